@@ -1,0 +1,23 @@
+import { defineConfig } from 'vitest/config';
+
+const project = (name, include, test = {}) => ({
+  extends: true,
+  test: { name, include: include.map((folder) => `test/${folder}/**/*.test.{ts,tsx}`), ...test },
+});
+
+const SLOW = ['gitea', 'openclaw', 'terminal', 'install', 'stress'];
+
+export default defineConfig({
+  test: {
+    globalSetup: 'test/support/build-first.ts',
+    setupFiles: 'test/support/scratch-home.ts',
+    // Time-outs only catch hangs; speed is the benchmark's business.
+    testTimeout: 120_000,
+    hookTimeout: 120_000,
+    maxWorkers: 3,
+    projects: [
+      project('quick', ['*'], { exclude: SLOW.map((name) => `test/${name}/**`) }),
+      ...SLOW.map((name) => project(name, [name], { testTimeout: 1_800_000, hookTimeout: 600_000 })),
+    ],
+  },
+});
