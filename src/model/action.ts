@@ -1,0 +1,156 @@
+import type { Agent, InboxItem, Message, Task, View } from './snapshot.ts';
+import type { SourceKind } from './vocabulary.ts';
+
+/** One value that an action takes: a flag or argument on the command line, a field of the dashboard's prompt. */
+export interface Input {
+  /** In kebab case, as the flag is spelt. */
+  name: string;
+  help: string;
+  /** `long` is text that may have several lines; `choice` is picked from `choices` or from the offer's. */
+  type: 'text' | 'long' | 'choice' | 'flag' | 'list' | 'number';
+  positional?: true;
+  required?: true;
+  /** The prompt asks for required inputs and for these. */
+  ask?: true;
+  /** Filled in by an offer, never typed. */
+  hidden?: true;
+  /** The only values allowed. */
+  choices?: readonly string[];
+}
+
+export type Inputs = Record<string, string | number | boolean | string[] | undefined>;
+
+/** Declared once. The footer, help, palette, command line and the docs' tables all derive from it. */
+export interface Action {
+  name: string;
+  /** The words after `swarmtop`. */
+  command: string;
+  /** A word or two for the footer. */
+  label: string;
+  help: string;
+  /** The words after `swarmtop`, with arguments. */
+  example: string;
+  key?: string;
+  /** The systems that have it. */
+  kinds: readonly SourceKind[];
+  /** What it acts on. `folder` is for an action that creates its source. */
+  target: 'task' | 'message' | 'agent' | 'item' | 'source' | 'folder';
+  /** With no target named, it acts on the source. */
+  targetOptional?: true;
+  inputs: readonly Input[];
+  /** It changes nothing: allowed under `--read-only`, and the dashboard shows its text in a pager. */
+  reads?: true;
+  /** Hard to take back: it needs `y`, or `--yes`. */
+  confirm?: true;
+  /** `owner`: refused to agents. `leader`: to all but the source's leader. `agent`: not in the dashboard. */
+  who?: 'owner' | 'leader' | 'agent';
+  /** It runs once for all marked tasks, not once for each. */
+  together?: true;
+}
+
+export interface Actor {
+  name: string;
+  isOwner: boolean;
+  /** Named with `--as`, or present at a terminal; not merely the default of a script. */
+  isCertain: boolean;
+}
+
+/** What is under the cursor, or named on the command line. An inbox item brings its subject along. */
+export interface Selection {
+  view: View;
+  item?: InboxItem;
+  task?: Task;
+  message?: Message;
+  agent?: Agent;
+  /** The marked tasks of this source, for an action that takes them together. */
+  marked?: Task[];
+  /** The values given so far, when a command asks what it is about to confirm. */
+  inputs?: Inputs;
+}
+
+export interface Choice {
+  value: string;
+  note: string;
+}
+
+/** Whether an action applies to a selection, and what it would do. The plan has the last word. */
+export type Offer =
+  | { refusal: string }
+  | {
+      /** One or two sentences that name the target and the effect. */
+      effect: string;
+      /** Starting values. */
+      preset?: Inputs;
+      /** For `choice` inputs, best first. */
+      choices?: Record<string, Choice[]>;
+    };
+
+/** An action to carry out. Plain data, so that it can cross an SSH link. */
+export interface Request {
+  action: string;
+  /** A source's id; `null` where only one fits. */
+  source: string | null;
+  /** A reference, as `resolveRef` takes it. */
+  target: string | null;
+  inputs: Inputs;
+  actor: Actor;
+  /** The `revisionOf` the target that the owner saw. Another one is refused. */
+  expect?: string;
+  /** How it was confirmed beforehand, if it was. */
+  confirmed?: 'flag' | 'terminal';
+  dryRun?: boolean;
+}
+
+export interface Delivery {
+  told: boolean;
+  /** `coder was told`, or why not. */
+  note: string;
+}
+
+export interface Outcome {
+  /** One line, in the past tense. */
+  summary: string;
+  /** What `--json` prints, in place of the standard result. */
+  json?: unknown;
+  /** Fields to add to the standard result. */
+  data?: Record<string, unknown>;
+  /** What a reading action prints. */
+  text?: string;
+  /** The text is Markdown, which the dashboard renders. */
+  markdown?: true;
+  /** The text is a log, read from its end. `earlier` are the inputs that fetch the page before this one. */
+  log?: { earlier: Inputs | null };
+  /** What a dry run would have changed. */
+  diff?: string;
+  /** Whether the agent heard. It may settle long after the change was made. */
+  delivery?: Promise<Delivery>;
+  /** The line to give an agent that was not told. */
+  line?: string;
+  warnings?: string[];
+}
+
+/** The front end's side of a running action. */
+export interface Channel {
+  signal: AbortSignal;
+  /** Raw output of a program, as it comes. */
+  output(chunk: string): void;
+  /** The step under way, in a few words. */
+  progress(step: string): void;
+  /** Asks a person; absent when there is none. */
+  ask?: (question: string) => Promise<boolean>;
+}
+
+export function textInput(inputs: Inputs, name: string): string | undefined {
+  const value = inputs[name];
+  return typeof value === 'string' && value.trim() !== '' ? value : undefined;
+}
+
+export function numberInput(inputs: Inputs, name: string): number | undefined {
+  const value = inputs[name];
+  return typeof value === 'number' ? value : undefined;
+}
+
+export function listInput(inputs: Inputs, name: string): string[] {
+  const value = inputs[name];
+  return Array.isArray(value) ? value : [];
+}

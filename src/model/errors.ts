@@ -1,0 +1,48 @@
+export const EXIT_CODES = { failed: 1, usage: 2, refused: 3, timeout: 4 } as const;
+export type ErrorCode = keyof typeof EXIT_CODES;
+
+/** An outcome that the user can act on, as opposed to a bug. */
+export class SwarmError extends Error {
+  constructor(
+    readonly code: ErrorCode,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+/** Thrown by a parser. The reader adds the file's name. */
+export class ParseError extends Error {
+  constructor(
+    readonly line: number | null,
+    message: string,
+    readonly remedy: string | null = null,
+  ) {
+    super(message);
+  }
+}
+
+export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
+
+/** The `ENOENT` of a system error. */
+export function errnoOf(error: unknown): string | undefined {
+  return error instanceof Error && 'errno' in error && 'code' in error ? String(error.code) : undefined;
+}
+
+const CAUSES: Record<string, string> = {
+  EACCES: 'permission denied',
+  EPERM: 'permission denied',
+  EROFS: 'the file system is read-only',
+  ENOSPC: 'the disk is full',
+  EDQUOT: 'the disk quota is used up',
+  EFBIG: 'the file would pass the size limit of this process',
+  ELOOP: 'its symbolic links form a loop',
+  ENOENT: 'it does not exist',
+  EISDIR: 'it is a folder, not a file',
+  ENOTDIR: 'part of its path is not a folder',
+  ENXIO: 'it is not a regular file',
+  ENAMETOOLONG: 'its name is too long',
+};
+
+/** A system error in plain words, without the path that Node puts in its message. */
+export const causeOf = (error: unknown): string => CAUSES[errnoOf(error) ?? ''] ?? messageOf(error);

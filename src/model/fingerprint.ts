@@ -1,0 +1,23 @@
+import type { Agent, InboxItem, Message, Task } from './snapshot.ts';
+
+/** A short, stable name for a value: two FNV-1a style lanes. It tells versions apart and keeps no secret. */
+export function fingerprint(value: unknown): string {
+  const text = JSON.stringify(value) ?? '';
+  let low = 0x811c9dc5;
+  let high = 0x9e3779b9;
+  for (let at = 0; at < text.length; at++) {
+    const code = text.charCodeAt(at);
+    low = Math.imul(low ^ code, 0x01000193);
+    high = Math.imul(high ^ code ^ (high >>> 15), 0x85ebca6b);
+  }
+  return [low, high].map((lane) => (lane >>> 0).toString(16).padStart(8, '0')).join('');
+}
+
+/** What the owner relied on when choosing an action. The same on every machine that shows the subject. */
+export function revisionOf(subject: Task | Message | Agent | InboxItem): string {
+  if ('tier' in subject) return fingerprint([subject.kind, subject.subject, subject.title, subject.since]);
+  if ('summary' in subject) return fingerprint([subject.id, subject.from, subject.to, subject.summary, subject.fields]);
+  if ('state' in subject) return fingerprint([subject.id, subject.pane]);
+  const { id, title, status, nativeStatus, agent, attempts, body } = subject;
+  return fingerprint([id, title, status, nativeStatus, agent, attempts, body]);
+}

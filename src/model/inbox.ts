@@ -1,0 +1,53 @@
+import { graphOf } from './graph.ts';
+import { newInboxItem } from './records.ts';
+import type { InboxItem, Task } from './snapshot.ts';
+import { ageOf, MINUTE } from './time.ts';
+import { OWNER } from './vocabulary.ts';
+
+/** The ids of the unfinished tasks that an item holds up, transitively. `tasks` are those of its source. */
+export function blockedBy(item: InboxItem, tasks: readonly Task[]): string[] {
+  const own = item.subjectType === 'task' ? [item.subject] : [];
+  const stopped = item.stops.filter((id) => !own.includes(id));
+  if (own.length + stopped.length === 0) return [];
+  return [...stopped, ...graphOf(tasks).heldUpBy([...own, ...stopped])];
+}
+
+export function withHolds(item: InboxItem, tasks: readonly Task[]): InboxItem {
+  const simple = item.subjectType === 'task' && item.stops.length === 0;
+  const holds = simple ? graphOf(tasks).countHeldUpBy(item.subject) : blockedBy(item, tasks).length;
+  return holds === item.holds ? item : { ...item, holds };
+}
+
+/** By tier, then by the work held up, then oldest first. An unknown age comes last. */
+export function rankInbox(items: readonly InboxItem[]): InboxItem[] {
+  const order = (a: string, b: string) => (a < b ? -1 : a > b ? 1 : 0);
+  return items.toSorted(
+    (a, b) => a.tier - b.tier || b.holds - a.holds || order(a.since ?? '~', b.since ?? '~') || order(a.ref, b.ref),
+  );
+}
+
+/** Follow-ups are shown but not counted. */
+export const countNeeds = (items: readonly InboxItem[]): number => items.filter((item) => item.tier < 3).length;
+
+export function isStalled(task: Task, now: number, limitMinutes: number): boolean {
+  if (task.status !== 'active' || task.agent === OWNER || task.updatedAt === null) return false;
+  return ageOf(task.updatedAt, now) >= limitMinutes * MINUTE;
+}
+
+/** The suspicion for a task that `isStalled`. What can be done about it differs between systems. */
+export function stalledItem(task: Task, limitMinutes: number, advice: Record<string, string>): InboxItem {
+  const limit = limitMinutes === 60 ? 'an hour' : `${limitMinutes} minutes`;
+  return newInboxItem(task.source, {
+    tier: 2,
+    kind: 'stalled',
+    subject: task.id,
+    subjectType: 'task',
+    title: task.title,
+    why: `${task.agent ?? 'Its agent'} has not changed it for over ${limit}.`,
+    agent: task.agent,
+    options: Object.keys(advice),
+    advice,
+    since: task.updatedAt,
+    path: task.path,
+  });
+}

@@ -1,0 +1,72 @@
+/** What a change did, in the snapshot's terms: enough to tell later whether it stands, or was acted on. */
+import { fingerprint } from './fingerprint.ts';
+import { graphOf } from './graph.ts';
+import type { Task, View } from './snapshot.ts';
+
+/** `null` for what does not exist. */
+type Fields = Record<string, string | number | null> | null;
+
+export interface Mark {
+  type: 'task' | 'message' | 'source';
+  id: string;
+  /** The earlier values of the fields that changed. */
+  before: Fields;
+}
+
+/** Only Pond keeps its update time in the file; elsewhere that is the file's own, which any writer moves. */
+const taskFields = (task: Task | undefined, view: View): Fields =>
+  task
+    ? {
+        status: task.nativeStatus,
+        agent: task.agent,
+        attempts: task.attempts,
+        updatedAt: view.source.kind === 'pond' ? task.updatedAt : null,
+      }
+    : null;
+
+function fieldsOf(view: View, { type, id }: Pick<Mark, 'type' | 'id'>): Fields {
+  if (type === 'task') return taskFields(graphOf(view.tasks).task(id), view);
+  if (type === 'message') return view.messages.some((message) => messageKey(message) === id) ? {} : null;
+  const [queue] = view.queues;
+  return { mode: view.source.mode, order: queue?.order.join() ?? null, writes: fingerprint(queue?.lastWrite) };
+}
+
+/** Ids come back after deletion, so a message is known by its id and content. */
+const messageKey = ({ id, summary }: { id: string; summary: string }) => `${id} ${fingerprint(summary)}`;
+
+export function marksBetween(before: View, after: View): Mark[] {
+  const known = graphOf(before.tasks);
+  const subjects: Pick<Mark, 'type' | 'id'>[] = [
+    ...after.tasks.filter((task) => known.task(task.id) !== task).map(({ id }) => ({ type: 'task' as const, id })),
+    ...[...new Set([...before.messages, ...after.messages].map(messageKey))].map((id) => ({
+      type: 'message' as const,
+      id,
+    })),
+    { type: 'source', id: '' },
+  ];
+  return subjects.flatMap((subject): Mark[] => {
+    const old = fieldsOf(before, subject);
+    const now = fieldsOf(after, subject);
+    if (!old || !now) return old === now ? [] : [{ ...subject, before: old }];
+    const changed = Object.entries(old).filter(([key, value]) => now[key] !== value);
+    return changed.length > 0 ? [{ ...subject, before: Object.fromEntries(changed) }] : [];
+  });
+}
+
+/** Whether every field that changed has exactly its earlier value again. */
+export function isReverted(mark: Mark, view: View): boolean {
+  const now = fieldsOf(view, mark);
+  if (!mark.before || !now) return mark.before === now;
+  return Object.entries(mark.before).every(([key, value]) => now[key] === value);
+}
+
+/** Changes when someone acts on a subject: works on the task or what it freed, or takes the message. */
+export function standingOf(view: View, subject: string | null): string {
+  if (subject === null) return fingerprint(fieldsOf(view, { type: 'source', id: '' }));
+  const task = graphOf(view.tasks).task(subject);
+  if (!task) return fingerprint(view.messages.filter(({ id }) => id === subject).map(messageKey));
+  const started = view.tasks.filter(
+    ({ status, dependsOn }) => dependsOn.includes(subject) && ['active', 'review', 'failed', 'done'].includes(status),
+  );
+  return fingerprint([task.nativeStatus, task.agent, task.attempts, started.map(({ id }) => id)]);
+}

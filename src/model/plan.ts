@@ -1,0 +1,52 @@
+import type { ErrorCode } from './errors.ts';
+
+/** Text is written in the encoding that the file already has. */
+export type Edit =
+  /** Replace or create a file. The plan must have read it, so that the commit can tell if it has changed. */
+  | { op: 'write'; path: string; text: string }
+  /** One append, given the file's line ends and started on a new line. */
+  | { op: 'append'; path: string; text: string }
+  | { op: 'remove'; path: string }
+  /** An empty file that exists only while the other edits are made. */
+  | { op: 'hold'; path: string };
+
+/** Who should hear of a change. */
+export interface Tell {
+  agent: string | null;
+  /** What to say to the agent by hand, if nothing else reaches it. */
+  line: string;
+}
+
+export interface Change {
+  /** One line, in the past tense: `Skipped 01-api; 02-page is ready`. */
+  summary: string;
+  /** Applied in this order. */
+  edits: Edit[];
+  /** The id of the task or message concerned. */
+  subject?: string;
+  /** Fields for the `--json` result. */
+  data?: Record<string, unknown>;
+  tell?: Tell;
+  /** JSON that the source's own `undo` will be handed. */
+  memo?: unknown;
+  /** Why it cannot be taken back. */
+  final?: string;
+  /** Bookkeeping, such as a waiter's mark: left out of the audit trail. */
+  quiet?: true;
+  warnings?: string[];
+}
+
+export interface Refusal {
+  refusal: string;
+  code: ErrorCode;
+}
+
+export type Plan = Change | Refusal;
+
+/** The system's rules forbid it. */
+export const refuse = (refusal: string): Refusal => ({ refusal, code: 'refused' });
+
+/** It names something that does not exist, or is not well formed. */
+export const misuse = (refusal: string): Refusal => ({ refusal, code: 'usage' });
+
+export const isRefusal = (value: object): value is Refusal => 'refusal' in value;

@@ -1,0 +1,55 @@
+/** Constructors that fill in what a source does not know. */
+import type { Agent, InboxItem, Message, Problem, Task } from './snapshot.ts';
+
+type Given<T, Needed extends keyof T> = Pick<T, Needed> & Partial<Omit<T, 'ref' | 'source'>>;
+
+export function newTask(source: string, task: Given<Task, 'id' | 'title' | 'status'>): Task {
+  return {
+    ref: `${source}:${task.id}`,
+    source,
+    id: task.id,
+    title: task.title,
+    status: task.status,
+    nativeStatus: task.nativeStatus ?? null,
+    agent: task.agent ?? null,
+    dependsOn: task.dependsOn ?? [],
+    attempts: task.attempts ?? null,
+    reason: task.reason ?? null,
+    updatedAt: task.updatedAt ?? null,
+    createdAt: task.createdAt ?? null,
+    path: task.path ?? null,
+    body: task.body ?? '',
+    facts: task.facts ?? [],
+  };
+}
+
+export function newAgent(source: string, agent: Given<Agent, 'id' | 'state'>): Agent {
+  const unknown = { role: null, lastSeen: null, task: null, activity: null, folder: null, pane: null };
+  return { ref: `${source}:${agent.id}`, source, name: agent.id, ...unknown, facts: [], ...agent };
+}
+
+export function newMessage(
+  source: string,
+  message: Given<Message, 'id' | 'from' | 'to' | 'type' | 'summary'>,
+): Message {
+  return { ref: `${source}:${message.id}`, source, fields: {}, sentAt: null, path: null, body: '', ...message };
+}
+
+/** A decision goes by its subject's name. Lesser items add their kind, as one subject can have several. */
+export function newInboxItem(
+  source: string,
+  item: Given<InboxItem, 'tier' | 'kind' | 'subject' | 'subjectType' | 'title' | 'why' | 'options'>,
+): InboxItem {
+  const ref = item.tier === 1 ? `${source}:${item.subject}` : `${source}:${item.subject}@${item.kind}`;
+  const unknown = { agent: null, line: null, since: null, path: null };
+  return { ref, source, ...unknown, stops: [], holds: 0, advice: {}, body: '', ...item };
+}
+
+export function newProblem(source: string | null, problem: Given<Problem, 'path' | 'severity' | 'message'>): Problem {
+  return { source, line: null, remedy: null, ...problem };
+}
+
+/** `path:line: cause`, as compilers print it. */
+export function describeProblem({ path, line, message }: Pick<Problem, 'path' | 'line' | 'message'>): string {
+  return `${path}${line === null ? '' : `:${line}`}: ${message}`;
+}

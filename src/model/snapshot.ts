@@ -1,0 +1,152 @@
+/**
+ * What every source reports, and what `--json` prints. Import the types with `import type`: only code that
+ * checks a snapshot from outside should pay for loading zod.
+ */
+import * as z from 'zod';
+import { SOURCE_KINDS, TASK_STATUSES } from './vocabulary.ts';
+
+const time = z.iso.datetime();
+const tone = z.enum(['plain', 'muted', 'good', 'warn', 'bad']);
+const fact = z.object({ label: z.string(), value: z.string() });
+const reference = { ref: z.string(), source: z.string() };
+
+export const sourceSchema = z.object({
+  id: z.string(),
+  kind: z.enum(SOURCE_KINDS),
+  name: z.string(),
+  path: z.string(),
+  /** The machine it was read on; `null` for this one. */
+  host: z.string().nullable(),
+  /** The agent that may take some of the owner's actions. */
+  leader: z.string().nullable(),
+  mode: z.string().nullable(),
+  /** Short words for the header, such as `frozen`. */
+  badges: z.array(z.object({ text: z.string(), tone })),
+  /** Set while what is shown is not current; `since` is when it last was. */
+  stale: z.object({ since: time.nullable(), remedy: z.string() }).nullable(),
+  /** Whatever else the system's own offers need. Not part of the stable contract. */
+  details: z.record(z.string(), z.unknown()),
+});
+
+export const agentSchema = z.object({
+  ...reference,
+  id: z.string(),
+  name: z.string(),
+  role: z.string().nullable(),
+  state: z.enum(['active', 'idle', 'waiting', 'failed', 'stalled', 'gone']),
+  lastSeen: time.nullable(),
+  /** The id of the task that it works on. */
+  task: z.string().nullable(),
+  /** What it is doing, in a few words. */
+  activity: z.string().nullable(),
+  folder: z.string().nullable(),
+  /** Its tmux pane, such as `%3`. */
+  pane: z.string().nullable(),
+  facts: z.array(fact),
+});
+
+export const taskSchema = z.object({
+  ...reference,
+  id: z.string(),
+  title: z.string(),
+  status: z.enum(TASK_STATUSES),
+  nativeStatus: z.string().nullable(),
+  agent: z.string().nullable(),
+  dependsOn: z.array(z.string()),
+  attempts: z.number().nullable(),
+  reason: z.string().nullable(),
+  updatedAt: time.nullable(),
+  createdAt: time.nullable(),
+  /** Its file, or its address on a forge. */
+  path: z.string().nullable(),
+  /** Markdown. */
+  body: z.string(),
+  facts: z.array(fact),
+});
+
+export const messageSchema = z.object({
+  ...reference,
+  id: z.string(),
+  from: z.string(),
+  to: z.string(),
+  type: z.string(),
+  summary: z.string(),
+  /** The optional fields, under the names that the board uses. */
+  fields: z.record(z.string(), z.string()),
+  sentAt: time.nullable(),
+  path: z.string().nullable(),
+  /** Markdown: the detail file, or the whole text. */
+  body: z.string(),
+});
+
+export const queueSchema = z.object({
+  source: z.string(),
+  order: z.array(z.string()),
+  turn: z.string().nullable(),
+  lastWrite: z.record(z.string(), time.nullable()),
+  locks: z.array(z.object({ agent: z.string(), since: time, stale: z.boolean() })),
+  /** The latest entries, oldest first. */
+  entries: z.array(z.object({ author: z.string(), at: time.nullable(), text: z.string() })),
+});
+
+export const inboxItemSchema = z.object({
+  ...reference,
+  /** 1: a decision. 2: a suspicion. 3: a follow-up, which is not counted. */
+  tier: z.literal([1, 2, 3]),
+  /** One lower-case word, shown in the list: `failed`, `question`, `stalled`. */
+  kind: z.string(),
+  subject: z.string(),
+  subjectType: z.enum(['task', 'message', 'agent', 'source']),
+  title: z.string(),
+  why: z.string(),
+  /** The agent that it concerns. */
+  agent: z.string().nullable(),
+  /** Tasks that it stops directly, besides those that depend on its subject. */
+  stops: z.array(z.string()),
+  /** How many unfinished tasks it holds up, transitively. */
+  holds: z.number(),
+  /** Action names, the recommended one first. */
+  options: z.array(z.string()),
+  /** What an option would do here or, for the first, why it is recommended. */
+  advice: z.record(z.string(), z.string()),
+  /** A line to give the agent. */
+  line: z.string().nullable(),
+  since: time.nullable(),
+  path: z.string().nullable(),
+  /** Markdown. */
+  body: z.string(),
+});
+
+export const problemSchema = z.object({
+  source: z.string().nullable(),
+  path: z.string(),
+  line: z.number().nullable(),
+  severity: z.enum(['error', 'warning']),
+  message: z.string(),
+  remedy: z.string().nullable(),
+});
+
+export const snapshotSchema = z.object({
+  version: z.literal(1),
+  sources: z.array(sourceSchema),
+  agents: z.array(agentSchema),
+  tasks: z.array(taskSchema),
+  messages: z.array(messageSchema),
+  queues: z.array(queueSchema),
+  inbox: z.array(inboxItemSchema),
+  problems: z.array(problemSchema),
+});
+
+export type Fact = z.infer<typeof fact>;
+export type SourceInfo = z.infer<typeof sourceSchema>;
+export type Badge = SourceInfo['badges'][number];
+export type Agent = z.infer<typeof agentSchema>;
+export type Task = z.infer<typeof taskSchema>;
+export type Message = z.infer<typeof messageSchema>;
+export type Queue = z.infer<typeof queueSchema>;
+export type InboxItem = z.infer<typeof inboxItemSchema>;
+export type Problem = z.infer<typeof problemSchema>;
+export type Snapshot = z.infer<typeof snapshotSchema>;
+
+/** One source's share of the snapshot. */
+export type View = Omit<Snapshot, 'version' | 'sources'> & { source: SourceInfo };
