@@ -1,0 +1,47 @@
+/** A change, written down beside the lock before it is made, so that any next writer can finish it. */
+import { join, relative, resolve } from 'node:path';
+import * as z from 'zod/mini';
+import { LIMITS } from '../model/limits.ts';
+import { readBytes } from './read-bytes.ts';
+import type { Step } from './steps.ts';
+import { INTENT } from './traces.ts';
+import { stage, syncFolder } from './write-file.ts';
+
+const bytes = z.codec(z.string(), z.custom<Buffer>(), {
+  decode: (text) => Buffer.from(text, 'base64'),
+  encode: (buffer) => buffer.toString('base64'),
+});
+
+export const stepsSchema = z.array(
+  z.discriminatedUnion('op', [
+    z.object({ op: z.literal('replace'), path: z.string(), before: z.nullable(bytes), after: z.nullable(bytes) }),
+    z.object({ op: z.literal('append'), path: z.string(), offset: z.number(), bytes }),
+    z.object({ op: z.literal('hold'), path: z.string() }),
+  ]),
+);
+
+const intentSchema = z.object({
+  version: z.literal(1),
+  at: z.number(),
+  actor: z.string(),
+  action: z.string(),
+  summary: z.string(),
+  steps: stepsSchema,
+});
+
+export type Intent = Omit<z.infer<typeof intentSchema>, 'version'>;
+
+/** Paths are relative, because another machine may mount the folder elsewhere. */
+export function writeIntent(folder: string, intent: Intent): void {
+  const steps = intent.steps.map((step) => ({ ...step, path: relative(folder, step.path) }));
+  const json = JSON.stringify(z.encode(intentSchema, { version: 1, ...intent, steps }));
+  stage(join(folder, INTENT), Buffer.from(json)).publish();
+  syncFolder(folder);
+}
+
+export function readIntent(folder: string): Intent | null {
+  const stored = readBytes(join(folder, INTENT), 8 * LIMITS.fileBytes);
+  if (!stored) return null;
+  const intent = z.decode(intentSchema, JSON.parse(stored.toString()));
+  return { ...intent, steps: intent.steps.map((step): Step => ({ ...step, path: resolve(folder, step.path) })) };
+}

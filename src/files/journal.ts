@@ -1,0 +1,41 @@
+/** The audit trail: a file for each change, so that writers need no lock. Private to its user, and bounded. */
+import { randomBytes } from 'node:crypto';
+import { readdirSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import * as z from 'zod/mini';
+import { LIMITS } from '../model/limits.ts';
+import { stepsSchema } from './intent.ts';
+import type { JournalEntry } from './journal-entries.ts';
+import { readBytes } from './read-bytes.ts';
+import type { Step } from './steps.ts';
+import { writePrivately } from './write-file.ts';
+
+export const JOURNAL_BOUNDS = { entries: 2000, kilobytes: 64 * 1024 };
+
+/** An entry's name starts with its time and ends with its size, so that one listing orders and bounds them all. */
+export function record(folder: string, entry: Omit<JournalEntry, 'version' | 'id'>, steps: Step[] = []): JournalEntry {
+  const bytes = steps.length > 0 && !entry.final ? JSON.stringify(z.encode(stepsSchema, steps)) : null;
+  const kilobytes = Math.ceil(((bytes?.length ?? 0) + Buffer.byteLength(JSON.stringify(entry)) + 100) / 1024);
+  const id = `${String(entry.at).padStart(14, '0')}-${process.hrtime.bigint().toString(36)}${randomBytes(2).toString('hex')}-${kilobytes}`;
+  const stored: JournalEntry = { version: 1, id, ...entry };
+  if (bytes) writePrivately(join(folder, `${id}.steps`), bytes);
+  writePrivately(join(folder, `${id}.json`), JSON.stringify(stored));
+  prune(folder);
+  return stored;
+}
+
+/** `null` once they have been pruned. */
+export function stepsOfEntry(folder: string, entry: JournalEntry): Step[] | null {
+  const bytes = readBytes(join(folder, `${entry.id}.steps`), 8 * LIMITS.fileBytes);
+  return bytes && z.decode(stepsSchema, JSON.parse(bytes.toString()));
+}
+
+function prune(folder: string): void {
+  const ids = new Set(readdirSync(folder).flatMap((name) => /^\d+-\w+-\d+/.exec(name)?.[0] ?? []));
+  let kilobytes = 0;
+  for (const [index, id] of [...ids].sort().reverse().entries()) {
+    kilobytes += Number(id.slice(id.lastIndexOf('-') + 1));
+    if (index === 0 || (index < JOURNAL_BOUNDS.entries && kilobytes <= JOURNAL_BOUNDS.kilobytes)) continue;
+    for (const ending of ['json', 'steps']) rmSync(join(folder, `${id}.${ending}`), { force: true });
+  }
+}

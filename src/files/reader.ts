@@ -1,0 +1,234 @@
+import { type Dirent, lstatSync, readdirSync, type Stats, statSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { causeOf, ParseError } from '../model/errors.ts';
+import { LIMITS } from '../model/limits.ts';
+import { newProblem } from '../model/records.ts';
+import type { Problem } from '../model/snapshot.ts';
+import { decode } from './encoding.ts';
+import { isMissing, readWhole, withRegularFile } from './read-bytes.ts';
+import { readWindow, type Stretch, stretchOf, TAIL_BYTES, type Window } from './tail.ts';
+
+/** Throws a `ParseError` for a file that cannot be used. Results are cached by path, so use one parser a file. */
+export type Parser<T> = (text: string, path: string) => T;
+
+/** The same object for as long as the file stays the same. */
+export interface Loaded<T> {
+  value: T;
+  modifiedMs: number;
+  /** The file is bad now, and this is what it last held. */
+  outdated?: true;
+}
+
+export interface FolderEntry {
+  name: string;
+  path: string;
+  isFolder: boolean;
+}
+
+interface Cached {
+  folder: string;
+  stamp: string;
+  /** The pass in which it was last used, and the epoch in which it was last compared with the disk. */
+  used: number;
+  checked: number;
+  text?: string;
+  window?: Window;
+  loaded: Loaded<unknown> | null;
+  fault?: { line: number | null; message: string; remedy: string | null };
+  /** Until then a fault, or emptiness, may just be a writer that has not finished. */
+  settlesAt?: number;
+}
+
+interface Listing {
+  entries: FolderEntry[];
+  names: Set<string>;
+  used: number;
+  checked: number;
+}
+
+/** How long a file may stay half-written before that is a problem. */
+const SETTLE_MS = 400;
+/** A file changed this recently can change again without its times moving. */
+const TIMESTAMP_GRAIN_MS = 2000;
+
+const stampOf = (stats: Stats) => `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}`;
+
+/** Reads one source's files: parses only what changed, and keeps the last good value of a file that goes bad. */
+export class Reader {
+  /** What went wrong in this pass. */
+  problems: Problem[] = [];
+  /** A file looked half-written in this pass; read again shortly. */
+  unsettled = false;
+  readonly counts = { parsed: 0, bytes: 0 };
+  /** Folders whose every change is reported through `changed`; their files need no `stat`. */
+  trusted: ReadonlySet<string> = new Set();
+
+  private readonly files = new Map<string, Cached>();
+  private readonly listings = new Map<string, Listing>();
+  /** A link's target can change without an event in the link's folder. */
+  private readonly links = new Set<string>();
+  private pass = 0;
+  private epoch = 0;
+  private usedInPass = 0;
+
+  constructor(private readonly source: string | null) {}
+
+  /** Runs one reading of the source, then forgets the files that it no longer asked for. */
+  readAll<T>(read: () => T): T {
+    this.pass++;
+    this.usedInPass = 0;
+    this.problems = [];
+    this.unsettled = false;
+    const result = read();
+    if (this.usedInPass < this.files.size) {
+      for (const [path, cached] of this.files) if (cached.used !== this.pass) this.files.delete(path);
+    }
+    for (const [path, listing] of this.listings) if (listing.used !== this.pass) this.listings.delete(path);
+    return result;
+  }
+
+  changed(path: string): void {
+    const cached = this.files.get(path);
+    if (cached) Object.assign(cached, { stamp: '', checked: -1 });
+    const listing = this.listings.get(dirname(path));
+    if (!listing) return;
+    const stats = tryStat(path, lstatSync);
+    if (stats?.isSymbolicLink()) this.links.add(path);
+    if (listing.names.has(path.slice(path.lastIndexOf('/') + 1)) !== (stats !== null)) listing.checked = -1;
+  }
+
+  /** The next pass compares every file with the disk. */
+  distrust(): void {
+    this.epoch++;
+  }
+
+  /** `null` when the file is missing, or has never been good. */
+  file<T>(path: string, parse: Parser<T>, limit: number = LIMITS.fileBytes): Loaded<T> | null {
+    return this.load(path, (cached, fd, stats) => {
+      const bytes = readWhole(fd, stats, limit);
+      this.counts.bytes += bytes.length;
+      const { text } = decode(bytes);
+      if (text.trim() === '' && isYoung(stats, cached)) return false;
+      const same = text === cached.text && cached.loaded && !cached.loaded.outdated ? cached.loaded : null;
+      if (same?.modifiedMs === stats.mtimeMs) return true;
+      if (!same) this.counts.parsed++;
+      cached.loaded = { value: same ? same.value : parse(text, path), modifiedMs: stats.mtimeMs };
+      cached.text = text;
+      return true;
+    }) as Loaded<T> | null;
+  }
+
+  /** The end of a log of any size. After an append only the new bytes are read. */
+  tail<T>(path: string, parse: (stretch: Stretch) => T): Loaded<T> | null {
+    return this.load(path, (cached, fd, stats) => {
+      if (stats.size === 0 && cached.loaded && isYoung(stats, cached)) return false;
+      const window = readWindow(fd, stats.size, TAIL_BYTES, cached.window);
+      this.counts.bytes += window.read;
+      if (cached.loaded?.modifiedMs === stats.mtimeMs && cached.window?.bytes.equals(window.bytes)) return true;
+      this.counts.parsed++;
+      cached.loaded = { value: parse(stretchOf(window)), modifiedMs: stats.mtimeMs };
+      cached.window = window;
+      return true;
+    }) as Loaded<T> | null;
+  }
+
+  /** Sorted by name, and the same array while the names stay the same. Empty for a missing folder. */
+  list(folder: string): readonly FolderEntry[] {
+    const known = this.listings.get(folder);
+    if (known) known.used = this.pass;
+    if (known?.checked === this.epoch && this.trusted.has(folder)) return known.entries;
+    let found: Dirent[];
+    try {
+      found = readdirSync(folder, { withFileTypes: true });
+      if (found.length > LIMITS.entries) throw new Error(`the folder holds more than ${LIMITS.entries} files`);
+    } catch (error) {
+      if (isMissing(error)) found = [];
+      else {
+        this.problems.push(newProblem(this.source, { path: folder, severity: 'error', message: causeOf(error) }));
+        return known?.entries ?? [];
+      }
+    }
+    if (known && known.names.size === found.length && found.every(({ name }) => known.names.has(name))) {
+      known.checked = this.epoch;
+      return known.entries;
+    }
+    const entries = found.map((entry) => {
+      const path = `${folder}/${entry.name}`;
+      if (entry.isSymbolicLink()) this.links.add(path);
+      const isFolder = entry.isSymbolicLink() ? (tryStat(path)?.isDirectory() ?? false) : entry.isDirectory();
+      return { name: entry.name, path, isFolder };
+    });
+    entries.sort((a, b) => (a.name < b.name ? -1 : 1));
+    const names = new Set(found.map(({ name }) => name));
+    this.listings.set(folder, { entries, names, used: this.pass, checked: this.epoch });
+    return entries;
+  }
+
+  /** `fill` says whether the file is complete; it throws if the file is bad. */
+  private load(path: string, fill: (cached: Cached, fd: number, stats: Stats) => boolean): Loaded<unknown> | null {
+    let cached = this.files.get(path);
+    if (!cached) {
+      cached = { folder: path.slice(0, path.lastIndexOf('/')), stamp: '', used: 0, checked: -1, loaded: null };
+      this.files.set(path, cached);
+    }
+    const firstUse = cached.used !== this.pass;
+    if (firstUse) this.usedInPass++;
+    cached.used = this.pass;
+    if (firstUse && !this.isCurrent(path, cached)) this.refresh(path, cached, fill);
+    if (cached.settlesAt !== undefined) this.unsettled = true;
+    else if (cached.fault && firstUse) {
+      this.problems.push(newProblem(this.source, { path, severity: 'error', ...cached.fault }));
+    }
+    return cached.loaded;
+  }
+
+  private isCurrent(path: string, cached: Cached): boolean {
+    if (cached.settlesAt !== undefined) return false;
+    // Only a listing tells which files are links, so only listed folders are taken on trust.
+    const watched = this.trusted.has(cached.folder) && this.listings.has(cached.folder) && !this.links.has(path);
+    if (watched && cached.checked === this.epoch) return true;
+    const stats = cached.stamp === '' ? null : tryStat(path);
+    if (!stats || stampOf(stats) !== cached.stamp) return false;
+    cached.checked = this.epoch;
+    return true;
+  }
+
+  private refresh(path: string, cached: Cached, fill: (cached: Cached, fd: number, stats: Stats) => boolean): void {
+    let seen: Stats | undefined;
+    let settled: boolean;
+    try {
+      const complete = withRegularFile(path, (fd, stats) => {
+        seen = stats;
+        return fill(cached, fd, stats);
+      });
+      if (complete === null) Object.assign(cached, { loaded: null, text: undefined, window: undefined });
+      if (complete && cached.loaded?.outdated) cached.loaded = { ...cached.loaded, outdated: undefined };
+      settled = complete !== false;
+      if (settled) cached.fault = undefined;
+    } catch (error) {
+      const known = error instanceof ParseError ? error : { line: null, remedy: null };
+      // A file that was already a problem stays one while it is being rewritten.
+      settled = cached.fault !== undefined || !seen || !isYoung(seen, cached);
+      if (settled) cached.fault = { line: known.line, message: causeOf(error), remedy: known.remedy };
+      if (settled && cached.loaded && !cached.loaded.outdated) cached.loaded = { ...cached.loaded, outdated: true };
+    }
+    cached.settlesAt = settled ? undefined : (cached.settlesAt ?? Date.now() + SETTLE_MS);
+    cached.stamp = seen && Date.now() - seen.ctimeMs > TIMESTAMP_GRAIN_MS ? stampOf(seen) : '';
+    cached.checked = this.epoch;
+  }
+}
+
+/** File times are compared with the machine's clock, never with the one that the swarm was given. */
+function isYoung(stats: Stats, cached: Cached): boolean {
+  const now = Date.now();
+  return Math.abs(now - stats.ctimeMs) < SETTLE_MS && now < (cached.settlesAt ?? Number.POSITIVE_INFINITY);
+}
+
+/** `null` for whatever cannot be looked at. */
+export function tryStat(path: string, stat: typeof statSync = statSync): Stats | null {
+  try {
+    return stat(path, { throwIfNoEntry: false }) ?? null;
+  } catch {
+    return null;
+  }
+}

@@ -1,0 +1,64 @@
+import { diffArrays } from 'diff';
+import { type Edit, type Refusal, refuse } from '../model/plan.ts';
+import { decode } from './encoding.ts';
+import type { FreshFiles } from './fresh.ts';
+import type { Step } from './steps.ts';
+
+/** Lines `start` to `end` of the older text become `lines`. */
+interface Hunk {
+  start: number;
+  end: number;
+  lines: string[];
+}
+
+const linesOf = (text: string) => text.match(/[^\n]*\n|[^\n]+/g) ?? [];
+
+/** The edits that take back the files which `steps` replaced, keeping what others have changed since. */
+export function revertSteps(steps: readonly Step[], files: FreshFiles): Edit[] | Refusal {
+  const edits: Edit[] = [];
+  for (const step of steps) {
+    if (step.op !== 'replace') continue;
+    const { path } = step;
+    const [before = null, after = null] = [step.before, step.after].map((bytes) => bytes && decode(bytes).text);
+    const now = files.text(path);
+    if (now === after) {
+      edits.push(before === null ? { op: 'remove', path } : { op: 'write', path, text: before });
+      continue;
+    }
+    const text = before === null || after === null || now === null ? null : revertText(before, after, now);
+    if (text === null) return refuse(`${path} has been changed in the same place since.`);
+    edits.push({ op: 'write', path, text });
+  }
+  return edits;
+}
+
+/** `now` without the change from `before` to `after`; `null` where a later change touches the same lines. */
+export function revertText(before: string, after: string, now: string): string | null {
+  const base = linesOf(after);
+  const ours = hunksOf(base, linesOf(before));
+  const theirs = hunksOf(base, linesOf(now));
+  if (!ours || !theirs) return null;
+  if (ours.some((our) => theirs.some((their) => our.start < their.end && their.start < our.end))) return null;
+  let text = '';
+  let at = 0;
+  for (const hunk of [...ours, ...theirs].sort((a, b) => a.start - b.start || a.end - b.end)) {
+    text += base.slice(at, hunk.start).join('') + hunk.lines.join('');
+    at = hunk.end;
+  }
+  return text + base.slice(at).join('');
+}
+
+function hunksOf(base: string[], changed: string[]): Hunk[] | null {
+  const parts = diffArrays(base, changed, { maxEditLength: 5000 });
+  if (!parts) return null;
+  const hunks: Hunk[] = [];
+  let at = 0;
+  for (const { added, removed, value } of parts) {
+    const end = added ? at : at + value.length;
+    const last = hunks.at(-1);
+    if ((added || removed) && last?.end === at) Object.assign(last, { end, lines: added ? value : last.lines });
+    else if (added || removed) hunks.push({ start: at, end, lines: added ? value : [] });
+    at = end;
+  }
+  return hunks;
+}

@@ -1,0 +1,23 @@
+import { formatPatch, OMIT_HEADERS, structuredPatch } from 'diff';
+import { decodeLoosely, detectEncoding } from './encoding.ts';
+import type { Step } from './steps.ts';
+
+const textOf = (bytes: Buffer | null) => (bytes ? decodeLoosely(bytes, detectEncoding(bytes)) : '');
+
+/** What `--dry-run` shows: a unified diff. */
+export function diffOf(steps: readonly Step[]): string {
+  return steps
+    .map((step) => {
+      if (step.op === 'hold') return '';
+      if (step.op === 'append') {
+        const lines = textOf(step.bytes)
+          .replace(/\r?\n$/, '')
+          .split(/\r?\n/);
+        return `--- ${step.path}\n+++ ${step.path}\n@@ appended @@\n${lines.map((line) => `+${line}\n`).join('')}`;
+      }
+      const patch = structuredPatch('', '', textOf(step.before), textOf(step.after), '', '', { context: 2 });
+      const name = (bytes: Buffer | null) => (bytes ? step.path : '/dev/null');
+      return `--- ${name(step.before)}\n+++ ${name(step.after)}\n${formatPatch(patch, OMIT_HEADERS)}`;
+    })
+    .join('');
+}

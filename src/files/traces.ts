@@ -1,0 +1,29 @@
+/** What an interrupted change leaves in a source's folder, and how the owner hears of it. */
+import { newProblem } from '../model/records.ts';
+import type { Problem } from '../model/snapshot.ts';
+import { isRecord } from './json.ts';
+import { type Reader, tryStat } from './reader.ts';
+
+export const INTENT = '.swarmtop-intent';
+export const UNFINISHED = '.swarmtop-unfinished-';
+
+/** A running change removes its intent long before this. */
+const INTERRUPTED_MS = 3000;
+
+function causeIn(text: string): string {
+  const record: unknown = JSON.parse(text);
+  return isRecord(record) ? String(record.cause) : 'its record cannot be read';
+}
+
+export function traceProblems(source: string, folder: string, reader: Reader): Problem[] {
+  return reader.list(folder).flatMap(({ name, path }) => {
+    if (name === INTENT && Date.now() - (tryStat(path)?.mtimeMs ?? Date.now()) > INTERRUPTED_MS) {
+      const remedy = 'The next change finishes it; so does `swarmtop doctor`.';
+      return newProblem(source, { path, severity: 'warning', message: 'a change was cut short', remedy });
+    }
+    const cause = name.startsWith(UNFINISHED) ? reader.file(path, causeIn)?.value : undefined;
+    if (cause === undefined) return [];
+    const remedy = 'Check the files that it names, then delete this one. It holds their bytes before and after.';
+    return newProblem(source, { path, severity: 'error', message: cause, remedy });
+  });
+}

@@ -1,0 +1,64 @@
+import { mkdirSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { causeOf, errnoOf, SwarmError } from '../model/errors.ts';
+import { type Change, isRefusal, type Plan } from '../model/plan.ts';
+import { commit, Overtaken } from './commit.ts';
+import { FreshFiles, UnreadableFile } from './fresh.ts';
+import type { Intent } from './intent.ts';
+import { type LockScope, withLock } from './lock.ts';
+import { tryStat } from './reader.ts';
+import { recover } from './recover.ts';
+import { type Step, stepsOf } from './steps.ts';
+
+export interface Planned {
+  change: Change;
+  steps: Step[];
+}
+
+export interface Transaction<T> {
+  scope: LockScope;
+  waitMs: number;
+  stamp: Pick<Intent, 'at' | 'actor' | 'action'>;
+  plan(files: FreshFiles): Plan;
+  /** These two run under the lock. */
+  committed(planned: Planned): T;
+  recovered(intent: Intent): void;
+}
+
+const ATTEMPTS = { overtaken: 20, unreadable: 3 };
+
+/** Plans without a lock, and writes nothing. */
+export function preview(plan: (files: FreshFiles) => Plan): Planned {
+  const files = new FreshFiles();
+  const change = plan(files);
+  if (isRefusal(change)) throw new SwarmError(change.code, change.refusal);
+  return { change, steps: stepsOf(change.edits, files) };
+}
+
+/** The write protocol: lock, finish what a crash left, read afresh, plan, commit; and again if overtaken. */
+export async function transact<T>(transaction: Transaction<T>): Promise<T> {
+  const { scope } = transaction;
+  for (let attempt = 1; ; attempt++) {
+    try {
+      if (!tryStat(scope.folder)) {
+        // A refusal must not leave a new folder behind.
+        preview(transaction.plan);
+        mkdirSync(scope.folder, { recursive: true });
+      }
+      return await withLock(scope, transaction.waitMs, (held) => {
+        const finished = recover(held);
+        if (finished) transaction.recovered(finished);
+        const planned = preview(transaction.plan);
+        const { steps, change } = planned;
+        if (steps.length > 0) commit(held, { ...transaction.stamp, summary: change.summary, steps });
+        return transaction.committed(planned);
+      });
+    } catch (error) {
+      if (error instanceof Overtaken && attempt < ATTEMPTS.overtaken) await sleep(Math.random() * 10 * attempt);
+      else if (error instanceof UnreadableFile && attempt < ATTEMPTS.unreadable) await sleep(60 * attempt);
+      else if (errnoOf(error))
+        throw new SwarmError('failed', `${scope.folder}: ${causeOf(error)}. Nothing was written.`);
+      else throw error;
+    }
+  }
+}

@@ -1,0 +1,101 @@
+import { spawn } from 'node:child_process';
+import { errnoOf } from '../model/errors.ts';
+
+export type Environment = Record<string, string | undefined>;
+
+export interface RunOptions {
+  cwd?: string;
+  env?: Environment;
+  input?: string;
+  /** There is no default: every caller decides how long is too long. `Infinity` is for one with a signal. */
+  timeoutMs: number;
+  signal?: AbortSignal;
+  /** Both streams, as they come. */
+  onOutput?: (chunk: string) => void;
+  /** Hears the program's process id, which is also its group's. */
+  onStart?: (pid: number) => void;
+}
+
+export interface RunResult {
+  /** `missing`: the program is not installed. */
+  ending: 'exited' | 'missing' | 'timeout' | 'cancelled';
+  /** `null` unless it exited by itself. */
+  code: number | null;
+  stdout: string;
+  stderr: string;
+}
+
+/** Runs a program with an argument array, never through a shell. It does not reject. */
+export type Runner = (command: string, args: readonly string[], options: RunOptions) => Promise<RunResult>;
+
+const KEPT_CHARS = 16 * 1024 * 1024;
+const GRACE_MS = 2000;
+
+/** Programs run in their own process group, out of reach of the terminal's signals, so we end them on exit. */
+const running = new Set<number>();
+const endAll = () => {
+  for (const pid of running) signalGroup(pid, 'SIGTERM');
+};
+
+function signalGroup(pid: number, signal: NodeJS.Signals): void {
+  try {
+    process.kill(-pid, signal);
+  } catch {}
+}
+
+export function createRunner(baseEnv: Environment): Runner {
+  return (command, args, { cwd, env, input, timeoutMs, signal, onOutput, onStart }) =>
+    new Promise((resolve) => {
+      const result: RunResult = { ending: 'exited', code: null, stdout: '', stderr: '' };
+      if (signal?.aborted) return resolve({ ...result, ending: 'cancelled' });
+      if ([command, ...args].some((word) => word.includes('\0'))) {
+        return resolve({ ...result, stderr: 'an argument holds a zero byte' });
+      }
+      const child = spawn(command, args, { cwd, env: { ...baseEnv, ...env }, detached: true });
+      const { pid } = child;
+      const timers: NodeJS.Timeout[] = [];
+      const stop = (ending: RunResult['ending']) => {
+        result.ending = ending;
+        if (pid === undefined) return;
+        signalGroup(pid, 'SIGTERM');
+        timers.push(setTimeout(() => signalGroup(pid, 'SIGKILL'), GRACE_MS));
+      };
+      const cancel = () => stop('cancelled');
+      const finish = () => {
+        for (const timer of timers) clearTimeout(timer);
+        signal?.removeEventListener('abort', cancel);
+        if (pid !== undefined && result.ending !== 'exited') signalGroup(pid, 'SIGKILL');
+        if (pid !== undefined) running.delete(pid);
+        if (running.size === 0) process.off('exit', endAll);
+        child.stdout.destroy();
+        child.stderr.destroy();
+        resolve(result);
+      };
+      if (pid !== undefined) {
+        if (running.size === 0) process.on('exit', endAll);
+        running.add(pid);
+        onStart?.(pid);
+      }
+      if (Number.isFinite(timeoutMs)) timers.push(setTimeout(() => stop('timeout'), timeoutMs));
+      signal?.addEventListener('abort', cancel, { once: true });
+      for (const name of ['stdout', 'stderr'] as const) {
+        child[name].setEncoding('utf8').on('data', (chunk: string) => {
+          result[name] += chunk;
+          if (result[name].length > 2 * KEPT_CHARS) result[name] = result[name].slice(-KEPT_CHARS);
+          onOutput?.(chunk);
+        });
+      }
+      child.stdin.on('error', () => {}).end(input);
+      child.on('error', (error) => {
+        if (errnoOf(error) === 'ENOENT') result.ending = 'missing';
+        result.stderr += error.message;
+        finish();
+      });
+      child.on('exit', (code) => {
+        if (result.ending === 'exited') result.code = code;
+        // A server that the program left running keeps the pipes open for ever.
+        timers.push(setTimeout(finish, GRACE_MS));
+      });
+      child.on('close', finish);
+    });
+}
