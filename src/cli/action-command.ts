@@ -1,0 +1,50 @@
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import type { Action, Input, Inputs } from '../model/action.ts';
+import { declare } from './declare.ts';
+import type { Flags } from './session.ts';
+
+function toNumber(text: string): number {
+  if (!/^\d+(\.\d+)?$/.test(text.trim())) throw new InvalidArgumentError('It must be a number.');
+  return Number(text);
+}
+
+function optionFor({ name, help, type, choices, hidden, required }: Input): Option {
+  const value = type === 'flag' ? '' : type === 'list' ? ' <value...>' : type === 'number' ? ' <number>' : ' <text>';
+  const notes = `${choices ? `: ${choices.join(', ')}` : ''}${required ? ' (required)' : ''}`;
+  const option = new Option(`--${name}${value}`, help + notes).hideHelp(hidden === true);
+  return type === 'number' ? option.argParser(toNumber) : option;
+}
+
+/** The command line of an action, from its declaration. */
+export function addActionCommand(program: Command, action: Action): void {
+  const command = declare(program, action.command, action.help, action.example);
+  const takesRef = action.target !== 'source' && action.target !== 'folder';
+  if (takesRef)
+    command.argument(action.targetOptional ? '[ref]' : '<ref>', `the ${action.target}: its id, or the start of it`);
+
+  const positional = action.inputs.filter((input) => input.positional);
+  for (const { name, help, type, required, choices } of positional) {
+    const word = type === 'list' ? `${name}...` : name;
+    const argument = command.createArgument(required ? `<${word}>` : `[${word}]`, choices?.join(' or ') ?? help);
+    command.addArgument(type === 'number' ? argument.argParser(toNumber) : argument);
+  }
+  const named = action.inputs
+    .filter((input) => !input.positional)
+    .map((input) => ({ input, option: optionFor(input) }));
+  for (const { option } of named) command.addOption(option);
+
+  command.action(async () => {
+    const values = [...command.processedArgs];
+    const target: string | null = takesRef ? (values.shift() ?? null) : null;
+    const inputs: Inputs = Object.fromEntries([
+      ...positional.map(({ name }, index) => [name, values[index]]),
+      // Commander takes `--no-x` as "x is false"; to an action it is a flag like any other.
+      ...named.map(({ input, option }) => {
+        const value = command.getOptionValue(option.attributeName());
+        return [input.name, option.negate ? value === false || undefined : value];
+      }),
+    ]);
+    const { runAction } = await import('./run-action.ts');
+    await runAction(action, target, inputs, program.opts<Flags>());
+  });
+}

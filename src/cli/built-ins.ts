@@ -1,0 +1,73 @@
+/** The commands that are not actions on a source. Each loads its code only when it runs. */
+import type { Command } from 'commander';
+import { SwarmError } from '../model/errors.ts';
+import { declare } from './declare.ts';
+import type { Flags } from './session.ts';
+
+export function addBuiltIns(program: Command): void {
+  const flags = () => program.opts<Flags>();
+  const add = (words: string, help: string, example: string) => declare(program, words, help, example);
+  const listing = () => import('./listings.ts');
+  const dashboard = () => import('./dashboard.ts');
+
+  program
+    .argument('[dir...]', 'folders to look in, as with --dir')
+    .addHelpText('after', '\nWith no command it opens the dashboard.\n\nExample:\n  swarmtop ~/shop')
+    .action(async (folders: string[]) => {
+      const all = { ...flags(), dir: [...(flags().dir ?? []), ...folders] };
+      const interactive = process.stdin.isTTY && process.stdout.isTTY && !all.json && process.env.TERM !== 'dumb';
+      try {
+        await (interactive ? (await dashboard()).openDashboard(all) : (await listing()).showStatus(all));
+      } catch (error) {
+        const mistyped = error instanceof SwarmError && error.message === `${folders[0]} is not a folder.`;
+        throw mistyped
+          ? new SwarmError('usage', `"${folders[0]}" is neither a command nor a folder. See swarmtop --help.`)
+          : error;
+      }
+    });
+
+  add('demo', 'Open the dashboard on a scripted swarm in a scratch folder', 'demo')
+    .option('--keep <dir>', 'put the swarm here, and leave it afterwards')
+    .action(async ({ keep }: { keep?: string }) => (await dashboard()).openDemo(flags(), keep));
+
+  add('status', 'Summarise the swarm; with --json, print the snapshot', 'status --line')
+    .option('--line', "one line for tmux's status bar")
+    .action(async ({ line }: { line?: boolean }) =>
+      line && !flags().json
+        ? (await import('./status-line.ts')).showStatusLine(flags())
+        : (await listing()).showStatus(flags()),
+    );
+
+  add('watch', 'Print the snapshot as a line of JSON after every change', 'watch --json').action(async () =>
+    (await import('./watch.ts')).watch(flags()),
+  );
+
+  add('doctor', 'List every problem with its remedy, and finish any change that was cut short', 'doctor').action(
+    async () => (await import('./doctor.ts')).showDiagnosis(flags()),
+  );
+
+  add('log', 'Show who changed what', 'log --limit 20')
+    .option('--limit <number>', 'how many of the latest changes', '50')
+    .action(async ({ limit }: { limit: string }) => (await import('./log.ts')).showLog(flags(), limit));
+
+  add('undo', 'Take back your last change', 'undo --yes').action(async () =>
+    (await import('./run-action.ts')).runUndo(flags()),
+  );
+
+  add('task list', 'List the tasks', 'task list --status failed')
+    .option('--status <status>', 'only those with this status')
+    .option('--agent <name>', "only this agent's")
+    .action(async (filter: { status?: string; agent?: string }) => (await listing()).listTasks(flags(), filter));
+
+  add('task show', 'Show one task', 'task show 02-payment-api')
+    .argument('<ref>', 'the task: its id, or the start of it')
+    .action(async (ref: string) => (await listing()).showTask(flags(), ref));
+
+  add('inbox list', 'List what waits for the owner, most urgent first', 'inbox list')
+    .option('--all', 'with the snoozed and dismissed items')
+    .action(async ({ all }: { all?: boolean }) => (await listing()).listInbox(flags(), all));
+
+  add('inbox show', "Show an item's report: where, why, who waits, and the options", 'inbox show 02-payment-api')
+    .argument('<ref>', 'the item: its id, or the start of it')
+    .action(async (ref: string) => (await listing()).showItem(flags(), ref));
+}

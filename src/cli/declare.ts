@@ -1,0 +1,12 @@
+import type { Command } from 'commander';
+
+/** Adds `task list` or `status` to the program, with its example. */
+export function declare(program: Command, words: string, help: string, example: string): Command {
+  const [first = '', second] = words.split(' ');
+  const group = second === undefined ? program : program.commands.find((command) => command.name() === first);
+  if (!group) throw new Error(`no command group "${first}"`);
+  return group
+    .command(second ?? first)
+    .description(help)
+    .addHelpText('after', `\nExample:\n  swarmtop ${example}`);
+}

@@ -1,0 +1,171 @@
+/** The commands that only show the snapshot. */
+import { SwarmError } from '../model/errors.ts';
+import { graphOf } from '../model/graph.ts';
+import { blockedBy, countNeeds } from '../model/inbox.ts';
+import { describeProblem } from '../model/records.ts';
+import type { InboxItem, Task } from '../model/snapshot.ts';
+import { listSome, plural } from '../model/text.ts';
+import { ago, shortAge } from '../model/time.ts';
+import { isFinished, statusWord, TASK_STATUSES } from '../model/vocabulary.ts';
+import { actionNamed } from '../swarm/actions.ts';
+import { publishItem, publishSnapshot } from '../swarm/publish.ts';
+import { findSubject, viewsNamed } from '../swarm/select.ts';
+import type { Swarm } from '../swarm/swarm.ts';
+import { print, printError, printJson } from './print.ts';
+import { type Flags, readSwarm } from './session.ts';
+import { table } from './table.ts';
+
+const NOTHING_FOUND = 'No swarm was found. Run it in a project, name a folder with --dir, or try `swarmtop demo`.';
+
+export async function showStatus(flags: Flags): Promise<void> {
+  const swarm = await readSwarm(flags);
+  if (flags.json) return printJson(publishSnapshot(swarm));
+  const { sources, agents, tasks, messages, queues, inbox, problems } = swarm.snapshot;
+  const now = swarm.context.now();
+  const count = (test: (task: Task) => boolean) => tasks.filter(test).length;
+  const needs = countNeeds(inbox);
+  const section = (title: string, rows: string[][]) => rows.length > 0 && print(`\n${title}\n${table(rows, '  ')}`);
+
+  const progress = `${count(({ status }) => status === 'active')} active, ${count(({ status }) => isFinished(status))}/${tasks.length} done`;
+  print(sources.length === 0 ? NOTHING_FOUND : `${needs} ${needs === 1 ? 'needs' : 'need'} you, ${progress}`);
+  section(
+    'Inbox',
+    inbox.slice(0, 20).map((item) => inboxRow(item, now)),
+  );
+  if (inbox.length > 20) print(`  and ${inbox.length - 20} more: swarmtop inbox list`);
+  section(
+    'Agents',
+    agents.map((agent) => [agent.ref, agent.state, agent.activity ?? '']),
+  );
+  section(
+    'Messages',
+    messages.map(({ id, from, to, type, summary }) => [id, `${from} -> ${to}`, type, summary]),
+  );
+  section(
+    'Chat',
+    queues.flatMap(({ source, order, locks }) => [
+      [source, 'turn', order.join(' -> ')],
+      ...locks.map((lock) => [source, 'lock', `${lock.agent}, ${ago(lock.since, now)}${lock.stale ? ' (stale)' : ''}`]),
+    ]),
+  );
+  section(
+    'Sources',
+    sources.map(({ id, path, badges, stale }) => [
+      id,
+      [path, ...badges.map(({ text }) => text), stale?.remedy].filter(Boolean).join(', '),
+    ]),
+  );
+  section(
+    'Problems',
+    problems.map((problem) => [problem.severity, describeProblem(problem)]),
+  );
+}
+
+export async function listTasks(flags: Flags, filter: { status?: string; agent?: string }): Promise<void> {
+  const swarm = await readSwarm(flags);
+  const all = viewsNamed(swarm, flags.source ?? null).flatMap((view) => view.tasks);
+  const status = filter.status && statusWord(filter.status);
+  // `pending` and `claimed` are what the agents' own files say.
+  const known = [...TASK_STATUSES, 'pending', 'in_progress', 'claimed'];
+  const hasStatus = (task: Task) => !status || task.status === status || statusWord(task.nativeStatus ?? '') === status;
+  if (status && !known.includes(status) && !all.some(hasStatus)) {
+    throw new SwarmError('usage', `--status is one of ${TASK_STATUSES.join(', ')}; not "${filter.status}".`);
+  }
+  const tasks = all.filter(
+    (task) => hasStatus(task) && (!filter.agent || task.agent?.toLowerCase() === filter.agent.toLowerCase()),
+  );
+  warnOfErrors(swarm);
+  if (flags.json) return printJson(tasks);
+  const rows = tasks.map((task) => [task.ref, task.status, task.agent ?? '-', task.title]);
+  print(
+    rows.length > 0
+      ? table([['REF', 'STATUS', 'AGENT', 'TITLE'], ...rows])
+      : swarm.views.length > 0
+        ? 'No tasks.'
+        : NOTHING_FOUND,
+  );
+}
+
+export async function showTask(flags: Flags, ref: string): Promise<void> {
+  const swarm = await readSwarm(flags);
+  const task = findSubject(swarm, 'task', ref, viewsNamed(swarm, flags.source ?? null)) as Task;
+  if (flags.json) return printJson(task);
+  const held = graphOf(swarm.view(task.source)?.tasks ?? []).heldUpBy([task.id]);
+  printReport(task, [
+    [
+      'Status',
+      task.nativeStatus && task.nativeStatus !== task.status ? `${task.status} (${task.nativeStatus})` : task.status,
+    ],
+    ['Agent', task.agent],
+    ['Attempts', task.attempts === null ? null : String(task.attempts)],
+    ['Reason', task.reason],
+    ['After', task.dependsOn.join(', ')],
+    ['Holds up', listSome(held, 20)],
+    ...task.facts.map(({ label, value }): [string, string] => [label, value]),
+    ['Changed', task.updatedAt && ago(task.updatedAt, swarm.context.now())],
+    ['File', task.path],
+  ]);
+}
+
+export async function listInbox(flags: Flags, all = false): Promise<void> {
+  const swarm = await readSwarm(flags);
+  const sources = viewsNamed(swarm, flags.source ?? null).map(({ source }) => source.id);
+  const items = (all ? swarm.wholeInbox : swarm.snapshot.inbox).filter(({ source }) => sources.includes(source));
+  warnOfErrors(swarm);
+  if (flags.json) return printJson(items.map((item) => publishItem(swarm, item)));
+  const rows = items.map((item) => inboxRow(item, swarm.context.now()));
+  print(
+    rows.length > 0
+      ? table([['REF', 'KIND', 'HOLDS', 'AGE', 'TITLE'], ...rows])
+      : sources.length > 0
+        ? 'Nothing needs you.'
+        : NOTHING_FOUND,
+  );
+}
+
+export async function showItem(flags: Flags, ref: string): Promise<void> {
+  const swarm = await readSwarm(flags);
+  const item = findSubject(swarm, 'item', ref, viewsNamed(swarm, flags.source ?? null)) as InboxItem;
+  if (flags.json) return printJson(publishItem(swarm, item));
+  const option = (name: string, index: number): [string, string] => {
+    const advice = [index === 0 ? 'recommended' : '', item.advice[name]].filter(Boolean).join(': ');
+    return [
+      index === 0 ? 'Options' : '',
+      `swarmtop ${actionNamed(name)?.command ?? name}${advice ? ` (${advice})` : ''}`,
+    ];
+  };
+  printReport(item, [
+    ['Where', [item.subject, item.agent, item.path].filter(Boolean).join(', ')],
+    ['Why', item.why],
+    ['Holds up', listSome(blockedBy(item, swarm.view(item.source)?.tasks ?? []), 20)],
+    ['Since', item.since && ago(item.since, swarm.context.now())],
+    ['Say', item.line],
+    ...item.options.map(option),
+  ]);
+}
+
+const inboxRow = (item: InboxItem, now: number) => [
+  item.ref,
+  item.kind,
+  item.holds > 0 ? `holds ${item.holds}` : '-',
+  shortAge(item.since, now) || '-',
+  item.title,
+];
+
+function printReport({ ref, title, body }: Task | InboxItem, rows: [string, string | null][]): void {
+  print(table([[ref, title]]));
+  print(
+    table(
+      rows.flatMap(([label, value]) => (value ? [[label, value]] : [])),
+      '  ',
+    ),
+  );
+  if (body.trim()) print(`\n${body.trim()}`);
+}
+
+/** A list that leaves out an unreadable file must say so. */
+function warnOfErrors(swarm: Swarm): void {
+  const errors = swarm.snapshot.problems.filter(({ severity }) => severity === 'error');
+  for (const problem of errors.slice(0, 5)) printError(`warning: ${describeProblem(problem)}`);
+  if (errors.length > 5) printError(`warning: ${plural(errors.length - 5, 'more error')}; see swarmtop doctor`);
+}

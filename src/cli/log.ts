@@ -1,0 +1,30 @@
+import { SwarmError } from '../model/errors.ts';
+import { localTime, toIso } from '../model/time.ts';
+import { auditTrail } from '../swarm/undo.ts';
+import { print, printJson } from './print.ts';
+import { type Flags, readSwarm } from './session.ts';
+import { table } from './table.ts';
+
+export async function showLog(flags: Flags, limit: string): Promise<void> {
+  if (!/^[1-9]\d*$/.test(limit)) throw new SwarmError('usage', '--limit must be a whole number above 0.');
+  const entries = auditTrail(await readSwarm(flags, () => false)).slice(-Number(limit));
+  if (flags.json) {
+    return printJson(
+      entries.map(({ at, actor, action, source, subject, summary }) => ({
+        at: toIso(at),
+        actor,
+        action,
+        source,
+        subject,
+        summary,
+      })),
+    );
+  }
+  const rows = entries.map(({ at, actor, source, summary }) => [
+    localTime(at, 'yyyy-MM-dd HH:mm:ss'),
+    actor,
+    source,
+    summary,
+  ]);
+  print(rows.length > 0 ? table(rows) : 'No change has been made here through swarmtop.');
+}

@@ -1,0 +1,36 @@
+import { Command } from 'commander';
+import { description, version } from '../../package.json';
+import { ACTIONS } from '../swarm/actions.ts';
+import { addActionCommand } from './action-command.ts';
+import { addBuiltIns } from './built-ins.ts';
+
+const GROUPS = {
+  task: 'List tasks and act on them',
+  inbox: 'See what waits for the owner',
+  bbs: "Read and write lite-team's message board",
+  chat: 'Take part in the collective chat',
+  loop: 'Run the team loop on GitHub, Gitea or Forgejo',
+};
+
+const collect = (value: string, values: string[] = []) => [...values, value];
+
+export function createProgram(): Command {
+  const program = new Command('swarmtop')
+    .description(`${description}.`)
+    .version(version)
+    .option('--dir <dir>', 'look only here and in the folders directly inside (repeatable)', collect)
+    .option('--host <host>', "also show this machine's swarm, over ssh (repeatable)", collect)
+    .option('--source <id>', 'pick a source where several fit')
+    .option('--as <name>', 'who acts (also SWARMTOP_AS; default: the owner)')
+    .option('--json', 'print one JSON value and nothing else')
+    .option('--yes', 'skip the confirmation')
+    .option('--dry-run', 'show the change and write nothing')
+    .option('--read-only', 'refuse every write')
+    .configureHelp({ showGlobalOptions: true })
+    .configureOutput({ outputError: () => {} })
+    .exitOverride();
+  for (const [name, help] of Object.entries(GROUPS)) program.command(name).description(help);
+  addBuiltIns(program);
+  for (const action of ACTIONS) addActionCommand(program, action);
+  return program;
+}

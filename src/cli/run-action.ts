@@ -1,0 +1,84 @@
+import { createInterface } from 'node:readline/promises';
+import type { Action, Channel, Inputs, Outcome } from '../model/action.ts';
+import { harmless } from '../model/text.ts';
+import { perform } from '../swarm/perform.ts';
+import { print, printError, printJson } from './print.ts';
+import { actorOf, type Flags, hasTerminal, openSwarm, readSwarm } from './session.ts';
+
+export async function runAction(action: Action, target: string | null, inputs: Inputs, flags: Flags): Promise<void> {
+  const swarm = await openSwarm(flags, action.target === 'folder');
+  // An agent's command on a local file should not wait for a forge that it does not name.
+  const mayName = (kind: string) =>
+    [flags.source, target?.includes(':') ? target : undefined].every((name) => name?.startsWith(kind) ?? true);
+  const isLocalId = target !== null && action.kinds.length > 1 && !/^(.*:)?#?\d+(@.*)?$/.test(target);
+  await swarm.settle({ fetch: (kind) => action.kinds.includes(kind) && mayName(kind) && !isLocalId });
+  const request = { ...commonRequest(flags), action: action.name, source: flags.source ?? null, target, inputs };
+  await report(await withChannel((channel) => perform(swarm, request, channel)), action.name, flags);
+}
+
+export async function runUndo(flags: Flags): Promise<void> {
+  const swarm = await readSwarm(flags, () => false);
+  const { undo } = await import('../swarm/undo.ts');
+  await report(await withChannel((channel) => undo(swarm, commonRequest(flags), channel)), 'undo', flags);
+}
+
+const commonRequest = (flags: Flags) => ({
+  actor: actorOf(flags),
+  dryRun: flags.dryRun,
+  confirmed: flags.yes ? ('flag' as const) : undefined,
+});
+
+/** The first signal cancels the action, which then clears up after itself; a second one ends the process. */
+async function withChannel(work: (channel: Channel) => Promise<Outcome>): Promise<Outcome> {
+  const controller = new AbortController();
+  const signals = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+  const cancel = () => (controller.signal.aborted ? process.exit(1) : controller.abort());
+  for (const signal of signals) process.on(signal, cancel);
+  try {
+    return await work({
+      signal: controller.signal,
+      output: (chunk) => void process.stderr.write(harmless(chunk)),
+      progress: (step) => printError(`${step}...`),
+      ask: hasTerminal() ? (question) => ask(question, controller.signal) : undefined,
+    });
+  } finally {
+    for (const signal of signals) process.off(signal, cancel);
+  }
+}
+
+async function ask(question: string, signal: AbortSignal): Promise<boolean> {
+  const lines = createInterface({ input: process.stdin, output: process.stderr });
+  try {
+    return /^y(es)?$/i.test((await lines.question(`${harmless(question)}\nGo ahead? [y/N] `, { signal })).trim());
+  } catch {
+    return false;
+  } finally {
+    lines.close();
+  }
+}
+
+async function report(outcome: Outcome, action: string, { json, dryRun }: Flags): Promise<void> {
+  const { summary, text, diff, line, warnings = [] } = outcome;
+  if (!json) {
+    print(text ?? (dryRun ? `Dry run, nothing was written: ${summary}` : summary));
+    print(diff ?? '');
+  }
+  for (const warning of json && outcome.json === undefined ? [] : warnings) printError(`warning: ${warning}`);
+  const delivery = await outcome.delivery;
+  if (!json) {
+    if (delivery)
+      print(delivery.told ? `Told: ${delivery.note}.` : `Not told: ${delivery.note}. Say to the agent:\n  ${line}`);
+  } else if (outcome.json !== undefined) printJson(outcome.json);
+  else {
+    const heard = { told: delivery?.told ?? null, delivery: delivery?.note ?? null, line: line ?? null };
+    printJson({
+      action,
+      summary,
+      ...outcome.data,
+      text,
+      ...heard,
+      warnings,
+      ...(dryRun && { dryRun, diff: diff ?? '' }),
+    });
+  }
+}

@@ -1,0 +1,46 @@
+import { tryStat } from '../files/reader.ts';
+import type { Actor } from '../model/action.ts';
+import { SwarmError } from '../model/errors.ts';
+import { OWNER, type SourceKind } from '../model/vocabulary.ts';
+import { loadSettings } from '../swarm/config.ts';
+import { createContext } from '../swarm/context.ts';
+import { Swarm } from '../swarm/swarm.ts';
+
+/** The flags that every command takes. */
+export interface Flags {
+  dir?: string[];
+  host?: string[];
+  source?: string;
+  as?: string;
+  json?: boolean;
+  yes?: boolean;
+  dryRun?: boolean;
+  readOnly?: boolean;
+}
+
+export const hasTerminal = (): boolean => Boolean(process.stdin.isTTY && process.stderr.isTTY);
+
+export function actorOf(flags: Flags): Actor {
+  const given = (flags.as ?? process.env.SWARMTOP_AS)?.trim();
+  if (flags.as?.trim() === '') throw new SwarmError('usage', '--as needs a name.');
+  const isOwner = !given || ['owner', OWNER].includes(given.toLowerCase());
+  return { name: isOwner ? OWNER : given, isOwner, isCertain: Boolean(given) || hasTerminal() };
+}
+
+export async function openSwarm(flags: Flags, mayBeMissing = false): Promise<Swarm> {
+  const folders = flags.dir ?? [];
+  const missing = folders.find((folder) => !tryStat(folder)?.isDirectory());
+  if (missing !== undefined && !mayBeMissing) throw new SwarmError('usage', `${missing} is not a folder.`);
+  const { settings, problems } = await loadSettings(process.env);
+  const context = createContext(process.env, process.cwd(), settings, flags.readOnly);
+  const swarm = await Swarm.open(context, { folders, hosts: flags.host ?? [] });
+  swarm.problems.push(...problems);
+  return swarm;
+}
+
+/** For a command that reads once. `fetch` says which kinds are worth a wait for the network. */
+export async function readSwarm(flags: Flags, fetch: (kind: SourceKind) => boolean = () => true): Promise<Swarm> {
+  const swarm = await openSwarm(flags);
+  await swarm.settle({ fetch });
+  return swarm;
+}

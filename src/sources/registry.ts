@@ -1,0 +1,9 @@
+import { bbs } from './bbs/index.ts';
+import { chat } from './chat/index.ts';
+import { claude } from './claude/index.ts';
+import { loop } from './loop/index.ts';
+import { mediator } from './mediator/index.ts';
+import { pond } from './pond/index.ts';
+import type { System } from './system.ts';
+
+export const SYSTEMS: readonly System[] = [mediator, pond, bbs, chat, loop, claude];

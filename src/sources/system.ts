@@ -1,0 +1,117 @@
+/** What a system must provide. Adding one takes a folder beside this file and a line in `registry.ts`. */
+import type { FreshFiles } from '../files/fresh.ts';
+import type { JournalEntry } from '../files/journal-entries.ts';
+import type { LockScope } from '../files/lock.ts';
+import type { Reader } from '../files/reader.ts';
+import type { Step } from '../files/steps.ts';
+import type { Action, Actor, Channel, Delivery, Inputs, Offer, Outcome, Selection } from '../model/action.ts';
+import type { Change, Plan } from '../model/plan.ts';
+import type { Settings } from '../model/settings.ts';
+import type { Problem, SourceInfo, View } from '../model/snapshot.ts';
+import type { SourceKind } from '../model/vocabulary.ts';
+import type { Environment, Runner } from '../programs/run.ts';
+
+/** Everything from outside, passed in. */
+export interface Context {
+  env: Environment;
+  cwd: string;
+  home: string;
+  /** swarmtop's own folder under the XDG state folder. */
+  stateFolder: string;
+  settings: Settings;
+  readOnly: boolean;
+  now(): number;
+  run: Runner;
+}
+
+/** Where a source is. Kind and path together name it for good. */
+export interface Place {
+  kind: SourceKind;
+  path: string;
+  name: string;
+}
+
+export const placeKey = ({ kind, path }: Place): string => `${kind} ${path}`;
+
+/** The part that every command loads, so keep it light. */
+export interface System {
+  kind: SourceKind;
+  /** The sources whose home is this very folder. It is called every few seconds: look, do not read. */
+  find(folder: string): Place[];
+  /** The sources that belong to the user rather than to a project. */
+  findAtHome?(context: Context): Place[];
+  /** It has a folder of its own, which belongs to the project just above it. */
+  nested?: true;
+  /** The source that an action with a `folder` target would create. */
+  placeIn?(folder: string): Place;
+  /** Its own actions, besides the shared ones in `model/task-actions.ts`. */
+  actions: readonly Action[];
+  load(): Promise<Driver>;
+}
+
+export interface Driver {
+  open(place: Place, id: string, context: Context): Source;
+  /** Pure, and from the selection alone: it also answers for sources on other machines. */
+  offer(action: string, selection: Selection): Offer;
+}
+
+/** The reader's own problems are added to these; `holds` and the ranking are worked out later. */
+export type Reading = Partial<Omit<View, 'source'>> & {
+  source?: Partial<Omit<SourceInfo, 'id' | 'kind' | 'path' | 'host'>>;
+};
+
+export interface Source {
+  /** Where its lock lives; `null` for a source that writes no files through `Job.commit`. */
+  scope(): LockScope | null;
+  /** Each folder that holds a file it reads, whether or not that exists yet. Asked after every reading. */
+  folders(): string[];
+  /** Called after any change, and every few seconds as time passes. Never throws for bad input. */
+  read(reader: Reader, now: number): Reading;
+  /** Load the code for this with a dynamic import, so that reading stays quick to start. */
+  perform(job: Job): Promise<Outcome>;
+  /** Takes a change back. Without it, the files that the change replaced are merged line by line. */
+  undo?(past: PastChange, files: FreshFiles, view: View): Plan | null;
+  /** Brings what is not in files up to date, before a command that runs once. It never rejects. */
+  fetch?(): Promise<void>;
+  /** Starts background work for a dashboard or `watch`, and returns what stops it. */
+  start?(live: Live): () => void;
+  /** The slower checks that only `doctor` makes. */
+  diagnose?(): Promise<Problem[]>;
+}
+
+export type PastChange = JournalEntry & { steps: Step[] };
+
+export interface Live {
+  /** Asks for a new reading. */
+  changed(): void;
+  view(): View;
+  /** Acts for the owner; refused under `--read-only`. */
+  perform(action: string, inputs: Inputs): Promise<Outcome>;
+}
+
+/** One action on one source. Who may act, the required inputs and the confirmation have been checked. */
+export interface Job extends Channel {
+  action: string;
+  /** The id of the task, message or agent acted on. */
+  target: string | null;
+  inputs: Inputs;
+  actor: Actor;
+  dryRun: boolean;
+  /** A person confirmed it at a terminal, as opposed to passing `--yes`. */
+  confirmedAtTerminal: boolean;
+  /** Read again now. */
+  view(): View;
+  /**
+   * Plans under the lock from fresh files and a fresh view, then writes; a refusal is thrown. A dry run gives
+   * the diff. The plan may run more than once. If the change has a `tell`, `deliver` tries to tell the agent,
+   * and an owner's decision that nobody heard becomes a follow-up.
+   */
+  commit(
+    plan: (files: FreshFiles, view: View) => Plan,
+    deliver?: (change: Change) => Promise<Delivery>,
+  ): Promise<Outcome & { change: Change }>;
+  /** Puts a change that was not made through `commit`, such as one on a forge, in the audit trail. */
+  record(summary: string, subject?: string): void;
+  /** Checks at once and after every change until `check` gives a value. Throws on time-out or cancellation. */
+  until<T>(check: (view: View) => T | undefined | Promise<T | undefined>, timeoutSeconds?: number): Promise<T>;
+}

@@ -1,0 +1,12 @@
+import type { Action } from '../model/action.ts';
+import { TASK_ACTIONS } from '../model/task-actions.ts';
+import { SYSTEMS } from '../sources/registry.ts';
+import { OWN_ACTIONS } from './own-actions.ts';
+
+export const ACTIONS: readonly Action[] = [
+  ...TASK_ACTIONS,
+  ...SYSTEMS.flatMap(({ actions }) => actions),
+  ...OWN_ACTIONS,
+];
+
+export const actionNamed = (name: string): Action | undefined => ACTIONS.find((action) => action.name === name);

@@ -1,0 +1,18 @@
+import { homedir } from 'node:os';
+import { isAbsolute, join } from 'node:path';
+import type { Settings } from '../model/settings.ts';
+import { createRunner, type Environment } from '../programs/run.ts';
+import type { Context } from '../sources/system.ts';
+
+export const homeOf = (env: Environment): string => env.HOME || homedir();
+
+/** The XDG specification has a relative path ignored. */
+export function xdgFolder(env: Environment, variable: string, fallback: string): string {
+  const base = env[variable];
+  return join(base && isAbsolute(base) ? base : join(homeOf(env), fallback), 'swarmtop');
+}
+
+export function createContext(env: Environment, cwd: string, settings: Settings, readOnly = false): Context {
+  const stateFolder = xdgFolder(env, 'XDG_STATE_HOME', '.local/state');
+  return { env, cwd, home: homeOf(env), stateFolder, settings, readOnly, now: Date.now, run: createRunner(env) };
+}

@@ -1,0 +1,27 @@
+import { join } from 'node:path';
+import { tryStat } from '../files/reader.ts';
+import { INTENT } from '../files/traces.ts';
+import { messageOf } from '../model/errors.ts';
+import { newProblem } from '../model/records.ts';
+import type { Problem } from '../model/snapshot.ts';
+import { commitPlan } from './job.ts';
+import type { Swarm } from './swarm.ts';
+
+/** Finishes what a crash cut short, unless `repair` is off, then lists every problem, errors first. */
+export async function diagnose(swarm: Swarm, repair: boolean): Promise<{ problems: Problem[]; repairs: string[] }> {
+  const repairs: string[] = [];
+  const failures: Problem[] = [];
+  const doer = { action: 'doctor', actor: { name: 'doctor', isOwner: true, isCertain: true } };
+  for (const open of swarm.sources) {
+    const folder = open.source.scope()?.folder;
+    if (!repair || !folder || !tryStat(join(folder, INTENT))) continue;
+    try {
+      repairs.push(...((await commitPlan(swarm, open, doer, () => ({ summary: '', edits: [] }))).warnings ?? []));
+    } catch (error) {
+      failures.push(newProblem(open.id, { path: folder, severity: 'error', message: messageOf(error) }));
+    }
+  }
+  const deeper = await Promise.all(swarm.sources.map(({ source }) => source.diagnose?.() ?? []));
+  const problems = [...failures, ...swarm.snapshot.problems, ...deeper.flat()];
+  return { problems: problems.sort((a, b) => a.severity.localeCompare(b.severity)), repairs };
+}
