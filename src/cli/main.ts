@@ -1,23 +1,30 @@
-import { CommanderError } from 'commander';
 import { EXIT_CODES, messageOf, SwarmError } from '../model/errors.ts';
 import { printError, printJson } from './print.ts';
-import { createProgram } from './program.ts';
 
 // `swarmtop task list | head` is not an error.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => process.exit(error.code === 'EPIPE' ? 0 : 1));
 
+/** tmux runs `status --line [--dir DIR]...` every few seconds, so that form does without the parser. */
+function statusLineFolders(args: readonly string[]): string[] | null {
+  const folders: string[] = [];
+  const words = [...args];
+  for (let at = words.indexOf('--dir'); at !== -1 && at + 1 < words.length; at = words.indexOf('--dir')) {
+    folders.push(...words.splice(at, 2).slice(1));
+  }
+  return words.length === 2 && words[0] === 'status' && words[1] === '--line' ? folders : null;
+}
+
 const args = process.argv.slice(2);
 try {
-  await createProgram().parseAsync(args, { from: 'user' });
+  const dir = statusLineFolders(args);
+  if (dir) await (await import('./status-line.ts')).showStatusLine({ dir });
+  else await (await import('./program.ts')).runProgram(args);
 } catch (error) {
-  if (!(error instanceof CommanderError && error.exitCode === 0)) {
-    const code = error instanceof SwarmError ? error.code : error instanceof CommanderError ? 'usage' : 'failed';
-    const isHelp = error instanceof CommanderError && error.code === 'commander.help';
-    const message = isHelp ? 'A subcommand is needed.' : messageOf(error).replace(/^error: /, '');
-    const end = args.indexOf('--');
-    if ((end === -1 ? args : args.slice(0, end)).includes('--json')) printJson({ error: { code, message } });
-    else printError(`swarmtop: ${message}`);
-    if (process.env.SWARMTOP_DEBUG) console.error(error);
-    process.exitCode = EXIT_CODES[code];
-  }
+  const code = error instanceof SwarmError ? error.code : 'failed';
+  const message = messageOf(error);
+  const end = args.indexOf('--');
+  if ((end === -1 ? args : args.slice(0, end)).includes('--json')) printJson({ error: { code, message } });
+  else printError(`swarmtop: ${message}`);
+  if (process.env.SWARMTOP_DEBUG) console.error(error);
+  process.exitCode = EXIT_CODES[code];
 }

@@ -1,5 +1,6 @@
-import { Command } from 'commander';
+import { Command, CommanderError } from 'commander';
 import { description, version } from '../../package.json';
+import { SwarmError } from '../model/errors.ts';
 import { ACTIONS } from '../swarm/actions.ts';
 import { addActionCommand } from './action-command.ts';
 import { addBuiltIns } from './built-ins.ts';
@@ -33,4 +34,15 @@ export function createProgram(): Command {
   addBuiltIns(program);
   for (const action of ACTIONS) addActionCommand(program, action);
   return program;
+}
+
+export async function runProgram(args: readonly string[]): Promise<void> {
+  try {
+    await createProgram().parseAsync(args, { from: 'user' });
+  } catch (error) {
+    if (!(error instanceof CommanderError)) throw error;
+    if (error.exitCode === 0) return;
+    const isHelp = error.code === 'commander.help';
+    throw new SwarmError('usage', isHelp ? 'A subcommand is needed.' : error.message.replace(/^error: /, ''));
+  }
 }

@@ -6,7 +6,7 @@ import { print, printError, printJson } from './print.ts';
 import { actorOf, type Flags, hasTerminal, openSwarm, readSwarm } from './session.ts';
 
 export async function runAction(action: Action, target: string | null, inputs: Inputs, flags: Flags): Promise<void> {
-  const swarm = await openSwarm(flags, action.target === 'folder');
+  const swarm = await openSwarm(flags, { mayBeMissing: action.target === 'folder' });
   // An agent's command on a local file should not wait for a forge that it does not name.
   const mayName = (kind: string) =>
     [flags.source, target?.includes(':') ? target : undefined].every((name) => name?.startsWith(kind) ?? true);

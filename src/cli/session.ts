@@ -3,7 +3,7 @@ import type { Actor } from '../model/action.ts';
 import { SwarmError } from '../model/errors.ts';
 import { OWNER, type SourceKind } from '../model/vocabulary.ts';
 import { loadSettings } from '../swarm/config.ts';
-import { createContext } from '../swarm/context.ts';
+import { createContext, expandHome, homeOf } from '../swarm/context.ts';
 import { Swarm } from '../swarm/swarm.ts';
 
 /** The flags that every command takes. */
@@ -27,13 +27,15 @@ export function actorOf(flags: Flags): Actor {
   return { name: isOwner ? OWNER : given, isOwner, isCertain: Boolean(given) || hasTerminal() };
 }
 
-export async function openSwarm(flags: Flags, mayBeMissing = false): Promise<Swarm> {
-  const folders = flags.dir ?? [];
+/** It connects to no host: `goLive` or `settle` does. */
+export async function openSwarm(flags: Flags, { mayBeMissing = false, hosts = true } = {}): Promise<Swarm> {
+  const folders = (flags.dir ?? []).map((folder) => expandHome(folder, homeOf(process.env)));
   const missing = folders.find((folder) => !tryStat(folder)?.isDirectory());
   if (missing !== undefined && !mayBeMissing) throw new SwarmError('usage', `${missing} is not a folder.`);
   const { settings, problems } = await loadSettings(process.env);
   const context = createContext(process.env, process.cwd(), settings, flags.readOnly);
-  const swarm = await Swarm.open(context, { folders, hosts: flags.host ?? [] });
+  const named = [...(flags.host ?? []), ...(folders.length === 0 ? settings.hosts : [])];
+  const swarm = await Swarm.open(context, { folders, hosts: hosts ? named : [] });
   swarm.problems.push(...problems);
   return swarm;
 }

@@ -1,4 +1,5 @@
 import { printableJson } from '../model/text.ts';
+import { watchForNewItems } from '../swarm/alerts.ts';
 import { goLive } from '../swarm/live.ts';
 import { publishSnapshot } from '../swarm/publish.ts';
 import { type Flags, readSwarm } from './session.ts';
@@ -15,5 +16,9 @@ export async function watch(flags: Flags): Promise<void> {
   };
   process.stdout.on('drain', emit);
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => process.exit(0));
-  goLive(swarm, emit);
+  const alert = watchForNewItems(swarm);
+  goLive(swarm, (snapshot) => {
+    emit();
+    alert(snapshot);
+  });
 }

@@ -6,6 +6,8 @@ import type { Context } from '../sources/system.ts';
 
 export const homeOf = (env: Environment): string => env.HOME || homedir();
 
+export const expandHome = (path: string, home: string): string => path.replace(/^~(?=\/|$)/, () => home);
+
 /** The XDG specification has a relative path ignored. */
 export function xdgFolder(env: Environment, variable: string, fallback: string): string {
   const base = env[variable];

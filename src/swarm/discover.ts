@@ -4,18 +4,14 @@ import { tryStat } from '../files/reader.ts';
 import { fingerprint } from '../model/fingerprint.ts';
 import { SYSTEMS } from '../sources/registry.ts';
 import { type Context, type Place, placeKey, type System } from '../sources/system.ts';
+import { expandHome } from './context.ts';
 
 const NEVER_ENTERED = new Set(['node_modules', '.git', '.agent-team', 'forks', 'snapshots', 'worktrees', '.worktrees']);
 
 /** With `folders`, each of them and the folders directly in it. Without, the nearest project and the user's own. */
 export function discover(folders: readonly string[], context: Context): Place[] {
   const around = (folder: string) => {
-    const real = realPath(
-      resolve(
-        context.cwd,
-        folder.replace(/^~(?=\/|$)/, () => context.home),
-      ),
-    );
+    const real = realPath(resolve(context.cwd, expandHome(folder, context.home)));
     const own = findIn([real], SYSTEMS);
     // A git worktree inside a project holds a copy of the project's own files.
     const isWorktree = (inner: string) => own.length > 0 && tryStat(join(inner, '.git'))?.isFile();

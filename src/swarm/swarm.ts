@@ -25,7 +25,7 @@ export class Swarm {
   readonly problems: Problem[] = [];
   private readonly drivers = new Map<SourceKind, Driver>();
   private readonly listeners = new Set<() => void>();
-  private current: Snapshot | null = null;
+  private current: { snapshot: Snapshot; wholeInbox: InboxItem[] } | null = null;
 
   private constructor(
     readonly context: Context,
@@ -76,13 +76,14 @@ export class Swarm {
 
   /** The same object until something changes. */
   get snapshot(): Snapshot {
-    this.current ??= this.assemble(false);
-    return this.current;
+    this.current ??= this.assemble();
+    return this.current.snapshot;
   }
 
   /** With the snoozed and dismissed items too. */
   get wholeInbox(): InboxItem[] {
-    return this.assemble(true).inbox;
+    this.current ??= this.assemble();
+    return this.current.wholeInbox;
   }
 
   offer(action: string, selection: Selection): Offer {
@@ -117,24 +118,26 @@ export class Swarm {
     }
   }
 
-  private assemble(withHidden: boolean): Snapshot {
+  private assemble() {
     const { views } = this;
     const { items, hidden } = this.desk.read(this.sources);
     const sources = views.map(({ source }) => source);
     const isShown = (item: InboxItem) => {
-      const source = withHidden || hidden.size === 0 ? undefined : sources.find(({ id }) => id === item.source);
+      const source = hidden.size === 0 ? undefined : sources.find(({ id }) => id === item.source);
       return !source || !hidden.has(itemKey(item, source));
     };
     const all = <T>(part: (view: View) => T[]) => ([] as T[]).concat(...views.map(part));
-    return {
+    const wholeInbox = rankInbox([...all((view) => view.inbox), ...items]);
+    const snapshot: Snapshot = {
       version: 1,
       sources,
       agents: all((view) => view.agents),
       tasks: all((view) => view.tasks),
       messages: all((view) => view.messages),
       queues: all((view) => view.queues),
-      inbox: rankInbox([...all((view) => view.inbox), ...items].filter(isShown)),
+      inbox: wholeInbox.filter(isShown),
       problems: [...this.problems, ...all((view) => view.problems), ...this.desk.reader.problems],
     };
+    return { snapshot, wholeInbox };
   }
 }

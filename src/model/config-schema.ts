@@ -1,0 +1,80 @@
+/** The config file. Load this only when there is one: it brings zod along. */
+import * as z from 'zod/mini';
+import { HOST_FORM, parseHost } from './host.ts';
+
+function isPattern(text: string): boolean {
+  try {
+    return !new RegExp(text, 'i').test('');
+  } catch {
+    return false;
+  }
+}
+
+const about = <T extends z.ZodMiniType>(description: string, schema: T) =>
+  z.optional(schema).check(z.describe(description));
+const group = <T extends z.core.$ZodLooseShape>(description: string, shape: T) =>
+  about(description, z.strictObject(shape, 'must be an object'));
+const list = <T extends z.ZodMiniType>(item: T) => z.array(item, 'must be a list');
+
+const text = z.string('must be text').check(z.minLength(1, 'must not be empty'));
+const flag = z.boolean('must be true or false');
+const amount = z.number('must be a number').check(z.positive('must be above 0'), z.lte(1e6, 'must be at most 1000000'));
+const host = text.check(z.refine((spec) => parseHost(spec) !== null, `must be ${HOST_FORM}`));
+const pattern = text.check(z.refine(isPattern, 'must be a regular expression that does not match an empty pane'));
+
+export const configSchema = z.strictObject(
+  {
+    $schema: about('Where an editor finds this schema.', text),
+    folders: about('More folders to look in when no --dir is given.', list(text)),
+    hosts: about('Machines to show when no --dir is given, each as --host takes it.', list(host)),
+    theme: about('The name of a theme, or auto to follow the terminal.', text),
+    keys: about(
+      "An action's or dashboard command's name, and its key.",
+      z.record(z.string(), text, 'must be an object'),
+    ),
+    mouse: about('Whether the dashboard takes clicks and the wheel.', flag),
+    ascii: about(
+      'Draw with ASCII only; auto follows the locale.',
+      z.union([flag, z.literal('auto')], 'must be true, false or "auto"'),
+    ),
+    thresholds: group('When something counts as stuck.', {
+      stalledMinutes: about('How long an active task may stay unchanged.', amount),
+      staleLockMinutes: about("How long a chat member's lock may last.", amount),
+      silentMinutes: about('How long a chat member may stay silent.', amount),
+      deadTeamHours: about('How long a Claude Code team may be quiet before it counts as dead.', amount),
+      lockWaitSeconds: about("How long a change waits for a source's lock.", amount),
+    }),
+    openclaw: group("OpenClaw's command line.", {
+      command: about('The program to run.', text),
+      notices: about('Tell agents of changes. Each notice starts a model turn.', flag),
+      presence: about('Ask when each agent was last active.', flag),
+    }),
+    chat: group('The collective chat.', {
+      autoHeal: about('Let the dashboard heal silent members by itself.', flag),
+      journal: about(
+        "Where a member's journal is; {name} stands for the member. null: beside the chat.",
+        z.nullable(text),
+      ),
+    }),
+    forgeHosts: about('Forge hosts, other than github.com, that may be sent a token.', list(text)),
+    alerts: group('What a new inbox item sets off.', {
+      bell: about("Ring the terminal's bell.", flag),
+      title: about("Put the count in the terminal's title.", flag),
+      desktop: about('Send a desktop notice through the terminal.', flag),
+      command: about('A shell command that gets each new item as JSON on standard input.', z.nullable(text)),
+    }),
+    tmux: group("Agents' panes.", {
+      enabled: about('Match agents to tmux panes.', flag),
+      promptPatterns: about(
+        "Regular expressions for a pane's last lines that mean it waits for an answer. null: the built-in ones.",
+        z.nullable(list(pattern)),
+      ),
+    }),
+    ssh: group('Other machines.', {
+      command: about("How the other machine's shell starts swarmtop.", text),
+    }),
+  },
+  'must be an object',
+);
+
+export type Config = z.infer<typeof configSchema>;
