@@ -16,6 +16,8 @@ export function addBuiltIns(program: Command): void {
     .action(async (folders: string[]) => {
       const all = { ...flags(), dir: [...(flags().dir ?? []), ...folders] };
       const interactive = process.stdin.isTTY && process.stdout.isTTY && !all.json && process.env.TERM !== 'dumb';
+      // tmux reports this as the pane's command, which is how other swarmtops know to pass the pane over.
+      if (interactive) process.title = 'swarmtop';
       try {
         await (interactive ? (await dashboard()).openDashboard(all) : (await listing()).showStatus(all));
       } catch (error) {
@@ -62,6 +64,10 @@ export function addBuiltIns(program: Command): void {
   add('task show', 'Show one task', 'task show 02-payment-api')
     .argument('<ref>', 'the task: its id, or the start of it')
     .action(async (ref: string) => (await listing()).showTask(flags(), ref));
+
+  add('agent list', 'List the agents, with their state and tmux pane', 'agent list').action(async () =>
+    (await listing()).listAgents(flags()),
+  );
 
   add('inbox list', 'List what waits for the owner, most urgent first', 'inbox list')
     .option('--all', 'with the snoozed and dismissed items')

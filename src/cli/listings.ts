@@ -77,13 +77,7 @@ export async function listTasks(flags: Flags, filter: { status?: string; agent?:
   warnOfErrors(swarm);
   if (flags.json) return printJson(tasks);
   const rows = tasks.map((task) => [task.ref, task.status, task.agent ?? '-', task.title]);
-  print(
-    rows.length > 0
-      ? table([['REF', 'STATUS', 'AGENT', 'TITLE'], ...rows])
-      : swarm.views.length > 0
-        ? 'No tasks.'
-        : NOTHING_FOUND,
-  );
+  printList(swarm, ['REF', 'STATUS', 'AGENT', 'TITLE'], rows, 'No tasks.');
 }
 
 export async function showTask(flags: Flags, ref: string): Promise<void> {
@@ -107,6 +101,15 @@ export async function showTask(flags: Flags, ref: string): Promise<void> {
   ]);
 }
 
+export async function listAgents(flags: Flags): Promise<void> {
+  const swarm = await readSwarm(flags);
+  const agents = viewsNamed(swarm, flags.source ?? null).flatMap((view) => view.agents);
+  warnOfErrors(swarm);
+  if (flags.json) return printJson(agents);
+  const rows = agents.map((agent) => [agent.ref, agent.state, agent.pane ?? '-', agent.activity ?? '']);
+  printList(swarm, ['REF', 'STATE', 'PANE', 'DOING'], rows, 'No agents.');
+}
+
 export async function listInbox(flags: Flags, all = false): Promise<void> {
   const swarm = await readSwarm(flags);
   const sources = viewsNamed(swarm, flags.source ?? null).map(({ source }) => source.id);
@@ -114,13 +117,7 @@ export async function listInbox(flags: Flags, all = false): Promise<void> {
   warnOfErrors(swarm);
   if (flags.json) return printJson(items.map((item) => publishItem(swarm, item)));
   const rows = items.map((item) => inboxRow(item, swarm.context.now()));
-  print(
-    rows.length > 0
-      ? table([['REF', 'KIND', 'HOLDS', 'AGE', 'TITLE'], ...rows])
-      : sources.length > 0
-        ? 'Nothing needs you.'
-        : NOTHING_FOUND,
-  );
+  printList(swarm, ['REF', 'KIND', 'HOLDS', 'AGE', 'TITLE'], rows, 'Nothing needs you.');
 }
 
 export async function showItem(flags: Flags, ref: string): Promise<void> {
@@ -151,6 +148,10 @@ const inboxRow = (item: InboxItem, now: number) => [
   shortAge(item.since, now) || '-',
   item.title,
 ];
+
+function printList(swarm: Swarm, heads: string[], rows: string[][], none: string): void {
+  print(rows.length > 0 ? table([heads, ...rows]) : swarm.views.length > 0 ? none : NOTHING_FOUND);
+}
 
 function printReport({ ref, title, body }: Task | InboxItem, rows: [string, string | null][]): void {
   print(table([[ref, title]]));

@@ -8,6 +8,7 @@ import { addBuiltIns } from './built-ins.ts';
 const GROUPS = {
   task: 'List tasks and act on them',
   inbox: 'See what waits for the owner',
+  agent: 'See the agents, and reach their tmux panes',
   bbs: "Read and write lite-team's message board",
   chat: 'Take part in the collective chat',
   loop: 'Run the team loop on GitHub, Gitea or Forgejo',

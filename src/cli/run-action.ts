@@ -1,6 +1,7 @@
 import { createInterface } from 'node:readline/promises';
 import type { Action, Channel, Inputs, Outcome } from '../model/action.ts';
 import { harmless } from '../model/text.ts';
+import { isPaneAction } from '../swarm/pane-actions.ts';
 import { perform } from '../swarm/perform.ts';
 import { print, printError, printJson } from './print.ts';
 import { actorOf, type Flags, hasTerminal, openSwarm, readSwarm } from './session.ts';
@@ -11,7 +12,10 @@ export async function runAction(action: Action, target: string | null, inputs: I
   const mayName = (kind: string) =>
     [flags.source, target?.includes(':') ? target : undefined].every((name) => name?.startsWith(kind) ?? true);
   const isLocalId = target !== null && action.kinds.length > 1 && !/^(.*:)?#?\d+(@.*)?$/.test(target);
-  await swarm.settle({ fetch: (kind) => action.kinds.includes(kind) && mayName(kind) && !isLocalId });
+  await swarm.settle({
+    fetch: (kind) => action.kinds.includes(kind) && mayName(kind) && !isLocalId,
+    panes: isPaneAction(action.name) || action.target === 'item',
+  });
   const request = { ...commonRequest(flags), action: action.name, source: flags.source ?? null, target, inputs };
   await report(await withChannel((channel) => perform(swarm, request, channel)), action.name, flags);
 }

@@ -32,7 +32,9 @@ export function createJob(
     (plan: Planner): Planner =>
     (files, view) => {
       if (expect === undefined || !subject) return plan(files, view);
-      const isSame = (other: Subject) => other.ref === subject.ref && revisionOf(other) === expect;
+      // An agent's revision is its pane, which no source's own view has.
+      const isSame = (other: Subject) =>
+        other.ref === subject.ref && ('state' in other || revisionOf(other) === expect);
       if ([view.tasks, view.messages, view.agents].some((all) => all.some(isSame))) return plan(files, view);
       return refuse(`${subject.ref} changed while you were deciding. Nothing was written; look again.`);
     };

@@ -9,6 +9,8 @@ import type { Swarm } from './swarm.ts';
 const BEAT_MS = 1000;
 /** In beats: looking for new sources; reading again for what only time changes; checking the watcher's word. */
 const EVERY = { discover: 2, age: 15, sweep: 120 };
+/** In beats, as each look starts a process: while some agent has a pane, and while none has. */
+const PANES_EVERY = { seated: 4, unseated: 10 };
 /** Long enough for a truncation and its write to be seen as one change. */
 const GATHER_MS = 4;
 /** Under a storm of writes, reading takes no more than one part in this many of the time. */
@@ -70,6 +72,7 @@ export function goLive(swarm: Swarm, onSnapshot: (snapshot: Snapshot) => void): 
     beats++;
     if (beats % EVERY.sweep === 0) for (const { reader } of [...swarm.sources, swarm.desk]) reader.distrust();
     if (beats % EVERY.age === 0 || watcher.needsPolling) swarm.changed(...swarm.sources);
+    if (beats % PANES_EVERY[swarm.panes.anySeated ? 'seated' : 'unseated'] === 0) void swarm.lookAtPanes();
     if (beats % EVERY.discover !== 0) return;
     await swarm.rediscover();
     if (!stopped) follow();
@@ -77,6 +80,7 @@ export function goLive(swarm: Swarm, onSnapshot: (snapshot: Snapshot) => void): 
 
   follow();
   swarm.changed();
+  void swarm.lookAtPanes();
   return () => {
     stopped = true;
     unsubscribe();

@@ -18,6 +18,7 @@ import { actionNamed } from './actions.ts';
 import { realPath } from './discover.ts';
 import { createJob, recordChange } from './job.ts';
 import { SNOOZE_MINUTES } from './own-actions.ts';
+import { isPaneAction } from './pane-actions.ts';
 import { select, targetOf } from './select.ts';
 import { itemKey, setAside } from './set-aside.ts';
 import type { Swarm } from './swarm.ts';
@@ -26,7 +27,7 @@ import type { Swarm } from './swarm.ts';
 export async function perform(swarm: Swarm, request: Request, channel: Channel): Promise<Outcome> {
   const action = actionNamed(request.action);
   if (!action) throw new SwarmError('usage', `There is no action "${request.action}".`);
-  if (!action.reads && !request.dryRun) checkWritable(swarm);
+  if (!action.reads && !request.dryRun && action.name !== 'jump') checkWritable(swarm);
   checkInputs(action, request.inputs);
   if (action.target === 'folder') return create(swarm, action, request, channel);
 
@@ -41,6 +42,8 @@ export async function perform(swarm: Swarm, request: Request, channel: Channel):
   }
   const confirmed = await confirm(swarm, action, request, selection, channel);
   if (action.target === 'item' && selection.item) return hideItem(swarm, request, selection, selection.item);
+  if (isPaneAction(action.name))
+    return (await import('./perform-on-pane.ts')).performOnPane(swarm, confirmed, selection);
 
   const open = swarm.sources.find(({ id }) => id === selection.view.source.id);
   if (!open) throw new SwarmError('failed', `The source ${selection.view.source.id} is gone.`);

@@ -9,6 +9,8 @@ import { Desk } from './desk.ts';
 import { discover, idOf } from './discover.ts';
 import { OpenSource } from './open-source.ts';
 import { ownOffer } from './own-actions.ts';
+import { paneOffer, withSendOption } from './pane-actions.ts';
+import { Panes } from './panes.ts';
 import { itemKey } from './set-aside.ts';
 
 export interface Reach {
@@ -21,6 +23,7 @@ export interface Reach {
 export class Swarm {
   sources: readonly OpenSource[] = [];
   readonly desk: Desk;
+  readonly panes: Panes;
   /** Problems of no source, such as those of the config. */
   readonly problems: Problem[] = [];
   private readonly drivers = new Map<SourceKind, Driver>();
@@ -32,6 +35,7 @@ export class Swarm {
     readonly reach: Reach,
   ) {
     this.desk = new Desk(context);
+    this.panes = new Panes(context);
   }
 
   static async open(context: Context, reach: Reach): Promise<Swarm> {
@@ -67,7 +71,7 @@ export class Swarm {
   }
 
   get views(): View[] {
-    return this.sources.map(({ view }) => view);
+    return this.sources.map(({ view }) => this.panes.overlay(view));
   }
 
   view(sourceId: string): View | undefined {
@@ -88,7 +92,8 @@ export class Swarm {
 
   offer(action: string, selection: Selection): Offer {
     const { kind } = selection.view.source;
-    const offer = ownOffer(action, selection) ?? this.drivers.get(kind)?.offer(action, selection);
+    const offer =
+      ownOffer(action, selection) ?? paneOffer(action, selection) ?? this.drivers.get(kind)?.offer(action, selection);
     return offer ?? { refusal: `${kind} has no ${action}` };
   }
 
@@ -106,16 +111,21 @@ export class Swarm {
   }
 
   /** For a command that runs once: loads what is not in files, and waits out any half-written file. */
-  async settle({ fetch }: { fetch: (kind: SourceKind) => boolean }): Promise<void> {
+  async settle({ fetch, panes = true }: { fetch: (kind: SourceKind) => boolean; panes?: boolean }): Promise<void> {
     const fetched = this.sources.filter(({ place, source }) => source.fetch && fetch(place.kind));
     await Promise.all(fetched.map(({ source }) => source.fetch?.()));
     this.changed(...fetched);
     for (let round = 0; round < 20; round++) {
       const unsettled = this.sources.filter(({ view, reader }) => view && reader.unsettled);
-      if (unsettled.length === 0) return;
+      if (unsettled.length === 0) break;
       await sleep(30);
       this.changed(...unsettled);
     }
+    if (panes) await this.lookAtPanes();
+  }
+
+  async lookAtPanes(): Promise<void> {
+    if (await this.panes.refresh(this.sources.map(({ view }) => view))) this.changed();
   }
 
   private assemble() {
@@ -127,7 +137,10 @@ export class Swarm {
       return !source || !hidden.has(itemKey(item, source));
     };
     const all = <T>(part: (view: View) => T[]) => ([] as T[]).concat(...views.map(part));
-    const wholeInbox = rankInbox([...all((view) => view.inbox), ...items]);
+    const wholeInbox = rankInbox([
+      ...all((view) => view.inbox),
+      ...items.map((item) => withSendOption(item, this.view(item.source))),
+    ]);
     const snapshot: Snapshot = {
       version: 1,
       sources,
