@@ -1,0 +1,154 @@
+/** OpenClaw's command line. A call takes seconds, so nobody should wait for one who need not. */
+import { basename } from 'node:path';
+import { isRecord } from '../files/json.ts';
+import type { Settings } from '../model/settings.ts';
+import { parseTime, SECOND } from '../model/time.ts';
+import type { Environment, Runner, RunResult } from './run.ts';
+
+/** A source's `Context` fits. */
+export interface Host {
+  run: Runner;
+  settings: Pick<Settings, 'openclaw'>;
+}
+
+export interface Instance {
+  root: string;
+  config: string;
+  /** The user's `OPENCLAW_*` variables describe this instance, and no other. */
+  isCurrent: boolean;
+}
+
+export interface Failure {
+  ok: false;
+  /** `down` and `starting` are the gateway's states; `missing` means that OpenClaw is not installed. */
+  cause: 'missing' | 'timeout' | 'cancelled' | 'down' | 'starting' | 'unknown-agent' | 'failed';
+  /** A lower-case phrase. Always in our own words: what OpenClaw prints can quote its config. */
+  message: string;
+}
+
+export interface AgentHealth {
+  id: string;
+  name: string | null;
+  sessions: number;
+  lastActiveMs: number | null;
+}
+
+export interface Session {
+  agent: string;
+  updatedMs: number | null;
+  /** Of its latest turn: `running`, `done`, `failed` and others. */
+  status: string | null;
+}
+
+export type Result<T = unknown> = ({ ok: true } & T) | Failure;
+
+export interface CallOptions {
+  /** Without it, the instance that the environment selects. */
+  instance?: Instance;
+  signal?: AbortSignal;
+  /** How long the gateway is waited for. */
+  timeoutMs?: number;
+}
+
+const GATEWAY_WAIT_MS = 15 * SECOND;
+/** The command itself is slow to start, the more so on a busy machine. */
+const START_UP_MS = 45 * SECOND;
+
+/** `ok` means that the gateway answers; an agent that is not in `agents` is one that it does not run. */
+export async function health(host: Host, options: CallOptions = {}): Promise<Result<{ agents: AgentHealth[] }>> {
+  const result = await call(host, ['health', '--json', ...waitFlag(options)], options, ({ ok }) => ok === true);
+  if (!result.ok) return result;
+  const agents = records(result.reply.agents).flatMap(({ agentId, name, sessions }) => {
+    const { count, recent } = isRecord(sessions) ? sessions : { count: 0, recent: [] };
+    const times = records(recent).flatMap(({ updatedAt }) => parseTime(updatedAt) ?? []);
+    const activity = { sessions: Number(count) || 0, lastActiveMs: times.length > 0 ? Math.max(...times) : null };
+    return typeof agentId === 'string' ? { id: agentId, name: textOrNull(name), ...activity } : [];
+  });
+  return { ok: true, agents };
+}
+
+/** Wakes an agent with a text. That starts a model turn, which costs money. */
+export async function wake(host: Host, agent: string, text: string, options: CallOptions = {}): Promise<Result> {
+  // A colon would address another session.
+  if (!/^[^\s:]+$/.test(agent)) return failure('unknown-agent', 'that is not an OpenClaw agent id');
+  const event = ['system', 'event', '--session-key', `agent:${agent}:main`, '--text', text, '--mode', 'now'];
+  const result = await call(host, [...event, '--json', ...waitFlag(options)], options, ({ ok }) => ok === true);
+  return result.ok ? { ok: true } : result;
+}
+
+/** The newest hundred sessions' metadata. They are read from disk, so this works with the gateway down. */
+export async function sessions(host: Host, options: CallOptions = {}): Promise<Result<{ sessions: Session[] }>> {
+  const isList = (reply: Reply) => Array.isArray(reply.sessions);
+  const result = await call(host, ['sessions', '--all-agents', '--json'], options, isList);
+  if (!result.ok) return result;
+  const found = records(result.reply.sessions).flatMap(({ key, agentId, updatedAt, status }) => {
+    const agent = textOrNull(agentId) ?? /^agent:([^:]+):/.exec(textOrNull(key) ?? '')?.[1];
+    return agent ? { agent, updatedMs: parseTime(updatedAt), status: textOrNull(status) } : [];
+  });
+  return { ok: true, sessions: found };
+}
+
+type Reply = Record<string, unknown>;
+
+const records = (value: unknown) => (Array.isArray(value) ? value.filter(isRecord) : []);
+const textOrNull = (value: unknown) => (typeof value === 'string' ? value : null);
+const failure = (cause: Failure['cause'], message: string): Failure => ({ ok: false, cause, message });
+const waitFlag = ({ timeoutMs = GATEWAY_WAIT_MS }: CallOptions) => ['--timeout', String(timeoutMs)];
+
+async function call(
+  { run, settings }: Host,
+  args: string[],
+  { instance, signal, timeoutMs = GATEWAY_WAIT_MS }: CallOptions,
+  isAnswer: (reply: Reply) => boolean,
+): Promise<Result<{ reply: Reply }>> {
+  const env = instance && environmentOf(instance);
+  const result = await run(settings.openclaw.command, args, { env, signal, timeoutMs: timeoutMs + START_UP_MS });
+  if (result.ending === 'missing') return failure('missing', 'openclaw is not installed');
+  if (result.ending === 'timeout') return failure('timeout', 'openclaw did not answer in time');
+  if (result.ending === 'cancelled') return failure('cancelled', 'the call to openclaw was cancelled');
+  const reply = replyIn(result.stdout) ?? replyIn(result.stderr);
+  if (reply?.status === 'starting') return failure('starting', "OpenClaw's gateway is still starting");
+  return reply && result.code === 0 && isAnswer(reply) ? { ok: true, reply } : explain(result, reply);
+}
+
+function environmentOf({ root, config, isCurrent }: Instance): Environment {
+  const paths = { OPENCLAW_STATE_DIR: root, OPENCLAW_CONFIG_PATH: config };
+  if (isCurrent) return paths;
+  // Another instance's address and credentials would send the call to its gateway.
+  const foreign = ['URL', 'PORT', 'TOKEN', 'PASSWORD'].map((name) => [`OPENCLAW_GATEWAY_${name}`, undefined]);
+  // A config that names no port gets one from its profile's name.
+  const profile = /^\.openclaw-([\w-]+)$/.exec(basename(root))?.[1];
+  return { ...Object.fromEntries(foreign), ...paths, OPENCLAW_PROFILE: profile };
+}
+
+/** The last JSON object that has lines to itself. Warnings, which may hold braces too, come before and after. */
+function replyIn(output: string): Reply | null {
+  let end = output.length;
+  for (const { index } of [...output.matchAll(/^\{/gm)].slice(-20).reverse()) {
+    const rest = output.slice(index, end);
+    end = index;
+    for (const candidate of [rest, rest.split('\n', 1)[0] ?? '', rest.slice(0, rest.indexOf('\n}') + 2)]) {
+      try {
+        const reply: Reply = JSON.parse(candidate);
+        if (['ok', 'status', 'sessions'].some((key) => key in reply)) return reply;
+      } catch {}
+    }
+  }
+  return null;
+}
+
+const KNOWN_FAILURES: readonly [RegExp, Failure['cause'], string][] = [
+  [/config is invalid|invalid config/i, 'failed', 'OpenClaw finds its config invalid (see `openclaw config validate`)'],
+  [/agent is unavailable|unknown agent/i, 'unknown-agent', "OpenClaw's gateway has no such agent"],
+  [/unauthori[sz]ed|token mi(ssing|smatch)|pairing required/i, 'failed', "OpenClaw's gateway refused the credentials"],
+  [/not reachable|ECONNREFUSED|gateway_transport_error/i, 'down', "OpenClaw's gateway is not reachable"],
+  [/Node(\.js)? .{0,80}(required|unsupported)|(requires|unsupported) Node/i, 'failed', 'OpenClaw needs a newer Node'],
+];
+
+function explain({ code, stderr }: RunResult, reply: Reply | null): Failure {
+  const said = reply?.error ? JSON.stringify(reply.error) : stderr.slice(-4096);
+  const known = KNOWN_FAILURES.find(([pattern]) => pattern.test(said));
+  if (known) return failure(known[1], known[2]);
+  const how = code === 0 ? 'gave an answer that swarmtop does not know' : `failed${code ? ` with code ${code}` : ''}`;
+  return failure('failed', `openclaw ${how} (\`openclaw doctor\` may say why)`);
+}
