@@ -1,8 +1,10 @@
 import type { System } from '../system.ts';
+import { rootAt, rootsAtHome } from './roots.ts';
 
 export const pond: System = {
   kind: 'pond',
-  find: () => [],
+  find: rootAt,
+  findAtHome: rootsAtHome,
   actions: [],
-  load: () => Promise.reject(new Error('pond is not written yet')),
+  load: async () => (await import('./driver.ts')).driver,
 };

@@ -1,0 +1,67 @@
+import { resolve } from 'node:path';
+import { isStalled } from '../../model/inbox.ts';
+import { newAgent } from '../../model/records.ts';
+import type { Agent, Fact, Task } from '../../model/snapshot.ts';
+import { localTime, MINUTE, toIso } from '../../model/time.ts';
+import type { Context } from '../system.ts';
+import type { Presence } from './presence.ts';
+import { LEADER, type Member, type Team } from './roster.ts';
+
+/** For longer than this after it was asked, "running" says nothing about now. */
+const PRESENCE_HOLDS_MS = 5 * MINUTE;
+
+export interface Crew {
+  source: string;
+  root: string;
+  members: readonly Member[];
+  team: Team | undefined;
+  presence: Presence | null;
+}
+
+export function agentsOf(crew: Crew, tasks: readonly Task[], context: Context, now: number): Agent[] {
+  const { source, root, members, team, presence } = crew;
+  const held = new Map(members.map(({ id }): [string, Task[]] => [id.toLowerCase(), []]));
+  for (const task of tasks) {
+    if (task.agent && (task.status === 'active' || task.status === 'failed')) {
+      held.get(task.agent.toLowerCase())?.push(task);
+    }
+  }
+  return members.map(({ id, name, workspace }) => {
+    const own = held.get(id.toLowerCase()) ?? [];
+    const active = own.filter(({ status }) => status === 'active');
+    const task = latest(active) ?? latest(own);
+    const session = presence?.sessions.find(({ agent }) => agent.toLowerCase() === id.toLowerCase());
+    const isRunning = presence && session?.status === 'running' && now - presence.at < PRESENCE_HOLDS_MS;
+    const stalled = task && isStalled(task, now, context.settings.thresholds.stalledMinutes);
+    const byTask = !task ? 'idle' : task.status === 'failed' ? 'failed' : stalled ? 'stalled' : 'active';
+    const facts: Fact[] = active.length > 1 ? [{ label: 'Claimed', value: `${active.length} tasks` }] : [];
+    if (presence && session) {
+      facts.push({ label: 'Last turn', value: `${session.status ?? 'unknown'}, as of ${localTime(presence.at)}` });
+    }
+    const folder = workspace?.replace(/^~(?=\/|$)/, () => context.home);
+    return newAgent(source, {
+      id,
+      name: name ?? team?.members.get(id)?.name ?? id,
+      role: team?.members.get(id)?.role ?? (id === LEADER ? 'leader' : null),
+      state: isRunning ? 'active' : byTask,
+      lastSeen: session?.updatedMs ? toIso(session.updatedMs) : null,
+      task: task?.id ?? null,
+      activity: task?.title ?? (isRunning ? 'in a turn' : null),
+      folder: resolve(root, folder ?? (id === LEADER ? 'workspace' : `workspace-${id.replace(/[^\w-]/g, '-')}`)),
+      facts,
+    });
+  });
+}
+
+function latest(tasks: readonly Task[]): Task | undefined {
+  const isLater = (task: Task, other: Task) => (task.updatedAt ?? '') > (other.updatedAt ?? '');
+  return tasks.reduce((best, task) => (best && !isLater(task, best) ? best : task), tasks[0]);
+}
+
+const EAGERNESS: Agent['state'][] = ['idle', 'failed', 'active', 'waiting', 'stalled', 'gone'];
+
+/** Who could take a task, best first: workers before the leader, whose job is to plan, and the free before the busy. */
+export function candidates(agents: readonly Agent[]): Agent[] {
+  const rank = ({ id, state }: Agent) => (id === LEADER ? EAGERNESS.length : 0) + EAGERNESS.indexOf(state);
+  return agents.toSorted((a, b) => rank(a) - rank(b));
+}

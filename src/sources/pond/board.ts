@@ -1,0 +1,69 @@
+/** Every task file of one root, as one list. */
+import { basename, join } from 'node:path';
+import type { Loaded, Reader } from '../../files/reader.ts';
+import { newProblem } from '../../model/records.ts';
+import type { Problem, Task } from '../../model/snapshot.ts';
+import { toIso } from '../../model/time.ts';
+import { instanceId, isTaskFile, TASKS_ENDING } from './roots.ts';
+import { parseTaskFile, type TaskFile, unusedId } from './task-file.ts';
+
+export class Board {
+  readonly folder: string;
+  /** The task files, the one that takes new tasks first. That one need not exist. */
+  paths: [string, ...string[]];
+  tasks: Task[] = [];
+  problems: Problem[] = [];
+  /** For a task whose id is taken in an earlier file: its id in its own. */
+  private renamed = new Map<string, string>();
+  private loaded: (Loaded<TaskFile> | null)[] = [];
+  private readonly instance: string | null;
+
+  constructor(
+    private readonly source: string,
+    root: string,
+  ) {
+    this.folder = join(root, 'team');
+    this.instance = instanceId(root);
+    this.paths = this.ordered([]);
+  }
+
+  idInFile = (id: string): string => this.renamed.get(id) ?? id;
+
+  read(reader: Reader): void {
+    const present = reader.list(this.folder).flatMap(({ name, path }) => (isTaskFile(name) ? path : []));
+    this.paths = this.ordered(present);
+    const loaded = this.paths.map((path) => reader.file(path, (text) => parseTaskFile(this.source, text, path)));
+    if (loaded.length === this.loaded.length && loaded.every((file, index) => file === this.loaded[index])) return;
+    this.loaded = loaded;
+    this.problems = [
+      ...loaded.flatMap((file) => (file?.outdated ? [] : (file?.value.problems ?? []))),
+      ...this.strays(),
+    ];
+    this.renamed = new Map();
+    const taken = new Map<string, number>();
+    const named = (task: Task): Task => {
+      const id = unusedId(task.id, taken);
+      if (id === task.id) return task;
+      this.renamed.set(id, task.id);
+      return { ...task, id, ref: `${this.source}:${id}` };
+    };
+    const dated = (file: Loaded<TaskFile>) =>
+      file.value.tasks.map((task) => (task.updatedAt ? task : { ...task, updatedAt: toIso(file.modifiedMs) }));
+    const tasks = loaded.flatMap((file) => (file ? dated(file) : []));
+    this.tasks = loaded.length > 1 ? tasks.map(named) : tasks;
+  }
+
+  private ordered(present: readonly string[]): [string, ...string[]] {
+    const usual = join(this.folder, `${(this.instance ?? 'default').replace(/[/\\]/g, '_')}${TASKS_ENDING}`);
+    const own = this.instance !== null || present.includes(usual) ? usual : (present[0] ?? usual);
+    return [own, ...present.filter((path) => path !== own)];
+  }
+
+  private strays(): Problem[] {
+    const [own, ...others] = this.paths;
+    const message = `Pond reads only ${basename(own)} in this instance, so it does not see these tasks`;
+    const remedy = `Move the tasks that still matter to ${basename(own)}.`;
+    const strays = this.instance === null ? [] : others;
+    return strays.map((path) => newProblem(this.source, { path, severity: 'warning', message, remedy }));
+  }
+}

@@ -1,0 +1,101 @@
+import { delimiter, dirname } from 'node:path';
+import type { FreshFiles } from '../../files/fresh.ts';
+import type { Reader } from '../../files/reader.ts';
+import { newProblem } from '../../model/records.ts';
+import type { Problem } from '../../model/snapshot.ts';
+import type { Instance } from '../../programs/openclaw.ts';
+import type { Context, Driver, Job, Live, PastChange, Place, Reading, Source } from '../system.ts';
+import { agentsOf } from './agents.ts';
+import { inboxOf, rosterProblems } from './attention.ts';
+import { Board } from './board.ts';
+import { type Config, readConfig } from './config.ts';
+import { offer } from './offers.ts';
+import { parsePresence, presencePath } from './presence.ts';
+import { instanceAt, TASKS_ENDING } from './roots.ts';
+import { LEADER, parseTeam, rosterOf } from './roster.ts';
+import { planUndo } from './undo.ts';
+
+export const driver: Driver = { open: (place, id, context) => new PondSource(place, id, context), offer };
+
+/** One OpenClaw instance root. */
+class PondSource implements Source {
+  private readonly instance: Instance;
+  private readonly board: Board;
+  private config: Config | undefined;
+
+  constructor(
+    place: Place,
+    private readonly id: string,
+    private readonly context: Context,
+  ) {
+    this.instance = instanceAt(place.path, context);
+    this.board = new Board(id, place.path);
+  }
+
+  scope = () => ({ folder: this.board.folder, inPlace: this.board.paths });
+
+  folders(): string[] {
+    const { root, config } = this.instance;
+    return [...new Set([root, this.board.folder, ...(this.config?.files ?? [config]).map((file) => dirname(file))])];
+  }
+
+  read(reader: Reader, now: number): Reading {
+    const { id, board, context, instance } = this;
+    const includeRoots = (context.env.OPENCLAW_INCLUDE_ROOTS ?? '').split(delimiter).filter(Boolean);
+    const expanded = includeRoots.map((root) => root.replace(/^~(?=\/|$)/, () => context.home));
+    const config = readConfig(instance.config, reader, expanded);
+    this.config = config;
+    board.read(reader);
+    const { tasks } = board;
+    const { members, nameless } = rosterOf(config.value);
+    const team = reader.file(`${board.paths[0].slice(0, -TASKS_ENDING.length)}.json`, parseTeam)?.value;
+    const cache = presencePath(context, instance.root);
+    const presence = (context.settings.openclaw.presence && reader.file(cache, parsePresence)?.value) || null;
+    const agents = agentsOf({ source: id, root: instance.root, members, team, presence }, tasks, context, now);
+    const standing = { tasks, agents, isRosterKnown: config.isWhole };
+
+    const warning = (message: string, remedy: string) =>
+      newProblem(id, { path: instance.config, severity: 'warning', message, remedy });
+    const problems = [
+      ...config.faults.map((fault) => newProblem(id, { ...fault, severity: 'error', remedy: 'Repair the $include.' })),
+      ...board.problems,
+      ...rosterProblems(id, instance.config, standing),
+    ];
+    if (nameless > 0) problems.push(warning('an entry of agents.list has no id', 'Give it an "id".'));
+    if (presence?.failure) {
+      problems.push(warning(`agents' presence is not current: ${presence.failure}`, 'Try `openclaw sessions`.'));
+    }
+    return {
+      source: { leader: LEADER, ...(team?.name && { name: team.name }), details: { isRosterKnown: config.isWhole } },
+      agents,
+      tasks,
+      inbox: inboxOf(standing, now, context.settings.thresholds.stalledMinutes),
+      problems,
+    };
+  }
+
+  async perform(job: Job) {
+    return (await import('./perform.ts')).perform(job, this.board, this.instance, this.context);
+  }
+
+  undo = (past: PastChange, files: FreshFiles) => planUndo(past, files);
+
+  start(live: Live): () => void {
+    const controller = new AbortController();
+    const { instance, context } = this;
+    // Even listing sessions makes OpenClaw write in its root.
+    if (context.settings.openclaw.presence && !context.readOnly) {
+      import('./poll-presence.ts')
+        .then(({ pollPresence }) => pollPresence(instance, context, controller.signal, live.changed))
+        // It was stopped, or its cache cannot be written. What is shown says how old it is.
+        .catch(() => {});
+    }
+    return () => controller.abort();
+  }
+
+  async diagnose(): Promise<Problem[]> {
+    const { encodingProblems, toolProblems } = await import('./diagnose.ts');
+    const tools = this.config?.isWhole ? toolProblems(this.id, this.instance.config, this.config.value) : [];
+    return [...tools, ...encodingProblems(this.id, this.board.paths)];
+  }
+}

@@ -1,0 +1,35 @@
+import type { Delivery } from '../../model/action.ts';
+import type { Change } from '../../model/plan.ts';
+import { type Failure, type Instance, wake } from '../../programs/openclaw.ts';
+import type { Context } from '../system.ts';
+
+/** Each call is a Node process of some hundred megabytes. */
+const AT_ONCE = 3;
+/** Whoever is next would fail in the same way, and as slowly. */
+const GENERAL: readonly Failure['cause'][] = ['missing', 'down', 'starting', 'timeout'];
+
+/** Best effort: the file is the truth. The change counts as told when all its recipients were. */
+export async function sendNotices({ data, tell }: Change, instance: Instance, context: Context): Promise<Delivery> {
+  if (!context.settings.openclaw.notices || context.env.SWARMTOP_NO_NOTICES) {
+    return { told: false, note: 'notices are switched off' };
+  }
+  const recipients = Array.isArray(data?.recipients) ? data.recipients.map(String) : [];
+  const failures = new Map<string, Failure>();
+  const queue = recipients.values();
+  const send = async () => {
+    for (const agent of queue) {
+      const general = [...failures.values()].find(({ cause }) => GENERAL.includes(cause));
+      const result = general ?? (await wake(context, agent, tell?.line ?? '', { instance }));
+      if (!result.ok) failures.set(agent, result);
+    }
+  };
+  await Promise.all(Array.from({ length: AT_ONCE }, send));
+
+  const told = recipients.filter((agent) => !failures.has(agent));
+  const heard = told.length > 0 ? [`${told.join(', ')} got a notice`] : [];
+  const causes = [...new Set([...failures.values()].map(({ message }) => message))].map((cause) => {
+    const missed = recipients.filter((agent) => failures.get(agent)?.message === cause);
+    return `no notice reached ${missed.join(', ')}: ${cause}`;
+  });
+  return { told: failures.size === 0, note: [...heard, ...causes].join('; ') };
+}

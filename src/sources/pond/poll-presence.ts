@@ -1,0 +1,40 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Reader, tryStat } from '../../files/reader.ts';
+import { writePrivately } from '../../files/write-file.ts';
+import { MINUTE, SECOND } from '../../model/time.ts';
+import { type Instance, type Session, sessions } from '../../programs/openclaw.ts';
+import type { Context } from '../system.ts';
+import { type Presence, parsePresence, presencePath } from './presence.ts';
+
+const EVERY_MS = 2 * MINUTE;
+/** The first frame comes first, and a popup that is closed at once starts nothing. */
+const FIRST_MS = SECOND;
+
+/** Dashboards share the cache, so that many of them ask no more often than one. It rejects when it is stopped. */
+export async function pollPresence(instance: Instance, context: Context, signal: AbortSignal, changed: () => void) {
+  const path = presencePath(context, instance.root);
+  for (let wait = FIRST_MS; ; wait = EVERY_MS / 4) {
+    await sleep(wait, undefined, { signal, ref: false });
+    const reader = new Reader(null);
+    const known = reader.readAll(() => reader.file(path, parsePresence)?.value);
+    if (!tryStat(instance.config) || (known && Math.abs(context.now() - known.triedAt) < EVERY_MS)) continue;
+    const result = await sessions(context, { instance, signal });
+    if (!result.ok && (result.cause === 'cancelled' || (result.cause === 'missing' && !known?.failure))) continue;
+    const triedAt = context.now();
+    const presence: Presence = result.ok
+      ? { at: triedAt, sessions: oneEach(result.sessions), triedAt, failure: null }
+      : { at: 0, sessions: [], ...known, triedAt, failure: result.cause === 'missing' ? null : result.message };
+    writePrivately(path, JSON.stringify({ version: 1, ...presence }));
+    changed();
+  }
+}
+
+/** An agent's newest session, running if any of its sessions is. */
+function oneEach(all: readonly Session[]): Session[] {
+  const oldestFirst = all.toSorted((a, b) => (a.updatedMs ?? 0) - (b.updatedMs ?? 0));
+  const newest = new Map(oldestFirst.map((session) => [session.agent, session]));
+  const running = new Set(all.filter(({ status }) => status === 'running').map(({ agent }) => agent));
+  return [...newest.values()].map((session) =>
+    running.has(session.agent) ? { ...session, status: 'running' } : session,
+  );
+}

@@ -1,0 +1,31 @@
+/** Which action may start from which state. The offers and the plans both ask here. */
+import type { Task } from '../../model/snapshot.ts';
+import { oneLine, shorten } from '../../model/text.ts';
+import type { TaskStatus } from '../../model/vocabulary.ts';
+
+const RULES = {
+  claim: { from: ['open'], only: 'an open task can be claimed' },
+  complete: { from: ['active'], only: 'a claimed task can be completed' },
+  fail: { from: ['open', 'active'], only: 'an open or claimed task can be marked failed' },
+  retry: { from: ['failed', 'skipped', 'active'], only: 'a failed or claimed task can be retried' },
+  swap: { from: ['failed', 'skipped', 'active'], only: 'a failed or claimed task can be swapped' },
+  skip: { from: ['open', 'active', 'failed'], only: 'an open, claimed or failed task can be skipped' },
+  reopen: { from: ['active', 'done', 'failed', 'skipped', 'unknown'], only: 'a task that is not open can be reopened' },
+} satisfies Record<string, { from: TaskStatus[]; only: string }>;
+
+export type Move = keyof typeof RULES;
+
+export const isMove = (action: string): action is Move => Object.hasOwn(RULES, action);
+
+/** A UUID says nothing to a person, so it is cut to a prefix that a command still takes. */
+export function labelOf({ id, title }: Pick<Task, 'id' | 'title'>): string {
+  return `"${shorten(oneLine(title), 60)}" (${/^[\da-f]{8}-[\da-f-]{27}$/i.test(id) ? id.slice(0, 8) : id})`;
+}
+
+export function whyNot(move: Move, task: Task): string | null {
+  const rule: { from: TaskStatus[]; only: string } = RULES[move];
+  if (rule.from.includes(task.status)) return null;
+  const held = `claimed${task.agent ? ` by ${task.agent}` : ''}`;
+  const state = task.status === 'active' ? held : task.status === 'unknown' ? 'in an unknown state' : task.status;
+  return `${labelOf(task)} is ${state}; only ${rule.only}.`;
+}
