@@ -1,0 +1,73 @@
+/** Who could take a task: by write scope, then capabilities, then load. */
+import type { Choice } from '../../model/action.ts';
+import type { Task } from '../../model/snapshot.ts';
+import { OUTPUTS } from './board.ts';
+import type { Details, Profile } from './details.ts';
+import { covers } from './scope.ts';
+
+export interface Fit extends Choice {
+  /** It may write all that the task needs, and has not failed at it yet. */
+  isSuited: boolean;
+}
+
+export type Ranker = (task: Task) => Fit[];
+
+/** Ranks everyone but the task's present owner, best first. */
+export function rankerOf({ profiles, tried }: Details, tasks: readonly Task[]): Ranker {
+  const triedBy = new Map(tried);
+  const loads = new Map<string, number>();
+  const owners = new Set<string>();
+  for (const { agent, status } of tasks) {
+    if (agent === null) continue;
+    owners.add(agent);
+    if (status === 'active') loads.set(agent.toLowerCase(), (loads.get(agent.toLowerCase()) ?? 0) + 1);
+  }
+  owners.delete('user');
+  const everyone = profiles.length > 0 ? profiles : [...owners].map((name) => ({ name, write: [], capabilities: [] }));
+  const ranked = new Map<string, Fit[]>();
+  return (task) => {
+    const outputs = task.facts.find(({ label }) => label === OUTPUTS)?.value.split(', ') ?? [];
+    const failed = triedBy.get(task.id) ?? [];
+    const key = JSON.stringify([task.agent, outputs, failed]);
+    const fits = ranked.get(key) ?? rank(everyone, task.agent, outputs, failed, loads);
+    ranked.set(key, fits);
+    return fits;
+  };
+}
+
+function rank(
+  everyone: readonly Profile[],
+  owner: string | null,
+  outputs: readonly string[],
+  failed: readonly string[],
+  loads: ReadonlyMap<string, number>,
+): Fit[] {
+  const present = everyone.find(({ name }) => name.toLowerCase() === owner?.toLowerCase());
+  const paths = [...(present?.write ?? []), ...outputs];
+  const skills = present?.capabilities.map((skill) => skill.toLowerCase()) ?? [];
+  const scored = everyone
+    .filter((profile) => profile !== present)
+    .map(({ name, write, capabilities }) => ({
+      name,
+      hasFailed: failed.includes(name),
+      covered: paths.filter((path) => write.some((scope) => covers(scope, path))).length,
+      shared: skills.filter((skill) => capabilities.some((own) => own.toLowerCase() === skill)).length,
+      load: loads.get(name.toLowerCase()) ?? 0,
+    }))
+    .sort(
+      (a, b) =>
+        Number(a.hasFailed) - Number(b.hasFailed) || b.covered - a.covered || b.shared - a.shared || a.load - b.load,
+    );
+  return scored.map(({ name, hasFailed, covered, shared, load }) => {
+    const reach =
+      covered === paths.length ? 'covers the write scope' : `${covered ? 'part of the' : 'other'} write scope`;
+    const notes = [
+      hasFailed && 'had it before',
+      paths.length > 0 && reach,
+      shared > 0 && (shared === skills.length ? 'same skills' : `${shared} of ${skills.length} skills`),
+      load === 0 ? 'idle' : `${load} running`,
+    ];
+    const isSuited = !hasFailed && (paths.length > 0 ? covered === paths.length : shared > 0);
+    return { value: name, note: notes.filter(Boolean).join(', '), isSuited };
+  });
+}

@@ -1,0 +1,50 @@
+import { lineEndOf, printableJson } from '../../../model/text.ts';
+import { type Field, isBlockText } from './fields.ts';
+import { parseFrontMatter } from './front-matter.ts';
+import { type Span, spanOf, textOf } from './values.ts';
+
+const PLAIN = /^[\p{L}\p{N}](?:[\p{L}\p{N} _./()'-]*[\p{L}\p{N}_.)])?$/u;
+/** What a YAML parser would take for a number, a date, a truth value or nothing. */
+const NOT_TEXT = /^(?:[\d_.e-]+|0[xob][\da-f_]+|true|false|yes|no|on|off|null|none)$/i;
+
+/** A value that both swarmtop and a strict YAML parser read back as it was given. */
+export function spell(value: string | number, quote: Span['quote'] = null): string {
+  const text = String(value);
+  if (quote === "'" && !/[\p{C}\u2028\u2029]/u.test(text)) return `'${text.replaceAll("'", "''")}'`;
+  const isPlain = typeof value === 'number' || (PLAIN.test(text) && !NOT_TEXT.test(text));
+  return isPlain && quote === null ? text : printableJson(text);
+}
+
+/** Replaces only the value: its quotes, its comment and the space around it stay. Repeats of the key follow suit. */
+export function replaceValue(text: string, last: Field, value: string | number): string {
+  let edited = text;
+  for (let field: Field | undefined = last; field; field = field.earlier) {
+    if (textOf(field) === String(value)) continue;
+    const { start, end, quote } = spanOf(field.rest);
+    const lineEnd = field.start + field.rest.length;
+    const comment = isBlockText(field) ? '' : edited.slice(field.start + end, lineEnd);
+    const before = edited.slice(0, field.start + start) + (start === 0 ? ' ' : '');
+    edited = before + spell(value, quote) + comment + edited.slice(field.end);
+  }
+  return edited;
+}
+
+/** Sets fields of the front matter. One that is missing is added at its end. */
+export function setFields(text: string, values: Record<string, string | number | undefined>): string {
+  let edited = text;
+  for (const [key, value] of Object.entries(values)) {
+    if (value === undefined) continue;
+    const { byKey, end } = parseFrontMatter(edited);
+    const field = byKey.get(key);
+    edited = field
+      ? replaceValue(edited, field, value)
+      : `${edited.slice(0, end)}${key}: ${spell(value)}${lineEndOf(edited)}${edited.slice(end)}`;
+  }
+  return edited;
+}
+
+/** Adds lines at the end of a file, in the file's own line ends. */
+export function withLines(text: string, ...lines: string[]): string {
+  const eol = lineEndOf(text);
+  return `${text}${text === '' || text.endsWith('\n') ? '' : eol}${lines.join(eol)}${eol}`;
+}

@@ -1,0 +1,86 @@
+/** `log.md` is free-form. Our own lines have a fixed shape, so that a note in one is never taken for an event. */
+import { oneLine, shorten } from '../../../model/text.ts';
+import { localTime, parseTime } from '../../../model/time.ts';
+
+export interface LogEvent {
+  action: string;
+  subject?: string;
+  fields?: Record<string, string | number | null | undefined>;
+  note?: string;
+}
+
+export interface Log {
+  /** By task: what its latest failure said, and how many of our changes to the task have followed it. */
+  failures: Map<string, { error: string; changesSince: number }>;
+  /** By task: the owner's retries and swaps, oldest first, with the agent that had it. */
+  decisions: Map<string, { action: string; from: string | null }[]>;
+  /** The latest accept or reject, unless a newer result has been logged since. */
+  verdict: { at: number | null } | null;
+  /** The time of the first line read, where the log goes further back than that. */
+  cutAt: number | null;
+}
+
+const word = (text: string) => (/^[\p{L}\p{N}_./-]+$/u.test(text) ? text : JSON.stringify(oneLine(text)));
+
+export function logLine(now: number, actor: string, { action, subject, fields, note }: LogEvent): string {
+  const pairs = Object.entries({ ...fields, by: actor }).flatMap(([key, value]) =>
+    value === null || value === undefined ? [] : `${key}=${word(String(value))}`,
+  );
+  const head = [action, ...(subject === undefined ? [] : [word(subject)]), ...pairs].join(' ');
+  return `- ${localTime(now)} ${head}${note ? `: ${oneLine(note)}` : ''}\n`;
+}
+
+const WORD = String.raw`[^\s:="]+|"(?:[^"\\]|\\.)*"`;
+const OURS = new RegExp(
+  String.raw`^(\w+)(?: (${WORD}))?(?: from=(${WORD}))?(?: \w+=(?:${WORD})){0,4} by=(?:${WORD})(?:: (.*))?$`,
+);
+const TIME =
+  /^[-*|\s[]*(\d{4}[-/]\d\d?[-/]\d\d?(?:[T ]\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:?\d\d)?)?)?[\]|:\s]*/;
+const FAILURE = /(?<![\w-])(?:fail(?:ed|ure|s)?|error|escalat\w+|time[d ]{0,2}out)(?![\w-])|失败|超时|❌/i;
+const VERDICT = /(?<![\w-])(?:accept(?:ed)?|appl(?:y|ied)|reject(?:ed)?)(?![\w-])|已接受|已拒绝/i;
+const UNDECIDED = /wait|pending|review|\bnot\b|accept\W+(?:or\W+)?reject|[等待未]/i;
+const NEW_RESULT = /merger|candidate/i;
+const unquoted = (text: string) => (text[0] === '"' ? text.slice(1, -1).replace(/\\(.)/g, '$1') : text);
+
+export function parseLog({ text, start }: { text: string; start: number }): Log {
+  const log: Log = { failures: new Map(), decisions: new Map(), verdict: null, cutAt: null };
+  for (const line of text.split('\n')) {
+    const [lead = '', time] = TIME.exec(line) ?? [];
+    const event = line.slice(lead.length).trim();
+    if (start > 0) log.cutAt ??= parseTime(time);
+    const ours = OURS.exec(event);
+    if (ours && noteOurs(log, ours)) continue;
+    const colon = event.search(/: |：/);
+    const head = colon === -1 ? event : event.slice(0, colon);
+    const failed = FAILURE.test(head);
+    if (!failed && VERDICT.test(head) && !UNDECIDED.test(head)) log.verdict = { at: parseTime(time) };
+    else if (NEW_RESULT.test(head)) log.verdict = null;
+    else if (failed || FAILURE.test(event))
+      noteFailure(log, head, colon === -1 ? event : event.slice(colon + 1).trim());
+  }
+  return log;
+}
+
+const OUR_ACTIONS = /^(?:add|claim|done|failed|escalate|retry|swap_agent|skip|user_takeover|reopen|mode|abort|undo)$/;
+
+function noteOurs(log: Log, [, action = '', subject = '', from, note]: RegExpExecArray): boolean {
+  if (!OUR_ACTIONS.test(action)) return false;
+  const id = unquoted(subject);
+  const decisions = log.decisions.get(id) ?? [];
+  const failure = log.failures.get(id);
+  if (note && (action === 'failed' || action === 'escalate')) log.failures.set(id, { error: note, changesSince: 0 });
+  else if (failure && action !== 'escalate') failure.changesSince += action === 'undo' ? -1 : 1;
+  if (action === 'undo' && (note === 'retry' || note === 'swap')) decisions.pop();
+  if (action === 'retry' || action === 'swap_agent') decisions.push({ action, from: from ? unquoted(from) : null });
+  log.decisions.set(id, action === 'add' ? [] : decisions);
+  return true;
+}
+
+/** Any word before the colon may be the task; after it, other tasks are only mentioned. */
+function noteFailure(log: Log, head: string, detail: string): void {
+  const wordsOf = (text: string) => text.replace(/\btask(?:_id)?=/g, '').match(/[\p{L}\p{N}_=-]+/gu) ?? [];
+  const named = wordsOf(head).filter((each) => !FAILURE.test(each));
+  const error = shorten(detail, 2000);
+  for (const name of named.length > 0 ? named : wordsOf(detail).slice(0, 1))
+    log.failures.set(name, { error, changesSince: 0 });
+}

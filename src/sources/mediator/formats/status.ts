@@ -1,0 +1,33 @@
+import { statusWord } from '../../../model/vocabulary.ts';
+
+export const MARKS = {
+  pending: '⏳',
+  in_progress: '🟡',
+  done: '✅',
+  failed: '❌',
+  blocked: '⏸️',
+  skipped: '⤼',
+} as const;
+
+export type Status = keyof typeof MARKS;
+export const STATUSES = Object.keys(MARKS) as Status[];
+
+const SYNONYMS: Record<Status, string> = {
+  pending: 'todo to_do open queued not_started 待处理 待办 未开始',
+  in_progress: 'inprogress running active doing started wip 进行中',
+  done: 'completed complete finished 完成 已完成',
+  failed: 'fail failure error 失败',
+  blocked: '阻塞 已阻塞',
+  skipped: 'skip 跳过 已跳过',
+};
+
+const BY_WORD = new Map(
+  STATUSES.flatMap((status) => [status, ...SYNONYMS[status].split(' ')].map((word) => [word, status] as const)),
+);
+
+/** From a word in any spelling, with or without a mark, or from a mark alone. */
+export function statusOf(text: string): Status | null {
+  const word = statusWord(text);
+  if (word !== '') return BY_WORD.get(word) ?? null;
+  return STATUSES.find((status) => text.includes(MARKS[status].replace('\ufe0f', ''))) ?? null;
+}

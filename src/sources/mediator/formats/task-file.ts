@@ -1,0 +1,85 @@
+import { ParseError } from '../../../model/errors.ts';
+import type { Problem } from '../../../model/snapshot.ts';
+import { shorten } from '../../../model/text.ts';
+import { statusWord } from '../../../model/vocabulary.ts';
+import { stemOf } from '../layout.ts';
+import type { Field } from './fields.ts';
+import { type FrontMatter, parseFrontMatter } from './front-matter.ts';
+import { STATUSES, type Status, statusOf } from './status.ts';
+import { listOf, mapOf, textOf } from './values.ts';
+
+export type Flaw = Pick<Problem, 'line' | 'message' | 'remedy'>;
+
+export interface TaskFile {
+  path: string;
+  id: string;
+  title: string;
+  owner: string | null;
+  /** `null` for a word that is no status; `written` has the word. */
+  status: Status | null;
+  written: string;
+  attempts: number;
+  /** As written: a dependency may be named by its number alone. */
+  dependsOn: string[];
+  dependsLine: number | null;
+  outputs: string[];
+  nextSteps: string[];
+  gate: { status: string; notes: string[] };
+  body: string;
+  flaws: Flaw[];
+}
+
+const NOTHING = /^(?:none|n\/a|-|—|无)?$/i;
+
+export function parseTaskFile(text: string, path: string): TaskFile {
+  const matter = parseFrontMatter(text);
+  const { byKey } = matter;
+  if (!byKey.has('id') && !byKey.has('title') && !byKey.has('status')) {
+    throw new ParseError(1, 'the front matter has no id, title or status', 'Put it at the top of the file.');
+  }
+  const id = textOf(byKey.get('id')).trim() || stemOf(path);
+  const owner = textOf(byKey.get('owner')).replace(/^@/, '');
+  const written = textOf(byKey.get('status'));
+  const status = statusOf(written);
+  const attempts = /^\d{1,9}(?!\d)|^$/.exec(textOf(byKey.get('attempts')));
+  const depends = byKey.get('depends_on');
+  return {
+    path,
+    id,
+    title: textOf(byKey.get('title'), true) || (/^#+ +(\S.*)/m.exec(text)?.[1] ?? id),
+    owner: NOTHING.test(owner) ? null : owner,
+    status,
+    written,
+    attempts: Number(attempts?.[0] ?? 0),
+    dependsOn: listOf(depends).filter((name) => !NOTHING.test(name)),
+    dependsLine: depends?.line ?? null,
+    outputs: listOf(byKey.get('outputs')),
+    nextSteps: listOf(byKey.get('next_steps'), true),
+    gate: gateOf(byKey.get('quality_gate')),
+    body: text.slice(matter.bodyStart).trim().replaceAll('\r\n', '\n'),
+    flaws: flawsOf(matter, status, attempts !== null),
+  };
+}
+
+function gateOf(field: Field | undefined): TaskFile['gate'] {
+  const gate = mapOf(field);
+  const word = statusWord(textOf(gate.size > 0 ? gate.get('status') : field));
+  return { status: statusOf(word) === 'failed' ? 'failed' : word, notes: listOf(gate.get('notes'), true) };
+}
+
+function flawsOf({ byKey, strays }: FrontMatter, status: Status | null, hasCount: boolean): Flaw[] {
+  const flaws: Flaw[] = [];
+  const add = (line: number, message: string, remedy: string) => flaws.push({ line, message, remedy });
+  const field = byKey.get('status');
+  if (status === null) {
+    const word = shorten(textOf(field), 60);
+    const message = word ? `the status "${word}" is unknown` : 'the task has no status';
+    add(field?.line ?? 1, message, `Set status to one of ${STATUSES.join(', ')}.`);
+  }
+  if (field?.earlier && statusOf(textOf(field.earlier)) !== status) {
+    add(field.line, `the status is also given on line ${field.earlier.line}; this one counts`, 'Remove one.');
+  }
+  if (!hasCount) add(byKey.get('attempts')?.line ?? 1, 'attempts is not a count; it reads as 0', 'Write a number.');
+  if (strays[0] !== undefined) add(strays[0], 'this line is no field, and is not read', 'Write it as key: value.');
+  return flaws;
+}

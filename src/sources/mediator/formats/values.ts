@@ -1,0 +1,123 @@
+/** What a field holds, read as the kind of value that the caller expects. */
+import { type Field, type Fields, isBlockText, parseFields } from './fields.ts';
+
+/** A value within its line, without the space and the comment around it. */
+export interface Span {
+  start: number;
+  end: number;
+  quote: '"' | "'" | null;
+}
+
+/** In prose, `#41` is text; only `# so` starts a comment. */
+export function spanOf(text: string, isProse = false): Span {
+  const start = text.length - text.trimStart().length;
+  const quote = text[start];
+  if (quote === '"' || quote === "'") {
+    const end = closingQuote(text, start, /\s*$|\s+#/y);
+    if (end !== -1) return { start, end: end + 1, quote };
+  }
+  const comment = text.search(isProse ? /\s#(\s|$)/ : /\s#/);
+  const end = (comment === -1 ? text : text.slice(0, comment)).trimEnd().length;
+  return { start: Math.min(start, end), end, quote: null };
+}
+
+/** Only a quote before `follows` closes, so that the one in `'the user's cart'` is an apostrophe. */
+function closingQuote(text: string, start: number, follows: RegExp): number {
+  const quote = text[start];
+  let escaped = -1;
+  for (let at = start + 1; at < text.length; at++) {
+    const isEscape = quote === '"' ? text[at] === '\\' : text[at] === "'" && text[at + 1] === "'";
+    if (isEscape) at++;
+    follows.lastIndex = at + 1;
+    if (text[at] !== quote || !follows.test(text)) continue;
+    if (!isEscape) return at;
+    escaped = at;
+  }
+  return escaped;
+}
+
+function unquote(quoted: string): string {
+  if (quoted[0] === "'") return quoted.slice(1, -1).replaceAll("''", "'");
+  try {
+    return JSON.parse(quoted);
+  } catch {
+    return quoted.slice(1, -1).replaceAll('\\"', '"');
+  }
+}
+
+function scalar(text: string, isProse: boolean): string {
+  const { start, end, quote } = spanOf(text, isProse);
+  const value = text.slice(start, end);
+  return quote ? unquote(value) : value === '~' || value === 'null' ? '' : value;
+}
+
+/** Empty for a field that is missing. */
+export function textOf(field: Field | undefined, isProse = false): string {
+  if (!field) return '';
+  if (field.below.length === 0) return isBlockText(field) ? '' : scalar(field.rest, isProse);
+  const below = field.below.map((line) => line.trim()).join(' ');
+  return isBlockText(field) ? below : scalar(`${withoutComment(field.rest, isProse)} ${below}`, isProse);
+}
+
+const withoutComment = (line: string, isProse: boolean) => line.slice(0, spanOf(line, isProse).end);
+
+/** `[a, b]`, block items, `a, b` or one bare value. Bare prose is one item, whatever commas it has. */
+export function listOf(field: Field | undefined, isProse = false): string[] {
+  if (!field || field.rest === ' []') return [];
+  const first = field.rest.trim();
+  const lines = first === '' || first[0] === '#' ? field.below : [field.rest, ...field.below];
+  const opening = lines[0]?.trimStart() ?? '';
+  let items: string[];
+  if (opening[0] === '[') items = splitItems(lines.join('\n').trimStart().slice(1), ']');
+  else if (BULLET.test(opening)) items = blockItems(lines).map((item) => scalar(item, isProse));
+  else if (isProse || isBlockText(field)) items = [textOf(field, true)];
+  else items = splitItems(lines.join(','), null);
+  return items.filter((item) => item !== '');
+}
+
+const BULLET = /^(?:-|\*(?=\s))/;
+
+function blockItems(lines: readonly string[]): string[] {
+  const items: string[] = [];
+  for (const line of lines) {
+    const content = line.trim();
+    items.push(BULLET.test(content) ? content.slice(1) : `${items.pop()} ${content}`);
+  }
+  return items;
+}
+
+/** Splits at the commas that are outside quotes and brackets, up to `closer`. */
+function splitItems(text: string, closer: string | null): string[] {
+  const items: string[] = [];
+  let item = '';
+  let depth = 0;
+  let mayQuote = true;
+  for (let at = 0; at < text.length; at++) {
+    const char = text.charAt(at);
+    if (item === '' && mayQuote && (char === '"' || char === "'")) {
+      const end = closingQuote(text, at, /\s*(?:[,，、\]}#]|$)/y);
+      mayQuote = end !== -1;
+      item = text.slice(at, Math.max(at, end) + 1);
+      at = Math.max(at, end);
+    } else if (char === '#' && /\s/.test(text.charAt(at - 1)) && !/\d/.test(text.charAt(at + 1))) {
+      at = `${text}\n`.indexOf('\n', at);
+    } else if (depth === 0 && char === closer) break;
+    else if (depth === 0 && ',，、'.includes(char)) {
+      items.push(item);
+      item = '';
+    } else if (item !== '' || char.trim() !== '') {
+      if (char === '[' || char === '{') depth++;
+      if (char === ']' || char === '}') depth = Math.max(0, depth - 1);
+      item += char === '\n' ? ' ' : char;
+    }
+  }
+  return [...items, item].map((each) => scalar(each, true));
+}
+
+/** The fields under a field, as a block or as `{a: 1, b: 2}`. */
+export function mapOf(field: Field | undefined): Fields['byKey'] {
+  if (!field) return new Map();
+  const rest = field.rest.trimStart();
+  const lines = rest[0] === '{' ? splitItems([rest.slice(1), ...field.below].join('\n'), '}') : field.below;
+  return parseFields(lines.join('\n'), 0, undefined, field.line + (rest[0] === '{' ? 0 : 1)).byKey;
+}

@@ -1,0 +1,35 @@
+import { join } from 'node:path';
+
+export type Layout = ReturnType<typeof layoutOf>;
+
+/** Where an agent team keeps its files. */
+export function layoutOf(project: string) {
+  const team = join(project, '.agent-team');
+  return {
+    project,
+    team,
+    tasks: join(team, 'tasks'),
+    index: join(team, 'tasks/index.md'),
+    log: join(team, 'log.md'),
+    state: join(team, 'state.md'),
+    candidate: join(team, 'candidate.md'),
+    escalations: join(team, 'escalations'),
+    forks: join(team, 'forks'),
+    snapshots: join(team, 'snapshots'),
+    agents: join(project, '.claude/agents'),
+    readme: join(project, 'README.md'),
+  };
+}
+
+export const isMarkdown = (name: string): boolean => name[0] !== '.' && name.slice(-3).toLowerCase() === '.md';
+
+export const isAbortReport = (name: string): boolean => name.startsWith('abort-report-') && isMarkdown(name);
+
+/** A Markdown file's name without its folder and ending. */
+export const stemOf = (path: string): string => path.slice(path.lastIndexOf('/') + 1, -3);
+
+/** Any text as part of a file's name: letters, digits and hyphens, well within the 255 bytes that a name may have. */
+export function slugOf(text: string): string {
+  const words = text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? ['task'];
+  return [...words.join('-')].slice(0, 40).join('').replace(/-$/, '');
+}

@@ -1,0 +1,141 @@
+/** The actions that move one task: its file, its row in the index, the answer to its escalation, and the log. */
+import { type Inputs, textInput } from '../../../model/action.ts';
+import { isRefusal, misuse, type Plan, type Refusal, refuse } from '../../../model/plan.ts';
+import type { Task } from '../../../model/snapshot.ts';
+import { harmless, listSome, oneLine } from '../../../model/text.ts';
+import { localTime } from '../../../model/time.ts';
+import { OWNER } from '../../../model/vocabulary.ts';
+import { setFields, withLines } from '../formats/edit-fields.ts';
+import type { Answer } from '../formats/escalation-file.ts';
+import type { LogEvent } from '../formats/log-file.ts';
+import { parseTaskFile } from '../formats/task-file.ts';
+import { openEscalation } from '../team.ts';
+import { TRANSITIONS, type Transition, whyNot } from '../transitions.ts';
+import { answerEdits } from './answers.ts';
+import {
+  agentNamed,
+  freshTask,
+  indexEdits,
+  logEdit,
+  modeEdit,
+  RESUME,
+  readyAfter,
+  rowOf,
+  type Scene,
+} from './scene.ts';
+
+export type TaskAction = Exclude<Transition, 'escalate'>;
+
+interface Move {
+  summary: string;
+  event: LogEvent;
+  fields?: { owner?: string; attempts?: number };
+  hint?: string;
+  /** For the moves that are the owner's decisions: the answer, and the same in words. */
+  decision?: { answer: Answer; words: string };
+}
+
+export function changeTask(scene: Scene, action: TaskAction, id: string, inputs: Inputs): Plan {
+  const fresh = freshTask(scene, id);
+  if (isRefusal(fresh)) return fresh;
+  const { task, file } = fresh;
+  const refusal = whyNot(action, task, scene.view.tasks);
+  if (refusal !== null) return refuse(refusal);
+  const move = moveFor(scene, action, task, inputs);
+  if (isRefusal(move)) return move;
+
+  const status = TRANSITIONS[action].to;
+  const edited = setFields(fresh.text, { status, ...move.fields });
+  const text = move.hint === undefined ? edited : withHint(edited, move.hint, scene.now);
+  const row = rowOf(id, parseTaskFile(text, file.path), file);
+  const wasReady = new Set(readyAfter(scene.view.tasks, []));
+  const freed = readyAfter(scene.view.tasks, [row]).filter((other) => other !== id && !wasReady.has(other));
+  const { decision } = move;
+  return {
+    summary: move.summary + (freed.length > 0 ? `; ${listSome(freed)} ${freed.length === 1 ? 'is' : 'are'} ready` : ''),
+    subject: id,
+    edits: [
+      { op: 'write', path: file.path, text },
+      ...indexEdits(scene, [row]),
+      ...(action === 'takeover' ? [modeEdit(scene, 'commander')] : []),
+      ...(decision ? answerEdits(scene, id, decision.answer, row) : []),
+      logEdit(scene, { ...move.event, subject: id }),
+    ],
+    data: { nativeStatus: status, agent: row.owner, attempts: row.attempts, freed, ...decision?.answer },
+    tell: decision && { agent: null, line: `${RESUME} ${oneLine(decision.words)}` },
+    warnings: action === 'complete' && file.gate.status === 'failed' ? [`The quality gate of ${id} says failed.`] : [],
+  };
+}
+
+/** Quoted line by line, so that no line of it can start a heading or a block of fields. */
+function withHint(text: string, hint: string, now: number): string {
+  const lines = harmless(hint.trim()).split('\n');
+  return withLines(
+    text,
+    '',
+    `## Hint from the owner (${localTime(now)})`,
+    lines.map((line) => `> ${line}`).join(text.includes('\r\n') ? '\r\n' : '\n'),
+  );
+}
+
+function moveFor(scene: Scene, action: TaskAction, task: Task, inputs: Inputs): Move | Refusal {
+  const { id } = task;
+  const note = textInput(inputs, 'note');
+  const decide = (answer: Answer, words: string) => ({
+    answer: note === undefined ? answer : { ...answer, note },
+    words: `The owner decided: ${words}${note === undefined ? '' : ` (${note})`}. The task files are already updated.`,
+  });
+  switch (action) {
+    case 'claim': {
+      const given = textInput(inputs, 'agent') ?? (scene.actor.isOwner ? task.agent : scene.actor.name);
+      if (given === null) return misuse(`${id} has no owner. Say who takes it with --agent.`);
+      const owner = agentNamed(scene, given);
+      if (typeof owner !== 'string') return owner;
+      const fields = owner === task.agent ? {} : { owner };
+      return { summary: `Claimed ${id} for ${owner}`, fields, event: { action: 'claim', fields: { owner } } };
+    }
+    case 'complete':
+      return { summary: `Completed ${id}`, event: { action: 'done' } };
+    case 'fail': {
+      const event = { action: 'failed', fields: { attempts: task.attempts }, note: textInput(inputs, 'reason') };
+      return { summary: `Marked ${id} failed`, event };
+    }
+    case 'retry':
+      return {
+        summary: `Put ${id} back in the queue`,
+        fields: task.attempts === 0 ? {} : { attempts: 0 },
+        hint: note,
+        event: { action: 'retry', note },
+        decision: decide({ user_decision: 'retry' }, `retry ${id}`),
+      };
+    case 'swap': {
+      const owner = agentNamed(scene, textInput(inputs, 'agent') ?? '');
+      if (typeof owner !== 'string') return owner;
+      if (owner === OWNER) return refuse(`The scheduler cannot dispatch to you. Take ${id} over instead.`);
+      if (owner.toLowerCase() === task.agent?.toLowerCase()) return refuse(`${id} already belongs to ${owner}.`);
+      // Attempts survive a swap, so that passing a task around cannot retry it for ever.
+      return {
+        summary: `Handed ${id} to ${owner}`,
+        fields: { owner },
+        event: { action: 'swap_agent', fields: { from: task.agent, to: owner } },
+        decision: decide({ user_decision: 'swap_agent', new_agent: owner }, `swap ${id} to ${owner}`),
+      };
+    }
+    case 'skip': {
+      const decision = decide({ user_decision: 'skip' }, `skip ${id}`);
+      return { summary: `Skipped ${id}`, event: { action: 'skip', note }, decision };
+    }
+    case 'takeover':
+      return {
+        summary: `Took over ${id}, in commander mode`,
+        fields: { owner: OWNER },
+        event: { action: 'user_takeover', fields: { from: task.agent, mode: 'commander' } },
+        decision: decide({ user_decision: 'user_takeover' }, `to take over ${id}, in commander mode`),
+      };
+    case 'reopen': {
+      const move = { summary: `Reopened ${id}`, event: { action: 'reopen' } };
+      if (scene.actor.isOwner) return { ...move, decision: decide({ user_decision: 'retry' }, `reopen ${id}`) };
+      return openEscalation(scene.team, id, task.agent) ? refuse(`${id} waits for the owner's decision.`) : move;
+    }
+  }
+}

@@ -1,0 +1,54 @@
+/** What to do about a failed task, and why. */
+import { graphOf } from '../../model/graph.ts';
+import type { Task } from '../../model/snapshot.ts';
+import { listSome } from '../../model/text.ts';
+import type { Reason } from './actions.ts';
+import type { Fit } from './candidates.ts';
+
+export interface Failure {
+  /** `null` where nothing says what kind it was. */
+  reason: Reason | null;
+  retries: number;
+  swaps: number;
+  isOwnerGone: boolean;
+  best: Fit | undefined;
+}
+
+type Option = 'retry' | 'swap' | 'skip' | 'takeover';
+
+export function skipAdvice(task: Task, tasks: readonly Task[]): string {
+  const freed = graphOf(tasks).freedBy(task.id);
+  return freed.length > 0 ? `frees ${listSome(freed.map(({ id }) => id))}` : 'give it up; it frees nothing';
+}
+
+export const swapAdvice = ({ value, note }: Fit): string => `to ${value}: ${note}`;
+
+/** The options with their advice, the recommended one first. */
+export function recommend(task: Task, tasks: readonly Task[], failure: Failure): Record<string, string> {
+  const advice = {
+    retry: 'attempts start again, with a hint if you give one',
+    ...(failure.best && { swap: swapAdvice(failure.best) }),
+    skip: skipAdvice(task, tasks),
+    takeover: 'do it yourself, in commander mode',
+  };
+  const [first, why] = choose(failure);
+  const shown = first === 'swap' || first === 'skip' ? [advice[first], why].filter(Boolean).join('; ') : why;
+  return Object.assign({ [first]: '' }, advice, { [first]: shown });
+}
+
+function choose({ reason, retries, swaps, isOwnerGone, best }: Failure): [Option, string] {
+  if (isOwnerGone)
+    return best ? ['swap', 'its agent is gone'] : ['takeover', 'its agent is gone, and there is no other'];
+  if (reason === 'deadlock') return ['skip', 'another attempt would meet the same deadlock'];
+  if (retries > 0 && swaps > 0) return ['takeover', 'a retry and a swap have both failed'];
+  if (retries > 0) {
+    return best?.isSuited
+      ? ['swap', 'a retry has failed already']
+      : ['takeover', 'a retry failed, and no other agent fits'];
+  }
+  if (reason === 'agent_request') return ['retry', 'the agent asked for help: answer in the hint'];
+  if (reason === 'timeout') return ['retry', 'a time-out often passes'];
+  if (swaps > 0) return ['retry', 'a swap did not help, so give a hint and fresh attempts'];
+  if (reason !== 'max_attempts') return ['retry', 'it has attempts left'];
+  return best?.isSuited ? ['swap', ''] : ['retry', 'no other agent fits, so give a hint'];
+}

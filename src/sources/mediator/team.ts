@@ -1,0 +1,93 @@
+import type { Loaded, Parser, Reader } from '../../files/reader.ts';
+import { LIMITS } from '../../model/limits.ts';
+import type { Mode } from './actions.ts';
+import { type AgentFile, parseAgentFile } from './formats/agent-file.ts';
+import { type Candidate, isSettled, parseCandidate } from './formats/candidate-file.ts';
+import { type Escalation, parseEscalation } from './formats/escalation-file.ts';
+import { type Log, parseLog } from './formats/log-file.ts';
+import { parseState, type State } from './formats/state-file.ts';
+import { parseTaskFile, type TaskFile } from './formats/task-file.ts';
+import { NO_CONFIG, parseTeamConfig, type TeamConfig } from './formats/team-config.ts';
+import { isAbortReport, isMarkdown, type Layout, stemOf } from './layout.ts';
+
+/** What an agent team's files hold. */
+export interface Team {
+  layout: Layout;
+  taskFiles: Loaded<TaskFile>[];
+  /** The names of the task files that have never been readable. */
+  unreadable: Set<string>;
+  agents: AgentFile[];
+  config: TeamConfig;
+  state: State | null;
+  mode: Mode | null;
+  log: Log;
+  /** Each task's latest escalation. */
+  escalations: Map<string, StoredEscalation>;
+  /** The result that waits for the owner. */
+  candidate: Loaded<Candidate> | null;
+  abortReports: number;
+}
+
+export interface StoredEscalation {
+  path: string;
+  escalation: Escalation;
+}
+
+const NO_LOG = parseLog({ text: '', start: 0 });
+const isDefinition = (name: string) => isMarkdown(name) && !/^(?:index|readme)\.md$/i.test(name);
+
+export function readTeam(layout: Layout, reader: Reader): Team {
+  const small = <T>(path: string, parse: Parser<T>) => reader.file(path, parse, LIMITS.smallFileBytes);
+  const abortReports = reader.list(layout.team).filter(({ name }) => isAbortReport(name)).length;
+
+  const taskFiles: Loaded<TaskFile>[] = [];
+  const unreadable = new Set<string>();
+  for (const { name, path } of reader.list(layout.tasks)) {
+    if (!isDefinition(name)) continue;
+    const loaded = small(path, parseTaskFile);
+    if (loaded) taskFiles.push(loaded);
+    else unreadable.add(stemOf(path));
+  }
+
+  // An agent whose file cannot be read is a problem, but it is not gone.
+  const agents = reader
+    .list(layout.agents)
+    .filter(({ name }) => isDefinition(name))
+    .map(({ path }) => small(path, parseAgentFile)?.value ?? parseAgentFile('---\n---\n', path));
+
+  const escalations = new Map<string, StoredEscalation>();
+  for (const { name, path } of reader.list(layout.escalations)) {
+    const escalation = name[0] !== '.' && name.endsWith('.json') ? small(path, parseEscalation)?.value : undefined;
+    if (escalation && escalation.number > (escalations.get(escalation.task_id)?.escalation.number ?? 0)) {
+      escalations.set(escalation.task_id, { path, escalation });
+    }
+  }
+
+  const config = reader.file(layout.readme, parseTeamConfig)?.value ?? NO_CONFIG;
+  const state = reader.file(layout.state, parseState)?.value ?? null;
+  const log = reader.tail(layout.log, parseLog);
+  const result = reader.file(layout.candidate, parseCandidate);
+  const settled =
+    result &&
+    log &&
+    isSettled(result.value.stampedAt ?? result.modifiedMs, log.value, log.modifiedMs >= result.modifiedMs);
+  return {
+    layout,
+    taskFiles,
+    unreadable,
+    agents: [...new Map(agents.map((agent) => [agent.name.toLowerCase(), agent])).values()],
+    config,
+    state,
+    mode: state?.mode ?? config.defaultMode,
+    log: log?.value ?? NO_LOG,
+    escalations,
+    candidate: settled ? null : result,
+    abortReports,
+  };
+}
+
+/** The escalation that is the question about a task's present failure. */
+export function openEscalation(team: Team, id: string, owner: string | null): Escalation | undefined {
+  const escalation = team.escalations.get(id)?.escalation;
+  return escalation?.decision === null && escalation.agent_name === owner ? escalation : undefined;
+}

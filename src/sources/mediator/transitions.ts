@@ -1,0 +1,43 @@
+/** Which task action applies in which state. Offers and plans both ask here. */
+import { graphOf } from '../../model/graph.ts';
+import type { Task } from '../../model/snapshot.ts';
+import { listSome } from '../../model/text.ts';
+import { isFinished } from '../../model/vocabulary.ts';
+import type { Status } from './formats/status.ts';
+
+export const TRANSITIONS = {
+  claim: { from: ['pending'], to: 'in_progress', done: 'claimed' },
+  complete: { from: ['in_progress'], to: 'done', done: 'completed' },
+  fail: { from: ['pending', 'in_progress', 'blocked'], to: 'failed', done: 'marked failed' },
+  retry: { from: ['failed', 'blocked', 'skipped'], to: 'pending', done: 'retried' },
+  swap: { from: ['failed', 'blocked', 'pending'], to: 'pending', done: 'swapped' },
+  skip: { from: ['failed', 'blocked', 'pending'], to: 'skipped', done: 'skipped' },
+  takeover: { from: ['failed', 'blocked', 'pending'], to: 'in_progress', done: 'taken over' },
+  reopen: { from: ['done', 'failed', 'skipped'], to: 'pending', done: 'reopened' },
+  escalate: { from: ['pending', 'in_progress', 'blocked', 'failed'], to: 'failed', done: 'escalated' },
+} satisfies Record<string, { from: Status[]; to: Status; done: string }>;
+
+export type Transition = keyof typeof TRANSITIONS;
+
+export const isTransition = (action: string): action is Transition => Object.hasOwn(TRANSITIONS, action);
+
+export function unmetDependencies(task: Task, tasks: readonly Task[]): string[] {
+  return task.dependsOn.filter((id) => !isFinished(graphOf(tasks).task(id)?.status ?? 'unknown'));
+}
+
+/** `null` when the action applies. */
+export function whyNot(action: Transition, task: Task, tasks: readonly Task[]): string | null {
+  const { from, done } = TRANSITIONS[action];
+  const { id, nativeStatus, agent } = task;
+  if (task.status === 'unknown')
+    return `${id} has an unknown status ("${nativeStatus ?? ''}"). Correct its file first.`;
+  if (from.some((status) => status === nativeStatus)) {
+    const unmet = action === 'claim' ? unmetDependencies(task, tasks) : [];
+    return unmet.length > 0 ? `${id} is not ready: it waits for ${listSome(unmet)}.` : null;
+  }
+  if (nativeStatus === 'in_progress' && action === 'claim')
+    return `${id} is already claimed by ${agent ?? 'an agent'}.`;
+  if (nativeStatus === 'in_progress')
+    return `${id} is running. Mark it failed first, so that it is not worked on twice.`;
+  return `${id} is ${nativeStatus}; only a task that is ${from.join(', ').replace(/, (?=\w+$)/, ' or ')} can be ${done}.`;
+}
