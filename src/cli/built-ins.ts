@@ -56,6 +56,11 @@ export function addBuiltIns(program: Command): void {
     (await import('./run-action.ts')).runUndo(flags()),
   );
 
+  program
+    .command('link', { hidden: true })
+    .description('Serve the swarmtop of another machine, which starts this over ssh')
+    .action(async () => (await import('./link.ts')).serveLink());
+
   add('task list', 'List the tasks', 'task list --status failed')
     .option('--status <status>', 'only those with this status')
     .option('--agent <name>', "only this agent's")

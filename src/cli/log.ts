@@ -2,12 +2,12 @@ import { SwarmError } from '../model/errors.ts';
 import { localTime, toIso } from '../model/time.ts';
 import { auditTrail } from '../swarm/undo.ts';
 import { print, printJson } from './print.ts';
-import { type Flags, readSwarm } from './session.ts';
+import { type Flags, readJournals } from './session.ts';
 import { table } from './table.ts';
 
 export async function showLog(flags: Flags, limit: string): Promise<void> {
   if (!/^[1-9]\d*$/.test(limit)) throw new SwarmError('usage', '--limit must be a whole number above 0.');
-  const entries = auditTrail(await readSwarm(flags, () => false)).slice(-Number(limit));
+  const entries = auditTrail(await readJournals(flags)).slice(-Number(limit));
   if (flags.json) {
     return printJson(
       entries.map(({ at, actor, action, source, subject, summary }) => ({

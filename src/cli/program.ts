@@ -21,7 +21,7 @@ export function createProgram(): Command {
     .description(`${description}.`)
     .version(version)
     .option('--dir <dir>', 'look only here and in the folders directly inside (repeatable)', collect)
-    .option('--host <host>', "also show this machine's swarm, over ssh (repeatable)", collect)
+    .option('--host <host>', "also show that machine's swarm, over ssh; HOST or HOST:DIR (repeatable)", collect)
     .option('--source <id>', 'pick a source where several fit')
     .option('--as <name>', 'who acts (also SWARMTOP_AS; default: the owner)')
     .option('--json', 'print one JSON value and nothing else')

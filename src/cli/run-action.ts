@@ -1,27 +1,44 @@
 import { createInterface } from 'node:readline/promises';
-import type { Action, Channel, Inputs, Outcome } from '../model/action.ts';
+import type { Action, Channel, Inputs, Outcome, Request } from '../model/action.ts';
+import { SwarmError } from '../model/errors.ts';
 import { harmless } from '../model/text.ts';
+import { SOURCE_KINDS, type SourceKind } from '../model/vocabulary.ts';
 import { isPaneAction } from '../swarm/pane-actions.ts';
 import { perform } from '../swarm/perform.ts';
+import { select } from '../swarm/select.ts';
+import type { Swarm } from '../swarm/swarm.ts';
 import { print, printError, printJson } from './print.ts';
-import { actorOf, type Flags, hasTerminal, openSwarm, readSwarm } from './session.ts';
+import { actorOf, type Flags, hasTerminal, openSwarm, readJournals } from './session.ts';
 
 export async function runAction(action: Action, target: string | null, inputs: Inputs, flags: Flags): Promise<void> {
+  if (action.target === 'folder' && flags.host) {
+    throw new SwarmError('usage', `"${action.command}" makes its files on this machine. Run it there, with ssh.`);
+  }
   const swarm = await openSwarm(flags, { mayBeMissing: action.target === 'folder' });
   // An agent's command on a local file should not wait for a forge that it does not name.
   const mayName = (kind: string) =>
     [flags.source, target?.includes(':') ? target : undefined].every((name) => name?.startsWith(kind) ?? true);
   const isLocalId = target !== null && action.kinds.length > 1 && !/^(.*:)?#?\d+(@.*)?$/.test(target);
-  await swarm.settle({
-    fetch: (kind) => action.kinds.includes(kind) && mayName(kind) && !isLocalId,
-    panes: isPaneAction(action.name) || action.target === 'item',
-  });
+  const fetch = (kind: SourceKind) => action.kinds.includes(kind) && mayName(kind) && !isLocalId;
   const request = { ...commonRequest(flags), action: action.name, source: flags.source ?? null, target, inputs };
+  await swarm.settle({ fetch, panes: isPaneAction(action.name) || action.target === 'item' });
+  // Nor should it wait for the config's hosts, unless it names something that this machine does not have.
+  if (flags.host || (swarm.hosts.length > 0 && !isHere(swarm, action, request))) {
+    await swarm.connect(false, SOURCE_KINDS.filter(fetch));
+  }
   await report(await withChannel((channel) => perform(swarm, request, channel)), action.name, flags);
 }
 
+function isHere(swarm: Swarm, action: Action, request: Request): boolean {
+  try {
+    return action.target === 'folder' || Boolean(select(swarm, action, request));
+  } catch {
+    return false;
+  }
+}
+
 export async function runUndo(flags: Flags): Promise<void> {
-  const swarm = await readSwarm(flags, () => false);
+  const swarm = await readJournals(flags);
   const { undo } = await import('../swarm/undo.ts');
   await report(await withChannel((channel) => undo(swarm, commonRequest(flags), channel)), 'undo', flags);
 }

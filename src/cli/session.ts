@@ -5,6 +5,7 @@ import { OWNER, type SourceKind } from '../model/vocabulary.ts';
 import { loadSettings } from '../swarm/config.ts';
 import { createContext, expandHome, homeOf } from '../swarm/context.ts';
 import { Swarm } from '../swarm/swarm.ts';
+import { printError } from './print.ts';
 
 /** The flags that every command takes. */
 export interface Flags {
@@ -28,21 +29,38 @@ export function actorOf(flags: Flags): Actor {
 }
 
 /** It connects to no host: `goLive` or `settle` does. */
-export async function openSwarm(flags: Flags, { mayBeMissing = false, hosts = true } = {}): Promise<Swarm> {
+export async function openSwarm(
+  flags: Flags,
+  { mayBeMissing = false, hosts = true, alsoUsual = false } = {},
+): Promise<Swarm> {
   const folders = (flags.dir ?? []).map((folder) => expandHome(folder, homeOf(process.env)));
   const missing = folders.find((folder) => !tryStat(folder)?.isDirectory());
   if (missing !== undefined && !mayBeMissing) throw new SwarmError('usage', `${missing} is not a folder.`);
   const { settings, problems } = await loadSettings(process.env);
   const context = createContext(process.env, process.cwd(), settings, flags.readOnly);
   const named = [...(flags.host ?? []), ...(folders.length === 0 ? settings.hosts : [])];
-  const swarm = await Swarm.open(context, { folders, hosts: hosts ? named : [] });
+  const swarm = await Swarm.open(context, { folders, alsoUsual, hosts: hosts ? named : [] });
   swarm.problems.push(...problems);
   return swarm;
 }
 
-/** For a command that reads once. `fetch` says which kinds are worth a wait for the network. */
-export async function readSwarm(flags: Flags, fetch: (kind: SourceKind) => boolean = () => true): Promise<Swarm> {
+/**
+ * For a command that reads once, and waits for every forge and host. With `fetch` it waits for no host, and only
+ * for the kinds that `fetch` accepts.
+ */
+export async function readSwarm(flags: Flags, fetch?: (kind: SourceKind) => boolean): Promise<Swarm> {
   const swarm = await openSwarm(flags);
-  await swarm.settle({ fetch });
+  const isLocal = swarm.sources.some(({ id }) => id === flags.source);
+  await swarm.settle(fetch ? { fetch } : { fetch: () => true, hosts: !isLocal });
+  return swarm;
+}
+
+/** For `log` and `undo`, which need every machine's journal and no forge. */
+export async function readJournals(flags: Flags): Promise<Swarm> {
+  const swarm = await openSwarm(flags);
+  await swarm.settle({ fetch: () => false, hosts: true, panes: false });
+  for (const { name } of swarm.hosts.filter(({ isDown }) => isDown)) {
+    printError(`warning: ${name} cannot be reached, so its changes are left out`);
+  }
   return swarm;
 }

@@ -5,11 +5,12 @@ import { fingerprint } from '../model/fingerprint.ts';
 import { SYSTEMS } from '../sources/registry.ts';
 import { type Context, type Place, placeKey, type System } from '../sources/system.ts';
 import { expandHome } from './context.ts';
+import type { Reach } from './swarm.ts';
 
 const NEVER_ENTERED = new Set(['node_modules', '.git', '.agent-team', 'forks', 'snapshots', 'worktrees', '.worktrees']);
 
 /** With `folders`, each of them and the folders directly in it. Without, the nearest project and the user's own. */
-export function discover(folders: readonly string[], context: Context): Place[] {
+export function discover({ folders, alsoUsual }: Pick<Reach, 'folders' | 'alsoUsual'>, context: Context): Place[] {
   const around = (folder: string) => {
     const real = realPath(resolve(context.cwd, expandHome(folder, context.home)));
     const own = findIn([real], SYSTEMS);
@@ -23,14 +24,12 @@ export function discover(folders: readonly string[], context: Context): Place[] 
       ),
     ];
   };
-  const places =
-    folders.length > 0
-      ? folders.flatMap(around)
-      : [
-          ...nearestProject(context),
-          ...SYSTEMS.flatMap((system) => system.findAtHome?.(context) ?? []),
-          ...context.settings.folders.flatMap(around),
-        ];
+  const usual = () => [
+    ...nearestProject(context),
+    ...SYSTEMS.flatMap((system) => system.findAtHome?.(context) ?? []),
+    ...context.settings.folders.flatMap(around),
+  ];
+  const places = [...folders.flatMap(around), ...(folders.length === 0 || alsoUsual ? usual() : [])];
   const order = (place: Place) => SYSTEMS.findIndex(({ kind }) => kind === place.kind);
   const unique = new Map(
     places.map((found) => ({ ...found, path: realPath(found.path) })).map((place) => [placeKey(place), place]),

@@ -10,8 +10,9 @@ import { marksBetween, standingOf } from '../model/marks.ts';
 import { type Change, type Plan, refuse } from '../model/plan.ts';
 import type { SourceInfo, View } from '../model/snapshot.ts';
 import { MINUTE, SECOND } from '../model/time.ts';
-import { type Job, placeKey } from '../sources/system.ts';
+import type { Job } from '../sources/system.ts';
 import { dropFollowUp, keepFollowUp } from './follow-ups.ts';
+import { journalKey } from './hosts.ts';
 import type { OpenSource } from './open-source.ts';
 import type { Subject } from './select.ts';
 import type { Swarm } from './swarm.ts';
@@ -66,7 +67,7 @@ export function recordChange(swarm: Swarm, doer: Doer, source: SourceInfo, detai
   const { journal, reader } = swarm.desk;
   const stamp = { at: swarm.context.now(), actor: doer.actor.name, action: doer.action };
   try {
-    record(journal, { ...stamp, source: source.id, place: placeKey(source), ...details }, steps);
+    record(journal, { ...stamp, source: source.id, place: journalKey(source), ...details }, steps);
     return [];
   } catch (error) {
     return [`${journal}: ${causeOf(error)}. The change was made, but cannot be undone.`];

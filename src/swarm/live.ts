@@ -81,12 +81,14 @@ export function goLive(swarm: Swarm, onSnapshot: (snapshot: Snapshot) => void): 
   follow();
   swarm.changed();
   void swarm.lookAtPanes();
+  void swarm.connect(true);
   return () => {
     stopped = true;
     unsubscribe();
     clearTimeout(timer);
     clearInterval(beat);
     watcher.close();
+    for (const host of swarm.hosts) host.close();
     for (const stop of started.values()) stop?.();
   };
 }

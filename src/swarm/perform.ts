@@ -42,6 +42,11 @@ export async function perform(swarm: Swarm, request: Request, channel: Channel):
   }
   const confirmed = await confirm(swarm, action, request, selection, channel);
   if (action.target === 'item' && selection.item) return hideItem(swarm, request, selection, selection.item);
+  const host = swarm.hostOf(selection.view.source);
+  if (host && action.name !== 'jump') {
+    const named = { source: selection.view.source.id, target: subject?.ref ?? null };
+    return host.perform({ ...confirmed, ...named }, channel, !action.reads && !request.dryRun);
+  }
   if (isPaneAction(action.name))
     return (await import('./perform-on-pane.ts')).performOnPane(swarm, confirmed, selection);
 

@@ -34,6 +34,8 @@ export function viewsNamed(swarm: Swarm, source: string | null): View[] {
   const { views } = swarm;
   if (source === null) return views;
   const exact = views.filter((view) => view.source.id === source);
+  const host = swarm.hosts.find(({ name, views }) => views.length === 0 && source.endsWith(`@${name}`));
+  if (host?.isDown) throw new SwarmError('failed', `${host.problems.map(describeProblem).join('; ')}.`);
   const named = exact.length > 0 ? exact : views.filter((view) => view.source.kind === source);
   if (named.length > 0) return named;
   const known = views.map((view) => view.source.id).join(', ') || 'none';
@@ -75,12 +77,18 @@ export function findSubject(swarm: Swarm, type: Action['target'], ref: string, .
       failure ??= error;
     }
   }
+  const unreached = swarm.hosts.filter(({ isDown }) => isDown).flatMap(({ problems }) => problems.slice(-1));
+  if (unreached.length > 0 && isUnknown(failure)) {
+    throw new SwarmError('failed', `"${ref}" was not found, and ${unreached.map(describeProblem).join('; ')}.`);
+  }
   throw unreadableInstead(choices.flat(), type, ref, failure);
 }
 
+const isUnknown = (failure: unknown) => failure instanceof SwarmError && failure.message.startsWith('There is no');
+
 /** "No such task" would be untrue of one whose file cannot be read. */
 function unreadableInstead(views: View[], type: Action['target'], ref: string, failure: unknown): unknown {
-  if (!(failure instanceof SwarmError) || !failure.message.startsWith('There is no')) return failure;
+  if (!isUnknown(failure)) return failure;
   const id = ref.slice(ref.lastIndexOf(':') + 1);
   const holds = (view: View) =>
     type === 'message' ? view.source.kind === 'bbs' : view.source.kind === 'pond' || view.source.stale;

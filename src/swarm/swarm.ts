@@ -1,12 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Offer, Selection } from '../model/action.ts';
 import { rankInbox } from '../model/inbox.ts';
-import type { InboxItem, Problem, Snapshot, View } from '../model/snapshot.ts';
-import type { SourceKind } from '../model/vocabulary.ts';
+import type { InboxItem, Problem, Snapshot, SourceInfo, View } from '../model/snapshot.ts';
+import { SOURCE_KINDS, type SourceKind } from '../model/vocabulary.ts';
 import { SYSTEMS } from '../sources/registry.ts';
+import type { Host } from '../sources/remote/host.ts';
 import { type Context, type Driver, type Place, placeKey } from '../sources/system.ts';
 import { Desk } from './desk.ts';
 import { discover, idOf } from './discover.ts';
+import { openHosts } from './hosts.ts';
 import { OpenSource } from './open-source.ts';
 import { ownOffer } from './own-actions.ts';
 import { paneOffer, withSendOption } from './pane-actions.ts';
@@ -16,12 +18,24 @@ import { itemKey } from './set-aside.ts';
 export interface Reach {
   /** From `--dir`; none means the usual places. */
   folders: readonly string[];
+  /** The usual places as well as `folders`. */
+  alsoUsual?: boolean;
+  /** As `--host` takes them. */
   hosts: readonly string[];
+}
+
+/** What a command that runs once needs besides the files. */
+export interface Needs {
+  /** The kinds that are worth a wait for the network. */
+  fetch: (kind: SourceKind) => boolean;
+  hosts?: boolean;
+  panes?: boolean;
 }
 
 /** Every source within reach, and the one snapshot of them all. */
 export class Swarm {
   sources: readonly OpenSource[] = [];
+  hosts: readonly Host[] = [];
   readonly desk: Desk;
   readonly panes: Panes;
   /** Problems of no source, such as those of the config. */
@@ -40,13 +54,14 @@ export class Swarm {
 
   static async open(context: Context, reach: Reach): Promise<Swarm> {
     const swarm = new Swarm(context, reach);
+    swarm.hosts = await openHosts(reach.hosts, context, () => swarm.changed());
     await swarm.rediscover();
     return swarm;
   }
 
   /** Picks up sources that have appeared, and lets go of those that went. */
   async rediscover(): Promise<void> {
-    const places = discover(this.reach.folders, this.context);
+    const places = discover(this.reach, this.context);
     await Promise.all([...new Set(places.map(({ kind }) => kind))].map((kind) => this.loadDriver(kind)));
     const sources = places.map((place) => {
       const id = idOf(place, places);
@@ -71,11 +86,24 @@ export class Swarm {
   }
 
   get views(): View[] {
-    return this.sources.map(({ view }) => this.panes.overlay(view));
+    return [...this.sources.map(({ view }) => this.panes.overlay(view)), ...this.hosts.flatMap(({ views }) => views)];
   }
 
   view(sourceId: string): View | undefined {
     return this.views.find(({ source }) => source.id === sourceId);
+  }
+
+  /** The machine that a source is on; none for this one. */
+  hostOf({ host }: SourceInfo): Host | undefined {
+    return this.hosts.find(({ name }) => name === host);
+  }
+
+  /** Resolves once each host has answered or failed. */
+  async connect(live: boolean, fetch: SourceKind[] = []): Promise<void> {
+    if (this.hosts.length === 0) return;
+    // Their offers are made here, and nobody knows yet which kinds they have.
+    const loading = SYSTEMS.map(({ kind }) => this.loadDriver(kind));
+    await Promise.allSettled([...loading, ...this.hosts.map((host) => host.connect(live, fetch))]);
   }
 
   /** The same object until something changes. */
@@ -91,10 +119,18 @@ export class Swarm {
   }
 
   offer(action: string, selection: Selection): Offer {
-    const { kind } = selection.view.source;
-    const offer =
-      ownOffer(action, selection) ?? paneOffer(action, selection) ?? this.drivers.get(kind)?.offer(action, selection);
-    return offer ?? { refusal: `${kind} has no ${action}` };
+    const { source } = selection.view;
+    const own = ownOffer(action, selection);
+    if (own) return own;
+    if (this.hostOf(source)?.isDown) return { refusal: `The link to ${source.host} is down` };
+    try {
+      const offer = paneOffer(action, selection) ?? this.drivers.get(source.kind)?.offer(action, selection);
+      return offer ?? { refusal: `${source.kind} has no ${action}` };
+    } catch (error) {
+      // `details` are the one part of another machine's snapshot that no schema checks.
+      if (source.host === null) throw error;
+      return { refusal: `The swarmtop on ${source.host} describes ${source.kind} in a way that this one cannot read` };
+    }
   }
 
   /** Something may have changed: in these sources, or in the owner's own state. */
@@ -111,9 +147,12 @@ export class Swarm {
   }
 
   /** For a command that runs once: loads what is not in files, and waits out any half-written file. */
-  async settle({ fetch, panes = true }: { fetch: (kind: SourceKind) => boolean; panes?: boolean }): Promise<void> {
+  async settle({ fetch, hosts = false, panes = true }: Needs): Promise<void> {
     const fetched = this.sources.filter(({ place, source }) => source.fetch && fetch(place.kind));
-    await Promise.all(fetched.map(({ source }) => source.fetch?.()));
+    await Promise.all([
+      ...fetched.map(({ source }) => source.fetch?.()),
+      hosts && this.connect(false, SOURCE_KINDS.filter(fetch)),
+    ]);
     this.changed(...fetched);
     for (let round = 0; round < 20; round++) {
       const unsettled = this.sources.filter(({ view, reader }) => view && reader.unsettled);
@@ -149,7 +188,12 @@ export class Swarm {
       messages: all((view) => view.messages),
       queues: all((view) => view.queues),
       inbox: wholeInbox.filter(isShown),
-      problems: [...this.problems, ...all((view) => view.problems), ...this.desk.reader.problems],
+      problems: [
+        ...this.problems,
+        ...all((view) => view.problems),
+        ...this.hosts.flatMap(({ problems }) => problems),
+        ...this.desk.reader.problems,
+      ],
     };
     return { snapshot, wholeInbox };
   }

@@ -7,8 +7,8 @@ import type { Actor, Channel, Outcome, Request } from '../model/action.ts';
 import { SwarmError } from '../model/errors.ts';
 import { standingOf } from '../model/marks.ts';
 import { isRefusal, type Plan, refuse } from '../model/plan.ts';
-import { placeKey } from '../sources/system.ts';
 import { dropFollowUp } from './follow-ups.ts';
+import { journalKey } from './hosts.ts';
 import { commitPlan, recordChange } from './job.ts';
 import { askFirst, checkWritable } from './perform.ts';
 import { bringBack } from './set-aside.ts';
@@ -17,9 +17,11 @@ import type { Swarm } from './swarm.ts';
 export type UndoRequest = Pick<Request, 'actor' | 'confirmed' | 'dryRun' | 'expect'>;
 
 /** The changes made to this swarm's sources, oldest first. */
-export function auditTrail(swarm: Swarm): JournalEntry[] {
-  const places = new Set(swarm.views.map(({ source }) => placeKey(source)));
-  return readJournal(swarm.desk.journal, new Reader(null)).filter(({ place }) => places.has(place));
+export function auditTrail(swarm: Swarm, reader = new Reader(null)): JournalEntry[] {
+  const places = new Set(swarm.views.map(({ source }) => journalKey(source)));
+  const own = reader.readAll(() => readJournal(swarm.desk.journal, reader));
+  const all = [...own, ...swarm.hosts.flatMap(({ changes }) => changes)];
+  return all.filter(({ place }) => places.has(place)).sort((a, b) => a.at - b.at);
 }
 
 /** What `undo` would take back. Undoing again goes further back. */
@@ -39,11 +41,16 @@ export async function undo(swarm: Swarm, request: UndoRequest, channel: Channel)
     throw new SwarmError('refused', 'You have made another change since. Nothing was undone; look again.');
   }
   if (entry.final) throw new SwarmError('refused', cannot(`${entry.final}.`));
-  await askFirst(request, `Undo "${entry.summary}".`, channel);
+  const host = swarm.hosts.find(({ changes }) => changes.includes(entry));
+  const confirmed = await askFirst(request, `Undo "${entry.summary}"${host ? ` on ${host.name}` : ''}.`, channel);
+  if (host) {
+    const there = { ...request, action: 'undo', source: null, target: null, inputs: {}, expect: entry.id, confirmed };
+    return host.perform(there, channel, !request.dryRun);
+  }
 
   const doer = { ...request, action: 'undo' };
   const summary = `Undid "${entry.summary}"`;
-  const source = swarm.views.find((view) => placeKey(view.source) === entry.place)?.source;
+  const source = swarm.views.find((view) => journalKey(view.source) === entry.place)?.source;
   if (source && isRecord(entry.memo) && typeof entry.memo.setAside === 'string') {
     if (request.dryRun) return { summary, diff: '' };
     bringBack(swarm.desk.setAside, entry.memo.setAside);

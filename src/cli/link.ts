@@ -1,0 +1,59 @@
+/** `swarmtop link`: what `--host` runs on the other machine. It talks on standard input and output only. */
+import { messageOf, SwarmError } from '../model/errors.ts';
+import { BEAT_MS, type Hello, orderSchema, PROTOCOL, parseLine, readLines } from '../sources/remote/protocol.ts';
+import { goLive } from '../swarm/live.ts';
+import { Server } from '../swarm/serve.ts';
+import { openSwarm } from './session.ts';
+
+export async function serveLink(): Promise<void> {
+  const { stdin, stdout } = process;
+  const stops: (() => void)[] = [];
+  const work = new Set<Promise<void>>();
+  let starting: Promise<Server> | undefined;
+
+  const start = async ({ folders, usual, readOnly, live, fetch }: Hello) => {
+    const swarm = await openSwarm({ dir: folders, readOnly }, { hosts: false, alsoUsual: usual });
+    await swarm.settle({ fetch: (kind) => fetch.includes(kind) });
+    const server = new Server(swarm, stdout);
+    server.sendSnapshot();
+    if (live) stops.push(goLive(swarm, () => server.sendSnapshot()));
+    return server;
+  };
+  const take = (line: string, fail: (error: unknown) => void) => {
+    const order = parseLine(orderSchema, line);
+    if (order.type === 'hello') {
+      starting ??= start(order);
+      starting.catch(fail);
+    } else if (starting) {
+      const done: Promise<void> = starting.then((server) => server.take(order), fail).finally(() => work.delete(done));
+      work.add(done);
+    }
+  };
+
+  stdout.write(`${JSON.stringify({ type: 'ready', protocol: PROTOCOL, now: Date.now() })}\n`);
+  const beat = setInterval(() => stdout.writableNeedDrain || stdout.write('{"type":"beat"}\n'), BEAT_MS);
+  try {
+    await new Promise<void>((resolve, reject) => {
+      // A cut link must not end the process in the middle of a change.
+      stdout.removeAllListeners('error').on('error', () => resolve());
+      process.stderr.on('error', () => {});
+      process.on('SIGHUP', () => resolve());
+      stdin.on('end', resolve).on('error', () => resolve());
+      const refuse = (what: string) => reject(new SwarmError('usage', `the other swarmtop sent ${what}`));
+      const onLine = (line: string) => {
+        try {
+          take(line, reject);
+        } catch (error) {
+          refuse(messageOf(error));
+        }
+      };
+      readLines(stdin, onLine, () => refuse('a line that is too long'));
+    });
+  } finally {
+    clearInterval(beat);
+    stdin.destroy();
+    (await starting?.catch(() => undefined))?.hangUp();
+    await Promise.all(work);
+    for (const stop of stops) stop();
+  }
+}

@@ -1,0 +1,58 @@
+import { spawn } from 'node:child_process';
+import type { Socket } from 'node:net';
+import type { Readable } from 'node:stream';
+import { errnoOf } from '../model/errors.ts';
+import { oneLine, shorten } from '../model/text.ts';
+import type { Environment } from './run.ts';
+
+export interface SshSession {
+  output: Readable;
+  write(text: string): void;
+  close(): void;
+}
+
+/** Nobody can be asked for a password under a dashboard, and a dead link must be noticed. */
+const OPTIONS = [
+  'BatchMode=yes',
+  'ConnectTimeout=10',
+  'ServerAliveInterval=5',
+  'ServerAliveCountMax=3',
+  'ClearAllForwardings=yes',
+  'RemoteCommand=none',
+];
+
+const NOT_FOUND = 127;
+
+/** Runs `command` in the host's shell with the user's own `ssh`. It does not keep this process alive. */
+export function openSsh(env: Environment, host: string, command: string, ended: (cause: string) => void): SshSession {
+  const args = ['-T', '-x', ...OPTIONS.flatMap((option) => ['-o', option]), '--', host, command];
+  // In a session of its own: Ctrl-C is for the action, which needs the link to be cancelled over.
+  const child = spawn('ssh', args, { env, detached: true });
+  const close = () => void child.kill();
+  let said = '';
+  let over = false;
+  const end = (cause: string) => {
+    if (over) return;
+    over = true;
+    process.off('exit', close);
+    for (const stream of [child.stdin, child.stdout, child.stderr]) stream?.destroy();
+    ended(cause);
+  };
+  const causeOf = (code: number | null) => {
+    const last = shorten(oneLine(said.trim().split('\n').at(-1) ?? ''), 200).replace(/\.$/, '');
+    if (code === NOT_FOUND) return `its shell cannot find swarmtop${last && ` (${last})`}`;
+    return last || 'the connection closed';
+  };
+  process.on('exit', close);
+  child.stdin.on('error', () => {});
+  child.stderr.setEncoding('utf8').on('data', (chunk: string) => {
+    said = (said + chunk).slice(-4096);
+  });
+  child.on('error', (error) => end(errnoOf(error) === 'ENOENT' ? 'ssh is not installed here' : error.message));
+  // A ControlPersist master keeps the pipes open after the session has gone.
+  child.on('exit', (code) => setTimeout(() => end(causeOf(code)), 500).unref());
+  child.on('close', (code) => end(causeOf(code)));
+  child.unref();
+  for (const stream of [child.stdin, child.stdout, child.stderr]) (stream as Socket).unref();
+  return { output: child.stdout, write: (text) => void child.stdin.write(text), close };
+}

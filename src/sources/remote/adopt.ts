@@ -1,0 +1,32 @@
+/** Giving another machine's sources their names on this one. */
+import type { Problem, Snapshot, View } from '../../model/snapshot.ts';
+
+export const remoteId = (id: string, host: string): string => `${id}@${host}`;
+
+/** The id as the other machine knows it. */
+export const ownId = (id: string, host: string): string => id.slice(0, -host.length - 1);
+
+/** Whatever the other machine says, its records end up under its own sources, and under no other's name. */
+export function adopt(snapshot: Snapshot, host: string): { views: View[]; problems: Problem[] } {
+  const sources = [...new Map(snapshot.sources.map((source) => [source.id, source])).values()];
+  const views = sources.map((source): View => {
+    const id = remoteId(source.id, host);
+    const own = <T extends { source: string | null }>(records: T[]) =>
+      records.filter((record) => record.source === source.id).map((record) => ({ ...record, source: id }));
+    const named = <T extends { source: string; ref: string }>(records: T[]) =>
+      own(records).map((record) => Object.assign(record, { ref: `${id}:${record.ref.slice(source.id.length + 1)}` }));
+    return {
+      source: { ...source, id, host },
+      agents: named(snapshot.agents),
+      tasks: named(snapshot.tasks),
+      messages: named(snapshot.messages),
+      queues: own(snapshot.queues),
+      inbox: named(snapshot.inbox),
+      problems: own(snapshot.problems).map((problem) => ({ ...problem, path: `${host}:${problem.path}` })),
+    };
+  });
+  const problems = snapshot.problems
+    .filter((problem) => !sources.some(({ id }) => id === problem.source))
+    .map((problem) => ({ ...problem, source: null, path: `${host}:${problem.path}` }));
+  return { views, problems };
+}

@@ -1,0 +1,141 @@
+import type { JournalEntry } from '../../files/journal-entries.ts';
+import type { Channel, Outcome, Request } from '../../model/action.ts';
+import { SwarmError } from '../../model/errors.ts';
+import type { HostSpec } from '../../model/host.ts';
+import { LIMITS } from '../../model/limits.ts';
+import { newProblem } from '../../model/records.ts';
+import type { Problem, View } from '../../model/snapshot.ts';
+import { MINUTE, SECOND, toIso } from '../../model/time.ts';
+import type { SourceKind } from '../../model/vocabulary.ts';
+import type { Context } from '../system.ts';
+import { adopt, ownId, remoteId } from './adopt.ts';
+import { Calls } from './calls.ts';
+import { Link } from './link.ts';
+import { PROTOCOL, type RemoteChange, type Report } from './protocol.ts';
+
+/** Less than this is the link's delay, not the other machine's clock. */
+const SKEW_MS = 2 * SECOND;
+
+/** Another machine's swarm, as last heard. */
+export class Host {
+  views: View[] = [];
+  private ownProblems: Problem[] = [];
+  private readonly trail = new Map<string, JournalEntry>();
+  private readonly calls: Calls;
+  private link: Link | null = null;
+  private state: { is: 'connecting' } | { is: 'up' } | { is: 'down'; cause: string } = { is: 'connecting' };
+  private reached = false;
+  private skew = 0;
+  private onFirstWord = () => {};
+
+  constructor(
+    readonly name: string,
+    private readonly specs: readonly HostSpec[],
+    private readonly context: Context,
+    private readonly changed: () => void,
+  ) {
+    this.calls = new Calls(name, (order) => this.link?.send(order));
+  }
+
+  get isDown(): boolean {
+    return this.state.is === 'down';
+  }
+
+  get problems(): Problem[] {
+    const { state, name } = this;
+    const problem = (severity: Problem['severity'], message: string, remedy: string | null) => [
+      ...this.ownProblems,
+      newProblem(null, { path: name, severity, message, remedy }),
+    ];
+    if (state.is === 'connecting') return this.link && !this.reached ? problem('warning', 'connecting', null) : [];
+    if (state.is === 'down') {
+      const check = `ssh ${name} ${this.context.settings.ssh.command} --version`;
+      const remedy = `\`${check}\` must work without a password. If only its PATH is at fault, set ssh.command in the config.`;
+      if (this.reached) return problem('warning', `the link is down: ${state.cause}`, 'It reconnects by itself.');
+      return problem('error', `cannot be reached: ${state.cause}`, remedy);
+    }
+    if (this.views.length > 0) return this.ownProblems;
+    return problem('warning', 'no swarm was found there', `Name its folder, as in --host ${name}:DIR.`);
+  }
+
+  /** Oldest first, by this machine's clock. */
+  get changes(): JournalEntry[] {
+    return [...this.trail.values()];
+  }
+
+  /** Resolves at the first snapshot or the first failure. */
+  connect(live: boolean, fetch: SourceKind[]): Promise<void> {
+    const folders = this.specs.flatMap(({ folder }) => folder ?? []);
+    const wanted = { folders, usual: folders.length < this.specs.length, readOnly: this.context.readOnly, live, fetch };
+    this.close();
+    this.link = new Link(
+      this.context,
+      this.name,
+      { type: 'hello', protocol: PROTOCOL, ...wanted },
+      { report: (report) => this.take(report), down: (cause) => this.lose(cause) },
+    );
+    this.changed();
+    const keepAlive = setInterval(() => {}, MINUTE);
+    return new Promise((resolve) => {
+      this.onFirstWord = () => {
+        clearInterval(keepAlive);
+        resolve();
+      };
+    });
+  }
+
+  close(): void {
+    this.link?.close();
+    this.link = null;
+    this.state = { is: 'connecting' };
+    this.onFirstWord();
+  }
+
+  /** `source` and `target` are this machine's names for them. */
+  async perform(request: Request, channel: Channel, changes: boolean): Promise<Outcome> {
+    if (this.state.is !== 'up') throw new SwarmError('failed', `The link to ${this.name} is down. Nothing was sent.`);
+    const { source, target } = request;
+    const there = source && ownId(source, this.name);
+    const sent = { ...request, source: there, target: target && `${there}${target.slice(source?.length)}` };
+    const outcome = await this.calls.start(sent, channel, changes);
+    const id = outcome.data?.source;
+    return typeof id === 'string'
+      ? { ...outcome, data: { ...outcome.data, source: remoteId(id, this.name) } }
+      : outcome;
+  }
+
+  private take(report: Report): void {
+    if (report.type === 'ready') {
+      const skew = this.context.now() - report.now;
+      this.skew = Math.abs(skew) > SKEW_MS ? skew : 0;
+    } else if (report.type === 'snapshot') {
+      const { views, problems } = adopt(report.snapshot, this.name);
+      this.views = views;
+      this.ownProblems = problems;
+      for (const change of report.changes) this.remember(change);
+      if (this.state.is !== 'up') this.calls.resume();
+      this.state = { is: 'up' };
+      this.reached = true;
+      this.changed();
+      this.onFirstWord();
+    } else this.calls.take(report);
+  }
+
+  private remember(change: RemoteChange): void {
+    const here = { at: change.at + this.skew, source: remoteId(change.source, this.name) };
+    this.trail.set(change.id, { ...change, ...here, version: 1, place: `${this.name} ${change.place}` });
+    for (const id of this.trail.keys()) if (this.trail.size <= LIMITS.entries || !this.trail.delete(id)) break;
+  }
+
+  private lose(cause: string): void {
+    if (this.state.is !== 'down') {
+      const since = toIso(this.link?.heardAt ?? this.context.now());
+      const stale = { since, remedy: `The link to ${this.name} is down; reconnecting.` };
+      this.views = this.views.map((view) => ({ ...view, source: { ...view.source, stale } }));
+    }
+    this.state = { is: 'down', cause };
+    this.calls.cut(cause);
+    this.changed();
+    this.onFirstWord();
+  }
+}

@@ -1,0 +1,152 @@
+/** What two swarmtops say over ssh: one JSON value a line. Each end checks what the other sends. */
+import type { Readable } from 'node:stream';
+import * as z from 'zod';
+import { LIMITS } from '../../model/limits.ts';
+import { snapshotSchema } from '../../model/snapshot.ts';
+import { SOURCE_KINDS } from '../../model/vocabulary.ts';
+
+export const PROTOCOL = 1;
+export const BEAT_MS = 10_000;
+export const MOST_LINE_BYTES = 2 * LIMITS.fileBytes;
+
+/** It names a file on the other machine. */
+const id = z.string().regex(/^[\w-]{1,64}$/);
+const inputs = z.record(z.string(), z.union([z.string(), z.number(), z.boolean(), z.array(z.string())]).optional());
+
+const requestSchema = z.object({
+  /** `undo`, or an action's name. */
+  action: z.string(),
+  source: z.string().nullable(),
+  target: z.string().nullable(),
+  inputs,
+  actor: z.object({ name: z.string(), isOwner: z.boolean(), isCertain: z.boolean() }),
+  expect: z.string().optional(),
+  confirmed: z.enum(['flag', 'terminal']).optional(),
+  dryRun: z.boolean().optional(),
+});
+
+const helloSchema = z.object({
+  type: z.literal('hello'),
+  protocol: z.number(),
+  /** Sent here rather than as arguments, since no quoting is right for every login shell. */
+  folders: z.array(z.string()),
+  /** Whether the machine's usual places are wanted too. */
+  usual: z.boolean(),
+  readOnly: z.boolean(),
+  /** Keep sending snapshots. Without it: one, once the kinds in `fetch` are up to date. */
+  live: z.boolean(),
+  fetch: z.array(z.enum(SOURCE_KINDS)),
+});
+
+export const orderSchema = z.discriminatedUnion('type', [
+  helloSchema,
+  z.object({ type: z.literal('perform'), id, request: requestSchema, canAsk: z.boolean() }),
+  z.object({ type: z.literal('cancel'), id }),
+  z.object({ type: z.literal('answer'), id, yes: z.boolean() }),
+  /** What became of an action whose reply was lost? */
+  z.object({ type: z.literal('lookup'), id }),
+]);
+
+const outcomeSchema = z.object({
+  summary: z.string(),
+  json: z.unknown().optional(),
+  data: z.record(z.string(), z.unknown()).optional(),
+  text: z.string().optional(),
+  markdown: z.literal(true).optional(),
+  log: z.object({ earlier: inputs.nullable() }).optional(),
+  diff: z.string().optional(),
+  line: z.string().optional(),
+  warnings: z.array(z.string()).optional(),
+});
+
+const doneSchema = z.object({ type: z.literal('done'), id, outcome: outcomeSchema, delivering: z.boolean() });
+const errorSchema = z.object({
+  type: z.literal('error'),
+  id,
+  code: z.enum(['failed', 'usage', 'refused', 'timeout']),
+  message: z.string(),
+});
+const deliverySchema = z.object({ type: z.literal('delivery'), id, told: z.boolean(), note: z.string() });
+
+const changeSchema = z.object({
+  id: z.string(),
+  at: z
+    .number()
+    .min(0)
+    .max(2 ** 47),
+  actor: z.string(),
+  action: z.string(),
+  source: z.string(),
+  place: z.string(),
+  subject: z.string().nullable(),
+  summary: z.string(),
+  final: z.string().optional(),
+  undoes: z.string().optional(),
+});
+
+export const reportSchema = z.discriminatedUnion('type', [
+  z.object({
+    type: z.literal('ready'),
+    protocol: z.number(),
+    now: z
+      .number()
+      .min(0)
+      .max(2 ** 47),
+  }),
+  /** `changes` are the audit trail's entries that this connection has not yet been sent. */
+  z.object({ type: z.literal('snapshot'), snapshot: snapshotSchema, changes: z.array(changeSchema) }),
+  z.object({ type: z.literal('beat') }),
+  z.object({ type: z.enum(['output', 'progress', 'ask']), id, text: z.string() }),
+  doneSchema,
+  errorSchema,
+  deliverySchema,
+]);
+
+export type Hello = z.infer<typeof helloSchema>;
+export type Order = z.infer<typeof orderSchema>;
+export type Report = z.infer<typeof reportSchema>;
+export type RemoteChange = z.infer<typeof changeSchema>;
+export type Reply = z.infer<typeof doneSchema | typeof errorSchema | typeof deliverySchema>;
+
+/** Throws the cause in plain words. */
+export function parseLine<T>(schema: z.ZodType<T>, line: string): T {
+  let value: unknown;
+  try {
+    value = JSON.parse(line);
+  } catch {
+    throw new Error('a line that is not JSON');
+  }
+  checkSize(value, 0);
+  const { data, error } = schema.safeParse(value);
+  if (!error) return data;
+  throw new Error(`a wrong ${error.issues[0]?.path.join('.') || 'message'}: ${error.issues[0]?.message}`);
+}
+
+function checkSize(value: unknown, depth: number): void {
+  if (typeof value !== 'object' || value === null) return;
+  if (depth > LIMITS.jsonDepth) throw new Error(`JSON nested more than ${LIMITS.jsonDepth} deep`);
+  const parts = Array.isArray(value) ? value : Object.values(value);
+  if (parts.length > LIMITS.entries) throw new Error(`a list of more than ${LIMITS.entries} entries`);
+  for (const part of parts) checkSize(part, depth + 1);
+}
+
+/** Stops reading at a line that is too long, rather than gathering it. */
+export function readLines(stream: Readable, onLine: (line: string) => void, onTooLong: () => void): void {
+  let parts: Buffer[] = [];
+  let length = 0;
+  stream.on('data', (chunk: Buffer) => {
+    for (let start = 0; start < chunk.length && length <= MOST_LINE_BYTES; ) {
+      const end = chunk.indexOf(10, start);
+      const part = chunk.subarray(start, end === -1 ? undefined : end);
+      parts.push(part);
+      length += part.length;
+      if (length > MOST_LINE_BYTES) onTooLong();
+      if (end === -1 || length > MOST_LINE_BYTES) return;
+      const line = Buffer.concat(parts).toString();
+      parts = [];
+      length = 0;
+      start = end + 1;
+      onLine(line);
+    }
+  });
+}

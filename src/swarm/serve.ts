@@ -1,0 +1,149 @@
+import { join } from 'node:path';
+import type { Writable } from 'node:stream';
+import { Reader } from '../files/reader.ts';
+import type { Channel, Request } from '../model/action.ts';
+import { messageOf, SwarmError } from '../model/errors.ts';
+import type { Order, Reply, Report } from '../sources/remote/protocol.ts';
+import { actionNamed } from './actions.ts';
+import { perform } from './perform.ts';
+import { Receipts } from './receipts.ts';
+import type { Swarm } from './swarm.ts';
+import { auditTrail, undo } from './undo.ts';
+
+interface Running {
+  controller: AbortController;
+  /** It only waits or reads, so it has no reason to outlive the link. */
+  isIdle: boolean;
+  answer?: (yes: boolean) => void;
+}
+
+/** This machine's end of a link: it reports its swarm, and carries out the other end's orders. */
+export class Server {
+  private readonly receipts: Receipts;
+  private readonly running = new Map<string, Running>();
+  private readonly journalReader = new Reader(null);
+  private readonly sentChanges = new Set<string>();
+  private sentSnapshot = '';
+  private listed?: { listing: unknown; sources: unknown };
+  private hungUp = false;
+
+  constructor(
+    private readonly swarm: Swarm,
+    private readonly output: Writable,
+  ) {
+    this.receipts = new Receipts(join(swarm.context.stateFolder, 'receipts'));
+    output.on('drain', () => this.sendSnapshot());
+  }
+
+  send(report: Report): void {
+    if (!this.hungUp) this.output.write(`${JSON.stringify(report)}\n`);
+  }
+
+  /** A slow link gets the latest snapshot, never a queue of old ones. */
+  sendSnapshot(evenIfBusy = false): void {
+    if (this.hungUp || (this.output.writableNeedDrain && !evenIfBusy)) return;
+    const snapshot = JSON.stringify(this.swarm.snapshot);
+    const changes = this.newChanges();
+    if (snapshot === this.sentSnapshot && changes.length === 0) return;
+    this.sentSnapshot = snapshot;
+    this.output.write(`{"type":"snapshot","snapshot":${snapshot},"changes":${JSON.stringify(changes)}}\n`);
+  }
+
+  async take(order: Exclude<Order, { type: 'hello' }>): Promise<void> {
+    const { id } = order;
+    if (order.type === 'cancel') return this.running.get(id)?.controller.abort();
+    if (order.type === 'answer') return this.running.get(id)?.answer?.(order.yes);
+    try {
+      const request = order.type === 'perform' ? order.request : null;
+      const changes = request && !request.dryRun && !actionNamed(request.action)?.reads;
+      if (order.type === 'lookup' || (changes && !this.receipts.begin(id))) await this.lookUp(id);
+      else await this.carryOut(id, order.request, Boolean(changes), order.canAsk);
+    } catch (error) {
+      this.send(errorReply(id, error));
+    } finally {
+      this.running.delete(id);
+    }
+  }
+
+  /** A change that has begun is finished, and its reply kept for the next connection. */
+  hangUp(): void {
+    this.hungUp = true;
+    for (const { controller, isIdle, answer } of this.running.values()) {
+      answer?.(false);
+      if (isIdle) controller.abort();
+    }
+  }
+
+  private async lookUp(id: string): Promise<void> {
+    const controller = new AbortController();
+    if (!this.running.has(id)) this.running.set(id, { controller, isIdle: true });
+    await this.receipts.lookUp(id, (reply) => this.reply(reply), controller.signal);
+  }
+
+  private async carryOut(id: string, request: Request, changes: boolean, canAsk: boolean): Promise<void> {
+    const running: Running = { controller: new AbortController(), isIdle: !changes || request.inputs.wait === true };
+    this.running.set(id, running);
+    const ask = (text: string) =>
+      new Promise<boolean>((resolve) => {
+        running.answer = resolve;
+        if (this.hungUp) resolve(false);
+        this.send({ type: 'ask', id, text });
+      });
+    const channel: Channel = {
+      signal: running.controller.signal,
+      output: (text) => this.send({ type: 'output', id, text }),
+      progress: (text) => this.send({ type: 'progress', id, text }),
+      ask: canAsk ? ask : undefined,
+    };
+    const replies: Reply[] = [];
+    const give = (reply: Reply, isLast: boolean) => {
+      replies.push(reply);
+      try {
+        if (changes) this.receipts.keep(id, replies, isLast);
+      } catch {
+        // The receipt that `begin` wrote still stops a second try; the reply itself must not be lost to a full disk.
+      }
+      if (changes) this.reply(reply);
+      else this.send(reply);
+    };
+    try {
+      const act = request.action === 'undo' ? undo : perform;
+      const { delivery, summary, json, data, text, markdown, log, diff, line, warnings } = await act(
+        this.swarm,
+        request,
+        channel,
+      );
+      const outcome = { summary, json, data, text, markdown, log, diff, line, warnings };
+      give({ type: 'done', id, outcome, delivering: delivery !== undefined }, !delivery);
+      if (delivery) give({ type: 'delivery', id, ...(await delivery) }, true);
+    } catch (error) {
+      give(errorReply(id, error), true);
+    }
+  }
+
+  /** The snapshot goes first, so that whoever hears of a change can already see it. */
+  private reply(reply: Reply): void {
+    for (const { reader } of [...this.swarm.sources, this.swarm.desk]) reader.distrust();
+    this.swarm.changed(...this.swarm.sources);
+    this.sendSnapshot(true);
+    this.send(reply);
+  }
+
+  private newChanges() {
+    const { desk } = this.swarm;
+    const listing = desk.reader.list(desk.journal);
+    const sources = this.swarm.sources;
+    if (listing === this.listed?.listing && sources === this.listed.sources) return [];
+    this.listed = { listing, sources };
+    const fresh = auditTrail(this.swarm, this.journalReader).filter(({ id }) => !this.sentChanges.has(id));
+    for (const { id } of fresh) this.sentChanges.add(id);
+    return fresh.map(({ marks, memo, standing, ...change }) => change);
+  }
+}
+
+const errorReply = (id: string, error: unknown): Reply => ({
+  type: 'error',
+  id,
+  code: error instanceof SwarmError ? error.code : 'failed',
+  message: messageOf(error),
+});
