@@ -1,0 +1,69 @@
+/** Checks what someone wants to put on the board, before the board is looked at. */
+import { type Inputs, textInput } from '../../model/action.ts';
+import { misuse, type Refusal, refuse } from '../../model/plan.ts';
+import { harmless, oneLine, shorten } from '../../model/text.ts';
+import { localTime, parseTime } from '../../model/time.ts';
+import type { Content } from './board.ts';
+import { roleOf } from './roles.ts';
+import { BOARD_FOLDER, CORE_FIELDS, MOST, OPTIONAL_FIELDS } from './rules.ts';
+import { secretIn } from './secrets.ts';
+
+export interface Draft extends Content {
+  /** YYYY-MM-DD. */
+  date: string;
+  /** The text as it was typed, where the summary cannot hold it. */
+  whole: string | null;
+}
+
+/** lite-team sets no limit on these; ours keeps a pasted log off the board. */
+const MOST_IN_FIELD = 2000;
+
+const flagOf = (key: string) => key.replace('_', '-');
+
+export function draftOf(inputs: Inputs, now: number): Draft | Refusal {
+  const given = (key: string) => oneLine(textInput(inputs, flagOf(key)) ?? '');
+  for (const key of [...CORE_FIELDS.slice(1), ...OPTIONAL_FIELDS]) {
+    const isSummary = key === 'summary';
+    const refusal =
+      secretRefusal(key, given(key)) ?? (isSummary ? null : lengthRefusal(key, given(key), MOST_IN_FIELD));
+    if (refusal) return refusal;
+  }
+  const empty = CORE_FIELDS.slice(1).find((key) => given(key) === '');
+  if (empty) return misuse(`--${empty} has no text in it.`);
+  const date = dateOf(inputs, now);
+  if (typeof date !== 'string') return date;
+
+  const summary = given('summary');
+  const tooLong = lengthRefusal('summary', summary, MOST.summary);
+  const mayOverflow = inputs.overflow === true && given('detail') === '';
+  if (tooLong && !mayOverflow) {
+    return refuse(`${tooLong.refusal} Put the rest in ${BOARD_FOLDER}/<topic>.md and name it with --detail.`);
+  }
+  const typed = harmless((textInput(inputs, 'summary') ?? '').replace(/\r\n?/g, '\n')).trim();
+  return {
+    from: roleOf(given('from')),
+    to: roleOf(given('to')),
+    type: given('type'),
+    summary: shorten(summary, MOST.summary),
+    fields: Object.fromEntries(OPTIONAL_FIELDS.filter(given).map((key) => [key, given(key)])),
+    date,
+    whole: mayOverflow && (tooLong || typed.includes('\n')) ? typed : null,
+  };
+}
+
+export function secretRefusal(key: string, value: string): Refusal | null {
+  const secret = secretIn(value);
+  const remedy = 'Say where it is kept instead. Nothing was written.';
+  return secret === null ? null : refuse(`--${flagOf(key)} holds what looks like ${secret}, a secret. ${remedy}`);
+}
+
+export function lengthRefusal(key: string, value: string, most: number): Refusal | null {
+  const { length } = [...value];
+  return length > most ? refuse(`--${flagOf(key)} has ${length} characters, and the limit is ${most}.`) : null;
+}
+
+export function dateOf(inputs: Inputs, now: number): string | Refusal {
+  const date = textInput(inputs, 'date')?.trim() ?? localTime(now, 'yyyy-MM-dd');
+  const isDate = /^\d{4}-\d\d-\d\d$/.test(date) && parseTime(date) !== null;
+  return isDate ? date : misuse('--date must be a day that exists, written YYYY-MM-DD.');
+}

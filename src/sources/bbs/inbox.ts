@@ -1,0 +1,52 @@
+import { newInboxItem } from '../../model/records.ts';
+import type { InboxItem, Message } from '../../model/snapshot.ts';
+import { OWNER } from '../../model/vocabulary.ts';
+import { names } from './roles.ts';
+import { MOST } from './rules.ts';
+
+const NEEDS_NO_ANSWER = new Set(['handoff', 'verify', 'reply', 'answer', 'info', 'note']);
+
+export function inboxOf(source: string, path: string, messages: readonly Message[]): InboxItem[] {
+  const answered = new Set(messages.map(({ fields }) => fields.reply_to));
+  const items = messages.filter(({ to }) => names(to, OWNER)).map((one) => messageItem(one, answered.has(one.id)));
+  return messages.length < MOST.messages ? items : [...items, fullItem(source, path, messages)];
+}
+
+function messageItem(message: Message, isAnswered: boolean): InboxItem {
+  const { source, id, from, type, summary, fields, sentAt, path, body } = message;
+  const kind = /^\p{L}{1,12}$/u.test(type) ? type.toLowerCase() : 'message';
+  const reply = `your answer takes its place, addressed to ${from}`;
+  const advice =
+    isAnswered || NEEDS_NO_ANSWER.has(kind)
+      ? { handled: isAnswered ? 'it has been answered already' : 'it asks for no answer', reply }
+      : { reply, handled: 'delete it with no answer' };
+  const need = fields.need ? ` Needs: ${fields.need}` : '';
+  return newInboxItem(source, {
+    tier: 1,
+    kind,
+    subject: id,
+    subjectType: 'message',
+    title: summary || id,
+    why: `${from} ${kind === 'question' ? 'asks you' : 'writes to you'}: ${summary}${need}`,
+    agent: from,
+    options: Object.keys(advice),
+    advice,
+    since: sentAt,
+    path,
+    body,
+  });
+}
+
+function fullItem(source: string, path: string, messages: readonly Message[]): InboxItem {
+  return newInboxItem(source, {
+    tier: 2,
+    kind: 'full',
+    subject: 'board',
+    subjectType: 'source',
+    title: 'The board is full',
+    why: `It holds ${messages.length} messages and takes ${MOST.messages}. No role can post until one is handled.`,
+    options: ['bbs-list', 'clear'],
+    advice: { 'bbs-list': 'see which have been handled', clear: 'delete them all' },
+    path,
+  });
+}

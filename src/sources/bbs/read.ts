@@ -1,0 +1,80 @@
+import { dirname, join } from 'node:path';
+import type { Loaded, Reader } from '../../files/reader.ts';
+import { fingerprint } from '../../model/fingerprint.ts';
+import { LIMITS } from '../../model/limits.ts';
+import { newMessage, newProblem } from '../../model/records.ts';
+import type { Message, Problem } from '../../model/snapshot.ts';
+import { DAY, parseTime, toIso } from '../../model/time.ts';
+import type { Reading } from '../system.ts';
+import { type Board, type Posting, parseBoard } from './board.ts';
+import { inboxOf } from './inbox.ts';
+import { BOARD_FOLDER, BOARD_NAMES, MOST } from './rules.ts';
+import { findDetail, isTopic } from './topics.ts';
+
+export const boardPathAmong = (folder: string, files: readonly string[]): string =>
+  join(folder, BOARD_NAMES.find((name) => files.includes(name)) ?? BOARD_NAMES[0]);
+
+export class BoardReader {
+  /** The folders that hold the board and the detail files last read. */
+  folders: string[];
+  private sentAt = new Map<string, string>();
+
+  constructor(
+    private readonly folder: string,
+    private readonly source: string,
+  ) {
+    this.folders = [folder];
+  }
+
+  read(reader: Reader): Reading {
+    const { folder, source } = this;
+    const files = reader.list(folder).map(({ name }) => name);
+    const path = boardPathAmong(folder, files);
+    const loaded = reader.file(path, parseBoard);
+    const problems = (loaded?.value.flaws ?? []).map((flaw) =>
+      newProblem(source, { path, severity: 'warning', ...flaw }),
+    );
+    if (BOARD_NAMES.every((name) => files.includes(name))) {
+      const message = `this older board is not read, because ${BOARD_NAMES[0]} is beside it`;
+      const remedy = 'Move its messages to the newer board, then delete it.';
+      problems.push(newProblem(source, { path: join(folder, BOARD_NAMES[1]), severity: 'warning', message, remedy }));
+    }
+    this.folders = [folder];
+    const messages = loaded ? this.messagesOf(loaded, path, reader, problems) : [];
+    const details = { capacity: MOST.messages, board: path, topics: files.filter((name) => isTopic(folder, name)) };
+    const stale = loaded?.outdated ? { since: toIso(loaded.modifiedMs), remedy: `Repair ${path}.` } : null;
+    return { source: { details, stale }, messages, inbox: inboxOf(source, path, messages), problems };
+  }
+
+  private messagesOf({ value, modifiedMs }: Loaded<Board>, path: string, reader: Reader, problems: Problem[]) {
+    const known = this.sentAt;
+    this.sentAt = new Map();
+    return value.postings.map((posting): Message => {
+      const { id, from, to, type, summary, fields, line } = posting;
+      const key = fingerprint([id, summary]);
+      const sentAt = known.get(key) ?? toIso(latestTimeOf(posting, modifiedMs));
+      this.sentAt.set(key, sentAt);
+      const body = this.detailOf(posting, reader, (message) => {
+        const remedy = `A detail file belongs in ${BOARD_FOLDER}/.`;
+        problems.push(newProblem(this.source, { path, line, severity: 'warning', message, remedy }));
+      });
+      return newMessage(this.source, { id, from, to, type, summary, fields, sentAt, path, body });
+    });
+  }
+
+  private detailOf({ id, fields }: Posting, reader: Reader, warn: (message: string) => void): string {
+    if (fields.detail === undefined) return '';
+    const detail = findDetail(this.folder, fields.detail);
+    if (detail.is === 'outside') warn(`the detail of ${id} is outside ${BOARD_FOLDER}/, so it is not shown`);
+    if (detail.is === 'missing') warn(`the detail file of ${id} does not exist`);
+    if (detail.is !== 'file') return '';
+    if (!this.folders.includes(dirname(detail.path))) this.folders.push(dirname(detail.path));
+    return reader.file(detail.path, (text) => text.replaceAll('\r\n', '\n'), LIMITS.smallFileBytes)?.value ?? '';
+  }
+}
+
+/** The board keeps no times. A message is no younger than the board that first showed it, nor than its id's day. */
+function latestTimeOf({ id }: Posting, boardMs: number): number {
+  const day = parseTime(/^m-(\d{4})(\d\d)(\d\d)-/.exec(id)?.slice(1).join('-'));
+  return Math.floor(day === null ? boardMs : Math.min(boardMs, day + DAY - 1000));
+}
