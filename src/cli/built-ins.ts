@@ -1,5 +1,5 @@
 /** The commands that are not actions on a source. Each loads its code only when it runs. */
-import type { Command } from 'commander';
+import { Argument, type Command } from 'commander';
 import { SwarmError } from '../model/errors.ts';
 import { declare } from './declare.ts';
 import type { Flags } from './session.ts';
@@ -55,6 +55,20 @@ export function addBuiltIns(program: Command): void {
   add('undo', 'Take back your last change', 'undo --yes').action(async () =>
     (await import('./run-action.ts')).runUndo(flags()),
   );
+
+  add('skill', 'Print the instructions that teach an agent these commands', 'skill --install .claude/skills')
+    .option('--install <dir>', 'write them to <dir>/swarmtop/SKILL.md')
+    .action(async ({ install }: { install?: string }) => (await import('./skill.ts')).showSkill(flags(), install));
+
+  add('completion', 'Print the script that completes these commands in a shell', 'completion bash')
+    .addArgument(new Argument('<shell>', 'the shell').choices(['bash', 'zsh', 'fish']))
+    .action(async (shell: 'bash' | 'zsh' | 'fish') => (await import('./completion.ts')).printScript(shell));
+
+  program
+    .command('complete', { hidden: true })
+    .description("List what can follow these words, for the shells' completion scripts")
+    .argument('[word...]')
+    .action(async (words: string[]) => (await import('./completion.ts')).printCompletions(program, words));
 
   program
     .command('link', { hidden: true })

@@ -57,11 +57,11 @@ export function paneOffer(action: string, { view, agent, item, inputs = {} }: Se
   if (!agent) return { refusal: 'No agent is selected' };
   const { name, pane } = agent;
   const { host } = view.source;
-  if (!pane) {
+  const where = agent.facts.findLast(({ label }) => label === 'Pane')?.value;
+  if (!pane || !where) {
     const remedy = `tmux set -p @swarmtop-agent ${shellQuote(agent.id)}`;
     return { refusal: `No tmux pane is known for ${name}. In its pane, run: ${remedy}` };
   }
-  const where = agent.facts.findLast(({ label }) => label === 'Pane')?.value ?? pane;
   if (action === 'tail') return { effect: `Show the last lines of ${name}'s pane.` };
   if (action === 'jump') {
     if (host)

@@ -14,7 +14,9 @@ export interface Seat extends Match {
 export class Panes {
   private seats = new Map<string, Seat>();
   private readings = new Map<string, { at: number; prompt: Seat['prompt'] }>();
-  private shown = '[]';
+  /** With no server to ask, a recorded pane id stays as its source gave it. No action trusts it. */
+  private hasServer = false;
+  private shown = '[false]';
   private overlaid = new WeakMap<View, View>();
   private patterns?: RegExp[];
 
@@ -63,9 +65,11 @@ export class Panes {
       [...matches].map(([ref, match]) => [ref, { ...match, prompt: this.readings.get(match.pane.id)?.prompt ?? null }]),
     );
 
-    const shown = JSON.stringify(
+    this.hasServer = tmux !== null;
+    const seats = (
       [...this.seats].map(([ref, seat]) => [ref, seat.pane.id, describe(seat), seat.prompt]),
     );
+    const shown = JSON.stringify([this.hasServer, ...seats]);
     if (shown === this.shown) return false;
     this.shown = shown;
     this.overlaid = new WeakMap();
@@ -76,7 +80,7 @@ export class Panes {
   overlay(view: View): View {
     const known = this.overlaid.get(view);
     if (known) return known;
-    const isPlain = view.agents.every((agent) => agent.pane === null && !this.seats.has(agent.ref));
+    const isPlain = !this.hasServer || view.agents.every((agent) => agent.pane === null && !this.seats.has(agent.ref));
     const agents = isPlain ? view.agents : view.agents.map((agent) => this.seated(agent));
     const prompts = view.agents.flatMap((agent) => this.promptItem(agent) ?? []);
     const overlaid = isPlain ? view : { ...view, agents, inbox: [...view.inbox, ...prompts] };
