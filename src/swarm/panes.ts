@@ -66,9 +66,7 @@ export class Panes {
     );
 
     this.hasServer = tmux !== null;
-    const seats = (
-      [...this.seats].map(([ref, seat]) => [ref, seat.pane.id, describe(seat), seat.prompt]),
-    );
+    const seats = [...this.seats].map(([ref, seat]) => [ref, seat.pane.id, describe(seat), seat.prompt]);
     const shown = JSON.stringify([this.hasServer, ...seats]);
     if (shown === this.shown) return false;
     this.shown = shown;
