@@ -2,10 +2,10 @@
 import { join } from 'node:path';
 import { isRecord } from '../../files/json.ts';
 import { fingerprint } from '../../model/fingerprint.ts';
+import { textOf } from '../../model/text-value.ts';
 import { parseTime } from '../../model/time.ts';
 import type { Session } from '../../programs/openclaw.ts';
 import type { Context } from '../system.ts';
-import { textOf } from './roster.ts';
 
 export interface Presence {
   /** When `sessions` was true. */

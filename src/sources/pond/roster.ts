@@ -1,6 +1,7 @@
 /** Who exists. The config alone says so; the team file only adds names and roles. */
 import { isRecord, parseJson } from '../../files/json.ts';
 import type { Agent, View } from '../../model/snapshot.ts';
+import { textOf } from '../../model/text-value.ts';
 import { settingAt } from './config.ts';
 
 export const LEADER = 'main';
@@ -15,9 +16,6 @@ export interface Team {
   name: string | null;
   members: Map<string, { name: string | null; role: string | null }>;
 }
-
-export const textOf = (value: unknown): string | null =>
-  typeof value === 'number' ? String(value) : (typeof value === 'string' && value.trim()) || null;
 
 /** `nameless` counts the entries that have no id. */
 export function rosterOf(config: unknown): { members: Member[]; nameless: number } {

@@ -6,9 +6,9 @@ import { LIMITS } from '../../model/limits.ts';
 import { newProblem, newTask } from '../../model/records.ts';
 import type { Problem, Task } from '../../model/snapshot.ts';
 import { lineAt, shorten } from '../../model/text.ts';
+import { textOf } from '../../model/text-value.ts';
 import { parseTime, toIso } from '../../model/time.ts';
 import { statusWord, type TaskStatus } from '../../model/vocabulary.ts';
-import { textOf } from './roster.ts';
 
 export const SKIPPED = 'Skipped by owner';
 
