@@ -1,3 +1,4 @@
+import './release-without-arguments.ts';
 import type { FreshFiles } from '../files/fresh.ts';
 import { record } from '../files/journal.ts';
 import type { JournalEntry } from '../files/journal-entries.ts';
