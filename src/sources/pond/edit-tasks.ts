@@ -1,12 +1,12 @@
 /** Edits of a task file that leave every other byte alone. */
 
-import { parseJson, parseJsonTree } from '../../files/json.ts';
+import { parseJson } from '../../files/json.ts';
 import { applySplices, editJson, memberSplices, type Splice } from '../../files/json-edit.ts';
-import { type Entry, listNode } from './task-file.ts';
+import { type Entry, listNode, treeOf } from './task-file.ts';
 
 /** `changes` goes from an entry's index to its new fields; `undefined` removes one. */
 export function setFields(text: string, changes: ReadonlyMap<number, Entry>): string {
-  const nodes = listNode(parseJsonTree(text))?.children ?? [];
+  const nodes = listNode(treeOf(text))?.children ?? [];
   // Each entry is edited apart, so that an abort of thousands parses the file once.
   const splices = [...changes].flatMap(([index, fields]): Splice[] => {
     const node = nodes[index];
@@ -28,12 +28,12 @@ function setField(entry: string, [key, value]: [string, unknown]): string {
 
 export function appendEntry(text: string, entry: Entry): string {
   if (text.trim() === '') return JSON.stringify({ tasks: [entry] }, null, 2);
-  const tree = parseJsonTree(text);
+  const tree = treeOf(text);
   const list = listNode(tree);
   return applySplices(text, list ? memberSplices(text, list, -1, entry) : memberSplices(text, tree, 'tasks', [entry]));
 }
 
 export function removeEntry(text: string, index: number): string {
-  const list = listNode(parseJsonTree(text));
+  const list = listNode(treeOf(text));
   return list ? applySplices(text, memberSplices(text, list, index, undefined)) : text;
 }

@@ -1,3 +1,4 @@
+import { tryStat } from '../../files/reader.ts';
 import type { Delivery } from '../../model/action.ts';
 import type { Change } from '../../model/plan.ts';
 import { type Failure, type Instance, wake } from '../../programs/openclaw.ts';
@@ -12,6 +13,10 @@ const GENERAL: readonly Failure['cause'][] = ['missing', 'down', 'starting', 'ti
 export async function sendNotices({ data, tell }: Change, instance: Instance, context: Context): Promise<Delivery> {
   if (!context.settings.openclaw.notices || context.env.SWARMTOP_NO_NOTICES) {
     return { told: false, note: 'notices are switched off' };
+  }
+  // OpenClaw would fall back on its default port, where another instance's gateway may listen.
+  if (!instance.isCurrent && !tryStat(instance.config)) {
+    return { told: false, note: 'this root has no openclaw.json to say where its gateway is' };
   }
   const recipients = Array.isArray(data?.recipients) ? data.recipients.map(String) : [];
   const failures = new Map<string, Failure>();

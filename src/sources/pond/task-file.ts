@@ -29,9 +29,18 @@ const STATUSES = new Map(SPELLINGS.flatMap(([status, words]) => words.map((word)
 const FIELDS = new Set(['id', 'title', 'status', 'createdAtMs', 'updatedAtMs', 'claimedByAgentId', 'failureReason']);
 const MOST_PROBLEMS = 20;
 
+/** Headings above the data become spaces, so that every offset stays true. */
+function withoutTitle(text: string): string {
+  if (!/^\s*#/.test(text)) return text;
+  const start = Math.max(0, text.search(/^[ \t]*[^#\s]/m));
+  return text.slice(0, start).replace(/[^\r\n]/g, ' ') + text.slice(start);
+}
+
+export const treeOf = (text: string): Node => parseJsonTree(withoutTitle(text));
+
 export function parseEntries(text: string): unknown[] {
   if (text.trim() === '') return [];
-  const file = parseJson(text);
+  const file = parseJson(withoutTitle(text));
   const entries = isRecord(file) ? (file.tasks ?? []) : file;
   if (!Array.isArray(entries)) throw new ParseError(1, 'it should hold {"tasks": [...]}', 'Repair it by hand.');
   if (entries.length > LIMITS.entries) throw new ParseError(null, `it holds more than ${LIMITS.entries} tasks`);
@@ -93,7 +102,7 @@ export function parseTaskFile(source: string, text: string, path: string): TaskF
     const remedy = 'Pond needs plain UTF-8 JSON, with an id, a title, a status and two integer times for each task.';
     found.unshift({ index: refused.index, severity: 'warning', message, remedy });
   }
-  const nodes = found.length > 0 ? listNode(parseJsonTree(text))?.children : [];
+  const nodes = found.length > 0 ? listNode(treeOf(text))?.children : [];
   const problems = found.slice(0, MOST_PROBLEMS).map(({ index, ...problem }) => {
     const node = nodes?.[index];
     return newProblem(source, { path, line: node ? lineAt(text, node.offset) : null, ...problem });
@@ -153,6 +162,6 @@ function refusalOfFile(text: string): { index: number; cause: string; isEntry?: 
     const file: unknown = JSON.parse(text);
     return isRecord(file) && file.tasks !== null ? null : { index: -1, cause: 'it is not {"tasks": [...]}' };
   } catch {
-    return { index: -1, cause: 'it has comments or trailing commas' };
+    return { index: -1, cause: 'it has a title, comments or trailing commas' };
   }
 }

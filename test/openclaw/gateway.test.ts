@@ -1,0 +1,87 @@
+/** One story in one file, as the gateway is slow to start: first with it down, then up. */
+import { join } from 'node:path';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { DEFAULT_SETTINGS } from '../../src/model/settings.ts';
+import { health, sessions, wake } from '../../src/programs/openclaw.ts';
+import { createContext } from '../../src/swarm/context.ts';
+import { anOpenClaw } from '../support/openclaw-stand-in.ts';
+import { everyPondState, POND_TASKS, pondText } from '../support/pond-files.ts';
+import { aScratch } from '../support/scratch.ts';
+import { aRealOpenClaw, slowly } from './gateway.ts';
+
+let real = null;
+
+beforeAll(async () => {
+  real = await aRealOpenClaw(['main', 'coder', 'tester']);
+  real.scratch.write(join(real.root, POND_TASKS), pondText(everyPondState()));
+});
+
+afterAll(async () => {
+  await real?.stop();
+  real?.scratch.remove();
+});
+
+function standIn(state) {
+  const scratch = aScratch();
+  anOpenClaw(scratch, state);
+  return createContext(scratch.env, scratch.dir, DEFAULT_SETTINGS);
+}
+
+const withSessions = async () => (await sessions(real.host)).sessions?.map(({ agent }) => agent);
+
+describe('with the gateway down', () => {
+  test('the stand-in answers as the real command does', async () => {
+    const answer = await health(real.host, { timeoutMs: 2000 });
+    expect(answer).toMatchObject({ cause: 'down' });
+    expect(await health(standIn({ gateway: 'down' }))).toEqual(answer);
+  });
+
+  test('a decision stands, and leaves a follow-up', async () => {
+    const result = await real.scratch.json('task', 'reopen', 'done');
+    expect(result).toMatchObject({ told: false, delivery: expect.stringContaining('not reachable') });
+    const { tasks, inbox } = await real.scratch.json('status');
+    expect(tasks[2].status).toBe('open');
+    expect(inbox.at(-1)).toMatchObject({ tier: 3, subject: 'done', agent: 'coder' });
+  });
+});
+
+describe('with the gateway up', () => {
+  beforeAll(() => real.start());
+
+  test('the stand-in answers as the real command does', async () => {
+    const fake = standIn();
+    const ids = async (host) => (await health(host)).agents.map(({ id }) => id);
+    expect(await ids(real.host)).toEqual(await ids(fake));
+    expect(await wake(real.host, 'ghost', 'Hello')).toEqual(await wake(fake, 'ghost', 'Hello'));
+  });
+
+  test('a retry wakes the agent that held the task', async () => {
+    expect(await withSessions()).not.toContain('tester');
+    const result = await real.scratch.json('task', 'retry', 'failed', '--note', '集群好了');
+    expect(result).toMatchObject({ told: true, recipients: ['tester'] });
+    await slowly(withSessions).toContain('tester');
+    expect(await withSessions()).not.toContain('coder');
+  });
+
+  test("presence shows the woken agent's session", async () => {
+    const { child, seen } = real.scratch.start(['watch', '--json']);
+    const agents = () => JSON.parse(seen.stdout.split('\n').at(-2) ?? '{}').agents;
+    await slowly(agents).toMatchObject([
+      {},
+      { id: 'coder', lastSeen: null },
+      { id: 'tester', lastSeen: expect.any(String) },
+    ]);
+    child.kill();
+    expect(seen.stdout).not.toContain(real.token);
+  });
+
+  test("another instance's notice uses that instance's config, and shows no token", async () => {
+    const other = join(real.scratch.base, 'other');
+    const gateway = { ...real.config.gateway, auth: { mode: 'token', token: 'not-the-right-token' } };
+    real.scratch.write(join(other, 'openclaw.json'), JSON.stringify({ ...real.config, gateway }));
+    real.scratch.write(join(other, POND_TASKS), pondText(everyPondState()));
+    const result = await real.scratch.json('--dir', other, 'task', 'retry', 'failed');
+    expect(result).toMatchObject({ told: false, delivery: expect.stringContaining('refused the credentials') });
+    expect(JSON.stringify(result)).not.toContain('not-the-right-token');
+  });
+});
