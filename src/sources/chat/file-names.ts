@@ -1,0 +1,6 @@
+export const QUEUE = 'collective_queue.json';
+export const LOG = 'COLLECTIVE_CHAT.md';
+export const LOCK_SUFFIX = '.lock';
+export const JOURNAL_SUFFIX = '-journal.md';
+/** Ours. It is in the shared folder because an agent may do the healing, and the owner must see how it went. */
+export const HEALS = '.swarmtop-heals.json';

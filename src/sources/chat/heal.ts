@@ -1,0 +1,116 @@
+import { join } from 'node:path';
+import { FreshFiles } from '../../files/fresh.ts';
+import { type Outcome, textInput } from '../../model/action.ts';
+import { SwarmError } from '../../model/errors.ts';
+import type { Edit, Plan } from '../../model/plan.ts';
+import type { View } from '../../model/snapshot.ts';
+import { MINUTE } from '../../model/time.ts';
+import { health, wake } from '../../programs/openclaw.ts';
+import type { Context, Job } from '../system.ts';
+import { HEALS, LOG } from './file-names.ts';
+import { type HealRecord, parseHeals, renderHeals } from './heal-records.ts';
+import { journalEdit, journalPath } from './journal.ts';
+import { detailsOf } from './members.ts';
+import { findName, isUsableName, nearName, notAMember, sameName, unusableName } from './names.ts';
+import { freshQueue } from './plans.ts';
+
+type Health = Awaited<ReturnType<typeof health>>;
+
+interface Verdict {
+  agent: string;
+  state: 'up' | 'woken' | 'down';
+  note: string;
+}
+
+const FINAL = 'an agent cannot be put back to sleep';
+
+export async function healOnDemand(job: Job, folder: string, context: Context): Promise<Outcome> {
+  const { order } = freshQueue(new FreshFiles(), folder);
+  const given = textInput(job.inputs, 'name');
+  const name = given === undefined ? undefined : findName(order, given);
+  if (given !== undefined && name === undefined) throw new SwarmError('usage', notAMember(order, given));
+  if (name !== undefined && !isUsableName(name)) throw new SwarmError('usage', `${unusableName(name)}.`);
+  const names = name === undefined ? detailsOf(job.view()).silent.filter(isUsableName) : [name];
+  if (names.length === 0) return { summary: 'No member is silent', data: { healed: [] } };
+  if (job.dryRun)
+    return { summary: `Would ask OpenClaw about ${names.join(', ')}, and wake any that is down`, diff: '' };
+  return heal(job, names, job.inputs.unasked === true, folder, context);
+}
+
+/** A heal that nobody asked for leaves alone a member that has been healed in this silence. */
+export async function heal(job: Job, names: readonly string[], unasked: boolean, folder: string, context: Context) {
+  job.progress(`Asking OpenClaw about ${names.join(', ')}`);
+  const answer = await health(context, { signal: job.signal });
+  if (!answer.ok && ['missing', 'cancelled', 'starting'].includes(answer.cause)) {
+    throw new SwarmError('failed', `Nobody was healed: ${answer.message}.`);
+  }
+  const verdicts: Verdict[] = [];
+  for (const name of names) verdicts.push(await healOne(job, name, answer, unasked, folder, context));
+  const sentence = ({ agent, note }: Verdict) => `${agent} ${note}`;
+  const down = verdicts.filter(({ state }) => state === 'down');
+  return {
+    summary: verdicts.map(sentence).join('; '),
+    data: { healed: verdicts },
+    warnings: down.map(({ agent }) => `${agent} stays down; the owner's inbox says so.`),
+  };
+}
+
+async function healOne(job: Job, agent: string, answer: Health, unasked: boolean, folder: string, context: Context) {
+  const verdict = (state: Verdict['state'], note: string): Verdict => ({ agent, state, note });
+  const id = answer.ok ? answer.agents.find((known) => isAgent(known, agent))?.id : undefined;
+  const cause = whyDown(agent, answer, detailsOf(job.view()).silent.includes(agent), context);
+  if (cause === null) return verdict('up', 'is up, and was not woken');
+
+  // The record comes before the wake, so that two healers, or one that dies, cannot pay for two.
+  const atMs = context.now();
+  const { change } = await job.commit((files, view): Plan => {
+    if (unasked && !isDue(view, agent)) return { summary: '', edits: [] };
+    const note = `Heal by ${job.actor.name}: ${agent} is down (${cause}). Waking it.`;
+    const edits = [
+      recordEdit(files, folder, { name: agent, atMs, failure: null }),
+      journalEdit(journalPath(folder, agent, context), note, atMs),
+    ];
+    return { summary: `Noted in the journal of ${agent} that it is down`, edits, final: FINAL };
+  });
+  if (change.edits.length === 0) return verdict('woken', 'has been healed, or has written, meanwhile');
+
+  job.progress(`Waking ${agent}`);
+  const text = `You have been silent in ${join(folder, LOG)}. Read it, and write or pass when the turn is yours.`;
+  const woken = await wake(context, id ?? agent.toLowerCase(), text, { signal: job.signal });
+  if (woken.ok) return verdict('woken', `was down (${cause}) and has been woken`);
+  await job.commit((files) => ({
+    summary: `Could not wake ${agent}`,
+    edits: [recordEdit(files, folder, { name: agent, atMs, failure: woken.message })],
+    quiet: true,
+  }));
+  return verdict('down', `is down (${cause}) and could not be woken: ${woken.message}`);
+}
+
+const isAgent = ({ id, name }: { id: string; name: string | null }, member: string) =>
+  sameName(id, member) || sameName(name ?? '', member);
+
+function isDue(view: View, agent: string): boolean {
+  const { silent, healed } = detailsOf(view);
+  return silent.includes(agent) && !healed.includes(agent);
+}
+
+/** `null` for an agent that is up: the gateway runs it, and it has been active in the chat or in a session. */
+function whyDown(agent: string, answer: Health, isSilent: boolean, { now, settings }: Context): string | null {
+  if (!answer.ok) return answer.message;
+  const known = answer.agents.find((candidate) => isAgent(candidate, agent));
+  if (!known) {
+    const near = nearName(
+      answer.agents.map(({ id }) => id),
+      agent,
+    );
+    return `OpenClaw's gateway does not run it${near ? `, though it runs "${near}"` : ''}`;
+  }
+  const isActive = now() - (known.lastActiveMs ?? 0) < settings.thresholds.silentMinutes * MINUTE;
+  return isActive || !isSilent ? null : 'none of its sessions has been active';
+}
+
+function recordEdit(files: FreshFiles, folder: string, record: HealRecord): Edit {
+  const path = join(folder, HEALS);
+  const others = (files.parse(path, parseHeals) ?? []).filter(({ name }) => !sameName(name, record.name));
+  return { op: 'write', path, text: renderHeals([...others, record]) };
+}

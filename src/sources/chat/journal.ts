@@ -1,0 +1,26 @@
+import { readdirSync } from 'node:fs';
+import { basename, dirname, join, resolve } from 'node:path';
+import { tryStat } from '../../files/reader.ts';
+import type { Edit } from '../../model/plan.ts';
+import type { Context } from '../system.ts';
+import { journalEntry } from './entries.ts';
+import { JOURNAL_SUFFIX } from './file-names.ts';
+import { findName } from './names.ts';
+
+/** `name` must be usable. The setting names a file, or the folder that holds `<name>-journal.md`. */
+export function journalPath(folder: string, name: string, { settings, home }: Context): string {
+  const place = (settings.chat.journal ?? '.').replace(/^~(?=\/|$)/, () => home).replaceAll('{name}', () => name);
+  const path = resolve(folder, /\.(md|txt)$/i.test(place) ? place : join(place, name + JOURNAL_SUFFIX));
+  if (tryStat(path)) return path;
+  try {
+    return join(dirname(path), findName(readdirSync(dirname(path)), basename(path)) ?? basename(path));
+  } catch {
+    return path;
+  }
+}
+
+export const journalEdit = (path: string, text: string, now: number): Edit & { op: 'append' } => ({
+  op: 'append',
+  path,
+  text: journalEntry(text, now, !tryStat(path)?.size),
+});

@@ -1,0 +1,132 @@
+import { lstatSync } from 'node:fs';
+import { join } from 'node:path';
+import { type Loaded, type Reader, tryStat } from '../../files/reader.ts';
+import { LIMITS } from '../../model/limits.ts';
+import { newProblem } from '../../model/records.ts';
+import type { Problem, Queue } from '../../model/snapshot.ts';
+import { MINUTE, toIso } from '../../model/time.ts';
+import { OWNER } from '../../model/vocabulary.ts';
+import type { Context, Reading } from '../system.ts';
+import { type ChatEntry, parseChat } from './entries.ts';
+import { HEALS, LOCK_SUFFIX, LOG, QUEUE } from './file-names.ts';
+import { parseHeals } from './heal-records.ts';
+import { corruptItem, waitingItems } from './inbox.ts';
+import { journalPath } from './journal.ts';
+import { keepGood, lastGood } from './last-good.ts';
+import { agentOf, type Details, judge, type Lock, type Member } from './members.ts';
+import { findName, foldName, isUsableName, nearName, sameName } from './names.ts';
+import { parseQueue, type QueueFile } from './queue.ts';
+
+const LATEST_ENTRIES = 50;
+
+const isoOrNull = (ms: number | null) => (ms === null ? null : toIso(ms));
+
+export class ChatReader {
+  private kept: QueueFile | null = null;
+
+  constructor(
+    private readonly folder: string,
+    private readonly source: string,
+    private readonly context: Context,
+  ) {}
+
+  read(reader: Reader, now: number): Reading {
+    const { folder, source, context } = this;
+    const path = join(folder, QUEUE);
+    const { queue, fault, problems } = this.queueIn(reader, path);
+    const order = queue?.value.order ?? [];
+    const log = reader.tail(join(folder, LOG), (stretch) => parseChat(stretch).slice(-LATEST_ENTRIES))?.value ?? [];
+    const locks = this.locksIn(reader, order, now);
+    const members = queue ? this.membersOf(queue, log, locks, reader, now) : [];
+    if (queue && !fault) {
+      const flaws = [...queue.value.flaws, ...misspellings(queue.value, log, locks)];
+      problems.push(...flaws.map((flaw) => newProblem(source, { path, severity: 'warning', ...flaw })));
+    }
+    const entries = log.map(({ author, atMs, text }) => {
+      return { author: findName([...order, OWNER], author) ?? author, at: isoOrNull(atMs), text };
+    });
+    const lastWrite = Object.fromEntries(members.map(({ name, wroteMs }) => [name, isoOrNull(wroteMs)]));
+    const shown: Queue = { source, order, turn: order[0] ?? null, lastWrite, locks, entries };
+    const details: Details = {
+      silent: members.filter(({ silentSinceMs }) => silentSinceMs !== null).map(({ name }) => name),
+      healed: members.filter(({ heal }) => heal).map(({ name }) => name),
+      corrupt: fault !== undefined,
+      restorable: fault && queue ? order : null,
+    };
+    const stale = fault && queue ? { since: toIso(queue.modifiedMs), remedy: 'Run `swarmtop chat restore`.' } : null;
+    const { thresholds } = context.settings;
+    return {
+      source: { details, stale },
+      queues: [shown],
+      agents: members.map((member) => agentOf(source, member, order)),
+      inbox: [
+        ...(fault ? [corruptItem(source, fault, details.restorable)] : []),
+        ...waitingItems({ source, folder, thresholds, locks, members: fault ? [] : members }),
+      ],
+      problems,
+    };
+  }
+
+  /** The queue, or its last good copy together with what is wrong. */
+  private queueIn(reader: Reader, path: string) {
+    const { folder, source, context } = this;
+    const loaded = reader.file(path, parseQueue, LIMITS.smallFileBytes);
+    const problems: Problem[] = [];
+    let fault = reader.problems.find((problem) => problem.path === path);
+    if (!loaded && !fault && !reader.unsettled) {
+      const remedy = '`swarmtop chat restore` puts back the last good copy; `swarmtop chat init NAME...` starts anew.';
+      fault = newProblem(source, { path, severity: 'error', message: 'the queue does not exist', remedy });
+      problems.push(fault);
+    }
+    if (loaded && !loaded.outdated && loaded.value !== this.kept) {
+      keepGood(folder, loaded, context);
+      this.kept = loaded.value;
+    }
+    return { queue: fault ? (lastGood(folder, context) ?? loaded) : loaded, fault, problems };
+  }
+
+  private locksIn(reader: Reader, order: readonly string[], now: number): Lock[] {
+    const limit = this.context.settings.thresholds.staleLockMinutes * MINUTE;
+    return reader.list(this.folder).flatMap(({ name, path }) => {
+      const stats = name.endsWith(LOCK_SUFFIX) && !name.startsWith('.') ? tryStat(path, lstatSync) : null;
+      const written = name.slice(0, -LOCK_SUFFIX.length);
+      const member = stats ? findName(order, written) : undefined;
+      // A chat at a project's root lies beside yarn.lock.
+      if (!stats?.isFile() || (stats.size > 0 && member === undefined)) return [];
+      return { agent: member ?? written, since: toIso(stats.mtimeMs), stale: now - stats.mtimeMs >= limit };
+    });
+  }
+
+  private membersOf(queue: Loaded<QueueFile>, log: readonly ChatEntry[], locks: Lock[], reader: Reader, now: number) {
+    const { folder, context } = this;
+    const heals = reader.file(join(folder, HEALS), parseHeals, LIMITS.smallFileBytes)?.value ?? [];
+    const recorded = new Map<string, number>();
+    for (const [name, ms] of queue.value.lastWrite) {
+      if (ms !== null) recorded.set(foldName(name), Math.max(ms, recorded.get(foldName(name)) ?? 0));
+    }
+    const names = new Map(queue.value.order.toReversed().map((name) => [foldName(name), name]));
+    return [...new Set(queue.value.order.map(foldName))].map((key): Member => {
+      const name = names.get(key) ?? key;
+      const signs = {
+        name,
+        wroteMs: recorded.get(key) ?? log.findLast(({ author }) => sameName(author, name))?.atMs ?? null,
+        lock: locks.find(({ agent }) => agent === name),
+        heal: heals.find((heal) => sameName(heal.name, name)),
+        queueMs: queue.modifiedMs,
+        journalMs: () => (isUsableName(name) ? (tryStat(journalPath(folder, name, context))?.mtimeMs ?? 0) : 0),
+      };
+      return judge(signs, now, context.settings.thresholds);
+    });
+  }
+}
+
+/** Names that are in use, are not in the queue, and are nearly one that is. */
+function misspellings({ order, lastWrite }: QueueFile, log: readonly ChatEntry[], locks: readonly Lock[]) {
+  const used = [...lastWrite.keys(), ...log.map(({ author }) => author), ...locks.map(({ agent }) => agent)];
+  const known = new Set([...order, OWNER].map(foldName));
+  return [...new Set(used.map(foldName))].flatMap((name) => {
+    const near = known.has(name) ? undefined : nearName(order, name);
+    const remedy = 'If they are one agent, correct the spelling; until then it never gets its turn.';
+    return near ? { message: `"${name}" writes here but is not in the queue, which has "${near}"`, remedy } : [];
+  });
+}
