@@ -8,6 +8,7 @@ import type { Details } from './details.ts';
 import type { Flaw } from './formats/task-file.ts';
 import { candidateItem, taskItems } from './inbox.ts';
 import { layoutOf } from './layout.ts';
+import { undo } from './plans/undo.ts';
 import { readTeam, type Team } from './team.ts';
 
 export { offer } from './offer.ts';
@@ -51,6 +52,9 @@ export function open(place: Place, id: string, context: Context): Source {
       };
     },
     perform: async (job) => (await import('./perform.ts')).perform(job, context, latestTeam),
+    undo: (past, files, view) =>
+      undo({ files, view, team: latestTeam(), now: context.now(), actor: { name: past.actor, isOwner: true } }, past),
+    diagnose: async () => (last ? (await import('./diagnose.ts')).indexProblems(id, last.team, last.board) : []),
   };
 }
 

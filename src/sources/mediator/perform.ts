@@ -1,28 +1,38 @@
 import { readPage } from '../../files/tail.ts';
 import { numberInput, type Outcome } from '../../model/action.ts';
 import { causeOf, SwarmError } from '../../model/errors.ts';
-import type { Plan } from '../../model/plan.ts';
 import type { Context, Job } from '../system.ts';
+import { abort } from './plans/abort.ts';
 import { addTask } from './plans/add-task.ts';
 import { changeTask } from './plans/change-task.ts';
-import type { Scene } from './plans/scene.ts';
 import { switchMode } from './plans/switch-mode.ts';
 import type { Team } from './team.ts';
 import { isTransition } from './transitions.ts';
+import { askOwner, type Commit, hearBack } from './waiting.ts';
+import { findWorkspaces } from './workspaces.ts';
 
 /** `team` gives the files as the latest reading found them; a commit reads just before it plans. */
 export async function perform(job: Job, context: Context, team: () => Team): Promise<Outcome> {
   const { action, target, inputs, actor } = job;
-  const commit = (plan: (scene: Scene) => Plan) =>
-    job.commit((files, view) => plan({ files, view, team: team(), now: context.now(), actor }));
+  const commit: Commit = (plan) =>
+    job.commit(
+      (files, view) => plan({ files, view, team: team(), now: context.now(), actor }),
+      (change) => hearBack(change, team(), job.signal),
+    );
 
   if (action === 'takeover' && target === null) return commit((scene) => switchMode(scene, 'commander'));
-  if (isTransition(action) && action !== 'escalate' && target !== null) {
+  if (isTransition(action) && target !== null) {
+    if (action === 'escalate') return askOwner(job, target, commit, team);
     return commit((scene) => changeTask(scene, action, target, inputs));
   }
   switch (action) {
     case 'add':
       return commit((scene) => addTask(scene, inputs));
+    case 'abort': {
+      const workspaces = await findWorkspaces(team().layout, team().config.kind, context.run, job.signal);
+      if (job.signal.aborted) throw new SwarmError('failed', 'The abort was interrupted. Nothing was written.');
+      return commit((scene) => abort(scene, workspaces));
+    }
     case 'commander':
     case 'observer':
       return commit((scene) => switchMode(scene, action));

@@ -2,11 +2,11 @@
 import { type Inputs, textInput } from '../../../model/action.ts';
 import { isRefusal, misuse, type Plan, type Refusal, refuse } from '../../../model/plan.ts';
 import type { Task } from '../../../model/snapshot.ts';
-import { harmless, listSome, oneLine } from '../../../model/text.ts';
-import { localTime } from '../../../model/time.ts';
+import { listSome, oneLine } from '../../../model/text.ts';
 import { OWNER } from '../../../model/vocabulary.ts';
-import { setFields, withLines } from '../formats/edit-fields.ts';
+import { setFields } from '../formats/edit-fields.ts';
 import type { Answer } from '../formats/escalation-file.ts';
+import { withHint } from '../formats/hint.ts';
 import type { LogEvent } from '../formats/log-file.ts';
 import { parseTaskFile } from '../formats/task-file.ts';
 import { openEscalation } from '../team.ts';
@@ -65,17 +65,6 @@ export function changeTask(scene: Scene, action: TaskAction, id: string, inputs:
     tell: decision && { agent: null, line: `${RESUME} ${oneLine(decision.words)}` },
     warnings: action === 'complete' && file.gate.status === 'failed' ? [`The quality gate of ${id} says failed.`] : [],
   };
-}
-
-/** Quoted line by line, so that no line of it can start a heading or a block of fields. */
-function withHint(text: string, hint: string, now: number): string {
-  const lines = harmless(hint.trim()).split('\n');
-  return withLines(
-    text,
-    '',
-    `## Hint from the owner (${localTime(now)})`,
-    lines.map((line) => `> ${line}`).join(text.includes('\r\n') ? '\r\n' : '\n'),
-  );
 }
 
 function moveFor(scene: Scene, action: TaskAction, task: Task, inputs: Inputs): Move | Refusal {

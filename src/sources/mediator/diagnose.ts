@@ -1,0 +1,40 @@
+import { FreshFiles, UnreadableFile } from '../../files/fresh.ts';
+import { newProblem } from '../../model/records.ts';
+import type { Problem } from '../../model/snapshot.ts';
+import { shorten } from '../../model/text.ts';
+import type { Board } from './board.ts';
+import { resolverOf } from './dependencies.ts';
+import { updateIndex } from './formats/index-file.ts';
+import { readyAfter, rowOf } from './plans/scene.ts';
+import type { Team } from './team.ts';
+
+/** The scheduler goes by the index, so where that disagrees with the task files it will not do what the board shows. */
+export function indexProblems(source: string, { layout }: Team, { files, tasks }: Board): Problem[] {
+  const path = layout.index;
+  const warn = (message: string, line: number | null = null) => [
+    newProblem(source, {
+      path,
+      line,
+      severity: 'warning',
+      message,
+      remedy: 'The scheduler trusts it: correct it by hand.',
+    }),
+  ];
+  let text: string | null;
+  try {
+    text = new FreshFiles().text(path);
+  } catch (error) {
+    if (!(error instanceof UnreadableFile)) throw error;
+    return [
+      newProblem(source, { path, severity: 'error', message: 'it cannot be read as text, so no task can be changed' }),
+    ];
+  }
+  if (text === null) return tasks.length > 0 ? warn('there is no index, which `/agent-team resume` needs') : [];
+  const rows = [...files].flatMap(([id, file]) => (file.status === null ? [] : rowOf(id, file, file)));
+  const wanted = updateIndex(text, { rows, ready: readyAfter(tasks, []), resolve: resolverOf(files) }).split('\n');
+  const lines = text.split('\n');
+  const at = wanted.findIndex((line, index) => line.trimEnd() !== lines[index]?.trimEnd());
+  return at === -1
+    ? []
+    : warn(`by the task files this line should be: ${shorten(wanted[at]?.trim() ?? '', 200)}`, at + 1);
+}

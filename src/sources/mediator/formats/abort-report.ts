@@ -1,0 +1,55 @@
+import { oneLine, shellQuote } from '../../../model/text.ts';
+import { localTime } from '../../../model/time.ts';
+import type { Workspaces } from '../workspaces.ts';
+import { spell } from './edit-fields.ts';
+import { inert } from './index-row.ts';
+
+export interface Aborted {
+  project: string;
+  at: number;
+  tasks: { id: string; title: string; owner: string | null; before: string; after: string }[];
+  workspaces: Workspaces;
+}
+
+/**
+ * The commands are read in a terminal and then pasted into one, so a control character or a line end in a name is
+ * spelt out for `printf`. The `x` keeps a final line end, which a substitution would drop.
+ */
+function commandLine(words: readonly string[]): string {
+  const setups: string[] = [];
+  const quoted = words.map((word) => {
+    if (!/[\p{Cc}\p{Bidi_Control}\u2028\u2029]/u.test(word)) return shellQuote(word);
+    const spelt = word.replace(/[^\w ./-]+/g, (run) =>
+      [...Buffer.from(run)].map((byte) => `\\${byte.toString(8).padStart(3, '0')}`).join(''),
+    );
+    const name = `name${setups.length + 1}`;
+    setups.push(`${name}=$(printf 'x${spelt}x'); ${name}=\${${name}#x}; `);
+    return `"\${${name}%x}"`;
+  });
+  return setups.join('') + quoted.join(' ');
+}
+
+export function abortReport({ project, at, tasks, workspaces }: Aborted): string {
+  const { kind, places, commands, notes, rollbackHint } = workspaces;
+  const script = [`${commandLine(['cd', project])} && {`, ...commands.map((words) => `  ${commandLine(words)}`), '}'];
+  const rows = tasks.map(
+    ({ id, title, owner, before, after }) => `| ${[id, title, owner ?? '-', after, before].map(inert).join(' | ')} |`,
+  );
+  const sections = [
+    ['# Abort report'],
+    [`Aborted at ${localTime(at)}. Pending tasks were skipped, running ones may finish, and the mode is commander.`],
+    [`- kind: ${kind}`, `- rollback_hint: ${spell(rollbackHint)}`],
+    ['## Tasks'],
+    ['| id | title | owner | status | before |', '|---|---|---|---|---|', ...rows],
+    ['## Workspaces'],
+    [...places, ...notes].map((line) => `- ${oneLine(line)}`),
+    ['## Clean-up'],
+    [
+      commands.length > 0
+        ? 'Nothing has been cleaned up. When the running tasks have ended:'
+        : 'There is nothing to run.',
+    ],
+    commands.length > 0 ? ['```sh', ...script, '```'] : [],
+  ];
+  return `${sections.flatMap((lines) => (lines.length > 0 ? lines.join('\n') : [])).join('\n\n')}\n`;
+}
