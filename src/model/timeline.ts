@@ -1,0 +1,80 @@
+/** What changed between two looks at a swarm. */
+import { fingerprint } from './fingerprint.ts';
+import type { Snapshot, Task } from './snapshot.ts';
+import { shorten } from './text.ts';
+import type { TaskStatus } from './vocabulary.ts';
+
+export interface Happening {
+  at: number;
+  source: string;
+  /** A task's new status, or `message`, `said`. */
+  what: TaskStatus | 'message' | 'said';
+  text: string;
+}
+
+/** For each task its status and agent; for each message and chat entry, that it was there. */
+export type Seen = Map<string, string>;
+
+const stateOf = ({ status, agent }: Task) => `${status} ${agent ?? ''}`;
+
+/**
+ * Brings `seen` up to date and says what is new. `earlier` are the tasks of the last call, whose unchanged
+ * objects are passed over. A source that is seen for the first time has no news.
+ */
+export function happenings(seen: Seen, snapshot: Snapshot, earlier: readonly Task[], now: number): Happening[] {
+  const news: Happening[] = [];
+  const note = (
+    key: string,
+    state: string,
+    source: string,
+    time: string | null,
+    what: Happening['what'],
+    text: string,
+  ) => {
+    const at = time === null ? now : Math.min(now, Date.parse(time));
+    if (seen.get(key) !== state && seen.has(source)) news.push({ at, source, what, text: shorten(text, 200) });
+    seen.set(key, state);
+  };
+  for (const [index, task] of snapshot.tasks.entries()) {
+    if (task === earlier[index] || seen.get(task.ref) === stateOf(task)) continue;
+    const reason = task.status === 'failed' && task.reason ? `: ${task.reason}` : '';
+    note(
+      task.ref,
+      stateOf(task),
+      task.source,
+      task.updatedAt,
+      task.status,
+      `${task.title}${task.agent ? ` (${task.agent})` : ''}${reason}`,
+    );
+  }
+  const passing = new Set<string>();
+  const noteOnce = (content: unknown, source: string, time: string | null, what: Happening['what'], text: string) => {
+    passing.add(`#${fingerprint(content)}`);
+    note(`#${fingerprint(content)}`, source, source, time, what, text);
+  };
+  for (const { ref, source, from, to, summary, sentAt } of snapshot.messages) {
+    noteOnce([ref, summary], source, sentAt, 'message', `${from} → ${to}: ${summary}`);
+  }
+  for (const { source, entries } of snapshot.queues) {
+    for (const { author, at, text } of entries)
+      noteOnce([source, author, at, text.slice(0, 80)], source, at, 'said', `${author}: ${text}`);
+  }
+  if (news.some(({ what }) => what === 'said' || what === 'message')) {
+    for (const key of seen.keys()) if (key.startsWith('#') && !passing.has(key)) seen.delete(key);
+  }
+  for (const { id, stale } of snapshot.sources) if (!stale) seen.set(id, '');
+  return news.sort((a, b) => a.at - b.at);
+}
+
+/** How many tasks were done in each of the last `buckets` spans, oldest first. */
+export function throughput(tasks: readonly Task[], now: number, spanMs: number, buckets: number): number[] {
+  const counts = new Array<number>(buckets).fill(0);
+  const current = Math.floor(now / spanMs);
+  const start = new Date((current - buckets + 1) * spanMs).toISOString();
+  for (const { status, updatedAt } of tasks) {
+    if (status !== 'done' || updatedAt === null || updatedAt < start) continue;
+    const bucket = buckets - 1 - Math.max(0, current - Math.floor(Date.parse(updatedAt) / spanMs));
+    counts[bucket] = (counts[bucket] ?? 0) + 1;
+  }
+  return counts;
+}

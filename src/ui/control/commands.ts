@@ -1,0 +1,123 @@
+/** What the dashboard itself can do, beside the sources' actions. Help, the palette and the docs derive from this. */
+import { graphPage } from '../pages/graph.ts';
+import { helpPage } from '../pages/help.ts';
+import { logPage } from '../pages/log.ts';
+import { problemsPage } from '../pages/problems.ts';
+import { timelinePage } from '../pages/timeline.ts';
+import { PANE_NAMES, PANES, type Prompt } from '../state/state.ts';
+import { textField } from '../state/text-field.ts';
+import { beginRecommended } from './begin.ts';
+import { copyLine, copyReference, openInEditor } from './hand-over.ts';
+import { focus, focusNext, goBack, move, moveSideways, toggleMark } from './navigate.ts';
+import { complain, notify } from './notices.ts';
+import { showPage } from './pagers.ts';
+import { showPalette } from './palette.ts';
+import { paletteEntries } from './palette-entries.ts';
+import type { Ui } from './ui.ts';
+
+export interface Command {
+  group: 'Move' | 'Act' | 'Look' | 'Program';
+  name: string;
+  keys: readonly string[];
+  help: string;
+  run(ui: Ui): unknown;
+}
+
+const inGroup =
+  (group: Command['group']) =>
+  (name: string, keys: string[], help: string, run: Command['run']): Command => ({ group, name, keys, help, run });
+const [moving, acting, looking, program] = [inGroup('Move'), inGroup('Act'), inGroup('Look'), inGroup('Program')];
+
+/** These also work in a pager. */
+export const SCROLLING: readonly Command[] = [
+  moving('down', ['j', 'Down'], 'Down a line', (ui) => move(ui, 1)),
+  moving('up', ['k', 'Up'], 'Up a line', (ui) => move(ui, -1)),
+  moving('page-down', ['PageDown', 'Ctrl-d'], 'Down a page', (ui) => move(ui, 1, 'page')),
+  moving('page-up', ['PageUp', 'Ctrl-u'], 'Up a page', (ui) => move(ui, -1, 'page')),
+  moving('top', ['g', 'Home'], 'To the top', (ui) => move(ui, Number.NEGATIVE_INFINITY)),
+  moving('bottom', ['G', 'End'], 'To the bottom', (ui) => move(ui, Number.POSITIVE_INFINITY)),
+];
+
+export const COMMANDS: readonly Command[] = [
+  acting('recommended', ['a'], "Take the inbox item's recommended option", beginRecommended),
+  acting('palette', [':'], 'Search every action', (ui) => showPalette(ui, 'Do what?', paletteEntries(ui, COMMANDS))),
+  acting('mark', ['Space'], 'Mark a row, to act on several at once', toggleMark),
+  acting('undo', ['u'], 'Take back your last change', beginUndo),
+  acting('edit', ['e'], "Open the item's file in $EDITOR", openInEditor),
+  acting('copy', ['y'], "Copy the item's reference", copyReference),
+  acting('copy-line', ['Y'], 'Copy the line to give the agent', copyLine),
+
+  looking(
+    'open',
+    ['Enter'],
+    'Open the detail',
+    ({ store }) => store.row && store.set({ detailTop: store.state.detailTop ?? 0 }),
+  ),
+  looking('back', ['Esc'], 'Go back: from the detail, the marks, the filter, the zoom', goBack),
+  looking('filter', ['/'], 'Filter by text, agent:NAME, status:WORD or source:ID', ({ store }) =>
+    store.set({ overlay: { type: 'filter', query: textField(store.state.filter) }, detailTop: null }),
+  ),
+  looking('zoom', ['z'], 'Give the pane the whole screen', ({ store }) => store.set({ zoom: !store.state.zoom })),
+  looking('graph', ['v'], "Show a task's dependencies, and what a skip would free", showGraph),
+  looking('timeline', ['T'], 'Show progress, and what changed while you were away', showTimeline),
+  looking('problems', ['!'], 'List the problems and the sources', (ui) =>
+    showPage(ui, 'Problems', (width) => problemsPage(ui.store, width)),
+  ),
+  looking('log', [], 'Show who changed what through swarmtop', async (ui) => {
+    const entries = (await import('../../swarm/undo.ts')).auditTrail(ui.swarm);
+    showPage(ui, 'Log', (width) => logPage(entries, width));
+  }),
+  looking('output', ['o'], 'Show the output of the last gate, train or deploy', (ui) =>
+    ui.work.showOutput ? ui.work.showOutput() : complain(ui, 'Nothing has run yet.'),
+  ),
+
+  ...PANES.map((pane, index) =>
+    moving(pane, [String(index + 1)], `Focus ${PANE_NAMES[pane]}`, (ui) => focus(ui, pane)),
+  ),
+  moving('next-pane', ['Tab'], 'Next pane', (ui) => focusNext(ui, 1)),
+  moving('previous-pane', ['Shift-Tab'], 'Previous pane', (ui) => focusNext(ui, -1)),
+  moving('left', ['h', 'Left'], 'Left a column or a pane', (ui) => moveSideways(ui, -1)),
+  moving('right', ['l', 'Right'], 'Right a column or a pane', (ui) => moveSideways(ui, 1)),
+  ...SCROLLING,
+
+  program('help', ['?'], 'Show the keys', (ui) =>
+    showPage(ui, 'Keys', (width) => helpPage(COMMANDS, ui.keymap, ui.store.snapshot, width)),
+  ),
+  program('mouse', [], 'Switch the mouse off or on', (ui) =>
+    notify(ui, `The mouse is ${ui.shell.toggleMouse() ? 'on' : 'off'}.`),
+  ),
+  program('redraw', ['Ctrl-l'], 'Draw everything again', ({ shell }) => shell.redraw()),
+  program('quit', ['q', 'Ctrl-c'], 'Quit', ({ shell }) => shell.quit()),
+];
+
+async function beginUndo(ui: Ui): Promise<void> {
+  const entry = await (await import('../../swarm/undo.ts')).lastChange(ui.swarm, ui.actor);
+  if (!entry) return complain(ui, 'You have made no change here that could be undone.');
+  if (entry.final) return complain(ui, `Cannot undo "${entry.summary}": ${entry.final}.`);
+  const effect = `Take back "${entry.summary}". An agent that has heard of it is not told again.`;
+  const deed = { type: 'undo', entry: entry.id } as const;
+  const prompt: Prompt = {
+    type: 'prompt',
+    title: 'Undo',
+    effect,
+    fields: [],
+    field: 0,
+    stage: 'fields',
+    error: null,
+    deed,
+  };
+  ui.store.set({ overlay: prompt });
+}
+
+function showGraph(ui: Ui): void {
+  const task = ui.store.selection?.task;
+  if (!task) return complain(ui, 'The graph needs a task to be selected.');
+  showPage(ui, `Around ${task.id}`, (width) => graphPage(task.id, ui.swarm.view(task.source)?.tasks ?? [], width));
+}
+
+function showTimeline(ui: Ui): void {
+  const { timeline, store } = ui;
+  const firstUnseen = timeline.events[timeline.events.length - timeline.unseen];
+  timeline.unseen = 0;
+  showPage(ui, 'Timeline', (width) => timelinePage(store, timeline.events, firstUnseen, width));
+}

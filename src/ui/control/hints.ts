@@ -1,0 +1,71 @@
+import { applies, elsewhere, OWNER_ACTIONS, optionsOf } from './offers.ts';
+import type { Ui } from './ui.ts';
+
+export type Hint = readonly [key: string, label: string];
+
+/** The keys that apply now, most useful first. `pinned` ones stay when the footer is short of room. */
+export function hintsOf({ store, swarm, keymap }: Pick<Ui, 'store' | 'swarm' | 'keymap'>): {
+  hints: Hint[];
+  pinned: Hint[];
+} {
+  const { overlay, detailTop, marks, filter, zoom, focus } = store.state;
+  const hint = (name: string, label = name): Hint => [keymap.keyOf(name), label];
+  if (overlay?.type === 'pager') {
+    const closing: Hint[] = overlay.cancel
+      ? [
+          ['Ctrl-c', 'cancel'],
+          ['Esc', 'hide'],
+        ]
+      : [['Esc', 'close']];
+    return {
+      hints: [
+        ['↑↓', 'scroll'],
+        ['Space', 'page'],
+      ],
+      pinned: closing,
+    };
+  }
+  if (overlay?.type === 'palette')
+    return {
+      hints: [['↑↓', 'choose']],
+      pinned: [
+        ['Enter', 'do it'],
+        ['Esc', 'close'],
+      ],
+    };
+  if (overlay) return { hints: [], pinned: [] };
+
+  const selection = store.marked[0] ?? store.selection;
+  const options = selection ? optionsOf(selection) : [];
+  const usable = selection
+    ? [...new Set([...options, ...OWNER_ACTIONS])].filter((action) => applies(swarm, action, selection))
+    : [];
+  const creating = selection
+    ? []
+    : elsewhere(
+        OWNER_ACTIONS.filter(({ key }) => key === 'n'),
+        store.sourceViews,
+        focus,
+      ).slice(0, 1);
+  const rank = ({ target }: (typeof usable)[number]) => (target === 'source' ? 1 : 0);
+  const actions = [
+    ...usable.filter((action) => options.includes(action)),
+    ...usable.filter((action) => !options.includes(action)).sort((a, b) => rank(a) - rank(b)),
+  ];
+  const hints = [
+    ...(detailTop !== null || marks.size > 0 || filter !== '' || zoom
+      ? [hint('back', marks.size > 0 && detailTop === null ? `unmark ${marks.size}` : 'back')]
+      : []),
+    ...[...actions, ...creating.map(({ action }) => action)].map((action) =>
+      action === options[0] && !keymap.keyOf(action.name)
+        ? hint('recommended', action.label)
+        : hint(action.name, action.label),
+    ),
+    ...(selection?.item?.line ? [hint('copy-line', 'copy line')] : []),
+    hint('filter'),
+    hint('palette', 'more'),
+  ];
+  const opening = selection && !store.layout.detail ? [hint('open')] : [];
+  const unique = hints.filter(([key], index) => key !== '' && hints.findIndex(([other]) => other === key) === index);
+  return { hints: unique, pinned: [...opening, hint('help', 'keys'), hint('quit')] };
+}

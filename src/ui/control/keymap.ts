@@ -1,0 +1,49 @@
+import { ACTIONS } from '../../swarm/actions.ts';
+
+export interface Binding {
+  name: string;
+  keys: readonly string[];
+}
+
+const KEY =
+  /^(.|Space|Enter|Esc|Tab|Shift-Tab|Backspace|Delete|Up|Down|Left|Right|Home|End|PageUp|PageDown|Ctrl-[a-bd-gk-ln-y])$/u;
+
+/** Which keys an action or a command has, after the user's own choices. */
+export class Keymap {
+  /** The user's choices that were left out, with the cause. */
+  readonly faults: { name: string; cause: string }[] = [];
+  private readonly keys = new Map<string, readonly string[]>();
+
+  constructor(commands: readonly Binding[], chosen: Record<string, string>) {
+    for (const { name, key } of ACTIONS) this.keys.set(name, key ? [key] : []);
+    for (const { name, keys } of commands) this.keys.set(name, keys);
+    const valid = Object.entries(chosen).filter(([name, key]) => {
+      const cause = !this.keys.has(name)
+        ? 'no action or command has this name; `?` in the dashboard lists them'
+        : !KEY.test(key) && `"${key}" is not a key; write one character, or a name such as "Ctrl-r" or "Space"`;
+      if (cause) this.faults.push({ name, cause });
+      return !cause;
+    });
+    // A chosen key is taken from whatever had it by default.
+    const taken = new Set(valid.map(([, key]) => key));
+    for (const [name, keys] of this.keys)
+      this.keys.set(
+        name,
+        keys.filter((key) => !taken.has(key)),
+      );
+    for (const [name, key] of valid) this.keys.set(name, [key, ...(this.keys.get(name)?.slice(1) ?? [])]);
+  }
+
+  /** The one to show; empty if it has none. */
+  keyOf(name: string): string {
+    return this.keys.get(name)?.[0] ?? '';
+  }
+
+  keysOf(name: string): readonly string[] {
+    return this.keys.get(name) ?? [];
+  }
+
+  has(name: string, key: string): boolean {
+    return this.keysOf(name).includes(key);
+  }
+}

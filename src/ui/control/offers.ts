@@ -1,0 +1,59 @@
+/** Which actions fit what is selected. Pure: the footer, the palette and the keys all ask here. */
+import type { Action, Offer, Selection } from '../../model/action.ts';
+import type { View } from '../../model/snapshot.ts';
+import { ACTIONS, actionNamed } from '../../swarm/actions.ts';
+import { targetOf } from '../../swarm/select.ts';
+import type { Swarm } from '../../swarm/swarm.ts';
+import type { PaneId } from '../state/state.ts';
+
+export const OWNER_ACTIONS = ACTIONS.filter(({ who }) => who !== 'agent');
+
+const NOUNS = { task: 'a task', message: 'a message', agent: 'an agent', item: 'an inbox item' };
+
+export function fits(action: Action, selection: Selection): boolean {
+  if (action.target === 'folder' || !action.kinds.includes(selection.view.source.kind)) return false;
+  return action.target === 'source' || targetOf(action, selection) !== undefined;
+}
+
+export function offerFor(swarm: Swarm, action: Action, selection: Selection): Offer {
+  if (swarm.context.readOnly && !action.reads) return { refusal: 'swarmtop was started with --read-only' };
+  return swarm.offer(action.name, selection);
+}
+
+export const applies = (swarm: Swarm, action: Action, selection: Selection): boolean =>
+  fits(action, selection) && !('refusal' in offerFor(swarm, action, selection));
+
+/** Why an action does not fit at all. */
+export function misfit(action: Action, selection: Selection | undefined): string {
+  const kind = selection?.view.source.kind;
+  if (action.target === 'source' || action.target === 'folder') {
+    return `"${action.label}" needs something of a ${action.kinds.join(' or ')} source to be selected`;
+  }
+  if (kind && selection && targetOf(action, selection)) return `${kind} has no "${action.label}"`;
+  return `"${action.label}" needs ${NOUNS[action.target]} to be selected`;
+}
+
+/** An inbox item's options, recommended first. */
+export const optionsOf = ({ item }: Selection): Action[] =>
+  item?.options.flatMap((name) => actionNamed(name) ?? []) ?? [];
+
+const KINDS_IN_PANE: Partial<Record<PaneId, string[]>> = {
+  tasks: ['mediator', 'pond', 'loop'],
+  messages: ['bbs'],
+  chat: ['chat'],
+};
+
+/** The sources that a key such as `n` or `p` could mean when the selected one has no such action. */
+export function elsewhere(
+  actions: readonly Action[],
+  views: readonly View[],
+  focus: PaneId,
+): { action: Action; view: View }[] {
+  const all = actions
+    .filter(({ target }) => target === 'source')
+    .flatMap((action) =>
+      views.filter(({ source }) => action.kinds.includes(source.kind)).map((view) => ({ action, view })),
+    );
+  const near = all.filter(({ view }) => KINDS_IN_PANE[focus]?.includes(view.source.kind));
+  return near.length > 0 ? near : all;
+}

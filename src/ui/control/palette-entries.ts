@@ -1,0 +1,53 @@
+import type { Action } from '../../model/action.ts';
+import type { PaletteEntry } from '../state/state.ts';
+import { THEMES } from '../theme.ts';
+import { begin, beginInFolder, beginOnSelection } from './begin.ts';
+import type { Command } from './commands.ts';
+import { fits, misfit, OWNER_ACTIONS, offerFor, optionsOf } from './offers.ts';
+import type { Ui } from './ui.ts';
+
+/** Everything that can be done: the item's options first, and what does not apply last, with the reason. */
+export function paletteEntries(ui: Ui, commands: readonly Command[]): PaletteEntry[] {
+  const { store, swarm, keymap } = ui;
+  const selection = store.marked[0] ?? store.selection;
+  const entriesOf = (action: Action): PaletteEntry[] => {
+    const entry = { name: action.command, help: action.help, key: keymap.keyOf(action.name) };
+    if (action.target === 'folder') return [{ ...entry, run: () => beginInFolder(ui, action) }];
+    const views = store.sourceViews.filter(({ source }) => action.kinds.includes(source.kind));
+    const refusalOf = (offer: ReturnType<typeof offerFor>) =>
+      'refusal' in offer && store.marked.length < 2 ? offer.refusal : undefined;
+    if (action.target !== 'source') {
+      const refusal =
+        selection && fits(action, selection)
+          ? refusalOf(offerFor(swarm, action, selection))
+          : misfit(action, selection);
+      return views.length > 0 ? [{ ...entry, refusal, run: () => beginOnSelection(ui, action) }] : [];
+    }
+    const isSelected = (id: string) => id === selection?.view.source.id;
+    return views
+      .toSorted((a, b) => Number(isSelected(b.source.id)) - Number(isSelected(a.source.id)))
+      .map((view) => {
+        const own = selection && isSelected(view.source.id);
+        return {
+          ...entry,
+          name: views.length > 1 ? `${action.command} (${view.source.id})` : action.command,
+          refusal: refusalOf(offerFor(swarm, action, own ? selection : { view })),
+          run: () => (own ? beginOnSelection(ui, action) : begin(ui, action, [{ view }])),
+        };
+      });
+  };
+  const actions = [...new Set([...(selection ? optionsOf(selection) : []), ...OWNER_ACTIONS])].flatMap(entriesOf);
+  return [
+    ...actions.filter(({ refusal }) => !refusal),
+    ...commands
+      .filter(({ group }) => group !== 'Move')
+      .map(({ name, help, run }) => ({ name, help, key: keymap.keyOf(name), run: () => run(ui) })),
+    ...Object.keys(THEMES).map((name) => ({
+      name: `theme ${name}`,
+      help: 'Use this theme for now',
+      key: '',
+      run: () => ui.shell.useTheme(name),
+    })),
+    ...actions.filter(({ refusal }) => refusal),
+  ];
+}

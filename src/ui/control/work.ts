@@ -1,0 +1,24 @@
+/** The actions and notices that are under way, so that quitting can wait for them. */
+export class Work {
+  private readonly pending = new Map<Promise<unknown>, AbortController | undefined>();
+  /** Shows the output of the last action that had any. */
+  showOutput: (() => void) | null = null;
+
+  get isBusy(): boolean {
+    return this.pending.size > 0;
+  }
+
+  track<T>(promise: Promise<T>, controller?: AbortController): Promise<T> {
+    this.pending.set(promise, controller);
+    return promise.finally(() => this.pending.delete(promise));
+  }
+
+  /** A cancelled train must still let go of its pull requests, and a notice must still arrive. */
+  async finish(): Promise<void> {
+    for (const controller of this.pending.values()) controller?.abort();
+    while (this.isBusy) {
+      await Promise.allSettled(this.pending.keys());
+      await new Promise((resolve) => setImmediate(resolve));
+    }
+  }
+}

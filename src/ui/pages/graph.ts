@@ -1,0 +1,77 @@
+import { graphOf, type TaskGraph } from '../../model/graph.ts';
+import type { Task } from '../../model/snapshot.ts';
+import { listSome } from '../../model/text.ts';
+import { isFinished } from '../../model/vocabulary.ts';
+import { bold, type Line, muted, span, wrap } from '../text/line.ts';
+import { TASK_LOOKS } from '../text/looks.ts';
+import { sections } from './report.ts';
+
+const MOST_ROWS = 200;
+
+/** What a task waits for and what waits for it, as two trees. */
+export function graphPage(id: string, tasks: readonly Task[], width: number): Line[] {
+  const graph = graphOf(tasks);
+  const task = graph.task(id);
+  if (!task) return [[muted(`${id} is gone.`)]];
+  const freed = isFinished(task.status) ? [] : graph.freedBy(id).map((each) => each.id);
+  const depth = Math.max(2, Math.floor(width / 8));
+  const upstream = tree(graph, id, depth, (other) => graph.task(other)?.dependsOn ?? [], []);
+  const downstream = tree(graph, id, depth, (other) => graph.dependents(other).map((each) => each.id), freed);
+  const effect =
+    freed.length > 0 ? span(`A skip would free ${listSome(freed, 10)}.`, 'good') : muted('A skip would free nothing.');
+  const held = graph.countHeldUpBy(id);
+  return sections(
+    [taskLine(id, task), ...(isFinished(task.status) ? [] : wrap([effect], width))],
+    [[bold('Waits for')], ...upstream],
+    [[bold(held > 0 ? `Holds up ${held}` : 'Followed by')], ...downstream],
+  );
+}
+
+function taskLine(id: string, task: Task | undefined): Line {
+  if (!task) return [span(`? ${id} does not exist`, 'bad')];
+  const { glyph, tone } = TASK_LOOKS[task.status];
+  return [
+    span(`${glyph} `, tone),
+    bold(id),
+    span(` ${task.status}`, tone),
+    span(`  ${task.title}`),
+    muted(task.agent ? `  ${task.agent}` : ''),
+  ];
+}
+
+function tree(
+  graph: TaskGraph,
+  root: string,
+  mostDepth: number,
+  next: (id: string) => readonly string[],
+  freed: string[],
+): Line[] {
+  const lines: Line[] = [];
+  const seen = new Set([root]);
+  const visit = (id: string, prefix: string, depth: number) => {
+    const children = next(id);
+    for (const [index, child] of children.entries()) {
+      if (depth === mostDepth || lines.length >= MOST_ROWS)
+        return void lines.push([span(`${prefix}└─ `, 'border'), muted('…')]);
+      const isLast = index === children.length - 1;
+      const isRepeat = seen.has(child);
+      const [glyph, name, ...rest] = taskLine(child, graph.task(child));
+      const note =
+        child === root
+          ? span(' (a cycle)', 'bad')
+          : isRepeat
+            ? muted(' (above)')
+            : span(freed.includes(child) ? ' (freed)' : '', 'good');
+      lines.push([
+        span(`${prefix}${isLast ? '└─ ' : '├─ '}`, 'border'),
+        ...[glyph, name].flatMap((part) => part ?? []),
+        note,
+        ...rest,
+      ]);
+      seen.add(child);
+      if (!isRepeat) visit(child, `${prefix}${isLast ? '   ' : '│  '}`, depth + 1);
+    }
+  };
+  visit(root, '', 0);
+  return lines.length > 0 ? lines : [[muted('nothing')]];
+}

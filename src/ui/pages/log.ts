@@ -1,0 +1,13 @@
+import type { JournalEntry } from '../../files/journal-entries.ts';
+import { localTime } from '../../model/time.ts';
+import { hang, type Line, muted, span } from '../text/line.ts';
+
+/** The audit trail, newest first. */
+export function logPage(entries: readonly JournalEntry[], width: number): Line[] {
+  if (entries.length === 0) return [[muted('No change has been made here through swarmtop.')]];
+  return entries
+    .toReversed()
+    .flatMap(({ at, actor, summary }) =>
+      hang([muted(`${localTime(at, 'MM-dd HH:mm')} `)], [span(`${actor} `, 'accent'), span(summary)], width),
+    );
+}

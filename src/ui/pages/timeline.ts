@@ -1,0 +1,52 @@
+import { DAY, HOUR, localTime } from '../../model/time.ts';
+import { type Happening, throughput } from '../../model/timeline.ts';
+import { isFinished } from '../../model/vocabulary.ts';
+import type { Store } from '../state/store.ts';
+import { bar, sparkline } from '../text/charts.ts';
+import { bold, fit, gap, type Line, muted, span } from '../text/line.ts';
+import { TASK_LOOKS } from '../text/looks.ts';
+import { sections } from './report.ts';
+
+/** Each source's progress, then the events, newest first. Those from `firstUnseen` on came while the owner was away. */
+export function timelinePage(
+  { sourceViews, now }: Store,
+  events: readonly Happening[],
+  firstUnseen: Happening | undefined,
+  width: number,
+): Line[] {
+  const working = sourceViews.filter(({ tasks }) => tasks.length > 0);
+  const nameWidth = Math.min(Math.floor(width / 3), Math.max(0, ...working.map(({ source }) => source.id.length)));
+  const progress = working.map(({ source, tasks }): Line => {
+    const finished = tasks.filter(({ status }) => isFinished(status)).length;
+    const done = throughput(tasks, now, HOUR, 24);
+    const pace = width >= 76 ? [...sparkline(done), muted(` ${done.reduce((sum, count) => sum + count)} in 24h`)] : [];
+    const count = fit([span(` ${finished}/${tasks.length}`)], 12);
+    return [
+      ...fit([span(source.id)], nameWidth),
+      gap(1),
+      ...bar(finished, tasks.length, width >= 100 ? 24 : 12),
+      ...count,
+      ...pace,
+    ];
+  });
+  const rows = (some: readonly Happening[]) =>
+    some.toReversed().map(({ at, what, text }): Line => {
+      const { glyph, tone } =
+        what === 'message' || what === 'said'
+          ? ({ glyph: '→', tone: 'info' } as const)
+          : (TASK_LOOKS[what] ?? TASK_LOOKS.unknown);
+      return [
+        muted(`${localTime(at, now - at < DAY ? 'HH:mm' : 'MM-dd')} `),
+        span(`${glyph} ${what.padEnd(8)}`, tone),
+        span(text),
+      ];
+    });
+  const split = firstUnseen ? Math.max(0, events.indexOf(firstUnseen)) : events.length;
+  const titled = (title: string, lines: Line[]) => (lines.length > 0 ? [[bold(title)], ...lines] : []);
+  return sections(
+    titled('Progress', progress),
+    titled('While you were away', rows(events.slice(split))),
+    titled(firstUnseen ? 'Before that' : 'What happened', rows(events.slice(0, split))),
+    events.length === 0 ? [[muted('Nothing has changed since swarmtop first looked.')]] : [],
+  );
+}

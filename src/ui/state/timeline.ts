@@ -1,0 +1,66 @@
+import { readdirSync, rmSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { readBytes } from '../../files/read-bytes.ts';
+import { tryStat } from '../../files/reader.ts';
+import { writePrivately } from '../../files/write-file.ts';
+import { fingerprint } from '../../model/fingerprint.ts';
+import { LIMITS } from '../../model/limits.ts';
+import type { Snapshot, Task } from '../../model/snapshot.ts';
+import { DAY, MINUTE } from '../../model/time.ts';
+import { type Happening, happenings, type Seen } from '../../model/timeline.ts';
+import type { Swarm } from '../../swarm/swarm.ts';
+
+const KEPT = 300;
+const AWAY_MS = 2 * MINUTE;
+const FORGOTTEN_MS = 30 * DAY;
+
+/** What has happened, and how much of it while the owner was away. It is kept between runs, as a popup's are short. */
+export class Timeline {
+  events: Happening[] = [];
+  /** How many of the last events the owner has not looked at. */
+  unseen = 0;
+  private seen: Seen = new Map();
+  private tasks: readonly Task[] = [];
+  private lastKeyAt = 0;
+  private isLoaded = false;
+  private readonly path: string;
+
+  constructor({ context, reach, snapshot }: Swarm) {
+    const places = snapshot.sources.filter(({ host }) => host === null).map(({ path }) => path);
+    this.path = join(context.stateFolder, 'timelines', `${fingerprint([places, reach.hosts])}.json`);
+  }
+
+  update(snapshot: Snapshot, now: number): void {
+    if (!this.isLoaded) this.load();
+    const news = happenings(this.seen, snapshot, this.tasks, now);
+    this.tasks = snapshot.tasks;
+    if (news.length === 0) return;
+    this.events = [...this.events, ...news].slice(-KEPT);
+    if (this.unseen > 0 || now - this.lastKeyAt > AWAY_MS) this.unseen = Math.min(KEPT, this.unseen + news.length);
+  }
+
+  ownerIsHere(now: number): void {
+    this.lastKeyAt = now;
+  }
+
+  save(now: number): void {
+    if (!this.isLoaded) return;
+    try {
+      writePrivately(this.path, JSON.stringify({ version: 1, seen: [...this.seen], events: this.events }));
+      for (const name of readdirSync(dirname(this.path))) {
+        const path = join(dirname(this.path), name);
+        if (now - (tryStat(path)?.mtimeMs ?? now) > FORGOTTEN_MS) rmSync(path);
+      }
+    } catch {
+      // Without it the next run merely has no past to compare with.
+    }
+  }
+
+  private load(): void {
+    this.isLoaded = true;
+    try {
+      const { version, seen, events } = JSON.parse(readBytes(this.path, LIMITS.fileBytes)?.toString() ?? '{}');
+      if (version === 1) Object.assign(this, { seen: new Map(seen), events: [...events] });
+    } catch {}
+  }
+}

@@ -1,0 +1,28 @@
+/** The escape sequences that reach past the screen: title, notices and clipboard. */
+import { oneLine, shorten } from '../../model/text.ts';
+import type { Environment } from '../../programs/run.ts';
+import { isInsideTmux } from './abilities.ts';
+
+export const BELL = '\x07';
+
+/** tmux hands this to the outer terminal when `allow-passthrough` is on. */
+const throughTmux = (sequence: string) => `\x1bPtmux;${sequence.replaceAll('\x1b', '\x1b\x1b')}\x1b\\`;
+
+/** A title can end up in tmux's formats, where `#` starts a command. */
+export const titleSequence = (title: string): string => `\x1b]2;${shorten(oneLine(title), 80).replaceAll('#', '')}\x07`;
+
+/** One dialect only: a terminal that knows two would show the notice twice. */
+export function noticeSequence(text: string, env: Environment): string {
+  const body = shorten(oneLine(text), 200).replaceAll(';', ',');
+  const terminal = `${env.TERM} ${env.TERM_PROGRAM}`;
+  let sequence = `\x1b]9;swarmtop: ${body}\x07`;
+  if (env.KITTY_WINDOW_ID || /kitty/.test(terminal)) sequence = `\x1b]99;;swarmtop: ${body}\x07`;
+  else if (env.VTE_VERSION || /rxvt|foot/.test(terminal)) sequence = `\x1b]777;notify;swarmtop;${body}\x07`;
+  return isInsideTmux(env) ? throughTmux(sequence) : sequence;
+}
+
+/** tmux takes the plain form with `set-clipboard on`, and the wrapped one with `allow-passthrough on`. */
+export function clipboardSequence(text: string, env: Environment): string {
+  const sequence = `\x1b]52;c;${Buffer.from(text).toString('base64')}\x07`;
+  return isInsideTmux(env) ? sequence + throughTmux(sequence) : sequence;
+}

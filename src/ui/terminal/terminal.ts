@@ -1,0 +1,115 @@
+import { writeSync } from 'node:fs';
+import { InputDecoder, type InputEvent, looksPasted } from './input.ts';
+
+export interface TerminalListener {
+  input(events: InputEvent[]): void;
+  /** Whether a text box has the keys. */
+  isTyping(): boolean;
+  /** The size has changed, or the screen is back after something else used it. */
+  reset(): void;
+  /** A signal or a hang-up asks the program to end. */
+  end(exitCode: number): void;
+}
+
+/** Saved title, alternate screen, no cursor, no wrapping, bracketed paste. */
+const ENTER = '\x1b[22;2t\x1b[?1049h\x1b[?25l\x1b[?7l\x1b[?2004h';
+const LEAVE = '\x1b[m\x1b[?2004l\x1b[?7h\x1b[?25h\x1b[?1049l\x1b[23;2t';
+const MOUSE = { on: '\x1b[?1000h\x1b[?1006h', off: '\x1b[?1006l\x1b[?1000l' };
+const SIGNALS = { SIGHUP: 129, SIGINT: 130, SIGQUIT: 131, SIGTERM: 143 };
+/** How long to wait for the rest of a sequence, which tells Esc from an arrow key, and for the end of a paste. */
+const PATIENCE_MS = { sequence: 30, paste: 3000 };
+
+/** Owns the terminal's modes, and gives them back however the program ends. */
+export class Terminal {
+  /** False while a shell or an editor has the terminal. */
+  isOurs = false;
+  private isLent = false;
+  private readonly decoder = new InputDecoder();
+  private flushTimer: NodeJS.Timeout | undefined;
+
+  constructor(
+    private readonly listener: TerminalListener,
+    private mouse: boolean,
+  ) {}
+
+  get size(): { width: number; height: number } {
+    return { width: process.stdout.columns || 80, height: process.stdout.rows || 24 };
+  }
+
+  open(): void {
+    const hangUp = () => this.listener.end(SIGNALS.SIGHUP);
+    process.on('exit', () => this.leave());
+    // The stack trace of a crash must come after the screen is back, or it vanishes with it.
+    process.on('uncaughtExceptionMonitor', () => this.leave());
+    for (const [signal, code] of Object.entries(SIGNALS)) {
+      // Ctrl-C in an editor reaches its whole process group.
+      process.on(signal, () => (this.isLent && /INT|QUIT/.test(signal)) || this.listener.end(code));
+    }
+    process.on('SIGTSTP', () => this.suspend(process.pid));
+    process.stdout.on('resize', () => this.listener.reset()).on('error', hangUp);
+    process.stdin.setEncoding('utf8').on('data', (chunk: string) => this.receive(chunk));
+    process.stdin.on('end', hangUp).on('error', hangUp);
+    this.enter();
+  }
+
+  write(text: string): void {
+    if (this.isOurs && text !== '') process.stdout.write(text);
+  }
+
+  toggleMouse(): boolean {
+    this.mouse = !this.mouse;
+    this.write(this.mouse ? MOUSE.on : MOUSE.off);
+    return this.mouse;
+  }
+
+  /** Stops the whole job by default, as the terminal would on Ctrl-Z: `npm run` may be in front of us. */
+  suspend(pid = 0): void {
+    const wasOurs = this.isOurs;
+    this.leave();
+    const listeners = process.listeners('SIGTSTP');
+    process.removeAllListeners('SIGTSTP');
+    // This returns once the shell resumes us, or at once where there is no shell to do so.
+    process.kill(pid, 'SIGTSTP');
+    for (const listener of listeners) process.on('SIGTSTP', listener);
+    if (wasOurs) this.enter();
+  }
+
+  async lend(work: () => Promise<void>): Promise<void> {
+    this.leave();
+    this.isLent = true;
+    try {
+      await work();
+    } finally {
+      this.isLent = false;
+      this.enter();
+    }
+  }
+
+  leave(): void {
+    if (!this.isOurs) return;
+    this.isOurs = false;
+    try {
+      writeSync(1, MOUSE.off + LEAVE);
+      process.stdin.setRawMode(false).pause();
+    } catch {
+      // The terminal has hung up, and there is nothing left to restore.
+    }
+  }
+
+  private enter(): void {
+    process.stdin.setRawMode(true).resume();
+    this.isOurs = true;
+    this.write(ENTER + (this.mouse ? MOUSE.on : ''));
+    // A stopped process hears of no resize.
+    process.emit('SIGWINCH');
+    this.listener.reset();
+  }
+
+  private receive(chunk: string): void {
+    clearTimeout(this.flushTimer);
+    const isPaste = !this.decoder.waiting && looksPasted(chunk, this.listener.isTyping());
+    this.listener.input(isPaste ? [{ type: 'paste', text: chunk }] : this.decoder.feed(chunk));
+    const { waiting } = this.decoder;
+    if (waiting) this.flushTimer = setTimeout(() => this.listener.input(this.decoder.flush()), PATIENCE_MS[waiting]);
+  }
+}
