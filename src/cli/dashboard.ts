@@ -1,9 +1,25 @@
-import type { Flags } from './session.ts';
+import { SwarmError } from '../model/errors.ts';
+import type { Swarm } from '../swarm/swarm.ts';
+import { actorOf, type Flags, openSwarm } from './session.ts';
 
-export async function openDashboard(_flags: Flags): Promise<void> {
-  throw new Error('the dashboard is not written yet');
+export async function openDashboard(flags: Flags, opening: Promise<Swarm> = openSwarm(flags)): Promise<void> {
+  const [swarm, { runDashboard }] = await Promise.all([opening, import('../ui/dashboard.ts')]);
+  // Whatever is still open, such as a connection to a forge, must not keep the process alive.
+  process.exit(await runDashboard(swarm, actorOf(flags), flags.dryRun ?? false));
 }
 
-export async function openDemo(_flags: Flags, _keep?: string): Promise<void> {
-  throw new Error('the demo is not written yet');
+/** The ordinary dashboard, on a folder in which scripted agents are at work. */
+export async function openDemo(flags: Flags, keep?: string): Promise<void> {
+  if (!process.stdin.isTTY || !process.stdout.isTTY) throw new SwarmError('usage', 'The demo needs a terminal.');
+  const { folder, env, openclaw } = (await import('../demo/demo.ts')).startDemo(keep);
+  Object.assign(process.env, env);
+  const swarm = await openSwarm({ ...flags, dir: [folder] });
+  const { settings } = swarm.context;
+  // The user's theme and keys apply; whatever would reach their real agents or their phone does not.
+  Object.assign(settings, {
+    openclaw: { ...settings.openclaw, command: openclaw },
+    chat: { ...settings.chat, journal: null },
+    alerts: { ...settings.alerts, command: null },
+  });
+  await openDashboard(flags, Promise.resolve(swarm));
 }
