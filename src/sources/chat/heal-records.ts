@@ -1,5 +1,10 @@
 /** What the last heal of each member did. It keeps a member from being woken twice in one silence. */
+import { join } from 'node:path';
+import type { FreshFiles } from '../../files/fresh.ts';
 import { isRecord } from '../../files/json.ts';
+import type { Edit } from '../../model/plan.ts';
+import { HEALS } from './file-names.ts';
+import { sameName } from './names.ts';
 
 export interface HealRecord {
   name: string;
@@ -22,5 +27,18 @@ export function parseHeals(text: string): HealRecord[] {
   }
 }
 
-export const renderHeals = (heals: readonly HealRecord[]): string =>
-  `${JSON.stringify({ version: 1, heals }, null, 2)}\n`;
+/** Replaces a member's record. `null` is for a member that has shown itself alive. */
+export function healEdits(
+  files: FreshFiles,
+  folder: string,
+  name: string,
+  record: Omit<HealRecord, 'name'> | null,
+): Edit[] {
+  const path = join(folder, HEALS);
+  const known = files.parse(path, parseHeals) ?? [];
+  const others = known.filter((heal) => !sameName(heal.name, name));
+  if (!record && others.length === known.length) return [];
+  const heals = record ? [...others, { name, ...record }] : others;
+  if (heals.length === 0) return [{ op: 'remove', path }];
+  return [{ op: 'write', path, text: `${JSON.stringify({ version: 1, heals }, null, 2)}\n` }];
+}

@@ -2,13 +2,13 @@ import { join } from 'node:path';
 import { FreshFiles } from '../../files/fresh.ts';
 import { type Outcome, textInput } from '../../model/action.ts';
 import { SwarmError } from '../../model/errors.ts';
-import type { Edit, Plan } from '../../model/plan.ts';
+import type { Plan } from '../../model/plan.ts';
 import type { View } from '../../model/snapshot.ts';
 import { MINUTE } from '../../model/time.ts';
 import { health, wake } from '../../programs/openclaw.ts';
 import type { Context, Job } from '../system.ts';
-import { HEALS, LOG } from './file-names.ts';
-import { type HealRecord, parseHeals, renderHeals } from './heal-records.ts';
+import { LOG } from './file-names.ts';
+import { healEdits } from './heal-records.ts';
 import { journalEdit, journalPath } from './journal.ts';
 import { detailsOf } from './members.ts';
 import { findName, isUsableName, nearName, notAMember, sameName, unusableName } from './names.ts';
@@ -67,7 +67,7 @@ async function healOne(job: Job, agent: string, answer: Health, unasked: boolean
     if (unasked && !isDue(view, agent)) return { summary: '', edits: [] };
     const note = `Heal by ${job.actor.name}: ${agent} is down (${cause}). Waking it.`;
     const edits = [
-      recordEdit(files, folder, { name: agent, atMs, failure: null }),
+      ...healEdits(files, folder, agent, { atMs, failure: null }),
       journalEdit(journalPath(folder, agent, context), note, atMs),
     ];
     return { summary: `Noted in the journal of ${agent} that it is down`, edits, final: FINAL };
@@ -80,7 +80,7 @@ async function healOne(job: Job, agent: string, answer: Health, unasked: boolean
   if (woken.ok) return verdict('woken', `was down (${cause}) and has been woken`);
   await job.commit((files) => ({
     summary: `Could not wake ${agent}`,
-    edits: [recordEdit(files, folder, { name: agent, atMs, failure: woken.message })],
+    edits: healEdits(files, folder, agent, { atMs, failure: woken.message }),
     quiet: true,
   }));
   return verdict('down', `is down (${cause}) and could not be woken: ${woken.message}`);
@@ -107,10 +107,4 @@ function whyDown(agent: string, answer: Health, isSilent: boolean, { now, settin
   }
   const isActive = now() - (known.lastActiveMs ?? 0) < settings.thresholds.silentMinutes * MINUTE;
   return isActive || !isSilent ? null : 'none of its sessions has been active';
-}
-
-function recordEdit(files: FreshFiles, folder: string, record: HealRecord): Edit {
-  const path = join(folder, HEALS);
-  const others = (files.parse(path, parseHeals) ?? []).filter(({ name }) => !sameName(name, record.name));
-  return { op: 'write', path, text: renderHeals([...others, record]) };
 }

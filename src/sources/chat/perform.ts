@@ -3,7 +3,7 @@ import { SwarmError } from '../../model/errors.ts';
 import type { View } from '../../model/snapshot.ts';
 import type { Context, Job } from '../system.ts';
 import { healOnDemand } from './heal.ts';
-import { freshQueue, planInit, planPass, planUnlock } from './plans.ts';
+import { planInit, planPass, planUnlock } from './plans.ts';
 import { restore } from './restore.ts';
 import { say } from './say.ts';
 import { showChat, showJournal } from './show.ts';
@@ -25,7 +25,7 @@ export async function perform(job: Job, folder: string, context: Context): Promi
       return say(job, folder, context);
     case 'pass':
       return job.commit(
-        (files, view) => planPass(freshQueue(files, folder), folder, actor, locksIn(view), textInput(inputs, 'turn')),
+        (files, view) => planPass(files, folder, actor, locksIn(view), textInput(inputs, 'turn')),
         byTheirOwnCycle,
       );
     case 'unlock': {

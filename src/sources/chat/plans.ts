@@ -5,6 +5,7 @@ import { SwarmError } from '../../model/errors.ts';
 import { type Edit, misuse, type Plan, refuse } from '../../model/plan.ts';
 import { ago } from '../../model/time.ts';
 import { LOCK_SUFFIX, LOG, QUEUE } from './file-names.ts';
+import { healEdits } from './heal-records.ts';
 import type { Lock } from './members.ts';
 import { findName, nearName, notAMember, sameName } from './names.ts';
 import { parseQueue, type QueueFile } from './queue.ts';
@@ -35,7 +36,8 @@ export function planInit(files: FreshFiles, folder: string, names: readonly stri
   return { summary: `Started a chat in ${folder}; ${names[0]} speaks first`, edits, final, data: { order: names } };
 }
 
-export function planPass(queue: QueueFile, folder: string, actor: Actor, locks: readonly Lock[], seen?: string): Plan {
+export function planPass(files: FreshFiles, folder: string, actor: Actor, locks: readonly Lock[], seen?: string): Plan {
+  const queue = freshQueue(files, folder);
   const { order } = queue;
   const [turn, next = turn] = order;
   if (turn === undefined) return refuse('The queue is empty, so there is no turn to pass.');
@@ -46,7 +48,10 @@ export function planPass(queue: QueueFile, folder: string, actor: Actor, locks: 
   const line = `It is your turn in ${join(folder, LOG)}.`;
   return {
     summary: `Passed the turn from ${turn} to ${next}`,
-    edits: [{ op: 'write', path: join(folder, QUEUE), text: rotated(queue) }],
+    edits: [
+      { op: 'write', path: join(folder, QUEUE), text: rotated(queue) },
+      ...(actor.isOwner ? [] : healEdits(files, folder, turn, null)),
+    ],
     data: { passed: turn, turn: next },
     tell: actor.isOwner ? { agent: next ?? null, line } : undefined,
     warnings: lock ? [`The lock of ${turn} is still there, and ${next} cannot write until it goes.`] : [],
