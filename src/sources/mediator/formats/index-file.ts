@@ -27,7 +27,9 @@ const READY =
   /^([-*>#\s]{0,8}(?:current(?:ly)? |当前 ?)?ready(?:[ _]?(?:set|tasks|now|集合))?[*\s]{0,4}[:：=][*\s]{0,4})(.*)$/i;
 const READY_HEADING = /^#{1,6} (?:current(?:ly)? |当前 ?)?ready(?:[ _]?(?:set|tasks|集合))?\s*$/i;
 const RULE = /^[\s|:-]+$/;
-const ARROW = /→|->|=>/;
+const ARROW = /(→|->|=>)/;
+const BULLET = /^\s*[-*+] /;
+const isDrawing = (line: string) => ARROW.test(line) && !BULLET.test(line);
 const namesIn = (text: string) =>
   [...text.matchAll(/`([^`]+)`|[\p{L}\p{N}][\p{L}\p{N}_.-]*/gu)].map(([whole, quoted]) => quoted ?? whole);
 
@@ -40,10 +42,11 @@ export function updateIndex(text: string, change: IndexChange): string {
   let above = '';
   for (const [at, whole] of lines.entries()) {
     const line = whole?.replace(/\r?\n$/, '') ?? '';
-    const isCells = cellsOf(line).length > 2;
+    const isCells = cellsOf(line).length > 2 && !BULLET.test(line);
     if (!isCells) columns = [];
     else if (RULE.test(line)) columns = columnsOf(above);
     above = line;
+    if (!isCells && isDrawing(line)) lines[at] = redraw(whole ?? '', rows, change.resolve);
     const id = isCells ? tableSubject(line, columns, change.resolve) : listSubject(line, change.resolve);
     const isTaskTable = columns.includes('status') && (columns.includes('id') || columns.includes('title'));
     if (isTaskTable && (id !== undefined || !table)) table = { last: at, columns };
@@ -76,10 +79,20 @@ function tableSubject(line: string, columns: readonly Column[], resolve: Resolve
 
 /** A line that starts with a task's name. A chain of arrows that is no list item draws the graph. */
 function listSubject(line: string, resolve: Resolver): string | undefined {
-  if (READY.test(line) || (ARROW.test(line) && !/^\s*[-*+] /.test(line))) return undefined;
+  if (READY.test(line) || isDrawing(line)) return undefined;
   const names = namesIn(line.replace(/^\s*(?:\d+[.)]|[-*+]) (?:\[[ xX]\] )?/, '').slice(0, 400));
   const name = names.find((each) => resolve(each) !== undefined || (statusOf(each) === null && !/^task$/i.test(each)));
   return name === undefined ? undefined : resolve(name);
+}
+
+/** A drawing of the graph may repeat the marks. */
+function redraw(line: string, rows: ReadonlyMap<string, Row>, resolve: Resolver): string {
+  const nodes = line.split(ARROW).map((node) => {
+    const [id, another] = namesIn(node).flatMap((name) => resolve(name) ?? []);
+    const row = another === undefined ? rows.get(id ?? '') : undefined;
+    return (row && editListRow(node, row)) ?? node;
+  });
+  return nodes.join('');
 }
 
 function withReadySet(text: string, { ready, resolve }: IndexChange): string {

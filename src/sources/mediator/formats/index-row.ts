@@ -24,7 +24,7 @@ const COLUMNS = {
 };
 export type Column = keyof typeof COLUMNS | undefined;
 
-export const MARK = /⏳|🟡|✅|❌|⏸|⤼/u;
+const MARK = /⏳|🟡|✅|❌|⏸|⤼/u;
 const MARK_AND_STYLE = /(?:⏳|🟡|✅|❌|⏸|⤼)\ufe0f?/u;
 const STATUS_WORD = /(?<![\w-])(?:pending|in[_ -]progress|done|completed|failed|blocked|skipped)(?![\w-])/gi;
 
@@ -75,6 +75,9 @@ export function editTableRow(line: string, columns: readonly Column[], row: Row)
   if (shown === undefined) return null;
   const restated = /\P{ASCII}/u.test(statusWord(shown)) && statusOf(shown) ? null : restate(shown, row);
   cells[status] = restated ?? fill(shown, `${MARKS[row.status]} ${row.status}`);
+  for (const [at, cell] of cells.entries()) {
+    if (!columns[at] && MARK.test(cell) && statusWord(cell) === '') cells[at] = restate(cell, row) ?? cell;
+  }
   const set = (at: number, value: string) => {
     if (cells[at] !== undefined) cells[at] = fill(cells[at], value);
   };

@@ -21,7 +21,6 @@ export interface TaskFile {
   attempts: number;
   /** As written: a dependency may be named by its number alone. */
   dependsOn: string[];
-  dependsLine: number | null;
   outputs: string[];
   nextSteps: string[];
   gate: { status: string; notes: string[] };
@@ -52,7 +51,6 @@ export function parseTaskFile(text: string, path: string): TaskFile {
     written,
     attempts: Number(attempts?.[0] ?? 0),
     dependsOn: listOf(depends).filter((name) => !NOTHING.test(name)),
-    dependsLine: depends?.line ?? null,
     outputs: listOf(byKey.get('outputs')),
     nextSteps: listOf(byKey.get('next_steps'), true),
     gate: gateOf(byKey.get('quality_gate')),
