@@ -19,7 +19,7 @@ test('abort skips what is pending, leaves the rest, and can be undone', async ()
   const { report } = await abort(scratch);
   const after = Object.entries(SHOP_TASKS).map(([id, task]) => [id, { status: 'skipped', ...task }]);
   expect(scratch.read(INDEX)).toBe(indexFile(Object.fromEntries(after)));
-  expect((await scratch.open()).views[0].tasks.map(({ status }) => status)).toEqual(
+  expect((await scratch.open()).views[0].tasks.map(({ nativeStatus }) => nativeStatus)).toEqual(
     after.map(([, { status }]) => status),
   );
   expect(scratch.read(STATE)).toBe('mode: commander\npending_spawn: []\n');

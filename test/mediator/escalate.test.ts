@@ -83,6 +83,16 @@ test('an answer that was never taken does not answer a later failure', async () 
   expect((await wait()).json).toEqual({ user_decision: 'skip' });
 });
 
+test('an escalation that was settled by hand says nothing about the next failure', async () => {
+  const scratch = aScratch(shopFiles());
+  await scratch.act('escalate', CART, { reason: 'timeout', error: 'Old' });
+  editByHand(scratch, { status: 'in_progress' });
+  await scratch.act('fail', CART, { reason: 'New' });
+  expect((await scratch.open()).views[0].tasks[2].reason).toBe('New');
+  await scratch.act('escalate', CART, { reason: 'timeout' });
+  expect(stored(scratch)).toMatchObject([{ last_error: 'Old' }, { last_error: 'New' }]);
+});
+
 test('an undone decision is not delivered, and the next one is', async () => {
   const scratch = aScratch(shopFiles());
   await scratch.act('escalate', CART, { reason: 'timeout' }, { as: 'frontend' });

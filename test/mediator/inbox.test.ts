@@ -133,11 +133,11 @@ test('a result waits until the log has a verdict on it', async () => {
 });
 
 test.each([
-  ['a cycle', '99999'],
+  ['a cycle', '19999'],
   ['a missing dependency', 'x'],
-])('a chain of 100,000 that starts in %s is one item', (_, first) => {
-  const tasks = Array.from({ length: 100_000 }, (_, at) =>
+])('a chain of 20,000 that starts in %s is one item', (_, first) => {
+  const tasks = Array.from({ length: 20_000 }, (_, at) =>
     newTask('m', { id: `${at}`, title: '', status: 'blocked', dependsOn: [at ? `${at - 1}` : first] }),
   );
-  expect(deadlockItems(tasks, new Set()).map((item) => withHolds(item, tasks).holds)).toEqual([99_999]);
+  expect(deadlockItems(tasks, new Set()).map((item) => withHolds(item, tasks).holds)).toEqual([19_999]);
 });

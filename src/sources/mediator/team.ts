@@ -88,6 +88,6 @@ export function readTeam(layout: Layout, reader: Reader): Team {
 
 /** The escalation that is the question about a task's present failure. */
 export function openEscalation(team: Team, id: string, owner: string | null): Escalation | undefined {
-  const escalation = team.escalations.get(id)?.escalation;
+  const escalation = team.log.unescalated.has(id) ? undefined : team.escalations.get(id)?.escalation;
   return escalation?.decision === null && escalation.agent_name === owner ? escalation : undefined;
 }

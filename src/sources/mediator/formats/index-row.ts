@@ -37,7 +37,7 @@ export const columnsOf = (header: string): Column[] =>
 
 /** Text that cannot end its cell or line, or pass for a mark. */
 export const inert = (text: string): string =>
-  oneLine(text).replaceAll('|', '\\|').replace(new RegExp(MARK_AND_STYLE, 'gu'), '');
+  oneLine(text).replaceAll('|', '\\|').replace(new RegExp(MARK_AND_STYLE, 'gu'), '').trim();
 
 const fill = (cell: string, value: string) =>
   cell.trim() === '' ? ` ${value} ` : cell.replace(cell.trim(), () => value);

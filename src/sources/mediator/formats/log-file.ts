@@ -12,6 +12,8 @@ export interface LogEvent {
 export interface Log {
   /** By task: what its latest failure said, and how many of our changes to the task have followed it. */
   failures: Map<string, { error: string; changesSince: number }>;
+  /** The tasks that were last marked failed without an escalation, so that any stored one is about an older failure. */
+  unescalated: Set<string>;
   /** By task: the owner's retries and swaps, oldest first, with the agent that had it. */
   decisions: Map<string, { action: string; from: string | null }[]>;
   /** The latest accept or reject, unless a newer result has been logged since. */
@@ -43,7 +45,7 @@ const NEW_RESULT = /merger|candidate/i;
 const unquoted = (text: string) => (text[0] === '"' ? text.slice(1, -1).replace(/\\(.)/g, '$1') : text);
 
 export function parseLog({ text, start }: { text: string; start: number }): Log {
-  const log: Log = { failures: new Map(), decisions: new Map(), verdict: null, cutAt: null };
+  const log: Log = { failures: new Map(), unescalated: new Set(), decisions: new Map(), verdict: null, cutAt: null };
   for (const line of text.split('\n')) {
     const [lead = '', time] = TIME.exec(line) ?? [];
     const event = line.slice(lead.length).trim();
@@ -67,6 +69,8 @@ function noteOurs(log: Log, [, action = '', subject = '', from, note]: RegExpExe
   if (!OUR_ACTIONS.test(action)) return false;
   const id = unquoted(subject);
   const decisions = log.decisions.get(id) ?? [];
+  if (action === 'failed') log.unescalated.add(id);
+  if (action === 'escalate') log.unescalated.delete(id);
   const failure = log.failures.get(id);
   if (note && (action === 'failed' || action === 'escalate')) log.failures.set(id, { error: note, changesSince: 0 });
   else if (failure && action !== 'escalate') failure.changesSince += action === 'undo' ? -1 : 1;

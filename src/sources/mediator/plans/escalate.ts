@@ -53,7 +53,7 @@ export function escalate(scene: Scene, id: string, question: Question): Plan {
 
   const latest = team.escalations.get(id);
   const earlier = latest && files.parse(latest.path, parseEscalation);
-  if (latest && earlier?.delivered_at === null) {
+  if (latest && earlier?.delivered_at === null && (earlier.decision || !team.log.unescalated.has(id))) {
     const isOpen = earlier.decision === null && task.nativeStatus === 'failed' && task.agent === earlier.agent_name;
     if (waiter && (earlier.decision !== null || !isOpen || team.abortReports > earlier.abort_reports)) {
       if (isStillOwed(earlier, task)) return { ...asked(latest.path, { ...earlier, waiter }), quiet: true };
