@@ -18,6 +18,7 @@ const FORMS = {
   clean: CLEAN,
   'a byte-order mark and CRLF': `\ufeff${CLEAN.replaceAll('\n', '\r\n')}`,
   'UTF-16': Buffer.from(`\ufeff${CLEAN}`, 'utf16le'),
+  'no-break spaces': CLEAN.replaceAll(' ', '\u00a0'),
   'no final newline': CLEAN.trimEnd(),
   'blank lines': CLEAN.replaceAll('\n', '\n\n'),
   'a note that mentions the tags': `Write between <message> and </message>.\n${CLEAN}`,
@@ -90,6 +91,12 @@ test('a bad entry is shown with its line, and hides no other', async () => {
     '14 two messages have the id m-20261201-01',
     '23 this message is outside the <message> block, so no role reads it',
   ]);
+});
+
+test('lines that end in a lone CR are an error, not one long id', async () => {
+  const { messages, problems } = await read({ [BOARD]: CLEAN.replaceAll('\n', '\r') });
+  expect(messages).toEqual([]);
+  expect(problems).toMatchObject([{ severity: 'error', message: expect.stringContaining('lone CR') }]);
 });
 
 test('a closing tag inside a sentence does not end the block', async () => {

@@ -25,6 +25,7 @@ const LOG_TEXT = '# Chat\n\n## 2026-05-07 12:00 — NOVA 🧙‍♂️\n\n早上
 test.each([
   ['an emoji and an inner heading', LOG_TEXT],
   ['a byte-order mark and CRLF', `\ufeff${LOG_TEXT.replaceAll('\n', '\r\n')}`],
+  ['lone CRs', LOG_TEXT.replaceAll('\n', '\r')],
   ['UTF-16', Buffer.from(`\ufeff${LOG_TEXT}`, 'utf16le')],
   ['a hyphen and no final newline', LOG_TEXT.replace('—', '-').trimEnd()],
   ['seconds and bold', LOG_TEXT.replace('12:00 — NOVA', '12:00:00 — **Nova**')],

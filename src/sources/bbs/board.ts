@@ -37,6 +37,10 @@ const HISTORY: Shape = { first: 'date', core: ['date', 'summary'], optional: [] 
 const UNFINISHED = 'An agent may still be saving it; if not, put the tag back by hand.';
 
 export function parseBoard(text: string): Board {
+  const bareReturn = text.search(/\r[ \t]*(?:- *id|from|to|type|summary) *[:：]/i);
+  if (bareReturn !== -1) {
+    throw new ParseError(lineAt(text, bareReturn), 'its lines end in a lone CR', 'Save it with LF or CRLF line ends.');
+  }
   const flaws: Flaw[] = [];
   const messageBlock = findBlock(text, 'message', flaws);
   if (!messageBlock) throw new ParseError(1, 'the board has no <message> block', UNFINISHED);

@@ -54,7 +54,7 @@ export function parseEntries(text: string, block: Span, firstLine: number, shape
 
 /** Gives the line to the entry that it starts or continues. */
 function take(found: Open[], raw: string, at: { start: number; line: number }, shape: Shape): Open | undefined {
-  const content = raw.trim();
+  const content = raw.trim().replaceAll('\u00a0', ' ');
   const indent = raw.slice(0, raw.length - raw.trimStart().length).replace(/[\t\u3000]/g, '  ').length;
   const [prefix = '', bullet, word = ''] = KEYED.exec(content) ?? [];
   const key = word.toLowerCase().replaceAll('-', '_');

@@ -52,7 +52,7 @@ function authorIn(rest: string): string {
 export function parseChat({ text, start }: Pick<Stretch, 'text' | 'start'>): ChatEntry[] {
   const found: { author: string; atMs: number | null; lines: string[] }[] = [];
   const lead: string[] = [];
-  for (const line of text.split(/\r?\n/)) {
+  for (const line of text.split(/\r\n?|\n/)) {
     const heading = HEADING.exec(line);
     if (heading) found.push({ author: authorIn(heading[2] ?? ''), atMs: parseTime(heading[1]), lines: [] });
     else (found.at(-1)?.lines ?? lead).push(line);
