@@ -62,6 +62,9 @@ describe('front matter as agents write it', () => {
     }
   });
 
+  test('bare carriage returns are named as the cause', () =>
+    expect(() => parseTaskFile('---\rid: a\r---\r', '/a.md')).toThrow('bare carriage return'));
+
   test('a key that slipped to the right still counts', () =>
     expect(parse('title: One\n owner: @ada')).toMatchObject({ title: 'One', owner: 'ada' }));
 
@@ -139,6 +142,7 @@ test.each([
   ['a log line that starts with the task', {}, '[2026-01-05T09:31:00Z] 01-a: failed twice\n', 'failed twice'],
   ['the gate, when the log only mentions the task', { notes: ['a', 'b'] }, '- failed 02-b: needs 01-a\n', 'a; b'],
   ['the body', { body: 'Do it.\n\n## Error\nThe disk is full' }, '', 'The disk is full'],
+  ['a log line with no-break spaces', {}, '-\u00a0failed\u00a001-a:\u00a0no key\n', 'no key'],
   ['nowhere', {}, '', null],
 ])("a failed task's error comes from %s", async (_, fields, log, reason) => {
   const { tasks } = await viewOf(mediatorFiles({ '01-a': { status: 'failed', ...fields } }, { log }));
@@ -182,6 +186,18 @@ test('one changed file is the only one parsed again, and the other tasks stay th
   const changed = open.freshView().tasks.filter((task) => !tasks.includes(task));
   expect(changed).toMatchObject([{ id: '06-docs', status: 'done' }]);
   expect(open.reader.counts.parsed - parsed).toBe(1);
+});
+
+test('an edit of one task reaches those that depend on it', async () => {
+  const scratch = aScratch(mediatorFiles({ '1-a': {}, '2-b': { after: '1' }, '3-c': { after: '4' } }));
+  const [open] = (await scratch.open()).sources;
+  const statusesAfter = (id, fields) => {
+    scratch.write(taskPath(id), taskFile(id, fields));
+    return open.freshView().tasks.map(({ status }) => status);
+  };
+  expect(statusesAfter('1-a', { status: 'done' })).toEqual(['done', 'open', 'blocked']);
+  expect(statusesAfter('2-b', { after: '3' })).toEqual(['done', 'blocked', 'blocked']);
+  expect(statusesAfter('4-d', { status: 'done' })).toEqual(['done', 'blocked', 'open', 'done']);
 });
 
 test('a long log is read from its end, and pages back to its start', async () => {

@@ -5,51 +5,37 @@ import type { Fact, Problem, Task } from '../../model/snapshot.ts';
 import { shorten } from '../../model/text.ts';
 import { toIso } from '../../model/time.ts';
 import type { TaskStatus } from '../../model/vocabulary.ts';
-import { resolverOf } from './dependencies.ts';
 import type { TaskFile } from './formats/task-file.ts';
-import { stemOf } from './layout.ts';
+import { isSame, type Links, linksHold, linksOf } from './links.ts';
 import { openEscalation, type Team } from './team.ts';
 
 export interface Board {
   tasks: Task[];
-  files: Map<string, TaskFile>;
+  /** Each task's file, in the same order. */
+  files: Loaded<TaskFile>[];
+  links: Links;
   problems: Problem[];
 }
 
 export const OUTPUTS = 'Outputs';
 
 const made = new WeakMap<Loaded<TaskFile>, Task>();
-const isSame = <T>(a: readonly T[], b: readonly T[]) => a.length === b.length && a.every((each, at) => each === b[at]);
 
 export function boardOf(source: string, team: Team, earlier: Board | undefined): Board {
-  const problems: Problem[] = [];
-  const files = new Map<string, TaskFile>();
-  const ids = team.taskFiles.map(({ value: file }) => {
-    const { path } = file;
-    for (const flaw of file.flaws) problems.push(newProblem(source, { path, severity: 'warning', ...flaw }));
-    let { id } = file;
-    const twin = files.get(id);
-    if (twin) {
-      for (id = stemOf(path); files.has(id); ) id += '~';
-      const message = `${stemOf(twin.path)}.md also has the id ${file.id}, so this task shows as ${id}`;
-      problems.push(newProblem(source, { path, severity: 'warning', message, remedy: 'Give each an id of its own.' }));
-    }
-    files.set(id, file);
-    return id;
-  });
-
-  const resolve = resolverOf(files);
-  const isMet = (id: string) => files.get(id)?.status === 'done' || files.get(id)?.status === 'skipped';
-  const tasks = team.taskFiles.map((loaded, at) => {
+  const files = team.taskFiles;
+  const links = earlier && linksHold(earlier.files, files) ? earlier.links : linksOf(source, files);
+  const isMet = (at: number) => files[at]?.value.status === 'done' || files[at]?.value.status === 'skipped';
+  const flaws: Problem[] = [];
+  const tasks = files.map((loaded, at) => {
     const file = loaded.value;
-    const id = ids[at] ?? file.id;
-    const isExact = file.dependsOn.length < 2 && file.dependsOn.every((name) => files.has(name));
-    const dependsOn = isExact ? file.dependsOn : [...new Set(file.dependsOn.map((name) => resolve(name) ?? name))];
-    const status = statusFor(file, dependsOn.every(isMet));
+    const { id = file.id, dependsOn = [], positions = [] } = links.tasks[at] ?? {};
+    for (const flaw of file.flaws) flaws.push(newProblem(source, { path: file.path, severity: 'warning', ...flaw }));
+    const status = statusFor(file, positions.every(isMet));
     const reason = reasonFor(id, file, team);
-    const known = made.get(loaded);
-    const isKnown = known?.id === id && known.status === status && known.reason === reason;
-    if (isKnown && known.source === source && isSame(known.dependsOn, dependsOn)) return known;
+    const known = earlier && (earlier.files[at] === loaded ? earlier.tasks[at] : made.get(loaded));
+    if (known?.id === id && known.status === status && known.reason === reason && isSame(known.dependsOn, dependsOn)) {
+      return known;
+    }
     const task = newTask(source, {
       id,
       title: file.title,
@@ -67,7 +53,8 @@ export function boardOf(source: string, team: Team, earlier: Board | undefined):
     made.set(loaded, task);
     return task;
   });
-  return { tasks: earlier && isSame(earlier.tasks, tasks) ? earlier.tasks : tasks, files, problems };
+  const problems = [...flaws, ...links.problems];
+  return { tasks: earlier && isSame(earlier.tasks, tasks) ? earlier.tasks : tasks, files, links, problems };
 }
 
 function statusFor({ status }: TaskFile, isFree: boolean): TaskStatus {

@@ -52,6 +52,7 @@ export function deadlockItems(tasks: readonly Task[], unreadable: ReadonlySet<st
       add(task, `${stuck} its status is unknown. Correct it in the file.`, { snooze: 'until the file is corrected' });
     }
     if (task.status !== 'blocked') continue;
+    if (task.nativeStatus === 'pending' && task.dependsOn.every((id) => graph.task(id))) continue;
     const absent = task.dependsOn.filter((id) => !graph.task(id));
     const missing = absent.filter((id) => !unreadable.has(id));
     if (missing.length > 0) {

@@ -30,8 +30,11 @@ export function indexProblems(source: string, { layout }: Team, { files, tasks }
     ];
   }
   if (text === null) return tasks.length > 0 ? warn('there is no index, which `/agent-team resume` needs') : [];
-  const rows = [...files].flatMap(([id, file]) => (file.status === null ? [] : rowOf(id, file, file)));
-  const wanted = updateIndex(text, { rows, ready: readyAfter(tasks, []), resolve: resolverOf(files) }).split('\n');
+  const rows = files.flatMap(({ value: file }, at) =>
+    file.status === null ? [] : rowOf(tasks[at]?.id ?? file.id, file, file),
+  );
+  const resolve = resolverOf(new Map(tasks.map((task) => [task.id, task])));
+  const wanted = updateIndex(text, { rows, ready: readyAfter(tasks, []), resolve }).split('\n');
   const lines = text.split('\n');
   const at = wanted.findIndex((line, index) => line.trimEnd() !== lines[index]?.trimEnd());
   return at === -1

@@ -1,3 +1,4 @@
+import { graphOf } from '../../model/graph.ts';
 import { newProblem } from '../../model/records.ts';
 import type { InboxItem } from '../../model/snapshot.ts';
 import type { Context, Place, Source } from '../system.ts';
@@ -58,11 +59,11 @@ export function open(place: Place, id: string, context: Context): Source {
   };
 }
 
-function detailsFor(team: Team, { files }: Board): Details {
+function detailsFor(team: Team, { tasks }: Board): Details {
   const tried: Details['tried'] = [];
   for (const [id, decisions] of team.log.decisions) {
     const agents = decisions.flatMap(({ action, from }) => (action === 'swap_agent' && from) || []);
-    if (agents.length > 0 && files.get(id)?.status === 'failed') tried.push([id, agents]);
+    if (agents.length > 0 && graphOf(tasks).task(id)?.status === 'failed') tried.push([id, agents]);
   }
   const profiles = team.agents.map(({ name, write, capabilities }) => ({ name, write, capabilities }));
   return { profiles, tried, hasCandidate: team.candidate !== null };

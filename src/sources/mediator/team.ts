@@ -1,4 +1,4 @@
-import type { Loaded, Parser, Reader } from '../../files/reader.ts';
+import type { FolderEntry, Loaded, Parser, Reader } from '../../files/reader.ts';
 import { LIMITS } from '../../model/limits.ts';
 import type { Mode } from './actions.ts';
 import { type AgentFile, parseAgentFile } from './formats/agent-file.ts';
@@ -34,7 +34,15 @@ export interface StoredEscalation {
 }
 
 const NO_LOG = parseLog({ text: '', start: 0 });
-const isDefinition = (name: string) => isMarkdown(name) && !/^(?:index|readme)\.md$/i.test(name);
+const listed = new WeakMap<readonly FolderEntry[], string[]>();
+
+/** The paths of the files that each define a task or an agent. */
+function definitionsIn(entries: readonly FolderEntry[]): string[] {
+  const isDefinition = ({ name }: FolderEntry) => isMarkdown(name) && !/^(?:index|readme)\.md$/i.test(name);
+  const paths = listed.get(entries) ?? entries.filter(isDefinition).map(({ path }) => path);
+  listed.set(entries, paths);
+  return paths;
+}
 
 export function readTeam(layout: Layout, reader: Reader): Team {
   const small = <T>(path: string, parse: Parser<T>) => reader.file(path, parse, LIMITS.smallFileBytes);
@@ -42,18 +50,16 @@ export function readTeam(layout: Layout, reader: Reader): Team {
 
   const taskFiles: Loaded<TaskFile>[] = [];
   const unreadable = new Set<string>();
-  for (const { name, path } of reader.list(layout.tasks)) {
-    if (!isDefinition(name)) continue;
+  for (const path of definitionsIn(reader.list(layout.tasks))) {
     const loaded = small(path, parseTaskFile);
     if (loaded) taskFiles.push(loaded);
     else unreadable.add(stemOf(path));
   }
 
   // An agent whose file cannot be read is a problem, but it is not gone.
-  const agents = reader
-    .list(layout.agents)
-    .filter(({ name }) => isDefinition(name))
-    .map(({ path }) => small(path, parseAgentFile)?.value ?? parseAgentFile('---\n---\n', path));
+  const agents = definitionsIn(reader.list(layout.agents)).map(
+    (path) => small(path, parseAgentFile)?.value ?? parseAgentFile('---\n---\n', path),
+  );
 
   const escalations = new Map<string, StoredEscalation>();
   for (const { name, path } of reader.list(layout.escalations)) {

@@ -14,6 +14,9 @@ const CLOSING = /\n(?:-{3,}|\.{3})[ \t]*(?:\r?\n|\r?$)/g;
 /** Whatever stands above the first `---`, such as a title, is passed over. */
 export function parseFrontMatter(text: string): FrontMatter {
   const opening = OPENING.exec(text);
+  if (!opening && /---\r(?!\n)/.test(text)) {
+    throw new ParseError(1, 'its lines end in a bare carriage return', 'Save it with LF or CRLF line ends.');
+  }
   if (!opening) {
     const cause = text.trim() === '' ? 'the file is empty' : 'the file has no front matter';
     throw new ParseError(1, cause, 'Start it with its fields, between two lines of ---.');

@@ -46,7 +46,7 @@ const unquoted = (text: string) => (text[0] === '"' ? text.slice(1, -1).replace(
 
 export function parseLog({ text, start }: { text: string; start: number }): Log {
   const log: Log = { failures: new Map(), unescalated: new Set(), decisions: new Map(), verdict: null, cutAt: null };
-  for (const line of text.split('\n')) {
+  for (const line of text.replaceAll('\u00a0', ' ').split('\n')) {
     const [lead = '', time] = TIME.exec(line) ?? [];
     const event = line.slice(lead.length).trim();
     if (start > 0) log.cutAt ??= parseTime(time);

@@ -1,0 +1,47 @@
+/** Each task's id and dependencies. Most edits leave them alone, and then they are not worked out again. */
+import type { Loaded } from '../../files/reader.ts';
+import { newProblem } from '../../model/records.ts';
+import type { Problem } from '../../model/snapshot.ts';
+import { resolverOf } from './dependencies.ts';
+import type { TaskFile } from './formats/task-file.ts';
+import { stemOf } from './layout.ts';
+
+type Files = readonly Loaded<TaskFile>[];
+
+export interface Links {
+  /** In the files' order. `positions` are those of the dependencies; -1 for one that does not exist. */
+  tasks: { id: string; dependsOn: string[]; positions: number[] }[];
+  problems: Problem[];
+}
+
+export const isSame = <T>(a: readonly T[], b: readonly T[]): boolean =>
+  a === b || (a.length === b.length && a.every((each, at) => each === b[at]));
+
+export function linksHold(before: Files, now: Files): boolean {
+  const isLike = (a: TaskFile, b: TaskFile | undefined) =>
+    a === b || (a.id === b?.id && a.path === b.path && isSame(a.dependsOn, b.dependsOn));
+  return before.length === now.length && before.every(({ value }, at) => isLike(value, now[at]?.value));
+}
+
+export function linksOf(source: string, files: Files): Links {
+  const problems: Problem[] = [];
+  const byId = new Map<string, { id: string; path: string; at: number; names: string[] }>();
+  for (const [at, { value: file }] of files.entries()) {
+    const { path } = file;
+    let { id } = file;
+    const twin = byId.get(id);
+    if (twin) {
+      for (id = stemOf(path); byId.has(id); ) id += '~';
+      const message = `${stemOf(twin.path)}.md also has the id ${file.id}, so this task shows as ${id}`;
+      problems.push(newProblem(source, { path, severity: 'warning', message, remedy: 'Give each an id of its own.' }));
+    }
+    byId.set(id, { id, path, at, names: file.dependsOn });
+  }
+  const resolve = resolverOf(byId);
+  const tasks = [...byId.values()].map(({ id, names }) => {
+    const resolved = names.map((name) => resolve(name) ?? name);
+    const dependsOn = resolved.length > 1 ? [...new Set(resolved)] : resolved;
+    return { id, dependsOn, positions: dependsOn.map((other) => byId.get(other)?.at ?? -1) };
+  });
+  return { tasks, problems };
+}
