@@ -3,14 +3,16 @@ import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer } from 'node:net';
 import { dirname, join } from 'node:path';
-import { expect } from 'vitest';
+import { expect, vi } from 'vitest';
 import { DEFAULT_SETTINGS } from '../../src/model/settings.ts';
 import { shellQuote } from '../../src/model/text.ts';
 import { health } from '../../src/programs/openclaw.ts';
 import { createContext } from '../../src/swarm/context.ts';
 import { Scratch } from '../support/scratch.ts';
 
-export const slowly = (read) => expect.poll(read, { timeout: 300_000, interval: 1000 });
+const PATIENCE = { timeout: 300_000, interval: 1000 };
+
+export const slowly = (read) => expect.poll(read, PATIENCE);
 
 async function freePort() {
   const server = createServer().listen(0, '127.0.0.1');
@@ -48,7 +50,7 @@ export async function aRealOpenClaw(agents) {
     let output = '';
     gateway = spawn(program, ['gateway', 'run'], { env: scratch.env, cwd: scratch.home, detached: true });
     for (const stream of [gateway.stdout, gateway.stderr]) stream.on('data', (chunk) => (output += chunk));
-    await slowly(async () => !isRunning() || (await health(host)).ok).toBe(true);
+    await vi.waitUntil(async () => !isRunning() || (await health(host)).ok, PATIENCE);
     expect(isRunning(), output).toBe(true);
   }
 
