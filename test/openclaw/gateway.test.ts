@@ -12,7 +12,7 @@ import { aRealOpenClaw, slowly } from './gateway.ts';
 let real = null;
 
 beforeAll(async () => {
-  real = await aRealOpenClaw(['main', 'coder', 'tester']);
+  real = await aRealOpenClaw(['main', 'coder', 'tester', 'nova']);
   real.scratch.write(join(real.root, POND_TASKS), pondText(everyPondState()));
 });
 
@@ -29,6 +29,14 @@ function standIn(state) {
 
 const withSessions = async () => (await sessions(real.host)).sessions?.map(({ agent }) => agent);
 
+/** A chat whose members all fell silent long ago, with the turn at the first. */
+function aSilentChat(folder, queue) {
+  const last_write = Object.fromEntries(queue.map((name) => [name, '2026-01-01T09:00:00']));
+  real.scratch.write(`${folder}/collective_queue.json`, JSON.stringify({ queue, current: 0, last_write }));
+  real.scratch.write(`${folder}/COLLECTIVE_CHAT.md`, '# Chat\n');
+  return (...args) => real.scratch.json('--dir', folder, ...args);
+}
+
 describe('with the gateway down', () => {
   test('the stand-in answers as the real command does', async () => {
     const answer = await health(real.host, { timeoutMs: 2000 });
@@ -43,13 +51,20 @@ describe('with the gateway down', () => {
     expect(tasks[2].status).toBe('open');
     expect(inbox.at(-1)).toMatchObject({ tier: 3, subject: 'done', agent: 'coder' });
   });
+
+  test('a heal is noted in the journal, and the owner hears that the agent stays down', async () => {
+    const chat = aSilentChat('down', ['nova', 'main']);
+    expect((await chat('chat', 'heal', 'nova')).healed).toMatchObject([{ agent: 'nova', state: 'down' }]);
+    expect(real.scratch.read('down/nova-journal.md')).toContain('not reachable');
+    expect(JSON.stringify(await chat('inbox', 'list'))).toContain('not reachable');
+  });
 });
 
 describe('with the gateway up', () => {
   beforeAll(() => real.start());
 
   test('the stand-in answers as the real command does', async () => {
-    const fake = standIn();
+    const fake = standIn({ agents: Object.keys(real.config.agents.entries) });
     const ids = async (host) => (await health(host)).agents.map(({ id }) => id);
     expect(await ids(real.host)).toEqual(await ids(fake));
     expect(await wake(real.host, 'ghost', 'Hello')).toEqual(await wake(fake, 'ghost', 'Hello'));
@@ -70,9 +85,21 @@ describe('with the gateway up', () => {
       {},
       { id: 'coder', lastSeen: null },
       { id: 'tester', lastSeen: expect.any(String) },
+      {},
     ]);
     child.kill();
     expect(seen.stdout).not.toContain(real.token);
+  });
+
+  test('a heal wakes a silent agent, and then finds it up', async () => {
+    const chat = aSilentChat('up', ['nova', 'stranger']);
+    const heal = async (name) => (await chat('chat', 'heal', name)).healed[0].state;
+    expect(await heal('nova')).toBe('woken');
+    expect(real.scratch.read('up/nova-journal.md')).toContain('nova is down');
+    const nova = async () => (await health(real.host)).agents?.find(({ id }) => id === 'nova');
+    await slowly(nova).toMatchObject({ sessions: 1, lastActiveMs: expect.any(Number) });
+    expect(await heal('nova')).toBe('up');
+    expect(await heal('stranger')).toBe('down');
   });
 
   test("another instance's notice uses that instance's config, and shows no token", async () => {

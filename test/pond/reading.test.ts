@@ -83,6 +83,7 @@ test.each([
   ['UTF-16', Buffer.from(`\ufeff${CLEAN}`, 'utf16le')],
   ['comments and trailing commas', `// tasks\n${CLEAN.replace('\n    }', ', /* last */ },')}`],
   ['a title above the data', `# Team tasks\n\n${CLEAN}`],
+  ['a Markdown fence', `\`\`\`json\n${CLEAN}\n\`\`\`\n`],
   ['a bare list', JSON.stringify(JSON.parse(CLEAN).tasks)],
   ['seconds', CLEAN.replaceAll('1796115600000', '1796115600')],
   ['numeric strings', CLEAN.replaceAll('1796115600000', '"1796115600000"')],

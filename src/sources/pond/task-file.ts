@@ -29,18 +29,17 @@ const STATUSES = new Map(SPELLINGS.flatMap(([status, words]) => words.map((word)
 const FIELDS = new Set(['id', 'title', 'status', 'createdAtMs', 'updatedAtMs', 'claimedByAgentId', 'failureReason']);
 const MOST_PROBLEMS = 20;
 
-/** Headings above the data become spaces, so that every offset stays true. */
-function withoutTitle(text: string): string {
-  if (!/^\s*#/.test(text)) return text;
-  const start = Math.max(0, text.search(/^[ \t]*[^#\s]/m));
-  return text.slice(0, start).replace(/[^\r\n]/g, ' ') + text.slice(start);
+/** Markdown around the data becomes spaces, so that every offset stays true. No line of JSON starts so. */
+function withoutMarkdown(text: string): string {
+  if (!/^\s*[#`]/.test(text)) return text;
+  return text.replace(/(?<![^\n])(#|```)[^\r\n]*/g, (line) => ' '.repeat(line.length));
 }
 
-export const treeOf = (text: string): Node => parseJsonTree(withoutTitle(text));
+export const treeOf = (text: string): Node => parseJsonTree(withoutMarkdown(text));
 
 export function parseEntries(text: string): unknown[] {
   if (text.trim() === '') return [];
-  const file = parseJson(withoutTitle(text));
+  const file = parseJson(withoutMarkdown(text));
   const entries = isRecord(file) ? (file.tasks ?? []) : file;
   if (!Array.isArray(entries)) throw new ParseError(1, 'it should hold {"tasks": [...]}', 'Repair it by hand.');
   if (entries.length > LIMITS.entries) throw new ParseError(null, `it holds more than ${LIMITS.entries} tasks`);
@@ -162,6 +161,6 @@ function refusalOfFile(text: string): { index: number; cause: string; isEntry?: 
     const file: unknown = JSON.parse(text);
     return isRecord(file) && file.tasks !== null ? null : { index: -1, cause: 'it is not {"tasks": [...]}' };
   } catch {
-    return { index: -1, cause: 'it has a title, comments or trailing commas' };
+    return { index: -1, cause: 'it has Markdown, comments or trailing commas' };
   }
 }
