@@ -1,9 +1,6 @@
 import { EXIT_CODES, messageOf, SwarmError } from '../model/errors.ts';
 import { printError, printJson } from './print.ts';
 
-// `swarmtop task list | head` is not an error.
-process.stdout.on('error', (error: NodeJS.ErrnoException) => process.exit(error.code === 'EPIPE' ? 0 : 1));
-
 /** tmux runs `status --line [--dir DIR]...` every few seconds, so that form does without the parser. */
 function statusLineFolders(args: readonly string[]): string[] | null {
   const folders: string[] = [];

@@ -38,6 +38,8 @@ export function createProgram(): Command {
 }
 
 export async function runProgram(args: readonly string[]): Promise<void> {
+  // `swarmtop task list | head` is not an error.
+  process.stdout.on('error', (error: NodeJS.ErrnoException) => process.exit(error.code === 'EPIPE' ? 0 : 1));
   try {
     await createProgram().parseAsync(args, { from: 'user' });
   } catch (error) {

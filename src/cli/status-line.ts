@@ -1,8 +1,8 @@
+import { writeSync } from 'node:fs';
 import { countNeeds } from '../model/inbox.ts';
 import type { Snapshot } from '../model/snapshot.ts';
 import { oneLine, plural, shorten } from '../model/text.ts';
 import { isFinished } from '../model/vocabulary.ts';
-import { print } from './print.ts';
 import { type Flags, openSwarm } from './session.ts';
 
 const TITLE_POINTS = 28;
@@ -30,5 +30,6 @@ export function statusLine({ sources, inbox, tasks, problems }: Snapshot): strin
 export async function showStatusLine(flags: Flags): Promise<void> {
   const swarm = await openSwarm(flags, { hosts: false });
   await swarm.settle({ fetch: () => false });
-  print(statusLine(swarm.snapshot));
+  // Making `process.stdout` would take a tenth of this command's time.
+  writeSync(1, `${statusLine(swarm.snapshot)}\n`);
 }
