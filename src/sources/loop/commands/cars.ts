@@ -1,0 +1,69 @@
+/** What must be true of a pull request both when its train is built and when it merges. */
+import { SwarmError } from '../../../model/errors.ts';
+import type { Git } from '../../../programs/git.ts';
+import type { Item, Pull } from '../forge/forge.ts';
+import { inBatches } from '../forge/load-board.ts';
+import { has, itemNumbered, type Loop } from '../rules/board.ts';
+import { checkReviewed, type Verdict } from '../rules/reviews.ts';
+import { branchAt, fetchCommits } from './checkout.ts';
+import { verdictsOf } from './review.ts';
+import { obey, refused, type Session } from './session.ts';
+
+export interface Candidate {
+  item: Item;
+  pull: Pull;
+  files: string[];
+  verdicts: Verdict[];
+}
+
+export function checkFit({ config }: Loop, item: Item, pull: Pull): void {
+  const it = `#${item.number}`;
+  const waiting = ['blocked', 'needs-owner'].find((label) => has(item, label));
+  if (pull.state !== 'open') throw refused(`${it} is ${pull.state}.`);
+  if (pull.baseBranch !== config.branch) throw refused(`${it} is for ${pull.baseBranch}, not ${config.branch}.`);
+  if (item.isDraft) throw refused(`${it} is a draft.`);
+  if (waiting) throw refused(`${it} has the ${waiting} label.`);
+}
+
+export async function reviewedCandidates(
+  session: Session,
+  loop: Loop,
+  git: Git,
+  base: string,
+  numbers: readonly number[],
+): Promise<Candidate[]> {
+  const forge = await session.forge();
+  const found = await inBatches(numbers, async (number) => {
+    const item = itemNumbered(loop.board, number) ?? (await session.item(number));
+    if (!item.isPull) throw new SwarmError('usage', `#${number} is an issue, not a pull request.`);
+    const pull = await forge.pull(number);
+    checkFit(loop, item, pull);
+    return { item, pull, verdicts: await verdictsOf(session, loop, item) };
+  });
+  const heads = found.map(({ pull }) => ({ ref: `refs/pull/${pull.number}/head`, commit: pull.head }));
+  const { dryRun } = session.job;
+  if (!dryRun) await fetchCommits(session, git, [branchAt(session, base), ...heads]);
+  return inBatches(found, async (each) => {
+    // Git's list is of exactly this head, and has no limit; a dry run makes do with the forge's.
+    const files = dryRun ? await forge.pullFiles(each.pull.number) : await git.filesChanged(base, each.pull.head);
+    obey(checkReviewed(loop, each.item, each.pull.head, files, each.verdicts));
+    return { ...each, files };
+  });
+}
+
+/** Why a train no longer stands, or `null`. */
+export function whatMoved(
+  branch: string,
+  base: string,
+  tip: string | null,
+  cars: readonly { head: string }[],
+  pulls: readonly Pull[],
+): string | null {
+  const short = (commit: string | null | undefined) => commit?.slice(0, 7) ?? 'nothing';
+  if (tip !== base) return `the base moved: ${branch} went from ${short(base)} to ${short(tip)}`;
+  const index = pulls.findIndex(({ head, state }, at) => head !== cars[at]?.head || state !== 'open');
+  const pull = pulls[index];
+  if (!pull) return null;
+  if (pull.state !== 'open') return `#${pull.number} was ${pull.state} outside the train`;
+  return `the head of #${pull.number} moved from ${short(cars[index]?.head)} to ${short(pull.head)}`;
+}

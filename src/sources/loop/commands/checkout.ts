@@ -1,0 +1,98 @@
+/** The user's clone: a source of git objects and a place for records, never a place to build. */
+import { join } from 'node:path';
+import { FreshFiles } from '../../../files/fresh.ts';
+import { stage } from '../../../files/write-file.ts';
+import { causeOf, SwarmError } from '../../../model/errors.ts';
+import { Git } from '../../../programs/git.ts';
+import { secretsIn, withoutTokens } from '../forge/access.ts';
+import { certificatePath, parseCertificate } from '../records/certificate.ts';
+import type { Session } from './session.ts';
+
+export interface Checkout {
+  git: Git;
+  /** The path from the top of the work tree to the project. */
+  prefix: string;
+  /** Ours, inside the repository's own folder, so that every worktree and every user of the clone finds it. */
+  stateFolder: string;
+}
+
+export function gitFor({ context, root }: Session, signal?: AbortSignal): Git {
+  return new Git(context.run, root, { env: withoutTokens(context.env, secretsIn(context.env)), signal });
+}
+
+export async function checkoutOf(session: Session): Promise<Checkout> {
+  const git = gitFor(session, session.job.signal);
+  const { commonDir, prefix } = await git.locate();
+  return { git, prefix, stateFolder: join(commonDir, 'swarmtop') };
+}
+
+/** Makes sure that these commits are in the clone. Each comes with the ref that should lead to it. */
+export async function fetchCommits(
+  session: Session,
+  git: Git,
+  wanted: readonly { ref: string; commit: string }[],
+): Promise<void> {
+  const missing = async () => {
+    const found = await Promise.all(wanted.map(({ commit }) => git.hasCommit(commit)));
+    return wanted.filter((_, index) => !found[index]);
+  };
+  const refs = (await missing()).map(({ ref }) => ref);
+  if (refs.length === 0) return;
+  const { forge, repository } = session.config;
+  const remotes = await git.remotes();
+  const isOurs = ({ url }: { url: string }) =>
+    url
+      .toLowerCase()
+      .replace(/(\.git)?\/?$/, '')
+      .replaceAll(':', '/')
+      .endsWith(`/${repository.toLowerCase()}`);
+  const remote =
+    [...remotes.filter(isOurs), ...remotes].find((each) => each.name === 'origin' && isOurs(each)) ??
+    remotes.find(isOurs);
+  const source = remote?.name ?? `${forge.url}/${repository}.git`;
+  const env = await credentialsFor(session);
+  await git.fetchObjects(source, [...new Set(refs)], env);
+  // A pull request's ref can trail a push by a moment.
+  const late = (await missing()).map(({ commit }) => commit);
+  if (late.length > 0) await git.fetchObjects(source, late, env);
+}
+
+/** The token as a header for the forge's address alone, through the environment so that no argument shows it. */
+async function credentialsFor(session: Session) {
+  const { token } = await session.connect();
+  const scope = `http.${session.config.forge.url}/`;
+  const basic = Buffer.from(`x-access-token:${token}`).toString('base64');
+  const settings = [
+    [`${scope}.extraHeader`, ''],
+    [`${scope}.extraHeader`, `Authorization: Basic ${basic}`],
+    [`${scope}.followRedirects`, 'false'],
+  ];
+  const first = Number(session.context.env.GIT_CONFIG_COUNT) || 0;
+  return Object.fromEntries([
+    ['GIT_CONFIG_COUNT', String(first + settings.length)],
+    ...settings.flatMap(([key, value], index) => [
+      [`GIT_CONFIG_KEY_${first + index}`, key],
+      [`GIT_CONFIG_VALUE_${first + index}`, value],
+    ]),
+  ]);
+}
+
+export const branchAt = ({ config }: Session, commit: string) => ({ ref: `refs/heads/${config.branch}`, commit });
+
+export function requireTip({ config }: Session, tip: string | null): string {
+  if (tip === null)
+    throw new SwarmError('failed', `${config.repository} has no branch ${config.branch}. Check protected_branch.`);
+  return tip;
+}
+
+export const isCertified = ({ root, config }: Session, tree: string): boolean =>
+  new FreshFiles().parse(certificatePath(root, config, tree), parseCertificate) !== null;
+
+/** Whole or not at all. */
+export function writeRecord(path: string, text: string): void {
+  try {
+    stage(path, Buffer.from(text), `${path}.${process.pid}.tmp`).publish();
+  } catch (error) {
+    throw new SwarmError('failed', `${path}: ${causeOf(error)}.`);
+  }
+}

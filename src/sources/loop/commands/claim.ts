@@ -1,0 +1,97 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type Outcome, textInput } from '../../../model/action.ts';
+import { SwarmError } from '../../../model/errors.ts';
+import type { TeamKey } from '../config/config.ts';
+import type { Item } from '../forge/forge.ts';
+import { isAmong } from '../forge/load-board.ts';
+import { has } from '../rules/board.ts';
+import { type Claim, checkClaim, claimsIn } from '../rules/claims.ts';
+import { ENTERED_BY_OWNER, formatStatus } from '../rules/comments.ts';
+import { otherTeam, routeOf, stateOf, teamLabel } from '../rules/states.ts';
+import { contextOf } from '../rules/task-plans.ts';
+import { comment, label, unlabel } from '../rules/writes.ts';
+import { obey, refused, type Session } from './session.ts';
+
+/** GitHub's timeline can trail its comments by a moment. */
+const WAITS_MS = [0, 300, 1000, 3000];
+
+export async function claim(session: Session, plan = textInput(session.job.inputs, 'plan')): Promise<Outcome> {
+  const { job, config } = session;
+  const team = claimant(session);
+  const loop = await session.look();
+  const item = await session.item(Number(job.target));
+  obey(checkClaim(loop, item, team));
+
+  const isForTeam = job.action === 'claim' && job.actor.isOwner;
+  const lines = [
+    `Plan: ${plan ?? 'implement it, test it and open a pull request'}`,
+    ...(isForTeam ? [ENTERED_BY_OWNER] : []),
+  ];
+  const body = formatStatus({ status: 'claimed', team: config.teams[team], context: contextOf(item), lines });
+  const labels = label(item, 'in-progress', teamLabel(team));
+  const summary = `${config.teams[team]} claimed #${item.number}`;
+  if (job.dryRun) return session.apply({ summary, writes: [...labels, comment(item, body)], subject: item.number });
+
+  await session.write(labels);
+  const [posted] = await session.write([comment(item, body)]).catch(async (error) => {
+    await withdraw(session, item, team).catch(() => {});
+    throw error;
+  });
+  const winner = await winnerOf(session, item, posted?.id);
+  const now = await session.item(item.number);
+  if (winner?.id !== posted?.id) {
+    if (winner?.team !== team) await session.write(unlabel(now, teamLabel(team)));
+    throw refused(
+      `${winner ? config.teams[winner.team] : 'Another'} claimed #${item.number} first. Do not work on it.`,
+    );
+  }
+  if (stateOf(config, now) !== 'in-progress') {
+    throw refused(`#${item.number} became ${stateOf(config, now)} during the claim. Do not work on it.`);
+  }
+  // A loser on the original script does not take its label off.
+  await session.write([...label(now, teamLabel(team)), ...unlabel(now, teamLabel(otherTeam(team)))]);
+  job.record(summary, String(item.number));
+  return { summary, data: { id: String(item.number), team, comment: posted?.url } };
+}
+
+function claimant(session: Session): TeamKey {
+  const named = textInput(session.job.inputs, 'agent');
+  const acting = session.actingTeam();
+  if (named === undefined && session.job.action === 'claim' && !acting)
+    throw new SwarmError('usage', '--agent is needed: the team that takes it.');
+  if (named === undefined) return session.requireTeam();
+  const team = session.teamCalled(named);
+  if (acting && acting !== team) throw refused(`${session.nameOf(acting)} cannot claim for ${session.nameOf(team)}.`);
+  return team;
+}
+
+async function claimsOn(session: Session, item: Item): Promise<{ claims: Claim[]; seen: number[] }> {
+  const forge = await session.forge();
+  const [timeline, members] = await Promise.all([forge.timeline(item.number), forge.members()]);
+  const events = timeline.filter((event) => event.kind !== 'comment' || isAmong(members, event.author));
+  return {
+    claims: claimsIn(session.config, events, routeOf(session.config, item)),
+    seen: timeline.flatMap((event) => (event.kind === 'comment' ? event.id : [])),
+  };
+}
+
+/** Judged only from a timeline that shows our own claim, and so everything before it. */
+async function winnerOf(session: Session, item: Item, own: number | undefined): Promise<Claim | undefined> {
+  for (const wait of WAITS_MS) {
+    await sleep(wait);
+    const { claims, seen } = await claimsOn(session, item);
+    if (seen.some((id) => id === own)) return claims.find(({ isValid }) => isValid);
+  }
+  throw new SwarmError(
+    'failed',
+    `The claim on #${item.number} was posted, but the forge does not show it yet, so who won is unknown. Look at the issue before working on it.`,
+  );
+}
+
+/** After labels with no comment, which would leave the issue claimed by nobody. */
+async function withdraw(session: Session, before: Item, team: TeamKey): Promise<void> {
+  const winner = (await claimsOn(session, before)).claims.find(({ isValid }) => isValid);
+  if (winner?.team === team) return;
+  const added = [...(has(before, teamLabel(team)) ? [] : [teamLabel(team)]), ...(winner ? [] : ['in-progress'])];
+  await session.write(unlabel(await session.item(before.number), ...added));
+}

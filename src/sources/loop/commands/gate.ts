@@ -1,0 +1,85 @@
+import { rmSync } from 'node:fs';
+import { join, posix, relative, resolve } from 'node:path';
+import { appendOnce } from '../../../files/write-file.ts';
+import type { Outcome } from '../../../model/action.ts';
+import { SwarmError } from '../../../model/errors.ts';
+import { listSome } from '../../../model/text.ts';
+import type { Git } from '../../../programs/git.ts';
+import { CONFIG_FILE, RECORDS_FOLDER } from '../paths.ts';
+import { certificatePath, formatCertificate } from '../records/certificate.ts';
+import { utcSeconds } from '../rules/mandates.ts';
+import { type Checkout, checkoutOf, isCertified, writeRecord } from './checkout.ts';
+import { runConfigured } from './run-command.ts';
+import { refused, type Session } from './session.ts';
+
+/** A line a run: time, tree, result. Certificates alone would miss the runs that failed or were forced. */
+export const gateLog = ({ stateFolder }: Checkout): string => join(stateFolder, 'gate-runs');
+
+export function requireGateCommand({ config }: Session): void {
+  if (!config.gateCommand) throw new SwarmError('usage', `There is no gate: set gate_command in ${CONFIG_FILE}.`);
+}
+
+/** The loop's own records change no test's result. */
+async function dirtyFiles({ root, config }: Session, git: Git, prefix: string) {
+  const own = [RECORDS_FOLDER, relative(root, resolve(root, config.certificateDir))].filter((folder) =>
+    /[^./]/.test(folder),
+  );
+  const isOwn = ({ path, isTracked }: { path: string; isTracked: boolean }) =>
+    !isTracked &&
+    (path === prefix + CONFIG_FILE || own.some((folder) => path.startsWith(`${posix.join(prefix, folder)}/`)));
+  return (await git.changes()).filter((change) => !isOwn(change));
+}
+
+/** Certifies the tree that is checked out where `git` is. Throws unless it passed, now or before. */
+export async function certify(session: Session, checkout: Checkout, git: Git, force = false) {
+  const { job, config, context } = session;
+  const commit = await git.commitOf('HEAD');
+  const tree = await git.treeOf(commit);
+  const certificate = certificatePath(session.root, config, tree);
+  if (!force && isCertified(session, tree)) return { tree, certificate, ran: false };
+
+  job.progress(`Running the gate on tree ${tree.slice(0, 7)}: ${config.gateCommand}`);
+  const failure = await runConfigured(session, 'gate', git.folder);
+  if (job.signal.aborted) throw new SwarmError('failed', 'The gate was cancelled. No certificate was written.');
+  const testedAt = context.now();
+  appendOnce(gateLog(checkout), Buffer.from(`${utcSeconds(testedAt)} ${tree} ${failure ? 'failed' : 'passed'}\n`));
+  if (failure) {
+    // The newer evidence counts.
+    if (force) rmSync(certificate, { force: true });
+    throw refused(`The gate ${failure}. Tree ${tree.slice(0, 7)} has no certificate.`);
+  }
+  const edited = (await dirtyFiles(session, git, checkout.prefix)).filter(({ isTracked }) => isTracked);
+  if (edited.length > 0 || (await git.treeOf('HEAD')) !== tree) {
+    const what = edited.length > 0 ? listSome(edited.map(({ path }) => path)) : 'HEAD';
+    throw refused(
+      `${what} changed while the gate ran, so it did not test tree ${tree.slice(0, 7)}. No certificate was written.`,
+    );
+  }
+  writeRecord(certificate, formatCertificate(tree, commit, testedAt, config.gateCommand));
+  return { tree, certificate, ran: true };
+}
+
+export async function gate(session: Session): Promise<Outcome> {
+  const { job, config } = session;
+  requireGateCommand(session);
+  const checkout = await checkoutOf(session);
+  const dirty = await dirtyFiles(session, checkout.git, checkout.prefix);
+  if (dirty.length > 0) {
+    throw refused(
+      `The work tree is dirty (${listSome(dirty.map(({ path }) => path))}), so it is not the tree of HEAD. Commit or stash first.`,
+    );
+  }
+  const force = job.inputs.force === true;
+  if (job.dryRun) {
+    const tree = await checkout.git.treeOf('HEAD');
+    const stands = !force && isCertified(session, tree);
+    return {
+      summary: `Tree ${tree.slice(0, 7)} ${stands ? 'is already certified' : 'would be gated'}`,
+      diff: stands ? '' : `run: ${config.gateCommand}`,
+    };
+  }
+  const result = await certify(session, checkout, checkout.git, force);
+  const summary = `Tree ${result.tree.slice(0, 7)} ${result.ran ? 'passed the gate' : 'is already certified'}`;
+  if (result.ran) job.record(summary);
+  return { summary, data: result };
+}

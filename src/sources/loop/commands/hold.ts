@@ -1,0 +1,139 @@
+/**
+ * One train, merge or deploy at a time in a clone. What a run takes is noted before it is taken, so that the next
+ * run can clear up after one that was killed. The kernel's lock ends with its holder, which tells dead from alive.
+ */
+import { randomBytes } from 'node:crypto';
+import { closeSync, constants, mkdirSync, realpathSync, rmSync } from 'node:fs';
+import { hostname, tmpdir } from 'node:os';
+import { basename, join } from 'node:path';
+import * as z from 'zod/mini';
+import { openLocked } from '../../../files/flock.ts';
+import { FreshFiles } from '../../../files/fresh.ts';
+import { parseJson } from '../../../files/json.ts';
+import type { Outcome } from '../../../model/action.ts';
+import { errnoOf, messageOf, SwarmError } from '../../../model/errors.ts';
+import type { Git } from '../../../programs/git.ts';
+import { hashes, type Loop } from '../rules/board.ts';
+import { checkHold, heldByTrain } from '../rules/stops.ts';
+import { unlabel } from '../rules/writes.ts';
+import { type Checkout, checkoutOf, gitFor, writeRecord } from './checkout.ts';
+import { obey, refused, type Session } from './session.ts';
+
+const WORKTREE = /^swarmtop-train-[0-9a-f]{12}$/;
+
+const noteSchema = z.object({
+  version: z.literal(1),
+  pid: z.number(),
+  host: z.string(),
+  pulls: z.array(z.int()),
+  /** Checked by its name, as it will be deleted. */
+  worktree: z.nullable(z.string().check(z.refine((path) => WORKTREE.test(basename(path))))),
+});
+type Note = z.infer<typeof noteSchema>;
+
+export class Run {
+  private readonly note: Note = { version: 1, pid: process.pid, host: hostname(), pulls: [], worktree: null };
+
+  constructor(
+    private readonly session: Session,
+    readonly checkout: Checkout,
+  ) {}
+
+  /** Labels them, then looks again: of two trains that start at once, at least one sees the other. */
+  async hold(pulls: number[]): Promise<Loop> {
+    const { session } = this;
+    this.save({ pulls });
+    await session.write(pulls.map((number) => ({ op: 'label', number, labels: [session.config.labels.train] })));
+    const loop = await session.lookOrFreeze();
+    obey(checkHold(loop, pulls));
+    return loop;
+  }
+
+  /** Git in the project's folder of a new, temporary worktree. */
+  async worktree(commit: string): Promise<Git> {
+    const { git, prefix } = this.checkout;
+    const worktree = join(
+      realpathSync(this.session.context.env.TMPDIR || tmpdir()),
+      `swarmtop-train-${randomBytes(6).toString('hex')}`,
+    );
+    this.save({ worktree });
+    mkdirSync(worktree, { mode: 0o700 });
+    await git.addWorktree(worktree, commit);
+    mkdirSync(join(worktree, prefix), { recursive: true });
+    return git.in(join(worktree, prefix));
+  }
+
+  save(taken: Partial<Note>): void {
+    writeRecord(notePath(this.checkout), JSON.stringify(Object.assign(this.note, taken)));
+  }
+}
+
+const notePath = ({ stateFolder }: Checkout) => join(stateFolder, 'run.json');
+const readNote = (checkout: Checkout) =>
+  noteSchema.safeParse(new FreshFiles().parse(notePath(checkout), parseJson)).data;
+
+function isAlive({ pid, host }: Note): boolean {
+  try {
+    return host !== hostname() || process.kill(pid, 0);
+  } catch (error) {
+    return errnoOf(error) === 'EPERM';
+  }
+}
+
+/** The note goes last, so whatever fails here is tried again by the next run. */
+async function clear(session: Session, checkout: Checkout): Promise<void> {
+  const note = readNote(checkout);
+  try {
+    if (note?.worktree) {
+      rmSync(note.worktree, { recursive: true, force: true, maxRetries: 5 });
+      await gitFor(session).removeWorktree(note.worktree);
+    }
+  } finally {
+    await session.write(
+      (note?.pulls ?? []).map((number) => ({ op: 'unlabel', number, label: session.config.labels.train })),
+    );
+  }
+  rmSync(notePath(checkout), { force: true });
+}
+
+export async function exclusively(session: Session, work: (run: Run) => Promise<Outcome>): Promise<Outcome> {
+  const checkout = await checkoutOf(session);
+  if (session.job.dryRun) return work(new Run(session, checkout));
+  mkdirSync(checkout.stateFolder, { recursive: true });
+  const lock = await openLocked(checkout.stateFolder, constants.O_RDONLY, Date.now());
+  const busy = () =>
+    refused('Another train holds this checkout: a train, merge or deploy is running in it. Wait for it.');
+  if (!lock) throw busy();
+  try {
+    const left = readNote(checkout);
+    if (left && !lock.locked && isAlive(left)) throw busy();
+    if (left) {
+      session.job.progress('Clearing up after a run that was cut short');
+      await clear(session, checkout);
+    }
+    const run = new Run(session, checkout);
+    run.save({});
+    const result = await work(run).catch((error: unknown) => ({ error }));
+    const leftover = await clear(session, checkout).catch(
+      (error) => `Clearing up failed, and the next run will try again: ${messageOf(error)}`,
+    );
+    if (!('error' in result))
+      return leftover ? { ...result, warnings: [...(result.warnings ?? []), leftover] } : result;
+    const { error } = result;
+    throw leftover && error instanceof SwarmError ? new SwarmError(error.code, `${error.message} ${leftover}`) : error;
+  } finally {
+    closeSync(lock.fd);
+  }
+}
+
+/** For a hold whose run died in another clone, where we cannot tell that it did. */
+export function release(session: Session): Promise<Outcome> {
+  return exclusively(session, async () => {
+    const loop = await session.look();
+    await session.requireOwner(loop);
+    const held = heldByTrain(loop);
+    if (held.length === 0) return { summary: 'No train holds anything now' };
+    const writes = held.flatMap((item) => unlabel(item, loop.config.labels.train));
+    return session.apply({ summary: `Released the hold on ${hashes(held)}`, writes });
+  });
+}

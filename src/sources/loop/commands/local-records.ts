@@ -1,0 +1,32 @@
+/** Every manifest and certificate of this checkout. One that cannot be read is evidence of nothing. */
+import { join, resolve } from 'node:path';
+import { Reader } from '../../../files/reader.ts';
+import { LIMITS } from '../../../model/limits.ts';
+import { TRAINS_FOLDER } from '../paths.ts';
+import { type Certificate, parseCertificate } from '../records/certificate.ts';
+import { HASH } from '../records/key-values.ts';
+import { parseManifest } from '../records/manifest.ts';
+import type { Session } from './session.ts';
+
+function readAll<T>(folder: string, name: RegExp, parse: (text: string, path: string) => T) {
+  const reader = new Reader(null);
+  return reader.readAll(() =>
+    reader
+      .list(folder)
+      .flatMap((entry) => (name.test(entry.name) && reader.file(entry.path, parse, LIMITS.smallFileBytes)) || []),
+  );
+}
+
+/** The trains that were sent to merge. */
+export function localTrains({ root }: Session) {
+  return readAll(join(root, TRAINS_FOLDER), /\.env$/, parseManifest)
+    .filter(({ value }) => value.authorization !== null)
+    .map(({ value, modifiedMs }) => ({
+      ...value,
+      builtAt: value.builtAt ?? modifiedMs,
+      pulls: value.cars.map(({ number }) => number),
+    }));
+}
+
+export const localCertificates = ({ root, config }: Session): Certificate[] =>
+  readAll(resolve(root, config.certificateDir), HASH, parseCertificate).flatMap(({ value }) => value ?? []);

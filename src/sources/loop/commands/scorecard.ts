@@ -1,0 +1,115 @@
+import { FreshFiles } from '../../../files/fresh.ts';
+import { numberInput, type Outcome, textInput } from '../../../model/action.ts';
+import { SwarmError } from '../../../model/errors.ts';
+import { DAY, parseTime, SECOND, toIso } from '../../../model/time.ts';
+import type { Item } from '../forge/forge.ts';
+import { inBatches, isAmong } from '../forge/load-board.ts';
+import type { Certificate } from '../records/certificate.ts';
+import { coordinationIssue } from '../rules/board.ts';
+import { reportsIn } from '../rules/comments.ts';
+import { utcSeconds } from '../rules/mandates.ts';
+import { scorecardText, scoreOf, type Window } from '../rules/scorecard.ts';
+import { branchAt, type Checkout, checkoutOf, fetchCommits } from './checkout.ts';
+import { gateLog } from './gate.ts';
+import { localCertificates, localTrains } from './local-records.ts';
+import type { Session } from './session.ts';
+
+function windowOf({ job, context }: Session): Window {
+  const edge = (name: string, wholeDay: number) => {
+    const text = textInput(job.inputs, name)?.trim();
+    if (text === undefined) return undefined;
+    const isDay = /^\d{4}-\d\d-\d\d$/.test(text);
+    const time = /^\d{4}\D/.test(text) ? parseTime(isDay ? `${text}T00:00Z` : text) : null;
+    if (time === null) throw new SwarmError('usage', `--${name} is a date such as 2026-05-01, not "${text}".`);
+    return time + (isDay ? wholeDay : 0);
+  };
+  const until = edge('until', DAY) ?? context.now() + SECOND;
+  const since = edge('since', 0) ?? Math.max(0, until - (numberInput(job.inputs, 'days') ?? 7) * DAY);
+  if (since >= until) throw new SwarmError('usage', 'The window must end after it starts.');
+  return { since, until };
+}
+
+export async function scorecard(session: Session): Promise<Outcome> {
+  const window = windowOf(session);
+  const before = { since: Math.max(0, 2 * window.since - window.until), until: window.since };
+  const since = utcSeconds(before.since);
+  const forge = await session.forge();
+  const [all, recent, members] = await Promise.all([
+    forge.items({ state: 'all', since }),
+    forge.commentsSince(since),
+    forge.members(),
+  ]);
+  const coordination = coordinationIssue({ items: all });
+  const items = all.filter((item) => item !== coordination);
+  // An older issue's first claim may lie before both windows.
+  const claimed = new Set(reportsIn(recent, 'claimed').map(({ item }) => item));
+  const older = await inBatches(
+    items.filter(({ number, createdAt }) => claimed.has(number) && createdAt < since),
+    ({ number }) => forge.comments(number),
+  );
+  const unique = new Map([...recent, ...older.flat()].map((comment) => [comment.id, comment]));
+  const comments = [...unique.values()]
+    .filter(({ author }) => isAmong(members, author))
+    .sort((one, other) => one.id - other.id);
+
+  const checkout = await checkoutOf(session).catch(() => null);
+  const certificates = localCertificates(session);
+  const evidence = {
+    branch: session.config.branch,
+    items,
+    comments,
+    gateRuns: gateRunsOf(checkout, certificates),
+    trains: localTrains(session).map(({ pulls }) => pulls),
+    certified: await certifiedAmong(
+      session,
+      checkout,
+      items.filter(({ mergedAt }) => mergedAt),
+      certificates,
+    ),
+  };
+  const [current, previous] = [scoreOf(evidence, window), scoreOf(evidence, before)];
+  return {
+    summary: `Scorecard of ${session.config.repository}`,
+    text: scorecardText(window, current, previous),
+    markdown: true,
+    data: { since: toIso(window.since), until: toIso(window.until), current, previous },
+  };
+}
+
+/** Our own log, and the certificates that the original script wrote without one. */
+function gateRunsOf(checkout: Checkout | null, certificates: readonly Certificate[]): number[] | null {
+  const log = (checkout && new FreshFiles().text(gateLog(checkout))) ?? '';
+  const logged = log.split('\n').flatMap((line) => parseTime(line.split(' ')[0]) ?? []);
+  const others = certificates.flatMap(({ tree, testedAt }) =>
+    testedAt === null || log.includes(`${utcSeconds(testedAt)} ${tree}`) ? [] : testedAt,
+  );
+  return logged.length + others.length > 0 ? [...logged, ...others] : null;
+}
+
+/** A pull request counts if the tree after its own merge has a certificate, or the tree after its whole train. */
+async function certifiedAmong(
+  session: Session,
+  checkout: Checkout | null,
+  merged: Item[],
+  certificates: readonly Certificate[],
+) {
+  const result = new Map<number, boolean>();
+  if (!checkout || certificates.length === 0) return result;
+  const forge = await session.forge();
+  const tip = await forge.branchTip(session.config.branch);
+  if (tip && !session.context.readOnly)
+    await fetchCommits(session, checkout.git, [branchAt(session, tip)]).catch(() => {});
+  const trees = new Map<number, string>();
+  await inBatches(merged, async ({ number }) => {
+    const { mergeCommit } = await forge.pull(number);
+    if (mergeCommit && (await checkout.git.hasCommit(mergeCommit)))
+      trees.set(number, await checkout.git.treeOf(mergeCommit));
+  });
+  const passed = new Set(certificates.map(({ tree }) => tree));
+  const whole = localTrains(session).filter(
+    ({ tree, cars }) => passed.has(tree) && cars.every((car) => trees.get(car.number) === car.tree),
+  );
+  for (const [number, tree] of trees)
+    result.set(number, passed.has(tree) || whole.some(({ pulls }) => pulls.includes(number)));
+  return result;
+}

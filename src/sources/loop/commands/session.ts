@@ -1,0 +1,213 @@
+import { join } from 'node:path';
+import { FreshFiles } from '../../../files/fresh.ts';
+import { listInput, type Outcome, textInput } from '../../../model/action.ts';
+import { messageOf, SwarmError } from '../../../model/errors.ts';
+import { isRefusal, type Refusal } from '../../../model/plan.ts';
+import type { Context, Job } from '../../system.ts';
+import { type Config, parseConfig, type TeamKey, teamNamed } from '../config/config.ts';
+import type { Feed } from '../feed.ts';
+import { type Connection, connect } from '../forge/connect.ts';
+import { type Comment, type Forge, type Item, orElse } from '../forge/forge.ts';
+import { loadBoard } from '../forge/load-board.ts';
+import { commentOnce } from '../forge/once.ts';
+import { CONFIG_FILE } from '../paths.ts';
+import { coordinationIssue, isOwnerLogin, type Loop } from '../rules/board.ts';
+import { OWNER_AS_TEAM, startsAsOwner } from '../rules/comments.ts';
+import { describeWrite, type ForgePlan, type Write } from '../rules/writes.ts';
+
+export interface Call {
+  root: string;
+  context: Context;
+  feed: Feed;
+  job: Job;
+}
+
+/** Throws a rule's refusal, and passes anything else on. */
+export function obey<T extends object | null>(result: T | Refusal): T {
+  if (result && isRefusal(result)) throw new SwarmError(result.code, result.refusal);
+  return result as T;
+}
+
+export const refused = (message: string): SwarmError => new SwarmError('refused', message);
+
+/** One command's dealings with the config and the forge. */
+export class Session {
+  readonly root: string;
+  readonly context: Context;
+  readonly job: Job;
+  /** Something on the forge has changed since the last look. */
+  hasWritten = false;
+  private connection: Connection | undefined;
+
+  constructor(
+    private readonly call: Call,
+    readonly config: Config = readConfig(call),
+  ) {
+    ({ root: this.root, context: this.context, job: this.job } = call);
+  }
+
+  /** Not tied to the job's signal: a cancelled train must still be able to take its labels off. */
+  async connect(): Promise<Connection> {
+    const onWait = (seconds: number) => this.job.progress(`Waiting ${seconds} s for the forge's rate limit`);
+    this.connection ??= await connect(this.context, this.config, { seconds: 60, onWait });
+    return this.connection;
+  }
+
+  forge = async (): Promise<Forge> => (await this.connect()).forge;
+
+  get token(): string | undefined {
+    return this.connection?.token;
+  }
+
+  /** The repository as it is now. Nothing is decided from the cache. */
+  async look(): Promise<Loop> {
+    const { config, context } = this;
+    const at = context.now();
+    const board = await loadBoard(await this.forge(), config, at);
+    await this.call.feed.keep(config, board, at);
+    this.hasWritten = false;
+    return { config, board, now: context.now() };
+  }
+
+  /** For what cannot be undone. */
+  async lookOrFreeze(): Promise<Loop> {
+    await this.connect();
+    return this.look().catch((error) => {
+      throw refused(`The labels cannot be read, which counts as a freeze. ${messageOf(error)}`);
+    });
+  }
+
+  async item(number: number): Promise<Item> {
+    const item = await (await this.forge()).item(number).catch(orElse(null, 404, 410));
+    if (!item) throw new SwarmError('usage', `${this.config.repository} has no issue or pull request #${number}.`);
+    return item;
+  }
+
+  coordination({ board }: Loop): Item {
+    const issue = coordinationIssue(board);
+    if (!issue) throw refused('There is no open coordination issue. Run "swarmtop loop setup".');
+    return issue;
+  }
+
+  teamCalled(name: string): TeamKey {
+    const { teams } = this.config;
+    const team = teamNamed(teams, name);
+    if (!team)
+      throw new SwarmError('usage', `There is no team "${name}". There are a (${teams.a}) and b (${teams.b}).`);
+    return team;
+  }
+
+  /** From `--team` or `--as`; `null` for the owner. */
+  actingTeam(): TeamKey | null {
+    const { actor, inputs } = this.job;
+    const named = textInput(inputs, 'team');
+    if (named === undefined) return actor.isOwner ? null : this.teamCalled(actor.name);
+    const team = this.teamCalled(named);
+    const self = actor.isOwner ? undefined : teamNamed(this.config.teams, actor.name);
+    if (self && self !== team)
+      throw refused(`You are acting as ${actor.name}, and cannot act for ${this.config.teams[team]}.`);
+    return team;
+  }
+
+  requireTeam(): TeamKey {
+    const team = this.actingTeam();
+    if (!team) throw new SwarmError('usage', 'Say which team acts, with --team or --as.');
+    return team;
+  }
+
+  /** For a comment's header. */
+  nameOf = (team: TeamKey | null): string => (team ? this.config.teams[team] : OWNER_AS_TEAM);
+
+  /** `41 42`, `#41` and `41,42` alike, each once. */
+  numbers(input: string): number[] {
+    const words = listInput(this.job.inputs, input)
+      .flatMap((value) => value.split(/[\s,]+/))
+      .filter(Boolean);
+    const numbers = words.map((word) => {
+      const digits = /^(?:loop[\w-]*:)?#?([1-9]\d{0,8})$/.exec(word)?.[1];
+      if (!digits) throw new SwarmError('usage', `"${word}" is not the number of an issue or pull request.`);
+      return Number(digits);
+    });
+    return [...new Set(numbers)];
+  }
+
+  /** The token's login, if it is an owner's. */
+  async ownerLogin(loop: Loop): Promise<string | null> {
+    const forge = await this.forge();
+    const me = await forge.me().catch(orElse(null, 403));
+    // An app's token, such as a workflow's, belongs to no user.
+    if (me === null) return null;
+    return isOwnerLogin(loop, me) || (this.config.owners.length === 0 && (await forge.isAdmin(me))) ? me : null;
+  }
+
+  async requireOwner(loop: Loop): Promise<void> {
+    if (await this.ownerLogin(loop)) return;
+    throw refused(
+      `This is the owner's decision, and the token is not an owner's. Use the owner's token, or list its login under owners in ${CONFIG_FILE}.`,
+    );
+  }
+
+  requireCertainty(): void {
+    if (this.job.actor.isCertain) return;
+    throw new SwarmError(
+      'usage',
+      'This posts an "Owner:" comment. With no terminal, spell out that you are the owner: --as owner.',
+    );
+  }
+
+  checkCancelled(): void {
+    if (this.job.signal.aborted) throw new SwarmError('failed', 'Cancelled.');
+  }
+
+  /** In order. Gives the comments that it posted. */
+  async write(writes: readonly Write[]): Promise<Comment[]> {
+    const forge = await this.forge();
+    const posted: Comment[] = [];
+    for (const [index, write] of writes.entries()) {
+      this.hasWritten = true;
+      try {
+        if (write.op === 'label') await forge.addLabels(write.number, write.labels);
+        else if (write.op === 'unlabel') await forge.removeLabel(write.number, write.label);
+        else if (write.op === 'close') await forge.close(write.number);
+        else posted.push(await commentOnce(forge, write.number, write.body));
+      } catch (error) {
+        if (index === 0) throw error;
+        const brief = (some: readonly Write[]) => some.map((each) => describeWrite(each).split('\n')[0]).join('; ');
+        throw new SwarmError(
+          'failed',
+          `${messageOf(error)} Done: ${brief(writes.slice(0, index))}. Not done: ${brief(writes.slice(index))}.`,
+        );
+      }
+    }
+    return posted;
+  }
+
+  async apply(plan: ForgePlan): Promise<Outcome> {
+    const { summary, writes, subject, warnings } = obey(plan);
+    const isDecision = writes.some((write) => write.op === 'comment' && startsAsOwner(write.body));
+    if (isDecision) this.requireCertainty();
+    const id = subject === undefined ? undefined : String(subject);
+    if (this.job.dryRun) return { summary, warnings, data: { id }, diff: writes.map(describeWrite).join('\n') };
+    this.checkCancelled();
+    const [posted] = await this.write(writes);
+    this.job.record(summary, id);
+    const delivery =
+      posted && isDecision
+        ? Promise.resolve({ told: true, note: `it is on #${posted.item}, where the teams read` })
+        : undefined;
+    return { summary, warnings, data: { id, comment: posted?.url ?? null }, delivery };
+  }
+
+  /** So that the screen and the status line show what was just done. */
+  async end(): Promise<void> {
+    if (this.hasWritten) await this.look().catch(() => {});
+    this.connection?.close();
+  }
+}
+
+function readConfig({ root, context }: Call): Config {
+  const path = join(root, CONFIG_FILE);
+  const config = new FreshFiles().parse(path, (text) => parseConfig(text, context.env));
+  if (!config) throw new SwarmError('usage', `${path} does not exist. Run "swarmtop loop setup".`);
+  return config;
+}

@@ -1,0 +1,145 @@
+import { rmSync } from 'node:fs';
+import { join, relative } from 'node:path';
+import { FreshFiles } from '../../../files/fresh.ts';
+import { type Outcome, textInput } from '../../../model/action.ts';
+import { messageOf, SwarmError } from '../../../model/errors.ts';
+import { listSome } from '../../../model/text.ts';
+import { toIso } from '../../../model/time.ts';
+import type { TeamKey } from '../config/config.ts';
+import { inBatches } from '../forge/load-board.ts';
+import { TRAINS_FOLDER } from '../paths.ts';
+import { type Car, formatManifest, manifestPath, TRAIN_NAME } from '../records/manifest.ts';
+import { coordinationIssue, hashes, type Loop } from '../rules/board.ts';
+import { formatStatus } from '../rules/comments.ts';
+import { utcSeconds } from '../rules/mandates.ts';
+import { checkHold, checkPause } from '../rules/stops.ts';
+import { comment, label } from '../rules/writes.ts';
+import { type Candidate, reviewedCandidates, whatMoved } from './cars.ts';
+import { requireTip, writeRecord } from './checkout.ts';
+import { certify, requireGateCommand } from './gate.ts';
+import { exclusively, type Run } from './hold.ts';
+import { obey, refused, type Session } from './session.ts';
+
+interface Plan {
+  name: string;
+  base: string;
+  team: TeamKey | null;
+  candidates: Candidate[];
+}
+
+export async function train(session: Session): Promise<Outcome> {
+  const { job, config } = session;
+  const numbers = session.numbers('prs');
+  if (numbers.length === 0) throw new SwarmError('usage', 'A train needs at least one pull request.');
+  const team = session.actingTeam();
+  requireGateCommand(session);
+  return exclusively(session, async (run) => {
+    const loop = await session.lookOrFreeze();
+    const name = nameFor(session, loop);
+    obey(checkPause(loop, numbers) ?? checkHold(loop));
+    const base = requireTip(session, loop.board.tip);
+    job.progress(`Checking ${hashes(numbers)}`);
+    const candidates = await reviewedCandidates(session, loop, run.checkout.git, base, numbers);
+    const overlap = overlapOf(candidates);
+    const warnings = overlap.map(({ file, pulls }) => `${hashes(pulls)} change the same file: ${file}`);
+    if (job.dryRun) {
+      const diff = `${hashes(numbers)}: hold, and merge onto ${base.slice(0, 7)} in a temporary worktree\nrun, unless certified: ${config.gateCommand}`;
+      return { summary: `${name} would be built from ${hashes(numbers)}`, diff, warnings };
+    }
+    for (const warning of warnings) job.output(`${warning}\n`);
+    const outcome = await build(session, run, { name, base, team, candidates });
+    return { ...outcome, data: { ...outcome.data, overlap }, warnings: [...warnings, ...(outcome.warnings ?? [])] };
+  });
+}
+
+/** The next number of the day, counting the trains that other clones have reported. */
+function nameFor({ job, root }: Session, { board, now }: Loop): string {
+  const files = new FreshFiles();
+  const given = textInput(job.inputs, 'name');
+  if (given !== undefined) {
+    if (!TRAIN_NAME.test(given))
+      throw new SwarmError('usage', `A train's name has only letters, digits, ".", "_" and "-"; not "${given}".`);
+    if (/^owner_authorization=/m.test(files.text(manifestPath(root, given)) ?? ''))
+      throw refused(`${given} has been merged. Give this train another name.`);
+    return given;
+  }
+  const stem = `train-${toIso(now).slice(0, 10).replaceAll('-', '')}-`;
+  const known = [...files.list(join(root, TRAINS_FOLDER)), ...board.comments.map(({ body }) => body)].join('\n');
+  const taken = [...known.matchAll(new RegExp(`${stem}(\\d{1,6})`, 'g'))].map((match) => Number(match[1]));
+  return stem + (Math.max(0, ...taken) + 1);
+}
+
+function overlapOf(candidates: readonly Candidate[]) {
+  const byFile = new Map<string, number[]>();
+  for (const { item, files } of candidates) {
+    for (const file of files) byFile.set(file, [...(byFile.get(file) ?? []), item.number]);
+  }
+  return [...byFile].flatMap(([file, pulls]) => (pulls.length > 1 ? [{ file, pulls }] : []));
+}
+
+async function build(session: Session, run: Run, plan: Plan): Promise<Outcome> {
+  const { job, config, root, context } = session;
+  const { name, base, candidates } = plan;
+  const numbers = candidates.map(({ item }) => item.number);
+  const voided = (why: string) => refused(`${name} is void: ${why.replace(/\.$/, '')}. Nothing can merge from it.`);
+  const path = manifestPath(root, name);
+  await run.hold(numbers);
+  // The manifest is written only for a train that passed, so an earlier one of this name must not stand in for it.
+  rmSync(path, { force: true });
+
+  const git = await run.worktree(base);
+  const cars: Car[] = [];
+  for (const { pull } of candidates) {
+    job.progress(`Merging #${pull.number} (${cars.length + 1} of ${candidates.length})`);
+    const conflicts = await git.merge(pull.head);
+    if (conflicts.length > 0) {
+      throw voided(
+        `#${pull.number} has a conflict with ${cars.length > 0 ? `${hashes(cars)} or ` : ''}${config.branch} in ${listSome(conflicts)}`,
+      );
+    }
+    cars.push({ number: pull.number, head: pull.head, tree: await git.treeOf('HEAD') });
+  }
+  const { tree, certificate, ran } = await certify(session, run.checkout, git).catch((error) => {
+    throw error instanceof SwarmError && error.code === 'refused'
+      ? voided(error.message.replace(/^The/, 'the'))
+      : error;
+  });
+
+  const forge = await session.forge();
+  const loop = await session.lookOrFreeze();
+  const moved = whatMoved(config.branch, base, loop.board.tip, cars, await inBatches(numbers, forge.pull));
+  if (moved) throw voided(moved);
+  writeRecord(path, formatManifest({ name, base, cars, tree }, utcSeconds(context.now())));
+  const summary = `${name} (${hashes(numbers)}) passed${ran ? ' the gate' : ': its tree was already certified'}`;
+  job.record(summary);
+  const warnings = await report(session, loop, plan, tree, relative(root, certificate)).then(
+    () => [],
+    (error) => [`The train stands, but its result could not be posted: ${messageOf(error)}`],
+  );
+  return { summary, warnings, data: { train: name, base, tree, pulls: numbers, gateRan: ran, manifest: path } };
+}
+
+async function report(
+  session: Session,
+  loop: Loop,
+  { name, team, candidates }: Plan,
+  tree: string,
+  certificate: string,
+) {
+  const items = candidates.map(({ item }) => item);
+  const body = formatStatus({
+    status: 'tested-green',
+    team: session.nameOf(team),
+    context: `train ${name} tree ${tree.slice(0, 7)}`,
+    lines: [
+      `Gate: passed for ${hashes(items)}, in that order.`,
+      `Certificate: ${certificate.startsWith('..') ? tree : certificate}`,
+      "Next: a merge needs the owner's decision or a live grant.",
+    ],
+  });
+  const place = coordinationIssue(loop.board) ?? items[0];
+  await session.write([
+    ...(place ? [comment(place, body)] : []),
+    ...items.flatMap((item) => label(item, 'ready-for-owner')),
+  ]);
+}

@@ -1,0 +1,43 @@
+import { messageOf } from '../../model/errors.ts';
+import type { Problem } from '../../model/snapshot.ts';
+import { listSome } from '../../model/text.ts';
+import { Git } from '../../programs/git.ts';
+import type { Context } from '../system.ts';
+import { type Config, same } from './config/config.ts';
+import { connect } from './forge/connect.ts';
+import { loadBoard } from './forge/load-board.ts';
+import { sharedLogins } from './rules/authority.ts';
+import { coordinationIssue } from './rules/board.ts';
+import { labelSet } from './rules/states.ts';
+
+type Finding = Pick<Problem, 'severity' | 'message' | 'remedy'>;
+
+const SETUP = 'Run "swarmtop loop setup".';
+
+export async function diagnose(root: string, config: Config, context: Context): Promise<Finding[]> {
+  const findings: Finding[] = [];
+  const warn = (message: string, remedy: string) => findings.push({ severity: 'warning', message, remedy });
+  if (!config.gateCommand)
+    warn('gate_command is empty, so no train can be built', 'Set it to the command that tests a tree.');
+  await new Git(context.run, root)
+    .locate()
+    .catch((error) => warn(messageOf(error), 'Gates, trains and deploys need a clone of the repository.'));
+  try {
+    const { forge } = await connect(context, config, { seconds: 0 });
+    const now = context.now();
+    const [board, names] = await Promise.all([loadBoard(forge, config, now), forge.labelNames()]);
+    const missing = labelSet(config).flatMap(({ name }) => (names.some((other) => same(other, name)) ? [] : name));
+    if (missing.length > 0) warn(`the repository lacks the labels ${listSome(missing)}`, SETUP);
+    if (!coordinationIssue(board)) warn('there is no open coordination issue', SETUP);
+    if (board.tip === null) warn(`${config.repository} has no branch ${config.branch}`, 'Correct protected_branch.');
+    for (const login of sharedLogins({ config, board, now })) {
+      warn(
+        `a team posts from the owner's own login (${login}), so authorship proves nothing, and each merge or deploy needs confirmation at a terminal`,
+        'Give each team its own account, and list only people under owners.',
+      );
+    }
+  } catch (error) {
+    findings.push({ severity: 'error', message: messageOf(error), remedy: null });
+  }
+  return findings;
+}

@@ -1,0 +1,107 @@
+import { join, resolve } from 'node:path';
+import { FreshFiles } from '../../files/fresh.ts';
+import type { Reader } from '../../files/reader.ts';
+import { LIMITS } from '../../model/limits.ts';
+import { newProblem } from '../../model/records.ts';
+import type { Context, Driver, Job, Live, Place, Reading, Source } from '../system.ts';
+import { type Config, parseConfig } from './config/config.ts';
+import { cacheFolder, Feed, POLL_MS } from './feed.ts';
+import { offer } from './offer.ts';
+import { CONFIG_FILE, TRAINS_FOLDER } from './paths.ts';
+import type { Board } from './rules/board.ts';
+import { readingOf } from './view/reading.ts';
+import { waitingTrains } from './view/trains.ts';
+
+const EMPTY: Board = { items: [], comments: [], admins: [], tip: null };
+
+class LoopSource implements Source {
+  private readonly feed: Feed;
+  private readonly configPath: string;
+  private config: Config | undefined;
+  private onNewConfig: (() => void) | undefined;
+
+  constructor(
+    private readonly root: string,
+    private readonly id: string,
+    private readonly context: Context,
+  ) {
+    this.feed = new Feed(context);
+    this.configPath = join(root, CONFIG_FILE);
+  }
+
+  private readonly parse = (text: string) => parseConfig(text, this.context.env);
+
+  scope = () => null;
+
+  folders(): string[] {
+    const certificates = this.config ? [resolve(this.root, this.config.certificateDir)] : [];
+    return [this.root, join(this.root, TRAINS_FOLDER), ...certificates, cacheFolder(this.context)];
+  }
+
+  read(reader: Reader, now: number): Reading {
+    const config = reader.file(this.configPath, this.parse, LIMITS.smallFileBytes)?.value;
+    if (config !== this.config) this.onNewConfig?.();
+    this.config = config;
+    if (!config) return { source: { stale: { since: null, remedy: `Repair ${CONFIG_FILE}.` } } };
+
+    const { board, stale } = this.feed.read(config, reader, now);
+    const loop = { config, board: board ?? EMPTY, now };
+    const trains = waitingTrains(this.root, loop, reader);
+    const reading = readingOf(this.id, loop, trains, this.context.settings.thresholds.stalledMinutes);
+    const problem = { path: this.configPath, severity: board ? 'warning' : 'error' } as const;
+    const problems = stale && this.feed.failure ? [newProblem(this.id, { ...problem, message: stale.remedy })] : [];
+    return { ...reading, source: { ...reading.source, stale }, problems };
+  }
+
+  async fetch(signal?: AbortSignal): Promise<void> {
+    const config = this.currentConfig();
+    if (config) await this.feed.refresh(config, signal);
+  }
+
+  start(live: Live): () => void {
+    const stopper = new AbortController();
+    let timer: NodeJS.Timeout | undefined;
+    const pollIn = (ms: number) => {
+      clearTimeout(timer);
+      timer = setTimeout(async () => {
+        await this.fetch(stopper.signal);
+        if (stopper.signal.aborted) return;
+        live.changed();
+        pollIn(Math.max(POLL_MS, (this.feed.failure?.retryAt ?? 0) - Date.now()));
+      }, ms).unref();
+    };
+    this.onNewConfig = () => pollIn(0);
+    pollIn(0);
+    return () => {
+      this.onNewConfig = undefined;
+      clearTimeout(timer);
+      stopper.abort();
+    };
+  }
+
+  async perform(job: Job) {
+    const { perform } = await import('./commands/perform.ts');
+    return perform({ root: this.root, context: this.context, feed: this.feed, job });
+  }
+
+  async diagnose() {
+    const config = this.currentConfig();
+    if (!config || this.feed.failure) return [];
+    const findings = await (await import('./diagnose.ts')).diagnose(this.root, config, this.context);
+    return findings.map((finding) => newProblem(this.id, { path: this.configPath, ...finding }));
+  }
+
+  /** A config that cannot be read is reported by `read`. */
+  private currentConfig(): Config | null {
+    try {
+      return new FreshFiles().parse(this.configPath, this.parse);
+    } catch {
+      return null;
+    }
+  }
+}
+
+export const driver: Driver = {
+  open: (place: Place, id, context) => new LoopSource(place.path, id, context),
+  offer,
+};

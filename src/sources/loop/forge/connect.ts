@@ -1,0 +1,38 @@
+import type { Context } from '../../system.ts';
+import { type Config, GITHUB } from '../config/config.ts';
+import { cachePath } from '../feed.ts';
+import { secretsIn, tokenFor } from './access.ts';
+import type { Forge } from './forge.ts';
+import type { Patience } from './github.ts';
+import { guardedFetch } from './guarded-fetch.ts';
+import { ReplyCache } from './reply-cache.ts';
+
+export interface Connection {
+  forge: Forge;
+  token: string;
+  /** Keeps the replies' ETags for the next run. */
+  close(): void;
+}
+
+export function apiOf({ kind, url }: Config['forge']): string {
+  if (kind === 'gitea') return `${url}/api/v1`;
+  // GitHub's own hosting, with or without data residency, has the API on a host of its own.
+  return url === GITHUB || url.endsWith('.ghe.com') ? url.replace('://', '://api.') : `${url}/api/v3`;
+}
+
+export async function connect(
+  context: Context,
+  config: Config,
+  patience: Patience,
+  signal?: AbortSignal,
+): Promise<Connection> {
+  const token = await tokenFor(config.forge, context);
+  const api = apiOf(config.forge);
+  const cache = new ReplyCache(cachePath(context, config, 'replies'));
+  const fetch = guardedFetch({ api, token, secrets: secretsIn(context.env, token), cache, signal });
+  const forge =
+    config.forge.kind === 'github'
+      ? (await import('./github.ts')).githubForge(api, config.repository, fetch, patience)
+      : (await import('./gitea.ts')).giteaForge(api, config.repository, fetch);
+  return { forge, token, close: () => void (context.readOnly || cache.save()) };
+}

@@ -1,0 +1,81 @@
+/** Gitea and Forgejo. */
+import { isRecord } from '../../../files/json.ts';
+import { same } from '../config/config.ts';
+import { type Forge, ForgeError, orElse } from './forge.ts';
+import type { Fetch } from './guarded-fetch.ts';
+import { toLabel, toList } from './replies.ts';
+import { persistently, refusalOf, sharedRoutes, type Transport, withQuery } from './shared-routes.ts';
+
+/** These lists come whole, whatever page is asked for. */
+const UNPAGED = /\/(assignees|issues\/\d+\/(comments|labels))$/;
+
+function transportOf(api: string, fetch: Fetch): Transport {
+  const exchange = async (method: string, path: string, body?: object) => {
+    const headers = { accept: 'application/json', 'content-type': 'application/json' };
+    const reply = await fetch(api + path, { method, headers, body: body && JSON.stringify(body) });
+    const data: unknown = await reply.json().catch(() => undefined);
+    if (reply.ok) return { data, total: Number(reply.headers.get('x-total-count') ?? Number.NaN) };
+    throw refusalOf(
+      new URL(api).host,
+      reply.status,
+      `${method} ${path}`,
+      isRecord(data) ? String(data.message ?? '') : '',
+    );
+  };
+  return {
+    send: async (method, path, body) => (await exchange(method, path, body)).data,
+    // Pages are counted, not followed: Gitea's links use its configured address, which may not be the one we reach.
+    async list(path, query = {}) {
+      const all: unknown[] = [];
+      for (let page = 1, previous = ''; ; page++) {
+        const { data, total } = await exchange('GET', withQuery(path, { ...query, limit: '50', page: String(page) }));
+        const entries = toList(data === null ? [] : data);
+        const text = JSON.stringify(entries);
+        if (entries.length === 0 || text === previous) return all;
+        all.push(...entries);
+        previous = text;
+        // A timeline's "total" is that of the one page.
+        if (UNPAGED.test(path) || (all.length >= total && !path.endsWith('/timeline'))) return all;
+      }
+    },
+  };
+}
+
+export function giteaForge(api: string, repository: string, fetch: Fetch): Forge {
+  const repo = `/repos/${repository}`;
+  const transport = transportOf(api, fetch);
+  const shared = sharedRoutes(transport, repo);
+  const send: Transport['send'] = (...request) => persistently(() => transport.send(...request));
+  const labelsAt = (number: number) => `${repo}/issues/${number}/labels`;
+
+  /** Gives those that Gitea does not know, which it drops without a word. */
+  const add = async (number: number, labels: string[]) => {
+    const now = toList(await send('POST', labelsAt(number), { labels })).map(toLabel);
+    return labels.filter((label) => !now.some(({ name }) => same(name, label)));
+  };
+  return {
+    ...shared,
+    async addLabels(number, labels) {
+      const dropped = await add(number, labels);
+      if (dropped.length === 0) return;
+      const known = await shared.labelNames();
+      const spelt = dropped.map((label) => known.find((name) => same(name, label)) ?? label);
+      for (const name of spelt.filter((label) => !known.includes(label))) {
+        await shared.createLabel({ name, color: 'ededed', description: '' });
+      }
+      const [lost] = await add(number, spelt);
+      if (lost) throw new ForgeError(422, `The forge did not put the ${lost} label on #${number}.`);
+    },
+    async removeLabel(number, label) {
+      const own = toList(await send('GET', labelsAt(number))).map(toLabel);
+      for (const { id } of own.filter(({ name }) => same(name, label))) {
+        await send('DELETE', `${labelsAt(number)}/${id}`).catch(orElse(null, 404));
+      }
+    },
+    async pin(number) {
+      if (!(await shared.item(number)).isPinned) await transport.send('POST', `${repo}/issues/${number}/pin`);
+    },
+    merge: async (number, head) =>
+      void (await transport.send('POST', `${repo}/pulls/${number}/merge`, { Do: 'merge', head_commit_id: head })),
+  };
+}

@@ -1,0 +1,119 @@
+/** GitHub and GitHub Enterprise. */
+import { Octokit } from '@octokit/core';
+import { paginateRest } from '@octokit/plugin-paginate-rest';
+import { throttling } from '@octokit/plugin-throttling';
+import * as z from 'zod/mini';
+import { isRecord } from '../../../files/json.ts';
+import { messageOf } from '../../../model/errors.ts';
+import { localTime, SECOND } from '../../../model/time.ts';
+import { type Forge, ForgeError, orElse } from './forge.ts';
+import { type Fetch, PAGE_SIZE } from './guarded-fetch.ts';
+import { reading, toList } from './replies.ts';
+import { persistently, refusalOf, sharedRoutes, type Transport, withQuery } from './shared-routes.ts';
+
+const Client = Octokit.plugin(paginateRest, throttling);
+const MOST_RETRIES = 2;
+const silent = () => {};
+
+/** The plugin spaces writes by seconds, as github.com asks. A server of one's own has no such rule. */
+const UNPACED = { key: () => ({ schedule: (_: unknown, work: () => unknown) => work() }) };
+
+export interface Patience {
+  /** The longest rate limit that is waited out. */
+  seconds: number;
+  onWait?(seconds: number): void;
+}
+
+function transportOf(api: string, fetch: Fetch, patience: Patience): Transport {
+  const { host } = new URL(api);
+  let limitEnds = 0;
+  const onLimit = (seconds: number, _options: unknown, _client: unknown, retries: number) => {
+    const waits = seconds <= patience.seconds && retries < MOST_RETRIES;
+    if (waits) patience.onWait?.(seconds);
+    else limitEnds = Date.now() + Math.max(1, seconds) * SECOND;
+    return waits;
+  };
+  const pacing: object = api.endsWith('/api/v3') ? { write: UNPACED, notifications: UNPACED } : {};
+  const client = new Client({
+    baseUrl: api,
+    userAgent: 'swarmtop',
+    request: { fetch, log: { warn: silent } },
+    log: { debug: silent, info: silent, warn: silent, error: silent },
+    throttle: { ...pacing, onRateLimit: onLimit, onSecondaryRateLimit: onLimit },
+  });
+  const headers = { accept: 'application/vnd.github+json', 'x-github-api-version': '2022-11-28' };
+  const limited = () =>
+    new ForgeError(429, `${host}'s rate limit is reached. It ends at ${localTime(limitEnds, 'HH:mm:ss')}.`, limitEnds);
+
+  async function translated<T>(request: string, work: () => Promise<T>): Promise<T> {
+    if (Date.now() < limitEnds) throw limited();
+    try {
+      return await work();
+    } catch (error) {
+      const { cause, status } = isRecord(error) ? error : { cause: null, status: null };
+      if (error instanceof ForgeError) throw error;
+      if (cause instanceof ForgeError) throw cause;
+      if (typeof status !== 'number')
+        throw new ForgeError(null, `${host}'s reply to ${request} is not what its API describes.`);
+      if ((status === 403 || status === 429) && Date.now() < limitEnds) throw limited();
+      throw refusalOf(host, status, request, messageOf(error).replace(/ - https:\S+$/, ''));
+    }
+  }
+  return {
+    send: (method, path, data) =>
+      translated(`${method} ${path}`, async () => {
+        // Enterprise has GraphQL beside its REST root, not under it.
+        const url = path === '/graphql' ? api.replace(/\/v3$/, '') + path : path;
+        return (await client.request(`${method} ${url}`, { headers, ...(data && { data }) })).data;
+      }),
+    list: (path, query = {}) =>
+      translated(`GET ${path}`, async () => {
+        const route = `GET ${withQuery(path, { ...query, per_page: String(PAGE_SIZE) })}`;
+        const entries: unknown[] = [];
+        for await (const page of client.paginate.iterator(route, { headers })) {
+          // The plugin makes an empty page of a 409, and of a reply with no body.
+          const isReal = page.headers['content-type']?.includes('json') && Number(page.headers['content-length']) !== 0;
+          entries.push(...toList(isReal ? page.data : null));
+        }
+        return entries;
+      }),
+  };
+}
+
+const toPin = reading(
+  z.object({
+    data: z.object({
+      repository: z.object({ issue: z.object({ id: z.string(), isPinned: z.nullable(z.boolean()) }) }),
+    }),
+  }),
+  ({ data }) => data.repository.issue,
+);
+
+export function githubForge(api: string, repository: string, fetch: Fetch, patience: Patience): Forge {
+  const repo = `/repos/${repository}`;
+  const transport = transportOf(api, fetch, patience);
+  const send: Transport['send'] = (...request) => persistently(() => transport.send(...request));
+  const graphql = async (query: string, variables: object) => {
+    const reply = await transport.send('POST', '/graphql', { query, variables });
+    const [error] = isRecord(reply) && Array.isArray(reply.errors) ? reply.errors : [];
+    if (error) throw refusalOf(new URL(api).host, 422, 'POST /graphql', String(error.message));
+    return reply;
+  };
+  return {
+    ...sharedRoutes(transport, repo),
+    addLabels: async (number, labels) => void (await send('POST', `${repo}/issues/${number}/labels`, { labels })),
+    async removeLabel(number, label) {
+      await send('DELETE', `${repo}/issues/${number}/labels/${encodeURIComponent(label)}`).catch(orElse(null, 404));
+    },
+    // The REST API cannot pin an issue.
+    async pin(number) {
+      const [owner, name] = repository.split('/');
+      const query = `query($owner: String!, $name: String!, $number: Int!) {
+        repository(owner: $owner, name: $name) { issue(number: $number) { id isPinned } } }`;
+      const { id, isPinned } = toPin(await graphql(query, { owner, name, number }));
+      if (!isPinned) await graphql('mutation($id: ID!) { pinIssue(input: {issueId: $id}) { issue { id } } }', { id });
+    },
+    merge: async (number, sha) =>
+      void (await transport.send('PUT', `${repo}/pulls/${number}/merge`, { sha, merge_method: 'merge' })),
+  };
+}

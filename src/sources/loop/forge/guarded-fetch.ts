@@ -1,0 +1,97 @@
+/** The one door to the network. Only here is the token added, and only for the forge's own origin. */
+import { messageOf } from '../../../model/errors.ts';
+import { SECOND } from '../../../model/time.ts';
+import { redact } from './access.ts';
+import { ForgeError } from './forge.ts';
+import type { ReplyCache } from './reply-cache.ts';
+
+export interface Door {
+  /** The address of the forge's API. */
+  api: string;
+  token: string;
+  secrets: readonly string[];
+  cache: ReplyCache;
+  signal?: AbortSignal;
+}
+
+export type Fetch = (
+  url: string,
+  init: { method: string; headers: Record<string, string>; body?: string },
+) => Promise<Response>;
+
+export const PAGE_SIZE = 100;
+const TIMEOUT_MS = 20 * SECOND;
+const MOST_REDIRECTS = 3;
+
+export function guardedFetch({ api, token, secrets, cache, signal }: Door): Fetch {
+  const { origin, host } = new URL(api);
+
+  const exchange = async (url: string, init: Parameters<Fetch>[1]) => {
+    // Not AbortSignal.any: Node 20 can collect a time-out signal that only it refers to.
+    const stopper = new AbortController();
+    const stop = () => stopper.abort(new Error(signal?.aborted ? 'cancelled' : `no reply in ${TIMEOUT_MS / SECOND} s`));
+    const timer = setTimeout(stop, signal?.aborted ? 0 : TIMEOUT_MS);
+    signal?.addEventListener('abort', stop);
+    try {
+      const reply = await fetch(url, {
+        method: init.method,
+        body: init.body && redact(init.body, secrets),
+        headers: { ...init.headers, authorization: `token ${token}` },
+        redirect: 'manual',
+        signal: stopper.signal,
+      });
+      // Read here, so that a reply that is cut short is an error and not an empty list.
+      return { status: reply.status, headers: new Headers(reply.headers), body: redact(await reply.text(), secrets) };
+    } catch (error) {
+      const cause = messageOf(error instanceof Error && error.cause ? error.cause : error) || 'the connection failed';
+      throw new ForgeError(
+        null,
+        `${host} cannot be reached (${redact(cause, secrets)}). Check the network and the forge's address.`,
+      );
+    } finally {
+      clearTimeout(timer);
+      signal?.removeEventListener('abort', stop);
+    }
+  };
+
+  const request = async (url: string, init: Parameters<Fetch>[1], redirects: number): Promise<Response> => {
+    const target = new URL(url);
+    if (target.origin !== origin || target.username || redirects > MOST_REDIRECTS) {
+      throw new ForgeError(
+        421,
+        `${host} pointed on to ${target.origin}, which was not followed. Check the forge's address.`,
+      );
+    }
+    const isRead = init.method === 'GET';
+    const kept = isRead ? cache.get(url) : undefined;
+    const condition: Record<string, string> = kept ? { 'if-none-match': kept.etag } : {};
+    const { status, headers, body } = await exchange(url, { ...init, headers: { ...init.headers, ...condition } });
+    const location = headers.get('location');
+    if (location && (isRead ? [301, 302, 303, 307, 308] : [307, 308]).includes(status)) {
+      return request(new URL(location, url).href, init, redirects + 1);
+    }
+    if (status === 304 && kept) {
+      return new Response(kept.body, {
+        headers: { 'content-type': 'application/json', ...(kept.link && { link: kept.link }) },
+      });
+    }
+    if (status >= 300 && status < 400)
+      throw new ForgeError(status, `${host} says that the repository has moved. Correct the config.`);
+    if (isRead && status === 200) {
+      const [etag, link] = [headers.get('etag'), headers.get('link')];
+      cache.set(url, etag && !isFullLastPage(body, link) ? { etag, link, body } : null);
+    }
+    return new Response(status === 204 || status === 205 ? null : body, { status, headers });
+  };
+
+  return (url, init) => request(url, init, 0);
+}
+
+/** Such a page keeps its ETag when another page appears after it, which a 304 would hide. */
+function isFullLastPage(body: string, link: string | null): boolean {
+  try {
+    return !link?.includes('rel="next"') && body.startsWith('[') && JSON.parse(body).length >= PAGE_SIZE;
+  } catch {
+    return true;
+  }
+}

@@ -1,0 +1,42 @@
+/** Writes that must not happen twice. When a reply is lost, the result is looked up before anything is sent again. */
+import { setTimeout as sleep } from 'node:timers/promises';
+import { messageOf, SwarmError } from '../../../model/errors.ts';
+import { type Comment, type Forge, isUncertain } from './forge.ts';
+
+/** The forge may still be at work on the request, so one look is not enough. */
+const LOOKS_AFTER_MS = [150, 600];
+
+export async function once<T>(what: string, send: () => Promise<T>, lookUp: () => Promise<T | undefined>): Promise<T> {
+  for (let attempt = 1; ; attempt++) {
+    try {
+      return await send();
+    } catch (error) {
+      if (!isUncertain(error)) throw error;
+      for (const wait of LOOKS_AFTER_MS) {
+        await sleep(wait);
+        const found = await lookUp().catch((cause) => {
+          throw new SwarmError(
+            'failed',
+            `The reply to ${what} was lost, and whether it arrived cannot be looked up, so it was not sent again. ${messageOf(cause)}`,
+          );
+        });
+        if (found !== undefined) return found;
+      }
+      if (attempt === 2) throw error;
+    }
+  }
+}
+
+export async function commentOnce(forge: Forge, number: number, body: string): Promise<Comment> {
+  const before = new Set((await forge.comments(number)).map(({ id }) => id));
+  return once(
+    `the comment on #${number}`,
+    () => forge.comment(number, body),
+    async () => {
+      const [me, comments] = await Promise.all([forge.me(), forge.comments(number)]);
+      return comments.find(
+        (comment) => !before.has(comment.id) && comment.author === me && comment.body.trim() === body.trim(),
+      );
+    },
+  );
+}

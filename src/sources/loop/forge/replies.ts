@@ -1,0 +1,141 @@
+/** The fields that we use of the forges' replies, which are nearly the same on both. */
+import * as z from 'zod/mini';
+import { SECOND, toIso } from '../../../model/time.ts';
+import { type Comment, ForgeError, type Happening, type Item, type Pull, type Review } from './forge.ts';
+
+const text = z.nullish(z.string());
+const time = z.string().check(z.refine((value) => !Number.isNaN(Date.parse(value))));
+const hash = z.string().check(z.regex(/^[0-9a-f]{40,64}$/));
+const user = z.nullish(z.object({ login: z.string() }));
+const utc = (value: string) => toIso(Date.parse(value));
+
+/** A reply of another shape is an error: a missing list of labels must never read as "no freeze". */
+export function reading<Shape, Result>(schema: z.ZodMiniType<Shape>, convert: (reply: Shape) => Result) {
+  return (reply: unknown): Result => {
+    const parsed = schema.safeParse(reply);
+    if (parsed.success) return convert(parsed.data);
+    const field = parsed.error.issues[0]?.path.join('.');
+    throw new ForgeError(
+      null,
+      `The forge's reply is not what its API describes${field ? ` (at "${field}")` : ''}. Check forge.kind and forge.url.`,
+    );
+  };
+}
+
+export const toList = reading(z.array(z.unknown()), (list) => list);
+export const toLogin = reading(z.object({ login: z.string() }), ({ login }) => login);
+export const toLabel = reading(z.object({ id: z.number(), name: z.string() }), (label) => label);
+export const toIsAdmin = reading(z.object({ permission: z.string() }), ({ permission }) =>
+  ['admin', 'owner'].includes(permission),
+);
+export const toTip = reading(
+  z.object({ commit: z.union([z.object({ sha: hash }), z.object({ id: hash })]) }),
+  ({ commit }) => ('sha' in commit ? commit.sha : commit.id),
+);
+export const toFileNames = reading(z.object({ filename: z.string(), previous_filename: text }), (file) =>
+  file.previous_filename ? [file.filename, file.previous_filename] : [file.filename],
+);
+
+export const toItem = reading(
+  z.object({
+    number: z.number(),
+    title: z.string(),
+    body: text,
+    state: z.enum(['open', 'closed']),
+    user,
+    labels: z.array(z.union([z.string(), z.object({ name: z.string() })])),
+    comments: z.number(),
+    html_url: z.string(),
+    created_at: time,
+    updated_at: time,
+    closed_at: z.nullish(time),
+    draft: z.nullish(z.boolean()),
+    pin_order: z.nullish(z.number()),
+    pull_request: z.nullish(z.object({ merged_at: z.nullish(time), draft: z.nullish(z.boolean()) })),
+  }),
+  (reply): Item => ({
+    number: reply.number,
+    isPull: Boolean(reply.pull_request),
+    isDraft: Boolean(reply.draft ?? reply.pull_request?.draft),
+    isPinned: Boolean(reply.pin_order),
+    title: reply.title,
+    body: reply.body ?? '',
+    author: reply.user?.login ?? 'ghost',
+    labels: reply.labels.map((label) => (typeof label === 'string' ? label : label.name)),
+    commentCount: reply.comments,
+    url: reply.html_url,
+    createdAt: utc(reply.created_at),
+    updatedAt: utc(reply.updated_at),
+    closedAt: reply.state === 'open' ? null : utc(reply.closed_at ?? reply.updated_at),
+    mergedAt: reply.pull_request?.merged_at ? utc(reply.pull_request.merged_at) : null,
+  }),
+);
+
+export const toPull = reading(
+  z.object({
+    number: z.number(),
+    state: z.enum(['open', 'closed']),
+    merged: z.boolean(),
+    merge_commit_sha: text,
+    head: z.object({ sha: hash }),
+    base: z.object({ ref: z.string() }),
+  }),
+  (reply): Pull => ({
+    number: reply.number,
+    state: reply.merged ? 'merged' : reply.state,
+    head: reply.head.sha,
+    baseBranch: reply.base.ref,
+    // Until the merge, GitHub has a trial merge's commit here.
+    mergeCommit: reply.merged && hash.safeParse(reply.merge_commit_sha).success ? String(reply.merge_commit_sha) : null,
+  }),
+);
+
+export const toComment = reading(
+  z.object({ id: z.number(), body: text, user, html_url: z.string(), created_at: time, updated_at: time }),
+  (reply): Comment => ({
+    id: reply.id,
+    item: Number(/\/(\d+)#[^/]*$/.exec(reply.html_url)?.[1] ?? 0),
+    author: reply.user?.login ?? 'ghost',
+    body: reply.body ?? '',
+    url: reply.html_url,
+    createdAt: utc(reply.created_at),
+    // The two stamps of a new comment can fall either side of a second's end.
+    isEdited: Date.parse(reply.updated_at) - Date.parse(reply.created_at) > SECOND,
+  }),
+);
+
+export const toReviews = reading(
+  z.object({
+    user,
+    state: z.string(),
+    commit_id: text,
+    submitted_at: z.nullish(time),
+    dismissed: z.nullish(z.boolean()),
+  }),
+  ({ user: author, state, commit_id: commit, submitted_at: at, dismissed }): Review[] => {
+    const isVerdict = ['APPROVED', 'CHANGES_REQUESTED', 'REQUEST_CHANGES'].includes(state) && !dismissed;
+    return isVerdict && author && commit && at
+      ? [{ author: author.login, approves: state === 'APPROVED', commit, at: utc(at) }]
+      : [];
+  },
+);
+
+/** GitHub names the kind in `event`. Gitea does in `type`, and gives a label that was removed an empty body. */
+export const toHappenings = reading(
+  z.object({
+    id: z.nullish(z.number()),
+    event: text,
+    type: text,
+    body: text,
+    user,
+    label: z.nullish(z.object({ name: z.string() })),
+  }),
+  ({ id, event, type, body, user: author, label }): Happening[] => {
+    if ((event === 'commented' || type === 'comment') && id) {
+      return [{ kind: 'comment', id, author: author?.login ?? 'ghost', body: body ?? '' }];
+    }
+    if (label && (event === 'unlabeled' || (type === 'label' && !body)))
+      return [{ kind: 'unlabeled', label: label.name }];
+    return event === 'reopened' || type === 'reopen' ? [{ kind: 'reopened' }] : [];
+  },
+);

@@ -1,0 +1,75 @@
+/** Gitea's API follows GitHub's, so most of a forge is written once. */
+import { setTimeout as sleep } from 'node:timers/promises';
+import { oneLine, shorten } from '../../../model/text.ts';
+import { type Forge, ForgeError, isUncertain, orElse } from './forge.ts';
+import * as replies from './replies.ts';
+
+export type Query = Record<string, string | undefined>;
+
+/** Paths are under the API's root. Both throw `ForgeError`s. */
+export interface Transport {
+  send(method: string, path: string, body?: object): Promise<unknown>;
+  /** Every page. */
+  list(path: string, query?: Query): Promise<unknown[]>;
+}
+
+export const withQuery = (path: string, query: Query): string =>
+  `${path}?${new URLSearchParams(Object.entries(query).filter((pair): pair is [string, string] => pair[1] !== undefined))}`;
+
+export function refusalOf(host: string, status: number, request: string, said: string): ForgeError {
+  const remedy = {
+    401: ' The token is wrong or has expired.',
+    403: ' The token is not allowed to do this.',
+    404: " Check the repository's name, and that the token can see it.",
+  }[status];
+  const cause = shorten(oneLine(said), 200).replace(/\.$/, '');
+  return new ForgeError(
+    status,
+    `${host} answered ${status} to ${request.split('?')[0]}${cause && `: ${cause}`}.${remedy ?? ''}`,
+  );
+}
+
+/** For a request that does no harm twice. */
+export async function persistently<T>(request: () => Promise<T>): Promise<T> {
+  for (const wait of [100, 400]) {
+    try {
+      return await request();
+    } catch (error) {
+      if (!isUncertain(error) || /no reply in|cancelled/.test(String(error))) throw error;
+      await sleep(wait * (0.5 + Math.random()));
+    }
+  }
+  return request();
+}
+
+type Differing = 'addLabels' | 'removeLabel' | 'pin' | 'merge';
+
+export function sharedRoutes(transport: Transport, repo: string): Omit<Forge, Differing> {
+  const get = (path: string) => persistently(() => transport.send('GET', path));
+  const list = (path: string, query?: Query) => persistently(() => transport.list(repo + path, query));
+  return {
+    me: () => get('/user').then(replies.toLogin),
+    members: async () => (await list('/assignees')).map(replies.toLogin),
+    isAdmin: (login) =>
+      get(`${repo}/collaborators/${encodeURIComponent(login)}/permission`).then(
+        replies.toIsAdmin,
+        orElse(false, 403, 404),
+      ),
+    branchTip: (branch) => get(`${repo}/branches/${encodeURIComponent(branch)}`).then(replies.toTip, orElse(null, 404)),
+    items: async (query) => (await list('/issues', query)).map(replies.toItem),
+    item: (number) => get(`${repo}/issues/${number}`).then(replies.toItem),
+    pull: (number) => get(`${repo}/pulls/${number}`).then(replies.toPull),
+    pullFiles: async (number) => (await list(`/pulls/${number}/files`)).flatMap(replies.toFileNames),
+    reviews: async (number) => (await list(`/pulls/${number}/reviews`)).flatMap(replies.toReviews),
+    comments: async (number) => (await list(`/issues/${number}/comments`)).map(replies.toComment),
+    commentsSince: async (since) => (await list('/issues/comments', { since })).map(replies.toComment),
+    timeline: async (number) => (await list(`/issues/${number}/timeline`)).flatMap(replies.toHappenings),
+    labelNames: async () => (await list('/labels')).map((label) => replies.toLabel(label).name),
+    close: async (number) =>
+      void (await persistently(() => transport.send('PATCH', `${repo}/issues/${number}`, { state: 'closed' }))),
+    createLabel: async (label) => void (await transport.send('POST', `${repo}/labels`, label)),
+    createIssue: (title, body) => transport.send('POST', `${repo}/issues`, { title, body }).then(replies.toItem),
+    comment: (number, body) =>
+      transport.send('POST', `${repo}/issues/${number}/comments`, { body }).then(replies.toComment),
+  };
+}

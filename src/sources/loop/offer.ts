@@ -1,0 +1,173 @@
+import { type Choice, type Offer, type Selection, textInput } from '../../model/action.ts';
+import type { Task } from '../../model/snapshot.ts';
+import { isFinished } from '../../model/vocabulary.ts';
+import { TEAM_KEYS } from './config/config.ts';
+import { CONFIG_FILE } from './paths.ts';
+import { hashes } from './rules/board.ts';
+import { isMove, type Move, obstacleTo } from './rules/moves.ts';
+import { type Details, detailsOf, factOf, isPullTask } from './view/details.ts';
+
+export function offer(action: string, selection: Selection): Offer {
+  if (action === 'setup') return { effect: 'Create whatever is missing of the labels and the coordination issue.' };
+  const details = detailsOf(selection.view);
+  // A command goes on to its plan, which names the file's fault and exits as a failure.
+  if (!details) return selection.inputs ? { effect: `Run ${action}.` } : { refusal: `${CONFIG_FILE} cannot be read.` };
+  if (!isMove(action)) return offerOnSource(action, selection, details);
+  const { task } = selection;
+  if (!task) return { refusal: 'Select an issue or a pull request first.' };
+  const refusal = obstacleTo(action, task.id, isPullTask(task), task.nativeStatus ?? 'unknown');
+  return refusal ? { refusal } : offerOnTask(action, task, selection, details);
+}
+
+/** The least busy first. */
+function teamChoices({ view }: Selection, { teams, wipLimit }: Details): Choice[] {
+  const load = (key: string) =>
+    view.tasks.filter((task) => task.agent === key && task.nativeStatus === 'in-progress').length;
+  return TEAM_KEYS.toSorted((one, other) => load(one) - load(other)).map((key) => ({
+    value: key,
+    note: `${teams[key]}, WIP ${load(key)}/${wipLimit}`,
+  }));
+}
+
+function offerOnTask(move: Move, task: Task, selection: Selection, details: Details): Offer {
+  const it = `#${task.id}`;
+  const teams = teamChoices(selection, details);
+  const routed = factOf(task, 'Routed') ?? '';
+  const routes = [details.teams.a, details.teams.b];
+  const isRouted = ({ value }: Choice) => [routes[value === 'a' ? 0 : 1], routes.join(' or ')].includes(routed);
+  switch (move) {
+    case 'claim':
+      if (details.resumed && !details.resumed.includes(Number(task.id))) return { refusal: 'The loop is paused.' };
+      return {
+        effect: `Claim ${it} for a team, with a comment in its name.`,
+        choices: { agent: teams.filter(isRouted) },
+      };
+    case 'promote': {
+      const team = [
+        { value: '', note: `as routed: ${routed}` },
+        { value: 'any', note: 'whoever claims first' },
+        ...teams,
+      ];
+      return { effect: `Make ${it} ready. That allows work on it, not a merge.`, choices: { team } };
+    }
+    case 'swap': {
+      const others = teams.filter((team) =>
+        task.agent ? team.value !== task.agent : routed !== details.teams[team.value === 'a' ? 'a' : 'b'],
+      );
+      return { effect: `Route ${it} to the other team. Claimed work goes back to ready.`, choices: { agent: others } };
+    }
+    case 'decide':
+      return {
+        effect: `Post your decision on ${it} as "Owner:", and clear needs-owner.`,
+        preset: { asked: details.asked[task.id] },
+      };
+    case 'complete':
+      return { effect: `Close ${it} and drop its state labels.` };
+    case 'fail':
+      return { effect: `Label ${it} blocked, with your reason as a comment.` };
+    case 'retry':
+      return {
+        effect: `Make ${it} ${isPullTask(task) ? 'open for review' : 'ready'} again, with an "Owner:" comment.`,
+      };
+    case 'skip':
+      return { effect: `Move ${it} to the backlog.` };
+    case 'unblock':
+      return { effect: `Take the blocked label off ${it}; whoever had it goes on.` };
+    case 'review':
+      return { effect: `Approve the current head of ${it} and label it ready-for-owner.` };
+  }
+}
+
+function offerOnSource(action: string, selection: Selection, details: Details): Offer {
+  const { branch, frozen, held, resumed, gateCommand } = details;
+  const chosen = selection.marked?.length ? selection.marked : selection.task ? [selection.task] : [];
+  const open = chosen.filter(({ status }) => !isFinished(status));
+  const noGate = { refusal: `${CONFIG_FILE} has no gate_command.` };
+  switch (action) {
+    case 'train': {
+      const waiting = selection.view.tasks.filter((task) => task.nativeStatus === 'ready-for-owner');
+      const stray = selection.marked?.find((task) => !isPullTask(task) || isFinished(task.status));
+      const prs = (open.some(isPullTask) ? open : waiting).filter(isPullTask).map(({ id }) => id);
+      if (stray) return { refusal: `#${stray.id} is marked, but is not an open pull request.` };
+      if (resumed?.length === 0) return { refusal: 'The loop is paused.' };
+      if (prs.length === 0) return { refusal: 'Mark the reviewed pull requests first.' };
+      if (!gateCommand) return noGate;
+      return { effect: `Merge these onto ${branch} in a temporary worktree and run: ${gateCommand}`, preset: { prs } };
+    }
+    case 'merge':
+    case 'deploy':
+      // A command's plan reads the forge again and gives the fuller reason.
+      if (!selection.inputs && resumed?.length === 0) return { refusal: 'The loop is paused.' };
+      if (!selection.inputs && frozen.length > 0) return { refusal: `There is a freeze (${hashes(frozen)}).` };
+      return action === 'merge' ? offerMerge(selection, details) : offerDeploy(selection, details);
+    case 'grant':
+      return {
+        effect: 'Post an "Owner:" grant that lets a team act on these pull requests without asking again.',
+        preset: { prs: chosen.filter(isPullTask).map(({ id }) => id), until: '4h' },
+        choices: {
+          team: teamChoices(selection, details).sort((one) => (one.value === selection.task?.agent ? -1 : 0)),
+          actions: ['merge', 'merge,deploy', 'deploy'].map((value) => ({ value, note: value.replace(',', ' and ') })),
+        },
+      };
+    case 'revoke':
+      return { effect: 'Take back the grants and decisions for these pull requests; with none named, all of them.' };
+    case 'gate':
+      return gateCommand ? { effect: `Unless the checked-out tree has a certificate, run: ${gateCommand}` } : noGate;
+    case 'freeze':
+      return frozen.length > 0 && !resumed
+        ? { refusal: 'There is a freeze already.' }
+        : { effect: 'Stop all merges and deploys until you unfreeze.' };
+    case 'unfreeze':
+      if (resumed?.length === 0) return { refusal: 'The loop is paused: post a restart list instead.' };
+      return frozen.length > 0
+        ? { effect: `Take the freeze label off ${hashes(frozen)}.` }
+        : { refusal: 'There is no freeze.' };
+    case 'pause':
+    case 'abort':
+      if (resumed?.length === 0 && !selection.inputs) return { refusal: 'The loop is paused already.' };
+      return {
+        effect: `Pause ${selection.view.source.name}: no claims, trains, merges or deploys until you post a restart list.`,
+      };
+    case 'restart':
+      if (!resumed) return { refusal: 'The loop is not paused.' };
+      return {
+        effect: 'Let only these items resume, or "all" to end the pause.',
+        preset: { items: open.map(({ id }) => id) },
+      };
+    case 'release':
+      if (held.length === 0 && !selection.inputs) return { refusal: 'No train holds anything.' };
+      return {
+        effect: `Take the train's label off ${hashes(held) || 'every pull request'}. Do this only if that train has died.`,
+      };
+    case 'incident':
+      return { effect: 'Mark the latest deploy as failed, on the coordination issue.' };
+    case 'scorecard':
+      return { effect: 'Show the last seven days beside the seven before.' };
+    default:
+      return { refusal: `"${action}" is for the teams, on the command line.` };
+  }
+}
+
+function offerMerge({ task, inputs }: Selection, { trains, branch }: Details): Offer {
+  const named = inputs && textInput(inputs, 'train');
+  const train = named
+    ? trains.find(({ name }) => name === named)
+    : (trains.find(({ pulls }) => pulls.includes(Number(task?.id))) ?? trains[0]);
+  if (!train)
+    return named
+      ? { effect: `Merge ${named} into ${branch}.` }
+      : { refusal: 'No train that passed is waiting. Build one first.' };
+  // One choice only: the sentence that the owner confirms must name what merges.
+  return {
+    effect: `Merge ${train.name} (${hashes(train.pulls)}) into ${branch}. This cannot be undone.`,
+    preset: { train: train.name },
+    choices: { train: [{ value: train.name, note: hashes(train.pulls) }] },
+  };
+}
+
+function offerDeploy({ view }: Selection, { branch, tip, deployCommand }: Details): Offer {
+  if (!deployCommand) return { refusal: `${CONFIG_FILE} has no deploy_command.` };
+  const commit = view.source.stale ? null : tip;
+  const what = commit ? `${branch} @ ${commit.slice(0, 7)}` : branch;
+  return { effect: `Deploy ${what} by running: ${deployCommand}`, preset: { commit: commit ?? undefined } };
+}

@@ -1,0 +1,20 @@
+/** The `key=value` lines of certificates and manifests. Values are raw text, as the original scripts write them. */
+import { oneLine } from '../../../model/text.ts';
+
+export const HASH = /^([0-9a-f]{40}|[0-9a-f]{64})$/;
+
+export interface Pair {
+  key: string;
+  value: string;
+  line: number;
+}
+
+export function parsePairs(text: string): Pair[] {
+  return text.split(/\r?\n/).flatMap((line, index) => {
+    const [, key, value = ''] = /^(\w+)=(.*)$/s.exec(line.trim()) ?? [];
+    return key ? [{ key, value, line: index + 1 }] : [];
+  });
+}
+
+export const formatPairs = (pairs: readonly (readonly [string, string])[]): string =>
+  pairs.map(([key, value]) => `${key}=${oneLine(value)}\n`).join('');

@@ -1,0 +1,73 @@
+import { basename, join } from 'node:path';
+import { ParseError } from '../../../model/errors.ts';
+import { parseTime } from '../../../model/time.ts';
+import { TRAINS_FOLDER } from '../paths.ts';
+import { formatPairs, HASH, parsePairs } from './key-values.ts';
+
+/** A pull request in a train: its head, and the branch's tree once it is merged. */
+export interface Car {
+  number: number;
+  head: string;
+  tree: string;
+}
+
+export interface Manifest {
+  name: string;
+  base: string;
+  cars: Car[];
+  tree: string;
+  authorization: string | null;
+  /** Ours. The original scripts write neither. */
+  builtAt: number | null;
+  voidBecause: string | null;
+}
+
+export const TRAIN_NAME = /^\w([\w.-]{0,98}\w)?$/;
+
+export const manifestPath = (root: string, name: string): string => join(root, TRAINS_FOLDER, `${name}.env`);
+
+export function parseManifest(text: string, path: string): Manifest {
+  const pairs = parsePairs(text);
+  const find = (name: string) => pairs.findLast(({ key }) => key === name);
+  const hash = (name: string) => {
+    const pair = find(name);
+    if (pair && HASH.test(pair.value)) return pair.value;
+    const cause = pair ? `${name} is not a git hash` : `the train was not finished: it has no ${name}= line`;
+    throw new ParseError(pair?.line ?? null, cause, 'Build the train again.');
+  };
+  const numbers = new Set(pairs.flatMap(({ key }) => /^pr_(\d{1,9})_head$/.exec(key)?.[1] ?? []));
+  const cars = [...numbers].map((n) => ({ number: Number(n), head: hash(`pr_${n}_head`), tree: hash(`pr_${n}_tree`) }));
+  const [base, tree] = [hash('base'), hash('tree')];
+  if (cars.at(-1)?.tree !== tree) {
+    throw new ParseError(
+      find('tree')?.line ?? null,
+      "tree is not the last pull request's tree",
+      'Build the train again.',
+    );
+  }
+  return {
+    name: basename(path, '.env'),
+    base,
+    cars,
+    tree,
+    authorization: find('owner_authorization')?.value ?? null,
+    builtAt: parseTime(find('built_at')?.value),
+    voidBecause: find('void')?.value ?? null,
+  };
+}
+
+export function formatManifest(
+  { name, base, cars, tree }: Pick<Manifest, 'name' | 'base' | 'cars' | 'tree'>,
+  builtAt: string,
+) {
+  return formatPairs([
+    ['name', name],
+    ['base', base],
+    ...cars.flatMap((car) => [
+      [`pr_${car.number}_head`, car.head] as const,
+      [`pr_${car.number}_tree`, car.tree] as const,
+    ]),
+    ['tree', tree],
+    ['built_at', builtAt],
+  ]);
+}

@@ -1,0 +1,74 @@
+import picomatch from 'picomatch';
+import { type Refusal, refuse } from '../../../model/plan.ts';
+import { listSome } from '../../../model/text.ts';
+import { type Config, same, teamNamed } from '../config/config.ts';
+import type { Item, Review } from '../forge/forge.ts';
+import { commentsOn, isOwnerLogin, type Loop } from './board.ts';
+import { fieldOf, OWNER_AS_TEAM, reportsIn } from './comments.ts';
+import { teamOf } from './states.ts';
+
+export interface Verdict extends Review {
+  /** As the comment's header has it; `null` for the forge's own kind of review. */
+  team: string | null;
+}
+
+/** A pattern that names a folder covers what is in it. */
+export function riskyAmong({ riskPaths }: Config, files: readonly string[]): string[] {
+  const patterns = riskPaths.map((path) => path.replace(/^\.?\/|\/$/g, '')).filter(Boolean);
+  const isRisky = picomatch(
+    patterns.flatMap((pattern) => [pattern, `${pattern}/**`]),
+    { dot: true },
+  );
+  return files.filter((file) => isRisky(file));
+}
+
+/** Oldest first. A review that names no commit cannot be tied to any code, so it is none. */
+export function verdictsOn({ board }: Loop, item: Item, native: readonly Review[]): Verdict[] {
+  const posted = reportsIn(commentsOn(board, item.number), 'review-approved').flatMap((report) => {
+    const commit = /@ ?[`[]?([0-9a-f]{7,64})\b/i.exec(report.context)?.[1]?.toLowerCase();
+    const verdict = fieldOf(report, 'Verdict') ?? 'approved';
+    const approves = /^\W*(approve|lgtm|pass)/i.test(verdict) && !/changes requested/i.test(verdict);
+    return commit ? [{ author: report.author, team: report.team, commit, approves, at: report.createdAt }] : [];
+  });
+  return [...posted, ...native.map((review) => ({ ...review, team: null }))].sort((a, b) => a.at.localeCompare(b.at));
+}
+
+/** By another login and another team. Where both teams use the owner's login, the teams' names must do. */
+export function isIndependent(loop: Loop, item: Item, { author, team }: Pick<Verdict, 'author' | 'team'>): boolean {
+  const builder = teamOf(loop, item);
+  const reviewer = team === null ? undefined : teamNamed(loop.config.teams, team);
+  if (builder && builder === reviewer) return false;
+  if (!same(author, item.author)) return true;
+  return isOwnerLogin(loop, author) && builder !== undefined && (reviewer !== undefined || team === OWNER_AS_TEAM);
+}
+
+export function checkReviewed(
+  loop: Loop,
+  item: Item,
+  head: string,
+  files: readonly string[],
+  verdicts: readonly Verdict[],
+): Refusal | null {
+  const it = `#${item.number}`;
+  const current = verdicts.filter(({ commit }) => head.startsWith(commit));
+  const latest = [...new Map(current.map((verdict) => [`${verdict.author} ${verdict.team}`, verdict])).values()];
+  const objection = latest.find(({ approves }) => !approves);
+  if (objection) return refuse(`${objection.team ?? objection.author} asked for changes to ${it}.`);
+  if (latest.length === 0) {
+    const old = verdicts.at(-1);
+    return refuse(
+      old
+        ? `${it} was reviewed at ${old.commit.slice(0, 7)}, but its head has moved to ${head.slice(0, 7)}.`
+        : `${it} has not been reviewed.`,
+    );
+  }
+  const risky = riskyAmong(loop.config, files);
+  if (risky.length === 0 || latest.some((verdict) => isIndependent(loop, item, verdict))) return null;
+  return refuse(`${it} touches risk paths (${listSome(risky)}) and has no independent review.`);
+}
+
+/** When the present head was first reviewed, if an earlier one was reviewed too. */
+export function changedAt(head: string, verdicts: readonly Verdict[]): string | undefined {
+  const first = verdicts.findIndex(({ commit }) => head.startsWith(commit));
+  return first > 0 ? verdicts[first]?.at : undefined;
+}

@@ -1,0 +1,36 @@
+import { join } from 'node:path';
+import type { Reader } from '../../../files/reader.ts';
+import { ParseError } from '../../../model/errors.ts';
+import { LIMITS } from '../../../model/limits.ts';
+import { TRAINS_FOLDER } from '../paths.ts';
+import { certificatePath, parseCertificate } from '../records/certificate.ts';
+import { parseManifest } from '../records/manifest.ts';
+import { isOpen, itemNumbered, type Loop } from '../rules/board.ts';
+import type { WaitingTrain } from './details.ts';
+
+/** The original script leaves half a manifest after every conflict. That is a void train, not a problem. */
+function parseIfWhole(text: string, path: string) {
+  try {
+    return parseManifest(text, path);
+  } catch (error) {
+    if (error instanceof ParseError && error.line === null) return null;
+    throw error;
+  }
+}
+
+/** Newest first. */
+export function waitingTrains(root: string, { config, board }: Loop, reader: Reader): WaitingTrain[] {
+  const manifests = reader
+    .list(join(root, TRAINS_FOLDER))
+    .filter(({ name }) => name.endsWith('.env'))
+    .flatMap(({ path }) => reader.file(path, parseIfWhole, LIMITS.smallFileBytes) ?? [])
+    .sort((one, other) => other.modifiedMs - one.modifiedMs);
+  return manifests.flatMap(({ value: train, outdated }) => {
+    if (!train || outdated || train.voidBecause !== null) return [];
+    const items = train.cars.map(({ number }) => itemNumbered(board, number));
+    const isBegun = items[0]?.mergedAt != null;
+    if (!items.some((item) => item && isOpen(item)) || (!isBegun && board.tip !== train.base)) return [];
+    const certificate = reader.file(certificatePath(root, config, train.tree), parseCertificate, LIMITS.smallFileBytes);
+    return certificate?.value ? [{ name: train.name, pulls: train.cars.map(({ number }) => number) }] : [];
+  });
+}
