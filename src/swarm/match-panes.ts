@@ -1,4 +1,5 @@
 /** Which pane is whose. A wrong match would send a line to a stranger, so what is doubtful matches nothing. */
+import { newAgent } from '../model/records.ts';
 import type { Agent, View } from '../model/snapshot.ts';
 import type { Pane } from '../programs/tmux.ts';
 
@@ -34,11 +35,23 @@ function isRecorded({ agent }: Candidate, pane: Pane): boolean {
 
 /** Surest first. Each takes only the panes and agents that those before it left. */
 const RULES: [Match['by'], (candidate: Candidate, pane: Pane) => boolean][] = [
-  ['its option', ({ agent }, { claim }) => same(agent.ref, claim) || isCalled(agent, claim)],
+  [
+    'its option',
+    ({ agent }, { claim }) =>
+      isCalled(agent, claim.startsWith(`${agent.source}:`) ? claim.slice(agent.source.length + 1) : claim),
+  ],
   ['its recorded id', isRecorded],
   ['its title', ({ agent }, pane) => isCalled(agent, titleOf(pane))],
   ['its folder', ({ agent }, pane) => agent.pane === null && agent.folder === pane.folder && !isShell(pane)],
 ];
+
+/** Agents that no file lists, such as a scheduler, and that a pane's option declares as `SOURCE:NAME`. */
+export function guestsOf({ source, agents }: View, panes: readonly Pane[]): Agent[] {
+  const claims = panes.filter(({ claim }) => claim.startsWith(`${source.id}:`));
+  return [...new Set(claims.map(({ claim }) => claim.slice(source.id.length + 1)))]
+    .filter((id) => id !== '' && !agents.some((agent) => isCalled(agent, id)))
+    .map((id) => newAgent(source.id, { id, state: 'idle' }));
+}
 
 /** By the agent's `ref`. */
 export function matchPanes(views: readonly View[], all: readonly Pane[], ownPane?: string): Map<string, Match> {

@@ -8,6 +8,8 @@ import { SOURCE_KINDS } from '../model/vocabulary.ts';
 
 export const TAIL_LINES = 40;
 
+const SCHEDULER = 'scheduler';
+
 const onAgents = { kinds: SOURCE_KINDS, target: 'agent' } as const;
 
 export const PANE_ACTIONS: readonly Action[] = [
@@ -54,6 +56,10 @@ export const isPaneAction = (name: string): boolean => PANE_ACTIONS.some((action
 
 export function paneOffer(action: string, { view, agent, item, inputs = {} }: Selection): Offer | undefined {
   if (!isPaneAction(action)) return undefined;
+  if (!agent && item?.line && item.agent === null) {
+    const remedy = `tmux set -p @swarmtop-agent ${shellQuote(`${view.source.id.replace(/@.*/, '')}:${SCHEDULER}`)}`;
+    return { refusal: `No tmux pane is known for the ${SCHEDULER}. In its pane, run: ${remedy}` };
+  }
   if (!agent) return { refusal: 'No agent is selected' };
   const { name, pane } = agent;
   const { host } = view.source;
@@ -80,10 +86,11 @@ export function paneOffer(action: string, { view, agent, item, inputs = {} }: Se
 export const promptMark = (view: View, agent: Agent): string =>
   fingerprint(view.inbox.find(({ kind, subject }) => kind === 'prompt' && subject === agent.id)?.body ?? null);
 
-/** The quickest way to pass a follow-up on, where there is one. */
+/** The quickest way to pass a follow-up on, where there is one. A line for nobody in particular is for whoever leads. */
 export function withSendOption(item: InboxItem, view: View | undefined): InboxItem {
-  const agent = view?.agents.find(({ id }) => id.toLowerCase() === item.agent?.toLowerCase());
+  const name = (item.agent ?? view?.source.leader ?? SCHEDULER).toLowerCase();
+  const agent = view?.agents.find(({ id }) => id.toLowerCase() === name);
   if (!item.line || !agent?.pane) return item;
   const advice = { ...item.advice, send: `type the line into ${agent.name}'s pane` };
-  return { ...item, options: ['send', ...item.options], advice };
+  return { ...item, agent: agent.id, options: ['send', ...item.options], advice };
 }

@@ -3,7 +3,7 @@ import type { Agent, InboxItem, View } from '../model/snapshot.ts';
 import { SECOND, toIso } from '../model/time.ts';
 import { Tmux } from '../programs/tmux.ts';
 import type { Context } from '../sources/system.ts';
-import { type Match, matchPanes } from './match-panes.ts';
+import { guestsOf, type Match, matchPanes } from './match-panes.ts';
 import { compilePatterns, findPrompt, type Prompt } from './prompts.ts';
 
 export interface Seat extends Match {
@@ -13,6 +13,7 @@ export interface Seat extends Match {
 /** What tmux says of this machine's agents, laid over the views that the sources read. */
 export class Panes {
   private seats = new Map<string, Seat>();
+  private guests: Agent[] = [];
   private readings = new Map<string, { at: number; prompt: Seat['prompt'] }>();
   /** With no server to ask, a recorded pane id stays as its source gave it. No action trusts it. */
   private hasServer = false;
@@ -37,10 +38,12 @@ export class Panes {
 
   /** One call to tmux, and a second only if an agent's window has printed something. Says whether anything changed. */
   async refresh(views: readonly View[]): Promise<boolean> {
-    const tmux = views.some(({ agents }) => agents.length > 0) ? this.tmux : null;
+    const tmux = views.length > 0 ? this.tmux : null;
     const panes = tmux ? await tmux.panes() : [];
     if (!panes) return false;
-    const matches = matchPanes(views, panes, this.context.env.TMUX_PANE);
+    const guests = views.flatMap((view) => guestsOf(view, panes));
+    const everyone = views.map((view) => withGuests(view, guests));
+    const matches = matchPanes(everyone, panes, this.context.env.TMUX_PANE);
     const seated = new Set([...matches.values()].map(({ pane }) => pane));
     // tmux keeps the machine's time, whatever clock the swarm was given.
     const at = Date.now();
@@ -65,6 +68,7 @@ export class Panes {
       [...matches].map(([ref, match]) => [ref, { ...match, prompt: this.readings.get(match.pane.id)?.prompt ?? null }]),
     );
 
+    this.guests = guests;
     this.hasServer = tmux !== null;
     const seats = [...this.seats].map(([ref, seat]) => [ref, seat.pane.id, describe(seat), seat.prompt]);
     const shown = JSON.stringify([this.hasServer, ...seats]);
@@ -75,14 +79,15 @@ export class Panes {
   }
 
   /** The same object while neither the view nor the panes change. */
-  overlay(view: View): View {
-    const known = this.overlaid.get(view);
+  overlay(read: View): View {
+    const known = this.overlaid.get(read);
     if (known) return known;
+    const view = withGuests(read, this.guests);
     const isPlain = !this.hasServer || view.agents.every((agent) => agent.pane === null && !this.seats.has(agent.ref));
     const agents = isPlain ? view.agents : view.agents.map((agent) => this.seated(agent));
     const prompts = view.agents.flatMap((agent) => this.promptItem(agent) ?? []);
     const overlaid = isPlain ? view : { ...view, agents, inbox: [...view.inbox, ...prompts] };
-    this.overlaid.set(view, overlaid);
+    this.overlaid.set(read, overlaid);
     return overlaid;
   }
 
@@ -115,6 +120,13 @@ export class Panes {
     });
     return { ...item, ref: `${item.ref}@prompt` };
   }
+}
+
+function withGuests(view: View, guests: readonly Agent[]): View {
+  const own = guests.filter(
+    ({ source, id }) => source === view.source.id && !view.agents.some((agent) => agent.id === id),
+  );
+  return own.length > 0 ? { ...view, agents: [...view.agents, ...own] } : view;
 }
 
 const describe = ({ pane }: Seat) => `${pane.place} running ${pane.command}`;
