@@ -155,9 +155,13 @@ test('agents show their state and current task', async () => {
     ['backend', 'failed', '02-payment-api'],
     ['frontend', 'active', '03-cart-page'],
     ['fullstack', 'idle', null],
-    ['tester', 'waiting', null],
+    ['tester', 'idle', null],
     ['writer', 'idle', null],
     ['ghost', 'gone', null],
+  ]);
+  expect(agents.slice(3, 5).map(({ activity }) => activity)).toEqual([
+    'waits for 03-cart-page, 04-checkout-page',
+    'next: Write the API guide',
   ]);
 });
 

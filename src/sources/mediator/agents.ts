@@ -1,8 +1,10 @@
 import { isStalled } from '../../model/inbox.ts';
 import { newAgent } from '../../model/records.ts';
 import type { Agent, Task } from '../../model/snapshot.ts';
+import { listSome } from '../../model/text.ts';
 import { isFinished, OWNER } from '../../model/vocabulary.ts';
 import type { AgentFile } from './formats/agent-file.ts';
+import { unmetDependencies } from './transitions.ts';
 
 /** Those with a definition, and those that own work without one. Where nobody is defined, nobody counts as gone. */
 export function agentsOf(
@@ -40,7 +42,7 @@ export function agentsOf(
       state: isGone ? 'gone' : current && isStalled(current, now, stalledMinutes) ? 'stalled' : stateFor(current),
       lastSeen,
       task: isUnderWay ? current.id : null,
-      activity: isUnderWay ? current.title : current ? `next: ${current.title}` : null,
+      activity: current ? activityFor(current, tasks) : null,
       facts: Object.entries({
         Can: file?.capabilities,
         Writes: file?.write,
@@ -53,7 +55,14 @@ export function agentsOf(
   });
 }
 
+/** `waiting` is kept for an agent that waits for a human. */
 function stateFor(task: Task | undefined): Agent['state'] {
-  if (task?.status === 'active' || task?.status === 'failed') return task.status;
-  return task?.status === 'blocked' ? 'waiting' : 'idle';
+  return task?.status === 'active' || task?.status === 'failed' ? task.status : 'idle';
+}
+
+function activityFor(task: Task, tasks: readonly Task[]): string {
+  if (task.status === 'open') return `next: ${task.title}`;
+  if (task.status !== 'blocked') return task.title;
+  const unmet = unmetDependencies(task, tasks);
+  return unmet.length > 0 ? `waits for ${listSome(unmet, 2)}` : `blocked: ${task.title}`;
 }
