@@ -1,16 +1,11 @@
 // Writes config.schema.json from src/model/config-schema.ts. With --print, prints it instead.
 import { writeFileSync } from 'node:fs';
-import { fileURLToPath } from 'node:url';
-import { build } from 'esbuild';
+import { importSource } from './import-source.js';
 
-const contents = `
+const { toJSONSchema, configSchema, DEFAULT_SETTINGS } = await importSource(`
   export { toJSONSchema } from 'zod/mini';
   export { configSchema } from './src/model/config-schema.ts';
-  export { DEFAULT_SETTINGS } from './src/model/settings.ts';`;
-const resolveDir = fileURLToPath(new URL('..', import.meta.url));
-const { outputFiles } = await build({ stdin: { contents, resolveDir }, bundle: true, format: 'esm', write: false });
-const bundle = `data:text/javascript;base64,${Buffer.from(outputFiles[0].contents).toString('base64')}`;
-const { toJSONSchema, configSchema, DEFAULT_SETTINGS } = await import(bundle);
+  export { DEFAULT_SETTINGS } from './src/model/settings.ts';`);
 
 function addDefaults({ properties }, defaults) {
   for (const [name, value] of Object.entries(defaults)) {

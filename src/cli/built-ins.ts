@@ -62,7 +62,20 @@ export function addBuiltIns(program: Command): void {
 
   add('completion', 'Print the script that completes these commands in a shell', 'completion bash')
     .addArgument(new Argument('<shell>', 'the shell').choices(['bash', 'zsh', 'fish']))
-    .action(async (shell: 'bash' | 'zsh' | 'fish') => (await import('./completion.ts')).printScript(shell));
+    .action(async (shell: 'bash' | 'zsh' | 'fish') =>
+      (await import('./completion.ts')).printScript(shell, flags().json),
+    );
+
+  add('help', "Show a command's flags and an example", 'help task retry')
+    .argument('[command...]', 'its words')
+    .action((words: string[]) => {
+      const command = words.reduce<Command | undefined>(
+        (parent, word) => parent?.commands.find((child) => child.name() === word),
+        program,
+      );
+      if (!command) throw new SwarmError('usage', `There is no command "${words.join(' ')}". See swarmtop --help.`);
+      command.outputHelp();
+    });
 
   program
     .command('complete', { hidden: true })

@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import { oneLine, shorten } from '../model/text.ts';
 import { complete } from './complete.ts';
+import { printJson } from './print.ts';
 
 /** Each asks `swarmtop complete`, which prints a word and its note a line, or `/` for the shell's own folders. */
 export const SCRIPTS = {
@@ -52,8 +53,9 @@ complete -c swarmtop -f -a '(__swarmtop_complete)'
 `,
 };
 
-export function printScript(shell: keyof typeof SCRIPTS): void {
-  process.stdout.write(SCRIPTS[shell]);
+export function printScript(shell: keyof typeof SCRIPTS, asJson = false): void {
+  if (asJson) printJson({ text: SCRIPTS[shell] });
+  else process.stdout.write(SCRIPTS[shell]);
 }
 
 export async function printCompletions(program: Command, typed: readonly string[]): Promise<void> {

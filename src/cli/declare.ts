@@ -5,8 +5,11 @@ export function declare(program: Command, words: string, help: string, example: 
   const [first = '', second] = words.split(' ');
   const group = second === undefined ? program : program.commands.find((command) => command.name() === first);
   if (!group) throw new Error(`no command group "${first}"`);
+  const shown = `\nExample:\n  swarmtop ${example}`;
+  // A group shows the example of its first command.
+  if (group !== program && group.commands.length === 0) group.addHelpText('after', shown);
   return group
     .command(second ?? first)
     .description(help)
-    .addHelpText('after', `\nExample:\n  swarmtop ${example}`);
+    .addHelpText('after', shown);
 }

@@ -1,12 +1,14 @@
 import { describeProblem } from '../model/records.ts';
 import { oneLine, plural } from '../model/text.ts';
 import { diagnose } from '../swarm/doctor.ts';
+import { viewsNamed } from '../swarm/select.ts';
 import { print, printJson } from './print.ts';
 import { type Flags, readSwarm } from './session.ts';
 
 export async function showDiagnosis(flags: Flags): Promise<void> {
   const swarm = await readSwarm(flags);
-  const { problems, repairs } = await diagnose(swarm, !flags.readOnly && !flags.dryRun);
+  const ids = viewsNamed(swarm, flags.source ?? null).map(({ source }) => source.id);
+  const { problems, repairs } = await diagnose(swarm, ids, !flags.readOnly && !flags.dryRun);
   const errors = problems.filter(({ severity }) => severity === 'error').length;
   if (errors > 0) process.exitCode = 1;
   if (flags.json) return printJson({ ok: errors === 0, problems, repairs });
@@ -16,7 +18,5 @@ export async function showDiagnosis(flags: Flags): Promise<void> {
       `${problem.severity}: ${oneLine(describeProblem(problem))}${problem.remedy ? `\n  ${oneLine(problem.remedy)}` : ''}`,
     );
   }
-  print(
-    `${plural(swarm.views.length, 'source')}, ${plural(errors, 'error')}, ${plural(problems.length - errors, 'warning')}.`,
-  );
+  print(`${plural(ids.length, 'source')}, ${plural(errors, 'error')}, ${plural(problems.length - errors, 'warning')}.`);
 }

@@ -1,5 +1,7 @@
 import { SwarmError } from '../model/errors.ts';
 import { localTime, toIso } from '../model/time.ts';
+import { journalKey } from '../swarm/hosts.ts';
+import { viewsNamed } from '../swarm/select.ts';
 import { auditTrail } from '../swarm/undo.ts';
 import { print, printJson } from './print.ts';
 import { type Flags, readJournals } from './session.ts';
@@ -7,7 +9,11 @@ import { table } from './table.ts';
 
 export async function showLog(flags: Flags, limit: string): Promise<void> {
   if (!/^[1-9]\d*$/.test(limit)) throw new SwarmError('usage', '--limit must be a whole number above 0.');
-  const entries = auditTrail(await readJournals(flags)).slice(-Number(limit));
+  const swarm = await readJournals(flags);
+  const places = viewsNamed(swarm, flags.source ?? null).map(({ source }) => journalKey(source));
+  const entries = auditTrail(swarm)
+    .filter(({ place }) => places.includes(place))
+    .slice(-Number(limit));
   if (flags.json) {
     return printJson(
       entries.map(({ at, actor, action, source, subject, summary }) => ({

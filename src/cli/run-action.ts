@@ -1,11 +1,13 @@
 import { createInterface } from 'node:readline/promises';
 import type { Action, Channel, Inputs, Outcome, Request } from '../model/action.ts';
 import { SwarmError } from '../model/errors.ts';
+import { describeProblem } from '../model/records.ts';
 import { harmless } from '../model/text.ts';
 import { SOURCE_KINDS, type SourceKind } from '../model/vocabulary.ts';
+import { journalKey } from '../swarm/hosts.ts';
 import { isPaneAction } from '../swarm/pane-actions.ts';
 import { perform } from '../swarm/perform.ts';
-import { select } from '../swarm/select.ts';
+import { select, viewsNamed } from '../swarm/select.ts';
 import type { Swarm } from '../swarm/swarm.ts';
 import { print, printError, printJson } from './print.ts';
 import { actorOf, type Flags, hasTerminal, openSwarm, readJournals } from './session.ts';
@@ -15,6 +17,8 @@ export async function runAction(action: Action, target: string | null, inputs: I
     throw new SwarmError('usage', `"${action.command}" makes its files on this machine. Run it there, with ssh.`);
   }
   const swarm = await openSwarm(flags, { mayBeMissing: action.target === 'folder' });
+  // With a config that was not read, the action may send notices that its owner had switched off.
+  for (const problem of swarm.problems) printError(`warning: ${describeProblem(problem)}`);
   // An agent's command on a local file should not wait for a forge that it does not name.
   const mayName = (kind: string) =>
     [flags.source, target?.includes(':') ? target : undefined].every((name) => name?.startsWith(kind) ?? true);
@@ -39,8 +43,15 @@ function isHere(swarm: Swarm, action: Action, request: Request): boolean {
 
 export async function runUndo(flags: Flags): Promise<void> {
   const swarm = await readJournals(flags);
-  const { undo } = await import('../swarm/undo.ts');
-  await report(await withChannel((channel) => undo(swarm, commonRequest(flags), channel)), 'undo', flags);
+  const { lastChange, undo } = await import('../swarm/undo.ts');
+  const places = viewsNamed(swarm, flags.source ?? null).map(({ source }) => journalKey(source));
+  const last = lastChange(swarm, actorOf(flags));
+  if (last && !places.includes(last.place)) {
+    const where = `Your last change, "${last.summary}", was in ${last.source}, not ${flags.source}`;
+    throw new SwarmError('refused', `${where}. Nothing was undone.`);
+  }
+  const request = { ...commonRequest(flags), expect: last?.id };
+  await report(await withChannel((channel) => undo(swarm, request, channel)), 'undo', flags);
 }
 
 const commonRequest = (flags: Flags) => ({

@@ -1,16 +1,20 @@
 import { printableJson } from '../model/text.ts';
 import { watchForNewItems } from '../swarm/alerts.ts';
 import { goLive } from '../swarm/live.ts';
+import { onlyFrom } from '../swarm/only-from.ts';
 import { publishSnapshot } from '../swarm/publish.ts';
+import { viewsNamed } from '../swarm/select.ts';
 import { type Flags, readSwarm } from './session.ts';
 
 /** A reader that falls behind gets the latest snapshot, never a queue of old ones. */
 export async function watch(flags: Flags): Promise<void> {
   const swarm = await readSwarm(flags, () => false);
+  // A host's sources are not known until it answers.
+  if (swarm.hosts.length === 0) viewsNamed(swarm, flags.source ?? null);
   let last = '';
   const emit = () => {
     if (process.stdout.writableNeedDrain) return;
-    const line = printableJson(publishSnapshot(swarm));
+    const line = printableJson(onlyFrom(publishSnapshot(swarm), flags.source));
     if (line !== last) process.stdout.write(`${line}\n`);
     last = line;
   };
@@ -19,6 +23,6 @@ export async function watch(flags: Flags): Promise<void> {
   const alert = watchForNewItems(swarm);
   goLive(swarm, (snapshot) => {
     emit();
-    alert(snapshot);
+    alert(onlyFrom(snapshot, flags.source));
   });
 }

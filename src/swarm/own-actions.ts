@@ -15,6 +15,7 @@ export const OWN_ACTIONS: readonly Action[] = [
     kinds: SOURCE_KINDS,
     target: 'item',
     inputs: [{ name: 'minutes', help: `for how long (default: ${SNOOZE_MINUTES})`, type: 'number', ask: true }],
+    who: 'owner',
   },
   {
     name: 'dismiss',
@@ -26,6 +27,7 @@ export const OWN_ACTIONS: readonly Action[] = [
     kinds: SOURCE_KINDS,
     target: 'item',
     inputs: [],
+    who: 'owner',
   },
 ];
 
