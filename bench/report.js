@@ -1,0 +1,37 @@
+// A row is `{measure, unit, ours, against, theirs, reach}`, where `reach` is the largest ratio aimed for.
+import { readFileSync, writeFileSync } from 'node:fs';
+import { cpus, totalmem } from 'node:os';
+
+const PAGE = new URL('../docs/performance.md', import.meta.url);
+const FIGURES = /(?<=<!-- figures -->\n).*(?=<!-- \/figures -->)/s;
+
+export const HEAD = '| Measure | swarmtop | Against | Ratio | Aim | Reached |\n|---|--:|---|--:|--:|---|';
+
+export const figure = (value) =>
+  value.toLocaleString('en-US', { maximumFractionDigits: value >= 20 ? 0 : value >= 2 ? 1 : 2 });
+
+export function lineOf({ measure, unit, ours, against, theirs, reach }) {
+  const ratio = ours === 0 ? 0 : ours / theirs;
+  const verdict = reach === undefined ? ['', ''] : [`${reach}x`, ratio <= reach ? 'yes' : '**no**'];
+  const cells = [
+    measure,
+    `${figure(ours)} ${unit}`,
+    `${against}: ${figure(theirs)} ${unit}`,
+    `${ratio.toFixed(2)}x`,
+    ...verdict,
+  ];
+  return `| ${cells.join(' | ')} |`;
+}
+
+export function conditions(peers, repeats) {
+  const machine = `${cpus().length} cores of ${cpus()[0].model.trim()}, ${Math.round(totalmem() / 2 ** 30)} GB`;
+  const programs = [`Node ${process.versions.node}`, ...Object.values(peers).map(({ label }) => label)];
+  return `Measured on ${machine}, with ${programs.join(', ')} and \`--repeats ${repeats}\`.`;
+}
+
+export function publish(text) {
+  writeFileSync(
+    PAGE,
+    readFileSync(PAGE, 'utf8').replace(FIGURES, () => `${text}\n`),
+  );
+}

@@ -1,0 +1,79 @@
+// Measures swarmtop beside its peers and prints a Markdown table. docs/performance.md has the method.
+import { execFileSync } from 'node:child_process';
+import { fileURLToPath } from 'node:url';
+import { parseArgs } from 'node:util';
+import { change } from './measures/changes.js';
+import { chain, list, status } from './measures/commands.js';
+import { held, keys } from './measures/keys.js';
+import { logs } from './measures/logs.js';
+import { idle, memory } from './measures/resources.js';
+import { soak } from './measures/soak.js';
+import { start } from './measures/start.js';
+import { conditions, HEAD, lineOf, publish } from './report.js';
+import { Stage } from './stage.js';
+
+const MEASURES = { start, list, status, keys, change, memory, idle, logs, chain, held, soak };
+const USAGE = `Usage: npm run bench -- [options]
+  --only A,B       of ${Object.keys(MEASURES).join(', ')}
+  --sizes N,M      numbers of tasks (default 1000,10000)
+  --repeats N      rounds for each median; quick trials get more (default 7)
+  --idle SECONDS   how long to leave the programs alone (default 120)
+  --soak SECONDS   how long the storm of writes lasts (default 600)
+  --write          put the table in docs/performance.md`;
+
+function readOptions() {
+  const text = (value) => ({ type: 'string', default: value });
+  const { values } = parseArgs({
+    options: {
+      only: text(Object.keys(MEASURES).join()),
+      sizes: text('1000,10000'),
+      repeats: text('7'),
+      idle: text('120'),
+      soak: text('600'),
+      write: { type: 'boolean' },
+      help: { type: 'boolean' },
+    },
+  });
+  const count = (name, least, value = values[name]) => {
+    if (/^\d+$/.test(value) && Number(value) >= least) return Number(value);
+    throw new Error(`--${name} takes a whole number from ${least}; not "${value}".`);
+  };
+  const only = values.only.split(',');
+  const unknown = only.find((name) => !Object.hasOwn(MEASURES, name));
+  if (unknown !== undefined) throw new Error(`There is no measure "${unknown}".`);
+  if (values.write && Object.keys(MEASURES).some((name) => !only.includes(name))) {
+    throw new Error('--write replaces the whole table, so it needs every measure.');
+  }
+  const sizes = values.sizes.split(',').map((size) => count('sizes', 1000, size));
+  return { ...values, only, sizes, repeats: count('repeats', 1), idle: count('idle', 1), soak: count('soak', 5) };
+}
+
+let options;
+try {
+  options = readOptions();
+  if (process.platform !== 'linux') throw new Error('The benchmark reads /proc, so it needs Linux.');
+} catch (error) {
+  console.error(`${error.message}\n\n${USAGE}`);
+  process.exit(2);
+}
+if (options.help) {
+  console.log(USAGE);
+  process.exit(0);
+}
+
+execFileSync(process.execPath, [fileURLToPath(new URL('../scripts/build.js', import.meta.url))], { stdio: 'inherit' });
+const stage = new Stage();
+process.on('exit', () => stage.remove());
+for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => process.exit(1));
+
+const lines = [];
+const say = (line) => {
+  lines.push(line);
+  console.log(line);
+};
+say(HEAD);
+for (const name of options.only) {
+  for await (const row of MEASURES[name](stage, options)) say(lineOf(row));
+}
+say(`\n${conditions(stage.peers, options.repeats)}`);
+if (options.write) publish(lines.join('\n'));
