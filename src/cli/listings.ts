@@ -7,10 +7,11 @@ import type { InboxItem, Task } from '../model/snapshot.ts';
 import { listSome, plural } from '../model/text.ts';
 import { ago, shortAge } from '../model/time.ts';
 import { isFinished, statusWord, TASK_STATUSES } from '../model/vocabulary.ts';
-import { actionNamed } from '../swarm/actions.ts';
+import { onlyFrom } from '../swarm/only-from.ts';
 import { publishItem, publishSnapshot } from '../swarm/publish.ts';
 import { findSubject, viewsNamed } from '../swarm/select.ts';
 import type { Swarm } from '../swarm/swarm.ts';
+import { optionCommand } from './option-command.ts';
 import { print, printError, printJson } from './print.ts';
 import { type Flags, readSwarm } from './session.ts';
 import { table } from './table.ts';
@@ -19,8 +20,10 @@ const NOTHING_FOUND = 'No swarm was found. Run it in a project, name a folder wi
 
 export async function showStatus(flags: Flags): Promise<void> {
   const swarm = await readSwarm(flags);
-  if (flags.json) return printJson(publishSnapshot(swarm));
-  const { sources, agents, tasks, messages, queues, inbox, problems } = swarm.snapshot;
+  // It refuses a source that does not exist.
+  viewsNamed(swarm, flags.source ?? null);
+  if (flags.json) return printJson(onlyFrom(publishSnapshot(swarm), flags.source));
+  const { sources, agents, tasks, messages, queues, inbox, problems } = onlyFrom(swarm.snapshot, flags.source);
   const now = swarm.context.now();
   const count = (test: (task: Task) => boolean) => tasks.filter(test).length;
   const needs = countNeeds(inbox);
@@ -126,10 +129,7 @@ export async function showItem(flags: Flags, ref: string): Promise<void> {
   if (flags.json) return printJson(publishItem(swarm, item));
   const option = (name: string, index: number): [string, string] => {
     const advice = [index === 0 ? 'recommended' : '', item.advice[name]].filter(Boolean).join(': ');
-    return [
-      index === 0 ? 'Options' : '',
-      `swarmtop ${actionNamed(name)?.command ?? name}${advice ? ` (${advice})` : ''}`,
-    ];
+    return [index === 0 ? 'Options' : '', `${optionCommand(swarm, item, name)}${advice ? ` (${advice})` : ''}`];
   };
   printReport(item, [
     ['Where', [item.subject, item.agent, item.path].filter(Boolean).join(', ')],

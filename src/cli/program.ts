@@ -4,6 +4,7 @@ import { SwarmError } from '../model/errors.ts';
 import { ACTIONS } from '../swarm/actions.ts';
 import { addActionCommand } from './action-command.ts';
 import { addBuiltIns } from './built-ins.ts';
+import { protectText } from './protect-text.ts';
 
 const GROUPS = {
   task: 'List tasks and act on them',
@@ -41,7 +42,8 @@ export async function runProgram(args: readonly string[]): Promise<void> {
   // `swarmtop task list | head` is not an error.
   process.stdout.on('error', (error: NodeJS.ErrnoException) => process.exit(error.code === 'EPIPE' ? 0 : 1));
   try {
-    await createProgram().parseAsync(args, { from: 'user' });
+    const program = createProgram();
+    await program.parseAsync(protectText(program, args), { from: 'user' });
   } catch (error) {
     if (!(error instanceof CommanderError)) throw error;
     if (error.exitCode === 0) return;

@@ -3,6 +3,7 @@ import { countNeeds } from '../model/inbox.ts';
 import type { Snapshot } from '../model/snapshot.ts';
 import { oneLine, plural, shorten } from '../model/text.ts';
 import { isFinished } from '../model/vocabulary.ts';
+import { onlyFrom } from '../swarm/only-from.ts';
 import { type Flags, openSwarm } from './session.ts';
 
 const TITLE_POINTS = 28;
@@ -28,8 +29,9 @@ export function statusLine({ sources, inbox, tasks, problems }: Snapshot): strin
 }
 
 export async function showStatusLine(flags: Flags): Promise<void> {
-  const swarm = await openSwarm(flags, { hosts: false });
-  await swarm.settle({ fetch: () => false });
+  const hosts = Boolean(flags.host);
+  const swarm = await openSwarm(flags, { hosts });
+  await swarm.settle({ fetch: () => false, hosts });
   // Making `process.stdout` would take a tenth of this command's time.
-  writeSync(1, `${statusLine(swarm.snapshot)}\n`);
+  writeSync(1, `${statusLine(onlyFrom(swarm.snapshot, flags.source))}\n`);
 }
