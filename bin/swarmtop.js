@@ -1,6 +1,22 @@
 #!/usr/bin/env node
-import('../dist/main.js').catch((error) => {
-  if (error.code !== 'ERR_MODULE_NOT_FOUND') throw error;
-  console.error('swarmtop is not built yet. Run `npm ci` in its folder.');
-  process.exitCode = 1;
-});
+// CommonJS, as this folder's package.json says: Node's loader of ES modules takes longer to start than most commands run.
+const { closeSync, fstatSync, openSync, readFileSync } = require('node:fs');
+const { join } = require('node:path');
+const { compile } = require('./compile-cache.js');
+
+const path = join(__dirname, '../dist/main.js');
+
+function readBundle() {
+  try {
+    const fd = openSync(path, 'r');
+    const bundle = { path, stats: fstatSync(fd), source: readFileSync(fd).toString('latin1') };
+    closeSync(fd);
+    return bundle;
+  } catch (error) {
+    if (error.code !== 'ENOENT') throw error;
+    console.error('swarmtop is not built yet. Run `npm ci` in its folder.');
+    process.exit(1);
+  }
+}
+
+compile(readBundle(), process.argv.slice(2)).runInThisContext()(require);

@@ -1,7 +1,10 @@
-// Bundles src/ into dist/. Each dynamic import becomes a chunk, so a command loads only what it runs.
+// Bundles src/ into one script for bin/swarmtop.js, so that V8 can cache its bytecode. A module behind a dynamic
+// import is still evaluated only when that import runs.
 import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { isBuiltin } from 'node:module';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { Script } from 'node:vm';
 import { build } from 'esbuild';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
@@ -14,27 +17,57 @@ const withoutDevtools = {
   },
 };
 
-rmSync(dist, { recursive: true, force: true });
-mkdirSync(dist);
-const { metafile } = await build({
+/** An `import` of one of Node's modules would be hoisted and load for every command; a `require` stays where it is. */
+const builtInsOnDemand = {
+  name: 'built-ins-on-demand',
+  setup(bundler) {
+    bundler.onResolve({ filter: /^[a-z]/ }, ({ path, kind }) =>
+      isBuiltin(path) && kind === 'import-statement' ? { path: path.replace(/^node:/, ''), namespace: 'node' } : null,
+    );
+    bundler.onLoad({ filter: /./, namespace: 'node' }, async ({ path }) => {
+      const names = Object.keys(await import(`node:${path}`)).filter((name) => name !== 'default');
+      const exports = names.map((name) => `export const ${name} = /* @__PURE__ */ __pick('${name}');`);
+      const head = `const __module = require('node:${path}'), __pick = (name) => __module[name];`;
+      return { contents: [head, 'export default __module;', ...exports].join('\n') };
+    });
+  },
+};
+
+const { metafile, outputFiles } = await build({
   absWorkingDir: root,
-  entryPoints: { main: 'src/cli/main.ts' },
-  outdir: dist,
+  entryPoints: ['src/cli/main.ts'],
+  write: false,
   bundle: true,
-  splitting: true,
   minify: !process.env.SWARMTOP_DEBUG_BUILD,
+  // A crash prints the line that it happened on.
+  lineLimit: 500,
+  // The only format that allows the top-level awaits in Ink and Yoga. No import or export is left in the output.
   format: 'esm',
   platform: 'node',
   target: 'node20.19',
   // jsonc-parser's `main` is a UMD file whose requires no bundler can follow.
   mainFields: ['module', 'main'],
-  define: { 'process.env.NODE_ENV': '"production"' },
-  banner: { js: "import{createRequire as __require}from'node:module';const require=__require(import.meta.url);" },
+  define: { 'process.env.NODE_ENV': '"production"', 'import.meta.url': '"file:///"' },
+  banner: { js: '(async function(require){"use strict";' },
+  footer: { js: '})' },
+  // What is left to import at run time is Node's own, and a script has no loader for it.
+  supported: { 'dynamic-import': false },
   legalComments: 'none',
-  plugins: [withoutDevtools],
+  plugins: [withoutDevtools, builtInsOnDemand],
   metafile: true,
   logLevel: 'warning',
 });
+
+// The launcher reads one byte a character, which needs no decoding. esbuild escapes everything but
+// patterns, whether literals or String.raw, and in those an escape means the same.
+const escaped = (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`;
+const source = outputFiles[0].text.replace(/[\u0080-\uffff]/g, escaped);
+// Parsing it fails the build if anything that only a module may hold is left.
+new Script(source, { filename: 'dist/main.js' });
+
+rmSync(dist, { recursive: true, force: true });
+mkdirSync(dist);
+writeFileSync(join(dist, 'main.js'), source);
 
 const packages = new Set(
   Object.keys(metafile.inputs).flatMap((path) => path.match(/^.*node_modules\/(@[^/]+\/)?[^/]+/)?.[0] ?? []),
