@@ -8,6 +8,7 @@ import type { InboxItem, Problem, Snapshot, SourceInfo } from '../model/snapshot
 import { oneLine, printableJson, shorten } from '../model/text.ts';
 import { DAY, MINUTE } from '../model/time.ts';
 import { configProblem } from './config.ts';
+import { watchDeskItems } from './forget-settled.ts';
 import { publishItem } from './publish.ts';
 import { itemKey } from './set-aside.ts';
 import type { Swarm } from './swarm.ts';
@@ -26,6 +27,7 @@ export function watchForNewItems(swarm: Swarm, onNew?: (items: InboxItem[]) => v
   const known = new Set<string>();
   const runCommand = commandQueue(swarm, folder);
   let sweepAt = swarm.context.now() + MINUTE;
+  let forgetSettled = () => {};
 
   return ({ sources, inbox, problems }) => {
     const markOf = (item: InboxItem) => {
@@ -60,6 +62,8 @@ export function watchForNewItems(swarm: Swarm, onNew?: (items: InboxItem[]) => v
       );
     }
     if (news.length > 0) onNew?.(news);
+    forgetSettled();
+    forgetSettled = watchDeskItems(swarm);
   };
 }
 

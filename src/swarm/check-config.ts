@@ -19,7 +19,11 @@ export function checkConfig(config: unknown): { settings: Settings; faults: Faul
   const wrong = new Set(faults.map(({ key }) => JSON.stringify(key)));
   const merge = (standard: unknown, given: unknown, key: KeyPath): unknown => {
     const isRight = (part: string | number) => !wrong.has(JSON.stringify([...key, part]));
-    if (Array.isArray(given)) return given.filter((_, index) => isRight(index));
+    if (Array.isArray(given)) {
+      const entries = given.filter((_, index) => isRight(index));
+      // An empty list can mean "none", which a list of mistakes does not.
+      return entries.length === 0 && given.length > 0 ? standard : entries;
+    }
     if (!isRecord(given) || !isRecord(standard)) return given;
     const right = Object.entries(given).filter(([name]) => isRight(name) && !['$schema', '__proto__'].includes(name));
     const merged = right.map(([name, value]) => [name, merge(standard[name], value, [...key, name])]);

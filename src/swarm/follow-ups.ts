@@ -1,5 +1,5 @@
 /** Decisions that nobody was told of. One lasts until it is picked up, dismissed, replaced or a week old. */
-import { rmSync } from 'node:fs';
+import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Reader } from '../files/reader.ts';
 import { writePrivately } from '../files/write-file.ts';
@@ -39,6 +39,12 @@ export function dropFollowUp(folder: string, place: string, subject: string | nu
 }
 
 const parseFollowUp = (text: string) => JSON.parse(text) as FollowUp;
+
+/** Leaves a later follow-up that has taken this item's place. */
+export function dropFollowUpOf(folder: string, place: string, item: InboxItem): void {
+  const path = pathOf(folder, place, item.subjectType === 'source' ? null : item.subject);
+  if (toIso(parseFollowUp(readFileSync(path, 'utf8')).at) === item.since) rmSync(path, { force: true });
+}
 
 export function followUpItems(
   folder: string,

@@ -16,6 +16,7 @@ import { SYSTEMS } from '../sources/registry.ts';
 import { placeKey } from '../sources/system.ts';
 import { actionNamed } from './actions.ts';
 import { realPath } from './discover.ts';
+import { watchDeskItems } from './forget-settled.ts';
 import { createJob, recordChange } from './job.ts';
 import { SNOOZE_MINUTES } from './own-actions.ts';
 import { isPaneAction } from './pane-actions.ts';
@@ -27,7 +28,13 @@ import type { Swarm } from './swarm.ts';
 export async function perform(swarm: Swarm, request: Request, channel: Channel): Promise<Outcome> {
   const action = actionNamed(request.action);
   if (!action) throw new SwarmError('usage', `There is no action "${request.action}".`);
-  if (!action.reads && !request.dryRun && action.name !== 'jump') checkWritable(swarm);
+  if (action.reads || request.dryRun || action.name === 'jump') return carryOut(swarm, action, request, channel);
+  checkWritable(swarm);
+  const forgetSettled = watchDeskItems(swarm);
+  return carryOut(swarm, action, request, channel).finally(forgetSettled);
+}
+
+async function carryOut(swarm: Swarm, action: Action, request: Request, channel: Channel): Promise<Outcome> {
   checkInputs(action, request.inputs);
   if (action.target === 'folder') return create(swarm, action, request, channel);
 
