@@ -21,7 +21,9 @@ function row(words, command) {
   const flags = command.options
     .filter(({ hidden }) => !hidden)
     .map((option) => {
-      const value = option.required ? ` ${spell(option.name(), inputOf(option.name())?.choices, option.variadic)}` : '';
+      // An action's values are all `<text>`, so the flag's own name says more.
+      const name = action ? option.name() : option.flags.match(/<(\w+)/)?.[1];
+      const value = option.required ? ` ${spell(name, inputOf(name)?.choices, option.variadic)}` : '';
       return optional(option.long + value, inputOf(option.name())?.required);
     });
   const limits = [WHO[action?.who], (action?.confirm || words === 'undo') && 'confirms'].filter(Boolean);
@@ -30,7 +32,8 @@ function row(words, command) {
 
 const table = (title, rows) => `### ${title}\n\n| Command | Does | Limits |\n|---|---|---|\n${rows.join('\n')}\n`;
 const commands = help.visibleCommands(program);
-const single = commands.filter((command) => command.commands.length === 0);
+const isAction = (command) => ACTIONS.some((action) => action.command === command.name());
+const single = commands.filter((command) => command.commands.length === 0 || isAction(command));
 const groups = commands.filter((command) => command.commands.length > 0);
 const tables = [
   table(

@@ -1,6 +1,6 @@
 /** One story in one file, as the gateway is slow to start: first with it down, then up. */
 import { join } from 'node:path';
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
 import { DEFAULT_SETTINGS } from '../../src/model/settings.ts';
 import { health, sessions, wake } from '../../src/programs/openclaw.ts';
 import { createContext } from '../../src/swarm/context.ts';
@@ -18,7 +18,8 @@ beforeAll(async () => {
 
 afterAll(async () => {
   await real?.stop();
-  real?.scratch.remove();
+  // The gateway's workers write their compile cache as they exit.
+  await vi.waitFor(() => real?.scratch.remove(), { timeout: 60_000, interval: 1000 });
 });
 
 function standIn(state) {
@@ -79,7 +80,7 @@ describe('with the gateway up', () => {
   });
 
   test("presence shows the woken agent's session", async () => {
-    const { child, seen } = real.scratch.start(['watch', '--json']);
+    const { child, seen, ended } = real.scratch.start(['watch', '--json', '--source', 'pond']);
     const agents = () => JSON.parse(seen.stdout.split('\n').at(-2) ?? '{}').agents;
     await slowly(agents).toMatchObject([
       {},
@@ -88,6 +89,7 @@ describe('with the gateway up', () => {
       {},
     ]);
     child.kill();
+    await ended;
     expect(seen.stdout).not.toContain(real.token);
   });
 

@@ -1,0 +1,117 @@
+import { execFileSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import Ajv from 'ajv';
+import fc from 'fast-check';
+import { parse } from 'jsonc-parser';
+import { expect, test } from 'vitest';
+import { configSchema } from '../../src/model/config-schema.ts';
+import { DEFAULT_SETTINGS } from '../../src/model/settings.ts';
+import { checkConfig } from '../../src/swarm/check-config.ts';
+import { loadSettings } from '../../src/swarm/config.ts';
+import { shopFiles } from '../support/mediator-files.ts';
+import { aScratch, ROOT } from '../support/scratch.ts';
+
+const CONFIG = '../home/.config/swarmtop/config.json';
+const own = (path) => readFileSync(join(ROOT, path), 'utf8');
+const load = (text) => loadSettings(aScratch({ [CONFIG]: text }).env);
+
+const LEAVES = Object.entries(DEFAULT_SETTINGS).flatMap(([name, value]) =>
+  value?.constructor === Object && name !== 'keys'
+    ? Object.entries(value).map(([inner, leaf]) => [[name, inner], leaf])
+    : [[[name], value]],
+);
+
+test('each wrong key is named with its line and keeps its default, and the others apply', async () => {
+  const { settings, problems } = await load(`{
+    "mouse": "no",
+    "them": "light",
+    "thresholds": {
+      "stalledMinutes": -1,
+      "silentMinutes": 5
+    },
+    "hosts": ["box",
+      "-oProxyCommand=x"],
+    "tmux": { "promptPatterns": ["("] },
+    "openclaw": { "notices": false }
+  }`);
+
+  expect(problems.map(({ line, message }) => [line, message.split(':')[0]]).sort(([a], [b]) => a - b)).toEqual([
+    [2, 'mouse'],
+    [3, 'them'],
+    [5, 'thresholds.stalledMinutes'],
+    [9, 'hosts[1]'],
+    [10, 'tmux.promptPatterns[0]'],
+  ]);
+  expect(settings).toMatchObject({
+    mouse: true,
+    thresholds: { stalledMinutes: 60, silentMinutes: 5 },
+    hosts: ['box'],
+    tmux: { promptPatterns: null },
+    openclaw: { notices: false, presence: true },
+  });
+});
+
+test.each([
+  ['{\n  "mouse": false\n  "theme": "light"\n}', 3],
+  ['\n[]', 2],
+])('a file that is no config gives its line, and the defaults: %j', async (text, line) => {
+  expect(await load(text)).toMatchObject({ settings: DEFAULT_SETTINGS, problems: [{ line, severity: 'error' }] });
+});
+
+test('a config saved on Windows reads like any other', async () => {
+  const text = '\uFEFF{\r\n  // no clicks\r\n  "mouse": false,\r\n}';
+
+  for (const encoding of ['utf8', 'utf16le']) {
+    expect(await load(Buffer.from(text, encoding))).toMatchObject({ settings: { mouse: false }, problems: [] });
+  }
+});
+
+test('the environment can move the config, but not to a file that is missing', async () => {
+  const scratch = aScratch({ 'swarmtop/config.json': '{"theme": "ember"}', 'other.json': '{"theme": "light"}' });
+  const under = (env) => loadSettings({ ...scratch.env, XDG_CONFIG_HOME: scratch.dir, ...env });
+
+  expect((await under({})).settings.theme).toBe('ember');
+  expect((await under({ SWARMTOP_CONFIG: scratch.path('other.json') })).settings.theme).toBe('light');
+  expect((await under({ SWARMTOP_CONFIG: scratch.path('gone.json') })).problems).toHaveLength(1);
+});
+
+test('a command warns of a wrong config, and still acts', async () => {
+  const scratch = aScratch(shopFiles()).config({ openclaw: { notices: 'off' } });
+
+  expect(await scratch.run('task', 'retry', '02')).toMatchObject({
+    code: 0,
+    stderr: expect.stringContaining('config.json:3: openclaw.notices: must be true or false'),
+  });
+});
+
+test('whatever a key is given, the settings are valid', () => {
+  const keys = [...LEAVES.map(([key]) => key), ...Object.keys(DEFAULT_SETTINGS).map((name) => [name])];
+  fc.assert(
+    fc.property(fc.constantFrom(...keys), fc.jsonValue(), (key, value) => {
+      const config = key.reduceRight((inner, name) => ({ [name]: inner }), value);
+      expect(configSchema.safeParse(checkConfig(config).settings).error).toBeUndefined();
+    }),
+    { seed: 1, numRuns: 1000 },
+  );
+});
+
+test('the JSON Schema is current; `node scripts/config-schema.js` renews it', () => {
+  const made = execFileSync(process.execPath, ['scripts/config-schema.js', '--print'], { cwd: ROOT, encoding: 'utf8' });
+  const accepts = new Ajv({ strict: false }).compile(JSON.parse(own('config.schema.json')));
+
+  expect(JSON.parse(own('config.schema.json'))).toEqual(JSON.parse(made));
+  expect([DEFAULT_SETTINGS, { mouse: 'no' }, { alerts: { bel: true } }].map((it) => accepts(it))).toEqual([
+    true,
+    false,
+    false,
+  ]);
+});
+
+test('the docs list every key with its default, and their examples are right', () => {
+  const page = own('docs/config.md').replace(/ +/g, ' ');
+  const examples = [...`${page}${own('docs/tmux-and-ssh.md')}`.matchAll(/```jsonc\n(.*?)```/gs)];
+
+  for (const [key, value] of LEAVES) expect(page).toContain(`| \`${key.join('.')}\` | \`${JSON.stringify(value)}\` |`);
+  expect(examples.map(([, text]) => checkConfig(parse(text)).faults)).toEqual([[], []]);
+});

@@ -1,0 +1,105 @@
+/** Each end of a link against the other's faults. The `ssh` here is a script; test/terminal uses the real one. */
+import { join } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { DEFAULT_SETTINGS } from '../../src/model/settings.ts';
+import { PROTOCOL } from '../../src/sources/remote/protocol.ts';
+import { createContext } from '../../src/swarm/context.ts';
+import { goLive } from '../../src/swarm/live.ts';
+import { Swarm } from '../../src/swarm/swarm.ts';
+import { shopFiles } from '../support/mediator-files.ts';
+import { aScratch, eventually } from '../support/scratch.ts';
+
+const asLines = (values) =>
+  values.map((value) => `${typeof value === 'string' ? value : JSON.stringify(value)}\n`).join('');
+const READY = { type: 'ready', protocol: PROTOCOL, now: 0 };
+
+/** A host that says these lines, and then listens. */
+function aHostSaying(...lines) {
+  const scratch = aScratch({ said: asLines(lines) });
+  return scratch.write(
+    join(scratch.bin, 'ssh'),
+    `#!/bin/sh\ncat '${scratch.path('said')}'\nexec cat >/dev/null\n`,
+    0o755,
+  );
+}
+
+async function aReport(change = () => {}) {
+  const snapshot = structuredClone((await aScratch(shopFiles()).open()).snapshot);
+  change(snapshot);
+  return { type: 'snapshot', snapshot, changes: [] };
+}
+
+async function connected(scratch) {
+  const swarm = await Swarm.open(createContext(scratch.env, scratch.dir, DEFAULT_SETTINGS), {
+    folders: [],
+    hosts: ['box'],
+  });
+  onTestFinished(goLive(swarm, () => {}));
+  return swarm;
+}
+
+test.each([
+  ['not JSON', () => 'Segmentation fault', 'a line that is not JSON'],
+  [
+    'a wrong field',
+    () => aReport(({ tasks }) => Object.assign(tasks[1], { status: 'odd' })),
+    'snapshot.tasks.1.status',
+  ],
+  ['deep nesting', () => `${'['.repeat(5000)}${']'.repeat(5000)}`, 'nested more than'],
+  ['another version', () => ({ ...READY, protocol: PROTOCOL + 1 }), 'another version'],
+])('after %s, the last good view stays, stale, with the cause', async (_, fault, cause) => {
+  const swarm = await connected(aHostSaying(READY, await aReport(), await fault()));
+
+  await eventually(() => swarm.snapshot).toMatchObject({
+    sources: [{ id: 'mediator@box', stale: { since: expect.any(String) } }],
+    tasks: { length: 6 },
+    problems: [{ path: 'box', message: expect.stringContaining(cause) }],
+  });
+});
+
+test("a greeting is passed over, a host's text is harmless, and its records stay under its name", async () => {
+  const report = await aReport(({ tasks, sources }) => {
+    Object.assign(tasks[0], { title: '\x1b]2;owned\x07', ref: 'pond:elsewhere' });
+    tasks[1].source = 'pond';
+    sources[0].host = null;
+  });
+  const scratch = aHostSaying('Welcome to box', `Last login ${JSON.stringify(READY)}`, report);
+
+  const { stdout } = await scratch.run('task', 'list', '--host', 'box');
+
+  expect(stdout).toContain('owned');
+  expect(stdout).not.toContain('\x1b');
+  expect(stdout.match(/^\S+?:/gm)).toEqual(Array(5).fill('mediator@box:'));
+});
+
+test("a host's name can never be one of ssh's options", async () => {
+  const result = await aHostSaying().run('status', '--host=-oProxyCommand=x');
+
+  expect(result).toMatchObject({ code: 2, stderr: expect.stringContaining('--host takes') });
+});
+
+test('an order that arrives twice is carried out once, and an id is never a path', async () => {
+  const scratch = aScratch(shopFiles());
+  const hello = {
+    type: 'hello',
+    protocol: PROTOCOL,
+    folders: [scratch.dir],
+    usual: false,
+    readOnly: false,
+    live: false,
+    fetch: [],
+  };
+  const actor = { name: 'user', isOwner: true, isCertain: true };
+  const request = { action: 'add', source: null, target: null, inputs: { title: 'Once', agent: 'writer' }, actor };
+  const input = asLines([hello, { type: 'perform', id: 'same', request, canAsk: false }]);
+
+  const endings = await Promise.all([1, 2].map(() => scratch.start(['link'], { input }).ended));
+
+  expect(endings.map(({ code }) => code)).toEqual([0, 0]);
+  expect((await scratch.open()).snapshot.tasks.filter(({ title }) => title === 'Once')).toHaveLength(1);
+  const outside = asLines([hello, { type: 'lookup', id: '../../outside' }]);
+  expect(await scratch.start(['link'], { input: outside }).ended).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('id'),
+  });
+});
