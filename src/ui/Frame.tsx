@@ -53,7 +53,7 @@ export class Frame {
     const manner = swarm.context.readOnly ? 'read-only' : dryRun ? 'dry run' : '';
     const { filter, running } = state;
     add('header', layout.header, () => (
-      <Header {...{ width, snapshot, now, filter, running, manner }} unseen={timeline.unseen} />
+      <Header {...{ width, snapshot, now, filter, running, manner }} unseen={timeline.unseen.size} />
     ));
     add('tabs', layout.tabs, () => <Tabs focus={state.focus} width={width} />);
     if (state.overlay?.type !== 'pager') {
@@ -99,7 +99,9 @@ export class Frame {
     };
     switch (pane) {
       case 'inbox':
-        return <InboxPane {...common} list={store.list('inbox')} now={now} explain={!store.layout.detail} />;
+        return (
+          <InboxPane {...common} list={store.list('inbox')} now={now} explain={!store.layout.detail && width >= 64} />
+        );
       case 'tasks': {
         const columns = {
           Open: store.list('Open'),
@@ -144,7 +146,7 @@ export class Frame {
     });
     if (overlay.type === 'pager') return tile(layout.body, this.scrolled().lines, overlay.top);
 
-    const width = size.width < 60 ? size.width : Math.min(DIALOG_WIDTH, size.width - 6);
+    const width = size.width < DIALOG_WIDTH + 12 ? size.width : DIALOG_WIDTH;
     const most = Math.max(1, size.height - (overlay.type === 'prompt' && size.height < 16 ? 2 : 4));
     const lines =
       overlay.type === 'prompt'

@@ -101,6 +101,7 @@ export async function runDashboard(swarm: Swarm, actor: Actor, dryRun: boolean):
   terminal.open();
   if (look.isGuess) terminal.write(ASK_BACKGROUND);
   pacer.drawNow();
+  timeline.update(store.snapshot, context.now());
 
   // The watcher and the alerts load after the first frame, which needs neither.
   const [{ goLive }, { announcer }] = await Promise.all([import('../swarm/live.ts'), import('./announce.ts')]);

@@ -3,6 +3,7 @@ import { graphPage } from '../pages/graph.ts';
 import { helpPage } from '../pages/help.ts';
 import { logPage } from '../pages/log.ts';
 import { problemsPage } from '../pages/problems.ts';
+import { shortId } from '../pages/report.ts';
 import { timelinePage } from '../pages/timeline.ts';
 import { PANE_NAMES, PANES, type Prompt } from '../state/state.ts';
 import { textField } from '../state/text-field.ts';
@@ -112,12 +113,14 @@ async function beginUndo(ui: Ui): Promise<void> {
 function showGraph(ui: Ui): void {
   const task = ui.store.selection?.task;
   if (!task) return complain(ui, 'The graph needs a task to be selected.');
-  showPage(ui, `Around ${task.id}`, (width) => graphPage(task.id, ui.swarm.view(task.source)?.tasks ?? [], width));
+  showPage(ui, `Around ${shortId(task.id)}`, (width) =>
+    graphPage(task.id, ui.swarm.view(task.source)?.tasks ?? [], width),
+  );
 }
 
 function showTimeline(ui: Ui): void {
   const { timeline, store } = ui;
-  const firstUnseen = timeline.events[timeline.events.length - timeline.unseen];
-  timeline.unseen = 0;
-  showPage(ui, 'Timeline', (width) => timelinePage(store, timeline.events, firstUnseen, width));
+  const { unseen } = timeline;
+  timeline.unseen = new Set();
+  showPage(ui, 'Timeline', (width) => timelinePage(store, timeline.events, unseen, width));
 }

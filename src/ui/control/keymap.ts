@@ -19,7 +19,7 @@ export class Keymap {
     for (const { name, keys } of commands) this.keys.set(name, keys);
     const valid = Object.entries(chosen).filter(([name, key]) => {
       const cause = !this.keys.has(name)
-        ? 'no action or command has this name; `?` in the dashboard lists them'
+        ? 'no action or command has this name; docs/keys.md lists them'
         : !KEY.test(key) && `"${key}" is not a key; write one character, or a name such as "Ctrl-r" or "Space"`;
       if (cause) this.faults.push({ name, cause });
       return !cause;

@@ -36,7 +36,13 @@ export function paletteEntries(ui: Ui, commands: readonly Command[]): PaletteEnt
         };
       });
   };
-  const actions = [...new Set([...(selection ? optionsOf(selection) : []), ...OWNER_ACTIONS])].flatMap(entriesOf);
+  const distance = ({ kinds, target, confirm }: Action) =>
+    (selection && kinds.includes(selection.view.source.kind) ? 0 : 2) +
+    (target === 'folder' ? 4 : confirm || target === 'source' ? 1 : 0);
+  const nearestFirst = OWNER_ACTIONS.toSorted(
+    (a, b) => distance(a) - distance(b) || Number(!!a.confirm) - Number(!!b.confirm),
+  );
+  const actions = [...new Set([...(selection ? optionsOf(selection) : []), ...nearestFirst])].flatMap(entriesOf);
   return [
     ...actions.filter(({ refusal }) => !refusal),
     ...commands

@@ -12,7 +12,7 @@ import type { Row } from '../state/store.ts';
 import { bold, clip, fit, hang, type Line, muted, span, wrap } from '../text/line.ts';
 import { AGENT_LOOKS, type Look, TASK_LOOKS } from '../text/looks.ts';
 import { markdownLines } from '../text/markdown.ts';
-import { type Entry, reportLines, sections } from './report.ts';
+import { type Entry, reportLines, sections, shortId } from './report.ts';
 
 export interface DetailOptions {
   width: number;
@@ -43,7 +43,6 @@ const stated = ({ glyph, tone }: Look, word: string): Line => [span(`${glyph} ${
 const facts = (all: readonly Fact[]) => all.map(({ label, value }): Entry => [label, value]);
 const since = (time: string | null, now: number) => time && ago(time, now);
 const whereOf = ({ view: { source } }: Selection) => `${source.name} (${source.id})`;
-const shortId = (id: string) => (/^[\da-f]{8}-[\da-f]{4}-/i.test(id) ? id.slice(0, 8) : id);
 
 function body(text: string, { width, rows, isOpen }: DetailOptions): Line[] {
   return text.trim() === '' ? [] : markdownLines(isOpen ? text : text.slice(0, 2 * width * rows), width);

@@ -4,7 +4,7 @@ import { listSome } from '../../model/text.ts';
 import { isFinished } from '../../model/vocabulary.ts';
 import { bold, type Line, muted, span, wrap } from '../text/line.ts';
 import { TASK_LOOKS } from '../text/looks.ts';
-import { sections } from './report.ts';
+import { sections, shortId } from './report.ts';
 
 const MOST_ROWS = 200;
 
@@ -32,7 +32,7 @@ function taskLine(id: string, task: Task | undefined): Line {
   const { glyph, tone } = TASK_LOOKS[task.status];
   return [
     span(`${glyph} `, tone),
-    bold(id),
+    bold(shortId(id)),
     span(` ${task.status}`, tone),
     span(`  ${task.title}`),
     muted(task.agent ? `  ${task.agent}` : ''),

@@ -17,3 +17,6 @@ export function reportLines(entries: readonly Entry[], width: number): Line[] {
 /** With a blank line between those that have content. */
 export const sections = (...parts: Line[][]): Line[] =>
   parts.filter((part) => part.length > 0).flatMap((part, index) => (index > 0 ? [[], ...part] : part));
+
+/** The start of a UUID is as good a reference as the whole. */
+export const shortId = (id: string): string => (/^[\da-f]{8}-[\da-f]{4}-/i.test(id) ? id.slice(0, 8) : id);

@@ -7,11 +7,11 @@ import { bold, fit, gap, type Line, muted, span } from '../text/line.ts';
 import { TASK_LOOKS } from '../text/looks.ts';
 import { sections } from './report.ts';
 
-/** Each source's progress, then the events, newest first. Those from `firstUnseen` on came while the owner was away. */
+/** Each source's progress, then the events, newest first. */
 export function timelinePage(
   { sourceViews, now }: Store,
   events: readonly Happening[],
-  firstUnseen: Happening | undefined,
+  unseen: ReadonlySet<Happening>,
   width: number,
 ): Line[] {
   const working = sourceViews.filter(({ tasks }) => tasks.length > 0);
@@ -41,12 +41,14 @@ export function timelinePage(
         span(text),
       ];
     });
-  const split = firstUnseen ? Math.max(0, events.indexOf(firstUnseen)) : events.length;
   const titled = (title: string, lines: Line[]) => (lines.length > 0 ? [[bold(title)], ...lines] : []);
   return sections(
     titled('Progress', progress),
-    titled('While you were away', rows(events.slice(split))),
-    titled(firstUnseen ? 'Before that' : 'What happened', rows(events.slice(0, split))),
+    titled('While you were away', rows([...unseen])),
+    titled(
+      unseen.size > 0 ? 'While you were here' : 'What happened',
+      rows(events.filter((event) => !unseen.has(event))),
+    ),
     events.length === 0 ? [[muted('Nothing has changed since swarmtop first looked.')]] : [],
   );
 }

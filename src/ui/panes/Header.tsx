@@ -69,6 +69,9 @@ function partsOf({ snapshot, now, filter, running, unseen, manner }: Omit<Header
   const stale = sources.find((source) => source.stale)?.stale;
   const done = throughput(tasks, now, HOUR, 12);
   const hasErrors = problems.some(({ severity }) => severity === 'error');
+  // What cannot be read may hold anything.
+  const isSure = sources.length > 0 && !hasErrors && !stale;
+  const calm = isSure ? span('✓ all clear', 'good') : muted(sources.length > 0 ? 'inbox empty' : 'no swarm');
   return [
     left(4, bold('swarmtop', 'accent')),
     left(2, span(names.length > 2 ? `${names[0]} +${names.length - 1}` : names.join(' · '))),
@@ -76,10 +79,7 @@ function partsOf({ snapshot, now, filter, running, unseen, manner }: Omit<Header
     left(7, bold(manner, 'warn')),
     left(9, bold(filter && `/${filter}`, 'info')),
     left(8, span(running ? `${running}…` : '', 'accent')),
-    right(
-      10,
-      needs > 0 ? bold(`! ${needs} ${needs === 1 ? 'needs' : 'need'} you`, 'bad') : span('✓ all clear', 'good'),
-    ),
+    right(10, needs > 0 ? bold(`! ${needs} ${needs === 1 ? 'needs' : 'need'} you`, 'bad') : calm),
     right(4, ...(unseen > 0 ? [bold('T', 'accent'), span(` ${unseen} new`)] : [])),
     right(4, span(tasks.length > 0 ? `${active} active` : '')),
     right(5, span(tasks.length > 0 ? `${finished}/${tasks.length} done` : '')),

@@ -9,16 +9,18 @@ export function emptyNote(pane: PaneId, { sources }: Snapshot, filter: string): 
     case 'inbox':
       return sources.length > 0
         ? 'Nothing needs you.'
-        : 'No swarm here yet. Start in a project, name its folder, or try: swarmtop demo';
+        : 'No swarm here yet. Start in a project, name its folder, or try:\nswarmtop demo';
     case 'tasks':
       return has('mediator', 'pond')
-        ? 'No tasks yet. Press n, or run: swarmtop task add TITLE'
-        : 'No .agent-team/tasks/, Pond team/*_tasks.json or .team-loop.yml here. Start one with: mkdir -p .agent-team/tasks, or swarmtop loop setup';
+        ? 'No tasks yet. Press n, or run:\nswarmtop task add TITLE'
+        : 'No .agent-team/tasks/, Pond team/*_tasks.json or .team-loop.yml here. Start with one of:\nmkdir -p .agent-team/tasks\nswarmtop loop setup';
     case 'agents':
-      return 'None in .claude/agents/ or openclaw.json. Add one: openclaw agents add';
+      return 'None in .claude/agents/ or openclaw.json. Add one:\nopenclaw agents add';
     case 'messages':
-      return has('bbs') ? 'No messages. Press n to write one.' : 'No docs/bbs/lite-team-bbs.md. Run: swarmtop bbs init';
+      return has('bbs')
+        ? 'No messages. Press n to write one.'
+        : 'No docs/bbs/lite-team-bbs.md. Run:\nswarmtop bbs init';
     case 'chat':
-      return has('chat') ? 'The queue is empty.' : 'No collective_queue.json. Run: swarmtop chat init NAME...';
+      return has('chat') ? 'The queue is empty.' : 'No collective_queue.json. Run:\nswarmtop chat init NAME...';
   }
 }

@@ -17,8 +17,8 @@ const FORGOTTEN_MS = 30 * DAY;
 /** What has happened, and how much of it while the owner was away. It is kept between runs, as a popup's are short. */
 export class Timeline {
   events: Happening[] = [];
-  /** How many of the last events the owner has not looked at. */
-  unseen = 0;
+  /** The events that came while the owner was away, until they are looked at. */
+  unseen: ReadonlySet<Happening> = new Set();
   private seen: Seen = new Map();
   private tasks: readonly Task[] = [];
   private lastKeyAt = 0;
@@ -31,12 +31,16 @@ export class Timeline {
   }
 
   update(snapshot: Snapshot, now: number): void {
-    if (!this.isLoaded) this.load();
+    const isAway = now - this.lastKeyAt > AWAY_MS || !this.isLoaded;
+    if (!this.isLoaded) {
+      this.load();
+      this.ownerIsHere(now);
+    }
     const news = happenings(this.seen, snapshot, this.tasks, now);
     this.tasks = snapshot.tasks;
     if (news.length === 0) return;
     this.events = [...this.events, ...news].slice(-KEPT);
-    if (this.unseen > 0 || now - this.lastKeyAt > AWAY_MS) this.unseen = Math.min(KEPT, this.unseen + news.length);
+    if (isAway) this.unseen = new Set([...this.unseen, ...news].slice(-KEPT));
   }
 
   ownerIsHere(now: number): void {

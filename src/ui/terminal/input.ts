@@ -107,13 +107,3 @@ function eventOf(token: string): InputEvent | null {
   const [, number = '', letter = ''] = /^\x1b[[O](\d*)(?:;\d+)?([A-Z~])$/.exec(token) ?? [];
   return key(letter === '~' ? NUMBERS[number] : LETTERS[letter]);
 }
-
-/**
- * A terminal without bracketed paste sends a paste as one burst. With no text box open, that is a burst of varied
- * text, which neither typing nor a held key makes; in a text box, one with a line break inside it.
- */
-export function looksPasted(chunk: string, isTyping: boolean): boolean {
-  if (/[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]/.test(chunk)) return false;
-  if (isTyping) return /\S[^\r\n]*[\r\n]+[^\r\n]{2}/.test(chunk);
-  return !/^[/:][^\r\n]*\r?$/.test(chunk) && new Set(chunk.replace(/[\thjklgG1-5]/g, '')).size >= 5;
-}

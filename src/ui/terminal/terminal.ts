@@ -1,5 +1,6 @@
 import { writeSync } from 'node:fs';
-import { InputDecoder, type InputEvent, looksPasted } from './input.ts';
+import { BarePaste } from './bare-paste.ts';
+import { InputDecoder, type InputEvent } from './input.ts';
 
 export interface TerminalListener {
   input(events: InputEvent[]): void;
@@ -25,6 +26,7 @@ export class Terminal {
   isOurs = false;
   private isLent = false;
   private readonly decoder = new InputDecoder();
+  private readonly barePaste = new BarePaste();
   private flushTimer: NodeJS.Timeout | undefined;
 
   constructor(
@@ -107,8 +109,11 @@ export class Terminal {
 
   private receive(chunk: string): void {
     clearTimeout(this.flushTimer);
-    const isPaste = !this.decoder.waiting && looksPasted(chunk, this.listener.isTyping());
-    this.listener.input(isPaste ? [{ type: 'paste', text: chunk }] : this.decoder.feed(chunk));
+    const { pasted, rest } = this.decoder.waiting
+      ? { pasted: '', rest: chunk }
+      : this.barePaste.split(chunk, this.listener.isTyping(), performance.now());
+    if (pasted !== '') this.listener.input([{ type: 'paste', text: pasted }]);
+    this.listener.input(this.decoder.feed(rest));
     const { waiting } = this.decoder;
     if (waiting) this.flushTimer = setTimeout(() => this.listener.input(this.decoder.flush()), PATIENCE_MS[waiting]);
   }
