@@ -58,14 +58,22 @@ export function inTerminal(scratch, command, args, { cols = 160, rows = 48, env 
     hides: (unwanted) => eventually(screen.text).not.toMatch(unwanted),
     async press(...keys) {
       for (const key of keys) {
+        const { length } = screen.output;
         child.write(KEYS[key] ?? key);
-        // An Esc is told from the start of a sequence by the silence after it.
-        await pause(key === 'Esc' ? 150 : 25);
+        // Keys that reach a busy program together would be taken for a paste, so each waits for its frame.
+        const patience = screen.heldAnswers ? 5 : 100;
+        for (let turn = 0; turn < patience && isRunning && screen.output.length === length; turn++) await pause(5);
       }
     },
     type: (text) => screen.press(...text),
     paste: (text) => screen.press(`\x1b[200~${text}\x1b[201~`),
     click: (x, y) => screen.press(`\x1b[<0;${x + 1};${y + 1}M\x1b[<0;${x + 1};${y + 1}m`),
+    /** Puts the cursor on a task of the board, by way of the filter. */
+    select: (text) => screen.press('2', '/', ...text, 'Enter'),
+    /** Runs the palette's best match. */
+    choose: (text) => screen.press(':', ...text, 'Enter'),
+    /** What was last copied with OSC 52. */
+    clipboard: () => atob(screen.output.split('\x1b]52;c;').at(-1).split('\x07')[0]),
     /** Where some text is. */
     find(text) {
       const y = screen.lines().findIndex((line) => line.includes(text));
@@ -95,6 +103,9 @@ export function inTerminal(scratch, command, args, { cols = 160, rows = 48, env 
 
 export async function openDashboard(scratch, { args = [], node = [], ...options } = {}) {
   const screen = inTerminal(scratch, process.execPath, [...node, BIN, ...args], options);
-  await screen.shows('Inbox');
+  // The terminal answers the question that ends the first frame.
+  let isDrawn = false;
+  screen.terminal.onData((answer) => (isDrawn ||= answer === '\x1b[0n'));
+  await eventually(() => (isDrawn ? screen.text() : '')).toMatch('Inbox');
   return screen;
 }

@@ -131,6 +131,13 @@ export class Scratch {
 
   remove() {
     for (const child of this.children) child.kill('SIGKILL');
-    rmSync(this.base, { recursive: true, force: true, maxRetries: 5 });
+    // A dashboard whose terminal has just gone may still be saving its state, so the whole removal is tried again.
+    for (let tries = 20; ; tries--) {
+      try {
+        return rmSync(this.base, { recursive: true, force: true, maxRetries: 2 });
+      } catch (error) {
+        if (tries === 0) throw error;
+      }
+    }
   }
 }

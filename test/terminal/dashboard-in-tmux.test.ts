@@ -1,0 +1,94 @@
+import { readFileSync, renameSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { openDashboard } from '../support/dashboard.ts';
+import { mediatorFiles, shopFiles, taskFile, taskPath } from '../support/mediator-files.ts';
+import { aPond, POND_TASKS, pondFiles } from '../support/pond-files.ts';
+import { aScratch, eventually, ROOT } from '../support/scratch.ts';
+import { aMachine } from '../support/sshd.ts';
+import { swarmFiles } from '../support/swarm-files.ts';
+import { aTmux } from '../support/tmux.ts';
+
+test.each([
+  [80, 24],
+  [160, 48],
+])('in tmux at %ix%i, five panes follow the files and a key decides', async (columns, rows) => {
+  const scratch = aScratch(swarmFiles());
+  const pane = aTmux(scratch, { columns, rows }).open('swarmtop');
+  await pane.shows(/1 Inbox 3[\s\S]*2 Tasks[\s\S]*3 Agents.*4 BBS.*5 Chat/);
+
+  scratch.write('next', taskFile('06-docs', { title: '❤️👩‍💻🫠 文档', status: 'failed' }));
+  renameSync(scratch.path('next'), scratch.path(taskPath('06-docs')));
+  await pane.shows(/^│ ! failed .*文档.*│$/m);
+  pane.press('x');
+  await pane.shows('Skip 02-payment-api');
+  pane.press('Enter');
+
+  await pane.shows('04-checkout-page is ready');
+});
+
+test('from the documented status line and popup, three keys settle a new item by its recommended option', async () => {
+  const scratch = aScratch(mediatorFiles({ '01-api': { status: 'in_progress', attempts: 3 } }));
+  const tmux = aTmux(scratch);
+  const [, settings] = /```tmux\n([^`]+)```/.exec(readFileSync(join(ROOT, 'docs/tmux-and-ssh.md'), 'utf8'));
+  scratch.write('../tmux.conf', `${settings}set -g status-interval 1\n`);
+  tmux.run('source-file', scratch.path('../tmux.conf'));
+  tmux.run('select-window', '-t', tmux.open('cat').id);
+  const client = await tmux.attach({ columns: 120, rows: 36 });
+  const decision = scratch.json('--as', 'backend', 'escalate', '01-api', '--reason', 'max_attempts', '--wait');
+  await client.shows(/1 needs you.*01-api/);
+
+  client.press(/bind-key -n (\S+) display-popup/.exec(settings)[1]);
+  await client.shows('1 Inbox 1');
+  client.press('a');
+  await client.shows('Enter do it');
+  client.press('Enter');
+
+  expect(await decision).toEqual({ user_decision: 'swap_agent', new_agent: 'fullstack' });
+});
+
+test("an agent's prompt is an inbox item with the pane's tail, and is answered from the dashboard", async () => {
+  const scratch = aScratch(shopFiles());
+  const tmux = aTmux(scratch, { columns: 160, rows: 48 });
+  const script = `echo 'Removing build/'; printf 'Do you want to proceed? [y/N] '; read a; echo "got $a"; cat`;
+  const agent = tmux.open(script, { agent: 'frontend' });
+  const dashboard = tmux.open('swarmtop');
+  await dashboard.shows(/prompt .*frontend/);
+
+  dashboard.type('/status:prompt\r');
+  await dashboard.shows('│ Removing build/');
+  dashboard.type(':send\r');
+  await dashboard.shows('Esc cancel');
+  dashboard.type('y');
+  await dashboard.shows(/ y +│/);
+  dashboard.press('Enter');
+  await dashboard.shows('Type "y" and Enter into');
+  dashboard.press('y');
+
+  await agent.shows('got y');
+  await dashboard.shows('Inbox]');
+});
+
+test('one dashboard shows a local swarm and two over SSH, retries a remote task, and recovers from a cut link', async () => {
+  const local = aPond({ tasks: [] });
+  const north = await aMachine(local, 'north', shopFiles());
+  const south = await aMachine(local, 'south', pondFiles());
+  const screen = await openDashboard(local, { args: ['--dir', '.', '--host', north.host, '--host', south.host] });
+  await screen.shows('north Build the payment API', 'south Task failed');
+  local.write(POND_TASKS, pondFiles()[POND_TASKS]);
+  await screen.shows('3 need you');
+
+  await screen.press('/', ...'source:north', 'Enter', 'r');
+  await screen.shows('Retry 02-payment-api on north');
+  await screen.press('Enter');
+  await eventually(() => north.scratch.read(taskPath('02-payment-api'))).toContain('status: pending');
+  await screen.shows('Not told');
+  await screen.press('Esc');
+
+  north.cut();
+  await screen.shows(/~ mediator@north, as of/, 'north 06');
+  north.scratch.write(taskPath('06-docs'), taskFile('06-docs', { title: 'Meanwhile', status: 'failed' }));
+  north.mend();
+  await screen.shows('north Meanwhile');
+  await screen.hides('as of');
+});
