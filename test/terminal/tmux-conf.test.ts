@@ -1,0 +1,55 @@
+/** The lines that the docs give for ~/.tmux.conf, in real tmux, with a real client. */
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { inTerminal } from '../support/dashboard.ts';
+import { mediatorFiles, SHOP_TASKS, taskFile, taskPath } from '../support/mediator-files.ts';
+import { aScratch, eventually, ROOT } from '../support/scratch.ts';
+import { aTmux } from '../support/tmux.ts';
+
+const [, CONF] = readFileSync(join(ROOT, 'docs/tmux-and-ssh.md'), 'utf8').match(/```tmux\n(.*?)```/s);
+const PROJECT = "ada's $shop";
+
+async function atWork() {
+  const tasks = { ...SHOP_TASKS, '02-payment-api': { status: 'in_progress' } };
+  const files = Object.entries(mediatorFiles(tasks)).map(([path, text]) => [join(PROJECT, path), text]);
+  const scratch = aScratch({ ...Object.fromEntries(files), 'tmux.conf': CONF });
+  const tmux = aTmux(scratch);
+  tmux.run('source-file', scratch.path('tmux.conf'));
+  tmux.run('select-window', '-t', tmux.open('exec cat', { cwd: scratch.path(PROJECT) }).id);
+  const client = await tmux.attach({ columns: 140, rows: 40 });
+  await client.shows('nothing needs you');
+  return { scratch, tmux, client };
+}
+
+test("a jump from the popup closes it on the agent's pane", async () => {
+  const { tmux, client } = await atWork();
+  const pane = tmux.open("echo backend at work; printf 'Deploy? [y/N] '; exec cat", { agent: 'backend' });
+
+  await client.shows('needs you: prompt backend');
+  client.press('M-s');
+  await client.shows('waits for an answer');
+  client.press('J');
+  await client.shows("Go to backend's pane");
+  client.press('Enter');
+
+  await client.hides('Inbox');
+  await client.shows('backend at work');
+  expect(pane.format('#{window_active}')).toBe('1');
+});
+
+test("a new item's bell and desktop notice get out of tmux to the terminal", async () => {
+  const { scratch, tmux } = await atWork();
+  const dashboard = tmux.open('exec swarmtop', { cwd: scratch.path(PROJECT) });
+  tmux.run('select-window', '-t', dashboard.id);
+  const terminal = inTerminal(scratch, 'tmux', ['-u', '-S', tmux.socket, 'attach']);
+  let bells = 0;
+  terminal.terminal.onBell(() => bells++);
+  await terminal.shows('Inbox');
+
+  scratch.write(join(PROJECT, taskPath('07-late')), taskFile('07-late', { status: 'failed' }));
+
+  await eventually(() => terminal.output).toContain('\x1b]9;swarmtop: failed: Task 07-late\x07');
+  await eventually(() => bells).toBe(1);
+  await eventually(() => dashboard.format('#{pane_title}')).toBe('(1) swarmtop: failed: Task 07-late');
+});
