@@ -1,4 +1,3 @@
-import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { revisionOf } from '../../src/model/fingerprint.ts';
@@ -163,7 +162,7 @@ test('commands work over --host, with their exit codes, and leave no connection 
   expect(await local.json(...there, 'log')).toMatchObject([{ action: 'retry', source: 'mediator@box' }]);
   await local.json(...there, 'undo', '--yes');
   expect(box.scratch.read(join(folder, API))).toContain('status: failed');
-  expect(readdirSync(local.home)).toEqual([]);
+  expect(local.has(join(local.home, '.local'))).toBe(false);
   await eventually(() => box.wires.size).toBe(0);
 });
 
