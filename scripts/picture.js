@@ -7,7 +7,7 @@ import pty from '@lydell/node-pty';
 import xterm from '@xterm/headless';
 import { screenSvg } from './screen-svg.js';
 
-const size = { cols: 124, rows: 30 };
+const size = { cols: 140, rows: 34 };
 const home = mkdtempSync(join(tmpdir(), 'swarmtop-picture-'));
 const terminal = new xterm.Terminal({ ...size, allowProposedApi: true });
 const env = { HOME: home, PATH: process.env.PATH, TERM: 'xterm-256color', LANG: 'C.UTF-8', TMUX_TMPDIR: home };

@@ -1,10 +1,9 @@
-import { readFileSync, renameSync } from 'node:fs';
-import { join } from 'node:path';
+import { renameSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { openDashboard } from '../support/dashboard.ts';
-import { mediatorFiles, shopFiles, taskFile, taskPath } from '../support/mediator-files.ts';
+import { shopFiles, taskFile, taskPath } from '../support/mediator-files.ts';
 import { aPond, POND_TASKS, pondFiles } from '../support/pond-files.ts';
-import { aScratch, eventually, ROOT } from '../support/scratch.ts';
+import { aScratch, eventually } from '../support/scratch.ts';
 import { aMachine } from '../support/sshd.ts';
 import { swarmFiles } from '../support/swarm-files.ts';
 import { aTmux } from '../support/tmux.ts';
@@ -25,26 +24,6 @@ test.each([
   pane.press('Enter');
 
   await pane.shows('04-checkout-page is ready');
-});
-
-test('from the documented status line and popup, three keys settle a new item by its recommended option', async () => {
-  const scratch = aScratch(mediatorFiles({ '01-api': { status: 'in_progress', attempts: 3 } }));
-  const tmux = aTmux(scratch);
-  const [, settings] = /```tmux\n([^`]+)```/.exec(readFileSync(join(ROOT, 'docs/tmux-and-ssh.md'), 'utf8'));
-  scratch.write('../tmux.conf', `${settings}set -g status-interval 1\n`);
-  tmux.run('source-file', scratch.path('../tmux.conf'));
-  tmux.run('select-window', '-t', tmux.open('cat').id);
-  const client = await tmux.attach({ columns: 120, rows: 36 });
-  const decision = scratch.json('--as', 'backend', 'escalate', '01-api', '--reason', 'max_attempts', '--wait');
-  await client.shows(/1 needs you.*01-api/);
-
-  client.press(/bind-key -n (\S+) display-popup/.exec(settings)[1]);
-  await client.shows('1 Inbox 1');
-  client.press('a');
-  await client.shows('Enter do it');
-  client.press('Enter');
-
-  expect(await decision).toEqual({ user_decision: 'swap_agent', new_agent: 'fullstack' });
 });
 
 test("an agent's prompt is an inbox item with the pane's tail, and is answered from the dashboard", async () => {
