@@ -8,7 +8,7 @@ import { readBytes } from './read-bytes.ts';
 import { tryStat } from './reader.ts';
 import { type Step, sameBytes } from './steps.ts';
 import { INTENT } from './traces.ts';
-import { appendOnce, rewriteInPlace, type Staged, stage, syncFolder } from './write-file.ts';
+import { appendOnce, isMidRewrite, rewriteInPlace, type Staged, stage, syncFolder, tryRemove } from './write-file.ts';
 
 /** Someone wrote between the plan's read and the commit. Nothing was written; plan again. */
 export class Overtaken extends SwarmError {
@@ -17,50 +17,75 @@ export class Overtaken extends SwarmError {
   }
 }
 
+/** The intent stays, so the change is not lost: it will be finished, or reported. */
+export class CutShort extends SwarmError {
+  constructor(path: string, cause: string) {
+    super('failed', `${path}: ${cause}. The change was cut short: \`swarmtop doctor\` finishes or reports it.`);
+  }
+}
+
+/** How long an empty file counts as one that its writer has truncated, and is about to fill. */
+const SAVING_MS = 400;
+
 /**
  * Makes a change under its lock. Everything that can fail for want of space or permission is tried before the
- * first step is visible; a failure after that is rolled back, or else left for `recover`.
+ * first step is visible; a failure after that is rolled back, or else left for `recover`. The intent stays until
+ * `made` has run, so that no crash leaves a change that is in neither the intent nor the journal.
  */
-export function commit(held: Held, intent: Intent): void {
+export function commit<T>(held: Held, intent: Intent, made: () => T): T {
   const { steps } = intent;
   const intentPath = join(held.folder, INTENT);
   const staged = new Map<Step, Staged>();
-  const applied: Step[] = [];
+  const begun: Step[] = [];
+  const holds: string[] = [];
   let path = held.folder;
+  const reach = (step: Step) => {
+    path = step.path;
+    if (!held.isOurs()) throw new Overtaken(held.folder);
+  };
+  for (const step of steps) checkNotBeingSaved(step, held);
+  if (!held.isOurs()) throw new Overtaken(held.folder);
   try {
     writeIntent(held.folder, intent);
     for (const step of steps) {
-      path = step.path;
+      reach(step);
       if (step.op === 'replace' && step.after && held.inPlace.get(path) == null)
         staged.set(step, stage(path, step.after));
       if (step.op === 'append' && tryStat(path)) accessSync(path, constants.W_OK);
     }
-    held.check();
     for (const step of steps.slice(1)) checkUnchanged(step);
     for (const step of steps) {
-      path = step.path;
+      reach(step);
       checkUnchanged(step);
+      begun.push(step);
       apply(step, held, staged.get(step));
-      applied.push(step);
+      if (step.op === 'hold') holds.push(path);
     }
     for (const folder of new Set(steps.map((step) => dirname(step.path)))) syncFolder(folder);
   } catch (error) {
+    // The intent and the temporary files are the successor's by now.
+    if (!held.isOurs())
+      throw new CutShort(held.folder, 'another swarmtop took the lock over while this one stood still');
     for (const file of staged.values()) file.discard();
-    if (!rollBack(applied, steps[applied.length], held)) {
-      const rest = 'The change is half made; the next one finishes it, and so does `swarmtop doctor`.';
-      throw new SwarmError(
-        'failed',
-        `${path}: ${error instanceof Overtaken ? 'it changed meanwhile' : causeOf(error)}. ${rest}`,
-      );
+    const isTaken = errnoOf(error) === 'EEXIST';
+    const isRolledBack = rollBack(isTaken ? begun.slice(0, -1) : begun, held);
+    for (const hold of holds) tryRemove(hold);
+    if (!isRolledBack || !tryRemove(intentPath)) {
+      throw new CutShort(path, isTaken || error instanceof Overtaken ? 'it changed meanwhile' : causeOf(error));
     }
-    rmSync(intentPath, { force: true });
     if (error instanceof SwarmError) throw error;
-    if (errnoOf(error) === 'EEXIST') throw new Overtaken(path);
-    throw new SwarmError('failed', `${path}: ${causeOf(error)}. Nothing was written.`);
-  } finally {
-    for (const step of applied) if (step.op === 'hold') rmSync(step.path, { force: true });
+    throw isTaken ? new Overtaken(path) : new SwarmError('failed', `${path}: ${causeOf(error)}. Nothing was written.`);
   }
-  rmSync(intentPath);
+  const isTidy = holds.every(tryRemove);
+  const result = made();
+  if (isTidy && held.isOurs() && tryRemove(intentPath)) syncFolder(held.folder);
+  return result;
+}
+
+/** A rename now would send the rest of that writer's save into a deleted file. */
+function checkNotBeingSaved(step: Step, held: Held): void {
+  if (step.op !== 'replace' || !step.after || step.before?.length !== 0 || held.inPlace.get(step.path) != null) return;
+  if (Math.abs(Date.now() - (tryStat(step.path)?.mtimeMs ?? 0)) < SAVING_MS) throw new Overtaken(step.path);
 }
 
 function checkUnchanged(step: Step): void {
@@ -77,16 +102,18 @@ function apply(step: Step, held: Held, staged?: Staged): void {
   else (staged ?? stage(step.path, step.after)).publish();
 }
 
-/** An append is never taken back: someone may have read it, or appended after it. */
-function rollBack(applied: readonly Step[], failed: Step | undefined, held: Held): boolean {
-  if (applied.some((step) => step.op === 'append')) return false;
-  if (failed?.op === 'append' && (tryStat(failed.path)?.size ?? 0) > failed.offset) return false;
+/** The last step may be in any state. An append is never taken back: someone may have read it, or appended after it. */
+function rollBack(begun: readonly Step[], held: Held): boolean {
+  if (begun.some((step) => step.op === 'append' && (tryStat(step.path)?.size ?? 0) > step.offset)) return false;
   try {
-    for (const step of applied.toReversed()) {
+    for (const step of begun.toReversed()) {
       if (step.op !== 'replace') continue;
-      const reverse = { ...step, before: step.after, after: step.before };
-      checkUnchanged(reverse);
-      apply(reverse, held);
+      const { path, before, after } = step;
+      const now = readBytes(path, LIMITS.fileBytes);
+      if (sameBytes(now, before)) continue;
+      const isOurs = now && before && after && held.inPlace.get(path) != null && isMidRewrite(now, before, after);
+      if (!isOurs && !sameBytes(now, after)) return false;
+      apply({ ...step, before: now, after: before }, held);
     }
     return true;
   } catch {

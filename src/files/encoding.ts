@@ -1,5 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { ParseError } from '../model/errors.ts';
+import { LIMITS } from '../model/limits.ts';
 import { lineAt } from '../model/text.ts';
 
 export interface Encoding {
@@ -41,6 +42,10 @@ export function decode(bytes: Buffer): { text: string; encoding: Encoding } {
   }
   const zero = text.indexOf('\0');
   if (zero !== -1) throw new ParseError(lineAt(text, zero), 'the file holds zero bytes, so it is not text', REMEDY);
+  if (text.length > LIMITS.lines && lineAt(text, text.length) > LIMITS.lines) {
+    const remedy = 'Move what is no longer needed to another file.';
+    throw new ParseError(null, `the file has more than ${LIMITS.lines} lines`, remedy);
+  }
   return { text: encoding.mark ? text.slice(1) : text, encoding };
 }
 

@@ -11,21 +11,26 @@ export interface Flock {
 }
 
 const MACOS_O_EXLOCK = 0x20;
-const TIMED_OUT = 75;
+/** Time for the command to start, however near the deadline is. */
+const LEAST_WAIT_MS = 1000;
 
 /** `null` when someone else still holds it at the deadline. */
 export async function openLocked(path: string, flags: number, deadline: number): Promise<Flock | null> {
   if (process.platform === 'darwin') return openExclusively(path, flags, deadline);
   const fd = openSync(path, flags | constants.O_NONBLOCK);
-  const seconds = (Math.max(50, deadline - Date.now()) / 1000).toFixed(3);
   // The lock belongs to the open file, which the command inherits, so it outlives the command.
+  // The time-out is ours because BusyBox's command has none.
   const code = await new Promise<number | null>((resolve) => {
-    const args = ['--exclusive', '--wait', seconds, '--conflict-exit-code', String(TIMED_OUT), '3'];
-    spawn('flock', args, { stdio: ['ignore', 'ignore', 'ignore', fd] })
-      .on('error', () => resolve(-1))
-      .on('exit', resolve);
+    const timeout = Math.ceil(Math.max(LEAST_WAIT_MS, deadline - Date.now()));
+    const child = spawn('flock', ['-x', '3'], { stdio: ['ignore', 'ignore', 'ignore', fd] });
+    const timer = setTimeout(() => child.kill('SIGKILL'), Math.min(timeout, 2 ** 31 - 1));
+    const end = (code: number | null) => {
+      clearTimeout(timer);
+      resolve(code);
+    };
+    child.on('error', () => end(-1)).on('exit', end);
   });
-  if (code !== TIMED_OUT && code !== null) return { fd, locked: code === 0 };
+  if (code !== null) return { fd, locked: code === 0 };
   closeSync(fd);
   return null;
 }

@@ -3,9 +3,10 @@ import { join, relative, resolve } from 'node:path';
 import * as z from 'zod/mini';
 import { LIMITS } from '../model/limits.ts';
 import { readBytes } from './read-bytes.ts';
+import { tryStat } from './reader.ts';
 import type { Step } from './steps.ts';
 import { INTENT } from './traces.ts';
-import { stage, syncFolder } from './write-file.ts';
+import { type Access, stage, syncFolder, temporaryOf } from './write-file.ts';
 
 const bytes = z.codec(z.string(), z.custom<Buffer>(), {
   decode: (text) => Buffer.from(text, 'base64'),
@@ -15,7 +16,7 @@ const bytes = z.codec(z.string(), z.custom<Buffer>(), {
 export const stepsSchema = z.array(
   z.discriminatedUnion('op', [
     z.object({ op: z.literal('replace'), path: z.string(), before: z.nullable(bytes), after: z.nullable(bytes) }),
-    z.object({ op: z.literal('append'), path: z.string(), offset: z.number(), bytes }),
+    z.object({ op: z.literal('append'), path: z.string(), offset: z.int().check(z.nonnegative()), bytes }),
     z.object({ op: z.literal('hold'), path: z.string() }),
   ]),
 );
@@ -35,8 +36,18 @@ export type Intent = Omit<z.infer<typeof intentSchema>, 'version'>;
 export function writeIntent(folder: string, intent: Intent): void {
   const steps = intent.steps.map((step) => ({ ...step, path: relative(folder, step.path) }));
   const json = JSON.stringify(z.encode(intentSchema, { version: 1, ...intent, steps }));
-  stage(join(folder, INTENT), Buffer.from(json)).publish();
+  const path = join(folder, INTENT);
+  stage(path, Buffer.from(json), temporaryOf(path), accessFor(intent.steps)).publish();
   syncFolder(folder);
+}
+
+/** It holds the files' bytes: whoever can read them all may read it, and nobody else, whatever our umask is. */
+function accessFor(steps: readonly Step[]): Access | undefined {
+  const files = steps.flatMap(({ path }) => tryStat(path) ?? []);
+  const [first] = files;
+  if (!first) return undefined;
+  const shared = files.reduce((mode, file) => mode & file.mode & (file.gid === first.gid ? 0o044 : 0o004), 0o044);
+  return { mode: 0o600 | shared, uid: first.uid, gid: first.gid };
 }
 
 export function readIntent(folder: string): Intent | null {

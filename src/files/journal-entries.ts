@@ -1,5 +1,6 @@
 import { ParseError } from '../model/errors.ts';
 import type { Mark } from '../model/marks.ts';
+import { parseTime } from '../model/time.ts';
 import { isRecord } from './json.ts';
 import type { Reader } from './reader.ts';
 
@@ -24,9 +25,21 @@ export interface JournalEntry {
   undoes?: string;
 }
 
+const isMark = (mark: unknown) => isRecord(mark) && typeof mark.id === 'string' && typeof mark.before === 'object';
+
+function isEntry(entry: unknown): entry is JournalEntry {
+  if (!isRecord(entry) || entry.version !== 1 || typeof entry.at !== 'number' || parseTime(entry.at) === null)
+    return false;
+  const { id, actor, action, source, place, summary, marks = [] } = entry;
+  const texts = [id, actor, action, source, place, summary];
+  return texts.every((text) => typeof text === 'string') && Array.isArray(marks) && marks.every(isMark);
+}
+
 function parseEntry(text: string): JournalEntry {
-  const entry: unknown = JSON.parse(text);
-  if (isRecord(entry) && entry.version === 1 && typeof entry.at === 'number') return entry as unknown as JournalEntry;
+  try {
+    const entry: unknown = JSON.parse(text);
+    if (isEntry(entry)) return entry;
+  } catch {}
   throw new ParseError(1, 'not a journal entry that this version can read', 'Upgrade swarmtop, or delete the file.');
 }
 

@@ -4,17 +4,24 @@ import { readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { LIMITS } from '../model/limits.ts';
+import { MINUTE } from '../model/time.ts';
 import { stepsSchema } from './intent.ts';
 import type { JournalEntry } from './journal-entries.ts';
 import { readBytes } from './read-bytes.ts';
+import { tryStat } from './reader.ts';
 import type { Step } from './steps.ts';
 import { writePrivately } from './write-file.ts';
 
-export const JOURNAL_BOUNDS = { entries: 2000, kilobytes: 64 * 1024 };
+export const JOURNAL_BOUNDS = { entries: 2000, kilobytes: 64 * 1024, entryKilobytes: 16 * 1024 };
+
+const TOO_LARGE = 'its files are too large for the journal';
 
 /** An entry's name starts with its time and ends with its size, so that one listing orders and bounds them all. */
 export function record(folder: string, entry: Omit<JournalEntry, 'version' | 'id'>, steps: Step[] = []): JournalEntry {
   const bytes = steps.length > 0 && !entry.final ? JSON.stringify(z.encode(stepsSchema, steps)) : null;
+  // One change must not push all the others out.
+  if (bytes && bytes.length > JOURNAL_BOUNDS.entryKilobytes * 1024)
+    return record(folder, { ...entry, final: TOO_LARGE });
   const kilobytes = Math.ceil(((bytes?.length ?? 0) + Buffer.byteLength(JSON.stringify(entry)) + 100) / 1024);
   const id = `${String(entry.at).padStart(14, '0')}-${process.hrtime.bigint().toString(36)}${randomBytes(2).toString('hex')}-${kilobytes}`;
   const stored: JournalEntry = { version: 1, id, ...entry };
@@ -24,14 +31,22 @@ export function record(folder: string, entry: Omit<JournalEntry, 'version' | 'id
   return stored;
 }
 
-/** `null` once they have been pruned. */
+/** `null` once they have been pruned, or if a power cut left them incomplete. */
 export function stepsOfEntry(folder: string, entry: JournalEntry): Step[] | null {
   const bytes = readBytes(join(folder, `${entry.id}.steps`), 8 * LIMITS.fileBytes);
-  return bytes && z.decode(stepsSchema, JSON.parse(bytes.toString()));
+  try {
+    return bytes && z.decode(stepsSchema, JSON.parse(bytes.toString()));
+  } catch {
+    return null;
+  }
 }
 
 function prune(folder: string): void {
-  const ids = new Set(readdirSync(folder).flatMap((name) => /^\d+-\w+-\d+/.exec(name)?.[0] ?? []));
+  const names = readdirSync(folder);
+  for (const path of names.filter((name) => name.endsWith('.tmp')).map((name) => join(folder, name))) {
+    if (Date.now() - (tryStat(path)?.mtimeMs ?? 0) > MINUTE) rmSync(path, { force: true });
+  }
+  const ids = new Set(names.flatMap((name) => /^\d+-\w+-\d+/.exec(name)?.[0] ?? []));
   let kilobytes = 0;
   for (const [index, id] of [...ids].sort().reverse().entries()) {
     kilobytes += Number(id.slice(id.lastIndexOf('-') + 1));

@@ -1,23 +1,19 @@
 /** JSON as agents write it: comments and trailing commas are fine. */
-import {
-  createScanner,
-  type ParseError as JsonError,
-  type Node,
-  parse,
-  parseTree,
-  printParseErrorCode,
-} from 'jsonc-parser';
+import { type ParseError as JsonError, type Node, parse, parseTree, printParseErrorCode } from 'jsonc-parser';
 import { ParseError } from '../model/errors.ts';
 import { LIMITS } from '../model/limits.ts';
 import { lineAt } from '../model/text.ts';
 
 const TOLERANT = { allowTrailingComma: true };
+const MOST_ERRORS = 100;
 const UNFINISHED = 'An agent may still be saving it; if not, repair it by hand.';
 
 export const isRecord = (value: unknown): value is Record<string, unknown> =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
 
 export function parseJson(text: string): unknown {
+  // A value takes two characters at least, so a short text cannot hold too many.
+  if (text.length > 2 * LIMITS.jsonValues) checkExtent(text);
   try {
     return JSON.parse(text);
   } catch {
@@ -33,11 +29,22 @@ export function parseJsonTree(text: string): Node {
 }
 
 function checked<T>(text: string, read: (errors: JsonError[]) => T): T {
-  checkDepth(text);
+  checkExtent(text);
   const errors: JsonError[] = [];
-  const value = read(errors);
+  // The parser goes on after an error, and a file can hold millions.
+  errors.push = (error) => {
+    if (errors.length === MOST_ERRORS) throw errors;
+    errors[errors.length] = error;
+    return errors.length;
+  };
+  let value: T | undefined;
+  try {
+    value = read(errors);
+  } catch (thrown) {
+    if (thrown !== errors) throw thrown;
+  }
   const [error] = errors;
-  if (!error) return value;
+  if (!error) return value as T;
   if (text.trim() === '') throw new ParseError(1, 'the file is empty', UNFINISHED);
   const end = text.trimEnd().length;
   const isCut = errors.some(({ error: code }) => /^Close|^UnexpectedEnd/.test(printParseErrorCode(code)));
@@ -51,17 +58,24 @@ function checked<T>(text: string, read: (errors: JsonError[]) => T): T {
   throw new ParseError(lineAt(text, error.offset), `not valid JSON: ${cause} at ${near}`, 'Repair it by hand.');
 }
 
-/** The parser recurses, so depth is checked first. */
-function checkDepth(text: string): void {
-  const scanner = createScanner(text, true);
+/** Before any parsing: the tolerant parser recurses, and both take far more memory than the text does. */
+function checkExtent(text: string): void {
   let depth = 0;
-  do {
-    scanner.scan();
-    const first = text[scanner.getTokenOffset()];
-    if (first === '{' || first === '[') depth++;
-    if (first === '}' || first === ']') depth = Math.max(0, depth - 1);
-    if (depth > LIMITS.jsonDepth) {
-      throw new ParseError(scanner.getTokenStartLine() + 1, `the JSON is nested more than ${LIMITS.jsonDepth} deep`);
+  let values = 0;
+  for (let at = 0; at < text.length; at++) {
+    const char = text[at];
+    if (char === '"') {
+      for (at++; at < text.length && text[at] !== '"' && text[at] !== '\n'; at++) if (text[at] === '\\') at++;
+    } else if (char === '/' && (text[at + 1] === '/' || text[at + 1] === '*')) {
+      const end = text[at + 1] === '/' ? text.indexOf('\n', at) : text.indexOf('*/', at + 2) + 1;
+      at = end > 0 ? end : text.length;
+    } else if (char === '}' || char === ']') depth = Math.max(0, depth - 1);
+    else if (char === '{' || char === '[' || char === ',') {
+      if (char !== ',' && ++depth > LIMITS.jsonDepth) {
+        throw new ParseError(lineAt(text, at), `the JSON is nested more than ${LIMITS.jsonDepth} deep`);
+      }
+      if (++values > LIMITS.jsonValues)
+        throw new ParseError(null, `the JSON holds more than ${LIMITS.jsonValues} values`);
     }
-  } while (scanner.getPosition() < text.length);
+  }
 }

@@ -1,12 +1,13 @@
-import { closeSync, constants, fstatSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
-import { hostname } from 'node:os';
+import fs, { closeSync, constants, fstatSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import lockfile from 'proper-lockfile';
-import { SwarmError } from '../model/errors.ts';
-import { openLocked } from './flock.ts';
-import { isMissing, readBytes } from './read-bytes.ts';
+import { causeOf, errnoOf, SwarmError } from '../model/errors.ts';
+import { type Flock, openLocked } from './flock.ts';
+import { holderPath, holdersIn } from './holders.ts';
+import { isMissing } from './read-bytes.ts';
 import { tryStat } from './reader.ts';
+import { tryRemove } from './write-file.ts';
 
 export interface LockScope {
   /** The lock and the intent live here. */
@@ -19,39 +20,35 @@ export interface Held {
   folder: string;
   /** The open, locked descriptor of each `inPlace` file that exists; `null` for one that does not. */
   inPlace: ReadonlyMap<string, number | null>;
-  /** Throws if another process has taken the lock over. */
-  check(): void;
+  /** False once another process has taken the lock over. Asking also keeps the lock from going stale. */
+  isOurs(): boolean;
 }
 
-/** Neither name ends in `.lock`: in a chat folder that would mean that an agent is speaking. */
+/** It does not end in `.lock`: in a chat folder that would mean that an agent is speaking. */
 const LOCK = '.swarmtop-lock';
-const HOLDER = '.swarmtop-holder';
-const STALE_MS = 5000;
+const STALE_MS = 10_000;
+const TOUCH_MS = 1000;
+
+// proper-lockfile's exit hook makes this signal fatal. Node alone ignores it, and fails the write with EFBIG.
+process.on('SIGXFSZ', () => {});
 
 export async function withLock<T>(scope: LockScope, waitMs: number, work: (held: Held) => T): Promise<T> {
   const { folder } = scope;
   const deadline = Date.now() + waitMs;
   const busy = (path: string) => {
-    const holder = path === folder ? holderOf(folder) : null;
-    const who = holder ? `swarmtop (${holder})` : 'another program';
+    const [holder] = path === folder ? holdersIn(folder) : [];
+    const who = holder ? `swarmtop (${holder.who})` : 'another program';
     return new SwarmError('failed', `${path}: ${who} has held the lock for ${waitMs / 1000} s. Nothing was written.`);
   };
   const releases: (() => unknown)[] = [];
   try {
-    const outer = await openLocked(folder, constants.O_RDONLY, deadline);
+    const outer = await flockPath(folder, constants.O_RDONLY, deadline);
     if (!outer) throw busy(folder);
     releases.push(() => closeSync(outer.fd));
-    // Everyone on this machine takes the flock first, so a lock of this machine's that is still here is a dead one's.
-    if (outer.locked && holderOf(folder)?.endsWith(` on ${hostname()}`)) removeLock(folder);
 
-    let compromised = false;
-    const release = await takeLockfile(folder, deadline, () => (compromised = true));
-    if (!release) throw busy(folder);
-    releases.push(release);
-    const holder = join(folder, HOLDER);
-    releases.push(() => compromised || rmSync(holder, { force: true }));
-    rmSync(holder, { force: true });
-    writeFileSync(holder, `process ${process.pid} on ${hostname()}`, { flag: 'wx' });
+    const lock = await takeLockfile(folder, outer.locked, deadline);
+    if (!lock) throw busy(folder);
+    releases.push(lock.release);
 
     const inPlace = new Map<string, number | null>();
     for (const path of scope.inPlace ?? []) {
@@ -59,61 +56,86 @@ export async function withLock<T>(scope: LockScope, waitMs: number, work: (held:
       if (fd !== null) releases.push(() => closeSync(fd));
       inPlace.set(path, fd);
     }
-    const check = () => {
-      compromised ||= holderOf(folder) !== `process ${process.pid} on ${hostname()}`;
-      if (compromised) throw new SwarmError('failed', `${folder}: the lock was taken over. Nothing was written.`);
-    };
-    return work({ folder, inPlace, check });
+    return work({ folder, inPlace, isOurs: lock.isOurs });
   } finally {
-    for (const release of releases.reverse())
-      await Promise.resolve()
-        .then(release)
-        .catch(() => {});
+    for (const release of releases.reverse()) {
+      try {
+        await release();
+      } catch {
+        // What cannot be let go of is a dead holder's to the next writer.
+      }
+    }
   }
 }
 
-async function takeLockfile(folder: string, deadline: number, onCompromised: () => void) {
-  for (;;) {
+async function takeLockfile(folder: string, hasFlock: boolean, deadline: number) {
+  const lockfilePath = join(folder, LOCK);
+  const holder = holderPath(folder, hasFlock);
+  const others = () => holdersIn(folder).filter(({ path }) => path !== holder);
+  for (; ; await sleep(20 + Math.random() * 40)) {
+    // Whoever shares our flock cannot be alive in here, so there is no need to wait until its lock is stale.
+    if (hasFlock && tryStat(lockfilePath) && others().every(({ sharesFlock }) => sharesFlock)) tryRemove(lockfilePath);
+    writeFileSync(holder, '', { flag: 'wx' });
     try {
-      return await lockfile.lock(folder, { lockfilePath: join(folder, LOCK), stale: STALE_MS, onCompromised });
+      const lock = await lockAs(holder, folder, lockfilePath);
+      // Two can take over one stale lock. Each removes the other's name, so that they cannot both go on.
+      if (lock.isOurs()) for (const { path } of others()) tryRemove(path);
+      return lock;
     } catch (error) {
+      rmSync(holder, { force: true });
       if ((error as NodeJS.ErrnoException).code !== 'ELOCKED') throw error;
       if (Date.now() >= deadline) return null;
-      await sleep(20 + Math.random() * 40);
     }
+  }
+}
+
+async function lockAs(holder: string, folder: string, lockfilePath: string) {
+  let compromised = false;
+  let isLost = false;
+  let touched = Date.now();
+  const unlock = await lockfile.lock(folder, {
+    lockfilePath,
+    stale: STALE_MS,
+    onCompromised: () => (compromised = true),
+    // Its release removes whatever lock is there, even a successor's.
+    fs: { ...fs, rmdir: (path: string, done: fs.NoParamCallback) => (isLost ? done(null) : fs.rmdir(path, done)) },
+  });
+  return {
+    isOurs() {
+      if (compromised || !tryStat(holder)) return false;
+      // Its own refresh runs on a timer, which cannot fire during our synchronous work.
+      if (Date.now() - touched > TOUCH_MS) {
+        touched = Date.now();
+        utimesSync(lockfilePath, new Date(touched), new Date(touched));
+      }
+      return true;
+    },
+    async release() {
+      isLost = !tryStat(holder);
+      await unlock().finally(() => rmSync(holder, { force: true }));
+    },
+  };
+}
+
+/** Someone may put another file in this one's place while we wait. */
+async function flockPath(path: string, flags: number, deadline: number): Promise<Flock | null> {
+  for (;;) {
+    const flock = await openLocked(path, flags, deadline);
+    if (!flock?.locked || fstatSync(flock.fd).ino === tryStat(path)?.ino) return flock;
+    closeSync(flock.fd);
+    if (Date.now() >= deadline) return null;
   }
 }
 
 async function lockInPlace(path: string, deadline: number, busy: () => Error): Promise<number | null> {
-  for (;;) {
-    const flock = await openLocked(path, constants.O_RDWR, deadline).catch((error) => {
-      if (isMissing(error)) return undefined;
-      throw error;
-    });
-    if (flock === undefined) return null;
-    if (flock === null) throw busy();
-    // Someone may have renamed another file over this one while we waited.
-    if (flock.locked && fstatSync(flock.fd).ino === tryStat(path)?.ino) return flock.fd;
-    closeSync(flock.fd);
-    if (!flock.locked) {
-      const cause = "its owner's `flock` cannot be taken here. Install util-linux's flock command";
-      throw new SwarmError('failed', `${path}: ${cause}. Nothing was written.`);
-    }
-  }
-}
-
-function holderOf(folder: string): string | null {
-  try {
-    return readBytes(join(folder, HOLDER), 1024)?.toString() || null;
-  } catch {
-    return null;
-  }
-}
-
-function removeLock(folder: string): void {
-  try {
-    rmdirSync(join(folder, LOCK));
-  } catch (error) {
-    if (!isMissing(error)) throw error;
-  }
+  const flock = await flockPath(path, constants.O_RDWR, deadline).catch((error) => {
+    if (isMissing(error)) return undefined;
+    throw errnoOf(error) ? new SwarmError('failed', `${path}: ${causeOf(error)}. Nothing was written.`) : error;
+  });
+  if (flock === undefined) return null;
+  if (flock === null) throw busy();
+  if (flock.locked) return flock.fd;
+  closeSync(flock.fd);
+  const cause = "its owner's `flock` cannot be taken here. Install util-linux's flock command";
+  throw new SwarmError('failed', `${path}: ${cause}. Nothing was written.`);
 }

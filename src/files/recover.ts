@@ -1,6 +1,6 @@
-import { realpathSync, rmSync } from 'node:fs';
-import { dirname, join, relative } from 'node:path';
-import { causeOf } from '../model/errors.ts';
+import { lstatSync, realpathSync, renameSync, rmSync } from 'node:fs';
+import { basename, dirname, join, relative } from 'node:path';
+import { causeOf, SwarmError } from '../model/errors.ts';
 import { LIMITS } from '../model/limits.ts';
 import { type Intent, readIntent } from './intent.ts';
 import type { Held } from './lock.ts';
@@ -8,38 +8,52 @@ import { readBytes, readRange, withRegularFile } from './read-bytes.ts';
 import { tryStat } from './reader.ts';
 import { type Step, sameBytes } from './steps.ts';
 import { INTENT, UNFINISHED } from './traces.ts';
-import { appendOnce, padded, rewriteInPlace, stage, temporaryOf } from './write-file.ts';
+import { appendOnce, isMidRewrite, rewriteInPlace, stage, syncFolder, temporaryOf, tryRemove } from './write-file.ts';
 
 type Rest = 'done' | 'edited' | (() => void);
 
-/** Finishes the change that a crash cut short, and returns it; or sets it aside as a problem for the owner. */
-export function recover(held: Held): Intent | null {
-  const path = join(held.folder, INTENT);
-  rmSync(temporaryOf(path), { force: true });
-  let intent: Intent | null;
-  try {
-    intent = readIntent(held.folder);
-  } catch {
-    return setAside(path, 'a change was cut short, and its record cannot be read');
-  }
-  if (!intent) return null;
+export type Recovery = { finished: Intent } | { unfinished: string };
 
-  const rests = intent.steps.map((step) => ({ step, rest: restOf(step, held) }));
-  for (const { step } of rests) if (isInside(held.folder, step.path)) rmSync(temporaryOf(step.path), { force: true });
-  const stuck = rests.find(
-    ({ step, rest }) => rest === 'edited' || (rest !== 'done' && !isInside(held.folder, step.path)),
-  );
-  if (!stuck) for (const { rest } of rests) if (typeof rest === 'function') rest();
-  for (const step of intent.steps) if (step.op === 'hold') releaseHold(held.folder, step.path, path);
+/** Finishes the change that a crash cut short, or sets it aside as a problem for the owner. */
+export function recover(held: Held, report: (recovery: Recovery) => void): void {
+  const { folder } = held;
+  const path = join(folder, INTENT);
+  if (tryStat(temporaryOf(path), lstatSync)) tryRemove(temporaryOf(path));
+  const stats = tryStat(path, lstatSync);
+  if (!stats) return;
+  let intent: Intent | null = null;
+  try {
+    intent = readIntent(folder);
+  } catch {}
+  if (!intent) return report(setAside(path, 'a change was cut short, and its record cannot be read'));
+
+  const rests = intent.steps.map((step) => ({ step, rest: restOf(step, held, stats.mtimeMs) }));
+  for (const { step } of rests) if (isInside(folder, step.path)) tryRemove(temporaryOf(step.path));
+  const stuck = rests.find(({ step, rest }) => rest === 'edited' || (rest !== 'done' && !isInside(folder, step.path)));
+  for (const { step, rest } of stuck ? [] : rests) {
+    if (typeof rest === 'function') finish(intent, step.path, rest, held);
+  }
+  for (const step of intent.steps) if (step.op === 'hold') releaseHold(folder, step.path, stats.mtimeMs);
   if (stuck) {
     const why = stuck.rest === 'edited' ? 'has been edited since' : 'lies outside this folder';
-    return setAside(path, `"${intent.summary}" was cut short and not finished: ${stuck.step.path} ${why}`);
+    return report(setAside(path, `"${intent.summary}" was cut short and not finished: ${stuck.step.path} ${why}`));
   }
+  for (const changed of new Set(intent.steps.map((step) => dirname(step.path)))) syncFolder(changed);
+  report({ finished: intent });
   rmSync(path);
-  return intent;
 }
 
-function restOf(step: Step, held: Held): Rest {
+function finish({ summary }: Intent, path: string, rest: () => void, held: Held): void {
+  try {
+    if (!held.isOurs()) throw new Error('another swarmtop took the lock over');
+    rest();
+  } catch (error) {
+    const why = `"${summary}" was cut short, and must be finished first`;
+    throw new SwarmError('failed', `${path}: ${causeOf(error)}. Nothing new was written: ${why}.`);
+  }
+}
+
+function restOf(step: Step, held: Held, intendedMs: number): Rest {
   try {
     if (step.op === 'hold') return 'done';
     if (step.op === 'append') return restOfAppend(step);
@@ -51,6 +65,8 @@ function restOf(step: Step, held: Held): Rest {
       return isMidRewrite(now, before, after) ? () => rewriteInPlace(fd, now, after) : 'edited';
     }
     if (!sameBytes(now, before)) return 'edited';
+    // Empty files, such as an agent's lock, are all alike: a younger one is not the one that was to go.
+    if (!after && now?.length === 0 && (tryStat(path)?.mtimeMs ?? 0) > intendedMs) return 'done';
     return () => (after ? stage(path, after).publish() : rmSync(path));
   } catch {
     return 'edited';
@@ -65,38 +81,30 @@ function restOfAppend({ path, offset, bytes }: Extract<Step, { op: 'append' }>):
   return () => appendOnce(path, bytes.subarray(written));
 }
 
-/** The new bytes up to some point and the old ones after it, both padded: every state of `rewriteInPlace`. */
-function isMidRewrite(now: Buffer, before: Buffer, after: Buffer): boolean {
-  if (now.length < before.length || now.length > Math.max(before.length, after.length)) return false;
-  const fresh = padded(after, now.length);
-  let at = 0;
-  while (at < now.length && now[at] === fresh[at]) at++;
-  return now.subarray(at).equals(padded(before, now.length).subarray(at));
-}
-
-/** An intent is a file like any other, and may have come with a repository: it gets no say outside its folder. */
+/**
+ * An intent is a file like any other, and may have come with a repository. It gets no say outside its folder, nor
+ * in anything hidden that is not ours: a chat's folder may hold `.git`.
+ */
 function isInside(folder: string, path: string): boolean {
   let existing = path;
-  while (!tryStat(existing) && dirname(existing) !== existing) existing = dirname(existing);
-  return !/^\.\.(\/|$)/.test(relative(realpathSync(folder), realpathSync(existing)));
+  while (!tryStat(existing, lstatSync) && dirname(existing) !== existing) existing = dirname(existing);
+  if (!tryStat(existing)) return false;
+  const real = join(realpathSync(existing), relative(existing, path));
+  return !/(^|\/)\.(?!swarmtop-)/.test(relative(realpathSync(folder), real));
 }
 
 /** A hold made within moments of the intent is the dead process's; a later one is an agent's own. */
-function releaseHold(folder: string, path: string, intentPath: string): void {
+function releaseHold(folder: string, path: string, intendedMs: number): void {
   const hold = tryStat(path);
-  const delay = (hold?.mtimeMs ?? 0) - (tryStat(intentPath)?.mtimeMs ?? 0);
+  const delay = (hold?.mtimeMs ?? 0) - intendedMs;
   if (hold?.size === 0 && delay >= 0 && delay < 10_000 && isInside(folder, path)) rmSync(path);
 }
 
-function setAside(path: string, cause: string): null {
-  let intent: string;
-  try {
-    intent = readBytes(path, 8 * LIMITS.fileBytes)?.toString() ?? '';
-  } catch (error) {
-    intent = causeOf(error);
-  }
-  const kept = join(dirname(path), `${UNFINISHED}${Date.now()}.json`);
-  stage(kept, Buffer.from(JSON.stringify({ cause, intent })), temporaryOf(path)).publish();
-  rmSync(path, { recursive: true });
-  return null;
+/** The record is moved, not copied: it may be one that only another account can read. */
+function setAside(path: string, cause: string): Recovery {
+  const stem = join(dirname(path), `${UNFINISHED}${Date.now()}`);
+  const record = `${stem}.intent`;
+  stage(`${stem}.json`, Buffer.from(JSON.stringify({ cause, record: basename(record) })), temporaryOf(path)).publish();
+  renameSync(path, record);
+  return { unfinished: cause };
 }

@@ -1,5 +1,6 @@
 import { diffArrays } from 'diff';
 import { type Edit, type Refusal, refuse } from '../model/plan.ts';
+import { lineEndOf } from '../model/text.ts';
 import { decode } from './encoding.ts';
 import type { FreshFiles } from './fresh.ts';
 import type { Step } from './steps.ts';
@@ -22,6 +23,8 @@ export function revertSteps(steps: readonly Step[], files: FreshFiles): Edit[] |
     const [before = null, after = null] = [step.before, step.after].map((bytes) => bytes && decode(bytes).text);
     const now = files.text(path);
     if (now === after) {
+      // A file that comes back does so in its own encoding.
+      if (step.before && !step.after) files.originals.set(path, { ...decode(step.before), bytes: null, text: null });
       edits.push(before === null ? { op: 'remove', path } : { op: 'write', path, text: before });
       continue;
     }
@@ -39,13 +42,16 @@ export function revertText(before: string, after: string, now: string): string |
   const theirs = hunksOf(base, linesOf(now));
   if (!ours || !theirs) return null;
   if (ours.some((our) => theirs.some((their) => our.start < their.end && their.start < our.end))) return null;
-  let text = '';
+  const lines: string[][] = [];
   let at = 0;
   for (const hunk of [...ours, ...theirs].sort((a, b) => a.start - b.start || a.end - b.end)) {
-    text += base.slice(at, hunk.start).join('') + hunk.lines.join('');
+    lines.push(base.slice(at, hunk.start), hunk.lines);
     at = hunk.end;
   }
-  return text + base.slice(at).join('');
+  // A last line with no line end may no longer be the last.
+  const merged = [...lines, base.slice(at)].flat();
+  const eol = lineEndOf(now);
+  return merged.map((line, index) => (line.endsWith('\n') || index === merged.length - 1 ? line : line + eol)).join('');
 }
 
 function hunksOf(base: string[], changed: string[]): Hunk[] | null {

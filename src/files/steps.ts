@@ -1,7 +1,8 @@
-import { ParseError } from '../model/errors.ts';
+import { causeOf, ParseError, SwarmError } from '../model/errors.ts';
+import { LIMITS } from '../model/limits.ts';
 import type { Edit } from '../model/plan.ts';
 import { lineEndOf } from '../model/text.ts';
-import { encode, UTF8 } from './encoding.ts';
+import { decode, encode, UTF8 } from './encoding.ts';
 import { type FreshFiles, UnreadableFile } from './fresh.ts';
 import { tryStat } from './reader.ts';
 import { readPage } from './tail.ts';
@@ -19,9 +20,23 @@ export function stepsOf(edits: readonly Edit[], files: FreshFiles): Step[] {
     if (edit.op === 'hold') return [edit];
     if (edit.op === 'append') return [appendStep(path, edit.text)];
     const { bytes: before, encoding } = files.original(path);
-    const after = edit.op === 'write' ? encode(edit.text, encoding) : null;
+    const after = edit.op === 'write' ? readable(path, encode(edit.text, encoding)) : null;
     return sameBytes(before, after) ? [] : [{ op: 'replace', path, before, after }];
   });
+}
+
+/** No change may leave a file that swarmtop itself would refuse. */
+function readable(path: string, bytes: Buffer): Buffer {
+  try {
+    if (bytes.length > LIMITS.fileBytes) throw new Error(`it would be over ${LIMITS.fileBytes / 2 ** 20} MB`);
+    decode(bytes);
+    return bytes;
+  } catch (error) {
+    throw new SwarmError(
+      'failed',
+      `${path} could not be read after this change: ${causeOf(error)}. Nothing was written.`,
+    );
+  }
 }
 
 export const sameBytes = (a: Buffer | null, b: Buffer | null): boolean => (a && b ? a.equals(b) : a === b);

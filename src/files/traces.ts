@@ -21,9 +21,9 @@ export function traceProblems(source: string, folder: string, reader: Reader): P
       const remedy = 'The next change finishes it; so does `swarmtop doctor`.';
       return newProblem(source, { path, severity: 'warning', message: 'a change was cut short', remedy });
     }
-    const cause = name.startsWith(UNFINISHED) ? reader.file(path, causeIn)?.value : undefined;
+    const cause = name.startsWith(UNFINISHED) && name.endsWith('.json') ? reader.file(path, causeIn)?.value : undefined;
     if (cause === undefined) return [];
-    const remedy = 'Check the files that it names, then delete this one. It holds their bytes before and after.';
+    const remedy = 'Check the files, then delete this one and the .intent beside it, which has their bytes in base64.';
     return newProblem(source, { path, severity: 'error', message: cause, remedy });
   });
 }

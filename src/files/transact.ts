@@ -7,7 +7,7 @@ import { FreshFiles, UnreadableFile } from './fresh.ts';
 import type { Intent } from './intent.ts';
 import { type LockScope, withLock } from './lock.ts';
 import { tryStat } from './reader.ts';
-import { recover } from './recover.ts';
+import { type Recovery, recover } from './recover.ts';
 import { type Step, stepsOf } from './steps.ts';
 
 export interface Planned {
@@ -18,14 +18,14 @@ export interface Planned {
 export interface Transaction<T> {
   scope: LockScope;
   waitMs: number;
-  stamp: Pick<Intent, 'at' | 'actor' | 'action'>;
+  stamp(): Pick<Intent, 'at' | 'actor' | 'action'>;
   plan(files: FreshFiles): Plan;
   /** These two run under the lock. */
   committed(planned: Planned): T;
-  recovered(intent: Intent): void;
+  recovered(recovery: Recovery): void;
 }
 
-const ATTEMPTS = { overtaken: 20, unreadable: 3 };
+const ATTEMPTS = { overtaken: 20, unreadable: 4 };
 
 /** Plans without a lock, and writes nothing. */
 export function preview(plan: (files: FreshFiles) => Plan): Planned {
@@ -38,7 +38,8 @@ export function preview(plan: (files: FreshFiles) => Plan): Planned {
 /** The write protocol: lock, finish what a crash left, read afresh, plan, commit; and again if overtaken. */
 export async function transact<T>(transaction: Transaction<T>): Promise<T> {
   const { scope } = transaction;
-  for (let attempt = 1; ; attempt++) {
+  const tried = { overtaken: 0, unreadable: 0 };
+  for (;;) {
     try {
       if (!tryStat(scope.folder)) {
         // A refusal must not leave a new folder behind.
@@ -46,16 +47,20 @@ export async function transact<T>(transaction: Transaction<T>): Promise<T> {
         mkdirSync(scope.folder, { recursive: true });
       }
       return await withLock(scope, transaction.waitMs, (held) => {
-        const finished = recover(held);
-        if (finished) transaction.recovered(finished);
+        if (!held.isOurs()) throw new Overtaken(scope.folder);
+        recover(held, transaction.recovered);
         const planned = preview(transaction.plan);
         const { steps, change } = planned;
-        if (steps.length > 0) commit(held, { ...transaction.stamp, summary: change.summary, steps });
-        return transaction.committed(planned);
+        const made = () => transaction.committed(planned);
+        return steps.length > 0
+          ? commit(held, { ...transaction.stamp(), summary: change.summary, steps }, made)
+          : made();
       });
     } catch (error) {
-      if (error instanceof Overtaken && attempt < ATTEMPTS.overtaken) await sleep(Math.random() * 10 * attempt);
-      else if (error instanceof UnreadableFile && attempt < ATTEMPTS.unreadable) await sleep(60 * attempt);
+      if (error instanceof Overtaken && ++tried.overtaken < ATTEMPTS.overtaken)
+        await sleep((2 + Math.random() * 6) * tried.overtaken);
+      else if (error instanceof UnreadableFile && ++tried.unreadable < ATTEMPTS.unreadable)
+        await sleep(60 * tried.unreadable);
       else if (errnoOf(error))
         throw new SwarmError('failed', `${scope.folder}: ${causeOf(error)}. Nothing was written.`);
       else throw error;

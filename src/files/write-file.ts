@@ -1,4 +1,5 @@
 /** The ways in which bytes reach the disk. */
+import { randomBytes } from 'node:crypto';
 import {
   accessSync,
   closeSync,
@@ -9,11 +10,14 @@ import {
   fsyncSync,
   ftruncateSync,
   linkSync,
+  lstatSync,
   mkdirSync,
   openSync,
   realpathSync,
   renameSync,
+  rmdirSync,
   rmSync,
+  type Stats,
   writeFileSync,
   writeSync,
 } from 'node:fs';
@@ -29,6 +33,8 @@ export interface Staged {
   discard(): void;
 }
 
+export type Access = Pick<Stats, 'mode' | 'uid' | 'gid'>;
+
 /** A link stays a link: the file that it points to is the one replaced. */
 const targetOf = (path: string) => (tryStat(path) ? realpathSync(path) : path);
 
@@ -38,20 +44,24 @@ export function temporaryOf(path: string): string {
   return join(dirname(target), `.${basename(target).slice(-60)}.swarmtop-tmp`);
 }
 
-export function stage(path: string, bytes: Buffer, temporary = temporaryOf(path), newMode = 0o666): Staged {
+/** `access` is the mode and owner for a file that does not exist yet. */
+export function stage(path: string, bytes: Buffer, temporary = temporaryOf(path), access?: Access): Staged {
   const target = targetOf(path);
   const old = tryStat(target);
-  const discard = () => rmSync(temporary, { force: true });
+  const kept = old ?? access;
+  const discard = () => void tryRemove(temporary);
+  if (!old && tryStat(target, lstatSync)?.isSymbolicLink())
+    throw new Error('it is a link to a file that does not exist');
   // A rename would succeed on a file that its owner made read-only.
   if (old) accessSync(target, constants.W_OK);
   else mkdirSync(dirname(target), { recursive: true });
   discard();
-  const fd = openSync(temporary, 'wx', old ? 0o600 : newMode);
+  const fd = openSync(temporary, 'wx', kept ? 0o600 : 0o666);
   try {
     writeFileSync(fd, bytes);
-    if (old) {
-      keepOwner(fd, old.uid, old.gid);
-      fchmodSync(fd, old.mode);
+    if (kept) {
+      keepOwner(fd, kept.uid, kept.gid);
+      keepMode(fd, kept.mode);
     }
     fsyncSync(fd);
   } catch (error) {
@@ -75,19 +85,39 @@ function keepOwner(fd: number, uid: number, gid: number): void {
   }
 }
 
+/** Some shared mounts fix the mode of every file. */
+function keepMode(fd: number, mode: number): void {
+  try {
+    fchmodSync(fd, mode);
+  } catch (error) {
+    if (!['EPERM', 'ENOTSUP', 'ENOSYS'].includes(errnoOf(error) ?? '')) throw error;
+  }
+}
+
 function create(temporary: string, target: string): void {
   try {
     linkSync(temporary, target);
-    rmSync(temporary);
   } catch (error) {
     if (errnoOf(error) === 'EEXIST') throw error;
     // Some shared mounts have no hard links.
     renameSync(temporary, target);
   }
+  tryRemove(temporary);
+}
+
+/** For tidying up, where a failure must not hide the outcome. Says whether the path is free now. */
+export function tryRemove(path: string): boolean {
+  try {
+    if (tryStat(path, lstatSync)?.isDirectory()) rmdirSync(path);
+    else rmSync(path, { force: true });
+    return true;
+  } catch {
+    return false;
+  }
 }
 
 /** JSON followed by spaces, `length` bytes in all. */
-export function padded(bytes: Buffer, length: number): Buffer {
+function padded(bytes: Buffer, length: number): Buffer {
   const space = encode(' ', { ...detectEncoding(bytes), mark: false });
   return Buffer.concat([bytes, Buffer.alloc(Math.max(0, length - bytes.length), space)]);
 }
@@ -104,6 +134,15 @@ export function rewriteInPlace(fd: number, before: Buffer, after: Buffer): void 
   writeAt(fd, padded(after, length), 0);
   ftruncateSync(fd, after.length);
   fsyncSync(fd);
+}
+
+/** The new bytes up to some point and the old ones after it, both padded: every state of `rewriteInPlace`. */
+export function isMidRewrite(now: Buffer, before: Buffer, after: Buffer): boolean {
+  if (now.length < before.length || now.length > Math.max(before.length, after.length)) return false;
+  const fresh = padded(after, now.length);
+  let at = 0;
+  while (at < now.length && now[at] === fresh[at]) at++;
+  return now.subarray(at).equals(padded(before, now.length).subarray(at));
 }
 
 function writeAt(fd: number, bytes: Buffer, position: number): void {
@@ -137,11 +176,13 @@ export function syncFolder(folder: string): void {
 /** For swarmtop's own state: readable by its user alone, and whole or absent. Needs no lock. */
 export function writePrivately(path: string, bytes: Buffer | string): void {
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-  const temporary = join(dirname(path), `.${process.pid}.tmp`);
+  // Not by process id: containers that share a home folder repeat those.
+  const temporary = join(dirname(path), `.${randomBytes(6).toString('hex')}.tmp`);
   try {
     writeFileSync(temporary, bytes, { mode: 0o600 });
     renameSync(temporary, path);
-  } finally {
-    rmSync(temporary, { force: true });
+  } catch (error) {
+    tryRemove(temporary);
+    throw error;
   }
 }

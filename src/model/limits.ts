@@ -8,5 +8,8 @@ export const LIMITS = {
   smallFileBytes: MB,
   /** Files in one folder, or entries in one file. */
   entries: 100_000,
+  /** These two bound the memory that parsing takes, which a file's size does not. A line may be as long as its file. */
+  lines: 1_000_000,
+  jsonValues: 1_000_000,
   jsonDepth: 64,
 } as const;

@@ -1,7 +1,7 @@
-import './release-without-arguments.ts';
 import type { FreshFiles } from '../files/fresh.ts';
 import { record } from '../files/journal.ts';
-import type { JournalEntry } from '../files/journal-entries.ts';
+import { type JournalEntry, readJournal } from '../files/journal-entries.ts';
+import { Reader } from '../files/reader.ts';
 import type { Step } from '../files/steps.ts';
 import { preview, transact } from '../files/transact.ts';
 import type { Channel, Delivery, Outcome, Request } from '../model/action.ts';
@@ -12,6 +12,7 @@ import { type Change, type Plan, refuse } from '../model/plan.ts';
 import type { SourceInfo, View } from '../model/snapshot.ts';
 import { MINUTE, SECOND } from '../model/time.ts';
 import type { Job } from '../sources/system.ts';
+import { viewAsWritten } from './as-written.ts';
 import { dropFollowUp, keepFollowUp } from './follow-ups.ts';
 import { journalKey } from './hosts.ts';
 import type { OpenSource } from './open-source.ts';
@@ -86,7 +87,9 @@ export async function commitPlan(
   extra: Partial<JournalEntry> = {},
 ): Promise<Outcome & { change: Change }> {
   let before = open.view;
+  let at = 0;
   const plan = (files: FreshFiles) => {
+    at = swarm.context.now();
     before = open.freshView();
     return planner(files, before);
   };
@@ -104,10 +107,14 @@ export async function commitPlan(
   return transact({
     scope,
     waitMs: swarm.context.settings.thresholds.lockWaitSeconds * SECOND,
-    stamp: { at: swarm.context.now(), actor: doer.actor.name, action: doer.action },
+    stamp: () => ({ at, actor: doer.actor.name, action: doer.action }),
     plan,
-    recovered({ actor, action, summary }) {
+    recovered(recovery) {
+      if ('unfinished' in recovery) return void finished.push(`${recovery.unfinished}. See \`swarmtop doctor\`.`);
+      const { at, actor, action, summary } = recovery.finished;
       finished.push(`First finished a change that was cut short: ${summary}`);
+      const isIt = (entry: JournalEntry) => entry.at === at && entry.place === open.key && entry.summary === summary;
+      if (readJournal(swarm.desk.journal, new Reader(null), at).some(isIt)) return;
       const final = 'it was cut short, and finished by a later command';
       recordChange(swarm, doer, before.source, { actor, action, subject: null, summary, final });
     },
@@ -116,7 +123,8 @@ export async function commitPlan(
       swarm.changed(open);
       if (steps.length === 0 || change.quiet) return outcomeOf(change, finished);
       const { summary, memo, final, subject = null } = change;
-      const traces = { standing: standingOf(open.view, subject), marks: marksBetween(before, open.view) };
+      const after = viewAsWritten(open, steps, at);
+      const traces = { at, standing: standingOf(after, subject), marks: marksBetween(before, after) };
       const warnings = recordChange(
         swarm,
         doer,
@@ -126,6 +134,10 @@ export async function commitPlan(
       );
       return outcomeOf(change, [...finished, ...warnings]);
     },
+  }).catch((error) => {
+    // A command that is run again after a crash is often refused by its own first try.
+    if (error instanceof SwarmError) error.message = [error.message, ...finished].join('\n');
+    throw error;
   });
 }
 

@@ -48,7 +48,7 @@ test("a change waits for Pond's flock, and then builds on what Pond wrote", asyn
   await writer.locked;
   const before = scratch.read(POND_TASKS);
   const claim = scratch.run('task', 'claim', 'open', '--agent', 'coder');
-  await eventually(() => scratch.has('team/.swarmtop-holder')).toBe(true);
+  await eventually(() => scratch.has('team/.swarmtop-lock')).toBe(true);
   expect(scratch.read(POND_TASKS)).toBe(before);
   writer.release();
   expect([await writer.ended, (await claim).code]).toEqual([0, 0]);

@@ -1,9 +1,8 @@
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { CutShort } from '../../files/commit.ts';
 import { FreshFiles } from '../../files/fresh.ts';
-import { tryStat } from '../../files/reader.ts';
 import { stepsOf } from '../../files/steps.ts';
-import { INTENT } from '../../files/traces.ts';
 import { appendOnce } from '../../files/write-file.ts';
 import { type Outcome, textInput } from '../../model/action.ts';
 import { causeOf, messageOf, SwarmError } from '../../model/errors.ts';
@@ -63,9 +62,8 @@ async function speak(job: Job, speech: Speech): Promise<Outcome> {
       return await job.commit((files, view) => planSay(files, view, speech));
     } catch (error) {
       if (!(error instanceof SwarmError)) throw error;
-      // A write that is half made will be finished from its intent, so the text is not lost.
-      if (error.code === 'failed' && !job.dryRun && !tryStat(join(speech.folder, INTENT)))
-        return rescue(job, speech, error);
+      // A write that was cut short will be finished from its intent, so the text is not lost.
+      if (error.code === 'failed' && !job.dryRun && !(error instanceof CutShort)) return rescue(job, speech, error);
       if (error.code !== 'refused' || !isPatient() || !mustWait(job.view())) throw error;
     }
   }

@@ -46,7 +46,7 @@ export function readConfig(path: string, reader: Reader, includeRoots: readonly 
 
   const load = (file: string, chain: string[], depth: number): unknown => {
     config.files.push(file);
-    const loaded = reader.file(file, parseConfig, chain.length > 0 ? MOST.fileBytes : undefined);
+    const loaded = reader.file(file, parseConfig, MOST.fileBytes);
     if (loaded?.outdated || (!loaded && tryStat(file))) config.isWhole = false;
     return loaded ? expand(loaded.value, [file, ...chain], depth) : {};
   };

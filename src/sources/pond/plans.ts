@@ -1,16 +1,18 @@
 /** From a ruling to the edits of the task files, and the line that tells of it. */
 import { relative } from 'node:path';
+import { Overtaken } from '../../files/commit.ts';
 import { type FreshFiles, UnreadableFile } from '../../files/fresh.ts';
 import { ParseError } from '../../model/errors.ts';
 import { graphOf } from '../../model/graph.ts';
 import { type Change, type Edit, isRefusal, misuse, type Plan } from '../../model/plan.ts';
 import type { Task } from '../../model/snapshot.ts';
 import { oneLine, shorten } from '../../model/text.ts';
+import { textOf } from '../../model/text-value.ts';
 import type { Board } from './board.ts';
 import { appendEntry, setFields } from './edit-tasks.ts';
 import { agentNamed, isRosterKnown, sameAgent } from './roster.ts';
 import { type Asked, type Ruling, ruleOnAbort, ruleOnAdd, ruleOnMove } from './rules.ts';
-import { idsOf, parseEntries } from './task-file.ts';
+import { type Entry, idsOf, parseEntries } from './task-file.ts';
 import type { Move } from './transitions.ts';
 
 export interface Planning extends Asked {
@@ -64,10 +66,14 @@ function entriesIn(path: string, { files, view }: Planning): unknown[] {
 
 function update(path: string, tasks: readonly Task[], { fields }: Ruling, planning: Planning): Edit {
   const { files, board, now } = planning;
-  const indexes = new Map(idsOf(entriesIn(path, planning)).map((id, index) => [id, index]));
-  const changes = tasks.map(({ id }) => {
+  const entries = entriesIn(path, planning);
+  const indexes = new Map(idsOf(entries).map((id, index) => [id, index]));
+  const changes = tasks.map(({ id, nativeStatus, agent }) => {
     const index = indexes.get(board.idInFile(id));
     if (index === undefined) throw new UnreadableFile(path, new ParseError(null, `task ${id} has just gone from it`));
+    // The ruling was made on the view, which was read a moment before this text.
+    const entry = entries[index] as Entry;
+    if (textOf(entry.status) !== nativeStatus || textOf(entry.claimedByAgentId) !== agent) throw new Overtaken(path);
     return [index, { ...fields, updatedAtMs: now }] as const;
   });
   return { op: 'write', path, text: setFields(files.text(path) ?? '', new Map(changes)) };

@@ -1,0 +1,42 @@
+/**
+ * Who holds a folder's lock, which proper-lockfile does not record. A writer leaves an empty file with its name
+ * before it asks for the lock and removes it after letting go, so that no crash can leave a lock with no name on it.
+ */
+import { randomBytes } from 'node:crypto';
+import { readdirSync, readFileSync } from 'node:fs';
+import { hostname } from 'node:os';
+import { join } from 'node:path';
+import { fingerprint } from '../model/fingerprint.ts';
+
+export interface Holder {
+  path: string;
+  /** `process 412 on box`. */
+  who: string;
+  /** It took the folder's `flock` from the kernel that we run on. */
+  sharesFlock: boolean;
+}
+
+const NAME = /^\.swarmtop-holder-(\d+)-(\w+)-\w+-(.*)$/;
+
+/** Host names repeat (`localhost`, `raspberrypi`); Linux's boot id does not. */
+function kernel(): string {
+  try {
+    return fingerprint([hostname(), readFileSync('/proc/sys/kernel/random/boot_id', 'utf8')]);
+  } catch {
+    return fingerprint([hostname()]);
+  }
+}
+
+export function holderPath(folder: string, hasFlock: boolean): string {
+  const host = hostname().replace(/\W/g, '-').slice(0, 64);
+  const parts = [process.pid, hasFlock ? kernel() : 'none', randomBytes(4).toString('hex'), host];
+  return join(folder, `.swarmtop-holder-${parts.join('-')}`);
+}
+
+export function holdersIn(folder: string): Holder[] {
+  return readdirSync(folder).flatMap((name) => {
+    const [, pid, itsKernel, host] = NAME.exec(name) ?? [];
+    if (!pid) return [];
+    return { path: join(folder, name), who: `process ${pid} on ${host}`, sharesFlock: itsKernel === kernel() };
+  });
+}
