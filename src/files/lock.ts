@@ -68,6 +68,8 @@ export async function withLock<T>(scope: LockScope, waitMs: number, work: (held:
   }
 }
 
+const isOlder = (path: string, ms: number) => Date.now() - (tryStat(path)?.mtimeMs ?? Date.now()) > ms;
+
 async function takeLockfile(folder: string, hasFlock: boolean, deadline: number) {
   const lockfilePath = join(folder, LOCK);
   const holder = holderPath(folder, hasFlock);
@@ -75,11 +77,15 @@ async function takeLockfile(folder: string, hasFlock: boolean, deadline: number)
   for (; ; await sleep(20 + Math.random() * 40)) {
     // Whoever shares our flock cannot be alive in here, so there is no need to wait until its lock is stale.
     if (hasFlock && tryStat(lockfilePath) && others().every(({ sharesFlock }) => sharesFlock)) tryRemove(lockfilePath);
+    const isTakeover = isOlder(lockfilePath, STALE_MS);
     writeFileSync(holder, '', { flag: 'wx' });
     try {
       const lock = await lockAs(holder, folder, lockfilePath);
       // Two can take over one stale lock. Each removes the other's name, so that they cannot both go on.
-      if (lock.isOurs()) for (const { path } of others()) tryRemove(path);
+      // Otherwise a young name from elsewhere is that of a writer who is asking for the lock just now.
+      for (const { path, sharesFlock } of lock.isOurs() ? others() : []) {
+        if (isTakeover || (hasFlock && sharesFlock) || isOlder(path, STALE_MS / 2)) tryRemove(path);
+      }
       return lock;
     } catch (error) {
       rmSync(holder, { force: true });

@@ -39,12 +39,8 @@ export function viewAsWritten(open: OpenSource, steps: readonly Step[], at: numb
   const written: Written = new Map(steps.flatMap((step) => (step.op === 'replace' ? [[step.path, step.after]] : [])));
   try {
     if ([...written].every(([path, bytes]) => sameBytes(readBytes(path, LIMITS.fileBytes), bytes))) return view;
-    const {
-      source,
-      tasks = [],
-      messages = [],
-      queues = [],
-    } = open.source.read(new WrittenReader(open.id, written, at), at);
+    const reader = new WrittenReader(open.id, written, at);
+    const { source, tasks = [], messages = [], queues = [] } = reader.readAll(() => open.source.read(reader, at));
     open.expire();
     return { ...view, source: { ...view.source, ...source }, tasks, messages, queues };
   } catch {

@@ -114,7 +114,8 @@ export async function commitPlan(
       const { at, actor, action, summary } = recovery.finished;
       finished.push(`First finished a change that was cut short: ${summary}`);
       const isIt = (entry: JournalEntry) => entry.at === at && entry.place === open.key && entry.summary === summary;
-      if (readJournal(swarm.desk.journal, new Reader(null), at).some(isIt)) return;
+      const reader = new Reader(null);
+      if (reader.readAll(() => readJournal(swarm.desk.journal, reader, at)).some(isIt)) return;
       const final = 'it was cut short, and finished by a later command';
       recordChange(swarm, doer, before.source, { actor, action, subject: null, summary, final });
     },

@@ -1,0 +1,89 @@
+import { closeSync, openSync, writeSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { commitPlan } from '../../src/swarm/job.ts';
+import { BOARD, boardFiles, someMessages } from '../support/bbs-files.ts';
+import { chatFiles, QUEUE } from '../support/chat-files.ts';
+import { suspendAt } from '../support/faults.ts';
+import { claimBesideLocklessWriter } from '../support/lockless.ts';
+import { INDEX, STATE, shopFiles, taskPath } from '../support/mediator-files.ts';
+import { aPond, POND_TASKS, pondFiles } from '../support/pond-files.ts';
+import { aScratch } from '../support/scratch.ts';
+
+const overwritten = async (scratch, options) =>
+  (await scratch.open(options)).snapshot.inbox.filter(({ kind }) => kind === 'overwritten');
+
+test.each([
+  ['Pond', pondFiles, POND_TASKS, 'task claim open --agent coder'],
+  ['the mediator', shopFiles, taskPath('02-payment-api'), 'task retry 02-payment-api'],
+  ["the mediator's mode", shopFiles, STATE, 'mode commander'],
+  ['the BBS', () => boardFiles(someMessages(2)), BOARD, 'bbs add --from dev --to test --type bug --summary Broken'],
+  ['the chat', chatFiles, QUEUE, 'chat say Hello --as nova'],
+])(
+  '%s: a stale copy is reported, even one saved before we could read our change back',
+  async (_, files, path, words) => {
+    const scratch = aScratch(files());
+    const stale = scratch.read(path);
+    const call = path === POND_TASKS ? 'ftruncateSync' : 'renameSync';
+    const resume = await suspendAt(scratch, words.split(' '), { how: 'after', call, path: `${path}$` });
+    scratch.write(path, stale);
+
+    expect(await resume()).toMatchObject({ code: 0 });
+    expect(await overwritten(scratch)).toMatchObject([{ tier: 2, why: expect.stringContaining('overwritten') }]);
+    expect(await overwritten(scratch, { now: () => Date.now() + 11 * 60_000 })).toEqual([]);
+  },
+);
+
+test('a copy from before two of our changes is reported; our own way back is not', async () => {
+  const scratch = aScratch(shopFiles());
+  const stale = scratch.read(taskPath('06-docs'));
+  await scratch.act('claim', '06-docs', { agent: 'writer' });
+  await scratch.act('fail', '06-docs', { reason: 'No time' });
+  const failed = scratch.read(taskPath('06-docs'));
+
+  scratch.write(taskPath('06-docs'), stale);
+  expect(await overwritten(scratch)).toMatchObject([{ subject: '06-docs' }]);
+
+  scratch.write(taskPath('06-docs'), failed);
+  await scratch.act('retry', '06-docs');
+  expect(await overwritten(scratch)).toEqual([]);
+});
+
+test('an agent that moves a task on has overwritten nothing', async () => {
+  const scratch = aPond();
+  await scratch.act('claim', 'open', { agent: 'coder' });
+  scratch.write(POND_TASKS, scratch.read(POND_TASKS).replace('"status": "claimed"', '"status": "done"'));
+
+  expect(await overwritten(scratch)).toEqual([]);
+});
+
+test('a save between our read and our write is kept, and we plan again', async () => {
+  const scratch = aScratch(shopFiles());
+  const resume = await suspendAt(scratch, ['task', 'skip', '06-docs'], { call: 'fsyncSync', path: 'index.md' });
+  scratch.write(INDEX, `${scratch.read(INDEX)}\nA note by the scheduler\n`);
+
+  expect(await resume()).toMatchObject({ code: 0 });
+  expect(scratch.read(INDEX)).toMatch(/06-docs.*skipped.*A note by the scheduler/s);
+});
+
+test('a file that its writer has just truncated is not replaced under it', async () => {
+  const scratch = aScratch(shopFiles());
+  const swarm = await scratch.open();
+  let fd = null;
+  const plan = (files) => {
+    if (fd === null) {
+      fd = openSync(scratch.path(STATE), 'w');
+      setTimeout(() => writeSync(fd, 'theirs\n'));
+    }
+    const path = scratch.path(STATE);
+    return { summary: 'Added a line', edits: [{ op: 'write', path, text: `${files.text(path)}ours\n` }] };
+  };
+
+  await commitPlan(swarm, swarm.sources[0], { action: 'mode', actor: { name: 'user' } }, plan);
+
+  closeSync(fd);
+  expect(scratch.read(STATE)).toBe('theirs\nours\n');
+});
+
+test('beside a running writer that takes no lock, each claim stands or is reported', async () => {
+  expect((await claimBesideLocklessWriter(12)).acknowledged).toBeGreaterThan(0);
+});
