@@ -65,10 +65,11 @@ function checkExtent(text: string): void {
   for (let at = 0; at < text.length; at++) {
     const char = text[at];
     if (char === '"') {
-      for (at++; at < text.length && text[at] !== '"' && text[at] !== '\n'; at++) if (text[at] === '\\') at++;
+      for (at++; at < text.length && !'"\r\n'.includes(text.charAt(at)); at++) if (text[at] === '\\') at++;
     } else if (char === '/' && (text[at + 1] === '/' || text[at + 1] === '*')) {
-      const end = text[at + 1] === '/' ? text.indexOf('\n', at) : text.indexOf('*/', at + 2) + 1;
-      at = end > 0 ? end : text.length;
+      const closer = text[at + 1] === '/' ? /[\r\n]/g : /\*\//g;
+      closer.lastIndex = at + 2;
+      at = closer.test(text) ? closer.lastIndex - 1 : text.length;
     } else if (char === '}' || char === ']') depth = Math.max(0, depth - 1);
     else if (char === '{' || char === '[' || char === ',') {
       if (char !== ',' && ++depth > LIMITS.jsonDepth) {

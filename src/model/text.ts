@@ -21,10 +21,10 @@ export function oneLine(text: string): string {
     .trim();
 }
 
-/** JSON that is also safe to print: `JSON.stringify` leaves the 8-bit controls as they are. */
+/** JSON that is also safe to print: `JSON.stringify` leaves the 8-bit and direction controls as they are. */
 export function printableJson(value: unknown, indent?: number): string {
   return JSON.stringify(value, null, indent).replace(
-    /[\u007f-\u009f\u2028\u2029]/g,
+    /[\u007f-\u009f\u2028\u2029\p{Bidi_Control}]/gu,
     (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`,
   );
 }

@@ -110,7 +110,10 @@ function bundleContender(scratch) {
 function journalsOf(states) {
   const entries = states.flatMap((state) => {
     const folder = join(state, 'swarmtop/journal');
-    return readJournal(folder, new Reader(null)).map((entry) => ({ ...entry, steps: stepsOfEntry(folder, entry) }));
+    const reader = new Reader(null);
+    return reader
+      .readAll(() => readJournal(folder, reader))
+      .map((entry) => ({ ...entry, steps: stepsOfEntry(folder, entry) }));
   });
   const tick = ({ id }) => Number.parseInt(id.split('-')[1].slice(0, -4), 36);
   return entries.sort((a, b) => tick(a) - tick(b));
