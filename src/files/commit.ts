@@ -76,7 +76,7 @@ export function commit<T>(held: Held, intent: Intent, made: () => T): T {
     if (error instanceof SwarmError) throw error;
     throw isTaken ? new Overtaken(path) : new SwarmError('failed', `${path}: ${causeOf(error)}. Nothing was written.`);
   }
-  const isTidy = holds.every(tryRemove);
+  const isTidy = holds.every(tryRemove) && held.isOurs() && [...staged.values()].every((file) => file.discard());
   const result = made();
   if (isTidy && held.isOurs() && tryRemove(intentPath)) syncFolder(held.folder);
   return result;

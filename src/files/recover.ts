@@ -18,7 +18,7 @@ export type Recovery = { finished: Intent } | { unfinished: string };
 export function recover(held: Held, report: (recovery: Recovery) => void): void {
   const { folder } = held;
   const path = join(folder, INTENT);
-  if (tryStat(temporaryOf(path), lstatSync)) tryRemove(temporaryOf(path));
+  tryRemove(temporaryOf(path));
   const stats = tryStat(path, lstatSync);
   if (!stats) return;
   let intent: Intent | null = null;

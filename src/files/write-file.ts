@@ -30,7 +30,8 @@ import { tryStat } from './reader.ts';
 export interface Staged {
   /** Throws `EEXIST` if the file was missing when staged and is there now. */
   publish(): void;
-  discard(): void;
+  /** Says whether the temporary file is gone. */
+  discard(): boolean;
 }
 
 export type Access = Pick<Stats, 'mode' | 'uid' | 'gid'>;
@@ -49,7 +50,7 @@ export function stage(path: string, bytes: Buffer, temporary = temporaryOf(path)
   const target = targetOf(path);
   const old = tryStat(target);
   const kept = old ?? access;
-  const discard = () => void tryRemove(temporary);
+  const discard = () => tryRemove(temporary);
   if (!old && tryStat(target, lstatSync)?.isSymbolicLink())
     throw new Error('it is a link to a file that does not exist');
   // A rename would succeed on a file that its owner made read-only.
@@ -108,8 +109,9 @@ function create(temporary: string, target: string): void {
 /** For tidying up, where a failure must not hide the outcome. Says whether the path is free now. */
 export function tryRemove(path: string): boolean {
   try {
-    if (tryStat(path, lstatSync)?.isDirectory()) rmdirSync(path);
-    else rmSync(path, { force: true });
+    const stats = lstatSync(path, { throwIfNoEntry: false });
+    if (stats?.isDirectory()) rmdirSync(path);
+    else if (stats) rmSync(path, { force: true });
     return true;
   } catch {
     return false;

@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { JOURNAL_BOUNDS, record, stepsOfEntry } from '../../src/files/journal.ts';
 import { BOARD, boardFiles } from '../support/bbs-files.ts';
 import { shopFiles } from '../support/mediator-files.ts';
-import { aScratch } from '../support/scratch.ts';
+import { aScratch, eventually } from '../support/scratch.ts';
 
 const STATE = '../home/.local/state/swarmtop';
 const entryAt = (at) => ({ at, actor: 'user', action: 'skip', source: 's', place: 'p', subject: null, summary: 'Did' });
@@ -51,7 +51,9 @@ test.each(['{"version": 1, "at', '{"version": 1, "at": 5, "marks": 7}'])(
   async (text) => {
     const scratch = aScratch({ ...shopFiles(), [`${STATE}/journal/${Date.now()}-a-1.json`]: text });
 
-    expect((await scratch.open()).snapshot.problems).toMatchObject([{ remedy: expect.stringContaining('delete') }]);
+    await eventually(async () => (await scratch.open()).snapshot.problems).toMatchObject([
+      { remedy: expect.stringContaining('delete') },
+    ]);
   },
 );
 

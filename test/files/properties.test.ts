@@ -38,7 +38,7 @@ test('the pages of a log, in any encoding, join to the whole log', () => {
     const text = `${['Log', ...rest].join('\n')}\n`;
     scratch.write('log', encode(text, encoding));
     let joined = '';
-    for (let end; end !== 0; ) {
+    for (let end = Infinity; end !== 0; ) {
       const page = readPage(scratch.path('log'), end, 64);
       [joined, end] = [page.text + joined, page.start];
     }

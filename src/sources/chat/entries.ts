@@ -21,7 +21,9 @@ const HEADING_LIKE = /^([^\S\n]*)(\\*#+[^\p{L}\p{N}\n]{0,8}\d{4})/gmu;
 
 const escaped = (text: string) => text.replace(HEADING_LIKE, '$1\\$2');
 const unescaped = (text: string) =>
-  text.replace(HEADING_LIKE, (_, space: string, rest: string) => space + rest.replace(/^\\/, ''));
+  !text.includes('\\')
+    ? text
+    : text.replace(HEADING_LIKE, (_, space: string, rest: string) => space + rest.replace(/^\\/, ''));
 
 /** Drops blank lines at the start, but not the first line's indentation. */
 const trimmed = (text: string) => text.slice(text.lastIndexOf('\n', text.search(/\S/)) + 1).trimEnd();
@@ -41,10 +43,14 @@ const headingName = (name: string) =>
 function authorIn(rest: string): string {
   const afterDash = /[—–|：]|\s-+\s/.exec(rest);
   const name = rest.slice(afterDash ? afterDash.index + afterDash[0].length : 0);
+  // The patterns for every script take longer to compile than the chat takes to read.
+  const plain = /^ *(\w[\w.-]{0,79})(?: *$| +[\u{1f300}-\u{1f64f}])/u.exec(name)?.[1];
   return (
+    plain ??
     /[\p{L}\p{N}_][\p{L}\p{M}\p{N}_. -]{0,79}/u
       .exec(name.replace(/\p{Emoji_Presentation}|\ufe0f/gu, '!'))?.[0]
-      .trim() ?? UNKNOWN_AUTHOR
+      .trim() ??
+    UNKNOWN_AUTHOR
   );
 }
 

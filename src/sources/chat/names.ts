@@ -9,7 +9,9 @@ export const findName = (names: readonly string[], name: string): string | undef
 
 /** A name becomes part of a file's name and of a heading. */
 export const isUsableName = (name: string): boolean =>
-  /^[\p{L}\p{N}_][\p{L}\p{M}\p{N}_. -]{0,59}$/u.test(name) && !name.includes('..') && name === name.trim();
+  (/^\w[\w. -]{0,59}$/.test(name) || /^[\p{L}\p{N}_][\p{L}\p{M}\p{N}_. -]{0,59}$/u.test(name)) &&
+  !name.includes('..') &&
+  name === name.trim();
 
 export const unusableName = (name: string): string =>
   `${JSON.stringify(shorten(name, 60))} cannot be a member's name: it takes up to 60 letters, digits, spaces, _, . and -`;
