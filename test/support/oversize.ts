@@ -11,7 +11,7 @@ import { shopFiles } from './mediator-files.ts';
 import { POND_TASKS, pondFiles } from './pond-files.ts';
 import { aScratch } from './scratch.ts';
 
-export const INBOX = '.claude/teams/docs/inboxes/writer.json';
+export const INBOX = '../home/.claude/teams/docs/inboxes/writer.json';
 export const HEAP_MB = 512;
 
 export const everySource = () => ({
@@ -20,7 +20,7 @@ export const everySource = () => ({
   ...boardFiles(someMessages(2)),
   ...chatFiles(),
   ...claudeFiles({
-    under: '.claude/',
+    under: '../home/.claude/',
     tasks: [claudeTask('1')],
     inboxes: { writer: [claudeLetter('team-lead', 'Hi')] },
   }),
@@ -39,7 +39,7 @@ export const READ_WHOLE = [
   '.claude/agents/writer.md',
   'README.md',
   INBOX,
-  '.claude/tasks/docs/1.json',
+  '../home/.claude/tasks/docs/1.json',
 ];
 
 /** Each makes the thing, and has the words that its problem must hold. */
