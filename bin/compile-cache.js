@@ -21,7 +21,7 @@ function cachePath(args) {
   const base = isAbsolute(XDG_CACHE_HOME) ? XDG_CACHE_HOME : join(HOME, '.cache');
   if (NODE_DISABLE_COMPILE_CACHE || !isAbsolute(base) || !process.geteuid) return null;
   const isCommand = (word, at) =>
-    /^(?:[a-z]{1,16}|--help|--version)$/.test(word) && !/^--(?:dir|host|source|as)$/.test(args[at - 1]);
+    /^(?:[a-z]{1,16}|--help|--version)$/.test(word) && !/^--(?:dir|host|source|as|theme)$/.test(args[at - 1]);
   return join(
     base,
     'swarmtop',

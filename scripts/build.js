@@ -1,37 +1,14 @@
 // Bundles src/ into one script for bin/swarmtop.js, so that V8 can cache its bytecode. A module behind a dynamic
 // import is still evaluated only when that import runs.
 import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { isBuiltin } from 'node:module';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { Script } from 'node:vm';
 import { build } from 'esbuild';
+import { plugins } from './bundle-plugins.js';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 const dist = join(root, 'dist');
-
-const withoutDevtools = {
-  name: 'without-devtools',
-  setup(bundler) {
-    bundler.onLoad({ filter: /ink[\\/]build[\\/]devtools\.js$/ }, () => ({ contents: '' }));
-  },
-};
-
-/** An `import` of one of Node's modules would be hoisted and load for every command; a `require` stays where it is. */
-const builtInsOnDemand = {
-  name: 'built-ins-on-demand',
-  setup(bundler) {
-    bundler.onResolve({ filter: /^[a-z]/ }, ({ path, kind }) =>
-      isBuiltin(path) && kind === 'import-statement' ? { path: path.replace(/^node:/, ''), namespace: 'node' } : null,
-    );
-    bundler.onLoad({ filter: /./, namespace: 'node' }, async ({ path }) => {
-      const names = Object.keys(await import(`node:${path}`)).filter((name) => name !== 'default');
-      const exports = names.map((name) => `export const ${name} = /* @__PURE__ */ __pick('${name}');`);
-      const head = `const __module = require('node:${path}'), __pick = (name) => __module[name];`;
-      return { contents: [head, 'export default __module;', ...exports].join('\n') };
-    });
-  },
-};
 
 const { metafile, outputFiles } = await build({
   absWorkingDir: root,
@@ -53,7 +30,7 @@ const { metafile, outputFiles } = await build({
   // What is left to import at run time is Node's own, and a script has no loader for it.
   supported: { 'dynamic-import': false },
   legalComments: 'none',
-  plugins: [withoutDevtools, builtInsOnDemand],
+  plugins,
   metafile: true,
   logLevel: 'warning',
 });
@@ -70,7 +47,7 @@ mkdirSync(dist);
 writeFileSync(join(dist, 'main.js'), source);
 
 const packages = new Set(
-  Object.keys(metafile.inputs).flatMap((path) => path.match(/^.*node_modules\/(@[^/]+\/)?[^/]+/)?.[0] ?? []),
+  Object.keys(metafile.inputs).flatMap((path) => path.match(/^[^:]*node_modules\/(@[^/]+\/)?[^/]+/)?.[0] ?? []),
 );
 const notices = [...packages].sort().map((path) => {
   const folder = join(root, path);

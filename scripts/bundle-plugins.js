@@ -1,0 +1,60 @@
+// What the bundle leaves out, or loads only when it is needed.
+import { readFileSync } from 'node:fs';
+import { isBuiltin } from 'node:module';
+import { dirname } from 'node:path';
+
+const withoutDevtools = {
+  name: 'without-devtools',
+  setup(bundler) {
+    bundler.onLoad({ filter: /ink[\\/]build[\\/]devtools\.js$/ }, () => ({ contents: '' }));
+  },
+};
+
+/** An `import` of one of Node's modules would be hoisted and load for every command; a `require` stays where it is. */
+const builtInsOnDemand = {
+  name: 'built-ins-on-demand',
+  setup(bundler) {
+    bundler.onResolve({ filter: /^[a-z]/ }, ({ path, kind }) =>
+      isBuiltin(path) && kind === 'import-statement' ? { path: path.replace(/^node:/, ''), namespace: 'node' } : null,
+    );
+    bundler.onLoad({ filter: /./, namespace: 'node' }, async ({ path }) => {
+      const names = Object.keys(await import(`node:${path}`)).filter((name) => name !== 'default');
+      const exports = names.map((name) => `export const ${name} = /* @__PURE__ */ __pick('${name}');`);
+      const head = `const __module = require('node:${path}'), __pick = (name) => __module[name];`;
+      return { contents: [head, 'export default __module;', ...exports].join('\n') };
+    });
+  },
+};
+
+/** Yoga decodes its inline WebAssembly with `fetch` if it sees one, and that loads Node's whole HTTP client. */
+const yogaWithoutFetch = {
+  name: 'yoga-without-fetch',
+  setup(bundler) {
+    bundler.onLoad({ filter: /yoga-wasm-base64-esm\.js$/ }, ({ path }) => ({
+      contents: `const fetch = undefined;\n${readFileSync(path, 'utf8')}`,
+    }));
+  },
+};
+
+/** Characters that string-width counts as one column each, alone or in a row: Latin, punctuation, arrows, lines. */
+export const ONE_COLUMN = /^[ -~\u00a1-\u00ac\u00ae-\u02ff\u2010-\u2027\u2190-\u21ff\u2500-\u25fc\u2713\u2717]*$/;
+
+/** string-width compiles a pattern of every emoji as it loads. A screen that has none never loads it. */
+const stringWidthOnDemand = {
+  name: 'string-width-on-demand',
+  setup(bundler) {
+    bundler.onResolve({ filter: /^string-width$/ }, async ({ path, kind, resolveDir }) => {
+      if (kind !== 'import-statement') return null;
+      return { path: (await bundler.resolve(path, { kind: 'require-call', resolveDir })).path, namespace: 'width' };
+    });
+    bundler.onLoad({ filter: /./, namespace: 'width' }, ({ path }) => ({
+      resolveDir: dirname(path),
+      contents: String.raw`export default function stringWidth(text, options) {
+        const bare = !options && typeof text === 'string' && text.replace(/\x1b\[[\d;]*m/g, '');
+        return bare !== false && ${ONE_COLUMN}.test(bare) ? bare.length : require('./index.js').default(text, options);
+      }`,
+    }));
+  },
+};
+
+export const plugins = [withoutDevtools, builtInsOnDemand, yogaWithoutFetch, stringWidthOnDemand];
