@@ -1,9 +1,9 @@
 import { renderToString } from 'ink';
 import type { ReactElement } from 'react';
 import type { Rect } from '../state/layout.ts';
-import { type Cell, cellsOf, faded } from '../terminal/cells.ts';
+import { BLANK, type Cell, cellsOf, faded } from '../terminal/cells.ts';
 import type { Patch, Picture } from '../terminal/screen.ts';
-import { type Line, lineWidth } from '../text/line.ts';
+import { type Line, lineWidth, type Span } from '../text/line.ts';
 import type { Theme } from '../theme.ts';
 import { CanvasContext } from './Rows.tsx';
 
@@ -22,15 +22,29 @@ interface Drawn {
   caret: Picture['caret'];
 }
 
-const ROWS_KEPT = 300;
+/** New spans of one look, which Ink draws as one. `ends` has the column at which each of them ends. */
+interface Batch {
+  span: Span;
+  keys: string[];
+  ends: number[];
+}
 
-/** Renders each pane with Ink by itself: not at all if its props are the same, and otherwise only its new rows. */
+/** Ink's time for a line grows faster than its length. */
+const BATCH_COLUMNS = 120;
+const SPANS_KEPT = 1500;
+/** Text that cannot join with its neighbour, as an accent or part of an emoji can. */
+const STANDS_ALONE = /^[ -~\u00b7\u2022\u2026\u2192\u2500-\u25cf\u2713\u2717]*$/;
+
+/**
+ * Renders each pane with Ink by itself: not at all if its props are the same, and otherwise only its new spans.
+ * Ink's time goes by the cell, and a list that scrolls beside others has all new rows but few new spans.
+ */
 export class Painter {
-  readonly counts = { panes: 0, rows: 0 };
+  readonly counts = { panes: 0, rows: 0, spans: 0 };
   private tiles = new Map<string, Drawn>();
-  /** Two generations, so that the rows in use survive when the older is let go. */
-  private rows = new Map<string, Cell[]>();
-  private olderRows = new Map<string, Cell[]>();
+  /** Two generations, so that the spans in use survive when the older is let go. */
+  private spans = new Map<string, Cell[]>();
+  private olderSpans = new Map<string, Cell[]>();
 
   constructor(
     readonly theme: Theme,
@@ -54,28 +68,70 @@ export class Painter {
   }
 
   private draw(element: ReactElement<object>, width: number): Drawn {
-    if (this.rows.size > ROWS_KEPT) [this.olderRows, this.rows] = [this.rows, new Map()];
+    if (this.spans.size > SPANS_KEPT) [this.olderSpans, this.spans] = [this.spans, new Map()];
     let lines: Line[] = [];
-    let keys: string[] = [];
-    const fresh = new Map<string, Line>();
+    let keys: string[][] = [];
+    let batches: Batch[] = [];
     const missing = (all: Line[]) => {
+      const unknown = new Map<string, Span>();
       lines = all;
-      keys = all.map((line) => `${width}${JSON.stringify(line)}`);
-      for (const [index, key] of keys.entries()) {
-        const known = this.rows.get(key) ?? this.olderRows.get(key);
-        if (known) this.rows.set(key, known);
-        else fresh.set(key, all[index] ?? []);
-      }
-      return [...fresh.values()];
+      keys = all.map((line) =>
+        line.map((span) => {
+          const key = lookOf(span) + span.text;
+          const known = this.spans.get(key) ?? this.olderSpans.get(key);
+          if (known) this.spans.set(key, known);
+          else unknown.set(key, span);
+          return key;
+        }),
+      );
+      batches = batchesOf(unknown);
+      return batches.map(({ span }) => [span]);
     };
     const canvas = <CanvasContext value={{ theme: this.theme, missing }}>{element}</CanvasContext>;
-    const output = renderToString(canvas, { columns: width }).split('\n');
-    for (const [index, key] of [...fresh.keys()].entries())
-      this.rows.set(key, cellsOf(output[index] ?? '', width, this.ascii));
+    // Each row has a width of its own, and Ink would fill the rest of a wider canvas with blank cells.
+    const output = renderToString(canvas, { columns: 1 }).split('\n');
+    for (const [index, { keys: own, ends }] of batches.entries()) {
+      const cells = cellsOf(output[index] ?? '', ends.at(-1) ?? 0, this.ascii);
+      for (const [at, key] of own.entries()) this.spans.set(key, cells.slice(ends[at - 1] ?? 0, ends[at]));
+      this.counts.spans += own.length;
+    }
     this.counts.panes++;
-    this.counts.rows += fresh.size;
-    return { element, rows: keys.map((key) => this.rows.get(key) ?? []), caret: caretIn(lines) };
+    this.counts.rows += batches.length;
+    return { element, rows: keys.map((row) => this.rowOf(row, width)), caret: caretIn(lines) };
   }
+
+  private rowOf(keys: readonly string[], width: number): Cell[] {
+    const cells = ([] as Cell[]).concat(...keys.map((key) => this.spans.get(key) ?? []));
+    // The edge may cut a wide character in two.
+    if (cells[width]?.text === '') cells[width - 1] = BLANK;
+    while (cells.length < width) cells.push(BLANK);
+    cells.length = width;
+    return cells;
+  }
+}
+
+/** Everything about a span that decides its cells, but for its text. */
+const lookOf = ({ tone = 'text', bold, italic, selected }: Span) =>
+  `${tone}${(bold ? 1 : 0) + (italic ? 2 : 0) + (selected ? 4 : 0)}`;
+
+function batchesOf(spans: ReadonlyMap<string, Span>): Batch[] {
+  const batches: Batch[] = [];
+  const open = new Map<string, Batch>();
+  for (const [key, span] of spans) {
+    const size = lineWidth([span]);
+    if (size === 0) continue;
+    const mayShare = STANDS_ALONE.test(span.text);
+    let batch = mayShare ? open.get(lookOf(span)) : undefined;
+    if (!batch || (batch.ends.at(-1) ?? 0) + size > BATCH_COLUMNS) {
+      batch = { span: { ...span, text: '' }, keys: [], ends: [] };
+      batches.push(batch);
+      if (mayShare) open.set(lookOf(span), batch);
+    }
+    batch.span.text += span.text;
+    batch.keys.push(key);
+    batch.ends.push((batch.ends.at(-1) ?? 0) + size);
+  }
+  return batches;
 }
 
 function isSame(a: ReactElement<object>, b: ReactElement<object>): boolean {

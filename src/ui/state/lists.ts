@@ -123,8 +123,10 @@ export function placeCursor(
   cursor: Cursor = { ref: null, index: 0, top: 0 },
 ): Cursor {
   const found =
-    items[cursor.index]?.ref === cursor.ref ? cursor.index : items.findIndex(({ ref }) => ref === cursor.ref);
-  const index = found === -1 ? Math.max(0, Math.min(cursor.index, items.length - 1)) : found;
+    cursor.ref === null || items[cursor.index]?.ref === cursor.ref
+      ? cursor.index
+      : items.findIndex(({ ref }) => ref === cursor.ref);
+  const index = Math.max(0, Math.min(found === -1 ? cursor.index : found, items.length - 1));
   const top = Math.max(0, Math.min(cursor.top, index, items.length - rows), index - Math.max(1, rows) + 1);
   return { ref: items[index]?.ref ?? null, index, top };
 }

@@ -44,8 +44,8 @@ export function cellsOf(line: string, width: number, ascii: boolean): Cell[] {
     }
     for (const point of text) {
       const size = pointWidth(point);
-      const last = cells.findLast((cell) => cell.text !== '');
-      if (size === 0 && last && last !== BLANK && !ascii) last.text += point;
+      const last = size === 0 && cells.findLast((cell) => cell.text !== '');
+      if (last && last !== BLANK && !ascii) last.text += point;
       if (size === 0 || cells.length + size > width) continue;
       // A space shows only its background, so that a change of text colour need not redraw it.
       if (point === ' ' && !state.has('back') && !state.has('inverse')) cells.push(BLANK);
