@@ -4,6 +4,13 @@ import { actorOf, type Flags, openSwarm } from './session.ts';
 
 export async function openDashboard(flags: Flags, opening: Promise<Swarm> = openSwarm(flags)): Promise<void> {
   const [swarm, { runDashboard }] = await Promise.all([opening, import('../ui/dashboard.ts')]);
+  const { settings } = swarm.context;
+  swarm.context.settings = {
+    ...settings,
+    theme: flags.theme ?? settings.theme,
+    ascii: flags.ascii ?? settings.ascii,
+    mouse: flags.mouse !== false && settings.mouse,
+  };
   // Whatever is still open, such as a connection to a forge, must not keep the process alive.
   process.exit(await runDashboard(swarm, actorOf(flags), flags.dryRun ?? false));
 }

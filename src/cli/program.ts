@@ -29,6 +29,9 @@ export function createProgram(): Command {
     .option('--yes', 'skip the confirmation')
     .option('--dry-run', 'show the change and write nothing')
     .option('--read-only', 'refuse every write')
+    .option('--theme <name>', 'dashboard: use this theme')
+    .option('--ascii', 'dashboard: draw with ASCII alone')
+    .option('--no-mouse', 'dashboard: leave the mouse to the terminal')
     .configureHelp({ showGlobalOptions: true })
     .configureOutput({ outputError: () => {} })
     .exitOverride();

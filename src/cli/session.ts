@@ -17,6 +17,10 @@ export interface Flags {
   yes?: boolean;
   dryRun?: boolean;
   readOnly?: boolean;
+  theme?: string;
+  ascii?: boolean;
+  /** `false` after `--no-mouse`. */
+  mouse?: boolean;
 }
 
 export const hasTerminal = (): boolean => Boolean(process.stdin.isTTY && process.stderr.isTTY);

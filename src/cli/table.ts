@@ -1,9 +1,12 @@
 import { oneLine } from '../model/text.ts';
 import { widthOf } from '../model/width.ts';
 
+/** Printable ASCII with single spaces inside it, which `oneLine` would leave as it is. */
+const TIDY = /^(?! )(?!.* {2})[ -~]*(?<! )$/;
+
 /** Aligned columns. The last is never padded, so put the long text there. */
 export function table(rows: readonly (readonly string[])[], indent = ''): string {
-  const cells = rows.map((row) => row.map((cell) => (/^[!-~]*$/.test(cell) ? cell : oneLine(cell))));
+  const cells = rows.map((row) => row.map((cell) => (TIDY.test(cell) ? cell : oneLine(cell))));
   const widths: number[] = [];
   for (const row of cells) {
     for (let column = 0; column < row.length - 1; column++) {
