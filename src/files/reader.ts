@@ -25,9 +25,12 @@ export interface FolderEntry {
   isFolder: boolean;
 }
 
+type Stamp = Pick<Stats, 'ino' | 'size' | 'mtimeMs' | 'ctimeMs'>;
+
 interface Cached {
   folder: string;
-  stamp: string;
+  /** What the file looked like when it was read; `null` when that is no proof that it is still the same. */
+  stamp: Stamp | null;
   /** The pass in which it was last used, and the epoch in which it was last compared with the disk. */
   used: number;
   checked: number;
@@ -51,7 +54,9 @@ const SETTLE_MS = 400;
 /** A file changed this recently can change again without its times moving. */
 const TIMESTAMP_GRAIN_MS = 2000;
 
-const stampOf = (stats: Stats) => `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}`;
+const stampOf = ({ ino, size, mtimeMs, ctimeMs }: Stats): Stamp => ({ ino, size, mtimeMs, ctimeMs });
+const isSameStamp = (a: Stamp, b: Stamp) =>
+  a.ino === b.ino && a.size === b.size && a.mtimeMs === b.mtimeMs && a.ctimeMs === b.ctimeMs;
 
 /** Reads one source's files: parses only what changed, and keeps the last good value of a file that goes bad. */
 export class Reader {
@@ -59,7 +64,7 @@ export class Reader {
   problems: Problem[] = [];
   /** A file looked half-written in this pass; read again shortly. */
   unsettled = false;
-  readonly counts = { parsed: 0, bytes: 0 };
+  readonly counts = { parsed: 0, bytes: 0, stats: 0 };
   /** Folders whose every change is reported through `changed`; their files need no `stat`. */
   trusted: ReadonlySet<string> = new Set();
 
@@ -67,6 +72,9 @@ export class Reader {
   private readonly listings = new Map<string, Listing>();
   /** A link's target can change without an event in the link's folder. */
   private readonly links = new Set<string>();
+  private lastFolder = '';
+  /** The last folder in this pass that was found to be watched. */
+  private watchedFolder: string | null = null;
   private pass = 0;
   private epoch = 0;
   private usedInPass = 0;
@@ -77,6 +85,7 @@ export class Reader {
   readAll<T>(read: () => T): T {
     this.pass++;
     this.usedInPass = 0;
+    this.watchedFolder = null;
     this.problems = [];
     this.unsettled = false;
     const result = read();
@@ -89,7 +98,7 @@ export class Reader {
 
   changed(path: string): void {
     const cached = this.files.get(path);
-    if (cached) Object.assign(cached, { stamp: '', checked: -1 });
+    if (cached) Object.assign(cached, { stamp: null, checked: -1 });
     const listing = this.listings.get(dirname(path));
     if (!listing) return;
     const stats = tryStat(path, lstatSync);
@@ -97,9 +106,14 @@ export class Reader {
     if (listing.names.has(path.slice(path.lastIndexOf('/') + 1)) !== (stats !== null)) listing.checked = -1;
   }
 
-  /** The next pass compares every file with the disk. */
-  distrust(): void {
-    this.epoch++;
+  /** The next pass compares the files of `folder`, or every file, with the disk. */
+  distrust(folder?: string): void {
+    if (folder === undefined) this.epoch++;
+    else {
+      for (const cached of this.files.values()) if (cached.folder === folder) cached.checked = -1;
+      const listing = this.listings.get(folder);
+      if (listing) listing.checked = -1;
+    }
   }
 
   /** `null` when the file is missing, or has never been good. */
@@ -168,7 +182,20 @@ export class Reader {
   private load(path: string, fill: (cached: Cached, fd: number, stats: Stats) => boolean): Loaded<unknown> | null {
     let cached = this.files.get(path);
     if (!cached) {
-      cached = { folder: path.slice(0, path.lastIndexOf('/')), stamp: '', used: 0, checked: -1, loaded: null };
+      // Neighbours share one string, which is compared at a glance.
+      const folder = path.slice(0, path.lastIndexOf('/'));
+      if (folder !== this.lastFolder) this.lastFolder = folder;
+      cached = {
+        folder: this.lastFolder,
+        stamp: null,
+        used: 0,
+        checked: -1,
+        loaded: null,
+        text: undefined,
+        window: undefined,
+        fault: undefined,
+        settlesAt: undefined,
+      };
       this.files.set(path, cached);
     }
     const firstUse = cached.used !== this.pass;
@@ -185,10 +212,14 @@ export class Reader {
   private isCurrent(path: string, cached: Cached): boolean {
     if (cached.settlesAt !== undefined) return false;
     // Only a listing tells which files are links, so only listed folders are taken on trust.
-    const watched = this.trusted.has(cached.folder) && this.listings.has(cached.folder) && !this.links.has(path);
-    if (watched && cached.checked === this.epoch) return true;
-    const stats = cached.stamp === '' ? null : tryStat(path);
-    if (!stats || stampOf(stats) !== cached.stamp) return false;
+    const { folder, stamp } = cached;
+    if (folder !== this.watchedFolder && this.trusted.has(folder) && this.listings.has(folder))
+      this.watchedFolder = folder;
+    if (folder === this.watchedFolder && cached.checked === this.epoch && !this.links.has(path)) return true;
+    if (!stamp) return false;
+    this.counts.stats++;
+    const stats = tryStat(path);
+    if (!stats || !isSameStamp(stats, stamp)) return false;
     cached.checked = this.epoch;
     return true;
   }
@@ -213,7 +244,7 @@ export class Reader {
       if (settled && cached.loaded && !cached.loaded.outdated) cached.loaded = { ...cached.loaded, outdated: true };
     }
     cached.settlesAt = settled ? undefined : (cached.settlesAt ?? Date.now() + SETTLE_MS);
-    cached.stamp = seen && Date.now() - seen.ctimeMs > TIMESTAMP_GRAIN_MS ? stampOf(seen) : '';
+    cached.stamp = seen && Date.now() - seen.ctimeMs > TIMESTAMP_GRAIN_MS ? stampOf(seen) : null;
     cached.checked = this.epoch;
   }
 }

@@ -1,77 +1,148 @@
 import type { Task } from './snapshot.ts';
 import { isFinished } from './vocabulary.ts';
 
+/** The links alone, by position in the list. Ids that are named but do not exist are numbered after the tasks. */
+interface Shape {
+  positions: Map<string, number>;
+  /** The first link of those that wait for each position; then, by link, the next one and the task that waits. */
+  first: number[];
+  next: number[];
+  waiter: number[];
+}
+
+const NONE = -1;
+
+function shapeOf(tasks: readonly Task[]): Shape {
+  const shape: Shape = { positions: new Map(), first: tasks.map(() => NONE), next: [], waiter: [] };
+  const { positions, first, next, waiter } = shape;
+  tasks.forEach(({ id }, at) => void positions.set(id, at));
+  // Backwards, so that each list of waiters comes out in the tasks' order.
+  for (let at = tasks.length - 1; at >= 0; at--) {
+    for (const id of tasks[at]?.dependsOn ?? []) {
+      let other = positions.get(id);
+      if (other === undefined) {
+        other = first.push(NONE) - 1;
+        positions.set(id, other);
+      }
+      const head = first[other] ?? NONE;
+      if (head !== NONE && waiter[head] === at) continue;
+      next.push(head);
+      first[other] = waiter.push(at) - 1;
+    }
+  }
+  return shape;
+}
+
 /** Who waits for whom among one source's tasks. Nothing here recurses: chains can be any length. */
 export class TaskGraph {
-  private readonly tasks = new Map<string, Task>();
-  /** For each id, the unfinished tasks that name it as a dependency. */
-  private readonly waiting = new Map<string, Task[]>();
+  /** How many links have been followed. */
+  steps = 0;
+  private readonly shape: Shape;
+  /** For each position, the last walk that reached it. */
+  private visits: Uint32Array | undefined;
+  private walks = 0;
   /** Sizes of the branches that are trees, which can be summed without counting a task twice. */
-  private treeSizes: Map<string, number> | undefined;
+  private treeSizes: Map<number, number> | undefined;
 
-  constructor(tasks: readonly Task[]) {
-    for (const task of tasks) {
-      this.tasks.set(task.id, task);
-      if (isFinished(task.status)) continue;
-      for (const id of task.dependsOn) {
-        const others = this.waiting.get(id);
-        if (!others) this.waiting.set(id, [task]);
-        else if (others.at(-1) !== task) others.push(task);
-      }
-    }
+  constructor(
+    private readonly tasks: readonly Task[],
+    earlier?: TaskGraph,
+  ) {
+    this.shape = earlier?.hasLinksOf(tasks) ? earlier.shape : shapeOf(tasks);
   }
 
   task(id: string): Task | undefined {
-    return this.tasks.get(id);
+    return this.tasks[this.shape.positions.get(id) ?? this.tasks.length];
   }
 
+  /** The unfinished tasks that name `id` as a dependency. */
   dependents(id: string): readonly Task[] {
-    return this.waiting.get(id) ?? [];
+    return this.waitersOf(this.shape.positions.get(id) ?? NONE).flatMap((at) => this.tasks[at] ?? []);
   }
 
   /** The unfinished tasks that cannot run until these have, nearest first. */
   heldUpBy(ids: readonly string[]): string[] {
-    const seen = new Set(ids);
-    const starts = seen.size;
-    for (const id of seen) {
-      if (this.isPending(id)) for (const task of this.dependents(id)) seen.add(task.id);
-    }
-    return [...seen].slice(starts);
+    const starts = [...new Set(ids)].flatMap((id) => this.shape.positions.get(id) ?? []);
+    return this.walk(starts).flatMap((at) => this.tasks[at]?.id ?? []);
   }
 
   countHeldUpBy(id: string): number {
-    if (!this.isPending(id) || !this.waiting.has(id)) return 0;
-    this.treeSizes ??= this.measureTrees();
-    return this.treeSizes.get(id) ?? this.heldUpBy([id]).length;
+    const at = this.shape.positions.get(id);
+    if (at === undefined) return 0;
+    // A few short walks are quicker than measuring everything.
+    if (this.steps > this.tasks.length) this.treeSizes ??= this.measureTrees();
+    return this.treeSizes?.get(at) ?? this.walk([at]).length;
   }
 
   /** The tasks that would have nothing left to wait for once `id` is done or skipped. */
   freedBy(id: string): Task[] {
-    return this.dependents(id).filter(
-      (task) => task.status === 'blocked' && task.dependsOn.every((other) => other === id || !this.isPending(other)),
-    );
+    const isMet = (other: string) => other === id || !this.isPending(this.shape.positions.get(other) ?? NONE);
+    return this.dependents(id).filter((task) => task.status === 'blocked' && task.dependsOn.every(isMet));
+  }
+
+  private hasLinksOf(tasks: readonly Task[]): boolean {
+    const isLike = (a: Task, b: Task | undefined) =>
+      a === b ||
+      (a.id === b?.id &&
+        a.dependsOn.length === b.dependsOn.length &&
+        a.dependsOn.every((id, at) => id === b.dependsOn[at]));
+    return tasks.length === this.tasks.length && tasks.every((task, at) => isLike(task, this.tasks[at]));
   }
 
   /** A dependency that does not exist is never finished. */
-  private isPending(id: string): boolean {
-    const task = this.tasks.get(id);
+  private isPending(at: number): boolean {
+    const task = this.tasks[at];
     return !task || !isFinished(task.status);
   }
 
-  /** Leaves first; a task with two unfinished dependencies stops the count for everything above it. */
-  private measureTrees(): Map<string, number> {
-    const sizes = new Map<string, number>();
-    const sums = new Map<string, { left: number; size: number }>();
-    for (const task of this.tasks.values()) {
-      if (!isFinished(task.status) && !this.waiting.has(task.id)) sizes.set(task.id, 0);
+  private waitersOf(at: number): number[] {
+    const { first, next, waiter } = this.shape;
+    const found: number[] = [];
+    for (let link = first[at] ?? NONE; link !== NONE; link = next[link] ?? NONE) {
+      this.steps++;
+      const other = waiter[link] ?? NONE;
+      if (this.isPending(other)) found.push(other);
     }
-    for (const [id, size] of sizes) {
-      const [parent, another] = this.tasks.get(id)?.dependsOn.filter((other) => this.isPending(other)) ?? [];
-      if (parent === undefined || another !== undefined) continue;
-      const sum = sums.get(parent) ?? { left: this.dependents(parent).length, size: 0 };
+    return found;
+  }
+
+  /** What waits for `starts`, directly or not. */
+  private walk(starts: readonly number[]): number[] {
+    const { first, next, waiter } = this.shape;
+    this.visits ??= new Uint32Array(first.length);
+    const { visits } = this;
+    const walk = ++this.walks;
+    for (const at of starts) visits[at] = walk;
+    const reached = starts.filter((at) => this.isPending(at));
+    const skipped = reached.length;
+    for (const at of reached) {
+      for (let link = first[at] ?? NONE; link !== NONE; link = next[link] ?? NONE) {
+        this.steps++;
+        const other = waiter[link] ?? NONE;
+        if (visits[other] !== walk && this.isPending(other)) reached.push(other);
+        visits[other] = walk;
+      }
+    }
+    return reached.slice(skipped);
+  }
+
+  /** Leaves first; a task with two unfinished dependencies stops the count for everything above it. */
+  private measureTrees(): Map<number, number> {
+    const { length } = this.shape.first;
+    const sizes = new Map<number, number>();
+    const parents = new Array<number | 'several' | undefined>(length);
+    const sums = Array.from({ length }, (_, at) => {
+      const waiters = this.isPending(at) ? this.waitersOf(at) : [];
+      for (const other of waiters) parents[other] = parents[other] === undefined ? at : 'several';
+      if (waiters.length === 0) sizes.set(at, 0);
+      return { left: waiters.length, size: 0 };
+    });
+    for (const [at, size] of sizes) {
+      const parent = parents[at];
+      const sum = typeof parent === 'number' && sums[parent];
+      if (!sum) continue;
       sum.size += size + 1;
       if (--sum.left === 0) sizes.set(parent, sum.size);
-      else sums.set(parent, sum);
     }
     return sizes;
   }
@@ -79,9 +150,9 @@ export class TaskGraph {
 
 const graphs = new WeakMap<readonly Task[], TaskGraph>();
 
-/** Built once for each list of tasks. */
-export function graphOf(tasks: readonly Task[]): TaskGraph {
-  const graph = graphs.get(tasks) ?? new TaskGraph(tasks);
+/** Built once for each list of tasks. Given the list that came before, it keeps the links if they are the same. */
+export function graphOf(tasks: readonly Task[], earlier?: readonly Task[]): TaskGraph {
+  const graph = graphs.get(tasks) ?? new TaskGraph(tasks, earlier && graphs.get(earlier));
   graphs.set(tasks, graph);
   return graph;
 }

@@ -34,7 +34,7 @@ export function goLive(swarm: Swarm, onSnapshot: (snapshot: Snapshot) => void): 
   const watcher = new FolderWatcher(
     {
       changed: (path) => affect(dirname(path), (reader) => reader.changed(path)),
-      reset: (folder) => affect(folder, (reader) => reader.distrust()),
+      reset: (folder) => affect(folder, (reader) => reader.distrust(folder)),
     },
     Boolean(swarm.context.env.SWARMTOP_POLL),
   );

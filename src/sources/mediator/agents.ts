@@ -2,9 +2,48 @@ import { isStalled } from '../../model/inbox.ts';
 import { newAgent } from '../../model/records.ts';
 import type { Agent, Task } from '../../model/snapshot.ts';
 import { listSome } from '../../model/text.ts';
-import { isFinished, OWNER } from '../../model/vocabulary.ts';
+import { isFinished, OWNER, type TaskStatus } from '../../model/vocabulary.ts';
 import type { AgentFile } from './formats/agent-file.ts';
 import { unmetDependencies } from './transitions.ts';
+
+interface Crew {
+  name: string;
+  file?: AgentFile;
+  /** The first of its tasks in the most pressing state. */
+  current?: Task;
+  /** Some task of its own is unfinished. */
+  isNeeded: boolean;
+  lastSeen: string | null;
+}
+
+const PRESSING: readonly TaskStatus[] = ['blocked', 'open', 'failed', 'active'];
+
+function crewsOf(defined: readonly AgentFile[], tasks: readonly Task[]): Crew[] {
+  const newCrew = (name: string, file?: AgentFile): Crew => ({
+    name,
+    file,
+    current: undefined,
+    isNeeded: false,
+    lastSeen: null,
+  });
+  const crews = new Map(defined.map((file) => [file.name.toLowerCase(), newCrew(file.name, file)]));
+  const bySpelling = new Map<string, Crew>();
+  for (const task of tasks) {
+    const { agent, status, updatedAt } = task;
+    if (agent === null || agent === OWNER) continue;
+    let crew = bySpelling.get(agent);
+    if (!crew) {
+      crew = crews.get(agent.toLowerCase()) ?? newCrew(agent);
+      crews.set(agent.toLowerCase(), crew);
+      bySpelling.set(agent, crew);
+    }
+    crew.isNeeded ||= !isFinished(status);
+    if (PRESSING.indexOf(status) > (crew.current ? PRESSING.indexOf(crew.current.status) : -1)) crew.current = task;
+    const isOwnWork = status === 'active' || status === 'failed' || status === 'done';
+    if (isOwnWork && updatedAt !== null && updatedAt > (crew.lastSeen ?? '')) crew.lastSeen = updatedAt;
+  }
+  return [...crews.values()];
+}
 
 /** Those with a definition, and those that own work without one. Where nobody is defined, nobody counts as gone. */
 export function agentsOf(
@@ -14,28 +53,10 @@ export function agentsOf(
   now: number,
   stalledMinutes: number,
 ): Agent[] {
-  const crews = new Map<string, { name: string; file?: AgentFile; tasks: Task[] }>(
-    defined.map((file) => [file.name.toLowerCase(), { name: file.name, file, tasks: [] }]),
-  );
-  for (const task of tasks) {
-    if (task.agent === null || task.agent === OWNER) continue;
-    const crew = crews.get(task.agent.toLowerCase());
-    if (crew) crew.tasks.push(task);
-    else crews.set(task.agent.toLowerCase(), { name: task.agent, tasks: [task] });
-  }
-  return [...crews.values()].flatMap(({ name, file, tasks: own }) => {
+  return crewsOf(defined, tasks).flatMap(({ name, file, current, isNeeded, lastSeen }) => {
     const isGone = !file && defined.length > 0;
-    const unfinished = own.filter(({ status }) => !isFinished(status));
-    if (isGone && unfinished.length === 0) return [];
-    const [current] = (['active', 'failed', 'open', 'blocked'] as const).flatMap(
-      (status) => unfinished.find((task) => task.status === status) ?? [],
-    );
+    if (isGone && !isNeeded) return [];
     const isUnderWay = current?.status === 'active' || current?.status === 'failed';
-    let lastSeen: string | null = null;
-    for (const { status, updatedAt } of own) {
-      const isOwnWork = status === 'active' || status === 'failed' || status === 'done';
-      if (isOwnWork && updatedAt !== null && updatedAt > (lastSeen ?? '')) lastSeen = updatedAt;
-    }
     return newAgent(source, {
       id: name,
       role: file?.description || null,

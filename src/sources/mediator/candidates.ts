@@ -12,24 +12,36 @@ export interface Fit extends Choice {
 
 export type Ranker = (task: Task) => Fit[];
 
+const loadsByList = new WeakMap<readonly Task[], Map<string, number>>();
+
+/** How many running tasks each agent has. Offers ask on every key, so it is counted once for each list. */
+function loadsOf(tasks: readonly Task[]): ReadonlyMap<string, number> {
+  let loads = loadsByList.get(tasks);
+  if (loads) return loads;
+  loads = new Map();
+  for (const { agent, status } of tasks) {
+    const name = status === 'active' && agent?.toLowerCase();
+    if (name) loads.set(name, (loads.get(name) ?? 0) + 1);
+  }
+  loadsByList.set(tasks, loads);
+  return loads;
+}
+
+function ownersOf(tasks: readonly Task[]): Profile[] {
+  const names = [...new Set(tasks.map(({ agent }) => agent))];
+  return names.flatMap((name) => (name === null || name === 'user' ? [] : { name, write: [], capabilities: [] }));
+}
+
 /** Ranks everyone but the task's present owner, best first. */
 export function rankerOf({ profiles, tried }: Details, tasks: readonly Task[]): Ranker {
   const triedBy = new Map(tried);
-  const loads = new Map<string, number>();
-  const owners = new Set<string>();
-  for (const { agent, status } of tasks) {
-    if (agent === null) continue;
-    owners.add(agent);
-    if (status === 'active') loads.set(agent.toLowerCase(), (loads.get(agent.toLowerCase()) ?? 0) + 1);
-  }
-  owners.delete('user');
-  const everyone = profiles.length > 0 ? profiles : [...owners].map((name) => ({ name, write: [], capabilities: [] }));
+  const everyone = profiles.length > 0 ? profiles : ownersOf(tasks);
   const ranked = new Map<string, Fit[]>();
   return (task) => {
     const outputs = task.facts.find(({ label }) => label === OUTPUTS)?.value.split(', ') ?? [];
     const failed = triedBy.get(task.id) ?? [];
     const key = JSON.stringify([task.agent, outputs, failed]);
-    const fits = ranked.get(key) ?? rank(everyone, task.agent, outputs, failed, loads);
+    const fits = ranked.get(key) ?? rank(everyone, task.agent, outputs, failed, loadsOf(tasks));
     ranked.set(key, fits);
     return fits;
   };

@@ -30,8 +30,6 @@ export function resolverOf(tasks: ReadonlyMap<string, { path: string | null }>):
 
 /** Each group of unfinished tasks that wait for one another. Tarjan's algorithm, with a stack of its own. */
 export function cyclesOf(tasks: readonly Task[]): Task[][] {
-  // Tasks are usually numbered in the order of the work, which leaves no room for a cycle.
-  if (tasks.every(({ id, dependsOn }) => dependsOn.every((other) => other < id))) return [];
   interface Node {
     task: Task;
     order: number;

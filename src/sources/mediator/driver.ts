@@ -31,8 +31,9 @@ export function open(place: Place, id: string, context: Context): Source {
       const team = readTeam(layout, reader);
       const board = boardOf(id, team, last?.board);
       const { tasks } = board;
+      graphOf(tasks, last?.board.tasks);
       const unchanged = last?.board.tasks === tasks && last.team.unreadable.size === team.unreadable.size;
-      const deadlocks = last && unchanged ? last.deadlocks : deadlockItems(tasks, team.unreadable);
+      const deadlocks = last && unchanged ? last.deadlocks : deadlockItems(board, team.unreadable);
       last = { team, board, deadlocks };
       const { mode, candidate } = team;
       const details = detailsFor(team, board);

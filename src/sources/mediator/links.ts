@@ -11,6 +11,10 @@ type Files = readonly Loaded<TaskFile>[];
 export interface Links {
   /** In the files' order. `positions` are those of the dependencies; -1 for one that does not exist. */
   tasks: { id: string; dependsOn: string[]; positions: number[] }[];
+  /** The positions of the tasks that name one which does not exist. */
+  dangling: number[];
+  /** No task depends on itself or on a later one, which leaves no room for a cycle. It is the usual case. */
+  isOrdered: boolean;
   problems: Problem[];
 }
 
@@ -25,8 +29,8 @@ export function linksHold(before: Files, now: Files): boolean {
 
 export function linksOf(source: string, files: Files): Links {
   const problems: Problem[] = [];
-  const byId = new Map<string, { id: string; path: string; at: number; names: string[] }>();
-  for (const [at, { value: file }] of files.entries()) {
+  const byId = new Map<string, { id: string; path: string; at: number }>();
+  const ids = files.map(({ value: file }, at) => {
     const { path } = file;
     let { id } = file;
     const twin = byId.get(id);
@@ -35,13 +39,19 @@ export function linksOf(source: string, files: Files): Links {
       const message = `${stemOf(twin.path)}.md also has the id ${file.id}, so this task shows as ${id}`;
       problems.push(newProblem(source, { path, severity: 'warning', message, remedy: 'Give each an id of its own.' }));
     }
-    byId.set(id, { id, path, at, names: file.dependsOn });
-  }
-  const resolve = resolverOf(byId);
-  const tasks = [...byId.values()].map(({ id, names }) => {
-    const resolved = names.map((name) => resolve(name) ?? name);
-    const dependsOn = resolved.length > 1 ? [...new Set(resolved)] : resolved;
-    return { id, dependsOn, positions: dependsOn.map((other) => byId.get(other)?.at ?? -1) };
+    byId.set(id, { id, path, at });
+    return id;
   });
-  return { tasks, problems };
+  const resolve = resolverOf(byId);
+  const dangling: number[] = [];
+  let isOrdered = true;
+  const tasks = files.map(({ value: file }, at) => {
+    const resolved = file.dependsOn.map((name) => resolve(name) ?? name);
+    const dependsOn = resolved.length > 1 ? [...new Set(resolved)] : resolved;
+    const positions = dependsOn.map((other) => byId.get(other)?.at ?? -1);
+    if (positions.includes(-1)) dangling.push(at);
+    isOrdered &&= positions.every((other) => other < at);
+    return { id: ids[at] ?? file.id, dependsOn, positions };
+  });
+  return { tasks, dangling, isOrdered, problems };
 }

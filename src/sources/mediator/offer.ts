@@ -21,8 +21,8 @@ export function offer(action: string, { view, task }: Selection): Offer {
     case 'observer':
       return modeOffer(action, view);
     case 'abort': {
-      const count = (status: string) => view.tasks.filter(({ nativeStatus }) => nativeStatus === status).length;
-      const tasks = `skip ${plural(count('pending'), 'pending task')}, let ${count('in_progress')} in progress finish`;
+      const { pending, running } = unfinishedIn(view.tasks);
+      const tasks = `skip ${plural(pending, 'pending task')}, let ${running} in progress finish`;
       return {
         effect: `Abort the run in ${name}: ${tasks}, switch to commander mode and write a report. Nothing is cleaned up.`,
       };
@@ -44,6 +44,16 @@ export function offer(action: string, { view, task }: Selection): Offer {
     default:
       return { refusal: `An agent team has no action "${action}".` };
   }
+}
+
+const counted = new WeakMap<readonly Task[], { pending: number; running: number }>();
+
+/** The footer asks on every key, so it is counted once for each list. */
+function unfinishedIn(tasks: readonly Task[]) {
+  const count = (status: string) => tasks.reduce((sum, { nativeStatus }) => sum + Number(nativeStatus === status), 0);
+  const counts = counted.get(tasks) ?? { pending: count('pending'), running: count('in_progress') };
+  counted.set(tasks, counts);
+  return counts;
 }
 
 function modeOffer(mode: Mode, { source }: View): Offer {

@@ -36,9 +36,10 @@ export function parseFields(text: string, from = 0, to = text.length, firstLine 
     const content = whole.trimStart();
     const indent = whole.length - content.length;
     if (content === '' || (content[0] === '#' && (indent <= depth || !current || !isBlockText(current)))) continue;
-    const key = PLAIN_KEY.exec(content) ?? KEY.exec(content);
+    const plain = PLAIN_KEY.exec(content);
+    const key = plain ?? (content[0] === '-' ? null : KEY.exec(content));
     if (key && (!current || indent <= depth || isSlippedKey(current, content))) {
-      const name = statusWord(key[1] ?? '');
+      const name = plain?.[1] ?? statusWord(key[1] ?? '');
       const start = at + indent + key[0].length;
       current = { line, start, rest: text.slice(start, end), below: [], end, earlier: fields.byKey.get(name) };
       fields.byKey.set(name, current);

@@ -82,7 +82,9 @@ function noteOurs(log: Log, [, action = '', subject = '', from, note]: RegExpExe
 
 /** Any word before the colon may be the task; after it, other tasks are only mentioned. */
 function noteFailure(log: Log, head: string, detail: string): void {
-  const wordsOf = (text: string) => text.replace(/\btask(?:_id)?=/g, '').match(/[\p{L}\p{N}_=-]+/gu) ?? [];
+  // Compiling the pattern for every script takes longer than reading the log.
+  const wordsOf = (text: string) =>
+    text.replace(/\btask(?:_id)?=/g, '').match(/^[ -~]*$/.test(text) ? /[\w=-]+/g : /[\p{L}\p{N}_=-]+/gu) ?? [];
   const named = wordsOf(head).filter((each) => !FAILURE.test(each));
   const error = shorten(detail, 2000);
   for (const name of named.length > 0 ? named : wordsOf(detail).slice(0, 1))

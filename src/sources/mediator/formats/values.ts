@@ -51,9 +51,14 @@ function scalar(text: string, isProse: boolean): string {
   return quote ? unquote(value) : value === '~' || value === 'null' ? '' : value;
 }
 
+/** What nearly every value is, and needs no more than its leading space removed. */
+const BARE = /^ (?!null$)\w(?:[^#]*[^\s#])?$/;
+const BARE_LIST = /^ \[(?!null[,\]])[\w./-]+(?:, (?!null[,\]])[\w./-]+){0,99}\]$/;
+
 /** Empty for a field that is missing. */
 export function textOf(field: Field | undefined, isProse = false): string {
   if (!field) return '';
+  if (field.below.length === 0 && BARE.test(field.rest)) return field.rest.slice(1);
   if (field.below.length === 0) return isBlockText(field) ? '' : scalar(field.rest, isProse);
   const below = field.below.map((line) => line.trim()).join(' ');
   return isBlockText(field) ? below : scalar(`${withoutComment(field.rest, isProse)} ${below}`, isProse);
@@ -64,6 +69,7 @@ const withoutComment = (line: string, isProse: boolean) => line.slice(0, spanOf(
 /** `[a, b]`, block items, `a, b` or one bare value. Bare prose is one item, whatever commas it has. */
 export function listOf(field: Field | undefined, isProse = false): string[] {
   if (!field || field.rest === ' []') return [];
+  if (BARE_LIST.test(field.rest)) return field.rest.slice(2, -1).split(', ');
   const first = field.rest.trim();
   const lines = first === '' || first[0] === '#' ? field.below : [field.rest, ...field.below];
   const opening = lines[0]?.trimStart() ?? '';
