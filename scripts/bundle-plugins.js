@@ -17,8 +17,8 @@ const builtInsOnDemand = {
     bundler.onResolve({ filter: /^[a-z]/ }, ({ path, kind }) =>
       isBuiltin(path) && kind === 'import-statement' ? { path: path.replace(/^node:/, ''), namespace: 'node' } : null,
     );
-    bundler.onLoad({ filter: /./, namespace: 'node' }, async ({ path }) => {
-      const names = Object.keys(await import(`node:${path}`)).filter((name) => name !== 'default');
+    bundler.onLoad({ filter: /./, namespace: 'node' }, ({ path }) => {
+      const names = Object.keys(process.getBuiltinModule(`node:${path}`));
       const exports = names.map((name) => `export const ${name} = /* @__PURE__ */ __pick('${name}');`);
       const head = `const __module = require('node:${path}'), __pick = (name) => __module[name];`;
       return { contents: [head, 'export default __module;', ...exports].join('\n') };

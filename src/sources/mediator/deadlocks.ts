@@ -3,8 +3,8 @@ import { graphOf } from '../../model/graph.ts';
 import { newInboxItem } from '../../model/records.ts';
 import type { InboxItem, Task } from '../../model/snapshot.ts';
 import { listSome } from '../../model/text.ts';
-import type { Board } from './board.ts';
 import { cyclesOf } from './dependencies.ts';
+import type { Links } from './links.ts';
 import { skipAdvice } from './recommend.ts';
 import { unmetDependencies } from './transitions.ts';
 
@@ -32,14 +32,15 @@ export function taskItem(
   });
 }
 
-export function deadlockItems({ tasks, links }: Board, unreadable: ReadonlySet<string>): InboxItem[] {
+/** `links` only save looking at tasks that cannot be in a deadlock. */
+export function deadlockItems(tasks: readonly Task[], unreadable: ReadonlySet<string>, links?: Links): InboxItem[] {
   const graph = graphOf(tasks);
   const items = new Map<Task, InboxItem>();
   const add = (task: Task, why: string, advice: Record<string, string>) =>
     items.has(task) || items.set(task, taskItem(task, 1, 'deadlock', why, advice));
   const ways = (task: Task) => ({ skip: skipAdvice(task, tasks), takeover: 'do it yourself, without waiting' });
 
-  for (const cycle of links.isOrdered ? [] : cyclesOf(tasks)) {
+  for (const cycle of links?.isOrdered ? [] : cyclesOf(tasks)) {
     const task = cycle.find(({ status }) => status === 'blocked');
     const ids = cycle.map(({ id }) => id);
     const who = cycle.length === 1 ? `${ids[0]} waits for itself` : `${listSome(ids, 6)} wait for each other`;
@@ -48,7 +49,7 @@ export function deadlockItems({ tasks, links }: Board, unreadable: ReadonlySet<s
 
   const isStuck = !tasks.some(({ status }) => status === 'open' || status === 'active');
   const stuck = 'Nothing is ready or running, and';
-  for (const task of isStuck ? tasks : links.dangling.flatMap((at) => tasks[at] ?? [])) {
+  for (const task of isStuck || !links ? tasks : links.dangling.flatMap((at) => tasks[at] ?? [])) {
     if (task.status === 'unknown' && isStuck) {
       add(task, `${stuck} its status is unknown. Correct it in the file.`, { snooze: 'until the file is corrected' });
     }

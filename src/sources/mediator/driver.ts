@@ -33,7 +33,7 @@ export function open(place: Place, id: string, context: Context): Source {
       const { tasks } = board;
       graphOf(tasks, last?.board.tasks);
       const unchanged = last?.board.tasks === tasks && last.team.unreadable.size === team.unreadable.size;
-      const deadlocks = last && unchanged ? last.deadlocks : deadlockItems(board, team.unreadable);
+      const deadlocks = last && unchanged ? last.deadlocks : deadlockItems(tasks, team.unreadable, board.links);
       last = { team, board, deadlocks };
       const { mode, candidate } = team;
       const details = detailsFor(team, board);

@@ -1,0 +1,109 @@
+import { appendFileSync, rmSync, truncateSync } from 'node:fs';
+import { expect, onTestFinished, test } from 'vitest';
+import { TAIL_BYTES } from '../../src/files/tail.ts';
+import { goLive } from '../../src/swarm/live.ts';
+import { LOG as CHAT_LOG, chatFiles, entryText } from '../support/chat-files.ts';
+import { LOG, mediatorFiles, taskFile, taskPath } from '../support/mediator-files.ts';
+import { aScratch, eventually } from '../support/scratch.ts';
+
+const COUNT = 600;
+const idAt = (at) => `${String(at).padStart(4, '0')}-task`;
+const aChain = () =>
+  mediatorFiles(
+    Object.fromEntries(
+      Array.from({ length: COUNT }, (_, at) => [idAt(at), at === 0 ? { status: 'failed' } : { after: idAt(at - 1) }]),
+    ),
+  );
+
+async function watched(scratch) {
+  const swarm = await scratch.open();
+  const live = { snapshot: null, reader: swarm.sources[0].reader, readings: 0 };
+  onTestFinished(
+    goLive(swarm, (snapshot) => {
+      live.snapshot = snapshot;
+      live.readings++;
+    }),
+  );
+  await eventually(() => live.snapshot).not.toBeNull();
+  return live;
+}
+
+test('of many tasks, only the one that changed is parsed again, and the rest stay the same objects', async () => {
+  const scratch = aScratch(aChain());
+  const live = await watched(scratch);
+  const before = { tasks: live.snapshot.tasks, parsed: live.reader.counts.parsed };
+
+  scratch.write(taskPath(idAt(300)), taskFile(idAt(300), { title: 'Renamed', after: idAt(299) }));
+
+  await eventually(() => live.snapshot.tasks[300].title).toBe('Renamed');
+  expect(live.reader.counts.parsed - before.parsed).toBe(1);
+  expect(live.snapshot.tasks.filter((task, at) => task !== before.tasks[at])).toHaveLength(1);
+});
+
+test('a changed or missing dependency is never answered from the last reading', async () => {
+  const scratch = aScratch(aChain());
+  const live = await watched(scratch);
+  const inbox = () => live.snapshot.inbox.map(({ kind, holds }) => `${kind} ${holds}`);
+  expect(inbox()).toEqual([`failed ${COUNT - 1}`]);
+
+  scratch.write(taskPath(idAt(100)), taskFile(idAt(100)));
+  await eventually(inbox).toEqual(['failed 99']);
+  rmSync(scratch.path(taskPath(idAt(500))));
+  await eventually(inbox).toEqual(['failed 99', 'deadlock 98']);
+  scratch.write(taskPath(idAt(100)), taskFile(idAt(100), { after: idAt(101) }));
+  await eventually(inbox).toEqual(['deadlock 399', 'failed 99', 'deadlock 98']);
+});
+
+test('files in a watched folder are not even looked at until the watcher doubts that folder', async () => {
+  const scratch = aScratch(aChain());
+  const [open] = (await scratch.open()).sources;
+  const { reader } = open;
+  const [tasks, agents] = ['.agent-team/tasks', '.claude/agents'].map(scratch.path);
+  reader.trusted = new Set([tasks, agents]);
+  const titleAfter = (doubted) => {
+    reader.distrust(doubted);
+    open.expire();
+    return open.view.tasks[7].title;
+  };
+  scratch.write(taskPath(idAt(7)), taskFile(idAt(7), { title: 'Unreported' }));
+  const { stats } = reader.counts;
+
+  expect(titleAfter(agents)).toBe(`Task ${idAt(7)}`);
+  expect(reader.counts.stats - stats).toBeLessThan(20);
+  expect(titleAfter(tasks)).toBe('Unreported');
+});
+
+test('a burst of writes is read in a few passes, and its last write shows', async () => {
+  const scratch = aScratch(aChain());
+  const live = await watched(scratch);
+  const { readings } = live;
+  for (let count = 1; count <= 500; count++)
+    scratch.write(taskPath(idAt(count % 50)), taskFile(idAt(count % 50), { title: `Write ${count}` }));
+  await eventually(() => live.snapshot.tasks[0].title).toBe('Write 500');
+  expect(live.readings - readings).toBeLessThan(25);
+});
+
+test.each([
+  ['chat', chatFiles(), CHAT_LOG, (text) => entryText('nova', text), ({ queues }) => queues[0].entries.at(-1).text],
+  [
+    'log',
+    mediatorFiles({ '01-a': { status: 'failed' } }),
+    LOG,
+    (text) => `- failed 01-a: ${text}\n`,
+    ({ tasks }) => tasks[0].reason,
+  ],
+])('a 100 MB %s is read from its end, and an append costs what was appended', async (_, files, path, entry, latest) => {
+  const scratch = aScratch(files);
+  // A hole takes no time to write.
+  truncateSync(scratch.path(path), 100 * 2 ** 20);
+  appendFileSync(scratch.path(path), `\n${entry('Older news').repeat(5000)}`);
+  const swarm = await scratch.open();
+  const [open] = swarm.sources;
+  const opening = open.reader.counts.bytes;
+  expect(opening).toBeLessThan(2 * TAIL_BYTES);
+
+  appendFileSync(scratch.path(path), entry('Latest news'));
+  expect(latest(open.freshView())).toBe('Latest news');
+  // With the source's small files, which are too young to be known by their times.
+  expect(open.reader.counts.bytes - opening).toBeLessThan(3000);
+});
