@@ -75,7 +75,7 @@ export class Reader {
   private lastFolder = '';
   /** The last folder in this pass that was found to be watched. */
   private watchedFolder: string | null = null;
-  private pass = 0;
+  private pass = 1;
   private epoch = 0;
   private usedInPass = 0;
 

@@ -75,7 +75,8 @@ export class FolderWatcher {
     };
     try {
       if (this.pollOnly || NETWORK_TYPES.has(statfsSync(folder).type)) return null;
-      if (crowded) {
+      // That variable overrides chokidar's backend with one that sees no edit of a file.
+      if (crowded || process.env.CHOKIDAR_USEPOLLING) {
         const watcher = watchNatively(folder, report).on('error', fail);
         this.reliable.add(folder);
         return () => watcher.close();
