@@ -1,4 +1,5 @@
 import { appendFileSync, rmSync, truncateSync } from 'node:fs';
+import fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
 import { TAIL_BYTES } from '../../src/files/tail.ts';
 import { goLive } from '../../src/swarm/live.ts';
@@ -52,6 +53,25 @@ test('a changed or missing dependency is never answered from the last reading', 
   await eventually(inbox).toEqual(['failed 99', 'deadlock 98']);
   scratch.write(taskPath(idAt(100)), taskFile(idAt(100), { after: idAt(101) }));
   await eventually(inbox).toEqual(['deadlock 399', 'failed 99', 'deadlock 98']);
+});
+
+test('after any edits, a reading that builds on the last one is what a first reading gives', async () => {
+  const fields = fc.record({
+    status: fc.constantFrom('pending', 'pending', 'done', 'failed', 'in_progress', 'nonsense'),
+    owner: fc.constantFrom('backend', 'Backend', 'ghost'),
+  });
+  const link = fc.option(fc.array(fc.nat(6).map(idAt), { maxLength: 2 }), { freq: 2 });
+  const edit = fc.tuple(fc.nat(5), fc.option(fields, { freq: 10 }), link);
+  const scratch = aScratch(mediatorFiles({}));
+  const [open] = (await scratch.open()).sources;
+  const links = new Map();
+  for (const [number, [at, values, after]] of fc.sample(edit, { seed: 6, numRuns: 120 }).entries()) {
+    if (after && number % 2 === 0) links.set(at, after);
+    if (values) scratch.write(taskPath(idAt(at)), taskFile(idAt(at), { ...values, after: links.get(at) }));
+    else rmSync(scratch.path(taskPath(idAt(at))), { force: true });
+    if (number % 7 === 0) appendFileSync(scratch.path(LOG), `- failed ${idAt((at + 1) % 6)}: error ${number}\n`);
+    expect(open.freshView()).toEqual((await scratch.open()).sources[0].view);
+  }
 });
 
 test('files in a watched folder are not even looked at until the watcher doubts that folder', async () => {

@@ -14,29 +14,42 @@ export interface Board {
   /** Each task's file, in the same order. */
   files: Loaded<TaskFile>[];
   links: Links;
+  /** The positions of the tasks that every reading looks at: failed ones, whose reason is elsewhere, and flawed ones. */
+  watched: number[];
   problems: Problem[];
 }
 
 export const OUTPUTS = 'Outputs';
 
-const made = new WeakMap<Loaded<TaskFile>, Task>();
+const isMet = (file: Loaded<TaskFile> | undefined) => file?.value.status === 'done' || file?.value.status === 'skipped';
 
 export function boardOf(source: string, team: Team, earlier: Board | undefined): Board {
   const files = team.taskFiles;
-  const links = earlier && linksHold(earlier.files, files) ? earlier.links : linksOf(source, files);
-  const isMet = (at: number) => files[at]?.value.status === 'done' || files[at]?.value.status === 'skipped';
+  const kept = earlier && linksHold(earlier.files, files) ? earlier : undefined;
+  const links = kept?.links ?? linksOf(source, files);
+  const moved = new Map(kept ? [] : earlier?.files.map((loaded, at) => [loaded, earlier.tasks[at]]));
+  const tasks = kept ? [...kept.tasks] : [];
+  const watched: number[] = [];
   const flaws: Problem[] = [];
-  const tasks = files.map((loaded, at) => {
+  for (const at of kept ? affectedBy(files, kept) : files.keys()) {
+    const loaded = files[at];
+    const link = links.tasks[at];
+    if (!loaded || !link) continue;
     const file = loaded.value;
-    const { id = file.id, dependsOn = [], positions = [] } = links.tasks[at] ?? {};
+    const { id, dependsOn, positions } = link;
+    if (file.status === 'failed' || file.flaws.length > 0) watched.push(at);
     for (const flaw of file.flaws) flaws.push(newProblem(source, { path: file.path, severity: 'warning', ...flaw }));
-    const status = statusFor(file, positions.every(isMet));
+    const status = statusFor(
+      file,
+      positions.every((other) => isMet(files[other])),
+    );
     const reason = reasonFor(id, file, team);
-    const known = earlier && (earlier.files[at] === loaded ? earlier.tasks[at] : made.get(loaded));
+    const known = kept?.files[at] === loaded ? kept.tasks[at] : moved.get(loaded);
     if (known?.id === id && known.status === status && known.reason === reason && isSame(known.dependsOn, dependsOn)) {
-      return known;
+      tasks[at] = known;
+      continue;
     }
-    const task = newTask(source, {
+    tasks[at] = newTask(source, {
       id,
       title: file.title,
       status,
@@ -50,11 +63,25 @@ export function boardOf(source: string, team: Team, earlier: Board | undefined):
       body: file.body,
       facts: factsOf(file),
     });
-    made.set(loaded, task);
-    return task;
-  });
+  }
   const problems = [...flaws, ...links.problems];
-  return { tasks: earlier && isSame(earlier.tasks, tasks) ? earlier.tasks : tasks, files, links, problems };
+  return { tasks: earlier && isSame(earlier.tasks, tasks) ? earlier.tasks : tasks, files, links, watched, problems };
+}
+
+/** In order, the positions of the tasks that may differ from `earlier`, whose links still hold. */
+function affectedBy(files: Board['files'], earlier: Board): number[] {
+  const affected = new Set(earlier.watched);
+  const turned = new Set<number>();
+  files.forEach((loaded, at) => {
+    if (loaded === earlier.files[at]) return;
+    affected.add(at);
+    if (isMet(loaded) !== isMet(earlier.files[at])) turned.add(at);
+  });
+  if (turned.size > 0) {
+    const hasTurned = (at: number) => turned.has(at);
+    earlier.links.tasks.forEach(({ positions }, at) => void (positions.some(hasTurned) && affected.add(at)));
+  }
+  return [...affected].sort((a, b) => a - b);
 }
 
 function statusFor({ status }: TaskFile, isFree: boolean): TaskStatus {

@@ -22,9 +22,9 @@ export const isSame = <T>(a: readonly T[], b: readonly T[]): boolean =>
   a === b || (a.length === b.length && a.every((each, at) => each === b[at]));
 
 export function linksHold(before: Files, now: Files): boolean {
-  const isLike = (a: TaskFile, b: TaskFile | undefined) =>
-    a === b || (a.id === b?.id && a.path === b.path && isSame(a.dependsOn, b.dependsOn));
-  return before.length === now.length && before.every(({ value }, at) => isLike(value, now[at]?.value));
+  const isLike = ({ value: a }: Loaded<TaskFile>, b: TaskFile | undefined) =>
+    a.id === b?.id && a.path === b.path && isSame(a.dependsOn, b.dependsOn);
+  return before.length === now.length && before.every((file, at) => file === now[at] || isLike(file, now[at]?.value));
 }
 
 export function linksOf(source: string, files: Files): Links {
