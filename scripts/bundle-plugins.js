@@ -18,10 +18,18 @@ const builtInsOnDemand = {
       isBuiltin(path) && kind === 'import-statement' ? { path: path.replace(/^node:/, ''), namespace: 'node' } : null,
     );
     bundler.onLoad({ filter: /./, namespace: 'node' }, ({ path }) => {
-      const names = Object.keys(process.getBuiltinModule(`node:${path}`));
-      const exports = names.map((name) => `export const ${name} = /* @__PURE__ */ __pick('${name}');`);
-      const head = `const __module = require('node:${path}'), __pick = (name) => __module[name];`;
-      return { contents: [head, 'export default __module;', ...exports].join('\n') };
+      const exported = ([name, value]) =>
+        // Modules that every command loads import it for their writes, so it waits for the first call.
+        path === 'crypto' && typeof value.value === 'function' && /^[a-z]/.test(name)
+          ? `export const ${name} = (...args) => __load().${name}(...args);`
+          : `export const ${name} = /* @__PURE__ */ __pick('${name}');`;
+      const properties = Object.entries(Object.getOwnPropertyDescriptors(process.getBuiltinModule(`node:${path}`)));
+      const lines = [
+        `const __load = () => require('node:${path}'), __pick = (name) => __load()[name];`,
+        'export default /* @__PURE__ */ __load();',
+        ...properties.filter(([, { enumerable }]) => enumerable).map(exported),
+      ];
+      return { contents: lines.join('\n') };
     });
   },
 };

@@ -3,7 +3,7 @@ import { type Field, isBlockText } from './fields.ts';
 import { parseFrontMatter } from './front-matter.ts';
 import { type Span, spanOf, textOf } from './values.ts';
 
-const PLAIN = /^[\p{L}\p{N}](?:[\p{L}\p{N} _./()'-]*[\p{L}\p{N}_.)])?$/u;
+const needsNoQuotes = (text: string) => /^[\p{L}\p{N}](?:[\p{L}\p{N} _./()'-]*[\p{L}\p{N}_.)])?$/u.test(text);
 /** What a YAML parser would take for a number, a date, a truth value or nothing. */
 const NOT_TEXT = /^(?:[\d_.e-]+|0[xob][\da-f_]+|true|false|yes|no|on|off|null|none)$/i;
 
@@ -11,7 +11,7 @@ const NOT_TEXT = /^(?:[\d_.e-]+|0[xob][\da-f_]+|true|false|yes|no|on|off|null|no
 export function spell(value: string | number, quote: Span['quote'] = null): string {
   const text = String(value);
   if (quote === "'" && !/[\p{C}\u2028\u2029]/u.test(text)) return `'${text.replaceAll("'", "''")}'`;
-  const isPlain = typeof value === 'number' || (PLAIN.test(text) && !NOT_TEXT.test(text));
+  const isPlain = typeof value === 'number' || (needsNoQuotes(text) && !NOT_TEXT.test(text));
   return isPlain && quote === null ? text : printableJson(text);
 }
 

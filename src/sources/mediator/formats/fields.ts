@@ -20,7 +20,9 @@ export interface Fields {
   strays: number[];
 }
 
-const KEY = /^["'*]{0,2}([\p{L}_][\p{L}\p{N}_ .-]{0,60}?)["'*]{0,2}[ \t]{0,40}[:：]/u;
+/** A function, as merely creating a pattern of every script takes a millisecond, and few files need it. */
+const keyIn = (content: string) =>
+  /^["'*]{0,2}([\p{L}_][\p{L}\p{N}_ .-]{0,60}?)["'*]{0,2}[ \t]{0,40}[:：]/u.exec(content);
 const PLAIN_KEY = /^([a-z_]{1,60}):/;
 
 /** Reads `text` from offset `from`, which is on line `firstLine`, up to offset `to`. */
@@ -37,7 +39,7 @@ export function parseFields(text: string, from = 0, to = text.length, firstLine 
     const indent = whole.length - content.length;
     if (content === '' || (content[0] === '#' && (indent <= depth || !current || !isBlockText(current)))) continue;
     const plain = PLAIN_KEY.exec(content);
-    const key = plain ?? (content[0] === '-' ? null : KEY.exec(content));
+    const key = plain ?? (content[0] === '-' ? null : keyIn(content));
     if (key && (!current || indent <= depth || isSlippedKey(current, content))) {
       const name = plain?.[1] ?? statusWord(key[1] ?? '');
       const start = at + indent + key[0].length;
