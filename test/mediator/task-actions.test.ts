@@ -161,9 +161,11 @@ test('a takeover with no task only switches the mode, creating its line', async 
 
 test('doctor names the line where the index disagrees with the tasks', async () => {
   const scratch = aScratch(shopFiles());
-  expect((await diagnose(await scratch.open(), false)).problems.filter(({ source }) => source)).toEqual([]);
+  expect((await diagnose(await scratch.open(), ['mediator'], false)).problems.filter(({ source }) => source)).toEqual(
+    [],
+  );
   scratch.write(INDEX, scratch.read(INDEX).replace('❌ failed', '✅ done'));
-  expect((await diagnose(await scratch.open(), false)).problems).toContainEqual(
+  expect((await diagnose(await scratch.open(), ['mediator'], false)).problems).toContainEqual(
     expect.objectContaining({ line: 6, message: expect.stringContaining('❌ failed') }),
   );
 });

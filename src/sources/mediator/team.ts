@@ -70,9 +70,9 @@ export function readTeam(layout: Layout, reader: Reader): Team {
   }
 
   const config = reader.file(layout.readme, parseTeamConfig)?.value ?? NO_CONFIG;
-  const state = reader.file(layout.state, parseState)?.value ?? null;
+  const state = small(layout.state, parseState)?.value ?? null;
   const log = reader.tail(layout.log, parseLog);
-  const result = reader.file(layout.candidate, parseCandidate);
+  const result = small(layout.candidate, parseCandidate);
   const settled =
     result &&
     log &&

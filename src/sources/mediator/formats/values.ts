@@ -106,7 +106,8 @@ function splitItems(text: string, closer: string | null): string[] {
       item = text.slice(at, Math.max(at, end) + 1);
       at = Math.max(at, end);
     } else if (char === '#' && /\s/.test(text.charAt(at - 1)) && !/\d/.test(text.charAt(at + 1))) {
-      at = `${text}\n`.indexOf('\n', at);
+      const end = text.indexOf('\n', at);
+      at = end === -1 ? text.length : end;
     } else if (depth === 0 && char === closer) break;
     else if (depth === 0 && ',，、'.includes(char)) {
       items.push(item);
