@@ -6,6 +6,7 @@ import { newProblem } from '../../model/records.ts';
 import type { Context, Driver, Job, Live, Place, Reading, Source } from '../system.ts';
 import { type Config, parseConfig } from './config/config.ts';
 import { cacheFolder, Feed, POLL_MS } from './feed.ts';
+import { redact, secretsIn } from './forge/secrets.ts';
 import { offer } from './offer.ts';
 import { CONFIG_FILE, TRAINS_FOLDER } from './paths.ts';
 import type { Board } from './rules/board.ts';
@@ -45,7 +46,10 @@ class LoopSource implements Source {
     if (!config) return { source: { stale: { since: null, remedy: `Repair ${CONFIG_FILE}.` } } };
 
     const { board, stale } = this.feed.read(config, reader, now);
-    const loop = { config, board: board ?? EMPTY, now };
+    // A command that was set through the environment may have had a token expanded into it.
+    const hide = (command: string) => redact(command, secretsIn(this.context.env));
+    const shown = { ...config, gateCommand: hide(config.gateCommand), deployCommand: hide(config.deployCommand) };
+    const loop = { config: shown, board: board ?? EMPTY, now };
     const trains = waitingTrains(this.root, loop, reader);
     const reading = readingOf(this.id, loop, trains, this.context.settings.thresholds.stalledMinutes);
     const problem = { path: this.configPath, severity: board ? 'warning' : 'error' } as const;

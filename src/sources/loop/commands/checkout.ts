@@ -4,7 +4,7 @@ import { FreshFiles } from '../../../files/fresh.ts';
 import { stage } from '../../../files/write-file.ts';
 import { causeOf, SwarmError } from '../../../model/errors.ts';
 import { Git } from '../../../programs/git.ts';
-import { secretsIn, withoutTokens } from '../forge/access.ts';
+import { secretsIn, withoutTokens } from '../forge/secrets.ts';
 import { certificatePath, parseCertificate } from '../records/certificate.ts';
 import type { Session } from './session.ts';
 

@@ -5,6 +5,7 @@ import type { Outcome } from '../../../model/action.ts';
 import { SwarmError } from '../../../model/errors.ts';
 import { listSome } from '../../../model/text.ts';
 import type { Git } from '../../../programs/git.ts';
+import { redact } from '../forge/secrets.ts';
 import { CONFIG_FILE, RECORDS_FOLDER } from '../paths.ts';
 import { certificatePath, formatCertificate } from '../records/certificate.ts';
 import { utcSeconds } from '../rules/mandates.ts';
@@ -55,7 +56,7 @@ export async function certify(session: Session, checkout: Checkout, git: Git, fo
       `${what} changed while the gate ran, so it did not test tree ${tree.slice(0, 7)}. No certificate was written.`,
     );
   }
-  writeRecord(certificate, formatCertificate(tree, commit, testedAt, config.gateCommand));
+  writeRecord(certificate, formatCertificate(tree, commit, testedAt, redact(config.gateCommand, session.secrets)));
   return { tree, certificate, ran: true };
 }
 

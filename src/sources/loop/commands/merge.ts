@@ -1,17 +1,9 @@
-import { setTimeout as sleep } from 'node:timers/promises';
-import { FreshFiles } from '../../../files/fresh.ts';
-import { tryStat } from '../../../files/reader.ts';
-import { appendOnce } from '../../../files/write-file.ts';
-import { type Outcome, textInput } from '../../../model/action.ts';
+import type { Outcome } from '../../../model/action.ts';
 import { messageOf, SwarmError } from '../../../model/errors.ts';
-import { lineEndOf } from '../../../model/text.ts';
-import { SECOND } from '../../../model/time.ts';
 import type { Git } from '../../../programs/git.ts';
-import { type Comment, hasStatus, type Pull } from '../forge/forge.ts';
+import type { Comment } from '../forge/forge.ts';
 import { inBatches } from '../forge/load-board.ts';
-import { once } from '../forge/once.ts';
-import { formatPairs } from '../records/key-values.ts';
-import { type Car, type Manifest, manifestPath, parseManifest, TRAIN_NAME } from '../records/manifest.ts';
+import type { Car } from '../records/manifest.ts';
 import { authorise, type Wish } from '../rules/authority.ts';
 import { closedBy, hashes, isOpen, itemNumbered, type Loop } from '../rules/board.ts';
 import { namePulls } from '../rules/mandates.ts';
@@ -20,45 +12,12 @@ import { stateLabels } from '../rules/states.ts';
 import { checkHold, checkStops } from '../rules/stops.ts';
 import { describeWrite, unlabel } from '../rules/writes.ts';
 import { checkFit, reviewedCandidates, whatMoved } from './cars.ts';
-import { branchAt, fetchCommits, gitFor, isCertified, requireTip, writeRecord } from './checkout.ts';
+import { branchAt, fetchCommits, gitFor, isCertified, requireTip } from './checkout.ts';
 import { exclusively } from './hold.ts';
+import { mergeOne, tipAfter } from './merge-one.ts';
 import { permit } from './permission.ts';
 import { obey, refused, type Session } from './session.ts';
-
-/** After each merge a forge works out afresh whether the next one can go in, and answers 405 until it knows. */
-const BUSY_WAITS_MS = [300, 700, 1000, 2000, 2000, 4000, 5000, 5000];
-
-type Train = Manifest & { path: string; builtAt: number };
-
-function readTrain({ root, job }: Session): Train {
-  const name = textInput(job.inputs, 'train') ?? '';
-  const path = manifestPath(root, name);
-  const manifest = TRAIN_NAME.test(name) ? new FreshFiles().parse(path, parseManifest) : null;
-  if (!manifest) {
-    throw new SwarmError(
-      'usage',
-      `There is no train "${name}" in this checkout. One with a conflict or a failed gate leaves no manifest.`,
-    );
-  }
-  return {
-    ...manifest,
-    path,
-    builtAt: manifest.builtAt ?? Math.floor((tryStat(path)?.mtimeMs ?? 0) / SECOND) * SECOND,
-  };
-}
-
-function addToManifest({ path }: Train, key: string, value: string): void {
-  const { text, encoding } = new FreshFiles().original(path);
-  const line = formatPairs([[key, value]]).replace('\n', lineEndOf(text ?? ''));
-  const addition = text?.endsWith('\n') ? line : lineEndOf(text ?? '') + line;
-  if (encoding.charset === 'utf8') appendOnce(path, Buffer.from(addition));
-  else writeRecord(path, text + addition);
-}
-
-function voided(session: Session, train: Train, why: string): SwarmError {
-  if (!session.job.dryRun) addToManifest(train, 'void', why);
-  return refused(`${train.name} is void: ${why}. Build a new train.`);
-}
+import { addToManifest, readTrain, type Train, voided } from './stored-train.ts';
 
 export async function merge(session: Session): Promise<Outcome> {
   const { job, config } = session;
@@ -66,7 +25,6 @@ export async function merge(session: Session): Promise<Outcome> {
   return exclusively(session, async (run) => {
     const train = readTrain(session);
     const { name } = train;
-    if (train.voidBecause !== null) throw refused(`${name} is void: ${train.voidBecause}. Build a new train.`);
     if (!isCertified(session, train.tree))
       throw refused(`${name} has no certificate for tree ${train.tree.slice(0, 7)}: its gate failed or never ran.`);
 
@@ -180,46 +138,6 @@ async function mergeInOrder(session: Session, train: Train, { cars, base, wish, 
       `${messageOf(error)} ${isRefused && merged.length === 0 ? 'Nothing was merged.' : sofar}`,
     );
   }
-}
-
-async function mergeOne(session: Session, { number, head }: Car, check: () => Promise<void>): Promise<Pull | null> {
-  const forge = await session.forge();
-  const lookUp = async () => {
-    const pull = await forge.pull(number);
-    return pull.state === 'merged' && pull.head === head ? pull : undefined;
-  };
-  const send = async () => {
-    // A request that seemed lost may have landed after all.
-    const landed = await lookUp();
-    if (landed) return landed;
-    await check();
-    session.hasWritten = true;
-    await forge.merge(number, head);
-    return null;
-  };
-  for (let attempt = 0; ; attempt++) {
-    try {
-      return await once<Pull | null>(`the merge of #${number}`, send, lookUp);
-    } catch (error) {
-      if (!hasStatus(error, 405, 409)) throw error;
-      const wait = /try again|being checked|was modified|out of date|not mergeable/i.test(messageOf(error))
-        ? BUSY_WAITS_MS[attempt]
-        : undefined;
-      if (wait === undefined) throw refused(`The forge would not merge #${number}. ${messageOf(error)}`);
-      await sleep(wait);
-    }
-  }
-}
-
-/** The branch's address can trail a merge by a moment. */
-async function tipAfter(session: Session, before: string, pull: Pull | null): Promise<string> {
-  const forge = await session.forge();
-  for (const wait of [0, ...BUSY_WAITS_MS]) {
-    await sleep(wait);
-    const tip = requireTip(session, await forge.branchTip(session.config.branch));
-    if (tip !== before) return tip;
-  }
-  return pull?.mergeCommit ?? before;
 }
 
 async function checkTree(session: Session, git: Git, train: Train, car: Car, tip: string): Promise<void> {

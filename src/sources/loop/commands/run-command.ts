@@ -1,7 +1,7 @@
 /** Runs a command from the config. Only `gate`, `train` and `deploy` come here, and only when asked. */
 import { GIT_LOCATION_UNSET } from '../../../programs/git.ts';
 import type { Environment } from '../../../programs/run.ts';
-import { redactStream, secretsIn, withoutTokens } from '../forge/access.ts';
+import { redactStream, withoutTokens } from '../forge/secrets.ts';
 import type { Session } from './session.ts';
 
 /** If swarmtop is killed outright, the watcher ends the command's process group, so that no gate runs on unseen. */
@@ -16,7 +16,7 @@ export async function runConfigured(
   extra: Environment = {},
 ): Promise<string | null> {
   const { context, job, config } = session;
-  const secrets = secretsIn(context.env, session.token);
+  const { secrets } = session;
   // A gate runs code that nobody has merged yet. A deploy runs the protected branch, and often needs the forge.
   const kept = context.env.SWARMTOP_GATE_KEEPS?.split(/[\s,]+/);
   const hidden = kind === 'gate' ? withoutTokens(context.env, secrets, kept) : {};

@@ -10,6 +10,7 @@ import { type Connection, connect } from '../forge/connect.ts';
 import { type Comment, type Forge, type Item, orElse } from '../forge/forge.ts';
 import { loadBoard } from '../forge/load-board.ts';
 import { commentOnce } from '../forge/once.ts';
+import { redact, secretsIn } from '../forge/secrets.ts';
 import { CONFIG_FILE } from '../paths.ts';
 import { coordinationIssue, isOwnerLogin, type Loop } from '../rules/board.ts';
 import { OWNER_AS_TEAM, startsAsOwner } from '../rules/comments.ts';
@@ -55,8 +56,8 @@ export class Session {
 
   forge = async (): Promise<Forge> => (await this.connect()).forge;
 
-  get token(): string | undefined {
-    return this.connection?.token;
+  get secrets(): string[] {
+    return secretsIn(this.context.env, this.connection?.token);
   }
 
   /** The repository as it is now. Nothing is decided from the cache. */
@@ -169,7 +170,7 @@ export class Session {
         if (write.op === 'label') await forge.addLabels(write.number, write.labels);
         else if (write.op === 'unlabel') await forge.removeLabel(write.number, write.label);
         else if (write.op === 'close') await forge.close(write.number);
-        else posted.push(await commentOnce(forge, write.number, write.body));
+        else posted.push(await commentOnce(forge, write.number, redact(write.body, this.secrets)));
       } catch (error) {
         if (index === 0) throw error;
         const brief = (some: readonly Write[]) => some.map((each) => describeWrite(each).split('\n')[0]).join('; ');

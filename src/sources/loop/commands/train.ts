@@ -8,7 +8,7 @@ import { toIso } from '../../../model/time.ts';
 import type { TeamKey } from '../config/config.ts';
 import { inBatches } from '../forge/load-board.ts';
 import { TRAINS_FOLDER } from '../paths.ts';
-import { type Car, formatManifest, manifestPath, TRAIN_NAME } from '../records/manifest.ts';
+import { type Car, formatManifest, formatVoidManifest, manifestPath, TRAIN_NAME } from '../records/manifest.ts';
 import { coordinationIssue, hashes, type Loop } from '../rules/board.ts';
 import { formatStatus } from '../rules/comments.ts';
 import { utcSeconds } from '../rules/mandates.ts';
@@ -81,10 +81,13 @@ async function build(session: Session, run: Run, plan: Plan): Promise<Outcome> {
   const { job, config, root, context } = session;
   const { name, base, candidates } = plan;
   const numbers = candidates.map(({ item }) => item.number);
-  const voided = (why: string) => refused(`${name} is void: ${why.replace(/\.$/, '')}. Nothing can merge from it.`);
   const path = manifestPath(root, name);
+  const voided = (why: string) => {
+    writeRecord(path, formatVoidManifest(name, base, why));
+    return refused(`${name} is void: ${why}. Nothing can merge from it.`);
+  };
   await run.hold(numbers);
-  // The manifest is written only for a train that passed, so an earlier one of this name must not stand in for it.
+  // The manifest is written last, so an earlier one of this name must not stand in for a build that is cut short.
   rmSync(path, { force: true });
 
   const git = await run.worktree(base);
@@ -101,7 +104,7 @@ async function build(session: Session, run: Run, plan: Plan): Promise<Outcome> {
   }
   const { tree, certificate, ran } = await certify(session, run.checkout, git).catch((error) => {
     throw error instanceof SwarmError && error.code === 'refused'
-      ? voided(error.message.replace(/^The/, 'the'))
+      ? voided(error.message.replace(/^The/, 'the').replace(/\.$/, ''))
       : error;
   });
 

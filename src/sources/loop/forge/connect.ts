@@ -1,11 +1,12 @@
 import type { Context } from '../../system.ts';
 import { type Config, GITHUB } from '../config/config.ts';
 import { cachePath } from '../feed.ts';
-import { secretsIn, tokenFor } from './access.ts';
+import { tokenFor } from './access.ts';
 import type { Forge } from './forge.ts';
 import type { Patience } from './github.ts';
 import { guardedFetch } from './guarded-fetch.ts';
 import { ReplyCache } from './reply-cache.ts';
+import { secretsIn } from './secrets.ts';
 
 export interface Connection {
   forge: Forge;

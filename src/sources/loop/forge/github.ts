@@ -71,9 +71,8 @@ function transportOf(api: string, fetch: Fetch, patience: Patience): Transport {
         const route = `GET ${withQuery(path, { ...query, per_page: String(PAGE_SIZE) })}`;
         const entries: unknown[] = [];
         for await (const page of client.paginate.iterator(route, { headers })) {
-          // The plugin makes an empty page of a 409, and of a reply with no body.
-          const isReal = page.headers['content-type']?.includes('json') && Number(page.headers['content-length']) !== 0;
-          entries.push(...toList(isReal ? page.data : null));
+          // The plugin makes an empty page, with no headers, of a 409.
+          entries.push(...toList(page.headers['content-type']?.includes('json') ? page.data : null));
         }
         return entries;
       }),

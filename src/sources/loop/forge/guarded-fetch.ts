@@ -1,9 +1,9 @@
 /** The one door to the network. Only here is the token added, and only for the forge's own origin. */
 import { messageOf } from '../../../model/errors.ts';
 import { SECOND } from '../../../model/time.ts';
-import { redact } from './access.ts';
 import { ForgeError } from './forge.ts';
 import type { ReplyCache } from './reply-cache.ts';
+import { redact } from './secrets.ts';
 
 export interface Door {
   /** The address of the forge's API. */
@@ -77,6 +77,8 @@ export function guardedFetch({ api, token, secrets, cache, signal }: Door): Fetc
     }
     if (status >= 300 && status < 400)
       throw new ForgeError(status, `${host} says that the repository has moved. Correct the config.`);
+    // Octokit would take it for an empty list, and a freeze would go unseen.
+    if (isRead && status < 300 && body.trim() === '') throw new ForgeError(null, `${host} sent an empty reply.`);
     if (isRead && status === 200) {
       const [etag, link] = [headers.get('etag'), headers.get('link')];
       cache.set(url, etag && !isFullLastPage(body, link) ? { etag, link, body } : null);

@@ -52,7 +52,7 @@ export function parseManifest(text: string, path: string): Manifest {
     tree,
     authorization: find('owner_authorization')?.value ?? null,
     builtAt: parseTime(find('built_at')?.value),
-    voidBecause: find('void')?.value ?? null,
+    voidBecause: whyVoid(text),
   };
 }
 
@@ -71,3 +71,14 @@ export function formatManifest(
     ['built_at', builtAt],
   ]);
 }
+
+/** For a train that did not pass. With no heads and no tree, no script can merge from it. */
+export const formatVoidManifest = (name: string, base: string, why: string): string =>
+  formatPairs([
+    ['name', name],
+    ['base', base],
+    ['void', why],
+  ]);
+
+export const whyVoid = (text: string): string | null =>
+  parsePairs(text).findLast(({ key }) => key === 'void')?.value ?? null;

@@ -19,7 +19,7 @@ function decision(task: Task, particulars: Particulars): InboxItem {
     tier: 1,
     subject,
     subjectType: 'task',
-    title,
+    title: `#${subject} ${title}`,
     agent,
     path,
     body,
@@ -42,7 +42,9 @@ function question(loop: Loop, item: Item, task: Task): InboxItem {
     kind: 'asks',
     why: [observed, ...parts].map((part) => (/[.?!。？！]$/.test(part) ? part : `${part}.`)).join(' '),
     advice: {
-      decide: recommendation ? `${report?.team} recommends: ${recommendation}` : 'answer it, and the team goes on',
+      decide: recommendation
+        ? `answer it; ${report?.team} favours: ${recommendation}`
+        : 'answer it, and the team goes on',
       retry: item.isPull ? 'send it back for review, with a hint' : 'make it ready again, with a hint',
       ...(!item.isPull && { swap: 'hand it to the other team', skip: 'move it to the backlog' }),
     },

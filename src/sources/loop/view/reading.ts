@@ -2,7 +2,7 @@ import type { Badge } from '../../../model/snapshot.ts';
 import { DAY, toIso } from '../../../model/time.ts';
 import type { Reading } from '../../system.ts';
 import { liveGrants } from '../rules/authority.ts';
-import { coordinationIssue, hashes, type Loop, openWith } from '../rules/board.ts';
+import { coordinationIssue, has, hashes, isOpen, itemNumbered, type Loop, openWith } from '../rules/board.ts';
 import { frozenBy, heldByTrain, pauseOf } from '../rules/stops.ts';
 import type { Details, WaitingTrain } from './details.ts';
 import { inboxOf } from './inbox.ts';
@@ -37,6 +37,11 @@ function badgesOf(loop: Loop, { frozen, held, resumed }: Details): Badge[] {
   if (frozen.length > 0) badges.push({ text: 'frozen', tone: 'bad' });
   if (held.length > 0) badges.push({ text: `train running ${hashes(held)}`, tone: 'warn' });
   for (const { team, steps, pulls, until } of liveGrants(loop)) {
+    const isSpent = (number: number) => {
+      const item = itemNumbered(loop.board, number);
+      return item && !isOpen(item) && (!steps.includes('deploy') || has(item, 'deployed'));
+    };
+    if (pulls.every(isSpent)) continue;
     const end = toIso(until).slice(until - loop.now < DAY ? 11 : 0, 16);
     badges.push({
       text: `${loop.config.teams[team]} may ${steps.join('+')} ${hashes(pulls)} until ${end}Z`,

@@ -1,0 +1,91 @@
+/** What a release holds, and what is posted about it. */
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { type Outcome, textInput } from '../../../model/action.ts';
+import { messageOf, SwarmError } from '../../../model/errors.ts';
+import { DAY } from '../../../model/time.ts';
+import type { Git } from '../../../programs/git.ts';
+import type { Comment, Item } from '../forge/forge.ts';
+import { inBatches } from '../forge/load-board.ts';
+import { closedBy, has, type Loop } from '../rules/board.ts';
+import { formatStatus } from '../rules/comments.ts';
+import { utcSeconds } from '../rules/mandates.ts';
+import { lastRelease, MARKED_FAILED, type Release, releaseContext } from '../rules/releases.ts';
+import { comment, label } from '../rules/writes.ts';
+import { branchAt, fetchCommits } from './checkout.ts';
+import type { Run } from './hold.ts';
+import { refused, type Session } from './session.ts';
+
+/** How far back the first release looks for its pull requests. */
+const FIRST_RELEASE_DAYS = 30;
+
+interface Shipment {
+  commit: string;
+  previous: Release | undefined;
+  pulls: Item[];
+  issues: Item[];
+}
+
+/** Holds `<commit> started` while the command runs, then the report until it is posted. */
+export const pendingPath = ({ checkout }: Run) => join(checkout.stateFolder, 'deploy');
+
+export async function shipmentOf(
+  session: Session,
+  git: Git,
+  { board, config, now }: Loop,
+  commit: string,
+): Promise<Shipment> {
+  const forge = await session.forge();
+  await fetchCommits(session, git, [branchAt(session, commit)]);
+  const previous = lastRelease(board.comments, config.branch);
+  const since = utcSeconds(previous ? Date.parse(previous.report.createdAt) - DAY : now - FIRST_RELEASE_DAYS * DAY);
+  const closed = (await forge.items({ state: 'closed', since })).sort((one, other) => one.number - other.number);
+  const merged = closed.filter((item) => item.mergedAt && !has(item, 'deployed'));
+  const pulls = await inBatches(merged, async (item) => {
+    const { mergeCommit } = await forge.pull(item.number);
+    const isIn = mergeCommit && (await git.isAncestor(mergeCommit, commit));
+    return isIn && !(previous && (await git.isAncestor(mergeCommit, previous.commit))) ? [item] : [];
+  });
+  const linked = new Set(pulls.flat().flatMap(closedBy));
+  const issues = closed.filter((item) => !item.isPull && linked.has(item.number) && !has(item, 'deployed'));
+  return { commit, previous, pulls: pulls.flat(), issues };
+}
+
+/** Issues before their pull requests, and each label last, so that a second try finds what the first one missed. */
+export async function publish(
+  session: Session,
+  run: Run,
+  issue: Item,
+  body: string,
+  { pulls, issues }: Shipment,
+  posted?: Comment,
+) {
+  try {
+    const forge = await session.forge();
+    const url = (posted ?? (await session.write([comment(issue, body)]))[0])?.url;
+    const link = `${body.slice(0, body.lastIndexOf(' | ', body.indexOf('\n')))} | in a release\nReport: ${url}`;
+    for (const item of [...issues, ...pulls]) {
+      const isLinked = posted && (await forge.comments(item.number)).some((each) => each.body.trim() === link);
+      await session.write([...(isLinked ? [] : [comment(item, link)]), ...label(item, 'deployed')]);
+    }
+    rmSync(pendingPath(run), { force: true });
+    return url;
+  } catch (error) {
+    throw new SwarmError(
+      'failed',
+      `The deploy succeeded, but its report is not complete: ${messageOf(error)} Run "loop deploy" again to finish it; the command will not run twice.`,
+    );
+  }
+}
+
+export async function incident(session: Session): Promise<Outcome> {
+  const team = session.nameOf(session.actingTeam());
+  const loop = await session.look();
+  const last = lastRelease(loop.board.comments, loop.config.branch);
+  if (!last) throw refused('No deploy has been reported.');
+  const context = releaseContext(loop.config.branch, last.commit);
+  if (last.result === 'failed') throw refused(`${context} is already marked as failed.`);
+  const lines = [`Cause: ${textInput(session.job.inputs, 'text')}`, `Report: ${last.report.url}`];
+  const body = formatStatus({ status: 'blocked', team, context: `${MARKED_FAILED}: ${context}`, lines });
+  return session.apply({ summary: `Marked ${context} as failed`, writes: [comment(session.coordination(loop), body)] });
+}
