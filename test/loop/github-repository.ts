@@ -1,0 +1,142 @@
+/** The repository acme/shop, as GitHub's operations show and change it. Its branches are those of a real clone. */
+import { execFileSync } from 'node:child_process';
+
+const now = () => new Date().toISOString().replace(/\.\d+/, '');
+const NOT_FOUND = [404, { message: 'Not Found' }];
+
+export class Repository {
+  items = [];
+  labels = [];
+  events = [];
+  /** The folder of a bare git repository, for the tests that merge. */
+  origin = null;
+
+  git(...args) {
+    const settings = ['-c', 'user.name=GitHub', '-c', 'user.email=github@example.invalid'];
+    const env = { PATH: process.env.PATH, GIT_CONFIG_NOSYSTEM: '1' };
+    return execFileSync('git', [...settings, ...args], { cwd: this.origin, env, encoding: 'utf8' }).trim();
+  }
+
+  /** With `branch`, a pull request. */
+  add(title, labels = [], more = {}) {
+    const item = { number: this.items.length + 1, title, labels, author: 'olive', body: null, at: now(), ...more };
+    this.items.push(item);
+    if (item.branch && this.origin) this.git('update-ref', `refs/pull/${item.number}/head`, item.branch);
+    return item;
+  }
+
+  say(login, number, body) {
+    const url = `https://example.invalid/acme/shop/issues/${number}#issuecomment-${this.events.length + 1}`;
+    const stamps = { created_at: now(), updated_at: now() };
+    const comment = { id: this.events.length + 1, user: { login }, body, html_url: url, ...stamps };
+    this.events.push({ number, comment });
+    return comment;
+  }
+
+  comments = (number = undefined) =>
+    this.events.flatMap((event) => ((number ?? event.number) === event.number && event.comment) || []);
+
+  issue = (item) => ({
+    number: item.number,
+    title: item.title,
+    body: item.body,
+    state: item.closedAt ? 'closed' : 'open',
+    user: { login: item.author },
+    labels: item.labels.map((name) => ({ $as: 'label', name })),
+    comments: this.comments(item.number).length,
+    html_url: `https://example.invalid/acme/shop/issues/${item.number}`,
+    created_at: item.at,
+    updated_at: item.at,
+    closed_at: item.closedAt ?? null,
+    ...(item.branch && { draft: item.isDraft ?? false, pull_request: { merged_at: item.mergedAt ?? null } }),
+  });
+
+  tipOf = (branch) => (this.origin ? this.git('rev-parse', branch) : '1'.repeat(40));
+
+  /** Gives a status and a body. */
+  answer(operation, login, parameters, body) {
+    const number = Number(parameters.issue_number ?? parameters.pull_number);
+    const item = this.items[number - 1];
+    if (parameters.repo && `${parameters.owner}/${parameters.repo}` !== 'acme/shop') return NOT_FOUND;
+    if (number && !item) return NOT_FOUND;
+    const named = (names) => names.map((name) => ({ name }));
+    switch (operation) {
+      case 'users/get-authenticated':
+        return [200, { $as: 'public-user', login }];
+      case 'issues/list-assignees':
+        return [200, ['olive', 'alpha', 'beta'].map((name) => ({ login: name }))];
+      case 'repos/get-collaborator-permission-level':
+        return [200, { permission: parameters.username === 'olive' ? 'admin' : 'write' }];
+      case 'repos/get-branch':
+        return [200, { name: parameters.branch, commit: { sha: this.tipOf(parameters.branch) } }];
+      case 'issues/list-for-repo': {
+        const { state = 'open', labels } = parameters;
+        const all = this.items.filter((each) => !labels || each.labels.includes(labels)).map(this.issue);
+        return [200, all.filter((each) => state === 'all' || each.state === state).reverse()];
+      }
+      case 'issues/get':
+        return [200, this.issue(item)];
+      case 'issues/create':
+        return [201, this.issue(this.add(body.title, [], { body: body.body, author: login }))];
+      case 'issues/update':
+        item.closedAt = body.state === 'closed' ? now() : null;
+        return [200, this.issue(item)];
+      case 'issues/list-comments':
+      case 'issues/list-comments-for-repo':
+        return [200, this.comments(item?.number)];
+      case 'issues/create-comment':
+        return [201, this.say(login, number, body.body)];
+      case 'issues/list-events-for-timeline':
+        return [200, this.events.filter((event) => event.number === number).map(timelineEvent)];
+      case 'issues/list-labels-for-repo':
+        return [200, named(this.labels)];
+      case 'issues/create-label':
+        if (this.labels.includes(body.name)) return [422, { message: 'Validation Failed' }];
+        this.labels.push(body.name);
+        return [201, { name: body.name }];
+      case 'issues/add-labels':
+        item.labels = [...new Set([...item.labels, ...body.labels])];
+        return [200, named(item.labels)];
+      case 'issues/remove-label':
+        if (!item.labels.includes(parameters.name)) return [404, { message: 'Label does not exist' }];
+        item.labels = item.labels.filter((name) => name !== parameters.name);
+        this.events.push({ number, unlabeled: parameters.name });
+        return [200, named(item.labels)];
+      case 'pulls/get':
+        return [200, this.pull(item)];
+      case 'pulls/list-files':
+        return [200, item.files ?? []];
+      case 'pulls/list-reviews':
+        return [200, item.reviews ?? []];
+      case 'pulls/merge':
+        return this.merge(item, body.sha);
+      default:
+        throw new Error(`${operation} is not answered here`);
+    }
+  }
+
+  pull = (item) => ({
+    number: item.number,
+    state: item.closedAt ? 'closed' : 'open',
+    merged: Boolean(item.mergedAt),
+    // An open pull request has the commit of a trial merge here.
+    merge_commit_sha: item.mergeCommit ?? 'f'.repeat(40),
+    head: { sha: this.tipOf(item.branch) },
+    base: { ref: 'main' },
+  });
+
+  merge(item, head) {
+    if (item.closedAt) return [405, { message: 'Pull Request is not mergeable' }];
+    if (head !== this.tipOf(item.branch)) return [409, { message: 'Head branch was modified.' }];
+    const tree = this.git('merge-tree', '--write-tree', 'main', head);
+    const sha = this.git('commit-tree', tree, '-p', 'main', '-p', head, '-m', `Merge #${item.number}`);
+    this.git('update-ref', 'refs/heads/main', sha);
+    Object.assign(item, { mergeCommit: sha, mergedAt: now(), closedAt: now() });
+    return [200, { sha, merged: true }];
+  }
+}
+
+const timelineEvent = ({ comment, unlabeled }) =>
+  comment
+    ? { $as: 'timeline-comment-event', event: 'commented', ...comment }
+    : { $as: 'unlabeled-issue-event', event: 'unlabeled', label: { name: unlabeled } };
