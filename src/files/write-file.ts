@@ -134,7 +134,8 @@ export function rewriteInPlace(fd: number, before: Buffer, after: Buffer): void 
     throw error;
   }
   writeAt(fd, padded(after, length), 0);
-  ftruncateSync(fd, after.length);
+  // Only to shrink: if a writer that takes no lock has just saved a shorter copy, this would add zeros to it.
+  if (after.length < length) ftruncateSync(fd, after.length);
   fsyncSync(fd);
 }
 

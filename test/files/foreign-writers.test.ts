@@ -23,7 +23,7 @@ test.each([
   async (_, files, path, words) => {
     const scratch = aScratch(files());
     const stale = scratch.read(path);
-    const call = path === POND_TASKS ? 'ftruncateSync' : 'renameSync';
+    const call = path === POND_TASKS ? 'fsyncSync' : 'renameSync';
     const resume = await suspendAt(scratch, words.split(' '), { how: 'after', call, path: `${path}$` });
     scratch.write(path, stale);
 

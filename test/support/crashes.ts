@@ -10,7 +10,7 @@ import { chatFiles, lockOf, QUEUE } from './chat-files.ts';
 import { startWithFault } from './faults.ts';
 import { shopFiles } from './mediator-files.ts';
 import { POND_TASKS, pondConfig, pondFiles } from './pond-files.ts';
-import { aScratch } from './scratch.ts';
+import { Scratch } from './scratch.ts';
 
 const board = () => boardFiles(someMessages(2));
 const ESCALATE = 'escalate 03-cart-page --reason agent_request --as frontend';
@@ -50,8 +50,18 @@ const DOCTOR = { action: 'doctor', actor: { name: 'doctor', isOwner: true, isCer
  * and after the next writer. Gives the number of runs.
  */
 export async function cutShort(name, how, pick = (numbers) => numbers) {
+  // Not `aScratch`, whose clearing up cannot tell concurrent tests apart.
+  const scratch = new Scratch();
+  try {
+    return await cutShortIn(scratch, name, how, pick);
+  } finally {
+    scratch.remove();
+  }
+}
+
+async function cutShortIn(scratch, name, how, pick) {
   const [files, command, ...earlier] = CHANGES[name];
-  const scratch = aScratch(files());
+  for (const [path, content] of Object.entries(files())) scratch.write(path, content);
   // Ahead of the real clock, so that no lock that a run leaves can go stale by itself.
   const now = Date.now() + 9 * 60_000;
   const run = (words, fault = {}) => startWithFault(scratch, words.split(' '), { now, ...fault }).ended;
