@@ -5,7 +5,7 @@ import { cutShort } from '../support/crashes.ts';
 const KINDS = ['Pond: a claim, which grows the file', 'mediator: a new task', 'BBS: an archive', 'chat: a turn'];
 
 for (const error of ['ENOSPC', 'EIO']) {
-  test.each(KINDS)(`${error} at each call: %s`, async (name) => {
+  test.concurrent.each(KINDS)(`${error} at each call: %s`, async (name) => {
     console.log(`${name}: ${await cutShort(name, error)} runs with ${error}`);
   });
 }

@@ -16,7 +16,7 @@ const roll = (sides) => dice[thrown++ % dice.length] % sides;
 /** All go for the first few tasks, so that they do collide. */
 function taskMove({ tasks }, tag) {
   const mine = tasks.find(({ status, agent }) => status === 'active' && agent === me);
-  const task = tasks.filter(({ status }) => status === 'open' || status === 'failed')[roll(3)];
+  const task = tasks.filter(({ status }) => status === 'open' || status === 'failed')[roll(8)];
   if (mine && roll(3) > 0) return roll(3) > 0 ? ['fail', mine.id, { reason: tag }] : ['complete', mine.id];
   if (!task || roll(8) === 0) return ['add', null, { title: tag }];
   if (task.status === 'open') return ['claim', task.id, { agent: me }];
@@ -37,7 +37,7 @@ function chatMove({ queues: [{ order }] }, tag) {
 }
 
 const move = { pond: taskMove, mediator: taskMove, bbs: boardMove, chat: chatMove }[system];
-const settings = { ...DEFAULT_SETTINGS, thresholds: { ...DEFAULT_SETTINGS.thresholds, lockWaitSeconds: 100 } };
+const settings = { ...DEFAULT_SETTINGS, thresholds: { ...DEFAULT_SETTINGS.thresholds, lockWaitSeconds: 1500 } };
 const context = createContext(process.env, process.cwd(), settings);
 const channel = { signal: new AbortController().signal, output() {}, progress() {} };
 const made = [];

@@ -11,9 +11,10 @@ import { readJournal } from '../../src/files/journal-entries.ts';
 import { Reader } from '../../src/files/reader.ts';
 import { BOARD, boardFiles } from './bbs-files.ts';
 import { LOG as CHAT_LOG, chatFiles, journalOf, QUEUE } from './chat-files.ts';
+import { inScratch } from './in-scratch.ts';
 import { INDEX, LOG, mediatorFiles } from './mediator-files.ts';
 import { pondEntries, pondFiles, startPondWriter } from './pond-files.ts';
-import { aScratch, ROOT } from './scratch.ts';
+import { ROOT } from './scratch.ts';
 
 const MEMBERS = ['nova', 'atlas', 'iris'];
 const count = (items, matches) => items.filter(matches).length;
@@ -120,9 +121,11 @@ function journalsOf(states) {
 }
 
 /** `withoutFlock` of the processes have no `flock` command, as if they were on another machine. */
-export async function contend(system, { processes, each, withoutFlock = 0, pondWrites = 0 }) {
+export const contend = (system, options) => inScratch((scratch) => contendIn(scratch, system, options));
+
+async function contendIn(scratch, system, { processes, each, withoutFlock = 0, pondWrites = 0 }) {
   const agents = Array.from({ length: processes }, (_, number) => `agent${number}`);
-  const scratch = aScratch(SYSTEMS[system].files(agents));
+  for (const [path, content] of Object.entries(SYSTEMS[system].files(agents))) scratch.write(path, content);
   const program = bundleContender(scratch);
   const states = agents.map((agent) => join(scratch.base, agent));
   const runs = agents.map((agent, number) => {

@@ -8,9 +8,9 @@ import { auditTrail } from '../../src/swarm/undo.ts';
 import { boardFiles, someMessages } from './bbs-files.ts';
 import { chatFiles, lockOf, QUEUE } from './chat-files.ts';
 import { startWithFault } from './faults.ts';
+import { inScratch } from './in-scratch.ts';
 import { shopFiles } from './mediator-files.ts';
 import { POND_TASKS, pondConfig, pondFiles } from './pond-files.ts';
-import { Scratch } from './scratch.ts';
 
 const board = () => boardFiles(someMessages(2));
 const ESCALATE = 'escalate 03-cart-page --reason agent_request --as frontend';
@@ -49,15 +49,8 @@ const DOCTOR = { action: 'doctor', actor: { name: 'doctor', isOwner: true, isCer
  * Runs a change once for each call that `pick` chooses, with the fault `how` at that call, and checks the files before
  * and after the next writer. Gives the number of runs.
  */
-export async function cutShort(name, how, pick = (numbers) => numbers) {
-  // Not `aScratch`, whose clearing up cannot tell concurrent tests apart.
-  const scratch = new Scratch();
-  try {
-    return await cutShortIn(scratch, name, how, pick);
-  } finally {
-    scratch.remove();
-  }
-}
+export const cutShort = (name, how, pick = (numbers) => numbers) =>
+  inScratch((scratch) => cutShortIn(scratch, name, how, pick));
 
 async function cutShortIn(scratch, name, how, pick) {
   const [files, command, ...earlier] = CHANGES[name];

@@ -42,7 +42,8 @@ function strike(call, real, args) {
 function intercept(call, real, args) {
   const target = call === 'renameSync' || call === 'linkSync' ? args[1] : args[0];
   const path = String(pathsOfDescriptors.get(target) ?? target);
-  if (!path.startsWith(`${fault.under}/`) || (call === 'openSync' && !isWriting(args[1]))) return real(...args);
+  if (!fault.under.some((folder) => path.startsWith(folder)) || (call === 'openSync' && !isWriting(args[1])))
+    return real(...args);
   const number = calls.push({ call, path }) - 1;
   const isNamed = !hasStruck && call === fault.call && new RegExp(fault.path).test(path);
   const staysFull = hasStruck && fault.how === 'ENOSPC' && NEED_ROOM.includes(call);

@@ -8,7 +8,11 @@ const PRELOAD = fileURLToPath(new URL('faults.mjs', import.meta.url));
 export const startWithFault = (scratch, args, fault, env = {}) =>
   scratch.start(args, {
     node: ['--import', PRELOAD],
-    env: { FAULT: JSON.stringify({ under: scratch.base, ...fault }), SWARMTOP_NO_NOTICES: '1', ...env },
+    env: {
+      FAULT: JSON.stringify({ under: [scratch.dir, `${scratch.home}/.local`], ...fault }),
+      SWARMTOP_NO_NOTICES: '1',
+      ...env,
+    },
   });
 
 /** Suspends the command at a call, and gives the function that lets it finish. */
