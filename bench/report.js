@@ -1,6 +1,6 @@
 // A row is `{measure, unit, ours, against, theirs, reach}`, where `reach` is the largest ratio aimed for.
 import { readFileSync, writeFileSync } from 'node:fs';
-import { cpus, totalmem } from 'node:os';
+import { cpus, loadavg, totalmem } from 'node:os';
 
 const PAGE = new URL('../docs/performance.md', import.meta.url);
 const FIGURES = /(?<=<!-- figures -->\n).*(?=<!-- \/figures -->)/s;
@@ -26,7 +26,7 @@ export function lineOf({ measure, unit, ours, against, theirs, reach }) {
 export function conditions(peers, repeats) {
   const machine = `${cpus().length} cores of ${cpus()[0].model.trim()}, ${Math.round(totalmem() / 2 ** 30)} GB`;
   const programs = [`Node ${process.versions.node}`, ...Object.values(peers).map(({ label }) => label)];
-  return `Measured on ${machine}, with ${programs.join(', ')} and \`--repeats ${repeats}\`.`;
+  return `Measured on ${machine}, at a load average of ${loadavg()[2].toFixed(1)},\nwith ${programs.join(', ')} and \`--repeats ${repeats}\`.`;
 }
 
 export function publish(text) {
