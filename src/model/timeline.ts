@@ -70,10 +70,11 @@ export function happenings(seen: Seen, snapshot: Snapshot, earlier: readonly Tas
 export function throughput(tasks: readonly Task[], now: number, spanMs: number, buckets: number): number[] {
   const counts = new Array<number>(buckets).fill(0);
   const current = Math.floor(now / spanMs);
-  const start = new Date((current - buckets + 1) * spanMs).toISOString();
+  // ISO times sort as text, which is far quicker than parsing each.
+  const starts = counts.map((_, at) => new Date((current - buckets + 1 + at) * spanMs).toISOString());
   for (const { status, updatedAt } of tasks) {
-    if (status !== 'done' || updatedAt === null || updatedAt < start) continue;
-    const bucket = buckets - 1 - Math.max(0, current - Math.floor(Date.parse(updatedAt) / spanMs));
+    if (status !== 'done' || updatedAt === null || updatedAt < (starts[0] ?? '')) continue;
+    const bucket = starts.findLastIndex((start) => start <= updatedAt);
     counts[bucket] = (counts[bucket] ?? 0) + 1;
   }
   return counts;

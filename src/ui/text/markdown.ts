@@ -1,4 +1,4 @@
-import { Lexer, type MarkedToken, type Token, type Tokens } from 'marked';
+import { Lexer, type MarkedToken, type Token, Tokenizer, type Tokens } from 'marked';
 import {
   bold,
   fit,
@@ -19,12 +19,26 @@ const MOST_CHARS = 40_000;
 const TANGLED = /^[ >*+-]{60}|(?:[*_[`][^*_[`\n]*){200}/m;
 const HAS_MARKUP = /[*_`#>|~[\\-]|^\d+[.)] /m;
 
+/** Three of marked's patterns take longer to compile than a frame takes to draw, so they are tried only where they could match. */
+class Glancing extends Tokenizer {
+  private readonly hasUnderline: boolean;
+
+  constructor(text: string) {
+    super();
+    this.hasUnderline = /[=-][ \t]*$/m.test(text);
+  }
+
+  override lheading = (rest: string) => (this.hasUnderline ? super.lheading(rest) : undefined);
+  override blockquote = (rest: string) => (/^ {0,3}>/.test(rest) ? super.blockquote(rest) : undefined);
+  override html = (rest: string) => (/^ {0,3}</.test(rest) ? super.html(rest) : undefined);
+}
+
 export function markdownLines(text: string, width: number): Line[] {
   const trimmed = text.replace(/^\s*\n/, '').trimEnd();
   if (trimmed.length > MOST_CHARS || !HAS_MARKUP.test(trimmed) || TANGLED.test(trimmed))
     return plainLines(trimmed, width);
   try {
-    return blocks(Lexer.lex(trimmed, { gfm: true, breaks: true }), width);
+    return blocks(Lexer.lex(trimmed, { gfm: true, breaks: true, tokenizer: new Glancing(trimmed) }), width);
   } catch {
     return plainLines(trimmed, width);
   }
