@@ -58,14 +58,23 @@ function checked<T>(text: string, read: (errors: JsonError[]) => T): T {
   throw new ParseError(lineAt(text, error.offset), `not valid JSON: ${cause} at ${near}`, 'Repair it by hand.');
 }
 
-/** Before any parsing: the tolerant parser recurses, and both take far more memory than the text does. */
+/**
+ * Before any parsing. The tolerant parser recurses, and joins escapes and spaces one at a time; both parsers take far
+ * more memory for a value than its text does.
+ */
 function checkExtent(text: string): void {
-  let depth = 0;
-  let values = 0;
+  let [depth, values, escapes, spaces] = [0, 0, 0, 0];
+  const tooMany = (what: string) => new ParseError(null, `the JSON holds more than ${LIMITS.jsonValues} ${what}`);
   for (let at = 0; at < text.length; at++) {
     const char = text[at];
+    spaces = char === ' ' || char === '\t' ? spaces + 1 : 0;
+    if (spaces > LIMITS.jsonValues) throw tooMany('spaces in a row');
     if (char === '"') {
-      for (at++; at < text.length && !'"\r\n'.includes(text.charAt(at)); at++) if (text[at] === '\\') at++;
+      for (at++; at < text.length && text[at] !== '"' && text[at] !== '\n' && text[at] !== '\r'; at++) {
+        if (text[at] !== '\\') continue;
+        at++;
+        if (++escapes > LIMITS.jsonValues) throw tooMany('escapes');
+      }
     } else if (char === '/' && (text[at + 1] === '/' || text[at + 1] === '*')) {
       const closer = text[at + 1] === '/' ? /[\r\n]/g : /\*\//g;
       closer.lastIndex = at + 2;
@@ -75,8 +84,7 @@ function checkExtent(text: string): void {
       if (char !== ',' && ++depth > LIMITS.jsonDepth) {
         throw new ParseError(lineAt(text, at), `the JSON is nested more than ${LIMITS.jsonDepth} deep`);
       }
-      if (++values > LIMITS.jsonValues)
-        throw new ParseError(null, `the JSON holds more than ${LIMITS.jsonValues} values`);
+      if (++values > LIMITS.jsonValues) throw tooMany('values');
     }
   }
 }

@@ -28,6 +28,8 @@ test.each(Object.entries(NON_FILES))(
 test.each([
   [POND_TASKS, () => `{"tasks": [${filled('{},')}{}]}`, 'more than 1000000 values'],
   [POND_TASKS, () => filled('['), 'nested more than 64 deep'],
+  [POND_TASKS, () => `[${filled(' ')}]`, 'more than 1000000 spaces'],
+  [POND_TASKS, () => `["${filled('\\n')}"]`, 'more than 1000000 escapes'],
   [INBOX, () => `[${'1,'.repeat(LIMITS.entries)}1]`, 'more than 100000 messages'],
   [BOARD, () => `<message>${filled('\n')}</message>`, 'more than 1000000 lines'],
 ])('%s past a limit (%#) is refused under a memory cap, and the rest shows', async (path, text, cause) => {
