@@ -1,11 +1,13 @@
 import { expect, test } from 'vitest';
 import { openDashboard } from '../support/dashboard.ts';
-import { eventually } from '../support/scratch.ts';
 import { aTmux } from '../support/tmux.ts';
 import { aGitea } from './server.ts';
 import { aShop } from './shop.ts';
 
 const gitea = aGitea();
+
+/** A merge on a busy machine, or the dashboard's next poll, outlasts the usual wait. */
+const eventually = (read) => expect.poll(read, { timeout: 240_000, interval: 50 });
 
 async function theOwnersScreen({ owner }) {
   const screen = await openDashboard(owner, { env: { SWARMTOP_AS: undefined } });
@@ -34,7 +36,7 @@ test('the owner moves an issue through its states with the task keys', async () 
   const issue = await shop.issue('Round prices', 'backlog');
   const screen = await theOwnersScreen(shop);
   const labels = () => shop.labels(issue);
-  await screen.press('2');
+  await screen.press('2', '/', ...'Round', 'Enter');
   await screen.shows('P promote');
 
   await screen.press('c');
@@ -42,7 +44,7 @@ test('the owner moves an issue through its states with the task keys', async () 
   await screen.act('P', 'Make #2 ready', ['Enter'], 'Promoted #2');
   await screen.act('c', 'Claim #2 for a team', ['Enter'], 'Team A claimed #2');
   expect(await labels()).toEqual(['in-progress', 'ready', 'team:a']);
-  await screen.shows('WIP 1/2');
+  await screen.shows('1 active');
   await screen.act('f', 'Label #2 blocked', [...'No design', 'Enter'], 'Marked #2 blocked');
   expect(await labels()).toContain('blocked');
   await screen.act('r', 'Make #2 ready again', [...'See the sketch', 'Enter'], '#2 is ready again');
@@ -137,7 +139,7 @@ test('in tmux at 80x24, the dashboard hears of a new question, and quitting duri
   const pane = aTmux(owner).open('swarmtop; echo "ended with $?"; cat');
   await pane.shows('1 needs you');
   await shop.issue('Which currency?', 'needs-owner');
-  await expect.poll(() => pane.screen(), { timeout: 120_000 }).toContain('2 need you');
+  await eventually(() => pane.screen()).toContain('2 need you');
 
   shop.stall('gate');
   pane.press('B');

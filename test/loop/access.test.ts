@@ -25,6 +25,11 @@ test('github.com gets GH_TOKEN, else GITHUB_TOKEN, else what gh has', async () =
   ]);
 });
 
+test("github.com does not get the token of another server's workflow", async () => {
+  const env = { GITHUB_TOKEN: 'theirs', GITHUB_SERVER_URL: 'https://ghe.example' };
+  await expect(token('github', 'https://github.com', env)).rejects.toThrow('no token');
+});
+
 test.each([
   ['gitea', 'https://git.example', { GITEA_HOST: 'git.example' }, [], 'gitea'],
   ['forgejo', 'https://git.example/sub', {}, ['git.example'], 'gitea'],

@@ -44,6 +44,8 @@ test.each([
   ['CRLF and no final newline', CLEAN.trim().replaceAll('\n', '\r\n')],
   ['tabs as indent', CLEAN.replaceAll('  ', '\t')],
   ['comments, blank lines and a document mark', `# Ours\n---\n${CLEAN.replaceAll('\n', ' # note\n\n')}`],
+  ['no-break spaces, in a code fence', `\`\`\`yaml\n${CLEAN.replaceAll(' ', '\u00a0')}\`\`\`\n`],
+  ['keys spelt another way', CLEAN.replace('risk_paths', 'Risk-Paths')],
   ['JSON', JSON.stringify(parse(CLEAN))],
   ['a flow map', CLEAN.replace(/teams:\n.*\n.*/, 'teams: {a: Red, b: "Blue"}')],
   ['a flow list', CLEAN.replace(RISKS, 'risk_paths: [db/**,\n  "src/{auth,pay}/**"]')],

@@ -68,6 +68,7 @@ test('a gate is handed no token, and one in its command is not shown or recorded
 const [BASE, HEAD, MIDDLE, TREE] = ['1', '2', '3', '4'].map((digit) => digit.repeat(40));
 
 test.each([
+  [`tree="${TREE}"\rresult='passed'\r`, true],
   [`tree=${TREE}\r\nresult=passed\r\n`, true],
   [`tree=${TREE}\nresult=passed\ngate_command=a\nresult=failed`, true],
   [`tree=${TREE}\nresult=failed\ngate_command=a\nresult=passed`, false],

@@ -1,4 +1,5 @@
 import { ParseError } from '../../../model/errors.ts';
+import { oneLine } from '../../../model/text.ts';
 import type { Environment } from '../../../programs/run.ts';
 import { type Outline, parseOutline } from './outline.ts';
 
@@ -87,7 +88,8 @@ export function parseConfig(text: string, env: Environment): Config {
   const label = (key: keyof Config['labels'], fallback: string = key) =>
     at(`labels.${key}`, `${key}_label`).text(fallback, /^[^,\p{Cc}]+$/u, 'a label is one line with no comma');
 
-  const teams = { a: teamName('a'), b: teamName('b') };
+  // As a comment's header will have them.
+  const teams = { a: oneLine(teamName('a')), b: oneLine(teamName('b')) };
   if (same(teams.a, teams.b)) at('teams.b', 'team_b').wrong("must differ from the other team's name");
   const defaultTeam = at('default_team');
   return {

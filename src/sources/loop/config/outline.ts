@@ -24,7 +24,7 @@ function parse(text: string) {
 
 /** Quotes a value that only a person would read as text: `@ada`, `[ -f x ] && make`, `echo a: b`. */
 function mended(line: string): string {
-  const indented = line.replace(/^\s+/, (indent) => indent.replaceAll('\t', '  ').replaceAll('\u00a0', ' '));
+  const indented = line.replace(/^\s+/, (indent) => indent.replaceAll('\t', '  '));
   const [, head = '', value = ''] = VALUE_LINE.exec(indented) ?? [];
   if (!value || UNCLOSED.test(value)) return indented;
   const isText = parse(`key: ${value}`).document.errors.length > 0;
@@ -33,7 +33,11 @@ function mended(line: string): string {
 
 /** Valid YAML is taken as it is, and so are the lines of a block of text. */
 function parseTolerantly(text: string) {
-  const lines = text.split(/\r\n?|\n/);
+  // Text copied from a web page or a chat brings no-break spaces and a code fence.
+  const lines = text
+    .replaceAll('\u00a0', ' ')
+    .split(/\r\n?|\n/)
+    .map((line) => (/^```\w*\s*$/.test(line) ? '' : line));
   const strict = parse(lines.join('\n'));
   if (strict.document.errors.length === 0) return strict;
   let blockIndent = Number.POSITIVE_INFINITY;
@@ -75,7 +79,8 @@ function outlineOf(map: YAMLMap, document: Document, lineAt: (offset?: number) =
       : isSeq(node)
         ? node.items.map((item) => textOf(follow(item)))
         : textOf(node);
-    return [[String(key.value), { line, value }]];
+    // `Risk-Paths` must not read as "no risk paths".
+    return [[String(key.value).toLowerCase().replace(/[ -]/g, '_'), { line, value }]];
   });
   return new Map(entries);
 }

@@ -10,9 +10,9 @@ export interface Pair {
 }
 
 export function parsePairs(text: string): Pair[] {
-  return text.split(/\r?\n/).flatMap((line, index) => {
+  return text.split(/\r\n?|\n/).flatMap((line, index) => {
     const [, key, value = ''] = /^(\w+)=(.*)$/s.exec(line.trim()) ?? [];
-    return key ? [{ key, value, line: index + 1 }] : [];
+    return key ? [{ key, value: value.replace(/^(["'])([^"']*)\1$/, '$2'), line: index + 1 }] : [];
   });
 }
 
