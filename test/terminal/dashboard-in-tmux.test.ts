@@ -1,5 +1,5 @@
 import { renameSync } from 'node:fs';
-import { expect, test } from 'vitest';
+import { test } from 'vitest';
 import { openDashboard } from '../support/dashboard.ts';
 import { shopFiles, taskFile, taskPath } from '../support/mediator-files.ts';
 import { aPond, POND_TASKS, pondFiles } from '../support/pond-files.ts';
