@@ -14,7 +14,7 @@ import { xdgFolder } from './context.ts';
 
 export type KeyPath = readonly (string | number)[];
 
-export const configPath = (env: Environment): string =>
+const configPath = (env: Environment): string =>
   env.SWARMTOP_CONFIG
     ? resolve(env.SWARMTOP_CONFIG)
     : join(xdgFolder(env, 'XDG_CONFIG_HOME', '.config'), 'config.json');

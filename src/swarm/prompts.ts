@@ -2,7 +2,7 @@
 import { shorten } from '../model/text.ts';
 
 /** Each ends in `$`, the end of the screen: a question that has scrolled up was answered. */
-export const DEFAULT_PROMPT_PATTERNS = [
+const DEFAULT_PROMPT_PATTERNS = [
   // Claude Code's and Codex's permission, plan and trust menus.
   String.raw`(Do you|Would you like|Allow )[^?]{0,200}\?[^]{0,900}?^[❯›>▌ ]*1\. (Yes|Allow).*(\n.*){1,8}$(?!\n)`,
   // Their menus of answers.

@@ -12,7 +12,7 @@ async function wordsAfter(line) {
 test.each([
   ['ta', ['task', 'takeover']],
   ['--json task re', ['retry', 'reopen']],
-  ['task retry 02 --n', ['--note']],
+  ['task retry 02 --not', ['--note']],
   ['task list --status f', ['failed']],
   ['escalate 02 --reason m', ['max_attempts']],
   ['completion z', ['zsh']],

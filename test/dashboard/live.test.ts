@@ -5,7 +5,7 @@ import { LOG as CHAT_LOG, entryText, lockOf } from '../support/chat-files.ts';
 import { openDashboard } from '../support/dashboard.ts';
 import { shopFiles, taskFile, taskPath } from '../support/mediator-files.ts';
 import { pondTask, pondText } from '../support/pond-files.ts';
-import { aScratch } from '../support/scratch.ts';
+import { aScratch, eventually } from '../support/scratch.ts';
 import { POND, swarmFiles } from '../support/swarm-files.ts';
 
 const PANES = ['1 Inbox', '2 Tasks', '3 Agents', '4 BBS', '5 Chat'];

@@ -94,7 +94,6 @@ test("the owner frees a dead agent's chat, speaks, and reads the log and a journ
   await screen.choose('chat show');
   await screen.shows('Esc close', 'Report from nova.');
   await screen.press('Esc');
-  await screen.choose('chat journal');
-  await screen.press('Enter');
+  await screen.choose('journal atlas');
   await screen.shows('A private thought.');
 });

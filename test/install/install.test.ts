@@ -27,7 +27,7 @@ function aClone(scratch) {
   return clone;
 }
 
-// npm keeps the registry and cache that the tests were started with: `npm run` passes them in the environment.
+// npm keeps the registry that the tests were started with: `npm run` passes its settings in the environment.
 const npmEnv = (scratch) => ({
   ...Object.fromEntries(
     Object.entries(process.env).filter(
@@ -35,6 +35,7 @@ const npmEnv = (scratch) => ({
     ),
   ),
   HOME: scratch.home,
+  npm_config_cache: join(ROOT, '.cache/npm'),
 });
 const npm = (scratch, cwd, ...args) =>
   execFileSync('npm', [...args, '--no-audit', '--no-fund', '--prefer-offline', '--loglevel=error'], {
@@ -45,8 +46,10 @@ const npm = (scratch, cwd, ...args) =>
 
 async function runsTheDemo(scratch, command, args = ['demo'], env = {}) {
   const screen = inTerminal(scratch, command, args, { env });
-  await expect.poll(screen.text, { timeout: 600_000 }).toContain('Build the payment API');
-  await screen.shows('Do refunds');
+  let hasEnded = false;
+  screen.ended.then(() => (hasEnded = true));
+  await expect.poll(() => hasEnded || screen.text().includes('1 Inbox'), { timeout: 600_000 }).toBe(true);
+  await screen.shows('Build the payment API', 'Do refunds');
   await screen.press('q');
   expect(await screen.ended).toMatchObject({ exitCode: 0 });
 }

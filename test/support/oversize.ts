@@ -12,7 +12,7 @@ import { POND_TASKS, pondFiles } from './pond-files.ts';
 import { aScratch } from './scratch.ts';
 
 export const INBOX = '../home/.claude/teams/docs/inboxes/writer.json';
-export const HEAP_MB = 512;
+const HEAP_MB = 512;
 
 export const everySource = () => ({
   ...shopFiles(),

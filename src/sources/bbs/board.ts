@@ -89,7 +89,7 @@ function findBlock(text: string, name: string, flaws: Flaw[]): Span | null {
   return { start, end };
 }
 
-export const unquoted = (value: string): string => value.replace(/^(["'`])(.*)\1$/, '$2');
+const unquoted = (value: string): string => value.replace(/^(["'`])(.*)\1$/, '$2');
 
 function postingOf({ start, end, line, values }: Entry, taken: Map<string, number>, flaws: Flaw[]): Posting {
   const core = (key: string) => values.get(key) || '?';

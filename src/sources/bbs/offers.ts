@@ -7,7 +7,7 @@ import { BOARD_FOLDER, MOST } from './rules.ts';
 
 type Listed = Pick<Message, 'id' | 'from' | 'to' | 'type' | 'summary'>;
 
-export const listOf = (messages: readonly Listed[]): string =>
+const listOf = (messages: readonly Listed[]): string =>
   messages
     .map(({ id, from, to, type, summary }) => `\n  ${id}  ${from} → ${to}  ${type}  ${shorten(summary, 60)}`)
     .join('');

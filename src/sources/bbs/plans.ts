@@ -41,7 +41,7 @@ export function planInit(files: FreshFiles, folder: string): Plan {
 }
 
 /** One more than the day's highest number. What a reply answers counts too, so that it never takes that id. */
-export function nextId(date: string, used: readonly (string | undefined)[]): string {
+function nextId(date: string, used: readonly (string | undefined)[]): string {
   const prefix = `m-${date.replaceAll('-', '')}-`;
   const pattern = new RegExp(`${prefix}(\\d{1,15})`, 'gi');
   const numbers = [...used.join(' ').matchAll(pattern)].map((match) => Number(match[1]));

@@ -4,7 +4,7 @@ import { join, sep } from 'node:path';
 import { tryStat } from '../../files/reader.ts';
 import { BOARD_FOLDER, BOARD_NAMES } from './rules.ts';
 
-export const isBoardName = (name: string): boolean => BOARD_NAMES.some((board) => board === name.toLowerCase());
+const isBoardName = (name: string): boolean => BOARD_NAMES.some((board) => board === name.toLowerCase());
 
 /** What an archive may delete: Markdown files of the folder's own, and no links. */
 export function isTopic(folder: string, name: string): boolean {

@@ -11,7 +11,7 @@ export interface ChatEntry {
 }
 
 /** For text whose heading is out of sight, or names nobody. */
-export const UNKNOWN_AUTHOR = '?';
+const UNKNOWN_AUTHOR = '?';
 
 const HEADING =
   /^ {0,3}##[ \t]*[*[]{0,2}(\d{4}[-/.]\d\d?[-/.]\d\d?[T ]{1,3}\d\d?:\d\d(?::\d\d)?(?: ?[AP]M\b)?(?: ?(?:UTC|GMT|Z)\b|[+-]\d\d:?\d\d)?)(.*)$/is;

@@ -24,7 +24,7 @@ export interface Traffic {
 }
 
 /** An inbox's file is named after its agent, with whatever is unsafe in a name replaced. */
-export const mailName = (name: string): string => name.replace(/[^\p{L}\p{N}_-]/gu, '-').toLowerCase();
+const mailName = (name: string): string => name.replace(/[^\p{L}\p{N}_-]/gu, '-').toLowerCase();
 
 export function trafficOf(all: readonly Letter[]): Traffic {
   const letters = all.toSorted((a, b) => (a.sentMs ?? 0) - (b.sentMs ?? 0));

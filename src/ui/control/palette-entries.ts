@@ -16,6 +16,16 @@ export function paletteEntries(ui: Ui, commands: readonly Command[]): PaletteEnt
     const views = store.sourceViews.filter(({ source }) => action.kinds.includes(source.kind));
     const refusalOf = (offer: ReturnType<typeof offerFor>) =>
       'refusal' in offer && store.marked.length < 2 ? offer.refusal : undefined;
+    if (action.target === 'agent' && action.reads && !(selection && fits(action, selection))) {
+      // Reading harms nothing, so the agent may be named here instead of being selected first.
+      return views.flatMap((view) =>
+        view.agents.map((agent) => ({
+          ...entry,
+          name: `${action.command} ${agent.id}`,
+          run: () => begin(ui, action, [{ view, agent }]),
+        })),
+      );
+    }
     if (action.target !== 'source') {
       const refusal =
         selection && fits(action, selection)

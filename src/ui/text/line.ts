@@ -28,7 +28,7 @@ export const joined = (lines: Line[], separator: Span): Line =>
   lines.flatMap((line, index) => (index > 0 ? [separator, ...line] : line));
 
 /** The longest start of `text` that fits. */
-export function take(text: string, width: number): string {
+function take(text: string, width: number): string {
   let used = 0;
   let length = 0;
   for (const point of text) {

@@ -12,7 +12,7 @@ export interface State {
   flaws: Flaw[];
 }
 
-export const modeOf = (text: string): Mode | null => MODES.find((mode) => mode === statusWord(text)) ?? null;
+const modeOf = (text: string): Mode | null => MODES.find((mode) => mode === statusWord(text)) ?? null;
 
 const MODE_LINE = /(?<=^|\n)([ \t]{0,40})(?:[-*] )?[*`"]{0,2}mode[*`"]{0,2} ?[:：](?:\*\*(?= ))?([^\r\n]*)/gi;
 
