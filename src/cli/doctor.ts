@@ -1,7 +1,7 @@
 import { describeProblem } from '../model/records.ts';
 import { oneLine, plural } from '../model/text.ts';
-import { diagnose } from '../swarm/doctor.ts';
-import { viewsNamed } from '../swarm/select.ts';
+import { viewsNamed } from '../swarm/act/select.ts';
+import { diagnose } from '../swarm/read/doctor.ts';
 import { print, printJson } from './print.ts';
 import { type Flags, readSwarm } from './session.ts';
 

@@ -1,7 +1,7 @@
 /** `swarmtop link`: what `--host` runs on the other machine. It talks on standard input and output only. */
 import { messageOf, SwarmError } from '../model/errors.ts';
 import { BEAT_MS, type Hello, orderSchema, PROTOCOL, parseLine, readLines } from '../sources/remote/protocol.ts';
-import { goLive } from '../swarm/live.ts';
+import { goLive } from '../swarm/read/live.ts';
 import { Server } from '../swarm/serve.ts';
 import { openSwarm } from './session.ts';
 

@@ -1,8 +1,8 @@
 import { SwarmError } from '../model/errors.ts';
 import { localTime, toIso } from '../model/time.ts';
-import { journalKey } from '../swarm/hosts.ts';
-import { viewsNamed } from '../swarm/select.ts';
-import { auditTrail } from '../swarm/undo.ts';
+import { viewsNamed } from '../swarm/act/select.ts';
+import { auditTrail } from '../swarm/act/undo.ts';
+import { journalKey } from '../swarm/read/hosts.ts';
 import { print, printJson } from './print.ts';
 import { type Flags, readJournals } from './session.ts';
 import { table } from './table.ts';

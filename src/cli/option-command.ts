@@ -1,7 +1,7 @@
 import type { InboxItem } from '../model/snapshot.ts';
 import { shellQuote } from '../model/text.ts';
+import { selectionOf, targetOf } from '../swarm/act/select.ts';
 import { actionNamed } from '../swarm/actions.ts';
-import { selectionOf, targetOf } from '../swarm/select.ts';
 import type { Swarm } from '../swarm/swarm.ts';
 
 /** The command that takes one of an item's options, with a word in capitals where only the owner can say. */

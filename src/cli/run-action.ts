@@ -4,10 +4,10 @@ import { SwarmError } from '../model/errors.ts';
 import { describeProblem } from '../model/records.ts';
 import { harmless } from '../model/text.ts';
 import { SOURCE_KINDS, type SourceKind } from '../model/vocabulary.ts';
-import { journalKey } from '../swarm/hosts.ts';
-import { isPaneAction } from '../swarm/pane-actions.ts';
-import { perform } from '../swarm/perform.ts';
-import { select, viewsNamed } from '../swarm/select.ts';
+import { perform } from '../swarm/act/perform.ts';
+import { select, viewsNamed } from '../swarm/act/select.ts';
+import { isPaneAction } from '../swarm/panes/pane-actions.ts';
+import { journalKey } from '../swarm/read/hosts.ts';
 import type { Swarm } from '../swarm/swarm.ts';
 import { print, printError, printJson } from './print.ts';
 import { actorOf, type Flags, hasTerminal, openSwarm, readJournals } from './session.ts';
@@ -43,7 +43,7 @@ function isHere(swarm: Swarm, action: Action, request: Request): boolean {
 
 export async function runUndo(flags: Flags): Promise<void> {
   const swarm = await readJournals(flags);
-  const { lastChange, undo } = await import('../swarm/undo.ts');
+  const { lastChange, undo } = await import('../swarm/act/undo.ts');
   const places = viewsNamed(swarm, flags.source ?? null).map(({ source }) => journalKey(source));
   const last = lastChange(swarm, actorOf(flags));
   if (last && !places.includes(last.place)) {

@@ -1,8 +1,8 @@
-import { tryStat } from '../files/reader.ts';
+import { tryStat } from '../files/try-stat.ts';
 import type { Actor } from '../model/action.ts';
 import { SwarmError } from '../model/errors.ts';
 import { OWNER, type SourceKind } from '../model/vocabulary.ts';
-import { loadSettings } from '../swarm/config.ts';
+import { loadSettings } from '../swarm/config/config.ts';
 import { createContext, expandHome, homeOf } from '../swarm/context.ts';
 import { Swarm } from '../swarm/swarm.ts';
 import { printError } from './print.ts';

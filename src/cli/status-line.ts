@@ -3,7 +3,7 @@ import { countNeeds } from '../model/inbox.ts';
 import type { Snapshot } from '../model/snapshot.ts';
 import { oneLine, plural, shorten } from '../model/text.ts';
 import { isFinished } from '../model/vocabulary.ts';
-import { onlyFrom } from '../swarm/only-from.ts';
+import { onlyFrom } from '../swarm/read/only-from.ts';
 import { type Flags, openSwarm } from './session.ts';
 
 const TITLE_POINTS = 28;

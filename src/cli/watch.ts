@@ -1,9 +1,9 @@
 import { printableJson } from '../model/text.ts';
-import { watchForNewItems } from '../swarm/alerts.ts';
-import { goLive } from '../swarm/live.ts';
-import { onlyFrom } from '../swarm/only-from.ts';
-import { publishSnapshot } from '../swarm/publish.ts';
-import { viewsNamed } from '../swarm/select.ts';
+import { viewsNamed } from '../swarm/act/select.ts';
+import { watchForNewItems } from '../swarm/desk/alerts.ts';
+import { goLive } from '../swarm/read/live.ts';
+import { onlyFrom } from '../swarm/read/only-from.ts';
+import { publishSnapshot } from '../swarm/read/publish.ts';
 import { type Flags, readSwarm } from './session.ts';
 
 /** A reader that falls behind gets the latest snapshot, never a queue of old ones. */

@@ -5,9 +5,9 @@ import { LIMITS } from '../model/limits.ts';
 import { type Intent, writeIntent } from './intent.ts';
 import type { Held } from './lock.ts';
 import { readBytes } from './read-bytes.ts';
-import { tryStat } from './reader.ts';
 import { type Step, sameBytes } from './steps.ts';
 import { INTENT } from './traces.ts';
+import { tryStat } from './try-stat.ts';
 import { appendOnce, isMidRewrite, rewriteInPlace, type Staged, stage, syncFolder, tryRemove } from './write-file.ts';
 
 /** Someone wrote between the plan's read and the commit. Nothing was written; plan again. */

@@ -3,9 +3,9 @@ import { join, relative, resolve } from 'node:path';
 import * as z from 'zod/mini';
 import { LIMITS } from '../model/limits.ts';
 import { readBytes } from './read-bytes.ts';
-import { tryStat } from './reader.ts';
 import type { Step } from './steps.ts';
 import { INTENT } from './traces.ts';
+import { tryStat } from './try-stat.ts';
 import { type Access, stage, syncFolder, temporaryOf } from './write-file.ts';
 
 const bytes = z.codec(z.string(), z.custom<Buffer>(), {

@@ -1,7 +1,7 @@
 import { ParseError } from '../model/errors.ts';
+import { isRecord } from '../model/json-value.ts';
 import type { Mark } from '../model/marks.ts';
 import { parseTime } from '../model/time.ts';
-import { isRecord } from './json.ts';
 import type { Reader } from './reader.ts';
 
 export interface JournalEntry {

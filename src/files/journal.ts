@@ -8,8 +8,8 @@ import { MINUTE } from '../model/time.ts';
 import { stepsSchema } from './intent.ts';
 import type { JournalEntry } from './journal-entries.ts';
 import { readBytes } from './read-bytes.ts';
-import { tryStat } from './reader.ts';
 import type { Step } from './steps.ts';
+import { tryStat } from './try-stat.ts';
 import { writePrivately } from './write-file.ts';
 
 export const JOURNAL_BOUNDS = { entries: 2000, kilobytes: 64 * 1024, entryKilobytes: 16 * 1024 };

@@ -8,9 +8,6 @@ const TOLERANT = { allowTrailingComma: true };
 const MOST_ERRORS = 100;
 const UNFINISHED = 'An agent may still be saving it; if not, repair it by hand.';
 
-export const isRecord = (value: unknown): value is Record<string, unknown> =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
-
 export function parseJson(text: string): unknown {
   // A value takes two characters at least, so a short text cannot hold too many.
   if (text.length > 2 * LIMITS.jsonValues) checkExtent(text);

@@ -6,7 +6,7 @@ import { causeOf, errnoOf, SwarmError } from '../model/errors.ts';
 import { type Flock, openLocked } from './flock.ts';
 import { holderPath, holdersIn } from './holders.ts';
 import { isMissing } from './read-bytes.ts';
-import { tryStat } from './reader.ts';
+import { tryStat } from './try-stat.ts';
 import { tryRemove } from './write-file.ts';
 
 export interface LockScope {

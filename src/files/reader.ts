@@ -1,4 +1,4 @@
-import { type Dirent, lstatSync, readdirSync, type Stats, statSync } from 'node:fs';
+import { type Dirent, lstatSync, readdirSync, type Stats } from 'node:fs';
 import { dirname } from 'node:path';
 import { causeOf, ParseError } from '../model/errors.ts';
 import { LIMITS } from '../model/limits.ts';
@@ -7,6 +7,7 @@ import type { Problem } from '../model/snapshot.ts';
 import { decode } from './encoding.ts';
 import { isMissing, readWhole, withRegularFile } from './read-bytes.ts';
 import { readWindow, type Stretch, stretchOf, TAIL_BYTES, type Window } from './tail.ts';
+import { tryStat } from './try-stat.ts';
 
 /** Throws a `ParseError` for a file that cannot be used. Results are cached by path, so use one parser a file. */
 export type Parser<T> = (text: string, path: string) => T;
@@ -253,13 +254,4 @@ export class Reader {
 function isYoung(stats: Stats, cached: Cached): boolean {
   const now = Date.now();
   return Math.abs(now - stats.ctimeMs) < SETTLE_MS && now < (cached.settlesAt ?? Number.POSITIVE_INFINITY);
-}
-
-/** `null` for whatever cannot be looked at. */
-export function tryStat(path: string, stat: typeof statSync = statSync): Stats | null {
-  try {
-    return stat(path, { throwIfNoEntry: false }) ?? null;
-  } catch {
-    return null;
-  }
 }

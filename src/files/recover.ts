@@ -5,9 +5,9 @@ import { LIMITS } from '../model/limits.ts';
 import { type Intent, readIntent } from './intent.ts';
 import type { Held } from './lock.ts';
 import { readBytes, readRange, withRegularFile } from './read-bytes.ts';
-import { tryStat } from './reader.ts';
 import { type Step, sameBytes } from './steps.ts';
 import { INTENT, UNFINISHED } from './traces.ts';
+import { tryStat } from './try-stat.ts';
 import { appendOnce, isMidRewrite, rewriteInPlace, stage, syncFolder, temporaryOf, tryRemove } from './write-file.ts';
 
 type Rest = 'done' | 'edited' | (() => void);

@@ -4,8 +4,8 @@ import type { Edit } from '../model/plan.ts';
 import { lineEndOf } from '../model/text.ts';
 import { decode, encode, UTF8 } from './encoding.ts';
 import { type FreshFiles, UnreadableFile } from './fresh.ts';
-import { tryStat } from './reader.ts';
 import { readPage } from './tail.ts';
+import { tryStat } from './try-stat.ts';
 
 /** An edit in bytes. `null` is a file that does not exist. */
 export type Step =

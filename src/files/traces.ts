@@ -1,8 +1,10 @@
 /** What an interrupted change leaves in a source's folder, and how the owner hears of it. */
+
+import { isRecord } from '../model/json-value.ts';
 import { newProblem } from '../model/records.ts';
 import type { Problem } from '../model/snapshot.ts';
-import { isRecord } from './json.ts';
-import { type Reader, tryStat } from './reader.ts';
+import type { Reader } from './reader.ts';
+import { tryStat } from './try-stat.ts';
 
 export const INTENT = '.swarmtop-intent';
 export const UNFINISHED = '.swarmtop-unfinished-';

@@ -6,9 +6,9 @@ import { commit, Overtaken } from './commit.ts';
 import { FreshFiles, UnreadableFile } from './fresh.ts';
 import type { Intent } from './intent.ts';
 import { type LockScope, withLock } from './lock.ts';
-import { tryStat } from './reader.ts';
 import { type Recovery, recover } from './recover.ts';
 import { type Step, stepsOf } from './steps.ts';
+import { tryStat } from './try-stat.ts';
 
 export interface Planned {
   change: Change;

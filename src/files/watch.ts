@@ -1,7 +1,7 @@
 import { statfsSync, watch as watchNatively } from 'node:fs';
 import { basename, join } from 'node:path';
 import { watch } from 'chokidar';
-import { tryStat } from './reader.ts';
+import { tryStat } from './try-stat.ts';
 
 export interface WatchListener {
   changed(path: string): void;

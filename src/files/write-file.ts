@@ -24,7 +24,7 @@ import {
 import { basename, dirname, join } from 'node:path';
 import { errnoOf } from '../model/errors.ts';
 import { detectEncoding, encode } from './encoding.ts';
-import { tryStat } from './reader.ts';
+import { tryStat } from './try-stat.ts';
 
 /** A file written in full beside its place, and not yet visible. */
 export interface Staged {

@@ -1,5 +1,6 @@
 /** OpenClaw's command line. A call takes seconds, so nobody should wait for one who need not. */
 import { basename } from 'node:path';
+import { isRecord } from '../model/json-value.ts';
 import type { Settings } from '../model/settings.ts';
 import { parseTime, SECOND } from '../model/time.ts';
 import type { Environment, Runner, RunResult } from './run.ts';
@@ -89,8 +90,6 @@ export async function sessions(host: Host, options: CallOptions = {}): Promise<R
 
 type Reply = Record<string, unknown>;
 
-const isRecord = (value: unknown): value is Reply =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
 const records = (value: unknown) => (Array.isArray(value) ? value.filter(isRecord) : []);
 const textOrNull = (value: unknown) => (typeof value === 'string' ? value : null);
 const failure = (cause: Failure['cause'], message: string): Failure => ({ ok: false, cause, message });

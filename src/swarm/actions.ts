@@ -1,8 +1,8 @@
 import type { Action } from '../model/action.ts';
 import { TASK_ACTIONS } from '../model/task-actions.ts';
 import { SYSTEMS } from '../sources/registry.ts';
-import { OWN_ACTIONS } from './own-actions.ts';
-import { PANE_ACTIONS } from './pane-actions.ts';
+import { OWN_ACTIONS } from './act/own-actions.ts';
+import { PANE_ACTIONS } from './panes/pane-actions.ts';
 
 export const ACTIONS: readonly Action[] = [
   ...TASK_ACTIONS,

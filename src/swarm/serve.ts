@@ -4,11 +4,11 @@ import { Reader } from '../files/reader.ts';
 import type { Channel, Request } from '../model/action.ts';
 import { messageOf, SwarmError } from '../model/errors.ts';
 import type { Order, Reply, Report } from '../sources/remote/protocol.ts';
+import { perform } from './act/perform.ts';
+import { Receipts } from './act/receipts.ts';
+import { auditTrail, undo } from './act/undo.ts';
 import { actionNamed } from './actions.ts';
-import { perform } from './perform.ts';
-import { Receipts } from './receipts.ts';
 import type { Swarm } from './swarm.ts';
-import { auditTrail, undo } from './undo.ts';
 
 interface Running {
   controller: AbortController;

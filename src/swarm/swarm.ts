@@ -6,14 +6,14 @@ import { SOURCE_KINDS, type SourceKind } from '../model/vocabulary.ts';
 import { SYSTEMS } from '../sources/registry.ts';
 import type { Host } from '../sources/remote/host.ts';
 import { type Context, type Driver, type Place, placeKey } from '../sources/system.ts';
-import { Desk } from './desk.ts';
-import { discover, idOf } from './discover.ts';
-import { openHosts } from './hosts.ts';
-import { OpenSource } from './open-source.ts';
-import { ownOffer } from './own-actions.ts';
-import { paneOffer, withSendOption } from './pane-actions.ts';
-import { Panes } from './panes.ts';
-import { itemKey } from './set-aside.ts';
+import { ownOffer } from './act/own-actions.ts';
+import { Desk } from './desk/desk.ts';
+import { itemKey } from './desk/set-aside.ts';
+import { paneOffer, withSendOption } from './panes/pane-actions.ts';
+import { Panes } from './panes/panes.ts';
+import { discover, idOf } from './read/discover.ts';
+import { openHosts } from './read/hosts.ts';
+import { OpenSource } from './read/open-source.ts';
 
 export interface Reach {
   /** From `--dir`; none means the usual places. */

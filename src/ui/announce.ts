@@ -1,6 +1,6 @@
 import { countNeeds } from '../model/inbox.ts';
 import type { InboxItem, Snapshot } from '../model/snapshot.ts';
-import { watchForNewItems } from '../swarm/alerts.ts';
+import { watchForNewItems } from '../swarm/desk/alerts.ts';
 import type { Swarm } from '../swarm/swarm.ts';
 import { BELL, noticeSequence, titleSequence } from './terminal/desktop.ts';
 

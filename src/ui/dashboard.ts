@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Actor } from '../model/action.ts';
-import { configProblem } from '../swarm/config.ts';
+import { configProblem } from '../swarm/config/config.ts';
 import type { Swarm } from '../swarm/swarm.ts';
 import { appearanceOf } from './appearance.ts';
 import { COMMANDS } from './control/commands.ts';
@@ -104,7 +104,7 @@ export async function runDashboard(swarm: Swarm, actor: Actor, dryRun: boolean):
   timeline.update(store.snapshot, context.now());
 
   // The watcher and the alerts load after the first frame, which needs neither.
-  const [{ goLive }, { announcer }] = await Promise.all([import('../swarm/live.ts'), import('./announce.ts')]);
+  const [{ goLive }, { announcer }] = await Promise.all([import('../swarm/read/live.ts'), import('./announce.ts')]);
   const announce = announcer(swarm, (sequence) => terminal.write(sequence));
   const stop = goLive(swarm, (snapshot) => {
     timeline.update(snapshot, context.now());

@@ -6,7 +6,7 @@ import { parseBoard } from '../../src/sources/bbs/board.ts';
 import { draftOf } from '../../src/sources/bbs/draft.ts';
 import { guard } from '../../src/sources/bbs/guard.ts';
 import { planHandled, planPost } from '../../src/sources/bbs/plans.ts';
-import { undo } from '../../src/swarm/undo.ts';
+import { undo } from '../../src/swarm/act/undo.ts';
 import { BOARD, boardText, someMessages } from '../support/bbs-files.ts';
 import { aScratch } from '../support/scratch.ts';
 

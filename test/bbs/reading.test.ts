@@ -1,6 +1,6 @@
 import { symlinkSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { selectionOf } from '../../src/swarm/select.ts';
+import { selectionOf } from '../../src/swarm/act/select.ts';
 import { aMessage, aQuestion, BOARD, boardFiles, boardText, someMessages } from '../support/bbs-files.ts';
 import { aScratch } from '../support/scratch.ts';
 

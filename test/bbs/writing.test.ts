@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { secretIn } from '../../src/sources/bbs/secrets.ts';
-import { undo } from '../../src/swarm/undo.ts';
+import { undo } from '../../src/swarm/act/undo.ts';
 import { aMessage, aQuestion, BOARD, boardFiles, boardText, someMessages } from '../support/bbs-files.ts';
 import { aScratch } from '../support/scratch.ts';
 

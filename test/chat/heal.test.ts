@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { DEFAULT_SETTINGS } from '../../src/model/settings.ts';
 import { healByItself } from '../../src/sources/chat/auto-heal.ts';
-import { goLive } from '../../src/swarm/live.ts';
+import { goLive } from '../../src/swarm/read/live.ts';
 import { chatFiles, journalOf, LOG } from '../support/chat-files.ts';
 import { anOpenClaw } from '../support/openclaw-stand-in.ts';
 import { aScratch, eventually } from '../support/scratch.ts';

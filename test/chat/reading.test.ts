@@ -1,7 +1,7 @@
 import { appendFileSync, truncateSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { DEFAULT_SETTINGS } from '../../src/model/settings.ts';
-import { selectionOf } from '../../src/swarm/select.ts';
+import { selectionOf } from '../../src/swarm/act/select.ts';
 import { CHAT, chatFiles, entryText, journalOf, LOG, lockOf, QUEUE } from '../support/chat-files.ts';
 import { aScratch } from '../support/scratch.ts';
 

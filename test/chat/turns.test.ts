@@ -1,7 +1,7 @@
 import { mkdirSync, rmSync, watch } from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
 import { DEFAULT_SETTINGS } from '../../src/model/settings.ts';
-import { undo } from '../../src/swarm/undo.ts';
+import { undo } from '../../src/swarm/act/undo.ts';
 import { CHAT, chatFiles, journalOf, LOG, lockOf, QUEUE } from '../support/chat-files.ts';
 import { aScratch, eventually } from '../support/scratch.ts';
 

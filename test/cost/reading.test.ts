@@ -2,7 +2,7 @@ import { appendFileSync, rmSync, truncateSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
 import { TAIL_BYTES } from '../../src/files/tail.ts';
-import { goLive } from '../../src/swarm/live.ts';
+import { goLive } from '../../src/swarm/read/live.ts';
 import { LOG as CHAT_LOG, chatFiles, entryText } from '../support/chat-files.ts';
 import { LOG, mediatorFiles, taskFile, taskPath } from '../support/mediator-files.ts';
 import { aScratch, eventually } from '../support/scratch.ts';

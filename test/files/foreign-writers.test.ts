@@ -1,6 +1,6 @@
 import { closeSync, openSync, writeSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { commitPlan } from '../../src/swarm/job.ts';
+import { commitPlan } from '../../src/swarm/act/job.ts';
 import { BOARD, boardFiles, someMessages } from '../support/bbs-files.ts';
 import { chatFiles, QUEUE } from '../support/chat-files.ts';
 import { suspendAt } from '../support/faults.ts';

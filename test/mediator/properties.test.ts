@@ -13,7 +13,7 @@ import { logLine, parseLog } from '../../src/sources/mediator/formats/log-file.t
 import { parseState, withMode } from '../../src/sources/mediator/formats/state-file.ts';
 import { parseTaskFile } from '../../src/sources/mediator/formats/task-file.ts';
 import { parseTeamConfig } from '../../src/sources/mediator/formats/team-config.ts';
-import { undo } from '../../src/swarm/undo.ts';
+import { undo } from '../../src/swarm/act/undo.ts';
 import {
   agentFile,
   INDEX,

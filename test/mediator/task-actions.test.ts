@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { diagnose } from '../../src/swarm/doctor.ts';
-import { selectionOf } from '../../src/swarm/select.ts';
-import { undo } from '../../src/swarm/undo.ts';
+import { selectionOf } from '../../src/swarm/act/select.ts';
+import { undo } from '../../src/swarm/act/undo.ts';
+import { diagnose } from '../../src/swarm/read/doctor.ts';
 import {
   INDEX,
   indexFile,

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { TASK_ACTIONS } from '../../src/model/task-actions.ts';
-import { selectionOf } from '../../src/swarm/select.ts';
+import { selectionOf } from '../../src/swarm/act/select.ts';
 import { aPond, everyPondState, pondConfig, pondEntries, pondTask } from '../support/pond-files.ts';
 import { aScratch } from '../support/scratch.ts';
 

@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { DEFAULT_SETTINGS } from '../../src/model/settings.ts';
 import { appendEntry, removeEntry, setFields } from '../../src/sources/pond/edit-tasks.ts';
 import { parseEntries } from '../../src/sources/pond/task-file.ts';
-import { undo } from '../../src/swarm/undo.ts';
+import { undo } from '../../src/swarm/act/undo.ts';
 import {
   aPond,
   everyPondState,

@@ -4,8 +4,8 @@
  */
 import fc from 'fast-check';
 import { DEFAULT_SETTINGS } from '../../src/model/settings.ts';
+import { perform } from '../../src/swarm/act/perform.ts';
 import { createContext } from '../../src/swarm/context.ts';
-import { perform } from '../../src/swarm/perform.ts';
 import { Swarm } from '../../src/swarm/swarm.ts';
 
 const [system, me, wanted, seed] = process.argv.slice(2);

@@ -16,8 +16,8 @@ import { dirname, join, relative, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { expect, onTestFinished } from 'vitest';
 import { DEFAULT_SETTINGS } from '../../src/model/settings.ts';
+import { perform } from '../../src/swarm/act/perform.ts';
 import { createContext } from '../../src/swarm/context.ts';
-import { perform } from '../../src/swarm/perform.ts';
 import { Swarm } from '../../src/swarm/swarm.ts';
 
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url));

@@ -7,8 +7,8 @@ import { parse } from 'jsonc-parser';
 import { expect, test } from 'vitest';
 import { configSchema } from '../../src/model/config-schema.ts';
 import { DEFAULT_SETTINGS } from '../../src/model/settings.ts';
-import { checkConfig } from '../../src/swarm/check-config.ts';
-import { loadSettings } from '../../src/swarm/config.ts';
+import { checkConfig } from '../../src/swarm/config/check-config.ts';
+import { loadSettings } from '../../src/swarm/config/config.ts';
 import { shopFiles } from '../support/mediator-files.ts';
 import { aScratch, ROOT } from '../support/scratch.ts';
 

@@ -1,7 +1,7 @@
 /** What is kept with the owner: snoozes, dismissals, follow-ups, and which items have alerted. */
 import { expect, test } from 'vitest';
-import { watchForNewItems } from '../../src/swarm/alerts.ts';
-import { undo } from '../../src/swarm/undo.ts';
+import { undo } from '../../src/swarm/act/undo.ts';
+import { watchForNewItems } from '../../src/swarm/desk/alerts.ts';
 import { LOG, shopFiles, taskFile, taskPath } from '../support/mediator-files.ts';
 import { aScratch } from '../support/scratch.ts';
 

@@ -4,7 +4,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { DEFAULT_SETTINGS } from '../../src/model/settings.ts';
 import { PROTOCOL } from '../../src/sources/remote/protocol.ts';
 import { createContext } from '../../src/swarm/context.ts';
-import { goLive } from '../../src/swarm/live.ts';
+import { goLive } from '../../src/swarm/read/live.ts';
 import { Swarm } from '../../src/swarm/swarm.ts';
 import { shopFiles } from '../support/mediator-files.ts';
 import { aScratch, eventually } from '../support/scratch.ts';

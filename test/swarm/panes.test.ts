@@ -1,8 +1,8 @@
 /** The rules for panes. test/terminal has the same against real tmux. */
 import { expect, test } from 'vitest';
 import { newAgent } from '../../src/model/records.ts';
-import { matchPanes } from '../../src/swarm/match-panes.ts';
-import { compilePatterns, findPrompt } from '../../src/swarm/prompts.ts';
+import { matchPanes } from '../../src/swarm/panes/match-panes.ts';
+import { compilePatterns, findPrompt } from '../../src/swarm/panes/prompts.ts';
 
 const aPane = (id, fields) => ({
   id,

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { goLive } from '../../src/swarm/live.ts';
-import { perform } from '../../src/swarm/perform.ts';
-import { selectionOf } from '../../src/swarm/select.ts';
+import { perform } from '../../src/swarm/act/perform.ts';
+import { selectionOf } from '../../src/swarm/act/select.ts';
+import { goLive } from '../../src/swarm/read/live.ts';
 import { mediatorFiles, shopFiles } from '../support/mediator-files.ts';
 import { aScratch, eventually } from '../support/scratch.ts';
 import { aTmux } from '../support/tmux.ts';

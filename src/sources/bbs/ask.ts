@@ -1,12 +1,12 @@
 /** `bbs add --wait`. A waiter that was killed or timed out can run again, and takes up the same question. */
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { isRecord } from '../../files/json.ts';
 import { readBytes } from '../../files/read-bytes.ts';
 import { writePrivately } from '../../files/write-file.ts';
 import { numberInput, type Outcome } from '../../model/action.ts';
 import { SwarmError } from '../../model/errors.ts';
 import { fingerprint } from '../../model/fingerprint.ts';
+import { isRecord } from '../../model/json-value.ts';
 import type { Plan } from '../../model/plan.ts';
 import type { Message, View } from '../../model/snapshot.ts';
 import type { Context, Job } from '../system.ts';

@@ -1,6 +1,6 @@
 import { lstatSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { tryStat } from '../../files/reader.ts';
+import { tryStat } from '../../files/try-stat.ts';
 import type { Place, System } from '../system.ts';
 import { BBS_ACTIONS } from './actions.ts';
 import { BOARD_FOLDER, BOARD_NAMES } from './rules.ts';

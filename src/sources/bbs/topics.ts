@@ -1,7 +1,7 @@
 /** The topic files beside the board. Nothing here reaches outside its folder. */
 import { lstatSync, realpathSync } from 'node:fs';
 import { join, sep } from 'node:path';
-import { tryStat } from '../../files/reader.ts';
+import { tryStat } from '../../files/try-stat.ts';
 import { BOARD_FOLDER, BOARD_NAMES } from './rules.ts';
 
 const isBoardName = (name: string): boolean => BOARD_NAMES.some((board) => board === name.toLowerCase());

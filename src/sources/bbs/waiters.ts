@@ -1,14 +1,16 @@
 /** Who is in `bbs add --wait` now. Each keeps a hidden mark beside the board, where any account can see it. */
+
 import { randomUUID } from 'node:crypto';
 import { readdirSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
-import { isRecord } from '../../files/json.ts';
 import { readBytes } from '../../files/read-bytes.ts';
-import { tryStat } from '../../files/reader.ts';
-import { causeOf, errnoOf, SwarmError } from '../../model/errors.ts';
+import { tryStat } from '../../files/try-stat.ts';
+import { causeOf, SwarmError } from '../../model/errors.ts';
 import { fingerprint } from '../../model/fingerprint.ts';
+import { isRecord } from '../../model/json-value.ts';
 import { SECOND } from '../../model/time.ts';
+import { isRunning } from '../../programs/is-running.ts';
 import type { Content } from './board.ts';
 
 const PREFIX = '.swarmtop-wait-';
@@ -82,13 +84,5 @@ function waiterAt(path: string): Waiter | 'dead' | 'unreadable' {
     return { key: String(mark.key), id: typeof mark.id === 'string' ? mark.id : null };
   } catch {
     return 'unreadable';
-  }
-}
-
-function isRunning(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return errnoOf(error) === 'EPERM';
   }
 }

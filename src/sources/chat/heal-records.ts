@@ -1,7 +1,7 @@
 /** What the last heal of each member did. It keeps a member from being woken twice in one silence. */
 import { join } from 'node:path';
 import type { FreshFiles } from '../../files/fresh.ts';
-import { isRecord } from '../../files/json.ts';
+import { isRecord } from '../../model/json-value.ts';
 import type { Edit } from '../../model/plan.ts';
 import { HEALS } from './file-names.ts';
 import { sameName } from './names.ts';

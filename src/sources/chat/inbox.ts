@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { tryStat } from '../../files/reader.ts';
+import { tryStat } from '../../files/try-stat.ts';
 import { newInboxItem } from '../../model/records.ts';
 import type { Settings } from '../../model/settings.ts';
 import type { InboxItem, Problem } from '../../model/snapshot.ts';

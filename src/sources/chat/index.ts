@@ -1,6 +1,6 @@
 import { lstatSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { tryStat } from '../../files/reader.ts';
+import { tryStat } from '../../files/try-stat.ts';
 import type { Place, System } from '../system.ts';
 import { CHAT_ACTIONS } from './actions.ts';
 import { LOG, QUEUE } from './file-names.ts';

@@ -1,6 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
-import { tryStat } from '../../files/reader.ts';
+import { tryStat } from '../../files/try-stat.ts';
 import type { Edit } from '../../model/plan.ts';
 import type { Context } from '../system.ts';
 import { journalEntry } from './entries.ts';

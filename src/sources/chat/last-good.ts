@@ -1,10 +1,10 @@
 /** The queue as it last parsed, kept in the user's state folder so that reading leaves the agents' folder alone. */
 import { join } from 'node:path';
-import { isRecord } from '../../files/json.ts';
 import { readBytes } from '../../files/read-bytes.ts';
 import type { Loaded } from '../../files/reader.ts';
 import { writePrivately } from '../../files/write-file.ts';
 import { fingerprint } from '../../model/fingerprint.ts';
+import { isRecord } from '../../model/json-value.ts';
 import { LIMITS } from '../../model/limits.ts';
 import type { Context } from '../system.ts';
 import { parseQueue, type QueueFile } from './queue.ts';

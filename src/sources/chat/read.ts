@@ -1,6 +1,7 @@
 import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
-import { type Loaded, type Reader, tryStat } from '../../files/reader.ts';
+import type { Loaded, Reader } from '../../files/reader.ts';
+import { tryStat } from '../../files/try-stat.ts';
 import { LIMITS } from '../../model/limits.ts';
 import { newProblem } from '../../model/records.ts';
 import type { Problem, Queue } from '../../model/snapshot.ts';

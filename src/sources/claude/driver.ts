@@ -5,7 +5,7 @@ import { oneLine, plural } from '../../model/text.ts';
 import { ago, HOUR, toIso } from '../../model/time.ts';
 import type { Context, Driver, Reading, Source } from '../system.ts';
 import { agentsOf } from './agents.ts';
-import { inboxOf, messagesOf } from './attention.ts';
+import { inboxOf, messagesOf } from './inbox.ts';
 import { Team } from './team.ts';
 
 export const driver: Driver = {

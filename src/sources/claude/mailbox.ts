@@ -1,10 +1,10 @@
 /** One agent's inbox file. */
 import { basename } from 'node:path';
-import { isRecord, parseJson } from '../../files/json.ts';
+import { parseJson } from '../../files/json.ts';
 import { ParseError } from '../../model/errors.ts';
+import { isRecord, textOf } from '../../model/json-value.ts';
 import { LIMITS } from '../../model/limits.ts';
 import { oneLine, shorten } from '../../model/text.ts';
-import { textOf } from '../../model/text-value.ts';
 import { parseTime } from '../../model/time.ts';
 import { nameOf } from './team-files.ts';
 

@@ -1,7 +1,7 @@
 /** The parsers of a team's config and task files. The format is undocumented, so little is insisted on. */
-import { isRecord, parseJson } from '../../files/json.ts';
+import { parseJson } from '../../files/json.ts';
 import { ParseError } from '../../model/errors.ts';
-import { textOf } from '../../model/text-value.ts';
+import { isRecord, textOf } from '../../model/json-value.ts';
 
 export interface Member {
   name: string;

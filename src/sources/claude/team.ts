@@ -1,6 +1,7 @@
 /** One team's files. */
 import { basename, join } from 'node:path';
-import { type Loaded, type Reader, tryStat } from '../../files/reader.ts';
+import type { Loaded, Reader } from '../../files/reader.ts';
+import { tryStat } from '../../files/try-stat.ts';
 import { LIMITS } from '../../model/limits.ts';
 import { newProblem } from '../../model/records.ts';
 import type { Problem } from '../../model/snapshot.ts';

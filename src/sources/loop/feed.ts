@@ -1,9 +1,9 @@
 /** Keeps the last board that the forge gave, in memory and in a private file, and says how far to trust it. */
 import { join } from 'node:path';
-import { isRecord } from '../../files/json.ts';
 import type { Reader } from '../../files/reader.ts';
 import { messageOf } from '../../model/errors.ts';
 import { fingerprint } from '../../model/fingerprint.ts';
+import { isRecord } from '../../model/json-value.ts';
 import type { SourceInfo } from '../../model/snapshot.ts';
 import { SECOND, toIso } from '../../model/time.ts';
 import type { Context } from '../system.ts';

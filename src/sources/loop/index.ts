@@ -1,5 +1,5 @@
 import { basename, join } from 'node:path';
-import { tryStat } from '../../files/reader.ts';
+import { tryStat } from '../../files/try-stat.ts';
 import type { Place, System } from '../system.ts';
 import { LOOP_ACTIONS } from './actions.ts';
 import { CONFIG_FILE } from './paths.ts';

@@ -1,5 +1,5 @@
 import { basename, dirname, join } from 'node:path';
-import { tryStat } from '../../files/reader.ts';
+import { tryStat } from '../../files/try-stat.ts';
 import type { System } from '../system.ts';
 import { ACTIONS } from './actions.ts';
 

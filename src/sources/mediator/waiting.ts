@@ -1,10 +1,12 @@
 /** The two ends of an escalation: the agent that waits, and the owner who wants to know that it heard. */
+
 import { hostname } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { FreshFiles, UnreadableFile } from '../../files/fresh.ts';
 import { type Delivery, numberInput, type Outcome, textInput } from '../../model/action.ts';
-import { errnoOf, SwarmError } from '../../model/errors.ts';
+import { SwarmError } from '../../model/errors.ts';
 import type { Change, Plan } from '../../model/plan.ts';
+import { isRunning } from '../../programs/is-running.ts';
 import type { Job } from '../system.ts';
 import { REASONS } from './actions.ts';
 import { type Answer, type Escalation, parseEscalation } from './formats/escalation-file.ts';
@@ -61,14 +63,7 @@ export async function askOwner(job: Job, id: string, commit: Commit, team: () =>
   }
 }
 
-function mayBeAlive({ waiter }: Escalation): boolean {
-  if (waiter?.host !== hostname()) return waiter !== null;
-  try {
-    return process.kill(waiter.pid, 0);
-  } catch (error) {
-    return errnoOf(error) === 'EPERM';
-  }
-}
+const mayBeAlive = ({ waiter }: Escalation) => waiter !== null && (waiter.host !== hostname() || isRunning(waiter.pid));
 
 /** Told means that a waiter has taken the answer, not that one was expected to. */
 export async function hearBack(change: Change, team: Team, signal: AbortSignal): Promise<Delivery> {

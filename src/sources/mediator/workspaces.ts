@@ -3,7 +3,7 @@ import { type Dirent, readdirSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import { decode } from '../../files/encoding.ts';
 import { isMissing, readBytes } from '../../files/read-bytes.ts';
-import { tryStat } from '../../files/reader.ts';
+import { tryStat } from '../../files/try-stat.ts';
 import { causeOf } from '../../model/errors.ts';
 import { LIMITS } from '../../model/limits.ts';
 import { listCheckouts } from '../../programs/git-worktrees.ts';

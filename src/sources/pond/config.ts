@@ -1,9 +1,10 @@
 /** `openclaw.json` holds secrets: it is only read, and no message here quotes a value from it. */
 import { dirname, resolve } from 'node:path';
 import JSON5 from 'json5';
-import { isRecord } from '../../files/json.ts';
-import { type Reader, tryStat } from '../../files/reader.ts';
+import type { Reader } from '../../files/reader.ts';
+import { tryStat } from '../../files/try-stat.ts';
 import { ParseError } from '../../model/errors.ts';
+import { isRecord } from '../../model/json-value.ts';
 import { LIMITS } from '../../model/limits.ts';
 
 export interface Config {

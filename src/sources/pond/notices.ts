@@ -1,4 +1,4 @@
-import { tryStat } from '../../files/reader.ts';
+import { tryStat } from '../../files/try-stat.ts';
 import type { Delivery } from '../../model/action.ts';
 import type { Change } from '../../model/plan.ts';
 import { type Failure, type Instance, wake } from '../../programs/openclaw.ts';

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { Overtaken } from '../../files/commit.ts';
 import type { FreshFiles } from '../../files/fresh.ts';
-import { tryStat } from '../../files/reader.ts';
+import { tryStat } from '../../files/try-stat.ts';
 import type { Outcome } from '../../model/action.ts';
 import { type Plan, refuse } from '../../model/plan.ts';
 import type { View } from '../../model/snapshot.ts';

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Reader, tryStat } from '../../files/reader.ts';
+import { Reader } from '../../files/reader.ts';
+import { tryStat } from '../../files/try-stat.ts';
 import { writePrivately } from '../../files/write-file.ts';
 import { MINUTE, SECOND } from '../../model/time.ts';
 import { type Instance, type Session, sessions } from '../../programs/openclaw.ts';

@@ -1,8 +1,7 @@
 /** What OpenClaw's session metadata last said. A dashboard asks now and then; a command only reads the answer. */
 import { join } from 'node:path';
-import { isRecord } from '../../files/json.ts';
 import { fingerprint } from '../../model/fingerprint.ts';
-import { textOf } from '../../model/text-value.ts';
+import { isRecord, textOf } from '../../model/json-value.ts';
 import { parseTime } from '../../model/time.ts';
 import type { Session } from '../../programs/openclaw.ts';
 import type { Context } from '../system.ts';

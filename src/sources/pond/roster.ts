@@ -1,7 +1,7 @@
 /** Who exists. The config alone says so; the team file only adds names and roles. */
-import { isRecord, parseJson } from '../../files/json.ts';
+import { parseJson } from '../../files/json.ts';
+import { isRecord, textOf } from '../../model/json-value.ts';
 import type { Agent, View } from '../../model/snapshot.ts';
-import { textOf } from '../../model/text-value.ts';
 import { settingAt } from './config.ts';
 
 export const LEADER = 'main';

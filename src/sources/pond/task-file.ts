@@ -1,12 +1,12 @@
 /** Reads `team/<stem>_tasks.json` more tolerantly than Pond does, and says where Pond would not. */
 import type { Node } from 'jsonc-parser';
-import { isRecord, parseJson, parseJsonTree } from '../../files/json.ts';
+import { parseJson, parseJsonTree } from '../../files/json.ts';
 import { ParseError } from '../../model/errors.ts';
+import { isRecord, textOf } from '../../model/json-value.ts';
 import { LIMITS } from '../../model/limits.ts';
 import { newProblem, newTask } from '../../model/records.ts';
 import type { Problem, Task } from '../../model/snapshot.ts';
 import { lineAt, shorten } from '../../model/text.ts';
-import { textOf } from '../../model/text-value.ts';
 import { parseTime, toIso } from '../../model/time.ts';
 import { statusWord, type TaskStatus } from '../../model/vocabulary.ts';
 

@@ -2,7 +2,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { decode } from '../../files/encoding.ts';
 import type { FreshFiles } from '../../files/fresh.ts';
-import { isRecord } from '../../files/json.ts';
+import { isRecord } from '../../model/json-value.ts';
 import { type Edit, type Plan, type Refusal, refuse } from '../../model/plan.ts';
 import { parseTime } from '../../model/time.ts';
 import type { PastChange } from '../system.ts';

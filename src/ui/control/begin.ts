@@ -1,7 +1,7 @@
 /** From a key, or a palette entry, to the prompt that names its target and its effect. */
 import type { Action, Choice, Input, Inputs, Selection } from '../../model/action.ts';
 import { listSome, plural } from '../../model/text.ts';
-import { targetOf } from '../../swarm/select.ts';
+import { targetOf } from '../../swarm/act/select.ts';
 import type { Aim, Field, Prompt } from '../state/state.ts';
 import { textField } from '../state/text-field.ts';
 import { carryOut } from './carry-out.ts';

@@ -3,7 +3,7 @@ import type { Action, Channel, Inputs, Outcome, Request } from '../../model/acti
 import { messageOf, SwarmError } from '../../model/errors.ts';
 import { revisionOf } from '../../model/fingerprint.ts';
 import { listSome } from '../../model/text.ts';
-import { targetOf } from '../../swarm/select.ts';
+import { targetOf } from '../../swarm/act/select.ts';
 import type { Aim, Field, Prompt } from '../state/state.ts';
 import { notify } from './notices.ts';
 import { OutputView, showText } from './pagers.ts';
@@ -35,7 +35,7 @@ function requestFor({ actor }: Ui, action: Action, prompt: Prompt, aim?: Aim): R
 }
 
 export async function performNow({ swarm }: Ui, request: Request, channel: Channel): Promise<Outcome> {
-  return (await import('../../swarm/perform.ts')).perform(swarm, request, channel);
+  return (await import('../../swarm/act/perform.ts')).perform(swarm, request, channel);
 }
 
 export async function carryOut(ui: Ui, prompt: Prompt): Promise<void> {
@@ -54,7 +54,7 @@ export async function carryOut(ui: Ui, prompt: Prompt): Promise<void> {
     deed.type === 'undo'
       ? [
           async () =>
-            (await import('../../swarm/undo.ts')).undo(
+            (await import('../../swarm/act/undo.ts')).undo(
               swarm,
               { actor, confirmed: 'terminal', expect: deed.entry, dryRun },
               output,

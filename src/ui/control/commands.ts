@@ -65,7 +65,7 @@ export const COMMANDS: readonly Command[] = [
     showPage(ui, 'Problems', (width) => problemsPage(ui.store, width)),
   ),
   looking('log', [], 'Show who changed what through swarmtop', async (ui) => {
-    const entries = (await import('../../swarm/undo.ts')).auditTrail(ui.swarm);
+    const entries = (await import('../../swarm/act/undo.ts')).auditTrail(ui.swarm);
     showPage(ui, 'Log', (width) => logPage(entries, width));
   }),
   looking('output', ['o'], 'Show the output of the last gate, train or deploy', (ui) =>
@@ -92,7 +92,7 @@ export const COMMANDS: readonly Command[] = [
 ];
 
 async function beginUndo(ui: Ui): Promise<void> {
-  const entry = await (await import('../../swarm/undo.ts')).lastChange(ui.swarm, ui.actor);
+  const entry = await (await import('../../swarm/act/undo.ts')).lastChange(ui.swarm, ui.actor);
   if (!entry) return complain(ui, 'You have made no change here that could be undone.');
   if (entry.final) return complain(ui, `Cannot undo "${entry.summary}": ${entry.final}.`);
   const effect = `Take back "${entry.summary}". An agent that has heard of it is not told again.`;

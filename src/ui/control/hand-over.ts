@@ -1,7 +1,7 @@
 /** Handing the selected thing to another program: the editor, or the clipboard. */
 import { spawn } from 'node:child_process';
 import { isAbsolute } from 'node:path';
-import { tryStat } from '../../files/reader.ts';
+import { tryStat } from '../../files/try-stat.ts';
 import { complain, notify } from './notices.ts';
 import type { Ui } from './ui.ts';
 

@@ -1,8 +1,8 @@
 /** Which actions fit what is selected. Pure: the footer, the palette and the keys all ask here. */
 import type { Action, Offer, Selection } from '../../model/action.ts';
 import type { View } from '../../model/snapshot.ts';
+import { targetOf } from '../../swarm/act/select.ts';
 import { ACTIONS, actionNamed } from '../../swarm/actions.ts';
-import { targetOf } from '../../swarm/select.ts';
 import type { Swarm } from '../../swarm/swarm.ts';
 import type { PaneId } from '../state/state.ts';
 

@@ -1,6 +1,6 @@
 import type { Selection } from '../../model/action.ts';
 import type { Snapshot, View } from '../../model/snapshot.ts';
-import { type Subject, selectionOf } from '../../swarm/select.ts';
+import { type Subject, selectionOf } from '../../swarm/act/select.ts';
 import type { Size } from '../draw/Panel.tsx';
 import { type BoardShape, boardShape, type Layout, layoutOf } from './layout.ts';
 import { type ChatRow, type Lists, type ListView, listsOf, placeCursor } from './lists.ts';

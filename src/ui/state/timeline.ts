@@ -1,7 +1,7 @@
 import { readdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { readBytes } from '../../files/read-bytes.ts';
-import { tryStat } from '../../files/reader.ts';
+import { tryStat } from '../../files/try-stat.ts';
 import { writePrivately } from '../../files/write-file.ts';
 import { fingerprint } from '../../model/fingerprint.ts';
 import { LIMITS } from '../../model/limits.ts';

@@ -2,6 +2,7 @@
  * One train, merge or deploy at a time in a clone. What a run takes is noted before it is taken, so that the next
  * run can clear up after one that was killed. The kernel's lock ends with its holder, which tells dead from alive.
  */
+
 import { randomBytes } from 'node:crypto';
 import { closeSync, constants, mkdirSync, realpathSync, rmSync } from 'node:fs';
 import { hostname, tmpdir } from 'node:os';
@@ -11,8 +12,9 @@ import { openLocked } from '../../../files/flock.ts';
 import { FreshFiles } from '../../../files/fresh.ts';
 import { parseJson } from '../../../files/json.ts';
 import type { Outcome } from '../../../model/action.ts';
-import { errnoOf, messageOf, SwarmError } from '../../../model/errors.ts';
+import { messageOf, SwarmError } from '../../../model/errors.ts';
 import type { Git } from '../../../programs/git.ts';
+import { isRunning } from '../../../programs/is-running.ts';
 import { hashes, type Loop } from '../rules/board.ts';
 import { checkHold, heldByTrain } from '../rules/stops.ts';
 import { unlabel } from '../rules/writes.ts';
@@ -72,13 +74,7 @@ const notePath = ({ stateFolder }: Checkout) => join(stateFolder, 'run.json');
 const readNote = (checkout: Checkout) =>
   noteSchema.safeParse(new FreshFiles().parse(notePath(checkout), parseJson)).data;
 
-function isAlive({ pid, host }: Note): boolean {
-  try {
-    return host !== hostname() || process.kill(pid, 0);
-  } catch (error) {
-    return errnoOf(error) === 'EPERM';
-  }
-}
+const isAlive = ({ pid, host }: Note) => host !== hostname() || isRunning(pid);
 
 /** The note goes last, so whatever fails here is tried again by the next run. */
 async function clear(session: Session, checkout: Checkout): Promise<void> {

@@ -1,6 +1,6 @@
 /** The manifest of the train that is to merge, and the lines that a merge adds to it. */
 import { FreshFiles } from '../../../files/fresh.ts';
-import { tryStat } from '../../../files/reader.ts';
+import { tryStat } from '../../../files/try-stat.ts';
 import { appendOnce } from '../../../files/write-file.ts';
 import { textInput } from '../../../model/action.ts';
 import { SwarmError } from '../../../model/errors.ts';

@@ -1,5 +1,5 @@
 /** Gitea and Forgejo. */
-import { isRecord } from '../../../files/json.ts';
+import { isRecord } from '../../../model/json-value.ts';
 import { same } from '../config/config.ts';
 import { type Forge, ForgeError, orElse } from './forge.ts';
 import type { Fetch } from './guarded-fetch.ts';

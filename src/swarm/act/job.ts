@@ -1,0 +1,176 @@
+import type { FreshFiles } from '../../files/fresh.ts';
+import { record } from '../../files/journal.ts';
+import { type JournalEntry, readJournal } from '../../files/journal-entries.ts';
+import { Reader } from '../../files/reader.ts';
+import type { Step } from '../../files/steps.ts';
+import { preview, transact } from '../../files/transact.ts';
+import type { Channel, Delivery, Outcome, Request } from '../../model/action.ts';
+import { causeOf, messageOf, SwarmError } from '../../model/errors.ts';
+import { revisionOf } from '../../model/fingerprint.ts';
+import { marksBetween, standingOf } from '../../model/marks.ts';
+import { type Change, type Plan, refuse } from '../../model/plan.ts';
+import type { SourceInfo, View } from '../../model/snapshot.ts';
+import { MINUTE, SECOND } from '../../model/time.ts';
+import type { Job } from '../../sources/system.ts';
+import { dropFollowUp, keepFollowUp } from '../desk/follow-ups.ts';
+import { journalKey } from '../read/hosts.ts';
+import type { OpenSource } from '../read/open-source.ts';
+import type { Swarm } from '../swarm.ts';
+import { viewAsWritten } from './as-written.ts';
+import type { Subject } from './select.ts';
+
+type Doer = Pick<Request, 'action' | 'actor' | 'dryRun'>;
+type Planner = (files: FreshFiles, view: View) => Plan;
+type Details = Pick<JournalEntry, 'subject' | 'summary'> & Partial<JournalEntry>;
+
+export function createJob(
+  swarm: Swarm,
+  open: OpenSource,
+  request: Request,
+  subject: Subject | undefined,
+  channel: Channel,
+): Job {
+  let { expect } = request;
+  const guarded =
+    (plan: Planner): Planner =>
+    (files, view) => {
+      if (expect === undefined || !subject) return plan(files, view);
+      // An agent's revision is its pane, which no source's own view has.
+      const isSame = (other: Subject) =>
+        other.ref === subject.ref && ('state' in other || revisionOf(other) === expect);
+      if ([view.tasks, view.messages, view.agents].some((all) => all.some(isSame))) return plan(files, view);
+      return refuse(`${subject.ref} changed while you were deciding. Nothing was written; look again.`);
+    };
+  return {
+    ...channel,
+    action: request.action,
+    target: subject && 'id' in subject ? subject.id : null,
+    inputs: request.inputs,
+    actor: request.actor,
+    dryRun: request.dryRun ?? false,
+    confirmedAtTerminal: request.confirmed === 'terminal',
+    view: () => open.freshView(),
+    async commit(plan, deliver) {
+      const outcome = await commitPlan(swarm, open, request, guarded(plan));
+      expect = undefined;
+      return request.dryRun ? outcome : { ...outcome, ...tell(swarm, open, request, outcome.change, deliver) };
+    },
+    record(summary, id) {
+      const final = 'it was not a change to local files';
+      if (!request.dryRun) recordChange(swarm, request, open.view.source, { subject: id ?? null, summary, final });
+    },
+    until: async (check, timeoutSeconds) =>
+      (await import('./wait.ts')).waitFor(open, check, channel.signal, timeoutSeconds),
+  };
+}
+
+/** A journal that cannot be written undoes nothing, so the cause is returned rather than thrown. */
+export function recordChange(swarm: Swarm, doer: Doer, source: SourceInfo, details: Details, steps?: Step[]): string[] {
+  const { journal, reader } = swarm.desk;
+  const stamp = { at: swarm.context.now(), actor: doer.actor.name, action: doer.action };
+  try {
+    record(journal, { ...stamp, source: source.id, place: journalKey(source), ...details }, steps);
+    return [];
+  } catch (error) {
+    return [`${journal}: ${causeOf(error)}. The change was made, but cannot be undone.`];
+  } finally {
+    reader.distrust();
+    swarm.changed();
+  }
+}
+
+export async function commitPlan(
+  swarm: Swarm,
+  open: OpenSource,
+  doer: Doer,
+  planner: Planner,
+  extra: Partial<JournalEntry> = {},
+): Promise<Outcome & { change: Change }> {
+  let before = open.view;
+  let at = 0;
+  const plan = (files: FreshFiles) => {
+    at = swarm.context.now();
+    before = open.freshView();
+    return planner(files, before);
+  };
+  const outcomeOf = (change: Change, warnings: string[] = []) => {
+    const data = { source: open.id, id: change.subject, ...change.data };
+    return { change, summary: change.summary, data, warnings: [...(change.warnings ?? []), ...warnings] };
+  };
+  if (doer.dryRun) {
+    const { change, steps } = preview(plan);
+    return { ...outcomeOf(change), diff: (await import('../../files/step-diff.ts')).diffOf(steps) };
+  }
+  const scope = open.source.scope();
+  if (!scope) throw new SwarmError('refused', `${open.id} is only read, never written.`);
+  const finished: string[] = [];
+  return transact({
+    scope,
+    waitMs: swarm.context.settings.thresholds.lockWaitSeconds * SECOND,
+    stamp: () => ({ at, actor: doer.actor.name, action: doer.action }),
+    plan,
+    recovered(recovery) {
+      if ('unfinished' in recovery) return void finished.push(`${recovery.unfinished}. See \`swarmtop doctor\`.`);
+      const { at, actor, action, summary } = recovery.finished;
+      finished.push(`First finished a change that was cut short: ${summary}`);
+      const isIt = (entry: JournalEntry) => entry.at === at && entry.place === open.key && entry.summary === summary;
+      const reader = new Reader(null);
+      if (reader.readAll(() => readJournal(swarm.desk.journal, reader, at)).some(isIt)) return;
+      const final = 'it was cut short, and finished by a later command';
+      recordChange(swarm, doer, before.source, { actor, action, subject: null, summary, final });
+    },
+    committed({ change, steps }) {
+      for (const { path } of steps) open.reader.changed(path);
+      swarm.changed(open);
+      if (steps.length === 0 || change.quiet) return outcomeOf(change, finished);
+      const { summary, memo, final, subject = null } = change;
+      const after = viewAsWritten(open, steps, at);
+      const traces = { at, standing: standingOf(after, subject), marks: marksBetween(before, after) };
+      const warnings = recordChange(
+        swarm,
+        doer,
+        before.source,
+        { subject, summary, memo, final, ...traces, ...extra },
+        steps,
+      );
+      return outcomeOf(change, [...finished, ...warnings]);
+    },
+  }).catch((error) => {
+    // A command that is run again after a crash is often refused by its own first try.
+    if (error instanceof SwarmError) error.message = [error.message, ...finished].join('\n');
+    throw error;
+  });
+}
+
+const NOTICE_PATIENCE_MS = 2 * MINUTE;
+
+function tell(
+  swarm: Swarm,
+  open: OpenSource,
+  { actor }: Doer,
+  change: Change,
+  deliver?: (change: Change) => Promise<Delivery>,
+) {
+  const { tell, summary, subject = null } = change;
+  if (!tell) return {};
+  const { followUps, reader } = swarm.desk;
+  const at = swarm.context.now();
+  const followUp = { at, place: open.key, subject, summary, ...tell, standing: standingOf(open.view, subject) };
+  const keep = ({ told, note }: Delivery, hiddenUntil?: number): Delivery => {
+    try {
+      if (told) dropFollowUp(followUps, open.key, subject);
+      else if (actor.isOwner) keepFollowUp(followUps, { ...followUp, note, hiddenUntil });
+    } catch (error) {
+      return { told, note: `${note} (and no follow-up could be kept: ${causeOf(error)})` };
+    } finally {
+      reader.distrust();
+      swarm.changed();
+    }
+    return { told, note };
+  };
+  if (!deliver)
+    return { line: tell.line, delivery: Promise.resolve(keep({ told: false, note: 'nobody is waiting for it' })) };
+  keep({ told: false, note: 'the notice was interrupted' }, at + NOTICE_PATIENCE_MS);
+  const delivery = deliver(change).catch((error) => ({ told: false, note: messageOf(error) }));
+  return { line: tell.line, delivery: delivery.then((result) => keep(result)) };
+}

@@ -1,0 +1,144 @@
+import { resolve } from 'node:path';
+import {
+  type Action,
+  type Channel,
+  type Inputs,
+  numberInput,
+  type Outcome,
+  type Request,
+  type Selection,
+} from '../../model/action.ts';
+import { SwarmError } from '../../model/errors.ts';
+import { revisionOf } from '../../model/fingerprint.ts';
+import type { InboxItem } from '../../model/snapshot.ts';
+import { MINUTE } from '../../model/time.ts';
+import { SYSTEMS } from '../../sources/registry.ts';
+import { placeKey } from '../../sources/system.ts';
+import { actionNamed } from '../actions.ts';
+import { watchDeskItems } from '../desk/forget-settled.ts';
+import { itemKey, setAside } from '../desk/set-aside.ts';
+import { isPaneAction } from '../panes/pane-actions.ts';
+import { realPath } from '../read/discover.ts';
+import type { Swarm } from '../swarm.ts';
+import { createJob, recordChange } from './job.ts';
+import { SNOOZE_MINUTES } from './own-actions.ts';
+import { select, targetOf } from './select.ts';
+
+/** The one way in for every action, from a key or a command. */
+export async function perform(swarm: Swarm, request: Request, channel: Channel): Promise<Outcome> {
+  const action = actionNamed(request.action);
+  if (!action) throw new SwarmError('usage', `There is no action "${request.action}".`);
+  if (action.reads || request.dryRun || action.name === 'jump') return carryOut(swarm, action, request, channel);
+  checkWritable(swarm);
+  const forgetSettled = watchDeskItems(swarm);
+  return carryOut(swarm, action, request, channel).finally(forgetSettled);
+}
+
+async function carryOut(swarm: Swarm, action: Action, request: Request, channel: Channel): Promise<Outcome> {
+  checkInputs(action, request.inputs);
+  if (action.target === 'folder') return create(swarm, action, request, channel);
+
+  const selection = select(swarm, action, request);
+  const subject = targetOf(action, selection);
+  checkActor(action, request, selection);
+  if (request.expect !== undefined && subject && revisionOf(subject) !== request.expect) {
+    throw new SwarmError(
+      'refused',
+      `${request.target} changed while you were deciding. Nothing was written; look again.`,
+    );
+  }
+  const confirmed = await confirm(swarm, action, request, selection, channel);
+  if (action.target === 'item' && selection.item) return hideItem(swarm, request, selection, selection.item);
+  const host = swarm.hostOf(selection.view.source);
+  if (host && action.name !== 'jump') {
+    const named = { source: selection.view.source.id, target: subject?.ref ?? null };
+    return host.perform({ ...confirmed, ...named }, channel, !action.reads && !request.dryRun);
+  }
+  if (isPaneAction(action.name))
+    return (await import('../panes/perform-on-pane.ts')).performOnPane(swarm, confirmed, selection);
+
+  const open = swarm.sources.find(({ id }) => id === selection.view.source.id);
+  if (!open) throw new SwarmError('failed', `The source ${selection.view.source.id} is gone.`);
+  try {
+    return await open.source.perform(createJob(swarm, open, confirmed, subject, channel));
+  } finally {
+    swarm.changed(open);
+  }
+}
+
+export function checkWritable({ context }: Swarm): void {
+  if (context.readOnly) throw new SwarmError('refused', 'swarmtop was started with --read-only. Nothing was written.');
+}
+
+/** Asks, unless the request was confirmed beforehand. */
+export async function askFirst(request: Pick<Request, 'confirmed' | 'dryRun'>, question: string, channel: Channel) {
+  if (request.confirmed || request.dryRun) return request.confirmed;
+  if (!channel.ask)
+    throw new SwarmError('usage', `${question}\nThere is no terminal to confirm at. Add --yes to go ahead.`);
+  if (await channel.ask(question)) return 'terminal';
+  throw new SwarmError('refused', 'Not confirmed. Nothing was written.');
+}
+
+async function confirm(
+  swarm: Swarm,
+  action: Action,
+  request: Request,
+  selection: Selection,
+  channel: Channel,
+): Promise<Request> {
+  if (!action.confirm) return request;
+  const offer = swarm.offer(action.name, { ...selection, inputs: request.inputs });
+  if ('refusal' in offer) throw new SwarmError('refused', offer.refusal);
+  const given = Object.entries(request.inputs).filter(([, value]) => value !== undefined);
+  const inputs = { ...offer.preset, ...Object.fromEntries(given) };
+  return { ...request, inputs, confirmed: await askFirst(request, offer.effect, channel) };
+}
+
+function checkActor(action: Action, { actor }: Request, { view }: Selection): void {
+  if (actor.isOwner || (action.who !== 'owner' && action.who !== 'leader')) return;
+  if (action.who === 'leader' && view.source.leader === actor.name) return;
+  const leader = action.who === 'leader' && view.source.leader ? ` or ${view.source.leader}'s` : '';
+  throw new SwarmError(
+    'refused',
+    `"${action.command}" is the owner's${leader} decision, and you are acting as ${actor.name}.`,
+  );
+}
+
+function checkInputs(action: Action, inputs: Inputs): void {
+  for (const { name, help, required, positional, choices } of action.inputs) {
+    const value = inputs[name];
+    const spelt = positional ? name.toUpperCase() : `--${name}`;
+    const isEmpty = value === undefined || String(value).trim() === '';
+    if (required && isEmpty) throw new SwarmError('usage', `${spelt} is needed: ${help}.`);
+    if (choices && !isEmpty && !choices.includes(String(value))) {
+      throw new SwarmError('usage', `${spelt} is one of ${choices.join(', ')}; not "${value}".`);
+    }
+  }
+}
+
+async function create(swarm: Swarm, action: Action, request: Request, channel: Channel): Promise<Outcome> {
+  const system = SYSTEMS.find(({ kind }) => action.kinds.includes(kind));
+  const [folder = '.', another] = swarm.reach.folders;
+  if (another !== undefined) throw new SwarmError('usage', `"${action.command}" needs a single --dir.`);
+  const place = system?.placeIn?.(realPath(resolve(swarm.context.cwd, folder)));
+  if (!place) throw new Error(`${action.name} has no system that can create a source`);
+  await swarm.loadDriver(place.kind);
+  const open = swarm.sources.find(({ key }) => key === placeKey(place)) ?? swarm.openPlace(place, place.kind);
+  checkActor(action, request, { view: open.view });
+  const outcome = await open.source.perform(createJob(swarm, open, request, undefined, channel));
+  await swarm.rediscover();
+  swarm.changed(...swarm.sources);
+  return outcome;
+}
+
+function hideItem(swarm: Swarm, request: Request, { view }: Selection, item: InboxItem): Outcome {
+  const minutes = request.action === 'snooze' ? (numberInput(request.inputs, 'minutes') ?? SNOOZE_MINUTES) : null;
+  if (minutes !== null && !(minutes > 0 && minutes < 1e7)) throw new SwarmError('usage', '--minutes must be above 0.');
+  const summary = minutes === null ? `Dismissed "${item.title}"` : `Snoozed "${item.title}" for ${minutes} minutes`;
+  if (request.dryRun) return { summary, diff: '' };
+  const now = swarm.context.now();
+  const key = itemKey(item, view.source);
+  setAside(swarm.desk.setAside, key, now, minutes === null ? null : Math.round(now + minutes * MINUTE));
+  recordChange(swarm, request, view.source, { subject: item.subject, summary, memo: { setAside: key } });
+  return { summary };
+}

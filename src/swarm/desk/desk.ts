@@ -1,0 +1,39 @@
+import { join } from 'node:path';
+import { readJournal } from '../../files/journal-entries.ts';
+import { Reader } from '../../files/reader.ts';
+import type { InboxItem } from '../../model/snapshot.ts';
+import type { Context } from '../../sources/system.ts';
+import type { OpenSource } from '../read/open-source.ts';
+import { followUpItems } from './follow-ups.ts';
+import { OVERWRITE_WINDOW_MS, overwriteItems } from './overwrites.ts';
+import { setAsideKeys } from './set-aside.ts';
+
+/** The owner's own state, which is kept with the owner and never in the agents' folders. */
+export class Desk {
+  readonly reader = new Reader(null);
+  readonly journal: string;
+  readonly followUps: string;
+  readonly setAside: string;
+
+  constructor(private readonly context: Context) {
+    this.journal = join(context.stateFolder, 'journal');
+    this.followUps = join(context.stateFolder, 'follow-ups');
+    this.setAside = join(context.stateFolder, 'set-aside');
+  }
+
+  get folders(): string[] {
+    return [this.journal, this.followUps, this.setAside];
+  }
+
+  /** The items that it adds to the inbox, and the keys of those that it hides. */
+  read(sources: readonly OpenSource[]): { items: InboxItem[]; hidden: Set<string> } {
+    const { reader } = this;
+    const now = this.context.now();
+    return reader.readAll(() => {
+      const recent = readJournal(this.journal, reader, now - OVERWRITE_WINDOW_MS);
+      const overwritten = sources.flatMap((source) => overwriteItems(source, recent));
+      const items = [...overwritten, ...followUpItems(this.followUps, reader, sources, now)];
+      return { items, hidden: setAsideKeys(this.setAside, reader, now) };
+    });
+  }
+}

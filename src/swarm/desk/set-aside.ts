@@ -1,0 +1,42 @@
+/** Snoozed and dismissed items. They are known by their content, so one that changes comes back. */
+import { readdirSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Reader } from '../../files/reader.ts';
+import { writePrivately } from '../../files/write-file.ts';
+import { fingerprint } from '../../model/fingerprint.ts';
+import type { InboxItem, SourceInfo } from '../../model/snapshot.ts';
+
+const MOST_KEPT = 5000;
+
+export function itemKey(item: InboxItem, { host, kind, path }: SourceInfo): string {
+  // A decision's own words say whether it is the same one; its time may be only its file's.
+  const content = item.tier === 1 ? [item.why, item.body] : [item.since];
+  return fingerprint([
+    host,
+    kind,
+    path,
+    item.kind,
+    item.subjectType === 'source' ? '' : item.subject,
+    item.title,
+    content,
+  ]);
+}
+
+/** An empty file named `<made>-<key>-<until>`, where 0 is for good: one listing reads them all. */
+export function setAside(folder: string, key: string, now: number, until: number | null): void {
+  writePrivately(join(folder, `${now}-${key}-${until ?? 0}`), '');
+  for (const name of readdirSync(folder).sort().slice(0, -MOST_KEPT)) rmSync(join(folder, name), { force: true });
+}
+
+export function bringBack(folder: string, key: string): void {
+  for (const name of readdirSync(folder)) if (name.split('-')[1] === key) rmSync(join(folder, name), { force: true });
+}
+
+export function setAsideKeys(folder: string, reader: Reader, now: number): Set<string> {
+  const keys = new Set<string>();
+  for (const { name } of reader.list(folder)) {
+    const [, key, until] = name.split('-');
+    if (key && (until === '0' || Number(until) > now)) keys.add(key);
+  }
+  return keys;
+}

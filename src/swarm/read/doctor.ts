@@ -1,0 +1,33 @@
+import { join } from 'node:path';
+import { INTENT } from '../../files/traces.ts';
+import { tryStat } from '../../files/try-stat.ts';
+import { messageOf } from '../../model/errors.ts';
+import { newProblem } from '../../model/records.ts';
+import type { Problem } from '../../model/snapshot.ts';
+import { commitPlan } from '../act/job.ts';
+import type { Swarm } from '../swarm.ts';
+
+/** Finishes what a crash cut short, unless `repair` is off, then lists the problems of these sources, errors first. */
+export async function diagnose(
+  swarm: Swarm,
+  ids: readonly string[],
+  repair: boolean,
+): Promise<{ problems: Problem[]; repairs: string[] }> {
+  const repairs: string[] = [];
+  const failures: Problem[] = [];
+  const doer = { action: 'doctor', actor: { name: 'doctor', isOwner: true, isCertain: true } };
+  const sources = swarm.sources.filter(({ id }) => ids.includes(id));
+  for (const open of sources) {
+    const folder = open.source.scope()?.folder;
+    if (!repair || !folder || !tryStat(join(folder, INTENT))) continue;
+    try {
+      repairs.push(...((await commitPlan(swarm, open, doer, () => ({ summary: '', edits: [] }))).warnings ?? []));
+    } catch (error) {
+      failures.push(newProblem(open.id, { path: folder, severity: 'error', message: messageOf(error) }));
+    }
+  }
+  const deeper = await Promise.all(sources.map(({ source }) => source.diagnose?.() ?? []));
+  const plain = swarm.snapshot.problems.filter(({ source }) => source === null || ids.includes(source));
+  const problems = [...failures, ...plain, ...deeper.flat()];
+  return { problems: problems.sort((a, b) => a.severity.localeCompare(b.severity)), repairs };
+}

@@ -1,0 +1,109 @@
+import { dirname } from 'node:path';
+import { FolderWatcher } from '../../files/watch.ts';
+import type { Inputs } from '../../model/action.ts';
+import type { Snapshot } from '../../model/snapshot.ts';
+import { OWNER } from '../../model/vocabulary.ts';
+import type { Swarm } from '../swarm.ts';
+import type { OpenSource } from './open-source.ts';
+
+const BEAT_MS = 1000;
+/** In beats: looking for new sources; reading again for what only time changes; checking the watcher's word. */
+const EVERY = { discover: 2, age: 15, sweep: 120 };
+/** In beats, as each look starts a process: while some agent has a pane, and while none has. */
+const PANES_EVERY = { seated: 4, unseated: 10 };
+/** Long enough for a truncation and its write to be seen as one change. */
+const GATHER_MS = 4;
+/** Under a storm of writes, reading takes no more than one part in this many of the time. */
+const REST_FACTOR = 6;
+
+/** Keeps the swarm current, and hands over each new snapshot. Returns what stops it. */
+export function goLive(swarm: Swarm, onSnapshot: (snapshot: Snapshot) => void): () => void {
+  const started = new Map<OpenSource, (() => void) | undefined>();
+  let watching = new Map<string, OpenSource[]>();
+  let timer: NodeJS.Timeout | undefined;
+  let restUntil = 0;
+  let beats = 0;
+  let stopped = false;
+
+  const affect = (folder: string, act: (reader: OpenSource['reader']) => void) => {
+    const sources = watching.get(folder) ?? [];
+    for (const { reader } of sources) act(reader);
+    if (swarm.desk.folders.includes(folder)) act(swarm.desk.reader);
+    swarm.changed(...sources);
+  };
+  const watcher = new FolderWatcher(
+    {
+      changed: (path) => affect(dirname(path), (reader) => reader.changed(path)),
+      reset: (folder) => affect(folder, (reader) => reader.distrust(folder)),
+    },
+    Boolean(swarm.context.env.SWARMTOP_POLL),
+  );
+
+  const follow = () => {
+    for (const [open, stop] of started) {
+      if (swarm.sources.includes(open)) continue;
+      stop?.();
+      started.delete(open);
+    }
+    watching = new Map(swarm.desk.folders.map((folder) => [folder, []]));
+    for (const open of swarm.sources) {
+      if (!started.has(open)) started.set(open, open.source.start?.(liveFor(swarm, open)));
+      open.reader.trusted = watcher.reliable;
+      for (const folder of open.source.folders()) watching.set(folder, [...(watching.get(folder) ?? []), open]);
+    }
+    swarm.desk.reader.trusted = watcher.reliable;
+    watcher.keep(new Set(watching.keys()));
+  };
+
+  const refresh = () => {
+    const start = performance.now();
+    timer = undefined;
+    onSnapshot(swarm.snapshot);
+    restUntil = performance.now() + Math.min(500, (performance.now() - start) * REST_FACTOR);
+    follow();
+    const unsettled = swarm.sources.filter(({ reader }) => reader.unsettled);
+    if (unsettled.length > 0) setTimeout(() => swarm.changed(...unsettled), 50).unref();
+  };
+  const unsubscribe = swarm.subscribe(() => {
+    timer ??= setTimeout(refresh, Math.max(GATHER_MS, restUntil - performance.now()));
+  });
+
+  const beat = setInterval(async () => {
+    beats++;
+    if (beats % EVERY.sweep === 0) for (const { reader } of [...swarm.sources, swarm.desk]) reader.distrust();
+    if (beats % EVERY.age === 0 || watcher.needsPolling) swarm.changed(...swarm.sources);
+    if (beats % PANES_EVERY[swarm.panes.anySeated ? 'seated' : 'unseated'] === 0) void swarm.lookAtPanes();
+    if (beats % EVERY.discover !== 0) return;
+    await swarm.rediscover();
+    if (!stopped) follow();
+  }, BEAT_MS);
+
+  follow();
+  swarm.changed();
+  void swarm.lookAtPanes();
+  void swarm.connect(true);
+  return () => {
+    stopped = true;
+    unsubscribe();
+    clearTimeout(timer);
+    clearInterval(beat);
+    watcher.close();
+    for (const host of swarm.hosts) host.close();
+    for (const stop of started.values()) stop?.();
+  };
+}
+
+function liveFor(swarm: Swarm, open: OpenSource) {
+  const actor = { name: OWNER, isOwner: true, isCertain: true };
+  const silent = { signal: new AbortController().signal, output() {}, progress() {} };
+  return {
+    changed: () => swarm.changed(open),
+    view: () => open.view,
+    perform: async (action: string, inputs: Inputs) =>
+      (await import('../act/perform.ts')).perform(
+        swarm,
+        { action, source: open.id, target: null, inputs, actor },
+        silent,
+      ),
+  };
+}

@@ -1,0 +1,70 @@
+import { Reader } from '../../files/reader.ts';
+import { traceProblems } from '../../files/traces.ts';
+import { messageOf } from '../../model/errors.ts';
+import { withHolds } from '../../model/inbox.ts';
+import { newProblem } from '../../model/records.ts';
+import type { View } from '../../model/snapshot.ts';
+import { type Context, type Driver, type Place, placeKey, type Reading, type Source } from '../../sources/system.ts';
+
+/** A source on this machine, with its reader and its latest view. */
+export class OpenSource {
+  readonly key: string;
+  readonly source: Source;
+  readonly reader: Reader;
+  private reading: Reading = {};
+  private current: View | null = null;
+
+  constructor(
+    readonly place: Place,
+    readonly id: string,
+    driver: Driver,
+    private readonly context: Context,
+  ) {
+    this.key = placeKey(place);
+    this.source = driver.open(place, id, context);
+    this.reader = new Reader(id);
+  }
+
+  get view(): View {
+    this.current ??= this.read();
+    return this.current;
+  }
+
+  /** The next look at `view` reads again. */
+  expire(): void {
+    this.current = null;
+  }
+
+  /** Takes no watcher's word for any file. */
+  freshView(): View {
+    this.reader.distrust();
+    this.expire();
+    return this.view;
+  }
+
+  private read(): View {
+    const { id, place, reader, source } = this;
+    const extra = reader.readAll(() => {
+      try {
+        this.reading = source.read(reader, this.context.now());
+        const folder = source.scope()?.folder;
+        return folder ? traceProblems(id, folder, reader) : [];
+      } catch (error) {
+        // A fault in one reader must not take the other sources off the screen.
+        const message = `swarmtop could not read this source: ${messageOf(error)}`;
+        return [newProblem(id, { path: place.path, severity: 'error', message })];
+      }
+    });
+    const { agents = [], tasks = [], messages = [], queues = [], inbox = [], problems = [] } = this.reading;
+    const plain = { host: null, leader: null, mode: null, badges: [], stale: null, details: {} };
+    return {
+      source: { id, ...place, ...plain, ...this.reading.source },
+      agents,
+      tasks,
+      messages,
+      queues,
+      inbox: inbox.map((item) => withHolds(item, tasks)),
+      problems: [...reader.problems, ...problems, ...extra],
+    };
+  }
+}
