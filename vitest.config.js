@@ -18,6 +18,11 @@ export default defineConfig({
     projects: [
       project('quick', ['*'], { exclude: SLOW.map((name) => `test/${name}/**`) }),
       ...SLOW.map((name) => project(name, [name], { testTimeout: 1_800_000, hookTimeout: 600_000 })),
+      project('long-properties', [], {
+        include: ['test/**/{properties,fuzz}.test.{ts,tsx}'],
+        env: { SWARMTOP_TEST_FACTOR: process.env.SWARMTOP_TEST_FACTOR ?? '30' },
+        testTimeout: 1_800_000,
+      }),
     ],
   },
 });

@@ -8,9 +8,9 @@ import { guard } from '../../src/sources/bbs/guard.ts';
 import { planHandled, planPost } from '../../src/sources/bbs/plans.ts';
 import { undo } from '../../src/swarm/act/undo.ts';
 import { BOARD, boardText, someMessages } from '../support/bbs-files.ts';
+import { seeded } from '../support/property.ts';
 import { aScratch } from '../support/scratch.ts';
 
-const SEEDED = { seed: 7, numRuns: 400 };
 const PIECES = [
   '\n',
   '\r\n',
@@ -61,7 +61,7 @@ test('any text reads back as one message, forges nothing, and deleting it restor
       expect(text.match(/<\/?(message|history)>/g)).toHaveLength(4);
       expect(planHandled(board, posting).edits[0].text).toBe(before);
     }),
-    SEEDED,
+    seeded(400),
   );
 });
 
@@ -94,7 +94,7 @@ test('undo restores the file after any action', async () => {
         expect(scratch.tree()).toEqual(before);
       },
     ),
-    { ...SEEDED, numRuns: 20 },
+    seeded(20),
   );
 });
 
@@ -114,7 +114,7 @@ test('a damaged board is an error with a line, or every id line is a message or 
       const ids = text.split('\n').filter((line) => line.startsWith('- id:'));
       expect(board.flaws.length > 0 || board.postings.length >= ids.length).toBe(true);
     }),
-    { ...SEEDED, numRuns: 2000 },
+    seeded(2000),
   );
 });
 

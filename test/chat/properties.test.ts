@@ -7,8 +7,8 @@ import { isUsableName, nearName, sameName } from '../../src/sources/chat/names.t
 import { parseQueue } from '../../src/sources/chat/queue.ts';
 import { afterTurn, rotated } from '../../src/sources/chat/queue-edit.ts';
 import { queueText } from '../support/chat-files.ts';
+import { seeded } from '../support/property.ts';
 
-const SEEDED = { seed: 11, numRuns: 500 };
 const NOW = new Date(2026, 4, 7, 12, 30).getTime();
 const PIECES = [
   '\n',
@@ -50,7 +50,7 @@ test('any text is one entry by its own author, and reads back as written', () =>
       expect(rest).toMatchObject([{ author: 'ATLAS', text: 'Next' }]);
       for (const one of [written, journalEntry(text, NOW, true)]) expect(one.match(/^\s*#+\s*\d{4}/gm)).toHaveLength(1);
     }),
-    SEEDED,
+    seeded(500),
   );
 });
 
@@ -69,7 +69,7 @@ test('a turn changes only the order and one time; a full round of passes restore
       });
       expect(queue.reduce((old) => rotated(parseQueue(old)), text)).toBe(text);
     }),
-    SEEDED,
+    seeded(500),
   );
 });
 
@@ -86,7 +86,7 @@ test('a damaged queue is an error with a line, or a list of names', () => {
         expect(error.line).toBeGreaterThan(0);
       }
     }),
-    { ...SEEDED, numRuns: 1500 },
+    seeded(1500),
   );
 });
 
@@ -96,7 +96,7 @@ test('in any log, a line that follows a heading is in some entry', () => {
       const entries = parseChat({ text: `${lead}${chatEntry('nova', 'x', NOW)}${head}\nneedle\n${tail}`, start });
       expect(entries.some(({ text }) => text.includes('needle'))).toBe(true);
     }),
-    SEEDED,
+    seeded(500),
   );
 });
 
