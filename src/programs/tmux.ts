@@ -22,6 +22,8 @@ export interface Pane {
 }
 
 const TIMEOUT_MS = 3000;
+/** tmux refuses a call of more than 16 KB or, from 3.7, 1,000 words. */
+const PANES_A_CALL = 50;
 /** Titles and folders can hold any character, so fields are parted by a word that no pane knows. */
 const MARK = `swarmtop${Math.random().toString(36).slice(2)}`;
 const FIELDS = [
@@ -72,12 +74,16 @@ export class Tmux {
     return [...panes.values()];
   }
 
-  /** What the panes show, in one call. A pane that has just closed is left out, and so are those after it. */
+  /** What the panes show. A pane that has just closed is left out, and so are those after it in the same call. */
   async screens(ids: readonly string[]): Promise<Map<string, string>> {
-    if (ids.length === 0) return new Map();
-    const commands = ids.flatMap((id) => [capture(id, 0), ['display-message', '-p', MARK]]);
-    const screens = (await this.call(commands)).stdout.split(`${MARK}\n`).slice(0, -1);
-    return new Map(screens.map((screen, index) => [ids[index] ?? '', trimmed(screen)]));
+    const screens = new Map<string, string>();
+    for (let start = 0; start < ids.length; start += PANES_A_CALL) {
+      const batch = ids.slice(start, start + PANES_A_CALL);
+      const { stdout } = await this.call(batch.flatMap((id) => [capture(id, 0), ['display-message', '-p', MARK]]));
+      const shown = stdout.split(`${MARK}\n`).slice(0, -1);
+      for (const [index, screen] of shown.entries()) screens.set(batch[index] ?? '', trimmed(screen));
+    }
+    return screens;
   }
 
   async tail(id: string, lines: number): Promise<string> {
@@ -92,22 +98,30 @@ export class Tmux {
    * `synchronize-panes` can turn it aside.
    */
   async type(id: string, line: string): Promise<void> {
-    const paste = (text: string) =>
-      this.must(
-        [
-          ['load-buffer', '-b', MARK, '-'],
-          ['paste-buffer', '-d', '-b', MARK, '-t', id],
-        ],
-        text,
-      );
-    await paste(line);
+    if (!(await this.paste(id, line))) {
+      throw new SwarmError('refused', `The pane ${id} has ended, or its input is switched off. Nothing was sent.`);
+    }
     // Agents' input boxes take an Enter that comes in the same burst as part of a paste.
     await sleep(200);
-    await paste('\r');
+    // A program that acts on one key may have ended by now. It has its answer.
+    await this.paste(id, '\r');
+  }
+
+  /** To tmux's paste buffer and the terminal's clipboard. Unlike an escape sequence, it gets out of a popup. */
+  async copy(text: string): Promise<void> {
+    await this.must([['load-buffer', '-w', '-']], text);
   }
 
   async show(id: string): Promise<void> {
     await this.must(['select-window', 'select-pane', 'switch-client'].map((command) => [command, '-t', id]));
+  }
+
+  /** Whether the pane took it. tmux 3.3 crashes on a paste into a dead pane, so the server checks as it pastes. */
+  private async paste(id: string, text: string): Promise<boolean> {
+    const isDeaf = `#{||:#{!=:#{pane_id},${id}},#{||:#{pane_dead},#{pane_input_off}}}`;
+    const refuse = `delete-buffer -b ${MARK} ; display-message -p refused`;
+    const guarded = ['if-shell', '-F', '-t', id, isDeaf, refuse, `paste-buffer -d -b ${MARK} -t ${id}`];
+    return (await this.must([['load-buffer', '-b', MARK, '-'], guarded], text)).trim() !== 'refused';
   }
 
   private call(commands: string[][], input?: string) {

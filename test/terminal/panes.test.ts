@@ -63,6 +63,44 @@ test('send types exactly one literal line, into that pane alone', async () => {
   expect(tmux.run('list-buffers')).toBe('');
 });
 
+test.each(['on', 'off'])('a program that ends on one key has its answer, with remain-on-exit %s', async (remain) => {
+  const scratch = aScratch(shopFiles());
+  const tmux = aTmux(scratch);
+  tmux.run('set-option', '-g', 'remain-on-exit', remain);
+  const script = `bash -c 'read -n1 -p "Overwrite it? [y/N] " a; echo $a > heard'`;
+  await tmux.open(script, { agent: 'backend' }).shows('Overwrite it?');
+
+  await scratch.json('agent', 'send', 'backend', 'n', '--yes');
+
+  await eventually(() => scratch.read('heard')).toBe('n\n');
+  expect(tmux.run('list-buffers')).toBe('');
+  expect(await scratch.json('log')).toMatchObject([{ action: 'send' }]);
+});
+
+test('a pane whose input is off is not said to have heard', async () => {
+  const scratch = aScratch(shopFiles());
+  const tmux = aTmux(scratch);
+  tmux.run('select-pane', '-d', '-t', (await aListener(tmux, 'backend')).id);
+
+  const sent = await scratch.run('agent', 'send', 'backend', 'hello', '--yes');
+
+  expect(sent).toMatchObject({ code: 3, stderr: expect.stringContaining('input is switched off') });
+  expect(tmux.run('list-buffers')).toBe('');
+  expect(await scratch.json('log')).toEqual([]);
+});
+
+test('more screens can be read than fit in one call, and text can be copied', async () => {
+  const scratch = aScratch();
+  const server = aTmux(scratch);
+  const last = server.open('echo the last; exec cat');
+  await last.shows('the last');
+  const { tmux } = (await scratch.open()).panes;
+
+  expect((await tmux.screens([...Array(400).fill('%0'), last.id])).get(last.id)).toBe('the last');
+  await tmux.copy('mediator:02 你好');
+  expect(server.run('show-buffer')).toBe('mediator:02 你好');
+});
+
 test('a line is never typed into a bare shell', async () => {
   const scratch = aScratch(shopFiles());
   aTmux(scratch).open('exec sh', { agent: 'backend' });
@@ -149,6 +187,6 @@ test("in tmux's real status bar an agent's title stays text", async () => {
   tmux.run('set-option', '-g', 'status-right', `#(cd ${scratch.dir} && swarmtop status --line)`);
   const client = await tmux.attach({ columns: 140 });
 
-  await client.shows('! 1 needs you: failed ＃(touch x)＃[bg=red]＃{pid}％Y | 0/1 done');
+  await client.shows('! 1 needs you: failed ＃(touch x)＃[bg=red]＃{pid}％Y (new) | 0/1 done');
   expect(scratch.has(join(scratch.dir, 'x'))).toBe(false);
 });
