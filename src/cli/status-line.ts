@@ -1,5 +1,5 @@
 import { writeSync } from 'node:fs';
-import { countNeeds } from '../model/inbox.ts';
+import { countNeeds, headline, isNew } from '../model/inbox.ts';
 import type { Snapshot } from '../model/snapshot.ts';
 import { oneLine, plural, shorten } from '../model/text.ts';
 import { isFinished } from '../model/vocabulary.ts';
@@ -14,12 +14,13 @@ const TITLE_POINTS = 28;
  */
 const inert = (text: string) => oneLine(text).replaceAll('#', '＃').replaceAll('%', '％');
 
-export function statusLine({ sources, inbox, tasks, problems }: Snapshot): string {
+export function statusLine({ sources, inbox, tasks, problems }: Snapshot, now = Date.now()): string {
   const errors = problems.filter(({ severity }) => severity === 'error').length;
   if (sources.length + errors === 0) return '';
   const needs = countNeeds(inbox);
-  const [top] = inbox;
-  const news = top && needs > 0 && `${shorten(top.kind, 12)} ${shorten(oneLine(top.title), TITLE_POINTS)}`;
+  const top = headline(inbox, now);
+  const mark = top && isNew(top, now) ? ' (new)' : '';
+  const news = top && needs > 0 && `${shorten(top.kind, 12)} ${shorten(oneLine(top.title), TITLE_POINTS)}${mark}`;
   const parts = [
     news ? `! ${needs} ${needs === 1 ? 'needs' : 'need'} you: ${news}` : 'nothing needs you',
     tasks.length > 0 && `${tasks.filter(({ status }) => isFinished(status)).length}/${tasks.length} done`,

@@ -60,7 +60,10 @@ export const configSchema = z.strictObject(
     alerts: group('What a new inbox item sets off.', {
       bell: about("Ring the terminal's bell.", flag),
       title: about("Put the count in the terminal's title.", flag),
-      desktop: about('Send a desktop notice through the terminal.', flag),
+      desktop: about(
+        'Send a desktop notice through the terminal. true guesses which escape sequence it takes.',
+        z.union([flag, z.enum(['osc9', 'osc99', 'osc777'])], 'must be true, false, "osc9", "osc99" or "osc777"'),
+      ),
       command: about('A shell command that gets each new item as JSON on standard input.', z.nullable(text)),
     }),
     tmux: group("Agents' panes.", {

@@ -1,7 +1,7 @@
 import { graphOf } from './graph.ts';
 import { newInboxItem } from './records.ts';
 import type { InboxItem, Task } from './snapshot.ts';
-import { ageOf, MINUTE } from './time.ts';
+import { ageOf, MINUTE, SECOND } from './time.ts';
 import { OWNER } from './vocabulary.ts';
 
 /** The ids of the unfinished tasks that an item holds up, transitively. `tasks` are those of its source. */
@@ -24,6 +24,24 @@ export function rankInbox(items: readonly InboxItem[]): InboxItem[] {
   return items.toSorted(
     (a, b) => a.tier - b.tier || b.holds - a.holds || order(a.since ?? '~', b.since ?? '~') || order(a.ref, b.ref),
   );
+}
+
+const NEW_MS = 10 * MINUTE;
+const BURST_MS = 5 * SECOND;
+
+const timeOf = ({ since }: InboxItem) => Date.parse(since ?? '');
+
+/** A decision of the last ten minutes. One dated well ahead has a wrong clock, and must not stay new for hours. */
+export function isNew(item: InboxItem, now: number): boolean {
+  const age = now - timeOf(item);
+  return item.tier === 1 && age > -MINUTE && age <= NEW_MS;
+}
+
+/** The item to lead with, of a ranked inbox: the newest that `isNew`, else the top one. A burst goes by rank. */
+export function headline(inbox: readonly InboxItem[], now: number): InboxItem | undefined {
+  const news = inbox.filter((item) => isNew(item, now));
+  const newest = news.reduce((latest, item) => Math.max(latest, timeOf(item)), 0);
+  return news.find((item) => newest - timeOf(item) <= BURST_MS) ?? inbox[0];
 }
 
 /** Follow-ups are shown but not counted. */

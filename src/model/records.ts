@@ -42,7 +42,7 @@ export function newInboxItem(
 ): InboxItem {
   const ref = item.tier === 1 ? `${source}:${item.subject}` : `${source}:${item.subject}@${item.kind}`;
   const unknown = { agent: null, line: null, since: null, path: null };
-  return { ref, source, ...unknown, stops: [], holds: 0, advice: {}, body: '', ...item };
+  return { ref, source, ...unknown, awaited: false, stops: [], holds: 0, advice: {}, body: '', ...item };
 }
 
 export function newProblem(source: string | null, problem: Given<Problem, 'path' | 'severity' | 'message'>): Problem {

@@ -101,6 +101,8 @@ export const inboxItemSchema = z.object({
   why: z.string(),
   /** The agent that it concerns. */
   agent: z.string().nullable(),
+  /** An agent is blocked in `--wait` until this is decided. */
+  awaited: z.boolean().default(false),
   /** Tasks that it stops directly, besides those that depend on its subject. */
   stops: z.array(z.string()),
   /** How many unfinished tasks it holds up, transitively. */

@@ -235,7 +235,7 @@ test('with no terminal the dashboard is the status, and --source narrows it', as
 
   expect((await scratch.run('.')).stdout).toMatch(/^2 need you, 1 active, 1\/6 done\n/);
   expect((await scratch.run('status', '--line')).stdout).toBe(
-    '! 3 need you: failed Build the payment API | 2/10 done\n',
+    '! 3 need you: failed Build the payment API (new) | 2/10 done\n',
   );
   expect((await scratch.run('status', '--line', '--source', 'pond')).stdout).toContain('1 needs you');
   expect(await scratch.json('status', '--source', 'bbs')).toMatchObject({ sources: [{ id: 'bbs' }], tasks: [] });

@@ -1,0 +1,27 @@
+import { expect, test } from 'vitest';
+import { statusLine } from '../../src/cli/status-line.ts';
+import { headline } from '../../src/model/inbox.ts';
+
+const NOW = Date.parse('2026-03-01T12:00:00Z');
+const anItem = (title, seconds, tier = 1) => ({
+  title,
+  tier,
+  kind: 'failed',
+  since: seconds === null ? null : new Date(NOW - seconds * 1000).toISOString(),
+});
+
+test.each([
+  ['the newest decision leads', [anItem('old', 9000), anItem('recent', 300), anItem('newest', 20)], 'newest'],
+  ['after ten minutes, rank does', [anItem('top', 9000), anItem('later', 601)], 'top'],
+  ['a burst goes by rank', [anItem('old', 9000), anItem('first', 23), anItem('second', 20)], 'first'],
+  ['a suspicion is not news', [anItem('top', 9000), anItem('stalled', 1, 2)], 'top'],
+  ['nor is an unknown time, or a wrong clock', [anItem('top', 9000), anItem('a', null), anItem('b', -3600)], 'top'],
+  ['an empty inbox has none', [], undefined],
+])('%s', (_, inbox, title) => expect(headline(inbox, NOW)?.title).toBe(title));
+
+test('the status line shows a new item that ranks last, and says that it is new', () => {
+  const snapshot = { sources: [{}], tasks: [], problems: [], inbox: [anItem('Old', 9000), anItem('Fresh', 20)] };
+
+  expect(statusLine(snapshot, NOW)).toBe('! 2 need you: failed Fresh (new)');
+  expect(statusLine(snapshot, NOW + 600_000)).toBe('! 2 need you: failed Old');
+});
