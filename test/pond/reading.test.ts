@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { ParseError } from '../../src/model/errors.ts';
 import { taskSchema } from '../../src/model/snapshot.ts';
 import { parseTaskFile } from '../../src/sources/pond/task-file.ts';
+import { perform } from '../../src/swarm/act/perform.ts';
 import { aPond, POND_TASKS, pondConfig, pondFiles, pondTask, pondText } from '../support/pond-files.ts';
 import { aScratch } from '../support/scratch.ts';
 
@@ -180,4 +181,46 @@ test('fuzz: damaged text is read or is a parse error', () => {
     },
   );
   fc.assert(property, { seed: 2, numRuns: 2000 });
+});
+
+test.each([
+  ['{"task": [{"id": "a"}]}', 'no "tasks" list, only "task"'],
+  ['{"Tasks": [], "tasks": null}', 'no "tasks" list, only "Tasks"'],
+  ['{}', '"tasks" list has gone'],
+])('a file that becomes %s is a problem, keeps its last good view and is not written', async (text, cause) => {
+  const scratch = aPond();
+  const swarm = await scratch.open();
+  scratch.write(POND_TASKS, text);
+  swarm.sources[0].freshView();
+  await swarm.settle({ fetch: () => false });
+  const problems = [{ severity: 'error', message: expect.stringContaining(cause) }];
+  expect(swarm.snapshot).toMatchObject({ tasks: { length: 4 }, problems });
+
+  const add = {
+    action: 'add',
+    source: null,
+    target: null,
+    inputs: { title: 'x' },
+    actor: { name: 'user', isOwner: true },
+  };
+  await expect(perform(swarm, add, {})).rejects.toMatchObject({ code: 'failed' });
+  // A new process has never seen the tasks, so to it `{}` is a team with none.
+  if (text !== '{}') await expect(scratch.act('add', null, { title: 'x' })).rejects.toThrow(cause);
+  expect(scratch.read(POND_TASKS)).toBe(text);
+
+  scratch.write(POND_TASKS, pondText([]));
+  expect(swarm.sources[0].freshView()).toMatchObject({ tasks: [], problems: [] });
+});
+
+test('a holder or a reason under another key is a warning that names the key', async () => {
+  const tasks = [
+    pondTask('a', { status: 'claimed', claimed_by_agent_id: 'coder' }),
+    pondTask('b', { status: 'failed', failure_reason: 'No' }),
+    pondTask('c', { status: 'claimed' }),
+  ];
+  expect(messages(await read(aPond({ tasks })))).toEqual([
+    'task a is claimed by no agent: Pond reads "claimedByAgentId", not "claimed_by_agent_id"',
+    'task b failed with no reason given: Pond reads "failureReason", not "failure_reason"',
+    'task c is claimed by no agent',
+  ]);
 });

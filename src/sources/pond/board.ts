@@ -32,7 +32,9 @@ export class Board {
   read(reader: Reader): void {
     const present = reader.list(this.folder).flatMap(({ name, path }) => (isTaskFile(name) ? path : []));
     this.paths = this.ordered(present);
-    const loaded = this.paths.map((path) => reader.file(path, (text) => parseTaskFile(this.source, text, path)));
+    const hadTasks = (path: string) => this.tasks.some((task) => task.path === path);
+    const parse = (text: string, path: string) => parseTaskFile(this.source, text, path, hadTasks(path));
+    const loaded = this.paths.map((path) => reader.file(path, parse));
     if (loaded.length === this.loaded.length && loaded.every((file, index) => file === this.loaded[index])) return;
     this.loaded = loaded;
     this.problems = [

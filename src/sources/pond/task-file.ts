@@ -6,7 +6,7 @@ import { isRecord, textOf } from '../../model/json-value.ts';
 import { LIMITS } from '../../model/limits.ts';
 import { newProblem, newTask } from '../../model/records.ts';
 import type { Problem, Task } from '../../model/snapshot.ts';
-import { lineAt, shorten } from '../../model/text.ts';
+import { lineAt, listSome, shorten } from '../../model/text.ts';
 import { parseTime, toIso } from '../../model/time.ts';
 import { statusWord, type TaskStatus } from '../../model/vocabulary.ts';
 
@@ -37,13 +37,25 @@ function withoutMarkdown(text: string): string {
 
 export const treeOf = (text: string): Node => parseJsonTree(withoutMarkdown(text));
 
-export function parseEntries(text: string): unknown[] {
+export const parseEntries = (text: string): unknown[] => entriesOf(text, false);
+
+function entriesOf(text: string, hadTasks: boolean): unknown[] {
   if (text.trim() === '') return [];
   const file = parseJson(withoutMarkdown(text));
-  const entries = isRecord(file) ? (file.tasks ?? []) : file;
+  const entries = isRecord(file) ? (file.tasks ?? noList(file, hadTasks)) : file;
   if (!Array.isArray(entries)) throw new ParseError(1, 'it should hold {"tasks": [...]}', 'Repair it by hand.');
   if (entries.length > LIMITS.entries) throw new ParseError(null, `it holds more than ${LIMITS.entries} tasks`);
   return entries;
+}
+
+/** `{}` is a team with no tasks yet. With other keys, or after there were tasks, the list has been lost. */
+function noList(file: Entry, hadTasks: boolean): [] {
+  const keys = Object.keys(file).flatMap((key) => (key === 'tasks' ? [] : `"${shorten(key, 40)}"`));
+  if (keys.length > 0) {
+    throw new ParseError(1, `it has no "tasks" list, only ${listSome(keys)}`, 'Put the tasks under the key "tasks".');
+  }
+  if (hadTasks) throw new ParseError(1, 'its "tasks" list has gone', 'Put it back, or write {"tasks": []} for none.');
+  return [];
 }
 
 /** The node of the list that `parseEntries` gives. */
@@ -70,8 +82,8 @@ export function unusedId(id: string, taken: Map<string, number>): string {
   return name;
 }
 
-export function parseTaskFile(source: string, text: string, path: string): TaskFile {
-  const entries = parseEntries(text);
+export function parseTaskFile(source: string, text: string, path: string, hadTasks = false): TaskFile {
+  const entries = entriesOf(text, hadTasks);
   const tasks: Task[] = [];
   const found: (Pick<Problem, 'severity' | 'message' | 'remedy'> & { index: number })[] = [];
   let refused = refusalOfFile(text);
@@ -92,8 +104,13 @@ export function parseTaskFile(source: string, text: string, path: string): TaskF
       const word = task.nativeStatus === null ? 'no status' : `the unknown status "${shorten(task.nativeStatus, 40)}"`;
       warn(`task ${id} has ${word}`, 'Pond knows open, claimed, done and failed. `swarmtop task reopen` sets it open.');
     }
+    if (task.status === 'active' && task.agent === null) {
+      const misspelt = misspelling(entry, 'claimedByAgentId');
+      warn(`task ${id} is claimed by no agent${misspelt}`, 'Name one in "claimedByAgentId", or swap or retry it.');
+    }
     if (task.status === 'failed' && task.reason === null) {
-      warn(`task ${id} failed with no reason given`, 'Ask its agent, or retry it.');
+      const misspelt = misspelling(entry, 'failureReason');
+      warn(`task ${id} failed with no reason given${misspelt}`, 'Ask its agent, or retry it.');
     }
   }
   if (refused) {
@@ -112,6 +129,14 @@ export function parseTaskFile(source: string, text: string, path: string): TaskF
     problems.push(newProblem(source, { path, severity, message: `${rest.length} more problems with its tasks` }));
   }
   return { tasks, problems };
+}
+
+/** Pond passes over a key that it does not know, so an optional field in another spelling is lost in silence. */
+function misspelling(entry: Entry, field: string): string {
+  const key = Object.keys(entry).find(
+    (key) => key !== field && key.replace(/[\W_]/g, '').toLowerCase() === field.toLowerCase(),
+  );
+  return key === undefined ? '' : `: Pond reads "${field}", not "${shorten(key, 40)}"`;
 }
 
 function taskOf(source: string, id: string, entry: Entry, path: string): Task {
