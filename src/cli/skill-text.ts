@@ -8,6 +8,7 @@ description: Use when you lead, work in or schedule an agent team that coordinat
 
 Never edit the shared files by hand: \`swarmtop\` locks them, checks the rules and changes only what it must.
 Run it in the project, and name yourself with \`--as NAME\` (or set \`SWARMTOP_AS\`). Add \`--json\` to parse a result.
+Where several systems fit, pick one with \`--source ID\`, such as \`pond\` or \`mediator\`; \`swarmtop status --json\` lists them.
 
 | Exit | Meaning | Then |
 |---|---|---|
@@ -18,6 +19,7 @@ Run it in the project, and name yourself with \`--as NAME\` (or set \`SWARMTOP_A
 | 4 | A \`--wait\` timed out | Nobody has answered yet. |
 
 Retry, swap, skip, takeover, abort and mode are the owner's decisions. Pond's leader may retry and swap.
+Only the owner brings back a skipped task.
 
 ## Leader
 
@@ -48,12 +50,19 @@ swarmtop task fail TASK --reason "No staging cluster" --as coder
 ## Scheduler
 
 Dispatch only \`open\` tasks, whose dependencies are met. In \`commander\` mode, dispatch nothing unasked.
-When a task has used up its attempts, timed out, deadlocked or needs a decision, escalate and wait.
+
+1. Claim the task for its agent, dispatch it, then complete it or fail it.
+2. To try a failed task again, reopen it and go back to 1. That counts the attempt; claim and fail count nothing.
+3. Once \`retry.max_attempts\` are used up, reopen exits 3. Then escalate and wait, as also when a task has timed out,
+   deadlocked or needs a decision.
 
 \`\`\`sh
 swarmtop mode
 swarmtop task list --status open --json
 swarmtop task claim TASK --agent backend --as scheduler
+swarmtop task complete TASK --as scheduler
+swarmtop task fail TASK --reason "The key was refused" --as scheduler
+swarmtop task reopen TASK --as scheduler
 swarmtop escalate TASK --reason max_attempts --error "The key was refused" --wait --json --as scheduler
 \`\`\`
 
@@ -71,8 +80,10 @@ command again: it gets the decision made meanwhile. The files already show the d
 ## BBS role
 
 Read your messages when you start. Delete each once it is handled; a reply replaces the message that it answers.
+If the project has no board yet, \`bbs init\` makes one.
 
 \`\`\`sh
+swarmtop bbs init
 swarmtop bbs list --to dev
 swarmtop bbs add --from dev --to test --type handoff --summary "Login is ready" --verify "npm test" --as dev
 swarmtop bbs add --from dev --to user --type question --summary "Do refunds need approval?" --wait --json --as dev

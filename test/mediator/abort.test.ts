@@ -25,7 +25,8 @@ test('abort skips what is pending, leaves the rest, and can be undone', async ()
   expect(scratch.read(STATE)).toBe('mode: commander\npending_spawn: []\n');
   expect(scratch.read(LOG)).toMatch(/abort skipped=3 .*abort-report-\d{8}T\d{6}\.md\n$/);
   expect(report).toContain('| 06-docs | Write the API guide | writer | skipped | pending |');
-  expect(report).toMatch(/rollback_hint: .*could not be listed .*not a git repository.*unreadable: 07-cut/s);
+  expect(report).toMatch(/rollback_hint: .*no git repository.*unreadable: 07-cut.*nothing to run/s);
+  expect(report).not.toContain('Check the');
   await scratch.json('undo', '--yes');
   expect({ ...scratch.tree(), [LOG]: null }).toEqual({ ...before, [LOG]: null });
 });
@@ -81,4 +82,10 @@ test('office: the commands copy each snapshot back, never to outside the project
 
 test('office with no snapshot says that the outputs need checking', async () => {
   expect((await abort(aScratch(shopFiles({ kind: 'office' })))).report).toContain('need checking by hand');
+});
+
+test('worktrees that cannot be listed are left to be checked, not called clean', async () => {
+  const { report } = await abort(aScratch({ ...shopFiles(), '.git': 'gitdir: missing' }));
+  expect(report).toMatch(/could not be listed .*Check the worktrees by hand/s);
+  expect(report).not.toContain('nothing to run');
 });

@@ -141,3 +141,16 @@ test.each([
   );
   expect(deadlockItems(tasks, new Set()).map((item) => withHolds(item, tasks).holds)).toEqual([19_999]);
 });
+
+test('an escalation with no error and no attempts still gives its reason', async () => {
+  const scratch = aScratch(mediatorFiles({ a: {} }));
+  await scratch.act('escalate', 'a', { reason: 'max_attempts' });
+  expect((await scratch.open()).snapshot.inbox[0].why).toBe('Ran out of attempts; no error was recorded.');
+});
+
+test('a skip that would free nothing says when that is because of other tasks', async () => {
+  const skipAdvice = async (others) =>
+    (await aScratch(mediatorFiles({ a: { status: 'failed' }, b: {}, ...others })).open()).snapshot.inbox[0].advice.skip;
+  expect(await skipAdvice({})).toBe('give it up; it frees nothing');
+  expect(await skipAdvice({ c: { after: ['a', 'b'] } })).toBe('give it up; c would still wait for other tasks');
+});

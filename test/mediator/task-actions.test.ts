@@ -49,7 +49,8 @@ test.each([
     expect(offer.effect).toContain('01-a');
     await scratch.act(action, '01-a', inputs);
     const mode = action === 'takeover' ? 'commander' : 'observer';
-    const wanted = mediatorFiles({ ...tasks, '01-a': { ...tasks['01-a'], ...to } }, { mode });
+    const counted = action === 'reopen' && status === 'failed' && { attempts: 3 };
+    const wanted = mediatorFiles({ ...tasks, '01-a': { ...tasks['01-a'], ...to, ...counted } }, { mode });
     expect(exceptLog(scratch)).toEqual(exceptLog(aScratch(wanted)));
     expect(scratch.read(LOG)).toMatch(/^- 2026-01-05 .*\n- \d{4}-\d\d-\d\d \d\d:\d\d \w+ 01-a .*by=user.*\n$/);
     await takeBack(scratch);
@@ -74,6 +75,7 @@ test.each([
   ['add', null, { title: 'x', after: ['99'] }, 'user', 'usage'],
   ['add', null, { title: 'x', agent: '../x' }, 'user', 'usage'],
   ['retry', API, {}, 'backend', 'refused'],
+  ['reopen', API, {}, 'scheduler', 'refused'],
   ['commander', null, {}, 'backend', 'refused'],
   ['abort', null, {}, 'backend', 'refused'],
   ['escalate', '01-schema', { reason: 'timeout' }, 'backend', 'refused'],
@@ -168,4 +170,48 @@ test('doctor names the line where the index disagrees with the tasks', async () 
   expect((await diagnose(await scratch.open(), ['mediator'], false)).problems).toContainEqual(
     expect.objectContaining({ line: 6, message: expect.stringContaining('❌ failed') }),
   );
+});
+
+test("a scheduler's reopen counts an attempt, until they are used up and it must escalate", async () => {
+  const scratch = aScratch({ ...mediatorFiles({ a: {} }), 'README.md': '## team-config\nretry:\n  max_attempts: 2\n' });
+  const act = async (action, inputs) => (await scratch.act(action, 'a', inputs, { as: 'scheduler' })).data.attempts;
+  const tryOnce = async () => [await act('claim', { agent: 'backend' }), await act('fail', { reason: 'No' })];
+  expect([await tryOnce(), await act('reopen'), await tryOnce(), await act('reopen'), await tryOnce()]).toEqual([
+    [0, 0],
+    1,
+    [1, 1],
+    2,
+    [2, 2],
+  ]);
+  expect(await scratch.run('task', 'reopen', 'a', '--as', 'scheduler')).toMatchObject({
+    code: 3,
+    stderr: expect.stringMatching(/used up its 2 attempts.*swarmtop escalate a --reason max_attempts/),
+  });
+  expect((await scratch.act('reopen', 'a')).data).toMatchObject({ nativeStatus: 'pending', attempts: 3 });
+});
+
+test.each([
+  ['skip', '06'],
+  ['abort', null],
+])("no agent reopens what the owner's %s skipped", async (action, target) => {
+  const scratch = aScratch(shopFiles());
+  await scratch.act(action, target);
+  const before = scratch.tree();
+  await expect(scratch.act('reopen', '06', {}, { as: 'scheduler' })).rejects.toMatchObject({ code: 'refused' });
+  expect(scratch.tree()).toEqual(before);
+});
+
+test.each([
+  ['complete', 'typo', 1],
+  ['escalate', 'typo', 1],
+  ['complete', 'Frontend', 0],
+  ['complete', 'backend', 0],
+  ['complete', 'scheduler', 0],
+])("%s of frontend's task as %s gives %i warnings", async (action, as, count) => {
+  const { warnings } = await aScratch(shopFiles()).act(action, '03', { reason: 'timeout' }, { as });
+  expect(warnings).toEqual(Array(count).fill(expect.stringContaining(`is frontend's, and "${as}" is neither`)));
+});
+
+test("a takeover's line reads as a sentence", async () => {
+  expect((await aScratch(shopFiles()).act('takeover', API)).line).toContain(`The owner decided to take over ${API},`);
 });

@@ -140,3 +140,40 @@ test('pickers put free workers first, and every option of an item applies', asyn
     expect(swarm.offer(name, { view })).toHaveProperty('refusal');
   }
 });
+
+test.each(['reopen', 'retry', 'swap'])("the leader's %s does not bring back what the owner skipped", async (action) => {
+  const scratch = aPond();
+  await scratch.act('skip', 'failed');
+  await scratch.act('abort');
+  const before = scratch.tree();
+  for (const id of ['failed', 'open']) {
+    await expect(scratch.act(action, id, { agent: 'coder' }, { as: 'main' })).rejects.toMatchObject({
+      code: 'refused',
+      message: expect.stringContaining('only the owner'),
+    });
+  }
+  expect(scratch.tree()).toEqual(before);
+});
+
+test('a worker reopens what failed or was done, as in Pond', async () => {
+  const scratch = aPond();
+  for (const id of ['done', 'failed']) await scratch.act('reopen', id, {}, { as: 'coder' });
+  expect(pondEntries(scratch).map(({ status }) => status)).toEqual(['open', 'claimed', 'open', 'open']);
+});
+
+test.each([
+  ['fail', 'open'],
+  ['add', null],
+])('%s by a name that is not on the roster is done, with a warning', async (action, target) => {
+  const warnings = async (as) => (await aPond().act(action, target, { title: 'A', reason: 'No' }, { as })).warnings;
+  expect(await warnings('nobody')).toEqual(['"nobody" is not on the roster. Check --as.']);
+  expect(await warnings('Coder')).toEqual([]);
+});
+
+test.each([
+  ['retry', 'failed', { note: 'cluster back' }, 'goes on. Hint: cluster back. See task'],
+  ['skip', 'claimed', { note: 'Too late' }, 'Why: Too late. coder should stop work on it. See task'],
+  ['fail', 'claimed', { reason: 'No disk!' }, 'Reason: No disk! See task'],
+])('the notice of a %s keeps its sentences apart', async (action, target, inputs, words) => {
+  expect((await aPond().act(action, target, inputs)).line).toContain(words);
+});

@@ -100,7 +100,7 @@ test.each([
 test('undo refuses once an agent has touched one of its tasks', async () => {
   const scratch = aPond({ tasks: [pondTask('a'), pondTask('b')] });
   await scratch.act('abort');
-  await scratch.act('reopen', 'b', {}, { as: 'main' });
+  scratch.write(POND_TASKS, pondText([pondEntries(scratch)[0], pondTask('b')]));
   const before = scratch.tree();
   await expect(takeBack(scratch)).rejects.toThrow('task b has been changed since');
   expect(scratch.tree()).toEqual(before);

@@ -63,7 +63,8 @@ function whatHappened(reason: Reason | null, { agent, attempts }: Task): string 
   if (reason === 'timeout') return 'Ran out of time';
   if (reason === 'agent_request') return `${agent ?? 'Its agent'} asks for help`;
   if (reason === 'deadlock') return 'The scheduler is deadlocked';
-  return reason === 'max_attempts' && attempts ? `Gave up after ${plural(attempts, 'attempt')}` : 'Failed';
+  if (reason !== 'max_attempts') return 'Failed';
+  return attempts ? `Gave up after ${plural(attempts, 'attempt')}` : 'Ran out of attempts';
 }
 
 function goneItem(task: Task, tasks: readonly Task[], rank: Ranker): InboxItem {

@@ -100,7 +100,10 @@ function taskOffer(action: Transition, task: Task, view: View): Offer {
       return { effect: `Put ${id} back in the queue${agent ? ` for ${agent}` : ''}, with its attempts at 0.` };
     case 'takeover':
       return { effect: `Take ${id} yourself, and switch ${view.source.name} to commander mode.` };
-    case 'reopen':
-      return { effect: `Make ${id} pending again. Its owner and attempts stay.` };
+    case 'reopen': {
+      const kept =
+        task.status === 'failed' ? 'Its owner stays, and one attempt is counted' : 'Its owner and attempts stay';
+      return { effect: `Make ${id} pending again. ${kept}.` };
+    }
   }
 }

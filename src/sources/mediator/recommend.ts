@@ -17,8 +17,12 @@ export interface Failure {
 type Option = 'retry' | 'swap' | 'skip' | 'takeover';
 
 export function skipAdvice(task: Task, tasks: readonly Task[]): string {
-  const freed = graphOf(tasks).freedBy(task.id);
-  return freed.length > 0 ? `frees ${listSome(freed.map(({ id }) => id))}` : 'give it up; it frees nothing';
+  const graph = graphOf(tasks);
+  const freed = graph.freedBy(task.id);
+  if (freed.length > 0) return `frees ${listSome(freed.map(({ id }) => id))}`;
+  const waiting = graph.dependents(task.id).flatMap(({ id, status }) => (status === 'blocked' ? id : []));
+  if (waiting.length === 0) return 'give it up; it frees nothing';
+  return `give it up; ${listSome(waiting, 2)} would still wait for other tasks`;
 }
 
 export const swapAdvice = ({ value, note }: Fit): string => `to ${value}: ${note}`;

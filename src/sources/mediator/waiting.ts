@@ -56,7 +56,8 @@ export async function askOwner(job: Job, id: string, commit: Commit, team: () =>
       return (change.memo as Answer | null) ?? undefined;
     }, timeout);
     const words = [answer.user_decision, answer.new_agent].filter(Boolean).join(' ');
-    return { summary: `The owner decided: ${words}${answer.note ? ` (${answer.note})` : ''}`, json: answer };
+    const summary = `The owner decided: ${words}${answer.note ? ` (${answer.note})` : ''}`;
+    return { summary, json: answer, warnings: outcome.warnings };
   } catch (error) {
     await commit((scene) => stopWaiting(scene, asked)).catch(() => {});
     throw error;

@@ -18,6 +18,8 @@ export interface Workspaces {
   commands: string[][];
   notes: string[];
   rollbackHint: string;
+  /** They could not be listed, so having no command does not mean that nothing is left. */
+  isUnknown?: true;
 }
 
 /** A project that names no kind is judged by what its run has left. */
@@ -40,8 +42,12 @@ async function worktreesOf({ project }: Layout, run: Runner, signal: AbortSignal
   const rollbackHint = 'Remove the worktrees and delete their branches. Revert by hand whatever was merged already.';
   const found = await listCheckouts(run, project, signal);
   if ('failure' in found) {
-    const notes = [`The worktrees could not be listed (${found.failure}). Check them by hand.`];
-    return { kind: 'development', places: [], commands: [], notes, rollbackHint };
+    const none: Workspaces = { kind: 'development', places: [], commands: [], notes: [], rollbackHint };
+    if (/not a git repository \(or any/.test(found.failure)) {
+      const notes = ['The project is in no git repository, so there is no worktree.'];
+      return { ...none, notes, rollbackHint: 'Revert by hand whatever the agents changed.' };
+    }
+    return { ...none, notes: [`The worktrees could not be listed (${found.failure}).`], isUnknown: true };
   }
   const loose = found.branches.filter((name) => RUN_BRANCH.test(name));
   const branches = [...found.worktrees.flatMap(({ branch }) => branch ?? []), ...loose];

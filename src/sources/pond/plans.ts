@@ -81,14 +81,17 @@ function update(path: string, tasks: readonly Task[], { fields }: Ruling, planni
 
 function changeOf(ruling: Ruling, edits: Edit[], planning: Planning, task: Pick<Task, 'id' | 'agent'> | null): Change {
   const { view, actor } = planning;
-  const { summary, fields, advice, warnings } = ruling;
+  const { summary, fields, advice, warnings = [] } = ruling;
   const exists = (name: string | null) => agentNamed(view, name)?.id ?? (isRosterKnown(view) ? null : name) ?? [];
   const recipients = [...new Set(ruling.audience.flatMap(exists))].filter((name) => !sameAgent(name, actor.name));
   const where = edits.map(({ path }) => relative(view.source.path, path)).join(', ');
-  const line = oneLine(
-    `[swarmtop] ${actor.isOwner ? 'The owner' : actor.name} ${summary.replace(/^./, (first) => first.toLowerCase())}. ` +
-      `${shorten(advice ?? '', 4000)} See ${task ? `task ${task.id} in ` : ''}${where}.`,
-  );
+  const sentences = [
+    `[swarmtop] ${actor.isOwner ? 'The owner' : actor.name} ${summary.replace(/^./, (first) => first.toLowerCase())}.`,
+    ...advice.flatMap((words) => (words ? withFullStop(shorten(words, 4000)) : [])),
+    `See ${task ? `task ${task.id} in ` : ''}${where}.`,
+  ];
+  const line = oneLine(sentences.join(' '));
+  const isStranger = !actor.isOwner && isRosterKnown(view) && !agentNamed(view, actor.name);
   const agent = 'claimedByAgentId' in fields ? fields.claimedByAgentId : task?.agent;
   return {
     summary,
@@ -96,6 +99,8 @@ function changeOf(ruling: Ruling, edits: Edit[], planning: Planning, task: Pick<
     subject: task?.id,
     data: { ...(task && { nativeStatus: fields.status, agent: agent ?? null }), recipients },
     tell: recipients[0] === undefined ? undefined : { agent: recipients[0], line },
-    warnings,
+    warnings: isStranger ? [...warnings, `"${actor.name}" is not on the roster. Check --as.`] : warnings,
   };
 }
+
+const withFullStop = (words: string) => (/[.!?…。！？]$/.test(words) ? words : `${words}.`);

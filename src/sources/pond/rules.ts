@@ -15,8 +15,8 @@ export interface Ruling {
   fields: Entry & { status: 'open' | 'claimed' | 'done' | 'failed' };
   /** Those to tell, the one it matters to most first. */
   audience: (string | null)[];
-  /** What they should do about it. */
-  advice?: string;
+  /** What they should do about it, a sentence each. */
+  advice: (string | undefined)[];
   warnings?: string[];
 }
 
@@ -48,37 +48,46 @@ function assignee(view: View, name: string): { id: string } | Refusal {
 export function ruleOnMove(move: Move, task: Task, asked: Asked): Ruling | Refusal {
   const refusal = whyNot(move, task);
   if (refusal) return refuse(refusal);
-  if (move === 'claim' || move === 'swap') return handOver(move, task, asked);
   const { inputs, actor } = asked;
   const label = labelOf(task);
+  // The leader's retry and swap would reopen it just as well.
+  if (task.status === 'skipped' && !actor.isOwner)
+    return refuse(`${label} was skipped, and only the owner can bring it back.`);
+  if (move === 'claim' || move === 'swap') return handOver(move, task, asked);
   const audience = [task.agent, LEADER];
   const note = given(inputs, 'note');
   const stop = task.status === 'active' ? `${task.agent ?? 'Its agent'} should stop work on it.` : undefined;
   if (move === 'skip') {
-    const advice = [note && `Why: ${note}`, stop].filter(Boolean).join(' ');
-    return { summary: `Skipped ${label}`, fields: skipped(note), audience, advice };
+    return { summary: `Skipped ${label}`, fields: skipped(note), audience, advice: [note && `Why: ${note}`, stop] };
   }
   if (move === 'retry' || move === 'reopen') {
     // With its holder gone, or acting, the leader must hear, or nobody would know that there is work.
+    // It also needs any hint, as it may give the task to another.
     const isHeard = agentNamed(asked.view, task.agent) && !sameAgent(task.agent, actor.name);
     return {
       summary: move === 'retry' ? `Opened ${label} for another try` : `Reopened ${label}`,
       fields: { status: 'open', ...FREED },
-      audience: isHeard ? [task.agent] : audience,
-      advice: `It must be claimed before work goes on.${note ? ` Hint: ${note}` : ''}`,
+      audience: isHeard && !note ? [task.agent] : audience,
+      advice: ['It must be claimed before work goes on.', note && `Hint: ${note}`],
     };
   }
   const isOthers = !actor.isOwner && actor.name !== LEADER && task.agent && !sameAgent(task.agent, actor.name);
   const warnings = isOthers && task.status === 'active' ? [`${task.agent} held this task, not ${actor.name}.`] : [];
   if (move === 'complete') {
-    return { summary: `Completed ${label}`, fields: { status: 'done', failureReason: undefined }, audience, warnings };
+    return {
+      summary: `Completed ${label}`,
+      fields: { status: 'done', failureReason: undefined },
+      audience,
+      advice: [],
+      warnings,
+    };
   }
   const failureReason = given(inputs, 'reason') ?? '';
   if (failureReason.startsWith(SKIPPED) && !actor.isOwner) {
     return refuse(`A reason that starts "${SKIPPED}" would hide the failure from the owner. Give another.`);
   }
   const fields = { status: 'failed', failureReason } as const;
-  return { summary: `Marked ${label} failed`, fields, audience, advice: `Reason: ${failureReason}`, warnings };
+  return { summary: `Marked ${label} failed`, fields, audience, advice: [`Reason: ${failureReason}`], warnings };
 }
 
 function handOver(move: 'claim' | 'swap', task: Task, { inputs, actor, view }: Asked): Ruling | Refusal {
@@ -95,7 +104,7 @@ function handOver(move: 'claim' | 'swap', task: Task, { inputs, actor, view }: A
     summary: move === 'claim' ? `Claimed ${label} for ${agent.id}` : `Handed ${label} to ${agent.id}`,
     fields: claimedBy(agent.id),
     audience: [agent.id, from, LEADER],
-    advice: `It is now ${agent.id}'s to work on${from ? `, and no longer ${from}'s` : ''}.`,
+    advice: [`It is now ${agent.id}'s to work on${from ? `, and no longer ${from}'s` : ''}.`],
   };
 }
 
@@ -110,7 +119,7 @@ export function ruleOnAdd(id: string, { inputs, view }: Asked): Ruling | Refusal
       summary,
       fields: { id, title, status: 'open' },
       audience,
-      advice: 'It is open: claim it if it suits you.',
+      advice: ['It is open: claim it if it suits you.'],
     };
   }
   const agent = assignee(view, name);
@@ -119,7 +128,7 @@ export function ruleOnAdd(id: string, { inputs, view }: Asked): Ruling | Refusal
     summary: `${summary} for ${agent.id}`,
     fields: { id, title, ...claimedBy(agent.id) },
     audience: [agent.id],
-    advice: `It is ${agent.id}'s to work on.`,
+    advice: [`It is ${agent.id}'s to work on.`],
   };
 }
 
@@ -129,6 +138,6 @@ export function ruleOnAbort(open: readonly Task[]): Ruling | Refusal {
     summary: `Aborted the run, skipping ${plural(open.length, 'open task')}`,
     fields: skipped('the run was aborted'),
     audience: [LEADER],
-    advice: 'Claimed tasks may finish. Add no new ones.',
+    advice: ['Claimed tasks may finish.', 'Add no new ones.'],
   };
 }

@@ -30,7 +30,8 @@ function commandLine(words: readonly string[]): string {
 }
 
 export function abortReport({ project, at, tasks, workspaces }: Aborted): string {
-  const { kind, places, commands, notes, rollbackHint } = workspaces;
+  const { kind, places, commands, notes, rollbackHint, isUnknown } = workspaces;
+  const noScript = isUnknown ? 'Check the worktrees by hand.' : 'There is nothing to run.';
   const script = [`${commandLine(['cd', project])} && {`, ...commands.map((words) => `  ${commandLine(words)}`), '}'];
   const rows = tasks.map(
     ({ id, title, owner, before, after }) => `| ${[id, title, owner ?? '-', after, before].map(inert).join(' | ')} |`,
@@ -44,11 +45,7 @@ export function abortReport({ project, at, tasks, workspaces }: Aborted): string
     ['## Workspaces'],
     [...places, ...notes].map((line) => `- ${oneLine(line)}`),
     ['## Clean-up'],
-    [
-      commands.length > 0
-        ? 'Nothing has been cleaned up. When the running tasks have ended:'
-        : 'There is nothing to run.',
-    ],
+    [commands.length > 0 ? 'Nothing has been cleaned up. When the running tasks have ended:' : noScript],
     commands.length > 0 ? ['```sh', ...script, '```'] : [],
   ];
   return `${sections.flatMap((lines) => (lines.length > 0 ? lines.join('\n') : [])).join('\n\n')}\n`;

@@ -2,14 +2,14 @@
 import { type Inputs, textInput } from '../../../model/action.ts';
 import { isRefusal, misuse, type Plan, type Refusal, refuse } from '../../../model/plan.ts';
 import type { Task } from '../../../model/snapshot.ts';
-import { listSome, oneLine } from '../../../model/text.ts';
+import { listSome, oneLine, plural, shellQuote } from '../../../model/text.ts';
 import { OWNER } from '../../../model/vocabulary.ts';
 import { setFields } from '../formats/edit-fields.ts';
 import type { Answer } from '../formats/escalation-file.ts';
 import { withHint } from '../formats/hint.ts';
 import type { LogEvent } from '../formats/log-file.ts';
 import { parseTaskFile } from '../formats/task-file.ts';
-import { openEscalation } from '../team.ts';
+import { openEscalation, type Team } from '../team.ts';
 import { TRANSITIONS, type Transition, whyNot } from '../transitions.ts';
 import { answerEdits } from './answers.ts';
 import {
@@ -22,6 +22,7 @@ import {
   readyAfter,
   rowOf,
   type Scene,
+  strangerWarnings,
 } from './scene.ts';
 
 export type TaskAction = Exclude<Transition, 'escalate'>;
@@ -63,7 +64,10 @@ export function changeTask(scene: Scene, action: TaskAction, id: string, inputs:
     ],
     data: { nativeStatus: status, agent: row.owner, attempts: row.attempts, freed, ...decision?.answer },
     tell: decision && { agent: null, line: `${RESUME} ${oneLine(decision.words)}` },
-    warnings: action === 'complete' && file.gate.status === 'failed' ? [`The quality gate of ${id} says failed.`] : [],
+    warnings: [
+      ...(action === 'complete' && file.gate.status === 'failed' ? [`The quality gate of ${id} says failed.`] : []),
+      ...strangerWarnings(scene, id, row.owner),
+    ],
   };
 }
 
@@ -72,7 +76,7 @@ function moveFor(scene: Scene, action: TaskAction, task: Task, inputs: Inputs): 
   const note = textInput(inputs, 'note');
   const decide = (answer: Answer, words: string) => ({
     answer: note === undefined ? answer : { ...answer, note },
-    words: `The owner decided: ${words}${note === undefined ? '' : ` (${note})`}. The task files are already updated.`,
+    words: `The owner decided to ${words}${note === undefined ? '' : ` (${note})`}. The task files are already updated.`,
   });
   switch (action) {
     case 'claim': {
@@ -119,12 +123,35 @@ function moveFor(scene: Scene, action: TaskAction, task: Task, inputs: Inputs): 
         summary: `Took over ${id}, in commander mode`,
         fields: { owner: OWNER },
         event: { action: 'user_takeover', fields: { from: task.agent, mode: 'commander' } },
-        decision: decide({ user_decision: 'user_takeover' }, `to take over ${id}, in commander mode`),
+        decision: decide({ user_decision: 'user_takeover' }, `take over ${id}, in commander mode`),
       };
     case 'reopen': {
-      const move = { summary: `Reopened ${id}`, event: { action: 'reopen' } };
+      const move = reopening(task, scene.team);
       if (scene.actor.isOwner) return { ...move, decision: decide({ user_decision: 'retry' }, `reopen ${id}`) };
-      return openEscalation(scene.team, id, task.agent) ? refuse(`${id} waits for the owner's decision.`) : move;
+      return ownersToReopen(task, scene.team) ?? move;
     }
   }
+}
+
+/** Reopening a failure is how a scheduler tries again, so that is where attempts are counted. */
+function reopening({ id, nativeStatus, attempts: used }: Task, { config }: Team): Move {
+  if (nativeStatus !== 'failed') return { summary: `Reopened ${id}`, event: { action: 'reopen' } };
+  const attempts = (used ?? 0) + 1;
+  return {
+    summary: `Reopened ${id}, with attempts at ${attempts} (the limit is ${config.maxAttempts})`,
+    fields: { attempts },
+    event: { action: 'reopen', fields: { attempts } },
+  };
+}
+
+/** What the owner has decided, or has yet to, is not an agent's to reopen. */
+function ownersToReopen({ id, nativeStatus, agent, attempts }: Task, team: Team): Refusal | null {
+  if (nativeStatus === 'skipped') return refuse(`${id} was skipped, and only the owner can bring it back.`);
+  if (openEscalation(team, id, agent)) return refuse(`${id} waits for the owner's decision.`);
+  const { maxAttempts } = team.config;
+  if (nativeStatus !== 'failed' || (attempts ?? 0) < maxAttempts) return null;
+  return refuse(
+    `${id} has used up its ${plural(maxAttempts, 'attempt')}, so the owner decides. ` +
+      `Escalate it: swarmtop escalate ${shellQuote(id)} --reason max_attempts --wait`,
+  );
 }

@@ -11,7 +11,7 @@ import { type Answer, type Escalation, escalationText, parseEscalation } from '.
 import { slugOf } from '../layout.ts';
 import type { Team } from '../team.ts';
 import { whyNot } from '../transitions.ts';
-import { freshTask, indexEdits, logEdit, rowOf, type Scene } from './scene.ts';
+import { freshTask, indexEdits, logEdit, rowOf, type Scene, strangerWarnings } from './scene.ts';
 
 export interface Question {
   reason: Reason;
@@ -42,6 +42,7 @@ export function escalate(scene: Scene, id: string, question: Question): Plan {
     edits: [store(path, escalation)],
     data: { escalation: escalation.id },
     memo: { path, escalation } satisfies Asked,
+    warnings: strangerWarnings(scene, id, file.owner),
     final: 'an escalation is answered, not taken back',
   });
   const logged = logEdit(scene, {

@@ -93,3 +93,15 @@ export function agentNamed({ team, view }: Scene, given: string): string | Refus
   if (/^[\p{L}\p{N}][\p{L}\p{N}_.:-]{0,63}$/u.test(name)) return name;
   return misuse(`"${name}" cannot be an agent's name. Use letters, digits and hyphens.`);
 }
+
+/** The skill's name for the one that acts on everybody's tasks. It has no definition. */
+const SCHEDULER = 'scheduler';
+
+/** A mistyped `--as` is not refused, since a project need not define everyone who works in it. */
+export function strangerWarnings({ actor, view }: Scene, id: string, owner: string | null): string[] {
+  if (actor.isOwner || owner === null) return [];
+  const name = actor.name.replace(/^@/, '').toLowerCase();
+  const known = [SCHEDULER, owner, ...view.agents.map((agent) => agent.id)];
+  if (known.some((each) => each.toLowerCase() === name)) return [];
+  return [`${id} is ${owner}'s, and "${actor.name}" is neither a known agent nor "${SCHEDULER}". Check --as.`];
+}
