@@ -52,9 +52,9 @@ export function addBuiltIns(program: Command): void {
     .option('--limit <number>', 'how many of the latest changes', '50')
     .action(async ({ limit }: { limit: string }) => (await import('./log.ts')).showLog(flags(), limit));
 
-  add('undo', 'Take back your last change', 'undo --yes').action(async () =>
-    (await import('./run-action.ts')).runUndo(flags()),
-  );
+  add('undo', 'Take back your last change, or an earlier one', 'undo --yes')
+    .argument('[id]', 'the change, as log shows it')
+    .action(async (id?: string) => (await import('./run-action.ts')).runUndo(flags(), id));
 
   add('skill', 'Print the instructions that teach an agent these commands', 'skill --install .claude/skills')
     .option('--install <dir>', 'write them to <dir>/swarmtop/SKILL.md')

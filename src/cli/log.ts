@@ -1,7 +1,7 @@
 import { SwarmError } from '../model/errors.ts';
 import { localTime, toIso } from '../model/time.ts';
 import { viewsNamed } from '../swarm/act/select.ts';
-import { auditTrail } from '../swarm/act/undo.ts';
+import { auditTrail, shortIdOf } from '../swarm/act/undo.ts';
 import { journalKey } from '../swarm/read/hosts.ts';
 import { print, printJson } from './print.ts';
 import { type Flags, readJournals } from './session.ts';
@@ -14,20 +14,14 @@ export async function showLog(flags: Flags, limit: string): Promise<void> {
   const entries = auditTrail(swarm)
     .filter(({ place }) => places.includes(place))
     .slice(-Number(limit));
-  if (flags.json) {
-    return printJson(
-      entries.map(({ at, actor, action, source, subject, summary }) => ({
-        at: toIso(at),
-        actor,
-        action,
-        source,
-        subject,
-        summary,
-      })),
-    );
-  }
-  const rows = entries.map(({ at, actor, source, summary }) => [
+  const changes = entries.map((entry) => {
+    const { at, actor, action, source, subject, summary } = entry;
+    return { id: shortIdOf(entry), at, actor, action, source, subject, summary };
+  });
+  if (flags.json) return printJson(changes.map((change) => ({ ...change, at: toIso(change.at) })));
+  const rows = changes.map(({ id, at, actor, source, summary }) => [
     localTime(at, 'yyyy-MM-dd HH:mm:ss'),
+    id,
     actor,
     source,
     summary,

@@ -41,16 +41,16 @@ function isHere(swarm: Swarm, action: Action, request: Request): boolean {
   }
 }
 
-export async function runUndo(flags: Flags): Promise<void> {
+export async function runUndo(flags: Flags, id?: string): Promise<void> {
   const swarm = await readJournals(flags);
-  const { lastChange, undo } = await import('../swarm/act/undo.ts');
+  const { changeToUndo, undo } = await import('../swarm/act/undo.ts');
   const places = viewsNamed(swarm, flags.source ?? null).map(({ source }) => journalKey(source));
-  const last = lastChange(swarm, actorOf(flags));
-  if (last && !places.includes(last.place)) {
-    const where = `Your last change, "${last.summary}", was in ${last.source}, not ${flags.source}`;
+  const entry = changeToUndo(swarm, actorOf(flags), id);
+  if (!places.includes(entry.place)) {
+    const where = `Your ${id ? '' : 'last '}change, "${entry.summary}", was in ${entry.source}, not ${flags.source}`;
     throw new SwarmError('refused', `${where}. Nothing was undone.`);
   }
-  const request = { ...commonRequest(flags), expect: last?.id };
+  const request = { ...commonRequest(flags), target: entry.id };
   await report(await withChannel((channel) => undo(swarm, request, channel)), 'undo', flags);
 }
 

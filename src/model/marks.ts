@@ -60,13 +60,17 @@ export function isReverted(mark: Mark, view: View): boolean {
   return Object.entries(mark.before).every(([key, value]) => now[key] === value);
 }
 
+/** The tasks that waited for this one, and have been taken up. */
+export const startedAfter = ({ tasks }: View, id: string): Task[] =>
+  tasks.filter(
+    ({ status, dependsOn }) => dependsOn.includes(id) && ['active', 'review', 'failed', 'done'].includes(status),
+  );
+
 /** Changes when someone acts on a subject: works on the task or what it freed, or takes the message. */
 export function standingOf(view: View, subject: string | null): string {
   if (subject === null) return fingerprint(fieldsOf(view, { type: 'source', id: '' }));
   const task = graphOf(view.tasks).task(subject);
   if (!task) return fingerprint(view.messages.filter(({ id }) => id === subject).map(messageKey));
-  const started = view.tasks.filter(
-    ({ status, dependsOn }) => dependsOn.includes(subject) && ['active', 'review', 'failed', 'done'].includes(status),
-  );
+  const started = startedAfter(view, subject);
   return fingerprint([task.nativeStatus, task.agent, task.attempts, started.map(({ id }) => id)]);
 }

@@ -15,6 +15,8 @@ export interface Tell {
   agent: string | null;
   /** What to say to the agent by hand, if nothing else reaches it. */
   line: string;
+  /** For a decision on a whole source that outlasts a change of its mode or turn. Only one of its kind replaces it. */
+  kind?: string;
 }
 
 export interface Change {

@@ -112,6 +112,8 @@ export interface Job extends Channel {
   ): Promise<Outcome & { change: Change }>;
   /** Puts a change that was not made through `commit`, such as one on a forge, in the audit trail. */
   record(summary: string, subject?: string): void;
+  /** The agent that runs this has been given the decision on this subject, or of this `Tell.kind`: its follow-up ends. */
+  heard(about: string): void;
   /** Checks at once and after every change until `check` gives a value. Throws on time-out or cancellation. */
   until<T>(check: (view: View) => T | undefined | Promise<T | undefined>, timeoutSeconds?: number): Promise<T>;
 }

@@ -23,7 +23,7 @@ test('the log says who did what, and undo takes back only its own actor', async 
     { actor: 'user', action: 'undo' },
   ]);
   expect((await scratch.run('log', '--limit', '1')).stdout).toMatch(
-    /^[\d-]+ [\d:]+ {2}user {2}mediator {2}Undid .*\n$/,
+    /^[\d-]+ [\d:]+ {2}[\da-f]{7} {2}user {2}mediator {2}Undid .*\n$/,
   );
 });
 
@@ -38,4 +38,27 @@ test('--source narrows the log, and keeps undo off the other sources', async () 
     stderr: expect.stringContaining('was in mediator, not bbs'),
   });
   expect(scratch.read(taskPath('02-payment-api'))).toContain('status: skipped');
+});
+
+test('a refused undo names the change before it, which can be undone by its id', async () => {
+  const scratch = aScratch(shopFiles());
+  const docs = scratch.read(taskPath('06-docs'));
+  await scratch.act('skip', '06');
+  await scratch.act('skip', '02');
+  await scratch.act('claim', '04', {}, { as: 'frontend' });
+  const [first, , claim] = await scratch.json('log');
+
+  const { code, stderr } = await scratch.run('undo', '--yes');
+
+  expect(code).toBe(3);
+  expect(stderr).toMatch(/frontend has started 04-\S+ since/);
+  expect(stderr).toContain(`"${first.summary}": \`swarmtop undo ${first.id}\``);
+  await scratch.json('undo', first.id, '--yes');
+  expect(scratch.read(taskPath('06-docs'))).toBe(docs);
+  const refusals = [first.id, claim.id, 'nothing'].map((id) => scratch.run('undo', id, '--yes'));
+  expect(await Promise.all(refusals)).toMatchObject([
+    { code: 3, stderr: expect.stringContaining('undone already') },
+    { code: 3, stderr: expect.stringContaining("frontend's change") },
+    { code: 2, stderr: expect.stringContaining('swarmtop log') },
+  ]);
 });

@@ -96,7 +96,11 @@ export class Host {
     if (this.state.is !== 'up') throw new SwarmError('failed', `The link to ${this.name} is down. Nothing was sent.`);
     const { source, target } = request;
     const there = source && ownId(source, this.name);
-    const sent = { ...request, source: there, target: target && `${there}${target.slice(source?.length)}` };
+    const sent = {
+      ...request,
+      source: there,
+      target: target && source ? `${there}${target.slice(source.length)}` : target,
+    };
     const outcome = await this.calls.start(sent, channel, changes);
     const id = outcome.data?.source;
     return typeof id === 'string'

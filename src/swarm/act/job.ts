@@ -4,20 +4,21 @@ import { type JournalEntry, readJournal } from '../../files/journal-entries.ts';
 import { Reader } from '../../files/reader.ts';
 import type { Step } from '../../files/steps.ts';
 import { preview, transact } from '../../files/transact.ts';
-import type { Channel, Delivery, Outcome, Request } from '../../model/action.ts';
-import { causeOf, messageOf, SwarmError } from '../../model/errors.ts';
+import type { Channel, Outcome, Request } from '../../model/action.ts';
+import { causeOf, SwarmError } from '../../model/errors.ts';
 import { revisionOf } from '../../model/fingerprint.ts';
 import { marksBetween, standingOf } from '../../model/marks.ts';
 import { type Change, type Plan, refuse } from '../../model/plan.ts';
 import type { SourceInfo, View } from '../../model/snapshot.ts';
-import { MINUTE, SECOND } from '../../model/time.ts';
+import { SECOND } from '../../model/time.ts';
 import type { Job } from '../../sources/system.ts';
-import { dropFollowUp, keepFollowUp } from '../desk/follow-ups.ts';
+import type { FollowUp } from '../desk/follow-ups.ts';
 import { journalKey } from '../read/hosts.ts';
 import type { OpenSource } from '../read/open-source.ts';
 import type { Swarm } from '../swarm.ts';
 import { viewAsWritten } from './as-written.ts';
 import type { Subject } from './select.ts';
+import { followUpFor, heard, keep, tell } from './tell.ts';
 
 type Doer = Pick<Request, 'action' | 'actor' | 'dryRun'>;
 type Planner = (files: FreshFiles, view: View) => Plan;
@@ -51,14 +52,15 @@ export function createJob(
     confirmedAtTerminal: request.confirmed === 'terminal',
     view: () => open.freshView(),
     async commit(plan, deliver) {
-      const outcome = await commitPlan(swarm, open, request, guarded(plan));
+      const { followUp, ...outcome } = await commitPlan(swarm, open, request, guarded(plan));
       expect = undefined;
-      return request.dryRun ? outcome : { ...outcome, ...tell(swarm, open, request, outcome.change, deliver) };
+      return followUp ? { ...outcome, ...tell(swarm, followUp, deliver && (() => deliver(outcome.change))) } : outcome;
     },
     record(summary, id) {
       const final = 'it was not a change to local files';
       if (!request.dryRun) recordChange(swarm, request, open.view.source, { subject: id ?? null, summary, final });
     },
+    heard: (about) => heard(swarm, open, about),
     until: async (check, timeoutSeconds) =>
       (await import('./wait.ts')).waitFor(open, check, channel.signal, timeoutSeconds),
   };
@@ -85,7 +87,7 @@ export async function commitPlan(
   doer: Doer,
   planner: Planner,
   extra: Partial<JournalEntry> = {},
-): Promise<Outcome & { change: Change }> {
+): Promise<Outcome & { change: Change; followUp?: FollowUp }> {
   let before = open.view;
   let at = 0;
   const plan = (files: FreshFiles) => {
@@ -122,7 +124,10 @@ export async function commitPlan(
     committed({ change, steps }) {
       for (const { path } of steps) open.reader.changed(path);
       swarm.changed(open);
-      if (steps.length === 0 || change.quiet) return outcomeOf(change, finished);
+      // While the intent still stands, so that no crash leaves a decision that nobody will pass on.
+      const followUp = followUpFor(open, change, at);
+      const unkept = followUp && doer.actor.isOwner ? keep(swarm, followUp) : [];
+      if (steps.length === 0 || change.quiet) return { ...outcomeOf(change, [...finished, ...unkept]), followUp };
       const { summary, memo, final, subject = null } = change;
       const after = viewAsWritten(open, steps, at);
       const traces = { at, standing: standingOf(after, subject), marks: marksBetween(before, after) };
@@ -133,44 +138,11 @@ export async function commitPlan(
         { subject, summary, memo, final, ...traces, ...extra },
         steps,
       );
-      return outcomeOf(change, [...finished, ...warnings]);
+      return { ...outcomeOf(change, [...finished, ...warnings, ...unkept]), followUp };
     },
   }).catch((error) => {
     // A command that is run again after a crash is often refused by its own first try.
     if (error instanceof SwarmError) error.message = [error.message, ...finished].join('\n');
     throw error;
   });
-}
-
-const NOTICE_PATIENCE_MS = 2 * MINUTE;
-
-function tell(
-  swarm: Swarm,
-  open: OpenSource,
-  { actor }: Doer,
-  change: Change,
-  deliver?: (change: Change) => Promise<Delivery>,
-) {
-  const { tell, summary, subject = null } = change;
-  if (!tell) return {};
-  const { followUps, reader } = swarm.desk;
-  const at = swarm.context.now();
-  const followUp = { at, place: open.key, subject, summary, ...tell, standing: standingOf(open.view, subject) };
-  const keep = ({ told, note }: Delivery, hiddenUntil?: number): Delivery => {
-    try {
-      if (told) dropFollowUp(followUps, open.key, subject);
-      else if (actor.isOwner) keepFollowUp(followUps, { ...followUp, note, hiddenUntil });
-    } catch (error) {
-      return { told, note: `${note} (and no follow-up could be kept: ${causeOf(error)})` };
-    } finally {
-      reader.distrust();
-      swarm.changed();
-    }
-    return { told, note };
-  };
-  if (!deliver)
-    return { line: tell.line, delivery: Promise.resolve(keep({ told: false, note: 'nobody is waiting for it' })) };
-  keep({ told: false, note: 'the notice was interrupted' }, at + NOTICE_PATIENCE_MS);
-  const delivery = deliver(change).catch((error) => ({ told: false, note: messageOf(error) }));
-  return { line: tell.line, delivery: delivery.then((result) => keep(result)) };
 }

@@ -1,5 +1,6 @@
 /** Actions on the owner's own state. They belong to no system. */
 import type { Action, Offer, Selection } from '../../model/action.ts';
+import type { InboxItem } from '../../model/snapshot.ts';
 import { SOURCE_KINDS } from '../../model/vocabulary.ts';
 
 export const SNOOZE_MINUTES = 60;
@@ -31,13 +32,20 @@ export const OWN_ACTIONS: readonly Action[] = [
   },
 ];
 
+/** Hiding an item answers nobody. */
+export const hidingWarnings = ({ awaited }: InboxItem): string[] =>
+  awaited
+    ? ['An agent is blocked until you decide this. Hiding it does not answer, so the agent goes on waiting.']
+    : [];
+
 export function ownOffer(action: string, { item }: Selection): Offer | undefined {
   if (action !== 'snooze' && action !== 'dismiss') return undefined;
   if (!item) return { refusal: `Only an inbox item can be ${action === 'snooze' ? 'snoozed' : 'dismissed'}` };
+  const warned = (effect: string) => [...hidingWarnings(item), effect].join(' ');
   return action === 'snooze'
     ? {
-        effect: `Hide "${item.title}" for a while. It comes back sooner if it changes.`,
+        effect: warned(`Hide "${item.title}" for a while. It comes back sooner if it changes.`),
         preset: { minutes: SNOOZE_MINUTES },
       }
-    : { effect: `Hide "${item.title}" until it changes. The agents' files stay as they are.` };
+    : { effect: warned(`Hide "${item.title}" until it changes. The agents' files stay as they are.`) };
 }

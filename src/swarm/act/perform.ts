@@ -21,7 +21,7 @@ import { isPaneAction } from '../panes/pane-actions.ts';
 import { realPath } from '../read/discover.ts';
 import type { Swarm } from '../swarm.ts';
 import { createJob, recordChange } from './job.ts';
-import { SNOOZE_MINUTES } from './own-actions.ts';
+import { hidingWarnings, SNOOZE_MINUTES } from './own-actions.ts';
 import { select, targetOf } from './select.ts';
 
 /** The one way in for every action, from a key or a command. */
@@ -105,11 +105,13 @@ function checkActor(action: Action, { actor }: Request, { view }: Selection): vo
 }
 
 function checkInputs(action: Action, inputs: Inputs): void {
-  for (const { name, help, required, positional, choices } of action.inputs) {
+  for (const { name, help, type, required, positional, choices } of action.inputs) {
     const value = inputs[name];
     const spelt = positional ? name.toUpperCase() : `--${name}`;
     const isEmpty = value === undefined || String(value).trim() === '';
     if (required && isEmpty) throw new SwarmError('usage', `${spelt} is needed: ${help}.`);
+    if (type === 'number' && !isEmpty && !Number.isFinite(value))
+      throw new SwarmError('usage', `${spelt} must be a number.`);
     if (choices && !isEmpty && !choices.includes(String(value))) {
       throw new SwarmError('usage', `${spelt} is one of ${choices.join(', ')}; not "${value}".`);
     }
@@ -133,12 +135,14 @@ async function create(swarm: Swarm, action: Action, request: Request, channel: C
 
 function hideItem(swarm: Swarm, request: Request, { view }: Selection, item: InboxItem): Outcome {
   const minutes = request.action === 'snooze' ? (numberInput(request.inputs, 'minutes') ?? SNOOZE_MINUTES) : null;
-  if (minutes !== null && !(minutes > 0 && minutes < 1e7)) throw new SwarmError('usage', '--minutes must be above 0.');
+  if (minutes !== null && !(minutes > 0 && minutes < 1e7))
+    throw new SwarmError('usage', '--minutes must be above 0 and below 10000000.');
   const summary = minutes === null ? `Dismissed "${item.title}"` : `Snoozed "${item.title}" for ${minutes} minutes`;
-  if (request.dryRun) return { summary, diff: '' };
+  const warnings = hidingWarnings(item);
+  if (request.dryRun) return { summary, warnings, diff: '' };
   const now = swarm.context.now();
   const key = itemKey(item, view.source);
   setAside(swarm.desk.setAside, key, now, minutes === null ? null : Math.round(now + minutes * MINUTE));
   recordChange(swarm, request, view.source, { subject: item.subject, summary, memo: { setAside: key } });
-  return { summary };
+  return { summary, warnings };
 }

@@ -1,23 +1,26 @@
 /** Decisions that nobody was told of. One lasts until it is picked up, dismissed, replaced or a week old. */
-import { readFileSync, rmSync } from 'node:fs';
+import { readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { readBytes } from '../../files/read-bytes.ts';
 import type { Reader } from '../../files/reader.ts';
+import { tryStat } from '../../files/try-stat.ts';
 import { writePrivately } from '../../files/write-file.ts';
+import type { Delivery } from '../../model/action.ts';
 import { fingerprint } from '../../model/fingerprint.ts';
 import { graphOf } from '../../model/graph.ts';
+import { LIMITS } from '../../model/limits.ts';
 import { standingOf } from '../../model/marks.ts';
+import type { Tell } from '../../model/plan.ts';
 import { newInboxItem } from '../../model/records.ts';
 import type { InboxItem } from '../../model/snapshot.ts';
 import { DAY, toIso } from '../../model/time.ts';
 import type { OpenSource } from '../read/open-source.ts';
 
-export interface FollowUp {
+export interface FollowUp extends Tell {
   at: number;
   place: string;
   subject: string | null;
   summary: string;
-  agent: string | null;
-  line: string;
   /** Why the agent was not told. */
   note: string;
   standing: string;
@@ -27,23 +30,43 @@ export interface FollowUp {
 
 const LIFE_MS = 7 * DAY;
 
-const pathOf = (folder: string, place: string, subject: string | null) =>
-  join(folder, `${fingerprint([place, subject])}.json`);
-
-export function keepFollowUp(folder: string, followUp: FollowUp): void {
-  writePrivately(pathOf(folder, followUp.place, followUp.subject), JSON.stringify({ version: 1, ...followUp }));
-}
-
-export function dropFollowUp(folder: string, place: string, subject: string | null): void {
-  rmSync(pathOf(folder, place, subject), { force: true });
-}
+const pathOf = (folder: string, { place, subject, kind }: FollowUp) =>
+  join(folder, `${fingerprint(kind ? [place, subject, kind] : [place, subject])}.json`);
 
 const parseFollowUp = (text: string) => JSON.parse(text) as FollowUp;
 
+function stored(path: string): FollowUp | null {
+  try {
+    return parseFollowUp(readBytes(path, LIMITS.smallFileBytes)?.toString() ?? 'null');
+  } catch {
+    return null;
+  }
+}
+
+/** It takes the place of an earlier one with the same subject and kind. */
+export function keepFollowUp(folder: string, followUp: FollowUp): void {
+  writePrivately(pathOf(folder, followUp), JSON.stringify({ version: 1, ...followUp }));
+}
+
+/** A notice can take long. A follow-up that was undone, heard or replaced meanwhile is left so. */
+export function settleFollowUp(folder: string, followUp: FollowUp, { told, note }: Delivery): void {
+  const path = pathOf(folder, followUp);
+  const kept = stored(path);
+  if (!kept || kept.at > followUp.at) return;
+  if (told) rmSync(path, { force: true });
+  else if (kept.at === followUp.at) keepFollowUp(folder, { ...kept, note, hiddenUntil: undefined });
+}
+
+export function dropFollowUps(folder: string, place: string, isOver: (followUp: FollowUp) => boolean): void {
+  for (const name of tryStat(folder) ? readdirSync(folder) : []) {
+    const followUp = name.endsWith('.json') ? stored(join(folder, name)) : null;
+    if (followUp?.place === place && isOver(followUp)) rmSync(join(folder, name), { force: true });
+  }
+}
+
 /** Leaves a later follow-up that has taken this item's place. */
 export function dropFollowUpOf(folder: string, place: string, item: InboxItem): void {
-  const path = pathOf(folder, place, item.subjectType === 'source' ? null : item.subject);
-  if (toIso(parseFollowUp(readFileSync(path, 'utf8')).at) === item.since) rmSync(path, { force: true });
+  dropFollowUps(folder, place, ({ at, summary }) => toIso(at) === item.since && summary === item.title);
 }
 
 export function followUpItems(
@@ -56,13 +79,13 @@ export function followUpItems(
     const followUp = name.endsWith('.json') ? reader.file(path, parseFollowUp)?.value : undefined;
     const source = sources.find(({ key }) => key === followUp?.place);
     if (!followUp || !source || now < (followUp.hiddenUntil ?? 0) || now > followUp.at + LIFE_MS) return [];
-    const { subject } = followUp;
-    if (standingOf(source.view, subject) !== followUp.standing) return [];
+    const { subject, kind } = followUp;
+    if (!kind && standingOf(source.view, subject) !== followUp.standing) return [];
     const isTask = subject !== null && graphOf(source.view.tasks).task(subject);
     return newInboxItem(source.id, {
       tier: 3,
       kind: 'tell',
-      subject: subject ?? source.id,
+      subject: subject ?? kind ?? source.id,
       subjectType: subject === null ? 'source' : isTask ? 'task' : 'message',
       title: followUp.summary,
       why: `Not told: ${followUp.note}.`,

@@ -5,7 +5,7 @@ import { oneLine, shorten } from '../../model/text.ts';
 import type { Tmux } from '../../programs/tmux.ts';
 import { placeKey } from '../../sources/system.ts';
 import { recordChange } from '../act/job.ts';
-import { dropFollowUp } from '../desk/follow-ups.ts';
+import { dropFollowUpOf } from '../desk/follow-ups.ts';
 import type { Swarm } from '../swarm.ts';
 import { isShell } from './match-panes.ts';
 import { promptMark, TAIL_LINES } from './pane-actions.ts';
@@ -71,9 +71,7 @@ async function send(swarm: Swarm, request: Request, tmux: Tmux, agent: Agent, so
   if (request.dryRun) return { summary, data, diff: '' };
 
   await tmux.type(pane.id, line);
-  for (const { subject, subjectType } of followUps) {
-    dropFollowUp(swarm.desk.followUps, placeKey(source), subjectType === 'source' ? null : subject);
-  }
+  for (const item of followUps) dropFollowUpOf(swarm.desk.followUps, placeKey(source), item);
   // The answer to a prompt may be a secret, so the journal does not keep it.
   const entry = { subject: null, summary: `Sent a line to ${agent.name}'s pane`, final: 'the agent has read it' };
   const warnings = recordChange(swarm, request, source, entry);
