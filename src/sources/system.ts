@@ -37,7 +37,7 @@ export const placeKey = ({ kind, path }: Place): string => `${kind} ${path}`;
 export interface System {
   kind: SourceKind;
   /** The sources whose home is this very folder. It is called every few seconds: look, do not read. */
-  find(folder: string): Place[];
+  find(folder: string, context: Context): Place[];
   /** The sources that belong to the user rather than to a project. */
   findAtHome?(context: Context): Place[];
   /** It has a folder of its own, which belongs to the project just above it. */

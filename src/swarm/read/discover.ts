@@ -13,7 +13,7 @@ const NEVER_ENTERED = new Set(['node_modules', '.git', '.agent-team', 'forks', '
 export function discover({ folders, alsoUsual }: Pick<Reach, 'folders' | 'alsoUsual'>, context: Context): Place[] {
   const around = (folder: string) => {
     const real = realPath(resolve(context.cwd, expandHome(folder, context.home)));
-    const own = findIn([real], SYSTEMS);
+    const own = findIn([real], SYSTEMS, context);
     // A git worktree inside a project holds a copy of the project's own files.
     const isWorktree = (inner: string) => own.length > 0 && tryStat(join(inner, '.git'))?.isFile();
     return [
@@ -21,6 +21,7 @@ export function discover({ folders, alsoUsual }: Pick<Reach, 'folders' | 'alsoUs
       ...findIn(
         subfolders(real).filter((inner) => !isWorktree(inner)),
         SYSTEMS,
+        context,
       ),
     ];
   };
@@ -50,19 +51,19 @@ export function idOf(place: Place, places: readonly Place[]): string {
   return `${place.kind}-${slug(place)}${repeated ? `-${fingerprint(place.path).slice(-4)}` : ''}`;
 }
 
-function nearestProject({ cwd }: Context): Place[] {
+function nearestProject(context: Context): Place[] {
   const nested = SYSTEMS.filter((system) => system.nested);
-  for (let folder = realPath(cwd), first = true; ; folder = dirname(folder), first = false) {
-    const own = findIn([folder], SYSTEMS);
+  for (let folder = realPath(context.cwd), first = true; ; folder = dirname(folder), first = false) {
+    const own = findIn([folder], SYSTEMS, context);
     // Far above, in /tmp or /home, a neighbour's chat folder is nobody's project.
     const isProject = first || own.length > 0 || tryStat(join(folder, '.git'));
-    const places = [...own, ...(isProject ? findIn(subfolders(folder), nested) : [])];
+    const places = [...own, ...(isProject ? findIn(subfolders(folder), nested, context) : [])];
     if (places.length > 0 || dirname(folder) === folder) return places;
   }
 }
 
-const findIn = (folders: readonly string[], systems: readonly System[]) =>
-  folders.flatMap((folder) => systems.flatMap((system) => system.find(folder)));
+const findIn = (folders: readonly string[], systems: readonly System[], context: Context) =>
+  folders.flatMap((folder) => systems.flatMap((system) => system.find(folder, context)));
 
 function subfolders(folder: string): string[] {
   try {
