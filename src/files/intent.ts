@@ -28,6 +28,11 @@ const intentSchema = z.object({
   action: z.string(),
   summary: z.string(),
   steps: stepsSchema,
+  // From the change, so that whoever finishes it can record it and follow it up as its maker would have.
+  subject: z.optional(z.string()),
+  memo: z.optional(z.unknown()),
+  final: z.optional(z.string()),
+  tell: z.optional(z.object({ agent: z.nullable(z.string()), line: z.string() })),
 });
 
 export type Intent = Omit<z.infer<typeof intentSchema>, 'version'>;

@@ -39,7 +39,9 @@ export function recover(held: Held, report: (recovery: Recovery) => void): void 
     return report(setAside(path, `"${intent.summary}" was cut short and not finished: ${stuck.step.path} ${why}`));
   }
   for (const changed of new Set(intent.steps.map((step) => dirname(step.path)))) syncFolder(changed);
-  report({ finished: intent });
+  // An undo would write the intent's bytes, so it is held to the same bounds.
+  const isBounded = intent.steps.every((step) => step.op !== 'replace' || isInside(folder, step.path));
+  report({ finished: isBounded ? intent : { ...intent, final: 'it was cut short, and reached outside its folder' } });
   rmSync(path);
 }
 

@@ -50,10 +50,11 @@ export async function transact<T>(transaction: Transaction<T>): Promise<T> {
         if (!held.isOurs()) throw new Overtaken(scope.folder);
         recover(held, transaction.recovered);
         const planned = preview(transaction.plan);
-        const { steps, change } = planned;
+        const { steps } = planned;
+        const { summary, subject, memo, final, tell } = planned.change;
         const made = () => transaction.committed(planned);
         return steps.length > 0
-          ? commit(held, { ...transaction.stamp(), summary: change.summary, steps }, made)
+          ? commit(held, { ...transaction.stamp(), summary, steps, subject, memo, final, tell }, made)
           : made();
       });
     } catch (error) {
