@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { ParseError } from '../../src/model/errors.ts';
-import { oneLine } from '../../src/model/text.ts';
+import { lineAt, oneLine } from '../../src/model/text.ts';
 import { parseBoard } from '../../src/sources/bbs/board.ts';
 import { draftOf } from '../../src/sources/bbs/draft.ts';
 import { guard } from '../../src/sources/bbs/guard.ts';
@@ -98,7 +98,7 @@ test('undo restores the file after any action', async () => {
   );
 });
 
-test('a damaged board is an error with a line, or every id line is a message or a warning', () => {
+test('a damaged board is an error with a line, or each core key is a field or has a warning of its own', () => {
   const damage = fc.array(fc.tuple(fc.nat(600), fc.nat(12), anyText), { maxLength: 4 });
   fc.assert(
     fc.property(anyBoard, damage, (clean, cuts) => {
@@ -111,10 +111,32 @@ test('a damaged board is an error with a line, or every id line is a message or 
         expect(error.line).toBeGreaterThan(0);
         return;
       }
-      const ids = text.split('\n').filter((line) => line.startsWith('- id:'));
-      expect(board.flaws.length > 0 || board.postings.length >= ids.length).toBe(true);
+      const { messageBlock, postings, flaws } = board;
+      const seen = new Set();
+      for (const { 1: key, index } of text.matchAll(/(?<=^|\n)[ -]*(id|from|to|type|summary):/g)) {
+        if (index < messageBlock.start || index >= messageBlock.end) continue;
+        const field = `${key} of ${postings.find(({ start, end }) => start <= index && index < end).line}`;
+        if (seen.has(field)) expect(flaws.map(({ line }) => line)).toContain(lineAt(text, index));
+        seen.add(field);
+      }
     }),
     seeded(2000),
+  );
+});
+
+test('however the start of a message is mangled, deleting the one before it is refused or keeps it', () => {
+  const lead = fc.oneof(anyText, fc.constantFrom('', '2. ', '- **', '> ')).filter((text) => !text.includes('<'));
+  const clean = boardText(someMessages(2));
+  fc.assert(
+    fc.property(lead, fc.nat(8), fc.nat(6), (added, cut, indent) => {
+      const at = clean.indexOf('- id: m-20261201-02');
+      const second = (added + clean.slice(at + cut)).replace(/^(?=[- ])/gm, ' '.repeat(indent));
+      const board = fresh(clean.slice(0, at) + second.replace(/\r(?!\n)/g, ''));
+      const plan = planHandled(board, board.postings[0]);
+      if (plan.refusal) expect(board.flaws).not.toEqual([]);
+      else expect(plan.edits[0].text).toMatch(/from: dev\s+to: test\s+type: handoff\s+summary: Part 2/);
+    }),
+    seeded(1000),
   );
 });
 

@@ -32,6 +32,9 @@ const FORMS = {
   'files in brackets': CLEAN.replace('src/a.ts, src/b.ts', '[src/a.ts, src/b.ts]'),
   'files as items': CLEAN.replace(' src/a.ts, src/b.ts', '\n    - src/a.ts\n    - src/b.ts'),
   'a comment': CLEAN.replace('<message>\n', '<message>\n<!-- at most seven -->\n'),
+  'colour codes around a key': CLEAN.replace('  summary:', '  \u001b[1msummary\u001b[0m:'),
+  'a coloured line': CLEAN.replace('  to: user', '\u001b[32m  to: user\u001b[0m'),
+  'bold fields': CLEAN.replace(/ (from|to): /g, ' **$1:** '),
   'no history block': CLEAN.replace('<history>\n</history>\n', ''),
 };
 
@@ -52,6 +55,35 @@ test('a line that runs on is text even where it looks like a key', async () => {
   const summary = 'Steps\n    risk: low\n  Note: see\n  https://example.test/a\n    - id: 7\n  to: me';
   const [message] = (await read(boardFiles([aMessage(1, { summary, owner: 'ada' })]))).messages;
   expect(message).toMatchObject({ to: 'test', summary: summary.replace(/\s+/g, ' '), fields: { owner: 'ada' } });
+});
+
+test.each(['id:', '  id:', '2. id:', '- **id**:', '- **id:**', '• `id`:', '### ID:', '\u001b[33m- id:\u001b[0m'])(
+  'a message that starts with %j is its own, with a warning, and outlives the one before it',
+  async (start) => {
+    const scratch = aScratch({ [BOARD]: CLEAN.replace('- id: m-20261201-02', `${start} m-20261201-02`) });
+    const { snapshot } = await scratch.open();
+    expect(contents(snapshot)).toEqual(MESSAGES);
+    expect(snapshot.problems).toMatchObject([{ line: 10, message: expect.stringContaining('unusual way') }]);
+    await scratch.act('handled', 'm-20261201-01');
+    expect(contents((await scratch.open()).snapshot)).toEqual(MESSAGES.slice(1));
+  },
+);
+
+test('a message indented into the one before it is pointed out, and is not deleted with it', async () => {
+  const text = CLEAN.replace(/- id: m-20261201-02.*now/s, (second) => second.replace(/^/gm, '      '));
+  const scratch = aScratch({ [BOARD]: text });
+  expect((await scratch.open()).snapshot.problems[0]).toMatchObject({
+    line: 10,
+    message: 'this second "id" is read as part of the "files" above it',
+  });
+  await expect(scratch.act('handled', 'm-20261201-01')).rejects.toThrow(':10: this reads like another message');
+  await expect(scratch.act('reply', 'm-20261201-01', { summary: 'Seen' })).rejects.toThrow('another message');
+  expect(scratch.read(BOARD)).toBe(text);
+});
+
+test('a line that runs on from a field of one line is pointed out', async () => {
+  const { problems } = await read(boardFiles([aMessage(1, { type: 'bug\n  ~~Risk~~ high' })]));
+  expect(problems).toMatchObject([{ line: 8, message: 'this line is read as part of the "type" above it' }]);
 });
 
 test('a message to the user is a decision, and roles are not agents', async () => {

@@ -58,7 +58,7 @@ test.each([
   ['an eighth message', 7, ['add', ...flags({})], 3, 'm-20261201-07'],
   ['a long summary', 1, ['add', ...flags({ summary: 'x'.repeat(501) })], 3, '500'],
   ['a long reply', 1, ['reply', 'm-20261201-01', '--summary', 'x'.repeat(501)], 3, '--detail'],
-  ['a secret', 1, ['add', ...flags({ verify: `login ${TOKEN}` }), '--wait'], 3, '--verify'],
+  ['a secret', 1, ['add', ...flags({ verify: `login ${TOKEN}` }), '--wait'], 3, 'The verify field'],
   ['a day that does not exist', 1, ['add', ...flags({ date: '2026-02-30' })], 2, '--date'],
   ['an unknown message', 1, ['done', 'm-1999'], 2, 'no message'],
   ['an unconfirmed clear', 1, ['clear'], 2, '--yes'],
@@ -79,6 +79,13 @@ test.each([
   `AKIA${'A1'.repeat(8)}`,
   '-----BEGIN OPENSSH PRIVATE KEY-----',
   'password: hunter2',
+  'DB_PASS=s3cr3tPw99',
+  'pwd=Sup3rS3cret',
+  'PASSWORD=admin-1',
+  'mysql --password S3cretPw99',
+  'deploy --api-key 8f3kQ92mZx1p',
+  'key: 9f8e7d6c5b4a39281706f5e4d3c2b1a0',
+  'secret: wJalrXUtnFEMI/K7MDENG/bPxRfiCY',
   'The password is hunter2.',
   'DB_PASSWORD=swordfish',
   '"api_key": "9f8e7d6c5b4a"',
@@ -94,7 +101,37 @@ test.each([
   'See task-runner-configuration and sk-learn-based-classifier',
   'max_token=4096, ssh://git@host:22/shop',
   'Reset password: src/auth/reset.ts',
+  'refresh token: src/auth/oauth2.ts',
+  'Bug in password: src/auth/v2.ts:41',
+  'token: `lib/oauth2`, secret: config2.yaml',
+  'reset password: step-2 fails',
+  'Tests pass: 118/120, pass=1180, bypass=enabled',
+  'pwd=/home/dev/shop2, sort key: created_at_2, key=order_id',
+  'Add a --password option, and --token --verbose',
 ])('%s is no secret', (text) => expect(secretIn(text)).toBeNull());
+
+const ASKED = 'm-20261201-01';
+
+test.each([
+  ['answers as the owner', 'reply', ASKED, { from: 'user', summary: 'Yes' }, 'dev'],
+  ['posts as the owner', 'post', null, { ...NEW, from: '@User' }, 'dev'],
+  ["answers the owner's question", 'reply', ASKED, { summary: 'Yes' }, 'dev'],
+  ['answers it by posting', 'post', null, { ...NEW, 'reply-to': ASKED }, 'dev'],
+  ['answers it, named only by --from', 'reply', ASKED, { from: 'dev', summary: 'Yes' }, 'user'],
+  ['answers its own question to the owner', 'reply', ASKED, { summary: 'Yes' }, 'product'],
+  ["deletes another's question to the owner", 'handled', ASKED, {}, 'dev'],
+])('refuses an agent that %s', async (_, action, id, inputs, as) => {
+  const scratch = aScratch(boardFiles([aQuestion(1)]));
+  await expect(scratch.act(action, id, inputs, { as })).rejects.toMatchObject({ code: 'refused' });
+  expect(scratch.tree()).toEqual(boardFiles([aQuestion(1)]));
+});
+
+test('the asker may withdraw a question, and a role that is asked beside the owner may answer', async () => {
+  const scratch = aScratch(boardFiles([aQuestion(1), aQuestion(2, { to: 'user, dev' })]));
+  await scratch.act('handled', ASKED, {}, { as: 'Product' });
+  await scratch.act('reply', 'm-20261201-02', { summary: 'Yes' }, { as: 'dev' });
+  expect((await scratch.open()).snapshot.messages).toMatchObject([{ from: 'dev', to: 'product' }]);
+});
 
 test('a reply replaces the original, even on a full board, and leaves a follow-up', async () => {
   const scratch = aScratch(boardFiles([aQuestion(1), ...someMessages(7).slice(1)]));

@@ -1,7 +1,9 @@
 /** Parses the board, keeping the place of everything so that an edit can leave the rest alone. */
 import { ParseError } from '../../model/errors.ts';
+import { LIMITS } from '../../model/limits.ts';
 import { lineAt } from '../../model/text.ts';
 import { type Entry, parseEntries, type Shape, type Span } from './entries.ts';
+import { withoutColours } from './lines.ts';
 import { roleOf } from './roles.ts';
 import { CORE_FIELDS, MOST, OPTIONAL_FIELDS } from './rules.ts';
 
@@ -13,7 +15,13 @@ export interface Content {
   fields: Record<string, string>;
 }
 
-export type Posting = Content & Span & { id: string; line: number };
+export interface Posting extends Content, Span {
+  id: string;
+  line: number;
+  /** The line from which its text reads like another message, which deleting this one would take along. */
+  engulfsAt: number | null;
+}
+
 export type Past = Span & { date: string; summary: string };
 
 export interface Flaw {
@@ -34,6 +42,7 @@ export interface Board {
 
 const MESSAGE: Shape = { first: 'id', core: CORE_FIELDS, optional: OPTIONAL_FIELDS };
 const HISTORY: Shape = { first: 'date', core: ['date', 'summary'], optional: [] };
+const MESSAGE_START = /^(?:[ \t]*-[ \t]*id *[:：]|[^\na-z]{0,16}id[^\w\n]{1,8}m-\d)/im;
 const UNFINISHED = 'An agent may still be saving it; if not, put the tag back by hand.';
 
 export function parseBoard(text: string): Board {
@@ -50,6 +59,7 @@ export function parseBoard(text: string): Board {
     const { entries, strays } = parseEntries(text, block, lineAt(text, block.start), shape);
     const remedy = `An entry starts with "- ${shape.first}:".`;
     if (strays[0] !== undefined) flaws.push({ line: strays[0], message: 'this text belongs to no entry', remedy });
+    for (const entry of entries) if (flaws.length < LIMITS.entries) flaws.push(...formFlaws(entry, remedy));
     return entries;
   };
   const taken = new Map<string, number>();
@@ -57,12 +67,22 @@ export function parseBoard(text: string): Board {
   const history = entriesOf(historyBlock, HISTORY).map(({ start, end, values }) => {
     return { start, end, date: values.get('date') ?? '', summary: values.get('summary') ?? '' };
   });
-  const outside = blanked(text, messageBlock).search(/^[ \t]*-[ \t]*id *[:：]/im);
+  const outside = blanked(text, messageBlock).search(MESSAGE_START);
   if (outside !== -1) {
     const message = 'this message is outside the <message> block, so no role reads it';
     flaws.push({ line: lineAt(text, outside), message, remedy: 'Move it inside the block.' });
   }
   return { text, messageBlock, historyBlock, postings, history, flaws };
+}
+
+function formFlaws({ line, isRegular, doubts }: Entry, remedy: string): Flaw[] {
+  const flaws = doubts.map(({ line, within, repeats }) => ({
+    line,
+    message: `this ${repeats ? `second "${repeats}"` : 'line'} is read as part of the "${within}" above it`,
+    remedy: `${remedy} If it is only text, reword it or move it to the summary's line.`,
+  }));
+  const message = "this entry starts in an unusual way, so lite-team's bbs.py does not count it";
+  return isRegular ? flaws : [{ line, message, remedy }, ...flaws];
 }
 
 const blanked = (text: string, { start, end }: Span) =>
@@ -91,9 +111,9 @@ function findBlock(text: string, name: string, flaws: Flaw[]): Span | null {
 
 const unquoted = (value: string): string => value.replace(/^(["'`])(.*)\1$/, '$2');
 
-function postingOf({ start, end, line, values }: Entry, taken: Map<string, number>, flaws: Flaw[]): Posting {
-  const core = (key: string) => values.get(key) || '?';
-  const written = unquoted(values.get('id') || 'no-id');
+function postingOf({ start, end, line, values, doubts }: Entry, taken: Map<string, number>, flaws: Flaw[]): Posting {
+  const core = (key: string, missing = '?') => withoutColours(values.get(key) ?? '').trim() || missing;
+  const written = unquoted(core('id', 'no-id'));
   const count = (taken.get(written) ?? 0) + 1;
   const id = count === 1 ? written : `${written}~${count}`;
   taken.set(written, count);
@@ -109,5 +129,7 @@ function postingOf({ start, end, line, values }: Entry, taken: Map<string, numbe
   const fields = Object.fromEntries([...values].filter(([key, value]) => value && !MESSAGE.core.includes(key)));
   if (fields.reply_to) fields.reply_to = unquoted(fields.reply_to);
   const [from, to] = [roleOf(core('from')), roleOf(core('to'))];
-  return { start, end, line, id, from, to, type: core('type'), summary, fields };
+  const [first, second] = doubts.filter(({ repeats }) => repeats !== null);
+  const engulfsAt = first && second ? first.line : null;
+  return { start, end, line, engulfsAt, id, from, to, type: core('type'), summary, fields };
 }

@@ -29,7 +29,7 @@ export function draftOf(inputs: Inputs, now: number): Draft | Refusal {
     if (refusal) return refusal;
   }
   const empty = CORE_FIELDS.slice(1).find((key) => given(key) === '');
-  if (empty) return misuse(`--${empty} has no text in it.`);
+  if (empty) return misuse(`The ${empty} field has no text in it.`);
   const date = dateOf(inputs, now);
   if (typeof date !== 'string') return date;
 
@@ -54,12 +54,12 @@ export function draftOf(inputs: Inputs, now: number): Draft | Refusal {
 export function secretRefusal(key: string, value: string): Refusal | null {
   const secret = secretIn(value);
   const remedy = 'Say where it is kept instead. Nothing was written.';
-  return secret === null ? null : refuse(`--${flagOf(key)} holds what looks like ${secret}, a secret. ${remedy}`);
+  return secret === null ? null : refuse(`The ${key} field holds what looks like ${secret}, a secret. ${remedy}`);
 }
 
 export function lengthRefusal(key: string, value: string, most: number): Refusal | null {
   const { length } = [...value];
-  return length > most ? refuse(`--${flagOf(key)} has ${length} characters, and the limit is ${most}.`) : null;
+  return length > most ? refuse(`The ${key} field has ${length} characters, and the limit is ${most}.`) : null;
 }
 
 export function dateOf(inputs: Inputs, now: number): string | Refusal {

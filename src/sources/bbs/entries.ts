@@ -2,89 +2,130 @@
 import { ParseError } from '../../model/errors.ts';
 import { LIMITS } from '../../model/limits.ts';
 import { unguard } from './guard.ts';
+import { type Line, lineOf } from './lines.ts';
 
 export interface Span {
   start: number;
   end: number;
 }
 
+/** A line that was read as more of the value of `within`, and may have been meant otherwise. */
+export interface Doubt {
+  line: number;
+  within: string;
+  /** The core key that it gives a second time, if it does. */
+  repeats: string | null;
+}
+
 /** Its span runs from its first line to the end of its last line that is not blank. */
 export interface Entry extends Span {
   line: number;
+  /** It starts with a bullet and a bare key. */
+  isRegular: boolean;
   values: Map<string, string>;
+  doubts: Doubt[];
 }
 
 export interface Shape {
   /** The key that starts an entry. */
   first: string;
-  /** Keys that are fields however they are indented. */
+  /** Keys that are fields however they are indented. All but the summary take one line. */
   core: readonly string[];
   optional: readonly string[];
 }
 
-interface Open extends Span {
-  line: number;
+interface Open extends Omit<Entry, 'values'> {
   indent: number;
   fieldIndent: number | null;
   parts: Map<string, string[]>;
-  last: string[];
+  lastKey: string;
 }
 
-const KEYED = /^(?:([-*+])\s*)?([A-Za-z][\w-]{0,40}) *[:：]/;
+type Placed = Line & Span & { number: number };
+
+/** More would say nothing new, and a hostile board has a million. */
+const MOST_DOUBTS = 20;
 
 /** `strays` are the numbers of the lines that belong to no entry. */
 export function parseEntries(text: string, block: Span, firstLine: number, shape: Shape) {
   const found: Open[] = [];
   const strays: number[] = [];
-  let start = block.start;
-  let line = firstLine;
-  for (const raw of text.slice(block.start, block.end).match(/[^\n]*\n|[^\n]+/g) ?? []) {
-    const content = raw.trim();
-    if (content !== '' && !(content.startsWith('<!--') && content.endsWith('-->'))) {
-      const entry = take(found, raw, { start, line }, shape);
-      if (entry) entry.end = start + raw.length;
-      else strays.push(line);
+  for (const [line, next] of withNext(linesOf(text, block, firstLine, shape))) {
+    const entry = found.at(-1);
+    if (startsEntry(line, next, entry, shape)) found.push(open(line));
+    else if (entry) extend(entry, line, shape);
+    else strays.push(line.number);
+    if (found.length > LIMITS.entries) {
+      throw new ParseError(line.number, `the block holds over ${LIMITS.entries} entries`);
     }
-    if (found.length > LIMITS.entries) throw new ParseError(line, `the block holds over ${LIMITS.entries} entries`);
-    start += raw.length;
-    line++;
   }
   return { entries: found.map(close), strays };
 }
 
-/** Gives the line to the entry that it starts or continues. */
-function take(found: Open[], raw: string, at: { start: number; line: number }, shape: Shape): Open | undefined {
-  const content = raw.trim().replaceAll('\u00a0', ' ');
-  const indent = raw.slice(0, raw.length - raw.trimStart().length).replace(/[\t\u3000]/g, '  ').length;
-  const [prefix = '', bullet, word = ''] = KEYED.exec(content) ?? [];
-  const key = word.toLowerCase().replaceAll('-', '_');
-  const isCore = shape.core.includes(key);
-  let entry = found.at(-1);
-
-  const repeats = entry?.parts.has(key) ?? true;
-  const outer = bullet !== undefined && indent <= (entry?.indent ?? indent) + 1;
-  if ((outer && (key === shape.first || (isCore && repeats))) || (!entry && isCore)) {
-    const parts = [content.slice(prefix.length).trim()];
-    entry = { ...at, end: at.start, indent, fieldIndent: null, parts: new Map([[key, parts]]), last: parts };
-    found.push(entry);
-    return entry;
+/** Leaves out blank lines and comments. */
+function* linesOf(text: string, block: Span, firstLine: number, shape: Shape): Generator<Placed> {
+  const known = [...shape.core, ...shape.optional];
+  let start = block.start;
+  let number = firstLine;
+  for (const raw of text.slice(block.start, block.end).match(/[^\n]*\n|[^\n]+/g) ?? []) {
+    const content = raw.trim();
+    if (content !== '' && !(content.startsWith('<!--') && content.endsWith('-->'))) {
+      yield Object.assign(lineOf(raw, known), { start, end: start + raw.length, number });
+    }
+    start += raw.length;
+    number++;
   }
-  if (!entry) return undefined;
-
-  const level = entry.fieldIndent ?? indent;
-  const isKnown = isCore || (shape.optional.includes(key) && indent <= level + 1);
-  // `Note: ...` and `https://...` are how sentences run on; a field of the team's own is lower case.
-  const isOwn = word === key && !bullet && indent === level && /^(\s|$)/.test(content.slice(prefix.length));
-  if (prefix !== '' && !repeats && (isKnown || isOwn)) {
-    entry.fieldIndent = level;
-    entry.last = [content.slice(prefix.length).trim()];
-    entry.parts.set(key, entry.last);
-  } else entry.last.push(content);
-  return entry;
 }
 
-function close({ start, end, line, parts }: Open): Entry {
-  return { start, end, line, values: new Map([...parts].map(([key, lines]) => [key, joined(key, lines)])) };
+function* withNext<T>(items: Iterable<T>): Generator<[T, T | undefined]> {
+  let held: T | undefined;
+  for (const item of items) {
+    if (held) yield [held, item];
+    held = item;
+  }
+  if (held) yield [held, undefined];
+}
+
+function startsEntry(line: Line, next: Line | undefined, entry: Open | undefined, shape: Shape): boolean {
+  if (!shape.core.includes(line.key)) return false;
+  if (!entry) return true;
+  const repeats = ({ key }: Line) => shape.core.includes(key) && entry.parts.has(key);
+  if (line.hasBullet && line.indent <= entry.indent + 1) return line.key === shape.first || repeats(line);
+  // Deeper than the fields, it may be a quotation.
+  if (!repeats(line) || line.indent > (entry.fieldIndent ?? entry.indent + 2) + 1) return false;
+  return line.key === shape.first || (next !== undefined && next.key !== line.key && repeats(next));
+}
+
+function open({ start, end, number, indent, key, value, hasBullet, isDressed }: Placed): Open {
+  const parts = new Map([[key, [value]]]);
+  const isRegular = hasBullet && !isDressed;
+  return { start, end, line: number, isRegular, doubts: [], indent, fieldIndent: null, parts, lastKey: key };
+}
+
+function extend(entry: Open, line: Placed, shape: Shape): void {
+  const { key, indent } = line;
+  const { parts, lastKey, doubts } = entry;
+  entry.end = line.end;
+  const level = entry.fieldIndent ?? indent;
+  const isCore = shape.core.includes(key);
+  const isKnown = isCore || (shape.optional.includes(key) && indent <= level + 1);
+  if (!parts.has(key) && (isKnown || (line.mayBeOwnField && indent === level))) {
+    entry.fieldIndent = level;
+    entry.lastKey = key;
+    parts.set(key, [line.value]);
+    return;
+  }
+  const value = parts.get(lastKey) ?? [];
+  const overruns = lastKey !== 'summary' && shape.core.includes(lastKey) && value.length === (value[0] ? 1 : 2);
+  if ((isCore || overruns) && doubts.length < MOST_DOUBTS) {
+    doubts.push({ line: line.number, within: lastKey, repeats: isCore ? key : null });
+  }
+  value.push(line.content);
+}
+
+function close({ start, end, line, isRegular, doubts, parts }: Open): Entry {
+  const values = new Map([...parts].map(([key, lines]) => [key, joined(key, lines)]));
+  return { start, end, line, isRegular, doubts, values };
 }
 
 function joined(key: string, [first = '', ...rest]: string[]): string {

@@ -1,8 +1,9 @@
-import { type Inputs, type Outcome, textInput } from '../../model/action.ts';
+import { type Actor, type Inputs, type Outcome, textInput } from '../../model/action.ts';
 import { SwarmError } from '../../model/errors.ts';
 import { isRefusal, refuse } from '../../model/plan.ts';
 import type { Context, Job } from '../system.ts';
 import { ask } from './ask.ts';
+import { senderRefusal } from './authority.ts';
 import { type Draft, draftOf } from './draft.ts';
 import { listHistory, listMessages, showMessage } from './listing.ts';
 import { freshBoard, planArchive, planClear, planInit } from './plans.ts';
@@ -29,7 +30,7 @@ function change(job: Job, folder: string, context: Context): Promise<Outcome> {
     case 'reply':
       return reply(job, folder, context);
     case 'handled':
-      return job.commit((files) => handled(files, folder, job.target), deliver);
+      return job.commit((files) => handled(files, folder, job.target, job.actor), deliver);
     case 'clear':
       return job.commit((files) => planClear(freshBoard(files, folder), textInput(inputs, 'seen')));
     case 'archive':
@@ -43,16 +44,18 @@ function change(job: Job, folder: string, context: Context): Promise<Outcome> {
   }
 }
 
-function checkedDraft(inputs: Inputs, context: Context): Draft {
+function checkedDraft(inputs: Inputs, actor: Actor, context: Context): Draft {
   const draft = draftOf(inputs, context.now());
   if (isRefusal(draft)) throw new SwarmError(draft.code, draft.refusal);
+  const forged = senderRefusal(actor, draft.from);
+  if (forged) throw new SwarmError(forged.code, forged.refusal);
   return draft;
 }
 
 function add(job: Job, folder: string, context: Context): Promise<Outcome> {
   const { wait, timeout } = job.inputs;
   if (timeout !== undefined && wait !== true) throw new SwarmError('usage', '--timeout goes with --wait.');
-  const draft = checkedDraft(job.inputs, context);
+  const draft = checkedDraft(job.inputs, job.actor, context);
   if (wait === true && !job.dryRun) return ask(job, folder, draft, context);
   return job.commit((files) => post(freshBoard(files, folder), draft), deliver);
 }
@@ -63,7 +66,7 @@ function reply(job: Job, folder: string, context: Context): Promise<Outcome> {
   if (!question) throw new SwarmError('refused', `${target} is no longer on the board.`);
   const from = textInput(inputs, 'from') ?? actor.name;
   const type = textInput(inputs, 'type') ?? (actor.isOwner && from === actor.name ? 'decision' : 'reply');
-  const draft = checkedDraft({ ...inputs, from, type, to: question.from, 'reply-to': question.id }, context);
+  const draft = checkedDraft({ ...inputs, from, type, to: question.from, 'reply-to': question.id }, actor, context);
   return job.commit((files) => {
     const board = freshBoard(files, folder);
     const stands = board.postings.some((one) => one.id === target && contentKey(one) === contentKey(question));

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import type { FreshFiles } from '../../files/fresh.ts';
 import { type Inputs, listInput, textInput } from '../../model/action.ts';
 import { SwarmError } from '../../model/errors.ts';
-import { type Edit, misuse, type Plan, refuse } from '../../model/plan.ts';
+import { type Edit, misuse, type Plan, type Refusal, refuse } from '../../model/plan.ts';
 import { listSome, oneLine, plural } from '../../model/text.ts';
 import { type Board, type Posting, parseBoard } from './board.ts';
 import { type Draft, dateOf, lengthRefusal, secretRefusal } from './draft.ts';
@@ -28,6 +28,12 @@ export function freshBoard(files: FreshFiles, folder: string): FreshBoard {
 }
 
 const write = ({ path }: FreshBoard, text: string): Edit => ({ op: 'write', path, text });
+
+function engulfRefusal({ path }: FreshBoard, { id, engulfsAt }: Posting): Refusal | null {
+  const cause = `this reads like another message inside ${id}, and would be deleted with it`;
+  const remedy = 'Start it with "- id:" at the margin, or reword it.';
+  return engulfsAt === null ? null : refuse(`${path}:${engulfsAt}: ${cause}. Nothing was written. ${remedy}`);
+}
 
 const backslashWarnings = (values: readonly string[]) =>
   values.some(troublesScript)
@@ -55,6 +61,8 @@ export function planPost(board: FreshBoard, draft: Draft, reserved: readonly str
   const answers = draft.fields.reply_to;
   const original = postings.find(({ id }) => id === answers);
   if (!original && postings.length >= MOST.messages) return refuse(fullBoard(postings));
+  const refusal = original && engulfRefusal(board, original);
+  if (refusal) return refusal;
 
   const used = postings.flatMap(({ id, fields }) => [id, fields.reply_to]);
   const id = nextId(draft.date, [...used, answers, ...reserved]);
@@ -83,6 +91,8 @@ export function planPost(board: FreshBoard, draft: Draft, reserved: readonly str
 }
 
 export function planHandled(board: FreshBoard, posting: Posting): Plan {
+  const refusal = engulfRefusal(board, posting);
+  if (refusal) return refusal;
   return {
     summary: `Deleted ${posting.id} from ${posting.from} as handled`,
     subject: posting.id,
@@ -101,7 +111,7 @@ export function planClear(board: FreshBoard, seen: string | undefined): Plan {
 /** Of the `topics` that are there now, only those that the confirmation listed are deleted. */
 export function planArchive(board: FreshBoard, topics: readonly string[], inputs: Inputs, now: number): Plan {
   const summary = oneLine(textInput(inputs, 'summary') ?? '');
-  if (summary === '') return misuse('--summary has no text in it.');
+  if (summary === '') return misuse('The summary field has no text in it.');
   const refusal = secretRefusal('summary', summary) ?? lengthRefusal('summary', summary, MOST.historySummary);
   if (refusal) return refusal;
   const date = dateOf(inputs, now);

@@ -1,9 +1,10 @@
 /** Posting and deleting, with who hears of it. */
 import type { FreshFiles } from '../../files/fresh.ts';
-import type { Delivery } from '../../model/action.ts';
+import type { Actor, Delivery } from '../../model/action.ts';
 import { type Change, isRefusal, type Plan, refuse } from '../../model/plan.ts';
 import { shorten } from '../../model/text.ts';
 import { OWNER } from '../../model/vocabulary.ts';
+import { deletionRefusal, replyRefusal } from './authority.ts';
 import type { Posting } from './board.ts';
 import type { Draft } from './draft.ts';
 import { type FreshBoard, freshBoard, planHandled, planPost } from './plans.ts';
@@ -32,6 +33,8 @@ export function post(board: FreshBoard, draft: Draft): Plan {
     change.warnings?.push(`--detail is outside ${BOARD_FOLDER}/, so swarmtop will not show that file.`);
   }
   const original = board.postings.find(({ id }) => id === answers);
+  const refusal = original && replyRefusal(draft.from, original);
+  if (refusal) return refusal;
   const isHeard = original !== undefined && waitsFor(waiters, original);
   if (!isHeard && draft.from !== OWNER) return change;
   const what = answers ? `the answer to ${answers}` : `a ${draft.type} from ${draft.from}`;
@@ -41,11 +44,11 @@ export function post(board: FreshBoard, draft: Draft): Plan {
   return { ...change, tell: { agent, line }, final: isHeard ? HEARD : undefined };
 }
 
-export function handled(files: FreshFiles, folder: string, id: string | null): Plan {
+export function handled(files: FreshFiles, folder: string, id: string | null, actor: Actor): Plan {
   const board = freshBoard(files, folder);
   const posting = board.postings.find((candidate) => candidate.id === id);
   if (!posting) return refuse(`${id} is no longer on the board.`);
-  const change = planHandled(board, posting);
-  if (!waitsFor(liveWaiters(folder), posting)) return change;
+  const change = deletionRefusal(actor, posting) ?? planHandled(board, posting);
+  if (isRefusal(change) || !waitsFor(liveWaiters(folder), posting)) return change;
   return { ...change, final: HEARD, tell: { agent: posting.from, line: `${id} was closed with no reply.` } };
 }

@@ -10,28 +10,50 @@ const SHAPES: readonly (readonly [string, RegExp])[] = [
   ['a password in an address', /:\/\/[^\s/:@]{0,80}:(?![$<{*])[^\s/@]{3,200}@/],
 ];
 
-const LABELLED =
-  /(pass(?:word|wd|phrase)|密码|口令|secret|token|(?:api|access|secret|private)[ _-]?key|密钥|令牌)["']?\s{0,3}(=|[:：]|是|\sis\s)\s{0,3}["']?([!#-&(-+\--:<-~]{4,200})/gi;
+const VALUE = /["']?([!#-&(-+\--:<-~]{4,200})/.source;
+const LINK = /["']?\s{0,3}(=|[:：]|是|\sis\s)\s{0,3}/.source;
+const NAMES = /pass(?:word|wd|phrase)|密码|口令|secret|token|(?:api|access|secret|private)[ _-]?key|密钥|令牌/.source;
+
+/** Each gives the label, what links it to the value, and the value. */
+const LABELLED = [
+  new RegExp(`(${NAMES}|(?<![a-z])(?:pass|pwd?|key))${LINK}${VALUE}`, 'gi'),
+  new RegExp(`--(?:[a-z]{1,20}-)?(${NAMES}|pass|pwd)( )${VALUE}`, 'gi'),
+];
 
 /** `$TOKEN`, `<your key>`, `****` and `process.env.KEY` say where a secret is, not what it is. */
 const PLACEHOLDER =
-  /^(?:[$<{%[(*=]|x{4}|\.{3}|(?:process\.env|os\.environ|env)\b|(?:null|none|true|false|undefined)$)/i;
+  /^(?:[$<{%[(*=]|--|x{4}|\.{3}|(?:process\.env|os\.environ|env)\b|(?:null|none|true|false|undefined)$)/i;
+
+/** What a sentence about passwords goes on with. */
+const ORDINARY = [
+  // A path with an extension, a path of plain words, and a source file.
+  /^[\w.@~*[\]-]*\/[\w.@*/[\]-]*\.[a-z]{1,5}(?::\d+){0,2}$/,
+  /^[.~]{0,2}(?:[a-z][a-z_.-]*\d{0,2})?(?:\/[a-z.][a-z_.-]*\d{0,2})+\/?$/,
+  /^[\w.-]+\.(?:[cm]?[jt]sx?|py|go|rs|rb|java|md|json|ya?ml|toml|env|pem|txt|sh|sql)(?::\d+){0,2}$/,
+  // `step-2`, a version, a count such as `118/120`, a day.
+  /^(?:[A-Za-z][a-z]{0,11}[-#]\d{1,3}|v?\d{1,3}(?:\.\d{1,3}){1,3}|\d{1,5}\/\d{1,5}|\d{4}-\d\d-\d\d)$/,
+];
 
 function isValue(label: string, link: string, written: string): boolean {
-  const value = written.replace(/[.!?)]+$/, '');
+  const value = written.replace(/[.!?)`]+$/, '').replace(/^`/, '');
   if (PLACEHOLDER.test(written)) return false;
-  const isPassword = /^(pass|密码|口令)/i.test(label);
-  if (link === '=') return isPassword || value.length >= 8;
+  const isPassword = /^(pass|pw|密码|口令)/i.test(label);
+  const isShortLabel = /^(pass|pwd?|key)$/i.test(label);
+  if (ORDINARY.some((form) => form.test(value)) && !(link === '=' && isPassword && !value.includes('/'))) return false;
+  // Tests pass and maps have keys, so after these words only the value can tell.
+  if (isShortLabel && !isPassword) return /^(?=.*\d)(?=.*[a-z])[a-z\d+/=]{20,}$/i.test(value);
+  if (isShortLabel && /^[\d.]+[a-z%]{0,3}$/.test(value)) return false;
+  if (link === '=') return value.length >= (isPassword ? (isShortLabel ? 6 : 0) : 8);
   // After a colon or "is", a plain word is prose: "the token is expired".
   const isOpaque = /\d/.test(value) || /[a-z][A-Z].*[a-z][A-Z]|\w[!@#$%^&*]\w/.test(value) || /^\w{20,}$/.test(value);
-  return isOpaque && value.length >= (isPassword ? 6 : 8);
+  return isOpaque && value.length >= (isPassword && !isShortLabel ? 6 : 8);
 }
 
 /** What the text seems to hold, in words that do not repeat it. */
 export function secretIn(text: string): string | null {
   const shape = SHAPES.find(([, pattern]) => pattern.test(text));
   if (shape) return shape[0];
-  const matches = [...text.matchAll(LABELLED)];
+  const matches = LABELLED.flatMap((pattern) => [...text.matchAll(pattern)]);
   return matches.some(([, label = '', link = '', value = '']) => isValue(label, link, value))
     ? 'a password, key or token'
     : null;
