@@ -221,3 +221,22 @@ test('an inbox cut anywhere is a parse error, never a crash', () => {
     expect(() => parseMailbox(text.slice(0, end), 'a.json')).toThrow(ParseError);
   }
 });
+
+test.each([
+  ['# Split the parser\n\n## Steps\n1. Lexer', 'Split the parser'],
+  ['Here is my plan.\r\n\r\n## Split the parser\r\n1. Lexer', 'Split the parser'],
+  ['\nSplit the parser\n```sh\n# a comment\n```', 'Split the parser'],
+])('the plan %j is called %j', async (planContent, title) => {
+  const { inbox } = await team({ inboxes: { 'team-lead': [claudeLetter('writer', { ...PLAN, planContent })] } });
+  expect(inbox).toMatchObject([{ title: `writer: ${title}` }]);
+});
+
+test("among several teams, each agent's row names its own", async () => {
+  const tasks = [claudeTask('1', { status: 'in_progress', owner: 'writer' })];
+  const { agents } = await read(aScratch({ ...claudeFiles({ team: 'api', members: {} }), ...claudeFiles({ tasks }) }));
+  expect(agents.map(({ name, activity }) => `${name} ${activity}`)).toEqual([
+    'team-lead in api',
+    'team-lead in docs',
+    'writer Task 1 (docs)',
+  ]);
+});

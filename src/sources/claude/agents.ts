@@ -31,6 +31,11 @@ export function agentsOf(source: string, team: TeamState, now: number, stalledMi
   });
 }
 
+/** Every team has a `team-lead`, so among several teams a row must say which is its own. */
+export function withTeam(agents: readonly Agent[], team: string): Agent[] {
+  return agents.map((agent) => ({ ...agent, activity: agent.activity ? `${agent.activity} (${team})` : `in ${team}` }));
+}
+
 function stateOf(mail: Correspondent, task: Task | undefined, now: number, stalledMinutes: number): Agent['state'] {
   const { lastSent, waitsOn, isIdle } = mail;
   if (lastSent?.isFarewell) return 'gone';

@@ -4,7 +4,7 @@ import type { Outcome } from '../../model/action.ts';
 import { oneLine, plural } from '../../model/text.ts';
 import { ago, HOUR, toIso } from '../../model/time.ts';
 import type { Context, Driver, Reading, Source } from '../system.ts';
-import { agentsOf } from './agents.ts';
+import { agentsOf, withTeam } from './agents.ts';
 import { inboxOf, messagesOf } from './inbox.ts';
 import { Team } from './team.ts';
 
@@ -46,7 +46,7 @@ class ClaudeSource implements Source {
     });
     return {
       source: { details: { deadTeams: this.teams.size - this.live.length } },
-      agents: states.flatMap(({ agents }) => agents),
+      agents: states.flatMap(({ state, agents }) => (states.length > 1 ? withTeam(agents, state.name) : agents)),
       tasks: states.flatMap(({ state }) => state.tasks),
       messages: states.flatMap(({ state }) => messagesOf(id, state)),
       inbox: states.flatMap(({ state, agents }) => inboxOf(state, agents, now, thresholds)),

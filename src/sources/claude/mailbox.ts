@@ -57,7 +57,8 @@ function letterOf(entry: Record<string, unknown>, content: unknown): Omit<Letter
   const said = first('planContent', 'plan', 'description', 'feedback', 'reason', 'content', 'message');
   const body = type === 'message' ? text : (said ?? text);
   const gist = type === 'message' ? text : [first('subject', 'tool_name'), said].filter(Boolean).join(': ');
-  const summary = textOf(entry.summary) ?? (gist.replace(/^#+ /, '') || type.replaceAll('_', ' '));
+  const headline = type === 'plan_approval_request' ? titleOf(gist) : gist.replace(/^#+ /, '');
+  const summary = textOf(entry.summary) ?? (headline || type.replaceAll('_', ' '));
   return {
     from: nameOf(entry.from ?? inner.from) ?? 'unknown',
     type,
@@ -69,6 +70,12 @@ function letterOf(entry: Record<string, unknown>, content: unknown): Omit<Letter
     isFarewell:
       FAREWELLS.includes(type) || (type === 'shutdown_response' && (inner.approve ?? inner.approved) === true),
   };
+}
+
+/** A plan is a whole document. It goes by its first heading, or else its first line. */
+function titleOf(markdown: string): string {
+  const prose = markdown.split(/^(?:```|~~~)/m, 1)[0] ?? '';
+  return /^#{1,6} +(\S.*)/m.exec(prose)?.[1] ?? /\S.*/.exec(prose)?.[0] ?? markdown;
 }
 
 function protocolIn(text: string): Record<string, unknown> {
