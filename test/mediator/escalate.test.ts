@@ -146,3 +146,16 @@ test('a corrupt escalation is a problem, and the task can still be decided', asy
   await scratch.act('retry', '02');
   expect(scratch.read(`${FOLDER}/x.json`)).toBe('{"version": 2}');
 });
+
+test('the item names who is blocked on it for as long as they wait, and stays the same item', async () => {
+  const scratch = aScratch(shopFiles());
+  const item = async () => (await scratch.open()).snapshot.inbox.find(({ subject }) => subject === CART);
+  const waiter = await aWaiter(scratch);
+  const awaited = await item();
+  expect(awaited).toMatchObject({ awaited: true, advice: { dismiss: expect.stringContaining('frontend is blocked') } });
+  expect((await scratch.run('inbox', 'show', CART)).stdout).toContain('frontend is blocked');
+  waiter.child.kill('SIGKILL');
+  await waiter.ended;
+  const left = await item();
+  expect(left).toMatchObject({ awaited: false, why: awaited.why, options: awaited.options.slice(0, -1) });
+});

@@ -55,7 +55,7 @@ test.each([
     expect(scratch.read(LOG)).toMatch(/^- 2026-01-05 .*\n- \d{4}-\d\d-\d\d \d\d:\d\d \w+ 01-a .*by=user.*\n$/);
     await takeBack(scratch);
     expect(exceptLog(scratch)).toEqual({ ...before, [LOG]: null });
-    expect(lastLogged(scratch)).toBe(`undo 01-a by=user: ${action}`);
+    expect(lastLogged(scratch)).toMatch(new RegExp(`^undo 01-a status=${status} since="\\S+Z" by=user: ${action}$`));
   }
 });
 
@@ -214,4 +214,28 @@ test.each([
 
 test("a takeover's line reads as a sentence", async () => {
   expect((await aScratch(shopFiles()).act('takeover', API)).line).toContain(`The owner decided to take over ${API},`);
+});
+
+test('an undone change gives the task its age back, and its item its place, until the task changes again', async () => {
+  const scratch = aScratch(
+    mediatorFiles({ a: { status: 'failed' }, b: { status: 'failed' }, c: { status: 'in_progress' } }),
+  );
+  scratch.age(taskPath('a'), 30).age(taskPath('b'), 10).age(taskPath('c'), 90);
+  const inbox = async () =>
+    (await scratch.open()).snapshot.inbox.map(({ kind, subject, since }) => [kind, subject, since]);
+  const before = await inbox();
+  expect(before.map(([, subject]) => subject)).toEqual(['a', 'b', 'c']);
+  for (const [action, id] of [
+    ['retry', 'a'],
+    ['skip', 'a'],
+    ['complete', 'c'],
+  ]) {
+    await scratch.act(action, id);
+    await takeBack(scratch);
+    expect(await inbox()).toEqual(before);
+  }
+  await scratch.act('retry', 'a');
+  await scratch.act('fail', 'a', { reason: 'Again' });
+  scratch.write(taskPath('c'), taskFile('c', { status: 'failed' }));
+  expect((await inbox()).map(([, subject]) => subject)).toEqual(['b', 'a', 'c']);
 });

@@ -12,6 +12,7 @@ import type { Details } from './details.ts';
 import type { Candidate } from './formats/candidate-file.ts';
 import { recommend, skipAdvice, swapAdvice } from './recommend.ts';
 import { openEscalation, type Team } from './team.ts';
+import { isAwaited } from './waiter.ts';
 
 /** The items that single tasks give rise to. */
 export function taskItems(
@@ -55,8 +56,12 @@ function failedItem(task: Task, tasks: readonly Task[], team: Team, rank: Ranker
   const retries = decisions.filter(({ action }) => action === 'retry').length;
   const failure = { reason, retries, swaps: decisions.length - retries, isOwnerGone, best: rank(task)[0] };
   const why = `${whatHappened(reason, task)}${task.reason ? `: ${task.reason}` : '; no error was recorded.'}`;
-  const item = taskItem(task, 1, 'failed', why, recommend(task, tasks, failure));
-  return escalation ? { ...item, since: toIso(Date.parse(escalation.created_at)) } : item;
+  const advice = recommend(task, tasks, failure);
+  if (!escalation) return taskItem(task, 1, 'failed', why, advice);
+  const awaited = isAwaited(escalation);
+  // Not in `why`: a change there makes a new item, which would ring again whenever a wait timed out and began anew.
+  if (awaited) advice.dismiss = `no answer: ${escalation.waiter?.name ?? 'an agent'} is blocked until you decide`;
+  return { ...taskItem(task, 1, 'failed', why, advice), awaited, since: toIso(Date.parse(escalation.created_at)) };
 }
 
 function whatHappened(reason: Reason | null, { agent, attempts }: Task): string {

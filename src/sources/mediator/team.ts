@@ -1,6 +1,7 @@
 import type { FolderEntry, Loaded, Parser, Reader } from '../../files/reader.ts';
 import { LIMITS } from '../../model/limits.ts';
 import type { Mode } from './actions.ts';
+import { datedBy } from './dating.ts';
 import { type AgentFile, parseAgentFile } from './formats/agent-file.ts';
 import { type Candidate, isSettled, parseCandidate } from './formats/candidate-file.ts';
 import { type Escalation, parseEscalation } from './formats/escalation-file.ts';
@@ -48,11 +49,13 @@ export function readTeam(layout: Layout, reader: Reader): Team {
   const small = <T>(path: string, parse: Parser<T>) => reader.file(path, parse, LIMITS.smallFileBytes);
   const abortReports = reader.list(layout.team).filter(({ name }) => isAbortReport(name)).length;
 
+  const log = reader.tail(layout.log, parseLog);
+
   const taskFiles: Loaded<TaskFile>[] = [];
   const unreadable = new Set<string>();
   for (const path of definitionsIn(reader.list(layout.tasks))) {
     const loaded = small(path, parseTaskFile);
-    if (loaded) taskFiles.push(loaded);
+    if (loaded) taskFiles.push(log ? datedBy(log.value, loaded) : loaded);
     else unreadable.add(stemOf(path));
   }
 
@@ -71,7 +74,6 @@ export function readTeam(layout: Layout, reader: Reader): Team {
 
   const config = reader.file(layout.readme, parseTeamConfig)?.value ?? NO_CONFIG;
   const state = small(layout.state, parseState)?.value ?? null;
-  const log = reader.tail(layout.log, parseLog);
   const result = small(layout.candidate, parseCandidate);
   const settled =
     result &&

@@ -6,13 +6,13 @@ import { FreshFiles, UnreadableFile } from '../../files/fresh.ts';
 import { type Delivery, numberInput, type Outcome, textInput } from '../../model/action.ts';
 import { SwarmError } from '../../model/errors.ts';
 import type { Change, Plan } from '../../model/plan.ts';
-import { isRunning } from '../../programs/is-running.ts';
 import type { Job } from '../system.ts';
 import { REASONS } from './actions.ts';
 import { type Answer, type Escalation, parseEscalation } from './formats/escalation-file.ts';
 import { type Asked, answerByHand, escalate, stopWaiting, takeAnswer } from './plans/escalate.ts';
 import type { Scene } from './plans/scene.ts';
 import type { Team } from './team.ts';
+import { isAwaited } from './waiter.ts';
 
 export type Commit = (plan: (scene: Scene) => Plan) => Promise<Outcome & { change: Change }>;
 
@@ -38,7 +38,9 @@ export async function askOwner(job: Job, id: string, commit: Commit, team: () =>
   const question = {
     reason: REASONS.find((reason) => reason === inputs.reason) ?? 'agent_request',
     error: textInput(inputs, 'error') ?? null,
-    waiter: inputs.wait ? { pid: process.pid, host: hostname() } : null,
+    waiter: inputs.wait
+      ? { pid: process.pid, host: hostname(), ...(!job.actor.isOwner && { name: job.actor.name }) }
+      : null,
   };
   const outcome = await commit((scene) => escalate(scene, id, question));
   if (!inputs.wait || job.dryRun) return outcome;
@@ -64,8 +66,6 @@ export async function askOwner(job: Job, id: string, commit: Commit, team: () =>
   }
 }
 
-const mayBeAlive = ({ waiter }: Escalation) => waiter !== null && (waiter.host !== hostname() || isRunning(waiter.pid));
-
 /** Told means that a waiter has taken the answer, not that one was expected to. */
 export async function hearBack(change: Change, team: Team, signal: AbortSignal): Promise<Delivery> {
   const folder = `${team.layout.escalations}/`;
@@ -74,12 +74,12 @@ export async function hearBack(change: Change, team: Team, signal: AbortSignal):
   for (const deadline = Date.now() + HEARING_MS; ; await sleep(25)) {
     const untaken = paths.map(peek).filter((escalation) => !escalation?.delivered_at);
     if (untaken.length === 0) return { told: true, note: 'the waiting agent has the decision' };
-    const isAwaited = untaken.some((escalation) => escalation && mayBeAlive(escalation));
-    if (isAwaited && Date.now() < deadline && !signal.aborted) continue;
+    const hasWaiter = untaken.some((escalation) => escalation && isAwaited(escalation));
+    if (hasWaiter && Date.now() < deadline && !signal.aborted) continue;
     // A waiter may have taken the answer and ended between the two looks.
     const taken = paths.filter((path) => peek(path)?.delivered_at).length;
     if (taken > 0) return { told: true, note: 'the waiting agent has the decision' };
-    const cause = isAwaited ? 'its waiter has not answered' : 'nobody is waiting now';
+    const cause = hasWaiter ? 'its waiter has not answered' : 'nobody is waiting now';
     return { told: false, note: `${cause}; the decision is kept for \`escalate --wait\`` };
   }
 }

@@ -33,7 +33,7 @@ export interface Escalation {
   created_at: string;
   /** How many abort reports there were. One more means that the run was aborted, by whatever program. */
   abort_reports: number;
-  waiter: { pid: number; host: string } | null;
+  waiter: { pid: number; host: string; name?: string } | null;
   decision: Decision | null;
   delivered_at: string | null;
 }
@@ -61,7 +61,7 @@ export function parseEscalation(text: string): Escalation {
     reason: isText(stored?.reason),
     last_error: stored?.last_error === null || isText(stored?.last_error),
     created_at: /^\d{4}-.*Z$/.test(String(stored?.created_at)) && Date.parse(String(stored?.created_at)) >= 0,
-    waiter: waiter === null || (Number.isInteger(waiter?.pid) && Number(waiter?.pid) > 0),
+    waiter: waiter === null || (Number.isInteger(waiter?.pid) && Number(waiter?.pid) > 0 && isText(waiter?.name ?? '')),
     decision:
       decision === null || (DECISIONS.some((each) => each === decision?.answer?.user_decision) && decision?.left),
     delivered_at: stored?.delivered_at === null || isText(stored?.delivered_at),

@@ -16,6 +16,8 @@ export interface Log {
   unescalated: Set<string>;
   /** By task: the owner's retries and swaps, oldest first, with the agent that had it. */
   decisions: Map<string, { action: string; from: string | null }[]>;
+  /** By task: the undo that was our last change to it, with the status that it restored and the time of that status. */
+  restored: Map<string, { at: number; status: string; since: number }>;
   /** The latest accept or reject, unless a newer result has been logged since. */
   verdict: { at: number | null } | null;
   /** The time of the first line read, where the log goes further back than that. */
@@ -34,7 +36,7 @@ export function logLine(now: number, actor: string, { action, subject, fields, n
 
 const WORD = String.raw`[^\s:="]+|"(?:[^"\\]|\\.)*"`;
 const OURS = new RegExp(
-  String.raw`^(\w+)(?: (${WORD}))?(?: from=(${WORD}))?(?: \w+=(?:${WORD})){0,4} by=(?:${WORD})(?:: (.*))?$`,
+  String.raw`^(\w+)(?: (${WORD}))?(?: from=(${WORD}))?((?: \w+=(?:${WORD})){0,4}) by=(?:${WORD})(?:: (.*))?$`,
 );
 const TIME =
   /^[-*|\s[]*(\d{4}[-/]\d\d?[-/]\d\d?(?:[T ]\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:?\d\d)?)?)?[\]|:\s]*/;
@@ -45,13 +47,20 @@ const NEW_RESULT = /merger|candidate/i;
 const unquoted = (text: string) => (text[0] === '"' ? text.slice(1, -1).replace(/\\(.)/g, '$1') : text);
 
 export function parseLog({ text, start }: { text: string; start: number }): Log {
-  const log: Log = { failures: new Map(), unescalated: new Set(), decisions: new Map(), verdict: null, cutAt: null };
+  const log: Log = {
+    failures: new Map(),
+    unescalated: new Set(),
+    decisions: new Map(),
+    restored: new Map(),
+    verdict: null,
+    cutAt: null,
+  };
   for (const line of text.replaceAll('\u00a0', ' ').split('\n')) {
     const [lead = '', time] = TIME.exec(line) ?? [];
     const event = line.slice(lead.length).trim();
     if (start > 0) log.cutAt ??= parseTime(time);
     const ours = OURS.exec(event);
-    if (ours && noteOurs(log, ours)) continue;
+    if (ours && noteOurs(log, ours, time)) continue;
     const colon = event.search(/: |：/);
     const head = colon === -1 ? event : event.slice(0, colon);
     const failed = FAILURE.test(head);
@@ -65,7 +74,11 @@ export function parseLog({ text, start }: { text: string; start: number }): Log 
 
 const OUR_ACTIONS = /^(?:add|claim|done|failed|escalate|retry|swap_agent|skip|user_takeover|reopen|mode|abort|undo)$/;
 
-function noteOurs(log: Log, [, action = '', subject = '', from, note]: RegExpExecArray): boolean {
+function noteOurs(
+  log: Log,
+  [, action = '', subject = '', from, pairs = '', note]: RegExpExecArray,
+  time?: string,
+): boolean {
   if (!OUR_ACTIONS.test(action)) return false;
   const id = unquoted(subject);
   const decisions = log.decisions.get(id) ?? [];
@@ -77,7 +90,15 @@ function noteOurs(log: Log, [, action = '', subject = '', from, note]: RegExpExe
   if (action === 'undo' && (note === 'retry' || note === 'swap')) decisions.pop();
   if (action === 'retry' || action === 'swap_agent') decisions.push({ action, from: from ? unquoted(from) : null });
   log.decisions.set(id, action === 'add' ? [] : decisions);
+  log.restored.delete(id);
+  if (action === 'undo') noteRestored(log, id, pairs, parseTime(time));
   return true;
+}
+
+function noteRestored(log: Log, id: string, pairs: string, at: number | null): void {
+  const [, status, written] = /^ status=(\w+) since="([^"]+)"$/.exec(pairs) ?? [];
+  const since = parseTime(written);
+  if (status && since !== null && at !== null) log.restored.set(id, { at, status, since });
 }
 
 /** Any word before the colon may be the task; after it, other tasks are only mentioned. */

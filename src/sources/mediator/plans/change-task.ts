@@ -63,6 +63,7 @@ export function changeTask(scene: Scene, action: TaskAction, id: string, inputs:
       logEdit(scene, { ...move.event, subject: id }),
     ],
     data: { nativeStatus: status, agent: row.owner, attempts: row.attempts, freed, ...decision?.answer },
+    memo: { since: task.updatedAt },
     tell: decision && { agent: null, line: `${RESUME} ${oneLine(decision.words)}` },
     warnings: [
       ...(action === 'complete' && file.gate.status === 'failed' ? [`The quality gate of ${id} says failed.`] : []),

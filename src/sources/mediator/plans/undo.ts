@@ -1,5 +1,6 @@
 /** Takes a change back field by field, since agents rewrite other fields and rows of the same files all the time. */
 import { decode } from '../../../files/encoding.ts';
+import { isRecord, textOf } from '../../../model/json-value.ts';
 import { type Edit, type Plan, type Refusal, refuse } from '../../../model/plan.ts';
 import type { PastChange } from '../../system.ts';
 import { setFields } from '../formats/edit-fields.ts';
@@ -24,7 +25,7 @@ export function undo(scene: Scene, past: PastChange): Plan {
   const { files, view, team } = scene;
   const { layout } = team;
   const ids = new Map(view.tasks.map(({ path, id }) => [path, id]));
-  const textOf = (bytes: Buffer | null) => bytes && decode(bytes).text;
+  const decoded = (bytes: Buffer | null) => bytes && decode(bytes).text;
   const edits: Edit[] = [];
   const rows: Row[] = [];
   const removed: string[] = [];
@@ -32,7 +33,7 @@ export function undo(scene: Scene, past: PastChange): Plan {
   for (const step of past.steps) {
     if (step.op !== 'replace') continue;
     const { path } = step;
-    const versions = { path, before: textOf(step.before), after: textOf(step.after), now: files.text(path) };
+    const versions = { path, before: decoded(step.before), after: decoded(step.after), now: files.text(path) };
     if (path === layout.index) {
       index = versions;
       continue;
@@ -51,7 +52,9 @@ export function undo(scene: Scene, past: PastChange): Plan {
   if (index?.before != null && index.now === index.after)
     edits.push({ op: 'write', path: index.path, text: index.before });
   else if (rows.length + removed.length > 0) edits.push(...indexEdits(scene, rows, removed));
-  const event = { action: 'undo', subject: past.subject ?? undefined, note: past.action };
+  const since = isRecord(past.memo) ? textOf(past.memo.since) : null;
+  const fields = since === null ? {} : { status: rows[0]?.status, since };
+  const event = { action: 'undo', subject: past.subject ?? undefined, fields, note: past.action };
   return { summary: '', edits: [...edits, logEdit(scene, event)] };
 }
 
