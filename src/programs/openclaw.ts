@@ -12,8 +12,13 @@ export interface Host {
 }
 
 export interface Instance {
+  /** Where the team's files are. */
   root: string;
+  /** Where OpenClaw keeps sessions and workspaces: the root, unless only a moved config led to the root. */
+  state: string;
   config: string;
+  /** What OpenClaw takes `~` for. */
+  home: string;
   /** The user's `OPENCLAW_*` variables describe this instance, and no other. */
   isCurrent: boolean;
 }
@@ -53,6 +58,10 @@ export interface CallOptions {
 const GATEWAY_WAIT_MS = 15 * SECOND;
 /** The command itself is slow to start, the more so on a busy machine. */
 const START_UP_MS = 45 * SECOND;
+const DEV_PORT = '19001';
+/** The limit is across agents, so with the default of 100 a busy one hides the others. */
+const MOST_SESSIONS = '5000';
+const UNKNOWN_OPTION = 'this OpenClaw does not know an option that swarmtop gave it';
 
 /** `ok` means that the gateway answers; an agent that is not in `agents` is one that it does not run. */
 export async function health(host: Host, options: CallOptions = {}): Promise<Result<{ agents: AgentHealth[] }>> {
@@ -76,10 +85,12 @@ export async function wake(host: Host, agent: string, text: string, options: Cal
   return result.ok ? { ok: true } : result;
 }
 
-/** The newest hundred sessions' metadata. They are read from disk, so this works with the gateway down. */
+/** The newest sessions' metadata. They are read from disk, so this works with the gateway down. */
 export async function sessions(host: Host, options: CallOptions = {}): Promise<Result<{ sessions: Session[] }>> {
   const isList = (reply: Reply) => Array.isArray(reply.sessions);
-  const result = await call(host, ['sessions', '--all-agents', '--json'], options, isList);
+  const list = (...flags: string[]) => call(host, ['sessions', '--all-agents', '--json', ...flags], options, isList);
+  const limited = await list('--limit', MOST_SESSIONS);
+  const result = !limited.ok && limited.message === UNKNOWN_OPTION ? await list() : limited;
   if (!result.ok) return result;
   const found = records(result.reply.sessions).flatMap(({ key, agentId, updatedAt, status }) => {
     const agent = textOrNull(agentId) ?? /^agent:([^:]+):/.exec(textOrNull(key) ?? '')?.[1];
@@ -111,14 +122,16 @@ async function call(
   return reply && result.code === 0 && isAnswer(reply) ? { ok: true, reply } : explain(result, reply);
 }
 
-function environmentOf({ root, config, isCurrent }: Instance): Environment {
-  const paths = { OPENCLAW_STATE_DIR: root, OPENCLAW_CONFIG_PATH: config };
+function environmentOf({ root, state, config, isCurrent }: Instance): Environment {
+  const paths = { OPENCLAW_STATE_DIR: state, OPENCLAW_CONFIG_PATH: config };
   if (isCurrent) return paths;
   // Another instance's address and credentials would send the call to its gateway.
-  const foreign = ['URL', 'PORT', 'TOKEN', 'PASSWORD'].map((name) => [`OPENCLAW_GATEWAY_${name}`, undefined]);
+  const foreign = ['URL', 'TOKEN', 'PASSWORD'].map((name) => [`OPENCLAW_GATEWAY_${name}`, undefined]);
   // A config that names no port gets one from its profile's name.
   const profile = /^\.openclaw-([\w-]+)$/.exec(basename(root))?.[1];
-  return { ...Object.fromEntries(foreign), ...paths, OPENCLAW_PROFILE: profile };
+  // `--dev` and `--profile dev` set this port, over any in the config. The variable for the profile does not.
+  const port = profile === 'dev' ? DEV_PORT : undefined;
+  return { ...Object.fromEntries(foreign), ...paths, OPENCLAW_PROFILE: profile, OPENCLAW_GATEWAY_PORT: port };
 }
 
 /** The last JSON object that has lines to itself. Warnings, which may hold braces too, come before and after. */
@@ -139,6 +152,7 @@ function replyIn(output: string): Reply | null {
 
 const KNOWN_FAILURES: readonly [RegExp, Failure['cause'], string][] = [
   [/config is invalid|invalid config/i, 'failed', 'OpenClaw finds its config invalid (see `openclaw config validate`)'],
+  [/unknown option/i, 'failed', UNKNOWN_OPTION],
   [/agent is unavailable|unknown agent/i, 'unknown-agent', "OpenClaw's gateway has no such agent"],
   [/unauthori[sz]ed|token mi(ssing|smatch)|pairing required/i, 'failed', "OpenClaw's gateway refused the credentials"],
   [/not reachable|ECONNREFUSED|gateway_transport_error/i, 'down', "OpenClaw's gateway is not reachable"],

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { TASK_ACTIONS } from '../../src/model/task-actions.ts';
 import { selectionOf } from '../../src/swarm/act/select.ts';
-import { aPond, everyPondState, pondConfig, pondEntries, pondTask } from '../support/pond-files.ts';
+import { aPond, everyPondState, POND_TASKS, pondConfig, pondEntries, pondTask } from '../support/pond-files.ts';
 import { aScratch } from '../support/scratch.ts';
 
 const NOW = 1_800_000_000_000;
@@ -176,4 +176,31 @@ test.each([
   ['fail', 'claimed', { reason: 'No disk!' }, 'Reason: No disk! See task'],
 ])('the notice of a %s keeps its sentences apart', async (action, target, inputs, words) => {
   expect((await aPond().act(action, target, inputs)).line).toContain(words);
+});
+
+test("a retry's hint reaches whoever shows or claims the task, and is not in Pond's file", async () => {
+  const scratch = aPond();
+  await scratch.act('retry', 'failed', { note: 'The cluster is back' });
+  expect(scratch.read(POND_TASKS)).not.toContain('cluster');
+  expect((await scratch.run('task', 'show', 'failed')).stdout).toMatch(/Hint\W+The cluster is back/);
+  expect((await scratch.run('task', 'claim', 'failed', '--as', 'coder')).stdout).toContain(
+    '\nHint: The cluster is back\n',
+  );
+  expect(await scratch.act('swap', 'failed', { agent: 'tester' })).toMatchObject({
+    data: { hint: 'The cluster is back' },
+    line: expect.stringContaining('Hint: The cluster is back.'),
+  });
+});
+
+test('a hint ends with its try, or with an undo', async () => {
+  const scratch = aPond();
+  const facts = async () => (await scratch.open()).snapshot.tasks[1].facts;
+  await scratch.act('retry', 'claimed', { note: 'Undone' });
+  await scratch.json('undo', '--yes');
+  expect(await facts()).toEqual([]);
+  await scratch.act('retry', 'claimed', { note: 'Old' });
+  expect(await facts()).toEqual([{ label: 'Hint', value: 'Old' }]);
+  await scratch.act('fail', 'claimed', { reason: 'No' });
+  await scratch.act('reopen', 'claimed');
+  expect(await facts()).toEqual([]);
 });

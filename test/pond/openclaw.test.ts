@@ -59,6 +59,7 @@ test.each([
   ['fail', 'open', { reason: 'No' }, 'main', []],
   ['swap', 'failed', { agent: 'coder' }, 'user', ['coder', 'main', 'tester']],
   ['retry', 'failed', {}, 'user', ['tester']],
+  ['retry', 'failed', { note: 'Back' }, 'user', ['main', 'tester']],
   ['reopen', 'claimed', {}, 'coder', ['main']],
   ['skip', 'claimed', {}, 'user', ['coder', 'main']],
   ['add', null, { title: 'A' }, 'main', ['coder', 'tester']],
@@ -161,7 +162,7 @@ test('presence comes in the background, adds no agent, and is never passed off a
   expect((await scratch.json('status')).agents).toMatchObject([{ state: 'active', lastSeen }, { lastSeen: null }, {}]);
   const later = await scratch.open({ now: () => Date.now() + 6 * 60_000 });
   expect(later.snapshot.agents[0]).toMatchObject({ state: 'idle', lastSeen });
-  expect(openclaw.calls().map(({ args }) => args)).toEqual([['sessions', '--all-agents', '--json']]);
+  expect(openclaw.calls().map(({ args }) => args)).toEqual([['sessions', '--all-agents', '--json', '--limit', '5000']]);
 });
 
 test('presence that cannot be had is a warning', async () => {
@@ -169,4 +170,29 @@ test('presence that cannot be had is a warning', async () => {
   anOpenClaw(scratch, { gateway: 'invalid' });
   const { seen } = scratch.start(['watch', '--json']);
   await eventually(() => seen.stdout).toContain('presence is not current');
+});
+
+test('a busy agent does not hide the sessions of the others', async () => {
+  const scratch = aScratch();
+  const busy = Array.from({ length: 150 }, (_, n) => ({ agentId: 'main', updatedAt: 1796115600001 + n }));
+  const openclaw = anOpenClaw(scratch, { sessions: [...busy, { agentId: 'coder', updatedAt: 1796115600000 }] });
+  expect((await sessions(hostOf(scratch))).sessions.at(-1)).toMatchObject({ agent: 'coder' });
+  openclaw.set({ unknownOption: '--limit' });
+  expect((await sessions(hostOf(scratch))).sessions).toHaveLength(100);
+});
+
+test("a moved config leaves OpenClaw's state where it was, and the dev profile has its own port", async () => {
+  const scratch = aScratch({ ...pondFiles(), ...pondFiles({ under: '../home/.openclaw-dev/' }) });
+  const openclaw = anOpenClaw(scratch);
+  scratch.env.OPENCLAW_CONFIG_PATH = scratch.path('openclaw.json');
+  const { sources } = await scratch.json('status');
+  for (const path of [scratch.dir, join(scratch.home, '.openclaw-dev')]) {
+    await scratch.json('task', 'retry', `${sources.find((source) => source.path === path).id}:failed`);
+  }
+  const [moved, dev] = openclaw.calls().map(({ env }) => env);
+  expect(moved).toEqual({
+    OPENCLAW_STATE_DIR: join(scratch.home, '.openclaw'),
+    OPENCLAW_CONFIG_PATH: scratch.path('openclaw.json'),
+  });
+  expect(dev).toMatchObject({ OPENCLAW_PROFILE: 'dev', OPENCLAW_GATEWAY_PORT: '19001' });
 });

@@ -139,3 +139,34 @@ test('doctor names the tool settings that a team needs, and a mark that Pond wou
     { message: expect.stringContaining('byte-order mark') },
   ]);
 });
+
+test.each([
+  ['{}', ['shop/workspace']],
+  ["{list: [{id: 'main'}, {id: 'Coder'}]}", ['shop/workspace', 'shop/workspace-coder']],
+  ['{entries: {main: {}, b: {}}}', ['shop/workspace-main', 'shop/workspace-b']],
+  ["{defaults: {workspace: '~/w'}, entries: {solo: {}}}", ['home/w']],
+  ["{defaults: {workspace: '~/w'}, entries: {main: {}, b: {}}}", ['home/w/main', 'home/w/b']],
+  [
+    "{defaults: {workspace: '~/w'}, entries: {main: {}, b: {default: true}, c: {workspace: '~/c'}}}",
+    ['home/w/main', 'home/w', 'home/c'],
+  ],
+  [
+    "{defaults: {workspace: '<HOME>/w'}, entries: {a: {}, b: {workspace: '<UNSET>/b'}, c: {workspace: '~/$<HOME>'}}}",
+    ['home/w/a', null, 'home/<HOME>'],
+  ],
+])('the agents of %s work in %j', async (agents, folders) => {
+  const withVariables = (text) => text?.replace(/<(\w+)>/g, (_, name) => `\${${name}}`) ?? null;
+  const scratch = aScratch({ 'openclaw.json': `{agents: ${withVariables(agents)}}` });
+  const found = (await scratch.open()).snapshot.agents.map(({ folder }) => folder && relative(scratch.base, folder));
+  expect(found).toEqual(folders.map(withVariables));
+});
+
+test('an emptied config is a problem, and keeps its roster', async () => {
+  const scratch = aPond();
+  const swarm = await scratch.open();
+  scratch.write('openclaw.json', '');
+  swarm.sources[0].freshView();
+  await swarm.settle({ fetch: () => false });
+  const problems = [{ severity: 'error', message: 'the file is empty' }];
+  expect(swarm.snapshot).toMatchObject({ agents: { length: 3 }, inbox: [{ kind: 'failed' }], problems });
+});

@@ -53,15 +53,20 @@ function reply() {
     return refusal('OpenClaw config is invalid: ~/.openclaw/openclaw.json', { issues });
   }
   if (args[0] === 'sessions') {
-    const count = stored.length;
-    return { path: null, allAgents: true, count, totalCount: count, hasMore: false, sessions: stored };
+    const limit = args.includes('--limit') ? Number(flag('--limit')) : 100;
+    const sessions = stored.toSorted((a, b) => b.updatedAt - a.updatedAt).slice(0, limit);
+    const counts = { count: sessions.length, totalCount: stored.length, hasMore: stored.length > limit };
+    return { path: null, allAgents: true, ...counts, sessions };
   }
   if (state.gateway === 'unauthorized') return refusal('unauthorized: gateway token mismatch');
   return args[0] === 'health' ? health() : event();
 }
 
 if (state.gateway === 'hung') setInterval(() => {}, 1000);
-else if (state.gateway === 'crash') {
+else if (args.includes(state.unknownOption)) {
+  console.error(`error: unknown option '${state.unknownOption}'`);
+  process.exitCode = 1;
+} else if (state.gateway === 'crash') {
   console.error(state.stderr ?? 'TypeError: Cannot read properties of undefined');
   process.exitCode = 1;
 } else {

@@ -9,6 +9,7 @@ const PROGRAM = fileURLToPath(new URL('openclaw-stand-in.mjs', import.meta.url))
  * gateway: 'up', 'down', 'starting', 'invalid' (its config), 'unauthorized', 'hung' or 'crash'.
  * agents: those that the gateway runs. sessions: `[{agentId, updatedAt, status}]`.
  * afterWake: changes to all this once an agent has been woken. noise: warnings on standard output too.
+ * unknownOption: a flag that it refuses, as another version might.
  */
 export function anOpenClaw(scratch, state = {}) {
   const [statePath, callsPath] = ['state.json', 'calls.jsonl'].map((name) => join(scratch.base, `openclaw-${name}`));

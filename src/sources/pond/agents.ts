@@ -1,4 +1,3 @@
-import { resolve } from 'node:path';
 import { isStalled } from '../../model/inbox.ts';
 import { newAgent } from '../../model/records.ts';
 import type { Agent, Fact, Task } from '../../model/snapshot.ts';
@@ -12,21 +11,21 @@ const PRESENCE_HOLDS_MS = 5 * MINUTE;
 
 export interface Crew {
   source: string;
-  root: string;
+  folders: ReadonlyMap<string, string | null>;
   members: readonly Member[];
   team: Team | undefined;
   presence: Presence | null;
 }
 
 export function agentsOf(crew: Crew, tasks: readonly Task[], context: Context, now: number): Agent[] {
-  const { source, root, members, team, presence } = crew;
+  const { source, folders, members, team, presence } = crew;
   const held = new Map(members.map(({ id }): [string, Task[]] => [id.toLowerCase(), []]));
   for (const task of tasks) {
     if (task.agent && (task.status === 'active' || task.status === 'failed')) {
       held.get(task.agent.toLowerCase())?.push(task);
     }
   }
-  return members.map(({ id, name, workspace }) => {
+  return members.map(({ id, name }) => {
     const own = held.get(id.toLowerCase()) ?? [];
     const active = own.filter(({ status }) => status === 'active');
     const task = latest(active) ?? latest(own);
@@ -38,7 +37,6 @@ export function agentsOf(crew: Crew, tasks: readonly Task[], context: Context, n
     if (presence && session) {
       facts.push({ label: 'Last turn', value: `${session.status ?? 'unknown'}, as of ${localTime(presence.at)}` });
     }
-    const folder = workspace?.replace(/^~(?=\/|$)/, () => context.home);
     return newAgent(source, {
       id,
       name: name ?? team?.members.get(id)?.name ?? id,
@@ -47,7 +45,7 @@ export function agentsOf(crew: Crew, tasks: readonly Task[], context: Context, n
       lastSeen: session?.updatedMs ? toIso(session.updatedMs) : null,
       task: task?.id ?? null,
       activity: task?.title ?? (isRunning ? 'in a turn' : null),
-      folder: resolve(root, folder ?? (id === LEADER ? 'workspace' : `workspace-${id.replace(/[^\w-]/g, '-')}`)),
+      folder: folders.get(id) ?? null,
       facts,
     });
   });

@@ -20,7 +20,7 @@ const WANTED = ['agents', 'tools', '$include'];
 const MOST = { nesting: 10, includes: 500, fileBytes: 2 * 1024 * 1024 };
 
 function parseConfig(text: string): unknown {
-  if (text.trim() === '') return {};
+  if (text.trim() === '') throw new ParseError(null, 'the file is empty', 'Restore it, or write {} for no settings.');
   try {
     return JSON.parse(text);
   } catch {}

@@ -8,12 +8,14 @@ import type { Context, Driver, Job, Live, PastChange, Place, Reading, Source } f
 import { agentsOf } from './agents.ts';
 import { Board } from './board.ts';
 import { type Config, readConfig } from './config.ts';
+import { Hints } from './hints.ts';
 import { inboxOf, rosterProblems } from './inbox.ts';
 import { offer } from './offers.ts';
 import { parsePresence, presencePath } from './presence.ts';
 import { instanceAt, TASKS_ENDING } from './roots.ts';
 import { LEADER, parseTeam, rosterOf } from './roster.ts';
 import { planUndo } from './undo.ts';
+import { workspacesOf } from './workspaces.ts';
 
 export const driver: Driver = { open: (place, id, context) => new PondSource(place, id, context), offer };
 
@@ -21,6 +23,7 @@ export const driver: Driver = { open: (place, id, context) => new PondSource(pla
 class PondSource implements Source {
   private readonly instance: Instance;
   private readonly board: Board;
+  private readonly hints: Hints;
   private config: Config | undefined;
 
   constructor(
@@ -30,6 +33,7 @@ class PondSource implements Source {
   ) {
     this.instance = instanceAt(place.path, context);
     this.board = new Board(id, place.path);
+    this.hints = new Hints(context, place.path);
   }
 
   scope = () => ({ folder: this.board.folder, inPlace: this.board.paths });
@@ -46,12 +50,13 @@ class PondSource implements Source {
     const config = readConfig(instance.config, reader, expanded);
     this.config = config;
     board.read(reader);
-    const { tasks } = board;
+    const tasks = this.hints.addTo(board.tasks, reader);
     const { members, nameless } = rosterOf(config.value);
     const team = reader.file(`${board.paths[0].slice(0, -TASKS_ENDING.length)}.json`, parseTeam)?.value;
     const cache = presencePath(context, instance.root);
     const presence = (context.settings.openclaw.presence && reader.file(cache, parsePresence)?.value) || null;
-    const agents = agentsOf({ source: id, root: instance.root, members, team, presence }, tasks, context, now);
+    const folders = workspacesOf(members, config.value, instance, context.env);
+    const agents = agentsOf({ source: id, folders, members, team, presence }, tasks, context, now);
     const standing = { tasks, agents, isRosterKnown: config.isWhole };
 
     const warning = (message: string, remedy: string) =>
@@ -75,7 +80,7 @@ class PondSource implements Source {
   }
 
   async perform(job: Job) {
-    return (await import('./perform.ts')).perform(job, this.board, this.instance, this.context);
+    return (await import('./perform.ts')).perform(job, this.board, this.hints, this.instance, this.context);
   }
 
   undo = (past: PastChange, files: FreshFiles) => planUndo(past, files);

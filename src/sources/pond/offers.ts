@@ -31,7 +31,7 @@ function effectOf(move: Move, task: Task): string {
     claim: `Claim ${label} for an agent.`,
     complete: `Mark ${label} done.`,
     fail: `Mark ${label} failed.`,
-    retry: `Open ${label} again, for any agent to claim.${loser} A hint goes in the notice.`,
+    retry: `Open ${label} again, for any agent to claim.${loser} A hint goes to whoever claims it.`,
     swap: `Hand ${label} to another agent.${loser}`,
     skip: `Give ${label} up. Pond will show it as failed.${loser}`,
     reopen: `Open ${label} again, dropping its claim and reason.`,

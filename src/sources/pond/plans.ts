@@ -81,7 +81,7 @@ function update(path: string, tasks: readonly Task[], { fields }: Ruling, planni
 
 function changeOf(ruling: Ruling, edits: Edit[], planning: Planning, task: Pick<Task, 'id' | 'agent'> | null): Change {
   const { view, actor } = planning;
-  const { summary, fields, advice, warnings = [] } = ruling;
+  const { summary, fields, advice, hint, warnings = [] } = ruling;
   const exists = (name: string | null) => agentNamed(view, name)?.id ?? (isRosterKnown(view) ? null : name) ?? [];
   const recipients = [...new Set(ruling.audience.flatMap(exists))].filter((name) => !sameAgent(name, actor.name));
   const where = edits.map(({ path }) => relative(view.source.path, path)).join(', ');
@@ -97,7 +97,7 @@ function changeOf(ruling: Ruling, edits: Edit[], planning: Planning, task: Pick<
     summary,
     edits,
     subject: task?.id,
-    data: { ...(task && { nativeStatus: fields.status, agent: agent ?? null }), recipients },
+    data: { ...(task && { nativeStatus: fields.status, agent: agent ?? null }), hint, recipients },
     tell: recipients[0] === undefined ? undefined : { agent: recipients[0], line },
     warnings: isStranger ? [...warnings, `"${actor.name}" is not on the roster. Check --as.`] : warnings,
   };

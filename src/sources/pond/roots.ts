@@ -43,7 +43,8 @@ export function rootsAtHome(context: Context): Place[] {
 export function instanceAt(root: string, context: Context): Instance {
   const current = selected(context);
   const isCurrent = existsSync(current.root) && realpathSync.native(current.root) === root;
-  return { root, config: isCurrent ? current.config : join(root, CONFIG), isCurrent };
+  const state = isCurrent && current.state !== current.root ? current.state : root;
+  return { root, state, config: isCurrent ? current.config : join(root, CONFIG), home: current.home, isCurrent };
 }
 
 /** The instance that `openclaw` itself would use in this environment. */
@@ -60,8 +61,9 @@ function selected({ env, cwd, home: userHome }: Context) {
   const profile = variable('PROFILE') ?? '';
   const usual = join(home, /^(?!default$)[\w-]+$/i.test(profile) ? `.openclaw-${profile}` : '.openclaw');
   const config = pathIn('CONFIG_PATH', home);
-  // A config that is kept elsewhere leaves the root where the tasks are.
+  // A config that is kept elsewhere leaves the root where the tasks are, and never moves OpenClaw's state.
   const besideConfig = config && (holdsTasks(dirname(config)) || !holdsTasks(usual)) ? dirname(config) : null;
-  const root = pathIn('STATE_DIR', home) ?? besideConfig ?? usual;
-  return { home, usual, root, config: config ?? join(root, CONFIG) };
+  const moved = pathIn('STATE_DIR', home);
+  const root = moved ?? besideConfig ?? usual;
+  return { home, usual, root, state: moved ?? usual, config: config ?? join(root, CONFIG) };
 }

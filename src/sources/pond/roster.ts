@@ -10,6 +10,7 @@ export interface Member {
   id: string;
   name: string | null;
   workspace: string | null;
+  isDefault: boolean;
 }
 
 export interface Team {
@@ -29,10 +30,12 @@ export function rosterOf(config: unknown): { members: Member[]; nameless: number
   for (const [key, entry] of declared) {
     const id = textOf(key);
     const name = textOf(settingAt(entry, 'name') ?? settingAt(entry, 'identity', 'name'));
+    const workspace = textOf(settingAt(entry, 'workspace'));
+    const isDefault = settingAt(entry, 'default') === true;
     if (id === null) nameless++;
-    else if (!members.has(id)) members.set(id, { id, name, workspace: textOf(settingAt(entry, 'workspace')) });
+    else if (!members.has(id)) members.set(id, { id, name, workspace, isDefault });
   }
-  const alone = { id: LEADER, name: null, workspace: null };
+  const alone = { id: LEADER, name: null, workspace: null, isDefault: true };
   return { members: members.size > 0 ? [...members.values()] : [alone], nameless };
 }
 

@@ -4,6 +4,7 @@ import { isRefusal, misuse, type Refusal, refuse } from '../../model/plan.ts';
 import { describeProblem } from '../../model/records.ts';
 import type { Task, View } from '../../model/snapshot.ts';
 import { listSome, plural } from '../../model/text.ts';
+import { hintOf } from './hints.ts';
 import { NOTHING_TO_ABORT } from './offers.ts';
 import { agentNamed, isRosterKnown, LEADER, sameAgent } from './roster.ts';
 import { type Entry, SKIPPED } from './task-file.ts';
@@ -18,6 +19,8 @@ export interface Ruling {
   /** What they should do about it, a sentence each. */
   advice: (string | undefined)[];
   warnings?: string[];
+  /** For whoever works on the task next. */
+  hint?: string;
 }
 
 export interface Asked {
@@ -69,6 +72,7 @@ export function ruleOnMove(move: Move, task: Task, asked: Asked): Ruling | Refus
       fields: { status: 'open', ...FREED },
       audience: isHeard && !note ? [task.agent] : audience,
       advice: ['It must be claimed before work goes on.', note && `Hint: ${note}`],
+      hint: note,
     };
   }
   const isOthers = !actor.isOwner && actor.name !== LEADER && task.agent && !sameAgent(task.agent, actor.name);
@@ -100,11 +104,13 @@ function handOver(move: 'claim' | 'swap', task: Task, { inputs, actor, view }: A
     return refuse(`${label} already belongs to ${agent.id}. To have it tried again, retry it.`);
   }
   const from = move === 'swap' ? task.agent : null;
+  const hint = hintOf(task);
   return {
     summary: move === 'claim' ? `Claimed ${label} for ${agent.id}` : `Handed ${label} to ${agent.id}`,
     fields: claimedBy(agent.id),
     audience: [agent.id, from, LEADER],
-    advice: [`It is now ${agent.id}'s to work on${from ? `, and no longer ${from}'s` : ''}.`],
+    advice: [`It is now ${agent.id}'s to work on${from ? `, and no longer ${from}'s` : ''}.`, hint && `Hint: ${hint}`],
+    hint,
   };
 }
 

@@ -1,0 +1,66 @@
+/** A retry's hint, for whoever takes the task next. Pond has no field for it, so it is kept in swarmtop's own state. */
+import { join } from 'node:path';
+import type { Reader } from '../../files/reader.ts';
+import { fingerprint } from '../../model/fingerprint.ts';
+import type { Task } from '../../model/snapshot.ts';
+import type { Context } from '../system.ts';
+
+export interface Hint {
+  task: string;
+  text: string;
+  /** The `updatedAtMs` that the retry gave the task. */
+  at: number;
+}
+
+const LABEL = 'Hint';
+
+export const hintOf = ({ facts }: Task): string | undefined => facts.find(({ label }) => label === LABEL)?.value;
+
+/** The notice carried the hint too, so a damaged copy is as good as none. */
+function parseHint(json: string): Hint | null {
+  try {
+    const { version, task, text, at } = JSON.parse(json);
+    const isWhole = version === 1 && typeof task === 'string' && typeof text === 'string' && typeof at === 'number';
+    return isWhole ? { task, text, at } : null;
+  } catch {
+    return null;
+  }
+}
+
+/** One root's hints, a file for each task. */
+export class Hints {
+  readonly folder: string;
+  private last: { plain: Task[]; hints: Hint[]; tasks: Task[] } | undefined;
+
+  constructor({ stateFolder }: Context, root: string) {
+    this.folder = join(stateFolder, 'hints', fingerprint(root));
+  }
+
+  pathOf = (task: string): string => join(this.folder, `${fingerprint(task)}.json`);
+
+  /** The same list for as long as the tasks and the hints stay the same. */
+  addTo(plain: Task[], reader: Reader): Task[] {
+    const hints = reader
+      .list(this.folder)
+      .flatMap(({ name, path }) => (name.endsWith('.json') && reader.file(path, parseHint)?.value) || []);
+    if (hints.length === 0) return plain;
+    const { last } = this;
+    if (
+      last?.plain === plain &&
+      last.hints.length === hints.length &&
+      hints.every((hint, at) => hint === last.hints[at])
+    ) {
+      return last.tasks;
+    }
+    const byTask = new Map(hints.map((hint) => [hint.task, hint]));
+    const tasks = plain.map((task) => {
+      const hint = byTask.get(task.id);
+      // An undo of the retry puts the task's time back to before the hint.
+      const holds = hint && Date.parse(task.updatedAt ?? '') >= hint.at;
+      const isToDo = task.status === 'open' || task.status === 'active';
+      return holds && isToDo ? { ...task, facts: [{ label: LABEL, value: hint.text }, ...task.facts] } : task;
+    });
+    this.last = { plain, hints, tasks };
+    return tasks;
+  }
+}
