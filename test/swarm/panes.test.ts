@@ -76,7 +76,14 @@ test.each([
   ['Which database?\n❯ 1. SQLite\n  2. Postgres\nEnter to select · Esc to cancel', 'Which database?'],
   ['Building\nOverwrite it? (yes/no) \n\n', 'Overwrite it? (yes/no)'],
   ['Overwrite it? [y/N] y\nWritten', undefined],
-  [`${MENU}\n${'Running\n'.repeat(9)}`, undefined],
+  [`${MENU}\nRunning`, undefined],
+  [`${MENU}\n  ⎿ Removed build\n✻ Working (esc to interrupt)`, undefined],
+  [`${MENU}\n\n Esc to cancel · Tab to amend`, 'Do you want to proceed?'],
+  [
+    'Do you want it?\n❯ 1. Yes\n  2. Yes, and never ask in\n     /a/long/path\n  3. No, and say\n     why',
+    'Do you want it?',
+  ],
+  [`${MENU}\nRemoved\nWould you like to push?\n› 1. Yes\n  2. No\nPress enter to confirm`, 'Would you like to push?'],
   ['Do you want tests? I added some.', undefined],
 ])('the question in %j is %s', (screen, question) => {
   expect(promptIn(screen)?.question).toBe(question);
@@ -86,6 +93,7 @@ test('a prompt is the same while its cursor and the spinner above it move, and s
   const moved = MENU.replace('❯ 1', '  1').replace('  2', '❯ 2');
 
   expect(promptIn(`✻ 3s\n${MENU}`)).toEqual(promptIn(`✽ 4s\n${moved}`));
+  expect(promptIn(`${MENU}\nEsc to cancel`)).toEqual(promptIn(`${moved}\nEsc to cancel · Tab to amend`));
   expect(promptIn(MENU).text).toContain('rm -r build');
 });
 

@@ -160,6 +160,20 @@ test('a pane at a prompt is a decision, live and in the status line, and an answ
   await eventually(() => swarm.snapshot.inbox).toEqual([]);
 });
 
+test("a prompt holds up its agent's work, is quoted when it is answered, and goes once output follows it", async () => {
+  const scratch = aScratch(mediatorFiles({ a: { status: 'in_progress', owner: 'backend' }, b: { after: 'a' } }));
+  const menu = String.raw`printf '────────\nrm -r build\nDo you want to proceed?\n❯ 1. Yes\n  2. No\n'`;
+  const pane = aTmux(scratch).open(`${menu}; read a; seq 5; exec cat`, { agent: 'backend' });
+  await pane.shows('2. No');
+
+  expect(await scratch.json('inbox', 'list')).toMatchObject([{ kind: 'prompt', blocks: ['a', 'b'] }]);
+  const { stderr } = await scratch.run('agent', 'send', 'backend', '1');
+  expect(stderr).toMatch(/backend: Do you want to proceed\?\n> rm -r build\n.*> 2\. No\nType "1"/s);
+  await scratch.json('agent', 'send', 'backend', '1', '--yes');
+  await pane.shows('5');
+  expect(await scratch.json('inbox', 'list')).toEqual([]);
+});
+
 test("jump moves the owner's client to the pane, in another session too", async () => {
   const scratch = aScratch(shopFiles());
   const tmux = aTmux(scratch);

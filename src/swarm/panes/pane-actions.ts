@@ -8,6 +8,10 @@ import { SOURCE_KINDS } from '../../model/vocabulary.ts';
 
 export const TAIL_LINES = 40;
 
+/** The label of an agent's fact that says where its pane is, and what runs there. */
+export const PANE_FACT = 'tmux';
+
+const QUOTED_LINES = 6;
 const SCHEDULER = 'scheduler';
 
 const onAgents = { kinds: SOURCE_KINDS, target: 'agent' } as const;
@@ -63,7 +67,7 @@ export function paneOffer(action: string, { view, agent, item, inputs = {} }: Se
   if (!agent) return { refusal: 'No agent is selected' };
   const { name, pane } = agent;
   const { host } = view.source;
-  const where = agent.facts.findLast(({ label }) => label === 'Pane')?.value;
+  const where = agent.facts.findLast(({ label }) => label === PANE_FACT)?.value;
   if (!pane || !where) {
     const remedy = `tmux set -p @swarmtop-agent ${shellQuote(agent.id)}`;
     return { refusal: `No tmux pane is known for ${name}. In its pane, run: ${remedy}` };
@@ -77,14 +81,24 @@ export function paneOffer(action: string, { view, agent, item, inputs = {} }: Se
   const text = textInput(inputs, 'text');
   const said = item?.line && { text: oneLine(item.line), settles: item.ref.slice(item.source.length + 1) };
   return {
-    effect: `Type ${text ? `"${oneLine(text)}"` : 'this line'} and Enter into ${name}'s pane (${where}).`,
+    effect: `${quoted(promptOf(view, agent))}Type ${text ? `"${oneLine(text)}"` : 'this line'} and Enter into ${name}'s pane (${where}).`,
     preset: { ...said, asked: promptMark(view, agent) },
   };
 }
 
+const promptOf = (view: View, agent: Agent) =>
+  view.inbox.find(({ kind, subject }) => kind === 'prompt' && subject === agent.id);
+
+/** The question comes first, where a small screen still shows it, and then the lines around it. */
+function quoted(prompt: InboxItem | undefined): string {
+  if (!prompt) return '';
+  const lines = prompt.body.split('\n').map((line) => line.trim());
+  const around = lines.length > 1 ? lines.slice(-QUOTED_LINES).map((line) => `> ${line}\n`) : [];
+  return `${prompt.title}\n${around.join('')}`;
+}
+
 /** A `y` meant for one question must not answer the next. */
-export const promptMark = (view: View, agent: Agent): string =>
-  fingerprint(view.inbox.find(({ kind, subject }) => kind === 'prompt' && subject === agent.id)?.body ?? null);
+export const promptMark = (view: View, agent: Agent): string => fingerprint(promptOf(view, agent)?.body ?? null);
 
 /** The quickest way to pass a follow-up on, where there is one. A line for nobody in particular is for whoever leads. */
 export function withSendOption(item: InboxItem, view: View | undefined): InboxItem {

@@ -1,9 +1,11 @@
+import { withHolds } from '../../model/inbox.ts';
 import { newInboxItem } from '../../model/records.ts';
-import type { Agent, InboxItem, View } from '../../model/snapshot.ts';
+import type { Agent, InboxItem, Task, View } from '../../model/snapshot.ts';
 import { SECOND, toIso } from '../../model/time.ts';
 import { Tmux } from '../../programs/tmux.ts';
 import type { Context } from '../../sources/system.ts';
 import { guestsOf, type Match, matchPanes } from './match-panes.ts';
+import { PANE_FACT } from './pane-actions.ts';
 import { compilePatterns, findPrompt, type Prompt } from './prompts.ts';
 
 export interface Seat extends Match {
@@ -85,7 +87,7 @@ export class Panes {
     const view = withGuests(read, this.guests);
     const isPlain = !this.hasServer || view.agents.every((agent) => agent.pane === null && !this.seats.has(agent.ref));
     const agents = isPlain ? view.agents : view.agents.map((agent) => this.seated(agent));
-    const prompts = view.agents.flatMap((agent) => this.promptItem(agent) ?? []);
+    const prompts = view.agents.flatMap((agent) => this.promptItem(agent, view.tasks) ?? []);
     const overlaid = isPlain ? view : { ...view, agents, inbox: [...view.inbox, ...prompts] };
     this.overlaid.set(read, overlaid);
     return overlaid;
@@ -94,17 +96,18 @@ export class Panes {
   private seated(agent: Agent): Agent {
     const seat = this.seatOf(agent);
     if (!seat) return agent.pane === null ? agent : { ...agent, pane: null };
-    const facts = [...agent.facts, { label: 'Pane', value: `${describe(seat)}, known by ${seat.by}` }];
+    const facts = [...agent.facts, { label: PANE_FACT, value: `${describe(seat)}, known by ${seat.by}` }];
     const waiting = seat.prompt && { state: 'waiting' as const, activity: seat.prompt.question };
     return { ...agent, pane: seat.pane.id, facts, ...waiting };
   }
 
-  private promptItem(agent: Agent): InboxItem | undefined {
+  private promptItem(agent: Agent, tasks: readonly Task[]): InboxItem | undefined {
     const seat = this.seatOf(agent);
     if (!seat?.prompt) return undefined;
     // An agent that is in several systems has one pane, and so one question.
     const [firstRef] = [...this.seats].find(([, other]) => other.pane === seat.pane) ?? [];
     if (firstRef !== agent.ref) return undefined;
+    const name = agent.id.toLowerCase();
     const item = newInboxItem(agent.source, {
       tier: 1,
       kind: 'prompt',
@@ -113,12 +116,13 @@ export class Panes {
       title: `${agent.name}: ${seat.prompt.question}`,
       why: `Its pane, ${seat.pane.id}, waits for an answer.`,
       agent: agent.id,
+      stops: tasks.filter((task) => task.status === 'active' && task.agent?.toLowerCase() === name).map(({ id }) => id),
       options: ['jump', 'send'],
       advice: { jump: 'answer in its pane, where you see all of it', send: 'type the answer from here' },
       since: toIso(seat.prompt.since),
       body: seat.prompt.text.replace(/^/gm, '    '),
     });
-    return { ...item, ref: `${item.ref}@prompt` };
+    return withHolds({ ...item, ref: `${item.ref}@prompt` }, tasks);
   }
 }
 

@@ -1,10 +1,13 @@
 /** Recognising a pane that waits for an answer. */
 import { shorten } from '../../model/text.ts';
 
+const OPTION = String.raw`[❯›>▌ ]*\d\. `;
+const KEY_HINT = String.raw`.*\b(esc|enter|tab|ctrl\S*) to (?!interrupt)`;
+
 /** Each ends in `$`, the end of the screen: a question that has scrolled up was answered. */
 const DEFAULT_PROMPT_PATTERNS = [
-  // Claude Code's and Codex's permission, plan and trust menus.
-  String.raw`(Do you|Would you like|Allow )[^?]{0,200}\?[^]{0,900}?^[❯›>▌ ]*1\. (Yes|Allow).*(\n.*){1,8}$(?!\n)`,
+  // Claude Code's and Codex's permission, plan and trust menus. Anything else below the options shows an answer.
+  String.raw`(Do you|Would you like|Allow )[^?]{0,200}\?((?!^${OPTION}(Yes|Allow))[^]){0,900}?^[❯›>▌ ]*1\. (Yes|Allow).*(\n(?=${OPTION}|${KEY_HINT}).*){1,8}$(?!\n)`,
   // Their menus of answers.
   String.raw`(Enter to (select|confirm|submit)).{0,80}Esc to (cancel|go back|interrupt).*$(?!\n)`,
   String.raw`[\[(]y(es)?/no?(/.{1,20})?[\])][ :?>]*$(?!\n)`,
@@ -23,17 +26,29 @@ const isRule = (line: string) => /^[╭─━]{8}/.test(line);
 export const compilePatterns = (patterns: readonly string[] | null): RegExp[] =>
   (patterns ?? DEFAULT_PROMPT_PATTERNS).map((pattern) => new RegExp(pattern, 'im'));
 
+const option = new RegExp(`^${OPTION}`);
+const keyHint = new RegExp(`^(?!${OPTION})${KEY_HINT}`, 'i');
+
+/** Without frames and indents. An option that is wrapped, or described below itself, becomes one line. */
+function linesOf(screen: string): string[] {
+  const lines: string[] = [];
+  let optionIndent = Number.POSITIVE_INFINITY;
+  for (const framed of screen.split('\n')) {
+    const line = framed.slice(-LINE_POINTS).replace(/^ ?│|│$/g, '');
+    const text = line.trim();
+    if (text === '' || text.startsWith('╰')) continue;
+    const number = option.exec(line)?.[0];
+    if (!number && line.search(/\S/) >= optionIndent) lines.push(`${lines.pop()} ${text}`.slice(0, LINE_POINTS));
+    else {
+      lines.push(text);
+      optionIndent = number?.length ?? Number.POSITIVE_INFINITY;
+    }
+  }
+  return lines.slice(-LAST_LINES);
+}
+
 export function findPrompt(screen: string, patterns: readonly RegExp[]): Prompt | null {
-  const lines = screen
-    .split('\n')
-    .map((line) =>
-      line
-        .slice(-LINE_POINTS)
-        .replace(/^ ?│|│$/g, '')
-        .trim(),
-    )
-    .filter((line) => line !== '' && !line.startsWith('╰'))
-    .slice(-LAST_LINES);
+  const lines = linesOf(screen);
   const tail = lines.join('\n');
   const match = patterns.map((pattern) => pattern.exec(tail)).find(Boolean);
   if (!match) return null;
@@ -45,7 +60,10 @@ export function findPrompt(screen: string, patterns: readonly RegExp[]): Prompt 
   const first = asked === -1 ? at : asked;
   // A dialog says above its question what it wants to do; above the dialog, spinners turn.
   const rule = lines.findLastIndex((line, index) => index < first && isRule(line));
-  const shown = lines.slice(rule === -1 ? first : rule + 1).filter((line) => !isRule(line));
+  // The hints under a menu change as its cursor moves.
+  const isShown = (line: string, index: number) =>
+    index >= (rule === -1 ? first : rule + 1) && !isRule(line) && !(index > first && keyHint.test(line));
+  const shown = lines.filter(isShown);
   return {
     question: shorten(lines[first] ?? '', 160),
     text: shown.map((line) => line.replace(/^[❯›>▌] ?/, '')).join('\n'),
