@@ -25,7 +25,12 @@ export function startDemo(keep?: string): Demo {
     if (readdirSync(keep).length > 0) throw new SwarmError('usage', `${keep} is not empty. Give --keep a new folder.`);
   }
   const scratch = mkdtempSync(join(tmpdir(), 'swarmtop-demo-'));
-  process.on('exit', () => rmSync(scratch, { recursive: true, force: true, maxRetries: 5 }));
+  const agents = new Set<number>();
+  process.on('exit', () => {
+    // Asked politely, an agent that waits would tidy up after itself, and so make its folder again.
+    for (const pid of agents) kill(pid);
+    rmSync(scratch, { recursive: true, force: true, maxRetries: 5 });
+  });
   const folder = keep === undefined ? join(scratch, 'shop') : resolve(keep);
   const { openclaw, config } = seed(folder, scratch, Date.now());
   const env = { XDG_STATE_HOME: join(scratch, 'state') };
@@ -33,11 +38,23 @@ export function startDemo(keep?: string): Demo {
   const run = createRunner({ ...process.env, ...env, SWARMTOP_CONFIG: config, TMUX: undefined, TMUX_TMPDIR: scratch });
   const cast: Cast = async (as, ...args) => {
     const words = [process.argv[1] ?? 'swarmtop', '--dir', folder, '--as', as, '--json', ...args];
-    const { code, stdout } = await run(process.execPath, words, { timeoutMs: Number.POSITIVE_INFINITY });
+    let started = 0;
+    const onStart = (pid: number) => {
+      started = pid;
+      agents.add(pid);
+    };
+    const { code, stdout } = await run(process.execPath, words, { timeoutMs: Number.POSITIVE_INFINITY, onStart });
+    agents.delete(started);
     return code === 0 ? JSON.parse(stdout) : null;
   };
   void play(cast);
   return { folder, env, openclaw };
+}
+
+function kill(pid: number): void {
+  try {
+    process.kill(-pid, 'SIGKILL');
+  } catch {}
 }
 
 async function play(cast: Cast): Promise<never> {
