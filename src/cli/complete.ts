@@ -1,7 +1,13 @@
 /** What can come next on a command line. The shells' scripts only ask, so they never fall behind the commands. */
+import { readdir } from 'node:fs/promises';
+import { join } from 'node:path';
 import type { Command, Option } from 'commander';
+import type { Action } from '../model/action.ts';
+import { resolveRef } from '../model/references.ts';
+import type { Snapshot } from '../model/snapshot.ts';
 import { TASK_STATUSES } from '../model/vocabulary.ts';
 import { ACTIONS } from '../swarm/actions.ts';
+import { onlyFrom } from '../swarm/read/only-from.ts';
 import type { Flags } from './session.ts';
 
 export interface Completion {
@@ -24,9 +30,9 @@ export async function complete(program: Command, typed: readonly string[]): Prom
   const path: string[] = [];
   let command = program;
   let pending: Option | undefined;
-  let given = 0;
+  const given: string[] = [];
   for (const word of typed.slice(0, -1)) {
-    const next = given === 0 ? command.commands.find((child) => child.name() === word) : undefined;
+    const next = given.length === 0 ? command.commands.find((child) => child.name() === word) : undefined;
     if (pending) {
       if (pending.name() === 'dir') flags.dir.push(word);
       pending = undefined;
@@ -35,7 +41,7 @@ export async function complete(program: Command, typed: readonly string[]): Prom
     } else if (next) {
       command = next;
       path.push(word);
-    } else given++;
+    } else given.push(word);
   }
 
   const offer = (words: Completion['words'], folders = false) => ({
@@ -51,7 +57,8 @@ export async function complete(program: Command, typed: readonly string[]): Prom
     const name = pending.name();
     const names = NAMED_BY_OPTION[name];
     if (pending.flags.endsWith('<dir>')) return offer([], true);
-    if (names) return offer(await namesOf(names, flags));
+    if (name === 'theme') return plain(await themeNames());
+    if (names) return offer(await namesOf(names, flags, action, given[0]));
     return plain(choicesOf(name) ?? (name === 'status' && !action ? TASK_STATUSES : []));
   }
   if (partial.startsWith('-')) {
@@ -59,26 +66,57 @@ export async function complete(program: Command, typed: readonly string[]): Prom
     return offer([...options].map(({ long = '', description }) => ({ word: long, note: description })));
   }
   if (command.commands.length > 0) {
-    const children = given === 0 ? help.visibleCommands(command) : [];
+    const children = given.length === 0 ? help.visibleCommands(command) : [];
     const words = children.map((child) => ({ word: child.name(), note: child.description() }));
-    return offer(words, command === program && (given > 0 || /^[.~]|\//.test(partial)));
+    return offer(words, command === program && (given.length > 0 || /^[.~]|\//.test(partial)));
   }
-  const argument = command.registeredArguments[given];
+  const argument = command.registeredArguments[given.length];
   if (argument?.name() !== 'ref') return plain(argument?.argChoices ?? choicesOf(argument?.name()));
   const names = action?.target ?? NAMED_BY_GROUP[path[0] ?? ''];
-  return names && names !== 'folder' ? offer(await namesOf(names, flags)) : plain();
+  return names && names !== 'folder' ? offer(await namesOf(names, flags, action)) : plain();
 }
 
-async function namesOf(names: Names, flags: Flags): Promise<Completion['words']> {
+async function themeNames(): Promise<string[]> {
+  const [{ THEMES }, { xdgFolder }] = await Promise.all([import('../ui/theme.ts'), import('../swarm/context.ts')]);
+  const files = await readdir(join(xdgFolder(process.env, 'XDG_CONFIG_HOME', '.config'), 'themes')).catch(() => []);
+  const own = files.flatMap((file) => (file.endsWith('.json') ? file.slice(0, -'.json'.length) : []));
+  return [...new Set(['auto', ...Object.keys(THEMES), ...own])].filter((name) => PLAIN.test(name));
+}
+
+/** Of the sources that have the action; once its task is named, of that task's source alone. */
+function narrowed(snapshot: Snapshot, action?: Action, ref?: string): Snapshot[] {
+  const fitting = snapshot.sources.filter(({ kind }) => action?.kinds.includes(kind) ?? true);
+  const parts = fitting.map(({ id }) => onlyFrom(snapshot, id));
+  if (action?.target !== 'task' || ref === undefined) return parts;
   try {
-    const { snapshot } = await (await import('./session.ts')).openSwarm(flags, { hosts: false });
-    const all = {
-      task: snapshot.tasks.map(({ id, title }) => ({ word: id, note: title })),
-      item: snapshot.inbox.map(({ ref, source, title }) => ({ word: ref.slice(source.length + 1), note: title })),
-      message: snapshot.messages.map(({ id, summary }) => ({ word: id, note: summary })),
-      agent: snapshot.agents.map(({ id, state }) => ({ word: id, note: state })),
-      source: snapshot.sources.map(({ id, path }) => ({ word: id, note: path })),
-    }[names];
+    return [
+      onlyFrom(
+        snapshot,
+        resolveRef(
+          parts.flatMap(({ tasks }) => tasks),
+          ref,
+          'task',
+        ).source,
+      ),
+    ];
+  } catch {
+    return parts;
+  }
+}
+
+async function namesOf(names: Names, flags: Flags, action?: Action, ref?: string): Promise<Completion['words']> {
+  try {
+    const swarm = await (await import('./session.ts')).openSwarm(flags, { hosts: false });
+    const all = narrowed(swarm.snapshot, action, ref).flatMap(
+      (snapshot) =>
+        ({
+          task: snapshot.tasks.map(({ id, title }) => ({ word: id, note: title })),
+          item: snapshot.inbox.map(({ ref, source, title }) => ({ word: ref.slice(source.length + 1), note: title })),
+          message: snapshot.messages.map(({ id, summary }) => ({ word: id, note: summary })),
+          agent: snapshot.agents.map(({ id, state }) => ({ word: id, note: state })),
+          source: snapshot.sources.map(({ id, path }) => ({ word: id, note: path })),
+        })[names],
+    );
     return [...new Map(all.filter(({ word }) => PLAIN.test(word)).map((entry) => [entry.word, entry])).values()];
   } catch {
     return [];

@@ -2,11 +2,14 @@ import { describeProblem } from '../model/records.ts';
 import { oneLine, plural } from '../model/text.ts';
 import { viewsNamed } from '../swarm/act/select.ts';
 import { diagnose } from '../swarm/read/doctor.ts';
+import { dashboardProblems } from './dashboard-problems.ts';
 import { print, printJson } from './print.ts';
 import { type Flags, readSwarm } from './session.ts';
 
 export async function showDiagnosis(flags: Flags): Promise<void> {
   const swarm = await readSwarm(flags);
+  swarm.problems.push(...(await dashboardProblems(swarm.context)));
+  swarm.changed();
   const ids = viewsNamed(swarm, flags.source ?? null).map(({ source }) => source.id);
   const { problems, repairs } = await diagnose(swarm, ids, !flags.readOnly && !flags.dryRun);
   const errors = problems.filter(({ severity }) => severity === 'error').length;

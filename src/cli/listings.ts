@@ -55,7 +55,9 @@ export async function showStatus(flags: Flags): Promise<void> {
     'Sources',
     sources.map(({ id, path, badges, stale }) => [
       id,
-      [path, ...badges.map(({ text }) => text), stale?.remedy].filter(Boolean).join(', '),
+      [path, ...badges.map(({ text }) => text), stale?.since && `as of ${ago(stale.since, now)}`, stale?.remedy]
+        .filter(Boolean)
+        .join(', '),
     ]),
   );
   section(
@@ -131,9 +133,16 @@ export async function showItem(flags: Flags, ref: string): Promise<void> {
     const advice = [index === 0 ? 'recommended' : '', item.advice[name]].filter(Boolean).join(': ');
     return [index === 0 ? 'Options' : '', `${optionCommand(swarm, item, name)}${advice ? ` (${advice})` : ''}`];
   };
+  const subject = item.subjectType === 'source' ? item.subject : `${item.subjectType} ${item.subject}`;
   printReport(item, [
-    ['Where', [item.subject, item.agent, item.path].filter(Boolean).join(', ')],
+    [
+      'Where',
+      [subject, item.subjectType !== 'agent' && item.agent && `agent ${item.agent}`, item.path]
+        .filter(Boolean)
+        .join(', '),
+    ],
     ['Why', item.why],
+    ['Waiting', item.awaited ? 'An agent is blocked until you decide' : null],
     ['Holds up', listSome(blockedBy(item, swarm.view(item.source)?.tasks ?? []), 20)],
     ['Since', item.since && ago(item.since, swarm.context.now())],
     ['Say', item.line],

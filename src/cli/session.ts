@@ -1,6 +1,7 @@
 import { tryStat } from '../files/try-stat.ts';
 import type { Actor } from '../model/action.ts';
 import { SwarmError } from '../model/errors.ts';
+import { describeProblem } from '../model/records.ts';
 import { OWNER, type SourceKind } from '../model/vocabulary.ts';
 import { loadSettings } from '../swarm/config/config.ts';
 import { createContext, expandHome, homeOf } from '../swarm/context.ts';
@@ -63,8 +64,8 @@ export async function readSwarm(flags: Flags, fetch?: (kind: SourceKind) => bool
 export async function readJournals(flags: Flags): Promise<Swarm> {
   const swarm = await openSwarm(flags);
   await swarm.settle({ fetch: () => false, hosts: true, panes: false });
-  for (const { name } of swarm.hosts.filter(({ isDown }) => isDown)) {
-    printError(`warning: ${name} cannot be reached, so its changes are left out`);
+  for (const problem of swarm.hosts.flatMap(({ isDown, problems }) => (isDown ? problems.slice(-1) : []))) {
+    printError(`warning: ${describeProblem(problem)}. Its changes are left out.`);
   }
   return swarm;
 }

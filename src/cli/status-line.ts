@@ -2,7 +2,9 @@ import { writeSync } from 'node:fs';
 import { countNeeds, headline, isNew } from '../model/inbox.ts';
 import type { Snapshot } from '../model/snapshot.ts';
 import { oneLine, plural, shorten } from '../model/text.ts';
+import { ago, MINUTE, toIso } from '../model/time.ts';
 import { isFinished } from '../model/vocabulary.ts';
+import type { HostCount } from '../swarm/desk/host-counts.ts';
 import { onlyFrom } from '../swarm/read/only-from.ts';
 import { type Flags, openSwarm } from './session.ts';
 
@@ -14,15 +16,34 @@ const TITLE_POINTS = 28;
  */
 const inert = (text: string) => oneLine(text).replaceAll('#', '＃').replaceAll('%', '％');
 
-export function statusLine({ sources, inbox, tasks, problems }: Snapshot, now = Date.now()): string {
+/** The age is that of the oldest count. */
+function elsewhere(hosts: readonly (HostCount | null)[], now: number): string[] {
+  const heard = hosts.filter((count) => count !== null);
+  const needs = heard.reduce((sum, count) => sum + count.needs, 0);
+  const at = Math.min(now, ...heard.map((count) => count.at));
+  const age = now - at < MINUTE ? '' : `, ${ago(toIso(at), now)}`;
+  return [
+    heard.length > 0 ? `${needs > 0 ? '! ' : ''}${needs} remote${age}` : '',
+    heard.length < hosts.length ? `${plural(hosts.length - heard.length, 'host')} not heard` : '',
+  ];
+}
+
+export function statusLine(
+  { sources, inbox, tasks, problems }: Snapshot,
+  now = Date.now(),
+  hosts: readonly (HostCount | null)[] = [],
+): string {
   const errors = problems.filter(({ severity }) => severity === 'error').length;
-  if (sources.length + errors === 0) return '';
+  if (sources.length + errors + hosts.length === 0) return '';
   const needs = countNeeds(inbox);
   const top = headline(inbox, now);
   const mark = top && isNew(top, now) ? ' (new)' : '';
   const news = top && needs > 0 && `${shorten(top.kind, 12)} ${shorten(oneLine(top.title), TITLE_POINTS)}${mark}`;
   const parts = [
-    news ? `! ${needs} ${needs === 1 ? 'needs' : 'need'} you: ${news}` : 'nothing needs you',
+    news
+      ? `! ${needs} ${needs === 1 ? 'needs' : 'need'} you: ${news}`
+      : `nothing needs you${hosts.length > 0 ? ' here' : ''}`,
+    ...elsewhere(hosts, now),
     tasks.length > 0 && `${tasks.filter(({ status }) => isFinished(status)).length}/${tasks.length} done`,
     errors > 0 && plural(errors, 'error'),
   ];
@@ -33,6 +54,9 @@ export async function showStatusLine(flags: Flags): Promise<void> {
   const hosts = Boolean(flags.host);
   const swarm = await openSwarm(flags, { hosts });
   await swarm.settle({ fetch: () => false, hosts });
+  const { settings, now } = swarm.context;
+  const leavesHostsOut = settings.hosts.length > 0 && !hosts && !flags.dir?.length && !flags.source;
+  const counts = leavesHostsOut ? (await import('../swarm/desk/host-counts.ts')).hostCounts(swarm.context) : [];
   // Making `process.stdout` would take a tenth of this command's time.
-  writeSync(1, `${statusLine(onlyFrom(swarm.snapshot, flags.source))}\n`);
+  writeSync(1, `${statusLine(onlyFrom(swarm.snapshot, flags.source), now(), counts)}\n`);
 }

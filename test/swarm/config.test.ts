@@ -115,3 +115,17 @@ test('the docs list every key with its default, and their examples are right', (
   for (const [key, value] of LEAVES) expect(page).toContain(`| \`${key.join('.')}\` | \`${JSON.stringify(value)}\` |`);
   expect(examples.map(([, text]) => checkConfig(parse(text)).faults)).toEqual([[], []]);
 });
+
+test('doctor finds the faults of the theme and the keys, as the dashboard does', async () => {
+  const scratch = aScratch().config({ theme: 'drak', keys: { retyr: 'R', quit: 'Banana' } });
+  const found = async () =>
+    JSON.parse((await scratch.run('doctor', '--json')).stdout).problems.map(
+      ({ line, message }) => `${line} ${message}`,
+    );
+
+  expect(await found()).toEqual(
+    [/^2 theme: .*drak/, /^4 keys.retyr/, /^5 keys.quit/].map((text) => expect.stringMatching(text)),
+  );
+  scratch.config({ theme: 'own' }).write('../home/.config/swarmtop/themes/own.json', '{"colors": {"accent": "#ff88"}}');
+  expect(await found()).toEqual([expect.stringMatching(/^1 colors.accent/)]);
+});

@@ -25,3 +25,11 @@ test('the status line shows a new item that ranks last, and says that it is new'
   expect(statusLine(snapshot, NOW)).toBe('! 2 need you: failed Fresh (new)');
   expect(statusLine(snapshot, NOW + 600_000)).toBe('! 2 need you: failed Old');
 });
+
+test("the hosts' count has the age of the oldest", () => {
+  const hosts = [{ needs: 2, at: NOW - 1000 }, { needs: 1, at: NOW - 300_000 }, null];
+
+  expect(statusLine({ sources: [], tasks: [], problems: [], inbox: [] }, NOW, hosts)).toBe(
+    'nothing needs you here | ! 3 remote, 5m ago | 1 host not heard',
+  );
+});

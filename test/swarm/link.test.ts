@@ -7,7 +7,7 @@ import { createContext } from '../../src/swarm/context.ts';
 import { goLive } from '../../src/swarm/read/live.ts';
 import { Swarm } from '../../src/swarm/swarm.ts';
 import { shopFiles } from '../support/mediator-files.ts';
-import { aScratch, eventually } from '../support/scratch.ts';
+import { aScratch, BIN, eventually } from '../support/scratch.ts';
 
 const asLines = (values) =>
   values.map((value) => `${typeof value === 'string' ? value : JSON.stringify(value)}\n`).join('');
@@ -102,4 +102,27 @@ test('an order that arrives twice is carried out once, and an id is never a path
     code: 2,
     stderr: expect.stringContaining('id'),
   });
+});
+
+test("the status line counts the config's hosts as they were last heard, and asks none", async () => {
+  const scratch = aHostSaying(READY, await aReport()).config({ hosts: ['box'] });
+  const line = async () => (await scratch.run('status', '--line')).stdout;
+  expect(await line()).toBe('nothing needs you here | 1 host not heard\n');
+
+  const { child, ended } = scratch.start(['watch', '--json']);
+  await eventually(line).toContain('! 1 remote');
+  child.kill();
+  await ended;
+  scratch.write(join(scratch.bin, 'ssh'), '#!/bin/sh\nexit 255\n');
+
+  expect(await line()).toMatch(/^nothing needs you here \| ! 1 remote/);
+});
+
+test('a wrong folder on a host that answers is not blamed on the link', async () => {
+  const scratch = aScratch();
+  scratch.write(join(scratch.bin, 'ssh'), `#!/bin/sh\nexec node '${BIN}' link\n`, 0o755);
+
+  const { problems } = await scratch.json('status', '--host', `box:${scratch.path('nowhere')}`);
+
+  expect(problems).toMatchObject([{ message: expect.stringMatching(/^its swarmtop answered.*is not a folder/) }]);
 });

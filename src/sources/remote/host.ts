@@ -25,6 +25,8 @@ export class Host {
   private link: Link | null = null;
   private state: { is: 'connecting' } | { is: 'up' } | { is: 'down'; cause: string } = { is: 'connecting' };
   private reached = false;
+  /** Its swarmtop has spoken, so ssh is not at fault. */
+  private answered = false;
   private skew = 0;
   private onFirstWord = () => {};
 
@@ -41,6 +43,10 @@ export class Host {
     return this.state.is === 'down';
   }
 
+  get isUp(): boolean {
+    return this.state.is === 'up';
+  }
+
   get problems(): Problem[] {
     const { state, name } = this;
     const problem = (severity: Problem['severity'], message: string, remedy: string | null) => [
@@ -52,6 +58,10 @@ export class Host {
       const check = `ssh ${name} ${this.context.settings.ssh.command} --version`;
       const remedy = `\`${check}\` must work without a password. If only its PATH is at fault, set ssh.command in the config.`;
       if (this.reached) return problem('warning', `the link is down: ${state.cause}`, 'It reconnects by itself.');
+      if (this.answered) {
+        const usual = `Check its folder in --host ${name}:DIR, and that both machines have the same version.`;
+        return problem('error', `its swarmtop answered, but showed no swarm: ${state.cause}`, usual);
+      }
       return problem('error', `cannot be reached: ${state.cause}`, remedy);
     }
     if (this.views.length > 0) return this.ownProblems;
@@ -110,6 +120,7 @@ export class Host {
 
   private take(report: Report): void {
     if (report.type === 'ready') {
+      this.answered = true;
       const skew = this.context.now() - report.now;
       this.skew = Math.abs(skew) > SKEW_MS ? skew : 0;
     } else if (report.type === 'snapshot') {

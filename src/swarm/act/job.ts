@@ -24,6 +24,9 @@ type Doer = Pick<Request, 'action' | 'actor' | 'dryRun'>;
 type Planner = (files: FreshFiles, view: View) => Plan;
 type Details = Pick<JournalEntry, 'subject' | 'summary'> & Partial<JournalEntry>;
 
+const PENDING =
+  'An earlier change is pending. The real command finishes that first, and may then be refused; `swarmtop doctor` finishes it now.';
+
 export function createJob(
   swarm: Swarm,
   open: OpenSource,
@@ -101,7 +104,10 @@ export async function commitPlan(
   };
   if (doer.dryRun) {
     const { change, steps } = preview(plan);
-    return { ...outcomeOf(change), diff: (await import('../../files/step-diff.ts')).diffOf(steps) };
+    return {
+      ...outcomeOf(change, open.isMidChange ? [PENDING] : []),
+      diff: (await import('../../files/step-diff.ts')).diffOf(steps),
+    };
   }
   const scope = open.source.scope();
   if (!scope) throw new SwarmError('refused', `${open.id} is only read, never written.`);

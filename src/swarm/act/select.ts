@@ -4,6 +4,7 @@ import { graphOf } from '../../model/graph.ts';
 import { describeProblem } from '../../model/records.ts';
 import { resolveRef } from '../../model/references.ts';
 import type { Agent, InboxItem, Message, Task, View } from '../../model/snapshot.ts';
+import { ACTIONS } from '../actions.ts';
 import type { Swarm } from '../swarm.ts';
 
 export type Subject = Task | Message | Agent | InboxItem;
@@ -105,8 +106,11 @@ function unreadableInstead(views: View[], type: Action['target'], ref: string, f
 function onlyView(views: View[], action: Action): View {
   const [view, another] = views;
   if (view && !another) return view;
-  if (!view)
-    throw new SwarmError('usage', `No ${action.kinds.join(' or ')} source was found. Name its folder with --dir.`);
+  if (!view) {
+    const maker = ACTIONS.find(({ target, kinds }) => target === 'folder' && kinds.join() === action.kinds.join());
+    const remedy = `Name its folder with --dir${maker ? `, or make one with \`swarmtop ${maker.command}\`` : ''}`;
+    throw new SwarmError('usage', `No ${action.kinds.join(' or ')} source was found. ${remedy}.`);
+  }
   const ids = views.map(({ source }) => source.id).join(', ');
   throw new SwarmError('usage', `Several sources fit: ${ids}. Pick one with --source.`);
 }

@@ -1,6 +1,3 @@
-import { join } from 'node:path';
-import { INTENT } from '../../files/traces.ts';
-import { tryStat } from '../../files/try-stat.ts';
 import { messageOf } from '../../model/errors.ts';
 import { newProblem } from '../../model/records.ts';
 import type { Problem } from '../../model/snapshot.ts';
@@ -18,15 +15,22 @@ export async function diagnose(
   const doer = { action: 'doctor', actor: { name: 'doctor', isOwner: true, isCertain: true } };
   const sources = swarm.sources.filter(({ id }) => ids.includes(id));
   for (const open of sources) {
-    const folder = open.source.scope()?.folder;
-    if (!repair || !folder || !tryStat(join(folder, INTENT))) continue;
+    if (!repair || !open.isMidChange) continue;
     try {
       repairs.push(...((await commitPlan(swarm, open, doer, () => ({ summary: '', edits: [] }))).warnings ?? []));
     } catch (error) {
-      failures.push(newProblem(open.id, { path: folder, severity: 'error', message: messageOf(error) }));
+      failures.push(
+        newProblem(open.id, {
+          path: open.source.scope()?.folder ?? open.place.path,
+          severity: 'error',
+          message: messageOf(error),
+        }),
+      );
     }
   }
-  const deeper = await Promise.all(sources.map(({ source }) => source.diagnose?.() ?? []));
+  // Half a change looks like damage, and a repair by hand would keep it from being finished.
+  const whole = sources.filter(({ isMidChange }) => !isMidChange);
+  const deeper = await Promise.all(whole.map(({ source }) => source.diagnose?.() ?? []));
   const plain = swarm.snapshot.problems.filter(({ source }) => source === null || ids.includes(source));
   const problems = [...failures, ...plain, ...deeper.flat()];
   return { problems: problems.sort((a, b) => a.severity.localeCompare(b.severity)), repairs };

@@ -3,6 +3,7 @@ import { FolderWatcher } from '../../files/watch.ts';
 import type { Inputs } from '../../model/action.ts';
 import type { Snapshot } from '../../model/snapshot.ts';
 import { OWNER } from '../../model/vocabulary.ts';
+import { hostCountKeeper } from '../desk/host-counts.ts';
 import type { Swarm } from '../swarm.ts';
 import type { OpenSource } from './open-source.ts';
 
@@ -25,6 +26,7 @@ export function goLive(swarm: Swarm, onSnapshot: (snapshot: Snapshot) => void): 
   let beats = 0;
   let stopped = false;
 
+  const keepHostCounts = hostCountKeeper(swarm);
   const affect = (folder: string, act: (reader: OpenSource['reader']) => void) => {
     const sources = watching.get(folder) ?? [];
     for (const { reader } of sources) act(reader);
@@ -59,6 +61,7 @@ export function goLive(swarm: Swarm, onSnapshot: (snapshot: Snapshot) => void): 
     const start = performance.now();
     timer = undefined;
     onSnapshot(swarm.snapshot);
+    keepHostCounts();
     restUntil = performance.now() + Math.min(500, (performance.now() - start) * REST_FACTOR);
     follow();
     const unsettled = swarm.sources.filter(({ reader }) => reader.unsettled);

@@ -1,5 +1,7 @@
+import { join } from 'node:path';
 import { Reader } from '../../files/reader.ts';
-import { traceProblems } from '../../files/traces.ts';
+import { INTENT, traceProblems } from '../../files/traces.ts';
+import { tryStat } from '../../files/try-stat.ts';
 import { messageOf } from '../../model/errors.ts';
 import { withHolds } from '../../model/inbox.ts';
 import { newProblem } from '../../model/records.ts';
@@ -28,6 +30,12 @@ export class OpenSource {
   get view(): View {
     this.current ??= this.read();
     return this.current;
+  }
+
+  /** A change is under way, or was cut short. */
+  get isMidChange(): boolean {
+    const folder = this.source.scope()?.folder;
+    return Boolean(folder && tryStat(join(folder, INTENT)));
   }
 
   /** The next look at `view` reads again. */
