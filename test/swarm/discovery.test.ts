@@ -93,3 +93,14 @@ test.each([
 test.each(['ap', '3', '', 'a:', 'b:api'])('the reference "%s" names nothing for certain', (ref) => {
   expect(() => resolveRef(NAMED, ref, 'task')).toThrow(expect.objectContaining({ code: 'usage' }));
 });
+
+test.each([
+  ['bbs list', 'bbs init'],
+  ['chat show', 'chat init'],
+  ['loop next', 'loop setup'],
+])('with no source, "%s" names "%s"', async (command, maker) =>
+  expect(await aScratch().run(...command.split(' '))).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining(`swarmtop ${maker}`),
+  }),
+);

@@ -1,4 +1,5 @@
 import type { FreshFiles } from '../../files/fresh.ts';
+import type { Intent } from '../../files/intent.ts';
 import { record } from '../../files/journal.ts';
 import { type JournalEntry, readJournal } from '../../files/journal-entries.ts';
 import { Reader } from '../../files/reader.ts';
@@ -11,6 +12,7 @@ import { marksBetween, standingOf } from '../../model/marks.ts';
 import { type Change, type Plan, refuse } from '../../model/plan.ts';
 import type { SourceInfo, View } from '../../model/snapshot.ts';
 import { SECOND } from '../../model/time.ts';
+import { OWNER } from '../../model/vocabulary.ts';
 import type { Job } from '../../sources/system.ts';
 import type { FollowUp } from '../desk/follow-ups.ts';
 import { journalKey } from '../read/hosts.ts';
@@ -119,13 +121,8 @@ export async function commitPlan(
     plan,
     recovered(recovery) {
       if ('unfinished' in recovery) return void finished.push(`${recovery.unfinished}. See \`swarmtop doctor\`.`);
-      const { at, actor, action, summary } = recovery.finished;
-      finished.push(`First finished a change that was cut short: ${summary}`);
-      const isIt = (entry: JournalEntry) => entry.at === at && entry.place === open.key && entry.summary === summary;
-      const reader = new Reader(null);
-      if (reader.readAll(() => readJournal(swarm.desk.journal, reader, at)).some(isIt)) return;
-      const final = 'it was cut short, and finished by a later command';
-      recordChange(swarm, doer, before.source, { actor, action, subject: null, summary, final });
+      const summary = `First finished a change that was cut short: ${recovery.finished.summary}`;
+      finished.push(summary, ...recordRecovered(swarm, open, doer, recovery.finished));
     },
     committed({ change, steps }) {
       for (const { path } of steps) open.reader.changed(path);
@@ -151,4 +148,22 @@ export async function commitPlan(
     if (error instanceof SwarmError) error.message = [error.message, ...finished].join('\n');
     throw error;
   });
+}
+
+/** Does for a finished change what its maker did not live to do, but sends no notice: it may be days late. */
+function recordRecovered(swarm: Swarm, open: OpenSource, doer: Doer, intent: Intent): string[] {
+  const { actor, action, summary, memo, final, steps, subject = null } = intent;
+  const isIt = (entry: JournalEntry) => entry.at === intent.at && entry.place === open.key && entry.summary === summary;
+  const reader = new Reader(null);
+  if (reader.readAll(() => readJournal(swarm.desk.journal, reader, intent.at)).some(isIt)) return [];
+  const view = open.freshView();
+  const at = swarm.context.now();
+  const followUp = actor === OWNER ? followUpFor(open, intent, at) : undefined;
+  const unkept = followUp
+    ? keep(swarm, { ...followUp, note: 'the command was cut short', hiddenUntil: undefined })
+    : [];
+  // Which change an undo took back is not in its intent.
+  const why = action === 'undo' ? 'it was itself an undo' : final;
+  const details = { at, actor, action, subject, summary, memo, final: why, standing: standingOf(view, subject) };
+  return [...unkept, ...recordChange(swarm, doer, view.source, details, steps)];
 }
