@@ -1,5 +1,7 @@
 /** Giving another machine's sources their names on this one. */
+import { newProblem } from '../../model/records.ts';
 import type { Problem, Snapshot, View } from '../../model/snapshot.ts';
+import { plural } from '../../model/text.ts';
 
 export const remoteId = (id: string, host: string): string => `${id}@${host}`;
 
@@ -28,5 +30,10 @@ export function adopt(snapshot: Snapshot, host: string): { views: View[]; proble
   const problems = snapshot.problems
     .filter((problem) => !sources.some(({ id }) => id === problem.source))
     .map((problem) => ({ ...problem, source: null, path: `${host}:${problem.path}` }));
-  return { views, problems };
+  const { agents, tasks, messages, queues, inbox } = snapshot;
+  const ids = new Set(sources.map(({ id }) => id));
+  const strays = [agents, tasks, messages, queues, inbox].flat().filter(({ source }) => !ids.has(source)).length;
+  const message = `it sent ${plural(strays, 'record')} of no source that it lists, left out`;
+  if (strays === 0) return { views, problems };
+  return { views, problems: [...problems, newProblem(null, { path: host, severity: 'warning', message })] };
 }
