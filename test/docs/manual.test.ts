@@ -16,11 +16,23 @@ const PAGES = [
   ...readdirSync(join(ROOT, 'docs')).flatMap((name) => (name.endsWith('.md') ? `docs/${name}` : [])),
 ];
 
+/** Every host is one other scratch folder, with the project in `~/shop`. A `watch` ends at its first alert. */
+function aSwarmWithHosts() {
+  const { base } = aScratch(shopFiles());
+  const scratch = aScratch(shopFiles()).config({ alerts: { command: 'kill $PPID' } });
+  return scratch.write(
+    join(scratch.bin, 'ssh'),
+    `#!/bin/sh\ncd '${base}/shop' && HOME='${base}' exec swarmtop link\n`,
+    0o755,
+  );
+}
+
 /** The swarm that each of a page's blocks is written about. The team loop's need a forge, so test/gitea runs them. */
 const SWARMS = {
   'docs/bbs.md': () => aScratch(boardFiles([aMessage(1), aQuestion(2)])),
   'docs/chat.md': (block) => aScratch(block.includes('chat init') ? {} : chatFiles()),
   'docs/claude-code.md': () => aScratch(claudeFiles({ under: '../home/.claude/' })),
+  'docs/tmux-and-ssh.md': aSwarmWithHosts,
   'docs/pond.md': () => aScratch(pondFiles({ tasks: [pondTask('44c1e0aa')] })),
 };
 
