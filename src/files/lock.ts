@@ -103,8 +103,12 @@ async function lockAs(holder: string, folder: string, lockfilePath: string) {
     lockfilePath,
     stale: STALE_MS,
     onCompromised: () => (compromised = true),
-    // Its release removes whatever lock is there, even a successor's.
-    fs: { ...fs, rmdir: (path: string, done: fs.NoParamCallback) => (isLost ? done(null) : fs.rmdir(path, done)) },
+    // Its release and its exit hook remove whatever lock is there, even a successor's.
+    fs: {
+      ...fs,
+      rmdir: (path: string, done: fs.NoParamCallback) => (isLost ? done(null) : fs.rmdir(path, done)),
+      rmdirSync: (path: string) => tryStat(holder) && fs.rmdirSync(path),
+    },
   });
   return {
     isOurs() {

@@ -75,8 +75,9 @@ export class FolderWatcher {
     };
     try {
       if (this.pollOnly || NETWORK_TYPES.has(statfsSync(folder).type)) return null;
-      // That variable overrides chokidar's backend with one that sees no edit of a file.
-      if (crowded || process.env.CHOKIDAR_USEPOLLING) {
+      // With that variable set, chokidar takes a backend that sees no edit of a file.
+      // It also takes a backslash for a separator, and so would watch another folder.
+      if (crowded || process.env.CHOKIDAR_USEPOLLING || folder.includes('\\')) {
         const watcher = watchNatively(folder, report).on('error', fail);
         this.reliable.add(folder);
         return () => watcher.close();

@@ -4,9 +4,8 @@ import { commitPlan } from '../../src/swarm/act/job.ts';
 import { BOARD, boardFiles, someMessages } from '../support/bbs-files.ts';
 import { chatFiles, QUEUE } from '../support/chat-files.ts';
 import { suspendAt } from '../support/faults.ts';
-import { claimBesideLocklessWriter } from '../support/lockless.ts';
 import { INDEX, STATE, shopFiles, taskPath } from '../support/mediator-files.ts';
-import { aPond, POND_TASKS, pondFiles } from '../support/pond-files.ts';
+import { aPond, POND_TASKS, pondFiles, pondTask } from '../support/pond-files.ts';
 import { aScratch } from '../support/scratch.ts';
 
 const overwritten = async (scratch, options) =>
@@ -84,6 +83,17 @@ test('a file that its writer has just truncated is not replaced under it', async
   expect(scratch.read(STATE)).toBe('theirs\nours\n');
 });
 
-test('beside a running writer that takes no lock, each claim stands or is reported', async () => {
-  expect((await claimBesideLocklessWriter(12)).acknowledged).toBeGreaterThan(0);
+test('of a run of claims, exactly those that stale copies take back are reported', async () => {
+  const scratch = aScratch(pondFiles({ tasks: [...'abcdef'].map((id) => pondTask(id)) }));
+  scratch.env.SWARMTOP_NO_NOTICES = '1';
+  let copy = '';
+  for (const step of 'a read b save c read d e save f'.split(' ')) {
+    if (step === 'read') copy = scratch.read(POND_TASKS);
+    else if (step === 'save') scratch.write(POND_TASKS, copy);
+    else await scratch.act('claim', step, { agent: 'coder' });
+  }
+
+  const { tasks } = (await scratch.open()).snapshot;
+  expect(tasks.filter(({ status }) => status === 'open').map(({ id }) => id)).toEqual([...'bde']);
+  expect((await overwritten(scratch)).map(({ subject }) => subject).sort()).toEqual([...'bde']);
 });

@@ -56,6 +56,19 @@ test("a holder whose lock was taken over leaves its successor's work alone, and 
   expect(readdirSync(scratch.path('docs/bbs'))).toEqual(['lite-team-bbs.md']);
 });
 
+test("a holder that lost its lock and is ended leaves its successor's lock", async () => {
+  const scratch = aBoard();
+  const first = await suspendAt(scratch, post('first'), { call: 'utimes', path: 'lock$' }, elsewhere(scratch));
+  scratch.age(LOCK, 60);
+  const second = await suspendAt(scratch, post('second'), BEFORE_PUBLISHING);
+
+  process.kill(first.pid, 'SIGHUP');
+  await first();
+
+  expect(scratch.has(LOCK)).toBe(true);
+  expect(await second()).toMatchObject({ code: 0 });
+});
+
 test('a lock left by a crash is removed at once, even one that would never go stale', async () => {
   const scratch = aBoard();
   await startWithFault(scratch, post('first'), { how: 'kill', call: 'utimes', path: 'lock$' }).ended;

@@ -1,5 +1,6 @@
 import { renameSync, rmSync } from 'node:fs';
-import { test } from 'vitest';
+import { onTestFinished, test } from 'vitest';
+import { FolderWatcher } from '../../src/files/watch.ts';
 import { mediatorFiles, taskFile, taskPath } from '../support/mediator-files.ts';
 import { aScratch, eventually } from '../support/scratch.ts';
 
@@ -42,4 +43,18 @@ test("chokidar's own switch to polling hides no edit", async () => {
     save(scratch, title);
     await shows(title);
   }
+});
+
+test('a folder with a backslash in its name raises events', async () => {
+  const scratch = aScratch({ 'a\\b/file': '' });
+  const folder = scratch.path('a\\b');
+  const changed = [];
+  const watcher = new FolderWatcher({ changed: (path) => changed.push(path), reset() {} }, false);
+  onTestFinished(() => watcher.close());
+  watcher.keep(new Set([folder]));
+  await eventually(() => watcher.reliable.has(folder)).toBe(true);
+
+  scratch.write('a\\b/file', 'edited');
+
+  await eventually(() => changed).toContain(`${folder}/file`);
 });
