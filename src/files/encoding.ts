@@ -30,6 +30,13 @@ export function decodeLoosely(bytes: Buffer, { charset }: Encoding): string {
   return (charset === 'utf16be' ? Buffer.from(whole).swap16() : whole).toString('utf16le');
 }
 
+/** UTF-8 without the first bytes of a character whose last ones are missing. */
+export function withoutCutCharacter(bytes: Buffer): Buffer {
+  const end = bytes.toString('latin1', Math.max(0, bytes.length - 3));
+  const cut = /(?:[\xc2-\xf4]|[\xe0-\xf4][\x80-\xbf]|[\xf0-\xf4][\x80-\xbf]{2})$/.exec(end)?.[0] ?? '';
+  return bytes.subarray(0, bytes.length - cut.length);
+}
+
 /** Refuses whatever `encode` could not give back byte for byte. */
 export function decode(bytes: Buffer): { text: string; encoding: Encoding } {
   const encoding = detectEncoding(bytes);
@@ -38,6 +45,10 @@ export function decode(bytes: Buffer): { text: string; encoding: Encoding } {
     throw new ParseError(lineAt(text, text.length), 'the file ends in the middle of a UTF-16 character');
   }
   if (encoding.charset === 'utf8' && !isUtf8(bytes)) {
+    if (isUtf8(withoutCutCharacter(bytes))) {
+      const remedy = 'An agent may still be saving it; if not, put back the rest.';
+      throw new ParseError(lineAt(text, text.length), 'the file is cut short in the middle of a character', remedy);
+    }
     throw new ParseError(lineAt(text, text.indexOf('\ufffd')), 'the text is not UTF-8 or UTF-16', REMEDY);
   }
   const zero = text.indexOf('\0');

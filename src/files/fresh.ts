@@ -24,6 +24,8 @@ export class UnreadableFile extends SwarmError {
 /** What a plan reads from: the disk as it is now. It remembers the bytes, which the commit checks again. */
 export class FreshFiles {
   readonly originals = new Map<string, Original>();
+  /** The parser that each file was read with, which must also accept what is written. */
+  readonly parsers = new Map<string, Parser<unknown>>();
 
   original(path: string): Original {
     const known = this.originals.get(path);
@@ -45,6 +47,7 @@ export class FreshFiles {
 
   parse<T>(path: string, parse: Parser<T>): T | null {
     const text = this.text(path);
+    this.parsers.set(path, parse);
     try {
       return text === null ? null : parse(text, path);
     } catch (error) {

@@ -1,5 +1,6 @@
 import { closeSync, constants, fstatSync, openSync, readSync, type Stats } from 'node:fs';
 import { errnoOf, ParseError } from '../model/errors.ts';
+import { plural } from '../model/text.ts';
 
 export const isMissing = (error: unknown): boolean => errnoOf(error) === 'ENOENT' || errnoOf(error) === 'ENOTDIR';
 
@@ -33,10 +34,18 @@ export function readRange(fd: number, start: number, length: number): Buffer {
   return bytes;
 }
 
+const inUnits = (bytes: number) =>
+  bytes < 2 ** 20 ? `${Math.round(bytes / 2 ** 10)} KB` : `${Math.round(bytes / 2 ** 20)} MB`;
+
+/** Near the limit, a rounded size would say nothing or mislead. */
+export const overLimit = (size: number, limit: number): string =>
+  size < 2 * limit
+    ? `${plural(size - limit, 'byte')} over the limit of ${inUnits(limit)}`
+    : `${inUnits(size)}, over the limit of ${inUnits(limit)}`;
+
 export function readWhole(fd: number, stats: Stats, limit: number): Buffer {
   if (stats.size <= limit) return readRange(fd, 0, stats.size);
-  const megabytes = (size: number) => `${Math.ceil(size / 1024 / 1024)} MB`;
-  const message = `the file is ${megabytes(stats.size)}, over the limit of ${megabytes(limit)}`;
+  const message = `the file is ${overLimit(stats.size, limit)}`;
   throw new ParseError(null, message, 'Move what is no longer needed to another file.');
 }
 

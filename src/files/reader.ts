@@ -6,7 +6,7 @@ import { newProblem } from '../model/records.ts';
 import type { Problem } from '../model/snapshot.ts';
 import { decode } from './encoding.ts';
 import { isMissing, readWhole, withRegularFile } from './read-bytes.ts';
-import { readWindow, type Stretch, stretchOf, TAIL_BYTES, type Window } from './tail.ts';
+import { checkReadable, readWindow, type Stretch, stretchOf, TAIL_BYTES, type Window } from './tail.ts';
 import { tryStat } from './try-stat.ts';
 
 /** Throws a `ParseError` for a file that cannot be used. Results are cached by path, so use one parser a file. */
@@ -28,6 +28,8 @@ export interface FolderEntry {
 
 type Stamp = Pick<Stats, 'ino' | 'size' | 'mtimeMs' | 'ctimeMs'>;
 
+type Flaw = Pick<Problem, 'line' | 'message' | 'remedy'>;
+
 interface Cached {
   folder: string;
   /** What the file looked like when it was read; `null` when that is no proof that it is still the same. */
@@ -38,7 +40,9 @@ interface Cached {
   text?: string;
   window?: Window;
   loaded: Loaded<unknown> | null;
-  fault?: { line: number | null; message: string; remedy: string | null };
+  fault?: Flaw;
+  /** What is wrong with a log that can still be read. */
+  warning?: Flaw;
   /** Until then a fault, or emptiness, may just be a writer that has not finished. */
   settlesAt?: number;
 }
@@ -141,8 +145,12 @@ export class Reader {
       this.counts.bytes += window.read;
       if (cached.loaded?.modifiedMs === stats.mtimeMs && cached.window?.bytes.equals(window.bytes)) return true;
       this.counts.parsed++;
-      cached.loaded = { value: parse(stretchOf(window)), modifiedMs: stats.mtimeMs };
+      const stretch = stretchOf(window);
+      checkReadable(stretch);
+      const { damage } = stretch;
+      cached.loaded = { value: parse(stretch), modifiedMs: stats.mtimeMs };
       cached.window = window;
+      cached.warning = damage ? { line: damage.line, message: damage.message, remedy: damage.remedy } : undefined;
       return true;
     }) as Loaded<T> | null;
   }
@@ -195,6 +203,7 @@ export class Reader {
         text: undefined,
         window: undefined,
         fault: undefined,
+        warning: undefined,
         settlesAt: undefined,
       };
       this.files.set(path, cached);
@@ -206,6 +215,8 @@ export class Reader {
     if (cached.settlesAt !== undefined) this.unsettled = true;
     else if (cached.fault && firstUse) {
       this.problems.push(newProblem(this.source, { path, severity: 'error', ...cached.fault }));
+    } else if (cached.warning && cached.loaded && firstUse) {
+      this.problems.push(newProblem(this.source, { path, severity: 'warning', ...cached.warning }));
     }
     return cached.loaded;
   }
@@ -233,6 +244,9 @@ export class Reader {
         seen = stats;
         return fill(cached, fd, stats);
       });
+      if (complete === null && tryStat(path, lstatSync)?.isSymbolicLink()) {
+        throw new ParseError(null, 'it is a link to a file that does not exist', 'Correct the link, or delete it.');
+      }
       if (complete === null) Object.assign(cached, { loaded: null, text: undefined, window: undefined });
       if (complete && cached.loaded?.outdated) cached.loaded = { ...cached.loaded, outdated: undefined };
       settled = complete !== false;

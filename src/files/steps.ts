@@ -1,11 +1,12 @@
+import { dirname } from 'node:path';
 import { causeOf, ParseError, SwarmError } from '../model/errors.ts';
-import { LIMITS } from '../model/limits.ts';
+import { byteLimitOf, LIMITS } from '../model/limits.ts';
 import type { Edit } from '../model/plan.ts';
 import { lineEndOf } from '../model/text.ts';
 import { decode, encode, UTF8 } from './encoding.ts';
 import { type FreshFiles, UnreadableFile } from './fresh.ts';
-import { readPage } from './tail.ts';
-import { tryStat } from './try-stat.ts';
+import { overLimit, withRegularFile } from './read-bytes.ts';
+import { checkReadable, readWindow, stretchOf, TAIL_BYTES } from './tail.ts';
 
 /** An edit in bytes. `null` is a file that does not exist. */
 export type Step =
@@ -20,18 +21,24 @@ export function stepsOf(edits: readonly Edit[], files: FreshFiles): Step[] {
     if (edit.op === 'hold') return [edit];
     if (edit.op === 'append') return [appendStep(path, edit.text)];
     const { bytes: before, encoding } = files.original(path);
-    const after = edit.op === 'write' ? readable(path, encode(edit.text, encoding)) : null;
+    const after = edit.op === 'write' ? readable(path, encode(edit.text, encoding), files) : null;
     return sameBytes(before, after) ? [] : [{ op: 'replace', path, before, after }];
   });
 }
 
 /** No change may leave a file that swarmtop itself would refuse. */
-function readable(path: string, bytes: Buffer): Buffer {
+function readable(path: string, bytes: Buffer, files: FreshFiles): Buffer {
   try {
-    if (bytes.length > LIMITS.fileBytes) throw new Error(`it would be over ${LIMITS.fileBytes / 2 ** 20} MB`);
-    decode(bytes);
+    const limit = byteLimitOf(path);
+    if (bytes.length > limit) throw new Error(`it would be ${overLimit(bytes.length, limit)}`);
+    const { text } = decode(bytes);
+    files.parsers.get(path)?.(text, path);
+    if (!files.original(path).bytes && files.list(dirname(path)).length >= LIMITS.entries) {
+      throw new Error(`its folder would hold more than ${LIMITS.entries} files`);
+    }
     return bytes;
   } catch (error) {
+    if (error instanceof SwarmError) throw error;
     throw new SwarmError(
       'failed',
       `${path} could not be read after this change: ${causeOf(error)}. Nothing was written.`,
@@ -43,12 +50,21 @@ export const sameBytes = (a: Buffer | null, b: Buffer | null): boolean => (a && 
 
 function appendStep(path: string, text: string): Step {
   try {
-    const end = readPage(path, undefined, 4096);
-    const eol = lineEndOf(end?.text ?? '');
-    const opening = end?.text && !end.text.endsWith('\n') ? eol : '';
     if (text.includes('\0')) throw new ParseError(null, 'the text to add holds a zero byte');
-    const bytes = encode(opening + text.replace(/\r?\n/g, eol), { ...(end?.encoding ?? UTF8), mark: false });
-    return { op: 'append', path, offset: tryStat(path)?.size ?? 0, bytes };
+    const window = withRegularFile(path, (fd, { size }) => readWindow(fd, size, TAIL_BYTES));
+    if (!window) return { op: 'append', path, offset: 0, bytes: encode(text.replace(/\r?\n/g, '\n'), UTF8) };
+    const end = stretchOf(window);
+    checkReadable(end);
+    const eol = lineEndOf(end.text.slice(-4096));
+    const encoding = { ...end.encoding, mark: false };
+    const offset = window.start + window.bytes.length;
+    // After half a character, every pair of our bytes would be read out of step.
+    const padding = Buffer.alloc(encoding.charset === 'utf8' ? 0 : offset % 2);
+    const newline = encode('\n', encoding);
+    const endsLine = window.bytes.subarray(-newline.length).equals(newline) || (end.text === '' && !end.damage);
+    const opening = endsLine && padding.length === 0 ? '' : eol;
+    const bytes = Buffer.concat([padding, encode(opening + text.replace(/\r?\n/g, eol), encoding)]);
+    return { op: 'append', path, offset, bytes };
   } catch (error) {
     throw new UnreadableFile(path, error);
   }

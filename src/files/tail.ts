@@ -1,5 +1,7 @@
 /** Reading logs from their end, so that their size does not matter. */
+import { ParseError } from '../model/errors.ts';
 import { decodeLoosely, detectEncoding, type Encoding, encode } from './encoding.ts';
+import { type Damage, damageIn } from './log-damage.ts';
 import { readRange, withRegularFile } from './read-bytes.ts';
 
 export const TAIL_BYTES = 64 * 1024;
@@ -10,6 +12,7 @@ export interface Stretch {
   /** The byte at which `text` starts: 0 when nothing comes before it. */
   start: number;
   encoding: Encoding;
+  damage: Damage | null;
 }
 
 export interface Window {
@@ -37,12 +40,31 @@ export function readWindow(fd: number, end: number, size: number, known?: Window
 
 /** Drops the line that the window's start cuts, unless that line is all there is. */
 export function stretchOf({ bytes, start, encoding }: Window): Stretch {
-  if (start === 0) return { text: decodeLoosely(bytes, encoding).replace(/^\ufeff/, ''), start, encoding };
   const newline = encode('\n', { ...encoding, mark: false });
-  let at = bytes.indexOf(newline);
+  let at = start === 0 ? -1 : bytes.indexOf(newline);
   while (at !== -1 && at % newline.length !== 0) at = bytes.indexOf(newline, at + 1);
-  const skipped = at === -1 || at + newline.length === bytes.length ? 0 : at + newline.length;
-  return { text: decodeLoosely(bytes.subarray(skipped), encoding), start: start + skipped, encoding };
+  let skipped = at === -1 || at + newline.length === bytes.length ? 0 : at + newline.length;
+  if (skipped === 0 && start > 0) skipped = restOfCharacter(bytes, encoding);
+  const lines = bytes.subarray(skipped);
+  const text = decodeLoosely(lines, encoding);
+  return {
+    // Without its zeros, what another program appended as UTF-16 is mostly readable.
+    text: (start === 0 ? text.replace(/^\ufeff/, '') : text).replaceAll('\0', ''),
+    start: start + skipped,
+    encoding,
+    damage: damageIn(lines, text, encoding, start === 0),
+  };
+}
+
+/** How many bytes at the start belong to a character that began before them. */
+function restOfCharacter(bytes: Buffer, encoding: Encoding): number {
+  if (encoding.charset === 'utf8') return /^[\x80-\xbf]*/.exec(bytes.toString('latin1', 0, 3))?.[0].length ?? 0;
+  return /^[\udc00-\udfff]/.test(decodeLoosely(bytes.subarray(0, 2), encoding)) ? 2 : 0;
+}
+
+/** For those who cannot go on without an entry: the reader keeps its last good view, and nothing is appended. */
+export function checkReadable({ damage }: Stretch): void {
+  if (damage?.isTotal) throw new ParseError(damage.line, damage.message, damage.remedy);
 }
 
 /** The page that ends at byte `before`, or at the file's end. `size` must be even. */

@@ -20,7 +20,7 @@ function causeIn(text: string): string {
 export function traceProblems(source: string, folder: string, reader: Reader): Problem[] {
   return reader.list(folder).flatMap(({ name, path }) => {
     if (name === INTENT && Date.now() - (tryStat(path)?.mtimeMs ?? Date.now()) > INTERRUPTED_MS) {
-      const remedy = 'The next change finishes it; so does `swarmtop doctor`.';
+      const remedy = 'The next change finishes it; so does `swarmtop doctor`. Edit none of its files until then.';
       return newProblem(source, { path, severity: 'warning', message: 'a change was cut short', remedy });
     }
     const cause = name.startsWith(UNFINISHED) && name.endsWith('.json') ? reader.file(path, causeIn)?.value : undefined;

@@ -131,6 +131,12 @@ test('lines that end in a lone CR are an error, not one long id', async () => {
   expect(problems).toMatchObject([{ severity: 'error', message: expect.stringContaining('lone CR') }]);
 });
 
+test('a board that ends inside a character is cut short, not in another encoding', async () => {
+  const bytes = Buffer.from(CLEAN);
+  const { problems } = await read({ [BOARD]: bytes.subarray(0, bytes.indexOf('开') + 2) });
+  expect(problems).toMatchObject([{ line: 5, message: expect.stringContaining('cut short') }]);
+});
+
 test('a closing tag inside a sentence does not end the block', async () => {
   const { messages, problems } = await read(
     boardFiles([aMessage(1, { summary: 'Drop </message> here' }), aMessage(2)]),

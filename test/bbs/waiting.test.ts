@@ -22,7 +22,7 @@ test('a question travels to the owner, and the answer travels back', async () =>
   const scratch = aScratch(boardFiles());
   const waiter = await asking(scratch);
   const [item] = await scratch.json('inbox', 'list');
-  expect(item).toMatchObject({ subject: ID, kind: 'question' });
+  expect(item).toMatchObject({ subject: ID, kind: 'question', awaited: true });
 
   expect(await scratch.json('bbs', 'reply', item.ref, '--summary', '超过 $100 的需要')).toMatchObject({ told: true });
 

@@ -24,6 +24,10 @@ const PIECES = [
   '2026-01-01 00:00',
   '## 2026-01-01 00:00 — IRIS',
   '### 2026-01-01 00:00',
+  '### Dec 1, 2026 09:41 — IRIS',
+  '## 09:41 — IRIS',
+  '\ufeff',
+  '\ufffd',
   '```',
   '$&',
   '\u001b[2J',
@@ -47,6 +51,7 @@ test('any text is one entry by its own author, and reads back as written', () =>
       const written = chatEntry(name, text, NOW);
       const [entry, ...rest] = parseChat({ text: written + chatEntry('atlas', 'Next', NOW), start: 0 });
       expect([sameName(entry.author, name), entry.atMs, entry.text]).toEqual([true, NOW, bodyOf(text)]);
+      expect(entry.doubt).toBeUndefined();
       expect(rest).toMatchObject([{ author: 'ATLAS', text: 'Next' }]);
       for (const one of [written, journalEntry(text, NOW, true)]) expect(one.match(/^\s*#+\s*\d{4}/gm)).toHaveLength(1);
     }),

@@ -30,10 +30,30 @@ test.each([
   ['a hyphen and no final newline', LOG_TEXT.replace('—', '-').trimEnd()],
   ['seconds and bold', LOG_TEXT.replace('12:00 — NOVA', '12:00:00 — **Nova**')],
   ['the emoji first', LOG_TEXT.replace('NOVA 🧙‍♂️', '⚙️ NOVA')],
+  ['the month first, by name', LOG_TEXT.replace('2026-05-07', 'May 7, 2026')],
+  ['a weekday and the day first', LOG_TEXT.replace('2026-05-07', 'Thu, 7th May 2026 at')],
+  ['a Chinese date', LOG_TEXT.replace('2026-05-07', '2026年5月7日')],
+  ['a deeper heading', LOG_TEXT.replace('## 2026', '### 2026')],
+  ['a coloured heading', LOG_TEXT.replace('## 2026', '\u001b[1m## 2026')],
   ['a zone', LOG_TEXT.replace('2026-05-07 12:00', NOON.toISOString().replace('.000', ''))],
 ])('reads a log that has %s', async (_, log) => {
   const { queues } = await read({ ...chatFiles(), [LOG]: log });
   expect(queues[0].entries).toEqual([{ author: 'nova', at: NOON.toISOString(), text: '早上好\n\n## Disk use\nFine.' }]);
+});
+
+test.each([
+  ['## 13.12.2026 09:41 — IRIS', new Date(2026, 11, 13, 9, 41).toISOString(), null],
+  ['## 01.12.2026 09:41 — IRIS', null, 'no date that can be read for certain'],
+  ['## 2026-02-30 09:41 — IRIS', null, 'no date that can be read for certain'],
+  ['## IRIS — 2026-12-01 09:41', undefined, 'looks like a heading'],
+  ['## 09:41 — IRIS', undefined, 'looks like a heading'],
+  ['**2026-12-01 09:41 — IRIS**', undefined, 'looks like a heading'],
+  ['### 2026-12-01 09:41', undefined, null],
+  ['## Plan for 2026-12-01', undefined, null],
+])('%s is an entry, a warning or plain text', async (heading, at, warning) => {
+  const { queues, problems } = await read({ ...chatFiles(), [LOG]: `${LOG_TEXT}${heading}\nLater\n` });
+  expect(queues[0].entries.slice(1)).toEqual(at === undefined ? [] : [{ author: 'iris', at, text: 'Later' }]);
+  expect(problems).toMatchObject(warning ? [{ line: 9, message: expect.stringContaining(warning) }] : []);
 });
 
 test.each(['"2026-05-07T12:00:00"', '"2026-05-07 12:00"', NOON.getTime() / 1000, `"${NOON.getTime()}"`])(

@@ -1,9 +1,11 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { decode, encode } from '../../src/files/encoding.ts';
+import { FreshFiles, UnreadableFile } from '../../src/files/fresh.ts';
 import { parseJson, parseJsonTree } from '../../src/files/json.ts';
 import { editJson } from '../../src/files/json-edit.ts';
 import { revertText } from '../../src/files/revert.ts';
+import { stepsOf } from '../../src/files/steps.ts';
 import { readPage } from '../../src/files/tail.ts';
 import { ParseError } from '../../src/model/errors.ts';
 import { holds } from '../support/property.ts';
@@ -40,9 +42,35 @@ test('the pages of a log, in any encoding, join to the whole log', () => {
     let joined = '';
     for (let end = Infinity; end !== 0; ) {
       const page = readPage(scratch.path('log'), end, 64);
+      expect(page.damage).toBeNull();
       [joined, end] = [page.text + joined, page.start];
     }
     expect(joined).toBe(text);
+  });
+});
+
+test('whatever a log holds, an append is refused or reads back as a line of its own', () => {
+  const scratch = aScratch();
+  const path = scratch.path('log');
+  const line = '- 2026-12-01 09:41 早上好\n';
+  const written = fc.tuple(fc.constantFrom('a', 'Log\n', '2026-01-01 old\n'), encodings);
+  const part = fc.oneof(
+    written.map(([text, encoding]) => encode(text, encoding)),
+    fc.uint8Array({ maxLength: 3 }),
+    fc.constantFrom(Buffer.alloc(1), Buffer.from('\n')),
+  );
+  holds([fc.array(part, { maxLength: 4 })], (parts) => {
+    const before = Buffer.concat(parts);
+    scratch.write(path, before);
+    try {
+      const [{ bytes }] = stepsOf([{ op: 'append', path, text: line }], new FreshFiles());
+      scratch.write(path, Buffer.concat([before, bytes]));
+    } catch (error) {
+      expect([error, readPage(path).damage.isTotal]).toEqual([expect.any(UnreadableFile), true]);
+      return;
+    }
+    const { text, damage } = readPage(path);
+    expect([`\n${text}`.endsWith(`\n${line}`), damage?.isTotal ?? false]).toEqual([true, false]);
   });
 });
 

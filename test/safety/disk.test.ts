@@ -1,12 +1,12 @@
-import { spawnSync } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
 import { chmodSync, chownSync, lstatSync, readdirSync, renameSync, statSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { BOARD, boardFiles } from '../support/bbs-files.ts';
+import { BOARD, boardFiles, someMessages } from '../support/bbs-files.ts';
 import { CHAT, chatFiles } from '../support/chat-files.ts';
 import { INDEX, LOG, shopFiles, taskPath } from '../support/mediator-files.ts';
 import { POND_TASKS, pondFiles } from '../support/pond-files.ts';
-import { aScratch, BIN } from '../support/scratch.ts';
+import { aScratch, BIN, eventually } from '../support/scratch.ts';
 
 const isRoot = process.getuid() === 0;
 const SKIP = 'task skip 02-payment-api';
@@ -44,6 +44,31 @@ test.runIf(works(UNPRIVILEGED)).each([
   expect(stderr).toContain(scratch.path(path));
   expect(stderr).toContain('permission denied. Nothing was written.');
   expect(scratch.tree()).toEqual(before);
+});
+
+test.runIf(works(UNPRIVILEGED)).each([
+  ['docs/bbs', () => boardFiles(someMessages(2)), ({ messages }) => messages.length, 2],
+  [CHAT, chatFiles, ({ queues }) => queues[0]?.entries.length, 3],
+])('%s cannot be read: that is a problem, and its last good view stays', async (path, files, count, shown) => {
+  const scratch = aScratch(files());
+  const [program, ...args] = [...UNPRIVILEGED, process.execPath, BIN, 'watch', '--json'];
+  const watcher = spawn(program, args, { cwd: scratch.dir, env: scratch.env });
+  scratch.children.add(watcher);
+  let printed = '';
+  watcher.stdout.on('data', (chunk) => (printed += chunk));
+  const latest = () => JSON.parse(printed.split('\n').at(-2));
+  await eventually(() => count(latest())).toBe(shown);
+
+  chmodSync(scratch.path(path), 0);
+  onTestFinished(() => chmodSync(scratch.path(path), 0o755));
+  // Once a new source shows, the sources have been looked for again.
+  for (const [name, text] of Object.entries(shopFiles())) scratch.write(name, text);
+  await eventually(() => latest().tasks.length).toBeGreaterThan(0);
+
+  const denied = expect.objectContaining({ path: scratch.path(path), message: 'permission denied' });
+  await eventually(() => latest().problems).toContainEqual(denied);
+  expect(count(latest())).toBe(shown);
+  expect(runUnder(scratch, UNPRIVILEGED, 'doctor').stdout).toContain(`${scratch.path(path)}: permission denied`);
 });
 
 test.runIf(works(['unshare', '-rm']))('on a real disk that is nearly full, a change is whole or absent', () => {
@@ -96,4 +121,13 @@ test('a link to nothing is named as the cause', async () => {
   symlinkSync('gone.md', scratch.path(BOARD));
 
   await expect(scratch.act('bbs-init')).rejects.toThrow('it is a link to a file that does not exist');
+});
+
+test('a link to nothing among the task files is a problem', async () => {
+  const scratch = aScratch(shopFiles());
+  symlinkSync('gone.md', scratch.path(taskPath('09-lost')));
+
+  expect((await scratch.open()).snapshot.problems).toMatchObject([
+    { path: scratch.path(taskPath('09-lost')), message: 'it is a link to a file that does not exist' },
+  ]);
 });

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import { LIMITS } from '../../src/model/limits.ts';
-import { BOARD } from '../support/bbs-files.ts';
-import { LOG as CHAT_LOG } from '../support/chat-files.ts';
-import { LOG, taskPath } from '../support/mediator-files.ts';
+import { BOARD, boardFiles } from '../support/bbs-files.ts';
+import { LOG as CHAT_LOG, QUEUE } from '../support/chat-files.ts';
+import { LOG, shopFiles, taskPath } from '../support/mediator-files.ts';
 import { aSwarmWith, everySource, filled, INBOX, NON_FILES, READ_WHOLE, statusUnderCap } from '../support/oversize.ts';
 import { POND_TASKS } from '../support/pond-files.ts';
 import { aScratch } from '../support/scratch.ts';
@@ -39,6 +39,45 @@ test.each([
 
   expect(causeAt(scratch, snapshot, path)).toContain(cause);
   expect(snapshot.tasks.map(({ id }) => id)).toContain('02-payment-api');
+});
+
+const FAILED = taskPath('02-payment-api');
+const nearlyFull = (text, room) => text + ' '.repeat(LIMITS.smallFileBytes - room - Buffer.byteLength(text));
+const LONG = { from: 'user', to: 'dev', type: 'risk', summary: 'word '.repeat(220_000), overflow: true };
+const CROWD = Array.from({ length: 1000 }, (_, number) => [`m${number}`, null]);
+
+test.each([
+  [
+    'a task',
+    () => ({ ...shopFiles(), [FAILED]: nearlyFull(shopFiles()[FAILED], 300) }),
+    ['retry', '02-payment-api', { note: 'n'.repeat(900) }],
+    /\d{3} bytes over the limit of 1 MB/,
+  ],
+  [
+    'a queue',
+    () => ({ [QUEUE]: nearlyFull(`{"queue": ["nova"], "note": "${'n'.repeat(99_000)}"}`, 0) }),
+    ['say', null, { text: 'Hi' }, { as: 'nova' }],
+    /bytes over the limit of 1 MB/,
+  ],
+  [
+    "a queue's members",
+    () => ({ [QUEUE]: JSON.stringify({ queue: ['nova'], last_write: Object.fromEntries(CROWD) }) }),
+    ['say', null, { text: 'Hi' }, { as: 'nova' }],
+    /more than 1000 members/,
+  ],
+  ['a detail file', boardFiles, ['post', null, LONG], /bytes over the limit of 1 MB/],
+])('no change takes %s past its limit', async (_, files, action, cause) => {
+  const scratch = aScratch(files());
+  const before = scratch.tree();
+
+  // What an agent says goes to its journal instead, with the cause as a warning.
+  const said = await scratch.act(...action).then(
+    ({ warnings }) => warnings.join(),
+    ({ message }) => message,
+  );
+
+  expect(said).toMatch(cause);
+  for (const [path, text] of Object.entries(before)) expect(scratch.tree()[path] === text, path).toBe(true);
 });
 
 test('a YAML alias bomb is only text', async () => {

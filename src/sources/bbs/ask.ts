@@ -37,6 +37,7 @@ export async function ask(job: Job, folder: string, draft: Draft, context: Conte
       .catch(explain(id));
     keep(() => rmSync(note, { force: true }));
     if (reply === null) return { summary: `${id} was deleted with no reply`, json: null, warnings };
+    job.heard(reply.id);
     return { summary: `${reply.from} answered ${id}`, text: describeMessage(reply, true), json: reply, warnings };
   } finally {
     mark.remove();

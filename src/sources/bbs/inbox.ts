@@ -3,16 +3,24 @@ import type { InboxItem, Message } from '../../model/snapshot.ts';
 import { OWNER } from '../../model/vocabulary.ts';
 import { names } from './roles.ts';
 import { MOST } from './rules.ts';
+import { type Waiter, waitsFor } from './waiters.ts';
 
 const NEEDS_NO_ANSWER = new Set(['handoff', 'verify', 'reply', 'answer', 'info', 'note']);
 
-export function inboxOf(source: string, path: string, messages: readonly Message[]): InboxItem[] {
+export function inboxOf(
+  source: string,
+  path: string,
+  messages: readonly Message[],
+  waiters: readonly Waiter[],
+): InboxItem[] {
   const answered = new Set(messages.map(({ fields }) => fields.reply_to));
-  const items = messages.filter(({ to }) => names(to, OWNER)).map((one) => messageItem(one, answered.has(one.id)));
+  const items = messages
+    .filter(({ to }) => names(to, OWNER))
+    .map((one) => messageItem(one, answered.has(one.id), waitsFor(waiters, one)));
   return messages.length < MOST.messages ? items : [...items, fullItem(source, path, messages)];
 }
 
-function messageItem(message: Message, isAnswered: boolean): InboxItem {
+function messageItem(message: Message, isAnswered: boolean, awaited: boolean): InboxItem {
   const { source, id, from, type, summary, fields, sentAt, path, body } = message;
   const kind = /^\p{L}{1,12}$/u.test(type) ? type.toLowerCase() : 'message';
   const reply = `your answer takes its place, addressed to ${from}`;
@@ -29,6 +37,7 @@ function messageItem(message: Message, isAnswered: boolean): InboxItem {
     title: summary || id,
     why: `${from} ${kind === 'question' ? 'asks you' : 'writes to you'}: ${summary}${need}`,
     agent: from,
+    awaited,
     options: Object.keys(advice),
     advice,
     since: sentAt,

@@ -1,5 +1,5 @@
-import { lstatSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { isAnyThere } from '../../files/presence.ts';
 import { tryStat } from '../../files/try-stat.ts';
 import type { Place, System } from '../system.ts';
 import { BBS_ACTIONS } from './actions.ts';
@@ -13,8 +13,11 @@ const placeIn = (project: string): Place => ({
 
 export const bbs: System = {
   kind: 'bbs',
-  find: (folder) =>
-    BOARD_NAMES.some((name) => tryStat(join(folder, BOARD_FOLDER, name), lstatSync)) ? [placeIn(folder)] : [],
+  find(project) {
+    const place = placeIn(project);
+    const boards = BOARD_NAMES.map((name) => join(place.path, name));
+    return isAnyThere(boards, () => tryStat(place.path) !== null) ? [place] : [];
+  },
   placeIn,
   actions: BBS_ACTIONS,
   load: async () => (await import('./driver.ts')).driver,

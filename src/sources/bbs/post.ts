@@ -5,17 +5,13 @@ import { type Change, isRefusal, type Plan, refuse } from '../../model/plan.ts';
 import { shorten } from '../../model/text.ts';
 import { OWNER } from '../../model/vocabulary.ts';
 import { deletionRefusal, replyRefusal } from './authority.ts';
-import type { Posting } from './board.ts';
 import type { Draft } from './draft.ts';
 import { type FreshBoard, freshBoard, planHandled, planPost } from './plans.ts';
 import { BOARD_FOLDER } from './rules.ts';
 import { findDetail } from './topics.ts';
-import { contentKey, liveWaiters, type Waiter } from './waiters.ts';
+import { liveWaiters, waitsFor } from './waiters.ts';
 
 const HEARD = 'the role that waited has had its answer';
-
-const waitsFor = (waiters: readonly Waiter[], posting: Posting) =>
-  waiters.some(({ key, id }) => key === contentKey(posting) && (id === null || id === posting.id));
 
 /** A change that a waiter hears cannot be taken back, which is also how this knows. */
 export const deliver = async ({ final, tell }: Change): Promise<Delivery> =>

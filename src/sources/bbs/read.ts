@@ -10,6 +10,7 @@ import { type Board, type Posting, parseBoard } from './board.ts';
 import { inboxOf } from './inbox.ts';
 import { BOARD_FOLDER, BOARD_NAMES, MOST } from './rules.ts';
 import { findDetail, isTopic } from './topics.ts';
+import { liveWaiters } from './waiters.ts';
 
 export const boardPathAmong = (folder: string, files: readonly string[]): string =>
   join(folder, BOARD_NAMES.find((name) => files.includes(name)) ?? BOARD_NAMES[0]);
@@ -43,7 +44,8 @@ export class BoardReader {
     const messages = loaded ? this.messagesOf(loaded, path, reader, problems) : [];
     const details = { capacity: MOST.messages, board: path, topics: files.filter((name) => isTopic(folder, name)) };
     const stale = loaded?.outdated ? { since: toIso(loaded.modifiedMs), remedy: `Repair ${path}.` } : null;
-    return { source: { details, stale }, messages, inbox: inboxOf(source, path, messages), problems };
+    const inbox = inboxOf(source, path, messages, liveWaiters(folder, files));
+    return { source: { details, stale }, messages, inbox, problems };
   }
 
   private messagesOf({ value, modifiedMs }: Loaded<Board>, path: string, reader: Reader, problems: Problem[]) {

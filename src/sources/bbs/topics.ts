@@ -2,6 +2,7 @@
 import { lstatSync, realpathSync } from 'node:fs';
 import { join, sep } from 'node:path';
 import { tryStat } from '../../files/try-stat.ts';
+import { errnoOf } from '../../model/errors.ts';
 import { BOARD_FOLDER, BOARD_NAMES } from './rules.ts';
 
 const isBoardName = (name: string): boolean => BOARD_NAMES.some((board) => board === name.toLowerCase());
@@ -31,7 +32,9 @@ export function findDetail(folder: string, detail: string): Detail {
     const real = realpathSync(path);
     if (!real.startsWith(folder + sep)) return { is: 'outside' };
     return isBoardName(real.slice(folder.length + 1)) ? { is: 'prose' } : { is: 'file', path: real };
-  } catch {
+  } catch (error) {
+    // The reader names the cause, and keeps what it last read.
+    if (errnoOf(error) === 'EACCES') return { is: 'file', path };
     return { is: prefix ? 'missing' : 'prose' };
   }
 }

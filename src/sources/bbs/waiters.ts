@@ -57,16 +57,17 @@ export function markWaiter(folder: string, key: string): { posted(id: string): v
   };
 }
 
-const marksIn = (folder: string) =>
-  readdirSync(folder)
-    .filter((name) => name.startsWith(PREFIX))
-    .map((name) => join(folder, name));
+const marksIn = (folder: string, names: readonly string[] = readdirSync(folder)) =>
+  names.filter((name) => name.startsWith(PREFIX)).map((name) => join(folder, name));
 
-export const liveWaiters = (folder: string): Waiter[] =>
-  marksIn(folder).flatMap((path) => {
+export const liveWaiters = (folder: string, names?: readonly string[]): Waiter[] =>
+  marksIn(folder, names).flatMap((path) => {
     const waiter = waiterAt(path);
     return typeof waiter === 'string' ? [] : waiter;
   });
+
+export const waitsFor = (waiters: readonly Waiter[], message: Content & { id: string }): boolean =>
+  waiters.some(({ key, id }) => key === contentKey(message) && (id === null || id === message.id));
 
 /** Removes the marks of waiters that were killed. One that cannot be removed does no harm. */
 export function sweepWaiters(folder: string): void {

@@ -64,6 +64,7 @@ export const CHAT_ACTIONS: readonly Action[] = [
     ...onChat,
     name: 'chat-show',
     command: 'chat show',
+    key: 'V',
     label: 'read chat',
     help: 'Show the latest entries, the turn and the locks',
     example: 'chat show',
@@ -73,6 +74,7 @@ export const CHAT_ACTIONS: readonly Action[] = [
   {
     name: 'journal',
     command: 'chat journal',
+    key: 'H',
     label: 'read journal',
     help: "Show the end of a member's journal",
     example: 'chat journal atlas',

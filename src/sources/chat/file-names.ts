@@ -1,6 +1,13 @@
+import { join } from 'node:path';
+import { fingerprint } from '../../model/fingerprint.ts';
+import type { Context } from '../system.ts';
+
 export const QUEUE = 'collective_queue.json';
 export const LOG = 'COLLECTIVE_CHAT.md';
 export const LOCK_SUFFIX = '.lock';
 export const JOURNAL_SUFFIX = '-journal.md';
 /** Ours. It is in the shared folder because an agent may do the healing, and the owner must see how it went. */
 export const HEALS = '.swarmtop-heals.json';
+
+export const lastGoodPath = (folder: string, { stateFolder }: Context): string =>
+  join(stateFolder, 'chat-queues', `${fingerprint(folder)}.json`);

@@ -1,16 +1,20 @@
-import { lstatSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { isAnyThere } from '../../files/presence.ts';
 import { tryStat } from '../../files/try-stat.ts';
 import type { Place, System } from '../system.ts';
 import { CHAT_ACTIONS } from './actions.ts';
-import { LOG, QUEUE } from './file-names.ts';
+import { LOG, lastGoodPath, QUEUE } from './file-names.ts';
 
 const placeIn = (folder: string): Place => ({ kind: 'chat', path: folder, name: basename(folder) });
 
 export const chat: System = {
   kind: 'chat',
   nested: true,
-  find: (folder) => ([QUEUE, LOG].some((name) => tryStat(join(folder, name), lstatSync)) ? [placeIn(folder)] : []),
+  find(folder, context) {
+    // Any folder may be a chat's, so one that cannot be read counts only if it is known to have been.
+    const wasRead = () => tryStat(lastGoodPath(folder, context)) !== null;
+    return isAnyThere([join(folder, QUEUE), join(folder, LOG)], wasRead) ? [placeIn(folder)] : [];
+  },
   placeIn,
   actions: CHAT_ACTIONS,
   load: async () => (await import('./driver.ts')).driver,

@@ -3,7 +3,7 @@ import { misuse, type Refusal } from '../../model/plan.ts';
 import { localTime } from '../../model/time.ts';
 import { OWNER } from '../../model/vocabulary.ts';
 import { isUsableName, sameName, unusableName } from './names.ts';
-import { memberOf, type QueueFile } from './queue.ts';
+import { MOST_MEMBERS, memberOf, type QueueFile } from './queue.ts';
 
 /** Each name moves up one place, so the layout around the names stays as it is. */
 export function rotated({ text, slots }: QueueFile): string {
@@ -27,6 +27,7 @@ export function afterTurn(queue: QueueFile, name: string, now: number): string {
 }
 
 export function newQueue(names: readonly string[]): string | Refusal {
+  if (names.length > MOST_MEMBERS) return misuse(`A chat takes at most ${MOST_MEMBERS} members.`);
   for (const [index, name] of names.entries()) {
     if (!isUsableName(name)) return misuse(`${unusableName(name)}.`);
     if (sameName(name, OWNER) || sameName(name, 'owner')) return misuse(`"${name}" is the owner, who needs no turn.`);

@@ -17,7 +17,7 @@ export interface QueueFile {
 }
 
 const RESTORE = '`swarmtop chat restore` puts back the last good copy.';
-const MOST_MEMBERS = 1000;
+export const MOST_MEMBERS = 1000;
 
 export const memberOf = (object: Node, key: string): Node | undefined =>
   object.children?.findLast((pair) => pair.children?.[0]?.value === key)?.children?.[1];

@@ -5,6 +5,7 @@ import { tryStat } from '../../files/try-stat.ts';
 import { LIMITS } from '../../model/limits.ts';
 import { newProblem } from '../../model/records.ts';
 import type { Problem, Queue } from '../../model/snapshot.ts';
+import { shorten } from '../../model/text.ts';
 import { MINUTE, toIso } from '../../model/time.ts';
 import { OWNER } from '../../model/vocabulary.ts';
 import type { Context, Reading } from '../system.ts';
@@ -43,6 +44,7 @@ export class ChatReader {
       const flaws = [...queue.value.flaws, ...misspellings(queue.value, log, locks)];
       problems.push(...flaws.map((flaw) => newProblem(source, { path, severity: 'warning', ...flaw })));
     }
+    problems.push(...headingFlaws(log).map((flaw) => newProblem(source, { path: join(folder, LOG), ...flaw })));
     const entries = log.map(({ author, atMs, text }) => {
       return { author: findName([...order, OWNER], author) ?? author, at: isoOrNull(atMs), text };
     });
@@ -129,5 +131,17 @@ function misspellings({ order, lastWrite }: QueueFile, log: readonly ChatEntry[]
     const near = known.has(name) ? undefined : nearName(order, name);
     const remedy = 'If they are one agent, correct the spelling; until then it never gets its turn.';
     return near ? { message: `"${name}" writes here but is not in the queue, which has "${near}"`, remedy } : [];
+  });
+}
+
+/** The latest of each kind: a member that has one habit has it in every entry. */
+function headingFlaws(log: readonly ChatEntry[]) {
+  return [true, false].flatMap((isHeading) => {
+    const doubt = log.findLast((entry) => entry.doubt?.isHeading === isHeading)?.doubt;
+    if (!doubt) return [];
+    const cause = isHeading ? 'has no date that can be read for certain' : 'looks like a heading, but is read as text';
+    const message = `"${shorten(doubt.text.trim(), 60)}" ${cause}`;
+    const remedy = 'An entry starts with "## YYYY-MM-DD HH:MM — NAME".';
+    return { severity: 'warning' as const, line: doubt.line, message, remedy };
   });
 }

@@ -114,12 +114,15 @@ function rescue(job: Job, { name: given, text, folder, context }: Speech, failur
   const order = view.queues[0]?.order ?? [];
   const name = findName(order, given) ?? given;
   const path = journalPath(folder, name, context);
+  // Out of turn, the journal was the first choice.
+  if (failure.message.startsWith(`${path}:`)) throw failure;
   const cause = failure.message.replace(' Nothing was written.', '');
   try {
     const [step] = stepsOf([journalEdit(path, text, context.now())], new FreshFiles());
     if (step?.op === 'append') appendOnce(path, step.bytes);
   } catch (error) {
-    throw new SwarmError('failed', `${cause} The journal ${path} failed too: ${causeOf(error)}. Nothing was written.`);
+    const second = error instanceof SwarmError ? error.message : `${path}: ${causeOf(error)}. Nothing was written.`;
+    throw new SwarmError('failed', `${cause} The journal failed too: ${second}`);
   }
   const summary = `Wrote to the journal of ${name}, because the chat could not be written`;
   job.record(summary);

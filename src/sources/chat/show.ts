@@ -26,7 +26,7 @@ export function showChat(job: Job, folder: string, context: Context): Outcome {
     summary: 'The end of the chat',
     text: `${page.text.trimEnd()}\n\n---\n${footer.join('\n')}`,
     data: { ...queue, ...page.data },
-    warnings: problems.map(describeProblem),
+    warnings: [...new Set([...problems.map(describeProblem), ...page.warnings])],
   };
 }
 
@@ -51,11 +51,13 @@ function pageOf({ inputs }: Job, path: string, whenEmpty: string) {
   try {
     const page = readPage(path, before, PAGE_BYTES);
     const earlier = page && page.start > 0 ? page.start : null;
+    const text = page?.damage?.isTotal ? 'This part cannot be read.\n' : page?.text.replaceAll('\r\n', '\n');
     return {
-      text: page?.text.replaceAll('\r\n', '\n') || (before === undefined ? whenEmpty : ''),
+      text: text || (before === undefined ? whenEmpty : ''),
       markdown: true as const,
       log: { earlier: earlier === null ? null : { before: earlier } },
       data: { path, earlier },
+      warnings: page?.damage ? [describeProblem({ path, ...page.damage })] : [],
     };
   } catch (error) {
     throw new SwarmError('failed', `${path}: ${causeOf(error)}.`);
