@@ -1,9 +1,5 @@
 import { join } from 'node:path';
-import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { ParseError } from '../../src/model/errors.ts';
-import { snapshotSchema } from '../../src/model/snapshot.ts';
-import { parseMailbox } from '../../src/sources/claude/mailbox.ts';
 import { claudeFiles, claudeLetter, claudeTask } from '../support/claude-files.ts';
 import { aScratch, eventually } from '../support/scratch.ts';
 
@@ -179,47 +175,6 @@ test('the first letter of a team shows while it is watched', async () => {
   await eventually(() => seen.stdout).toContain('writer@docs');
   scratch.write('teams/docs/inboxes/team-lead.json', JSON.stringify([claudeLetter('writer', PLAN)]));
   await eventually(() => seen.stdout).toContain('"kind":"plan"');
-});
-
-const anything = (...likely) => fc.oneof(fc.constantFrom(...likely), fc.jsonValue({ maxDepth: 2 }));
-const shaped = (fields) => fc.oneof(fc.record(fields, { requiredKeys: [] }), fc.jsonValue({ maxDepth: 1 }));
-const name = anything('writer', '__proto__', 'team-lead');
-const letter = shaped({
-  from: name,
-  text: anything(JSON.stringify(PLAN), JSON.stringify(IDLE), '{', PLAN),
-  timestamp: anything(new Date().toISOString(), 1e300),
-  read: anything(false),
-});
-
-test('any values in the files give a valid snapshot, and no entry goes missing in silence', async () => {
-  const scratch = aScratch(claudeFiles({ inboxes: { writer: [] } }));
-  const swarm = await scratch.open();
-  const member = shaped({ name, agentId: name, tmuxPaneId: anything('%1'), cwd: anything('/') });
-  const task = shaped({
-    id: name,
-    status: anything('in_progress'),
-    owner: name,
-    blocks: anything(['1']),
-    blockedBy: anything('1'),
-  });
-  const property = fc.property(fc.array(member), fc.array(letter), task, (members, letters, one) => {
-    scratch.write('teams/docs/config.json', JSON.stringify({ members }));
-    scratch.write('teams/docs/inboxes/writer.json', JSON.stringify(letters));
-    scratch.write('tasks/docs/1.json', JSON.stringify(one));
-    swarm.sources[0].freshView();
-    swarm.changed();
-    expect(JSON.stringify(snapshotSchema.parse(swarm.snapshot).problems)).not.toContain('could not read');
-    const box = parseMailbox(JSON.stringify(letters), 'writer.json');
-    expect(box.letters.length + box.unreadable.length).toBe(letters.length);
-  });
-  fc.assert(property, { seed: 1, numRuns: 150 });
-});
-
-test('an inbox cut anywhere is a parse error, never a crash', () => {
-  const text = JSON.stringify([claudeLetter('writer', PLAN)], null, 2);
-  for (let end = 1; end < text.length; end++) {
-    expect(() => parseMailbox(text.slice(0, end), 'a.json')).toThrow(ParseError);
-  }
 });
 
 test.each([

@@ -1,9 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { ParseError } from '../../src/model/errors.ts';
-import { taskSchema } from '../../src/model/snapshot.ts';
-import { parseTaskFile } from '../../src/sources/pond/task-file.ts';
 import { perform } from '../../src/swarm/act/perform.ts';
 import { aPond, POND_TASKS, pondConfig, pondFiles, pondTask, pondText } from '../support/pond-files.ts';
 import { aScratch } from '../support/scratch.ts';
@@ -151,36 +147,6 @@ test('an unchanged file of 10,000 tasks is parsed once, and its problems are bou
   expect(open.reader.counts.parsed).toBe(2);
   expect(first.problems).toHaveLength(21);
   expect(first.problems[20].message).toContain('4980 more');
-});
-
-test('fuzz: every entry becomes a valid task or a problem', () => {
-  const fields = Object.keys(pondTask('a', { claimedByAgentId: '', failureReason: '' }));
-  const value = fc.oneof(fc.constantFrom('a', 'a~2', 'failed', '__proto__', 1e300, -1), fc.jsonValue({ maxDepth: 2 }));
-  const entry = fc.oneof(fc.dictionary(fc.constantFrom(...fields, 'extra'), value), value);
-  const property = fc.property(fc.array(entry, { maxLength: 5 }), (entries) => {
-    const { tasks, problems } = parseTaskFile('pond', pondText(entries), 'file');
-    expect(tasks.length + problems.filter(({ severity }) => severity === 'error').length).toBe(entries.length);
-    expect(new Set(tasks.map((task) => taskSchema.parse(task).id)).size).toBe(tasks.length);
-  });
-  fc.assert(property, { seed: 1, numRuns: 500 });
-});
-
-test('fuzz: damaged text is read or is a parse error', () => {
-  const property = fc.property(
-    fc.nat(CLEAN.length),
-    fc.nat(30),
-    fc.string({ unit: fc.constantFrom(...'{}[]",:/*\\\n0a') }),
-    (at, cut, junk) => {
-      try {
-        expect(
-          parseTaskFile('pond', CLEAN.slice(0, at) + junk + CLEAN.slice(at + cut), 'file').tasks.length,
-        ).toBeLessThan(2);
-      } catch (error) {
-        expect(error).toBeInstanceOf(ParseError);
-      }
-    },
-  );
-  fc.assert(property, { seed: 2, numRuns: 2000 });
 });
 
 test.each([

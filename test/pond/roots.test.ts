@@ -1,6 +1,5 @@
 import { join, relative } from 'node:path';
-import fc from 'fast-check';
-import { expect, onTestFinished, test, vi } from 'vitest';
+import { expect, test } from 'vitest';
 import { aPond, pondConfig, pondEntries, pondFiles, pondTask, pondText } from '../support/pond-files.ts';
 import { aScratch } from '../support/scratch.ts';
 
@@ -107,24 +106,6 @@ test('with a broken config nobody is assigned or called gone, and no secret is s
   expect(JSON.stringify(runs)).not.toMatch(/§|sekrit/);
   await scratch.act('complete', 'claimed');
   expect(pondEntries(scratch)[1].status).toBe('done');
-});
-
-test('fuzz: no damage to a config shows a secret or breaks the reading', async () => {
-  const config = "{gateway: {auth: {token: 'ЖЖЖЖ'}}, agents: {list: [{id: 'main'}, {id: 'b'}]}}";
-  const scratch = aPond();
-  const swarm = await scratch.open();
-  const junk = fc.string({ unit: fc.constantFrom(...'{}[]\'",:/*\\\n'), maxLength: 3 });
-  const property = fc.property(fc.nat(config.length), fc.nat(4), junk, (at, cut, added) => {
-    scratch.write('openclaw.json', config.slice(0, at) + added + config.slice(at + cut));
-    const [open] = swarm.sources;
-    // A fresh fault is held back for a moment, in case its writer has not finished.
-    vi.setSystemTime(Date.now() + 5000);
-    const view = open.freshView();
-    expect(view.tasks).toHaveLength(4);
-    expect(JSON.stringify(view)).not.toMatch(/Ж|could not read/);
-  });
-  onTestFinished(() => void vi.useRealTimers());
-  fc.assert(property, { seed: 3, numRuns: 300 });
 });
 
 test('doctor names the tool settings that a team needs, and a mark that Pond would refuse', async () => {

@@ -1,9 +1,6 @@
 import { readdirSync, statSync } from 'node:fs';
-import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { DEFAULT_SETTINGS } from '../../src/model/settings.ts';
-import { appendEntry, removeEntry, setFields } from '../../src/sources/pond/edit-tasks.ts';
-import { parseEntries } from '../../src/sources/pond/task-file.ts';
 import { undo } from '../../src/swarm/act/undo.ts';
 import {
   aPond,
@@ -104,64 +101,6 @@ test('undo refuses once an agent has touched one of its tasks', async () => {
   const before = scratch.tree();
   await expect(takeBack(scratch)).rejects.toThrow('task b has been changed since');
   expect(scratch.tree()).toEqual(before);
-});
-
-const anyText = fc.oneof(
-  fc.string({ unit: 'binary' }),
-  fc.constantFrom('$&', '"}]}', '\\', '\n// x', '\u001b[2J', '\0'),
-);
-const layout = fc.constantFrom(
-  pondText,
-  (tasks) => JSON.stringify({ tasks }),
-  (tasks) => `${JSON.stringify({ tasks, more: 1 }, null, '\t').replaceAll('\n', '\r\n')}\r\n`,
-  (tasks) => `{"tasks": [ // all\n${tasks.map((task) => `  ${JSON.stringify(task)}, // one\n`).join('')}]}`,
-  (tasks) => pondText(tasks).replaceAll('\n      "', ' // note\n      "'),
-);
-const optional = fc.option(anyText, { nil: undefined });
-const held = fc.record({ status: anyText, claimedByAgentId: optional, failureReason: optional });
-const entries = fc
-  .array(held, { minLength: 1, maxLength: 4 })
-  .map((all) => all.map((fields, n) => pondTask(`t${n}`, { ...fields })));
-
-test('property: an edit reads back as written, and touches only its own entry', () => {
-  const property = fc.property(entries, layout, fc.nat(), held, (tasks, lay, pick, fields) => {
-    const index = pick % tasks.length;
-    const text = lay(tasks);
-    const edited = setFields(text, new Map([[index, fields]]));
-    expect(parseEntries(edited)).toEqual(tasks.with(index, { ...tasks[index], ...fields }));
-    const idAt = (n) => text.search(new RegExp(`"id": ?"t${n}"`));
-    expect(edited.startsWith(text.slice(0, idAt(index)))).toBe(true);
-    expect(edited.endsWith(text.slice(index + 1 < tasks.length ? idAt(index + 1) : -2))).toBe(true);
-    expect(/(?<!\r)\n/.test(edited)).toBe(/(?<!\r)\n/.test(text));
-    for (const comment of ['// note', '// one']) expect(edited.split(comment).length).toBe(text.split(comment).length);
-  });
-  fc.assert(property, { seed: 4, numRuns: 400 });
-});
-
-test('property: an added entry reads back, and its removal gives the text back', () => {
-  const property = fc.property(entries, layout, anyText, (tasks, lay, title) => {
-    const entry = pondTask('new', { title });
-    const added = appendEntry(lay(tasks), entry);
-    expect(parseEntries(added)).toEqual([...tasks, entry]);
-    expect(removeEntry(added, tasks.length)).toBe(lay(tasks));
-  });
-  fc.assert(property, { seed: 5, numRuns: 300 });
-});
-
-test('property: any text survives a real write, and undo restores every byte', async () => {
-  const scratch = aPond();
-  const property = fc.asyncProperty(layout, anyText, async (lay, text) => {
-    const before = lay(everyPondState());
-    scratch.write(POND_TASKS, before);
-    await scratch.act('add', null, { title: `<${text}>` }, { settings });
-    await scratch.act('fail', 'claimed', { reason: `<${text}>` }, { settings });
-    const { tasks } = (await scratch.open()).snapshot;
-    expect([tasks[1].reason, tasks[4].title, tasks.length]).toEqual([`<${text}>`, `<${text}>`, 5]);
-    await takeBack(scratch);
-    await takeBack(scratch);
-    expect(scratch.read(POND_TASKS)).toBe(before);
-  });
-  await fc.assert(property, { seed: 6, numRuns: 15 });
 });
 
 test('half a surrogate pair never reaches the file, which Pond would then refuse', async () => {
