@@ -133,7 +133,10 @@ test('undo is refused once the task that a skip freed has started', async () => 
   const scratch = aScratch(shopFiles());
   expect((await scratch.act('skip', API)).summary).toBe(`Skipped ${API}; 04-checkout-page is ready`);
   await scratch.act('claim', '04', {}, { as: 'frontend' });
-  await expect(takeBack(scratch)).rejects.toMatchObject({ code: 'refused' });
+  await expect(takeBack(scratch)).rejects.toMatchObject({
+    code: 'refused',
+    message: expect.stringMatching(/frontend.*04-checkout-page|04-checkout-page.*frontend/),
+  });
 });
 
 test('a decision that nobody waited for leaves the line to give', async () => {

@@ -184,7 +184,7 @@ test("a retry's hint reaches whoever shows or claims the task, and is not in Pon
   expect(scratch.read(POND_TASKS)).not.toContain('cluster');
   expect((await scratch.run('task', 'show', 'failed')).stdout).toMatch(/Hint\W+The cluster is back/);
   expect((await scratch.run('task', 'claim', 'failed', '--as', 'coder')).stdout).toContain(
-    '\nHint: The cluster is back\n',
+    'for coder. Hint: The cluster is back\n',
   );
   expect(await scratch.act('swap', 'failed', { agent: 'tester' })).toMatchObject({
     data: { hint: 'The cluster is back' },

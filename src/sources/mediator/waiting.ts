@@ -57,6 +57,8 @@ export async function askOwner(job: Job, id: string, commit: Commit, team: () =>
       const { change } = await commit((scene) => takeAnswer(scene, asked));
       return (change.memo as Answer | null) ?? undefined;
     }, timeout);
+    job.heard(id);
+    if (answer.user_decision === 'abort') job.heard('abort');
     const words = [answer.user_decision, answer.new_agent].filter(Boolean).join(' ');
     const summary = `The owner decided: ${words}${answer.note ? ` (${answer.note})` : ''}`;
     return { summary, json: answer, warnings: outcome.warnings };

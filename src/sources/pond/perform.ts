@@ -8,6 +8,7 @@ import { causeOf } from '../../model/errors.ts';
 import { textOf } from '../../model/json-value.ts';
 import { type Plan, refuse } from '../../model/plan.ts';
 import type { View } from '../../model/snapshot.ts';
+import { oneLine } from '../../model/text.ts';
 import type { Instance } from '../../programs/openclaw.ts';
 import type { Context, Job } from '../system.ts';
 import type { Board } from './board.ts';
@@ -46,7 +47,7 @@ export async function perform(
   const hint = textOf(outcome.data?.hint);
   // A claim or a swap passes the hint on. Any other move ends the try that it was for.
   if (action === 'claim' || action === 'swap')
-    return hint ? { ...outcome, text: `${outcome.summary}\nHint: ${hint}` } : outcome;
+    return hint ? { ...outcome, summary: `${outcome.summary}. Hint: ${oneLine(hint)}` } : outcome;
   const warnings = keepHint(hints.pathOf(target), hint === null ? null : { task: target, text: hint, at });
   return { ...outcome, warnings: [...(outcome.warnings ?? []), ...warnings] };
 }

@@ -56,7 +56,11 @@ export function abort(scene: Scene, workspaces: Workspaces): Plan {
       logEdit(scene, { action: 'abort', fields: { skipped: skipped.size, mode: 'commander' }, note: name }),
     ],
     data: { report, skipped: [...skipped.keys()], running },
-    tell: { agent: null, line: `The owner aborted the run. Dispatch nothing more, and do not merge. See ${name}.` },
+    tell: {
+      agent: null,
+      kind: 'abort',
+      line: `The owner aborted the run. Dispatch nothing more, and do not merge. See ${name}.`,
+    },
     warnings,
   };
 }
