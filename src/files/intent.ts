@@ -32,7 +32,7 @@ const intentSchema = z.object({
   subject: z.optional(z.string()),
   memo: z.optional(z.unknown()),
   final: z.optional(z.string()),
-  tell: z.optional(z.object({ agent: z.nullable(z.string()), line: z.string() })),
+  tell: z.optional(z.object({ agent: z.nullable(z.string()), line: z.string(), kind: z.optional(z.string()) })),
 });
 
 export type Intent = Omit<z.infer<typeof intentSchema>, 'version'>;

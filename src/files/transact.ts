@@ -51,7 +51,8 @@ export async function transact<T>(transaction: Transaction<T>): Promise<T> {
         recover(held, transaction.recovered);
         const planned = preview(transaction.plan);
         const { steps } = planned;
-        const { summary, subject, memo, final, tell } = planned.change;
+        const { summary, subject, memo, tell, quiet } = planned.change;
+        const final = quiet ? 'it was only bookkeeping' : planned.change.final;
         const made = () => transaction.committed(planned);
         return steps.length > 0
           ? commit(held, { ...transaction.stamp(), summary, steps, subject, memo, final, tell }, made)

@@ -1,8 +1,11 @@
+import { spawnSync } from 'node:child_process';
 import { mkdirSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { buildSync } from 'esbuild';
 import { expect, test } from 'vitest';
 import { aMessage, BOARD, boardFiles } from '../support/bbs-files.ts';
 import { startWithFault, suspendAt } from '../support/faults.ts';
-import { aScratch } from '../support/scratch.ts';
+import { aScratch, ROOT } from '../support/scratch.ts';
 
 const LOCK = 'docs/bbs/.swarmtop-lock';
 const post = (summary) => ['bbs', 'add', '--from', 'dev', '--to', 'test', '--type', 'bug', '--summary', summary];
@@ -56,17 +59,21 @@ test("a holder whose lock was taken over leaves its successor's work alone, and 
   expect(readdirSync(scratch.path('docs/bbs'))).toEqual(['lite-team-bbs.md']);
 });
 
-test("a holder that lost its lock and is ended leaves its successor's lock", async () => {
+test.each([
+  ['its own lock', '', false],
+  ["no successor's lock", 'for (const { path } of holdersIn(folder)) rmSync(path);', true],
+])('a holder that exits in the middle of its work removes %s', (_, takeover, stays) => {
   const scratch = aBoard();
-  const first = await suspendAt(scratch, post('first'), { call: 'utimes', path: 'lock$' }, elsewhere(scratch));
-  scratch.age(LOCK, 60);
-  const second = await suspendAt(scratch, post('second'), BEFORE_PUBLISHING);
+  const contents = `import { rmSync } from 'node:fs';
+    import { holdersIn } from './holders.ts';
+    import { withLock } from './lock.ts';
+    withLock({ folder: 'docs/bbs' }, 1000, ({ folder }) => { ${takeover} process.exit(7); });`;
+  const outfile = join(scratch.base, 'holder.cjs');
+  buildSync({ stdin: { contents, resolveDir: join(ROOT, 'src/files') }, outfile, bundle: true, platform: 'node' });
 
-  process.kill(first.pid, 'SIGHUP');
-  await first();
+  const { status } = spawnSync(process.execPath, [outfile], { cwd: scratch.dir, env: scratch.env });
 
-  expect(scratch.has(LOCK)).toBe(true);
-  expect(await second()).toMatchObject({ code: 0 });
+  expect([status, scratch.has(LOCK)]).toEqual([7, stays]);
 });
 
 test('a lock left by a crash is removed at once, even one that would never go stale', async () => {
