@@ -94,6 +94,7 @@ export class Reader {
     this.problems = [];
     this.unsettled = false;
     const result = read();
+    this.problems = withoutEchoes(this.problems);
     if (this.usedInPass < this.files.size) {
       for (const [path, cached] of this.files) if (cached.used !== this.pass) this.files.delete(path);
     }
@@ -262,6 +263,12 @@ export class Reader {
     cached.stamp = seen && Date.now() - seen.ctimeMs > TIMESTAMP_GRAIN_MS ? stampOf(seen) : null;
     cached.checked = this.epoch;
   }
+}
+
+/** A folder that cannot be read is one problem, however many of its files were asked for. */
+function withoutEchoes(problems: Problem[]): Problem[] {
+  const once = new Map(problems.map((problem) => [`${problem.path}\0${problem.message}`, problem]));
+  return [...once.values()].filter(({ path, message }) => !path || !once.has(`${dirname(path)}\0${message}`));
 }
 
 /** File times are compared with the machine's clock, never with the one that the swarm was given. */

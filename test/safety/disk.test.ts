@@ -65,8 +65,7 @@ test.runIf(works(UNPRIVILEGED)).each([
   for (const [name, text] of Object.entries(shopFiles())) scratch.write(name, text);
   await eventually(() => latest().tasks.length).toBeGreaterThan(0);
 
-  const denied = expect.objectContaining({ path: scratch.path(path), message: 'permission denied' });
-  await eventually(() => latest().problems).toContainEqual(denied);
+  await eventually(() => latest().problems).toMatchObject([{ path: scratch.path(path), message: 'permission denied' }]);
   expect(count(latest())).toBe(shown);
   expect(runUnder(scratch, UNPRIVILEGED, 'doctor').stdout).toContain(`${scratch.path(path)}: permission denied`);
 });
