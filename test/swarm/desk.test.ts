@@ -1,9 +1,14 @@
 /** What is kept with the owner: snoozes, dismissals, follow-ups, and which items have alerted. */
+
+import { existsSync, rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { undo } from '../../src/swarm/act/undo.ts';
 import { watchForNewItems } from '../../src/swarm/desk/alerts.ts';
+import { keepFollowUp, settleFollowUp } from '../../src/swarm/desk/follow-ups.ts';
+import { boardFiles } from '../support/bbs-files.ts';
+import { startWithFault } from '../support/faults.ts';
 import { LOG, shopFiles, taskFile, taskPath } from '../support/mediator-files.ts';
-import { aScratch } from '../support/scratch.ts';
+import { aScratch, eventually } from '../support/scratch.ts';
 
 const later = (minutes) => ({ now: () => Date.now() + minutes * 60_000 });
 const failedIn = async (scratch, options) =>
@@ -90,6 +95,86 @@ test('a follow-up can be dismissed, and the next decision makes a new one', asyn
 
   expect(await followUpsIn(scratch)).toMatchObject([{ title: expect.stringContaining('Skipped') }]);
 });
+
+test('an unheard abort outlasts a change of mode, which replaces only the last one', async () => {
+  const scratch = aScratch(shopFiles());
+  for (const action of ['abort', 'observer', 'commander']) await (await scratch.act(action)).delivery;
+
+  expect((await followUpsIn(scratch)).map(({ ref, line }) => `${ref} ${line}`).sort()).toEqual([
+    expect.stringMatching(/^mediator:abort@tell The owner aborted/),
+    'mediator:mediator@tell /agent-team mode commander',
+  ]);
+});
+
+test('a decision that a crash cut short is finished with its follow-up, and can be undone', async () => {
+  const scratch = aScratch(shopFiles());
+  const original = scratch.read(taskPath(API));
+  const fault = { how: 'kill', call: 'renameSync', path: 'index\\.md$' };
+  await startWithFault(scratch, ['task', 'swap', '02', '--agent', 'fullstack'], fault).ended;
+  expect((await scratch.json('task', 'claim', '06', '--dry-run')).warnings.join()).toContain('change is pending');
+
+  await scratch.json('doctor');
+
+  expect(await followUpsIn(scratch)).toMatchObject([{ subject: API, why: 'Not told: the command was cut short.' }]);
+  await scratch.json('undo', '--yes');
+  expect(scratch.read(taskPath(API))).toBe(original);
+  expect(await followUpsIn(scratch)).toEqual([]);
+});
+
+test.each([
+  ['retry', '03'],
+  ['abort', null],
+])('a waiter that runs again and gets the %s ends its follow-up', async (action, target) => {
+  const scratch = aScratch(shopFiles());
+  const escalate = 'escalate 03 --reason timeout --wait --timeout 0.1 --as scheduler'.split(' ');
+  expect((await scratch.run(...escalate)).code).toBe(4);
+  await (await scratch.act(action, target)).delivery;
+  expect(await followUpsIn(scratch)).toHaveLength(1);
+
+  expect(await scratch.json(...escalate)).toEqual({ user_decision: action });
+
+  expect(await followUpsIn(scratch)).toEqual([]);
+});
+
+test('so does a role that asks again and gets the reply', async () => {
+  const scratch = aScratch(boardFiles([]));
+  const ask = 'bbs add --from dev --to user --type question --summary Why? --wait --timeout 0.1 --as dev'.split(' ');
+  expect((await scratch.run(...ask)).code).toBe(4);
+  const [{ id }] = await scratch.json('bbs', 'list');
+  await scratch.json('bbs', 'reply', id, '--summary', 'Because');
+  expect(await followUpsIn(scratch)).toHaveLength(1);
+
+  expect(await scratch.json(...ask)).toMatchObject({ summary: 'Because' });
+
+  expect(await followUpsIn(scratch)).toEqual([]);
+});
+
+test('a notice that ends late does not bring back a follow-up that has gone', () => {
+  const folder = aScratch().path('follow-ups');
+  const followUp = { at: 1, place: 'here', subject: API };
+  keepFollowUp(folder, followUp);
+  rmSync(folder, { recursive: true });
+
+  settleFollowUp(folder, followUp, { told: false, note: 'nobody answered' });
+
+  expect(existsSync(folder)).toBe(false);
+});
+
+test('dismissing what an agent waits on warns that it goes on waiting', async () => {
+  const scratch = aScratch(shopFiles());
+  scratch.start('escalate 03 --reason timeout --wait --as scheduler'.split(' '));
+  const awaited = async () => (await scratch.open()).snapshot.inbox.filter((item) => item.awaited);
+  await eventually(awaited).toHaveLength(1);
+  const [item] = await awaited();
+  const swarm = await scratch.open();
+
+  expect(swarm.offer('dismiss', { view: swarm.view('mediator'), item }).effect).toContain('goes on waiting');
+  expect((await scratch.act('dismiss', '03')).warnings.join()).toContain('goes on waiting');
+  expect((await scratch.act('dismiss', '02')).warnings).toEqual([]);
+});
+
+test('minutes that are no number are called that', () =>
+  expect(aScratch(shopFiles()).act('snooze', '02', { minutes: Number('60a') })).rejects.toThrow('must be a number'));
 
 /** A swarmtop that is open. Each look gives the subjects that it would ring for. */
 async function anAlerter(scratch) {

@@ -121,6 +121,23 @@ test('a remote wait can be cancelled, and a stale decision is refused', async ()
   await expect(act('skip', '03', {}, { expect: seen })).rejects.toThrow('changed while you were deciding');
 });
 
+test('an earlier remote change is undone by its id, and its host is named', async () => {
+  const local = aScratch();
+  const box = await aMachine(local, 'box', shopFiles());
+  const there = ['--host', box.host];
+  await local.json(...there, 'task', 'skip', '06');
+  await local.json(...there, 'task', 'skip', '02');
+  const [first] = await local.json(...there, 'log');
+
+  expect((await local.run(...there, 'undo', first.id)).stderr).toContain('" in mediator@box.');
+  expect((await local.json(...there, 'undo', first.id, '--yes')).summary).toBe(
+    `Undid "${first.summary}" in mediator@box`,
+  );
+
+  expect(box.scratch.read(taskPath('06-docs'))).toContain('status: pending');
+  expect(box.scratch.read(API)).toContain('status: skipped');
+});
+
 test('undo walks back through remote changes, local ones and snoozes, in order', async () => {
   const local = aScratch(shopFiles());
   const box = await aMachine(local, 'box', shopFiles());

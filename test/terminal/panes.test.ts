@@ -127,6 +127,8 @@ test("sending a follow-up's line is its first option, and settles it", async () 
 
   await eventually(() => scratch.read('mediator:scheduler.heard')).toBe(`Please: ${item.line}\n`);
   expect(swarm.snapshot.inbox).toEqual([]);
+  const [retry] = await scratch.json('log');
+  expect((await scratch.run('undo', '--yes')).stderr).toContain(`swarmtop undo ${retry.id}`);
 });
 
 test('a pane at a prompt is a decision, live and in the status line, and an answer fits only its question', async () => {
@@ -203,4 +205,17 @@ test("in tmux's real status bar an agent's title stays text", async () => {
 
   await client.shows('! 1 needs you: failed ＃(touch x)＃[bg=red]＃{pid}％Y (new) | 0/1 done');
   expect(scratch.has(join(scratch.dir, 'x'))).toBe(false);
+});
+
+test('at 80x24 the prompt to send shows what is being answered', async () => {
+  const scratch = aScratch(mediatorFiles({ a: {} }));
+  const tmux = aTmux(scratch);
+  const menu = String.raw`printf '────────\nBash command\nrm -r build\nClean up\nDo you want to proceed?\n❯ 1. Yes\n  2. Always\n  3. No\n'`;
+  await tmux.open(`${menu}; exec cat`, { agent: 'backend' }).shows('3. No');
+  const dashboard = tmux.open('exec swarmtop');
+  await dashboard.shows('1 needs you');
+
+  dashboard.press('S');
+
+  await dashboard.shows(/> rm -r build.*> Do you want to proceed\?.*> 3\. No.*Type this line/s);
 });
