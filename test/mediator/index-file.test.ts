@@ -31,6 +31,7 @@ test.each([
   ['- 02-api ❌\n当前 ready 集合：{} # 无\n', '- 02-api ⏳\n当前 ready 集合：{02-api} # 无\n'],
   ['- 02-api ❌\n## Ready\n\n- 03-ui\n\n## Next', '- 02-api ⏳\n## Ready\n\n- 02-api\n\n## Next'],
   ['- 02-api ❌\nready: [02]', '- 02-api ⏳\nready: [02]'],
+  ['ready: 02-api | ❌ | ada', 'ready: 02-api | ❌ | ada\n- ⏳ 02-api pending (bo): ada failed\n'],
 ])('%j', (before, after) => {
   const update = (text) => updateIndex(text, { rows: [row], ready: ['02-api'], resolve });
   expect(update(before)).toBe(after);

@@ -42,7 +42,7 @@ export function updateIndex(text: string, change: IndexChange): string {
   let above = '';
   for (const [at, whole] of lines.entries()) {
     const line = whole?.replace(/\r?\n$/, '') ?? '';
-    const isCells = cellsOf(line).length > 2 && !BULLET.test(line);
+    const isCells = cellsOf(line).length > 2 && !BULLET.test(line) && !READY.test(line);
     if (!isCells) columns = [];
     else if (RULE.test(line)) columns = columnsOf(above);
     above = line;
