@@ -1,6 +1,7 @@
 import { chmodSync, statSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { boardFiles } from '../support/bbs-files.ts';
 import { CHAT, chatFiles, lockOf } from '../support/chat-files.ts';
 import { startWithFault } from '../support/faults.ts';
 import { INDEX, shopFiles, taskPath } from '../support/mediator-files.ts';
@@ -81,4 +82,28 @@ test('an intent that cannot be read is kept and reported, and blocks nothing', a
     { message: expect.stringContaining('cannot be read') },
   ]);
   expect(Object.values(scratch.tree())).toContain('{"version": 2');
+});
+
+test('an archive that a later command finished can be undone, topic files and all', async () => {
+  const scratch = aScratch({ ...boardFiles(), 'docs/bbs/refunds.md': '# Refunds\n' });
+  const before = scratch.tree();
+  await crash(scratch, ['bbs', 'archive', '--summary', 'Shipped', '--yes'], 'rmSync', 'refunds.md$');
+  await scratch.run('doctor');
+  expect(scratch.has('docs/bbs/refunds.md')).toBe(false);
+
+  await scratch.json('undo', '--yes');
+
+  expect(scratch.tree()).toEqual(before);
+});
+
+test('an intent that claims to have changed a file outside its folder cannot be undone into it', async () => {
+  const scratch = aScratch({ ...boardFiles(), 'notes.md': 'Mine' });
+  const step = { op: 'replace', path: '../../notes.md', before: btoa('Theirs'), after: btoa('Mine') };
+  const intent = { version: 1, at: Date.now(), actor: 'user', action: 'archive', summary: 'Archived', steps: [step] };
+  await scratch.write('docs/bbs/.swarmtop-intent', JSON.stringify(intent)).run('doctor');
+
+  const { code, stderr } = await scratch.run('undo', '--yes');
+
+  expect([code, stderr]).toEqual([3, expect.stringContaining('outside its folder')]);
+  expect(scratch.read('notes.md')).toBe('Mine');
 });
