@@ -105,6 +105,7 @@ test.each([
   [CLEAN.replace('trunk', '--force'), 7, 'must name a branch'],
   [CLEAN.replace('"make check"', '"make'), 8, 'quot'],
   [`${CLEAN}wip_limit: 4\n`, 19, 'set twice'],
+  [`${CLEAN}Risk-Paths: x\n`, 19, 'set twice'],
   [`${CLEAN}<<<<<<< HEAD\n`, 19, 'not "key: value"'],
   [`${CLEAN}forge:\n  kind: gitlab\n`, 20, 'github, gitea or forgejo'],
   [`${CLEAN}forge:\n  url: https://me:hunter2@git.example\n`, 20, /^forge.url must not hold a user name or password$/],
@@ -113,7 +114,40 @@ test.each([
   expect(() => parseConfig(text, {})).toThrow(expect.objectContaining({ line }));
 });
 
+const numbered = (count, line) => Array.from({ length: count }, (_, n) => line(n)).join('');
+
+test.each([
+  ['brackets', `gate: ${'['.repeat(10_000)}`, 19, 'nested more than 64 deep'],
+  ['braces', `gate: ${'{a: '.repeat(10_000)}`, 19, 'nested more than 64 deep'],
+  ['dashes', `gate:\n${'- '.repeat(10_000)}`, 20, 'nested more than 64 deep'],
+  ['colons', 'a: '.repeat(10_000), 19, 'nested more than 64 deep'],
+  ['indents', numbered(200, (n) => `${' '.repeat(n)}a:\n`), 82, 'nested more than 64 deep'],
+  ['closing brackets', ']'.repeat(60_000), 19, 'not "key: value"'],
+  ['aliases', `a: &a [x]\n${numbered(33, (n) => `k${n}: *a\n`)}`, 52, 'more than 32 times'],
+  ['keys', numbered(9000, (n) => `k${n}: 1\n`), null, 'over 64 KB'],
+])('too many %s are refused before they are parsed', (_name, rest, line, cause) => {
+  expect(() => parseConfig(CLEAN + rest, {})).toThrow(cause);
+  expect(() => parseConfig(CLEAN + rest, {})).toThrow(expect.objectContaining({ line }));
+});
+
+test('an anchor is followed, and any number of globs may look like aliases', () => {
+  const text = `repository: a/b\ngate_command: &c make\ndeploy_command: *c\nrisk_paths:\n${numbered(99, (n) => `- *.x${n}\n`)}`;
+  expect(parseConfig(text, {})).toMatchObject({ deployCommand: 'make', riskPaths: { length: 99, 98: '*.x98' } });
+});
+
 describe('in a folder', () => {
+  test.each([
+    ['10 KB of brackets', `gate: ${'['.repeat(10_000)}`],
+    ['1 MB of quotation marks', '"'.repeat(1_000_000)],
+  ])('a config that is %s is a problem, and the other sources show', async (_name, text) => {
+    const board = '<message>\n- id: m-1\n  from: dev\n  to: user\n  type: question\n  summary: Ship?\n</message>\n';
+    const scratch = aScratch({ '.team-loop.yml': text, 'docs/bbs/lite-team-bbs.md': board }).age('.team-loop.yml', 1);
+    expect(await scratch.json('status')).toMatchObject({
+      messages: [{ summary: 'Ship?' }],
+      problems: [{ source: 'loop', severity: 'error' }],
+    });
+  });
+
   test('UTF-16 is read, and opening the folder runs no command from the config', async () => {
     const text = CLEAN.replace('make check', 'touch ran').replace('""', 'touch ran');
     const scratch = aScratch({ '.team-loop.yml': Buffer.from(`\ufeff${text}`, 'utf16le') });

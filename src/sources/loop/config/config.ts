@@ -71,7 +71,7 @@ class Setting {
   list(): string[] {
     if (this.value instanceof Map) return this.wrong('must be a list');
     // A comma inside a glob's braces separates nothing.
-    const values = typeof this.value === 'string' ? this.value.split(/,(?![^{}]*\})/) : this.value;
+    const values = typeof this.value === 'string' ? (this.value.match(/(?:\{[^{}]*\}|[^,])+/g) ?? []) : this.value;
     return values.map((value) => value.trim()).filter(Boolean);
   }
 }

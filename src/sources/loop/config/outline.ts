@@ -2,8 +2,9 @@
  * A `.team-loop.yml` as text, lists and maps, with their lines. The original scripts never parse it, so nothing has
  * made its author write valid YAML.
  */
-import { type Document, isAlias, isMap, isScalar, isSeq, LineCounter, parseDocument, type YAMLMap } from 'yaml';
+import { isAlias, isMap, isScalar, isSeq, type YAMLMap } from 'yaml';
 import { ParseError } from '../../../model/errors.ts';
+import { checkSize, parseYaml, type Yaml } from './bounded-yaml.ts';
 
 export interface Entry {
   line: number;
@@ -14,20 +15,13 @@ export type Outline = Map<string, Entry>;
 const REPAIR = 'Repair it by hand.';
 const VALUE_LINE = /^(\s*(?:-|[\w-]+ *:) +)(\S.*)$/;
 const UNCLOSED = /^("[^"]*|'[^']*|\[[^\]]*|\{[^}]*)$/;
-const CAUSES: Record<string, string> = { DUPLICATE_KEY: 'this key is set twice' };
-
-function parse(text: string) {
-  const lineCounter = new LineCounter();
-  const document = parseDocument(text, { schema: 'failsafe', prettyErrors: false, lineCounter });
-  return { document, lineAt: (offset = 0) => lineCounter.linePos(offset).line };
-}
 
 /** Quotes a value that only a person would read as text: `@ada`, `[ -f x ] && make`, `echo a: b`. */
-function mended(line: string): string {
+function mended(line: string, number: number): string {
   const indented = line.replace(/^\s+/, (indent) => indent.replaceAll('\t', '  '));
   const [, head = '', value = ''] = VALUE_LINE.exec(indented) ?? [];
   if (!value || UNCLOSED.test(value)) return indented;
-  const isText = parse(`key: ${value}`).document.errors.length > 0;
+  const isText = parseYaml(`key: ${value}`, number).document.errors.length > 0;
   return isText ? head + JSON.stringify(value.replace(/\s#.*$/, '').trim()) : indented;
 }
 
@@ -38,51 +32,57 @@ function parseTolerantly(text: string) {
     .replaceAll('\u00a0', ' ')
     .split(/\r\n?|\n/)
     .map((line) => (/^```\w*\s*$/.test(line) ? '' : line));
-  const strict = parse(lines.join('\n'));
+  const strict = parseYaml(lines.join('\n'));
   if (strict.document.errors.length === 0) return strict;
   let blockIndent = Number.POSITIVE_INFINITY;
-  const mendedLines = lines.map((line) => {
+  const mendedLines = lines.map((line, index) => {
     const indent = line.search(/\S|$/);
     if (indent > blockIndent || line.trim() === '') return line.replace(/^\t+/, (tabs) => '  '.repeat(tabs.length));
     blockIndent = /[:-] +[|>][+\d-]*\s*(#.*)?$/.test(line) ? indent : Number.POSITIVE_INFINITY;
-    return mended(line);
+    return mended(line, index + 1);
   });
-  return parse(mendedLines.join('\n'));
+  return parseYaml(mendedLines.join('\n'));
 }
 
 export function parseOutline(text: string): Outline {
-  const { document, lineAt } = parseTolerantly(text);
+  checkSize(text);
+  const yaml = parseTolerantly(text);
+  const { document, lineAt } = yaml;
   const [error] = document.errors;
   if (error) {
     const opened = error.code === 'MISSING_CHAR' ? text.split(/\r\n?|\n/).findIndex(opensQuote) + 1 : 0;
     if (opened > 0) throw new ParseError(opened, 'the quotation mark is never closed', REPAIR);
-    const cause = CAUSES[error.code] ?? `this is not "key: value" as YAML has it (${error.message.split(/[:;]/)[0]})`;
+    const cause = `this is not "key: value" as YAML has it (${error.message.split(/[:;]/)[0]})`;
     throw new ParseError(lineAt(error.pos[0]), cause, REPAIR);
   }
   if (document.contents === null) return new Map();
   if (!isMap(document.contents)) throw new ParseError(1, 'this is not "key: value"', REPAIR);
-  return outlineOf(document.contents, document, lineAt, 0);
+  return outlineOf(document.contents, yaml, 0);
 }
 
 const opensQuote = (line: string) => /^("[^"]*|'[^']*)$/.test(VALUE_LINE.exec(line)?.[2] ?? '');
 
 /** No setting lies deeper than `labels.ready`. */
-function outlineOf(map: YAMLMap, document: Document, lineAt: (offset?: number) => number, depth: number): Outline {
-  const follow = (node: unknown) => (isAlias(node) && node.resolve(document)) || node;
-  const entries = map.items.flatMap(({ key, value: written }): [string, Entry][] => {
-    if (!isScalar(key)) return [];
+function outlineOf(map: YAMLMap, yaml: Yaml, depth: number): Outline {
+  const { document, anchors, lineAt } = yaml;
+  const follow = (node: unknown) => (isAlias(node) && anchors.has(node.source) && node.resolve(document)) || node;
+  const outline: Outline = new Map();
+  for (const { key, value: written } of map.items) {
+    if (!isScalar(key)) continue;
     const [line, node] = [lineAt(key.range?.[0]), follow(written)];
+    // `Risk-Paths` must not read as "no risk paths".
+    const name = String(key.value).toLowerCase().replace(/[ -]/g, '_');
+    if (outline.has(name)) throw new ParseError(line, 'this key is set twice', REPAIR);
     const value = isMap(node)
       ? depth === 0
-        ? outlineOf(node, document, lineAt, 1)
+        ? outlineOf(node, yaml, 1)
         : new Map()
       : isSeq(node)
         ? node.items.map((item) => textOf(follow(item)))
         : textOf(node);
-    // `Risk-Paths` must not read as "no risk paths".
-    return [[String(key.value).toLowerCase().replace(/[ -]/g, '_'), { line, value }]];
-  });
-  return new Map(entries);
+    outline.set(name, { line, value });
+  }
+  return outline;
 }
 
 function textOf(node: unknown): string {
