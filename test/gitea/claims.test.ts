@@ -83,6 +83,13 @@ test('a claim whose reply is lost is posted once; one that cannot be posted leav
   expect([await shop.labels(two), await shop.comments(two)]).toEqual([['ready'], []]);
 });
 
+test("the 500s with which Gitea follows a repository's first push are waited out", async () => {
+  const shop = await aShop(gitea, { relayed: true });
+  const issue = await shop.issue('One', 'ready');
+  shop.relay.on(/^GET .*\/branches\/main/, 500, 5);
+  expect((await shop.a.loop('claim', issue, '--plan', 'Go')).team).toBe('a');
+});
+
 test('every page is read: of issues, of comments and of a timeline', async () => {
   const shop = await aShop(gitea);
   const talked = await shop.issue('Much discussed', 'ready');

@@ -34,6 +34,8 @@ ENABLED = false
 ENABLED = false
 [actions]
 ENABLED = false
+[queue]
+TYPE = channel
 [indexer]
 ISSUE_INDEXER_TYPE = db
 [log]

@@ -48,6 +48,8 @@ export async function aShop(gitea, { relayed = false, setUp = true } = {}) {
   await owner.git('add', '.');
   await owner.git('commit', '-q', '-m', 'Open the shop');
   await owner.git('push', '-q', 'origin', 'main');
+  // Gitea takes in a push after it has answered it.
+  await eventually(async () => (await api('owner', 'GET', '')).empty).toBe(false);
   for (const team of [a, b]) await team.git('pull', '-q', owner.dir, 'main');
 
   const shop = {

@@ -53,7 +53,9 @@ class LoopSource implements Source {
     const trains = waitingTrains(this.root, loop, reader);
     const reading = readingOf(this.id, loop, trains, this.context.settings.thresholds.stalledMinutes);
     const problem = { path: this.configPath, severity: board ? 'warning' : 'error' } as const;
-    const problems = stale && this.feed.failure ? [newProblem(this.id, { ...problem, message: stale.remedy })] : [];
+    // Whoever quotes a problem ends its sentence.
+    const message = this.feed.failure && stale?.remedy.replace(/\.$/, '');
+    const problems = message ? [newProblem(this.id, { ...problem, message })] : [];
     return { ...reading, source: { ...reading.source, stale }, problems };
   }
 

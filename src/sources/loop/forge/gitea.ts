@@ -1,13 +1,17 @@
 /** Gitea and Forgejo. */
+import { setTimeout as sleep } from 'node:timers/promises';
 import { isRecord } from '../../../model/json-value.ts';
 import { same } from '../config/config.ts';
-import { type Forge, ForgeError, orElse } from './forge.ts';
+import { type Forge, ForgeError, hasStatus, orElse } from './forge.ts';
 import type { Fetch } from './guarded-fetch.ts';
 import { toLabel, toList } from './replies.ts';
 import { persistently, refusalOf, sharedRoutes, type Transport, withQuery } from './shared-routes.ts';
 
 /** These lists come whole, whatever page is asked for. */
 const UNPAGED = /\/(assignees|issues\/\d+\/(comments|labels))$/;
+
+/** For a moment after a repository's first push, Gitea has the branch, still calls it empty, and answers 500. */
+const FIRST_PUSH_WAITS_MS = [500, 1500];
 
 function transportOf(api: string, fetch: Fetch): Transport {
   const exchange = async (method: string, path: string, body?: object) => {
@@ -55,6 +59,17 @@ export function giteaForge(api: string, repository: string, fetch: Fetch): Forge
   };
   return {
     ...shared,
+    async branchTip(branch) {
+      for (const wait of FIRST_PUSH_WAITS_MS) {
+        try {
+          return await shared.branchTip(branch);
+        } catch (error) {
+          if (!hasStatus(error, 500)) throw error;
+          await sleep(wait);
+        }
+      }
+      return shared.branchTip(branch);
+    },
     async addLabels(number, labels) {
       const dropped = await add(number, labels);
       if (dropped.length === 0) return;
