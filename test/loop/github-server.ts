@@ -85,6 +85,8 @@ export async function aGithub() {
 }
 
 function pin({ items }, { query, variables }) {
+  const nodes = items.filter(({ isPinned }) => isPinned).map(({ number }) => ({ issue: { number } }));
+  if (query.includes('pinnedIssues')) return { data: { repository: { pinnedIssues: { nodes } } } };
   const item = items[(variables.number ?? Number(variables.id.slice(2))) - 1];
   const issue = { id: `I_${item.number}`, isPinned: item.isPinned ?? false };
   if (!query.includes('pinIssue')) return { data: { repository: { issue } } };

@@ -113,6 +113,26 @@ describe('reading', () => {
     expect((await snapshotOf(owner)).tasks[0].reason).toBe('a key');
   });
 
+  test('a coordination issue that was made by hand is known by its pin', async () => {
+    const github = await aGithub();
+    github.repository.add('Coordination of the sale');
+    github.repository.add('Coordination: teams A and B', [], { isPinned: true });
+    await github.member('olive').loop('freeze');
+    expect(github.repository.items.map(({ labels }) => labels)).toEqual([[], ['freeze']]);
+  });
+
+  test.each([2, 7])('an issue that was transferred to be #%i elsewhere is not taken for ours', async (number) => {
+    const github = await aGithub();
+    const { repository } = github;
+    repository.add('Team loop coordination', ['paused']);
+    const url = `https://example.invalid/acme/depot/issues/${number}`;
+    const moved = { ...repository.issue(repository.add('Unrelated')), labels: [], number, html_url: url };
+    github.on('issues/get', { status: 301, headers: { location: `/api/v3/repos/acme/depot/issues/${number}` } });
+    github.on('issues/get', { status: 200, body: moved });
+    expect(await github.member('olive').isRefused('restart', 7)).toBe(`#7 was moved to ${url}.`);
+    expect(repository.comments()).toEqual([]);
+  });
+
   test("a stranger's status comment is only a comment", async () => {
     const github = await aGithub();
     github.repository.add('Open to all', ['ready', 'team:any']);
@@ -194,6 +214,18 @@ describe('lost replies', () => {
     expect([github.count(COMMENT), github.repository.comments().length]).toEqual([sent, 2]);
   });
 
+  test("an app's comment is found, though its token belongs to no user", async () => {
+    const github = await aGithub();
+    const { repository } = github;
+    repository.add('Round prices', ['ready']);
+    const { say } = repository;
+    repository.say = (_login, ...rest) => say.call(repository, 'github-actions[bot]', ...rest);
+    github.on('users/get-authenticated', { status: 403, body: { message: 'Not accessible by integration' } }, 9);
+    github.on(COMMENT, 'mute');
+    await github.member('alpha').loop('comment', 1, '--status', 'blocked', 'A key');
+    expect([github.count(COMMENT), repository.items[0].labels]).toEqual([1, ['ready', 'blocked']]);
+  });
+
   test('a comment that cannot be looked up is not sent again', async () => {
     const { github, decide } = await aQuestion();
     const { say } = github.repository;
@@ -228,6 +260,12 @@ describe('with no forge to be had', () => {
     expect([tasks.length, messages.length]).toEqual([1, 1]);
     expect(stale).toEqual({ since: expect.stringMatching(/^20/), remedy: expect.stringMatching(remedy) });
     expect(await owner.fails(1, 'promote', 1)).toMatch(remedy);
+  });
+
+  test('a command on an item that was never read gives the cause, with one full stop', async () => {
+    const github = await aGithub();
+    github.on(LIST, { status: 500 }, Number.POSITIVE_INFINITY);
+    expect(await github.member('olive').fails(1, 'promote', 1)).toMatch(/answered 500 .*\w\. Nothing was written\.$/);
   });
 
   test('the dashboard opens, and says what to do', async () => {

@@ -6,6 +6,7 @@ import * as z from 'zod/mini';
 import { messageOf } from '../../../model/errors.ts';
 import { isRecord } from '../../../model/json-value.ts';
 import { localTime, SECOND } from '../../../model/time.ts';
+import { coordinationIssue } from '../rules/board.ts';
 import { type Forge, ForgeError, orElse } from './forge.ts';
 import { type Fetch, PAGE_SIZE } from './guarded-fetch.ts';
 import { reading, toList } from './replies.ts';
@@ -88,6 +89,17 @@ const toPin = reading(
   ({ data }) => data.repository.issue,
 );
 
+const toPinned = reading(
+  z.object({
+    data: z.object({
+      repository: z.object({
+        pinnedIssues: z.object({ nodes: z.array(z.object({ issue: z.object({ number: z.number() }) })) }),
+      }),
+    }),
+  }),
+  ({ data }) => data.repository.pinnedIssues.nodes.map(({ issue }) => issue.number),
+);
+
 export function githubForge(api: string, repository: string, fetch: Fetch, patience: Patience): Forge {
   const repo = `/repos/${repository}`;
   const transport = transportOf(api, fetch, patience);
@@ -98,15 +110,26 @@ export function githubForge(api: string, repository: string, fetch: Fetch, patie
     if (error) throw refusalOf(new URL(api).host, 422, 'POST /graphql', String(error.message));
     return reply;
   };
+  const shared = sharedRoutes(transport, repo);
+  const [owner, name] = repository.split('/');
   return {
-    ...sharedRoutes(transport, repo),
+    ...shared,
+    // The REST API does not say what is pinned, so that is asked only where a pin would settle something.
+    async items(filter) {
+      const items = await shared.items(filter);
+      const ifPinned = items.map((item) => ({ ...item, isPinned: true }));
+      if (coordinationIssue({ items }) || !coordinationIssue({ items: ifPinned })) return items;
+      const query = `query($owner: String!, $name: String!) {
+        repository(owner: $owner, name: $name) { pinnedIssues(first: 10) { nodes { issue { number } } } } }`;
+      const pinned = toPinned(await persistently(() => graphql(query, { owner, name })));
+      return items.map((item) => ({ ...item, isPinned: pinned.includes(item.number) }));
+    },
     addLabels: async (number, labels) => void (await send('POST', `${repo}/issues/${number}/labels`, { labels })),
     async removeLabel(number, label) {
       await send('DELETE', `${repo}/issues/${number}/labels/${encodeURIComponent(label)}`).catch(orElse(null, 404));
     },
     // The REST API cannot pin an issue.
     async pin(number) {
-      const [owner, name] = repository.split('/');
       const query = `query($owner: String!, $name: String!, $number: Int!) {
         repository(owner: $owner, name: $name) { issue(number: $number) { id isPinned } } }`;
       const { id, isPinned } = toPin(await graphql(query, { owner, name, number }));

@@ -1,7 +1,7 @@
 /** Writes that must not happen twice. When a reply is lost, the result is looked up before anything is sent again. */
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf, SwarmError } from '../../../model/errors.ts';
-import { type Comment, type Forge, isUncertain } from './forge.ts';
+import { type Comment, type Forge, isUncertain, orElse } from './forge.ts';
 
 /** The forge may still be at work on the request, so one look is not enough. */
 const LOOKS_AFTER_MS = [150, 600];
@@ -33,9 +33,11 @@ export async function commentOnce(forge: Forge, number: number, body: string): P
     `the comment on #${number}`,
     () => forge.comment(number, body),
     async () => {
-      const [me, comments] = await Promise.all([forge.me(), forge.comments(number)]);
+      const [me, comments] = await Promise.all([forge.me().catch(orElse(null, 403)), forge.comments(number)]);
+      // An app's token belongs to no user, and posts as some `name[bot]`.
+      const isOurs = ({ author }: Comment) => (me === null ? author.endsWith('[bot]') : author === me);
       return comments.find(
-        (comment) => !before.has(comment.id) && comment.author === me && comment.body.trim() === body.trim(),
+        (comment) => !before.has(comment.id) && isOurs(comment) && comment.body.trim() === body.trim(),
       );
     },
   );

@@ -1,7 +1,9 @@
 /** Gitea's API follows GitHub's, so most of a forge is written once. */
 import { setTimeout as sleep } from 'node:timers/promises';
+import { SwarmError } from '../../../model/errors.ts';
 import { oneLine, shorten } from '../../../model/text.ts';
-import { type Forge, ForgeError, isUncertain, orElse } from './forge.ts';
+import { same } from '../config/config.ts';
+import { type Forge, ForgeError, type Item, isUncertain, orElse } from './forge.ts';
 import * as replies from './replies.ts';
 
 export type Query = Record<string, string | undefined>;
@@ -42,6 +44,13 @@ export async function persistently<T>(request: () => Promise<T>): Promise<T> {
   return request();
 }
 
+/** A transferred issue answers with a redirect, and its new number means another item here. */
+function unlessMoved(item: Item, number: number, repo: string): Item {
+  const home = /\/([^/]+\/[^/]+)\/(?:issues|pulls?)\/\d+$/.exec(item.url)?.[1];
+  if (item.number === number && (!home || same(`/repos/${home}`, repo))) return item;
+  throw new SwarmError('refused', `#${number} was moved to ${item.url}.`);
+}
+
 type Differing = 'addLabels' | 'removeLabel' | 'pin' | 'merge';
 
 export function sharedRoutes(transport: Transport, repo: string): Omit<Forge, Differing> {
@@ -57,7 +66,7 @@ export function sharedRoutes(transport: Transport, repo: string): Omit<Forge, Di
       ),
     branchTip: (branch) => get(`${repo}/branches/${encodeURIComponent(branch)}`).then(replies.toTip, orElse(null, 404)),
     items: async (query) => (await list('/issues', query)).map(replies.toItem),
-    item: (number) => get(`${repo}/issues/${number}`).then(replies.toItem),
+    item: async (number) => unlessMoved(replies.toItem(await get(`${repo}/issues/${number}`)), number, repo),
     pull: (number) => get(`${repo}/pulls/${number}`).then(replies.toPull),
     pullFiles: async (number) => (await list(`/pulls/${number}/files`)).flatMap(replies.toFileNames),
     reviews: async (number) => (await list(`/pulls/${number}/reviews`)).flatMap(replies.toReviews),
