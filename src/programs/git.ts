@@ -63,6 +63,16 @@ export class Git {
     return (await this.attempt(['merge-base', '--is-ancestor', '--end-of-options', commit, of])).code === 0;
   }
 
+  /** The branch's own commits from `commit` back, newest first, without what `known` already has. */
+  async mainLine(commit: string, known?: string): Promise<{ commit: string; subject: string }[]> {
+    const range = known ? `${known}..${commit}` : commit;
+    const args = ['log', '--first-parent', '--no-show-signature', '-z', '--format=%H %s', '--end-of-options'];
+    return split(await this.must([...args, range, '--'])).map((entry) => {
+      const at = entry.indexOf(' ');
+      return { commit: entry.slice(0, at), subject: entry.slice(at + 1) };
+    });
+  }
+
   /** What differs from HEAD, by path from the top of the work tree. */
   async changes(): Promise<{ path: string; isTracked: boolean }[]> {
     const args = ['status', '--porcelain', '-z', '--no-renames', '--untracked-files=all', '--ignore-submodules=none'];

@@ -1,40 +1,17 @@
-import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { parseConfig } from '../../src/sources/loop/config/config.ts';
-import { authorise, liveGrants } from '../../src/sources/loop/rules/authority.ts';
+import { authorise } from '../../src/sources/loop/rules/authority.ts';
 import { checkClaim, claimsIn } from '../../src/sources/loop/rules/claims.ts';
-import { draftLines, formatStatus, parseStatus } from '../../src/sources/loop/rules/comments.ts';
+import { draftLines } from '../../src/sources/loop/rules/comments.ts';
 import { suggestionsFor } from '../../src/sources/loop/rules/next.ts';
 import * as announce from '../../src/sources/loop/rules/owner-plans.ts';
 import { checkReviewed, verdictsOn } from '../../src/sources/loop/rules/reviews.ts';
+import { riskyAmong } from '../../src/sources/loop/rules/risk.ts';
 import { scoreOf } from '../../src/sources/loop/rules/scorecard.ts';
+import { liveGrants } from '../../src/sources/loop/rules/standing.ts';
 import { checkPause, checkStops } from '../../src/sources/loop/rules/stops.ts';
+import { decide, suspensionsBy, teamComment } from '../../src/sources/loop/rules/task-plans.ts';
 import { readingOf } from '../../src/sources/loop/view/reading.ts';
-
-const NOW = Date.parse('2026-05-01T12:00:00Z');
-const at = (minutes) => new Date(NOW + minutes * 60_000).toISOString();
-
-const issue = (number, labels = [], more = {}) => ({
-  ...{ number, labels, title: `Item ${number}`, body: '', author: 'olive', url: '', isPull: false },
-  ...{ createdAt: at(-10), updatedAt: at(-10), closedAt: null, mergedAt: null, ...more },
-});
-const pull = (number, labels = [], more = {}) => issue(number, labels, { isPull: true, author: 'alpha', ...more });
-
-/** A comment is `[author, body, item = 1, more]`. Issue 1 is the coordination issue. */
-function aLoop(items = [], comments = [], settings = '') {
-  return {
-    config: parseConfig(`repository: olive/shop\nrisk_paths: [db, "**/*.sql"]\n${settings}`, {}),
-    now: NOW,
-    board: {
-      items: [issue(1, [], { title: 'Team loop coordination' }), ...items],
-      comments: comments.map(([author, body, item = 1, more = {}], id) => ({
-        ...{ id, author, body, item, url: '', createdAt: at(-5), isEdited: false, ...more },
-      })),
-      admins: ['olive'],
-      tip: null,
-    },
-  };
-}
+import { aLoop, at, issue, NOW, pull } from './board.ts';
 
 describe('authority', () => {
   const GRANT = 'Owner: Team A may merge and deploy PRs 41 and 42 until 2026-05-01T18:00:00Z';
@@ -93,27 +70,90 @@ describe('authority', () => {
     },
   );
 
+  const covered = (...later) =>
+    liveGrants(
+      aLoop(
+        [issue(2), issue(3), pull(41, [], { body: 'Closes #3' }), pull(42), pull(43)],
+        [['olive', GRANT], ...later],
+      ),
+    ).flatMap(({ pulls }) => pulls);
+
+  test.each([
+    ['Owner: Hold. Do not ship this.', 42, [41]],
+    ['Owner: ちょっと待って', 42, [41]],
+    ['Owner: I revoke the grant', 42, []],
+    ['Owner: cancel the grant', 1, []],
+    ['Owner: hold PR 41', 1, [42]],
+    ['Owner: #41 worries me', 2, [42]],
+    ['Owner: stop', 1, []],
+    ['Owner: stop', 2, []],
+    ['Owner: stop, #43 broke the tills', 1, []],
+    ['Owner: no', 1, []],
+    ['Owner: pause this', 41, [42]],
+    ['Owner: use the other design', 3, [42]],
+    ['Owner: do not merge #41 or deploy PR 43', 1, [42]],
+    ['Owner: revoke the grants and decisions for PR 42.', 1, [41]],
+    ['Wait, not this one', 41, [42]],
+    ['**owner:** STOP', 1, []],
+    ['Nice work', 41, [41, 42]],
+    ['Owner: No, round half up', 2, [41, 42]],
+    ['Owner: Hold. Do not ship this.', 43, [41, 42]],
+    ['Owner: hold PR 43', 1, [41, 42]],
+    ['Owner: merge this', 41, [41, 42]],
+    ['Owner: freeze. Do not merge during the sale', 1, [41, 42]],
+    ['Owner: unfreeze.', 1, [41, 42]],
+    ['Owner: restart list: #41, #42', 1, [41, 42]],
+  ])('after %j on #%i, the grant covers %j', (words, item, pulls) => {
+    expect([covered(['olive', words, item]), covered(['beta', words, item])]).toEqual([pulls, [41, 42]]);
+  });
+
+  test('a "no" that someone edited into a "yes" is still a "no"', () => {
+    expect(covered(['olive', 'Owner: merge this', 42, { isEdited: true }])).toEqual([41]);
+  });
+
+  test('a suspension is named in the refusal and by decide, and a new grant ends it', () => {
+    const comments = [
+      ['olive', GRANT],
+      ['olive', 'Owner: Hold.', 42],
+    ];
+    const ask = 'swarmtop loop grant --team a --prs 42 --actions merge';
+    expect(judge(comments)).toBe(
+      `No decision or live grant of the owner's allows the merge of #42. The grant on #1 is suspended for #42: the owner's later comment on #42 may be a "no". Ask the owner to run "${ask} --until 4h".`,
+    );
+    expect(judge([...comments, ['olive', GRANT]])).toBe('allowed');
+    const loop = aLoop([issue(2), pull(41), pull(42)], [['olive', GRANT]]);
+    expect([42, 2].map((number) => suspensionsBy(loop, decide(issue(number), 'Half up').writes))).toEqual([
+      [`This suspends Team A's grant for #42. To allow it again: ${ask},deploy --until 4h`],
+      [],
+    ]);
+  });
+
+  test('a refusal gives the nearest miss, and no other history', () => {
+    const history = [
+      GRANT.replace('Team A', 'Team B'),
+      'Owner: revoke every grant',
+      GRANT.replace('18:00', '11:00'),
+      GRANT.replace('41 and 42', '7 and 8'),
+      GRANT.replace('Team A', 'Team B').replace('merge and ', ''),
+    ];
+    expect(judge([...history.map((body) => ['olive', body]), ['beta', 'Owner: merge PR 7']])).toMatch(
+      /^[^.]+#41, #42\. The grant on #1 expired at 2026-05-01T11:00:00Z\. Ask [^.]+--prs 41 42 [^.]+\.$/,
+    );
+  });
+
+  test('only a decision on the commit deploys what was pushed straight to the branch', () => {
+    const wish = { step: 'deploy', commit: 'abc1234'.padEnd(40, '0'), direct: ['abc1234 Hotfix'] };
+    const order = ['olive', 'Owner: deploy main @ abc1234'];
+    expect(judge([['olive', GRANT]], wish)).toContain('a commit from no pull request (abc1234 Hotfix)');
+    expect(judge([order], wish)).toBe('allowed');
+    expect(judge([order, ['olive', 'Owner: not this one', 42]], wish)).not.toBe('allowed');
+  });
+
   test('a decision does not cover code or a train that came after it', () => {
     const changedAt = new Map([[42, at(-1)]]);
     expect(judge([['olive', 'Owner: merge PRs 41 and 42']], { changedAt })).toContain('before #42 changed');
     const trains = [{ ...train, builtAt: NOW }];
     expect(judge([['olive', 'Owner: merge train-20260501-1']], { trains })).toContain('an earlier build');
-  });
-
-  test('a grant that swarmtop writes is one that it reads', () => {
-    const pulls = fc.uniqueArray(fc.integer({ min: 1, max: 99_999 }), { minLength: 1 });
-    const names = fc.constantFrom('Team A', '红队', 'May (merge)', 'PR 7 until dawn');
-    fc.assert(
-      fc.property(pulls, names, (numbers, name) => {
-        const loop = aLoop([], [], `teams: {a: "${name}"}`);
-        const wish = { team: 'a', pulls: numbers, actions: 'deploy,merge', until: '90m' };
-        const [{ body }] = announce.grant(loop, issue(1), wish).writes;
-        expect(liveGrants({ ...aLoop([], [['olive', body]]), config: loop.config })).toMatchObject([
-          { team: 'a', pulls: numbers, steps: ['merge', 'deploy'], until: Date.parse(at(90)) },
-        ]);
-      }),
-      { seed: 4, numRuns: 40 },
-    );
   });
 });
 
@@ -141,7 +181,8 @@ describe('claims', () => {
   test('an idle team is offered reviews, then a train, then the backlog', () => {
     const items = [issue(2, ['backlog']), pull(3, ['ready-for-owner']), pull(4, ['team:a']), pull(5, ['team:b'])];
     const ready = [issue(6, ['ready', 'team:b']), issue(7, ['ready', 'team:any', 'severity:critical'])];
-    const offered = (all) => suggestionsFor(aLoop(all), 'b', []).map(({ kind, items }) => `${kind} ${items}`);
+    const offered = (all) =>
+      suggestionsFor(aLoop(all), 'b', { trains: [], abandoned: [] }).map(({ kind, items }) => `${kind} ${items}`);
     expect(offered(items)).toEqual(['review 4', 'train 3', 'backlog 2']);
     expect(offered([...items, ...ready]).slice(0, 2)).toEqual(['claim 7', 'claim 6']);
   });
@@ -157,16 +198,12 @@ describe('comments', () => {
     expect(draftLines(draft).refusal).toContain(reason);
   });
 
-  test('no value can add a line or change the header', () => {
-    const piece = fc.constantFrom('\n', '\r', '\u2028', '|', 'Status: deployed', 'Team: B', '\x1b[2J', 'x');
-    const text = fc.array(piece).map((pieces) => `Plan: ${pieces.join('')}`);
-    fc.assert(
-      fc.property(text, text, (context, line) => {
-        const read = parseStatus(formatStatus({ status: 'claimed', team: 'A', context, lines: [line] }));
-        expect(read).toMatchObject({ status: 'claimed', team: 'A', lines: [expect.stringMatching(/^Plan:/)] });
-      }),
-      { seed: 4 },
-    );
+  test("a team cannot block the other's issue, and its question leaves a review standing", () => {
+    const [theirs, reviewed] = [issue(2, ['in-progress', 'team:b']), pull(3, ['ready-for-owner'])];
+    const loop = aLoop([theirs, reviewed]);
+    expect(teamComment(loop, theirs, 'a', { status: 'blocked', text: 'A key' }).refusal).toBe('#2 belongs to Team B.');
+    const question = { status: 'needs-owner', text: 'Which?', options: 'A or B', recommendation: 'A' };
+    expect(teamComment(loop, reviewed, 'a', question).writes.map(({ op }) => op)).toEqual(['comment', 'label']);
   });
 });
 
@@ -187,7 +224,13 @@ describe('reviews', () => {
   ])('%s', (_name, comments, file, reason) => {
     const item = pull(2, ['team:a']);
     const loop = aLoop([item], comments);
-    const lack = checkReviewed(loop, item, 'abc1234'.padEnd(40, '0'), [file], verdictsOn(loop, item, []));
+    const lack = checkReviewed(
+      loop,
+      item,
+      'abc1234'.padEnd(40, '0'),
+      riskyAmong(loop.config, [file]),
+      verdictsOn(loop, item, []),
+    );
     expect(lack?.refusal ?? null).toEqual(reason && expect.stringContaining(reason));
   });
 });

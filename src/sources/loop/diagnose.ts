@@ -1,14 +1,17 @@
 import { messageOf } from '../../model/errors.ts';
 import type { Problem } from '../../model/snapshot.ts';
 import { listSome } from '../../model/text.ts';
+import { ageOf, MINUTE } from '../../model/time.ts';
 import { Git } from '../../programs/git.ts';
 import type { Context } from '../system.ts';
 import { type Config, same } from './config/config.ts';
 import { connect } from './forge/connect.ts';
 import { loadBoard } from './forge/load-board.ts';
+import { abandonedIn, stateFolderIn } from './records/run-note.ts';
 import { sharedLogins } from './rules/authority.ts';
-import { coordinationIssue } from './rules/board.ts';
+import { coordinationIssue, hashes } from './rules/board.ts';
 import { labelSet } from './rules/states.ts';
+import { heldByTrain } from './rules/stops.ts';
 
 type Finding = Pick<Problem, 'severity' | 'message' | 'remedy'>;
 
@@ -19,9 +22,9 @@ export async function diagnose(root: string, config: Config, context: Context): 
   const warn = (message: string, remedy: string) => findings.push({ severity: 'warning', message, remedy });
   if (!config.gateCommand)
     warn('gate_command is empty, so no train can be built', 'Set it to the command that tests a tree.');
-  await new Git(context.run, root)
+  const clone = await new Git(context.run, root)
     .locate()
-    .catch((error) => warn(messageOf(error), 'Gates, trains and deploys need a clone of the repository.'));
+    .catch((error) => void warn(messageOf(error), 'Gates, trains and deploys need a clone of the repository.'));
   try {
     const { forge } = await connect(context, config, { seconds: 0 });
     const now = context.now();
@@ -30,6 +33,21 @@ export async function diagnose(root: string, config: Config, context: Context): 
     if (missing.length > 0) warn(`the repository lacks the labels ${listSome(missing)}`, SETUP);
     if (!coordinationIssue(board)) warn('there is no open coordination issue', SETUP);
     if (board.tip === null) warn(`${config.repository} has no branch ${config.branch}`, 'Correct protected_branch.');
+    const abandoned = clone ? abandonedIn(stateFolderIn(clone.commonDir)) : [];
+    const held = heldByTrain({ config, board, now });
+    const dead = held.filter(({ number }) => abandoned.includes(number));
+    const { stalledMinutes } = context.settings.thresholds;
+    if (dead.length > 0) {
+      warn(
+        `a run that was killed in this clone still holds ${hashes(dead)}, so nothing else can merge`,
+        'The next train, merge or deploy in this clone clears it.',
+      );
+    } else if (held.some(({ updatedAt }) => ageOf(updatedAt, now) >= stalledMinutes * MINUTE)) {
+      warn(
+        `a train has held ${hashes(held)} for over ${stalledMinutes} minutes, so nothing else can merge`,
+        'If it has died, the owner runs "swarmtop loop release".',
+      );
+    }
     for (const login of sharedLogins({ config, board, now })) {
       warn(
         `a team posts from the owner's own login (${login}), so authorship proves nothing, and each merge or deploy needs confirmation at a terminal`,

@@ -51,7 +51,8 @@ class LoopSource implements Source {
     const shown = { ...config, gateCommand: hide(config.gateCommand), deployCommand: hide(config.deployCommand) };
     const loop = { config: shown, board: board ?? EMPTY, now };
     const trains = waitingTrains(this.root, loop, reader);
-    const reading = readingOf(this.id, loop, trains, this.context.settings.thresholds.stalledMinutes);
+    const direct = this.feed.direct?.tip === loop.board.tip ? this.feed.direct?.commits : undefined;
+    const reading = readingOf(this.id, loop, trains, this.context.settings.thresholds.stalledMinutes, direct);
     const problem = { path: this.configPath, severity: board ? 'warning' : 'error' } as const;
     // Whoever quotes a problem ends its sentence.
     const message = this.feed.failure && stale?.remedy.replace(/\.$/, '');

@@ -41,6 +41,8 @@ function parseCache(text: string): Fetched | null {
 export class Feed {
   /** Why the latest fetch failed. */
   failure: { at: number; message: string; retryAt: number } | null = null;
+  /** What a deploy found that only git can tell, for the next prompt. */
+  direct: { tip: string; commits: string[] } | null = null;
   private latest: Fetched | null = null;
 
   constructor(private readonly context: Context) {}

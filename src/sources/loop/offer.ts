@@ -3,6 +3,7 @@ import type { Task } from '../../model/snapshot.ts';
 import { isFinished } from '../../model/vocabulary.ts';
 import { TEAM_KEYS } from './config/config.ts';
 import { CONFIG_FILE } from './paths.ts';
+import { describeDirect } from './rules/authority.ts';
 import { hashes } from './rules/board.ts';
 import { isMove, type Move, obstacleTo } from './rules/moves.ts';
 import { type Details, detailsOf, factOf, isPullTask } from './view/details.ts';
@@ -101,14 +102,7 @@ function offerOnSource(action: string, selection: Selection, details: Details): 
       if (!selection.inputs && frozen.length > 0) return { refusal: `There is a freeze (${hashes(frozen)}).` };
       return action === 'merge' ? offerMerge(selection, details) : offerDeploy(selection, details);
     case 'grant':
-      return {
-        effect: 'Post an "Owner:" grant that lets a team act on these pull requests without asking again.',
-        preset: { prs: chosen.filter(isPullTask).map(({ id }) => id), until: '4h' },
-        choices: {
-          team: teamChoices(selection, details).sort((one) => (one.value === selection.task?.agent ? -1 : 0)),
-          actions: ['merge', 'merge,deploy', 'deploy'].map((value) => ({ value, note: value.replace(',', ' and ') })),
-        },
-      };
+      return offerGrant(selection, details, chosen);
     case 'revoke':
       return { effect: 'Take back the grants and decisions for these pull requests; with none named, all of them.' };
     case 'gate':
@@ -126,7 +120,7 @@ function offerOnSource(action: string, selection: Selection, details: Details): 
     case 'abort':
       if (resumed?.length === 0 && !selection.inputs) return { refusal: 'The loop is paused already.' };
       return {
-        effect: `Pause ${selection.view.source.name}: no claims, trains, merges or deploys until you post a restart list.`,
+        effect: `Pause ${details.repository}: no claims, trains, merges or deploys until you post a restart list.`,
       };
     case 'restart':
       if (!resumed) return { refusal: 'The loop is not paused.' };
@@ -148,6 +142,21 @@ function offerOnSource(action: string, selection: Selection, details: Details): 
   }
 }
 
+/** A train merges whole, so the grant for one of its pull requests is offered for them all. */
+function offerGrant(selection: Selection, details: Details, chosen: readonly Task[]): Offer {
+  const { task, marked } = selection;
+  const train = marked?.length ? undefined : details.elsewhere.find(({ pulls }) => pulls.includes(Number(task?.id)));
+  const isLikely = ({ value }: Choice) => Number(value === (train?.team ?? task?.agent));
+  return {
+    effect: 'Post an "Owner:" grant that lets a team act on these pull requests without asking again.',
+    preset: { prs: train?.pulls.map(String) ?? chosen.filter(isPullTask).map(({ id }) => id), until: '4h' },
+    choices: {
+      team: teamChoices(selection, details).sort((one, other) => isLikely(other) - isLikely(one)),
+      actions: ['merge', 'merge,deploy', 'deploy'].map((value) => ({ value, note: value.replace(',', ' and ') })),
+    },
+  };
+}
+
 function offerMerge({ task, inputs }: Selection, { trains, branch }: Details): Offer {
   const named = inputs && textInput(inputs, 'train');
   const train = named
@@ -165,9 +174,10 @@ function offerMerge({ task, inputs }: Selection, { trains, branch }: Details): O
   };
 }
 
-function offerDeploy({ view }: Selection, { branch, tip, deployCommand }: Details): Offer {
+function offerDeploy({ view }: Selection, { branch, tip, deployCommand, direct }: Details): Offer {
   if (!deployCommand) return { refusal: `${CONFIG_FILE} has no deploy_command.` };
   const commit = view.source.stale ? null : tip;
   const what = commit ? `${branch} @ ${commit.slice(0, 7)}` : branch;
-  return { effect: `Deploy ${what} by running: ${deployCommand}`, preset: { commit: commit ?? undefined } };
+  const extra = direct?.length ? `, with ${describeDirect(direct)},` : '';
+  return { effect: `Deploy ${what}${extra} by running: ${deployCommand}`, preset: { commit: commit ?? undefined } };
 }

@@ -1,13 +1,15 @@
 /** What must be true of a pull request both when its train is built and when it merges. */
 import { SwarmError } from '../../../model/errors.ts';
+import { type Refusal, refuse } from '../../../model/plan.ts';
 import type { Git } from '../../../programs/git.ts';
 import type { Item, Pull } from '../forge/forge.ts';
 import { inBatches } from '../forge/load-board.ts';
 import { has, itemNumbered, type Loop } from '../rules/board.ts';
 import { checkReviewed, type Verdict } from '../rules/reviews.ts';
+import { riskyAmong } from '../rules/risk.ts';
 import { branchAt, fetchCommits } from './checkout.ts';
 import { verdictsOf } from './review.ts';
-import { obey, refused, type Session } from './session.ts';
+import { refused, type Session } from './session.ts';
 
 export interface Candidate {
   item: Item;
@@ -16,13 +18,19 @@ export interface Candidate {
   verdicts: Verdict[];
 }
 
-export function checkFit({ config }: Loop, item: Item, pull: Pull): void {
+export function checkFit({ config }: Loop, item: Item, pull: Pull): Refusal | null {
   const it = `#${item.number}`;
   const waiting = ['blocked', 'needs-owner'].find((label) => has(item, label));
-  if (pull.state !== 'open') throw refused(`${it} is ${pull.state}.`);
-  if (pull.baseBranch !== config.branch) throw refused(`${it} is for ${pull.baseBranch}, not ${config.branch}.`);
-  if (item.isDraft) throw refused(`${it} is a draft.`);
-  if (waiting) throw refused(`${it} has the ${waiting} label.`);
+  if (pull.state !== 'open') return refuse(`${it} is ${pull.state}.`);
+  if (pull.baseBranch !== config.branch) return refuse(`${it} is for ${pull.baseBranch}, not ${config.branch}.`);
+  if (item.isDraft) return refuse(`${it} is a draft.`);
+  return waiting ? refuse(`${it} has the ${waiting} label.`) : null;
+}
+
+/** Names every one, so that they need not be found one try at a time. */
+function refuseAll(checks: readonly (Refusal | null)[]): void {
+  const reasons = checks.flatMap((check) => check?.refusal ?? []);
+  if (reasons.length > 0) throw refused(reasons.join(' '));
 }
 
 export async function reviewedCandidates(
@@ -37,18 +45,23 @@ export async function reviewedCandidates(
     const item = itemNumbered(loop.board, number) ?? (await session.item(number));
     if (!item.isPull) throw new SwarmError('usage', `#${number} is an issue, not a pull request.`);
     const pull = await forge.pull(number);
-    checkFit(loop, item, pull);
     return { item, pull, verdicts: await verdictsOf(session, loop, item) };
   });
+  refuseAll(found.map(({ item, pull }) => checkFit(loop, item, pull)));
   const heads = found.map(({ pull }) => ({ ref: `refs/pull/${pull.number}/head`, commit: pull.head }));
   const { dryRun } = session.job;
   if (!dryRun) await fetchCommits(session, git, [branchAt(session, base), ...heads]);
-  return inBatches(found, async (each) => {
+  const candidates = await inBatches(found, async (each) => ({
+    ...each,
     // Git's list is of exactly this head, and has no limit; a dry run makes do with the forge's.
-    const files = dryRun ? await forge.pullFiles(each.pull.number) : await git.filesChanged(base, each.pull.head);
-    obey(checkReviewed(loop, each.item, each.pull.head, files, each.verdicts));
-    return { ...each, files };
-  });
+    files: dryRun ? await forge.pullFiles(each.pull.number) : await git.filesChanged(base, each.pull.head),
+  }));
+  refuseAll(
+    candidates.map(({ item, pull, files, verdicts }) =>
+      checkReviewed(loop, item, pull.head, riskyAmong(loop.config, files), verdicts),
+    ),
+  );
+  return candidates;
 }
 
 /** Why a train no longer stands, or `null`. */

@@ -1,18 +1,17 @@
 /** The user's clone: a source of git objects and a place for records, never a place to build. */
-import { join } from 'node:path';
 import { FreshFiles } from '../../../files/fresh.ts';
 import { stage } from '../../../files/write-file.ts';
 import { causeOf, SwarmError } from '../../../model/errors.ts';
 import { Git } from '../../../programs/git.ts';
 import { secretsIn, withoutTokens } from '../forge/secrets.ts';
 import { certificatePath, parseCertificate } from '../records/certificate.ts';
+import { stateFolderIn } from '../records/run-note.ts';
 import type { Session } from './session.ts';
 
 export interface Checkout {
   git: Git;
   /** The path from the top of the work tree to the project. */
   prefix: string;
-  /** Ours, inside the repository's own folder, so that every worktree and every user of the clone finds it. */
   stateFolder: string;
 }
 
@@ -23,7 +22,7 @@ export function gitFor({ context, root }: Session, signal?: AbortSignal): Git {
 export async function checkoutOf(session: Session): Promise<Checkout> {
   const git = gitFor(session, session.job.signal);
   const { commonDir, prefix } = await git.locate();
-  return { git, prefix, stateFolder: join(commonDir, 'swarmtop') };
+  return { git, prefix, stateFolder: stateFolderIn(commonDir) };
 }
 
 /** Makes sure that these commits are in the clone. Each comes with the ref that should lead to it. */

@@ -2,9 +2,9 @@ import { rmSync } from 'node:fs';
 import { FreshFiles } from '../../../files/fresh.ts';
 import { type Outcome, textInput } from '../../../model/action.ts';
 import { messageOf, SwarmError } from '../../../model/errors.ts';
-import { oneLine } from '../../../model/text.ts';
+import { listSome, oneLine } from '../../../model/text.ts';
 import { CONFIG_FILE } from '../paths.ts';
-import { releaseDecision, type Wish } from '../rules/authority.ts';
+import { describeDirect, releaseDecision, type Wish } from '../rules/authority.ts';
 import { hashes, type Loop } from '../rules/board.ts';
 import { formatStatus } from '../rules/comments.ts';
 import { ABORTED, lastRelease, releaseContext } from '../rules/releases.ts';
@@ -39,7 +39,9 @@ export async function deploy(session: Session): Promise<Outcome> {
     const pulls = shipment.pulls.map(({ number }) => number);
     obey(checkStops(loop, pulls) ?? checkHold(loop));
     const tree = await git.treeOf(commit);
-    const wish: Wish = { step: 'deploy', team, pulls, commit, trains: localTrains(session) };
+    const { direct } = shipment;
+    const warnings = direct.length > 0 ? [`${context} has ${describeDirect(direct)}.`] : [];
+    const wish: Wish = { step: 'deploy', team, pulls, commit, direct, trains: localTrains(session) };
     const { evidence, decision } = await clearance(session, loop, wish, commit, tree);
     if (job.dryRun) {
       const diff = [
@@ -50,9 +52,11 @@ export async function deploy(session: Session): Promise<Outcome> {
       return {
         summary: `${context} (${hashes(pulls) || 'no pull requests'}) would be deployed`,
         diff: diff.join('\n'),
+        warnings,
       };
     }
 
+    if (decision.length > 0) await confirmDirect(session, commit, direct);
     await session.write(decision);
     const { folder } = await run.worktree(commit);
     obey(checkStops(await session.lookOrFreeze(), pulls));
@@ -79,6 +83,7 @@ export async function deploy(session: Session): Promise<Outcome> {
     const lines = [
       `Previous: ${shipment.previous?.commit.slice(0, 7) ?? 'unknown'}. Gate: ${evidence}.`,
       `Included PRs: ${hashes(pulls) || 'none'}. Issues: ${hashes(shipment.issues) || 'none'}.`,
+      ...(direct.length > 0 ? [`From no pull request: ${listSome(direct, 20)}.`] : []),
     ];
     const body = formatStatus({ ...header, status: 'deployed', context, lines });
     writeRecord(pendingPath(run), `${commit} done\n${body}`);
@@ -86,9 +91,19 @@ export async function deploy(session: Session): Promise<Outcome> {
     const report = await publish(session, run, issue, body, shipment);
     return {
       summary: `Deployed ${context}${pulls.length > 0 ? ` with ${hashes(pulls)}` : ''}`,
-      data: { commit, tree, pulls, report },
+      warnings,
+      data: { commit, tree, pulls, direct, report },
     };
   });
+}
+
+/** The first prompt comes before git is asked. The dashboard cannot ask a second time, so its next prompt names them. */
+async function confirmDirect({ job, feed, config }: Session, tip: string, commits: string[]): Promise<void> {
+  if (commits.length === 0 || !job.confirmedAtTerminal || feed.direct?.tip === tip) return;
+  feed.direct = { tip, commits };
+  const finding = `${config.branch} also has ${describeDirect(commits)}.`;
+  if (!job.ask) throw refused(`${finding} Nothing was deployed; deploy again to include that.`);
+  if (!(await job.ask(finding))) throw refused('Not confirmed. Nothing was deployed.');
 }
 
 /** A deploy that ran is never run again by accident: its report is finished instead. */
@@ -143,7 +158,7 @@ async function clearance(
   }
   await checkSharedLogin(session, loop, wish);
   const evidence = "none, by the owner's exception";
-  if (releaseDecision(loop, commit, true)) return { evidence, decision: [] };
+  if (releaseDecision(loop, wish, true)) return { evidence, decision: [] };
   const reason = textInput(session.job.inputs, 'exception');
   if (!reason || !(await isOwnerInPerson(session, loop, wish))) {
     throw refused(

@@ -6,32 +6,17 @@
 import { randomBytes } from 'node:crypto';
 import { closeSync, constants, mkdirSync, realpathSync, rmSync } from 'node:fs';
 import { hostname, tmpdir } from 'node:os';
-import { basename, join } from 'node:path';
-import * as z from 'zod/mini';
+import { join } from 'node:path';
 import { openLocked } from '../../../files/flock.ts';
-import { FreshFiles } from '../../../files/fresh.ts';
-import { parseJson } from '../../../files/json.ts';
 import type { Outcome } from '../../../model/action.ts';
 import { messageOf, SwarmError } from '../../../model/errors.ts';
 import type { Git } from '../../../programs/git.ts';
-import { isRunning } from '../../../programs/is-running.ts';
+import { isAlive, type Note, notePath, readNote } from '../records/run-note.ts';
 import { hashes, type Loop } from '../rules/board.ts';
 import { checkHold, heldByTrain } from '../rules/stops.ts';
 import { unlabel } from '../rules/writes.ts';
 import { type Checkout, checkoutOf, gitFor, writeRecord } from './checkout.ts';
 import { obey, refused, type Session } from './session.ts';
-
-const WORKTREE = /^swarmtop-train-[0-9a-f]{12}$/;
-
-const noteSchema = z.object({
-  version: z.literal(1),
-  pid: z.number(),
-  host: z.string(),
-  pulls: z.array(z.int()),
-  /** Checked by its name, as it will be deleted. */
-  worktree: z.nullable(z.string().check(z.refine((path) => WORKTREE.test(basename(path))))),
-});
-type Note = z.infer<typeof noteSchema>;
 
 export class Run {
   private readonly note: Note = { version: 1, pid: process.pid, host: hostname(), pulls: [], worktree: null };
@@ -66,19 +51,13 @@ export class Run {
   }
 
   save(taken: Partial<Note>): void {
-    writeRecord(notePath(this.checkout), JSON.stringify(Object.assign(this.note, taken)));
+    writeRecord(notePath(this.checkout.stateFolder), JSON.stringify(Object.assign(this.note, taken)));
   }
 }
 
-const notePath = ({ stateFolder }: Checkout) => join(stateFolder, 'run.json');
-const readNote = (checkout: Checkout) =>
-  noteSchema.safeParse(new FreshFiles().parse(notePath(checkout), parseJson)).data;
-
-const isAlive = ({ pid, host }: Note) => host !== hostname() || isRunning(pid);
-
 /** The note goes last, so whatever fails here is tried again by the next run. */
 async function clear(session: Session, checkout: Checkout): Promise<void> {
-  const note = readNote(checkout);
+  const note = readNote(checkout.stateFolder);
   try {
     if (note?.worktree) {
       rmSync(note.worktree, { recursive: true, force: true, maxRetries: 5 });
@@ -89,7 +68,7 @@ async function clear(session: Session, checkout: Checkout): Promise<void> {
       (note?.pulls ?? []).map((number) => ({ op: 'unlabel', number, label: session.config.labels.train })),
     );
   }
-  rmSync(notePath(checkout), { force: true });
+  rmSync(notePath(checkout.stateFolder), { force: true });
 }
 
 export async function exclusively(session: Session, work: (run: Run) => Promise<Outcome>): Promise<Outcome> {
@@ -101,7 +80,7 @@ export async function exclusively(session: Session, work: (run: Run) => Promise<
     refused('Another train holds this checkout: a train, merge or deploy is running in it. Wait for it.');
   if (!lock) throw busy();
   try {
-    const left = readNote(checkout);
+    const left = readNote(checkout.stateFolder);
     if (left && !lock.locked && isAlive(left)) throw busy();
     if (left) {
       session.job.progress('Clearing up after a run that was cut short');

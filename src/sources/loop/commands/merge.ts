@@ -118,7 +118,7 @@ async function mergeInOrder(session: Session, train: Train, { cars, base, wish, 
         const moved = whatMoved(config.branch, tip, loop.board.tip, rest, now);
         if (moved) throw voided(session, train, moved);
         for (const each of now)
-          checkFit(loop, itemNumbered(loop.board, each.number) ?? (await session.item(each.number)), each);
+          obey(checkFit(loop, itemNumbered(loop.board, each.number) ?? (await session.item(each.number)), each));
       });
       merged.push(car);
       job.record(`Merged #${car.number} of ${train.name}`, String(car.number));

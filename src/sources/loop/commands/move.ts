@@ -3,14 +3,17 @@ import { type Outcome, textInput } from '../../../model/action.ts';
 import { SwarmError } from '../../../model/errors.ts';
 import { oneLine } from '../../../model/text.ts';
 import type { Item } from '../forge/forge.ts';
+import { abandonedIn } from '../records/run-note.ts';
 import { commentsOn, type Loop } from '../rules/board.ts';
 import { reportsIn } from '../rules/comments.ts';
 import { type Move, obstacleTo } from '../rules/moves.ts';
 import { suggestionsFor } from '../rules/next.ts';
 import { stateOf } from '../rules/states.ts';
+import { heldByTrain } from '../rules/stops.ts';
 import * as plans from '../rules/task-plans.ts';
 import type { ForgePlan } from '../rules/writes.ts';
 import { detailsOf } from '../view/details.ts';
+import { checkoutOf } from './checkout.ts';
 import { claim } from './claim.ts';
 import { review } from './review.ts';
 import { obey, refused, type Session } from './session.ts';
@@ -23,8 +26,9 @@ export async function move(session: Session, action: Move): Promise<Outcome> {
   const obstacle = obstacleTo(action, item.number, item.isPull, stateOf(loop.config, item));
   if (obstacle) throw refused(obstacle);
   const plan = obey(planFor(session, action, loop, item));
-  if (OWNERS_MOVES.includes(action)) await session.requireOwner(loop);
-  return session.apply({ ...plan, subject: item.number });
+  if (!OWNERS_MOVES.includes(action)) return session.apply({ ...plan, subject: item.number });
+  await session.requireOwner(loop);
+  return session.apply({ ...plan, subject: item.number, warnings: plans.suspensionsBy(loop, plan.writes) });
 }
 
 function planFor(session: Session, action: Move, loop: Loop, item: Item): ForgePlan {
@@ -86,8 +90,12 @@ export async function comment(session: Session): Promise<Outcome> {
 export async function next(session: Session): Promise<Outcome> {
   const team = session.requireTeam();
   const loop = await session.look();
-  const gated = detailsOf(session.job.view())?.trains.flatMap(({ pulls }) => pulls) ?? [];
-  const suggestions = suggestionsFor(loop, team, gated);
+  const trains = detailsOf(session.job.view())?.trains ?? [];
+  const checkout = heldByTrain(loop).length > 0 ? await checkoutOf(session).catch(() => null) : null;
+  const suggestions = suggestionsFor(loop, team, {
+    trains,
+    abandoned: checkout ? abandonedIn(checkout.stateFolder) : [],
+  });
   const lines = suggestions.map(({ text, command }) => `${oneLine(text)}${command ? `\n  ${command}` : ''}`);
   return {
     summary: oneLine(suggestions[0]?.text ?? ''),

@@ -3,6 +3,7 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Outcome, textInput } from '../../../model/action.ts';
 import { messageOf, SwarmError } from '../../../model/errors.ts';
+import { oneLine, shorten } from '../../../model/text.ts';
 import { DAY } from '../../../model/time.ts';
 import type { Git } from '../../../programs/git.ts';
 import type { Comment, Item } from '../forge/forge.ts';
@@ -24,6 +25,8 @@ interface Shipment {
   previous: Release | undefined;
   pulls: Item[];
   issues: Item[];
+  /** `1a2b3c4 Subject` of each commit that came with no pull request. */
+  direct: string[];
 }
 
 /** Holds `<commit> started` while the command runs, then the report until it is posted. */
@@ -41,14 +44,26 @@ export async function shipmentOf(
   const since = utcSeconds(previous ? Date.parse(previous.report.createdAt) - DAY : now - FIRST_RELEASE_DAYS * DAY);
   const closed = (await forge.items({ state: 'closed', since })).sort((one, other) => one.number - other.number);
   const merged = closed.filter((item) => item.mergedAt && !has(item, 'deployed'));
+  const merges = new Set<string | null>();
   const pulls = await inBatches(merged, async (item) => {
     const { mergeCommit } = await forge.pull(item.number);
+    merges.add(mergeCommit);
     const isIn = mergeCommit && (await git.isAncestor(mergeCommit, commit));
     return isIn && !(previous && (await git.isAncestor(mergeCommit, previous.commit))) ? [item] : [];
   });
   const linked = new Set(pulls.flat().flatMap(closedBy));
   const issues = closed.filter((item) => !item.isPull && linked.has(item.number) && !has(item, 'deployed'));
-  return { commit, previous, pulls: pulls.flat(), issues };
+  return { commit, previous, pulls: pulls.flat(), issues, direct: await directCommits(git, commit, previous, merges) };
+}
+
+/** With no earlier release to start from, the history before the first pull request is taken as given. */
+async function directCommits(git: Git, tip: string, previous: Release | undefined, merges: Set<string | null>) {
+  const known = previous && (await git.hasCommit(previous.commit)) ? previous.commit : undefined;
+  const line = await git.mainLine(tip, known);
+  const added = known ? line : line.slice(0, line.findLastIndex(({ commit }) => merges.has(commit)) + 1);
+  return added
+    .filter(({ commit }) => !merges.has(commit))
+    .map(({ commit, subject }) => `${commit.slice(0, 7)} ${shorten(oneLine(subject), 50)}`);
 }
 
 /** Issues before their pull requests, and each label last, so that a second try finds what the first one missed. */

@@ -7,7 +7,8 @@ import { isAmong } from '../forge/load-board.ts';
 import { has, type Loop } from '../rules/board.ts';
 import { formatStatus } from '../rules/comments.ts';
 import { obstacleTo } from '../rules/moves.ts';
-import { checkReviewed, isIndependent, riskyAmong, type Verdict, verdictsOn } from '../rules/reviews.ts';
+import { checkReviewed, isIndependent, type Verdict, verdictsOn } from '../rules/reviews.ts';
+import { riskyAmong } from '../rules/risk.ts';
 import { stateOf } from '../rules/states.ts';
 import { comment, label, unlabel } from '../rules/writes.ts';
 import { refused, type Session } from './session.ts';
@@ -59,8 +60,8 @@ export async function review(session: Session, findings = textInput(session.job.
     context: `PR #${item.number} @ ${head.slice(0, 7)}`,
     lines,
   });
-  const lack = checkReviewed(loop, item, head, files, [...(await verdictsOf(session, loop, item)), verdict]);
-  const isComplete = !lack && !has(item, 'blocked') && !has(item, 'needs-owner');
+  const lack = checkReviewed(loop, item, head, risky, [...(await verdictsOf(session, loop, item)), verdict]);
+  const isComplete = !lack && !has(item, 'blocked');
   return session.apply({
     summary: verdict.approves
       ? `Approved #${item.number} at ${head.slice(0, 7)}${isComplete ? '; it is ready for the owner' : ''}`

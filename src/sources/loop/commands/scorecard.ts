@@ -7,6 +7,7 @@ import { inBatches, isAmong } from '../forge/load-board.ts';
 import type { Certificate } from '../records/certificate.ts';
 import { coordinationIssue } from '../rules/board.ts';
 import { reportsIn } from '../rules/comments.ts';
+import { gateEvidence } from '../rules/gate-evidence.ts';
 import { utcSeconds } from '../rules/mandates.ts';
 import { scorecardText, scoreOf, type Window } from '../rules/scorecard.ts';
 import { branchAt, type Checkout, checkoutOf, fetchCommits } from './checkout.ts';
@@ -54,19 +55,14 @@ export async function scorecard(session: Session): Promise<Outcome> {
 
   const checkout = await checkoutOf(session).catch(() => null);
   const certificates = localCertificates(session);
-  const evidence = {
-    branch: session.config.branch,
-    items,
-    comments,
+  const own = {
+    passed: certificates.map(({ tree }) => tree),
+    trains: localTrains(session),
     gateRuns: gateRunsOf(checkout, certificates),
-    trains: localTrains(session).map(({ pulls }) => pulls),
-    certified: await certifiedAmong(
-      session,
-      checkout,
-      items.filter(({ mergedAt }) => mergedAt),
-      certificates,
-    ),
   };
+  const merged = items.filter(({ mergedAt }) => mergedAt);
+  const trees = checkout ? await treesAfter(session, checkout, merged) : new Map<number, string>();
+  const evidence = { branch: session.config.branch, items, comments, ...gateEvidence(comments, trees, own) };
   const [current, previous] = [scoreOf(evidence, window), scoreOf(evidence, before)];
   return {
     summary: `Scorecard of ${session.config.repository}`,
@@ -77,27 +73,20 @@ export async function scorecard(session: Session): Promise<Outcome> {
 }
 
 /** Our own log, and the certificates that the original script wrote without one. */
-function gateRunsOf(checkout: Checkout | null, certificates: readonly Certificate[]): number[] | null {
+function gateRunsOf(checkout: Checkout | null, certificates: readonly Certificate[]): number[] {
   const log = (checkout && new FreshFiles().text(gateLog(checkout))) ?? '';
   const logged = log.split('\n').flatMap((line) => parseTime(line.split(' ')[0]) ?? []);
   const others = certificates.flatMap(({ tree, testedAt }) =>
     testedAt === null || log.includes(`${utcSeconds(testedAt)} ${tree}`) ? [] : testedAt,
   );
-  return logged.length + others.length > 0 ? [...logged, ...others] : null;
+  return [...logged, ...others];
 }
 
-/** A pull request counts if the tree after its own merge has a certificate, or the tree after its whole train. */
-async function certifiedAmong(
-  session: Session,
-  checkout: Checkout | null,
-  merged: Item[],
-  certificates: readonly Certificate[],
-) {
-  const result = new Map<number, boolean>();
-  if (!checkout || certificates.length === 0) return result;
+/** The branch's tree after each merge, where this clone has it or can fetch it. */
+async function treesAfter(session: Session, checkout: Checkout, merged: readonly Item[]) {
   const forge = await session.forge();
   const tip = await forge.branchTip(session.config.branch);
-  if (tip && !session.context.readOnly)
+  if (tip && merged.length > 0 && !session.context.readOnly)
     await fetchCommits(session, checkout.git, [branchAt(session, tip)]).catch(() => {});
   const trees = new Map<number, string>();
   await inBatches(merged, async ({ number }) => {
@@ -105,11 +94,5 @@ async function certifiedAmong(
     if (mergeCommit && (await checkout.git.hasCommit(mergeCommit)))
       trees.set(number, await checkout.git.treeOf(mergeCommit));
   });
-  const passed = new Set(certificates.map(({ tree }) => tree));
-  const whole = localTrains(session).filter(
-    ({ tree, cars }) => passed.has(tree) && cars.every((car) => trees.get(car.number) === car.tree),
-  );
-  for (const [number, tree] of trees)
-    result.set(number, passed.has(tree) || whole.some(({ pulls }) => pulls.includes(number)));
-  return result;
+  return trees;
 }

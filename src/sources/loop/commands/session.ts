@@ -36,15 +36,16 @@ export class Session {
   readonly root: string;
   readonly context: Context;
   readonly job: Job;
+  readonly feed: Feed;
   /** Something on the forge has changed since the last look. */
   hasWritten = false;
   private connection: Connection | undefined;
 
   constructor(
-    private readonly call: Call,
+    call: Call,
     readonly config: Config = readConfig(call),
   ) {
-    ({ root: this.root, context: this.context, job: this.job } = call);
+    ({ root: this.root, context: this.context, job: this.job, feed: this.feed } = call);
   }
 
   /** Not tied to the job's signal: a cancelled train must still be able to take its labels off. */
@@ -65,7 +66,7 @@ export class Session {
     const { config, context } = this;
     const at = context.now();
     const board = await loadBoard(await this.forge(), config, at);
-    await this.call.feed.keep(config, board, at);
+    await this.feed.keep(config, board, at);
     this.hasWritten = false;
     return { config, board, now: context.now() };
   }

@@ -10,9 +10,9 @@ import { inBatches } from '../forge/load-board.ts';
 import { TRAINS_FOLDER } from '../paths.ts';
 import { type Car, formatManifest, formatVoidManifest, manifestPath, TRAIN_NAME } from '../records/manifest.ts';
 import { coordinationIssue, hashes, type Loop } from '../rules/board.ts';
-import { formatStatus } from '../rules/comments.ts';
 import { utcSeconds } from '../rules/mandates.ts';
 import { checkHold, checkPause } from '../rules/stops.ts';
+import { formatTrainReport, type TrainReport } from '../rules/train-reports.ts';
 import { comment, label } from '../rules/writes.ts';
 import { type Candidate, reviewedCandidates, whatMoved } from './cars.ts';
 import { requireTip, writeRecord } from './checkout.ts';
@@ -47,7 +47,7 @@ export async function train(session: Session): Promise<Outcome> {
       return { summary: `${name} would be built from ${hashes(numbers)}`, diff, warnings };
     }
     for (const warning of warnings) job.output(`${warning}\n`);
-    const outcome = await build(session, run, { name, base, team, candidates });
+    const outcome = await build(session, run, loop, { name, base, team, candidates });
     return { ...outcome, data: { ...outcome.data, overlap }, warnings: [...warnings, ...(outcome.warnings ?? [])] };
   });
 }
@@ -77,7 +77,7 @@ function overlapOf(candidates: readonly Candidate[]) {
   return [...byFile].flatMap(([file, pulls]) => (pulls.length > 1 ? [{ file, pulls }] : []));
 }
 
-async function build(session: Session, run: Run, plan: Plan): Promise<Outcome> {
+async function build(session: Session, run: Run, before: Loop, plan: Plan): Promise<Outcome> {
   const { job, config, root, context } = session;
   const { name, base, candidates } = plan;
   const numbers = candidates.map(({ item }) => item.number);
@@ -85,6 +85,16 @@ async function build(session: Session, run: Run, plan: Plan): Promise<Outcome> {
   const voided = (why: string) => {
     writeRecord(path, formatVoidManifest(name, base, why));
     return refused(`${name} is void: ${why}. Nothing can merge from it.`);
+  };
+  const header = { name, base, team: session.nameOf(plan.team) };
+  const failed = async (facts: Pick<TrainReport, 'result' | 'cars' | 'tree' | 'gateRan'>, cause: string) => {
+    const error = voided(cause);
+    const issue = coordinationIssue(before.board);
+    const body = formatTrainReport({ ...header, ...facts, cause }, config.branch);
+    await session.write(issue ? [comment(issue, body)] : []).catch((why) => {
+      error.message += ` That could not be posted: ${messageOf(why)}`;
+    });
+    return error;
   };
   await run.hold(numbers);
   // The manifest is written last, so an earlier one of this name must not stand in for a build that is cut short.
@@ -96,16 +106,17 @@ async function build(session: Session, run: Run, plan: Plan): Promise<Outcome> {
     job.progress(`Merging #${pull.number} (${cars.length + 1} of ${candidates.length})`);
     const conflicts = await git.merge(pull.head);
     if (conflicts.length > 0) {
-      throw voided(
+      throw await failed(
+        { result: 'conflict', cars: [pull], gateRan: false },
         `#${pull.number} has a conflict with ${cars.length > 0 ? `${hashes(cars)} or ` : ''}${config.branch} in ${listSome(conflicts)}`,
       );
     }
     cars.push({ number: pull.number, head: pull.head, tree: await git.treeOf('HEAD') });
   }
-  const { tree, certificate, ran } = await certify(session, run.checkout, git).catch((error) => {
-    throw error instanceof SwarmError && error.code === 'refused'
-      ? voided(error.message.replace(/^The/, 'the').replace(/\.$/, ''))
-      : error;
+  const { tree, certificate, ran } = await certify(session, run.checkout, git).catch(async (error) => {
+    if (!(error instanceof SwarmError && error.code === 'refused')) throw error;
+    const cause = error.message.replace(/^The/, 'the').replace(/\.$/, '');
+    throw await failed({ result: 'failed', cars, tree: cars.at(-1)?.tree, gateRan: true }, cause);
   });
 
   const forge = await session.forge();
@@ -115,31 +126,18 @@ async function build(session: Session, run: Run, plan: Plan): Promise<Outcome> {
   writeRecord(path, formatManifest({ name, base, cars, tree }, utcSeconds(context.now())));
   const summary = `${name} (${hashes(numbers)}) passed${ran ? ' the gate' : ': its tree was already certified'}`;
   job.record(summary);
-  const warnings = await report(session, loop, plan, tree, relative(root, certificate)).then(
+  const kept = relative(root, certificate);
+  const passed = { ...header, result: 'passed', cars, tree, gateRan: ran } as const;
+  const body = formatTrainReport(passed, config.branch, kept.startsWith('..') ? tree : kept);
+  const warnings = await report(session, loop, plan, body).then(
     () => [],
     (error) => [`The train stands, but its result could not be posted: ${messageOf(error)}`],
   );
   return { summary, warnings, data: { train: name, base, tree, pulls: numbers, gateRan: ran, manifest: path } };
 }
 
-async function report(
-  session: Session,
-  loop: Loop,
-  { name, team, candidates }: Plan,
-  tree: string,
-  certificate: string,
-) {
+async function report(session: Session, loop: Loop, { candidates }: Plan, body: string) {
   const items = candidates.map(({ item }) => item);
-  const body = formatStatus({
-    status: 'tested-green',
-    team: session.nameOf(team),
-    context: `train ${name} tree ${tree.slice(0, 7)}`,
-    lines: [
-      `Gate: passed for ${hashes(items)}, in that order.`,
-      `Certificate: ${certificate.startsWith('..') ? tree : certificate}`,
-      "Next: a merge needs the owner's decision or a live grant.",
-    ],
-  });
   const place = coordinationIssue(loop.board) ?? items[0];
   await session.write([
     ...(place ? [comment(place, body)] : []),

@@ -1,9 +1,10 @@
 import { DAY } from '../../../model/time.ts';
 import type { Context } from '../../system.ts';
 import { type Config, same } from '../config/config.ts';
-import { type Board, coordinationIssue, isOpen } from '../rules/board.ts';
+import { type Board, coordinationIssue, has, isOpen } from '../rules/board.ts';
 import { parseStatus } from '../rules/comments.ts';
 import { utcSeconds } from '../rules/mandates.ts';
+import { soundsLikeNo } from '../rules/standing.ts';
 import { stateOf } from '../rules/states.ts';
 import { PAUSED } from '../rules/stops.ts';
 import { connect } from './connect.ts';
@@ -53,16 +54,26 @@ export async function loadBoard(forge: Forge, config: Config, now: number): Prom
 
   const holder = config.repository.slice(0, config.repository.indexOf('/'));
   const insiders = [holder, ...members, ...config.owners];
-  const counts = ({ author, body }: Comment) =>
-    isAmong(insiders, author) && (body.includes('Owner:') || parseStatus(body));
+  const isOfTheLoop = ({ body }: Comment) => body.includes('Owner:') || parseStatus(body) !== null;
   const unique = new Map([...recent, ...older.flat()].map((comment) => [comment.id, comment]));
-  const comments = [...unique.values()].filter(counts).sort((one, other) => one.id - other.id);
+  const heard = [...unique.values()]
+    .filter((each) => isAmong(insiders, each.author) && (isOfTheLoop(each) || soundsLikeNo(each.body)))
+    .sort((one, other) => one.id - other.id);
 
-  const authors = config.owners.length > 0 ? [] : [...new Set(comments.map(({ author }) => author))];
-  const admins = await inBatches(authors, async (login) =>
+  const authors = config.owners.length > 0 ? [] : [...new Set(heard.map(({ author }) => author))];
+  const others = await inBatches(authors, async (login) =>
     !same(login, holder) && (await forge.isAdmin(login)) ? [login] : [],
   );
-  return { items, comments, admins: [holder, ...admins.flat()], tip };
+  const admins = [holder, ...others.flat()];
+  const owners = config.owners.length > 0 ? config.owners : admins;
+  const comments = heard.filter((each) => isOfTheLoop(each) || owners.some((owner) => same(owner, each.author)));
+
+  const handedOver = items.filter((item) => item.isPull && isOpen(item) && has(item, 'ready-for-owner'));
+  const heads = await inBatches(handedOver, async ({ number }) => {
+    const [{ head }, reviews] = await Promise.all([forge.pull(number), forge.reviews(number)]);
+    return { number, commit: head, reviews: reviews.filter(({ author }) => isAmong(members, author)) };
+  });
+  return { items, comments, admins, tip, heads };
 }
 
 /** For a reading, which shows its last data rather than wait long for a rate limit. */

@@ -35,7 +35,7 @@ export function parseManifest(text: string, path: string): Manifest {
     const cause = pair ? `${name} is not a git hash` : `the train was not finished: it has no ${name}= line`;
     throw new ParseError(pair?.line ?? null, cause, 'Build the train again.');
   };
-  const numbers = new Set(pairs.flatMap(({ key }) => /^pr_(\d{1,9})_head$/.exec(key)?.[1] ?? []));
+  const numbers = new Set(pairs.flatMap(({ key }) => /^pr_(\d{1,9})_(?:head|tree)$/.exec(key)?.[1] ?? []));
   const cars = [...numbers].map((n) => ({ number: Number(n), head: hash(`pr_${n}_head`), tree: hash(`pr_${n}_tree`) }));
   const [base, tree] = [hash('base'), hash('tree')];
   if (cars.at(-1)?.tree !== tree) {

@@ -1,13 +1,12 @@
 /** Who has allowed what. Only a comment that starts `Owner:`, by an owner, is a decision. */
 import { type Refusal, refuse } from '../../../model/plan.ts';
+import { listSome } from '../../../model/text.ts';
 import type { TeamKey } from '../config/config.ts';
 import type { Comment } from '../forge/forge.ts';
-import { hashes, isOwnerLogin, itemNumbered, type Loop } from './board.ts';
+import { hashes, isOwnerLogin, type Loop } from './board.ts';
 import { ENTERED_BY_OWNER, OWNER_AS_TEAM, reportsIn, startsAsOwner } from './comments.ts';
-import { type Mandate, parseMandate, type Step, utcSeconds } from './mandates.ts';
-
-export const decisionsIn = (loop: Loop, comments: readonly Comment[] = loop.board.comments): Comment[] =>
-  comments.filter(({ body, author }) => startsAsOwner(body) && isOwnerLogin(loop, author));
+import { parseMandate, type Step, utcSeconds } from './mandates.ts';
+import { numbersNamed, objectionTo, type Permission, type Standing, standingOf } from './standing.ts';
 
 /** The owners' logins that a team has also posted from. */
 export function sharedLogins(loop: Loop): string[] {
@@ -15,35 +14,6 @@ export function sharedLogins(loop: Loop): string[] {
     ({ team, lines }) => team !== OWNER_AS_TEAM && lines.at(-1) !== ENTERED_BY_OWNER,
   );
   return [...new Set(byTeams.map(({ author }) => author))].filter((login) => isOwnerLogin(loop, login));
-}
-
-type Issued<T = Mandate> = T & { comment: Comment };
-
-function mandatesOf(loop: Loop): Issued[] {
-  return decisionsIn(loop).flatMap((comment) => {
-    const mandate = parseMandate(loop.config, comment.body);
-    if (!mandate) return [];
-    const isHere = 'pulls' in mandate && mandate.pulls.length === 0 && !('train' in mandate && mandate.train);
-    const here = isHere && itemNumbered(loop.board, comment.item)?.isPull ? { pulls: [comment.item] } : {};
-    return [{ ...mandate, ...here, comment }];
-  });
-}
-
-/** `pull` is `null` for a deploy that is allowed by its commit: any later revocation ends that. */
-function revocationOf(mandates: Issued[], { comment }: Issued, pull: number | null): Comment | undefined {
-  const covers = (pulls: number[]) => pull === null || pulls.length === 0 || pulls.includes(pull);
-  return mandates.find((later) => later.kind === 'revocation' && later.comment.id > comment.id && covers(later.pulls))
-    ?.comment;
-}
-
-/** Each with only the pull requests that it still covers. */
-export function liveGrants(loop: Loop): Issued<Mandate & { kind: 'grant' }>[] {
-  const mandates = mandatesOf(loop);
-  return mandates.flatMap((grant) => {
-    if (grant.kind !== 'grant' || grant.until <= loop.now || grant.comment.isEdited) return [];
-    const pulls = grant.pulls.filter((pull) => !revocationOf(mandates, grant, pull));
-    return pulls.length > 0 ? [{ ...grant, pulls }] : [];
-  });
 }
 
 export interface Wish {
@@ -54,84 +24,117 @@ export interface Wish {
   trains: { name: string; builtAt: number; pulls: number[] }[];
   /** For a deploy. */
   commit?: string;
+  /** For a deploy: the commits that came with no pull request, which no grant can cover. */
+  direct?: string[];
   /** For each pull request that has changed since its first review: a decision before then was about other code. */
   changedAt?: ReadonlyMap<number, string>;
 }
 
 /** The decision to deploy this very commit, if one stands. */
-export function releaseDecision(loop: Loop, commit: string, needsException: boolean): Comment | undefined {
-  const mandates = mandatesOf(loop);
-  return mandates.findLast(
-    (mandate) =>
-      mandate.kind === 'release' &&
-      commit.startsWith(mandate.commit) &&
-      (mandate.isException || !needsException) &&
-      !mandate.comment.isEdited &&
-      !revocationOf(mandates, mandate, null),
+export function releaseDecision(loop: Loop, { commit, pulls }: Wish, needsException: boolean): Comment | undefined {
+  const standing = standingOf(loop);
+  return standing.permissions.findLast(
+    (given) =>
+      given.kind === 'release' &&
+      commit?.startsWith(given.commit) &&
+      (given.isException || !needsException) &&
+      !given.comment.isEdited &&
+      !objectionTo(standing, given, pulls),
   )?.comment;
 }
 
+export const grantCommand = (team: TeamKey | null, pulls: readonly number[], steps: readonly Step[]): string =>
+  `swarmtop loop grant --team ${team ?? 'TEAM'} --prs ${pulls.join(' ')} --actions ${steps.join(',')} --until 4h`;
+
+export const describeDirect = (direct: readonly string[]): string =>
+  `${direct.length === 1 ? 'a commit' : `${direct.length} commits`} from no pull request (${listSome(direct)})`;
+
 /** The comments that together allow it, or why nothing does. */
 export function authorise(loop: Loop, wish: Wish): Comment[] | Refusal {
-  const release = wish.commit === undefined ? undefined : releaseDecision(loop, wish.commit, false);
+  const release = releaseDecision(loop, wish, false);
   if (release) return [release];
-  const mandates = mandatesOf(loop);
-  const found = new Set<Comment>();
-  const faults = new Set<string>();
-  const uncovered = wish.pulls.filter((pull) => {
-    const judged = mandates.map((mandate) => ({ mandate, fault: faultOf(loop, wish, mandates, mandate, pull) }));
-    const good = judged.findLast(({ fault }) => fault === null);
-    if (good) found.add(good.mandate.comment);
-    else for (const { fault } of judged.filter((each) => each.fault).slice(-2)) faults.add(String(fault));
-    return !good;
+  const { branch } = loop.config;
+  const short = wish.commit?.slice(0, 7);
+  const askForCommit = `Ask the owner to deploy it, or to comment "Owner: deploy ${branch} @ ${short}".`;
+  if (wish.direct?.length)
+    return refuse(`${branch} also has ${describeDirect(wish.direct)}, which no grant covers. ${askForCommit}`);
+
+  const standing = standingOf(loop);
+  const nearest = wish.pulls.map((pull) => ({ pull, ...nearestTo(loop, wish, standing, pull) }));
+  const missed = nearest.filter(({ faults }) => faults?.length !== 0);
+  if (missed.length === 0 && nearest.length > 0) return [...new Set(nearest.flatMap(({ comment }) => comment ?? []))];
+  const uncovered = missed.map(({ pull }) => pull);
+  const miss = missed.find(({ comment }) => comment);
+  const sentences = [
+    `No decision or live grant of the owner's allows the ${wish.step} of ${hashes(uncovered) || `commit ${short}`}.`,
+    miss?.faults?.[0],
+    hearsay(loop, wish, miss?.comment),
+    uncovered.length > 0 ? `Ask the owner to run "${grantCommand(wish.team, uncovered, [wish.step])}".` : askForCommit,
+  ];
+  return refuse(sentences.filter(Boolean).join(' '));
+}
+
+/** The permission with the fewest faults, and of those the newest. */
+function nearestTo(loop: Loop, wish: Wish, standing: Standing, pull: number) {
+  const judged = standing.permissions.flatMap((given) => {
+    const faults = faultsOf(loop, wish, standing, given, pull);
+    if (!faults) return [];
+    const isForOthers = given.kind === 'grant' && !given.pulls.some((each) => wish.pulls.includes(each));
+    return { comment: given.comment, faults, distance: isForOthers ? Number.MAX_SAFE_INTEGER : faults.length };
   });
-  if (uncovered.length === 0 && found.size > 0) return [...found];
-  const subject = uncovered.length > 0 ? hashes(uncovered) : `commit ${wish.commit?.slice(0, 7)}`;
-  const reasons = [...faults, ...hearsay(loop, wish.step)];
-  return refuse(
-    [`No decision or live grant of the owner's allows the ${wish.step} of ${subject}.`, ...reasons].join(' '),
-  );
+  return judged.reverse().sort((one, other) => one.distance - other.distance)[0];
 }
 
-/** `null`: it allows this. Empty: it is about something else. */
-function faultOf(loop: Loop, wish: Wish, all: Issued[], mandate: Issued, pull: number): string | null {
-  if (mandate.kind !== 'grant' && mandate.kind !== 'order') return '';
-  const { comment } = mandate;
-  const it = `The ${mandate.kind === 'grant' ? 'grant' : 'decision'} on #${comment.item}`;
-  if (mandate.kind === 'grant') {
-    const name = loop.config.teams[mandate.team];
-    const isOver = mandate.until <= loop.now;
-    if (!mandate.pulls.includes(pull))
-      return isOver ? '' : `${it} names other pull requests (${hashes(mandate.pulls)}).`;
-    if (isOver) return `${it} expired at ${utcSeconds(mandate.until)}.`;
-    if (mandate.team !== wish.team) return `${it} is for ${name}${wish.team ? '' : '; say who acts with --team'}.`;
-  } else {
-    const train = wish.trains.find(({ name, pulls }) => name === mandate.train && pulls.includes(pull));
-    if (mandate.train === null || mandate.pulls.length > 0 ? !mandate.pulls.includes(pull) : !train) return '';
-    if (mandate.train !== null && !(train && Date.parse(comment.createdAt) >= train.builtAt)) {
-      return `${it} was about another train, or an earlier build of ${mandate.train}.`;
+/** None: it allows this. `null`: it is about something else. */
+function faultsOf(loop: Loop, wish: Wish, standing: Standing, given: Permission, pull: number): string[] | null {
+  if (given.kind === 'release') return null;
+  const { comment } = given;
+  const objection = objectionTo(standing, given, [pull]);
+  const faults: (string | false)[] = [];
+  if (given.kind === 'grant') {
+    const isLive = given.until > loop.now;
+    if (!given.pulls.includes(pull)) {
+      const isTheirs = isLive && given.team === wish.team && !objectionTo(standing, given, given.pulls);
+      return isTheirs ? [`The grant on #${comment.item} names other pull requests (${hashes(given.pulls)}).`] : null;
     }
-    if (comment.createdAt < (wish.changedAt?.get(pull) ?? '')) return `${it} was made before #${pull} changed.`;
+    faults.push(
+      !isLive && `expired at ${utcSeconds(given.until)}`,
+      given.team !== wish.team &&
+        `is for ${loop.config.teams[given.team]}${wish.team ? '' : '; say who acts with --team'}`,
+    );
+  } else {
+    const train = wish.trains.find(({ name, pulls }) => name === given.train && pulls.includes(pull));
+    if (given.train === null || given.pulls.length > 0 ? !given.pulls.includes(pull) : !train) return null;
+    const isThisBuild = given.train === null || (train && Date.parse(comment.createdAt) >= train.builtAt);
+    faults.push(
+      !isThisBuild && `was about another train, or an earlier build of ${given.train}`,
+      comment.createdAt < (wish.changedAt?.get(pull) ?? '') && `was made before #${pull} changed`,
+    );
   }
-  if (!mandate.steps.includes(wish.step)) return `${it} does not allow a ${wish.step}.`;
-  if (comment.isEdited) return `${it} was edited, which others can do too; the owner must post it again.`;
-  const revocation = revocationOf(all, mandate, pull);
-  return revocation ? `${it} was taken back on #${revocation.item}.` : null;
+  faults.push(
+    !given.steps.includes(wish.step) && `does not allow a ${wish.step}`,
+    comment.isEdited && 'was edited, which others can do too; the owner must post it again',
+  );
+  if (objection?.isRevocation) faults.push(`was taken back on #${objection.comment.item}`);
+  else if (objection)
+    faults.push(`is suspended for #${pull}: the owner's later comment on #${objection.comment.item} may be a "no"`);
+  const it = `The ${given.kind === 'grant' ? 'grant' : 'decision'} on #${comment.item}`;
+  return faults.flatMap((fault) => (fault ? `${it} ${fault}.` : []));
 }
 
-/** What a team may have mistaken for authority. */
-function hearsay(loop: Loop, step: Step): string[] {
-  const about = loop.board.comments.filter(({ body }) => body.includes('Owner:') && body.toLowerCase().includes(step));
+/** The last thing since `miss` that a team may have mistaken for authority over these pull requests. */
+function hearsay(loop: Loop, { step, pulls, trains, commit }: Wish, miss: Comment | undefined): string | undefined {
+  const names = [...trains.map(({ name }) => name), ...(commit ? [commit.slice(0, 7)] : [])];
+  const isAboutThese = ({ item, body }: Comment) =>
+    [item, ...numbersNamed(body)].some((number) => pulls.includes(number)) || names.some((name) => body.includes(name));
   const isDecision = ({ body, author }: Comment) => startsAsOwner(body) && isOwnerLogin(loop, author);
-  const borrowed = about.findLast((comment) => !isDecision(comment));
-  const unclear = about.findLast((comment) => isDecision(comment) && !parseMandate(loop.config, comment.body));
-  const notes: string[] = [];
-  if (borrowed && startsAsOwner(borrowed.body)) {
-    const hint = loop.config.owners.length > 0 ? '' : ' (if that is wrong, list the owners in .team-loop.yml)';
-    notes.push(`${borrowed.author} wrote "Owner:" on #${borrowed.item} but is not an owner${hint}.`);
-  } else if (borrowed) {
-    notes.push(`${borrowed.author} relayed the owner's words on #${borrowed.item}, which is no authority.`);
-  }
-  if (unclear) notes.push(`The owner's comment on #${unclear.item} cannot be read with certainty as allowing it.`);
-  return notes;
+  const last = loop.board.comments
+    .filter(({ id, body }) => (!miss || id > miss.id) && body.includes('Owner:') && body.toLowerCase().includes(step))
+    .findLast((each) => isAboutThese(each) && !(isDecision(each) && (miss || parseMandate(loop.config, each.body))));
+  if (!last) return undefined;
+  if (isDecision(last)) return `The owner's comment on #${last.item} cannot be read with certainty as allowing it.`;
+  if (!startsAsOwner(last.body))
+    return `${last.author} relayed the owner's words on #${last.item}, which is no authority.`;
+  const hint = loop.config.owners.length > 0 ? '' : ' (if that is wrong, list the owners in .team-loop.yml)';
+  return `${last.author} wrote "Owner:" on #${last.item} but is not an owner${hint}.`;
 }

@@ -1,16 +1,18 @@
 import { type Config, same } from '../config/config.ts';
-import type { Comment, Item } from '../forge/forge.ts';
+import type { Comment, Item, Review } from '../forge/forge.ts';
 
 /** The repository at one moment. The cache holds exactly this. */
 export interface Board {
   /** Everything open, and what was closed lately, by number. */
   items: Item[];
-  /** The `Status:` and `Owner:` comments of the repository's members, oldest first. */
+  /** The `Status:` and `Owner:` comments of the repository's members, and any "no" of an owner's, oldest first. */
   comments: Comment[];
   /** The repository's owner, and the admins among those who commented. */
   admins: string[];
   /** The protected branch's commit. */
   tip: string | null;
+  /** Of the pull requests that are ready for the owner, since a push does not take that label off. */
+  heads?: { number: number; commit: string; reviews: Review[] }[];
 }
 
 /** What nearly every rule needs. */

@@ -17,7 +17,7 @@ export type Mandate =
 
 const STEPS = '(merge and deploy|merge|deploy)';
 const LIST = String.raw`#?\d{1,9}(?:(?:, and |, ?| and | & | )#?\d{1,9})*`;
-const PULLS = `(?:(?:the|these|following|reviewed|approved|documentation|docs) )*(?:PRs? |pull requests? |(?=#))(${LIST})`;
+export const PULLS = `(?:(?:the|these|following|reviewed|approved|documentation|docs) )*(?:PRs? |pull requests? |(?=#))(${LIST})`;
 const UTC = String.raw`(\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)? ?(?:Z|UTC|\+00:00))`;
 const YES = '(?:(?:approved|yes|ok|please)[,.:;]? )*';
 const sentence = (pattern: string) => new RegExp(`^${pattern}[.!]?$`, 'i');
@@ -33,12 +33,16 @@ const REVOCATION =
 const numbersIn = (list = '') => (list.match(/\d+/g) ?? []).map(Number);
 const stepsIn = (words = '') => (['merge', 'deploy'] as const).filter((step) => words.toLowerCase().includes(step));
 
-/** `body` starts with `Owner:`. */
-export function parseMandate(config: Config, body: string): Mandate | null {
-  const text = body
+/** A decision on one line, without its `Owner:`. */
+export const wordsOf = (body: string): string =>
+  body
     .replace(/\s+/g, ' ')
     .replace(/^ ?Owner: ?/, '')
     .trim();
+
+/** `body` starts with `Owner:`. */
+export function parseMandate(config: Config, body: string): Mandate | null {
+  const text = wordsOf(body);
   const grant = GRANT.exec(text);
   if (grant) {
     const team = teamNamed(config.teams, grant[1] ?? '');
@@ -53,8 +57,7 @@ export function parseMandate(config: Config, body: string): Mandate | null {
   if (commit && branch === config.branch) {
     return { kind: 'release', commit: commit.toLowerCase(), isException: exception !== undefined };
   }
-  // A freeze or pause has its own ending, whatever words its reason uses.
-  if (/^(freeze|pause)\b/i.test(text) || !REVOCATION.test(text)) return null;
+  if (!REVOCATION.test(text)) return null;
   // Only a list that ends the sentence narrows it: "do not merge before #9 is fixed" is not about #9.
   const named = new RegExp(`(?:revoke|merge|deploy|for) ${PULLS}[.!]?$`, 'i').exec(text.slice(-2000));
   return { kind: 'revocation', pulls: numbersIn(named?.[1]) };

@@ -1,7 +1,6 @@
-import picomatch from 'picomatch';
 import { type Refusal, refuse } from '../../../model/plan.ts';
 import { listSome } from '../../../model/text.ts';
-import { type Config, same, teamNamed } from '../config/config.ts';
+import { same, teamNamed } from '../config/config.ts';
 import type { Item, Review } from '../forge/forge.ts';
 import { commentsOn, isOwnerLogin, type Loop } from './board.ts';
 import { fieldOf, OWNER_AS_TEAM, reportsIn } from './comments.ts';
@@ -10,16 +9,6 @@ import { teamOf } from './states.ts';
 export interface Verdict extends Review {
   /** As the comment's header has it; `null` for the forge's own kind of review. */
   team: string | null;
-}
-
-/** A pattern that names a folder covers what is in it. */
-export function riskyAmong({ riskPaths }: Config, files: readonly string[]): string[] {
-  const patterns = riskPaths.map((path) => path.replace(/^\.?\/|\/$/g, '')).filter(Boolean);
-  const isRisky = picomatch(
-    patterns.flatMap((pattern) => [pattern, `${pattern}/**`]),
-    { dot: true },
-  );
-  return files.filter((file) => isRisky(file));
 }
 
 /** Oldest first. A review that names no commit cannot be tied to any code, so it is none. */
@@ -42,11 +31,12 @@ export function isIndependent(loop: Loop, item: Item, { author, team }: Pick<Ver
   return isOwnerLogin(loop, author) && builder !== undefined && (reviewer !== undefined || team === OWNER_AS_TEAM);
 }
 
+/** `risky` are the files under `risk_paths` that it changes. */
 export function checkReviewed(
   loop: Loop,
   item: Item,
   head: string,
-  files: readonly string[],
+  risky: readonly string[],
   verdicts: readonly Verdict[],
 ): Refusal | null {
   const it = `#${item.number}`;
@@ -62,9 +52,14 @@ export function checkReviewed(
         : `${it} has not been reviewed.`,
     );
   }
-  const risky = riskyAmong(loop.config, files);
   if (risky.length === 0 || latest.some((verdict) => isIndependent(loop, item, verdict))) return null;
   return refuse(`${it} touches risk paths (${listSome(risky)}) and has no independent review.`);
+}
+
+/** Why a pull request that is labelled ready for the owner needs a review all the same. */
+export function reviewGap(loop: Loop, item: Item): string | undefined {
+  const head = loop.board.heads?.find(({ number }) => number === item.number);
+  return head && checkReviewed(loop, item, head.commit, [], verdictsOn(loop, item, head.reviews))?.refusal;
 }
 
 /** When the present head was first reviewed, if an earlier one was reviewed too. */

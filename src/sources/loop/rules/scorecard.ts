@@ -13,9 +13,9 @@ export interface Evidence {
   branch: string;
   items: Item[];
   comments: Comment[];
-  /** When each run of the gate ended; `null` where this checkout has no record of any. */
+  /** When each run of the gate ended; `null` where there is no whole record. */
   gateRuns: number[] | null;
-  /** The pull requests of each train that this checkout has a manifest for. */
+  /** The pull requests of each train that merged. */
   trains: number[][];
   /** By merged pull request. One that is missing could not be checked. */
   certified: ReadonlyMap<number, boolean>;
@@ -60,7 +60,7 @@ export function scoreOf({ branch, items, comments, gateRuns, trains, certified }
   const isCheckable = merged.every(({ number }) => certified.has(number));
   return {
     mergedPulls: merged.length,
-    gateRunsPerMergedPull: gateRuns && ratio(gateRuns.filter(isIn).length, merged.length),
+    gateRunsPerMergedPull: gateRuns && isCheckable ? ratio(gateRuns.filter(isIn).length, merged.length) : null,
     claimLatencyMedian: median(latencies),
     pullCycleMedian: median(pullCycles),
     pullCycleP90: p90(pullCycles),
@@ -69,7 +69,7 @@ export function scoreOf({ branch, items, comments, gateRuns, trains, certified }
     issuesOpened: opened.length,
     issuesClosed: closed.length,
     queueNetChange: opened.length - closed.length,
-    meanTrainSize: ratio(sum(sizes), sizes.length),
+    meanTrainSize: isCheckable ? ratio(sum(sizes), sizes.length) : null,
     certifiedShare: isCheckable
       ? ratio(merged.filter(({ number }) => certified.get(number)).length, merged.length)
       : null,

@@ -1,7 +1,7 @@
 /** Freeze, pause and a train's hold. */
 import { type Refusal, refuse } from '../../../model/plan.ts';
-import { decisionsIn } from './authority.ts';
 import { commentsOn, coordinationIssue, has, hashes, type Loop, openWith } from './board.ts';
+import { decisionsIn } from './standing.ts';
 
 export const PAUSED = 'paused';
 export const FREEZE_WAS_ON = 'The freeze from before stays after a restart.';
@@ -50,7 +50,7 @@ export function checkPause(loop: Loop, numbers: readonly number[]): Refusal | nu
   const left = numbers.filter((number) => !pause.resumed.includes(number));
   if (left.length === 0 && numbers.length > 0) return null;
   return refuse(
-    `The loop is paused, and the restart list (${hashes(pause.resumed)}) does not name ${hashes(left) || 'this'}.`,
+    `The loop is paused, and the restart list (${hashes(pause.resumed)}) does not name ${hashes(left) || 'any pull request that this would deploy'}.`,
   );
 }
 

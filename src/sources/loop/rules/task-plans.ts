@@ -2,11 +2,13 @@
 import { isRefusal, refuse } from '../../../model/plan.ts';
 import type { TeamKey } from '../config/config.ts';
 import type { Item } from '../forge/forge.ts';
-import { has, isOpen, type Loop } from './board.ts';
+import { grantCommand } from './authority.ts';
+import { has, hashes, isOpen, type Loop } from './board.ts';
 import { checkRoom } from './claims.ts';
 import { type Draft, draftLines, ENTERED_BY_OWNER, formatStatus, OWNER_AS_TEAM } from './comments.ts';
+import { endedBy } from './standing.ts';
 import { otherTeam, routeOf, stateLabels, teamLabel, teamOf } from './states.ts';
-import { comment, type ForgePlan, label, unlabel } from './writes.ts';
+import { comment, type ForgePlan, label, unlabel, type Write } from './writes.ts';
 
 const TEAM_LABELS = ['a', 'b', 'any'].map(teamLabel);
 const WAITING = ['blocked', 'needs-owner', 'ready-for-owner'];
@@ -114,15 +116,31 @@ export function decide(item: Item, text: string): ForgePlan {
   };
 }
 
-export function teamComment({ config }: Loop, item: Item, team: TeamKey, draft: Draft): ForgePlan {
+/** For the owner, who may not have meant these comments as a "no". */
+export function suspensionsBy(loop: Loop, writes: readonly Write[]): string[] {
+  const ended = writes.flatMap((write) => (write.op === 'comment' ? endedBy(loop, write.number, write.body) : []));
+  const notes = ended.map((given) => {
+    const team = given.kind === 'grant' ? given.team : null;
+    const what = team ? `${loop.config.teams[team]}'s grant` : 'your earlier decision';
+    return `This suspends ${what} for ${hashes(given.pulls)}. To allow it again: ${grantCommand(team, given.pulls, given.steps)}`;
+  });
+  return [...new Set(notes)];
+}
+
+export function teamComment(loop: Loop, item: Item, team: TeamKey, draft: Draft): ForgePlan {
+  const { config } = loop;
   const { status } = draft;
   const lines = draftLines(draft);
   if (isRefusal(lines)) return lines;
   const waits = status === 'blocked' || status === 'needs-owner';
   if (waits && !isOpen(item)) return refuse(`#${item.number} is closed.`);
+  const isAnothers = status === 'blocked' && checkOwnWork(loop, item, team);
+  if (isAnothers) return isAnothers;
   const body = formatStatus({ status, team: config.teams[team], context: contextOf(item), lines });
+  // A question does not undo a review: once it is answered, the pull request is the owner's again.
+  const handedBack = item.isPull && status === 'needs-owner' ? [] : unlabel(item, 'ready-for-owner');
   // The comment first, so that the owner never sees the label without its question.
-  const labels = waits ? [...label(item, status), ...unlabel(item, 'ready-for-owner')] : [];
+  const labels = waits ? [...label(item, status), ...handedBack] : [];
   return {
     summary: `Posted ${status} on #${item.number} for ${config.teams[team]}`,
     writes: [comment(item, body), ...labels],

@@ -1,12 +1,17 @@
 import { isStalled, stalledItem } from '../../../model/inbox.ts';
+import { isRefusal } from '../../../model/plan.ts';
 import { newInboxItem } from '../../../model/records.ts';
 import type { InboxItem, Task } from '../../../model/snapshot.ts';
 import { oneLine, shorten } from '../../../model/text.ts';
 import { ageOf, MINUTE } from '../../../model/time.ts';
+import { teamNamed } from '../config/config.ts';
 import type { Item } from '../forge/forge.ts';
+import { authorise } from '../rules/authority.ts';
 import { closedBy, has, hashes, isOpen, type Loop } from '../rules/board.ts';
 import { fieldOf } from '../rules/comments.ts';
+import { reviewGap } from '../rules/reviews.ts';
 import { heldByTrain } from '../rules/stops.ts';
+import { pullsOf, reportOn, type TrainReport } from '../rules/train-reports.ts';
 import type { WaitingTrain } from './details.ts';
 import { lastReport } from './tasks.ts';
 
@@ -52,33 +57,51 @@ function question(loop: Loop, item: Item, task: Task): InboxItem {
   });
 }
 
-function finished(loop: Loop, item: Item, task: Task, trains: readonly WaitingTrain[]): InboxItem {
+interface Trains {
+  /** Built in this clone. */
+  own: readonly WaitingTrain[];
+  reported: readonly TrainReport[];
+}
+
+function finished(loop: Loop, item: Item, task: Task, trains: Trains): InboxItem | [] {
   if (!item.isPull) {
     const advice = { complete: 'close it', decide: 'say what is still to do' };
     return decision(task, { kind: 'review', why: 'The team has handed this issue to you.', advice });
   }
-  const train = trains.find(({ pulls }) => pulls.includes(item.number));
   const review = lastReport(loop, item, 'review-approved');
+  const common = { stops: closedBy(item).map(String), since: review?.createdAt ?? task.updatedAt };
+  const always = { decide: 'comment as the owner', fail: 'block it, with a reason' };
+  const gap = reviewGap(loop, item);
+  if (gap) {
+    const advice = { review: 'or leave that to the other team', ...always };
+    return decision(task, { ...common, kind: 'review', why: `${gap} No train will take it as it is.`, advice });
+  }
   const reviewed = review ? `${review.team} reviewed it (${review.context}).` : 'It is labelled ready-for-owner.';
-  const others = { grant: 'let a team merge it', decide: 'comment as the owner', fail: 'block it, with a reason' };
-  return decision(task, {
-    kind: train ? 'merge' : 'review',
-    why: `${reviewed} ${train ? `${train.name} (${hashes(train.pulls)}) passed the gate.` : 'No train has gated it yet.'}`,
-    advice: {
-      ...(train ? { merge: `${train.name} passed the gate` } : { train: 'gate it before it merges' }),
-      ...others,
-    },
-    stops: closedBy(item).map(String),
-    since: review?.createdAt ?? task.updatedAt,
-  });
+  const entry = (kind: 'merge' | 'review', gate: string, advice: Record<string, string>) =>
+    decision(task, { ...common, kind, why: `${reviewed} ${gate}`, advice: { ...advice, ...always, ...advice } });
+  const grant = 'let a team merge it';
+  const own = trains.own.find(({ pulls }) => pulls.includes(item.number));
+  if (own) {
+    const advice = { merge: `${own.name} passed the gate`, grant };
+    return entry('merge', `${own.name} (${hashes(own.pulls)}) passed the gate.`, advice);
+  }
+  const report = reportOn(trains.reported, item.number);
+  if (!report) return entry('review', 'No train has gated it yet.', { train: 'gate it before it merges', grant });
+  const { name, result, cause, cars } = report;
+  const train = `${report.team}'s ${name}`;
+  if (result !== 'passed') {
+    const advice = { fail: 'send it back to its team', train: 'gate it again' };
+    return entry('review', `${train} (${hashes(cars)}) is void: ${cause ?? 'it did not pass.'}`, advice);
+  }
+  const [passed, again] = [`${train} (${hashes(cars)}) passed the gate.`, 'build it again here, to merge it yourself'];
+  const team = teamNamed(loop.config.teams, report.team);
+  if (!team) return entry('review', passed, { train: again, grant });
+  // Once it is allowed, it waits for the team.
+  if (!isRefusal(authorise(loop, { step: 'merge', team, pulls: pullsOf(report), trains: [] }))) return [];
+  return entry('merge', passed, { grant: `let ${report.team} merge ${name}, which is in its clone`, train: again });
 }
 
-export function inboxOf(
-  loop: Loop,
-  tasks: readonly Task[],
-  trains: readonly WaitingTrain[],
-  stalledMinutes: number,
-): InboxItem[] {
+export function inboxOf(loop: Loop, tasks: readonly Task[], trains: Trains, stalledMinutes: number): InboxItem[] {
   const byId = new Map(tasks.map((task) => [task.id, task]));
   const open = loop.board.items.filter(isOpen);
   const inPulls = new Set(open.filter(({ isPull }) => isPull).flatMap(closedBy));

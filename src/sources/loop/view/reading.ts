@@ -1,20 +1,33 @@
 import type { Badge } from '../../../model/snapshot.ts';
 import { DAY, toIso } from '../../../model/time.ts';
 import type { Reading } from '../../system.ts';
-import { liveGrants } from '../rules/authority.ts';
+import { teamNamed } from '../config/config.ts';
 import { coordinationIssue, has, hashes, isOpen, itemNumbered, type Loop, openWith } from '../rules/board.ts';
+import { liveGrants } from '../rules/standing.ts';
 import { frozenBy, heldByTrain, pauseOf } from '../rules/stops.ts';
+import { pullsOf, standingReports } from '../rules/train-reports.ts';
 import type { Details, WaitingTrain } from './details.ts';
 import { inboxOf } from './inbox.ts';
 import { lastReport, taskOf, teamsOf } from './tasks.ts';
 
-export function readingOf(source: string, loop: Loop, trains: WaitingTrain[], stalledMinutes: number): Reading {
-  const { teams, branch, gateCommand, deployCommand, wipLimit } = loop.config;
+export function readingOf(
+  source: string,
+  loop: Loop,
+  trains: WaitingTrain[],
+  stalledMinutes: number,
+  direct?: string[],
+): Reading {
+  const { teams, repository, branch, gateCommand, deployCommand, wipLimit } = loop.config;
   const coordination = coordinationIssue(loop.board);
   const tasks = loop.board.items.filter((item) => item !== coordination).map((item) => taskOf(source, loop, item));
   const asking = openWith(loop.board, 'needs-owner');
+  const reported = standingReports(loop);
+  const elsewhere = reported.flatMap((report) => {
+    const team = teamNamed(teams, report.team);
+    return team && report.result === 'passed' ? { team, pulls: pullsOf(report) } : [];
+  });
   const details: Details = {
-    ...{ teams, branch, gateCommand, deployCommand, wipLimit, trains },
+    ...{ teams, repository, branch, gateCommand, deployCommand, wipLimit, trains, elsewhere, direct },
     tip: loop.board.tip,
     frozen: frozenBy(loop).map(({ number }) => number),
     held: heldByTrain(loop).map(({ number }) => number),
@@ -27,7 +40,7 @@ export function readingOf(source: string, loop: Loop, trains: WaitingTrain[], st
     source: { details, badges: badgesOf(loop, details) },
     tasks,
     agents: teamsOf(source, loop, tasks),
-    inbox: inboxOf(loop, tasks, trains, stalledMinutes),
+    inbox: inboxOf(loop, tasks, { own: trains, reported }, stalledMinutes),
   };
 }
 

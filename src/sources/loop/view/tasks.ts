@@ -3,10 +3,10 @@ import type { Agent, Task } from '../../../model/snapshot.ts';
 import type { TaskStatus } from '../../../model/vocabulary.ts';
 import { TEAM_KEYS, teamNamed } from '../config/config.ts';
 import type { Comment, Item } from '../forge/forge.ts';
-import { liveGrants } from '../rules/authority.ts';
 import { closedBy, commentsOn, dependenciesOf, hashes, isOpen, type Loop } from '../rules/board.ts';
 import { fieldOf, type Report, reportsIn } from '../rules/comments.ts';
 import { grantSentence } from '../rules/mandates.ts';
+import { liveGrants } from '../rules/standing.ts';
 import { routeOf, type State, severityOf, stateOf, teamOf, workInProgress } from '../rules/states.ts';
 
 const STATUSES: Record<State, TaskStatus> = {

@@ -4,7 +4,7 @@ import { ParseError } from '../../../model/errors.ts';
 import { LIMITS } from '../../../model/limits.ts';
 import { TRAINS_FOLDER } from '../paths.ts';
 import { certificatePath, parseCertificate } from '../records/certificate.ts';
-import { parseManifest } from '../records/manifest.ts';
+import { type Car, parseManifest } from '../records/manifest.ts';
 import { isOpen, itemNumbered, type Loop } from '../rules/board.ts';
 import type { WaitingTrain } from './details.ts';
 
@@ -25,12 +25,16 @@ export function waitingTrains(root: string, { config, board }: Loop, reader: Rea
     .filter(({ name }) => name.endsWith('.env'))
     .flatMap(({ path }) => reader.file(path, parseIfWhole, LIMITS.smallFileBytes) ?? [])
     .sort((one, other) => other.modifiedMs - one.modifiedMs);
-  return manifests.flatMap(({ value: train, outdated }) => {
+  return manifests.flatMap(({ value: train, outdated, modifiedMs }) => {
     if (!train || outdated || train.voidBecause !== null) return [];
     const items = train.cars.map(({ number }) => itemNumbered(board, number));
     const isBegun = items[0]?.mergedAt != null;
     if (!items.some((item) => item && isOpen(item)) || (!isBegun && board.tip !== train.base)) return [];
+    const hasMoved = ({ number, head }: Car) =>
+      board.heads?.some((now) => now.number === number && now.commit !== head);
+    if (train.cars.some(hasMoved)) return [];
     const certificate = reader.file(certificatePath(root, config, train.tree), parseCertificate, LIMITS.smallFileBytes);
-    return certificate?.value ? [{ name: train.name, pulls: train.cars.map(({ number }) => number) }] : [];
+    const pulls = train.cars.map(({ number }) => number);
+    return certificate?.value ? [{ name: train.name, pulls, builtAt: train.builtAt ?? modifiedMs }] : [];
   });
 }
