@@ -123,13 +123,28 @@ test('the owner decides, builds a train from marked pull requests, grants, merge
   await screen.press('C');
   await screen.shows(/Mean train size\W+2\W+unknown/);
   await screen.back();
-  await screen.act('Z', 'Pause shop', ['Enter'], 'Paused the loop');
+  await screen.act('Z', 'Pause olive/shop', ['Enter'], 'Paused the loop');
   await eventually(header).toContain('paused');
   await screen.press(':', ...'loop restart', 'Enter');
   await screen.says('Let only these items resume');
   await screen.press('Ctrl-u', ...'all', 'Enter');
   await screen.says('Ended the pause');
   expect(await shop.labels(shop.coordination)).toEqual([]);
+});
+
+test('a deploy with a commit from no pull request waits for a prompt that names it', async () => {
+  const shop = await aShop(gitea);
+  const { owner } = shop;
+  await owner.loop('gate');
+  await owner.loop('deploy', '--yes');
+  await shop.pushToMain({ 'hotfix.txt': 'unreviewed\n' });
+  await owner.loop('gate');
+  const screen = await theOwnersScreen(shop);
+  const tip = (await shop.tip()).slice(0, 7);
+
+  await screen.act('E', 'by running: sh deploy.sh', ['y'], 'Nothing was deployed');
+  await screen.act('E', `with a commit from no pull request (${tip}`, ['y'], `Deployed main @ ${tip}`);
+  expect(shop.runs('deploy')).toHaveLength(2);
 });
 
 test('in tmux at 80x24, the dashboard hears of a new question, and quitting during a gate lets go of the train', async () => {

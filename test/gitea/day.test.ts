@@ -73,7 +73,9 @@ test('a whole day: promote, claim, block, escalate, decide, review, train, grant
 
   const [first] = await shop.pulls('a', [{ 'prices.txt': 'apple 1.00\n' }], `Closes #${rounding}`);
   const [second] = await shop.pulls('b', [{ 'payments/refund.txt': 'yes\n' }], `Fixes #${refunds}`);
-  expect(await a.isRefused('train', first, second)).toContain('has not been reviewed');
+  expect(await a.isRefused('train', first, second)).toBe(
+    `#${first} has not been reviewed. #${second} has not been reviewed.`,
+  );
   expect(await b.isRefused('review', second)).toContain('risk paths (payments/refund.txt)');
   await b.loop('review', first, '--findings', 'None');
   await a.loop('review', second);
@@ -82,7 +84,10 @@ test('a whole day: promote, claim, block, escalate, decide, review, train, grant
   const { train, tree } = await a.loop('train', first, second);
   expect(train).toMatch(/^train-\d{8}-1$/);
   expect(await a.isRefused('merge', train, '--yes')).toContain('No decision or live grant');
+  const [waiting] = await owner.json('inbox', 'list');
+  expect([waiting.why, waiting.options[0]]).toEqual([expect.stringContaining(`Team A's ${train}`), 'grant']);
   await shop.grant([first, second], 'merge,deploy');
+  expect((await a.loop('next')).next.command).toBe(`swarmtop loop merge ${train} --team a --yes`);
   expect((await owner.json('status')).sources[0].badges[0].text).toContain('Team A may merge+deploy');
   expect(await a.fails(2, 'merge', train)).toContain('--yes');
   await a.loop('merge', train, '--yes');
@@ -92,6 +97,7 @@ test('a whole day: promote, claim, block, escalate, decide, review, train, grant
   for (const number of all) expect((await shop.item(number)).state).toBe('closed');
   expect(await Promise.all(all.map(shop.labels))).toEqual([['team:a'], ['severity:high', 'team:b'], [], []]);
 
+  expect((await a.loop('next')).next).toMatchObject({ kind: 'deploy', items: [first, second] });
   const { report } = await a.loop('deploy', '--yes');
   expect(owner.read(shop.desk('live')).trim()).toBe(await shop.tip());
   const reports = (await shop.comments(shop.coordination)).filter((text) => text.includes('Status: deployed'));
@@ -117,7 +123,7 @@ test('a whole day: promote, claim, block, escalate, decide, review, train, grant
   expect(previous).toMatchObject({ mergedPulls: 0, claimLatencyMedian: null, failedDeployShare: null });
   expect(text).toMatch(/Mean train size +\| +2 \| +unknown/);
   await owner.loop('incident', 'Rolled back');
-  // The owner's clone has no certificates or manifests, which is not the same as none having been made.
-  expect((await owner.loop('scorecard')).current).toMatchObject({ failedDeployShare: 1, certifiedShare: null });
+  // The owner's clone has no certificates or manifests.
+  expect((await owner.loop('scorecard')).current).toEqual({ ...current, failedDeployShare: 1 });
   expect((await a.run('log')).stdout).toMatch(/Deployed main @/);
 });

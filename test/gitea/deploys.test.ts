@@ -1,6 +1,7 @@
 import { rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { eventually } from '../support/scratch.ts';
+import { inTerminal } from '../support/dashboard.ts';
+import { BIN, eventually } from '../support/scratch.ts';
 import { aGitea } from './server.ts';
 import { aShop } from './shop.ts';
 
@@ -35,8 +36,30 @@ test("a deploy needs authority, no freeze, and a certificate or the owner's exce
   expect(owner.read(shop.desk('live')).trim()).toBe(await shop.tip());
   expect((await shop.comments(1)).slice(-2)).toEqual([
     expect.stringMatching(/^olive: Owner: deploy main @ \w+ without a certificate: The site is down$/),
-    expect.stringContaining("by the owner's exception"),
+    expect.stringMatching(/by the owner's exception.*\nFrom no pull request: \w{7} Change hotfix.txt\.$/s),
   ]);
+});
+
+test('a commit that was pushed straight to main goes out under no grant, and the owner is asked about it', async () => {
+  const shop = await aMergedShop();
+  const { owner, a } = shop;
+  await a.loop('deploy', '--yes');
+  await shop.pushToMain({ 'hotfix.txt': 'unreviewed\n' });
+  const named = `a commit from no pull request (${(await shop.tip()).slice(0, 7)} Change hotfix.txt)`;
+  const [next] = await shop.reviewed({ 'two.txt': '2\n' });
+  await shop.grant([next], 'merge,deploy');
+  await a.loop('merge', (await a.loop('train', next)).train, '--yes');
+
+  expect(await a.isRefused('deploy', '--yes')).toContain(named);
+
+  owner.env.TEAM_LOOP_CERTIFICATE_DIR = `${a.dir}/.team-loop/certificates`;
+  const screen = inTerminal(owner, process.execPath, [BIN, 'loop', 'deploy']);
+  await screen.shows('Go ahead?');
+  await screen.press('y', 'Enter');
+  await screen.shows('Change hotfix.txt');
+  expect(shop.runs('deploy')).toHaveLength(1);
+  await screen.press('y', 'Enter');
+  expect([(await screen.ended).exitCode, shop.runs('deploy').length]).toEqual([0, 2]);
 });
 
 test('a deploy that fails is reported as failed, and labels nothing', async () => {

@@ -80,6 +80,8 @@ test('after a train is killed, its gate ends, and the next run clears its hold a
   await eventually(() => isRunning(train.gate)).toBe(false);
   train.goOn();
   expect(await shop.a.leftovers()).toHaveLength(2);
+  expect((await shop.a.loop('next')).next).toMatchObject({ kind: 'clear', items: [one, two] });
+  expect((await shop.a.run('doctor')).stdout).toContain(`still holds #${one}, #${two}`);
 
   await shop.a.loop('train', three);
   for (const number of [one, two, three]) expect(await shop.labels(number)).toEqual(['ready-for-owner']);
