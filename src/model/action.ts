@@ -126,6 +126,8 @@ export interface Outcome {
   delivery?: Promise<Delivery>;
   /** The line to give an agent that was not told. */
   line?: string;
+  /** The change's id in the audit trail, if it can be undone. */
+  undoable?: string;
   warnings?: string[];
 }
 

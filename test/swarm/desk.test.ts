@@ -2,7 +2,7 @@
 
 import { existsSync, rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { undo } from '../../src/swarm/act/undo.ts';
+import { auditTrail, undo } from '../../src/swarm/act/undo.ts';
 import { watchForNewItems } from '../../src/swarm/desk/alerts.ts';
 import { keepFollowUp, settleFollowUp } from '../../src/swarm/desk/follow-ups.ts';
 import { boardFiles } from '../support/bbs-files.ts';
@@ -38,6 +38,14 @@ test('a dismissed item stays away while it is the same, and returns when it chan
 
   scratch.write(LOG, `${scratch.read(LOG)}- 2026-01-05 10:00 failed ${API} attempts=3: the disk is full\n`);
   expect(await failedIn(scratch)).toEqual([API]);
+});
+
+test('an outcome names its change only if that can be undone', async () => {
+  const scratch = aScratch(shopFiles());
+  const outcomes = [await scratch.act('snooze', '02'), await scratch.act('skip', '06')];
+
+  expect(outcomes.map(({ undoable }) => undoable)).toEqual(auditTrail(await scratch.open()).map(({ id }) => id));
+  expect((await scratch.act('escalate', '03', { reason: 'timeout' }, { as: 'scheduler' })).undoable).toBeUndefined();
 });
 
 test('a dismissal can be undone', async () => {

@@ -146,7 +146,7 @@ test('undo walks back through remote changes, local ones and snoozes, in order',
   const refs = () => swarm.snapshot.inbox.map(({ ref }) => ref);
   const back = () => undo(swarm, { actor, confirmed: 'flag', expect: lastChange(swarm, actor).id }, channel());
 
-  await act('skip', 'mediator@box:06');
+  expect((await act('skip', 'mediator@box:06')).undoable).toBe(lastChange(swarm, actor).id);
   await act('skip', 'mediator:06');
   await act('snooze', 'mediator@box:02');
   expect(refs()).not.toContain('mediator@box:02-payment-api');

@@ -56,6 +56,7 @@ const outcomeSchema = z.object({
   log: z.object({ earlier: inputs.nullable() }).optional(),
   diff: z.string().optional(),
   line: z.string().optional(),
+  undoable: z.string().optional(),
   warnings: z.array(z.string()).optional(),
 });
 

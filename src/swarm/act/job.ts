@@ -72,14 +72,20 @@ export function createJob(
 }
 
 /** A journal that cannot be written undoes nothing, so the cause is returned rather than thrown. */
-export function recordChange(swarm: Swarm, doer: Doer, source: SourceInfo, details: Details, steps?: Step[]): string[] {
+export function recordChange(
+  swarm: Swarm,
+  doer: Doer,
+  source: SourceInfo,
+  details: Details,
+  steps?: Step[],
+): { warnings: string[]; undoable?: string } {
   const { journal, reader } = swarm.desk;
   const stamp = { at: swarm.context.now(), actor: doer.actor.name, action: doer.action };
   try {
-    record(journal, { ...stamp, source: source.id, place: journalKey(source), ...details }, steps);
-    return [];
+    const entry = record(journal, { ...stamp, source: source.id, place: journalKey(source), ...details }, steps);
+    return { warnings: [], undoable: entry.final || entry.undoes ? undefined : entry.id };
   } catch (error) {
-    return [`${journal}: ${causeOf(error)}. The change was made, but cannot be undone.`];
+    return { warnings: [`${journal}: ${causeOf(error)}. The change was made, but cannot be undone.`] };
   } finally {
     reader.distrust();
     swarm.changed();
@@ -134,14 +140,14 @@ export async function commitPlan(
       const { summary, memo, final, subject = null } = change;
       const after = viewAsWritten(open, steps, at);
       const traces = { at, standing: standingOf(after, subject), marks: marksBetween(before, after) };
-      const warnings = recordChange(
+      const { warnings, undoable } = recordChange(
         swarm,
         doer,
         before.source,
         { subject, summary, memo, final, ...traces, ...extra },
         steps,
       );
-      return { ...outcomeOf(change, [...finished, ...warnings, ...unkept]), followUp };
+      return { ...outcomeOf(change, [...finished, ...warnings, ...unkept]), followUp, undoable };
     },
   }).catch((error) => {
     // A command that is run again after a crash is often refused by its own first try.
@@ -165,5 +171,5 @@ function recordRecovered(swarm: Swarm, open: OpenSource, doer: Doer, intent: Int
   // Which change an undo took back is not in its intent.
   const why = action === 'undo' ? 'it was itself an undo' : final;
   const details = { at, actor, action, subject, summary, memo, final: why, standing: standingOf(view, subject) };
-  return [...unkept, ...recordChange(swarm, doer, view.source, details, steps)];
+  return [...unkept, ...recordChange(swarm, doer, view.source, details, steps).warnings];
 }

@@ -143,6 +143,10 @@ function hideItem(swarm: Swarm, request: Request, { view }: Selection, item: Inb
   const now = swarm.context.now();
   const key = itemKey(item, view.source);
   setAside(swarm.desk.setAside, key, now, minutes === null ? null : Math.round(now + minutes * MINUTE));
-  recordChange(swarm, request, view.source, { subject: item.subject, summary, memo: { setAside: key } });
-  return { summary, warnings };
+  const recorded = recordChange(swarm, request, view.source, {
+    subject: item.subject,
+    summary,
+    memo: { setAside: key },
+  });
+  return { summary, warnings: [...warnings, ...recorded.warnings], undoable: recorded.undoable };
 }

@@ -114,7 +114,7 @@ async function takeBack(swarm: Swarm, entry: JournalEntry, request: UndoRequest,
     bringBack(swarm.desk.setAside, entry.memo.setAside);
     return {
       summary,
-      warnings: recordChange(swarm, doer, source, { subject: entry.subject, summary, undoes: entry.id }),
+      ...recordChange(swarm, doer, source, { subject: entry.subject, summary, undoes: entry.id }),
     };
   }
 

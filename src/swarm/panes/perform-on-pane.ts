@@ -74,7 +74,7 @@ async function send(swarm: Swarm, request: Request, tmux: Tmux, agent: Agent, so
   for (const item of followUps) dropFollowUpOf(swarm.desk.followUps, placeKey(source), item);
   // The answer to a prompt may be a secret, so the journal does not keep it.
   const entry = { subject: null, summary: `Sent a line to ${agent.name}'s pane`, final: 'the agent has read it' };
-  const warnings = recordChange(swarm, request, source, entry);
+  const { warnings } = recordChange(swarm, request, source, entry);
   await swarm.lookAtPanes();
   return { summary, data, warnings };
 }
