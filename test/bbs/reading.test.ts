@@ -81,6 +81,12 @@ test('a message indented into the one before it is pointed out, and is not delet
   expect(scratch.read(BOARD)).toBe(text);
 });
 
+test('one repeated key at the end of a message is its text, with a warning, and no message of its own', async () => {
+  const { messages, problems } = await read(boardFiles([aMessage(1, { summary: 'Send it\n  to: me' }), aMessage(2)]));
+  expect(messages.map(({ summary }) => summary)).toEqual(['Send it to: me', 'Part 2 is ready to check.']);
+  expect(problems).toMatchObject([{ line: 9, message: expect.stringContaining('second "to"') }]);
+});
+
 test('a line that runs on from a field of one line is pointed out', async () => {
   const { problems } = await read(boardFiles([aMessage(1, { type: 'bug\n  ~~Risk~~ high' })]));
   expect(problems).toMatchObject([{ line: 8, message: 'this line is read as part of the "type" above it' }]);

@@ -90,10 +90,11 @@ function startsEntry(line: Line, next: Line | undefined, entry: Open | undefined
   if (!shape.core.includes(line.key)) return false;
   if (!entry) return true;
   const repeats = ({ key }: Line) => shape.core.includes(key) && entry.parts.has(key);
-  if (line.hasBullet && line.indent <= entry.indent + 1) return line.key === shape.first || repeats(line);
+  const isOuter = ({ hasBullet, indent }: Line) => hasBullet && indent <= entry.indent + 1;
+  if (isOuter(line)) return line.key === shape.first || repeats(line);
   // Deeper than the fields, it may be a quotation.
   if (!repeats(line) || line.indent > (entry.fieldIndent ?? entry.indent + 2) + 1) return false;
-  return line.key === shape.first || (next !== undefined && next.key !== line.key && repeats(next));
+  return line.key === shape.first || (next !== undefined && next.key !== line.key && repeats(next) && !isOuter(next));
 }
 
 function open({ start, end, number, indent, key, value, hasBullet, isDressed }: Placed): Open {
