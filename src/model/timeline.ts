@@ -35,6 +35,14 @@ export function happenings(seen: Seen, snapshot: Snapshot, earlier: readonly Tas
     if (seen.get(key) !== state && seen.has(source)) news.push({ at, source, what, text: shorten(text, 200) });
     seen.set(key, state);
   };
+  let times: Map<string, string | null> | undefined;
+  /** A task that waits is opened or blocked by a change to another's file. */
+  const changedAt = ({ source, status, dependsOn, updatedAt }: Task) => {
+    if ((status !== 'open' && status !== 'blocked') || dependsOn.length === 0 || !seen.has(source)) return updatedAt;
+    times ??= new Map(snapshot.tasks.map((task) => [`${task.source}:${task.id}`, task.updatedAt]));
+    const all = [updatedAt, ...dependsOn.map((id) => times?.get(`${source}:${id}`))];
+    return all.filter(Boolean).sort().at(-1) ?? null;
+  };
   for (const [index, task] of snapshot.tasks.entries()) {
     if (task === earlier[index] || seen.get(task.ref) === stateOf(task)) continue;
     const reason = task.status === 'failed' && task.reason ? `: ${task.reason}` : '';
@@ -42,7 +50,7 @@ export function happenings(seen: Seen, snapshot: Snapshot, earlier: readonly Tas
       task.ref,
       stateOf(task),
       task.source,
-      task.updatedAt,
+      changedAt(task),
       task.status,
       `${task.title}${task.agent ? ` (${task.agent})` : ''}${reason}`,
     );
