@@ -2,8 +2,17 @@ import { SwarmError } from '../model/errors.ts';
 import type { Swarm } from '../swarm/swarm.ts';
 import { actorOf, type Flags, openSwarm } from './session.ts';
 
+/** Ink starts its developer tools if it finds `DEV=true` as it loads, and that variable is meant for the user's own programs. */
+async function loadInterface() {
+  const { DEV } = process.env;
+  delete process.env.DEV;
+  const loaded = await import('../ui/dashboard.ts');
+  if (DEV !== undefined) process.env.DEV = DEV;
+  return loaded;
+}
+
 export async function openDashboard(flags: Flags, opening: Promise<Swarm> = openSwarm(flags)): Promise<void> {
-  const [swarm, { runDashboard }] = await Promise.all([opening, import('../ui/dashboard.ts')]);
+  const [swarm, { runDashboard }] = await Promise.all([opening, loadInterface()]);
   const { settings } = swarm.context;
   swarm.context.settings = {
     ...settings,
