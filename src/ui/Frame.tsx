@@ -40,6 +40,9 @@ export class Frame {
     },
   );
 
+  /** The same set while it holds the same ids, so that no pane is drawn again for it. */
+  private readonly staleSources = remember((ids: string): ReadonlySet<string> => new Set(ids.split('\n')));
+
   constructor(private readonly ui: Seen) {}
 
   tiles(): Tile[] {
@@ -53,7 +56,11 @@ export class Frame {
     const manner = swarm.context.readOnly ? 'read-only' : dryRun ? 'dry run' : '';
     const { filter, running } = state;
     add('header', layout.header, () => (
-      <Header {...{ width, snapshot, now, filter, running, manner }} unseen={timeline.unseen.size} />
+      <Header
+        {...{ width, snapshot, now, filter, running, manner }}
+        unseen={timeline.unseen.size}
+        moreKey={keymap.keyOf('problems')}
+      />
     ));
     add('tabs', layout.tabs, () => <Tabs focus={state.focus} width={width} />);
     if (state.overlay?.type !== 'pager') {
@@ -94,13 +101,19 @@ export class Frame {
       width,
       height,
       focused,
+      stale: this.staleSources(snapshot.sources.flatMap(({ id, stale }) => (stale ? [id] : [])).join('\n')),
       marks: focused ? state.marks : NO_MARKS,
       empty: emptyNote(pane, snapshot, state.filter),
     };
     switch (pane) {
       case 'inbox':
         return (
-          <InboxPane {...common} list={store.list('inbox')} now={now} explain={!store.layout.detail && width >= 64} />
+          <InboxPane
+            {...common}
+            list={store.list('inbox')}
+            now={now}
+            explain={width >= (store.layout.detail ? 112 : 64)}
+          />
         );
       case 'tasks': {
         const columns = {

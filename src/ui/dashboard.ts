@@ -1,11 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Actor } from '../model/action.ts';
+import { messageOf } from '../model/errors.ts';
+import { headline } from '../model/inbox.ts';
 import { configProblem } from '../swarm/config/config.ts';
 import type { Swarm } from '../swarm/swarm.ts';
 import { appearanceOf } from './appearance.ts';
 import { COMMANDS } from './control/commands.ts';
 import { dispatch } from './control/dispatch.ts';
 import { Keymap } from './control/keymap.ts';
+import { complain } from './control/notices.ts';
 import { followPaneTail } from './control/pane-tail.ts';
 import type { Shell, Ui } from './control/ui.ts';
 import { Work } from './control/work.ts';
@@ -57,7 +60,12 @@ export async function runDashboard(swarm: Swarm, actor: Actor, dryRun: boolean):
     context.settings.mouse,
   );
   const shell: Shell = {
-    copy: (text) => terminal.write(clipboardSequence(text, context.env)),
+    copy(text) {
+      terminal.write(clipboardSequence(text, context.env));
+      // Before 3.7, tmux drops that sequence when it comes from a popup, which has no pane.
+      if (context.env.TMUX && !context.env.TMUX_PANE)
+        swarm.panes.tmux?.copy(text).catch((error) => complain(ui, messageOf(error)));
+    },
     lend: (work) => afterAnswers().then(() => terminal.lend(work)),
     suspend: () => void afterAnswers().then(() => terminal.suspend()),
     toggleMouse: () => terminal.toggleMouse(),
@@ -98,6 +106,10 @@ export async function runDashboard(swarm: Swarm, actor: Actor, dryRun: boolean):
   const frame: Frame = new Frame(ui);
   const checkTail = followPaneTail(ui);
 
+  // A popup is opened for what the status line shows.
+  const lead = context.env.SWARMTOP_POPUP && headline(store.snapshot.inbox, context.now());
+  if (lead) store.set({ cursors: { inbox: { ref: lead.ref, index: 0, top: 0 } } });
+
   terminal.open();
   if (look.isGuess) terminal.write(ASK_BACKGROUND);
   pacer.drawNow();
@@ -105,7 +117,7 @@ export async function runDashboard(swarm: Swarm, actor: Actor, dryRun: boolean):
 
   // The watcher and the alerts load after the first frame, which needs neither.
   const [{ goLive }, { announcer }] = await Promise.all([import('../swarm/read/live.ts'), import('./announce.ts')]);
-  const announce = announcer(swarm, (sequence) => terminal.write(sequence));
+  const announce = announcer(swarm, terminal);
   const stop = goLive(swarm, (snapshot) => {
     timeline.update(snapshot, context.now());
     store.show(snapshot, swarm.views, context.now());
@@ -114,7 +126,7 @@ export async function runDashboard(swarm: Swarm, actor: Actor, dryRun: boolean):
 
   const code = await ended;
   if (code === 0) await afterAnswers();
-  terminal.leave();
+  terminal.close();
   timeline.save(context.now());
   if (ui.work.isBusy && code === 0) process.stderr.write('Finishing what is under way. Ctrl-C leaves at once.\n');
   const interrupted = new Promise<number>((resolve) => (end = resolve));

@@ -33,7 +33,57 @@ test('marked items are settled together, and those that do not fit are named', a
 
   await screen.press('Enter');
 
-  await screen.shows('Open 2', 'Done 1');
+  await screen.shows('Open 2', 'Done 1', 'Not told');
+  await screen.press('2');
+  await screen.shows('u undo');
+  await screen.press('u');
+  await screen.shows('Take back');
+  await screen.press('Enter');
+  await screen.shows('Stuck 2');
+});
+
+test('after an undo that is refused, u offers the change before it', async () => {
+  const scratch = aScratch(mediatorFiles({ a: { status: 'failed' }, b: { status: 'failed' } }));
+  await scratch.json('task', 'skip', 'a');
+  await scratch.json('task', 'retry', 'b');
+  await scratch.json('task', 'claim', 'b', '--agent', 'backend', '--as', 'scheduler');
+  const screen = await openDashboard(scratch);
+  const undo = async (title) => {
+    await screen.press('u');
+    await screen.shows(title);
+    await screen.press('Enter');
+  };
+
+  await undo('[Undo]');
+  await screen.shows('Cannot undo');
+  await undo('[Undo an earlier change]');
+
+  await screen.shows('Undid "Skipped a');
+  expect(scratch.read(taskPath('a'))).toContain('status: failed');
+});
+
+test('the keys page starts with what applies to the selection, and / searches the rest', async () => {
+  const screen = await openDashboard(aScratch(swarmFiles()), { cols: 80, rows: 24 });
+  await screen.press('?');
+  await screen.shows(/On the selection.*\n│ w +swap/, /│ a +Take the inbox item's recommended/);
+  await screen.press('/', ...'zoom');
+  await screen.shows('Give the pane the whole screen');
+});
+
+test('a popup opens on the new item that the status line shows, though an old one ranks higher', async () => {
+  const tasks = { old: { status: 'failed' }, held: { after: 'old' }, fresh: { status: 'failed' } };
+  const scratch = aScratch(mediatorFiles(tasks)).age(taskPath('old'), 90);
+  const screen = await openDashboard(scratch, { env: { SWARMTOP_POPUP: '1' } });
+  await screen.shows(/│ ! failed +Task old.*\n│>! failed +Task fresh/);
+  await eventually(() => screen.output).toContain('(2) swarmtop: failed: Task fresh');
+});
+
+test('the config can name the kind of desktop notice', async () => {
+  const scratch = aScratch(mediatorFiles({ a: {} })).config({ alerts: { desktop: 'osc777' } });
+  const screen = await openDashboard(scratch);
+  await eventually(() => screen.output).toContain('\x1b]2;swarmtop\x07');
+  scratch.write(taskPath('a'), taskFile('a', { status: 'failed', title: 'Broke' }));
+  await eventually(() => screen.output).toContain('\x1b]777;notify;swarmtop;failed: Broke\x07');
 });
 
 test('u takes a decision back, beside what an agent has changed since', async () => {

@@ -94,6 +94,9 @@ test("the owner frees a dead agent's chat, speaks, and reads the log and a journ
   await screen.choose('chat show');
   await screen.shows('Esc close', 'Report from nova.');
   await screen.press('Esc');
-  await screen.choose('journal atlas');
+  await screen.press('1');
+  await screen.choose('chat journal');
+  await screen.shows('whose?');
+  await screen.press(...'atl', 'Enter');
   await screen.shows('A private thought.');
 });

@@ -64,8 +64,31 @@ describe('the terminal is restored', () => {
     await screen.press('fg\r');
     await screen.shows('Build the payment API');
     await screen.press('?');
-    await screen.shows('[Keys]');
+    await screen.shows('Keys');
+    expect(screen.output.split('\x1b[?1049h').at(-1)).toContain('swarmtop: failed');
   });
+
+  test.each([[[]], [['bg']]])('on Ctrl-Z, after which %j and kill end it', async (commands) => {
+    const screen = inTerminal(aScratch(shopFiles()), '/bin/bash', ['--norc', '--noediting', '-i', '-b']);
+    await screen.press(`node ${BIN}\r`);
+    await screen.shows('Build the payment API');
+    await screen.press('Ctrl-z');
+    await screen.shows('Stopped');
+    for (const command of commands) {
+      await screen.press(`${command}\r`);
+      await screen.shows(/Stopped.*Stopped/s);
+    }
+
+    await screen.press('kill %1\r');
+
+    await screen.shows('Terminated');
+    expect(modesOf(screen)).toEqual(RESTORED);
+  });
+});
+
+test("DEV=true, which starts Ink's developer tools, changes nothing", async () => {
+  const screen = await openDashboard(aScratch(shopFiles()), { env: { DEV: 'true' } });
+  await screen.shows('Build the payment API');
 });
 
 test('the process ends when its terminal hangs up', async () => {
@@ -81,7 +104,7 @@ test('the layout follows a resize, down to one pane at 40x10', async () => {
   screen.resize(80, 24);
   await screen.shows(/^╰─+╯╰─+╯╰─+╯$|1\/\d+ ─╯╰/m, 'Enter open');
   screen.resize(40, 10);
-  await screen.shows('1Inbox 2Tasks 3Agents 4BBS 5Chat', /^ w swap.*\? keys/m);
+  await screen.shows('1 Inbox 2 Tasks 3 Agents 4 BBS 5 Chat', /^ a\/w swap.*\? keys/m);
   await screen.press('5');
   await screen.shows('turn nova');
   screen.resize(5, 2);
@@ -157,6 +180,33 @@ describe('with 1,000 tasks', () => {
 
     expect(screen.output).not.toContain('0500');
     for (const clearing of ['\x1b[2J', '\x1b[3J', '\x1b[J', '\x1bc']) expect(screen.output).not.toContain(clearing);
+  });
+
+  test.each([[[]], [['z']]])('an inbox of unlike rows scrolls in under 1,500 bytes, after %j', async (keys) => {
+    const words = 'rewrite the slow checkout query before launch and measure every index again with real orders'.split(
+      ' ',
+    );
+    const titleOf = (at) =>
+      Array.from({ length: 12 }, (_, n) => words[(at * (n + 3) + n * n) % words.length]).join(' ');
+    const tasks = ids.map((id, at) => [id, { title: `${titleOf(at)} ${at}`, status: at < 200 ? 'failed' : 'pending' }]);
+    const screen = await openDashboard(aScratch(mediatorFiles(Object.fromEntries(tasks))));
+    await screen.press(...keys, 'G');
+    await screen.shows(' 200/200');
+    const inbox = () =>
+      screen
+        .lines()
+        .slice(1, 12)
+        .map((line) => line.replace(/ (now|\dm) /, ''));
+
+    for (let row = 199; row >= 145; row--) {
+      const sent = screen.output.length;
+      await screen.press('k');
+      await screen.shows(` ${row}/200`);
+      expect(Buffer.byteLength(screen.output.slice(sent))).toBeLessThan(1500);
+    }
+    const scrolled = inbox();
+    await screen.press('\x0c', '!', 'Esc');
+    await eventually(inbox).toEqual(scrolled);
   });
 
   test('a slow link gets the last frame, not every frame', async () => {

@@ -32,7 +32,15 @@ async function aSnapshot(files = { ...swarmFiles(), ...pondFiles({ under: 'searc
 }
 
 const view = (items, rows = 6, index = 0, top = 0) => ({ items, index, top, rows });
-const frame = (width) => ({ width, height: 8, focused: true, marks: new Set(), empty: 'Empty.', now: Date.now() });
+const frame = (width) => ({
+  width,
+  height: 8,
+  focused: true,
+  marks: new Set(),
+  stale: new Set(),
+  empty: 'Empty.',
+  now: Date.now(),
+});
 
 function board(lists, width, views = {}) {
   const shape = boardShape({ width, height: 8 }, lists, 'Open');
@@ -116,4 +124,28 @@ test('the header keeps what needs the owner when little else fits, and is never 
   expect(header(await aSnapshot({ ...pondFiles(), 'team/default_tasks.json': '{' }), 100)).toMatch(
     /inbox empty +1 problem/,
   );
+});
+
+test('the header counts the grants that do not fit, and says how each link is', async () => {
+  const snapshot = await aSnapshot(shopFiles());
+  const [local] = snapshot.sources;
+  const grants = ['A', 'B'].map((team) => ({ text: `Team ${team} may merge #23 until 15:35Z`, tone: 'good' }));
+  const header = (sources, width) =>
+    linesOf(<Header snapshot={{ ...snapshot, sources }} width={width} now={0} filter="" manner="" moreKey="!" />)[0];
+  const remote = (host, stale) => ({ ...local, id: `mediator@${host}`, host, stale });
+
+  expect(header([{ ...local, badges: grants }], 80)).toMatch(/Team A may merge #23 until 15:35Z +! 1 more/);
+  expect(header([local, remote('gpu', null), remote('box', { since: null })], 99)).toMatch(
+    /shop +observer +gpu ✓ +box ✗ +!/,
+  );
+});
+
+test('rows of a stale source say so, and agents of one name say whose they are', async () => {
+  const { agents } = listsOf(await aSnapshot(), '');
+  const text = linesOf(
+    <AgentsPane {...frame(70)} height={20} stale={new Set(['pond'])} list={view(agents, 18)} />,
+  ).join('\n');
+
+  expect(text).toMatch(/stale . Coder/i);
+  expect(text).toMatch(/│.. tester +\w+ +mediator/);
 });

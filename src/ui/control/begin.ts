@@ -6,7 +6,7 @@ import type { Aim, Field, Prompt } from '../state/state.ts';
 import { textField } from '../state/text-field.ts';
 import { carryOut } from './carry-out.ts';
 import { complain } from './notices.ts';
-import { elsewhere, fits, misfit, offerFor, optionsOf } from './offers.ts';
+import { applies, elsewhere, fits, misfit, offerFor, optionsOf } from './offers.ts';
 import { showPalette } from './palette.ts';
 import type { Ui } from './ui.ts';
 
@@ -24,7 +24,7 @@ export function pressActionKey(ui: Ui, actions: readonly Action[]): void {
     (marked.length > 0 ? marked : [selection]).some((each) => each && fits(action, each)),
   );
   const action = fitting.find((each) => selection?.item?.options.includes(each.name)) ?? fitting[0];
-  if (action) return beginOnSelection(ui, action);
+  if (action) return (action.reads && action.target === 'agent' ? beginOnAgent : beginOnSelection)(ui, action);
 
   // What is hard to take back never picks a source other than the selected item's.
   const others = elsewhere(
@@ -59,6 +59,19 @@ export function beginOnSelection(ui: Ui, action: Action): void {
   } else if (first && action.target !== 'source' && !action.reads) begin(ui, action, marked);
   else if (selection && fits(action, selection)) begin(ui, action, [selection]);
   else complain(ui, misfit(action, selection));
+}
+
+/** Reading harms nothing, so outside the agents' pane the agent is asked for. The selected one is the default. */
+export function beginOnAgent(ui: Ui, action: Action): void {
+  const { selection, sourceViews, state } = ui.store;
+  if (state.focus === 'agents' && selection && fits(action, selection)) return begin(ui, action, [selection]);
+  const entries = sourceViews
+    .flatMap((view) => view.agents.map((agent) => ({ view, agent })))
+    .filter((each) => fits(action, each) && applies(ui.swarm, action, each))
+    .sort((a, b) => Number(b.agent === selection?.agent) - Number(a.agent === selection?.agent))
+    .map((each) => ({ name: each.agent.name, help: each.agent.source, key: '', run: () => begin(ui, action, [each]) }));
+  if (entries.length > 0) showPalette(ui, `${capital(action.label)}: whose?`, entries);
+  else complain(ui, `"${action.label}" applies to no agent here`);
 }
 
 export function begin(ui: Ui, action: Action, selections: readonly Selection[]): void {

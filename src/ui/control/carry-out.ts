@@ -52,27 +52,29 @@ export async function carryOut(ui: Ui, prompt: Prompt): Promise<void> {
       : (deed.aims.length > 0 ? deed.aims : [undefined]).map((aim) => requestFor(ui, deed.action, prompt, aim));
   const steps =
     deed.type === 'undo'
-      ? [
-          async () =>
-            (await import('../../swarm/act/undo.ts')).undo(
-              swarm,
-              { actor, confirmed: 'terminal', expect: deed.entry, dryRun },
-              output,
-            ),
-        ]
+      ? deed.entries.map((target) => async () => {
+          const { undo } = await import('../../swarm/act/undo.ts');
+          return undo(swarm, { actor, confirmed: 'terminal', target, dryRun }, output);
+        })
       : requests.map((request) => () => performNow(ui, { ...request, dryRun }, output));
 
   const outcomes: Outcome[] = [];
   const failures: unknown[] = [];
-  for (const step of steps) {
+  for (const [index, step] of steps.entries()) {
+    const host = deed.type === 'action' && deed.aims[index]?.selection.view.source.host;
     if (controller.signal.aborted) break;
     await ui.work.track(step(), controller).then(
-      (outcome) => outcomes.push(outcome),
+      (outcome) => outcomes.push(host ? { ...outcome, summary: `${outcome.summary} on ${host}` } : outcome),
       (error) => failures.push(error),
     );
   }
   // The owner's own change moves the selection; that is no slip.
   store.show(swarm.snapshot, swarm.views, swarm.context.now());
+  if (deed.type === 'undo') {
+    store.set({ undoable: [], refusedUndo: outcomes.length === 0 ? (deed.entries.at(-1) ?? null) : null });
+  } else if (outcomes.length > 0 && !deed.action.reads) {
+    store.set({ undoable: outcomes.flatMap(({ undoable }) => undoable ?? []), refusedUndo: null });
+  }
   const isOpen = store.state.overlay === working;
   const [failure] = failures;
   const hasTyped = prompt.fields.some((field) => field.kind === 'text' && field.text.value !== '');

@@ -5,12 +5,14 @@ import { logPage } from '../pages/log.ts';
 import { problemsPage } from '../pages/problems.ts';
 import { shortId } from '../pages/report.ts';
 import { timelinePage } from '../pages/timeline.ts';
-import { PANE_NAMES, PANES, type Prompt } from '../state/state.ts';
+import { PANE_NAMES, PANES } from '../state/state.ts';
 import { textField } from '../state/text-field.ts';
 import { beginRecommended } from './begin.ts';
+import { beginUndo } from './begin-undo.ts';
 import { copyLine, copyReference, openInEditor } from './hand-over.ts';
 import { focus, focusNext, goBack, move, moveSideways, toggleMark } from './navigate.ts';
 import { complain, notify } from './notices.ts';
+import { OWNER_ACTIONS, usableActions } from './offers.ts';
 import { showPage } from './pagers.ts';
 import { showPalette } from './palette.ts';
 import { paletteEntries } from './palette-entries.ts';
@@ -41,7 +43,7 @@ export const SCROLLING: readonly Command[] = [
 
 export const COMMANDS: readonly Command[] = [
   acting('recommended', ['a'], "Take the inbox item's recommended option", beginRecommended),
-  acting('palette', [':'], 'Search every action', (ui) => showPalette(ui, 'Do what?', paletteEntries(ui, COMMANDS))),
+  acting('palette', [':'], 'Search every action', openPalette),
   acting('mark', ['Space'], 'Mark a row, to act on several at once', toggleMark),
   acting('undo', ['u'], 'Take back your last change', beginUndo),
   acting('edit', ['e'], "Open the item's file in $EDITOR", openInEditor),
@@ -81,9 +83,7 @@ export const COMMANDS: readonly Command[] = [
   moving('right', ['l', 'Right'], 'Right a column or a pane', (ui) => moveSideways(ui, 1)),
   ...SCROLLING,
 
-  program('help', ['?'], 'Show the keys', (ui) =>
-    showPage(ui, 'Keys', (width) => helpPage(COMMANDS, ui.keymap, ui.store.snapshot, width)),
-  ),
+  program('help', ['?'], 'Show the keys', showKeys),
   program('mouse', [], 'Switch the mouse off or on', (ui) =>
     notify(ui, `The mouse is ${ui.shell.toggleMouse() ? 'on' : 'off'}.`),
   ),
@@ -91,23 +91,19 @@ export const COMMANDS: readonly Command[] = [
   program('quit', ['q', 'Ctrl-c'], 'Quit', ({ shell }) => shell.quit()),
 ];
 
-async function beginUndo(ui: Ui): Promise<void> {
-  const entry = await (await import('../../swarm/act/undo.ts')).lastChange(ui.swarm, ui.actor);
-  if (!entry) return complain(ui, 'You have made no change here that could be undone.');
-  if (entry.final) return complain(ui, `Cannot undo "${entry.summary}": ${entry.final}.`);
-  const effect = `Take back "${entry.summary}". An agent that has heard of it is not told again.`;
-  const deed = { type: 'undo', entry: entry.id } as const;
-  const prompt: Prompt = {
-    type: 'prompt',
-    title: 'Undo',
-    effect,
-    fields: [],
-    field: 0,
-    stage: 'fields',
-    error: null,
-    deed,
-  };
-  ui.store.set({ overlay: prompt });
+function showKeys(ui: Ui): void {
+  const { swarm, store, keymap } = ui;
+  const here = usableActions(swarm, store.marked[0] ?? store.selection);
+  const kinds = store.snapshot.sources.map(({ kind }) => kind);
+  const others = OWNER_ACTIONS.filter(
+    (action) => !here.includes(action) && (kinds.length === 0 || kinds.some((kind) => action.kinds.includes(kind))),
+  );
+  const content = (width: number) => helpPage({ commands: COMMANDS, keymap, here, others }, width);
+  store.set({ overlay: { type: 'pager', title: 'Keys', content, top: 0, search: () => openPalette(ui) } });
+}
+
+function openPalette(ui: Ui): void {
+  showPalette(ui, 'Do what?', paletteEntries(ui, COMMANDS));
 }
 
 function showGraph(ui: Ui): void {

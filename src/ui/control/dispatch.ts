@@ -46,6 +46,7 @@ function paste(ui: Ui, text: string): void {
 function pressInPager(ui: Ui, pager: Pager, key: string): void {
   if (key === 'Ctrl-c') return pager.cancel ? pager.cancel() : ui.shell.quit();
   if (['Esc', 'q', 'Enter', '?'].includes(key)) return ui.store.set({ overlay: null });
+  if (ui.keymap.has('filter', key) || ui.keymap.has('palette', key)) return pager.search?.();
   if (key === 'Space') return move(ui, 1, 'page');
   SCROLLING.find(({ name }) => ui.keymap.has(name, key))?.run(ui);
 }

@@ -1,4 +1,4 @@
-import { applies, elsewhere, OWNER_ACTIONS, optionsOf } from './offers.ts';
+import { elsewhere, OWNER_ACTIONS, optionsOf, usableActions } from './offers.ts';
 import type { Ui } from './ui.ts';
 
 export type Hint = readonly [key: string, label: string];
@@ -18,10 +18,7 @@ export function hintsOf({ store, swarm, keymap }: Pick<Ui, 'store' | 'swarm' | '
         ]
       : [['Esc', 'close']];
     return {
-      hints: [
-        ['↑↓', 'scroll'],
-        ['Space', 'page'],
-      ],
+      hints: [['↑↓', 'scroll'], ['Space', 'page'], ...(overlay.search ? [hint('filter', 'search')] : [])],
       pinned: closing,
     };
   }
@@ -37,9 +34,7 @@ export function hintsOf({ store, swarm, keymap }: Pick<Ui, 'store' | 'swarm' | '
 
   const selection = store.marked[0] ?? store.selection;
   const options = selection ? optionsOf(selection) : [];
-  const usable = selection
-    ? [...new Set([...options, ...OWNER_ACTIONS])].filter((action) => applies(swarm, action, selection))
-    : [];
+  const actions = usableActions(swarm, selection);
   const creating = selection
     ? []
     : elsewhere(
@@ -47,25 +42,20 @@ export function hintsOf({ store, swarm, keymap }: Pick<Ui, 'store' | 'swarm' | '
         store.sourceViews,
         focus,
       ).slice(0, 1);
-  const rank = ({ target }: (typeof usable)[number]) => (target === 'source' ? 1 : 0);
-  const actions = [
-    ...usable.filter((action) => options.includes(action)),
-    ...usable.filter((action) => !options.includes(action)).sort((a, b) => rank(a) - rank(b)),
-  ];
   const hints = [
     ...(detailTop !== null || marks.size > 0 || filter !== '' || zoom
       ? [hint('back', marks.size > 0 && detailTop === null ? `unmark ${marks.size}` : 'back')]
       : []),
     ...[...actions, ...creating.map(({ action }) => action)].map((action) =>
-      action === options[0] && !keymap.keyOf(action.name)
-        ? hint('recommended', action.label)
+      action === options[0]
+        ? ([[keymap.keyOf('recommended'), keymap.keyOf(action.name)].filter(Boolean).join('/'), action.label] as const)
         : hint(action.name, action.label),
     ),
     ...(selection?.item?.line ? [hint('copy-line', 'copy line')] : []),
+    ...(store.state.undoable.length > 0 ? [hint('undo')] : []),
     hint('filter'),
-    hint('palette', 'more'),
   ];
   const opening = selection && !store.layout.detail ? [hint('open')] : [];
   const unique = hints.filter(([key], index) => key !== '' && hints.findIndex(([other]) => other === key) === index);
-  return { hints: unique, pinned: [...opening, hint('help', 'keys'), hint('quit')] };
+  return { hints: unique, pinned: [...opening, hint('palette', 'more'), hint('help', 'keys'), hint('quit')] };
 }

@@ -37,6 +37,13 @@ export function misfit(action: Action, selection: Selection | undefined): string
 export const optionsOf = ({ item }: Selection): Action[] =>
   item?.options.flatMap((name) => actionNamed(name) ?? []) ?? [];
 
+/** What applies to the selection: an inbox item's options, then the row's other actions, then its source's. */
+export function usableActions(swarm: Swarm, selection: Selection | undefined): Action[] {
+  if (!selection) return [];
+  const others = OWNER_ACTIONS.toSorted((a, b) => Number(a.target === 'source') - Number(b.target === 'source'));
+  return [...new Set([...optionsOf(selection), ...others])].filter((action) => applies(swarm, action, selection));
+}
+
 const KINDS_IN_PANE: Partial<Record<PaneId, string[]>> = {
   tasks: ['mediator', 'pond', 'loop'],
   messages: ['bbs'],

@@ -1,7 +1,7 @@
 import type { Action } from '../../model/action.ts';
 import type { PaletteEntry } from '../state/state.ts';
 import { THEMES } from '../theme.ts';
-import { begin, beginInFolder, beginOnSelection } from './begin.ts';
+import { begin, beginInFolder, beginOnAgent, beginOnSelection } from './begin.ts';
 import type { Command } from './commands.ts';
 import { fits, misfit, OWNER_ACTIONS, offerFor, optionsOf } from './offers.ts';
 import type { Ui } from './ui.ts';
@@ -16,16 +16,8 @@ export function paletteEntries(ui: Ui, commands: readonly Command[]): PaletteEnt
     const views = store.sourceViews.filter(({ source }) => action.kinds.includes(source.kind));
     const refusalOf = (offer: ReturnType<typeof offerFor>) =>
       'refusal' in offer && store.marked.length < 2 ? offer.refusal : undefined;
-    if (action.target === 'agent' && action.reads && !(selection && fits(action, selection))) {
-      // Reading harms nothing, so the agent may be named here instead of being selected first.
-      return views.flatMap((view) =>
-        view.agents.map((agent) => ({
-          ...entry,
-          name: `${action.command} ${agent.id}`,
-          run: () => begin(ui, action, [{ view, agent }]),
-        })),
-      );
-    }
+    if (action.target === 'agent' && action.reads)
+      return views.length > 0 ? [{ ...entry, run: () => beginOnAgent(ui, action) }] : [];
     if (action.target !== 'source') {
       const refusal =
         selection && fits(action, selection)

@@ -8,15 +8,19 @@ export function showPalette({ store }: Ui, title: string, entries: PaletteEntry[
   store.set({ overlay: { type: 'palette', title, entries, matches: entries, query: textField(), index: 0 } });
 }
 
-/** A match in the name counts for more than one in the help, and what applies now comes first. */
+/** A name that is spelt out wins. Else a match in the name beats one in the help, and what applies now comes first. */
 export function searchPalette({ store }: Ui, palette: Palette, query: TextField): void {
+  const typed = query.value.trim();
   const found = fuzzysort.go(query.value, palette.entries, {
     keys: ['name', 'help'],
     limit: 0,
     threshold: 0.2,
-    scoreFn: (result) => Math.max(result[0]?.score ?? 0, result.score * 0.6) * (result.obj.refusal ? 0.9 : 1),
+    scoreFn: (result) =>
+      result.obj.name.startsWith(typed) && typed.includes(' ')
+        ? 1
+        : Math.max(result[0]?.score ?? 0, result.score * 0.6) * (result.obj.refusal ? 0.9 : 0.99),
   });
-  const matches = query.value.trim() === '' ? palette.entries : found.map(({ obj }) => obj);
+  const matches = typed === '' ? palette.entries : found.map(({ obj }) => obj);
   store.set({ overlay: { ...palette, query, matches, index: 0 } });
 }
 

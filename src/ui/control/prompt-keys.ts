@@ -9,7 +9,8 @@ export function pressInPrompt(ui: Ui, prompt: Prompt, key: string): void {
   if (prompt.stage === 'working') return;
   if (key === 'Esc' || key === 'Ctrl-c' || (prompt.stage === 'confirm' && key === 'n'))
     return ui.store.set({ overlay: null });
-  if (prompt.stage === 'confirm') return key === 'y' ? void carryOut(ui, prompt) : undefined;
+  if (prompt.stage === 'confirm')
+    return key === 'y' ? void carryOut(ui, prompt) : update({ error: 'This is hard to take back, so it takes y.' });
   if (key === 'Enter') return accept(ui, prompt);
 
   const field = prompt.fields[prompt.field];

@@ -1,11 +1,13 @@
 import type { Listed, ListView } from '../state/lists.ts';
-import { bold, clip, fit, gap, type Line, muted, plainLines, selected } from '../text/line.ts';
+import { bold, clip, fit, gap, type Line, muted, plainLines, selected, span } from '../text/line.ts';
 import { Panel, type Size } from './Panel.tsx';
 
 export interface ListProps<T extends Listed> extends Size {
   list: ListView<T>;
   focused: boolean;
   marks: ReadonlySet<string>;
+  /** The sources whose rows may be out of date. */
+  stale: ReadonlySet<string>;
   /** What to say when there is nothing to list. */
   empty: string;
 }
@@ -23,6 +25,12 @@ export function listRow(line: Line, width: number, isCursor: boolean, isMarked: 
   return isCursor ? selected(row) : row;
 }
 
+/** Six columns longer than the line. */
+export const staleRow = (line: Line): Line => [
+  span('stale ', 'warn'),
+  ...line.map(({ text }) => ({ text, tone: 'muted' as const })),
+];
+
 export const emptyLines = (text: string, width: number): Line[] =>
   plainLines(text, width - 4, 'muted').map((line) => [gap(1), ...line]);
 
@@ -38,6 +46,7 @@ export function ListPanel<T extends Listed>({
   list,
   focused,
   marks,
+  stale,
   empty,
   title,
   row,
@@ -45,7 +54,7 @@ export function ListPanel<T extends Listed>({
 }: ListProps<T> & Look<T>) {
   const lines = visibleItems(list).map((item, offset) =>
     listRow(
-      clip(row(item, size.width - 4), size.width - 4),
+      clip(stale.has(item.source) ? staleRow(row(item, size.width - 10)) : row(item, size.width - 4), size.width - 4),
       size.width - 2,
       focused && list.top + offset === list.index,
       marks.has(item.ref),

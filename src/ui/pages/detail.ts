@@ -44,6 +44,9 @@ const facts = (all: readonly Fact[]) => all.map(({ label, value }): Entry => [la
 const since = (time: string | null, now: number) => time && ago(time, now);
 const whereOf = ({ view: { source } }: Selection) => `${source.name} (${source.id})`;
 
+/** Some ids are paths, which say less than who wrote to whom. */
+const messageTitle = ({ id, from, to }: Message) => (id.includes('/') ? `${from} → ${to}` : id);
+
 function body(text: string, { width, rows, isOpen }: DetailOptions): Line[] {
   return text.trim() === '' ? [] : markdownLines(isOpen ? text : text.slice(0, 2 * width * rows), width);
 }
@@ -74,7 +77,7 @@ function itemDetail(item: InboxItem, selection: Selection, options: DetailOption
   const text = item.body || (selection.task?.body ?? selection.message?.body ?? '');
   const above = sections([...heading(item.title, width), ...report], choices);
   return {
-    title: shortId(item.subject),
+    title: selection.message ? messageTitle(selection.message) : shortId(item.subject),
     lines: sections(above, options.tail ? tailLines(above, options) : body(text, options)),
   };
 }
@@ -106,20 +109,22 @@ function taskDetail(task: Task, selection: Selection, options: DetailOptions): D
 }
 
 function agentDetail(agent: Agent, selection: Selection, options: DetailOptions): Detail {
-  const report = reportLines(
-    [
-      ['State', stated(AGENT_LOOKS[agent.state], agent.state)],
-      ['Doing', agent.activity],
-      ['Task', agent.task && shortId(agent.task)],
-      ['Role', agent.role],
-      ...facts(agent.facts),
-      ['Seen', since(agent.lastSeen, options.now)],
-      ['Pane', agent.pane],
-      ['Source', whereOf(selection)],
-    ],
-    options.width,
-  );
-  return { title: agent.name, lines: sections(report, tailLines(report, options)) };
+  const now: Entry[] = [
+    ['State', stated(AGENT_LOOKS[agent.state], agent.state)],
+    ['Doing', agent.activity],
+  ];
+  const rest: Entry[] = [
+    ['Task', agent.task && shortId(agent.task)],
+    ['Role', agent.role],
+    ...facts(agent.facts),
+    ['Seen', since(agent.lastSeen, options.now)],
+    ['Pane', agent.pane],
+    ['Source', whereOf(selection)],
+  ];
+  if (!options.tail) return { title: agent.name, lines: reportLines([...now, ...rest], options.width) };
+  // What it is printing matters more than what it is, which waits below.
+  const above = reportLines(now, options.width);
+  return { title: agent.name, lines: sections(above, tailLines(above, options), reportLines(rest, options.width)) };
 }
 
 /** As many of the last lines as fit under the report. */
@@ -147,7 +152,10 @@ function messageDetail(message: Message, options: DetailOptions): Detail {
     ],
     width,
   );
-  return { title: message.id, lines: sections(heading(message.summary, width), report, body(message.body, options)) };
+  return {
+    title: messageTitle(message),
+    lines: sections(heading(message.summary, width), report, body(message.body, options)),
+  };
 }
 
 function chatDetail(row: ChatRow, options: DetailOptions): Detail {

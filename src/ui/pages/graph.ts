@@ -61,7 +61,7 @@ function tree(
           ? span(' (a cycle)', 'bad')
           : isRepeat
             ? muted(' (above)')
-            : span(freed.includes(child) ? ' (freed)' : '', 'good');
+            : span(freed.includes(child) ? ' (a skip frees it)' : '', 'good');
       lines.push([
         span(`${prefix}${isLast ? '└─ ' : '├─ '}`, 'border'),
         ...[glyph, name].flatMap((part) => part ?? []),

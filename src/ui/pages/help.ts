@@ -1,52 +1,70 @@
-import type { Snapshot } from '../../model/snapshot.ts';
+import type { Action } from '../../model/action.ts';
 import type { Command } from '../control/commands.ts';
 import type { Keymap } from '../control/keymap.ts';
-import { OWNER_ACTIONS } from '../control/offers.ts';
-import { bold, fit, gap, hang, joined, type Line, span, wrap } from '../text/line.ts';
-import { AGENT_LOOKS, type Look, TASK_LOOKS } from '../text/looks.ts';
+import { bold, fit, gap, hang, joined, type Line, muted, span, wrap } from '../text/line.ts';
+import { AGENT_LOOKS, ITEM_LOOKS, type Look, TASK_LOOKS } from '../text/looks.ts';
 import { sections } from './report.ts';
 
-const TWO_COLUMNS = 130;
+export interface Keys {
+  commands: readonly Command[];
+  keymap: Keymap;
+  /** What applies to the selection, and the other actions of the sources at hand. */
+  here: readonly Action[];
+  others: readonly Action[];
+}
 
-export function helpPage(commands: readonly Command[], keymap: Keymap, { sources }: Snapshot, width: number): Line[] {
+const TWO_COLUMNS = 130;
+/** Said as one line each, as everyone knows them. */
+const MOVES = [
+  [['down', 'up', 'left', 'right'], 'Move; the arrows too'],
+  [['top', 'bottom'], 'To the top, the bottom; PageUp and PageDown by pages'],
+  [['inbox', 'tasks', 'agents', 'messages', 'chat'], 'Focus a pane'],
+  [['next-pane'], 'Next pane'],
+] as const;
+
+export function helpPage({ commands, keymap, here, others }: Keys, width: number): Line[] {
   const column = width >= TWO_COLUMNS ? Math.floor((width - 4) / 2) : width;
-  const group = (title: string, entries: readonly { name: string; help: string }[]): Line[] => [
-    [bold(title)],
-    ...entries
-      .filter(({ name }) => keymap.keyOf(name) !== '')
-      .flatMap(({ name, help }) => {
-        const keys = column < 60 ? keymap.keyOf(name) : keymap.keysOf(name).join(' ');
-        return hang(fit([bold(keys, 'accent')], column < 60 ? 10 : 17), [span(help)], column);
-      }),
-  ];
+  const group = (title: string, entries: readonly { key: string; help: Line }[]): Line[] => {
+    const rows = entries.filter(({ key }) => key !== '');
+    const gutter = Math.max(3, ...rows.map(({ key }) => key.length)) + 2;
+    const lines = rows.flatMap(({ key, help }) => hang(fit([bold(key, 'accent')], gutter), help, column));
+    return lines.length > 0 ? [[bold(title)], ...lines] : [];
+  };
   const named = (title: Command['group']) =>
     group(
       title,
-      commands.filter((command) => command.group === title),
+      commands
+        .filter((command) => command.group === title)
+        .map(({ name, help }) => ({ key: keymap.keyOf(name), help: [span(help)] })),
     );
-  const present = OWNER_ACTIONS.filter(
-    ({ kinds }) => sources.length === 0 || sources.some(({ kind }) => kinds.includes(kind)),
-  );
-  const actions = present.map(({ name, label, help }) => ({
-    name,
-    help: `${label}: ${help.charAt(0).toLowerCase()}${help.slice(1)}`,
+  const actions = (title: string, all: readonly Action[], saysWhere: boolean) =>
+    group(
+      title,
+      all.map(({ name, label, help, kinds }) => ({
+        key: keymap.keyOf(name),
+        help: [
+          span(column < 60 ? label : `${label}: ${help.charAt(0).toLowerCase()}${help.slice(1)}`),
+          muted(saysWhere && kinds.length < 3 ? ` (${kinds.join(', ')})` : ''),
+        ],
+      })),
+    );
+  const legend = (title: string, looks: Record<string, Look>) => {
+    const entries = Object.entries(looks).map(([word, { glyph, tone }]) => [span(`${glyph}\u00a0${word}`, tone)]);
+    return [[bold(title)], ...wrap(joined(entries, gap(2)), column)];
+  };
+  const moves = MOVES.map(([names, help]) => ({
+    key: names.map((name) => keymap.keyOf(name)).join(''),
+    help: [span(help)],
   }));
-  const legend = (looks: Record<string, Look>) =>
-    wrap(
-      joined(
-        Object.entries(looks).map(([word, { glyph, tone }]) => [span(`${glyph}\u00a0${word}`, tone)]),
-        gap(2),
-      ),
-      column,
-    );
 
-  const left = sections(group('Decide (each asks first)', actions), named('Act'));
+  const left = sections(actions('On the selection (each asks first)', here, false), named('Act'), named('Look'));
   const right = sections(
-    named('Look'),
-    named('Move'),
+    group('Move', moves),
     named('Program'),
-    [[bold('Tasks')], ...legend(TASK_LOOKS)],
-    [[bold('Agents')], ...legend(AGENT_LOOKS)],
+    actions('On other rows', others, true),
+    legend('Inbox', ITEM_LOOKS),
+    legend('Tasks', TASK_LOOKS),
+    legend('Agents', AGENT_LOOKS),
   );
   if (column === width) return sections(left, right);
   return Array.from({ length: Math.max(left.length, right.length) }, (_, row) => [

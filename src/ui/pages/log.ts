@@ -7,7 +7,11 @@ export function logPage(entries: readonly JournalEntry[], width: number): Line[]
   if (entries.length === 0) return [[muted('No change has been made here through swarmtop.')]];
   return entries
     .toReversed()
-    .flatMap(({ at, actor, summary }) =>
-      hang([muted(`${localTime(at, 'MM-dd HH:mm')} `)], [span(`${actor} `, 'accent'), span(summary)], width),
+    .flatMap(({ at, actor, source, summary }) =>
+      hang(
+        [muted(`${localTime(at, 'MM-dd HH:mm')} `)],
+        [span(`${actor} `, 'accent'), span(summary), muted(`  ${source}`)],
+        width,
+      ),
     );
 }

@@ -21,16 +21,11 @@ export function AgentsPane({ now, ...props }: ListProps<Agent> & { now: number }
       isRoomy || agent.state !== 'active' || !agent.activity
         ? [span(agent.state.padEnd(isRoomy ? 8 : 0), tone), gap(isRoomy ? 0 : 1)]
         : [];
-    const activity =
-      isRoomy || agent.state === 'active' || width >= 30
-        ? [span(agent.activity ?? '', agent.state === 'active' ? 'text' : 'muted')]
-        : [];
+    const activity = span(agent.activity ?? '', agent.state === 'active' ? 'text' : 'muted');
+    const isNamesake = width >= 30 && props.list.items.some((other) => other.name === agent.name && other !== agent);
+    const origin = isNamesake ? [span(`${agent.source} `, 'info')] : hostOf(agent);
     const age = width >= 30 ? shortAge(agent.lastSeen, now) : '';
-    return spread(
-      [span(`${glyph} `, tone), ...name, gap(1), ...state, ...hostOf(agent), ...activity],
-      [muted(age)],
-      width,
-    );
+    return spread([span(`${glyph} `, tone), ...name, gap(1), ...state, ...origin, activity], [muted(age)], width);
   };
   const count = props.list.items.length > 0 ? [muted(` ${props.list.items.length}`)] : [];
   return <ListPanel {...props} title={paneTitle(3, 'Agents', props.focused, ...count)} row={row} />;

@@ -1,6 +1,6 @@
 import type { Task } from '../../model/snapshot.ts';
 import { shortAge } from '../../model/time.ts';
-import { emptyLines, listRow, position } from '../draw/ListPanel.tsx';
+import { emptyLines, listRow, position, staleRow } from '../draw/ListPanel.tsx';
 import { Panel, paneTitle, type Size } from '../draw/Panel.tsx';
 import type { BoardShape } from '../state/layout.ts';
 import type { ListView } from '../state/lists.ts';
@@ -14,6 +14,7 @@ export interface BoardProps extends Size, Record<ColumnId, ListView<Task>> {
   column: ColumnId;
   focused: boolean;
   marks: ReadonlySet<string>;
+  stale: ReadonlySet<string>;
   empty: string;
   now: number;
 }
@@ -31,7 +32,11 @@ export function BoardPane(props: BoardProps) {
     const task = items[at];
     if (!task) return [gap(room)];
     const isFirst = line % shape.card === 0;
-    const text = isFirst ? firstLine(task, room - 2, shape.card) : secondLine(task, now);
+    const first = () =>
+      props.stale.has(task.source)
+        ? staleRow(firstLine(task, room - 8, shape.card))
+        : firstLine(task, room - 2, shape.card);
+    const text = isFirst ? first() : secondLine(task, now);
     return listRow(
       fit(text, room - 2),
       room,

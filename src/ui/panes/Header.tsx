@@ -19,6 +19,8 @@ export interface HeaderProps {
   unseen: number;
   /** `read-only` or `dry run`, if so. */
   manner: string;
+  /** The key of the page that lists every source's badges. */
+  moreKey: string;
 }
 
 /** The lower its `keep`, the sooner it goes when the line is too short. */
@@ -26,17 +28,21 @@ interface Part {
   side: 'left' | 'right';
   keep: number;
   line: Line;
+  /** It may not go unnoticed, as a freeze or a live grant may not: when it goes, a count takes its place. */
+  counts?: true;
 }
 
-export function Header({ width, ...props }: HeaderProps) {
+export function Header({ width, moreKey, ...props }: HeaderProps) {
   const parts = partsOf(props).filter(({ line }) => lineWidth(line) > 0);
   const used = () => parts.reduce((sum, { line }) => sum + lineWidth(line) + 2, 1);
+  const more: Part = { side: 'left', keep: 9, line: [] };
+  let hidden = 0;
   while (parts.length > 1 && used() > width) {
     const least = Math.min(...parts.map(({ keep }) => keep));
-    parts.splice(
-      parts.findLastIndex(({ keep }) => keep === least),
-      1,
-    );
+    const at = parts.findLastIndex(({ keep }) => keep === least);
+    if (!parts.splice(at, 1)[0]?.counts) continue;
+    more.line = [bold(moreKey, 'accent'), span(` ${++hidden} more`)];
+    if (hidden === 1) parts.splice(at, 0, more);
   }
   const side = (name: Part['side']) =>
     joined(
@@ -46,7 +52,7 @@ export function Header({ width, ...props }: HeaderProps) {
   return <Rows lines={[[gap(1), ...spread(side('left'), side('right'), width - 2), gap(1)]]} />;
 }
 
-function partsOf({ snapshot, now, filter, running, unseen, manner }: Omit<HeaderProps, 'width'>): Part[] {
+function partsOf({ snapshot, now, filter, running, unseen, manner }: Omit<HeaderProps, 'width' | 'moreKey'>): Part[] {
   const { sources, tasks, inbox, problems } = snapshot;
   const left = (keep: number, ...line: Line): Part => ({ side: 'left', keep, line });
   const right = (keep: number, ...line: Line): Part => ({ side: 'right', keep, line });
@@ -57,13 +63,19 @@ function partsOf({ snapshot, now, filter, running, unseen, manner }: Omit<Header
     if (isFinished(status)) finished++;
   }
   const needs = countNeeds(inbox);
-  const names = [...new Set(sources.map(({ name, host }) => host ?? name))];
+  const names = [...new Set(sources.flatMap(({ name, host }) => (host === null ? [name] : [])))];
+  const links = [...new Set(sources.flatMap(({ host }) => host ?? []))].map((host) =>
+    sources.some((source) => source.host === host && source.stale)
+      ? left(6, span(`${host} ✗`, 'warn'))
+      : left(3, span(`${host} `), span('✓', 'good')),
+  );
   const badges = sources.flatMap(({ badges: own, id, kind }) =>
-    own.map((badge) => {
+    own.flatMap((badge): Part[] => {
       const text = id === kind ? badge.text : `${id.replace(`${kind}-`, '')} ${badge.text}`;
-      return badge.tone === 'bad' || badge.tone === 'warn'
-        ? left(8, bold(text, badge.tone))
-        : left(badge.tone === 'good' ? 6 : 3, span(text, toneOfBadge(badge)));
+      if (badge.tone === 'bad' || badge.tone === 'warn') return [{ ...left(8, bold(text, badge.tone)), counts: true }];
+      if (badge.tone === 'good') return [{ ...left(6, span(text, 'good')), counts: true }];
+      // The usual state of each of several sources would only be noise.
+      return id === kind ? [left(3, span(text, toneOfBadge(badge)))] : [];
     }),
   );
   const stale = sources.find((source) => source.stale)?.stale;
@@ -76,6 +88,7 @@ function partsOf({ snapshot, now, filter, running, unseen, manner }: Omit<Header
     left(4, bold('swarmtop', 'accent')),
     left(2, span(names.length > 2 ? `${names[0]} +${names.length - 1}` : names.join(' · '))),
     ...badges,
+    ...links,
     left(7, bold(manner, 'warn')),
     left(9, bold(filter && `/${filter}`, 'info')),
     left(8, span(running ? `${running}…` : '', 'accent')),

@@ -9,7 +9,7 @@ import { hostOf } from './origin.ts';
 
 export interface InboxProps extends ListProps<InboxItem> {
   now: number;
-  /** Whether to give each item's reason in its row, for want of a detail beside the list. */
+  /** Whether to give each item's reason in its row, for want of a detail beside the list, or with room to spare. */
   explain: boolean;
 }
 
@@ -25,7 +25,7 @@ export function InboxPane({ now, explain, ...props }: InboxProps) {
     const why =
       explain && item.tier < 3 && item.subjectType !== 'message' ? [muted(`  ${item.why.slice(0, width)}`)] : [];
     const holds = item.holds > 0 && width > 50 ? [span(`holds ${item.holds}  `, 'warn')] : [];
-    const who = width > 70 && !explain && item.agent ? [muted(`${item.agent.slice(0, 14)}  `)] : [];
+    const who = width > (explain ? 104 : 70) && item.agent ? [muted(`${item.agent.slice(0, 14)}  `)] : [];
     const left = [
       span(`${glyph} `, tone),
       ...fit([span(item.kind, tone)], kindWidth),

@@ -8,7 +8,7 @@ export function tabSpans(focus: PaneId, width: number): { pane: PaneId; start: n
   let start = 0;
   return PANES.map((pane, index) => {
     const name = `${PANE_NAMES[pane]}${space} `;
-    const number = `${space}${index + 1}${space}`;
+    const number = `${space}${index + 1}${width >= 38 ? ' ' : ''}`;
     const line = pane === focus ? selected([bold(number + name, 'focus')]) : [muted(number), span(name)];
     const tab = { pane, start, line };
     start += lineWidth(line);

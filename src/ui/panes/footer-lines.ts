@@ -14,12 +14,19 @@ export const hintLine = (hints: readonly Hint[]): Line =>
     gap(2),
   );
 
+/** A pinned hint goes unless this many of the others fit beside it. */
+const GIVE_WAY = [
+  ['quit', 5],
+  ['open', 3],
+  ['more', 2],
+] as const;
+
 /** As many hints as fit. In a narrow footer the first action outlasts all but the help. */
 export function keysLine(hints: readonly Hint[], pinned: readonly Hint[], width: number): Line {
   const fits = (all: readonly Hint[]) => lineWidth(hintLine(all)) <= width - 2;
-  const right = fits([...hints.slice(0, 2), ...pinned])
-    ? pinned
-    : pinned.filter(([, label]) => label !== 'open' && label !== 'quit');
+  let right = pinned;
+  for (const [spared, wanted] of GIVE_WAY)
+    if (!fits([...hints.slice(0, wanted), ...right])) right = right.filter(([, label]) => label !== spared);
   const left = [...hints];
   while (left.length > 0 && !fits([...left, ...right])) left.pop();
   return fit([gap(1), ...spread(hintLine(left), hintLine(right), width - 2)], width);

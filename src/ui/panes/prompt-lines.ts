@@ -63,7 +63,7 @@ function bodyOf(field: Field, width: number, most: number, focused: boolean): Li
   });
 }
 
-export function promptHints({ stage, fields, field }: Prompt, width: number): Hint[] {
+export function promptHints({ stage, fields, field, deed }: Prompt, width: number): Hint[] {
   if (stage === 'working') return [['', 'working…']];
   if (stage === 'confirm')
     return [
@@ -75,7 +75,8 @@ export function promptHints({ stage, fields, field }: Prompt, width: number): Hi
   if (current?.kind === 'choice') extra.push(['↑↓', 'choose']);
   if (current?.input.type === 'long') extra.push(['Ctrl-j', 'new line']);
   if (fields.length > 1) extra.push(['Tab', 'next']);
-  return [['Enter', 'do it'], ...(width >= 64 ? extra : []), ['Esc', 'cancel']];
+  const enter: Hint = ['Enter', deed.type === 'action' && deed.action.confirm ? 'go on' : 'do it'];
+  return [enter, ...(width >= 64 ? extra : []), ['Esc', 'cancel']];
 }
 
 export function paletteLines({ query, matches, index }: Palette, width: number, height: number): Line[] {

@@ -45,7 +45,7 @@ export interface Prompt {
   /** `confirm` waits for `y`. */
   stage: 'fields' | 'confirm' | 'working';
   error: string | null;
-  deed: { type: 'action'; action: Action; aims: Aim[] } | { type: 'undo'; entry: string };
+  deed: { type: 'action'; action: Action; aims: Aim[] } | { type: 'undo'; entries: readonly string[] };
 }
 
 export interface PaletteEntry {
@@ -75,6 +75,8 @@ export interface Pager {
   top: number | 'end';
   /** Fetches the page before this one. */
   earlier?: () => void;
+  /** What `/` does here, if anything. */
+  search?: () => void;
   /** Set while it shows a program that is still running. */
   cancel?: () => void;
 }
@@ -102,6 +104,10 @@ export interface State {
   tail: { agent: string; text: string } | null;
   /** The step of a long action that is under way. */
   running: string | null;
+  /** The journal's entries for the last thing done here, if it can be undone: several, when rows were marked. */
+  undoable: readonly string[];
+  /** The entry whose undo was last refused. The next undo offers the one before it. */
+  refusedUndo: string | null;
   /** When the selected item last went from under the cursor by someone else's doing. */
   slidAt: number;
 }
@@ -118,5 +124,7 @@ export const INITIAL_STATE: State = {
   notice: null,
   tail: null,
   running: null,
+  undoable: [],
+  refusedUndo: null,
   slidAt: 0,
 };

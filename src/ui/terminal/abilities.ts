@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import type { Environment } from '../../programs/run.ts';
 
 /** As chalk counts: 1 is sixteen colours, 2 is 256, 3 is any. */
@@ -16,3 +17,15 @@ export const hasLightBackground = (env: Environment): boolean => /;(7|15)$/.test
 
 /** `TMUX` does not cross SSH; `TERM` does. */
 export const isInsideTmux = (env: Environment): boolean => Boolean(env.TMUX) || /^(tmux|screen)/.test(env.TERM ?? '');
+
+/** Whether another job has the terminal. Only Linux says. */
+export function isInBackground(): boolean {
+  try {
+    const [, , group, , , foreground] = readFileSync('/proc/self/stat', 'latin1')
+      .replace(/^.*\) /s, '')
+      .split(' ');
+    return Number(foreground) > 0 && foreground !== group;
+  } catch {
+    return false;
+  }
+}

@@ -11,13 +11,21 @@ const throughTmux = (sequence: string) => `\x1bPtmux;${sequence.replaceAll('\x1b
 /** A title can end up in tmux's formats, where `#` starts a command. */
 export const titleSequence = (title: string): string => `\x1b]2;${shorten(oneLine(title), 80).replaceAll('#', '')}\x07`;
 
-/** One dialect only: a terminal that knows two would show the notice twice. */
-export function noticeSequence(text: string, env: Environment): string {
-  const body = shorten(oneLine(text), 200).replaceAll(';', ',');
+const NOTICES = {
+  osc9: (body: string) => `\x1b]9;swarmtop: ${body}\x07`,
+  osc99: (body: string) => `\x1b]99;;swarmtop: ${body}\x07`,
+  osc777: (body: string) => `\x1b]777;notify;swarmtop;${body}\x07`,
+};
+
+function guessDialect(env: Environment): keyof typeof NOTICES {
   const terminal = `${env.TERM} ${env.TERM_PROGRAM}`;
-  let sequence = `\x1b]9;swarmtop: ${body}\x07`;
-  if (env.KITTY_WINDOW_ID || /kitty/.test(terminal)) sequence = `\x1b]99;;swarmtop: ${body}\x07`;
-  else if (env.VTE_VERSION || /rxvt|foot/.test(terminal)) sequence = `\x1b]777;notify;swarmtop;${body}\x07`;
+  if (env.KITTY_WINDOW_ID || /kitty/.test(terminal)) return 'osc99';
+  return env.VTE_VERSION || /rxvt|foot/.test(terminal) ? 'osc777' : 'osc9';
+}
+
+/** One dialect only: a terminal that knows two would show the notice twice. */
+export function noticeSequence(text: string, env: Environment, dialect = guessDialect(env)): string {
+  const sequence = NOTICES[dialect](shorten(oneLine(text), 200).replaceAll(';', ','));
   return isInsideTmux(env) ? throughTmux(sequence) : sequence;
 }
 

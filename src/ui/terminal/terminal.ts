@@ -1,4 +1,5 @@
 import { writeSync } from 'node:fs';
+import { isInBackground } from './abilities.ts';
 import { BarePaste } from './bare-paste.ts';
 import { InputDecoder, type InputEvent } from './input.ts';
 
@@ -16,7 +17,9 @@ export interface TerminalListener {
 const ENTER = '\x1b[22;2t\x1b[?1049h\x1b[?25l\x1b[?7l\x1b[?2004h';
 const LEAVE = '\x1b[m\x1b[?2004l\x1b[?7h\x1b[?25h\x1b[?1049l\x1b[23;2t';
 const MOUSE = { on: '\x1b[?1000h\x1b[?1006h', off: '\x1b[?1006l\x1b[?1000l' };
-const SIGNALS = { SIGHUP: 129, SIGINT: 130, SIGQUIT: 131, SIGTERM: 143 };
+const SIGNALS = { SIGHUP: 129, SIGINT: 130, SIGQUIT: 131, SIGUSR2: 140, SIGALRM: 142, SIGTERM: 143 };
+/** Time for a signal that came while we were stopped to be heard. */
+const AFTER_STOP_MS = 20;
 /** How long to wait for the rest of a sequence, which tells Esc from an arrow key, and for the end of a paste. */
 const PATIENCE_MS = { sequence: 30, paste: 3000 };
 
@@ -25,6 +28,8 @@ export class Terminal {
   /** False while a shell or an editor has the terminal. */
   isOurs = false;
   private isLent = false;
+  private isClosed = false;
+  private title = '';
   private readonly decoder = new InputDecoder();
   private readonly barePaste = new BarePaste();
   private flushTimer: NodeJS.Timeout | undefined;
@@ -58,6 +63,12 @@ export class Terminal {
     if (this.isOurs && text !== '') process.stdout.write(text);
   }
 
+  /** It is set again whenever the terminal comes back from a shell or an editor. */
+  setTitle(sequence: string): void {
+    if (sequence !== this.title) this.write(sequence);
+    this.title = sequence;
+  }
+
   toggleMouse(): boolean {
     this.mouse = !this.mouse;
     this.write(this.mouse ? MOUSE.on : MOUSE.off);
@@ -65,15 +76,22 @@ export class Terminal {
   }
 
   /** Stops the whole job by default, as the terminal would on Ctrl-Z: `npm run` may be in front of us. */
-  suspend(pid = 0): void {
-    const wasOurs = this.isOurs;
+  suspend(pid = 0, wasOurs = this.isOurs): void {
     this.leave();
     const listeners = process.listeners('SIGTSTP');
     process.removeAllListeners('SIGTSTP');
     // This returns once the shell resumes us, or at once where there is no shell to do so.
     process.kill(pid, 'SIGTSTP');
     for (const listener of listeners) process.on('SIGTSTP', listener);
-    if (wasOurs) this.enter();
+    if (!wasOurs) return;
+    // `kill %1` resumes us in the background, where touching the terminal would stop us before we could end.
+    const resume = () => {
+      if (this.isClosed) return;
+      if (isInBackground()) this.suspend(pid, true);
+      else this.enter();
+    };
+    // The event loop's clock still says when we stopped, so a timer set now would be due at once.
+    setImmediate(() => setTimeout(resume, AFTER_STOP_MS));
   }
 
   async lend(work: () => Promise<void>): Promise<void> {
@@ -87,7 +105,14 @@ export class Terminal {
     }
   }
 
-  leave(): void {
+  close(): void {
+    this.isClosed = true;
+    this.leave();
+    // Node resets the terminal as it exits, which would stop a job in the background instead. A signal ends it without.
+    process.on('exit', () => isInBackground() && process.removeAllListeners('SIGTERM').kill(process.pid));
+  }
+
+  private leave(): void {
     if (!this.isOurs) return;
     this.isOurs = false;
     try {
@@ -99,9 +124,10 @@ export class Terminal {
   }
 
   private enter(): void {
+    if (this.isClosed) return;
     process.stdin.setRawMode(true).resume();
     this.isOurs = true;
-    this.write(ENTER + (this.mouse ? MOUSE.on : ''));
+    this.write(ENTER + (this.mouse ? MOUSE.on : '') + this.title);
     // A stopped process hears of no resize.
     process.emit('SIGWINCH');
     this.listener.reset();

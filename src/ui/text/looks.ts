@@ -29,12 +29,16 @@ export const AGENT_LOOKS: Record<Agent['state'], Look> = {
   gone: { glyph: '·', tone: 'muted' },
 };
 
+export const ITEM_LOOKS = {
+  decision: { glyph: '!', tone: 'bad' },
+  question: { glyph: '?', tone: 'info' },
+  suspicion: { glyph: '~', tone: 'warn' },
+  'follow-up': { glyph: '·', tone: 'muted' },
+} satisfies Record<string, Look>;
+
 export function itemLook({ tier, subjectType }: InboxItem): Look {
-  if (tier === 1)
-    return subjectType === 'task' || subjectType === 'source'
-      ? { glyph: '!', tone: 'bad' }
-      : { glyph: '?', tone: 'info' };
-  return tier === 2 ? { glyph: '~', tone: 'warn' } : { glyph: '·', tone: 'muted' };
+  if (tier === 1) return ITEM_LOOKS[subjectType === 'task' || subjectType === 'source' ? 'decision' : 'question'];
+  return ITEM_LOOKS[tier === 2 ? 'suspicion' : 'follow-up'];
 }
 
 export const toneOfBadge = ({ tone }: Badge): Tone => (tone === 'plain' ? 'text' : tone);
