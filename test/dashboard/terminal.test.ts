@@ -37,6 +37,7 @@ describe('the terminal is restored', () => {
     ['SIGTERM', 143],
     ['SIGINT', 130],
     ['SIGHUP', 129],
+    ['SIGUSR2', 140],
   ])('after %s', async (signal, code) => {
     const screen = await underShell(aScratch(shopFiles()));
     process.kill(screen.pid, signal);
@@ -45,9 +46,9 @@ describe('the terminal is restored', () => {
   });
 
   test.each(['throw new Error("Boom")', 'Promise.reject(new Error("Boom"))'])('after a crash: %s', async (fault) => {
-    const scratch = aScratch(shopFiles()).write('../fault.cjs', `process.on('SIGUSR2', () => { ${fault} });`);
+    const scratch = aScratch(shopFiles()).write('../fault.cjs', `process.on('SIGURG', () => { ${fault} });`);
     const screen = await underShell(scratch, `--require ${join(scratch.base, 'fault.cjs')}`);
-    process.kill(screen.pid, 'SIGUSR2');
+    process.kill(screen.pid, 'SIGURG');
     await screen.shows('Error: Boom', /ended with [1-9]\d*, cooked/);
     expect(modesOf(screen)).toEqual(RESTORED);
   });

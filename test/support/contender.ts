@@ -3,6 +3,7 @@
  * as a command does. It prints the changes that were acknowledged.
  */
 import fc from 'fast-check';
+import { revisionOf } from '../../src/model/fingerprint.ts';
 import { DEFAULT_SETTINGS } from '../../src/model/settings.ts';
 import { perform } from '../../src/swarm/act/perform.ts';
 import { createContext } from '../../src/swarm/context.ts';
@@ -20,7 +21,9 @@ function taskMove({ tasks }, tag) {
   if (mine && roll(3) > 0) return roll(3) > 0 ? ['fail', mine.id, { reason: tag }] : ['complete', mine.id];
   if (!task || roll(8) === 0) return ['add', null, { title: tag }];
   if (task.status === 'open') return ['claim', task.id, { agent: me }];
-  return [roll(5) > 0 ? 'retry' : 'skip', task.id];
+  // These also apply to a task that another process has reopened or claimed meanwhile. As in the dashboard, they name
+  // what was seen, so that the accounts can tell which state they left. A claim does not: the rules alone must hold.
+  return [roll(5) > 0 ? 'retry' : 'skip', task.id, {}, 'user', revisionOf(task)];
 }
 
 function boardMove({ messages }, tag) {
@@ -46,10 +49,14 @@ while (made.length < Number(wanted)) {
   const swarm = await Swarm.open(context, { folders: [process.cwd()], hosts: [] });
   await swarm.settle({ fetch: () => false, panes: false });
   const tag = `note ${me} ${made.length}.`;
-  const [action, target, inputs = {}, as = 'user'] = move(swarm.snapshot, tag);
+  const [action, target, inputs = {}, as = 'user', expect] = move(swarm.snapshot, tag);
   const actor = { name: as, isOwner: as === 'user', isCertain: true };
   try {
-    const { change, data, warnings } = await perform(swarm, { action, source: null, target, inputs, actor }, channel);
+    const { change, data, warnings } = await perform(
+      swarm,
+      { action, source: null, target, inputs, actor, expect },
+      channel,
+    );
     made.push({ me, as, action, target, tag, data, warnings, summary: change.summary });
   } catch (error) {
     if (error.code !== 'refused' && error.code !== 'usage') throw error;
