@@ -77,7 +77,7 @@ function removal(text: string, members: Node[], member: Node): Splice[] {
   let start = member.offset;
   while (/\s/.test(text[start - 1] ?? '')) start--;
   // The line end after a `//` comment is what ends that comment.
-  const afterComment = /\/\/[^"\n]*$/.test(text.slice(text.lastIndexOf('\n', start - 1) + 1, start));
+  const afterComment = text.slice(text.lastIndexOf('\n', start - 1) + 1, start).includes('//');
   if (afterComment && !/^,?[ \t]*\r?\n/.test(text.slice(endOf(member), endOf(member) + 80))) start = member.offset;
   const own = { start, end: endOf(member), text: '' };
   const previous = members[members.indexOf(member) - 1];

@@ -111,6 +111,10 @@ test('setting or removing a JSON member changes that member alone, and keeps eve
   );
 });
 
+test('the line end that closes a comment stays when the member after it goes', () => {
+  expect(parseJson(editJson('{ // a "note"\n  "a": 1}', ['a'], undefined))).toEqual({});
+});
+
 test("a revert takes back our lines and keeps another's, or refuses", () => {
   const edits = fc.array(fc.constantFrom('keep', 'keep', 'keep', 'change', 'insert', 'drop'), {
     minLength: 6,
