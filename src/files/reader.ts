@@ -122,6 +122,12 @@ export class Reader {
     }
   }
 
+  /** Whether its value for a file that it reads whole came from something other than these bytes. */
+  differs(path: string, bytes: Buffer | null): boolean {
+    const cached = this.files.get(path);
+    return cached !== undefined && !cached.window && cached.text !== (bytes ? decode(bytes).text : undefined);
+  }
+
   /** `null` when the file is missing, or has never been good. */
   file<T>(path: string, parse: Parser<T>, limit: number = LIMITS.fileBytes): Loaded<T> | null {
     return this.load(path, (cached, fd, stats) => {

@@ -5,7 +5,7 @@ import { BOARD, boardFiles, someMessages } from '../support/bbs-files.ts';
 import { chatFiles, QUEUE } from '../support/chat-files.ts';
 import { suspendAt } from '../support/faults.ts';
 import { INDEX, STATE, shopFiles, taskPath } from '../support/mediator-files.ts';
-import { aPond, POND_TASKS, pondFiles, pondTask } from '../support/pond-files.ts';
+import { aPond, POND_TASKS, pondFiles, pondTask, pondText } from '../support/pond-files.ts';
 import { aScratch } from '../support/scratch.ts';
 
 const overwritten = async (scratch, options) =>
@@ -31,6 +31,42 @@ test.each([
     expect(await overwritten(scratch, { now: () => Date.now() + 11 * 60_000 })).toEqual([]);
   },
 );
+
+test.each([
+  ['before', 1],
+  ['after', 2],
+])('a stale copy is reported though its writer had the file empty as we looked %s our change', async (_, look) => {
+  const scratch = aPond();
+  scratch.env.SWARMTOP_NO_NOTICES = '1';
+  const stale = scratch.read(POND_TASKS);
+  const swarm = await scratch.open();
+  const [open] = swarm.sources;
+  // The last good view is then not of the file that we change.
+  scratch.write(POND_TASKS, pondText([]));
+  open.freshView();
+  scratch.write(POND_TASKS, stale);
+  const read = open.source.read.bind(open.source);
+  let looks = 0;
+  open.source.read = (...args) => {
+    if (++looks !== look) return read(...args);
+    const copy = scratch.read(POND_TASKS);
+    scratch.write(POND_TASKS, '');
+    const reading = read(...args);
+    scratch.write(POND_TASKS, copy);
+    return reading;
+  };
+  const path = scratch.path(POND_TASKS);
+  const plan = (files) => {
+    const text = files.text(path).replace('"status": "open"', '"status": "done"');
+    return { summary: 'Finished it', subject: 'open', edits: [{ op: 'write', path, text }] };
+  };
+
+  await commitPlan(swarm, open, { action: 'complete', actor: { name: 'user' } }, plan);
+  expect(await overwritten(scratch)).toEqual([]);
+  scratch.write(POND_TASKS, stale);
+
+  expect(await overwritten(scratch)).toMatchObject([{ subject: 'open' }]);
+});
 
 test('a copy from before two of our changes is reported; our own way back is not', async () => {
   const scratch = aScratch(shopFiles());

@@ -1,4 +1,4 @@
-/** A source as our change left it, even if a writer that takes no lock has saved over it before we could look. */
+/** A source as our change found and left it, even if a writer that takes no lock was saving it whenever we looked. */
 import { basename, dirname } from 'node:path';
 import { decode } from '../../files/encoding.ts';
 import { readBytes } from '../../files/read-bytes.ts';
@@ -34,11 +34,29 @@ class WrittenReader extends Reader {
   }
 }
 
+/** Call it before the source is read again. `planned` is the view that the plan was given. */
+export function viewAsFound(open: OpenSource, planned: View, steps: readonly Step[], at: number): View {
+  return viewOf(open, planned, bytesOf(steps, 'before'), at, () => false);
+}
+
 export function viewAsWritten(open: OpenSource, steps: readonly Step[], at: number): View {
-  const { view } = open;
-  const written: Written = new Map(steps.flatMap((step) => (step.op === 'replace' ? [[step.path, step.after]] : [])));
+  const isOverwritten = (path: string, bytes: Buffer | null) => !sameBytes(readBytes(path, LIMITS.fileBytes), bytes);
+  return viewOf(open, open.view, bytesOf(steps, 'after'), at, isOverwritten);
+}
+
+const bytesOf = (steps: readonly Step[], side: 'before' | 'after'): Written =>
+  new Map(steps.flatMap((step) => (step.op === 'replace' ? [[step.path, step[side]]] : [])));
+
+/** `view`, if it was read from these bytes. Otherwise the whole source is read again, with them in their files' place. */
+function viewOf(
+  open: OpenSource,
+  view: View,
+  written: Written,
+  at: number,
+  isSuspect: (path: string, bytes: Buffer | null) => boolean,
+): View {
   try {
-    if ([...written].every(([path, bytes]) => sameBytes(readBytes(path, LIMITS.fileBytes), bytes))) return view;
+    if (![...written].some(([path, bytes]) => open.reader.differs(path, bytes) || isSuspect(path, bytes))) return view;
     const reader = new WrittenReader(open.id, written, at);
     const { source, tasks = [], messages = [], queues = [] } = reader.readAll(() => open.source.read(reader, at));
     open.expire();

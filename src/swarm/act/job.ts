@@ -18,7 +18,7 @@ import type { FollowUp } from '../desk/follow-ups.ts';
 import { journalKey } from '../read/hosts.ts';
 import type { OpenSource } from '../read/open-source.ts';
 import type { Swarm } from '../swarm.ts';
-import { viewAsWritten } from './as-written.ts';
+import { viewAsFound, viewAsWritten } from './as-written.ts';
 import type { Subject } from './select.ts';
 import { followUpFor, heard, keep, tell } from './tell.ts';
 
@@ -131,6 +131,7 @@ export async function commitPlan(
       finished.push(summary, ...recordRecovered(swarm, open, doer, recovery.finished));
     },
     committed({ change, steps }) {
+      const found = viewAsFound(open, before, steps, at);
       for (const { path } of steps) open.reader.changed(path);
       swarm.changed(open);
       // While the intent still stands, so that no crash leaves a decision that nobody will pass on.
@@ -139,7 +140,7 @@ export async function commitPlan(
       if (steps.length === 0 || change.quiet) return { ...outcomeOf(change, [...finished, ...unkept]), followUp };
       const { summary, memo, final, subject = null } = change;
       const after = viewAsWritten(open, steps, at);
-      const traces = { at, standing: standingOf(after, subject), marks: marksBetween(before, after) };
+      const traces = { at, standing: standingOf(after, subject), marks: marksBetween(found, after) };
       const { warnings, undoable } = recordChange(
         swarm,
         doer,
