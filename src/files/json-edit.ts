@@ -27,7 +27,7 @@ export function memberSplices(text: string, parent: Node, key: string | number, 
   const members = parent.children ?? [];
   // The last of two equal keys is the one that parsers keep.
   const member = typeof key === 'number' ? members[key] : members.findLast((node) => node.children?.[0]?.value === key);
-  if (value === undefined) return member ? removal(text, members, member) : [];
+  if (value === undefined) return member ? removal(text, parent, member) : [];
   if (!member) return insertion(text, parent, typeof key === 'number' ? null : key, value);
   const old = member.type === 'property' ? (member.children?.[1] ?? member) : member;
   const spread = /\n/.test(text.slice(old.offset, endOf(old)));
@@ -72,15 +72,16 @@ function insertion(text: string, parent: Node, key: string | null, value: unknow
   return comma === null ? [{ start: end, end, text: ',' }, added] : [added];
 }
 
-function removal(text: string, members: Node[], member: Node): Splice[] {
+function removal(text: string, parent: Node, member: Node): Splice[] {
+  const previous = parent.children?.[parent.children.indexOf(member) - 1];
   const comma = commaAfter(text, member);
   let start = member.offset;
   while (/\s/.test(text[start - 1] ?? '')) start--;
+  const gap = text.slice(previous ? endOf(previous) : parent.offset + 1, start);
   // The line end after a `//` comment is what ends that comment.
-  const afterComment = text.slice(text.lastIndexOf('\n', start - 1) + 1, start).includes('//');
+  const afterComment = /^\/\//.test(gap.match(/\/\/[^\n]*|\/\*.*?\*\/|,/gs)?.at(-1) ?? '');
   if (afterComment && !/^,?[ \t]*\r?\n/.test(text.slice(endOf(member), endOf(member) + 80))) start = member.offset;
   const own = { start, end: endOf(member), text: '' };
-  const previous = members[members.indexOf(member) - 1];
   const spare = comma ?? (previous ? commaAfter(text, previous) : null);
   return spare === null ? [own] : [own, { start: spare, end: spare + 1, text: '' }];
 }
