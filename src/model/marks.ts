@@ -36,8 +36,11 @@ const messageKey = ({ id, summary }: { id: string; summary: string }) => `${id} 
 
 export function marksBetween(before: View, after: View): Mark[] {
   const known = graphOf(before.tasks);
+  const gone =
+    after.tasks.length < before.tasks.length ? before.tasks.filter(({ id }) => !graphOf(after.tasks).task(id)) : [];
+  const changed = after.tasks.filter((task) => known.task(task.id) !== task);
   const subjects: Pick<Mark, 'type' | 'id'>[] = [
-    ...after.tasks.filter((task) => known.task(task.id) !== task).map(({ id }) => ({ type: 'task' as const, id })),
+    ...[...changed, ...gone].map(({ id }) => ({ type: 'task' as const, id })),
     ...[...new Set([...before.messages, ...after.messages].map(messageKey))].map((id) => ({
       type: 'message' as const,
       id,
@@ -48,8 +51,8 @@ export function marksBetween(before: View, after: View): Mark[] {
     const old = fieldsOf(before, subject);
     const now = fieldsOf(after, subject);
     if (!old || !now) return old === now ? [] : [{ ...subject, before: old }];
-    const changed = Object.entries(old).filter(([key, value]) => now[key] !== value);
-    return changed.length > 0 ? [{ ...subject, before: Object.fromEntries(changed) }] : [];
+    const fields = Object.entries(old).filter(([key, value]) => now[key] !== value);
+    return fields.length > 0 ? [{ ...subject, before: Object.fromEntries(fields) }] : [];
   });
 }
 

@@ -83,6 +83,17 @@ test('a copy from before two of our changes is reported; our own way back is not
   expect(await overwritten(scratch)).toEqual([]);
 });
 
+test.each([
+  ['Pond', pondFiles],
+  ['the mediator', shopFiles],
+])('%s: undoing a new task is no overwrite', async (_, files) => {
+  const scratch = aScratch(files());
+  await scratch.act('add', null, { title: 'A slip' });
+  await scratch.json('undo', '--yes');
+
+  expect(await overwritten(scratch)).toEqual([]);
+});
+
 test('an agent that moves a task on has overwritten nothing', async () => {
   const scratch = aPond();
   await scratch.act('claim', 'open', { agent: 'coder' });
