@@ -198,3 +198,23 @@ test("list prints the snapshot's array; a role sees its own and those to all; hi
   expect(json.map(({ id }) => id)).toEqual(['m-20261201-01', 'm-20261201-03']);
   expect(await scratch.act('bbs-history')).toMatchObject({ json: history, text: '2026-11-30  Tables designed.' });
 });
+
+test('a message keeps its age from one command to the next, though the board is written again', async () => {
+  const question = aQuestion(1, { id: 'q1' });
+  const scratch = aScratch(boardFiles([question])).age(BOARD, 300);
+  const [before] = await scratch.json('bbs', 'list');
+  scratch.write(BOARD, boardText([question, aQuestion(2, { id: 'q2', summary: 'The new one' })]));
+
+  expect((await scratch.json('bbs', 'list'))[0].sentAt).toBe(before.sentAt);
+  expect((await scratch.run('status', '--line')).stdout).toContain('The new one');
+});
+
+test.each([
+  'The mail is wrong. It has\n    from: noreply@shop.test\n    to: the buyer',
+  '|\n    - id: the order number\n    - type: card or cash',
+])('lines under the summary %j are only text, and the question can be answered', async (summary) => {
+  const scratch = aScratch(boardFiles([aQuestion(1, { summary })]));
+  expect((await scratch.open()).snapshot.problems).toEqual([]);
+  await scratch.act('reply', 'm-20261201-01', { summary: 'Fixed' });
+  expect((await scratch.open()).snapshot.messages).toMatchObject([{ summary: 'Fixed' }]);
+});

@@ -79,6 +79,7 @@ test.each([
   `AKIA${'A1'.repeat(8)}`,
   '-----BEGIN OPENSSH PRIVATE KEY-----',
   'password: hunter2',
+  'password: my-secret-123',
   'DB_PASS=s3cr3tPw99',
   'pwd=Sup3rS3cret',
   'PASSWORD=admin-1',
@@ -107,6 +108,12 @@ test.each([
   'reset password: step-2 fails',
   'Tests pass: 118/120, pass=1180, bypass=enabled',
   'pwd=/home/dev/shop2, sort key: created_at_2, key=order_id',
+  'All tests pass: test_login_v2; tests pass: e2e-checkout, unit',
+  '密码是sha256加密的',
+  'The password is base64-encoded, the old password is SHA-256 hashed',
+  'Token: 15-minute expiry; design token: color-primary-500',
+  'Rename token: getAccessToken() is gone',
+  'secret: STRIPE_WEBHOOK_SECRET is unset. The API key is STRIPE_SECRET_KEY_TEST in CI',
   'Add a --password option, and --token --verbose',
 ])('%s is no secret', (text) => expect(secretIn(text)).toBeNull());
 

@@ -1,4 +1,5 @@
 import type { Driver } from '../system.ts';
+import { FirstSeen } from './first-seen.ts';
 import { offer } from './offers.ts';
 import { BoardReader } from './read.ts';
 import { undoOnBoard } from './undo.ts';
@@ -6,7 +7,7 @@ import { undoOnBoard } from './undo.ts';
 export const driver: Driver = {
   offer,
   open({ path: folder }, id, context) {
-    const board = new BoardReader(folder, id);
+    const board = new BoardReader(folder, id, new FirstSeen(folder, context));
     return {
       scope: () => ({ folder }),
       folders: () => board.folders,

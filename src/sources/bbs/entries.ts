@@ -15,6 +15,8 @@ export interface Doubt {
   within: string;
   /** The core key that it gives a second time, if it does. */
   repeats: string | null;
+  /** It is indented under a field, as a mail's `from:` or a compiler's `Type:` would be. */
+  mayBeText: boolean;
 }
 
 /** Its span runs from its first line to the end of its last line that is not blank. */
@@ -45,6 +47,8 @@ type Placed = Line & Span & { number: number };
 
 /** More would say nothing new, and a hostile board has a million. */
 const MOST_DOUBTS = 20;
+/** More core keys than this under one entry's fields are another message, however deep. */
+const MOST_QUOTED = 2;
 
 /** `strays` are the numbers of the lines that belong to no entry. */
 export function parseEntries(text: string, block: Span, firstLine: number, shape: Shape) {
@@ -119,14 +123,16 @@ function extend(entry: Open, line: Placed, shape: Shape): void {
   const value = parts.get(lastKey) ?? [];
   const overruns = lastKey !== 'summary' && shape.core.includes(lastKey) && value.length === (value[0] ? 1 : 2);
   if ((isCore || overruns) && doubts.length < MOST_DOUBTS) {
-    doubts.push({ line: line.number, within: lastKey, repeats: isCore ? key : null });
+    const mayBeText = !overruns && indent > level + 1 && !(key === shape.first && /\bm-\d/.test(line.value));
+    doubts.push({ line: line.number, within: lastKey, repeats: isCore ? key : null, mayBeText });
   }
   value.push(line.content);
 }
 
 function close({ start, end, line, isRegular, doubts, parts }: Open): Entry {
   const values = new Map([...parts].map(([key, lines]) => [key, joined(key, lines)]));
-  return { start, end, line, isRegular, doubts, values };
+  const isQuotation = doubts.length <= MOST_QUOTED && doubts.every(({ mayBeText }) => mayBeText);
+  return { start, end, line, isRegular, doubts: isQuotation ? [] : doubts, values };
 }
 
 function joined(key: string, [first = '', ...rest]: string[]): string {

@@ -1,12 +1,12 @@
 import { dirname, join } from 'node:path';
 import type { Loaded, Reader } from '../../files/reader.ts';
-import { fingerprint } from '../../model/fingerprint.ts';
 import { LIMITS } from '../../model/limits.ts';
 import { newMessage, newProblem } from '../../model/records.ts';
 import type { Message, Problem } from '../../model/snapshot.ts';
-import { DAY, parseTime, toIso } from '../../model/time.ts';
+import { toIso } from '../../model/time.ts';
 import type { Reading } from '../system.ts';
 import { type Board, type Posting, parseBoard } from './board.ts';
+import type { FirstSeen } from './first-seen.ts';
 import { inboxOf } from './inbox.ts';
 import { BOARD_FOLDER, BOARD_NAMES, MOST } from './rules.ts';
 import { findDetail, isTopic } from './topics.ts';
@@ -18,11 +18,11 @@ export const boardPathAmong = (folder: string, files: readonly string[]): string
 export class BoardReader {
   /** The folders that hold the board and the detail files last read. */
   folders: string[];
-  private sentAt = new Map<string, string>();
 
   constructor(
     private readonly folder: string,
     private readonly source: string,
+    private readonly firstSeen: FirstSeen,
   ) {
     this.folders = [folder];
   }
@@ -49,13 +49,10 @@ export class BoardReader {
   }
 
   private messagesOf({ value, modifiedMs }: Loaded<Board>, path: string, reader: Reader, problems: Problem[]) {
-    const known = this.sentAt;
-    this.sentAt = new Map();
-    return value.postings.map((posting): Message => {
+    const times = this.firstSeen.timesOf(value.postings, modifiedMs);
+    return value.postings.map((posting, index): Message => {
       const { id, from, to, type, summary, fields, line } = posting;
-      const key = fingerprint([id, summary]);
-      const sentAt = known.get(key) ?? toIso(latestTimeOf(posting, modifiedMs));
-      this.sentAt.set(key, sentAt);
+      const sentAt = toIso(times[index] ?? modifiedMs);
       const body = this.detailOf(posting, reader, (message) => {
         const remedy = `A detail file belongs in ${BOARD_FOLDER}/.`;
         problems.push(newProblem(this.source, { path, line, severity: 'warning', message, remedy }));
@@ -73,10 +70,4 @@ export class BoardReader {
     if (!this.folders.includes(dirname(detail.path))) this.folders.push(dirname(detail.path));
     return reader.file(detail.path, (text) => text.replaceAll('\r\n', '\n'), LIMITS.smallFileBytes)?.value ?? '';
   }
-}
-
-/** The board keeps no times. A message is no younger than the board that first showed it, nor than its id's day. */
-function latestTimeOf({ id }: Posting, boardMs: number): number {
-  const day = parseTime(/^m-(\d{4})(\d\d)(\d\d)-/.exec(id)?.slice(1).join('-'));
-  return Math.floor(day === null ? boardMs : Math.min(boardMs, day + DAY - 1000));
 }

@@ -32,14 +32,21 @@ const ORDINARY = [
   /^[\w.-]+\.(?:[cm]?[jt]sx?|py|go|rs|rb|java|md|json|ya?ml|toml|env|pem|txt|sh|sql)(?::\d+){0,2}$/,
   // `step-2`, a version, a count such as `118/120`, a day.
   /^(?:[A-Za-z][a-z]{0,11}[-#]\d{1,3}|v?\d{1,3}(?:\.\d{1,3}){1,3}|\d{1,5}\/\d{1,5}|\d{4}-\d\d-\d\d)$/,
+  // How it is encoded, how long it lasts, and the variable that holds it.
+  /^(?:base|sha|md|aes|rsa|utf|argon|hs|rs)-?\d{1,4}(?:-[a-z]+)?$|^\d{1,4}-[a-z]{3,12}$/i,
+  /^[A-Z]{1,15}\d?(?:_[A-Z]{1,15}\d?)+$/,
 ];
+
+/** Words joined as in the name of a test or a colour. People make passwords that way too. */
+const COMPOUND = /^[a-z]\d?[a-z]{0,14}[-_][a-z]{2,15}(?:[-_](?:[a-z]{1,15}|v?\d{1,3}))*$/;
 
 function isValue(label: string, link: string, written: string): boolean {
   const value = written.replace(/[.!?)`]+$/, '').replace(/^`/, '');
-  if (PLACEHOLDER.test(written)) return false;
+  if (PLACEHOLDER.test(written) || /^[\w.]+\(\)/.test(written)) return false;
   const isPassword = /^(pass|pw|密码|口令)/i.test(label);
   const isShortLabel = /^(pass|pwd?|key)$/i.test(label);
   if (ORDINARY.some((form) => form.test(value)) && !(link === '=' && isPassword && !value.includes('/'))) return false;
+  if (link !== '=' && (isShortLabel || !isPassword) && COMPOUND.test(value)) return false;
   // Tests pass and maps have keys, so after these words only the value can tell.
   if (isShortLabel && !isPassword) return /^(?=.*\d)(?=.*[a-z])[a-z\d+/=]{20,}$/i.test(value);
   if (isShortLabel && /^[\d.]+[a-z%]{0,3}$/.test(value)) return false;
