@@ -49,6 +49,10 @@ test.each([
   ['## 09:41 — IRIS', undefined, 'looks like a heading'],
   ['**2026-12-01 09:41 — IRIS**', undefined, 'looks like a heading'],
   ['### 2026-12-01 09:41', undefined, null],
+  ['### 2026-12-01 09:41 — Outage', undefined, 'looks like a heading'],
+  ['### 2026-12-01 09:41 — 数据库迁移完成', undefined, 'looks like a heading'],
+  ['```sh\n# 2026-12-01 03:00 - BACKUP\n```', undefined, null],
+  ['## [1.2.0] - 2026-12-20', undefined, null],
   ['## Plan for 2026-12-01', undefined, null],
 ])('%s is an entry, a warning or plain text', async (heading, at, warning) => {
   const { queues, problems } = await read({ ...chatFiles(), [LOG]: `${LOG_TEXT}${heading}\nLater\n` });

@@ -2,7 +2,15 @@
 import type { Stretch } from '../../files/tail.ts';
 import { harmless } from '../../model/text.ts';
 import { localTime } from '../../model/time.ts';
-import { escaped, type Heading, headingOf, resemblesHeading, UNKNOWN_AUTHOR, unescaped } from './headings.ts';
+import {
+  escaped,
+  type Heading,
+  headingOf,
+  isEntryLevel,
+  resemblesHeading,
+  UNKNOWN_AUTHOR,
+  unescaped,
+} from './headings.ts';
 
 export interface ChatEntry extends Heading {
   text: string;
@@ -37,12 +45,24 @@ export function parseChat({ text, start }: Pick<Stretch, 'text' | 'start'>): Cha
   type Open = Omit<ChatEntry, 'text'> & { lines: string[] };
   const found: Open[] = [];
   const lead: Open = { author: UNKNOWN_AUTHOR, atMs: null, lines: [] };
-  for (const [index, line] of text.split(/\r\n?|\n/).entries()) {
-    const heading = headingOf(line);
+  const all = text.split(/\r\n?|\n/).map((line) => ({ line, heading: headingOf(line) }));
+  const speakers = new Set(
+    all.flatMap(({ line, heading }) => (heading && isEntryLevel(line) ? heading.author.toLowerCase() : [])),
+  );
+  const isSpeaker = (name: string) =>
+    speakers.size === 0 ||
+    speakers.has(name.toLowerCase()) ||
+    (name === name.toUpperCase() && name !== name.toLowerCase());
+  let isCode = false;
+  for (const [index, { line, heading: possible }] of all.entries()) {
+    // A fence that is never closed ends with its entry.
+    const heading: Heading | null =
+      possible && (isEntryLevel(line) || (!isCode && isSpeaker(possible.author))) ? possible : null;
+    isCode = heading ? false : isCode !== /^ {0,3}(```|~~~)/.test(line);
     if (heading) found.push({ ...heading, lines: [] });
     const entry = found.at(-1) ?? lead;
     if (!heading) entry.lines.push(line);
-    if (heading ? heading.atMs === null : resemblesHeading(line)) {
+    if (heading ? heading.atMs === null : !isCode && resemblesHeading(line)) {
       entry.doubt ??= { line: start === 0 ? index + 1 : null, text: line, isHeading: heading !== null };
     }
   }

@@ -8,6 +8,9 @@ export interface Heading {
   atMs: number | null;
 }
 
+/** Whether a line has the level that the chat's headings should have. At any other it may be a title inside an entry. */
+export const isEntryLevel = (line: string): boolean => /^##(?!#)/.test(bare(line));
+
 /** For text whose heading is out of sight, or names nobody. */
 export const UNKNOWN_AUTHOR = '?';
 
@@ -25,6 +28,7 @@ const HEADING = new RegExp(`^(#{1,6})[ \\t]*[*[]{0,2}${WEEKDAY}(${DAY})(?:,? at 
 
 const DASH = /[—–|：]|\s-+\s/;
 const STAMP = /\d:\d\d|\d{4}[-/.]\d\d?[-/.]\d|\d[-/.]\d\d?[-/.]\d{4}/;
+const RELEASE = /^#+ \[?v?\d{1,3}\.\d{1,3}\.\d{1,3}\b/;
 
 /** A program that appends may bring its own byte-order mark, or a terminal's colours. */
 // biome-ignore lint/suspicious/noControlCharactersInRegex: those colours
@@ -35,7 +39,6 @@ export function headingOf(line: string): Heading | null {
   const [, level, day, clock, rest = ''] = (line.includes('#') && HEADING.exec(bare(line))) || [];
   if (day === undefined) return null;
   const author = authorIn(rest);
-  // At another level it may be a title inside an entry, unless a name follows as it does in a heading.
   const isName = author !== UNKNOWN_AUTHOR && (!author.includes(' ') || author === author.toUpperCase());
   if (level !== '##' && !(DASH.test(rest) && isName)) return null;
   return { author, atMs: parseTime(`${yearFirst(day)} ${clock}`) };
@@ -44,7 +47,7 @@ export function headingOf(line: string): Heading | null {
 /** For a line that is no heading: whether it was probably meant as one. */
 export function resemblesHeading(line: string): boolean {
   const start = bare(line.slice(0, 120));
-  return /^(?:##|# \d|\*\*\d{4}-)/.test(start) && STAMP.test(start) && DASH.test(start);
+  return /^(?:##|# \d|\*\*\d{4}-)/.test(start) && STAMP.test(start) && DASH.test(start) && !RELEASE.test(start);
 }
 
 /** Empty where day and month cannot be told apart. */
