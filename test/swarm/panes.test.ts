@@ -84,6 +84,9 @@ test.each([
     'Do you want it?',
   ],
   [`${MENU}\nRemoved\nWould you like to push?\n› 1. Yes\n  2. No\nPress enter to confirm`, 'Would you like to push?'],
+  [`${MENU}\nEsc to cancel\n☐ Write tests\n~/shop main 41% used`, 'Do you want to proceed?'],
+  [`${MENU}\nctrl-g to edit in Vim ·\n~/plans/x.md`, 'Do you want to proceed?'],
+  [`${MENU}\nEsc to cancel\n✻ Working (esc to interrupt)`, undefined],
   ['Do you want tests? I added some.', undefined],
 ])('the question in %j is %s', (screen, question) => {
   expect(promptIn(screen)?.question).toBe(question);
@@ -94,6 +97,7 @@ test('a prompt is the same while its cursor and the spinner above it move, and s
 
   expect(promptIn(`✻ 3s\n${MENU}`)).toEqual(promptIn(`✽ 4s\n${moved}`));
   expect(promptIn(`${MENU}\nEsc to cancel`)).toEqual(promptIn(`${moved}\nEsc to cancel · Tab to amend`));
+  expect(promptIn(`${MENU}\nEsc to cancel\n3s`)).toEqual(promptIn(`${MENU}\nEsc to cancel\n4s`));
   expect(promptIn(MENU).text).toContain('rm -r build');
 });
 

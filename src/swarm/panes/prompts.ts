@@ -3,11 +3,13 @@ import { shorten } from '../../model/text.ts';
 
 const OPTION = String.raw`[❯›>▌ ]*\d\. `;
 const KEY_HINT = String.raw`.*\b(esc|enter|tab|ctrl\S*) to (?!interrupt)`;
+const BELOW_HINT = String.raw`((?<=\b(esc to cancel|ctrl\S* to edit).*)(\n(?!.*to interrupt).*){1,6})?`;
 
 /** Each ends in `$`, the end of the screen: a question that has scrolled up was answered. */
 const DEFAULT_PROMPT_PATTERNS = [
-  // Claude Code's and Codex's permission, plan and trust menus. Anything else below the options shows an answer.
-  String.raw`(Do you|Would you like|Allow )[^?]{0,200}\?((?!^${OPTION}(Yes|Allow))[^]){0,900}?^[❯›>▌ ]*1\. (Yes|Allow).*(\n(?=${OPTION}|${KEY_HINT}).*){1,8}$(?!\n)`,
+  // Claude Code's and Codex's permission, plan and trust menus. Anything else below the options shows an answer, but for
+  // a few lines under the hint that offers to cancel: the rest of that hint, a status line, a to-do list.
+  String.raw`(Do you|Would you like|Allow )[^?]{0,200}\?((?!^${OPTION}(Yes|Allow))[^]){0,900}?^[❯›>▌ ]*1\. (Yes|Allow).*(\n(?=${OPTION}|${KEY_HINT}).*){1,8}${BELOW_HINT}$(?!\n)`,
   // Their menus of answers.
   String.raw`(Enter to (select|confirm|submit)).{0,80}Esc to (cancel|go back|interrupt).*$(?!\n)`,
   String.raw`[\[(]y(es)?/no?(/.{1,20})?[\])][ :?>]*$(?!\n)`,
@@ -60,10 +62,12 @@ export function findPrompt(screen: string, patterns: readonly RegExp[]): Prompt 
   const first = asked === -1 ? at : asked;
   // A dialog says above its question what it wants to do; above the dialog, spinners turn.
   const rule = lines.findLastIndex((line, index) => index < first && isRule(line));
-  // The hints under a menu change as its cursor moves.
-  const isShown = (line: string, index: number) =>
-    index >= (rule === -1 ? first : rule + 1) && !isRule(line) && !(index > first && keyHint.test(line));
-  const shown = lines.filter(isShown);
+  // The hints under a menu change as its cursor moves, and what is under them changes by itself.
+  const lastOption = lines.findLastIndex((line) => option.test(line));
+  const hint = lines.findIndex((line, index) => index > Math.max(first, lastOption) && keyHint.test(line));
+  const shown = lines
+    .slice(rule === -1 ? first : rule + 1, hint === -1 ? undefined : hint)
+    .filter((line) => !isRule(line));
   return {
     question: shorten(lines[first] ?? '', 160),
     text: shown.map((line) => line.replace(/^[❯›>▌] ?/, '')).join('\n'),

@@ -18,7 +18,7 @@ export function hintsOf({ store, swarm, keymap }: Pick<Ui, 'store' | 'swarm' | '
         ]
       : [['Esc', 'close']];
     return {
-      hints: [['↑↓', 'scroll'], ['Space', 'page'], ...(overlay.search ? [hint('filter', 'search')] : [])],
+      hints: [['↑↓', 'scroll'], ['Space', 'page'], ...(overlay.search ? [hint('filter', 'find an action')] : [])],
       pinned: closing,
     };
   }
