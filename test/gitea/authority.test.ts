@@ -28,6 +28,13 @@ describe('nothing merges, and the message says why, when', () => {
     await shop.merges();
   });
 
+  test("the owner says no in the forge's review box", async () => {
+    const shop = await aTrain(gitea);
+    const [one] = shop.numbers;
+    await shop.api('owner', 'POST', `/pulls/${one}/reviews`, { event: 'COMMENT', body: 'Not this one, please' });
+    expect(await shop.whyNot()).toContain(`asked for changes to #${one}`);
+  });
+
   test('the grant expired, names other pull requests, another team or another action, or was revoked or suspended', async () => {
     const shop = await aTrain(gitea, { granted: false });
     const [one, two] = shop.numbers;
@@ -57,6 +64,7 @@ describe('nothing merges, and the message says why, when', () => {
     expect(await shop.whyNot()).toContain(`is suspended for #${one}`);
 
     await shop.grant([one, two]);
+    await shop.say('owner', one, 'Owner: LGTM, thanks');
     await shop.merges();
   });
 

@@ -2,6 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { offer } from '../../src/sources/loop/offer.ts';
 import { gateEvidence } from '../../src/sources/loop/rules/gate-evidence.ts';
 import { suggestionsFor } from '../../src/sources/loop/rules/next.ts';
+import { reviewGap } from '../../src/sources/loop/rules/reviews.ts';
 import { formatTrainReport } from '../../src/sources/loop/rules/train-reports.ts';
 import { readingOf } from '../../src/sources/loop/view/reading.ts';
 import { aLoop, at, issue, pull } from './board.ts';
@@ -60,8 +61,30 @@ describe('the inbox, in a clone that built no train,', () => {
   });
 });
 
+test('a decision that names a train of another clone takes it out of the inbox', () => {
+  const decided = aReviewedPair([report('passed', [2, 3]), ['olive', 'Owner: merge train u1']]);
+  expect(readingOf('loop', decided, [], 60).inbox).toEqual([]);
+});
+
+test.each([
+  ['olive', 'Owner: do not merge PR 2', 'olive asked for changes to #2.'],
+  ['olive', 'Nice work', undefined],
+  ['beta', 'Not my taste', undefined],
+])("in the forge's review box, %s's remark %j gives %j", (author, remark, gap) => {
+  const loop = aReviewedPair([]);
+  loop.board.heads[0].reviews = [{ author, approves: false, commit: hash(2), at: at(0), remark }];
+  expect(
+    reviewGap(
+      loop,
+      loop.board.items.find(({ number }) => number === 2),
+    ),
+  ).toBe(gap);
+});
+
 describe('next', () => {
   const merged = { more: { closedAt: at(-1), mergedAt: at(-1) } };
+  const tip = (more = {}) => ({ tip: { commit: hash(0), direct: [], isCertified: true, ...more } });
+  const CHANGES = ['beta', 'Status: review-approved | Team: Team B | PR #2 @ 2222222\nVerdict: changes requested', 2];
   const held = { labels: ['train-running'] };
   test.each([
     ['a moved head, for the reviewer', 'b', [], { moved: 2 }, {}, ['review 2', 'train 3']],
@@ -74,8 +97,14 @@ describe('next', () => {
     ['a pass with no grant', 'a', [], {}, { trains: OWN }, ['wait ']],
     ['a pass with a grant', 'a', [GRANT], {}, { trains: OWN }, ['merge 2,3']],
     ['a grant in a freeze', 'a', [GRANT], { labels: ['freeze'] }, { trains: OWN }, ['wait ']],
-    ['a merge with a grant to deploy', 'a', [GRANT], merged, {}, ['deploy 2,3']],
-    ["a merge with the other team's grant", 'b', [GRANT], merged, {}, ['wait ']],
+    ['a merge with a grant to deploy', 'a', [GRANT], merged, tip(), ['deploy 2,3']],
+    ['a merge that another clone gated', 'a', [GRANT], merged, tip({ isCertified: false }), ['gate 2,3']],
+    ['a push straight to the branch', 'a', [GRANT], merged, tip({ direct: ['abc1234 Hotfix'] }), ['ask 2,3']],
+    ['a decision on the commit', 'a', [['olive', 'Owner: deploy main @ 0000000']], merged, tip(), ['deploy 2,3']],
+    ['a review that asks for changes, for the builder', 'a', [CHANGES], {}, {}, ['fix 2', 'train 3']],
+    ['a review that asks for changes, for the reviewer', 'b', [CHANGES], {}, {}, ['train 3']],
+    ['the changes', 'b', [CHANGES], { moved: 2 }, {}, ['review 2', 'train 3']],
+    ["a merge with the other team's grant", 'b', [GRANT], merged, tip(), ['wait ']],
     ['its own killed train', 'a', [], held, { abandoned: [2, 3] }, ['clear 2,3']],
     ["another's train", 'a', [], held, {}, ['wait ']],
   ])('after %s', (_name, team, comments, state, clone, steps) => {

@@ -162,7 +162,7 @@ async function clearance(
   const reason = textInput(session.job.inputs, 'exception');
   if (!reason || !(await isOwnerInPerson(session, loop, wish))) {
     throw refused(
-      `Tree ${tree.slice(0, 7)} of ${loop.config.branch} has no certificate. Run the gate on it, or have the owner deploy with --exception REASON.`,
+      `Tree ${tree.slice(0, 7)} of ${loop.config.branch} has no certificate in this clone. Run the gate on it, or have the owner deploy with --exception REASON. A team that has the certificate may deploy once the owner comments "Owner: ${order}".`,
     );
   }
   session.requireCertainty();

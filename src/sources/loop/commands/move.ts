@@ -1,19 +1,13 @@
 /** The commands on one item that need only its labels and comments. */
 import { type Outcome, textInput } from '../../../model/action.ts';
 import { SwarmError } from '../../../model/errors.ts';
-import { oneLine } from '../../../model/text.ts';
 import type { Item } from '../forge/forge.ts';
-import { abandonedIn } from '../records/run-note.ts';
 import { commentsOn, type Loop } from '../rules/board.ts';
 import { reportsIn } from '../rules/comments.ts';
 import { type Move, obstacleTo } from '../rules/moves.ts';
-import { suggestionsFor } from '../rules/next.ts';
 import { stateOf } from '../rules/states.ts';
-import { heldByTrain } from '../rules/stops.ts';
 import * as plans from '../rules/task-plans.ts';
 import type { ForgePlan } from '../rules/writes.ts';
-import { detailsOf } from '../view/details.ts';
-import { checkoutOf } from './checkout.ts';
 import { claim } from './claim.ts';
 import { review } from './review.ts';
 import { obey, refused, type Session } from './session.ts';
@@ -85,21 +79,4 @@ export async function comment(session: Session): Promise<Outcome> {
   const item = await session.item(Number(target));
   const plan = obey(plans.teamComment(loop, item, team, { status, text, options, recommendation, deadline }));
   return session.apply({ ...plan, subject: item.number });
-}
-
-export async function next(session: Session): Promise<Outcome> {
-  const team = session.requireTeam();
-  const loop = await session.look();
-  const trains = detailsOf(session.job.view())?.trains ?? [];
-  const checkout = heldByTrain(loop).length > 0 ? await checkoutOf(session).catch(() => null) : null;
-  const suggestions = suggestionsFor(loop, team, {
-    trains,
-    abandoned: checkout ? abandonedIn(checkout.stateFolder) : [],
-  });
-  const lines = suggestions.map(({ text, command }) => `${oneLine(text)}${command ? `\n  ${command}` : ''}`);
-  return {
-    summary: oneLine(suggestions[0]?.text ?? ''),
-    text: lines.join('\n'),
-    data: { team, next: suggestions[0], suggestions },
-  };
 }

@@ -44,6 +44,8 @@ export interface Review {
   approves: boolean;
   commit: string;
   at: string;
+  /** The text of a review that gives no verdict. It counts only as an owner's "no". */
+  remark?: string;
 }
 
 export type Happening =

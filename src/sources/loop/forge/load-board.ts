@@ -4,11 +4,12 @@ import { type Config, same } from '../config/config.ts';
 import { type Board, coordinationIssue, has, isOpen } from '../rules/board.ts';
 import { parseStatus } from '../rules/comments.ts';
 import { utcSeconds } from '../rules/mandates.ts';
-import { soundsLikeNo } from '../rules/standing.ts';
+import { mayObject } from '../rules/objections.ts';
+import { verdictsOn } from '../rules/reviews.ts';
 import { stateOf } from '../rules/states.ts';
 import { PAUSED } from '../rules/stops.ts';
 import { connect } from './connect.ts';
-import type { Comment, Forge } from './forge.ts';
+import type { Comment, Forge, Item } from './forge.ts';
 
 const RECENT_DAYS = 14;
 const SMALLEST_PAGE = 50;
@@ -57,7 +58,7 @@ export async function loadBoard(forge: Forge, config: Config, now: number): Prom
   const isOfTheLoop = ({ body }: Comment) => body.includes('Owner:') || parseStatus(body) !== null;
   const unique = new Map([...recent, ...older.flat()].map((comment) => [comment.id, comment]));
   const heard = [...unique.values()]
-    .filter((each) => isAmong(insiders, each.author) && (isOfTheLoop(each) || soundsLikeNo(each.body)))
+    .filter((each) => isAmong(insiders, each.author) && (isOfTheLoop(each) || mayObject(each.body)))
     .sort((one, other) => one.id - other.id);
 
   const authors = config.owners.length > 0 ? [] : [...new Set(heard.map(({ author }) => author))];
@@ -68,12 +69,15 @@ export async function loadBoard(forge: Forge, config: Config, now: number): Prom
   const owners = config.owners.length > 0 ? config.owners : admins;
   const comments = heard.filter((each) => isOfTheLoop(each) || owners.some((owner) => same(owner, each.author)));
 
-  const handedOver = items.filter((item) => item.isPull && isOpen(item) && has(item, 'ready-for-owner'));
-  const heads = await inBatches(handedOver, async ({ number }) => {
+  const board = { items, comments, admins, tip };
+  const isReviewed = (item: Item) =>
+    has(item, 'ready-for-owner') || verdictsOn({ config, board, now }, item, []).length > 0;
+  const reviewed = items.filter((item) => item.isPull && isOpen(item) && isReviewed(item));
+  const heads = await inBatches(reviewed, async ({ number }) => {
     const [{ head }, reviews] = await Promise.all([forge.pull(number), forge.reviews(number)]);
     return { number, commit: head, reviews: reviews.filter(({ author }) => isAmong(members, author)) };
   });
-  return { items, comments, admins, tip, heads };
+  return { ...board, heads };
 }
 
 /** For a reading, which shows its last data rather than wait long for a rate limit. */

@@ -108,14 +108,16 @@ export const toReviews = reading(
   z.object({
     user,
     state: z.string(),
+    body: text,
     commit_id: text,
     submitted_at: z.nullish(time),
     dismissed: z.nullish(z.boolean()),
   }),
-  ({ user: author, state, commit_id: commit, submitted_at: at, dismissed }): Review[] => {
+  ({ user: author, state, body, commit_id: commit, submitted_at: at, dismissed }): Review[] => {
     const isVerdict = ['APPROVED', 'CHANGES_REQUESTED', 'REQUEST_CHANGES'].includes(state) && !dismissed;
-    return isVerdict && author && commit && at
-      ? [{ author: author.login, approves: state === 'APPROVED', commit, at: utc(at) }]
+    const remark = state.startsWith('COMMENT') && !dismissed && body ? { remark: body } : null;
+    return (isVerdict || remark) && author && commit && at
+      ? [{ author: author.login, approves: state === 'APPROVED', commit, at: utc(at), ...remark }]
       : [];
   },
 );

@@ -6,7 +6,8 @@ import type { Comment } from '../forge/forge.ts';
 import { hashes, isOwnerLogin, type Loop } from './board.ts';
 import { ENTERED_BY_OWNER, OWNER_AS_TEAM, reportsIn, startsAsOwner } from './comments.ts';
 import { parseMandate, type Step, utcSeconds } from './mandates.ts';
-import { numbersNamed, objectionTo, type Permission, type Standing, standingOf } from './standing.ts';
+import { numbersNamed } from './objections.ts';
+import { objectionTo, type Permission, type Standing, standingOf } from './standing.ts';
 
 /** The owners' logins that a team has also posted from. */
 export function sharedLogins(loop: Loop): string[] {

@@ -11,7 +11,7 @@ export interface Board {
   admins: string[];
   /** The protected branch's commit. */
   tip: string | null;
-  /** Of the pull requests that are ready for the owner, since a push does not take that label off. */
+  /** Of the pull requests that have been reviewed, since a push changes no label. */
   heads?: { number: number; commit: string; reviews: Review[] }[];
 }
 

@@ -1,8 +1,8 @@
 /** What became of the gate, from the trains' reports, which every clone shares, and from this clone's own records. */
 import type { Comment } from '../forge/forge.ts';
 import { reportsIn } from './comments.ts';
+import { numbersNamed } from './objections.ts';
 import type { Evidence } from './scorecard.ts';
-import { numbersNamed } from './standing.ts';
 import { pullsOf, trainReportsIn } from './train-reports.ts';
 
 export interface OwnRecords {

@@ -4,6 +4,7 @@ import { same, teamNamed } from '../config/config.ts';
 import type { Item, Review } from '../forge/forge.ts';
 import { commentsOn, isOwnerLogin, type Loop } from './board.ts';
 import { fieldOf, OWNER_AS_TEAM, reportsIn } from './comments.ts';
+import { mayObject } from './objections.ts';
 import { teamOf } from './states.ts';
 
 export interface Verdict extends Review {
@@ -12,14 +13,15 @@ export interface Verdict extends Review {
 }
 
 /** Oldest first. A review that names no commit cannot be tied to any code, so it is none. */
-export function verdictsOn({ board }: Loop, item: Item, native: readonly Review[]): Verdict[] {
-  const posted = reportsIn(commentsOn(board, item.number), 'review-approved').flatMap((report) => {
+export function verdictsOn(loop: Loop, item: Item, native: readonly Review[]): Verdict[] {
+  const posted = reportsIn(commentsOn(loop.board, item.number), 'review-approved').flatMap((report) => {
     const commit = /@ ?[`[]?([0-9a-f]{7,64})\b/i.exec(report.context)?.[1]?.toLowerCase();
     const verdict = fieldOf(report, 'Verdict') ?? 'approved';
     const approves = /^\W*(approve|lgtm|pass)/i.test(verdict) && !/changes requested/i.test(verdict);
     return commit ? [{ author: report.author, team: report.team, commit, approves, at: report.createdAt }] : [];
   });
-  return [...posted, ...native.map((review) => ({ ...review, team: null }))].sort((a, b) => a.at.localeCompare(b.at));
+  const counted = native.filter(({ author, remark }) => !remark || (isOwnerLogin(loop, author) && mayObject(remark)));
+  return [...posted, ...counted.map((review) => ({ ...review, team: null }))].sort((a, b) => a.at.localeCompare(b.at));
 }
 
 /** By another login and another team. Where both teams use the owner's login, the teams' names must do. */
@@ -60,6 +62,13 @@ export function checkReviewed(
 export function reviewGap(loop: Loop, item: Item): string | undefined {
   const head = loop.board.heads?.find(({ number }) => number === item.number);
   return head && checkReviewed(loop, item, head.commit, [], verdictsOn(loop, item, head.reviews))?.refusal;
+}
+
+/** Whether the last word on its present head asks for changes. */
+export function awaitsChanges(loop: Loop, item: Item): boolean {
+  const head = loop.board.heads?.find(({ number }) => number === item.number);
+  const last = head && verdictsOn(loop, item, head.reviews).findLast(({ commit }) => head.commit.startsWith(commit));
+  return last?.approves === false;
 }
 
 /** When the present head was first reviewed, if an earlier one was reviewed too. */

@@ -1,8 +1,9 @@
 /** What the owner has allowed, and what has ended it. Any later word that may be a "no" is taken for one. */
 import type { Comment } from '../forge/forge.ts';
-import { closedBy, coordinationIssue, isOwnerLogin, itemNumbered, type Loop } from './board.ts';
-import { parseStatus, startsAsOwner } from './comments.ts';
-import { type Mandate, PULLS, parseMandate, wordsOf } from './mandates.ts';
+import { coordinationIssue, isOwnerLogin, itemNumbered, type Loop } from './board.ts';
+import { startsAsOwner } from './comments.ts';
+import { type Mandate, parseMandate, wordsOf } from './mandates.ts';
+import { mayObject, reachOf } from './objections.ts';
 
 export type Permission = Exclude<Mandate, { kind: 'revocation' }> & { comment: Comment };
 
@@ -25,37 +26,13 @@ export const decisionsIn = (loop: Loop, comments: readonly Comment[] = loop.boar
 /** As `owner-plans.ts` writes them. Each has its own ending, whatever words its reason uses. */
 const ANNOUNCEMENT =
   /^(?:freeze\.|unfreeze\.?$|pause\. No claims|restart everything\.?$|restart(?: list)?:?[ #\d,]+\.?$)/i;
-const OF_AUTHORITY =
-  /\b(?:grant|mandate|permission|authori[sz]|authority|revo[kc]|rescind|withdraw|everything|anything|nothing)/i;
-const OF_STOPPING = /\b(?:stop|halt|hold|abort|cancel|suspend|pause|freeze|merg|deploy|ship(?:s|ped)?\b|release)/i;
-/** On any other issue, these are the ordinary words of an answer. */
-const OF_DOUBT = /\b(?:no|nope|not|never|wait|undo|veto|approval|mind|back|train)\b|n['’]t\b/i;
-const OF_THESE_ONLY = new RegExp(`^(?:please )?[a-z]+(?: off| on)* ${PULLS}[.!]?$`, 'i');
-
-/** Only a decision allows anything, but an owner in a hurry may leave the `Owner:` off a "no". */
-export const soundsLikeNo = (body: string): boolean =>
-  /\b(?:stop|halt|hold|abort|cancel|revo[kc]|withdraw|veto|wait\b|do not|don['’]t)/i.test(body) && !parseStatus(body);
-
-export const numbersNamed = (text: string): number[] => (text.match(/\b\d{1,9}\b/g) ?? []).map(Number);
-
-function reachOf({ board }: Loop, { body, item: number }: Comment, revoked: number[] | null): Objection['pulls'] {
-  const text = wordsOf(body);
-  const isOnPull = itemNumbered(board, number)?.isPull;
-  const isOnCoordination = coordinationIssue(board)?.number === number;
-  const closing = board.items.filter((item) => item.isPull && closedBy(item).includes(number));
-  const near = [number, ...closing.map((item) => item.number), ...numbersNamed(text)];
-  if (revoked?.length || OF_THESE_ONLY.test(text)) return near;
-  if (OF_AUTHORITY.test(text)) return 'all';
-  if (isOnPull || !(isOnCoordination || startsAsOwner(body))) return near;
-  return revoked || OF_STOPPING.test(text) || (isOnCoordination && OF_DOUBT.test(text)) ? 'all' : near;
-}
 
 export function standingOf(loop: Loop): Standing {
   const standing: Standing = { permissions: [], objections: [] };
   const coordination = coordinationIssue(loop.board);
   for (const comment of loop.board.comments.filter(({ author }) => isOwnerLogin(loop, author))) {
     if (!startsAsOwner(comment.body)) {
-      if (soundsLikeNo(comment.body))
+      if (mayObject(comment.body))
         standing.objections.push({ comment, isRevocation: false, pulls: reachOf(loop, comment, null) });
       continue;
     }
@@ -68,7 +45,7 @@ export function standingOf(loop: Loop): Standing {
       standing.permissions.push({ ...mandate, ...here, comment });
       // Before someone edited it, it may have been a "no".
       if (!comment.isEdited) continue;
-    }
+    } else if (!mandate && !comment.isEdited && !mayObject(comment.body)) continue;
     standing.objections.push({ comment, isRevocation: revoked !== null, pulls: reachOf(loop, comment, revoked) });
   }
   return standing;

@@ -17,6 +17,8 @@ export interface TrainReport {
   cause?: string;
 }
 
+export type PostedReport = TrainReport & { createdAt: string };
+
 const REUSED = '(from an earlier run)';
 const short = (hash = '') => hash.slice(0, 7);
 
@@ -39,7 +41,7 @@ export function formatTrainReport(train: TrainReport, branch: string, certificat
 }
 
 /** Oldest first. */
-export function trainReportsIn(comments: readonly Comment[]): (TrainReport & { createdAt: string })[] {
+export function trainReportsIn(comments: readonly Comment[]): PostedReport[] {
   return reportsIn(comments).flatMap((report) => {
     const [, name, tree] = /^train (\S+)(?: tree ([0-9a-f]{7,64}))?$/.exec(report.context) ?? [];
     const [, outcome, list = ''] = /^(passed|failed|not run) for (.*)$/.exec(fieldOf(report, 'Gate') ?? '') ?? [];
@@ -60,7 +62,7 @@ export function trainReportsIn(comments: readonly Comment[]): (TrainReport & { c
 }
 
 /** Newest first: those that building again would only repeat. A conflict stays one when the branch moves on. */
-export function standingReports({ board }: Loop): TrainReport[] {
+export function standingReports({ board }: Loop): PostedReport[] {
   const isAsItWas = ({ number, head = '' }: TrainReport['cars'][number]) =>
     itemNumbered(board, number)?.closedAt === null &&
     (board.heads?.find((each) => each.number === number)?.commit ?? head).startsWith(head);
@@ -75,7 +77,7 @@ export function standingReports({ board }: Loop): TrainReport[] {
 export const pullsOf = ({ cars }: TrainReport): number[] => cars.map(({ number }) => number);
 
 /** A train that passed can still merge, whatever became of a later one. */
-export function reportOn(reports: readonly TrainReport[], pull: number): TrainReport | undefined {
+export function reportOn(reports: readonly PostedReport[], pull: number): PostedReport | undefined {
   const own = reports.filter((report) => pullsOf(report).includes(pull));
   return own.find(({ result }) => result === 'passed') ?? own[0];
 }

@@ -11,7 +11,7 @@ import { closedBy, has, hashes, isOpen, type Loop } from '../rules/board.ts';
 import { fieldOf } from '../rules/comments.ts';
 import { reviewGap } from '../rules/reviews.ts';
 import { heldByTrain } from '../rules/stops.ts';
-import { pullsOf, reportOn, type TrainReport } from '../rules/train-reports.ts';
+import { type PostedReport, pullsOf, reportOn } from '../rules/train-reports.ts';
 import type { WaitingTrain } from './details.ts';
 import { lastReport } from './tasks.ts';
 
@@ -60,7 +60,7 @@ function question(loop: Loop, item: Item, task: Task): InboxItem {
 interface Trains {
   /** Built in this clone. */
   own: readonly WaitingTrain[];
-  reported: readonly TrainReport[];
+  reported: readonly PostedReport[];
 }
 
 function finished(loop: Loop, item: Item, task: Task, trains: Trains): InboxItem | [] {
@@ -97,7 +97,8 @@ function finished(loop: Loop, item: Item, task: Task, trains: Trains): InboxItem
   const team = teamNamed(loop.config.teams, report.team);
   if (!team) return entry('review', passed, { train: again, grant });
   // Once it is allowed, it waits for the team.
-  if (!isRefusal(authorise(loop, { step: 'merge', team, pulls: pullsOf(report), trains: [] }))) return [];
+  const theirs = { name, pulls: pullsOf(report), builtAt: Date.parse(report.createdAt) };
+  if (!isRefusal(authorise(loop, { step: 'merge', team, pulls: theirs.pulls, trains: [theirs] }))) return [];
   return entry('merge', passed, { grant: `let ${report.team} merge ${name}, which is in its clone`, train: again });
 }
 

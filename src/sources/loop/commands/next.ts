@@ -1,0 +1,41 @@
+import type { Outcome } from '../../../model/action.ts';
+import { oneLine } from '../../../model/text.ts';
+import { abandonedIn } from '../records/run-note.ts';
+import type { Loop } from '../rules/board.ts';
+import { type Clone, suggestionsFor, undeployed } from '../rules/next.ts';
+import { standingOf } from '../rules/standing.ts';
+import { heldByTrain } from '../rules/stops.ts';
+import { detailsOf } from '../view/details.ts';
+import { checkoutOf, isCertified } from './checkout.ts';
+import { shipmentOf } from './release-report.ts';
+import type { Session } from './session.ts';
+
+export async function next(session: Session): Promise<Outcome> {
+  const team = session.requireTeam();
+  const loop = await session.look();
+  const trains = detailsOf(session.job.view())?.trains ?? [];
+  const checkout = heldByTrain(loop).length > 0 ? await checkoutOf(session).catch(() => null) : null;
+  const suggestions = suggestionsFor(loop, team, {
+    trains,
+    abandoned: checkout ? abandonedIn(checkout.stateFolder) : [],
+    tip: await tipOf(session, loop).catch(() => undefined),
+  });
+  const lines = suggestions.map(({ text, command }) => `${oneLine(text)}${command ? `\n  ${command}` : ''}`);
+  return {
+    summary: oneLine(suggestions[0]?.text ?? ''),
+    text: lines.join('\n'),
+    data: { team, next: suggestions[0], suggestions },
+  };
+}
+
+/** It fetches, so it waits until the owner has allowed some deploy. */
+async function tipOf(session: Session, loop: Loop): Promise<Clone['tip']> {
+  const commit = loop.board.tip;
+  const mayDeploy = standingOf(loop).permissions.some(
+    (given) => given.kind === 'release' || given.steps.includes('deploy'),
+  );
+  if (!commit || !mayDeploy || !undeployed(loop)) return undefined;
+  const { git } = await checkoutOf(session);
+  const { direct } = await shipmentOf(session, git, loop, commit);
+  return { commit, direct, isCertified: isCertified(session, await git.treeOf(commit)) };
+}
