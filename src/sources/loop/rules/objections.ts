@@ -7,10 +7,11 @@ import { PULLS, wordsOf } from './mandates.ts';
 /** `Owner:`, however it is spelt or dressed. Only the exact form allows anything, but any can object. */
 const AS_OWNER = /^[\s*_>`]*owner[*_`]*\s*[:：]/i;
 const APPROVING = new Set(
-  'approved approve lgtm yes ok okay thanks thank you all go ahead and merge merged deploy deployed ship it this please looks good great nice fine work well done'.split(
+  'approved approve lgtm yes ok okay thanks thank go merge merged deploy deployed ship good great nice fine done'.split(
     ' ',
   ),
 );
+const FILLERS = new Set('you all ahead and it this please looks work well'.split(' '));
 const NO = /\b(?:no|nope|not|never|stop|halt|hold|abort|cancel|veto|wait|freeze|don['’]t)\b|\b(?:revo[kc]|withdraw)/i;
 const IDIOMS = /\b(?:can(?:['’]t|not) wait|do(?:n['’]t| not) forget|no (?:worries|problem|rush))\b/gi;
 
@@ -24,7 +25,7 @@ function isOnlyApproval(text: string): boolean {
   const words = text
     .toLowerCase()
     .split(/[\s,.!:;*👍🎉✅🚀]+/u)
-    .filter(Boolean);
+    .filter((word) => word !== '' && !FILLERS.has(word));
   return (words.length > 0 || text.includes('👍')) && words.every((word) => APPROVING.has(word));
 }
 
