@@ -119,7 +119,7 @@ export function writeSwarm(folder, count, tasks = tasksOf(count)) {
 export function writeChain(folder, count) {
   const link = (task, index) => ({
     ...task,
-    status: index === 0 ? 'failed' : 'pending',
+    status: 'failed',
     after: index === 0 ? [] : [index],
   });
   writeSwarm(folder, count, tasksOf(count).map(link));

@@ -2,8 +2,8 @@
 import { appendFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { workerData } from 'node:worker_threads';
-import { CHAT_LOG, chatEntry, logEntry, TEAM_LOG, taskAt, writeTeamTask } from './projects.js';
+import { parentPort, workerData } from 'node:worker_threads';
+import { CHAT_LOG, chatEntry, logEntry, TEAM_LOG, taskAt, VISIBLE_TASK, writeTeamTask } from './projects.js';
 
 const { folder, count, seconds, rate } = workerData;
 const start = performance.now();
@@ -19,3 +19,5 @@ for (let number = 0; number < seconds * rate; number++) {
     writeTeamTask(folder, { ...task, title: `${task.title} v${number}`, status: finishes ? 'done' : task.status });
   }
 }
+writeTeamTask(folder, { ...VISIBLE_TASK, title: 'The last write' });
+parentPort.postMessage(performance.timeOrigin + performance.now());

@@ -41,11 +41,11 @@ export async function* status(stage, { repeats }) {
 export async function* chain(stage, { repeats }) {
   const trial = (length) => {
     const swarm = stage.swarmtopIn(stage.project(`chain-${length}`, (folder) => writeChain(folder, length)));
-    return () => swarm.time(['inbox', 'list'], `holds ${length - 1}`);
+    return () => swarm.time(['inbox', 'list'], /holds 1\b/);
   };
   const [long, short] = await interleaved(repeats, [trial(10_000), trial(1000)]);
   yield {
-    measure: '`inbox list`, a chain of 10,000',
+    measure: '`inbox list`, a chain of 10,000 failed tasks',
     unit: 'ms',
     ours: long.ms,
     against: 'a chain of 1,000',

@@ -45,7 +45,7 @@ export async function* keys(stage, { sizes, repeats }) {
   yield {
     measure: 'Output for a cursor move',
     unit: 'bytes',
-    ours: ours[0].bytes,
+    ours: Math.max(...ours.map(({ bytes }) => bytes)),
     against: 'lazygit',
     theirs: theirs.bytes,
     reach: 3,
@@ -54,7 +54,7 @@ export async function* keys(stage, { sizes, repeats }) {
 
 /** How far the screen is behind when a held key is let go, on a link too slow for every frame. */
 export async function* held(stage, { sizes, repeats }) {
-  const terminals = [await openOnTasks(stage.swarm(sizes[0])), await stage.lazygit().open()];
+  const terminals = [await openOnTasks(stage.swarm(sizes.at(-1))), await stage.lazygit().open()];
   const hold = (terminal) => async (round) => {
     terminal.bytesPerSecond = HELD.bytesPerSecond;
     let releasedAt = 0;
@@ -62,7 +62,11 @@ export async function* held(stage, { sizes, repeats }) {
       releasedAt = terminal.press(round % 2 ? UP : DOWN);
       await sleep(HELD.everyMs);
     }
-    return { ms: (await terminal.quiet(500)) - releasedAt };
+    const ms = (await terminal.quiet(500)) - releasedAt;
+    const position = round % 2 ? 1 : HELD.keys + 1;
+    if (terminal === terminals[0] && !terminal.text.includes(` ${position}/`))
+      throw new Error(`Keys were lost:\n${terminal.text}`);
+    return { ms };
   };
   const [ours, theirs] = await interleaved(Math.ceil(repeats / 3), terminals.map(hold));
   await Promise.all(terminals.map((terminal) => terminal.close()));
@@ -72,5 +76,6 @@ export async function* held(stage, { sizes, repeats }) {
     ours: ours.ms,
     against: 'lazygit',
     theirs: theirs.ms,
+    reach: 1,
   };
 }

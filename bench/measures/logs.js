@@ -55,6 +55,7 @@ export async function* logs(stage, { repeats }) {
       ours: ours.read,
       against,
       theirs: theirs.read,
+      reach: 1.5,
     };
   }
   await Promise.all(terminals.map((terminal) => terminal.close()));

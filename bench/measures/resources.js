@@ -55,12 +55,16 @@ export async function* idle(stage, { sizes, idle: seconds }) {
       reach: 1,
     };
   }
-  const what = withoutAges(before[0].text) === withoutAges(after[0].text) ? 'only ages' : '**more than ages**';
+  const ours = sizes.map((_, index) => 2 * index);
+  if (ours.some((at) => withoutAges(before[at].text) !== withoutAges(after[at].text)))
+    throw new Error('More than ages changed on an idle screen.');
+  // Ages move once a minute, and are a small part of a frame.
   yield {
-    measure: `Output in ${seconds} idle seconds (${what} changed)`,
+    measure: 'Output in an idle minute, all of it ages',
     unit: 'bytes',
-    ours: used(0, 'bytes'),
+    ours: (Math.max(...ours.map((at) => used(at, 'bytes'))) * 60) / seconds,
     against: 'the first frame',
     theirs: before[0].bytes,
+    reach: 0.1,
   };
 }

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Worker } from 'node:worker_threads';
 import { residentMb } from '../processes.js';
-import { VISIBLE_TASK, writeSwarm, writeTeamTask } from '../projects.js';
+import { writeSwarm } from '../projects.js';
 import { figure } from '../report.js';
 import { median } from '../sampling.js';
 import { DOWN, UP } from '../terminal.js';
@@ -37,12 +37,11 @@ export async function* soak(stage, { sizes, soak: seconds }) {
 
   const quiet = await pressFor(Math.min(seconds, 30) * 1000);
   const workerData = { folder: swarm.folder, count, seconds, rate: WRITES_PER_SECOND };
-  const writer = once(new Worker(new URL('../storm.js', import.meta.url), { workerData }), 'exit');
-  const loud = await pressFor(seconds * 1000);
-  await writer;
-  const writtenAt = performance.now();
-  writeTeamTask(swarm.folder, { ...VISIBLE_TASK, title: 'The last write' });
-  const last = (await terminal.shows('The last write')) - writtenAt;
+  const writer = once(new Worker(new URL('../storm.js', import.meta.url), { workerData }), 'message');
+  // The keys stop just before the writes do, so that we are looking when the last one comes.
+  const loud = await pressFor((seconds - 1) * 1000);
+  const [shownAt, [writtenAt]] = await Promise.all([terminal.shows('The last write'), writer]);
+  const last = performance.timeOrigin + shownAt - writtenAt;
   await terminal.close();
 
   const times = (samples) => samples.map(({ ms }) => ms);
