@@ -9,7 +9,7 @@ import { ago, shortAge } from '../model/time.ts';
 import { isFinished, statusWord, TASK_STATUSES } from '../model/vocabulary.ts';
 import { findSubject, viewsNamed } from '../swarm/act/select.ts';
 import { onlyFrom } from '../swarm/read/only-from.ts';
-import { publishItem, publishSnapshot } from '../swarm/read/publish.ts';
+import { publishItem, publishItems, publishSnapshot } from '../swarm/read/publish.ts';
 import type { Swarm } from '../swarm/swarm.ts';
 import { optionCommand } from './option-command.ts';
 import { print, printError, printJson } from './print.ts';
@@ -120,7 +120,7 @@ export async function listInbox(flags: Flags, all = false): Promise<void> {
   const sources = viewsNamed(swarm, flags.source ?? null).map(({ source }) => source.id);
   const items = (all ? swarm.wholeInbox : swarm.snapshot.inbox).filter(({ source }) => sources.includes(source));
   warnOfErrors(swarm);
-  if (flags.json) return printJson(items.map((item) => publishItem(swarm, item)));
+  if (flags.json) return printJson(publishItems(swarm, items));
   const rows = items.map((item) => inboxRow(item, swarm.context.now()));
   printList(swarm, ['REF', 'KIND', 'HOLDS', 'AGE', 'TITLE'], rows, 'Nothing needs you.');
 }

@@ -39,6 +39,8 @@ interface Cached {
   checked: number;
   text?: string;
   window?: Window;
+  /** Whose window it is. One that was pieced together from appends is read whole at `dueAt`. */
+  pieces?: { ino: number; dueAt: number | null };
   loaded: Loaded<unknown> | null;
   fault?: Flaw;
   /** What is wrong with a log that can still be read. */
@@ -58,7 +60,10 @@ interface Listing {
 const SETTLE_MS = 400;
 /** A file changed this recently can change again without its times moving. */
 const TIMESTAMP_GRAIN_MS = 2000;
+/** What looks like an append may have come with an edit further up that kept its length. */
+const RECHECK_MS = 10_000;
 
+const isDue = ({ pieces }: Cached) => pieces !== undefined && pieces.dueAt !== null && pieces.dueAt <= Date.now();
 const stampOf = ({ ino, size, mtimeMs, ctimeMs }: Stats): Stamp => ({ ino, size, mtimeMs, ctimeMs });
 const isSameStamp = (a: Stamp, b: Stamp) =>
   a.ino === b.ino && a.size === b.size && a.mtimeMs === b.mtimeMs && a.ctimeMs === b.ctimeMs;
@@ -148,8 +153,11 @@ export class Reader {
   tail<T>(path: string, parse: (stretch: Stretch) => T): Loaded<T> | null {
     return this.load(path, (cached, fd, stats) => {
       if (stats.size === 0 && cached.loaded && isYoung(stats, cached)) return false;
-      const window = readWindow(fd, stats.size, TAIL_BYTES, cached.window);
+      const known = cached.pieces?.ino === stats.ino && !isDue(cached) ? cached.window : undefined;
+      const window = readWindow(fd, stats.size, TAIL_BYTES, known);
       this.counts.bytes += window.read;
+      const dueAt = window.read < window.bytes.length ? (cached.pieces?.dueAt ?? Date.now() + RECHECK_MS) : null;
+      cached.pieces = { ino: stats.ino, dueAt };
       if (cached.loaded?.modifiedMs === stats.mtimeMs && cached.window?.bytes.equals(window.bytes)) return true;
       this.counts.parsed++;
       const stretch = stretchOf(window);
@@ -209,6 +217,7 @@ export class Reader {
         loaded: null,
         text: undefined,
         window: undefined,
+        pieces: undefined,
         fault: undefined,
         warning: undefined,
         settlesAt: undefined,
@@ -229,7 +238,7 @@ export class Reader {
   }
 
   private isCurrent(path: string, cached: Cached): boolean {
-    if (cached.settlesAt !== undefined) return false;
+    if (cached.settlesAt !== undefined || isDue(cached)) return false;
     // Only a listing tells which files are links, so only listed folders are taken on trust.
     const { folder, stamp } = cached;
     if (folder !== this.watchedFolder && this.trusted.has(folder) && this.listings.has(folder))

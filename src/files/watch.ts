@@ -22,11 +22,18 @@ const NETWORK_TYPES = new Set([
 /** chokidar starts by looking at every entry: a third of a second for 10,000 files. A folder's size tells. */
 const CROWDED_BYTES = 16 * 1024;
 
+/**
+ * Linux keeps 16,384 events for a process that is stopped or busy, and drops the rest with a notice that Node does not
+ * pass on. So when this many arrive in one go, some may be missing, from any folder.
+ */
+const FLOOD = 4096;
+
 /** Watches folders, one level deep, through their removal and return. */
 export class FolderWatcher {
   /** The folders whose every change is reported. The rest must be polled. */
   readonly reliable = new Set<string>();
   private readonly watches = new Map<string, Watch>();
+  private burst = 0;
 
   constructor(
     private readonly listener: WatchListener,
@@ -56,6 +63,14 @@ export class FolderWatcher {
     this.keep(new Set());
   }
 
+  private countEvent(): void {
+    if (this.burst++ > 0) return;
+    setImmediate(() => {
+      if (this.burst >= FLOOD) for (const folder of this.watches.keys()) this.listener.reset(folder);
+      this.burst = 0;
+    });
+  }
+
   private drop(folder: string): void {
     this.watches.get(folder)?.close();
     this.watches.delete(folder);
@@ -68,6 +83,7 @@ export class FolderWatcher {
       this.listener.reset(folder);
     };
     const report = (_event: string, name: string | null) => {
+      this.countEvent();
       if (name && name !== basename(folder)) return this.listener.changed(join(folder, name));
       // The folder itself went, or the event has no name. The next `keep` starts afresh.
       this.drop(folder);

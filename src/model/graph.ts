@@ -43,12 +43,17 @@ export class TaskGraph {
   private walks = 0;
   /** Sizes of the branches that are trees, which can be summed without counting a task twice. */
   private treeSizes: Map<number, number> | undefined;
+  /** What walks have found. It passes to the next graph while the same links join the same unfinished tasks. */
+  private readonly counts: Map<number, number>;
 
   constructor(
     private readonly tasks: readonly Task[],
     earlier?: TaskGraph,
   ) {
     this.shape = earlier?.hasLinksOf(tasks) ? earlier.shape : shapeOf(tasks);
+    const isAsItWas =
+      earlier?.shape === this.shape && tasks.every((_, at) => this.isPending(at) === earlier.isPending(at));
+    this.counts = isAsItWas ? earlier.counts : new Map();
   }
 
   task(id: string): Task | undefined {
@@ -69,9 +74,13 @@ export class TaskGraph {
   countHeldUpBy(id: string): number {
     const at = this.shape.positions.get(id);
     if (at === undefined) return 0;
+    const known = this.counts.get(at);
+    if (known !== undefined) return known;
     // A few short walks are quicker than measuring everything.
     if (this.steps > this.tasks.length) this.treeSizes ??= this.measureTrees();
-    return this.treeSizes?.get(at) ?? this.walk([at]).length;
+    const count = this.treeSizes?.get(at) ?? this.walk([at]).length;
+    this.counts.set(at, count);
+    return count;
   }
 
   /** The tasks that would have nothing left to wait for once `id` is done or skipped. */

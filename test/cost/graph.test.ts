@@ -65,3 +65,13 @@ test('links that are kept from the last reading give what a plain search gives',
   };
   fc.assert(fc.property(fc.array(spec, { minLength: 12, maxLength: 12 }), edits, check), { seed: 6, numRuns: 150 });
 });
+
+test('where the work branches and joins, the counts are kept through an edit that finishes nothing', () => {
+  const tasks = aList((at) => [at - 1, at - 2]).slice(0, 300);
+  const countsOf = (graph) => tasks.map(({ id }) => graph.countHeldUpBy(id));
+  const counts = countsOf(graphOf(tasks));
+
+  const renamed = graphOf(tasks.with(7, { ...tasks[7], title: 'Renamed' }), tasks);
+  expect([countsOf(renamed), renamed.steps]).toEqual([counts, 0]);
+  expect(countsOf(graphOf(tasks.with(7, { ...tasks[7], status: 'done' }), tasks))[0]).toBe(counts[0] - 1);
+});

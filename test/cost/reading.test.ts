@@ -1,6 +1,6 @@
-import { appendFileSync, rmSync, truncateSync } from 'node:fs';
+import { appendFileSync, renameSync, rmSync, truncateSync } from 'node:fs';
 import fc from 'fast-check';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { TAIL_BYTES } from '../../src/files/tail.ts';
 import { goLive } from '../../src/swarm/read/live.ts';
 import { LOG as CHAT_LOG, chatFiles, entryText } from '../support/chat-files.ts';
@@ -126,4 +126,35 @@ test.each([
   expect(latest(open.freshView())).toBe('Latest news');
   // With the source's small files, which are too young to be known by their times.
   expect(open.reader.counts.bytes - opening).toBeLessThan(3000);
+});
+
+test('a log that is edited as it grows shows the edit: at once in a new file, and soon in the same one', async () => {
+  const scratch = aScratch({
+    ...chatFiles(),
+    [CHAT_LOG]: entryText('nova', 'SAFE') + entryText('iris', 'x'.repeat(400)),
+  });
+  const [open] = (await scratch.open()).sources;
+  const first = () => open.freshView().queues[0].entries[0].text;
+  const edited = (word) => scratch.read(CHAT_LOG).replace(/SAFE|NOPE/, word) + entryText('atlas', 'More');
+
+  scratch.write('new.md', edited('NOPE'));
+  renameSync(scratch.path('new.md'), scratch.path(CHAT_LOG));
+  expect(first()).toBe('NOPE');
+
+  scratch.write(CHAT_LOG, edited('SURE'));
+  first();
+  vi.useFakeTimers({ toFake: ['Date'], now: Date.now() + 11_000 });
+  onTestFinished(() => vi.useRealTimers());
+  expect(first()).toBe('SURE');
+});
+
+test('a chain of failed tasks does not print the square of its length', async () => {
+  const tasks = Array.from({ length: 1000 }, (_, at) => [
+    idAt(at),
+    { status: 'failed', after: at > 0 ? idAt(at - 1) : [] },
+  ]);
+  const inbox = await aScratch(mediatorFiles(Object.fromEntries(tasks))).json('inbox', 'list');
+
+  expect(inbox[0].blocks).toHaveLength(999);
+  expect(inbox[900]).toMatchObject({ holds: 99, blocks: [] });
 });

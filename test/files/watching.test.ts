@@ -1,13 +1,14 @@
-import { renameSync, rmSync } from 'node:fs';
+import { appendFileSync, renameSync, rmSync } from 'node:fs';
 import { onTestFinished, test } from 'vitest';
 import { FolderWatcher } from '../../src/files/watch.ts';
 import { mediatorFiles, taskFile, taskPath } from '../support/mediator-files.ts';
 import { aScratch, eventually } from '../support/scratch.ts';
 
 function watch(scratch, env) {
-  const { seen } = scratch.start(['watch', '--json'], { env });
+  const { seen, child } = scratch.start(['watch', '--json'], { env });
   const tasks = () => JSON.parse(seen.stdout.split('\n').at(-2) ?? '{"tasks": []}').tasks;
-  return (...titles) => eventually(() => tasks().map(({ title }) => title)).toEqual(titles);
+  const shows = (...titles) => eventually(() => tasks().map(({ title }) => title)).toEqual(titles);
+  return Object.assign(shows, { child });
 }
 
 const save = (scratch, title) => scratch.write(taskPath('a'), taskFile('a', { title }));
@@ -57,4 +58,20 @@ test('a folder with a backslash in its name raises events', async () => {
   scratch.write('a\\b/file', 'edited');
 
   await eventually(() => changed).toContain(`${folder}/file`);
+});
+
+test('an edit shows although its event was lost in a flood, while the process was stopped', async () => {
+  const scratch = aScratch(mediatorFiles({ a: { title: 'First' } }));
+  const shows = watch(scratch);
+  await shows('First');
+  save(scratch, 'Watched');
+  await shows('Watched');
+
+  shows.child.kill('SIGSTOP');
+  for (let count = 0; count < 20_000; count++)
+    appendFileSync(scratch.path(`.agent-team/tasks/noise-${count % 2}`), '.');
+  save(scratch, 'Unheard');
+  shows.child.kill('SIGCONT');
+
+  await shows('Unheard');
 });

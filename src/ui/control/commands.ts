@@ -87,7 +87,11 @@ export const COMMANDS: readonly Command[] = [
   program('mouse', [], 'Switch the mouse off or on', (ui) =>
     notify(ui, `The mouse is ${ui.shell.toggleMouse() ? 'on' : 'off'}.`),
   ),
-  program('redraw', ['Ctrl-l'], 'Draw everything again', ({ shell }) => shell.redraw()),
+  program('redraw', ['Ctrl-l'], 'Check every file, and draw everything again', ({ shell, swarm }) => {
+    for (const { reader } of swarm.sources) reader.distrust();
+    swarm.changed(...swarm.sources);
+    shell.redraw();
+  }),
   program('quit', ['q', 'Ctrl-c'], 'Quit', ({ shell }) => shell.quit()),
 ];
 
