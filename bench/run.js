@@ -17,7 +17,7 @@ const USAGE = `Usage: npm run bench -- [options]
   --only A,B       of ${Object.keys(MEASURES).join(', ')}
   --sizes N,M      numbers of tasks (default 1000,10000)
   --repeats N      rounds for each median; quick trials get more (default 7)
-  --idle SECONDS   how long to leave the programs alone (default 120)
+  --idle SECONDS   how long to leave the programs alone (default 300)
   --soak SECONDS   how long the storm of writes lasts (default 600)
   --write          put the table in docs/performance.md`;
 
@@ -28,7 +28,7 @@ function readOptions() {
       only: text(Object.keys(MEASURES).join()),
       sizes: text('1000,10000'),
       repeats: text('7'),
-      idle: text('120'),
+      idle: text('300'),
       soak: text('600'),
       write: { type: 'boolean' },
       help: { type: 'boolean' },

@@ -5,7 +5,7 @@ import { interleaved } from '../sampling.js';
 
 const SETTLE_MS = 3000;
 /** Both runtimes collect their start-up's garbage some seconds after it. */
-const BEFORE_IDLE_MS = 20_000;
+const BEFORE_IDLE_MS = 40_000;
 
 export async function* memory(stage, { sizes, repeats }) {
   const trial = (program) => async () => {

@@ -6,12 +6,8 @@ import { OWNER } from '../../model/vocabulary.ts';
 import { hostCountKeeper } from '../desk/host-counts.ts';
 import type { Swarm } from '../swarm.ts';
 import type { OpenSource } from './open-source.ts';
+import { Pulse } from './pulse.ts';
 
-const BEAT_MS = 1000;
-/** In beats: looking for new sources; reading again for what only time changes; checking the watcher's word. */
-const EVERY = { discover: 2, age: 15, sweep: 120 };
-/** In beats, as each look starts a process: while some agent has a pane, and while none has. */
-const PANES_EVERY = { seated: 4, unseated: 10 };
 /** Long enough for a truncation and its write to be seen as one change. */
 const GATHER_MS = 4;
 /** Under a storm of writes, reading takes no more than one part in this many of the time. */
@@ -23,7 +19,6 @@ export function goLive(swarm: Swarm, onSnapshot: (snapshot: Snapshot) => void): 
   let watching = new Map<string, OpenSource[]>();
   let timer: NodeJS.Timeout | undefined;
   let restUntil = 0;
-  let beats = 0;
   let stopped = false;
 
   const keepHostCounts = hostCountKeeper(swarm);
@@ -71,15 +66,14 @@ export function goLive(swarm: Swarm, onSnapshot: (snapshot: Snapshot) => void): 
     timer ??= setTimeout(refresh, Math.max(GATHER_MS, restUntil - performance.now()));
   });
 
-  const beat = setInterval(async () => {
-    beats++;
-    if (beats % EVERY.sweep === 0) for (const { reader } of [...swarm.sources, swarm.desk]) reader.distrust();
-    if (beats % EVERY.age === 0 || watcher.needsPolling) swarm.changed(...swarm.sources);
-    if (beats % PANES_EVERY[swarm.panes.anySeated ? 'seated' : 'unseated'] === 0) void swarm.lookAtPanes();
-    if (beats % EVERY.discover !== 0) return;
+  const pulse = new Pulse(swarm, watcher, async (due) => {
+    if (due.sweep) for (const { reader } of [...swarm.sources, swarm.desk]) reader.distrust();
+    if (due.age || due.sweep || watcher.needsPolling) pulse.quietly(() => swarm.changed(...swarm.sources));
+    if (due.panes) void swarm.lookAtPanes();
+    if (!due.discover) return;
     await swarm.rediscover();
     if (!stopped) follow();
-  }, BEAT_MS);
+  });
 
   follow();
   swarm.changed();
@@ -89,7 +83,7 @@ export function goLive(swarm: Swarm, onSnapshot: (snapshot: Snapshot) => void): 
     stopped = true;
     unsubscribe();
     clearTimeout(timer);
-    clearInterval(beat);
+    pulse.stop();
     watcher.close();
     for (const host of swarm.hosts) host.close();
     for (const stop of started.values()) stop?.();

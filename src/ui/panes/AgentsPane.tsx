@@ -24,7 +24,7 @@ export function AgentsPane({ now, ...props }: ListProps<Agent> & { now: number }
     const activity = span(agent.activity ?? '', agent.state === 'active' ? 'text' : 'muted');
     const isNamesake = width >= 30 && props.list.items.some((other) => other.name === agent.name && other !== agent);
     const origin = isNamesake ? [span(`${agent.source} `, 'info')] : hostOf(agent);
-    const age = width >= 30 ? shortAge(agent.lastSeen, now) : '';
+    const age = width >= 30 ? shortAge(agent.lastSeen, now).padStart(3) : '';
     return spread([span(`${glyph} `, tone), ...name, gap(1), ...state, ...origin, activity], [muted(age)], width);
   };
   const count = props.list.items.length > 0 ? [muted(` ${props.list.items.length}`)] : [];

@@ -1,0 +1,39 @@
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { Pulse } from '../../src/swarm/read/pulse.ts';
+import { chatFiles, lockOf } from '../support/chat-files.ts';
+import { aScratch } from '../support/scratch.ts';
+
+/** Gives what counts the beats and chores of some more minutes, by a clock that the test moves. */
+async function aPulse(files, watcher = { needsPolling: false }) {
+  const swarm = await aScratch(files).open();
+  vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
+  let counts = {};
+  const pulse = new Pulse(swarm, watcher, (due) => {
+    for (const [chore, isDue] of Object.entries({ beat: true, ...due })) counts[chore] += Number(isDue);
+    if (due.age) pulse.quietly(() => swarm.changed());
+  });
+  onTestFinished(() => {
+    pulse.stop();
+    vi.useRealTimers();
+  });
+  const during = (minutes) => {
+    counts = { beat: 0, discover: 0, age: 0, panes: 0, sweep: 0 };
+    vi.advanceTimersByTime(minutes * 60_000);
+    return counts;
+  };
+  during(1);
+  return { swarm, during };
+}
+
+test('a calm swarm is read once a minute, and a change quickens the pace', async () => {
+  const { swarm, during } = await aPulse(chatFiles());
+  expect(during(5)).toEqual({ beat: 60, discover: 60, age: 5, panes: 30, sweep: 1 });
+  swarm.changed();
+  expect(during(0.25).beat).toBe(11);
+});
+
+test('a lock that will go stale keeps the quick pace, and so does a folder that must be polled', async () => {
+  expect((await aPulse({ ...chatFiles(), [lockOf('nova')]: '' })).during(1)).toMatchObject({ beat: 60, age: 4 });
+  vi.useRealTimers();
+  expect((await aPulse(chatFiles(), { needsPolling: true })).during(1).beat).toBe(60);
+});
