@@ -71,10 +71,10 @@ describe('with the gateway up', () => {
     expect(await wake(real.host, 'ghost', 'Hello')).toEqual(await wake(fake, 'ghost', 'Hello'));
   });
 
-  test('a retry wakes the agent that held the task', async () => {
+  test('a retry with a hint wakes the agent that held the task, and the leader', async () => {
     expect(await withSessions()).not.toContain('tester');
     const result = await real.scratch.json('task', 'retry', 'failed', '--note', '集群好了');
-    expect(result).toMatchObject({ told: true, recipients: ['tester'] });
+    expect(result).toMatchObject({ told: true, recipients: ['tester', 'main'] });
     await slowly(withSessions).toContain('tester');
     expect(await withSessions()).not.toContain('coder');
   });
