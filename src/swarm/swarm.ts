@@ -168,8 +168,9 @@ export class Swarm {
   }
 
   private assemble() {
-    const { views } = this;
+    // The desk may read a source again, so it goes first.
     const { items, hidden } = this.desk.read(this.sources);
+    const { views } = this;
     const sources = views.map(({ source }) => source);
     const isShown = (item: InboxItem) => {
       const source = hidden.size === 0 ? undefined : sources.find(({ id }) => id === item.source);

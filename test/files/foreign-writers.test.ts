@@ -94,6 +94,20 @@ test.each([
   expect(await overwritten(scratch)).toEqual([]);
 });
 
+test("another process's change is no overwrite when its record is seen before its file", async () => {
+  const scratch = aScratch(boardFiles());
+  const swarm = await scratch.open();
+  expect(swarm.snapshot.messages).toEqual([]);
+  await scratch.act('post', null, { from: 'dev', to: 'test', type: 'bug', summary: 'Broken' });
+
+  swarm.changed();
+
+  expect(swarm.snapshot).toMatchObject({
+    inbox: expect.not.arrayContaining([expect.objectContaining({ kind: 'overwritten' })]),
+    messages: [{ summary: 'Broken' }],
+  });
+});
+
 test('an agent that moves a task on has overwritten nothing', async () => {
   const scratch = aPond();
   await scratch.act('claim', 'open', { agent: 'coder' });

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { readJournal } from '../../files/journal-entries.ts';
+import { type JournalEntry, readJournal } from '../../files/journal-entries.ts';
 import { Reader } from '../../files/reader.ts';
 import type { InboxItem } from '../../model/snapshot.ts';
 import type { Context } from '../../sources/system.ts';
@@ -8,12 +8,16 @@ import { followUpItems } from './follow-ups.ts';
 import { OVERWRITE_WINDOW_MS, overwriteItems } from './overwrites.ts';
 import { setAsideKeys } from './set-aside.ts';
 
+const keyOf = ({ ref, since }: InboxItem) => `${ref} ${since}`;
+
 /** The owner's own state, which is kept with the owner and never in the agents' folders. */
 export class Desk {
   readonly reader = new Reader(null);
   readonly journal: string;
   readonly followUps: string;
   readonly setAside: string;
+  /** The overwrites of the last reading, which the files have confirmed. */
+  private confirmed = new Set<string>();
 
   constructor(private readonly context: Context) {
     this.journal = join(context.stateFolder, 'journal');
@@ -31,9 +35,18 @@ export class Desk {
     const now = this.context.now();
     return reader.readAll(() => {
       const recent = readJournal(this.journal, reader, now - OVERWRITE_WINDOW_MS);
-      const overwritten = sources.flatMap((source) => overwriteItems(source, recent));
+      const overwritten = sources.flatMap((source) => this.overwritesIn(source, recent));
+      this.confirmed = new Set(overwritten.map(keyOf));
       const items = [...overwritten, ...followUpItems(this.followUps, reader, sources, now)];
       return { items, hidden: setAsideKeys(this.setAside, reader, now) };
     });
+  }
+
+  /** Another process's record of a change can reach us before the change does, and that looks just the same. */
+  private overwritesIn(source: OpenSource, recent: readonly JournalEntry[]): InboxItem[] {
+    const items = overwriteItems(source, recent);
+    if (items.every((item) => this.confirmed.has(keyOf(item)))) return items;
+    source.freshView();
+    return overwriteItems(source, recent);
   }
 }
