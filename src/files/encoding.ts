@@ -31,7 +31,7 @@ export function decodeLoosely(bytes: Buffer, { charset }: Encoding): string {
 }
 
 /** UTF-8 without the first bytes of a character whose last ones are missing. */
-export function withoutCutCharacter(bytes: Buffer): Buffer {
+function withoutCutCharacter(bytes: Buffer): Buffer {
   const end = bytes.toString('latin1', Math.max(0, bytes.length - 3));
   const cut = /(?:[\xc2-\xf4]|[\xe0-\xf4][\x80-\xbf]|[\xf0-\xf4][\x80-\xbf]{2})$/.exec(end)?.[0] ?? '';
   return bytes.subarray(0, bytes.length - cut.length);

@@ -67,7 +67,7 @@ export function beginOnAgent(ui: Ui, action: Action): void {
   if (state.focus === 'agents' && selection && fits(action, selection)) return begin(ui, action, [selection]);
   const entries = sourceViews
     .flatMap((view) => view.agents.map((agent) => ({ view, agent })))
-    .filter((each) => fits(action, each) && applies(ui.swarm, action, each))
+    .filter((each) => applies(ui.swarm, action, each))
     .sort((a, b) => Number(b.agent === selection?.agent) - Number(a.agent === selection?.agent))
     .map((each) => ({ name: each.agent.name, help: each.agent.source, key: '', run: () => begin(ui, action, [each]) }));
   if (entries.length > 0) showPalette(ui, `${capital(action.label)}: whose?`, entries);
