@@ -25,7 +25,8 @@ export function newTask(source: string, task: Given<Task, 'id' | 'title' | 'stat
 
 export function newAgent(source: string, agent: Given<Agent, 'id' | 'state'>): Agent {
   const unknown = { role: null, lastSeen: null, task: null, activity: null, folder: null, pane: null };
-  return { ref: `${source}:${agent.id}`, source, name: agent.id, ...unknown, facts: [], ...agent };
+  const notRunning = { program: null, project: null, branch: null, since: null, pid: null };
+  return { ref: `${source}:${agent.id}`, source, name: agent.id, ...unknown, ...notRunning, facts: [], ...agent };
 }
 
 export function newMessage(
@@ -41,7 +42,7 @@ export function newInboxItem(
   item: Given<InboxItem, 'tier' | 'kind' | 'subject' | 'subjectType' | 'title' | 'why' | 'options'>,
 ): InboxItem {
   const ref = item.tier === 1 ? `${source}:${item.subject}` : `${source}:${item.subject}@${item.kind}`;
-  const unknown = { agent: null, line: null, since: null, path: null };
+  const unknown = { agent: null, project: null, line: null, since: null, path: null };
   return { ref, source, ...unknown, awaited: false, stops: [], holds: 0, advice: {}, body: '', ...item };
 }
 

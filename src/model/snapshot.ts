@@ -3,11 +3,14 @@
  * checks a snapshot from outside should pay for loading zod.
  */
 import * as z from 'zod';
+import { agentRequestSchema } from './agent-request.ts';
 import { SOURCE_KINDS, TASK_STATUSES } from './vocabulary.ts';
 
 const time = z.iso.datetime();
 const tone = z.enum(['plain', 'muted', 'good', 'warn', 'bad']);
 const fact = z.object({ label: z.string(), value: z.string() });
+/** A field that an older swarmtop does not send. */
+const addedText = z.string().nullable().default(null);
 const reference = { ref: z.string(), source: z.string() };
 
 export const sourceSchema = z.object({
@@ -15,6 +18,8 @@ export const sourceSchema = z.object({
   kind: z.enum(SOURCE_KINDS),
   name: z.string(),
   path: z.string(),
+  /** The name of its repository's folder; `null` for a source that belongs to the user. */
+  project: addedText,
   /** The machine it was read on; `null` for this one. */
   host: z.string().nullable(),
   /** The agent that may take some of the owner's actions. */
@@ -42,6 +47,13 @@ export const agentSchema = z.object({
   folder: z.string().nullable(),
   /** Its tmux pane, such as `%3`. */
   pane: z.string().nullable(),
+  /** The agent program that it runs: `claude`, `codex`, `gemini` or a name from the config. */
+  program: addedText,
+  project: addedText,
+  branch: addedText,
+  /** When its state began, where that is known. */
+  since: time.nullable().default(null),
+  pid: z.number().nullable().default(null),
   facts: z.array(fact),
 });
 
@@ -101,6 +113,9 @@ export const inboxItemSchema = z.object({
   why: z.string(),
   /** The agent that it concerns. */
   agent: z.string().nullable(),
+  project: addedText,
+  /** What a running agent asks, with its choices. */
+  request: agentRequestSchema.optional(),
   /** An agent is blocked in `--wait` until this is decided. */
   awaited: z.boolean().default(false),
   /** Tasks that it stops directly, besides those that depend on its subject. */

@@ -64,7 +64,7 @@ export class OpenSource {
       }
     });
     const { agents = [], tasks = [], messages = [], queues = [], inbox = [], problems = [] } = this.reading;
-    const plain = { host: null, leader: null, mode: null, badges: [], stale: null, details: {} };
+    const plain = { host: null, project: null, leader: null, mode: null, badges: [], stale: null, details: {} };
     return {
       source: { id, ...place, ...plain, ...this.reading.source },
       agents,

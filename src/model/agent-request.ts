@@ -1,0 +1,56 @@
+/** What a running agent asks its owner. Import the types with `import type`, so that zod is not loaded. */
+import * as z from 'zod';
+
+const choiceSchema = z.object({
+  label: z.string(),
+  /** `allow` is for this once. `widen` allows and also changes a rule or a mode. */
+  effect: z.enum(['allow', 'widen', 'deny', 'other']).catch('other'),
+  /** What the program says about the choice, below its label. */
+  description: z.string().optional(),
+});
+
+const questionSchema = z.object({
+  text: z.string(),
+  /** Empty for a question whose choices the screen does not show yet. */
+  choices: z.array(choiceSchema),
+  /** Whether several choices may be picked. */
+  multiple: z.boolean(),
+  /** Whether the owner may type an answer of their own. */
+  freeText: z.boolean(),
+});
+
+export const agentRequestSchema = z.object({
+  type: z.enum(['command', 'edit', 'question', 'plan', 'trust', 'limit', 'other']).catch('other'),
+  /** One line for a list, such as `Run npm test`. */
+  summary: z.string(),
+  /** The whole command, edit, plan or questions, as plain text. */
+  text: z.string(),
+  /** In the program's order: choice number 1 is the first. With several questions, those of the first open one. */
+  choices: z.array(choiceSchema),
+  /** The questions that are still open, for the type `question`. */
+  questions: z.array(questionSchema).optional(),
+  /** Set when the pane is too small to show all of the request. */
+  partial: z.boolean().optional(),
+});
+
+export type RequestChoice = z.infer<typeof choiceSchema>;
+export type RequestQuestion = z.infer<typeof questionSchema>;
+export type AgentRequest = z.infer<typeof agentRequestSchema>;
+
+/** The answer to one question: positions in its `choices`, counted from 0, or the owner's own words. */
+export type QuestionAnswer = { choices: number[] } | { text: string };
+
+/** What the owner decided about a request. */
+export type Answer =
+  | { is: 'allow' }
+  | { is: 'deny'; note: string | null }
+  /** One answer for each open question, from the first. A request with no questions takes one choice. */
+  | { is: 'answers'; answers: QuestionAnswer[] };
+
+/** What was seen after an answer or a prompt was sent. If nothing was sent, a refusal is thrown instead. */
+export interface Receipt {
+  /** Whether the agent was seen to take it. */
+  taken: boolean;
+  /** What was seen, as a clause with no full stop: `the request is gone and the agent is working`. */
+  note: string;
+}

@@ -1,0 +1,104 @@
+/** Reading one tmux pane and typing into it. */
+import { SwarmError } from '../model/errors.ts';
+import { MARK, type TmuxServer } from './tmux-server.ts';
+
+export interface PaneContent {
+  /** The visible screen, with wrapped lines joined and no trailing spaces. */
+  screen: string;
+  /** The same screen with its colour sequences, which tell a dim placeholder from typed text. */
+  styled: string;
+  title: string;
+}
+
+export interface PaneAccess {
+  /** `history` is how many lines of scrollback to include above the screen. */
+  read(history?: number): Promise<PaneContent>;
+  /** Writes the bytes as if they were typed: `\r` is Enter, `\x1b` is Escape and `\x1b[B` is Down. */
+  type(bytes: string): Promise<void>;
+  /** Pastes the text, between paste brackets if the program asked for them. */
+  paste(text: string): Promise<void>;
+}
+
+export class TmuxPane implements PaneAccess {
+  constructor(
+    private readonly server: TmuxServer,
+    readonly id: string,
+  ) {}
+
+  async read(history = 0): Promise<PaneContent> {
+    const [styled = '', title = ''] = (
+      await this.server.must([
+        captureCommand(this.id, history),
+        ['display-message', '-p', '-t', this.id, `${MARK}#{pane_title}`],
+      ])
+    ).split(MARK);
+    return paneContent(styled, title.trim());
+  }
+
+  type(bytes: string): Promise<void> {
+    return this.write(bytes, '-r');
+  }
+
+  paste(text: string): Promise<void> {
+    return this.write(text, '-r -p');
+  }
+
+  /** Moves the user's tmux client to this pane. */
+  async show(): Promise<void> {
+    await this.server.must(
+      ['select-window', 'select-pane', 'switch-client'].map((command) => [command, '-t', this.id]),
+    );
+  }
+
+  /**
+   * The text goes through a buffer, not `send-keys`. It is then no argument for tmux to parse, and neither copy mode
+   * nor `synchronize-panes` can turn it aside. tmux 3.3 crashes on a paste into a dead pane, so the server checks
+   * the pane as it pastes.
+   */
+  private async write(text: string, flags: string): Promise<void> {
+    const { id } = this;
+    const takesNoInput = `#{||:#{!=:#{pane_id},${id}},#{||:#{pane_dead},#{pane_input_off}}}`;
+    const buffer = `${MARK}${id.slice(1)}`;
+    const refuse = `delete-buffer -b ${buffer} ; display-message -p refused`;
+    const guarded = [
+      'if-shell',
+      '-F',
+      '-t',
+      id,
+      takesNoInput,
+      refuse,
+      `paste-buffer -d ${flags} -b ${buffer} -t ${id}`,
+    ];
+    const said = await this.server.must([['load-buffer', '-b', buffer, '-'], guarded], text);
+    if (said.trim() === 'refused') {
+      throw new SwarmError('refused', `The pane ${id} has ended, or its input is switched off. Nothing was sent.`);
+    }
+  }
+}
+
+export const captureCommand = (id: string, history: number): string[] => [
+  'capture-pane',
+  '-p',
+  '-e',
+  '-J',
+  '-S',
+  String(-history),
+  '-t',
+  id,
+];
+
+// biome-ignore lint/suspicious/noControlCharactersInRegex: these are the colours and links that `capture-pane -e` adds
+const STYLES = /\x1b\[[\d;:]*m|\x1b\]8;[^\x1b]*\x1b\\|[\x0e\x0f]/g;
+
+/** `styled` is the output of `captureCommand`. */
+export function paneContent(styled: string, title: string): PaneContent {
+  const lines = styled.replace(STYLES, '').split('\n');
+  return {
+    screen: lines
+      .map((line) => line.trimEnd())
+      .join('\n')
+      .trimEnd(),
+    styled,
+    title,
+  };
+}
