@@ -5,7 +5,7 @@ const project = (name, include, test = {}) => ({
   test: { name, include: include.map((folder) => `test/${folder}/**/*.test.{ts,tsx}`), ...test },
 });
 
-const SLOW = ['gitea', 'openclaw', 'terminal', 'install', 'stress'];
+const SLOW = ['gitea', 'openclaw', 'terminal', 'real-agents', 'install', 'stress'];
 
 export default defineConfig({
   test: {
