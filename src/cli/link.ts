@@ -11,10 +11,10 @@ export async function serveLink(): Promise<void> {
   const work = new Set<Promise<void>>();
   let starting: Promise<Server> | undefined;
 
-  const start = async ({ folders, usual, readOnly, live, fetch }: Hello) => {
+  const start = async ({ folders, usual, readOnly, live, fetch, takesAnyKind = false }: Hello) => {
     const swarm = await openSwarm({ dir: folders, readOnly }, { hosts: false, alsoUsual: usual });
     await swarm.settle({ fetch: (kind) => fetch.includes(kind) });
-    const server = new Server(swarm, stdout);
+    const server = new Server(swarm, stdout, takesAnyKind);
     server.sendSnapshot();
     if (live) stops.push(goLive(swarm, () => server.sendSnapshot()));
     return server;

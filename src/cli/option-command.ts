@@ -1,5 +1,6 @@
 import type { InboxItem } from '../model/snapshot.ts';
 import { shellQuote } from '../model/text.ts';
+import { offer as offerOf } from '../swarm/act/offer.ts';
 import { selectionOf, targetOf } from '../swarm/act/select.ts';
 import { actionNamed } from '../swarm/actions.ts';
 import type { Swarm } from '../swarm/swarm.ts';
@@ -10,7 +11,7 @@ export function optionCommand(swarm: Swarm, item: InboxItem, option: string): st
   const view = swarm.view(item.source);
   if (!action || !view) return `swarmtop ${option}`;
   const selection = selectionOf(view, item);
-  const offer = swarm.offer(option, selection);
+  const offer = offerOf(swarm, option, selection);
   const { preset = {}, choices = {} } = 'refusal' in offer ? {} : offer;
   const values = action.inputs.flatMap(({ name, required, positional, hidden }) => {
     if (hidden || !(required || (positional && preset[name] !== undefined))) return [];

@@ -26,11 +26,30 @@ export interface Flags {
 
 export const hasTerminal = (): boolean => Boolean(process.stdin.isTTY && process.stderr.isTTY);
 
+const namesOwner = (name: string | undefined) => !name?.trim() || ['owner', OWNER].includes(name.trim().toLowerCase());
+
+/** The variables that Claude Code, Codex and Gemini CLI set for the commands that they run. */
+const AGENT_VARIABLES = [
+  'CLAUDECODE',
+  'CODEX_THREAD_ID',
+  'CODEX_SANDBOX',
+  'CODEX_SANDBOX_NETWORK_DISABLED',
+  'CODEX_CI',
+  'GEMINI_CLI',
+];
+
 export function actorOf(flags: Flags): Actor {
-  const given = (flags.as ?? process.env.SWARMTOP_AS)?.trim();
+  const { env } = process;
+  const given = (flags.as ?? env.SWARMTOP_AS)?.trim();
   if (flags.as?.trim() === '') throw new SwarmError('usage', '--as needs a name.');
-  const isOwner = !given || ['owner', OWNER].includes(given.toLowerCase());
-  return { name: isOwner ? OWNER : given, isOwner, isCertain: Boolean(given) || hasTerminal() };
+  const isOwner = namesOwner(given);
+  const agentVariable = namesOwner(env.SWARMTOP_AS) ? AGENT_VARIABLES.find((name) => env[name]) : 'SWARMTOP_AS';
+  return {
+    name: given && !isOwner ? given : OWNER,
+    isOwner,
+    isCertain: Boolean(given) || hasTerminal(),
+    agentVariable,
+  };
 }
 
 /** It connects to no host: `goLive` or `settle` does. */
@@ -44,7 +63,7 @@ export async function openSwarm(
   const { settings, problems } = await loadSettings(process.env);
   const context = createContext(process.env, process.cwd(), settings, flags.readOnly);
   const named = [...(flags.host ?? []), ...(folders.length === 0 ? settings.hosts : [])];
-  const swarm = await Swarm.open(context, { folders, alsoUsual, hosts: hosts ? named : [] });
+  const swarm = await Swarm.open(context, { folders, alsoUsual, hosts: hosts ? named : [] }, flags.dryRun);
   swarm.problems.push(...problems);
   return swarm;
 }

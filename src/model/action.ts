@@ -42,8 +42,11 @@ export interface Action {
   reads?: true;
   /** Hard to take back: it needs `y`, or `--yes`. */
   confirm?: true;
-  /** `owner`: refused to agents. `leader`: to all but the source's leader. `agent`: not in the dashboard. */
-  who?: 'owner' | 'leader' | 'agent';
+  /**
+   * Who may run it. `owner` refuses agents, and `leader` all agents but the source's leader. `person` also refuses
+   * the owner's name when the command was started by an agent program. `agent` keeps it out of the dashboard.
+   */
+  who?: 'owner' | 'person' | 'leader' | 'agent';
   /** It runs once for all marked tasks, not once for each. */
   together?: true;
 }
@@ -53,6 +56,8 @@ export interface Actor {
   isOwner: boolean;
   /** Named with `--as`, or present at a terminal; not merely the default of a script. */
   isCertain: boolean;
+  /** The environment variable which shows that an agent started this command, whatever name it acts under. */
+  agentVariable?: string;
 }
 
 /** What is under the cursor, or named on the command line. An inbox item brings its subject along. */
@@ -79,6 +84,8 @@ export type Offer =
   | {
       /** One or two sentences that name the target and the effect. */
       effect: string;
+      /** With these inputs the action is hard to take back, so it needs `y`, or `--yes`. */
+      confirm?: true;
       /** Starting values. */
       preset?: Inputs;
       /** For `choice` inputs, best first. */
@@ -129,6 +136,8 @@ export interface Outcome {
   /** The change's id in the audit trail, if it can be undone. */
   undoable?: string;
   warnings?: string[];
+  /** The result has gone through `Channel.printResult` already. */
+  printed?: true;
 }
 
 /** The front end's side of a running action. */
@@ -138,6 +147,8 @@ export interface Channel {
   output(chunk: string): void;
   /** The step under way, in a few words. */
   progress(step: string): void;
+  /** Prints the result now, and rejects if it could not be printed. A waiting command has heard only after that. */
+  printResult?(outcome: Outcome): Promise<void>;
   /** Asks a person; absent when there is none. */
   ask?: (question: string) => Promise<boolean>;
 }

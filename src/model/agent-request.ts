@@ -20,6 +20,8 @@ const questionSchema = z.object({
 });
 
 export const agentRequestSchema = z.object({
+  /** Names this one request. Once it is answered, the next has another id even if it asks the same. */
+  id: z.string().optional(),
   type: z.enum(['command', 'edit', 'question', 'plan', 'trust', 'limit', 'other']).catch('other'),
   /** One line for a list, such as `Run npm test`. */
   summary: z.string(),

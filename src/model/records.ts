@@ -25,7 +25,7 @@ export function newTask(source: string, task: Given<Task, 'id' | 'title' | 'stat
 
 export function newAgent(source: string, agent: Given<Agent, 'id' | 'state'>): Agent {
   const unknown = { role: null, lastSeen: null, task: null, activity: null, folder: null, pane: null };
-  const notRunning = { program: null, project: null, branch: null, since: null, pid: null };
+  const notRunning = { nativeState: null, program: null, project: null, branch: null, since: null, pid: null };
   return { ref: `${source}:${agent.id}`, source, name: agent.id, ...unknown, ...notRunning, facts: [], ...agent };
 }
 

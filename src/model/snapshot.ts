@@ -4,10 +4,10 @@
  */
 import * as z from 'zod';
 import { agentRequestSchema } from './agent-request.ts';
-import { SOURCE_KINDS, TASK_STATUSES } from './vocabulary.ts';
+import { TASK_STATUSES } from './vocabulary.ts';
 
 const time = z.iso.datetime();
-const tone = z.enum(['plain', 'muted', 'good', 'warn', 'bad']);
+const tone = z.enum(['plain', 'muted', 'good', 'warn', 'bad']).catch('plain');
 const fact = z.object({ label: z.string(), value: z.string() });
 /** A field that an older swarmtop does not send. */
 const addedText = z.string().nullable().default(null);
@@ -15,7 +15,7 @@ const reference = { ref: z.string(), source: z.string() };
 
 export const sourceSchema = z.object({
   id: z.string(),
-  kind: z.enum(SOURCE_KINDS),
+  kind: z.string(),
   name: z.string(),
   path: z.string(),
   /** The name of its repository's folder; `null` for a source that belongs to the user. */
@@ -38,7 +38,9 @@ export const agentSchema = z.object({
   id: z.string(),
   name: z.string(),
   role: z.string().nullable(),
-  state: z.enum(['active', 'idle', 'waiting', 'failed', 'stalled', 'gone']),
+  state: z.enum(['active', 'idle', 'waiting', 'failed', 'stalled', 'gone']).catch('idle'),
+  /** A running agent's state in its own word: `working`, `idle`, `asking`, `failed`, `limited`, `gone` or `unknown`. */
+  nativeState: addedText,
   lastSeen: time.nullable(),
   /** The id of the task that it works on. */
   task: z.string().nullable(),
@@ -61,7 +63,7 @@ export const taskSchema = z.object({
   ...reference,
   id: z.string(),
   title: z.string(),
-  status: z.enum(TASK_STATUSES),
+  status: z.enum(TASK_STATUSES).catch('unknown'),
   nativeStatus: z.string().nullable(),
   agent: z.string().nullable(),
   dependsOn: z.array(z.string()),
@@ -104,11 +106,11 @@ export const queueSchema = z.object({
 export const inboxItemSchema = z.object({
   ...reference,
   /** 1: a decision. 2: a suspicion. 3: a follow-up, which is not counted. */
-  tier: z.literal([1, 2, 3]),
+  tier: z.literal([1, 2, 3]).catch(2),
   /** One lower-case word, shown in the list: `failed`, `question`, `stalled`. */
   kind: z.string(),
   subject: z.string(),
-  subjectType: z.enum(['task', 'message', 'agent', 'source']),
+  subjectType: z.enum(['task', 'message', 'agent', 'source']).catch('source'),
   title: z.string(),
   why: z.string(),
   /** The agent that it concerns. */
@@ -138,7 +140,7 @@ export const problemSchema = z.object({
   source: z.string().nullable(),
   path: z.string(),
   line: z.number().nullable(),
-  severity: z.enum(['error', 'warning']),
+  severity: z.enum(['error', 'warning']).catch('warning'),
   message: z.string(),
   remedy: z.string().nullable(),
 });

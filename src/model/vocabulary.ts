@@ -1,5 +1,7 @@
-export const SOURCE_KINDS = ['mediator', 'pond', 'bbs', 'chat', 'loop', 'claude'] as const;
-export type SourceKind = (typeof SOURCE_KINDS)[number];
+/** The name of a system, such as `mediator`. Another machine may send one that this swarmtop does not know. */
+export type SourceKind = string;
+
+export const SOURCE_KINDS = ['mediator', 'pond', 'bbs', 'chat', 'loop', 'claude'];
 
 export const TASK_STATUSES = [
   'backlog',

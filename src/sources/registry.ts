@@ -7,3 +7,5 @@ import { pond } from './pond/index.ts';
 import type { System } from './system.ts';
 
 export const SYSTEMS: readonly System[] = [mediator, pond, bbs, chat, loop, claude];
+
+export const SOURCE_KINDS = SYSTEMS.map(({ kind }) => kind);

@@ -10,6 +10,7 @@ import type { Settings } from '../model/settings.ts';
 import type { Problem, SourceInfo, View } from '../model/snapshot.ts';
 import type { SourceKind } from '../model/vocabulary.ts';
 import type { Environment, Runner } from '../programs/run.ts';
+import type { Handler } from './handler.ts';
 
 /** Everything from outside, passed in. */
 export interface Context {
@@ -19,7 +20,12 @@ export interface Context {
   /** swarmtop's own folder under the XDG state folder. */
   stateFolder: string;
   settings: Settings;
+  /** Set by `--read-only`. */
   readOnly: boolean;
+  /** Set by `--dry-run`, under which nothing is done in the background either. */
+  dryRun?: boolean;
+  /** The real paths of the `--dir` folders, to which the user's own sources narrow themselves. */
+  scope?: readonly string[];
   now(): number;
   run: Runner;
 }
@@ -34,25 +40,37 @@ export interface Place {
 export const placeKey = ({ kind, path }: Place): string => `${kind} ${path}`;
 
 /** The part that every command loads, so keep it light. */
-export interface System {
+export interface System<Opened extends Source = Source> {
   kind: SourceKind;
   /** The sources whose home is this very folder. It is called every few seconds: look, do not read. */
   find(folder: string, context: Context): Place[];
   /** The sources that belong to the user rather than to a project. */
   findAtHome?(context: Context): Place[];
+  /**
+   * The place of a system that needs no set-up. It is opened with or without `--dir`, narrows itself to
+   * `context.scope`, and is left out of the snapshot while it has nothing to show.
+   */
+  alwaysAt?(context: Context): Place;
+  /** Its handlers also serve the agents and requests that other sources list. */
+  actsOnAllAgents?: true;
   /** It has a folder of its own, which belongs to the project just above it. */
   nested?: true;
   /** The source that an action with a `folder` target would create. */
   placeIn?(folder: string): Place;
   /** Its own actions, besides the shared ones in `model/task-actions.ts`. */
-  actions: readonly Action[];
-  load(): Promise<Driver>;
+  actions?: readonly Action[];
+  /** The system's own word for a shared action, by the action's name, such as `pause` for `abort`. */
+  words?: Record<string, string>;
+  /** Loads the code that reads the system. */
+  load(): Promise<Driver<Opened>>;
+  /** Loads its actions, which the status line does without. */
+  loadHandlers?(): Promise<readonly Handler<Opened>[]>;
 }
 
-export interface Driver {
-  open(place: Place, id: string, context: Context): Source;
+export interface Driver<Opened extends Source = Source> {
+  open(place: Place, id: string, context: Context): Opened;
   /** Pure, and from the selection alone: it also answers for sources on other machines. */
-  offer(action: string, selection: Selection): Offer;
+  offer?(action: string, selection: Selection): Offer;
 }
 
 /** The reader's own problems are added to these; `holds` and the ranking are worked out later. */
@@ -68,7 +86,7 @@ export interface Source {
   /** Called after any change, and every few seconds as time passes. Never throws for bad input. */
   read(reader: Reader, now: number): Reading;
   /** Load the code for this with a dynamic import, so that reading stays quick to start. */
-  perform(job: Job): Promise<Outcome>;
+  perform?(job: Job): Promise<Outcome>;
   /** Takes a change back. Without it, the files that the change replaced are merged line by line. */
   undo?(past: PastChange, files: FreshFiles, view: View): Plan | null;
   /** Brings what is not in files up to date, before a command that runs once. It never rejects. */

@@ -1,14 +1,57 @@
+/** Every action, and the handler that each kind of source has for it. Importing this loads all the handlers. */
 import type { Action } from '../model/action.ts';
 import { TASK_ACTIONS } from '../model/task-actions.ts';
+import type { SourceKind } from '../model/vocabulary.ts';
+import type { Handler } from '../sources/handler.ts';
 import { SYSTEMS } from '../sources/registry.ts';
+import type { System } from '../sources/system.ts';
 import { OWN_ACTIONS } from './act/own-actions.ts';
 import { PANE_ACTIONS } from './panes/pane-actions.ts';
 
-export const ACTIONS: readonly Action[] = [
+export interface RegisteredHandler {
+  system: System;
+  handler: Handler;
+}
+
+const HANDLERS: readonly RegisteredHandler[] = (
+  await Promise.all(
+    SYSTEMS.map(async (system) => ((await system.loadHandlers?.()) ?? []).map((handler) => ({ system, handler }))),
+  )
+).flat();
+
+const ALL_KINDS = SYSTEMS.map(({ kind }) => kind);
+
+/** One entry for each name, with the kinds of all the systems that handle it. */
+function mergeByName(actions: readonly Action[]): Action[] {
+  const merged = new Map<string, Action>();
+  for (const action of actions) {
+    const kinds = new Set([...(merged.get(action.name)?.kinds ?? []), ...action.kinds]);
+    merged.set(action.name, { ...action, kinds: ALL_KINDS.filter((kind) => kinds.has(kind)) });
+  }
+  return [...merged.values()];
+}
+
+export const ACTIONS: readonly Action[] = mergeByName([
   ...TASK_ACTIONS,
-  ...SYSTEMS.flatMap(({ actions }) => actions),
+  ...SYSTEMS.flatMap((system) => [
+    ...(system.actions ?? []),
+    ...HANDLERS.filter((registered) => registered.system === system).map(({ handler }) => ({
+      ...handler.action,
+      kinds: system.actsOnAllAgents ? ALL_KINDS : [system.kind],
+    })),
+  ]),
   ...PANE_ACTIONS,
   ...OWN_ACTIONS,
-];
+]);
 
 export const actionNamed = (name: string): Action | undefined => ACTIONS.find((action) => action.name === name);
+
+/** What the footer calls an action for this kind of source. */
+export const labelOf = (action: Action, kind: SourceKind): string =>
+  SYSTEMS.find((system) => system.kind === kind)?.words?.[action.name] ?? action.label;
+
+/** A source's own handler comes before that of a system which acts on every source's agents. */
+export function handlerFor(name: string, kind: SourceKind): RegisteredHandler | undefined {
+  const named = HANDLERS.filter(({ handler }) => handler.action.name === name);
+  return named.find(({ system }) => system.kind === kind) ?? named.find(({ system }) => system.actsOnAllAgents);
+}

@@ -3,11 +3,13 @@ import type { Writable } from 'node:stream';
 import { Reader } from '../files/reader.ts';
 import type { Channel, Request } from '../model/action.ts';
 import { messageOf, SwarmError } from '../model/errors.ts';
-import type { Order, Reply, Report } from '../sources/remote/protocol.ts';
+import type { Snapshot } from '../model/snapshot.ts';
+import { FIRST_RELEASE_KINDS, type Order, type Reply, type Report } from '../sources/remote/protocol.ts';
 import { perform } from './act/perform.ts';
 import { Receipts } from './act/receipts.ts';
 import { auditTrail, undo } from './act/undo.ts';
 import { actionNamed } from './actions.ts';
+import { onlySources } from './read/only-from.ts';
 import type { Swarm } from './swarm.ts';
 
 interface Running {
@@ -30,6 +32,7 @@ export class Server {
   constructor(
     private readonly swarm: Swarm,
     private readonly output: Writable,
+    private readonly takesAnyKind: boolean,
   ) {
     this.receipts = new Receipts(join(swarm.context.stateFolder, 'receipts'));
     output.on('drain', () => this.sendSnapshot());
@@ -42,7 +45,7 @@ export class Server {
   /** A slow link gets the latest snapshot, never a queue of old ones. */
   sendSnapshot(evenIfBusy = false): void {
     if (this.hungUp || (this.output.writableNeedDrain && !evenIfBusy)) return;
-    const snapshot = JSON.stringify(this.swarm.snapshot);
+    const snapshot = JSON.stringify(this.takesAnyKind ? this.swarm.snapshot : forFirstRelease(this.swarm.snapshot));
     const changes = this.newChanges();
     if (snapshot === this.sentSnapshot && changes.length === 0) return;
     this.sentSnapshot = snapshot;
@@ -140,6 +143,9 @@ export class Server {
     return fresh.map(({ marks, memo, standing, ...change }) => change);
   }
 }
+
+/** The first release drops a link that sends a kind of source which it does not know. */
+const forFirstRelease = (snapshot: Snapshot) => onlySources(snapshot, ({ kind }) => FIRST_RELEASE_KINDS.includes(kind));
 
 const errorReply = (id: string, error: unknown): Reply => ({
   type: 'error',

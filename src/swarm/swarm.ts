@@ -1,17 +1,19 @@
+import { resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Offer, Selection } from '../model/action.ts';
 import { rankInbox } from '../model/inbox.ts';
 import type { InboxItem, Problem, Snapshot, SourceInfo, View } from '../model/snapshot.ts';
-import { SOURCE_KINDS, type SourceKind } from '../model/vocabulary.ts';
-import { SYSTEMS } from '../sources/registry.ts';
+import type { SourceKind } from '../model/vocabulary.ts';
+import { SOURCE_KINDS, SYSTEMS } from '../sources/registry.ts';
 import type { Host } from '../sources/remote/host.ts';
 import { type Context, type Driver, type Place, placeKey } from '../sources/system.ts';
 import { ownOffer } from './act/own-actions.ts';
+import { expandHome } from './context.ts';
 import { Desk } from './desk/desk.ts';
 import { itemKey } from './desk/set-aside.ts';
 import { paneOffer, withSendOption } from './panes/pane-actions.ts';
 import { Panes } from './panes/panes.ts';
-import { discover, idOf } from './read/discover.ts';
+import { discover, idOf, realPath } from './read/discover.ts';
 import { openHosts } from './read/hosts.ts';
 import { OpenSource } from './read/open-source.ts';
 
@@ -30,6 +32,12 @@ export interface Needs {
   fetch: (kind: SourceKind) => boolean;
   hosts?: boolean;
   panes?: boolean;
+}
+
+/** A system that needs no set-up is always open, and shows only while it has something in it. */
+function isWorthShowing({ source, agents, inbox, problems }: View): boolean {
+  const isAlwaysOpen = SYSTEMS.some(({ kind, alwaysAt }) => kind === source.kind && alwaysAt);
+  return !isAlwaysOpen || agents.length + inbox.length + problems.length > 0;
 }
 
 /** Every source within reach, and the one snapshot of them all. */
@@ -52,7 +60,10 @@ export class Swarm {
     this.panes = new Panes(context);
   }
 
-  static async open(context: Context, reach: Reach): Promise<Swarm> {
+  static async open(given: Context, reach: Reach, dryRun = false): Promise<Swarm> {
+    const isNarrowed = reach.folders.length > 0 && !reach.alsoUsual;
+    const realFolder = (folder: string) => realPath(resolve(given.cwd, expandHome(folder, given.home)));
+    const context = { ...given, dryRun, scope: isNarrowed ? reach.folders.map(realFolder) : undefined };
     const swarm = new Swarm(context, reach);
     swarm.hosts = await openHosts(reach.hosts, context, () => swarm.changed());
     await swarm.rediscover();
@@ -61,7 +72,8 @@ export class Swarm {
 
   /** Picks up sources that have appeared, and lets go of those that went. */
   async rediscover(): Promise<void> {
-    const places = discover(this.reach, this.context);
+    const always = SYSTEMS.flatMap((system) => system.alwaysAt?.(this.context) ?? []);
+    const places = [...discover(this.reach, this.context), ...always];
     await Promise.all([...new Set(places.map(({ kind }) => kind))].map((kind) => this.loadDriver(kind)));
     const sources = places.map((place) => {
       const id = idOf(place, places);
@@ -86,7 +98,8 @@ export class Swarm {
   }
 
   get views(): View[] {
-    return [...this.sources.map(({ view }) => this.panes.overlay(view)), ...this.hosts.flatMap(({ views }) => views)];
+    const local = this.sources.map(({ view }) => this.panes.overlay(view)).filter(isWorthShowing);
+    return [...local, ...this.hosts.flatMap(({ views }) => views)];
   }
 
   view(sourceId: string): View | undefined {
@@ -124,7 +137,7 @@ export class Swarm {
     if (own) return own;
     if (this.hostOf(source)?.isDown) return { refusal: `The link to ${source.host} is down` };
     try {
-      const offer = paneOffer(action, selection) ?? this.drivers.get(source.kind)?.offer(action, selection);
+      const offer = paneOffer(action, selection) ?? this.drivers.get(source.kind)?.offer?.(action, selection);
       return offer ?? { refusal: `${source.kind} has no ${action}` };
     } catch (error) {
       // `details` are the one part of another machine's snapshot that no schema checks.

@@ -28,7 +28,7 @@ const imports = readdirSync(SRC, { recursive: true })
   );
 const breaking = (isWrong) => imports.filter(isWrong).map(({ file, target }) => `${file} imports ${target}`);
 const layerOf = (path) => path.split('/')[0];
-const systemOf = (path) => /^sources\/([^/]+)\//.exec(path)?.[1];
+const systemOf = (path) => /^sources\/(?!shared\/)([^/]+)\//.exec(path)?.[1];
 
 test('imports point one way', () => {
   expect(imports.length).toBeGreaterThan(500);

@@ -11,7 +11,7 @@ import type { Context } from '../system.ts';
 import { adopt, ownId, remoteId } from './adopt.ts';
 import { Calls } from './calls.ts';
 import { Link } from './link.ts';
-import { PROTOCOL, type RemoteChange, type Report } from './protocol.ts';
+import { FIRST_RELEASE_KINDS, PROTOCOL, type RemoteChange, type Report } from './protocol.ts';
 
 /** Less than this is the link's delay, not the other machine's clock. */
 const SKEW_MS = 2 * SECOND;
@@ -76,7 +76,14 @@ export class Host {
   /** Resolves at the first snapshot or the first failure. */
   connect(live: boolean, fetch: SourceKind[]): Promise<void> {
     const folders = this.specs.flatMap(({ folder }) => folder ?? []);
-    const wanted = { folders, usual: folders.length < this.specs.length, readOnly: this.context.readOnly, live, fetch };
+    const wanted = {
+      folders,
+      usual: folders.length < this.specs.length,
+      readOnly: this.context.readOnly,
+      live,
+      takesAnyKind: true,
+      fetch: fetch.filter((kind) => FIRST_RELEASE_KINDS.includes(kind)),
+    };
     this.close();
     this.link = new Link(
       this.context,

@@ -3,9 +3,10 @@ import type { Readable } from 'node:stream';
 import * as z from 'zod';
 import { LIMITS } from '../../model/limits.ts';
 import { snapshotSchema } from '../../model/snapshot.ts';
-import { SOURCE_KINDS } from '../../model/vocabulary.ts';
 
 export const PROTOCOL = 1;
+/** The only kinds of source that the first release accepts, in a snapshot or in `fetch`. */
+export const FIRST_RELEASE_KINDS = ['mediator', 'pond', 'bbs', 'chat', 'loop', 'claude'];
 export const BEAT_MS = 10_000;
 export const MOST_LINE_BYTES = 2 * LIMITS.fileBytes;
 
@@ -19,7 +20,12 @@ const requestSchema = z.object({
   source: z.string().nullable(),
   target: z.string().nullable(),
   inputs,
-  actor: z.object({ name: z.string(), isOwner: z.boolean(), isCertain: z.boolean() }),
+  actor: z.object({
+    name: z.string(),
+    isOwner: z.boolean(),
+    isCertain: z.boolean(),
+    agentVariable: z.string().optional(),
+  }),
   expect: z.string().optional(),
   confirmed: z.enum(['flag', 'terminal']).optional(),
   dryRun: z.boolean().optional(),
@@ -35,7 +41,9 @@ const helloSchema = z.object({
   readOnly: z.boolean(),
   /** Keep sending snapshots. Without it: one, once the kinds in `fetch` are up to date. */
   live: z.boolean(),
-  fetch: z.array(z.enum(SOURCE_KINDS)),
+  fetch: z.array(z.string()),
+  /** This end lets an unknown kind of source pass. The first release does not, and does not send this. */
+  takesAnyKind: z.boolean().optional(),
 });
 
 export const orderSchema = z.discriminatedUnion('type', [

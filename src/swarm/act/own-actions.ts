@@ -1,7 +1,7 @@
 /** Actions on the owner's own state. They belong to no system. */
 import type { Action, Offer, Selection } from '../../model/action.ts';
 import type { InboxItem } from '../../model/snapshot.ts';
-import { SOURCE_KINDS } from '../../model/vocabulary.ts';
+import { SOURCE_KINDS } from '../../sources/registry.ts';
 
 export const SNOOZE_MINUTES = 60;
 

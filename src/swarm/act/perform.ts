@@ -10,18 +10,21 @@ import {
 } from '../../model/action.ts';
 import { SwarmError } from '../../model/errors.ts';
 import { revisionOf } from '../../model/fingerprint.ts';
+import { checkActor } from '../../model/permission.ts';
 import type { InboxItem } from '../../model/snapshot.ts';
 import { MINUTE } from '../../model/time.ts';
 import { SYSTEMS } from '../../sources/registry.ts';
-import { placeKey } from '../../sources/system.ts';
-import { actionNamed } from '../actions.ts';
+import { type Job, placeKey } from '../../sources/system.ts';
+import { actionNamed, handlerFor } from '../actions.ts';
 import { watchDeskItems } from '../desk/forget-settled.ts';
 import { itemKey, setAside } from '../desk/set-aside.ts';
 import { isPaneAction } from '../panes/pane-actions.ts';
 import { realPath } from '../read/discover.ts';
+import type { OpenSource } from '../read/open-source.ts';
 import type { Swarm } from '../swarm.ts';
 import { createJob, recordChange } from './job.ts';
-import { hidingWarnings, SNOOZE_MINUTES } from './own-actions.ts';
+import { offer } from './offer.ts';
+import { hidingWarnings, OWN_ACTIONS, SNOOZE_MINUTES } from './own-actions.ts';
 import { select, targetOf } from './select.ts';
 
 /** The one way in for every action, from a key or a command. */
@@ -40,7 +43,9 @@ async function carryOut(swarm: Swarm, action: Action, request: Request, channel:
 
   const selection = select(swarm, action, request);
   const subject = targetOf(action, selection);
-  checkActor(action, request, selection);
+  const { source } = selection.view;
+  handlerFor(action.name, source.kind)?.handler.checkInputs(request.inputs);
+  checkActor(action, request.actor, source.leader);
   if (request.expect !== undefined && subject && revisionOf(subject) !== request.expect) {
     throw new SwarmError(
       'refused',
@@ -48,22 +53,32 @@ async function carryOut(swarm: Swarm, action: Action, request: Request, channel:
     );
   }
   const confirmed = await confirm(swarm, action, request, selection, channel);
-  if (action.target === 'item' && selection.item) return hideItem(swarm, request, selection, selection.item);
-  const host = swarm.hostOf(selection.view.source);
+  if (OWN_ACTIONS.some(({ name }) => name === action.name) && selection.item) {
+    return hideItem(swarm, request, selection, selection.item);
+  }
+  const host = swarm.hostOf(source);
   if (host && action.name !== 'jump') {
-    const named = { source: selection.view.source.id, target: subject?.ref ?? null };
+    const named = { source: source.id, target: subject?.ref ?? null };
     return host.perform({ ...confirmed, ...named }, channel, !action.reads && !request.dryRun);
   }
   if (isPaneAction(action.name))
     return (await import('../panes/perform-on-pane.ts')).performOnPane(swarm, confirmed, selection);
 
-  const open = swarm.sources.find(({ id }) => id === selection.view.source.id);
-  if (!open) throw new SwarmError('failed', `The source ${selection.view.source.id} is gone.`);
+  const open = swarm.sources.find(({ id }) => id === source.id);
+  if (!open) throw new SwarmError('failed', `The source ${source.id} is gone.`);
   try {
-    return await open.source.perform(createJob(swarm, open, confirmed, subject, channel));
+    return await runHandler(swarm, open, createJob(swarm, open, confirmed, subject, channel), selection);
   } finally {
     swarm.changed(open);
   }
+}
+
+function runHandler(swarm: Swarm, open: OpenSource, job: Job, selection: Selection): Promise<Outcome> {
+  const { system, handler } = handlerFor(job.action, open.place.kind) ?? {};
+  const owner = [open, ...swarm.sources].find(({ place }) => place.kind === system?.kind);
+  const outcome = handler && owner ? handler.run(job, selection, owner.source) : open.source.perform?.(job);
+  if (!outcome) throw new SwarmError('refused', `${open.place.kind} has no ${job.action}.`);
+  return outcome;
 }
 
 export function checkWritable({ context }: Swarm): void {
@@ -86,22 +101,16 @@ async function confirm(
   selection: Selection,
   channel: Channel,
 ): Promise<Request> {
-  if (!action.confirm) return request;
-  const offer = swarm.offer(action.name, { ...selection, inputs: request.inputs });
-  if ('refusal' in offer) throw new SwarmError('refused', offer.refusal);
+  const offered = offer(swarm, action.name, { ...selection, inputs: request.inputs });
+  if ('refusal' in offered) {
+    if (action.confirm) throw new SwarmError('refused', offered.refusal);
+    // The handler has the last word, from files that it reads afresh.
+    return request;
+  }
+  if (!action.confirm && !offered.confirm) return request;
   const given = Object.entries(request.inputs).filter(([, value]) => value !== undefined);
-  const inputs = { ...offer.preset, ...Object.fromEntries(given) };
-  return { ...request, inputs, confirmed: await askFirst(request, offer.effect, channel) };
-}
-
-function checkActor(action: Action, { actor }: Request, { view }: Selection): void {
-  if (actor.isOwner || (action.who !== 'owner' && action.who !== 'leader')) return;
-  if (action.who === 'leader' && view.source.leader === actor.name) return;
-  const leader = action.who === 'leader' && view.source.leader ? ` or ${view.source.leader}'s` : '';
-  throw new SwarmError(
-    'refused',
-    `"${action.command}" is the owner's${leader} decision, and you are acting as ${actor.name}.`,
-  );
+  const inputs = { ...offered.preset, ...Object.fromEntries(given) };
+  return { ...request, inputs, confirmed: await askFirst(request, offered.effect, channel) };
 }
 
 function checkInputs(action: Action, inputs: Inputs): void {
@@ -126,8 +135,10 @@ async function create(swarm: Swarm, action: Action, request: Request, channel: C
   if (!place) throw new Error(`${action.name} has no system that can create a source`);
   await swarm.loadDriver(place.kind);
   const open = swarm.sources.find(({ key }) => key === placeKey(place)) ?? swarm.openPlace(place, place.kind);
-  checkActor(action, request, { view: open.view });
-  const outcome = await open.source.perform(createJob(swarm, open, request, undefined, channel));
+  checkActor(action, request.actor, null);
+  const outcome = await runHandler(swarm, open, createJob(swarm, open, request, undefined, channel), {
+    view: open.view,
+  });
   await swarm.rediscover();
   swarm.changed(...swarm.sources);
   return outcome;

@@ -4,7 +4,7 @@ import { textInput } from '../../model/action.ts';
 import { fingerprint } from '../../model/fingerprint.ts';
 import type { Agent, InboxItem, View } from '../../model/snapshot.ts';
 import { oneLine, shellQuote } from '../../model/text.ts';
-import { SOURCE_KINDS } from '../../model/vocabulary.ts';
+import { SOURCE_KINDS } from '../../sources/registry.ts';
 
 export const TAIL_LINES = 40;
 
