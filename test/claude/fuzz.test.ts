@@ -2,8 +2,9 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { ParseError } from '../../src/model/errors.ts';
 import { snapshotSchema } from '../../src/model/snapshot.ts';
-import { parseMailbox } from '../../src/sources/claude/mailbox.ts';
-import { parseConfig, parseTask } from '../../src/sources/claude/team-files.ts';
+import { parseMailbox } from '../../src/sources/claude/formats/mailbox.ts';
+import { parseTask } from '../../src/sources/claude/formats/task-file.ts';
+import { parseConfig } from '../../src/sources/claude/formats/team-config.ts';
 import { claudeFiles, claudeLetter, claudeTask } from '../support/claude-files.ts';
 import { holds, seeded } from '../support/property.ts';
 import { aScratch } from '../support/scratch.ts';
@@ -14,9 +15,17 @@ const IDLE = { type: 'idle_notification' };
 const anything = (...likely) => fc.oneof(fc.constantFrom(...likely), fc.jsonValue({ maxDepth: 2 }));
 const shaped = (fields) => fc.oneof(fc.record(fields, { requiredKeys: [] }), fc.jsonValue({ maxDepth: 1 }));
 const name = anything('writer', '__proto__', 'team-lead');
+const request = fc.record({
+  type: fc.constantFrom('permission_request', 'sandbox_permission_request', 'idle_notification'),
+  tool_name: anything('Bash', 'Edit', 'Write', 'AskUserQuestion', 'ExitPlanMode'),
+  input: shaped({ command: name, file_path: name, edits: anything([{}]), questions: anything([{ options: [7, {}] }]) }),
+  hostPattern: anything({ host: 'example.org' }),
+  idleReason: anything('failed'),
+});
 const letter = shaped({
   from: name,
-  text: anything(JSON.stringify(PLAN), JSON.stringify(IDLE), '{', PLAN),
+  msg_id: anything('a', 'b'),
+  text: fc.oneof(anything(JSON.stringify(PLAN), JSON.stringify(IDLE), '{', PLAN), request),
   timestamp: anything(new Date().toISOString(), 1e300),
   read: anything(false),
 });
@@ -40,7 +49,7 @@ test('any values in the files give a valid snapshot, and no entry goes missing i
     swarm.changed();
     expect(JSON.stringify(snapshotSchema.parse(swarm.snapshot).problems)).not.toContain('could not read');
     const box = parseMailbox(JSON.stringify(letters), 'writer.json');
-    expect(box.letters.length + box.unreadable.length).toBe(letters.length);
+    expect(box.messages.length + box.unreadable.length).toBe(letters.length);
   });
   fc.assert(property, seeded(150));
 });
@@ -66,8 +75,8 @@ const PARSERS = {
   'teams/docs/inboxes/writer.json': {
     parse: (text) => parseMailbox(text, 'writer.json'),
     fits: Array.isArray,
-    check({ letters, unreadable }, entries) {
-      const numbers = [...letters.map(({ number }) => number), ...unreadable].sort((a, b) => a - b);
+    check({ messages, unreadable }, entries) {
+      const numbers = [...messages.map(({ number }) => number), ...unreadable].sort((a, b) => a - b);
       expect(numbers).toEqual(entries.map((_, at) => at + 1));
       const texts = entries.flatMap((entry, at) => (typeof entry?.text === 'string' ? at + 1 : []));
       expect(unreadable.filter((number) => texts.includes(number))).toEqual([]);

@@ -1,3 +1,5 @@
+import { readFileSync } from 'node:fs';
+
 const json = (value) => JSON.stringify(value, null, 2);
 
 /** A message as Claude Code stores it, `minutes` old. An object as `text` becomes the JSON of a protocol message. */
@@ -14,7 +16,8 @@ export function claudeTask(id, fields = {}) {
  * The files of one team, for `aScratch`. `members` and `inboxes` are keyed by name, and `team-lead` is always a
  * member. `under` is the Claude home with its slash.
  */
-export function claudeFiles({ team = 'docs', members = { writer: {} }, inboxes = {}, tasks = [], under = '' } = {}) {
+export function claudeFiles(options = {}) {
+  const { team = 'docs', members = { writer: {} }, inboxes = {}, tasks = [], under = '', leadProcess } = options;
   const listed = Object.entries({ 'team-lead': { tmuxPaneId: '' }, ...members }).map(([name, fields]) => ({
     agentId: `${name}@${team}`,
     name,
@@ -25,8 +28,17 @@ export function claudeFiles({ team = 'docs', members = { writer: {} }, inboxes =
     ...fields,
   }));
   return Object.fromEntries([
-    [`${under}teams/${team}/config.json`, json({ name: team, leadAgentId: `team-lead@${team}`, members: listed })],
+    [
+      `${under}teams/${team}/config.json`,
+      json({ name: team, leadAgentId: `team-lead@${team}`, leadProcess, members: listed }),
+    ],
     ...Object.entries(inboxes).map(([name, letters]) => [`${under}teams/${team}/inboxes/${name}.json`, json(letters)]),
     ...tasks.map((task) => [`${under}tasks/${team}/${task.id}.json`, json(task)]),
   ]);
+}
+
+/** A running process as Claude Code records it. Only Linux gives it a start. */
+export function claudeProcess(pid = process.pid) {
+  if (process.platform !== 'linux') return { pid };
+  return { pid, procStart: readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ').at(-1).split(' ')[19] };
 }

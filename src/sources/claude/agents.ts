@@ -1,31 +1,55 @@
+/** A team's members as the snapshot's agents. */
 import { isStalled } from '../../model/inbox.ts';
 import { newAgent } from '../../model/records.ts';
 import type { Agent, Task } from '../../model/snapshot.ts';
 import { MINUTE, toIso } from '../../model/time.ts';
+import type { ClaudeSession } from '../shared/claude-sessions.ts';
+import type { Member } from './formats/team-config.ts';
 import { agentId } from './tasks.ts';
 import type { TeamState } from './team.ts';
-import type { Correspondent } from './traffic.ts';
+import type { MemberMail } from './traffic.ts';
 
-export function agentsOf(source: string, team: TeamState, now: number, stalledMinutes: number): Agent[] {
+/** The agent's state for each status in a session's record. */
+export const SESSION_STATES = { busy: 'active', idle: 'idle', waiting: 'waiting' } as const;
+
+interface Evidence {
+  member: Member;
+  mail: MemberMail;
+  task: Task | undefined;
+  /** The record of its own process, which only a lead has. */
+  session: ClaudeSession | undefined;
+}
+
+export interface StallLimit {
+  now: number;
+  stalledMinutes: number;
+}
+
+export function agentsOf(source: string, team: TeamState, sessions: ClaudeSession[], limit: StallLimit): Agent[] {
   const working = new Map(team.tasks.filter(({ status }) => status === 'active').map((task) => [task.agent, task]));
-  return team.members.map(({ name, isLead, type, model, folder, pane }) => {
+  return team.members.map((member) => {
+    const { name, isLead, model, folder } = member;
     const id = agentId(team.name, name);
     const mail = team.traffic.of(name);
     const task = working.get(id);
-    const state = stateOf(mail, task, now, stalledMinutes);
+    const pid = isLead && team.lead.state === 'running' ? team.lead.pid : null;
+    const session = sessions.find(({ process }) => process.pid === pid);
+    const state = team.lead.state === 'ended' ? 'gone' : stateOf({ member, mail, task, session }, limit);
     const facts = { Team: team.name, Goal: team.description, Model: model, Unread: String(mail.unread.length || '') };
     const sentMs = mail.lastSent?.sentMs;
     return newAgent(source, {
       id,
       name,
-      role: isLead ? 'lead' : type,
+      role: isLead ? 'lead' : member.type,
       state,
       lastSeen: sentMs ? toIso(sentMs) : null,
       task: task?.id ?? null,
-      activity: state === 'waiting' ? `waits for ${mail.waitsOn?.to}` : (task?.title ?? null),
+      activity: activityOf(state, mail) ?? task?.title ?? null,
       folder,
-      // Another program may have that pane by now.
-      pane: state === 'gone' ? null : pane,
+      // Another program may have a gone member's pane by now.
+      pane: state === 'gone' ? null : (member.pane ?? session?.pane ?? null),
+      program: 'claude',
+      pid,
       facts: Object.entries(facts).flatMap(([label, value]) => (value ? { label, value } : [])),
     });
   });
@@ -36,12 +60,21 @@ export function withTeam(agents: readonly Agent[], team: string): Agent[] {
   return agents.map((agent) => ({ ...agent, activity: agent.activity ? `${agent.activity} (${team})` : `in ${team}` }));
 }
 
-function stateOf(mail: Correspondent, task: Task | undefined, now: number, stalledMinutes: number): Agent['state'] {
-  const { lastSent, waitsOn, isIdle } = mail;
-  if (lastSent?.isFarewell) return 'gone';
-  if (waitsOn) return 'waiting';
-  const spokeLately = now - (lastSent?.sentMs ?? 0) < stalledMinutes * MINUTE;
-  if (!task) return spokeLately && !isIdle ? 'active' : 'idle';
-  if (isStalled(task, now, stalledMinutes) && (isIdle || !spokeLately)) return 'stalled';
-  return isIdle && (lastSent?.sentMs ?? 0) > Date.parse(task.updatedAt ?? '') ? 'idle' : 'active';
+function stateOf({ member, mail, task, session }: Evidence, { now, stalledMinutes }: StallLimit): Agent['state'] {
+  const { lastSent, requests, stopped } = mail;
+  if (lastSent?.meaning.is === 'shut-down') return 'gone';
+  if (requests.length > 0) return 'waiting';
+  if (stopped?.meaning.is === 'failed') return 'failed';
+  if (session?.status) return SESSION_STATES[session.status];
+  const sentMs = lastSent?.sentMs ?? 0;
+  const isQuiet = stopped !== undefined || now - sentMs >= stalledMinutes * MINUTE;
+  if (task && isStalled(task, now, stalledMinutes) && isQuiet) return 'stalled';
+  if (member.isActive !== null) return member.isActive ? 'active' : 'idle';
+  if (!task) return isQuiet ? 'idle' : 'active';
+  return stopped && sentMs > Date.parse(task.updatedAt ?? '') ? 'idle' : 'active';
+}
+
+function activityOf(state: Agent['state'], { requests: [request], stopped }: MemberMail): string | undefined {
+  if (state === 'waiting' && request) return `waits for ${request.to}`;
+  return state === 'failed' ? stopped?.summary : undefined;
 }

@@ -5,8 +5,11 @@ import { oneLine, plural } from '../../model/text.ts';
 import { ago, HOUR, toIso } from '../../model/time.ts';
 import type { Context, Driver, Reading, Source } from '../system.ts';
 import { agentsOf, withTeam } from './agents.ts';
-import { inboxOf, messagesOf } from './inbox.ts';
-import { Team } from './team.ts';
+import { runningSessions, taskFolderOf } from './homes.ts';
+import { inboxOf } from './inbox.ts';
+import { readLoneAgent } from './lone-agents.ts';
+import { messagesOf } from './messages.ts';
+import { Team, type TeamState } from './team.ts';
 
 export const driver: Driver = {
   open: ({ path }, id, context) => new ClaudeSource(path, id, context),
@@ -19,7 +22,12 @@ export const driver: Driver = {
 /** One Claude home. There is no contract for outside writers, so nothing here writes. */
 class ClaudeSource implements Source {
   private teams = new Map<string, Team>();
-  private live: Team[] = [];
+  /** The teams that are read: those that changed lately, and those whose lead runs. */
+  private shown: Team[] = [];
+  /** The names of the shown teams, less those whose lead has ended. */
+  private live = new Set<string>();
+  private sessionFolders: string[] = [];
+  private watchedSince: number | undefined;
 
   constructor(
     private readonly home: string,
@@ -30,28 +38,48 @@ class ClaudeSource implements Source {
   scope = () => null;
 
   /** A dead team is not watched; the reading that comes as time passes finds it if it wakes. */
-  folders = () => [join(this.home, 'teams'), ...this.live.flatMap(({ folders }) => folders)];
+  folders = () => [join(this.home, 'teams'), ...this.sessionFolders, ...this.shown.flatMap(({ folders }) => folders)];
 
   read(reader: Reader, now: number): Reading {
     const { id, home } = this;
     const { thresholds } = this.context.settings;
+    this.watchedSince ??= now;
+    const options = { now, thresholds, watchedSince: this.watchedSince };
+    const sessions = runningSessions(reader, home);
+    const teams = this.readTeams(reader, now).map((team) => ({
+      team,
+      agents: agentsOf(id, team, sessions, { now, stalledMinutes: thresholds.stalledMinutes }),
+    }));
+    const leads = new Set(teams.flatMap(({ agents }) => agents.map(({ pid }) => pid)));
+    const alone = sessions.filter((session) => !leads.has(session.process.pid) && !this.teams.has(session.id ?? ''));
+    const lone = alone.flatMap((session) => readLoneAgent(id, home, session, reader) ?? []);
+    const taskFolders = alone.flatMap((session) => taskFolderOf(home, session) ?? []);
+    this.sessionFolders = sessions.length > 0 ? [join(home, 'sessions'), ...taskFolders] : [];
+    const lists = [...teams.map(({ team }) => team), ...lone];
+    return {
+      source: { details: { deadTeams: this.teams.size - this.live.size } },
+      agents: [
+        ...teams.flatMap(({ team, agents }) => (teams.length > 1 ? withTeam(agents, team.name) : agents)),
+        ...lone.map(({ agent }) => agent),
+      ],
+      tasks: lists.flatMap(({ tasks }) => tasks),
+      messages: teams.flatMap(({ team }) => messagesOf(id, team)),
+      inbox: teams.flatMap(({ team, agents }) => inboxOf(team, agents, options)),
+      problems: lists.flatMap(({ problems }) => problems),
+    };
+  }
+
+  private readTeams(reader: Reader, now: number): TeamState[] {
+    const { id, home } = this;
     const names = reader.list(join(home, 'teams')).flatMap(({ name, isFolder }) => (isFolder ? name : []));
     this.teams = new Map(names.map((name) => [name, this.teams.get(name) ?? new Team(id, home, name)]));
-    const cutOff = now - thresholds.deadTeamHours * HOUR;
+    const cutOff = now - this.context.settings.thresholds.deadTeamHours * HOUR;
     // A folder with no file yet is a team being made.
-    this.live = [...this.teams.values()].filter((team) => (team.changedMs(reader, cutOff) ?? now) > cutOff);
-    const states = this.live.map((team) => {
-      const state = team.read(reader);
-      return { state, agents: agentsOf(id, state, now, thresholds.stalledMinutes) };
-    });
-    return {
-      source: { details: { deadTeams: this.teams.size - this.live.length } },
-      agents: states.flatMap(({ state, agents }) => (states.length > 1 ? withTeam(agents, state.name) : agents)),
-      tasks: states.flatMap(({ state }) => state.tasks),
-      messages: states.flatMap(({ state }) => messagesOf(id, state)),
-      inbox: states.flatMap(({ state, agents }) => inboxOf(state, agents, now, thresholds)),
-      problems: states.flatMap(({ state }) => state.problems),
-    };
+    const changedLately = (team: Team) => (team.changedMs(reader, cutOff) ?? now) > cutOff;
+    this.shown = [...this.teams.values()].filter((team) => changedLately(team) || team.hasRunningLead(reader));
+    const states = this.shown.map((team) => team.read(reader));
+    this.live = new Set(states.flatMap(({ name, lead }) => (lead.state === 'ended' ? [] : name)));
+    return states;
   }
 
   /** Its one action: the list of teams. */
@@ -61,7 +89,7 @@ class ClaudeSource implements Source {
       const changedMs = team.changedMs(reader);
       return {
         name: team.name,
-        live: this.live.includes(team),
+        live: this.live.has(team.name),
         changedAt: changedMs === null ? null : toIso(changedMs),
       };
     });

@@ -1,16 +1,24 @@
+/** The tasks of one team, or of one agent that works alone. */
 import { basename } from 'node:path';
-import type { Loaded } from '../../files/reader.ts';
+import type { Loaded, Reader } from '../../files/reader.ts';
+import { LIMITS } from '../../model/limits.ts';
 import { newProblem, newTask } from '../../model/records.ts';
 import type { Problem, Task } from '../../model/snapshot.ts';
 import { shorten } from '../../model/text.ts';
 import { toIso } from '../../model/time.ts';
 import { statusWord, type TaskStatus } from '../../model/vocabulary.ts';
-import type { TaskFile } from './team-files.ts';
+import { parseTask, type TaskFile } from './formats/task-file.ts';
+import { jsonFiles } from './json-files.ts';
 
-export interface TeamTasks {
+export interface TaskList {
   tasks: Task[];
   problems: Problem[];
 }
+
+/** `file` is `null` for one that cannot be read. */
+export type TaskFiles = { path: string; file: Loaded<TaskFile> | null }[];
+
+type ShownTask = TaskFile & { path: string; modifiedMs: number };
 
 const STATUSES = new Map<string, TaskStatus>([
   ['pending', 'open'],
@@ -19,42 +27,31 @@ const STATUSES = new Map<string, TaskStatus>([
   ['done', 'done'],
 ]);
 
+const statusOf = (task: TaskFile | undefined) => STATUSES.get(statusWord(task?.status ?? '')) ?? 'unknown';
+
 /** Names and numbers repeat from team to team, so both carry the team's name. */
 export const agentId = (team: string, name: string): string => `${name}@${team}`;
 
-export function tasksOf(
-  source: string,
-  team: string,
-  files: { path: string; file: Loaded<TaskFile> | null }[],
-): TeamTasks {
-  const problems: Problem[] = [];
-  const found = new Map<string, TaskFile & { path: string; modifiedMs: number; word: string }>();
-  /** What a file that cannot be read was waited for, it still is. */
+export function readTaskFiles(reader: Reader, folder: string): TaskFiles {
+  return jsonFiles(reader, folder).map((path) => ({ path, file: reader.file(path, parseTask, LIMITS.smallFileBytes) }));
+}
+
+export function tasksOf(source: string, team: string, files: TaskFiles): TaskList {
+  const shown = new Map<string, ShownTask>();
   const unreadable = new Set<string>();
   for (const { path, file } of files) {
     const stem = basename(path, '.json');
-    const word = statusWord(file?.value.status ?? '');
     if (!file) unreadable.add(stem);
-    else if (!file.value.isInternal && word !== 'deleted') {
-      found.set(stem, { ...file.value, path, modifiedMs: file.modifiedMs, word });
+    else if (!file.value.isInternal && statusWord(file.value.status ?? '') !== 'deleted') {
+      shown.set(stem, { ...file.value, path, modifiedMs: file.modifiedMs });
     }
   }
-  const stems = new Map([...found].map(([stem, { id }]) => [id ?? stem, stem]));
-  const stemOf = (id: string) => (found.has(id) || unreadable.has(id) ? id : (stems.get(id) ?? []));
-  // Either end may record a dependency. One on a task that was deleted holds nothing up.
-  const waits = new Map([...found].map(([stem, { blockedBy }]) => [stem, new Set(blockedBy.flatMap(stemOf))]));
-  for (const [stem, { blocks }] of found) for (const other of blocks.flatMap(stemOf)) waits.get(other)?.add(stem);
-
-  const inOrder = [...found].sort(([a], [b]) => a.length - b.length || (a < b ? -1 : 1));
+  const dependencies = dependenciesOf(shown, unreadable);
+  const inOrder = [...shown].sort(([a], [b]) => a.length - b.length || (a < b ? -1 : 1));
   const tasks = inOrder.map(([stem, task]) => {
-    const { path, word } = task;
-    const after = [...(waits.get(stem) ?? [])];
-    const status = STATUSES.get(word) ?? 'unknown';
-    const isBlocked = status === 'open' && after.some((other) => STATUSES.get(found.get(other)?.word ?? '') !== 'done');
-    if (status === 'unknown') {
-      const message = task.status ? `unknown status "${shorten(task.status, 40)}"` : 'the task has no status';
-      problems.push(newProblem(source, { path, severity: 'warning', message }));
-    }
+    const after = [...(dependencies.get(stem) ?? [])];
+    const status = statusOf(task);
+    const isBlocked = status === 'open' && after.some((other) => statusOf(shown.get(other)) !== 'done');
     return newTask(source, {
       id: `${team}/${stem}`,
       title: task.subject ?? '(no subject)',
@@ -63,10 +60,28 @@ export function tasksOf(
       agent: task.owner && agentId(team, task.owner),
       dependsOn: after.map((other) => `${team}/${other}`),
       updatedAt: toIso(task.modifiedMs),
-      path,
+      path: task.path,
       body: task.description,
       facts: status === 'active' && task.activeForm ? [{ label: 'Doing', value: task.activeForm }] : [],
     });
   });
-  return { tasks, problems };
+  const unknown = inOrder.map(([, task]) => task).filter((task) => statusOf(task) === 'unknown');
+  return { tasks, problems: unknown.map((task) => statusProblem(source, task)) };
+}
+
+/**
+ * What each task waits for, by the names of their files. Either end may record a dependency. A deleted task holds
+ * nothing up, but one whose file cannot be read still does.
+ */
+function dependenciesOf(shown: ReadonlyMap<string, TaskFile>, unreadable: ReadonlySet<string>) {
+  const stems = new Map([...shown].map(([stem, { id }]) => [id ?? stem, stem]));
+  const stemOf = (id: string) => (shown.has(id) || unreadable.has(id) ? id : (stems.get(id) ?? []));
+  const waits = new Map([...shown].map(([stem, { blockedBy }]) => [stem, new Set(blockedBy.flatMap(stemOf))]));
+  for (const [stem, { blocks }] of shown) for (const other of blocks.flatMap(stemOf)) waits.get(other)?.add(stem);
+  return waits;
+}
+
+function statusProblem(source: string, { path, status }: ShownTask): Problem {
+  const message = status ? `unknown status "${shorten(status, 40)}"` : 'the task has no status';
+  return newProblem(source, { path, severity: 'warning', message });
 }

@@ -2,25 +2,35 @@
 import { basename, join } from 'node:path';
 import type { Loaded, Reader } from '../../files/reader.ts';
 import { tryStat } from '../../files/try-stat.ts';
-import { LIMITS } from '../../model/limits.ts';
 import { newProblem } from '../../model/records.ts';
-import type { Problem } from '../../model/snapshot.ts';
 import { listSome } from '../../model/text.ts';
-import { parseMailbox } from './mailbox.ts';
-import { type TeamTasks, tasksOf } from './tasks.ts';
-import { type Member, parseConfig, parseTask } from './team-files.ts';
+import { type ProcessState, processState } from '../../programs/recorded-process.ts';
+import { DeliveredMail } from './delivered-mail.ts';
+import { type Mailbox, parseMailbox } from './formats/mailbox.ts';
+import { type Member, parseConfig, type TeamConfig } from './formats/team-config.ts';
+import { jsonFiles } from './json-files.ts';
+import { readTaskFiles, type TaskFiles, type TaskList, tasksOf } from './tasks.ts';
 import { type Traffic, trafficOf } from './traffic.ts';
 
-export interface TeamState extends TeamTasks {
+interface TeamContent extends TaskList {
   name: string;
   description: string | null;
   members: Member[];
   traffic: Traffic;
 }
 
+export interface TeamState extends TeamContent {
+  /** The lead's process, without which the team does no work. Older releases do not record it. */
+  lead: { state: 'running'; pid: number } | { state: Exclude<ProcessState, 'running'> };
+}
+
+type Mailboxes = { path: string; file: Loaded<Mailbox> | null }[];
+
 export class Team {
   readonly folders: readonly [config: string, inboxes: string, tasks: string];
-  private last: { files: (Loaded<unknown> | null)[]; state: TeamState } | undefined;
+  private readonly configPath: string;
+  private readonly mail = new DeliveredMail();
+  private last: { files: (Loaded<unknown> | null)[]; content: TeamContent } | undefined;
 
   constructor(
     private readonly source: string,
@@ -28,9 +38,10 @@ export class Team {
     readonly name: string,
   ) {
     this.folders = [join(home, 'teams', name), join(home, 'teams', name, 'inboxes'), join(home, 'tasks', name)];
+    this.configPath = join(home, 'teams', name, 'config.json');
   }
 
-  /** When a file last changed, or the first such time that is after `enough`. A dead team is never parsed. */
+  /** When a file last changed, or the first such time that is after `enough`. It parses nothing. */
   changedMs(reader: Reader, enough = Number.POSITIVE_INFINITY): number | null {
     let latest: number | null = null;
     for (const folder of this.folders) {
@@ -42,40 +53,49 @@ export class Team {
     return latest;
   }
 
-  read(reader: Reader): TeamState {
-    const [folder, inboxes, tasks] = this.folders;
-    const configPath = join(folder, 'config.json');
-    const config = reader.file(configPath, parseConfig);
-    const boxes = jsonFiles(reader, inboxes).map((path) => ({ path, file: reader.file(path, parseMailbox) }));
-    const taskFiles = jsonFiles(reader, tasks).map((path) => ({
-      path,
-      file: reader.file(path, parseTask, LIMITS.smallFileBytes),
-    }));
-    const files = [config, ...[...boxes, ...taskFiles].map(({ file }) => file)];
-    const { last, source, name } = this;
-    if (last?.files.length === files.length && files.every((file, at) => file === last.files[at])) return last.state;
+  /** Only the releases that name a team after its session record its lead, so no other config is parsed for this. */
+  hasRunningLead(reader: Reader): boolean {
+    if (!this.name.startsWith('session-')) return false;
+    return leadOf(reader.file(this.configPath, parseConfig)?.value).state === 'running';
+  }
 
-    const board = tasksOf(source, name, taskFiles);
-    const warning = (path: string, message: string): Problem =>
-      newProblem(source, { path, severity: 'warning', message });
-    if (config?.value.nameless) board.problems.push(warning(configPath, 'a member has no name, and is not shown'));
-    for (const { path, file } of boxes) {
+  read(reader: Reader): TeamState {
+    const [, inboxes, tasks] = this.folders;
+    const config = reader.file(this.configPath, parseConfig);
+    const mailboxes = jsonFiles(reader, inboxes).map((path) => ({ path, file: reader.file(path, parseMailbox) }));
+    const taskFiles = readTaskFiles(reader, tasks);
+    const files = [config, ...[...mailboxes, ...taskFiles].map(({ file }) => file)];
+    const { last } = this;
+    const isUnchanged = last?.files.length === files.length && files.every((file, at) => file === last.files[at]);
+    const content = isUnchanged ? last.content : this.contentOf(config?.value, mailboxes, taskFiles);
+    this.last = { files, content };
+    return { ...content, lead: leadOf(config?.value) };
+  }
+
+  private contentOf(config: TeamConfig | undefined, mailboxes: Mailboxes, taskFiles: TaskFiles): TeamContent {
+    const { source, name } = this;
+    const { tasks, problems } = tasksOf(source, name, taskFiles);
+    const warn = (path: string, message: string) =>
+      problems.push(newProblem(source, { path, severity: 'warning', message }));
+    if (config?.nameless) warn(this.configPath, 'a member has no name, and is not shown');
+    for (const { path, file } of mailboxes) {
       const places = file?.value.unreadable.map(String) ?? [];
-      if (places.length > 0) board.problems.push(warning(path, `not a message: entry ${listSome(places)}`));
+      if (places.length > 0) warn(path, `not a message: entry ${listSome(places)}`);
     }
-    const unlisted = { isLead: false, type: null, model: null, folder: null, pane: null };
-    const state = {
-      name,
-      description: config?.value.description ?? null,
-      members: config?.value.members ?? boxes.map(({ path }) => ({ name: basename(path, '.json'), ...unlisted })),
-      traffic: trafficOf(boxes.flatMap(({ file }) => file?.value.letters ?? [])),
-      ...board,
-    };
-    this.last = { files, state };
-    return state;
+    const members = config?.members ?? mailboxes.map(({ path }) => unlistedMember(basename(path, '.json')));
+    const inFiles = mailboxes.flatMap(({ file }) => file?.value.messages ?? []);
+    const traffic = trafficOf(this.mail.including(inFiles, members));
+    return { name, description: config?.description ?? null, members, traffic, tasks, problems };
   }
 }
 
-function jsonFiles(reader: Reader, folder: string): string[] {
-  return reader.list(folder).flatMap(({ name, path }) => (name.endsWith('.json') && name[0] !== '.' ? path : []));
+function leadOf(config: TeamConfig | undefined): TeamState['lead'] {
+  if (!config?.leadProcess) return { state: 'unknown' };
+  const state = processState(config.leadProcess);
+  return state === 'running' ? { state, pid: config.leadProcess.pid } : { state };
+}
+
+/** In a team with no config, whoever has an inbox is a member. */
+function unlistedMember(name: string): Member {
+  return { name, isLead: false, type: null, model: null, folder: null, pane: null, isActive: null };
 }
