@@ -3,8 +3,8 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { importSource } from './import-source.js';
 
 const { COMMANDS, OWNER_ACTIONS, SOURCE_KINDS } = await importSource(`
-  export { COMMANDS } from './src/ui/control/commands.ts';
-  export { OWNER_ACTIONS } from './src/ui/control/offers.ts';
+  export { COMMANDS } from './src/ui/input/commands.ts';
+  export { OWNER_ACTIONS } from './src/ui/actions/offers.ts';
   export { SOURCE_KINDS } from './src/model/vocabulary.ts';`);
 
 const spell = (keys) => keys.map((key) => `\`${key}\``).join(' ');

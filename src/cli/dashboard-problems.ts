@@ -9,8 +9,8 @@ export async function dashboardProblems(context: Context): Promise<Problem[]> {
     settings.theme === 'auto' ? [] : (await (await import('../ui/appearance.ts')).appearanceOf(context)).problems;
   if (Object.keys(settings.keys).length === 0) return ofTheme;
   const [{ Keymap }, { COMMANDS }] = await Promise.all([
-    import('../ui/control/keymap.ts'),
-    import('../ui/control/commands.ts'),
+    import('../ui/input/keymap.ts'),
+    import('../ui/input/commands.ts'),
   ]);
   const { faults } = new Keymap(COMMANDS, settings.keys);
   return [...ofTheme, ...faults.map(({ name, cause }) => configProblem(env, ['keys', name], cause))];

@@ -1,24 +1,25 @@
 import type { Snapshot } from '../model/snapshot.ts';
-import { hintsOf } from './control/hints.ts';
-import type { Ui } from './control/ui.ts';
 import type { Tile } from './draw/painter.tsx';
 import { Rows } from './draw/Rows.tsx';
+import { hintsOf } from './input/hints.ts';
 import { type Detail, detailOf } from './pages/detail.ts';
 import { AgentsPane } from './panes/AgentsPane.tsx';
 import { BoardPane } from './panes/BoardPane.tsx';
 import { ChatPane } from './panes/ChatPane.tsx';
 import { emptyNote } from './panes/empty-notes.ts';
-import { filterLine, hintLine, keysLine, noticeLines, problemLine } from './panes/footer-lines.ts';
+import { filterLine, hintLine, ignoredLine, keysLine, noticeLines, problemLine } from './panes/footer-lines.ts';
 import { Header } from './panes/Header.tsx';
 import { InboxPane } from './panes/InboxPane.tsx';
 import { MessagesPane } from './panes/MessagesPane.tsx';
-import { paletteLines, promptHints, promptLines } from './panes/prompt-lines.ts';
+import { effectOf, paletteLines, promptHints, promptLines } from './panes/prompt-lines.ts';
 import { Tabs } from './panes/Tabs.tsx';
 import { TextPane } from './panes/TextPane.tsx';
 import type { Rect } from './state/layout.ts';
+import type { Pager } from './state/mode.ts';
 import { remember } from './state/remember.ts';
-import { PANES, type Pager, type PaneId } from './state/state.ts';
+import { PANES, type PaneId } from './state/state.ts';
 import type { Line } from './text/line.ts';
+import type { Ui } from './ui.ts';
 
 type Seen = Pick<Ui, 'store' | 'swarm' | 'keymap' | 'timeline' | 'dryRun'>;
 
@@ -63,7 +64,7 @@ export class Frame {
       />
     ));
     add('tabs', layout.tabs, () => <Tabs focus={state.focus} width={width} />);
-    if (state.overlay?.type !== 'pager') {
+    if (state.mode.type !== 'pager') {
       for (const pane of PANES) add(pane, layout.panes[pane], (rect) => this.pane(pane, rect));
       add('detail', layout.detail, (rect) => (
         <TextPane
@@ -71,7 +72,7 @@ export class Frame {
           height={rect.height}
           {...this.detail(rect)}
           top={state.detailTop ?? 0}
-          focused={state.detailTop !== null && !state.overlay}
+          focused={state.detailTop !== null && state.mode.type === 'browse'}
         />
       ));
     }
@@ -80,7 +81,7 @@ export class Frame {
     ));
     const overlay = this.overlay();
     if (overlay) tiles.push(overlay);
-    const footer = this.footer();
+    const footer = [...(state.ignored === null ? [] : [ignoredLine(state.ignored, width)]), ...this.footer()];
     add('footer', { ...layout.footer, y: layout.footer.y - footer.length + 1 }, () => <Rows lines={footer} />);
     return tiles;
   }
@@ -88,8 +89,9 @@ export class Frame {
   scrolled(): { lines: readonly Line[]; rows: number } {
     const { state, layout, snapshot } = this.ui.store;
     const { body, detail } = layout;
-    if (state.overlay?.type === 'pager')
-      return { lines: this.pagerLines(state.overlay.content, body.width - 4, snapshot), rows: body.height - 2 };
+    if (state.mode.type === 'prompt') return effectOf(state.mode, this.dialogSize().width - 4, this.dialogSize().most);
+    if (state.mode.type === 'pager')
+      return { lines: this.pagerLines(state.mode.content, body.width - 4, snapshot), rows: body.height - 2 };
     return detail ? { lines: this.detail(detail).lines, rows: detail.height - 2 } : { lines: [], rows: 1 };
   }
 
@@ -145,10 +147,16 @@ export class Frame {
     return this.rememberedDetail(width - 4, height - 2, state.detailTop !== null, tail, selection, now);
   }
 
+  private dialogSize(): { width: number; most: number } {
+    const { size, state } = this.ui.store;
+    const width = size.width < DIALOG_WIDTH + 12 ? size.width : DIALOG_WIDTH;
+    return { width, most: Math.max(1, size.height - (state.mode.type === 'prompt' && size.height < 16 ? 2 : 4)) };
+  }
+
   private overlay(): Tile | null {
     const { state, layout, size } = this.ui.store;
-    const { overlay } = state;
-    if (!overlay || overlay.type === 'filter') return null;
+    const { mode: overlay } = state;
+    if (overlay.type !== 'pager' && overlay.type !== 'prompt' && overlay.type !== 'palette') return null;
     const tile = (rect: Rect, lines: readonly Line[], top: Pager['top'], note?: Line): Tile => ({
       id: 'overlay',
       modal: overlay.type !== 'pager',
@@ -159,8 +167,7 @@ export class Frame {
     });
     if (overlay.type === 'pager') return tile(layout.body, this.scrolled().lines, overlay.top);
 
-    const width = size.width < DIALOG_WIDTH + 12 ? size.width : DIALOG_WIDTH;
-    const most = Math.max(1, size.height - (overlay.type === 'prompt' && size.height < 16 ? 2 : 4));
+    const { width, most } = this.dialogSize();
     const lines =
       overlay.type === 'prompt'
         ? promptLines(overlay, width - 4, most)
@@ -173,9 +180,9 @@ export class Frame {
 
   private footer(): Line[] {
     const { state, size } = this.ui.store;
-    if (state.overlay?.type === 'filter') return [filterLine(state.overlay.query, size.width)];
+    if (state.mode.type === 'filter') return [filterLine(state.mode.query, size.width)];
     if (state.notice) return noticeLines(state.notice, size.width);
-    if (state.overlay?.type === 'prompt') return [];
+    if (state.mode.type === 'prompt') return [];
     const { hints, pinned } = hintsOf(this.ui);
     return [keysLine(hints, pinned, size.width)];
   }

@@ -1,27 +1,26 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Actor } from '../model/action.ts';
-import { messageOf } from '../model/errors.ts';
 import { headline } from '../model/inbox.ts';
 import { configProblem } from '../swarm/config/config.ts';
 import type { Swarm } from '../swarm/swarm.ts';
+import { backendOf } from './actions/backend.ts';
+import { followPaneTail } from './actions/pane-tail.ts';
+import { Work } from './actions/work.ts';
 import { appearanceOf } from './appearance.ts';
-import { COMMANDS } from './control/commands.ts';
-import { dispatch } from './control/dispatch.ts';
-import { Keymap } from './control/keymap.ts';
-import { complain } from './control/notices.ts';
-import { followPaneTail } from './control/pane-tail.ts';
-import type { Shell, Ui } from './control/ui.ts';
-import { Work } from './control/work.ts';
 import { Painter } from './draw/painter.tsx';
 import { Frame } from './Frame.tsx';
+import { COMMANDS } from './input/commands.ts';
+import { Keymap } from './input/keymap.ts';
+import { frameWasDrawn, handleInput } from './input/machine.ts';
+import { takesText } from './state/mode.ts';
 import { Store } from './state/store.ts';
 import { Timeline } from './state/timeline.ts';
-import { clipboardSequence } from './terminal/desktop.ts';
 import type { InputEvent } from './terminal/input.ts';
 import { Pacer } from './terminal/pacer.ts';
 import { Screen } from './terminal/screen.ts';
 import { Terminal } from './terminal/terminal.ts';
 import { THEMES } from './theme.ts';
+import type { Shell, Ui } from './ui.ts';
 
 const ASK_BACKGROUND = '\x1b]11;?\x07';
 const PATIENCE_MS = { answer: 300, workAfterSignal: 10_000 };
@@ -40,32 +39,30 @@ export async function runDashboard(swarm: Swarm, actor: Actor, dryRun: boolean):
   const ended = new Promise<number>((resolve) => (end = resolve));
   let painter = new Painter(look.theme, look.ascii);
   const screen = new Screen();
-  const render = () =>
-    terminal.isOurs ? screen.update(painter.paint(frame.tiles(), store.size.width, store.size.height)) : '';
+  const render = () => {
+    if (!terminal.isOurs) return '';
+    frameWasDrawn(ui);
+    return screen.update(painter.paint(frame.tiles(), store.size.width, store.size.height));
+  };
   const pacer = new Pacer(render, (output) => terminal.write(output));
 
   const receive = (event: InputEvent) => {
     if (event.type === 'drawn') return pacer.drawn();
     if (event.type === 'background') return look.isGuess ? shell.useTheme(event.light ? 'light' : 'dark') : undefined;
     timeline.ownerIsHere(context.now());
-    dispatch(ui, event);
+    handleInput(ui, event);
   };
   const terminal: Terminal = new Terminal(
     {
       input: (events) => events.forEach(receive),
-      isTyping: () => store.state.overlay !== null && store.state.overlay.type !== 'pager',
+      isTyping: () => takesText(store.state.mode),
       reset: () => shell.redraw(),
       end: (code) => end(code),
     },
     context.settings.mouse,
   );
   const shell: Shell = {
-    copy(text) {
-      terminal.write(clipboardSequence(text, context.env));
-      // Before 3.7, tmux drops that sequence when it comes from a popup, which has no pane.
-      if (context.env.TMUX && !context.env.TMUX_PANE)
-        swarm.panes.tmux?.copy(text).catch((error) => complain(ui, messageOf(error)));
-    },
+    send: (sequence) => terminal.write(sequence),
     lend: (work) => afterAnswers().then(() => terminal.lend(work)),
     suspend: () => void afterAnswers().then(() => terminal.suspend()),
     toggleMouse: () => terminal.toggleMouse(),
@@ -95,6 +92,7 @@ export async function runDashboard(swarm: Swarm, actor: Actor, dryRun: boolean):
   const ui: Ui = {
     store,
     swarm,
+    backend: backendOf(swarm, actor, dryRun),
     actor,
     dryRun,
     keymap,

@@ -160,7 +160,7 @@ test("e opens the item's file in $EDITOR, whatever its name, and y copies its re
   await screen.shows('1 Inbox', 'Added by hand');
 
   await screen.press('y');
-  await screen.shows('Copied');
+  await screen.shows('Asked the terminal to copy');
   expect(screen.clipboard()).toBe(`mediator:${id}`);
 });
 

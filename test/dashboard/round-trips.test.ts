@@ -67,7 +67,7 @@ test('a decision that nobody heard stays as a follow-up, with its line to copy, 
   await screen.shows('Not told', '/agent-team resume', 'all clear');
 
   await screen.press('Y');
-  await screen.shows('Copied');
+  await screen.shows('Asked the terminal to copy');
   expect(screen.clipboard()).toMatch(/^\/agent-team resume .*skip 02-payment-api/);
 
   await screen.press('D', 'Enter');

@@ -13,6 +13,10 @@ const SENT = [
   ['\x1bOB', key('Down')],
   ['\x1b[6~', key('PageDown')],
   ['\x1b[Z', key('Shift-Tab')],
+  ['\x1bx', key('Alt-x')],
+  ['\x1b\x7f', key('Alt-Backspace')],
+  ['\x1b[1;3D', key('Alt-Left')],
+  ['\x1b\x1b[A', key('Alt-Up')],
   ['\x1b[0n', { type: 'drawn' }],
   ['\x1b[<0;10;5M', { type: 'mouse', action: 'click', x: 9, y: 4 }],
   ['\x1b]11;rgb:ffff/ffff/eeee\x1b\\', { type: 'background', light: true }],
@@ -40,6 +44,9 @@ test('Esc is known by the silence after it, and an unknown sequence is no key', 
   expect(decoder.feed('\x1b[?1;2c\x1b[I\x1b')).toEqual([]);
   expect(decoder.flush()).toEqual([key('Esc')]);
 });
+
+test("Esc before the terminal's answer is still Esc, and an old-style click is no key", () =>
+  expect(new InputDecoder().feed('\x1b\x1b[0n\x1b[M xy')).toEqual([key('Esc'), { type: 'drawn' }]));
 
 test.each([
   ['a held key', 'jjjjjjjjjjkkkk', false, false],

@@ -1,6 +1,6 @@
 import type { Action } from '../../model/action.ts';
-import type { Command } from '../control/commands.ts';
-import type { Keymap } from '../control/keymap.ts';
+import type { Command } from '../input/command.ts';
+import type { Keymap } from '../input/keymap.ts';
 import { bold, fit, gap, hang, joined, type Line, muted, span, wrap } from '../text/line.ts';
 import { AGENT_LOOKS, ITEM_LOOKS, type Look, TASK_LOOKS } from '../text/looks.ts';
 import { sections } from './report.ts';

@@ -2,7 +2,7 @@ import { relative } from 'node:path';
 import { describeProblem } from '../../model/records.ts';
 import type { Snapshot } from '../../model/snapshot.ts';
 import { ago } from '../../model/time.ts';
-import type { Hint } from '../control/hints.ts';
+import type { Hint } from '../input/hints.ts';
 import type { Notice } from '../state/state.ts';
 import type { TextField } from '../state/text-field.ts';
 import { bold, clip, fit, gap, joined, type Line, lineWidth, muted, span, spread, wrap } from '../text/line.ts';
@@ -41,6 +41,12 @@ export function noticeLines({ text, tone }: Notice, width: number): Line[] {
   return [...lines.slice(0, MOST_NOTICE_LINES - 1), ...(rest.length > 0 ? [rest] : [])].map((line) =>
     fit([gap(1), ...line], width),
   );
+}
+
+/** Says that keys were dropped, and shows the end of what they spelt. */
+export function ignoredLine(text: string, width: number): Line {
+  const what = text === '' ? 'a key' : `"${text}"`;
+  return fit([gap(1), span(`Ignored ${what}: no text box was open. Esc goes on.`, 'warn')], width);
 }
 
 export function filterLine(query: TextField, width: number): Line {

@@ -1,22 +1,31 @@
 import { widthOf } from '../../model/width.ts';
-import type { Hint } from '../control/hints.ts';
 import { listRow } from '../draw/ListPanel.tsx';
-import type { Field, Palette, Prompt } from '../state/state.ts';
+import type { Hint } from '../input/hints.ts';
+import type { Field, Palette, Prompt } from '../state/mode.ts';
 import { bold, clip, fit, gap, type Line, muted, plainLines, span, spread } from '../text/line.ts';
 import { fieldLines } from './field-lines.ts';
 
+const shownFields = (prompt: Prompt) => (prompt.stage === 'confirm' ? [] : prompt.fields);
+
+const errorLines = ({ error }: Prompt, width: number, height: number) =>
+  error ? shorten(plainLines(error, width, 'warn'), Math.max(1, Math.min(4, height - 2)), width) : [];
+
+/** All the lines of the effect, and how many of them show at once. */
+export function effectOf(prompt: Prompt, width: number, height: number): { lines: Line[]; rows: number } {
+  const lines = plainLines(prompt.effect, width);
+  const room = height - errorLines(prompt, width, height).length - Math.min(shownFields(prompt).length * 2, 4);
+  return { lines, rows: Math.max(1, lines.length <= room ? room : room - 1) };
+}
+
 /** At most `height` lines. The field being filled is the last thing to give way. */
 export function promptLines(prompt: Prompt, width: number, height: number): Line[] {
-  const shown = prompt.stage === 'confirm' ? [] : prompt.fields;
+  const shown = shownFields(prompt);
   const labelWidth = Math.max(0, ...shown.map(({ input }) => input.name.length)) + 2;
-  const error = prompt.error
-    ? shorten(plainLines(prompt.error, width, 'warn'), Math.max(1, Math.min(4, height - 2)), width)
-    : [];
-  const effect = shorten(
-    plainLines(prompt.effect, width),
-    Math.max(error.length > 0 ? 0 : 1, height - error.length - Math.min(shown.length * 2, 4)),
-    width,
-  );
+  const error = errorLines(prompt, width, height);
+  const { lines, rows } = effectOf(prompt, width, height);
+  const top = Math.max(0, Math.min(prompt.top, lines.length - rows));
+  const more = lines.length > rows ? [[span(`${top + rows} of ${lines.length} lines; PageDown for more`, 'warn')]] : [];
+  const effect = [...lines.slice(top, top + rows), ...more];
   const spare = height - effect.length - error.length;
   const isAiry = spare >= shown.length + 4;
   const most = Math.max(1, Math.min(8, spare - shown.length + (isAiry ? -1 : 1)));
@@ -63,7 +72,7 @@ function bodyOf(field: Field, width: number, most: number, focused: boolean): Li
   });
 }
 
-export function promptHints({ stage, fields, field, deed }: Prompt, width: number): Hint[] {
+export function promptHints({ stage, fields, field, operation }: Prompt, width: number): Hint[] {
   if (stage === 'working') return [['', 'working…']];
   if (stage === 'confirm')
     return [
@@ -75,7 +84,7 @@ export function promptHints({ stage, fields, field, deed }: Prompt, width: numbe
   if (current?.kind === 'choice') extra.push(['↑↓', 'choose']);
   if (current?.input.type === 'long') extra.push(['Ctrl-j', 'new line']);
   if (fields.length > 1) extra.push(['Tab', 'next']);
-  const enter: Hint = ['Enter', deed.type === 'action' && deed.action.confirm ? 'go on' : 'do it'];
+  const enter: Hint = ['Enter', operation.type === 'action' && operation.action.confirm ? 'go on' : 'do it'];
   return [enter, ...(width >= 64 ? extra : []), ['Esc', 'cancel']];
 }
 

@@ -1,6 +1,5 @@
-import type { Action, Choice, Input, Inputs, Selection } from '../../model/action.ts';
-import type { Line, Tone } from '../text/line.ts';
-import type { TextField } from './text-field.ts';
+import type { Tone } from '../text/line.ts';
+import { BROWSE, type Mode } from './mode.ts';
 
 export const PANES = ['inbox', 'tasks', 'agents', 'messages', 'chat'] as const;
 export type PaneId = (typeof PANES)[number];
@@ -25,67 +24,17 @@ export interface Cursor {
   top: number;
 }
 
-export type Field = { input: Input } & (
-  | { kind: 'text'; text: TextField }
-  | { kind: 'choice'; choices: Choice[]; index: number }
-);
-
-/** One selection that an action is about to be done to. */
-export interface Aim {
-  selection: Selection;
-  preset: Inputs;
-}
-
-export interface Prompt {
-  type: 'prompt';
-  title: string;
-  effect: string;
-  fields: Field[];
-  field: number;
-  /** `confirm` waits for `y`. */
-  stage: 'fields' | 'confirm' | 'working';
-  error: string | null;
-  deed: { type: 'action'; action: Action; aims: Aim[] } | { type: 'undo'; entries: readonly string[] };
-}
-
-export interface PaletteEntry {
-  name: string;
-  help: string;
-  key: string;
-  /** It does not apply now, and this is why. */
-  refusal?: string;
-  run(): void;
-}
-
-export interface Palette {
-  type: 'palette';
-  title: string;
-  query: TextField;
-  entries: PaletteEntry[];
-  matches: PaletteEntry[];
-  index: number;
-}
-
-export interface Pager {
-  type: 'pager';
-  title: string;
-  /** Called again when the swarm or the width changes. */
-  content(width: number): Line[];
-  /** `end` stays at the end as more comes. */
-  top: number | 'end';
-  /** Fetches the page before this one. */
-  earlier?: () => void;
-  /** What `/` does here, if anything. */
-  search?: () => void;
-  /** Set while it shows a program that is still running. */
-  cancel?: () => void;
-}
-
-export type Overlay = Prompt | Palette | Pager | { type: 'filter'; query: TextField };
-
 export interface Notice {
   text: string;
   tone: Tone;
+}
+
+/** The owner is typing text that no box is there to take. `input/type-ahead.ts` drops it. */
+export interface TypeAhead {
+  /** `busy`: it began while an action ran. `refused`: it follows a key that did not open its box. */
+  cause: 'busy' | 'refused';
+  /** When the last key was dropped, by the store's clock. */
+  at: number;
 }
 
 export interface State {
@@ -98,7 +47,10 @@ export interface State {
   zoom: boolean;
   /** The detail has the keys, and is scrolled this far; `null` when a pane has them. */
   detailTop: number | null;
-  overlay: Overlay | null;
+  mode: Mode;
+  typeAhead: TypeAhead | null;
+  /** The text that was dropped since the last key that counted; `null` if no key was. */
+  ignored: string | null;
   notice: Notice | null;
   /** The last lines of the selected agent's tmux pane. */
   tail: { agent: string; text: string } | null;
@@ -108,8 +60,8 @@ export interface State {
   undoable: readonly string[];
   /** The entry whose undo was last refused. The next undo offers the one before it. */
   refusedUndo: string | null;
-  /** When the selected item last went from under the cursor by someone else's doing. */
-  slidAt: number;
+  /** When someone else last took the selected item from under the cursor, by the store's clock. */
+  replacedAt: number | null;
 }
 
 export const INITIAL_STATE: State = {
@@ -120,11 +72,13 @@ export const INITIAL_STATE: State = {
   filter: '',
   zoom: false,
   detailTop: null,
-  overlay: null,
+  mode: BROWSE,
+  typeAhead: null,
+  ignored: null,
   notice: null,
   tail: null,
   running: null,
   undoable: [],
   refusedUndo: null,
-  slidAt: 0,
+  replacedAt: null,
 };

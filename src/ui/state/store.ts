@@ -14,6 +14,8 @@ const LISTS: readonly ListId[] = ['inbox', ...COLUMNS, 'agents', 'messages', 'ch
 /** The dashboard's state, the snapshot that it shows, and what follows from the two. */
 export class Store {
   state: State = INITIAL_STATE;
+  /** The id of the prompt in the last frame that was sent to the terminal. */
+  drawnPrompt: symbol | null = null;
   private readonly rememberLists = remember(listsOf);
   private readonly rememberShape = remember((width: number, height: number, lists: Lists, column: State['column']) =>
     boardShape({ width, height }, lists, column),
@@ -33,6 +35,8 @@ export class Store {
     /** When the snapshot was taken: ages on the screen move with it. */
     public now: number,
     private readonly onChange: () => void,
+    /** Milliseconds for the time between keys. Unlike the time of day, it is never set back. */
+    readonly clock: () => number = () => performance.now(),
   ) {
     this.settle();
   }
@@ -51,7 +55,7 @@ export class Store {
     this.followTask();
     this.settle();
     const hasSlid = before !== undefined && this.row?.ref !== before;
-    this.set(hasSlid ? { slidAt: now, detailTop: null } : {});
+    this.set(hasSlid ? { replacedAt: this.clock(), detailTop: null } : {});
   }
 
   get lists(): Lists {

@@ -23,41 +23,64 @@ export function insertText({ value, caret }: TextField, text: string, multiline:
   return { value: value.slice(0, caret) + added + value.slice(caret), caret: caret + added.length };
 }
 
-/** The readline keys. `null` for a key that does no editing. */
+/** The character that a key types; `null` for a key such as `Up` or `Alt-x`. */
+export function characterOf(key: string): string | null {
+  if (key === 'Space') return ' ';
+  return [...key].length === 1 ? key : null;
+}
+
+const previousCharacter = ({ value, caret }: TextField) => characterAt(value, caret - 1)[0];
+const nextCharacter = ({ value, caret }: TextField) => characterAt(value, caret)[1];
+const nextWord = ({ value, caret }: TextField) => caret + (/^\s*\S*/.exec(value.slice(caret))?.[0].length ?? 0);
+
+function previousWord({ value, caret }: TextField): number {
+  const head = value.slice(0, caret).trimEnd();
+  return Math.max(head.lastIndexOf(' '), head.lastIndexOf('\n')) + 1;
+}
+
+type Offset = (field: TextField) => number;
+const start: Offset = () => 0;
+const end: Offset = ({ value }) => value.length;
+
+/** Where each readline key moves the caret to. */
+const MOVES: Record<string, Offset> = {
+  Left: previousCharacter,
+  'Ctrl-b': previousCharacter,
+  Right: nextCharacter,
+  'Ctrl-f': nextCharacter,
+  'Alt-b': previousWord,
+  'Alt-Left': previousWord,
+  'Alt-f': nextWord,
+  'Alt-Right': nextWord,
+  Home: start,
+  'Ctrl-a': start,
+  End: end,
+  'Ctrl-e': end,
+};
+
+/** How far from the caret each readline key deletes. */
+const DELETIONS: Record<string, Offset> = {
+  Backspace: previousCharacter,
+  Delete: nextCharacter,
+  'Ctrl-d': nextCharacter,
+  'Ctrl-w': previousWord,
+  'Alt-Backspace': previousWord,
+  'Alt-d': nextWord,
+  'Ctrl-u': start,
+  'Ctrl-k': end,
+};
+
+/** The field after a key, or `null` for a key that does no editing. */
 export function editField(field: TextField, key: string, multiline = false): TextField | null {
   const { value, caret } = field;
-  const previous = () => characterAt(value, caret - 1)[0];
-  const next = () => characterAt(value, caret)[1];
-  const without = (start: number, end: number) => ({ value: value.slice(0, start) + value.slice(end), caret: start });
-  switch (key) {
-    case 'Left':
-      return { value, caret: previous() };
-    case 'Right':
-      return { value, caret: next() };
-    case 'Home':
-    case 'Ctrl-a':
-      return { value, caret: 0 };
-    case 'End':
-    case 'Ctrl-e':
-      return { value, caret: value.length };
-    case 'Backspace':
-      return without(previous(), caret);
-    case 'Delete':
-      return without(caret, next());
-    case 'Ctrl-u':
-      return without(0, caret);
-    case 'Ctrl-k':
-      return without(caret, value.length);
-    case 'Ctrl-w': {
-      const head = value.slice(0, caret).trimEnd();
-      return without(Math.max(head.lastIndexOf(' '), head.lastIndexOf('\n')) + 1, caret);
-    }
-    case 'Alt-Enter':
-    case 'Ctrl-j':
-      return multiline ? insertText(field, '\n', true) : null;
-    case 'Space':
-      return insertText(field, ' ', multiline);
-    default:
-      return [...key].length === 1 ? insertText(field, key, multiline) : null;
+  const movedTo = MOVES[key]?.(field);
+  if (movedTo !== undefined) return { value, caret: movedTo };
+  const deletedTo = DELETIONS[key]?.(field);
+  if (deletedTo !== undefined) {
+    const from = Math.min(caret, deletedTo);
+    return { value: value.slice(0, from) + value.slice(Math.max(caret, deletedTo)), caret: from };
   }
+  const isLineBreak = multiline && (key === 'Alt-Enter' || key === 'Ctrl-j');
+  const typed = isLineBreak ? '\n' : characterOf(key);
+  return typed === null ? null : insertText(field, typed, multiline);
 }

@@ -1,6 +1,6 @@
 // biome-ignore-all lint/suspicious/noControlCharactersInRegex: escape sequences are what this file reads
 
-/** A key is its character, or a name such as `Enter`, `Up` or `Ctrl-c`. */
+/** A key is its character, or a name such as `Enter`, `Up`, `Ctrl-c` or `Alt-b`. */
 export type InputEvent =
   | { type: 'key'; key: string }
   | { type: 'paste'; text: string }
@@ -11,8 +11,11 @@ export type InputEvent =
 
 const PASTE_START = '\x1b[200~';
 const PASTE_END = '\x1b[201~';
-const SEQUENCE = /^\x1b(?:\[[0-?]*[ -/]*[@-~]|O[A-Za-z]|[\]P_][^\x07\x1b]*(?:\x07|\x1b\\))/;
-const UNFINISHED = /^\x1b(?:\[[0-?]*[ -/]*|O|[\]P_][^\x07\x1b]*\x1b?)?$/;
+/** A terminal that lacks the newer mouse reports sends `ESC [ M` and three more characters for a click. */
+const SEQUENCE = /^\x1b(?:\[M[^\x1b]{0,3}|\[[0-?]*[ -/]*[@-~]|O[A-Za-z]|[\]P_][^\x07\x1b]*(?:\x07|\x1b\\))/;
+/** Alt and a key is sent as Escape and the key. rxvt does the same for Alt and an arrow. */
+const ALT_CHORD = /^\x1b(?:[^\x1b]|\x1b[[O][A-D])/u;
+const UNFINISHED = /^\x1b(?:\x1b[[O]?|\[M[^\x1b]{0,2}|\[[0-?]*[ -/]*|O|[\]P_][^\x07\x1b]*\x1b?)?$/;
 
 const CONTROLS: Record<string, string> = {
   '\r': 'Enter',
@@ -29,7 +32,6 @@ const LETTERS: Record<string, string> = {
   H: 'Home',
   F: 'End',
   Z: 'Shift-Tab',
-  M: 'Enter',
 };
 const NUMBERS: Record<string, string> = {
   1: 'Home',
@@ -48,7 +50,8 @@ export class InputDecoder {
 
   /** Something may be the start of a sequence; call `flush` if no more comes. */
   get waiting(): 'paste' | 'sequence' | null {
-    return this.pasting ? 'paste' : this.pending === '' ? null : 'sequence';
+    if (this.pasting) return 'paste';
+    return this.pending === '' ? null : 'sequence';
   }
 
   feed(chunk: string): InputEvent[] {
@@ -64,9 +67,7 @@ export class InputDecoder {
         continue;
       }
       if (UNFINISHED.test(rest)) break;
-      const token =
-        SEQUENCE.exec(rest)?.[0] ??
-        (rest.startsWith('\x1b\r') ? '\x1b\r' : String.fromCodePoint(rest.codePointAt(0) ?? 0));
+      const token = firstToken(rest);
       rest = rest.slice(token.length);
       this.pasting = token === PASTE_START;
       const event = eventOf(token);
@@ -81,29 +82,47 @@ export class InputDecoder {
     this.pending = '';
     this.pasting = false;
     if (pasting) return [{ type: 'paste', text: pending }];
-    return pending === '\x1b' ? [{ type: 'key', key: 'Esc' }] : [];
+    return /^\x1b+$/.test(pending) ? [...pending].map(() => ({ type: 'key', key: 'Esc' })) : [];
   }
 }
 
+const firstToken = (text: string) =>
+  SEQUENCE.exec(text)?.[0] ?? ALT_CHORD.exec(text)?.[0] ?? String.fromCodePoint(text.codePointAt(0) ?? 0);
+
 function eventOf(token: string): InputEvent | null {
-  const key = (name: string | undefined): InputEvent | null => (name ? { type: 'key', key: name } : null);
-  if (token === '\x1b') return key('Esc');
-  if (token === '\x1b\r') return key('Alt-Enter');
+  if (token === '\x1b[0n') return { type: 'drawn' };
+  const key = keyOf(token);
+  return key ? { type: 'key', key } : (mouseEventOf(token) ?? backgroundEventOf(token));
+}
+
+function keyOf(token: string): string | undefined {
+  if (token === '\x1b') return 'Esc';
   if (!token.startsWith('\x1b')) {
     const code = token.charCodeAt(0);
-    return key(CONTROLS[token] ?? (code < 32 ? `Ctrl-${String.fromCharCode(code + 96)}` : token));
+    return CONTROLS[token] ?? (code < 32 ? `Ctrl-${String.fromCharCode(code + 96)}` : token);
   }
-  if (token === '\x1b[0n') return { type: 'drawn' };
-  const mouse = /^\x1b\[<(\d+);(\d+);(\d+)M$/.exec(token);
-  if (mouse) {
-    const action = ({ 0: 'click', 64: 'wheel-up', 65: 'wheel-down' } as const)[Number(mouse[1]) as 0 | 64 | 65];
-    return action ? { type: 'mouse', action, x: Number(mouse[2]) - 1, y: Number(mouse[3]) - 1 } : null;
-  }
+  if (!SEQUENCE.test(token)) return `Alt-${keyOf(token.slice(1))}`;
+  if (token === '\x1bOM') return 'Enter';
+  const [, number = '', modifiers, letter = ''] = /^\x1b[[O](\d*)(?:;(\d+))?([A-Z~])$/.exec(token) ?? [];
+  const name = letter === '~' ? NUMBERS[number] : LETTERS[letter];
+  return name && modifiers === '3' ? `Alt-${name}` : name;
+}
+
+const MOUSE_BUTTONS: Record<string, 'click' | 'wheel-up' | 'wheel-down'> = {
+  0: 'click',
+  64: 'wheel-up',
+  65: 'wheel-down',
+};
+
+function mouseEventOf(token: string): InputEvent | null {
+  const [, button = '', x, y] = /^\x1b\[<(\d+);(\d+);(\d+)M$/.exec(token) ?? [];
+  const action = MOUSE_BUTTONS[button];
+  return action ? { type: 'mouse', action, x: Number(x) - 1, y: Number(y) - 1 } : null;
+}
+
+function backgroundEventOf(token: string): InputEvent | null {
   const colour = /^\x1b\]11;rgba?:(\w\w)\w*\/(\w\w)\w*\/(\w\w)/.exec(token);
-  if (colour) {
-    const [red = 0, green = 0, blue = 0] = colour.slice(1).map((hex) => Number.parseInt(hex, 16));
-    return { type: 'background', light: 0.3 * red + 0.59 * green + 0.11 * blue > 140 };
-  }
-  const [, number = '', letter = ''] = /^\x1b[[O](\d*)(?:;\d+)?([A-Z~])$/.exec(token) ?? [];
-  return key(letter === '~' ? NUMBERS[number] : LETTERS[letter]);
+  if (!colour) return null;
+  const [red = 0, green = 0, blue = 0] = colour.slice(1).map((hex) => Number.parseInt(hex, 16));
+  return { type: 'background', light: 0.3 * red + 0.59 * green + 0.11 * blue > 140 };
 }

@@ -1,4 +1,5 @@
-import { writeSync } from 'node:fs';
+import { closeSync, writeSync } from 'node:fs';
+import { isatty } from 'node:tty';
 import { isInBackground } from './abilities.ts';
 import { BarePaste } from './bare-paste.ts';
 import { InputDecoder, type InputEvent } from './input.ts';
@@ -45,7 +46,12 @@ export class Terminal {
 
   open(): void {
     const hangUp = () => this.listener.end(SIGNALS.SIGHUP);
-    process.on('exit', () => this.leave());
+    const descriptors = [0, 1, 2].filter(isatty);
+    process.on('exit', () => {
+      this.leave();
+      // Node restores a terminal's settings as it exits, and aborts if the terminal is gone. It skips a closed file.
+      for (const descriptor of descriptors) if (!isatty(descriptor)) closeSync(descriptor);
+    });
     // The stack trace of a crash must come after the screen is back, or it vanishes with it.
     process.on('uncaughtExceptionMonitor', () => this.leave());
     for (const [signal, code] of Object.entries(SIGNALS)) {
@@ -55,6 +61,7 @@ export class Terminal {
     process.on('SIGTSTP', () => this.suspend(process.pid));
     process.stdout.on('resize', () => this.listener.reset()).on('error', hangUp);
     process.stdin.setEncoding('utf8').on('data', (chunk: string) => this.receive(chunk));
+    process.stderr.on('error', hangUp);
     process.stdin.on('end', hangUp).on('error', hangUp);
     this.enter();
   }
@@ -94,13 +101,14 @@ export class Terminal {
     setImmediate(() => setTimeout(resume, AFTER_STOP_MS));
   }
 
-  async lend(work: () => Promise<void>): Promise<void> {
+  async lend<T>(work: () => Promise<T>): Promise<T> {
     this.leave();
     this.isLent = true;
     try {
-      await work();
+      return await work();
     } finally {
-      this.isLent = false;
+      // The signal of a Ctrl-c that ended the program may be heard after its exit.
+      setTimeout(() => (this.isLent = false), AFTER_STOP_MS);
       this.enter();
     }
   }

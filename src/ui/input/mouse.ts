@@ -2,8 +2,8 @@ import { tabSpans } from '../panes/Tabs.tsx';
 import type { Rect } from '../state/layout.ts';
 import { PANES } from '../state/state.ts';
 import type { InputEvent } from '../terminal/input.ts';
+import type { Ui } from '../ui.ts';
 import { focus, move, select } from './navigate.ts';
-import type { Ui } from './ui.ts';
 
 const WHEEL_LINES = 3;
 
@@ -15,8 +15,8 @@ export function useMouse(ui: Ui, { action, x, y }: Extract<InputEvent, { type: '
     !!rect && x >= rect.x && x < rect.x + rect.width && y >= rect.y && y < rect.y + rect.height;
   const direction = action === 'wheel-up' ? -1 : 1;
 
-  if (state.overlay)
-    return state.overlay.type === 'pager' && action !== 'click' ? move(ui, direction * WHEEL_LINES) : undefined;
+  if (state.mode.type !== 'browse')
+    return state.mode.type === 'pager' && action !== 'click' ? move(ui, direction * WHEEL_LINES) : undefined;
   if (isOver(layout.detail)) {
     store.set({ detailTop: state.detailTop ?? 0 });
     return action === 'click' ? undefined : move(ui, direction * WHEEL_LINES);

@@ -1,4 +1,14 @@
 /** What the dashboard itself can do, beside the sources' actions. Help, the palette and the docs derive from this. */
+
+import { copyLine, copyReference } from '../actions/copy.ts';
+import { openInEditor } from '../actions/editor.ts';
+import { complain, notify } from '../actions/notices.ts';
+import { OWNER_ACTIONS, usableActions } from '../actions/offers.ts';
+import { paletteEntries } from '../actions/palette-entries.ts';
+import { showPage } from '../actions/show-text.ts';
+import { startRecommended } from '../actions/start.ts';
+import { startUndo } from '../actions/undo.ts';
+import { waitFor } from '../actions/wait.ts';
 import { graphPage } from '../pages/graph.ts';
 import { helpPage } from '../pages/help.ts';
 import { logPage } from '../pages/log.ts';
@@ -7,24 +17,10 @@ import { shortId } from '../pages/report.ts';
 import { timelinePage } from '../pages/timeline.ts';
 import { PANE_NAMES, PANES } from '../state/state.ts';
 import { textField } from '../state/text-field.ts';
-import { beginRecommended } from './begin.ts';
-import { beginUndo } from './begin-undo.ts';
-import { copyLine, copyReference, openInEditor } from './hand-over.ts';
+import type { Ui } from '../ui.ts';
+import type { Command } from './command.ts';
 import { focus, focusNext, goBack, move, moveSideways, toggleMark } from './navigate.ts';
-import { complain, notify } from './notices.ts';
-import { OWNER_ACTIONS, usableActions } from './offers.ts';
-import { showPage } from './pagers.ts';
 import { showPalette } from './palette.ts';
-import { paletteEntries } from './palette-entries.ts';
-import type { Ui } from './ui.ts';
-
-export interface Command {
-  group: 'Move' | 'Act' | 'Look' | 'Program';
-  name: string;
-  keys: readonly string[];
-  help: string;
-  run(ui: Ui): unknown;
-}
 
 const inGroup =
   (group: Command['group']) =>
@@ -42,10 +38,10 @@ export const SCROLLING: readonly Command[] = [
 ];
 
 export const COMMANDS: readonly Command[] = [
-  acting('recommended', ['a'], "Take the inbox item's recommended option", beginRecommended),
+  acting('recommended', ['a'], "Take the inbox item's recommended option", startRecommended),
   acting('palette', [':'], 'Search every action', openPalette),
   acting('mark', ['Space'], 'Mark a row, to act on several at once', toggleMark),
-  acting('undo', ['u'], 'Take back your last change', beginUndo),
+  acting('undo', ['u'], 'Take back your last change', startUndo),
   acting('edit', ['e'], "Open the item's file in $EDITOR", openInEditor),
   acting('copy', ['y'], "Copy the item's reference", copyReference),
   acting('copy-line', ['Y'], 'Copy the line to give the agent', copyLine),
@@ -58,7 +54,7 @@ export const COMMANDS: readonly Command[] = [
   ),
   looking('back', ['Esc'], 'Go back: from the detail, the marks, the filter, the zoom', goBack),
   looking('filter', ['/'], 'Filter by text, agent:NAME, status:WORD or source:ID', ({ store }) =>
-    store.set({ overlay: { type: 'filter', query: textField(store.state.filter) }, detailTop: null }),
+    store.set({ mode: { type: 'filter', query: textField(store.state.filter) }, detailTop: null }),
   ),
   looking('zoom', ['z'], 'Give the pane the whole screen', ({ store }) => store.set({ zoom: !store.state.zoom })),
   looking('graph', ['v'], "Show a task's dependencies, and what a skip would free", showGraph),
@@ -66,10 +62,7 @@ export const COMMANDS: readonly Command[] = [
   looking('problems', ['!'], 'List the problems and the sources', (ui) =>
     showPage(ui, 'Problems', (width) => problemsPage(ui.store, width)),
   ),
-  looking('log', [], 'Show who changed what through swarmtop', async (ui) => {
-    const entries = (await import('../../swarm/act/undo.ts')).auditTrail(ui.swarm);
-    showPage(ui, 'Log', (width) => logPage(entries, width));
-  }),
+  looking('log', [], 'Show who changed what through swarmtop', showLog),
   looking('output', ['o'], 'Show the output of the last gate, train or deploy', (ui) =>
     ui.work.showOutput ? ui.work.showOutput() : complain(ui, 'Nothing has run yet.'),
   ),
@@ -87,11 +80,7 @@ export const COMMANDS: readonly Command[] = [
   program('mouse', [], 'Switch the mouse off or on', (ui) =>
     notify(ui, `The mouse is ${ui.shell.toggleMouse() ? 'on' : 'off'}.`),
   ),
-  program('redraw', ['Ctrl-l'], 'Check every file, and draw everything again', ({ shell, swarm }) => {
-    for (const { reader } of swarm.sources) reader.distrust();
-    swarm.changed(...swarm.sources);
-    shell.redraw();
-  }),
+  program('redraw', ['Ctrl-l'], 'Read every file and forge again, and draw everything again', refresh),
   program('quit', ['q', 'Ctrl-c'], 'Quit', ({ shell }) => shell.quit()),
 ];
 
@@ -103,11 +92,25 @@ function showKeys(ui: Ui): void {
     (action) => !here.includes(action) && (kinds.length === 0 || kinds.some((kind) => action.kinds.includes(kind))),
   );
   const content = (width: number) => helpPage({ commands: COMMANDS, keymap, here, others }, width);
-  store.set({ overlay: { type: 'pager', title: 'Keys', content, top: 0, search: () => openPalette(ui) } });
+  store.set({ mode: { type: 'pager', title: 'Keys', content, top: 0, search: () => openPalette(ui) } });
 }
 
 function openPalette(ui: Ui): void {
   showPalette(ui, 'Do what?', paletteEntries(ui, COMMANDS));
+}
+
+function showLog(ui: Ui): Promise<void> {
+  const readLog = async () => (await import('../../swarm/act/undo.ts')).auditTrail(ui.swarm);
+  return waitFor(ui, 'Reading the log', readLog, (entries) => showPage(ui, 'Log', (width) => logPage(entries, width)));
+}
+
+function refresh({ shell, swarm }: Ui): void {
+  for (const open of swarm.sources) {
+    open.reader.distrust();
+    void open.source.fetch?.().then(() => swarm.changed(open));
+  }
+  swarm.changed(...swarm.sources);
+  shell.redraw();
 }
 
 function showGraph(ui: Ui): void {

@@ -1,33 +1,37 @@
 import { COLUMNS, PANES, type PaneId } from '../state/state.ts';
-import type { Ui } from './ui.ts';
+import type { Ui } from '../ui.ts';
 
 /** Lines, pages, or `Infinity` lines for an end. */
 export function move(ui: Ui, amount: number, unit: 'line' | 'page' = 'line'): void {
   const { store } = ui;
-  const { overlay, detailTop } = store.state;
+  const { mode, detailTop } = store.state;
   const shift = (from: number, rows: number, most: number) =>
     Math.max(0, Math.min(most, from + amount * (unit === 'page' ? Math.max(1, rows - 1) : 1)));
-  if (overlay?.type !== 'pager' && detailTop === null) {
+  if (mode.type !== 'pager' && mode.type !== 'prompt' && detailTop === null) {
     const { items, index, rows } = store.list(store.listId);
     return select(ui, shift(index, rows, items.length - 1));
   }
   const { lines, rows } = ui.scrolled();
   const last = Math.max(0, lines.length - rows);
-  if (overlay?.type !== 'pager') return store.set({ detailTop: shift(Math.min(last, detailTop ?? 0), rows, last) });
-  const top = shift(overlay.top === 'end' ? last : Math.min(last, overlay.top), rows, last);
-  store.set({ overlay: { ...overlay, top: top === last && amount > 0 ? 'end' : top } });
-  if (top === 0 && amount < 0) overlay.earlier?.();
+  if (mode.type === 'prompt') return store.set({ mode: { ...mode, top: shift(Math.min(last, mode.top), rows, last) } });
+  if (mode.type !== 'pager') return store.set({ detailTop: shift(Math.min(last, detailTop ?? 0), rows, last) });
+  const top = shift(mode.top === 'end' ? last : Math.min(last, mode.top), rows, last);
+  store.set({ mode: { ...mode, top: top === last && amount > 0 ? 'end' : top } });
+  if (top === 0 && amount < 0) mode.loadEarlier?.();
 }
 
 export function select({ store }: Ui, index: number): void {
   const { listId, state } = store;
   const { items, top } = store.list(listId);
-  store.set({ cursors: { ...state.cursors, [listId]: { ref: items[index]?.ref ?? null, index, top } }, slidAt: 0 });
+  store.set({
+    cursors: { ...state.cursors, [listId]: { ref: items[index]?.ref ?? null, index, top } },
+    replacedAt: null,
+  });
 }
 
 export function focus({ store }: Ui, pane: PaneId): void {
   const { marks, focus: before } = store.state;
-  store.set({ focus: pane, detailTop: null, slidAt: 0, marks: pane === before ? marks : new Set() });
+  store.set({ focus: pane, detailTop: null, replacedAt: null, marks: pane === before ? marks : new Set() });
 }
 
 export function focusNext(ui: Ui, step: number): void {
@@ -41,7 +45,7 @@ export function moveSideways(ui: Ui, step: 1 | -1): void {
   if (detailTop !== null) return step < 0 ? store.set({ detailTop: null }) : undefined;
   const filled = COLUMNS.filter((id) => store.lists[id].length > 0);
   const next = pane === 'tasks' ? filled[filled.indexOf(column) + step] : undefined;
-  if (next) store.set({ column: next, slidAt: 0 });
+  if (next) store.set({ column: next, replacedAt: null });
   else focusNext(ui, step);
 }
 

@@ -1,10 +1,10 @@
 import type { Action } from '../../model/action.ts';
-import type { PaletteEntry } from '../state/state.ts';
+import type { Command } from '../input/command.ts';
+import type { PaletteEntry } from '../state/mode.ts';
 import { THEMES } from '../theme.ts';
-import { begin, beginInFolder, beginOnAgent, beginOnSelection } from './begin.ts';
-import type { Command } from './commands.ts';
-import { fits, misfit, OWNER_ACTIONS, offerFor, optionsOf } from './offers.ts';
-import type { Ui } from './ui.ts';
+import type { Ui } from '../ui.ts';
+import { fits, OWNER_ACTIONS, offerFor, optionsOf, whyNotFitting } from './offers.ts';
+import { startAction, startInFolder, startOnAgent, startOnSelection } from './start.ts';
 
 /** Everything that can be done: the item's options first, and what does not apply last, with the reason. */
 export function paletteEntries(ui: Ui, commands: readonly Command[]): PaletteEntry[] {
@@ -12,18 +12,18 @@ export function paletteEntries(ui: Ui, commands: readonly Command[]): PaletteEnt
   const selection = store.marked[0] ?? store.selection;
   const entriesOf = (action: Action): PaletteEntry[] => {
     const entry = { name: action.command, help: action.help, key: keymap.keyOf(action.name) };
-    if (action.target === 'folder') return [{ ...entry, run: () => beginInFolder(ui, action) }];
+    if (action.target === 'folder') return [{ ...entry, run: () => startInFolder(ui, action) }];
     const views = store.sourceViews.filter(({ source }) => action.kinds.includes(source.kind));
     const refusalOf = (offer: ReturnType<typeof offerFor>) =>
       'refusal' in offer && store.marked.length < 2 ? offer.refusal : undefined;
     if (action.target === 'agent' && action.reads)
-      return views.length > 0 ? [{ ...entry, run: () => beginOnAgent(ui, action) }] : [];
+      return views.length > 0 ? [{ ...entry, run: () => startOnAgent(ui, action) }] : [];
     if (action.target !== 'source') {
       const refusal =
         selection && fits(action, selection)
           ? refusalOf(offerFor(swarm, action, selection))
-          : misfit(action, selection);
-      return views.length > 0 ? [{ ...entry, refusal, run: () => beginOnSelection(ui, action) }] : [];
+          : whyNotFitting(action, selection);
+      return views.length > 0 ? [{ ...entry, refusal, run: () => startOnSelection(ui, action) }] : [];
     }
     const isSelected = (id: string) => id === selection?.view.source.id;
     return views
@@ -34,7 +34,7 @@ export function paletteEntries(ui: Ui, commands: readonly Command[]): PaletteEnt
           ...entry,
           name: views.length > 1 ? `${action.command} (${view.source.id})` : action.command,
           refusal: refusalOf(offerFor(swarm, action, own ? selection : { view })),
-          run: () => (own ? beginOnSelection(ui, action) : begin(ui, action, [{ view }])),
+          run: () => (own ? startOnSelection(ui, action) : startAction(ui, action, [{ view }])),
         };
       });
   };

@@ -1,18 +1,17 @@
 import { SECOND } from '../../model/time.ts';
-import { performNow } from './carry-out.ts';
-import { QUIET } from './pagers.ts';
-import type { Ui } from './ui.ts';
+import type { Ui } from '../ui.ts';
+import { quietChannel } from './backend.ts';
 
 /** Keeps the tail of the selected agent's tmux pane current, for as long as a detail shows it. */
 export function followPaneTail(ui: Ui): () => void {
-  const { store, actor } = ui;
+  const { store, backend } = ui;
   let following: string | undefined;
   let timer: NodeJS.Timeout | undefined;
 
   const poll = async (ref: string, source: string) => {
-    const outcome = await performNow(ui, { action: 'tail', source, target: ref, inputs: {}, actor }, QUIET).catch(
-      () => null,
-    );
+    const outcome = await backend
+      .perform({ action: 'tail', source, target: ref, inputs: {} }, quietChannel())
+      .catch(() => null);
     if (following !== ref) return;
     const text = outcome?.text ?? '';
     if (store.state.tail?.agent !== ref || store.state.tail.text !== text) store.set({ tail: { agent: ref, text } });

@@ -1,5 +1,5 @@
-import { elsewhere, OWNER_ACTIONS, optionsOf, usableActions } from './offers.ts';
-import type { Ui } from './ui.ts';
+import { OWNER_ACTIONS, optionsOf, otherSourcesFor, usableActions } from '../actions/offers.ts';
+import type { Ui } from '../ui.ts';
 
 export type Hint = readonly [key: string, label: string];
 
@@ -8,21 +8,21 @@ export function hintsOf({ store, swarm, keymap }: Pick<Ui, 'store' | 'swarm' | '
   hints: Hint[];
   pinned: Hint[];
 } {
-  const { overlay, detailTop, marks, filter, zoom, focus } = store.state;
+  const { mode, detailTop, marks, filter, zoom, focus } = store.state;
   const hint = (name: string, label = name): Hint => [keymap.keyOf(name), label];
-  if (overlay?.type === 'pager') {
-    const closing: Hint[] = overlay.cancel
+  if (mode.type === 'pager') {
+    const closing: Hint[] = mode.cancel
       ? [
           ['Ctrl-c', 'cancel'],
           ['Esc', 'hide'],
         ]
       : [['Esc', 'close']];
     return {
-      hints: [['↑↓', 'scroll'], ['Space', 'page'], ...(overlay.search ? [hint('filter', 'find an action')] : [])],
+      hints: [['↑↓', 'scroll'], ['Space', 'page'], ...(mode.search ? [hint('filter', 'find an action')] : [])],
       pinned: closing,
     };
   }
-  if (overlay?.type === 'palette')
+  if (mode.type === 'palette')
     return {
       hints: [['↑↓', 'choose']],
       pinned: [
@@ -30,14 +30,15 @@ export function hintsOf({ store, swarm, keymap }: Pick<Ui, 'store' | 'swarm' | '
         ['Esc', 'close'],
       ],
     };
-  if (overlay) return { hints: [], pinned: [] };
+  if (mode.type === 'waiting') return { hints: [['…', mode.label]], pinned: [['Esc', 'cancel']] };
+  if (mode.type !== 'browse') return { hints: [], pinned: [] };
 
   const selection = store.marked[0] ?? store.selection;
   const options = selection ? optionsOf(selection) : [];
   const actions = usableActions(swarm, selection);
   const creating = selection
     ? []
-    : elsewhere(
+    : otherSourcesFor(
         OWNER_ACTIONS.filter(({ key }) => key === 'n'),
         store.sourceViews,
         focus,

@@ -24,7 +24,7 @@ export const applies = (swarm: Swarm, action: Action, selection: Selection): boo
   fits(action, selection) && !('refusal' in offerFor(swarm, action, selection));
 
 /** Why an action does not fit at all. */
-export function misfit(action: Action, selection: Selection | undefined): string {
+export function whyNotFitting(action: Action, selection: Selection | undefined): string {
   const kind = selection?.view.source.kind;
   if (action.target === 'source' || action.target === 'folder') {
     return `"${action.label}" needs something of a ${action.kinds.join(' or ')} source to be selected`;
@@ -51,7 +51,7 @@ const KINDS_IN_PANE: Partial<Record<PaneId, string[]>> = {
 };
 
 /** The sources that a key such as `n` or `p` could mean when the selected one has no such action. */
-export function elsewhere(
+export function otherSourcesFor(
   actions: readonly Action[],
   views: readonly View[],
   focus: PaneId,

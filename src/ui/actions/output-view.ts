@@ -1,0 +1,67 @@
+import type { Channel } from '../../model/action.ts';
+import type { Mode, Pager } from '../state/mode.ts';
+import { bold, type Line, plainLines, wrap } from '../text/line.ts';
+import type { Ui } from '../ui.ts';
+
+const KEPT_CHARS = 64 * 1024;
+// biome-ignore lint/suspicious/noControlCharactersInRegex: a test runner's colours would otherwise show as `^[[32m`
+const COLOURS = /\x1b\[[\d;?]*[A-Za-z]/g;
+
+/** Collects a running action's output, and shows it in a pager in the prompt's place as soon as there is any. */
+export class OutputView implements Channel {
+  readonly signal: AbortSignal;
+  private text = '';
+  private ending: Line | null = null;
+  private content: Pager['content'] | undefined;
+
+  constructor(
+    private readonly ui: Ui,
+    private readonly title: string,
+    private readonly controller: AbortController,
+    /** The mode in which the owner waits for the action. */
+    private readonly busyMode: Mode,
+  ) {
+    this.signal = controller.signal;
+  }
+
+  get isShown(): boolean {
+    const { mode } = this.ui.store.state;
+    return mode.type === 'pager' && mode.content === this.content;
+  }
+
+  output = (chunk: string): void => {
+    this.text = (this.text + chunk).slice(-KEPT_CHARS);
+    this.ui.work.showOutput = () => this.show();
+    if (this.isShown || this.ui.store.state.mode === this.busyMode) this.show();
+  };
+
+  progress = (step: string): void => {
+    this.ui.store.set({ running: step });
+    this.output(`${this.text === '' || this.text.endsWith('\n') ? '' : '\n'}→ ${step}\n`);
+  };
+
+  end(result: string, isGood: boolean): void {
+    if (this.text === '') return;
+    this.ending = [bold(result, isGood ? 'good' : 'bad')];
+    this.ui.store.set({ running: null });
+    if (this.isShown) this.show();
+  }
+
+  private show(): void {
+    const { title, text, ending } = this;
+    const { mode } = this.ui.store.state;
+    const top = mode.type === 'pager' && this.isShown ? mode.top : 'end';
+    const cancel = ending ? undefined : () => this.controller.abort();
+    this.content = (width) => [...plainLines(asPrinted(text), width), ...(ending ? [[], ...wrap(ending, width)] : [])];
+    this.ui.store.set({ mode: { type: 'pager', title, content: this.content, top, cancel } });
+  }
+}
+
+/** The text as a terminal would leave it: without colour codes, and with only the last version of a progress bar. */
+function asPrinted(text: string): string {
+  const lines = text
+    .replace(COLOURS, '')
+    .replace(/\r?\n$/, '')
+    .split(/\r?\n/);
+  return lines.map((line) => line.slice(line.lastIndexOf('\r') + 1)).join('\n');
+}

@@ -1,0 +1,23 @@
+import type { Outcome } from '../../model/action.ts';
+import { messageOf } from '../../model/errors.ts';
+import { listSome } from '../../model/text.ts';
+import type { Ui } from '../ui.ts';
+import { notify } from './notices.ts';
+
+/** Says what was done and, once it is known, whether the agent heard of it. */
+export async function reportOutcomes(ui: Ui, outcomes: Outcome[], failures: unknown[]): Promise<void> {
+  const summaries = outcomes.map(({ summary }) => summary);
+  const troubles = [...failures.map(messageOf), ...outcomes.flatMap(({ warnings = [] }) => warnings)];
+  const report = (delivery: string, isGood: boolean) => {
+    const sentences = [`${listSome(summaries, 3)}.`, delivery, ...troubles.slice(0, 2)];
+    notify(ui, sentences.filter(Boolean).join(' '), isGood && troubles.length === 0 ? 'good' : 'warn');
+  };
+  const pending = outcomes.flatMap(({ delivery }) => delivery ?? []);
+  report(pending.length > 0 ? 'Telling the agent…' : '', true);
+  if (pending.length === 0) return;
+
+  const deliveries = await Promise.all(pending);
+  const missed = deliveries.find(({ told }) => !told);
+  if (missed) report(`Not told: ${missed.note}. The inbox has the line to give.`, false);
+  else report(`Told: ${deliveries[0]?.note}.`, true);
+}

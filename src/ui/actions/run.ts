@@ -1,0 +1,129 @@
+/** Does what a prompt was accepted for, and shows the result. */
+import type { Action, Channel, Outcome, Request } from '../../model/action.ts';
+import { messageOf } from '../../model/errors.ts';
+import { revisionOf } from '../../model/fingerprint.ts';
+import { targetOf } from '../../swarm/act/select.ts';
+import { renewTypeAhead } from '../input/type-ahead.ts';
+import { BROWSE, type Mode, newPrompt, type Operation, type Prompt, type Target } from '../state/mode.ts';
+import type { Ui } from '../ui.ts';
+import { inputsOf } from './fields.ts';
+import { notify, notifyOfError } from './notices.ts';
+import { OutputView } from './output-view.ts';
+import { reportOutcomes } from './report-outcomes.ts';
+import { showText } from './show-text.ts';
+
+interface Results {
+  outcomes: Outcome[];
+  failures: unknown[];
+}
+
+type Step = (channel: Channel) => Promise<Outcome>;
+
+/** A prompt that was never opened, as for a reading action with nothing to ask, runs in the `waiting` mode. */
+export async function runOperation(ui: Ui, prompt: Prompt): Promise<void> {
+  const { store, swarm } = ui;
+  const busy: Mode =
+    store.state.mode === prompt
+      ? { ...prompt, stage: 'working', error: null }
+      : { type: 'waiting', label: prompt.title };
+  store.set({ mode: busy });
+
+  const controller = new AbortController();
+  const output = new OutputView(ui, prompt.title, controller, busy);
+  const results = await runSteps(ui, stepsOf(ui, prompt), output, controller);
+  const { outcomes, failures } = results;
+  store.show(swarm.snapshot, swarm.views, swarm.context.now());
+  rememberForUndo(ui, prompt.operation, outcomes);
+  output.end(
+    failures.length > 0 ? messageOf(failures[0]) : (outcomes[0]?.summary ?? 'Cancelled'),
+    failures.length === 0,
+  );
+
+  const isStillBusy = store.state.mode === busy;
+  if (isStillBusy) store.set({ mode: BROWSE });
+  renewTypeAhead(ui);
+  if (outcomes.length > 0) return showOutcomes(ui, prompt, results, isStillBusy || output.isShown);
+  if (failures.length === 0) return;
+  // What the owner typed is not lost to a refusal.
+  const hasTyped = prompt.fields.some((field) => field.kind === 'text' && field.text.value !== '');
+  if (isStillBusy && hasTyped) {
+    store.set({ mode: newPrompt({ ...prompt, stage: 'fields', error: messageOf(failures[0]) }) });
+  } else notifyOfError(ui, failures[0]);
+}
+
+function requestOf({ dryRun }: Ui, action: Action, prompt: Prompt, target?: Target): Omit<Request, 'actor'> {
+  const subject = target && targetOf(action, target.selection);
+  return {
+    action: action.name,
+    source: target?.selection.view.source.id ?? null,
+    target: subject?.ref ?? null,
+    expect: subject && !action.reads ? revisionOf(subject) : undefined,
+    inputs: inputsOf(prompt.fields, target?.preset ?? {}),
+    confirmed: action.confirm ? 'terminal' : undefined,
+    dryRun,
+  };
+}
+
+function stepsOf(ui: Ui, prompt: Prompt): Step[] {
+  const { operation } = prompt;
+  if (operation.type === 'undo') return operation.entries.map((entry) => (channel) => ui.backend.undo(entry, channel));
+  const targets = operation.targets.length > 0 ? operation.targets : [undefined];
+  return targets.map((target) => async (channel) => {
+    const outcome = await ui.backend.perform(requestOf(ui, operation.action, prompt, target), channel);
+    const host = target?.selection.view.source.host;
+    return host ? { ...outcome, summary: `${outcome.summary} on ${host}` } : outcome;
+  });
+}
+
+async function runSteps({ work }: Ui, steps: Step[], channel: Channel, controller: AbortController): Promise<Results> {
+  const results: Results = { outcomes: [], failures: [] };
+  for (const step of steps) {
+    if (controller.signal.aborted) break;
+    try {
+      results.outcomes.push(await work.track(step(channel), controller));
+    } catch (error) {
+      results.failures.push(error);
+    }
+  }
+  return results;
+}
+
+function rememberForUndo({ store }: Ui, operation: Operation, outcomes: Outcome[]): void {
+  if (operation.type === 'undo') {
+    store.set({ undoable: [], refusedUndo: outcomes.length === 0 ? (operation.entries.at(-1) ?? null) : null });
+  } else if (outcomes.length > 0 && !operation.action.reads) {
+    store.set({ undoable: outcomes.flatMap(({ undoable }) => undoable ?? []), refusedUndo: null });
+  }
+}
+
+/** `isAwaited` is false once the owner has gone on to something else, which a page of text must not cover. */
+async function showOutcomes(ui: Ui, prompt: Prompt, { outcomes, failures }: Results, isAwaited: boolean) {
+  const { store, work, swarm } = ui;
+  // The owner's own change has moved the selection, so the next key is meant for the new one.
+  store.set({ replacedAt: null, ...(usedMarks(ui, prompt.operation) && { marks: new Set() }) });
+  const showPage = pageOf(ui, prompt, outcomes);
+  if (showPage && isAwaited) return showPage();
+  if (showPage) {
+    work.showOutput = showPage;
+    return notify(ui, `${prompt.title} has ended. ${ui.keymap.keyOf('output')} shows the result.`);
+  }
+  if (outcomes[0]?.data?.jumped && swarm.context.env.SWARMTOP_POPUP) return ui.shell.quit();
+  await work.track(reportOutcomes(ui, outcomes, failures));
+}
+
+const usedMarks = ({ store }: Ui, operation: Operation) =>
+  operation.type === 'action' &&
+  (operation.targets.length > 1 || operation.action.together || store.state.marks.size === 1);
+
+/** What opens the result in a pager, for a dry run or a reading action. */
+function pageOf(ui: Ui, prompt: Prompt, outcomes: Outcome[]): (() => void) | null {
+  const { operation } = prompt;
+  const [first] = outcomes;
+  if (first?.diff !== undefined) {
+    const text = outcomes.map(({ diff }) => diff).join('');
+    return () => showText(ui, `Dry run: ${first.summary}`, { ...first, text });
+  }
+  if (first?.text === undefined || operation.type === 'undo') return null;
+  const request = requestOf(ui, operation.action, prompt, operation.targets[0]);
+  return () => showText(ui, first.summary || prompt.title, first, request);
+}

@@ -1,0 +1,38 @@
+import { listSome } from '../../model/text.ts';
+import { newPrompt } from '../state/mode.ts';
+import type { Ui } from '../ui.ts';
+import { complain } from './notices.ts';
+import { waitFor } from './wait.ts';
+
+type Journal = typeof import('../../swarm/act/undo.ts');
+
+export function startUndo(ui: Ui): Promise<void> {
+  const loadJournal = () => import('../../swarm/act/undo.ts');
+  return waitFor(ui, 'Reading the log', loadJournal, (journal) => offerUndo(ui, journal));
+}
+
+/** Offers the last change, with the rest of its batch if rows were marked. If it cannot be undone, the one before. */
+function offerUndo(ui: Ui, { auditTrail, changeBefore, lastChange, nameOfChange }: Journal): void {
+  const { store, swarm, actor } = ui;
+  const { undoable, refusedUndo } = store.state;
+  const last = lastChange(swarm, actor);
+  if (!last) return complain(ui, 'You have made no change here that could be undone.');
+
+  const trail = auditTrail(swarm);
+  const passedOver = trail.find(({ id }) => id === refusedUndo) ?? (last.final ? last : undefined);
+  const entry = passedOver ? changeBefore(swarm, passedOver) : last;
+  const cause = passedOver?.final ? `: ${passedOver.final}` : '';
+  const preface = passedOver ? `Cannot undo ${nameOfChange(passedOver)}${cause}. ` : '';
+  if (!entry) {
+    store.set({ refusedUndo: null });
+    return complain(ui, `${preface}There is nothing before it.`);
+  }
+  const entries = undoable.includes(entry.id) ? trail.filter(({ id }) => undoable.includes(id)).reverse() : [entry];
+  const names = listSome(entries.map(nameOfChange), 5);
+  const prompt = newPrompt({
+    title: passedOver ? 'Undo an earlier change' : 'Undo',
+    effect: `${preface}Take back ${names}. An agent that has heard of it is not told again.`,
+    operation: { type: 'undo', entries: entries.map(({ id }) => id) },
+  });
+  store.set({ mode: prompt });
+}

@@ -1,0 +1,93 @@
+/**
+ * The dashboard's input, as one state machine. Its states are the modes of `state/mode.ts`.
+ *
+ *   browse ──/──▶ filter ──Enter, Esc──▶ browse
+ *   browse ──:──▶ palette ──Enter──▶ as if the entry's key were pressed
+ *   browse ──a key that reads──▶ waiting ──▶ pager ──Esc──▶ browse
+ *   browse ──a key that writes──▶ prompt: fields ──Enter──▶ (confirm ──y──▶) working ──▶ browse, or pager
+ *
+ * A key does only what the screen offered when it was pressed. Four rules keep that true:
+ *
+ * 1. Nothing is written except by accepting a prompt, and only one that has been drawn (`prompt.ts`).
+ * 2. Text that is typed while no box can take it is dropped to its end, with a notice (`type-ahead.ts`).
+ * 3. A paste is only ever text, and the mouse only selects and scrolls.
+ * 4. A result that comes late changes the mode only if the owner is still waiting for it (`actions/wait.ts`).
+ */
+import { complain } from '../actions/notices.ts';
+import type { Mode } from '../state/mode.ts';
+import type { InputEvent } from '../terminal/input.ts';
+import type { Ui } from '../ui.ts';
+import { pressInBrowse } from './browse.ts';
+import { pasteInFilter, pressInFilter } from './filter.ts';
+import { useMouse } from './mouse.ts';
+import { pressInPager } from './pager.ts';
+import { pasteInPalette, pressInPalette } from './palette.ts';
+import { pasteInPrompt, pressInPrompt } from './prompt.ts';
+import { dropKey, dropsAsTypeAhead, expectTypeAhead } from './type-ahead.ts';
+
+export type OwnerInput = Extract<InputEvent, { type: 'key' | 'paste' | 'mouse' }>;
+
+/** On a screen smaller than this, a prompt's words cannot be read. */
+const READABLE = { width: 20, height: 5 };
+
+/** Call it whenever a frame has been sent to the terminal. */
+export function frameWasDrawn({ store }: Ui): void {
+  const { mode } = store.state;
+  const isReadable = store.size.width >= READABLE.width && store.size.height >= READABLE.height;
+  store.drawnPrompt = mode.type === 'prompt' && isReadable ? mode.id : null;
+}
+
+export function handleInput(ui: Ui, event: OwnerInput): void {
+  if (event.type === 'key' && event.key === 'Ctrl-z') return ui.shell.suspend();
+  if (isBusy(ui.store.state.mode)) return inputWhileBusy(ui, event);
+  if (event.type === 'key' && dropsAsTypeAhead(ui, event.key)) return;
+
+  const { notice, ignored } = ui.store.state;
+  if (notice || ignored !== null) ui.store.set({ notice: null, ignored: null });
+  if (event.type === 'mouse') useMouse(ui, event);
+  else if (event.type === 'paste') paste(ui, event.text);
+  else press(ui, event.key);
+}
+
+const isBusy = (mode: Mode) => mode.type === 'waiting' || (mode.type === 'prompt' && mode.stage === 'working');
+
+function inputWhileBusy(ui: Ui, event: OwnerInput): void {
+  if (event.type === 'mouse') return;
+  if (event.type === 'paste') return dropKey(ui, 'busy', '…');
+  if (event.key === 'Ctrl-c') return ui.shell.quit();
+  if (event.key === 'Esc' && ui.store.state.mode.type === 'waiting') ui.store.set({ mode: { type: 'browse' } });
+  if (event.key === 'Esc' || event.key === 'Enter') ui.store.set({ typeAhead: null });
+  else dropKey(ui, 'busy', event.key);
+}
+
+function press(ui: Ui, key: string): void {
+  const { mode } = ui.store.state;
+  switch (mode.type) {
+    case 'browse':
+      return pressInBrowse(ui, key);
+    case 'filter':
+      return pressInFilter(ui, mode, key);
+    case 'palette':
+      return pressInPalette(ui, mode, key);
+    case 'prompt':
+      return pressInPrompt(ui, mode, key);
+    case 'pager':
+      return pressInPager(ui, mode, key);
+  }
+}
+
+function paste(ui: Ui, text: string): void {
+  const { mode } = ui.store.state;
+  switch (mode.type) {
+    case 'filter':
+      return pasteInFilter(ui, mode, text);
+    case 'palette':
+      return pasteInPalette(ui, mode, text);
+    case 'prompt':
+      return pasteInPrompt(ui, mode, text);
+    default:
+      // Fast typing can arrive in one burst too, and then more of it follows.
+      expectTypeAhead(ui);
+      complain(ui, 'Pasted text was ignored: no text box is open.');
+  }
+}

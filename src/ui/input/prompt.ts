@@ -1,0 +1,100 @@
+/** The keys of a prompt. Accepting one is the only way in which the dashboard writes anything. */
+import { inputsOf } from '../actions/fields.ts';
+import { offerFor } from '../actions/offers.ts';
+import { runOperation } from '../actions/run.ts';
+import { BROWSE, type Field, newPrompt, type Prompt } from '../state/mode.ts';
+import { characterOf, editField, insertText } from '../state/text-field.ts';
+import type { Ui } from '../ui.ts';
+import { move } from './navigate.ts';
+
+/** A key that follows a stray character this closely is more of the same typing, and accepts nothing. */
+const SAME_TYPING_MS = 600;
+const FIELD_STEPS: Record<string, number> = { Tab: 1, Down: 1, 'Shift-Tab': -1, Up: -1 };
+const CHOICE_STEPS: Record<string, number> = { Down: 1, j: 1, Up: -1, k: -1 };
+const PAGE_STEPS: Record<string, number> = { PageDown: 1, PageUp: -1 };
+
+const update = ({ store }: Ui, prompt: Prompt, patch: Partial<Prompt>) => store.set({ mode: { ...prompt, ...patch } });
+
+export function pressInPrompt(ui: Ui, prompt: Prompt, key: string): void {
+  const isConfirming = prompt.stage === 'confirm';
+  if (key === 'Esc' || key === 'Ctrl-c' || (isConfirming && key === 'n')) return ui.store.set({ mode: BROWSE });
+  if (key === (isConfirming ? 'y' : 'Enter')) return accept(ui, prompt, key);
+  if (PAGE_STEPS[key]) return move(ui, PAGE_STEPS[key], 'page');
+
+  const field = isConfirming ? undefined : prompt.fields[prompt.field];
+  if (field) pressInField(ui, prompt, field, key);
+  else if (CHOICE_STEPS[key]) move(ui, CHOICE_STEPS[key]);
+  else ignore(ui, prompt, key);
+}
+
+export function pasteInPrompt(ui: Ui, prompt: Prompt, text: string): void {
+  const field = prompt.stage === 'fields' ? prompt.fields[prompt.field] : undefined;
+  if (field?.kind !== 'text') {
+    return update(ui, prompt, {
+      error: 'Pasted text was ignored: there is no box for it.',
+      strayKeyAt: ui.store.clock(),
+    });
+  }
+  const pasted = { ...field, text: insertText(field.text, text, field.input.type === 'long') };
+  update(ui, prompt, { fields: prompt.fields.with(prompt.field, pasted) });
+}
+
+function pressInField(ui: Ui, prompt: Prompt, field: Field, key: string): void {
+  const { fields } = prompt;
+  const edited = edit(field, key);
+  const step = FIELD_STEPS[key];
+  if (edited) update(ui, prompt, { fields: fields.with(prompt.field, edited) });
+  else if (step) update(ui, prompt, { field: (prompt.field + step + fields.length) % fields.length });
+  else ignore(ui, prompt, key);
+}
+
+function edit(field: Field, key: string): Field | null {
+  if (field.kind === 'text') {
+    const text = editField(field.text, key, field.input.type === 'long');
+    return text && { ...field, text };
+  }
+  const step = CHOICE_STEPS[key];
+  return step ? { ...field, index: (field.index + step + field.choices.length) % field.choices.length } : null;
+}
+
+function ignore(ui: Ui, prompt: Prompt, key: string): void {
+  const strayKeyAt = characterOf(key) === null ? prompt.strayKeyAt : ui.store.clock();
+  const error = prompt.stage === 'confirm' ? 'This is hard to take back, so it takes y.' : prompt.error;
+  update(ui, prompt, { strayKeyAt, error });
+}
+
+function accept(ui: Ui, prompt: Prompt, key: string): void {
+  const { store } = ui;
+  const now = store.clock();
+  if (now - prompt.strayKeyAt < SAME_TYPING_MS) {
+    const error = `${key} was ignored: it came with other typing. Press it again if you mean this.`;
+    return update(ui, prompt, { error, strayKeyAt: key === 'Enter' ? prompt.strayKeyAt : now });
+  }
+  if (store.drawnPrompt !== prompt.id) {
+    return update(ui, prompt, { error: `${key} was ignored: it came before this was on the screen. Press it again.` });
+  }
+  if (prompt.stage === 'confirm') void runOperation(ui, prompt);
+  else submitFields(ui, prompt);
+}
+
+/** Enter takes the defaults. It stops only at a field that has none and needs one. */
+function submitFields(ui: Ui, prompt: Prompt): void {
+  const { fields, operation } = prompt;
+  const unfilled = fields.findIndex(
+    (field) => field.input.required && field.kind === 'text' && field.text.value.trim() === '',
+  );
+  if (unfilled !== -1) {
+    const error = unfilled === prompt.field ? `This is needed: ${fields[unfilled]?.input.help}.` : null;
+    return update(ui, prompt, { field: unfilled, error });
+  }
+  if (operation.type === 'undo' || !operation.action.confirm) return void runOperation(ui, prompt);
+
+  // What the owner confirms is the effect with the values just typed.
+  const [target, another] = operation.targets;
+  const offer =
+    target && !another
+      ? offerFor(ui.swarm, operation.action, { ...target.selection, inputs: inputsOf(fields, target.preset) })
+      : prompt;
+  if ('refusal' in offer) update(ui, prompt, { error: offer.refusal });
+  else ui.store.set({ mode: newPrompt({ ...prompt, effect: offer.effect, top: 0, stage: 'confirm', error: null }) });
+}

@@ -1,0 +1,101 @@
+/** The states of the input machine. Exactly one of them has the keyboard; `input/machine.ts` has the transitions. */
+import type { Action, Choice, Input, Inputs, Selection } from '../../model/action.ts';
+import type { Line } from '../text/line.ts';
+import type { TextField } from './text-field.ts';
+
+export type Mode = Browse | Filter | Palette | Prompt | Pager | Waiting;
+
+/** The panes or the detail have the keys. */
+export interface Browse {
+  type: 'browse';
+}
+
+export const BROWSE: Browse = { type: 'browse' };
+
+export interface Filter {
+  type: 'filter';
+  query: TextField;
+}
+
+/** Something that a key asked for is on its way, such as a page of text or the user's editor. */
+export interface Waiting {
+  type: 'waiting';
+  /** What is awaited, for the footer. */
+  label: string;
+}
+
+export interface PaletteEntry {
+  name: string;
+  help: string;
+  key: string;
+  /** Why the entry does not apply now, if it does not. */
+  refusal?: string;
+  run(): void;
+}
+
+export interface Palette {
+  type: 'palette';
+  title: string;
+  query: TextField;
+  entries: PaletteEntry[];
+  matches: PaletteEntry[];
+  index: number;
+}
+
+export interface Pager {
+  type: 'pager';
+  title: string;
+  /** Lays the text out. It is called again when the swarm or the width changes. */
+  content(width: number): Line[];
+  /** The first line that shows. `end` stays at the end as more text comes. */
+  top: number | 'end';
+  /** Fetches the page before this one. */
+  loadEarlier?: () => void;
+  /** What `/` does here, if anything. */
+  search?: () => void;
+  /** Set while the pager shows a program that is still running. */
+  cancel?: () => void;
+}
+
+export type Field = { input: Input } & (
+  | { kind: 'text'; text: TextField }
+  | { kind: 'choice'; choices: Choice[]; index: number }
+);
+
+/** One selection that an action is about to be done to, with the inputs that its offer filled in. */
+export interface Target {
+  selection: Selection;
+  preset: Inputs;
+}
+
+/** What accepting a prompt will do. */
+export type Operation =
+  { type: 'action'; action: Action; targets: Target[] } | { type: 'undo'; entries: readonly string[] };
+
+export interface Prompt {
+  type: 'prompt';
+  /** Names one question put to the owner. A new stage gets a new id, and so must be drawn before it is accepted. */
+  id: symbol;
+  title: string;
+  effect: string;
+  /** How far the effect is scrolled, when it is taller than the screen. */
+  top: number;
+  fields: Field[];
+  /** The position of the field that has the keys. */
+  field: number;
+  /** `fields` is accepted with Enter, and `confirm` with `y`. */
+  stage: 'fields' | 'confirm' | 'working';
+  error: string | null;
+  /** When a character last came that the prompt had no use for, by the store's clock. */
+  strayKeyAt: number;
+  operation: Operation;
+}
+
+export function newPrompt(given: Pick<Prompt, 'title' | 'effect' | 'operation'> & Partial<Prompt>): Prompt {
+  const strayKeyAt = Number.NEGATIVE_INFINITY;
+  const blank = { top: 0, fields: [], field: 0, stage: 'fields' as const, error: null, strayKeyAt };
+  return { type: 'prompt', ...blank, ...given, id: Symbol() };
+}
+
+/** Whether a text box has the keys, or had them until a moment ago. */
+export const takesText = ({ type }: Mode): boolean => type === 'prompt' || type === 'palette' || type === 'filter';

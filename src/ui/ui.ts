@@ -1,0 +1,43 @@
+import type { Actor, Channel, Outcome, Request } from '../model/action.ts';
+import type { Swarm } from '../swarm/swarm.ts';
+import type { Work } from './actions/work.ts';
+import type { Keymap } from './input/keymap.ts';
+import type { Store } from './state/store.ts';
+import type { Timeline } from './state/timeline.ts';
+import type { Line } from './text/line.ts';
+
+/** What the input handlers may ask of the terminal and the process. */
+export interface Shell {
+  /** Writes an escape sequence that draws nothing, such as the one for the clipboard. */
+  send(sequence: string): void;
+  /** Gives the terminal to another program until `work` is done. */
+  lend<T>(work: () => Promise<T>): Promise<T>;
+  suspend(): void;
+  redraw(): void;
+  toggleMouse(): boolean;
+  useTheme(name: string): void;
+  quit(): void;
+}
+
+/** The only two calls through which the dashboard changes anything. The command line makes the same ones. */
+export interface Backend {
+  perform(request: Omit<Request, 'actor'>, channel: Channel): Promise<Outcome>;
+  /** Takes back the journal entry with this id. */
+  undo(entry: string, channel: Channel): Promise<Outcome>;
+}
+
+/** Everything that an input handler works with. The state itself is in the store. */
+export interface Ui {
+  store: Store;
+  swarm: Swarm;
+  backend: Backend;
+  actor: Actor;
+  /** With `--dry-run`, every action only shows its diff. */
+  dryRun: boolean;
+  keymap: Keymap;
+  timeline: Timeline;
+  work: Work;
+  shell: Shell;
+  /** All the lines of whatever scrolls now (a prompt's text, a pager or the detail), and how many of them show. */
+  scrolled(): { lines: readonly Line[]; rows: number };
+}
