@@ -19,6 +19,7 @@ import type { InputEvent } from './terminal/input.ts';
 import { Pacer } from './terminal/pacer.ts';
 import { Screen } from './terminal/screen.ts';
 import { Terminal } from './terminal/terminal.ts';
+import { inboxTitle } from './terminal/title.ts';
 import { THEMES } from './theme.ts';
 import type { Shell, Ui } from './ui.ts';
 
@@ -108,6 +109,9 @@ export async function runDashboard(swarm: Swarm, actor: Actor, dryRun: boolean):
   const lead = context.env.SWARMTOP_POPUP && headline(store.snapshot.inbox, context.now());
   if (lead) store.set({ cursors: { inbox: { ref: lead.ref, index: 0, top: 0 } } });
 
+  const setTitle = () =>
+    context.settings.alerts.title && terminal.setTitle(inboxTitle(store.snapshot.inbox, context.now()));
+  setTitle();
   terminal.open();
   if (look.isGuess) terminal.write(ASK_BACKGROUND);
   pacer.drawNow();
@@ -119,6 +123,7 @@ export async function runDashboard(swarm: Swarm, actor: Actor, dryRun: boolean):
   const stop = goLive(swarm, (snapshot) => {
     timeline.update(snapshot, context.now());
     store.show(snapshot, swarm.views, context.now());
+    setTitle();
     announce(snapshot);
   });
 

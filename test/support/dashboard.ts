@@ -59,10 +59,13 @@ export function inTerminal(scratch, command, args, { cols = 160, rows = 48, env 
     async press(...keys) {
       for (const key of keys) {
         const { length } = screen.output;
+        // The dashboard ends each frame with a question to the terminal. A shell has no frames.
+        const frameEnd = terminal.buffer.active.type === 'alternate' ? /\[5n|\[\?1049l/ : /./s;
         child.write(KEYS[key] ?? key);
-        // Keys that reach a busy program together would be taken for a paste, so each waits for its frame.
-        const patience = screen.heldAnswers ? 5 : 100;
-        for (let turn = 0; turn < patience && isRunning && screen.output.length === length; turn++) await pause(5);
+        // Each key waits for its frame: a prompt takes no Enter until it is drawn, and a burst is taken for a paste.
+        const patience = screen.heldAnswers ? 5 : 200;
+        for (let turn = 0; turn < patience && isRunning && !frameEnd.test(screen.output.slice(length)); turn++)
+          await pause(5);
       }
     },
     type: (text) => screen.press(...text),

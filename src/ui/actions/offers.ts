@@ -1,14 +1,19 @@
 /** Which actions fit what is selected. Pure: the footer, the palette and the keys all ask here. */
 import type { Action, Offer, Selection } from '../../model/action.ts';
 import type { View } from '../../model/snapshot.ts';
+import { offer } from '../../swarm/act/offer.ts';
 import { targetOf } from '../../swarm/act/select.ts';
-import { ACTIONS, actionNamed } from '../../swarm/actions.ts';
+import { ACTIONS, actionNamed, labelOf } from '../../swarm/actions.ts';
 import type { Swarm } from '../../swarm/swarm.ts';
 import type { PaneId } from '../state/state.ts';
 
 export const OWNER_ACTIONS = ACTIONS.filter(({ who }) => who !== 'agent');
 
 const NOUNS = { task: 'a task', message: 'a message', agent: 'an agent', item: 'an inbox item' };
+
+/** The action's name in the words of the selection's own system. */
+export const labelFor = (action: Action, selection: Selection | undefined): string =>
+  selection ? labelOf(action, selection.view.source.kind) : action.label;
 
 export function fits(action: Action, selection: Selection): boolean {
   if (action.target === 'folder' || !action.kinds.includes(selection.view.source.kind)) return false;
@@ -17,7 +22,7 @@ export function fits(action: Action, selection: Selection): boolean {
 
 export function offerFor(swarm: Swarm, action: Action, selection: Selection): Offer {
   if (swarm.context.readOnly && !action.reads) return { refusal: 'swarmtop was started with --read-only' };
-  return swarm.offer(action.name, selection);
+  return offer(swarm, action.name, selection);
 }
 
 export const applies = (swarm: Swarm, action: Action, selection: Selection): boolean =>

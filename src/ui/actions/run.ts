@@ -59,7 +59,7 @@ function requestOf({ dryRun }: Ui, action: Action, prompt: Prompt, target?: Targ
     target: subject?.ref ?? null,
     expect: subject && !action.reads ? revisionOf(subject) : undefined,
     inputs: inputsOf(prompt.fields, target?.preset ?? {}),
-    confirmed: action.confirm ? 'terminal' : undefined,
+    confirmed: prompt.stage === 'confirm' ? 'terminal' : undefined,
     dryRun,
   };
 }

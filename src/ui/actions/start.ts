@@ -8,7 +8,7 @@ import { newPrompt, type Prompt, type Target } from '../state/mode.ts';
 import type { Ui } from '../ui.ts';
 import { asksForText, fieldsOf } from './fields.ts';
 import { complain } from './notices.ts';
-import { applies, fits, offerFor, optionsOf, otherSourcesFor, whyNotFitting } from './offers.ts';
+import { applies, fits, labelFor, offerFor, optionsOf, otherSourcesFor, whyNotFitting } from './offers.ts';
 import { runOperation } from './run.ts';
 
 /** Less than it takes to notice that the selection has changed. */
@@ -102,11 +102,17 @@ export function startAction(ui: Ui, action: Action, selections: readonly Selecti
   const names = targets.map(({ selection }) => targetName(action, selection));
   const leftOut = refusals.length > 0 ? ` Left out: ${listSome(refusals, 2)}` : '';
   const isBatch = selections.length > 1;
-  openPrompt(ui, action, targets, {
-    title: `${capitalize(action.label)} ${isBatch ? plural(targets.length, 'marked item') : names[0]}`,
-    effect: isBatch ? `${action.help}: ${names.join(', ')}.${leftOut}` : first.effect,
-    fields: fieldsOf(action, first.preset, first.choices),
-  });
+  openPrompt(
+    ui,
+    action,
+    targets,
+    {
+      title: `${capitalize(labelFor(action, first.selection))} ${isBatch ? plural(targets.length, 'marked item') : names[0]}`,
+      effect: isBatch ? `${action.help}: ${names.join(', ')}.${leftOut}` : first.effect,
+      fields: fieldsOf(action, first.preset, first.choices),
+    },
+    accepted.some(({ confirm }) => confirm),
+  );
 }
 
 /** Starts an action that makes a source, and so has none to ask for an offer. */
@@ -119,7 +125,13 @@ export function startInFolder(ui: Ui, action: Action): void {
   });
 }
 
-function openPrompt(ui: Ui, action: Action, targets: Target[], shown: Pick<Prompt, 'title' | 'effect' | 'fields'>) {
+function openPrompt(
+  ui: Ui,
+  action: Action,
+  targets: Target[],
+  shown: Pick<Prompt, 'title' | 'effect' | 'fields'>,
+  offerConfirms = false,
+) {
   const hasFields = shown.fields.length > 0;
   const unfilled = shown.fields.findIndex(
     (field) => field.input.required && field.kind === 'text' && field.text.value === '',
@@ -127,7 +139,7 @@ function openPrompt(ui: Ui, action: Action, targets: Target[], shown: Pick<Promp
   const prompt = newPrompt({
     ...shown,
     field: Math.max(0, unfilled),
-    stage: action.confirm && !hasFields ? 'confirm' : 'fields',
+    stage: (action.confirm || offerConfirms) && !hasFields ? 'confirm' : 'fields',
     operation: { type: 'action', action, targets },
   });
   if (action.reads && !hasFields) void runOperation(ui, prompt);

@@ -1,4 +1,4 @@
-import { OWNER_ACTIONS, optionsOf, otherSourcesFor, usableActions } from '../actions/offers.ts';
+import { labelFor, OWNER_ACTIONS, optionsOf, otherSourcesFor, usableActions } from '../actions/offers.ts';
 import type { Ui } from '../ui.ts';
 
 export type Hint = readonly [key: string, label: string];
@@ -49,8 +49,11 @@ export function hintsOf({ store, swarm, keymap }: Pick<Ui, 'store' | 'swarm' | '
       : []),
     ...[...actions, ...creating.map(({ action }) => action)].map((action) =>
       action === options[0]
-        ? ([[keymap.keyOf('recommended'), keymap.keyOf(action.name)].filter(Boolean).join('/'), action.label] as const)
-        : hint(action.name, action.label),
+        ? ([
+            [keymap.keyOf('recommended'), keymap.keyOf(action.name)].filter(Boolean).join('/'),
+            labelFor(action, selection),
+          ] as const)
+        : hint(action.name, labelFor(action, selection)),
     ),
     ...(selection?.item?.line ? [hint('copy-line', 'copy line')] : []),
     ...(store.state.undoable.length > 0 ? [hint('undo')] : []),

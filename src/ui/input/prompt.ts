@@ -87,14 +87,17 @@ function submitFields(ui: Ui, prompt: Prompt): void {
     const error = unfilled === prompt.field ? `This is needed: ${fields[unfilled]?.input.help}.` : null;
     return update(ui, prompt, { field: unfilled, error });
   }
-  if (operation.type === 'undo' || !operation.action.confirm) return void runOperation(ui, prompt);
+  if (operation.type === 'undo') return void runOperation(ui, prompt);
 
-  // What the owner confirms is the effect with the values just typed.
-  const [target, another] = operation.targets;
-  const offer =
-    target && !another
-      ? offerFor(ui.swarm, operation.action, { ...target.selection, inputs: inputsOf(fields, target.preset) })
-      : prompt;
-  if ('refusal' in offer) update(ui, prompt, { error: offer.refusal });
-  else ui.store.set({ mode: newPrompt({ ...prompt, effect: offer.effect, top: 0, stage: 'confirm', error: null }) });
+  // The values just typed can change the effect, and can make it one that is hard to take back.
+  const { action, targets } = operation;
+  const offers = targets.map(({ selection, preset }) =>
+    offerFor(ui.swarm, action, { ...selection, inputs: inputsOf(fields, preset) }),
+  );
+  const offer = offers.length === 1 ? offers[0] : undefined;
+  const needsConfirming = action.confirm || offers.some((each) => !('refusal' in each) && each.confirm);
+  if (offer && 'refusal' in offer) return update(ui, prompt, { error: offer.refusal });
+  if (!needsConfirming) return void runOperation(ui, prompt);
+  const { effect } = offer ?? prompt;
+  ui.store.set({ mode: newPrompt({ ...prompt, effect, top: 0, stage: 'confirm', error: null }) });
 }

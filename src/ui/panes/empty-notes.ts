@@ -11,6 +11,8 @@ export function emptyNote(pane: PaneId, { sources }: Snapshot, filter: string): 
         ? 'Nothing needs you.'
         : 'No swarm here yet. Start in a project, name its folder, or try:\nswarmtop demo';
     case 'tasks':
+      if (has('loop'))
+        return sources.find(({ kind }) => kind === 'loop')?.stale?.remedy ?? 'No open issues or pull requests.';
       return has('mediator', 'pond')
         ? 'No tasks yet. Press n, or run:\nswarmtop task add TITLE'
         : 'No .agent-team/tasks/, Pond team/*_tasks.json or .team-loop.yml here. Start with one of:\nmkdir -p .agent-team/tasks\nswarmtop loop setup';

@@ -59,7 +59,9 @@ export class Terminal {
       process.on(signal, () => (this.isLent && /INT|QUIT/.test(signal)) || this.listener.end(code));
     }
     process.on('SIGTSTP', () => this.suspend(process.pid));
-    process.stdout.on('resize', () => this.listener.reset()).on('error', hangUp);
+    process.stdout.on('resize', () => this.listener.reset());
+    // The command line's own listener would exit at once, in the middle of whatever is being written.
+    process.stdout.removeAllListeners('error').on('error', hangUp);
     process.stdin.setEncoding('utf8').on('data', (chunk: string) => this.receive(chunk));
     process.stderr.on('error', hangUp);
     process.stdin.on('end', hangUp).on('error', hangUp);
