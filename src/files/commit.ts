@@ -1,4 +1,4 @@
-import { accessSync, constants, rmSync, writeFileSync } from 'node:fs';
+import { accessSync, constants, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { causeOf, errnoOf, SwarmError } from '../model/errors.ts';
 import { LIMITS } from '../model/limits.ts';
@@ -8,7 +8,16 @@ import { readBytes } from './read-bytes.ts';
 import { type Step, sameBytes } from './steps.ts';
 import { INTENT } from './traces.ts';
 import { tryStat } from './try-stat.ts';
-import { appendOnce, isMidRewrite, rewriteInPlace, type Staged, stage, syncFolder, tryRemove } from './write-file.ts';
+import {
+  appendOnce,
+  createFile,
+  isMidRewrite,
+  rewriteInPlace,
+  type Staged,
+  stage,
+  syncFolder,
+  tryRemove,
+} from './write-file.ts';
 
 /** Someone wrote between the plan's read and the commit. Nothing was written; plan again. */
 export class Overtaken extends SwarmError {
@@ -95,7 +104,7 @@ function checkUnchanged(step: Step): void {
 
 function apply(step: Step, held: Held, staged?: Staged): void {
   const fd = held.inPlace.get(step.path);
-  if (step.op === 'hold') writeFileSync(step.path, '', { flag: 'wx' });
+  if (step.op === 'hold') createFile(step.path);
   else if (step.op === 'append') appendOnce(step.path, step.bytes);
   else if (!step.after) rmSync(step.path);
   else if (fd != null) rewriteInPlace(fd, step.before ?? Buffer.alloc(0), step.after);

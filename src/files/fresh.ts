@@ -2,6 +2,7 @@ import { readdirSync } from 'node:fs';
 import { causeOf, ParseError, SwarmError } from '../model/errors.ts';
 import { LIMITS } from '../model/limits.ts';
 import { describeProblem } from '../model/records.ts';
+import { checkNoConflict } from './conflict-markers.ts';
 import { decode, type Encoding, UTF8 } from './encoding.ts';
 import { isMissing, readBytes } from './read-bytes.ts';
 import type { Parser } from './reader.ts';
@@ -33,6 +34,7 @@ export class FreshFiles {
     try {
       const bytes = readBytes(path, LIMITS.fileBytes);
       const original = bytes ? { bytes, ...decode(bytes) } : { bytes, text: null, encoding: UTF8 };
+      checkNoConflict(original.text ?? '');
       this.originals.set(path, original);
       return original;
     } catch (error) {

@@ -2,6 +2,7 @@
  * Who holds a folder's lock, which proper-lockfile does not record. A writer leaves an empty file with its name
  * before it asks for the lock and removes it after letting go, so that no crash can leave a lock with no name on it.
  */
+import { execFileSync } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { readdirSync, readFileSync } from 'node:fs';
 import { hostname } from 'node:os';
@@ -18,12 +19,22 @@ export interface Holder {
 
 const NAME = /^\.swarmtop-holder-(\d+)-(\w+)-\w+-(.*)$/;
 
-/** Host names repeat (`localhost`, `raspberrypi`); Linux's boot id does not. */
+let knownKernel: string | undefined;
+
+/** Names the running kernel. Host names alone repeat (`localhost`, `raspberrypi`), so the boot is part of the name. */
 function kernel(): string {
+  knownKernel ??= fingerprint([hostname(), bootId()]);
+  return knownKernel;
+}
+
+function bootId(): string {
   try {
-    return fingerprint([hostname(), readFileSync('/proc/sys/kernel/random/boot_id', 'utf8')]);
+    return process.platform === 'darwin'
+      ? execFileSync('/usr/sbin/sysctl', ['-n', 'kern.boottime'], { encoding: 'utf8', stdio: 'pipe', timeout: 2000 })
+      : readFileSync('/proc/sys/kernel/random/boot_id', 'utf8');
   } catch {
-    return fingerprint([hostname()]);
+    // No other process then counts as sharing this kernel, so its lock is taken over only once it is stale.
+    return randomBytes(8).toString('hex');
   }
 }
 

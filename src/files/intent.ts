@@ -1,12 +1,14 @@
 /** A change, written down beside the lock before it is made, so that any next writer can finish it. */
+
 import { join, relative, resolve } from 'node:path';
 import * as z from 'zod/mini';
 import { LIMITS } from '../model/limits.ts';
+import type { Access } from './access.ts';
 import { readBytes } from './read-bytes.ts';
 import type { Step } from './steps.ts';
 import { INTENT } from './traces.ts';
 import { tryStat } from './try-stat.ts';
-import { type Access, stage, syncFolder, temporaryOf } from './write-file.ts';
+import { stage, syncFolder, temporaryOf } from './write-file.ts';
 
 const bytes = z.codec(z.string(), z.custom<Buffer>(), {
   decode: (text) => Buffer.from(text, 'base64'),

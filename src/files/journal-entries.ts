@@ -1,4 +1,5 @@
 import { ParseError } from '../model/errors.ts';
+import { fingerprint } from '../model/fingerprint.ts';
 import { isRecord } from '../model/json-value.ts';
 import type { Mark } from '../model/marks.ts';
 import { parseTime } from '../model/time.ts';
@@ -15,6 +16,8 @@ export interface JournalEntry {
   place: string;
   subject: string | null;
   summary: string;
+  /** The git branch that was checked out, or the commit if none was. Older entries have none. */
+  branch?: string;
   /** The subject's `standingOf` as the change left it. */
   standing?: string;
   marks?: Mark[];
@@ -35,7 +38,7 @@ function isEntry(entry: unknown): entry is JournalEntry {
   return texts.every((text) => typeof text === 'string') && Array.isArray(marks) && marks.every(isMark);
 }
 
-function parseEntry(text: string): JournalEntry {
+export function parseEntry(text: string): JournalEntry {
   try {
     const entry: unknown = JSON.parse(text);
     if (isEntry(entry)) return entry;
@@ -43,10 +46,20 @@ function parseEntry(text: string): JournalEntry {
   throw new ParseError(1, 'not a journal entry that this version can read', 'Upgrade swarmtop, or delete the file.');
 }
 
-/** Oldest first. */
+/**
+ * An entry's place in the journal's order: the number that its id starts with. That is the time of the change, raised
+ * where needed to be above every earlier entry's, so that a clock which was set back cannot change the order.
+ */
+export const positionOf = (id: string): number => Number.parseInt(id, 10);
+
+/** What `log` shows and `undo` takes. It is the same on every machine. */
+export const shortIdOf = ({ id }: Pick<JournalEntry, 'id'>): string => fingerprint(id).slice(-7);
+
+/** The entries made at or after the time `since`, in the order in which they were recorded. */
 export function readJournal(folder: string, reader: Reader, since = 0): JournalEntry[] {
   return reader
     .list(folder)
-    .filter(({ name }) => name.endsWith('.json') && Number.parseInt(name, 10) >= since)
-    .flatMap(({ path }) => reader.file(path, parseEntry)?.value ?? []);
+    .filter(({ name }) => name.endsWith('.json') && positionOf(name) >= since)
+    .flatMap(({ path }) => reader.file(path, parseEntry)?.value ?? [])
+    .filter(({ at }) => at >= since);
 }

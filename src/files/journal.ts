@@ -6,7 +6,8 @@ import * as z from 'zod/mini';
 import { LIMITS } from '../model/limits.ts';
 import { MINUTE } from '../model/time.ts';
 import { stepsSchema } from './intent.ts';
-import type { JournalEntry } from './journal-entries.ts';
+import { rememberDropped } from './journal-dropped.ts';
+import { type JournalEntry, positionOf } from './journal-entries.ts';
 import { readBytes } from './read-bytes.ts';
 import type { Step } from './steps.ts';
 import { tryStat } from './try-stat.ts';
@@ -16,14 +17,15 @@ export const JOURNAL_BOUNDS = { entries: 2000, kilobytes: 64 * 1024, entryKiloby
 
 const TOO_LARGE = 'its files are too large for the journal';
 
-/** An entry's name starts with its time and ends with its size, so that one listing orders and bounds them all. */
+/** An entry's name starts with its position and ends with its size, so that one listing orders and bounds them all. */
 export function record(folder: string, entry: Omit<JournalEntry, 'version' | 'id'>, steps: Step[] = []): JournalEntry {
   const bytes = steps.length > 0 && !entry.final ? JSON.stringify(z.encode(stepsSchema, steps)) : null;
   // One change must not push all the others out.
   if (bytes && bytes.length > JOURNAL_BOUNDS.entryKilobytes * 1024)
     return record(folder, { ...entry, final: TOO_LARGE });
   const kilobytes = Math.ceil(((bytes?.length ?? 0) + Buffer.byteLength(JSON.stringify(entry)) + 100) / 1024);
-  const id = `${String(entry.at).padStart(14, '0')}-${process.hrtime.bigint().toString(36)}${randomBytes(2).toString('hex')}-${kilobytes}`;
+  const position = Math.max(entry.at, positionOf(idsIn(folder)[0] ?? '0') + 1);
+  const id = `${String(position).padStart(14, '0')}-${process.hrtime.bigint().toString(36)}${randomBytes(2).toString('hex')}-${kilobytes}`;
   const stored: JournalEntry = { version: 1, id, ...entry };
   if (bytes) writePrivately(join(folder, `${id}.steps`), bytes);
   writePrivately(join(folder, `${id}.json`), JSON.stringify(stored));
@@ -41,16 +43,21 @@ export function stepsOfEntry(folder: string, entry: JournalEntry): Step[] | null
   }
 }
 
+/** The ids of the entries, newest first. */
+function idsIn(folder: string, names = tryStat(folder)?.isDirectory() ? readdirSync(folder) : []): string[] {
+  return [...new Set(names.flatMap((name) => /^\d+-\w+-\d+/.exec(name)?.[0] ?? []))].sort().reverse();
+}
+
 function prune(folder: string): void {
   const names = readdirSync(folder);
   for (const path of names.filter((name) => name.endsWith('.tmp')).map((name) => join(folder, name))) {
     if (Date.now() - (tryStat(path)?.mtimeMs ?? 0) > MINUTE) rmSync(path, { force: true });
   }
-  const ids = new Set(names.flatMap((name) => /^\d+-\w+-\d+/.exec(name)?.[0] ?? []));
   let kilobytes = 0;
-  for (const [index, id] of [...ids].sort().reverse().entries()) {
+  for (const [index, id] of idsIn(folder, names).entries()) {
     kilobytes += Number(id.slice(id.lastIndexOf('-') + 1));
     if (index === 0 || (index < JOURNAL_BOUNDS.entries && kilobytes <= JOURNAL_BOUNDS.kilobytes)) continue;
+    rememberDropped(folder, id);
     for (const ending of ['json', 'steps']) rmSync(join(folder, `${id}.${ending}`), { force: true });
   }
 }

@@ -34,7 +34,7 @@ process.on('SIGXFSZ', () => {});
 
 export async function withLock<T>(scope: LockScope, waitMs: number, work: (held: Held) => T): Promise<T> {
   const { folder } = scope;
-  const deadline = Date.now() + waitMs;
+  const deadline = performance.now() + waitMs;
   const busy = (path: string) => {
     const [holder] = path === folder ? holdersIn(folder) : [];
     const who = holder ? `swarmtop (${holder.who})` : 'another program';
@@ -70,14 +70,25 @@ export async function withLock<T>(scope: LockScope, waitMs: number, work: (held:
 
 const isOlder = (path: string, ms: number) => Date.now() - (tryStat(path)?.mtimeMs ?? Date.now()) > ms;
 
+/** After the clock is set back, a dead holder's lock has a time in the future. It is stale once that stops moving. */
+function watchForAbandonment(path: string): () => boolean {
+  let last: { modifiedMs: number | undefined; since: number } | undefined;
+  return () => {
+    const modifiedMs = tryStat(path)?.mtimeMs;
+    if (!last || last.modifiedMs !== modifiedMs) last = { modifiedMs, since: performance.now() };
+    return modifiedMs !== undefined && performance.now() - last.since > STALE_MS;
+  };
+}
+
 async function takeLockfile(folder: string, hasFlock: boolean, deadline: number) {
   const lockfilePath = join(folder, LOCK);
   const holder = holderPath(folder, hasFlock);
   const others = () => holdersIn(folder).filter(({ path }) => path !== holder);
+  const isAbandoned = watchForAbandonment(lockfilePath);
   for (; ; await sleep(20 + Math.random() * 40)) {
     // Whoever shares our flock cannot be alive in here, so there is no need to wait until its lock is stale.
     if (hasFlock && tryStat(lockfilePath) && others().every(({ sharesFlock }) => sharesFlock)) tryRemove(lockfilePath);
-    const isTakeover = isOlder(lockfilePath, STALE_MS);
+    const isTakeover = isOlder(lockfilePath, STALE_MS) || (isAbandoned() && tryRemove(lockfilePath));
     writeFileSync(holder, '', { flag: 'wx' });
     try {
       const lock = await lockAs(holder, folder, lockfilePath);
@@ -90,7 +101,7 @@ async function takeLockfile(folder: string, hasFlock: boolean, deadline: number)
     } catch (error) {
       rmSync(holder, { force: true });
       if ((error as NodeJS.ErrnoException).code !== 'ELOCKED') throw error;
-      if (Date.now() >= deadline) return null;
+      if (performance.now() >= deadline) return null;
     }
   }
 }
@@ -114,7 +125,7 @@ async function lockAs(holder: string, folder: string, lockfilePath: string) {
     isOurs() {
       if (compromised || !tryStat(holder)) return false;
       // Its own refresh runs on a timer, which cannot fire during our synchronous work.
-      if (Date.now() - touched > TOUCH_MS) {
+      if (Math.abs(Date.now() - touched) > TOUCH_MS) {
         touched = Date.now();
         utimesSync(lockfilePath, new Date(touched), new Date(touched));
       }
@@ -133,7 +144,7 @@ async function flockPath(path: string, flags: number, deadline: number): Promise
     const flock = await openLocked(path, flags, deadline);
     if (!flock?.locked || fstatSync(flock.fd).ino === tryStat(path)?.ino) return flock;
     closeSync(flock.fd);
-    if (Date.now() >= deadline) return null;
+    if (performance.now() >= deadline) return null;
   }
 }
 

@@ -4,9 +4,18 @@ import { causeOf, ParseError } from '../model/errors.ts';
 import { LIMITS } from '../model/limits.ts';
 import { newProblem } from '../model/records.ts';
 import type { Problem } from '../model/snapshot.ts';
+import { checkNoConflict } from './conflict-markers.ts';
 import { decode } from './encoding.ts';
 import { isMissing, readWhole, withRegularFile } from './read-bytes.ts';
-import { checkReadable, readWindow, type Stretch, stretchOf, TAIL_BYTES, type Window } from './tail.ts';
+import {
+  checkNoConflictInLog,
+  checkReadable,
+  readWindow,
+  type Stretch,
+  stretchOf,
+  TAIL_BYTES,
+  type Window,
+} from './tail.ts';
 import { tryStat } from './try-stat.ts';
 
 /** Throws a `ParseError` for a file that cannot be used. Results are cached by path, so use one parser a file. */
@@ -143,6 +152,7 @@ export class Reader {
       const same = text === cached.text && cached.loaded && !cached.loaded.outdated ? cached.loaded : null;
       if (same?.modifiedMs === stats.mtimeMs) return true;
       if (!same) this.counts.parsed++;
+      checkNoConflict(text);
       cached.loaded = { value: same ? same.value : parse(text, path), modifiedMs: stats.mtimeMs };
       cached.text = text;
       return true;
@@ -162,6 +172,7 @@ export class Reader {
       this.counts.parsed++;
       const stretch = stretchOf(window);
       checkReadable(stretch);
+      checkNoConflictInLog(fd, stretch);
       const { damage } = stretch;
       cached.loaded = { value: parse(stretch), modifiedMs: stats.mtimeMs };
       cached.window = window;

@@ -3,10 +3,11 @@ import { causeOf, ParseError, SwarmError } from '../model/errors.ts';
 import { byteLimitOf, LIMITS } from '../model/limits.ts';
 import type { Edit } from '../model/plan.ts';
 import { lineEndOf } from '../model/text.ts';
-import { decode, encode, UTF8 } from './encoding.ts';
+import { checkNoConflict, escapeConflictMarkers, findConflict } from './conflict-markers.ts';
+import { decode, decodeLoosely, detectEncoding, encode, UTF8 } from './encoding.ts';
 import { type FreshFiles, UnreadableFile } from './fresh.ts';
 import { overLimit, withRegularFile } from './read-bytes.ts';
-import { checkReadable, readWindow, stretchOf, TAIL_BYTES } from './tail.ts';
+import { checkNoConflictInLog, checkReadable, readWindow, stretchOf, TAIL_BYTES } from './tail.ts';
 
 /** An edit in bytes. `null` is a file that does not exist. */
 export type Step =
@@ -19,11 +20,21 @@ export function stepsOf(edits: readonly Edit[], files: FreshFiles): Step[] {
   return edits.flatMap((edit): Step[] => {
     const { path } = edit;
     if (edit.op === 'hold') return [edit];
-    if (edit.op === 'append') return [appendStep(path, edit.text)];
+    if (edit.op === 'append') return [appendStep(path, escapeConflictMarkers(edit.text))];
     const { bytes: before, encoding } = files.original(path);
+    if (before) checkReplaceable(path, before);
     const after = edit.op === 'write' ? readable(path, encode(edit.text, encoding), files) : null;
     return sameBytes(before, after) ? [] : [{ op: 'replace', path, before, after }];
   });
+}
+
+/** A plan may replace a file that it cannot read, as a repair does. A git conflict is still for a person to resolve. */
+function checkReplaceable(path: string, bytes: Buffer): void {
+  try {
+    checkNoConflict(decodeLoosely(bytes, detectEncoding(bytes)));
+  } catch (error) {
+    throw new UnreadableFile(path, error);
+  }
 }
 
 /** No change may leave a file that swarmtop itself would refuse. */
@@ -32,6 +43,7 @@ function readable(path: string, bytes: Buffer, files: FreshFiles): Buffer {
     const limit = byteLimitOf(path);
     if (bytes.length > limit) throw new Error(`it would be ${overLimit(bytes.length, limit)}`);
     const { text } = decode(bytes);
+    if (findConflict(text) !== -1) throw new Error('the text would read as a git conflict; put it in a code block');
     files.parsers.get(path)?.(text, path);
     if (!files.original(path).bytes && files.list(dirname(path)).length >= LIMITS.entries) {
       throw new Error(`its folder would hold more than ${LIMITS.entries} files`);
@@ -51,7 +63,11 @@ export const sameBytes = (a: Buffer | null, b: Buffer | null): boolean => (a && 
 function appendStep(path: string, text: string): Step {
   try {
     if (text.includes('\0')) throw new ParseError(null, 'the text to add holds a zero byte');
-    const window = withRegularFile(path, (fd, { size }) => readWindow(fd, size, TAIL_BYTES));
+    const window = withRegularFile(path, (fd, { size }) => {
+      const last = readWindow(fd, size, TAIL_BYTES);
+      checkNoConflictInLog(fd, stretchOf(last));
+      return last;
+    });
     if (!window) return { op: 'append', path, offset: 0, bytes: encode(text.replace(/\r?\n/g, '\n'), UTF8) };
     const end = stretchOf(window);
     checkReadable(end);

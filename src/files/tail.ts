@@ -1,5 +1,9 @@
 /** Reading logs from their end, so that their size does not matter. */
+
 import { ParseError } from '../model/errors.ts';
+import { LIMITS } from '../model/limits.ts';
+import { lineAt } from '../model/text.ts';
+import { findConflict, MergeConflict } from './conflict-markers.ts';
 import { decodeLoosely, detectEncoding, type Encoding, encode } from './encoding.ts';
 import { type Damage, damageIn } from './log-damage.ts';
 import { readRange, withRegularFile } from './read-bytes.ts';
@@ -65,6 +69,15 @@ function restOfCharacter(bytes: Buffer, encoding: Encoding): number {
 /** For those who cannot go on without an entry: the reader keeps its last good view, and nothing is appended. */
 export function checkReadable({ damage }: Stretch): void {
   if (damage?.isTotal) throw new ParseError(damage.line, damage.message, damage.remedy);
+}
+
+/** The log's earlier lines are read only when there is a conflict, to give its line number. */
+export function checkNoConflictInLog(fd: number, { text, start, encoding }: Stretch): void {
+  const offset = findConflict(text);
+  if (offset === -1) return;
+  if (start > LIMITS.fileBytes) throw new MergeConflict(null);
+  const earlier = decodeLoosely(readRange(fd, 0, start), encoding);
+  throw new MergeConflict(lineAt(earlier + text, earlier.length + offset));
 }
 
 /** The page that ends at byte `before`, or at the file's end. `size` must be even. */

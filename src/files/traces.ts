@@ -19,7 +19,7 @@ function causeIn(text: string): string {
 
 export function traceProblems(source: string, folder: string, reader: Reader): Problem[] {
   return reader.list(folder).flatMap(({ name, path }) => {
-    if (name === INTENT && Date.now() - (tryStat(path)?.mtimeMs ?? Date.now()) > INTERRUPTED_MS) {
+    if (name === INTENT && Math.abs(Date.now() - (tryStat(path)?.mtimeMs ?? Date.now())) > INTERRUPTED_MS) {
       const remedy = 'The next change finishes it; so does `swarmtop doctor`. Edit none of its files until then.';
       return newProblem(source, { path, severity: 'warning', message: 'a change was cut short', remedy });
     }

@@ -1,9 +1,10 @@
-import { mkdirSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { causeOf, errnoOf, SwarmError } from '../model/errors.ts';
 import { type Change, isRefusal, type Plan } from '../model/plan.ts';
+import { createFolder } from './access.ts';
 import { commit, Overtaken } from './commit.ts';
 import { FreshFiles, UnreadableFile } from './fresh.ts';
+import { excludeOwnFiles } from './git-repository.ts';
 import type { Intent } from './intent.ts';
 import { type LockScope, withLock } from './lock.ts';
 import { type Recovery, recover } from './recover.ts';
@@ -44,13 +45,14 @@ export async function transact<T>(transaction: Transaction<T>): Promise<T> {
       if (!tryStat(scope.folder)) {
         // A refusal must not leave a new folder behind.
         preview(transaction.plan);
-        mkdirSync(scope.folder, { recursive: true });
+        createFolder(scope.folder);
       }
       return await withLock(scope, transaction.waitMs, (held) => {
         if (!held.isOurs()) throw new Overtaken(scope.folder);
         recover(held, transaction.recovered);
         const planned = preview(transaction.plan);
         const { steps } = planned;
+        if (steps.length > 0) excludeOwnFiles(scope.folder);
         const { summary, subject, memo, tell, quiet } = planned.change;
         const final = quiet ? 'it was only bookkeeping' : planned.change.final;
         const made = () => transaction.committed(planned);

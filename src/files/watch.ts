@@ -14,10 +14,17 @@ interface Watch {
   close(): void;
 }
 
-/** NFS, SMB, CIFS, SMB2, FUSE (sshfs, virtiofs), 9P, Ceph, AFS, VirtualBox: other machines' writes raise no event. */
+/** Linux's numbers for NFS, SMB, CIFS, SMB2, FUSE (sshfs, virtiofs), 9P, Ceph, AFS, VirtualBox: other machines' writes raise no event. */
 const NETWORK_TYPES = new Set([
   0x6969, 0x517b, 0xff534d42, 0xfe534d42, 0x65735546, 0x01021997, 0xc36400, 0x5346414f, 0x786f4256,
 ]);
+
+/**
+ * Only Linux's inotify is taken to report every change. macOS's FSEvents drops events under load, with a flag that Node
+ * does not pass on, and its file system types have no fixed numbers. There, events make a change show at once, and
+ * polling finds whatever they miss, on local disks and network mounts alike.
+ */
+const reportsEveryChange = () => process.platform === 'linux';
 
 /** chokidar starts by looking at every entry: a third of a second for 10,000 files. A folder's size tells. */
 const CROWDED_BYTES = 16 * 1024;
@@ -90,12 +97,12 @@ export class FolderWatcher {
       this.listener.reset(folder);
     };
     try {
-      if (this.pollOnly || NETWORK_TYPES.has(statfsSync(folder).type)) return null;
+      if (this.pollOnly || (reportsEveryChange() && NETWORK_TYPES.has(statfsSync(folder).type))) return null;
       // With that variable set, chokidar takes a backend that sees no edit of a file.
       // It also takes a backslash for a separator, and so would watch another folder.
       if (crowded || process.env.CHOKIDAR_USEPOLLING || folder.includes('\\')) {
         const watcher = watchNatively(folder, report).on('error', fail);
-        this.reliable.add(folder);
+        if (reportsEveryChange()) this.reliable.add(folder);
         return () => watcher.close();
       }
       // Raw events, because the digested ones are throttled and can drop the last write of a burst.
@@ -113,7 +120,7 @@ export class FolderWatcher {
           fail();
         })
         .on('ready', () => {
-          if (!failed) this.reliable.add(folder);
+          if (!failed && reportsEveryChange()) this.reliable.add(folder);
           this.listener.reset(folder);
         });
       return () => void watcher.close();

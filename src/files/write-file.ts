@@ -1,11 +1,10 @@
 /** The ways in which bytes reach the disk. */
+
 import { randomBytes } from 'node:crypto';
 import {
   accessSync,
   closeSync,
   constants,
-  fchmodSync,
-  fchownSync,
   fstatSync,
   fsyncSync,
   ftruncateSync,
@@ -17,12 +16,12 @@ import {
   renameSync,
   rmdirSync,
   rmSync,
-  type Stats,
   writeFileSync,
   writeSync,
 } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { errnoOf } from '../model/errors.ts';
+import { type Access, createFolder, inheritedAccess, setAccess } from './access.ts';
 import { detectEncoding, encode } from './encoding.ts';
 import { tryStat } from './try-stat.ts';
 
@@ -34,8 +33,6 @@ export interface Staged {
   discard(): boolean;
 }
 
-export type Access = Pick<Stats, 'mode' | 'uid' | 'gid'>;
-
 /** A link stays a link: the file that it points to is the one replaced. */
 const targetOf = (path: string) => (tryStat(path) ? realpathSync(path) : path);
 
@@ -45,25 +42,22 @@ export function temporaryOf(path: string): string {
   return join(dirname(target), `.${basename(target).slice(-60)}.swarmtop-tmp`);
 }
 
-/** `access` is the mode and owner for a file that does not exist yet. */
+/** `access` is the mode and owner for a file that does not exist yet, in place of its folder's. */
 export function stage(path: string, bytes: Buffer, temporary = temporaryOf(path), access?: Access): Staged {
   const target = targetOf(path);
   const old = tryStat(target);
-  const kept = old ?? access;
   const discard = () => tryRemove(temporary);
   if (!old && tryStat(target, lstatSync)?.isSymbolicLink())
     throw new Error('it is a link to a file that does not exist');
   // A rename would succeed on a file that its owner made read-only.
   if (old) accessSync(target, constants.W_OK);
-  else mkdirSync(dirname(target), { recursive: true });
+  else createFolder(dirname(target));
+  const kept = old ?? access ?? inheritedAccess(target, 'file');
   discard();
   const fd = openSync(temporary, 'wx', kept ? 0o600 : 0o666);
   try {
     writeFileSync(fd, bytes);
-    if (kept) {
-      keepOwner(fd, kept.uid, kept.gid);
-      keepMode(fd, kept.mode);
-    }
+    setAccess(fd, kept);
     fsyncSync(fd);
   } catch (error) {
     discard();
@@ -74,24 +68,17 @@ export function stage(path: string, bytes: Buffer, temporary = temporaryOf(path)
   return { discard, publish: () => (old ? renameSync(temporary, target) : create(temporary, target)) };
 }
 
-/** Only root can give a file away; anyone else can still keep its group. */
-function keepOwner(fd: number, uid: number, gid: number): void {
-  for (const owner of [uid, -1]) {
-    try {
-      fchownSync(fd, owner, gid);
-      return;
-    } catch (error) {
-      if (errnoOf(error) === 'ENOSPC' || errnoOf(error) === 'EDQUOT') throw error;
-    }
-  }
-}
-
-/** Some shared mounts fix the mode of every file. */
-function keepMode(fd: number, mode: number): void {
+/** Creates a file that need not survive a crash, such as a lock. Throws `EEXIST` if it is there. */
+export function createFile(path: string, text = ''): void {
+  const fd = openSync(path, 'wx');
   try {
-    fchmodSync(fd, mode);
+    setAccess(fd, inheritedAccess(path, 'file'));
+    if (text !== '') writeFileSync(fd, text);
   } catch (error) {
-    if (!['EPERM', 'ENOTSUP', 'ENOSYS'].includes(errnoOf(error) ?? '')) throw error;
+    tryRemove(path);
+    throw error;
+  } finally {
+    closeSync(fd);
   }
 }
 
@@ -153,10 +140,12 @@ function writeAt(fd: number, bytes: Buffer, position: number): void {
 }
 
 export function appendOnce(path: string, bytes: Buffer): void {
-  mkdirSync(dirname(path), { recursive: true });
+  createFolder(dirname(path));
+  const isNew = !tryStat(path, lstatSync);
   const fd = openSync(path, constants.O_WRONLY | constants.O_APPEND | constants.O_CREAT | constants.O_NONBLOCK);
   try {
     if (!fstatSync(fd).isFile()) throw new Error('it is not a regular file');
+    if (isNew) setAccess(fd, inheritedAccess(path, 'file'));
     writeFileSync(fd, bytes);
     fsyncSync(fd);
   } finally {

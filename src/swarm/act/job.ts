@@ -1,4 +1,5 @@
 import type { FreshFiles } from '../../files/fresh.ts';
+import { branchAt } from '../../files/git-repository.ts';
 import type { Intent } from '../../files/intent.ts';
 import { record } from '../../files/journal.ts';
 import { type JournalEntry, readJournal } from '../../files/journal-entries.ts';
@@ -141,11 +142,12 @@ export async function commitPlan(
       const { summary, memo, final, subject = null } = change;
       const after = viewAsWritten(open, steps, at);
       const traces = { at, standing: standingOf(after, subject), marks: marksBetween(found, after) };
+      const branch = branchAt(scope.folder);
       const { warnings, undoable } = recordChange(
         swarm,
         doer,
         before.source,
-        { subject, summary, memo, final, ...traces, ...extra },
+        { subject, summary, memo, final, branch, ...traces, ...extra },
         steps,
       );
       return { ...outcomeOf(change, [...finished, ...warnings, ...unkept]), followUp, undoable };

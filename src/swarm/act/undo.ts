@@ -1,12 +1,15 @@
-import { stepsOfEntry } from '../../files/journal.ts';
-import { type JournalEntry, readJournal } from '../../files/journal-entries.ts';
+import { relative } from 'node:path';
+import { branchAt } from '../../files/git-repository.ts';
+import { JOURNAL_BOUNDS, stepsOfEntry } from '../../files/journal.ts';
+import { hasDroppedChanges, wasDropped } from '../../files/journal-dropped.ts';
+import { type JournalEntry, positionOf, readJournal, shortIdOf } from '../../files/journal-entries.ts';
 import { Reader } from '../../files/reader.ts';
 import { revertSteps } from '../../files/revert.ts';
+import type { Step } from '../../files/steps.ts';
 import type { Actor, Channel, Outcome, Request } from '../../model/action.ts';
 import { SwarmError } from '../../model/errors.ts';
-import { fingerprint } from '../../model/fingerprint.ts';
 import { isRecord } from '../../model/json-value.ts';
-import { standingOf, startedAfter } from '../../model/marks.ts';
+import { isReverted, standingOf, startedAfter } from '../../model/marks.ts';
 import { isRefusal, type Plan, refuse } from '../../model/plan.ts';
 import type { View } from '../../model/snapshot.ts';
 import { dropFollowUps } from '../desk/follow-ups.ts';
@@ -23,11 +26,12 @@ export function auditTrail(swarm: Swarm, reader = new Reader(null)): JournalEntr
   const places = new Set(swarm.views.map(({ source }) => journalKey(source)));
   const own = reader.readAll(() => readJournal(swarm.desk.journal, reader));
   const all = [...own, ...swarm.hosts.flatMap(({ changes }) => changes)];
-  return all.filter(({ place }) => places.has(place)).sort((a, b) => a.at - b.at);
+  return all.filter(({ place }) => places.has(place)).sort((a, b) => positionOf(a.id) - positionOf(b.id));
 }
 
-/** What `log` shows and `undo` takes. It is the same on every machine. */
-export const shortIdOf = ({ id }: JournalEntry): string => fingerprint(id).slice(-7);
+export { shortIdOf };
+
+const JOURNAL_LIMIT = `the journal keeps the newest ${JOURNAL_BOUNDS.entries} changes, and at most ${JOURNAL_BOUNDS.kilobytes / 1024} MB`;
 
 /** With its source, if that is on another machine. */
 export const nameOfChange = ({ summary, source }: JournalEntry): string =>
@@ -51,21 +55,45 @@ export function changeBefore(swarm: Swarm, { id, actor }: JournalEntry): Journal
   return changes.findLast(({ final }, index) => index < position && !final);
 }
 
+/** Why an actor who has no `lastChange` has nothing to undo. */
+export function whyNothingToUndo(swarm: Swarm, { name }: Actor): string {
+  const places = swarm.views.map(({ source }) => journalKey(source));
+  return hasDroppedChanges(swarm.desk.journal, name, places)
+    ? `The remaining changes by ${name} here are too old to undo: ${JOURNAL_LIMIT}.`
+    : `${name} has made no change here that could be undone.`;
+}
+
+/** An undo that a stale copy has overwritten no longer counts, so its change can be taken back again. */
+function isUndone(swarm: Swarm, { id, place }: JournalEntry): boolean {
+  const latest = auditTrail(swarm).findLast(({ undoes }) => undoes === id);
+  const view = swarm.sources.find(({ key }) => key === place)?.view;
+  if (!view || !latest?.marks?.length) return latest !== undefined;
+  const isRedone = auditTrail(swarm).some(
+    (later) => later.place === place && later.subject === latest.subject && later.id > latest.id,
+  );
+  return isRedone || !latest.marks.every((mark) => isReverted(mark, view));
+}
+
 /** The change with this id, long or short; with none, the actor's last. */
 export function changeToUndo(swarm: Swarm, actor: Actor, id?: string | null): JournalEntry {
   const refusal = (why: string) => new SwarmError('refused', why);
   if (id === undefined || id === null) {
     const last = lastChange(swarm, actor);
     if (last) return last;
-    throw refusal(`${actor.name} has made no change here that could be undone.`);
+    throw refusal(whyNothingToUndo(swarm, actor));
   }
   const entries = auditTrail(swarm);
   const entry = entries.findLast((candidate) => candidate.id === id || shortIdOf(candidate) === id);
-  if (!entry) throw new SwarmError('usage', `There is no change "${id}" here. \`swarmtop log\` shows the ids.`);
+  if (!entry && wasDropped(swarm.desk.journal, id))
+    throw refusal(`The change ${id} is too old to undo: ${JOURNAL_LIMIT}.`);
+  if (!entry) {
+    const causes = `Either the id is wrong, or the change is too old: ${JOURNAL_LIMIT}`;
+    throw new SwarmError('usage', `There is no change "${id}" here. ${causes}. \`swarmtop log\` shows the ids.`);
+  }
   const name = nameOfChange(entry);
   if (entry.actor !== actor.name) throw refusal(`${name} is ${entry.actor}'s change, and you are ${actor.name}.`);
   if (entry.undoes) throw refusal(`${name} is itself an undo. Make the change again instead.`);
-  if (entries.some(({ undoes }) => undoes === entry.id)) throw refusal(`${name} has been undone already.`);
+  if (isUndone(swarm, entry)) throw refusal(`${name} has been undone already.`);
   return entry;
 }
 
@@ -87,6 +115,9 @@ export async function undo(swarm: Swarm, request: UndoRequest, channel: Channel)
   });
 }
 
+/** One tracked file is enough to refuse, and a command line has a limit. */
+const MOST_PATHS_ASKED = 200;
+
 const WAY_PAST = 'To undo your earlier change,';
 
 function whatHappenedSince({ subject, standing }: JournalEntry, view: View): string {
@@ -95,6 +126,17 @@ function whatHappenedSince({ subject, standing }: JournalEntry, view: View): str
   return started && standingOf(alone, subject) === standing
     ? `${started.agent ?? 'an agent'} has started ${started.id} since.`
     : `${subject ?? view.source.id} has been acted on since.`;
+}
+
+/** After a branch switch the same paths hold another branch's files, unless git tracks none of them. */
+async function branchRefusal(swarm: Swarm, { branch }: JournalEntry, folder: string, steps: readonly Step[]) {
+  const current = branchAt(folder);
+  if (branch === undefined || current === undefined || current === branch) return null;
+  const { gitIn } = await import('../../programs/git-files.ts');
+  const names = steps.slice(0, MOST_PATHS_ASKED).map(({ path }) => relative(folder, path));
+  const tracked = await gitIn(swarm.context.run, folder)('ls-files', '--', ...names);
+  if (tracked === '') return null;
+  return `it was made on the git branch ${branch}, and ${current} is checked out now. Switch back to undo it.`;
 }
 
 async function takeBack(swarm: Swarm, entry: JournalEntry, request: UndoRequest, channel: Channel): Promise<Outcome> {
@@ -120,14 +162,16 @@ async function takeBack(swarm: Swarm, entry: JournalEntry, request: UndoRequest,
 
   const open = swarm.sources.find(({ key }) => key === entry.place);
   const steps = stepsOfEntry(swarm.desk.journal, entry);
-  if (!open || !steps) throw new SwarmError('refused', cannot('its record is gone.'));
+  if (!open) throw new SwarmError('refused', cannot('its source is gone.'));
+  if (!steps) throw new SwarmError('refused', cannot('it is too old, or its record was damaged.'));
+  const otherBranch = await branchRefusal(swarm, entry, open.source.scope()?.folder ?? open.place.path, steps);
+  if (otherBranch) throw new SwarmError('refused', cannot(otherBranch));
   const outcome = await commitPlan(
     swarm,
     open,
     doer,
     (files, view): Plan => {
-      if (auditTrail(swarm).some(({ undoes }) => undoes === entry.id))
-        return refuse(cannot('it was undone meanwhile.'));
+      if (isUndone(swarm, entry)) return refuse(cannot('it was undone meanwhile.'));
       if (standingOf(view, entry.subject) !== entry.standing) return refuse(cannot(whatHappenedSince(entry, view)));
       const plan = open.source.undo?.({ ...entry, steps }, files, view) ?? revertSteps(steps, files);
       if (isRefusal(plan)) return refuse(cannot(plan.refusal));

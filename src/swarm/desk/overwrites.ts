@@ -1,4 +1,5 @@
-import type { JournalEntry } from '../../files/journal-entries.ts';
+import { branchAt } from '../../files/git-repository.ts';
+import { type JournalEntry, shortIdOf } from '../../files/journal-entries.ts';
 import { isReverted, type Mark, standingOf } from '../../model/marks.ts';
 import { newInboxItem } from '../../model/records.ts';
 import type { InboxItem, View } from '../../model/snapshot.ts';
@@ -26,22 +27,42 @@ function firstLost(history: readonly Marked[], view: View): Marked | undefined {
   });
 }
 
-/** A writer that takes no lock can put back what it read before our change. This is the only sign of it. */
-export function overwriteItems({ id, key, view }: OpenSource, recent: readonly JournalEntry[]): InboxItem[] {
+/** Each subject's changes, newest first. Those made on another git branch are not expected in these files. */
+function historiesOf({ key, source }: OpenSource, recent: readonly JournalEntry[]): Marked[][] {
+  const entries = recent.filter(({ place }) => place === key);
+  const folder = entries.length > 0 ? source.scope()?.folder : undefined;
+  const current = folder && branchAt(folder);
   const histories = new Map<string, Marked[]>();
-  for (const entry of recent) {
-    for (const mark of entry.place === key ? (entry.marks ?? []) : []) {
+  for (const entry of entries.filter(({ branch }) => branch === undefined || branch === current)) {
+    for (const mark of entry.marks ?? []) {
       const name = `${mark.type} ${mark.id}`;
       histories.set(name, [{ entry, mark }, ...(histories.get(name) ?? [])]);
     }
   }
+  return [...histories.values()];
+}
+
+function explain({ entry, mark }: Marked, subject: string): string {
+  const innocent =
+    mark.type === 'message' && !mark.before ? 'its reader deleted it by hand' : 'an agent changed it back';
+  const git = entry.branch === undefined ? '' : ' A git stash or reset does the same.';
+  const remedy = entry.undoes
+    ? ` To take the change back again, run \`swarmtop undo ${shortIdOf({ id: entry.undoes })}\`.`
+    : '';
+  return `This change by ${entry.actor} may have been overwritten: ${subject} is again exactly as it was before. A program that takes no lock saved an older copy, or ${innocent}.${git}${remedy}`;
+}
+
+/** A writer that takes no lock can put back what it read before our change. This is the only sign of it. */
+export function overwriteItems(open: OpenSource, recent: readonly JournalEntry[]): InboxItem[] {
+  const { id, view } = open;
   const items = new Map<string, InboxItem>();
-  for (const { entry, mark } of [...histories.values()].flatMap((history) => firstLost(history, view) ?? [])) {
+  for (const lost of historiesOf(open, recent).flatMap((history) => firstLost(history, view) ?? [])) {
+    const { entry, mark } = lost;
     const subject = mark.id.replace(/ \w{16}$/, '') || id;
     const answered = mark.type === 'message' && view.messages.some(({ fields }) => fields.reply_to === subject);
     if (items.has(entry.id) || answered) continue;
-    const innocent =
-      mark.type === 'message' && !mark.before ? 'its reader deleted it by hand' : 'an agent changed it back';
+    // A plain `undo` would take back some other change, so an overwritten undo cannot be offered again by its action.
+    const canRepeat = mark.type === 'task' && !entry.undoes;
     items.set(
       entry.id,
       newInboxItem(id, {
@@ -50,8 +71,8 @@ export function overwriteItems({ id, key, view }: OpenSource, recent: readonly J
         subject,
         subjectType: mark.type,
         title: entry.summary,
-        why: `This change by ${entry.actor} may have been overwritten: ${subject} is again exactly as it was before. A program that takes no lock saved an older copy, or ${innocent}.`,
-        options: mark.type === 'task' ? [entry.action, 'dismiss'] : ['dismiss'],
+        why: explain(lost, subject),
+        options: canRepeat ? [entry.action, 'dismiss'] : ['dismiss'],
         since: toIso(entry.at),
       }),
     );

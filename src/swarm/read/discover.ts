@@ -1,11 +1,14 @@
-import { readdirSync, realpathSync } from 'node:fs';
+import { readdirSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
+import { realPath } from '../../files/real-path.ts';
 import { tryStat } from '../../files/try-stat.ts';
 import { fingerprint } from '../../model/fingerprint.ts';
 import { SYSTEMS } from '../../sources/registry.ts';
 import { type Context, type Place, placeKey, type System } from '../../sources/system.ts';
 import { expandHome } from '../context.ts';
 import type { Reach } from '../swarm.ts';
+
+export { realPath };
 
 const NEVER_ENTERED = new Set(['node_modules', '.git', '.agent-team', 'forks', 'snapshots', 'worktrees', '.worktrees']);
 
@@ -35,7 +38,18 @@ export function discover({ folders, alsoUsual }: Pick<Reach, 'folders' | 'alsoUs
   const unique = new Map(
     places.map((found) => ({ ...found, path: realPath(found.path) })).map((place) => [placeKey(place), place]),
   );
-  return [...unique.values()].sort((a, b) => order(a) - order(b) || (a.path < b.path ? -1 : 1));
+  return withoutLinkedTeams([...unique.values()]).sort((a, b) => order(a) - order(b) || (a.path < b.path ? -1 : 1));
+}
+
+/** Worktrees often share one `.agent-team` through links. It counts once, in the project that holds it if that was found. */
+function withoutLinkedTeams(places: readonly Place[]): Place[] {
+  const kept = new Map<string, Place>();
+  for (const place of places.toSorted((a, b) => (a.path < b.path ? -1 : 1))) {
+    const written = join(place.path, '.agent-team');
+    const key = place.kind === 'mediator' ? realPath(written) : placeKey(place);
+    if (!kept.has(key) || key === written) kept.set(key, place);
+  }
+  return [...kept.values()];
 }
 
 /** A source's id is its kind; where there are several, with its name; where names repeat, with its path's mark. */
@@ -72,13 +86,5 @@ function subfolders(folder: string): string[] {
       .map((entry) => join(folder, entry.name));
   } catch {
     return [];
-  }
-}
-
-export function realPath(path: string): string {
-  try {
-    return realpathSync.native(path);
-  } catch {
-    return dirname(path) === path ? path : join(realPath(dirname(path)), path.slice(dirname(path).length));
   }
 }
