@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { createInterface } from 'node:readline/promises';
 import type { Action, Channel, Inputs, Outcome, Request } from '../model/action.ts';
 import { SwarmError } from '../model/errors.ts';
@@ -30,7 +31,8 @@ export async function runAction(action: Action, target: string | null, inputs: I
   if (flags.host || (swarm.hosts.length > 0 && !isHere(swarm, action, request))) {
     await swarm.connect(false, SOURCE_KINDS.filter(fetch));
   }
-  await report(await withChannel((channel) => perform(swarm, request, channel)), action.name, flags);
+  const printResult = (outcome: Outcome) => reportAndFlush(outcome, action.name, flags);
+  await report(await withChannel((channel) => perform(swarm, request, { ...channel, printResult })), action.name, flags);
 }
 
 function isHere(swarm: Swarm, action: Action, request: Request): boolean {
@@ -89,7 +91,19 @@ async function ask(question: string, signal: AbortSignal): Promise<boolean> {
   }
 }
 
+/** Resolves once the system has taken the output, and rejects if its reader has gone. */
+async function reportAndFlush(outcome: Outcome, action: string, flags: Flags): Promise<void> {
+  // Other commands end quietly on a closed pipe. This one must live to leave the answer for the next wait.
+  for (const stream of [process.stdout, process.stderr]) stream.removeAllListeners('error').on('error', () => {});
+  const failure = once(process.stdout, 'error');
+  await report(outcome, action, flags);
+  const flushed = new Promise((resolve) => process.stdout.write('', resolve));
+  const error = await Promise.race([failure, flushed]);
+  if (error) throw error;
+}
+
 async function report(outcome: Outcome, action: string, { json, dryRun }: Flags): Promise<void> {
+  if (outcome.printed) return;
   const { summary, text, diff, line, warnings = [] } = outcome;
   if (!json) {
     print(text ?? (dryRun ? `Dry run, nothing was written: ${summary}` : summary));

@@ -38,13 +38,16 @@ export function findRepository(path: string): Repository | null {
   }
 }
 
-/** The name of the branch that is checked out at `path`, or the commit's id if none is. Undefined outside git. */
-export function branchAt(path: string): string | undefined {
-  const repository = findRepository(path);
-  if (!repository) return undefined;
-  return readText(join(repository.gitFolder, 'HEAD'))
+/** The name of the branch that is checked out, or the commit's id if none is. */
+export const branchIn = ({ gitFolder }: Repository): string =>
+  readText(join(gitFolder, 'HEAD'))
     .trim()
     .replace(/^ref: (?:refs\/heads\/)?/, '');
+
+/** The branch of the repository around `path`. Undefined outside git. */
+export function branchAt(path: string): string | undefined {
+  const repository = findRepository(path);
+  return repository ? branchIn(repository) : undefined;
 }
 
 /**

@@ -3,7 +3,8 @@ import type { InboxItem, Message } from '../../model/snapshot.ts';
 import { OWNER } from '../../model/vocabulary.ts';
 import { names } from './roles.ts';
 import { MOST } from './rules.ts';
-import { type Waiter, waitsFor } from './waiters.ts';
+import type { LiveMark } from '../shared/waiting/waiter-marks.ts';
+import { waitersFor } from './waiters.ts';
 
 const NEEDS_NO_ANSWER = new Set(['handoff', 'verify', 'reply', 'answer', 'info', 'note']);
 
@@ -11,12 +12,12 @@ export function inboxOf(
   source: string,
   path: string,
   messages: readonly Message[],
-  waiters: readonly Waiter[],
+  waiters: readonly LiveMark[],
 ): InboxItem[] {
   const answered = new Set(messages.map(({ fields }) => fields.reply_to));
   const items = messages
     .filter(({ to }) => names(to, OWNER))
-    .map((one) => messageItem(one, answered.has(one.id), waitsFor(waiters, one)));
+    .map((one) => messageItem(one, answered.has(one.id), waitersFor(waiters, one).length > 0));
   return messages.length < MOST.messages ? items : [...items, fullItem(source, path, messages)];
 }
 

@@ -7,16 +7,17 @@ import { senderRefusal } from './authority.ts';
 import { type Draft, draftOf } from './draft.ts';
 import { listHistory, listMessages, showMessage } from './listing.ts';
 import { freshBoard, planArchive, planClear, planInit } from './plans.ts';
-import { deliver, handled, post } from './post.ts';
+import { commitAndTell, handled, post } from './post.ts';
 import { isTopic } from './topics.ts';
-import { contentKey, sweepWaiters } from './waiters.ts';
+import { removeDeadMarks } from '../shared/waiting/waiter-marks.ts';
+import { contentKey } from './waiters.ts';
 
 export async function perform(job: Job, folder: string, context: Context): Promise<Outcome> {
   if (job.action === 'bbs-list') return listMessages(job.view(), textInput(job.inputs, 'to'));
   if (job.action === 'bbs-show') return showMessage(job.view(), job.target);
   if (job.action === 'bbs-history') return listHistory(folder);
   const outcome = await change(job, folder, context);
-  if (!job.dryRun) sweepWaiters(folder);
+  if (!job.dryRun) removeDeadMarks(folder);
   return outcome;
 }
 
@@ -30,7 +31,7 @@ function change(job: Job, folder: string, context: Context): Promise<Outcome> {
     case 'reply':
       return reply(job, folder, context);
     case 'handled':
-      return job.commit((files) => handled(files, folder, job.target, job.actor), deliver);
+      return commitAndTell(job, (files, listener) => handled(files, folder, job.target, job.actor, listener));
     case 'clear':
       return job.commit((files) => planClear(freshBoard(files, folder), textInput(inputs, 'seen')));
     case 'archive':
@@ -57,7 +58,7 @@ function add(job: Job, folder: string, context: Context): Promise<Outcome> {
   if (timeout !== undefined && wait !== true) throw new SwarmError('usage', '--timeout goes with --wait.');
   const draft = checkedDraft(job.inputs, job.actor, context);
   if (wait === true && !job.dryRun) return ask(job, folder, draft, context);
-  return job.commit((files) => post(freshBoard(files, folder), draft), deliver);
+  return commitAndTell(job, (files, listener) => post(freshBoard(files, folder), draft, listener));
 }
 
 function reply(job: Job, folder: string, context: Context): Promise<Outcome> {
@@ -67,9 +68,9 @@ function reply(job: Job, folder: string, context: Context): Promise<Outcome> {
   const from = textInput(inputs, 'from') ?? actor.name;
   const type = textInput(inputs, 'type') ?? (actor.isOwner && from === actor.name ? 'decision' : 'reply');
   const draft = checkedDraft({ ...inputs, from, type, to: question.from, 'reply-to': question.id }, actor, context);
-  return job.commit((files) => {
+  return commitAndTell(job, (files, listener) => {
     const board = freshBoard(files, folder);
     const stands = board.postings.some((one) => one.id === target && contentKey(one) === contentKey(question));
-    return stands ? post(board, draft) : refuse(`${target} was handled or changed meanwhile. Nothing was written.`);
-  }, deliver);
+    return stands ? post(board, draft, listener) : refuse(`${target} was handled or changed meanwhile. Nothing was written.`);
+  });
 }

@@ -10,7 +10,7 @@ import type { FirstSeen } from './first-seen.ts';
 import { inboxOf } from './inbox.ts';
 import { BOARD_FOLDER, BOARD_NAMES, MOST } from './rules.ts';
 import { findDetail, isTopic } from './topics.ts';
-import { liveWaiters } from './waiters.ts';
+import { liveMarks } from '../shared/waiting/waiter-marks.ts';
 
 export const boardPathAmong = (folder: string, files: readonly string[]): string =>
   join(folder, BOARD_NAMES.find((name) => files.includes(name)) ?? BOARD_NAMES[0]);
@@ -44,7 +44,7 @@ export class BoardReader {
     const messages = loaded ? this.messagesOf(loaded, path, reader, problems) : [];
     const details = { capacity: MOST.messages, board: path, topics: files.filter((name) => isTopic(folder, name)) };
     const stale = loaded?.outdated ? { since: toIso(loaded.modifiedMs), remedy: `Repair ${path}.` } : null;
-    const inbox = inboxOf(source, path, messages, liveWaiters(folder, files));
+    const inbox = inboxOf(source, path, messages, liveMarks(folder, files));
     return { source: { details, stale }, messages, inbox, problems };
   }
 

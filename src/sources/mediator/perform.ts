@@ -22,7 +22,7 @@ export async function perform(job: Job, context: Context, team: () => Team): Pro
 
   if (action === 'takeover' && target === null) return commit((scene) => switchMode(scene, 'commander'));
   if (isTransition(action) && target !== null) {
-    if (action === 'escalate') return askOwner(job, target, commit, team);
+    if (action === 'escalate') return askOwner(job, target, commit, team, context);
     return commit((scene) => changeTask(scene, action, target, inputs));
   }
   switch (action) {

@@ -5,21 +5,23 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { FreshFiles, UnreadableFile } from '../../files/fresh.ts';
 import { type Delivery, numberInput, type Outcome, textInput } from '../../model/action.ts';
 import { SwarmError } from '../../model/errors.ts';
+import { fingerprint } from '../../model/fingerprint.ts';
+import { graphOf } from '../../model/graph.ts';
+import { isRecord } from '../../model/json-value.ts';
 import type { Change, Plan } from '../../model/plan.ts';
-import type { Job } from '../system.ts';
+import { Waiter } from '../shared/waiting/waiter.ts';
+import { DELIVERY_PATIENCE_MS } from '../shared/waiting/waiter-marks.ts';
+import type { Context, Job } from '../system.ts';
 import { REASONS } from './actions.ts';
+import { DecisionFinder } from './find-decision.ts';
 import { type Answer, type Escalation, parseEscalation } from './formats/escalation-file.ts';
-import { type Asked, answerByHand, escalate, stopWaiting, takeAnswer } from './plans/escalate.ts';
+import { claimAnswer, stopWaiting } from './plans/answers.ts';
+import { type Asked, escalate, type Question } from './plans/escalate.ts';
 import type { Scene } from './plans/scene.ts';
 import type { Team } from './team.ts';
-import { isAwaited } from './waiter.ts';
+import { isAwaited, isPrinted } from './waiter.ts';
 
 export type Commit = (plan: (scene: Scene) => Plan) => Promise<Outcome & { change: Change }>;
-
-/** Some editors save by removing a file and making it again. */
-const HAND_EDIT_SETTLE_MS = 200;
-/** A waiter looks at least once a second, and then needs the lock. */
-const HEARING_MS = 10_000;
 
 /** `null` for a file that is gone, `undefined` for one that cannot be read just now. */
 function peek(path: string): Escalation | null | undefined {
@@ -31,56 +33,84 @@ function peek(path: string): Escalation | null | undefined {
   }
 }
 
-export async function askOwner(job: Job, id: string, commit: Commit, team: () => Team): Promise<Outcome> {
-  const { inputs } = job;
-  const timeout = numberInput(inputs, 'timeout');
-  if (timeout !== undefined && !inputs.wait) throw new SwarmError('usage', '--timeout needs --wait.');
-  const question = {
+export async function askOwner(job: Job, id: string, commit: Commit, team: () => Team, context: Context): Promise<Outcome> {
+  const { inputs, actor } = job;
+  if (numberInput(inputs, 'timeout') !== undefined && !inputs.wait) throw new SwarmError('usage', '--timeout needs --wait.');
+  const question: Question = {
     reason: REASONS.find((reason) => reason === inputs.reason) ?? 'agent_request',
     error: textInput(inputs, 'error') ?? null,
-    waiter: inputs.wait
-      ? { pid: process.pid, host: hostname(), ...(!job.actor.isOwner && { name: job.actor.name }) }
-      : null,
+    waiter: inputs.wait ? { pid: process.pid, host: hostname(), ...(!actor.isOwner && { name: actor.name }) } : null,
   };
-  const outcome = await commit((scene) => escalate(scene, id, question));
-  if (!inputs.wait || job.dryRun) return outcome;
+  if (!inputs.wait || job.dryRun) return commit((scene) => escalate(scene, id, question));
 
-  const asked = outcome.change.memo as Asked;
+  const { layout } = team();
+  const findTask = () => graphOf(job.view().tasks).task(id)?.path ?? null;
+  const waiter = new Waiter(job, context, {
+    folder: layout.team,
+    key: fingerprint(id),
+    description: `${actor.isOwner ? 'An agent' : actor.name} waits for a decision on ${id}`,
+    notes: 'escalations',
+    isAlwaysMarked: false,
+  });
+  return waiter.run(async () => {
+    const { asked, isStashed, warnings } = await putQuestion(waiter, commit, id, question, findTask());
+    await waiter.asked(asked.escalation.id, { details: asked, isStashed });
+    const finder = new DecisionFinder(waiter, layout, asked, findTask, isStashed);
+    const stop = (isTold: boolean) => commit((scene) => stopWaiting(scene, asked.path, question.waiter, isTold)).catch(() => {});
+    try {
+      const found = await waiter.until(() => finder.check());
+      waiter.isDisplaced = false;
+      const answer = (await commit((scene) => claimAnswer(scene, asked, question.waiter, found))).change.memo as Answer;
+      const outcome = await waiter.tell({ summary: describeAnswer(answer), json: answer, warnings });
+      await stop(true);
+      job.heard(id);
+      if (answer.user_decision === 'abort') job.heard('abort');
+      return outcome;
+    } catch (error) {
+      // A write while git has the question elsewhere could keep git from bringing it back.
+      if (!waiter.isDisplaced) await stop(false);
+      throw error;
+    }
+  });
+}
+
+/** Escalates, unless an earlier run did and a git stash may hold that question now. */
+async function putQuestion(waiter: Waiter, commit: Commit, id: string, question: Question, taskPath: string | null) {
+  const isTaskByGit = taskPath !== null && (await waiter.isLeftByGit(taskPath));
+  const earlier = earlierQuestion(waiter);
+  const stored = earlier && peek(earlier.path);
+  if (earlier && (!stored || (isTaskByGit && !stored.decision)) && (await waiter.mayBeStashed())) {
+    return { asked: earlier, isStashed: true, warnings: [] };
+  }
+  const { change, warnings } = await commit((scene) => escalate(scene, id, { ...question, isTaskByGit }));
+  return { asked: change.memo as Asked, isStashed: false, warnings };
+}
+
+function earlierQuestion({ earlier }: Waiter): Asked | null {
+  const details = earlier?.details;
+  if (!isRecord(details) || typeof details.path !== 'string' || typeof details.taskPath !== 'string') return null;
   try {
-    const answer = await job.until(async ({ tasks }) => {
-      const stored = peek(asked.path);
-      if (stored === undefined) return undefined;
-      if (!stored?.decision) {
-        if (stored && !answerByHand(stored, tasks, team())) return undefined;
-        await sleep(HAND_EDIT_SETTLE_MS);
-      }
-      const { change } = await commit((scene) => takeAnswer(scene, asked));
-      return (change.memo as Answer | null) ?? undefined;
-    }, timeout);
-    job.heard(id);
-    if (answer.user_decision === 'abort') job.heard('abort');
-    const words = [answer.user_decision, answer.new_agent].filter(Boolean).join(' ');
-    const summary = `The owner decided: ${words}${answer.note ? ` (${answer.note})` : ''}`;
-    return { summary, json: answer, warnings: outcome.warnings };
-  } catch (error) {
-    await commit((scene) => stopWaiting(scene, asked)).catch(() => {});
-    throw error;
+    return { path: details.path, taskPath: details.taskPath, escalation: parseEscalation(JSON.stringify(details.escalation)) };
+  } catch {
+    return null;
   }
 }
 
-/** Told means that a waiter has taken the answer, not that one was expected to. */
+function describeAnswer({ user_decision, new_agent, note }: Answer): string {
+  return `The owner decided: ${[user_decision, new_agent].filter(Boolean).join(' ')}${note ? ` (${note})` : ''}`;
+}
+
+/** Told means that a waiter has printed the answer, not that one was expected to. */
 export async function hearBack(change: Change, team: Team, signal: AbortSignal): Promise<Delivery> {
   const folder = `${team.layout.escalations}/`;
   const paths = change.edits.flatMap(({ path }) => (path.startsWith(folder) ? path : []));
   if (paths.length === 0) return { told: false, note: 'the scheduler is not waiting in swarmtop' };
-  for (const deadline = Date.now() + HEARING_MS; ; await sleep(25)) {
-    const untaken = paths.map(peek).filter((escalation) => !escalation?.delivered_at);
-    if (untaken.length === 0) return { told: true, note: 'the waiting agent has the decision' };
-    const hasWaiter = untaken.some((escalation) => escalation && isAwaited(escalation));
-    if (hasWaiter && Date.now() < deadline && !signal.aborted) continue;
-    // A waiter may have taken the answer and ended between the two looks.
-    const taken = paths.filter((path) => peek(path)?.delivered_at).length;
-    if (taken > 0) return { told: true, note: 'the waiting agent has the decision' };
+  const escalations = () => paths.flatMap((path) => peek(path) ?? []);
+  for (const deadline = performance.now() + DELIVERY_PATIENCE_MS; ; await sleep(25)) {
+    const hasWaiter = escalations().some(isAwaited);
+    if (hasWaiter && performance.now() < deadline && !signal.aborted) continue;
+    // The files are read again, because a waiter may have printed the answer and ended since the last look.
+    if (escalations().some(isPrinted)) return { told: true, note: 'the waiting agent has the decision' };
     const cause = hasWaiter ? 'its waiter has not answered' : 'nobody is waiting now';
     return { told: false, note: `${cause}; the decision is kept for \`escalate --wait\`` };
   }

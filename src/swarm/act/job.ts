@@ -67,8 +67,6 @@ export function createJob(
       if (!request.dryRun) recordChange(swarm, request, open.view.source, { subject: id ?? null, summary, final });
     },
     heard: (about) => heard(swarm, open, about),
-    until: async (check, timeoutSeconds) =>
-      (await import('./wait.ts')).waitFor(open, check, channel.signal, timeoutSeconds),
   };
 }
 

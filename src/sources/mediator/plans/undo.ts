@@ -1,4 +1,5 @@
 /** Takes a change back field by field, since agents rewrite other fields and rows of the same files all the time. */
+import { isUndelivered } from '../waiter.ts';
 import { decode } from '../../../files/encoding.ts';
 import { isRecord, textOf } from '../../../model/json-value.ts';
 import { type Edit, type Plan, type Refusal, refuse } from '../../../model/plan.ts';
@@ -62,9 +63,9 @@ function merge({ files, team }: Scene, { path, before, after, now }: Versions, i
   if (before === null || after === null || now === null) return changedSince(path);
   if (path.startsWith(`${team.layout.escalations}/`)) {
     const stored = files.parse(path, parseEscalation);
-    if (!stored || stored.delivered_at !== null) return refuse('the agent has been given the decision.');
+    if (!stored || !isUndelivered(stored)) return refuse('the agent has been given the decision.');
     const isOurs = stored.decision?.at === parseEscalation(after).decision?.at;
-    return isOurs ? escalationText({ ...stored, decision: parseEscalation(before).decision }) : changedSince(path);
+    return isOurs ? escalationText({ ...stored, delivered_at: null, decision: parseEscalation(before).decision }) : changedSince(path);
   }
   if (path === team.layout.state) {
     const mode = parseState(before).mode ?? team.config.defaultMode;

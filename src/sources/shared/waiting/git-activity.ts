@@ -1,0 +1,87 @@
+/** The evidence that tells what git did to a file from what a person did. docs/guarantees.md gives the rules. */
+import { readdirSync, type Stats } from 'node:fs';
+import { dirname, join, relative } from 'node:path';
+import { branchIn, type Repository } from '../../../files/git-repository.ts';
+import { realPath } from '../../../files/real-path.ts';
+import { tryStat } from '../../../files/try-stat.ts';
+import { type GitQuery, gitIn } from '../../../programs/git-files.ts';
+import type { Runner } from '../../../programs/run.ts';
+import type { CleanSentinel } from './clean-sentinel.ts';
+
+/** Compare two of these to learn what git has done in between. */
+export interface GitState {
+  /** When git last took or released a lock, which every command but `git clean` does when it writes files. */
+  lastRunMs: number;
+  /** Changes with every checkout, reset, stash, merge and rebase, and with no commit or status. */
+  lastMove: string;
+  branch: string;
+}
+
+export class GitActivity {
+  private readonly git: GitQuery;
+  private known: GitState | undefined;
+
+  constructor(
+    readonly repository: Repository,
+    private readonly sentinel: CleanSentinel,
+    run: Runner,
+  ) {
+    this.git = gitIn(run, repository.root);
+  }
+
+  /** It costs one `stat` while git does nothing. */
+  state(): GitState {
+    const { gitFolder } = this.repository;
+    const lastRunMs = tryStat(gitFolder)?.mtimeMs ?? 0;
+    // File times move in steps, so a very recent one does not show that nothing has happened since.
+    if (this.known?.lastRunMs === lastRunMs && Date.now() - lastRunMs > 2000) return this.known;
+    const lastMove = ['HEAD', 'ORIG_HEAD'].map((name) => tryStat(join(gitFolder, name))?.ctimeMs).join();
+    this.known = { lastRunMs, lastMove, branch: branchIn(this.repository) };
+    return this.known;
+  }
+
+  isRunning(): boolean {
+    try {
+      return readdirSync(this.repository.gitFolder).some((name) => /^(?:index|HEAD)\b.*\.lock$/.test(name));
+    } catch {
+      return false;
+    }
+  }
+
+  /** Whether git may have written this file: it has run since, and it had this very content beforehand. */
+  async mayHaveWritten(path: string, { ctimeMs }: Stats): Promise<boolean> {
+    const hasClockGoneBack = ctimeMs > Date.now() + 1000;
+    if (!this.isRunning() && this.state().lastRunMs < ctimeMs && !hasClockGoneBack) return false;
+    const blob = await this.git('hash-object', '--', this.nameOf(path));
+    // If git cannot be asked, the change is in doubt, and so it is no answer.
+    if (blob === null) return true;
+
+    if ((await this.git('cat-file', '-e', blob)) === null) return (await this.git('rev-parse', '--git-dir')) === null;
+    // An object that is younger than the file was made from it, by a `git add` after the edit.
+    const object = tryStat(join(this.repository.commonFolder, 'objects', blob.slice(0, 2), blob.slice(2)));
+    return !object || object.birthtimeMs <= ctimeMs;
+  }
+
+  /** Whether `git clean` may have removed this file. It takes no lock, and leaves no trace in git's folder. */
+  async mayHaveCleaned(path: string): Promise<boolean> {
+    const name = this.nameOf(path);
+    const tracked = await this.git('ls-files', '-z', '--', dirname(name));
+    if (tracked === null) return true;
+    if (tracked.split('\0').includes(name)) return false;
+    // Without `-d` it spares the sentinel, but then it enters only folders that hold tracked files.
+    return tracked !== '' || !this.sentinel.isIntact();
+  }
+
+  /** The file as a checkout, a reset or a stash leaves it; `null` if git does not track it. */
+  trackedText(path: string): Promise<string | null> {
+    return this.git('cat-file', 'blob', `:${this.nameOf(path)}`);
+  }
+
+  async stashes(): Promise<string[]> {
+    return (await this.git('stash', 'list', '--format=%H'))?.match(/\w+/g) ?? [];
+  }
+
+  private nameOf(path: string): string {
+    return relative(this.repository.root, realPath(path));
+  }
+}

@@ -1,0 +1,179 @@
+/**
+ * The one way in which a command waits for the owner's answer. A source puts its question in its files, names the few
+ * files that could come to hold the answer, and says what each new version of them means. The rest is here.
+ */
+import { join } from 'node:path';
+import { findRepository } from '../../../files/git-repository.ts';
+import { numberInput, type Outcome } from '../../../model/action.ts';
+import { causeOf, SwarmError } from '../../../model/errors.ts';
+import { fingerprint } from '../../../model/fingerprint.ts';
+import { SECOND } from '../../../model/time.ts';
+import type { Context, Job } from '../../system.ts';
+import { CleanSentinel } from './clean-sentinel.ts';
+import { GitActivity, type GitState } from './git-activity.ts';
+import { type QuestionNote, readNote, writeNote } from './question-note.ts';
+import { type MarkFields, removeDeadMarks, WaiterMark } from './waiter-marks.ts';
+import { Wakeups } from './wakeups.ts';
+import { type FileVersion, WatchedFile } from './watched-file.ts';
+
+export type QuestionStatus<Answer> =
+  | { state: 'open' }
+  /** Git has taken the question out of the files, as a stash or a branch switch does. The wait goes on. */
+  | { state: 'displaced' }
+  | { state: 'answered'; answer: Answer };
+
+export interface WaiterOptions {
+  /** The source's folder. */
+  folder: string;
+  /** A fingerprint of the question, which is the same whenever the same command runs. */
+  key: string;
+  /** Who waits, and for what: `backend waits for a decision on 02-api`. */
+  description: string;
+  /** The folder for its note, in the user's state folder. */
+  notes: string;
+  /** Whether it keeps a mark all the time. A source whose own files name the waiter needs one only for a warning. */
+  isAlwaysMarked: boolean;
+}
+
+/** Events make a waiter prompt; looking again this often makes it certain. */
+const POLL_MS = SECOND;
+
+export class Waiter {
+  /** The note of an earlier run of the same command, which ended without its answer. */
+  readonly earlier: QuestionNote | null;
+  isDisplaced = false;
+  private readonly notePath: string;
+  private readonly mark: WaiterMark;
+  private readonly markFields: MarkFields;
+  private readonly sentinel: CleanSentinel;
+  private readonly git: GitActivity | null;
+  private readonly gitAtStart: GitState | undefined;
+  private readonly paths: string[] = [];
+  /** The branch on which the question was last seen open. */
+  private branch: string | undefined;
+
+  constructor(
+    private readonly job: Job,
+    context: Context,
+    private readonly options: WaiterOptions,
+  ) {
+    const { folder, key, notes } = options;
+    this.notePath = join(context.stateFolder, notes, `${fingerprint([folder, key])}.json`);
+    this.earlier = readNote(this.notePath);
+    this.mark = new WaiterMark(folder);
+    this.markFields = { key, id: null };
+    this.sentinel = new CleanSentinel(folder);
+    const repository = findRepository(folder);
+    this.git = repository && new GitActivity(repository, this.sentinel, context.run);
+    this.gitAtStart = this.git?.state();
+    this.branch = this.gitAtStart?.branch;
+  }
+
+  /** Runs the whole wait, from asking to printing. The mark comes before the question, so no answer can come between. */
+  async run(work: () => Promise<Outcome>): Promise<Outcome> {
+    const { folder, isAlwaysMarked } = this.options;
+    removeDeadMarks(folder);
+    try {
+      if (isAlwaysMarked) this.mark.write(this.markFields);
+    } catch (error) {
+      this.mark.remove();
+      throw new SwarmError('failed', `${folder}: ${causeOf(error)}. Nothing was written.`);
+    }
+    if (this.git) this.sentinel.create();
+    try {
+      return await work();
+    } finally {
+      this.sentinel.remove();
+      this.mark.remove();
+    }
+  }
+
+  /** Whether git made this file as it is now, or removed it. */
+  async isLeftByGit(path: string): Promise<boolean> {
+    if (!this.git) return false;
+    const version = (await new WatchedFile(path, this.git, this.git.state()).look()).at(-1);
+    return version?.content.state === 'missing' || version?.byGit === true;
+  }
+
+  /** Whether a stash has been made since the earlier run asked. Asking again would then make `git stash pop` fail. */
+  async mayBeStashed(): Promise<boolean> {
+    const known = this.earlier?.stashes;
+    return known !== undefined && ((await this.git?.stashes()) ?? []).some((stash) => !known.includes(stash));
+  }
+
+  /** Records which question this waits for. With `isStashed`, it is the earlier run's, and is not in the files now. */
+  async asked(id: string, { details, isStashed = false }: { details?: unknown; isStashed?: boolean } = {}) {
+    this.updateMark({ id });
+    writeNote(this.notePath, { id, details, stashes: isStashed ? this.earlier?.stashes : await this.git?.stashes() });
+  }
+
+  watch(path: string): WatchedFile {
+    this.paths.push(path);
+    return new WatchedFile(path, this.git, this.gitAtStart);
+  }
+
+  /** An edit on another branch is an edit of another file, which only has the same path. */
+  isOnQuestionsBranch({ branch }: FileVersion): boolean {
+    return branch === this.branch;
+  }
+
+  /** Checks at once, and whenever a watched file changes, until there is an answer. Throws on time-out or cancellation. */
+  async until<Answer>(check: () => Promise<QuestionStatus<Answer>>): Promise<Answer> {
+    const { signal, inputs } = this.job;
+    const seconds = numberInput(inputs, 'timeout') ?? Number.POSITIVE_INFINITY;
+    const deadline = performance.now() + seconds * SECOND;
+    const gitFiles = this.git ? ['HEAD', 'ORIG_HEAD'].map((name) => join(this.git?.repository.gitFolder ?? '', name)) : [];
+    const wakeups = new Wakeups();
+    signal.addEventListener('abort', wakeups.wake);
+    try {
+      while (!signal.aborted) {
+        wakeups.watch([...this.paths, ...gitFiles]);
+        const branch = this.git?.state().branch;
+        const status = await check();
+        if (status.state === 'answered') return status.answer;
+        if (status.state === 'open') this.branch = branch;
+        this.setDisplaced(status.state === 'displaced');
+        if (this.git) this.sentinel.restore();
+        if (performance.now() >= deadline) throw new SwarmError('timeout', `No answer within ${seconds} s.`);
+        await wakeups.sleep(Math.min(POLL_MS, deadline - performance.now()));
+      }
+      throw new SwarmError('failed', 'The wait was interrupted.');
+    } finally {
+      signal.removeEventListener('abort', wakeups.wake);
+      wakeups.close();
+    }
+  }
+
+  /** Prints the answer, and only then counts the agent as told. Throws if nobody reads this process's output any more. */
+  async tell(outcome: Outcome): Promise<Outcome> {
+    const { printResult } = this.job;
+    try {
+      await printResult?.(outcome);
+    } catch {
+      throw new SwarmError('failed', 'The answer could not be printed, as the output is closed. The same command gets it.');
+    }
+    this.updateMark({ told: true });
+    writeNote(this.notePath, null);
+    return printResult ? { ...outcome, printed: true } : outcome;
+  }
+
+  private setDisplaced(isDisplaced: boolean): void {
+    if (isDisplaced === this.isDisplaced) return;
+    this.isDisplaced = isDisplaced;
+    const displaced = `${this.options.description}, but git has changed the files that held the question`;
+    this.updateMark({ displaced: isDisplaced ? displaced : undefined });
+    this.job.progress(
+      isDisplaced ? 'Git has changed the files that held the question. That is no answer; still waiting' : 'The question is back; still waiting',
+    );
+  }
+
+  private updateMark(fields: Partial<MarkFields>): void {
+    Object.assign(this.markFields, fields);
+    try {
+      if (this.options.isAlwaysMarked || this.markFields.displaced) this.mark.write(this.markFields);
+      else this.mark.remove();
+    } catch {
+      // Git may have removed the folder. The mark is made again once that is back.
+    }
+  }
+}

@@ -1,0 +1,116 @@
+import type { Stats } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { findConflict } from '../../../files/conflict-markers.ts';
+import { decode } from '../../../files/encoding.ts';
+import { readBytes } from '../../../files/read-bytes.ts';
+import { tryStat } from '../../../files/try-stat.ts';
+import { ParseError } from '../../../model/errors.ts';
+import { byteLimitOf } from '../../../model/limits.ts';
+import type { GitActivity, GitState } from './git-activity.ts';
+
+export type Content = { state: 'text'; text: string } | { state: 'missing' | 'conflict' | 'unreadable' };
+
+export interface FileVersion {
+  content: Content;
+  /** Git made this version, or may have. Whatever it holds is no answer. */
+  byGit: boolean;
+  /** The branch that was checked out when the version was seen; undefined outside git. */
+  branch: string | undefined;
+}
+
+/** Some editors save by removing a file and making it again. */
+const REMOVAL_SETTLE_MS = 200;
+/** A lock that is held for longer than this was left behind, or waits for a commit message. */
+const GIT_PATIENCE_MS = 3000;
+/** A file changed this recently can change again without its times moving. */
+const TIMESTAMP_GRAIN_MS = 2000;
+/** Git fills each file that it creates well within this time. */
+const FILLED_WITHIN_MS = 2000;
+
+const stampOf = (stats: Stats | null) => stats && `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}`;
+
+/** One file that may come to hold an answer. Each look says how it has changed, and whether git did that. */
+export class WatchedFile {
+  private last: { stats: Stats | null; content: Content; isSettled: boolean } | undefined;
+  /** The last version had conflict markers, so the next one that can be read is only a choice between git's sides. */
+  private isConflicted = false;
+
+  /** `gitBefore` is git's state at a time when the file was known to be in order. */
+  constructor(
+    readonly path: string,
+    private readonly git: GitActivity | null,
+    private gitBefore: GitState | undefined,
+  ) {}
+
+  /** The versions since the last look, oldest first. It costs two `stat` calls when there are none. */
+  async look(): Promise<FileVersion[]> {
+    for (;;) {
+      const gitNow = this.git?.state();
+      const stats = tryStat(this.path);
+      const isSame = this.last?.isSettled && stampOf(this.last.stats) === stampOf(stats);
+      const content = isSame && this.last ? this.last.content : readContent(this.path);
+      const isChanged = !isSame && JSON.stringify(content) !== JSON.stringify(this.last?.content);
+      const versions = isChanged ? await this.attribute(content, stats) : [];
+      if (!isSame && stampOf(tryStat(this.path)) !== stampOf(stats)) continue;
+      this.last = { stats, content, isSettled: !stats || Math.abs(Date.now() - stats.ctimeMs) > TIMESTAMP_GRAIN_MS };
+      this.gitBefore = gitNow;
+      if (content.state === 'conflict' || content.state === 'text') this.isConflicted = content.state === 'conflict';
+      return versions;
+    }
+  }
+
+  private async attribute(content: Content, stats: Stats | null): Promise<FileVersion[]> {
+    const { git, path } = this;
+    if (!git) {
+      if (!stats) await sleep(REMOVAL_SETTLE_MS);
+      return [{ content, byGit: this.isConflicted, branch: undefined }];
+    }
+    const deadline = performance.now() + GIT_PATIENCE_MS;
+    while (git.isRunning() && performance.now() < deadline) await sleep(10);
+    const { branch, lastMove } = git.state();
+    const version = (byGit: boolean) => ({ content, byGit, branch });
+    if (this.isConflicted) return [version(true)];
+    if (!stats) return [version(await this.mayGitHaveRemoved(git))];
+    if (this.isSameFile(stats)) return [version(false)];
+    // Git always makes a new file, so one that was changed well after it was made was edited in place.
+    const isEditedInPlace = stats.birthtimeMs > 0 && stats.mtimeMs - stats.birthtimeMs > FILLED_WITHIN_MS;
+    if (!isEditedInPlace && (await git.mayHaveWritten(path, stats))) return [version(true)];
+    // The edit may have followed a checkout so closely that git's own version was never seen.
+    const text = lastMove === this.gitBefore?.lastMove ? null : await git.trackedText(path);
+    return [...(text === null ? [] : [{ content: { state: 'text', text } as const, byGit: true, branch }]), version(false)];
+  }
+
+  /** Inode numbers are used again at once, so the time of creation must agree too. */
+  private isSameFile({ ino, birthtimeMs }: Stats): boolean {
+    const known = this.last?.stats;
+    return birthtimeMs > 0 && known?.ino === ino && known.birthtimeMs === birthtimeMs && known.size > 0;
+  }
+
+  private async mayGitHaveRemoved(git: GitActivity): Promise<boolean> {
+    const hasRun = git.isRunning() || git.state().lastRunMs !== this.gitBefore?.lastRunMs;
+    await sleep(REMOVAL_SETTLE_MS);
+    return hasRun || git.mayHaveCleaned(this.path);
+  }
+}
+
+function readContent(path: string): Content {
+  try {
+    const bytes = readBytes(path, byteLimitOf(path));
+    if (!bytes) return { state: 'missing' };
+    const { text } = decode(bytes);
+    return findConflict(text) === -1 ? { state: 'text', text } : { state: 'conflict' };
+  } catch {
+    return { state: 'unreadable' };
+  }
+}
+
+/** What a version holds: `null` for a missing file, and undefined for one that cannot be read, such as half a save. */
+export function parseVersion<T>({ content }: FileVersion, parse: (text: string) => T): T | null | undefined {
+  if (content.state !== 'text') return content.state === 'missing' ? null : undefined;
+  try {
+    return parse(content.text);
+  } catch (error) {
+    if (error instanceof ParseError) return undefined;
+    throw error;
+  }
+}
