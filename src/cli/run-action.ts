@@ -1,13 +1,13 @@
 import { once } from 'node:events';
 import { createInterface } from 'node:readline/promises';
-import type { Action, Channel, Inputs, Outcome, Request } from '../model/action.ts';
+import type { Action, Channel, Delivery, Inputs, Outcome, Request } from '../model/action.ts';
 import { SwarmError } from '../model/errors.ts';
 import { describeProblem } from '../model/records.ts';
 import { harmless } from '../model/text.ts';
-import { SOURCE_KINDS, type SourceKind } from '../model/vocabulary.ts';
+import type { SourceKind } from '../model/vocabulary.ts';
+import { SOURCE_KINDS } from '../sources/registry.ts';
 import { perform } from '../swarm/act/perform.ts';
 import { select, viewsNamed } from '../swarm/act/select.ts';
-import { isPaneAction } from '../swarm/panes/pane-actions.ts';
 import { journalKey } from '../swarm/read/hosts.ts';
 import type { Swarm } from '../swarm/swarm.ts';
 import { print, printError, printJson } from './print.ts';
@@ -17,7 +17,7 @@ export async function runAction(action: Action, target: string | null, inputs: I
   if (action.target === 'folder' && flags.host) {
     throw new SwarmError('usage', `"${action.command}" makes its files on this machine. Run it there, with ssh.`);
   }
-  const swarm = await openSwarm(flags, { mayBeMissing: action.target === 'folder' });
+  const swarm = await openSwarm(flags, { mayBeMissing: action.target === 'folder', ref: target ?? '' });
   // With a config that was not read, the action may send notices that its owner had switched off.
   for (const problem of swarm.problems) printError(`warning: ${describeProblem(problem)}`);
   // An agent's command on a local file should not wait for a forge that it does not name.
@@ -26,13 +26,19 @@ export async function runAction(action: Action, target: string | null, inputs: I
   const isLocalId = target !== null && action.kinds.length > 1 && !/^(.*:)?#?\d+(@.*)?$/.test(target);
   const fetch = (kind: SourceKind) => action.kinds.includes(kind) && mayName(kind) && !isLocalId;
   const request = { ...commonRequest(flags), action: action.name, source: flags.source ?? null, target, inputs };
-  await swarm.settle({ fetch, panes: isPaneAction(action.name) || action.target === 'item' });
+  const panes =
+    action.target === 'agent' || action.target === 'item' || action.who !== undefined || action.name === 'reply';
+  await swarm.settle({ fetch, panes });
   // Nor should it wait for the config's hosts, unless it names something that this machine does not have.
   if (flags.host || (swarm.hosts.length > 0 && !isHere(swarm, action, request))) {
     await swarm.connect(false, SOURCE_KINDS.filter(fetch));
   }
   const printResult = (outcome: Outcome) => reportAndFlush(outcome, action.name, flags);
-  await report(await withChannel((channel) => perform(swarm, request, { ...channel, printResult })), action.name, flags);
+  await report(
+    await withChannel((channel) => perform(swarm, request, { ...channel, printResult })),
+    action.name,
+    flags,
+  );
 }
 
 function isHere(swarm: Swarm, action: Action, request: Request): boolean {
@@ -102,6 +108,11 @@ async function reportAndFlush(outcome: Outcome, action: string, flags: Flags): P
   if (error) throw error;
 }
 
+function describeDelivery({ told, note }: Delivery, line: string | undefined): string {
+  if (told) return `Told: ${note}.`;
+  return line === undefined ? `Not told: ${note}.` : `Not told: ${note}. Say to the agent:\n  ${line}`;
+}
+
 async function report(outcome: Outcome, action: string, { json, dryRun }: Flags): Promise<void> {
   if (outcome.printed) return;
   const { summary, text, diff, line, warnings = [] } = outcome;
@@ -112,8 +123,7 @@ async function report(outcome: Outcome, action: string, { json, dryRun }: Flags)
   for (const warning of json && outcome.json === undefined ? [] : warnings) printError(`warning: ${warning}`);
   const delivery = await outcome.delivery;
   if (!json) {
-    if (delivery)
-      print(delivery.told ? `Told: ${delivery.note}.` : `Not told: ${delivery.note}. Say to the agent:\n  ${line}`);
+    if (delivery) print(describeDelivery(delivery, line));
   } else if (outcome.json !== undefined) printJson(outcome.json);
   else {
     const heard = { told: delivery?.told ?? null, delivery: delivery?.note ?? null, line: line ?? null };

@@ -3,8 +3,10 @@ import type { Actor } from '../model/action.ts';
 import { SwarmError } from '../model/errors.ts';
 import { describeProblem } from '../model/records.ts';
 import { OWNER, type SourceKind } from '../model/vocabulary.ts';
+import { currentIdOf } from '../swarm/act/select.ts';
 import { loadSettings } from '../swarm/config/config.ts';
 import { createContext, expandHome, homeOf } from '../swarm/context.ts';
+import { parseLongId, sourcePartOf } from '../swarm/read/source-ids.ts';
 import { Swarm } from '../swarm/swarm.ts';
 import { printError } from './print.ts';
 
@@ -55,7 +57,7 @@ export function actorOf(flags: Flags): Actor {
 /** It connects to no host: `goLive` or `settle` does. */
 export async function openSwarm(
   flags: Flags,
-  { mayBeMissing = false, hosts = true, alsoUsual = false } = {},
+  { mayBeMissing = false, hosts = true, alsoUsual = false, ref = '' } = {},
 ): Promise<Swarm> {
   const folders = (flags.dir ?? []).map((folder) => expandHome(folder, homeOf(process.env)));
   const missing = folders.find((folder) => !tryStat(folder)?.isDirectory());
@@ -63,7 +65,12 @@ export async function openSwarm(
   const { settings, problems } = await loadSettings(process.env);
   const context = createContext(process.env, process.cwd(), settings, flags.readOnly);
   const named = [...(flags.host ?? []), ...(folders.length === 0 ? settings.hosts : [])];
-  const swarm = await Swarm.open(context, { folders, alsoUsual, hosts: hosts ? named : [] }, flags.dryRun);
+  // A long id brings its source within reach, beside whatever would have been found without it.
+  const longIds = [flags.source ?? '', sourcePartOf(ref)].filter((name) => parseLongId(name) !== null);
+  const reach = { folders: [...folders, ...longIds], alsoUsual: alsoUsual || folders.length === 0 };
+  const swarm = await Swarm.open(context, { ...reach, hosts: hosts ? named : [] }, flags.dryRun);
+  // From here on, every command can compare `--source` with the ids that it sees.
+  if (flags.source !== undefined) flags.source = currentIdOf(swarm, flags.source);
   swarm.problems.push(...problems);
   return swarm;
 }

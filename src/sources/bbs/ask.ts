@@ -34,9 +34,8 @@ export function ask(job: Job, folder: string, draft: Draft, context: Context): P
     await waiter.asked(id, { isStashed });
     const board = waiter.watch(path);
     const finder = new ReplyFinder(waiter, id, draft, isStashed);
-    job.progress(`Waiting for the reply to ${id}`);
     const reply = await waiter
-      .until(async () => {
+      .until(`Waiting for the reply to ${id}`, async () => {
         for (const version of await board.look()) finder.see(version);
         return finder.status;
       })

@@ -1,4 +1,5 @@
 /** What each new version of the board means to someone who waits for a reply. */
+import { OWNER } from '../../model/vocabulary.ts';
 import type { QuestionStatus, Waiter } from '../shared/waiting/waiter.ts';
 import { type FileVersion, parseVersion } from '../shared/waiting/watched-file.ts';
 import { type Content, type Posting, parseBoard } from './board.ts';
@@ -48,6 +49,9 @@ export class ReplyFinder {
     if (isOpen) return reply;
     if (this.status.state === 'open') return holder ? null : (reply ?? replies[0] ?? null);
     // The question was already gone, so its absence says nothing. Only a new reply to it does.
-    return !holder && !this.isIdTaken && this.waiter.isOnQuestionsBranch(version) ? reply : undefined;
+    if (!reply || holder || this.isIdTaken || !this.waiter.isOnQuestionsBranch(version)) return undefined;
+    // With no question on the board, nothing has stopped another role from answering in the receiver's place.
+    const { to } = this.question;
+    return reply.from === OWNER || names(to, reply.from) || names(to, 'all') ? reply : undefined;
   }
 }

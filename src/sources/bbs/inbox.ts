@@ -1,9 +1,9 @@
 import { newInboxItem } from '../../model/records.ts';
 import type { InboxItem, Message } from '../../model/snapshot.ts';
 import { OWNER } from '../../model/vocabulary.ts';
+import type { LiveMark } from '../shared/waiting/waiter-marks.ts';
 import { names } from './roles.ts';
 import { MOST } from './rules.ts';
-import type { LiveMark } from '../shared/waiting/waiter-marks.ts';
 import { waitersFor } from './waiters.ts';
 
 const NEEDS_NO_ANSWER = new Set(['handoff', 'verify', 'reply', 'answer', 'info', 'note']);

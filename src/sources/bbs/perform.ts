@@ -1,6 +1,7 @@
 import { type Actor, type Inputs, type Outcome, textInput } from '../../model/action.ts';
 import { SwarmError } from '../../model/errors.ts';
 import { isRefusal, refuse } from '../../model/plan.ts';
+import { removeDeadMarks } from '../shared/waiting/waiter-marks.ts';
 import type { Context, Job } from '../system.ts';
 import { ask } from './ask.ts';
 import { senderRefusal } from './authority.ts';
@@ -9,7 +10,6 @@ import { listHistory, listMessages, showMessage } from './listing.ts';
 import { freshBoard, planArchive, planClear, planInit } from './plans.ts';
 import { commitAndTell, handled, post } from './post.ts';
 import { isTopic } from './topics.ts';
-import { removeDeadMarks } from '../shared/waiting/waiter-marks.ts';
 import { contentKey } from './waiters.ts';
 
 export async function perform(job: Job, folder: string, context: Context): Promise<Outcome> {
@@ -71,6 +71,8 @@ function reply(job: Job, folder: string, context: Context): Promise<Outcome> {
   return commitAndTell(job, (files, listener) => {
     const board = freshBoard(files, folder);
     const stands = board.postings.some((one) => one.id === target && contentKey(one) === contentKey(question));
-    return stands ? post(board, draft, listener) : refuse(`${target} was handled or changed meanwhile. Nothing was written.`);
+    return stands
+      ? post(board, draft, listener)
+      : refuse(`${target} was handled or changed meanwhile. Nothing was written.`);
   });
 }

@@ -4,13 +4,13 @@ import type { Actor, Delivery, Outcome } from '../../model/action.ts';
 import { type Change, isRefusal, type Plan, refuse } from '../../model/plan.ts';
 import { shorten } from '../../model/text.ts';
 import { OWNER } from '../../model/vocabulary.ts';
+import { DeliveryListener, liveMarks } from '../shared/waiting/waiter-marks.ts';
+import type { Job } from '../system.ts';
 import { deletionRefusal, replyRefusal } from './authority.ts';
 import type { Draft } from './draft.ts';
 import { type FreshBoard, freshBoard, planHandled, planPost } from './plans.ts';
 import { BOARD_FOLDER } from './rules.ts';
 import { findDetail } from './topics.ts';
-import { DeliveryListener, liveMarks } from '../shared/waiting/waiter-marks.ts';
-import type { Job } from '../system.ts';
 import { waitersFor } from './waiters.ts';
 
 /** A change that a waiter is there to hear cannot be taken back. */
@@ -46,8 +46,10 @@ export function post(board: FreshBoard, draft: Draft, listener: DeliveryListener
   const original = board.postings.find(({ id }) => id === answers);
   const refusal = original && replyRefusal(draft.from, original);
   if (refusal) return refusal;
-  // While git has displaced a question, its waiter still takes a reply to its id.
-  const waiting = original ? waitersFor(waiters, original) : waiters.filter(({ id }) => id === answers);
+  // While git has displaced a question, its waiter still takes the owner's reply to its id.
+  const waiting = original
+    ? waitersFor(waiters, original)
+    : waiters.filter(({ id }) => id === answers && draft.from === OWNER);
   listener.listenTo(waiting);
   const isHeard = waiting.length > 0;
   if (!isHeard && draft.from !== OWNER) return change;
@@ -58,7 +60,13 @@ export function post(board: FreshBoard, draft: Draft, listener: DeliveryListener
   return { ...change, tell: { agent, line }, final: isHeard ? HEARD : undefined };
 }
 
-export function handled(files: FreshFiles, folder: string, id: string | null, actor: Actor, listener: DeliveryListener): Plan {
+export function handled(
+  files: FreshFiles,
+  folder: string,
+  id: string | null,
+  actor: Actor,
+  listener: DeliveryListener,
+): Plan {
   const board = freshBoard(files, folder);
   const posting = board.postings.find((candidate) => candidate.id === id);
   if (!posting) return refuse(`${id} is no longer on the board.`);

@@ -4,13 +4,13 @@ import { LIMITS } from '../../model/limits.ts';
 import { newMessage, newProblem } from '../../model/records.ts';
 import type { Message, Problem } from '../../model/snapshot.ts';
 import { toIso } from '../../model/time.ts';
+import { liveMarks } from '../shared/waiting/waiter-marks.ts';
 import type { Reading } from '../system.ts';
 import { type Board, type Posting, parseBoard } from './board.ts';
 import type { FirstSeen } from './first-seen.ts';
 import { inboxOf } from './inbox.ts';
 import { BOARD_FOLDER, BOARD_NAMES, MOST } from './rules.ts';
 import { findDetail, isTopic } from './topics.ts';
-import { liveMarks } from '../shared/waiting/waiter-marks.ts';
 
 export const boardPathAmong = (folder: string, files: readonly string[]): string =>
   join(folder, BOARD_NAMES.find((name) => files.includes(name)) ?? BOARD_NAMES[0]);

@@ -77,11 +77,17 @@ export class DecisionFinder {
   }
 
   private async look(): Promise<Status> {
-    const [escalations, tasks] = await Promise.all([this.escalationFile.look(), this.taskFile.look(), this.lookAtReports()]);
+    const [escalations, tasks] = await Promise.all([
+      this.escalationFile.look(),
+      this.taskFile.look(),
+      this.lookAtReports(),
+    ]);
     for (const version of escalations) this.seeEscalation(version);
     for (const version of tasks) this.seeTask(version);
     const statuses = this.hasStoredDecision ? [this.byEscalation] : [this.byReport, this.byTask, this.byEscalation];
-    return statuses.find(({ state }) => state === 'answered') ?? statuses.find(({ state }) => state === 'displaced') ?? OPEN;
+    return (
+      statuses.find(({ state }) => state === 'answered') ?? statuses.find(({ state }) => state === 'displaced') ?? OPEN
+    );
   }
 
   private seeEscalation(version: FileVersion): void {
@@ -108,7 +114,8 @@ export class DecisionFinder {
     if (!answer) this.leftByGit = null;
     else if (version.byGit) this.leftByGit = task ?? NO_TASK;
     const { leftByGit } = this;
-    const isByHand = !leftByGit || (task && this.waiter.isOnQuestionsBranch(version) && isDecisionSince(leftByGit, task));
+    const isByHand =
+      !leftByGit || (task && this.waiter.isOnQuestionsBranch(version) && isDecisionSince(leftByGit, task));
     if (answer) this.byTask = isByHand ? answered(answer) : DISPLACED;
     else this.byTask = OPEN;
   }

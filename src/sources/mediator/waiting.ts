@@ -33,9 +33,16 @@ function peek(path: string): Escalation | null | undefined {
   }
 }
 
-export async function askOwner(job: Job, id: string, commit: Commit, team: () => Team, context: Context): Promise<Outcome> {
+export async function askOwner(
+  job: Job,
+  id: string,
+  commit: Commit,
+  team: () => Team,
+  context: Context,
+): Promise<Outcome> {
   const { inputs, actor } = job;
-  if (numberInput(inputs, 'timeout') !== undefined && !inputs.wait) throw new SwarmError('usage', '--timeout needs --wait.');
+  if (numberInput(inputs, 'timeout') !== undefined && !inputs.wait)
+    throw new SwarmError('usage', '--timeout needs --wait.');
   const question: Question = {
     reason: REASONS.find((reason) => reason === inputs.reason) ?? 'agent_request',
     error: textInput(inputs, 'error') ?? null,
@@ -56,9 +63,10 @@ export async function askOwner(job: Job, id: string, commit: Commit, team: () =>
     const { asked, isStashed, warnings } = await putQuestion(waiter, commit, id, question, findTask());
     await waiter.asked(asked.escalation.id, { details: asked, isStashed });
     const finder = new DecisionFinder(waiter, layout, asked, findTask, isStashed);
-    const stop = (isTold: boolean) => commit((scene) => stopWaiting(scene, asked.path, question.waiter, isTold)).catch(() => {});
+    const stop = (isTold: boolean) =>
+      commit((scene) => stopWaiting(scene, asked.path, question.waiter, isTold)).catch(() => {});
     try {
-      const found = await waiter.until(() => finder.check());
+      const found = await waiter.until(`Waiting for the decision on ${id}`, () => finder.check());
       waiter.isDisplaced = false;
       const answer = (await commit((scene) => claimAnswer(scene, asked, question.waiter, found))).change.memo as Answer;
       const outcome = await waiter.tell({ summary: describeAnswer(answer), json: answer, warnings });
@@ -90,7 +98,11 @@ function earlierQuestion({ earlier }: Waiter): Asked | null {
   const details = earlier?.details;
   if (!isRecord(details) || typeof details.path !== 'string' || typeof details.taskPath !== 'string') return null;
   try {
-    return { path: details.path, taskPath: details.taskPath, escalation: parseEscalation(JSON.stringify(details.escalation)) };
+    return {
+      path: details.path,
+      taskPath: details.taskPath,
+      escalation: parseEscalation(JSON.stringify(details.escalation)),
+    };
   } catch {
     return null;
   }

@@ -67,7 +67,7 @@ export function createJob(
       if (!request.dryRun) recordChange(swarm, request, open.view.source, { subject: id ?? null, summary, final });
     },
     heard: (about) => heard(swarm, open, about),
-  };
+  } as Job;
 }
 
 /** A journal that cannot be written undoes nothing, so the cause is returned rather than thrown. */

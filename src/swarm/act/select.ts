@@ -5,6 +5,7 @@ import { describeProblem } from '../../model/records.ts';
 import { resolveRef } from '../../model/references.ts';
 import type { Agent, InboxItem, Message, Task, View } from '../../model/snapshot.ts';
 import { ACTIONS } from '../actions.ts';
+import { isLongerName, sourcePartOf } from '../read/source-ids.ts';
 import type { Swarm } from '../swarm.ts';
 
 export type Subject = Task | Message | Agent | InboxItem;
@@ -30,6 +31,13 @@ export function selectionOf(view: View, subject?: Subject): Selection {
 export const targetOf = (action: Action, selection: Selection): Subject | undefined =>
   action.target === 'source' || action.target === 'folder' ? undefined : selection[action.target];
 
+/** The id that a source has in this swarm, given any of its longer names. Any other text comes back as it is. */
+export function currentIdOf({ sources }: Swarm, name: string): string {
+  if (sources.some(({ id }) => id === name)) return name;
+  const [named, another] = sources.filter(({ place }) => isLongerName(name, place));
+  return named && !another ? named.id : name;
+}
+
 /** `--source` takes an id, or a kind where that is enough. */
 export function viewsNamed(swarm: Swarm, source: string | null): View[] {
   const { views } = swarm;
@@ -53,7 +61,7 @@ export function select(
   const views = named.filter((view) => action.kinds.includes(view.source.kind));
   if (target === null) return { view: onlyView(views, action) };
 
-  const subject = findSubject(swarm, action.target, target, views, named);
+  const subject = findRequest(swarm, action, target, views) ?? findSubject(swarm, action.target, target, views, named);
   const view = named.find((candidate) => candidate.source.id === subject.source);
   if (view && views.includes(view)) return selectionOf(view, subject);
   throw new SwarmError(
@@ -62,7 +70,24 @@ export function select(
   );
 }
 
-export function findSubject(swarm: Swarm, type: Action['target'], ref: string, ...choices: View[][]): Subject {
+/** An agent's name may fit several of its inbox items. An action that answers a request means the item that has one. */
+function findRequest(swarm: Swarm, action: Action, ref: string, views: View[]): Subject | undefined {
+  if (action.who !== 'person' || action.target !== 'item') return undefined;
+  const requests = swarm.wholeInbox.filter(
+    (item) => item.request && views.some(({ source }) => source.id === item.source),
+  );
+  try {
+    // The name must be the whole subject, so that it never picks a request of an agent whose name only starts the same.
+    const found = resolveRef(requests, ref, 'inbox item');
+    return [found.subject, found.agent].some((name) => name?.toLowerCase() === ref.toLowerCase()) ? found : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+export function findSubject(swarm: Swarm, type: Action['target'], given: string, ...choices: View[][]): Subject {
+  const source = sourcePartOf(given);
+  const ref = currentIdOf(swarm, source) + given.slice(source.length);
   const candidates = (views: View[]): Subject[] => {
     if (type === 'item')
       return swarm.wholeInbox.filter((item) => views.some(({ source }) => source.id === item.source));
@@ -81,6 +106,10 @@ export function findSubject(swarm: Swarm, type: Action['target'], ref: string, .
   const unreached = swarm.hosts.filter(({ isDown }) => isDown).flatMap(({ problems }) => problems.slice(-1));
   if (unreached.length > 0 && isUnknown(failure)) {
     throw new SwarmError('failed', `"${ref}" was not found, and ${unreached.map(describeProblem).join('; ')}.`);
+  }
+  if (type === 'item' && /@prompt-\w+$/.test(ref) && isUnknown(failure)) {
+    const remedy = 'Nothing was sent; `swarmtop inbox list` shows what waits now.';
+    throw new SwarmError('refused', `That request has been answered or has changed. ${remedy}`);
   }
   throw unreadableInstead(choices.flat(), type, ref, failure);
 }

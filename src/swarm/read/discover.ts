@@ -2,19 +2,24 @@ import { readdirSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { realPath } from '../../files/real-path.ts';
 import { tryStat } from '../../files/try-stat.ts';
-import { fingerprint } from '../../model/fingerprint.ts';
 import { SYSTEMS } from '../../sources/registry.ts';
 import { type Context, type Place, placeKey, type System } from '../../sources/system.ts';
 import { expandHome } from '../context.ts';
 import type { Reach } from '../swarm.ts';
+import { idOf, parseLongId } from './source-ids.ts';
 
-export { realPath };
+export { idOf, realPath };
 
 const NEVER_ENTERED = new Set(['node_modules', '.git', '.agent-team', 'forks', 'snapshots', 'worktrees', '.worktrees']);
 
-/** With `folders`, each of them and the folders directly in it. Without, the nearest project and the user's own. */
+/**
+ * With `folders`, the sources in each of them and in the folders directly below; an entry may also be one source's
+ * long id. Without, the nearest project's sources and the user's own.
+ */
 export function discover({ folders, alsoUsual }: Pick<Reach, 'folders' | 'alsoUsual'>, context: Context): Place[] {
   const around = (folder: string) => {
+    const long = parseLongId(folder);
+    if (long) return findByLongId(long, context);
     const real = realPath(resolve(context.cwd, expandHome(folder, context.home)));
     const own = findIn([real], SYSTEMS, context);
     // A git worktree inside a project holds a copy of the project's own files.
@@ -52,17 +57,12 @@ function withoutLinkedTeams(places: readonly Place[]): Place[] {
   return [...kept.values()];
 }
 
-/** A source's id is its kind; where there are several, with its name; where names repeat, with its path's mark. */
-export function idOf(place: Place, places: readonly Place[]): string {
-  const peers = places.filter(({ kind }) => kind === place.kind);
-  if (peers.length === 1) return place.kind;
-  const slug = ({ name }: Place) =>
-    name
-      .toLowerCase()
-      .match(/[\p{L}\p{N}]+/gu)
-      ?.join('-') ?? 'unnamed';
-  const repeated = peers.filter((peer) => slug(peer) === slug(place)).length > 1;
-  return `${place.kind}-${slug(place)}${repeated ? `-${fingerprint(place.path).slice(-4)}` : ''}`;
+/** A source's files lie in its project's folder, or at most two folders down. */
+function findByLongId({ kind, path }: Pick<Place, 'kind' | 'path'>, context: Context): Place[] {
+  const systems = SYSTEMS.filter((system) => system.kind === kind);
+  const nearby = findIn([path, dirname(path), dirname(dirname(path))], systems, context);
+  const atHome = systems.flatMap((system) => system.findAtHome?.(context) ?? []);
+  return [...nearby, ...atHome].filter((place) => realPath(place.path) === path);
 }
 
 function nearestProject(context: Context): Place[] {

@@ -6,6 +6,7 @@ import { messageOf } from '../../model/errors.ts';
 import { withHolds } from '../../model/inbox.ts';
 import { newProblem } from '../../model/records.ts';
 import type { View } from '../../model/snapshot.ts';
+import { displacedQuestionProblems } from '../../sources/shared/waiting/waiter-marks.ts';
 import { type Context, type Driver, type Place, placeKey, type Reading, type Source } from '../../sources/system.ts';
 
 /** A source on this machine, with its reader and its latest view. */
@@ -56,7 +57,7 @@ export class OpenSource {
       try {
         this.reading = source.read(reader, this.context.now());
         const folder = source.scope()?.folder;
-        return folder ? traceProblems(id, folder, reader) : [];
+        return folder ? [...traceProblems(id, folder, reader), ...displacedQuestionProblems(id, folder, reader)] : [];
       } catch (error) {
         // A fault in one reader must not take the other sources off the screen.
         const message = `swarmtop could not read this source: ${messageOf(error)}`;

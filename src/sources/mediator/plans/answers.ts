@@ -1,7 +1,13 @@
 /** Writing the answer to an escalation, and handing it to the agent that waits. */
 import { type Edit, type Plan, refuse } from '../../../model/plan.ts';
 import { toIso } from '../../../model/time.ts';
-import { type Answer, type Decision, type Escalation, escalationText, parseEscalation } from '../formats/escalation-file.ts';
+import {
+  type Answer,
+  type Decision,
+  type Escalation,
+  escalationText,
+  parseEscalation,
+} from '../formats/escalation-file.ts';
 import { isUndelivered } from '../waiter.ts';
 import type { Asked } from './escalate.ts';
 import { logEdit, type Scene } from './scene.ts';
@@ -34,7 +40,9 @@ export function claimAnswer(scene: Scene, asked: Asked, waiter: WaitingProcess, 
   const at = toIso(scene.now);
   const task = scene.view.tasks.find((each) => each.id === id);
   const left = { status: task?.nativeStatus ?? null, attempts: task?.attempts ?? null };
-  const edits = [store(asked.path, { ...stored, decision: stored.decision ?? { answer, at, left }, waiter, delivered_at: at })];
+  const edits = [
+    store(asked.path, { ...stored, decision: stored.decision ?? { answer, at, left }, waiter, delivered_at: at }),
+  ];
   if (!stored.decision) {
     const fields = { from: agent_name, to: answer.new_agent };
     const event = { action: answer.user_decision, subject: id, fields, note: answer.note };
@@ -47,6 +55,8 @@ export function claimAnswer(scene: Scene, asked: Asked, waiter: WaitingProcess, 
 export function stopWaiting({ files }: Scene, path: string, waiter: WaitingProcess, isTold: boolean): Plan {
   const stored = files.parse(path, parseEscalation);
   const isOurs = stored && stored.waiter?.pid === waiter?.pid && stored.waiter?.host === waiter?.host;
-  const edits = isOurs ? [store(path, { ...stored, waiter: null, delivered_at: isTold ? stored.delivered_at : null })] : [];
+  const edits = isOurs
+    ? [store(path, { ...stored, waiter: null, delivered_at: isTold ? stored.delivered_at : null })]
+    : [];
   return { summary: 'Stopped waiting', edits, quiet: true };
 }

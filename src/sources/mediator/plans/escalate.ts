@@ -8,8 +8,8 @@ import type { Reason } from '../actions.ts';
 import { setFields } from '../formats/edit-fields.ts';
 import { type Escalation, escalationText, parseEscalation } from '../formats/escalation-file.ts';
 import { slugOf } from '../layout.ts';
-import { isUndelivered } from '../waiter.ts';
 import { whyNot } from '../transitions.ts';
+import { isUndelivered } from '../waiter.ts';
 import { freshTask, indexEdits, logEdit, rowOf, type Scene, strangerWarnings } from './scene.ts';
 
 export interface Question {

@@ -1,5 +1,5 @@
 /** Takes a change back field by field, since agents rewrite other fields and rows of the same files all the time. */
-import { isUndelivered } from '../waiter.ts';
+
 import { decode } from '../../../files/encoding.ts';
 import { isRecord, textOf } from '../../../model/json-value.ts';
 import { type Edit, type Plan, type Refusal, refuse } from '../../../model/plan.ts';
@@ -10,6 +10,7 @@ import { lastHint } from '../formats/hint.ts';
 import type { Row } from '../formats/index-row.ts';
 import { parseState, withMode } from '../formats/state-file.ts';
 import { parseTaskFile } from '../formats/task-file.ts';
+import { isUndelivered } from '../waiter.ts';
 import { indexEdits, logEdit, rowOf, type Scene } from './scene.ts';
 
 /** A file before the change, after it, and now. */
@@ -65,7 +66,9 @@ function merge({ files, team }: Scene, { path, before, after, now }: Versions, i
     const stored = files.parse(path, parseEscalation);
     if (!stored || !isUndelivered(stored)) return refuse('the agent has been given the decision.');
     const isOurs = stored.decision?.at === parseEscalation(after).decision?.at;
-    return isOurs ? escalationText({ ...stored, delivered_at: null, decision: parseEscalation(before).decision }) : changedSince(path);
+    return isOurs
+      ? escalationText({ ...stored, delivered_at: null, decision: parseEscalation(before).decision })
+      : changedSince(path);
   }
   if (path === team.layout.state) {
     const mode = parseState(before).mode ?? team.config.defaultMode;

@@ -117,14 +117,20 @@ export class Waiter {
     return branch === this.branch;
   }
 
-  /** Checks at once, and whenever a watched file changes, until there is an answer. Throws on time-out or cancellation. */
-  async until<Answer>(check: () => Promise<QuestionStatus<Answer>>): Promise<Answer> {
+  /**
+   * Checks at once, and whenever a watched file changes, until there is an answer. Throws on time-out or cancellation.
+   * `waiting` is the line to show once the wait has begun.
+   */
+  async until<Answer>(waiting: string, check: () => Promise<QuestionStatus<Answer>>): Promise<Answer> {
     const { signal, inputs } = this.job;
     const seconds = numberInput(inputs, 'timeout') ?? Number.POSITIVE_INFINITY;
     const deadline = performance.now() + seconds * SECOND;
-    const gitFiles = this.git ? ['HEAD', 'ORIG_HEAD'].map((name) => join(this.git?.repository.gitFolder ?? '', name)) : [];
+    const gitFiles = this.git
+      ? ['HEAD', 'ORIG_HEAD'].map((name) => join(this.git?.repository.gitFolder ?? '', name))
+      : [];
     const wakeups = new Wakeups();
     signal.addEventListener('abort', wakeups.wake);
+    let isFirstLook = true;
     try {
       while (!signal.aborted) {
         wakeups.watch([...this.paths, ...gitFiles]);
@@ -132,6 +138,8 @@ export class Waiter {
         const status = await check();
         if (status.state === 'answered') return status.answer;
         if (status.state === 'open') this.branch = branch;
+        if (isFirstLook) this.job.progress(waiting);
+        isFirstLook = false;
         this.setDisplaced(status.state === 'displaced');
         if (this.git) this.sentinel.restore();
         if (performance.now() >= deadline) throw new SwarmError('timeout', `No answer within ${seconds} s.`);
@@ -150,7 +158,10 @@ export class Waiter {
     try {
       await printResult?.(outcome);
     } catch {
-      throw new SwarmError('failed', 'The answer could not be printed, as the output is closed. The same command gets it.');
+      throw new SwarmError(
+        'failed',
+        'The answer could not be printed, as the output is closed. The same command gets it.',
+      );
     }
     this.updateMark({ told: true });
     writeNote(this.notePath, null);
@@ -163,7 +174,9 @@ export class Waiter {
     const displaced = `${this.options.description}, but git has changed the files that held the question`;
     this.updateMark({ displaced: isDisplaced ? displaced : undefined });
     this.job.progress(
-      isDisplaced ? 'Git has changed the files that held the question. That is no answer; still waiting' : 'The question is back; still waiting',
+      isDisplaced
+        ? 'Git has changed the files that held the question. That is no answer; still waiting'
+        : 'The question is back; still waiting',
     );
   }
 

@@ -77,7 +77,10 @@ export class WatchedFile {
     if (!isEditedInPlace && (await git.mayHaveWritten(path, stats))) return [version(true)];
     // The edit may have followed a checkout so closely that git's own version was never seen.
     const text = lastMove === this.gitBefore?.lastMove ? null : await git.trackedText(path);
-    return [...(text === null ? [] : [{ content: { state: 'text', text } as const, byGit: true, branch }]), version(false)];
+    return [
+      ...(text === null ? [] : [{ content: { state: 'text', text } as const, byGit: true, branch }]),
+      version(false),
+    ];
   }
 
   /** Inode numbers are used again at once, so the time of creation must agree too. */
