@@ -97,13 +97,17 @@ export class Swarm {
     return new OpenSource(place, id, driver, this.context);
   }
 
+  /** Every source, with those that are always open and have nothing to show just now. */
+  get allViews(): View[] {
+    return [...this.sources.map(({ view }) => this.panes.overlay(view)), ...this.hosts.flatMap(({ views }) => views)];
+  }
+
   get views(): View[] {
-    const local = this.sources.map(({ view }) => this.panes.overlay(view)).filter(isWorthShowing);
-    return [...local, ...this.hosts.flatMap(({ views }) => views)];
+    return this.allViews.filter(isWorthShowing);
   }
 
   view(sourceId: string): View | undefined {
-    return this.views.find(({ source }) => source.id === sourceId);
+    return this.allViews.find(({ source }) => source.id === sourceId);
   }
 
   /** The machine that a source is on; none for this one. */

@@ -40,11 +40,7 @@ async function connected(scratch) {
 
 test.each([
   ['not JSON', () => 'Segmentation fault', 'a line that is not JSON'],
-  [
-    'a wrong field',
-    () => aReport(({ tasks }) => Object.assign(tasks[1], { status: 'odd' })),
-    'snapshot.tasks.1.status',
-  ],
+  ['a wrong field', () => aReport(({ tasks }) => Object.assign(tasks[1], { title: 7 })), 'snapshot.tasks.1.title'],
   ['deep nesting', () => `${'['.repeat(5000)}${']'.repeat(5000)}`, 'nested more than'],
   ['another version', () => ({ ...READY, protocol: PROTOCOL + 1 }), 'another version'],
 ])('after %s, the last good view stays, stale, with the cause', async (_, fault, cause) => {
