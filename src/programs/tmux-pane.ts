@@ -19,6 +19,13 @@ export interface PaneAccess {
   paste(text: string): Promise<void>;
 }
 
+/** Thrown by `read` when the pane, or its whole server, is no longer there. */
+export class PaneClosed extends SwarmError {
+  constructor(id: string) {
+    super('refused', `The pane ${id} has closed.`);
+  }
+}
+
 export class TmuxPane implements PaneAccess {
   constructor(
     private readonly server: TmuxServer,
@@ -26,12 +33,13 @@ export class TmuxPane implements PaneAccess {
   ) {}
 
   async read(history = 0): Promise<PaneContent> {
-    const [styled = '', title = ''] = (
-      await this.server.must([
-        captureCommand(this.id, history),
-        ['display-message', '-p', '-t', this.id, `${MARK}#{pane_title}`],
-      ])
-    ).split(MARK);
+    const { ending, code, stdout } = await this.server.call([
+      captureCommand(this.id, history),
+      ['display-message', '-p', '-t', this.id, `${MARK}#{pane_title}`],
+    ]);
+    if (ending !== 'exited' || code === null) throw new SwarmError('failed', 'tmux: the server does not answer.');
+    if (code !== 0) throw new PaneClosed(this.id);
+    const [styled = '', title = ''] = stdout.split(MARK);
     return paneContent(styled, title.trim());
   }
 

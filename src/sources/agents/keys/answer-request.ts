@@ -1,0 +1,136 @@
+/** Answering the request that the owner saw, and no other. */
+import type { AgentRequest, Answer, Receipt } from '../../../model/agent-request.ts';
+import { SwarmError } from '../../../model/errors.ts';
+import { oneLine, plural } from '../../../model/text.ts';
+import { PaneClosed } from '../../../programs/tmux-pane.ts';
+import type { PaneAccess } from '../pane.ts';
+import type { AgentProgram } from '../programs/index.ts';
+import { choiceRows, type Dialog, type DialogRow } from '../screen/dialog.ts';
+import type { Inspection } from '../screen/read-screen.ts';
+import { answerQuestions, misfit } from './answer-questions.ts';
+import { pickByTrial } from './answer-unknown.ts';
+import { describeState, KEYS, Keyboard, Stopped, stoppedReceipt } from './keyboard.ts';
+import { MenuKeys } from './menu-keys.ts';
+import { typeLine, typePrompt } from './send-prompt.ts';
+
+export interface AnswerReceipt extends Receipt {
+  /** The note of a denial that was taken, if the note itself could not be given to the agent. */
+  unsentNote?: string;
+}
+
+const refuse = (reason: string) => new SwarmError('refused', `${reason} Nothing was sent.`);
+
+const identity = ({ type, text, choices }: AgentRequest) =>
+  JSON.stringify([type, text, choices.map(({ label, effect, description }) => [label, effect, description ?? ''])]);
+
+export const isSameRequest = (a: AgentRequest, b: AgentRequest): boolean => identity(a) === identity(b);
+
+/** It throws a refusal if it has sent nothing. Once a key has been pressed, the receipt says what came of it. */
+export async function answerRequest(
+  pane: PaneAccess,
+  program: AgentProgram | null,
+  seen: AgentRequest,
+  answer: Answer,
+  promptPatterns: readonly string[] | null,
+): Promise<AnswerReceipt> {
+  const keyboard = new Keyboard(pane, program, promptPatterns);
+  const view = await keyboard.look();
+  const { dialog } = view;
+  if (!dialog) throw refuse('The request is gone: it was answered elsewhere, or the agent has moved on.');
+  if (!isSameRequest(dialog.request, seen))
+    throw refuse(`The request has changed. It is now: ${dialog.request.summary}.`);
+  if (dialog.blocked)
+    throw refuse(`The agent cannot be answered from here, because ${dialog.blocked}. Jump to its pane.`);
+  if (dialog.field) throw refuse('An answer is being typed in the pane.');
+  try {
+    return await carryOut(keyboard, view, dialog, answer);
+  } catch (error) {
+    if (!keyboard.hasSent)
+      throw error instanceof Stopped ? refuse(`The request was not answered: ${error.message}.`) : error;
+    return stoppedReceipt(error);
+  }
+}
+
+const gone = (view: Inspection): Receipt => ({ taken: true, note: `the request is gone and ${describeState(view)}` });
+
+async function carryOut(keyboard: Keyboard, view: Inspection, dialog: Dialog, answer: Answer): Promise<AnswerReceipt> {
+  const rows = dialog.request.choices.length === 0 ? [] : choiceRows(dialog.rows);
+  if (answer.is === 'deny') return deny(keyboard, view, dialog, oneLine(answer.note ?? ''));
+  if (answer.is === 'allow') {
+    const [row, another] = rows.filter(({ effect }) => effect === 'allow');
+    if (!row || another) throw refuse('The request has no single choice that allows it just this once. Pick a choice.');
+    return pick(keyboard, view, dialog, row);
+  }
+  const { summary: text, choices } = dialog.request;
+  const questions = dialog.request.questions ?? [{ text, choices, multiple: false, freeText: false }];
+  const [first] = answer.answers;
+  if (!first || !questions[0] || answer.answers.length > questions.length) {
+    throw refuse(
+      `The request has ${plural(questions.length, 'open question')}, and got ${plural(answer.answers.length, 'answer')}.`,
+    );
+  }
+  const problem = misfit(questions[0], first);
+  if (problem) throw new Stopped(problem);
+  if (dialog.form && !dialog.form.isReview) return gone(await answerQuestions(keyboard, dialog, answer.answers));
+  if ('text' in first) return typeLine(keyboard, view, oneLine(first.text));
+  const row = rows[first.choices[0] ?? -1];
+  if (!row) throw new Stopped('the request has no such choice');
+  return pick(keyboard, view, dialog, row);
+}
+
+async function pick(keyboard: Keyboard, view: Inspection, dialog: Dialog, row: DialogRow): Promise<Receipt> {
+  try {
+    if (dialog.input === 'line' || !keyboard.program?.choose)
+      return gone(await pickByTrial(keyboard, view, dialog, row));
+    const menu = new MenuKeys(keyboard, dialog);
+    await menu.pick(row);
+    return gone(await menu.closed());
+  } catch (error) {
+    // Some choices end the program, and its pane with it.
+    if (error instanceof PaneClosed) return { taken: true, note: 'the pane has closed' };
+    throw error;
+  }
+}
+
+async function deny(keyboard: Keyboard, view: Inspection, dialog: Dialog, note: string): Promise<AnswerReceipt> {
+  const row = choiceRows(dialog.rows).find(({ effect }) => effect === 'deny');
+  const menu = new MenuKeys(keyboard, dialog);
+  if (row?.opensField && note !== '') {
+    await menu.fill((each) => each.number === row.number, note);
+    await keyboard.press(KEYS.enter);
+    return {
+      taken: true,
+      note: `the request is gone, the note went with it, and ${describeState(await menu.closed())}`,
+    };
+  }
+  const receipt = row ? await pick(keyboard, view, dialog, row) : await dismiss(keyboard, menu);
+  return note === '' ? receipt : giveNote(keyboard, note);
+}
+
+/** A question has no choice that denies it, but Escape declines it in the known programs. */
+async function dismiss(keyboard: Keyboard, menu: MenuKeys): Promise<Receipt> {
+  if (!menu.dialog.form) throw refuse('The request has no choice that denies it. Pick a choice.');
+  await menu.leaveField();
+  await keyboard.press(KEYS.escape);
+  return gone(await menu.closed());
+}
+
+/** Gives the note as the agent's next prompt, unless another request or the owner's own text is in the way. */
+async function giveNote(keyboard: Keyboard, note: string): Promise<AnswerReceipt> {
+  const unsent = (why: string) => ({
+    taken: true,
+    note: `it was denied, but the note was not delivered: ${why}`,
+    unsentNote: note,
+  });
+  if (keyboard.program === null) return unsent('the input box of this program is not known');
+  try {
+    const view = await keyboard.waitFor(({ reading }) => reading.state !== 'working' && reading.state !== 'unknown');
+    if (view?.dialog) return unsent(describeState(view));
+    const { taken, note: seen } = await typePrompt(keyboard, note);
+    return taken ? { taken, note: 'the request is gone and the agent has the note' } : unsent(seen);
+  } catch (error) {
+    if (error instanceof Stopped) return unsent(error.message);
+    if (error instanceof SwarmError) return unsent('the agent shows no empty input box');
+    throw error;
+  }
+}

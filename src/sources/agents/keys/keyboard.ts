@@ -1,0 +1,103 @@
+/** Pressing keys in one pane, and watching what they do. */
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Receipt } from '../../../model/agent-request.ts';
+import { SwarmError } from '../../../model/errors.ts';
+import type { PaneAccess } from '../pane.ts';
+import type { AgentProgram } from '../programs/index.ts';
+import { withoutSpaces } from '../screen/lines.ts';
+import { type Inspection, inspectScreen } from '../screen/read-screen.ts';
+
+export const KEYS = { enter: '\r', escape: '\x1b', tab: '\t', up: '\x1b[A', down: '\x1b[B' } as const;
+
+const POLL_MS = 40;
+/** How long a program on a busy machine may take to show what a key did. */
+const PATIENCE_MS = 5000;
+/** Input boxes take an Enter that comes right after a paste as part of the paste. */
+const AFTER_PASTE_MS = 200;
+/** What the programs show in place of a long paste. */
+const PASTE_PLACEHOLDER = /^\[Pasted (text|content)[^\]]*\]$/i;
+
+/** Thrown when the screen does not show what the last key should have done. No more keys are pressed. */
+export class Stopped extends Error {}
+
+export class Keyboard {
+  /** Whether anything has been sent to the pane. Until then, giving up is a refusal. */
+  hasSent = false;
+
+  constructor(
+    private readonly pane: PaneAccess,
+    readonly program: AgentProgram | null,
+    private readonly promptPatterns: readonly string[] | null,
+  ) {}
+
+  async look(): Promise<Inspection> {
+    return inspectScreen(this.program, await this.pane.read(), this.promptPatterns);
+  }
+
+  async press(keys: string): Promise<void> {
+    await this.pane.type(keys);
+    this.hasSent = true;
+  }
+
+  /**
+   * The space at the end closes the list of files that `@` opens, keeps a last backslash from escaping the Enter, and
+   * keeps a lone digit from being read as a key if a menu opens just then.
+   */
+  async paste(text: string): Promise<void> {
+    await this.pane.paste(`${text} `);
+    this.hasSent = true;
+    await this.pauseBeforeEnter();
+  }
+
+  pauseBeforeEnter(): Promise<void> {
+    return sleep(AFTER_PASTE_MS);
+  }
+
+  /** The first view that passes the test, or `null` if none does in time. */
+  async waitFor(test: (view: Inspection) => boolean, patienceMs = PATIENCE_MS): Promise<Inspection | null> {
+    const deadline = performance.now() + patienceMs;
+    for (;;) {
+      const view = await this.look();
+      if (test(view)) return view;
+      if (performance.now() > deadline) return null;
+      await sleep(POLL_MS);
+    }
+  }
+
+  /** Like `waitFor`, but it throws `Stopped` with the clause `otherwise`. */
+  async expect(test: (view: Inspection) => boolean, otherwise: string): Promise<Inspection> {
+    const view = await this.waitFor(test);
+    if (!view) throw new Stopped(otherwise);
+    return view;
+  }
+}
+
+/** The receipt for an error that came after keys were sent. An error that is a bug is thrown on. */
+export function stoppedReceipt(error: unknown): Receipt {
+  if (error instanceof Stopped) return { taken: false, note: error.message };
+  if (error instanceof SwarmError)
+    return { taken: false, note: 'the pane closed or stopped answering part of the way through' };
+  throw error;
+}
+
+/** Whether a text field shows the pasted text and nothing else. A tall text scrolls, so its end is enough. */
+export function showsPasted(shown: string, pasted: string): boolean {
+  return shown !== '' && (PASTE_PLACEHOLDER.test(shown) || withoutSpaces(pasted).endsWith(withoutSpaces(shown)));
+}
+
+/** What the agent is doing, as a clause for a receipt. */
+export function describeState({ reading }: Inspection): string {
+  switch (reading.state) {
+    case 'asking':
+      return `the agent now asks: ${reading.request.summary}`;
+    case 'working':
+      return 'the agent is working';
+    case 'idle':
+      return 'the agent is ready for a prompt';
+    case 'failed':
+    case 'limited':
+      return `the agent has stopped: ${reading.reason}`;
+    case 'unknown':
+      return 'the pane has moved on';
+  }
+}

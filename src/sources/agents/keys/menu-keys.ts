@@ -1,0 +1,110 @@
+/** The keys that work one dialog. Each key is pressed only after the screen has shown what the last one did. */
+import type { Dialog, DialogRow } from '../screen/dialog.ts';
+import type { Inspection } from '../screen/read-screen.ts';
+import { KEYS, type Keyboard, Stopped, showsPasted } from './keyboard.ts';
+
+const MOST_MOVES = 30;
+const LAST_DIGIT = 9;
+
+const cursorOf = (dialog: Dialog) => dialog.rows.find((row) => row.marked);
+const placeOf = (dialog: Dialog, row: DialogRow | undefined) => row && (row.number ?? dialog.rows.indexOf(row) + 1);
+
+/** Whether two dialogs are one page, whatever its cursor, its ticks and its text field show. */
+export function isSamePage(a: Dialog, b: Dialog | null): b is Dialog {
+  if (!b || a.request.type !== b.request.type) return false;
+  if (a.form && !a.form.isReview) return a.form.id === b.form?.id && a.request.summary === b.request.summary;
+  // A field that grows pushes the top of a tall dialog off the screen.
+  if (b.field && b.request.partial) return a.request.text.endsWith(b.request.text.split('\n').slice(-4).join('\n'));
+  return a.request.text === b.request.text;
+}
+
+export class MenuKeys {
+  constructor(
+    private readonly keyboard: Keyboard,
+    /** The dialog as it was last seen. */
+    public dialog: Dialog,
+  ) {}
+
+  /** Presses a key that must leave the page open, and waits until the page passes the test. */
+  async step(keys: string, test: (dialog: Dialog) => boolean, otherwise: string): Promise<void> {
+    await this.keyboard.press(keys);
+    await this.expect(test, otherwise);
+  }
+
+  private async expect(test: (dialog: Dialog) => boolean, otherwise: string): Promise<void> {
+    const page = this.dialog;
+    const view = await this.keyboard.expect(({ dialog }) => isSamePage(page, dialog) && test(dialog), otherwise);
+    this.dialog = view.dialog ?? page;
+  }
+
+  /** Moves the cursor to the first row that passes the test. A row that is out of view is looked for below. */
+  async moveTo(test: (row: DialogRow, place: number | undefined) => boolean): Promise<void> {
+    for (let moves = 0; moves < MOST_MOVES; moves++) {
+      const from = placeOf(this.dialog, cursorOf(this.dialog)) ?? 0;
+      const target = this.dialog.rows.find((row) => test(row, placeOf(this.dialog, row)));
+      if (target?.marked) return;
+      const key = (placeOf(this.dialog, target) ?? from) < from ? KEYS.up : KEYS.down;
+      const hasMoved = (dialog: Dialog) => placeOf(dialog, cursorOf(dialog)) !== from;
+      await this.step(key, hasMoved, "the menu's cursor did not move, so nothing was picked");
+    }
+    throw new Stopped('the choice was not found in the menu, so nothing was picked');
+  }
+
+  /** Takes the keyboard back from an empty text field, where a digit would be typed as text. */
+  async leaveField(): Promise<void> {
+    if (this.dialog.field === null) return;
+    const key = cursorOf(this.dialog)?.opensField === 'tab' || cursorOf(this.dialog)?.number === 1 ? KEYS.tab : KEYS.up;
+    await this.step(key, (dialog) => dialog.field === null, 'a text field has the keyboard, so nothing was picked');
+  }
+
+  /** Picks a row: by its own key, by its digit alone, or else by the arrow keys and one Enter. */
+  async pick(row: DialogRow): Promise<void> {
+    const place = placeOf(this.dialog, row);
+    if (row.keys) return this.keyboard.press(row.keys);
+    await this.leaveField();
+    if (row.number !== null && row.number <= LAST_DIGIT && this.keyboard.program?.choose !== 'arrows') {
+      return this.keyboard.press(String(row.number));
+    }
+    await this.moveTo((_, at) => at === place);
+    await this.keyboard.press(KEYS.enter);
+  }
+
+  /** Ticks or clears the check box of a row. */
+  async toggle(row: DialogRow): Promise<void> {
+    await this.leaveField();
+    const hasChanged = (dialog: Dialog) =>
+      dialog.rows.some((each) => each.number === row.number && each.ticked !== row.ticked);
+    await this.step(
+      String(row.number),
+      hasChanged,
+      `the box of "${row.label}" did not change, so nothing was submitted`,
+    );
+  }
+
+  /** Opens the text field of the first row that passes the test, and pastes the text into it. */
+  async fill(test: (row: DialogRow) => boolean, text: string): Promise<void> {
+    if (this.dialog.rows.length > 0) {
+      if (!this.dialog.rows.some((row) => row.marked && test(row))) await this.leaveField();
+      await this.moveTo(test);
+    }
+    if (this.dialog.field === null && cursorOf(this.dialog)?.opensField === 'tab') {
+      await this.step(KEYS.tab, (dialog) => dialog.field !== null, 'no text field opened, so nothing was typed');
+    }
+    if (this.dialog.field !== '') throw new Stopped('the text field is not empty, so nothing was typed');
+    await this.keyboard.paste(text);
+    const holdsText = (dialog: Dialog) =>
+      cursorOf(dialog) === dialog.rows.find(test) && showsPasted(dialog.field ?? '', text);
+    await this.expect(holdsText, 'the text field does not show the text, so Enter was not pressed');
+  }
+
+  /** Waits until the page has gone, and the screen shows what came next. */
+  async closed(): Promise<Inspection> {
+    const page = this.dialog;
+    const gone = await this.keyboard.expect(
+      ({ dialog }) => !isSamePage(page, dialog),
+      'the same request still shows: the agent has not reacted, or it asks the same again',
+    );
+    if (gone.reading.state !== 'unknown' || this.keyboard.program?.screens.from !== 'layout') return gone;
+    return (await this.keyboard.waitFor(({ reading }) => reading.state !== 'unknown', 1000)) ?? gone;
+  }
+}

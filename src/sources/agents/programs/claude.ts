@@ -1,0 +1,178 @@
+/** Claude Code's screens. Its dialogs and its input box start with a rule at the left edge of the pane. */
+import type { AgentRequest } from '../../../model/agent-request.ts';
+import {
+  answerRow,
+  commandSummary,
+  type Dialog,
+  type DialogRow,
+  headline,
+  menuDialog,
+  permissionRow,
+  questionDialog,
+  reviewDialog,
+  typeByWords,
+} from '../screen/dialog.ts';
+import { blockText, indentOf, isRule, joinWrapped, lastParagraph, withoutSpaces } from '../screen/lines.ts';
+import { findDialogMenu, type Menu, type MenuRow, numberButton } from '../screen/menu.ts';
+import type { Screen } from '../screen/screen.ts';
+import type { AgentProgram, PromptBox } from './program.ts';
+
+const ESCAPE = '\x1b';
+const EDGE = /^(───|▔▔▔)/;
+const PLACEHOLDER = /^(Try ".*"|Press up to edit queued messages|Once fixed, send a message)$/;
+const OWN_ANSWER = /^Type something( else)?\.?$/;
+const PLAN_FEEDBACK = 'Tell Claude what to change';
+const DRAFT_NOTICE = /^ {2}Send or clear your message/;
+
+function findPromptBox(screen: Screen): PromptBox | null {
+  const { lines } = screen;
+  const bottom = lines.findLastIndex((line) => line.startsWith('───'));
+  const top = lines.findLastIndex((line, index) => index < bottom && line.startsWith('───'));
+  const first = lines[top + 1] ?? '';
+  const footer = lines.slice(bottom + 1);
+  if (top === -1 || !/^[❯>!]( |$)/.test(first)) return null;
+  const text = joinWrapped([first.slice(1), ...lines.slice(top + 2, bottom)]);
+  const isHint = () => withoutSpaces(screen.textIn(top + 1, 'dim', 'inverse')).endsWith(withoutSpaces(text));
+  const isEmpty =
+    bottom === top + 2 &&
+    !first.startsWith('!') &&
+    (text === '' || PLACEHOLDER.test(text) || (text.length > 1 && isHint()));
+  const above = lines.slice(0, top);
+  const spinner = above.findLast((line) => indentOf(line) === 0) ?? '';
+  return { state: isEmpty ? 'empty' : 'typed', text: isEmpty ? '' : text, above, status: [spinner, ...footer] };
+}
+
+function findDialog(screen: Screen): Dialog | null {
+  const box = findPromptBox(screen);
+  if (!box) return readDialog(screen, screen.lines);
+  // While the owner has a draft in the input box, a dialog shows above the box and takes no keys.
+  const notice = box.above.findLastIndex((line) => DRAFT_NOTICE.test(line));
+  const dialog = box.state === 'typed' && notice !== -1 ? readDialog(screen, box.above.slice(0, notice), true) : null;
+  return dialog && { ...dialog, blocked: 'its input box holds a draft, which must be sent or cleared first' };
+}
+
+function readDialog(screen: Screen, shown: readonly string[], isSuspended = false): Dialog | null {
+  const lines = isSuspended ? markFirstRow(shown) : numberButton(shown, 'Submit');
+  const menu = findDialogMenu(lines);
+  if (!menu) return null;
+  const edge = lines.findLastIndex((line, index) => index < menu.top && indentOf(line) === 0 && !line.startsWith('╌'));
+  if (edge !== -1 && !EDGE.test(lines[edge] ?? '')) return null;
+  const body = lines.slice(edge + 1, menu.top);
+  const title = body.find(Boolean)?.trim() ?? '';
+  if (edge !== -1 && /^Ask( ·| {2}|$)/.test(title))
+    return readQuestion(body.slice(body.findIndex(Boolean) + 1), title, menu);
+  if (menu.rows.at(-1)?.below.join(' ').includes('approve with this feedback')) return readPlan(body, menu);
+  return readPermission(screen, body, menu, edge === -1 || /[↑↓] \d+ more line/.test(menu.hints));
+}
+
+/** A dialog that takes no keys has no cursor, and a menu is found by its cursor. */
+function markFirstRow(lines: readonly string[]): readonly string[] {
+  const first = lines.findLastIndex((line) => /^ {3,5}1\. /.test(line));
+  if (first === -1 || lines.slice(first).some((line) => /^ +❯/.test(line))) return lines;
+  return lines.with(first, lines[first]?.replace(/ {2}1/, '❯ 1') ?? '');
+}
+
+function readQuestion(body: readonly string[], title: string, menu: Menu): Dialog {
+  const tabs = title.includes('·') ? [] : title.split(/ {2,}/).slice(1, -1);
+  const open = tabs.filter((tab) => !tab.endsWith('✔'));
+  const formId = tabs.map((tab) => tab.replace(/ ✔$/, '')).join('\n');
+  const rows = menu.rows.map((row) => answerRow(row));
+  if (rows[0]?.label === 'Submit answers' && !rows.some((row) => OWN_ANSWER.test(row.label))) {
+    return reviewDialog('claude-review', blockText(body), rows, { id: formId, open: open.length });
+  }
+  const button = rows[0]?.ticked === undefined ? undefined : rows.at(-1);
+  const own = rows.find((row) => OWN_ANSWER.test(row.label)) ?? rows.at(button ? -2 : -1);
+  if (button) button.role = 'button';
+  if (own) own.role = 'field';
+  const page = { text: joinWrapped(body), rows, later: open.slice(1), formId, freeText: true };
+  const typed = own && !OWN_ANSWER.test(own.label) ? joinWrapped([own.label, own.description ?? '']) : '';
+  return { ...questionDialog('claude-question', page), field: own?.marked ? typed : null };
+}
+
+function readPlan(body: readonly string[], menu: Menu): Dialog {
+  const feedback = menu.rows.at(-1);
+  const rows = menu.rows.map((row): DialogRow => {
+    if (row !== feedback) return permissionRow(row);
+    return { ...permissionRow(row, PLAN_FEEDBACK), effect: 'deny', keys: ESCAPE, opensField: 'cursor' };
+  });
+  const start = body.findIndex(isRule);
+  const shown = body.slice(start + 1, body.findLastIndex(isRule)).filter((line) => !isRule(line));
+  const scrolls = /\s{2,}[↑↓]$/;
+  const text = blockText(shown.map((line) => line.replace(scrolls, '')));
+  const partial = shown.some((line) => scrolls.test(line));
+  const summary = `Plan: ${text.split('\n', 1)[0]}`;
+  const typed = joinWrapped([feedback?.text ?? '', ...(feedback?.below ?? [])]).replace(
+    / ?shift\+tab to approve.*$/,
+    '',
+  );
+  const dialog = menuDialog('claude-plan', { type: 'plan', summary, text, partial }, rows);
+  return { ...dialog, field: feedback?.marked ? typed.replace(PLAN_FEEDBACK, '') : null };
+}
+
+/** Tab turns a plain Yes or No into a text field: the row then reads `No, ` and a placeholder or the owner's words. */
+function amendment(screen: Screen, row: MenuRow, menu: Menu): string | null {
+  const [, words] = /^(?:Yes|No),(.*)$/.exec(joinWrapped([row.text, ...row.below])) ?? [];
+  if (words === undefined || !row.marked || menu.hints.includes('tab to amend') || words.endsWith('(esc)')) return null;
+  if (words.startsWith(' and tell Claude what to do')) return '';
+  const isPlainRow = row === menu.rows[0] || row === menu.rows.at(-1);
+  const hasCursor = [row.text, ...row.below].some((_, index) => screen.textIn(row.line + index, 'inverse') !== '');
+  const isToolDialog = menu.hints === 'esc to cancel';
+  return isPlainRow && (hasCursor || isToolDialog) ? words.trim() : null;
+}
+
+function readPermission(screen: Screen, body: readonly string[], menu: Menu, partial: boolean): Dialog {
+  let field: string | null = null;
+  const canAmend = !menu.hints.includes('enter to confirm') && /tab to amend|(^|lines )esc to cancel$/.test(menu.hints);
+  const rows = menu.rows.map((row): DialogRow => {
+    const typed = row.number === null ? null : amendment(screen, row, menu);
+    field ??= typed;
+    const read = typed === null ? permissionRow(row) : permissionRow(row, row.text.split(',', 1)[0]);
+    return canAmend && read.label === 'No' ? { ...read, opensField: 'tab' } : read;
+  });
+  return { ...menuDialog('claude-permission', { ...subjectOf(body, partial), partial }, rows), field };
+}
+
+/** A tool's dialog has a title, then the command or the change between two dashed rules, then its question. */
+function subjectOf(body: readonly string[], partial: boolean): Pick<AgentRequest, 'type' | 'summary' | 'text'> {
+  const rules = body.flatMap((line, index) => (line.startsWith('╌') ? [index] : []));
+  const bottom = rules.at(-1);
+  if (bottom === undefined) {
+    const text = blockText(body.filter((line) => !isRule(line)));
+    const type = typeByWords(text.split('\n', 1)[0] ?? '');
+    return { type: type === 'other' && typeByWords(text) === 'limit' ? 'limit' : type, summary: headline(text), text };
+  }
+  const top = rules.length > 1 ? (rules[0] ?? -1) : -1;
+  const heading = blockText(body.slice(0, Math.max(top, 0)));
+  const shown = body.slice(top + 1, bottom).filter((line) => !line.startsWith('╌'));
+  const hasGutter = shown.every((line) => line.startsWith(' │'));
+  const content = blockText(hasGutter ? shown.map((line) => line.slice(3)) : shown);
+  const question = joinWrapped(lastParagraph(body.slice(bottom + 1)));
+  const text = [heading, content, blockText(body.slice(bottom + 1))].filter(Boolean).join('\n\n');
+  const [, verb, file] = /^Do you want to (make this edit to|create|overwrite) (.+)\?$/.exec(question) ?? [];
+  if (file) return { type: 'edit', summary: `${verb === 'create' ? 'Create' : 'Edit'} ${file}`, text };
+  if (/^(Bash|PowerShell) command/.test(heading) || (heading === '' && hasGutter)) {
+    return { type: 'command', summary: commandSummary(partial && heading === '' ? `… ${content}` : content), text };
+  }
+  return { type: 'other', summary: `${heading.split('\n', 1)[0] || question}: ${content}`, text };
+}
+
+export const claude: AgentProgram = {
+  name: 'claude',
+  commands: ['claude'],
+  path: /\/@anthropic-ai\/claude-code\/cli[\w-]*\.c?js$|\/claude\/versions\/[\d.]+$/,
+  choose: 'digit',
+  screens: {
+    from: 'layout',
+    findDialog,
+    findPromptBox,
+    working: /^ .*esc to interrupt|^[·✢✳✶✻✽*] (\S[^·]*…|.* · retrying in)/,
+    workingTitle: /^[\u2800-\u28ff◐◑◒◓]/,
+    transcript: {
+      entryStart: /^\S|^ {1,2}[▐▝]|^ {2}tmux focus-events|^ {20,}ctrl\+y to paste/,
+      aside: /^([✻※]| +(tmux focus-events|ctrl\+y to paste))/,
+      reply: /^[●⏺] (?![\s\S]*\n {2}⎿)/,
+      error:
+        /^∷ (?!Interrupted)|^❯ [\s\S]*?\n {2}⎿ +(?=API Error|Credit balance|You['’](ve hit|re out)|.*(limit reached|\/login))/,
+    },
+  },
+};

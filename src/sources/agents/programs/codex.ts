@@ -1,0 +1,176 @@
+/** Codex's screens. Its dialogs have no frame, so their start is known by their bold title. */
+import {
+  answerRow,
+  commandSummary,
+  type Dialog,
+  type DialogRow,
+  headline,
+  menuDialog,
+  permissionRow,
+  questionDialog,
+  typeByWords,
+} from '../screen/dialog.ts';
+import { blockText, indentOf, isRule, joinWrapped, withoutSpaces } from '../screen/lines.ts';
+import { findDialogMenu, type Menu, type MenuRow } from '../screen/menu.ts';
+import type { Screen } from '../screen/screen.ts';
+import { entriesOf, type TranscriptFormat } from '../screen/transcript.ts';
+import type { AgentProgram, PromptBox } from './program.ts';
+
+const TITLE = /^ {2}(Would you like to |Do you want to |Implement this plan\?|Question \d+\/\d+)/;
+const CUT_OFF = /^\s*\[… \d+ lines\]/;
+const FILE_CHANGE = /^• (Added|Edited|Deleted) .*\(\+(\d+) -(\d+)\)/s;
+const MOST_FOOTER_LINES = 4;
+
+const transcript: TranscriptFormat = {
+  entryStart: /^[›•■▸✔✗⚠─]|^ {2}>_ |^ {4}▸ /,
+  aside: /^(• Model changed to|▸ Worked for|[⚠─])/,
+  reply: /^• (?!(Ran|Explored|Added|Edited|Deleted|Called) [\s\S]*\n +(└|\d+ [+-]))/,
+  error: /^■ (?!Conversation interrupted)/,
+  trailer: /(\n {2}└ Tip: .*(\n {4}.*)*)?(\n+ {2}Worked for .*)?$/,
+};
+
+/** The box is drawn between two rules, or as a shaded band where the terminal tells its background colour. */
+function findPromptBox(screen: Screen): PromptBox | null {
+  const { lines } = screen;
+  const first = lines.findLastIndex((line) => indentOf(line) === 0 && !line.startsWith('───'));
+  const line = lines[first] ?? '';
+  if (!/^[›!]( |$)/.test(line)) return null;
+  const end = lines.findLastIndex((each) => each === '' || each.startsWith('───'));
+  const status = lines.slice(end + 1);
+  if (end <= first || status.length > MOST_FOOTER_LINES) return null;
+  const text = joinWrapped([line.slice(1), ...lines.slice(first + 1, end)]);
+  const isHint =
+    text === 'Ask Codex to do anything' || withoutSpaces(screen.textIn(first, 'dim')) === withoutSpaces(text);
+  const isEmpty = line.startsWith('›') && isHint;
+  const above = lines.slice(0, lines[first - 1]?.startsWith('───') ? first - 1 : first);
+  const entries = entriesOf(above, transcript);
+  // Codex keeps the last prompt on the top line while a long reply scrolls under it.
+  const isPinned = entries.length === 1 && above[0]?.startsWith('› ') && /\n {2}Worked for /.test(entries[0] ?? '');
+  return {
+    state: isEmpty ? 'empty' : 'typed',
+    text: isEmpty ? '' : text,
+    above: above.slice(isPinned ? 1 : 0),
+    status,
+  };
+}
+
+/** A row with its description in a second column, which may wrap. */
+function columns({ text, below }: MenuRow): [string, string] {
+  const [label = '', ...beside] = text.split(/ {2,}/);
+  return beside.length === 0 ? [joinWrapped([label, ...below]), ''] : [label, joinWrapped([...beside, ...below])];
+}
+
+/** The line of the dialog's title. A command may quote the title, but only the real one is bold. */
+function titleLine(screen: Screen, menu: Menu): number {
+  const above = screen.lines.slice(0, menu.top);
+  const start = above.findLastIndex((line) => indentOf(line) === 0) + 1;
+  const titles = above.flatMap((line, index) => (index >= start && TITLE.test(line) ? [index] : []));
+  if (titles.length < 2) return titles[0] ?? -1;
+  return titles.findLast((index) => screen.textIn(index, 'bold').trim() !== '') ?? titles[0] ?? -1;
+}
+
+function findDialog(screen: Screen): Dialog | null {
+  const { lines, notes } = withoutNotes(screen.lines);
+  const menu = findDialogMenu(lines);
+  if (!menu || menu.hints === '' || menu.rows[0]?.number === null) return null;
+  const title = titleLine(screen, menu);
+  const body = lines.slice(title, menu.top);
+  if (title === -1) return readOther(lines, menu);
+  const heading = joinWrapped(body.slice(0, 3));
+  if (heading.startsWith('Question ')) return { ...readQuestion(body, menu), field: notes };
+  const entries = entriesOf(lines.slice(0, title), transcript);
+  if (heading.startsWith('Implement')) return readPlan(entries, menu);
+  const rows = menu.rows.map((row) => permissionRow(row));
+  const text = blockText(body);
+  const partial = body.some((line) => CUT_OFF.test(line));
+  if (heading.startsWith('Would you like to make the following edits?'))
+    return readEdit(entries.at(-1) ?? '', text, rows);
+  // The reason is the model's own text, in italics, and may have a line that looks like the command.
+  const start = body.findIndex(
+    (line, index) => line.startsWith('  $ ') && screen.textIn(title + index, 'italic').trim() === '',
+  );
+  if (start === -1)
+    return menuDialog('codex-permission', { type: 'other', summary: headline(text), text, partial }, rows);
+  const summary = commandSummary(blockText(body.slice(start)).slice(2));
+  return menuDialog('codex-command', { type: 'command', summary, text, partial }, rows);
+}
+
+/** Takes out the field that Tab opens between a question's choices and its hints. */
+function withoutNotes(lines: readonly string[]): { lines: readonly string[]; notes: string | null } {
+  const hints = lines.findLastIndex((line) => /^ {2}tab or esc to clear/.test(line));
+  const start = lines.findLastIndex((line, index) => index < hints && /^ {2}›( |$)/.test(line));
+  if (start === -1 || lines.slice(hints).some((line) => indentOf(line) === 0)) return { lines, notes: null };
+  const notes = joinWrapped(lines.slice(start, hints).filter((line) => !isRule(line))).slice(2);
+  const kept = [...lines.slice(0, isRule(lines[start - 1] ?? '') ? start - 1 : start), ...lines.slice(hints)];
+  return { lines: kept, notes: notes === 'Add notes' ? '' : notes };
+}
+
+function readQuestion(body: readonly string[], menu: Menu): Dialog {
+  const [, at = 1, count = 1, open = 1] = (/(\d+)\/(\d+)(?: \((\d+) unanswered)?/.exec(body[0] ?? '') ?? []).map(
+    (number) => Number(number) || 1,
+  );
+  const rows = menu.rows.map((row) => answerRow(row, ...columns(row)));
+  const last = rows.at(-1);
+  const freeText = last?.label === 'None of the above';
+  if (last && freeText) last.opensField = 'tab';
+  const later = Array.from({ length: Math.min(open - 1, count - at) }, (_, index) => `Question ${at + index + 1}`);
+  return questionDialog('codex-question', {
+    text: joinWrapped(body.slice(1)),
+    rows,
+    later,
+    formId: `${count}`,
+    freeText,
+  });
+}
+
+function readPlan(entries: readonly string[], menu: Menu): Dialog {
+  const entry = entries.findLast((each) => !transcript.aside.test(each)) ?? '';
+  const lines = entry.replace(transcript.trailer ?? '', '').split('\n');
+  const text = blockText(lines.slice(transcript.entryStart.test(lines[0] ?? '') ? 1 : 0));
+  const summary = `Plan: ${text.split('\n', 1)[0]?.replace(/^#+ /, '')}`;
+  const rows = menu.rows.map((row) => permissionRow(row, ...columns(row)));
+  return menuDialog('codex-plan', { type: 'plan', summary, text, partial: !entry.startsWith('• Proposed Plan') }, rows);
+}
+
+/** The dialog names the files, and the entry above it shows the first lines of the change. */
+function readEdit(entry: string, dialog: string, rows: DialogRow[]): Dialog {
+  const [, , added, removed] = FILE_CHANGE.exec(entry) ?? [];
+  const change = added === undefined ? [] : entry.split('\n').filter((line) => line.trim() !== '+ Show details');
+  const shown = change.filter((line) => /^ +\d+ [+-]/.test(line)).length;
+  const files = [...dialog.matchAll(/^Destination: (.*)$/gm)].map(([, file]) => file).join(', ');
+  const summary = `Edit ${/^• \w+ (.*) \(\+/.exec(change[0] ?? '')?.[1] ?? (files || 'files')}`;
+  const text = [dialog, change.join('\n').slice(2)].filter(Boolean).join('\n\n');
+  return menuDialog(
+    'codex-edit',
+    { type: 'edit', summary, text, partial: !(shown >= Number(added) + Number(removed)) },
+    rows,
+  );
+}
+
+function readOther(lines: readonly string[], menu: Menu): Dialog {
+  const above = lines.slice(0, menu.top);
+  const text = blockText(above.slice(above.findLastIndex((line) => indentOf(line) === 0) + 1));
+  const type = typeByWords(text);
+  const rows = menu.rows.map((row) => permissionRow(row, ...columns(row)));
+  const back = type === 'trust' ? rows.find((row) => row.label.startsWith('Back to')) : undefined;
+  if (back) back.effect = 'deny';
+  const isKnown = type === 'trust' || /^.*\b(usage|rate) limits?\b/.test(text);
+  return menuDialog('codex-menu', { type: isKnown ? type : 'other', summary: headline(text), text }, rows);
+}
+
+export const codex: AgentProgram = {
+  name: 'codex',
+  commands: ['codex'],
+  path: /\/codex-(x86_64|aarch64)-[\w-]+$/,
+  choose: 'digit',
+  screens: {
+    from: 'layout',
+    findDialog,
+    findPromptBox,
+    transcript,
+    working: /esc to interrupt|tab to queue/,
+    workingTitle: /^[\u2800-\u28ff]/,
+    askingTitle: /^\[ . \] Action Required/,
+    queueKey: '\t',
+  },
+};

@@ -1,0 +1,157 @@
+/** Gemini CLI's screens. A dialog is the last frame on the screen, and takes the place of the input box. */
+import {
+  answerRow,
+  commandSummary,
+  type Dialog,
+  type DialogRow,
+  headline,
+  menuDialog,
+  permissionRow,
+  questionDialog,
+  reviewDialog,
+  typeByWords,
+} from '../screen/dialog.ts';
+import { blockText, isRule, joinWrapped, unframe } from '../screen/lines.ts';
+import { findDialogMenu, type Menu, numberButton } from '../screen/menu.ts';
+import type { Screen } from '../screen/screen.ts';
+import type { AgentProgram, PromptBox } from './program.ts';
+
+const OWN_ANSWER = 'Enter a custom value';
+const HIDDEN_LINES = /^\.\.\. .*\bhidden\b/;
+const SCROLL_ARROW = /^[▲▼]$/;
+const MOST_LINES_BELOW = 2;
+const MOST_STATUS_LINES = 3;
+
+function findPromptBox({ lines }: Screen): PromptBox | null {
+  const rule = lines.findLastIndex((line) => line.startsWith('───'));
+  const below = lines.slice(rule + 1).map((line) => (line.startsWith('│') ? ` ${unframe(line)}` : line));
+  const first = below.findIndex((line) => /^ [>*!]( |$)/.test(line));
+  if (rule === -1 || first === -1 || first > MOST_STATUS_LINES + 2) return null;
+  const end = below.findIndex((line, index) => index > first && !/^( {3}|$)/.test(line));
+  const text = joinWrapped(below.slice(first, end === -1 ? undefined : end)).slice(2);
+  const isEmpty = /^ [>*] {3}Type your/.test(below[first] ?? '');
+  const above = lines.slice(0, rule);
+  // The spinner and the hint about shortcuts share the lines just above the rule.
+  const gap = above.lastIndexOf('');
+  const transcriptEnd = rule - gap <= MOST_STATUS_LINES ? gap : rule;
+  const status = above.slice(Math.max(transcriptEnd, 0));
+  return {
+    state: isEmpty ? 'empty' : 'typed',
+    text: isEmpty ? '' : text,
+    above: above.slice(0, transcriptEnd),
+    status,
+  };
+}
+
+/** The inside of the frame that ends the screen. */
+function lastFrame({ lines }: Screen): { inside: string[]; isWhole: boolean } | null {
+  const bottom = lines.findLastIndex((line) => /^ ?╰/.test(line));
+  const below = lines.slice(bottom + 1).filter(Boolean);
+  if (bottom === -1 || below.length > MOST_LINES_BELOW || below.some(isRule)) return null;
+  const top = lines.findLastIndex((line, index) => index < bottom && !/^ ?│/.test(line));
+  return { inside: lines.slice(top + 1, bottom).map(unframe), isWhole: /^ ?╭/.test(lines[top] ?? '') };
+}
+
+function findDialog(screen: Screen): Dialog | null {
+  const frame = lastFrame(screen);
+  if (!frame) return null;
+  const scrolls = frame.inside.some((line) => SCROLL_ARROW.test(line));
+  const lines = numberButton(
+    frame.inside.filter((line) => !SCROLL_ARROW.test(line) && !/^ {3,4}Finish selection$/.test(line)),
+    'Done',
+  );
+  const menu = findDialogMenu(lines);
+  if (lines[0] === 'Answer Questions') return readQuestion(lines.slice(1), menu, scrolls);
+  if (!menu || menu.rows[0]?.number === null) return null;
+  return readPermission(lines.slice(0, menu.top), menu, !frame.isWhole || scrolls);
+}
+
+function readPermission(body: readonly string[], menu: Menu, isCutOff: boolean): Dialog {
+  const rows = menu.rows.map((row) => permissionRow(row));
+  const framed = body.filter((line) => line.startsWith('│')).map(unframe);
+  const shown = body.filter((line) => !/^[╭╰]─/.test(line));
+  const text = blockText(
+    shown.map((line) => (line.startsWith('│') ? unframe(line) : line.replace(/^\? +| {2,}/g, ' ').trim())),
+  );
+  const partial = isCutOff || framed.some((line) => HIDDEN_LINES.test(line));
+  const question = joinWrapped(body.slice(body.findLastIndex((line) => line.startsWith('╰')) + 1));
+  if (question.startsWith('Allow execution of') && framed.length > 0) {
+    return menuDialog(
+      'gemini-command',
+      { type: 'command', summary: commandSummary(framed.join('\n')), text, partial },
+      rows,
+    );
+  }
+  if (question.startsWith('Apply this change?')) {
+    const file = /^\? +\S+ +(?:Writing to )?(.*?)(?::| {2}|$)/.exec(body[0] ?? '')?.[1] ?? 'a file';
+    return menuDialog('gemini-edit', { type: 'edit', summary: `Edit ${file}`, text, partial }, rows);
+  }
+  const type = typeByWords(text);
+  const summary = body.find((line) => line.startsWith('? '))?.slice(2) ?? headline(text);
+  return menuDialog('gemini-menu', { type, summary, text, partial }, rows);
+}
+
+/** `lines` and the menu's line numbers differ by the title that was taken off. */
+function readQuestion(lines: readonly string[], menu: Menu | null, scrolls: boolean): Dialog | null {
+  const tabLine = lines.findIndex((line) => line.startsWith('← '));
+  const tabs = [...(lines[tabLine] ?? '').matchAll(/([□✓]) (.*?) │/g)];
+  const open = tabs.filter(([, mark]) => mark === '□').map(([, , name = '']) => name);
+  const formId = tabs.map(([, , name]) => name).join('\n');
+  const hints = lines.findLastIndex((line) => line.startsWith('Enter to '));
+  const body = lines.slice(tabLine + 1, menu ? menu.top - 1 : hints);
+  const page = { later: open.slice(1), formId, freeText: true };
+  if (menu) {
+    const text = joinWrapped(body.filter((line) => line !== '(Select all that apply)'));
+    const { rows, field } = answerRows(menu, scrolls);
+    return { ...questionDialog('gemini-question', { ...page, text, rows, partial: scrolls }), field };
+  }
+  if (body.find(Boolean) === 'Review your answers:') {
+    const row = { number: null, marked: false, role: 'choice', effect: 'other' } as const;
+    const rows = [
+      { ...row, label: 'Submit answers', keys: '\r' },
+      { ...row, label: 'Cancel', keys: '\x1b' },
+    ];
+    return reviewDialog('gemini-review', blockText(body), rows, { id: formId, open: open.length });
+  }
+  const input = body.findLastIndex((line) => /^>( |$)/.test(line));
+  if (input === -1) return null;
+  const typed = joinWrapped(body.slice(input)).slice(2);
+  const dialog = questionDialog('gemini-question', { ...page, text: joinWrapped(body.slice(0, input)), rows: [] });
+  return { ...dialog, field: typed === 'Enter your response' ? '' : typed };
+}
+
+function answerRows(menu: Menu, scrolls: boolean): { rows: DialogRow[]; field: string | null } {
+  const rows = menu.rows.map((row) => answerRow(row));
+  const last = rows.at(-1);
+  const button =
+    last?.label === 'Done' && last.ticked === undefined && rows[0]?.ticked !== undefined ? last : undefined;
+  const lastAnswer = rows.at(button ? -2 : -1);
+  const isLast = !scrolls || button !== undefined || (lastAnswer?.marked && !lastAnswer.description);
+  const own = rows.find((row) => row.label === OWN_ANSWER) ?? (isLast ? lastAnswer : undefined);
+  if (button) button.role = 'button';
+  if (own) own.role = 'field';
+  if (!own?.marked) return { rows, field: null };
+  return { rows, field: own.label === OWN_ANSWER ? '' : joinWrapped([own.label, own.description ?? '']) };
+}
+
+export const gemini: AgentProgram = {
+  name: 'gemini',
+  commands: ['gemini'],
+  path: /\/@google\/gemini-cli\/(bundle|dist)\/\w+\.js$/,
+  choose: 'digit',
+  screens: {
+    from: 'layout',
+    findDialog,
+    findPromptBox,
+    working: /^ [\u2800-\u28ff] |\(esc to cancel/,
+    workingTitle: /^[✦⏲]/,
+    askingTitle: /^✋/,
+    queueKey: '\t',
+    transcript: {
+      entryStart: /^\S|^ [>▝]|^ Press Ctrl\+/,
+      aside: /^(ℹ This request failed|⚠| Press Ctrl\+)/,
+      reply: /^✦ /,
+      error: /^✕ /,
+    },
+  },
+};

@@ -1,0 +1,45 @@
+/** The agent programs that swarmtop recognises. */
+import { basename } from 'node:path';
+import { claude } from './claude.ts';
+import { codex } from './codex.ts';
+import { gemini } from './gemini.ts';
+import type { AgentProgram, ProgramSettings } from './program.ts';
+
+export type { AgentProgram, ProgramSettings } from './program.ts';
+
+const BUILT_IN = [claude, codex, gemini];
+const INTERPRETER = /^(node|nodejs|bun|deno|python[\d.]*|ruby|perl|(ba|z|da)?sh)$/;
+/** An interpreter's options that are followed by a value, which is not the script. */
+const TAKES_VALUE = ['-r', '--require', '--import', '--loader', '-W', '-X'];
+/** An interpreter's options that are followed by code in place of a script. */
+const RUNS_CODE = /^(-[a-z]*c|-e|-p|--eval|--print)$/;
+
+type ProgramsSetting = { tmux: { enabled: boolean; programs?: readonly ProgramSettings[] } };
+
+/** An entry that has a built-in program's name gives that program more commands, such as a wrapper script. */
+export function knownPrograms(settings: ProgramsSetting): AgentProgram[] {
+  const programs = new Map(BUILT_IN.map((program) => [program.name, program]));
+  for (const { name, commands = [name], choose, ...patterns } of settings.tmux.programs ?? []) {
+    const known = programs.get(name);
+    if (known) programs.set(name, { ...known, commands: [...known.commands, ...commands] });
+    else programs.set(name, { name, commands, choose, screens: { from: 'patterns', ...patterns } });
+  }
+  return [...programs.values()];
+}
+
+/** The program that a process runs, directly or as an interpreter's script. Other arguments never count. */
+export function programOfProcess(argv: readonly string[], programs: readonly AgentProgram[]): AgentProgram | null {
+  const [executable = '', ...rest] = argv;
+  const file = INTERPRETER.test(basename(executable)) ? scriptOf(rest) : executable;
+  const names = [basename(file), basename(file).replace(/\.([cm]?js|py|rb|sh|exe)$/, '')];
+  const runs = ({ commands, path }: AgentProgram) => names.some((name) => commands.includes(name)) || path?.test(file);
+  return programs.find(runs) ?? null;
+}
+
+function scriptOf(words: readonly string[]): string {
+  for (const [at, word] of words.entries()) {
+    if (RUNS_CODE.test(word)) return '';
+    if (!word.startsWith('-') && !TAKES_VALUE.includes(words[at - 1] ?? '')) return word;
+  }
+  return '';
+}

@@ -1,0 +1,56 @@
+/** What swarmtop knows about one agent program. */
+import type { InputBox } from '../pane.ts';
+import type { Dialog } from '../screen/dialog.ts';
+import type { Screen } from '../screen/screen.ts';
+import type { TranscriptFormat } from '../screen/transcript.ts';
+
+export interface PromptBox {
+  state: Exclude<InputBox, 'absent'>;
+  /** What has been typed into it. */
+  text: string;
+  /** The conversation above it. */
+  above: readonly string[];
+  /** The program's own lines around it, which say whether it is working. */
+  status: readonly string[];
+}
+
+/** The adapter for a program whose screens are known. */
+export interface ScreenLayout {
+  findDialog(screen: Screen): Dialog | null;
+  findPromptBox(screen: Screen): PromptBox | null;
+  transcript: TranscriptFormat;
+  /** Matches a line of the box's `status` while the program works. */
+  working: RegExp;
+  workingTitle: RegExp;
+  askingTitle?: RegExp;
+  /** The key that submits a prompt while the program works. Unlike Enter, it picks nothing if a menu opens just then. */
+  queueKey?: string;
+}
+
+/** Regular expressions from the config, tried on a pane's last lines. */
+export interface StatePatterns {
+  asking?: string[];
+  working?: string[];
+  limited?: string[];
+  failed?: string[];
+  /** Matches only while the input box is there and empty. */
+  idle?: string[];
+}
+
+/** An entry of the config's `tmux.programs`. */
+export interface ProgramSettings extends StatePatterns {
+  name: string;
+  commands?: string[];
+  choose?: 'digit' | 'arrows';
+}
+
+export interface AgentProgram {
+  name: string;
+  /** The names of its executable or script, without a folder or an extension. */
+  commands: readonly string[];
+  /** Matches the path of an executable or script that is installed under another name. */
+  path?: RegExp;
+  /** How a numbered choice is picked: its digit acts at once, or the arrow keys and Enter do. Unset, it is tried. */
+  choose?: 'digit' | 'arrows';
+  screens: ({ from: 'layout' } & ScreenLayout) | ({ from: 'patterns' } & StatePatterns);
+}

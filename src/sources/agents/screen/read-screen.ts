@@ -1,0 +1,110 @@
+/** From what a pane shows to the state of the agent in it. */
+
+import type { PaneContent, ScreenReading } from '../pane.ts';
+import type { AgentProgram, PromptBox, ScreenLayout, StatePatterns } from '../programs/program.ts';
+import { findBuiltInPrompt, findPatternPrompt, lastLines, matchPatterns } from './any-program.ts';
+import { type Dialog, menuDialog, summaryOf } from './dialog.ts';
+import { blockText } from './lines.ts';
+import { Screen } from './screen.ts';
+import { turnEnd } from './transcript.ts';
+
+const LIMIT =
+  /usage limit|limit reached|hit your [\w ]*limit|rate.?limit|\b429\b|quota|credit balance|out of [\w ]*(usage|credits)/i;
+const LINES_OF_EVIDENCE = 3;
+const LINES_OF_UNREAD_DIALOG = 20;
+
+/** A reading, with the parts of the screen that the key presser needs. */
+export interface Inspection {
+  reading: ScreenReading;
+  screen: Screen;
+  dialog: Dialog | null;
+  box: PromptBox | null;
+}
+
+/** `promptPatterns` replace the built-in search for a menu or `[y/N]` where the program's screens are not known. */
+export function readScreen(
+  program: AgentProgram | null,
+  shown: PaneContent,
+  promptPatterns: readonly string[] | null,
+): ScreenReading {
+  return inspectScreen(program, shown, promptPatterns).reading;
+}
+
+export function inspectScreen(
+  program: AgentProgram | null,
+  shown: PaneContent,
+  promptPatterns: readonly string[] | null,
+): Inspection {
+  const screen = new Screen(shown);
+  const screens = program?.screens ?? { from: 'patterns' };
+  if (screens.from === 'layout') return inspectLayout(screen, screens);
+  const dialog =
+    findPatternPrompt(screen, [...(screens.asking ?? []), ...(promptPatterns ?? [])]) ??
+    (promptPatterns === null || program !== null ? findBuiltInPrompt(screen) : null);
+  return dialog ? asking(screen, dialog) : { reading: readByPatterns(screen, screens), screen, dialog, box: null };
+}
+
+function asking(screen: Screen, dialog: Dialog): Inspection {
+  const { request, rule, evidence } = dialog;
+  return { reading: { state: 'asking', request, rule, evidence }, screen, dialog, box: null };
+}
+
+function unknown(screen: Screen): ScreenReading {
+  const evidence = screen.lines.filter(Boolean).slice(-LINES_OF_EVIDENCE).join('\n');
+  return { state: 'unknown', rule: 'no-match', evidence };
+}
+
+function inspectLayout(screen: Screen, layout: ScreenLayout): Inspection {
+  const dialog = layout.findDialog(screen);
+  if (dialog) return asking(screen, dialog);
+  const box = layout.findPromptBox(screen);
+  const titleAsks = layout.askingTitle?.test(screen.title) ?? false;
+  if (titleAsks && box?.state !== 'empty') return asking(screen, unreadDialog(screen));
+  if (box) return { reading: readAroundBox(screen, layout, box), screen, dialog, box };
+  // A release with a new look still has menus of the usual shape.
+  const shaped = findBuiltInPrompt(screen);
+  if (shaped) return asking(screen, { ...shaped, blocked: 'its screen is not one that swarmtop knows' });
+  const reading: ScreenReading = layout.workingTitle.test(screen.title)
+    ? { state: 'working', input: 'absent', rule: 'working-title', evidence: screen.title }
+    : unknown(screen);
+  return { reading, screen, dialog, box };
+}
+
+/** The title says that the agent waits, but the screen is not understood. */
+function unreadDialog(screen: Screen): Dialog {
+  const text = blockText(screen.lines.slice(-LINES_OF_UNREAD_DIALOG));
+  const subject = { type: 'other', summary: 'Unknown request: jump to look', text, partial: true } as const;
+  const blocked = 'its screen is not one that swarmtop knows';
+  return { ...menuDialog('asking-title', subject, []), evidence: screen.title, blocked };
+}
+
+function readAroundBox(screen: Screen, layout: ScreenLayout, box: PromptBox): ScreenReading {
+  const input = box.state;
+  if (layout.workingTitle.test(screen.title)) {
+    return { state: 'working', input, rule: 'working-title', evidence: screen.title };
+  }
+  const busy = box.status.find((line) => layout.working.test(line));
+  if (busy) return { state: 'working', input, rule: 'working-line', evidence: summaryOf(busy) };
+  const end = turnEnd(box.above, layout.transcript);
+  if (end.is === 'error') {
+    const state = LIMIT.test(end.text) ? 'limited' : 'failed';
+    return { state, input, reason: end.text, rule: `${state}-message`, evidence: end.text };
+  }
+  const evidence = `The input box is ${input === 'empty' ? 'empty' : 'being typed in'}, and nothing shows work.`;
+  return { state: 'idle', input, lastWords: end.is === 'reply' ? end.text : null, rule: 'input-box', evidence };
+}
+
+function readByPatterns(screen: Screen, patterns: StatePatterns): ScreenReading {
+  const text = lastLines(screen);
+  const idle = matchPatterns(text, patterns.idle ?? []);
+  const input = idle === null ? 'absent' : 'empty';
+  for (const state of ['working', 'limited', 'failed'] as const) {
+    const evidence = matchPatterns(text, patterns[state] ?? []);
+    if (evidence === null) continue;
+    const found = { input, rule: `${state}-pattern`, evidence } as const;
+    return state === 'working' ? { state, ...found } : { state, reason: evidence, ...found };
+  }
+  return idle === null
+    ? unknown(screen)
+    : { state: 'idle', input, lastWords: null, rule: 'idle-pattern', evidence: idle };
+}
