@@ -26,7 +26,7 @@ export function processState({ pid, start, host, namespace }: RecordedProcess): 
   return isRunning(pid) ? 'running' : 'ended';
 }
 
-function linuxProcess(pid: number): { start: string | undefined; isZombie: boolean } | null {
+function linuxProcess(pid: number | 'self'): { start: string | undefined; isZombie: boolean } | null {
   try {
     const stat = readFileSync(`/proc/${pid}/stat`, 'latin1');
     // The second field is the program's name in brackets, and may hold spaces. The start is field 22.
@@ -43,4 +43,12 @@ function ownNamespace(): string | null {
   } catch {
     return null;
   }
+}
+
+/** This process, as another one can later check it with `processState`. */
+export function thisProcess(): RecordedProcess {
+  const { pid } = process;
+  const namespace = ownNamespace();
+  // A Mac changes its host name with the network, so the name is kept only where there is a namespace too.
+  return { pid, start: linuxProcess('self')?.start ?? null, host: namespace && hostname(), namespace };
 }

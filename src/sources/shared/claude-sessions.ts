@@ -15,6 +15,8 @@ export interface ClaudeSession {
   process: RecordedProcess;
   id: string | null;
   name: string | null;
+  /** Whether the user chose that name. Claude Code otherwise makes one up from the folder's. */
+  isNamedByUser: boolean;
   folder: string | null;
   /** `null` for a status that is missing or unknown. */
   status: (typeof STATUSES)[number] | null;
@@ -50,6 +52,7 @@ export function parseSession(text: string): ClaudeSession {
     process,
     id: textOf(record.sessionId),
     name: textOf(record.name),
+    isNamedByUser: (record.nameSource ?? 'user') === 'user',
     folder: textOf(record.cwd),
     status: STATUSES.find((status) => status === record.status) ?? null,
     statusMs: parseTime(record.statusUpdatedAt ?? record.updatedAt),

@@ -6,7 +6,7 @@
  *     const claude = await machine.start('claude');
  *     await claude.prompt('Make a file', run('touch made.txt'), say('I made it.'));
  *     await claude.asksToRun();
- *     claude.pane.press('1');
+ *     await claude.choose('1');
  *     await claude.pane.shows('I made it.');
  *     expect(claude.has('made.txt')).toBe(true);
  */

@@ -1,11 +1,12 @@
 import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, onTestFinished } from 'vitest';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { expect } from 'vitest';
 import { shellQuote } from '../../../src/model/text.ts';
 import { aScratch, type Scratch } from '../../support/scratch.ts';
 import { aTmux } from '../../support/tmux.ts';
-import { stopCodexDaemon } from './codex-daemon.ts';
+import { startCodexDaemon } from './codex-daemon.ts';
 import { executableOf, PROGRAMS, type ProgramName } from './programs.ts';
 import { ScriptedModel } from './scripted-model.ts';
 import type { Turn } from './turns.ts';
@@ -19,7 +20,7 @@ export interface StartOptions {
   /** With `false`, the program stops at its trust dialog, and `start` does not wait for its input box. */
   trusted?: boolean;
   planMode?: boolean;
-  /** Lets Codex start its shared daemon, which is stopped when the test ends. */
+  /** Runs Codex's thread in its shared daemon, which is started first and stopped when the test ends. */
   daemon?: boolean;
   /** Runs the program in a terminal that the test can read and swarmtop cannot find. */
   outsideTmux?: boolean;
@@ -34,6 +35,8 @@ export const aMachine = ({ scratch = aScratch(), columns = 120, rows = 40 } = {}
 class Machine {
   readonly scratch: Scratch;
   readonly tmux: Tmux;
+  /** Set once Codex's daemon has been started. */
+  stopCodexDaemon: (() => Promise<void>) | null = null;
   private readonly size: { columns: number; rows: number };
   private hiddenTmux: Tmux | null = null;
 
@@ -52,7 +55,7 @@ class Machine {
     const model = await new ScriptedModel(program.api, repository).listen();
     const launch = program.prepare({ scratch, repository, modelUrl: model.url, trusted, planMode, daemon });
     this.install(name);
-    if (daemon) onTestFinished(() => stopCodexDaemon(scratch));
+    if (daemon) this.stopCodexDaemon ??= await startCodexDaemon(scratch, launch.env);
 
     const variables = Object.entries({ ...launch.env, ...options.env }).map((pair) => shellQuote(pair.join('=')));
     const shell = `exec env ${outsideTmux ? '-u TMUX -u TMUX_PANE' : ''} ${variables.join(' ')} bash --norc --noprofile`;
@@ -63,10 +66,7 @@ class Machine {
 
     const agent = new RealAgent(name, pane, model, repository);
     if (trusted) await agent.isReady();
-    if (trusted && planMode && name === 'codex') {
-      pane.press('BTab');
-      await pane.shows(/Plan mode/);
-    }
+    if (trusted && planMode && name === 'codex') await enterCodexPlanMode(pane);
     return agent;
   }
 
@@ -108,6 +108,15 @@ class Machine {
   }
 }
 
+/** Codex has no flag for its plan mode, and ignores the key until it has loaded its list of modes. */
+async function enterCodexPlanMode(pane: Pane) {
+  const screenAfterTrying = () => {
+    if (!/Plan mode \(/.test(pane.screen())) pane.press('BTab');
+    return pane.screen();
+  };
+  await expect.poll(screenAfterTrying, { timeout: 60_000, interval: 2000 }).toMatch(/Plan mode \(/);
+}
+
 export class RealAgent {
   readonly program: ProgramName;
   readonly pane: Pane;
@@ -133,13 +142,19 @@ export class RealAgent {
     this.pane.type(text);
     await this.pane.shows(text);
     // Codex and Gemini CLI take an Enter that closely follows typing for part of a paste.
-    await new Promise((resolve) => setTimeout(resolve, 300));
+    await sleep(300);
     this.pane.press('Enter');
     await expect.poll(() => this.model.requests.length, { timeout: 60_000 }).toBeGreaterThan(requestsBefore);
   }
 
   /** Waits until the pane shows the prompt for a command. */
   asksToRun = () => this.pane.shows(PROGRAMS[this.program].commandPrompt);
+
+  /** Presses a key at a prompt that has just appeared. Claude Code ignores keys in a prompt's first moments. */
+  async choose(key: string) {
+    await sleep(1000);
+    this.pane.press(key);
+  }
 
   has = (path: string) => existsSync(join(this.dir, path));
   read = (path: string) => readFileSync(join(this.dir, path), 'utf8');

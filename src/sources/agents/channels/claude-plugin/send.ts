@@ -1,0 +1,67 @@
+/** Gives a waiting hook its answer, and checks in the session's record that Claude Code took it. */
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Answer, Receipt } from '../../../../model/agent-request.ts';
+import { SwarmError } from '../../../../model/errors.ts';
+import { SECOND } from '../../../../model/time.ts';
+import type { Pending } from '../../../shared/pending.ts';
+import { answerPending } from '../../../shared/pending-answer.ts';
+import type { LiveClaudeSessions, LiveSession } from '../live-claude-sessions.ts';
+import { decisionFor, isOpenIn } from './permission-request.ts';
+import { pendingOfSession } from './state-folders.ts';
+
+const CHANGE_WAIT_MS = 5 * SECOND;
+
+const DOING = { busy: 'is working', idle: 'is idle', waiting: 'asks something else' };
+
+export async function sendAnswer(
+  sessions: LiveClaudeSessions,
+  seen: LiveSession,
+  pending: Pending,
+  answer: Answer,
+): Promise<Receipt> {
+  const decision = decisionFor(pending.question, answer);
+  const session = await readAgain(sessions, seen);
+  if (!session || !isOpenIn(session, pending.question)) {
+    throw new SwarmError('refused', 'The request has been answered already, or has gone. Nothing was sent.');
+  }
+  // The record does not change between requests that are open at the same time.
+  const hasAnotherRequest = () =>
+    pendingOfSession(session.process.pid, pending.folder).some(({ question }) => isOpenIn(session, question));
+  return send(sessions, session, pending, decision, hasAnotherRequest);
+}
+
+export async function sendPrompt(
+  sessions: LiveClaudeSessions,
+  seen: LiveSession,
+  pending: Pending,
+  text: string,
+): Promise<Receipt> {
+  const session = await readAgain(sessions, seen);
+  if (session?.status !== 'idle' || session.id !== seen.id) {
+    throw new SwarmError('refused', 'The agent is no longer idle. Nothing was sent.');
+  }
+  return send(sessions, session, pending, text);
+}
+
+async function send(
+  sessions: LiveClaudeSessions,
+  before: LiveSession,
+  pending: Pending,
+  answer: unknown,
+  hasAnotherRequest = () => false,
+): Promise<Receipt> {
+  const fate = await answerPending(pending, answer);
+  if (fate === 'lost') return { taken: false, note: 'the agent had moved on before this reached it' };
+  if (fate === 'unread') return { taken: false, note: "the plugin's hook has not read it yet" };
+  for (const deadline = Date.now() + CHANGE_WAIT_MS; Date.now() < deadline; await sleep(50)) {
+    const session = await readAgain(sessions, before);
+    if (!session) return { taken: false, note: 'the agent has ended' };
+    if (session.status && (session.statusMs !== before.statusMs || hasAnotherRequest())) {
+      return { taken: true, note: `the plugin passed it on, and the agent ${DOING[session.status]}` };
+    }
+  }
+  return { taken: false, note: 'the plugin passed it on, but the agent has not changed its state' };
+}
+
+const readAgain = async (sessions: LiveClaudeSessions, { process }: LiveSession) =>
+  (await sessions.read()).find((session) => session.process.pid === process.pid);

@@ -1,0 +1,103 @@
+/** Sends an answer or a prompt to one of the daemon's threads, on a connection of its own, and checks the result. */
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import lockfile from 'proper-lockfile';
+import type { Answer, Receipt } from '../../../../model/agent-request.ts';
+import { messageOf, SwarmError } from '../../../../model/errors.ts';
+import { fingerprint } from '../../../../model/fingerprint.ts';
+import { SECOND } from '../../../../model/time.ts';
+import { DaemonConnection } from './connection.ts';
+import { keyOf, type OpenRequest, type UnderstoodRequest } from './requests.ts';
+import { isAsking, readOpenRequests, readThread, type Thread } from './threads.ts';
+
+export interface DaemonAddress {
+  socket: string;
+  /** swarmtop's own, for its locks. */
+  stateFolder: string;
+}
+
+const CHANGE_WAIT_MS = 5 * SECOND;
+
+export function sendAnswer(
+  address: DaemonAddress,
+  threadId: string,
+  seen: OpenRequest,
+  understood: UnderstoodRequest,
+  answer: Answer,
+): Promise<Receipt> {
+  const { result, endsTurn } = understood.replyTo(answer);
+  return withThread(address, threadId, async (daemon, thread) => {
+    let isResolved = false;
+    daemon.listen(({ method, params }) => {
+      if (method === 'serverRequest/resolved' && params.requestId === seen.id) isResolved = true;
+    });
+    const open = isAsking(thread) ? await readOpenRequests(daemon, threadId) : [];
+    if (isResolved || !open.some((request) => keyOf(request) === keyOf(seen))) {
+      throw new SwarmError('refused', 'The request has been answered already, or has gone. Nothing was sent.');
+    }
+    if (result) daemon.respond(seen.id, result);
+    else await daemon.call('turn/interrupt', { threadId, turnId: seen.params.turnId });
+    if (!(await comesTrue(() => isResolved))) return { taken: false, note: "Codex's daemon still has the request" };
+    if (!endsTurn) return { taken: true, note: "Codex's daemon closed the request" };
+    return afterDenial(daemon, threadId, answer.is === 'deny' ? answer.note : null);
+  });
+}
+
+/** As in Codex's own terminal, a denial ends the turn, and the note is the next prompt. */
+async function afterDenial(daemon: DaemonConnection, threadId: string, note: string | null): Promise<Receipt> {
+  const hasStopped = await comesTrue(async () => takesPrompt(await readThread(daemon, threadId)));
+  if (!hasStopped) {
+    const unsent = note === null ? '' : ', so the note was not sent';
+    return { taken: note === null, note: `Codex's daemon closed the request, but the turn goes on${unsent}` };
+  }
+  if (note === null) return { taken: true, note: "Codex's daemon closed the request, and the agent is idle" };
+  await startTurn(daemon, threadId, note);
+  return { taken: true, note: "Codex's daemon closed the request, and the agent has the note" };
+}
+
+export function sendPrompt(address: DaemonAddress, threadId: string, text: string): Promise<Receipt> {
+  return withThread(address, threadId, async (daemon, thread) => {
+    if (!takesPrompt(thread)) throw new SwarmError('refused', 'The agent is no longer idle. Nothing was sent.');
+    await startTurn(daemon, threadId, text);
+    return { taken: true, note: "Codex's daemon started a turn with it" };
+  });
+}
+
+const takesPrompt = ({ status }: Thread) => status.type === 'idle' || status.type === 'systemError';
+
+const startTurn = (daemon: DaemonConnection, threadId: string, text: string) =>
+  daemon.call('turn/start', { threadId, input: [{ type: 'text', text, text_elements: [] }] });
+
+/** The daemon takes the first of two answers and tells both senders the same, so swarmtops take turns on a thread. */
+async function withThread(
+  { socket, stateFolder }: DaemonAddress,
+  threadId: string,
+  work: (daemon: DaemonConnection, thread: Thread) => Promise<Receipt>,
+): Promise<Receipt> {
+  let unlock: (() => Promise<void>) | undefined;
+  let daemon: DaemonConnection | undefined;
+  try {
+    mkdirSync(stateFolder, { recursive: true, mode: 0o700 });
+    unlock = await lockfile.lock(join(stateFolder, `codex-thread-${fingerprint(threadId)}`), {
+      realpath: false,
+      retries: { retries: 150, factor: 1, minTimeout: 100 },
+      onCompromised() {},
+    });
+    daemon = await DaemonConnection.open(socket);
+    return await work(daemon, await readThread(daemon, threadId));
+  } catch (error) {
+    if (error instanceof SwarmError) throw error;
+    throw new SwarmError('failed', `${socket}: ${messageOf(error)}. Look at the agent to see where it stands.`);
+  } finally {
+    daemon?.close();
+    await unlock?.().catch(() => {});
+  }
+}
+
+async function comesTrue(check: () => boolean | Promise<boolean>): Promise<boolean> {
+  for (const deadline = Date.now() + CHANGE_WAIT_MS; Date.now() < deadline; await sleep(20)) {
+    if (await check()) return true;
+  }
+  return false;
+}

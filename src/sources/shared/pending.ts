@@ -1,0 +1,67 @@
+/**
+ * A pending question belongs to a process that is blocked until it gets an answer, such as `swarmtop ask` or a hook
+ * of Claude Code. The two sides meet in a private folder of swarmtop's state, with no daemon between them:
+ *
+ * - `<id>.json` is the question. The waiting process writes it once, and removes it when it ends.
+ * - `<id>.answer` settles the question. It can be created only once, by whoever answers first or by the waiting
+ *   process when it gives up. After passing the answer on, the waiting process replaces it with a receipt.
+ *
+ * This file reads the questions. `pending-wait.ts` is the waiting side, and `pending-answer.ts` the answering side.
+ */
+import { join } from 'node:path';
+import { parseJson } from '../../files/json.ts';
+import type { Reader } from '../../files/reader.ts';
+import { ParseError } from '../../model/errors.ts';
+import { isRecord, textOf } from '../../model/json-value.ts';
+import { SECOND } from '../../model/time.ts';
+import { processState, type RecordedProcess } from '../../programs/recorded-process.ts';
+
+export const PENDING_VERSION = 1;
+
+/** A waiting process touches its question this often, for readers outside its container, which cannot see it. */
+export const HEARTBEAT_MS = 5 * SECOND;
+
+export interface Pending {
+  id: string;
+  folder: string;
+  /** When it was asked, in milliseconds. */
+  since: number;
+  waiter: RecordedProcess;
+  /** What is asked. Its fields are the business of the folder's owner. */
+  question: Record<string, unknown>;
+}
+
+export type Settlement = { state: 'answered'; answer: unknown } | { state: 'delivered' } | { state: 'withdrawn' };
+
+type Location = Pick<Pending, 'folder' | 'id'>;
+export const questionPath = ({ folder, id }: Location): string => join(folder, `${id}.json`);
+export const settlementPath = ({ folder, id }: Location): string => join(folder, `${id}.answer`);
+
+/** The unanswered questions whose process still waits, oldest first. */
+export function readPending(reader: Reader, folder: string): Pending[] {
+  const names = reader.list(folder).map(({ name }) => name);
+  return names
+    .flatMap((name) => /^([\w-]+)\.json$/.exec(name)?.[1] ?? [])
+    .filter((id) => !names.includes(`${id}.answer`))
+    .flatMap((id) => {
+      const loaded = reader.file(questionPath({ folder, id }), parseQuestion);
+      return loaded && isWaiting(loaded.value.waiter, loaded.modifiedMs) ? { id, folder, ...loaded.value } : [];
+    })
+    .sort((a, b) => a.since - b.since);
+}
+
+export function isWaiting(waiter: RecordedProcess, touchedMs: number): boolean {
+  const state = processState(waiter);
+  return state === 'unknown' ? Date.now() - touchedMs < 3 * HEARTBEAT_MS : state === 'running';
+}
+
+export function parseQuestion(text: string): Omit<Pending, 'id' | 'folder'> {
+  const file = parseJson(text);
+  const { version, since, waiter, question } = isRecord(file) ? file : {};
+  const hasParts = typeof since === 'number' && isRecord(waiter) && isRecord(question);
+  if (version !== PENDING_VERSION || !hasParts || typeof waiter.pid !== 'number' || waiter.pid <= 0) {
+    throw new ParseError(1, 'it is not a question that this version of swarmtop can read', 'Delete the file.');
+  }
+  const { pid, start, host, namespace } = waiter;
+  return { since, question, waiter: { pid, start: textOf(start), host: textOf(host), namespace: textOf(namespace) } };
+}
