@@ -1,6 +1,6 @@
 /** `swarmtop link`: what `--host` runs on the other machine. It talks on standard input and output only. */
 import { messageOf, SwarmError } from '../model/errors.ts';
-import { BEAT_MS, type Hello, orderSchema, PROTOCOL, parseLine, readLines } from '../sources/remote/protocol.ts';
+import { BEAT_MS, type Hello, orderSchema, PROTOCOL, parseMessage, readLines } from '../sources/remote/protocol.ts';
 import { goLive } from '../swarm/read/live.ts';
 import { Server } from '../swarm/serve.ts';
 import { openSwarm } from './session.ts';
@@ -20,7 +20,8 @@ export async function serveLink(): Promise<void> {
     return server;
   };
   const take = (line: string, fail: (error: unknown) => void) => {
-    const order = parseLine(orderSchema, line);
+    const order = parseMessage(orderSchema, line);
+    if (order === null) return;
     if (order.type === 'hello') {
       starting ??= start(order);
       starting.catch(fail);

@@ -22,9 +22,23 @@ const OPTIONS = [
 ];
 
 const NOT_FOUND = 127;
+const SSH_FAILED = 255;
+/** ssh exits with 255 for every failure of its own, so only its words tell a refused login from a dead network. */
+const LOGIN_REFUSED = /Permission denied \(|Too many authentication failures|Host key verification failed/;
+
+export interface SshEnding {
+  cause: string;
+  /** Trying again would be refused again, and OpenSSH's server locks out an address that keeps trying. */
+  isLoginRefused: boolean;
+}
 
 /** Runs `command` in the host's shell with the user's own `ssh`. It does not keep this process alive. */
-export function openSsh(env: Environment, host: string, command: string, ended: (cause: string) => void): SshSession {
+export function openSsh(
+  env: Environment,
+  host: string,
+  command: string,
+  ended: (ending: SshEnding) => void,
+): SshSession {
   const args = ['-T', '-x', ...OPTIONS.flatMap((option) => ['-o', option]), '--', host, command];
   // In a session of its own: Ctrl-C is for the action, which needs the link to be cancelled over.
   const child = spawn('ssh', args, { env, detached: true });
@@ -36,7 +50,7 @@ export function openSsh(env: Environment, host: string, command: string, ended: 
     over = true;
     process.off('exit', close);
     for (const stream of [child.stdin, child.stdout, child.stderr]) stream?.destroy();
-    ended(cause);
+    ended({ cause, isLoginRefused: child.exitCode === SSH_FAILED && LOGIN_REFUSED.test(said) });
   };
   const causeOf = (code: number | null) => {
     const last = shorten(oneLine(said.trim().split('\n').at(-1) ?? ''), 200).replace(/\.$/, '');

@@ -122,3 +122,16 @@ test('a wrong folder on a host that answers is not blamed on the link', async ()
 
   expect(problems).toMatchObject([{ message: expect.stringMatching(/^its swarmtop answered.*is not a folder/) }]);
 });
+
+test('a kind, a state, a field and a message that a later version added all pass', async () => {
+  const report = await aReport(({ sources, tasks, agents }) => {
+    Object.assign(sources[0], { kind: 'orchard', colour: 'green' });
+    tasks[1].status = 'ripening';
+    agents[0].state = 'pruning';
+  });
+  const swarm = await connected(aHostSaying(READY, { type: 'weather', rain: true }, report));
+
+  await eventually(() => swarm.snapshot.sources).toMatchObject([{ kind: 'orchard', stale: null }]);
+  expect([swarm.snapshot.tasks[1].status, swarm.snapshot.agents[0].state]).toEqual(['unknown', 'idle']);
+  expect(swarm.snapshot.problems).toEqual([]);
+});

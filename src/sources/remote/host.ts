@@ -7,6 +7,7 @@ import { newProblem } from '../../model/records.ts';
 import type { Problem, View } from '../../model/snapshot.ts';
 import { MINUTE, SECOND, toIso } from '../../model/time.ts';
 import type { SourceKind } from '../../model/vocabulary.ts';
+import type { SshEnding } from '../../programs/ssh.ts';
 import type { Context } from '../system.ts';
 import { adopt, ownId, remoteId } from './adopt.ts';
 import { Calls } from './calls.ts';
@@ -23,7 +24,7 @@ export class Host {
   private readonly trail = new Map<string, JournalEntry>();
   private readonly calls: Calls;
   private link: Link | null = null;
-  private state: { is: 'connecting' } | { is: 'up' } | { is: 'down'; cause: string } = { is: 'connecting' };
+  private state: { is: 'connecting' } | { is: 'up' } | ({ is: 'down' } & SshEnding) = { is: 'connecting' };
   private reached = false;
   /** Its swarmtop has spoken, so ssh is not at fault. */
   private answered = false;
@@ -57,6 +58,10 @@ export class Host {
     if (state.is === 'down') {
       const check = `ssh ${name} ${this.context.settings.ssh.command} --version`;
       const remedy = `\`${check}\` must work without a password. If only its PATH is at fault, set ssh.command in the config.`;
+      if (state.isLoginRefused) {
+        const retry = `It is not tried again by itself. Once \`${check}\` works without a password, press Ctrl-l in the dashboard.`;
+        return problem('error', `the login was refused: ${state.cause}`, retry);
+      }
       if (this.reached) return problem('warning', `the link is down: ${state.cause}`, 'It reconnects by itself.');
       if (this.answered) {
         const usual = `Check its folder in --host ${name}:DIR, and that both machines have the same version.`;
@@ -89,7 +94,7 @@ export class Host {
       this.context,
       this.name,
       { type: 'hello', protocol: PROTOCOL, ...wanted },
-      { report: (report) => this.take(report), down: (cause) => this.lose(cause) },
+      { report: (report) => this.take(report), down: (ending) => this.lose(ending) },
     );
     this.changed();
     const keepAlive = setInterval(() => {}, MINUTE);
@@ -149,14 +154,15 @@ export class Host {
     for (const id of this.trail.keys()) if (this.trail.size <= LIMITS.entries || !this.trail.delete(id)) break;
   }
 
-  private lose(cause: string): void {
+  private lose(ending: SshEnding): void {
     if (this.state.is !== 'down') {
       const since = toIso(this.link?.heardAt ?? this.context.now());
-      const stale = { since, remedy: `The link to ${this.name} is down; reconnecting.` };
+      const next = ending.isLoginRefused ? 'its login was refused' : 'reconnecting';
+      const stale = { since, remedy: `The link to ${this.name} is down; ${next}.` };
       this.views = this.views.map((view) => ({ ...view, source: { ...view.source, stale } }));
     }
-    this.state = { is: 'down', cause };
-    this.calls.cut(cause);
+    this.state = { is: 'down', ...ending };
+    this.calls.cut(ending.cause);
     this.changed();
     this.onFirstWord();
   }

@@ -1,6 +1,6 @@
 import { messageOf } from '../../model/errors.ts';
 import { SECOND } from '../../model/time.ts';
-import { openSsh, type SshSession } from '../../programs/ssh.ts';
+import { openSsh, type SshEnding, type SshSession } from '../../programs/ssh.ts';
 import type { Context } from '../system.ts';
 import {
   BEAT_MS,
@@ -8,7 +8,7 @@ import {
   MOST_LINE_BYTES,
   type Order,
   PROTOCOL,
-  parseLine,
+  parseMessage,
   type Report,
   readLines,
   reportSchema,
@@ -16,8 +16,8 @@ import {
 
 export interface LinkListener {
   report(report: Report): void;
-  /** The connection ended, or could not be made. */
-  down(cause: string): void;
+  /** The connection ended, or could not be made. After a refused login it is not tried again. */
+  down(ending: SshEnding): void;
 }
 
 const BACK_OFF_MS = { first: SECOND / 2, most: 30 * SECOND };
@@ -56,25 +56,26 @@ export class Link {
   private connect(): void {
     const { env, settings, now } = this.context;
     let readyAt: number | null = null;
-    const drop = (cause: string) => {
+    const drop = (cause: string, isLoginRefused = false) => {
       if (this.session !== session) return;
       this.close();
       if (readyAt !== null && now() - readyAt > STEADY_MS) this.backOff = BACK_OFF_MS.first;
-      this.timer = setTimeout(() => this.connect(), this.backOff).unref();
+      if (!isLoginRefused) this.timer = setTimeout(() => this.connect(), this.backOff).unref();
       this.backOff = Math.min(2 * this.backOff, BACK_OFF_MS.most);
-      this.listener.down(cause);
+      this.listener.down({ cause, isLoginRefused });
     };
     const take = (line: string) => {
       if (this.session !== session) return;
       // A login script may print a greeting first, with or without a line end.
       const start = readyAt === null ? line.indexOf('{"type":"ready"') : 0;
       if (start === -1) return;
-      let report: Report;
+      let report: Report | null;
       try {
-        report = parseLine(reportSchema, line.slice(start));
+        report = parseMessage(reportSchema, line.slice(start));
       } catch (error) {
         return drop(`it sent ${messageOf(error)}`);
       }
+      if (report === null) return;
       if (report.type === 'ready' && report.protocol !== PROTOCOL) {
         return drop('its swarmtop is of another version; install the same one on both machines');
       }
@@ -82,7 +83,9 @@ export class Link {
       readyAt ??= now();
       this.listener.report(report);
     };
-    const session = openSsh(env, this.host, `${settings.ssh.command} link`, drop);
+    const session = openSsh(env, this.host, `${settings.ssh.command} link`, ({ cause, isLoginRefused }) =>
+      drop(cause, isLoginRefused),
+    );
     this.session = session;
     this.timer = setTimeout(() => drop(`it has said nothing for ${SILENCE_MS / SECOND} s`), SILENCE_MS).unref();
     readLines(session.output, take, () => drop(`it sent a line of over ${MOST_LINE_BYTES / 2 ** 20} MB`));

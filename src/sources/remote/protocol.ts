@@ -1,6 +1,7 @@
 /** What two swarmtops say over ssh: one JSON value a line. Each end checks what the other sends. */
 import type { Readable } from 'node:stream';
 import * as z from 'zod';
+import { isRecord } from '../../model/json-value.ts';
 import { LIMITS } from '../../model/limits.ts';
 import { snapshotSchema } from '../../model/snapshot.ts';
 
@@ -72,7 +73,7 @@ const doneSchema = z.object({ type: z.literal('done'), id, outcome: outcomeSchem
 const errorSchema = z.object({
   type: z.literal('error'),
   id,
-  code: z.enum(['failed', 'usage', 'refused', 'timeout']),
+  code: z.enum(['failed', 'usage', 'refused', 'timeout']).catch('failed'),
   message: z.string(),
 });
 const deliverySchema = z.object({ type: z.literal('delivery'), id, told: z.boolean(), note: z.string() });
@@ -117,8 +118,8 @@ export type Report = z.infer<typeof reportSchema>;
 export type RemoteChange = z.infer<typeof changeSchema>;
 export type Reply = z.infer<typeof doneSchema | typeof errorSchema | typeof deliverySchema>;
 
-/** Throws the cause in plain words. */
-export function parseLine<T>(schema: z.ZodType<T>, line: string): T {
+/** Gives `null` for a type of message that a later version has added. It throws the cause of any other fault. */
+export function parseMessage<T>(schema: z.ZodType<T>, line: string): T | null {
   let value: unknown;
   try {
     value = JSON.parse(line);
@@ -128,7 +129,10 @@ export function parseLine<T>(schema: z.ZodType<T>, line: string): T {
   checkSize(value, 0);
   const { data, error } = schema.safeParse(value);
   if (!error) return data;
-  throw new Error(`a wrong ${error.issues[0]?.path.join('.') || 'message'}: ${error.issues[0]?.message}`);
+  const [issue] = error.issues;
+  const hasNewType = issue?.code === 'invalid_union' && issue.path.join() === 'type';
+  if (hasNewType && isRecord(value) && typeof value.type === 'string') return null;
+  throw new Error(`a wrong ${issue?.path.join('.') || 'message'}: ${issue?.message}`);
 }
 
 function checkSize(value: unknown, depth: number): void {
