@@ -3,7 +3,7 @@ import { SwarmError } from '../model/errors.ts';
 import { graphOf } from '../model/graph.ts';
 import { blockedBy, countNeeds } from '../model/inbox.ts';
 import { describeProblem } from '../model/records.ts';
-import type { InboxItem, Task } from '../model/snapshot.ts';
+import type { Agent, InboxItem, Task } from '../model/snapshot.ts';
 import { listSome, plural } from '../model/text.ts';
 import { ago, shortAge } from '../model/time.ts';
 import { isFinished, statusWord, TASK_STATUSES } from '../model/vocabulary.ts';
@@ -14,14 +14,17 @@ import type { Swarm } from '../swarm/swarm.ts';
 import { optionCommand } from './option-command.ts';
 import { print, printError, printJson } from './print.ts';
 import { type Flags, readSwarm } from './session.ts';
+import { rememberShown } from './shown-requests.ts';
 import { table } from './table.ts';
 
-const NOTHING_FOUND = 'No swarm was found. Run it in a project, name a folder with --dir, or try `swarmtop demo`.';
+const NOTHING_FOUND =
+  'No swarm was found, and no running agent. Run it in a project, name a folder with --dir, or try `swarmtop demo`.';
 
 export async function showStatus(flags: Flags): Promise<void> {
   const swarm = await readSwarm(flags);
   // It refuses a source that does not exist.
   viewsNamed(swarm, flags.source ?? null);
+  rememberShown(swarm, onlyFrom(swarm.snapshot, flags.source).inbox);
   if (flags.json) return printJson(onlyFrom(publishSnapshot(swarm), flags.source));
   const { sources, agents, tasks, messages, queues, inbox, problems } = onlyFrom(swarm.snapshot, flags.source);
   const now = swarm.context.now();
@@ -38,7 +41,7 @@ export async function showStatus(flags: Flags): Promise<void> {
   if (inbox.length > 20) print(`  and ${inbox.length - 20} more: swarmtop inbox list`);
   section(
     'Agents',
-    agents.map((agent) => [agent.ref, agent.state, agent.activity ?? '']),
+    agents.map((agent) => [agent.ref, stateWord(agent), agent.activity ?? '']),
   );
   section(
     'Messages',
@@ -111,8 +114,18 @@ export async function listAgents(flags: Flags): Promise<void> {
   const agents = viewsNamed(swarm, flags.source ?? null).flatMap((view) => view.agents);
   warnOfErrors(swarm);
   if (flags.json) return printJson(agents);
-  const rows = agents.map((agent) => [agent.ref, agent.state, agent.pane ?? '-', agent.activity ?? '']);
-  printList(swarm, ['REF', 'STATE', 'PANE', 'DOING'], rows, 'No agents.');
+  const isAnyRunning = agents.some(({ program }) => program !== null);
+  const runningCells = ({ program, project, branch, since }: Agent) =>
+    [program, project, branch, shortAge(since, swarm.context.now())].map((cell) => cell || '-');
+  const rows = agents.map((agent) => [
+    agent.ref,
+    stateWord(agent),
+    agent.pane ?? '-',
+    ...(isAnyRunning ? runningCells(agent) : []),
+    agent.activity ?? '',
+  ]);
+  const runningHeads = isAnyRunning ? ['PROGRAM', 'PROJECT', 'BRANCH', 'FOR'] : [];
+  printList(swarm, ['REF', 'STATE', 'PANE', ...runningHeads, 'DOING'], rows, 'No agents.');
 }
 
 export async function listInbox(flags: Flags, all = false): Promise<void> {
@@ -120,6 +133,7 @@ export async function listInbox(flags: Flags, all = false): Promise<void> {
   const sources = viewsNamed(swarm, flags.source ?? null).map(({ source }) => source.id);
   const items = (all ? swarm.wholeInbox : swarm.snapshot.inbox).filter(({ source }) => sources.includes(source));
   warnOfErrors(swarm);
+  rememberShown(swarm, items);
   if (flags.json) return printJson(publishItems(swarm, items));
   const rows = items.map((item) => inboxRow(item, swarm.context.now()));
   printList(swarm, ['REF', 'KIND', 'HOLDS', 'AGE', 'TITLE'], rows, 'Nothing needs you.');
@@ -128,9 +142,11 @@ export async function listInbox(flags: Flags, all = false): Promise<void> {
 export async function showItem(flags: Flags, ref: string): Promise<void> {
   const swarm = await readSwarm(flags);
   const item = findSubject(swarm, 'item', ref, viewsNamed(swarm, flags.source ?? null)) as InboxItem;
+  rememberShown(swarm, [item]);
   if (flags.json) return printJson(publishItem(swarm, item));
   const option = (name: string, index: number): [string, string] => {
-    const advice = [index === 0 ? 'recommended' : '', item.advice[name]].filter(Boolean).join(': ');
+    // swarmtop recommends no answer to a request.
+    const advice = [index === 0 && !item.request ? 'recommended' : '', item.advice[name]].filter(Boolean).join(': ');
     return [index === 0 ? 'Options' : '', `${optionCommand(swarm, item, name)}${advice ? ` (${advice})` : ''}`];
   };
   const subject = item.subjectType === 'source' ? item.subject : `${item.subjectType} ${item.subject}`;
@@ -149,6 +165,10 @@ export async function showItem(flags: Flags, ref: string): Promise<void> {
     ...item.options.map(option),
   ]);
 }
+
+/** The JSON has no state of its own for these two. */
+const stateWord = ({ state, nativeState }: Agent) =>
+  nativeState === 'limited' || (nativeState === 'unknown' && state === 'idle') ? nativeState : state;
 
 const inboxRow = (item: InboxItem, now: number) => [
   item.ref,

@@ -47,6 +47,8 @@ export interface Action {
    * the owner's name when the command was started by an agent program. `agent` keeps it out of the dashboard.
    */
   who?: 'owner' | 'person' | 'leader' | 'agent';
+  /** It only moves the owner's own terminal, so `--read-only` allows it and it never runs on another machine. */
+  movesOwner?: true;
   /** It runs once for all marked tasks, not once for each. */
   together?: true;
 }
@@ -133,6 +135,8 @@ export interface Outcome {
   delivery?: Promise<Delivery>;
   /** The line to give an agent that was not told. */
   line?: string;
+  /** A note that the agent could not take yet. It becomes a follow-up, which is typed once the agent is idle. */
+  unsent?: { agent: string; line: string };
   /** The change's id in the audit trail, if it can be undone. */
   undoable?: string;
   warnings?: string[];

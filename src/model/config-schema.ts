@@ -22,6 +22,20 @@ const amount = z.number('must be a number').check(z.positive('must be above 0'),
 const host = text.check(z.refine((spec) => parseHost(spec) !== null, `must be ${HOST_FORM}`));
 const pattern = text.check(z.refine(isPattern, 'must be a regular expression that does not match an empty pane'));
 
+const program = z.strictObject(
+  {
+    name: text,
+    commands: about('The names of its executable or script. The default is its name.', list(text)),
+    asking: about('Regular expressions for a prompt that waits for an answer.', list(pattern)),
+    working: about('Regular expressions for its last lines while it works.', list(pattern)),
+    idle: about('Regular expressions for its empty input box.', list(pattern)),
+    failed: about('Regular expressions for an error that stopped it.', list(pattern)),
+    limited: about('Regular expressions for a usage limit that stopped it.', list(pattern)),
+    choose: about('How a numbered choice is picked.', z.enum(['digit', 'arrows'], 'must be "digit" or "arrows"')),
+  },
+  'must be an object',
+);
+
 export const configSchema = z.strictObject(
   {
     $schema: about('Where an editor finds this schema.', text),
@@ -67,7 +81,9 @@ export const configSchema = z.strictObject(
       command: about('A shell command that gets each new item as JSON on standard input.', z.nullable(text)),
     }),
     tmux: group("Agents' panes.", {
-      enabled: about('Match agents to tmux panes.', flag),
+      enabled: about('Look for agents in tmux panes.', flag),
+      typeDecisions: about('Type a retry, swap, skip or reply to the idle agent that has to act on it.', flag),
+      programs: about('More agent programs to recognise.', list(program)),
       promptPatterns: about(
         "Regular expressions for a pane's last lines that mean it waits for an answer. null: the built-in ones.",
         z.nullable(list(pattern)),

@@ -17,6 +17,6 @@ export const DEFAULT_SETTINGS: Settings = {
   chat: { autoHeal: false, journal: null },
   forgeHosts: [],
   alerts: { bell: true, title: true, desktop: true, command: null },
-  tmux: { enabled: true, promptPatterns: null },
+  tmux: { enabled: true, promptPatterns: null, typeDecisions: true, programs: [] },
   ssh: { command: 'swarmtop' },
 };

@@ -33,11 +33,6 @@ export class TmuxServer {
     if (code === 0) return stdout;
     throw new SwarmError('failed', `tmux: ${ending === 'timeout' ? 'the server does not answer' : oneLine(stderr)}.`);
   }
-
-  /** Copies to tmux's paste buffer and the terminal's clipboard. Unlike an escape sequence, it gets out of a popup. */
-  async copy(text: string): Promise<void> {
-    await this.must([['load-buffer', '-w', '-']], text);
-  }
 }
 
 /** The socket of the server that swarmtop itself runs in. */

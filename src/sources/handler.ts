@@ -1,5 +1,6 @@
 /** A handler is one action of one system: its inputs, what it offers to do, and how it does it. */
 import type { Action, Inputs, Offer, Outcome, Selection } from '../model/action.ts';
+import { type ErrorCode, SwarmError } from '../model/errors.ts';
 import { describeInputs, type InputShape, type InputsOf, parseInputs, parseInputsSoFar } from './inputs.ts';
 import type { Job, Source } from './system.ts';
 
@@ -35,6 +36,13 @@ export interface Handler<Opened extends Source = Source> {
   checkInputs(inputs: Inputs): void;
   offer(selection: Selection): Offer;
   run(job: Job, selection: Selection, source: Opened): Promise<Outcome>;
+}
+
+/** Gives what a rule returned, or throws its refusal. It lets `offer` and `run` share one rule. */
+export function orRefuse<Result extends object>(result: Result): Exclude<Result, { refusal: string }> {
+  const { refusal, code = 'refused' }: { refusal?: string; code?: ErrorCode } = result;
+  if (refusal !== undefined) throw new SwarmError(code, refusal);
+  return result as Exclude<Result, { refusal: string }>;
 }
 
 /** Keeps a shared declaration's exact type, which its handlers' inputs are typed from. */

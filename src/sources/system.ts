@@ -5,6 +5,7 @@ import type { LockScope } from '../files/lock.ts';
 import type { Reader } from '../files/reader.ts';
 import type { Step } from '../files/steps.ts';
 import type { Action, Actor, Channel, Delivery, Inputs, Offer, Outcome, Selection } from '../model/action.ts';
+import type { Receipt } from '../model/agent-request.ts';
 import type { Change, Plan } from '../model/plan.ts';
 import type { Settings } from '../model/settings.ts';
 import type { Problem, SourceInfo, View } from '../model/snapshot.ts';
@@ -95,6 +96,18 @@ export interface Source {
   start?(live: Live): () => void;
   /** The slower checks that only `doctor` makes. */
   diagnose?(): Promise<Problem[]>;
+  /** Set on the one source that sees the agents' running programs. */
+  observer?: AgentObserver;
+}
+
+/** Sees what the agents of every source are really doing, and can type to them. */
+export interface AgentObserver {
+  /** Looks at the running programs once. `onChange` is called whenever this or a later look finds something new. */
+  look(views: () => readonly View[], onChange: () => void): Promise<void>;
+  /** A source's view with its agents' true states and their requests. It is the same object until either changes. */
+  overlay(view: View): View;
+  /** Gives the agent a prompt if it is idle and `claim`, which is called under the agent's lock, says yes. */
+  promptIfIdle(ref: string, text: string, claim: () => boolean): Promise<Receipt | null>;
 }
 
 export type PastChange = JournalEntry & { steps: Step[] };
@@ -103,6 +116,8 @@ export interface Live {
   /** Asks for a new reading. */
   changed(): void;
   view(): View;
+  /** Has the swarm look at the running agents. It never rejects. */
+  lookAtAgents(): Promise<void>;
   /** Acts for the owner; refused under `--read-only`. */
   perform(action: string, inputs: Inputs): Promise<Outcome>;
 }

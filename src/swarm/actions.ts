@@ -6,7 +6,6 @@ import type { Handler } from '../sources/handler.ts';
 import { SYSTEMS } from '../sources/registry.ts';
 import type { System } from '../sources/system.ts';
 import { OWN_ACTIONS } from './act/own-actions.ts';
-import { PANE_ACTIONS } from './panes/pane-actions.ts';
 
 export interface RegisteredHandler {
   system: System;
@@ -40,7 +39,6 @@ export const ACTIONS: readonly Action[] = mergeByName([
       kinds: system.actsOnAllAgents ? ALL_KINDS : [system.kind],
     })),
   ]),
-  ...PANE_ACTIONS,
   ...OWN_ACTIONS,
 ]);
 

@@ -6,15 +6,15 @@ import type { InboxItem, Problem, Snapshot, SourceInfo, View } from '../model/sn
 import type { SourceKind } from '../model/vocabulary.ts';
 import { SOURCE_KINDS, SYSTEMS } from '../sources/registry.ts';
 import type { Host } from '../sources/remote/host.ts';
-import { type Context, type Driver, type Place, placeKey } from '../sources/system.ts';
+import { type AgentObserver, type Context, type Driver, type Place, placeKey } from '../sources/system.ts';
 import { ownOffer } from './act/own-actions.ts';
 import { expandHome } from './context.ts';
 import { Desk } from './desk/desk.ts';
+import { withSendOption } from './desk/recipients.ts';
 import { itemKey } from './desk/set-aside.ts';
-import { paneOffer, withSendOption } from './panes/pane-actions.ts';
-import { Panes } from './panes/panes.ts';
 import { discover, idOf, realPath } from './read/discover.ts';
 import { openHosts } from './read/hosts.ts';
+import { viewInProject } from './read/in-project.ts';
 import { OpenSource } from './read/open-source.ts';
 
 export interface Reach {
@@ -45,7 +45,6 @@ export class Swarm {
   sources: readonly OpenSource[] = [];
   hosts: readonly Host[] = [];
   readonly desk: Desk;
-  readonly panes: Panes;
   /** Problems of no source, such as those of the config. */
   readonly problems: Problem[] = [];
   private readonly drivers = new Map<SourceKind, Driver>();
@@ -57,7 +56,6 @@ export class Swarm {
     readonly reach: Reach,
   ) {
     this.desk = new Desk(context);
-    this.panes = new Panes(context);
   }
 
   static async open(given: Context, reach: Reach, dryRun = false): Promise<Swarm> {
@@ -99,7 +97,13 @@ export class Swarm {
 
   /** Every source, with those that are always open and have nothing to show just now. */
   get allViews(): View[] {
-    return [...this.sources.map(({ view }) => this.panes.overlay(view)), ...this.hosts.flatMap(({ views }) => views)];
+    const { observer } = this;
+    const local = this.sources.map(viewInProject).map((view) => observer?.overlay(view) ?? view);
+    return [...local, ...this.hosts.flatMap(({ views }) => views)];
+  }
+
+  get observer(): AgentObserver | undefined {
+    return this.sources.find(({ source }) => source.observer)?.source.observer;
   }
 
   get views(): View[] {
@@ -123,6 +127,11 @@ export class Swarm {
     await Promise.allSettled([...loading, ...this.hosts.map((host) => host.connect(live, fetch))]);
   }
 
+  /** Tries every host whose link is down again now, also one that refused the login. */
+  reconnect(): void {
+    for (const host of this.hosts.filter(({ isDown }) => isDown)) void host.connect(true, []);
+  }
+
   /** The same object until something changes. */
   get snapshot(): Snapshot {
     this.current ??= this.assemble();
@@ -141,7 +150,7 @@ export class Swarm {
     if (own) return own;
     if (this.hostOf(source)?.isDown) return { refusal: `The link to ${source.host} is down` };
     try {
-      const offer = paneOffer(action, selection) ?? this.drivers.get(source.kind)?.offer?.(action, selection);
+      const offer = this.drivers.get(source.kind)?.offer?.(action, selection);
       return offer ?? { refusal: `${source.kind} has no ${action}` };
     } catch (error) {
       // `details` are the one part of another machine's snapshot that no schema checks.
@@ -177,11 +186,15 @@ export class Swarm {
       await sleep(30);
       this.changed(...unsettled);
     }
-    if (panes) await this.lookAtPanes();
+    if (panes) await this.lookAtAgents();
   }
 
-  async lookAtPanes(): Promise<void> {
-    if (await this.panes.refresh(this.sources.map(({ view }) => view))) this.changed();
+  async lookAtAgents(): Promise<void> {
+    const observing = this.sources.filter(({ source }) => source.observer);
+    await this.observer?.look(
+      () => this.sources.map(viewInProject),
+      () => this.changed(...observing),
+    );
   }
 
   private assemble() {

@@ -17,7 +17,7 @@ async function aPulse(files, watcher = { needsPolling: false }) {
     vi.useRealTimers();
   });
   const during = (minutes) => {
-    counts = { beat: 0, discover: 0, age: 0, panes: 0, sweep: 0 };
+    counts = { beat: 0, discover: 0, age: 0, sweep: 0 };
     vi.advanceTimersByTime(minutes * 60_000);
     return counts;
   };
@@ -27,7 +27,7 @@ async function aPulse(files, watcher = { needsPolling: false }) {
 
 test('a calm swarm is read once a minute, and a change quickens the pace', async () => {
   const { swarm, during } = await aPulse(chatFiles());
-  expect(during(5)).toEqual({ beat: 60, discover: 60, age: 5, panes: 30, sweep: 1 });
+  expect(during(5)).toEqual({ beat: 60, discover: 60, age: 5, sweep: 1 });
   swarm.changed();
   expect(during(0.25).beat).toBe(11);
 });

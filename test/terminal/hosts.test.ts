@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFinished, test } from 'vitest';
 import { revisionOf } from '../../src/model/fingerprint.ts';
 import { DEFAULT_SETTINGS } from '../../src/model/settings.ts';
@@ -231,4 +232,32 @@ test("a remote agent's pane can be read and answered", async () => {
   expect((await local.run(...there, 'agent', 'jump', 'backend')).stderr).toContain('ssh -t box tmux attach');
   await local.json(...there, 'agent', 'send', 'backend', 'y', '--yes');
   await pane.shows('got y');
+});
+
+test('a refused login is tried once, says why, and is tried again when the owner asks', async () => {
+  const local = aScratch();
+  const box = await aMachine(local, 'box', shopFiles());
+  const authorized = join(box.scratch.base, 'user_key.pub');
+  const key = box.scratch.read(authorized);
+  box.scratch.write(authorized, '');
+  const swarm = await Swarm.open(createContext(local.env, local.dir, DEFAULT_SETTINGS), {
+    folders: [local.dir],
+    hosts: [box.host],
+  });
+  onTestFinished(goLive(swarm, () => {}));
+
+  await eventually(() => swarm.snapshot.problems).toMatchObject([
+    {
+      severity: 'error',
+      message: expect.stringMatching(/login was refused.*Permission denied/),
+      remedy: expect.stringContaining('Ctrl-l'),
+    },
+  ]);
+  box.scratch.write(authorized, key);
+  // A dropped link would have been tried twice more by now.
+  await sleep(2000);
+  expect(box.connections).toBe(1);
+
+  swarm.reconnect();
+  await eventually(() => swarm.snapshot.sources).toMatchObject([{ id: 'mediator@box' }]);
 });

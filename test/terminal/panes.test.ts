@@ -1,5 +1,9 @@
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
+import { createRunner } from '../../src/programs/run.ts';
+import { captureScreens } from '../../src/programs/tmux-list.ts';
+import { TmuxServer } from '../../src/programs/tmux-server.ts';
+import { offer } from '../../src/swarm/act/offer.ts';
 import { perform } from '../../src/swarm/act/perform.ts';
 import { selectionOf } from '../../src/swarm/act/select.ts';
 import { goLive } from '../../src/swarm/read/live.ts';
@@ -89,16 +93,14 @@ test('a pane whose input is off is not said to have heard', async () => {
   expect(await scratch.json('log')).toEqual([]);
 });
 
-test('more screens can be read than fit in one call, and text can be copied', async () => {
+test('more screens can be read than fit in one call', async () => {
   const scratch = aScratch();
-  const server = aTmux(scratch);
-  const last = server.open('echo the last; exec cat');
+  const tmux = aTmux(scratch);
+  const last = tmux.open('echo the last; exec cat');
   await last.shows('the last');
-  const { tmux } = (await scratch.open()).panes;
+  const server = new TmuxServer(tmux.socket, createRunner(scratch.env));
 
-  expect((await tmux.screens([...Array(400).fill('%0'), last.id])).get(last.id)).toBe('the last');
-  await tmux.copy('mediator:02 你好');
-  expect(server.run('show-buffer')).toBe('mediator:02 你好');
+  expect((await captureScreens(server, [...Array(400).fill('%0'), last.id])).get(last.id)).toContain('the last');
 });
 
 test('a line is never typed into a bare shell', async () => {
@@ -121,7 +123,7 @@ test("sending a follow-up's line is its first option, and settles it", async () 
   const swarm = await scratch.open();
   const [item] = swarm.snapshot.inbox;
   expect(item.options).toEqual(['send', 'dismiss']);
-  const { preset } = swarm.offer('send', selectionOf(swarm.view('mediator'), item));
+  const { preset } = offer(swarm, 'send', selectionOf(swarm.view('mediator'), item));
   const inputs = { ...preset, text: `Please: ${preset.text}` };
   await perform(swarm, { action: 'send', source: null, target: item.agent, inputs, actor, confirmed: 'flag' }, channel);
 
@@ -144,7 +146,7 @@ test('a pane at a prompt is a decision, live and in the status line, and an answ
     { ref: 'mediator:backend@prompt', tier: 1, title: 'backend: Run the tests? [y/N]', options: ['jump', 'send'] },
   ]);
   expect((await scratch.run('status', '--line')).stdout).toContain('1 needs you: prompt backend: Run the tests?');
-  const offered = () => swarm.offer('send', selectionOf(swarm.view('mediator'), swarm.snapshot.inbox[0])).preset;
+  const offered = () => offer(swarm, 'send', selectionOf(swarm.view('mediator'), swarm.snapshot.inbox[0])).preset;
   const answer = (preset) => {
     const inputs = { ...preset, text: 'y' };
     return perform(

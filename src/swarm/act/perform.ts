@@ -13,12 +13,12 @@ import { revisionOf } from '../../model/fingerprint.ts';
 import { checkActor } from '../../model/permission.ts';
 import type { InboxItem } from '../../model/snapshot.ts';
 import { MINUTE } from '../../model/time.ts';
+import { orRefuse } from '../../sources/handler.ts';
 import { SYSTEMS } from '../../sources/registry.ts';
 import { type Job, placeKey } from '../../sources/system.ts';
 import { actionNamed, handlerFor } from '../actions.ts';
 import { watchDeskItems } from '../desk/forget-settled.ts';
 import { itemKey, setAside } from '../desk/set-aside.ts';
-import { isPaneAction } from '../panes/pane-actions.ts';
 import { realPath } from '../read/discover.ts';
 import type { OpenSource } from '../read/open-source.ts';
 import type { Swarm } from '../swarm.ts';
@@ -26,12 +26,13 @@ import { createJob, recordChange } from './job.ts';
 import { offer } from './offer.ts';
 import { hidingWarnings, OWN_ACTIONS, SNOOZE_MINUTES } from './own-actions.ts';
 import { select, targetOf } from './select.ts';
+import { settleSentFollowUps, withTyping } from './type-decision.ts';
 
 /** The one way in for every action, from a key or a command. */
 export async function perform(swarm: Swarm, request: Request, channel: Channel): Promise<Outcome> {
   const action = actionNamed(request.action);
   if (!action) throw new SwarmError('usage', `There is no action "${request.action}".`);
-  if (action.reads || request.dryRun || action.name === 'jump') return carryOut(swarm, action, request, channel);
+  if (action.reads || request.dryRun || action.movesOwner) return carryOut(swarm, action, request, channel);
   checkWritable(swarm);
   const forgetSettled = watchDeskItems(swarm);
   return carryOut(swarm, action, request, channel).finally(forgetSettled);
@@ -57,17 +58,18 @@ async function carryOut(swarm: Swarm, action: Action, request: Request, channel:
     return hideItem(swarm, request, selection, selection.item);
   }
   const host = swarm.hostOf(source);
-  if (host && action.name !== 'jump') {
+  if (host && action.movesOwner) orRefuse(offer(swarm, action.name, selection));
+  if (host) {
     const named = { source: source.id, target: subject?.ref ?? null };
     return host.perform({ ...confirmed, ...named }, channel, !action.reads && !request.dryRun);
   }
-  if (isPaneAction(action.name))
-    return (await import('../panes/perform-on-pane.ts')).performOnPane(swarm, confirmed, selection);
-
   const open = swarm.sources.find(({ id }) => id === source.id);
   if (!open) throw new SwarmError('failed', `The source ${source.id} is gone.`);
   try {
-    return await runHandler(swarm, open, createJob(swarm, open, confirmed, subject, channel), selection);
+    const outcome = await runHandler(swarm, open, createJob(swarm, open, confirmed, subject, channel), selection);
+    if (request.dryRun) return outcome;
+    settleSentFollowUps(swarm, confirmed, selection, outcome);
+    return withTyping(swarm, action, selection, outcome);
   } finally {
     swarm.changed(open);
   }

@@ -13,10 +13,13 @@ export function checkConfig(config: unknown): { settings: Settings; faults: Faul
   const faults = (configSchema.safeParse(config).error?.issues ?? []).flatMap((issue): Fault[] => {
     const key = issue.path as (string | number)[];
     if (issue.code !== 'unrecognized_keys') return [{ key, message: issue.message }];
+    if (key.length > 1) return issue.keys.map((name) => ({ key: [...key, name], message: 'no such key' }));
     const known = Object.keys(key.length === 0 ? DEFAULT_SETTINGS : DEFAULT_SETTINGS[key[0] as keyof Settings]);
     return issue.keys.map((name) => ({ key: [...key, name], message: `no such key; there are ${known.join(', ')}` }));
   });
-  const wrong = new Set(faults.map(({ key }) => JSON.stringify(key)));
+  // A fault inside a list's entry takes the whole entry out.
+  const upToEntry = (key: KeyPath) => key.slice(0, key.findIndex((part) => typeof part === 'number') + 1 || undefined);
+  const wrong = new Set(faults.map(({ key }) => JSON.stringify(upToEntry(key))));
   const merge = (standard: unknown, given: unknown, key: KeyPath): unknown => {
     const isRight = (part: string | number) => !wrong.has(JSON.stringify([...key, part]));
     if (Array.isArray(given)) {

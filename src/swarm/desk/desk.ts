@@ -4,7 +4,7 @@ import { Reader } from '../../files/reader.ts';
 import type { InboxItem } from '../../model/snapshot.ts';
 import type { Context } from '../../sources/system.ts';
 import type { OpenSource } from '../read/open-source.ts';
-import { followUpItems } from './follow-ups.ts';
+import { type FollowUp, readFollowUps } from './follow-ups.ts';
 import { OVERWRITE_WINDOW_MS, overwriteItems } from './overwrites.ts';
 import { setAsideKeys } from './set-aside.ts';
 
@@ -19,6 +19,8 @@ export class Desk {
   /** The overwrites of the last reading, which the files have confirmed. */
   private confirmed = new Set<string>();
 
+  private standingFollowUps = new Map<string, FollowUp>();
+
   constructor(private readonly context: Context) {
     this.journal = join(context.stateFolder, 'journal');
     this.followUps = join(context.stateFolder, 'follow-ups');
@@ -29,6 +31,16 @@ export class Desk {
     return [this.journal, this.followUps, this.setAside];
   }
 
+  /** The follow-up behind an item of the last reading. */
+  followUpOf({ ref }: InboxItem): FollowUp | undefined {
+    return this.standingFollowUps.get(ref);
+  }
+
+  /** Whether some follow-up waits for its agent to be idle. */
+  get hasFollowUpToType(): boolean {
+    return [...this.standingFollowUps.values()].some(({ typeWhenIdle }) => typeWhenIdle);
+  }
+
   /** The items that it adds to the inbox, and the keys of those that it hides. */
   read(sources: readonly OpenSource[]): { items: InboxItem[]; hidden: Set<string> } {
     const { reader } = this;
@@ -37,7 +49,9 @@ export class Desk {
       const recent = readJournal(this.journal, reader, now - OVERWRITE_WINDOW_MS);
       const overwritten = sources.flatMap((source) => this.overwritesIn(source, recent));
       this.confirmed = new Set(overwritten.map(keyOf));
-      const items = [...overwritten, ...followUpItems(this.followUps, reader, sources, now)];
+      const followUps = readFollowUps(this.followUps, reader, sources, now);
+      this.standingFollowUps = new Map([...followUps].map(([item, followUp]) => [item.ref, followUp]));
+      const items = [...overwritten, ...followUps.keys()];
       return { items, hidden: setAsideKeys(this.setAside, reader, now) };
     });
   }

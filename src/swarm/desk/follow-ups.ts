@@ -1,67 +1,78 @@
-/** Decisions that nobody was told of. One lasts until it is picked up, dismissed, replaced or a week old. */
-import { readdirSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
-import { readBytes } from '../../files/read-bytes.ts';
+/**
+ * A follow-up is a decision of the owner's that its agent has not heard, such as a retry while the scheduler was
+ * not waiting. It stays in the inbox until the agent gets it or acts on it, the owner dismisses, replaces or undoes
+ * it, or a week has passed.
+ */
+import * as z from 'zod/mini';
 import type { Reader } from '../../files/reader.ts';
-import { tryStat } from '../../files/try-stat.ts';
-import { writePrivately } from '../../files/write-file.ts';
+import { StateStore } from '../../files/state-store.ts';
 import type { Delivery } from '../../model/action.ts';
 import { fingerprint } from '../../model/fingerprint.ts';
 import { graphOf } from '../../model/graph.ts';
-import { LIMITS } from '../../model/limits.ts';
 import { standingOf } from '../../model/marks.ts';
-import type { Tell } from '../../model/plan.ts';
 import { newInboxItem } from '../../model/records.ts';
-import type { InboxItem } from '../../model/snapshot.ts';
+import type { InboxItem, View } from '../../model/snapshot.ts';
 import { DAY, toIso } from '../../model/time.ts';
 import type { OpenSource } from '../read/open-source.ts';
 
-export interface FollowUp extends Tell {
-  at: number;
-  place: string;
-  subject: string | null;
-  summary: string;
+const followUpSchema = z.object({
+  at: z.number(),
+  place: z.string(),
+  subject: z.nullable(z.string()),
+  summary: z.string(),
+  agent: z.nullable(z.string()),
+  line: z.string(),
+  kind: z.optional(z.string()),
   /** Why the agent was not told. */
-  note: string;
-  standing: string;
+  note: z.string(),
+  standing: z.string(),
   /** A notice is on its way. If its sender dies, the follow-up shows after this time. */
-  hiddenUntil?: number;
-}
+  hiddenUntil: z.optional(z.number()),
+  /** The line is to be typed to the agent once it is idle. */
+  typeWhenIdle: z.optional(z.boolean()),
+});
+
+export type FollowUp = z.infer<typeof followUpSchema>;
 
 const LIFE_MS = 7 * DAY;
 
-const pathOf = (folder: string, { place, subject, kind }: FollowUp) =>
-  join(folder, `${fingerprint(kind ? [place, subject, kind] : [place, subject])}.json`);
+const storeAt = (folder: string) => new StateStore(folder, followUpSchema);
 
-const parseFollowUp = (text: string) => JSON.parse(text) as FollowUp;
+const nameOf = ({ place, subject, kind }: FollowUp) => fingerprint(kind ? [place, subject, kind] : [place, subject]);
 
-function stored(path: string): FollowUp | null {
-  try {
-    return parseFollowUp(readBytes(path, LIMITS.smallFileBytes)?.toString() ?? 'null');
-  } catch {
-    return null;
-  }
-}
+const isSameDecision = (a: FollowUp, b: FollowUp) => a.at === b.at && a.summary === b.summary;
 
 /** It takes the place of an earlier one with the same subject and kind. */
 export function keepFollowUp(folder: string, followUp: FollowUp): void {
-  writePrivately(pathOf(folder, followUp), JSON.stringify({ version: 1, ...followUp }));
+  storeAt(folder).write(nameOf(followUp), followUp);
 }
 
-/** A notice can take long. A follow-up that was undone, heard or replaced meanwhile is left so. */
+/** Changes a follow-up unless it was undone, heard or replaced meanwhile. Gives it as it was before. */
+export function updateFollowUp(folder: string, followUp: FollowUp, change: Partial<FollowUp>): FollowUp | null {
+  const kept = storeAt(folder).read(nameOf(followUp));
+  if (!kept || !isSameDecision(kept, followUp)) return null;
+  keepFollowUp(folder, { ...kept, ...change });
+  return kept;
+}
+
+/** Ends the follow-up if its agent was told, and otherwise shows it with the reason. */
 export function settleFollowUp(folder: string, followUp: FollowUp, { told, note }: Delivery): void {
-  const path = pathOf(folder, followUp);
-  const kept = stored(path);
-  if (!kept || kept.at > followUp.at) return;
-  if (told) rmSync(path, { force: true });
-  else if (kept.at === followUp.at) keepFollowUp(folder, { ...kept, note, hiddenUntil: undefined });
+  const store = storeAt(folder);
+  const kept = store.read(nameOf(followUp));
+  if (!told) updateFollowUp(folder, followUp, { note, hiddenUntil: undefined });
+  else if (kept && kept.at <= followUp.at) store.remove(nameOf(followUp));
+}
+
+export function findFollowUps(folder: string, place: string, isWanted: (followUp: FollowUp) => boolean): FollowUp[] {
+  const store = storeAt(folder);
+  return store.names().flatMap((name) => {
+    const followUp = store.read(name);
+    return followUp?.place === place && isWanted(followUp) ? followUp : [];
+  });
 }
 
 export function dropFollowUps(folder: string, place: string, isOver: (followUp: FollowUp) => boolean): void {
-  for (const name of tryStat(folder) ? readdirSync(folder) : []) {
-    const followUp = name.endsWith('.json') ? stored(join(folder, name)) : null;
-    if (followUp?.place === place && isOver(followUp)) rmSync(join(folder, name), { force: true });
-  }
+  for (const followUp of findFollowUps(folder, place, isOver)) storeAt(folder).remove(nameOf(followUp));
 }
 
 /** Leaves a later follow-up that has taken this item's place. */
@@ -69,31 +80,42 @@ export function dropFollowUpOf(folder: string, place: string, item: InboxItem): 
   dropFollowUps(folder, place, ({ at, summary }) => toIso(at) === item.since && summary === item.title);
 }
 
-export function followUpItems(
+/** The follow-ups that still stand, each with its inbox item. */
+export function readFollowUps(
   folder: string,
   reader: Reader,
   sources: readonly OpenSource[],
   now: number,
-): InboxItem[] {
-  return reader.list(folder).flatMap(({ name, path }) => {
-    const followUp = name.endsWith('.json') ? reader.file(path, parseFollowUp)?.value : undefined;
-    const source = sources.find(({ key }) => key === followUp?.place);
-    if (!followUp || !source || now < (followUp.hiddenUntil ?? 0) || now > followUp.at + LIFE_MS) return [];
-    const { subject, kind } = followUp;
-    if (!kind && standingOf(source.view, subject) !== followUp.standing) return [];
-    const isTask = subject !== null && graphOf(source.view.tasks).task(subject);
-    return newInboxItem(source.id, {
-      tier: 3,
-      kind: 'tell',
-      subject: subject ?? kind ?? source.id,
-      subjectType: subject === null ? 'source' : isTask ? 'task' : 'message',
-      title: followUp.summary,
-      why: `Not told: ${followUp.note}.`,
-      agent: followUp.agent,
-      line: followUp.line,
-      options: ['dismiss'],
-      advice: { dismiss: 'once you have passed the line on' },
-      since: toIso(followUp.at),
-    });
+): Map<InboxItem, FollowUp> {
+  const { parse } = storeAt(folder);
+  const entries = reader.list(folder).flatMap(({ name, path }): [InboxItem, FollowUp][] => {
+    const followUp = name.endsWith('.json') ? reader.file(path, parse)?.value : undefined;
+    const view = sources.find(({ key }) => key === followUp?.place)?.view;
+    return followUp && view && isStanding(followUp, view, now) ? [[itemOf(followUp, view), followUp]] : [];
+  });
+  return new Map(entries);
+}
+
+function isStanding({ at, hiddenUntil = 0, kind, subject, standing }: FollowUp, view: View, now: number): boolean {
+  // After the clock has been set back, a follow-up is better shown early than hidden for hours.
+  const isBeingSent = now >= at && now < hiddenUntil;
+  return !isBeingSent && now <= at + LIFE_MS && (kind !== undefined || standingOf(view, subject) === standing);
+}
+
+function itemOf({ subject, kind, summary, note, agent, line, at }: FollowUp, { source, tasks }: View): InboxItem {
+  const subjectType = subject !== null && graphOf(tasks).task(subject) ? 'task' : 'message';
+  return newInboxItem(source.id, {
+    tier: 3,
+    kind: 'tell',
+    subject: subject ?? kind ?? source.id,
+    subjectType: subject === null ? 'source' : subjectType,
+    title: summary,
+    why: `Not told: ${note}.`,
+    agent,
+    project: source.project,
+    line,
+    options: ['dismiss'],
+    advice: { dismiss: 'once you have passed the line on' },
+    since: toIso(at),
   });
 }

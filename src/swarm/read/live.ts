@@ -69,7 +69,6 @@ export function goLive(swarm: Swarm, onSnapshot: (snapshot: Snapshot) => void): 
   const pulse = new Pulse(swarm, watcher, async (due) => {
     if (due.sweep) for (const { reader } of [...swarm.sources, swarm.desk]) reader.distrust();
     if (due.age || due.sweep || watcher.needsPolling) pulse.quietly(() => swarm.changed(...swarm.sources));
-    if (due.panes) void swarm.lookAtPanes();
     if (!due.discover) return;
     await swarm.rediscover();
     if (!stopped) follow();
@@ -77,7 +76,6 @@ export function goLive(swarm: Swarm, onSnapshot: (snapshot: Snapshot) => void): 
 
   follow();
   swarm.changed();
-  void swarm.lookAtPanes();
   void swarm.connect(true);
   return () => {
     stopped = true;
@@ -90,12 +88,21 @@ export function goLive(swarm: Swarm, onSnapshot: (snapshot: Snapshot) => void): 
   };
 }
 
+/** An agent that has become idle gets the decisions that were waiting for it. */
+async function lookAndDeliver(swarm: Swarm): Promise<void> {
+  await swarm.lookAtAgents();
+  const { readOnly, dryRun } = swarm.context;
+  if (readOnly || dryRun || !swarm.desk.hasFollowUpToType) return;
+  await (await import('../act/type-decision.ts')).typeWaitingFollowUps(swarm);
+}
+
 function liveFor(swarm: Swarm, open: OpenSource) {
   const actor = { name: OWNER, isOwner: true, isCertain: true };
   const silent = { signal: new AbortController().signal, output() {}, progress() {} };
   return {
     changed: () => swarm.changed(open),
     view: () => open.view,
+    lookAtAgents: () => lookAndDeliver(swarm).catch(() => {}),
     perform: async (action: string, inputs: Inputs) =>
       (await import('../act/perform.ts')).perform(
         swarm,

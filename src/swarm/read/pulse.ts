@@ -2,22 +2,20 @@ import type { FolderWatcher } from '../../files/watch.ts';
 import { SECOND } from '../../model/time.ts';
 import type { Swarm } from '../swarm.ts';
 
-/** Looking for new sources; reading again for what only time changes; looking at tmux; checking the watcher's word. */
-type Chore = 'discover' | 'age' | 'panes' | 'sweep';
+/** Looking for new sources; reading again for what only time changes; checking the watcher's word. */
+type Chore = 'discover' | 'age' | 'sweep';
 
 /** In seconds. Ages are shown in minutes, so a swarm in which nothing happens needs a look only once in each. */
 const LIVELY = { beat: 1, discover: 2, age: 15, sweep: 300 };
 const CALM = { beat: 5, discover: 5, age: 60, sweep: 300 };
 const CALM_AFTER = 20;
-/** Each look starts a process: while some agent has a pane, and while none has. */
-const PANES = { seated: 4, unseated: 10 };
 
 /** Says when the chores that no event asks for are due, and slows down while nothing happens. */
 export class Pulse {
   private seconds = 0;
   private stirredAt = 0;
   private isQuiet = false;
-  private readonly doneAt: Record<Chore, number> = { discover: 0, age: 0, panes: 0, sweep: 0 };
+  private readonly doneAt: Record<Chore, number> = { discover: 0, age: 0, sweep: 0 };
   private timer: NodeJS.Timeout;
   private readonly unsubscribe: () => void;
 
@@ -47,16 +45,14 @@ export class Pulse {
   private after(seconds: number): NodeJS.Timeout {
     return setTimeout(() => {
       this.seconds += seconds;
-      const { panes } = this.swarm;
       const pace = this.isCalm() ? CALM : LIVELY;
-      const every = { ...pace, panes: PANES[panes.anySeated ? 'seated' : 'unseated'] };
       const isDue = (chore: Chore) => {
-        if (this.seconds - this.doneAt[chore] < every[chore]) return false;
+        if (this.seconds - this.doneAt[chore] < pace[chore]) return false;
         this.doneAt[chore] = this.seconds;
         return true;
       };
       this.timer = this.after(pace.beat);
-      this.onBeat({ discover: isDue('discover'), age: isDue('age'), panes: isDue('panes'), sweep: isDue('sweep') });
+      this.onBeat({ discover: isDue('discover'), age: isDue('age'), sweep: isDue('sweep') });
     }, seconds * SECOND);
   }
 

@@ -1,0 +1,32 @@
+import type { Selection } from '../../../model/action.ts';
+import { defineHandler, orRefuse } from '../../handler.ts';
+import { ALLOW } from '../../shared/request-actions.ts';
+import { describeChoices } from '../choices.ts';
+import { giveAnswer, openRequestIn } from '../give-answer.ts';
+import { PARTIAL } from '../inbox.ts';
+import type { RunningAgents } from '../source.ts';
+
+/** Allowing means this once, so a request whose only yes changes a rule cannot be allowed. */
+function allowableRequestIn(selection: Selection) {
+  const open = openRequestIn(selection);
+  if ('refusal' in open || open.request.choices.some(({ effect }) => effect === 'allow')) return open;
+  const choices = describeChoices(open.request.choices);
+  return {
+    refusal: ['None of its choices allows it just this once. Pick one with "inbox answer":', ...choices].join('\n  '),
+  };
+}
+
+export const allow = defineHandler(ALLOW, {
+  offer(selection) {
+    const open = allowableRequestIn(selection);
+    if ('refusal' in open) return open;
+    const { agent, request } = open;
+    const warning = request.partial ? ` ${PARTIAL}` : '';
+    return { effect: `Allow ${agent.name} this once: ${request.summary}.${warning}`, preset: { request: request.id } };
+  },
+  run(job, source: RunningAgents) {
+    const open = orRefuse(allowableRequestIn(job.selection));
+    const summary = `Allowed ${open.agent.name} once: ${open.request.summary}`;
+    return giveAnswer(job, source, { ...open, seenId: job.inputs.request, answer: { is: 'allow' }, summary });
+  },
+});

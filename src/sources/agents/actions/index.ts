@@ -1,0 +1,9 @@
+import { allow } from './allow.ts';
+import { answer } from './answer.ts';
+import { deny } from './deny.ts';
+import { explain } from './explain.ts';
+import { jump } from './jump.ts';
+import { send } from './send.ts';
+import { tail } from './tail.ts';
+
+export const HANDLERS = [allow, deny, answer, tail, jump, send, explain];

@@ -1,0 +1,53 @@
+import { SwarmError } from '../../../model/errors.ts';
+import { shellQuote } from '../../../model/text.ts';
+import { TmuxPane } from '../../../programs/tmux-pane.ts';
+import { ownSocket } from '../../../programs/tmux-server.ts';
+import { defineHandler, orRefuse } from '../../handler.ts';
+import { paneOf } from '../pane-of.ts';
+import type { RunningAgents } from '../source.ts';
+
+export const jump = defineHandler(
+  {
+    name: 'jump',
+    command: 'agent jump',
+    key: 'J',
+    label: 'jump',
+    help: "Go to an agent's tmux pane",
+    example: 'agent jump backend',
+    target: 'agent',
+    inputs: {},
+    who: 'owner',
+    movesOwner: true,
+  },
+  {
+    offer({ agent, view }) {
+      const pane = paneOf(agent);
+      const { host } = view.source;
+      if ('refusal' in pane) return pane;
+      if (host)
+        return { refusal: `${agent.name}'s pane is on ${host}. Run: ssh -t ${shellQuote(host)} ${pane.attach}` };
+      return { effect: `Go to ${agent.name}'s pane (${pane.where}).` };
+    },
+    async run({ selection: { agent }, dryRun }, source: RunningAgents) {
+      const { attach } = orRefuse(paneOf(agent));
+      const running = source.find(agent.ref);
+      if (!running?.pane) throw new SwarmError('failed', `${agent.name}'s pane is gone.`);
+      const { pane, key, unseenTurn } = running;
+      const socket = ownSocket(source.context.env);
+      if (socket === null) throw new SwarmError('refused', `swarmtop is not inside tmux. Run: ${attach}`);
+      // A tmux client cannot move from one server to another.
+      if (socket !== pane.server.socket) {
+        throw new SwarmError(
+          'refused',
+          `${agent.name}'s pane is on another tmux server. In another terminal, run: ${attach}`,
+        );
+      }
+      if (!dryRun) {
+        await new TmuxPane(pane.server, pane.id).show();
+        if (unseenTurn) source.memory.markSeen(key, unseenTurn);
+        await source.lookAgain();
+      }
+      return { summary: `Went to ${agent.name}'s pane`, data: { pane: pane.id, jumped: !dryRun } };
+    },
+  },
+);

@@ -1,0 +1,77 @@
+/** What swarmtop remembers about each running agent, shared by all of the user's dashboards and commands. */
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import * as z from 'zod/mini';
+import { StateStore } from '../../files/state-store.ts';
+import { tryStat } from '../../files/try-stat.ts';
+import { causeOf, SwarmError } from '../../model/errors.ts';
+import { DAY, SECOND } from '../../model/time.ts';
+
+const answersSchema = z.object({ count: z.number() });
+const seenSchema = z.object({ turn: z.string() });
+
+const KEPT_MS = 90 * DAY;
+/** Answering several questions and giving a note takes a few seconds, and a holder renews its lock meanwhile. */
+const LOCK = { realpath: false, stale: 10 * SECOND, retries: { retries: 300, minTimeout: 100, maxTimeout: 100 } };
+
+/** Records are named by `RunningAgent.key`. */
+export class AgentMemory {
+  private readonly answers: StateStore<z.infer<typeof answersSchema>>;
+  private readonly seen: StateStore<z.infer<typeof seenSchema>>;
+
+  /** With `isReadOnly`, nothing is written. */
+  constructor(
+    private readonly folder: string,
+    private readonly isReadOnly: boolean,
+  ) {
+    this.answers = new StateStore(join(folder, 'answers'), answersSchema);
+    this.seen = new StateStore(join(folder, 'seen'), seenSchema);
+  }
+
+  /** How many of its requests swarmtop has answered. That tells a request from an identical one before it. */
+  answerCount(key: string): number {
+    return this.answers.read(key)?.count ?? 0;
+  }
+
+  countAnswer(key: string): void {
+    this.answers.tryWrite(key, { count: this.answerCount(key) + 1 });
+    for (const store of [this.answers, this.seen]) {
+      const isOld = (name: string) => Date.now() - (tryStat(store.pathOf(name))?.mtimeMs ?? Date.now()) > KEPT_MS;
+      for (const name of store.names().filter(isOld)) store.remove(name);
+    }
+  }
+
+  /** The last finished turn that the owner has seen. */
+  seenTurn(key: string): string | undefined {
+    return this.seen.read(key)?.turn;
+  }
+
+  markSeen(key: string, turn: string): void {
+    if (!this.isReadOnly) this.seen.tryWrite(key, { turn });
+  }
+
+  /** A new turn has begun, so its end is news even if it ends with the same words. */
+  forgetSeen(key: string): void {
+    if (!this.isReadOnly) this.seen.remove(key);
+  }
+
+  /** Runs `work` while no other swarmtop of this user types to the agent. */
+  async withLock<T>(key: string, work: () => Promise<T>): Promise<T> {
+    const { default: lockfile } = await import('proper-lockfile');
+    let release: () => Promise<void>;
+    try {
+      mkdirSync(this.folder, { recursive: true, mode: 0o700 });
+      release = await lockfile.lock(join(this.folder, key), { ...LOCK, onCompromised() {} });
+    } catch (error) {
+      throw new SwarmError(
+        'failed',
+        `${this.folder}: the agent could not be locked: ${causeOf(error)}. Nothing was sent.`,
+      );
+    }
+    try {
+      return await work();
+    } finally {
+      await release().catch(() => {});
+    }
+  }
+}

@@ -1,0 +1,63 @@
+/** A request's choices in words, and the owner's words as an answer to it. */
+import type {
+  AgentRequest,
+  Answer,
+  QuestionAnswer,
+  RequestChoice,
+  RequestQuestion,
+} from '../../model/agent-request.ts';
+import { type Refusal, refuse } from '../../model/plan.ts';
+import { plural } from '../../model/text.ts';
+import { choiceNamed } from './keys/choose.ts';
+
+export const WIDENS = 'changes a rule or a mode';
+
+export const describeChoices = (choices: readonly RequestChoice[]): string[] =>
+  choices.map(({ label, effect }, index) => `${index + 1}. ${label}${effect === 'widen' ? ` (${WIDENS})` : ''}`);
+
+export const notAChoice = (text: string, choices: readonly RequestChoice[]): string =>
+  [`"${text}" is not exactly one of its choices. Nothing was sent. They are:`, ...describeChoices(choices)].join(
+    '\n  ',
+  );
+
+/** A menu that is no question is one question that takes one choice. */
+const questionsOf = (request: AgentRequest): RequestQuestion[] =>
+  request.questions ?? [{ text: request.summary, choices: request.choices, multiple: false, freeText: false }];
+
+export type Answers = Extract<Answer, { is: 'answers' }>;
+
+/** `words` has one entry for each question that is answered, from the first. */
+export function parseAnswers(request: AgentRequest, words: readonly string[]): Answers | Refusal {
+  const questions = questionsOf(request);
+  if (words.length > questions.length) {
+    const counts = `It has ${plural(questions.length, 'question')}, and ${words.length} answers were given`;
+    return refuse(`${counts}. Put an answer of several words in quotes. Nothing was sent.`);
+  }
+  const answers: QuestionAnswer[] = [];
+  for (const [index, question] of questions.slice(0, words.length).entries()) {
+    const text = words[index]?.trim() ?? '';
+    const answer = parseAnswer(request, question, text);
+    if (!answer) return refuse(notAChoice(text, question.choices));
+    answers.push(answer);
+  }
+  return { is: 'answers', answers };
+}
+
+function parseAnswer(request: AgentRequest, question: RequestQuestion, text: string): QuestionAnswer | null {
+  const { choices, multiple, freeText } = question;
+  const named = (words: string) => choiceNamed({ ...request, choices }, words.trim());
+  const one = named(text);
+  if (one !== null) return { choices: [one] };
+  const several = multiple ? text.split(',').map(named) : [null];
+  if (several.every((index) => index !== null)) return { choices: [...new Set(several)] };
+  // A number that is no choice is far more likely a slip than the owner's own words.
+  return freeText && text !== '' && !(choices.length > 0 && /^\d$/.test(text)) ? { text } : null;
+}
+
+/** The choices that the answers pick, and the texts that they give, in order. */
+export function pickedIn(request: AgentRequest, { answers }: Answers): RequestChoice[] {
+  return answers.flatMap((answer, index): RequestChoice[] => {
+    if ('text' in answer) return [{ label: answer.text, effect: 'other' }];
+    return answer.choices.flatMap((choice) => questionsOf(request)[index]?.choices[choice] ?? []);
+  });
+}

@@ -1,0 +1,104 @@
+/** The inbox item of a running agent that asks, has failed, has reached a limit or has finished unseen. */
+import type { AgentRequest } from '../../model/agent-request.ts';
+import { newInboxItem } from '../../model/records.ts';
+import type { Agent, InboxItem, Task } from '../../model/snapshot.ts';
+import { describeChoices } from './choices.ts';
+import { headlineOf, UNKNOWN_STATE } from './read.ts';
+import type { RunningAgent } from './running-agent.ts';
+
+type Content = Pick<InboxItem, 'tier' | 'kind' | 'title' | 'why' | 'advice' | 'body' | 'request'> & {
+  refEnding?: string;
+};
+
+/** An agent's words are data, so they are shown as a block of code and never read as Markdown. */
+const verbatim = (text: string) => text.replace(/^/gm, '    ');
+
+/** `agent` is its entry in the snapshot, and `tasks` are those of that entry's source. */
+export function itemOf(agent: Agent, running: RunningAgent, tasks: readonly Task[]): InboxItem | undefined {
+  const content = contentOf(agent, running);
+  if (!content) return undefined;
+  const { refEnding = '', ...shown } = content;
+  const isOwnActiveTask = (task: Task) =>
+    task.status === 'active' && task.agent?.toLowerCase() === agent.id.toLowerCase();
+  const item = newInboxItem(agent.source, {
+    ...shown,
+    subject: agent.id,
+    subjectType: 'agent',
+    agent: agent.id,
+    project: running.project,
+    stops: content.kind === 'finished' ? [] : tasks.filter(isOwnActiveTask).map(({ id }) => id),
+    options: Object.keys(content.advice),
+    since: agent.since,
+    path: running.folder,
+  });
+  return { ...item, ref: `${agent.ref}@${content.kind}${refEnding}` };
+}
+
+function contentOf({ name }: Agent, running: RunningAgent): Content | undefined {
+  const { status, pane, links } = running;
+  const jump: Content['advice'] = pane ? { jump: 'look at its pane' } : {};
+  const canPrompt = pane !== null || running.reports.some(({ prompt }) => prompt);
+  const reply: Content['advice'] = canPrompt ? { send: 'give it its next prompt' } : {};
+  if (status.state === 'asking') {
+    return status.request ? requestContent(name, running, status.request) : unreadRequestContent(name, running);
+  }
+  // A teammate reports to its team's lead, and its team's own source tells of its failures.
+  if (links[0]?.by === 'its recorded id') return undefined;
+  if (status.state === 'failed' || status.state === 'limited') {
+    const why = status.state === 'failed' ? 'Its turn ended in an error.' : 'It has reached a usage limit.';
+    const told = { title: `${name}: ${headlineOf(status.reason)}`, why, body: verbatim(status.reason) };
+    const advice = { ...reply, ...jump, dismiss: 'hide it until it changes' };
+    return { tier: status.state === 'failed' ? 1 : 2, kind: status.state, ...told, advice };
+  }
+  if (status.state !== 'idle' || !running.unseenTurn) return undefined;
+  return {
+    tier: 2,
+    kind: 'finished',
+    title: `${name}: ${headlineOf(status.lastWords ?? 'finished its turn')}`,
+    why: 'It has finished its turn, and waits for its next prompt.',
+    body: verbatim(status.lastWords ?? 'Its last words are not known. They are in its terminal.'),
+    advice: { ...reply, ...jump, dismiss: 'you have seen it' },
+  };
+}
+
+export const PARTIAL = 'The pane is too small for the whole request, so only part of it is shown here.';
+const NO_CHANNEL =
+  'It runs outside tmux, so answer it in its own terminal. `swarmtop connect claude` lets you answer here.';
+
+function unreadRequestContent(name: string, { pane }: RunningAgent): Content {
+  return {
+    tier: 1,
+    kind: 'prompt',
+    title: `${name}: ${pane ? UNKNOWN_STATE : 'waits in its terminal'}`,
+    why: pane ? 'It says that it waits for you, but its screen was not understood. No keys will be sent.' : NO_CHANNEL,
+    body: '',
+    advice: pane ? { jump: 'see what it asks' } : { snooze: 'it goes by itself once you have answered' },
+    request: { type: 'other', summary: UNKNOWN_STATE, text: '', choices: [] },
+  };
+}
+
+function requestContent(name: string, { pane, program, links }: RunningAgent, request: AgentRequest): Content {
+  const lookFirst: Content['advice'] = pane ? { jump: 'answer in its pane, where you see all of it' } : {};
+  // Scripts know the prompt of a team's agent with an unknown program by a fixed name and two fixed options.
+  const isPlainPrompt = program === null && links.length > 0;
+  return {
+    tier: 1,
+    kind: 'prompt',
+    refEnding: isPlainPrompt ? '' : `-${request.id}`,
+    title: `${name}: ${request.summary}`,
+    why: `${pane ? `Its pane, ${pane.id},` : 'It'} waits for an answer.${request.partial ? ` ${PARTIAL}` : ''}`,
+    body: verbatim([request.text, ...describeChoices(request.choices)].join('\n')),
+    advice: { ...lookFirst, ...(isPlainPrompt ? { send: 'type the answer from here' } : answerAdvice(request)) },
+    request,
+  };
+}
+
+/** The first option counts as recommended, so `allow` is never the first. */
+function answerAdvice({ choices }: AgentRequest): Content['advice'] {
+  const has = (wanted: string) => choices.some(({ effect }) => effect === wanted);
+  return {
+    answer: 'pick one of its choices',
+    ...(has('allow') && { allow: 'allow it this once' }),
+    ...(has('deny') && { deny: 'refuse, with a note if you like' }),
+  };
+}

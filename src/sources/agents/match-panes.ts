@@ -1,0 +1,113 @@
+/**
+ * Decides which pane belongs to which agent of a team. A wrong match would send a line to a stranger, so a doubtful
+ * one matches nothing.
+ */
+import { isWithin } from '../../files/project.ts';
+import { newAgent } from '../../model/records.ts';
+import type { Agent, View } from '../../model/snapshot.ts';
+import { isShellName } from '../../programs/pane-processes.ts';
+import type { Pane } from './pane-scanner.ts';
+
+export interface Match {
+  pane: Pane;
+  by: 'its option' | 'its process' | 'its recorded id' | 'its title' | 'its folder';
+}
+
+interface Candidate {
+  agent: Agent;
+  /** The folder that it works in, or else its project's. */
+  folder: string;
+}
+
+type Rule = [by: Match['by'], fits: (agent: Agent, pane: Pane) => boolean];
+
+export const isSwarmtop = ({ command, title, running }: Pane): boolean =>
+  !running && (command === 'swarmtop' || /^(\(\d+\) )?swarmtop\b/.test(title));
+
+const same = (a: string, b: string) => a.toLowerCase() === b.toLowerCase();
+const isCalled = ({ id, name }: Agent, text: string) => text !== '' && (same(id, text) || same(name, text));
+/** Agents put a spinner or an `@` before their name. */
+const titleOf = ({ title }: Pane) => title.replace(/^[^\p{L}\p{N}]+/u, '').trim();
+const worksIn = (candidate: Candidate, pane: Pane) => isWithin(pane.folder, candidate.folder);
+
+/** Every tmux server starts its pane ids from `%0`, so a recorded id alone proves nothing. */
+function isRecorded(agent: Agent, pane: Pane): boolean {
+  if (agent.pane !== pane.id) return false;
+  if (agent.lastSeen !== null && Date.parse(agent.lastSeen) < pane.serverStartedAt) return false;
+  return isCalled(agent, titleOf(pane)) || (agent.folder !== null && isWithin(pane.folder, agent.folder));
+}
+
+const isTagged = (agent: Agent, { tag }: Pane) =>
+  isCalled(agent, tag.startsWith(`${agent.source}:`) ? tag.slice(agent.source.length + 1) : tag);
+
+const isInOwnFolder = (agent: Agent, pane: Pane) =>
+  agent.pane === null && agent.pid === null && agent.folder === pane.folder && !isShellName(pane.command);
+
+/** The surest rule is first. Each takes only the panes and agents that those before it left. */
+const RULES: Rule[] = [
+  ['its option', isTagged],
+  [
+    'its process',
+    (agent, { processes }) => processes.some(({ pid, isForeground }) => isForeground && pid === agent.pid),
+  ],
+  ['its recorded id', isRecorded],
+  ['its title', (agent, pane) => isCalled(agent, titleOf(pane))],
+  ['its folder', isInOwnFolder],
+];
+
+/** The agents that no file lists, such as a scheduler, and that a pane's option declares as `SOURCE:NAME`. */
+export function agentsDeclaredByPanes({ source, agents }: View, panes: readonly Pane[]): Agent[] {
+  const tags = panes.filter(({ tag }) => tag.startsWith(`${source.id}:`));
+  return [...new Set(tags.map(({ tag }) => tag.slice(source.id.length + 1)))]
+    .filter((id) => id !== '' && !agents.some((agent) => isCalled(agent, id)))
+    .map((id) => newAgent(source.id, { id, state: 'idle' }));
+}
+
+/** The matches, by the agent's `ref`. `rootOf` gives the top folder of a source's project. */
+export function matchPanes(
+  views: readonly View[],
+  panes: readonly Pane[],
+  rootOf: (view: View) => string,
+): Map<string, Match> {
+  const matches = new Map<string, Match>();
+  const everyone = views.flatMap((view) =>
+    view.agents.map((agent) => ({ agent, folder: agent.folder ?? rootOf(view) })),
+  );
+  const taken = new Set(panes.filter(isSwarmtop));
+  for (const rule of RULES) {
+    const [by] = rule;
+    const isStated = by === 'its option';
+    const isExact = isStated || by === 'its process';
+    const candidates = everyone.filter(({ agent }) => !matches.has(agent.ref) && (isStated || agent.state !== 'gone'));
+    // An agent program can be both a team's scheduler, by its option, and the owner of a task list, by its process.
+    const free = panes.filter((pane) => by === 'its process' || (!taken.has(pane) && (isExact || pane.tag === '')));
+    for (const [{ agent }, pane] of applyRule(rule, candidates, free)) {
+      matches.set(agent.ref, { pane, by });
+      taken.add(pane);
+    }
+  }
+  return matches;
+}
+
+function applyRule([by, fits]: Rule, candidates: readonly Candidate[], panes: readonly Pane[]): [Candidate, Pane][] {
+  const found = new Map<Candidate, Pane[]>();
+  for (const pane of panes) {
+    const fitting = candidates.filter(({ agent }) => fits(agent, pane));
+    const near = fitting.filter((candidate) => worksIn(candidate, pane));
+    const owners = near.length > 0 ? near : fitting;
+    // One agent can be in several systems under one name. Two names that fit one pane are two agents.
+    const isDoubtful = by !== 'its process' && owners.some(({ agent }) => !same(agent.id, owners[0]?.agent.id ?? ''));
+    for (const owner of isDoubtful ? [] : owners) found.set(owner, [...(found.get(owner) ?? []), pane]);
+  }
+  return [...found].flatMap(([candidate, fitting]): [Candidate, Pane][] => {
+    const pane = onlyPaneFor(candidate, fitting);
+    return pane ? [[candidate, pane]] : [];
+  });
+}
+
+/** Of several panes that fit, it is the only one with the agent's title, or else the only one in its folder. */
+function onlyPaneFor(candidate: Candidate, panes: readonly Pane[]): Pane | undefined {
+  const titled = panes.filter((pane) => isCalled(candidate.agent, titleOf(pane)));
+  const near = panes.filter((pane) => worksIn(candidate, pane));
+  return [panes, near, titled].find(({ length }) => length === 1)?.[0];
+}

@@ -1,0 +1,123 @@
+/** One running agent, as a look at the panes and the programs' channels found it. */
+import { basename } from 'node:path';
+import { branchAt } from '../../files/git-repository.ts';
+import { projectAt } from '../../files/project.ts';
+import { fingerprint } from '../../model/fingerprint.ts';
+import { SECOND } from '../../model/time.ts';
+import type { AgentMemory } from './agent-memory.ts';
+import type { Match } from './match-panes.ts';
+import type { Sighting } from './sightings.ts';
+import { type Conclusion, conclude, type Status } from './status.ts';
+
+export interface RunningAgent extends Sighting, Conclusion {
+  /** The `identity`, as a word that can name a file. */
+  key: string;
+  /** Its id in this source. It is not used while a team's files list the agent. */
+  id: string;
+  program: string | null;
+  pid: number | null;
+  folder: string;
+  project: string;
+  branch: string | null;
+  /** When the branch was read. */
+  locatedAt: number;
+  /** When its state began, where that is known. */
+  since: number | null;
+  /** Names the turn that it has finished, if the owner has not seen that turn. */
+  unseenTurn: string | null;
+  /** The agents of other sources that it is, the surest first. */
+  links: Link[];
+}
+
+export interface Link {
+  ref: string;
+  by: Match['by'];
+}
+
+/** A checkout prints nothing in the pane of an agent that sits in the same folder. */
+const BRANCH_REFRESH_MS = 15 * SECOND;
+
+/** `earlier` is the same agent as the look before found it. */
+export function describeAgent(
+  sighting: Sighting,
+  links: Link[],
+  memory: AgentMemory,
+  earlier?: RunningAgent,
+): RunningAgent {
+  const { pane, reports } = sighting;
+  const [firstReport] = reports;
+  const key = fingerprint(sighting.identity);
+  const program = pane?.running?.program.name ?? firstReport?.program ?? null;
+  const location = locate(firstReport?.folder || pane?.folder || '/', earlier);
+  const conclusion = conclude(reports, pane?.screen ?? null);
+  const status = withRequestId(conclusion.status, key, memory);
+  return {
+    ...sighting,
+    ...location,
+    key,
+    id: idOf(sighting, program, location.project, key),
+    program,
+    pid: firstReport?.pid ?? pane?.running?.pid ?? null,
+    status,
+    report: conclusion.report,
+    since: sinceOf(sighting, status, earlier),
+    unseenTurn: unseenTurnOf({ ...sighting, status, key }, memory),
+    links,
+  };
+}
+
+function locate(folder: string, earlier: RunningAgent | undefined) {
+  const now = performance.now();
+  if (earlier?.folder === folder && now - earlier.locatedAt < BRANCH_REFRESH_MS) {
+    return { folder, project: earlier.project, branch: earlier.branch, locatedAt: earlier.locatedAt };
+  }
+  const branch = branchAt(folder)?.replace(/^([\da-f]{7})[\da-f]{33,}$/, '$1') ?? null;
+  return { folder, project: projectAt(folder)?.name ?? (basename(folder) || '/'), branch, locatedAt: now };
+}
+
+/**
+ * Such as `claude-shop-3fa1`, or the name in the pane's option. The ending keeps a name that a script has saved from
+ * ever meaning the next agent in that project.
+ */
+function idOf({ pane }: Sighting, program: string | null, project: string, key: string): string {
+  const words = (text: string) => text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
+  if (pane && /^[\p{L}\p{N}_.-]+$/u.test(pane.tag)) return pane.tag;
+  return [...words(program ?? pane?.command ?? 'agent'), ...words(project), key.slice(-4)].join('-');
+}
+
+/** The id is the same in every swarmtop, and whatever the width that the pane wraps the text at. */
+function withRequestId(status: Status, key: string, memory: AgentMemory): Status {
+  if (status.state !== 'asking' || !status.request) return status;
+  const { id: channelId, type, text, choices } = status.request;
+  const content = [text, ...choices.map(({ label }) => label)].map((part) => part.replace(/\s+/g, ''));
+  const id = fingerprint([key, memory.answerCount(key), channelId, type, content]).slice(-8);
+  return { ...status, request: { ...status.request, id } };
+}
+
+function sinceOf({ pane, reports }: Sighting, status: Status, earlier: RunningAgent | undefined): number | null {
+  const isSameState = earlier?.status.state === status.state && requestIdOf(earlier.status) === requestIdOf(status);
+  const reported = reports.find(({ state, since }) => state === status.state && since !== null)?.since;
+  if (isSameState && status.state === 'asking') return earlier.since;
+  if (reported) return reported;
+  if (isSameState) return earlier.since;
+  if (earlier) return Date.now();
+  // An agent that has stopped prints nothing, so its last output dates the stop. Nothing dates the start of work.
+  return status.state === 'working' ? null : (pane?.activeAt ?? null);
+}
+
+export const requestIdOf = (status: Status): string | undefined =>
+  status.state === 'asking' ? status.request?.id : undefined;
+
+function unseenTurnOf(
+  { status, reports, pane, key }: Sighting & Pick<RunningAgent, 'status' | 'key'>,
+  memory: AgentMemory,
+): string | null {
+  if (status.state === 'working' || status.state === 'asking') memory.forgetSeen(key);
+  if (status.state !== 'idle' || !status.hasFinishedTurn) return null;
+  const endedAt = reports.findLast(({ state, since }) => state === 'idle' && since !== null)?.since;
+  const turn = fingerprint(endedAt ?? status.lastWords?.replace(/\s+/g, '').slice(-200));
+  if (memory.seenTurn(key) === turn) return null;
+  if (!pane?.isInView) return turn;
+  memory.markSeen(key, turn);
+  return null;
+}

@@ -1,0 +1,62 @@
+/** Puts panes and the programs' own reports together, so that an agent that is seen in several ways is one agent. */
+import type { Pane } from './pane-scanner.ts';
+import type { Report } from './status.ts';
+
+/** Everything that was seen of one agent. It has a pane, or a report, or both. */
+export interface Sighting {
+  /** Names the agent for as long as its process runs. */
+  identity: string;
+  pane: Pane | null;
+  reports: Report[];
+}
+
+export function gatherSightings(panes: readonly Pane[], reports: readonly Report[]): Sighting[] {
+  const inPanes = panes.map(
+    (pane): Sighting => ({ identity: `${pane.key} ${pane.running?.pid ?? pane.pid}`, pane, reports: [] }),
+  );
+  const elsewhere = new Map<string, Sighting>();
+  for (const report of reports) {
+    const seen = report.pid === null ? byFolder(report, inPanes, reports) : byProcess(report.pid, inPanes);
+    if (seen === 'doubtful') continue;
+    const identity = `${report.program} ${report.pid ?? report.session}`;
+    if (!seen && !elsewhere.has(identity)) elsewhere.set(identity, { identity, pane: null, reports: [] });
+    (seen ?? elsewhere.get(identity))?.reports.push(report);
+  }
+  return [...inPanes, ...elsewhere.values()];
+}
+
+export const isInForeground = (pid: number | null, { processes }: Pane): boolean =>
+  processes.some((found) => found.pid === pid && found.isForeground);
+
+const byProcess = (pid: number, sightings: readonly Sighting[]) =>
+  sightings.find(({ pane }) => pane && isInForeground(pid, pane));
+
+/**
+ * A daemon names a thread's folder and not its pane. The thread is taken for a pane's only where each is the only one
+ * of the program in that folder in that state. Otherwise the pane's own screen is used, which is never another's.
+ */
+function byFolder(
+  report: Report,
+  sightings: readonly Sighting[],
+  all: readonly Report[],
+): Sighting | 'doubtful' | undefined {
+  const { program, folder, state } = report;
+  const nearby = sightings.filter(({ pane }) => pane?.running?.program.name === program && pane.folder === folder);
+  // A daemon keeps a thread loaded for a while after its terminal has closed.
+  if (nearby.length === 0) return state === 'asking' || state === 'working' ? undefined : 'doubtful';
+  const [agreeing, ...others] = nearby.filter(({ pane }) => pane?.screen?.state === state);
+  const peers = all.filter((other) => other.program === program && other.folder === folder && other.state === state);
+  return agreeing && others.length === 0 && peers.length === 1 && showsRequest(agreeing, report)
+    ? agreeing
+    : 'doubtful';
+}
+
+const squeezed = (text: string) => text.replace(/\s+/g, '');
+
+/** Whether the pane's screen shows the very request that the report has. */
+function showsRequest({ pane }: Sighting, report: Report): boolean {
+  if (report.state !== 'asking' || pane?.screen?.state !== 'asking') return true;
+  const { request } = report;
+  const shown = pane.screen.request;
+  return request?.type === shown.type && squeezed(request.summary) === squeezed(shown.summary);
+}

@@ -1,0 +1,181 @@
+/** The source of running agents. It lists those that no team does, and lays the rest over their teams' entries. */
+import type { Receipt } from '../../model/agent-request.ts';
+import { SwarmError } from '../../model/errors.ts';
+import { withHolds } from '../../model/inbox.ts';
+import { newProblem } from '../../model/records.ts';
+import type { Agent, SourceInfo, View } from '../../model/snapshot.ts';
+import { SECOND, toIso } from '../../model/time.ts';
+import type { AgentObserver, Context, Live, Place, Reading, Source } from '../system.ts';
+import { AgentMemory } from './agent-memory.ts';
+import { itemOf } from './inbox.ts';
+import { agentOf, overlayAgent } from './read.ts';
+import type { RunningAgent } from './running-agent.ts';
+import { AgentTracker, withDeclared } from './tracker.ts';
+
+/** Each look starts a process for each tmux server, so it is frequent only while there is an agent to watch. */
+const LOOK_EVERY_MS = { withAgents: SECOND, without: 5 * SECOND };
+
+export const open = (place: Place, id: string, context: Context) => new RunningAgents(place.path, id, context);
+
+export class RunningAgents implements Source, AgentObserver {
+  readonly observer = this;
+  readonly memory: AgentMemory;
+  private readonly tracker: AgentTracker;
+  private views: () => readonly View[] = () => [];
+  private looking: Promise<unknown> = Promise.resolve();
+  private shown = '';
+  private onChange = () => {};
+  private overlaid = new WeakMap<View, View>();
+
+  constructor(
+    folder: string,
+    private readonly id: string,
+    readonly context: Context,
+  ) {
+    this.memory = new AgentMemory(folder, context.readOnly || context.dryRun === true);
+    this.tracker = new AgentTracker(context, this.memory);
+  }
+
+  scope = () => null;
+  folders = () => [];
+
+  read(): Reading {
+    const { id, tracker } = this;
+    const own = tracker.agents.filter(({ links }) => links.length === 0);
+    const entries = own.map((running) => ({ running, agent: agentOf(id, running) }));
+    const remedy = 'Its agents are shown as they were last seen, and nothing is typed to them.';
+    return {
+      source: { stale: this.staleness(own) },
+      agents: entries.map(({ agent }) => agent),
+      inbox: entries.flatMap(({ agent, running }) => itemOf(agent, running, []) ?? []),
+      problems: tracker.scanner.failures.map(({ socket, cause }) =>
+        newProblem(id, {
+          path: socket,
+          severity: 'warning',
+          message: `this tmux server could not be read: ${cause}`,
+          remedy,
+        }),
+      ),
+    };
+  }
+
+  start(live: Live): () => void {
+    let timer: NodeJS.Timeout | undefined;
+    let isStopped = false;
+    const lookSoon = (delayMs: number) => {
+      clearTimeout(timer);
+      if (!isStopped) timer = setTimeout(look, delayMs).unref();
+    };
+    const look = async () => {
+      await live.lookAtAgents();
+      lookSoon(this.tracker.agents.length > 0 ? LOOK_EVERY_MS.withAgents : LOOK_EVERY_MS.without);
+    };
+    const stops = this.tracker.channels.map((channel) => channel.start?.(() => lookSoon(50)));
+    lookSoon(0);
+    return () => {
+      isStopped = true;
+      clearTimeout(timer);
+      for (const stop of stops) stop?.();
+    };
+  }
+
+  look(views: () => readonly View[], onChange: () => void): Promise<void> {
+    this.views = views;
+    this.onChange = onChange;
+    return this.lookAgain();
+  }
+
+  overlay(read: View): View {
+    if (read.source.id === this.id) return read;
+    const overlaid = this.overlaid.get(read) ?? this.withRunningAgents(withDeclared(read, this.tracker.declared));
+    this.overlaid.set(read, overlaid);
+    return overlaid;
+  }
+
+  async promptIfIdle(ref: string, text: string, claim: () => boolean): Promise<Receipt | null> {
+    const screen = this.find(ref)?.pane?.screen;
+    if (screen && (screen.state !== 'idle' || screen.input !== 'empty')) return null;
+    const { givePrompt } = await import('./give-prompt.ts');
+    return this.withAgent(ref, async (agent) =>
+      agent.status.state === 'idle' && claim() ? givePrompt(this, agent, text) : null,
+    );
+  }
+
+  /** The running agent behind an entry of the snapshot, whichever source lists it. */
+  find(ref: string): RunningAgent | undefined {
+    return this.tracker.agents.find(({ id, links }) =>
+      links.length === 0 ? ref === `${this.id}:${id}` : links.some((link) => link.ref === ref),
+    );
+  }
+
+  /** Locks the agent against every other swarmtop, looks at it afresh, and runs `work` on what it is now. */
+  async withAgent<T>(ref: string, work: (agent: RunningAgent) => Promise<T>): Promise<T> {
+    const changed = new SwarmError('refused', `${ref} has ended or moved. Nothing was sent.`);
+    const known = this.find(ref);
+    if (!known || known.status.state === 'gone') throw changed;
+    const run = async () => {
+      await this.lookAgain(known);
+      const agent = this.find(ref);
+      if (agent?.key !== known.key || agent.status.state === 'gone') throw changed;
+      if (this.staleness([agent]))
+        throw new SwarmError('failed', `The tmux server of ${ref} does not answer. Nothing was sent.`);
+      return work(agent);
+    };
+    return this.memory.withLock(known.key, run).finally(() => this.lookAgain(known));
+  }
+
+  /** Looks run one after another. The pane of `expired` is read even if it has printed nothing. */
+  lookAgain(expired?: RunningAgent): Promise<void> {
+    const look = this.looking.then(async () => {
+      if (expired?.pane) this.tracker.scanner.expire(expired.pane.key);
+      await this.tracker.look(this.views().filter(({ source }) => source.id !== this.id));
+      const shown = this.summary();
+      if (shown === this.shown) return;
+      this.shown = shown;
+      this.overlaid = new WeakMap();
+      this.onChange();
+    });
+    this.looking = look.catch(() => {});
+    return look;
+  }
+
+  /** All of a look that reaches the snapshot, so that one which found nothing new redraws nothing. */
+  private summary(): string {
+    const { agents, declared, scanner } = this.tracker;
+    const shown = agents.map(({ id, links, status, since, unseenTurn, branch, folder, pane, reports }) => [
+      [id, links, status, since, unseenTurn, branch, folder],
+      [pane?.key, pane?.position, pane?.command],
+      reports.map(({ name, prompt }) => [name, Boolean(prompt)]),
+    ]);
+    return JSON.stringify([shown, declared.map(({ ref }) => ref), scanner.failures, scanner.hasServer]);
+  }
+
+  private withRunningAgents(view: View): View {
+    const inbox = [...view.inbox];
+    const linked: RunningAgent[] = [];
+    const agents = view.agents.map((listed): Agent => {
+      const running = this.find(listed.ref);
+      const link = running?.links.find(({ ref }) => ref === listed.ref);
+      // With no server to ask, a recorded pane id stays as its source gave it. No action trusts it.
+      if (!running || !link)
+        return listed.pane !== null && this.tracker.scanner.hasServer ? { ...listed, pane: null } : listed;
+      const agent = overlayAgent(listed, running, link);
+      // An agent that is in several systems has one pane, and so one item.
+      const item = link === running.links[0] ? itemOf(agent, running, view.tasks) : undefined;
+      if (item) inbox.push(withHolds(item, view.tasks));
+      linked.push(running);
+      return agent;
+    });
+    if (agents.every((agent, index) => agent === view.agents[index])) return view;
+    return { ...view, source: { ...view.source, stale: view.source.stale ?? this.staleness(linked) }, agents, inbox };
+  }
+
+  private staleness(agents: readonly RunningAgent[]): SourceInfo['stale'] {
+    const failure = this.tracker.scanner.failures.find(({ socket }) =>
+      agents.some(({ pane }) => pane?.server.socket === socket),
+    );
+    if (!failure) return null;
+    const since = failure.lastAnswerAt === null ? null : toIso(failure.lastAnswerAt);
+    return { since, remedy: 'Its tmux server did not answer; swarmtop keeps trying.' };
+  }
+}

@@ -1,0 +1,60 @@
+/** Works out what an agent is doing from all that was heard of it. The program's own word comes before its screen. */
+import type { AgentRequest } from '../../model/agent-request.ts';
+import type { ProgramReport } from './channel.ts';
+import type { ScreenReading } from './pane.ts';
+
+export type Report = ProgramReport & { channel: string };
+
+export type Status =
+  /** `request` is `null` when the program says that it waits, and nothing says for what. */
+  | { state: 'asking'; request: AgentRequest | null }
+  | { state: 'idle'; hasFinishedTurn: boolean; lastWords: string | null }
+  | { state: 'failed' | 'limited'; reason: string }
+  | { state: 'working' | 'unknown' | 'gone' };
+
+export interface Conclusion {
+  status: Status;
+  /** The report that was believed, or `null` where the screen was. */
+  report: Report | null;
+}
+
+/** `reports` are in the order in which they are believed. */
+export function conclude(reports: readonly Report[], screen: ScreenReading | null): Conclusion {
+  const exact = reports.find((report) => report.state === 'asking' && report.request !== null);
+  if (exact) return { status: statusIn(exact), report: exact };
+  const [report] = reports;
+  if (!report || (screen && screenKnowsMore(report, screen))) return { status: statusOn(screen), report: null };
+  if (report.state !== 'idle') return { status: statusIn(report), report };
+  const lastWords = report.lastWords ?? (screen?.state === 'idle' ? screen.lastWords : null);
+  return { status: { state: 'idle', hasFinishedTurn: report.hasFinishedTurn, lastWords }, report };
+}
+
+/**
+ * A record that says "waiting" does not say for what. And the programs call themselves idle after an API error, at
+ * a usage limit and at some of their menus.
+ */
+function screenKnowsMore(report: Report, { state }: ScreenReading): boolean {
+  if (state === 'asking') return report.state !== 'working';
+  return report.state === 'idle' && (state === 'failed' || state === 'limited');
+}
+
+function statusIn(report: Report): Status {
+  if (report.state === 'asking') return { state: 'asking', request: report.request };
+  if (report.state === 'idle')
+    return { state: 'idle', hasFinishedTurn: report.hasFinishedTurn, lastWords: report.lastWords };
+  return report.state === 'working' ? { state: 'working' } : { state: report.state, reason: report.reason };
+}
+
+function statusOn(screen: ScreenReading | null): Status {
+  switch (screen?.state) {
+    case 'asking':
+      return { state: 'asking', request: screen.request };
+    case 'idle':
+      return { state: 'idle', hasFinishedTurn: screen.lastWords !== null, lastWords: screen.lastWords };
+    case 'failed':
+    case 'limited':
+      return { state: screen.state, reason: screen.reason };
+    default:
+      return { state: screen?.state ?? 'unknown' };
+  }
+}

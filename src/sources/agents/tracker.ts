@@ -1,0 +1,125 @@
+/** Keeps the list of running agents current, from the user's tmux panes and the programs' own channels. */
+import { isWithin, projectAt } from '../../files/project.ts';
+import type { Agent, View } from '../../model/snapshot.ts';
+import { MINUTE } from '../../model/time.ts';
+import type { Context } from '../system.ts';
+import type { AgentMemory } from './agent-memory.ts';
+import type { ProgramChannel } from './channel.ts';
+import { openChannels } from './channels/index.ts';
+import { agentsDeclaredByPanes, isSwarmtop, type Match, matchPanes } from './match-panes.ts';
+import { type Pane, PaneScanner } from './pane-scanner.ts';
+import { describeAgent, type Link, type RunningAgent } from './running-agent.ts';
+import { gatherSightings, isInForeground, type Sighting } from './sightings.ts';
+import type { Report } from './status.ts';
+
+/** How long an open dashboard goes on showing an agent whose program has ended. */
+const GONE_SHOWN_MS = 2 * MINUTE;
+
+export class AgentTracker {
+  agents: RunningAgent[] = [];
+  /** The agents that only a pane's option declares. Each names the source that it belongs to. */
+  declared: Agent[] = [];
+  readonly scanner: PaneScanner;
+  readonly channels: readonly ProgramChannel[];
+  private readonly roots = new Map<string, string>();
+
+  constructor(
+    private readonly context: Context,
+    private readonly memory: AgentMemory,
+  ) {
+    this.scanner = new PaneScanner(context);
+    this.channels = openChannels(context);
+  }
+
+  /** `views` are the other sources', whose agents may be among those that run. */
+  async look(views: readonly View[]): Promise<void> {
+    const allPanes = await this.scanner.scan();
+    const declared = views.flatMap((view) => agentsDeclaredByPanes(view, allPanes));
+    const teams = views.map((view) => withDeclared(view, declared));
+    const matches = matchPanes(teams, allPanes, (view) => this.rootOf(view));
+    const matched = new Set([...matches.values()].map(({ pane }) => pane));
+    const [reports] = await Promise.all([
+      this.hearChannels(),
+      this.scanner.readScreens(allPanes.filter((pane) => matched.has(pane) || this.holdsAgent(pane))),
+    ]);
+    // A program's own report also shows an agent in a pane whose process was not recognised.
+    const isReported = (pane: Pane) => reports.some(({ pid }) => isInForeground(pid, pane));
+    const panes = allPanes.filter(
+      (pane) => matched.has(pane) || pane.running || this.holdsAgent(pane) || isReported(pane),
+    );
+    const earlier = new Map(this.agents.map((agent) => [agent.identity, agent]));
+    const running = gatherSightings(panes, reports).flatMap((sighting) => {
+      const links = linksOf(sighting, matches, teams);
+      const folder = sighting.reports[0]?.folder ?? sighting.pane?.folder ?? '';
+      if (links.length === 0 && !this.isInScope(folder)) return [];
+      return describeAgent(sighting, links, this.memory, earlier.get(sighting.identity));
+    });
+    this.agents = withUniqueIds([...running, ...goneAmong(this.agents, running)]);
+    this.declared = declared;
+  }
+
+  /** A pane holds an agent if it runs a known program, or if the user has given it a name of its own. */
+  private holdsAgent(pane: Pane): boolean {
+    const isNamed = pane.tag !== '' && !isSwarmtop(pane);
+    return (pane.running !== null || isNamed) && this.isInScope(pane.folder);
+  }
+
+  private isInScope(folder: string): boolean {
+    return this.context.scope?.some((outer) => isWithin(folder, outer)) ?? true;
+  }
+
+  private rootOf({ source: { path } }: View): string {
+    const root = this.roots.get(path) ?? projectAt(path)?.root ?? path;
+    this.roots.set(path, root);
+    return root;
+  }
+
+  private async hearChannels(): Promise<Report[]> {
+    const heard = this.channels.map(async (channel) =>
+      (await channel.look()).map((report) => ({ ...report, channel: channel.name })),
+    );
+    return (await Promise.all(heard)).flat();
+  }
+}
+
+export function withDeclared(view: View, declared: readonly Agent[]): View {
+  const own = declared.filter(
+    ({ source, id }) => source === view.source.id && !view.agents.some((agent) => agent.id === id),
+  );
+  return own.length > 0 ? { ...view, agents: [...view.agents, ...own] } : view;
+}
+
+function linksOf({ pane, reports }: Sighting, matches: ReadonlyMap<string, Match>, views: readonly View[]): Link[] {
+  if (pane) return [...matches].flatMap(([ref, match]) => (match.pane === pane ? { ref, by: match.by } : []));
+  const isReported = ({ pid, state }: Agent) =>
+    pid !== null && state !== 'gone' && reports.some((report) => report.pid === pid);
+  return views.flatMap(({ agents }) =>
+    agents.filter(isReported).map(({ ref }) => ({ ref, by: 'its process' as const })),
+  );
+}
+
+/** The known programs that ran at the last look and have ended, unless another agent has taken their pane. */
+function goneAmong(before: readonly RunningAgent[], running: readonly RunningAgent[]): RunningAgent[] {
+  const now = Date.now();
+  const present = new Set(running.flatMap(({ identity, pane, pid, id }) => [identity, pane?.key, pid, id]));
+  return before.flatMap((agent): RunningAgent | [] => {
+    const { identity, pane, pid, id, status, since } = agent;
+    if (
+      pid === null ||
+      agent.links.length > 0 ||
+      [identity, pane?.key ?? identity, pid, id].some((name) => present.has(name))
+    )
+      return [];
+    if (status.state === 'gone') return Math.abs(now - (since ?? 0)) < GONE_SHOWN_MS ? agent : [];
+    return { ...agent, status: { state: 'gone' }, pane: null, reports: [], report: null, since: now, unseenTurn: null };
+  });
+}
+
+/** Two panes can have the same name in their option. Then neither keeps it, so that no line goes to the wrong one. */
+function withUniqueIds(agents: readonly RunningAgent[]): RunningAgent[] {
+  const counts = new Map<string, number>();
+  for (const { id, links } of agents) if (links.length === 0) counts.set(id, (counts.get(id) ?? 0) + 1);
+  return agents.map((agent) =>
+    (counts.get(agent.id) ?? 0) > 1 ? { ...agent, id: `${agent.id}-${agent.key.slice(-8, -4)}` } : agent,
+  );
+}

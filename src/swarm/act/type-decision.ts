@@ -1,0 +1,126 @@
+/** Typing the owner's decision to the agent that has to act on it, when that agent is idle in a known pane. */
+import type { Action, Delivery, Outcome, Request, Selection } from '../../model/action.ts';
+import { messageOf, SwarmError } from '../../model/errors.ts';
+import { fingerprint } from '../../model/fingerprint.ts';
+import type { Tell } from '../../model/plan.ts';
+import type { Agent, View } from '../../model/snapshot.ts';
+import { oneLine } from '../../model/text.ts';
+import { placeKey } from '../../sources/system.ts';
+import { dropFollowUpOf, type FollowUp, findFollowUps, settleFollowUp, updateFollowUp } from '../desk/follow-ups.ts';
+import { recipientOf } from '../desk/recipients.ts';
+import type { Swarm } from '../swarm.ts';
+import { keep } from './tell.ts';
+
+const TYPED_ACTIONS = ['retry', 'swap', 'skip', 'reply'];
+
+/** Only a known program shows whether it is idle and its input box is empty. */
+function typingRecipient(swarm: Swarm, name: string | null, view: View): Agent | undefined {
+  const agent = swarm.context.settings.tmux.typeDecisions ? recipientOf(name, view, swarm.views) : undefined;
+  return agent?.program && agent.nativeState !== null && agent.nativeState !== 'gone' ? agent : undefined;
+}
+
+/** A reply is for the message's sender. The other decisions are for the scheduler, where no agent leads the source. */
+function recipientOfAction(swarm: Swarm, action: string, { view, message }: Selection): Agent | undefined {
+  const hasRecipient = TYPED_ACTIONS.includes(action) && (message !== undefined || view.source.leader === null);
+  return hasRecipient ? typingRecipient(swarm, message?.from ?? null, view) : undefined;
+}
+
+/** What the prompt says beforehand, if the decision will be typed to an agent. */
+export function typingNotice(swarm: Swarm, action: string, selection: Selection): string | undefined {
+  const agent = selection.item?.awaited ? undefined : recipientOfAction(swarm, action, selection);
+  if (!agent) return undefined;
+  return agent.nativeState === 'idle'
+    ? `It will be typed to ${agent.name}, who is idle.`
+    : `It will be typed to ${agent.name} once that agent is idle.`;
+}
+
+/** Extends an outcome's delivery: where the source itself reached nobody, the line is typed to the agent. */
+export function withTyping(swarm: Swarm, action: Action, selection: Selection, outcome: Outcome): Outcome {
+  if (outcome.unsent) return withNoteKept(swarm, selection, outcome, outcome.unsent);
+  if (!outcome.delivery || outcome.line === undefined || !TYPED_ACTIONS.includes(action.name)) return outcome;
+  const delivery = outcome.delivery.then(async (bySource) => {
+    const isThisDecision = ({ line, summary }: FollowUp) => line === outcome.line && summary === outcome.summary;
+    const [followUp] = bySource.told
+      ? []
+      : findFollowUps(swarm.desk.followUps, placeKey(selection.view.source), isThisDecision);
+    const agent = followUp && recipientOfAction(swarm, action.name, selection);
+    if (!followUp || !agent) return bySource;
+    const note = `${agent.name} is busy; an open dashboard or \`swarmtop watch\` will type it once the agent is idle`;
+    updateFollowUp(swarm.desk.followUps, followUp, { typeWhenIdle: true, note });
+    return (await typeFollowUp(swarm, followUp, agent)) ?? { told: false, note };
+  });
+  const settled = delivery.catch((error) => ({ told: false, note: messageOf(error) })).finally(() => reread(swarm));
+  return { ...outcome, delivery: settled };
+}
+
+function withNoteKept(swarm: Swarm, { view }: Selection, outcome: Outcome, unsent: Tell): Outcome {
+  const note =
+    'it could not take the note yet; an open dashboard or `swarmtop watch` will type it once the agent is idle';
+  const about = {
+    place: placeKey(view.source),
+    subject: null,
+    standing: '',
+    kind: `note-${fingerprint(unsent).slice(-4)}`,
+  };
+  const followUp = { ...about, ...unsent, at: swarm.context.now(), summary: outcome.summary, note, typeWhenIdle: true };
+  const warnings = [...(outcome.warnings ?? []), `The note is kept as a follow-up: ${note}.`, ...keep(swarm, followUp)];
+  return { ...outcome, warnings };
+}
+
+/** For a dashboard or `watch`: types the follow-ups that were waiting for their agent to be idle. */
+export async function typeWaitingFollowUps(swarm: Swarm): Promise<void> {
+  for (const item of swarm.snapshot.inbox.filter(({ kind }) => kind === 'tell').toReversed()) {
+    const followUp = swarm.desk.followUpOf(item);
+    const view = followUp?.typeWhenIdle ? swarm.view(item.source) : undefined;
+    const agent = followUp && view && typingRecipient(swarm, followUp.agent, view);
+    if (!followUp || agent?.nativeState !== 'idle') continue;
+    if (await typeFollowUp(swarm, followUp, agent)) reread(swarm);
+  }
+}
+
+/** Gives `null` if nothing was typed, and the follow-up goes on waiting. Whatever else happens, it is typed only once. */
+async function typeFollowUp(swarm: Swarm, followUp: FollowUp, agent: Agent): Promise<Delivery | null> {
+  const folder = swarm.desk.followUps;
+  let isClaimed = false;
+  const claim = () => {
+    const unconfirmed = { typeWhenIdle: undefined, note: `typing it to ${agent.name} was interrupted` };
+    const [waiting] = findFollowUps(
+      folder,
+      followUp.place,
+      ({ at, line }) => at === followUp.at && line === followUp.line,
+    );
+    isClaimed = waiting?.typeWhenIdle === true && updateFollowUp(folder, followUp, unconfirmed) !== null;
+    return isClaimed;
+  };
+  try {
+    const receipt = await swarm.observer?.promptIfIdle(agent.ref, oneLine(followUp.line), claim);
+    if (!receipt) return null;
+    const delivery = { told: receipt.taken, note: `it was typed to ${agent.name}, and ${receipt.note}` };
+    settleFollowUp(folder, followUp, delivery);
+    return delivery;
+  } catch (error) {
+    if (!isClaimed) return null;
+    const wasNothingTyped = error instanceof SwarmError && error.code === 'refused';
+    const note = messageOf(error).replace(/\.$/, '');
+    updateFollowUp(folder, followUp, { note, typeWhenIdle: wasNothingTyped });
+    return wasNothingTyped ? null : { told: false, note };
+  }
+}
+
+/** A follow-up ends when the owner has sent its line by hand, as it stood or edited. */
+export function settleSentFollowUps(swarm: Swarm, { inputs }: Request, { view }: Selection, { data }: Outcome): void {
+  if (typeof data?.sent !== 'string' || data.request !== undefined) return;
+  const settled = swarm.wholeInbox.filter(
+    ({ source, kind, ref, line }) =>
+      source === view.source.id &&
+      kind === 'tell' &&
+      (ref === `${source}:${inputs.settles}` || oneLine(line ?? '') === data.sent),
+  );
+  for (const item of settled) dropFollowUpOf(swarm.desk.followUps, placeKey(view.source), item);
+  reread(swarm);
+}
+
+function reread(swarm: Swarm): void {
+  swarm.desk.reader.distrust();
+  swarm.changed();
+}

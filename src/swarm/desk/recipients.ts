@@ -1,0 +1,27 @@
+/** Which running agent a decision's line is for. */
+import type { Agent, InboxItem, View } from '../../model/snapshot.ts';
+
+/** The name by which a pane's option declares the agent that hands out a source's work. */
+export const SCHEDULER = 'scheduler';
+
+/**
+ * The agent with that name in the source, or else a running agent that has the name in the source's project. A line
+ * for nobody in particular is for whoever leads. `views` are all the swarm's.
+ */
+export function recipientOf(name: string | null, view: View, views: readonly View[]): Agent | undefined {
+  const { leader, project, host } = view.source;
+  const isIt = ({ id, pane, program }: Agent) =>
+    id.toLowerCase() === (name ?? leader ?? SCHEDULER).toLowerCase() && (pane ?? program) !== null;
+  const others = views
+    .filter(({ source }) => source.host === host && source.project === null)
+    .flatMap(({ agents }) => agents);
+  return view.agents.find(isIt) ?? others.find((agent) => isIt(agent) && project !== null && agent.project === project);
+}
+
+/** Adds the quickest way to pass a follow-up on, where its source lists the agent and the agent has a pane. */
+export function withSendOption(item: InboxItem, view: View | undefined): InboxItem {
+  const agent = view && recipientOf(item.agent, view, []);
+  if (!item.line || !agent?.pane) return item;
+  const advice = { ...item.advice, send: `type the line into ${agent.name}'s pane` };
+  return { ...item, agent: agent.id, options: ['send', ...item.options], advice };
+}

@@ -1,0 +1,95 @@
+/** The real programs, found with no set-up and answered by commands. */
+import { expect, test } from 'vitest';
+import { mediatorFiles } from '../support/mediator-files.ts';
+import { aScratch, eventually } from '../support/scratch.ts';
+import { aMachine, run, say, slow } from './support/index.ts';
+
+const itemsOf = (scratch, kind) => async () =>
+  (await scratch.json('inbox', 'list')).filter((item) => item.kind === kind);
+const statesOf = (scratch) => async () => (await scratch.json('agent', 'list')).map(({ nativeState }) => nativeState);
+
+test.each(['claude', 'codex', 'gemini'])(
+  '%s is found, is never approved by a no, and its finished turn takes a reply',
+  async (program) => {
+    const machine = aMachine();
+    const { scratch } = machine;
+    const agent = await machine.start(program);
+    await eventually(() => scratch.json('status')).toMatchObject({
+      agents: [{ program, project: 'shop', branch: 'main', state: 'idle' }],
+      inbox: [],
+    });
+    const [{ ref }] = await scratch.json('agent', 'list');
+
+    await agent.prompt('Make a file', run('touch made.txt'));
+    await eventually(itemsOf(scratch, 'prompt')).toMatchObject([
+      { request: { type: 'command', text: expect.stringContaining('touch made.txt') } },
+    ]);
+    expect((await scratch.run('agent', 'send', ref, 'stop', '--yes')).code).toBe(3);
+    expect(await scratch.json('agent', 'send', ref, 'no', '--yes')).toMatchObject({ told: true });
+    await eventually(statesOf(scratch)).toEqual(['idle']);
+
+    const turn = slow();
+    agent.model.will(turn);
+    expect(await scratch.json('agent', 'send', ref, 'Write the summary', '--yes')).toMatchObject({ told: true });
+    await agent.model.receives('Write the summary');
+    await eventually(statesOf(scratch)).toEqual(['working']);
+    turn.release();
+    await eventually(itemsOf(scratch, 'finished')).toMatchObject([{ tier: 2, agent: ref.split(':')[1] }]);
+    expect(agent.has('made.txt')).toBe(false);
+
+    agent.model.will(say('The tests pass.'));
+    await scratch.json('agent', 'send', ref, 'Now test it', '--yes');
+    await eventually(itemsOf(scratch, 'finished')).toMatchObject([
+      { body: expect.stringContaining('The tests pass.') },
+    ]);
+
+    await machine.tmux.attach({ columns: 120, rows: 40 });
+    machine.tmux.run('select-window', '-t', agent.pane.id);
+    await eventually(itemsOf(scratch, 'finished')).toEqual([]);
+    machine.tmux.run('select-window', '-t', 'main:0');
+    expect(await itemsOf(scratch, 'finished')()).toEqual([]);
+  },
+);
+
+async function aScheduler() {
+  const machine = aMachine({
+    scratch: aScratch(mediatorFiles({ api: { status: 'failed' }, page: { status: 'failed' } })),
+  });
+  const claude = await machine.start('claude');
+  machine.tmux.run('set-option', '-p', '-t', claude.pane.id, '@swarmtop-agent', 'mediator:scheduler');
+  return { scratch: machine.scratch, claude };
+}
+
+test('a retry is typed to an idle scheduler, which is one agent', async () => {
+  const { scratch, claude } = await aScheduler();
+  const running = (await scratch.json('agent', 'list')).filter(({ program }) => program);
+  expect(running).toMatchObject([{ ref: 'mediator:scheduler', program: 'claude' }]);
+
+  expect(await scratch.json('task', 'retry', 'api', '--note', 'The key is renewed')).toMatchObject({ told: true });
+
+  await claude.model.receives('The key is renewed');
+  expect(await itemsOf(scratch, 'tell')()).toEqual([]);
+
+  scratch.config({ tmux: { typeDecisions: false } });
+  await eventually(statesOf(scratch)).toContain('idle');
+  expect(await scratch.json('task', 'retry', 'page', '--note', 'Kept back')).toMatchObject({ told: false });
+  expect(claude.pane.screen()).not.toContain('Kept back');
+});
+
+test('a decision waits for a busy scheduler, and two watchers type it once', async () => {
+  const { scratch, claude } = await aScheduler();
+  const turn = slow();
+  await claude.prompt('Think', turn);
+  await eventually(statesOf(scratch)).toContain('working');
+
+  expect(await scratch.json('task', 'retry', 'api', '--note', 'Second try')).toMatchObject({ told: false });
+  const watchers = [1, 2].map(() => scratch.start(['watch', '--json']));
+  await eventually(() => watchers.every(({ seen }) => seen.stdout.includes('"tell"'))).toBe(true);
+  expect(claude.pane.screen()).not.toContain('Second try');
+  turn.release();
+
+  await claude.model.receives('Second try');
+  await eventually(itemsOf(scratch, 'tell')).toEqual([]);
+  await eventually(itemsOf(scratch, 'finished')).toHaveLength(1);
+  expect(claude.pane.screen().split('Second try')).toHaveLength(2);
+});
