@@ -69,7 +69,7 @@ const commonRequest = (flags: Flags) => ({
 });
 
 /** The first signal cancels the action, which then clears up after itself; a second one ends the process. */
-async function withChannel(work: (channel: Channel) => Promise<Outcome>): Promise<Outcome> {
+export async function withChannel(work: (channel: Channel) => Promise<Outcome>): Promise<Outcome> {
   const controller = new AbortController();
   const signals = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
   const cancel = () => (controller.signal.aborted ? process.exit(1) : controller.abort());

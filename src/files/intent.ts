@@ -30,6 +30,8 @@ const intentSchema = z.object({
   action: z.string(),
   summary: z.string(),
   steps: stepsSchema,
+  /** The git branch that was checked out. On another, the same paths hold other files. */
+  branch: z.optional(z.string()),
   // From the change, so that whoever finishes it can record it and follow it up as its maker would have.
   subject: z.optional(z.string()),
   memo: z.optional(z.unknown()),

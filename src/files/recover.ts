@@ -2,6 +2,7 @@ import { lstatSync, realpathSync, renameSync, rmSync } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
 import { causeOf, SwarmError } from '../model/errors.ts';
 import { LIMITS } from '../model/limits.ts';
+import { branchAt } from './git-repository.ts';
 import { type Intent, readIntent } from './intent.ts';
 import type { Held } from './lock.ts';
 import { readBytes, readRange, withRegularFile } from './read-bytes.ts';
@@ -29,20 +30,26 @@ export function recover(held: Held, report: (recovery: Recovery) => void): void 
 
   const rests = intent.steps.map((step) => ({ step, rest: restOf(step, held, stats.mtimeMs) }));
   for (const { step } of rests) if (isInside(folder, step.path)) tryRemove(temporaryOf(step.path));
-  const stuck = rests.find(({ step, rest }) => rest === 'edited' || (rest !== 'done' && !isInside(folder, step.path)));
+  const stuck = whyStuck(intent, rests, folder);
   for (const { step, rest } of stuck ? [] : rests) {
     if (typeof rest === 'function') finish(intent, step.path, rest, held);
   }
   for (const step of intent.steps) if (step.op === 'hold') releaseHold(folder, step.path, stats.mtimeMs);
-  if (stuck) {
-    const why = stuck.rest === 'edited' ? 'has been edited since' : 'lies outside this folder';
-    return report(setAside(path, `"${intent.summary}" was cut short and not finished: ${stuck.step.path} ${why}`));
-  }
+  if (stuck) return report(setAside(path, `"${intent.summary}" was cut short and not finished: ${stuck}`));
   for (const changed of new Set(intent.steps.map((step) => dirname(step.path)))) syncFolder(changed);
   // An undo would write the intent's bytes, so it is held to the same bounds.
   const isBounded = intent.steps.every((step) => step.op !== 'replace' || isInside(folder, step.path));
   report({ finished: isBounded ? intent : { ...intent, final: 'it was cut short, and reached outside its folder' } });
   rmSync(path);
+}
+
+function whyStuck({ branch }: Intent, rests: readonly { step: Step; rest: Rest }[], folder: string): string | null {
+  const open = rests.filter(({ rest }) => rest !== 'done');
+  if (open.length > 0 && branch !== undefined && branch !== branchAt(folder))
+    return `it was begun on the git branch ${branch}`;
+  const stuck = open.find(({ step, rest }) => rest === 'edited' || !isInside(folder, step.path));
+  if (!stuck) return null;
+  return `${stuck.step.path} ${stuck.rest === 'edited' ? 'has been edited since' : 'lies outside this folder'}`;
 }
 
 function finish({ summary }: Intent, path: string, rest: () => void, held: Held): void {

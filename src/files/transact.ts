@@ -4,7 +4,7 @@ import { type Change, isRefusal, type Plan } from '../model/plan.ts';
 import { createFolder } from './access.ts';
 import { commit, Overtaken } from './commit.ts';
 import { FreshFiles, UnreadableFile } from './fresh.ts';
-import { excludeOwnFiles } from './git-repository.ts';
+import { branchAt, excludeOwnFiles } from './git-repository.ts';
 import type { Intent } from './intent.ts';
 import { type LockScope, withLock } from './lock.ts';
 import { type Recovery, recover } from './recover.ts';
@@ -57,7 +57,11 @@ export async function transact<T>(transaction: Transaction<T>): Promise<T> {
         const final = quiet ? 'it was only bookkeeping' : planned.change.final;
         const made = () => transaction.committed(planned);
         return steps.length > 0
-          ? commit(held, { ...transaction.stamp(), summary, steps, subject, memo, final, tell }, made)
+          ? commit(
+              held,
+              { ...transaction.stamp(), branch: branchAt(scope.folder), summary, steps, subject, memo, final, tell },
+              made,
+            )
           : made();
       });
     } catch (error) {

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { JOURNAL_BOUNDS } from '../../src/files/journal.ts';
 import { aWholeSwarm } from '../support/every-system.ts';
 import { shopFiles, taskPath } from '../support/mediator-files.ts';
 import { aScratch } from '../support/scratch.ts';
@@ -61,4 +62,54 @@ test('a refused undo names the change before it, which can be undone by its id',
     { code: 3, stderr: expect.stringContaining("frontend's change") },
     { code: 2, stderr: expect.stringContaining('swarmtop log') },
   ]);
+});
+
+test("the journal's order decides what undo takes back, even after the clock was set back", async () => {
+  const scratch = aScratch(shopFiles());
+  await scratch.act('skip', '06', {}, { now: () => Date.now() + 3_600_000 });
+  await scratch.act('skip', '02');
+
+  await scratch.json('undo', '--yes');
+
+  expect(scratch.read(taskPath('02-payment-api'))).toContain('status: failed');
+  expect(scratch.read(taskPath('06-docs'))).toContain('status: skipped');
+  expect((await scratch.json('log')).map(({ subject }) => subject)).toEqual([
+    '06-docs',
+    '02-payment-api',
+    '02-payment-api',
+  ]);
+});
+
+test('a change that the journal has dropped is too old, whether or not it is named', async () => {
+  const scratch = aScratch(shopFiles());
+  await scratch.act('skip', '06');
+  const [{ id, at }] = await scratch.json('log');
+  // An entry's name ends with its size in kilobytes, so this one stands for a full journal.
+  const large = `${String(Date.parse(at) + 1000).padStart(14, '0')}-a-${JOURNAL_BOUNDS.kilobytes}.steps`;
+  scratch.write(`../home/.local/state/swarmtop/journal/${large}`, '');
+  await scratch.act('fail', '03', { reason: 'Broken' }, { as: 'frontend' });
+
+  for (const named of [[id], []]) {
+    expect(await scratch.run('undo', ...named, '--yes')).toMatchObject({
+      code: 3,
+      stderr: expect.stringContaining('too old to undo'),
+    });
+  }
+});
+
+test('an overwritten undo offers no plain undo, and its advice takes back the same change', async () => {
+  const scratch = aScratch(shopFiles());
+  await scratch.act('skip', '06');
+  await scratch.act('skip', '02');
+  const stale = scratch.read(taskPath('02-payment-api'));
+  await scratch.json('undo', '--yes');
+  scratch.write(taskPath('02-payment-api'), stale);
+
+  const item = (await scratch.json('inbox', 'list')).find(({ kind }) => kind === 'overwritten');
+
+  expect(item.options).toEqual(['dismiss']);
+  await scratch.json(...item.why.match(/`swarmtop (undo \w+)`/)[1].split(' '), '--yes');
+  expect(scratch.read(taskPath('02-payment-api'))).toContain('status: failed');
+  expect(scratch.read(taskPath('06-docs'))).toContain('status: skipped');
+  expect((await scratch.json('inbox', 'list')).map(({ kind }) => kind)).not.toContain('overwritten');
 });

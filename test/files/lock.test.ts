@@ -92,3 +92,15 @@ test('without flock, a dead lock goes when it is stale', async () => {
 
   expect(await scratch.start(post('new'), { env: elsewhere(scratch) }).ended).toMatchObject({ code: 0 });
 });
+
+test("a dead holder's lock goes stale even if the clock has been set back since", async () => {
+  const scratch = aScratch(boardFiles([aMessage(1, { summary: 'old' })])).config({
+    thresholds: { lockWaitSeconds: 25 },
+  });
+  mkdirSync(scratch.path(LOCK));
+  scratch.age(LOCK, -60);
+
+  expect((await scratch.start(post('new'), { env: elsewhere(scratch) }).ended).code).toBe(0);
+
+  expect(summaries(scratch)).toEqual(['old', 'new']);
+});

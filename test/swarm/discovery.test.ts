@@ -104,3 +104,31 @@ test.each([
     stderr: expect.stringContaining(`swarmtop ${maker}`),
   }),
 );
+
+test('the longer ids of a source still work where its id is short', async () => {
+  const scratch = aScratch(shopsIn('a/app', 'b/app'));
+  const [longest] = await idsFrom(scratch, { folders: ['a', 'b'] });
+
+  for (const id of ['mediator-app', longest]) {
+    expect(await scratch.json('task', 'list', '--dir', 'a/app', '--source', id)).toHaveLength(6);
+    expect(await scratch.json('task', 'show', `${id}:02`, '--dir', 'a/app')).toMatchObject({
+      ref: 'mediator:02-payment-api',
+    });
+  }
+  expect((await scratch.run('task', 'list', '--dir', 'b/app', '--source', longest)).code).toBe(2);
+});
+
+test("a source's kind and path name it from any folder", async () => {
+  const scratch = aWholeSwarm();
+  for (const [path, text] of Object.entries(shopsIn('../elsewhere'))) scratch.write(path, text);
+  const elsewhere = async (...args) =>
+    JSON.parse((await scratch.start([...args, '--json'], { cwd: scratch.path('../elsewhere') }).ended).stdout);
+
+  for (const { kind, path } of (await scratch.json('status')).sources) {
+    expect((await elsewhere('status', '--source', `${kind}:${path}`)).sources).toMatchObject([{ kind, path }]);
+  }
+  await elsewhere('task', 'skip', `mediator:${scratch.dir}:02`);
+
+  expect(scratch.read(taskPath('02-payment-api'))).toContain('status: skipped');
+  expect(scratch.read(`../elsewhere/${taskPath('02-payment-api')}`)).toContain('status: failed');
+});

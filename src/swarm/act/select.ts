@@ -40,14 +40,14 @@ export function currentIdOf({ sources }: Swarm, name: string): string {
 
 /** `--source` takes an id, or a kind where that is enough. */
 export function viewsNamed(swarm: Swarm, source: string | null): View[] {
-  const { views } = swarm;
+  const views = swarm.allViews;
   if (source === null) return views;
   const exact = views.filter((view) => view.source.id === source);
   const host = swarm.hosts.find(({ name, views }) => views.length === 0 && source.endsWith(`@${name}`));
   if (host?.isDown) throw new SwarmError('failed', `${host.problems.map(describeProblem).join('; ')}.`);
   const named = exact.length > 0 ? exact : views.filter((view) => view.source.kind === source);
   if (named.length > 0) return named;
-  const known = views.map((view) => view.source.id).join(', ') || 'none';
+  const known = swarm.views.map((view) => view.source.id).join(', ') || 'none';
   throw new SwarmError('usage', `There is no source "${source}". Found: ${known}.`);
 }
 

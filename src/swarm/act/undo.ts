@@ -23,7 +23,7 @@ export type UndoRequest = Pick<Request, 'actor' | 'confirmed' | 'dryRun' | 'expe
 
 /** The changes made to this swarm's sources, oldest first. */
 export function auditTrail(swarm: Swarm, reader = new Reader(null)): JournalEntry[] {
-  const places = new Set(swarm.views.map(({ source }) => journalKey(source)));
+  const places = new Set(swarm.allViews.map(({ source }) => journalKey(source)));
   const own = reader.readAll(() => readJournal(swarm.desk.journal, reader));
   const all = [...own, ...swarm.hosts.flatMap(({ changes }) => changes)];
   return all.filter(({ place }) => places.has(place)).sort((a, b) => positionOf(a.id) - positionOf(b.id));
@@ -57,7 +57,7 @@ export function changeBefore(swarm: Swarm, { id, actor }: JournalEntry): Journal
 
 /** Why an actor who has no `lastChange` has nothing to undo. */
 export function whyNothingToUndo(swarm: Swarm, { name }: Actor): string {
-  const places = swarm.views.map(({ source }) => journalKey(source));
+  const places = swarm.allViews.map(({ source }) => journalKey(source));
   return hasDroppedChanges(swarm.desk.journal, name, places)
     ? `The remaining changes by ${name} here are too old to undo: ${JOURNAL_LIMIT}.`
     : `${name} has made no change here that could be undone.`;
@@ -150,7 +150,7 @@ async function takeBack(swarm: Swarm, entry: JournalEntry, request: UndoRequest,
   }
 
   const doer = { ...request, action: 'undo' };
-  const source = swarm.views.find((view) => journalKey(view.source) === entry.place)?.source;
+  const source = swarm.allViews.find((view) => journalKey(view.source) === entry.place)?.source;
   if (source && isRecord(entry.memo) && typeof entry.memo.setAside === 'string') {
     if (request.dryRun) return { summary, diff: '' };
     bringBack(swarm.desk.setAside, entry.memo.setAside);
