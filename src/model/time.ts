@@ -49,6 +49,12 @@ export function parseTime(value: unknown): number | null {
   return match && fromParts(match);
 }
 
+/** Whether a value that `parseTime` reads means the same moment in every zone. */
+export function hasZone(value: unknown): boolean {
+  const match = typeof value === 'string' ? WRITTEN.exec(value.trim()) : null;
+  return match === null || match[9] !== undefined;
+}
+
 function fromParts(match: RegExpExecArray): number | null {
   const [year = 0, month = 0, day = 0, clockHour = 0, minute = 0, second = 0] = match
     .slice(1, 7)

@@ -50,7 +50,7 @@ test('any text is one entry by its own author, and reads back as written', () =>
     fc.property(anyName, anyText, (name, text) => {
       const written = chatEntry(name, text, NOW);
       const [entry, ...rest] = parseChat({ text: written + chatEntry('atlas', 'Next', NOW), start: 0 });
-      expect([sameName(entry.author, name), entry.atMs, entry.text]).toEqual([true, NOW, bodyOf(text)]);
+      expect([sameName(entry.author, name), entry.time.ms, entry.text]).toEqual([true, NOW, bodyOf(text)]);
       expect(entry.doubt).toBeUndefined();
       expect(rest).toMatchObject([{ author: 'ATLAS', text: 'Next' }]);
       for (const one of [written, journalEntry(text, NOW, true)]) expect(one.match(/^\s*#+\s*\d{4}/gm)).toHaveLength(1);

@@ -19,7 +19,7 @@ export function healByItself(live: Live, context: Context): () => void {
     const name = view.queues[0]?.turn;
     if (busy || corrupt || !name || !silent.includes(name) || healed.includes(name)) return;
     const cycleMs = Math.max(1, thresholds.silentMinutes / 2) * MINUTE;
-    if (context.now() - (checkedAt.get(name) ?? Number.NEGATIVE_INFINITY) < cycleMs) return;
+    if (Math.abs(context.now() - (checkedAt.get(name) ?? Number.NEGATIVE_INFINITY)) < cycleMs) return;
     checkedAt.set(name, context.now());
     busy = true;
     // The silent member stays in the inbox, where a heal by hand shows the cause of a failure.

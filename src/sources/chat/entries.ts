@@ -44,7 +44,7 @@ const headingName = (name: string) =>
 export function parseChat({ text, start }: Pick<Stretch, 'text' | 'start'>): ChatEntry[] {
   type Open = Omit<ChatEntry, 'text'> & { lines: string[] };
   const found: Open[] = [];
-  const lead: Open = { author: UNKNOWN_AUTHOR, atMs: null, lines: [] };
+  const lead: Open = { author: UNKNOWN_AUTHOR, time: null, lines: [] };
   const all = text.split(/\r\n?|\n/).map((line) => ({ line, heading: headingOf(line) }));
   const speakers = new Set(
     all.flatMap(({ line, heading }) => (heading && isEntryLevel(line) ? heading.author.toLowerCase() : [])),
@@ -62,7 +62,7 @@ export function parseChat({ text, start }: Pick<Stretch, 'text' | 'start'>): Cha
     if (heading) found.push({ ...heading, lines: [] });
     const entry = found.at(-1) ?? lead;
     if (!heading) entry.lines.push(line);
-    if (heading ? heading.atMs === null : !isCode && resemblesHeading(line)) {
+    if (heading ? heading.time === null : !isCode && resemblesHeading(line)) {
       entry.doubt ??= { line: start === 0 ? index + 1 : null, text: line, isHeading: heading !== null };
     }
   }

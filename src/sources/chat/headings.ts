@@ -1,11 +1,11 @@
 /** Which lines of the chat start an entry, and how text is kept from looking like one. */
-import { parseTime } from '../../model/time.ts';
+import { parseWrittenTime, type WrittenTime } from '../../model/time-zones.ts';
 
 export interface Heading {
   /** As the heading spells it, without the emoji. */
   author: string;
   /** `null` for a day that does not exist, or that could be read in two ways. */
-  atMs: number | null;
+  time: WrittenTime | null;
 }
 
 /** Whether a line has the level that the chat's headings should have. At any other it may be a title inside an entry. */
@@ -41,7 +41,7 @@ export function headingOf(line: string): Heading | null {
   const author = authorIn(rest);
   const isName = author !== UNKNOWN_AUTHOR && (!author.includes(' ') || author === author.toUpperCase());
   if (level !== '##' && !(DASH.test(rest) && isName)) return null;
-  return { author, atMs: parseTime(`${yearFirst(day)} ${clock}`) };
+  return { author, time: parseWrittenTime(`${yearFirst(day)} ${clock}`) };
 }
 
 /** For a line that is no heading: whether it was probably meant as one. */

@@ -13,6 +13,7 @@ import { journalEdit, journalPath } from './journal.ts';
 import { detailsOf } from './members.ts';
 import { findName, isUsableName, nearName, notAMember, sameName, unusableName } from './names.ts';
 import { freshQueue } from './plans.ts';
+import { lastWriteIn } from './write-times.ts';
 
 type Health = Awaited<ReturnType<typeof health>>;
 
@@ -63,11 +64,12 @@ async function healOne(job: Job, agent: string, answer: Health, unasked: boolean
 
   // The record comes before the wake, so that two healers, or one that dies, cannot pay for two.
   const atMs = context.now();
+  const lastWrite = lastWriteIn(freshQueue(new FreshFiles(), folder), agent)?.text ?? null;
   const { change } = await job.commit((files, view): Plan => {
     if (unasked && !isDue(view, agent)) return { summary: '', edits: [] };
     const note = `Heal by ${job.actor.name}: ${agent} is down (${cause}). Waking it.`;
     const edits = [
-      ...healEdits(files, folder, agent, { atMs, failure: null }),
+      ...healEdits(files, folder, agent, { atMs, lastWrite, failure: null }),
       journalEdit(journalPath(folder, agent, context), note, atMs),
     ];
     return { summary: `Noted in the journal of ${agent} that it is down`, edits, final: FINAL };
@@ -80,7 +82,7 @@ async function healOne(job: Job, agent: string, answer: Health, unasked: boolean
   if (woken.ok) return verdict('woken', `was down (${cause}) and has been woken`);
   await job.commit((files) => ({
     summary: `Could not wake ${agent}`,
-    edits: healEdits(files, folder, agent, { atMs, failure: woken.message }),
+    edits: healEdits(files, folder, agent, { atMs, lastWrite, failure: woken.message }),
     quiet: true,
   }));
   return verdict('down', `is down (${cause}) and could not be woken: ${woken.message}`);

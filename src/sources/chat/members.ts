@@ -20,6 +20,8 @@ export interface Member {
 }
 
 export interface Signs extends Pick<Member, 'name' | 'wroteMs' | 'lock' | 'heal'> {
+  /** Its `last_write`, as the queue spells it. */
+  lastWrite: string | null;
   /** When the queue last changed: all there is to go by for a member that has never written. */
   queueMs: number;
   journalMs(): number;
@@ -41,8 +43,7 @@ export function judge(signs: Signs, now: number, { silentMinutes }: Settings['th
   const since = wroteMs ?? signs.queueMs;
   const isWriting = lock !== undefined && !lock.stale;
   const silentSinceMs = !isWriting && now - since >= silentMinutes * MINUTE ? since : null;
-  // The queue keeps whole seconds.
-  const heal = signs.heal && (wroteMs ?? 0) < Math.floor(signs.heal.atMs / 1000) * 1000 ? signs.heal : undefined;
+  const heal = signs.heal && !hasWrittenSince(signs.heal, signs) ? signs.heal : undefined;
   // Silence is two cycles, and a woken agent gets one. The heal's own note in the journal is no sign of life.
   const staysDown =
     heal !== undefined &&
@@ -50,6 +51,13 @@ export function judge(signs: Signs, now: number, { silentMinutes }: Settings['th
     (heal.failure !== null || now - heal.atMs >= (silentMinutes / 2) * MINUTE) &&
     signs.journalMs() < heal.atMs + MINUTE / 6;
   return { name, wroteMs, lock, silentSinceMs, heal, staysDown };
+}
+
+/** A changed `last_write` is proof whatever the clocks say. Times are compared only where the record has none. */
+function hasWrittenSince(heal: HealRecord, { lastWrite, wroteMs }: Signs): boolean {
+  if (heal.lastWrite !== null) return lastWrite !== null && lastWrite !== heal.lastWrite;
+  // The queue keeps whole seconds.
+  return (wroteMs ?? 0) >= Math.floor(heal.atMs / 1000) * 1000;
 }
 
 export function agentOf(source: string, member: Member, order: readonly string[]): Agent {

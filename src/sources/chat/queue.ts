@@ -2,7 +2,7 @@ import type { Node } from 'jsonc-parser';
 import { parseJsonTree } from '../../files/json.ts';
 import { ParseError } from '../../model/errors.ts';
 import { lineAt, shorten } from '../../model/text.ts';
-import { parseTime } from '../../model/time.ts';
+import { parseWrittenTime, type WrittenTime } from '../../model/time-zones.ts';
 import { foldName, isUsableName, unusableName } from './names.ts';
 
 export interface QueueFile {
@@ -12,7 +12,7 @@ export interface QueueFile {
   slots: Node[];
   order: string[];
   /** By the names as `last_write` spells them. */
-  lastWrite: Map<string, number | null>;
+  lastWrite: Map<string, { text: string; time: WrittenTime } | null>;
   flaws: { line: number; message: string; remedy: string }[];
 }
 
@@ -54,14 +54,14 @@ export function parseQueue(text: string): QueueFile {
   if (current && current.value !== 0 && current.value !== '0') {
     flag(current, `"current" is ${written(current)}, not 0; the turn is still the first name's`, 'Set it to 0.');
   }
-  const lastWrite = new Map<string, number | null>();
+  const lastWrite: QueueFile['lastWrite'] = new Map();
   for (const { children: [key, value] = [] } of times?.children ?? []) {
     if (!key || !value) continue;
-    const time = parseTime(value.value);
+    const time = parseWrittenTime(value.value);
     if (time === null && value.type !== 'null' && value.value !== '') {
       flag(value, `the last write of ${key.value}, ${written(value)}, is no time`, 'Write it as 2026-05-07T12:00:00.');
     }
-    lastWrite.set(key.value, time);
+    lastWrite.set(key.value, time && { text: String(value.value), time });
   }
   return { text, root, slots, order, lastWrite, flaws };
 }

@@ -18,6 +18,7 @@ import { keepGood, lastGood } from './last-good.ts';
 import { agentOf, type Details, judge, type Lock, type Member } from './members.ts';
 import { findName, foldName, isUsableName, nearName, sameName } from './names.ts';
 import { parseQueue, type QueueFile } from './queue.ts';
+import { lastWriteIn, type WriteTimes, writeTimesOf } from './write-times.ts';
 
 const LATEST_ENTRIES = 50;
 
@@ -37,16 +38,18 @@ export class ChatReader {
     const path = join(folder, QUEUE);
     const { queue, fault, problems } = this.queueIn(reader, path);
     const order = queue?.value.order ?? [];
-    const log = reader.tail(join(folder, LOG), (stretch) => parseChat(stretch).slice(-LATEST_ENTRIES))?.value ?? [];
+    const logFile = reader.tail(join(folder, LOG), (stretch) => parseChat(stretch).slice(-LATEST_ENTRIES));
+    const log = logFile?.value ?? [];
+    const times = writeTimesOf(queue, logFile);
     const locks = this.locksIn(reader, order, now);
-    const members = queue ? this.membersOf(queue, log, locks, reader, now) : [];
+    const members = queue ? this.membersOf(queue, times, locks, reader, now) : [];
     if (queue && !fault) {
       const flaws = [...queue.value.flaws, ...misspellings(queue.value, log, locks)];
       problems.push(...flaws.map((flaw) => newProblem(source, { path, severity: 'warning', ...flaw })));
     }
     problems.push(...headingFlaws(log).map((flaw) => newProblem(source, { path: join(folder, LOG), ...flaw })));
-    const entries = log.map(({ author, atMs, text }) => {
-      return { author: findName([...order, OWNER], author) ?? author, at: isoOrNull(atMs), text };
+    const entries = log.map(({ author, text }, at) => {
+      return { author: findName([...order, OWNER], author) ?? author, at: isoOrNull(times.entries[at] ?? null), text };
     });
     const lastWrite = Object.fromEntries(members.map(({ name, wroteMs }) => [name, isoOrNull(wroteMs)]));
     const shown: Queue = { source, order, turn: order[0] ?? null, lastWrite, locks, entries };
@@ -100,19 +103,16 @@ export class ChatReader {
     });
   }
 
-  private membersOf(queue: Loaded<QueueFile>, log: readonly ChatEntry[], locks: Lock[], reader: Reader, now: number) {
+  private membersOf(queue: Loaded<QueueFile>, times: WriteTimes, locks: Lock[], reader: Reader, now: number) {
     const { folder, context } = this;
     const heals = reader.file(join(folder, HEALS), parseHeals, LIMITS.smallFileBytes)?.value ?? [];
-    const recorded = new Map<string, number>();
-    for (const [name, ms] of queue.value.lastWrite) {
-      if (ms !== null) recorded.set(foldName(name), Math.max(ms, recorded.get(foldName(name)) ?? 0));
-    }
     const names = new Map(queue.value.order.toReversed().map((name) => [foldName(name), name]));
     return [...new Set(queue.value.order.map(foldName))].map((key): Member => {
       const name = names.get(key) ?? key;
       const signs = {
         name,
-        wroteMs: recorded.get(key) ?? log.findLast(({ author }) => sameName(author, name))?.atMs ?? null,
+        wroteMs: times.lastWriteOf(name),
+        lastWrite: lastWriteIn(queue.value, name)?.text ?? null,
         lock: locks.find(({ agent }) => agent === name),
         heal: heals.find((heal) => sameName(heal.name, name)),
         queueMs: queue.modifiedMs,

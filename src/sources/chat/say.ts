@@ -51,10 +51,10 @@ export async function say(job: Job, folder: string, context: Context): Promise<O
 
 async function speak(job: Job, speech: Speech): Promise<Outcome> {
   const { lockWaitSeconds } = speech.context.settings.thresholds;
-  const deadline = Date.now() + (job.dryRun ? 0 : Math.min(LOCK_PATIENCE_SECONDS, lockWaitSeconds) * SECOND);
+  const deadline = performance.now() + (job.dryRun ? 0 : Math.min(LOCK_PATIENCE_SECONDS, lockWaitSeconds) * SECOND);
   const mustWait = (view: View) =>
     sameName(view.queues[0]?.turn ?? '', speech.name) && othersLocks(view, speech.name).some(({ stale }) => !stale);
-  const isPatient = () => Date.now() < deadline && !job.signal.aborted;
+  const isPatient = () => performance.now() < deadline && !job.signal.aborted;
   for (;;) {
     while (isPatient() && mustWait(job.view())) await sleep(100);
     if (job.signal.aborted) throw new SwarmError('failed', 'The wait was interrupted. Nothing was written.');

@@ -30,7 +30,7 @@ export function agentsOf(crew: Crew, tasks: readonly Task[], context: Context, n
     const active = own.filter(({ status }) => status === 'active');
     const task = latest(active) ?? latest(own);
     const session = presence?.sessions.find(({ agent }) => agent.toLowerCase() === id.toLowerCase());
-    const isRunning = presence && session?.status === 'running' && now - presence.at < PRESENCE_HOLDS_MS;
+    const isRunning = presence && session?.status === 'running' && Math.abs(now - presence.at) < PRESENCE_HOLDS_MS;
     const stalled = task && isStalled(task, now, context.settings.thresholds.stalledMinutes);
     const byTask = !task ? 'idle' : task.status === 'failed' ? 'failed' : stalled ? 'stalled' : 'active';
     const facts: Fact[] = active.length > 1 ? [{ label: 'Claimed', value: `${active.length} tasks` }] : [];

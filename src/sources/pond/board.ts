@@ -3,7 +3,7 @@ import { basename, join } from 'node:path';
 import type { Loaded, Reader } from '../../files/reader.ts';
 import { newProblem } from '../../model/records.ts';
 import type { Problem, Task } from '../../model/snapshot.ts';
-import { toIso } from '../../model/time.ts';
+import { datedTasks } from './dated-tasks.ts';
 import { instanceId, isTaskFile, TASKS_ENDING } from './roots.ts';
 import { parseTaskFile, type TaskFile, unusedId } from './task-file.ts';
 
@@ -49,9 +49,7 @@ export class Board {
       this.renamed.set(id, task.id);
       return { ...task, id, ref: `${this.source}:${id}` };
     };
-    const dated = (file: Loaded<TaskFile>) =>
-      file.value.tasks.map((task) => (task.updatedAt ? task : { ...task, updatedAt: toIso(file.modifiedMs) }));
-    const tasks = loaded.flatMap((file) => (file ? dated(file) : []));
+    const tasks = loaded.flatMap((file) => (file ? datedTasks(file) : []));
     this.tasks = loaded.length > 1 ? tasks.map(named) : tasks;
   }
 

@@ -10,6 +10,8 @@ export interface Hint {
   text: string;
   /** The `updatedAtMs` that the retry gave the task. */
   at: number;
+  /** The task's time before the retry, to which an undo puts it back. An older hint has none. */
+  before: string | null;
 }
 
 const LABEL = 'Hint';
@@ -19,12 +21,16 @@ export const hintOf = ({ facts }: Task): string | undefined => facts.find(({ lab
 /** The notice carried the hint too, so a damaged copy is as good as none. */
 function parseHint(json: string): Hint | null {
   try {
-    const { version, task, text, at } = JSON.parse(json);
+    const { version, task, text, at, before } = JSON.parse(json);
     const isWhole = version === 1 && typeof task === 'string' && typeof text === 'string' && typeof at === 'number';
-    return isWhole ? { task, text, at } : null;
+    return isWhole ? { task, text, at, before: typeof before === 'string' ? before : null } : null;
   } catch {
     return null;
   }
+}
+
+function isUndone({ at, before }: Hint, { updatedAt }: Task): boolean {
+  return before === null ? Date.parse(updatedAt ?? '') < at : updatedAt === before;
 }
 
 /** One root's hints, a file for each task. */
@@ -55,8 +61,7 @@ export class Hints {
     const byTask = new Map(hints.map((hint) => [hint.task, hint]));
     const tasks = plain.map((task) => {
       const hint = byTask.get(task.id);
-      // An undo of the retry puts the task's time back to before the hint.
-      const holds = hint && Date.parse(task.updatedAt ?? '') >= hint.at;
+      const holds = hint && !isUndone(hint, task);
       const isToDo = task.status === 'open' || task.status === 'active';
       return holds && isToDo ? { ...task, facts: [{ label: LABEL, value: hint.text }, ...task.facts] } : task;
     });

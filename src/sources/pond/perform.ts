@@ -30,6 +30,7 @@ export async function perform(
   const { paths } = board;
   let isAbsent = !job.dryRun && !tryStat(paths[0]);
   let at = 0;
+  let before: string | null = null;
   const plan = (files: FreshFiles, view: View): Plan => {
     if (isAbsent && files.text(paths[0]) !== null) {
       // It may have been made after we looked for a file to lock: start again, and hold its flock.
@@ -37,6 +38,7 @@ export async function perform(
       throw new Overtaken(paths[0]);
     }
     at = context.now();
+    before = view.tasks.find(({ id }) => id === target)?.updatedAt ?? null;
     const planning = { files, view, inputs, actor, board: { paths, idInFile: board.idInFile }, now: at };
     if (action === 'add') return planAdd(newId, planning);
     if (action === 'abort') return planAbort(planning);
@@ -48,7 +50,7 @@ export async function perform(
   // A claim or a swap passes the hint on. Any other move ends the try that it was for.
   if (action === 'claim' || action === 'swap')
     return hint ? { ...outcome, summary: `${outcome.summary}. Hint: ${oneLine(hint)}` } : outcome;
-  const warnings = keepHint(hints.pathOf(target), hint === null ? null : { task: target, text: hint, at });
+  const warnings = keepHint(hints.pathOf(target), hint === null ? null : { task: target, text: hint, at, before });
   return { ...outcome, warnings: [...(outcome.warnings ?? []), ...warnings] };
 }
 

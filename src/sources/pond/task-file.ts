@@ -7,7 +7,7 @@ import { LIMITS } from '../../model/limits.ts';
 import { newProblem, newTask } from '../../model/records.ts';
 import type { Problem, Task } from '../../model/snapshot.ts';
 import { lineAt, listSome, shorten } from '../../model/text.ts';
-import { parseTime, toIso } from '../../model/time.ts';
+import { hasZone, parseTime, toIso } from '../../model/time.ts';
 import { statusWord, type TaskStatus } from '../../model/vocabulary.ts';
 
 export const SKIPPED = 'Skipped by owner';
@@ -16,6 +16,8 @@ export type Entry = Record<string, unknown>;
 
 export interface TaskFile {
   tasks: Task[];
+  /** The ids of the tasks whose time is text with no zone. */
+  zoneless: Set<string>;
   problems: Problem[];
 }
 
@@ -85,6 +87,7 @@ export function unusedId(id: string, taken: Map<string, number>): string {
 export function parseTaskFile(source: string, text: string, path: string, hadTasks = false): TaskFile {
   const entries = entriesOf(text, hadTasks);
   const tasks: Task[] = [];
+  const zoneless = new Set<string>();
   const found: (Pick<Problem, 'severity' | 'message' | 'remedy'> & { index: number })[] = [];
   let refused = refusalOfFile(text);
   for (const [index, id] of idsOf(entries).entries()) {
@@ -97,6 +100,7 @@ export function parseTaskFile(source: string, text: string, path: string, hadTas
     }
     const task = taskOf(source, id, entry, path);
     tasks.push(task);
+    if (!hasZone(entry.updatedAtMs)) zoneless.add(id);
     const fault = faultOf(entry);
     if (fault && !refused?.isEntry) refused = { index, cause: `task ${id} ${fault}`, isEntry: true };
     if (id !== textOf(entry.id)) warn(`an id is used twice; the later task shows as ${id}`, 'Give it its own id.');
@@ -128,7 +132,7 @@ export function parseTaskFile(source: string, text: string, path: string, hadTas
     const severity = rest.some((problem) => problem.severity === 'error') ? 'error' : 'warning';
     problems.push(newProblem(source, { path, severity, message: `${rest.length} more problems with its tasks` }));
   }
-  return { tasks, problems };
+  return { tasks, zoneless, problems };
 }
 
 /** Pond passes over a key that it does not know, so an optional field in another spelling is lost in silence. */
