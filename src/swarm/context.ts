@@ -1,10 +1,22 @@
-import { homedir } from 'node:os';
+import { userInfo } from 'node:os';
 import { isAbsolute, join } from 'node:path';
+import { SwarmError } from '../model/errors.ts';
 import type { Settings } from '../model/settings.ts';
 import type { Environment, Runner } from '../programs/run.ts';
 import type { Context } from '../sources/system.ts';
 
-export const homeOf = (env: Environment): string => env.HOME || homedir();
+/** With HOME empty or not set, the account's own home folder. Node's `homedir` would give an empty HOME back. */
+export const homeOf = (env: Environment): string => env.HOME || accountHome();
+
+function accountHome(): string {
+  try {
+    const { homedir } = userInfo();
+    if (isAbsolute(homedir)) return homedir;
+  } catch {
+    // A container can run as a user that has no account.
+  }
+  throw new SwarmError('failed', 'HOME is empty or not set, and this user has no home folder. Set HOME to a folder.');
+}
 
 export const expandHome = (path: string, home: string): string => path.replace(/^~(?=\/|$)/, () => home);
 
