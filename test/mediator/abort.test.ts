@@ -1,16 +1,8 @@
-import { execFileSync } from 'node:child_process';
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { abort, ODD_NAMES as NAMES } from '../support/mediator-abort.ts';
 import { INDEX, indexFile, LOG, SHOP_TASKS, STATE, shopFiles, taskPath } from '../support/mediator-files.ts';
 import { aScratch } from '../support/scratch.ts';
-
-const NAMES = ['plain', "it's $(touch oops) `touch oops` *", '-rf', 'two\nlines ```\u001b[2J%s\\ 文\n'];
-
-async function abort(scratch) {
-  const report = readFileSync((await scratch.act('abort')).data.report, 'utf8');
-  const script = /^```sh\n(.*?)^```$/ms.exec(report)?.[1];
-  return { report, cleanUp: () => execFileSync('sh', ['-ec', script], { cwd: scratch.home, env: scratch.env }) };
-}
 
 test('abort skips what is pending, leaves the rest, and can be undone', async () => {
   const scratch = aScratch({ ...shopFiles(), [taskPath('07-cut')]: '---\nstatus: pending' });
@@ -29,26 +21,6 @@ test('abort skips what is pending, leaves the rest, and can be undone', async ()
   expect(report).not.toContain('Check the');
   await scratch.json('undo', '--yes');
   expect({ ...scratch.tree(), [LOG]: null }).toEqual({ ...before, [LOG]: null });
-});
-
-test("development: the commands remove the run's real worktrees and branches", async () => {
-  const scratch = aScratch(shopFiles());
-  const identity = ['-c', 'user.name=t', '-c', 'user.email=t@example.com'];
-  const git = (...args) =>
-    execFileSync('git', [...identity, ...args], { cwd: scratch.dir, env: scratch.env }).toString();
-  git('init', '-q', '-b', 'main');
-  git('commit', '-q', '--allow-empty', '-m', 'Start');
-  for (const [at, name] of NAMES.entries()) git('worktree', 'add', '-q', '-b', `it's-$x;${at}`, `./trees/${name}`);
-  git('worktree', 'add', '-q', '--detach', './trees/detached');
-  git('branch', 'agent/01-schema');
-  git('branch', 'mine');
-  const { report, cleanUp } = await abort(scratch);
-  expect(report).not.toContain('\u001b');
-  expect(readdirSync(scratch.path('trees'))).toHaveLength(5);
-  cleanUp();
-  expect(readdirSync(scratch.path('trees'))).toEqual([]);
-  expect(git('branch')).toBe('* main\n  mine\n');
-  expect(scratch.has('oops')).toBe(false);
 });
 
 test.each(['content', 'research'])('%s: the commands remove each fork and nothing else', async (kind) => {

@@ -118,7 +118,7 @@ const PARSERS = {
       for (const [id, line] of Object.entries(FAILURES)) {
         if (hasLine(text, line)) expect(failures.get(id)?.error).toBe(`the ${id} broke`);
       }
-      if (text.endsWith(`\n${ACCEPTED}\n`)) expect(verdict).toEqual({ at: new Date(2026, 0, 5, 9, 40).getTime() });
+      if (text.endsWith(`\n${ACCEPTED}\n`)) expect(verdict.at.ms).toBe(new Date(2026, 0, 5, 9, 40).getTime());
     },
   },
   candidate: {

@@ -12,7 +12,7 @@ const dated = new WeakMap<Loaded<TaskFile>, Loaded<TaskFile>>();
 /** The same object for as long as the file and its date stay the same. */
 export function datedBy(log: Log, loaded: Loaded<TaskFile>): Loaded<TaskFile> {
   const undone = log.restored.get(loaded.value.id);
-  if (undone?.status !== loaded.value.status || loaded.modifiedMs > undone.at + SAME_CHANGE_MS) return loaded;
+  if (undone?.status !== loaded.value.status || Math.abs(loaded.modifiedMs - undone.at) > SAME_CHANGE_MS) return loaded;
   const known = dated.get(loaded);
   const result = known?.modifiedMs === undone.since ? known : { ...loaded, modifiedMs: undone.since };
   dated.set(loaded, result);

@@ -8,18 +8,18 @@ export type Resolver = (name: string) => string | undefined;
 const loosely = (name: string) =>
   name
     .toLowerCase()
-    .replace(/^#|\.md$/g, '')
+    .replace(/^#|^(?:\.\/|(?:\.agent-team\/)?tasks\/)|\.md$/g, '')
     .replace(/^0+(?=\d+$)/, '');
 
-/** A task also goes by its file's name, in any case, or by its number alone, unless that fits several. */
-export function resolverOf(tasks: ReadonlyMap<string, { path: string | null }>): Resolver {
+/** A task also goes by its file's name or its `task_id`, in any case, or by its number alone, unless that fits several. */
+export function resolverOf(tasks: ReadonlyMap<string, { path: string | null; alias?: string | null }>): Resolver {
   let aliases: Map<string, string | undefined> | undefined;
   return (name) => {
     if (tasks.has(name)) return name;
     if (!aliases) {
       aliases = new Map();
-      for (const [id, { path }] of tasks) {
-        for (const alias of new Set([id, stemOf(path ?? ''), /^\d+/.exec(id)?.[0] ?? id].map(loosely))) {
+      for (const [id, { path, alias: other }] of tasks) {
+        for (const alias of new Set([id, other ?? '', stemOf(path ?? ''), /^\d+/.exec(id)?.[0] ?? id].map(loosely))) {
           if (alias !== '') aliases.set(alias, aliases.has(alias) ? undefined : id);
         }
       }

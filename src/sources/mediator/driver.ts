@@ -25,7 +25,13 @@ export function open(place: Place, id: string, context: Context): Source {
     flaws.map((flaw) => newProblem(id, { path, severity: 'warning', ...flaw }));
   return {
     scope: () => ({ folder: layout.team }),
-    folders: () => [layout.project, layout.team, layout.tasks, layout.escalations, layout.agents],
+    folders: () => [
+      layout.project,
+      layout.team,
+      layout.tasks,
+      layout.escalations,
+      ...(last?.team.agentFolders ?? [layout.agents]),
+    ],
     read(reader, now) {
       const { stalledMinutes } = context.settings.thresholds;
       const team = readTeam(layout, reader);

@@ -6,6 +6,7 @@ import { plural } from '../../model/text.ts';
 import { toIso } from '../../model/time.ts';
 import { OWNER } from '../../model/vocabulary.ts';
 import type { Reason } from './actions.ts';
+import { madeAt } from './candidate-verdict.ts';
 import { type Ranker, rankerOf } from './candidates.ts';
 import { taskItem } from './deadlocks.ts';
 import type { Details } from './details.ts';
@@ -82,8 +83,8 @@ function goneItem(task: Task, tasks: readonly Task[], rank: Ranker): InboxItem {
   return taskItem(task, 2, 'gone', why, advice);
 }
 
-export function candidateItem(source: string, path: string, { value, modifiedMs }: Loaded<Candidate>): InboxItem {
-  const { quality, failures, conflicts, errors, stampedAt, markdown } = value;
+export function candidateItem(source: string, path: string, candidate: Loaded<Candidate>): InboxItem {
+  const { quality, failures, conflicts, errors, markdown } = candidate.value;
   const counts = { 'failed task': failures, conflict: conflicts, 'integration error': errors };
   const faults = Object.entries(counts).flatMap(([noun, { length }]) => (length > 0 ? plural(length, noun) : []));
   const isSound = faults.length === 0 && !quality.includes('failed');
@@ -97,7 +98,7 @@ export function candidateItem(source: string, path: string, { value, modifiedMs 
     options: ['candidate', 'dismiss'],
     advice: { candidate: 'read it before you decide', dismiss: 'once you have rejected it, which is not logged' },
     line: `/agent-team ${isSound ? 'accept' : 'reject'}`,
-    since: toIso(stampedAt ?? modifiedMs),
+    since: toIso(madeAt(candidate)),
     path,
     body: markdown,
   });

@@ -23,6 +23,9 @@ export function layoutOf(project: string) {
 
 export const isMarkdown = (name: string): boolean => name[0] !== '.' && name.slice(-3).toLowerCase() === '.md';
 
+/** Whether a file in the folder of tasks or of agents defines one. */
+export const isDefinition = (name: string): boolean => isMarkdown(name) && !/^(?:index|readme)\.md$/i.test(name);
+
 export const isAbortReport = (name: string): boolean => name.startsWith('abort-report-') && isMarkdown(name);
 
 /** A Markdown file's name without its folder and ending. */

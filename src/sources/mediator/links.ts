@@ -23,13 +23,13 @@ export const isSame = <T>(a: readonly T[], b: readonly T[]): boolean =>
 
 export function linksHold(before: Files, now: Files): boolean {
   const isLike = ({ value: a }: Loaded<TaskFile>, b: TaskFile | undefined) =>
-    a.id === b?.id && a.path === b.path && isSame(a.dependsOn, b.dependsOn);
+    a.id === b?.id && a.alias === b.alias && a.path === b.path && isSame(a.dependsOn, b.dependsOn);
   return before.length === now.length && before.every((file, at) => file === now[at] || isLike(file, now[at]?.value));
 }
 
 export function linksOf(source: string, files: Files): Links {
   const problems: Problem[] = [];
-  const byId = new Map<string, { id: string; path: string; at: number }>();
+  const byId = new Map<string, { id: string; path: string; alias: string | null; at: number }>();
   const ids = files.map(({ value: file }, at) => {
     const { path } = file;
     let { id } = file;
@@ -39,7 +39,7 @@ export function linksOf(source: string, files: Files): Links {
       const message = `${stemOf(twin.path)}.md also has the id ${file.id}, so this task shows as ${id}`;
       problems.push(newProblem(source, { path, severity: 'warning', message, remedy: 'Give each an id of its own.' }));
     }
-    byId.set(id, { id, path, at });
+    byId.set(id, { id, path, alias: file.alias, at });
     return id;
   });
   const resolve = resolverOf(byId);

@@ -2,6 +2,7 @@ import { readPage } from '../../files/tail.ts';
 import { numberInput, type Outcome } from '../../model/action.ts';
 import { causeOf, SwarmError } from '../../model/errors.ts';
 import type { Context, Job } from '../system.ts';
+import { findWorkspaces } from './abort/workspaces.ts';
 import { abort } from './plans/abort.ts';
 import { addTask } from './plans/add-task.ts';
 import { changeTask } from './plans/change-task.ts';
@@ -9,7 +10,6 @@ import { switchMode } from './plans/switch-mode.ts';
 import type { Team } from './team.ts';
 import { isTransition } from './transitions.ts';
 import { askOwner, type Commit, hearBack } from './waiting.ts';
-import { findWorkspaces } from './workspaces.ts';
 
 /** `team` gives the files as the latest reading found them; a commit reads just before it plans. */
 export async function perform(job: Job, context: Context, team: () => Team): Promise<Outcome> {
@@ -29,7 +29,7 @@ export async function perform(job: Job, context: Context, team: () => Team): Pro
     case 'add':
       return commit((scene) => addTask(scene, inputs));
     case 'abort': {
-      const workspaces = await findWorkspaces(team().layout, team().config.kind, context.run, job.signal);
+      const workspaces = await findWorkspaces(team(), context.run, job.signal);
       if (job.signal.aborted) throw new SwarmError('failed', 'The abort was interrupted. Nothing was written.');
       return commit((scene) => abort(scene, workspaces));
     }

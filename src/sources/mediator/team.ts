@@ -1,15 +1,17 @@
 import type { FolderEntry, Loaded, Parser, Reader } from '../../files/reader.ts';
 import { LIMITS } from '../../model/limits.ts';
 import type { Mode } from './actions.ts';
+import { readAgentDefinitions } from './agent-definitions.ts';
+import { isSettled } from './candidate-verdict.ts';
 import { datedBy } from './dating.ts';
-import { type AgentFile, parseAgentFile } from './formats/agent-file.ts';
-import { type Candidate, isSettled, parseCandidate } from './formats/candidate-file.ts';
+import type { AgentFile } from './formats/agent-file.ts';
+import { type Candidate, parseCandidate } from './formats/candidate-file.ts';
 import { type Escalation, parseEscalation } from './formats/escalation-file.ts';
 import { type Log, parseLog } from './formats/log-file.ts';
 import { parseState, type State } from './formats/state-file.ts';
 import { parseTaskFile, type TaskFile } from './formats/task-file.ts';
 import { NO_CONFIG, parseTeamConfig, type TeamConfig } from './formats/team-config.ts';
-import { isAbortReport, isMarkdown, type Layout, stemOf } from './layout.ts';
+import { isAbortReport, isDefinition, type Layout, stemOf } from './layout.ts';
 
 /** What an agent team's files hold. */
 export interface Team {
@@ -18,6 +20,8 @@ export interface Team {
   /** The names of the task files that have never been readable. */
   unreadable: Set<string>;
   agents: AgentFile[];
+  /** The folders that agents are defined in. */
+  agentFolders: string[];
   config: TeamConfig;
   state: State | null;
   mode: Mode | null;
@@ -37,10 +41,9 @@ export interface StoredEscalation {
 const NO_LOG = parseLog({ text: '', start: 0 });
 const listed = new WeakMap<readonly FolderEntry[], string[]>();
 
-/** The paths of the files that each define a task or an agent. */
+/** The paths of the files that each define a task. */
 function definitionsIn(entries: readonly FolderEntry[]): string[] {
-  const isDefinition = ({ name }: FolderEntry) => isMarkdown(name) && !/^(?:index|readme)\.md$/i.test(name);
-  const paths = listed.get(entries) ?? entries.filter(isDefinition).map(({ path }) => path);
+  const paths = listed.get(entries) ?? entries.flatMap(({ name, path }) => (isDefinition(name) ? path : []));
   listed.set(entries, paths);
   return paths;
 }
@@ -59,10 +62,9 @@ export function readTeam(layout: Layout, reader: Reader): Team {
     else unreadable.add(stemOf(path));
   }
 
-  // An agent whose file cannot be read is a problem, but it is not gone.
-  const agents = definitionsIn(reader.list(layout.agents)).map(
-    (path) => small(path, parseAgentFile)?.value ?? parseAgentFile('---\n---\n', path),
-  );
+  // The index is read only so that a git conflict in it is reported.
+  reader.file(layout.index, () => null);
+  const { agents, folders: agentFolders } = readAgentDefinitions(layout.agents, reader);
 
   const escalations = new Map<string, StoredEscalation>();
   for (const { name, path } of reader.list(layout.escalations)) {
@@ -75,15 +77,13 @@ export function readTeam(layout: Layout, reader: Reader): Team {
   const config = reader.file(layout.readme, parseTeamConfig)?.value ?? NO_CONFIG;
   const state = small(layout.state, parseState)?.value ?? null;
   const result = small(layout.candidate, parseCandidate);
-  const settled =
-    result &&
-    log &&
-    isSettled(result.value.stampedAt ?? result.modifiedMs, log.value, log.modifiedMs >= result.modifiedMs);
+  const settled = result && log && isSettled(result, log);
   return {
     layout,
     taskFiles,
     unreadable,
-    agents: [...new Map(agents.map((agent) => [agent.name.toLowerCase(), agent])).values()],
+    agents,
+    agentFolders,
     config,
     state,
     mode: state?.mode ?? config.defaultMode,

@@ -1,6 +1,6 @@
 import { oneLine, shellQuote } from '../../../model/text.ts';
 import { localTime } from '../../../model/time.ts';
-import type { Workspaces } from '../workspaces.ts';
+import type { Workspaces } from '../abort/workspaces.ts';
 import { spell } from './edit-fields.ts';
 import { inert } from './index-row.ts';
 
@@ -29,8 +29,10 @@ function commandLine(words: readonly string[]): string {
   return setups.join('') + quoted.join(' ');
 }
 
+const OTHERS = "Nothing ties these to this run, so they have no command. They may be your own, or an earlier run's.";
+
 export function abortReport({ project, at, tasks, workspaces }: Aborted): string {
-  const { kind, places, commands, notes, rollbackHint, isUnknown } = workspaces;
+  const { kind, isolation, places, others, commands, notes, rollbackHint, isUnknown } = workspaces;
   const noScript = isUnknown ? 'Check the worktrees by hand.' : 'There is nothing to run.';
   const script = [`${commandLine(['cd', project])} && {`, ...commands.map((words) => `  ${commandLine(words)}`), '}'];
   const rows = tasks.map(
@@ -39,11 +41,13 @@ export function abortReport({ project, at, tasks, workspaces }: Aborted): string
   const sections = [
     ['# Abort report'],
     [`Aborted at ${localTime(at)}. Pending tasks were skipped, running ones may finish, and the mode is commander.`],
-    [`- kind: ${kind}`, `- rollback_hint: ${spell(rollbackHint)}`],
+    [`- kind: ${kind}`, `- isolation: ${isolation}`, `- rollback_hint: ${spell(rollbackHint)}`],
     ['## Tasks'],
     ['| id | title | owner | status | before |', '|---|---|---|---|---|', ...rows],
     ['## Workspaces'],
     [...places, ...notes].map((line) => `- ${oneLine(line)}`),
+    others.length > 0 ? ['## Left alone', '', OTHERS] : [],
+    others.map((line) => `- ${oneLine(line)}`),
     ['## Clean-up'],
     [commands.length > 0 ? 'Nothing has been cleaned up. When the running tasks have ended:' : noScript],
     commands.length > 0 ? ['```sh', ...script, '```'] : [],

@@ -23,3 +23,8 @@ export function parseAgentFile(text: string, path: string): AgentFile {
     read: listOf(scope.get('read')),
   };
 }
+
+/** A subfolder also holds the agents' notes and templates. Only a file whose front matter has a name defines one. */
+export function parseNestedAgentFile(text: string, path: string): AgentFile | null {
+  return /^\ufeff?-{3}/m.test(text) && /^\W{0,2}name\W{0,2}[:：]/im.test(text) ? parseAgentFile(text, path) : null;
+}

@@ -1,6 +1,7 @@
 import { lineEndOf, printableJson } from '../../../model/text.ts';
 import { type Field, isBlockText } from './fields.ts';
 import { parseFrontMatter } from './front-matter.ts';
+import { fieldNamed } from './task-keys.ts';
 import { type Span, spanOf, textOf } from './values.ts';
 
 const needsNoQuotes = (text: string) => /^[\p{L}\p{N}](?:[\p{L}\p{N} _./()'-]*[\p{L}\p{N}_.)])?$/u.test(text);
@@ -29,13 +30,13 @@ export function replaceValue(text: string, last: Field, value: string | number):
   return edited;
 }
 
-/** Sets fields of the front matter. One that is missing is added at its end. */
+/** Sets fields of the front matter, under the names that the file uses. One that is missing is added at its end. */
 export function setFields(text: string, values: Record<string, string | number | undefined>): string {
   let edited = text;
   for (const [key, value] of Object.entries(values)) {
     if (value === undefined) continue;
     const { byKey, end } = parseFrontMatter(edited);
-    const field = byKey.get(key);
+    const field = fieldNamed(byKey, key);
     edited = field
       ? replaceValue(edited, field, value)
       : `${edited.slice(0, end)}${key}: ${spell(value)}${lineEndOf(edited)}${edited.slice(end)}`;

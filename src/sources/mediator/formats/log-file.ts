@@ -1,6 +1,7 @@
 /** `log.md` is free-form. Our own lines have a fixed shape, so that a note in one is never taken for an event. */
 import { oneLine, shorten } from '../../../model/text.ts';
 import { localTime, parseTime } from '../../../model/time.ts';
+import { parseWrittenTime, type WrittenTime } from '../../../model/time-zones.ts';
 
 export interface LogEvent {
   action: string;
@@ -18,10 +19,24 @@ export interface Log {
   decisions: Map<string, { action: string; from: string | null }[]>;
   /** By task: the undo that was our last change to it, with the status that it restored and the time of that status. */
   restored: Map<string, { at: number; status: string; since: number }>;
-  /** The latest accept or reject, unless a newer result has been logged since. */
-  verdict: { at: number | null } | null;
+  /** The latest accept or reject. */
+  verdict: Verdict | null;
+  /** The time of the latest line about a result, unless a verdict has followed it. */
+  resultAt: WrittenTime | null;
+  /** The time of the last line, if the scheduler wrote it. Beside the file's own time, it shows the scheduler's zone. */
+  lastTime: WrittenTime | null;
   /** The time of the first line read, where the log goes further back than that. */
-  cutAt: number | null;
+  cutAt: WrittenTime | null;
+}
+
+export interface Verdict {
+  /** Its line in the text that was parsed, from 1. */
+  line: number;
+  at: WrittenTime | null;
+  /** When the result that it is about was logged. */
+  resultAt: WrittenTime | null;
+  /** A newer result has been logged since. */
+  isSuperseded: boolean;
 }
 
 const word = (text: string) => (/^[\p{L}\p{N}_./-]+$/u.test(text) ? text : JSON.stringify(oneLine(text)));
@@ -53,23 +68,41 @@ export function parseLog({ text, start }: { text: string; start: number }): Log 
     decisions: new Map(),
     restored: new Map(),
     verdict: null,
+    resultAt: null,
+    lastTime: null,
     cutAt: null,
   };
-  for (const line of text.replaceAll('\u00a0', ' ').split('\n')) {
+  let lastTime: string | undefined;
+  for (const [index, line] of text.replaceAll('\u00a0', ' ').split('\n').entries()) {
     const [lead = '', time] = TIME.exec(line) ?? [];
     const event = line.slice(lead.length).trim();
-    if (start > 0) log.cutAt ??= parseTime(time);
+    if (start > 0) log.cutAt ??= parseWrittenTime(time);
     const ours = OURS.exec(event);
-    if (ours && noteOurs(log, ours, time)) continue;
-    const colon = event.search(/: |：/);
-    const head = colon === -1 ? event : event.slice(0, colon);
-    const failed = FAILURE.test(head);
-    if (!failed && VERDICT.test(head) && !UNDECIDED.test(head)) log.verdict = { at: parseTime(time) };
-    else if (NEW_RESULT.test(head)) log.verdict = null;
-    else if (failed || FAILURE.test(event))
-      noteFailure(log, head, colon === -1 ? event : event.slice(colon + 1).trim());
+    if (ours && noteOurs(log, ours, time)) lastTime = undefined;
+    else {
+      noteSchedulers(log, event, time, index + 1);
+      lastTime = time ?? lastTime;
+    }
   }
+  log.lastTime = parseWrittenTime(lastTime);
   return log;
+}
+
+function noteSchedulers(log: Log, event: string, time: string | undefined, line: number): void {
+  const colon = event.search(/: |：/);
+  const head = colon === -1 ? event : event.slice(0, colon);
+  const failed = FAILURE.test(head);
+  if (!failed && VERDICT.test(head) && !UNDECIDED.test(head)) {
+    // An accept is often followed by a line for its apply, which is about the same result.
+    const resultAt = log.resultAt ?? log.verdict?.resultAt ?? null;
+    log.verdict = { line, at: parseWrittenTime(time), resultAt, isSuperseded: false };
+    log.resultAt = null;
+  } else if (NEW_RESULT.test(head)) {
+    if (log.verdict) log.verdict.isSuperseded = true;
+    log.resultAt = parseWrittenTime(time);
+  } else if (failed || FAILURE.test(event)) {
+    noteFailure(log, head, colon === -1 ? event : event.slice(colon + 1).trim());
+  }
 }
 
 const OUR_ACTIONS = /^(?:add|claim|done|failed|escalate|retry|swap_agent|skip|user_takeover|reopen|mode|abort|undo)$/;
@@ -95,9 +128,11 @@ function noteOurs(
   return true;
 }
 
-function noteRestored(log: Log, id: string, pairs: string, at: number | null): void {
-  const [, status, written] = /^ status=(\w+) since="([^"]+)"$/.exec(pairs) ?? [];
+/** An older line has no `at`, and only its own local time. */
+function noteRestored(log: Log, id: string, pairs: string, lineTime: number | null): void {
+  const [, status, written, exact] = /^ status=(\w+) since="([^"]+)"(?: at="([^"]+)")?$/.exec(pairs) ?? [];
   const since = parseTime(written);
+  const at = parseTime(exact) ?? lineTime;
   if (status && since !== null && at !== null) log.restored.set(id, { at, status, since });
 }
 

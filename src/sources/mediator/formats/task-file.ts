@@ -6,6 +6,7 @@ import { stemOf } from '../layout.ts';
 import type { Field } from './fields.ts';
 import { type FrontMatter, parseFrontMatter } from './front-matter.ts';
 import { STATUSES, type Status, statusOf } from './status.ts';
+import { fieldNamed, fieldsNamed } from './task-keys.ts';
 import { listOf, mapOf, textOf } from './values.ts';
 
 export type Flaw = Pick<Problem, 'line' | 'message' | 'remedy'>;
@@ -13,6 +14,8 @@ export type Flaw = Pick<Problem, 'line' | 'message' | 'remedy'>;
 export interface TaskFile {
   path: string;
   id: string;
+  /** Its `task_id`, by which other tasks may name it. */
+  alias: string | null;
   title: string;
   owner: string | null;
   /** `null` for a word that is no status; `written` has the word. */
@@ -33,25 +36,28 @@ const NOTHING = /^(?:none|n\/a|-|—|无)?$/i;
 export function parseTaskFile(text: string, path: string): TaskFile {
   const matter = parseFrontMatter(text);
   const { byKey } = matter;
-  if (!byKey.has('id') && !byKey.has('title') && !byKey.has('status')) {
+  const field = (key: string) => fieldNamed(byKey, key);
+  if (!byKey.has('id') && !byKey.has('title') && !field('status')) {
     throw new ParseError(1, 'the front matter has no id, title or status', 'Put it at the top of the file.');
   }
   const id = textOf(byKey.get('id')).trim() || stemOf(path);
-  const owner = textOf(byKey.get('owner')).replace(/^@/, '');
-  const written = textOf(byKey.get('status'));
+  const owner = textOf(field('owner')).replace(/^@/, '');
+  const written = textOf(field('status'));
   const status = statusOf(written);
-  const attempts = /^\d{1,9}(?!\d)|^$/.exec(textOf(byKey.get('attempts')));
-  const depends = byKey.get('depends_on');
+  const attempts = /^\d{1,9}(?!\d)|^$/.exec(textOf(field('attempts')));
+  // A dependency counts under any of its names, since missing one would start the task too early.
+  const depends = fieldsNamed(byKey, 'depends_on').flatMap((each) => listOf(each));
   return {
     path,
     id,
-    title: textOf(byKey.get('title'), true) || (/^#+ +(\S.*)/m.exec(text)?.[1] ?? id),
+    alias: textOf(byKey.get('task_id')) || null,
+    title: textOf(field('title'), true) || (/^#+ +(\S.*)/m.exec(text)?.[1] ?? id),
     owner: NOTHING.test(owner) ? null : owner,
     status,
     written,
     attempts: Number(attempts?.[0] ?? 0),
-    dependsOn: listOf(depends).filter((name) => !NOTHING.test(name)),
-    outputs: listOf(byKey.get('outputs')),
+    dependsOn: depends.filter((name) => !NOTHING.test(name)),
+    outputs: listOf(field('outputs')),
     nextSteps: listOf(byKey.get('next_steps'), true),
     gate: gateOf(byKey.get('quality_gate')),
     body: text.slice(matter.bodyStart).trim().replaceAll('\r\n', '\n'),
@@ -68,7 +74,7 @@ function gateOf(field: Field | undefined): TaskFile['gate'] {
 function flawsOf({ byKey, strays }: FrontMatter, status: Status | null, hasCount: boolean): Flaw[] {
   const flaws: Flaw[] = [];
   const add = (line: number, message: string, remedy: string) => flaws.push({ line, message, remedy });
-  const field = byKey.get('status');
+  const field = fieldNamed(byKey, 'status');
   if (status === null) {
     const word = shorten(textOf(field), 60);
     const message = word ? `the status "${word}" is unknown` : 'the task has no status';
@@ -77,7 +83,8 @@ function flawsOf({ byKey, strays }: FrontMatter, status: Status | null, hasCount
   if (field?.earlier && statusOf(textOf(field.earlier)) !== status) {
     add(field.line, `the status is also given on line ${field.earlier.line}; this one counts`, 'Remove one.');
   }
-  if (!hasCount) add(byKey.get('attempts')?.line ?? 1, 'attempts is not a count; it reads as 0', 'Write a number.');
+  if (!hasCount)
+    add(fieldNamed(byKey, 'attempts')?.line ?? 1, 'attempts is not a count; it reads as 0', 'Write a number.');
   if (strays[0] !== undefined) add(strays[0], 'this line is no field, and is not read', 'Write it as key: value.');
   return flaws;
 }

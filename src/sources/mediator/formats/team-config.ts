@@ -9,14 +9,18 @@ import { mapOf, textOf } from './values.ts';
 const KINDS = ['development', 'content', 'research', 'office'] as const;
 export type ProjectKind = (typeof KINDS)[number];
 
+const ISOLATIONS = ['git-worktree', 'directory-fork', 'none'] as const;
+export type Isolation = (typeof ISOLATIONS)[number];
+
 export interface TeamConfig {
   kind: ProjectKind | null;
+  isolation: Isolation | null;
   defaultMode: Mode | null;
   maxAttempts: number;
   flaws: Flaw[];
 }
 
-export const NO_CONFIG: TeamConfig = { kind: null, defaultMode: null, maxAttempts: 3, flaws: [] };
+export const NO_CONFIG: TeamConfig = { kind: null, isolation: null, defaultMode: null, maxAttempts: 3, flaws: [] };
 
 export function parseTeamConfig(text: string): TeamConfig {
   const heading = /^#{1,6} {0,4}team[-_ ]config\b.*\r?\n/im.exec(text);
@@ -31,7 +35,7 @@ export function parseTeamConfig(text: string): TeamConfig {
   const flaws: Flaw[] = [];
   const oneOf = <T extends string>(key: string, words: readonly T[]): T | null => {
     const written = textOf(fields.get(key));
-    const word = words.find((each) => each === statusWord(written)) ?? null;
+    const word = words.find((each) => statusWord(each) === statusWord(written)) ?? null;
     if (written && !word) {
       const message = `the ${key} "${shorten(written, 60)}" is unknown`;
       flaws.push({ line: fields.get(key)?.line ?? null, message, remedy: `Use one of ${words.join(', ')}.` });
@@ -42,5 +46,11 @@ export function parseTeamConfig(text: string): TeamConfig {
   const isCount = /^[1-9]\d{0,5}$/.test(textOf(limit));
   if (limit && !isCount) flaws.push({ line: limit.line, message: 'max_attempts is not a count', remedy: null });
   const maxAttempts = isCount ? Number(textOf(limit)) : NO_CONFIG.maxAttempts;
-  return { kind: oneOf('kind', KINDS), defaultMode: oneOf('mode_default', MODES), maxAttempts, flaws };
+  return {
+    kind: oneOf('kind', KINDS),
+    isolation: oneOf('isolation', ISOLATIONS),
+    defaultMode: oneOf('mode_default', MODES),
+    maxAttempts,
+    flaws,
+  };
 }

@@ -3,10 +3,10 @@ import { UnreadableFile } from '../../../files/fresh.ts';
 import { type Edit, isRefusal, type Plan } from '../../../model/plan.ts';
 import { listSome, plural } from '../../../model/text.ts';
 import { localTime } from '../../../model/time.ts';
+import type { Workspaces } from '../abort/workspaces.ts';
 import { abortReport } from '../formats/abort-report.ts';
 import { setFields } from '../formats/edit-fields.ts';
 import type { Row } from '../formats/index-row.ts';
-import type { Workspaces } from '../workspaces.ts';
 import { answerEdits } from './answers.ts';
 import { freshTask, indexEdits, logEdit, modeEdit, rowOf, type Scene } from './scene.ts';
 

@@ -18,12 +18,12 @@ import {
   indexEdits,
   logEdit,
   modeEdit,
-  RESUME,
   readyAfter,
   rowOf,
   type Scene,
   strangerWarnings,
 } from './scene.ts';
+import { schedulerLine } from './scheduler-line.ts';
 
 export type TaskAction = Exclude<Transition, 'escalate'>;
 
@@ -64,7 +64,7 @@ export function changeTask(scene: Scene, action: TaskAction, id: string, inputs:
     ],
     data: { nativeStatus: status, agent: row.owner, attempts: row.attempts, freed, ...decision?.answer },
     memo: { since: task.updatedAt },
-    tell: decision && { agent: null, line: `${RESUME} ${oneLine(decision.words)}` },
+    tell: decision && { agent: null, line: schedulerLine(oneLine(decision.words), scene.view.tasks, row) },
     warnings: [
       ...(action === 'complete' && file.gate.status === 'failed' ? [`The quality gate of ${id} says failed.`] : []),
       ...strangerWarnings(scene, id, row.owner),

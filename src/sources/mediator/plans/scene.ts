@@ -23,8 +23,6 @@ export interface Scene {
   actor: Pick<Actor, 'name' | 'isOwner'>;
 }
 
-export const RESUME = '/agent-team resume';
-
 /** A task as its file is at this moment, which the commit checks again. */
 export interface FreshTask {
   task: Task;

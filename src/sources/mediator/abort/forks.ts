@@ -1,0 +1,21 @@
+/** The copies of the project in `.agent-team/forks/`, in which a content or research run works. */
+import { basename, join } from 'node:path';
+import { tryStat } from '../../../files/try-stat.ts';
+import type { Layout } from '../layout.ts';
+import { entriesOf, type Leftovers } from './leftovers.ts';
+import { mayBeOfRun, type RunRecords } from './run-records.ts';
+
+export function forksOf({ forks }: Layout, run: RunRecords): Leftovers {
+  const notes: string[] = [];
+  const all = entriesOf(forks, notes).flatMap((entry) => (entry.isFile() ? [] : join(forks, entry.name)));
+  // rsync gives a fork the project's modification time, so only the time of its last change of status tells its age.
+  const isOlder = (path: string) => (tryStat(path)?.ctimeMs ?? 0) < (run.earlierEnd?.ms ?? 0);
+  const places = all.filter((path) => mayBeOfRun(basename(path), run) && !isOlder(path));
+  return {
+    places,
+    others: all.filter((path) => !places.includes(path)),
+    commands: places.map((path) => ['rm', '-rf', '--', path]),
+    notes: places.length + notes.length > 0 ? notes : ['This run has no fork.'],
+    rollbackHint: 'Nothing has left the forks, so removing them discards the run.',
+  };
+}

@@ -1,0 +1,27 @@
+/** What an aborted run leaves behind, and the commands that would clear it away. swarmtop never runs them. */
+import { type Dirent, readdirSync } from 'node:fs';
+import { isMissing } from '../../../files/read-bytes.ts';
+import { causeOf } from '../../../model/errors.ts';
+
+export interface Leftovers {
+  /** What this run made. */
+  places: string[];
+  /** What is there too, and is the owner's, an earlier run's or of unknown origin. It gets no command. */
+  others: string[];
+  /** Each as its words, to be quoted. */
+  commands: string[][];
+  notes: string[];
+  rollbackHint: string;
+  /** They could not be listed, so having no command does not mean that nothing is left. */
+  isUnknown?: true;
+}
+
+/** A folder's entries by name. A folder that cannot be read adds to `notes`. */
+export function entriesOf(folder: string, notes: string[]): Dirent[] {
+  try {
+    return readdirSync(folder, { withFileTypes: true }).sort((a, b) => (a.name < b.name ? -1 : 1));
+  } catch (error) {
+    if (!isMissing(error)) notes.push(`${folder}: ${causeOf(error)}.`);
+    return [];
+  }
+}

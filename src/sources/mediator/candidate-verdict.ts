@@ -1,0 +1,53 @@
+/** Whether the owner has ruled on the result in `candidate.md`. The file stays afterwards, so only the log can tell. */
+import type { Loaded } from '../../files/reader.ts';
+import { MINUTE, SECOND } from '../../model/time.ts';
+import { trueTime, type WrittenTime, zoneShift } from '../../model/time-zones.ts';
+import type { Candidate } from './formats/candidate-file.ts';
+import type { Log } from './formats/log-file.ts';
+
+/** The merger logs a result within this time of stamping it. */
+const LOGGED_WITHIN_MS = 10 * MINUTE;
+/** Two files whose times are this close were checked out or copied together, so those times say nothing. */
+const COPIED_TOGETHER_MS = 2 * SECOND;
+
+/** `null` where the stamp does not fit the file's time in any zone. */
+function shiftOf({ value: { stamp }, modifiedMs }: Loaded<Candidate>): number | null {
+  return stamp ? zoneShift(stamp, modifiedMs) : 0;
+}
+
+export function madeAt(candidate: Loaded<Candidate>): number {
+  const { stamp } = candidate.value;
+  return stamp ? trueTime(stamp, candidate.modifiedMs, [shiftOf(candidate), 0]) : candidate.modifiedMs;
+}
+
+/** The true time of a line of the scheduler's. Its zone shows in its last line, or else in `otherShift`. */
+export function loggedAt(time: WrittenTime, log: Loaded<Log>, otherShift: number | null = null): number {
+  const { lastTime } = log.value;
+  return trueTime(time, log.modifiedMs, [lastTime && zoneShift(lastTime, log.modifiedMs), otherShift, 0]);
+}
+
+export function isSettled(candidate: Loaded<Candidate>, log: Loaded<Log>): boolean {
+  const { verdict, cutAt } = log.value;
+  const { stamp } = candidate.value;
+  const logIsNewer = log.modifiedMs >= candidate.modifiedMs;
+  // With a whole page of log written since, the result belongs to an earlier run.
+  if (!verdict) return cutAt !== null && logIsNewer && follows(cutAt, candidate, log);
+  if (verdict.isSuperseded) return false;
+  if (verdict.at === null) return logIsNewer;
+  // Where the log has this very result above the verdict, the order of its lines decides, whatever the clock did.
+  const delay = stamp && verdict.resultAt ? verdict.resultAt.ms - stamp.ms : Number.NaN;
+  if (delay > -MINUTE && delay <= LOGGED_WITHIN_MS) return true;
+  return follows(verdict.at, candidate, log);
+}
+
+/** Whether a line of the log was written after the result. The log's times stop at the minute. */
+function follows(time: WrittenTime, candidate: Loaded<Candidate>, log: Loaded<Log>): boolean {
+  const { stamp } = candidate.value;
+  const shift = shiftOf(candidate);
+  const isStampLocal = stamp !== null && !stamp.hasZone;
+  const fileTimesCount = shift !== null && Math.abs(log.modifiedMs - candidate.modifiedMs) >= COPIED_TOGETHER_MS;
+  // One scheduler wrote both times, so they can be compared as they are written.
+  if (isStampLocal && !time.hasZone && !fileTimesCount) return time.ms > stamp.ms - MINUTE;
+  if (shift !== null && log.modifiedMs < candidate.modifiedMs) return false;
+  return loggedAt(time, log, isStampLocal ? shift : null) > madeAt(candidate) - MINUTE;
+}
