@@ -3,7 +3,9 @@ import { description, version } from '../../package.json';
 import { SwarmError } from '../model/errors.ts';
 import { ACTIONS } from '../swarm/actions.ts';
 import { addActionCommand } from './action-command.ts';
+import { addAskCommand } from './ask-command.ts';
 import { addBuiltIns } from './built-ins.ts';
+import { addConnectCommands } from './connect.ts';
 import { protectText } from './protect-text.ts';
 
 const GROUPS = {
@@ -37,6 +39,8 @@ export function createProgram(): Command {
     .exitOverride();
   for (const [name, help] of Object.entries(GROUPS)) program.command(name).description(help);
   addBuiltIns(program);
+  addAskCommand(program);
+  addConnectCommands(program);
   for (const action of ACTIONS) addActionCommand(program, action);
   return program;
 }

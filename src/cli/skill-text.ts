@@ -1,7 +1,7 @@
 /** What `swarmtop skill` prints. A test runs each of its commands through the parser. */
 export const SKILL = `---
 name: swarmtop
-description: Use when you lead, work in or schedule an agent team that coordinates through Pond's task file, .agent-team, a lite-team BBS or a collective chat. Claim and finish tasks, ask the owner, and post messages with the swarmtop command instead of editing those files.
+description: Use when you need the owner's answer to a question, or when you lead, work in or schedule an agent team that coordinates through Pond's task file, .agent-team, a lite-team BBS or a collective chat. Claim and finish tasks, ask the owner, and post messages with the swarmtop command instead of editing those files.
 ---
 
 # Working in a swarm
@@ -16,10 +16,31 @@ Where several systems fit, pick one with \`--source ID\`, such as \`pond\` or \`
 | 1 | A file or the network failed | Report the message. \`swarmtop doctor\` gives the remedy. |
 | 2 | Wrong usage, or an unknown name | Correct the command. |
 | 3 | The rules forbid it | Read why. Do not repeat it, edit the file, or act as someone else. |
-| 4 | A \`--wait\` timed out | Nobody has answered yet. |
+| 4 | An \`ask\` or a \`--wait\` timed out | Nobody has answered yet. |
 
 Retry, swap, skip, takeover, abort and mode are the owner's decisions. Pond's leader may retry and swap.
 Only the owner brings back a skipped task.
+
+## Asking the owner
+
+Any agent can ask, in any folder, with or without a swarm. The question shows in the owner's inbox, and the command
+blocks until it is answered. Say what you need and what each option leads to, since the owner does not see your work.
+
+\`\`\`sh
+swarmtop ask "Which database should the shop use?" --option Postgres --option SQLite --json --as backend
+swarmtop ask "What should the release be called?" --timeout 600 --json --as backend
+\`\`\`
+
+It prints \`{"answer": "SQLite", "note": "..."}\`. With options, the answer is one of them. Read the note if there is one.
+
+- Exit 3 means that the owner declined, and exit 4 that nobody answered. Neither is a yes.
+- The question goes when the command ends. If your shell tool ends long commands, raise its time limit or run the
+  command in the background.
+- Never answer for the owner. \`inbox allow\`, \`inbox deny\` and \`inbox answer\` are refused to agents. Do not type
+  into another agent's prompt with tmux either.
+
+If the owner asks you to write permission rules for swarmtop, allow the commands that you need one by one, such as
+\`Bash(swarmtop ask:*)\` and \`Bash(swarmtop task claim:*)\`. Never allow all of swarmtop: it also holds the owner's decisions.
 
 ## Leader
 

@@ -1,4 +1,5 @@
 import { agents } from './agents/index.ts';
+import { ask } from './ask/index.ts';
 import { bbs } from './bbs/index.ts';
 import { chat } from './chat/index.ts';
 import { claude } from './claude/index.ts';
@@ -7,6 +8,6 @@ import { mediator } from './mediator/index.ts';
 import { pond } from './pond/index.ts';
 import type { System } from './system.ts';
 
-export const SYSTEMS: readonly System[] = [mediator, pond, bbs, chat, loop, claude, agents];
+export const SYSTEMS: readonly System[] = [mediator, pond, bbs, chat, loop, claude, agents, ask];
 
 export const SOURCE_KINDS = SYSTEMS.map(({ kind }) => kind);

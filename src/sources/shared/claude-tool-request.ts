@@ -30,7 +30,8 @@ const DESCRIBERS = new Map<string, (input: ToolInput) => ToolRequest | null>([
 function commandRequest({ command, dangerouslyDisableSandbox }: ToolInput): ToolRequest | null {
   if (typeof command !== 'string') return null;
   const verb = dangerouslyDisableSandbox === true ? 'Run outside the sandbox:' : 'Run';
-  return { type: 'command', summary: `${verb} ${command}`, text: command };
+  // The summary has only the first line, because lines that are joined would read as another command.
+  return { type: 'command', summary: `${verb} ${command.trim().replace(/\n.*/s, ' …')}`, text: command };
 }
 
 function editRequest(input: ToolInput): ToolRequest | null {

@@ -1,9 +1,12 @@
 /** Turns a request of Codex's daemon into one for the owner, and the owner's answer into the daemon's reply. */
+import { relative } from 'node:path';
 import * as z from 'zod/mini';
+import { isWithin } from '../../../../files/project.ts';
 import type { AgentRequest, Answer, RequestChoice, RequestQuestion } from '../../../../model/agent-request.ts';
 import { fingerprint } from '../../../../model/fingerprint.ts';
 import { isRecord } from '../../../../model/json-value.ts';
-import { listSome, oneLine, printableJson, shorten } from '../../../../model/text.ts';
+import { listSome, printableJson } from '../../../../model/text.ts';
+import { commandSummary, summaryOf } from '../../screen/dialog.ts';
 import { answersFor, chosenOption, wordsOf } from '../fit-answer.ts';
 
 const COMMAND_APPROVAL = 'item/commandExecution/requestApproval';
@@ -42,7 +45,8 @@ export const keyOf = ({ id, params }: OpenRequest): string => fingerprint([id, p
 export function understand(open: OpenRequest, folder: string): UnderstoodRequest | null {
   const understood = READERS.get(open.method)?.(open, folder);
   if (!understood) return null;
-  const summary = shorten(oneLine(understood.request.summary), 200);
+  // A request is matched to its pane by its summary, so that is worded as the screen's is.
+  const summary = summaryOf(understood.request.summary);
   return { ...understood, request: { ...understood.request, summary, id: keyOf(open) } };
 }
 
@@ -88,7 +92,7 @@ function readCommand({ params }: OpenRequest, folder: string): UnderstoodRequest
   ].filter(Boolean);
   const text = [command, details.join('\n')].filter(Boolean).join('\n\n');
   const options = (data.availableDecisions ?? ['accept', 'cancel']).flatMap(commandOption);
-  return approval({ type: 'command', summary: `Run ${command}`, text }, options);
+  return approval({ type: 'command', summary: commandSummary(command), text }, options);
 }
 
 /** Codex wraps a command in `bash -lc '...'`. The wrapper is dropped only where no escape has to be undone. */
@@ -122,11 +126,11 @@ const changesSchema = z.array(
   }),
 );
 
-function readEdit({ params, changes }: OpenRequest): UnderstoodRequest | null {
+function readEdit({ params, changes }: OpenRequest, folder: string): UnderstoodRequest | null {
   const { data } = changesSchema.safeParse(changes);
   // With `grantRoot`, a yes also allows later writes below that folder.
   if (!data?.length || params.grantRoot) return null;
-  const summary = `Edit ${listSome(data.map(({ path }) => path))}`;
+  const summary = `Edit ${listSome(data.map(({ path }) => (isWithin(path, folder) ? relative(folder, path) : path)))}`;
   const label = "Yes, and don't ask again for these files";
   const options: Option[] = [YES, { label, effect: 'widen', decision: 'acceptForSession' }, NO];
   return approval({ type: 'edit', summary, text: data.map(describeChange).join('\n\n') }, options);

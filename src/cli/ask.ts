@@ -1,0 +1,83 @@
+/** `swarmtop ask` puts a question into the owner's inbox, and blocks until it is answered. */
+import { realpathSync } from 'node:fs';
+import { tryStat } from '../files/try-stat.ts';
+import { causeOf, EXIT_CODES, errnoOf, SwarmError } from '../model/errors.ts';
+import { DEFAULT_SETTINGS } from '../model/settings.ts';
+import { harmless, printableJson } from '../model/text.ts';
+import { SECOND } from '../model/time.ts';
+import { checkOptions } from '../sources/ask/options.ts';
+import { type Question, questionsFolder, type Reply } from '../sources/ask/question.ts';
+import { waitForAnswer } from '../sources/shared/pending-wait.ts';
+import { createContext, expandHome } from '../swarm/context.ts';
+import { print, printJson } from './print.ts';
+import { actorOf, type Flags } from './session.ts';
+import { abortOnSignal, writeOrFail } from './waiting-output.ts';
+
+export interface AskOptions {
+  option?: string[];
+  timeout?: string;
+}
+
+export async function askOwner(flags: Flags, text: string, { option = [], timeout }: AskOptions): Promise<void> {
+  const { home, stateFolder } = createContext(process.env, process.cwd(), DEFAULT_SETTINGS);
+  const question = checkedQuestion(flags, text, option, home);
+  const deadline = Date.now() + secondsIn(timeout) * SECOND;
+  if (flags.dryRun) {
+    const summary = `Dry run, nothing was written: would ask "${question.text}"`;
+    return flags.json ? printJson({ action: 'ask', summary, dryRun: true, question }) : print(summary);
+  }
+  if (flags.readOnly) throw new SwarmError('refused', 'swarmtop was started with --read-only. Nothing was written.');
+
+  const folder = questionsFolder(stateFolder);
+  const signal = abortOnSignal();
+  const ending = await waitForAnswer({
+    folder,
+    idPrefix: 'q',
+    question,
+    signal,
+    shouldGiveUp: () => Date.now() >= deadline,
+    deliver: (reply) => printReply(reply as Reply, flags),
+  }).catch((error) => {
+    if (errnoOf(error) === undefined) throw error;
+    const place = errnoOf(error) === 'EPIPE' ? 'The answer could not be printed' : folder;
+    throw new SwarmError('failed', `${place}: ${causeOf(error)}.`);
+  });
+  if (ending === 'removed') throw new SwarmError('failed', `The question was removed from ${folder} with no answer.`);
+  if (ending === 'delivered') return;
+  if (signal.aborted) throw new SwarmError('failed', 'The wait was interrupted, and the question withdrawn.');
+  throw new SwarmError('timeout', `No answer within ${timeout} s. The question was withdrawn.`);
+}
+
+function checkedQuestion(flags: Flags, text: string, options: string[], home: string): Question {
+  if (flags.host) throw new SwarmError('usage', '"ask" asks on this machine. The owner sees it there, or with --host.');
+  if (text.trim() === '') throw new SwarmError('usage', 'TEXT is needed: the question.');
+  const refusal = checkOptions(options);
+  if (refusal) throw new SwarmError(refusal.code, refusal.refusal);
+  const [named = '.', another] = flags.dir ?? [];
+  if (another !== undefined) throw new SwarmError('usage', '"ask" needs a single --dir.');
+  const folder = expandHome(named, home);
+  if (!tryStat(folder)?.isDirectory()) throw new SwarmError('usage', `${named} is not a folder.`);
+  const actor = actorOf(flags);
+  return { text: text.trim(), options, folder: realpathSync.native(folder), asker: actor.isOwner ? null : actor.name };
+}
+
+function secondsIn(timeout: string | undefined): number {
+  if (timeout === undefined) return Number.POSITIVE_INFINITY;
+  if (/^\d+(\.\d+)?$/.test(timeout.trim())) return Number(timeout);
+  throw new SwarmError('usage', `--timeout must be a number of seconds; not "${timeout}".`);
+}
+
+/** Standard output holds the answer alone, so that a script can compare it. */
+async function printReply(reply: Reply, { json }: Flags): Promise<void> {
+  const { stdout, stderr } = process;
+  const { note } = reply;
+  if (reply.is === 'answer') {
+    await writeOrFail(stdout, `${json ? printableJson({ answer: reply.answer, note }) : harmless(reply.answer)}\n`);
+    if (note && !json) await writeOrFail(stderr, `Note: ${harmless(note)}\n`);
+    return;
+  }
+  process.exitCode = EXIT_CODES.refused;
+  const message = `The owner declined to answer${note ? `: ${note}` : '.'}`;
+  if (json) await writeOrFail(stdout, `${printableJson({ error: { code: 'refused', message }, note })}\n`);
+  else await writeOrFail(stderr, `swarmtop: ${harmless(message)}\n`);
+}

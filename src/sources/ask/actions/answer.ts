@@ -1,0 +1,24 @@
+import { SwarmError } from '../../../model/errors.ts';
+import { isRefusal } from '../../../model/plan.ts';
+import { oneLine } from '../../../model/text.ts';
+import { defineHandler } from '../../handler.ts';
+import { ANSWER } from '../../shared/request-actions.ts';
+import { answerFrom } from '../options.ts';
+import { sendReply } from '../send-reply.ts';
+import type { Questions } from '../source.ts';
+
+export const answer = defineHandler(ANSWER, {
+  offer: ({ item }) => ({ effect: `Answer the question: ${item.title}`, preset: { request: item.request?.id } }),
+
+  run: (job, source: Questions) =>
+    sendReply(job, source, ({ options }) => {
+      const found = answerFrom(options, job.inputs.answer);
+      if (isRefusal(found)) throw new SwarmError(found.code, found.refusal);
+      // The summary goes into the log, and the owner's own words could hold a secret.
+      const picked = options.length > 0 ? ` with "${oneLine(found.answer)}"` : '';
+      return {
+        reply: { is: 'answer', answer: found.answer, note: job.inputs.note },
+        summary: `Answered "${job.selection.item.title}"${picked}`,
+      };
+    }),
+});

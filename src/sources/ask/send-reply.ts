@@ -1,0 +1,41 @@
+import type { Delivery, Outcome } from '../../model/action.ts';
+import { SwarmError } from '../../model/errors.ts';
+import type { InboxItem } from '../../model/snapshot.ts';
+import { type AnswerFate, answerPending } from '../shared/pending-answer.ts';
+import type { Job } from '../system.ts';
+import { type Question, questionIn, type Reply } from './question.ts';
+import type { Questions } from './source.ts';
+
+export type ReplyJob = Pick<Job, 'dryRun' | 'record'> & {
+  inputs: { request?: string };
+  selection: { item: InboxItem };
+};
+
+const DELIVERIES: Record<AnswerFate, Delivery> = {
+  delivered: { told: true, note: 'the asker printed it' },
+  lost: { told: false, note: 'the asker ended without printing it' },
+  unread: { told: false, note: 'the asker has not read it yet, and gets it if it goes on' },
+};
+
+/** Gives the asker of the selected question the reply that `decide` makes for it, once. */
+export async function sendReply(
+  job: ReplyJob,
+  source: Questions,
+  decide: (question: Question) => { reply: Reply; summary: string },
+): Promise<Outcome> {
+  const { item } = job.selection;
+  const pending = source.pending().find(({ id }) => id === item.subject);
+  if (!pending || (job.inputs.request ?? pending.id) !== pending.id) {
+    throw new SwarmError(
+      'refused',
+      'That question has been answered already, or is no longer asked. Nothing was sent.',
+    );
+  }
+  const { reply, summary } = decide(questionIn(pending.question));
+  const data = { source: item.source, id: pending.id };
+  if (job.dryRun) return { summary, data, diff: '' };
+  const delivery = DELIVERIES[await answerPending(pending, reply)];
+  job.record(summary, pending.id);
+  const line = [reply.is === 'answer' ? reply.answer : 'The owner declined to answer.', reply.note].filter(Boolean);
+  return { summary, data, delivery: Promise.resolve(delivery), ...(!delivery.told && { line: line.join('\n') }) };
+}

@@ -1,0 +1,48 @@
+import { isWithin, projectAt } from '../../files/project.ts';
+import { Reader } from '../../files/reader.ts';
+import { SECOND } from '../../model/time.ts';
+import { type Pending, readPending } from '../shared/pending.ts';
+import type { Context, Live, Place, Reading, Source } from '../system.ts';
+import { itemOf } from './inbox.ts';
+import { questionIn } from './question.ts';
+
+export const open = (place: Place, id: string, context: Context): Questions => new Questions(place.path, id, context);
+
+export class Questions implements Source {
+  private readonly ownReader = new Reader(null);
+
+  constructor(
+    private readonly folder: string,
+    private readonly id: string,
+    private readonly context: Context,
+  ) {}
+
+  scope = () => null;
+  folders = () => [this.folder];
+
+  read(reader: Reader): Reading {
+    const { scope } = this.context;
+    const inbox = readPending(reader, this.folder).flatMap((pending) => {
+      const question = questionIn(pending.question);
+      const project = projectAt(question.folder);
+      const isBelow = (outer: string) => [question.folder, project?.root].some((path) => path && isWithin(path, outer));
+      return !scope || scope.some(isBelow) ? itemOf(this.id, pending, question, project?.name ?? null) : [];
+    });
+    return { inbox };
+  }
+
+  /** The questions that are open at this moment, in any project. */
+  pending(): Pending[] {
+    return this.ownReader.readAll(() => readPending(this.ownReader, this.folder));
+  }
+
+  /** An asker that is killed changes no file, so a question that is on show is checked every second. */
+  start(live: Live): () => void {
+    const timer = setInterval(() => {
+      const shown = live.view().inbox;
+      const open = shown.length > 0 ? this.pending() : [];
+      if (shown.some(({ subject }) => !open.some(({ id }) => id === subject))) live.changed();
+    }, SECOND).unref();
+    return () => clearInterval(timer);
+  }
+}
