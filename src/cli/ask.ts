@@ -3,7 +3,7 @@ import { realpathSync } from 'node:fs';
 import { tryStat } from '../files/try-stat.ts';
 import { causeOf, EXIT_CODES, errnoOf, SwarmError } from '../model/errors.ts';
 import { DEFAULT_SETTINGS } from '../model/settings.ts';
-import { harmless, printableJson } from '../model/text.ts';
+import { escapeControls, printableJson } from '../model/text.ts';
 import { SECOND } from '../model/time.ts';
 import { checkOptions } from '../sources/ask/options.ts';
 import { type Question, questionsFolder, type Reply } from '../sources/ask/question.ts';
@@ -72,12 +72,15 @@ async function printReply(reply: Reply, { json }: Flags): Promise<void> {
   const { stdout, stderr } = process;
   const { note } = reply;
   if (reply.is === 'answer') {
-    await writeOrFail(stdout, `${json ? printableJson({ answer: reply.answer, note }) : harmless(reply.answer)}\n`);
-    if (note && !json) await writeOrFail(stderr, `Note: ${harmless(note)}\n`);
+    await writeOrFail(
+      stdout,
+      `${json ? printableJson({ answer: reply.answer, note }) : escapeControls(reply.answer)}\n`,
+    );
+    if (note && !json) await writeOrFail(stderr, `Note: ${escapeControls(note)}\n`);
     return;
   }
   process.exitCode = EXIT_CODES.refused;
   const message = `The owner declined to answer${note ? `: ${note}` : '.'}`;
   if (json) await writeOrFail(stdout, `${printableJson({ error: { code: 'refused', message }, note })}\n`);
-  else await writeOrFail(stderr, `swarmtop: ${harmless(message)}\n`);
+  else await writeOrFail(stderr, `swarmtop: ${escapeControls(message)}\n`);
 }

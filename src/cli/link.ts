@@ -1,8 +1,8 @@
 /** `swarmtop link`: what `--host` runs on the other machine. It talks on standard input and output only. */
 import { messageOf, SwarmError } from '../model/errors.ts';
-import { BEAT_MS, type Hello, orderSchema, PROTOCOL, parseMessage, readLines } from '../sources/remote/protocol.ts';
 import { goLive } from '../swarm/read/live.ts';
-import { Server } from '../swarm/serve.ts';
+import { BEAT_MS, type Hello, orderSchema, PROTOCOL, parseMessage, readLines } from '../swarm/remote/protocol.ts';
+import { Server } from '../swarm/remote/server.ts';
 import { openSwarm } from './session.ts';
 
 export async function serveLink(): Promise<void> {

@@ -3,7 +3,7 @@ import { createInterface } from 'node:readline/promises';
 import type { Action, Channel, Delivery, Inputs, Outcome, Request } from '../model/action.ts';
 import { SwarmError } from '../model/errors.ts';
 import { describeProblem } from '../model/records.ts';
-import { harmless } from '../model/text.ts';
+import { escapeControls } from '../model/text.ts';
 import type { SourceKind } from '../model/vocabulary.ts';
 import { SOURCE_KINDS } from '../sources/registry.ts';
 import { perform } from '../swarm/act/perform.ts';
@@ -12,6 +12,7 @@ import { journalKey } from '../swarm/read/hosts.ts';
 import type { Swarm } from '../swarm/swarm.ts';
 import { print, printError, printJson } from './print.ts';
 import { actorOf, type Flags, hasTerminal, openSwarm, readJournals } from './session.ts';
+import { requestMeant } from './shown-requests.ts';
 
 export async function runAction(action: Action, target: string | null, inputs: Inputs, flags: Flags): Promise<void> {
   if (action.target === 'folder' && flags.host) {
@@ -32,6 +33,9 @@ export async function runAction(action: Action, target: string | null, inputs: I
   // Nor should it wait for the config's hosts, unless it names something that this machine does not have.
   if (flags.host || (swarm.hosts.length > 0 && !isHere(swarm, action, request))) {
     await swarm.connect(false, SOURCE_KINDS.filter(fetch));
+  }
+  if (action.who === 'person' && target !== null) {
+    inputs.request ??= requestMeant(swarm, target, select(swarm, action, request).item);
   }
   const printResult = (outcome: Outcome) => reportAndFlush(outcome, action.name, flags);
   await report(
@@ -77,7 +81,7 @@ export async function withChannel(work: (channel: Channel) => Promise<Outcome>):
   try {
     return await work({
       signal: controller.signal,
-      output: (chunk) => void process.stderr.write(harmless(chunk)),
+      output: (chunk) => void process.stderr.write(escapeControls(chunk)),
       progress: (step) => printError(`${step}...`),
       ask: hasTerminal() ? (question) => ask(question, controller.signal) : undefined,
     });
@@ -89,7 +93,7 @@ export async function withChannel(work: (channel: Channel) => Promise<Outcome>):
 async function ask(question: string, signal: AbortSignal): Promise<boolean> {
   const lines = createInterface({ input: process.stdin, output: process.stderr });
   try {
-    return /^y(es)?$/i.test((await lines.question(`${harmless(question)}\nGo ahead? [y/N] `, { signal })).trim());
+    return /^y(es)?$/i.test((await lines.question(`${escapeControls(question)}\nGo ahead? [y/N] `, { signal })).trim());
   } catch {
     return false;
   } finally {

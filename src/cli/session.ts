@@ -65,10 +65,10 @@ export async function openSwarm(
   const { settings, problems } = await loadSettings(process.env);
   const context = createContext(process.env, process.cwd(), settings, flags.readOnly);
   const named = [...(flags.host ?? []), ...(folders.length === 0 ? settings.hosts : [])];
-  // A long id brings its source within reach, beside whatever would have been found without it.
+  // A long id brings its source within searchScope, beside whatever would have been found without it.
   const longIds = [flags.source ?? '', sourcePartOf(ref)].filter((name) => parseLongId(name) !== null);
-  const reach = { folders: [...folders, ...longIds], alsoUsual: alsoUsual || folders.length === 0 };
-  const swarm = await Swarm.open(context, { ...reach, hosts: hosts ? named : [] }, flags.dryRun);
+  const searchScope = { folders: [...folders, ...longIds], alsoUsual: alsoUsual || folders.length === 0 };
+  const swarm = await Swarm.open(context, { ...searchScope, hosts: hosts ? named : [] }, flags.dryRun);
   // From here on, every command can compare `--source` with the ids that it sees.
   if (flags.source !== undefined) flags.source = currentIdOf(swarm, flags.source);
   swarm.problems.push(...problems);

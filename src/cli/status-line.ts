@@ -4,7 +4,7 @@ import type { Snapshot } from '../model/snapshot.ts';
 import { oneLine, plural, shorten } from '../model/text.ts';
 import { ago, MINUTE, toIso } from '../model/time.ts';
 import { isFinished } from '../model/vocabulary.ts';
-import type { HostCount } from '../swarm/desk/host-counts.ts';
+import type { HostCount } from '../swarm/owner-state/host-counts.ts';
 import { onlyFrom } from '../swarm/read/only-from.ts';
 import { type Flags, openSwarm } from './session.ts';
 
@@ -56,7 +56,7 @@ export async function showStatusLine(flags: Flags): Promise<void> {
   await swarm.settle({ fetch: () => false, hosts });
   const { settings, now } = swarm.context;
   const leavesHostsOut = settings.hosts.length > 0 && !hosts && !flags.dir?.length && !flags.source;
-  const counts = leavesHostsOut ? (await import('../swarm/desk/host-counts.ts')).hostCounts(swarm.context) : [];
+  const counts = leavesHostsOut ? (await import('../swarm/owner-state/host-counts.ts')).hostCounts(swarm.context) : [];
   // Making `process.stdout` would take a tenth of this command's time.
   writeSync(1, `${statusLine(onlyFrom(swarm.snapshot, flags.source), now(), counts)}\n`);
 }

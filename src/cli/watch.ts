@@ -1,6 +1,6 @@
 import { printableJson } from '../model/text.ts';
 import { viewsNamed } from '../swarm/act/select.ts';
-import { watchForNewItems } from '../swarm/desk/alerts.ts';
+import { watchForNewItems } from '../swarm/owner-state/alerts.ts';
 import { goLive } from '../swarm/read/live.ts';
 import { onlyFrom } from '../swarm/read/only-from.ts';
 import { publishSnapshot } from '../swarm/read/publish.ts';

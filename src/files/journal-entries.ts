@@ -11,14 +11,14 @@ export interface JournalEntry {
   at: number;
   actor: string;
   action: string;
-  /** The source's id at the time, and its `placeKey`, which never changes. */
+  /** The source's id at the time, and its `locationKey`, which never changes. */
   source: string;
   place: string;
   subject: string | null;
   summary: string;
   /** The git branch that was checked out, or the commit if none was. Older entries have none. */
   branch?: string;
-  /** The subject's `standingOf` as the change left it. */
+  /** The subject's `progressMarkOf` as the change left it. */
   standing?: string;
   marks?: Mark[];
   memo?: unknown;

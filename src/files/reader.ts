@@ -127,7 +127,7 @@ export class Reader {
   }
 
   /** The next pass compares the files of `folder`, or every file, with the disk. */
-  distrust(folder?: string): void {
+  invalidate(folder?: string): void {
     if (folder === undefined) this.epoch++;
     else {
       for (const cached of this.files.values()) if (cached.folder === folder) cached.checked = -1;

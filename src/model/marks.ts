@@ -70,7 +70,7 @@ export const startedAfter = ({ tasks }: View, id: string): Task[] =>
   );
 
 /** Changes when someone acts on a subject: works on the task or what it freed, or takes the message. */
-export function standingOf(view: View, subject: string | null): string {
+export function progressMarkOf(view: View, subject: string | null): string {
   if (subject === null) return fingerprint(fieldsOf(view, { type: 'source', id: '' }));
   const task = graphOf(view.tasks).task(subject);
   if (!task) return fingerprint(view.messages.filter(({ id }) => id === subject).map(messageKey));

@@ -4,7 +4,7 @@ const CONTROLS = /[\u0000-\u0008\u000b-\u001f\u007f-\u009f]/g;
 const DIRECTION_MARKS = /[\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]/g;
 
 /** Text that a terminal can only print: control characters become `^[`, and line ends become `\n`. */
-export function harmless(text: string): string {
+export function escapeControls(text: string): string {
   return text
     .replace(/\r\n|[\u2028\u2029]/g, '\n')
     .replace(DIRECTION_MARKS, '')
@@ -16,7 +16,7 @@ export function harmless(text: string): string {
 
 /** One line for a line-based file. Covers every character that JavaScript or Python ends a line at. */
 export function oneLine(text: string): string {
-  return harmless(text.replace(/[\s\u001c-\u001f\u0085]+/g, ' '))
+  return escapeControls(text.replace(/[\s\u001c-\u001f\u0085]+/g, ' '))
     .replace(/ {2,}/g, ' ')
     .trim();
 }

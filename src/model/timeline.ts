@@ -4,7 +4,7 @@ import type { Snapshot, Task } from './snapshot.ts';
 import { shorten } from './text.ts';
 import type { TaskStatus } from './vocabulary.ts';
 
-export interface Happening {
+export interface TimelineEvent {
   at: number;
   source: string;
   /** A task's new status, or `message`, `said`. */
@@ -21,14 +21,14 @@ const stateOf = ({ status, agent }: Task) => `${status} ${agent ?? ''}`;
  * Brings `seen` up to date and says what is new. `earlier` are the tasks of the last call, whose unchanged
  * objects are passed over. A source that is seen for the first time has no news.
  */
-export function happenings(seen: Seen, snapshot: Snapshot, earlier: readonly Task[], now: number): Happening[] {
-  const news: Happening[] = [];
+export function timelineEvents(seen: Seen, snapshot: Snapshot, earlier: readonly Task[], now: number): TimelineEvent[] {
+  const news: TimelineEvent[] = [];
   const note = (
     key: string,
     state: string,
     source: string,
     time: string | null,
-    what: Happening['what'],
+    what: TimelineEvent['what'],
     text: string,
   ) => {
     const at = time === null ? now : Math.min(now, Date.parse(time));
@@ -56,7 +56,13 @@ export function happenings(seen: Seen, snapshot: Snapshot, earlier: readonly Tas
     );
   }
   const passing = new Set<string>();
-  const noteOnce = (content: unknown, source: string, time: string | null, what: Happening['what'], text: string) => {
+  const noteOnce = (
+    content: unknown,
+    source: string,
+    time: string | null,
+    what: TimelineEvent['what'],
+    text: string,
+  ) => {
     passing.add(`#${fingerprint(content)}`);
     note(`#${fingerprint(content)}`, source, source, time, what, text);
   };

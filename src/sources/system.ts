@@ -32,34 +32,48 @@ export interface Context {
 }
 
 /** Where a source is. Kind and path together name it for good. */
-export interface Place {
+export interface SourceLocation {
   kind: SourceKind;
   path: string;
   name: string;
 }
 
-export const placeKey = ({ kind, path }: Place): string => `${kind} ${path}`;
+export const locationKey = ({ kind, path }: SourceLocation): string => `${kind} ${path}`;
 
 /** The part that every command loads, so keep it light. */
 export interface System<Opened extends Source = Source> {
   kind: SourceKind;
   /** The sources whose home is this very folder. It is called every few seconds: look, do not read. */
-  find(folder: string, context: Context): Place[];
+  find(folder: string, context: Context): SourceLocation[];
   /** The sources that belong to the user rather than to a project. */
-  findAtHome?(context: Context): Place[];
+  findAtHome?(context: Context): SourceLocation[];
   /**
    * The place of a system that needs no set-up. It is opened with or without `--dir`, narrows itself to
    * `context.scope`, and is left out of the snapshot while it has nothing to show.
    */
-  alwaysAt?(context: Context): Place;
+  alwaysAt?(context: Context): SourceLocation;
   /** Its handlers also serve the agents and requests that other sources list. */
   actsOnAllAgents?: true;
   /** It has a folder of its own, which belongs to the project just above it. */
   nested?: true;
   /** The source that an action with a `folder` target would create. */
-  placeIn?(folder: string): Place;
+  locationIn?(folder: string): SourceLocation;
   /** Its own actions, besides the shared ones in `model/task-actions.ts`. */
   actions?: readonly Action[];
+  /** Folders of its own inside a project, which are never searched for other projects. */
+  ownFolders?: readonly string[];
+  /** Locations with the same identity are one source, as when two worktrees link to one folder. */
+  identityOf?(location: SourceLocation): string;
+  /** All of its tasks or messages are in one file, so none can be found while that file is unreadable. */
+  isOneFile?: true;
+  /** Its files record when each task last changed. Elsewhere that time is the file's own, which any writer moves. */
+  recordsUpdateTimes?: true;
+  /** What all of its ids look like. A command that names anything else does not wait for its `fetch`. */
+  idPattern?: RegExp;
+  /** The first word of its own commands, such as `bbs`, with that word's help. */
+  commandGroup?: { name: string; help: string };
+  /** The dashboard's pane that shows it. */
+  pane?: { name: 'tasks' | 'messages' | 'chat'; foundBy: string; whenEmpty: string };
   /** The system's own word for a shared action, by the action's name, such as `pause` for `abort`. */
   words?: Record<string, string>;
   /** Loads the code that reads the system. */
@@ -69,7 +83,7 @@ export interface System<Opened extends Source = Source> {
 }
 
 export interface Driver<Opened extends Source = Source> {
-  open(place: Place, id: string, context: Context): Opened;
+  open(location: SourceLocation, id: string, context: Context): Opened;
   /** Pure, and from the selection alone: it also answers for sources on other machines. */
   offer?(action: string, selection: Selection): Offer;
 }
@@ -147,6 +161,4 @@ export interface Job extends Channel {
   record(summary: string, subject?: string): void;
   /** The agent that runs this has been given the decision on this subject, or of this `Tell.kind`: its follow-up ends. */
   heard(about: string): void;
-  /** Checks at once and after every change until `check` gives a value. Throws on time-out or cancellation. */
-  until<T>(check: (view: View) => T | undefined | Promise<T | undefined>, timeoutSeconds?: number): Promise<T>;
 }

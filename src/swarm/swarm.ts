@@ -5,19 +5,19 @@ import { rankInbox } from '../model/inbox.ts';
 import type { InboxItem, Problem, Snapshot, SourceInfo, View } from '../model/snapshot.ts';
 import type { SourceKind } from '../model/vocabulary.ts';
 import { SOURCE_KINDS, SYSTEMS } from '../sources/registry.ts';
-import type { Host } from '../sources/remote/host.ts';
-import { type AgentObserver, type Context, type Driver, type Place, placeKey } from '../sources/system.ts';
+import { type AgentObserver, type Context, type Driver, locationKey, type SourceLocation } from '../sources/system.ts';
 import { ownOffer } from './act/own-actions.ts';
 import { expandHome } from './context.ts';
-import { Desk } from './desk/desk.ts';
-import { withSendOption } from './desk/recipients.ts';
-import { itemKey } from './desk/set-aside.ts';
+import { itemKey } from './owner-state/hidden-items.ts';
+import { OwnerState } from './owner-state/owner-state.ts';
+import { withSendOption } from './owner-state/recipients.ts';
 import { discover, idOf, realPath } from './read/discover.ts';
 import { openHosts } from './read/hosts.ts';
 import { viewInProject } from './read/in-project.ts';
 import { OpenSource } from './read/open-source.ts';
+import type { Host } from './remote/host.ts';
 
-export interface Reach {
+export interface SearchScope {
   /** From `--dir`; none means the usual places. */
   folders: readonly string[];
   /** The usual places as well as `folders`. */
@@ -44,7 +44,7 @@ function isWorthShowing({ source, agents, inbox, problems }: View): boolean {
 export class Swarm {
   sources: readonly OpenSource[] = [];
   hosts: readonly Host[] = [];
-  readonly desk: Desk;
+  readonly ownerState: OwnerState;
   /** Problems of no source, such as those of the config. */
   readonly problems: Problem[] = [];
   private readonly drivers = new Map<SourceKind, Driver>();
@@ -53,17 +53,17 @@ export class Swarm {
 
   private constructor(
     readonly context: Context,
-    readonly reach: Reach,
+    readonly searchScope: SearchScope,
   ) {
-    this.desk = new Desk(context);
+    this.ownerState = new OwnerState(context);
   }
 
-  static async open(given: Context, reach: Reach, dryRun = false): Promise<Swarm> {
-    const isNarrowed = reach.folders.length > 0 && !reach.alsoUsual;
+  static async open(given: Context, searchScope: SearchScope, dryRun = false): Promise<Swarm> {
+    const isNarrowed = searchScope.folders.length > 0 && !searchScope.alsoUsual;
     const realFolder = (folder: string) => realPath(resolve(given.cwd, expandHome(folder, given.home)));
-    const context = { ...given, dryRun, scope: isNarrowed ? reach.folders.map(realFolder) : undefined };
-    const swarm = new Swarm(context, reach);
-    swarm.hosts = await openHosts(reach.hosts, context, () => swarm.changed());
+    const context = { ...given, dryRun, scope: isNarrowed ? searchScope.folders.map(realFolder) : undefined };
+    const swarm = new Swarm(context, searchScope);
+    swarm.hosts = await openHosts(searchScope.hosts, context, () => swarm.changed());
     await swarm.rediscover();
     return swarm;
   }
@@ -71,11 +71,14 @@ export class Swarm {
   /** Picks up sources that have appeared, and lets go of those that went. */
   async rediscover(): Promise<void> {
     const always = SYSTEMS.flatMap((system) => system.alwaysAt?.(this.context) ?? []);
-    const places = [...discover(this.reach, this.context), ...always];
-    await Promise.all([...new Set(places.map(({ kind }) => kind))].map((kind) => this.loadDriver(kind)));
-    const sources = places.map((place) => {
-      const id = idOf(place, places);
-      return this.sources.find((open) => open.key === placeKey(place) && open.id === id) ?? this.openPlace(place, id);
+    const locations = [...discover(this.searchScope, this.context), ...always];
+    await Promise.all([...new Set(locations.map(({ kind }) => kind))].map((kind) => this.loadDriver(kind)));
+    const sources = locations.map((location) => {
+      const id = idOf(location, locations);
+      return (
+        this.sources.find((open) => open.key === locationKey(location) && open.id === id) ??
+        this.openLocation(location, id)
+      );
     });
     if (sources.length === this.sources.length && sources.every((source, index) => source === this.sources[index]))
       return;
@@ -89,10 +92,10 @@ export class Swarm {
   }
 
   /** Its driver must be loaded. */
-  openPlace(place: Place, id: string): OpenSource {
-    const driver = this.drivers.get(place.kind);
-    if (!driver) throw new Error(`the ${place.kind} driver is not loaded`);
-    return new OpenSource(place, id, driver, this.context);
+  openLocation(location: SourceLocation, id: string): OpenSource {
+    const driver = this.drivers.get(location.kind);
+    if (!driver) throw new Error(`the ${location.kind} driver is not loaded`);
+    return new OpenSource(location, id, driver, this.context);
   }
 
   /** Every source, with those that are always open and have nothing to show just now. */
@@ -174,7 +177,7 @@ export class Swarm {
 
   /** For a command that runs once: loads what is not in files, and waits out any half-written file. */
   async settle({ fetch, hosts = false, panes = true }: Needs): Promise<void> {
-    const fetched = this.sources.filter(({ place, source }) => source.fetch && fetch(place.kind));
+    const fetched = this.sources.filter(({ location, source }) => source.fetch && fetch(location.kind));
     await Promise.all([
       ...fetched.map(({ source }) => source.fetch?.()),
       hosts && this.connect(false, SOURCE_KINDS.filter(fetch)),
@@ -199,7 +202,7 @@ export class Swarm {
 
   private assemble() {
     // The desk may read a source again, so it goes first.
-    const { items, hidden } = this.desk.read(this.sources);
+    const { items, hidden } = this.ownerState.read(this.sources);
     const { views } = this;
     const sources = views.map(({ source }) => source);
     const isShown = (item: InboxItem) => {
@@ -223,7 +226,7 @@ export class Swarm {
         ...this.problems,
         ...all((view) => view.problems),
         ...this.hosts.flatMap(({ problems }) => problems),
-        ...this.desk.reader.problems,
+        ...this.ownerState.reader.problems,
       ],
     };
     return { snapshot, wholeInbox };

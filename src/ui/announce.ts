@@ -1,5 +1,5 @@
 import type { Snapshot } from '../model/snapshot.ts';
-import { watchForNewItems } from '../swarm/desk/alerts.ts';
+import { watchForNewItems } from '../swarm/owner-state/alerts.ts';
 import type { Swarm } from '../swarm/swarm.ts';
 import { BELL, noticeSequence } from './terminal/desktop.ts';
 import type { Terminal } from './terminal/terminal.ts';

@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { Pulse } from '../../src/swarm/read/pulse.ts';
+import { RefreshTimer } from '../../src/swarm/read/refresh-timer.ts';
 import { chatFiles, lockOf } from '../support/chat-files.ts';
 import { aScratch } from '../support/scratch.ts';
 
@@ -8,7 +8,7 @@ async function aPulse(files, watcher = { needsPolling: false }) {
   const swarm = await aScratch(files).open();
   vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
   let counts = {};
-  const pulse = new Pulse(swarm, watcher, (due) => {
+  const pulse = new RefreshTimer(swarm, watcher, (due) => {
     for (const [chore, isDue] of Object.entries({ beat: true, ...due })) counts[chore] += Number(isDue);
     if (due.age) pulse.quietly(() => swarm.changed());
   });

@@ -81,7 +81,7 @@ test('files in a watched folder are not even looked at until the watcher doubts 
   const [tasks, agents] = ['.agent-team/tasks', '.claude/agents'].map(scratch.path);
   reader.trusted = new Set([tasks, agents]);
   const titleAfter = (doubted) => {
-    reader.distrust(doubted);
+    reader.invalidate(doubted);
     open.expire();
     return open.view.tasks[7].title;
   };

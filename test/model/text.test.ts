@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { harmless, oneLine, printableJson, shellQuote, shorten } from '../../src/model/text.ts';
+import { escapeControls, oneLine, printableJson, shellQuote, shorten } from '../../src/model/text.ts';
 import { holds } from '../support/property.ts';
 
 const sharp = fc.constantFrom(...'\r\n\u001b\u007f\u0085\u009b\u2028\u202e\'"$`\\!~*=# ');
@@ -9,11 +9,11 @@ const texts = fc.string({ unit: fc.oneof(sharp, fc.string({ unit: 'binary', minL
 
 test('harmless text has no control but tab and line feed, and one line has neither', () => {
   holds([texts], (text) => {
-    expect(harmless(text).replace(/[\t\n]/g, '')).not.toMatch(/[\p{Cc}\p{Bidi_Control}\u2028\u2029]/u);
+    expect(escapeControls(text).replace(/[\t\n]/g, '')).not.toMatch(/[\p{Cc}\p{Bidi_Control}\u2028\u2029]/u);
     expect(oneLine(text)).not.toMatch(/[\p{Cc}\p{Bidi_Control}\u2028\u2029]/u);
-    expect(harmless(harmless(text))).toBe(harmless(text));
+    expect(escapeControls(escapeControls(text))).toBe(escapeControls(text));
   });
-  expect(harmless('a\u001b[2J\u009b 测试 שלום 👩‍💻')).toBe('a^[[2J<9b> 测试 שלום 👩‍💻');
+  expect(escapeControls('a\u001b[2J\u009b 测试 שלום 👩‍💻')).toBe('a^[[2J<9b> 测试 שלום 👩‍💻');
 });
 
 test('printable JSON reads back exactly, and holds no control', () => {

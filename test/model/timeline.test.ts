@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { newTask } from '../../src/model/records.ts';
-import { happenings } from '../../src/model/timeline.ts';
+import { timelineEvents } from '../../src/model/timeline.ts';
 
 const at = (hour) => `2026-01-05T${hour}:00:00.000Z`;
 const snapshotOf = (tasks) => ({
@@ -23,8 +23,8 @@ test('a task that its dependency frees is dated by that, not by its own untouche
     { ...page, status: 'open' },
   ];
 
-  expect(happenings(seen, snapshotOf(before), [], now)).toEqual([]);
-  expect(happenings(seen, snapshotOf(after), [], now)).toMatchObject([
+  expect(timelineEvents(seen, snapshotOf(before), [], now)).toEqual([]);
+  expect(timelineEvents(seen, snapshotOf(after), [], now)).toMatchObject([
     { what: 'done', at: Date.parse(at('14')) },
     { what: 'open', at: Date.parse(at('14')) },
   ]);

@@ -3,8 +3,8 @@
 import { existsSync, rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { auditTrail, undo } from '../../src/swarm/act/undo.ts';
-import { watchForNewItems } from '../../src/swarm/desk/alerts.ts';
-import { keepFollowUp, settleFollowUp } from '../../src/swarm/desk/follow-ups.ts';
+import { watchForNewItems } from '../../src/swarm/owner-state/alerts.ts';
+import { keepFollowUp, settleFollowUp } from '../../src/swarm/owner-state/follow-ups.ts';
 import { boardFiles } from '../support/bbs-files.ts';
 import { startWithFault } from '../support/faults.ts';
 import { LOG, shopFiles, taskFile, taskPath } from '../support/mediator-files.ts';
@@ -190,7 +190,7 @@ async function anAlerter(scratch) {
   const news = [];
   const check = watchForNewItems(swarm, (items) => news.push(...items.map(({ subject }) => subject)));
   return async () => {
-    for (const { reader } of [...swarm.sources, swarm.desk]) reader.distrust();
+    for (const { reader } of [...swarm.sources, swarm.ownerState]) reader.invalidate();
     swarm.changed(...swarm.sources);
     await swarm.settle({ fetch: () => false });
     check(swarm.snapshot);

@@ -3,8 +3,8 @@ import { EventEmitter } from 'node:events';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { rankInbox } from '../../src/model/inbox.ts';
-import { adopt } from '../../src/sources/remote/adopt.ts';
-import { orderSchema, PROTOCOL, parseLine, readLines, reportSchema } from '../../src/sources/remote/protocol.ts';
+import { adopt } from '../../src/swarm/remote/adopt.ts';
+import { orderSchema, PROTOCOL, parseLine, readLines, reportSchema } from '../../src/swarm/remote/protocol.ts';
 import { aWholeSwarm } from '../support/every-system.ts';
 import { holds } from '../support/property.ts';
 

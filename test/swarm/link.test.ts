@@ -2,9 +2,9 @@
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { DEFAULT_SETTINGS } from '../../src/model/settings.ts';
-import { PROTOCOL } from '../../src/sources/remote/protocol.ts';
 import { createContext } from '../../src/swarm/context.ts';
 import { goLive } from '../../src/swarm/read/live.ts';
+import { PROTOCOL } from '../../src/swarm/remote/protocol.ts';
 import { Swarm } from '../../src/swarm/swarm.ts';
 import { shopFiles } from '../support/mediator-files.ts';
 import { aScratch, BIN, eventually } from '../support/scratch.ts';

@@ -7,7 +7,7 @@ import { perform } from '../../src/swarm/act/perform.ts';
 import { selectionOf } from '../../src/swarm/act/select.ts';
 import { lastChange, undo } from '../../src/swarm/act/undo.ts';
 import { createContext } from '../../src/swarm/context.ts';
-import { watchForNewItems } from '../../src/swarm/desk/alerts.ts';
+import { watchForNewItems } from '../../src/swarm/owner-state/alerts.ts';
 import { goLive } from '../../src/swarm/read/live.ts';
 import { Swarm } from '../../src/swarm/swarm.ts';
 import { LOG, shopFiles, taskFile, taskPath } from '../support/mediator-files.ts';

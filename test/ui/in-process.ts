@@ -51,7 +51,7 @@ export function inProcess(swarm, { size = { width: 100, height: 30 }, wrapBacken
       return patches.flatMap(({ rows }) => rows.map((row) => row.map(({ text }) => text).join(''))).join('\n');
     },
     readAgain() {
-      for (const { reader } of swarm.sources) reader.distrust();
+      for (const { reader } of swarm.sources) reader.invalidate();
       swarm.changed(...swarm.sources);
       store.show(swarm.snapshot, swarm.views, Date.now());
     },

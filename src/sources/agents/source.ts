@@ -5,7 +5,7 @@ import { withHolds } from '../../model/inbox.ts';
 import { newProblem } from '../../model/records.ts';
 import type { Agent, SourceInfo, View } from '../../model/snapshot.ts';
 import { SECOND, toIso } from '../../model/time.ts';
-import type { AgentObserver, Context, Live, Place, Reading, Source } from '../system.ts';
+import type { AgentObserver, Context, Live, Reading, Source, SourceLocation } from '../system.ts';
 import { AgentMemory } from './agent-memory.ts';
 import { itemOf } from './inbox.ts';
 import { agentOf, overlayAgent } from './read.ts';
@@ -15,7 +15,8 @@ import { AgentTracker, withDeclared } from './tracker.ts';
 /** Each look starts a process for each tmux server, so it is frequent only while there is an agent to watch. */
 const LOOK_EVERY_MS = { withAgents: SECOND, without: 5 * SECOND };
 
-export const open = (place: Place, id: string, context: Context) => new RunningAgents(place.path, id, context);
+export const open = (location: SourceLocation, id: string, context: Context) =>
+  new RunningAgents(location.path, id, context);
 
 export class RunningAgents implements Source, AgentObserver {
   readonly observer = this;

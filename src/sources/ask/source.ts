@@ -2,11 +2,12 @@ import { isWithin, projectAt } from '../../files/project.ts';
 import { Reader } from '../../files/reader.ts';
 import { SECOND } from '../../model/time.ts';
 import { type Pending, readPending } from '../shared/pending.ts';
-import type { Context, Live, Place, Reading, Source } from '../system.ts';
+import type { Context, Live, Reading, Source, SourceLocation } from '../system.ts';
 import { itemOf } from './inbox.ts';
 import { questionIn } from './question.ts';
 
-export const open = (place: Place, id: string, context: Context): Questions => new Questions(place.path, id, context);
+export const open = (place: SourceLocation, id: string, context: Context): Questions =>
+  new Questions(place.path, id, context);
 
 export class Questions implements Source {
   private readonly ownReader = new Reader(null);

@@ -1,7 +1,7 @@
 /** Checks what someone wants to put on the board, before the board is looked at. */
 import { type Inputs, textInput } from '../../model/action.ts';
 import { misuse, type Refusal, refuse } from '../../model/plan.ts';
-import { harmless, oneLine, shorten } from '../../model/text.ts';
+import { escapeControls, oneLine, shorten } from '../../model/text.ts';
 import { localTime, parseTime } from '../../model/time.ts';
 import type { Content } from './board.ts';
 import { roleOf } from './roles.ts';
@@ -39,7 +39,7 @@ export function draftOf(inputs: Inputs, now: number): Draft | Refusal {
   if (tooLong && !mayOverflow) {
     return refuse(`${tooLong.refusal} Put the rest in ${BOARD_FOLDER}/<topic>.md and name it with --detail.`);
   }
-  const typed = harmless((textInput(inputs, 'summary') ?? '').replace(/\r\n?/g, '\n')).trim();
+  const typed = escapeControls((textInput(inputs, 'summary') ?? '').replace(/\r\n?/g, '\n')).trim();
   return {
     from: roleOf(given('from')),
     to: roleOf(given('to')),

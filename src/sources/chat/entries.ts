@@ -1,6 +1,6 @@
 /** The entries of the chat and of journals. */
 import type { Stretch } from '../../files/tail.ts';
-import { harmless } from '../../model/text.ts';
+import { escapeControls } from '../../model/text.ts';
 import { localTime } from '../../model/time.ts';
 import {
   escaped,
@@ -28,7 +28,7 @@ export interface Doubt {
 /** Drops blank lines at the start, but not the first line's indentation. */
 const trimmed = (text: string) => text.slice(text.lastIndexOf('\n', text.search(/\S/)) + 1).trimEnd();
 
-export const bodyOf = (text: string): string => trimmed(harmless(text.replace(/\r\n?/g, '\n')));
+export const bodyOf = (text: string): string => trimmed(escapeControls(text.replace(/\r\n?/g, '\n')));
 
 export const chatEntry = (name: string, text: string, now: number): string =>
   `\n## ${localTime(now)} — ${headingName(name)}\n\n${escaped(bodyOf(text))}\n`;

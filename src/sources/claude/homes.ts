@@ -6,13 +6,13 @@ import { Reader } from '../../files/reader.ts';
 import { LIMITS } from '../../model/limits.ts';
 import { processState } from '../../programs/recorded-process.ts';
 import { type ClaudeSession, claudeHome, readSessions } from '../shared/claude-sessions.ts';
-import type { Context, Place } from '../system.ts';
+import type { Context, SourceLocation } from '../system.ts';
 
-export function homeAt(folder: string): Place[] {
+export function homeAt(folder: string): SourceLocation[] {
   return homeWith(folder, basename(folder) === '.claude' ? hasFiles : (team) => hasInboxes(team) || namesAgents(team));
 }
 
-export const ownHome = (context: Context): Place[] => homeWith(claudeHome(context), hasFiles);
+export const ownHome = (context: Context): SourceLocation[] => homeWith(claudeHome(context), hasFiles);
 
 export function runningSessions(reader: Reader, home: string): ClaudeSession[] {
   return readSessions(reader, home).filter(({ process }) => processState(process) === 'running');
@@ -23,7 +23,7 @@ export function taskFolderOf(home: string, { id }: ClaudeSession): string | null
   return id !== null && /^[\w-]+$/.test(id) ? join(home, 'tasks', id) : null;
 }
 
-function homeWith(folder: string, isTeam: (team: string) => boolean): Place[] {
+function homeWith(folder: string, isTeam: (team: string) => boolean): SourceLocation[] {
   if (!hasTeam(join(folder, 'teams'), isTeam) && !hasSessionWithTasks(folder)) return [];
   return [{ kind: 'claude', path: folder, name: basename(folder) === '.claude' ? 'Claude Code' : basename(folder) }];
 }

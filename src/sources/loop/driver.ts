@@ -3,7 +3,7 @@ import { FreshFiles } from '../../files/fresh.ts';
 import type { Reader } from '../../files/reader.ts';
 import { LIMITS } from '../../model/limits.ts';
 import { newProblem } from '../../model/records.ts';
-import type { Context, Driver, Job, Live, Place, Reading, Source } from '../system.ts';
+import type { Context, Driver, Job, Live, Reading, Source, SourceLocation } from '../system.ts';
 import { type Config, parseConfig } from './config/config.ts';
 import { cacheFolder, Feed, POLL_MS } from './feed.ts';
 import { redact, secretsIn } from './forge/secrets.ts';
@@ -109,6 +109,6 @@ class LoopSource implements Source {
 }
 
 export const driver: Driver = {
-  open: (place: Place, id, context) => new LoopSource(place.path, id, context),
+  open: (place: SourceLocation, id, context) => new LoopSource(place.path, id, context),
   offer,
 };

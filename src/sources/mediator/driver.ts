@@ -1,7 +1,7 @@
 import { graphOf } from '../../model/graph.ts';
 import { newProblem } from '../../model/records.ts';
 import type { InboxItem } from '../../model/snapshot.ts';
-import type { Context, Place, Source } from '../system.ts';
+import type { Context, Source, SourceLocation } from '../system.ts';
 import { agentsOf } from './agents.ts';
 import { type Board, boardOf } from './board.ts';
 import { deadlockItems } from './deadlocks.ts';
@@ -14,7 +14,7 @@ import { readTeam, type Team } from './team.ts';
 
 export { offer } from './offer.ts';
 
-export function open(place: Place, id: string, context: Context): Source {
+export function open(place: SourceLocation, id: string, context: Context): Source {
   const layout = layoutOf(place.path);
   let last: { team: Team; board: Board; deadlocks: InboxItem[] } | undefined;
   const latestTeam = () => {

@@ -4,7 +4,7 @@ import type { Reader } from '../../files/reader.ts';
 import { newProblem } from '../../model/records.ts';
 import type { Problem } from '../../model/snapshot.ts';
 import type { Instance } from '../../programs/openclaw.ts';
-import type { Context, Driver, Job, Live, PastChange, Place, Reading, Source } from '../system.ts';
+import type { Context, Driver, Job, Live, PastChange, Reading, Source, SourceLocation } from '../system.ts';
 import { agentsOf } from './agents.ts';
 import { Board } from './board.ts';
 import { type Config, readConfig } from './config.ts';
@@ -27,7 +27,7 @@ class PondSource implements Source {
   private config: Config | undefined;
 
   constructor(
-    place: Place,
+    place: SourceLocation,
     private readonly id: string,
     private readonly context: Context,
   ) {

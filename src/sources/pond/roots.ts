@@ -2,7 +2,7 @@
 import { existsSync, readdirSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import type { Instance } from '../../programs/openclaw.ts';
-import type { Context, Place } from '../system.ts';
+import type { Context, SourceLocation } from '../system.ts';
 
 export const TASKS_ENDING = '_tasks.json';
 const CONFIG = 'openclaw.json';
@@ -25,13 +25,17 @@ function namesIn(folder: string): string[] {
 }
 
 const holdsTasks = (root: string) => namesIn(join(root, 'team')).some(isTaskFile);
-const placeOf = (root: string): Place => ({ kind: 'pond', path: root, name: instanceId(root) ?? basename(root) });
+const placeOf = (root: string): SourceLocation => ({
+  kind: 'pond',
+  path: root,
+  name: instanceId(root) ?? basename(root),
+});
 
-export function rootAt(folder: string): Place[] {
+export function rootAt(folder: string): SourceLocation[] {
   return existsSync(join(folder, CONFIG)) || holdsTasks(folder) ? [placeOf(folder)] : [];
 }
 
-export function rootsAtHome(context: Context): Place[] {
+export function rootsAtHome(context: Context): SourceLocation[] {
   const { home, usual, root, config } = selected(context);
   const named = namesIn(home).flatMap((name) => (instanceId(name) === null ? [] : join(home, name)));
   // Variables that point at one of several profiles choose among them; any others move the root.

@@ -9,13 +9,13 @@ import { preview, transact } from '../../files/transact.ts';
 import type { Channel, Outcome, Request } from '../../model/action.ts';
 import { causeOf, SwarmError } from '../../model/errors.ts';
 import { revisionOf } from '../../model/fingerprint.ts';
-import { marksBetween, standingOf } from '../../model/marks.ts';
+import { marksBetween, progressMarkOf } from '../../model/marks.ts';
 import { type Change, type Plan, refuse } from '../../model/plan.ts';
 import type { SourceInfo, View } from '../../model/snapshot.ts';
 import { SECOND } from '../../model/time.ts';
 import { OWNER } from '../../model/vocabulary.ts';
 import type { Job } from '../../sources/system.ts';
-import type { FollowUp } from '../desk/follow-ups.ts';
+import type { FollowUp } from '../owner-state/follow-ups.ts';
 import { journalKey } from '../read/hosts.ts';
 import type { OpenSource } from '../read/open-source.ts';
 import type { Swarm } from '../swarm.ts';
@@ -23,7 +23,7 @@ import { viewAsFound, viewAsWritten } from './as-written.ts';
 import type { Subject } from './select.ts';
 import { followUpFor, heard, keep, tell } from './tell.ts';
 
-type Doer = Pick<Request, 'action' | 'actor' | 'dryRun'>;
+type Attribution = Pick<Request, 'action' | 'actor' | 'dryRun'>;
 type Planner = (files: FreshFiles, view: View) => Plan;
 type Details = Pick<JournalEntry, 'subject' | 'summary'> & Partial<JournalEntry>;
 
@@ -67,26 +67,26 @@ export function createJob(
       if (!request.dryRun) recordChange(swarm, request, open.view.source, { subject: id ?? null, summary, final });
     },
     heard: (about) => heard(swarm, open, about),
-  } as Job;
+  };
 }
 
 /** A journal that cannot be written undoes nothing, so the cause is returned rather than thrown. */
 export function recordChange(
   swarm: Swarm,
-  doer: Doer,
+  attribution: Attribution,
   source: SourceInfo,
   details: Details,
   steps?: Step[],
 ): { warnings: string[]; undoable?: string } {
-  const { journal, reader } = swarm.desk;
-  const stamp = { at: swarm.context.now(), actor: doer.actor.name, action: doer.action };
+  const { journal, reader } = swarm.ownerState;
+  const stamp = { at: swarm.context.now(), actor: attribution.actor.name, action: attribution.action };
   try {
     const entry = record(journal, { ...stamp, source: source.id, place: journalKey(source), ...details }, steps);
     return { warnings: [], undoable: entry.final || entry.undoes ? undefined : entry.id };
   } catch (error) {
     return { warnings: [`${journal}: ${causeOf(error)}. The change was made, but cannot be undone.`] };
   } finally {
-    reader.distrust();
+    reader.invalidate();
     swarm.changed();
   }
 }
@@ -94,7 +94,7 @@ export function recordChange(
 export async function commitPlan(
   swarm: Swarm,
   open: OpenSource,
-  doer: Doer,
+  attribution: Attribution,
   planner: Planner,
   extra: Partial<JournalEntry> = {},
 ): Promise<Outcome & { change: Change; followUp?: FollowUp }> {
@@ -109,7 +109,7 @@ export async function commitPlan(
     const data = { source: open.id, id: change.subject, ...change.data };
     return { change, summary: change.summary, data, warnings: [...(change.warnings ?? []), ...warnings] };
   };
-  if (doer.dryRun) {
+  if (attribution.dryRun) {
     const { change, steps } = preview(plan);
     return {
       ...outcomeOf(change, open.isMidChange ? [PENDING] : []),
@@ -122,12 +122,12 @@ export async function commitPlan(
   return transact({
     scope,
     waitMs: swarm.context.settings.thresholds.lockWaitSeconds * SECOND,
-    stamp: () => ({ at, actor: doer.actor.name, action: doer.action }),
+    stamp: () => ({ at, actor: attribution.actor.name, action: attribution.action }),
     plan,
     recovered(recovery) {
       if ('unfinished' in recovery) return void finished.push(`${recovery.unfinished}. See \`swarmtop doctor\`.`);
       const summary = `First finished a change that was cut short: ${recovery.finished.summary}`;
-      finished.push(summary, ...recordRecovered(swarm, open, doer, recovery.finished));
+      finished.push(summary, ...recordRecovered(swarm, open, attribution, recovery.finished));
     },
     committed({ change, steps }) {
       const found = viewAsFound(open, before, steps, at);
@@ -135,15 +135,15 @@ export async function commitPlan(
       swarm.changed(open);
       // While the intent still stands, so that no crash leaves a decision that nobody will pass on.
       const followUp = followUpFor(open, change, at);
-      const unkept = followUp && doer.actor.isOwner ? keep(swarm, followUp) : [];
+      const unkept = followUp && attribution.actor.isOwner ? keep(swarm, followUp) : [];
       if (steps.length === 0 || change.quiet) return { ...outcomeOf(change, [...finished, ...unkept]), followUp };
       const { summary, memo, final, subject = null } = change;
       const after = viewAsWritten(open, steps, at);
-      const traces = { at, standing: standingOf(after, subject), marks: marksBetween(found, after) };
+      const traces = { at, standing: progressMarkOf(after, subject), marks: marksBetween(found, after) };
       const branch = branchAt(scope.folder);
       const { warnings, undoable } = recordChange(
         swarm,
-        doer,
+        attribution,
         before.source,
         { subject, summary, memo, final, branch, ...traces, ...extra },
         steps,
@@ -158,11 +158,11 @@ export async function commitPlan(
 }
 
 /** Does for a finished change what its maker did not live to do, but sends no notice: it may be days late. */
-function recordRecovered(swarm: Swarm, open: OpenSource, doer: Doer, intent: Intent): string[] {
+function recordRecovered(swarm: Swarm, open: OpenSource, attribution: Attribution, intent: Intent): string[] {
   const { actor, action, summary, memo, final, steps, subject = null } = intent;
   const isIt = (entry: JournalEntry) => entry.at === intent.at && entry.place === open.key && entry.summary === summary;
   const reader = new Reader(null);
-  if (reader.readAll(() => readJournal(swarm.desk.journal, reader, intent.at)).some(isIt)) return [];
+  if (reader.readAll(() => readJournal(swarm.ownerState.journal, reader, intent.at)).some(isIt)) return [];
   const view = open.freshView();
   const at = swarm.context.now();
   const followUp = actor === OWNER ? followUpFor(open, intent, at) : undefined;
@@ -171,6 +171,6 @@ function recordRecovered(swarm: Swarm, open: OpenSource, doer: Doer, intent: Int
     : [];
   // Which change an undo took back is not in its intent.
   const why = action === 'undo' ? 'it was itself an undo' : final;
-  const details = { at, actor, action, subject, summary, memo, final: why, standing: standingOf(view, subject) };
-  return [...unkept, ...recordChange(swarm, doer, view.source, details, steps).warnings];
+  const details = { at, actor, action, subject, summary, memo, final: why, standing: progressMarkOf(view, subject) };
+  return [...unkept, ...recordChange(swarm, attribution, view.source, details, steps).warnings];
 }

@@ -15,10 +15,10 @@ import type { InboxItem } from '../../model/snapshot.ts';
 import { MINUTE } from '../../model/time.ts';
 import { orRefuse } from '../../sources/handler.ts';
 import { SYSTEMS } from '../../sources/registry.ts';
-import { type Job, placeKey } from '../../sources/system.ts';
+import { type Job, locationKey } from '../../sources/system.ts';
 import { actionNamed, handlerFor } from '../actions.ts';
-import { watchDeskItems } from '../desk/forget-settled.ts';
-import { itemKey, setAside } from '../desk/set-aside.ts';
+import { watchForSettledItems } from '../owner-state/forget-settled.ts';
+import { hide, itemKey } from '../owner-state/hidden-items.ts';
 import { realPath } from '../read/discover.ts';
 import type { OpenSource } from '../read/open-source.ts';
 import type { Swarm } from '../swarm.ts';
@@ -34,7 +34,7 @@ export async function perform(swarm: Swarm, request: Request, channel: Channel):
   if (!action) throw new SwarmError('usage', `There is no action "${request.action}".`);
   if (action.reads || request.dryRun || action.movesOwner) return carryOut(swarm, action, request, channel);
   checkWritable(swarm);
-  const forgetSettled = watchDeskItems(swarm);
+  const forgetSettled = watchForSettledItems(swarm);
   return carryOut(swarm, action, request, channel).finally(forgetSettled);
 }
 
@@ -76,10 +76,10 @@ async function carryOut(swarm: Swarm, action: Action, request: Request, channel:
 }
 
 function runHandler(swarm: Swarm, open: OpenSource, job: Job, selection: Selection): Promise<Outcome> {
-  const { system, handler } = handlerFor(job.action, open.place.kind) ?? {};
-  const owner = [open, ...swarm.sources].find(({ place }) => place.kind === system?.kind);
+  const { system, handler } = handlerFor(job.action, open.location.kind) ?? {};
+  const owner = [open, ...swarm.sources].find(({ location }) => location.kind === system?.kind);
   const outcome = handler && owner ? handler.run(job, selection, owner.source) : open.source.perform?.(job);
-  if (!outcome) throw new SwarmError('refused', `${open.place.kind} has no ${job.action}.`);
+  if (!outcome) throw new SwarmError('refused', `${open.location.kind} has no ${job.action}.`);
   return outcome;
 }
 
@@ -131,12 +131,13 @@ function checkInputs(action: Action, inputs: Inputs): void {
 
 async function create(swarm: Swarm, action: Action, request: Request, channel: Channel): Promise<Outcome> {
   const system = SYSTEMS.find(({ kind }) => action.kinds.includes(kind));
-  const [folder = '.', another] = swarm.reach.folders;
+  const [folder = '.', another] = swarm.searchScope.folders;
   if (another !== undefined) throw new SwarmError('usage', `"${action.command}" needs a single --dir.`);
-  const place = system?.placeIn?.(realPath(resolve(swarm.context.cwd, folder)));
-  if (!place) throw new Error(`${action.name} has no system that can create a source`);
-  await swarm.loadDriver(place.kind);
-  const open = swarm.sources.find(({ key }) => key === placeKey(place)) ?? swarm.openPlace(place, place.kind);
+  const location = system?.locationIn?.(realPath(resolve(swarm.context.cwd, folder)));
+  if (!location) throw new Error(`${action.name} has no system that can create a source`);
+  await swarm.loadDriver(location.kind);
+  const open =
+    swarm.sources.find(({ key }) => key === locationKey(location)) ?? swarm.openLocation(location, location.kind);
   checkActor(action, request.actor, null);
   const outcome = await runHandler(swarm, open, createJob(swarm, open, request, undefined, channel), {
     view: open.view,
@@ -155,7 +156,7 @@ function hideItem(swarm: Swarm, request: Request, { view }: Selection, item: Inb
   if (request.dryRun) return { summary, warnings, diff: '' };
   const now = swarm.context.now();
   const key = itemKey(item, view.source);
-  setAside(swarm.desk.setAside, key, now, minutes === null ? null : Math.round(now + minutes * MINUTE));
+  hide(swarm.ownerState.hiddenItems, key, now, minutes === null ? null : Math.round(now + minutes * MINUTE));
   const recorded = recordChange(swarm, request, view.source, {
     subject: item.subject,
     summary,

@@ -34,7 +34,7 @@ export const targetOf = (action: Action, selection: Selection): Subject | undefi
 /** The id that a source has in this swarm, given any of its longer names. Any other text comes back as it is. */
 export function currentIdOf({ sources }: Swarm, name: string): string {
   if (sources.some(({ id }) => id === name)) return name;
-  const [named, another] = sources.filter(({ place }) => isLongerName(name, place));
+  const [named, another] = sources.filter(({ location }) => isLongerName(name, location));
   return named && !another ? named.id : name;
 }
 

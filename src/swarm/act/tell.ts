@@ -1,10 +1,10 @@
 /** Telling an agent of a decision, and keeping a follow-up for as long as it has not heard. */
 import type { Delivery } from '../../model/action.ts';
 import { causeOf, messageOf } from '../../model/errors.ts';
-import { standingOf } from '../../model/marks.ts';
+import { progressMarkOf } from '../../model/marks.ts';
 import type { Change } from '../../model/plan.ts';
 import { MINUTE } from '../../model/time.ts';
-import { dropFollowUps, type FollowUp, keepFollowUp, settleFollowUp } from '../desk/follow-ups.ts';
+import { dropFollowUps, type FollowUp, keepFollowUp, settleFollowUp } from '../owner-state/follow-ups.ts';
 import type { OpenSource } from '../read/open-source.ts';
 import type { Swarm } from '../swarm.ts';
 
@@ -15,30 +15,30 @@ type Decision = Pick<Change, 'tell' | 'summary' | 'subject'>;
 /** As it stands before any notice is sent: hidden, and shown if its sender dies. */
 export function followUpFor(open: OpenSource, { tell, summary, subject }: Decision, at: number): FollowUp | undefined {
   if (!tell) return undefined;
-  const about = { subject: subject ?? null, standing: standingOf(open.view, subject ?? null) };
+  const about = { subject: subject ?? null, standing: progressMarkOf(open.view, subject ?? null) };
   const unsent = { note: 'the notice was interrupted', hiddenUntil: at + NOTICE_PATIENCE_MS };
   return { at, place: open.key, summary, ...about, ...tell, ...unsent };
 }
 
 /** A state folder that cannot be written undoes no decision, so the cause is returned rather than thrown. */
-function atDesk(swarm: Swarm, write: (folder: string) => void): string[] {
+function inOwnerState(swarm: Swarm, write: (folder: string) => void): string[] {
   try {
-    write(swarm.desk.followUps);
+    write(swarm.ownerState.followUps);
     return [];
   } catch (error) {
     return [`No follow-up could be kept: ${causeOf(error)}.`];
   } finally {
-    swarm.desk.reader.distrust();
+    swarm.ownerState.reader.invalidate();
     swarm.changed();
   }
 }
 
 export const keep = (swarm: Swarm, followUp: FollowUp): string[] =>
-  atDesk(swarm, (folder) => keepFollowUp(folder, followUp));
+  inOwnerState(swarm, (folder) => keepFollowUp(folder, followUp));
 
 export function tell(swarm: Swarm, followUp: FollowUp, deliver?: () => Promise<Delivery>) {
   const settle = (delivery: Delivery) => {
-    atDesk(swarm, (folder) => settleFollowUp(folder, followUp, delivery));
+    inOwnerState(swarm, (folder) => settleFollowUp(folder, followUp, delivery));
     return delivery;
   };
   const delivery = deliver
@@ -50,5 +50,5 @@ export function tell(swarm: Swarm, followUp: FollowUp, deliver?: () => Promise<D
 }
 
 export function heard(swarm: Swarm, open: OpenSource, about: string): void {
-  atDesk(swarm, (folder) => dropFollowUps(folder, open.key, ({ subject, kind }) => (subject ?? kind) === about));
+  inOwnerState(swarm, (folder) => dropFollowUps(folder, open.key, ({ subject, kind }) => (subject ?? kind) === about));
 }

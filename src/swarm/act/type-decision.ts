@@ -5,9 +5,15 @@ import { fingerprint } from '../../model/fingerprint.ts';
 import type { Tell } from '../../model/plan.ts';
 import type { Agent, View } from '../../model/snapshot.ts';
 import { oneLine } from '../../model/text.ts';
-import { placeKey } from '../../sources/system.ts';
-import { dropFollowUpOf, type FollowUp, findFollowUps, settleFollowUp, updateFollowUp } from '../desk/follow-ups.ts';
-import { recipientOf } from '../desk/recipients.ts';
+import { locationKey } from '../../sources/system.ts';
+import {
+  dropFollowUpOf,
+  type FollowUp,
+  findFollowUps,
+  settleFollowUp,
+  updateFollowUp,
+} from '../owner-state/follow-ups.ts';
+import { recipientOf } from '../owner-state/recipients.ts';
 import type { Swarm } from '../swarm.ts';
 import { keep } from './tell.ts';
 
@@ -42,11 +48,11 @@ export function withTyping(swarm: Swarm, action: Action, selection: Selection, o
     const isThisDecision = ({ line, summary }: FollowUp) => line === outcome.line && summary === outcome.summary;
     const [followUp] = bySource.told
       ? []
-      : findFollowUps(swarm.desk.followUps, placeKey(selection.view.source), isThisDecision);
+      : findFollowUps(swarm.ownerState.followUps, locationKey(selection.view.source), isThisDecision);
     const agent = followUp && recipientOfAction(swarm, action.name, selection);
     if (!followUp || !agent) return bySource;
     const note = `${agent.name} is busy; an open dashboard or \`swarmtop watch\` will type it once the agent is idle`;
-    updateFollowUp(swarm.desk.followUps, followUp, { typeWhenIdle: true, note });
+    updateFollowUp(swarm.ownerState.followUps, followUp, { typeWhenIdle: true, note });
     return (await typeFollowUp(swarm, followUp, agent)) ?? { told: false, note };
   });
   const settled = delivery.catch((error) => ({ told: false, note: messageOf(error) })).finally(() => reread(swarm));
@@ -57,7 +63,7 @@ function withNoteKept(swarm: Swarm, { view }: Selection, outcome: Outcome, unsen
   const note =
     'it could not take the note yet; an open dashboard or `swarmtop watch` will type it once the agent is idle';
   const about = {
-    place: placeKey(view.source),
+    place: locationKey(view.source),
     subject: null,
     standing: '',
     kind: `note-${fingerprint(unsent).slice(-4)}`,
@@ -70,7 +76,7 @@ function withNoteKept(swarm: Swarm, { view }: Selection, outcome: Outcome, unsen
 /** For a dashboard or `watch`: types the follow-ups that were waiting for their agent to be idle. */
 export async function typeWaitingFollowUps(swarm: Swarm): Promise<void> {
   for (const item of swarm.snapshot.inbox.filter(({ kind }) => kind === 'tell').toReversed()) {
-    const followUp = swarm.desk.followUpOf(item);
+    const followUp = swarm.ownerState.followUpOf(item);
     const view = followUp?.typeWhenIdle ? swarm.view(item.source) : undefined;
     const agent = followUp && view && typingRecipient(swarm, followUp.agent, view);
     if (!followUp || agent?.nativeState !== 'idle') continue;
@@ -80,7 +86,7 @@ export async function typeWaitingFollowUps(swarm: Swarm): Promise<void> {
 
 /** Gives `null` if nothing was typed, and the follow-up goes on waiting. Whatever else happens, it is typed only once. */
 async function typeFollowUp(swarm: Swarm, followUp: FollowUp, agent: Agent): Promise<Delivery | null> {
-  const folder = swarm.desk.followUps;
+  const folder = swarm.ownerState.followUps;
   let isClaimed = false;
   const claim = () => {
     const unconfirmed = { typeWhenIdle: undefined, note: `typing it to ${agent.name} was interrupted` };
@@ -116,11 +122,11 @@ export function settleSentFollowUps(swarm: Swarm, { inputs }: Request, { view }:
       kind === 'tell' &&
       (ref === `${source}:${inputs.settles}` || oneLine(line ?? '') === data.sent),
   );
-  for (const item of settled) dropFollowUpOf(swarm.desk.followUps, placeKey(view.source), item);
+  for (const item of settled) dropFollowUpOf(swarm.ownerState.followUps, locationKey(view.source), item);
   reread(swarm);
 }
 
 function reread(swarm: Swarm): void {
-  swarm.desk.reader.distrust();
+  swarm.ownerState.reader.invalidate();
   swarm.changed();
 }

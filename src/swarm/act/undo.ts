@@ -9,11 +9,11 @@ import type { Step } from '../../files/steps.ts';
 import type { Actor, Channel, Outcome, Request } from '../../model/action.ts';
 import { SwarmError } from '../../model/errors.ts';
 import { isRecord } from '../../model/json-value.ts';
-import { isReverted, standingOf, startedAfter } from '../../model/marks.ts';
+import { isReverted, progressMarkOf, startedAfter } from '../../model/marks.ts';
 import { isRefusal, type Plan, refuse } from '../../model/plan.ts';
 import type { View } from '../../model/snapshot.ts';
-import { dropFollowUps } from '../desk/follow-ups.ts';
-import { bringBack } from '../desk/set-aside.ts';
+import { dropFollowUps } from '../owner-state/follow-ups.ts';
+import { unhide } from '../owner-state/hidden-items.ts';
 import { journalKey } from '../read/hosts.ts';
 import type { Swarm } from '../swarm.ts';
 import { commitPlan, recordChange } from './job.ts';
@@ -24,7 +24,7 @@ export type UndoRequest = Pick<Request, 'actor' | 'confirmed' | 'dryRun' | 'expe
 /** The changes made to this swarm's sources, oldest first. */
 export function auditTrail(swarm: Swarm, reader = new Reader(null)): JournalEntry[] {
   const places = new Set(swarm.allViews.map(({ source }) => journalKey(source)));
-  const own = reader.readAll(() => readJournal(swarm.desk.journal, reader));
+  const own = reader.readAll(() => readJournal(swarm.ownerState.journal, reader));
   const all = [...own, ...swarm.hosts.flatMap(({ changes }) => changes)];
   return all.filter(({ place }) => places.has(place)).sort((a, b) => positionOf(a.id) - positionOf(b.id));
 }
@@ -58,7 +58,7 @@ export function changeBefore(swarm: Swarm, { id, actor }: JournalEntry): Journal
 /** Why an actor who has no `lastChange` has nothing to undo. */
 export function whyNothingToUndo(swarm: Swarm, { name }: Actor): string {
   const places = swarm.allViews.map(({ source }) => journalKey(source));
-  return hasDroppedChanges(swarm.desk.journal, name, places)
+  return hasDroppedChanges(swarm.ownerState.journal, name, places)
     ? `The remaining changes by ${name} here are too old to undo: ${JOURNAL_LIMIT}.`
     : `${name} has made no change here that could be undone.`;
 }
@@ -84,7 +84,7 @@ export function changeToUndo(swarm: Swarm, actor: Actor, id?: string | null): Jo
   }
   const entries = auditTrail(swarm);
   const entry = entries.findLast((candidate) => candidate.id === id || shortIdOf(candidate) === id);
-  if (!entry && wasDropped(swarm.desk.journal, id))
+  if (!entry && wasDropped(swarm.ownerState.journal, id))
     throw refusal(`The change ${id} is too old to undo: ${JOURNAL_LIMIT}.`);
   if (!entry) {
     const causes = `Either the id is wrong, or the change is too old: ${JOURNAL_LIMIT}`;
@@ -123,7 +123,7 @@ const WAY_PAST = 'To undo your earlier change,';
 function whatHappenedSince({ subject, standing }: JournalEntry, view: View): string {
   const [started] = subject === null ? [] : startedAfter(view, subject);
   const alone = { ...view, tasks: view.tasks.filter(({ id }) => id === subject) };
-  return started && standingOf(alone, subject) === standing
+  return started && progressMarkOf(alone, subject) === standing
     ? `${started.agent ?? 'an agent'} has started ${started.id} since.`
     : `${subject ?? view.source.id} has been acted on since.`;
 }
@@ -149,30 +149,30 @@ async function takeBack(swarm: Swarm, entry: JournalEntry, request: UndoRequest,
     return { ...(await host.perform(there, channel, !request.dryRun)), summary };
   }
 
-  const doer = { ...request, action: 'undo' };
+  const attribution = { ...request, action: 'undo' };
   const source = swarm.allViews.find((view) => journalKey(view.source) === entry.place)?.source;
   if (source && isRecord(entry.memo) && typeof entry.memo.setAside === 'string') {
     if (request.dryRun) return { summary, diff: '' };
-    bringBack(swarm.desk.setAside, entry.memo.setAside);
+    unhide(swarm.ownerState.hiddenItems, entry.memo.setAside);
     return {
       summary,
-      ...recordChange(swarm, doer, source, { subject: entry.subject, summary, undoes: entry.id }),
+      ...recordChange(swarm, attribution, source, { subject: entry.subject, summary, undoes: entry.id }),
     };
   }
 
   const open = swarm.sources.find(({ key }) => key === entry.place);
-  const steps = stepsOfEntry(swarm.desk.journal, entry);
+  const steps = stepsOfEntry(swarm.ownerState.journal, entry);
   if (!open) throw new SwarmError('refused', cannot('its source is gone.'));
   if (!steps) throw new SwarmError('refused', cannot('it is too old, or its record was damaged.'));
-  const otherBranch = await branchRefusal(swarm, entry, open.source.scope()?.folder ?? open.place.path, steps);
+  const otherBranch = await branchRefusal(swarm, entry, open.source.scope()?.folder ?? open.location.path, steps);
   if (otherBranch) throw new SwarmError('refused', cannot(otherBranch));
   const outcome = await commitPlan(
     swarm,
     open,
-    doer,
+    attribution,
     (files, view): Plan => {
       if (isUndone(swarm, entry)) return refuse(cannot('it was undone meanwhile.'));
-      if (standingOf(view, entry.subject) !== entry.standing) return refuse(cannot(whatHappenedSince(entry, view)));
+      if (progressMarkOf(view, entry.subject) !== entry.standing) return refuse(cannot(whatHappenedSince(entry, view)));
       const plan = open.source.undo?.({ ...entry, steps }, files, view) ?? revertSteps(steps, files);
       if (isRefusal(plan)) return refuse(cannot(plan.refusal));
       return { ...(Array.isArray(plan) ? { edits: plan } : plan), summary, subject: entry.subject ?? undefined };
@@ -180,8 +180,12 @@ async function takeBack(swarm: Swarm, entry: JournalEntry, request: UndoRequest,
     { undoes: entry.id },
   );
   if (!request.dryRun)
-    dropFollowUps(swarm.desk.followUps, entry.place, ({ at, summary }) => at === entry.at && summary === entry.summary);
-  swarm.desk.reader.distrust();
+    dropFollowUps(
+      swarm.ownerState.followUps,
+      entry.place,
+      ({ at, summary }) => at === entry.at && summary === entry.summary,
+    );
+  swarm.ownerState.reader.invalidate();
   swarm.changed(open);
   return outcome;
 }

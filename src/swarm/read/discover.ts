@@ -3,9 +3,9 @@ import { dirname, join, resolve } from 'node:path';
 import { realPath } from '../../files/real-path.ts';
 import { tryStat } from '../../files/try-stat.ts';
 import { SYSTEMS } from '../../sources/registry.ts';
-import { type Context, type Place, placeKey, type System } from '../../sources/system.ts';
+import { type Context, locationKey, type SourceLocation, type System } from '../../sources/system.ts';
 import { expandHome } from '../context.ts';
-import type { Reach } from '../swarm.ts';
+import type { SearchScope } from '../swarm.ts';
 import { idOf, parseLongId } from './source-ids.ts';
 
 export { idOf, realPath };
@@ -16,7 +16,10 @@ const NEVER_ENTERED = new Set(['node_modules', '.git', '.agent-team', 'forks', '
  * With `folders`, the sources in each of them and in the folders directly below; an entry may also be one source's
  * long id. Without, the nearest project's sources and the user's own.
  */
-export function discover({ folders, alsoUsual }: Pick<Reach, 'folders' | 'alsoUsual'>, context: Context): Place[] {
+export function discover(
+  { folders, alsoUsual }: Pick<SearchScope, 'folders' | 'alsoUsual'>,
+  context: Context,
+): SourceLocation[] {
   const around = (folder: string) => {
     const long = parseLongId(folder);
     if (long) return findByLongId(long, context);
@@ -38,41 +41,43 @@ export function discover({ folders, alsoUsual }: Pick<Reach, 'folders' | 'alsoUs
     ...SYSTEMS.flatMap((system) => system.findAtHome?.(context) ?? []),
     ...context.settings.folders.flatMap(around),
   ];
-  const places = [...folders.flatMap(around), ...(folders.length === 0 || alsoUsual ? usual() : [])];
-  const order = (place: Place) => SYSTEMS.findIndex(({ kind }) => kind === place.kind);
+  const locations = [...folders.flatMap(around), ...(folders.length === 0 || alsoUsual ? usual() : [])];
+  const order = (location: SourceLocation) => SYSTEMS.findIndex(({ kind }) => kind === location.kind);
   const unique = new Map(
-    places.map((found) => ({ ...found, path: realPath(found.path) })).map((place) => [placeKey(place), place]),
+    locations
+      .map((found) => ({ ...found, path: realPath(found.path) }))
+      .map((location) => [locationKey(location), location]),
   );
   return withoutLinkedTeams([...unique.values()]).sort((a, b) => order(a) - order(b) || (a.path < b.path ? -1 : 1));
 }
 
 /** Worktrees often share one `.agent-team` through links. It counts once, in the project that holds it if that was found. */
-function withoutLinkedTeams(places: readonly Place[]): Place[] {
-  const kept = new Map<string, Place>();
-  for (const place of places.toSorted((a, b) => (a.path < b.path ? -1 : 1))) {
-    const written = join(place.path, '.agent-team');
-    const key = place.kind === 'mediator' ? realPath(written) : placeKey(place);
-    if (!kept.has(key) || key === written) kept.set(key, place);
+function withoutLinkedTeams(locations: readonly SourceLocation[]): SourceLocation[] {
+  const kept = new Map<string, SourceLocation>();
+  for (const location of locations.toSorted((a, b) => (a.path < b.path ? -1 : 1))) {
+    const written = join(location.path, '.agent-team');
+    const key = location.kind === 'mediator' ? realPath(written) : locationKey(location);
+    if (!kept.has(key) || key === written) kept.set(key, location);
   }
   return [...kept.values()];
 }
 
 /** A source's files lie in its project's folder, or at most two folders down. */
-function findByLongId({ kind, path }: Pick<Place, 'kind' | 'path'>, context: Context): Place[] {
+function findByLongId({ kind, path }: Pick<SourceLocation, 'kind' | 'path'>, context: Context): SourceLocation[] {
   const systems = SYSTEMS.filter((system) => system.kind === kind);
   const nearby = findIn([path, dirname(path), dirname(dirname(path))], systems, context);
   const atHome = systems.flatMap((system) => system.findAtHome?.(context) ?? []);
-  return [...nearby, ...atHome].filter((place) => realPath(place.path) === path);
+  return [...nearby, ...atHome].filter((location) => realPath(location.path) === path);
 }
 
-function nearestProject(context: Context): Place[] {
+function nearestProject(context: Context): SourceLocation[] {
   const nested = SYSTEMS.filter((system) => system.nested);
   for (let folder = realPath(context.cwd), first = true; ; folder = dirname(folder), first = false) {
     const own = findIn([folder], SYSTEMS, context);
     // Far above, in /tmp or /home, a neighbour's chat folder is nobody's project.
     const isProject = first || own.length > 0 || tryStat(join(folder, '.git'));
-    const places = [...own, ...(isProject ? findIn(subfolders(folder), nested, context) : [])];
-    if (places.length > 0 || dirname(folder) === folder) return places;
+    const locations = [...own, ...(isProject ? findIn(subfolders(folder), nested, context) : [])];
+    if (locations.length > 0 || dirname(folder) === folder) return locations;
   }
 }
 

@@ -12,16 +12,18 @@ export async function diagnose(
 ): Promise<{ problems: Problem[]; repairs: string[] }> {
   const repairs: string[] = [];
   const failures: Problem[] = [];
-  const doer = { action: 'doctor', actor: { name: 'doctor', isOwner: true, isCertain: true } };
+  const attribution = { action: 'doctor', actor: { name: 'doctor', isOwner: true, isCertain: true } };
   const sources = swarm.sources.filter(({ id }) => ids.includes(id));
   for (const open of sources) {
     if (!repair || !open.isMidChange) continue;
     try {
-      repairs.push(...((await commitPlan(swarm, open, doer, () => ({ summary: '', edits: [] }))).warnings ?? []));
+      repairs.push(
+        ...((await commitPlan(swarm, open, attribution, () => ({ summary: '', edits: [] }))).warnings ?? []),
+      );
     } catch (error) {
       failures.push(
         newProblem(open.id, {
-          path: open.source.scope()?.folder ?? open.place.path,
+          path: open.source.scope()?.folder ?? open.location.path,
           severity: 'error',
           message: messageOf(error),
         }),

@@ -8,7 +8,7 @@ const named = new WeakMap<View, View>();
 
 /** A source that can live in the user's home belongs to a project only if it is inside a repository. */
 function projectOf(open: OpenSource): string | null {
-  const { kind, path, name } = open.place;
+  const { kind, path, name } = open.location;
   const system = SYSTEMS.find((candidate) => candidate.kind === kind);
   if (!projects.has(open)) {
     const outsideGit = system?.findAtHome ? null : name;

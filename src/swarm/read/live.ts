@@ -3,10 +3,10 @@ import { FolderWatcher } from '../../files/watch.ts';
 import type { Inputs } from '../../model/action.ts';
 import type { Snapshot } from '../../model/snapshot.ts';
 import { OWNER } from '../../model/vocabulary.ts';
-import { hostCountKeeper } from '../desk/host-counts.ts';
+import { hostCountKeeper } from '../owner-state/host-counts.ts';
 import type { Swarm } from '../swarm.ts';
 import type { OpenSource } from './open-source.ts';
-import { Pulse } from './pulse.ts';
+import { RefreshTimer } from './refresh-timer.ts';
 
 /** Long enough for a truncation and its write to be seen as one change. */
 const GATHER_MS = 4;
@@ -25,13 +25,13 @@ export function goLive(swarm: Swarm, onSnapshot: (snapshot: Snapshot) => void): 
   const affect = (folder: string, act: (reader: OpenSource['reader']) => void) => {
     const sources = watching.get(folder) ?? [];
     for (const { reader } of sources) act(reader);
-    if (swarm.desk.folders.includes(folder)) act(swarm.desk.reader);
+    if (swarm.ownerState.folders.includes(folder)) act(swarm.ownerState.reader);
     swarm.changed(...sources);
   };
   const watcher = new FolderWatcher(
     {
       changed: (path) => affect(dirname(path), (reader) => reader.changed(path)),
-      reset: (folder) => affect(folder, (reader) => reader.distrust(folder)),
+      reset: (folder) => affect(folder, (reader) => reader.invalidate(folder)),
     },
     Boolean(swarm.context.env.SWARMTOP_POLL),
   );
@@ -42,13 +42,13 @@ export function goLive(swarm: Swarm, onSnapshot: (snapshot: Snapshot) => void): 
       stop?.();
       started.delete(open);
     }
-    watching = new Map(swarm.desk.folders.map((folder) => [folder, []]));
+    watching = new Map(swarm.ownerState.folders.map((folder) => [folder, []]));
     for (const open of swarm.sources) {
       if (!started.has(open)) started.set(open, open.source.start?.(liveFor(swarm, open)));
       open.reader.trusted = watcher.reliable;
       for (const folder of open.source.folders()) watching.set(folder, [...(watching.get(folder) ?? []), open]);
     }
-    swarm.desk.reader.trusted = watcher.reliable;
+    swarm.ownerState.reader.trusted = watcher.reliable;
     watcher.keep(new Set(watching.keys()));
   };
 
@@ -66,9 +66,9 @@ export function goLive(swarm: Swarm, onSnapshot: (snapshot: Snapshot) => void): 
     timer ??= setTimeout(refresh, Math.max(GATHER_MS, restUntil - performance.now()));
   });
 
-  const pulse = new Pulse(swarm, watcher, async (due) => {
-    if (due.sweep) for (const { reader } of [...swarm.sources, swarm.desk]) reader.distrust();
-    if (due.age || due.sweep || watcher.needsPolling) pulse.quietly(() => swarm.changed(...swarm.sources));
+  const refreshTimer = new RefreshTimer(swarm, watcher, async (due) => {
+    if (due.sweep) for (const { reader } of [...swarm.sources, swarm.ownerState]) reader.invalidate();
+    if (due.age || due.sweep || watcher.needsPolling) refreshTimer.quietly(() => swarm.changed(...swarm.sources));
     if (!due.discover) return;
     await swarm.rediscover();
     if (!stopped) follow();
@@ -81,7 +81,7 @@ export function goLive(swarm: Swarm, onSnapshot: (snapshot: Snapshot) => void): 
     stopped = true;
     unsubscribe();
     clearTimeout(timer);
-    pulse.stop();
+    refreshTimer.stop();
     watcher.close();
     for (const host of swarm.hosts) host.close();
     for (const stop of started.values()) stop?.();
@@ -92,7 +92,7 @@ export function goLive(swarm: Swarm, onSnapshot: (snapshot: Snapshot) => void): 
 async function lookAndDeliver(swarm: Swarm): Promise<void> {
   await swarm.lookAtAgents();
   const { readOnly, dryRun } = swarm.context;
-  if (readOnly || dryRun || !swarm.desk.hasFollowUpToType) return;
+  if (readOnly || dryRun || !swarm.ownerState.hasFollowUpToType) return;
   await (await import('../act/type-decision.ts')).typeWaitingFollowUps(swarm);
 }
 

@@ -7,7 +7,14 @@ import { withHolds } from '../../model/inbox.ts';
 import { newProblem } from '../../model/records.ts';
 import type { View } from '../../model/snapshot.ts';
 import { displacedQuestionProblems } from '../../sources/shared/waiting/waiter-marks.ts';
-import { type Context, type Driver, type Place, placeKey, type Reading, type Source } from '../../sources/system.ts';
+import {
+  type Context,
+  type Driver,
+  locationKey,
+  type Reading,
+  type Source,
+  type SourceLocation,
+} from '../../sources/system.ts';
 
 /** A source on this machine, with its reader and its latest view. */
 export class OpenSource {
@@ -18,13 +25,13 @@ export class OpenSource {
   private current: View | null = null;
 
   constructor(
-    readonly place: Place,
+    readonly location: SourceLocation,
     readonly id: string,
     driver: Driver,
     private readonly context: Context,
   ) {
-    this.key = placeKey(place);
-    this.source = driver.open(place, id, context);
+    this.key = locationKey(location);
+    this.source = driver.open(location, id, context);
     this.reader = new Reader(id);
   }
 
@@ -46,13 +53,13 @@ export class OpenSource {
 
   /** Takes no watcher's word for any file. */
   freshView(): View {
-    this.reader.distrust();
+    this.reader.invalidate();
     this.expire();
     return this.view;
   }
 
   private read(): View {
-    const { id, place, reader, source } = this;
+    const { id, location, reader, source } = this;
     const extra = reader.readAll(() => {
       try {
         this.reading = source.read(reader, this.context.now());
@@ -61,13 +68,13 @@ export class OpenSource {
       } catch (error) {
         // A fault in one reader must not take the other sources off the screen.
         const message = `swarmtop could not read this source: ${messageOf(error)}`;
-        return [newProblem(id, { path: place.path, severity: 'error', message })];
+        return [newProblem(id, { path: location.path, severity: 'error', message })];
       }
     });
     const { agents = [], tasks = [], messages = [], queues = [], inbox = [], problems = [] } = this.reading;
     const plain = { host: null, project: null, leader: null, mode: null, badges: [], stale: null, details: {} };
     return {
-      source: { id, ...place, ...plain, ...this.reading.source },
+      source: { id, ...location, ...plain, ...this.reading.source },
       agents,
       tasks,
       messages,

@@ -6,35 +6,37 @@ import { resolve } from 'node:path';
 import { realPath } from '../../files/real-path.ts';
 import { fingerprint } from '../../model/fingerprint.ts';
 import { SYSTEMS } from '../../sources/registry.ts';
-import type { Place } from '../../sources/system.ts';
+import type { SourceLocation } from '../../sources/system.ts';
 
-const slugOf = ({ name }: Place) =>
+const slugOf = ({ name }: SourceLocation) =>
   name
     .toLowerCase()
     .match(/[\p{L}\p{N}]+/gu)
     ?.join('-') ?? 'unnamed';
 
-const withName = (place: Place) => `${place.kind}-${slugOf(place)}`;
-const withFingerprint = (place: Place) => `${withName(place)}-${fingerprint(place.path).slice(-4)}`;
+const withName = (location: SourceLocation) => `${location.kind}-${slugOf(location)}`;
+const withFingerprint = (location: SourceLocation) => `${withName(location)}-${fingerprint(location.path).slice(-4)}`;
 
 /** A source's id is its kind; where there are several, with its name; where names repeat, with its path's fingerprint. */
-export function idOf(place: Place, places: readonly Place[]): string {
-  const peers = places.filter(({ kind }) => kind === place.kind);
-  if (peers.length === 1) return place.kind;
-  return peers.filter((peer) => slugOf(peer) === slugOf(place)).length > 1 ? withFingerprint(place) : withName(place);
+export function idOf(location: SourceLocation, locations: readonly SourceLocation[]): string {
+  const peers = locations.filter(({ kind }) => kind === location.kind);
+  if (peers.length === 1) return location.kind;
+  return peers.filter((peer) => slugOf(peer) === slugOf(location)).length > 1
+    ? withFingerprint(location)
+    : withName(location);
 }
 
 /** The kind and path in a long id such as `mediator:/home/me/shop`; `null` for any other text. */
-export function parseLongId(text: string): Pick<Place, 'kind' | 'path'> | null {
+export function parseLongId(text: string): Pick<SourceLocation, 'kind' | 'path'> | null {
   const kind = SYSTEMS.find((system) => text.startsWith(`${system.kind}:/`))?.kind;
   return kind ? { kind, path: realPath(resolve(text.slice(kind.length + 1))) } : null;
 }
 
 /** Whether `name` is one of the longer names of this source. */
-export function isLongerName(name: string, place: Place): boolean {
+export function isLongerName(name: string, location: SourceLocation): boolean {
   const long = parseLongId(name);
-  if (long) return long.kind === place.kind && long.path === place.path;
-  return name === withName(place) || name === withFingerprint(place);
+  if (long) return long.kind === location.kind && long.path === location.path;
+  return name === withName(location) || name === withFingerprint(location);
 }
 
 /** The part of a REF before its last colon, which may name a source. */

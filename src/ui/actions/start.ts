@@ -117,7 +117,7 @@ export function startAction(ui: Ui, action: Action, selections: readonly Selecti
 
 /** Starts an action that makes a source, and so has none to ask for an offer. */
 export function startInFolder(ui: Ui, action: Action): void {
-  const folder = ui.swarm.reach.folders[0] ?? ui.swarm.context.cwd;
+  const folder = ui.swarm.searchScope.folders[0] ?? ui.swarm.context.cwd;
   openPrompt(ui, action, [], {
     title: capitalize(action.command),
     effect: `${action.help}, in ${folder}.`,

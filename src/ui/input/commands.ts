@@ -106,7 +106,7 @@ function showLog(ui: Ui): Promise<void> {
 
 function refresh({ shell, swarm }: Ui): void {
   for (const open of swarm.sources) {
-    open.reader.distrust();
+    open.reader.invalidate();
     void open.source.fetch?.().then(() => swarm.changed(open));
   }
   swarm.changed(...swarm.sources);

@@ -1,5 +1,5 @@
 import { DAY, HOUR, localTime } from '../../model/time.ts';
-import { type Happening, throughput } from '../../model/timeline.ts';
+import { type TimelineEvent, throughput } from '../../model/timeline.ts';
 import { isFinished } from '../../model/vocabulary.ts';
 import type { Store } from '../state/store.ts';
 import { bar, sparkline } from '../text/charts.ts';
@@ -10,8 +10,8 @@ import { sections } from './report.ts';
 /** Each source's progress, then the events, newest first. */
 export function timelinePage(
   { sourceViews, now }: Store,
-  events: readonly Happening[],
-  unseen: ReadonlySet<Happening>,
+  events: readonly TimelineEvent[],
+  unseen: ReadonlySet<TimelineEvent>,
   width: number,
 ): Line[] {
   const working = sourceViews.filter(({ tasks }) => tasks.length > 0);
@@ -29,7 +29,7 @@ export function timelinePage(
       ...pace,
     ];
   });
-  const rows = (some: readonly Happening[]) =>
+  const rows = (some: readonly TimelineEvent[]) =>
     some.toReversed().map(({ at, what, text }): Line => {
       const { glyph, tone } =
         what === 'message' || what === 'said'

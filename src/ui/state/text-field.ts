@@ -1,4 +1,4 @@
-import { harmless } from '../../model/text.ts';
+import { escapeControls } from '../../model/text.ts';
 
 export interface TextField {
   value: string;
@@ -19,7 +19,7 @@ function characterAt(value: string, offset: number): [number, number] {
 
 export function insertText({ value, caret }: TextField, text: string, multiline: boolean): TextField {
   const lines = text.replace(/\r\n?/g, '\n');
-  const added = harmless(multiline ? lines : lines.replace(/\n+$/, '').replace(/[\n\t]+/g, ' '));
+  const added = escapeControls(multiline ? lines : lines.replace(/\n+$/, '').replace(/[\n\t]+/g, ' '));
   return { value: value.slice(0, caret) + added + value.slice(caret), caret: caret + added.length };
 }
 

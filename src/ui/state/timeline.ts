@@ -7,7 +7,7 @@ import { fingerprint } from '../../model/fingerprint.ts';
 import { LIMITS } from '../../model/limits.ts';
 import type { Snapshot, Task } from '../../model/snapshot.ts';
 import { DAY, MINUTE } from '../../model/time.ts';
-import { type Happening, happenings, type Seen } from '../../model/timeline.ts';
+import { type Seen, type TimelineEvent, timelineEvents } from '../../model/timeline.ts';
 import type { Swarm } from '../../swarm/swarm.ts';
 
 const KEPT = 300;
@@ -16,18 +16,18 @@ const FORGOTTEN_MS = 30 * DAY;
 
 /** What has happened, and how much of it while the owner was away. It is kept between runs, as a popup's are short. */
 export class Timeline {
-  events: Happening[] = [];
+  events: TimelineEvent[] = [];
   /** The events that came while the owner was away, until they are looked at. */
-  unseen: ReadonlySet<Happening> = new Set();
+  unseen: ReadonlySet<TimelineEvent> = new Set();
   private seen: Seen = new Map();
   private tasks: readonly Task[] = [];
   private lastKeyAt = 0;
   private isLoaded = false;
   private readonly path: string;
 
-  constructor({ context, reach, snapshot }: Swarm) {
+  constructor({ context, searchScope, snapshot }: Swarm) {
     const places = snapshot.sources.filter(({ host }) => host === null).map(({ path }) => path);
-    this.path = join(context.stateFolder, 'timelines', `${fingerprint([places, reach.hosts])}.json`);
+    this.path = join(context.stateFolder, 'timelines', `${fingerprint([places, searchScope.hosts])}.json`);
   }
 
   update(snapshot: Snapshot, now: number): void {
@@ -36,7 +36,7 @@ export class Timeline {
       this.load();
       this.ownerIsHere(now);
     }
-    const news = happenings(this.seen, snapshot, this.tasks, now);
+    const news = timelineEvents(this.seen, snapshot, this.tasks, now);
     this.tasks = snapshot.tasks;
     if (news.length === 0) return;
     this.events = [...this.events, ...news].slice(-KEPT);

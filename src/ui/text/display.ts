@@ -1,4 +1,4 @@
-import { harmless } from '../../model/text.ts';
+import { escapeControls } from '../../model/text.ts';
 
 const PLAIN = /^[ -~]*$/;
 /** Everything after the first picture of a joined emoji, and the marks that change an emoji's width. */
@@ -11,7 +11,7 @@ const UNSETTLED =
 /** One line that no terminal takes for a command, in characters whose width tmux and terminals agree on. */
 export function displayText(text: string): string {
   if (PLAIN.test(text)) return text;
-  return harmless(text)
+  return escapeControls(text)
     .normalize('NFC')
     .replace(/[\n\t]/g, ' ')
     .replace(EMOJI_TRIMMINGS, '')

@@ -1,7 +1,7 @@
 /** Giving an agent its next prompt. Prose goes into an empty input box, and never into a menu. */
 import type { AgentRequest, Receipt } from '../../../model/agent-request.ts';
 import { SwarmError } from '../../../model/errors.ts';
-import { harmless, oneLine } from '../../../model/text.ts';
+import { escapeControls, oneLine } from '../../../model/text.ts';
 import { PaneClosed } from '../../../programs/tmux-pane.ts';
 import type { PaneAccess } from '../pane.ts';
 import type { AgentProgram } from '../programs/index.ts';
@@ -17,7 +17,7 @@ const ECHO_PATIENCE_MS = 1500;
 const refuse = (reason: string) => new SwarmError('refused', `${reason} Nothing was sent.`);
 
 /** Text that an input box can only take as words. */
-export const plainText = (text: string): string => harmless(text).replaceAll('\t', '  ').trim();
+export const plainText = (text: string): string => escapeControls(text).replaceAll('\t', '  ').trim();
 
 const asPrompt = (text: string): string => (READS_AS_COMMAND.test(text) ? `Message: ${text}` : text);
 

@@ -3,7 +3,7 @@ import { oneLine } from '../../../model/text.ts';
 import { abandonedIn } from '../records/run-note.ts';
 import type { Loop } from '../rules/board.ts';
 import { type Clone, suggestionsFor, undeployed } from '../rules/next.ts';
-import { standingOf } from '../rules/standing.ts';
+import { progressMarkOf } from '../rules/standing.ts';
 import { heldByTrain } from '../rules/stops.ts';
 import { detailsOf } from '../view/details.ts';
 import { checkoutOf, isCertified } from './checkout.ts';
@@ -31,7 +31,7 @@ export async function next(session: Session): Promise<Outcome> {
 /** It fetches, so it waits until the owner has allowed some deploy. */
 async function tipOf(session: Session, loop: Loop): Promise<Clone['tip']> {
   const commit = loop.board.tip;
-  const mayDeploy = standingOf(loop).permissions.some(
+  const mayDeploy = progressMarkOf(loop).permissions.some(
     (given) => given.kind === 'release' || given.steps.includes('deploy'),
   );
   if (!commit || !mayDeploy || !undeployed(loop)) return undefined;

@@ -48,7 +48,7 @@ export interface Review {
   remark?: string;
 }
 
-export type Happening =
+export type TimelineEvent =
   | { kind: 'comment'; id: number; author: string; body: string }
   | { kind: 'unlabeled'; label: string }
   | { kind: 'reopened' };
@@ -77,7 +77,7 @@ export interface Forge {
   comments(number: number): Promise<Comment[]>;
   commentsSince(since: string): Promise<Comment[]>;
   /** In the forge's own order, which settles what happened within one second. */
-  timeline(number: number): Promise<Happening[]>;
+  timeline(number: number): Promise<TimelineEvent[]>;
   labelNames(): Promise<string[]>;
 
   // These may be repeated without harm.

@@ -1,7 +1,7 @@
 /** The fields that we use of the forges' replies, which are nearly the same on both. */
 import * as z from 'zod/mini';
 import { SECOND, toIso } from '../../../model/time.ts';
-import { type Comment, ForgeError, type Happening, type Item, type Pull, type Review } from './forge.ts';
+import { type Comment, ForgeError, type Item, type Pull, type Review, type TimelineEvent } from './forge.ts';
 
 const text = z.nullish(z.string());
 const time = z.string().check(z.refine((value) => !Number.isNaN(Date.parse(value))));
@@ -132,7 +132,7 @@ export const toHappenings = reading(
     user,
     label: z.nullish(z.object({ name: z.string() })),
   }),
-  ({ id, event, type, body, user: author, label }): Happening[] => {
+  ({ id, event, type, body, user: author, label }): TimelineEvent[] => {
     if ((event === 'commented' || type === 'comment') && id) {
       return [{ kind: 'comment', id, author: author?.login ?? 'ghost', body: body ?? '' }];
     }

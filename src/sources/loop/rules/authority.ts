@@ -7,7 +7,7 @@ import { hashes, isOwnerLogin, type Loop } from './board.ts';
 import { ENTERED_BY_OWNER, OWNER_AS_TEAM, reportsIn, startsAsOwner } from './comments.ts';
 import { parseMandate, type Step, utcSeconds } from './mandates.ts';
 import { numbersNamed } from './objections.ts';
-import { objectionTo, type Permission, type Standing, standingOf } from './standing.ts';
+import { objectionTo, type Permission, progressMarkOf, type Standing } from './standing.ts';
 
 /** The owners' logins that a team has also posted from. */
 export function sharedLogins(loop: Loop): string[] {
@@ -33,7 +33,7 @@ export interface Wish {
 
 /** The decision to deploy this very commit, if one stands. */
 export function releaseDecision(loop: Loop, { commit, pulls }: Wish, needsException: boolean): Comment | undefined {
-  const standing = standingOf(loop);
+  const standing = progressMarkOf(loop);
   return standing.permissions.findLast(
     (given) =>
       given.kind === 'release' &&
@@ -60,7 +60,7 @@ export function authorise(loop: Loop, wish: Wish): Comment[] | Refusal {
   if (wish.direct?.length)
     return refuse(`${branch} also has ${describeDirect(wish.direct)}, which no grant covers. ${askForCommit}`);
 
-  const standing = standingOf(loop);
+  const standing = progressMarkOf(loop);
   const nearest = wish.pulls.map((pull) => ({ pull, ...nearestTo(loop, wish, standing, pull) }));
   const missed = nearest.filter(({ faults }) => faults?.length !== 0);
   if (missed.length === 0 && nearest.length > 0) return [...new Set(nearest.flatMap(({ comment }) => comment ?? []))];

@@ -1,6 +1,6 @@
 import { type Refusal, refuse } from '../../../model/plan.ts';
 import { type Config, same, type TeamKey, teamNamed } from '../config/config.ts';
-import type { Happening, Item } from '../forge/forge.ts';
+import type { Item, TimelineEvent } from '../forge/forge.ts';
 import { hashes, type Loop } from './board.ts';
 import { parseStatus } from './comments.ts';
 import { routeOf, stateOf, teamOf, workInProgress } from './states.ts';
@@ -37,7 +37,7 @@ export interface Claim {
 }
 
 /** The claims since the issue was last free, earliest first. The first valid one has won. */
-export function claimsIn(config: Config, timeline: readonly Happening[], route: readonly TeamKey[]): Claim[] {
+export function claimsIn(config: Config, timeline: readonly TimelineEvent[], route: readonly TeamKey[]): Claim[] {
   const freed = timeline.findLastIndex(
     (event) => event.kind === 'reopened' || (event.kind === 'unlabeled' && same(event.label, 'in-progress')),
   );

@@ -27,7 +27,7 @@ export const decisionsIn = (loop: Loop, comments: readonly Comment[] = loop.boar
 const ANNOUNCEMENT =
   /^(?:freeze\.|unfreeze\.?$|pause\. No claims|restart everything\.?$|restart(?: list)?:?[ #\d,]+\.?$)/i;
 
-export function standingOf(loop: Loop): Standing {
+export function progressMarkOf(loop: Loop): Standing {
   const standing: Standing = { permissions: [], objections: [] };
   const coordination = coordinationIssue(loop.board);
   for (const comment of loop.board.comments.filter(({ author }) => isOwnerLogin(loop, author))) {
@@ -62,7 +62,7 @@ export function objectionTo({ objections }: Standing, given: Permission, pulls: 
 
 /** The grants and decisions that name pull requests, each with only those that it still covers. */
 function livePermissions(loop: Loop) {
-  const standing = standingOf(loop);
+  const standing = progressMarkOf(loop);
   return standing.permissions.flatMap((given) => {
     if (given.kind === 'release' || given.comment.isEdited) return [];
     if (given.kind === 'grant' && given.until <= loop.now) return [];
@@ -79,7 +79,7 @@ export function endedBy(loop: Loop, item: number, body: string) {
   const id = (board.comments.at(-1)?.id ?? 0) + 1;
   const author = config.owners[0] ?? board.admins[0] ?? '';
   const comment = { id, item, body, author, url: '', createdAt: '', isEdited: false };
-  const after = standingOf({ ...loop, board: { ...board, comments: [comment] } });
+  const after = progressMarkOf({ ...loop, board: { ...board, comments: [comment] } });
   return livePermissions(loop).flatMap((given) => {
     const isSpent = (pull: number) => {
       const { closedAt, labels = [] } = itemNumbered(board, pull) ?? {};

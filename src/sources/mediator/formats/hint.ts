@@ -1,5 +1,5 @@
 /** The owner's hint at the end of a task's body. */
-import { harmless, lineEndOf } from '../../../model/text.ts';
+import { escapeControls, lineEndOf } from '../../../model/text.ts';
 import { localTime } from '../../../model/time.ts';
 import { withLines } from './edit-fields.ts';
 
@@ -7,7 +7,7 @@ const HEADING = '## Hint from the owner';
 
 /** Quoted line by line, so that no line of it can start a heading or a block of fields. */
 export function withHint(text: string, hint: string, now: number): string {
-  const quoted = `> ${harmless(hint.trim()).replaceAll('\n', `${lineEndOf(text)}> `)}`;
+  const quoted = `> ${escapeControls(hint.trim()).replaceAll('\n', `${lineEndOf(text)}> `)}`;
   return withLines(text, '', `${HEADING} (${localTime(now)})`, quoted);
 }
 

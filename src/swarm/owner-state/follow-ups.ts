@@ -9,7 +9,7 @@ import { StateStore } from '../../files/state-store.ts';
 import type { Delivery } from '../../model/action.ts';
 import { fingerprint } from '../../model/fingerprint.ts';
 import { graphOf } from '../../model/graph.ts';
-import { standingOf } from '../../model/marks.ts';
+import { progressMarkOf } from '../../model/marks.ts';
 import { newInboxItem } from '../../model/records.ts';
 import type { InboxItem, View } from '../../model/snapshot.ts';
 import { DAY, toIso } from '../../model/time.ts';
@@ -99,7 +99,7 @@ export function readFollowUps(
 function isStanding({ at, hiddenUntil = 0, kind, subject, standing }: FollowUp, view: View, now: number): boolean {
   // After the clock has been set back, a follow-up is better shown early than hidden for hours.
   const isBeingSent = now >= at && now < hiddenUntil;
-  return !isBeingSent && now <= at + LIFE_MS && (kind !== undefined || standingOf(view, subject) === standing);
+  return !isBeingSent && now <= at + LIFE_MS && (kind !== undefined || progressMarkOf(view, subject) === standing);
 }
 
 function itemOf({ subject, kind, summary, note, agent, line, at }: FollowUp, { source, tasks }: View): InboxItem {

@@ -1,16 +1,16 @@
 import { join } from 'node:path';
 import type { Writable } from 'node:stream';
-import { Reader } from '../files/reader.ts';
-import type { Channel, Request } from '../model/action.ts';
-import { messageOf, SwarmError } from '../model/errors.ts';
-import type { Snapshot } from '../model/snapshot.ts';
-import { FIRST_RELEASE_KINDS, type Order, type Reply, type Report } from '../sources/remote/protocol.ts';
-import { perform } from './act/perform.ts';
-import { Receipts } from './act/receipts.ts';
-import { auditTrail, undo } from './act/undo.ts';
-import { actionNamed } from './actions.ts';
-import { onlySources } from './read/only-from.ts';
-import type { Swarm } from './swarm.ts';
+import { Reader } from '../../files/reader.ts';
+import type { Channel, Request } from '../../model/action.ts';
+import { messageOf, SwarmError } from '../../model/errors.ts';
+import type { Snapshot } from '../../model/snapshot.ts';
+import { perform } from '../act/perform.ts';
+import { auditTrail, undo } from '../act/undo.ts';
+import { actionNamed } from '../actions.ts';
+import { onlySources } from '../read/only-from.ts';
+import type { Swarm } from '../swarm.ts';
+import { FIRST_RELEASE_KINDS, type Order, type Reply, type Report } from './protocol.ts';
+import { Receipts } from './receipts.ts';
 
 interface Running {
   controller: AbortController;
@@ -126,15 +126,15 @@ export class Server {
 
   /** The snapshot goes first, so that whoever hears of a change can already see it. */
   private reply(reply: Reply): void {
-    for (const { reader } of [...this.swarm.sources, this.swarm.desk]) reader.distrust();
+    for (const { reader } of [...this.swarm.sources, this.swarm.ownerState]) reader.invalidate();
     this.swarm.changed(...this.swarm.sources);
     this.sendSnapshot(true);
     this.send(reply);
   }
 
   private newChanges() {
-    const { desk } = this.swarm;
-    const listing = desk.reader.list(desk.journal);
+    const { ownerState } = this.swarm;
+    const listing = ownerState.reader.list(ownerState.journal);
     const sources = this.swarm.sources;
     if (listing === this.listed?.listing && sources === this.listed.sources) return [];
     this.listed = { listing, sources };

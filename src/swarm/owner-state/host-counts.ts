@@ -22,7 +22,7 @@ function pathOf({ stateFolder }: Context, specs: readonly string[], host?: strin
 
 /** Call what it returns after each snapshot. */
 export function hostCountKeeper(swarm: Swarm): () => void {
-  const { context, reach } = swarm;
+  const { context, searchScope } = swarm;
   const kept = new Map<string, HostCount>();
   return () => {
     for (const { name, isUp, views } of context.readOnly ? [] : swarm.hosts) {
@@ -35,7 +35,7 @@ export function hostCountKeeper(swarm: Swarm): () => void {
       if (!isUp || (last?.needs === count.needs && count.at - last.at < MINUTE / 2)) continue;
       kept.set(name, count);
       try {
-        writePrivately(pathOf(context, reach.hosts, name), JSON.stringify(count));
+        writePrivately(pathOf(context, searchScope.hosts, name), JSON.stringify(count));
       } catch {
         // The status line then shows how old its count is.
       }

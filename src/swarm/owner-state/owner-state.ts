@@ -5,17 +5,17 @@ import type { InboxItem } from '../../model/snapshot.ts';
 import type { Context } from '../../sources/system.ts';
 import type { OpenSource } from '../read/open-source.ts';
 import { type FollowUp, readFollowUps } from './follow-ups.ts';
+import { hiddenKeys } from './hidden-items.ts';
 import { OVERWRITE_WINDOW_MS, overwriteItems } from './overwrites.ts';
-import { setAsideKeys } from './set-aside.ts';
 
 const keyOf = ({ ref, since }: InboxItem) => `${ref} ${since}`;
 
 /** The owner's own state, which is kept with the owner and never in the agents' folders. */
-export class Desk {
+export class OwnerState {
   readonly reader = new Reader(null);
   readonly journal: string;
   readonly followUps: string;
-  readonly setAside: string;
+  readonly hiddenItems: string;
   /** The overwrites of the last reading, which the files have confirmed. */
   private confirmed = new Set<string>();
 
@@ -24,11 +24,11 @@ export class Desk {
   constructor(private readonly context: Context) {
     this.journal = join(context.stateFolder, 'journal');
     this.followUps = join(context.stateFolder, 'follow-ups');
-    this.setAside = join(context.stateFolder, 'set-aside');
+    this.hiddenItems = join(context.stateFolder, 'set-aside');
   }
 
   get folders(): string[] {
-    return [this.journal, this.followUps, this.setAside];
+    return [this.journal, this.followUps, this.hiddenItems];
   }
 
   /** The follow-up behind an item of the last reading. */
@@ -52,7 +52,7 @@ export class Desk {
       const followUps = readFollowUps(this.followUps, reader, sources, now);
       this.standingFollowUps = new Map([...followUps].map(([item, followUp]) => [item.ref, followUp]));
       const items = [...overwritten, ...followUps.keys()];
-      return { items, hidden: setAsideKeys(this.setAside, reader, now) };
+      return { items, hidden: hiddenKeys(this.hiddenItems, reader, now) };
     });
   }
 

@@ -1,12 +1,12 @@
 /** A dismissal or a follow-up ends with its item. Otherwise the same failure next week would be hidden from the start. */
-import { placeKey } from '../../sources/system.ts';
+import { locationKey } from '../../sources/system.ts';
 import type { Swarm } from '../swarm.ts';
 import { dropFollowUpOf } from './follow-ups.ts';
-import { bringBack, itemKey } from './set-aside.ts';
+import { itemKey, unhide } from './hidden-items.ts';
 
 /** Notes the items that the desk holds something for. What it returns forgets those that have gone since. */
-export function watchDeskItems(swarm: Swarm): () => void {
-  const { desk, snapshot } = swarm;
+export function watchForSettledItems(swarm: Swarm): () => void {
+  const { ownerState, snapshot } = swarm;
   const shown = new Set(snapshot.inbox);
   const held = swarm.wholeInbox.flatMap((item) => {
     const isHidden = !shown.has(item);
@@ -21,12 +21,13 @@ export function watchDeskItems(swarm: Swarm): () => void {
       // A source that went, or has a new id, has not settled anything.
       if ((now && itemKey(now, source) === key) || !swarm.view(source.id)) continue;
       try {
-        if (isHidden) bringBack(desk.setAside, key);
-        if (item.kind === 'tell' && source.host === null) dropFollowUpOf(desk.followUps, placeKey(source), item);
+        if (isHidden) unhide(ownerState.hiddenItems, key);
+        if (item.kind === 'tell' && source.host === null)
+          dropFollowUpOf(ownerState.followUps, locationKey(source), item);
       } catch {
         // The change that settled the item stands, whatever became of the owner's state folder.
       }
-      desk.reader.distrust();
+      ownerState.reader.invalidate();
       swarm.changed();
     }
   };

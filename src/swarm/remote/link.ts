@@ -1,7 +1,7 @@
 import { messageOf } from '../../model/errors.ts';
 import { SECOND } from '../../model/time.ts';
 import { openSsh, type SshEnding, type SshSession } from '../../programs/ssh.ts';
-import type { Context } from '../system.ts';
+import type { Context } from '../../sources/system.ts';
 import {
   BEAT_MS,
   type Hello,

@@ -10,8 +10,8 @@ import { DAY, MINUTE } from '../../model/time.ts';
 import { configProblem } from '../config/config.ts';
 import { publishItem } from '../read/publish.ts';
 import type { Swarm } from '../swarm.ts';
-import { watchDeskItems } from './forget-settled.ts';
-import { itemKey } from './set-aside.ts';
+import { watchForSettledItems } from './forget-settled.ts';
+import { itemKey } from './hidden-items.ts';
 
 /** Each is claimed apart, so that a `watch`, which has no bell, does not take the dashboard's. */
 const WAYS = ['shown', 'command'] as const;
@@ -63,7 +63,7 @@ export function watchForNewItems(swarm: Swarm, onNew?: (items: InboxItem[]) => v
     }
     if (news.length > 0) onNew?.(news);
     forgetSettled();
-    forgetSettled = watchDeskItems(swarm);
+    forgetSettled = watchForSettledItems(swarm);
   };
 }
 

@@ -11,9 +11,9 @@ const CALM = { beat: 5, discover: 5, age: 60, sweep: 300 };
 const CALM_AFTER = 20;
 
 /** Says when the chores that no event asks for are due, and slows down while nothing happens. */
-export class Pulse {
+export class RefreshTimer {
   private seconds = 0;
-  private stirredAt = 0;
+  private lastChangeAt = 0;
   private isQuiet = false;
   private readonly doneAt: Record<Chore, number> = { discover: 0, age: 0, sweep: 0 };
   private timer: NodeJS.Timeout;
@@ -25,7 +25,7 @@ export class Pulse {
     private readonly onBeat: (due: Record<Chore, boolean>) => unknown,
   ) {
     this.unsubscribe = swarm.subscribe(() => {
-      if (!this.isQuiet) this.stirredAt = this.seconds;
+      if (!this.isQuiet) this.lastChangeAt = this.seconds;
     });
     this.timer = this.after(LIVELY.beat);
   }
@@ -58,7 +58,7 @@ export class Pulse {
 
   /** A fresh lock holds up a whole chat, so the moment that it goes stale is worth a closer watch. */
   private isCalm(): boolean {
-    if (this.seconds - this.stirredAt < CALM_AFTER || this.watcher.needsPolling) return false;
+    if (this.seconds - this.lastChangeAt < CALM_AFTER || this.watcher.needsPolling) return false;
     return this.swarm.snapshot.queues.every(({ locks }) => locks.every(({ stale }) => stale));
   }
 }

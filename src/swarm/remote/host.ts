@@ -8,7 +8,7 @@ import type { Problem, View } from '../../model/snapshot.ts';
 import { MINUTE, SECOND, toIso } from '../../model/time.ts';
 import type { SourceKind } from '../../model/vocabulary.ts';
 import type { SshEnding } from '../../programs/ssh.ts';
-import type { Context } from '../system.ts';
+import type { Context } from '../../sources/system.ts';
 import { adopt, ownId, remoteId } from './adopt.ts';
 import { Calls } from './calls.ts';
 import { Link } from './link.ts';

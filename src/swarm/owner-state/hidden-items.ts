@@ -23,16 +23,16 @@ export function itemKey(item: InboxItem, { host, kind, path }: SourceInfo): stri
 }
 
 /** An empty file named `<made>-<key>-<until>`, where 0 is for good: one listing reads them all. */
-export function setAside(folder: string, key: string, now: number, until: number | null): void {
+export function hide(folder: string, key: string, now: number, until: number | null): void {
   writePrivately(join(folder, `${now}-${key}-${until ?? 0}`), '');
   for (const name of readdirSync(folder).sort().slice(0, -MOST_KEPT)) rmSync(join(folder, name), { force: true });
 }
 
-export function bringBack(folder: string, key: string): void {
+export function unhide(folder: string, key: string): void {
   for (const name of readdirSync(folder)) if (name.split('-')[1] === key) rmSync(join(folder, name), { force: true });
 }
 
-export function setAsideKeys(folder: string, reader: Reader, now: number): Set<string> {
+export function hiddenKeys(folder: string, reader: Reader, now: number): Set<string> {
   const keys = new Set<string>();
   for (const { name } of reader.list(folder)) {
     const [, key, until] = name.split('-');

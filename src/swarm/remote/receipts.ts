@@ -8,7 +8,7 @@ import { writePrivately } from '../../files/write-file.ts';
 import { errnoOf } from '../../model/errors.ts';
 import { DAY } from '../../model/time.ts';
 import { isRunning } from '../../programs/is-running.ts';
-import type { Reply } from '../../sources/remote/protocol.ts';
+import type { Reply } from './protocol.ts';
 
 interface Receipt {
   version: 1;
