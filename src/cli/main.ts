@@ -1,4 +1,5 @@
 import { EXIT_CODES, messageOf, SwarmError } from '../model/errors.ts';
+import { checkCurrentFolder } from './current-folder.ts';
 import { printError, printJson } from './print.ts';
 
 /** tmux runs `status --line [--dir DIR]...` every few seconds, so that form does without the parser. */
@@ -13,6 +14,7 @@ function statusLineFolders(args: readonly string[]): string[] | null {
 
 const args = process.argv.slice(2);
 try {
+  checkCurrentFolder(args);
   const dir = statusLineFolders(args);
   if (dir) await (await import('./status-line.ts')).showStatusLine({ dir });
   else await (await import('./program.ts')).runProgram(args);
