@@ -66,7 +66,8 @@ export async function answerQuestions(
     if (problem) throw new Stopped(`question ${index + 1} (${dialog.request.summary}) was not answered: ${problem}`);
     const menu = new MenuKeys(keyboard, dialog);
     await answerPage(keyboard, menu, question, answer);
-    const view = await menu.closed();
+    const closed = await menu.closed();
+    const view = closed.dialog?.form ? await keyboard.settle(closed) : closed;
     const next = view.dialog;
     const continues = next?.form && next.form.id === dialog.form?.id && next.form.open < dialog.form.open;
     if (continues && next.form?.isReview) return submit(keyboard, view, next);

@@ -34,14 +34,10 @@ export async function answerRequest(
   promptPatterns: readonly string[] | null,
 ): Promise<AnswerReceipt> {
   const keyboard = new Keyboard(pane, program, promptPatterns);
-  const view = await keyboard.look();
-  const { dialog } = view;
-  if (!dialog) throw refuse('The request is gone: it was answered elsewhere, or the agent has moved on.');
-  if (!isSameRequest(dialog.request, seen))
-    throw refuse(`The request has changed. It is now: ${dialog.request.summary}.`);
-  if (dialog.blocked)
-    throw refuse(`The agent cannot be answered from here, because ${dialog.blocked}. Jump to its pane.`);
-  if (dialog.field) throw refuse('An answer is being typed in the pane.');
+  const first = await keyboard.look();
+  unchangedDialog(first, seen);
+  const view = await keyboard.settle(first);
+  const dialog = unchangedDialog(view, seen);
   try {
     return await carryOut(keyboard, view, dialog, answer);
   } catch (error) {
@@ -49,6 +45,16 @@ export async function answerRequest(
       throw error instanceof Stopped ? refuse(`The request was not answered: ${error.message}.`) : error;
     return stoppedReceipt(error);
   }
+}
+
+function unchangedDialog({ dialog }: Inspection, seen: AgentRequest): Dialog {
+  if (!dialog) throw refuse('The request is gone: it was answered elsewhere, or the agent has moved on.');
+  if (!isSameRequest(dialog.request, seen))
+    throw refuse(`The request has changed. It is now: ${dialog.request.summary}.`);
+  if (dialog.blocked)
+    throw refuse(`The agent cannot be answered from here, because ${dialog.blocked}. Jump to its pane.`);
+  if (dialog.field) throw refuse('An answer is being typed in the pane.');
+  return dialog;
 }
 
 const gone = (view: Inspection): Receipt => ({ taken: true, note: `the request is gone and ${describeState(view)}` });

@@ -1,15 +1,22 @@
 import type { AgentRequest } from '../../../model/agent-request.ts';
 import { withoutShortcut } from '../screen/effects.ts';
 
+const SHORT_FORMS = new Map([
+  ['y', 'yes'],
+  ['n', 'no'],
+]);
+
 const normal = (text: string) =>
   withoutShortcut(text.trim().replace(/\s+/g, ' ')).replaceAll('’', "'").normalize('NFC').toLowerCase();
 
 /**
- * The position of the one choice that the text names: by its number, by its whole label, or as `yes` or `no`. A `yes`
- * never names a choice that widens. Text that could mean two choices names none.
+ * The position of the one choice that the text names: by its number, by its whole label, or as `yes`, `no`, `y` or `n`.
+ * A yes never names a choice that widens. Text that could mean two choices names none.
  */
 export function choiceNamed({ choices }: Pick<AgentRequest, 'choices'>, text: string): number | null {
-  const said = normal(text);
+  const typed = normal(text);
+  const isLabel = choices.some(({ label }) => normal(label) === typed);
+  const said = (!isLabel && SHORT_FORMS.get(typed)) || typed;
   const where = (matches: (choice: (typeof choices)[number], index: number) => boolean) =>
     choices.flatMap((choice, index) => (matches(choice, index) ? [index] : []));
   const only = (found: number[]) => (found.length === 1 ? (found[0] ?? null) : null);

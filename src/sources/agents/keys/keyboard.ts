@@ -34,6 +34,13 @@ export class Keyboard {
     return inspectScreen(this.program, await this.pane.read(), this.promptPatterns);
   }
 
+  /** Looks again once a dialog that has only just opened would take keys. */
+  async settle(view: Inspection): Promise<Inspection> {
+    if (!view.dialog || !this.program?.settleMs) return view;
+    await sleep(this.program.settleMs);
+    return this.look();
+  }
+
   async press(keys: string): Promise<void> {
     await this.pane.type(keys);
     this.hasSent = true;

@@ -62,10 +62,17 @@ export class MenuKeys {
     const place = placeOf(this.dialog, row);
     if (row.keys) return this.keyboard.press(row.keys);
     await this.leaveField();
-    if (row.number !== null && row.number <= LAST_DIGIT && this.keyboard.program?.choose !== 'arrows') {
+    const takesDigits = this.keyboard.program?.choose !== 'arrows' && !this.dialog.needsEnter;
+    if (takesDigits && row.number !== null && row.number <= LAST_DIGIT) {
       return this.keyboard.press(String(row.number));
     }
     await this.moveTo((_, at) => at === place);
+    // A menu that is redrawn may put its cursor back, and Enter would then pick another choice.
+    await this.keyboard.pauseBeforeEnter();
+    await this.expect(
+      (dialog) => placeOf(dialog, cursorOf(dialog)) === place,
+      "the menu's cursor moved away, so nothing was picked",
+    );
     await this.keyboard.press(KEYS.enter);
   }
 

@@ -52,9 +52,10 @@ function findDialog(screen: Screen): Dialog | null {
 }
 
 function readDialog(screen: Screen, shown: readonly string[], isSuspended = false): Dialog | null {
-  const lines = isSuspended ? markFirstRow(shown) : numberButton(shown, 'Submit');
+  const lines = isSuspended ? markFirstRow(shown) : numberButton(shown, ['Submit', 'Next']);
   const menu = findDialogMenu(lines);
-  if (!menu) return null;
+  // When Claude Code exits at a dialog, the dialog stays on the screen with the shell's output under it.
+  if (!menu || lines.slice(menu.top).some((line) => indentOf(line) === 0)) return null;
   const edge = lines.findLastIndex((line, index) => index < menu.top && indentOf(line) === 0 && !line.startsWith('╌'));
   if (edge !== -1 && !EDGE.test(lines[edge] ?? '')) return null;
   const body = lines.slice(edge + 1, menu.top);
@@ -161,6 +162,7 @@ export const claude: AgentProgram = {
   commands: ['claude'],
   path: /\/@anthropic-ai\/claude-code\/cli[\w-]*\.c?js$|\/claude\/versions\/[\d.]+$/,
   choose: 'digit',
+  settleMs: 350,
   screens: {
     from: 'layout',
     findDialog,

@@ -155,7 +155,8 @@ function readOther(lines: readonly string[], menu: Menu): Dialog {
   const back = type === 'trust' ? rows.find((row) => row.label.startsWith('Back to')) : undefined;
   if (back) back.effect = 'deny';
   const isKnown = type === 'trust' || /^.*\b(usage|rate) limits?\b/.test(text);
-  return menuDialog('codex-menu', { type: isKnown ? type : 'other', summary: headline(text), text }, rows);
+  const subject = { type: isKnown ? type : 'other', summary: headline(text), text };
+  return { ...menuDialog('codex-menu', subject, rows), needsEnter: true };
 }
 
 export const codex: AgentProgram = {

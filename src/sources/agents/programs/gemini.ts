@@ -58,7 +58,7 @@ function findDialog(screen: Screen): Dialog | null {
   const scrolls = frame.inside.some((line) => SCROLL_ARROW.test(line));
   const lines = numberButton(
     frame.inside.filter((line) => !SCROLL_ARROW.test(line) && !/^ {3,4}Finish selection$/.test(line)),
-    'Done',
+    ['Done'],
   );
   const menu = findDialogMenu(lines);
   if (lines[0] === 'Answer Questions') return readQuestion(lines.slice(1), menu, scrolls);

@@ -27,6 +27,8 @@ export interface Dialog {
   field: string | null;
   /** For a page of a set of questions: what all pages of the set share, and how many questions are unanswered. */
   form?: { id: string; open: number; isReview: boolean };
+  /** Set where a digit only moves the cursor, although the program's other menus act on one. */
+  needsEnter?: boolean;
   /** Why keys cannot answer it now, as a clause. */
   blocked?: string;
   rule: string;

@@ -145,13 +145,14 @@ export const findAnyMenu = (lines: readonly string[]): Menu | null =>
   findNumbered(lines, false) ?? findUnmarked(lines) ?? findUnnumbered(lines, false);
 
 /** Gives the button under a list of check boxes the next number, so that it reads as the menu's last row. */
-export function numberButton(lines: readonly string[], label: string): readonly string[] {
+export function numberButton(lines: readonly string[], labels: readonly string[]): readonly string[] {
   const box = numberedAt(
     lines,
     lines.findLastIndex((line) => /^[\s❯●]*\d+\. \[.\]/.test(line)),
   );
-  const button = lines.findLastIndex((line) => line.replace(/^[\s❯●]+/, '') === label);
+  const labelOf = (line = '') => line.replace(/^[\s❯●]+/, '');
+  const button = lines.findLastIndex((line) => labels.includes(labelOf(line)));
   if (!box || button < box.line) return lines;
   const marker = /[❯●]/.test(lines[button] ?? '') ? '❯' : ' ';
-  return lines.with(button, `${`${marker} ${box.number + 1}`.padStart(box.column)}. ${label}`);
+  return lines.with(button, `${`${marker} ${box.number + 1}`.padStart(box.column)}. ${labelOf(lines[button])}`);
 }
