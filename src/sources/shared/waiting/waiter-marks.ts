@@ -20,7 +20,7 @@ const MOST_BYTES = 4096;
 const BEAT_MS = 5 * SECOND;
 /** A process on another machine can only be judged by its beat. */
 const DEAD_MS = 6 * BEAT_MS;
-/** A waiter looks at least once a second, and may then have to wait for git or for the lock. */
+/** A waiter looks every few seconds, and may then have to wait for git or for the lock. */
 export const DELIVERY_PATIENCE_MS = 10 * SECOND;
 
 export interface MarkFields {

@@ -35,8 +35,8 @@ export interface WaiterOptions {
   isAlwaysMarked: boolean;
 }
 
-/** Events make a waiter prompt; looking again this often makes it certain. */
-const POLL_MS = SECOND;
+/** Events make a waiter prompt; looking again this often makes it certain. A file that git took away has no events. */
+const POLL_MS = { open: 3 * SECOND, displaced: SECOND / 2 };
 
 export class Waiter {
   /** The note of an earlier run of the same command, which ended without its answer. */
@@ -125,15 +125,14 @@ export class Waiter {
     const { signal, inputs } = this.job;
     const seconds = numberInput(inputs, 'timeout') ?? Number.POSITIVE_INFINITY;
     const deadline = performance.now() + seconds * SECOND;
-    const gitFiles = this.git
-      ? ['HEAD', 'ORIG_HEAD'].map((name) => join(this.git?.repository.gitFolder ?? '', name))
-      : [];
+    // Git's folder is watched too, so that what git did a moment ago is not blamed for a person's next edit.
+    const gitFolders = this.git ? [this.git.repository.gitFolder] : [];
     const wakeups = new Wakeups();
     signal.addEventListener('abort', wakeups.wake);
     let isFirstLook = true;
     try {
       while (!signal.aborted) {
-        wakeups.watch([...this.paths, ...gitFiles]);
+        wakeups.watch([...this.paths, ...gitFolders]);
         const branch = this.git?.state().branch;
         const status = await check();
         if (status.state === 'answered') return status.answer;
@@ -143,7 +142,7 @@ export class Waiter {
         this.setDisplaced(status.state === 'displaced');
         if (this.git) this.sentinel.restore();
         if (performance.now() >= deadline) throw new SwarmError('timeout', `No answer within ${seconds} s.`);
-        await wakeups.sleep(Math.min(POLL_MS, deadline - performance.now()));
+        await wakeups.sleep(Math.min(POLL_MS[status.state], deadline - performance.now()));
       }
       throw new SwarmError('failed', 'The wait was interrupted.');
     } finally {
