@@ -8,6 +8,7 @@ import {
   planRemoval,
   pluginFolder,
 } from '../sources/agents/channels/claude-plugin/install.ts';
+import { LiveClaudeSessions } from '../sources/agents/channels/live-claude-sessions.ts';
 import { claudeHome } from '../sources/shared/claude-sessions.ts';
 import { askFirst } from '../swarm/act/perform.ts';
 import { createContext } from '../swarm/context.ts';
@@ -30,6 +31,8 @@ const WORDS = {
   },
 };
 
+const FOLDER_STAYS = 'Its empty folder stays for the sessions that are running; run this again once they have ended';
+
 /** Shows what installing or removing the plugin would change, asks, and then does it. */
 export async function connectClaude(flags: Flags, remove: boolean): Promise<void> {
   if (flags.host) throw new SwarmError('usage', '"connect" changes files on this machine. Run it there, with ssh.');
@@ -37,7 +40,8 @@ export async function connectClaude(flags: Flags, remove: boolean): Promise<void
   const home = claudeHome(context);
   const launcher = realpathSync(process.argv[1] ?? '');
   const installation = { node: process.execPath, launcher, stateFolder: context.stateFolder };
-  const changes = (remove ? planRemoval : planInstall)(home, installation);
+  const isClaudeRunning = remove && (await new LiveClaudeSessions(context).read()).length > 0;
+  const changes = remove ? planRemoval(home, installation, isClaudeRunning) : planInstall(home, installation);
   const words = remove ? WORDS.remove : WORDS.install;
   const report = (summary: string, details: string[]) => {
     const result = { action: 'connect', summary, path: pluginFolder(home), changes };
@@ -54,7 +58,7 @@ export async function connectClaude(flags: Flags, remove: boolean): Promise<void
     applyChanges(changes);
     return { summary: words.done };
   });
-  report(words.done, flags.yes ? changes.map(lineOf) : []);
+  report(isClaudeRunning ? `${words.done}. ${FOLDER_STAYS}` : words.done, flags.yes ? changes.map(lineOf) : []);
 }
 
 const lineOf = ({ change, path }: PluginChange) => `  ${change} ${path}`;

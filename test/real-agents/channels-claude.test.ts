@@ -165,6 +165,7 @@ test('with swarmtop broken, uninstalled or disconnected, the agent behaves as if
     expect(claude.has(`${name}.txt`)).toBe(false);
     await claude.choose('1');
     await claude.pane.shows(`Made ${name}.`);
+    await claude.pane.hides('esc to interrupt');
     expect(claude.model.requests.length - requestsBefore).toBe(2);
     expect(claude.pane.screen()).not.toMatch(/hook|error|crash/i);
   }

@@ -30,10 +30,14 @@ export function planInstall(claudeHome: string, installation: Installation): Plu
   });
 }
 
-/** Empty if the plugin is not installed. A file that someone else put into its folder stays. */
-export function planRemoval(claudeHome: string, installation: Installation): PluginChange[] {
+/**
+ * Empty if the plugin is not installed. A file that someone else put into its folder stays. While Claude Code runs
+ * the empty folder stays too, since a session that has loaded the plugin reports an error at each hook without it.
+ */
+export function planRemoval(claudeHome: string, installation: Installation, isClaudeRunning: boolean): PluginChange[] {
   const folder = pluginFolder(claudeHome);
-  if (!isOurs(folder)) return [];
+  const mayGo = ({ path }: PluginChange) => existsSync(path) && !(isClaudeRunning && path === folder);
+  if (!isOurs(folder)) return [{ change: 'remove if empty' as const, path: folder }].filter(mayGo);
   const marker = join(folder, MARKER);
   const markerLines = naming(marker, () => readFileSync(marker, 'utf8')).split('\n');
   const files = [...Object.keys(pluginFiles(installation)).reverse(), MARKER].map((name) => join(folder, name));
@@ -47,7 +51,7 @@ export function planRemoval(claudeHome: string, installation: Installation): Plu
     ...[...files, pluginFolders(installation.stateFolder).root].map((path) => ({ change: 'remove' as const, path })),
     ...folders.map((path) => ({ change: 'remove if empty' as const, path })),
   ];
-  return changes.filter(({ path }) => existsSync(path));
+  return changes.filter(mayGo);
 }
 
 export function applyChanges(changes: readonly PluginChange[]): void {
