@@ -44,6 +44,8 @@ class Machine {
     this.scratch = scratch;
     this.size = size;
     this.tmux = aTmux(scratch, size);
+    // Codex runs commands in a login shell, whose system profile replaces the PATH.
+    scratch.write(join(scratch.home, '.profile'), `PATH=${shellQuote(scratch.env.PATH)}\n`);
   }
 
   /** Starts a program from a shell in a new window, as a user does, and waits until it takes a prompt. */
