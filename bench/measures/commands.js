@@ -41,7 +41,7 @@ export async function* status(stage, { repeats }) {
 export async function* chain(stage, { repeats }) {
   const trial = (length) => {
     const swarm = stage.swarmtopIn(stage.project(`chain-${length}`, (folder) => writeChain(folder, length)));
-    return () => swarm.time(['inbox', 'list'], /holds 1\b/);
+    return () => swarm.time(['inbox', 'list'], /blocks 1\b/);
   };
   const [long, short] = await interleaved(repeats, [trial(10_000), trial(1000)]);
   yield {

@@ -20,7 +20,10 @@ export function addActionCommand(program: Command, action: Action): void {
   const command = declare(program, action.command, action.help, action.example);
   const takesRef = action.target !== 'source' && action.target !== 'folder';
   if (takesRef)
-    command.argument(action.targetOptional ? '[ref]' : '<ref>', `the ${action.target}: its id, or the start of it`);
+    command.argument(
+      action.targetOptional ? '[ref]' : '<ref>',
+      `the ${action.target === 'subject' ? 'task, agent or inbox item' : action.target}: its id, or the start of it`,
+    );
 
   const positional = action.inputs.filter((input) => input.positional);
   for (const { name, help, type, required, choices } of positional) {

@@ -1,6 +1,7 @@
 /** The commands that are not actions on a source. Each loads its code only when it runs. */
 import { Argument, type Command } from 'commander';
 import { SwarmError } from '../model/errors.ts';
+import { loadLinkServer } from '../swarm/index.ts';
 import { declare } from './declare.ts';
 import type { Flags } from './session.ts';
 
@@ -86,7 +87,7 @@ export function addBuiltIns(program: Command): void {
   program
     .command('link', { hidden: true })
     .description('Serve the swarmtop of another machine, which starts this over ssh')
-    .action(async () => (await import('./link.ts')).serveLink());
+    .action(async () => (await loadLinkServer()).serveLink());
 
   add('task list', 'List the tasks', 'task list --status failed')
     .option('--status <status>', 'only those with this status')

@@ -1,4 +1,5 @@
 /** What can come next on a command line. The shells' scripts only ask, so they never fall behind the commands. */
+
 import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Command, Option } from 'commander';
@@ -6,9 +7,10 @@ import type { Action } from '../model/action.ts';
 import { resolveRef } from '../model/references.ts';
 import type { Snapshot } from '../model/snapshot.ts';
 import { TASK_STATUSES } from '../model/vocabulary.ts';
-import { ACTIONS } from '../swarm/actions.ts';
-import { onlyFrom } from '../swarm/read/only-from.ts';
+import { loadActions, onlyFrom, xdgFolder } from '../swarm/index.ts';
 import type { Flags } from './session.ts';
+
+const { ACTIONS } = await loadActions();
 
 export interface Completion {
   words: { word: string; note: string }[];
@@ -72,12 +74,12 @@ export async function complete(program: Command, typed: readonly string[]): Prom
   }
   const argument = command.registeredArguments[given.length];
   if (argument?.name() !== 'ref') return plain(argument?.argChoices ?? choicesOf(argument?.name()));
-  const names = action?.target ?? NAMED_BY_GROUP[path[0] ?? ''];
+  const names = (action?.target === 'subject' ? 'task' : action?.target) ?? NAMED_BY_GROUP[path[0] ?? ''];
   return names && names !== 'folder' ? offer(await namesOf(names, flags, action)) : plain();
 }
 
 async function themeNames(): Promise<string[]> {
-  const [{ THEMES }, { xdgFolder }] = await Promise.all([import('../ui/theme.ts'), import('../swarm/context.ts')]);
+  const { THEMES } = await import('../ui/theme.ts');
   const files = await readdir(join(xdgFolder(process.env, 'XDG_CONFIG_HOME', '.config'), 'themes')).catch(() => []);
   const own = files.flatMap((file) => (file.endsWith('.json') ? file.slice(0, -'.json'.length) : []));
   return [...new Set(['auto', ...Object.keys(THEMES), ...own])].filter((name) => PLAIN.test(name));

@@ -1,4 +1,5 @@
 /** The commands that only show the snapshot. */
+
 import { SwarmError } from '../model/errors.ts';
 import { graphOf } from '../model/graph.ts';
 import { blockedBy, countNeeds } from '../model/inbox.ts';
@@ -6,13 +7,19 @@ import { describeProblem } from '../model/records.ts';
 import type { Agent, InboxItem, Task } from '../model/snapshot.ts';
 import { listSome, plural } from '../model/text.ts';
 import { ago, shortAge } from '../model/time.ts';
-import { isFinished, statusWord, TASK_STATUSES } from '../model/vocabulary.ts';
-import { findSubject, viewsNamed } from '../swarm/act/select.ts';
-import { onlyFrom } from '../swarm/read/only-from.ts';
-import { publishItem, publishItems, publishSnapshot } from '../swarm/read/publish.ts';
-import type { Swarm } from '../swarm/swarm.ts';
-import { optionCommand } from './option-command.ts';
+import { statusWord, TASK_STATUSES } from '../model/vocabulary.ts';
+import {
+  findSubject,
+  onlyFrom,
+  ownViews,
+  publishItem,
+  publishItems,
+  publishSnapshot,
+  type Swarm,
+  viewsNamed,
+} from '../swarm/index.ts';
 import { print, printError, printJson } from './print.ts';
+import { describeProgress } from './progress.ts';
 import { type Flags, readSwarm } from './session.ts';
 import { rememberShown } from './shown-requests.ts';
 import { table } from './table.ts';
@@ -21,7 +28,7 @@ const NOTHING_FOUND =
   'No swarm was found, and no running agent. Run it in a project, name a folder with --dir, or try `swarmtop demo`.';
 
 export async function showStatus(flags: Flags): Promise<void> {
-  const swarm = await readSwarm(flags);
+  const swarm = await readSwarm(flags, { followsAgents: true });
   // It refuses a source that does not exist.
   viewsNamed(swarm, flags.source ?? null);
   rememberShown(swarm, onlyFrom(swarm.snapshot, flags.source).inbox);
@@ -32,7 +39,7 @@ export async function showStatus(flags: Flags): Promise<void> {
   const needs = countNeeds(inbox);
   const section = (title: string, rows: string[][]) => rows.length > 0 && print(`\n${title}\n${table(rows, '  ')}`);
 
-  const progress = `${count(({ status }) => status === 'active')} active, ${count(({ status }) => isFinished(status))}/${tasks.length} done`;
+  const progress = `${count(({ status }) => status === 'active')} active, ${describeProgress(tasks)}`;
   print(sources.length === 0 ? NOTHING_FOUND : `${needs} ${needs === 1 ? 'needs' : 'need'} you, ${progress}`);
   section(
     'Inbox',
@@ -71,7 +78,7 @@ export async function showStatus(flags: Flags): Promise<void> {
 
 export async function listTasks(flags: Flags, filter: { status?: string; agent?: string }): Promise<void> {
   const swarm = await readSwarm(flags);
-  const all = viewsNamed(swarm, flags.source ?? null).flatMap((view) => view.tasks);
+  const all = ownViews(viewsNamed(swarm, flags.source ?? null)).flatMap((view) => view.tasks);
   const status = filter.status && statusWord(filter.status);
   // `pending` and `claimed` are what the agents' own files say.
   const known = [...TASK_STATUSES, 'pending', 'in_progress', 'claimed'];
@@ -89,8 +96,8 @@ export async function listTasks(flags: Flags, filter: { status?: string; agent?:
 }
 
 export async function showTask(flags: Flags, ref: string): Promise<void> {
-  const swarm = await readSwarm(flags);
-  const task = findSubject(swarm, 'task', ref, viewsNamed(swarm, flags.source ?? null)) as Task;
+  const swarm = await readSwarm(flags, { ref });
+  const task = findSubject(swarm, 'task', ref, viewsNamed(swarm, flags.source ?? null));
   if (flags.json) return printJson(task);
   const held = graphOf(swarm.view(task.source)?.tasks ?? []).heldUpBy([task.id]);
   printReport(task, [
@@ -102,7 +109,7 @@ export async function showTask(flags: Flags, ref: string): Promise<void> {
     ['Attempts', task.attempts === null ? null : String(task.attempts)],
     ['Reason', task.reason],
     ['After', task.dependsOn.join(', ')],
-    ['Holds up', listSome(held, 20)],
+    ['Blocks', listSome(held, 20)],
     ...task.facts.map(({ label, value }): [string, string] => [label, value]),
     ['Changed', task.updatedAt && ago(task.updatedAt, swarm.context.now())],
     ['File', task.path],
@@ -110,7 +117,7 @@ export async function showTask(flags: Flags, ref: string): Promise<void> {
 }
 
 export async function listAgents(flags: Flags): Promise<void> {
-  const swarm = await readSwarm(flags);
+  const swarm = await readSwarm(flags, { followsAgents: true });
   const agents = viewsNamed(swarm, flags.source ?? null).flatMap((view) => view.agents);
   warnOfErrors(swarm);
   if (flags.json) return printJson(agents);
@@ -129,21 +136,22 @@ export async function listAgents(flags: Flags): Promise<void> {
 }
 
 export async function listInbox(flags: Flags, all = false): Promise<void> {
-  const swarm = await readSwarm(flags);
+  const swarm = await readSwarm(flags, { followsAgents: true });
   const sources = viewsNamed(swarm, flags.source ?? null).map(({ source }) => source.id);
   const items = (all ? swarm.wholeInbox : swarm.snapshot.inbox).filter(({ source }) => sources.includes(source));
   warnOfErrors(swarm);
   rememberShown(swarm, items);
   if (flags.json) return printJson(publishItems(swarm, items));
   const rows = items.map((item) => inboxRow(item, swarm.context.now()));
-  printList(swarm, ['REF', 'KIND', 'HOLDS', 'AGE', 'TITLE'], rows, 'Nothing needs you.');
+  printList(swarm, ['REF', 'KIND', 'BLOCKS', 'AGE', 'TITLE'], rows, 'Nothing needs you.');
 }
 
 export async function showItem(flags: Flags, ref: string): Promise<void> {
-  const swarm = await readSwarm(flags);
-  const item = findSubject(swarm, 'item', ref, viewsNamed(swarm, flags.source ?? null)) as InboxItem;
+  const swarm = await readSwarm(flags, { ref, followsAgents: true });
+  const item = findSubject(swarm, 'item', ref, viewsNamed(swarm, flags.source ?? null));
   rememberShown(swarm, [item]);
   if (flags.json) return printJson(publishItem(swarm, item));
+  const { optionCommand } = await import('./option-command.ts');
   const option = (name: string, index: number): [string, string] => {
     // swarmtop recommends no answer to a request.
     const advice = [index === 0 && !item.request ? 'recommended' : '', item.advice[name]].filter(Boolean).join(': ');
@@ -159,9 +167,9 @@ export async function showItem(flags: Flags, ref: string): Promise<void> {
     ],
     ['Why', item.why],
     ['Waiting', item.awaited ? 'An agent is blocked until you decide' : null],
-    ['Holds up', listSome(blockedBy(item, swarm.view(item.source)?.tasks ?? []), 20)],
+    ['Blocks', listSome(blockedBy(item, swarm.view(item.source)?.tasks ?? []), 20)],
     ['Since', item.since && ago(item.since, swarm.context.now())],
-    ['Say', item.line],
+    ['Line to give', item.line],
     ...item.options.map(option),
   ]);
 }
@@ -173,7 +181,7 @@ const stateWord = ({ state, nativeState }: Agent) =>
 const inboxRow = (item: InboxItem, now: number) => [
   item.ref,
   item.kind,
-  item.holds > 0 ? `holds ${item.holds}` : '-',
+  item.holds > 0 ? `blocks ${item.holds}` : '-',
   shortAge(item.since, now) || '-',
   item.title,
 ];

@@ -1,9 +1,9 @@
+import { selectionOf, targetOf } from '../model/selection.ts';
 import type { InboxItem } from '../model/snapshot.ts';
 import { shellQuote } from '../model/text.ts';
-import { offer as offerOf } from '../swarm/act/offer.ts';
-import { selectionOf, targetOf } from '../swarm/act/select.ts';
-import { actionNamed } from '../swarm/actions.ts';
-import type { Swarm } from '../swarm/swarm.ts';
+import { loadActions, type Swarm } from '../swarm/index.ts';
+
+const { actionNamed, offer: offerOf } = await loadActions();
 
 /** The command that takes one of an item's options, with a word in capitals where only the owner can say. */
 export function optionCommand(swarm: Swarm, item: InboxItem, option: string): string {

@@ -1,12 +1,14 @@
 import { Command, CommanderError } from 'commander';
 import { description, version } from '../../package.json';
 import { SwarmError } from '../model/errors.ts';
-import { ACTIONS } from '../swarm/actions.ts';
+import { loadActions } from '../swarm/index.ts';
 import { addActionCommand } from './action-command.ts';
 import { addAskCommand } from './ask-command.ts';
 import { addBuiltIns } from './built-ins.ts';
 import { addConnectCommands } from './connect.ts';
 import { protectText } from './protect-text.ts';
+
+const { ACTIONS } = await loadActions();
 
 const GROUPS = {
   task: 'List tasks and act on them',
@@ -26,6 +28,7 @@ export function createProgram(): Command {
     .option('--dir <dir>', 'look only here and in the folders directly inside (repeatable)', collect)
     .option('--host <host>', "also show that machine's swarm, over ssh; HOST or HOST:DIR (repeatable)", collect)
     .option('--source <id>', 'pick a source where several fit')
+    .option('--project <name>', "only this project, by the name of its repository's folder")
     .option('--as <name>', 'who acts (also SWARMTOP_AS; default: the owner)')
     .option('--json', 'print one JSON value and nothing else')
     .option('--yes', 'skip the confirmation')

@@ -5,34 +5,40 @@ import { SwarmError } from '../model/errors.ts';
 import { describeProblem } from '../model/records.ts';
 import { escapeControls } from '../model/text.ts';
 import type { SourceKind } from '../model/vocabulary.ts';
-import { SOURCE_KINDS } from '../sources/registry.ts';
-import { perform } from '../swarm/act/perform.ts';
-import { select, viewsNamed } from '../swarm/act/select.ts';
-import { journalKey } from '../swarm/read/hosts.ts';
-import type { Swarm } from '../swarm/swarm.ts';
+import {
+  journalKey,
+  loadActions,
+  loadJournal,
+  perform,
+  type Swarm,
+  SYSTEMS,
+  undo,
+  viewsNamed,
+} from '../swarm/index.ts';
 import { print, printError, printJson } from './print.ts';
 import { actorOf, type Flags, hasTerminal, openSwarm, readJournals } from './session.ts';
 import { requestMeant } from './shown-requests.ts';
+
+const { select } = await loadActions();
 
 export async function runAction(action: Action, target: string | null, inputs: Inputs, flags: Flags): Promise<void> {
   if (action.target === 'folder' && flags.host) {
     throw new SwarmError('usage', `"${action.command}" makes its files on this machine. Run it there, with ssh.`);
   }
-  const swarm = await openSwarm(flags, { mayBeMissing: action.target === 'folder', ref: target ?? '' });
+  // A running agent can be in any project. A task's bare id means the nearest project's.
+  const followsAgents = ['agent', 'item', 'subject'].includes(action.target);
+  const swarm = await openSwarm(flags, { mayBeMissing: action.target === 'folder', ref: target ?? '', followsAgents });
   // With a config that was not read, the action may send notices that its owner had switched off.
   for (const problem of swarm.problems) printError(`warning: ${describeProblem(problem)}`);
-  // An agent's command on a local file should not wait for a forge that it does not name.
-  const mayName = (kind: string) =>
-    [flags.source, target?.includes(':') ? target : undefined].every((name) => name?.startsWith(kind) ?? true);
-  const isLocalId = target !== null && action.kinds.length > 1 && !/^(.*:)?#?\d+(@.*)?$/.test(target);
-  const fetch = (kind: SourceKind) => action.kinds.includes(kind) && mayName(kind) && !isLocalId;
+  const fetch = (kind: SourceKind) => mayBeMeant(kind, action, target, flags.source);
   const request = { ...commonRequest(flags), action: action.name, source: flags.source ?? null, target, inputs };
-  const panes =
-    action.target === 'agent' || action.target === 'item' || action.who !== undefined || action.name === 'reply';
-  await swarm.settle({ fetch, panes });
-  // Nor should it wait for the config's hosts, unless it names something that this machine does not have.
+  await swarm.settle({
+    fetch,
+    panes: followsAgents || action.isTypedToAgent || swarm.searchScope.followsAgents === true,
+  });
+  // A command does not wait for the config's hosts unless it names something that this machine does not have.
   if (flags.host || (swarm.hosts.length > 0 && !isHere(swarm, action, request))) {
-    await swarm.connect(false, SOURCE_KINDS.filter(fetch));
+    await swarm.connect(false, action.kinds.filter(fetch));
   }
   if (action.who === 'person' && target !== null) {
     inputs.request ??= requestMeant(swarm, target, select(swarm, action, request).item);
@@ -45,6 +51,15 @@ export async function runAction(action: Action, target: string | null, inputs: I
   );
 }
 
+/** Whether the command could mean a source of this kind. One on a local file should not wait for a forge. */
+function mayBeMeant(kind: SourceKind, action: Action, target: string | null, source: string | undefined): boolean {
+  const namedSources = [source, target?.includes(':') ? target : undefined];
+  if (!action.kinds.includes(kind) || !namedSources.every((name) => name?.startsWith(kind) ?? true)) return false;
+  const id = target?.replace(/^.*:|@.*$/g, '');
+  const idPattern = SYSTEMS.find((system) => system.kind === kind)?.idPattern ?? /^#?\d+$/;
+  return id === undefined || action.kinds.length === 1 || idPattern.test(id);
+}
+
 function isHere(swarm: Swarm, action: Action, request: Request): boolean {
   try {
     return action.target === 'folder' || Boolean(select(swarm, action, request));
@@ -55,7 +70,7 @@ function isHere(swarm: Swarm, action: Action, request: Request): boolean {
 
 export async function runUndo(flags: Flags, id?: string): Promise<void> {
   const swarm = await readJournals(flags);
-  const { changeToUndo, undo } = await import('../swarm/act/undo.ts');
+  const { changeToUndo } = await loadJournal();
   const places = viewsNamed(swarm, flags.source ?? null).map(({ source }) => journalKey(source));
   const entry = changeToUndo(swarm, actorOf(flags), id);
   if (!places.includes(entry.place)) {

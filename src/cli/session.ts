@@ -1,13 +1,8 @@
-import { tryStat } from '../files/try-stat.ts';
 import type { Actor } from '../model/action.ts';
 import { SwarmError } from '../model/errors.ts';
 import { describeProblem } from '../model/records.ts';
-import { OWNER, type SourceKind } from '../model/vocabulary.ts';
-import { currentIdOf } from '../swarm/act/select.ts';
-import { loadSettings } from '../swarm/config/config.ts';
-import { createContext, expandHome, homeOf } from '../swarm/context.ts';
-import { parseLongId, sourcePartOf } from '../swarm/read/source-ids.ts';
-import { Swarm } from '../swarm/swarm.ts';
+import { OWNER } from '../model/vocabulary.ts';
+import { currentIdOf, type OpenOptions, openSwarm as open, type Swarm } from '../swarm/index.ts';
 import { printError } from './print.ts';
 
 /** The flags that every command takes. */
@@ -15,6 +10,7 @@ export interface Flags {
   dir?: string[];
   host?: string[];
   source?: string;
+  project?: string;
   as?: string;
   json?: boolean;
   yes?: boolean;
@@ -54,42 +50,35 @@ export function actorOf(flags: Flags): Actor {
   };
 }
 
-/** It connects to no host: `goLive` or `settle` does. */
-export async function openSwarm(
-  flags: Flags,
-  { mayBeMissing = false, hosts = true, alsoUsual = false, ref = '' } = {},
-): Promise<Swarm> {
-  const folders = (flags.dir ?? []).map((folder) => expandHome(folder, homeOf(process.env)));
-  const missing = folders.find((folder) => !tryStat(folder)?.isDirectory());
-  if (missing !== undefined && !mayBeMissing) throw new SwarmError('usage', `${missing} is not a folder.`);
-  const { settings, problems } = await loadSettings(process.env);
-  const context = createContext(process.env, process.cwd(), settings, flags.readOnly);
-  const named = [...(flags.host ?? []), ...(folders.length === 0 ? settings.hosts : [])];
-  // A long id brings its source within searchScope, beside whatever would have been found without it.
-  const longIds = [flags.source ?? '', sourcePartOf(ref)].filter((name) => parseLongId(name) !== null);
-  const searchScope = { folders: [...folders, ...longIds], alsoUsual: alsoUsual || folders.length === 0 };
-  const swarm = await Swarm.open(context, { ...searchScope, hosts: hosts ? named : [] }, flags.dryRun);
+/** The options that the flags give. The swarm follows running agents into their projects only where asked to. */
+export async function openSwarm(flags: Flags, options: OpenOptions = {}): Promise<Swarm> {
+  const { dir: folders, host: hosts, source, project, readOnly, dryRun } = flags;
+  // An agent's own commands must keep to its own project, whatever else runs on the machine.
+  const isOwners = actorOf(flags).isOwner && actorOf(flags).agentVariable === undefined;
+  const namesOtherProject =
+    project !== undefined || /^\w+-/.test(source ?? '') || /^\w+-[^:]*:/.test(options.ref ?? '');
+  const followsAgents = namesOtherProject || (isOwners && options.followsAgents);
+  const swarm = await open({ folders, hosts, source, project, readOnly, dryRun, ...options, followsAgents });
   // From here on, every command can compare `--source` with the ids that it sees.
-  if (flags.source !== undefined) flags.source = currentIdOf(swarm, flags.source);
-  swarm.problems.push(...problems);
+  if (source !== undefined) flags.source = currentIdOf(swarm, source);
   return swarm;
 }
 
-/**
- * For a command that reads once, and waits for every forge and host. With `fetch` it waits for no host, and only
- * for the kinds that `fetch` accepts.
- */
-export async function readSwarm(flags: Flags, fetch?: (kind: SourceKind) => boolean): Promise<Swarm> {
-  const swarm = await openSwarm(flags);
+/** For a command that reads once. It waits for every forge and host. */
+export async function readSwarm(flags: Flags, options?: OpenOptions): Promise<Swarm> {
+  const swarm = await openSwarm(flags, options);
   const isLocal = swarm.sources.some(({ id }) => id === flags.source);
-  await swarm.settle(fetch ? { fetch } : { fetch: () => true, hosts: !isLocal });
+  await swarm.settle({ fetch: () => true, hosts: !isLocal });
+  if (flags.project !== undefined && swarm.views.length === 0) {
+    throw new SwarmError('usage', `There is no project "${flags.project}" here, and no running agent works in one.`);
+  }
   return swarm;
 }
 
 /** For `log` and `undo`, which need every machine's journal and no forge. */
 export async function readJournals(flags: Flags): Promise<Swarm> {
-  const swarm = await openSwarm(flags);
-  await swarm.settle({ fetch: () => false, hosts: true, panes: false });
+  const swarm = await openSwarm(flags, { followsAgents: true });
+  await swarm.settle({ fetch: () => false, hosts: true });
   for (const problem of swarm.hosts.flatMap(({ isDown, problems }) => (isDown ? problems.slice(-1) : []))) {
     printError(`warning: ${describeProblem(problem)}. Its changes are left out.`);
   }

@@ -2,12 +2,13 @@
  * Remembers which request of each agent a listing last showed. `inbox allow backend` then answers that request or
  * none, although the name `backend` would also fit the agent's next one.
  */
+
 import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { StateStore } from '../files/state-store.ts';
 import { fingerprint } from '../model/fingerprint.ts';
 import type { InboxItem } from '../model/snapshot.ts';
-import type { Swarm } from '../swarm/swarm.ts';
+import type { Swarm } from '../swarm/index.ts';
 
 const storeOf = ({ context }: Swarm) =>
   new StateStore(join(context.stateFolder, 'shown-requests'), z.object({ id: z.string() }));

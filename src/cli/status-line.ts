@@ -3,9 +3,8 @@ import { countNeeds, headline, isNew } from '../model/inbox.ts';
 import type { Snapshot } from '../model/snapshot.ts';
 import { oneLine, plural, shorten } from '../model/text.ts';
 import { ago, MINUTE, toIso } from '../model/time.ts';
-import { isFinished } from '../model/vocabulary.ts';
-import type { HostCount } from '../swarm/owner-state/host-counts.ts';
-import { onlyFrom } from '../swarm/read/only-from.ts';
+import { type HostCount, loadHostCounts, onlyFrom } from '../swarm/index.ts';
+import { describeProgress } from './progress.ts';
 import { type Flags, openSwarm } from './session.ts';
 
 const TITLE_POINTS = 28;
@@ -44,7 +43,7 @@ export function statusLine(
       ? `! ${needs} ${needs === 1 ? 'needs' : 'need'} you: ${news}`
       : `nothing needs you${hosts.length > 0 ? ' here' : ''}`,
     ...elsewhere(hosts, now),
-    tasks.length > 0 && `${tasks.filter(({ status }) => isFinished(status)).length}/${tasks.length} done`,
+    tasks.length > 0 && describeProgress(tasks),
     errors > 0 && plural(errors, 'error'),
   ];
   return inert(parts.filter(Boolean).join(' | '));
@@ -52,11 +51,11 @@ export function statusLine(
 
 export async function showStatusLine(flags: Flags): Promise<void> {
   const hosts = Boolean(flags.host);
-  const swarm = await openSwarm(flags, { hosts });
+  const swarm = await openSwarm(flags, { hosts: flags.host ?? false });
   await swarm.settle({ fetch: () => false, hosts });
   const { settings, now } = swarm.context;
   const leavesHostsOut = settings.hosts.length > 0 && !hosts && !flags.dir?.length && !flags.source;
-  const counts = leavesHostsOut ? (await import('../swarm/owner-state/host-counts.ts')).hostCounts(swarm.context) : [];
+  const counts = leavesHostsOut ? (await loadHostCounts()).hostCounts(swarm.context) : [];
   // Making `process.stdout` would take a tenth of this command's time.
   writeSync(1, `${statusLine(onlyFrom(swarm.snapshot, flags.source), now(), counts)}\n`);
 }

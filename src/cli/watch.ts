@@ -1,14 +1,11 @@
 import { printableJson } from '../model/text.ts';
-import { viewsNamed } from '../swarm/act/select.ts';
-import { watchForNewItems } from '../swarm/owner-state/alerts.ts';
-import { goLive } from '../swarm/read/live.ts';
-import { onlyFrom } from '../swarm/read/only-from.ts';
-import { publishSnapshot } from '../swarm/read/publish.ts';
-import { type Flags, readSwarm } from './session.ts';
+import { loadSubscription, onlyFrom, publishSnapshot, viewsNamed } from '../swarm/index.ts';
+import { type Flags, openSwarm } from './session.ts';
 
 /** A reader that falls behind gets the latest snapshot, never a queue of old ones. */
 export async function watch(flags: Flags): Promise<void> {
-  const swarm = await readSwarm(flags, () => false);
+  const swarm = await openSwarm(flags, { followsAgents: true });
+  await swarm.settle({ fetch: () => false });
   // A host's sources are not known until it answers.
   if (swarm.hosts.length === 0) viewsNamed(swarm, flags.source ?? null);
   let last = '';
@@ -20,9 +17,5 @@ export async function watch(flags: Flags): Promise<void> {
   };
   process.stdout.on('drain', emit);
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => process.exit(0));
-  const alert = watchForNewItems(swarm);
-  goLive(swarm, (snapshot) => {
-    emit();
-    alert(onlyFrom(snapshot, flags.source));
-  });
+  (await loadSubscription()).subscribe(swarm, { onSnapshot: emit, source: flags.source });
 }

@@ -1,4 +1,4 @@
-import type { Agent, InboxItem, Message, Task, View } from './snapshot.ts';
+import type { Agent, InboxItem, Message, Subject, Task, View } from './snapshot.ts';
 import type { SourceKind } from './vocabulary.ts';
 
 /** One value that an action takes: a flag or argument on the command line, a field of the dashboard's prompt. */
@@ -33,8 +33,8 @@ export interface Action {
   key?: string;
   /** The systems that have it. */
   kinds: readonly SourceKind[];
-  /** What it acts on. `folder` is for an action that creates its source. */
-  target: 'task' | 'message' | 'agent' | 'item' | 'source' | 'folder';
+  /** What it acts on. `subject` is any row at all, and `folder` is for an action that creates its source. */
+  target: 'task' | 'message' | 'agent' | 'item' | 'subject' | 'source' | 'folder';
   /** With no target named, it acts on the source. */
   targetOptional?: true;
   inputs: readonly Input[];
@@ -49,6 +49,8 @@ export interface Action {
   who?: 'owner' | 'person' | 'leader' | 'agent';
   /** It only moves the owner's own terminal, so `--read-only` allows it and it never runs on another machine. */
   movesOwner?: true;
+  /** Where the agent that has to act on the decision is idle in a known pane, the decision is typed to it. */
+  isTypedToAgent?: true;
   /** It runs once for all marked tasks, not once for each. */
   together?: true;
 }
@@ -65,6 +67,8 @@ export interface Actor {
 /** What is under the cursor, or named on the command line. An inbox item brings its subject along. */
 export interface Selection {
   view: View;
+  /** The very row that is selected or named. The fields below hold it again, with what it leads to. */
+  subject?: Subject;
   item?: InboxItem;
   task?: Task;
   message?: Message;

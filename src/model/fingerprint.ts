@@ -1,4 +1,4 @@
-import type { Agent, InboxItem, Message, Task } from './snapshot.ts';
+import type { Subject } from './snapshot.ts';
 
 /** A short, stable name for a value: two FNV-1a style lanes. It tells versions apart and keeps no secret. */
 export function fingerprint(value: unknown): string {
@@ -14,10 +14,11 @@ export function fingerprint(value: unknown): string {
 }
 
 /** What the owner relied on when choosing an action. The same on every machine that shows the subject. */
-export function revisionOf(subject: Task | Message | Agent | InboxItem): string {
-  if ('tier' in subject) return fingerprint([subject.kind, subject.subject, subject.title, subject.since]);
-  if ('summary' in subject) return fingerprint([subject.id, subject.from, subject.to, subject.summary, subject.fields]);
-  if ('state' in subject) return fingerprint([subject.id, subject.pane]);
+export function revisionOf(subject: Subject): string {
+  if (subject.is === 'item') return fingerprint([subject.kind, subject.subject, subject.title, subject.since]);
+  if (subject.is === 'message')
+    return fingerprint([subject.id, subject.from, subject.to, subject.summary, subject.fields]);
+  if (subject.is === 'agent') return fingerprint([subject.id, subject.pane]);
   const { id, title, status, nativeStatus, agent, attempts, body } = subject;
   return fingerprint([id, title, status, nativeStatus, agent, attempts, body]);
 }

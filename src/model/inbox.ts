@@ -18,11 +18,19 @@ export function withHolds(item: InboxItem, tasks: readonly Task[]): InboxItem {
   return holds === item.holds ? item : { ...item, holds };
 }
 
-/** By tier, then by the work held up, then oldest first. An unknown age comes last. */
+/** An agent can do nothing until the owner has decided this. */
+export const blocksAgent = ({ awaited, request }: InboxItem): boolean => awaited || request !== undefined;
+
+/** By tier; then those that block an agent; then by the work held up; then oldest first, with an unknown age last. */
 export function rankInbox(items: readonly InboxItem[]): InboxItem[] {
-  const order = (a: string, b: string) => (a < b ? -1 : a > b ? 1 : 0);
+  const order = (a: string, b: string) => Number(a > b) - Number(a < b);
   return items.toSorted(
-    (a, b) => a.tier - b.tier || b.holds - a.holds || order(a.since ?? '~', b.since ?? '~') || order(a.ref, b.ref),
+    (a, b) =>
+      a.tier - b.tier ||
+      Number(blocksAgent(b)) - Number(blocksAgent(a)) ||
+      b.holds - a.holds ||
+      order(a.since ?? '~', b.since ?? '~') ||
+      order(a.ref, b.ref),
   );
 }
 

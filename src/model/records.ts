@@ -1,10 +1,11 @@
 /** Constructors that fill in what a source does not know. */
 import type { Agent, InboxItem, Message, Problem, Task } from './snapshot.ts';
 
-type Given<T, Needed extends keyof T> = Pick<T, Needed> & Partial<Omit<T, 'ref' | 'source'>>;
+type Given<T, Needed extends keyof T> = Pick<T, Needed> & Partial<Omit<T, 'is' | 'ref' | 'source'>>;
 
 export function newTask(source: string, task: Given<Task, 'id' | 'title' | 'status'>): Task {
   return {
+    is: 'task',
     ref: `${source}:${task.id}`,
     source,
     id: task.id,
@@ -26,14 +27,32 @@ export function newTask(source: string, task: Given<Task, 'id' | 'title' | 'stat
 export function newAgent(source: string, agent: Given<Agent, 'id' | 'state'>): Agent {
   const unknown = { role: null, lastSeen: null, task: null, activity: null, folder: null, pane: null };
   const notRunning = { nativeState: null, program: null, project: null, branch: null, since: null, pid: null };
-  return { ref: `${source}:${agent.id}`, source, name: agent.id, ...unknown, ...notRunning, facts: [], ...agent };
+  return {
+    is: 'agent',
+    ref: `${source}:${agent.id}`,
+    source,
+    name: agent.id,
+    ...unknown,
+    ...notRunning,
+    facts: [],
+    ...agent,
+  };
 }
 
 export function newMessage(
   source: string,
   message: Given<Message, 'id' | 'from' | 'to' | 'type' | 'summary'>,
 ): Message {
-  return { ref: `${source}:${message.id}`, source, fields: {}, sentAt: null, path: null, body: '', ...message };
+  return {
+    is: 'message',
+    ref: `${source}:${message.id}`,
+    source,
+    fields: {},
+    sentAt: null,
+    path: null,
+    body: '',
+    ...message,
+  };
 }
 
 /** A decision goes by its subject's name. Lesser items add their kind, as one subject can have several. */
@@ -43,7 +62,7 @@ export function newInboxItem(
 ): InboxItem {
   const ref = item.tier === 1 ? `${source}:${item.subject}` : `${source}:${item.subject}@${item.kind}`;
   const unknown = { agent: null, project: null, line: null, since: null, path: null };
-  return { ref, source, ...unknown, awaited: false, stops: [], holds: 0, advice: {}, body: '', ...item };
+  return { is: 'item', ref, source, ...unknown, awaited: false, stops: [], holds: 0, advice: {}, body: '', ...item };
 }
 
 export function newProblem(source: string | null, problem: Given<Problem, 'path' | 'severity' | 'message'>): Problem {

@@ -10,9 +10,9 @@ const idOf = ({ ref, source }: Named): string => ref.slice(source.length + 1);
 
 /**
  * Finds what `<source>:<id>`, a bare id or a unique prefix names. An id that is a number is matched whole:
- * issue 1 is not short for issue 12.
+ * issue 1 is not short for issue 12. It throws if the name fits several.
  */
-export function resolveRef<T extends Named>(candidates: readonly T[], ref: string, noun: string): T {
+export function matchRef<T extends Named>(candidates: readonly T[], ref: string, noun: string): T | undefined {
   const lower = ref.toLowerCase();
   const wanted = (item: T) => (ref.startsWith(`${item.source}:`) ? lower.slice(item.source.length + 1) : lower);
   const tests: ((item: T) => boolean)[] = [
@@ -33,5 +33,11 @@ export function resolveRef<T extends Named>(candidates: readonly T[], ref: strin
       throw new SwarmError('usage', `"${ref}" fits several ${noun}s: ${listSome(refs, 6)}. Give more of the name.`);
     }
   }
-  throw new SwarmError('usage', `There is no ${noun} "${ref}".`);
+  return undefined;
+}
+
+export function resolveRef<T extends Named>(candidates: readonly T[], ref: string, noun: string): T {
+  const found = matchRef(candidates, ref, noun);
+  if (!found) throw new SwarmError('usage', `There is no ${noun} "${ref}".`);
+  return found;
 }

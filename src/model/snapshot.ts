@@ -11,7 +11,12 @@ const tone = z.enum(['plain', 'muted', 'good', 'warn', 'bad']).catch('plain');
 const fact = z.object({ label: z.string(), value: z.string() });
 /** A field that an older swarmtop does not send. */
 const addedText = z.string().nullable().default(null);
-const reference = { ref: z.string(), source: z.string() };
+/** `is` tells the four kinds of subject apart. */
+const subject = <const Is extends string>(is: Is) => ({
+  is: z.literal(is).catch(is),
+  ref: z.string(),
+  source: z.string(),
+});
 
 export const sourceSchema = z.object({
   id: z.string(),
@@ -20,6 +25,8 @@ export const sourceSchema = z.object({
   path: z.string(),
   /** The name of its repository's folder; `null` for a source that belongs to the user. */
   project: addedText,
+  /** It is shown only because a running agent works in its project, so a bare id does not mean its tasks. */
+  viaAgent: z.boolean().default(false),
   /** The machine it was read on; `null` for this one. */
   host: z.string().nullable(),
   /** The agent that may take some of the owner's actions. */
@@ -34,7 +41,7 @@ export const sourceSchema = z.object({
 });
 
 export const agentSchema = z.object({
-  ...reference,
+  ...subject('agent'),
   id: z.string(),
   name: z.string(),
   role: z.string().nullable(),
@@ -60,7 +67,7 @@ export const agentSchema = z.object({
 });
 
 export const taskSchema = z.object({
-  ...reference,
+  ...subject('task'),
   id: z.string(),
   title: z.string(),
   status: z.enum(TASK_STATUSES).catch('unknown'),
@@ -79,7 +86,7 @@ export const taskSchema = z.object({
 });
 
 export const messageSchema = z.object({
-  ...reference,
+  ...subject('message'),
   id: z.string(),
   from: z.string(),
   to: z.string(),
@@ -104,8 +111,8 @@ export const queueSchema = z.object({
 });
 
 export const inboxItemSchema = z.object({
-  ...reference,
-  /** 1: a decision. 2: a suspicion. 3: a follow-up, which is not counted. */
+  ...subject('item'),
+  /** 1: needs a decision. 2: may need a look. 3: a decision that was not delivered, which is not counted. */
   tier: z.literal([1, 2, 3]).catch(2),
   /** One lower-case word, shown in the list: `failed`, `question`, `stalled`. */
   kind: z.string(),
@@ -165,6 +172,8 @@ export type Message = z.infer<typeof messageSchema>;
 export type Queue = z.infer<typeof queueSchema>;
 export type InboxItem = z.infer<typeof inboxItemSchema>;
 export type Problem = z.infer<typeof problemSchema>;
+/** Whatever has a `ref`, and so can be selected or named. */
+export type Subject = Task | Message | Agent | InboxItem;
 export type Snapshot = z.infer<typeof snapshotSchema>;
 
 /** One source's share of the snapshot. */

@@ -11,3 +11,5 @@ import type { System } from './system.ts';
 export const SYSTEMS: readonly System[] = [mediator, pond, bbs, chat, loop, claude, agents, ask];
 
 export const SOURCE_KINDS = SYSTEMS.map(({ kind }) => kind);
+
+export const systemOf = (kind: string): System | undefined => SYSTEMS.find((system) => system.kind === kind);

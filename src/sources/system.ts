@@ -120,6 +120,8 @@ export interface AgentObserver {
   look(views: () => readonly View[], onChange: () => void): Promise<void>;
   /** A source's view with its agents' true states and their requests. It is the same object until either changes. */
   overlay(view: View): View;
+  /** The folders that the running agents work in. */
+  workFolders(): string[];
   /** Gives the agent a prompt if it is idle and `claim`, which is called under the agent's lock, says yes. */
   promptIfIdle(ref: string, text: string, claim: () => boolean): Promise<Receipt | null>;
 }
@@ -159,6 +161,8 @@ export interface Job extends Channel {
   ): Promise<Outcome & { change: Change }>;
   /** Puts a change that was not made through `commit`, such as one on a forge, in the audit trail. */
   record(summary: string, subject?: string): void;
+  /** The changes that swarmtop has made to this source, oldest first. */
+  journal(): JournalEntry[];
   /** The agent that runs this has been given the decision on this subject, or of this `Tell.kind`: its follow-up ends. */
   heard(about: string): void;
 }

@@ -5,7 +5,7 @@ import type { SourceKind } from '../model/vocabulary.ts';
 import type { Handler } from '../sources/handler.ts';
 import { SYSTEMS } from '../sources/registry.ts';
 import type { System } from '../sources/system.ts';
-import { OWN_ACTIONS } from './act/own-actions.ts';
+import { OWNER_HANDLERS } from './act/hide-item.ts';
 
 export interface RegisteredHandler {
   system: System;
@@ -39,7 +39,7 @@ export const ACTIONS: readonly Action[] = mergeByName([
       kinds: system.actsOnAllAgents ? ALL_KINDS : [system.kind],
     })),
   ]),
-  ...OWN_ACTIONS,
+  ...OWNER_HANDLERS.map(({ action }) => action),
 ]);
 
 export const actionNamed = (name: string): Action | undefined => ACTIONS.find((action) => action.name === name);

@@ -1,20 +1,21 @@
 import { resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { realPath } from '../files/real-path.ts';
 import type { Offer, Selection } from '../model/action.ts';
 import { rankInbox } from '../model/inbox.ts';
 import type { InboxItem, Problem, Snapshot, SourceInfo, View } from '../model/snapshot.ts';
 import type { SourceKind } from '../model/vocabulary.ts';
-import { SOURCE_KINDS, SYSTEMS } from '../sources/registry.ts';
+import { SOURCE_KINDS, SYSTEMS, systemOf } from '../sources/registry.ts';
 import { type AgentObserver, type Context, type Driver, locationKey, type SourceLocation } from '../sources/system.ts';
-import { ownOffer } from './act/own-actions.ts';
 import { expandHome } from './context.ts';
 import { itemKey } from './owner-state/hidden-items.ts';
 import { OwnerState } from './owner-state/owner-state.ts';
 import { withSendOption } from './owner-state/recipients.ts';
-import { discover, idOf, realPath } from './read/discover.ts';
+import { discover } from './read/discover.ts';
 import { openHosts } from './read/hosts.ts';
-import { viewInProject } from './read/in-project.ts';
 import { OpenSource } from './read/open-source.ts';
+import { discoverAround, narrowToProject, viewInProject } from './read/projects.ts';
+import { idOf, longerIdOf } from './read/source-ids.ts';
 import type { Host } from './remote/host.ts';
 
 export interface SearchScope {
@@ -24,6 +25,10 @@ export interface SearchScope {
   alsoUsual?: boolean;
   /** As `--host` takes them. */
   hosts: readonly string[];
+  /** From `--project`: only that project's sources, agents and items are shown. */
+  project?: string;
+  /** Also open the sources of the projects in which running agents work. */
+  followsAgents?: boolean;
 }
 
 /** What a command that runs once needs besides the files. */
@@ -36,7 +41,7 @@ export interface Needs {
 
 /** A system that needs no set-up is always open, and shows only while it has something in it. */
 function isWorthShowing({ source, agents, inbox, problems }: View): boolean {
-  const isAlwaysOpen = SYSTEMS.some(({ kind, alwaysAt }) => kind === source.kind && alwaysAt);
+  const isAlwaysOpen = systemOf(source.kind)?.alwaysAt !== undefined;
   return !isAlwaysOpen || agents.length + inbox.length + problems.length > 0;
 }
 
@@ -49,6 +54,8 @@ export class Swarm {
   readonly problems: Problem[] = [];
   private readonly drivers = new Map<SourceKind, Driver>();
   private readonly listeners = new Set<() => void>();
+  private readonly agentsFolders = new Set<string>();
+  private foundViaAgent = new Set<string>();
   private current: { snapshot: Snapshot; wholeInbox: InboxItem[] } | null = null;
 
   private constructor(
@@ -71,14 +78,16 @@ export class Swarm {
   /** Picks up sources that have appeared, and lets go of those that went. */
   async rediscover(): Promise<void> {
     const always = SYSTEMS.flatMap((system) => system.alwaysAt?.(this.context) ?? []);
-    const locations = [...discover(this.searchScope, this.context), ...always];
+    const own = [...discover(this.searchScope, this.context), ...always];
+    const elsewhere = this.discoverAgentsProjects(own);
+    const locations = [...own, ...elsewhere];
     await Promise.all([...new Set(locations.map(({ kind }) => kind))].map((kind) => this.loadDriver(kind)));
+    this.foundViaAgent = new Set(elsewhere.map(locationKey));
     const sources = locations.map((location) => {
-      const id = idOf(location, locations);
-      return (
-        this.sources.find((open) => open.key === locationKey(location) && open.id === id) ??
-        this.openLocation(location, id)
-      );
+      // The nearest project keeps its plain ids, whichever agents come and go.
+      const id = own.includes(location) ? idOf(location, own) : longerIdOf(location, locations);
+      const known = this.sources.find((open) => open.key === locationKey(location) && open.id === id);
+      return known ?? this.openLocation(location, id);
     });
     if (sources.length === this.sources.length && sources.every((source, index) => source === this.sources[index]))
       return;
@@ -86,8 +95,19 @@ export class Swarm {
     this.changed();
   }
 
+  /** A project stays once it has been found, so that its items do not vanish when its last agent ends. */
+  private discoverAgentsProjects(own: readonly SourceLocation[]): SourceLocation[] {
+    if (!this.searchScope.followsAgents || this.context.scope) return [];
+    for (const folder of this.observer?.workFolders() ?? []) this.agentsFolders.add(folder);
+    const found = new Map(
+      discoverAround([...this.agentsFolders], this.context).map((each) => [locationKey(each), each]),
+    );
+    for (const location of own) found.delete(locationKey(location));
+    return [...found.values()];
+  }
+
   async loadDriver(kind: SourceKind): Promise<void> {
-    const system = SYSTEMS.find((candidate) => candidate.kind === kind);
+    const system = systemOf(kind);
     if (system && !this.drivers.has(kind)) this.drivers.set(kind, await system.load());
   }
 
@@ -101,8 +121,15 @@ export class Swarm {
   /** Every source, with those that are always open and have nothing to show just now. */
   get allViews(): View[] {
     const { observer } = this;
-    const local = this.sources.map(viewInProject).map((view) => observer?.overlay(view) ?? view);
-    return [...local, ...this.hosts.flatMap(({ views }) => views)];
+    const { project } = this.searchScope;
+    const local = this.localViews().map((view) => observer?.overlay(view) ?? view);
+    const views = [...local, ...this.hosts.flatMap(({ views }) => views)];
+    return project === undefined ? views : views.flatMap((view) => narrowToProject(view, project) ?? []);
+  }
+
+  /** This machine's sources as their files give them, before the running agents are laid over them. */
+  private localViews(): View[] {
+    return this.sources.map((open) => viewInProject(open, this.foundViaAgent.has(open.key)));
   }
 
   get observer(): AgentObserver | undefined {
@@ -130,7 +157,6 @@ export class Swarm {
     await Promise.allSettled([...loading, ...this.hosts.map((host) => host.connect(live, fetch))]);
   }
 
-  /** Tries every host whose link is down again now, also one that refused the login. */
   reconnect(): void {
     for (const host of this.hosts.filter(({ isDown }) => isDown)) void host.connect(true, []);
   }
@@ -149,8 +175,6 @@ export class Swarm {
 
   offer(action: string, selection: Selection): Offer {
     const { source } = selection.view;
-    const own = ownOffer(action, selection);
-    if (own) return own;
     if (this.hostOf(source)?.isDown) return { refusal: `The link to ${source.host} is down` };
     try {
       const offer = this.drivers.get(source.kind)?.offer?.(action, selection);
@@ -177,6 +201,8 @@ export class Swarm {
 
   /** For a command that runs once: loads what is not in files, and waits out any half-written file. */
   async settle({ fetch, hosts = false, panes = true }: Needs): Promise<void> {
+    // The agents' projects bring more sources, which then need fetching and settling too.
+    if (panes && this.searchScope.followsAgents) await this.lookAtAgents();
     const fetched = this.sources.filter(({ location, source }) => source.fetch && fetch(location.kind));
     await Promise.all([
       ...fetched.map(({ source }) => source.fetch?.()),
@@ -189,19 +215,37 @@ export class Swarm {
       await sleep(30);
       this.changed(...unsettled);
     }
-    if (panes) await this.lookAtAgents();
+    if (panes && !this.searchScope.followsAgents) await this.lookAtAgents();
   }
 
   async lookAtAgents(): Promise<void> {
     const observing = this.sources.filter(({ source }) => source.observer);
-    await this.observer?.look(
-      () => this.sources.map(viewInProject),
-      () => this.changed(...observing),
-    );
+    const look = () =>
+      this.observer?.look(
+        () => this.localViews(),
+        () => this.changed(...observing),
+      );
+    await look();
+    const hasNewFolder = this.observer?.workFolders().some((folder) => !this.agentsFolders.has(folder));
+    if (!hasNewFolder || !this.searchScope.followsAgents || this.context.scope) return;
+    const { sources } = this;
+    await this.rediscover();
+    // Some of the running agents may belong to the teams that were just found.
+    if (sources !== this.sources) await look();
+  }
+
+  /** Reads every file and forge again, and tries every host whose link is down, also one that refused the login. */
+  refresh(): void {
+    for (const open of this.sources) {
+      open.reader.invalidate();
+      void open.source.fetch?.().then(() => this.changed(open));
+    }
+    this.changed(...this.sources);
+    this.reconnect();
   }
 
   private assemble() {
-    // The desk may read a source again, so it goes first.
+    // Checking for overwritten changes may read a source again, so it goes first.
     const { items, hidden } = this.ownerState.read(this.sources);
     const { views } = this;
     const sources = views.map(({ source }) => source);
@@ -212,7 +256,10 @@ export class Swarm {
     const all = <T>(part: (view: View) => T[]) => ([] as T[]).concat(...views.map(part));
     const wholeInbox = rankInbox([
       ...all((view) => view.inbox),
-      ...items.map((item) => withSendOption(item, this.view(item.source))),
+      ...items.flatMap((item) => {
+        const view = this.view(item.source);
+        return view ? withSendOption({ ...item, project: view.source.project }, view) : [];
+      }),
     ]);
     const snapshot: Snapshot = {
       version: 1,

@@ -86,6 +86,10 @@ export class RunningAgents implements Source, AgentObserver {
     return this.lookAgain();
   }
 
+  workFolders(): string[] {
+    return [...new Set(this.tracker.agents.map(({ folder }) => folder))].sort();
+  }
+
   overlay(read: View): View {
     if (read.source.id === this.id) return read;
     const overlaid = this.overlaid.get(read) ?? this.withRunningAgents(withDeclared(read, this.tracker.declared));

@@ -36,7 +36,7 @@ export function createJob(
   request: Request,
   subject: Subject | undefined,
   channel: Channel,
-): Job {
+): Omit<Job, 'journal'> {
   let { expect } = request;
   const guarded =
     (plan: Planner): Planner =>

@@ -1,31 +1,24 @@
 import { resolve } from 'node:path';
-import {
-  type Action,
-  type Channel,
-  type Inputs,
-  numberInput,
-  type Outcome,
-  type Request,
-  type Selection,
-} from '../../model/action.ts';
+import { readJournal } from '../../files/journal-entries.ts';
+import { Reader } from '../../files/reader.ts';
+import { realPath } from '../../files/real-path.ts';
+import type { Action, Channel, Inputs, Outcome, Request, Selection } from '../../model/action.ts';
 import { SwarmError } from '../../model/errors.ts';
 import { revisionOf } from '../../model/fingerprint.ts';
 import { checkActor } from '../../model/permission.ts';
-import type { InboxItem } from '../../model/snapshot.ts';
-import { MINUTE } from '../../model/time.ts';
+import { targetOf } from '../../model/selection.ts';
 import { orRefuse } from '../../sources/handler.ts';
 import { SYSTEMS } from '../../sources/registry.ts';
 import { type Job, locationKey } from '../../sources/system.ts';
 import { actionNamed, handlerFor } from '../actions.ts';
 import { watchForSettledItems } from '../owner-state/forget-settled.ts';
-import { hide, itemKey } from '../owner-state/hidden-items.ts';
-import { realPath } from '../read/discover.ts';
 import type { OpenSource } from '../read/open-source.ts';
 import type { Swarm } from '../swarm.ts';
-import { createJob, recordChange } from './job.ts';
+import { askFirst, checkWritable } from './consent.ts';
+import { ownerHandlerFor } from './hide-item.ts';
+import { createJob } from './job.ts';
 import { offer } from './offer.ts';
-import { hidingWarnings, OWN_ACTIONS, SNOOZE_MINUTES } from './own-actions.ts';
-import { select, targetOf } from './select.ts';
+import { select } from './select.ts';
 import { settleSentFollowUps, withTyping } from './type-decision.ts';
 
 /** The one way in for every action, from a key or a command. */
@@ -54,9 +47,8 @@ async function carryOut(swarm: Swarm, action: Action, request: Request, channel:
     );
   }
   const confirmed = await confirm(swarm, action, request, selection, channel);
-  if (OWN_ACTIONS.some(({ name }) => name === action.name) && selection.item) {
-    return hideItem(swarm, request, selection, selection.item);
-  }
+  const ownerHandler = ownerHandlerFor(action.name);
+  if (ownerHandler && selection.item) return ownerHandler.run(swarm, request, selection, selection.item);
   const host = swarm.hostOf(source);
   if (host && action.movesOwner) orRefuse(offer(swarm, action.name, selection));
   if (host) {
@@ -75,7 +67,15 @@ async function carryOut(swarm: Swarm, action: Action, request: Request, channel:
   }
 }
 
-function runHandler(swarm: Swarm, open: OpenSource, job: Job, selection: Selection): Promise<Outcome> {
+function runHandler(
+  swarm: Swarm,
+  open: OpenSource,
+  base: Omit<Job, 'journal'>,
+  selection: Selection,
+): Promise<Outcome> {
+  const journal = () =>
+    readJournal(swarm.ownerState.journal, new Reader(null)).filter(({ place }) => place === open.key);
+  const job = { ...base, journal };
   const { system, handler } = handlerFor(job.action, open.location.kind) ?? {};
   const owner = [open, ...swarm.sources].find(({ location }) => location.kind === system?.kind);
   const outcome = handler && owner ? handler.run(job, selection, owner.source) : open.source.perform?.(job);
@@ -83,18 +83,7 @@ function runHandler(swarm: Swarm, open: OpenSource, job: Job, selection: Selecti
   return outcome;
 }
 
-export function checkWritable({ context }: Swarm): void {
-  if (context.readOnly) throw new SwarmError('refused', 'swarmtop was started with --read-only. Nothing was written.');
-}
-
-/** Asks, unless the request was confirmed beforehand. */
-export async function askFirst(request: Pick<Request, 'confirmed' | 'dryRun'>, question: string, channel: Channel) {
-  if (request.confirmed || request.dryRun) return request.confirmed;
-  if (!channel.ask)
-    throw new SwarmError('usage', `${question}\nThere is no terminal to confirm at. Add --yes to go ahead.`);
-  if (await channel.ask(question)) return 'terminal';
-  throw new SwarmError('refused', 'Not confirmed. Nothing was written.');
-}
+export { askFirst, checkWritable };
 
 async function confirm(
   swarm: Swarm,
@@ -145,22 +134,4 @@ async function create(swarm: Swarm, action: Action, request: Request, channel: C
   await swarm.rediscover();
   swarm.changed(...swarm.sources);
   return outcome;
-}
-
-function hideItem(swarm: Swarm, request: Request, { view }: Selection, item: InboxItem): Outcome {
-  const minutes = request.action === 'snooze' ? (numberInput(request.inputs, 'minutes') ?? SNOOZE_MINUTES) : null;
-  if (minutes !== null && !(minutes > 0 && minutes < 1e7))
-    throw new SwarmError('usage', '--minutes must be above 0 and below 10000000.');
-  const summary = minutes === null ? `Dismissed "${item.title}"` : `Snoozed "${item.title}" for ${minutes} minutes`;
-  const warnings = hidingWarnings(item);
-  if (request.dryRun) return { summary, warnings, diff: '' };
-  const now = swarm.context.now();
-  const key = itemKey(item, view.source);
-  hide(swarm.ownerState.hiddenItems, key, now, minutes === null ? null : Math.round(now + minutes * MINUTE));
-  const recorded = recordChange(swarm, request, view.source, {
-    subject: item.subject,
-    summary,
-    memo: { setAside: key },
-  });
-  return { summary, warnings: [...warnings, ...recorded.warnings], undoable: recorded.undoable };
 }

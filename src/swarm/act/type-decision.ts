@@ -17,8 +17,6 @@ import { recipientOf } from '../owner-state/recipients.ts';
 import type { Swarm } from '../swarm.ts';
 import { keep } from './tell.ts';
 
-const TYPED_ACTIONS = ['retry', 'swap', 'skip', 'reply'];
-
 /** Only a known program shows whether it is idle and its input box is empty. */
 function typingRecipient(swarm: Swarm, name: string | null, view: View): Agent | undefined {
   const agent = swarm.context.settings.tmux.typeDecisions ? recipientOf(name, view, swarm.views) : undefined;
@@ -26,14 +24,14 @@ function typingRecipient(swarm: Swarm, name: string | null, view: View): Agent |
 }
 
 /** A reply is for the message's sender. The other decisions are for the scheduler, where no agent leads the source. */
-function recipientOfAction(swarm: Swarm, action: string, { view, message }: Selection): Agent | undefined {
-  const hasRecipient = TYPED_ACTIONS.includes(action) && (message !== undefined || view.source.leader === null);
+function recipientOfAction(swarm: Swarm, { view, message }: Selection): Agent | undefined {
+  const hasRecipient = message !== undefined || view.source.leader === null;
   return hasRecipient ? typingRecipient(swarm, message?.from ?? null, view) : undefined;
 }
 
 /** What the prompt says beforehand, if the decision will be typed to an agent. */
-export function typingNotice(swarm: Swarm, action: string, selection: Selection): string | undefined {
-  const agent = selection.item?.awaited ? undefined : recipientOfAction(swarm, action, selection);
+export function typingNotice(swarm: Swarm, selection: Selection): string | undefined {
+  const agent = selection.item?.awaited ? undefined : recipientOfAction(swarm, selection);
   if (!agent) return undefined;
   return agent.nativeState === 'idle'
     ? `It will be typed to ${agent.name}, who is idle.`
@@ -43,13 +41,13 @@ export function typingNotice(swarm: Swarm, action: string, selection: Selection)
 /** Extends an outcome's delivery: where the source itself reached nobody, the line is typed to the agent. */
 export function withTyping(swarm: Swarm, action: Action, selection: Selection, outcome: Outcome): Outcome {
   if (outcome.unsent) return withNoteKept(swarm, selection, outcome, outcome.unsent);
-  if (!outcome.delivery || outcome.line === undefined || !TYPED_ACTIONS.includes(action.name)) return outcome;
+  if (!outcome.delivery || outcome.line === undefined || !action.isTypedToAgent) return outcome;
   const delivery = outcome.delivery.then(async (bySource) => {
     const isThisDecision = ({ line, summary }: FollowUp) => line === outcome.line && summary === outcome.summary;
     const [followUp] = bySource.told
       ? []
       : findFollowUps(swarm.ownerState.followUps, locationKey(selection.view.source), isThisDecision);
-    const agent = followUp && recipientOfAction(swarm, action.name, selection);
+    const agent = followUp && recipientOfAction(swarm, selection);
     if (!followUp || !agent) return bySource;
     const note = `${agent.name} is busy; an open dashboard or \`swarmtop watch\` will type it once the agent is idle`;
     updateFollowUp(swarm.ownerState.followUps, followUp, { typeWhenIdle: true, note });

@@ -112,7 +112,6 @@ function itemOf({ subject, kind, summary, note, agent, line, at }: FollowUp, { s
     title: summary,
     why: `Not told: ${note}.`,
     agent,
-    project: source.project,
     line,
     options: ['dismiss'],
     advice: { dismiss: 'once you have passed the line on' },

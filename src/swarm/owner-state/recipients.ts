@@ -19,8 +19,8 @@ export function recipientOf(name: string | null, view: View, views: readonly Vie
 }
 
 /** Adds the quickest way to pass a follow-up on, where its source lists the agent and the agent has a pane. */
-export function withSendOption(item: InboxItem, view: View | undefined): InboxItem {
-  const agent = view && recipientOf(item.agent, view, []);
+export function withSendOption(item: InboxItem, view: View): InboxItem {
+  const agent = recipientOf(item.agent, view, []);
   if (!item.line || !agent?.pane) return item;
   const advice = { ...item.advice, send: `type the line into ${agent.name}'s pane` };
   return { ...item, agent: agent.id, options: ['send', ...item.options], advice };

@@ -72,7 +72,16 @@ export class OpenSource {
       }
     });
     const { agents = [], tasks = [], messages = [], queues = [], inbox = [], problems = [] } = this.reading;
-    const plain = { host: null, project: null, leader: null, mode: null, badges: [], stale: null, details: {} };
+    const plain = {
+      host: null,
+      project: null,
+      viaAgent: false,
+      leader: null,
+      mode: null,
+      badges: [],
+      stale: null,
+      details: {},
+    };
     return {
       source: { id, ...location, ...plain, ...this.reading.source },
       agents,

@@ -19,11 +19,13 @@ const withFingerprint = (location: SourceLocation) => `${withName(location)}-${f
 
 /** A source's id is its kind; where there are several, with its name; where names repeat, with its path's fingerprint. */
 export function idOf(location: SourceLocation, locations: readonly SourceLocation[]): string {
-  const peers = locations.filter(({ kind }) => kind === location.kind);
-  if (peers.length === 1) return location.kind;
-  return peers.filter((peer) => slugOf(peer) === slugOf(location)).length > 1
-    ? withFingerprint(location)
-    : withName(location);
+  const isOnlyOne = locations.filter(({ kind }) => kind === location.kind).length === 1;
+  return isOnlyOne ? location.kind : longerIdOf(location, locations);
+}
+
+export function longerIdOf(location: SourceLocation, locations: readonly SourceLocation[]): string {
+  const isRepeated = locations.filter((peer) => withName(peer) === withName(location)).length > 1;
+  return isRepeated ? withFingerprint(location) : withName(location);
 }
 
 /** The kind and path in a long id such as `mediator:/home/me/shop`; `null` for any other text. */

@@ -9,7 +9,7 @@ import type { PaneId } from '../state/state.ts';
 
 export const OWNER_ACTIONS = ACTIONS.filter(({ who }) => who !== 'agent');
 
-const NOUNS = { task: 'a task', message: 'a message', agent: 'an agent', item: 'an inbox item' };
+const NOUNS = { task: 'a task', message: 'a message', agent: 'an agent', item: 'an inbox item', subject: 'a row' };
 
 /** The action's name in the words of the selection's own system. */
 export const labelFor = (action: Action, selection: Selection | undefined): string =>

@@ -1,9 +1,9 @@
 /** `swarmtop link`: what `--host` runs on the other machine. It talks on standard input and output only. */
-import { messageOf, SwarmError } from '../model/errors.ts';
-import { goLive } from '../swarm/read/live.ts';
-import { BEAT_MS, type Hello, orderSchema, PROTOCOL, parseMessage, readLines } from '../swarm/remote/protocol.ts';
-import { Server } from '../swarm/remote/server.ts';
-import { openSwarm } from './session.ts';
+import { messageOf, SwarmError } from '../../model/errors.ts';
+import { openSwarm } from '../open.ts';
+import { goLive } from '../read/live.ts';
+import { BEAT_MS, type Hello, orderSchema, PROTOCOL, parseMessage, readLines } from './protocol.ts';
+import { Server } from './server.ts';
 
 export async function serveLink(): Promise<void> {
   const { stdin, stdout } = process;
@@ -12,7 +12,7 @@ export async function serveLink(): Promise<void> {
   let starting: Promise<Server> | undefined;
 
   const start = async ({ folders, usual, readOnly, live, fetch, takesAnyKind = false }: Hello) => {
-    const swarm = await openSwarm({ dir: folders, readOnly }, { hosts: false, alsoUsual: usual });
+    const swarm = await openSwarm({ folders, readOnly, hosts: false, alsoUsual: usual, followsAgents: takesAnyKind });
     await swarm.settle({ fetch: (kind) => fetch.includes(kind) });
     const server = new Server(swarm, stdout, takesAnyKind);
     server.sendSnapshot();

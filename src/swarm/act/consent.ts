@@ -1,0 +1,17 @@
+/** The checks that stand between a request and a write: `--read-only`, and the owner's confirmation. */
+import type { Channel, Request } from '../../model/action.ts';
+import { SwarmError } from '../../model/errors.ts';
+import type { Swarm } from '../swarm.ts';
+
+export function checkWritable({ context }: Swarm): void {
+  if (context.readOnly) throw new SwarmError('refused', 'swarmtop was started with --read-only. Nothing was written.');
+}
+
+/** Asks, unless the request was confirmed beforehand. */
+export async function askFirst(request: Pick<Request, 'confirmed' | 'dryRun'>, question: string, channel: Channel) {
+  if (request.confirmed || request.dryRun) return request.confirmed;
+  if (!channel.ask)
+    throw new SwarmError('usage', `${question}\nThere is no terminal to confirm at. Add --yes to go ahead.`);
+  if (await channel.ask(question)) return 'terminal';
+  throw new SwarmError('refused', 'Not confirmed. Nothing was written.');
+}

@@ -1,0 +1,75 @@
+/** Which project each source, agent and inbox item belongs to. A project's name is its repository's folder. */
+import { basename } from 'node:path';
+import { findRepository } from '../../files/git-repository.ts';
+import { projectAt } from '../../files/project.ts';
+import type { Agent, InboxItem, View } from '../../model/snapshot.ts';
+import { systemOf } from '../../sources/registry.ts';
+import type { Context, SourceLocation } from '../../sources/system.ts';
+import { discover } from './discover.ts';
+import type { OpenSource } from './open-source.ts';
+
+/** The sources of the projects in which these folders are, as if swarmtop had been started in each. */
+export function discoverAround(folders: readonly string[], context: Context): SourceLocation[] {
+  // A linked worktree holds a copy of its project's files, so the main working tree is searched in its place.
+  const startOf = (folder: string) => {
+    const root = projectAt(folder)?.root;
+    return root && findRepository(folder)?.root !== root ? root : folder;
+  };
+  const settings = { ...context.settings, folders: [] };
+  return [...new Set(folders.map(startOf))].flatMap((cwd) => discover({ folders: [] }, { ...context, cwd, settings }));
+}
+
+const projects = new WeakMap<OpenSource, string | null>();
+const named = new WeakMap<View, View>();
+
+/** A source that can live in the user's home belongs to a project only if it is inside a repository. */
+function projectOf(open: OpenSource): string | null {
+  const { kind, path, name } = open.location;
+  if (!projects.has(open)) {
+    const system = systemOf(kind);
+    const outsideGit = system?.findAtHome ? null : name;
+    const isUsersOwn = system?.alwaysAt || basename(path).startsWith('.');
+    projects.set(open, isUsersOwn ? null : (projectAt(path)?.name ?? outsideGit));
+  }
+  return projects.get(open) ?? null;
+}
+
+/** The source's view, with a project's name on the source and on each agent and item that has none of its own. */
+export function viewInProject(open: OpenSource, viaAgent: boolean): View {
+  const { view } = open;
+  const known = named.get(view);
+  if (known?.source.viaAgent === viaAgent) return known;
+  const project = projectOf(open);
+  const placeAgent = (agent: Agent): Agent => {
+    const own = agent.project ?? project ?? (agent.folder && (projectAt(agent.folder)?.name ?? null));
+    return own === agent.project ? agent : { ...agent, project: own };
+  };
+  const agents = view.agents.map(placeAgent);
+  const placeItem = (item: InboxItem): InboxItem => {
+    const own = item.project ?? project ?? agents.find(({ id }) => id === item.agent)?.project ?? null;
+    return own === item.project ? item : { ...item, project: own };
+  };
+  const result = { ...view, source: { ...view.source, project, viaAgent }, agents, inbox: view.inbox.map(placeItem) };
+  named.set(view, result);
+  return result;
+}
+
+const narrowed = new WeakMap<View, View>();
+
+/** What `--project` leaves of a view. A source that spans projects keeps that project's agents, and their work. */
+export function narrowToProject(view: View, project: string): View | null {
+  const isIt = (name: string | null) => name?.toLowerCase() === project.toLowerCase();
+  const { source } = view;
+  if (source.project !== null && !isIt(source.project)) return null;
+  const result =
+    narrowed.get(view) ??
+    (source.project === null ? partOf(view, isIt) : { ...view, source: { ...source, viaAgent: false } });
+  narrowed.set(view, result);
+  return source.project !== null || result.agents.length + result.inbox.length > 0 ? result : null;
+}
+
+function partOf(view: View, isIt: (project: string | null) => boolean): View {
+  const agents = view.agents.filter(({ project }) => isIt(project));
+  const tasks = view.tasks.filter((task) => agents.some(({ id }) => id === task.agent));
+  return { ...view, agents, tasks, messages: [], queues: [], inbox: view.inbox.filter(({ project }) => isIt(project)) };
+}

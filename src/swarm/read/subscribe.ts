@@ -1,0 +1,22 @@
+import type { InboxItem, Snapshot } from '../../model/snapshot.ts';
+import { watchForNewItems } from '../owner-state/alerts.ts';
+import type { Swarm } from '../swarm.ts';
+import { goLive } from './live.ts';
+import { onlyFrom } from './only-from.ts';
+
+export interface Subscriber {
+  onSnapshot(snapshot: Snapshot): void;
+  /** Hears of each new inbox item once, however many swarmtops are open. The config's alert command runs either way. */
+  onNewItems?(items: InboxItem[]): void;
+  /** Alerts only for this source, as `--source` names it. */
+  source?: string;
+}
+
+/** Keeps the swarm current, and hands over each new snapshot. Returns what stops it. */
+export function subscribe(swarm: Swarm, { onSnapshot, onNewItems, source }: Subscriber): () => void {
+  const alert = watchForNewItems(swarm, onNewItems);
+  return goLive(swarm, (snapshot) => {
+    onSnapshot(snapshot);
+    alert(onlyFrom(snapshot, source));
+  });
+}
