@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { DEFAULT_SETTINGS } from '../../src/model/settings.ts';
-import { healByItself } from '../../src/sources/chat/auto-heal.ts';
+import { startAutoHeal } from '../../src/sources/chat/auto-heal.ts';
 import { goLive } from '../../src/swarm/read/live.ts';
 import { chatFiles, journalOf, LOG } from '../support/chat-files.ts';
 import { anOpenClaw } from '../support/openclaw-stand-in.ts';
@@ -89,7 +89,7 @@ test.each([
   const perform = vi.fn(() => Promise.reject(new Error('no openclaw')));
   vi.useFakeTimers();
   onTestFinished(() => void vi.useRealTimers());
-  const stop = healByItself(
+  const stop = startAutoHeal(
     { view: () => swarm.views[0], perform },
     { ...swarm.context, now: () => Date.now(), readOnly },
   );

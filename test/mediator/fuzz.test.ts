@@ -77,10 +77,10 @@ const PARSERS = {
     check(text) {
       const parse = (text) => parseTaskFile(text, '/t/a.md');
       const file = parse(text);
-      expect(file.status !== null || file.flaws.length > 0).toBe(true);
+      expect(file.status !== null || file.warnings.length > 0).toBe(true);
       if (isWholeThrough(text, TASK, '\nnext_steps:')) expect(file).toMatchObject({ id: 'a', dependsOn: ['b', 'c'] });
       const edited = parse(setFields(text, { status: 'skipped' }));
-      expect({ ...edited, flaws: [] }).toEqual({ ...file, status: 'skipped', written: 'skipped', flaws: [] });
+      expect({ ...edited, warnings: [] }).toEqual({ ...file, status: 'skipped', written: 'skipped', warnings: [] });
     },
   },
   agent: {

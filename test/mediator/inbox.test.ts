@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { withHolds } from '../../src/model/inbox.ts';
 import { newTask } from '../../src/model/records.ts';
 import { deadlockItems } from '../../src/sources/mediator/deadlocks.ts';
-import { covers } from '../../src/sources/mediator/scope.ts';
+import { covers } from '../../src/sources/mediator/write-scope.ts';
 import { selectionOf } from '../../src/swarm/act/select.ts';
 import { AGENTS, LOG, mediatorFiles, shopFiles, taskPath } from '../support/mediator-files.ts';
 import { aScratch } from '../support/scratch.ts';

@@ -36,7 +36,7 @@ test('any value reads back as written, here and in a strict YAML parser, and for
   fc.assert(
     fc.property(anyText.filter(Boolean), fc.constantFrom('x', '"x"', "'x'", '', '|\n  x'), (title, old) => {
       const text = setFields(`---\ntitle: ${old}\nstatus: failed\n---\n`, { title });
-      expect(parse(text)).toMatchObject({ title, status: 'failed', owner: null, body: '', flaws: [] });
+      expect(parse(text)).toMatchObject({ title, status: 'failed', owner: null, body: '', warnings: [] });
       expect(parseYaml(text.slice(4, -4))).toEqual({ title, status: 'failed' });
     }),
     seeded(2000),

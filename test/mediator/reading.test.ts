@@ -25,7 +25,7 @@ describe('front matter as agents write it', () => {
     ['title: >-\n  two\n  lines', 'two lines'],
     ['title: runs\n  on', 'runs on'],
     ['Title ： wide', 'wide'],
-  ])('%j', (line, title) => expect(parse(line)).toMatchObject({ id: '01', title, flaws: [] }));
+  ])('%j', (line, title) => expect(parse(line)).toMatchObject({ id: '01', title, warnings: [] }));
 
   test.each([
     '[a, b]',
@@ -69,7 +69,7 @@ describe('front matter as agents write it', () => {
     expect(parse('title: One\n owner: @ada')).toMatchObject({ title: 'One', owner: 'ada' }));
 
   test('what is not read is named with its line', () =>
-    expect(parse('attempts: many\njust words\nstatus: failed').flaws.map(({ line }) => line)).toEqual([6, 4, 5]));
+    expect(parse('attempts: many\njust words\nstatus: failed').warnings.map(({ line }) => line)).toEqual([6, 4, 5]));
 
   test("an agent's scope and capabilities", () => {
     const text =
@@ -171,13 +171,13 @@ test("the mode is state.md's, else the config's default", async () => {
   rmSync(scratch.path(STATE));
   expect((await scratch.open()).views[0].source.mode).toBe('commander');
   expect(parseState('# State\n- **Mode**: Observer\nstep:\n  mode: fast\n').mode).toBe('observer');
-  expect(parseState('\nmode: boss').flaws).toMatchObject([{ line: 2 }]);
+  expect(parseState('\nmode: boss').warnings).toMatchObject([{ line: 2 }]);
 });
 
 test('only the block under team-config is the config', () => {
   const text = 'kind: office\n## Team-Config\nProse.\n```yaml\nkind: Research\nretry: {max_attempts: 5}\n```\nkind: x';
-  expect(parseTeamConfig(text)).toMatchObject({ kind: 'research', maxAttempts: 5, flaws: [] });
-  expect(parseTeamConfig('## team-config\nkind: x')).toMatchObject({ maxAttempts: 3, flaws: [{ line: 2 }] });
+  expect(parseTeamConfig(text)).toMatchObject({ kind: 'research', maxAttempts: 5, warnings: [] });
+  expect(parseTeamConfig('## team-config\nkind: x')).toMatchObject({ maxAttempts: 3, warnings: [{ line: 2 }] });
 });
 
 test('one changed file is the only one parsed again, and the other tasks stay the same objects', async () => {

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { ParseError } from '../../src/model/errors.ts';
 import { taskSchema } from '../../src/model/snapshot.ts';
-import { parseTaskFile } from '../../src/sources/pond/task-file.ts';
+import { parseTaskFile } from '../../src/sources/pond/formats/task-file.ts';
 import { aPond, pondTask, pondText } from '../support/pond-files.ts';
 import { seeded } from '../support/property.ts';
 

@@ -8,7 +8,7 @@ const LOOK_MS = 2 * SECOND;
  * Heals the turn holder when it is silent: the others are only waiting for it. The heal's record allows one wake in
  * each silence, across every process; a check that wakes nobody is repeated once a cycle.
  */
-export function healByItself(live: Live, context: Context): () => void {
+export function startAutoHeal(live: Live, context: Context): () => void {
   const { chat, thresholds } = context.settings;
   if (!chat.autoHeal || context.readOnly) return () => {};
   const checkedAt = new Map<string, number>();

@@ -1,18 +1,18 @@
 import { join } from 'node:path';
 import { FreshFiles } from '../../files/fresh.ts';
-import { type Outcome, textInput } from '../../model/action.ts';
 import { SwarmError } from '../../model/errors.ts';
 import type { Plan } from '../../model/plan.ts';
 import type { View } from '../../model/snapshot.ts';
 import { MINUTE } from '../../model/time.ts';
 import { health, wake } from '../../programs/openclaw.ts';
-import type { Context, Job } from '../system.ts';
+import type { Context } from '../system.ts';
 import { LOG } from './file-names.ts';
-import { healEdits } from './heal-records.ts';
+import { healEdits } from './formats/heal-records.ts';
+import { freshQueue } from './fresh-files.ts';
 import { journalEdit, journalPath } from './journal.ts';
 import { detailsOf } from './members.ts';
-import { findName, isUsableName, nearName, notAMember, sameName, unusableName } from './names.ts';
-import { freshQueue } from './plans.ts';
+import { nearName, sameName } from './names.ts';
+import type { ChatJob, ChatSource } from './source.ts';
 import { lastWriteIn } from './write-times.ts';
 
 type Health = Awaited<ReturnType<typeof health>>;
@@ -25,28 +25,15 @@ interface Verdict {
 
 const FINAL = 'an agent cannot be put back to sleep';
 
-export async function healOnDemand(job: Job, folder: string, context: Context): Promise<Outcome> {
-  const { order } = freshQueue(new FreshFiles(), folder);
-  const given = textInput(job.inputs, 'name');
-  const name = given === undefined ? undefined : findName(order, given);
-  if (given !== undefined && name === undefined) throw new SwarmError('usage', notAMember(order, given));
-  if (name !== undefined && !isUsableName(name)) throw new SwarmError('usage', `${unusableName(name)}.`);
-  const names = name === undefined ? detailsOf(job.view()).silent.filter(isUsableName) : [name];
-  if (names.length === 0) return { summary: 'No member is silent', data: { healed: [] } };
-  if (job.dryRun)
-    return { summary: `Would ask OpenClaw about ${names.join(', ')}, and wake any that is down`, diff: '' };
-  return heal(job, names, job.inputs.unasked === true, folder, context);
-}
-
 /** A heal that nobody asked for leaves alone a member that has been healed in this silence. */
-export async function heal(job: Job, names: readonly string[], unasked: boolean, folder: string, context: Context) {
+export async function healMembers(job: ChatJob, source: ChatSource, names: readonly string[], unasked: boolean) {
   job.progress(`Asking OpenClaw about ${names.join(', ')}`);
-  const answer = await health(context, { signal: job.signal });
+  const answer = await health(source.context, { signal: job.signal });
   if (!answer.ok && ['missing', 'cancelled', 'starting'].includes(answer.cause)) {
     throw new SwarmError('failed', `Nobody was healed: ${answer.message}.`);
   }
   const verdicts: Verdict[] = [];
-  for (const name of names) verdicts.push(await healOne(job, name, answer, unasked, folder, context));
+  for (const name of names) verdicts.push(await healOne(job, source, name, answer, unasked));
   const sentence = ({ agent, note }: Verdict) => `${agent} ${note}`;
   const down = verdicts.filter(({ state }) => state === 'down');
   return {
@@ -56,7 +43,7 @@ export async function heal(job: Job, names: readonly string[], unasked: boolean,
   };
 }
 
-async function healOne(job: Job, agent: string, answer: Health, unasked: boolean, folder: string, context: Context) {
+async function healOne(job: ChatJob, { folder, context }: ChatSource, agent: string, answer: Health, unasked: boolean) {
   const verdict = (state: Verdict['state'], note: string): Verdict => ({ agent, state, note });
   const id = answer.ok ? answer.agents.find((known) => isAgent(known, agent))?.id : undefined;
   const cause = whyDown(agent, answer, detailsOf(job.view()).silent.includes(agent), context);

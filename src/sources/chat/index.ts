@@ -2,12 +2,13 @@ import { basename, join } from 'node:path';
 import { isAnyThere } from '../../files/presence.ts';
 import { tryStat } from '../../files/try-stat.ts';
 import type { SourceLocation, System } from '../system.ts';
-import { CHAT_ACTIONS } from './actions.ts';
 import { LOG, lastGoodPath, QUEUE } from './file-names.ts';
+import type { ChatSource } from './source.ts';
 
 const locationIn = (folder: string): SourceLocation => ({ kind: 'chat', path: folder, name: basename(folder) });
 
-export const chat: System = {
+/** The collective chat: agents take turns writing to one log. */
+export const chat: System<ChatSource> = {
   kind: 'chat',
   nested: true,
   find(folder, context) {
@@ -16,6 +17,6 @@ export const chat: System = {
     return isAnyThere([join(folder, QUEUE), join(folder, LOG)], wasRead) ? [locationIn(folder)] : [];
   },
   locationIn,
-  actions: CHAT_ACTIONS,
-  load: async () => (await import('./driver.ts')).driver,
+  load: () => import('./source.ts'),
+  loadHandlers: async () => (await import('./actions/index.ts')).HANDLERS,
 };

@@ -3,8 +3,8 @@ import { basename, dirname, join, resolve } from 'node:path';
 import { tryStat } from '../../files/try-stat.ts';
 import type { Edit } from '../../model/plan.ts';
 import type { Context } from '../system.ts';
-import { journalEntry } from './entries.ts';
 import { JOURNAL_SUFFIX } from './file-names.ts';
+import { journalEntry } from './formats/entries.ts';
 import { findName } from './names.ts';
 
 /** `name` must be usable. The setting names a file, or the folder that holds `<name>-journal.md`. */

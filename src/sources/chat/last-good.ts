@@ -6,7 +6,7 @@ import { isRecord } from '../../model/json-value.ts';
 import { LIMITS } from '../../model/limits.ts';
 import type { Context } from '../system.ts';
 import { lastGoodPath } from './file-names.ts';
-import { parseQueue, type QueueFile } from './queue.ts';
+import { parseQueue, type QueueFile } from './formats/queue.ts';
 
 export function lastGood(folder: string, context: Context): Loaded<QueueFile> | null {
   try {

@@ -1,8 +1,9 @@
+import type { Selection } from '../../model/action.ts';
 import { newAgent } from '../../model/records.ts';
 import type { Settings } from '../../model/settings.ts';
 import type { Agent, Queue, View } from '../../model/snapshot.ts';
 import { MINUTE, toIso } from '../../model/time.ts';
-import type { HealRecord } from './heal-records.ts';
+import type { HealRecord } from './formats/heal-records.ts';
 import { sameName } from './names.ts';
 
 export type Lock = Queue['locks'][number];
@@ -19,7 +20,7 @@ export interface Member {
   staysDown: boolean;
 }
 
-export interface Signs extends Pick<Member, 'name' | 'wroteMs' | 'lock' | 'heal'> {
+export interface MemberEvidence extends Pick<Member, 'name' | 'wroteMs' | 'lock' | 'heal'> {
   /** Its `last_write`, as the queue spells it. */
   lastWrite: string | null;
   /** When the queue last changed: all there is to go by for a member that has never written. */
@@ -38,23 +39,31 @@ export const detailsOf = ({ source }: View): Details => ({
   ...source.details,
 });
 
-export function judge(signs: Signs, now: number, { silentMinutes }: Settings['thresholds']): Member {
-  const { name, wroteMs, lock } = signs;
-  const since = wroteMs ?? signs.queueMs;
+export const UNREADABLE_QUEUE = 'The queue cannot be read; restore it first';
+
+export const locksOf = ({ queues }: View): Lock[] => queues[0]?.locks ?? [];
+
+/** The member under the cursor. An inbox item may be about a lock whose name is not in the queue. */
+export const selectedMember = ({ item, agent }: Selection): string | undefined =>
+  item?.subjectType === 'agent' ? item.subject : agent?.id;
+
+export function memberStatus(evidence: MemberEvidence, now: number, { silentMinutes }: Settings['thresholds']): Member {
+  const { name, wroteMs, lock } = evidence;
+  const since = wroteMs ?? evidence.queueMs;
   const isWriting = lock !== undefined && !lock.stale;
   const silentSinceMs = !isWriting && now - since >= silentMinutes * MINUTE ? since : null;
-  const heal = signs.heal && !hasWrittenSince(signs.heal, signs) ? signs.heal : undefined;
+  const heal = evidence.heal && !hasWrittenSince(evidence.heal, evidence) ? evidence.heal : undefined;
   // Silence is two cycles, and a woken agent gets one. The heal's own note in the journal is no sign of life.
   const staysDown =
     heal !== undefined &&
     !isWriting &&
     (heal.failure !== null || now - heal.atMs >= (silentMinutes / 2) * MINUTE) &&
-    signs.journalMs() < heal.atMs + MINUTE / 6;
+    evidence.journalMs() < heal.atMs + MINUTE / 6;
   return { name, wroteMs, lock, silentSinceMs, heal, staysDown };
 }
 
 /** A changed `last_write` is proof whatever the clocks say. Times are compared only where the record has none. */
-function hasWrittenSince(heal: HealRecord, { lastWrite, wroteMs }: Signs): boolean {
+function hasWrittenSince(heal: HealRecord, { lastWrite, wroteMs }: MemberEvidence): boolean {
   if (heal.lastWrite !== null) return lastWrite !== null && lastWrite !== heal.lastWrite;
   // The queue keeps whole seconds.
   return (wroteMs ?? 0) >= Math.floor(heal.atMs / 1000) * 1000;
@@ -71,8 +80,8 @@ export function agentOf(source: string, member: Member, order: readonly string[]
 function stateOf({ lock, silentSinceMs, staysDown, heal }: Member, place: number): [Agent['state'], string | null] {
   if (staysDown) return ['failed', 'down after a heal'];
   if (lock) return lock.stale ? ['stalled', 'left a stale lock'] : ['active', 'writing'];
-  if (place > 0) return ['idle', silentSinceMs === null ? (place === 1 ? 'speaks next' : null) : 'silent'];
-  return silentSinceMs === null
-    ? ['active', 'has the turn']
-    : ['stalled', heal ? 'woken, has the turn' : 'silent, has the turn'];
+  if (place > 0 && silentSinceMs !== null) return ['idle', 'silent'];
+  if (place > 0) return ['idle', place === 1 ? 'speaks next' : null];
+  if (silentSinceMs === null) return ['active', 'has the turn'];
+  return ['stalled', heal ? 'woken, has the turn' : 'silent, has the turn'];
 }

@@ -9,15 +9,15 @@ import { shorten } from '../../model/text.ts';
 import { MINUTE, toIso } from '../../model/time.ts';
 import { OWNER } from '../../model/vocabulary.ts';
 import type { Context, Reading } from '../system.ts';
-import { type ChatEntry, parseChat } from './entries.ts';
 import { HEALS, LOCK_SUFFIX, LOG, QUEUE } from './file-names.ts';
-import { parseHeals } from './heal-records.ts';
+import { type ChatEntry, parseChat } from './formats/entries.ts';
+import { parseHeals } from './formats/heal-records.ts';
+import { parseQueue, type QueueFile } from './formats/queue.ts';
 import { corruptItem, waitingItems } from './inbox.ts';
 import { journalPath } from './journal.ts';
 import { keepGood, lastGood } from './last-good.ts';
-import { agentOf, type Details, judge, type Lock, type Member } from './members.ts';
+import { agentOf, type Details, type Lock, type Member, memberStatus } from './members.ts';
 import { findName, foldName, isUsableName, nearName, sameName } from './names.ts';
-import { parseQueue, type QueueFile } from './queue.ts';
 import { lastWriteIn, type WriteTimes, writeTimesOf } from './write-times.ts';
 
 const LATEST_ENTRIES = 50;
@@ -44,10 +44,12 @@ export class ChatReader {
     const locks = this.locksIn(reader, order, now);
     const members = queue ? this.membersOf(queue, times, locks, reader, now) : [];
     if (queue && !fault) {
-      const flaws = [...queue.value.flaws, ...misspellings(queue.value, log, locks)];
-      problems.push(...flaws.map((flaw) => newProblem(source, { path, severity: 'warning', ...flaw })));
+      const warnings = [...queue.value.warnings, ...misspellings(queue.value, log, locks)];
+      problems.push(...warnings.map((warning) => newProblem(source, { path, severity: 'warning', ...warning })));
     }
-    problems.push(...headingFlaws(log).map((flaw) => newProblem(source, { path: join(folder, LOG), ...flaw })));
+    problems.push(
+      ...headingWarnings(log).map((warning) => newProblem(source, { path: join(folder, LOG), ...warning })),
+    );
     const entries = log.map(({ author, text }, at) => {
       return { author: findName([...order, OWNER], author) ?? author, at: isoOrNull(times.entries[at] ?? null), text };
     });
@@ -109,7 +111,7 @@ export class ChatReader {
     const names = new Map(queue.value.order.toReversed().map((name) => [foldName(name), name]));
     return [...new Set(queue.value.order.map(foldName))].map((key): Member => {
       const name = names.get(key) ?? key;
-      const signs = {
+      const evidence = {
         name,
         wroteMs: times.lastWriteOf(name),
         lastWrite: lastWriteIn(queue.value, name)?.text ?? null,
@@ -118,7 +120,7 @@ export class ChatReader {
         queueMs: queue.modifiedMs,
         journalMs: () => (isUsableName(name) ? (tryStat(journalPath(folder, name, context))?.mtimeMs ?? 0) : 0),
       };
-      return judge(signs, now, context.settings.thresholds);
+      return memberStatus(evidence, now, context.settings.thresholds);
     });
   }
 }
@@ -135,7 +137,7 @@ function misspellings({ order, lastWrite }: QueueFile, log: readonly ChatEntry[]
 }
 
 /** The latest of each kind: a member that has one habit has it in every entry. */
-function headingFlaws(log: readonly ChatEntry[]) {
+function headingWarnings(log: readonly ChatEntry[]) {
   return [true, false].flatMap((isHeading) => {
     const doubt = log.findLast((entry) => entry.doubt?.isHeading === isHeading)?.doubt;
     if (!doubt) return [];

@@ -5,9 +5,9 @@
 import type { Loaded } from '../../files/reader.ts';
 import { MINUTE } from '../../model/time.ts';
 import { isNotAfter, possibleShifts, trueTime, type WrittenTime, zoneShift } from '../../model/time-zones.ts';
-import type { ChatEntry } from './entries.ts';
+import type { ChatEntry } from './formats/entries.ts';
+import type { QueueFile } from './formats/queue.ts';
 import { foldName } from './names.ts';
-import type { QueueFile } from './queue.ts';
 
 /** An entry that seems this much older than the one above it is from another zone, and not from a slow clock. */
 const OUT_OF_ORDER_MS = 20 * MINUTE;

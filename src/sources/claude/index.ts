@@ -1,22 +1,12 @@
 import type { System } from '../system.ts';
 import { homeAt, ownHome } from './homes.ts';
+import type { ClaudeSource } from './source.ts';
 
-export const claude: System = {
+/** Claude Code's own agent teams and task lists, which are only read. */
+export const claude: System<ClaudeSource> = {
   kind: 'claude',
   find: homeAt,
   findAtHome: ownHome,
-  actions: [
-    {
-      name: 'claude-teams',
-      command: 'teams',
-      label: 'teams',
-      help: "List Claude Code's teams, with those that have gone quiet",
-      example: 'teams',
-      kinds: ['claude'],
-      target: 'source',
-      inputs: [],
-      reads: true,
-    },
-  ],
-  load: async () => (await import('./driver.ts')).driver,
+  load: () => import('./source.ts'),
+  loadHandlers: async () => (await import('./actions/index.ts')).HANDLERS,
 };

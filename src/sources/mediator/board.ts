@@ -6,8 +6,8 @@ import { shorten } from '../../model/text.ts';
 import { toIso } from '../../model/time.ts';
 import type { TaskStatus } from '../../model/vocabulary.ts';
 import type { TaskFile } from './formats/task-file.ts';
-import { isSame, type Links, linksHold, linksOf } from './links.ts';
-import { openEscalation, type Team } from './team.ts';
+import { areLinksUnchanged, isSameList, type Links, linksOf } from './links.ts';
+import { openEscalation, type Team } from './read.ts';
 
 export interface Board {
   tasks: Task[];
@@ -25,27 +25,33 @@ const isMet = (file: Loaded<TaskFile> | undefined) => file?.value.status === 'do
 
 export function boardOf(source: string, team: Team, earlier: Board | undefined): Board {
   const files = team.taskFiles;
-  const kept = earlier && linksHold(earlier.files, files) ? earlier : undefined;
+  const kept = earlier && areLinksUnchanged(earlier.files, files) ? earlier : undefined;
   const links = kept?.links ?? linksOf(source, files);
   const moved = new Map(kept ? [] : earlier?.files.map((loaded, at) => [loaded, earlier.tasks[at]]));
   const tasks = kept ? [...kept.tasks] : [];
   const watched: number[] = [];
-  const flaws: Problem[] = [];
+  const warnings: Problem[] = [];
   for (const at of kept ? affectedBy(files, kept) : files.keys()) {
     const loaded = files[at];
     const link = links.tasks[at];
     if (!loaded || !link) continue;
     const file = loaded.value;
     const { id, dependsOn, positions } = link;
-    if (file.status === 'failed' || file.flaws.length > 0) watched.push(at);
-    for (const flaw of file.flaws) flaws.push(newProblem(source, { path: file.path, severity: 'warning', ...flaw }));
+    if (file.status === 'failed' || file.warnings.length > 0) watched.push(at);
+    for (const warning of file.warnings)
+      warnings.push(newProblem(source, { path: file.path, severity: 'warning', ...warning }));
     const status = statusFor(
       file,
       positions.every((other) => isMet(files[other])),
     );
     const reason = reasonFor(id, file, team);
     const known = kept?.files[at] === loaded ? kept.tasks[at] : moved.get(loaded);
-    if (known?.id === id && known.status === status && known.reason === reason && isSame(known.dependsOn, dependsOn)) {
+    if (
+      known?.id === id &&
+      known.status === status &&
+      known.reason === reason &&
+      isSameList(known.dependsOn, dependsOn)
+    ) {
       tasks[at] = known;
       continue;
     }
@@ -64,8 +70,14 @@ export function boardOf(source: string, team: Team, earlier: Board | undefined):
       facts: factsOf(file),
     });
   }
-  const problems = [...flaws, ...links.problems];
-  return { tasks: earlier && isSame(earlier.tasks, tasks) ? earlier.tasks : tasks, files, links, watched, problems };
+  const problems = [...warnings, ...links.problems];
+  return {
+    tasks: earlier && isSameList(earlier.tasks, tasks) ? earlier.tasks : tasks,
+    files,
+    links,
+    watched,
+    problems,
+  };
 }
 
 /** In order, the positions of the tasks that may differ from `earlier`, whose links still hold. */

@@ -1,4 +1,6 @@
-import type { View } from '../../model/snapshot.ts';
+import { graphOf } from '../../model/graph.ts';
+import type { Task, View } from '../../model/snapshot.ts';
+import type { Team } from './read.ts';
 
 export interface Profile {
   name: string;
@@ -14,6 +16,16 @@ export type Details = {
   tried: [string, string[]][];
   hasCandidate: boolean;
 };
+
+export function detailsFor(team: Team, tasks: readonly Task[]): Details {
+  const tried: Details['tried'] = [];
+  for (const [id, decisions] of team.log.decisions) {
+    const agents = decisions.flatMap(({ action, from }) => (action === 'swap_agent' && from) || []);
+    if (agents.length > 0 && graphOf(tasks).task(id)?.status === 'failed') tried.push([id, agents]);
+  }
+  const profiles = team.agents.map(({ name, write, capabilities }) => ({ name, write, capabilities }));
+  return { profiles, tried, hasCandidate: team.candidate !== null };
+}
 
 const isTexts = (value: unknown) => Array.isArray(value) && value.every((each) => typeof each === 'string');
 

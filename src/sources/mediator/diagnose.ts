@@ -3,10 +3,10 @@ import { newProblem } from '../../model/records.ts';
 import type { Problem } from '../../model/snapshot.ts';
 import { shorten } from '../../model/text.ts';
 import type { Board } from './board.ts';
+import { readyAfter, rowOf } from './changes/plan-context.ts';
 import { resolverOf } from './dependencies.ts';
 import { updateIndex } from './formats/index-file.ts';
-import { readyAfter, rowOf } from './plans/scene.ts';
-import type { Team } from './team.ts';
+import type { Team } from './read.ts';
 
 /** The scheduler goes by the index, so where that disagrees with the task files it will not do what the board shows. */
 export function indexProblems(source: string, { layout }: Team, { files, tasks }: Board): Problem[] {

@@ -5,15 +5,15 @@ import type { InboxItem, Task } from '../../model/snapshot.ts';
 import { plural } from '../../model/text.ts';
 import { toIso } from '../../model/time.ts';
 import { OWNER } from '../../model/vocabulary.ts';
-import type { Reason } from './actions.ts';
 import { madeAt } from './candidate-verdict.ts';
-import { type Ranker, rankerOf } from './candidates.ts';
 import { taskItem } from './deadlocks.ts';
 import type { Details } from './details.ts';
 import type { Candidate } from './formats/candidate-file.ts';
+import { openEscalation, type Team } from './read.ts';
 import { recommend, skipAdvice, swapAdvice } from './recommend.ts';
-import { openEscalation, type Team } from './team.ts';
-import { isAwaited } from './waiter.ts';
+import { type Ranker, rankerOf } from './swap-ranking.ts';
+import type { Reason } from './vocabulary.ts';
+import { isAwaited } from './waiting/delivery-state.ts';
 
 /** The items that single tasks give rise to. */
 export function taskItems(

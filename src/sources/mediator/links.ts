@@ -18,12 +18,12 @@ export interface Links {
   problems: Problem[];
 }
 
-export const isSame = <T>(a: readonly T[], b: readonly T[]): boolean =>
+export const isSameList = <T>(a: readonly T[], b: readonly T[]): boolean =>
   a === b || (a.length === b.length && a.every((each, at) => each === b[at]));
 
-export function linksHold(before: Files, now: Files): boolean {
+export function areLinksUnchanged(before: Files, now: Files): boolean {
   const isLike = ({ value: a }: Loaded<TaskFile>, b: TaskFile | undefined) =>
-    a.id === b?.id && a.alias === b.alias && a.path === b.path && isSame(a.dependsOn, b.dependsOn);
+    a.id === b?.id && a.alias === b.alias && a.path === b.path && isSameList(a.dependsOn, b.dependsOn);
   return before.length === now.length && before.every((file, at) => file === now[at] || isLike(file, now[at]?.value));
 }
 

@@ -2,8 +2,8 @@
 import { graphOf } from '../../model/graph.ts';
 import type { Task } from '../../model/snapshot.ts';
 import { listSome } from '../../model/text.ts';
-import type { Reason } from './actions.ts';
-import type { Fit } from './candidates.ts';
+import type { RankedAgent } from './swap-ranking.ts';
+import type { Reason } from './vocabulary.ts';
 
 export interface Failure {
   /** `null` where nothing says what kind it was. */
@@ -11,7 +11,7 @@ export interface Failure {
   retries: number;
   swaps: number;
   isOwnerGone: boolean;
-  best: Fit | undefined;
+  best: RankedAgent | undefined;
 }
 
 type Option = 'retry' | 'swap' | 'skip' | 'takeover';
@@ -25,7 +25,7 @@ export function skipAdvice(task: Task, tasks: readonly Task[]): string {
   return `give it up; ${listSome(waiting, 2)} would still wait for other tasks`;
 }
 
-export const swapAdvice = ({ value, note }: Fit): string => `to ${value}: ${note}`;
+export const swapAdvice = ({ value, note }: RankedAgent): string => `to ${value}: ${note}`;
 
 /** The options with their advice, the recommended one first. */
 export function recommend(task: Task, tasks: readonly Task[], failure: Failure): Record<string, string> {

@@ -1,6 +1,7 @@
 /** Which task action applies in which state. Offers and plans both ask here. */
+import type { Offer } from '../../model/action.ts';
 import { graphOf } from '../../model/graph.ts';
-import type { Task } from '../../model/snapshot.ts';
+import type { Task, View } from '../../model/snapshot.ts';
 import { listSome } from '../../model/text.ts';
 import { isFinished } from '../../model/vocabulary.ts';
 import type { Status } from './formats/status.ts';
@@ -19,14 +20,12 @@ export const TRANSITIONS = {
 
 export type Transition = keyof typeof TRANSITIONS;
 
-export const isTransition = (action: string): action is Transition => Object.hasOwn(TRANSITIONS, action);
-
 export function unmetDependencies(task: Task, tasks: readonly Task[]): string[] {
   return task.dependsOn.filter((id) => !isFinished(graphOf(tasks).task(id)?.status ?? 'unknown'));
 }
 
 /** `null` when the action applies. */
-export function whyNot(action: Transition, task: Task, tasks: readonly Task[]): string | null {
+export function transitionRefusal(action: Transition, task: Task, tasks: readonly Task[]): string | null {
   const { from, done } = TRANSITIONS[action];
   const { id, nativeStatus, agent } = task;
   if (task.status === 'unknown')
@@ -40,4 +39,17 @@ export function whyNot(action: Transition, task: Task, tasks: readonly Task[]): 
   if (nativeStatus === 'in_progress')
     return `${id} is running. Mark it failed first, so that it is not worked on twice.`;
   return `${id} is ${nativeStatus}; only a task that is ${from.join(', ').replace(/, (?=\w+$)/, ' or ')} can be ${done}.`;
+}
+
+/** The offer of an action that applies to the task, or else the reason why it does not. */
+export function offerTransition(action: Transition, task: Task, view: View, offer: () => Offer): Offer {
+  const refusal = transitionRefusal(action, task, view.tasks);
+  return refusal === null ? offer() : { refusal };
+}
+
+/** A sentence, with a space before it, that names the tasks which would be ready once this one is finished. */
+export function describeFreed(task: Task, { tasks }: View): string {
+  const freed = graphOf(tasks).freedBy(task.id);
+  const ids = freed.filter(({ nativeStatus }) => nativeStatus === 'pending').map(({ id }) => id);
+  return ids.length > 0 ? ` That frees ${listSome(ids)}.` : '';
 }

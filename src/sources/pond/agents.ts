@@ -56,10 +56,10 @@ function latest(tasks: readonly Task[]): Task | undefined {
   return tasks.reduce((best, task) => (best && !isLater(task, best) ? best : task), tasks[0]);
 }
 
-const EAGERNESS: Agent['state'][] = ['idle', 'failed', 'active', 'waiting', 'stalled', 'gone'];
+const AVAILABILITY: Agent['state'][] = ['idle', 'failed', 'active', 'waiting', 'stalled', 'gone'];
 
 /** Who could take a task, best first: workers before the leader, whose job is to plan, and the free before the busy. */
-export function candidates(agents: readonly Agent[]): Agent[] {
-  const rank = ({ id, state }: Agent) => (id === LEADER ? EAGERNESS.length : 0) + EAGERNESS.indexOf(state);
+export function byAvailability(agents: readonly Agent[]): Agent[] {
+  const rank = ({ id, state }: Agent) => (id === LEADER ? AVAILABILITY.length : 0) + AVAILABILITY.indexOf(state);
   return agents.toSorted((a, b) => rank(a) - rank(b));
 }

@@ -4,8 +4,8 @@ import type { Loaded, Reader } from '../../files/reader.ts';
 import { newProblem } from '../../model/records.ts';
 import type { Problem, Task } from '../../model/snapshot.ts';
 import { datedTasks } from './dated-tasks.ts';
+import { parseTaskFile, type TaskFile, unusedId } from './formats/task-file.ts';
 import { instanceId, isTaskFile, TASKS_ENDING } from './roots.ts';
-import { parseTaskFile, type TaskFile, unusedId } from './task-file.ts';
 
 export class Board {
   readonly folder: string;
@@ -62,7 +62,7 @@ export class Board {
   private strays(): Problem[] {
     const [own, ...others] = this.paths;
     const message = `Pond reads only ${basename(own)} in this instance, so it does not see these tasks`;
-    const remedy = `Move the tasks that still matter to ${basename(own)}.`;
+    const remedy = `Transition the tasks that still matter to ${basename(own)}.`;
     const strays = this.instance === null ? [] : others;
     return strays.map((path) => newProblem(this.source, { path, severity: 'warning', message, remedy }));
   }

@@ -2,7 +2,7 @@ import type { Loaded } from '../../files/reader.ts';
 import type { Task } from '../../model/snapshot.ts';
 import { toIso } from '../../model/time.ts';
 import { trueTime, zoneShift } from '../../model/time-zones.ts';
-import type { TaskFile } from './task-file.ts';
+import type { TaskFile } from './formats/task-file.ts';
 
 /**
  * A file's tasks, each with a time. Pond's own times are exact, but an agent that edits the file may leave one out or

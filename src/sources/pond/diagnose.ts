@@ -1,7 +1,7 @@
 import { readRange, withRegularFile } from '../../files/read-bytes.ts';
 import { newProblem } from '../../model/records.ts';
 import type { Problem } from '../../model/snapshot.ts';
-import { settingAt } from './config.ts';
+import { settingAt } from './formats/config.ts';
 
 const NEEDED = [
   { key: 'tools.fs.workspaceOnly', value: false, loss: 'reach the team files' },

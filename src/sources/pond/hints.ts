@@ -1,6 +1,8 @@
 /** A retry's hint, for whoever takes the task next. Pond has no field for it, so it is kept in swarmtop's own state. */
 import { join } from 'node:path';
 import type { Reader } from '../../files/reader.ts';
+import { tryRemove, writePrivately } from '../../files/write-file.ts';
+import { causeOf } from '../../model/errors.ts';
 import { fingerprint } from '../../model/fingerprint.ts';
 import type { Task } from '../../model/snapshot.ts';
 import type { Context } from '../system.ts';
@@ -42,7 +44,17 @@ export class Hints {
     this.folder = join(stateFolder, 'hints', fingerprint(root));
   }
 
-  pathOf = (task: string): string => join(this.folder, `${fingerprint(task)}.json`);
+  /** Stores a task's hint, or removes it. The task has been changed by then, so a failure is only a warning. */
+  keep(task: string, hint: Omit<Hint, 'task'> | null): string[] {
+    const path = join(this.folder, `${fingerprint(task)}.json`);
+    try {
+      if (hint) writePrivately(path, JSON.stringify({ version: 1, task, ...hint }));
+      else tryRemove(path);
+      return [];
+    } catch (error) {
+      return [`${path}: ${causeOf(error)}. The hint is only in the notice.`];
+    }
+  }
 
   /** The same list for as long as the tasks and the hints stay the same. */
   addTo(plain: Task[], reader: Reader): Task[] {

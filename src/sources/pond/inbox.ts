@@ -3,25 +3,25 @@ import { isStalled, stalledItem } from '../../model/inbox.ts';
 import { newInboxItem, newProblem } from '../../model/records.ts';
 import type { Agent, InboxItem, Problem, Task } from '../../model/snapshot.ts';
 import { listSome, plural } from '../../model/text.ts';
-import { candidates } from './agents.ts';
+import { byAvailability } from './agents.ts';
 import { LEADER, sameAgent } from './roster.ts';
 
-export interface Standing {
+export interface TeamView {
   tasks: readonly Task[];
   agents: readonly Agent[];
   isRosterKnown: boolean;
 }
 
-function goneTest({ agents, isRosterKnown }: Standing): (task: Task) => boolean {
+function goneTest({ agents, isRosterKnown }: TeamView): (task: Task) => boolean {
   const roster = new Set(agents.map(({ id }) => id.toLowerCase()));
   return ({ agent }) => isRosterKnown && agent !== null && !roster.has(agent.toLowerCase());
 }
 
-export function inboxOf(standing: Standing, now: number, stalledMinutes: number): InboxItem[] {
-  const isGone = goneTest(standing);
-  const ranked = standing.isRosterKnown ? candidates(standing.agents) : [];
+export function inboxOf(team: TeamView, now: number, stalledMinutes: number): InboxItem[] {
+  const isGone = goneTest(team);
+  const ranked = team.isRosterKnown ? byAvailability(team.agents) : [];
   const items: InboxItem[] = [];
-  for (const task of standing.tasks) {
+  for (const task of team.tasks) {
     if (task.status !== 'failed' && task.status !== 'active') continue;
     const other = ranked.find(({ id }) => !sameAgent(id, task.agent));
     const swap: Record<string, string> = other ? { swap: `hand it to ${other.id}, who is ${other.state}` } : {};
@@ -47,8 +47,8 @@ function itemFor(task: Task, tier: 1 | 2, kind: string, why: string, advice: Rec
   return newInboxItem(source, { tier, kind, why, options: Object.keys(advice), advice, ...about });
 }
 
-export function rosterProblems(source: string, config: string, standing: Standing): Problem[] {
-  const { agents, tasks, isRosterKnown } = standing;
+export function rosterProblems(source: string, config: string, team: TeamView): Problem[] {
+  const { agents, tasks, isRosterKnown } = team;
   if (!isRosterKnown) return [];
   const warning = (message: string, remedy: string, path = config) =>
     newProblem(source, { path, severity: 'warning', message, remedy });
@@ -59,7 +59,7 @@ export function rosterProblems(source: string, config: string, standing: Standin
     const message = `the roster has only "${LEADER}", so the leader has nobody to hand work to`;
     problems.push(warning(message, 'Add agents with `openclaw agents add`.'));
   }
-  const isGone = goneTest(standing);
+  const isGone = goneTest(team);
   const orphans = tasks.filter((task) => task.status === 'active' && isGone(task));
   if (orphans[0]) {
     const holders = listSome([...new Set(orphans.map(({ agent }) => agent ?? ''))]);

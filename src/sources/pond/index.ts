@@ -1,10 +1,14 @@
 import type { System } from '../system.ts';
 import { rootAt, rootsAtHome } from './roots.ts';
+import type { PondSource } from './source.ts';
 
-export const pond: System = {
+/** Pond: a team of OpenClaw agents that share one task file. */
+export const pond: System<PondSource> = {
   kind: 'pond',
   find: rootAt,
   findAtHome: rootsAtHome,
-  actions: [],
-  load: async () => (await import('./driver.ts')).driver,
+  isOneFile: true,
+  recordsUpdateTimes: true,
+  load: () => import('./source.ts'),
+  loadHandlers: async () => (await import('./actions/index.ts')).HANDLERS,
 };

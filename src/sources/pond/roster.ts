@@ -2,7 +2,7 @@
 import { parseJson } from '../../files/json.ts';
 import { isRecord, textOf } from '../../model/json-value.ts';
 import type { Agent, View } from '../../model/snapshot.ts';
-import { settingAt } from './config.ts';
+import { settingAt } from './formats/config.ts';
 
 export const LEADER = 'main';
 

@@ -1,4 +1,5 @@
 /** Which action may start from which state. The offers and the plans both ask here. */
+import type { Offer } from '../../model/action.ts';
 import type { Task } from '../../model/snapshot.ts';
 import { oneLine, shorten } from '../../model/text.ts';
 import type { TaskStatus } from '../../model/vocabulary.ts';
@@ -13,19 +14,29 @@ const RULES = {
   reopen: { from: ['active', 'done', 'failed', 'skipped', 'unknown'], only: 'a task that is not open can be reopened' },
 } satisfies Record<string, { from: TaskStatus[]; only: string }>;
 
-export type Move = keyof typeof RULES;
-
-export const isMove = (action: string): action is Move => Object.hasOwn(RULES, action);
+export type Transition = keyof typeof RULES;
 
 /** A UUID says nothing to a person, so it is cut to a prefix that a command still takes. */
 export function labelOf({ id, title }: Pick<Task, 'id' | 'title'>): string {
   return `"${shorten(oneLine(title), 60)}" (${/^[\da-f]{8}-[\da-f-]{27}$/i.test(id) ? id.slice(0, 8) : id})`;
 }
 
-export function whyNot(move: Move, task: Task): string | null {
-  const rule: { from: TaskStatus[]; only: string } = RULES[move];
+/** `null` when the action applies. */
+export function transitionRefusal(transition: Transition, task: Task): string | null {
+  const rule: { from: TaskStatus[]; only: string } = RULES[transition];
   if (rule.from.includes(task.status)) return null;
-  const held = `claimed${task.agent ? ` by ${task.agent}` : ''}`;
-  const state = task.status === 'active' ? held : task.status === 'unknown' ? 'in an unknown state' : task.status;
-  return `${labelOf(task)} is ${state}; only ${rule.only}.`;
+  const words: Partial<Record<TaskStatus, string>> = {
+    active: task.agent ? `claimed by ${task.agent}` : 'claimed',
+    unknown: 'in an unknown state',
+  };
+  return `${labelOf(task)} is ${words[task.status] ?? task.status}; only ${rule.only}.`;
 }
+
+export function offerTransition(transition: Transition, task: Task, effect: string): Offer {
+  const refusal = transitionRefusal(transition, task);
+  return refusal === null ? { effect } : { refusal };
+}
+
+/** A sentence, with a space before it, for an action that takes a task from the agent that works on it. */
+export const describeLostClaim = ({ status, agent }: Task): string =>
+  status === 'active' && agent ? ` ${agent} loses its claim.` : '';

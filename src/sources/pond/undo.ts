@@ -6,8 +6,8 @@ import { isRecord } from '../../model/json-value.ts';
 import { type Edit, type Plan, type Refusal, refuse } from '../../model/plan.ts';
 import { parseTime } from '../../model/time.ts';
 import type { PastChange } from '../system.ts';
-import { removeEntry, setFields } from './edit-tasks.ts';
-import { type Entry, idsOf, parseEntries } from './task-file.ts';
+import { removeEntry, setFields } from './formats/edit-tasks.ts';
+import { type Entry, idsOf, parseEntries } from './formats/task-file.ts';
 
 const FIELDS = ['status', 'claimedByAgentId', 'failureReason', 'updatedAtMs'];
 /** Pond's list command fails on a file with nothing in it, and a removed one would swallow a waiting write. */

@@ -3,7 +3,7 @@ import { join, resolve } from 'node:path';
 import { textOf } from '../../model/json-value.ts';
 import type { Instance } from '../../programs/openclaw.ts';
 import type { Environment } from '../../programs/run.ts';
-import { settingAt } from './config.ts';
+import { settingAt } from './formats/config.ts';
 import type { Member } from './roster.ts';
 
 const VARIABLE = /\$(\$?)\{([A-Z_][A-Z0-9_]*)\}/g;

@@ -1,6 +1,7 @@
 /** The actions on tasks that several systems share. Each system's handler gives one its own meaning. */
-import { declareAction } from '../handler.ts';
+import { declareAction, type Handler } from '../handler.ts';
 import { list, longText, offeredChoice, optional, text } from '../inputs.ts';
+import type { Source } from '../system.ts';
 
 const note = (help: string) => optional(text(help, { ask: true }));
 
@@ -125,3 +126,9 @@ export const REOPEN = declareAction({
   target: 'task',
   inputs: {},
 });
+
+/** The handlers that every system with tasks must have, by the action's name. */
+export type TaskHandlers<Opened extends Source> = Record<
+  'claim' | 'complete' | 'retry' | 'swap' | 'skip' | 'fail' | 'abort',
+  Handler<Opened>
+>;

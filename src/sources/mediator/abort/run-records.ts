@@ -8,7 +8,7 @@ import type { WrittenTime } from '../../../model/time-zones.ts';
 import { loggedAt } from '../candidate-verdict.ts';
 import { parseLog } from '../formats/log-file.ts';
 import type { TaskFile } from '../formats/task-file.ts';
-import type { Team } from '../team.ts';
+import type { Team } from '../read.ts';
 
 /** How much of the end of each record is searched. An ordinary reading takes much less of the log. */
 const SEARCHED_BYTES = 8 * 1024 * 1024;

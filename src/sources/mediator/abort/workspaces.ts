@@ -1,7 +1,7 @@
 /** Finds a run's workspaces, in the way that the project isolates its agents. */
 import type { Runner } from '../../../programs/run.ts';
 import type { Isolation, ProjectKind } from '../formats/team-config.ts';
-import type { Team } from '../team.ts';
+import type { Team } from '../read.ts';
 import { forksOf } from './forks.ts';
 import { entriesOf, type Leftovers } from './leftovers.ts';
 import { readRunRecords } from './run-records.ts';

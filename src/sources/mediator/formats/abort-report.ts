@@ -1,8 +1,8 @@
 import { oneLine, shellQuote } from '../../../model/text.ts';
 import { localTime } from '../../../model/time.ts';
 import type { Workspaces } from '../abort/workspaces.ts';
-import { spell } from './edit-fields.ts';
-import { inert } from './index-row.ts';
+import { yamlValue } from './edit-fields.ts';
+import { cellText } from './index-row.ts';
 
 export interface Aborted {
   project: string;
@@ -36,12 +36,13 @@ export function abortReport({ project, at, tasks, workspaces }: Aborted): string
   const noScript = isUnknown ? 'Check the worktrees by hand.' : 'There is nothing to run.';
   const script = [`${commandLine(['cd', project])} && {`, ...commands.map((words) => `  ${commandLine(words)}`), '}'];
   const rows = tasks.map(
-    ({ id, title, owner, before, after }) => `| ${[id, title, owner ?? '-', after, before].map(inert).join(' | ')} |`,
+    ({ id, title, owner, before, after }) =>
+      `| ${[id, title, owner ?? '-', after, before].map(cellText).join(' | ')} |`,
   );
   const sections = [
     ['# Abort report'],
     [`Aborted at ${localTime(at)}. Pending tasks were skipped, running ones may finish, and the mode is commander.`],
-    [`- kind: ${kind}`, `- isolation: ${isolation}`, `- rollback_hint: ${spell(rollbackHint)}`],
+    [`- kind: ${kind}`, `- isolation: ${isolation}`, `- rollback_hint: ${yamlValue(rollbackHint)}`],
     ['## Tasks'],
     ['| id | title | owner | status | before |', '|---|---|---|---|---|', ...rows],
     ['## Workspaces'],

@@ -9,7 +9,7 @@ const needsNoQuotes = (text: string) => /^[\p{L}\p{N}](?:[\p{L}\p{N} _./()'-]*[\
 const NOT_TEXT = /^(?:[\d_.e-]+|0[xob][\da-f_]+|true|false|yes|no|on|off|null|none)$/i;
 
 /** A value that both swarmtop and a strict YAML parser read back as it was given. */
-export function spell(value: string | number, quote: Span['quote'] = null): string {
+export function yamlValue(value: string | number, quote: Span['quote'] = null): string {
   const text = String(value);
   if (quote === "'" && !/[\p{C}\u2028\u2029]/u.test(text)) return `'${text.replaceAll("'", "''")}'`;
   const isPlain = typeof value === 'number' || (needsNoQuotes(text) && !NOT_TEXT.test(text));
@@ -25,7 +25,7 @@ export function replaceValue(text: string, last: Field, value: string | number):
     const lineEnd = field.start + field.rest.length;
     const comment = isBlockText(field) ? '' : edited.slice(field.start + end, lineEnd);
     const before = edited.slice(0, field.start + start) + (start === 0 ? ' ' : '');
-    edited = before + spell(value, quote) + comment + edited.slice(field.end);
+    edited = before + yamlValue(value, quote) + comment + edited.slice(field.end);
   }
   return edited;
 }
@@ -39,7 +39,7 @@ export function setFields(text: string, values: Record<string, string | number |
     const field = fieldNamed(byKey, key);
     edited = field
       ? replaceValue(edited, field, value)
-      : `${edited.slice(0, end)}${key}: ${spell(value)}${lineEndOf(edited)}${edited.slice(end)}`;
+      : `${edited.slice(0, end)}${key}: ${yamlValue(value)}${lineEndOf(edited)}${edited.slice(end)}`;
   }
   return edited;
 }

@@ -1,6 +1,6 @@
 /** `escalations/<id>.json`: a question to the owner and, in time, its answer. The format is our own. */
 import { ParseError } from '../../../model/errors.ts';
-import type { Reason } from '../actions.ts';
+import type { Reason } from '../vocabulary.ts';
 
 const DECISIONS = ['retry', 'swap_agent', 'skip', 'user_takeover', 'abort'] as const;
 

@@ -5,10 +5,10 @@ import { withLines } from './edit-fields.ts';
 import {
   type Column,
   cellsOf,
+  cellText,
   columnsOf,
   editListRow,
   editTableRow,
-  inert,
   newTableRow,
   plainRow,
   type Row,
@@ -102,7 +102,7 @@ function withReadySet(text: string, { ready, resolve }: IndexChange): string {
     return ids.size === wanted.size && [...ids].every((id) => wanted.has(id));
   };
   const list = (shown: string) => {
-    const names = ready.map(inert).join(', ');
+    const names = ready.map(cellText).join(', ');
     const remark = /\s(?:#|<!--).*$/.exec(shown)?.[0] ?? '';
     if (shown[0] === '{') return `{${names}}${remark}`;
     return (shown[0] === '[' || names === '' ? `[${names}]` : names) + remark;
@@ -127,7 +127,9 @@ function withReadySet(text: string, { ready, resolve }: IndexChange): string {
     const below = lines.slice(first, end).join('');
     if (isCurrent(below) || (below === '' && label === undefined && !/^(?:#|\s*$)/.test(lines[first] ?? ''))) continue;
     const bullet = /^\s*[-*] /.exec(below)?.[0];
-    const items = bullet ? (ready.length > 0 ? ready : ['none']).map((id) => bullet + inert(id)) : [list(below || '[')];
+    const items = bullet
+      ? (ready.length > 0 ? ready : ['none']).map((id) => bullet + cellText(id))
+      : [list(below || '[')];
     lines.splice(first, end - first, (whole.endsWith('\n') ? '' : eol) + items.join(eol) + eol);
     at = first;
   }

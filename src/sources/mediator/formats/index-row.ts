@@ -36,7 +36,7 @@ export const columnsOf = (header: string): Column[] =>
   );
 
 /** Text that cannot end its cell or line, or pass for a mark. */
-export const inert = (text: string): string =>
+export const cellText = (text: string): string =>
   oneLine(text).replaceAll('|', '\\|').replace(new RegExp(MARK_AND_STYLE, 'gu'), '').trim();
 
 const fill = (cell: string, value: string) =>
@@ -44,7 +44,7 @@ const fill = (cell: string, value: string) =>
 
 /** Blanks out the id and title, which may hold words that look like a status or an agent. */
 const masked = (text: string, row: Row) =>
-  [row.id, row.title, inert(row.title)]
+  [row.id, row.title, cellText(row.title)]
     .filter((own) => own !== '' && statusOf(own) === null)
     .sort((a, b) => b.length - a.length)
     .reduce((rest, own) => rest.replace(own, '\0'.repeat(own.length)), text);
@@ -82,7 +82,7 @@ export function editTableRow(line: string, columns: readonly Column[], row: Row)
     if (cells[at] !== undefined) cells[at] = fill(cells[at], value);
   };
   const ownerAt = where('owner', (cell) => cell.trim().replace(/^@/, '') === row.was?.owner);
-  if (row.owner !== row.was?.owner) set(ownerAt, inert(row.owner ?? '-'));
+  if (row.owner !== row.was?.owner) set(ownerAt, cellText(row.owner ?? '-'));
   if (row.attempts !== row.was?.attempts) {
     const at = columns.indexOf('attempts');
     set(at, `${row.attempts}${/\/\d+/.exec(cells[at] ?? '')?.[0] ?? ''}`);
@@ -96,7 +96,7 @@ export function editListRow(line: string, row: Row): string | null {
   const { owner, attempts } = row.was;
   if (owner !== null && owner !== row.owner) {
     const name = [...masked(edited, row).matchAll(/[\p{L}\p{N}_-]+/gu)].findLast(([each]) => each === owner);
-    if (name) edited = splice(edited, name.index, owner.length, inert(row.owner ?? '-'));
+    if (name) edited = splice(edited, name.index, owner.length, cellText(row.owner ?? '-'));
   }
   const count = /(?<=attempts?[:= ] ?)\d+/i.exec(masked(edited, row));
   return count && attempts !== row.attempts ? splice(edited, count.index, count[0].length, `${row.attempts}`) : edited;
@@ -112,12 +112,12 @@ export function newTableRow(columns: readonly Column[], row: Row): string {
   };
   const cells = columns.map((column, at) => {
     if (column === 'status') return ` ${MARKS[row.status]} ${row.status} `;
-    return column ? ` ${inert(values[column])} ` : at === 0 || at === columns.length - 1 ? '' : ' ';
+    return column ? ` ${cellText(values[column])} ` : at === 0 || at === columns.length - 1 ? '' : ' ';
   });
   return cells.join('|');
 }
 
 export function plainRow({ id, title, status, owner }: Row): string {
-  const name = /^[\p{L}\p{N}_.-]+$/u.test(id) ? id : `\`${inert(id)}\``;
-  return `- ${MARKS[status]} ${name} ${status} (${inert(owner ?? '-')}): ${inert(title)}`;
+  const name = /^[\p{L}\p{N}_.-]+$/u.test(id) ? id : `\`${cellText(id)}\``;
+  return `- ${MARKS[status]} ${name} ${status} (${cellText(owner ?? '-')}): ${cellText(title)}`;
 }

@@ -50,7 +50,7 @@ export function logLine(now: number, actor: string, { action, subject, fields, n
 }
 
 const WORD = String.raw`[^\s:="]+|"(?:[^"\\]|\\.)*"`;
-const OURS = new RegExp(
+const OWN_LINE = new RegExp(
   String.raw`^(\w+)(?: (${WORD}))?(?: from=(${WORD}))?((?: \w+=(?:${WORD})){0,4}) by=(?:${WORD})(?:: (.*))?$`,
 );
 const TIME =
@@ -77,10 +77,10 @@ export function parseLog({ text, start }: { text: string; start: number }): Log 
     const [lead = '', time] = TIME.exec(line) ?? [];
     const event = line.slice(lead.length).trim();
     if (start > 0) log.cutAt ??= parseWrittenTime(time);
-    const ours = OURS.exec(event);
-    if (ours && noteOurs(log, ours, time)) lastTime = undefined;
+    const ours = OWN_LINE.exec(event);
+    if (ours && noteOwnLine(log, ours, time)) lastTime = undefined;
     else {
-      noteSchedulers(log, event, time, index + 1);
+      noteSchedulerLine(log, event, time, index + 1);
       lastTime = time ?? lastTime;
     }
   }
@@ -88,7 +88,7 @@ export function parseLog({ text, start }: { text: string; start: number }): Log 
   return log;
 }
 
-function noteSchedulers(log: Log, event: string, time: string | undefined, line: number): void {
+function noteSchedulerLine(log: Log, event: string, time: string | undefined, line: number): void {
   const colon = event.search(/: |：/);
   const head = colon === -1 ? event : event.slice(0, colon);
   const failed = FAILURE.test(head);
@@ -105,14 +105,14 @@ function noteSchedulers(log: Log, event: string, time: string | undefined, line:
   }
 }
 
-const OUR_ACTIONS = /^(?:add|claim|done|failed|escalate|retry|swap_agent|skip|user_takeover|reopen|mode|abort|undo)$/;
+const OWN_ACTIONS = /^(?:add|claim|done|failed|escalate|retry|swap_agent|skip|user_takeover|reopen|mode|abort|undo)$/;
 
-function noteOurs(
+function noteOwnLine(
   log: Log,
   [, action = '', subject = '', from, pairs = '', note]: RegExpExecArray,
   time?: string,
 ): boolean {
-  if (!OUR_ACTIONS.test(action)) return false;
+  if (!OWN_ACTIONS.test(action)) return false;
   const id = unquoted(subject);
   const decisions = log.decisions.get(id) ?? [];
   if (action === 'failed') log.unescalated.add(id);

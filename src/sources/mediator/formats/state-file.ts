@@ -1,15 +1,15 @@
 /** `state.md`: the mode, among checkpoint lines that belong to the scheduler. */
 import { lineAt, shorten } from '../../../model/text.ts';
 import { statusWord } from '../../../model/vocabulary.ts';
-import { MODES, type Mode } from '../actions.ts';
+import { MODES, type Mode } from '../vocabulary.ts';
 import { replaceValue, withLines } from './edit-fields.ts';
 import type { Field } from './fields.ts';
-import type { Flaw } from './task-file.ts';
+import type { FileWarning } from './task-file.ts';
 import { textOf } from './values.ts';
 
 export interface State {
   mode: Mode | null;
-  flaws: Flaw[];
+  warnings: FileWarning[];
 }
 
 const modeOf = (text: string): Mode | null => MODES.find((mode) => mode === statusWord(text)) ?? null;
@@ -33,9 +33,9 @@ function modeField(text: string): Field | undefined {
 export function parseState(text: string): State {
   const field = modeField(text);
   const mode = modeOf(textOf(field));
-  if (mode || !field) return { mode, flaws: [] };
+  if (mode || !field) return { mode, warnings: [] };
   const message = `the mode "${shorten(textOf(field), 60)}" is unknown`;
-  return { mode, flaws: [{ line: field.line, message, remedy: 'Run `swarmtop mode commander` or `observer`.' }] };
+  return { mode, warnings: [{ line: field.line, message, remedy: 'Run `swarmtop mode commander` or `observer`.' }] };
 }
 
 export function withMode(text: string, mode: Mode): string {

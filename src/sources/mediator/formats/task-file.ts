@@ -9,7 +9,7 @@ import { STATUSES, type Status, statusOf } from './status.ts';
 import { fieldNamed, fieldsNamed } from './task-keys.ts';
 import { listOf, mapOf, textOf } from './values.ts';
 
-export type Flaw = Pick<Problem, 'line' | 'message' | 'remedy'>;
+export type FileWarning = Pick<Problem, 'line' | 'message' | 'remedy'>;
 
 export interface TaskFile {
   path: string;
@@ -28,7 +28,7 @@ export interface TaskFile {
   nextSteps: string[];
   gate: { status: string; notes: string[] };
   body: string;
-  flaws: Flaw[];
+  warnings: FileWarning[];
 }
 
 const NOTHING = /^(?:none|n\/a|-|—|无)?$/i;
@@ -61,7 +61,7 @@ export function parseTaskFile(text: string, path: string): TaskFile {
     nextSteps: listOf(byKey.get('next_steps'), true),
     gate: gateOf(byKey.get('quality_gate')),
     body: text.slice(matter.bodyStart).trim().replaceAll('\r\n', '\n'),
-    flaws: flawsOf(matter, status, attempts !== null),
+    warnings: warningsOf(matter, status, attempts !== null),
   };
 }
 
@@ -71,9 +71,9 @@ function gateOf(field: Field | undefined): TaskFile['gate'] {
   return { status: statusOf(word) === 'failed' ? 'failed' : word, notes: listOf(gate.get('notes'), true) };
 }
 
-function flawsOf({ byKey, strays }: FrontMatter, status: Status | null, hasCount: boolean): Flaw[] {
-  const flaws: Flaw[] = [];
-  const add = (line: number, message: string, remedy: string) => flaws.push({ line, message, remedy });
+function warningsOf({ byKey, strays }: FrontMatter, status: Status | null, hasCount: boolean): FileWarning[] {
+  const warnings: FileWarning[] = [];
+  const add = (line: number, message: string, remedy: string) => warnings.push({ line, message, remedy });
   const field = fieldNamed(byKey, 'status');
   if (status === null) {
     const word = shorten(textOf(field), 60);
@@ -86,5 +86,5 @@ function flawsOf({ byKey, strays }: FrontMatter, status: Status | null, hasCount
   if (!hasCount)
     add(fieldNamed(byKey, 'attempts')?.line ?? 1, 'attempts is not a count; it reads as 0', 'Write a number.');
   if (strays[0] !== undefined) add(strays[0], 'this line is no field, and is not read', 'Write it as key: value.');
-  return flaws;
+  return warnings;
 }

@@ -1,9 +1,9 @@
 /** The block under `## team-config` in the project's README. */
 import { lineAt, shorten } from '../../../model/text.ts';
 import { statusWord } from '../../../model/vocabulary.ts';
-import { MODES, type Mode } from '../actions.ts';
+import { MODES, type Mode } from '../vocabulary.ts';
 import { parseFields } from './fields.ts';
-import type { Flaw } from './task-file.ts';
+import type { FileWarning } from './task-file.ts';
 import { mapOf, textOf } from './values.ts';
 
 const KINDS = ['development', 'content', 'research', 'office'] as const;
@@ -17,10 +17,10 @@ export interface TeamConfig {
   isolation: Isolation | null;
   defaultMode: Mode | null;
   maxAttempts: number;
-  flaws: Flaw[];
+  warnings: FileWarning[];
 }
 
-export const NO_CONFIG: TeamConfig = { kind: null, isolation: null, defaultMode: null, maxAttempts: 3, flaws: [] };
+export const NO_CONFIG: TeamConfig = { kind: null, isolation: null, defaultMode: null, maxAttempts: 3, warnings: [] };
 
 export function parseTeamConfig(text: string): TeamConfig {
   const heading = /^#{1,6} {0,4}team[-_ ]config\b.*\r?\n/im.exec(text);
@@ -32,25 +32,25 @@ export function parseTeamConfig(text: string): TeamConfig {
   const block = parseFields(text, from, length === -1 ? text.length : from + length, lineAt(text, from)).byKey;
   const fields = block.has('team_config') ? mapOf(block.get('team_config')) : block;
 
-  const flaws: Flaw[] = [];
+  const warnings: FileWarning[] = [];
   const oneOf = <T extends string>(key: string, words: readonly T[]): T | null => {
     const written = textOf(fields.get(key));
     const word = words.find((each) => statusWord(each) === statusWord(written)) ?? null;
     if (written && !word) {
       const message = `the ${key} "${shorten(written, 60)}" is unknown`;
-      flaws.push({ line: fields.get(key)?.line ?? null, message, remedy: `Use one of ${words.join(', ')}.` });
+      warnings.push({ line: fields.get(key)?.line ?? null, message, remedy: `Use one of ${words.join(', ')}.` });
     }
     return word;
   };
   const limit = mapOf(fields.get('retry')).get('max_attempts') ?? fields.get('retry_max_attempts');
   const isCount = /^[1-9]\d{0,5}$/.test(textOf(limit));
-  if (limit && !isCount) flaws.push({ line: limit.line, message: 'max_attempts is not a count', remedy: null });
+  if (limit && !isCount) warnings.push({ line: limit.line, message: 'max_attempts is not a count', remedy: null });
   const maxAttempts = isCount ? Number(textOf(limit)) : NO_CONFIG.maxAttempts;
   return {
     kind: oneOf('kind', KINDS),
     isolation: oneOf('isolation', ISOLATIONS),
     defaultMode: oneOf('mode_default', MODES),
     maxAttempts,
-    flaws,
+    warnings,
   };
 }

@@ -1,0 +1,38 @@
+import { join } from 'node:path';
+import { type Edit, refuse } from '../../../model/plan.ts';
+import { defineHandler } from '../../handler.ts';
+import { list } from '../../inputs.ts';
+import { LOG, QUEUE } from '../file-names.ts';
+import { newQueue } from '../formats/queue-edit.ts';
+import type { ChatSource } from '../source.ts';
+
+export const init = defineHandler(
+  {
+    name: 'chat-init',
+    command: 'chat init',
+    label: 'new chat',
+    help: 'Start a chat in this folder',
+    example: 'chat init nova atlas iris',
+    target: 'folder',
+    inputs: { names: list('the members, in turn order', { positional: true }) },
+  },
+  {
+    offer: ({ view }) => ({ refusal: `${view.source.name} is a chat already` }),
+    run: ({ commit, inputs: { names } }, { folder }: ChatSource) =>
+      commit((files) => {
+        const text = newQueue(names);
+        if (typeof text !== 'string') return text;
+        const present = files.list(folder);
+        if (present.includes(QUEUE)) return refuse(`${join(folder, QUEUE)} exists already. Nothing was written.`);
+        const edits: Edit[] = [{ op: 'write', path: join(folder, QUEUE), text }];
+        if (!present.includes(LOG)) edits.push({ op: 'write', path: join(folder, LOG), text: '# Collective chat\n' });
+        const final = 'the members may have begun; delete its two files to end the chat';
+        return {
+          summary: `Started a chat in ${folder}; ${names[0]} speaks first`,
+          edits,
+          final,
+          data: { order: names },
+        };
+      }),
+  },
+);

@@ -1,0 +1,169 @@
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { CutShort } from '../../../files/commit.ts';
+import { FreshFiles } from '../../../files/fresh.ts';
+import { stepsOf } from '../../../files/steps.ts';
+import { appendOnce } from '../../../files/write-file.ts';
+import type { Outcome } from '../../../model/action.ts';
+import { causeOf, messageOf, SwarmError } from '../../../model/errors.ts';
+import { type Edit, misuse, type Plan, refuse } from '../../../model/plan.ts';
+import type { View } from '../../../model/snapshot.ts';
+import { ago, SECOND } from '../../../model/time.ts';
+import { OWNER } from '../../../model/vocabulary.ts';
+import { defineHandler } from '../../handler.ts';
+import { longText } from '../../inputs.ts';
+import { LOCK_SUFFIX, LOG, QUEUE } from '../file-names.ts';
+import { bodyOf, chatEntry } from '../formats/entries.ts';
+import { afterTurn } from '../formats/queue-edit.ts';
+import { freshQueue, lockRemovals } from '../fresh-files.ts';
+import { journalEdit, journalPath } from '../journal.ts';
+import { detailsOf, type Lock, locksOf } from '../members.ts';
+import { findName, isUsableName, notAMember, sameName, unusableName } from '../names.ts';
+import type { ChatJob, ChatSource } from '../source.ts';
+
+interface NewEntry extends Pick<ChatSource, 'folder' | 'context'> {
+  name: string;
+  text: string;
+}
+
+const FINAL = 'an entry is never taken back, as someone may have read it';
+const LOCK_PATIENCE_SECONDS = 5;
+
+export const say = defineHandler(
+  {
+    name: 'say',
+    command: 'chat say',
+    key: 'n',
+    label: 'say',
+    help: "Write to the chat on your turn, else to your journal; the owner's words always go to the chat",
+    example: 'chat say "Index rebuilt, all shards green" --as iris',
+    target: 'source',
+    inputs: { text: longText('what to say', { positional: true }) },
+  },
+  {
+    offer: ({ view }) => ({ effect: `Post to ${view.source.name} as the owner. The turn stays where it is.` }),
+    run: (job, source: ChatSource) => writeEntry(job, source, bodyOf(job.inputs.text)),
+  },
+);
+
+async function writeEntry(job: ChatJob, source: ChatSource, text: string): Promise<Outcome> {
+  const { folder, context } = source;
+  const { name, isOwner, isCertain } = job.actor;
+  if (!isCertain) throw new SwarmError('usage', `Say who speaks: add --as NAME, or --as ${OWNER} for the owner.`);
+  if (text === '') throw new SwarmError('usage', 'There is no text to say.');
+  if (isOwner) {
+    return job.commit(() => ({
+      summary: 'Posted to the chat as the owner',
+      edits: [{ op: 'append', path: join(folder, LOG), text: chatEntry(OWNER, text, context.now()) }],
+      data: { written: 'chat' },
+      final: FINAL,
+    }));
+  }
+  if (!isUsableName(name)) throw new SwarmError('usage', `${unusableName(name)}.`);
+  const view = job.view();
+  const outcome = await writeAsMember(job, { name, text, folder, context });
+  return outcome.data?.written === 'chat' && !job.dryRun ? healPrevious(job, source, view, outcome) : outcome;
+}
+
+/** On its turn, a member waits a little for another's fresh lock to go. */
+async function writeAsMember(job: ChatJob, entry: NewEntry): Promise<Outcome> {
+  const { lockWaitSeconds } = entry.context.settings.thresholds;
+  const deadline = performance.now() + (job.dryRun ? 0 : Math.min(LOCK_PATIENCE_SECONDS, lockWaitSeconds) * SECOND);
+  const shouldWait = () => performance.now() < deadline && !job.signal.aborted && isLockedOut(job.view(), entry.name);
+  const attempt = async (): Promise<Outcome> => {
+    while (shouldWait()) await sleep(100);
+    if (job.signal.aborted) throw new SwarmError('failed', 'The wait was interrupted. Nothing was written.');
+    return job.commit((files, view) => planSay(files, view, entry)).catch(recover);
+  };
+  const recover = (error: unknown) => {
+    if (!(error instanceof SwarmError)) throw error;
+    // A write that was cut short will be finished from its intent, so the text is not lost.
+    if (error.code === 'failed' && !job.dryRun && !(error instanceof CutShort)) return saveToJournal(job, entry, error);
+    if (error.code === 'refused' && shouldWait()) return attempt();
+    throw error;
+  };
+  return attempt();
+}
+
+const isLockedOut = (view: View, name: string) =>
+  sameName(view.queues[0]?.turn ?? '', name) && othersLocks(view, name).some(({ stale }) => !stale);
+
+const othersLocks = (view: View, name: string): Lock[] => locksOf(view).filter(({ agent }) => !sameName(agent, name));
+
+function planSay(files: FreshFiles, view: View, { name: given, text, folder, context }: NewEntry): Plan {
+  const queue = freshQueue(files, folder);
+  const name = findName(queue.order, given);
+  if (name === undefined) return misuse(notAMember(queue.order, given));
+  const now = context.now();
+  const [turn, next = turn] = queue.order;
+  if (name !== turn) {
+    const path = journalPath(folder, name, context);
+    return {
+      summary: `Wrote to the journal of ${name}, because the turn is with ${turn}`,
+      edits: [journalEdit(path, text, now)],
+      data: { written: 'journal', path, turn },
+      final: FINAL,
+    };
+  }
+  const [other] = othersLocks(view, name);
+  if (other) {
+    const remedy = other.stale ? `It is stale: \`swarmtop chat unlock\` removes it.` : 'Try again shortly.';
+    return refuse(`${other.agent} holds a lock (made ${ago(other.since, now)}). Nothing was written. ${remedy}`);
+  }
+  const path = join(folder, LOG);
+  const turnEdits: Edit[] = [
+    { op: 'append', path, text: chatEntry(name, text, now) },
+    { op: 'write', path: join(folder, QUEUE), text: afterTurn(queue, name, now) },
+  ];
+  // A lock of its own that is already there serves for this write, and goes with it.
+  const own = lockRemovals(files, folder, name);
+  const hold: Edit = { op: 'hold', path: join(folder, name + LOCK_SUFFIX) };
+  return {
+    summary: `Wrote to the chat as ${name}; ${next} speaks next`,
+    edits: own.length > 0 ? [...turnEdits, ...own] : [hold, ...turnEdits],
+    data: { written: 'chat', path, turn: next },
+    final: FINAL,
+  };
+}
+
+/** One append, which needs no lock: the chat's folder may be the very thing that failed. */
+function saveToJournal(job: ChatJob, { name: given, text, folder, context }: NewEntry, failure: SwarmError): Outcome {
+  const view = job.view();
+  const order = view.queues[0]?.order ?? [];
+  const name = findName(order, given) ?? given;
+  const path = journalPath(folder, name, context);
+  // Out of turn, the journal was the first choice.
+  if (failure.message.startsWith(`${path}:`)) throw failure;
+  const cause = failure.message.replace(' Nothing was written.', '');
+  try {
+    const [step] = stepsOf([journalEdit(path, text, context.now())], new FreshFiles());
+    if (step?.op === 'append') appendOnce(path, step.bytes);
+  } catch (error) {
+    const second = error instanceof SwarmError ? error.message : `${path}: ${causeOf(error)}. Nothing was written.`;
+    throw new SwarmError('failed', `${cause} The journal failed too: ${second}`);
+  }
+  const summary = `Wrote to the journal of ${name}, because the chat could not be written`;
+  job.record(summary);
+  return { summary, data: { source: view.source.id, written: 'journal', path }, warnings: [cause] };
+}
+
+/** Judged on the chat as it was before the write, and run after it: OpenClaw takes seconds to answer. */
+async function healPrevious(job: ChatJob, source: ChatSource, before: View, said: Outcome): Promise<Outcome> {
+  const previous = before.queues[0]?.order.at(-1);
+  const { silent, healed } = detailsOf(before);
+  const isDue = previous !== undefined && silent.includes(previous) && !healed.includes(previous);
+  if (!isDue || sameName(previous, job.actor.name) || !source.context.settings.openclaw.notices) return said;
+  const warnings = said.warnings ?? [];
+  try {
+    const { healMembers } = await import('../heal.ts');
+    const healing = await healMembers(job, source, [previous], true);
+    const data = { ...said.data, ...healing.data };
+    return {
+      summary: `${said.summary}. ${healing.summary}`,
+      data,
+      warnings: [...warnings, ...(healing.warnings ?? [])],
+    };
+  } catch (error) {
+    return { ...said, warnings: [...warnings, `${previous} is silent. ${messageOf(error)}`] };
+  }
+}

@@ -1,0 +1,72 @@
+/** The entries of the chat and of journals. */
+import type { Stretch } from '../../../files/tail.ts';
+import { escapeControls } from '../../../model/text.ts';
+import { localTime } from '../../../model/time.ts';
+import {
+  escapeHeadings,
+  type Heading,
+  headingOf,
+  isEntryLevel,
+  resemblesHeading,
+  UNKNOWN_AUTHOR,
+  unescapeHeadings,
+} from './headings.ts';
+
+export interface ChatEntry extends Heading {
+  text: string;
+  /** Its own heading if that gives no time, or else the first of its lines that may have been meant as one. */
+  doubt?: DoubtfulLine;
+}
+
+export interface DoubtfulLine {
+  /** Known only where the stretch starts the file. */
+  line: number | null;
+  text: string;
+  isHeading: boolean;
+}
+
+/** Drops blank lines at the start, but not the first line's indentation. */
+const trimmed = (text: string) => text.slice(text.lastIndexOf('\n', text.search(/\S/)) + 1).trimEnd();
+
+export const bodyOf = (text: string): string => trimmed(escapeControls(text.replace(/\r\n?/g, '\n')));
+
+export const chatEntry = (name: string, text: string, now: number): string =>
+  `\n## ${localTime(now)} — ${headingName(name)}\n\n${escapeHeadings(bodyOf(text))}\n`;
+
+export const journalEntry = (text: string, now: number, isFirst: boolean): string =>
+  `${isFirst ? '' : '\n'}### ${localTime(now)}\n\n${escapeHeadings(bodyOf(text))}\n`;
+
+/** In capitals, unless those would spell another name, as SS does for ß. */
+const headingName = (name: string) =>
+  name.toUpperCase().toLowerCase() === name.toLowerCase() ? name.toUpperCase() : name;
+
+/** Oldest first. Text before the first heading is the title, or the end of an entry that began before the stretch. */
+export function parseChat({ text, start }: Pick<Stretch, 'text' | 'start'>): ChatEntry[] {
+  type Open = Omit<ChatEntry, 'text'> & { lines: string[] };
+  const found: Open[] = [];
+  const lead: Open = { author: UNKNOWN_AUTHOR, time: null, lines: [] };
+  const all = text.split(/\r\n?|\n/).map((line) => ({ line, heading: headingOf(line) }));
+  const speakers = new Set(
+    all.flatMap(({ line, heading }) => (heading && isEntryLevel(line) ? heading.author.toLowerCase() : [])),
+  );
+  const isSpeaker = (name: string) =>
+    speakers.size === 0 ||
+    speakers.has(name.toLowerCase()) ||
+    (name === name.toUpperCase() && name !== name.toLowerCase());
+  let isCode = false;
+  for (const [index, { line, heading: possible }] of all.entries()) {
+    // A fence that is never closed ends with its entry.
+    const heading: Heading | null =
+      possible && (isEntryLevel(line) || (!isCode && isSpeaker(possible.author))) ? possible : null;
+    isCode = heading ? false : isCode !== /^ {0,3}(```|~~~)/.test(line);
+    if (heading) found.push({ ...heading, lines: [] });
+    const entry = found.at(-1) ?? lead;
+    if (!heading) entry.lines.push(line);
+    if (heading ? heading.time === null : !isCode && resemblesHeading(line)) {
+      entry.doubt ??= { line: start === 0 ? index + 1 : null, text: line, isHeading: heading !== null };
+    }
+  }
+  const isOnlyTitle = lead.lines.every((line) => /^(# .*|-{3,}|\s*)$/.test(line));
+  if (lead.doubt || (found.length === 0 && (start > 0 || !isOnlyTitle))) found.unshift(lead);
+  return found.map(({ lines, ...entry }) => ({ ...entry, text: unescapeHeadings(trimmed(lines.join('\n'))) }));
+}

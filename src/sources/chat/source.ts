@@ -1,0 +1,25 @@
+import type { Reader } from '../../files/reader.ts';
+import type { Context, Job, Live, Source, SourceLocation } from '../system.ts';
+import { startAutoHeal } from './auto-heal.ts';
+import { ChatReader } from './read.ts';
+
+/** One chat's folder. */
+export interface ChatSource extends Source {
+  folder: string;
+  context: Context;
+}
+
+/** The part of a job that is the same for every action. */
+export type ChatJob = Omit<Job, 'inputs'>;
+
+export function open({ path: folder }: SourceLocation, id: string, context: Context): ChatSource {
+  const chat = new ChatReader(folder, id, context);
+  return {
+    folder,
+    context,
+    scope: () => ({ folder }),
+    folders: () => [folder],
+    read: (reader: Reader, now: number) => chat.read(reader, now),
+    start: (live: Live) => startAutoHeal(live, context),
+  };
+}

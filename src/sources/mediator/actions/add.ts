@@ -1,0 +1,63 @@
+import { join } from 'node:path';
+import { misuse, type Plan } from '../../../model/plan.ts';
+import { defineHandler, type JobFor } from '../../handler.ts';
+import { ADD } from '../../shared/task-actions.ts';
+import { NOBODY_YET } from '../../shared/task-offers.ts';
+import { commitPlan } from '../changes/commit-plan.ts';
+import { agentNamed, indexEdits, logEdit, type PlanContext, rowOf } from '../changes/plan-context.ts';
+import { checkedTitle, dependenciesNamed } from '../changes/task-inputs.ts';
+import { yamlValue } from '../formats/edit-fields.ts';
+import { parseTaskFile } from '../formats/task-file.ts';
+import { slugOf } from '../layout.ts';
+import type { MediatorSource } from '../source.ts';
+
+export const add = defineHandler(ADD, {
+  offer({ view }) {
+    const present = view.agents.filter(({ state }) => state !== 'gone');
+    const agent = [NOBODY_YET, ...present.map(({ id, role }) => ({ value: id, note: role ?? '' }))];
+    return { effect: `Add a pending task to ${view.source.name}.`, choices: { agent } };
+  },
+  run: (job, source: MediatorSource) => commitPlan(job, source, (context) => planAdd(context, job.inputs)),
+});
+
+function planAdd(context: PlanContext, inputs: JobFor<typeof ADD>['inputs']): Plan {
+  const { view, team, files } = context;
+  const title = checkedTitle(inputs.title);
+  const owner = inputs.agent === undefined ? null : agentNamed(context, inputs.agent);
+  if (owner !== null && typeof owner !== 'string') return owner;
+  const after = dependenciesNamed(inputs.after ?? [], view.tasks);
+
+  // Dependencies count too: the new task must not become what another was waiting for by its number.
+  const taken = [...files.list(team.layout.tasks), ...view.tasks.flatMap(({ id, dependsOn }) => [id, ...dependsOn])];
+  const highest = taken.reduce((most, name) => {
+    const number = BigInt(/^\d{1,40}/.exec(name)?.[0] ?? 0);
+    return number > most ? number : most;
+  }, 0n);
+  const id = `${String(highest + 1n).padStart(2, '0')}-${slugOf(title)}`;
+  const path = join(team.layout.tasks, `${id}.md`);
+  if (files.text(path) !== null) return misuse(`${path} exists already.`);
+  const text = `---
+id: ${yamlValue(id)}
+title: ${yamlValue(title)}
+owner:${owner === null ? '' : ` ${yamlValue(owner)}`}
+depends_on: [${after.map((other) => yamlValue(other)).join(', ')}]
+next_steps: []
+status: pending
+attempts: 0
+outputs: []
+quality_gate:
+  status: pending
+  notes: []
+---
+`;
+  return {
+    summary: `Added ${id}${owner === null ? '' : ` for ${owner}`}`,
+    subject: id,
+    edits: [
+      { op: 'write', path, text },
+      ...indexEdits(context, [rowOf(id, parseTaskFile(text, path), null)]),
+      logEdit(context, { action: 'add', subject: id, fields: { owner }, note: title }),
+    ],
+    data: { ref: `${view.source.id}:${id}`, path, agent: owner, dependsOn: after },
+  };
+}

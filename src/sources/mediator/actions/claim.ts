@@ -1,0 +1,32 @@
+import { misuse } from '../../../model/plan.ts';
+import { OWNER } from '../../../model/vocabulary.ts';
+import { defineHandler } from '../../handler.ts';
+import { CLAIM } from '../../shared/task-actions.ts';
+import { offerAgents } from '../../shared/task-offers.ts';
+import { changeTask } from '../changes/change-task.ts';
+import { agentNamed } from '../changes/plan-context.ts';
+import type { MediatorSource } from '../source.ts';
+import { otherAgents } from '../swap-ranking.ts';
+import { offerTransition } from '../transitions.ts';
+
+export const claim = defineHandler(CLAIM, {
+  offer({ task, view, agent }) {
+    const own = agent && agent.state !== 'gone' ? [{ value: agent.id, note: 'its owner' }] : [];
+    const effect = `Mark ${task.id} in progress. The scheduler will then not dispatch it.`;
+    return offerTransition('claim', task, view, () =>
+      offerAgents(effect, [...own, ...otherAgents(task, view), { value: OWNER, note: 'you' }]),
+    );
+  },
+  run: (job, source: MediatorSource) =>
+    changeTask(job, source, 'claim', (task, context) => {
+      const given = job.inputs.agent ?? (job.actor.isOwner ? task.agent : job.actor.name);
+      if (given === null) return misuse(`${task.id} has no owner. Say who takes it with --agent.`);
+      const owner = agentNamed(context, given);
+      if (typeof owner !== 'string') return owner;
+      return {
+        summary: `Claimed ${task.id} for ${owner}`,
+        fields: owner === task.agent ? {} : { owner },
+        event: { action: 'claim', fields: { owner } },
+      };
+    }),
+});

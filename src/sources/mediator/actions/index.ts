@@ -1,0 +1,31 @@
+import type { TaskHandlers } from '../../shared/task-actions.ts';
+import type { MediatorSource } from '../source.ts';
+import { MODES } from '../vocabulary.ts';
+import { abort } from './abort.ts';
+import { add } from './add.ts';
+import { showCandidate } from './candidate.ts';
+import { claim } from './claim.ts';
+import { complete } from './complete.ts';
+import { escalate } from './escalate.ts';
+import { fail } from './fail.ts';
+import { modeSwitch, showMode } from './mode.ts';
+import { reopen } from './reopen.ts';
+import { retry } from './retry.ts';
+import { skip } from './skip.ts';
+import { swap } from './swap.ts';
+import { takeover } from './takeover.ts';
+import { teamLog } from './team-log.ts';
+
+const onTasks: TaskHandlers<MediatorSource> = { claim, complete, retry, swap, skip, fail, abort };
+
+export const HANDLERS = [
+  ...Object.values(onTasks),
+  takeover,
+  add,
+  reopen,
+  escalate,
+  showMode,
+  ...MODES.map(modeSwitch),
+  teamLog,
+  showCandidate,
+];

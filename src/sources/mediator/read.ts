@@ -1,0 +1,101 @@
+import type { FolderEntry, Loaded, Parser, Reader } from '../../files/reader.ts';
+import { LIMITS } from '../../model/limits.ts';
+import { readAgentDefinitions } from './agent-definitions.ts';
+import { isSettled } from './candidate-verdict.ts';
+import type { AgentFile } from './formats/agent-file.ts';
+import { type Candidate, parseCandidate } from './formats/candidate-file.ts';
+import { type Escalation, parseEscalation } from './formats/escalation-file.ts';
+import { type Log, parseLog } from './formats/log-file.ts';
+import { parseState, type State } from './formats/state-file.ts';
+import { parseTaskFile, type TaskFile } from './formats/task-file.ts';
+import { NO_CONFIG, parseTeamConfig, type TeamConfig } from './formats/team-config.ts';
+import { isAbortReport, isDefinition, type Layout, stemOf } from './layout.ts';
+import { withAgeBeforeUndo } from './task-age.ts';
+import type { Mode } from './vocabulary.ts';
+
+/** What an agent team's files hold. */
+export interface Team {
+  layout: Layout;
+  taskFiles: Loaded<TaskFile>[];
+  /** The names of the task files that have never been readable. */
+  unreadable: Set<string>;
+  agents: AgentFile[];
+  /** The folders that agents are defined in. */
+  agentFolders: string[];
+  config: TeamConfig;
+  state: State | null;
+  mode: Mode | null;
+  log: Log;
+  /** Each task's latest escalation. */
+  escalations: Map<string, StoredEscalation>;
+  /** The result that waits for the owner. */
+  candidate: Loaded<Candidate> | null;
+  abortReports: number;
+}
+
+export interface StoredEscalation {
+  path: string;
+  escalation: Escalation;
+}
+
+const NO_LOG = parseLog({ text: '', start: 0 });
+const listed = new WeakMap<readonly FolderEntry[], string[]>();
+
+/** The paths of the files that each define a task. */
+function definitionsIn(entries: readonly FolderEntry[]): string[] {
+  const paths = listed.get(entries) ?? entries.flatMap(({ name, path }) => (isDefinition(name) ? path : []));
+  listed.set(entries, paths);
+  return paths;
+}
+
+export function readTeam(layout: Layout, reader: Reader): Team {
+  const small = <T>(path: string, parse: Parser<T>) => reader.file(path, parse, LIMITS.smallFileBytes);
+  const abortReports = reader.list(layout.team).filter(({ name }) => isAbortReport(name)).length;
+
+  const log = reader.tail(layout.log, parseLog);
+
+  const taskFiles: Loaded<TaskFile>[] = [];
+  const unreadable = new Set<string>();
+  for (const path of definitionsIn(reader.list(layout.tasks))) {
+    const loaded = small(path, parseTaskFile);
+    if (loaded) taskFiles.push(log ? withAgeBeforeUndo(log.value, loaded) : loaded);
+    else unreadable.add(stemOf(path));
+  }
+
+  // The index is read only so that a git conflict in it is reported.
+  reader.file(layout.index, () => null);
+  const { agents, folders: agentFolders } = readAgentDefinitions(layout.agents, reader);
+
+  const escalations = new Map<string, StoredEscalation>();
+  for (const { name, path } of reader.list(layout.escalations)) {
+    const escalation = name[0] !== '.' && name.endsWith('.json') ? small(path, parseEscalation)?.value : undefined;
+    if (escalation && escalation.number > (escalations.get(escalation.task_id)?.escalation.number ?? 0)) {
+      escalations.set(escalation.task_id, { path, escalation });
+    }
+  }
+
+  const config = reader.file(layout.readme, parseTeamConfig)?.value ?? NO_CONFIG;
+  const state = small(layout.state, parseState)?.value ?? null;
+  const result = small(layout.candidate, parseCandidate);
+  const settled = result && log && isSettled(result, log);
+  return {
+    layout,
+    taskFiles,
+    unreadable,
+    agents,
+    agentFolders,
+    config,
+    state,
+    mode: state?.mode ?? config.defaultMode,
+    log: log?.value ?? NO_LOG,
+    escalations,
+    candidate: settled ? null : result,
+    abortReports,
+  };
+}
+
+/** The escalation that is the question about a task's present failure. */
+export function openEscalation(team: Team, id: string, owner: string | null): Escalation | undefined {
+  const escalation = team.log.unescalated.has(id) ? undefined : team.escalations.get(id)?.escalation;
+  return escalation?.decision === null && escalation.agent_name === owner ? escalation : undefined;
+}

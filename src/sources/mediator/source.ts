@@ -1,0 +1,84 @@
+import type { FreshFiles } from '../../files/fresh.ts';
+import type { Reader } from '../../files/reader.ts';
+import { graphOf } from '../../model/graph.ts';
+import { newProblem } from '../../model/records.ts';
+import type { InboxItem, View } from '../../model/snapshot.ts';
+import type { Context, PastChange, Reading, Source, SourceLocation } from '../system.ts';
+import { agentsOf } from './agents.ts';
+import { type Board, boardOf } from './board.ts';
+import { deadlockItems } from './deadlocks.ts';
+import { detailsFor } from './details.ts';
+import type { FileWarning } from './formats/task-file.ts';
+import { candidateItem, taskItems } from './inbox.ts';
+import { type Layout, layoutOf } from './layout.ts';
+import { readTeam, type Team } from './read.ts';
+import { planUndo } from './undo.ts';
+
+export const open = ({ path }: SourceLocation, id: string, context: Context) =>
+  new MediatorSource(layoutOf(path), id, context);
+
+/** One project's `.agent-team` folder. */
+export class MediatorSource implements Source {
+  private last: { team: Team; board: Board; deadlocks: InboxItem[] } | undefined;
+
+  constructor(
+    readonly layout: Layout,
+    private readonly id: string,
+    readonly context: Context,
+  ) {}
+
+  /** The files as the latest reading found them. A commit reads again just before it plans. */
+  get team(): Team {
+    if (!this.last) throw new Error(`${this.id} has not been read`);
+    return this.last.team;
+  }
+
+  scope = () => ({ folder: this.layout.team });
+
+  folders(): string[] {
+    const { project, team, tasks, escalations, agents } = this.layout;
+    return [project, team, tasks, escalations, ...(this.last?.team.agentFolders ?? [agents])];
+  }
+
+  read(reader: Reader, now: number): Reading {
+    const { id, layout, last } = this;
+    const { stalledMinutes } = this.context.settings.thresholds;
+    const team = readTeam(layout, reader);
+    const board = boardOf(id, team, last?.board);
+    const { tasks } = board;
+    // Given the earlier list, the graph keeps what has not changed.
+    graphOf(tasks, last?.board.tasks);
+    const isUnchanged = last?.board.tasks === tasks && last.team.unreadable.size === team.unreadable.size;
+    const deadlocks = isUnchanged ? last.deadlocks : deadlockItems(tasks, team.unreadable, board.links);
+    this.last = { team, board, deadlocks };
+    const { mode, candidate } = team;
+    const details = detailsFor(team, tasks);
+    const problemsIn = (path: string, warnings: readonly FileWarning[] = []) =>
+      warnings.map((warning) => newProblem(id, { path, severity: 'warning', ...warning }));
+    return {
+      source: { mode, badges: mode ? [{ text: mode, tone: mode === 'commander' ? 'warn' : 'muted' }] : [], details },
+      tasks,
+      agents: agentsOf(id, team.agents, tasks, now, stalledMinutes),
+      inbox: [
+        ...taskItems(team, tasks, details, now, stalledMinutes),
+        ...deadlocks,
+        ...(candidate ? [candidateItem(id, layout.candidate, candidate)] : []),
+      ],
+      problems: [
+        ...board.problems,
+        ...problemsIn(layout.state, team.state?.warnings),
+        ...problemsIn(layout.readme, team.config.warnings),
+      ],
+    };
+  }
+
+  undo(past: PastChange, files: FreshFiles, view: View) {
+    const actor = { name: past.actor, isOwner: true };
+    return planUndo({ files, view, team: this.team, now: this.context.now(), actor }, past);
+  }
+
+  async diagnose() {
+    const { indexProblems } = await import('./diagnose.ts');
+    return this.last ? indexProblems(this.id, this.last.team, this.last.board) : [];
+  }
+}

@@ -1,0 +1,6 @@
+export const MODES = ['commander', 'observer'] as const;
+export type Mode = (typeof MODES)[number];
+
+/** Why a task is escalated to the owner. */
+export const REASONS = ['timeout', 'max_attempts', 'agent_request', 'deadlock'] as const;
+export type Reason = (typeof REASONS)[number];

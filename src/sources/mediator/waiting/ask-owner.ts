@@ -1,0 +1,84 @@
+/** `escalate --wait`: puts the question, and blocks until the owner has answered it. */
+import type { Outcome } from '../../../model/action.ts';
+import { fingerprint } from '../../../model/fingerprint.ts';
+import { graphOf } from '../../../model/graph.ts';
+import { isRecord } from '../../../model/json-value.ts';
+import type { Change, Plan } from '../../../model/plan.ts';
+import { Waiter } from '../../shared/waiting/waiter.ts';
+import type { Job } from '../../system.ts';
+import { claimAnswer, stopWaiting } from '../changes/answers.ts';
+import { commitPlan } from '../changes/commit-plan.ts';
+import { type AskedQuestion, planEscalation, type Question } from '../changes/escalate.ts';
+import type { PlanContext } from '../changes/plan-context.ts';
+import { type Answer, parseEscalation } from '../formats/escalation-file.ts';
+import type { MediatorSource } from '../source.ts';
+import { readEscalation } from './delivery-state.ts';
+import { DecisionFinder } from './find-decision.ts';
+
+type Commit = (plan: (context: PlanContext) => Plan) => Promise<Outcome & { change: Change }>;
+
+export async function askAndWait(job: Job, source: MediatorSource, id: string, question: Question): Promise<Outcome> {
+  const { actor } = job;
+  const { layout } = source;
+  const commit: Commit = (plan) => commitPlan(job, source, plan);
+  const findTask = () => graphOf(job.view().tasks).task(id)?.path ?? null;
+  const waiter = new Waiter(job, source.context, {
+    folder: layout.team,
+    key: fingerprint(id),
+    description: `${actor.isOwner ? 'An agent' : actor.name} waits for a decision on ${id}`,
+    notes: 'escalations',
+    isAlwaysMarked: false,
+  });
+  return waiter.run(async () => {
+    const { asked, isStashed, warnings } = await putQuestion(waiter, commit, id, question, findTask());
+    await waiter.asked(asked.escalation.id, { details: asked, isStashed });
+    const finder = new DecisionFinder(waiter, layout, asked, findTask, isStashed);
+    const stop = (isTold: boolean) =>
+      commit((context) => stopWaiting(context, asked.path, question.waiter, isTold)).catch(() => {});
+    try {
+      const found = await waiter.until(`Waiting for the decision on ${id}`, () => finder.check());
+      waiter.isDisplaced = false;
+      const answer = (await commit((context) => claimAnswer(context, asked, question.waiter, found))).change
+        .memo as Answer;
+      const outcome = await waiter.tell({ summary: describeAnswer(answer), json: answer, warnings });
+      await stop(true);
+      job.heard(id);
+      if (answer.user_decision === 'abort') job.heard('abort');
+      return outcome;
+    } catch (error) {
+      // A write while git has the question elsewhere could keep git from bringing it back.
+      if (!waiter.isDisplaced) await stop(false);
+      throw error;
+    }
+  });
+}
+
+/** Escalates, unless an earlier run did and a git stash may hold that question now. */
+async function putQuestion(waiter: Waiter, commit: Commit, id: string, question: Question, taskPath: string | null) {
+  const isTaskByGit = taskPath !== null && (await waiter.isLeftByGit(taskPath));
+  const earlier = earlierQuestion(waiter);
+  const stored = earlier && readEscalation(earlier.path);
+  if (earlier && (!stored || (isTaskByGit && !stored.decision)) && (await waiter.mayBeStashed())) {
+    return { asked: earlier, isStashed: true, warnings: [] };
+  }
+  const { change, warnings } = await commit((context) => planEscalation(context, id, { ...question, isTaskByGit }));
+  return { asked: change.memo as AskedQuestion, isStashed: false, warnings };
+}
+
+function earlierQuestion({ earlier }: Waiter): AskedQuestion | null {
+  const details = earlier?.details;
+  if (!isRecord(details) || typeof details.path !== 'string' || typeof details.taskPath !== 'string') return null;
+  try {
+    return {
+      path: details.path,
+      taskPath: details.taskPath,
+      escalation: parseEscalation(JSON.stringify(details.escalation)),
+    };
+  } catch {
+    return null;
+  }
+}
+
+function describeAnswer({ user_decision, new_agent, note }: Answer): string {
+  return `The owner decided: ${[user_decision, new_agent].filter(Boolean).join(' ')}${note ? ` (${note})` : ''}`;
+}

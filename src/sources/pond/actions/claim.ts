@@ -1,0 +1,17 @@
+import { misuse } from '../../../model/plan.ts';
+import { defineHandler } from '../../handler.ts';
+import { CLAIM } from '../../shared/task-actions.ts';
+import { handOver, offerHandOver } from '../assign.ts';
+import { changeTask } from '../change-tasks.ts';
+import type { PondSource } from '../source.ts';
+import { labelOf } from '../transitions.ts';
+
+export const claim = defineHandler(CLAIM, {
+  offer: ({ task, view }) => offerHandOver('claim', task, view, `Claim ${labelOf(task)} for an agent.`),
+  run: (job, source: PondSource) =>
+    changeTask(job, source, 'claim', (task, view) => {
+      const name = job.inputs.agent ?? (job.actor.isOwner ? undefined : job.actor.name);
+      if (name === undefined) return misuse('--agent is needed: who takes the task.');
+      return handOver({ task, view, name, from: null }, (agent) => `Claimed ${labelOf(task)} for ${agent}`);
+    }),
+});

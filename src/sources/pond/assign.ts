@@ -1,0 +1,86 @@
+/** Giving a task to an agent, and taking it from one. */
+import type { Actor, Choice, Offer } from '../../model/action.ts';
+import { isRefusal, misuse, type Refusal, refuse } from '../../model/plan.ts';
+import { describeProblem } from '../../model/records.ts';
+import type { Task, View } from '../../model/snapshot.ts';
+import { listSome } from '../../model/text.ts';
+import { offerAgents } from '../shared/task-offers.ts';
+import { byAvailability } from './agents.ts';
+import type { TaskChange } from './change-tasks.ts';
+import { hintOf } from './hints.ts';
+import { agentNamed, isRosterKnown, LEADER, sameAgent } from './roster.ts';
+import { labelOf, transitionRefusal } from './transitions.ts';
+
+export function agentChoices(view: View, except: string | null): Choice[] {
+  return byAvailability(isRosterKnown(view) ? view.agents : [])
+    .filter(({ id }) => !sameAgent(id, except))
+    .map(({ id, role, state }) => ({
+      value: id,
+      note: [state, id === LEADER ? 'the leader' : role].filter(Boolean).join(', '),
+    }));
+}
+
+export function offerHandOver(transition: 'claim' | 'swap', task: Task, view: View, effect: string): Offer {
+  const refusal = transitionRefusal(transition, task);
+  if (refusal) return { refusal };
+  const agents = agentChoices(view, transition === 'swap' ? task.agent : null);
+  if (agents.length > 0) return offerAgents(effect, agents);
+  return { refusal: isRosterKnown(view) ? 'The roster has no other agent.' : 'The roster cannot be read.' };
+}
+
+/** The roster's agent of that name. */
+export function assignee(view: View, name: string): { id: string } | Refusal {
+  if (!isRosterKnown(view)) {
+    const cause = view.problems.find(({ severity, path }) => severity === 'error' && !path.includes('/team/'));
+    const refusal = `The roster cannot be read${cause ? `: ${describeProblem(cause)}` : ''}. Nothing was written.`;
+    return { code: 'failed', refusal };
+  }
+  const roster = view.agents.map(({ id }) => id);
+  return agentNamed(view, name.trim()) ?? misuse(`There is no agent "${name}" on the roster: ${listSome(roster, 12)}.`);
+}
+
+interface HandOver {
+  task: Task;
+  view: View;
+  /** The agent that gets the task, and the one that loses it. */
+  name: string;
+  from: string | null;
+}
+
+export function handOver(
+  { task, view, name, from }: HandOver,
+  summary: (agent: string) => string,
+): TaskChange | Refusal {
+  const agent = assignee(view, name);
+  if (isRefusal(agent)) return agent;
+  if (sameAgent(agent.id, from)) {
+    return refuse(`${labelOf(task)} already belongs to ${agent.id}. To have it tried again, retry it.`);
+  }
+  const hint = hintOf(task);
+  return {
+    summary: summary(agent.id),
+    fields: { status: 'claimed', claimedByAgentId: agent.id, failureReason: undefined },
+    audience: [agent.id, from, LEADER],
+    advice: [`It is now ${agent.id}'s to work on${from ? `, and no longer ${from}'s` : ''}.`, hint && `Hint: ${hint}`],
+    hint,
+  };
+}
+
+/** Opens a task for any agent to claim. */
+export function release(task: Task, view: View, actor: Actor, hint?: string): Omit<TaskChange, 'summary'> {
+  // If the holder is gone or is the one acting, the leader must hear, or nobody would know that there is work. The
+  // leader also needs any hint, as it may give the task to another agent.
+  const holderHears = agentNamed(view, task.agent) && !sameAgent(task.agent, actor.name);
+  return {
+    fields: { status: 'open', claimedByAgentId: undefined, failureReason: undefined },
+    audience: holderHears && !hint ? [task.agent] : [task.agent, LEADER],
+    advice: ['It must be claimed before work goes on.', hint && `Hint: ${hint}`],
+    hint,
+  };
+}
+
+/** An agent may end another's task, but that is often a wrong `--as`. */
+export function otherHolderWarnings({ agent, status }: Task, actor: Actor): string[] {
+  const isOthers = !actor.isOwner && actor.name !== LEADER && agent && !sameAgent(agent, actor.name);
+  return isOthers && status === 'active' ? [`${agent} held this task, not ${actor.name}.`] : [];
+}

@@ -1,0 +1,154 @@
+/** Turns what an action does to a task into edits of the task files, and the notice that tells of it. */
+import { relative } from 'node:path';
+import { Overtaken } from '../../files/commit.ts';
+import { type FreshFiles, UnreadableFile } from '../../files/fresh.ts';
+import { tryStat } from '../../files/try-stat.ts';
+import type { Actor, Outcome } from '../../model/action.ts';
+import { ParseError } from '../../model/errors.ts';
+import { graphOf } from '../../model/graph.ts';
+import { textOf } from '../../model/json-value.ts';
+import { type Change, type Edit, isRefusal, misuse, type Plan, type Refusal, refuse } from '../../model/plan.ts';
+import type { Task, View } from '../../model/snapshot.ts';
+import { oneLine, shorten } from '../../model/text.ts';
+import type { Job } from '../system.ts';
+import type { Board } from './board.ts';
+import { setFields } from './formats/edit-tasks.ts';
+import { type Entry, idsOf, parseEntries } from './formats/task-file.ts';
+import type { Hint } from './hints.ts';
+import { agentNamed, isRosterKnown, sameAgent } from './roster.ts';
+import type { PondSource } from './source.ts';
+import { labelOf, type Transition, transitionRefusal } from './transitions.ts';
+
+export interface TaskChange {
+  summary: string;
+  /** Pond's own fields, less the times. `undefined` removes one. */
+  fields: Entry & { status: 'open' | 'claimed' | 'done' | 'failed' };
+  /** The agents to tell, the one it matters to most first. */
+  audience: (string | null)[];
+  /** What they should do about it, a sentence each. */
+  advice: (string | undefined)[];
+  warnings?: string[];
+  /** For whoever works on the task next. */
+  hint?: string;
+}
+
+interface PlanContext extends Pick<Board, 'paths' | 'idInFile'> {
+  files: FreshFiles;
+  view: View;
+  actor: Actor;
+  now: number;
+}
+
+type PondJob = Omit<Job, 'inputs'>;
+
+/** Makes a plan under the lock, from the files as they are then, writes it and sends its notices. */
+export function commitPlan(
+  job: PondJob,
+  { board, instance, context }: PondSource,
+  plan: (context: PlanContext) => Plan,
+) {
+  // The lock's scope is fixed before the plan runs, so a file that appears later is not part of this change.
+  const { paths, idInFile } = board;
+  let isAbsent = !job.dryRun && !tryStat(paths[0]);
+  return job.commit(
+    (files, view) => {
+      if (isAbsent && files.text(paths[0]) !== null) {
+        // The file was made after we looked for one to lock, so start again and hold its flock.
+        isAbsent = false;
+        throw new Overtaken(paths[0]);
+      }
+      return plan({ files, view, actor: job.actor, paths, idInFile, now: context.now() });
+    },
+    async (change) => (await import('./notices.ts')).sendNotices(change, instance, context),
+  );
+}
+
+/** Changes the job's task. `describe` is called once the transition is known to apply. */
+export async function changeTask(
+  job: PondJob,
+  source: PondSource,
+  transition: Transition,
+  describe: (task: Task, view: View) => TaskChange | Refusal,
+): Promise<Outcome> {
+  const id = job.target ?? '';
+  let times: Pick<Hint, 'at' | 'before'> = { at: 0, before: null };
+  const outcome = await commitPlan(job, source, (context) => {
+    const task = graphOf(context.view.tasks).task(id);
+    if (!task?.path) return misuse(`There is no task "${id}".`);
+    // A file that has gone bad still shows its last good tasks, and those must not be acted on.
+    entriesIn(task.path, context);
+    const change = refusalOf(transition, task, job.actor) ?? describe(task, context.view);
+    if (isRefusal(change)) return change;
+    times = { at: context.now, before: task.updatedAt };
+    return planOf(change, [updateEdit(task.path, [task], change.fields, context)], context, task);
+  });
+  if (job.dryRun) return outcome;
+  const hint = textOf(outcome.data?.hint);
+  // A claim or a swap passes the hint on. Any other action ends the try that it was for.
+  if (transition === 'claim' || transition === 'swap') {
+    return hint ? { ...outcome, summary: `${outcome.summary}. Hint: ${oneLine(hint)}` } : outcome;
+  }
+  const warnings = source.hints.keep(id, hint === null ? null : { text: hint, ...times });
+  return { ...outcome, warnings: [...(outcome.warnings ?? []), ...warnings] };
+}
+
+function refusalOf(transition: Transition, task: Task, actor: Actor): Refusal | null {
+  const refusal = transitionRefusal(transition, task);
+  if (refusal) return refuse(refusal);
+  // The leader may retry and swap, but not against the owner's skip.
+  const isOwnersOnly = task.status === 'skipped' && !actor.isOwner;
+  return isOwnersOnly ? refuse(`${labelOf(task)} was skipped, and only the owner can bring it back.`) : null;
+}
+
+/** A task file's entries as they are now. It throws for a file that is not whole. */
+export function entriesIn(path: string, { files, view }: PlanContext): unknown[] {
+  const entries = files.parse(path, parseEntries) ?? [];
+  if (entries.length > 0 || !view.tasks.some((task) => task.path === path)) return entries;
+  throw new UnreadableFile(path, new ParseError(null, 'it has just been emptied', 'An agent may still be saving it.'));
+}
+
+export function updateEdit(path: string, tasks: readonly Task[], fields: Entry, context: PlanContext): Edit {
+  const { files, idInFile, now } = context;
+  const entries = entriesIn(path, context);
+  const indexes = new Map(idsOf(entries).map((id, index) => [id, index]));
+  const changes = tasks.map(({ id, nativeStatus, agent }) => {
+    const index = indexes.get(idInFile(id));
+    if (index === undefined) throw new UnreadableFile(path, new ParseError(null, `task ${id} has just gone from it`));
+    // The change was worked out from the view, which was read a moment before this text.
+    const entry = entries[index] as Entry;
+    if (textOf(entry.status) !== nativeStatus || textOf(entry.claimedByAgentId) !== agent) throw new Overtaken(path);
+    return [index, { ...fields, updatedAtMs: now }] as const;
+  });
+  return { op: 'write', path, text: setFields(files.text(path) ?? '', new Map(changes)) };
+}
+
+export function planOf(
+  change: TaskChange,
+  edits: Edit[],
+  context: PlanContext,
+  task: Pick<Task, 'id' | 'agent'> | null,
+): Change {
+  const { view, actor } = context;
+  const { summary, fields, advice, hint, warnings = [] } = change;
+  const exists = (name: string | null) => agentNamed(view, name)?.id ?? (isRosterKnown(view) ? null : name) ?? [];
+  const recipients = [...new Set(change.audience.flatMap(exists))].filter((name) => !sameAgent(name, actor.name));
+  const where = edits.map(({ path }) => relative(view.source.path, path)).join(', ');
+  const sentences = [
+    `[swarmtop] ${actor.isOwner ? 'The owner' : actor.name} ${summary.replace(/^./, (first) => first.toLowerCase())}.`,
+    ...advice.flatMap((words) => (words ? withFullStop(shorten(words, 4000)) : [])),
+    `See ${task ? `task ${task.id} in ` : ''}${where}.`,
+  ];
+  const line = oneLine(sentences.join(' '));
+  const isStranger = !actor.isOwner && isRosterKnown(view) && !agentNamed(view, actor.name);
+  const agent = 'claimedByAgentId' in fields ? fields.claimedByAgentId : task?.agent;
+  return {
+    summary,
+    edits,
+    subject: task?.id,
+    data: { ...(task && { nativeStatus: fields.status, agent: agent ?? null }), hint, recipients },
+    tell: recipients[0] === undefined ? undefined : { agent: recipients[0], line },
+    warnings: isStranger ? [...warnings, `"${actor.name}" is not on the roster. Check --as.`] : warnings,
+  };
+}
+
+const withFullStop = (words: string) => (/[.!?…。！？]$/.test(words) ? words : `${words}.`);
