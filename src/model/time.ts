@@ -1,4 +1,5 @@
 import { lightFormat } from 'date-fns/lightFormat';
+import { parseISO } from 'date-fns/parseISO';
 
 export const SECOND = 1000;
 export const MINUTE = 60 * SECOND;
@@ -55,17 +56,13 @@ export function hasZone(value: unknown): boolean {
   return match === null || match[9] !== undefined;
 }
 
+/** Spells the parts of a written time as ISO 8601, which date-fns checks and reads. */
 function fromParts(match: RegExpExecArray): number | null {
-  const [year = 0, month = 0, day = 0, clockHour = 0, minute = 0, second = 0] = match
-    .slice(1, 7)
-    .map((part) => Number(part ?? 0));
-  const [fraction = '0', half, zone] = match.slice(7);
-  const hour = half ? (clockHour % 12) + (/p/i.test(half) ? 12 : 0) : clockHour;
-  const exists = new Date(Date.UTC(year, month - 1, day)).getUTCMonth() === month - 1;
-  if (year < 1970 || year > 9998 || !exists || hour > 23 || minute > 59 || second > 60) return null;
-  const parts = [year, month - 1, day, hour, minute, second, Math.round(Number(`0.${fraction}`) * SECOND)] as const;
-  if (!zone) return new Date(...parts).getTime();
-  const offset = /([+-])(\d\d):?(\d\d)?/.exec(zone);
-  const shift = offset ? Number(`${offset[1]}1`) * (Number(offset[2]) * HOUR + Number(offset[3] ?? 0) * MINUTE) : 0;
-  return Date.UTC(...parts) - shift;
+  const [, year, month, day, clockHour = 0, minute = 0, second = 0, fraction = 0, half, zone = ''] = match;
+  const afternoon = half?.toUpperCase() === 'PM' ? 12 : 0;
+  const hour = half ? (Number(clockHour) % 12) + afternoon : Number(clockHour);
+  if (Number(year) < 1970 || Number(year) > 9998 || hour > 23) return null;
+  const [mm, dd, hh, min, ss] = [month, day, hour, minute, second].map((part) => String(part).padStart(2, '0'));
+  const ms = parseISO(`${year}-${mm}-${dd}T${hh}:${min}:${ss}.${fraction}${zone.replace(/^[a-z]+$/i, 'Z')}`).getTime();
+  return Number.isNaN(ms) ? null : ms;
 }

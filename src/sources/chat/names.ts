@@ -19,7 +19,8 @@ export const unusableName = (name: string): string =>
 /** The name that `name` may be a slip for. It is only ever pointed out. */
 export function nearName(names: Iterable<string>, name: string): string | undefined {
   const wanted = [...foldName(name)];
-  const allowed = wanted.length < 3 || wanted.length > 60 ? 0 : wanted.length < 7 ? 1 : 2;
+  if (wanted.length < 3 || wanted.length > 60) return undefined;
+  const allowed = wanted.length < 7 ? 1 : 2;
   for (let slips = 1; slips <= allowed; slips++) {
     for (const known of names) {
       // `worker1` and `worker2` are two agents.

@@ -60,12 +60,17 @@ export function withTeam(agents: readonly Agent[], team: string): Agent[] {
   return agents.map((agent) => ({ ...agent, activity: agent.activity ? `${agent.activity} (${team})` : `in ${team}` }));
 }
 
-function stateOf({ member, mail, task, session }: Evidence, { now, stalledMinutes }: StallLimit): Agent['state'] {
-  const { lastSent, requests, stopped } = mail;
+function stateOf(evidence: Evidence, limit: StallLimit): Agent['state'] {
+  const { lastSent, requests, stopped } = evidence.mail;
+  const status = evidence.session?.status;
   if (lastSent?.meaning.is === 'shut-down') return 'gone';
   if (requests.length > 0) return 'waiting';
   if (stopped?.meaning.is === 'failed') return 'failed';
-  if (session?.status) return SESSION_STATES[session.status];
+  return status ? SESSION_STATES[status] : workingState(evidence, limit);
+}
+
+function workingState({ member, mail, task }: Evidence, { now, stalledMinutes }: StallLimit): Agent['state'] {
+  const { lastSent, stopped } = mail;
   const sentMs = lastSent?.sentMs ?? 0;
   const isQuiet = stopped !== undefined || now - sentMs >= stalledMinutes * MINUTE;
   if (task && isStalled(task, now, stalledMinutes) && isQuiet) return 'stalled';

@@ -1,48 +1,49 @@
-import { isStalled } from '../../model/inbox.ts';
 import { newAgent } from '../../model/records.ts';
-import type { Agent, Task } from '../../model/snapshot.ts';
+import type { Agent, Fact, Task } from '../../model/snapshot.ts';
 import { listSome } from '../../model/text.ts';
 import { isFinished, OWNER, type TaskStatus } from '../../model/vocabulary.ts';
+import { stateByTask } from '../shared/agent-state.ts';
 import type { AgentFile } from './formats/agent-file.ts';
 import { unmetDependencies } from './transitions.ts';
 
-interface Crew {
+/** An agent, and what its tasks say about it. */
+interface AgentWork {
   name: string;
   file?: AgentFile;
   /** The first of its tasks in the most pressing state. */
   current?: Task;
-  /** Some task of its own is unfinished. */
-  isNeeded: boolean;
+  hasUnfinishedTask: boolean;
   lastSeen: string | null;
 }
 
+/** From the least pressing to the most. */
 const PRESSING: readonly TaskStatus[] = ['blocked', 'open', 'failed', 'active'];
 
-function crewsOf(defined: readonly AgentFile[], tasks: readonly Task[]): Crew[] {
-  const newCrew = (name: string, file?: AgentFile): Crew => ({
+function workByAgent(defined: readonly AgentFile[], tasks: readonly Task[]): AgentWork[] {
+  const noWork = (name: string, file?: AgentFile): AgentWork => ({
     name,
     file,
     current: undefined,
-    isNeeded: false,
+    hasUnfinishedTask: false,
     lastSeen: null,
   });
-  const crews = new Map(defined.map((file) => [file.name.toLowerCase(), newCrew(file.name, file)]));
-  const bySpelling = new Map<string, Crew>();
+  const byName = new Map(defined.map((file) => [file.name.toLowerCase(), noWork(file.name, file)]));
   for (const task of tasks) {
-    const { agent, status, updatedAt } = task;
-    if (agent === null || agent === OWNER) continue;
-    let crew = bySpelling.get(agent);
-    if (!crew) {
-      crew = crews.get(agent.toLowerCase()) ?? newCrew(agent);
-      crews.set(agent.toLowerCase(), crew);
-      bySpelling.set(agent, crew);
-    }
-    crew.isNeeded ||= !isFinished(status);
-    if (PRESSING.indexOf(status) > (crew.current ? PRESSING.indexOf(crew.current.status) : -1)) crew.current = task;
-    const isOwnWork = status === 'active' || status === 'failed' || status === 'done';
-    if (isOwnWork && updatedAt !== null && updatedAt > (crew.lastSeen ?? '')) crew.lastSeen = updatedAt;
+    if (task.agent === null || task.agent === OWNER) continue;
+    const name = task.agent.toLowerCase();
+    const work = byName.get(name) ?? noWork(task.agent);
+    byName.set(name, work);
+    addTask(work, task);
   }
-  return [...crews.values()];
+  return [...byName.values()];
+}
+
+function addTask(work: AgentWork, task: Task): void {
+  const { status, updatedAt } = task;
+  work.hasUnfinishedTask ||= !isFinished(status);
+  if (PRESSING.indexOf(status) > PRESSING.indexOf(work.current?.status ?? 'done')) work.current = task;
+  const isOwnWork = status === 'active' || status === 'failed' || status === 'done';
+  if (isOwnWork && updatedAt !== null && updatedAt > (work.lastSeen ?? '')) work.lastSeen = updatedAt;
 }
 
 /** Those with a definition, and those that own work without one. Where nobody is defined, nobody counts as gone. */
@@ -53,32 +54,26 @@ export function agentsOf(
   now: number,
   stalledMinutes: number,
 ): Agent[] {
-  return crewsOf(defined, tasks).flatMap(({ name, file, current, isNeeded, lastSeen }) => {
+  return workByAgent(defined, tasks).flatMap(({ name, file, current, hasUnfinishedTask, lastSeen }) => {
     const isGone = !file && defined.length > 0;
-    if (isGone && !isNeeded) return [];
-    const isUnderWay = current?.status === 'active' || current?.status === 'failed';
+    if (isGone && !hasUnfinishedTask) return [];
+    const state = stateByTask(current, now, stalledMinutes);
     return newAgent(source, {
       id: name,
       role: file?.description || null,
-      state: isGone ? 'gone' : current && isStalled(current, now, stalledMinutes) ? 'stalled' : stateFor(current),
+      state: isGone ? 'gone' : state,
       lastSeen,
-      task: isUnderWay ? current.id : null,
+      task: state === 'idle' ? null : (current?.id ?? null),
       activity: current ? activityFor(current, tasks) : null,
-      facts: Object.entries({
-        Can: file?.capabilities,
-        Writes: file?.write,
-        Reads: file?.read,
-        Triggers: file?.triggers,
-      })
-        .map(([label, values = []]) => ({ label, value: values.join(', ') }))
-        .filter(({ value }) => value !== ''),
+      facts: file ? factsOf(file) : [],
     });
   });
 }
 
-/** `waiting` is kept for an agent that waits for a human. */
-function stateFor(task: Task | undefined): Agent['state'] {
-  return task?.status === 'active' || task?.status === 'failed' ? task.status : 'idle';
+function factsOf({ capabilities, write, read, triggers }: AgentFile): Fact[] {
+  return Object.entries({ Can: capabilities, Writes: write, Reads: read, Triggers: triggers })
+    .map(([label, values]) => ({ label, value: values.join(', ') }))
+    .filter(({ value }) => value !== '');
 }
 
 function activityFor(task: Task, tasks: readonly Task[]): string {

@@ -27,49 +27,19 @@ export function boardOf(source: string, team: Team, earlier: Board | undefined):
   const files = team.taskFiles;
   const kept = earlier && areLinksUnchanged(earlier.files, files) ? earlier : undefined;
   const links = kept?.links ?? linksOf(source, files);
-  const moved = new Map(kept ? [] : earlier?.files.map((loaded, at) => [loaded, earlier.tasks[at]]));
-  const tasks = kept ? [...kept.tasks] : [];
-  const watched: number[] = [];
-  const warnings: Problem[] = [];
-  for (const at of kept ? affectedBy(files, kept) : files.keys()) {
-    const loaded = files[at];
-    const link = links.tasks[at];
-    if (!loaded || !link) continue;
-    const file = loaded.value;
-    const { id, dependsOn, positions } = link;
-    if (file.status === 'failed' || file.warnings.length > 0) watched.push(at);
-    for (const warning of file.warnings)
-      warnings.push(newProblem(source, { path: file.path, severity: 'warning', ...warning }));
-    const status = statusFor(
-      file,
-      positions.every((other) => isMet(files[other])),
-    );
-    const reason = reasonFor(id, file, team);
-    const known = kept?.files[at] === loaded ? kept.tasks[at] : moved.get(loaded);
-    if (
-      known?.id === id &&
-      known.status === status &&
-      known.reason === reason &&
-      isSameList(known.dependsOn, dependsOn)
-    ) {
-      tasks[at] = known;
-      continue;
-    }
-    tasks[at] = newTask(source, {
-      id,
-      title: file.title,
-      status,
-      nativeStatus: file.status ?? (file.written || null),
-      agent: file.owner,
-      dependsOn,
-      attempts: file.attempts,
-      reason,
-      updatedAt: toIso(loaded.modifiedMs),
-      path: file.path,
-      body: file.body,
-      facts: factsOf(file),
-    });
+  const earlierTask = earlierTasks(earlier, kept !== undefined);
+  const tasks = [...(kept?.tasks ?? [])];
+  const affected = kept ? affectedBy(files, kept) : [...files.keys()];
+  for (const at of affected) {
+    const [loaded, link] = [files[at], links.tasks[at]];
+    if (loaded && link) tasks[at] = taskOf(source, team, loaded, link, earlierTask(loaded, at));
   }
+  const watched = affected.filter((at) => files[at]?.value.status === 'failed' || files[at]?.value.warnings.length);
+  const warnings = watched
+    .flatMap((at) => files[at]?.value ?? [])
+    .flatMap(({ path, warnings }) =>
+      warnings.map((each) => newProblem(source, { path, severity: 'warning', ...each })),
+    );
   const problems = [...warnings, ...links.problems];
   return {
     tasks: earlier && isSameList(earlier.tasks, tasks) ? earlier.tasks : tasks,
@@ -78,6 +48,49 @@ export function boardOf(source: string, team: Team, earlier: Board | undefined):
     watched,
     problems,
   };
+}
+
+/** Finds the task that an unchanged file gave in the earlier reading. */
+function earlierTasks(earlier: Board | undefined, isSameOrder: boolean) {
+  const byFile = new Map(isSameOrder ? [] : earlier?.files.map((loaded, at) => [loaded, earlier.tasks[at]]));
+  return (loaded: Loaded<TaskFile>, at: number) =>
+    earlier?.files[at] === loaded ? earlier.tasks[at] : byFile.get(loaded);
+}
+
+function taskOf(
+  source: string,
+  team: Team,
+  loaded: Loaded<TaskFile>,
+  link: Links['tasks'][number],
+  known?: Task,
+): Task {
+  const file = loaded.value;
+  const { id, dependsOn, positions } = link;
+  const isFree = positions.every((other) => isMet(team.taskFiles[other]));
+  const status = statusFor(file, isFree);
+  const reason = reasonFor(id, file, team);
+  if (
+    known?.id === id &&
+    known.status === status &&
+    known.reason === reason &&
+    isSameList(known.dependsOn, dependsOn)
+  ) {
+    return known;
+  }
+  return newTask(source, {
+    id,
+    title: file.title,
+    status,
+    nativeStatus: file.status ?? (file.written || null),
+    agent: file.owner,
+    dependsOn,
+    attempts: file.attempts,
+    reason,
+    updatedAt: toIso(loaded.modifiedMs),
+    path: file.path,
+    body: file.body,
+    facts: factsOf(file),
+  });
 }
 
 /** In order, the positions of the tasks that may differ from `earlier`, whose links still hold. */

@@ -1,74 +1,69 @@
 /** Work that can never start. Each cause is one item, and a failed task is already an item of its own. */
 import { graphOf } from '../../model/graph.ts';
-import { newInboxItem } from '../../model/records.ts';
 import type { InboxItem, Task } from '../../model/snapshot.ts';
 import { listSome } from '../../model/text.ts';
-import { cyclesOf } from './dependencies.ts';
+import { taskItem } from '../shared/task-item.ts';
+import { cyclesOf } from './cycles.ts';
 import type { Links } from './links.ts';
 import { skipAdvice } from './recommend.ts';
 import { unmetDependencies } from './transitions.ts';
 
-export function taskItem(
-  task: Task,
-  tier: 1 | 2,
-  kind: string,
-  why: string,
-  advice: Record<string, string>,
-): InboxItem {
-  const { id: subject, title, agent, updatedAt: since, path } = task;
-  const options = Object.keys(advice);
-  return newInboxItem(task.source, {
-    tier,
-    kind,
-    subject,
-    subjectType: 'task',
-    title,
-    why,
-    agent,
-    options,
-    advice,
-    since,
-    path,
+const NOTHING_RUNS = 'Nothing is ready or running, and';
+
+/** `unreadable` are the ids of task files that cannot be read. `links` saves looking at tasks that cannot be stuck. */
+export function deadlockItems(tasks: readonly Task[], unreadable: ReadonlySet<string>, links?: Links): InboxItem[] {
+  const cycles = (links?.isOrdered ? [] : cyclesOf(tasks)).flatMap((cycle) => cycleItem(cycle, tasks) ?? []);
+  const inCycles = new Set(cycles.map(({ subject }) => subject));
+  const isIdle = !tasks.some(({ status }) => status === 'open' || status === 'active');
+  const suspects = isIdle || !links ? tasks : links.dangling.flatMap((at) => tasks[at] ?? []);
+  const others = suspects.flatMap((task) => {
+    if (inCycles.has(task.id)) return [];
+    return missingDependencyItem(task, tasks, unreadable) ?? (isIdle ? idleRunItem(task, tasks) : null) ?? [];
   });
+  return [...cycles, ...others];
 }
 
-/** `links` only save looking at tasks that cannot be in a deadlock. */
-export function deadlockItems(tasks: readonly Task[], unreadable: ReadonlySet<string>, links?: Links): InboxItem[] {
-  const graph = graphOf(tasks);
-  const items = new Map<Task, InboxItem>();
-  const add = (task: Task, why: string, advice: Record<string, string>) =>
-    items.has(task) || items.set(task, taskItem(task, 1, 'deadlock', why, advice));
-  const ways = (task: Task) => ({ skip: skipAdvice(task, tasks), takeover: 'do it yourself, without waiting' });
+const waysOut = (task: Task, tasks: readonly Task[]) => ({
+  skip: skipAdvice(task, tasks),
+  takeover: 'do it yourself, without waiting',
+});
 
-  for (const cycle of links?.isOrdered ? [] : cyclesOf(tasks)) {
-    const task = cycle.find(({ status }) => status === 'blocked');
-    const ids = cycle.map(({ id }) => id);
-    const who = cycle.length === 1 ? `${ids[0]} waits for itself` : `${listSome(ids, 6)} wait for each other`;
-    if (task) add(task, `A cycle: ${who}. Take one out of depends_on, or skip it.`, ways(task));
-  }
+const absentDependencies = (task: Task, tasks: readonly Task[]) =>
+  task.dependsOn.filter((id) => !graphOf(tasks).task(id));
 
-  const isStuck = !tasks.some(({ status }) => status === 'open' || status === 'active');
-  const stuck = 'Nothing is ready or running, and';
-  for (const task of isStuck || !links ? tasks : links.dangling.flatMap((at) => tasks[at] ?? [])) {
-    if (task.status === 'unknown' && isStuck) {
-      add(task, `${stuck} its status is unknown. Correct it in the file.`, { snooze: 'until the file is corrected' });
-    }
-    if (task.status !== 'blocked') continue;
-    if (task.nativeStatus === 'pending' && task.dependsOn.every((id) => graph.task(id))) continue;
-    const absent = task.dependsOn.filter((id) => !graph.task(id));
-    const missing = absent.filter((id) => !unreadable.has(id));
-    if (missing.length > 0) {
-      const verb = missing.length === 1 ? 'does' : 'do';
-      add(
-        task,
-        `It depends on ${listSome(missing)}, which ${verb} not exist. Correct depends_on, or skip it.`,
-        ways(task),
-      );
-    } else if (isStuck && absent.length > 0) {
-      add(task, `${stuck} it waits for ${listSome(absent)}, whose file cannot be read.`, ways(task));
-    } else if (isStuck && unmetDependencies(task, tasks).length === 0) {
-      add(task, `${stuck} it is marked blocked.`, { retry: 'all that it depends on is finished', ...ways(task) });
-    }
+function cycleItem(cycle: readonly Task[], tasks: readonly Task[]): InboxItem | null {
+  const task = cycle.find(({ status }) => status === 'blocked');
+  if (!task) return null;
+  const ids = cycle.map(({ id }) => id);
+  const who = cycle.length === 1 ? `${ids[0]} waits for itself` : `${listSome(ids, 6)} wait for each other`;
+  return taskItem(
+    task,
+    1,
+    'deadlock',
+    `A cycle: ${who}. Take one out of depends_on, or skip it.`,
+    waysOut(task, tasks),
+  );
+}
+
+function missingDependencyItem(task: Task, tasks: readonly Task[], unreadable: ReadonlySet<string>): InboxItem | null {
+  const missing = task.status === 'blocked' ? absentDependencies(task, tasks).filter((id) => !unreadable.has(id)) : [];
+  if (missing.length === 0) return null;
+  const verb = missing.length === 1 ? 'does' : 'do';
+  const why = `It depends on ${listSome(missing)}, which ${verb} not exist. Correct depends_on, or skip it.`;
+  return taskItem(task, 1, 'deadlock', why, waysOut(task, tasks));
+}
+
+/** For a run in which nothing is ready or running: the item for a task that may be the cause. */
+function idleRunItem(task: Task, tasks: readonly Task[]): InboxItem | null {
+  const item = (why: string, advice: Record<string, string>) =>
+    taskItem(task, 1, 'deadlock', `${NOTHING_RUNS} ${why}`, advice);
+  if (task.status === 'unknown') {
+    return item('its status is unknown. Correct it in the file.', { snooze: 'until the file is corrected' });
   }
-  return [...items.values()];
+  if (task.status !== 'blocked') return null;
+  const absent = absentDependencies(task, tasks);
+  if (absent.length > 0)
+    return item(`it waits for ${listSome(absent)}, whose file cannot be read.`, waysOut(task, tasks));
+  if (task.nativeStatus === 'pending' || unmetDependencies(task, tasks).length > 0) return null;
+  return item('it is marked blocked.', { retry: 'all that it depends on is finished', ...waysOut(task, tasks) });
 }

@@ -5,8 +5,8 @@ import type { InboxItem, Task } from '../../model/snapshot.ts';
 import { plural } from '../../model/text.ts';
 import { toIso } from '../../model/time.ts';
 import { OWNER } from '../../model/vocabulary.ts';
+import { taskItem } from '../shared/task-item.ts';
 import { madeAt } from './candidate-verdict.ts';
-import { taskItem } from './deadlocks.ts';
 import type { Details } from './details.ts';
 import type { Candidate } from './formats/candidate-file.ts';
 import { openEscalation, type Team } from './read.ts';
@@ -49,10 +49,7 @@ export function taskItems(
 
 function failedItem(task: Task, tasks: readonly Task[], team: Team, rank: Ranker, isOwnerGone: boolean): InboxItem {
   const escalation = openEscalation(team, task.id, task.agent);
-  const attempts = task.attempts ?? 0;
-  const timedOut = /\btime[d ]{0,2}out\b|超时/i.test(task.reason ?? '');
-  const reason =
-    escalation?.reason ?? (timedOut ? 'timeout' : attempts >= team.config.maxAttempts ? 'max_attempts' : null);
+  const reason = escalation?.reason ?? likelyReason(task, team);
   const decisions = team.log.decisions.get(task.id) ?? [];
   const retries = decisions.filter(({ action }) => action === 'retry').length;
   const failure = { reason, retries, swaps: decisions.length - retries, isOwnerGone, best: rank(task)[0] };
@@ -63,6 +60,12 @@ function failedItem(task: Task, tasks: readonly Task[], team: Team, rank: Ranker
   // Not in `why`: a change there makes a new item, which would ring again whenever a wait timed out and began anew.
   if (awaited) advice.dismiss = `no answer: ${escalation.waiter?.name ?? 'an agent'} is blocked until you decide`;
   return { ...taskItem(task, 1, 'failed', why, advice), awaited, since: toIso(Date.parse(escalation.created_at)) };
+}
+
+/** For a failure that was not escalated through swarmtop. */
+function likelyReason({ reason, attempts }: Task, { config }: Team): Reason | null {
+  if (/\btime[d ]{0,2}out\b|超时/i.test(reason ?? '')) return 'timeout';
+  return (attempts ?? 0) >= config.maxAttempts ? 'max_attempts' : null;
 }
 
 function whatHappened(reason: Reason | null, { agent, attempts }: Task): string {

@@ -54,25 +54,10 @@ export function readTeam(layout: Layout, reader: Reader): Team {
 
   const log = reader.tail(layout.log, parseLog);
 
-  const taskFiles: Loaded<TaskFile>[] = [];
-  const unreadable = new Set<string>();
-  for (const path of definitionsIn(reader.list(layout.tasks))) {
-    const loaded = small(path, parseTaskFile);
-    if (loaded) taskFiles.push(log ? withAgeBeforeUndo(log.value, loaded) : loaded);
-    else unreadable.add(stemOf(path));
-  }
-
+  const { taskFiles, unreadable } = readTasks(layout, reader, log?.value ?? NO_LOG);
   // The index is read only so that a git conflict in it is reported.
   reader.file(layout.index, () => null);
   const { agents, folders: agentFolders } = readAgentDefinitions(layout.agents, reader);
-
-  const escalations = new Map<string, StoredEscalation>();
-  for (const { name, path } of reader.list(layout.escalations)) {
-    const escalation = name[0] !== '.' && name.endsWith('.json') ? small(path, parseEscalation)?.value : undefined;
-    if (escalation && escalation.number > (escalations.get(escalation.task_id)?.escalation.number ?? 0)) {
-      escalations.set(escalation.task_id, { path, escalation });
-    }
-  }
 
   const config = reader.file(layout.readme, parseTeamConfig)?.value ?? NO_CONFIG;
   const state = small(layout.state, parseState)?.value ?? null;
@@ -88,10 +73,32 @@ export function readTeam(layout: Layout, reader: Reader): Team {
     state,
     mode: state?.mode ?? config.defaultMode,
     log: log?.value ?? NO_LOG,
-    escalations,
+    escalations: readEscalations(layout, reader),
     candidate: settled ? null : result,
     abortReports,
   };
+}
+
+function readTasks(layout: Layout, reader: Reader, log: Log): Pick<Team, 'taskFiles' | 'unreadable'> {
+  const taskFiles: Loaded<TaskFile>[] = [];
+  const unreadable = new Set<string>();
+  for (const path of definitionsIn(reader.list(layout.tasks))) {
+    const loaded = reader.file(path, parseTaskFile, LIMITS.smallFileBytes);
+    if (loaded) taskFiles.push(withAgeBeforeUndo(log, loaded));
+    else unreadable.add(stemOf(path));
+  }
+  return { taskFiles, unreadable };
+}
+
+function readEscalations(layout: Layout, reader: Reader): Team['escalations'] {
+  const latest = new Map<string, StoredEscalation>();
+  for (const { path } of reader.list(layout.escalations).filter(({ name }) => /^[^.].*\.json$/s.test(name))) {
+    const escalation = reader.file(path, parseEscalation, LIMITS.smallFileBytes)?.value;
+    if (escalation && escalation.number > (latest.get(escalation.task_id)?.escalation.number ?? 0)) {
+      latest.set(escalation.task_id, { path, escalation });
+    }
+  }
+  return latest;
 }
 
 /** The escalation that is the question about a task's present failure. */

@@ -1,7 +1,7 @@
-import { isStalled } from '../../model/inbox.ts';
 import { newAgent } from '../../model/records.ts';
 import type { Agent, Fact, Task } from '../../model/snapshot.ts';
 import { localTime, MINUTE, toIso } from '../../model/time.ts';
+import { stateByTask } from '../shared/agent-state.ts';
 import type { Context } from '../system.ts';
 import type { Presence } from './presence.ts';
 import { LEADER, type Member, type Team } from './roster.ts';
@@ -9,7 +9,7 @@ import { LEADER, type Member, type Team } from './roster.ts';
 /** For longer than this after it was asked, "running" says nothing about now. */
 const PRESENCE_HOLDS_MS = 5 * MINUTE;
 
-export interface Crew {
+export interface AgentRecords {
   source: string;
   folders: ReadonlyMap<string, string | null>;
   members: readonly Member[];
@@ -17,8 +17,8 @@ export interface Crew {
   presence: Presence | null;
 }
 
-export function agentsOf(crew: Crew, tasks: readonly Task[], context: Context, now: number): Agent[] {
-  const { source, folders, members, team, presence } = crew;
+export function agentsOf(records: AgentRecords, tasks: readonly Task[], context: Context, now: number): Agent[] {
+  const { source, folders, members, team, presence } = records;
   const held = new Map(members.map(({ id }): [string, Task[]] => [id.toLowerCase(), []]));
   for (const task of tasks) {
     if (task.agent && (task.status === 'active' || task.status === 'failed')) {
@@ -29,26 +29,32 @@ export function agentsOf(crew: Crew, tasks: readonly Task[], context: Context, n
     const own = held.get(id.toLowerCase()) ?? [];
     const active = own.filter(({ status }) => status === 'active');
     const task = latest(active) ?? latest(own);
-    const session = presence?.sessions.find(({ agent }) => agent.toLowerCase() === id.toLowerCase());
-    const isRunning = presence && session?.status === 'running' && Math.abs(now - presence.at) < PRESENCE_HOLDS_MS;
-    const stalled = task && isStalled(task, now, context.settings.thresholds.stalledMinutes);
-    const byTask = !task ? 'idle' : task.status === 'failed' ? 'failed' : stalled ? 'stalled' : 'active';
-    const facts: Fact[] = active.length > 1 ? [{ label: 'Claimed', value: `${active.length} tasks` }] : [];
-    if (presence && session) {
-      facts.push({ label: 'Last turn', value: `${session.status ?? 'unknown'}, as of ${localTime(presence.at)}` });
-    }
+    const turn = lastTurnOf(id, presence, now);
+    const shown = team?.members.get(id);
     return newAgent(source, {
       id,
-      name: name ?? team?.members.get(id)?.name ?? id,
-      role: team?.members.get(id)?.role ?? (id === LEADER ? 'leader' : null),
-      state: isRunning ? 'active' : byTask,
-      lastSeen: session?.updatedMs ? toIso(session.updatedMs) : null,
+      name: name ?? shown?.name ?? id,
+      role: shown?.role ?? (id === LEADER ? 'leader' : null),
+      state: turn.isRunning ? 'active' : stateByTask(task, now, context.settings.thresholds.stalledMinutes),
+      lastSeen: turn.lastSeen,
       task: task?.id ?? null,
-      activity: task?.title ?? (isRunning ? 'in a turn' : null),
+      activity: task?.title ?? turn.activity,
       folder: folders.get(id) ?? null,
-      facts,
+      facts: active.length > 1 ? [{ label: 'Claimed', value: `${active.length} tasks` }, ...turn.facts] : turn.facts,
     });
   });
+}
+
+/** What OpenClaw's sessions last said of an agent. */
+function lastTurnOf(id: string, presence: Presence | null, now: number) {
+  const session = presence?.sessions.find(({ agent }) => agent.toLowerCase() === id.toLowerCase());
+  if (!presence || !session) return { isRunning: false, lastSeen: null, activity: null, facts: [] };
+  const isRunning = session.status === 'running' && Math.abs(now - presence.at) < PRESENCE_HOLDS_MS;
+  const facts: Fact[] = [
+    { label: 'Last turn', value: `${session.status ?? 'unknown'}, as of ${localTime(presence.at)}` },
+  ];
+  const lastSeen = session.updatedMs ? toIso(session.updatedMs) : null;
+  return { isRunning, lastSeen, activity: isRunning ? 'in a turn' : null, facts };
 }
 
 function latest(tasks: readonly Task[]): Task | undefined {

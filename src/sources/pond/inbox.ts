@@ -1,8 +1,9 @@
 /** What the owner should hear of: inbox items, and warnings about the roster. */
 import { isStalled, stalledItem } from '../../model/inbox.ts';
-import { newInboxItem, newProblem } from '../../model/records.ts';
+import { newProblem } from '../../model/records.ts';
 import type { Agent, InboxItem, Problem, Task } from '../../model/snapshot.ts';
 import { listSome, plural } from '../../model/text.ts';
+import { taskItem } from '../shared/task-item.ts';
 import { byAvailability } from './agents.ts';
 import { LEADER, sameAgent } from './roster.ts';
 
@@ -20,31 +21,34 @@ function goneTest({ agents, isRosterKnown }: TeamView): (task: Task) => boolean 
 export function inboxOf(team: TeamView, now: number, stalledMinutes: number): InboxItem[] {
   const isGone = goneTest(team);
   const ranked = team.isRosterKnown ? byAvailability(team.agents) : [];
-  const items: InboxItem[] = [];
-  for (const task of team.tasks) {
-    if (task.status !== 'failed' && task.status !== 'active') continue;
-    const other = ranked.find(({ id }) => !sameAgent(id, task.agent));
-    const swap: Record<string, string> = other ? { swap: `hand it to ${other.id}, who is ${other.state}` } : {};
-    const retry = { retry: 'open it again, for any agent to claim' };
-    const skip = { skip: 'give it up' };
-    if (task.status === 'failed') {
-      const advice = isGone(task) ? { ...swap, ...retry, ...skip } : { ...retry, ...swap, ...skip };
-      items.push(itemFor(task, 1, 'failed', task.reason ?? 'No reason was given.', advice));
-    } else if (isGone(task) || task.agent === null) {
-      const why = task.agent ? `${task.agent} holds it, but is not on the roster.` : 'It is claimed, but by no agent.';
-      items.push(itemFor(task, 2, 'orphaned', why, { ...swap, ...retry, ...skip }));
-    } else if (isStalled(task, now, stalledMinutes)) {
-      const endings = { complete: 'if the work is in fact finished', fail: 'record why it stopped' };
-      items.push(stalledItem(task, stalledMinutes, { ...retry, ...swap, ...endings, ...skip }));
-    }
-  }
-  return items;
+  return team.tasks
+    .filter(({ status }) => status === 'failed' || status === 'active')
+    .flatMap((task) => {
+      const other = ranked.find(({ id }) => !sameAgent(id, task.agent));
+      const swap: Advice = other ? { swap: `hand it to ${other.id}, who is ${other.state}` } : {};
+      if (isGone(task) || (task.status === 'active' && task.agent === null)) return orphanedItem(task, swap);
+      if (task.status === 'failed') return failedItem(task, { ...RETRY, ...swap, ...SKIP });
+      return isStalled(task, now, stalledMinutes)
+        ? stalledItem(task, stalledMinutes, { ...RETRY, ...swap, ...ENDINGS, ...SKIP })
+        : [];
+    });
 }
 
-function itemFor(task: Task, tier: 1 | 2, kind: string, why: string, advice: Record<string, string>): InboxItem {
-  const { source, id, title, agent, updatedAt, path } = task;
-  const about = { subject: id, subjectType: 'task', title, agent, since: updatedAt, path } as const;
-  return newInboxItem(source, { tier, kind, why, options: Object.keys(advice), advice, ...about });
+type Advice = Record<string, string>;
+
+const RETRY = { retry: 'open it again, for any agent to claim' };
+const SKIP = { skip: 'give it up' };
+const ENDINGS = { complete: 'if the work is in fact finished', fail: 'record why it stopped' };
+
+const failedItem = (task: Task, advice: Advice) =>
+  taskItem(task, 1, 'failed', task.reason ?? 'No reason was given.', advice);
+
+/** For a task with no agent on the roster, which is best handed to another. */
+function orphanedItem(task: Task, swap: Advice): InboxItem {
+  const advice = { ...swap, ...RETRY, ...SKIP };
+  if (task.status === 'failed') return failedItem(task, advice);
+  const why = task.agent ? `${task.agent} holds it, but is not on the roster.` : 'It is claimed, but by no agent.';
+  return taskItem(task, 2, 'orphaned', why, advice);
 }
 
 export function rosterProblems(source: string, config: string, team: TeamView): Problem[] {

@@ -1,10 +1,10 @@
 /** Undo goes by each task's fields, because Pond lays the whole file out anew whenever it writes. */
 import { isDeepStrictEqual } from 'node:util';
-import { decode } from '../../files/encoding.ts';
 import type { FreshFiles } from '../../files/fresh.ts';
 import { isRecord } from '../../model/json-value.ts';
 import { type Edit, type Plan, type Refusal, refuse } from '../../model/plan.ts';
 import { parseTime } from '../../model/time.ts';
+import { versionsOf } from '../shared/file-versions.ts';
 import type { PastChange } from '../system.ts';
 import { removeEntry, setFields } from './formats/edit-tasks.ts';
 import { type Entry, idsOf, parseEntries } from './formats/task-file.ts';
@@ -13,19 +13,22 @@ const FIELDS = ['status', 'claimedByAgentId', 'failureReason', 'updatedAtMs'];
 /** Pond's list command fails on a file with nothing in it, and a removed one would swallow a waiting write. */
 const NO_TASKS = '{\n  "tasks": []\n}';
 
-export function planUndo({ steps, summary }: PastChange, files: FreshFiles): Plan {
+export function planUndo(past: PastChange, files: FreshFiles): Plan {
   const edits: Edit[] = [];
-  for (const step of steps) {
-    if (step.op !== 'replace' || !step.after) continue;
-    const { path } = step;
+  for (const { path, before, after, now } of versionsOf(past, files)) {
+    if (after === null) continue;
+    // This throws for a file that is not whole.
     files.parse(path, parseEntries);
-    const [before, after] = [step.before ? decode(step.before).text : NO_TASKS, decode(step.after).text];
-    const now = files.text(path) ?? '';
-    const text = now === after ? before : revert(parseEntries(before), parseEntries(after), now);
+    const earlier = before ?? NO_TASKS;
+    const text = now === after ? earlier : revert(parseEntries(earlier), parseEntries(after), now ?? '');
     if (typeof text !== 'string') return text;
     edits.push({ op: 'write', path, text });
   }
-  return { summary, edits, warnings: ['An undo sends no notice: tell any agent that heard of the change.'] };
+  return {
+    summary: past.summary,
+    edits,
+    warnings: ['An undo sends no notice: tell any agent that heard of the change.'],
+  };
 }
 
 /** Our changes keep every entry in its place, and add at most one at the end. */
@@ -39,15 +42,22 @@ function revert(before: unknown[], after: unknown[], text: string): string | Ref
     const index = indexes.get(id) ?? -1;
     const current = entries[index];
     if (!isRecord(current)) return refuse(`task ${id} is no longer in the file.`);
-    const ownFields = isRecord(old) ? FIELDS : Object.keys({ ...ours, ...current });
-    if (!agree(current, ours, ownFields)) return refuse(`task ${id} has been changed since.`);
+    if (!isAsLeft(current, ours, old)) return refuse(`task ${id} has been changed since.`);
     if (!isRecord(old)) return removeEntry(text, index);
-    const earlier = Object.fromEntries(FIELDS.map((key) => [key, old[key] ?? undefined]));
-    // A time that Pond would refuse does not go back into a file that it may now be reading.
-    const updatedAtMs = Number.isInteger(old.updatedAtMs) ? old.updatedAtMs : parseTime(old.updatedAtMs);
-    changes.set(index, { ...earlier, updatedAtMs: updatedAtMs ?? ours.updatedAtMs });
+    changes.set(index, earlierFields(old, ours));
   }
   return setFields(text, changes);
+}
+
+/** A task that we added must be unchanged in every field, and any other only in those that we write. */
+const isAsLeft = (current: Entry, ours: Entry, old: unknown) =>
+  agree(current, ours, isRecord(old) ? FIELDS : Object.keys({ ...ours, ...current }));
+
+function earlierFields(old: Entry, ours: Entry): Entry {
+  // A time that Pond would refuse does not go back into a file that it may now be reading.
+  const updatedAtMs = Number.isInteger(old.updatedAtMs) ? old.updatedAtMs : parseTime(old.updatedAtMs);
+  const fields = Object.fromEntries(FIELDS.map((key) => [key, old[key] ?? undefined]));
+  return { ...fields, updatedAtMs: updatedAtMs ?? ours.updatedAtMs };
 }
 
 const agree = (a: Entry, b: Entry, keys: readonly string[]) =>

@@ -42,31 +42,36 @@ const headingName = (name: string) =>
 
 /** Oldest first. Text before the first heading is the title, or the end of an entry that began before the stretch. */
 export function parseChat({ text, start }: Pick<Stretch, 'text' | 'start'>): ChatEntry[] {
-  type Open = Omit<ChatEntry, 'text'> & { lines: string[] };
-  const found: Open[] = [];
-  const lead: Open = { author: UNKNOWN_AUTHOR, time: null, lines: [] };
-  const all = text.split(/\r\n?|\n/).map((line) => ({ line, heading: headingOf(line) }));
+  const lead: OpenEntry = { author: UNKNOWN_AUTHOR, time: null, lines: [] };
+  const found: OpenEntry[] = [];
+  for (const [index, { line, heading, isDoubtful }] of classifyLines(text).entries()) {
+    if (heading) found.push({ ...heading, lines: [] });
+    const entry = found.at(-1) ?? lead;
+    if (!heading) entry.lines.push(line);
+    if (isDoubtful) entry.doubt ??= { line: start === 0 ? index + 1 : null, text: line, isHeading: heading !== null };
+  }
+  const isOnlyTitle = lead.lines.every((line) => /^(# .*|-{3,}|\s*)$/.test(line));
+  if (lead.doubt || (found.length === 0 && (start > 0 || !isOnlyTitle))) found.unshift(lead);
+  return found.map(({ lines, ...entry }) => ({ ...entry, text: unescapeHeadings(trimmed(lines.join('\n'))) }));
+}
+
+type OpenEntry = Omit<ChatEntry, 'text'> & { lines: string[] };
+
+/** Each line, with its heading if it starts an entry. One at another level than `##` must name a likely speaker. */
+function classifyLines(text: string): { line: string; heading: Heading | null; isDoubtful: boolean }[] {
+  const all = text.split(/\r\n?|\n/).map((line) => ({ line, possible: headingOf(line) }));
   const speakers = new Set(
-    all.flatMap(({ line, heading }) => (heading && isEntryLevel(line) ? heading.author.toLowerCase() : [])),
+    all.flatMap(({ line, possible }) => (possible && isEntryLevel(line) ? possible.author.toLowerCase() : [])),
   );
   const isSpeaker = (name: string) =>
     speakers.size === 0 ||
     speakers.has(name.toLowerCase()) ||
     (name === name.toUpperCase() && name !== name.toLowerCase());
   let isCode = false;
-  for (const [index, { line, heading: possible }] of all.entries()) {
-    // A fence that is never closed ends with its entry.
-    const heading: Heading | null =
-      possible && (isEntryLevel(line) || (!isCode && isSpeaker(possible.author))) ? possible : null;
+  return all.map(({ line, possible }) => {
+    const heading = possible && (isEntryLevel(line) || (!isCode && isSpeaker(possible.author))) ? possible : null;
+    // A code fence that is never closed ends with its entry.
     isCode = heading ? false : isCode !== /^ {0,3}(```|~~~)/.test(line);
-    if (heading) found.push({ ...heading, lines: [] });
-    const entry = found.at(-1) ?? lead;
-    if (!heading) entry.lines.push(line);
-    if (heading ? heading.time === null : !isCode && resemblesHeading(line)) {
-      entry.doubt ??= { line: start === 0 ? index + 1 : null, text: line, isHeading: heading !== null };
-    }
-  }
-  const isOnlyTitle = lead.lines.every((line) => /^(# .*|-{3,}|\s*)$/.test(line));
-  if (lead.doubt || (found.length === 0 && (start > 0 || !isOnlyTitle))) found.unshift(lead);
-  return found.map(({ lines, ...entry }) => ({ ...entry, text: unescapeHeadings(trimmed(lines.join('\n'))) }));
+    return { line, heading, isDoubtful: heading ? heading.time === null : !isCode && resemblesHeading(line) };
+  });
 }

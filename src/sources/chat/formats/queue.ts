@@ -36,34 +36,47 @@ export function parseQueue(text: string): QueueFile {
     throw corrupt(list, `it names more than ${MOST_MEMBERS} members`);
   }
 
-  const warnings: QueueFile['warnings'] = [];
-  const flag = (node: Node, message: string, remedy: string) =>
-    warnings.push({ line: lineAt(text, node.offset), message, remedy });
+  const writes = (times?.children ?? []).flatMap(({ children: [key, value] = [] }) =>
+    key && value ? { name: String(key.value), value, time: parseWrittenTime(value.value) } : [],
+  );
+  const lastWrite = new Map(writes.map(({ name, value, time }) => [name, time && { text: String(value.value), time }]));
   const written = (node: Node) => shorten(text.slice(node.offset, node.offset + node.length), 40);
-  if (slots.length === 0) flag(list, "the queue is empty, so it is nobody's turn", "Add the members' names.");
-  const seen = new Set<string>();
-  const order = slots.map((slot) => {
-    const name: string = slot.value.trim();
-    if (seen.has(foldName(name)))
-      flag(slot, `${name} is in the queue twice`, 'Remove one, unless two turns are meant.');
-    if (!isUsableName(name)) flag(slot, unusableName(name), 'Rename it; swarmtop writes nothing for it.');
-    seen.add(foldName(name));
-    return name;
-  });
+  const faults = nameFaults(list);
   const current = propertyOf(root, 'current');
   if (current && current.value !== 0 && current.value !== '0') {
-    flag(current, `"current" is ${written(current)}, not 0; the turn is still the first name's`, 'Set it to 0.');
+    faults.push([
+      current,
+      `"current" is ${written(current)}, not 0; the turn is still the first name's`,
+      'Set it to 0.',
+    ]);
   }
-  const lastWrite: QueueFile['lastWrite'] = new Map();
-  for (const { children: [key, value] = [] } of times?.children ?? []) {
-    if (!key || !value) continue;
-    const time = parseWrittenTime(value.value);
-    if (time === null && value.type !== 'null' && value.value !== '') {
-      flag(value, `the last write of ${key.value}, ${written(value)}, is no time`, 'Write it as 2026-05-07T12:00:00.');
-    }
-    lastWrite.set(key.value, time && { text: String(value.value), time });
+  for (const { name, value } of writes.filter(
+    ({ value, time }) => !time && value.type !== 'null' && value.value !== '',
+  )) {
+    faults.push([
+      value,
+      `the last write of ${name}, ${written(value)}, is no time`,
+      'Write it as 2026-05-07T12:00:00.',
+    ]);
   }
-  return { text, root, slots, order, lastWrite, warnings };
+  const warnings = faults.map(([node, message, remedy]) => ({ line: lineAt(text, node.offset), message, remedy }));
+  return { text, root, slots, order: slots.map(({ value }) => value.trim()), lastWrite, warnings };
+}
+
+type Fault = [where: Node, message: string, remedy: string];
+
+function nameFaults(list: Node): Fault[] {
+  if (!list.children?.length) return [[list, "the queue is empty, so it is nobody's turn", "Add the members' names."]];
+  const faults: Fault[] = [];
+  const seen = new Set<string>();
+  for (const slot of list.children) {
+    const name: string = slot.value.trim();
+    if (seen.has(foldName(name)))
+      faults.push([slot, `${name} is in the queue twice`, 'Remove one, unless two turns are meant.']);
+    if (!isUsableName(name)) faults.push([slot, unusableName(name), 'Rename it; swarmtop writes nothing for it.']);
+    seen.add(foldName(name));
+  }
+  return faults;
 }
 
 function treeOf(text: string): Node {

@@ -7,10 +7,19 @@ import { isFinished, OWNER } from '../../../model/vocabulary.ts';
 import { setFields } from '../formats/edit-fields.ts';
 import { type Escalation, escalationText, parseEscalation } from '../formats/escalation-file.ts';
 import { slugOf } from '../layout.ts';
+import type { StoredEscalation } from '../read.ts';
 import { transitionRefusal } from '../transitions.ts';
 import type { Reason } from '../vocabulary.ts';
 import { isUndelivered } from '../waiting/delivery-state.ts';
-import { freshTask, indexEdits, logEdit, type PlanContext, rowOf, unknownActorWarnings } from './plan-context.ts';
+import {
+  type FreshTask,
+  freshTask,
+  indexEdits,
+  logEdit,
+  type PlanContext,
+  rowOf,
+  unknownActorWarnings,
+} from './plan-context.ts';
 
 export interface Question {
   reason: Reason;
@@ -29,70 +38,93 @@ export interface AskedQuestion {
 
 const LONGEST_ERROR = 8000;
 
-const store = (path: string, escalation: Escalation): Edit => ({ op: 'write', path, text: escalationText(escalation) });
-
-export function planEscalation(context: PlanContext, id: string, question: Question): Plan {
-  const { files, team, now } = context;
+export function planEscalation(context: PlanContext, id: string, given: Question): Plan {
   const fresh = freshTask(context, id);
   if (isRefusal(fresh)) return fresh;
-  const { task, file } = fresh;
-  const { reason, waiter } = question;
-  const error = question.error === null ? null : shorten(question.error, LONGEST_ERROR);
-  const asked = (path: string, escalation: Escalation): Change => ({
-    summary: `Escalated ${id}`,
-    subject: id,
-    edits: [store(path, escalation)],
-    data: { escalation: escalation.id },
-    memo: { path, taskPath: file.path, escalation } satisfies AskedQuestion,
-    warnings: unknownActorWarnings(context, id, file.owner),
-    final: 'an escalation is answered, not taken back',
-  });
-  const logged = logEdit(context, {
-    action: 'escalate',
-    subject: id,
-    fields: { reason, attempts: file.attempts },
-    note: shorten(error ?? '', 500),
-  });
+  const question = { ...given, error: given.error === null ? null : shorten(given.error, LONGEST_ERROR) };
+  return planAskingAgain(context, fresh, question) ?? planNewQuestion(context, fresh, question);
+}
 
-  const latest = team.escalations.get(id);
-  const earlier = latest && files.parse(latest.path, parseEscalation);
-  if (latest && earlier && isUndelivered(earlier) && (earlier.decision || !team.log.unescalated.has(id))) {
-    const isOpen = earlier.decision === null && task.nativeStatus === 'failed' && task.agent === earlier.agent_name;
-    if (waiter && (earlier.decision !== null || !isOpen || team.abortReports > earlier.abort_reports)) {
-      const isOwed = isStillOwed(earlier, task) && (isOpen || earlier.decision !== null || !question.isTaskByGit);
-      if (isOwed) return { ...asked(latest.path, { ...earlier, waiter, delivered_at: null }), quiet: true };
-    } else if (isOpen) {
-      const again = { ...earlier, reason, last_error: error ?? earlier.last_error, waiter: waiter ?? earlier.waiter };
-      const change = asked(latest.path, again);
-      const isNews = again.reason !== earlier.reason || again.last_error !== earlier.last_error;
-      return isNews ? { ...change, edits: [...change.edits, logged] } : { ...change, quiet: true };
-    }
+/** Reuses the task's stored escalation if it is still open, or holds an answer that this waiter is owed. */
+function planAskingAgain(context: PlanContext, fresh: FreshTask, question: Question): Change | null {
+  const { files, team } = context;
+  const { task } = fresh;
+  const { reason, error, waiter } = question;
+  const path = team.escalations.get(task.id)?.path;
+  const earlier = path === undefined ? null : files.parse(path, parseEscalation);
+  if (path === undefined || !earlier || !isUndelivered(earlier)) return null;
+  const isDecided = earlier.decision !== null;
+  if (!isDecided && team.log.unescalated.has(task.id)) return null;
+  const isOpen = !isDecided && task.nativeStatus === 'failed' && task.agent === earlier.agent_name;
+  if (waiter && (!isOpen || team.abortReports > earlier.abort_reports)) {
+    return planOwedAnswer(context, fresh, { path, escalation: earlier }, question, isOpen || isDecided);
   }
+  if (!isOpen) return null;
+  const again = { ...earlier, reason, last_error: error ?? earlier.last_error, waiter: waiter ?? earlier.waiter };
+  const change = storing(context, fresh, path, again);
+  const isNews = again.reason !== earlier.reason || again.last_error !== earlier.last_error;
+  return isNews
+    ? { ...change, edits: [...change.edits, logged(context, fresh, question)] }
+    : { ...change, quiet: true };
+}
 
+/** `isOnRecord` is false where only the state of the task's file stands for the answer. */
+function planOwedAnswer(
+  context: PlanContext,
+  fresh: FreshTask,
+  { path, escalation }: StoredEscalation,
+  { waiter, isTaskByGit }: Question,
+  isOnRecord: boolean,
+): Change | null {
+  if (!isStillOwed(escalation, fresh.task) || (isTaskByGit && !isOnRecord)) return null;
+  return { ...storing(context, fresh, path, { ...escalation, waiter, delivered_at: null }), quiet: true };
+}
+
+function planNewQuestion(context: PlanContext, fresh: FreshTask, question: Question): Plan {
+  const { team, now } = context;
+  const { task, file } = fresh;
   const refusal = transitionRefusal('escalate', task, context.view.tasks);
   if (refusal !== null) return refuse(refusal);
-  const { name, path } = freeName(context, id);
-  const change = asked(path, {
+  const { name, path } = freeName(context, task.id);
+  const change = storing(context, fresh, path, {
     version: 1,
     id: name,
-    number: (latest?.escalation.number ?? 0) + 1,
+    number: (team.escalations.get(task.id)?.escalation.number ?? 0) + 1,
     kind: 'escalate',
-    task_id: id,
+    task_id: task.id,
     agent_name: file.owner,
-    reason,
+    reason: question.reason,
     attempts: file.attempts,
-    last_error: error ?? task.reason,
+    last_error: question.error ?? task.reason,
     files_scope: team.agents.find((agent) => agent.name.toLowerCase() === file.owner?.toLowerCase())?.write ?? [],
     context: { project_dir: team.layout.project, mode: team.mode, kind: team.config.kind },
     created_at: toIso(now),
     abort_reports: team.abortReports,
-    waiter,
+    waiter: question.waiter,
     decision: null,
     delivered_at: null,
   });
   const text = file.status === 'failed' ? fresh.text : setFields(fresh.text, { status: 'failed' });
-  const index = indexEdits(context, [{ ...rowOf(id, file, file), status: 'failed' }]);
-  return { ...change, edits: [{ op: 'write', path: file.path, text }, ...index, ...change.edits, logged] };
+  const index = indexEdits(context, [{ ...rowOf(task.id, file, file), status: 'failed' }]);
+  const edits: Edit[] = [{ op: 'write', path: file.path, text }, ...index, ...change.edits];
+  return { ...change, edits: [...edits, logged(context, fresh, question)] };
+}
+
+function storing(context: PlanContext, { task, file }: FreshTask, path: string, escalation: Escalation): Change {
+  return {
+    summary: `Escalated ${task.id}`,
+    subject: task.id,
+    edits: [{ op: 'write', path, text: escalationText(escalation) }],
+    data: { escalation: escalation.id },
+    memo: { path, taskPath: file.path, escalation } satisfies AskedQuestion,
+    warnings: unknownActorWarnings(context, task.id, file.owner),
+    final: 'an escalation is answered, not taken back',
+  };
+}
+
+function logged(context: PlanContext, { task }: FreshTask, { reason, error }: Question): Edit {
+  const fields = { reason, attempts: task.attempts };
+  return logEdit(context, { action: 'escalate', subject: task.id, fields, note: shorten(error ?? '', 500) });
 }
 
 /** An answer that nobody took is kept for a waiter that runs again, unless the task has since been tried anew. */

@@ -20,38 +20,54 @@ export interface Fields {
   strays: number[];
 }
 
-/** A function, as merely creating a pattern of every script takes a millisecond, and few files need it. */
-const keyIn = (content: string) =>
-  /^["'*]{0,2}([\p{L}_][\p{L}\p{N}_ .-]{0,60}?)["'*]{0,2}[ \t]{0,40}[:：]/u.exec(content);
-const PLAIN_KEY = /^([a-z_]{1,60}):/;
+/** The key that a line starts with, in snake case, and its length with the colon. */
+function keyOf(content: string): { name: string; length: number } | null {
+  const plain = /^[a-z_]{1,60}(?=:)/.exec(content)?.[0];
+  if (plain) return { name: plain, length: plain.length + 1 };
+  // Creating a pattern for every script takes a millisecond, so it is tried only for an unusual line.
+  if (content[0] === '-') return null;
+  const key = /^["'*]{0,2}([\p{L}_][\p{L}\p{N}_ .-]{0,60}?)["'*]{0,2}[ \t]{0,40}[:：]/u.exec(content);
+  return key && { name: statusWord(key[1] ?? ''), length: key[0].length };
+}
 
 /** Reads `text` from offset `from`, which is on line `firstLine`, up to offset `to`. */
 export function parseFields(text: string, from = 0, to = text.length, firstLine = 1): Fields {
-  const fields: Fields = { byKey: new Map(), strays: [] };
-  let current: Field | undefined;
-  let depth = 0;
+  const parser = new FieldParser();
   for (let at = from, line = firstLine, next = 0; at < to; at = next + 1, line++) {
     next = text.indexOf('\n', at);
     if (next === -1 || next > to) next = to;
-    const end = next > at && text[next - 1] === '\r' ? next - 1 : next;
-    const whole = text.slice(at, end);
+    const whole = text.slice(at, text[next - 1] === '\r' ? next - 1 : next);
+    parser.add(whole, at, line);
+  }
+  return { byKey: parser.byKey, strays: parser.strays };
+}
+
+class FieldParser implements Fields {
+  readonly byKey = new Map<string, Field>();
+  readonly strays: number[] = [];
+  private current: Field | undefined;
+  /** The indent of the current field's key. */
+  private depth = 0;
+
+  /** Takes one line, which starts at `offset`. */
+  add(whole: string, offset: number, line: number): void {
+    const { current } = this;
     const content = whole.trimStart();
     const indent = whole.length - content.length;
-    if (content === '' || (content[0] === '#' && (indent <= depth || !current || !isBlockText(current)))) continue;
-    const plain = PLAIN_KEY.exec(content);
-    const key = plain ?? (content[0] === '-' ? null : keyIn(content));
-    if (key && (!current || indent <= depth || isSlippedKey(current, content))) {
-      const name = plain?.[1] ?? statusWord(key[1] ?? '');
-      const start = at + indent + key[0].length;
-      current = { line, start, rest: text.slice(start, end), below: [], end, earlier: fields.byKey.get(name) };
-      fields.byKey.set(name, current);
-      depth = indent;
-    } else if (current && (indent > depth || /^[-*\]}]/.test(content) || /^\s*[[{]/.test(current.rest))) {
+    const isBelow = current !== undefined && indent > this.depth;
+    if (content === '' || (content[0] === '#' && !(isBelow && isBlockText(current)))) return;
+    const end = offset + whole.length;
+    const key = keyOf(content);
+    if (key && (!isBelow || isSlippedKey(current, content))) {
+      const rest = content.slice(key.length);
+      this.current = { line, start: end - rest.length, rest, below: [], end, earlier: this.byKey.get(key.name) };
+      this.byKey.set(key.name, this.current);
+      this.depth = indent;
+    } else if (current && (isBelow || /^[-*\]}]/.test(content) || /^\s*[[{]/.test(current.rest))) {
       current.below.push(whole);
       current.end = end;
-    } else fields.strays.push(line);
+    } else this.strays.push(line);
   }
-  return fields;
 }
 
 export const isBlockText = (field: Field): boolean => /^\s*[|>][+\-\d]{0,2}(?:\s+#.*|\s*)$/.test(field.rest);

@@ -5,7 +5,6 @@ import { withLines } from './edit-fields.ts';
 import {
   type Column,
   cellsOf,
-  cellText,
   columnsOf,
   editListRow,
   editTableRow,
@@ -13,57 +12,70 @@ import {
   plainRow,
   type Row,
 } from './index-row.ts';
+import { namesIn, READY_LINE, type ReadySet, withReadySet } from './ready-set.ts';
 import { statusOf } from './status.ts';
 
-export interface IndexChange {
+export interface IndexChange extends ReadySet {
   rows: readonly Row[];
   /** Tasks whose rows go. */
   removed?: readonly string[];
-  ready: readonly string[];
-  resolve: Resolver;
 }
 
-const READY =
-  /^([-*>#\s]{0,8}(?:current(?:ly)? |当前 ?)?ready(?:[ _]?(?:set|tasks|now|集合))?[*\s]{0,4}[:：=][*\s]{0,4})(.*)$/i;
-const READY_HEADING = /^#{1,6} (?:current(?:ly)? |当前 ?)?ready(?:[ _]?(?:set|tasks|集合))?\s*$/i;
 const RULE = /^[\s|:-]+$/;
 const ARROW = /(→|->|=>)/;
 const BULLET = /^\s*[-*+] /;
 const isDrawing = (line: string) => ARROW.test(line) && !BULLET.test(line);
-const namesIn = (text: string) =>
-  [...text.matchAll(/`([^`]+)`|[\p{L}\p{N}][\p{L}\p{N}_.-]*/gu)].map(([whole, quoted]) => quoted ?? whole);
+
+/** One line of the index. `columns` is `null` for a line that is not a table's. */
+interface IndexLine {
+  text: string;
+  lineEnd: string;
+  columns: Column[] | null;
+  /** The task whose row it is. */
+  id: string | undefined;
+}
 
 export function updateIndex(text: string, change: IndexChange): string {
   const rows = new Map(change.rows.map((row) => [row.id, row]));
-  const unseen = new Set(rows.values());
-  const lines: (string | null)[] = text.split(/(?<=\n)/);
-  let columns: Column[] = [];
-  let table: { last: number; columns: Column[] } | undefined;
-  let above = '';
-  for (const [at, whole] of lines.entries()) {
-    const line = whole?.replace(/\r?\n$/, '') ?? '';
-    const isCells = cellsOf(line).length > 2 && !BULLET.test(line) && !READY.test(line);
-    if (!isCells) columns = [];
-    else if (RULE.test(line)) columns = columnsOf(above);
-    above = line;
-    if (!isCells && isDrawing(line)) lines[at] = redraw(whole ?? '', rows, change.resolve);
-    const id = isCells ? tableSubject(line, columns, change.resolve) : listSubject(line, change.resolve);
-    const isTaskTable = columns.includes('status') && (columns.includes('id') || columns.includes('title'));
-    if (isTaskTable && (id !== undefined || !table)) table = { last: at, columns };
-    const row = rows.get(id ?? '');
-    const edited = row && (isCells ? editTableRow(line, columns, row) : editListRow(line, row));
-    if (row && edited) {
-      lines[at] = edited + whole?.slice(line.length);
-      unseen.delete(row);
-    } else if (id !== undefined && change.removed?.includes(id)) lines[at] = null;
+  const lines = parseLines(text, change.resolve);
+  const missing = new Set(rows.values());
+  const edited = lines.map((line) => {
+    const row = rows.get(line.id ?? '');
+    const rowText = row && (line.columns ? editTableRow(line.text, line.columns, row) : editListRow(line.text, row));
+    if (row && rowText) missing.delete(row);
+    else if (line.id !== undefined && change.removed?.includes(line.id)) return '';
+    return (rowText || redraw(line, rows, change.resolve)) + line.lineEnd;
+  });
+  const lineEnd = lineEndOf(text);
+  const tableEnd = endOfTaskTable(lines);
+  const columns = lines[tableEnd]?.columns;
+  if (columns && missing.size > 0) {
+    const added = [...missing].map((row) => newTableRow(columns, row) + lineEnd).join('');
+    edited[tableEnd] = (edited[tableEnd] ?? '').replace(/[^\n]$/, (end) => end + lineEnd) + added;
   }
-  if (table && unseen.size > 0) {
-    const { last, columns } = table;
-    const added = [...unseen].map((row) => newTableRow(columns, row) + lineEndOf(text)).join('');
-    lines[last] = (lines[last] ?? '').replace(/[^\n]$/, (end) => end + lineEndOf(text)) + added;
-  }
-  const edited = withReadySet(lines.join(''), change);
-  return table || unseen.size === 0 ? edited : withLines(edited, [...unseen].map(plainRow).join(lineEndOf(text)));
+  const updated = withReadySet(edited.join(''), change);
+  return columns || missing.size === 0 ? updated : withLines(updated, [...missing].map(plainRow).join(lineEnd));
+}
+
+function parseLines(whole: string, resolve: Resolver): IndexLine[] {
+  let above: IndexLine | undefined;
+  return whole.split(/(?<=\n)/).map((line) => {
+    const text = line.replace(/\r?\n$/, '');
+    const isCells = cellsOf(text).length > 2 && !BULLET.test(text) && !READY_LINE.test(text);
+    const tableColumns = () => (RULE.test(text) ? columnsOf(above?.text ?? '') : (above?.columns ?? []));
+    const columns = isCells ? tableColumns() : null;
+    const id = columns ? tableSubject(text, columns, resolve) : listSubject(text, resolve);
+    above = { text, lineEnd: line.slice(text.length), columns, id };
+    return above;
+  });
+}
+
+/** The line that new rows go below: the last task in a table of tasks, or else the top of such a table. */
+function endOfTaskTable(lines: readonly IndexLine[]): number {
+  const isTaskTable = ({ columns }: IndexLine) =>
+    columns?.includes('status') && (columns.includes('id') || columns.includes('title'));
+  const lastRow = lines.findLastIndex((line) => isTaskTable(line) && line.id !== undefined);
+  return lastRow === -1 ? lines.findIndex(isTaskTable) : lastRow;
 }
 
 /** The first cell that names a task. A bare number may only be the row's own, so it counts last. */
@@ -79,59 +91,19 @@ function tableSubject(line: string, columns: readonly Column[], resolve: Resolve
 
 /** A line that starts with a task's name. A chain of arrows that is no list item draws the graph. */
 function listSubject(line: string, resolve: Resolver): string | undefined {
-  if (READY.test(line) || isDrawing(line)) return undefined;
+  if (READY_LINE.test(line) || isDrawing(line)) return undefined;
   const names = namesIn(line.replace(/^\s*(?:\d+[.)]|[-*+]) (?:\[[ xX]\] )?/, '').slice(0, 400));
   const name = names.find((each) => resolve(each) !== undefined || (statusOf(each) === null && !/^task$/i.test(each)));
   return name === undefined ? undefined : resolve(name);
 }
 
 /** A drawing of the graph may repeat the marks. */
-function redraw(line: string, rows: ReadonlyMap<string, Row>, resolve: Resolver): string {
-  const nodes = line.split(ARROW).map((node) => {
+function redraw({ text, columns }: IndexLine, rows: ReadonlyMap<string, Row>, resolve: Resolver): string {
+  if (columns || !isDrawing(text)) return text;
+  const nodes = text.split(ARROW).map((node) => {
     const [id, another] = namesIn(node).flatMap((name) => resolve(name) ?? []);
     const row = another === undefined ? rows.get(id ?? '') : undefined;
     return (row && editListRow(node, row)) ?? node;
   });
   return nodes.join('');
-}
-
-function withReadySet(text: string, { ready, resolve }: IndexChange): string {
-  const wanted = new Set(ready);
-  const isCurrent = (shown: string) => {
-    const ids = new Set(namesIn(shown).flatMap((name) => resolve(name) ?? []));
-    return ids.size === wanted.size && [...ids].every((id) => wanted.has(id));
-  };
-  const list = (shown: string) => {
-    const names = ready.map(cellText).join(', ');
-    const remark = /\s(?:#|<!--).*$/.exec(shown)?.[0] ?? '';
-    if (shown[0] === '{') return `{${names}}${remark}`;
-    return (shown[0] === '[' || names === '' ? `[${names}]` : names) + remark;
-  };
-  const isNames = (line: string) =>
-    /\S/.test(line) &&
-    !/^#|\|/.test(line) &&
-    namesIn(line).every((name) => resolve(name) || /^(?:none|无|空)$/i.test(name));
-
-  const eol = lineEndOf(text);
-  const lines = text.split(/(?<=\n)/);
-  for (let at = 0; at < lines.length; at++) {
-    const whole = lines[at] ?? '';
-    const line = whole.trimEnd();
-    const [, label, shown] = READY.exec(line) ?? [];
-    if (shown && !isCurrent(shown)) lines[at] = label + list(shown) + whole.slice(line.length);
-    if (shown || (label === undefined && !READY_HEADING.test(line))) continue;
-    // The set is on the lines below its label.
-    const first = lines[at + 1]?.trim() === '' && isNames(lines[at + 2] ?? '') ? at + 2 : at + 1;
-    let end = first;
-    while (isNames(lines[end] ?? '')) end++;
-    const below = lines.slice(first, end).join('');
-    if (isCurrent(below) || (below === '' && label === undefined && !/^(?:#|\s*$)/.test(lines[first] ?? ''))) continue;
-    const bullet = /^\s*[-*] /.exec(below)?.[0];
-    const items = bullet
-      ? (ready.length > 0 ? ready : ['none']).map((id) => bullet + cellText(id))
-      : [list(below || '[')];
-    lines.splice(first, end - first, (whole.endsWith('\n') ? '' : eol) + items.join(eol) + eol);
-    at = first;
-  }
-  return lines.join('');
 }

@@ -112,7 +112,8 @@ export function newTableRow(columns: readonly Column[], row: Row): string {
   };
   const cells = columns.map((column, at) => {
     if (column === 'status') return ` ${MARKS[row.status]} ${row.status} `;
-    return column ? ` ${cellText(values[column])} ` : at === 0 || at === columns.length - 1 ? '' : ' ';
+    if (column) return ` ${cellText(values[column])} `;
+    return at === 0 || at === columns.length - 1 ? '' : ' ';
   });
   return cells.join('|');
 }

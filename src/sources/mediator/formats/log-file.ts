@@ -10,13 +10,15 @@ export interface LogEvent {
   note?: string;
 }
 
+type PastDecision = { action: string; from: string | null };
+
 export interface Log {
   /** By task: what its latest failure said, and how many of our changes to the task have followed it. */
   failures: Map<string, { error: string; changesSince: number }>;
   /** The tasks that were last marked failed without an escalation, so that any stored one is about an older failure. */
   unescalated: Set<string>;
   /** By task: the owner's retries and swaps, oldest first, with the agent that had it. */
-  decisions: Map<string, { action: string; from: string | null }[]>;
+  decisions: Map<string, PastDecision[]>;
   /** By task: the undo that was our last change to it, with the status that it restored and the time of that status. */
   restored: Map<string, { at: number; status: string; since: number }>;
   /** The latest accept or reject. */
@@ -114,18 +116,25 @@ function noteOwnLine(
 ): boolean {
   if (!OWN_ACTIONS.test(action)) return false;
   const id = unquoted(subject);
-  const decisions = log.decisions.get(id) ?? [];
+  noteOwnFailure(log, id, action, note);
+  log.decisions.set(id, decisionsAfter(log.decisions.get(id) ?? [], action, from, note));
+  log.restored.delete(id);
+  if (action === 'undo') noteRestored(log, id, pairs, parseTime(time));
+  return true;
+}
+
+function noteOwnFailure(log: Log, id: string, action: string, note: string | undefined): void {
   if (action === 'failed') log.unescalated.add(id);
   if (action === 'escalate') log.unescalated.delete(id);
   const failure = log.failures.get(id);
   if (note && (action === 'failed' || action === 'escalate')) log.failures.set(id, { error: note, changesSince: 0 });
   else if (failure && action !== 'escalate') failure.changesSince += action === 'undo' ? -1 : 1;
-  if (action === 'undo' && (note === 'retry' || note === 'swap')) decisions.pop();
-  if (action === 'retry' || action === 'swap_agent') decisions.push({ action, from: from ? unquoted(from) : null });
-  log.decisions.set(id, action === 'add' ? [] : decisions);
-  log.restored.delete(id);
-  if (action === 'undo') noteRestored(log, id, pairs, parseTime(time));
-  return true;
+}
+
+function decisionsAfter(before: PastDecision[], action: string, from?: string, note?: string): PastDecision[] {
+  if (action === 'retry' || action === 'swap_agent') return [...before, { action, from: from ? unquoted(from) : null }];
+  if (action === 'undo' && (note === 'retry' || note === 'swap')) return before.slice(0, -1);
+  return action === 'add' ? [] : before;
 }
 
 /** An older line has no `at`, and only its own local time. */

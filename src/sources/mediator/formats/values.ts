@@ -48,7 +48,8 @@ function unquote(quoted: string): string {
 function scalar(text: string, isProse: boolean): string {
   const { start, end, quote } = spanOf(text, isProse);
   const value = text.slice(start, end);
-  return quote ? unquote(value) : value === '~' || value === 'null' ? '' : value;
+  if (quote) return unquote(value);
+  return value === '~' || value === 'null' ? '' : value;
 }
 
 /** What nearly every value is, and needs no more than its leading space removed. */
@@ -94,31 +95,38 @@ function blockItems(lines: readonly string[]): string[] {
 
 /** Splits at the commas that are outside quotes and brackets, up to `closer`. */
 function splitItems(text: string, closer: string | null): string[] {
-  const items: string[] = [];
-  let item = '';
+  const items = [''];
   let depth = 0;
-  let mayQuote = true;
-  for (let at = 0; at < text.length; at++) {
-    const char = text.charAt(at);
-    if (item === '' && mayQuote && (char === '"' || char === "'")) {
-      const end = closingQuote(text, at, /\s*(?:[,，、\]}#]|$)/y);
-      mayQuote = end !== -1;
-      item = text.slice(at, Math.max(at, end) + 1);
-      at = Math.max(at, end);
-    } else if (char === '#' && /\s/.test(text.charAt(at - 1)) && !/\d/.test(text.charAt(at + 1))) {
-      const end = text.indexOf('\n', at);
-      at = end === -1 ? text.length : end;
-    } else if (depth === 0 && char === closer) break;
-    else if (depth === 0 && ',，、'.includes(char)) {
-      items.push(item);
-      item = '';
-    } else if (item !== '' || char.trim() !== '') {
-      if (char === '[' || char === '{') depth++;
-      if (char === ']' || char === '}') depth = Math.max(0, depth - 1);
-      item += char === '\n' ? ' ' : char;
-    }
+  for (const piece of piecesOf(text, () => items.at(-1) === '')) {
+    if (depth === 0 && piece === closer) break;
+    if (depth === 0 && COMMAS.includes(piece)) items.push('');
+    else if (items.at(-1) !== '' || piece.trim() !== '') items.push(items.pop() + piece.replace(/^\n$/, ' '));
+    depth = Math.max(0, depth + (DEPTH_CHANGES.get(piece) ?? 0));
   }
-  return [...items, item].map((each) => scalar(each, true));
+  return items.map((each) => scalar(each, true));
+}
+
+const COMMAS = [',', '，', '、'];
+const DEPTH_CHANGES = new Map(Object.entries({ '[': 1, '{': 1, ']': -1, '}': -1 }));
+const AFTER_ITEM = /\s*(?:[,，、\]}#]|$)/y;
+const COMMENT = /(?<=\s)#(?!\d).*\n?/y;
+/** A run of text with no meaning for a list, or else one character. */
+const PIECE = /[^\s,，、[\]{}]+|./sy;
+
+/** The text of a list without its comments. An item that starts with a quote is one piece. */
+function* piecesOf(text: string, isAtItemStart: () => boolean): Generator<string> {
+  const matchAt = (pattern: RegExp, lastIndex: number) => Object.assign(pattern, { lastIndex }).exec(text)?.[0];
+  // Once a quote has no end, later ones are not searched for theirs, which would take quadratic time.
+  let mayQuote = true;
+  for (let at = 0; at < text.length; ) {
+    const isQuote: boolean = mayQuote && /["']/.test(text.charAt(at)) && isAtItemStart();
+    const end: number = isQuote ? closingQuote(text, at, AFTER_ITEM) : -1;
+    if (isQuote) mayQuote = end !== -1;
+    const comment = matchAt(COMMENT, at);
+    const piece = comment ?? (end === -1 ? (matchAt(PIECE, at) ?? '') : text.slice(at, end + 1));
+    at += piece.length;
+    if (comment === undefined) yield piece;
+  }
 }
 
 /** The fields under a field, as a block or as `{a: 1, b: 2}`. */

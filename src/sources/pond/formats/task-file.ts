@@ -9,6 +9,7 @@ import type { Problem, Task } from '../../../model/snapshot.ts';
 import { lineAt, listSome, shorten } from '../../../model/text.ts';
 import { hasZone, parseTime, toIso } from '../../../model/time.ts';
 import { statusWord, type TaskStatus } from '../../../model/vocabulary.ts';
+import { type Fault, faultsOf, POND_FIELDS, type ReadEntry } from './task-faults.ts';
 
 export const SKIPPED = 'Skipped by owner';
 
@@ -32,7 +33,6 @@ const SPELLINGS: [TaskStatus, string[]][] = [
   ['failed', ['failed', 'failure', 'fail', 'error']],
 ];
 const STATUSES = new Map(SPELLINGS.flatMap(([status, words]) => words.map((word) => [word, status] as const)));
-const FIELDS = new Set(['id', 'title', 'status', 'createdAtMs', 'updatedAtMs', 'claimedByAgentId', 'failureReason']);
 const MOST_PROBLEMS = 20;
 
 /** Markdown around the data becomes spaces, so that every offset stays true. No line of JSON starts so. */
@@ -90,42 +90,19 @@ export function unusedId(id: string, taken: Map<string, number>): string {
 
 export function parseTaskFile(source: string, text: string, path: string, hadTasks = false): TaskFile {
   const entries = entriesOf(text, hadTasks);
-  const tasks: Task[] = [];
-  const zoneless = new Set<string>();
-  const found: (Pick<Problem, 'severity' | 'message' | 'remedy'> & { index: number })[] = [];
-  let refused = refusalOfFile(text);
-  for (const [index, id] of idsOf(entries).entries()) {
+  const read = idsOf(entries).map((id, index): ReadEntry => {
     const entry = entries[index];
-    const warn = (message: string, remedy: string) => found.push({ index, severity: 'warning', message, remedy });
-    if (id === null || !isRecord(entry)) {
-      const message = `entry ${index + 1} is not a task with an id, so Pond itself would refuse this file`;
-      found.push({ index, severity: 'error', message, remedy: 'Give it an "id", or take it out.' });
-      continue;
-    }
-    const task = taskOf(source, id, entry, path);
-    tasks.push(task);
-    if (!hasZone(entry.updatedAtMs)) zoneless.add(id);
-    const fault = faultOf(entry);
-    if (fault && !refused?.isEntry) refused = { index, cause: `task ${id} ${fault}`, isEntry: true };
-    if (id !== textOf(entry.id)) warn(`an id is used twice; the later task shows as ${id}`, 'Give it its own id.');
-    if (task.status === 'unknown') {
-      const word = task.nativeStatus === null ? 'no status' : `the unknown status "${shorten(task.nativeStatus, 40)}"`;
-      warn(`task ${id} has ${word}`, 'Pond knows open, claimed, done and failed. `swarmtop task reopen` sets it open.');
-    }
-    if (task.status === 'active' && task.agent === null) {
-      const misspelt = misspelling(entry, 'claimedByAgentId');
-      warn(`task ${id} is claimed by no agent${misspelt}`, 'Name one in "claimedByAgentId", or swap or retry it.');
-    }
-    if (task.status === 'failed' && task.reason === null) {
-      const misspelt = misspelling(entry, 'failureReason');
-      warn(`task ${id} failed with no reason given${misspelt}`, 'Ask its agent, or retry it.');
-    }
-  }
-  if (refused) {
-    const message = `Pond itself would refuse this file: ${refused.cause}`;
-    const remedy = 'Pond needs plain UTF-8 JSON, with an id, a title, a status and two integer times for each task.';
-    found.unshift({ index: refused.index, severity: 'warning', message, remedy });
-  }
+    return id !== null && isRecord(entry) ? { entry, task: taskOf(source, id, entry, path) } : { entry, task: null };
+  });
+  return {
+    tasks: read.flatMap(({ task }) => task ?? []),
+    zoneless: new Set(read.flatMap(({ entry, task }) => (task && !hasZone(entry.updatedAtMs) ? task.id : []))),
+    problems: problemsOf(source, path, text, faultsOf(text, read)),
+  };
+}
+
+/** The first few faults with their lines, and one problem for the rest. */
+function problemsOf(source: string, path: string, text: string, found: readonly Fault[]): Problem[] {
   const nodes = found.length > 0 ? listNode(treeOf(text))?.children : [];
   const problems = found.slice(0, MOST_PROBLEMS).map(({ index, ...problem }) => {
     const node = nodes?.[index];
@@ -136,15 +113,7 @@ export function parseTaskFile(source: string, text: string, path: string, hadTas
     const severity = rest.some((problem) => problem.severity === 'error') ? 'error' : 'warning';
     problems.push(newProblem(source, { path, severity, message: `${rest.length} more problems with its tasks` }));
   }
-  return { tasks, zoneless, problems };
-}
-
-/** Pond passes over a key that it does not know, so an optional field in another spelling is lost in silence. */
-function misspelling(entry: Entry, field: string): string {
-  const key = Object.keys(entry).find(
-    (key) => key !== field && key.replace(/[\W_]/g, '').toLowerCase() === field.toLowerCase(),
-  );
-  return key === undefined ? '' : `: Pond reads "${field}", not "${shorten(key, 40)}"`;
+  return problems;
 }
 
 function taskOf(source: string, id: string, entry: Entry, path: string): Task {
@@ -152,7 +121,7 @@ function taskOf(source: string, id: string, entry: Entry, path: string): Task {
   const status = STATUSES.get(statusWord(nativeStatus ?? '')) ?? 'unknown';
   const reason = status === 'failed' ? textOf(entry.failureReason) : null;
   const [created, updated] = [parseTime(entry.createdAtMs), parseTime(entry.updatedAtMs)];
-  const others = Object.keys(entry).filter((key) => !FIELDS.has(key));
+  const others = Object.keys(entry).filter((key) => !POND_FIELDS.includes(key));
   return newTask(source, {
     id,
     title: typeof entry.title === 'string' && entry.title.trim() ? entry.title : (textOf(entry.title) ?? '(no title)'),
@@ -173,27 +142,4 @@ function describe(value: unknown): string {
   if (Array.isArray(value)) return value.map(plain).join(', ');
   if (!isRecord(value)) return plain(value);
   return describe(Object.entries(value).map(([key, item]) => `${key}: ${plain(item)}`));
-}
-
-function faultOf(entry: Entry): string | undefined {
-  for (const key of FIELDS) {
-    const value = entry[key];
-    const isOptional = key === 'claimedByAgentId' || key === 'failureReason';
-    if (value === undefined || value === null) {
-      if (!isOptional) return `has no "${key}"`;
-    } else if (key.endsWith('Ms') ? !Number.isInteger(value) : typeof value !== 'string') {
-      return `has a value for "${key}" that is not ${key.endsWith('Ms') ? 'an integer' : 'text'}`;
-    }
-  }
-  return undefined;
-}
-
-function refusalOfFile(text: string): { index: number; cause: string; isEntry?: true } | null {
-  if (text.trim() === '') return null;
-  try {
-    const file: unknown = JSON.parse(text);
-    return isRecord(file) && file.tasks !== null ? null : { index: -1, cause: 'it is not {"tasks": [...]}' };
-  } catch {
-    return { index: -1, cause: 'it has Markdown, comments or trailing commas' };
-  }
 }
