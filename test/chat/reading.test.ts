@@ -1,6 +1,7 @@
 import { appendFileSync, truncateSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { DEFAULT_SETTINGS } from '../../src/model/settings.ts';
+import { offer } from '../../src/swarm/act/offer.ts';
 import { selectionOf } from '../../src/swarm/act/select.ts';
 import { CHAT, chatFiles, entryText, journalOf, LOG, lockOf, QUEUE } from '../support/chat-files.ts';
 import { aScratch } from '../support/scratch.ts';
@@ -89,7 +90,7 @@ test('a stale lock and a silent speaker are suspicions whose options apply, by t
   ]);
   for (const item of swarm.snapshot.inbox) {
     for (const option of item.options)
-      expect(swarm.offer(option, selectionOf(swarm.views[0], item))).toHaveProperty('effect');
+      expect(offer(swarm, option, selectionOf(swarm.views[0], item))).toHaveProperty('effect');
   }
   const thresholds = { ...DEFAULT_SETTINGS.thresholds, silentMinutes: 90, staleLockMinutes: 20 };
   expect((await scratch.open({ settings: { thresholds } })).snapshot.inbox).toEqual([]);

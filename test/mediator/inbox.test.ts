@@ -4,6 +4,7 @@ import { withHolds } from '../../src/model/inbox.ts';
 import { newTask } from '../../src/model/records.ts';
 import { deadlockItems } from '../../src/sources/mediator/deadlocks.ts';
 import { covers } from '../../src/sources/mediator/write-scope.ts';
+import { offer } from '../../src/swarm/act/offer.ts';
 import { selectionOf } from '../../src/swarm/act/select.ts';
 import { AGENTS, LOG, mediatorFiles, shopFiles, taskPath } from '../support/mediator-files.ts';
 import { aScratch } from '../support/scratch.ts';
@@ -14,7 +15,7 @@ async function inboxOf(scratch) {
   const [view] = swarm.views;
   const inbox = swarm.snapshot.inbox.filter(({ tier }) => tier < 3);
   for (const item of inbox) {
-    for (const option of item.options) expect(swarm.offer(option, selectionOf(view, item))).toHaveProperty('effect');
+    for (const option of item.options) expect(offer(swarm, option, selectionOf(view, item))).toHaveProperty('effect');
   }
   return inbox;
 }
@@ -37,7 +38,7 @@ test('candidates rank by write scope, then capabilities, then load', async () =>
   const agents = { a: { capabilities: ['sql'] }, b: { write: ['**'] }, c: able, d: able, old: able };
   const tasks = { t: { owner: 'old', status: 'failed' }, u: { owner: 'c', status: 'in_progress' } };
   const swarm = await aScratch(mediatorFiles(tasks, { agents })).open();
-  const { choices, preset } = swarm.offer('swap', selectionOf(swarm.views[0], swarm.views[0].tasks[0]));
+  const { choices, preset } = offer(swarm, 'swap', selectionOf(swarm.views[0], swarm.views[0].tasks[0]));
   expect(choices.agent.map(({ value }) => value)).toEqual(['d', 'c', 'b', 'a']);
   expect(preset).toEqual({ agent: 'd' });
 });

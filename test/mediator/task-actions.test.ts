@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { offer } from '../../src/swarm/act/offer.ts';
 import { selectionOf } from '../../src/swarm/act/select.ts';
 import { undo } from '../../src/swarm/act/undo.ts';
 import { diagnose } from '../../src/swarm/read/doctor.ts';
@@ -37,7 +38,7 @@ test.each([
     const scratch = aScratch(mediatorFiles(tasks));
     const before = scratch.tree();
     const swarm = await scratch.open();
-    const offer = swarm.offer(action, selectionOf(swarm.views[0], swarm.views[0].tasks[0]));
+    const offered = offer(swarm, action, selectionOf(swarm.views[0], swarm.views[0].tasks[0]));
     if (!from.split(' ').includes(status)) {
       await expect(scratch.act(action, '01-a', inputs)).rejects.toMatchObject({
         code: 'refused',
@@ -46,7 +47,7 @@ test.each([
       expect(scratch.tree()).toEqual(before);
       continue;
     }
-    expect(offer.effect).toContain('01-a');
+    expect(offered.effect).toContain('01-a');
     await scratch.act(action, '01-a', inputs);
     const mode = action === 'takeover' ? 'commander' : 'observer';
     const counted = action === 'reopen' && status === 'failed' && { attempts: 3 };

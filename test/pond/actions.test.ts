@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { TASK_ACTIONS } from '../../src/model/task-actions.ts';
+import { offer } from '../../src/swarm/act/offer.ts';
 import { selectionOf } from '../../src/swarm/act/select.ts';
 import { aPond, everyPondState, POND_TASKS, pondConfig, pondEntries, pondTask } from '../support/pond-files.ts';
 import { aScratch } from '../support/scratch.ts';
@@ -34,14 +35,15 @@ describe.each(Object.entries(TABLE))('%s', (action, results) => {
     const before = scratch.tree();
     const swarm = await scratch.open();
     const [view] = swarm.views;
-    const offer = swarm.offer(
+    const offered = offer(
+      swarm,
       action,
       selectionOf(
         view,
         view.tasks.find((task) => task.id === id),
       ),
     );
-    expect('effect' in offer).toBe(id in results);
+    expect('effect' in offered).toBe(id in results);
 
     const acting = scratch.act(action, id, INPUTS, { now });
     if (id in results) {
@@ -131,13 +133,13 @@ test('pickers put free workers first, and every option of an item applies', asyn
   const swarm = await aPond({ agents: ['main', 'coder', 'tester', 'writer'] }).open();
   const [view] = swarm.views;
   const selection = selectionOf(view, view.inbox[0]);
-  const { choices, preset } = swarm.offer('swap', selection);
+  const { choices, preset } = offer(swarm, 'swap', selection);
   expect(choices.agent.map(({ value }) => value)).toEqual(['writer', 'coder', 'main']);
   expect(preset).toEqual({ agent: 'writer' });
   for (const name of [...view.inbox[0].options, 'add', 'abort'])
-    expect(swarm.offer(name, selection)).toHaveProperty('effect');
+    expect(offer(swarm, name, selection)).toHaveProperty('effect');
   for (const { name } of TASK_ACTIONS.filter(({ target }) => target === 'task')) {
-    expect(swarm.offer(name, { view })).toHaveProperty('refusal');
+    expect(offer(swarm, name, { view })).toHaveProperty('refusal');
   }
 });
 

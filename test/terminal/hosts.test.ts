@@ -3,6 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFinished, test } from 'vitest';
 import { revisionOf } from '../../src/model/fingerprint.ts';
 import { DEFAULT_SETTINGS } from '../../src/model/settings.ts';
+import { offer } from '../../src/swarm/act/offer.ts';
 import { perform } from '../../src/swarm/act/perform.ts';
 import { selectionOf } from '../../src/swarm/act/select.ts';
 import { lastChange, undo } from '../../src/swarm/act/undo.ts';
@@ -53,7 +54,7 @@ test('one swarm shows this machine and two others, retries a remote task, and re
 
   const here = local.tree();
   const selection = selectionOf(swarm.view('mediator@one'), task(failed[1]));
-  expect(swarm.offer('swap', selection).choices.agent[0].value).toBe('fullstack');
+  expect(offer(swarm, 'swap', selection).choices.agent[0].value).toBe('fullstack');
   const outcome = await act('retry', failed[1], { note: 'key renewed' }, { expect: revisionOf(selection.task) });
   expect(task(failed[1]).status).toBe('open');
   expect(await outcome.delivery).toMatchObject({ told: false });

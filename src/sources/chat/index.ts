@@ -17,6 +17,8 @@ export const chat: System<ChatSource> = {
     return isAnyThere([join(folder, QUEUE), join(folder, LOG)], wasRead) ? [locationIn(folder)] : [];
   },
   locationIn,
+  commandGroup: { name: 'chat', help: 'Take part in the collective chat' },
+  pane: { name: 'chat', foundBy: QUEUE, whenEmpty: 'swarmtop chat init NAME...' },
   load: () => import('./source.ts'),
   loadHandlers: async () => (await import('./actions/index.ts')).HANDLERS,
 };

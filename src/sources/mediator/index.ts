@@ -1,4 +1,5 @@
 import { basename, dirname, join } from 'node:path';
+import { realPath } from '../../files/real-path.ts';
 import { tryStat } from '../../files/try-stat.ts';
 import type { System } from '../system.ts';
 import type { MediatorSource } from './source.ts';
@@ -10,6 +11,9 @@ export const mediator: System<MediatorSource> = {
     const path = basename(folder) === '.agent-team' ? dirname(folder) : folder;
     return tryStat(join(path, '.agent-team'))?.isDirectory() ? [{ kind: 'mediator', path, name: basename(path) }] : [];
   },
+  ownFolders: ['.agent-team', 'forks', 'snapshots'],
+  identityOf: ({ path }) => realPath(join(path, '.agent-team')),
+  pane: { name: 'tasks', foundBy: '.agent-team/tasks/', whenEmpty: 'swarmtop init mediator' },
   load: () => import('./source.ts'),
   loadHandlers: async () => (await import('./actions/index.ts')).HANDLERS,
 };

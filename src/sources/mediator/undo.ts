@@ -81,9 +81,11 @@ type Texts = Record<keyof FileVersions, string>;
 
 function mergeEscalation({ files }: PlanContext, { path, before, after }: Texts): string | Refusal {
   const stored = files.parse(path, parseEscalation);
-  if (!stored || stored.delivered_at !== null) return refuse('the agent has been given the decision.');
+  if (!stored || !isUndelivered(stored)) return refuse('the agent has been given the decision.');
   const isOurs = stored.decision?.at === parseEscalation(after).decision?.at;
-  return isOurs ? escalationText({ ...stored, decision: parseEscalation(before).decision }) : changedSince(path);
+  return isOurs
+    ? escalationText({ ...stored, delivered_at: null, decision: parseEscalation(before).decision })
+    : changedSince(path);
 }
 
 function mergeTask({ files, view }: PlanContext, { path, before, after, now }: Texts): string | Refusal {

@@ -9,6 +9,7 @@ export const pond: System<PondSource> = {
   findAtHome: rootsAtHome,
   isOneFile: true,
   recordsUpdateTimes: true,
+  pane: { name: 'tasks', foundBy: "Pond's team/*_tasks.json", whenEmpty: 'swarmtop task add TITLE' },
   load: () => import('./source.ts'),
   loadHandlers: async () => (await import('./actions/index.ts')).HANDLERS,
 };

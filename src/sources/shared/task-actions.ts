@@ -37,6 +37,7 @@ export const RETRY = declareAction({
   target: 'task',
   inputs: { note: note('a hint for the agent') },
   who: 'leader',
+  isTypedToAgent: true,
 });
 
 export const SWAP = declareAction({
@@ -49,6 +50,7 @@ export const SWAP = declareAction({
   target: 'task',
   inputs: { agent: offeredChoice('the new agent'), note: note('a hint for the new agent') },
   who: 'leader',
+  isTypedToAgent: true,
 });
 
 export const SKIP = declareAction({
@@ -61,6 +63,7 @@ export const SKIP = declareAction({
   target: 'task',
   inputs: { note: note('why it is skipped') },
   who: 'owner',
+  isTypedToAgent: true,
 });
 
 export const FAIL = declareAction({
