@@ -42,7 +42,7 @@ test.each([
     if (!from.split(' ').includes(status)) {
       await expect(scratch.act(action, '01-a', inputs)).rejects.toMatchObject({
         code: 'refused',
-        message: offer.refusal,
+        message: offered.refusal,
       });
       expect(scratch.tree()).toEqual(before);
       continue;

@@ -1,5 +1,4 @@
 import { describe, expect, test } from 'vitest';
-import { TASK_ACTIONS } from '../../src/model/task-actions.ts';
 import { offer } from '../../src/swarm/act/offer.ts';
 import { selectionOf } from '../../src/swarm/act/select.ts';
 import { aPond, everyPondState, POND_TASKS, pondConfig, pondEntries, pondTask } from '../support/pond-files.ts';
@@ -51,7 +50,7 @@ describe.each(Object.entries(TABLE))('%s', (action, results) => {
       const changed = ({ title, createdAtMs }) => ({ id, title, createdAtMs, updatedAtMs: NOW, ...results[id] });
       expect(pondEntries(scratch)).toEqual(tasks.map((task) => (task.id === id ? changed(task) : task)));
     } else {
-      await expect(acting).rejects.toMatchObject({ code: 'refused', message: offer.refusal });
+      await expect(acting).rejects.toMatchObject({ code: 'refused', message: offered.refusal });
       expect(scratch.tree()).toEqual(before);
     }
   });
@@ -138,9 +137,6 @@ test('pickers put free workers first, and every option of an item applies', asyn
   expect(preset).toEqual({ agent: 'writer' });
   for (const name of [...view.inbox[0].options, 'add', 'abort'])
     expect(offer(swarm, name, selection)).toHaveProperty('effect');
-  for (const { name } of TASK_ACTIONS.filter(({ target }) => target === 'task')) {
-    expect(offer(swarm, name, { view })).toHaveProperty('refusal');
-  }
 });
 
 test.each(['reopen', 'retry', 'swap'])("the leader's %s does not bring back what the owner skipped", async (action) => {

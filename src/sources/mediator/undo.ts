@@ -2,7 +2,6 @@
 
 import { isRecord, textOf } from '../../model/json-value.ts';
 import { type Edit, type Plan, type Refusal, refuse } from '../../model/plan.ts';
-import { toIso } from '../../model/time.ts';
 import { type FileVersions, versionsOf } from '../shared/file-versions.ts';
 import type { PastChange } from '../system.ts';
 import { indexEdits, logEdit, type PlanContext, rowOf } from './changes/plan-context.ts';
@@ -43,7 +42,7 @@ export function planUndo(context: PlanContext, past: PastChange): Plan {
     ({ path, text }): Edit => (text === null ? { op: 'remove', path } : { op: 'write', path, text }),
   );
   if (!isIndexAsLeft && rows.length + removed.length > 0) edits.push(...indexEdits(context, rows, removed));
-  return { summary: '', edits: [...edits, logEdit(context, undoEvent(past, rows[0], context.now))] };
+  return { summary: '', edits: [...edits, logEdit(context, undoEvent(past, rows[0]))] };
 }
 
 function taskRowsOf({ files, view }: PlanContext, restored: readonly Restored[]): { rows: Row[]; removed: string[] } {
@@ -60,9 +59,9 @@ function taskRowsOf({ files, view }: PlanContext, restored: readonly Restored[])
 }
 
 /** `since` gives the task its earlier age back, which rewriting its file would reset. */
-function undoEvent({ memo, subject, action }: PastChange, row: Row | undefined, now: number): LogEvent {
+function undoEvent({ memo, subject, action }: PastChange, row: Row | undefined): LogEvent {
   const since = isRecord(memo) ? textOf(memo.since) : null;
-  const fields = since === null ? {} : { status: row?.status, since, at: toIso(now) };
+  const fields = since === null ? {} : { status: row?.status, since };
   return { action: 'undo', subject: subject ?? undefined, fields, note: action };
 }
 

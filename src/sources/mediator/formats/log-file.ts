@@ -20,7 +20,7 @@ export interface Log {
   /** By task: the owner's retries and swaps, oldest first, with the agent that had it. */
   decisions: Map<string, PastDecision[]>;
   /** By task: the undo that was our last change to it, with the status that it restored and the time of that status. */
-  restored: Map<string, { at: number; status: string; since: number }>;
+  restored: Map<string, { at: WrittenTime; status: string; since: number }>;
   /** The latest accept or reject. */
   verdict: Verdict | null;
   /** The time of the latest line about a result, unless a verdict has followed it. */
@@ -119,7 +119,7 @@ function noteOwnLine(
   noteOwnFailure(log, id, action, note);
   log.decisions.set(id, decisionsAfter(log.decisions.get(id) ?? [], action, from, note));
   log.restored.delete(id);
-  if (action === 'undo') noteRestored(log, id, pairs, parseTime(time));
+  if (action === 'undo') noteRestored(log, id, pairs, parseWrittenTime(time));
   return true;
 }
 
@@ -137,11 +137,9 @@ function decisionsAfter(before: PastDecision[], action: string, from?: string, n
   return action === 'add' ? [] : before;
 }
 
-/** An older line has no `at`, and only its own local time. */
-function noteRestored(log: Log, id: string, pairs: string, lineTime: number | null): void {
-  const [, status, written, exact] = /^ status=(\w+) since="([^"]+)"(?: at="([^"]+)")?$/.exec(pairs) ?? [];
+function noteRestored(log: Log, id: string, pairs: string, at: WrittenTime | null): void {
+  const [, status, written] = /^ status=(\w+) since="([^"]+)"$/.exec(pairs) ?? [];
   const since = parseTime(written);
-  const at = parseTime(exact) ?? lineTime;
   if (status && since !== null && at !== null) log.restored.set(id, { at, status, since });
 }
 
