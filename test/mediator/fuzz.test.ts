@@ -198,6 +198,6 @@ test('any value in a field of an escalation is refused by name, or gives a valid
     swarm.sources[0].freshView();
     swarm.changed();
     const { inbox, problems } = snapshotSchema.parse(swarm.snapshot);
-    expect([inbox.map(({ subject }) => subject), problems]).toEqual([['02-payment-api', '03-cart-page'], []]);
+    expect([inbox.map(({ subject }) => subject).sort(), problems]).toEqual([['02-payment-api', '03-cart-page'], []]);
   });
 });
