@@ -6,7 +6,7 @@ const { createProgram, ACTIONS } = await importSource(`
   export { createProgram } from './src/cli/program.ts';
   export { ACTIONS } from './src/swarm/actions.ts';`);
 
-const WHO = { owner: 'owner', leader: 'owner, leader' };
+const WHO = { owner: 'owner', person: 'owner, never from an agent', leader: 'owner, leader' };
 const program = createProgram();
 const help = program.createHelp();
 

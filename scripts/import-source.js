@@ -1,13 +1,7 @@
 // Imports values from src/ in a script: Node 20 runs no TypeScript.
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
-
-const withoutLazyCode = {
-  name: 'without-lazy-code',
-  setup(bundler) {
-    bundler.onResolve({ filter: /./ }, ({ kind }) => (kind === 'dynamic-import' ? { external: true } : undefined));
-  },
-};
+import { withoutDevtools } from './bundle-plugins.js';
 
 /** `contents` is a module of `export ... from` lines, with paths from the project's root. */
 export async function importSource(contents) {
@@ -20,7 +14,7 @@ export async function importSource(contents) {
     banner: {
       js: `import{createRequire as requireFrom}from'node:module';const require=requireFrom(${JSON.stringify(import.meta.url)});`,
     },
-    plugins: [withoutLazyCode],
+    plugins: [withoutDevtools],
     write: false,
   });
   return import(`data:text/javascript;base64,${Buffer.from(outputFiles[0].contents).toString('base64')}`);
