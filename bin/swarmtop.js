@@ -9,7 +9,7 @@ const path = join(__dirname, '../dist/main.js');
 function readBundle() {
   try {
     const fd = openSync(path, 'r');
-    const bundle = { path, stats: fstatSync(fd), source: readFileSync(fd).toString('latin1') };
+    const bundle = { path, stats: fstatSync(fd), source: readFileSync(fd, 'utf8') };
     closeSync(fd);
     return bundle;
   } catch (error) {

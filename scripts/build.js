@@ -13,7 +13,10 @@ const dist = join(root, 'dist');
 const { metafile, outputFiles } = await build({
   absWorkingDir: root,
   entryPoints: ['src/cli/main.ts'],
+  outfile: 'dist/main.js',
   write: false,
+  sourcemap: 'external',
+  sourcesContent: false,
   bundle: true,
   minify: !process.env.SWARMTOP_DEBUG_BUILD,
   // A crash prints the line that it happened on.
@@ -35,16 +38,13 @@ const { metafile, outputFiles } = await build({
   logLevel: 'warning',
 });
 
-// The launcher reads one byte a character, which needs no decoding. esbuild escapes everything but
-// patterns, whether literals or String.raw, and in those an escape means the same.
-const escaped = (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`;
-const source = outputFiles[0].text.replace(/[\u0080-\uffff]/g, escaped);
+const source = outputFiles.find(({ path }) => path.endsWith('.js')).text;
 // Parsing it fails the build if anything that only a module may hold is left.
 new Script(source, { filename: 'dist/main.js' });
 
 rmSync(dist, { recursive: true, force: true });
 mkdirSync(dist);
-writeFileSync(join(dist, 'main.js'), source);
+for (const { path, contents } of outputFiles) writeFileSync(path, contents);
 
 const packages = new Set(
   Object.keys(metafile.inputs).flatMap((path) => path.match(/^[^:]*node_modules\/(@[^/]+\/)?[^/]+/)?.[0] ?? []),

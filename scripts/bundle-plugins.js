@@ -3,7 +3,8 @@ import { readFileSync } from 'node:fs';
 import { isBuiltin } from 'node:module';
 import { dirname } from 'node:path';
 
-const withoutDevtools = {
+/** Ink's developer tools need a package that is not installed, so the bundle cannot be built with them. */
+export const withoutDevtools = {
   name: 'without-devtools',
   setup(bundler) {
     bundler.onLoad({ filter: /ink[\\/]build[\\/]devtools\.js$/ }, () => ({ contents: '' }));
