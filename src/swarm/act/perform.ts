@@ -27,7 +27,7 @@ export async function perform(swarm: Swarm, request: Request, channel: Channel):
   if (!action) throw new SwarmError('usage', `There is no action "${request.action}".`);
   if (action.reads || request.dryRun || action.movesOwner) return carryOut(swarm, action, request, channel);
   checkWritable(swarm);
-  const forgetSettled = watchForSettledItems(swarm);
+  const forgetSettled = watchForSettledItems(swarm, true);
   return carryOut(swarm, action, request, channel).finally(forgetSettled);
 }
 
