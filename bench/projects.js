@@ -37,7 +37,7 @@ export function taskAt(index) {
     title,
     owner: AGENTS[index % AGENTS.length],
     status: index % 100 === 14 ? 'failed' : FEATURE[step],
-    after: step === 0 || step === 5 ? [] : step === 9 ? [index, index - 4] : [index],
+    after: { 0: [], 5: [], 9: [index, index - 4] }[step] ?? [index],
     body: `${title}, and keep the present behaviour for existing customers.\n\n- Cover it with tests\n- Note any change to the \`orders\` schema`,
   };
 }

@@ -8,7 +8,7 @@ const FIGURES = /(?<=<!-- figures -->\n).*(?=<!-- \/figures -->)/s;
 export const HEAD = '| Measure | swarmtop | Against | Ratio | Aim | Reached |\n|---|--:|---|--:|--:|---|';
 
 export const figure = (value) =>
-  value.toLocaleString('en-US', { maximumFractionDigits: value >= 20 ? 0 : value >= 2 ? 1 : 2 });
+  value.toLocaleString('en-US', { maximumFractionDigits: [20, 2].filter((least) => value < least).length });
 
 export function lineOf({ measure, unit, ours, against, theirs, reach }) {
   const ratio = ours === 0 ? 0 : ours / theirs;

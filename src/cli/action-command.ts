@@ -8,8 +8,10 @@ function toNumber(text: string): number {
   return Number(text);
 }
 
+const PLACEHOLDERS: Partial<Record<Input['type'], string>> = { flag: '', list: ' <value...>', number: ' <number>' };
+
 function optionFor({ name, help, type, choices, hidden, required }: Input): Option {
-  const value = type === 'flag' ? '' : type === 'list' ? ' <value...>' : type === 'number' ? ' <number>' : ' <text>';
+  const value = PLACEHOLDERS[type] ?? ' <text>';
   const notes = `${choices ? `: ${choices.join(', ')}` : ''}${required ? ' (required)' : ''}`;
   const option = new Option(`--${name}${value}`, help + notes).hideHelp(hidden === true);
   return type === 'number' ? option.argParser(toNumber) : option;

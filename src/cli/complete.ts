@@ -18,64 +18,91 @@ export interface Completion {
   folders: boolean;
 }
 
-type Names = 'task' | 'item' | 'message' | 'agent' | 'source';
+type Names = 'task' | 'item' | 'message' | 'agent' | 'source' | 'project';
 
-const NAMED_BY_OPTION: Record<string, Names> = { agent: 'agent', as: 'agent', source: 'source', after: 'task' };
+const NAMED_BY_OPTION: Record<string, Names> = {
+  agent: 'agent',
+  as: 'agent',
+  source: 'source',
+  project: 'project',
+  after: 'task',
+};
 const NAMED_BY_GROUP: Record<string, Names> = { task: 'task', inbox: 'item' };
 /** Ids come from agents' files, and bash puts a completion on the line unquoted. */
 const PLAIN = /^[\p{L}\p{N}_][\p{L}\p{N}_.@+-]*$/u;
 
+/** What the words before the cursor have said. */
+interface TypedLine {
+  command: Command;
+  /** The command's words, such as `task retry`. */
+  path: string[];
+  /** The option that is waiting for its value. */
+  pending: Option | undefined;
+  /** The arguments given so far. */
+  given: string[];
+  flags: { dir: string[] };
+}
+
+function parseTyped(program: Command, words: readonly string[]): TypedLine {
+  const line: TypedLine = { command: program, path: [], pending: undefined, given: [], flags: { dir: [] } };
+  for (const word of words) {
+    const { command, pending, given } = line;
+    const subcommand = given.length === 0 && command.commands.find((child) => child.name() === word);
+    if (pending?.name() === 'dir') line.flags.dir.push(word);
+    if (pending) line.pending = undefined;
+    else if (word.startsWith('-')) {
+      line.pending = [...command.options, ...program.options].find(({ long, required }) => long === word && required);
+    } else if (subcommand) {
+      line.command = subcommand;
+      line.path.push(word);
+    } else given.push(word);
+  }
+  return line;
+}
+
+const withoutNotes = (words: readonly string[] = []): Completion['words'] => words.map((word) => ({ word, note: '' }));
+
+const choicesOf = (action: Action | undefined, name?: string) =>
+  action?.inputs.find((input) => input.name === name)?.choices;
+
 /** The last of `typed` is the word under the cursor, which may be empty. */
 export async function complete(program: Command, typed: readonly string[]): Promise<Completion> {
   const partial = typed.at(-1) ?? '';
-  const flags = { dir: [] as string[] };
-  const path: string[] = [];
-  let command = program;
-  let pending: Option | undefined;
-  const given: string[] = [];
-  for (const word of typed.slice(0, -1)) {
-    const next = given.length === 0 ? command.commands.find((child) => child.name() === word) : undefined;
-    if (pending) {
-      if (pending.name() === 'dir') flags.dir.push(word);
-      pending = undefined;
-    } else if (word.startsWith('-')) {
-      pending = [...command.options, ...program.options].find(({ long, required }) => long === word && required);
-    } else if (next) {
-      command = next;
-      path.push(word);
-    } else given.push(word);
-  }
-
+  const line = parseTyped(program, typed.slice(0, -1));
+  const { command, pending, given } = line;
+  const action = ACTIONS.find((candidate) => candidate.command === line.path.join(' '));
   const offer = (words: Completion['words'], folders = false) => ({
     words: words.filter(({ word }) => word.startsWith(partial)),
     folders,
   });
-  const plain = (words: readonly string[] = []) => offer(words.map((word) => ({ word, note: '' })));
-  const action = ACTIONS.find((candidate) => candidate.command === path.join(' '));
-  const choicesOf = (name?: string) => action?.inputs.find((input) => input.name === name)?.choices;
   const help = program.createHelp();
 
-  if (pending) {
-    const name = pending.name();
-    const names = NAMED_BY_OPTION[name];
-    if (pending.flags.endsWith('<dir>')) return offer([], true);
-    if (name === 'theme') return plain(await themeNames());
-    if (names) return offer(await namesOf(names, flags, action, given[0]));
-    return plain(choicesOf(name) ?? (name === 'status' && !action ? TASK_STATUSES : []));
-  }
+  if (pending)
+    return pending.flags.endsWith('<dir>') ? offer([], true) : offer(await valuesOf(pending.name(), line, action));
   if (partial.startsWith('-')) {
     const options = new Set([...help.visibleOptions(command), ...program.options]);
     return offer([...options].map(({ long = '', description }) => ({ word: long, note: description })));
   }
-  if (command.commands.length > 0) {
-    const children = given.length === 0 ? help.visibleCommands(command) : [];
-    const words = children.map((child) => ({ word: child.name(), note: child.description() }));
-    return offer(words, command === program && (given.length > 0 || /^[.~]|\//.test(partial)));
-  }
-  const argument = command.registeredArguments[given.length];
-  if (argument?.name() !== 'ref') return plain(argument?.argChoices ?? choicesOf(argument?.name()));
-  const names = (action?.target === 'subject' ? 'task' : action?.target) ?? NAMED_BY_GROUP[path[0] ?? ''];
-  return names && names !== 'folder' ? offer(await namesOf(names, flags, action)) : plain();
+  if (command.commands.length === 0) return offer(await argumentsOf(line, action));
+  const children = given.length === 0 ? help.visibleCommands(command) : [];
+  const words = children.map((child) => ({ word: child.name(), note: child.description() }));
+  return offer(words, command === program && (given.length > 0 || /^[.~]|\//.test(partial)));
+}
+
+async function valuesOf(option: string, { flags, given }: TypedLine, action?: Action): Promise<Completion['words']> {
+  const names = NAMED_BY_OPTION[option];
+  if (names) return namesOf(names, flags, action, given[0]);
+  if (option === 'theme') return withoutNotes(await themeNames());
+  return withoutNotes(option === 'status' && !action ? TASK_STATUSES : choicesOf(action, option));
+}
+
+async function argumentsOf({ command, given, path, flags }: TypedLine, action?: Action): Promise<Completion['words']> {
+  const declared = command.registeredArguments;
+  const argument = declared[given.length] ?? declared.find(({ variadic }) => variadic);
+  if (argument?.name() !== 'ref') return withoutNotes(argument?.argChoices ?? choicesOf(action, argument?.name()));
+  const names = action?.target ?? NAMED_BY_GROUP[path[0] ?? ''];
+  if (names === undefined || names === 'folder') return [];
+  return namesOf(names === 'subject' ? 'task' : names, flags, action);
 }
 
 async function themeNames(): Promise<string[]> {
@@ -109,6 +136,7 @@ function narrowed(snapshot: Snapshot, action?: Action, ref?: string): Snapshot[]
 async function namesOf(names: Names, flags: Flags, action?: Action, ref?: string): Promise<Completion['words']> {
   try {
     const swarm = await (await import('./session.ts')).openSwarm(flags, { hosts: false });
+    if (names !== 'task' && names !== 'message') await swarm.lookAtAgents();
     const all = narrowed(swarm.snapshot, action, ref).flatMap(
       (snapshot) =>
         ({
@@ -116,6 +144,7 @@ async function namesOf(names: Names, flags: Flags, action?: Action, ref?: string
           item: snapshot.inbox.map(({ ref, source, title }) => ({ word: ref.slice(source.length + 1), note: title })),
           message: snapshot.messages.map(({ id, summary }) => ({ word: id, note: summary })),
           agent: snapshot.agents.map(({ id, state }) => ({ word: id, note: state })),
+          project: withoutNotes([...snapshot.sources, ...snapshot.agents].flatMap(({ project }) => project ?? [])),
           source: snapshot.sources.map(({ id, path }) => ({ word: id, note: path })),
         })[names],
     );

@@ -187,7 +187,8 @@ const inboxRow = (item: InboxItem, now: number) => [
 ];
 
 function printList(swarm: Swarm, heads: string[], rows: string[][], none: string): void {
-  print(rows.length > 0 ? table([heads, ...rows]) : swarm.views.length > 0 ? none : NOTHING_FOUND);
+  if (swarm.views.length === 0) print(NOTHING_FOUND);
+  else print(rows.length > 0 ? table([heads, ...rows]) : none);
 }
 
 function printReport({ ref, title, body }: Task | InboxItem, rows: [string, string | null][]): void {

@@ -16,9 +16,7 @@ export function protectText(program: Command, args: readonly string[]): string[]
     const word = args[at] ?? '';
     const option = [...command.options, ...program.options].find(({ long }) => long === word);
     if (option?.required && at + 1 < end) {
-      const value = args[++at] ?? '';
-      // A flag in a value's place is left for the parser to refuse: the value was forgotten.
-      words.push(...(isDashedText(value) ? [`${word}=${value}`] : [word, value]));
+      words.push(...withValue(word, args[++at]));
     } else if (isDashedText(word) && /\s/.test(word)) {
       // Text is always a command's last argument, so it keeps its place.
       texts.push(word);
@@ -29,5 +27,8 @@ export function protectText(program: Command, args: readonly string[]): string[]
   }
   return end < args.length || texts.length > 0 ? [...words, '--', ...texts, ...args.slice(end + 1)] : words;
 }
+
+/** A flag in a value's place is left for the parser to refuse: the value was forgotten. */
+const withValue = (flag: string, value = '') => (isDashedText(value) ? [`${flag}=${value}`] : [flag, value]);
 
 const isDashedText = (word: string) => word.startsWith('-') && (!FLAG.test(word) || /^[^=]*\s/.test(word));

@@ -132,28 +132,28 @@ function describeDelivery({ told, note }: Delivery, line: string | undefined): s
   return line === undefined ? `Not told: ${note}.` : `Not told: ${note}. Say to the agent:\n  ${line}`;
 }
 
-async function report(outcome: Outcome, action: string, { json, dryRun }: Flags): Promise<void> {
-  if (outcome.printed) return;
-  const { summary, text, diff, line, warnings = [] } = outcome;
-  if (!json) {
-    print(text ?? (dryRun ? `Dry run, nothing was written: ${summary}` : summary));
-    print(diff ?? '');
-  }
-  for (const warning of json && outcome.json === undefined ? [] : warnings) printError(`warning: ${warning}`);
+async function report(outcome: Outcome, action: string, flags: Flags): Promise<void> {
+  if (!outcome.printed) await (flags.json ? reportAsJson(outcome, action, flags) : reportAsText(outcome, flags));
+}
+
+function printWarnings({ warnings = [] }: Outcome): void {
+  for (const warning of warnings) printError(`warning: ${warning}`);
+}
+
+async function reportAsText(outcome: Outcome, { dryRun }: Flags): Promise<void> {
+  const { summary, text, diff = '', line } = outcome;
+  print(text ?? (dryRun ? `Dry run, nothing was written: ${summary}` : summary));
+  print(diff);
+  printWarnings(outcome);
   const delivery = await outcome.delivery;
-  if (!json) {
-    if (delivery) print(describeDelivery(delivery, line));
-  } else if (outcome.json !== undefined) printJson(outcome.json);
-  else {
-    const heard = { told: delivery?.told ?? null, delivery: delivery?.note ?? null, line: line ?? null };
-    printJson({
-      action,
-      summary,
-      ...outcome.data,
-      text,
-      ...heard,
-      warnings,
-      ...(dryRun && { dryRun, diff: diff ?? '' }),
-    });
-  }
+  if (delivery) print(describeDelivery(delivery, line));
+}
+
+async function reportAsJson(outcome: Outcome, action: string, { dryRun }: Flags): Promise<void> {
+  const { summary, data, json, text, diff = '', line = null, warnings = [] } = outcome;
+  if (json !== undefined) printWarnings(outcome);
+  const delivery = await outcome.delivery;
+  const heard = { told: delivery?.told ?? null, delivery: delivery?.note ?? null, line };
+  const standard = { action, summary, ...data, text, ...heard, warnings, ...(dryRun && { dryRun, diff }) };
+  printJson(json === undefined ? standard : json);
 }

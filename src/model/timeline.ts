@@ -12,72 +12,77 @@ export interface TimelineEvent {
   text: string;
 }
 
-/** For each task its status and agent; for each message and chat entry, that it was there. */
+/** What was last seen: each task's status and agent, and which messages, chat entries and sources were there. */
 export type Seen = Map<string, string>;
 
 const stateOf = ({ status, agent }: Task) => `${status} ${agent ?? ''}`;
+
+/** An event that may be news. `key` and `state` are what `Seen` keeps of it. */
+type Candidate = Omit<TimelineEvent, 'at'> & { key: string; state: string; time: string | null };
 
 /**
  * Brings `seen` up to date and says what is new. `earlier` are the tasks of the last call, whose unchanged
  * objects are passed over. A source that is seen for the first time has no news.
  */
 export function timelineEvents(seen: Seen, snapshot: Snapshot, earlier: readonly Task[], now: number): TimelineEvent[] {
-  const news: TimelineEvent[] = [];
-  const note = (
-    key: string,
-    state: string,
-    source: string,
-    time: string | null,
-    what: TimelineEvent['what'],
-    text: string,
-  ) => {
-    const at = time === null ? now : Math.min(now, Date.parse(time));
-    if (seen.get(key) !== state && seen.has(source)) news.push({ at, source, what, text: shorten(text, 200) });
-    seen.set(key, state);
-  };
+  const spoken = spokenCandidates(snapshot);
+  const news = [...taskCandidates(seen, snapshot, earlier), ...spoken].flatMap(
+    ({ key, state, time, text, ...event }) => {
+      const isNews = seen.get(key) !== state && seen.has(event.source);
+      seen.set(key, state);
+      return isNews
+        ? { ...event, at: time === null ? now : Math.min(now, Date.parse(time)), text: shorten(text, 200) }
+        : [];
+    },
+  );
+  if (news.some(({ what }) => what === 'said' || what === 'message')) {
+    const present = new Set(spoken.map(({ key }) => key));
+    for (const key of seen.keys()) if (key.startsWith('#') && !present.has(key)) seen.delete(key);
+  }
+  for (const { id, stale } of snapshot.sources) if (!stale) seen.set(id, '');
+  return news.sort((a, b) => a.at - b.at);
+}
+
+function taskCandidates(seen: Seen, { tasks }: Snapshot, earlier: readonly Task[]): Candidate[] {
   let times: Map<string, string | null> | undefined;
   /** A task that waits is opened or blocked by a change to another's file. */
   const changedAt = ({ source, status, dependsOn, updatedAt }: Task) => {
     if ((status !== 'open' && status !== 'blocked') || dependsOn.length === 0 || !seen.has(source)) return updatedAt;
-    times ??= new Map(snapshot.tasks.map((task) => [`${task.source}:${task.id}`, task.updatedAt]));
+    times ??= new Map(tasks.map((task) => [task.ref, task.updatedAt]));
     const all = [updatedAt, ...dependsOn.map((id) => times?.get(`${source}:${id}`))];
     return all.filter(Boolean).sort().at(-1) ?? null;
   };
-  for (const [index, task] of snapshot.tasks.entries()) {
-    if (task === earlier[index] || seen.get(task.ref) === stateOf(task)) continue;
-    const reason = task.status === 'failed' && task.reason ? `: ${task.reason}` : '';
-    note(
-      task.ref,
-      stateOf(task),
-      task.source,
-      changedAt(task),
-      task.status,
-      `${task.title}${task.agent ? ` (${task.agent})` : ''}${reason}`,
-    );
-  }
-  const passing = new Set<string>();
-  const noteOnce = (
-    content: unknown,
-    source: string,
-    time: string | null,
-    what: TimelineEvent['what'],
-    text: string,
-  ) => {
-    passing.add(`#${fingerprint(content)}`);
-    note(`#${fingerprint(content)}`, source, source, time, what, text);
-  };
-  for (const { ref, source, from, to, summary, sentAt } of snapshot.messages) {
-    noteOnce([ref, summary], source, sentAt, 'message', `${from} → ${to}: ${summary}`);
-  }
-  for (const { source, entries } of snapshot.queues) {
-    for (const { author, at, text } of entries)
-      noteOnce([source, author, at, text.slice(0, 80)], source, at, 'said', `${author}: ${text}`);
-  }
-  if (news.some(({ what }) => what === 'said' || what === 'message')) {
-    for (const key of seen.keys()) if (key.startsWith('#') && !passing.has(key)) seen.delete(key);
-  }
-  for (const { id, stale } of snapshot.sources) if (!stale) seen.set(id, '');
-  return news.sort((a, b) => a.at - b.at);
+  const changed = tasks.filter((task, index) => task !== earlier[index] && seen.get(task.ref) !== stateOf(task));
+  return changed.map((task) => {
+    const { ref, source, status, title, agent, reason } = task;
+    const text = `${title}${agent ? ` (${agent})` : ''}${status === 'failed' && reason ? `: ${reason}` : ''}`;
+    return { key: ref, state: stateOf(task), source, time: changedAt(task), what: status, text };
+  });
+}
+
+/** Messages and chat entries have no lasting ids, so each is known by a fingerprint of its content. */
+function spokenCandidates({ messages, queues }: Snapshot): Candidate[] {
+  const known = (source: string, content: unknown) => ({ key: `#${fingerprint(content)}`, state: source, source });
+  return [
+    ...messages.map(
+      ({ ref, source, from, to, summary, sentAt }): Candidate => ({
+        ...known(source, [ref, summary]),
+        time: sentAt,
+        what: 'message',
+        text: `${from} → ${to}: ${summary}`,
+      }),
+    ),
+    ...queues.flatMap(({ source, entries }) =>
+      entries.map(
+        ({ author, at, text }): Candidate => ({
+          ...known(source, [source, author, at, text.slice(0, 80)]),
+          time: at,
+          what: 'said',
+          text: `${author}: ${text}`,
+        }),
+      ),
+    ),
+  ];
 }
 
 /** How many tasks were done in each of the last `buckets` spans, oldest first. */

@@ -1,5 +1,6 @@
-import { spawn } from 'node:child_process';
-import { errnoOf } from '../model/errors.ts';
+import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { errnoOf, messageOf } from '../model/errors.ts';
 
 export type Environment = Record<string, string | undefined>;
 
@@ -43,59 +44,68 @@ function signalGroup(pid: number, signal: NodeJS.Signals): void {
   } catch {}
 }
 
+/** Keeps the process group on the list that is ended on exit, until what it returns is called. */
+function track(pid: number): () => void {
+  if (running.size === 0) process.on('exit', endAll);
+  running.add(pid);
+  return () => {
+    running.delete(pid);
+    if (running.size === 0) process.off('exit', endAll);
+  };
+}
+
 export function createRunner(baseEnv: Environment): Runner {
-  return (command, args, { cwd, env, input, timeoutMs, signal, onOutput, onStart }) =>
-    new Promise((resolve) => {
-      const result: RunResult = { ending: 'exited', code: null, stdout: '', stderr: '' };
-      if (signal?.aborted) return resolve({ ...result, ending: 'cancelled' });
-      if ([command, ...args].some((word) => word.includes('\0'))) {
-        return resolve({ ...result, stderr: 'an argument holds a zero byte' });
-      }
-      const child = spawn(command, args, { cwd, env: { ...baseEnv, ...env }, detached: true });
-      const { pid } = child;
-      const timers: NodeJS.Timeout[] = [];
-      const stop = (ending: RunResult['ending']) => {
-        result.ending = ending;
-        if (pid === undefined) return;
-        signalGroup(pid, 'SIGTERM');
-        timers.push(setTimeout(() => signalGroup(pid, 'SIGKILL'), GRACE_MS));
-      };
-      const cancel = () => stop('cancelled');
-      const finish = () => {
-        for (const timer of timers) clearTimeout(timer);
-        signal?.removeEventListener('abort', cancel);
-        if (pid !== undefined && result.ending !== 'exited') signalGroup(pid, 'SIGKILL');
-        if (pid !== undefined) running.delete(pid);
-        if (running.size === 0) process.off('exit', endAll);
-        child.stdout.destroy();
-        child.stderr.destroy();
-        resolve(result);
-      };
-      if (pid !== undefined) {
-        if (running.size === 0) process.on('exit', endAll);
-        running.add(pid);
-        onStart?.(pid);
-      }
-      if (Number.isFinite(timeoutMs)) timers.push(setTimeout(() => stop('timeout'), timeoutMs));
-      signal?.addEventListener('abort', cancel, { once: true });
-      for (const name of ['stdout', 'stderr'] as const) {
-        child[name].setEncoding('utf8').on('data', (chunk: string) => {
-          result[name] += chunk;
-          if (result[name].length > 2 * KEPT_CHARS) result[name] = result[name].slice(-KEPT_CHARS);
-          onOutput?.(chunk);
-        });
-      }
-      child.stdin.on('error', () => {}).end(input);
-      child.on('error', (error) => {
-        if (errnoOf(error) === 'ENOENT') result.ending = 'missing';
-        result.stderr += error.message;
-        finish();
-      });
-      child.on('exit', (code) => {
-        if (result.ending === 'exited') result.code = code;
-        // A server that the program left running keeps the pipes open for ever.
-        timers.push(setTimeout(finish, GRACE_MS));
-      });
-      child.on('close', finish);
+  return async (command, args, options) => {
+    const nothing = { code: null, stdout: '', stderr: '' };
+    if (options.signal?.aborted) return { ...nothing, ending: 'cancelled' };
+    if ([command, ...args].some((word) => word.includes('\0'))) {
+      return { ...nothing, ending: 'exited', stderr: 'an argument holds a zero byte' };
+    }
+    const child = spawn(command, args, { cwd: options.cwd, env: { ...baseEnv, ...options.env }, detached: true });
+    if (child.pid !== undefined) return supervise(child, child.pid, options);
+    const [error] = await once(child, 'error');
+    return { ...nothing, ending: errnoOf(error) === 'ENOENT' ? 'missing' : 'exited', stderr: messageOf(error) };
+  };
+}
+
+/** Gathers a started program's output, and stops its process group on a time-out or a cancellation. */
+function supervise(child: ChildProcessWithoutNullStreams, pid: number, options: RunOptions): Promise<RunResult> {
+  const { input, timeoutMs, signal, onOutput, onStart } = options;
+  const result: RunResult = { ending: 'exited', code: null, stdout: '', stderr: '' };
+  const timers: NodeJS.Timeout[] = [];
+  const untrack = track(pid);
+  const stop = (ending: RunResult['ending']) => {
+    result.ending = ending;
+    signalGroup(pid, 'SIGTERM');
+    timers.push(setTimeout(() => signalGroup(pid, 'SIGKILL'), GRACE_MS));
+  };
+  const cancel = () => stop('cancelled');
+  onStart?.(pid);
+  if (Number.isFinite(timeoutMs)) timers.push(setTimeout(() => stop('timeout'), timeoutMs));
+  signal?.addEventListener('abort', cancel, { once: true });
+  for (const name of ['stdout', 'stderr'] as const) {
+    child[name].setEncoding('utf8').on('data', (chunk: string) => {
+      result[name] += chunk;
+      if (result[name].length > 2 * KEPT_CHARS) result[name] = result[name].slice(-KEPT_CHARS);
+      onOutput?.(chunk);
     });
+  }
+  child.stdin.on('error', () => {}).end(input);
+  return new Promise((resolve) => {
+    const finish = () => {
+      for (const timer of timers) clearTimeout(timer);
+      signal?.removeEventListener('abort', cancel);
+      if (result.ending !== 'exited') signalGroup(pid, 'SIGKILL');
+      untrack();
+      child.stdout.destroy();
+      child.stderr.destroy();
+      resolve(result);
+    };
+    child.on('exit', (code) => {
+      if (result.ending === 'exited') result.code = code;
+      // A server that the program left running keeps the pipes open for ever.
+      timers.push(setTimeout(finish, GRACE_MS));
+    });
+    child.on('close', finish);
+  });
 }

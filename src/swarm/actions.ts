@@ -36,7 +36,7 @@ export const ACTIONS: readonly Action[] = mergeByName([
     ...(system.actions ?? []),
     ...HANDLERS.filter((registered) => registered.system === system).map(({ handler }) => ({
       ...handler.action,
-      kinds: system.actsOnAllAgents ? ALL_KINDS : [system.kind],
+      kinds: system.actsOnAllAgents && handler.action.target !== 'source' ? ALL_KINDS : [system.kind],
     })),
   ]),
   ...OWNER_HANDLERS.map(({ action }) => action),

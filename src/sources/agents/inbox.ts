@@ -35,20 +35,20 @@ export function itemOf(agent: Agent, running: RunningAgent, tasks: readonly Task
 }
 
 function contentOf({ name }: Agent, running: RunningAgent): Content | undefined {
-  const { status, pane, links } = running;
-  const jump: Content['advice'] = pane ? { jump: 'look at its pane' } : {};
-  const canPrompt = pane !== null || running.reports.some(({ prompt }) => prompt);
-  const reply: Content['advice'] = canPrompt ? { send: 'give it its next prompt' } : {};
+  const { status, links } = running;
   if (status.state === 'asking') {
     return status.request ? requestContent(name, running, status.request) : unreadRequestContent(name, running);
   }
   // A teammate reports to its team's lead, and its team's own source tells of its failures.
   if (links[0]?.by === 'its recorded id') return undefined;
   if (status.state === 'failed' || status.state === 'limited') {
-    const why = status.state === 'failed' ? 'Its turn ended in an error.' : 'It has reached a usage limit.';
-    const told = { title: `${name}: ${headlineOf(status.reason)}`, why, body: verbatim(status.reason) };
-    const advice = { ...reply, ...jump, dismiss: 'hide it until it changes' };
-    return { tier: status.state === 'failed' ? 1 : 2, kind: status.state, ...told, advice };
+    return {
+      ...STOPS[status.state],
+      kind: status.state,
+      title: `${name}: ${headlineOf(status.reason)}`,
+      body: verbatim(status.reason),
+      advice: { ...waysToGoOn(running), dismiss: 'hide it until it changes' },
+    };
   }
   if (status.state !== 'idle' || !running.unseenTurn) return undefined;
   return {
@@ -57,8 +57,18 @@ function contentOf({ name }: Agent, running: RunningAgent): Content | undefined 
     title: `${name}: ${headlineOf(status.lastWords ?? 'finished its turn')}`,
     why: 'It has finished its turn, and waits for its next prompt.',
     body: verbatim(status.lastWords ?? 'Its last words are not known. They are in its terminal.'),
-    advice: { ...reply, ...jump, dismiss: 'you have seen it' },
+    advice: { ...waysToGoOn(running), dismiss: 'you have seen it' },
   };
+}
+
+const STOPS = {
+  failed: { tier: 1, why: 'Its turn ended in an error.' },
+  limited: { tier: 2, why: 'It has reached a usage limit.' },
+} as const;
+
+function waysToGoOn({ pane, reports }: RunningAgent): Content['advice'] {
+  const canPrompt = pane !== null || reports.some(({ prompt }) => prompt);
+  return { ...(canPrompt && { send: 'give it its next prompt' }), ...(pane && { jump: 'look at its pane' }) };
 }
 
 export const PARTIAL = 'The pane is too small for the whole request, so only part of it is shown here.';

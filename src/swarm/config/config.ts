@@ -48,7 +48,10 @@ export async function loadSettings(env: Environment): Promise<{ settings: Settin
 
 /** A problem with one key of the config, at that key's line. */
 export function configProblem(env: Environment, key: KeyPath, message: string): Problem {
-  const name = key.map((part, at) => (typeof part === 'number' ? `[${part}]` : at > 0 ? `.${part}` : part)).join('');
+  const name = key
+    .map((part) => (typeof part === 'number' ? `[${part}]` : `.${part}`))
+    .join('')
+    .slice(1);
   return newProblem(null, {
     path: configPath(env),
     line: lineOfKey(env, key),

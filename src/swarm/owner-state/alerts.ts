@@ -4,19 +4,36 @@ import { join } from 'node:path';
 import { tryStat } from '../../files/try-stat.ts';
 import { errnoOf } from '../../model/errors.ts';
 import { fingerprint } from '../../model/fingerprint.ts';
-import type { InboxItem, Problem, Snapshot, SourceInfo } from '../../model/snapshot.ts';
+import type { InboxItem, Problem, Snapshot, SourceInfo, View } from '../../model/snapshot.ts';
 import { oneLine, printableJson, shorten } from '../../model/text.ts';
 import { DAY, MINUTE } from '../../model/time.ts';
+import type { Environment, RunResult } from '../../programs/run.ts';
 import { configProblem } from '../config/config.ts';
 import { publishItem } from '../read/publish.ts';
 import type { Swarm } from '../swarm.ts';
 import { watchForSettledItems } from './forget-settled.ts';
 import { itemKey } from './hidden-items.ts';
 
-/** Each is claimed apart, so that a `watch`, which has no bell, does not take the dashboard's. */
+/** The bell and the alert command are claimed apart, so that a `watch`, which has no bell, leaves it to a dashboard. */
 const WAYS = ['shown', 'command'] as const;
+const SWEEP_EVERY_MS = 10 * MINUTE;
 
 const sourceMark = ({ host, kind, path }: SourceInfo) => fingerprint([host, kind, path]);
+
+/** The names under which the inbox's items are claimed. Follow-ups alert nobody, and have none. */
+function marksOf(items: readonly InboxItem[], sources: readonly SourceInfo[]): Map<InboxItem, string> {
+  const marked = items.flatMap((item): [InboxItem, string][] => {
+    const source = item.tier < 3 && sources.find(({ id }) => id === item.source);
+    return source ? [[item, `${sourceMark(source)}-${alertKey(item, source)}`]] : [];
+  });
+  return new Map(marked);
+}
+
+/** An agent's request may be read first from its screen and then, in other words, from its program. It is one request. */
+const alertKey = (item: InboxItem, source: SourceInfo) =>
+  item.kind === 'prompt' && item.request
+    ? fingerprint([item.subject, item.request.type, item.request.summary])
+    : itemKey(item, source);
 
 /**
  * Feed what it returns with each snapshot. An item is claimed by creating an empty file, which only one process
@@ -29,42 +46,45 @@ export function watchForNewItems(swarm: Swarm, onNew?: (items: InboxItem[]) => v
   let sweepAt = swarm.context.now() + MINUTE;
   let forgetSettled = () => {};
 
-  return ({ sources, inbox, problems }) => {
-    const markOf = (item: InboxItem) => {
-      const source = sources.find(({ id }) => id === item.source);
-      return source && item.tier < 3 ? `${sourceMark(source)}-${itemKey(item, source)}` : undefined;
-    };
-    const shown = new Set(inbox);
-    const present = new Set<string>();
-    const news: InboxItem[] = [];
-    for (const item of new Set([...inbox, ...swarm.wholeInbox])) {
-      const mark = markOf(item);
-      if (mark) present.add(mark);
-      if (!mark || known.has(mark) || !shown.has(item)) continue;
-      known.add(mark);
-      if (onNew && claim(folder, `${mark}.shown`)) news.push(item);
-      runCommand(item, mark);
-    }
-
-    // An item that is missing from a source which cannot be read has not been settled.
-    const isBlind = ({ id, stale }: SourceInfo) =>
-      stale || (!swarm.view(id)?.tasks.length && problems.some((at) => at.source === id && at.severity === 'error'));
-    const current = new Set(sources.filter((source) => !isBlind(source)).map(sourceMark));
-    const isSettled = (mark: string) => !present.has(mark) && current.has(mark.split('-')[0] ?? '');
+  const releaseSettled = (snapshot: Snapshot, present: ReadonlySet<string>) => {
+    const readable = readableSourceMarks(swarm, snapshot);
+    const isSettled = (mark: string) => !present.has(mark) && readable.has(mark.split('-')[0] ?? '');
     for (const mark of [...known].filter(isSettled)) {
       known.delete(mark);
       for (const way of WAYS) release(folder, `${mark}.${way}`);
     }
-    if (swarm.context.now() >= sweepAt) {
-      sweepAt = swarm.context.now() + 10 * MINUTE;
-      sweep(folder, swarm.context.now(), (mark) =>
-        isSettled(mark) ? MINUTE : present.has(mark) ? Infinity : 90 * DAY,
-      );
-    }
+    if (swarm.context.now() < sweepAt) return;
+    sweepAt = swarm.context.now() + SWEEP_EVERY_MS;
+    const unsettledLife = (mark: string) => (present.has(mark) ? Number.POSITIVE_INFINITY : 90 * DAY);
+    sweep(folder, swarm.context.now(), (mark) => (isSettled(mark) ? MINUTE : unsettledLife(mark)));
+  };
+
+  return (snapshot) => {
+    const marks = marksOf([...new Set([...snapshot.inbox, ...swarm.wholeInbox])], snapshot.sources);
+    const news = snapshot.inbox.filter((item) => {
+      const mark = marks.get(item);
+      if (!mark || known.has(mark)) return false;
+      known.add(mark);
+      runCommand(item, mark);
+      return onNew && claim(folder, `${mark}.shown`);
+    });
+    releaseSettled(snapshot, new Set(marks.values()));
     if (news.length > 0) onNew?.(news);
     forgetSettled();
     forgetSettled = watchForSettledItems(swarm);
   };
+}
+
+/** An item that is missing from a source which cannot be read has not been settled. */
+function readableSourceMarks(swarm: Swarm, { sources }: Snapshot): Set<string> {
+  const isUnreadable = ({ source, tasks, problems }: View) =>
+    source.stale !== null || (tasks.length === 0 && problems.some(({ severity }) => severity === 'error'));
+  // A source that is always open leaves the snapshot with its last item.
+  const isWatched = (view: View) =>
+    sources.some(({ id }) => id === view.source.id) || view.agents.length + view.inbox.length + view.tasks.length === 0;
+  return new Set(
+    swarm.allViews.filter((view) => isWatched(view) && !isUnreadable(view)).map(({ source }) => sourceMark(source)),
+  );
 }
 
 /** Where nothing can be written, a second alert is better than none. */
@@ -107,16 +127,19 @@ function commandQueue(swarm: Swarm, folder: string): (item: InboxItem, mark: str
     const input = `${printableJson(publishItem(swarm, item))}\n`;
     queue = queue.then(async () => {
       if (!claim(folder, `${mark}.command`)) return;
-      const { code, ending, stderr } = await run('/bin/sh', ['-c', command], { input, timeoutMs: MINUTE });
-      if (code === 0 && !failure) return;
+      const result = await run('/bin/sh', ['-c', command], { input, timeoutMs: MINUTE });
+      if (result.code === 0 && !failure) return;
       if (failure) swarm.problems.splice(swarm.problems.indexOf(failure), 1);
-      const how = ending === 'timeout' ? 'ran for over a minute' : `exited with ${code ?? 'a signal'}`;
-      const cause = [`it ${how} on ${item.ref}`, shorten(oneLine(stderr), 200)].filter(Boolean).join(': ');
-      const remedy = 'It runs again for the next new item.';
-      failure =
-        code === 0 ? undefined : { ...configProblem(env, ['alerts', 'command'], cause), severity: 'warning', remedy };
+      failure = result.code === 0 ? undefined : commandProblem(env, item, result);
       if (failure) swarm.problems.push(failure);
       swarm.changed();
     });
   };
+}
+
+function commandProblem(env: Environment, { ref }: InboxItem, { code, ending, stderr }: RunResult): Problem {
+  const how = ending === 'timeout' ? 'ran for over a minute' : `exited with ${code ?? 'a signal'}`;
+  const cause = [`it ${how} on ${ref}`, shorten(oneLine(stderr), 200)].filter(Boolean).join(': ');
+  const remedy = 'It runs again for the next new item.';
+  return { ...configProblem(env, ['alerts', 'command'], cause), severity: 'warning', remedy };
 }

@@ -56,25 +56,38 @@ export class Calls {
       };
       const cancel = () => (patience ? giveUp('the wait for it was cancelled') : send({ type: 'cancel', id }));
 
+      /** Once the outcome has been given, the error goes unheard and only the delivery counts. */
+      const fail = (error: SwarmError, delivery: Delivery) => {
+        end();
+        deliver?.(delivery);
+        reject(error);
+      };
+      const finish = ({ outcome, delivering }: Extract<Report, { type: 'done' }>) => {
+        // After a cut the host repeats its replies, and only the first counts.
+        if (deliver) return;
+        const delivery = new Promise<Delivery>((settle) => {
+          deliver = settle;
+        });
+        if (!delivering) end();
+        resolve({ ...outcome, ...(delivering && { delivery }) });
+      };
       const take = (report: Report) => {
-        if (report.type === 'output') channel.output(report.text);
-        else if (report.type === 'progress') channel.progress(report.text);
-        else if (report.type === 'ask')
-          void channel.ask?.(report.text).then((yes) => send({ type: 'answer', id, yes }));
-        else if (report.type === 'error') {
-          end();
-          deliver?.({ told: false, note: 'the notice was interrupted' });
-          reject(new SwarmError(report.code, `${host}: ${report.message}`));
-        } else if (report.type === 'delivery') {
-          end();
-          deliver?.({ told: report.told, note: report.note });
-          reject(new SwarmError('failed', `${host} sent no result.`));
-        } else if (report.type === 'done' && !deliver) {
-          const delivery = new Promise<Delivery>((settle) => {
-            deliver = settle;
-          });
-          if (!report.delivering) end();
-          resolve({ ...report.outcome, ...(report.delivering && { delivery }) });
+        switch (report.type) {
+          case 'output':
+            return channel.output(report.text);
+          case 'progress':
+            return channel.progress(report.text);
+          case 'ask':
+            return void channel.ask?.(report.text).then((yes) => send({ type: 'answer', id, yes }));
+          case 'error':
+            return fail(new SwarmError(report.code, `${host}: ${report.message}`), {
+              told: false,
+              note: 'the notice was interrupted',
+            });
+          case 'delivery':
+            return fail(new SwarmError('failed', `${host} sent no result.`), { told: report.told, note: report.note });
+          case 'done':
+            return finish(report);
         }
       };
       this.calls.set(id, {
