@@ -6,7 +6,7 @@ import { actorOf, type Flags, openSwarm } from './session.ts';
 async function loadInterface() {
   const { DEV } = process.env;
   delete process.env.DEV;
-  const loaded = await import('../ui/dashboard.ts');
+  const loaded = await import('../ui/dashboard.tsx');
   if (DEV !== undefined) process.env.DEV = DEV;
   return loaded;
 }
@@ -21,7 +21,7 @@ export async function openDashboard(flags: Flags, opening: Promise<Swarm> = open
     mouse: flags.mouse !== false && settings.mouse,
   };
   // Whatever is still open, such as a connection to a forge, must not keep the process alive.
-  process.exit(await runDashboard(swarm, actorOf(flags), flags.dryRun ?? false));
+  process.exit(await runDashboard(swarm, { actor: actorOf(flags), dryRun: flags.dryRun ?? false }));
 }
 
 /** The ordinary dashboard, on a folder in which scripted agents are at work. */

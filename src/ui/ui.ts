@@ -4,7 +4,6 @@ import type { Work } from './actions/work.ts';
 import type { Keymap } from './input/keymap.ts';
 import type { Store } from './state/store.ts';
 import type { Timeline } from './state/timeline.ts';
-import type { Line } from './text/line.ts';
 
 /** What the input handlers may ask of the terminal and the process. */
 export interface Shell {
@@ -38,6 +37,5 @@ export interface Ui {
   timeline: Timeline;
   work: Work;
   shell: Shell;
-  /** All the lines of whatever scrolls now (a prompt's text, a pager or the detail), and how many of them show. */
-  scrolled(): { lines: readonly Line[]; rows: number };
+  evidence: { cancel(): void };
 }

@@ -10,7 +10,7 @@ test.each([
   ['agent:frontend', 'Tasks 2 '],
   ['status:failed', 'Tasks 2 '],
   ['source:pond -status:done', 'Tasks 3 '],
-])('the filter "%s" narrows the board, and Esc lifts it', async (query, title) => {
+])('the filter "%s" narrows the tasks, and Esc lifts it', async (query, title) => {
   const screen = await openDashboard(aScratch(swarmFiles()));
   await screen.press('/', ...query, 'Enter');
   await screen.shows(title, `/${query}`);
@@ -28,18 +28,18 @@ test('the palette finds an action from a few letters', async () => {
 test('marked items are settled together, and those that do not fit are named', async () => {
   const scratch = aScratch(mediatorFiles({ a: { status: 'failed' }, b: { status: 'failed' }, c: { status: 'done' } }));
   const screen = await openDashboard(scratch);
-  await screen.press('2', 'Space', 'Space', 'l', 'Space', 'r');
-  await screen.shows('Retry 2 marked items', /Left out: c is done/);
+  await screen.press('2', 'Space', 'Space', 'Space', 'r');
+  await screen.shows('Retry 2 items', /Left out: c is done/);
 
   await screen.press('Enter');
 
-  await screen.shows('Open 2', 'Done 1', 'Not told');
+  await screen.shows(/○ open +Task a/, /○ open +Task b/, 'Not delivered');
   await screen.press('2');
   await screen.shows('u undo');
   await screen.press('u');
   await screen.shows('Take back');
   await screen.press('Enter');
-  await screen.shows('Stuck 2');
+  await screen.shows(/✗ failed +Task a/, /✗ failed +Task b/);
 });
 
 test('after an undo that is refused, u offers the change before it', async () => {
@@ -92,7 +92,7 @@ test('u takes a decision back, beside what an agent has changed since', async ()
   const before = scratch.read(path);
   const screen = await openDashboard(scratch);
   await screen.press('x', 'Enter');
-  await screen.shows('Not told');
+  await screen.shows('Not delivered');
   scratch.write(path, `${scratch.read(path)}An agent's note.\n`);
 
   await screen.press('u');

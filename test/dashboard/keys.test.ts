@@ -25,7 +25,7 @@ describe('on an agent team', () => {
       'retry',
       '02-payment-api',
       ['r', 'Enter'],
-      /Not told/,
+      /Not delivered/,
       [...status('failed', 'pending'), '-attempts: 3', '+attempts: 0'],
       '⏳',
     ],
@@ -50,7 +50,7 @@ describe('on an agent team', () => {
   });
 
   test('take over gives the task to the owner and switches the mode', async () => {
-    const changes = await decide(aScratch(shopFiles()), '02-payment-api', ['t', 'Enter'], /Not told/);
+    const changes = await decide(aScratch(shopFiles()), '02-payment-api', ['t', 'Enter'], /Not delivered/);
 
     expect(changes[taskPath('02-payment-api')]).toContain('+owner: user');
     expect(changes[STATE]).toEqual(['-mode: observer', '+mode: commander']);

@@ -17,7 +17,7 @@ test('an agent escalates, the owner presses a key, the agent prints the decision
   await screen.type('用新的密钥');
   await screen.press('Enter');
   expect(await first).toEqual({ user_decision: 'retry', note: '用新的密钥' });
-  await screen.shows('Told: ', 'all clear');
+  await screen.shows('Delivered: ', 'all clear');
 
   await scratch.json('--as', 'backend', 'task', 'claim', '01-api', '--agent', 'backend');
   const second = escalate('it timed out');
@@ -45,7 +45,7 @@ test('a question on the board is answered with typed Chinese and a pasted paragr
     to: 'product',
     summary: expect.stringMatching(/^可以 up to \$100\. </),
   });
-  await screen.shows('Told: product');
+  await screen.shows('Delivered: product');
   expect(await scratch.json('bbs', 'list')).toHaveLength(1);
 });
 
@@ -64,7 +64,7 @@ test('a refused reply keeps what was typed', async () => {
 test('a decision that nobody heard stays as a follow-up, with its line to copy, until it is dismissed', async () => {
   const screen = await openDashboard(aScratch(shopFiles()));
   await screen.press('x', 'Enter');
-  await screen.shows('Not told', '/agent-team resume', 'all clear');
+  await screen.shows('Not delivered', '/agent-team resume', 'all clear');
 
   await screen.press('Y');
   await screen.shows('Asked the terminal to copy');

@@ -103,7 +103,7 @@ test('the layout follows a resize, down to one pane at 40x10', async () => {
   await screen.shows('recommended', '5 Chat');
 
   screen.resize(80, 24);
-  await screen.shows(/^╰─+╯╰─+╯╰─+╯$|1\/\d+ ─╯╰/m, 'Enter open');
+  await screen.shows(/^╭─ 4 BBS.*╮╭─ 5 Chat.*╮$/m, 'Enter open');
   screen.resize(40, 10);
   await screen.shows('1 Inbox 2 Tasks 3 Agents 4 BBS 5 Chat', /^ a\/w swap.*\? keys/m);
   await screen.press('5');

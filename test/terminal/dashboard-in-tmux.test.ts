@@ -14,7 +14,7 @@ test.each([
 ])('in tmux at %ix%i, five panes follow the files and a key decides', async (columns, rows) => {
   const scratch = aScratch(swarmFiles());
   const pane = aTmux(scratch, { columns, rows }).open('swarmtop');
-  await pane.shows(/1 Inbox 3[\s\S]*2 Tasks[\s\S]*3 Agents.*4 BBS.*5 Chat/);
+  await pane.shows(/1 Inbox 3[\s\S]*2 Tasks[\s\S]*3 Agents[\s\S]*4 BBS.*5 Chat/);
 
   scratch.write('next', taskFile('06-docs', { title: '❤️👩‍💻🫠 文档', status: 'failed' }));
   renameSync(scratch.path('next'), scratch.path(taskPath('06-docs')));
@@ -61,7 +61,7 @@ test('one dashboard shows a local swarm and two over SSH, retries a remote task,
   await screen.shows('Retry 02-payment-api on north');
   await screen.press('Enter');
   await eventually(() => north.scratch.read(taskPath('02-payment-api'))).toContain('status: pending');
-  await screen.shows('Not told');
+  await screen.shows('Not delivered');
   await screen.press('Esc');
 
   north.cut();

@@ -1,29 +1,22 @@
-import { stripVTControlCharacters } from 'node:util';
-import { render } from 'ink-testing-library';
 import stringWidth from 'string-width';
 import { describe, expect, test } from 'vitest';
 import { newTask } from '../../src/model/records.ts';
-import { AgentsPane } from '../../src/ui/panes/AgentsPane.tsx';
-import { BoardPane } from '../../src/ui/panes/BoardPane.tsx';
-import { ChatPane } from '../../src/ui/panes/ChatPane.tsx';
-import { Header } from '../../src/ui/panes/Header.tsx';
-import { InboxPane } from '../../src/ui/panes/InboxPane.tsx';
-import { MessagesPane } from '../../src/ui/panes/MessagesPane.tsx';
-import { boardShape } from '../../src/ui/state/layout.ts';
+import { AgentsPane } from '../../src/ui/components/AgentsPane.tsx';
+import { ChatPane } from '../../src/ui/components/ChatPane.tsx';
+import { TerminalSizeContext } from '../../src/ui/components/contexts.ts';
+import { Header } from '../../src/ui/components/Header.tsx';
+import { InboxPane } from '../../src/ui/components/InboxPane.tsx';
+import { MessagesPane } from '../../src/ui/components/MessagesPane.tsx';
+import { TaskBoard } from '../../src/ui/components/TaskBoard.tsx';
+import { TaskTable } from '../../src/ui/components/TaskTable.tsx';
 import { listsOf } from '../../src/ui/state/lists.ts';
 import { COLUMNS } from '../../src/ui/state/state.ts';
 import { lockOf } from '../support/chat-files.ts';
-import { shopFiles } from '../support/mediator-files.ts';
+import { mediatorFiles, shopFiles } from '../support/mediator-files.ts';
 import { pondFiles } from '../support/pond-files.ts';
 import { aScratch } from '../support/scratch.ts';
 import { swarmFiles } from '../support/swarm-files.ts';
-
-function linesOf(element) {
-  const { lastFrame, unmount } = render(element);
-  const lines = stripVTControlCharacters(lastFrame()).split('\n');
-  unmount();
-  return lines;
-}
+import { inkLines } from './in-process.tsx';
 
 async function aSnapshot(files = { ...swarmFiles(), ...pondFiles({ under: 'search/' }), [lockOf('nova')]: '' }) {
   const scratch = aScratch(files);
@@ -32,63 +25,81 @@ async function aSnapshot(files = { ...swarmFiles(), ...pondFiles({ under: 'searc
 }
 
 const view = (items, rows = 6, index = 0, top = 0) => ({ items, index, top, rows });
-const frame = (width) => ({
+const common = ({ origins }, width) => ({
   width,
   height: 8,
   focused: true,
   marks: new Set(),
-  stale: new Set(),
+  origins,
   empty: 'Empty.',
   now: Date.now(),
 });
 
-function board(lists, width, views = {}) {
-  const shape = boardShape({ width, height: 8 }, lists, 'Open');
-  const columns = Object.fromEntries(COLUMNS.map((id) => [id, views[id] ?? view(lists[id], shape.rows)]));
-  return <BoardPane {...frame(width)} {...columns} shape={shape} column="Open" />;
-}
-
 const PANES = {
-  inbox: (lists, width) => <InboxPane {...frame(width)} list={view(lists.inbox)} explain={false} />,
-  tasks: board,
-  agents: (lists, width) => <AgentsPane {...frame(width)} list={view(lists.agents)} />,
-  messages: (lists, width) => <MessagesPane {...frame(width)} list={view(lists.messages)} capacity={7} />,
-  chat: (lists, width) => <ChatPane {...frame(width)} list={view(lists.chat)} />,
+  inbox: (lists, width) => (
+    <InboxPane
+      {...common(lists, width)}
+      list={view(lists.inbox)}
+      groups={lists.groups}
+      newItems={new Set()}
+      agentNameOf={({ agent }) => agent ?? ''}
+    />
+  ),
+  table: (lists, width) => <TaskTable {...common(lists, width)} list={view(lists.tasks)} />,
+  board: (lists, width) => (
+    <TaskBoard
+      {...common(lists, width)}
+      list={view(lists.tasks)}
+      columns={Object.fromEntries(COLUMNS.map((id) => [id, view(lists[id], 5)]))}
+      current="Open"
+    />
+  ),
+  agents: (lists, width) => <AgentsPane {...common(lists, width)} list={view(lists.agents)} />,
+  messages: (lists, width) => <MessagesPane {...common(lists, width)} list={view(lists.messages)} capacity={7} />,
+  chat: (lists, width) => <ChatPane {...common(lists, width)} list={view(lists.chat)} />,
 };
 
-const drawn = async (pane, width = 90) => linesOf(PANES[pane](listsOf(await aSnapshot(), ''), width));
+const drawn = async (pane, width = 90, files = undefined) =>
+  inkLines(PANES[pane](listsOf(await aSnapshot(files), ''), width));
 
 describe.each(Object.keys(PANES))('the %s pane', (pane) => {
   test('fills its frame exactly, at any width', async () => {
     const lists = listsOf(await aSnapshot(), '');
-    for (const width of [20, 27, 41, 66, 99]) {
-      expect(linesOf(PANES[pane](lists, width)).map((line) => stringWidth(line))).toEqual(new Array(8).fill(width));
+    for (const width of [30, 41, 66, 99]) {
+      const lines = inkLines(PANES[pane](lists, width));
+      expect(lines.map((line) => stringWidth(line))).toEqual(new Array(8).fill(width));
+      expect(lines.map((line) => line.at(-1)).join('')).toBe('╮││││││╯');
     }
   });
 
-  test('says so when it is empty', async () =>
-    expect(linesOf(PANES[pane](listsOf(await aSnapshot({}), ''), 40))[1]).toMatch(/^│ Empty\. +│$/));
+  test('says so when it is empty', async () => expect((await drawn(pane, 40, {}))[1]).toMatch(/^│ Empty\. +│$/));
 });
 
-test('the inbox ranks decisions above suspicions, and says what each holds up', async () => {
+test('the inbox ranks decisions above suspicions, and says what each blocks', async () => {
   const lines = await drawn('inbox');
   expect(lines[0]).toContain('[1 Inbox 4]');
-  expect(lines[1]).toMatch(/>! failed +Build the payment API +holds 2 +backend/);
+  expect(lines[1]).toMatch(/>! failed +shop +Build the payment API +blocks 2 +backend/);
   expect(lines[4]).toMatch(/~ lock .*nova +2h/);
 });
 
+test('at 80 columns the table has the whole of a long title, with its state and agent', async () => {
+  const title = 'Move the checkout totals into the pricing service';
+  const lines = await drawn('table', 80, mediatorFiles({ '07-totals': { title, status: 'failed' } }));
+  expect(lines[1]).toMatch(new RegExp(`>✗ failed +07 ${title} +backend`));
+});
+
 test('the board has a column for each state, with a glyph for each task', async () => {
-  const lines = await drawn('tasks');
-  expect(lines[1]).toMatch(/Open 2 +Active 2 +Stuck 4 +Done 2/);
+  const lines = await drawn('board', 99, shopFiles());
+  expect(lines[1]).toMatch(/Open 1 +Active 1 +Blocked 3 +Done 1/);
   expect(lines[2]).toMatch(/>○ .*● .*购物车页面.*✗ .*✓ /);
 });
 
-test('an agent shows its state and its task', async () =>
-  expect((await drawn('agents')).join('\n')).toMatch(/✗ backend +failed +Build the payment API/));
+test('an agent shows its state, its project and its task', async () =>
+  expect((await drawn('agents')).join('\n')).toMatch(/✗ failed +shop +backend +Build the payment API/));
 
 test('the BBS counts its messages against the limit', async () => {
   const lines = await drawn('messages');
-  expect(lines[0]).toContain('BBS 2/7');
+  expect(lines[0]).toContain('BBS 2 of 7 messages');
   expect(lines[2]).toContain('product → user question Do refunds need approval?');
 });
 
@@ -99,53 +110,68 @@ test('the chat shows the turn, the age of a lock, and the latest entry first', a
   expect(lines[3]).toMatch(/iris \d\d:\d\d Report from iris\./);
 });
 
-test('of 1,000 tasks, only those that show are looked at', async () => {
+test('of 1,000 tasks, only the titles that show are read', async () => {
   const read = new Set();
   const tasks = Array.from({ length: 1000 }, (_, at) => {
     const task = newTask('pond', { id: `t${at}`, title: '', status: 'open' });
     return Object.defineProperty(task, 'title', { get: () => read.add(at) && `Job ${at}` });
   });
 
-  const lines = linesOf(
-    board({ Open: tasks, Active: [], Stuck: [], Done: [] }, 90, { Open: view(tasks, 5, 502, 500) }),
+  const lines = inkLines(
+    <TaskTable {...common(listsOf(await aSnapshot({}), ''), 90)} list={view(tasks, 6, 502, 500)} />,
   );
 
-  expect(lines[4]).toContain('>○ Job 502');
-  expect([...read]).toEqual([500, 501, 502, 503, 504]);
+  expect(lines[3]).toMatch(/>○ open +Job 502/);
+  expect([...read]).toEqual([500, 501, 502, 503, 504, 505]);
 });
 
-test('the header keeps what needs the owner when little else fits, and is never calm beside an unreadable file', async () => {
+test('rows of a stale source say so', async () => {
+  const snapshot = await aSnapshot();
+  const sources = snapshot.sources.map((source) =>
+    source.kind === 'pond' ? { ...source, stale: { since: null } } : source,
+  );
+  const text = inkLines(PANES.agents(listsOf({ ...snapshot, sources }, ''), 70)).join('\n');
+  expect(text).toMatch(/stale . working +\w+ +coder/i);
+  expect(text).not.toMatch(/stale.*backend/);
+});
+
+describe('the header', () => {
   const header = (snapshot, width) =>
-    linesOf(<Header {...{ snapshot, width }} now={Date.now()} filter="" running={null} unseen={0} manner="" />)[0];
-  expect(header(await aSnapshot(shopFiles()), 100)).toMatch(
-    /swarmtop +shop +observer +! 1 needs you +1 active +1\/6 done/,
-  );
-  expect(header(await aSnapshot(shopFiles()), 20).trim()).toBe('! 1 needs you');
-  expect(header(await aSnapshot({ ...pondFiles(), 'team/default_tasks.json': '{' }), 100)).toMatch(
-    /inbox empty +1 problem/,
-  );
-});
+    inkLines(
+      <TerminalSizeContext value={{ width, height: 24 }}>
+        <Header
+          {...{ snapshot, now: Date.now(), filter: '', running: null, unseen: 0, restriction: '', problemsKey: '!' }}
+          projects={listsOf(snapshot, '').origins.projects}
+          project={null}
+        />
+      </TerminalSizeContext>,
+    )[0];
 
-test('the header counts the grants that do not fit, and says how each link is', async () => {
-  const snapshot = await aSnapshot(shopFiles());
-  const [local] = snapshot.sources;
-  const grants = ['A', 'B'].map((team) => ({ text: `Team ${team} may merge #23 until 15:35Z`, tone: 'good' }));
-  const header = (sources, width) =>
-    linesOf(<Header snapshot={{ ...snapshot, sources }} width={width} now={0} filter="" manner="" moreKey="!" />)[0];
-  const remote = (host, stale) => ({ ...local, id: `mediator@${host}`, host, stale });
+  test('keeps what needs the owner when little else fits, and is never calm beside an unreadable file', async () => {
+    expect(header(await aSnapshot(shopFiles()), 100)).toMatch(
+      /swarmtop +shop +observer +! 1 needs you +1 working +3 idle +1\/6 done/,
+    );
+    expect(header(await aSnapshot(shopFiles()), 20).trim()).toBe('! 1 needs you');
+    expect(header(await aSnapshot({ ...pondFiles(), 'team/default_tasks.json': '{' }), 100)).toMatch(
+      /inbox empty .*1 problem/,
+    );
+  });
 
-  expect(header([{ ...local, badges: grants }], 80)).toMatch(/Team A may merge #23 until 15:35Z +! 1 more/);
-  expect(header([local, remote('gpu', null), remote('box', { since: null })], 99)).toMatch(
-    /shop +observer +gpu ✓ +box ✗ +!/,
-  );
-});
+  test('does not count a skipped task as done', async () => {
+    const files = mediatorFiles({ a: { status: 'done' }, b: { status: 'skipped' }, c: { status: 'skipped' }, d: {} });
+    expect(header(await aSnapshot(files), 100)).toContain('1/4 done  2 skipped');
+  });
 
-test('rows of a stale source say so, and agents of one name say whose they are', async () => {
-  const { agents } = listsOf(await aSnapshot(), '');
-  const text = linesOf(
-    <AgentsPane {...frame(70)} height={20} stale={new Set(['pond'])} list={view(agents, 18)} />,
-  ).join('\n');
+  test('counts the grants that do not fit, and says how each link is', async () => {
+    const snapshot = await aSnapshot(shopFiles());
+    const [local] = snapshot.sources;
+    const grants = ['A', 'B'].map((team) => ({ text: `Team ${team} may merge #23 until 15:35Z`, tone: 'good' }));
+    const remote = (host, stale) => ({ ...local, id: `mediator@${host}`, host, stale });
 
-  expect(text).toMatch(/stale . Coder/i);
-  expect(text).toMatch(/│.. tester +\w+ +mediator/);
+    expect(header({ ...snapshot, sources: [{ ...local, badges: grants }] }, 80)).toMatch(
+      /Team A may merge #23 until 15:35Z +! 1 more/,
+    );
+    const sources = [local, remote('gpu', null), remote('box', { since: null })];
+    expect(header({ ...snapshot, sources }, 99)).toMatch(/shop +observer +gpu ✓ +box ✗ +!/);
+  });
 });

@@ -5,7 +5,7 @@ import { actionNamed } from '../../src/swarm/actions.ts';
 import { mediatorFiles, taskFile, taskPath } from '../support/mediator-files.ts';
 import { seeded } from '../support/property.ts';
 import { Scratch } from '../support/scratch.ts';
-import { inProcess } from './in-process.ts';
+import { inProcess } from './in-process.tsx';
 
 const IDS = ['one', 'two', 'three'];
 const STARTERS = [...'rxwdfctAuasD'];
@@ -70,7 +70,7 @@ class Player {
     this.seen.writes++;
     const { key, screen } = this.cause ?? {};
     const title = /╭─\[([A-Z][^\]]*)\]─+╮\n(?:│.*\n)+╰.*Esc cancel/.exec(screen)?.[1].toLowerCase() ?? '';
-    const target = /marked item/.test(title) ? '' : (request.target?.replace(/^.*:|@.*$/g, '') ?? '');
+    const target = /\d items?$/.test(title) ? '' : (request.target?.replace(/^.*:|@.*$/g, '') ?? '');
     const accepting = /y yes/.test(screen) ? 'y' : 'Enter';
     const wasOffered = title.startsWith(action?.label ?? 'undo') && title.includes(target) && key === accepting;
     if (!wasOffered) this.faults.push(`${request.action} ${request.target} ran on ${key} at:\n${screen}`);

@@ -7,7 +7,7 @@ const askedInputs = ({ inputs }: Action) => inputs.filter(({ required, ask, hidd
 
 /** Whether the owner expects a text box after pressing the action's key. */
 export const asksForText = (action: Action): boolean =>
-  askedInputs(action).some(({ type }) => type !== 'choice' && type !== 'flag');
+  action.name === 'answer' || askedInputs(action).some(({ type }) => type !== 'choice' && type !== 'flag');
 
 export function fieldsOf(action: Action, preset: Inputs = {}, offered: Record<string, Choice[]> = {}): Field[] {
   return askedInputs(action).map((input) => fieldOf(input, preset[input.name], offered[input.name]));
@@ -28,6 +28,7 @@ export function inputsOf(fields: readonly Field[], preset: Inputs): Inputs {
 }
 
 function valueIn(field: Field): Inputs[string] {
+  if (field.kind === 'answers') return field.answers;
   const text = (field.kind === 'text' ? field.text.value : (field.choices[field.index]?.value ?? '')).trim();
   if (text === '') return undefined;
   if (field.input.type === 'flag') return text === 'yes';

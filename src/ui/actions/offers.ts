@@ -11,9 +11,16 @@ export const OWNER_ACTIONS = ACTIONS.filter(({ who }) => who !== 'agent');
 
 const NOUNS = { task: 'a task', message: 'a message', agent: 'an agent', item: 'an inbox item', subject: 'a row' };
 
-/** The action's name in the words of the selection's own system. */
-export const labelFor = (action: Action, selection: Selection | undefined): string =>
-  selection ? labelOf(action, selection.view.source.kind) : action.label;
+/** Whether the action is one of the three that settle a running agent's request. */
+export const settlesRequest = ({ name }: Action): boolean => ['allow', 'deny', 'answer'].includes(name);
+
+/** What the action is called for this row, in the words of the row's own system. */
+export function labelFor(action: Action, selection: Selection | undefined): string {
+  const item = selection?.item;
+  if (action.name === 'send' && item?.kind === 'finished') return 'reply';
+  if (action.name === 'send' && item?.line) return 'deliver';
+  return selection ? labelOf(action, selection.view.source.kind) : action.label;
+}
 
 export function fits(action: Action, selection: Selection): boolean {
   if (action.target === 'folder' || !action.kinds.includes(selection.view.source.kind)) return false;
@@ -38,9 +45,18 @@ export function whyNotFitting(action: Action, selection: Selection | undefined):
   return `"${action.label}" needs ${NOUNS[action.target]} to be selected`;
 }
 
-/** An inbox item's options, recommended first. */
-export const optionsOf = ({ item }: Selection): Action[] =>
-  item?.options.flatMap((name) => actionNamed(name) ?? []) ?? [];
+/** An inbox item's options. A request's are put in the order of use: allow, deny, answer, and then the rest. */
+export function optionsOf({ item }: Selection): Action[] {
+  const options = item?.options ?? [];
+  const first = item?.request ? ['allow', 'deny', 'answer'].filter((name) => options.includes(name)) : [];
+  return [...new Set([...first, ...options])].flatMap((name) => actionNamed(name) ?? []);
+}
+
+/** What `a` starts. On a request it only opens the choices. It is never `allow`, whatever another machine sends. */
+export function recommendedFor({ item }: Selection): Action | undefined {
+  const options = item?.options.filter((name) => name !== 'allow') ?? [];
+  return actionNamed(options.find((name) => name === 'answer') ?? options[0] ?? '');
+}
 
 /** What applies to the selection: an inbox item's options, then the row's other actions, then its source's. */
 export function usableActions(swarm: Swarm, selection: Selection | undefined): Action[] {

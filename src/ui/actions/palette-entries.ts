@@ -13,7 +13,7 @@ export function paletteEntries(ui: Ui, commands: readonly Command[]): PaletteEnt
   const entriesOf = (action: Action): PaletteEntry[] => {
     const entry = { name: action.command, help: action.help, key: keymap.keyOf(action.name) };
     if (action.target === 'folder') return [{ ...entry, run: () => startInFolder(ui, action) }];
-    const views = store.sourceViews.filter(({ source }) => action.kinds.includes(source.kind));
+    const views = store.views.filter(({ source }) => action.kinds.includes(source.kind));
     const refusalOf = (offer: ReturnType<typeof offerFor>) =>
       'refusal' in offer && store.marked.length < 2 ? offer.refusal : undefined;
     if (action.target === 'agent' && action.reads)

@@ -13,11 +13,14 @@ export async function reportOutcomes(ui: Ui, outcomes: Outcome[], failures: unkn
     notify(ui, sentences.filter(Boolean).join(' '), isGood && troubles.length === 0 ? 'good' : 'warn');
   };
   const pending = outcomes.flatMap(({ delivery }) => delivery ?? []);
-  report(pending.length > 0 ? 'Telling the agent…' : '', true);
+  report(pending.length > 0 ? 'Delivering…' : '', true);
   if (pending.length === 0) return;
 
   const deliveries = await Promise.all(pending);
   const missed = deliveries.find(({ told }) => !told);
-  if (missed) report(`Not told: ${missed.note}. The inbox has the line to give.`, false);
-  else report(`Told: ${deliveries[0]?.note}.`, true);
+  if (!missed) return report(`Delivered: ${deliveries[0]?.note}.`, true);
+  // With a line, the decision waits in a file. Without one, keys were sent and the agent was not seen to take them.
+  if (outcomes.some(({ line }) => line))
+    report(`Not delivered: ${missed.note}. The inbox has the message to give.`, false);
+  else report(`Not confirmed: ${missed.note}.`, false);
 }

@@ -31,6 +31,7 @@ function offerUndo(ui: Ui, { auditTrail, changeBefore, lastChange, nameOfChange 
   const names = listSome(entries.map(nameOfChange), 5);
   const prompt = newPrompt({
     title: passedOver ? 'Undo an earlier change' : 'Undo',
+    verb: 'undo',
     effect: `${preface}Take back ${names}. An agent that has heard of it is not told again.`,
     operation: { type: 'undo', entries: entries.map(({ id }) => id) },
   });

@@ -1,13 +1,21 @@
 import { reportFailure } from '../actions/notices.ts';
-import { OWNER_ACTIONS } from '../actions/offers.ts';
+import { OWNER_ACTIONS, settlesRequest } from '../actions/offers.ts';
 import { pressActionKey } from '../actions/start.ts';
 import type { Ui } from '../ui.ts';
 import { COMMANDS } from './commands.ts';
+import { stepMatch } from './detail-keys.ts';
+
+const MATCH_STEPS: Record<string, 1 | -1> = { n: 1, N: -1 };
 
 /** A key is one of the dashboard's own commands, or starts an action on the selection. */
 export function pressInBrowse(ui: Ui, key: string): void {
-  const command = COMMANDS.find(({ name }) => ui.keymap.has(name, key));
-  if (command) return void reportFailure(ui, () => command.run(ui));
-  const actions = OWNER_ACTIONS.filter(({ name }) => ui.keymap.has(name, key));
+  const { store, keymap } = ui;
+  const matchStep = store.state.detail.search !== '' && MATCH_STEPS[key];
+  if (matchStep) return stepMatch(ui, matchStep);
+  const actions = OWNER_ACTIONS.filter(({ name }) => keymap.has(name, key));
+  // `y` copies, except on an agent's request, where it allows.
+  const isOnRequest = (store.marked[0] ?? store.selection)?.item?.request !== undefined;
+  const command = COMMANDS.find(({ name }) => keymap.has(name, key));
+  if (command && !(isOnRequest && actions.some(settlesRequest))) return void reportFailure(ui, () => command.run(ui));
   if (actions.length > 0) pressActionKey(ui, actions);
 }

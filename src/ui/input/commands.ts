@@ -8,6 +8,7 @@ import { paletteEntries } from '../actions/palette-entries.ts';
 import { showPage } from '../actions/show-text.ts';
 import { startRecommended } from '../actions/start.ts';
 import { startUndo } from '../actions/undo.ts';
+import { openInPager } from '../actions/user-pager.ts';
 import { waitFor } from '../actions/wait.ts';
 import { graphPage } from '../pages/graph.ts';
 import { helpPage } from '../pages/help.ts';
@@ -19,7 +20,8 @@ import { PANE_NAMES, PANES } from '../state/state.ts';
 import { textField } from '../state/text-field.ts';
 import type { Ui } from '../ui.ts';
 import type { Command } from './command.ts';
-import { focus, focusNext, goBack, move, moveSideways, toggleMark } from './navigate.ts';
+import { openDetail, startSearch, stepFile, stepTab } from './detail-keys.ts';
+import { focus, focusNext, goBack, move, moveSideways, nextProject, toggleAllMarks, toggleMark } from './navigate.ts';
 import { showPalette } from './palette.ts';
 
 const inGroup =
@@ -38,24 +40,25 @@ export const SCROLLING: readonly Command[] = [
 ];
 
 export const COMMANDS: readonly Command[] = [
-  acting('recommended', ['a'], "Take the inbox item's recommended option", startRecommended),
+  acting('recommended', ['a'], "Take the inbox item's recommended option, or answer its request", startRecommended),
   acting('palette', [':'], 'Search every action', openPalette),
   acting('mark', ['Space'], 'Mark a row, to act on several at once', toggleMark),
+  acting('mark-all', ['*'], 'Mark every row of the pane, or unmark them', toggleAllMarks),
   acting('undo', ['u'], 'Take back your last change', startUndo),
   acting('edit', ['e'], "Open the item's file in $EDITOR", openInEditor),
   acting('copy', ['y'], "Copy the item's reference", copyReference),
-  acting('copy-line', ['Y'], 'Copy the line to give the agent', copyLine),
+  acting('copy-line', ['Y'], 'Copy the message that an agent was not given', copyLine),
 
-  looking(
-    'open',
-    ['Enter'],
-    'Open the detail',
-    ({ store }) => store.row && store.set({ detailTop: store.state.detailTop ?? 0 }),
-  ),
-  looking('back', ['Esc'], 'Go back: from the detail, the marks, the filter, the zoom', goBack),
-  looking('filter', ['/'], 'Filter by text, agent:NAME, status:WORD or source:ID', ({ store }) =>
-    store.set({ mode: { type: 'filter', query: textField(store.state.filter) }, detailTop: null }),
-  ),
+  looking('open', ['Enter'], 'Open the detail, to scroll and search it', openDetail),
+  looking('back', ['Esc'], 'Go back: from the detail, the marks, the filter, the project, the zoom', goBack),
+  looking('next-tab', [']'], "Show the detail's next tab: report, diff, output, history", (ui) => stepTab(ui, 1)),
+  looking('previous-tab', ['['], "Show the detail's previous tab", (ui) => stepTab(ui, -1)),
+  looking('next-file', ['}'], "Go to the diff's next file", (ui) => stepFile(ui, 1)),
+  looking('previous-file', ['{'], "Go to the diff's previous file", (ui) => stepFile(ui, -1)),
+  looking('pager', ['|'], 'Read the diff, output or history in your own pager', openInPager),
+  looking('filter', ['/'], 'Filter the panes, or search the open detail', startFilter),
+  looking('project', ['@'], "Show only the selected row's project, then the next one", nextProject),
+  looking('board', ['b'], 'Switch the tasks between a table and a board', toggleBoard),
   looking('zoom', ['z'], 'Give the pane the whole screen', ({ store }) => store.set({ zoom: !store.state.zoom })),
   looking('graph', ['v'], "Show a task's dependencies, and what a skip would free", showGraph),
   looking('timeline', ['T'], 'Show progress, and what changed while you were away', showTimeline),
@@ -84,14 +87,26 @@ export const COMMANDS: readonly Command[] = [
   program('quit', ['q', 'Ctrl-c'], 'Quit', ({ shell }) => shell.quit()),
 ];
 
+function startFilter(ui: Ui): void {
+  const { detail, filter } = ui.store.state;
+  if (detail.isOpen) startSearch(ui);
+  else ui.store.set({ mode: { type: 'filter', query: textField(filter) } });
+}
+
+function toggleBoard(ui: Ui): void {
+  focus(ui, 'tasks');
+  ui.store.set({ taskView: ui.store.showsBoard ? 'table' : 'board' });
+}
+
 function showKeys(ui: Ui): void {
   const { swarm, store, keymap } = ui;
-  const here = usableActions(swarm, store.marked[0] ?? store.selection);
+  const selection = store.marked[0] ?? store.selection;
+  const here = usableActions(swarm, selection);
   const kinds = store.snapshot.sources.map(({ kind }) => kind);
   const others = OWNER_ACTIONS.filter(
     (action) => !here.includes(action) && (kinds.length === 0 || kinds.some((kind) => action.kinds.includes(kind))),
   );
-  const content = (width: number) => helpPage({ commands: COMMANDS, keymap, here, others }, width);
+  const content = (width: number) => helpPage({ commands: COMMANDS, keymap, selection, here, others }, width);
   store.set({ mode: { type: 'pager', title: 'Keys', content, top: 0, search: () => openPalette(ui) } });
 }
 
@@ -104,7 +119,9 @@ function showLog(ui: Ui): Promise<void> {
   return waitFor(ui, 'Reading the log', readLog, (entries) => showPage(ui, 'Log', (width) => logPage(entries, width)));
 }
 
-function refresh({ shell, swarm }: Ui): void {
+function refresh({ shell, swarm, evidence }: Ui): void {
+  evidence.cancel();
+  swarm.reconnect();
   for (const open of swarm.sources) {
     open.reader.invalidate();
     void open.source.fetch?.().then(() => swarm.changed(open));

@@ -1,65 +1,147 @@
-import { labelFor, OWNER_ACTIONS, optionsOf, otherSourcesFor, usableActions } from '../actions/offers.ts';
+/** The footer's keys: what each one does to the row that is selected now. */
+import type { Action, Selection } from '../../model/action.ts';
+import { currentTab, tabsOf } from '../actions/evidence.ts';
+import {
+  labelFor,
+  OWNER_ACTIONS,
+  offerFor,
+  otherSourcesFor,
+  recommendedFor,
+  usableActions,
+} from '../actions/offers.ts';
+import type { Pager } from '../state/mode.ts';
 import type { Ui } from '../ui.ts';
 
-export type Hint = readonly [key: string, label: string];
+type Seen = Pick<Ui, 'store' | 'swarm' | 'keymap'>;
 
-/** The keys that apply now, most useful first. `pinned` ones stay when the footer is short of room. */
-export function hintsOf({ store, swarm, keymap }: Pick<Ui, 'store' | 'swarm' | 'keymap'>): {
-  hints: Hint[];
-  pinned: Hint[];
-} {
-  const { mode, detailTop, marks, filter, zoom, focus } = store.state;
-  const hint = (name: string, label = name): Hint => [keymap.keyOf(name), label];
-  if (mode.type === 'pager') {
-    const closing: Hint[] = mode.cancel
-      ? [
-          ['Ctrl-c', 'cancel'],
-          ['Esc', 'hide'],
-        ]
-      : [['Esc', 'close']];
-    return {
-      hints: [['↑↓', 'scroll'], ['Space', 'page'], ...(mode.search ? [hint('filter', 'find an action')] : [])],
-      pinned: closing,
-    };
+export interface Hint {
+  key: string;
+  label: string;
+  /** For a hint at the right: it gives way unless this many of those at the left fit beside it. */
+  yieldsTo?: number;
+}
+
+/** Both are in order of use. Those at the left are dropped from their end when the footer is short of room. */
+export interface Hints {
+  left: Hint[];
+  right: Hint[];
+}
+
+export function hintsOf(ui: Seen): Hints {
+  const { mode } = ui.store.state;
+  switch (mode.type) {
+    case 'browse':
+      return browsingHints(ui);
+    case 'pager':
+      return pagerHints(ui, mode);
+    case 'waiting':
+      return { left: [{ key: '…', label: mode.label }], right: [{ key: 'Esc', label: 'cancel' }] };
+    default:
+      return { left: [], right: [] };
   }
-  if (mode.type === 'palette')
-    return {
-      hints: [['↑↓', 'choose']],
-      pinned: [
-        ['Enter', 'do it'],
-        ['Esc', 'close'],
-      ],
-    };
-  if (mode.type === 'waiting') return { hints: [['…', mode.label]], pinned: [['Esc', 'cancel']] };
-  if (mode.type !== 'browse') return { hints: [], pinned: [] };
+}
 
-  const selection = store.marked[0] ?? store.selection;
-  const options = selection ? optionsOf(selection) : [];
-  const actions = usableActions(swarm, selection);
-  const creating = selection
-    ? []
-    : otherSourcesFor(
-        OWNER_ACTIONS.filter(({ key }) => key === 'n'),
-        store.sourceViews,
-        focus,
-      ).slice(0, 1);
+const hintFor = ({ keymap }: Seen, name: string, label = name): Hint => ({ key: keymap.keyOf(name), label });
+const when = (condition: unknown, ...hints: Hint[]) => (condition ? hints : []);
+
+function pagerHints(ui: Seen, { cancel, search }: Pager): Hints {
+  return {
+    left: [
+      { key: '↑↓', label: 'scroll' },
+      { key: 'Space', label: 'page' },
+      ...when(search, hintFor(ui, 'filter', 'find an action')),
+    ],
+    right: [...when(cancel, { key: 'Ctrl-c', label: 'cancel' }), { key: 'Esc', label: cancel ? 'hide' : 'close' }],
+  };
+}
+
+function browsingHints(ui: Seen): Hints {
+  const { store } = ui;
+  const { detail, undoable, focus, project } = store.state;
+  const { selection, layout, lists } = store;
+  const actions = actionHints(ui);
+  const tabs = tabsOf(ui);
+  const nextTab = tabs[(tabs.indexOf(currentTab(ui)) + 1) % tabs.length];
   const hints = [
-    ...(detailTop !== null || marks.size > 0 || filter !== '' || zoom
-      ? [hint('back', marks.size > 0 && detailTop === null ? `unmark ${marks.size}` : 'back')]
-      : []),
-    ...[...actions, ...creating.map(({ action }) => action)].map((action) =>
-      action === options[0]
-        ? ([
-            [keymap.keyOf('recommended'), keymap.keyOf(action.name)].filter(Boolean).join('/'),
-            labelFor(action, selection),
-          ] as const)
-        : hint(action.name, labelFor(action, selection)),
+    ...backHint(ui),
+    ...when(detail.search !== '', { key: 'n/N', label: 'next, previous match' }),
+    ...actions.slice(0, 3),
+    ...when(tabs.length > 1, hintFor(ui, 'next-tab', nextTab)),
+    ...readingHints(ui),
+    ...actions.slice(3),
+    ...when(selection?.item?.line, hintFor(ui, 'copy-line', 'copy the message')),
+    ...when(undoable.length > 0, hintFor(ui, 'undo')),
+    ...when(
+      lists.origins.projects.length > 1,
+      hintFor(ui, 'project', project === null ? 'one project' : 'next project'),
     ),
-    ...(selection?.item?.line ? [hint('copy-line', 'copy line')] : []),
-    ...(store.state.undoable.length > 0 ? [hint('undo')] : []),
-    hint('filter'),
+    ...when(focus === 'tasks' && !detail.isOpen, hintFor(ui, 'board', store.showsBoard ? 'table' : 'board')),
+    hintFor(ui, 'filter', detail.isOpen ? 'search' : 'filter'),
   ];
-  const opening = selection && !store.layout.detail ? [hint('open')] : [];
-  const unique = hints.filter(([key], index) => key !== '' && hints.findIndex(([other]) => other === key) === index);
-  return { hints: unique, pinned: [...opening, hint('palette', 'more'), hint('help', 'keys'), hint('quit')] };
+  const isShadowed = (key: string) => key === 'n' && detail.search !== '';
+  return {
+    left: hints.filter(
+      ({ key }, index) => key !== '' && !isShadowed(key) && hints.findIndex((other) => other.key === key) === index,
+    ),
+    right: [
+      ...when(selection && !detail.isOpen && !layout.detail, { ...hintFor(ui, 'open'), yieldsTo: 3 }),
+      { ...hintFor(ui, 'palette', 'more'), yieldsTo: 3 },
+      { ...hintFor(ui, 'help', 'keys'), yieldsTo: selection?.item?.request ? 3 : 0 },
+      { ...hintFor(ui, 'quit'), yieldsTo: 6 },
+    ],
+  };
+}
+
+function backHint(ui: Seen): Hint[] {
+  const { detail, marks, filter, project, zoom } = ui.store.state;
+  const steps: [boolean, string][] = [
+    [detail.search !== '', 'end search'],
+    [detail.isOpen, 'back'],
+    [marks.size > 0, `unmark ${marks.size}`],
+    [filter !== '', 'clear filter'],
+    [project !== null, 'all projects'],
+    [zoom, 'all panes'],
+  ];
+  const label = steps.find(([applies]) => applies)?.[1];
+  return label ? [hintFor(ui, 'back', label)] : [];
+}
+
+function readingHints(ui: Seen): Hint[] {
+  const { keymap, store } = ui;
+  const tab = currentTab(ui);
+  if (tab === 'report' || !store.layout.detail) return [];
+  return [
+    ...when(!store.state.detail.isOpen, hintFor(ui, 'open', 'full screen')),
+    ...when(tab === 'diff', { key: keymap.keyOf('previous-file') + keymap.keyOf('next-file'), label: 'files' }),
+    ...when(store.state.detail.isOpen, hintFor(ui, 'filter', 'search')),
+    hintFor(ui, 'pager'),
+  ];
+}
+
+function actionHints(ui: Seen): Hint[] {
+  const { store, swarm, keymap } = ui;
+  const selection = store.marked[0] ?? store.selection;
+  if (!selection) {
+    const creating = OWNER_ACTIONS.filter(({ key }) => key === 'n');
+    return otherSourcesFor(creating, store.views, store.state.focus).map(({ action }) =>
+      hintFor(ui, action.name, action.label),
+    );
+  }
+  const recommended = store.marked.length === 0 && recommendedFor(selection);
+  return usableActions(swarm, selection).flatMap((action) => {
+    const keys = [action === recommended ? keymap.keyOf('recommended') : '', keymap.keyOf(action.name)];
+    const key = [...new Set(keys)].filter(Boolean).join('/');
+    return key === '' ? [] : { key, label: describe(ui, action, selection) };
+  });
+}
+
+/** The action's label, with how many rows it would cover or whom it would hand a task to. */
+function describe({ store, swarm }: Seen, action: Action, selection: Selection): string {
+  const label = labelFor(action, selection);
+  if (action.target === 'source' || action.reads) return label;
+  const count = store.state.marks.size || (action.target === 'item' ? store.membersOf(selection).length : 1);
+  if (count > 1) return `${label} (${count})`;
+  const offer = action.name === 'swap' && store.size.width >= 80 ? offerFor(swarm, action, selection) : null;
+  const agent = offer && !('refusal' in offer) ? offer.choices?.agent?.[0]?.value : undefined;
+  return agent ? `${label} to ${agent}` : label;
 }

@@ -1,7 +1,7 @@
 /**
  * The dashboard's input, as one state machine. Its states are the modes of `state/mode.ts`.
  *
- *   browse ──/──▶ filter ──Enter, Esc──▶ browse
+ *   browse ──/──▶ filter, or search in the detail ──Enter, Esc──▶ browse
  *   browse ──:──▶ palette ──Enter──▶ as if the entry's key were pressed
  *   browse ──a key that reads──▶ waiting ──▶ pager ──Esc──▶ browse
  *   browse ──a key that writes──▶ prompt: fields ──Enter──▶ (confirm ──y──▶) working ──▶ browse, or pager
@@ -18,6 +18,7 @@ import type { Mode } from '../state/mode.ts';
 import type { InputEvent } from '../terminal/input.ts';
 import type { Ui } from '../ui.ts';
 import { pressInBrowse } from './browse.ts';
+import { pasteInSearch, pressInSearch } from './detail-keys.ts';
 import { pasteInFilter, pressInFilter } from './filter.ts';
 import { useMouse } from './mouse.ts';
 import { pressInPager } from './pager.ts';
@@ -44,9 +45,18 @@ export function handleInput(ui: Ui, event: OwnerInput): void {
 
   const { notice, ignored } = ui.store.state;
   if (notice || ignored !== null) ui.store.set({ notice: null, ignored: null });
+  markSelectedAsSeen(ui);
   if (event.type === 'mouse') useMouse(ui, event);
   else if (event.type === 'paste') paste(ui, event.text);
   else press(ui, event.key);
+}
+
+/** A key pressed while a new item is under the cursor shows that the owner has seen it. */
+function markSelectedAsSeen({ store, timeline }: Ui): void {
+  const { selection, state } = store;
+  if (!selection?.item || state.newItems.size === 0) return;
+  timeline.markSeen(store.membersOf(selection).flatMap(({ item }) => item ?? []));
+  store.set({ newItems: timeline.newItemsIn(store.snapshot.inbox) });
 }
 
 const isBusy = (mode: Mode) => mode.type === 'waiting' || (mode.type === 'prompt' && mode.stage === 'working');
@@ -67,6 +77,8 @@ function press(ui: Ui, key: string): void {
       return pressInBrowse(ui, key);
     case 'filter':
       return pressInFilter(ui, mode, key);
+    case 'search':
+      return pressInSearch(ui, mode, key);
     case 'palette':
       return pressInPalette(ui, mode, key);
     case 'prompt':
@@ -81,6 +93,8 @@ function paste(ui: Ui, text: string): void {
   switch (mode.type) {
     case 'filter':
       return pasteInFilter(ui, mode, text);
+    case 'search':
+      return pasteInSearch(ui, mode, text);
     case 'palette':
       return pasteInPalette(ui, mode, text);
     case 'prompt':

@@ -1,67 +1,115 @@
-import { COLUMNS, PANES, type PaneId } from '../state/state.ts';
+/** Moving the cursor, the focus and whatever scrolls. Nothing here acts on the swarm. */
+import { currentDetail, PANE_MARGINS } from '../pages/current-detail.ts';
+import { promptText } from '../pages/prompt-text.ts';
+import { clamp } from '../state/geometry.ts';
+import type { Pager } from '../state/mode.ts';
+import { remember } from '../state/remember.ts';
+import { COLUMNS, type ColumnId, PANES, type PaneId } from '../state/state.ts';
+import type { Store } from '../state/store.ts';
+import { type Viewport, viewportOf } from '../text/document.ts';
 import type { Ui } from '../ui.ts';
 
-/** Lines, pages, or `Infinity` lines for an end. */
+const pagerLines = remember((content: Pager['content'], width: number, _snapshot: unknown) => content(width));
+
+export function pagerViewport({ layout, snapshot }: Store, { content, top }: Pager): Viewport {
+  const { width, height } = layout.body;
+  return viewportOf(pagerLines(content, Math.max(4, width - PANE_MARGINS), snapshot), height - 2, top);
+}
+
+/** Moves by lines or pages. An infinite amount goes to an end. */
 export function move(ui: Ui, amount: number, unit: 'line' | 'page' = 'line'): void {
   const { store } = ui;
-  const { mode, detailTop } = store.state;
-  const shift = (from: number, rows: number, most: number) =>
-    Math.max(0, Math.min(most, from + amount * (unit === 'page' ? Math.max(1, rows - 1) : 1)));
-  if (mode.type !== 'pager' && mode.type !== 'prompt' && detailTop === null) {
-    const { items, index, rows } = store.list(store.listId);
-    return select(ui, shift(index, rows, items.length - 1));
+  const { mode, detail } = store.state;
+  const step = (rows: number) => amount * (unit === 'page' ? Math.max(1, rows - 1) : 1);
+  const scroll = ({ document, rows, top }: Viewport) => {
+    const last = Math.max(0, document.length - rows);
+    const next = clamp(top + step(rows), 0, last);
+    return { top: next, isAtEnd: next === last && amount > 0 };
+  };
+  if (mode.type === 'prompt')
+    return store.set({ mode: { ...mode, top: scroll(promptText(mode, store.size).effect).top } });
+  if (mode.type === 'pager') {
+    const { top, isAtEnd } = scroll(pagerViewport(store, mode));
+    store.set({ mode: { ...mode, top: isAtEnd ? 'end' : top } });
+    return top === 0 && amount < 0 ? mode.loadEarlier?.() : undefined;
   }
-  const { lines, rows } = ui.scrolled();
-  const last = Math.max(0, lines.length - rows);
-  if (mode.type === 'prompt') return store.set({ mode: { ...mode, top: shift(Math.min(last, mode.top), rows, last) } });
-  if (mode.type !== 'pager') return store.set({ detailTop: shift(Math.min(last, detailTop ?? 0), rows, last) });
-  const top = shift(mode.top === 'end' ? last : Math.min(last, mode.top), rows, last);
-  store.set({ mode: { ...mode, top: top === last && amount > 0 ? 'end' : top } });
-  if (top === 0 && amount < 0) mode.loadEarlier?.();
+  const shown = detail.isOpen && store.layout.detail && currentDetail(ui, store.layout.detail);
+  if (shown) {
+    const { top, isAtEnd } = scroll(shown);
+    return store.setDetail({ top: isAtEnd && shown.tab === 'output' ? null : top });
+  }
+  const { items, index, rows } = store.list(store.listId);
+  select(ui, clamp(index + step(rows), 0, items.length - 1));
 }
 
 export function select({ store }: Ui, index: number): void {
   const { listId, state } = store;
   const { items, top } = store.list(listId);
-  store.set({
-    cursors: { ...state.cursors, [listId]: { ref: items[index]?.ref ?? null, index, top } },
-    replacedAt: null,
-  });
+  const cursor = { ref: items[index]?.ref ?? null, index, top };
+  store.set({ cursors: { ...state.cursors, [listId]: cursor }, replacedAt: null });
 }
 
 export function focus({ store }: Ui, pane: PaneId): void {
-  const { marks, focus: before } = store.state;
-  store.set({ focus: pane, detailTop: null, replacedAt: null, marks: pane === before ? marks : new Set() });
+  const { marks, focus: before, detail } = store.state;
+  const kept = pane === before ? marks : new Set<string>();
+  store.set({ focus: pane, detail: { ...detail, isOpen: false }, replacedAt: null, marks: kept });
 }
 
 export function focusNext(ui: Ui, step: number): void {
   focus(ui, PANES[(PANES.indexOf(ui.store.state.focus) + step + PANES.length) % PANES.length] ?? 'inbox');
 }
 
-/** Across the board's columns, and from its edges on to the next pane. */
+export function focusColumn({ store }: Ui, column: ColumnId): void {
+  store.set({ column, replacedAt: null });
+}
+
+/** Moves across the board's columns, and from its edges on to the next pane. */
 export function moveSideways(ui: Ui, step: 1 | -1): void {
   const { store } = ui;
-  const { focus: pane, column, detailTop } = store.state;
-  if (detailTop !== null) return step < 0 ? store.set({ detailTop: null }) : undefined;
+  const { focus: pane, column, detail } = store.state;
+  if (detail.isOpen) return step < 0 ? store.setDetail({ isOpen: false }) : undefined;
   const filled = COLUMNS.filter((id) => store.lists[id].length > 0);
-  const next = pane === 'tasks' ? filled[filled.indexOf(column) + step] : undefined;
-  if (next) store.set({ column: next, replacedAt: null });
+  const next = pane === 'tasks' && store.showsBoard ? filled[filled.indexOf(column) + step] : undefined;
+  if (next) focusColumn(ui, next);
   else focusNext(ui, step);
 }
 
 export function toggleMark(ui: Ui): void {
   const { row, state } = ui.store;
-  if (!row || state.detailTop !== null) return;
+  if (state.detail.isOpen) return move(ui, 1, 'page');
+  if (!row) return;
   const marks = new Set(state.marks);
   if (!marks.delete(row.ref)) marks.add(row.ref);
   ui.store.set({ marks });
   move(ui, 1);
 }
 
-/** One step back at a time. */
+/** Marks every row of the list that has the cursor, or unmarks them if all are marked. Later rows are not marked. */
+export function toggleAllMarks({ store }: Ui): void {
+  const { marks, detail } = store.state;
+  if (detail.isOpen) return;
+  const refs = store.lists[store.listId].map(({ ref }) => ref);
+  store.set({ marks: new Set(refs.every((ref) => marks.has(ref)) ? [] : refs) });
+}
+
+/** Narrows to the selected row's project, then goes through the others, and ends with all of them again. */
+export function nextProject({ store }: Ui): void {
+  const { origins } = store.lists;
+  const { project } = store.state;
+  const { projects } = origins;
+  const own = store.row && origins.projectOf(store.row);
+  const first = project === null ? (own ?? projects[0] ?? null) : store.state.firstProject;
+  const following = projects[(projects.indexOf(project ?? '') + 1) % projects.length] ?? null;
+  const next = following === first || !projects.includes(first ?? '') ? null : following;
+  store.set({ project: project === null ? first : next, firstProject: first, marks: new Set(), replacedAt: null });
+}
+
+/** Takes one step back: from a search, the detail, the marks, the filter, the project or the zoom. */
 export function goBack({ store }: Ui): void {
-  const { detailTop, marks, filter } = store.state;
-  if (detailTop !== null) store.set({ detailTop: null });
+  const { detail, marks, filter, project } = store.state;
+  if (detail.search !== '') store.setDetail({ search: '' });
+  else if (detail.isOpen) store.setDetail({ isOpen: false });
   else if (marks.size > 0) store.set({ marks: new Set() });
-  else store.set(filter === '' ? { zoom: false } : { filter: '' });
+  else if (filter !== '') store.set({ filter: '' });
+  else store.set(project === null ? { zoom: false } : { project: null });
 }

@@ -2,9 +2,11 @@
 import { inputsOf } from '../actions/fields.ts';
 import { offerFor } from '../actions/offers.ts';
 import { runOperation } from '../actions/run.ts';
-import { BROWSE, type Field, newPrompt, type Prompt } from '../state/mode.ts';
+import { promptText } from '../pages/prompt-text.ts';
+import { type AnswersField, BROWSE, type Field, newPrompt, type Prompt } from '../state/mode.ts';
 import { characterOf, editField, insertText } from '../state/text-field.ts';
 import type { Ui } from '../ui.ts';
+import { pasteInAnswers, pressInAnswers, withAnswer } from './answers.ts';
 import { move } from './navigate.ts';
 
 /** A key that follows a stray character this closely is more of the same typing, and accepts nothing. */
@@ -13,33 +15,57 @@ const FIELD_STEPS: Record<string, number> = { Tab: 1, Down: 1, 'Shift-Tab': -1, 
 const CHOICE_STEPS: Record<string, number> = { Down: 1, j: 1, Up: -1, k: -1 };
 const PAGE_STEPS: Record<string, number> = { PageDown: 1, PageUp: -1 };
 
+type PlainField = Exclude<Field, AnswersField>;
+
 const update = ({ store }: Ui, prompt: Prompt, patch: Partial<Prompt>) => store.set({ mode: { ...prompt, ...patch } });
 
 export function pressInPrompt(ui: Ui, prompt: Prompt, key: string): void {
   const isConfirming = prompt.stage === 'confirm';
   if (key === 'Esc' || key === 'Ctrl-c' || (isConfirming && key === 'n')) return ui.store.set({ mode: BROWSE });
-  if (key === (isConfirming ? 'y' : 'Enter')) return accept(ui, prompt, key);
   if (PAGE_STEPS[key]) return move(ui, PAGE_STEPS[key], 'page');
 
   const field = isConfirming ? undefined : prompt.fields[prompt.field];
-  if (field) pressInField(ui, prompt, field, key);
+  if (field?.kind === 'answers') pressInRequest(ui, prompt, field, key);
+  else if (key === (isConfirming ? 'y' : 'Enter')) accept(ui, prompt, key);
+  else if (field) pressInField(ui, prompt, field, key);
   else if (CHOICE_STEPS[key]) move(ui, CHOICE_STEPS[key]);
   else ignore(ui, prompt, key);
 }
 
 export function pasteInPrompt(ui: Ui, prompt: Prompt, text: string): void {
   const field = prompt.stage === 'fields' ? prompt.fields[prompt.field] : undefined;
-  if (field?.kind !== 'text') {
+  const pasted = field && pasteInField(field, text);
+  if (!pasted) {
     return update(ui, prompt, {
       error: 'Pasted text was ignored: there is no box for it.',
       strayKeyAt: ui.store.clock(),
     });
   }
-  const pasted = { ...field, text: insertText(field.text, text, field.input.type === 'long') };
   update(ui, prompt, { fields: prompt.fields.with(prompt.field, pasted) });
 }
 
-function pressInField(ui: Ui, prompt: Prompt, field: Field, key: string): void {
+function pasteInField(field: Field, text: string): Field | null {
+  if (field.kind === 'answers') return pasteInAnswers(field, text);
+  return field.kind === 'text' ? { ...field, text: insertText(field.text, text, field.input.type === 'long') } : null;
+}
+
+/** Each question is a prompt of its own, which must be drawn before a key can answer it. */
+function pressInRequest(ui: Ui, prompt: Prompt, field: AnswersField, key: string): void {
+  const step = pressInAnswers(field, key);
+  if (step.is === 'ignored') return ignore(ui, prompt, key);
+  if (step.is === 'incomplete') return update(ui, prompt, { error: step.hint });
+  if (step.is === 'edited') return update(ui, prompt, { fields: [step.field], error: null });
+  if (!mayAccept(ui, prompt, key)) return;
+  const answers = [...field.answers.slice(0, field.questions.length - 1), step.answer];
+  if (answers.length < field.questions.length) {
+    return ui.store.set({ mode: newPrompt({ ...prompt, fields: [withAnswer(field, step.answer)], error: null }) });
+  }
+  const answered = { ...prompt, fields: [{ ...field, answers }] };
+  ui.store.set({ mode: answered });
+  submitFields(ui, answered);
+}
+
+function pressInField(ui: Ui, prompt: Prompt, field: PlainField, key: string): void {
   const { fields } = prompt;
   const edited = edit(field, key);
   const step = FIELD_STEPS[key];
@@ -48,7 +74,7 @@ function pressInField(ui: Ui, prompt: Prompt, field: Field, key: string): void {
   else ignore(ui, prompt, key);
 }
 
-function edit(field: Field, key: string): Field | null {
+function edit(field: PlainField, key: string): Field | null {
   if (field.kind === 'text') {
     const text = editField(field.text, key, field.input.type === 'long');
     return text && { ...field, text };
@@ -64,17 +90,34 @@ function ignore(ui: Ui, prompt: Prompt, key: string): void {
 }
 
 function accept(ui: Ui, prompt: Prompt, key: string): void {
+  if (!mayAccept(ui, prompt, key)) return;
+  if (prompt.stage === 'confirm') void runOperation(ui, prompt);
+  else submitFields(ui, prompt);
+}
+
+/** Whether the key may accept the prompt now. If it may not, the prompt says why. */
+function mayAccept(ui: Ui, prompt: Prompt, key: string): boolean {
   const { store } = ui;
   const now = store.clock();
   if (now - prompt.strayKeyAt < SAME_TYPING_MS) {
     const error = `${key} was ignored: it came with other typing. Press it again if you mean this.`;
-    return update(ui, prompt, { error, strayKeyAt: key === 'Enter' ? prompt.strayKeyAt : now });
+    update(ui, prompt, { error, strayKeyAt: key === 'Enter' ? prompt.strayKeyAt : now });
+    return false;
   }
   if (store.drawnPrompt !== prompt.id) {
-    return update(ui, prompt, { error: `${key} was ignored: it came before this was on the screen. Press it again.` });
+    update(ui, prompt, { error: `${key} was ignored: it came before this was on the screen. Press it again.` });
+    return false;
   }
-  if (prompt.stage === 'confirm') void runOperation(ui, prompt);
-  else submitFields(ui, prompt);
+  const { top, rows, document } = promptText(prompt, store.size).effect;
+  if (top + rows >= document.length || !mustBeReadWhole(prompt)) return true;
+  store.set({ mode: newPrompt({ ...prompt, top: top + rows }) });
+  return false;
+}
+
+/** The end of a command can do anything, so the key that would allow it shows its next page first. */
+function mustBeReadWhole({ requests, operation, stage }: Prompt): boolean {
+  const isDenial = operation.type === 'action' && operation.action.name === 'deny';
+  return stage === 'fields' && !isDenial && (requests.length > 1 || requests[0]?.request.type === 'command');
 }
 
 /** Enter takes the defaults. It stops only at a field that has none and needs one. */
@@ -98,6 +141,7 @@ function submitFields(ui: Ui, prompt: Prompt): void {
   const needsConfirming = action.confirm || offers.some((each) => !('refusal' in each) && each.confirm);
   if (offer && 'refusal' in offer) return update(ui, prompt, { error: offer.refusal });
   if (!needsConfirming) return void runOperation(ui, prompt);
-  const { effect } = offer ?? prompt;
+  const effects = offers.flatMap((each) => ('refusal' in each || !each.confirm ? [] : each.effect));
+  const effect = offer?.effect ?? (effects.join('\n') || prompt.effect);
   ui.store.set({ mode: newPrompt({ ...prompt, effect, top: 0, stage: 'confirm', error: null }) });
 }

@@ -23,7 +23,7 @@ export function graphPage(id: string, tasks: readonly Task[], width: number): Li
   return sections(
     [taskLine(id, task), ...(isFinished(task.status) ? [] : wrap([effect], width))],
     [[bold('Waits for')], ...upstream],
-    [[bold(held > 0 ? `Holds up ${held}` : 'Followed by')], ...downstream],
+    [[bold(held > 0 ? `Blocks ${held}` : 'Followed by')], ...downstream],
   );
 }
 

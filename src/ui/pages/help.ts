@@ -1,4 +1,5 @@
-import type { Action } from '../../model/action.ts';
+import type { Action, Selection } from '../../model/action.ts';
+import { labelFor } from '../actions/offers.ts';
 import type { Command } from '../input/command.ts';
 import type { Keymap } from '../input/keymap.ts';
 import { bold, fit, gap, hang, joined, type Line, muted, span, wrap } from '../text/line.ts';
@@ -8,6 +9,7 @@ import { sections } from './report.ts';
 export interface Keys {
   commands: readonly Command[];
   keymap: Keymap;
+  selection: Selection | undefined;
   /** What applies to the selection, and the other actions of the sources at hand. */
   here: readonly Action[];
   others: readonly Action[];
@@ -22,7 +24,7 @@ const MOVES = [
   [['next-pane'], 'Next pane'],
 ] as const;
 
-export function helpPage({ commands, keymap, here, others }: Keys, width: number): Line[] {
+export function helpPage({ commands, keymap, selection, here, others }: Keys, width: number): Line[] {
   const column = width >= TWO_COLUMNS ? Math.floor((width - 4) / 2) : width;
   const group = (title: string, entries: readonly { key: string; help: Line }[]): Line[] => {
     const rows = entries.filter(({ key }) => key !== '');
@@ -40,13 +42,13 @@ export function helpPage({ commands, keymap, here, others }: Keys, width: number
   const actions = (title: string, all: readonly Action[], saysWhere: boolean) =>
     group(
       title,
-      all.map(({ name, label, help, kinds }) => ({
-        key: keymap.keyOf(name),
-        help: [
-          span(column < 60 ? label : `${label}: ${help.charAt(0).toLowerCase()}${help.slice(1)}`),
-          muted(saysWhere && kinds.length < 3 ? ` (${kinds.join(', ')})` : ''),
-        ],
-      })),
+      all.map((action) => {
+        const { name, help, kinds } = action;
+        const label = saysWhere ? action.label : labelFor(action, selection);
+        const words = column < 60 ? label : `${label}: ${help.charAt(0).toLowerCase()}${help.slice(1)}`;
+        const where = saysWhere && kinds.length < 3 ? ` (${kinds.join(', ')})` : '';
+        return { key: keymap.keyOf(name), help: [span(words), muted(where)] };
+      }),
     );
   const legend = (title: string, looks: Record<string, Look>) => {
     const entries = Object.entries(looks).map(([word, { glyph, tone }]) => [span(`${glyph}\u00a0${word}`, tone)]);
@@ -57,14 +59,15 @@ export function helpPage({ commands, keymap, here, others }: Keys, width: number
     help: [span(help)],
   }));
 
-  const left = sections(actions('On the selection (each asks first)', here, false), named('Act'), named('Look'));
+  const { active, ...agentLooks } = AGENT_LOOKS;
+  const left = sections(actions('On the selection (a change asks first)', here, false), named('Act'), named('Look'));
   const right = sections(
     group('Move', moves),
     named('Program'),
     actions('On other rows', others, true),
     legend('Inbox', ITEM_LOOKS),
     legend('Tasks', TASK_LOOKS),
-    legend('Agents', AGENT_LOOKS),
+    legend('Agents', { ...agentLooks, working: active }),
   );
   if (column === width) return sections(left, right);
   return Array.from({ length: Math.max(left.length, right.length) }, (_, row) => [

@@ -1,6 +1,5 @@
 import { DAY, HOUR, localTime } from '../../model/time.ts';
 import { type TimelineEvent, throughput } from '../../model/timeline.ts';
-import { isFinished } from '../../model/vocabulary.ts';
 import type { Store } from '../state/store.ts';
 import { bar, sparkline } from '../text/charts.ts';
 import { bold, fit, gap, type Line, muted, span } from '../text/line.ts';
@@ -9,22 +8,22 @@ import { sections } from './report.ts';
 
 /** Each source's progress, then the events, newest first. */
 export function timelinePage(
-  { sourceViews, now }: Store,
+  { views, now }: Store,
   events: readonly TimelineEvent[],
   unseen: ReadonlySet<TimelineEvent>,
   width: number,
 ): Line[] {
-  const working = sourceViews.filter(({ tasks }) => tasks.length > 0);
+  const working = views.filter(({ tasks }) => tasks.length > 0);
   const nameWidth = Math.min(Math.floor(width / 3), Math.max(0, ...working.map(({ source }) => source.id.length)));
   const progress = working.map(({ source, tasks }): Line => {
-    const finished = tasks.filter(({ status }) => isFinished(status)).length;
+    const doneCount = tasks.filter(({ status }) => status === 'done').length;
     const done = throughput(tasks, now, HOUR, 24);
     const pace = width >= 76 ? [...sparkline(done), muted(` ${done.reduce((sum, count) => sum + count)} in 24h`)] : [];
-    const count = fit([span(` ${finished}/${tasks.length}`)], 12);
+    const count = fit([span(` ${doneCount}/${tasks.length}`)], 12);
     return [
       ...fit([span(source.id)], nameWidth),
       gap(1),
-      ...bar(finished, tasks.length, width >= 100 ? 24 : 12),
+      ...bar(doneCount, tasks.length, width >= 100 ? 24 : 12),
       ...count,
       ...pace,
     ];

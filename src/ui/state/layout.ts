@@ -1,93 +1,141 @@
-import type { Size } from '../draw/Panel.tsx';
-import type { Lists } from './lists.ts';
-import { COLUMNS, type ColumnId, type PaneId, type State } from './state.ts';
-
-export interface Rect extends Size {
-  x: number;
-  y: number;
-}
+/** Decides where each pane goes. Space goes to what has content. */
+import { clamp, type Rect, type Size } from './geometry.ts';
+import { PANES, type PaneId } from './state.ts';
 
 export interface Layout {
-  header: Rect;
-  /** Only when one pane shows at a time. */
+  /** The line of pane names, when only one pane shows at a time. */
   tabs: Rect | null;
   panes: Partial<Record<PaneId, Rect>>;
-  /** Beside the panes when there is room; else over them, while it is open. */
+  /** The one line that stands for all the panes which have nothing to list. */
+  collapsed: { rect: Rect; panes: readonly PaneId[] } | null;
   detail: Rect | null;
-  /** Between the header and the footer. */
+  /** Everything between the header and the footer. */
   body: Rect;
   problem: Rect | null;
-  footer: Rect;
 }
+
+export interface LayoutNeeds {
+  focus: PaneId;
+  zoom: boolean;
+  /** `none`: nothing is selected. `open`: it has the keys. `wide`: it has them, and shows a diff or the like. */
+  detail: 'none' | 'closed' | 'open' | 'wide';
+  /** How many lines each pane could fill; `null` for one that has nothing to list. */
+  lines: Record<PaneId, number | null>;
+  hasProblem: boolean;
+}
+
+type Arrangement = Pick<Layout, 'panes' | 'collapsed' | 'detail'>;
 
 /** 80x24, less the row that tmux's status line takes. */
-const ALL_PANES = { width: 80, height: 23 };
-const DETAIL_BESIDE = 116;
+const ALL_PANES_FROM = { width: 80, height: 23 };
+const DETAIL_BESIDE_FROM = 100;
+const DETAIL_BELOW_FROM = 8;
+const BORDERS = 2;
+/** The lines of the note in a pane that has the focus and nothing to list. */
+const EMPTY_NOTE_LINES = 4;
+const STACKED: readonly PaneId[] = ['inbox', 'tasks', 'agents'];
 
-const clamp = (value: number, least: number, most: number) => Math.max(least, Math.min(most, Math.round(value)));
-
-/** It depends on the terminal alone, never on the data, so that nothing jumps while agents work. */
-export function layoutOf(
-  { width, height }: Size,
-  state: Pick<State, 'focus' | 'zoom' | 'detailTop'>,
-  hasProblem: boolean,
-): Layout {
-  const row = (y: number): Rect => ({ x: 0, y, width, height: 1 });
-  const isSmall = width < ALL_PANES.width || height < ALL_PANES.height;
-  const tabs = isSmall || state.zoom ? row(1) : null;
-  const problem = hasProblem && height >= 12 ? row(height - 2) : null;
+export function layoutOf({ width, height }: Size, needs: LayoutNeeds): Layout {
+  const line = (y: number): Rect => ({ x: 0, y, width, height: 1 });
+  const showsOnePane = needs.zoom || width < ALL_PANES_FROM.width || height < ALL_PANES_FROM.height;
+  const hasKeys = needs.detail === 'open' || needs.detail === 'wide';
+  const fillsBody = hasKeys && (needs.detail === 'wide' || needs.zoom || width < DETAIL_BESIDE_FROM);
+  const tabs = showsOnePane && !fillsBody ? line(1) : null;
+  const problem = needs.hasProblem && height >= 12 ? line(height - 2) : null;
   const y = tabs ? 2 : 1;
-  const body = { x: 0, y, width, height: Math.max(2, height - y - (problem ? 2 : 1)) };
-  const frame = { header: row(0), tabs, body, problem, footer: row(height - 1) };
+  const body = { x: 0, y, width, height: Math.max(BORDERS, (problem?.y ?? height - 1) - y) };
+  const frame = { tabs, body, problem };
+  if (fillsBody) return { ...frame, panes: {}, collapsed: null, detail: body };
+  return { ...frame, ...(showsOnePane ? onePane(body, needs) : allPanes(body, needs)) };
+}
 
-  const isOpen = state.detailTop !== null;
-  const side = width >= DETAIL_BESIDE ? clamp(width * 0.38, 44, 76) : 0;
-  if (isOpen && (side === 0 || state.zoom)) return { ...frame, panes: {}, detail: body };
-  const beside = (tall: number) => (side > 0 ? { x: width - side, y, width: side, height: tall } : null);
-  if (state.zoom) return { ...frame, panes: { [state.focus]: body }, detail: null };
-  if (isSmall)
-    return { ...frame, panes: { [state.focus]: { ...body, width: width - side } }, detail: beside(body.height) };
+/** Splits an area into the panes' part and, where there is room, the detail's at its right. */
+function besideDetail(area: Rect, { detail, zoom }: LayoutNeeds): [Rect, Rect | null] {
+  if (area.width < DETAIL_BESIDE_FROM || detail === 'none' || zoom) return [area, null];
+  const side = clamp(area.width * 0.42, 44, 100);
+  return [
+    { ...area, width: area.width - side },
+    { ...area, x: area.width - side, width: side },
+  ];
+}
 
-  const bottom = clamp(body.height * 0.3, 7, 16);
-  const upper = body.height - bottom;
-  const inbox = clamp(upper * 0.42, 7, 14);
-  const third = Math.floor(width / 3);
-  const low = (x: number, wide: number) => ({ x, y: y + upper, width: wide, height: bottom });
-  const panes = {
-    inbox: { x: 0, y, width: width - side, height: inbox },
-    tasks: { x: 0, y: y + inbox, width: width - side, height: upper - inbox },
-    agents: low(0, width - 2 * third),
-    messages: low(width - 2 * third, third),
-    chat: low(width - third, third),
+function onePane(body: Rect, needs: LayoutNeeds): Arrangement {
+  const [pane, detail] = besideDetail(body, needs);
+  return { panes: { [needs.focus]: pane }, collapsed: null, detail };
+}
+
+/** The inbox, the tasks and the agents are stacked. The BBS and the chat share a row below them. */
+function allPanes(body: Rect, needs: LayoutNeeds): Arrangement {
+  const shown = PANES.filter((pane) => pane === 'inbox' || pane === needs.focus || needs.lines[pane] !== null);
+  const hidden = PANES.filter((pane) => !shown.includes(pane));
+  const height = body.height - (hidden.length > 0 ? 1 : 0);
+  const stacked = shown.filter((pane) => STACKED.includes(pane));
+  const bottom = shown.filter((pane) => !STACKED.includes(pane));
+  const bands = [...stacked.map((pane) => [pane]), ...(bottom.length > 0 ? [bottom] : [])];
+  const heights = shareHeight(
+    bands.map((panes) => claimOf(panes, needs)),
+    height,
+  );
+
+  const bottomHeight = heights[stacked.length] ?? 0;
+  const [column, beside] = besideDetail({ ...body, height: height - bottomHeight }, needs);
+  const spare = height - heights.reduce((sum, each) => sum + each, 0);
+  const hasDetailBelow = !beside && needs.detail !== 'none' && spare >= DETAIL_BELOW_FROM;
+  const stackHeights = padded(heights.slice(0, stacked.length), hasDetailBelow ? 0 : spare);
+
+  const panes: Layout['panes'] = {};
+  let y = body.y;
+  for (const [index, pane] of stacked.entries()) {
+    panes[pane] = { ...column, y, height: stackHeights[index] ?? 0 };
+    y += stackHeights[index] ?? 0;
+  }
+  for (const [index, pane] of bottom.entries()) {
+    const [x, end] = [index, index + 1].map((edge) => Math.round((body.width * edge) / bottom.length)) as [
+      number,
+      number,
+    ];
+    panes[pane] = { x, y, width: end - x, height: bottomHeight };
+  }
+  return {
+    panes,
+    detail: hasDetailBelow ? { ...body, y: y + bottomHeight, height: spare } : beside,
+    collapsed: hidden.length > 0 ? { rect: { ...body, y: body.y + height, height: 1 }, panes: hidden } : null,
   };
-  return { ...frame, panes, detail: beside(upper) };
 }
 
-export interface BoardShape {
-  /** The columns that show. */
-  columns: { id: ColumnId; x: number; width: number }[];
-  /** The lines that a task takes: two when all fit that way. */
-  card: 1 | 2;
-  rows: number;
+interface Claim {
+  wanted: number;
+  /** Its share of the lines when not everything fits. */
+  weight: number;
 }
 
-const EMPTY_COLUMN = 10;
-const ALL_COLUMNS = 64;
+const WEIGHTS: Record<PaneId, number> = { inbox: 3, tasks: 2, agents: 2, messages: 1, chat: 1 };
+const FOCUS_WEIGHT = 2;
 
-export function boardShape({ width, height }: Size, lists: Pick<Lists, ColumnId>, current: ColumnId): BoardShape {
-  const inner = width - 2;
-  const lines = Math.max(1, height - 3);
-  const card =
-    2 * Math.max(...COLUMNS.map((id) => (id === 'Done' ? 0 : lists[id].length))) <= lines && lines >= 10 ? 2 : 1;
-  const rows = Math.floor(lines / card);
-  if (inner < ALL_COLUMNS) return { columns: [{ id: current, x: 0, width: inner }], card, rows };
-  const filled = COLUMNS.filter((id) => lists[id].length > 0).length;
-  const share = Math.floor((inner - EMPTY_COLUMN * (COLUMNS.length - filled)) / Math.max(1, filled));
-  let x = 0;
-  const columns = COLUMNS.map((id) => {
-    const column = { id, x, width: lists[id].length > 0 ? share : EMPTY_COLUMN };
-    x += column.width;
-    return column;
-  });
-  return { columns, card, rows };
+function claimOf(panes: readonly PaneId[], { lines, focus }: LayoutNeeds): Claim {
+  const linesOf = (pane: PaneId) => lines[pane] ?? (pane === focus ? EMPTY_NOTE_LINES : 1);
+  const weight = Math.max(...panes.map((pane) => WEIGHTS[pane] + (pane === focus ? FOCUS_WEIGHT : 0)));
+  return { wanted: BORDERS + Math.max(1, ...panes.map(linesOf)), weight };
+}
+
+/** Every band starts with one line. Each further line goes to the band that has the fewest for its weight. */
+function shareHeight(claims: readonly Claim[], height: number): number[] {
+  const bands = claims.map((claim) => ({ ...claim, height: BORDERS + 1 }));
+  const fullness = (band: (typeof bands)[number]) => (band.height - BORDERS) / band.weight;
+  for (let left = height - bands.length * (BORDERS + 1); left > 0; left--) {
+    const [neediest] = bands.filter((band) => band.height < band.wanted).sort((a, b) => fullness(a) - fullness(b));
+    if (!neediest) break;
+    neediest.height++;
+  }
+  return bands.map((band) => band.height);
+}
+
+/** Spare lines go to the shortest panes, so that a row which comes or goes seldom moves a border. */
+function padded(heights: readonly number[], spare: number): number[] {
+  const result = [...heights];
+  for (let left = spare; left > 0; left--) {
+    const shortest = Math.min(...result);
+    result[result.indexOf(shortest)] = shortest + 1;
+  }
+  return result;
 }

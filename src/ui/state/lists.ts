@@ -1,132 +1,114 @@
-/** What each pane lists, and where its cursor is. */
-import type { Agent, InboxItem, Message, Queue, Snapshot, Task } from '../../model/snapshot.ts';
+/** What each pane lists, after the filter and the choice of project. */
+import type { Agent, InboxItem, Message, Snapshot, Task } from '../../model/snapshot.ts';
 import type { TaskStatus } from '../../model/vocabulary.ts';
+import { agentWord, itemWord } from '../text/looks.ts';
+import { contentKey } from '../text/requests.ts';
+import { type ChatRow, chatRows } from './chat-rows.ts';
 import { parseFilter, type Searchable } from './filter.ts';
-import type { ColumnId, Cursor } from './state.ts';
+import { type Listed, Origins } from './origins.ts';
+import type { ColumnId } from './state.ts';
 
-export interface Listed {
-  ref: string;
-  source: string;
-}
-
-export type ChatRow = Listed & { agent: string | null; queue: Queue } & (
-    | { kind: 'turn' }
-    | { kind: 'lock'; lock: Queue['locks'][number] }
-    | { kind: 'entry'; entry: Queue['entries'][number] }
-  );
-
-export type Lists = Record<ColumnId, readonly Task[]> & {
+export type Lists = Record<ColumnId | 'tasks', readonly Task[]> & {
   inbox: readonly InboxItem[];
   agents: readonly Agent[];
   messages: readonly Message[];
   chat: readonly ChatRow[];
+  /** For an inbox row that stands for several identical requests, by its ref: all of them. */
+  groups: ReadonlyMap<string, readonly InboxItem[]>;
+  origins: Origins;
 };
 
-export interface ListView<T extends Listed> {
-  items: readonly T[];
-  index: number;
-  top: number;
-  /** How many items fit. */
-  rows: number;
-}
+type Description = Pick<Searchable, 'text' | 'status'> & { agents: (string | null)[] };
 
+/** Agents in trouble come first. */
 const AGENT_ORDER: Agent['state'][] = ['waiting', 'failed', 'stalled', 'active', 'idle', 'gone'];
 
-export function listsOf(snapshot: Snapshot, filter: string): Lists {
-  const matches = parseFilter(filter);
-  const keep = <T extends Listed>(items: readonly T[], describe: (item: T) => Omit<Searchable, 'source'>) =>
-    matches ? items.filter((item) => matches({ ...describe(item), source: item.source })) : items;
-
-  const byStatus = new Map<TaskStatus, Task[]>();
-  for (const task of keep(snapshot.tasks, (each) => ({
-    text: `${each.id} ${each.title}`,
-    agent: each.agent ?? '',
-    status: `${each.status} ${each.nativeStatus}`,
-  }))) {
-    const peers = byStatus.get(task.status);
-    if (peers) peers.push(task);
-    else byStatus.set(task.status, [task]);
-  }
-  const column = (...statuses: TaskStatus[]) =>
-    ([] as Task[]).concat(...statuses.map((status) => byStatus.get(status) ?? []));
-  const newestFirst = (a: Task, b: Task) =>
-    a.updatedAt === b.updatedAt ? 0 : (a.updatedAt ?? '') < (b.updatedAt ?? '') ? 1 : -1;
-
+export function listsOf(snapshot: Snapshot, filter: string, project: string | null = null): Lists {
+  const origins = new Origins(snapshot);
+  const keep = keeperOf(snapshot, origins, filter, project);
+  const items = keep(snapshot.inbox, (item) => ({
+    text: `${item.subject} ${item.title} ${item.why}`,
+    agents: [item.agent],
+    status: `${item.kind} ${itemWord(item)}`,
+  }));
+  const tasks = keep(snapshot.tasks, ({ id, title, agent, status, nativeStatus }) => ({
+    text: `${id} ${title}`,
+    agents: [agent],
+    status: `${status} ${nativeStatus}`,
+  }));
+  const agents = keep(snapshot.agents, (agent) => ({
+    text: [agent.role, agent.activity, agent.program, agent.branch].join(' '),
+    agents: [agent.id],
+    status: `${agent.state} ${agentWord(agent)}`,
+  }));
   return {
-    inbox: keep(snapshot.inbox, (item) => ({
-      text: `${item.subject} ${item.title} ${item.why}`,
-      agent: item.agent ?? '',
-      status: item.kind,
-    })),
-    Open: column('open', 'backlog'),
-    Active: column('active', 'review'),
-    Stuck: column('failed', 'unknown', 'blocked'),
-    Done: column('done', 'skipped').sort(newestFirst),
-    agents: keep(snapshot.agents, ({ id, name, role, activity, state }) => ({
-      text: `${role ?? ''} ${activity ?? ''}`,
-      agent: `${id} ${name}`,
-      status: state,
-    })).toSorted((a, b) => AGENT_ORDER.indexOf(a.state) - AGENT_ORDER.indexOf(b.state)),
+    ...groupIdenticalRequests(items, origins),
+    ...taskLists(tasks),
+    agents: agents.toSorted((a, b) => AGENT_ORDER.indexOf(a.state) - AGENT_ORDER.indexOf(b.state)),
     messages: keep(snapshot.messages, ({ id, summary, from, to, type }) => ({
       text: `${id} ${summary}`,
-      agent: `${from} ${to}`,
+      agents: [from, to],
       status: type,
     })),
     chat: keep(chatRows(snapshot.queues), (row) => ({
       text: row.kind === 'entry' ? row.entry.text : '',
-      agent: row.agent ?? '',
+      agents: [row.agent],
       status: row.kind,
     })),
+    origins,
   };
 }
 
-/** Every queue's turn and locks, then the entries of them all, newest first. */
-function chatRows(queues: readonly Queue[]): ChatRow[] {
-  const heads = queues.flatMap((queue): ChatRow[] => {
-    const { source } = queue;
-    const locks = queue.locks.map(
-      (lock): ChatRow => ({
-        kind: 'lock',
-        ref: `${source}:${lock.agent}.lock`,
-        source,
-        agent: lock.agent,
-        queue,
-        lock,
-      }),
-    );
-    return [{ kind: 'turn', ref: `${source}:turn`, source, agent: queue.turn, queue }, ...locks];
-  });
-  const seen = new Map<string, number>();
-  const entries = queues.flatMap((queue) =>
-    queue.entries.map((entry) => {
-      const name = `${queue.source}:${entry.author} ${entry.at}`;
-      seen.set(name, (seen.get(name) ?? 0) + 1);
-      return {
-        kind: 'entry' as const,
-        ref: `${name} ${seen.get(name)}`,
-        source: queue.source,
-        agent: entry.author,
-        queue,
-        entry,
-      };
-    }),
-  );
-  entries.reverse();
-  if (queues.length > 1) entries.sort((a, b) => Date.parse(b.entry.at ?? '0') - Date.parse(a.entry.at ?? '0'));
-  return [...heads, ...entries];
+/** Gives a function that keeps the rows of the project that match the filter. */
+function keeperOf(snapshot: Snapshot, origins: Origins, filter: string, project: string | null) {
+  const matches = parseFilter(filter);
+  const names = new Map(matches ? snapshot.agents.map(({ source, id, name }) => [`${source}:${id}`, name]) : []);
+  return <T extends Listed>(rows: readonly T[], describe: (row: T) => Description): readonly T[] => {
+    const inProject = project === null ? rows : rows.filter((row) => origins.projectOf(row) === project);
+    if (!matches) return inProject;
+    return inProject.filter((row) => {
+      const { text, status, agents } = describe(row);
+      const agent = agents.flatMap((id) => [id, names.get(`${row.source}:${id}`)]).join(' ');
+      return matches({ text, status, agent, source: row.source, project: origins.projectOf(row) ?? '' });
+    });
+  };
 }
 
-/** Finds the cursor's item again, and scrolls no further than it must to show it. */
-export function placeCursor(
-  items: readonly Listed[],
-  rows: number,
-  cursor: Cursor = { ref: null, index: 0, top: 0 },
-): Cursor {
-  const found =
-    cursor.ref === null || items[cursor.index]?.ref === cursor.ref
-      ? cursor.index
-      : items.findIndex(({ ref }) => ref === cursor.ref);
-  const index = Math.max(0, Math.min(found === -1 ? cursor.index : found, items.length - 1));
-  const top = Math.max(0, Math.min(cursor.top, index, items.length - rows), index - Math.max(1, rows) + 1);
-  return { ref: items[index]?.ref ?? null, index, top };
+function taskLists(tasks: readonly Task[]): Pick<Lists, ColumnId | 'tasks'> {
+  const byStatus = new Map<TaskStatus, Task[]>();
+  for (const task of tasks) {
+    const peers = byStatus.get(task.status);
+    if (peers) peers.push(task);
+    else byStatus.set(task.status, [task]);
+  }
+  const having = (...statuses: TaskStatus[]) =>
+    ([] as Task[]).concat(...statuses.map((status) => byStatus.get(status) ?? []));
+  const finished = having('done', 'skipped').sort(newestFirst);
+  return {
+    tasks: having('failed', 'unknown', 'active', 'review', 'open', 'blocked', 'backlog').concat(finished),
+    Open: having('open', 'backlog'),
+    Active: having('active', 'review'),
+    Blocked: having('failed', 'unknown', 'blocked'),
+    Done: finished,
+  };
+}
+
+function newestFirst(a: Task, b: Task): number {
+  if (a.updatedAt === b.updatedAt) return 0;
+  return (a.updatedAt ?? '') < (b.updatedAt ?? '') ? 1 : -1;
+}
+
+/** Requests are identical when agents of one project, on one machine, ask the same text with the same choices. */
+function groupIdenticalRequests(items: readonly InboxItem[], origins: Origins): Pick<Lists, 'inbox' | 'groups'> {
+  const byRequest = new Map<string, InboxItem[]>();
+  for (const item of items) {
+    const content = item.request && item.options.includes('answer') && contentKey(item.request);
+    const key = content ? JSON.stringify([origins.projectOf(item), origins.labelOf(item), content]) : item.ref;
+    byRequest.set(key, [...(byRequest.get(key) ?? []), item]);
+  }
+  const all = [...byRequest.values()];
+  return {
+    inbox: all.flatMap((group) => group.slice(0, 1)),
+    groups: new Map(all.flatMap((group) => (group[0] && group.length > 1 ? [[group[0].ref, group]] : []))),
+  };
 }

@@ -1,9 +1,10 @@
 /** The states of the input machine. Exactly one of them has the keyboard; `input/machine.ts` has the transitions. */
 import type { Action, Choice, Input, Inputs, Selection } from '../../model/action.ts';
+import type { AgentRequest, RequestQuestion } from '../../model/agent-request.ts';
 import type { Line } from '../text/line.ts';
 import type { TextField } from './text-field.ts';
 
-export type Mode = Browse | Filter | Palette | Prompt | Pager | Waiting;
+export type Mode = Browse | Filter | Search | Palette | Prompt | Pager | Waiting;
 
 /** The panes or the detail have the keys. */
 export interface Browse {
@@ -15,6 +16,14 @@ export const BROWSE: Browse = { type: 'browse' };
 export interface Filter {
   type: 'filter';
   query: TextField;
+}
+
+/** A search in the detail's text is being typed. */
+export interface Search {
+  type: 'search';
+  query: TextField;
+  /** The line at which the search began. */
+  from: number;
 }
 
 /** Something that a key asked for is on its way, such as a page of text or the user's editor. */
@@ -57,10 +66,30 @@ export interface Pager {
   cancel?: () => void;
 }
 
-export type Field = { input: Input } & (
-  | { kind: 'text'; text: TextField }
-  | { kind: 'choice'; choices: Choice[]; index: number }
-);
+export type Field =
+  | { kind: 'text'; input: Input; text: TextField }
+  | { kind: 'choice'; input: Input; choices: Choice[]; index: number }
+  | AnswersField;
+
+/** The owner's answers to an agent's request, given one question at a time. */
+export interface AnswersField {
+  kind: 'answers';
+  input: Input;
+  questions: readonly RequestQuestion[];
+  /** Those given so far, as the `answer` action takes them. */
+  answers: string[];
+  /** The position of the highlighted choice, or the text box. Nothing is highlighted at first. */
+  cursor: number | 'text' | null;
+  /** The ticked choices of a question that takes several. */
+  picked: number[];
+  text: TextField;
+}
+
+/** A request that a prompt shows in full, with the agents that make it. */
+export interface ShownRequest {
+  request: AgentRequest;
+  askers: string[];
+}
 
 /** One selection that an action is about to be done to, with the inputs that its offer filled in. */
 export interface Target {
@@ -77,7 +106,10 @@ export interface Prompt {
   /** Names one question put to the owner. A new stage gets a new id, and so must be drawn before it is accepted. */
   id: symbol;
   title: string;
+  /** What Enter does, in a word or two. */
+  verb: string;
   effect: string;
+  requests: ShownRequest[];
   /** How far the effect is scrolled, when it is taller than the screen. */
   top: number;
   fields: Field[];
@@ -93,9 +125,18 @@ export interface Prompt {
 
 export function newPrompt(given: Pick<Prompt, 'title' | 'effect' | 'operation'> & Partial<Prompt>): Prompt {
   const strayKeyAt = Number.NEGATIVE_INFINITY;
-  const blank = { top: 0, fields: [], field: 0, stage: 'fields' as const, error: null, strayKeyAt };
+  const blank = {
+    verb: 'do it',
+    requests: [],
+    top: 0,
+    fields: [],
+    field: 0,
+    stage: 'fields' as const,
+    error: null,
+    strayKeyAt,
+  };
   return { type: 'prompt', ...blank, ...given, id: Symbol() };
 }
 
 /** Whether a text box has the keys, or had them until a moment ago. */
-export const takesText = ({ type }: Mode): boolean => type === 'prompt' || type === 'palette' || type === 'filter';
+export const takesText = ({ type }: Mode): boolean => ['prompt', 'palette', 'filter', 'search'].includes(type);

@@ -11,18 +11,41 @@ export const PANE_NAMES: Record<PaneId, string> = {
   chat: 'Chat',
 };
 
-export const COLUMNS = ['Open', 'Active', 'Stuck', 'Done'] as const;
+/** The number key that focuses a pane. */
+export const paneNumber = (pane: PaneId): number => PANES.indexOf(pane) + 1;
+
+export const COLUMNS = ['Open', 'Active', 'Blocked', 'Done'] as const;
 export type ColumnId = (typeof COLUMNS)[number];
 
-/** Each column of the board scrolls by itself. */
-export type ListId = Exclude<PaneId, 'tasks'> | ColumnId;
+/** Each pane has a list with its own cursor, and so has each column of the task board. */
+export type ListId = PaneId | ColumnId;
 
-/** The cursor is on `ref`. `index` only says where to go when that is gone. */
+/** The cursor is on the row named `ref`. `index` only says where to go when that row is gone. */
 export interface Cursor {
   ref: string | null;
   index: number;
   top: number;
 }
+
+export const EVIDENCE_TABS = ['diff', 'output', 'history'] as const;
+export type EvidenceTab = (typeof EVIDENCE_TABS)[number];
+export type DetailTab = 'report' | EvidenceTab;
+
+export interface DetailState {
+  /** The tab that the owner chose. It stays as the cursor moves, and the report shows where a row lacks it. */
+  tab: DetailTab;
+  /** Whether the detail has the keys. */
+  isOpen: boolean;
+  /** The first line that shows. `null` is the tab's own start, which for an agent's output is its end. */
+  top: number | null;
+  search: string;
+}
+
+/** What a reading action gave for one tab. `subject` names what it was read for. */
+export type Evidence = { subject: string } & (
+  | { status: 'ready'; text: string; isMarkdown: boolean; notes: readonly string[] }
+  | { status: 'failed'; message: string }
+);
 
 export interface Notice {
   text: string;
@@ -38,45 +61,56 @@ export interface TypeAhead {
 }
 
 export interface State {
+  mode: Mode;
   focus: PaneId;
-  column: ColumnId;
   cursors: Partial<Record<ListId, Cursor>>;
-  /** Of the focused pane only. */
+  /** The marked rows of the focused pane. */
   marks: ReadonlySet<string>;
   filter: string;
+  /** The project that every pane is narrowed to. */
+  project: string | null;
+  /** The project at which the owner began to go through them all. */
+  firstProject: string | null;
   zoom: boolean;
-  /** The detail has the keys, and is scrolled this far; `null` when a pane has them. */
-  detailTop: number | null;
-  mode: Mode;
+  /** `auto` is the table, or the board in a pane that is wide enough for whole titles in four columns. */
+  taskView: 'auto' | 'table' | 'board';
+  /** The board's column that has the cursor. */
+  column: ColumnId;
+  detail: DetailState;
+  evidence: Partial<Record<EvidenceTab, Evidence>>;
+  /** The inbox items that came since the owner last looked. */
+  newItems: ReadonlySet<string>;
+  notice: Notice | null;
   typeAhead: TypeAhead | null;
   /** The text that was dropped since the last key that counted; `null` if no key was. */
   ignored: string | null;
-  notice: Notice | null;
-  /** The last lines of the selected agent's tmux pane. */
-  tail: { agent: string; text: string } | null;
   /** The step of a long action that is under way. */
   running: string | null;
   /** The journal's entries for the last thing done here, if it can be undone: several, when rows were marked. */
   undoable: readonly string[];
   /** The entry whose undo was last refused. The next undo offers the one before it. */
   refusedUndo: string | null;
-  /** When someone else last took the selected item from under the cursor, by the store's clock. */
+  /** When someone else last replaced the item under the cursor, by the store's clock. */
   replacedAt: number | null;
 }
 
 export const INITIAL_STATE: State = {
+  mode: BROWSE,
   focus: 'inbox',
-  column: 'Open',
   cursors: {},
   marks: new Set(),
   filter: '',
+  project: null,
+  firstProject: null,
   zoom: false,
-  detailTop: null,
-  mode: BROWSE,
+  taskView: 'auto',
+  column: 'Open',
+  detail: { tab: 'report', isOpen: false, top: null, search: '' },
+  evidence: {},
+  newItems: new Set(),
+  notice: null,
   typeAhead: null,
   ignored: null,
-  notice: null,
-  tail: null,
   running: null,
   undoable: [],
   refusedUndo: null,

@@ -1,85 +1,86 @@
 import type { Selection } from '../../model/action.ts';
 import type { Snapshot, View } from '../../model/snapshot.ts';
 import { type Subject, selectionOf } from '../../swarm/act/select.ts';
-import type { Size } from '../draw/Panel.tsx';
-import { type BoardShape, boardShape, type Layout, layoutOf } from './layout.ts';
-import { type ChatRow, type Lists, type ListView, listsOf, placeCursor } from './lists.ts';
+import { BOARD_FROM } from './board.ts';
+import type { ChatRow } from './chat-rows.ts';
+import { type ListView, placeCursor, TOP_CURSOR } from './cursor.ts';
+import type { Size } from './geometry.ts';
+import { type Layout, type LayoutNeeds, layoutOf } from './layout.ts';
+import { type Lists, listsOf } from './lists.ts';
 import { remember } from './remember.ts';
-import { COLUMNS, INITIAL_STATE, type ListId, type State } from './state.ts';
+import { COLUMNS, type DetailState, INITIAL_STATE, type ListId, PANES, type PaneId, type State } from './state.ts';
 
 export type Row = Subject | ChatRow;
 
-const LISTS: readonly ListId[] = ['inbox', ...COLUMNS, 'agents', 'messages', 'chat'];
+const LISTS: readonly ListId[] = [...PANES, ...COLUMNS];
 
 /** The dashboard's state, the snapshot that it shows, and what follows from the two. */
 export class Store {
   state: State = INITIAL_STATE;
   /** The id of the prompt in the last frame that was sent to the terminal. */
   drawnPrompt: symbol | null = null;
+  /** These three are worked out again after every change. */
+  lists!: Lists;
+  layout!: Layout;
+  showsBoard = false;
   private readonly rememberLists = remember(listsOf);
-  private readonly rememberShape = remember((width: number, height: number, lists: Lists, column: State['column']) =>
-    boardShape({ width, height }, lists, column),
-  );
-  private readonly listViews = new Map(
+  private readonly rememberSelection = remember(selectionOfRow);
+  private readonly rememberViews = new Map(
     LISTS.map((id) => [
       id,
       remember((items: readonly Row[], index: number, top: number, rows: number) => ({ items, index, top, rows })),
     ]),
   );
-  private readonly rememberSelection = remember(selectionOfRow);
 
   constructor(
     public snapshot: Snapshot,
-    private views: readonly View[],
+    public views: readonly View[],
     public size: Size,
-    /** When the snapshot was taken: ages on the screen move with it. */
+    /** When the snapshot was taken. The ages on the screen move with it. */
     public now: number,
     private readonly onChange: () => void,
     /** Milliseconds for the time between keys. Unlike the time of day, it is never set back. */
     readonly clock: () => number = () => performance.now(),
   ) {
-    this.settle();
+    this.derive();
   }
 
   set(patch: Partial<State>): void {
+    const before = this.row?.ref;
     this.state = { ...this.state, ...patch };
-    this.settle();
+    this.derive();
+    if (this.row?.ref !== before) this.rewindDetail();
     this.onChange();
   }
 
+  resize(size: Size): void {
+    if (size.width !== this.size.width || size.height !== this.size.height) this.size = size;
+    this.set({});
+  }
+
+  setDetail(patch: Partial<DetailState>): void {
+    this.set({ detail: { ...this.state.detail, ...patch } });
+  }
+
+  /** Takes a new snapshot. The cursor stays on its item, and it is noted if that has gone or asks something else. */
   show(snapshot: Snapshot, views: readonly View[], now: number): void {
-    const before = this.row?.ref;
-    this.snapshot = snapshot;
-    this.views = views;
-    this.now = now;
-    this.followTask();
-    this.settle();
-    const hasSlid = before !== undefined && this.row?.ref !== before;
-    this.set(hasSlid ? { replacedAt: this.clock(), detailTop: null } : {});
+    const before = this.selectedSubject();
+    Object.assign(this, { snapshot, views, now });
+    this.derive();
+    if (before !== null && this.selectedSubject() !== before) {
+      this.rewindDetail();
+      this.set({ replacedAt: this.clock(), detail: { ...this.state.detail, isOpen: false } });
+    } else this.onChange();
   }
 
-  get lists(): Lists {
-    return this.rememberLists(this.snapshot, this.state.filter);
-  }
-
-  get layout(): Layout {
-    const { problems, sources } = this.snapshot;
-    const hasProblem = problems.some(({ severity }) => severity === 'error') || sources.some(({ stale }) => stale);
-    return layoutOf(this.size, this.state, hasProblem);
-  }
-
-  get board(): BoardShape {
-    const { width, height } = this.layout.panes.tasks ?? this.layout.body;
-    return this.rememberShape(width, height, this.lists, this.state.column);
-  }
-
+  /** The list that has the cursor. */
   get listId(): ListId {
-    return this.state.focus === 'tasks' ? this.state.column : this.state.focus;
+    return this.state.focus === 'tasks' && this.showsBoard ? this.state.column : this.state.focus;
   }
 
   list<Id extends ListId>(id: Id): ListView<Lists[Id][number]> {
-    const { index = 0, top = 0 } = this.state.cursors[id] ?? {};
-    return this.listViews.get(id)?.(this.lists[id], index, top, this.rowsOf(id)) as ListView<Lists[Id][number]>;
+    const { index, top } = this.state.cursors[id] ?? TOP_CURSOR;
+    return this.rememberViews.get(id)?.(this.lists[id], index, top, this.rowsOf(id)) as ListView<Lists[Id][number]>;
   }
 
   get row(): Row | undefined {
@@ -94,55 +95,96 @@ export class Store {
   get marked(): Selection[] {
     const { marks, focus } = this.state;
     if (marks.size === 0) return [];
-    const rows = (focus === 'tasks' ? COLUMNS : [focus]).flatMap((id): readonly Row[] => this.lists[id]);
+    const rows: readonly Row[] = this.lists[focus];
     return rows.flatMap((row) => (marks.has(row.ref) ? (selectionOfRow(row, this.views) ?? []) : []));
   }
 
-  get sourceViews(): readonly View[] {
-    return this.views;
+  /** Every item that a selected inbox row stands for: one, or several identical requests. */
+  membersOf(selection: Selection): Selection[] {
+    const group = this.state.focus === 'inbox' && selection.item && this.lists.groups.get(selection.item.ref);
+    return group ? group.flatMap((item) => selectionOfRow(item, this.views) ?? []) : [selection];
+  }
+
+  private selectedSubject(): string | null {
+    return this.row ? JSON.stringify([this.row.ref, this.selection?.item?.request]) : null;
+  }
+
+  private rewindDetail(): void {
+    this.state = { ...this.state, detail: { ...this.state.detail, top: null, search: '' } };
   }
 
   private rowsOf(id: ListId): number {
-    if (COLUMNS.some((column) => column === id)) return this.board.rows;
     const { panes, body } = this.layout;
-    return (panes[id as keyof typeof panes] ?? body).height - 2;
+    const pane = PANES.find((each) => each === id);
+    // A column of the board has a heading as well as the pane's borders.
+    return Math.max(1, (panes[pane ?? 'tasks'] ?? body).height - (pane ? 2 : 3));
   }
 
-  /** A selected task that changes its status takes the cursor along to its new column. */
-  private followTask(): void {
-    const { column, cursors } = this.state;
-    const ref = cursors[column]?.ref;
-    if (this.state.focus !== 'tasks' || !ref) return;
-    const home = [column, ...COLUMNS].find((id) => this.lists[id].some((task) => task.ref === ref));
-    if (!home || home === column) return;
-    this.state = {
-      ...this.state,
-      column: home,
-      cursors: { ...cursors, [home]: { index: 0, top: 0, ...cursors[home], ref } },
-    };
-  }
-
-  private settle(): void {
-    const { lists } = this;
-    if (lists[this.state.column].length === 0) {
-      this.state = { ...this.state, column: COLUMNS.find((id) => lists[id].length > 0) ?? this.state.column };
-    }
+  private derive(): void {
+    const { filter, project, taskView, zoom, focus } = this.state;
+    const selectedTask = this.state.cursors[this.showsBoard ? this.state.column : 'tasks']?.ref ?? null;
+    this.lists = this.rememberLists(this.snapshot, filter, project);
+    const hasRoomForBoard = zoom && focus === 'tasks' && this.size.width >= BOARD_FROM;
+    this.showsBoard = taskView === 'auto' ? hasRoomForBoard : taskView === 'board';
+    this.followTask(selectedTask);
+    this.layout = layoutOf(this.size, this.layoutNeeds());
     const place = (id: ListId) => {
       const cursor = this.state.cursors[id];
       // A list that is at its top and not in use stays there, so that what is new in it shows.
       const isResting = id !== this.listId && cursor?.index === 0;
-      return [id, placeCursor(lists[id], this.rowsOf(id), isResting ? undefined : cursor)];
+      return [id, placeCursor(this.lists[id], this.rowsOf(id), isResting ? TOP_CURSOR : cursor)];
     };
     this.state = { ...this.state, cursors: Object.fromEntries(LISTS.map(place)) };
   }
+
+  /** Keeps the cursor on a task that moves to another column, or from the table to the board and back. */
+  private followTask(ref: string | null): void {
+    const { column, cursors, focus } = this.state;
+    const holdsTask = (id: ListId) => focus === 'tasks' && this.lists[id].some((task) => task.ref === ref);
+    const isFilled = (id: ListId) => this.lists[id].length > 0;
+    const columns = [column, ...COLUMNS];
+    const home = this.showsBoard ? (columns.find(holdsTask) ?? columns.find(isFilled) ?? column) : column;
+    const list = this.showsBoard ? home : 'tasks';
+    const cursor = focus === 'tasks' && ref !== null ? { ...TOP_CURSOR, ...cursors[list], ref } : cursors[list];
+    this.state = { ...this.state, column: home, cursors: { ...cursors, [list]: cursor } };
+  }
+
+  private layoutNeeds(): LayoutNeeds {
+    const { snapshot, lists, state } = this;
+    const { tasks, agents, messages, queues, inbox, problems, sources } = snapshot;
+    const all: Record<PaneId, readonly unknown[]> = { inbox, tasks, agents, messages, chat: queues };
+    const linesOf = (pane: PaneId) => {
+      if (all[pane].length === 0) return null;
+      const isBoard = pane === 'tasks' && this.showsBoard;
+      return isBoard ? 1 + Math.max(...COLUMNS.map((id) => lists[id].length)) : lists[pane].length;
+    };
+    return {
+      focus: state.focus,
+      zoom: state.zoom,
+      detail: lists[state.focus].length === 0 ? 'none' : detailNeed(state.detail),
+      lines: Object.fromEntries(PANES.map((pane) => [pane, linesOf(pane)])) as LayoutNeeds['lines'],
+      hasProblem: problems.some(({ severity }) => severity === 'error') || sources.some(({ stale }) => stale),
+    };
+  }
 }
 
+function detailNeed({ isOpen, tab }: DetailState): LayoutNeeds['detail'] {
+  if (!isOpen) return 'closed';
+  return tab === 'report' ? 'open' : 'wide';
+}
+
+/** An agent that is asking brings its request along, so that it can be answered from either pane. */
 function selectionOfRow(row: Row | undefined, views: readonly View[]): Selection | undefined {
   const view = views.find(({ source }) => source.id === row?.source);
   if (!row || !view) return undefined;
-  if (!('queue' in row)) return selectionOf(view, row);
-  return selectionOf(
-    view,
-    view.agents.find(({ id }) => id.toLowerCase() === row.agent?.toLowerCase()),
+  if ('queue' in row) {
+    const author = view.agents.find(({ id }) => id.toLowerCase() === row.agent?.toLowerCase());
+    return selectionOf(view, author);
+  }
+  const selection = selectionOf(view, row);
+  if (selection.agent !== row) return selection;
+  const item = view.inbox.find(
+    ({ request, subjectType, subject }) => request && subjectType === 'agent' && subject === selection.agent?.id,
   );
+  return item ? { ...selection, item } : selection;
 }

@@ -14,7 +14,7 @@ const IN_ASCII: Record<string, string> = Object.fromEntries(
     '+': '╭╮╰╯├└✓',
     '-': '─–—▃▄',
     '|': '│',
-    '#': '█┃',
+    '#': '█┃▌',
     '.': '░·…▂',
     _: '▁',
     '=': '▅▆▇',
@@ -32,29 +32,33 @@ const IN_ASCII: Record<string, string> = Object.fromEntries(
 
 const inAscii = (point: string) => IN_ASCII[point] ?? /^[ -~]/.exec(point.normalize('NFKD'))?.[0] ?? '?';
 
-/** Splits a line of Ink's output into `width` cells. Only colours survive: any other control is dropped. */
-export function cellsOf(line: string, width: number, ascii: boolean): Cell[] {
+/** Splits a line of Ink's output into cells. Only colours survive: any other control is dropped. */
+export function cellsOf(line: string, ascii: boolean): Cell[] {
   const cells: Cell[] = [];
-  const state = new Map<string, string>();
-  let style = '';
+  const attributes = new Map<string, string>();
   for (const [, codes, text = ''] of line.matchAll(/\x1b\[([\d;]*)m|([^\x00-\x1f\x7f-\x9f]+)/g)) {
-    if (codes !== undefined) {
-      applyCode(state, codes);
-      style = [...state.values()].sort().join(';');
-    }
-    for (const point of text) {
-      const size = pointWidth(point);
-      const last = size === 0 && cells.findLast((cell) => cell.text !== '');
-      if (last && last !== BLANK && !ascii) last.text += point;
-      if (size === 0 || cells.length + size > width) continue;
-      // A space shows only its background, so that a change of text colour need not redraw it.
-      if (point === ' ' && !state.has('back') && !state.has('inverse')) cells.push(BLANK);
-      else cells.push({ text: ascii ? inAscii(point) : point, style });
-      if (size === 2) cells.push({ text: ascii ? '?' : '', style });
-    }
+    if (codes === undefined) addCells(cells, text, attributes, ascii);
+    else applyCode(attributes, codes);
   }
-  while (cells.length < width) cells.push(BLANK);
   return cells;
+}
+
+function addCells(cells: Cell[], text: string, attributes: Map<string, string>, ascii: boolean): void {
+  const style = [...attributes.values()].sort().join(';');
+  // A space shows only its background, so that a change of text colour need not redraw it.
+  const space = attributes.has('back') || attributes.has('inverse') ? { text: ' ', style } : BLANK;
+  for (const point of text) {
+    const width = pointWidth(point);
+    if (point === ' ') cells.push(space);
+    else if (width > 0) cells.push({ text: ascii ? inAscii(point) : point, style });
+    else if (!ascii) addAccent(cells, point);
+    if (width === 2) cells.push({ text: ascii ? '?' : '', style });
+  }
+}
+
+function addAccent(cells: readonly Cell[], accent: string): void {
+  const base = cells.findLast(({ text }) => text !== '');
+  if (base && base.text !== ' ') base.text += accent;
 }
 
 const OPENERS: Record<number, string> = { 1: 'bold', 3: 'italic', 7: 'inverse' };
@@ -66,8 +70,3 @@ function applyCode(state: Map<string, string>, codes: string): void {
   else if (CLOSERS[code]) state.delete(CLOSERS[code]);
   else state.set(OPENERS[code] ?? ((code >= 40 && code < 50) || code >= 100 ? 'back' : 'fore'), codes);
 }
-
-const FAINT = '2';
-
-export const faded = (row: readonly Cell[]): Cell[] =>
-  row.map(({ text }) => (text === ' ' ? BLANK : { text, style: FAINT }));

@@ -9,21 +9,18 @@ export interface Span {
   tone?: Tone;
   bold?: boolean;
   italic?: boolean;
-  selected?: boolean;
-  /** The terminal's cursor goes at its start, which is where an input method opens its window. */
-  caret?: boolean;
+  inverse?: boolean;
 }
 
 export type Line = Span[];
 
-/** The way that text gets on the screen. */
+/** Makes a span, and turns the control characters in its text into visible ones. */
 export const span = (text: string, tone?: Tone): Span => ({ text: displayText(text), tone });
 export const bold = (text: string, tone?: Tone): Span => ({ ...span(text, tone), bold: true });
 export const muted = (text: string): Span => span(text, 'muted');
 export const gap = (width: number): Span => ({ text: ' '.repeat(Math.max(0, width)) });
 
 export const lineWidth = (line: Line): number => line.reduce((sum, { text }) => sum + widthOf(text), 0);
-export const selected = (line: Line): Line => line.map((part) => ({ ...part, selected: true }));
 export const joined = (lines: Line[], separator: Span): Line =>
   lines.flatMap((line, index) => (index > 0 ? [separator, ...line] : line));
 
@@ -60,43 +57,66 @@ export function fit(line: Line, width: number): Line {
   return spare > 0 ? [...clipped, gap(spare)] : clipped;
 }
 
-/** `right` against the right edge; `left` gives way. */
-export function spread(left: Line, right: Line, width: number): Line {
-  const used = lineWidth(right);
-  return used === 0 || used + 2 > width ? fit(left, width) : [...fit(left, width - used - 1), gap(1), ...right];
+/** Breaks the text exactly at the edge, so that code keeps every space. */
+export function breakAtEdge(text: string, width: number): string[] {
+  if (widthOf(text) <= width) return [text];
+  const pieces: string[] = [];
+  for (let rest = text; rest !== ''; rest = rest.slice(pieces.at(-1)?.length)) {
+    pieces.push(take(rest, width) || String.fromCodePoint(rest.codePointAt(0) ?? 32));
+  }
+  return pieces;
 }
+
+/** Runs of spaces, single wide characters with their closing punctuation, and the words between them. */
+const WORDS = / +|[\u2e80-\ud7a3][，。、！？；：）」]?|[^ \u2e80-\ud7a3]+/g;
 
 /** Breaks at spaces, between wide characters, and inside a word that is longer than a line. */
 export function wrap(line: Line, width: number): Line[] {
   if (lineWidth(line) <= width) return [line];
-  const lines: Line[] = [];
-  let current: Line = [];
-  let used = 0;
-  const breakLine = () => {
-    lines.push(current);
-    current = [];
-    used = 0;
-  };
-  for (const part of line) {
-    let piece: Span | undefined;
-    for (let word of part.text.match(/ +|[\u2e80-\ud7a3][，。、！？；：）」]?|[^ \u2e80-\ud7a3]+/g) ?? []) {
-      const size = widthOf(word);
-      if (used > 0 && used + size > width && size <= width) breakLine();
-      if (used === 0 && lines.length > 0 && word.startsWith(' ')) continue;
-      while (word !== '') {
-        const head = take(word, width - used) || (used === 0 ? String.fromCodePoint(word.codePointAt(0) ?? 32) : '');
-        if (piece && current.at(-1) === piece) piece.text += head;
-        else {
-          piece = { ...part, text: head };
-          current.push(piece);
-        }
-        used += widthOf(head);
-        word = word.slice(head.length);
-        if (word !== '') breakLine();
-      }
+  const wrapper = new Wrapper(width);
+  for (const part of line) for (const word of part.text.match(WORDS) ?? []) wrapper.add(word, part);
+  return wrapper.finish();
+}
+
+class Wrapper {
+  private readonly lines: Line[] = [];
+  private current: Line = [];
+  private used = 0;
+  /** The span that the end of the current line was cut from. */
+  private source: Span | undefined;
+
+  constructor(private readonly width: number) {}
+
+  add(word: string, source: Span): void {
+    const size = widthOf(word);
+    if (this.used > 0 && this.used + size > this.width && size <= this.width) this.breakLine();
+    if (this.used === 0 && this.lines.length > 0 && word.startsWith(' ')) return;
+    for (let rest = word; rest !== ''; ) {
+      const firstCharacter = this.used === 0 ? String.fromCodePoint(rest.codePointAt(0) ?? 32) : '';
+      const head = take(rest, this.width - this.used) || firstCharacter;
+      this.append(head, source);
+      rest = rest.slice(head.length);
+      if (rest !== '') this.breakLine();
     }
   }
-  return used > 0 ? [...lines, current] : lines;
+
+  finish(): Line[] {
+    return this.used > 0 ? [...this.lines, this.current] : this.lines;
+  }
+
+  private append(text: string, source: Span): void {
+    const last = this.current.at(-1);
+    if (last && this.source === source) last.text += text;
+    else this.current.push({ ...source, text });
+    this.source = source;
+    this.used += widthOf(text);
+  }
+
+  private breakLine(): void {
+    this.lines.push(this.current);
+    this.current = [];
+    this.used = 0;
+  }
 }
 
 /** `lead`, then `line` wrapped beside it. */

@@ -29,16 +29,31 @@ export const AGENT_LOOKS: Record<Agent['state'], Look> = {
   gone: { glyph: '·', tone: 'muted' },
 };
 
+/** An agent's state in the owner's words. A running agent's own word is more exact, where it has one. */
+export const agentWord = ({ state, nativeState }: Pick<Agent, 'state' | 'nativeState'>): string =>
+  nativeState ?? (state === 'active' ? 'working' : state);
+
 export const ITEM_LOOKS = {
   decision: { glyph: '!', tone: 'bad' },
   question: { glyph: '?', tone: 'info' },
+  finished: { glyph: '✓', tone: 'good' },
   suspicion: { glyph: '~', tone: 'warn' },
   'follow-up': { glyph: '·', tone: 'muted' },
 } satisfies Record<string, Look>;
 
-export function itemLook({ tier, subjectType }: InboxItem): Look {
-  if (tier === 1) return ITEM_LOOKS[subjectType === 'task' || subjectType === 'source' ? 'decision' : 'question'];
-  return ITEM_LOOKS[tier === 2 ? 'suspicion' : 'follow-up'];
+export function itemLook({ tier, kind, subjectType, request }: InboxItem): Look {
+  if (kind === 'finished') return ITEM_LOOKS.finished;
+  if (tier !== 1) return ITEM_LOOKS[tier === 2 ? 'suspicion' : 'follow-up'];
+  const isQuestion = request || kind === 'question' || kind === 'prompt' || subjectType === 'message';
+  return ITEM_LOOKS[isQuestion ? 'question' : 'decision'];
+}
+
+/** The kinds whose name in JSON is not the word that the owner would use. */
+const KIND_WORDS: Record<string, string> = { prompt: 'asks', tell: 'not delivered' };
+
+export function itemWord({ kind, request }: InboxItem): string {
+  if (request?.type === 'question') return 'question';
+  return Object.hasOwn(KIND_WORDS, kind) ? (KIND_WORDS[kind] ?? kind) : kind;
 }
 
 export const toneOfBadge = ({ tone }: Badge): Tone => (tone === 'plain' ? 'text' : tone);

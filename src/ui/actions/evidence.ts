@@ -1,0 +1,131 @@
+/** The detail's diff, output and history. Each is the text of a reading action, fetched while the cursor rests. */
+import type { Outcome, Request, Selection } from '../../model/action.ts';
+import { messageOf } from '../../model/errors.ts';
+import { SECOND } from '../../model/time.ts';
+import { targetOf } from '../../swarm/act/select.ts';
+import { actionNamed } from '../../swarm/actions.ts';
+import type { Swarm } from '../../swarm/swarm.ts';
+import { remember } from '../state/remember.ts';
+import { type DetailTab, EVIDENCE_TABS, type Evidence, type EvidenceTab } from '../state/state.ts';
+import type { Ui } from '../ui.ts';
+import { quietChannel } from './backend.ts';
+import { applies } from './offers.ts';
+
+type Reader = Pick<Ui, 'store' | 'swarm'>;
+type Reading = Omit<Request, 'actor'>;
+
+export const TAB_ACTIONS: Record<EvidenceTab, string> = { diff: 'diff', output: 'tail', history: 'history' };
+const OUTPUT_LINES = 1000;
+/** The cursor must rest this long on a row before its tab is read, so that a held key starts no program. */
+const REST_MS = 100;
+/** The same, for the size of a diff that only the report mentions. */
+const LONG_REST_MS = 500;
+
+const readingsOf = remember((swarm: Swarm, selection: Selection | undefined) => {
+  const readings: Partial<Record<EvidenceTab, Reading>> = {};
+  for (const tab of EVIDENCE_TABS) {
+    const action = actionNamed(TAB_ACTIONS[tab]);
+    if (!action || !selection || !applies(swarm, action, selection)) continue;
+    const target = targetOf(action, selection)?.ref ?? null;
+    const inputs = tab === 'output' ? { lines: OUTPUT_LINES } : {};
+    readings[tab] = { action: action.name, source: selection.view.source.id, target, inputs };
+  }
+  return readings;
+});
+
+const readingFor = ({ store, swarm }: Reader, tab: EvidenceTab) => readingsOf(swarm, store.selection)[tab];
+const subjectOf = ({ source, target }: Reading) => `${source} ${target}`;
+
+/** The tabs that the selected row has. */
+export const tabsOf = (ui: Reader): DetailTab[] => ['report', ...EVIDENCE_TABS.filter((tab) => readingFor(ui, tab))];
+
+export function currentTab(ui: Reader): DetailTab {
+  const { tab } = ui.store.state.detail;
+  return tab !== 'report' && readingFor(ui, tab) ? tab : 'report';
+}
+
+/** What has been read for a tab, if it was read for the row that is selected now. */
+export function evidenceFor(ui: Reader, tab: EvidenceTab): Evidence | undefined {
+  const reading = readingFor(ui, tab);
+  const evidence = ui.store.state.evidence[tab];
+  return reading && evidence?.subject === subjectOf(reading) ? evidence : undefined;
+}
+
+/** Reads whatever the detail needs, in the background. A reading is cancelled when the cursor leaves its row. */
+export class EvidenceLoader {
+  private readonly loads = new Map<EvidenceTab, { subject: string; controller: AbortController }>();
+
+  constructor(private readonly ui: () => Ui) {}
+
+  /** Call it after every change of state. */
+  update(): void {
+    for (const tab of EVIDENCE_TABS) {
+      const delay = this.delayFor(tab);
+      const reading = delay === null ? undefined : readingFor(this.ui(), tab);
+      const load = this.loads.get(tab);
+      if (load?.subject === (reading && subjectOf(reading))) continue;
+      load?.controller.abort();
+      this.loads.delete(tab);
+      if (reading && delay !== null) this.start(tab, reading, delay);
+    }
+  }
+
+  /** Cancels every reading. The next `update` starts those that are needed again. */
+  cancel(): void {
+    for (const { controller } of this.loads.values()) controller.abort();
+    this.loads.clear();
+  }
+
+  /** How long to wait before reading a tab; `null` if the screen does not need it. */
+  private delayFor(tab: EvidenceTab): number | null {
+    const ui = this.ui();
+    const { layout, state, selection } = ui.store;
+    if (!layout.detail || !selection) return null;
+    const shown = currentTab(ui);
+    if (shown === tab) return state.detail.isOpen || state.detail.top !== null ? 0 : REST_MS;
+    if (shown !== 'report') return null;
+    const { item } = selection;
+    if (tab === 'diff') return item && item.tier < 3 ? LONG_REST_MS : null;
+    const isAboutAgent = item
+      ? item.subjectType === 'agent' && !item.request && item.kind !== 'finished'
+      : state.focus === 'agents';
+    return tab === 'output' && isAboutAgent ? REST_MS : null;
+  }
+
+  private start(tab: EvidenceTab, reading: Reading, delay: number): void {
+    const { store, backend } = this.ui();
+    const subject = subjectOf(reading);
+    const controller = new AbortController();
+    const { signal } = controller;
+    const read = async () => {
+      if (signal.aborted) return;
+      const evidence = await backend.perform(reading, quietChannel(signal)).then(
+        (outcome) => evidenceOf(subject, outcome),
+        (error): Evidence => ({ subject, status: 'failed', message: messageOf(error) }),
+      );
+      if (signal.aborted) return;
+      if (!isSame(store.state.evidence[tab], evidence) && !this.isScrolledBack(tab)) {
+        store.set({ evidence: { ...store.state.evidence, [tab]: evidence } });
+      }
+      if (tab === 'output') setTimeout(read, SECOND).unref();
+    };
+    this.loads.set(tab, { subject, controller });
+    setTimeout(read, delay).unref();
+  }
+
+  /** New output would move the lines that the owner has scrolled back to read. */
+  private isScrolledBack(tab: EvidenceTab): boolean {
+    const ui = this.ui();
+    const isShown = tab === 'output' && currentTab(ui) === tab && evidenceFor(ui, tab) !== undefined;
+    return isShown && ui.store.state.detail.top !== null;
+  }
+}
+
+function evidenceOf(subject: string, { text = '', markdown, warnings = [] }: Outcome): Evidence {
+  return { subject, status: 'ready', text, isMarkdown: markdown ?? false, notes: warnings };
+}
+
+function isSame(known: Evidence | undefined, fresh: Evidence): boolean {
+  if (known?.status !== 'ready' || fresh.status !== 'ready') return false;
+  return known.subject === fresh.subject && known.text === fresh.text && known.notes.join() === fresh.notes.join();
+}

@@ -1,0 +1,105 @@
+/** Builds the prompt that names an action's targets and its effect. */
+import type { Action, Offer, Selection } from '../../model/action.ts';
+import { listSome, plural } from '../../model/text.ts';
+import { targetOf } from '../../swarm/act/select.ts';
+import type { Swarm } from '../../swarm/swarm.ts';
+import { answersField } from '../input/answers.ts';
+import { newPrompt, type Prompt, type ShownRequest, type Target } from '../state/mode.ts';
+import { contentKey } from '../text/requests.ts';
+import { fieldsOf } from './fields.ts';
+import { fits, labelFor, offerFor, settlesRequest, whyNotFitting } from './offers.ts';
+
+type Accepted = Exclude<Offer, { refusal: string }> & { selection: Selection };
+type Shown = Pick<Prompt, 'title' | 'effect' | 'fields'> & Partial<Pick<Prompt, 'requests' | 'verb'>>;
+
+export const capitalize = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
+
+/** The prompt for the selections that the action applies to. It names those that are left out. */
+export function promptFor(
+  swarm: Swarm,
+  action: Action,
+  selections: readonly Selection[],
+): Prompt | { refusal: string } {
+  const accepted: Accepted[] = [];
+  const refusals: string[] = [];
+  for (const selection of selections) {
+    const offer = fits(action, selection)
+      ? offerFor(swarm, action, selection)
+      : { refusal: whyNotFitting(action, selection) };
+    if ('refusal' in offer) refusals.push(offer.refusal);
+    else accepted.push({ ...offer, selection });
+  }
+  const [first] = accepted;
+  if (!first) return { refusal: refusals[0] ?? whyNotFitting(action, undefined) };
+
+  const verb = labelFor(action, first.selection);
+  const names = accepted.map(({ selection }) => targetName(action, selection));
+  const leftOut = refusals.length > 0 ? `Left out: ${listSome(refusals, 2)}` : '';
+  const isBatch = selections.length > 1;
+  const targets = accepted.map(({ selection, preset = {} }): Target => ({ selection, preset }));
+  const shown: Shown = {
+    verb,
+    title: `${capitalize(verb)} ${isBatch ? plural(accepted.length, 'item') : names[0]}`,
+    effect: isBatch ? `${action.help}: ${names.join(', ')}. ${leftOut}` : first.effect,
+    fields: fieldsOf(action, first.preset, first.choices),
+  };
+  const forRequests = settlesRequest(action) ? requestParts(action, accepted, verb, leftOut) : {};
+  if ('refusal' in forRequests) return forRequests;
+  return actionPrompt(
+    action,
+    targets,
+    { ...shown, ...forRequests },
+    accepted.some(({ confirm }) => confirm),
+  );
+}
+
+export function actionPrompt(action: Action, targets: Target[], shown: Shown, offerConfirms = false): Prompt {
+  const unfilled = shown.fields.findIndex(
+    (field) => field.input.required && field.kind === 'text' && field.text.value === '',
+  );
+  return newPrompt({
+    ...shown,
+    field: Math.max(0, unfilled),
+    stage: (action.confirm || offerConfirms) && shown.fields.length === 0 ? 'confirm' : 'fields',
+    operation: { type: 'action', action, targets },
+  });
+}
+
+/** A prompt that settles requests shows each of them in full, with every agent that it covers. */
+function requestParts(
+  action: Action,
+  accepted: Accepted[],
+  verb: string,
+  leftOut: string,
+): Partial<Shown> | { refusal: string } {
+  const byContent = new Map<string, ShownRequest>();
+  for (const { selection } of accepted) {
+    const { item } = selection;
+    if (!item?.request) continue;
+    const key = contentKey(item.request) ?? item.ref;
+    const shown = byContent.get(key) ?? { request: item.request, askers: [] };
+    shown.askers.push(askerName(selection));
+    byContent.set(key, shown);
+  }
+  const requests = [...byContent.values()];
+  const [only, another] = requests;
+  if (!only) return {};
+  const title = `${capitalize(verb)}: ${accepted.length > 1 ? `${accepted.length} agents` : only.askers[0]}`;
+  const input = action.name === 'answer' ? action.inputs.find(({ name }) => name === 'answer') : undefined;
+  if (input && another) return { refusal: 'The marked rows ask different things, so they cannot take one answer.' };
+  return { title, requests, effect: leftOut, ...(input && { fields: [answersField(input, only.request)] }) };
+}
+
+function askerName({ agent, item, view }: Selection): string {
+  const project = item?.project ? ` in ${item.project}` : '';
+  return `${agent?.name ?? item?.agent ?? 'A script'}${project}${view.source.host ? ` on ${view.source.host}` : ''}`;
+}
+
+function targetName(action: Action, selection: Selection): string {
+  const target = targetOf(action, selection);
+  if (!target) return `in ${selection.view.source.id}`;
+  const { host } = selection.view.source;
+  const name = 'tier' in target ? target.subject : target.id;
+  // A long id is a UUID, which names nothing to a person.
+  return `${'title' in target && name.length > 30 ? `"${target.title}"` : name}${host ? ` on ${host}` : ''}`;
+}

@@ -1,0 +1,90 @@
+import { memo, useMemo } from 'react';
+import { countNeeds } from '../../model/inbox.ts';
+import type { InboxItem } from '../../model/snapshot.ts';
+import { shortAge } from '../../model/time.ts';
+import type { Lists } from '../state/lists.ts';
+import { bold } from '../text/line.ts';
+import { itemLook, itemWord } from '../text/looks.ts';
+import { Label } from './Label.tsx';
+import { ListPane, type ListPaneProps, type ListRowProps } from './ListPane.tsx';
+import { Cell, columnWidth, excerpt, Row } from './Row.tsx';
+
+export interface InboxPaneProps extends ListPaneProps<InboxItem> {
+  groups: Lists['groups'];
+  /** The refs of the items that came since the owner last looked. */
+  newItems: ReadonlySet<string>;
+  /** The display name of an item's agent. */
+  agentNameOf(item: InboxItem): string;
+  /** Whether rows give their reason, for want of a detail pane. */
+  explains: boolean;
+}
+
+export const InboxPane = memo(function InboxPane({
+  groups,
+  newItems,
+  agentNameOf,
+  explains,
+  ...props
+}: InboxPaneProps) {
+  const { width, now } = props;
+  const { items } = props.list;
+  const wordWidth = useMemo(() => columnWidth(items, itemWord, width < 50 ? 8 : 13), [items, width]);
+  const agentWidth = useMemo(
+    () => columnWidth(items, agentNameOf, width < 72 ? 0 : width / 7),
+    [items, agentNameOf, width],
+  );
+  const needs = countNeeds(items.flatMap((item) => groups.get(item.ref) ?? item));
+  const renderRow = (item: InboxItem, row: ListRowProps) => {
+    const members = groups.get(item.ref) ?? [item];
+    return (
+      <InboxRow
+        {...row}
+        {...{ item, wordWidth, agentWidth, explains }}
+        agent={members.length > 1 ? '' : agentNameOf(item)}
+        count={members.length}
+        isNew={members.some(({ ref }) => newItems.has(ref))}
+        age={shortAge(item.since, now)}
+      />
+    );
+  };
+  return <ListPane {...props} pane="inbox" count={needs > 0 ? [bold(` ${needs}`, 'bad')] : []} renderRow={renderRow} />;
+});
+
+interface InboxRowProps extends ListRowProps {
+  item: InboxItem;
+  wordWidth: number;
+  agent: string;
+  agentWidth: number;
+  /** How many identical requests the row stands for. */
+  count: number;
+  isNew: boolean;
+  age: string;
+  explains: boolean;
+}
+
+const InboxRow = memo(function InboxRow(props: InboxRowProps) {
+  const { item, width, count } = props;
+  const { glyph, tone } = itemLook(item);
+  const givesReason = props.explains && item.tier < 3 && item.subjectType !== 'message' && !item.request;
+  return (
+    <Row {...props}>
+      <Cell width={props.wordWidth + 2} tone={tone}>{`${glyph} ${itemWord(item)}`}</Cell>
+      <Cell width={props.originWidth} tone="info">
+        {props.origin}
+      </Cell>
+      <Cell width="fill" tone={item.tier === 3 ? 'muted' : 'text'} bold={props.isNew}>
+        {excerpt(count > 1 && item.request ? item.request.summary : item.title, width)}
+        {givesReason && <Label tone="muted">{`  ${excerpt(item.why, width)}`}</Label>}
+      </Cell>
+      {count > 1 && <Cell tone="warn">{width < 50 ? `(${count})` : `(${count} agents)`}</Cell>}
+      {item.holds > 0 && width >= 50 && <Cell tone="warn">{`blocks ${item.holds}`}</Cell>}
+      {props.isNew && <Cell tone="accent">new</Cell>}
+      <Cell width={props.agentWidth} tone="muted">
+        {props.agent}
+      </Cell>
+      <Cell width={width < 50 ? 0 : 3} align="right" tone="muted">
+        {props.age}
+      </Cell>
+    </Row>
+  );
+});

@@ -1,0 +1,137 @@
+/** What the header says, and what it leaves out first when it is short of room. */
+import { countNeeds } from '../../model/inbox.ts';
+import type { Snapshot, SourceInfo } from '../../model/snapshot.ts';
+import { plural } from '../../model/text.ts';
+import { HOUR, shortAge } from '../../model/time.ts';
+import { throughput } from '../../model/timeline.ts';
+import { bar, sparkline } from '../text/charts.ts';
+import { bold, type Line, lineWidth, muted, span } from '../text/line.ts';
+import { toneOfBadge } from '../text/looks.ts';
+
+export interface HeaderFacts {
+  snapshot: Snapshot;
+  now: number;
+  projects: readonly string[];
+  /** The project that the panes are narrowed to. */
+  project: string | null;
+  filter: string;
+  /** The step of a long action that is under way. */
+  running: string | null;
+  /** How many changes came while the owner was away. */
+  unseen: number;
+  /** `read-only` or `dry run`, if either applies. */
+  restriction: string;
+  /** The keys of the page that lists every source's badges, and of the timeline. */
+  problemsKey: string;
+  timelineKey: string;
+}
+
+export interface HeaderPart {
+  side: 'left' | 'right';
+  /** The lower this is, the sooner the part goes. */
+  priority: number;
+  line: Line;
+  /** It must not go unnoticed, as a freeze or a live grant must not. When it goes, a count takes its place. */
+  isCounted?: true;
+}
+
+const left = (priority: number, ...line: Line): HeaderPart => ({ side: 'left', priority, line });
+const right = (priority: number, ...line: Line): HeaderPart => ({ side: 'right', priority, line });
+const counted = (count: number, word: string) => span(count > 0 ? `${count} ${word}` : '');
+
+export function headerParts(facts: HeaderFacts, width: number): HeaderPart[] {
+  const parts = [...identityParts(facts), ...progressParts(facts), ...healthParts(facts)].filter(
+    ({ line }) => lineWidth(line) > 0,
+  );
+  const usedWidth = () => parts.reduce((sum, { line }) => sum + lineWidth(line) + 2, 0);
+  const more = left(9);
+  let hidden = 0;
+  while (parts.length > 1 && usedWidth() > width) {
+    const lowest = Math.min(...parts.map(({ priority }) => priority));
+    const at = parts.findLastIndex(({ priority }) => priority === lowest);
+    if (!parts.splice(at, 1)[0]?.isCounted) continue;
+    more.line = [bold(facts.problemsKey, 'accent'), span(` ${++hidden} more`)];
+    if (hidden === 1) parts.splice(at, 0, more);
+  }
+  return parts;
+}
+
+function identityParts({
+  snapshot: { sources },
+  projects,
+  project,
+  filter,
+  running,
+  restriction,
+}: HeaderFacts): HeaderPart[] {
+  const names =
+    projects.length > 0 ? projects : [...new Set(sources.flatMap(({ name, host }) => (host === null ? [name] : [])))];
+  const links = [...new Set(sources.flatMap(({ host }) => host ?? []))].map((host) =>
+    sources.some((source) => source.host === host && source.stale)
+      ? left(6, span(`${host} ✗`, 'warn'))
+      : left(3, span(`${host} `), span('✓', 'good')),
+  );
+  return [
+    left(4, bold('swarmtop', 'accent')),
+    project === null
+      ? left(2, span(names.length > 2 ? `${names.length} projects` : names.join(' · ')))
+      : left(9, bold(`only ${project}`, 'info')),
+    ...sources.flatMap(badgeParts),
+    ...links,
+    left(7, bold(restriction, 'warn')),
+    left(9, bold(filter && `/${filter}`, 'info')),
+    left(8, span(running ? `${running}…` : '', 'accent')),
+  ];
+}
+
+function badgeParts({ badges, id, kind }: SourceInfo): HeaderPart[] {
+  return badges.flatMap((badge): HeaderPart[] => {
+    const text = id === kind ? badge.text : `${id.replace(`${kind}-`, '')} ${badge.text}`;
+    if (badge.tone === 'bad' || badge.tone === 'warn') return [{ ...left(8, bold(text, badge.tone)), isCounted: true }];
+    if (badge.tone === 'good') return [{ ...left(6, span(text, 'good')), isCounted: true }];
+    // The usual state of each of several sources would only be noise.
+    return id === kind ? [left(3, span(text, toneOfBadge(badge)))] : [];
+  });
+}
+
+function needsPart({ inbox, sources, problems }: Snapshot): HeaderPart {
+  const needs = countNeeds(inbox);
+  if (needs > 0) return right(10, bold(`! ${needs} ${needs === 1 ? 'needs' : 'need'} you`, 'bad'));
+  if (sources.length === 0) return right(10, muted('no swarm'));
+  // A file or a machine that cannot be read may hold anything.
+  const isSure = !problems.some(({ severity }) => severity === 'error') && !sources.some(({ stale }) => stale);
+  return right(10, isSure ? span('✓ all clear', 'good') : muted('inbox empty'));
+}
+
+function progressParts({ snapshot, now, unseen, timelineKey }: HeaderFacts): HeaderPart[] {
+  const { tasks, agents } = snapshot;
+  let done = 0;
+  let skipped = 0;
+  for (const { status } of tasks) {
+    if (status === 'done') done++;
+    if (status === 'skipped') skipped++;
+  }
+  const agentsThatAre = (state: string) => agents.filter((agent) => agent.state === state).length;
+  const pace = throughput(tasks, now, HOUR, 12);
+  return [
+    needsPart(snapshot),
+    right(4, ...(unseen > 0 ? [bold(timelineKey, 'accent'), span(` ${unseen} new`)] : [])),
+    right(4, counted(agentsThatAre('active'), 'working')),
+    right(2, counted(agentsThatAre('idle'), 'idle')),
+    right(5, span(tasks.length > 0 ? `${done}/${tasks.length} done` : '')),
+    right(5, counted(skipped, 'skipped')),
+    right(1, ...(tasks.length > 0 ? bar(done, tasks.length, 10) : [])),
+    right(0, ...(pace.some(Boolean) ? [...sparkline(pace), muted(' 12h')] : [])),
+  ];
+}
+
+function healthParts({ snapshot: { problems, sources }, now }: HeaderFacts): HeaderPart[] {
+  const hasErrors = problems.some(({ severity }) => severity === 'error');
+  const stale = sources.find((source) => source.stale)?.stale;
+  return [
+    right(6, span(problems.length > 0 ? plural(problems.length, 'problem') : '', hasErrors ? 'bad' : 'warn')),
+    stale
+      ? right(7, span(`stale ${shortAge(stale.since, now)}`.replace(/ (now)?$/, ''), 'warn'))
+      : right(1, span('live', 'good')),
+  ];
+}

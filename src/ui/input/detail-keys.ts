@@ -1,0 +1,73 @@
+/** The detail's own keys: its tabs, the files of a diff, and searching. */
+import { currentTab, tabsOf } from '../actions/evidence.ts';
+import { complain } from '../actions/notices.ts';
+import { currentDetail, type Detail } from '../pages/current-detail.ts';
+import { BROWSE, type Search } from '../state/mode.ts';
+import type { DetailTab } from '../state/state.ts';
+import { editField, insertText, type TextField, textField } from '../state/text-field.ts';
+import type { Ui } from '../ui.ts';
+
+const shownDetail = (ui: Ui): Detail | null => ui.store.layout.detail && currentDetail(ui, ui.store.layout.detail);
+
+export function openDetail({ store }: Ui): void {
+  if (store.selection) store.setDetail({ isOpen: true });
+}
+
+/** Where there is no room for the detail beside the panes, choosing a tab opens it. */
+export function showTab({ store }: Ui, tab: DetailTab, opens = false): void {
+  store.setDetail({ tab, top: null, search: '', isOpen: opens || store.state.detail.isOpen || !store.layout.detail });
+}
+
+export function stepTab(ui: Ui, step: 1 | -1): void {
+  const tabs = tabsOf(ui);
+  if (tabs.length === 1) return complain(ui, 'This row has no diff, output or history.');
+  showTab(ui, tabs[(tabs.indexOf(currentTab(ui)) + step + tabs.length) % tabs.length] ?? 'report');
+}
+
+export function stepFile(ui: Ui, step: 1 | -1): void {
+  const detail = shownDetail(ui);
+  const starts = detail?.document.files?.map(({ start }) => start);
+  if (!detail || !starts)
+    return complain(ui, `Only a diff has files. ${ui.keymap.keyOf('next-tab')} goes to the next tab.`);
+  const top =
+    step > 0 ? starts.find((start) => start > detail.top) : (starts.findLast((start) => start < detail.top) ?? 0);
+  if (top !== undefined) ui.store.setDetail({ top });
+}
+
+/** Goes to the next or the previous line that matches, and round at the ends. */
+export function stepMatch(ui: Ui, step: 1 | -1): void {
+  const detail = shownDetail(ui);
+  if (!detail) return;
+  const { matches } = detail;
+  const from = ui.store.state.detail.top ?? detail.top;
+  const top =
+    step > 0
+      ? (matches.find((line) => line > from) ?? matches[0])
+      : (matches.findLast((line) => line < from) ?? matches.at(-1));
+  if (top !== undefined) ui.store.setDetail({ top });
+}
+
+export function startSearch(ui: Ui): void {
+  ui.store.set({ mode: { type: 'search', query: textField(), from: shownDetail(ui)?.top ?? 0 } });
+}
+
+export function pressInSearch(ui: Ui, search: Search, key: string): void {
+  const { store } = ui;
+  if (key === 'Enter') return store.set({ mode: BROWSE });
+  if (key === 'Esc' || key === 'Ctrl-c') {
+    return store.set({ mode: BROWSE, detail: { ...store.state.detail, search: '', top: search.from } });
+  }
+  const edited = editField(search.query, key);
+  if (edited) searchFor(ui, search, edited);
+}
+
+export function pasteInSearch(ui: Ui, search: Search, text: string): void {
+  searchFor(ui, search, insertText(search.query, text, false));
+}
+
+function searchFor(ui: Ui, search: Search, query: TextField): void {
+  const { store } = ui;
+  store.set({ mode: { ...search, query }, detail: { ...store.state.detail, search: query.value } });
+  const matches = shownDetail(ui)?.matches ?? [];
+  store.setDetail({ top: matches.find((line) => line >= search.from) ?? matches[0] ?? search.from });
+}

@@ -1,0 +1,93 @@
+/** Works out what the detail pane shows now. Each step is remembered, so scrolling lays nothing out again. */
+import type { Selection } from '../../model/action.ts';
+import { currentTab, evidenceFor, tabsOf } from '../actions/evidence.ts';
+import type { Keymap } from '../input/keymap.ts';
+import type { ChatRow } from '../state/chat-rows.ts';
+import type { Size } from '../state/geometry.ts';
+import { remember } from '../state/remember.ts';
+import type { DetailTab, Evidence, EvidenceTab } from '../state/state.ts';
+import type { Store } from '../state/store.ts';
+import { type Document, matchingLines, type Viewport, viewportOf } from '../text/document.ts';
+import { muted, plainLines } from '../text/line.ts';
+import { markdownLines } from '../text/markdown.ts';
+import { parseDiff } from '../text/parse-diff.ts';
+import type { Ui } from '../ui.ts';
+import { agentReport, chatReport, messageReport, taskReport } from './detail.ts';
+import { diffDocument, diffSummary } from './diff.ts';
+import { itemReport } from './item-report.ts';
+import type { Report, ReportOptions } from './report.ts';
+
+export interface Detail extends Viewport {
+  title: string;
+  tabs: readonly DetailTab[];
+  tab: DetailTab;
+  /** Whether the first tab is an agent's request, and not a report. */
+  isRequest: boolean;
+  search: string;
+  /** The lines that hold the text searched for. */
+  matches: readonly number[];
+}
+
+/** The columns that a pane's border and padding take. */
+export const PANE_MARGINS = 4;
+
+const parsed = remember(parseDiff);
+const matchesOf = remember(matchingLines);
+
+const evidenceDocument = remember((tab: EvidenceTab, evidence: Evidence | undefined, width: number): Document => {
+  if (!evidence) return [[muted('Reading…')]];
+  if (evidence.status === 'failed') return plainLines(evidence.message, width, 'warn');
+  const { text, notes, isMarkdown } = evidence;
+  if (tab === 'diff') return diffDocument(parsed(text), notes, width);
+  if (text.trim() === '') return [[muted('There is nothing to show.')]];
+  return isMarkdown ? markdownLines(text, width) : plainLines(text.trimEnd(), width);
+});
+
+/** The arguments after `build` are everything that the report depends on. */
+const rememberReport = (() => {
+  let build: () => Report;
+  const remembered = remember((..._inputs: unknown[]) => build());
+  return (next: () => Report, ...inputs: unknown[]) => {
+    build = next;
+    return remembered(...inputs);
+  };
+})();
+
+export function currentDetail(ui: Pick<Ui, 'store' | 'swarm' | 'keymap'>, size: Size): Detail | null {
+  const { store, keymap } = ui;
+  const { selection, row, now, lists, state } = store;
+  if (!selection) return null;
+  const tabs = tabsOf(ui);
+  const tab = currentTab(ui);
+  const width = Math.max(4, size.width - PANE_MARGINS);
+  const rows = size.height - 2 - (tabs.length > 1 ? 1 : 0);
+  const { isOpen, top, search } = state.detail;
+  const [output, diff] = [textOf(evidenceFor(ui, 'output')), textOf(evidenceFor(ui, 'diff'))];
+
+  const build = () => {
+    const changes = diff && parsed(diff).files.length > 0 ? diffSummary(parsed(diff)) : null;
+    return reportOf(store, selection, keymap, { width, rows, now, isOpen, output, changes });
+  };
+  const { title, lines } = rememberReport(build, row, selection, lists, width, rows, now, isOpen, output, diff);
+  const document = tab === 'report' ? lines : evidenceDocument(tab, evidenceFor(ui, tab), width);
+  return {
+    ...viewportOf(document, rows, top ?? (tab === 'output' ? 'end' : 0)),
+    title,
+    tabs,
+    tab,
+    isRequest: Boolean(selection.item?.request),
+    search,
+    matches: matchesOf(document, search),
+  };
+}
+
+const textOf = (evidence: Evidence | undefined) => (evidence?.status === 'ready' ? evidence.text : null);
+
+function reportOf(store: Store, selection: Selection, keymap: Keymap, options: ReportOptions): Report {
+  const { item, task, agent, message } = selection;
+  const { focus } = store.state;
+  if (item) return itemReport(item, selection, { ...options, keymap, members: store.membersOf(selection) });
+  if (focus === 'tasks' && task) return taskReport(task, selection, options);
+  if (focus === 'agents' && agent) return agentReport(agent, selection, options);
+  return message ? messageReport(message, options) : chatReport(store.row as ChatRow, options);
+}

@@ -1,0 +1,92 @@
+/** The diff viewer's text: a list of the files, then each file's hunks. */
+import { plural } from '../../model/text.ts';
+import { displayText } from '../text/display.ts';
+import type { Document } from '../text/document.ts';
+import { bold, breakAtEdge, fit, hang, type Line, muted, plainLines, span, type Tone } from '../text/line.ts';
+import type { DiffFile, DiffLine, ParsedDiff } from '../text/parse-diff.ts';
+
+const TONES: Record<DiffLine['kind'], Tone> = {
+  added: 'good',
+  removed: 'bad',
+  context: 'text',
+  hunk: 'info',
+  note: 'muted',
+};
+const MOST_LISTED = 200;
+/** A longer line is data, such as a minified file. The user's own pager shows the rest. */
+const MOST_LINE_CHARS = 2000;
+const NUMBERS_FROM = 50;
+
+/** `3 files  +212 -18` */
+export function diffSummary({ files }: ParsedDiff): Line {
+  const sum = (count: (file: DiffFile) => number) => files.reduce((total, file) => total + count(file), 0);
+  const totals = { added: sum(({ added }) => added), removed: sum(({ removed }) => removed) };
+  return [span(`${plural(files.length, 'file')}  `), ...countsOf(totals)];
+}
+
+const countsOf = ({ added, removed }: Pick<DiffFile, 'added' | 'removed'>): Line => [
+  span(`+${added}`, added > 0 ? 'good' : 'muted'),
+  span(` -${removed}`, removed > 0 ? 'bad' : 'muted'),
+];
+
+const changeOf = ({ change }: DiffFile) => muted(change && `  ${change}`);
+
+/** One line of the screen. The lines of a hunk are styled only when they show, so a long diff opens at once. */
+type ScreenLine = Line | { of: DiffLine; text: string; isFirst: boolean };
+
+export function diffDocument(diff: ParsedDiff, notes: readonly string[], width: number): Document {
+  const lines: ScreenLine[] = overview(diff, notes, width);
+  const gutter = width >= NUMBERS_FROM ? 6 : 0;
+  const files = diff.files.map((file) => {
+    lines.push([]);
+    const start = lines.length;
+    lines.push(
+      ...hang([span('▌ ', 'accent')], [bold(file.path), span('  '), ...countsOf(file), changeOf(file)], width),
+    );
+    for (const line of file.lines) {
+      const pieces = breakAtEdge(printable(line.text), width - gutter);
+      for (const [index, text] of pieces.entries()) lines.push({ of: line, text, isFirst: index === 0 });
+    }
+    return { path: file.path, start };
+  });
+  return {
+    length: lines.length,
+    files,
+    at(index) {
+      const line = lines[index];
+      if (!line || Array.isArray(line)) return line;
+      const number = String((line.isFirst && line.of.number) || '').padStart(gutter - 1);
+      return [
+        ...(gutter > 0 ? [muted(`${number.slice(1 - gutter)} `)] : []),
+        { text: line.text, tone: TONES[line.of.kind] },
+      ];
+    },
+    textAt(index) {
+      const line = lines[index] ?? [];
+      if (Array.isArray(line)) return line.map(({ text }) => text).join('');
+      return line.isFirst ? line.of.text : '';
+    },
+  };
+}
+
+function printable(text: string): string {
+  const rest = text.length - MOST_LINE_CHARS;
+  const kept = rest > 0 ? `${text.slice(0, MOST_LINE_CHARS)}… (${rest} more characters)` : text;
+  return displayText(kept.replaceAll('\t', '    '));
+}
+
+function overview(diff: ParsedDiff, notes: readonly string[], width: number): Line[] {
+  const { preface, files } = diff;
+  const remarks = [
+    ...notes.flatMap((note) => plainLines(note, width, 'warn')),
+    ...preface.flatMap((line) => plainLines(line, width)),
+  ];
+  if (files.length === 0) return remarks.length > 0 ? remarks : [[muted('Nothing has been changed.')]];
+  const listed = files.slice(0, MOST_LISTED);
+  const countsWidth = Math.max(...listed.map(({ added, removed }) => `+${added} -${removed}`.length)) + 2;
+  const list = listed.flatMap((file) =>
+    hang(fit(countsOf(file), countsWidth), [span(file.path), changeOf(file)], width),
+  );
+  const more = files.length > listed.length ? [[muted(`and ${files.length - listed.length} more`)]] : [];
+  return [...remarks, diffSummary(diff), ...(files.length > 1 ? list : []), ...more];
+}

@@ -1,0 +1,136 @@
+/** The report on an inbox item: what happened or what is asked, and what each key would do about it. */
+import type { Selection } from '../../model/action.ts';
+import type { AgentRequest } from '../../model/agent-request.ts';
+import { blockedBy } from '../../model/inbox.ts';
+import type { InboxItem } from '../../model/snapshot.ts';
+import { listSome } from '../../model/text.ts';
+import { ago } from '../../model/time.ts';
+import { labelFor, optionsOf, recommendedFor } from '../actions/offers.ts';
+import type { Keymap } from '../input/keymap.ts';
+import { bold, fit, gap, hang, type Line, muted, span, wrap } from '../text/line.ts';
+import { choiceLine, REQUEST_VERBS, requestLines } from '../text/requests.ts';
+import {
+  agentTitle,
+  bodyLines,
+  type Entry,
+  headingLines,
+  messageTitle,
+  outputLines,
+  type Report,
+  type ReportOptions,
+  reportLines,
+  sections,
+  shortId,
+  sourceName,
+} from './report.ts';
+
+export interface ItemOptions extends ReportOptions {
+  keymap: Keymap;
+  /** Every item that the row stands for. There are several when agents ask the same thing. */
+  members: readonly Selection[];
+}
+
+export function itemReport(item: InboxItem, selection: Selection, options: ItemOptions): Report {
+  const lines = item.request
+    ? requestReport(item, item.request, selection, options)
+    : eventReport(item, selection, options);
+  return { title: titleOf(item, selection, options), lines };
+}
+
+function titleOf(item: InboxItem, { agent, message }: Selection, { members }: ItemOptions): string {
+  if (members.length > 1) return [`${members.length} agents`, item.project].filter(Boolean).join(' · ');
+  if (agent && item.subjectType === 'agent') return agentTitle(agent);
+  return message ? messageTitle(message) : shortId(item.subject);
+}
+
+const blocksEntry = (item: InboxItem, { view }: Selection): Entry => [
+  'Blocks',
+  item.holds > 0 ? listSome(blockedBy(item, view.tasks), 6) : null,
+  'warn',
+];
+
+function eventReport(item: InboxItem, selection: Selection, options: ItemOptions): Line[] {
+  const { width, now } = options;
+  const from = [selection.agent?.name ?? item.agent, item.since && ago(item.since, now)].filter(Boolean).join(', ');
+  const facts = reportLines(
+    [
+      ['Why', item.why],
+      blocksEntry(item, selection),
+      ['Changes', options.changes],
+      ['Message', item.line, 'info'],
+      ['From', from],
+      ['Source', sourceName(selection)],
+    ],
+    width,
+  );
+  const heading = headingLines(item.title, width);
+  const keys = optionLines(item, selection, options);
+  const body = bodyLines(item.body || (selection.task?.body ?? selection.message?.body ?? ''), options);
+  // The last words of a finished turn are what the owner replies to, so they come before the keys.
+  if (item.kind === 'finished') return sections(body.length > 0 ? body : heading, facts, keys);
+  const above = sections([...heading, ...facts], keys);
+  return sections(above, options.output ? outputLines(above, options) : body);
+}
+
+function optionLines(item: InboxItem, selection: Selection, { keymap, width }: ItemOptions): Line[] {
+  const actions = optionsOf(selection);
+  const recommended = recommendedFor(selection);
+  const labelWidth = Math.max(0, ...actions.map((action) => labelFor(action, selection).length)) + 2;
+  return actions.flatMap((action) => {
+    const label = labelFor(action, selection);
+    const key = keymap.keyOf(action.name) || keymap.keyOf(action === recommended ? 'recommended' : 'palette');
+    const advice = item.advice[action.name] ?? '';
+    const mark = action === recommended && item.tier < 3 ? `recommended${advice && ': '}` : '';
+    const lead = fit([bold(key, 'accent')], Math.max(1, key.length) + 1);
+    const rest = [span(mark, 'good'), span(advice)];
+    const hasColumns = width - labelWidth > 28;
+    return hasColumns
+      ? hang([...lead, ...fit([bold(label)], labelWidth)], rest, width)
+      : hang(lead, [bold(`${label}  `), ...rest], width);
+  });
+}
+
+function requestReport(item: InboxItem, request: AgentRequest, selection: Selection, options: ItemOptions): Line[] {
+  const { width, now, members } = options;
+  const { agent } = selection;
+  const task = selection.view.tasks.find(({ id }) => id === agent?.task);
+  const isShared = members.length > 1;
+  const folder = agent?.folder && !isShared ? [muted(`, in ${agent.folder}`)] : [];
+  const askers = members.map(({ agent, item }) =>
+    [agent?.name ?? item?.agent, agent?.folder].filter(Boolean).join(' in '),
+  );
+  const facts = reportLines(
+    [
+      ['Agents', isShared ? askers.join('\n') : null],
+      ['Task', task && `${shortId(task.id)} ${task.title}`],
+      blocksEntry(item, selection),
+      ['Branch', isShared ? null : agent?.branch],
+      ['Changes', options.changes],
+      ['Asked', item.since && ago(item.since, now)],
+    ],
+    width,
+  );
+  const asked = [...wrap([bold(REQUEST_VERBS[request.type]), ...folder], width), ...requestLines(request, width)];
+  return sections(asked, requestKeys(item, request, options), facts);
+}
+
+/** No choice is recommended: that would be to decide for the owner. */
+function requestKeys(item: InboxItem, request: AgentRequest, { keymap, width }: ItemOptions): Line[] {
+  const keyLine = (name: string, key: string, words: string) =>
+    item.options.includes(name)
+      ? hang([bold(`${key || keymap.keyOf('palette')} `, 'accent')], [span(words)], width)
+      : [];
+  const takesText = request.questions?.[0]?.freeText;
+  const picking = request.choices.length > 0 ? 'Pick a choice' : 'Type an answer';
+  const answering = takesText && request.choices.length > 0 ? `${picking}, or type an answer` : picking;
+  const choices = request.choices.flatMap((choice, index) =>
+    hang([gap(2), muted(`${index + 1} `)], choiceLine(choice), width),
+  );
+  return [
+    ...keyLine('allow', keymap.keyOf('allow'), 'Allow once'),
+    ...keyLine('deny', keymap.keyOf('deny'), 'Deny, with a note'),
+    ...keyLine('answer', keymap.keyOf('recommended'), answering),
+    ...choices,
+    ...keyLine('jump', keymap.keyOf('jump'), "Jump to the agent's pane"),
+  ];
+}

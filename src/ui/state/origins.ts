@@ -1,0 +1,37 @@
+import type { Snapshot, SourceInfo } from '../../model/snapshot.ts';
+
+/** Anything that a pane lists. */
+export interface Listed {
+  ref: string;
+  source: string;
+  project?: string | null;
+}
+
+/** Says which project and which machine a row comes from. */
+export class Origins {
+  /** Every project that has a source, an agent or an inbox item, in alphabetical order. */
+  readonly projects: readonly string[];
+  private readonly sources: ReadonlyMap<string, SourceInfo>;
+
+  constructor({ sources, agents, inbox }: Pick<Snapshot, 'sources' | 'agents' | 'inbox'>) {
+    this.sources = new Map(sources.map((source) => [source.id, source]));
+    this.projects = [...new Set([...sources, ...agents, ...inbox].flatMap(({ project }) => project ?? []))].sort();
+  }
+
+  projectOf(row: Omit<Listed, 'ref'>): string | null {
+    return row.project ?? this.sources.get(row.source)?.project ?? null;
+  }
+
+  /** What a row shows of its origin: its project (or its system, if it has none) where there are several, and its machine. */
+  labelOf(row: Omit<Listed, 'ref'>): string {
+    const source = this.sources.get(row.source);
+    const project = this.projects.length > 1 ? (this.projectOf(row) ?? source?.kind) : null;
+    const host = source?.host;
+    return project && host ? `${project}@${host}` : (project ?? host ?? '');
+  }
+
+  /** Whether the row may be out of date, because its machine or its forge cannot be reached. */
+  isStale({ source }: Listed): boolean {
+    return Boolean(this.sources.get(source)?.stale);
+  }
+}
