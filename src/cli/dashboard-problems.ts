@@ -1,6 +1,6 @@
 import type { Problem } from '../model/snapshot.ts';
-import type { Context } from '../sources/system.ts';
-import { configProblem } from '../swarm/config/config.ts';
+import type { Context } from '../swarm/index.ts';
+import { configProblem } from '../swarm/index.ts';
 
 /** The faults of the theme and the keys, which only the dashboard's code can judge. It is loaded if they are set. */
 export async function dashboardProblems(context: Context): Promise<Problem[]> {

@@ -1,5 +1,5 @@
 import { SwarmError } from '../model/errors.ts';
-import type { Swarm } from '../swarm/swarm.ts';
+import type { Swarm } from '../swarm/index.ts';
 import { actorOf, type Flags, openSwarm } from './session.ts';
 
 /** Ink starts its developer tools if it finds `DEV=true` as it loads, and that variable is meant for the user's own programs. */
@@ -11,7 +11,9 @@ async function loadInterface() {
   return loaded;
 }
 
-export async function openDashboard(flags: Flags, opening: Promise<Swarm> = openSwarm(flags)): Promise<void> {
+export const openDashboard = (flags: Flags): Promise<void> => show(openSwarm(flags, { followsAgents: true }), flags);
+
+async function show(opening: Promise<Swarm>, flags: Flags, banner?: string): Promise<void> {
   const [swarm, { runDashboard }] = await Promise.all([opening, loadInterface()]);
   const { settings } = swarm.context;
   swarm.context.settings = {
@@ -21,7 +23,7 @@ export async function openDashboard(flags: Flags, opening: Promise<Swarm> = open
     mouse: flags.mouse !== false && settings.mouse,
   };
   // Whatever is still open, such as a connection to a forge, must not keep the process alive.
-  process.exit(await runDashboard(swarm, { actor: actorOf(flags), dryRun: flags.dryRun ?? false }));
+  process.exit(await runDashboard(swarm, { actor: actorOf(flags), dryRun: flags.dryRun ?? false, banner }));
 }
 
 /** The ordinary dashboard, on a folder in which scripted agents are at work. */
@@ -29,13 +31,14 @@ export async function openDemo(flags: Flags, keep?: string): Promise<void> {
   if (!process.stdin.isTTY || !process.stdout.isTTY) throw new SwarmError('usage', 'The demo needs a terminal.');
   const { folder, env, openclaw } = (await import('../demo/demo.ts')).startDemo(keep);
   Object.assign(process.env, env);
-  const swarm = await openSwarm({ ...flags, dir: [folder] });
+  const swarm = await openSwarm({ ...flags, dir: [folder], host: undefined });
   const { settings } = swarm.context;
   // The user's theme and keys apply; whatever would reach their real agents or their phone does not.
   Object.assign(settings, {
     openclaw: { ...settings.openclaw, command: openclaw },
     chat: { ...settings.chat, journal: null },
+    tmux: { ...settings.tmux, enabled: false },
     alerts: { ...settings.alerts, command: null },
   });
-  await openDashboard(flags, Promise.resolve(swarm));
+  await show(Promise.resolve(swarm), flags, 'demo: the agents are scripted');
 }

@@ -1,6 +1,5 @@
-import type { Snapshot } from '../model/snapshot.ts';
-import { watchForNewItems } from '../swarm/owner-state/alerts.ts';
-import type { Swarm } from '../swarm/swarm.ts';
+import type { InboxItem } from '../model/snapshot.ts';
+import type { Context } from '../swarm/index.ts';
 import { BELL, noticeSequence } from './terminal/desktop.ts';
 import type { Terminal } from './terminal/terminal.ts';
 import { describeItem } from './terminal/title.ts';
@@ -8,15 +7,11 @@ import { describeItem } from './terminal/title.ts';
 /** More than this at once become one notice. */
 const MOST_NOTICES = 3;
 
-/** Gets the owner's attention from outside the screen. Give it every snapshot. */
-export function announcer(swarm: Swarm, terminal: Terminal): (snapshot: Snapshot) => void {
-  const { env, settings } = swarm.context;
+/** Gets the owner's attention from outside the screen, with the bell and a desktop notice. */
+export function announce(items: readonly InboxItem[], { env, settings }: Context, terminal: Terminal): void {
   const { bell, desktop } = settings.alerts;
-  return watchForNewItems(swarm, (items) => {
-    const texts = items.length > MOST_NOTICES ? [`${items.length} new items need you`] : items.map(describeItem);
-    const notices = desktop
-      ? texts.map((text) => noticeSequence(text, env, desktop === true ? undefined : desktop))
-      : [];
-    terminal.write((bell ? BELL : '') + notices.join(''));
-  });
+  const texts = items.length > MOST_NOTICES ? [`${items.length} new items need you`] : items.map(describeItem);
+  const dialect = typeof desktop === 'string' ? desktop : undefined;
+  const notices = desktop ? texts.map((text) => noticeSequence(text, env, dialect)) : [];
+  terminal.write((bell ? BELL : '') + notices.join(''));
 }

@@ -1,8 +1,7 @@
 import chalk from 'chalk';
 import type { Problem } from '../model/snapshot.ts';
-import type { Context } from '../sources/system.ts';
-import { configProblem } from '../swarm/config/config.ts';
-import { xdgFolder } from '../swarm/context.ts';
+import type { Context } from '../swarm/index.ts';
+import { configProblem, xdgFolder } from '../swarm/index.ts';
 import { colourLevel, hasLightBackground, lacksUtf8 } from './terminal/abilities.ts';
 import { COLOURLESS, DARK, findTheme, THEMES, type Theme } from './theme.ts';
 

@@ -2,8 +2,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Actor } from '../model/action.ts';
 import { headline } from '../model/inbox.ts';
-import { configProblem } from '../swarm/config/config.ts';
-import type { Swarm } from '../swarm/swarm.ts';
+import type { Swarm } from '../swarm/index.ts';
+import { configProblem, loadSubscription } from '../swarm/index.ts';
+import { announce } from './announce.ts';
 import { type Appearance, appearanceOf } from './appearance.ts';
 import { Dashboard } from './components/Dashboard.tsx';
 import { Painter } from './draw/painter.ts';
@@ -23,6 +24,8 @@ import type { Shell, Ui } from './ui.ts';
 export interface DashboardOptions {
   actor: Actor;
   dryRun: boolean;
+  /** Words for the header that stay for the whole run, such as that this is the demo. */
+  banner?: string;
 }
 
 const ASK_BACKGROUND = '\x1b]11;?\x07';
@@ -86,12 +89,13 @@ class TerminalDashboard implements Shell {
     timeline.update(store.snapshot, swarm.context.now());
 
     // The watcher and the alerts load after the first frame, which needs neither.
-    const [{ goLive }, { announcer }] = await Promise.all([import('../swarm/read/live.ts'), import('./announce.ts')]);
-    const announce = announcer(swarm, terminal);
-    const stopWatching = goLive(swarm, (snapshot) => {
-      showSnapshot(this.ui, snapshot);
-      this.updateTitle();
-      announce(snapshot);
+    const { subscribe } = await loadSubscription();
+    const stopWatching = subscribe(swarm, {
+      onSnapshot: (snapshot) => {
+        showSnapshot(this.ui, snapshot);
+        this.updateTitle();
+      },
+      onNewItems: (items) => announce(items, swarm.context, terminal),
     });
 
     const exitCode = await ended;

@@ -1,6 +1,6 @@
 import type { Actor } from '../model/action.ts';
 import type { Snapshot } from '../model/snapshot.ts';
-import type { Swarm } from '../swarm/swarm.ts';
+import type { Swarm } from '../swarm/index.ts';
 import { backendOf } from './actions/backend.ts';
 import { EvidenceLoader } from './actions/evidence.ts';
 import { Work } from './actions/work.ts';
@@ -13,6 +13,7 @@ import type { Shell, Ui } from './ui.ts';
 export interface SessionOptions {
   actor: Actor;
   dryRun: boolean;
+  banner?: string;
   keymap: Keymap;
   shell: Shell;
   size: Size;

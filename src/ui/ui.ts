@@ -1,5 +1,5 @@
 import type { Actor, Channel, Outcome, Request } from '../model/action.ts';
-import type { Swarm } from '../swarm/swarm.ts';
+import type { Swarm } from '../swarm/index.ts';
 import type { Work } from './actions/work.ts';
 import type { Keymap } from './input/keymap.ts';
 import type { Store } from './state/store.ts';
@@ -33,6 +33,8 @@ export interface Ui {
   actor: Actor;
   /** With `--dry-run`, every action only shows its diff. */
   dryRun: boolean;
+  /** Words that the header always shows. */
+  banner?: string;
   keymap: Keymap;
   timeline: Timeline;
   work: Work;

@@ -37,7 +37,7 @@ describe.each([
 test('a source that appears later is picked up, and so is a folder that is made again', async () => {
   const scratch = aScratch(shopFiles());
   const screen = await openDashboard(scratch);
-  await screen.shows('swarmtop bbs init');
+  await screen.shows('swarmtop init bbs');
 
   scratch.write(BOARD, boardFiles([aMessage(1)])[BOARD]);
   await screen.shows('Part 1 is ready');

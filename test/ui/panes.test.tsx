@@ -140,7 +140,7 @@ describe('the header', () => {
     inkLines(
       <TerminalSizeContext value={{ width, height: 24 }}>
         <Header
-          {...{ snapshot, now: Date.now(), filter: '', running: null, unseen: 0, restriction: '', problemsKey: '!' }}
+          {...{ snapshot, now: Date.now(), filter: '', running: null, unseen: 0, banner: '', problemsKey: '!' }}
           projects={listsOf(snapshot, '').origins.projects}
           project={null}
         />

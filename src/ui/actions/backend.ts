@@ -1,5 +1,5 @@
 import type { Actor, Channel } from '../../model/action.ts';
-import type { Swarm } from '../../swarm/swarm.ts';
+import { perform, type Swarm, undo } from '../../swarm/index.ts';
 import type { Backend } from '../ui.ts';
 
 /** A channel for a reading action whose progress nobody watches. */
@@ -9,16 +9,7 @@ export const quietChannel = (signal = new AbortController().signal): Channel => 
   progress() {},
 });
 
-/** The code that acts is loaded at the first action, so that the first frame does not wait for it. */
-export function backendOf(swarm: Swarm, actor: Actor, dryRun: boolean): Backend {
-  return {
-    async perform(request, channel) {
-      const { perform } = await import('../../swarm/act/perform.ts');
-      return perform(swarm, { ...request, actor }, channel);
-    },
-    async undo(target, channel) {
-      const { undo } = await import('../../swarm/act/undo.ts');
-      return undo(swarm, { actor, confirmed: 'terminal', target, dryRun }, channel);
-    },
-  };
-}
+export const backendOf = (swarm: Swarm, actor: Actor, dryRun: boolean): Backend => ({
+  perform: (request, channel) => perform(swarm, { ...request, actor }, channel),
+  undo: (target, channel) => undo(swarm, { actor, confirmed: 'terminal', target, dryRun }, channel),
+});

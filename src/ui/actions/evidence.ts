@@ -1,14 +1,14 @@
 /** The detail's diff, output and history. Each is the text of a reading action, fetched while the cursor rests. */
 import type { Outcome, Request, Selection } from '../../model/action.ts';
 import { messageOf } from '../../model/errors.ts';
+import { targetOf } from '../../model/selection.ts';
 import { SECOND } from '../../model/time.ts';
-import { targetOf } from '../../swarm/act/select.ts';
-import { actionNamed } from '../../swarm/actions.ts';
-import type { Swarm } from '../../swarm/swarm.ts';
+import type { Swarm } from '../../swarm/index.ts';
 import { remember } from '../state/remember.ts';
 import { type DetailTab, EVIDENCE_TABS, type Evidence, type EvidenceTab } from '../state/state.ts';
 import type { Ui } from '../ui.ts';
 import { quietChannel } from './backend.ts';
+import { actionNamed } from './catalogue.ts';
 import { applies } from './offers.ts';
 
 type Reader = Pick<Ui, 'store' | 'swarm'>;

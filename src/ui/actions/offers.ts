@@ -1,11 +1,10 @@
 /** Which actions fit what is selected. Pure: the footer, the palette and the keys all ask here. */
 import type { Action, Offer, Selection } from '../../model/action.ts';
+import { targetOf } from '../../model/selection.ts';
 import type { View } from '../../model/snapshot.ts';
-import { offer } from '../../swarm/act/offer.ts';
-import { targetOf } from '../../swarm/act/select.ts';
-import { ACTIONS, actionNamed, labelOf } from '../../swarm/actions.ts';
-import type { Swarm } from '../../swarm/swarm.ts';
+import type { Swarm } from '../../swarm/index.ts';
 import type { PaneId } from '../state/state.ts';
+import { ACTIONS, actionNamed, labelOf, offer } from './catalogue.ts';
 
 export const OWNER_ACTIONS = ACTIONS.filter(({ who }) => who !== 'agent');
 

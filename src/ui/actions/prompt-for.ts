@@ -1,8 +1,8 @@
 /** Builds the prompt that names an action's targets and its effect. */
 import type { Action, Offer, Selection } from '../../model/action.ts';
+import { targetOf } from '../../model/selection.ts';
 import { listSome, plural } from '../../model/text.ts';
-import { targetOf } from '../../swarm/act/select.ts';
-import type { Swarm } from '../../swarm/swarm.ts';
+import type { Swarm } from '../../swarm/index.ts';
 import { answersField } from '../input/answers.ts';
 import { newPrompt, type Prompt, type ShownRequest, type Target } from '../state/mode.ts';
 import { contentKey } from '../text/requests.ts';
@@ -99,7 +99,8 @@ function targetName(action: Action, selection: Selection): string {
   const target = targetOf(action, selection);
   if (!target) return `in ${selection.view.source.id}`;
   const { host } = selection.view.source;
-  const name = 'tier' in target ? target.subject : target.id;
+  const name = target.is === 'item' ? target.subject : target.id;
   // A long id is a UUID, which names nothing to a person.
-  return `${'title' in target && name.length > 30 ? `"${target.title}"` : name}${host ? ` on ${host}` : ''}`;
+  const isTitled = (target.is === 'item' || target.is === 'task') && name.length > 30;
+  return `${isTitled ? `"${target.title}"` : name}${host ? ` on ${host}` : ''}`;
 }

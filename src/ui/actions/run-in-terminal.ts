@@ -8,10 +8,10 @@ export interface UserProgram {
   /** The command as the user set it, which may have arguments. */
   command: string;
   /** The environment variable that chooses it. */
-  variable: string;
+  variable?: string;
   /** A shell script that runs it on the file `$1`. The path is never part of the script. */
   script: string;
-  path: string;
+  path?: string;
 }
 
 /** A shell reports a program that a signal ended as this number plus the signal's. */
@@ -23,7 +23,7 @@ export function runInTerminal(ui: Ui, program: UserProgram): Promise<void> {
   const run = () =>
     new Promise<number>((resolve, reject) => {
       // The trap keeps the shell waiting when the program handles Ctrl-c and goes on.
-      const args = ['-c', `trap : INT QUIT; ${program.script}`, 'sh', program.path];
+      const args = ['-c', `trap : INT QUIT; ${program.script}`, 'sh', program.path ?? ''];
       spawn('/bin/sh', args, { stdio: 'inherit', env: ui.swarm.context.env })
         .on('error', reject)
         .on('exit', (code, signal) => resolve(signal ? SIGNALLED + constants.signals[signal] : (code ?? 0)));
@@ -33,7 +33,7 @@ export function runInTerminal(ui: Ui, program: UserProgram): Promise<void> {
 }
 
 function describeEnding({ command, variable }: UserProgram, code: number): string {
-  if (COULD_NOT_START.includes(code))
+  if (variable && COULD_NOT_START.includes(code))
     return `${command} could not be started. Set ${variable} to the one that you use.`;
   if (code === SIGNALLED + constants.signals.SIGINT) return `${command} was interrupted with Ctrl-c.`;
   const signal = Object.entries(constants.signals).find(([, number]) => SIGNALLED + number === code);

@@ -2,7 +2,7 @@
 import type { Action, Channel, Outcome, Request } from '../../model/action.ts';
 import { messageOf } from '../../model/errors.ts';
 import { revisionOf } from '../../model/fingerprint.ts';
-import { targetOf } from '../../swarm/act/select.ts';
+import { targetOf } from '../../model/selection.ts';
 import { renewTypeAhead } from '../input/type-ahead.ts';
 import { BROWSE, type Mode, newPrompt, type Operation, type Prompt, type Target } from '../state/mode.ts';
 import type { Ui } from '../ui.ts';

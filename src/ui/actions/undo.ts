@@ -1,13 +1,13 @@
 import { listSome } from '../../model/text.ts';
+import { loadJournal } from '../../swarm/index.ts';
 import { newPrompt } from '../state/mode.ts';
 import type { Ui } from '../ui.ts';
 import { complain } from './notices.ts';
 import { waitFor } from './wait.ts';
 
-type Journal = typeof import('../../swarm/act/undo.ts');
+type Journal = Awaited<ReturnType<typeof loadJournal>>;
 
 export function startUndo(ui: Ui): Promise<void> {
-  const loadJournal = () => import('../../swarm/act/undo.ts');
   return waitFor(ui, 'Reading the log', loadJournal, (journal) => offerUndo(ui, journal));
 }
 

@@ -50,14 +50,14 @@ function Panes({ ui }: { ui: Ui }) {
   const { store, swarm, keymap, timeline, dryRun } = ui;
   const { layout, state, snapshot, now, size } = store;
   const { mode, filter, project, running } = state;
-  const dryRunWords = dryRun ? 'dry run' : '';
+  const banners = [ui.banner, swarm.context.readOnly && 'read-only', dryRun && 'dry run'];
   return (
     <>
       <Header
         {...{ snapshot, now, filter, project, running }}
         projects={store.lists.origins.projects}
         unseen={timeline.unseen.size}
-        restriction={swarm.context.readOnly ? 'read-only' : dryRunWords}
+        banner={banners.filter(Boolean).join(', ')}
         problemsKey={keymap.keyOf('problems')}
         timelineKey={keymap.keyOf('timeline')}
       />

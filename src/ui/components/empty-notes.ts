@@ -5,8 +5,8 @@ const hasKind = ({ sources }: Snapshot, ...kinds: string[]) => sources.some(({ k
 
 /** The command that starts the system behind a pane; `null` if it is there already. */
 export function setupCommand(pane: PaneId, snapshot: Snapshot): string | null {
-  if (pane === 'messages' && !hasKind(snapshot, 'bbs')) return 'swarmtop bbs init';
-  return pane === 'chat' && !hasKind(snapshot, 'chat') ? 'swarmtop chat init NAME...' : null;
+  if (pane === 'messages' && !hasKind(snapshot, 'bbs')) return 'swarmtop init bbs';
+  return pane === 'chat' && !hasKind(snapshot, 'chat') ? 'swarmtop init chat' : null;
 }
 
 /** An empty pane says what it looked for, and how to start that. */
@@ -22,11 +22,11 @@ export function emptyNote(
     case 'inbox':
       return snapshot.sources.length > 0
         ? 'Nothing needs you.'
-        : 'No agent is running in tmux, and there is no swarm here.\nStart an agent, name a project folder, or try:\nswarmtop demo';
+        : 'No agent is running in tmux, and there is no swarm here.\nStart an agent, press i to set a project up, or try:\nswarmtop demo';
     case 'tasks':
       return noTasksNote(snapshot);
     case 'agents':
-      return 'No agent is running in tmux, and none is defined in .claude/agents/ or openclaw.json.';
+      return 'No agent is running in tmux, and none is defined in .claude/agents/ or openclaw.json. Define one with:\nswarmtop agent add NAME';
     case 'messages':
       return command ? `No docs/bbs/lite-team-bbs.md. Run:\n${command}` : 'No messages. Press n to write one.';
     case 'chat':
@@ -39,5 +39,5 @@ function noTasksNote(snapshot: Snapshot): string {
   if (loop) return loop.stale?.remedy ?? 'No open issues or pull requests.';
   return hasKind(snapshot, 'mediator', 'pond')
     ? 'No tasks yet. Press n, or run:\nswarmtop task add TITLE'
-    : 'No .agent-team/tasks/, Pond team/*_tasks.json or .team-loop.yml here. Start with one of:\nmkdir -p .agent-team/tasks\nswarmtop loop setup';
+    : 'No .agent-team/tasks/, Pond team/*_tasks.json or .team-loop.yml here. Press i, or run one of:\nswarmtop init mediator\nswarmtop init loop';
 }

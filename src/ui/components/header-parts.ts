@@ -19,8 +19,8 @@ export interface HeaderFacts {
   running: string | null;
   /** How many changes came while the owner was away. */
   unseen: number;
-  /** `read-only` or `dry run`, if either applies. */
-  restriction: string;
+  /** What holds for the whole run, such as `read-only`. */
+  banner: string;
   /** The keys of the page that lists every source's badges, and of the timeline. */
   problemsKey: string;
   timelineKey: string;
@@ -62,7 +62,7 @@ function identityParts({
   project,
   filter,
   running,
-  restriction,
+  banner,
 }: HeaderFacts): HeaderPart[] {
   const names =
     projects.length > 0 ? projects : [...new Set(sources.flatMap(({ name, host }) => (host === null ? [name] : [])))];
@@ -78,7 +78,7 @@ function identityParts({
       : left(9, bold(`only ${project}`, 'info')),
     ...sources.flatMap(badgeParts),
     ...links,
-    left(7, bold(restriction, 'warn')),
+    left(7, bold(banner, 'warn')),
     left(9, bold(filter && `/${filter}`, 'info')),
     left(8, span(running ? `${running}…` : '', 'accent')),
   ];

@@ -1,10 +1,12 @@
 /** What the dashboard itself can do, beside the sources' actions. Help, the palette and the docs derive from this. */
 
+import { loadJournal } from '../../swarm/index.ts';
 import { copyLine, copyReference } from '../actions/copy.ts';
 import { openInEditor } from '../actions/editor.ts';
 import { complain, notify } from '../actions/notices.ts';
 import { OWNER_ACTIONS, usableActions } from '../actions/offers.ts';
 import { paletteEntries } from '../actions/palette-entries.ts';
+import { runSetup } from '../actions/setup.ts';
 import { showPage } from '../actions/show-text.ts';
 import { startRecommended } from '../actions/start.ts';
 import { startUndo } from '../actions/undo.ts';
@@ -46,6 +48,7 @@ export const COMMANDS: readonly Command[] = [
   acting('mark-all', ['*'], 'Mark every row of the pane, or unmark them', toggleAllMarks),
   acting('undo', ['u'], 'Take back your last change', startUndo),
   acting('edit', ['e'], "Open the item's file in $EDITOR", openInEditor),
+  acting('init', ['i'], 'Set this project up for a team, a board, a chat or the team loop', runSetup),
   acting('copy', ['y'], "Copy the item's reference", copyReference),
   acting('copy-line', ['Y'], 'Copy the message that an agent was not given', copyLine),
 
@@ -83,7 +86,7 @@ export const COMMANDS: readonly Command[] = [
   program('mouse', [], 'Switch the mouse off or on', (ui) =>
     notify(ui, `The mouse is ${ui.shell.toggleMouse() ? 'on' : 'off'}.`),
   ),
-  program('redraw', ['Ctrl-l'], 'Read every file and forge again, and draw everything again', refresh),
+  program('redraw', ['Ctrl-l'], 'Read every file, forge and machine again, and redraw', refresh),
   program('quit', ['q', 'Ctrl-c'], 'Quit', ({ shell }) => shell.quit()),
 ];
 
@@ -115,18 +118,13 @@ function openPalette(ui: Ui): void {
 }
 
 function showLog(ui: Ui): Promise<void> {
-  const readLog = async () => (await import('../../swarm/act/undo.ts')).auditTrail(ui.swarm);
+  const readLog = async () => (await loadJournal()).auditTrail(ui.swarm);
   return waitFor(ui, 'Reading the log', readLog, (entries) => showPage(ui, 'Log', (width) => logPage(entries, width)));
 }
 
 function refresh({ shell, swarm, evidence }: Ui): void {
   evidence.cancel();
-  swarm.reconnect();
-  for (const open of swarm.sources) {
-    open.reader.invalidate();
-    void open.source.fetch?.().then(() => swarm.changed(open));
-  }
-  swarm.changed(...swarm.sources);
+  swarm.refresh();
   shell.redraw();
 }
 

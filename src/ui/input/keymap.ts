@@ -1,4 +1,4 @@
-import { ACTIONS } from '../../swarm/actions.ts';
+import { ACTIONS } from '../actions/catalogue.ts';
 
 export interface Binding {
   name: string;

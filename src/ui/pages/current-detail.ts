@@ -1,12 +1,12 @@
 /** Works out what the detail pane shows now. Each step is remembered, so scrolling lays nothing out again. */
 import type { Selection } from '../../model/action.ts';
+import type { InboxItem } from '../../model/snapshot.ts';
 import { currentTab, evidenceFor, tabsOf } from '../actions/evidence.ts';
 import type { Keymap } from '../input/keymap.ts';
-import type { ChatRow } from '../state/chat-rows.ts';
 import type { Size } from '../state/geometry.ts';
 import { remember } from '../state/remember.ts';
 import type { DetailTab, Evidence, EvidenceTab } from '../state/state.ts';
-import type { Store } from '../state/store.ts';
+import type { Row, Store } from '../state/store.ts';
 import { type Document, matchingLines, type Viewport, viewportOf } from '../text/document.ts';
 import { muted, plainLines } from '../text/line.ts';
 import { markdownLines } from '../text/markdown.ts';
@@ -56,7 +56,7 @@ const rememberReport = (() => {
 export function currentDetail(ui: Pick<Ui, 'store' | 'swarm' | 'keymap'>, size: Size): Detail | null {
   const { store, keymap } = ui;
   const { selection, row, now, lists, state } = store;
-  if (!selection) return null;
+  if (!row || !selection) return null;
   const tabs = tabsOf(ui);
   const tab = currentTab(ui);
   const width = Math.max(4, size.width - PANE_MARGINS);
@@ -66,7 +66,7 @@ export function currentDetail(ui: Pick<Ui, 'store' | 'swarm' | 'keymap'>, size: 
 
   const build = () => {
     const changes = diff && parsed(diff).files.length > 0 ? diffSummary(parsed(diff)) : null;
-    return reportOf(store, selection, keymap, { width, rows, now, isOpen, output, changes });
+    return reportOf(store, row, selection, keymap, { width, rows, now, isOpen, output, changes });
   };
   const { title, lines } = rememberReport(build, row, selection, lists, width, rows, now, isOpen, output, diff);
   const document = tab === 'report' ? lines : evidenceDocument(tab, evidenceFor(ui, tab), width);
@@ -83,11 +83,19 @@ export function currentDetail(ui: Pick<Ui, 'store' | 'swarm' | 'keymap'>, size: 
 
 const textOf = (evidence: Evidence | undefined) => (evidence?.status === 'ready' ? evidence.text : null);
 
-function reportOf(store: Store, selection: Selection, keymap: Keymap, options: ReportOptions): Report {
-  const { item, task, agent, message } = selection;
-  const { focus } = store.state;
-  if (item) return itemReport(item, selection, { ...options, keymap, members: store.membersOf(selection) });
-  if (focus === 'tasks' && task) return taskReport(task, selection, options);
-  if (focus === 'agents' && agent) return agentReport(agent, selection, options);
-  return message ? messageReport(message, options) : chatReport(store.row as ChatRow, options);
+function reportOf(store: Store, row: Row, selection: Selection, keymap: Keymap, options: ReportOptions): Report {
+  const reportOn = (item: InboxItem) =>
+    itemReport(item, selection, { ...options, keymap, members: store.membersOf(selection) });
+  switch (row.is) {
+    case 'item':
+      return reportOn(row);
+    case 'agent':
+      return selection.item ? reportOn(selection.item) : agentReport(row, selection, options);
+    case 'task':
+      return taskReport(row, selection, options);
+    case 'message':
+      return messageReport(row, options);
+    case 'chat':
+      return chatReport(row, options);
+  }
 }

@@ -1,7 +1,7 @@
 import type { Queue } from '../../model/snapshot.ts';
 import type { Listed } from './origins.ts';
 
-export type ChatRow = Listed & { agent: string | null; queue: Queue } & (
+export type ChatRow = Listed & { is: 'chat'; agent: string | null; queue: Queue } & (
     | { kind: 'turn' }
     | { kind: 'lock'; lock: Queue['locks'][number] }
     | { kind: 'entry'; entry: Queue['entries'][number] }
@@ -17,9 +17,17 @@ export function chatRows(queues: readonly Queue[]): ChatRow[] {
 function turnAndLocks(queue: Queue): ChatRow[] {
   const { source } = queue;
   const locks = queue.locks.map(
-    (lock): ChatRow => ({ kind: 'lock', ref: `${source}:${lock.agent}.lock`, source, agent: lock.agent, queue, lock }),
+    (lock): ChatRow => ({
+      is: 'chat',
+      kind: 'lock',
+      ref: `${source}:${lock.agent}.lock`,
+      source,
+      agent: lock.agent,
+      queue,
+      lock,
+    }),
   );
-  return [{ kind: 'turn', ref: `${source}:turn`, source, agent: queue.turn, queue }, ...locks];
+  return [{ is: 'chat', kind: 'turn', ref: `${source}:turn`, source, agent: queue.turn, queue }, ...locks];
 }
 
 /** An entry has no id, so it is named by its author, its time, and its place among those that share both. */
@@ -30,6 +38,14 @@ function entryRows(queue: Queue) {
     const name = `${source}:${entry.author} ${entry.at}`;
     const count = (counts.get(name) ?? 0) + 1;
     counts.set(name, count);
-    return { kind: 'entry' as const, ref: `${name} ${count}`, source, agent: entry.author, queue, entry };
+    return {
+      is: 'chat' as const,
+      kind: 'entry' as const,
+      ref: `${name} ${count}`,
+      source,
+      agent: entry.author,
+      queue,
+      entry,
+    };
   });
 }

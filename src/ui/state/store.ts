@@ -1,6 +1,6 @@
 import type { Selection } from '../../model/action.ts';
-import type { Snapshot, View } from '../../model/snapshot.ts';
-import { type Subject, selectionOf } from '../../swarm/act/select.ts';
+import { selectionOf } from '../../model/selection.ts';
+import type { Snapshot, Subject, View } from '../../model/snapshot.ts';
 import { BOARD_FROM } from './board.ts';
 import type { ChatRow } from './chat-rows.ts';
 import { type ListView, placeCursor, TOP_CURSOR } from './cursor.ts';
@@ -177,14 +177,14 @@ function detailNeed({ isOpen, tab }: DetailState): LayoutNeeds['detail'] {
 function selectionOfRow(row: Row | undefined, views: readonly View[]): Selection | undefined {
   const view = views.find(({ source }) => source.id === row?.source);
   if (!row || !view) return undefined;
-  if ('queue' in row) {
+  if (row.is === 'chat') {
     const author = view.agents.find(({ id }) => id.toLowerCase() === row.agent?.toLowerCase());
     return selectionOf(view, author);
   }
   const selection = selectionOf(view, row);
-  if (selection.agent !== row) return selection;
+  if (row.is !== 'agent') return selection;
   const item = view.inbox.find(
-    ({ request, subjectType, subject }) => request && subjectType === 'agent' && subject === selection.agent?.id,
+    ({ request, subjectType, subject }) => request && subjectType === 'agent' && subject === row.id,
   );
   return item ? { ...selection, item } : selection;
 }

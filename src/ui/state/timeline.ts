@@ -8,7 +8,7 @@ import { LIMITS } from '../../model/limits.ts';
 import type { InboxItem, Snapshot, Task } from '../../model/snapshot.ts';
 import { DAY, MINUTE } from '../../model/time.ts';
 import { type Seen, type TimelineEvent, timelineEvents } from '../../model/timeline.ts';
-import type { Swarm } from '../../swarm/swarm.ts';
+import type { Swarm } from '../../swarm/index.ts';
 
 const KEPT = 300;
 const AWAY_MS = 2 * MINUTE;
