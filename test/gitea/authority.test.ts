@@ -32,7 +32,7 @@ describe('nothing merges, and the message says why, when', () => {
     const shop = await aTrain(gitea);
     const [one] = shop.numbers;
     await shop.api('owner', 'POST', `/pulls/${one}/reviews`, { event: 'COMMENT', body: 'Not this one, please' });
-    expect(await shop.whyNot()).toContain(`asked for changes to #${one}`);
+    expect(await shop.whyNot()).toMatch(/is suspended for #2.*"Not this one, please"/);
   });
 
   test('the grant expired, names other pull requests, another team or another action, or was revoked or suspended', async () => {
@@ -77,6 +77,9 @@ describe('nothing merges, and the message says why, when', () => {
     await owner.loop('freeze', '--reason', 'Sale');
     expect(await shop.whyNot()).toContain('There is a freeze: #1');
     await owner.loop('unfreeze');
+    // The reason may say more than the freeze did, so its end does not bring the grant back.
+    expect(await shop.whyNot()).toContain('is suspended');
+    await owner.loop('confirm', '--yes');
 
     await owner.loop('pause');
     expect(await shop.labels(shop.coordination)).toEqual(['freeze', 'paused']);

@@ -70,6 +70,20 @@ test('the WIP limit holds, and an issue that was freed is claimed afresh', async
   expect((await owner.json('status')).agents.map(({ activity }) => activity)).toEqual(['WIP 2/2 Two', 'WIP 1/2 One']);
 });
 
+test('the WIP limit holds when one team claims four issues at once', async () => {
+  const shop = await aShop(gitea, { relayed: true });
+  const issues = [];
+  for (const title of ['One', 'Two', 'Three', 'Four']) issues.push(await shop.issue(title, 'ready'));
+  // All four have found room before any of them writes.
+  shop.relay.on(/^POST .*\/labels/, barrier(4), 4);
+
+  const results = await Promise.all(issues.map((issue) => shop.a.run('loop', 'claim', `${issue}`, '--plan', 'Go')));
+
+  expect(results.map(({ code }) => code).sort()).toEqual([0, 0, 3, 3]);
+  const labels = results.map(({ code }) => (code === 0 ? ['in-progress', 'ready', 'team:a'] : ['ready']));
+  expect(await Promise.all(issues.map(shop.labels))).toEqual(labels);
+});
+
 test('a claim whose reply is lost is posted once; one that cannot be posted leaves the issue free', async () => {
   const shop = await aShop(gitea, { relayed: true });
   const [one, two] = [await shop.issue('One', 'ready'), await shop.issue('Two', 'ready')];

@@ -60,7 +60,7 @@ describe('nothing merges, and the message says why, when', () => {
   test('the labels cannot be read', async () => {
     const shop = await aTrain(gitea, { relayed: true });
     for (const fault of [500, 403, 'drop', 200]) {
-      const mend = shop.relay.on(/^GET .*\/issues\?state=open/, fault);
+      const mend = shop.relay.on(/^GET .*\/issues\?state=/, fault);
       expect(await shop.whyNot()).toContain('The labels cannot be read, which counts as a freeze');
       mend();
     }

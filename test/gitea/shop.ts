@@ -115,6 +115,9 @@ export async function aShop(gitea, { relayed = false, setUp = true } = {}) {
       const commit = await a.commit(ref, files, ref);
       await a.git('push', '-q', 'origin', ref);
       await eventually(async () => (await pull()).head.sha).toBe(commit);
+      await eventually(async () => JSON.stringify(await api('a', 'GET', `/issues/${number}/timeline`))).toContain(
+        commit,
+      );
     },
 
     /** The owner pushes straight to main. */
@@ -124,6 +127,14 @@ export async function aShop(gitea, { relayed = false, setUp = true } = {}) {
       await owner.git('push', '-q', 'origin', 'main');
       await eventually(shop.tip).toBe(commit);
     },
+
+    /** Sets a commit status on a pull request's head, as a CI service would. */
+    async check(number, state, context = 'ci') {
+      const { sha } = (await api('b', 'GET', `/pulls/${number}`)).head;
+      await api('b', 'POST', `/statuses/${sha}`, { state, context });
+    },
+
+    inbox: () => owner.json('inbox', 'list'),
 
     grant: (pulls, actions = 'merge') =>
       owner.loop('grant', '--team', 'a', '--prs', ...pulls, '--actions', actions, '--until', '2h'),

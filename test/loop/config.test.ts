@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { parseRemote } from '../../src/sources/loop/commands/setup.ts';
 import { parseConfig } from '../../src/sources/loop/config/config.ts';
+import { parseRemote } from '../../src/sources/loop/forge/remote-address.ts';
 import { aScratch } from '../support/scratch.ts';
 
 const CLEAN = `teams:
@@ -171,5 +171,5 @@ test.each([
   ['ssh://git@git.example:2222/acme/shop.git', 'https://git.example'],
   ['http://git.example:3000/gitea/acme/shop.git', 'http://git.example:3000/gitea'],
 ])('setup finds the forge and the repository in %s', (remote, url) => {
-  expect(parseRemote(remote)).toEqual({ url, repository: 'acme/shop' });
+  expect(parseRemote(remote)).toMatchObject({ url, repository: 'acme/shop' });
 });

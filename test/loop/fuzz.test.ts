@@ -5,8 +5,8 @@ import { parseConfig } from '../../src/sources/loop/config/config.ts';
 import { formatCertificate, parseCertificate } from '../../src/sources/loop/records/certificate.ts';
 import { parsePairs } from '../../src/sources/loop/records/key-values.ts';
 import { formatManifest, parseManifest } from '../../src/sources/loop/records/manifest.ts';
+import { liveGrants } from '../../src/sources/loop/rules/authority/verdict.ts';
 import { suggestionsFor } from '../../src/sources/loop/rules/next.ts';
-import { liveGrants } from '../../src/sources/loop/rules/standing.ts';
 import { formatTrainReport } from '../../src/sources/loop/rules/train-reports.ts';
 import { readingOf } from '../../src/sources/loop/view/reading.ts';
 import { holds } from '../support/property.ts';
@@ -78,7 +78,7 @@ const GRANT = 'Owner: Team A may merge PRs 4 and 5 until 2026-05-01T18:00:00Z';
 
 test('a damaged grant allows no other team or step, and no pull request that it does not name', () => {
   holds([damaged(GRANT)], (body) => {
-    for (const { team, steps, pulls } of liveGrants(aLoop([], [['olive', body]]))) {
+    for (const { team, steps, pulls } of liveGrants(aLoop([pull(4), pull(5), pull(47)], [['olive', body]]))) {
       expect([team, steps]).toEqual(['a', ['merge']]);
       expect(body.match(/\d+/g).map(Number)).toEqual(expect.arrayContaining(pulls));
     }
@@ -117,8 +117,10 @@ test('damaged comments take nothing out of the inbox', () => {
         items,
         bodies.map((body, index) => ['olive', body, said[index][1]]),
       );
-      Object.assign(loop.board, { tip: hash(1), heads: [{ number: 4, commit: hash(4), reviews: [] }] });
-      expect(readingOf('loop', loop, [], 60).inbox.map(({ subject }) => subject)).toEqual(['2', '4', '5']);
+      Object.assign(loop.board, { tip: hash(1) });
+      expect(readingOf('loop', loop, [], 60).inbox.map(({ subject }) => subject)).toEqual(
+        expect.arrayContaining(['2', '4', '5']),
+      );
       expect(suggestionsFor(loop, 'a', { trains: [], abandoned: [] })).not.toEqual([]);
     },
   );

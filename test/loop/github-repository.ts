@@ -1,13 +1,21 @@
 /** The repository acme/shop, as GitHub's operations show and change it. Its branches are those of a real clone. */
 import { execFileSync } from 'node:child_process';
 
-const now = () => new Date().toISOString().replace(/\.\d+/, '');
+export const secondsAgo = (seconds) => new Date(Date.now() - seconds * 1000).toISOString().replace(/\.\d+/, '');
+const now = () => secondsAgo(0);
+/** GitHub lists no more of one thread. */
+const LONGEST_THREAD = 2500;
 const NOT_FOUND = [404, { message: 'Not Found' }];
 
 export class Repository {
   items = [];
   labels = [];
   events = [];
+  /** By commit: the nodes of its `statusCheckRollup`. */
+  checks = {};
+  /** The branch's rules from rulesets, and its classic protection, which only an admin can read in full. */
+  rules = [];
+  protection = null;
   /** The folder of a bare git repository, for the tests that merge. */
   origin = null;
 
@@ -25,9 +33,14 @@ export class Repository {
     return item;
   }
 
-  say(login, number, body) {
+  label(number, labels) {
+    Object.assign(this.items[number - 1], { labels, updatedAt: now() });
+  }
+
+  say(login, number, body, at = now()) {
+    this.items[number - 1].updatedAt = at;
     const url = `https://example.invalid/acme/shop/issues/${number}#issuecomment-${this.events.length + 1}`;
-    const stamps = { created_at: now(), updated_at: now() };
+    const stamps = { created_at: at, updated_at: at };
     const comment = { id: this.events.length + 1, user: { login }, body, html_url: url, ...stamps };
     this.events.push({ number, comment });
     return comment;
@@ -46,7 +59,7 @@ export class Repository {
     comments: this.comments(item.number).length,
     html_url: `https://example.invalid/acme/shop/issues/${item.number}`,
     created_at: item.at,
-    updated_at: item.at,
+    updated_at: item.updatedAt ?? item.at,
     closed_at: item.closedAt ?? null,
     ...(item.branch && { draft: item.isDraft ?? false, pull_request: { merged_at: item.mergedAt ?? null } }),
   });
@@ -59,6 +72,8 @@ export class Repository {
     const item = this.items[number - 1];
     if (parameters.repo && `${parameters.owner}/${parameters.repo}` !== 'acme/shop') return NOT_FOUND;
     if (number && !item) return NOT_FOUND;
+    if (item && /add-labels|remove-label|update|merge/.test(operation)) item.updatedAt = now();
+    const isRecent = (time) => time >= (parameters.since ?? '');
     const named = (names) => names.map((name) => ({ name }));
     switch (operation) {
       case 'users/get-authenticated':
@@ -68,11 +83,29 @@ export class Repository {
       case 'repos/get-collaborator-permission-level':
         return [200, { permission: parameters.username === 'olive' ? 'admin' : 'write' }];
       case 'repos/get-branch':
-        return [200, { name: parameters.branch, commit: { sha: this.tipOf(parameters.branch) } }];
+        return [200, this.branch(parameters.branch)];
+      case 'repos/get':
+        return [200, { allow_merge_commit: true }];
+      case 'repos/get-branch-rules':
+        return [200, this.rules];
+      case 'repos/get-branch-protection':
+        return login === 'olive' ? [200, this.protection] : NOT_FOUND;
+      case 'repos/list-activities': {
+        const pull = this.items.find(({ branch }) => `refs/heads/${branch}` === parameters.ref);
+        return [200, [{ after: this.tipOf(pull.branch), timestamp: pull.pushedAt ?? pull.at, activity_type: 'push' }]];
+      }
+      case 'issues/get-comment': {
+        const comment = this.comments().find(({ id }) => id === Number(parameters.comment_id));
+        return comment ? [200, comment] : NOT_FOUND;
+      }
+      case 'pulls/list-review-comments':
+        return [200, item.lineComments ?? []];
       case 'issues/list-for-repo': {
         const { state = 'open', labels } = parameters;
-        const all = this.items.filter((each) => !labels || each.labels.includes(labels)).map(this.issue);
-        return [200, all.filter((each) => state === 'all' || each.state === state).reverse()];
+        const found = this.items
+          .filter((each) => (!labels || each.labels.includes(labels)) && isRecent(each.updatedAt ?? each.at))
+          .filter((each) => state === 'all' || state === (each.closedAt ? 'closed' : 'open'));
+        return [200, found.reverse().map(this.issue)];
       }
       case 'issues/get':
         return [200, this.issue(item)];
@@ -82,8 +115,10 @@ export class Repository {
         item.closedAt = body.state === 'closed' ? now() : null;
         return [200, this.issue(item)];
       case 'issues/list-comments':
-      case 'issues/list-comments-for-repo':
-        return [200, this.comments(item?.number)];
+      case 'issues/list-comments-for-repo': {
+        const found = this.comments(item?.number).filter((comment) => isRecent(comment.updated_at));
+        return [200, item ? found.slice(0, LONGEST_THREAD) : found];
+      }
       case 'issues/create-comment':
         return [201, this.say(login, number, body.body)];
       case 'issues/list-events-for-timeline':
@@ -115,13 +150,20 @@ export class Repository {
     }
   }
 
+  branch(name) {
+    const contexts = this.protection?.required_status_checks?.contexts ?? [];
+    const protection = { enabled: this.protection !== null, required_status_checks: { contexts } };
+    return { name, commit: { sha: this.tipOf(name) }, protection };
+  }
+
   pull = (item) => ({
     number: item.number,
     state: item.closedAt ? 'closed' : 'open',
     merged: Boolean(item.mergedAt),
     // An open pull request has the commit of a trial merge here.
     merge_commit_sha: item.mergeCommit ?? 'f'.repeat(40),
-    head: { sha: this.tipOf(item.branch) },
+    head: { sha: this.tipOf(item.branch), ref: item.branch, repo: { full_name: 'acme/shop' } },
+    mergeable_state: item.mergeState ?? 'clean',
     base: { ref: 'main' },
   });
 
@@ -136,7 +178,8 @@ export class Repository {
   }
 }
 
-const timelineEvent = ({ comment, unlabeled }) =>
-  comment
-    ? { $as: 'timeline-comment-event', event: 'commented', ...comment }
-    : { $as: 'unlabeled-issue-event', event: 'unlabeled', label: { name: unlabeled } };
+function timelineEvent({ comment, unlabeled, dismissal }) {
+  if (comment) return { $as: 'timeline-comment-event', event: 'commented', ...comment };
+  if (dismissal) return { $as: 'review-dismissed-issue-event', event: 'review_dismissed', ...dismissal };
+  return { $as: 'unlabeled-issue-event', event: 'unlabeled', label: { name: unlabeled } };
+}

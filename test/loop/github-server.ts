@@ -4,6 +4,7 @@ import { createServer } from 'node:http';
 import { json } from 'node:stream/consumers';
 import { expect, onTestFinished } from 'vitest';
 import { checkRequest, replyOf } from './github-description.ts';
+import { answerQuery } from './github-graphql.ts';
 import { Repository } from './github-repository.ts';
 import { aMember } from './member.ts';
 
@@ -11,7 +12,7 @@ export const TOKENS = { olive: 'token-of-olive-0001', alpha: 'token-of-alpha-000
 
 /**
  * A GitHub Enterprise on loopback. The test fails if any REST request or ordinary reply differs from GitHub's
- * description. Paging, ETags and rate limits are not in that description, and follow GitHub's documentation.
+ * description, or a GraphQL query from its schema. Paging, ETags and rate limits are not in that description, and follow GitHub's documentation.
  */
 export async function aGithub() {
   const repository = new Repository();
@@ -23,7 +24,7 @@ export async function aGithub() {
     /** `{ operation, status }` of each request. */
     log: [],
     count: (operation) => github.log.filter((entry) => entry.operation === operation).length,
-    /** `fault` is `drop` (the request is lost), `mute` (the reply is), or `{ status, headers, body }` to answer with. */
+    /** `fault` is `drop` (the request is lost), `mute` (the reply is), or `{ status, headers, body }` to answer with. A function gives one of those. */
     on: (operation, fault, times = 1) => faults.push({ operation, fault, times }),
     mend: () => faults.splice(0),
     stop: () => server.close().closeAllConnections(),
@@ -37,10 +38,18 @@ export async function aGithub() {
     },
   };
 
+  function faultFor(operation) {
+    const fault = faults.find((each) => each.operation === operation && each.times-- > 0)?.fault;
+    return typeof fault === 'function' ? fault() : fault;
+  }
+
   async function answer(request, entry) {
     const login = Object.keys(TOKENS).find((name) => request.headers.authorization === `token ${TOKENS[name]}`);
     const body = Number(request.headers['content-length']) > 0 ? await json(request) : undefined;
-    if (request.url === '/api/graphql') return { status: 200, body: pin(repository, body) };
+    if (request.url === '/api/graphql') {
+      entry.operation = 'graphql';
+      return faultFor('graphql') ?? { status: 200, body: await answerQuery(repository, body) };
+    }
     expect(request.url).toMatch(/^\/api\/v3\//);
     expect(request.headers).toMatchObject({
       'x-github-api-version': '2022-11-28',
@@ -49,7 +58,7 @@ export async function aGithub() {
     const url = new URL(request.url.slice('/api/v3'.length), github.url);
     const { operation, parameters } = checkRequest(request.method, url, body);
     entry.operation = operation.operationId;
-    const planned = faults.find((each) => each.operation === entry.operation && each.times-- > 0)?.fault;
+    const planned = faultFor(entry.operation);
     if (planned && planned !== 'mute') return planned;
     if (!login) return { status: 401, body: { message: 'Bad credentials' } };
 
@@ -82,14 +91,4 @@ export async function aGithub() {
     expect(violations).toEqual([]);
   });
   return github;
-}
-
-function pin({ items }, { query, variables }) {
-  const nodes = items.filter(({ isPinned }) => isPinned).map(({ number }) => ({ issue: { number } }));
-  if (query.includes('pinnedIssues')) return { data: { repository: { pinnedIssues: { nodes } } } };
-  const item = items[(variables.number ?? Number(variables.id.slice(2))) - 1];
-  const issue = { id: `I_${item.number}`, isPinned: item.isPinned ?? false };
-  if (!query.includes('pinIssue')) return { data: { repository: { issue } } };
-  item.isPinned = true;
-  return { data: { pinIssue: { issue } } };
 }

@@ -1,9 +1,12 @@
-import { mkdirSync, readdirSync, statSync } from 'node:fs';
+import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { openDashboard } from '../support/dashboard.ts';
 import { checkRequest, replyOf } from './github-description.ts';
+import { answerQuery } from './github-graphql.ts';
+import { secondsAgo } from './github-repository.ts';
 import { aGithub, TOKENS } from './github-server.ts';
+import { giveHistory } from './github-train.ts';
 
 const LIST = 'issues/list-for-repo';
 const COMMENT = 'issues/create-comment';
@@ -20,19 +23,17 @@ test("the judge refuses what GitHub's description does not have", () => {
   expect(() => replyOf(operation, 200, { pin_order: 1 })).toThrow('no field pin_order');
 });
 
+test("the GraphQL judge refuses what GitHub's schema does not have", async () => {
+  const query = 'query { repository(owner: "acme", name: "shop") { pinned } }';
+  await expect(answerQuery({}, { query })).rejects.toThrow('Cannot query field "pinned"');
+});
+
 test('setup, a claim, a review, a train, its merge and a deploy, with every reply to a write lost once', async () => {
   const github = await aGithub();
   const { repository } = github;
   const settings = 'gate_command: test -e one -a -e two\ndeploy_command: echo shipped\nrisk_paths: [two]\n';
   const [owner, a, b] = ['olive', 'alpha', 'beta'].map((login) => github.member(login, settings));
-  repository.origin = join(a.base, 'acme/shop.git');
-  mkdirSync(repository.origin, { recursive: true });
-  repository.git('init', '-q', '--bare');
-  await a.git('init', '-q', '-b', 'main');
-  await a.git('commit', '-q', '--allow-empty', '-m', 'Start');
-  await a.git('remote', 'add', 'origin', repository.origin);
-  for (const name of ['one', 'two']) await a.commit(name, { [name]: name });
-  await a.git('push', '-q', 'origin', 'main', 'one', 'two');
+  await giveHistory(repository, a);
   for (const write of ['create', 'create-label', 'create-comment', 'add-labels', 'remove-label', 'update'])
     github.on(`issues/${write}`, 'mute');
   github.on('pulls/merge', 'mute');
@@ -89,15 +90,16 @@ describe('reading', () => {
 
   test('a later command asks only whether anything changed, and sees it when something has', async () => {
     const github = await aGithub();
-    for (let n = 0; n < 130; n++) github.repository.add(`Issue ${n}`);
+    for (let n = 0; n < 130; n++) github.repository.add(`Issue ${n}`, [], { at: secondsAgo(60) });
     const owner = github.member('olive');
     const first = await owner.json('task', 'list');
+    await owner.json('task', 'list');
 
     github.log.length = 0;
     expect(await owner.json('task', 'list')).toEqual(first);
     expect(new Set(github.log.map(({ status }) => status))).toEqual(new Set([304]));
 
-    github.repository.items[0].labels = ['ready'];
+    github.repository.label(1, ['ready']);
     expect((await owner.json('task', 'list'))[0].status).toBe('open');
     const cache = join(owner.home, '.local/state/swarmtop/loop');
     expect(readdirSync(cache).map((name) => statSync(join(cache, name)).mode & 0o777)).toEqual([0o600, 0o600]);
@@ -184,7 +186,7 @@ describe('rate limits', () => {
     github.repository.add('Asked', ['needs-owner']);
     const owner = github.member('olive');
     await snapshotOf(owner);
-    github.on(LIST, limit(1800), Number.POSITIVE_INFINITY);
+    github.on('repos/get-branch', limit(1800), Number.POSITIVE_INFINITY);
     github.log.length = 0;
 
     const { tasks, sources } = await snapshotOf(owner);

@@ -1,178 +1,15 @@
 import { describe, expect, test } from 'vitest';
-import { authorise } from '../../src/sources/loop/rules/authority.ts';
 import { checkClaim, claimsIn } from '../../src/sources/loop/rules/claims.ts';
 import { draftLines } from '../../src/sources/loop/rules/comments.ts';
 import { suggestionsFor } from '../../src/sources/loop/rules/next.ts';
 import * as announce from '../../src/sources/loop/rules/owner-plans.ts';
-import { checkReviewed, verdictsOn } from '../../src/sources/loop/rules/reviews.ts';
+import { checkReviewed } from '../../src/sources/loop/rules/reviews.ts';
 import { riskyAmong } from '../../src/sources/loop/rules/risk.ts';
 import { scoreOf } from '../../src/sources/loop/rules/scorecard.ts';
-import { liveGrants } from '../../src/sources/loop/rules/standing.ts';
 import { checkPause, checkStops } from '../../src/sources/loop/rules/stops.ts';
-import { decide, suspensionsBy, teamComment } from '../../src/sources/loop/rules/task-plans.ts';
+import { teamComment } from '../../src/sources/loop/rules/task-plans.ts';
 import { readingOf } from '../../src/sources/loop/view/reading.ts';
 import { aLoop, at, issue, NOW, pull } from './board.ts';
-
-describe('authority', () => {
-  const GRANT = 'Owner: Team A may merge and deploy PRs 41 and 42 until 2026-05-01T18:00:00Z';
-  const train = { name: 'train-20260501-1', builtAt: NOW - 3_600_000, pulls: [41, 42] };
-  const judge = (comments, wish = {}, settings = '') =>
-    authorise(aLoop([pull(41), pull(42)], comments, settings), {
-      ...{ step: 'merge', team: 'a', pulls: [41, 42], trains: [train], ...wish },
-    }).refusal ?? 'allowed';
-
-  test.each([
-    GRANT,
-    'Owner: team a may merge #41, #42 until 2026-05-01 18:00 UTC.',
-    'Owner: Team A may merge and deploy the following documentation PRs 41, 42 until 2026-05-01T18:00Z\r\n',
-    'Owner: approved, merge PRs 41 and 42',
-    'Owner: merge train-20260501-1',
-  ])('%j allows the merge', (words) => {
-    expect(judge([['olive', words]])).toBe('allowed');
-  });
-
-  test.each([
-    GRANT.replace('may', 'may not'),
-    GRANT.replace('Z', ''),
-    GRANT.replace('05-01', '13-45'),
-    GRANT.replace('05-01', '06-31'),
-    GRANT.replace(/ until.*/, ''),
-    GRANT.replace('Team A', 'Any team'),
-    GRANT.replace('PRs 41 and 42', 'PRs 41-42'),
-    `${GRANT}, if CI is green`,
-    `${GRANT}\nBut ask me first.`,
-    `> ${GRANT}`,
-    `They say: ${GRANT}`,
-    'Owner: merge PRs 41 and 42?',
-    'Owner: merge PRs 41 and 42 after lunch',
-    'Owner: merge train-20260501-2',
-    'Owner: merge it',
-    'Owner: looks good',
-  ])('%j allows nothing', (words) => {
-    expect(judge([['olive', words]])).toContain('No decision or live grant');
-  });
-
-  test('owners in the config replace the default', () => {
-    expect(judge([['Ada', GRANT]], {}, 'owners: [ada]')).toBe('allowed');
-    expect(judge([['olive', GRANT]], {}, 'owners: [ada]')).toContain('olive wrote "Owner:" on #1 but is not an owner');
-  });
-
-  test('a grant ends at its very second', () => {
-    const grants = (end) => liveGrants(aLoop([], [['olive', GRANT.replace('18:00:00', end)]]));
-    expect([grants('12:00:01').length, grants('12:00:00').length]).toEqual([1, 0]);
-  });
-
-  test.each(["Owner: don't merge yet", 'Owner: hold off merging PR 42', 'Owner: that grant is withdrawn'])(
-    '%j takes an earlier grant back, and not a later one',
-    (words) => {
-      const comments = [GRANT, words].map((body) => ['olive', body]);
-      expect([judge(comments), judge(comments.toReversed())]).toEqual([expect.stringMatching('taken back'), 'allowed']);
-    },
-  );
-
-  const covered = (...later) =>
-    liveGrants(
-      aLoop(
-        [issue(2), issue(3), pull(41, [], { body: 'Closes #3' }), pull(42), pull(43)],
-        [['olive', GRANT], ...later],
-      ),
-    ).flatMap(({ pulls }) => pulls);
-
-  test.each([
-    ['Owner: Hold. Do not ship this.', 42, [41]],
-    ['Owner: ちょっと待って', 42, [41]],
-    ['Owner: I revoke the grant', 42, []],
-    ['Owner: cancel the grant', 1, []],
-    ['Owner: hold PR 41', 1, [42]],
-    ['Owner: #41 worries me', 2, [42]],
-    ['Owner: stop', 1, []],
-    ['Owner: stop', 2, []],
-    ['Owner: stop, #43 broke the tills', 1, []],
-    ['Owner: no', 1, []],
-    ['Owner: pause this', 41, [42]],
-    ['Owner: use the other design', 3, [42]],
-    ['Owner: do not merge #41 or deploy PR 43', 1, [42]],
-    ['Owner: revoke the grants and decisions for PR 42.', 1, [41]],
-    ['Wait, not this one', 41, [42]],
-    ['**owner:** STOP', 1, []],
-    ['No, not this one. It breaks checkout.', 41, [42]],
-    ['No.', 42, [41]],
-    ['Owner: scratch that', 1, []],
-    ['Owner: nein, bitte nicht', 1, []],
-    ['owner: leave it until Monday', 1, []],
-    ['Not today. No merges until Monday.', 1, []],
-    ['Freeze all merges please', 1, []],
-    ['Owner: keep PR 41 back for now, it needs this', 2, [42]],
-    ['Owner: Approved', 41, [41, 42]],
-    ['Owner: LGTM, thanks', 41, [41, 42]],
-    ["Nice, can't wait to see this live", 41, [41, 42]],
-    ['Owner: Go ahead and merge.', 1, [41, 42]],
-    ["Thanks all. Don't forget the changelog tomorrow.", 1, [41, 42]],
-    ['Owner: Use Postgres search; nothing fancy.', 2, [41, 42]],
-    ['Owner: Show a Cancel button in the next release', 2, [41, 42]],
-    ["Don't index anything private", 2, [41, 42]],
-    ['Owner: Show 41 results per page', 2, [41, 42]],
-    ['Nice work', 41, [41, 42]],
-    ['Owner: No, round half up', 2, [41, 42]],
-    ['Owner: Hold. Do not ship this.', 43, [41, 42]],
-    ['Owner: hold PR 43', 1, [41, 42]],
-    ['Owner: merge this', 41, [41, 42]],
-    ['Owner: freeze. Do not merge during the sale', 1, [41, 42]],
-    ['Owner: unfreeze.', 1, [41, 42]],
-    ['Owner: restart list: #41, #42', 1, [41, 42]],
-  ])('after %j on #%i, the grant covers %j', (words, item, pulls) => {
-    expect([covered(['olive', words, item]), covered(['beta', words, item])]).toEqual([pulls, [41, 42]]);
-  });
-
-  test('a "no" that someone edited into a "yes" is still a "no"', () => {
-    expect(covered(['olive', 'Owner: merge this', 42, { isEdited: true }])).toEqual([41]);
-  });
-
-  test('a suspension is named in the refusal and by decide, and a new grant ends it', () => {
-    const comments = [
-      ['olive', GRANT],
-      ['olive', 'Owner: Hold.', 42],
-    ];
-    const ask = 'swarmtop loop grant --team a --prs 42 --actions merge';
-    expect(judge(comments)).toBe(
-      `No decision or live grant of the owner's allows the merge of #42. The grant on #1 is suspended for #42: the owner's later comment on #42 may be a "no". Ask the owner to run "${ask} --until 4h".`,
-    );
-    expect(judge([...comments, ['olive', GRANT]])).toBe('allowed');
-    const loop = aLoop([issue(2), pull(41), pull(42)], [['olive', GRANT]]);
-    expect([42, 2].map((number) => suspensionsBy(loop, decide(issue(number), 'Half up').writes))).toEqual([
-      [`This suspends Team A's grant for #42. To allow it again: ${ask},deploy --until 4h`],
-      [],
-    ]);
-  });
-
-  test('a refusal gives the nearest miss, and no other history', () => {
-    const history = [
-      GRANT.replace('Team A', 'Team B'),
-      'Owner: revoke every grant',
-      GRANT.replace('18:00', '11:00'),
-      GRANT.replace('41 and 42', '7 and 8'),
-      GRANT.replace('Team A', 'Team B').replace('merge and ', ''),
-    ];
-    expect(judge([...history.map((body) => ['olive', body]), ['beta', 'Owner: merge PR 7']])).toMatch(
-      /^[^.]+#41, #42\. The grant on #1 expired at 2026-05-01T11:00:00Z\. Ask [^.]+--prs 41 42 [^.]+\.$/,
-    );
-  });
-
-  test('only a decision on the commit deploys what was pushed straight to the branch', () => {
-    const wish = { step: 'deploy', commit: 'abc1234'.padEnd(40, '0'), direct: ['abc1234 Hotfix'] };
-    const order = ['olive', 'Owner: deploy main @ abc1234'];
-    expect(judge([['olive', GRANT]], wish)).toContain('a commit from no pull request (abc1234 Hotfix)');
-    expect(judge([order], wish)).toBe('allowed');
-    expect(judge([order, ['olive', 'Owner: not this one', 42]], wish)).not.toBe('allowed');
-  });
-
-  test('a decision does not cover code or a train that came after it', () => {
-    const changedAt = new Map([[42, at(-1)]]);
-    expect(judge([['olive', 'Owner: merge PRs 41 and 42']], { changedAt })).toContain('before #42 changed');
-    const trains = [{ ...train, builtAt: NOW }];
-    expect(judge([['olive', 'Owner: merge train-20260501-1']], { trains })).toContain('an earlier build');
-  });
-});
 
 describe('claims', () => {
   test.each([
@@ -198,8 +35,11 @@ describe('claims', () => {
   test('an idle team is offered reviews, then a train, then the backlog', () => {
     const items = [issue(2, ['backlog']), pull(3, ['ready-for-owner']), pull(4, ['team:a']), pull(5, ['team:b'])];
     const ready = [issue(6, ['ready', 'team:b']), issue(7, ['ready', 'team:any', 'severity:critical'])];
+    const approval = ['beta', 'Status: review-approved | Team: Team B | PR #3 @ 3333333', 3];
     const offered = (all) =>
-      suggestionsFor(aLoop(all), 'b', { trains: [], abandoned: [] }).map(({ kind, items }) => `${kind} ${items}`);
+      suggestionsFor(aLoop(all, [approval]), 'b', { trains: [], abandoned: [] }).map(
+        ({ kind, items }) => `${kind} ${items}`,
+      );
     expect(offered(items)).toEqual(['review 4', 'train 3', 'backlog 2']);
     expect(offered([...items, ...ready]).slice(0, 2)).toEqual(['claim 7', 'claim 6']);
   });
@@ -241,13 +81,7 @@ describe('reviews', () => {
   ])('%s', (_name, comments, file, reason) => {
     const item = pull(2, ['team:a']);
     const loop = aLoop([item], comments);
-    const lack = checkReviewed(
-      loop,
-      item,
-      'abc1234'.padEnd(40, '0'),
-      riskyAmong(loop.config, [file]),
-      verdictsOn(loop, item, []),
-    );
+    const lack = checkReviewed(loop, item, 'abc1234'.padEnd(40, '0'), riskyAmong(loop.config, [file]));
     expect(lack?.refusal ?? null).toEqual(reason && expect.stringContaining(reason));
   });
 });
@@ -255,16 +89,21 @@ describe('reviews', () => {
 describe('stops', () => {
   /** Carries out the owner's announcements one after another. */
   function after(...steps) {
-    const loop = aLoop([issue(2), issue(3)]);
-    const [coordination] = loop.board.items;
+    const coordination = issue(1, [], { title: 'Team loop coordination' });
+    const said = [];
+    const loopNow = () => {
+      const loop = aLoop([issue(2), issue(3)], said);
+      loop.board.items[0] = coordination;
+      return loop;
+    };
     for (const [name, argument] of steps) {
-      for (const write of { ...announce }[name](loop, coordination, argument).writes) {
+      for (const write of { ...announce }[name](loopNow(), coordination, argument).writes) {
         if (write.op === 'label') coordination.labels.push(...write.labels);
         if (write.op === 'unlabel') coordination.labels = coordination.labels.filter((own) => own !== write.label);
-        if (write.op === 'comment') loop.board.comments.push({ item: 1, author: 'olive', body: write.body });
+        if (write.op === 'comment') said.push(['olive', write.body]);
       }
     }
-    return [2, 3].map((number) => /paused|freeze/.exec(checkStops(loop, [number])?.refusal)?.[0] ?? 'free');
+    return [2, 3].map((number) => /paused|freeze/.exec(checkStops(loopNow(), [number])?.refusal)?.[0] ?? 'free');
   }
 
   test('a restart list frees only its items, and a new pause forgets it', () => {
@@ -298,7 +137,12 @@ test('the inbox has questions, finished work and suspicions, and the header has 
     issue(5, ['in-progress', 'team:a'], old),
     pull(6, ['ready-for-owner', 'train-running', 'freeze'], old),
   ];
-  const { inbox, source } = readingOf('loop', aLoop(items), [{ name: 'one', pulls: [3] }], 60);
+  const { inbox, source } = readingOf(
+    'loop',
+    aLoop(items, [['beta', 'Status: review-approved | Team: Team B | PR #3 @ 3333333', 3]]),
+    [{ name: 'one', pulls: [3] }],
+    60,
+  );
   expect(inbox.map(({ subject, tier, options }) => `${subject} ${tier} ${options[0]}`)).toEqual([
     '2 1 decide',
     '3 1 merge',

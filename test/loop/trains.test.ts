@@ -2,12 +2,10 @@ import { describe, expect, test } from 'vitest';
 import { offer } from '../../src/sources/loop/offer.ts';
 import { gateEvidence } from '../../src/sources/loop/rules/gate-evidence.ts';
 import { suggestionsFor } from '../../src/sources/loop/rules/next.ts';
-import { reviewGap } from '../../src/sources/loop/rules/reviews.ts';
 import { formatTrainReport } from '../../src/sources/loop/rules/train-reports.ts';
 import { readingOf } from '../../src/sources/loop/view/reading.ts';
-import { aLoop, at, issue, pull } from './board.ts';
+import { aLoop, at, hash, issue, pull, review, withPull } from './board.ts';
 
-const hash = (digit) => String(digit).repeat(40);
 const GRANT = ['olive', 'Owner: Team A may merge and deploy PRs 2 and 3 until 2026-05-01T18:00:00Z'];
 const OWN = [{ name: 'u1', pulls: [2, 3], builtAt: 0 }];
 
@@ -26,8 +24,8 @@ function aReviewedPair(comments, { moved = 0, tip = 0, labels = [], more = {} } 
     n,
   ]);
   const loop = aLoop(items, [...reviews, ...comments], 'deploy_command: ship');
-  const heads = [2, 3].map((number) => ({ number, commit: hash(number === moved ? 9 : number), reviews: [] }));
-  return { ...loop, board: { ...loop.board, heads, tip: hash(tip) } };
+  const now = moved ? withPull(loop, moved, { head: hash(9), pushed: { at: at(-1) } }) : loop;
+  return { ...now, board: { ...now.board, tip: hash(tip) } };
 }
 
 describe('the inbox, in a clone that built no train,', () => {
@@ -66,19 +64,54 @@ test('a decision that names a train of another clone takes it out of the inbox',
   expect(readingOf('loop', decided, [], 60).inbox).toEqual([]);
 });
 
-test.each([
-  ['olive', 'Owner: do not merge PR 2', 'olive asked for changes to #2.'],
-  ['olive', 'Nice work', undefined],
-  ['beta', 'Not my taste', undefined],
-])("in the forge's review box, %s's remark %j gives %j", (author, remark, gap) => {
-  const loop = aReviewedPair([]);
-  loop.board.heads[0].reviews = [{ author, approves: false, commit: hash(2), at: at(0), remark }];
-  expect(
-    reviewGap(
-      loop,
-      loop.board.items.find(({ number }) => number === 2),
-    ),
-  ).toBe(gap);
+describe("the original's tested-green comment", () => {
+  const GREEN = 'Status: tested-green | Team: Team A | train 2026-05-01-1 tree eeeeeee\nGate: make test passed.';
+  const whys = (comments, state) =>
+    readingOf('loop', aReviewedPair(comments, state), [], 60).inbox.map(({ why }) => why);
+
+  test('is about the pull request that it is on, or else about all that waited', () => {
+    expect(whys([['alpha', GREEN]])).toEqual(Array(2).fill(expect.stringContaining('2026-05-01-1 (#2, #3) passed')));
+    expect(whys([['alpha', GREEN, 3]])).toEqual([
+      expect.stringContaining('No train has gated'),
+      expect.stringContaining('2026-05-01-1 (#3) passed'),
+    ]);
+  });
+
+  test('ends with a later push', () => {
+    expect(whys([['alpha', GREEN]], { moved: 2 })[1]).toContain('No train has gated');
+  });
+
+  test('does not tell which pull requests an order for its train covers, so the owner is asked', () => {
+    const { inbox } = readingOf(
+      'loop',
+      aReviewedPair([
+        ['alpha', GREEN],
+        ['olive', 'Owner: merge train 2026-05-01-1'],
+      ]),
+      [],
+      60,
+    );
+    expect(inbox.at(-1).advice.confirm).toContain('"Owner: merge PRs 2 and 3"');
+  });
+});
+
+test('the merge prompt and the detail show the evidence', () => {
+  const said = [report('passed', [2, 3]), ['olive', 'Is the rounding right?', 2]];
+  const more = { files: ['db/prices.sql', 'cart.ts'], size: { additions: 12, deletions: 3 } };
+  const reviews = [review('olive', 'approved', hash(9))];
+  const loop = withPull(aReviewedPair(said, { more: { url: 'https://forge.example/2' } }), 2, { ...more, reviews }, [
+    { name: 'ci', state: 'failed' },
+  ]);
+  const view = readingOf('loop', loop, [], 60);
+  const shown = [offer('merge', { view }).effect, view.tasks[0].facts.map(({ value }) => value).join('\n')];
+  const evidence = ['https://forge.example/2', '2 files +12 -3', 'db/prices.sql, cart.ts', 'FAILED (ci)'];
+  for (const part of [
+    ...evidence,
+    'Team B approved, olive approved (at the earlier 9999999)',
+    'Is the rounding right?',
+  ])
+    expect(shown).toEqual(Array(2).fill(expect.stringContaining(part)));
+  expect(shown[0]).toContain('Risk paths: db/prices.sql.');
 });
 
 describe('next', () => {
@@ -103,6 +136,9 @@ describe('next', () => {
     ['a decision on the commit', 'a', [['olive', 'Owner: deploy main @ 0000000']], merged, tip(), ['deploy 2,3']],
     ['a review that asks for changes, for the builder', 'a', [CHANGES], {}, {}, ['fix 2', 'train 3']],
     ['a review that asks for changes, for the reviewer', 'b', [CHANGES], {}, {}, ['train 3']],
+    ["the owner's decision", 'a', [['olive', 'Owner: round half up', 2]], {}, {}, ['decision 2', 'train 2,3']],
+    ['small talk after a grant', 'a', [GRANT, ['olive', 'Lunch?']], {}, { trains: OWN }, ['ask 2,3']],
+    ['being sent back', 'a', [], { labels: ['blocked'] }, {}, ['fix 2', 'fix 3']],
     ['the changes', 'b', [CHANGES], { moved: 2 }, {}, ['review 2', 'train 3']],
     ["a merge with the other team's grant", 'b', [GRANT], merged, tip(), ['wait ']],
     ['its own killed train', 'a', [], held, { abandoned: [2, 3] }, ['clear 2,3']],

@@ -18,6 +18,7 @@ const numbers = (name: string, help: string, more: Partial<Input>) => text(name,
 
 const ARGUMENT = { positional: true, required: true } as const;
 const team = text('team', 'the acting team: a, b or its name (default: the one named by --as)');
+const shown = text('shown', 'the evidence that was shown', { hidden: true });
 const reason = text('reason', 'why, for the teams to read', { ask: true });
 
 const TEAM_ACTIONS = [
@@ -97,7 +98,7 @@ const RELEASE_ACTIONS = [
       together: true,
     },
   ),
-  action('merge', 'source', [text('train', "the train's name", { type: 'choice', ...ARGUMENT }), team], {
+  action('merge', 'source', [text('train', "the train's name", { type: 'choice', ...ARGUMENT }), team, shown], {
     key: 'M',
     help: 'Merge a train that passed, under a decision or a live grant',
     example: 'merge train-20260501-1 --team a --yes',
@@ -111,6 +112,7 @@ const RELEASE_ACTIONS = [
       text('exception', 'the owner only: why it may go out with no certificate'),
       flag('again', 'deploy a commit that already has a report'),
       text('commit', 'the commit that was shown', { hidden: true }),
+      shown,
     ],
     {
       key: 'E',
@@ -168,12 +170,28 @@ const OWNER_ACTIONS = [
       numbers('prs', 'the pull requests that it covers', { required: true }),
       text('actions', 'what it may do (default: merge)', { type: 'choice', ask: true }),
       text('until', 'the end: a time with its zone, or a span such as 4h', { required: true }),
+      text('heads', 'the heads that were shown', { hidden: true }),
     ],
     {
       key: 'O',
       help: 'Let a team merge or deploy named pull requests until a set time',
       example: 'grant --team a --prs 41 42 --actions merge,deploy --until 4h --as owner',
       together: true,
+    },
+  ),
+  action(
+    'confirm',
+    'source',
+    [
+      text('item', 'a pull request, or the inbox item (default: the only one)', { positional: true }),
+      text('id', 'the inbox item that was shown', { hidden: true }),
+      shown,
+    ],
+    {
+      key: 'K',
+      help: 'Confirm a suspended decision, or post an unclear approval in exact words',
+      example: 'confirm 41 --yes --as owner',
+      confirm: true,
     },
   ),
   action('revoke', 'source', [numbers('prs', 'the pull requests (default: all)', { positional: true, ask: true })], {

@@ -8,9 +8,8 @@ import { type Config, same } from './config/config.ts';
 import { connect } from './forge/connect.ts';
 import { loadBoard } from './forge/load-board.ts';
 import { abandonedIn, stateFolderIn } from './records/run-note.ts';
-import { sharedLogins } from './rules/authority.ts';
 import { coordinationIssue, hashes } from './rules/board.ts';
-import { labelSet } from './rules/states.ts';
+import { labelSet, sharedLogins } from './rules/states.ts';
 import { heldByTrain } from './rules/stops.ts';
 
 type Finding = Pick<Problem, 'severity' | 'message' | 'remedy'>;
@@ -28,11 +27,22 @@ export async function diagnose(root: string, config: Config, context: Context): 
   try {
     const { forge } = await connect(context, config, { seconds: 0 });
     const now = context.now();
-    const [board, names] = await Promise.all([loadBoard(forge, config, now), forge.labelNames()]);
+    const [board, names] = await Promise.all([
+      loadBoard(forge, config, now, null, { kind: 'act' }),
+      forge.labelNames(),
+    ]);
     const missing = labelSet(config).flatMap(({ name }) => (names.some((other) => same(other, name)) ? [] : name));
     if (missing.length > 0) warn(`the repository lacks the labels ${listSome(missing)}`, SETUP);
     if (!coordinationIssue(board)) warn('there is no open coordination issue', SETUP);
     if (board.tip === null) warn(`${config.repository} has no branch ${config.branch}`, 'Correct protected_branch.');
+    const rules = board.tip === null ? null : await forge.branchRules(config.branch);
+    for (const obstacle of rules?.obstacles ?? [])
+      warn(obstacle.replace(/\.$/, ''), 'No train can merge with this token until that changes on the forge.');
+    if (rules?.needsUpToDate)
+      warn(
+        `${config.branch} needs up-to-date heads, so only trains of one can merge`,
+        "Turn that rule off: a train's gate tests the merged tree.",
+      );
     const abandoned = clone ? abandonedIn(stateFolderIn(clone.commonDir)) : [];
     const held = heldByTrain({ config, board, now });
     const dead = held.filter(({ number }) => abandoned.includes(number));

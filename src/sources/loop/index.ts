@@ -11,5 +11,6 @@ export const loop: System = {
   find: (folder) => (tryStat(join(folder, CONFIG_FILE)) ? [locationIn(folder)] : []),
   locationIn,
   actions: LOOP_ACTIONS,
+  words: { abort: 'pause', fail: 'block', complete: 'close', skip: 'to backlog' },
   load: async () => (await import('./driver.ts')).driver,
 };

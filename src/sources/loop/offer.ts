@@ -3,7 +3,7 @@ import type { Task } from '../../model/snapshot.ts';
 import { isFinished } from '../../model/vocabulary.ts';
 import { TEAM_KEYS } from './config/config.ts';
 import { CONFIG_FILE } from './paths.ts';
-import { describeDirect } from './rules/authority.ts';
+import { describeDirect } from './rules/authority/verdict.ts';
 import { hashes } from './rules/board.ts';
 import { isMove, type Move, obstacleTo } from './rules/moves.ts';
 import { type Details, detailsOf, factOf, isPullTask } from './view/details.ts';
@@ -75,7 +75,12 @@ function offerOnTask(move: Move, task: Task, selection: Selection, details: Deta
     case 'unblock':
       return { effect: `Take the blocked label off ${it}; whoever had it goes on.` };
     case 'review':
-      return { effect: `Approve the current head of ${it} and label it ready-for-owner.` };
+      return {
+        effect: withEvidence(`Approve the current head of ${it} and label it ready-for-owner.`, details, [
+          Number(task.id),
+        ]),
+        preset: { head: details.evidence?.[task.id]?.head },
+      };
   }
 }
 
@@ -103,6 +108,8 @@ function offerOnSource(action: string, selection: Selection, details: Details): 
       return action === 'merge' ? offerMerge(selection, details) : offerDeploy(selection, details);
     case 'grant':
       return offerGrant(selection, details, chosen);
+    case 'confirm':
+      return offerConfirm(selection, details);
     case 'revoke':
       return { effect: 'Take back the grants and decisions for these pull requests; with none named, all of them.' };
     case 'gate':
@@ -142,22 +149,55 @@ function offerOnSource(action: string, selection: Selection, details: Details): 
   }
 }
 
+const withEvidence = (effect: string, { evidence }: Details, pulls: readonly number[]) =>
+  [effect, ...pulls.flatMap((number) => evidence?.[number]?.lines ?? [])].join('\n');
+
 /** A train merges whole, so the grant for one of its pull requests is offered for them all. */
 function offerGrant(selection: Selection, details: Details, chosen: readonly Task[]): Offer {
-  const { task, marked } = selection;
+  const { task, marked, item } = selection;
   const train = marked?.length ? undefined : details.elsewhere.find(({ pulls }) => pulls.includes(Number(task?.id)));
+  const toDeploy = item?.kind === 'deploy' && !marked?.length ? details.undeployed?.pulls : undefined;
+  const pulls = toDeploy ?? train?.pulls ?? chosen.filter(isPullTask).map(({ id }) => Number(id));
+  const heads = pulls.flatMap((number) =>
+    [details.evidence?.[number]?.head ?? []].flat().map((head) => `${number}@${head}`),
+  );
   const isLikely = ({ value }: Choice) => Number(value === (train?.team ?? task?.agent));
+  const actions = toDeploy ? ['deploy'] : ['merge', 'merge,deploy', 'deploy'];
+  const effect = 'Post an "Owner:" grant that lets a team act on these pull requests without asking again.';
   return {
-    effect: 'Post an "Owner:" grant that lets a team act on these pull requests without asking again.',
-    preset: { prs: train?.pulls.map(String) ?? chosen.filter(isPullTask).map(({ id }) => id), until: '4h' },
+    effect: withEvidence(effect, details, pulls),
+    preset: { prs: pulls.map(String), until: '4h', heads: heads.join(' ') },
     choices: {
       team: teamChoices(selection, details).sort((one, other) => isLikely(other) - isLikely(one)),
-      actions: ['merge', 'merge,deploy', 'deploy'].map((value) => ({ value, note: value.replace(',', ' and ') })),
+      actions: actions.map((value) => ({ value, note: value.replace(',', ' and ') })),
     },
   };
 }
 
-function offerMerge({ task, inputs }: Selection, { trains, branch }: Details): Offer {
+function offerConfirm({ item, task, inputs = {} }: Selection, details: Details): Offer {
+  const wanted = (textInput(inputs, 'id') ?? textInput(inputs, 'item') ?? task?.id ?? item?.subject)?.replace(
+    /^.*[:#]/,
+    '',
+  );
+  const [found, another] = (details.confirmations ?? []).filter(
+    ({ id, pulls }) => wanted === undefined || id === wanted || pulls.includes(Number(wanted)),
+  );
+  if (!found) return { refusal: `No suspended or unclear decision waits${wanted ? ` for ${wanted}` : ''}.` };
+  if (another)
+    return { refusal: `Several decisions wait. Pick one in the inbox, such as ${found.id} or ${another.id}.` };
+  const effect = [
+    `Post ${found.sentences.map((sentence) => `"${sentence}"`).join(' and ')}.`,
+    ...found.words.map((words) => `It comes after, and overrides, the words ${words}`),
+  ];
+  return {
+    effect: withEvidence(effect.join('\n'), details, found.pulls),
+    preset: { id: found.id, shown: found.revision },
+  };
+}
+
+function offerMerge({ task, inputs, view }: Selection, details: Details): Offer {
+  const { branch } = details;
+  const trains = [...details.trains, ...details.elsewhere.flatMap(({ name, pulls }) => (name ? { name, pulls } : []))];
   const named = inputs && textInput(inputs, 'train');
   const train = named
     ? trains.find(({ name }) => name === named)
@@ -166,18 +206,25 @@ function offerMerge({ task, inputs }: Selection, { trains, branch }: Details): O
     return named
       ? { effect: `Merge ${named} into ${branch}.` }
       : { refusal: 'No train that passed is waiting. Build one first.' };
+  const effect = `Merge ${train.name} (${hashes(train.pulls)}) into ${branch}. This cannot be undone.`;
   // One choice only: the sentence that the owner confirms must name what merges.
   return {
-    effect: `Merge ${train.name} (${hashes(train.pulls)}) into ${branch}. This cannot be undone.`,
-    preset: { train: train.name },
+    effect: withEvidence(view.source.stale ? `${effect} What follows is not current.` : effect, details, train.pulls),
+    preset: { train: train.name, shown: details.revisions?.[train.name] },
     choices: { train: [{ value: train.name, note: hashes(train.pulls) }] },
   };
 }
 
-function offerDeploy({ view }: Selection, { branch, tip, deployCommand, direct }: Details): Offer {
+function offerDeploy({ view }: Selection, details: Details): Offer {
+  const { branch, tip, deployCommand, direct, undeployed } = details;
   if (!deployCommand) return { refusal: `${CONFIG_FILE} has no deploy_command.` };
   const commit = view.source.stale ? null : tip;
   const what = commit ? `${branch} @ ${commit.slice(0, 7)}` : branch;
   const extra = direct?.length ? `, with ${describeDirect(direct)},` : '';
-  return { effect: `Deploy ${what}${extra} by running: ${deployCommand}`, preset: { commit: commit ?? undefined } };
+  const effect = `Deploy ${what}${extra} by running: ${deployCommand}`;
+  if (!commit || !undeployed?.pulls.length) return { effect, preset: { commit: commit ?? undefined } };
+  return {
+    effect: withEvidence(`${effect}\nChecks of ${branch}: ${undeployed.checks}.`, details, undeployed.pulls),
+    preset: { commit, shown: undeployed.revision },
+  };
 }

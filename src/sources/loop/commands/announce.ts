@@ -2,11 +2,13 @@
 import { listInput, type Outcome, textInput } from '../../../model/action.ts';
 import { SwarmError } from '../../../model/errors.ts';
 import type { Item } from '../forge/forge.ts';
-import { inBatches } from '../forge/load-board.ts';
-import { isOpen, type Loop } from '../rules/board.ts';
+import { inBatches } from '../forge/shared-routes.ts';
+import { isOpen, type Loop, pullNumbered } from '../rules/board.ts';
 import * as plans from '../rules/owner-plans.ts';
+import { ownerChangeRequest } from '../rules/reviews.ts';
 import type { ForgePlan } from '../rules/writes.ts';
-import { refused, type Session } from './session.ts';
+import { recordBranchRule } from './branch-protection.ts';
+import { obey, refused, type Session } from './session.ts';
 
 type Planner = (session: Session, loop: Loop, issue: Item) => ForgePlan | Promise<ForgePlan>;
 
@@ -14,7 +16,7 @@ const announcing =
   (planner: Planner) =>
   async (session: Session): Promise<Outcome> => {
     session.requireCertainty();
-    const loop = await session.look();
+    const loop = await session.look({ kind: 'verify', pulls: [] });
     await session.requireOwner(loop);
     return session.apply(await planner(session, loop, session.coordination(loop)));
   };
@@ -28,6 +30,14 @@ async function unfinished(session: Session, input: string): Promise<Item[]> {
   const closed = items.find((item) => !isOpen(item) && !item.mergedAt);
   if (closed) throw refused(`#${closed.number} is closed.`);
   return items;
+}
+
+/** A grant covers the heads as they are when it is posted, so they must be the ones that its prompt showed. */
+function requireHeadsAsShown({ job }: Session, { board }: Loop): void {
+  for (const [, number, head = ''] of (textInput(job.inputs, 'heads') ?? '').matchAll(/(\d+)@(\w+)/g)) {
+    if (pullNumbered(board, Number(number))?.head.startsWith(head) === false)
+      throw refused(`The head of #${number} moved while you were deciding. Nothing was posted; look again.`);
+  }
 }
 
 export const announcements = {
@@ -51,11 +61,14 @@ export const announcements = {
     const stray = items.find(({ isPull }) => !isPull);
     if (stray || items.length === 0)
       throw new SwarmError('usage', `A grant names pull requests${stray ? `, and #${stray.number} is an issue` : ''}.`);
-    return plans.grant(loop, issue, {
-      team: session.teamCalled(text('team') ?? ''),
-      pulls: items.map(({ number }) => number),
-      actions: text('actions') ?? 'merge',
-      until: text('until') ?? '',
-    });
+    const pulls = items.map(({ number }) => number);
+    const team = session.teamCalled(text('team') ?? '');
+    const plan = obey(
+      plans.grant(loop, issue, { team, pulls, actions: text('actions') ?? 'merge', until: text('until') ?? '' }),
+    );
+    const now = await session.look({ kind: 'act', pulls });
+    requireHeadsAsShown(session, now);
+    const warnings = pulls.flatMap((pull) => ownerChangeRequest(now, pull) ?? []);
+    return { ...plan, writes: [...(await recordBranchRule(session, loop, issue)), ...plan.writes], warnings };
   }),
 };

@@ -4,8 +4,8 @@ import { SwarmError } from '../../../model/errors.ts';
 import type { TeamKey } from '../config/config.ts';
 import type { Item } from '../forge/forge.ts';
 import { isAmong } from '../forge/load-board.ts';
-import { has } from '../rules/board.ts';
-import { type Claim, checkClaim, claimsIn } from '../rules/claims.ts';
+import { has, type Loop } from '../rules/board.ts';
+import { type Claim, checkClaim, checkRoomAfterClaim, claimsIn } from '../rules/claims.ts';
 import { ENTERED_BY_OWNER, formatStatus } from '../rules/comments.ts';
 import { otherTeam, routeOf, stateOf, teamLabel } from '../rules/states.ts';
 import { contextOf } from '../rules/task-plans.ts';
@@ -34,12 +34,13 @@ export async function claim(session: Session, plan = textInput(session.job.input
 
   await session.write(labels);
   const [posted] = await session.write([comment(item, body)]).catch(async (error) => {
-    await withdraw(session, item, team).catch(() => {});
+    await withdraw(session, loop, item, team).catch(() => {});
     throw error;
   });
-  const winner = await winnerOf(session, item, posted?.id);
+  const winner = await winnerOf(session, loop, item, posted?.id);
+  const after = await session.look();
   const now = await session.item(item.number);
-  if (winner?.id !== posted?.id) {
+  if (!posted || winner?.id !== posted.id) {
     if (winner?.team !== team) await session.write(unlabel(now, teamLabel(team)));
     throw refused(
       `${winner ? config.teams[winner.team] : 'Another'} claimed #${item.number} first. Do not work on it.`,
@@ -47,6 +48,12 @@ export async function claim(session: Session, plan = textInput(session.job.input
   }
   if (stateOf(config, now) !== 'in-progress') {
     throw refused(`#${item.number} became ${stateOf(config, now)} during the claim. Do not work on it.`);
+  }
+  const overLimit = checkRoomAfterClaim(loop, after, team, posted);
+  if (overLimit) {
+    const added = [teamLabel(team), teamLabel(otherTeam(team))].filter((name) => !has(item, name));
+    await session.write(unlabel(now, ...added, 'in-progress'));
+    obey(overLimit);
   }
   // A loser on the original script does not take its label off.
   await session.write([...label(now, teamLabel(team)), ...unlabel(now, teamLabel(otherTeam(team)))]);
@@ -65,9 +72,12 @@ function claimant(session: Session): TeamKey {
   return team;
 }
 
-async function claimsOn(session: Session, item: Item): Promise<{ claims: Claim[]; seen: number[] }> {
+async function claimsOn(session: Session, { board }: Loop, item: Item): Promise<{ claims: Claim[]; seen: number[] }> {
   const forge = await session.forge();
-  const [timeline, members] = await Promise.all([forge.timeline(item.number), forge.members()]);
+  const timeline = await forge.timeline(item.number);
+  const known = board.sync?.members ?? [];
+  const hasStranger = timeline.some((event) => event.kind === 'comment' && !isAmong(known, event.author));
+  const members = hasStranger ? await forge.members() : known;
   const events = timeline.filter((event) => event.kind !== 'comment' || isAmong(members, event.author));
   return {
     claims: claimsIn(session.config, events, routeOf(session.config, item)),
@@ -76,10 +86,10 @@ async function claimsOn(session: Session, item: Item): Promise<{ claims: Claim[]
 }
 
 /** Judged only from a timeline that shows our own claim, and so everything before it. */
-async function winnerOf(session: Session, item: Item, own: number | undefined): Promise<Claim | undefined> {
+async function winnerOf(session: Session, loop: Loop, item: Item, own: number | undefined): Promise<Claim | undefined> {
   for (const wait of WAITS_MS) {
     await sleep(wait);
-    const { claims, seen } = await claimsOn(session, item);
+    const { claims, seen } = await claimsOn(session, loop, item);
     if (seen.some((id) => id === own)) return claims.find(({ isValid }) => isValid);
   }
   throw new SwarmError(
@@ -89,8 +99,8 @@ async function winnerOf(session: Session, item: Item, own: number | undefined): 
 }
 
 /** After labels with no comment, which would leave the issue claimed by nobody. */
-async function withdraw(session: Session, before: Item, team: TeamKey): Promise<void> {
-  const winner = (await claimsOn(session, before)).claims.find(({ isValid }) => isValid);
+async function withdraw(session: Session, loop: Loop, before: Item, team: TeamKey): Promise<void> {
+  const winner = (await claimsOn(session, loop, before)).claims.find(({ isValid }) => isValid);
   if (winner?.team === team) return;
   const added = [...(has(before, teamLabel(team)) ? [] : [teamLabel(team)]), ...(winner ? [] : ['in-progress'])];
   await session.write(unlabel(await session.item(before.number), ...added));

@@ -4,17 +4,18 @@ import { type Outcome, textInput } from '../../../model/action.ts';
 import { messageOf, SwarmError } from '../../../model/errors.ts';
 import { listSome, oneLine } from '../../../model/text.ts';
 import { CONFIG_FILE } from '../paths.ts';
-import { describeDirect, releaseDecision, type Wish } from '../rules/authority.ts';
+import { describeDirect, judge, type ReleaseRequest } from '../rules/authority/verdict.ts';
 import { hashes, type Loop } from '../rules/board.ts';
+import { checksOn, describeChecks } from '../rules/checks.ts';
 import { formatStatus } from '../rules/comments.ts';
-import { ABORTED, lastRelease, releaseContext } from '../rules/releases.ts';
+import { ABORTED, lastRelease, releaseContext, undeployedPulls } from '../rules/releases.ts';
 import { checkHold, checkStops } from '../rules/stops.ts';
-import { asOwner } from '../rules/task-plans.ts';
-import { comment, describeWrite, type Write } from '../rules/writes.ts';
+import { reportOfTree } from '../rules/train-reports.ts';
+import { comment, describeWrite } from '../rules/writes.ts';
 import { isCertified, requireTip, writeRecord } from './checkout.ts';
 import { exclusively, type Run } from './hold.ts';
 import { localTrains } from './local-records.ts';
-import { checkSharedLogin, isOwnerInPerson, permit } from './permission.ts';
+import { isOwnerInPerson, permit, requireAuthority, requireEvidenceUnchanged } from './permission.ts';
 import { pendingPath, publish, shipmentOf } from './release-report.ts';
 import { runConfigured } from './run-command.ts';
 import { obey, refused, type Session } from './session.ts';
@@ -26,23 +27,36 @@ export async function deploy(session: Session): Promise<Outcome> {
     throw new SwarmError('usage', `There is nothing to run: set deploy_command in ${CONFIG_FILE}.`);
   return exclusively(session, async (run) => {
     const { git } = run.checkout;
-    const loop = await session.lookOrFreeze();
-    const issue = session.coordination(loop);
-    const commit = requireTip(session, loop.board.tip);
+    const first = await session.lookOrFreeze();
+    const issue = session.coordination(first);
+    const commit = requireTip(session, first.board.tip);
     const context = releaseContext(config.branch, commit);
-    const unfinished = await finishEarlier(session, run, loop, commit);
+    const unfinished = await finishEarlier(session, run, first, commit);
     if (unfinished) return unfinished;
     if ((textInput(job.inputs, 'commit') ?? commit) !== commit)
       throw refused(`${config.branch} has moved to ${commit.slice(0, 7)} since you looked. Nothing was deployed.`);
 
-    const shipment = await shipmentOf(session, git, loop, commit);
+    const shipment = await shipmentOf(session, git, first, commit);
     const pulls = shipment.pulls.map(({ number }) => number);
+    const loop = await session.lookOrFreeze(pulls);
     obey(checkStops(loop, pulls) ?? checkHold(loop));
     const tree = await git.treeOf(commit);
     const { direct } = shipment;
     const warnings = direct.length > 0 ? [`${context} has ${describeDirect(direct)}.`] : [];
-    const wish: Wish = { step: 'deploy', team, pulls, commit, direct, trains: localTrains(session) };
-    const { evidence, decision } = await clearance(session, loop, wish, commit, tree);
+    const checks = checksOn(loop.board, commit);
+    if (checks.state === 'failed') warnings.push(`The checks of ${context} ${describeChecks(checks)}.`);
+    const isByOwner = await isOwnerInPerson(session, loop);
+    if (isByOwner) requireEvidenceUnchanged(session, loop, undeployedPulls(loop) ?? []);
+    const asked: ReleaseRequest = {
+      step: 'deploy',
+      team,
+      pulls,
+      commit,
+      direct,
+      trains: localTrains(session),
+      isByOwner,
+    };
+    const { evidence, decision, request } = await clearance(session, loop, asked, commit, tree);
     if (job.dryRun) {
       const diff = [
         ...decision.map(describeWrite),
@@ -59,7 +73,7 @@ export async function deploy(session: Session): Promise<Outcome> {
     if (decision.length > 0) await confirmDirect(session, commit, direct);
     await session.write(decision);
     const { folder } = await run.worktree(commit);
-    obey(checkStops(await session.lookOrFreeze(), pulls));
+    requireAuthority(await session.lookOrFreeze(pulls), request);
     session.checkCancelled();
     job.progress(`Deploying ${context}: ${config.deployCommand}`);
     writeRecord(pendingPath(run), `${commit} started\n`);
@@ -141,33 +155,22 @@ async function finishEarlier(session: Session, run: Run, loop: Loop, commit: str
   return null;
 }
 
-/** A certificate and authority, or else the owner's exception, which is both. */
-async function clearance(
-  session: Session,
-  loop: Loop,
-  wish: Wish,
-  commit: string,
-  tree: string,
-): Promise<{ evidence: string; decision: Write[] }> {
-  const order = `deploy ${loop.config.branch} @ ${commit.slice(0, 12)}`;
-  if (isCertified(session, tree)) {
-    return {
-      evidence: `certificate for tree ${tree.slice(0, 7)}`,
-      decision: await permit(session, loop, wish, `${order}.`),
-    };
-  }
-  await checkSharedLogin(session, loop, wish);
-  const evidence = "none, by the owner's exception";
-  if (releaseDecision(loop, wish, true)) return { evidence, decision: [] };
-  const reason = textInput(session.job.inputs, 'exception');
-  if (!reason || !(await isOwnerInPerson(session, loop, wish))) {
+/** Evidence that the tree passed the gate, and authority; or else the owner's exception, which stands for both. */
+async function clearance(session: Session, loop: Loop, request: ReleaseRequest, commit: string, tree: string) {
+  const { branch } = loop.config;
+  const order = `deploy ${branch} @ ${commit.slice(0, 12)}`;
+  const report = request.isByOwner ? reportOfTree(loop, tree) : undefined;
+  const certificate = isCertified(session, tree) && `certificate for tree ${tree.slice(0, 7)}`;
+  const evidence = certificate || (report && `tree ${tree.slice(0, 7)} passed in ${report.team}'s ${report.name}`);
+  if (evidence) return { evidence, request, decision: await permit(session, loop, request, `${order}.`) };
+
+  const exception = { ...request, needsException: true };
+  const reason = request.isByOwner && textInput(session.job.inputs, 'exception');
+  if (!reason && !judge(loop, exception).allowed) {
     throw refused(
-      `Tree ${tree.slice(0, 7)} of ${loop.config.branch} has no certificate in this clone. Run the gate on it, or have the owner deploy with --exception REASON. A team that has the certificate may deploy once the owner comments "Owner: ${order}".`,
+      `Tree ${tree.slice(0, 7)} of ${branch} has no certificate in this clone. Run the gate on it, or have the owner deploy with --exception REASON. A team that has the certificate may deploy once the owner comments "Owner: ${order}".`,
     );
   }
-  session.requireCertainty();
-  return {
-    evidence,
-    decision: [comment(session.coordination(loop), asOwner(`${order} without a certificate: ${oneLine(reason)}`))],
-  };
+  const decision = await permit(session, loop, exception, `${order} without a certificate: ${oneLine(reason || '')}`);
+  return { evidence: "none, by the owner's exception", request: exception, decision };
 }

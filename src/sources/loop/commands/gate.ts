@@ -8,7 +8,7 @@ import type { Git } from '../../../programs/git.ts';
 import { redact } from '../forge/secrets.ts';
 import { CONFIG_FILE, RECORDS_FOLDER } from '../paths.ts';
 import { certificatePath, formatCertificate } from '../records/certificate.ts';
-import { utcSeconds } from '../rules/mandates.ts';
+import { utcSeconds } from '../rules/authority/decisions.ts';
 import { type Checkout, checkoutOf, isCertified, writeRecord } from './checkout.ts';
 import { runConfigured } from './run-command.ts';
 import { refused, type Session } from './session.ts';

@@ -12,11 +12,11 @@ import type { Outcome } from '../../../model/action.ts';
 import { messageOf, SwarmError } from '../../../model/errors.ts';
 import type { Git } from '../../../programs/git.ts';
 import { isAlive, type Note, notePath, readNote } from '../records/run-note.ts';
-import { hashes, type Loop } from '../rules/board.ts';
-import { checkHold, heldByTrain } from '../rules/stops.ts';
+import { hashes } from '../rules/board.ts';
+import { heldByTrain } from '../rules/stops.ts';
 import { unlabel } from '../rules/writes.ts';
 import { type Checkout, checkoutOf, gitFor, writeRecord } from './checkout.ts';
-import { obey, refused, type Session } from './session.ts';
+import { refused, type Session } from './session.ts';
 
 export class Run {
   private readonly note: Note = { version: 1, pid: process.pid, host: hostname(), pulls: [], worktree: null };
@@ -26,14 +26,11 @@ export class Run {
     readonly checkout: Checkout,
   ) {}
 
-  /** Labels them, then looks again: of two trains that start at once, at least one sees the other. */
-  async hold(pulls: number[]): Promise<Loop> {
+  /** Labels them. The caller then looks again, so that of two trains that start at once, at least one sees the other. */
+  async hold(pulls: number[]): Promise<void> {
     const { session } = this;
     this.save({ pulls });
     await session.write(pulls.map((number) => ({ op: 'label', number, labels: [session.config.labels.train] })));
-    const loop = await session.lookOrFreeze();
-    obey(checkHold(loop, pulls));
-    return loop;
   }
 
   /** Git in the project's folder of a new, temporary worktree. */
@@ -104,7 +101,7 @@ export async function exclusively(session: Session, work: (run: Run) => Promise<
 /** For a hold whose run died in another clone, where we cannot tell that it did. */
 export function release(session: Session): Promise<Outcome> {
   return exclusively(session, async () => {
-    const loop = await session.look();
+    const loop = await session.look({ kind: 'verify', pulls: [] });
     await session.requireOwner(loop);
     const held = heldByTrain(loop);
     if (held.length === 0) return { summary: 'No train holds anything now' };

@@ -1,53 +1,90 @@
 /** Sends one merge to the forge, and finds out what became of it. */
 import { setTimeout as sleep } from 'node:timers/promises';
-import { messageOf } from '../../../model/errors.ts';
-import { hasStatus, type Pull } from '../forge/forge.ts';
-import { once } from '../forge/once.ts';
+import { messageOf, SwarmError } from '../../../model/errors.ts';
+import { ForgeError, hasStatus, isUncertain, type Pull } from '../forge/forge.ts';
 import type { Car } from '../records/manifest.ts';
 import { requireTip } from './checkout.ts';
 import { refused, type Session } from './session.ts';
 
 /** After each merge a forge works out afresh whether the next one can go in, and answers 405 until it knows. */
-const BUSY_WAITS_MS = [300, 700, 1000, 2000, 2000, 4000, 5000, 5000];
+const WAITS_MS = [300, 700, 1000, 2000, 2000, 4000, 5000, 5000];
+const MOST_LOST_REPLIES = 2;
 
-/** `check` runs before every attempt, and throws to stop it. */
+/** A forge gives these the same status as a final refusal, so only its message tells them apart. */
+const BUSY = /try again|being checked|was modified|out of date|not mergeable/i;
+const IN_PROGRESS = /already in progress|is merging/i;
+
+type Failure = 'lost' | 'in-progress' | 'busy' | 'limited' | 'refused';
+
+function classify(error: unknown): Failure {
+  if (isUncertain(error)) return 'lost';
+  if (error instanceof ForgeError && error.retryAt !== null) return 'limited';
+  if (!hasStatus(error, 405, 409)) throw error;
+  if (IN_PROGRESS.test(messageOf(error))) return 'in-progress';
+  return BUSY.test(messageOf(error)) ? 'busy' : 'refused';
+}
+
+const unknownResult = (number: number, why: string) =>
+  new SwarmError(
+    'failed',
+    `Whether #${number} merges is not known yet. ${why} Look at it, then run the same command to go on.`,
+  );
+
+/** Looks after each of the waits, and gives the pull request once it has merged. */
+async function awaitMerged(session: Session, { number, head }: Car, waits: readonly number[]): Promise<Pull | null> {
+  const forge = await session.forge();
+  for (const wait of waits) {
+    await sleep(wait);
+    const pull = await forge.pull(number).catch((error) => {
+      throw unknownResult(number, `It cannot be looked up, so it was not sent again. ${messageOf(error)}`);
+    });
+    if (pull.state === 'merged' && pull.head === head) return pull;
+  }
+  return null;
+}
+
+/**
+ * `check` runs before every attempt, and throws to stop it. A merge whose reply was lost may still be under way, so
+ * from then on no refusal is taken to mean that nothing merged. Gives the pull request if it had to be looked up.
+ */
 export async function mergeOne(
   session: Session,
-  { number, head }: Car,
-  check: () => Promise<void>,
+  car: Car,
+  check: (afterLostReply: boolean) => Promise<void>,
 ): Promise<Pull | null> {
   const forge = await session.forge();
-  const lookUp = async () => {
-    const pull = await forge.pull(number);
-    return pull.state === 'merged' && pull.head === head ? pull : undefined;
-  };
-  const send = async () => {
-    // A request that seemed lost may have landed after all.
-    const landed = await lookUp();
-    if (landed) return landed;
-    await check();
-    session.hasWritten = true;
-    await forge.merge(number, head);
-    return null;
+  const { number, head } = car;
+  let lostReplies = 0;
+  const giveUp = async (error: unknown, mayBeUnderWay: boolean) => {
+    if (!mayBeUnderWay) throw error;
+    session.job.progress(`Waiting for the forge to finish the merge of #${number}`);
+    const pull = await awaitMerged(session, car, [0, ...WAITS_MS]);
+    if (pull) return pull;
+    throw unknownResult(number, messageOf(error));
   };
   for (let attempt = 0; ; attempt++) {
-    try {
-      return await once<Pull | null>(`the merge of #${number}`, send, lookUp);
-    } catch (error) {
-      if (!hasStatus(error, 405, 409)) throw error;
-      const wait = /try again|being checked|was modified|out of date|not mergeable/i.test(messageOf(error))
-        ? BUSY_WAITS_MS[attempt]
-        : undefined;
-      if (wait === undefined) throw refused(`The forge would not merge #${number}. ${messageOf(error)}`);
-      await sleep(wait);
+    const stop = await check(lostReplies > 0).catch((error: unknown) => ({ error }));
+    if (stop) return giveUp(stop.error, lostReplies > 0);
+    session.hasWritten = true;
+    const failed = await forge.merge(number, head).catch((error: unknown) => ({ error, kind: classify(error) }));
+    if (!failed) return null;
+    if (failed.kind === 'lost') lostReplies++;
+    const wait = WAITS_MS[attempt];
+    const isLast = wait === undefined || lostReplies === MOST_LOST_REPLIES;
+    if (isLast || failed.kind === 'refused' || failed.kind === 'in-progress') {
+      const error = refused(`The forge would not merge #${number}. ${messageOf(failed.error)}`);
+      const isUnsure = lostReplies > 0 || failed.kind === 'in-progress';
+      return giveUp(isUnsure ? failed.error : error, isUnsure);
     }
+    const pull = await awaitMerged(session, car, failed.kind === 'lost' ? [150, 600] : [wait]);
+    if (pull) return pull;
   }
 }
 
 /** The branch's address can trail a merge by a moment. */
 export async function tipAfter(session: Session, before: string, pull: Pull | null): Promise<string> {
   const forge = await session.forge();
-  for (const wait of [0, ...BUSY_WAITS_MS]) {
+  for (const wait of [0, ...WAITS_MS]) {
     await sleep(wait);
     const tip = requireTip(session, await forge.branchTip(session.config.branch));
     if (tip !== before) return tip;

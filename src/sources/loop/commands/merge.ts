@@ -1,97 +1,150 @@
-import type { Outcome } from '../../../model/action.ts';
+import { type Outcome, textInput } from '../../../model/action.ts';
 import { messageOf, SwarmError } from '../../../model/errors.ts';
 import type { Git } from '../../../programs/git.ts';
 import type { Comment } from '../forge/forge.ts';
-import { inBatches } from '../forge/load-board.ts';
 import type { Car } from '../records/manifest.ts';
-import { authorise, type Wish } from '../rules/authority.ts';
+import { namePulls } from '../rules/authority/decisions.ts';
+import type { ReleaseRequest } from '../rules/authority/verdict.ts';
 import { closedBy, hashes, isOpen, itemNumbered, type Loop } from '../rules/board.ts';
-import { namePulls } from '../rules/mandates.ts';
-import { changedAt } from '../rules/reviews.ts';
+import { checksOn, describeChecks } from '../rules/checks.ts';
+import { checkReviewed } from '../rules/reviews.ts';
 import { stateLabels } from '../rules/states.ts';
 import { checkHold, checkStops } from '../rules/stops.ts';
+import { type PostedReport, pullsOf, reportOfTree, trainReports } from '../rules/train-reports.ts';
 import { describeWrite, unlabel } from '../rules/writes.ts';
-import { checkFit, reviewedCandidates, whatMoved } from './cars.ts';
+import { requireWholeTrainMergeable } from './branch-protection.ts';
 import { branchAt, fetchCommits, gitFor, isCertified, requireTip } from './checkout.ts';
-import { exclusively } from './hold.ts';
+import { exclusively, type Run } from './hold.ts';
 import { mergeOne, tipAfter } from './merge-one.ts';
-import { permit } from './permission.ts';
+import { isOwnerInPerson, permit, requireAuthority, requireEvidenceUnchanged } from './permission.ts';
+import { rebuildTrain, reportedHeads } from './rebuild-train.ts';
 import { obey, refused, type Session } from './session.ts';
-import { addToManifest, readTrain, type Train, voided } from './stored-train.ts';
+import { addToManifest, findTrain, readTrain, type Train, voided } from './stored-train.ts';
+import { checkFit, detailedPull, reviewedCandidates, whatMoved } from './train-candidates.ts';
 
-export async function merge(session: Session): Promise<Outcome> {
-  const { job, config } = session;
-  const team = session.actingTeam();
+export function merge(session: Session): Promise<Outcome> {
+  const name = textInput(session.job.inputs, 'train') ?? '';
   return exclusively(session, async (run) => {
-    const train = readTrain(session);
-    const { name } = train;
-    if (!isCertified(session, train.tree))
-      throw refused(`${name} has no certificate for tree ${train.tree.slice(0, 7)}: its gate failed or never ran.`);
-
-    const loop = await session.lookOrFreeze();
-    const { cars, base } = await remainderOf(session, run.checkout.git, loop, train);
-    const pulls = cars.map(({ number }) => number);
-    obey(checkStops(loop, pulls) ?? checkHold(loop));
-    const candidates = await reviewedCandidates(session, loop, run.checkout.git, base, pulls);
-    const changes = candidates.flatMap(({ pull, verdicts }) => [
-      [pull.number, changedAt(pull.head, verdicts) ?? ''] as const,
-    ]);
-    const wish: Wish = {
-      step: 'merge',
-      team,
-      pulls,
-      trains: [{ name, builtAt: train.builtAt, pulls }],
-      changedAt: new Map(changes),
-    };
-    const decision = await permit(session, loop, wish, `merge ${namePulls(pulls)} in train ${name}.`);
-    if (job.dryRun) {
-      const diff = [
-        ...decision.map(describeWrite),
-        ...cars.map(({ number, head }) => `#${number}: merge ${head.slice(0, 7)}`),
-      ];
-      return { summary: `${name} (${hashes(pulls)}) would be merged into ${config.branch}`, diff: diff.join('\n') };
+    const report = await reportToRebuild(session, name);
+    const numbers = report ? pullsOf(report) : readTrain(session, name).cars.map(({ number }) => number);
+    const loop = await session.lookOrFreeze(numbers);
+    if (report) await session.requireOwner(loop);
+    if (report && session.job.dryRun) {
+      const diff = reportedHeads(loop, report).map(({ number, head }) => `#${number}: merge ${head.slice(0, 7)}`);
+      const summary = `${name} (${hashes(numbers)}) would be built again from its report, checked and merged`;
+      return { summary, diff: diff.join('\n') };
     }
-
-    const [own] = await session.write(decision);
-    await run.hold(pulls);
-    const commit = await mergeInOrder(session, train, { cars, base, wish, own });
-    const summary = `Merged ${name} (${hashes(pulls)}) into ${config.branch}`;
-    const warnings = await dropStates(session, train).then(
-      () => [],
-      (error) => [`Some state labels are still on: ${messageOf(error)}`],
-    );
-    return { summary, warnings, data: { train: name, pulls, commit, tree: train.tree } };
+    if (report) await rebuildTrain(session, run, loop, report);
+    return mergeTrain(session, run, loop, readTrain(session, name));
   });
 }
 
+/** The report of a train that passed in another clone, unless this clone has that build. The command began with a reading. */
+async function reportToRebuild(session: Session, name: string): Promise<PostedReport | undefined> {
+  if (session.actingTeam() !== null) return undefined;
+  const { config, feed, context } = session;
+  const local = findTrain(session, name);
+  const passedIn = (loop: Loop) =>
+    [trainReports(loop).findLast((each) => each.name === name)].find(
+      (each) => each?.result === 'passed' && each.cars.length > 0,
+    );
+  const board = feed.lastBoard(config);
+  const known = board ? passedIn({ config, board, now: context.now() }) : undefined;
+  if (!local) return known ?? passedIn(await session.look());
+  if ('void' in local) return known && Date.parse(known.at) > local.voidSince ? known : undefined;
+  const isAnotherBuild = known?.tree && !local.tree.startsWith(known.tree) && Date.parse(known.at) >= local.builtAt;
+  return isAnotherBuild && local.authorization === null ? known : undefined;
+}
+
+async function mergeTrain(session: Session, run: Run, loop: Loop, train: Train): Promise<Outcome> {
+  const { job, config } = session;
+  const { git } = run.checkout;
+  const { name } = train;
+  const isByOwner = await isOwnerInPerson(session, loop);
+  if (!isCertified(session, train.tree) && !(isByOwner && reportOfTree(loop, train.tree)))
+    throw refused(`${name} has no certificate for tree ${train.tree.slice(0, 7)}: its gate failed or never ran.`);
+
+  const { cars, base } = await remainderOf(session, git, loop, train);
+  const pulls = cars.map(({ number }) => number);
+  obey(checkStops(loop, pulls) ?? checkHold(loop));
+  const candidates = await reviewedCandidates(session, loop, git, base, pulls);
+  const trains = [{ name, builtAt: train.builtAt, pulls }];
+  const request: ReleaseRequest = { step: 'merge', team: session.actingTeam(), pulls, trains, isByOwner };
+  if (isByOwner) requireEvidenceUnchanged(session, loop, pulls);
+  const decision = await permit(session, loop, request, `merge ${namePulls(pulls)} in train ${name}.`);
+  await requireWholeTrainMergeable(session, git, loop, { name, base, pulls: candidates.map(({ pull }) => pull) });
+  const warnings = cars.flatMap(({ number, head }) => {
+    const checks = checksOn(loop.board, head);
+    return ['passed', 'none'].includes(checks.state) ? [] : `The checks of #${number} ${describeChecks(checks)}.`;
+  });
+  if (job.dryRun) {
+    const merges = cars.map(({ number, head }) => `#${number}: merge ${head.slice(0, 7)}`);
+    const diff = [...decision.map(describeWrite), ...merges].join('\n');
+    return { summary: `${name} (${hashes(pulls)}) would be merged into ${config.branch}`, diff, warnings };
+  }
+
+  await session.write(decision);
+  await run.hold(pulls);
+  const commit = await mergeInOrder(session, train, { cars, base, request, loop });
+  await dropStates(session, loop, train.cars).catch((error) =>
+    warnings.push(`Some state labels are still on: ${messageOf(error)}`),
+  );
+  const summary = `Merged ${name} (${hashes(pulls)}) into ${config.branch}`;
+  return { summary, warnings, data: { train: name, pulls, commit, tree: train.tree } };
+}
+
 /** A merge that was cut short goes on from where it stopped, if the branch is exactly as it left it. */
-async function remainderOf(session: Session, git: Git, { board, config }: Loop, train: Train) {
-  const forge = await session.forge();
-  const pulls = await inBatches(train.cars, ({ number }) => forge.pull(number));
+async function remainderOf(session: Session, git: Git, loop: Loop, train: Train) {
+  const pulls = train.cars.map(({ number }) => detailedPull(loop, number).pull);
   const done = pulls.findIndex(({ state, head }, at) => state !== 'merged' || head !== train.cars[at]?.head);
   if (done === -1) throw refused(`${train.name} has been merged already.`);
-  const tip = requireTip(session, board.tip);
+  const tip = requireTip(session, loop.board.tip);
   const base = done === 0 ? train.base : (pulls[done - 1]?.mergeCommit ?? train.base);
   const cars = train.cars.slice(done);
-  const moved = whatMoved(config.branch, base, tip, cars, pulls.slice(done));
+  const moved = whatMoved(loop.config.branch, base, tip, cars, pulls.slice(done));
   if (moved) throw voided(session, train, moved);
   const last = train.cars[done - 1];
   if (last && !session.job.dryRun) await checkTree(session, git, train, last, tip);
   return { cars, base };
 }
 
-interface Departure {
-  cars: Car[];
-  base: string;
-  wish: Wish;
-  /** The decision that the owner made by running this. */
-  own: Comment | undefined;
+/** Reads the forge again, since a freeze or an owner's word can come at any moment. Gives the comments that allow it. */
+async function checkRest(
+  session: Session,
+  train: Train,
+  request: ReleaseRequest,
+  rest: Car[],
+  tip: string,
+  isRetry: boolean,
+) {
+  session.checkCancelled();
+  const pulls = rest.map(({ number }) => number);
+  const loop = await session.lookOrFreeze(pulls);
+  obey(checkStops(loop, pulls) ?? checkHold(loop, request.pulls));
+  const now = pulls.map((number) => detailedPull(loop, number));
+  const moved = whatMoved(
+    loop.config.branch,
+    tip,
+    loop.board.tip,
+    rest,
+    now.map(({ pull }) => pull),
+  );
+  // A merge whose reply was lost may have landed in the meantime. That does not void the train.
+  if (moved) throw isRetry ? refused(`${train.name} stopped: ${moved}.`) : voided(session, train, moved);
+  for (const { item, pull } of now) obey(checkFit(loop, item, pull) ?? checkReviewed(loop, item, pull.head, []));
+  return requireAuthority(loop, { ...request, pulls });
 }
 
-/** Everything is checked again before each merge: a freeze or the end of a grant can come at any moment. */
-async function mergeInOrder(session: Session, train: Train, { cars, base, wish, own }: Departure): Promise<string> {
-  const { job, config } = session;
-  const forge = await session.forge();
+interface MergePlan {
+  cars: Car[];
+  base: string;
+  request: ReleaseRequest;
+  /** The board before the first merge. */
+  loop: Loop;
+}
+
+async function mergeInOrder(session: Session, train: Train, { cars, base, request, loop }: MergePlan): Promise<string> {
+  const { job } = session;
   // Not the job's git: once a merge is sent, its result is checked even if the job is cancelled.
   const git = gitFor(session);
   const merged: Car[] = [];
@@ -99,26 +152,9 @@ async function mergeInOrder(session: Session, train: Train, { cars, base, wish, 
   try {
     for (const car of cars) {
       job.progress(`Merging #${car.number} (${merged.length + 1} of ${cars.length})`);
-      const rest = cars.slice(merged.length);
       let authority: Comment[] = [];
-      const pull = await mergeOne(session, car, async () => {
-        session.checkCancelled();
-        const loop = await session.lookOrFreeze();
-        const pulls = rest.map(({ number }) => number);
-        obey(checkStops(loop, pulls) ?? checkHold(loop, wish.pulls));
-        // The forge's clock stamped the owner's own decision and ours the train, so those two are not compared.
-        authority = obey(
-          authorise(loop, {
-            ...wish,
-            pulls,
-            trains: wish.trains.map((each) => (own ? { ...each, builtAt: 0 } : each)),
-          }),
-        );
-        const now = await inBatches(pulls, forge.pull);
-        const moved = whatMoved(config.branch, tip, loop.board.tip, rest, now);
-        if (moved) throw voided(session, train, moved);
-        for (const each of now)
-          obey(checkFit(loop, itemNumbered(loop.board, each.number) ?? (await session.item(each.number)), each));
+      const pull = await mergeOne(session, car, async (isRetry) => {
+        authority = await checkRest(session, train, request, cars.slice(merged.length), tip, isRetry);
       });
       merged.push(car);
       job.record(`Merged #${car.number} of ${train.name}`, String(car.number));
@@ -130,14 +166,16 @@ async function mergeInOrder(session: Session, train: Train, { cars, base, wish, 
     }
     return tip;
   } catch (error) {
-    if (merged.length > 0) await dropStates(session, train).catch(() => {});
-    const sofar = merged.length > 0 ? `Merged so far: ${hashes(merged)}.` : 'Nothing is known to have merged.';
-    const isRefused = error instanceof SwarmError && error.code === 'refused';
-    throw new SwarmError(
-      isRefused ? 'refused' : 'failed',
-      `${messageOf(error)} ${isRefused && merged.length === 0 ? 'Nothing was merged.' : sofar}`,
-    );
+    await dropStates(session, loop, merged).catch(() => {});
+    throw withProgress(error, merged);
   }
+}
+
+function withProgress(error: unknown, merged: readonly Car[]): SwarmError {
+  const isRefused = error instanceof SwarmError && error.code === 'refused';
+  const nothing = isRefused ? 'Nothing was merged.' : 'Nothing is known to have merged.';
+  const progress = merged.length > 0 ? `Merged so far: ${hashes(merged)}.` : nothing;
+  return new SwarmError(isRefused ? 'refused' : 'failed', `${messageOf(error)} ${progress}`);
 }
 
 async function checkTree(session: Session, git: Git, train: Train, car: Car, tip: string): Promise<void> {
@@ -153,11 +191,8 @@ async function checkTree(session: Session, git: Git, train: Train, car: Car, tip
 }
 
 /** Of the merged pull requests, and of the issues that they close, which a forge may be slow to close or leave open. */
-async function dropStates(session: Session, train: Train): Promise<void> {
-  const { board, config } = await session.look();
-  const merged = train.cars
-    .flatMap(({ number }) => itemNumbered(board, number) ?? [])
-    .filter(({ mergedAt }) => mergedAt);
+async function dropStates(session: Session, { board, config }: Loop, cars: readonly Car[]): Promise<void> {
+  const merged = cars.flatMap(({ number }) => itemNumbered(board, number) ?? []);
   const issues = [...new Set(merged.flatMap(closedBy))]
     .flatMap((number) => itemNumbered(board, number) ?? [])
     .filter(({ isPull }) => !isPull);

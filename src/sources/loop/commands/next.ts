@@ -1,9 +1,10 @@
 import type { Outcome } from '../../../model/action.ts';
 import { oneLine } from '../../../model/text.ts';
 import { abandonedIn } from '../records/run-note.ts';
+import { permissionsOf } from '../rules/authority/permissions.ts';
 import type { Loop } from '../rules/board.ts';
-import { type Clone, suggestionsFor, undeployed } from '../rules/next.ts';
-import { progressMarkOf } from '../rules/standing.ts';
+import { type Clone, suggestionsFor } from '../rules/next.ts';
+import { undeployedPulls } from '../rules/releases.ts';
 import { heldByTrain } from '../rules/stops.ts';
 import { detailsOf } from '../view/details.ts';
 import { checkoutOf, isCertified } from './checkout.ts';
@@ -12,7 +13,7 @@ import type { Session } from './session.ts';
 
 export async function next(session: Session): Promise<Outcome> {
   const team = session.requireTeam();
-  const loop = await session.look();
+  const loop = await session.look({ kind: 'show' });
   const trains = detailsOf(session.job.view())?.trains ?? [];
   const checkout = heldByTrain(loop).length > 0 ? await checkoutOf(session).catch(() => null) : null;
   const suggestions = suggestionsFor(loop, team, {
@@ -31,10 +32,8 @@ export async function next(session: Session): Promise<Outcome> {
 /** It fetches, so it waits until the owner has allowed some deploy. */
 async function tipOf(session: Session, loop: Loop): Promise<Clone['tip']> {
   const commit = loop.board.tip;
-  const mayDeploy = progressMarkOf(loop).permissions.some(
-    (given) => given.kind === 'release' || given.steps.includes('deploy'),
-  );
-  if (!commit || !mayDeploy || !undeployed(loop)) return undefined;
+  const mayDeploy = permissionsOf(loop).some((given) => given.kind === 'release' || given.steps.includes('deploy'));
+  if (!commit || !mayDeploy || !undeployedPulls(loop)) return undefined;
   const { git } = await checkoutOf(session);
   const { direct } = await shipmentOf(session, git, loop, commit);
   return { commit, direct, isCertified: isCertified(session, await git.treeOf(commit)) };

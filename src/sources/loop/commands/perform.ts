@@ -4,6 +4,7 @@ import { secretsIn } from '../forge/secrets.ts';
 import { isMove } from '../rules/moves.ts';
 import { announcements } from './announce.ts';
 import { claim } from './claim.ts';
+import { confirm } from './confirm.ts';
 import { deploy } from './deploy.ts';
 import { discreetly } from './discreet.ts';
 import { gate } from './gate.ts';
@@ -20,7 +21,7 @@ import { train } from './train.ts';
 
 const COMMANDS: Record<string, (session: Session) => Promise<Outcome>> = {
   ...announcements,
-  ...{ claim, 'loop-claim': claim, comment, next, review },
+  ...{ claim, 'loop-claim': claim, comment, confirm, next, review },
   ...{ gate, train, merge, deploy, incident, release, scorecard },
 };
 

@@ -1,32 +1,51 @@
 /** Whether the one who runs a merge or a deploy may. */
-import { isRefusal } from '../../../model/plan.ts';
-import { authorise, sharedLogins, type Wish } from '../rules/authority.ts';
-import { coordinationIssue, type Loop } from '../rules/board.ts';
+import { textInput } from '../../../model/action.ts';
+import { type Cause, judge, type ReleaseRequest } from '../rules/authority/verdict.ts';
+import { coordinationIssue, isOwnerLogin, type Loop } from '../rules/board.ts';
+import { sharedLogins } from '../rules/states.ts';
 import { asOwner } from '../rules/task-plans.ts';
 import { comment, type Write } from '../rules/writes.ts';
+import { evidenceRevision } from '../view/evidence.ts';
 import { refused, type Session } from './session.ts';
 
 /** Where a team uses an owner's login, authorship proves nothing, and only a person at a terminal does. */
-export async function checkSharedLogin(session: Session, loop: Loop, wish: Wish): Promise<void> {
-  const own = wish.team ? await session.ownerLogin(loop) : null;
-  const login = own ?? sharedLogins(loop)[0];
+async function checkSharedLogin(session: Session, loop: Loop, { team, step }: ReleaseRequest): Promise<void> {
+  const own = team ? await session.tokenLogin() : null;
+  const login = own && isOwnerLogin(loop, own) ? own : sharedLogins(loop)[0];
   if (!login || session.job.confirmedAtTerminal || session.job.dryRun) return;
   throw refused(
-    `A team posts from the owner's login (${login}), so an "Owner:" comment proves nothing. The ${wish.step} must be confirmed at a terminal, without --yes.`,
+    `A team posts from the owner's login (${login}), so an "Owner:" comment proves nothing. The ${step} must be confirmed at a terminal, without --yes.`,
   );
 }
 
-export const isOwnerInPerson = async (session: Session, loop: Loop, wish: Wish): Promise<boolean> =>
-  wish.team === null && (await session.ownerLogin(loop)) !== null;
+export const isOwnerInPerson = async (session: Session, loop: Loop): Promise<boolean> =>
+  session.actingTeam() === null && (await session.ownerLogin(loop)) !== null;
+
+/** The owner's "yes" was to the evidence in the prompt. A new head, a failed check or a new word of an owner's is not that. */
+export function requireEvidenceUnchanged({ job }: Session, loop: Loop, pulls: readonly number[]): void {
+  const shown = textInput(job.inputs, 'shown');
+  if (!shown || !job.confirmedAtTerminal || shown === evidenceRevision(loop, pulls)) return;
+  throw refused("A head, a check or an owner's comment changed while you were deciding. Nothing was done; look again.");
+}
+
+/** These have an ending of their own, which a decision to merge or deploy does not replace. */
+const BINDS_THE_OWNER: readonly Cause[] = ['stopped', 'changes-requested'];
 
 /** What must be posted first: nothing if it is allowed already, or the decision that the owner has just confirmed. */
-export async function permit(session: Session, loop: Loop, wish: Wish, decision: string): Promise<Write[]> {
-  await checkSharedLogin(session, loop, wish);
-  const authority = authorise(loop, wish);
-  if (!isRefusal(authority)) return [];
-  if (!(await isOwnerInPerson(session, loop, wish))) throw refused(authority.refusal);
+export async function permit(session: Session, loop: Loop, request: ReleaseRequest, decision: string) {
+  await checkSharedLogin(session, loop, request);
+  const verdict = judge(loop, request);
+  if (verdict.allowed) return [];
+  if (!request.isByOwner || BINDS_THE_OWNER.includes(verdict.cause)) throw refused(verdict.reason);
   session.requireCertainty();
-  const [first] = wish.pulls;
+  const [first] = request.pulls;
   const place = coordinationIssue(loop.board) ?? (first ? { number: first } : session.coordination(loop));
-  return [comment(place, asOwner(decision))];
+  return [comment(place, asOwner(decision))] satisfies Write[];
+}
+
+/** The comments that allow it now. Throws the reason if none do. */
+export function requireAuthority(loop: Loop, request: ReleaseRequest) {
+  const verdict = judge(loop, request);
+  if (!verdict.allowed) throw refused(verdict.reason);
+  return verdict.decisions;
 }

@@ -1,48 +1,41 @@
 import { type Outcome, textInput } from '../../../model/action.ts';
 import { listSome } from '../../../model/text.ts';
 import { toIso } from '../../../model/time.ts';
-import type { Item } from '../forge/forge.ts';
 import { orElse } from '../forge/forge.ts';
-import { isAmong } from '../forge/load-board.ts';
-import { has, type Loop } from '../rules/board.ts';
+import { has, pullNumbered } from '../rules/board.ts';
 import { formatStatus } from '../rules/comments.ts';
 import { obstacleTo } from '../rules/moves.ts';
-import { checkReviewed, isIndependent, type Verdict, verdictsOn } from '../rules/reviews.ts';
+import { checkReviewed, isIndependent, reviewsOf } from '../rules/reviews.ts';
 import { riskyAmong } from '../rules/risk.ts';
 import { stateOf } from '../rules/states.ts';
 import { comment, label, unlabel } from '../rules/writes.ts';
 import { refused, type Session } from './session.ts';
 
-export async function verdictsOf(session: Session, loop: Loop, item: Item): Promise<Verdict[]> {
-  const forge = await session.forge();
-  const reviews = await forge.reviews(item.number);
-  const members = reviews.length > 0 ? await forge.members() : [];
-  return verdictsOn(
-    loop,
-    item,
-    reviews.filter(({ author }) => isAmong(members, author)),
-  );
-}
-
 export async function review(session: Session, findings = textInput(session.job.inputs, 'findings')): Promise<Outcome> {
   const { job, config } = session;
   const acting = session.actingTeam();
   const team = session.nameOf(acting);
-  const loop = await session.look();
+  const loop = await session.look({ kind: 'act', pulls: [Number(job.target)] });
   const item = await session.item(Number(job.target));
   const obstacle = obstacleTo('review', item.number, item.isPull, stateOf(config, item));
   if (obstacle) throw refused(obstacle);
   if (!acting && !(await session.ownerLogin(loop))) session.requireTeam();
 
   const forge = await session.forge();
-  const { head } = await forge.pull(item.number);
+  const { head = '', files = [] } = pullNumbered(loop.board, item.number) ?? {};
   const seen = textInput(job.inputs, 'head')?.trim().toLowerCase();
   if (seen && !head.startsWith(seen))
     throw refused(`The head of #${item.number} has moved to ${head.slice(0, 7)}. Review that.`);
-  const files = await forge.pullFiles(item.number);
   const risky = riskyAmong(config, files);
   const author = await forge.me().catch(orElse('an app', 403));
-  const verdict = { author, team, commit: head, approves: job.inputs.changes !== true, at: toIso(loop.now) };
+  const verdict = {
+    author,
+    team,
+    commit: head,
+    approves: job.inputs.changes !== true,
+    at: toIso(loop.now),
+    findings: '',
+  };
   if (verdict.approves && risky.length > 0 && !isIndependent(loop, item, verdict)) {
     throw refused(
       `#${item.number} touches risk paths (${listSome(risky)}), so it needs an independent review: the other team's or the owner's.`,
@@ -60,7 +53,7 @@ export async function review(session: Session, findings = textInput(session.job.
     context: `PR #${item.number} @ ${head.slice(0, 7)}`,
     lines,
   });
-  const lack = checkReviewed(loop, item, head, risky, [...(await verdictsOf(session, loop, item)), verdict]);
+  const lack = checkReviewed(loop, item, head, risky, [...reviewsOf(loop, item.number), verdict]);
   const isComplete = !lack && !has(item, 'blocked');
   return session.apply({
     summary: verdict.approves

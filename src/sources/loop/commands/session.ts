@@ -8,11 +8,11 @@ import { type Config, parseConfig, type TeamKey, teamNamed } from '../config/con
 import type { Feed } from '../feed.ts';
 import { type Connection, connect } from '../forge/connect.ts';
 import { type Comment, type Forge, type Item, orElse } from '../forge/forge.ts';
-import { loadBoard } from '../forge/load-board.ts';
+import { loadBoard, type Purpose } from '../forge/load-board.ts';
 import { commentOnce } from '../forge/once.ts';
 import { redact, secretsIn } from '../forge/secrets.ts';
 import { CONFIG_FILE } from '../paths.ts';
-import { coordinationIssue, isOwnerLogin, type Loop } from '../rules/board.ts';
+import { type Board, coordinationIssue, isOwnerLogin, type Loop } from '../rules/board.ts';
 import { OWNER_AS_TEAM, startsAsOwner } from '../rules/comments.ts';
 import { describeWrite, type ForgePlan, type Write } from '../rules/writes.ts';
 
@@ -40,6 +40,9 @@ export class Session {
   /** Something on the forge has changed since the last look. */
   hasWritten = false;
   private connection: Connection | undefined;
+  private board: Board | undefined;
+  private hasVerified = false;
+  private login: Promise<string | null> | undefined;
 
   constructor(
     call: Call,
@@ -61,22 +64,24 @@ export class Session {
     return secretsIn(this.context.env, this.connection?.token);
   }
 
-  /** The repository as it is now. Nothing is decided from the cache. */
-  async look(): Promise<Loop> {
-    const { config, context } = this;
+  /** The repository as it is now: the last board that is known, with everything that has changed since. */
+  async look(purpose: Purpose = { kind: 'act' }): Promise<Loop> {
+    const { config, context, feed } = this;
     const at = context.now();
-    const board = await loadBoard(await this.forge(), config, at);
-    await this.feed.keep(config, board, at);
+    this.board = await loadBoard(await this.forge(), config, at, this.board ?? feed.lastBoard(config), purpose);
+    await feed.keep(config, this.board, at);
     this.hasWritten = false;
-    return { config, board, now: context.now() };
+    return { config, board: this.board, now: context.now() };
   }
 
-  /** For what cannot be undone. */
-  async lookOrFreeze(): Promise<Loop> {
+  /** For what cannot be undone. `pulls` are read in detail, whether or not they seem to have changed. */
+  async lookOrFreeze(pulls: readonly number[] = []): Promise<Loop> {
     await this.connect();
-    return this.look().catch((error) => {
+    const loop = await this.look({ kind: this.hasVerified ? 'recheck' : 'verify', pulls }).catch((error) => {
       throw refused(`The labels cannot be read, which counts as a freeze. ${messageOf(error)}`);
     });
+    this.hasVerified = true;
+    return loop;
   }
 
   async item(number: number): Promise<Item> {
@@ -133,11 +138,15 @@ export class Session {
     return [...new Set(numbers)];
   }
 
+  /** `null` for an app's token, such as a workflow's, which belongs to no user. */
+  async tokenLogin(): Promise<string | null> {
+    this.login ??= (await this.forge()).me().catch(orElse(null, 403));
+    return this.login;
+  }
+
   /** The token's login, if it is an owner's. */
   async ownerLogin(loop: Loop): Promise<string | null> {
-    const forge = await this.forge();
-    const me = await forge.me().catch(orElse(null, 403));
-    // An app's token, such as a workflow's, belongs to no user.
+    const [forge, me] = [await this.forge(), await this.tokenLogin()];
     if (me === null) return null;
     return isOwnerLogin(loop, me) || (this.config.owners.length === 0 && (await forge.isAdmin(me))) ? me : null;
   }
@@ -191,7 +200,7 @@ export class Session {
     const id = subject === undefined ? undefined : String(subject);
     if (this.job.dryRun) return { summary, warnings, data: { id }, diff: writes.map(describeWrite).join('\n') };
     this.checkCancelled();
-    const [posted] = await this.write(writes);
+    const posted = (await this.write(writes)).at(-1);
     this.job.record(summary, id);
     const delivery =
       posted && isDecision

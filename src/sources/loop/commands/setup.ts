@@ -7,6 +7,7 @@ import { Git } from '../../../programs/git.ts';
 import { GITHUB, parseConfig, same } from '../config/config.ts';
 import type { Forge } from '../forge/forge.ts';
 import { once } from '../forge/once.ts';
+import { resolveRemote } from '../forge/remote-address.ts';
 import { CONFIG_FILE } from '../paths.ts';
 import { COORDINATION_TITLE, coordinationIssue } from '../rules/board.ts';
 import { labelSet } from '../rules/states.ts';
@@ -82,25 +83,13 @@ function checked(text: string, { context }: Call) {
   }
 }
 
-/** The forge's address and the repository, from a remote in any of git's spellings. */
-export function parseRemote(remote: string): { url: string; repository: string } | null {
-  const full = remote.includes('://') ? remote : `ssh://${remote.replace(':', '/')}`;
-  const address = /^[^/]+:/.test(remote) && URL.canParse(full) ? new URL(full) : null;
-  const [, folder, repository] = /^(.*)\/([^/]+\/[^/]+?)(?:\.git)?\/?$/.exec(address?.pathname ?? '') ?? [];
-  if (!address?.host || !repository) return null;
-  return {
-    url: address.protocol.startsWith('http') ? address.origin + folder : `https://${address.hostname}`,
-    repository,
-  };
-}
-
 async function draftConfig({ root, job, context }: Call): Promise<string> {
   const { env } = context;
   const given = (name: string) => textInput(job.inputs, name);
   const git = new Git(context.run, root);
   const remotes = await git.remotes().catch(() => []);
   const origin = remotes.find(({ name }) => name === 'origin') ?? remotes[0];
-  const remote = origin && parseRemote(origin.url);
+  const remote = origin && (await resolveRemote(context.run, origin.url));
   const repository = given('repository') ?? env.TEAM_LOOP_REPOSITORY ?? remote?.repository;
   if (!repository)
     throw new SwarmError('usage', 'No git remote names the repository. Give it with --repository OWNER/NAME.');

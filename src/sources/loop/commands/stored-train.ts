@@ -2,7 +2,6 @@
 import { FreshFiles } from '../../../files/fresh.ts';
 import { tryStat } from '../../../files/try-stat.ts';
 import { appendOnce } from '../../../files/write-file.ts';
-import { textInput } from '../../../model/action.ts';
 import { SwarmError } from '../../../model/errors.ts';
 import { lineEndOf } from '../../../model/text.ts';
 import { SECOND } from '../../../model/time.ts';
@@ -15,18 +14,23 @@ export type Train = Manifest & { path: string; builtAt: number };
 
 const voidError = (name: string, why: string) => refused(`${name} is void: ${why}. Build a new train.`);
 
-export function readTrain({ root, job }: Session): Train {
-  const name = textInput(job.inputs, 'train') ?? '';
+/** This clone's manifest of that name: the train, why it is void, or `null` if there is none. */
+export function findTrain({ root }: Session, name: string): Train | { void: string; voidSince: number } | null {
   const path = manifestPath(root, name);
   const parse = (text: string) => whyVoid(text) ?? parseManifest(text, path);
   const manifest = TRAIN_NAME.test(name) ? new FreshFiles().parse(path, parse) : null;
-  if (manifest === null) throw new SwarmError('usage', `There is no train "${name}" in this checkout.`);
-  if (typeof manifest === 'string') throw voidError(name, manifest);
-  return {
-    ...manifest,
-    path,
-    builtAt: manifest.builtAt ?? Math.floor((tryStat(path)?.mtimeMs ?? 0) / SECOND) * SECOND,
-  };
+  const modified = tryStat(path)?.mtimeMs ?? 0;
+  if (manifest === null) return null;
+  if (typeof manifest === 'string') return { void: manifest, voidSince: modified };
+  const builtAt = manifest.builtAt ?? Math.floor(modified / SECOND) * SECOND;
+  return { ...manifest, path, builtAt };
+}
+
+export function readTrain(session: Session, name: string): Train {
+  const train = findTrain(session, name);
+  if (!train) throw new SwarmError('usage', `There is no train "${name}" in this checkout.`);
+  if ('void' in train) throw voidError(name, train.void);
+  return train;
 }
 
 export function addToManifest({ path }: Train, key: string, value: string): void {

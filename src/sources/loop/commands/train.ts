@@ -6,19 +6,18 @@ import { messageOf, SwarmError } from '../../../model/errors.ts';
 import { listSome } from '../../../model/text.ts';
 import { toIso } from '../../../model/time.ts';
 import type { TeamKey } from '../config/config.ts';
-import { inBatches } from '../forge/load-board.ts';
 import { TRAINS_FOLDER } from '../paths.ts';
 import { type Car, formatManifest, formatVoidManifest, manifestPath, TRAIN_NAME } from '../records/manifest.ts';
+import { utcSeconds } from '../rules/authority/decisions.ts';
 import { coordinationIssue, hashes, type Loop } from '../rules/board.ts';
-import { utcSeconds } from '../rules/mandates.ts';
 import { checkHold, checkPause } from '../rules/stops.ts';
 import { formatTrainReport, type TrainReport } from '../rules/train-reports.ts';
 import { comment, label } from '../rules/writes.ts';
-import { type Candidate, reviewedCandidates, whatMoved } from './cars.ts';
 import { requireTip, writeRecord } from './checkout.ts';
 import { certify, requireGateCommand } from './gate.ts';
 import { exclusively, type Run } from './hold.ts';
 import { obey, refused, type Session } from './session.ts';
+import { type Candidate, detailedPull, reviewedCandidates, whatMoved } from './train-candidates.ts';
 
 interface Plan {
   name: string;
@@ -34,7 +33,7 @@ export async function train(session: Session): Promise<Outcome> {
   const team = session.actingTeam();
   requireGateCommand(session);
   return exclusively(session, async (run) => {
-    const loop = await session.lookOrFreeze();
+    const loop = await session.lookOrFreeze(numbers);
     const name = nameFor(session, loop);
     obey(checkPause(loop, numbers) ?? checkHold(loop));
     const base = requireTip(session, loop.board.tip);
@@ -97,6 +96,7 @@ async function build(session: Session, run: Run, before: Loop, plan: Plan): Prom
     return error;
   };
   await run.hold(numbers);
+  obey(checkHold(await session.lookOrFreeze(), numbers));
   // The manifest is written last, so an earlier one of this name must not stand in for a build that is cut short.
   rmSync(path, { force: true });
 
@@ -119,9 +119,9 @@ async function build(session: Session, run: Run, before: Loop, plan: Plan): Prom
     throw await failed({ result: 'failed', cars, tree: cars.at(-1)?.tree, gateRan: true }, cause);
   });
 
-  const forge = await session.forge();
-  const loop = await session.lookOrFreeze();
-  const moved = whatMoved(config.branch, base, loop.board.tip, cars, await inBatches(numbers, forge.pull));
+  const loop = await session.lookOrFreeze(numbers);
+  const pulls = numbers.map((number) => detailedPull(loop, number).pull);
+  const moved = whatMoved(config.branch, base, loop.board.tip, cars, pulls);
   if (moved) throw voided(moved);
   writeRecord(path, formatManifest({ name, base, cars, tree }, utcSeconds(context.now())));
   const summary = `${name} (${hashes(numbers)}) passed${ran ? ' the gate' : ': its tree was already certified'}`;

@@ -1,10 +1,10 @@
 import type { Context } from '../../system.ts';
 import { type Config, GITHUB } from '../config/config.ts';
-import { cachePath } from '../feed.ts';
+import { cachePath } from '../paths.ts';
 import { tokenFor } from './access.ts';
 import type { Forge } from './forge.ts';
-import type { Patience } from './github.ts';
 import { guardedFetch } from './guarded-fetch.ts';
+import { type Patience, RateLimit } from './rate-limit.ts';
 import { ReplyCache } from './reply-cache.ts';
 import { secretsIn } from './secrets.ts';
 
@@ -30,10 +30,11 @@ export async function connect(
   const token = await tokenFor(config.forge, context);
   const api = apiOf(config.forge);
   const cache = new ReplyCache(cachePath(context, config, 'replies'));
-  const fetch = guardedFetch({ api, token, secrets: secretsIn(context.env, token), cache, signal });
+  const limit = new RateLimit(context, api, token, patience);
+  const network = guardedFetch({ api, token, secrets: secretsIn(context.env, token), cache, limit, signal });
   const forge =
     config.forge.kind === 'github'
-      ? (await import('./github.ts')).githubForge(api, config.repository, fetch, patience)
-      : (await import('./gitea.ts')).giteaForge(api, config.repository, fetch);
+      ? (await import('./github.ts')).githubForge(api, config.repository, network)
+      : (await import('./gitea.ts')).giteaForge(api, config.repository, network);
   return { forge, token, close: () => void (context.readOnly || cache.save()) };
 }

@@ -18,6 +18,22 @@ export interface Item {
   /** `null` while it is open. */
   closedAt: string | null;
   mergedAt: string | null;
+  /** Remembered from earlier readings: the issues that a pull request named before its description was edited. */
+  formerIssues?: number[];
+  /** Remembered from earlier readings: it was the coordination issue before it was renamed or unpinned. */
+  wasCoordination?: true;
+}
+
+/** When something happened. Forges stamp whole seconds; `order` is the id that orders comments within one. */
+export interface Moment {
+  at: string;
+  order?: number;
+}
+
+/** False where the order cannot be told, so that a doubt never counts in favour of a merge. */
+export function isBefore(one: Moment, other: Moment): boolean {
+  if (one.at !== other.at) return one.at < other.at;
+  return one.order !== undefined && other.order !== undefined && one.order < other.order;
 }
 
 export interface Pull {
@@ -26,6 +42,13 @@ export interface Pull {
   head: string;
   baseBranch: string;
   mergeCommit: string | null;
+  headBranch: string;
+  /** `owner/name`; `null` for a fork that was deleted. */
+  headRepository: string | null;
+  size: { additions: number; deletions: number } | null;
+  awaitedReviewers: number;
+  /** The forge says that the branch's rules would refuse it now. */
+  isBlocked: boolean;
 }
 
 export interface Comment {
@@ -36,19 +59,72 @@ export interface Comment {
   url: string;
   createdAt: string;
   isEdited: boolean;
+  editedAt?: string;
+  /** For a comment in a review: its place among the ordinary comments, where the forge gives one. */
+  order?: number;
+  /** Remembered from earlier readings: what an owner's comment said before it was edited. */
+  earlierBody?: string;
+  /** Remembered from earlier readings: an owner's comment that the forge no longer has. */
+  isDeleted?: true;
 }
 
 /** A review made with the forge's own button. */
-export interface Review {
+export interface Review extends Moment {
+  id: number;
   author: string;
-  approves: boolean;
+  state: 'approved' | 'changes' | 'comment';
   commit: string;
-  at: string;
-  /** The text of a review that gives no verdict. It counts only as an owner's "no". */
-  remark?: string;
+  body: string;
+  url: string;
+  /** It counts towards the branch's required approvals. */
+  isOfficial: boolean;
+  mayHaveLineComments: boolean;
+  /** `by` is `null` on Gitea, where only an admin or the reviewer's own next review can dismiss one. */
+  dismissal: { by: string | null } | null;
 }
 
-export type TimelineEvent =
+export interface Check {
+  name: string;
+  state: 'passed' | 'failed' | 'pending';
+}
+
+/** The name of a check that stands for all of them, where they cannot be listed in full. */
+export const ALL_CHECKS = 'all checks';
+
+export type CommitChecks = { checks: Check[] } | { error: string };
+
+/** What the forge demands of a merge into a branch. */
+export interface BranchRules {
+  /** Whole sentences, each a reason why this token can merge nothing with a merge commit. */
+  obstacles: string[];
+  /** `null` where the token may not read it. */
+  needsUpToDate: boolean | null;
+  /** A token that is not an admin's could not read `needsUpToDate`. */
+  isHiddenFromTeams: boolean;
+  /** Names or globs. */
+  requiredChecks: string[];
+  approvals: number;
+  countsStaleApprovals: boolean;
+  blocksOnRejection: boolean;
+  blocksOnReviewRequest: boolean;
+  protectedFiles: string[];
+}
+
+export const NO_RULES: BranchRules = {
+  obstacles: [],
+  needsUpToDate: false,
+  isHiddenFromTeams: false,
+  requiredChecks: [],
+  approvals: 0,
+  countsStaleApprovals: true,
+  blocksOnRejection: false,
+  blocksOnReviewRequest: false,
+  protectedFiles: [],
+};
+
+export const NO_MERGE_COMMITS = 'The repository does not allow merge commits, which a train needs.';
+
+export type Happening =
   | { kind: 'comment'; id: number; author: string; body: string }
   | { kind: 'unlabeled'; label: string }
   | { kind: 'reopened' };
@@ -60,12 +136,14 @@ export interface Label {
 }
 
 export interface Forge {
+  /** The forge's own time at its latest reply, which is what its stamps must be compared with. */
+  clock(): number;
   /** The login that the token belongs to. */
   me(): Promise<string>;
   /** Those who may work on the repository. Anyone else's comment is only a comment. */
   members(): Promise<string[]>;
-  /** False also where the forge will not say. */
-  isAdmin(login: string): Promise<boolean>;
+  /** `null` where the forge will not say. */
+  isAdmin(login: string): Promise<boolean | null>;
   /** `null` for a branch that does not exist. */
   branchTip(branch: string): Promise<string | null>;
   items(query: { state: 'open' | 'closed' | 'all'; since?: string; labels?: string }): Promise<Item[]>;
@@ -74,7 +152,19 @@ export interface Forge {
   /** With both names of a renamed file. */
   pullFiles(number: number): Promise<string[]>;
   reviews(number: number): Promise<Review[]>;
-  comments(number: number): Promise<Comment[]>;
+  /** The comments on single lines, of these reviews at least. */
+  lineComments(number: number, reviews: readonly Review[]): Promise<Comment[]>;
+  /** When the pull request's present head was pushed; `null` where the forge does not say. */
+  pushOf(pull: Pull): Promise<Moment | null>;
+  /** In the order of `commits`. */
+  checks(commits: readonly string[]): Promise<CommitChecks[]>;
+  /** How many commits' checks one request can bring. */
+  readonly commitsPerRequest: number;
+  branchRules(branch: string): Promise<BranchRules>;
+  /** With `since`, only those written or edited from then on. */
+  comments(number: number, since?: string): Promise<Comment[]>;
+  /** `null` for one that was deleted. */
+  commentById(id: number): Promise<Comment | null>;
   commentsSince(since: string): Promise<Comment[]>;
   /** In the forge's own order, which settles what happened within one second. */
   timeline(number: number): Promise<TimelineEvent[]>;

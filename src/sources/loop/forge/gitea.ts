@@ -3,7 +3,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { isRecord } from '../../../model/json-value.ts';
 import { same } from '../config/config.ts';
 import { type Forge, ForgeError, hasStatus, orElse } from './forge.ts';
-import type { Fetch } from './guarded-fetch.ts';
+import { giteaEvidence } from './gitea-evidence.ts';
+import type { Network } from './guarded-fetch.ts';
 import { toLabel, toList } from './replies.ts';
 import { persistently, refusalOf, sharedRoutes, type Transport, withQuery } from './shared-routes.ts';
 
@@ -13,7 +14,7 @@ const UNPAGED = /\/(assignees|issues\/\d+\/(comments|labels))$/;
 /** For a moment after a repository's first push, Gitea has the branch, still calls it empty, and answers 500. */
 const FIRST_PUSH_WAITS_MS = [500, 1500];
 
-function transportOf(api: string, fetch: Fetch): Transport {
+function transportOf(api: string, { fetch, clock }: Network): Transport {
   const exchange = async (method: string, path: string, body?: object) => {
     const headers = { accept: 'application/json', 'content-type': 'application/json' };
     const reply = await fetch(api + path, { method, headers, body: body && JSON.stringify(body) });
@@ -27,6 +28,7 @@ function transportOf(api: string, fetch: Fetch): Transport {
     );
   };
   return {
+    clock,
     send: async (method, path, body) => (await exchange(method, path, body)).data,
     // Pages are counted, not followed: Gitea's links use its configured address, which may not be the one we reach.
     async list(path, query = {}) {
@@ -45,9 +47,9 @@ function transportOf(api: string, fetch: Fetch): Transport {
   };
 }
 
-export function giteaForge(api: string, repository: string, fetch: Fetch): Forge {
+export function giteaForge(api: string, repository: string, network: Network): Forge {
   const repo = `/repos/${repository}`;
-  const transport = transportOf(api, fetch);
+  const transport = transportOf(api, network);
   const shared = sharedRoutes(transport, repo);
   const send: Transport['send'] = (...request) => persistently(() => transport.send(...request));
   const labelsAt = (number: number) => `${repo}/issues/${number}/labels`;
@@ -59,6 +61,7 @@ export function giteaForge(api: string, repository: string, fetch: Fetch): Forge
   };
   return {
     ...shared,
+    ...giteaEvidence(transport, repo),
     async branchTip(branch) {
       for (const wait of FIRST_PUSH_WAITS_MS) {
         try {

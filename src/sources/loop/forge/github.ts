@@ -5,35 +5,23 @@ import { throttling } from '@octokit/plugin-throttling';
 import * as z from 'zod/mini';
 import { messageOf } from '../../../model/errors.ts';
 import { isRecord } from '../../../model/json-value.ts';
-import { localTime, SECOND } from '../../../model/time.ts';
 import { coordinationIssue } from '../rules/board.ts';
 import { type Forge, ForgeError, orElse } from './forge.ts';
-import { type Fetch, PAGE_SIZE } from './guarded-fetch.ts';
+import { githubEvidence } from './github-evidence.ts';
+import { type Network, PAGE_SIZE } from './guarded-fetch.ts';
 import { reading, toList } from './replies.ts';
 import { persistently, refusalOf, sharedRoutes, type Transport, withQuery } from './shared-routes.ts';
 
 const Client = Octokit.plugin(paginateRest, throttling);
-const MOST_RETRIES = 2;
 const silent = () => {};
 
 /** The plugin spaces writes by seconds, as github.com asks. A server of one's own has no such rule. */
 const UNPACED = { key: () => ({ schedule: (_: unknown, work: () => unknown) => work() }) };
 
-export interface Patience {
-  /** The longest rate limit that is waited out. */
-  seconds: number;
-  onWait?(seconds: number): void;
-}
-
-function transportOf(api: string, fetch: Fetch, patience: Patience): Transport {
+function transportOf(api: string, { fetch, clock }: Network): Transport {
   const { host } = new URL(api);
-  let limitEnds = 0;
-  const onLimit = (seconds: number, _options: unknown, _client: unknown, retries: number) => {
-    const waits = seconds <= patience.seconds && retries < MOST_RETRIES;
-    if (waits) patience.onWait?.(seconds);
-    else limitEnds = Date.now() + Math.max(1, seconds) * SECOND;
-    return waits;
-  };
+  // Rate limits are obeyed in `guarded-fetch.ts`, for every forge. The plugin only spaces the writes.
+  const onLimit = () => false;
   const pacing: object = api.endsWith('/api/v3') ? { write: UNPACED, notifications: UNPACED } : {};
   const client = new Client({
     baseUrl: api,
@@ -43,11 +31,8 @@ function transportOf(api: string, fetch: Fetch, patience: Patience): Transport {
     throttle: { ...pacing, onRateLimit: onLimit, onSecondaryRateLimit: onLimit },
   });
   const headers = { accept: 'application/vnd.github+json', 'x-github-api-version': '2022-11-28' };
-  const limited = () =>
-    new ForgeError(429, `${host}'s rate limit is reached. It ends at ${localTime(limitEnds, 'HH:mm:ss')}.`, limitEnds);
 
   async function translated<T>(request: string, work: () => Promise<T>): Promise<T> {
-    if (Date.now() < limitEnds) throw limited();
     try {
       return await work();
     } catch (error) {
@@ -56,11 +41,11 @@ function transportOf(api: string, fetch: Fetch, patience: Patience): Transport {
       if (cause instanceof ForgeError) throw cause;
       if (typeof status !== 'number')
         throw new ForgeError(null, `${host}'s reply to ${request} is not what its API describes.`);
-      if ((status === 403 || status === 429) && Date.now() < limitEnds) throw limited();
       throw refusalOf(host, status, request, messageOf(error).replace(/ - https:\S+$/, ''));
     }
   }
   return {
+    clock,
     send: (method, path, data) =>
       translated(`${method} ${path}`, async () => {
         // Enterprise has GraphQL beside its REST root, not under it.
@@ -100,9 +85,9 @@ const toPinned = reading(
   ({ data }) => data.repository.pinnedIssues.nodes.map(({ issue }) => issue.number),
 );
 
-export function githubForge(api: string, repository: string, fetch: Fetch, patience: Patience): Forge {
+export function githubForge(api: string, repository: string, network: Network): Forge {
   const repo = `/repos/${repository}`;
-  const transport = transportOf(api, fetch, patience);
+  const transport = transportOf(api, network);
   const send: Transport['send'] = (...request) => persistently(() => transport.send(...request));
   const graphql = async (query: string, variables: object) => {
     const reply = await transport.send('POST', '/graphql', { query, variables });
@@ -114,6 +99,7 @@ export function githubForge(api: string, repository: string, fetch: Fetch, patie
   const [owner, name] = repository.split('/');
   return {
     ...shared,
+    ...githubEvidence(transport, repository, graphql, shared),
     // The REST API does not say what is pinned, so that is asked only where a pin would settle something.
     async items(filter) {
       const items = await shared.items(filter);

@@ -2,6 +2,7 @@
 import { messageOf } from '../../../model/errors.ts';
 import { SECOND } from '../../../model/time.ts';
 import { ForgeError } from './forge.ts';
+import type { RateLimit } from './rate-limit.ts';
 import type { ReplyCache } from './reply-cache.ts';
 import { redact } from './secrets.ts';
 
@@ -11,6 +12,7 @@ export interface Door {
   token: string;
   secrets: readonly string[];
   cache: ReplyCache;
+  limit: RateLimit;
   signal?: AbortSignal;
 }
 
@@ -19,12 +21,20 @@ export type Fetch = (
   init: { method: string; headers: Record<string, string>; body?: string },
 ) => Promise<Response>;
 
+export interface Network {
+  fetch: Fetch;
+  /** The forge's time at its latest reply; before any, this machine's. */
+  clock(): number;
+}
+
+const MOST_RESENDS = 2;
 export const PAGE_SIZE = 100;
 const TIMEOUT_MS = 20 * SECOND;
 const MOST_REDIRECTS = 3;
 
-export function guardedFetch({ api, token, secrets, cache, signal }: Door): Fetch {
+export function guardedFetch({ api, token, secrets, cache, limit, signal }: Door): Network {
   const { origin, host } = new URL(api);
+  let forgeTime = Date.now();
 
   const exchange = async (url: string, init: Parameters<Fetch>[1]) => {
     // Not AbortSignal.any: Node 20 can collect a time-out signal that only it refers to.
@@ -40,6 +50,7 @@ export function guardedFetch({ api, token, secrets, cache, signal }: Door): Fetc
         redirect: 'manual',
         signal: stopper.signal,
       });
+      forgeTime = Date.parse(reply.headers.get('date') ?? '') || Date.now();
       // Read here, so that a reply that is cut short is an error and not an empty list.
       return { status: reply.status, headers: new Headers(reply.headers), body: redact(await reply.text(), secrets) };
     } catch (error) {
@@ -54,6 +65,18 @@ export function guardedFetch({ api, token, secrets, cache, signal }: Door): Fetc
     }
   };
 
+  const exchangeWithinLimit = async (url: string, init: Parameters<Fetch>[1]) => {
+    for (let resends = 0; ; resends++) {
+      await limit.waitOut();
+      const reply = await exchange(url, init);
+      if (!limit.note(reply, forgeTime)) return reply;
+      // After a server's error, a write may have happened. The caller looks that up, once the wait is over.
+      if (reply.status >= 500 && init.method !== 'GET') return reply;
+      // A merge is never sent again from here, as the owner may say no during the wait.
+      if (resends === MOST_RESENDS || url.endsWith('/merge')) throw limit.error();
+    }
+  };
+
   const request = async (url: string, init: Parameters<Fetch>[1], redirects: number): Promise<Response> => {
     const target = new URL(url);
     if (target.origin !== origin || target.username || redirects > MOST_REDIRECTS) {
@@ -65,7 +88,10 @@ export function guardedFetch({ api, token, secrets, cache, signal }: Door): Fetc
     const isRead = init.method === 'GET';
     const kept = isRead ? cache.get(url) : undefined;
     const condition: Record<string, string> = kept ? { 'if-none-match': kept.etag } : {};
-    const { status, headers, body } = await exchange(url, { ...init, headers: { ...init.headers, ...condition } });
+    const { status, headers, body } = await exchangeWithinLimit(url, {
+      ...init,
+      headers: { ...init.headers, ...condition },
+    });
     const location = headers.get('location');
     if (location && (isRead ? [301, 302, 303, 307, 308] : [307, 308]).includes(status)) {
       return request(new URL(location, url).href, init, redirects + 1);
@@ -86,7 +112,7 @@ export function guardedFetch({ api, token, secrets, cache, signal }: Door): Fetc
     return new Response(status === 204 || status === 205 ? null : body, { status, headers });
   };
 
-  return (url, init) => request(url, init, 0);
+  return { fetch: (url, init) => request(url, init, 0), clock: () => forgeTime };
 }
 
 /** Such a page keeps its ETag when another page appears after it, which a 304 would hide. */

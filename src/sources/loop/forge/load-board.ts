@@ -1,91 +1,312 @@
-import { DAY } from '../../../model/time.ts';
-import type { Context } from '../../system.ts';
+/**
+ * Brings a board up to date. The first reading takes everything; later ones ask only for what has changed, so that the
+ * cost does not grow with the repository. A reading is whole or an error, since a missing part could hide a freeze.
+ */
+import { fingerprint } from '../../../model/fingerprint.ts';
+import { DAY, MINUTE, SECOND, toIso } from '../../../model/time.ts';
 import { type Config, same } from '../config/config.ts';
-import { type Board, coordinationIssue, has, isOpen } from '../rules/board.ts';
+import { utcSeconds } from '../rules/authority/decisions.ts';
+import { isOutstanding, permissionsOf } from '../rules/authority/permissions.ts';
+import {
+  type Board,
+  coordinationIssue,
+  isOpen,
+  isOwnerLogin,
+  itemNumbered,
+  type Loop,
+  openWith,
+  pullNumbered,
+  type SyncState,
+} from '../rules/board.ts';
 import { parseStatus } from '../rules/comments.ts';
-import { utcSeconds } from '../rules/mandates.ts';
-import { mayObject } from '../rules/objections.ts';
-import { verdictsOn } from '../rules/reviews.ts';
 import { stateOf } from '../rules/states.ts';
 import { PAUSED } from '../rules/stops.ts';
-import { connect } from './connect.ts';
-import type { Comment, Forge, Item } from './forge.ts';
+import { type Comment, type Forge, type Item, orElse } from './forge.ts';
+import { commitsToCheck, isOutdated, pullsWorthReading, type Role, readPull, withChecks } from './load-pulls.ts';
+import { mergeComments, mergeItems } from './merge-readings.ts';
+import { inBatches } from './shared-routes.ts';
 
 const RECENT_DAYS = 14;
 const SMALLEST_PAGE = 50;
-const AT_ONCE = 6;
+/** A forge can show a change a little after its stamp, so each reading overlaps the one before. */
+const ITEM_OVERLAP_MS = 10 * SECOND;
+const COMMENT_OVERLAP_MS = 5 * MINUTE;
+
+export type Purpose =
+  /** For the screen. A `background` poll takes the checks of a few commits in turn. */
+  | { kind: 'show'; background?: boolean }
+  /** For a command that needs labels and comments, and the details of these pull requests at most. */
+  | { kind: 'act'; pulls?: readonly number[] }
+  /** Before what cannot be undone: the stops, the owners and their decisions are read again, changed or not. */
+  | { kind: 'verify'; pulls: readonly number[] }
+  /** Between the steps of a command that has verified already. */
+  | { kind: 'recheck'; pulls: readonly number[] };
 
 /** An installed app is no collaborator, but only an admin can install one. */
 export const isAmong = (logins: readonly string[], login: string): boolean =>
   login.endsWith('[bot]') || logins.some((member) => same(member, login));
 
-/** A few requests at a time. */
-export async function inBatches<T, R>(all: readonly T[], work: (each: T) => Promise<R>): Promise<R[]> {
-  const results: R[] = [];
-  for (let at = 0; at < all.length; at += AT_ONCE)
-    results.push(...(await Promise.all(all.slice(at, at + AT_ONCE).map(work))));
-  return results;
-}
+export const loadBoard = (forge: Forge, config: Config, now: number, known: Board | null, purpose: Purpose) =>
+  new BoardLoader(forge, config, now, known, purpose).load();
 
-/** All of it or an error: a board with a part missing could hide a freeze. */
-export async function loadBoard(forge: Forge, config: Config, now: number): Promise<Board> {
-  // From midnight, so that the address, and with it the ETag, stays the same all day.
-  const since = utcSeconds(Math.max(0, Math.floor(now / DAY) - RECENT_DAYS) * DAY);
-  const open = await forge.items({ state: 'open' });
-  // An item that closes while we turn the pages shifts another out of sight. These must not be the ones.
-  const stops = open.length < SMALLEST_PAGE ? [] : [config.labels.freeze, config.labels.train, PAUSED];
-  const [closed, recent, members, tip, ...stopping] = await Promise.all([
-    forge.items({ state: 'closed', since }),
-    forge.commentsSince(since),
-    forge.members(),
-    forge.branchTip(config.branch),
-    ...stops.map((labels) => forge.items({ state: 'open', labels })),
-  ]);
-  const byNumber = new Map([...closed, ...open, ...stopping.flat()].map((item) => [item.number, item]));
-  const items = [...byNumber.values()].sort((one, other) => one.number - other.number);
+class BoardLoader {
+  private board: Board;
+  private readonly sync: SyncState;
+  private readonly isFullRead: boolean;
+  private readonly holder: string;
+  /** The forge's time when this reading began. */
+  private startedAt = 0;
+  private memberLookup: Promise<string[]> | undefined;
+  private readonly adminLookups = new Map<string, Promise<void>>();
 
-  const seen = new Map<number, number>();
-  for (const { item } of recent) seen.set(item, (seen.get(item) ?? 0) + 1);
-  const coordination = coordinationIssue({ items });
-  const withOlderComments = items.filter((item) => {
-    const isIdle = !isOpen(item) || ['unlabelled', 'backlog', 'ready'].includes(stateOf(config, item));
-    return (!isIdle || item === coordination) && item.commentCount > (seen.get(item.number) ?? 0);
-  });
-  const older = await inBatches(withOlderComments, ({ number }) => forge.comments(number));
-
-  const holder = config.repository.slice(0, config.repository.indexOf('/'));
-  const insiders = [holder, ...members, ...config.owners];
-  const isOfTheLoop = ({ body }: Comment) => body.includes('Owner:') || parseStatus(body) !== null;
-  const unique = new Map([...recent, ...older.flat()].map((comment) => [comment.id, comment]));
-  const heard = [...unique.values()]
-    .filter((each) => isAmong(insiders, each.author) && (isOfTheLoop(each) || mayObject(each.body)))
-    .sort((one, other) => one.id - other.id);
-
-  const authors = config.owners.length > 0 ? [] : [...new Set(heard.map(({ author }) => author))];
-  const others = await inBatches(authors, async (login) =>
-    !same(login, holder) && (await forge.isAdmin(login)) ? [login] : [],
-  );
-  const admins = [holder, ...others.flat()];
-  const owners = config.owners.length > 0 ? config.owners : admins;
-  const comments = heard.filter((each) => isOfTheLoop(each) || owners.some((owner) => same(owner, each.author)));
-
-  const board = { items, comments, admins, tip };
-  const isReviewed = (item: Item) =>
-    has(item, 'ready-for-owner') || verdictsOn({ config, board, now }, item, []).length > 0;
-  const reviewed = items.filter((item) => item.isPull && isOpen(item) && isReviewed(item));
-  const heads = await inBatches(reviewed, async ({ number }) => {
-    const [{ head }, reviews] = await Promise.all([forge.pull(number), forge.reviews(number)]);
-    return { number, commit: head, reviews: reviews.filter(({ author }) => isAmong(members, author)) };
-  });
-  return { ...board, heads };
-}
-
-/** For a reading, which shows its last data rather than wait long for a rate limit. */
-export async function fetchBoard(context: Context, config: Config, signal?: AbortSignal): Promise<Board> {
-  const connection = await connect(context, config, { seconds: signal ? 0 : 3 }, signal);
-  try {
-    return await loadBoard(connection.forge, config, context.now());
-  } finally {
-    connection.close();
+  constructor(
+    private readonly forge: Forge,
+    private readonly config: Config,
+    private readonly now: number,
+    known: Board | null,
+    private readonly purpose: Purpose,
+  ) {
+    this.holder = config.repository.slice(0, config.repository.indexOf('/'));
+    this.board = known ?? { items: [], comments: [], admins: [this.holder], tip: null };
+    const settings = fingerprint([config.owners, config.labels]);
+    const last = known?.sync?.settings === settings ? known.sync : undefined;
+    // A deleted issue or a renamed label leaves no trace among the changes, so once a day everything is read again.
+    const isDue = purpose.kind === 'show' && Math.abs(now - (last?.fullReadAt ?? 0)) > DAY;
+    this.isFullRead = !last || isDue;
+    // From midnight, so that the address, and with it the ETag, stays the same all day.
+    const commentsFrom = toIso(Math.max(0, Math.floor(now / DAY) - RECENT_DAYS) * DAY);
+    const start = { wholeThreads: [], itemCursor: '', commentCursor: '', lastCommentId: 0, members: [] };
+    this.sync = last && !isDue ? { ...last } : { ...start, settings, fullReadAt: now, commentsFrom };
   }
+
+  private get loop(): Loop {
+    return { config: this.config, now: this.now, board: { ...this.board, sync: this.sync } };
+  }
+
+  async load(): Promise<Board> {
+    const { kind } = this.purpose;
+    this.board = { ...this.board, tip: await this.forge.branchTip(this.config.branch) };
+    this.startedAt = this.forge.clock();
+    if (kind === 'verify') await this.verifyPeople();
+    await (this.isFullRead ? this.readEverything() : this.readChanges());
+    if (kind === 'verify' || (this.isFullRead && this.board.items.length >= SMALLEST_PAGE)) await this.readStops();
+    await this.readBackToOldestDecision();
+    await this.readPulls();
+    if (kind === 'act') return this.loop.board;
+    if (!this.isFullRead && kind !== 'recheck') await this.verifyDecisions();
+    const { loop } = this;
+    return withChecks(this.forge, loop, this.commitsWanted(loop));
+  }
+
+  private async readEverything(): Promise<void> {
+    const { forge, sync } = this;
+    const since = utcSeconds(Date.parse(sync.commentsFrom));
+    const open = await forge.items({ state: 'open' });
+    const [closed, recent] = await Promise.all([forge.items({ state: 'closed', since }), forge.commentsSince(since)]);
+    const comments = this.board.comments.filter(({ createdAt }) => createdAt >= sync.commentsFrom);
+    this.board = { ...this.board, comments, items: mergeItems(this.board.items, [...closed, ...open], true) };
+    await this.readMembers();
+    await this.addComments(recent, () => true);
+    const seen = countByItem(recent);
+    const isWhole = ({ number, commentCount }: Item) => commentCount <= (seen.get(number) ?? 0);
+    await this.readThreads(this.board.items.filter((item) => this.needsOlderComments(item) && !isWhole(item)));
+    sync.wholeThreads = this.board.items.flatMap((item) => (this.needsOlderComments(item) ? item.number : []));
+    sync.itemCursor = utcSeconds(this.startedAt - ITEM_OVERLAP_MS);
+    sync.commentCursor = utcSeconds(this.startedAt - COMMENT_OVERLAP_MS);
+  }
+
+  /** Comments come first: a claim labels before it comments, so whoever sees the comment also sees the label. */
+  private async readChanges(): Promise<void> {
+    const { forge, sync } = this;
+    const comments = await forge.commentsSince(sync.commentCursor);
+    const items = await forge.items({ state: 'all', since: sync.itemCursor });
+    const added = countByItem(comments.filter(({ id }) => id > sync.lastCommentId));
+    const shrunk = items.filter(({ number, commentCount }) => {
+      const before = itemNumbered(this.board, number)?.commentCount ?? 0;
+      return commentCount < before + (added.get(number) ?? 0);
+    });
+    this.board = { ...this.board, items: mergeItems(this.board.items, items) };
+    await this.addComments(comments);
+    const awakened = items.filter((item) => this.needsOlderComments(item) && !sync.wholeThreads.includes(item.number));
+    await this.readThreads([...new Set([...shrunk, ...awakened])]);
+    // While nothing changes the cursors stay, so that the same addresses can be answered with a 304.
+    if (items.length > 0) sync.itemCursor = utcSeconds(this.startedAt - ITEM_OVERLAP_MS);
+    if (comments.length > 0) sync.commentCursor = utcSeconds(this.startedAt - COMMENT_OVERLAP_MS);
+  }
+
+  /** The comments of the coordination issue and of work in progress count however old they are. */
+  private needsOlderComments(item: Item): boolean {
+    if (!isOpen(item) || item.commentCount === 0 || item.createdAt >= this.sync.commentsFrom) return false;
+    const isIdle = ['unlabelled', 'backlog', 'ready'].includes(stateOf(this.config, item));
+    return !isIdle || item.number === coordinationIssue({ items: [item] })?.number;
+  }
+
+  private async readThreads(items: readonly Item[]): Promise<void> {
+    const numbers = items.map(({ number }) => number);
+    const { lastCommentId } = this.sync;
+    const threads = await inBatches(numbers, (number) => this.forge.comments(number));
+    await this.addComments(threads.flat(), ({ item }) => numbers.includes(item));
+    // A thread can hold a newer comment than others that have yet to be read.
+    this.sync.lastCommentId = lastCommentId;
+    this.sync.wholeThreads = [...new Set([...this.sync.wholeThreads, ...numbers])];
+  }
+
+  private async addComments(fresh: readonly Comment[], wasReread?: (comment: Comment) => boolean): Promise<void> {
+    const { sync, board } = this;
+    const known = new Set(this.isFullRead ? [] : board.comments.map(({ id }) => id));
+    if (fresh.some(({ id, author }) => id > sync.lastCommentId && !this.isMember(author))) await this.readMembers();
+    sync.lastCommentId = fresh.reduce((last, { id }) => Math.max(last, id), sync.lastCommentId);
+    const isChatter = ({ author, body }: Comment) =>
+      author.endsWith('[bot]') && !body.includes('Owner:') && !parseStatus(body) && !isOwnerLogin(this.loop, author);
+    const kept = fresh.filter((comment) => this.isMember(comment.author) && !isChatter(comment));
+    // A status comment is a team's, so it costs no request to ask whether a known author has become an admin.
+    const authors = new Set(this.isFullRead ? [] : board.comments.map(({ author }) => author));
+    const speakers = kept.filter(
+      ({ id, author, body }) => !known.has(id) && !(authors.has(author) && parseStatus(body)),
+    );
+    await inBatches([...new Set(speakers.map(({ author }) => author))], (login) => this.isOwner(login));
+    const { loop } = this;
+    const comments = mergeComments(board.comments, kept, (login) => isOwnerLogin(loop, login), wasReread);
+    this.board = { ...this.board, comments };
+  }
+
+  private readonly isMember = (login: string) =>
+    isAmong([this.holder, ...this.sync.members, ...this.config.owners], login);
+
+  private async readMembers(): Promise<void> {
+    this.memberLookup ??= this.forge.members();
+    this.sync.members = await this.memberLookup;
+  }
+
+  /** Asks the forge at most once in a reading. Where it will not say, what was known stands. */
+  private async isOwner(login: string): Promise<boolean> {
+    const lookUp = async () => {
+      const isAdmin = await this.forge.isAdmin(login);
+      const others = this.board.admins.filter((admin) => !same(admin, login));
+      if (isAdmin !== null) this.board = { ...this.board, admins: isAdmin ? [...others, login] : others };
+    };
+    if (this.config.owners.length === 0 && !same(login, this.holder) && !login.endsWith('[bot]')) {
+      if (!this.adminLookups.has(login)) this.adminLookups.set(login, lookUp());
+      await this.adminLookups.get(login);
+    }
+    return isOwnerLogin(this.loop, login);
+  }
+
+  private async verifyPeople(): Promise<void> {
+    await this.readMembers();
+    await inBatches(this.board.admins, (login) => this.isOwner(login));
+    const { loop } = this;
+    const stillCounts = ({ author }: Comment) => this.isMember(author) || isOwnerLogin(loop, author);
+    this.board = { ...this.board, comments: this.board.comments.filter(stillCounts) };
+  }
+
+  /** An item that closes while pages are turned shifts another out of sight. It must not be one that stops a merge. */
+  private async readStops(): Promise<void> {
+    const labels = [this.config.labels.freeze, this.config.labels.train, PAUSED];
+    // Later readings have the other two among their changes. A freeze matters too much to rely on that.
+    const asked = this.isFullRead ? labels : [this.config.labels.freeze];
+    const found = (await Promise.all(asked.map((label) => this.forge.items({ state: 'open', labels: label })))).flat();
+    const missing = labels
+      .flatMap((label) => openWith(this.board, label))
+      .filter((item) => !found.some(({ number }) => number === item.number));
+    await this.readItems(missing.map(({ number }) => number));
+    this.board = { ...this.board, items: mergeItems(this.board.items, found) };
+  }
+
+  /** Drops those that the forge no longer has. */
+  private async readItems(numbers: readonly number[]): Promise<void> {
+    const fresh = await inBatches(numbers, (number) => this.forge.item(number).catch(orElse(null, 404, 410)));
+    const gone = numbers.filter((_, index) => !fresh[index]);
+    const rest = this.board.items.filter(({ number }) => !gone.includes(number));
+    this.board = {
+      ...this.board,
+      items: mergeItems(
+        rest,
+        fresh.flatMap((item) => item ?? []),
+      ),
+    };
+  }
+
+  private outstandingDecisions() {
+    const { loop } = this;
+    return permissionsOf(loop).filter((permission) => isOutstanding(loop, permission));
+  }
+
+  /** A decision holds only if everything that the owners wrote after it is known. */
+  private async readBackToOldestDecision(): Promise<void> {
+    const oldest = this.outstandingDecisions()[0]?.statement.at;
+    if (!oldest || oldest >= this.sync.commentsFrom) return;
+    await this.addComments(await this.forge.commentsSince(utcSeconds(Date.parse(oldest) - SECOND)));
+    this.sync.commentsFrom = oldest;
+  }
+
+  /** An owner may take a decision back by deleting it, which shows among no changes. A poll asks about the newest. */
+  private async verifyDecisions(): Promise<void> {
+    const { purpose } = this;
+    const all = this.outstandingDecisions();
+    const wanted =
+      purpose.kind === 'show'
+        ? all.slice(-1)
+        : all.filter((each) => each.kind === 'release' || each.pulls.some((pull) => purpose.pulls?.includes(pull)));
+    // An order for a train that only this clone knows has no pull requests yet.
+    const forTrains =
+      purpose.kind === 'show'
+        ? []
+        : permissionsOf(this.loop).filter(
+            (each) => each.kind === 'order' && each.pulls.length === 0 && each.statement.at >= this.sync.commentsFrom,
+          );
+    const ids = [...wanted, ...forTrains].map(({ statement }) => statement.comment.id);
+    const fresh = await inBatches(ids, (id) => this.forge.commentById(id));
+    await this.addComments(
+      fresh.flatMap((comment) => comment ?? []),
+      ({ id }) => ids.includes(id),
+    );
+  }
+
+  private async readPulls(): Promise<void> {
+    const { purpose } = this;
+    const named = purpose.kind === 'show' ? [] : (purpose.pulls ?? []);
+    await this.readItems(named.filter((number) => !itemNumbered(this.board, number)));
+    const worthReading = pullsWorthReading(this.loop);
+    const outdated = worthReading.filter((item) => purpose.kind === 'show' && isOutdated(this.board, item));
+    const wanted = [...outdated, ...named.flatMap((number) => itemNumbered(this.board, number) ?? [])];
+    const reading = {
+      readAt: toIso(this.startedAt),
+      roleOf: (login: string) => this.roleOf(login),
+      trustsPushes: purpose.kind !== 'verify',
+    };
+    const numbers = wanted.flatMap(({ number, isPull }) => (isPull ? number : []));
+    const fresh = await inBatches(numbers, (number) => readPull(this.forge, this.board, number, reading));
+    const kept = worthReading.flatMap(({ number }) =>
+      numbers.includes(number) ? [] : (pullNumbered(this.board, number) ?? []),
+    );
+    this.board = { ...this.board, pulls: [...kept, ...fresh].sort((one, other) => one.number - other.number) };
+  }
+
+  /** The forge is asked only about a reviewer who is new. */
+  private async roleOf(login: string): Promise<Role> {
+    const isKnown = this.board.pulls?.some(({ reviews }) => reviews.some(({ author }) => author === login));
+    if (!this.isMember(login)) await this.readMembers();
+    if (!this.isMember(login)) return 'stranger';
+    const isOwner = isKnown && !this.isFullRead ? isOwnerLogin(this.loop, login) : await this.isOwner(login);
+    return isOwner ? 'owner' : 'member';
+  }
+
+  private commitsWanted(loop: Loop): string[] {
+    const { purpose } = this;
+    const { board } = loop;
+    const shown = commitsToCheck(loop);
+    if (purpose.kind === 'show') {
+      const unread = shown.filter((commit) => !board.checks?.[commit]).length;
+      return purpose.background ? shown.slice(0, Math.max(unread, this.forge.commitsPerRequest)) : shown;
+    }
+    const open = (board.pulls ?? []).filter(({ number, state }) => state === 'open' && purpose.pulls?.includes(number));
+    return open.length > 0 ? open.map(({ head }) => head) : [board.tip ?? []].flat();
+  }
+}
+
+function countByItem(comments: readonly Comment[]): Map<number, number> {
+  const counts = new Map<number, number>();
+  for (const { item } of comments) counts.set(item, (counts.get(item) ?? 0) + 1);
+  return counts;
 }

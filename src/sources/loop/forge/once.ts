@@ -1,6 +1,8 @@
 /** Writes that must not happen twice. When a reply is lost, the result is looked up before anything is sent again. */
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf, SwarmError } from '../../../model/errors.ts';
+import { HOUR } from '../../../model/time.ts';
+import { utcSeconds } from '../rules/authority/decisions.ts';
 import { type Comment, type Forge, isUncertain, orElse } from './forge.ts';
 
 /** The forge may still be at work on the request, so one look is not enough. */
@@ -28,12 +30,15 @@ export async function once<T>(what: string, send: () => Promise<T>, lookUp: () =
 }
 
 export async function commentOnce(forge: Forge, number: number, body: string): Promise<Comment> {
-  const before = new Set((await forge.comments(number)).map(({ id }) => id));
+  // Only the last hour of the thread is read, since it may have thousands of comments.
+  const since = utcSeconds((Math.floor(forge.clock() / HOUR) - 1) * HOUR);
+  const recent = () => forge.comments(number, since);
+  const before = new Set((await recent()).map(({ id }) => id));
   return once(
     `the comment on #${number}`,
     () => forge.comment(number, body),
     async () => {
-      const [me, comments] = await Promise.all([forge.me().catch(orElse(null, 403)), forge.comments(number)]);
+      const [me, comments] = await Promise.all([forge.me().catch(orElse(null, 403)), recent()]);
       // An app's token belongs to no user, and posts as some `name[bot]`.
       const isOurs = ({ author }: Comment) => (me === null ? author.endsWith('[bot]') : author === me);
       return comments.find(

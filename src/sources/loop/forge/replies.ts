@@ -3,11 +3,11 @@ import * as z from 'zod/mini';
 import { SECOND, toIso } from '../../../model/time.ts';
 import { type Comment, ForgeError, type Item, type Pull, type Review, type TimelineEvent } from './forge.ts';
 
-const text = z.nullish(z.string());
-const time = z.string().check(z.refine((value) => !Number.isNaN(Date.parse(value))));
+export const text = z.nullish(z.string());
+export const time = z.string().check(z.refine((value) => !Number.isNaN(Date.parse(value))));
 const hash = z.string().check(z.regex(/^[0-9a-f]{40,64}$/));
-const user = z.nullish(z.object({ login: z.string() }));
-const utc = (value: string) => toIso(Date.parse(value));
+export const user = z.nullish(z.object({ login: z.string() }));
+export const utc = (value: string) => toIso(Date.parse(value));
 
 /** A reply of another shape is an error: a missing list of labels must never read as "no freeze". */
 export function reading<Shape, Result>(schema: z.ZodMiniType<Shape>, convert: (reply: Shape) => Result) {
@@ -77,7 +77,11 @@ export const toPull = reading(
     state: z.enum(['open', 'closed']),
     merged: z.boolean(),
     merge_commit_sha: text,
-    head: z.object({ sha: hash }),
+    head: z.object({ sha: hash, ref: text, repo: z.nullish(z.object({ full_name: z.string() })) }),
+    additions: z.nullish(z.number()),
+    deletions: z.nullish(z.number()),
+    mergeable_state: text,
+    requested_reviewers: z.nullish(z.array(z.unknown())),
     base: z.object({ ref: z.string() }),
   }),
   (reply): Pull => ({
@@ -85,6 +89,11 @@ export const toPull = reading(
     state: reply.merged ? 'merged' : reply.state,
     head: reply.head.sha,
     baseBranch: reply.base.ref,
+    headBranch: reply.head.ref ?? '',
+    headRepository: reply.head.repo?.full_name ?? null,
+    size: reply.additions == null ? null : { additions: reply.additions, deletions: reply.deletions ?? 0 },
+    awaitedReviewers: reply.requested_reviewers?.length ?? 0,
+    isBlocked: reply.mergeable_state === 'blocked' || reply.mergeable_state === 'behind',
     // Until the merge, GitHub has a trial merge's commit here.
     mergeCommit: reply.merged && hash.safeParse(reply.merge_commit_sha).success ? String(reply.merge_commit_sha) : null,
   }),
@@ -101,26 +110,63 @@ export const toComment = reading(
     createdAt: utc(reply.created_at),
     // The two stamps of a new comment can fall either side of a second's end.
     isEdited: Date.parse(reply.updated_at) - Date.parse(reply.created_at) > SECOND,
+    editedAt: utc(reply.updated_at),
   }),
 );
 
+/** Gitea gives a review and its line comments a place among the ordinary comments, and shows it in their address. */
+export const orderIn = (url: string): number | undefined => Number(/#issuecomment-(\d+)$/.exec(url)?.[1]) || undefined;
+
+/** GitHub does not keep the verdict of a dismissed review here. Until it is looked up, the cautious one stands in. */
+const REVIEW_STATES: Record<string, Review['state']> = {
+  APPROVED: 'approved',
+  CHANGES_REQUESTED: 'changes',
+  REQUEST_CHANGES: 'changes',
+  DISMISSED: 'changes',
+  COMMENT: 'comment',
+  COMMENTED: 'comment',
+};
+
+/** None for a review that is only requested, or not yet submitted. */
 export const toReviews = reading(
   z.object({
+    id: z.number(),
     user,
     state: z.string(),
     body: text,
     commit_id: text,
+    html_url: text,
     submitted_at: z.nullish(time),
     dismissed: z.nullish(z.boolean()),
+    official: z.nullish(z.boolean()),
+    comments_count: z.nullish(z.number()),
   }),
-  ({ user: author, state, body, commit_id: commit, submitted_at: at, dismissed }): Review[] => {
-    const isVerdict = ['APPROVED', 'CHANGES_REQUESTED', 'REQUEST_CHANGES'].includes(state) && !dismissed;
-    const remark = state.startsWith('COMMENT') && !dismissed && body ? { remark: body } : null;
-    return (isVerdict || remark) && author && commit && at
-      ? [{ author: author.login, approves: state === 'APPROVED', commit, at: utc(at), ...remark }]
-      : [];
+  (reply): Review[] => {
+    const state = REVIEW_STATES[reply.state];
+    if (!state || !reply.user || !reply.submitted_at) return [];
+    const dismissal = reply.state === 'DISMISSED' ? { by: 'ghost' } : null;
+    const review = {
+      id: reply.id,
+      author: reply.user.login,
+      state,
+      commit: reply.commit_id || 'unknown',
+      body: reply.body ?? '',
+      url: reply.html_url ?? '',
+      at: utc(reply.submitted_at),
+      order: orderIn(reply.html_url ?? ''),
+      isOfficial: reply.official ?? true,
+      mayHaveLineComments: reply.comments_count !== 0,
+      dismissal: reply.dismissed ? { by: null } : dismissal,
+    };
+    return [review];
   },
 );
+
+/** A push changes a line comment's stamp too, so that stamp does not tell of an edit. */
+export function toLineComment(reply: unknown): Comment {
+  const comment = toComment(reply);
+  return { ...comment, isEdited: false, order: orderIn(comment.url) };
+}
 
 /** GitHub names the kind in `event`. Gitea does in `type`, and gives a label that was removed an empty body. */
 export const toHappenings = reading(

@@ -1,9 +1,20 @@
 /** Gitea's API follows GitHub's, so most of a forge is written once. */
 import { setTimeout as sleep } from 'node:timers/promises';
-import { SwarmError } from '../../../model/errors.ts';
+import { messageOf, SwarmError } from '../../../model/errors.ts';
 import { oneLine, shorten } from '../../../model/text.ts';
+import { SECOND } from '../../../model/time.ts';
 import { same } from '../config/config.ts';
-import { type Forge, ForgeError, type Item, isUncertain, orElse } from './forge.ts';
+import { utcSeconds } from '../rules/authority/decisions.ts';
+import {
+  type Comment,
+  type CommitChecks,
+  type Forge,
+  ForgeError,
+  hasStatus,
+  type Item,
+  isUncertain,
+  orElse,
+} from './forge.ts';
 import * as replies from './replies.ts';
 
 export type Query = Record<string, string | undefined>;
@@ -13,6 +24,7 @@ export interface Transport {
   send(method: string, path: string, body?: object): Promise<unknown>;
   /** Every page. */
   list(path: string, query?: Query): Promise<unknown[]>;
+  clock(): number;
 }
 
 export const withQuery = (path: string, query: Query): string =>
@@ -24,10 +36,11 @@ export function refusalOf(host: string, status: number, request: string, said: s
     403: ' The token is not allowed to do this.',
     404: " Check the repository's name, and that the token can see it.",
   }[status];
+  const isFull = status === 403 && /more than 2,?500 comments/.test(said);
   const cause = shorten(oneLine(said), 200).replace(/\.$/, '');
   return new ForgeError(
     status,
-    `${host} answered ${status} to ${request.split('?')[0]}${cause && `: ${cause}`}.${remedy ?? ''}`,
+    `${host} answered ${status} to ${request.split('?')[0]}${cause && `: ${cause}`}.${isFull ? ' Close that issue; "swarmtop loop setup" then opens a new coordination issue.' : (remedy ?? '')}`,
   );
 }
 
@@ -51,18 +64,41 @@ function unlessMoved(item: Item, number: number, repo: string): Item {
   throw new SwarmError('refused', `#${number} was moved to ${item.url}.`);
 }
 
-type Differing = 'addLabels' | 'removeLabel' | 'pin' | 'merge';
+/** GitHub lists no more than this many comments of one thread, oldest first. */
+const LONGEST_THREAD = 2500;
+
+/** Where a list may have been cut off, asks again from the time of its last comment, so that the newest are read. */
+async function wholeThread(read: (since?: string) => Promise<Comment[]>, since?: string): Promise<Comment[]> {
+  const comments = await read(since);
+  const last = comments.at(-1);
+  if (!last || comments.length !== LONGEST_THREAD) return comments;
+  const from = utcSeconds(Date.parse(last.createdAt) - SECOND);
+  if (since !== undefined && from <= since)
+    throw new ForgeError(422, `The comments on #${last.item} cannot be read in full: the forge cuts the list off.`);
+  return [...comments, ...(await wholeThread(read, from)).filter(({ id }) => id > last.id)];
+}
+
+type Differing =
+  | 'addLabels'
+  | 'removeLabel'
+  | 'pin'
+  | 'merge'
+  | 'lineComments'
+  | 'pushOf'
+  | 'checks'
+  | 'commitsPerRequest'
+  | 'branchRules';
 
 export function sharedRoutes(transport: Transport, repo: string): Omit<Forge, Differing> {
   const get = (path: string) => persistently(() => transport.send('GET', path));
   const list = (path: string, query?: Query) => persistently(() => transport.list(repo + path, query));
   return {
+    clock: transport.clock,
     me: () => get('/user').then(replies.toLogin),
     members: async () => (await list('/assignees')).map(replies.toLogin),
     isAdmin: (login) =>
-      get(`${repo}/collaborators/${encodeURIComponent(login)}/permission`).then(
-        replies.toIsAdmin,
-        orElse(false, 403, 404),
+      get(`${repo}/collaborators/${encodeURIComponent(login)}/permission`).then(replies.toIsAdmin, (error) =>
+        hasStatus(error, 404) ? false : orElse(null, 403)(error),
       ),
     branchTip: (branch) => get(`${repo}/branches/${encodeURIComponent(branch)}`).then(replies.toTip, orElse(null, 404)),
     items: async (query) => (await list('/issues', query)).map(replies.toItem),
@@ -70,7 +106,12 @@ export function sharedRoutes(transport: Transport, repo: string): Omit<Forge, Di
     pull: (number) => get(`${repo}/pulls/${number}`).then(replies.toPull),
     pullFiles: async (number) => (await list(`/pulls/${number}/files`)).flatMap(replies.toFileNames),
     reviews: async (number) => (await list(`/pulls/${number}/reviews`)).flatMap(replies.toReviews),
-    comments: async (number) => (await list(`/issues/${number}/comments`)).map(replies.toComment),
+    comments: (number, since) =>
+      wholeThread(
+        async (from) => (await list(`/issues/${number}/comments`, { since: from })).map(replies.toComment),
+        since,
+      ),
+    commentById: (id) => get(`${repo}/issues/comments/${id}`).then(replies.toComment, orElse(null, 404, 410)),
     commentsSince: async (since) => (await list('/issues/comments', { since })).map(replies.toComment),
     timeline: async (number) => (await list(`/issues/${number}/timeline`)).flatMap(replies.toHappenings),
     labelNames: async () => (await list('/labels')).map((label) => replies.toLabel(label).name),
@@ -81,4 +122,17 @@ export function sharedRoutes(transport: Transport, repo: string): Omit<Forge, Di
     comment: (number, body) =>
       transport.send('POST', `${repo}/issues/${number}/comments`, { body }).then(replies.toComment),
   };
+}
+
+/** Checks that cannot be read stop a team's merge, but they must not take the whole board off the screen. */
+export const unreadableChecks = (error: unknown): CommitChecks => ({ error: messageOf(error).replace(/\.$/, '') });
+
+const AT_ONCE = 6;
+
+/** A few requests at a time. */
+export async function inBatches<T, R>(all: readonly T[], work: (each: T) => Promise<R>): Promise<R[]> {
+  const results: R[] = [];
+  for (let at = 0; at < all.length; at += AT_ONCE)
+    results.push(...(await Promise.all(all.slice(at, at + AT_ONCE).map(work))));
+  return results;
 }

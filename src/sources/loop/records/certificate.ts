@@ -1,7 +1,7 @@
 import { basename, resolve } from 'node:path';
 import { parseTime } from '../../../model/time.ts';
 import type { Config } from '../config/config.ts';
-import { utcSeconds } from '../rules/mandates.ts';
+import { utcSeconds } from '../rules/authority/decisions.ts';
 import { formatPairs, parsePairs } from './key-values.ts';
 
 export interface Certificate {

@@ -1,18 +1,48 @@
 import { type Config, same } from '../config/config.ts';
-import type { Comment, Item, Review } from '../forge/forge.ts';
+import type { Comment, CommitChecks, Item, Moment, Pull, Review } from '../forge/forge.ts';
 
-/** The repository at one moment. The cache holds exactly this. */
+/** What takes further requests to learn about a pull request. */
+export interface PullDetails extends Pull {
+  /** When the head was pushed; `null` where the forge does not say. */
+  pushed: Moment | null;
+  files: string[];
+  reviews: Review[];
+  /** The owners' comments on single lines. */
+  lineComments: Comment[];
+  /** The forge's time before these were read. */
+  readAt: string;
+}
+
+/** Where the next reading goes on from. */
+export interface SyncState {
+  /** The settings that chose what was read. With others, everything is read again. */
+  settings: string;
+  /** When everything was last read, by this machine's clock. */
+  fullReadAt: number;
+  /** Every comment in the repository since this time is known. */
+  commentsFrom: string;
+  /** The items whose older comments are known too. */
+  wholeThreads: number[];
+  itemCursor: string;
+  commentCursor: string;
+  lastCommentId: number;
+  members: string[];
+}
+
+/** The repository at one moment. The cache holds exactly this; an older cache lacks the optional fields. */
 export interface Board {
   /** Everything open, and what was closed lately, by number. */
   items: Item[];
-  /** The `Status:` and `Owner:` comments of the repository's members, and any "no" of an owner's, oldest first. */
+  /** The comments of the repository's members and owners, oldest first. */
   comments: Comment[];
-  /** The repository's owner, and the admins among those who commented. */
+  /** The repository's owner, and the admins among those who commented or reviewed. */
   admins: string[];
   /** The protected branch's commit. */
   tip: string | null;
-  /** Of the pull requests that have been reviewed, since a push changes no label. */
-  heads?: { number: number; commit: string; reviews: Review[] }[];
+  pulls?: PullDetails[];
+  /** By commit, with the time at which they were read. */
+  checks?: Record<string, CommitChecks & { readAt: number }>;
+  sync?: SyncState;
 }
 
 /** What nearly every rule needs. */
@@ -26,23 +56,71 @@ export const COORDINATION_TITLE = 'Team loop coordination';
 
 export const isOpen = (item: Item): boolean => item.closedAt === null;
 export const has = (item: Pick<Item, 'labels'>, label: string): boolean => item.labels.some((own) => same(own, label));
-export const openWith = ({ items }: Board, label: string): Item[] =>
-  items.filter((item) => isOpen(item) && has(item, label));
+
+/** Works a value out once for each list, since the rules ask about every item of a board with thousands. */
+function oncePerList<Entry, Value>(compute: (list: readonly Entry[]) => Value) {
+  const values = new WeakMap<readonly Entry[], Value>();
+  return (list: readonly Entry[]): Value => {
+    const value = values.get(list) ?? compute(list);
+    values.set(list, value);
+    return value;
+  };
+}
+
+const itemsByNumber = oncePerList((items: readonly Item[]) => new Map(items.map((item) => [item.number, item])));
+const commentsByItem = oncePerList((comments: readonly Comment[]) => {
+  const threads = new Map<number, Comment[]>(comments.map(({ item }) => [item, []]));
+  for (const comment of comments) threads.get(comment.item)?.push(comment);
+  return threads;
+});
+
+const openByLabel = oncePerList((_items: readonly Item[]) => new Map<string, Item[]>());
+
+export function openWith({ items }: Board, label: string): Item[] {
+  const found = openByLabel(items).get(label) ?? items.filter((item) => isOpen(item) && has(item, label));
+  openByLabel(items).set(label, found);
+  return found;
+}
+
 export const commentsOn = ({ comments }: Board, number: number): Comment[] =>
-  comments.filter(({ item }) => item === number);
-export const itemNumbered = ({ items }: Board, number: number): Item | undefined =>
-  items.find((item) => item.number === number);
+  commentsByItem(comments).get(number) ?? [];
+export const itemNumbered = ({ items }: Board, number: number): Item | undefined => itemsByNumber(items).get(number);
+export const pullNumbered = ({ pulls }: Board, number: number): PullDetails | undefined =>
+  pulls?.find((pull) => pull.number === number);
 
 export const isOwnerLogin = ({ config, board }: Loop, login: string): boolean =>
   (config.owners.length > 0 ? config.owners : board.admins).some((owner) => same(owner, login));
 
-/** Ours by its title; one that the owner made by hand by a title like it. The oldest, if there are several. */
-export function coordinationIssue({ items }: Pick<Board, 'items'>): Item | undefined {
-  const isIt = ({ title, isPinned }: Item) =>
-    /^(the )?((team[ -]loop|team)\W{1,3})?coordination( issue)?(\W{1,3}(the )?team[ -]loop\W?)?$/i.test(title.trim()) ||
-    (isPinned && /\bcoordination\b/i.test(title));
-  return items.find((item) => isOpen(item) && !item.isPull && isIt(item));
+/** Ours is known by its title, and one that the owner made by hand by a title like it or by its pin. */
+export function looksLikeCoordination({ title, isPinned, isPull }: Item): boolean {
+  const usual = /^(the )?((team[ -]loop|team)\W{1,3})?coordination( issue)?(\W{1,3}(the )?team[ -]loop\W?)?$/i;
+  return !isPull && (usual.test(title.trim()) || (isPinned && /\bcoordination\b/i.test(title)));
 }
+
+/** The oldest open one, if there are several. */
+export const coordinationIssue = ({ items }: Pick<Board, 'items'>): Item | undefined =>
+  items.find((item) => isOpen(item) && looksLikeCoordination(item));
+
+const threadsOf = oncePerList((items: readonly Item[]) =>
+  items.flatMap((item) => (item.wasCoordination || looksLikeCoordination(item) ? item.number : [])),
+);
+
+/** Every issue that is or was a coordination issue: closing or renaming one does not unsay what the owner said on it. */
+export const coordinationThreads = ({ items }: Board): number[] => threadsOf(items);
+
+const linksOf = oncePerList((items: readonly Item[]) =>
+  items.flatMap((item) => (item.isPull ? issuesOf(item).map((issue) => ({ pull: item.number, issue })) : [])),
+);
+
+export const linkedIssues = ({ items }: Board): { pull: number; issue: number }[] => linksOf(items);
+
+/** The issues that a pull request is for, including those that its description named earlier. */
+export const issuesOf = (item: Item): number[] => [
+  ...new Set([
+    ...(item.formerIssues ?? []),
+    ...numbersAfter(/(?:#|\/issues\/)(\d{1,9})\b/g, `${item.title} ${item.body}`),
+  ]),
+];
 
 const numbersAfter = (pattern: RegExp, body: string) => [
   ...new Set([...body.matchAll(pattern)].map((match) => Number(match[1]))),

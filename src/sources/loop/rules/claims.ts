@@ -1,8 +1,8 @@
 import { type Refusal, refuse } from '../../../model/plan.ts';
 import { type Config, same, type TeamKey, teamNamed } from '../config/config.ts';
-import type { Item, TimelineEvent } from '../forge/forge.ts';
-import { hashes, type Loop } from './board.ts';
-import { parseStatus } from './comments.ts';
+import type { Comment, Happening, Item } from '../forge/forge.ts';
+import { commentsOn, hashes, type Loop } from './board.ts';
+import { parseStatus, reportsIn } from './comments.ts';
 import { routeOf, stateOf, teamOf, workInProgress } from './states.ts';
 import { checkPause } from './stops.ts';
 
@@ -46,4 +46,22 @@ export function claimsIn(config: Config, timeline: readonly TimelineEvent[], rou
     const team = status?.status === 'claimed' ? teamNamed(config.teams, status.team) : undefined;
     return team && event.kind === 'comment' ? [{ id: event.id, team, isValid: route.includes(team) }] : [];
   });
+}
+
+/**
+ * Several claims of one team can pass the first check at once. The forge orders their comments, so each counts the work
+ * that was there `before` it started and the claims that were posted ahead of its own.
+ */
+export function checkRoomAfterClaim(before: Loop, after: Loop, team: TeamKey, own: Comment): Refusal | null {
+  const { teams, wipLimit } = after.config;
+  const earlier = workInProgress(before, team).map(({ number }) => number);
+  const known = new Set(before.board.comments.map(({ id }) => id));
+  const isAhead = ({ number }: Item) =>
+    earlier.includes(number) ||
+    reportsIn(commentsOn(after.board, number), 'claimed').some(({ id }) => id < own.id && !known.has(id));
+  const ahead = workInProgress(after, team).filter((item) => item.number !== own.item && isAhead(item));
+  if (ahead.length < wipLimit) return null;
+  return refuse(
+    `${teams[team]} reached its WIP limit of ${wipLimit} (${hashes(ahead)}) during this claim, so #${own.item} is free again. Do not work on it.`,
+  );
 }

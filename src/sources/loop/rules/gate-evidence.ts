@@ -1,7 +1,7 @@
 /** What became of the gate, from the trains' reports, which every clone shares, and from this clone's own records. */
 import type { Comment } from '../forge/forge.ts';
+import { numbersIn } from './authority/statements.ts';
 import { reportsIn } from './comments.ts';
-import { numbersNamed } from './objections.ts';
 import type { Evidence } from './scorecard.ts';
 import { pullsOf, trainReportsIn } from './train-reports.ts';
 
@@ -34,13 +34,13 @@ export function gateEvidence(
   for (const [pull, tree] of trees) {
     const isCertified = hasPassed(tree) || whole.some(({ pulls }) => pulls.includes(pull));
     // Silence means "no" only where trains are reported, and nobody has said otherwise in words of their own.
-    const isUnsure = () => inProse.some(({ item, body }) => [item, ...numbersNamed(body)].includes(pull));
+    const isUnsure = () => inProse.some(({ item, body }) => [item, ...numbersIn(body)].includes(pull));
     if (isCertified || (reports.length > 0 && !isUnsure())) certified.set(pull, isCertified);
   }
   const isAllHere = [...trees].every(
     ([pull, tree]) => own.passed.includes(tree) || own.trains.some(({ pulls }) => pulls.includes(pull)),
   );
-  const reported = reports.flatMap(({ gateRan, createdAt }) => (gateRan ? Date.parse(createdAt) : []));
+  const reported = reports.flatMap(({ gateRan, at }) => (gateRan ? Date.parse(at) : []));
   const gateRuns = reports.length > 0 ? reported : isAllHere && own.gateRuns.length > 0 ? own.gateRuns : null;
   return { gateRuns, trains, certified };
 }

@@ -1,14 +1,17 @@
-import { isRefusal } from '../../../model/plan.ts';
 import { type TeamKey, teamNamed } from '../config/config.ts';
 import type { Item } from '../forge/forge.ts';
-import { authorise, releaseDecision, type Wish } from './authority.ts';
-import { has, hashes, itemNumbered, type Loop } from './board.ts';
+import { clarificationsOf } from './authority/clarifications.ts';
+import { ownerStatements } from './authority/statements.ts';
+import { type Cause, judge, quote, type ReleaseRequest } from './authority/verdict.ts';
+import { commentsOn, has, hashes, isOpen, itemNumbered, type Loop, pullNumbered } from './board.ts';
+import { checksOn, describeChecks } from './checks.ts';
 import { checkClaim } from './claims.ts';
-import { lastRelease } from './releases.ts';
-import { awaitsChanges, reviewGap } from './reviews.ts';
-import { SEVERITIES, type State, severityOf, stateOf, teamOf, workInProgress } from './states.ts';
+import { ENTERED_BY_OWNER, fieldOf, reportsIn } from './comments.ts';
+import { undeployedPulls } from './releases.ts';
+import { changesAwaited, ownerChangeRequest, reviewGap } from './reviews.ts';
+import { routeOf, SEVERITIES, type State, severityOf, stateOf, teamOf, workInProgress } from './states.ts';
 import { checkHold, checkPause, checkStops, heldByTrain, pauseOf } from './stops.ts';
-import { pullsOf, reportOn, standingReports } from './train-reports.ts';
+import { blockedMergeOf, pullsOf, reportOn, standingReports } from './train-reports.ts';
 
 export interface Suggestion {
   kind:
@@ -17,6 +20,7 @@ export interface Suggestion {
     | 'gate'
     | 'deploy'
     | 'ask'
+    | 'decision'
     | 'fix'
     | 'continue'
     | 'claim'
@@ -32,7 +36,7 @@ export interface Suggestion {
 /** What only the team's own clone knows. */
 export interface Clone {
   /** Those that passed and can still merge. */
-  trains: Wish['trains'];
+  trains: NonNullable<ReleaseRequest['trains']>;
   /** The pull requests that a killed run labelled. */
   abandoned: number[];
   /** The protected branch's, when it is not deployed. */
@@ -46,13 +50,13 @@ const trainCommand = (pulls: readonly number[], team: TeamKey) =>
 const inState = (loop: Loop, state: State) =>
   loop.board.items.filter((item) => stateOf(loop.config, item) === state && !checkPause(loop, [item.number]));
 
-const isAllowed = (loop: Loop, wish: Wish) => !isRefusal(authorise(loop, wish));
+const isAllowed = (loop: Loop, request: ReleaseRequest) => judge(loop, request).allowed;
 
 /** What holds up both teams, and what a grant allows only for a time. */
 function releaseSteps(loop: Loop, team: TeamKey, { trains, abandoned }: Clone): Suggestion[] {
   const { board } = loop;
   const canMerge = (pulls: number[]) =>
-    !checkStops(loop, pulls) && !checkHold(loop, abandoned) && isAllowed(loop, { step: 'merge', team, pulls, trains });
+    !checkHold(loop, abandoned) && isAllowed(loop, { step: 'merge', team, pulls, trains });
   const isFit = (pull: number) => {
     const item = itemNumbered(board, pull);
     return item && !has(item, 'blocked') && !has(item, 'needs-owner') && !reviewGap(loop, item);
@@ -60,7 +64,9 @@ function releaseSteps(loop: Loop, team: TeamKey, { trains, abandoned }: Clone): 
   const merges = trains.flatMap(({ name, pulls: all }): Suggestion | [] => {
     const items = all.filter((pull) => itemNumbered(board, pull)?.closedAt === null);
     const command = `swarmtop loop merge ${name} --team ${team} --yes`;
-    const text = `Merge ${name} (${hashes(items)}), which the owner has allowed`;
+    const blocked = blockedMergeOf(loop, name);
+    const note = blocked ? `. Its last try was stopped: ${blocked}` : '';
+    const text = `Merge ${name} (${hashes(items)}), which the owner has allowed${note}`;
     return items.every(isFit) && canMerge(items) ? { kind: 'merge', items, text, command } : [];
   });
   const steps = merges.slice(0, 1);
@@ -73,26 +79,20 @@ function releaseSteps(loop: Loop, team: TeamKey, { trains, abandoned }: Clone): 
   return steps;
 }
 
-/** The merged pull requests that a deploy would bring; `null` when there is nothing to deploy, or no way to. */
-export function undeployed({ config, board }: Loop): number[] | null {
-  const last = lastRelease(board.comments, config.branch);
-  if (!config.deployCommand || !board.tip || (last && board.tip.startsWith(last.commit))) return null;
-  const since = last?.report.createdAt ?? '';
-  return numbersOf(board.items.filter((item) => item.mergedAt && item.mergedAt >= since && !has(item, 'deployed')));
-}
-
 /** A deploy that the owner has allowed, or what still stands in its way. */
 function deployStep(loop: Loop, team: TeamKey, { trains, abandoned, tip }: Clone): Suggestion | undefined {
-  const items = undeployed(loop);
+  const items = undeployedPulls(loop);
   if (!items || !tip || checkStops(loop, items) || checkHold(loop, abandoned)) return undefined;
-  const wish: Wish = { step: 'deploy', team, pulls: items, trains, commit: tip.commit, direct: tip.direct };
+  const wish: ReleaseRequest = { step: 'deploy', team, pulls: items, trains, commit: tip.commit, direct: tip.direct };
   const release = `${loop.config.branch} @ ${tip.commit.slice(0, 7)}`;
-  const verdict = authorise(loop, wish);
-  if (isRefusal(verdict)) {
+  const verdict = judge(loop, wish);
+  if (!verdict.allowed) {
     const isOnlyDirect = isAllowed(loop, { ...wish, direct: [] });
-    return isOnlyDirect ? { kind: 'ask', items, text: verdict.refusal, command: null } : undefined;
+    return isOnlyDirect || verdict.cause === 'checks'
+      ? { kind: 'ask', items, text: verdict.reason, command: null }
+      : undefined;
   }
-  if (!tip.isCertified && !releaseDecision(loop, wish, true)) {
+  if (!tip.isCertified && !isAllowed(loop, { ...wish, needsException: true })) {
     const text = `Check out ${release} and run the gate on it: its deploy is allowed, but this clone has no certificate`;
     return { kind: 'gate', items, text, command: 'swarmtop loop gate' };
   }
@@ -110,7 +110,7 @@ function trainSteps(loop: Loop, team: TeamKey, reviewed: readonly Item[], { trai
     const report = reportOn(reports, number);
     if (!report) fresh.push(number);
     else if (report.result === 'passed') {
-      // It can merge only from the clone that built it.
+      // A team can merge it only from the clone that built it.
       const isOurs = teamNamed(loop.config.teams, report.team) === team;
       if (isOurs || isAllowed(loop, { step: 'merge', team, pulls: [number], trains: [] })) fresh.push(number);
     } else if (pullsOf(report).length > 1) suspects.push(number);
@@ -130,6 +130,68 @@ function trainSteps(loop: Loop, team: TeamKey, reviewed: readonly Item[], { trai
   return { fixes, builds };
 }
 
+/** The owner's last `Owner:` comment on each of the team's items, unless the team has posted there since. */
+function decisionSteps(loop: Loop, team: TeamKey): Suggestion[] {
+  const decisions = ownerStatements(loop).filter(({ hasPrefix, comment }) => hasPrefix && !comment.isDeleted);
+  return [...new Map(decisions.map((each) => [each.comment.item, each]))].flatMap(([number, statement]) => {
+    const item = itemNumbered(loop.board, number);
+    if (!item || !isOpen(item) || ['unlabelled', 'backlog'].includes(stateOf(loop.config, item))) return [];
+    const holder = teamOf(loop, item);
+    const isOurs = holder ? holder === team : item.isPull || routeOf(loop.config, item).includes(team);
+    const isAnswered = reportsIn(commentsOn(loop.board, number)).some(
+      (report) => report.id > statement.comment.id && teamNamed(loop.config.teams, report.team) === team,
+    );
+    const text = `Follow the owner's decision ${quote(statement, 600)}`;
+    return isOurs && !isAnswered ? { kind: 'decision', items: [number], text, command: null } : [];
+  });
+}
+
+/** The team's pull requests that a reviewer or the owner has sent back, or whose checks fail. */
+function sentBackSteps(loop: Loop, team: TeamKey): Suggestion[] {
+  const own = loop.board.items.filter((item) => item.isPull && isOpen(item) && (teamOf(loop, item) ?? team) === team);
+  return own.flatMap((item): Suggestion | [] => {
+    const { number, title } = item;
+    if (checkPause(loop, [number])) return [];
+    const step = (why: string, command: string | null): Suggestion => {
+      return { kind: 'fix', items: [number], text: `Fix #${number} (${title}): ${why}`, command };
+    };
+    if (has(item, 'blocked')) {
+      const report = reportsIn(commentsOn(loop.board, number), 'blocked').at(-1);
+      const isOwnNote =
+        teamNamed(loop.config.teams, report?.team ?? '') === team && !report?.body.includes(ENTERED_BY_OWNER);
+      const why = `it was sent back. ${(report && fieldOf(report, 'Waiting on')) ?? 'Nobody has said why.'}`;
+      return isOwnNote ? [] : step(why, `swarmtop loop unblock ${number} --team ${team}`);
+    }
+    const checks = checksOn(loop.board, pullNumbered(loop.board, number)?.head);
+    const why = changesAwaited(loop, item) ?? (checks.state === 'failed' && `its checks ${describeChecks(checks)}`);
+    return why ? step(why, null) : [];
+  });
+}
+
+const WORTH_TELLING: readonly Cause[] = ['head-moved', 'checks', 'changes-requested'];
+
+/** Why something that the owner allowed, or seemed to allow, cannot go ahead. */
+function waitingSteps(loop: Loop, team: TeamKey): Suggestion[] {
+  const ask = (items: number[], text: string): Suggestion => ({ kind: 'ask', items, text, command: null });
+  const unclear = clarificationsOf(loop).map(({ kind, pulls, statements }) => {
+    const words = statements.map((statement) => quote(statement)).join(' and ');
+    const what = hashes(pulls) || 'the deploy';
+    const state = {
+      suspended: `The authority for ${what} is suspended, since the owner then wrote`,
+      unclear: `Nothing allows ${what} with certainty, though the owner wrote`,
+      unapplied: 'No label shows yet what the owner wrote',
+    }[kind];
+    return ask(pulls, `${state} ${words}. Wait: it is in the owner's inbox`);
+  });
+  const held = (loop.board.pulls ?? []).flatMap(({ number, state }) => {
+    const item = itemNumbered(loop.board, number);
+    if (state !== 'open' || !item || !isOpen(item) || changesAwaited(loop, item)) return [];
+    const verdict = judge(loop, { step: 'merge', team, pulls: [number] });
+    return !verdict.allowed && WORTH_TELLING.includes(verdict.cause) ? ask([number], verdict.reason) : [];
+  });
+  return [...unclear, ...held];
+}
+
 /** Best first: merges and deploys, its own work, a claim, then reviews, train preparation and the backlog batch. */
 export function suggestionsFor(loop: Loop, team: TeamKey, clone: Clone): Suggestion[] {
   const urgency = (item: Item) => SEVERITIES.indexOf(severityOf(item) ?? 'medium');
@@ -147,9 +209,8 @@ export function suggestionsFor(loop: Loop, team: TeamKey, clone: Clone): Suggest
   const outdated = handedOver.filter((item) => reviewGap(loop, item));
   const reviewed = handedOver.filter((item) => !outdated.includes(item));
   const unapproved = [...outdated, ...inState(loop, 'in-review')];
-  const sentBack = unapproved.filter((item) => awaitsChanges(loop, item));
-  const toReview = unapproved.filter((item) => teamOf(loop, item) !== team && !sentBack.includes(item));
-  const toFix = sentBack.filter((item) => (teamOf(loop, item) ?? team) === team);
+  const needsReview = (item: Item) => !changesAwaited(loop, item) && !ownerChangeRequest(loop, item.number);
+  const toReview = unapproved.filter((item) => teamOf(loop, item) !== team && needsReview(item));
   const deploy = deployStep(loop, team, clone);
   const { fixes, builds } = trainSteps(loop, team, reviewed, clone);
   const backlog = numbersOf(inState(loop, 'backlog'));
@@ -158,12 +219,14 @@ export function suggestionsFor(loop: Loop, team: TeamKey, clone: Clone): Suggest
   const suggestions: Suggestion[] = [
     ...releaseSteps(loop, team, clone),
     ...(deploy && deploy.kind !== 'ask' ? [deploy] : []),
+    ...decisionSteps(loop, team),
     ...fixes,
-    ...toFix.map((item) => one('fix', 'Make the changes that its review asks of', item, null)),
+    ...sentBackSteps(loop, team),
     ...own.map((item) => one('continue', 'Finish', item, null)),
     ...claimable.slice(0, 5).map((item) => one('claim', 'Claim', item, ' --plan "..."')),
     ...toReview.map((item) => one('review', outdated.includes(item) ? 'Review the new head of' : 'Review', item, ' ')),
     ...builds,
+    ...waitingSteps(loop, team),
     ...(deploy?.kind === 'ask' ? [deploy] : []),
     ...(backlog.length > 0 ? [{ kind: 'backlog' as const, items: backlog, text: batch, command: null }] : []),
   ];

@@ -4,9 +4,10 @@ import { oneLine } from '../../../model/text.ts';
 import { DAY, HOUR, MINUTE, parseTime, SECOND } from '../../../model/time.ts';
 import type { TeamKey } from '../config/config.ts';
 import type { Item } from '../forge/forge.ts';
+import { decisionSentence, namePulls, type Step } from './authority/decisions.ts';
+import { FREEZE_WAS_ON, PAUSE_RULE } from './authority/statements.ts';
 import { has, hashes, type Loop, openWith } from './board.ts';
-import { grantSentence, namePulls, type Step } from './mandates.ts';
-import { FREEZE_WAS_ON, freezeOutlastsPause, frozenBy, PAUSED, pauseOf } from './stops.ts';
+import { freezeOutlastsPause, frozenBy, PAUSED, pauseOf } from './stops.ts';
 import { asOwner } from './task-plans.ts';
 import { comment, type ForgePlan, label, unlabel } from './writes.ts';
 
@@ -32,8 +33,7 @@ export function pause(loop: Loop, issue: Item, reason?: string): ForgePlan {
   const name = loop.config.labels.freeze;
   const current = pauseOf(loop);
   if (current?.resumed.length === 0) return refuse('The loop is paused already.');
-  const rule = 'No claims, trains, merges or deploys until a restart list is posted here.';
-  const announcement = announce(issue, 'pause.', rule, has(issue, name) && FREEZE_WAS_ON, reason);
+  const announcement = announce(issue, 'pause.', PAUSE_RULE, has(issue, name) && FREEZE_WAS_ON, reason);
   return { summary: 'Paused the loop', writes: [...label(issue, PAUSED, name), announcement] };
 }
 
@@ -86,7 +86,7 @@ export function grant({ config, now }: Loop, issue: Item, { team, pulls, actions
       `--until is a time with its zone, such as 2026-05-01T18:00:00Z, or a span such as 4h; not "${until}".`,
     );
   if (end < now + SECOND) return misuse(`--until ${until} has already passed.`);
-  const sentence = grantSentence(config, { kind: 'grant', team, steps, pulls, until: end });
+  const sentence = decisionSentence(config, { kind: 'grant', team, steps, pulls, until: end });
   return { summary: `Granted: ${sentence}`, writes: [announce(issue, sentence)] };
 }
 

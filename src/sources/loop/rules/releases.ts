@@ -1,5 +1,6 @@
 /** Release reports, which are comments: `Status: deployed | Team: A | main @ 1a2b3c4`. */
 import type { Comment } from '../forge/forge.ts';
+import { has, type Loop, pullNumbered } from './board.ts';
 import { type Report, reportsIn } from './comments.ts';
 
 export interface Release {
@@ -35,3 +36,13 @@ export function releasesIn(comments: readonly Comment[], branch: string): Releas
 /** What is running now, as far as the reports say. */
 export const lastRelease = (comments: readonly Comment[], branch: string): Release | undefined =>
   releasesIn(comments, branch).findLast(({ result }) => result !== 'aborted');
+
+/** The merged pull requests that a deploy would bring; `null` when there is nothing to deploy, or no way to. */
+export function undeployedPulls({ config, board }: Loop): number[] | null {
+  const last = lastRelease(board.comments, config.branch);
+  if (!config.deployCommand || !board.tip || (last && board.tip.startsWith(last.commit))) return null;
+  const since = last?.report.createdAt ?? '';
+  const isForBranch = (number: number) => (pullNumbered(board, number)?.baseBranch ?? config.branch) === config.branch;
+  const merged = board.items.filter((item) => item.mergedAt && item.mergedAt >= since && !has(item, 'deployed'));
+  return merged.map(({ number }) => number).filter(isForBranch);
+}

@@ -1,36 +1,96 @@
+/** Whether a pull request's head has been reviewed, by a team's comment or in the forge's own review box. */
 import { type Refusal, refuse } from '../../../model/plan.ts';
-import { listSome } from '../../../model/text.ts';
+import { listSome, oneLine, shorten } from '../../../model/text.ts';
 import { same, teamNamed } from '../config/config.ts';
-import type { Item, Review } from '../forge/forge.ts';
-import { commentsOn, isOwnerLogin, type Loop } from './board.ts';
-import { fieldOf, OWNER_AS_TEAM, reportsIn } from './comments.ts';
-import { mayObject } from './objections.ts';
+import { type Item, isBefore, type Moment, type Review } from '../forge/forge.ts';
+import { commentsOn, isOwnerLogin, type Loop, pullNumbered } from './board.ts';
+import { fieldOf, isApproval, OWNER_AS_TEAM, reportsIn } from './comments.ts';
 import { teamOf } from './states.ts';
 
-export interface Verdict extends Review {
+export interface ReviewResult extends Moment {
+  author: string;
   /** As the comment's header has it; `null` for the forge's own kind of review. */
   team: string | null;
+  approves: boolean;
+  /** Often abbreviated. */
+  commit: string;
+  findings: string;
+}
+
+const isByOwner = (loop: Loop, { author, team }: ReviewResult) =>
+  isOwnerLogin(loop, author) && (team === null || team === OWNER_AS_TEAM);
+
+/** On GitHub a team can dismiss a review. An owner's request for changes stands unless an owner dismissed it. */
+function stillStands(loop: Loop, { dismissal, state, author }: Review): boolean {
+  if (!dismissal) return state !== 'comment';
+  return (
+    state === 'changes' && isOwnerLogin(loop, author) && dismissal.by !== null && !isOwnerLogin(loop, dismissal.by)
+  );
 }
 
 /** Oldest first. A review that names no commit cannot be tied to any code, so it is none. */
-export function verdictsOn(loop: Loop, item: Item, native: readonly Review[]): Verdict[] {
-  const posted = reportsIn(commentsOn(loop.board, item.number), 'review-approved').flatMap((report) => {
+export function reviewsOf(loop: Loop, number: number): ReviewResult[] {
+  const posted = reportsIn(commentsOn(loop.board, number), 'review-approved').flatMap((report) => {
+    const { author, team, createdAt: at, id: order } = report;
     const commit = /@ ?[`[]?([0-9a-f]{7,64})\b/i.exec(report.context)?.[1]?.toLowerCase();
-    const verdict = fieldOf(report, 'Verdict') ?? 'approved';
-    const approves = /^\W*(approve|lgtm|pass)/i.test(verdict) && !/changes requested/i.test(verdict);
-    return commit ? [{ author: report.author, team: report.team, commit, approves, at: report.createdAt }] : [];
+    const findings = fieldOf(report, 'Findings') ?? '';
+    const review = { author, team, at, order, findings, commit: commit ?? '', approves: isApproval(report) };
+    // Anyone may have edited or deleted an owner's review, so such a one approves nothing.
+    const isAltered = (report.isEdited || report.isDeleted) && isByOwner(loop, review);
+    if (!commit || (report.isDeleted && review.approves)) return [];
+    return isAltered ? { ...review, approves: false } : review;
   });
-  const counted = native.filter(({ author, remark }) => !remark || (isOwnerLogin(loop, author) && mayObject(remark)));
-  return [...posted, ...counted.map((review) => ({ ...review, team: null }))].sort((a, b) => a.at.localeCompare(b.at));
+  const native = (pullNumbered(loop.board, number)?.reviews ?? [])
+    .filter((review) => stillStands(loop, review))
+    .map(({ author, commit, at, order, state, body: findings }) => {
+      return { author, team: null, commit, at, order, findings, approves: state === 'approved' };
+    });
+  return [...posted, ...native].sort((one, other) => Number(isBefore(other, one)) - Number(isBefore(one, other)));
 }
 
 /** By another login and another team. Where both teams use the owner's login, the teams' names must do. */
-export function isIndependent(loop: Loop, item: Item, { author, team }: Pick<Verdict, 'author' | 'team'>): boolean {
+export function isIndependent(loop: Loop, item: Item, review: Pick<ReviewResult, 'author' | 'team'>): boolean {
+  const { author, team } = review;
   const builder = teamOf(loop, item);
   const reviewer = team === null ? undefined : teamNamed(loop.config.teams, team);
   if (builder && builder === reviewer) return false;
   if (!same(author, item.author)) return true;
   return isOwnerLogin(loop, author) && builder !== undefined && (reviewer !== undefined || team === OWNER_AS_TEAM);
+}
+
+/** Each reviewer's last word on this head. */
+export function currentReviews(head: string, reviews: readonly ReviewResult[]): ReviewResult[] {
+  const current = reviews.filter(({ commit }) => head.startsWith(commit));
+  return [...new Map(current.map((review) => [`${review.author} ${review.team}`, review])).values()];
+}
+
+export function hasIndependentApproval(loop: Loop, item: Item): boolean {
+  const head = pullNumbered(loop.board, item.number)?.head ?? '';
+  const builder = teamOf(loop, item);
+  // A review in the forge's own box names no team, but its author's status comments do.
+  const isTeammate = ({ author }: ReviewResult) =>
+    !isOwnerLogin(loop, author) &&
+    reportsIn(loop.board.comments).some(
+      (report) => report.author === author && builder && teamNamed(loop.config.teams, report.team) === builder,
+    );
+  return currentReviews(head, reviewsOf(loop, item.number)).some(
+    (review) => review.approves && isIndependent(loop, item, review) && !isTeammate(review),
+  );
+}
+
+const withFindings = ({ findings }: ReviewResult) =>
+  /^(none\.?)?$/i.test(findings.trim()) ? '' : `: "${shorten(oneLine(findings), 200)}"`;
+
+/** An owner's request for changes holds for every later head, until that owner approves. */
+export function ownerChangeRequest(
+  loop: Loop,
+  number: number,
+  reviews: readonly ReviewResult[] = reviewsOf(loop, number),
+): string | null {
+  const last = new Map(reviews.filter((each) => isByOwner(loop, each)).map((each) => [each.author, each]));
+  const request = [...last.values()].find(({ approves }) => !approves);
+  if (!request) return null;
+  return `${request.author} asked for changes to #${number}${withFindings(request)}. That holds until ${request.author} approves it.`;
 }
 
 /** `risky` are the files under `risk_paths` that it changes. */
@@ -39,40 +99,39 @@ export function checkReviewed(
   item: Item,
   head: string,
   risky: readonly string[],
-  verdicts: readonly Verdict[],
+  reviews: readonly ReviewResult[] = reviewsOf(loop, item.number),
 ): Refusal | null {
   const it = `#${item.number}`;
-  const current = verdicts.filter(({ commit }) => head.startsWith(commit));
-  const latest = [...new Map(current.map((verdict) => [`${verdict.author} ${verdict.team}`, verdict])).values()];
-  const objection = latest.find(({ approves }) => !approves);
-  if (objection) return refuse(`${objection.team ?? objection.author} asked for changes to ${it}.`);
-  if (latest.length === 0) {
-    const old = verdicts.at(-1);
+  const request = ownerChangeRequest(loop, item.number, reviews);
+  if (request) return refuse(request);
+  const current = currentReviews(head, reviews);
+  const objection = current.find((review) => !review.approves && !isByOwner(loop, review));
+  if (objection)
+    return refuse(`${objection.team ?? objection.author} asked for changes to ${it}${withFindings(objection)}.`);
+  const approvals = current.filter(({ approves }) => approves);
+  if (approvals.length === 0) {
+    const old = reviews.at(-1);
     return refuse(
       old
         ? `${it} was reviewed at ${old.commit.slice(0, 7)}, but its head has moved to ${head.slice(0, 7)}.`
         : `${it} has not been reviewed.`,
     );
   }
-  if (risky.length === 0 || latest.some((verdict) => isIndependent(loop, item, verdict))) return null;
+  if (risky.length === 0 || approvals.some((review) => isIndependent(loop, item, review))) return null;
   return refuse(`${it} touches risk paths (${listSome(risky)}) and has no independent review.`);
 }
 
 /** Why a pull request that is labelled ready for the owner needs a review all the same. */
 export function reviewGap(loop: Loop, item: Item): string | undefined {
-  const head = loop.board.heads?.find(({ number }) => number === item.number);
-  return head && checkReviewed(loop, item, head.commit, [], verdictsOn(loop, item, head.reviews))?.refusal;
+  const pull = pullNumbered(loop.board, item.number);
+  return pull && checkReviewed(loop, item, pull.head, [])?.refusal;
 }
 
-/** Whether the last word on its present head asks for changes. */
-export function awaitsChanges(loop: Loop, item: Item): boolean {
-  const head = loop.board.heads?.find(({ number }) => number === item.number);
-  const last = head && verdictsOn(loop, item, head.reviews).findLast(({ commit }) => head.commit.startsWith(commit));
-  return last?.approves === false;
-}
-
-/** When the present head was first reviewed, if an earlier one was reviewed too. */
-export function changedAt(head: string, verdicts: readonly Verdict[]): string | undefined {
-  const first = verdicts.findIndex(({ commit }) => head.startsWith(commit));
-  return first > 0 ? verdicts[first]?.at : undefined;
+/** The request for changes that its team has yet to answer with a new head, in words. */
+export function changesAwaited(loop: Loop, item: Item): string | null {
+  const head = pullNumbered(loop.board, item.number)?.head ?? '';
+  const current = reviewsOf(loop, item.number).filter(({ commit }) => head.startsWith(commit));
+  const byOwner = current.findLast((review) => isByOwner(loop, review));
+  const last = byOwner?.approves === false ? byOwner : current.at(-1);
+  return last && !last.approves ? `${last.team ?? last.author} asked for changes${withFindings(last)}` : null;
 }

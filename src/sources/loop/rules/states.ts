@@ -1,8 +1,8 @@
 /** What an item's labels mean. */
 import { type Config, TEAM_KEYS, type TeamKey, teamNamed } from '../config/config.ts';
 import type { Item, Label } from '../forge/forge.ts';
-import { closedBy, commentsOn, has, isOpen, itemNumbered, type Loop } from './board.ts';
-import { reportsIn } from './comments.ts';
+import { closedBy, commentsOn, has, isOpen, isOwnerLogin, itemNumbered, type Loop } from './board.ts';
+import { ENTERED_BY_OWNER, OWNER_AS_TEAM, reportsIn } from './comments.ts';
 
 export type State =
   | 'unlabelled'
@@ -100,4 +100,12 @@ export function labelSet({ labels, teams }: Config): Label[] {
     ['severity:critical', 'a40e26', 'Needs the owner now'],
   ];
   return rows.map(([name, color, description]) => ({ name, color, description: description.slice(0, 100) }));
+}
+
+/** The owners' logins that a team has also posted from. */
+export function sharedLogins(loop: Loop): string[] {
+  const byTeams = reportsIn(loop.board.comments).filter(
+    ({ team, lines }) => team !== OWNER_AS_TEAM && lines.at(-1) !== ENTERED_BY_OWNER,
+  );
+  return [...new Set(byTeams.map(({ author }) => author))].filter((login) => isOwnerLogin(loop, login));
 }

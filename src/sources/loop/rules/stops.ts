@@ -1,35 +1,29 @@
 /** Freeze, pause and a train's hold. */
 import { type Refusal, refuse } from '../../../model/plan.ts';
-import { commentsOn, coordinationIssue, has, hashes, type Loop, openWith } from './board.ts';
-import { decisionsIn } from './standing.ts';
+import { FREEZE_WAS_ON, ownerStatements } from './authority/statements.ts';
+import { coordinationIssue, has, hashes, type Loop, openWith } from './board.ts';
 
 export const PAUSED = 'paused';
-export const FREEZE_WAS_ON = 'The freeze from before stays after a restart.';
 
 export const frozenBy = ({ config, board }: Loop) => openWith(board, config.labels.freeze);
 export const heldByTrain = ({ config, board }: Loop) => openWith(board, config.labels.train);
 
-/** What the owner has said on the coordination issue, oldest first, without the `Owner:`. */
-function announcements(loop: Loop): string[] {
+/** The `Owner:` comments on the coordination issue, oldest first. */
+function announcements(loop: Loop) {
   const issue = coordinationIssue(loop.board);
-  const decisions = issue ? decisionsIn(loop, commentsOn(loop.board, issue.number)) : [];
-  // Others can edit the owner's comments, so an edited one may stop work but never restart it.
-  return decisions
-    .map(({ body, isEdited }) => ({ text: body.replace(/^\s*Owner:\s*/, '').trim(), isEdited }))
-    .filter(({ text, isEdited }) => !(isEdited && /^restart/i.test(text)))
-    .map(({ text }) => text);
+  return ownerStatements(loop).filter(({ comment, hasPrefix }) => hasPrefix && comment.item === issue?.number);
 }
 
 /** `null` when there is no pause; otherwise the items on its restart lists, which may be none. */
 export function pauseOf(loop: Loop): { resumed: number[] } | null {
+  if (frozenBy(loop).length === 0 && openWith(loop.board, PAUSED).length === 0) return null;
   let resumed: number[] = [];
   let isAnnounced = false;
-  for (const text of announcements(loop)) {
-    const list = /^restart(?: list)?:?\s+((?:(?:#?\d{1,9}\b|PRs?\b|issues?\b|and\b|only\b)[\s,]*)+)\.?$/i.exec(
-      text,
-    )?.[1];
-    if (list) resumed = [...new Set([...resumed, ...(list.match(/\d+/g) ?? []).map(Number)])];
-    else if (/^(pause\b|restart everything\.?$)/i.test(text)) [resumed, isAnnounced] = [[], /^pause/i.test(text)];
+  for (const { text, meaning } of announcements(loop)) {
+    if (/^pause\b/i.test(text)) [resumed, isAnnounced] = [[], true];
+    if (meaning.kind !== 'resume' || meaning.what !== 'pause') continue;
+    if (meaning.items.length === 0) [resumed, isAnnounced] = [[], false];
+    else resumed = [...new Set([...resumed, ...meaning.items])];
   }
   const issue = coordinationIssue(loop.board);
   // An owner who does not use swarmtop has no `paused` label, only the comment and the freeze.
@@ -39,7 +33,7 @@ export function pauseOf(loop: Loop): { resumed: number[] } | null {
 
 /** The coordination issue's freeze was wanted for itself, and is not only the pause's. */
 export function freezeOutlastsPause(loop: Loop): boolean {
-  const last = announcements(loop).findLast((text) => /^(freeze|unfreeze|pause)\b/i.test(text)) ?? '';
+  const last = announcements(loop).findLast(({ text }) => /^(freeze|unfreeze|pause)\b/i.test(text))?.text ?? '';
   return /^freeze/i.test(last) || last.includes(FREEZE_WAS_ON);
 }
 

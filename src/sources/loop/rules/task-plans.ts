@@ -2,11 +2,10 @@
 import { isRefusal, refuse } from '../../../model/plan.ts';
 import type { TeamKey } from '../config/config.ts';
 import type { Item } from '../forge/forge.ts';
-import { grantCommand } from './authority.ts';
+import { wouldSuspend } from './authority/permissions.ts';
 import { has, hashes, isOpen, type Loop } from './board.ts';
 import { checkRoom } from './claims.ts';
 import { type Draft, draftLines, ENTERED_BY_OWNER, formatStatus, OWNER_AS_TEAM } from './comments.ts';
-import { endedBy } from './standing.ts';
 import { otherTeam, routeOf, stateLabels, teamLabel, teamOf } from './states.ts';
 import { comment, type ForgePlan, label, unlabel, type Write } from './writes.ts';
 
@@ -118,11 +117,11 @@ export function decide(item: Item, text: string): ForgePlan {
 
 /** For the owner, who may not have meant these comments as a "no". */
 export function suspensionsBy(loop: Loop, writes: readonly Write[]): string[] {
-  const ended = writes.flatMap((write) => (write.op === 'comment' ? endedBy(loop, write.number, write.body) : []));
+  const ended = writes.flatMap((write) => (write.op === 'comment' ? wouldSuspend(loop, write.number, write.body) : []));
   const notes = ended.map((given) => {
     const team = given.kind === 'grant' ? given.team : null;
     const what = team ? `${loop.config.teams[team]}'s grant` : 'your earlier decision';
-    return `This suspends ${what} for ${hashes(given.pulls)}. To allow it again: ${grantCommand(team, given.pulls, given.steps)}`;
+    return `This suspends ${what} for ${hashes(given.pulls)}. To allow it again: swarmtop loop confirm ${given.pulls[0]}`;
   });
   return [...new Set(notes)];
 }

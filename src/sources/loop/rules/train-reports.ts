@@ -1,7 +1,7 @@
-/** What a train posts when it ends. It is all that another clone knows of it. */
-import type { Comment } from '../forge/forge.ts';
-import { itemNumbered, type Loop } from './board.ts';
-import { fieldOf, formatStatus, reportsIn } from './comments.ts';
+/** What a train posts when it ends. It is all that another clone knows of the train. */
+import { type Comment, isBefore, type Moment } from '../forge/forge.ts';
+import { itemNumbered, type Loop, openWith, pullNumbered } from './board.ts';
+import { fieldOf, formatStatus, type Report, reportsIn } from './comments.ts';
 
 /** Hashes are abbreviated, and missing where a report leaves them out. */
 export interface TrainReport {
@@ -17,7 +17,12 @@ export interface TrainReport {
   cause?: string;
 }
 
-export type PostedReport = TrainReport & { createdAt: string };
+export type PostedReport = TrainReport &
+  Moment & {
+    url: string;
+    /** It lists its pull requests with their heads, and nobody has edited it. */
+    isExact: boolean;
+  };
 
 const REUSED = '(from an earlier run)';
 const short = (hash = '') => hash.slice(0, 7);
@@ -40,20 +45,34 @@ export function formatTrainReport(train: TrainReport, branch: string, certificat
   });
 }
 
-/** Oldest first. */
+const pullsListed = (text: string) =>
+  [...text.matchAll(/#(\d{1,9})\b(?: @ ([0-9a-f]{7,64}))?/g)].map(([, number, head]) => ({
+    number: Number(number),
+    head,
+  }));
+
+function headerOf(report: Report) {
+  const [, name, shortTree] = /^train `?([\w.-]+)`?(?: tree `?([0-9a-f]{7,64})`?)?$/.exec(report.context) ?? [];
+  // The certificate is named after the whole hash.
+  const whole = shortTree && new RegExp(`\\b${shortTree}[0-9a-f]*`).exec(fieldOf(report, 'Certificate') ?? '')?.[0];
+  const { team, url, createdAt: at, id: order } = report;
+  return name ? { name, tree: whole || shortTree, team, url, at, order } : null;
+}
+
+/** The reports in swarmtop's own form, oldest first. */
 export function trainReportsIn(comments: readonly Comment[]): PostedReport[] {
   return reportsIn(comments).flatMap((report) => {
-    const [, name, tree] = /^train (\S+)(?: tree ([0-9a-f]{7,64}))?$/.exec(report.context) ?? [];
+    const header = headerOf(report);
     const [, outcome, list = ''] = /^(passed|failed|not run) for (.*)$/.exec(fieldOf(report, 'Gate') ?? '') ?? [];
-    const cars = [...list.matchAll(/#(\d{1,9})\b(?: @ ([0-9a-f]{7,64}))?/g)].map(([, number, head]) => ({
-      number: Number(number),
-      head,
-    }));
-    if (!name || cars.length === 0 || report.status !== (outcome === 'passed' ? 'tested-green' : 'blocked')) return [];
+    const cars = pullsListed(list);
+    if (!header || cars.length === 0 || report.status !== (outcome === 'passed' ? 'tested-green' : 'blocked'))
+      return [];
     const result = outcome === 'passed' || outcome === 'failed' ? outcome : 'conflict';
     return {
-      ...{ name, tree, cars, team: report.team, createdAt: report.createdAt },
+      ...header,
+      cars,
       result,
+      isExact: !report.isEdited && cars.every(({ head }) => head),
       base: /, on \S+ @ ([0-9a-f]{7,64})\.$/.exec(list)?.[1],
       gateRan: result !== 'conflict' && !fieldOf(report, 'Certificate')?.endsWith(REUSED),
       cause: fieldOf(report, 'Cause'),
@@ -61,16 +80,55 @@ export function trainReportsIn(comments: readonly Comment[]): PostedReport[] {
   });
 }
 
+/**
+ * The original's `tested-green` comment names a train and a tree, but no heads and often no pull requests. They are
+ * taken to be those that it names or is posted on, or else all that waited for the owner. A merge from such a report
+ * builds the tree again, which shows whether that was right.
+ */
+function originalReports({ board }: Loop): PostedReport[] {
+  const reports = new Map<string, PostedReport>();
+  for (const comment of reportsIn(board.comments, 'tested-green')) {
+    const header = headerOf(comment);
+    if (!header?.tree || trainReportsIn([comment]).length > 0) continue;
+    const key = `${header.name} ${short(header.tree)}`;
+    const earlier = reports.get(key)?.cars ?? [];
+    const numbers = [...earlier, ...pullsListed(comment.body), { number: comment.item }].map(({ number }) => number);
+    const cars = [...new Set(numbers)].flatMap((number) => (itemNumbered(board, number)?.isPull ? { number } : []));
+    reports.set(key, { ...header, cars, result: 'passed', gateRan: true, isExact: false });
+  }
+  return [...reports.values()].map((report) => {
+    if (report.cars.length > 0) return report;
+    const waiting = openWith(board, 'ready-for-owner').filter((item) => item.isPull && item.createdAt <= report.at);
+    return { ...report, cars: waiting.map(({ number }) => ({ number })) };
+  });
+}
+
+const cache = new WeakMap<Loop, PostedReport[]>();
+
+/** The reports in both forms, oldest first. */
+export function trainReports(loop: Loop): PostedReport[] {
+  const reports =
+    cache.get(loop) ??
+    [...trainReportsIn(loop.board.comments), ...originalReports(loop)].sort(
+      (one, other) => (one.order ?? 0) - (other.order ?? 0),
+    );
+  cache.set(loop, reports);
+  return reports;
+}
+
 /** Newest first: those that building again would only repeat. A conflict stays one when the branch moves on. */
-export function standingReports({ board }: Loop): PostedReport[] {
-  const isAsItWas = ({ number, head = '' }: TrainReport['cars'][number]) =>
-    itemNumbered(board, number)?.closedAt === null &&
-    (board.heads?.find((each) => each.number === number)?.commit ?? head).startsWith(head);
-  return trainReportsIn(board.comments)
-    .filter(
-      ({ result, base, cars }) =>
-        cars.every(isAsItWas) && (result === 'conflict' || !base || board.tip?.startsWith(base)),
-    )
+export function standingReports(loop: Loop): PostedReport[] {
+  const { board } = loop;
+  const isUnchanged = (report: PostedReport, { number, head }: TrainReport['cars'][number]) => {
+    const pull = pullNumbered(board, number);
+    const isSameHead = head ? pull?.head.startsWith(head) : !(pull?.pushed && isBefore(report, pull.pushed));
+    return itemNumbered(board, number)?.closedAt === null && isSameHead !== false;
+  };
+  const isOnTip = ({ base, at }: PostedReport) =>
+    base ? board.tip?.startsWith(base) : !board.items.some(({ mergedAt }) => mergedAt && mergedAt > at);
+  return trainReports(loop)
+    .filter((report) => report.cars.length > 0 && report.cars.every((car) => isUnchanged(report, car)))
+    .filter((report) => report.result === 'conflict' || isOnTip(report))
     .reverse();
 }
 
@@ -80,4 +138,21 @@ export const pullsOf = ({ cars }: TrainReport): number[] => cars.map(({ number }
 export function reportOn(reports: readonly PostedReport[], pull: number): PostedReport | undefined {
   const own = reports.filter((report) => pullsOf(report).includes(pull));
   return own.find(({ result }) => result === 'passed') ?? own[0];
+}
+
+/** The report that says that this tree passed the gate in some clone, unless a later one says that it failed. */
+export function reportOfTree(loop: Loop, tree: string): PostedReport | undefined {
+  const last = trainReports(loop).findLast((report) => report.tree && tree.startsWith(report.tree));
+  return last?.result === 'passed' ? last : undefined;
+}
+
+/** What a team posts when the branch's rules stop its train, so that the owner learns why nothing merged. */
+export const formatBlockedMerge = (team: string, train: string, cause: string): string =>
+  formatStatus({ status: 'blocked', team, context: `merge of ${train}`, lines: [`Cause: ${cause}`] });
+
+/** Why the branch's rules stopped this train, if they did since it was last built. */
+export function blockedMergeOf(loop: Loop, train: string): string | undefined {
+  const built = trainReports(loop).findLast(({ name }) => name === train)?.order ?? 0;
+  const report = reportsIn(loop.board.comments, 'blocked').findLast(({ context }) => context === `merge of ${train}`);
+  return report && report.id > built ? fieldOf(report, 'Cause') : undefined;
 }

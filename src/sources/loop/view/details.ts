@@ -8,6 +8,16 @@ export interface WaitingTrain {
   builtAt: number;
 }
 
+/** What `loop confirm` would post for an inbox item, and the owner's words that led to it. */
+export interface Confirmation {
+  id: string;
+  pulls: number[];
+  sentences: string[];
+  words: string[];
+  /** Changes with anything that the prompt shows. */
+  revision: string;
+}
+
 /** What offers need besides the tasks. It travels in `source.details`. */
 export type Details = Pick<Config, 'teams' | 'repository' | 'branch' | 'gateCommand' | 'deployCommand' | 'wipLimit'> & {
   tip: string | null;
@@ -16,8 +26,15 @@ export type Details = Pick<Config, 'teams' | 'repository' | 'branch' | 'gateComm
   /** The restart list; `null` when there is no pause. */
   resumed: number[] | null;
   trains: WaitingTrain[];
-  /** The trains that passed in a team's clone. */
-  elsewhere: { team: TeamKey; pulls: number[] }[];
+  /** The trains that passed in another clone. An older swarmtop sends none of the optional fields. */
+  elsewhere: { team?: TeamKey; pulls: number[]; name?: string }[];
+  /** For the prompts: lines about each pull request that waits for a merge or a deploy, and its head. */
+  evidence?: Record<string, { lines: string[]; head?: string }>;
+  /** The revision of the evidence for each train, by its name. */
+  revisions?: Record<string, string>;
+  /** What a deploy would bring. */
+  undeployed?: { pulls: number[]; checks: string; revision: string };
+  confirmations?: Confirmation[];
   /** The commits from no pull request that a deploy has found at `tip`. */
   direct?: string[];
   /** For each item that needs the owner, the id of the comment that asks. */

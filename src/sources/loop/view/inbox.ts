@@ -1,17 +1,19 @@
 import { isStalled, stalledItem } from '../../../model/inbox.ts';
-import { isRefusal } from '../../../model/plan.ts';
 import { newInboxItem } from '../../../model/records.ts';
 import type { InboxItem, Task } from '../../../model/snapshot.ts';
 import { oneLine, shorten } from '../../../model/text.ts';
 import { ageOf, MINUTE } from '../../../model/time.ts';
-import { teamNamed } from '../config/config.ts';
+import { TEAM_KEYS, teamNamed } from '../config/config.ts';
 import type { Item } from '../forge/forge.ts';
-import { authorise } from '../rules/authority.ts';
-import { closedBy, has, hashes, isOpen, type Loop } from '../rules/board.ts';
+import { objectionsTo, permissionsOf, unfinishedPulls } from '../rules/authority/permissions.ts';
+import { type Denial, judge } from '../rules/authority/verdict.ts';
+import { closedBy, has, hashes, isOpen, type Loop, pullNumbered } from '../rules/board.ts';
+import { checksOn, describeChecks } from '../rules/checks.ts';
 import { fieldOf } from '../rules/comments.ts';
-import { reviewGap } from '../rules/reviews.ts';
+import { changesAwaited, ownerChangeRequest, reviewGap } from '../rules/reviews.ts';
+import { severityOf } from '../rules/states.ts';
 import { heldByTrain } from '../rules/stops.ts';
-import { type PostedReport, pullsOf, reportOn } from '../rules/train-reports.ts';
+import { blockedMergeOf, type PostedReport, pullsOf, reportOn } from '../rules/train-reports.ts';
 import type { WaitingTrain } from './details.ts';
 import { lastReport } from './tasks.ts';
 
@@ -73,33 +75,88 @@ function finished(loop: Loop, item: Item, task: Task, trains: Trains): InboxItem
   const always = { decide: 'comment as the owner', fail: 'block it, with a reason' };
   const gap = reviewGap(loop, item);
   if (gap) {
-    const advice = { review: 'or leave that to the other team', ...always };
+    const isOwnRequest = ownerChangeRequest(loop, item.number) !== null;
+    const advice = {
+      review: isOwnRequest ? 'approve its head, which ends your request' : 'or leave that to the other team',
+      ...always,
+    };
     return decision(task, { ...common, kind: 'review', why: `${gap} No train will take it as it is.`, advice });
   }
   const reviewed = review ? `${review.team} reviewed it (${review.context}).` : 'It is labelled ready-for-owner.';
-  const entry = (kind: 'merge' | 'review', gate: string, advice: Record<string, string>) =>
-    decision(task, { ...common, kind, why: `${reviewed} ${gate}`, advice: { ...advice, ...always, ...advice } });
+  const checks = checksOn(loop.board, pullNumbered(loop.board, item.number)?.head);
+  const next = nextStep(loop, item, trains);
+  if (!next) return [];
+  const denial = denialOfDecision(loop, item.number);
+  const warning = checks.state === 'failed' && denial?.cause !== 'checks' && `Its checks ${describeChecks(checks)}.`;
+  const why = [reviewed, next.why, denial?.reason, warning].filter(Boolean).join(' ');
+  return decision(task, { ...common, kind: next.kind, why, advice: { ...next.advice, ...always, ...next.advice } });
+}
+
+/** Why no team may merge it though the owner has decided on it; `undefined` if one may, or if nothing was decided. */
+function denialOfDecision(loop: Loop, pull: number): Denial | undefined {
+  const verdicts = TEAM_KEYS.map((team) => judge(loop, { step: 'merge', team, pulls: [pull] }));
+  const denials = verdicts.flatMap((verdict) => (verdict.allowed ? [] : verdict));
+  if (denials.length < verdicts.length) return undefined;
+  const denial = denials.find(({ cause }) => cause !== 'undecided' && cause !== 'other-scope');
+  return denial && { ...denial, reason: denial.detail ?? denial.reason };
+}
+
+/** What became of its last train, and what the owner can do. `null` while it waits for a team. */
+function nextStep(loop: Loop, { number }: Item, trains: Trains): Particulars | null {
   const grant = 'let a team merge it';
-  const own = trains.own.find(({ pulls }) => pulls.includes(item.number));
+  const own = trains.own.find(({ pulls }) => pulls.includes(number));
   if (own) {
-    const advice = { merge: `${own.name} passed the gate`, grant };
-    return entry('merge', `${own.name} (${hashes(own.pulls)}) passed the gate.`, advice);
+    const why = `${own.name} (${hashes(own.pulls)}) passed the gate.`;
+    return { kind: 'merge', why, advice: { merge: `${own.name} passed the gate`, grant } };
   }
-  const report = reportOn(trains.reported, item.number);
-  if (!report) return entry('review', 'No train has gated it yet.', { train: 'gate it before it merges', grant });
+  const report = reportOn(trains.reported, number);
+  if (!report)
+    return { kind: 'review', why: 'No train has gated it yet.', advice: { train: 'gate it before it merges', grant } };
   const { name, result, cause, cars } = report;
-  const train = `${report.team}'s ${name}`;
+  const train = `${report.team}'s ${name} (${hashes(cars)})`;
   if (result !== 'passed') {
     const advice = { fail: 'send it back to its team', train: 'gate it again' };
-    return entry('review', `${train} (${hashes(cars)}) is void: ${cause ?? 'it did not pass.'}`, advice);
+    return { kind: 'review', why: `${train} is void: ${cause ?? 'it did not pass.'}`, advice };
   }
-  const [passed, again] = [`${train} (${hashes(cars)}) passed the gate.`, 'build it again here, to merge it yourself'];
-  const team = teamNamed(loop.config.teams, report.team);
-  if (!team) return entry('review', passed, { train: again, grant });
-  // Once it is allowed, it waits for the team.
-  const theirs = { name, pulls: pullsOf(report), builtAt: Date.parse(report.createdAt) };
-  if (!isRefusal(authorise(loop, { step: 'merge', team, pulls: theirs.pulls, trains: [theirs] }))) return [];
-  return entry('merge', passed, { grant: `let ${report.team} merge ${name}, which is in its clone`, train: again });
+  const team = teamNamed(loop.config.teams, report.team) ?? null;
+  const verdict = judge(loop, { step: 'merge', team, pulls: pullsOf(report) });
+  const blocked = blockedMergeOf(loop, name);
+  if (team && verdict.allowed && !blocked) return null;
+  const why = `${train} passed the gate.${blocked ? ` The branch's rules stopped its merge: ${blocked}` : ''}`;
+  const merge = { merge: `merge ${name} yourself; it is built again here, and its tree checked` };
+  const isGrantEnough = team && !verdict.allowed && verdict.cause !== 'checks';
+  const toTeam = { grant: `let ${report.team} merge ${name}` };
+  return { kind: 'merge', why, advice: isGrantEnough ? { ...toTeam, ...merge } : { ...merge, ...toTeam } };
+}
+
+/** A pull request that no team has handed over, but on which the owner's own word is stuck. */
+function stuckPull(loop: Loop, item: Item, task: Task): InboxItem | null {
+  const request = ownerChangeRequest(loop, item.number);
+  const denial = denialOfDecision(loop, item.number);
+  const isDecided = permissionsOf(loop).some(
+    (permission) =>
+      unfinishedPulls(loop, permission).includes(item.number) &&
+      objectionsTo(loop, permission, item.number).length === 0,
+  );
+  if (request && (isDecided || !changesAwaited(loop, item))) {
+    const advice = { review: 'approve its head, which ends your request', decide: 'say what is still to do' };
+    return decision(task, { kind: 'review', why: request, advice });
+  }
+  if (!isDecided || !denial || denial.cause === 'stopped') return null;
+  const advice = { grant: 'let a team merge its present head', decide: 'comment as the owner' };
+  return decision(task, { kind: 'review', why: denial.reason, advice });
+}
+
+function criticalIssue(task: Task): InboxItem {
+  const isWaiting = task.status === 'backlog';
+  const advice = {
+    ...(isWaiting && { promote: 'make it ready, so that a team takes it first' }),
+    decide: 'tell the teams what to do',
+    freeze: 'stop merges and deploys meanwhile',
+    dismiss: 'you have seen it',
+  };
+  const why = `It is labelled severity:critical, and is ${task.nativeStatus}.`;
+  return decision(task, { kind: 'critical', why, advice, since: task.createdAt });
 }
 
 export function inboxOf(loop: Loop, tasks: readonly Task[], trains: Trains, stalledMinutes: number): InboxItem[] {
@@ -116,6 +173,10 @@ export function inboxOf(loop: Loop, tasks: readonly Task[], trains: Trains, stal
       const why = `A train has held it for over ${stalledMinutes} minutes, and nothing else can merge.`;
       return decision(task, { tier: 2, kind: 'held', why, advice: { release: 'if that train has died' } });
     }
+    if (!item.isPull && severityOf(item) === 'critical') return criticalIssue(task);
+    const stuck =
+      pullNumbered(loop.board, item.number) && task.nativeStatus !== 'train-running' && stuckPull(loop, item, task);
+    if (stuck) return stuck;
     // An issue is quiet while its work goes on in a pull request.
     if (item.isPull || inPulls.has(item.number) || !isStalled(task, loop.now, stalledMinutes)) return [];
     const team = loop.config.teams[task.agent === 'b' ? 'b' : 'a'];

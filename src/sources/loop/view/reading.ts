@@ -2,12 +2,16 @@ import type { Badge } from '../../../model/snapshot.ts';
 import { DAY, toIso } from '../../../model/time.ts';
 import type { Reading } from '../../system.ts';
 import { teamNamed } from '../config/config.ts';
-import { coordinationIssue, has, hashes, isOpen, itemNumbered, type Loop, openWith } from '../rules/board.ts';
-import { liveGrants } from '../rules/standing.ts';
+import { type Clarification, clarificationsOf } from '../rules/authority/clarifications.ts';
+import { liveGrants } from '../rules/authority/verdict.ts';
+import { coordinationIssue, hashes, isOpen, itemNumbered, type Loop, openWith } from '../rules/board.ts';
+import { undeployedPulls } from '../rules/releases.ts';
 import { frozenBy, heldByTrain, pauseOf } from '../rules/stops.ts';
 import { pullsOf, standingReports } from '../rules/train-reports.ts';
 import type { Details, WaitingTrain } from './details.ts';
+import { checksInWords, confirmationOf, evidenceLines, evidenceRevision } from './evidence.ts';
 import { inboxOf } from './inbox.ts';
+import { clarificationItem, undeployedItem } from './owner-items.ts';
 import { lastReport, taskOf, teamsOf } from './tasks.ts';
 
 export function readingOf(
@@ -24,10 +28,12 @@ export function readingOf(
   const reported = standingReports(loop);
   const elsewhere = reported.flatMap((report) => {
     const team = teamNamed(teams, report.team);
-    return team && report.result === 'passed' ? { team, pulls: pullsOf(report) } : [];
+    return report.result === 'passed' ? { team, name: report.name, pulls: pullsOf(report) } : [];
   });
+  const clarifications = clarificationsOf(loop);
   const details: Details = {
     ...{ teams, repository, branch, gateCommand, deployCommand, wipLimit, trains, elsewhere, direct },
+    ...evidenceOf(loop, [...elsewhere, ...trains], clarifications),
     tip: loop.board.tip,
     frozen: frozenBy(loop).map(({ number }) => number),
     held: heldByTrain(loop).map(({ number }) => number),
@@ -37,29 +43,52 @@ export function readingOf(
     ),
   };
   return {
-    source: { details, badges: badgesOf(loop, details) },
+    source: { details, badges: badgesOf(loop, details, clarifications) },
     tasks,
     agents: teamsOf(source, loop, tasks),
-    inbox: inboxOf(loop, tasks, { own: trains, reported }, stalledMinutes),
+    inbox: [
+      ...inboxOf(loop, tasks, { own: trains, reported }, stalledMinutes),
+      ...clarifications.map((each) => clarificationItem(source, loop, each)),
+      ...undeployedItem(source, loop),
+    ],
   };
 }
 
-function badgesOf(loop: Loop, { frozen, held, resumed }: Details): Badge[] {
+function evidenceOf(loop: Loop, trains: readonly { name: string; pulls: number[] }[], clarifications: Clarification[]) {
+  const { board } = loop;
+  const undeployed = undeployedPulls(loop) ?? [];
+  const heads = new Map(board.pulls?.map(({ number, head }) => [number, head]));
+  const numbers = new Set([...heads.keys(), ...undeployed, ...trains.flatMap(({ pulls }) => pulls)]);
+  const stillOpen = (pulls: number[]) =>
+    pulls.filter((number) => [itemNumbered(board, number)].some((item) => item && isOpen(item)));
+  return {
+    evidence: Object.fromEntries(
+      [...numbers].map((number) => [number, { lines: evidenceLines(loop, number), head: heads.get(number) }]),
+    ),
+    revisions: Object.fromEntries(trains.map(({ name, pulls }) => [name, evidenceRevision(loop, stillOpen(pulls))])),
+    undeployed: {
+      pulls: undeployed,
+      checks: checksInWords(loop, board.tip ?? ''),
+      revision: evidenceRevision(loop, undeployed),
+    },
+    confirmations: clarifications.flatMap((each) => (each.decisions.length > 0 ? confirmationOf(loop, each) : [])),
+  };
+}
+
+function badgesOf(loop: Loop, { frozen, held, resumed }: Details, clarifications: Clarification[]): Badge[] {
   const badges: Badge[] = [];
   if (resumed) badges.push({ text: resumed.length > 0 ? `paused but for ${hashes(resumed)}` : 'paused', tone: 'bad' });
   if (frozen.length > 0) badges.push({ text: 'frozen', tone: 'bad' });
   if (held.length > 0) badges.push({ text: `train running ${hashes(held)}`, tone: 'warn' });
   for (const { team, steps, pulls, until } of liveGrants(loop)) {
-    const isSpent = (number: number) => {
-      const item = itemNumbered(loop.board, number);
-      return item && !isOpen(item) && (!steps.includes('deploy') || has(item, 'deployed'));
-    };
-    if (pulls.every(isSpent)) continue;
     const end = toIso(until).slice(until - loop.now < DAY ? 11 : 0, 16);
     badges.push({
       text: `${loop.config.teams[team]} may ${steps.join('+')} ${hashes(pulls)} until ${end}Z`,
       tone: 'good',
     });
   }
+  const suspended = clarifications.filter(({ kind }) => kind === 'suspended');
+  const pulls = [...new Set(suspended.flatMap((each) => each.pulls))];
+  if (suspended.length > 0) badges.push({ text: `suspended ${hashes(pulls) || 'deploy'}`, tone: 'warn' });
   return badges;
 }

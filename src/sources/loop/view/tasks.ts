@@ -3,11 +3,13 @@ import type { Agent, Task } from '../../../model/snapshot.ts';
 import type { TaskStatus } from '../../../model/vocabulary.ts';
 import { TEAM_KEYS, teamNamed } from '../config/config.ts';
 import type { Comment, Item } from '../forge/forge.ts';
-import { closedBy, commentsOn, dependenciesOf, hashes, isOpen, type Loop } from '../rules/board.ts';
-import { fieldOf, type Report, reportsIn } from '../rules/comments.ts';
-import { grantSentence } from '../rules/mandates.ts';
-import { liveGrants } from '../rules/standing.ts';
+import { decisionSentence } from '../rules/authority/decisions.ts';
+import { liveGrants } from '../rules/authority/verdict.ts';
+import { closedBy, commentsOn, dependenciesOf, hashes, isOpen, isOwnerLogin, type Loop } from '../rules/board.ts';
+import { fieldOf, parseStatus, type Report, reportsIn } from '../rules/comments.ts';
 import { routeOf, type State, severityOf, stateOf, teamOf, workInProgress } from '../rules/states.ts';
+
+import { evidenceFacts } from './evidence.ts';
 
 const STATUSES: Record<State, TaskStatus> = {
   unlabelled: 'backlog',
@@ -40,7 +42,9 @@ export function taskOf(source: string, loop: Loop, item: Item): Task {
   const { config } = loop;
   const state = stateOf(config, item);
   const team = teamOf(loop, item);
-  const comments = commentsOn(loop.board, item.number);
+  const comments = commentsOn(loop.board, item.number).filter(
+    ({ body, author, isDeleted }) => !isDeleted && (isOwnerLogin(loop, author) || parseStatus(body) !== null),
+  );
   const report = state === 'blocked' || state === 'needs-owner' ? lastReport(loop, item, state) : undefined;
   const route = isOpen(item) && !item.isPull ? routeOf(config, item).map((key) => config.teams[key]) : [];
   return newTask(source, {
@@ -59,6 +63,7 @@ export function taskOf(source: string, loop: Loop, item: Item): Task {
     facts: facts({
       Kind: item.isPull ? 'pull request' : 'issue',
       Author: item.author,
+      ...(item.isPull && evidenceFacts(loop, item.number)),
       Routed: route.join(' or '),
       Severity: severityOf(item),
       Closes: item.isPull ? hashes(closedBy(item)) : undefined,
@@ -89,7 +94,7 @@ export function teamsOf(source: string, loop: Loop, tasks: readonly Task[]): Age
         WIP: `${load} ${hashes(work)}`.trim(),
         Waiting: hashes(waiting.map(({ id }) => Number(id))),
         Login: own.at(-1)?.author,
-        Grants: grants.flatMap((grant) => (grant.team === key ? grantSentence(config, grant) : [])).join('; '),
+        Grants: grants.flatMap((grant) => (grant.team === key ? decisionSentence(config, grant) : [])).join('; '),
       }),
     });
   });

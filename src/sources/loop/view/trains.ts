@@ -5,7 +5,8 @@ import { LIMITS } from '../../../model/limits.ts';
 import { TRAINS_FOLDER } from '../paths.ts';
 import { certificatePath, parseCertificate } from '../records/certificate.ts';
 import { type Car, parseManifest } from '../records/manifest.ts';
-import { isOpen, itemNumbered, type Loop } from '../rules/board.ts';
+import { isOpen, itemNumbered, type Loop, pullNumbered } from '../rules/board.ts';
+import { reportOfTree } from '../rules/train-reports.ts';
 import type { WaitingTrain } from './details.ts';
 
 /** The original script leaves half a manifest after every conflict. That is a void train, not a problem. */
@@ -19,7 +20,8 @@ function parseIfWhole(text: string, path: string) {
 }
 
 /** Newest first. */
-export function waitingTrains(root: string, { config, board }: Loop, reader: Reader): WaitingTrain[] {
+export function waitingTrains(root: string, loop: Loop, reader: Reader): WaitingTrain[] {
+  const { config, board } = loop;
   const manifests = reader
     .list(join(root, TRAINS_FOLDER))
     .filter(({ name }) => name.endsWith('.env'))
@@ -30,11 +32,11 @@ export function waitingTrains(root: string, { config, board }: Loop, reader: Rea
     const items = train.cars.map(({ number }) => itemNumbered(board, number));
     const isBegun = items[0]?.mergedAt != null;
     if (!items.some((item) => item && isOpen(item)) || (!isBegun && board.tip !== train.base)) return [];
-    const hasMoved = ({ number, head }: Car) =>
-      board.heads?.some((now) => now.number === number && now.commit !== head);
+    const hasMoved = ({ number, head }: Car) => (pullNumbered(board, number)?.head ?? head) !== head;
     if (train.cars.some(hasMoved)) return [];
     const certificate = reader.file(certificatePath(root, config, train.tree), parseCertificate, LIMITS.smallFileBytes);
     const pulls = train.cars.map(({ number }) => number);
-    return certificate?.value ? [{ name: train.name, pulls, builtAt: train.builtAt ?? modifiedMs }] : [];
+    const hasPassed = certificate?.value || (isBegun && reportOfTree(loop, train.tree));
+    return hasPassed ? [{ name: train.name, pulls, builtAt: train.builtAt ?? modifiedMs }] : [];
   });
 }

@@ -3,19 +3,17 @@ import { SwarmError } from '../../../model/errors.ts';
 import { type Refusal, refuse } from '../../../model/plan.ts';
 import type { Git } from '../../../programs/git.ts';
 import type { Item, Pull } from '../forge/forge.ts';
-import { inBatches } from '../forge/load-board.ts';
-import { has, itemNumbered, type Loop } from '../rules/board.ts';
-import { checkReviewed, type Verdict } from '../rules/reviews.ts';
+import { inBatches } from '../forge/shared-routes.ts';
+import { has, itemNumbered, type Loop, type PullDetails, pullNumbered } from '../rules/board.ts';
+import { checkReviewed } from '../rules/reviews.ts';
 import { riskyAmong } from '../rules/risk.ts';
 import { branchAt, fetchCommits } from './checkout.ts';
-import { verdictsOf } from './review.ts';
 import { refused, type Session } from './session.ts';
 
 export interface Candidate {
   item: Item;
-  pull: Pull;
+  pull: PullDetails;
   files: string[];
-  verdicts: Verdict[];
 }
 
 export function checkFit({ config }: Loop, item: Item, pull: Pull): Refusal | null {
@@ -33,6 +31,14 @@ function refuseAll(checks: readonly (Refusal | null)[]): void {
   if (reasons.length > 0) throw refused(reasons.join(' '));
 }
 
+/** `loop` must have been read with these pull requests in detail. */
+export function detailedPull({ board, config }: Loop, number: number): { item: Item; pull: PullDetails } {
+  const [item, pull] = [itemNumbered(board, number), pullNumbered(board, number)];
+  if (!item) throw new SwarmError('usage', `${config.repository} has no issue or pull request #${number}.`);
+  if (!pull) throw new SwarmError('usage', `#${number} is an issue, not a pull request.`);
+  return { item, pull };
+}
+
 export async function reviewedCandidates(
   session: Session,
   loop: Loop,
@@ -40,13 +46,7 @@ export async function reviewedCandidates(
   base: string,
   numbers: readonly number[],
 ): Promise<Candidate[]> {
-  const forge = await session.forge();
-  const found = await inBatches(numbers, async (number) => {
-    const item = itemNumbered(loop.board, number) ?? (await session.item(number));
-    if (!item.isPull) throw new SwarmError('usage', `#${number} is an issue, not a pull request.`);
-    const pull = await forge.pull(number);
-    return { item, pull, verdicts: await verdictsOf(session, loop, item) };
-  });
+  const found = numbers.map((number) => detailedPull(loop, number));
   refuseAll(found.map(({ item, pull }) => checkFit(loop, item, pull)));
   const heads = found.map(({ pull }) => ({ ref: `refs/pull/${pull.number}/head`, commit: pull.head }));
   const { dryRun } = session.job;
@@ -54,12 +54,10 @@ export async function reviewedCandidates(
   const candidates = await inBatches(found, async (each) => ({
     ...each,
     // Git's list is of exactly this head, and has no limit; a dry run makes do with the forge's.
-    files: dryRun ? await forge.pullFiles(each.pull.number) : await git.filesChanged(base, each.pull.head),
+    files: dryRun ? each.pull.files : await git.filesChanged(base, each.pull.head),
   }));
   refuseAll(
-    candidates.map(({ item, pull, files, verdicts }) =>
-      checkReviewed(loop, item, pull.head, riskyAmong(loop.config, files), verdicts),
-    ),
+    candidates.map(({ item, pull, files }) => checkReviewed(loop, item, pull.head, riskyAmong(loop.config, files))),
   );
   return candidates;
 }

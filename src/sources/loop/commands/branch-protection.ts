@@ -1,0 +1,42 @@
+/** Reads the protected branch's rules: before a merge, and for the teams whose tokens cannot read them all. */
+import type { Git } from '../../../programs/git.ts';
+import type { Item } from '../forge/forge.ts';
+import { branchRuleSentence } from '../rules/authority/statements.ts';
+import { coordinationIssue, type Loop, type PullDetails } from '../rules/board.ts';
+import { obstaclesToTrain, recordedUpToDateRule } from '../rules/branch-rules.ts';
+import { asOwner } from '../rules/task-plans.ts';
+import { blockedMergeOf, formatBlockedMerge } from '../rules/train-reports.ts';
+import { comment, type Write } from '../rules/writes.ts';
+import { refused, type Session } from './session.ts';
+
+/** Throws unless the branch's rules let every pull request of the train in. A team also tells the owner why not. */
+export async function requireWholeTrainMergeable(
+  session: Session,
+  git: Git,
+  loop: Loop,
+  train: { name: string; base: string; pulls: PullDetails[] },
+): Promise<void> {
+  const { name, base, pulls } = train;
+  const rules = await (await session.forge()).branchRules(loop.config.branch);
+  const head = pulls[0]?.head ?? base;
+  // A dry run fetches nothing, so it may not have the commits to compare.
+  const isFirstBehind =
+    (await git.hasCommit(head)) && (await git.hasCommit(base)) && !(await git.isAncestor(base, head));
+  const cause = obstaclesToTrain(loop, rules, pulls, isFirstBehind).join(' ');
+  if (!cause) return;
+  const [team, issue] = [session.actingTeam(), coordinationIssue(loop.board)];
+  if (team && issue && !session.job.dryRun && blockedMergeOf(loop, name) !== cause) {
+    // The refusal below says the same, so a report that cannot be posted loses nothing for the one who runs this.
+    await session.write([comment(issue, formatBlockedMerge(session.nameOf(team), name, cause))]).catch(() => {});
+  }
+  throw refused(`${name} cannot merge whole. ${cause} Nothing was merged.`);
+}
+
+/** The comment, if one is needed, by which an owner passes on the rule that only an admin can read. */
+export async function recordBranchRule(session: Session, loop: Loop, issue: Item): Promise<Write[]> {
+  const { branch } = loop.config;
+  const rules = await (await session.forge()).branchRules(branch).catch(() => null);
+  const recorded = recordedUpToDateRule(loop);
+  if (!rules?.isHiddenFromTeams || rules.needsUpToDate === null || rules.needsUpToDate === recorded) return [];
+  return [comment(issue, asOwner(branchRuleSentence(branch, rules.needsUpToDate)))];
+}

@@ -1,0 +1,115 @@
+/** What Gitea and Forgejo say about pushes, checks and branch protection. */
+import * as z from 'zod/mini';
+import { parseJson } from '../../../files/json.ts';
+import { type BranchRules, type Check, type Forge, NO_MERGE_COMMITS, NO_RULES, orElse } from './forge.ts';
+import { reading, text, time, toLineComment, utc } from './replies.ts';
+import { inBatches, persistently, type Transport, unreadableChecks, withQuery } from './shared-routes.ts';
+
+const names = z.nullish(z.array(z.string()));
+const flag = z.nullish(z.boolean());
+
+const toCommitIds = reading(z.object({ commit_ids: names, is_force_push: flag }), (push) =>
+  // A forced push lists the old head and then the new one.
+  (push.commit_ids ?? []).slice(push.is_force_push ? -1 : 0),
+);
+
+const toPushes = reading(z.object({ id: z.number(), type: text, body: text, created_at: time }), (event) =>
+  event.type === 'pull_push' ? [{ at: utc(event.created_at), order: event.id, body: event.body ?? '' }] : [],
+);
+
+const CHECK_STATES: Record<string, Check['state']> = { success: 'passed', skipped: 'passed', pending: 'pending' };
+
+const toChecks = reading(
+  z.object({ statuses: z.nullable(z.array(z.object({ context: z.string(), status: z.string() }))) }),
+  ({ statuses }): Check[] =>
+    (statuses ?? []).map(({ context, status }) => ({ name: context, state: CHECK_STATES[status] ?? 'failed' })),
+);
+
+const toAllowsMergeCommits = reading(z.object({ allow_merge_commits: flag }), (repo) => repo.allow_merge_commits);
+
+const toBranch = reading(
+  z.object({
+    protected: z.boolean(),
+    required_approvals: z.number(),
+    enable_status_check: z.boolean(),
+    status_check_contexts: names,
+    user_can_merge: z.boolean(),
+    effective_branch_protection_name: text,
+  }),
+  (branch) => branch,
+);
+
+const toAdminRules = reading(
+  z.object({
+    block_on_outdated_branch: z.boolean(),
+    block_on_rejected_reviews: z.boolean(),
+    block_on_official_review_requests: z.boolean(),
+    ignore_stale_approvals: flag,
+    protected_file_patterns: text,
+  }),
+  (rule): Partial<BranchRules> => ({
+    needsUpToDate: rule.block_on_outdated_branch,
+    blocksOnRejection: rule.block_on_rejected_reviews,
+    blocksOnReviewRequest: rule.block_on_official_review_requests,
+    countsStaleApprovals: !rule.ignore_stale_approvals,
+    protectedFiles: (rule.protected_file_patterns ?? '').split(';').flatMap((pattern) => pattern.trim() || []),
+  }),
+);
+
+/** Only an admin can read these rules, so for anyone else each is taken to be on. */
+const HIDDEN_RULES: Partial<BranchRules> = {
+  needsUpToDate: null,
+  blocksOnRejection: true,
+  blocksOnReviewRequest: true,
+  countsStaleApprovals: false,
+};
+
+const STATUSES_PER_PAGE = 50;
+
+type Evidence = Pick<Forge, 'lineComments' | 'pushOf' | 'checks' | 'commitsPerRequest' | 'branchRules'>;
+
+export function giteaEvidence(transport: Transport, repo: string): Evidence {
+  const get = (path: string) => persistently(() => transport.send('GET', repo + path));
+  const list = (path: string) => persistently(() => transport.list(repo + path));
+
+  async function checksOf(commit: string, page = 1): Promise<Check[]> {
+    const query = { limit: String(STATUSES_PER_PAGE), page: String(page) };
+    const checks = toChecks(await get(withQuery(`/commits/${commit}/status`, query)));
+    return checks.length < STATUSES_PER_PAGE ? checks : [...checks, ...(await checksOf(commit, page + 1))];
+  }
+
+  return {
+    commitsPerRequest: 1,
+    checks: (commits) =>
+      inBatches(commits, (commit) => checksOf(commit).then((checks) => ({ checks }), unreadableChecks)),
+
+    async lineComments(number, reviews) {
+      const lists = await inBatches(reviews, ({ id }) => list(`/pulls/${number}/reviews/${id}/comments`));
+      return lists.flat().map(toLineComment);
+    },
+
+    // Gitea records a push a moment after it shows the new head. Until then the last record is of another head.
+    async pushOf({ number, head }) {
+      const last = (await list(`/issues/${number}/timeline`)).flatMap(toPushes).at(-1);
+      return last && toCommitIds(parseJson(last.body)).includes(head) ? { at: last.at, order: last.order } : null;
+    },
+
+    async branchRules(name) {
+      const [allowsMergeCommits, branch] = await Promise.all([
+        get('').then(toAllowsMergeCommits),
+        get(`/branches/${encodeURIComponent(name)}`).then(toBranch),
+      ]);
+      const obstacles = [
+        ...(allowsMergeCommits === false ? [NO_MERGE_COMMITS] : []),
+        ...(branch.user_can_merge ? [] : [`This token's user may not merge into ${name}.`]),
+      ];
+      if (!branch.protected) return { ...NO_RULES, obstacles };
+      const rule = encodeURIComponent(branch.effective_branch_protection_name || name);
+      const adminRules = await get(`/branch_protections/${rule}`).then(toAdminRules, orElse(HIDDEN_RULES, 403, 404));
+      const contexts = branch.status_check_contexts?.length ? branch.status_check_contexts : ['*'];
+      const requiredChecks = branch.enable_status_check ? contexts : [];
+      const approvals = branch.required_approvals;
+      return { ...NO_RULES, ...adminRules, obstacles, requiredChecks, approvals, isHiddenFromTeams: true };
+    },
+  };
+}

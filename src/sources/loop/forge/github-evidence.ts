@@ -1,0 +1,229 @@
+/** What GitHub says about pushes, checks, dismissed reviews, branch protection and rulesets. */
+import * as z from 'zod/mini';
+import {
+  ALL_CHECKS,
+  type BranchRules,
+  type Check,
+  type CommitChecks,
+  type Forge,
+  NO_MERGE_COMMITS,
+  NO_RULES,
+  orElse,
+} from './forge.ts';
+import { reading, text, time, toLineComment, toList, user, utc } from './replies.ts';
+import { persistently, type Transport, unreadableChecks, withQuery } from './shared-routes.ts';
+
+const flag = z.nullish(z.boolean());
+const count = z.nullish(z.number());
+const names = z.nullish(z.array(z.string()));
+
+const toPush = reading(z.object({ after: z.string(), timestamp: time }), (push) => push);
+
+const toDismissals = reading(
+  z.object({ actor: user, dismissed_review: z.nullish(z.object({ review_id: z.number(), state: z.string() })) }),
+  ({ actor, dismissed_review: review }) => (review ? [{ ...review, by: actor?.login ?? 'ghost' }] : []),
+);
+
+const COMMITS_PER_REQUEST = 50;
+
+/** One query brings the commit statuses and check runs of many commits. REST would take two requests for each. */
+const checksQuery = (commits: readonly string[]) => `
+  query($owner: String!, $name: String!, $named: Boolean!, ${commits.map((_, index) => `$c${index}: GitObjectID!`).join(', ')}) {
+    repository(owner: $owner, name: $name) {
+      ${commits.map((_, index) => `c${index}: object(oid: $c${index}) { ...checks }`).join(' ')}
+    }
+  }
+  fragment checks on Commit {
+    statusCheckRollup {
+      state
+      contexts(first: 100) @include(if: $named) {
+        pageInfo { hasNextPage }
+        nodes { ... on CheckRun { name conclusion } ... on StatusContext { context state } }
+      }
+    }
+  }`;
+
+const PASSING = ['SUCCESS', 'NEUTRAL', 'SKIPPED'];
+
+function checkState(state: string | null | undefined): Check['state'] {
+  if (!state || state === 'PENDING' || state === 'EXPECTED') return 'pending';
+  return PASSING.includes(state) ? 'passed' : 'failed';
+}
+
+const rollup = z.object({
+  state: z.string(),
+  contexts: z.optional(
+    z.object({
+      pageInfo: z.object({ hasNextPage: z.boolean() }),
+      nodes: z.array(z.object({ name: text, conclusion: text, context: text, state: text })),
+    }),
+  ),
+});
+
+function checksIn(summary: z.infer<typeof rollup> | null): Check[] {
+  if (!summary) return [];
+  const overall = { name: ALL_CHECKS, state: checkState(summary.state) };
+  if (!summary.contexts) return [overall];
+  const { nodes, pageInfo } = summary.contexts;
+  const listed = nodes.map((node) => ({
+    name: node.name ?? node.context ?? '',
+    state: checkState(node.conclusion ?? node.state),
+  }));
+  return pageInfo.hasNextPage ? [...listed, overall] : listed;
+}
+
+const toCommits = reading(
+  z.object({
+    data: z.object({
+      repository: z.record(z.string(), z.nullable(z.object({ statusCheckRollup: z.nullable(rollup) }))),
+    }),
+  }),
+  ({ data }) => data.repository,
+);
+
+const toAllowsMergeCommits = reading(z.object({ allow_merge_commit: flag }), (repo) => repo.allow_merge_commit);
+
+/** Anyone who can read the repository sees this much of a classic branch protection. */
+const toBranchSummary = reading(
+  z.object({
+    protection: z.nullish(
+      z.object({ enabled: flag, required_status_checks: z.nullish(z.object({ contexts: names })) }),
+    ),
+  }),
+  ({ protection }) => ({ isEnabled: protection?.enabled, checks: protection?.required_status_checks?.contexts ?? [] }),
+);
+
+const enabled = z.nullish(z.object({ enabled: flag }));
+const toProtection = reading(
+  z.object({
+    required_status_checks: z.nullish(z.object({ strict: flag })),
+    required_pull_request_reviews: z.nullish(z.object({ required_approving_review_count: count })),
+    required_linear_history: enabled,
+    lock_branch: enabled,
+  }),
+  (protection) => protection,
+);
+
+const toRule = reading(
+  z.object({
+    type: z.string(),
+    parameters: z.nullish(
+      z.object({
+        strict_required_status_checks_policy: flag,
+        required_status_checks: z.nullish(z.array(z.object({ context: z.string() }))),
+        required_approving_review_count: count,
+        allowed_merge_methods: names,
+      }),
+    ),
+  }),
+  ({ type, parameters }) => ({ type, ...parameters }),
+);
+
+function combineRules(
+  branch: string,
+  classicChecks: string[],
+  classic: ReturnType<typeof toProtection> | null,
+  rules: ReturnType<typeof toRule>[],
+): BranchRules {
+  const hasRule = (wanted: string) => rules.some(({ type }) => type === wanted);
+  const isLinear = hasRule('required_linear_history') || classic?.required_linear_history?.enabled;
+  const obstacles = [
+    hasRule('merge_queue') && `${branch} takes merges only through a merge queue, which swarmtop does not use.`,
+    (isLinear || rules.some((rule) => rule.allowed_merge_methods?.includes('merge') === false)) &&
+      `${branch} does not allow merge commits, which a train needs.`,
+    classic?.lock_branch?.enabled && `${branch} is locked.`,
+  ];
+  // The demand for up-to-date heads has an effect only together with a required check.
+  const isStrict =
+    rules.some((rule) => rule.strict_required_status_checks_policy && rule.required_status_checks?.length) ||
+    (classicChecks.length > 0 && classic?.required_status_checks?.strict === true);
+  const isHiddenFromTeams = classicChecks.length > 0;
+  const approvals = [classic?.required_pull_request_reviews, ...rules].map(
+    (rule) => rule?.required_approving_review_count ?? 0,
+  );
+  const ruleChecks = rules.flatMap((rule) => rule.required_status_checks ?? []).map(({ context }) => context);
+  return {
+    ...NO_RULES,
+    obstacles: obstacles.flatMap((obstacle) => obstacle || []),
+    needsUpToDate: !isStrict && isHiddenFromTeams && !classic ? null : isStrict,
+    isHiddenFromTeams,
+    requiredChecks: [...classicChecks, ...ruleChecks],
+    approvals: Math.max(...approvals),
+    blocksOnRejection: Math.max(...approvals) > 0,
+  };
+}
+
+type Evidence = Pick<Forge, 'reviews' | 'lineComments' | 'pushOf' | 'checks' | 'commitsPerRequest' | 'branchRules'>;
+
+export function githubEvidence(
+  transport: Transport,
+  repository: string,
+  graphql: (query: string, variables: object) => Promise<unknown>,
+  shared: Pick<Forge, 'reviews'>,
+): Evidence {
+  const get = (path: string, of = repository) => persistently(() => transport.send('GET', `/repos/${of}${path}`));
+  const list = (path: string) => persistently(() => transport.list(`/repos/${repository}${path}`));
+  const [owner, name] = repository.split('/');
+
+  async function checksOf(commits: readonly string[]): Promise<CommitChecks[]> {
+    const variables = { owner, name, ...Object.fromEntries(commits.map((commit, index) => [`c${index}`, commit])) };
+    const ask = (named: boolean) => persistently(() => graphql(checksQuery(commits), { ...variables, named }));
+    // A fine-grained personal token may not read check runs one by one. Their overall state is then asked for.
+    const found = toCommits((await ask(true).catch(orElse(null, 422))) ?? (await ask(false)));
+    return commits.map((_, index) => {
+      const commit = found[`c${index}`];
+      return commit ? { checks: checksIn(commit.statusCheckRollup) } : { error: 'the forge does not know the commit' };
+    });
+  }
+
+  return {
+    commitsPerRequest: COMMITS_PER_REQUEST,
+    async checks(commits) {
+      const all: CommitChecks[] = [];
+      for (let at = 0; at < commits.length; at += COMMITS_PER_REQUEST) {
+        const some = commits.slice(at, at + COMMITS_PER_REQUEST);
+        all.push(...(await checksOf(some).catch((error) => some.map(() => unreadableChecks(error)))));
+      }
+      return all;
+    },
+
+    // Only the timeline says what a dismissed review was, and who dismissed it.
+    async reviews(number) {
+      const reviews = await shared.reviews(number);
+      if (!reviews.some(({ dismissal }) => dismissal)) return reviews;
+      const dismissals = (await list(`/issues/${number}/timeline`)).flatMap(toDismissals);
+      return reviews.map((review) => {
+        const found = dismissals.findLast(({ review_id: id }) => id === review.id);
+        if (!found) return review;
+        return { ...review, state: found.state === 'approved' ? 'approved' : 'changes', dismissal: { by: found.by } };
+      });
+    },
+
+    lineComments: async (number) => (await list(`/pulls/${number}/comments`)).map(toLineComment),
+
+    // A commit's own date is whatever its author set. Only the activity log has the time of the push.
+    async pushOf({ head, headBranch, headRepository }) {
+      if (!headRepository) return null;
+      const path = withQuery('/activity', { ref: `refs/heads/${headBranch}`, per_page: '10' });
+      const pushes = toList(await get(path, headRepository).catch(orElse([], 403, 404))).map(toPush);
+      // A branch that was deleted after its merge ends with an entry for no commit.
+      const last = pushes.find(({ after }) => !/^0+$/.test(after));
+      return last?.after === head ? { at: utc(last.timestamp) } : null;
+    },
+
+    async branchRules(branch) {
+      const path = `/branches/${encodeURIComponent(branch)}`;
+      const [allowsMergeCommits, summary, rulesets] = await Promise.all([
+        get('').then(toAllowsMergeCommits),
+        get(path).then(toBranchSummary),
+        // A plan without rulesets answers 403, and a server from before them 404.
+        list(`/rules${path}`).catch(orElse([], 403, 404)),
+      ]);
+      const classic = summary.isEnabled
+        ? await get(`${path}/protection`).then(toProtection, orElse(null, 403, 404))
+        : null;
+      const rules = combineRules(branch, summary.checks, classic, rulesets.map(toRule));
+      return allowsMergeCommits === false ? { ...rules, obstacles: [NO_MERGE_COMMITS, ...rules.obstacles] } : rules;
+    },
+  };
+}

@@ -1,0 +1,47 @@
+/**
+ * Lays what the forge says now over what it said before. A collaborator can edit or delete an owner's comment, or edit
+ * a pull request so that it no longer names its issue. What was seen before is kept, so that none of this undoes a "no".
+ */
+import { issuesOf, looksLikeCoordination } from '../rules/board.ts';
+import type { Comment, Item } from './forge.ts';
+
+/** With `isComplete`, the items that `fresh` lacks are dropped. */
+export function mergeItems(known: readonly Item[], fresh: readonly Item[], isComplete = false): Item[] {
+  const before = new Map(known.map((item) => [item.number, item]));
+  const items = new Map(isComplete ? [] : before);
+  for (const item of fresh) {
+    const old = before.get(item.number);
+    const formerIssues = old?.isPull ? issuesOf(old) : [];
+    const wasCoordination = old && (old.wasCoordination || looksLikeCoordination(old));
+    items.set(item.number, {
+      ...item,
+      ...(formerIssues.length > 0 && { formerIssues }),
+      ...(wasCoordination && { wasCoordination }),
+    });
+  }
+  return [...items.values()].sort((one, other) => one.number - other.number);
+}
+
+/** `wasReread` says which known comments `fresh` would hold if they still existed. */
+export function mergeComments(
+  known: readonly Comment[],
+  fresh: readonly Comment[],
+  isOwner: (login: string) => boolean,
+  wasReread: (comment: Comment) => boolean = () => false,
+): Comment[] {
+  const before = new Map(known.map((comment) => [comment.id, comment]));
+  const comments = new Map<number, Comment>();
+  for (const old of known) {
+    if (!wasReread(old)) comments.set(old.id, old);
+    else if (isOwner(old.author)) comments.set(old.id, { ...old, isDeleted: true });
+  }
+  for (const comment of fresh) {
+    const old = isOwner(comment.author) ? before.get(comment.id) : undefined;
+    const versions = [old?.earlierBody, old?.body === comment.body ? undefined : old?.body].filter(Boolean);
+    comments.set(
+      comment.id,
+      versions.length > 0 ? { ...comment, isEdited: true, earlierBody: versions.join('\n') } : comment,
+    );
+  }
+  return [...comments.values()].sort((one, other) => one.id - other.id);
+}

@@ -1,0 +1,87 @@
+/** Obeys a forge that says to wait. The end of the wait is kept in a file, so that the next command obeys it too. */
+import { createHash } from 'node:crypto';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { FreshFiles } from '../../../files/fresh.ts';
+import { writePrivately } from '../../../files/write-file.ts';
+import { HOUR, localTime, MINUTE, SECOND } from '../../../model/time.ts';
+import type { Context } from '../../system.ts';
+import { cacheFolder } from '../paths.ts';
+import { ForgeError } from './forge.ts';
+
+export interface Patience {
+  /** The longest rate limit that is waited out. */
+  seconds: number;
+  onWait?(seconds: number): void;
+}
+
+interface Reply {
+  status: number;
+  headers: Headers;
+  body: string;
+}
+
+/** GitHub's limits last an hour at most. A later end comes from a wrong clock. */
+const LONGEST_WAIT_MS = HOUR + MINUTE;
+
+/** How long a reply asks us to wait, in milliseconds; `null` if it does not. */
+function waitAskedBy({ status, headers, body }: Reply, forgeTime: number): number | null {
+  const after = status >= 400 ? headers.get('retry-after') : null;
+  if (after !== null) return /^\d+$/.test(after) ? Number(after) * SECOND : Date.parse(after) - forgeTime || MINUTE;
+  if (status !== 403 && status !== 429) return null;
+  if (headers.get('x-ratelimit-remaining') === '0')
+    return Number(headers.get('x-ratelimit-reset')) * SECOND - forgeTime || SECOND;
+  // GitHub marks a secondary limit that has no header only in its message, and asks for a minute's wait.
+  return status === 429 || /secondary rate limit/i.test(body) ? MINUTE : null;
+}
+
+export class RateLimit {
+  private readonly host: string;
+  private readonly path: string;
+  private endsAt = 0;
+
+  constructor(
+    private readonly context: Context,
+    api: string,
+    token: string,
+    private readonly patience: Patience,
+  ) {
+    this.host = new URL(api).host;
+    // A limit belongs to a token, whichever repository it was reached in.
+    const key = createHash('sha256').update(`${api} ${token}`).digest('hex').slice(0, 16);
+    this.path = join(cacheFolder(context), `${key}.limit`);
+    try {
+      const kept = Number(new FreshFiles().text(this.path));
+      if (kept <= Date.now() + LONGEST_WAIT_MS) this.endsAt = kept;
+    } catch {
+      // Without the file, the forge says it again.
+    }
+  }
+
+  /** Returns when a request may be sent, or throws if that is too far off. */
+  async waitOut(): Promise<void> {
+    const wait = this.endsAt - Date.now();
+    if (wait <= 0) return;
+    if (wait > this.patience.seconds * SECOND) throw this.error();
+    this.patience.onWait?.(Math.ceil(wait / SECOND));
+    await sleep(wait);
+  }
+
+  /** Whether this reply asks us to wait. */
+  note(reply: Reply, forgeTime: number): boolean {
+    const wait = waitAskedBy(reply, forgeTime);
+    if (wait === null) return false;
+    this.endsAt = Math.max(this.endsAt, Date.now() + Math.min(Math.max(wait, SECOND), LONGEST_WAIT_MS));
+    try {
+      if (!this.context.readOnly) writePrivately(this.path, String(this.endsAt));
+    } catch {
+      // Without the file, the forge says it again.
+    }
+    return true;
+  }
+
+  error(): ForgeError {
+    const end = localTime(this.endsAt, 'HH:mm:ss');
+    return new ForgeError(429, `${this.host}'s rate limit is reached. It ends at ${end}.`, this.endsAt);
+  }
+}

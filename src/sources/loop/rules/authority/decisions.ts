@@ -1,0 +1,54 @@
+/** What an owner can allow, and the sentences in which swarmtop writes it. */
+import { toIso } from '../../../../model/time.ts';
+import type { Config, TeamKey } from '../../config/config.ts';
+
+export type Step = 'merge' | 'deploy';
+
+/** One team may act on these pull requests until a set time. */
+export interface Grant {
+  kind: 'grant';
+  team: TeamKey;
+  steps: Step[];
+  pulls: number[];
+  until: number;
+}
+
+/** These pull requests, or this train, may be merged or deployed. With no team, either team may do it. */
+export interface Order {
+  kind: 'order';
+  team: TeamKey | null;
+  steps: Step[];
+  pulls: number[];
+  train: string | null;
+}
+
+/** This commit may be deployed. `exception` is the reason why it needs no certificate, which may be empty. */
+export interface ReleaseOrder {
+  kind: 'release';
+  commit: string;
+  exception: string | null;
+}
+
+export type Decision = Grant | Order | ReleaseOrder;
+
+/** `PRs 41, 42 and 43`. */
+export function namePulls(pulls: readonly number[]): string {
+  return pulls.length === 1 ? `PR ${pulls[0]}` : `PRs ${pulls.slice(0, -1).join(', ')} and ${pulls.at(-1)}`;
+}
+
+export const utcSeconds = (ms: number): string => toIso(ms).replace(/\.\d+Z$/, 'Z');
+
+/** The words that follow `Owner:` in a comment that makes this decision. */
+export function decisionSentence(config: Config, decision: Decision): string {
+  if (decision.kind === 'release') {
+    const { commit, exception } = decision;
+    const waiver = exception === null ? '' : ` without a certificate${exception && `: ${exception}`}`;
+    return `deploy ${config.branch} @ ${commit.slice(0, 12)}${waiver}`;
+  }
+  const team = decision.team ? `${config.teams[decision.team]} may ` : '';
+  const end = decision.kind === 'grant' ? ` until ${utcSeconds(decision.until)}` : '';
+  return `${team}${decision.steps.join(' and ')} ${namePulls(decision.pulls)}${end}`;
+}
+
+export const grantCommand = (team: TeamKey | null, pulls: readonly number[], steps: readonly Step[]): string =>
+  `swarmtop loop grant --team ${team ?? 'TEAM'} --prs ${pulls.join(' ')} --actions ${steps.join(',')} --until 4h`;

@@ -1,0 +1,94 @@
+/** The decisions that owners have made, and the later statements that suspend them. */
+import { type Comment, isBefore } from '../../forge/forge.ts';
+import { has, isOpen, itemNumbered, type Loop } from '../board.ts';
+import { lastRelease } from '../releases.ts';
+import { pullsOf, trainReports } from '../train-reports.ts';
+import type { Decision, Order } from './decisions.ts';
+import { concerns, ownerStatements, type Statement } from './statements.ts';
+
+export type Permission = Decision & { statement: Statement };
+
+/** An order that names only a train is for the pull requests that the train's report listed at that time. */
+function pullsOfTrain(loop: Loop, { train }: Order, statement: Statement): number[] {
+  const report = trainReports(loop).findLast((each) => each.name === train && isBefore(each, statement));
+  return report?.result === 'passed' && report.isExact ? pullsOf(report) : [];
+}
+
+/** Oldest first, whether or not they still hold. */
+export function permissionsOf(loop: Loop): Permission[] {
+  return ownerStatements(loop).flatMap((statement): Permission | [] => {
+    const { meaning } = statement;
+    if (meaning.kind === 'grant' || meaning.kind === 'release') return { ...meaning, statement };
+    if (meaning.kind !== 'order') return [];
+    const pulls = meaning.pulls.length > 0 ? meaning.pulls : pullsOfTrain(loop, meaning, statement);
+    return { ...meaning, pulls, statement };
+  });
+}
+
+/** Whether the owner has ended this freeze or pause for the pull request. Taking a label off does not end it. */
+function isLifted(stop: Statement, statements: readonly Statement[], pull: number | null): boolean {
+  const { meaning: stopped } = stop;
+  return statements.some(({ meaning, ...moment }) => {
+    if (stopped.kind !== 'stop' || meaning.kind !== 'resume' || meaning.what !== stopped.what) return false;
+    return isBefore(stop, moment) && (meaning.items.length === 0 || (pull !== null && meaning.items.includes(pull)));
+  });
+}
+
+/**
+ * The later statements that suspend a permission for one pull request, oldest first. `null` stands for a commit that
+ * came with no pull request. A statement in the same second as the decision counts as later, unless the forge orders them.
+ */
+export function objectionsTo(loop: Loop, permission: Permission, pull: number | null): Statement[] {
+  const statements = ownerStatements(loop);
+  return statements.filter((later) => {
+    const { kind } = later.meaning;
+    if ((kind !== 'other' && kind !== 'revocation' && kind !== 'stop') || isBefore(later, permission.statement))
+      return false;
+    if (kind === 'stop') return !isLifted(later, statements, pull);
+    if (kind === 'revocation' && permission.kind === 'release') return true;
+    const isOnSameThread = kind === 'other' && later.comment.item === permission.statement.comment.item;
+    return isOnSameThread || later.scope === 'all' || (pull !== null && concerns(later, pull));
+  });
+}
+
+/** Whether the owner has plainly taken authority back, so that there is nothing to ask about. */
+export function revokes({ meaning, comment, scope }: Statement, loop: Loop, pull: number | null): boolean {
+  if (meaning.kind !== 'revocation') return false;
+  if (pull === null) return true;
+  if (meaning.pulls.length > 0) return meaning.pulls.includes(pull);
+  return itemNumbered(loop.board, comment.item)?.isPull ? comment.item === pull : scope === 'all';
+}
+
+/** The pull requests of a permission that still have one of its steps ahead of them. */
+export function unfinishedPulls({ board, now }: Loop, permission: Permission): number[] {
+  if (permission.kind === 'release' || (permission.kind === 'grant' && permission.until <= now)) return [];
+  return permission.pulls.filter((number) => {
+    const item = itemNumbered(board, number);
+    if (!item?.isPull) return false;
+    return isOpen(item) || (item.mergedAt !== null && permission.steps.includes('deploy') && !has(item, 'deployed'));
+  });
+}
+
+/** Whether anything could still be merged or deployed under it. */
+export function isOutstanding(loop: Loop, permission: Permission): boolean {
+  if (permission.kind !== 'release') return unfinishedPulls(loop, permission).length > 0;
+  const { board, config } = loop;
+  const deployed = lastRelease(board.comments, config.branch);
+  const isDone = deployed && board.tip?.startsWith(deployed.commit);
+  return !isDone && board.tip?.startsWith(permission.commit) === true;
+}
+
+/** What these words of the owner's would suspend if they were posted now, so that the owner can be warned. */
+export function wouldSuspend(loop: Loop, item: number, body: string) {
+  const { config, board } = loop;
+  const id = Number.MAX_SAFE_INTEGER;
+  const author = config.owners[0] ?? board.admins[0] ?? '';
+  const comment: Comment = { id, item, body, author, url: '', createdAt: '9999', isEdited: false };
+  const after = { ...loop, board: { ...board, comments: [...board.comments, comment] } };
+  return permissionsOf(loop).flatMap((permission) => {
+    const isNewlyStopped = (pull: number) =>
+      objectionsTo(loop, permission, pull).length === 0 && objectionsTo(after, permission, pull).length > 0;
+    const pulls = unfinishedPulls(loop, permission).filter(isNewlyStopped);
+    return permission.kind !== 'release' && pulls.length > 0 ? [{ ...permission, pulls }] : [];
+  });
+}

@@ -1,0 +1,74 @@
+/** What the protected branch's rules would refuse of a train. It is asked before the first merge, so that all merge or none. */
+import picomatch from 'picomatch';
+import { listSome, plural } from '../../../model/text.ts';
+import { ALL_CHECKS, type BranchRules, type Review } from '../forge/forge.ts';
+import { branchRuleSentence, ownerStatements } from './authority/statements.ts';
+import type { Loop, PullDetails } from './board.ts';
+
+/** Only an admin can read this rule, so for the teams an owner records it on the coordination issue. */
+export function recordedUpToDateRule(loop: Loop): boolean | null {
+  const { meaning, comment } = ownerStatements(loop).findLast((each) => each.meaning.kind === 'branch-rule') ?? {};
+  return meaning?.kind === 'branch-rule' && !comment?.isDeleted ? meaning.needsUpToDate : null;
+}
+
+function upToDateObstacles(loop: Loop, rules: BranchRules, count: number, isFirstBehind: boolean): string[] {
+  const { branch } = loop.config;
+  const isNeeded = rules.needsUpToDate ?? recordedUpToDateRule(loop);
+  const alone = 'Merge them in trains of one';
+  if (isNeeded && count > 1)
+    return [`${branch} needs up-to-date heads, so the first merge would shut out the rest. ${alone}.`];
+  if (isNeeded && isFirstBehind) return [`${branch} needs up-to-date heads, and this one is behind it.`];
+  if (isNeeded !== null || count === 1) return [];
+  return [
+    `${branch} is protected, and this token cannot read whether it needs up-to-date heads. ${alone}, or ask the owner to merge, to grant with swarmtop or, if it is true, to comment "Owner: ${branchRuleSentence(branch, false)}" on the coordination issue.`,
+  ];
+}
+
+/** Each reviewer's last verdict, of those that the forge counts. */
+function countedReviews({ reviews }: PullDetails): Review[] {
+  const verdicts = reviews.filter(({ state, isOfficial }) => state !== 'comment' && isOfficial);
+  return [...new Map(verdicts.map((review) => [review.author, review])).values()].filter(({ dismissal }) => !dismissal);
+}
+
+function reviewObstacles(rules: BranchRules, pull: PullDetails): (string | false)[] {
+  const reviews = countedReviews(pull);
+  const approvals = reviews.filter(
+    ({ state, commit }) => state === 'approved' && (rules.countsStaleApprovals || commit === pull.head),
+  );
+  return [
+    approvals.length < rules.approvals &&
+      `has ${approvals.length} of the ${plural(rules.approvals, 'approval')} that it needs in the forge's own review box`,
+    rules.blocksOnRejection && reviews.some(({ state }) => state === 'changes') && 'has a request for changes',
+    rules.blocksOnReviewRequest && pull.awaitedReviewers > 0 && 'waits for a requested review',
+  ];
+}
+
+function pullObstacles({ board }: Loop, rules: BranchRules, pull: PullDetails): string[] {
+  const read = board.checks?.[pull.head];
+  const checks = read && 'checks' in read ? read.checks : [];
+  const unmet = rules.requiredChecks.filter((pattern) => {
+    const matching = checks.filter(
+      ({ name }) => name === pattern || name === ALL_CHECKS || picomatch.isMatch(name, pattern, { bash: true }),
+    );
+    return matching.length === 0 || matching.some(({ state }) => state !== 'passed');
+  });
+  const guarded = pull.files.filter((file) =>
+    picomatch.isMatch(file, rules.protectedFiles, { dot: true, nocase: true }),
+  );
+  const obstacles = [
+    ...reviewObstacles(rules, pull),
+    unmet.length > 0 && `has not passed the required checks (${listSome(unmet)})`,
+    guarded.length > 0 && `changes protected files (${listSome(guarded)})`,
+  ].filter(Boolean);
+  if (obstacles.length === 0 && pull.isBlocked) obstacles.push("is blocked by the branch's rules; its page says which");
+  return obstacles.map((obstacle) => `#${pull.number} ${obstacle}.`);
+}
+
+/** One sentence for each obstacle. `isFirstBehind`: the first head lacks the branch's newest commit. */
+export function obstaclesToTrain(loop: Loop, rules: BranchRules, pulls: PullDetails[], isFirstBehind: boolean) {
+  return [
+    ...rules.obstacles,
+    ...upToDateObstacles(loop, rules, pulls.length, isFirstBehind),
+    ...pulls.flatMap((pull) => pullObstacles(loop, rules, pull)),
+  ];
+}

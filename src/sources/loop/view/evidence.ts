@@ -1,0 +1,94 @@
+/** What the owner needs to see of a pull request before deciding on it, for its detail and for the prompts. */
+import { fingerprint } from '../../../model/fingerprint.ts';
+import { listSome, plural } from '../../../model/text.ts';
+import type { Clarification } from '../rules/authority/clarifications.ts';
+import { decisionSentence } from '../rules/authority/decisions.ts';
+import { concerns, ownerStatements, type Statement } from '../rules/authority/statements.ts';
+import { quote } from '../rules/authority/verdict.ts';
+import { itemNumbered, type Loop, type PullDetails, pullNumbered } from '../rules/board.ts';
+import { checksOn, describeChecks } from '../rules/checks.ts';
+import { reviewsOf } from '../rules/reviews.ts';
+import { riskyAmong } from '../rules/risk.ts';
+import type { Confirmation } from './details.ts';
+
+/** What owners have written that concerns the pull request since it was opened, oldest first. */
+export function earlierWords(loop: Loop, number: number): Statement[] {
+  const openedAt = itemNumbered(loop.board, number)?.createdAt ?? '';
+  return ownerStatements(loop).filter((statement) => {
+    const { meaning, at, comment } = statement;
+    if (meaning.kind === 'grant' || meaning.kind === 'order') return meaning.pulls.includes(number);
+    const isRoutine = meaning.kind === 'branch-rule' || (meaning.kind === 'assent' && comment.item !== number);
+    return !isRoutine && concerns(statement, number) && (statement.scope !== 'all' || at >= openedAt);
+  });
+}
+
+function sizeOf({ files, size }: PullDetails): string {
+  return `${plural(files.length, 'file')}${size ? ` +${size.additions} -${size.deletions}` : ''}`;
+}
+
+function reviewsInWords(loop: Loop, { number, head }: PullDetails): string {
+  const latest = new Map(reviewsOf(loop, number).map((review) => [review.team ?? review.author, review]));
+  const words = [...latest].map(([name, { approves, commit }]) => {
+    const age = head.startsWith(commit) ? '' : ` (at the earlier ${commit.slice(0, 7)})`;
+    return `${name} ${approves ? 'approved' : 'asked for changes'}${age}`;
+  });
+  return words.join(', ') || 'none';
+}
+
+export function checksInWords(loop: Loop, commit: string): string {
+  const checks = checksOn(loop.board, commit);
+  if (checks.state === 'none') return 'none';
+  return checks.state === 'failed' ? `FAILED (${listSome(checks.names)})` : describeChecks(checks);
+}
+
+/** By label. Only the address is known of a pull request whose details have not been read. */
+export function evidenceFacts(loop: Loop, number: number): Record<string, string | undefined> {
+  const pull = pullNumbered(loop.board, number);
+  const words = earlierWords(loop, number).slice(-3);
+  return {
+    Address: itemNumbered(loop.board, number)?.url,
+    ...(pull && {
+      Head: pull.head.slice(0, 7),
+      Size: sizeOf(pull),
+      Files: listSome(pull.files, 12),
+      'Risk paths': listSome(riskyAmong(loop.config, pull.files), 12),
+      Checks: pull.state === 'open' ? checksInWords(loop, pull.head) : undefined,
+      Reviews: reviewsInWords(loop, pull),
+    }),
+    'Owner said': words.map((statement) => quote(statement, 160)).join('; '),
+  };
+}
+
+/** A few lines for a prompt. */
+export function evidenceLines(loop: Loop, number: number): string[] {
+  const facts = evidenceFacts(loop, number);
+  const pull = pullNumbered(loop.board, number);
+  const line = (...labels: string[]) =>
+    labels.flatMap((label) => (facts[label] ? `${label}: ${facts[label]}.` : [])).join(' ');
+  const lines = [
+    pull
+      ? `${facts.Head}, ${facts.Size}: ${listSome(pull.files)}. ${line('Risk paths')}`
+      : 'Its details have not been read.',
+    line('Checks', 'Reviews'),
+    line('Owner said'),
+  ];
+  const title = `#${number} ${itemNumbered(loop.board, number)?.title ?? ''}  ${facts.Address ?? ''}`;
+  return [title, ...lines.flatMap((each) => (each ? `  ${each.trim()}` : []))];
+}
+
+/** Changes when the evidence does in a way that could change a decision. A check that goes on to pass does not. */
+export function evidenceRevision(loop: Loop, pulls: readonly number[]): string {
+  const partsOf = (number: number) => {
+    const pull = pullNumbered(loop.board, number);
+    const hasFailed = pull?.state === 'open' && checksOn(loop.board, pull.head).state === 'failed';
+    const last = earlierWords(loop, number).at(-1);
+    return [number, pull?.state === 'open' && pull.head, hasFailed, last?.id, last?.comment.body];
+  };
+  return fingerprint(pulls.map(partsOf));
+}
+
+export function confirmationOf(loop: Loop, { id, pulls, decisions, statements }: Clarification): Confirmation {
+  const sentences = decisions.map((decision) => `Owner: ${decisionSentence(loop.config, decision)}`);
+  const words = statements.map((statement) => quote(statement, 300));
+  return { id, pulls, sentences, words, revision: fingerprint([sentences, words, evidenceRevision(loop, pulls)]) };
+}

@@ -1,0 +1,101 @@
+/** The inbox items that are about the whole loop: the owner's own words, and work that waits for a deploy. */
+import { newInboxItem } from '../../../model/records.ts';
+import type { InboxItem } from '../../../model/snapshot.ts';
+import { shorten } from '../../../model/text.ts';
+import { TEAM_KEYS } from '../config/config.ts';
+import type { Clarification, LabelAction } from '../rules/authority/clarifications.ts';
+import { decisionSentence } from '../rules/authority/decisions.ts';
+import { judge, quote } from '../rules/authority/verdict.ts';
+import { hashes, itemNumbered, type Loop } from '../rules/board.ts';
+import { lastRelease, releaseContext, undeployedPulls } from '../rules/releases.ts';
+import { evidenceLines } from './evidence.ts';
+
+const LABEL_ADVICE: Record<LabelAction, string> = {
+  freeze: 'set the freeze label, which stops every merge and deploy',
+  pause: 'set the labels that pause the loop',
+  unfreeze: 'take the freeze label off',
+  restart: 'end the pause',
+};
+
+const FLAWS = {
+  edited: 'It was edited, which others can do too, so it allows nothing.',
+  'no-prefix': 'It does not start with "Owner:", so it allows nothing.',
+  'in-review': "It is in a review, and only a comment on the pull request's own thread allows anything.",
+};
+
+const evidenceBody = (loop: Loop, pulls: readonly number[]) =>
+  pulls.map((number) => evidenceLines(loop, number).join('  \n')).join('\n\n');
+
+function explanation({ kind, statements, pulls, labelAction }: Clarification): string {
+  const last = statements.at(-1);
+  const words = `${last?.comment.author} wrote ${statements.map((each) => quote(each)).join(', and ')}.`;
+  const noLabel = labelAction ? ` A comment changes no label, so the ${labelAction} is not in force.` : '';
+  if (kind === 'unapplied') return `${words}${noLabel}`;
+  const flaw = last?.flaw && FLAWS[last.flaw];
+  if (kind === 'unclear')
+    return `${words} ${flaw ?? 'That is not a plain approval of named pull requests, so it allows nothing.'}`;
+  const what = pulls.length > 0 ? `what was allowed for ${hashes(pulls)}` : 'the deploy that was allowed';
+  return `${words} That is not plain approval, so it suspends ${what}.${noLabel}`;
+}
+
+function adviceFor(loop: Loop, { kind, decisions, labelAction, soundsLikeNo }: Clarification): Record<string, string> {
+  const sentences = decisions.map((decision) => `"Owner: ${decisionSentence(loop.config, decision)}"`).join(' and ');
+  const label = labelAction ? { [labelAction]: LABEL_ADVICE[labelAction] } : {};
+  const confirm: Record<string, string> = sentences ? { confirm: `if you mean it, post ${sentences}` } : {};
+  const leave = { dismiss: kind === 'suspended' ? 'leave it suspended' : 'leave things as they are' };
+  return soundsLikeNo ? { ...label, ...leave, ...confirm } : { ...label, ...confirm, ...leave };
+}
+
+export function clarificationItem(source: string, loop: Loop, clarification: Clarification): InboxItem {
+  const { id, kind, statements, pulls } = clarification;
+  const last = statements.at(-1);
+  const advice = adviceFor(loop, clarification);
+  const quoted = statements.map(({ comment }) => comment.body.trim().replace(/^/gm, '> '));
+  return newInboxItem(source, {
+    tier: 1,
+    kind: kind === 'unapplied' ? 'unclear' : kind,
+    subject: id,
+    subjectType: 'source',
+    title: `${hashes(pulls)} "${shorten(last?.text ?? '', 80)}"`.trim(),
+    why: explanation(clarification),
+    stops: pulls.map(String),
+    options: Object.keys(advice),
+    advice,
+    since: last?.at ?? null,
+    path: last?.comment.url || null,
+    body: [...quoted, evidenceBody(loop, pulls)].join('\n\n').trim(),
+  });
+}
+
+/** One item for all that is merged and not deployed. It is no decision any more once a team may deploy it. */
+export function undeployedItem(source: string, loop: Loop): InboxItem[] {
+  const { board, config } = loop;
+  const pulls = undeployedPulls(loop);
+  if (!pulls || !board.tip || (pulls.length === 0 && !lastRelease(board.comments, config.branch))) return [];
+  const commit = board.tip;
+  const verdicts = TEAM_KEYS.map((team) => ({ team, ...judge(loop, { step: 'deploy', team, pulls, commit }) }));
+  const allowed = verdicts.find((verdict) => verdict.allowed);
+  const [obstacle] = verdicts.flatMap((verdict) =>
+    !verdict.allowed && verdict.cause !== 'undecided' && verdict.cause !== 'other-scope' ? verdict.reason : [],
+  );
+  const release = releaseContext(config.branch, commit);
+  const state = allowed ? `${config.teams[allowed.team]} may deploy it.` : (obstacle ?? 'No team may deploy it yet.');
+  const advice = { deploy: `deploy ${release} now`, ...(pulls.length > 0 && { grant: 'let a team deploy it' }) };
+  const item = newInboxItem(source, {
+    tier: allowed ? 2 : 1,
+    kind: 'deploy',
+    subject: 'deploy',
+    subjectType: 'source',
+    title: pulls.length > 0 ? `${hashes(pulls)} merged, not deployed` : `${release} is not deployed`,
+    why: `${release} has work that is not deployed. ${state}`,
+    options: Object.keys(advice),
+    advice,
+    since:
+      pulls
+        .flatMap((number) => itemNumbered(board, number)?.mergedAt ?? [])
+        .sort()
+        .at(-1) ?? null,
+    body: evidenceBody(loop, pulls),
+  });
+  return [item];
+}

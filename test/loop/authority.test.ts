@@ -1,0 +1,240 @@
+import { describe, expect, test } from 'vitest';
+import { judge, liveGrants } from '../../src/sources/loop/rules/authority/verdict.ts';
+import { decide, suspensionsBy } from '../../src/sources/loop/rules/task-plans.ts';
+import { readingOf } from '../../src/sources/loop/view/reading.ts';
+import { aLoop, at, hash, issue, NOW, pull, review, withPull } from './board.ts';
+
+const GRANT = 'Owner: Team A may merge and deploy PRs 41 and 42 until 2026-05-01T18:00:00Z';
+const ITEMS = [issue(2), issue(3), pull(41, ['team:a'], { body: 'Closes #3' }), pull(42, ['team:a']), pull(43)];
+const train = { name: 'train-20260501-1', builtAt: NOW - 3_600_000, pulls: [41, 42] };
+
+/** Each comment is the owner's: its words, or `[words, item, more]`. */
+const after = (...comments) =>
+  aLoop(
+    ITEMS,
+    comments.map((each) => ['olive', ...[each].flat()]),
+  );
+const verdictOf = (loop, request = {}) =>
+  judge(loop, { step: 'merge', team: 'a', pulls: [41, 42], trains: [train], ...request }).reason ?? 'allowed';
+const mergeable = (loop) => [41, 42].filter((number) => verdictOf(loop, { pulls: [number] }) === 'allowed');
+const questionsOf = (loop) =>
+  readingOf('loop', loop, [], 60).inbox.filter(({ subjectType }) => subjectType === 'source');
+
+describe('what allows a merge', () => {
+  test.each([
+    GRANT,
+    'Owner: team a may merge #41, #42 until 2026-05-01 18:00 UTC.',
+    'Owner: Team A may merge and deploy the following documentation PRs 41, 42 until 2026-05-01T18:00Z\r\n',
+    'Owner: Team A can merge #41 and #42 until 2026-05-02T02:00+08:00, thanks',
+    'Owner: 团队A可以合并和部署已审查的PR 41和42,直到2027-01-01T09:00:00Z。',
+    'Owner：A队可以合并 PR 41、42，有效期至 2027-01-01T09:00:00Z',
+    'Owner: approved, merge PRs 41 and 42',
+    'Owner: merge train-20260501-1',
+    'Owner: merge PRs 41 and 42 in train train-20260501-1.',
+  ])('%j', (words) => {
+    expect(verdictOf(after(words))).toBe('allowed');
+  });
+
+  test.each([
+    ...['yes, go ahead and merge #41', 'merge this', 'Merge it.', 'merge', 'please merge', 'merge please', 'ship it!'],
+    ...['LGTM, merge it', 'Looks good to me. Please merge.', 'ok to merge', 'Approved for merge', 'Good to merge 👍'],
+    ...['you can merge this PR now', 'Team A, please merge PR #41', 'merge #41 into main', '#41 can be merged'],
+    ...['PR 41 is approved, merge it', 'Yes. Merge and deploy. Thanks!', 'merge #41, then deploy it', 'Merge away'],
+    ...['Great work!\nGo ahead and merge.', 'feel free to merge', "let's merge this one", 'go ahead, merge 41'],
+    ...['合并吧', '可以合并了', '同意合并 #41', '好的，请合并 PR 41。', '没问题，合并并部署'],
+  ])('on the pull request, "Owner: %s", for it alone', (words) => {
+    expect(mergeable(after([`Owner: ${words}`, 41]))).toEqual([41]);
+  });
+
+  test.each([
+    ...[GRANT.replace('may', 'may not'), GRANT.replace('Z', ''), GRANT.replace('05-01', '13-45')],
+    ...[GRANT.replace('05-01', '06-31'), GRANT.replace('Team A', 'Any team'), GRANT.replace('41 and 42', '41-42')],
+    ...[`${GRANT}, if CI is green`, `${GRANT}\nBut ask me first.`, `> ${GRANT}`, `They say: ${GRANT}`],
+    ...['merge?', 'merge after lunch', "don't merge", 'can you merge this', 'I will merge this', "can't merge"].map(
+      (words) => `Owner: ${words}`,
+    ),
+    ...[
+      'nice merge',
+      'merged',
+      'merge looks good',
+      'merge train-20260501-2',
+      'looks good',
+      'Team B can merge this',
+    ].map((words) => `Owner: ${words}`),
+    ...['merge #43. #41 looks good', '#42 looks good, merge this', 'merge ~~this~~', 'merge 👎', 'no, merge'].map(
+      (words) => `Owner: ${words}`,
+    ),
+    ...[
+      '不可以合并',
+      '可以合并吗',
+      '合并了',
+      '测试通过后合并',
+      '先别合并',
+      '团队A不可以合并PR 41,直到2027-01-01T09:00:00Z',
+    ].map((words) => `Owner: ${words}`),
+    'merge this',
+  ])('%j allows nothing', (words) => {
+    expect(mergeable(after([words, 41]))).toEqual([]);
+  });
+
+  test('owners in the config replace the default', () => {
+    const by = (login) => verdictOf(aLoop(ITEMS, [[login, GRANT]], 'owners: [ada]'));
+    expect([by('Ada'), by('olive')]).toEqual([
+      'allowed',
+      expect.stringContaining('olive wrote "Owner:" on #1 but is not'),
+    ]);
+  });
+
+  test('a grant ends at its very second', () => {
+    const grants = (end) => liveGrants(after(GRANT.replace('18:00:00', end)));
+    expect([grants('12:00:01').length, grants('12:00:00').length]).toEqual([1, 0]);
+  });
+
+  test('a decision that is older than the comments that were read allows nothing', () => {
+    const loop = after(GRANT);
+    loop.board.sync = { commentsFrom: at(-1) };
+    expect(verdictOf(loop)).toContain('older than the comments that were read');
+  });
+
+  test('only a decision on the commit deploys what was pushed straight to the branch', () => {
+    const request = { step: 'deploy', commit: hash(0), direct: ['0000000 Hotfix'] };
+    const order = 'Owner: deploy main @ 0000000';
+    expect(verdictOf(after(GRANT), request)).toContain('a commit from no pull request (0000000 Hotfix)');
+    expect(verdictOf(after(order), request)).toBe('allowed');
+    expect(verdictOf(after(order, ['Owner: not this one', 42]), request)).toContain('is suspended');
+  });
+
+  test('a refusal gives the nearest miss, and no other history', () => {
+    const history = [GRANT.replace('Team A', 'Team B'), 'Owner: revoke every grant', GRANT.replace('18:00', '11:00')];
+    expect(verdictOf(after(...history, GRANT.replace('Team A', 'Team B').replace('merge and ', '')))).toMatch(
+      /^[^.]+#41, #42\. The grant on #1 expired at 2026-05-01T11:00:00Z\. Ask [^.]+--prs 41 42 [^.]+\.$/,
+    );
+  });
+});
+
+describe('a later word of the owner', () => {
+  test.each([
+    ['Owner: Freeze. Payments are failing.', 1, []],
+    ['Owner: freeze.', 1, []],
+    ['Thanks all. Lunch is at one.', 1, []],
+    ['Owner: hold PR 43', 1, []],
+    ['Owner: revoke the grants and decisions for PR 42.', 1, [41]],
+    ['这个先放一放', 41, [42]],
+    ['I would rather sleep on this', 41, [42]],
+    ['Owner: ちょっと待って', 42, [41]],
+    ['👎', 42, [41]],
+    ['Use the other design', 3, [42]],
+    ['Owner: No merges today', 2, []],
+    ['Owner: 今天暂停', 2, []],
+    ['**owner:** STOP', 2, []],
+    ['Owner: I revoke the grant', 42, []],
+    ['Owner: 41 worries me', 2, [42]],
+    ['See https://forge.example/olive/shop/pulls/41 first', 2, [42]],
+    ['Status: blocked | Team: Team A | PR #41\nWaiting on: me\nEntered by the owner.', 41, [42]],
+    ['Owner: LGTM, thanks', 41, [41, 42]],
+    ['Nice work 🎉', 41, [41, 42]],
+    ['好的，谢谢', 1, [41, 42]],
+    ['Owner: Go ahead and merge.', 1, [41, 42]],
+    ['Owner: merge this', 43, [41, 42]],
+    ['Owner: No, round half up', 2, [41, 42]],
+    ["Don't index anything private", 2, [41, 42]],
+    ['Owner: not this one', 43, [41, 42]],
+    ['Owner: main does not need up-to-date heads.', 1, [41, 42]],
+  ])('%j on #%i leaves %j', (words, item, pulls) => {
+    const byTeam = aLoop(ITEMS, [
+      ['olive', GRANT],
+      ['beta', words, item],
+    ]);
+    const loops = [after(GRANT, [words, item]), byTeam, after([words, item], GRANT)];
+    expect(loops.map(mergeable)).toEqual([pulls, [41, 42], [41, 42]]);
+    expect(liveGrants(loops[0]).flatMap((grant) => grant.pulls)).toEqual(pulls);
+  });
+
+  test('counts in a review, on a line, and as an edit of an older comment', () => {
+    const reviews = [review('olive', 'approved', hash(41), { body: 'Fine, but on Monday' })];
+    const lineComments = [{ id: 1, item: 41, author: 'olive', body: 'Why?', createdAt: at(-4) }];
+    const edited = after(['Owner: LGTM', 41, { isEdited: true, editedAt: at(-1) }], GRANT);
+    const loops = [withPull(after(GRANT), 41, { reviews }), withPull(after(GRANT), 41, { lineComments }), edited];
+    expect(loops.map(mergeable)).toEqual([[42], [42], [42]]);
+  });
+
+  test("a bare freeze ends with the owner's unfreeze, and one with a reason does not", () => {
+    const ended = (freeze) => mergeable(after(GRANT, freeze, 'Owner: unfreeze.'));
+    expect([ended('Owner: freeze.'), ended('Owner: freeze. #41 is broken')]).toEqual([[41, 42], []]);
+  });
+
+  test('is warned of before swarmtop posts it', () => {
+    expect([42, 2].map((number) => suspensionsBy(after(GRANT), decide(issue(number), 'Half up').writes))).toEqual([
+      ["This suspends Team A's grant for #42. To allow it again: swarmtop loop confirm 42"],
+      [],
+    ]);
+  });
+});
+
+describe('a later head', () => {
+  const pushed = (loop, reviews = [], when = { at: at(-3) }) =>
+    withPull(loop, 41, { head: hash(9), pushed: when, reviews });
+  const approvalBy = (login) => [review(login, 'approved', hash(9), { at: at(-2) })];
+
+  test('is not covered by a decision, whoever approves it', () => {
+    expect(verdictOf(pushed(after('Owner: merge PRs 41 and 42'), approvalBy('beta')))).toContain('before #41 changed');
+  });
+
+  test("is covered by a grant once someone outside its author's team has approved it", () => {
+    const teammate = aLoop(ITEMS, [
+      ['amy', 'Status: claimed | Team: Team A | Issue #2', 2],
+      ['olive', GRANT],
+    ]);
+    const loops = [[], approvalBy('alpha'), approvalBy('amy'), approvalBy('beta')].map((each) =>
+      pushed(teammate, each),
+    );
+    expect(loops.map(mergeable)).toEqual([[42], [42], [42], [41, 42]]);
+  });
+
+  test('is assumed where the forge cannot date the push, or dates it in the same second', () => {
+    for (const when of [null, { at: at(-5) }]) expect(mergeable(pushed(after(GRANT), [], when))).toEqual([42]);
+  });
+
+  test("does not end the owner's request for changes, and nor does a new grant", () => {
+    const request = review('olive', 'changes', hash(41), { at: at(-8), body: 'Add a test' });
+    const asked = [request, ...approvalBy('beta')];
+    expect(verdictOf(pushed(after(GRANT), asked))).toContain('olive asked for changes to #41: "Add a test"');
+    expect(verdictOf(pushed(after(GRANT), [...asked, ...approvalBy('olive')]))).toBe('allowed');
+  });
+
+  test('of a train is not covered by an order for its earlier build', () => {
+    const trains = [{ ...train, builtAt: NOW }];
+    expect(verdictOf(after('Owner: merge train-20260501-1'), { trains })).toContain('an earlier build');
+  });
+});
+
+describe('the inbox', () => {
+  const REGRANT = `post "${GRANT}"`;
+  test.each([
+    [[GRANT, 'Owner: Freeze. Payments are failing.'], 'suspended', ['freeze', 'confirm', 'dismiss'], REGRANT],
+    [[GRANT, 'Lunch is at one'], 'suspended', ['confirm', 'dismiss'], REGRANT],
+    [[GRANT, ['先别合并', 41]], 'suspended', ['dismiss', 'confirm'], 'merge and deploy PR 41 until'],
+    [['Owner: merge #41 once the docs are done'], 'unclear', ['confirm', 'dismiss'], '"Owner: merge PR 41"'],
+    [[['Owner: approved', 41]], 'unclear', ['confirm', 'dismiss'], '"Owner: merge PR 41"'],
+    [[['merge and deploy it', 42]], 'unclear', ['confirm', 'dismiss'], '"Owner: merge and deploy PR 42"'],
+    [[['Owner: 测试通过后合并', 3]], 'unclear', ['confirm', 'dismiss'], '"Owner: merge PR 41"'],
+    [['Owner: 冻结'], 'unclear', ['freeze', 'dismiss'], ''],
+  ])('after %j has one item that quotes the words', (comments, kind, options, offered) => {
+    const why = expect.stringContaining(`"${[comments.at(-1)].flat()[0]}"`);
+    const items = questionsOf(after(...comments));
+    expect(items).toMatchObject([{ kind, options, why, tier: 1 }]);
+    expect(items[0].advice.confirm ?? '').toContain(offered);
+  });
+
+  test.each([
+    [[GRANT, 'Lunch is at one', GRANT]],
+    [[GRANT, 'Owner: revoke every grant and decision to merge or deploy.']],
+    [[GRANT, ['Owner: do not merge this', 41], 'Owner: merge PR 42']],
+    [[GRANT.replace('18:00', '11:00'), 'Lunch is at one']],
+    [[GRANT, ['Owner: LGTM', 41]]],
+    [[['Owner: approved', 41], 'Owner: merge PR 41']],
+    [[['Owner: yes', 2]]],
+  ])('after %j has nothing to ask', (comments) => {
+    expect(questionsOf(after(...comments))).toEqual([]);
+  });
+});
