@@ -42,7 +42,9 @@ export async function setup(call: Call): Promise<Outcome> {
       return {
         summary,
         warnings,
-        diff: [text, ...labels.map(({ name }) => `label: ${name}`)].filter(Boolean).join('\n'),
+        diff: [text, ...labels.map(({ name }) => `label: ${name}`), !found && 'issue: the coordination issue']
+          .filter(Boolean)
+          .join('\n'),
       };
 
     if (text !== null) writeRecord(path, text);

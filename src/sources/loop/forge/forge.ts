@@ -124,7 +124,7 @@ export const NO_RULES: BranchRules = {
 
 export const NO_MERGE_COMMITS = 'The repository does not allow merge commits, which a train needs.';
 
-export type Happening =
+export type TimelineEvent =
   | { kind: 'comment'; id: number; author: string; body: string }
   | { kind: 'unlabeled'; label: string }
   | { kind: 'reopened' };

@@ -1,6 +1,6 @@
 import { type Refusal, refuse } from '../../../model/plan.ts';
 import { type Config, same, type TeamKey, teamNamed } from '../config/config.ts';
-import type { Comment, Happening, Item } from '../forge/forge.ts';
+import type { Comment, Item, TimelineEvent } from '../forge/forge.ts';
 import { commentsOn, hashes, type Loop } from './board.ts';
 import { parseStatus, reportsIn } from './comments.ts';
 import { routeOf, stateOf, teamOf, workInProgress } from './states.ts';
