@@ -38,7 +38,7 @@ test('in the dashboard, Ctrl-l fetches, and two keys confirm a suspended grant',
   const screen = await openDashboard(shop.owner, { env: { SWARMTOP_AS: undefined } });
   await screen.shows('may merge');
   await shop.say('owner', 1, 'Lunch is at one');
-  await screen.press('Ctrl-l');
+  await screen.press('\x0c');
   await screen.shows('suspended', 'Lunch is at one');
   await screen.press('1', 'g', 'a');
   await screen.shows('Team A may merge PRs');

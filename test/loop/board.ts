@@ -15,7 +15,7 @@ export const hash = (digit) => String(digit).padEnd(40, String(digit)).slice(0, 
 /** A pull request's details. Its head is its number repeated, and was pushed before any comment. */
 export const detailsOf = (number, more = {}) => ({
   ...{ number, state: 'open', head: hash(number), baseBranch: 'main', pushed: { at: at(-9) }, size: null },
-  ...{ files: [], reviews: [], lineComments: [], awaitedReviewers: 0, isBlocked: false, ...more },
+  ...{ files: [], reviews: [], lineComments: [], requestedReviewers: [], isBlocked: false, ...more },
 });
 
 /** A review in the forge's own box. */

@@ -1,4 +1,5 @@
 /** The manifest of the train that is to merge, and the lines that a merge adds to it. */
+import { UTF8 } from '../../../files/encoding.ts';
 import { FreshFiles } from '../../../files/fresh.ts';
 import { tryStat } from '../../../files/try-stat.ts';
 import { appendOnce } from '../../../files/write-file.ts';
@@ -37,7 +38,7 @@ export function addToManifest({ path }: Train, key: string, value: string): void
   const { text, encoding } = new FreshFiles().original(path);
   const line = formatPairs([[key, value]]).replace('\n', lineEndOf(text ?? ''));
   const addition = text?.endsWith('\n') ? line : lineEndOf(text ?? '') + line;
-  if (encoding.charset === 'utf8') appendOnce(path, Buffer.from(addition));
+  if (encoding.charset === UTF8.charset) appendOnce(path, Buffer.from(addition));
   else writeRecord(path, text + addition);
 }
 

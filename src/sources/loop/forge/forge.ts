@@ -46,7 +46,8 @@ export interface Pull {
   /** `owner/name`; `null` for a fork that was deleted. */
   headRepository: string | null;
   size: { additions: number; deletions: number } | null;
-  awaitedReviewers: number;
+  /** Gitea also lists here those who have given their review. */
+  requestedReviewers: string[];
   /** The forge says that the branch's rules would refuse it now. */
   isBlocked: boolean;
 }

@@ -81,7 +81,7 @@ export const toPull = reading(
     additions: z.nullish(z.number()),
     deletions: z.nullish(z.number()),
     mergeable_state: text,
-    requested_reviewers: z.nullish(z.array(z.unknown())),
+    requested_reviewers: z.nullish(z.array(user)),
     base: z.object({ ref: z.string() }),
   }),
   (reply): Pull => ({
@@ -92,7 +92,7 @@ export const toPull = reading(
     headBranch: reply.head.ref ?? '',
     headRepository: reply.head.repo?.full_name ?? null,
     size: reply.additions == null ? null : { additions: reply.additions, deletions: reply.deletions ?? 0 },
-    awaitedReviewers: reply.requested_reviewers?.length ?? 0,
+    requestedReviewers: (reply.requested_reviewers ?? []).flatMap((reviewer) => reviewer?.login ?? []),
     isBlocked: reply.mergeable_state === 'blocked' || reply.mergeable_state === 'behind',
     // Until the merge, GitHub has a trial merge's commit here.
     mergeCommit: reply.merged && hash.safeParse(reply.merge_commit_sha).success ? String(reply.merge_commit_sha) : null,

@@ -39,7 +39,9 @@ function reviewObstacles(rules: BranchRules, pull: PullDetails): (string | false
     approvals.length < rules.approvals &&
       `has ${approvals.length} of the ${plural(rules.approvals, 'approval')} that it needs in the forge's own review box`,
     rules.blocksOnRejection && reviews.some(({ state }) => state === 'changes') && 'has a request for changes',
-    rules.blocksOnReviewRequest && pull.awaitedReviewers > 0 && 'waits for a requested review',
+    rules.blocksOnReviewRequest &&
+      pull.requestedReviewers.some((login) => !pull.reviews.some(({ author }) => author === login)) &&
+      'waits for a requested review',
   ];
 }
 

@@ -132,11 +132,19 @@ function judgePull(loop: Loop, request: ReleaseRequest, pull: number): Verdict |
     .map((permission) => ({ permission, denials: denialsOf(loop, request, permission, pull) }))
     .reverse()
     .sort((one, other) => one.denials.length - other.denials.length);
-  if (nearest) return nearest.denials[0] ?? { allowed: true, decisions: [nearest.permission.statement.comment] };
+  const [denial] = nearest?.denials ?? [];
+  if (nearest && !denial) return { allowed: true, decisions: [nearest.permission.statement.comment] };
+  if (denial && denial.cause !== 'expired') return denial;
   const other = permissions.findLast(
-    (each) => each.kind === 'grant' && each.team === request.team && unfinishedPulls(loop, each).length > 0,
+    (each) =>
+      each.kind === 'grant' &&
+      each.team === request.team &&
+      !each.pulls.includes(pull) &&
+      unfinishedPulls(loop, each).length > 0,
   );
-  return other ? deny('other-scope', `${nameOf(other)} names other pull requests (${hashes(other.pulls)}).`) : null;
+  return other
+    ? deny('other-scope', `${nameOf(other)} names other pull requests (${hashes(other.pulls)}).`)
+    : (denial ?? null);
 }
 
 type PullPermission = (Grant | Order) & Permission;
