@@ -84,8 +84,6 @@ export class Repository {
         return [200, { permission: parameters.username === 'olive' ? 'admin' : 'write' }];
       case 'repos/get-branch':
         return [200, this.branch(parameters.branch)];
-      case 'repos/get':
-        return [200, { allow_merge_commit: true }];
       case 'repos/get-branch-rules':
         return [200, this.rules];
       case 'repos/get-branch-protection':

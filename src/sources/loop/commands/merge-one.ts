@@ -45,13 +45,13 @@ async function awaitMerged(session: Session, { number, head }: Car, waits: reado
 
 /**
  * `check` runs before every attempt, and throws to stop it. A merge whose reply was lost may still be under way, so
- * from then on no refusal is taken to mean that nothing merged. Gives the pull request if it had to be looked up.
+ * from then on no refusal is taken to mean that nothing merged. Gives the merge commit, where that is known.
  */
 export async function mergeOne(
   session: Session,
   car: Car,
   check: (afterLostReply: boolean) => Promise<void>,
-): Promise<Pull | null> {
+): Promise<string | null> {
   const forge = await session.forge();
   const { number, head } = car;
   let lostReplies = 0;
@@ -59,35 +59,35 @@ export async function mergeOne(
     if (!mayBeUnderWay) throw error;
     session.job.progress(`Waiting for the forge to finish the merge of #${number}`);
     const pull = await awaitMerged(session, car, [0, ...WAITS_MS]);
-    if (pull) return pull;
+    if (pull) return pull.mergeCommit;
     throw unknownResult(number, messageOf(error));
   };
   for (let attempt = 0; ; attempt++) {
     const stop = await check(lostReplies > 0).catch((error: unknown) => ({ error }));
     if (stop) return giveUp(stop.error, lostReplies > 0);
     session.hasWritten = true;
-    const failed = await forge.merge(number, head).catch((error: unknown) => ({ error, kind: classify(error) }));
-    if (!failed) return null;
-    if (failed.kind === 'lost') lostReplies++;
+    const reply = await forge.merge(number, head).catch((error: unknown) => ({ error, kind: classify(error) }));
+    if (reply === null || typeof reply === 'string') return reply;
+    if (reply.kind === 'lost') lostReplies++;
     const wait = WAITS_MS[attempt];
     const isLast = wait === undefined || lostReplies === MOST_LOST_REPLIES;
-    if (isLast || failed.kind === 'refused' || failed.kind === 'in-progress') {
-      const error = refused(`The forge would not merge #${number}. ${messageOf(failed.error)}`);
-      const isUnsure = lostReplies > 0 || failed.kind === 'in-progress';
-      return giveUp(isUnsure ? failed.error : error, isUnsure);
+    if (isLast || reply.kind === 'refused' || reply.kind === 'in-progress') {
+      const error = refused(`The forge would not merge #${number}. ${messageOf(reply.error)}`);
+      const isUnsure = lostReplies > 0 || reply.kind === 'in-progress';
+      return giveUp(isUnsure ? reply.error : error, isUnsure);
     }
-    const pull = await awaitMerged(session, car, failed.kind === 'lost' ? [150, 600] : [wait]);
-    if (pull) return pull;
+    const pull = await awaitMerged(session, car, reply.kind === 'lost' ? [150, 600] : [wait]);
+    if (pull) return pull.mergeCommit;
   }
 }
 
 /** The branch's address can trail a merge by a moment. */
-export async function tipAfter(session: Session, before: string, pull: Pull | null): Promise<string> {
+export async function tipAfter(session: Session, before: string, mergeCommit: string | null): Promise<string> {
   const forge = await session.forge();
   for (const wait of [0, ...WAITS_MS]) {
     await sleep(wait);
     const tip = requireTip(session, await forge.branchTip(session.config.branch));
     if (tip !== before) return tip;
   }
-  return pull?.mergeCommit ?? before;
+  return mergeCommit ?? before;
 }

@@ -153,7 +153,7 @@ async function mergeInOrder(session: Session, train: Train, { cars, base, reques
     for (const car of cars) {
       job.progress(`Merging #${car.number} (${merged.length + 1} of ${cars.length})`);
       let authority: Comment[] = [];
-      const pull = await mergeOne(session, car, async (isRetry) => {
+      const commit = await mergeOne(session, car, async (isRetry) => {
         authority = await checkRest(session, train, request, cars.slice(merged.length), tip, isRetry);
       });
       merged.push(car);
@@ -161,7 +161,8 @@ async function mergeInOrder(session: Session, train: Train, { cars, base, reques
       if (merged.length === 1 && train.authorization === null) {
         addToManifest(train, 'owner_authorization', authority.map(({ body, url }) => `${body} (${url})`).join('; '));
       }
-      tip = await tipAfter(session, tip, pull);
+      // The next merge is checked against the branch, so it waits until the branch shows this one.
+      tip = (merged.length === cars.length && commit) || (await tipAfter(session, tip, commit));
       await checkTree(session, git, train, car, tip);
     }
     return tip;

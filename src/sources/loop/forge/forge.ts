@@ -123,8 +123,6 @@ export const NO_RULES: BranchRules = {
   protectedFiles: [],
 };
 
-export const NO_MERGE_COMMITS = 'The repository does not allow merge commits, which a train needs.';
-
 export type TimelineEvent =
   | { kind: 'comment'; id: number; author: string; body: string }
   | { kind: 'unlabeled'; label: string }
@@ -181,8 +179,8 @@ export interface Forge {
   createLabel(label: Label): Promise<void>;
   createIssue(title: string, body: string): Promise<Item>;
   comment(number: number, body: string): Promise<Comment>;
-  /** With a merge commit, and only if the head is still `head`. */
-  merge(number: number, head: string): Promise<void>;
+  /** With a merge commit, and only if the head is still `head`. Gives that commit, if the forge names it. */
+  merge(number: number, head: string): Promise<string | null>;
 }
 
 export class ForgeError extends SwarmError {

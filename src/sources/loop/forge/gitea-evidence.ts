@@ -1,7 +1,7 @@
 /** What Gitea and Forgejo say about pushes, checks and branch protection. */
 import * as z from 'zod/mini';
 import { parseJson } from '../../../files/json.ts';
-import { type BranchRules, type Check, type Forge, NO_MERGE_COMMITS, NO_RULES, orElse } from './forge.ts';
+import { type BranchRules, type Check, type Forge, NO_RULES, orElse } from './forge.ts';
 import { reading, text, time, toLineComment, utc } from './replies.ts';
 import { inBatches, persistently, type Transport, unreadableChecks, withQuery } from './shared-routes.ts';
 
@@ -100,7 +100,7 @@ export function giteaEvidence(transport: Transport, repo: string): Evidence {
         get(`/branches/${encodeURIComponent(name)}`).then(toBranch),
       ]);
       const obstacles = [
-        ...(allowsMergeCommits === false ? [NO_MERGE_COMMITS] : []),
+        ...(allowsMergeCommits === false ? ['The repository does not allow merge commits, which a train needs.'] : []),
         ...(branch.user_can_merge ? [] : [`This token's user may not merge into ${name}.`]),
       ];
       if (!branch.protected) return { ...NO_RULES, obstacles };

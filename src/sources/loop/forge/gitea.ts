@@ -93,7 +93,9 @@ export function giteaForge(api: string, repository: string, network: Network): F
     async pin(number) {
       if (!(await shared.item(number)).isPinned) await transport.send('POST', `${repo}/issues/${number}/pin`);
     },
-    merge: async (number, head) =>
-      void (await transport.send('POST', `${repo}/pulls/${number}/merge`, { Do: 'merge', head_commit_id: head })),
+    async merge(number, head) {
+      await transport.send('POST', `${repo}/pulls/${number}/merge`, { Do: 'merge', head_commit_id: head });
+      return null;
+    },
   };
 }

@@ -1,16 +1,7 @@
 /** What GitHub says about pushes, checks, dismissed reviews, branch protection and rulesets. */
 import * as z from 'zod/mini';
-import {
-  ALL_CHECKS,
-  type BranchRules,
-  type Check,
-  type CommitChecks,
-  type Forge,
-  NO_MERGE_COMMITS,
-  NO_RULES,
-  orElse,
-} from './forge.ts';
-import { reading, text, time, toLineComment, toList, user, utc } from './replies.ts';
+import { ALL_CHECKS, type BranchRules, type Check, type CommitChecks, type Forge, NO_RULES, orElse } from './forge.ts';
+import { reading, text, time, toLineComment, toList, toTip, user, utc } from './replies.ts';
 import { persistently, type Transport, unreadableChecks, withQuery } from './shared-routes.ts';
 
 const flag = z.nullish(z.boolean());
@@ -80,8 +71,6 @@ const toCommits = reading(
   }),
   ({ data }) => data.repository,
 );
-
-const toAllowsMergeCommits = reading(z.object({ allow_merge_commit: flag }), (repo) => repo.allow_merge_commit);
 
 /** Anyone who can read the repository sees this much of a classic branch protection. */
 const toBranchSummary = reading(
@@ -153,7 +142,10 @@ function combineRules(
   };
 }
 
-type Evidence = Pick<Forge, 'reviews' | 'lineComments' | 'pushOf' | 'checks' | 'commitsPerRequest' | 'branchRules'>;
+type Evidence = Pick<
+  Forge,
+  'reviews' | 'lineComments' | 'pushOf' | 'checks' | 'commitsPerRequest' | 'branchRules' | 'branchTip'
+>;
 
 export function githubEvidence(
   transport: Transport,
@@ -164,6 +156,9 @@ export function githubEvidence(
   const get = (path: string, of = repository) => persistently(() => transport.send('GET', `/repos/${of}${path}`));
   const list = (path: string) => persistently(() => transport.list(`/repos/${repository}${path}`));
   const [owner, name] = repository.split('/');
+
+  /** The reply that gave a branch's commit also has the summary of its protection. */
+  const branchReplies = new Map<string, unknown>();
 
   async function checksOf(commits: readonly string[]): Promise<CommitChecks[]> {
     const variables = { owner, name, ...Object.fromEntries(commits.map((commit, index) => [`c${index}`, commit])) };
@@ -211,19 +206,24 @@ export function githubEvidence(
       return last?.after === head ? { at: utc(last.timestamp) } : null;
     },
 
+    async branchTip(branch) {
+      const reply = await get(`/branches/${encodeURIComponent(branch)}`).catch(orElse(null, 404));
+      branchReplies.set(branch, reply);
+      return reply === null ? null : toTip(reply);
+    },
+
+    // A repository that allows no merge commits refuses the first merge, so that setting need not be read.
     async branchRules(branch) {
       const path = `/branches/${encodeURIComponent(branch)}`;
-      const [allowsMergeCommits, summary, rulesets] = await Promise.all([
-        get('').then(toAllowsMergeCommits),
-        get(path).then(toBranchSummary),
+      const [summary, rulesets] = await Promise.all([
+        toBranchSummary(branchReplies.get(branch) ?? (await get(path))),
         // A plan without rulesets answers 403, and a server from before them 404.
         list(`/rules${path}`).catch(orElse([], 403, 404)),
       ]);
       const classic = summary.isEnabled
         ? await get(`${path}/protection`).then(toProtection, orElse(null, 403, 404))
         : null;
-      const rules = combineRules(branch, summary.checks, classic, rulesets.map(toRule));
-      return allowsMergeCommits === false ? { ...rules, obstacles: [NO_MERGE_COMMITS, ...rules.obstacles] } : rules;
+      return combineRules(branch, summary.checks, classic, rulesets.map(toRule));
     },
   };
 }

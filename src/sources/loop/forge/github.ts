@@ -121,7 +121,9 @@ export function githubForge(api: string, repository: string, network: Network): 
       const { id, isPinned } = toPin(await graphql(query, { owner, name, number }));
       if (!isPinned) await graphql('mutation($id: ID!) { pinIssue(input: {issueId: $id}) { issue { id } } }', { id });
     },
-    merge: async (number, sha) =>
-      void (await transport.send('PUT', `${repo}/pulls/${number}/merge`, { sha, merge_method: 'merge' })),
+    async merge(number, sha) {
+      const reply = await transport.send('PUT', `${repo}/pulls/${number}/merge`, { sha, merge_method: 'merge' });
+      return isRecord(reply) && typeof reply.sha === 'string' && /^[0-9a-f]{40,64}$/.test(reply.sha) ? reply.sha : null;
+    },
   };
 }
