@@ -42,53 +42,85 @@ const SAVING_MS = 400;
  * `made` has run, so that no crash leaves a change that is in neither the intent nor the journal.
  */
 export function commit<T>(held: Held, intent: Intent, made: () => T): T {
-  const { steps } = intent;
-  const intentPath = join(held.folder, INTENT);
-  const staged = new Map<Step, Staged>();
-  const begun: Step[] = [];
-  const holds: string[] = [];
-  let path = held.folder;
-  const reach = (step: Step) => {
-    path = step.path;
-    if (!held.isOurs()) throw new Overtaken(held.folder);
-  };
-  for (const step of steps) checkNotBeingSaved(step, held);
+  for (const step of intent.steps) checkNotBeingSaved(step, held);
   if (!held.isOurs()) throw new Overtaken(held.folder);
+  const writer = new ChangeWriter(held, intent.steps);
   try {
     writeIntent(held.folder, intent);
-    for (const step of steps) {
-      reach(step);
-      if (step.op === 'replace' && step.after && held.inPlace.get(path) == null)
-        staged.set(step, stage(path, step.after));
-      if (step.op === 'append' && tryStat(path)) accessSync(path, constants.W_OK);
-    }
-    for (const step of steps.slice(1)) checkUnchanged(step);
-    for (const step of steps) {
-      reach(step);
-      checkUnchanged(step);
-      begun.push(step);
-      apply(step, held, staged.get(step));
-      if (step.op === 'hold') holds.push(path);
-    }
-    for (const folder of new Set(steps.map((step) => dirname(step.path)))) syncFolder(folder);
+    writer.stageAll();
+    writer.applyAll();
   } catch (error) {
-    // The intent and the temporary files are the successor's by now.
-    if (!held.isOurs())
-      throw new CutShort(held.folder, 'another swarmtop took the lock over while this one stood still');
-    for (const file of staged.values()) file.discard();
-    const isTaken = errnoOf(error) === 'EEXIST';
-    const isRolledBack = rollBack(isTaken ? begun.slice(0, -1) : begun, held);
-    for (const hold of holds) tryRemove(hold);
-    if (!isRolledBack || !tryRemove(intentPath)) {
-      throw new CutShort(path, isTaken || error instanceof Overtaken ? 'it changed meanwhile' : causeOf(error));
-    }
-    if (error instanceof SwarmError) throw error;
-    throw isTaken ? new Overtaken(path) : new SwarmError('failed', `${path}: ${causeOf(error)}. Nothing was written.`);
+    throw writer.rollBackAfter(error);
   }
-  const isTidy = holds.every(tryRemove) && held.isOurs() && [...staged.values()].every((file) => file.discard());
+  const isTidy = writer.removeHolds() && held.isOurs() && writer.discardStaged();
   const result = made();
-  if (isTidy && held.isOurs() && tryRemove(intentPath)) syncFolder(held.folder);
+  if (isTidy && held.isOurs() && tryRemove(join(held.folder, INTENT))) syncFolder(held.folder);
   return result;
+}
+
+/** Carries out one change's steps, and remembers how far it has got. */
+class ChangeWriter {
+  private readonly staged = new Map<Step, Staged>();
+  private readonly begun: Step[] = [];
+  private readonly holds: string[] = [];
+  /** The file being worked on, which an error then names. */
+  private path: string;
+
+  constructor(
+    private readonly held: Held,
+    private readonly steps: readonly Step[],
+  ) {
+    this.path = held.folder;
+  }
+
+  stageAll(): void {
+    for (const step of this.steps) {
+      this.moveTo(step);
+      const isRenamed = step.op === 'replace' && this.held.inPlace.get(step.path) == null;
+      if (isRenamed && step.after) this.staged.set(step, stage(step.path, step.after));
+      if (step.op === 'append' && tryStat(step.path)) accessSync(step.path, constants.W_OK);
+    }
+  }
+
+  applyAll(): void {
+    for (const step of this.steps.slice(1)) checkUnchanged(step);
+    for (const step of this.steps) {
+      this.moveTo(step);
+      checkUnchanged(step);
+      this.begun.push(step);
+      apply(step, this.held, this.staged.get(step));
+      if (step.op === 'hold') this.holds.push(step.path);
+    }
+    for (const folder of new Set(this.steps.map(({ path }) => dirname(path)))) syncFolder(folder);
+  }
+
+  /** Takes back what was written, where it can. Gives the error that says how the files have been left. */
+  rollBackAfter(error: unknown): SwarmError {
+    const { held, begun, path } = this;
+    // The intent and the temporary files belong to whoever has the lock now.
+    if (!held.isOurs())
+      return new CutShort(held.folder, 'another swarmtop took the lock over while this one stood still');
+    this.discardStaged();
+    const isNameTaken = errnoOf(error) === 'EEXIST';
+    const isRolledBack = rollBack(isNameTaken ? begun.slice(0, -1) : begun, held);
+    this.removeHolds();
+    if (!isRolledBack || !tryRemove(join(held.folder, INTENT))) {
+      return new CutShort(path, isNameTaken || error instanceof Overtaken ? 'it changed meanwhile' : causeOf(error));
+    }
+    if (error instanceof SwarmError) return error;
+    return isNameTaken
+      ? new Overtaken(path)
+      : new SwarmError('failed', `${path}: ${causeOf(error)}. Nothing was written.`);
+  }
+
+  /** These two say whether every such file has gone. */
+  removeHolds = (): boolean => this.holds.map(tryRemove).every(Boolean);
+  discardStaged = (): boolean => [...this.staged.values()].map((file) => file.discard()).every(Boolean);
+
+  private moveTo({ path }: Step): void {
+    this.path = path;
+    if (!this.held.isOurs()) throw new Overtaken(this.held.folder);
+  }
 }
 
 /** A rename now would send the rest of that writer's save into a deleted file. */

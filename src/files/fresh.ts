@@ -7,6 +7,7 @@ import { decode, type Encoding, UTF8 } from './encoding.ts';
 import { isMissing, readBytes } from './read-bytes.ts';
 import type { Parser } from './reader.ts';
 
+/** A file as a plan first read it. */
 export interface Original {
   bytes: Buffer | null;
   text: string | null;
@@ -27,6 +28,9 @@ export class FreshFiles {
   readonly originals = new Map<string, Original>();
   /** The parser that each file was read with, which must also accept what is written. */
   readonly parsers = new Map<string, Parser<unknown>>();
+
+  /** `limitOf` gives the size up to which a file can be read, which no change may take it past. */
+  constructor(readonly limitOf: (path: string) => number = () => LIMITS.fileBytes) {}
 
   original(path: string): Original {
     const known = this.originals.get(path);

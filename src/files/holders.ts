@@ -1,6 +1,6 @@
 /**
  * Who holds a folder's lock, which proper-lockfile does not record. A writer leaves an empty file with its name
- * before it asks for the lock and removes it after letting go, so that no crash can leave a lock with no name on it.
+ * before it asks for the lock and removes it after letting go, so that even after a crash a lock's holder is known.
  */
 import { execFileSync } from 'node:child_process';
 import { randomBytes } from 'node:crypto';

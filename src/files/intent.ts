@@ -59,9 +59,13 @@ function accessFor(steps: readonly Step[]): Access | undefined {
   return { mode: 0o600 | shared, uid: first.uid, gid: first.gid };
 }
 
+/** `null` if there is none, or if it cannot be read. */
 export function readIntent(folder: string): Intent | null {
-  const stored = readBytes(join(folder, INTENT), 8 * LIMITS.fileBytes);
-  if (!stored) return null;
-  const intent = z.decode(intentSchema, JSON.parse(stored.toString()));
-  return { ...intent, steps: intent.steps.map((step): Step => ({ ...step, path: resolve(folder, step.path) })) };
+  try {
+    const stored = readBytes(join(folder, INTENT), 8 * LIMITS.fileBytes);
+    const intent = z.decode(intentSchema, JSON.parse(String(stored)));
+    return { ...intent, steps: intent.steps.map((step): Step => ({ ...step, path: resolve(folder, step.path) })) };
+  } catch {
+    return null;
+  }
 }

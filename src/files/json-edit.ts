@@ -50,14 +50,7 @@ function insertion(text: string, parent: Node, key: string | null, value: unknow
   const last = parent.children?.at(-1);
   const eol = lineEndOf(text);
   const name = key === null ? '' : `${JSON.stringify(key)}:${/":\S/.test(text.slice(0, 200)) ? '' : ' '}`;
-  if (!last) {
-    const outer = indentAt(text, parent.offset);
-    const inner = outer + indentUnit(text);
-    const inside = text.slice(parent.offset + 1, endOf(parent) - 1);
-    const close = inside.includes('\n') ? '' : eol + outer;
-    const start = parent.offset + 1;
-    return [{ start, end: start, text: `${eol}${inner}${name}${render(text, value, inner)}${close}` }];
-  }
+  if (!last) return [firstMember(text, parent, name, value)];
   const ownLine = startsLine(text, last.offset);
   const indent = indentAt(text, last.offset);
   const spread = ownLine && (key !== null || /\n/.test(text.slice(last.offset, endOf(last))));
@@ -70,6 +63,15 @@ function insertion(text: string, parent: Node, key: string | null, value: unknow
   const at = from + (/^[ \t]*\/\/[^\r\n]*/.exec(text.slice(from, from + 4096))?.[0].length ?? 0);
   const added = { start: at, end: at, text: `${eol}${indent}${member}${comma === null ? '' : ','}` };
   return comma === null ? [{ start: end, end, text: ',' }, added] : [added];
+}
+
+function firstMember(text: string, parent: Node, name: string, value: unknown): Splice {
+  const eol = lineEndOf(text);
+  const outer = indentAt(text, parent.offset);
+  const inner = outer + indentUnit(text);
+  const start = parent.offset + 1;
+  const close = text.slice(start, endOf(parent) - 1).includes('\n') ? '' : eol + outer;
+  return { start, end: start, text: `${eol}${inner}${name}${render(text, value, inner)}${close}` };
 }
 
 function removal(text: string, parent: Node, member: Node): Splice[] {

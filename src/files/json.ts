@@ -56,32 +56,56 @@ function checked<T>(text: string, read: (errors: JsonError[]) => T): T {
 }
 
 /**
- * Before any parsing. The tolerant parser recurses, and joins escapes and spaces one at a time; both parsers take far
- * more memory for a value than its text does.
+ * Checks the limits before any parsing. The tolerant parser recurses, and joins escapes and spaces one at a time; both
+ * parsers take far more memory for a value than its text does.
  */
 function checkExtent(text: string): void {
-  let [depth, values, escapes, spaces] = [0, 0, 0, 0];
-  const tooMany = (what: string) => new ParseError(null, `the JSON holds more than ${LIMITS.jsonValues} ${what}`);
+  const counts = { values: 0, escapes: 0, 'spaces in a row': 0 };
+  let depth = 0;
   for (let at = 0; at < text.length; at++) {
     const char = text[at];
-    spaces = char === ' ' || char === '\t' ? spaces + 1 : 0;
-    if (spaces > LIMITS.jsonValues) throw tooMany('spaces in a row');
-    if (char === '"') {
-      for (at++; at < text.length && text[at] !== '"' && text[at] !== '\n' && text[at] !== '\r'; at++) {
-        if (text[at] !== '\\') continue;
-        at++;
-        if (++escapes > LIMITS.jsonValues) throw tooMany('escapes');
-      }
-    } else if (char === '/' && (text[at + 1] === '/' || text[at + 1] === '*')) {
-      const closer = text[at + 1] === '/' ? /[\r\n]/g : /\*\//g;
-      closer.lastIndex = at + 2;
-      at = closer.test(text) ? closer.lastIndex - 1 : text.length;
-    } else if (char === '}' || char === ']') depth = Math.max(0, depth - 1);
-    else if (char === '{' || char === '[' || char === ',') {
-      if (char !== ',' && ++depth > LIMITS.jsonDepth) {
-        throw new ParseError(lineAt(text, at), `the JSON is nested more than ${LIMITS.jsonDepth} deep`);
-      }
-      if (++values > LIMITS.jsonValues) throw tooMany('values');
+    counts['spaces in a row'] = char === ' ' || char === '\t' ? counts['spaces in a row'] + 1 : 0;
+    switch (char) {
+      case '"':
+        at = endOfString(text, at, counts);
+        break;
+      case '/':
+        at = endOfComment(text, at);
+        break;
+      case '}':
+      case ']':
+        depth = Math.max(0, depth - 1);
+        break;
+      case '{':
+      case '[':
+        if (++depth > LIMITS.jsonDepth)
+          throw new ParseError(lineAt(text, at), `the JSON is nested more than ${LIMITS.jsonDepth} deep`);
+        counts.values++;
+        break;
+      case ',':
+        counts.values++;
     }
+    if (counts['spaces in a row'] > LIMITS.jsonValues) break;
   }
+  const [tooMany] = Object.entries(counts).find(([, count]) => count > LIMITS.jsonValues) ?? [];
+  if (tooMany) throw new ParseError(null, `the JSON holds more than ${LIMITS.jsonValues} ${tooMany}`);
+}
+
+/** The offset of a string's closing quote, or of the line end that cuts it off. It counts the escapes on the way. */
+function endOfString(text: string, start: number, counts: { escapes: number }): number {
+  let at = start + 1;
+  for (; at < text.length && text[at] !== '"' && text[at] !== '\n' && text[at] !== '\r'; at++) {
+    if (text[at] !== '\\') continue;
+    at++;
+    counts.escapes++;
+  }
+  return at;
+}
+
+/** The offset of a comment's last character; `start` itself if that slash opens none. */
+function endOfComment(text: string, start: number): number {
+  if (text[start + 1] !== '/' && text[start + 1] !== '*') return start;
+  const closer = text[start + 1] === '/' ? /[\r\n]/g : /\*\//g;
+  closer.lastIndex = start + 2;
+  return closer.test(text) ? closer.lastIndex - 1 : text.length;
 }

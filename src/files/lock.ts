@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import lockfile from 'proper-lockfile';
 import { causeOf, errnoOf, SwarmError } from '../model/errors.ts';
 import { type Flock, openLocked } from './flock.ts';
-import { holderPath, holdersIn } from './holders.ts';
+import { type Holder, holderPath, holdersIn } from './holders.ts';
 import { isMissing } from './read-bytes.ts';
 import { tryStat } from './try-stat.ts';
 import { tryRemove } from './write-file.ts';
@@ -16,6 +16,7 @@ export interface LockScope {
   inPlace?: readonly string[];
 }
 
+/** A lock that this process holds. */
 export interface Held {
   folder: string;
   /** The open, locked descriptor of each `inPlace` file that exists; `null` for one that does not. */
@@ -24,7 +25,7 @@ export interface Held {
   isOurs(): boolean;
 }
 
-/** It does not end in `.lock`: in a chat folder that would mean that an agent is speaking. */
+/** The lock's name must not end in `.lock`: in a chat folder that would mean that an agent is speaking. */
 const LOCK = '.swarmtop-lock';
 const STALE_MS = 10_000;
 const TOUCH_MS = 1000;
@@ -62,7 +63,7 @@ export async function withLock<T>(scope: LockScope, waitMs: number, work: (held:
       try {
         await release();
       } catch {
-        // What cannot be let go of is a dead holder's to the next writer.
+        // The next writer treats a lock that could not be released as that of a dead process.
       }
     }
   }
@@ -80,47 +81,55 @@ function watchForAbandonment(path: string): () => boolean {
   };
 }
 
+/** Takes the proper-lockfile lock, which also works between machines. `null` if it is still held at the deadline. */
 async function takeLockfile(folder: string, hasFlock: boolean, deadline: number) {
   const lockfilePath = join(folder, LOCK);
   const holder = holderPath(folder, hasFlock);
   const others = () => holdersIn(folder).filter(({ path }) => path !== holder);
   const isAbandoned = watchForAbandonment(lockfilePath);
   for (; ; await sleep(20 + Math.random() * 40)) {
-    // Whoever shares our flock cannot be alive in here, so there is no need to wait until its lock is stale.
+    // A holder that shares our flock must be dead, since we have that now. There is no need to wait until it is stale.
     if (hasFlock && tryStat(lockfilePath) && others().every(({ sharesFlock }) => sharesFlock)) tryRemove(lockfilePath);
     const isTakeover = isOlder(lockfilePath, STALE_MS) || (isAbandoned() && tryRemove(lockfilePath));
-    writeFileSync(holder, '', { flag: 'wx' });
-    try {
-      const lock = await lockAs(holder, folder, lockfilePath);
-      // Two can take over one stale lock. Each removes the other's name, so that they cannot both go on.
-      // Otherwise a young name from elsewhere is that of a writer who is asking for the lock just now.
-      for (const { path, sharesFlock } of lock.isOurs() ? others() : []) {
-        if (isTakeover || (hasFlock && sharesFlock) || isOlder(path, STALE_MS / 2)) tryRemove(path);
-      }
-      return lock;
-    } catch (error) {
-      rmSync(holder, { force: true });
-      if ((error as NodeJS.ErrnoException).code !== 'ELOCKED') throw error;
-      if (performance.now() >= deadline) return null;
-    }
+    const lock = await lockAs(holder, folder, lockfilePath);
+    if (lock?.isOurs()) removeFormerHolders(others(), isTakeover, hasFlock);
+    if (lock || performance.now() >= deadline) return lock;
   }
 }
 
+/**
+ * Two processes can take over one stale lock. Each then removes the other's holder file, so that they cannot both go on.
+ * Without a takeover, a young holder file from another machine belongs to a writer that is asking for the lock just now.
+ */
+function removeFormerHolders(others: readonly Holder[], isTakeover: boolean, hasFlock: boolean): void {
+  for (const { path, sharesFlock } of others) {
+    if (isTakeover || (hasFlock && sharesFlock) || isOlder(path, STALE_MS / 2)) tryRemove(path);
+  }
+}
+
+/** One try for the lock. `null` if someone else has it. */
 async function lockAs(holder: string, folder: string, lockfilePath: string) {
   let compromised = false;
   let isLost = false;
   let touched = Date.now();
-  const unlock = await lockfile.lock(folder, {
-    lockfilePath,
-    stale: STALE_MS,
-    onCompromised: () => (compromised = true),
-    // Its release and its exit hook remove whatever lock is there, even a successor's.
-    fs: {
-      ...fs,
-      rmdir: (path: string, done: fs.NoParamCallback) => (isLost ? done(null) : fs.rmdir(path, done)),
-      rmdirSync: (path: string) => tryStat(holder) && fs.rmdirSync(path),
-    },
-  });
+  writeFileSync(holder, '', { flag: 'wx' });
+  const unlock = await lockfile
+    .lock(folder, {
+      lockfilePath,
+      stale: STALE_MS,
+      onCompromised: () => (compromised = true),
+      // Its release and its exit hook remove whatever lock is there, even a successor's.
+      fs: {
+        ...fs,
+        rmdir: (path: string, done: fs.NoParamCallback) => (isLost ? done(null) : fs.rmdir(path, done)),
+        rmdirSync: (path: string) => tryStat(holder) && fs.rmdirSync(path),
+      },
+    })
+    .catch((error) => {
+      rmSync(holder, { force: true });
+      if (error.code !== 'ELOCKED') throw error;
+    });
+  if (!unlock) return null;
   return {
     isOurs() {
       if (compromised || !tryStat(holder)) return false;

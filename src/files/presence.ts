@@ -1,4 +1,4 @@
-/** Finding a source, so that one whose folder cannot be read stays, and becomes a problem. */
+/** Checks whether a source's files exist. A source whose folder has become unreadable is still found, so it shows a problem. */
 import { lstatSync } from 'node:fs';
 import { errnoOf } from '../model/errors.ts';
 

@@ -7,15 +7,7 @@ import type { Problem } from '../model/snapshot.ts';
 import { checkNoConflict } from './conflict-markers.ts';
 import { decode } from './encoding.ts';
 import { isMissing, readWhole, withRegularFile } from './read-bytes.ts';
-import {
-  checkNoConflictInLog,
-  checkReadable,
-  readWindow,
-  type Stretch,
-  stretchOf,
-  TAIL_BYTES,
-  type Window,
-} from './tail.ts';
+import { checkNoConflictInLog, readWindow, type Stretch, stretchOf, TAIL_BYTES, type Window } from './tail.ts';
 import { tryStat } from './try-stat.ts';
 
 /** Throws a `ParseError` for a file that cannot be used. Results are cached by path, so use one parser a file. */
@@ -43,12 +35,14 @@ interface Cached {
   folder: string;
   /** What the file looked like when it was read; `null` when that is no proof that it is still the same. */
   stamp: Stamp | null;
-  /** The pass in which it was last used, and the epoch in which it was last compared with the disk. */
+  /** The reading in which it was last used, and the `epoch` in which it was last compared with the disk. */
   used: number;
   checked: number;
   text?: string;
+  /** The size up to which it is read. */
+  limit?: number;
   window?: Window;
-  /** Whose window it is. One that was pieced together from appends is read whole at `dueAt`. */
+  /** The inode that `window` came from. A window that was pieced together from appends is read whole again at `dueAt`. */
   pieces?: { ino: number; dueAt: number | null };
   loaded: Loaded<unknown> | null;
   fault?: Flaw;
@@ -57,6 +51,9 @@ interface Cached {
   /** Until then a fault, or emptiness, may just be a writer that has not finished. */
   settlesAt?: number;
 }
+
+/** Reads an open file into its cache entry. It says whether the file is complete, and throws if it is bad. */
+type Fill = (cached: Cached, fd: number, stats: Stats) => boolean;
 
 interface Listing {
   entries: FolderEntry[];
@@ -95,6 +92,7 @@ export class Reader {
   /** The last folder in this pass that was found to be watched. */
   private watchedFolder: string | null = null;
   private pass = 1;
+  /** Counts the calls of `invalidate()`. A file that was checked in an earlier epoch must be checked again. */
   private epoch = 0;
   private usedInPass = 0;
 
@@ -108,7 +106,7 @@ export class Reader {
     this.problems = [];
     this.unsettled = false;
     const result = read();
-    this.problems = withoutEchoes(this.problems);
+    this.problems = withoutDuplicates(this.problems);
     if (this.usedInPass < this.files.size) {
       for (const [path, cached] of this.files) if (cached.used !== this.pass) this.files.delete(path);
     }
@@ -116,6 +114,7 @@ export class Reader {
     return result;
   }
 
+  /** Takes note of a watcher's event. */
   changed(path: string): void {
     const cached = this.files.get(path);
     if (cached) Object.assign(cached, { stamp: null, checked: -1 });
@@ -142,9 +141,12 @@ export class Reader {
     return cached !== undefined && !cached.window && cached.text !== (bytes ? decode(bytes).text : undefined);
   }
 
+  /** The size up to which this source reads a file. */
+  readonly limitOf = (path: string): number => this.files.get(path)?.limit ?? LIMITS.fileBytes;
+
   /** `null` when the file is missing, or has never been good. */
   file<T>(path: string, parse: Parser<T>, limit: number = LIMITS.fileBytes): Loaded<T> | null {
-    return this.load(path, (cached, fd, stats) => {
+    return this.load(path, limit, (cached, fd, stats) => {
       const bytes = readWhole(fd, stats, limit);
       this.counts.bytes += bytes.length;
       const { text } = decode(bytes);
@@ -161,7 +163,7 @@ export class Reader {
 
   /** The end of a log of any size. After an append only the new bytes are read. */
   tail<T>(path: string, parse: (stretch: Stretch) => T): Loaded<T> | null {
-    return this.load(path, (cached, fd, stats) => {
+    return this.load(path, undefined, (cached, fd, stats) => {
       if (stats.size === 0 && cached.loaded && isYoung(stats, cached)) return false;
       const known = cached.pieces?.ino === stats.ino && !isDue(cached) ? cached.window : undefined;
       const window = readWindow(fd, stats.size, TAIL_BYTES, known);
@@ -171,12 +173,10 @@ export class Reader {
       if (cached.loaded?.modifiedMs === stats.mtimeMs && cached.window?.bytes.equals(window.bytes)) return true;
       this.counts.parsed++;
       const stretch = stretchOf(window);
-      checkReadable(stretch);
       checkNoConflictInLog(fd, stretch);
-      const { damage } = stretch;
       cached.loaded = { value: parse(stretch), modifiedMs: stats.mtimeMs };
       cached.window = window;
-      cached.warning = damage ? { line: damage.line, message: damage.message, remedy: damage.remedy } : undefined;
+      cached.warning = stretch.damage ?? undefined;
       return true;
     }) as Loaded<T> | null;
   }
@@ -213,11 +213,10 @@ export class Reader {
     return entries;
   }
 
-  /** `fill` says whether the file is complete; it throws if the file is bad. */
-  private load(path: string, fill: (cached: Cached, fd: number, stats: Stats) => boolean): Loaded<unknown> | null {
+  private load(path: string, limit: number | undefined, fill: Fill): Loaded<unknown> | null {
     let cached = this.files.get(path);
     if (!cached) {
-      // Neighbours share one string, which is compared at a glance.
+      // The files of one folder share one string for its path, which makes comparing it quick.
       const folder = path.slice(0, path.lastIndexOf('/'));
       if (folder !== this.lastFolder) this.lastFolder = folder;
       cached = {
@@ -227,6 +226,7 @@ export class Reader {
         checked: -1,
         loaded: null,
         text: undefined,
+        limit,
         window: undefined,
         pieces: undefined,
         fault: undefined,
@@ -263,41 +263,49 @@ export class Reader {
     return true;
   }
 
-  private refresh(path: string, cached: Cached, fill: (cached: Cached, fd: number, stats: Stats) => boolean): void {
+  private refresh(path: string, cached: Cached, fill: Fill): void {
     let seen: Stats | undefined;
-    let settled: boolean;
+    let isSettled: boolean;
     try {
-      const complete = withRegularFile(path, (fd, stats) => {
+      const isComplete = withRegularFile(path, (fd, stats) => {
         seen = stats;
         return fill(cached, fd, stats);
       });
-      if (complete === null && tryStat(path, lstatSync)?.isSymbolicLink()) {
-        throw new ParseError(null, 'it is a link to a file that does not exist', 'Correct the link, or delete it.');
-      }
-      if (complete === null) Object.assign(cached, { loaded: null, text: undefined, window: undefined });
-      if (complete && cached.loaded?.outdated) cached.loaded = { ...cached.loaded, outdated: undefined };
-      settled = complete !== false;
-      if (settled) cached.fault = undefined;
+      if (isComplete === null) forgetMissingFile(path, cached);
+      if (isComplete && cached.loaded?.outdated) cached.loaded = { ...cached.loaded, outdated: undefined };
+      isSettled = isComplete !== false;
+      if (isSettled) cached.fault = undefined;
     } catch (error) {
-      const known = error instanceof ParseError ? error : { line: null, remedy: null };
       // A file that was already a problem stays one while it is being rewritten.
-      settled = cached.fault !== undefined || !seen || !isYoung(seen, cached);
-      if (settled) cached.fault = { line: known.line, message: causeOf(error), remedy: known.remedy };
-      if (settled && cached.loaded && !cached.loaded.outdated) cached.loaded = { ...cached.loaded, outdated: true };
+      isSettled = cached.fault !== undefined || !seen || !isYoung(seen, cached);
+      if (isSettled) recordFault(cached, error);
     }
-    cached.settlesAt = settled ? undefined : (cached.settlesAt ?? Date.now() + SETTLE_MS);
+    cached.settlesAt = isSettled ? undefined : (cached.settlesAt ?? Date.now() + SETTLE_MS);
     cached.stamp = seen && Date.now() - seen.ctimeMs > TIMESTAMP_GRAIN_MS ? stampOf(seen) : null;
     cached.checked = this.epoch;
   }
 }
 
+function forgetMissingFile(path: string, cached: Cached): void {
+  if (tryStat(path, lstatSync)?.isSymbolicLink()) {
+    throw new ParseError(null, 'it is a link to a file that does not exist', 'Correct the link, or delete it.');
+  }
+  Object.assign(cached, { loaded: null, text: undefined, window: undefined });
+}
+
+function recordFault(cached: Cached, error: unknown): void {
+  const { line, remedy } = error instanceof ParseError ? error : { line: null, remedy: null };
+  cached.fault = { line, message: causeOf(error), remedy };
+  if (cached.loaded && !cached.loaded.outdated) cached.loaded = { ...cached.loaded, outdated: true };
+}
+
 /** A folder that cannot be read is one problem, however many of its files were asked for. */
-function withoutEchoes(problems: Problem[]): Problem[] {
+function withoutDuplicates(problems: Problem[]): Problem[] {
   const once = new Map(problems.map((problem) => [`${problem.path}\0${problem.message}`, problem]));
   return [...once.values()].filter(({ path, message }) => !path || !once.has(`${dirname(path)}\0${message}`));
 }
 
-/** File times are compared with the machine's clock, never with the one that the swarm was given. */
+/** Whether a file was changed so recently that its writer may not have finished. File times are compared with the real clock. */
 function isYoung(stats: Stats, cached: Cached): boolean {
   const now = Date.now();
   return Math.abs(now - stats.ctimeMs) < SETTLE_MS && now < (cached.settlesAt ?? Number.POSITIVE_INFINITY);

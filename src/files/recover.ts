@@ -11,7 +11,13 @@ import { INTENT, UNFINISHED } from './traces.ts';
 import { tryStat } from './try-stat.ts';
 import { appendOnce, isMidRewrite, rewriteInPlace, stage, syncFolder, temporaryOf, tryRemove } from './write-file.ts';
 
-type Rest = 'done' | 'edited' | (() => void);
+/** What is left of one step: nothing, nothing that may safely be done, or the write that completes it. */
+type Remainder = { state: 'done' } | { state: 'edited' } | { state: 'pending'; write(): void };
+type OpenStep = Remainder & { path: string };
+
+const DONE = { state: 'done' } as const;
+const EDITED = { state: 'edited' } as const;
+const pending = (write: () => void): Remainder => ({ state: 'pending', write });
 
 export type Recovery = { finished: Intent } | { unfinished: string };
 
@@ -22,20 +28,12 @@ export function recover(held: Held, report: (recovery: Recovery) => void): void 
   tryRemove(temporaryOf(path));
   const stats = tryStat(path, lstatSync);
   if (!stats) return;
-  let intent: Intent | null = null;
-  try {
-    intent = readIntent(folder);
-  } catch {}
+  const intent = readIntent(folder);
   if (!intent) return report(setAside(path, 'a change was cut short, and its record cannot be read'));
 
-  const rests = intent.steps.map((step) => ({ step, rest: restOf(step, held, stats.mtimeMs) }));
-  for (const { step } of rests) if (isInside(folder, step.path)) tryRemove(temporaryOf(step.path));
-  const stuck = whyStuck(intent, rests, folder);
-  for (const { step, rest } of stuck ? [] : rests) {
-    if (typeof rest === 'function') finish(intent, step.path, rest, held);
-  }
+  const obstacle = finishSteps(intent, held, stats.mtimeMs);
   for (const step of intent.steps) if (step.op === 'hold') releaseHold(folder, step.path, stats.mtimeMs);
-  if (stuck) return report(setAside(path, `"${intent.summary}" was cut short and not finished: ${stuck}`));
+  if (obstacle) return report(setAside(path, `"${intent.summary}" was cut short and not finished: ${obstacle}`));
   for (const changed of new Set(intent.steps.map((step) => dirname(step.path)))) syncFolder(changed);
   // An undo would write the intent's bytes, so it is held to the same bounds.
   const isBounded = intent.steps.every((step) => step.op !== 'replace' || isInside(folder, step.path));
@@ -43,56 +41,67 @@ export function recover(held: Held, report: (recovery: Recovery) => void): void 
   rmSync(path);
 }
 
-function whyStuck({ branch }: Intent, rests: readonly { step: Step; rest: Rest }[], folder: string): string | null {
-  const open = rests.filter(({ rest }) => rest !== 'done');
-  if (open.length > 0 && branch !== undefined && branch !== branchAt(folder))
-    return `it was begun on the git branch ${branch}`;
-  const stuck = open.find(({ step, rest }) => rest === 'edited' || !isInside(folder, step.path));
-  if (!stuck) return null;
-  return `${stuck.step.path} ${stuck.rest === 'edited' ? 'has been edited since' : 'lies outside this folder'}`;
+/** Makes all of the writes that are left, or none of them and says why. */
+function finishSteps(intent: Intent, held: Held, intendedMs: number): string | null {
+  const steps = intent.steps.map((step) => ({ path: step.path, ...remainderOf(step, held, intendedMs) }));
+  for (const { path } of steps) if (isInside(held.folder, path)) tryRemove(temporaryOf(path));
+  const open = steps.filter(({ state }) => state !== 'done');
+  const obstacle = open.length > 0 ? obstacleTo(intent, open, held.folder) : null;
+  if (obstacle) return obstacle;
+  for (const step of open) if (step.state === 'pending') finish(intent, step.path, step.write, held);
+  return null;
 }
 
-function finish({ summary }: Intent, path: string, rest: () => void, held: Held): void {
+function obstacleTo({ branch }: Intent, open: readonly OpenStep[], folder: string): string | null {
+  if (branch !== undefined && branch !== branchAt(folder)) return `it was begun on the git branch ${branch}`;
+  const stuck = open.find(({ path, state }) => state === 'edited' || !isInside(folder, path));
+  if (!stuck) return null;
+  return `${stuck.path} ${stuck.state === 'edited' ? 'has been edited since' : 'lies outside this folder'}`;
+}
+
+function finish({ summary }: Intent, path: string, write: () => void, held: Held): void {
   try {
     if (!held.isOurs()) throw new Error('another swarmtop took the lock over');
-    rest();
+    write();
   } catch (error) {
     const why = `"${summary}" was cut short, and must be finished first`;
     throw new SwarmError('failed', `${path}: ${causeOf(error)}. Nothing new was written: ${why}.`);
   }
 }
 
-function restOf(step: Step, held: Held, intendedMs: number): Rest {
+function remainderOf(step: Step, held: Held, intendedMs: number): Remainder {
   try {
-    if (step.op === 'hold') return 'done';
-    if (step.op === 'append') return restOfAppend(step);
-    const { path, before, after } = step;
-    const now = readBytes(path, LIMITS.fileBytes);
-    if (sameBytes(now, after)) return 'done';
-    const fd = held.inPlace.get(path);
-    if (fd != null && now && before && after) {
-      return isMidRewrite(now, before, after) ? () => rewriteInPlace(fd, now, after) : 'edited';
-    }
-    if (!sameBytes(now, before)) return 'edited';
-    // Empty files, such as an agent's lock, are all alike: a younger one is not the one that was to go.
-    if (!after && now?.length === 0 && (tryStat(path)?.mtimeMs ?? 0) > intendedMs) return 'done';
-    return () => (after ? stage(path, after).publish() : rmSync(path));
+    if (step.op === 'hold') return DONE;
+    return step.op === 'append' ? remainderOfAppend(step) : remainderOfReplace(step, held, intendedMs);
   } catch {
-    return 'edited';
+    return EDITED;
   }
 }
 
-function restOfAppend({ path, offset, bytes }: Extract<Step, { op: 'append' }>): Rest {
+function remainderOfReplace({ path, before, after }: Extract<Step, { op: 'replace' }>, held: Held, intendedMs: number) {
+  const now = readBytes(path, LIMITS.fileBytes);
+  if (sameBytes(now, after)) return DONE;
+  const fd = held.inPlace.get(path);
+  if (fd != null && now && before && after) {
+    return isMidRewrite(now, before, after) ? pending(() => rewriteInPlace(fd, now, after)) : EDITED;
+  }
+  if (!sameBytes(now, before)) return EDITED;
+  // Empty files, such as an agent's lock, are all alike: a younger one is not the one that was to go.
+  if (!after && now?.length === 0 && (tryStat(path)?.mtimeMs ?? 0) > intendedMs) return DONE;
+  return pending(() => (after ? stage(path, after).publish() : rmSync(path)));
+}
+
+function remainderOfAppend({ path, offset, bytes }: Extract<Step, { op: 'append' }>): Remainder {
   const length = (size: number) => Math.min(LIMITS.fileBytes, Math.max(0, size - offset));
   const since = withRegularFile(path, (fd, { size }) => readRange(fd, offset, length(size))) ?? Buffer.alloc(0);
-  if (since.includes(bytes)) return 'done';
+  if (since.includes(bytes)) return DONE;
   const written = since.equals(bytes.subarray(0, since.length)) ? since.length : 0;
-  return () => appendOnce(path, bytes.subarray(written));
+  return pending(() => appendOnce(path, bytes.subarray(written)));
 }
 
 /**
- * An intent is a file like any other, and may have come with a repository. It gets no say outside its folder, nor
- * in anything hidden that is not ours: a chat's folder may hold `.git`.
+ * An intent is a file like any other, and may have come with a repository. So it may not write outside its folder,
+ * nor in any hidden file but swarmtop's own: a source's folder may hold `.git`.
  */
 function isInside(folder: string, path: string): boolean {
   let existing = path;

@@ -1,5 +1,5 @@
 import { diffArrays } from 'diff';
-import { type Edit, type Refusal, refuse } from '../model/plan.ts';
+import { type Edit, isRefusal, type Refusal, refuse } from '../model/plan.ts';
 import { lineEndOf } from '../model/text.ts';
 import { decode } from './encoding.ts';
 import type { FreshFiles } from './fresh.ts';
@@ -16,23 +16,21 @@ const linesOf = (text: string) => text.match(/[^\n]*\n|[^\n]+/g) ?? [];
 
 /** The edits that take back the files which `steps` replaced, keeping what others have changed since. */
 export function revertSteps(steps: readonly Step[], files: FreshFiles): Edit[] | Refusal {
-  const edits: Edit[] = [];
-  for (const step of steps) {
-    if (step.op !== 'replace') continue;
-    const { path } = step;
-    const [before = null, after = null] = [step.before, step.after].map((bytes) => bytes && decode(bytes).text);
-    const now = files.text(path);
-    if (now === after) {
-      // A file that comes back does so in its own encoding.
-      if (step.before && !step.after) files.originals.set(path, { ...decode(step.before), bytes: null, text: null });
-      edits.push(before === null ? { op: 'remove', path } : { op: 'write', path, text: before });
-      continue;
-    }
-    const text = before === null || after === null || now === null ? null : revertText(before, after, now);
-    if (text === null) return refuse(`${path} has been changed in the same place since.`);
-    edits.push({ op: 'write', path, text });
+  const edits = steps.flatMap((step) => (step.op === 'replace' ? revertFile(step, files) : []));
+  return edits.find(isRefusal) ?? (edits as Edit[]);
+}
+
+function revertFile(step: Extract<Step, { op: 'replace' }>, files: FreshFiles): Edit | Refusal {
+  const { path } = step;
+  const [before = null, after = null] = [step.before, step.after].map((bytes) => bytes && decode(bytes).text);
+  const now = files.text(path);
+  if (now === after) {
+    // A file that comes back does so in its own encoding.
+    if (step.before && !step.after) files.originals.set(path, { ...decode(step.before), bytes: null, text: null });
+    return before === null ? { op: 'remove', path } : { op: 'write', path, text: before };
   }
-  return edits;
+  const text = before === null || after === null || now === null ? null : revertText(before, after, now);
+  return text === null ? refuse(`${path} has been changed in the same place since.`) : { op: 'write', path, text };
 }
 
 /** `now` without the change from `before` to `after`; `null` where a later change touches the same lines. */
@@ -62,8 +60,10 @@ function hunksOf(base: string[], changed: string[]): Hunk[] | null {
   for (const { added, removed, value } of parts) {
     const end = added ? at : at + value.length;
     const last = hunks.at(-1);
-    if ((added || removed) && last?.end === at) Object.assign(last, { end, lines: added ? value : last.lines });
-    else if (added || removed) hunks.push({ start: at, end, lines: added ? value : [] });
+    // A removal and the addition that follows it are one hunk.
+    const joined = last?.end === at ? last : { start: at, end, lines: [] };
+    if (added || removed) Object.assign(joined, added ? { end, lines: value } : { end });
+    if ((added || removed) && joined !== last) hunks.push(joined);
     at = end;
   }
   return hunks;

@@ -1,8 +1,9 @@
 import { formatPatch, OMIT_HEADERS, structuredPatch } from 'diff';
-import { decodeLoosely, detectEncoding } from './encoding.ts';
+import { decodeLoosely } from './encoding.ts';
 import type { Step } from './steps.ts';
+import { readPage } from './tail.ts';
 
-const textOf = (bytes: Buffer | null) => (bytes ? decodeLoosely(bytes, detectEncoding(bytes)) : '');
+const textOf = (bytes: Buffer | null) => (bytes ? decodeLoosely(bytes) : '');
 
 /** What `--dry-run` shows: a unified diff. */
 export function diffOf(steps: readonly Step[]): string {
@@ -10,7 +11,7 @@ export function diffOf(steps: readonly Step[]): string {
     .map((step) => {
       if (step.op === 'hold') return '';
       if (step.op === 'append') {
-        const lines = textOf(step.bytes)
+        const lines = decodeLoosely(step.bytes, readPage(step.path, 0)?.encoding.charset)
           .replace(/\r?\n$/, '')
           .split(/\r?\n/);
         return `--- ${step.path}\n+++ ${step.path}\n@@ appended @@\n${lines.map((line) => `+${line}\n`).join('')}`;

@@ -1,21 +1,21 @@
 import { dirname } from 'node:path';
 import { causeOf, ParseError, SwarmError } from '../model/errors.ts';
-import { byteLimitOf, LIMITS } from '../model/limits.ts';
+import { LIMITS } from '../model/limits.ts';
 import type { Edit } from '../model/plan.ts';
 import { lineEndOf } from '../model/text.ts';
 import { checkNoConflict, escapeConflictMarkers, findConflict } from './conflict-markers.ts';
-import { decode, decodeLoosely, detectEncoding, encode, UTF8 } from './encoding.ts';
+import { decode, decodeLoosely, encode, UTF8 } from './encoding.ts';
 import { type FreshFiles, UnreadableFile } from './fresh.ts';
 import { overLimit, withRegularFile } from './read-bytes.ts';
-import { checkNoConflictInLog, checkReadable, readWindow, stretchOf, TAIL_BYTES } from './tail.ts';
+import { checkNoConflictInLog, readWindow, stretchOf, TAIL_BYTES } from './tail.ts';
 
-/** An edit in bytes. `null` is a file that does not exist. */
+/** One of a change's edits, worked out down to the bytes. `null` stands for a file that does not exist. */
 export type Step =
   | { op: 'replace'; path: string; before: Buffer | null; after: Buffer | null }
   | { op: 'append'; path: string; offset: number; bytes: Buffer }
   | { op: 'hold'; path: string };
 
-/** Leaves out the edits that would change nothing. */
+/** Turns a plan's edits into steps, and leaves out those that would change nothing. */
 export function stepsOf(edits: readonly Edit[], files: FreshFiles): Step[] {
   return edits.flatMap((edit): Step[] => {
     const { path } = edit;
@@ -23,7 +23,7 @@ export function stepsOf(edits: readonly Edit[], files: FreshFiles): Step[] {
     if (edit.op === 'append') return [appendStep(path, escapeConflictMarkers(edit.text))];
     const { bytes: before, encoding } = files.original(path);
     if (before) checkReplaceable(path, before);
-    const after = edit.op === 'write' ? readable(path, encode(edit.text, encoding), files) : null;
+    const after = edit.op === 'write' ? checkedBytes(edit, encode(edit.text, encoding), files) : null;
     return sameBytes(before, after) ? [] : [{ op: 'replace', path, before, after }];
   });
 }
@@ -31,16 +31,20 @@ export function stepsOf(edits: readonly Edit[], files: FreshFiles): Step[] {
 /** A plan may replace a file that it cannot read, as a repair does. A git conflict is still for a person to resolve. */
 function checkReplaceable(path: string, bytes: Buffer): void {
   try {
-    checkNoConflict(decodeLoosely(bytes, detectEncoding(bytes)));
+    checkNoConflict(decodeLoosely(bytes));
   } catch (error) {
     throw new UnreadableFile(path, error);
   }
 }
 
 /** No change may leave a file that swarmtop itself would refuse. */
-function readable(path: string, bytes: Buffer, files: FreshFiles): Buffer {
+function checkedBytes(
+  { path, limit: ownLimit }: Extract<Edit, { op: 'write' }>,
+  bytes: Buffer,
+  files: FreshFiles,
+): Buffer {
   try {
-    const limit = byteLimitOf(path);
+    const limit = ownLimit ?? files.limitOf(path);
     if (bytes.length > limit) throw new Error(`it would be ${overLimit(bytes.length, limit)}`);
     const { text } = decode(bytes);
     if (findConflict(text) !== -1) throw new Error('the text would read as a git conflict; put it in a code block');
@@ -70,12 +74,11 @@ function appendStep(path: string, text: string): Step {
     });
     if (!window) return { op: 'append', path, offset: 0, bytes: encode(text.replace(/\r?\n/g, '\n'), UTF8) };
     const end = stretchOf(window);
-    checkReadable(end);
     const eol = lineEndOf(end.text.slice(-4096));
     const encoding = { ...end.encoding, mark: false };
     const offset = window.start + window.bytes.length;
     // After half a character, every pair of our bytes would be read out of step.
-    const padding = Buffer.alloc(encoding.charset === 'utf8' ? 0 : offset % 2);
+    const padding = Buffer.alloc(encoding.charset === 'utf-8' ? 0 : offset % 2);
     const newline = encode('\n', encoding);
     const endsLine = window.bytes.subarray(-newline.length).equals(newline) || (end.text === '' && !end.damage);
     const opening = endsLine && padding.length === 0 ? '' : eol;

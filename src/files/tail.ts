@@ -1,11 +1,10 @@
 /** Reading logs from their end, so that their size does not matter. */
 
-import { ParseError } from '../model/errors.ts';
 import { LIMITS } from '../model/limits.ts';
+import type { Problem } from '../model/snapshot.ts';
 import { lineAt } from '../model/text.ts';
 import { findConflict, MergeConflict } from './conflict-markers.ts';
-import { decodeLoosely, detectEncoding, type Encoding, encode } from './encoding.ts';
-import { type Damage, damageIn } from './log-damage.ts';
+import { decodeLoosely, type Encoding, encode, encodingOf, findUndecodable, UNDECODABLE } from './encoding.ts';
 import { readRange, withRegularFile } from './read-bytes.ts';
 
 export const TAIL_BYTES = 64 * 1024;
@@ -16,15 +15,18 @@ export interface Stretch {
   /** The byte at which `text` starts: 0 when nothing comes before it. */
   start: number;
   encoding: Encoding;
-  damage: Damage | null;
+  /** Set if some bytes do not decode. Many programs append to a log, so such bytes must not cost the rest of it. */
+  damage: Pick<Problem, 'line' | 'message' | 'remedy'> | null;
 }
 
+/** The bytes of a file from `start` on, cut wherever that falls. */
 export interface Window {
   bytes: Buffer;
   start: number;
   encoding: Encoding;
 }
 
+/** This many known bytes are read again, to check that the file has only been added to. */
 const OVERLAP = 256;
 
 /** The last `size` bytes before `end`. If `known` is an earlier window of a file that only grew, reads the rest. */
@@ -39,7 +41,7 @@ export function readWindow(fd: number, end: number, size: number, known?: Window
     }
   }
   const bytes = readRange(fd, start, end - start);
-  return { bytes, start, encoding: detectEncoding(start === 0 ? bytes : readRange(fd, 0, 4)), read: bytes.length };
+  return { bytes, start, encoding: encodingOf(readRange(fd, 0, 3)), read: bytes.length };
 }
 
 /** Drops the line that the window's start cuts, unless that line is all there is. */
@@ -50,25 +52,18 @@ export function stretchOf({ bytes, start, encoding }: Window): Stretch {
   let skipped = at === -1 || at + newline.length === bytes.length ? 0 : at + newline.length;
   if (skipped === 0 && start > 0) skipped = restOfCharacter(bytes, encoding);
   const lines = bytes.subarray(skipped);
-  const text = decodeLoosely(lines, encoding);
-  return {
-    // Without its zeros, what another program appended as UTF-16 is mostly readable.
-    text: (start === 0 ? text.replace(/^\ufeff/, '') : text).replaceAll('\0', ''),
-    start: start + skipped,
-    encoding,
-    damage: damageIn(lines, text, encoding, start === 0),
-  };
+  const text = decodeLoosely(lines, encoding.charset);
+  const offset = findUndecodable(lines, text, { ...encoding, mark: encoding.mark && start === 0 });
+  const remedy = 'The rest is read. Repair that part, and have its writer use the encoding of the rest.';
+  const damage = { line: start === 0 ? lineAt(text, offset) : null, message: `part of ${UNDECODABLE}`, remedy };
+  return { text: text.replaceAll('\0', ''), start: start + skipped, encoding, damage: offset === -1 ? null : damage };
 }
 
 /** How many bytes at the start belong to a character that began before them. */
-function restOfCharacter(bytes: Buffer, encoding: Encoding): number {
-  if (encoding.charset === 'utf8') return /^[\x80-\xbf]*/.exec(bytes.toString('latin1', 0, 3))?.[0].length ?? 0;
-  return /^[\udc00-\udfff]/.test(decodeLoosely(bytes.subarray(0, 2), encoding)) ? 2 : 0;
-}
-
-/** For those who cannot go on without an entry: the reader keeps its last good view, and nothing is appended. */
-export function checkReadable({ damage }: Stretch): void {
-  if (damage?.isTotal) throw new ParseError(damage.line, damage.message, damage.remedy);
+function restOfCharacter(bytes: Buffer, { charset }: Encoding): number {
+  if (charset === 'utf-8') return /^[\x80-\xbf]*/.exec(bytes.toString('latin1', 0, 3))?.[0].length ?? 0;
+  const highByte = bytes[charset === 'utf-16le' ? 1 : 0] ?? 0;
+  return highByte >= 0xdc && highByte <= 0xdf ? 2 : 0;
 }
 
 /** The log's earlier lines are read only when there is a conflict, to give its line number. */
@@ -76,7 +71,7 @@ export function checkNoConflictInLog(fd: number, { text, start, encoding }: Stre
   const offset = findConflict(text);
   if (offset === -1) return;
   if (start > LIMITS.fileBytes) throw new MergeConflict(null);
-  const earlier = decodeLoosely(readRange(fd, 0, start), encoding);
+  const earlier = decodeLoosely(readRange(fd, 0, start), encoding.charset);
   throw new MergeConflict(lineAt(earlier + text, earlier.length + offset));
 }
 

@@ -21,16 +21,19 @@ export interface Transaction<T> {
   waitMs: number;
   stamp(): Pick<Intent, 'at' | 'actor' | 'action'>;
   plan(files: FreshFiles): Plan;
+  /** The size that the change may not take a file past. */
+  limitOf?(path: string): number;
   /** These two run under the lock. */
   committed(planned: Planned): T;
   recovered(recovery: Recovery): void;
 }
 
+/** How often a change is planned while another writer keeps overtaking it, or while a file looks half written. */
 const ATTEMPTS = { overtaken: 20, unreadable: 4 };
 
 /** Plans without a lock, and writes nothing. */
-export function preview(plan: (files: FreshFiles) => Plan): Planned {
-  const files = new FreshFiles();
+export function preview({ plan, limitOf }: Pick<Transaction<unknown>, 'plan' | 'limitOf'>): Planned {
+  const files = new FreshFiles(limitOf);
   const change = plan(files);
   if (isRefusal(change)) throw new SwarmError(change.code, change.refusal);
   return { change, steps: stepsOf(change.edits, files) };
@@ -38,40 +41,39 @@ export function preview(plan: (files: FreshFiles) => Plan): Planned {
 
 /** The write protocol: lock, finish what a crash left, read afresh, plan, commit; and again if overtaken. */
 export async function transact<T>(transaction: Transaction<T>): Promise<T> {
-  const { scope } = transaction;
   const tried = { overtaken: 0, unreadable: 0 };
   for (;;) {
     try {
-      if (!tryStat(scope.folder)) {
-        // A refusal must not leave a new folder behind.
-        preview(transaction.plan);
-        createFolder(scope.folder);
-      }
-      return await withLock(scope, transaction.waitMs, (held) => {
-        if (!held.isOurs()) throw new Overtaken(scope.folder);
-        recover(held, transaction.recovered);
-        const planned = preview(transaction.plan);
-        const { steps } = planned;
-        if (steps.length > 0) excludeOwnFiles(scope.folder);
-        const { summary, subject, memo, tell, quiet } = planned.change;
-        const final = quiet ? 'it was only bookkeeping' : planned.change.final;
-        const made = () => transaction.committed(planned);
-        return steps.length > 0
-          ? commit(
-              held,
-              { ...transaction.stamp(), branch: branchAt(scope.folder), summary, steps, subject, memo, final, tell },
-              made,
-            )
-          : made();
-      });
+      return await attempt(transaction);
     } catch (error) {
+      if (errnoOf(error))
+        throw new SwarmError('failed', `${transaction.scope.folder}: ${causeOf(error)}. Nothing was written.`);
       if (error instanceof Overtaken && ++tried.overtaken < ATTEMPTS.overtaken)
         await sleep((2 + Math.random() * 6) * tried.overtaken);
       else if (error instanceof UnreadableFile && ++tried.unreadable < ATTEMPTS.unreadable)
         await sleep(60 * tried.unreadable);
-      else if (errnoOf(error))
-        throw new SwarmError('failed', `${scope.folder}: ${causeOf(error)}. Nothing was written.`);
       else throw error;
     }
   }
+}
+
+function attempt<T>(transaction: Transaction<T>): Promise<T> {
+  const { folder } = transaction.scope;
+  if (!tryStat(folder)) {
+    // A refusal must not leave a new folder behind.
+    preview(transaction);
+    createFolder(folder);
+  }
+  return withLock(transaction.scope, transaction.waitMs, (held) => {
+    if (!held.isOurs()) throw new Overtaken(folder);
+    recover(held, transaction.recovered);
+    const planned = preview(transaction);
+    const { steps, change } = planned;
+    if (steps.length === 0) return transaction.committed(planned);
+    excludeOwnFiles(folder);
+    const { summary, subject, memo, tell } = change;
+    const final = change.quiet ? 'it was only bookkeeping' : change.final;
+    const intent = { ...transaction.stamp(), branch: branchAt(folder), summary, steps, subject, memo, final, tell };
+    return commit(held, intent, () => transaction.committed(planned));
+  });
 }

@@ -22,7 +22,7 @@ import {
 import { basename, dirname, join } from 'node:path';
 import { errnoOf } from '../model/errors.ts';
 import { type Access, createFolder, inheritedAccess, setAccess } from './access.ts';
-import { detectEncoding, encode } from './encoding.ts';
+import { encode, encodingOf } from './encoding.ts';
 import { tryStat } from './try-stat.ts';
 
 /** A file written in full beside its place, and not yet visible. */
@@ -33,10 +33,10 @@ export interface Staged {
   discard(): boolean;
 }
 
-/** A link stays a link: the file that it points to is the one replaced. */
+/** The file that a link points to is the one that is replaced, so the link stays a link. */
 const targetOf = (path: string) => (tryStat(path) ? realpathSync(path) : path);
 
-/** One name for each file, so that the next writer finds what a crash left. */
+/** Where a file's new bytes are staged. The name is fixed, so that the next writer can remove what a crash left. */
 export function temporaryOf(path: string): string {
   const target = targetOf(path);
   return join(dirname(target), `.${basename(target).slice(-60)}.swarmtop-tmp`);
@@ -107,7 +107,7 @@ export function tryRemove(path: string): boolean {
 
 /** JSON followed by spaces, `length` bytes in all. */
 function padded(bytes: Buffer, length: number): Buffer {
-  const space = encode(' ', { ...detectEncoding(bytes), mark: false });
+  const space = encode(' ', { ...encodingOf(bytes), mark: false });
   return Buffer.concat([bytes, Buffer.alloc(Math.max(0, length - bytes.length), space)]);
 }
 
@@ -126,7 +126,7 @@ export function rewriteInPlace(fd: number, before: Buffer, after: Buffer): void 
   fsyncSync(fd);
 }
 
-/** The new bytes up to some point and the old ones after it, both padded: every state of `rewriteInPlace`. */
+/** Whether `now` is a state that `rewriteInPlace` passes through: the new bytes up to some point, then the old ones. */
 export function isMidRewrite(now: Buffer, before: Buffer, after: Buffer): boolean {
   if (now.length < before.length || now.length > Math.max(before.length, after.length)) return false;
   const fresh = padded(after, now.length);
@@ -165,7 +165,7 @@ export function syncFolder(folder: string): void {
   } catch {}
 }
 
-/** For swarmtop's own state: readable by its user alone, and whole or absent. Needs no lock. */
+/** Writes a file of swarmtop's own state, which only its user can read. It appears whole, so it needs no lock. */
 export function writePrivately(path: string, bytes: Buffer | string): void {
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
   // Not by process id: containers that share a home folder repeat those.

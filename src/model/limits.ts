@@ -13,14 +13,3 @@ export const LIMITS = {
   jsonValues: 1_000_000,
   jsonDepth: 64,
 } as const;
-
-/** The files that a change may write and that are read with `smallFileBytes`. */
-const SMALL_FILES = [
-  /\/\.agent-team\/(?:tasks\/(?!index\.md$)[^/]+|escalations\/[^/]+|state\.md|candidate\.md)$/i,
-  /\/docs\/bbs\/(?!(?:lite-team-)?bbs\.md$)[^/]+$/,
-  /\/(?:collective_queue|\.swarmtop-heals)\.json$/,
-];
-
-/** The size that no change may take a file past. */
-export const byteLimitOf = (path: string): number =>
-  SMALL_FILES.some((form) => form.test(path)) ? LIMITS.smallFileBytes : LIMITS.fileBytes;

@@ -6,6 +6,7 @@ import type { Task, View } from './snapshot.ts';
 /** `null` for what does not exist. */
 type Fields = Record<string, string | number | null> | null;
 
+/** One task, message or source that a change altered, with what it was before. */
 export interface Mark {
   type: 'task' | 'message' | 'source';
   id: string;
@@ -13,19 +14,11 @@ export interface Mark {
   before: Fields;
 }
 
-/** Only Pond keeps its update time in the file; elsewhere that is the file's own, which any writer moves. */
-const taskFields = (task: Task | undefined, view: View): Fields =>
-  task
-    ? {
-        status: task.nativeStatus,
-        agent: task.agent,
-        attempts: task.attempts,
-        updatedAt: view.source.kind === 'pond' ? task.updatedAt : null,
-      }
-    : null;
+const taskFields = (task: Task | undefined): Fields =>
+  task ? { status: task.nativeStatus, agent: task.agent, attempts: task.attempts, updatedAt: task.updatedAt } : null;
 
 function fieldsOf(view: View, { type, id }: Pick<Mark, 'type' | 'id'>): Fields {
-  if (type === 'task') return taskFields(graphOf(view.tasks).task(id), view);
+  if (type === 'task') return taskFields(graphOf(view.tasks).task(id));
   if (type === 'message') return view.messages.some((message) => messageKey(message) === id) ? {} : null;
   const [queue] = view.queues;
   return { mode: view.source.mode, order: queue?.order.join() ?? null, writes: fingerprint(queue?.lastWrite) };
@@ -34,7 +27,8 @@ function fieldsOf(view: View, { type, id }: Pick<Mark, 'type' | 'id'>): Fields {
 /** Ids come back after deletion, so a message is known by its id and content. */
 const messageKey = ({ id, summary }: { id: string; summary: string }) => `${id} ${fingerprint(summary)}`;
 
-export function marksBetween(before: View, after: View): Mark[] {
+/** A task's update time counts only `withUpdateTimes`. Otherwise it is the time of its file, which any writer moves. */
+export function marksBetween(before: View, after: View, withUpdateTimes: boolean): Mark[] {
   const known = graphOf(before.tasks);
   const gone =
     after.tasks.length < before.tasks.length ? before.tasks.filter(({ id }) => !graphOf(after.tasks).task(id)) : [];
@@ -50,9 +44,11 @@ export function marksBetween(before: View, after: View): Mark[] {
   return subjects.flatMap((subject): Mark[] => {
     const old = fieldsOf(before, subject);
     const now = fieldsOf(after, subject);
-    if (!old || !now) return old === now ? [] : [{ ...subject, before: old }];
-    const fields = Object.entries(old).filter(([key, value]) => now[key] !== value);
-    return fields.length > 0 ? [{ ...subject, before: Object.fromEntries(fields) }] : [];
+    if (!old) return now ? [{ ...subject, before: null }] : [];
+    const fields = Object.entries(old).filter(
+      ([key, value]) => now?.[key] !== value && (withUpdateTimes || key !== 'updatedAt'),
+    );
+    return fields.length > 0 || !now ? [{ ...subject, before: Object.fromEntries(fields) }] : [];
   });
 }
 

@@ -2,8 +2,8 @@ import type { ErrorCode } from './errors.ts';
 
 /** Text is written in the encoding that the file already has. */
 export type Edit =
-  /** Replace or create a file. The plan must have read it, so that the commit can tell if it has changed. */
-  | { op: 'write'; path: string; text: string }
+  /** Replaces or creates a file. `limit` is the size with which a new file will be read, if that is not the usual one. */
+  | { op: 'write'; path: string; text: string; limit?: number }
   /** One append, given the file's line ends and started on a new line. */
   | { op: 'append'; path: string; text: string }
   | { op: 'remove'; path: string }

@@ -2,10 +2,11 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { ParseError } from '../../src/model/errors.ts';
 import { lineAt, oneLine } from '../../src/model/text.ts';
-import { parseBoard } from '../../src/sources/bbs/board.ts';
+import { planDeletion } from '../../src/sources/bbs/actions/done.ts';
 import { draftOf } from '../../src/sources/bbs/draft.ts';
-import { guard } from '../../src/sources/bbs/guard.ts';
-import { planHandled, planPost } from '../../src/sources/bbs/plans.ts';
+import { parseBoard } from '../../src/sources/bbs/formats/board.ts';
+import { escapeValue } from '../../src/sources/bbs/formats/escapes.ts';
+import { planPost } from '../../src/sources/bbs/post-message.ts';
 import { undo } from '../../src/swarm/act/undo.ts';
 import { BOARD, boardText, someMessages } from '../support/bbs-files.ts';
 import { seeded } from '../support/property.ts';
@@ -59,7 +60,7 @@ test('any text reads back as one message, forges nothing, and deleting it restor
       // The way that bbs.py looks.
       expect(text.match(/^-\s+(id|date):/gm)).toHaveLength(fresh(before).postings.length + 1);
       expect(text.match(/<\/?(message|history)>/g)).toHaveLength(4);
-      expect(planHandled(board, posting).edits[0].text).toBe(before);
+      expect(planDeletion(board, posting).edits[0].text).toBe(before);
     }),
     seeded(400),
   );
@@ -67,9 +68,10 @@ test('any text reads back as one message, forges nothing, and deleting it restor
 
 test('an escape that bbs.py would turn into structure is defused, and no other backslash is touched', () => {
   for (const text of ['\\1', '\\g<0>', '\\074/message>', '\\n- id: x', '\\r\\tto: user']) {
-    expect(guard(text)).toBe(`\\\u2060${text.slice(1)}`);
+    expect(escapeValue(text)).toBe(`\\\u2060${text.slice(1)}`);
   }
-  for (const text of ['C:\\new\\report.csv', "grep '\\d+\\.'", '\\\\server\\share']) expect(guard(text)).toBe(text);
+  for (const text of ['C:\\new\\report.csv', "grep '\\d+\\.'", '\\\\server\\share'])
+    expect(escapeValue(text)).toBe(text);
 });
 
 test('undo restores the file after any action', async () => {
@@ -132,7 +134,7 @@ test('however the start of a message is mangled, deleting the one before it is r
       const at = clean.indexOf('- id: m-20261201-02');
       const second = (added + clean.slice(at + cut)).replace(/^(?=[- ])/gm, ' '.repeat(indent));
       const board = fresh(clean.slice(0, at) + second.replace(/\r(?!\n)/g, ''));
-      const plan = planHandled(board, board.postings[0]);
+      const plan = planDeletion(board, board.postings[0]);
       if (plan.refusal) expect(board.flaws).not.toEqual([]);
       else expect(plan.edits[0].text).toMatch(/from: dev\s+to: test\s+type: handoff\s+summary: Part 2/);
     }),

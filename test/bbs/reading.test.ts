@@ -1,5 +1,6 @@
 import { symlinkSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { offer } from '../../src/swarm/act/offer.ts';
 import { selectionOf } from '../../src/swarm/act/select.ts';
 import { aMessage, aQuestion, BOARD, boardFiles, boardText, someMessages } from '../support/bbs-files.ts';
 import { aScratch } from '../support/scratch.ts';
@@ -113,9 +114,9 @@ test('a full board is a suspicion, and every option of every item applies', asyn
   ]);
   for (const item of swarm.snapshot.inbox) {
     for (const option of item.options)
-      expect(swarm.offer(option, selectionOf(swarm.views[0], item))).toHaveProperty('effect');
+      expect(offer(swarm, option, selectionOf(swarm.views[0], item))).toHaveProperty('effect');
   }
-  expect(swarm.offer('post', { view: swarm.views[0] })).toHaveProperty('refusal');
+  expect(offer(swarm, 'post', { view: swarm.views[0] })).toHaveProperty('refusal');
 });
 
 test('a bad entry is shown with its line, and hides no other', async () => {
@@ -137,10 +138,10 @@ test('lines that end in a lone CR are an error, not one long id', async () => {
   expect(problems).toMatchObject([{ severity: 'error', message: expect.stringContaining('lone CR') }]);
 });
 
-test('a board that ends inside a character is cut short, not in another encoding', async () => {
+test('a board that ends inside a character is a problem on that line, which may be a cut', async () => {
   const bytes = Buffer.from(CLEAN);
   const { problems } = await read({ [BOARD]: bytes.subarray(0, bytes.indexOf('开') + 2) });
-  expect(problems).toMatchObject([{ line: 5, message: expect.stringContaining('cut short') }]);
+  expect(problems).toMatchObject([{ line: 5, remedy: expect.stringContaining('cut short') }]);
 });
 
 test('a closing tag inside a sentence does not end the block', async () => {

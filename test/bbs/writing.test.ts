@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { secretIn } from '../../src/sources/bbs/secrets.ts';
+import { offer } from '../../src/swarm/act/offer.ts';
 import { undo } from '../../src/swarm/act/undo.ts';
 import { aMessage, aQuestion, BOARD, boardFiles, boardText, someMessages } from '../support/bbs-files.ts';
 import { aScratch } from '../support/scratch.ts';
@@ -164,7 +165,7 @@ test.each([
 ])("the dashboard's reply keeps %s whole in a detail file, and undo removes it", async (_, summary) => {
   const scratch = aScratch(boardFiles([aQuestion(1)]));
   const swarm = await scratch.open();
-  const { preset } = swarm.offer('reply', { view: swarm.views[0], message: swarm.snapshot.messages[0] });
+  const { preset } = offer(swarm, 'reply', { view: swarm.views[0], message: swarm.snapshot.messages[0] });
   await scratch.act('reply', 'm-20261201-01', { ...preset, summary });
   const { messages, problems } = (await scratch.open()).snapshot;
   expect(messages).toMatchObject([{ body: `${summary}\n`, summary: expect.stringContaining(summary.slice(0, 3)) }]);
@@ -177,7 +178,7 @@ test('done deletes one message; clear deletes those that were confirmed, and kee
   const history = [{ date: '2026-11-30', summary: 'Earlier.' }];
   const scratch = aScratch(boardFiles(someMessages(3), history));
   const swarm = await scratch.open();
-  const { preset } = swarm.offer('clear', { view: swarm.views[0] });
+  const { preset } = offer(swarm, 'clear', { view: swarm.views[0] });
   await scratch.act('handled', 'm-20261201-02');
   expect(scratch.tree()).toEqual(boardFiles([aMessage(1), aMessage(3)], history));
   await expect(scratch.act('clear', null, preset)).rejects.toThrow('changed while');
@@ -190,7 +191,7 @@ test('archive keeps the newest nine, and deletes only the topic files that were 
   const kept = { 'docs/bbs/sketch.png': 'x', 'docs/bbs/old/a.md': 'x', 'docs/guide.md': 'x' };
   const scratch = aScratch({ ...boardFiles([], history), ...kept, 'docs/bbs/refunds.md': 'x' });
   const swarm = await scratch.open();
-  const { effect, preset } = swarm.offer('archive', { view: swarm.views[0] });
+  const { effect, preset } = offer(swarm, 'archive', { view: swarm.views[0] });
   expect(effect).toContain('docs/bbs/refunds.md');
   const before = scratch.write('docs/bbs/later.md', 'x').tree();
   const entry = { date: '2026-12-01', summary: 'Shipped' };

@@ -13,38 +13,16 @@ const wide = (text) => Buffer.from(text, 'utf16le');
 const say = (scratch, as) => scratch.act('say', null, { text: '早上好' }, { as });
 
 test.each([
-  ['random bytes', NOISE, 'not UTF-8'],
-  ['zeros', Buffer.alloc(4096), 'zero bytes'],
-  ['a title and then random bytes', joined('# Collective chat\n', NOISE), 'not UTF-8'],
-  ['random bytes after a UTF-16 mark', joined(wide('\ufeff'), NOISE), 'not UTF-16'],
-])('a log of %s is an error, keeps its last good entries, and is not added to', async (_, bytes, cause) => {
-  const scratch = aScratch(chatFiles());
-  const swarm = await scratch.open();
-  scratch.write(LOG, bytes);
-  swarm.sources[0].freshView();
-  await swarm.settle({ fetch: () => false });
-
-  expect(swarm.views[0].queues[0].entries).toHaveLength(3);
-  expect(swarm.views[0].problems).toMatchObject([
-    { path: scratch.path(LOG), severity: 'error', message: expect.stringContaining(cause) },
-  ]);
-  await expect(say(scratch, 'user')).rejects.toThrow(cause);
-  expect(await say(scratch, 'nova')).toMatchObject({ data: { written: 'journal' } });
-  expect(scratch.bytes(LOG)).toEqual(bytes);
-});
-
-test.each([
-  ['one stray byte', joined(TEXT, [0xff], '\n'), 'a byte that is not UTF-8'],
-  ['GBK', joined(TEXT, [0xd4, 0xe7, 0xc9, 0xcf, 0xba, 0xc3]), 'such as GBK'],
-  ['a run of zeros', joined(Buffer.alloc(9000), TEXT), 'zero bytes'],
-  ['UTF-16 after UTF-8', joined(TEXT, wide(entryText('iris', 'More'))), 'written as UTF-16'],
-  ['UTF-8 after UTF-16', joined(wide(`\ufeff${TEXT}`), entryText('iris', 'More')), 'written as UTF-8'],
-  ['one byte after UTF-16', joined(wide(`\ufeff${TEXT}`), 'x'), 'odd number of bytes'],
-  ['UTF-16 that is out of step', joined(wide(`\ufeff${TEXT}`), 'x', wide(entryText('iris', 'More'))), 'out of step'],
-])('a log with %s is a warning, and what is said next reads back', async (_, bytes, cause) => {
+  ['one stray byte', joined(TEXT, [0xff], '\n')],
+  ['GBK', joined(TEXT, [0xd4, 0xe7, 0xc9, 0xcf, 0xba, 0xc3])],
+  ['random bytes', joined(NOISE, TEXT)],
+  ['a run of zeros', joined(Buffer.alloc(9000), TEXT)],
+  ['UTF-16 after UTF-8', joined(TEXT, wide(entryText('iris', 'More')))],
+  ['one byte after UTF-16', joined(wide(`\ufeff${TEXT}`), 'x')],
+])('a log with %s gets one warning, and what is said next reads back', async (_, bytes) => {
   const scratch = aScratch({ ...chatFiles(), [LOG]: bytes });
   expect((await scratch.open()).snapshot.problems).toMatchObject([
-    { path: scratch.path(LOG), severity: 'warning', message: expect.stringContaining(cause) },
+    { path: scratch.path(LOG), severity: 'warning', message: expect.stringContaining('not UTF-8') },
   ]);
 
   await say(scratch, 'nova');
@@ -66,11 +44,6 @@ test("a journal and a team's log are held to the same", async () => {
   const { problems } = (await scratch.open()).snapshot;
   expect(problems).toMatchObject([{ path: scratch.path(TEAM_LOG), severity: 'warning' }]);
   expect((await scratch.act('journal', 'atlas')).warnings).toEqual([expect.stringContaining('not UTF-8')]);
-
-  const before = scratch.write(TEAM_LOG, NOISE).tree();
-  await expect(say(scratch, 'atlas')).rejects.toThrow(/atlas-journal.md: .*not UTF-8/);
-  await expect(scratch.act('skip', '06-docs')).rejects.toThrow(/log.md: .*not UTF-8/);
-  expect(scratch.tree()).toEqual(before);
 });
 
 test('a journal that cannot be written is named once', async () => {

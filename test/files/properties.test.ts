@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { decode, encode } from '../../src/files/encoding.ts';
-import { FreshFiles, UnreadableFile } from '../../src/files/fresh.ts';
+import { decode, encode, UTF8 } from '../../src/files/encoding.ts';
+import { FreshFiles } from '../../src/files/fresh.ts';
 import { parseJson, parseJsonTree } from '../../src/files/json.ts';
 import { editJson } from '../../src/files/json-edit.ts';
 import { revertText } from '../../src/files/revert.ts';
@@ -11,7 +11,10 @@ import { ParseError } from '../../src/model/errors.ts';
 import { holds } from '../support/property.ts';
 import { aScratch } from '../support/scratch.ts';
 
-const encodings = fc.record({ charset: fc.constantFrom('utf8', 'utf16le', 'utf16be'), mark: fc.boolean() });
+const encodings = fc.constantFrom(
+  UTF8,
+  ...['utf-8', 'utf-16le', 'utf-16be'].map((charset) => ({ charset, mark: true })),
+);
 const plain = (value) => JSON.parse(JSON.stringify(value));
 
 function orParseError(read) {
@@ -49,7 +52,7 @@ test('the pages of a log, in any encoding, join to the whole log', () => {
   });
 });
 
-test('whatever a log holds, an append is refused or reads back as a line of its own', () => {
+test('whatever a log holds, an append reads back as a line of its own', () => {
   const scratch = aScratch();
   const path = scratch.path('log');
   const line = '- 2026-12-01 09:41 早上好\n';
@@ -62,15 +65,9 @@ test('whatever a log holds, an append is refused or reads back as a line of its 
   holds([fc.array(part, { maxLength: 4 })], (parts) => {
     const before = Buffer.concat(parts);
     scratch.write(path, before);
-    try {
-      const [{ bytes }] = stepsOf([{ op: 'append', path, text: line }], new FreshFiles());
-      scratch.write(path, Buffer.concat([before, bytes]));
-    } catch (error) {
-      expect([error, readPage(path).damage.isTotal]).toEqual([expect.any(UnreadableFile), true]);
-      return;
-    }
-    const { text, damage } = readPage(path);
-    expect([`\n${text}`.endsWith(`\n${line}`), damage?.isTotal ?? false]).toEqual([true, false]);
+    const [{ bytes }] = stepsOf([{ op: 'append', path, text: line }], new FreshFiles());
+    scratch.write(path, Buffer.concat([before, bytes]));
+    expect(`\n${readPage(path).text}`.slice(-line.length - 1)).toBe(`\n${line}`);
   });
 });
 

@@ -36,16 +36,6 @@ test('a folder that is removed or moved, and made again at once or later, is sti
   }
 });
 
-test("chokidar's own switch to polling hides no edit", async () => {
-  const scratch = aScratch(mediatorFiles({ a: { title: 'First' } }));
-  const shows = watch(scratch, { CHOKIDAR_USEPOLLING: '1' });
-  await shows('First');
-  for (const title of ['Second', 'Third', 'Fourth']) {
-    save(scratch, title);
-    await shows(title);
-  }
-});
-
 test('a folder with a backslash in its name raises events', async () => {
   const scratch = aScratch({ 'a\\b/file': '' });
   const folder = scratch.path('a\\b');

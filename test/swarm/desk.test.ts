@@ -2,6 +2,7 @@
 
 import { existsSync, rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { offer } from '../../src/swarm/act/offer.ts';
 import { auditTrail, undo } from '../../src/swarm/act/undo.ts';
 import { watchForNewItems } from '../../src/swarm/owner-state/alerts.ts';
 import { keepFollowUp, settleFollowUp } from '../../src/swarm/owner-state/follow-ups.ts';
@@ -176,7 +177,7 @@ test('dismissing what an agent waits on warns that it goes on waiting', async ()
   const [item] = await awaited();
   const swarm = await scratch.open();
 
-  expect(swarm.offer('dismiss', { view: swarm.view('mediator'), item }).effect).toContain('goes on waiting');
+  expect(offer(swarm, 'dismiss', { view: swarm.view('mediator'), item }).effect).toContain('goes on waiting');
   expect((await scratch.act('dismiss', '03')).warnings.join()).toContain('goes on waiting');
   expect((await scratch.act('dismiss', '02')).warnings).toEqual([]);
 });

@@ -16,7 +16,7 @@ const shopsIn = (...folders) =>
 
 async function idsFrom(scratch, { cwd = '.', folders = [], settings = {} } = {}) {
   const context = createContext(scratch.env, scratch.path(cwd), { ...DEFAULT_SETTINGS, ...settings });
-  return (await Swarm.open(context, { folders, hosts: [] })).sources.map(({ id }) => id);
+  return (await Swarm.open(context, { folders, hosts: [] })).views.map(({ source }) => source.id);
 }
 
 test("with no --dir: the nearest project, the user's own sources and the config's folders", async () => {
@@ -28,6 +28,10 @@ test("with no --dir: the nearest project, the user's own sources and the config'
   expect(await idsFrom(scratch, { cwd: 'src/deep' })).toEqual(['mediator', 'pond', 'bbs', 'chat', 'claude']);
   expect(await idsFrom(scratch, { settings })).toEqual(expect.arrayContaining(['mediator-depot', 'mediator-shop']));
   expect(await idsFrom(scratch, { settings, folders: ['.'] })).toEqual(['mediator', 'bbs', 'chat']);
+});
+
+test('started in a folder that holds projects, it shows them', async () => {
+  expect(await idsFrom(aScratch(shopsIn('east', 'west')))).toEqual(['mediator-east', 'mediator-west']);
 });
 
 test('the nearest project hides the one above it', async () => {

@@ -1,12 +1,29 @@
 /** Checks what someone wants to put on the board, before the board is looked at. */
-import { type Inputs, textInput } from '../../model/action.ts';
+
 import { misuse, type Refusal, refuse } from '../../model/plan.ts';
 import { escapeControls, oneLine, shorten } from '../../model/text.ts';
 import { localTime, parseTime } from '../../model/time.ts';
-import type { Content } from './board.ts';
+import { flag, longText, optional, text } from '../inputs.ts';
+import type { Content } from './formats/board.ts';
 import { roleOf } from './roles.ts';
-import { BOARD_FOLDER, CORE_FIELDS, MOST, OPTIONAL_FIELDS } from './rules.ts';
+import { BOARD_FOLDER, BOARD_LIMITS, CORE_FIELDS, OPTIONAL_FIELDS } from './rules.ts';
 import { secretIn } from './secrets.ts';
+
+export const SUMMARY = longText(`the message, in at most ${BOARD_LIMITS.summary} characters`);
+
+/** The inputs that `add` and `reply` both may have. */
+export const OPTIONAL_INPUTS = {
+  files: optional(text('the paths concerned')),
+  verify: optional(text('a command that checks the work')),
+  need: optional(text('what the receiver should do')),
+  risk: optional(text('what could go wrong')),
+  decision: optional(text('what was decided')),
+  detail: optional(text('a file that says more: docs/bbs/<topic>.md')),
+  date: optional(text('YYYY-MM-DD (default: today)')),
+  overflow: flag('keep a long summary whole in a detail file', { hidden: true }),
+};
+
+type DraftInputs = Record<string, unknown> & { summary: string; date?: string; overflow?: boolean };
 
 export interface Draft extends Content {
   /** YYYY-MM-DD. */
@@ -20,8 +37,8 @@ const MOST_IN_FIELD = 2000;
 
 const flagOf = (key: string) => key.replace('_', '-');
 
-export function draftOf(inputs: Inputs, now: number): Draft | Refusal {
-  const given = (key: string) => oneLine(textInput(inputs, flagOf(key)) ?? '');
+export function draftOf(inputs: DraftInputs, now: number): Draft | Refusal {
+  const given = (key: string) => oneLine(String(inputs[flagOf(key)] ?? ''));
   for (const key of [...CORE_FIELDS.slice(1), ...OPTIONAL_FIELDS]) {
     const isSummary = key === 'summary';
     const refusal =
@@ -30,21 +47,21 @@ export function draftOf(inputs: Inputs, now: number): Draft | Refusal {
   }
   const empty = CORE_FIELDS.slice(1).find((key) => given(key) === '');
   if (empty) return misuse(`The ${empty} field has no text in it.`);
-  const date = dateOf(inputs, now);
+  const date = dateOf(inputs.date, now);
   if (typeof date !== 'string') return date;
 
   const summary = given('summary');
-  const tooLong = lengthRefusal('summary', summary, MOST.summary);
+  const tooLong = lengthRefusal('summary', summary, BOARD_LIMITS.summary);
   const mayOverflow = inputs.overflow === true && given('detail') === '';
   if (tooLong && !mayOverflow) {
     return refuse(`${tooLong.refusal} Put the rest in ${BOARD_FOLDER}/<topic>.md and name it with --detail.`);
   }
-  const typed = escapeControls((textInput(inputs, 'summary') ?? '').replace(/\r\n?/g, '\n')).trim();
+  const typed = escapeControls(inputs.summary.replace(/\r\n?/g, '\n')).trim();
   return {
     from: roleOf(given('from')),
     to: roleOf(given('to')),
     type: given('type'),
-    summary: shorten(summary, MOST.summary),
+    summary: shorten(summary, BOARD_LIMITS.summary),
     fields: Object.fromEntries(OPTIONAL_FIELDS.filter(given).map((key) => [key, given(key)])),
     date,
     whole: mayOverflow && (tooLong || typed.includes('\n')) ? typed : null,
@@ -62,8 +79,8 @@ export function lengthRefusal(key: string, value: string, most: number): Refusal
   return length > most ? refuse(`The ${key} field has ${length} characters, and the limit is ${most}.`) : null;
 }
 
-export function dateOf(inputs: Inputs, now: number): string | Refusal {
-  const date = textInput(inputs, 'date')?.trim() ?? localTime(now, 'yyyy-MM-dd');
+export function dateOf(given: string | undefined, now: number): string | Refusal {
+  const date = given?.trim() ?? localTime(now, 'yyyy-MM-dd');
   const isDate = /^\d{4}-\d\d-\d\d$/.test(date) && parseTime(date) !== null;
   return isDate ? date : misuse('--date must be a day that exists, written YYYY-MM-DD.');
 }

@@ -2,15 +2,15 @@
 import { OWNER } from '../../model/vocabulary.ts';
 import type { QuestionStatus, Waiter } from '../shared/waiting/waiter.ts';
 import { type FileVersion, parseVersion } from '../shared/waiting/watched-file.ts';
-import { type Content, type Posting, parseBoard } from './board.ts';
-import { names } from './roles.ts';
+import { type Content, type Posting, parseBoard } from './formats/board.ts';
+import { includesRole } from './roles.ts';
 import { contentKey } from './waiters.ts';
 
 /** The reply, or `null` for a question that was deleted without one. */
 type Status = QuestionStatus<Posting | null>;
 
 export const isReplyTo = (message: Content, id: string, { from }: Content): boolean =>
-  message.fields.reply_to === id && (names(message.to, from) || names(message.to, 'all'));
+  message.fields.reply_to === id && (includesRole(message.to, from) || includesRole(message.to, 'all'));
 
 export class ReplyFinder {
   status: Status;
@@ -37,10 +37,10 @@ export class ReplyFinder {
     const isOpen = holder !== undefined && contentKey(holder) === contentKey(this.question);
     const replies = postings.filter((one) => one.fields.reply_to === this.id && !this.ignored.has(contentKey(one)));
     const answer = version.byGit ? undefined : this.answerByHand(version, replies, holder, isOpen);
-    if (answer === undefined) {
-      this.status = { state: isOpen ? 'open' : 'displaced' };
-      if (version.byGit || !isOpen) for (const reply of replies) this.ignored.add(contentKey(reply));
-    } else this.status = { state: 'answered', answer };
+    const unanswered: Status = { state: isOpen ? 'open' : 'displaced' };
+    this.status = answer === undefined ? unanswered : { state: 'answered', answer };
+    const isForeign = answer === undefined && (version.byGit || !isOpen);
+    for (const reply of isForeign ? replies : []) this.ignored.add(contentKey(reply));
     this.isIdTaken = holder !== undefined && !isOpen;
   }
 
@@ -52,6 +52,6 @@ export class ReplyFinder {
     if (!reply || holder || this.isIdTaken || !this.waiter.isOnQuestionsBranch(version)) return undefined;
     // With no question on the board, nothing has stopped another role from answering in the receiver's place.
     const { to } = this.question;
-    return reply.from === OWNER || names(to, reply.from) || names(to, 'all') ? reply : undefined;
+    return reply.from === OWNER || includesRole(to, reply.from) || includesRole(to, 'all') ? reply : undefined;
   }
 }

@@ -1,55 +1,41 @@
-/** The board keeps no times, and its own moves with every message. So the user's state folder says when each was there. */
+/** Dates the messages. The board stores no times, so the user's state folder records when each was first seen. */
 import { join } from 'node:path';
-import { readBytes } from '../../files/read-bytes.ts';
-import { writePrivately } from '../../files/write-file.ts';
+import * as z from 'zod/mini';
+import { StateStore } from '../../files/state-store.ts';
 import { fingerprint } from '../../model/fingerprint.ts';
-import { isRecord } from '../../model/json-value.ts';
-import { LIMITS } from '../../model/limits.ts';
 import { DAY, parseTime } from '../../model/time.ts';
 import type { Context } from '../system.ts';
-import type { Posting } from './board.ts';
+import type { Posting } from './formats/board.ts';
 
 /** A hostile board has 100,000 entries; a real one has seven. */
 const MOST_KEPT = 100;
 
+const recordSchema = z.object({ times: z.record(z.string(), z.number()) });
+
 export class FirstSeen {
-  private readonly path: string;
-  private times: Record<string, unknown> | null = null;
+  private readonly store: StateStore<z.infer<typeof recordSchema>>;
+  private readonly name: string;
+  private times: Record<string, number> | null = null;
 
   constructor(
     folder: string,
     private readonly context: Context,
   ) {
-    this.path = join(context.stateFolder, 'boards', `${fingerprint(folder)}.json`);
+    this.store = new StateStore(join(context.stateFolder, 'boards'), recordSchema);
+    this.name = fingerprint(folder);
   }
 
   /** A message is no younger than the board that first showed it, nor than its id's day. */
   timesOf(postings: readonly Posting[], boardMs: number): number[] {
-    const known = this.times ?? this.load();
+    const known = this.times ?? this.store.read(this.name)?.times ?? {};
     const dated = postings.map(({ id, summary }) => {
       const key = fingerprint([id, summary]);
-      const seen = known[key];
-      return [key, Math.floor(Math.min(boardMs, endOfDay(id), typeof seen === 'number' ? seen : boardMs))] as const;
+      return [key, Math.floor(Math.min(boardMs, endOfDay(id), known[key] ?? boardMs))] as const;
     });
     this.times = Object.fromEntries(dated.slice(-MOST_KEPT));
-    if (JSON.stringify(this.times) !== JSON.stringify(known)) this.save();
+    const isNews = JSON.stringify(this.times) !== JSON.stringify(known);
+    if (isNews && !this.context.readOnly) this.store.tryWrite(this.name, { times: this.times });
     return dated.map(([, time]) => time);
-  }
-
-  private load(): Record<string, unknown> {
-    try {
-      const { version, times } = JSON.parse(readBytes(this.path, LIMITS.smallFileBytes)?.toString() ?? '{}');
-      return version === 1 && isRecord(times) ? times : {};
-    } catch {
-      return {};
-    }
-  }
-
-  /** A state folder that cannot be written must not stop the reading. */
-  private save(): void {
-    try {
-      if (!this.context.readOnly) writePrivately(this.path, JSON.stringify({ version: 1, times: this.times }));
-    } catch {}
   }
 }
 

@@ -2,8 +2,8 @@ import { newInboxItem } from '../../model/records.ts';
 import type { InboxItem, Message } from '../../model/snapshot.ts';
 import { OWNER } from '../../model/vocabulary.ts';
 import type { LiveMark } from '../shared/waiting/waiter-marks.ts';
-import { names } from './roles.ts';
-import { MOST } from './rules.ts';
+import { includesRole } from './roles.ts';
+import { BOARD_LIMITS } from './rules.ts';
 import { waitersFor } from './waiters.ts';
 
 const NEEDS_NO_ANSWER = new Set(['handoff', 'verify', 'reply', 'answer', 'info', 'note']);
@@ -16,9 +16,9 @@ export function inboxOf(
 ): InboxItem[] {
   const answered = new Set(messages.map(({ fields }) => fields.reply_to));
   const items = messages
-    .filter(({ to }) => names(to, OWNER))
+    .filter(({ to }) => includesRole(to, OWNER))
     .map((one) => messageItem(one, answered.has(one.id), waitersFor(waiters, one).length > 0));
-  return messages.length < MOST.messages ? items : [...items, fullItem(source, path, messages)];
+  return messages.length < BOARD_LIMITS.messages ? items : [...items, fullItem(source, path, messages)];
 }
 
 function messageItem(message: Message, isAnswered: boolean, awaited: boolean): InboxItem {
@@ -54,7 +54,7 @@ function fullItem(source: string, path: string, messages: readonly Message[]): I
     subject: 'board',
     subjectType: 'source',
     title: 'The board is full',
-    why: `It holds ${messages.length} messages and takes ${MOST.messages}. No role can post until one is handled.`,
+    why: `It holds ${messages.length} messages and takes ${BOARD_LIMITS.messages}. No role can post until one is handled.`,
     options: ['bbs-list', 'clear'],
     advice: { 'bbs-list': 'see which have been handled', clear: 'delete them all' },
     path,

@@ -2,8 +2,8 @@ import { basename, join } from 'node:path';
 import { isAnyThere } from '../../files/presence.ts';
 import { tryStat } from '../../files/try-stat.ts';
 import type { SourceLocation, System } from '../system.ts';
-import { BBS_ACTIONS } from './actions.ts';
 import { BOARD_FOLDER, BOARD_NAMES } from './rules.ts';
+import type { BoardSource } from './source.ts';
 
 const locationIn = (project: string): SourceLocation => ({
   kind: 'bbs',
@@ -11,7 +11,8 @@ const locationIn = (project: string): SourceLocation => ({
   name: basename(project),
 });
 
-export const bbs: System = {
+/** lite-team's message board: one Markdown file on which a project's roles leave messages for each other. */
+export const bbs: System<BoardSource> = {
   kind: 'bbs',
   find(project) {
     const place = locationIn(project);
@@ -19,6 +20,13 @@ export const bbs: System = {
     return isAnyThere(boards, () => tryStat(place.path) !== null) ? [place] : [];
   },
   locationIn,
-  actions: BBS_ACTIONS,
-  load: async () => (await import('./driver.ts')).driver,
+  isOneFile: true,
+  commandGroup: { name: 'bbs', help: "Read and write lite-team's message board" },
+  pane: {
+    name: 'messages',
+    foundBy: 'No docs/bbs/lite-team-bbs.md. Run:\nswarmtop bbs init',
+    whenEmpty: 'No messages. Press n to write one.',
+  },
+  load: () => import('./source.ts'),
+  loadHandlers: async () => (await import('./actions/index.ts')).HANDLERS,
 };

@@ -6,14 +6,11 @@ import type { Message, Problem } from '../../model/snapshot.ts';
 import { toIso } from '../../model/time.ts';
 import { liveMarks } from '../shared/waiting/waiter-marks.ts';
 import type { Reading } from '../system.ts';
-import { type Board, type Posting, parseBoard } from './board.ts';
 import type { FirstSeen } from './first-seen.ts';
+import { type Board, type Posting, parseBoard } from './formats/board.ts';
 import { inboxOf } from './inbox.ts';
-import { BOARD_FOLDER, BOARD_NAMES, MOST } from './rules.ts';
-import { findDetail, isTopic } from './topics.ts';
-
-export const boardPathAmong = (folder: string, files: readonly string[]): string =>
-  join(folder, BOARD_NAMES.find((name) => files.includes(name)) ?? BOARD_NAMES[0]);
+import { BOARD_FOLDER, BOARD_LIMITS, BOARD_NAMES, boardPathAmong } from './rules.ts';
+import { findDetail, isTopic } from './topic-files.ts';
 
 export class BoardReader {
   /** The folders that hold the board and the detail files last read. */
@@ -42,7 +39,11 @@ export class BoardReader {
     }
     this.folders = [folder];
     const messages = loaded ? this.messagesOf(loaded, path, reader, problems) : [];
-    const details = { capacity: MOST.messages, board: path, topics: files.filter((name) => isTopic(folder, name)) };
+    const details = {
+      capacity: BOARD_LIMITS.messages,
+      board: path,
+      topics: files.filter((name) => isTopic(folder, name)),
+    };
     const stale = loaded?.outdated ? { since: toIso(loaded.modifiedMs), remedy: `Repair ${path}.` } : null;
     const inbox = inboxOf(source, path, messages, liveMarks(folder, files));
     return { source: { details, stale }, messages, inbox, problems };

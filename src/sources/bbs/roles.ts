@@ -13,7 +13,7 @@ const bare = (role: string) => role.replace(/^[\s"'`@[]+|["'`\]]$/g, '').toLower
 export const roleOf = (written: string): string => ALIASES.get(bare(written)) ?? written;
 
 /** Whether a `to` value, which may list several roles, names this one. */
-export function names(to: string, role: string): boolean {
+export function includesRole(to: string, role: string): boolean {
   const wanted = bare(roleOf(role));
   return [to, ...to.split(/[,，、/]/)].some((part) => bare(roleOf(part.trim())) === wanted);
 }

@@ -40,28 +40,34 @@ const ORDINARY = [
 /** Words joined as in the name of a test or a colour. People make passwords that way too. */
 const COMPOUND = /^[a-z]\d?[a-z]{0,14}[-_][a-z]{2,15}(?:[-_](?:[a-z]{1,15}|v?\d{1,3}))*$/;
 
-function isValue(label: string, link: string, written: string): boolean {
+function isSecret(label: string, link: string, written: string): boolean {
   const value = written.replace(/[.!?)`]+$/, '').replace(/^`/, '');
   if (PLACEHOLDER.test(written) || /^[\w.]+\(\)/.test(written)) return false;
   const isPassword = /^(pass|pw|密码|口令)/i.test(label);
   const isShortLabel = /^(pass|pwd?|key)$/i.test(label);
   if (ORDINARY.some((form) => form.test(value)) && !(link === '=' && isPassword && !value.includes('/'))) return false;
   if (link !== '=' && (isShortLabel || !isPassword) && COMPOUND.test(value)) return false;
-  // Tests pass and maps have keys, so after these words only the value can tell.
-  if (isShortLabel && !isPassword) return /^(?=.*\d)(?=.*[a-z])[a-z\d+/=]{20,}$/i.test(value);
-  if (isShortLabel && /^[\d.]+[a-z%]{0,3}$/.test(value)) return false;
-  if (link === '=') return value.length >= (isPassword ? (isShortLabel ? 6 : 0) : 8);
-  // After a colon or "is", a plain word is prose: "the token is expired".
-  const isOpaque = /\d/.test(value) || /[a-z][A-Z].*[a-z][A-Z]|\w[!@#$%^&*]\w/.test(value) || /^\w{20,}$/.test(value);
-  return isOpaque && value.length >= (isPassword && !isShortLabel ? 6 : 8);
+  if (isShortLabel) return isSecretAfterShortLabel(value, link, isPassword);
+  if (link === '=') return isPassword || value.length >= 8;
+  return isOpaque(value) && value.length >= (isPassword ? 6 : 8);
 }
+
+/** Tests "pass" and maps have a "key", so after such a word only the value can tell. */
+function isSecretAfterShortLabel(value: string, link: string, isPassword: boolean): boolean {
+  if (!isPassword) return /^(?=.*\d)(?=.*[a-z])[a-z\d+/=]{20,}$/i.test(value);
+  if (/^[\d.]+[a-z%]{0,3}$/.test(value)) return false;
+  return link === '=' ? value.length >= 6 : isOpaque(value) && value.length >= 8;
+}
+
+/** After a colon or "is", a plain word is prose, as in "the token is expired". */
+const isOpaque = (value: string) => /\d|[a-z][A-Z].*[a-z][A-Z]|\w[!@#$%^&*]\w|^\w{20,}$/.test(value);
 
 /** What the text seems to hold, in words that do not repeat it. */
 export function secretIn(text: string): string | null {
   const shape = SHAPES.find(([, pattern]) => pattern.test(text));
   if (shape) return shape[0];
   const matches = LABELLED.flatMap((pattern) => [...text.matchAll(pattern)]);
-  return matches.some(([, label = '', link = '', value = '']) => isValue(label, link, value))
+  return matches.some(([, label = '', link = '', value = '']) => isSecret(label, link, value))
     ? 'a password, key or token'
     : null;
 }

@@ -3,10 +3,9 @@ import { decode } from '../../files/encoding.ts';
 import type { FreshFiles } from '../../files/fresh.ts';
 import { type Edit, type Plan, refuse } from '../../model/plan.ts';
 import type { PastChange } from '../system.ts';
-import { type Board, type Posting, parseBoard } from './board.ts';
-import { editBlock } from './edit.ts';
-import { boardPathAmong } from './read.ts';
-import { MOST } from './rules.ts';
+import { type Board, type Posting, parseBoard } from './formats/board.ts';
+import { editBlock } from './formats/edit-board.ts';
+import { BOARD_LIMITS, boardPathAmong } from './rules.ts';
 
 const textOf = ({ text }: Board, { start, end }: Posting) => text.slice(start, end);
 const keyOf = ({ id, from, to, type, summary, fields }: Posting) =>
@@ -32,8 +31,8 @@ export function undoOnBoard({ steps, action }: PastChange, files: FreshFiles, fo
   const back = missingFrom(after, before.postings);
   const reused = back.find(({ id }) => now.postings.some((posting) => posting.id === id && !gone.includes(posting)));
   if (reused) return refuse(`another message has the id ${reused.id} now.`);
-  if (back.length > gone.length && now.postings.length - gone.length + back.length > MOST.messages) {
-    return refuse(`the board would hold more than ${MOST.messages} messages.`);
+  if (back.length > gone.length && now.postings.length - gone.length + back.length > BOARD_LIMITS.messages) {
+    return refuse(`the board would hold more than ${BOARD_LIMITS.messages} messages.`);
   }
   const text = editBlock(now.text, now.messageBlock, gone, back.map((posting) => textOf(before, posting)).join(''));
   const edits: Edit[] = [{ op: 'write', path, text }];

@@ -1,11 +1,39 @@
-/** Which messages on the board someone is waiting on. */
+/** Which messages someone is waiting on, and whether that waiter has heard of a change. */
+import type { FreshFiles } from '../../files/fresh.ts';
+import type { Delivery, Outcome } from '../../model/action.ts';
 import { fingerprint } from '../../model/fingerprint.ts';
-import type { MarkFields } from '../shared/waiting/waiter-marks.ts';
-import type { Content } from './board.ts';
+import type { Change, Plan } from '../../model/plan.ts';
+import { DeliveryListener, type MarkFields, removeDeadMarks } from '../shared/waiting/waiter-marks.ts';
+import type { Job } from '../system.ts';
+import type { Content } from './formats/board.ts';
 
+/** Ids are used again after a deletion, so a question is known by its content. */
 export const contentKey = ({ from, to, type, summary }: Content): string => fingerprint([from, to, type, summary]);
 
 export const waitersFor = <Mark extends MarkFields>(
   marks: readonly Mark[],
   message: Content & { id: string },
 ): Mark[] => marks.filter(({ key, id }) => key === contentKey(message) && (id === null || id === message.id));
+
+/** A change that a waiter is there to hear cannot be taken back. */
+export const WAITER_HEARS = 'the role that waited may have had its answer';
+
+/** Commits a change. It counts as told only once a waiter that the plan gave to `listener` has printed it. */
+export async function commitAndTell(
+  job: Pick<Job, 'commit' | 'signal' | 'dryRun' | 'view'>,
+  plan: (files: FreshFiles, listener: DeliveryListener) => Plan,
+): Promise<Outcome & { change: Change }> {
+  const listener = new DeliveryListener();
+  const deliver = async ({ tell }: Change): Promise<Delivery> => {
+    if (!listener.hasWaiters) return { told: false, note: 'a role reads the board only when asked to' };
+    return (await listener.wasTold(job.signal))
+      ? { told: true, note: `${tell?.agent} was waiting for it` }
+      : { told: false, note: 'its waiter did not print it; the same `bbs add --wait` gets it' };
+  };
+  const committing = job.commit((files) => plan(files, listener), deliver);
+  const close = () => listener.close();
+  committing.then(({ delivery }) => delivery).then(close, close);
+  const outcome = await committing;
+  if (!job.dryRun) removeDeadMarks(job.view().source.path);
+  return outcome;
+}

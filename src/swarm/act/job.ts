@@ -14,6 +14,7 @@ import { type Change, type Plan, refuse } from '../../model/plan.ts';
 import type { SourceInfo, View } from '../../model/snapshot.ts';
 import { SECOND } from '../../model/time.ts';
 import { OWNER } from '../../model/vocabulary.ts';
+import { SYSTEMS } from '../../sources/registry.ts';
 import type { Job } from '../../sources/system.ts';
 import type { FollowUp } from '../owner-state/follow-ups.ts';
 import { journalKey } from '../read/hosts.ts';
@@ -110,7 +111,7 @@ export async function commitPlan(
     return { change, summary: change.summary, data, warnings: [...(change.warnings ?? []), ...warnings] };
   };
   if (attribution.dryRun) {
-    const { change, steps } = preview(plan);
+    const { change, steps } = preview({ plan, limitOf: open.reader.limitOf });
     return {
       ...outcomeOf(change, open.isMidChange ? [PENDING] : []),
       diff: (await import('../../files/step-diff.ts')).diffOf(steps),
@@ -124,6 +125,7 @@ export async function commitPlan(
     waitMs: swarm.context.settings.thresholds.lockWaitSeconds * SECOND,
     stamp: () => ({ at, actor: attribution.actor.name, action: attribution.action }),
     plan,
+    limitOf: open.reader.limitOf,
     recovered(recovery) {
       if ('unfinished' in recovery) return void finished.push(`${recovery.unfinished}. See \`swarmtop doctor\`.`);
       const summary = `First finished a change that was cut short: ${recovery.finished.summary}`;
@@ -139,7 +141,14 @@ export async function commitPlan(
       if (steps.length === 0 || change.quiet) return { ...outcomeOf(change, [...finished, ...unkept]), followUp };
       const { summary, memo, final, subject = null } = change;
       const after = viewAsWritten(open, steps, at);
-      const traces = { at, standing: progressMarkOf(after, subject), marks: marksBetween(found, after) };
+      const recordsUpdateTimes = SYSTEMS.some(
+        (system) => system.kind === open.location.kind && system.recordsUpdateTimes,
+      );
+      const traces = {
+        at,
+        standing: progressMarkOf(after, subject),
+        marks: marksBetween(found, after, recordsUpdateTimes),
+      };
       const branch = branchAt(scope.folder);
       const { warnings, undoable } = recordChange(
         swarm,

@@ -10,7 +10,13 @@ import { idOf, parseLongId } from './source-ids.ts';
 
 export { idOf, realPath };
 
-const NEVER_ENTERED = new Set(['node_modules', '.git', '.agent-team', 'forks', 'snapshots', 'worktrees', '.worktrees']);
+const NEVER_ENTERED = new Set([
+  'node_modules',
+  '.git',
+  'worktrees',
+  '.worktrees',
+  ...SYSTEMS.flatMap(({ ownFolders = [] }) => ownFolders),
+]);
 
 /**
  * With `folders`, the sources in each of them and in the folders directly below; an entry may also be one source's
@@ -36,30 +42,33 @@ export function discover(
       ),
     ];
   };
+  const nearby = () => {
+    const nearest = nearestProject(context);
+    // A folder that is in no project may still hold some, as ~/work does.
+    return nearest.length > 0 ? nearest : around('.');
+  };
   const usual = () => [
-    ...nearestProject(context),
+    ...nearby(),
     ...SYSTEMS.flatMap((system) => system.findAtHome?.(context) ?? []),
     ...context.settings.folders.flatMap(around),
   ];
   const locations = [...folders.flatMap(around), ...(folders.length === 0 || alsoUsual ? usual() : [])];
   const order = (location: SourceLocation) => SYSTEMS.findIndex(({ kind }) => kind === location.kind);
-  const unique = new Map(
-    locations
-      .map((found) => ({ ...found, path: realPath(found.path) }))
-      .map((location) => [locationKey(location), location]),
-  );
-  return withoutLinkedTeams([...unique.values()]).sort((a, b) => order(a) - order(b) || (a.path < b.path ? -1 : 1));
+  const real = locations.map((found) => ({ ...found, path: realPath(found.path) }));
+  return withoutDuplicates(real.sort((a, b) => order(a) - order(b) || (a.path < b.path ? -1 : 1)));
 }
 
-/** Worktrees often share one `.agent-team` through links. It counts once, in the project that holds it if that was found. */
-function withoutLinkedTeams(locations: readonly SourceLocation[]): SourceLocation[] {
+/** Of the locations that are one source, as when worktrees link to one folder, the one that holds its files is kept. */
+function withoutDuplicates(locations: readonly SourceLocation[]): SourceLocation[] {
   const kept = new Map<string, SourceLocation>();
-  for (const location of locations.toSorted((a, b) => (a.path < b.path ? -1 : 1))) {
-    const written = join(location.path, '.agent-team');
-    const key = location.kind === 'mediator' ? realPath(written) : locationKey(location);
-    if (!kept.has(key) || key === written) kept.set(key, location);
+  for (const location of locations) {
+    const { kind, path } = location;
+    const identity = SYSTEMS.find((system) => system.kind === kind)?.identityOf?.(location) ?? path;
+    const key = locationKey({ ...location, path: identity });
+    if (!kept.has(key) || [identity, dirname(identity)].includes(path)) kept.set(key, location);
   }
-  return [...kept.values()];
+  const winners = new Set(kept.values());
+  return locations.filter((location) => winners.has(location));
 }
 
 /** A source's files lie in its project's folder, or at most two folders down. */
@@ -70,11 +79,12 @@ function findByLongId({ kind, path }: Pick<SourceLocation, 'kind' | 'path'>, con
   return [...nearby, ...atHome].filter((location) => realPath(location.path) === path);
 }
 
-function nearestProject(context: Context): SourceLocation[] {
+/** The sources of the current folder, or of the nearest one above it that has any. */
+export function nearestProject(context: Context): SourceLocation[] {
   const nested = SYSTEMS.filter((system) => system.nested);
   for (let folder = realPath(context.cwd), first = true; ; folder = dirname(folder), first = false) {
     const own = findIn([folder], SYSTEMS, context);
-    // Far above, in /tmp or /home, a neighbour's chat folder is nobody's project.
+    // Far above, in /tmp or /home, a nested source in a neighbouring folder is not this project's.
     const isProject = first || own.length > 0 || tryStat(join(folder, '.git'));
     const locations = [...own, ...(isProject ? findIn(subfolders(folder), nested, context) : [])];
     if (locations.length > 0 || dirname(folder) === folder) return locations;

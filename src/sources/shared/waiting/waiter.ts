@@ -2,8 +2,10 @@
  * The one way in which a command waits for the owner's answer. A source puts its question in its files, names the few
  * files that could come to hold the answer, and says what each new version of them means. The rest is here.
  */
+
 import { join } from 'node:path';
 import { findRepository } from '../../../files/git-repository.ts';
+import { StateStore } from '../../../files/state-store.ts';
 import { numberInput, type Outcome } from '../../../model/action.ts';
 import { causeOf, SwarmError } from '../../../model/errors.ts';
 import { fingerprint } from '../../../model/fingerprint.ts';
@@ -11,7 +13,7 @@ import { SECOND } from '../../../model/time.ts';
 import type { Context, Job } from '../../system.ts';
 import { CleanSentinel } from './clean-sentinel.ts';
 import { GitActivity, type GitState } from './git-activity.ts';
-import { type QuestionNote, readNote, writeNote } from './question-note.ts';
+import { type QuestionNote, questionNoteSchema } from './question-note.ts';
 import { type MarkFields, removeDeadMarks, WaiterMark } from './waiter-marks.ts';
 import { Wakeups } from './wakeups.ts';
 import { type FileVersion, WatchedFile } from './watched-file.ts';
@@ -42,7 +44,8 @@ export class Waiter {
   /** The note of an earlier run of the same command, which ended without its answer. */
   readonly earlier: QuestionNote | null;
   isDisplaced = false;
-  private readonly notePath: string;
+  private readonly notes: StateStore<QuestionNote>;
+  private readonly noteName: string;
   private readonly mark: WaiterMark;
   private readonly markFields: MarkFields;
   private readonly sentinel: CleanSentinel;
@@ -58,8 +61,9 @@ export class Waiter {
     private readonly options: WaiterOptions,
   ) {
     const { folder, key, notes } = options;
-    this.notePath = join(context.stateFolder, notes, `${fingerprint([folder, key])}.json`);
-    this.earlier = readNote(this.notePath);
+    this.notes = new StateStore(join(context.stateFolder, notes), questionNoteSchema);
+    this.noteName = fingerprint([folder, key]);
+    this.earlier = this.notes.read(this.noteName);
     this.mark = new WaiterMark(folder);
     this.markFields = { key, id: null };
     this.sentinel = new CleanSentinel(folder);
@@ -104,7 +108,11 @@ export class Waiter {
   /** Records which question this waits for. With `isStashed`, it is the earlier run's, and is not in the files now. */
   async asked(id: string, { details, isStashed = false }: { details?: unknown; isStashed?: boolean } = {}) {
     this.updateMark({ id });
-    writeNote(this.notePath, { id, details, stashes: isStashed ? this.earlier?.stashes : await this.git?.stashes() });
+    this.notes.tryWrite(this.noteName, {
+      id,
+      details,
+      stashes: isStashed ? this.earlier?.stashes : await this.git?.stashes(),
+    });
   }
 
   watch(path: string): WatchedFile {
@@ -163,7 +171,7 @@ export class Waiter {
       );
     }
     this.updateMark({ told: true });
-    writeNote(this.notePath, null);
+    this.notes.remove(this.noteName);
     return printResult ? { ...outcome, printed: true } : outcome;
   }
 

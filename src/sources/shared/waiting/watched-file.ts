@@ -5,7 +5,7 @@ import { decode } from '../../../files/encoding.ts';
 import { readBytes } from '../../../files/read-bytes.ts';
 import { tryStat } from '../../../files/try-stat.ts';
 import { ParseError } from '../../../model/errors.ts';
-import { byteLimitOf } from '../../../model/limits.ts';
+import { LIMITS } from '../../../model/limits.ts';
 import type { GitActivity, GitState } from './git-activity.ts';
 
 export type Content = { state: 'text'; text: string } | { state: 'missing' | 'conflict' | 'unreadable' };
@@ -98,7 +98,7 @@ export class WatchedFile {
 
 function readContent(path: string): Content {
   try {
-    const bytes = readBytes(path, byteLimitOf(path));
+    const bytes = readBytes(path, LIMITS.fileBytes);
     if (!bytes) return { state: 'missing' };
     const { text } = decode(bytes);
     return findConflict(text) === -1 ? { state: 'text', text } : { state: 'conflict' };

@@ -1,14 +1,14 @@
 /** Edits to the board's text. Each touches only the lines of the entries concerned. */
-import { lineEndOf } from '../../model/text.ts';
+import { lineEndOf } from '../../../model/text.ts';
 import type { Board } from './board.ts';
 import type { Span } from './entries.ts';
-import { guard } from './guard.ts';
+import { escapeValue } from './escapes.ts';
 
 export const EMPTY_BOARD = '# BBS\n\n<message>\n</message>\n\n<history>\n</history>\n';
 
 /** Each value must be one line already. */
 export function renderEntry(values: readonly (readonly [string, string])[]): string {
-  return values.map(([key, value], index) => `${index === 0 ? '-' : ' '} ${key}: ${guard(value)}\n`).join('');
+  return values.map(([key, value], index) => `${index === 0 ? '-' : ' '} ${key}: ${escapeValue(value)}\n`).join('');
 }
 
 /** Takes `gone` out of a block, and puts `added` after the last text in it. */

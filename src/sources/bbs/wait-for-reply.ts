@@ -7,19 +7,19 @@ import { newMessage } from '../../model/records.ts';
 import { shorten } from '../../model/text.ts';
 import { Waiter } from '../shared/waiting/waiter.ts';
 import type { Context, Job } from '../system.ts';
-import type { Posting } from './board.ts';
+import { describeMessage } from './describe.ts';
 import type { Draft } from './draft.ts';
 import { isReplyTo, ReplyFinder } from './find-reply.ts';
-import { describeMessage } from './listing.ts';
-import { type FreshBoard, freshBoard } from './plans.ts';
-import { commitAndTell, post } from './post.ts';
-import { boardPathAmong } from './read.ts';
-import { contentKey } from './waiters.ts';
+import type { Posting } from './formats/board.ts';
+import { type FreshBoard, freshBoard } from './fresh-board.ts';
+import { planPostAndTell } from './post-message.ts';
+import { boardPathAmong } from './rules.ts';
+import { commitAndTell, contentKey } from './waiters.ts';
 
 /** The note's details once the question has been deleted with no reply, which leaves no trace on the board. */
 const DELETED = 'deleted';
 
-export function ask(job: Job, folder: string, draft: Draft, context: Context): Promise<Outcome> {
+export function waitForReply(job: Job, folder: string, draft: Draft, context: Context): Promise<Outcome> {
   const waiter = new Waiter(job, context, {
     folder,
     key: contentKey(draft),
@@ -58,7 +58,7 @@ async function putQuestion(job: Job, waiter: Waiter, folder: string, path: strin
   const earlierId = isByGit ? undefined : earlier?.id;
   const { change, warnings } = await commitAndTell(job, (files, listener) => {
     const board = freshBoard(files, folder);
-    return resume(board, draft, earlierId) ?? post(board, draft, listener);
+    return resume(board, draft, earlierId) ?? planPostAndTell(board, draft, listener);
   });
   return { id: change.subject ?? '', isStashed: false, warnings };
 }

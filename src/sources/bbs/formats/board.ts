@@ -1,11 +1,11 @@
 /** Parses the board, keeping the place of everything so that an edit can leave the rest alone. */
-import { ParseError } from '../../model/errors.ts';
-import { LIMITS } from '../../model/limits.ts';
-import { lineAt } from '../../model/text.ts';
+import { ParseError } from '../../../model/errors.ts';
+import { LIMITS } from '../../../model/limits.ts';
+import { lineAt } from '../../../model/text.ts';
+import { roleOf } from '../roles.ts';
+import { BOARD_LIMITS, CORE_FIELDS, OPTIONAL_FIELDS } from '../rules.ts';
 import { type Entry, parseEntries, type Shape, type Span } from './entries.ts';
 import { withoutColours } from './lines.ts';
-import { roleOf } from './roles.ts';
-import { CORE_FIELDS, MOST, OPTIONAL_FIELDS } from './rules.ts';
 
 export interface Content {
   from: string;
@@ -15,14 +15,15 @@ export interface Content {
   fields: Record<string, string>;
 }
 
+/** A message as it stands on the board, with its place in the text. */
 export interface Posting extends Content, Span {
   id: string;
   line: number;
   /** The line from which its text reads like another message, which deleting this one would take along. */
-  engulfsAt: number | null;
+  nestedMessageLine: number | null;
 }
 
-export type Past = Span & { date: string; summary: string };
+export type HistoryEntry = Span & { date: string; summary: string };
 
 export interface Flaw {
   line: number;
@@ -36,7 +37,7 @@ export interface Board {
   messageBlock: Span;
   historyBlock: Span | null;
   postings: Posting[];
-  history: Past[];
+  history: HistoryEntry[];
   flaws: Flaw[];
 }
 
@@ -75,8 +76,8 @@ export function parseBoard(text: string): Board {
   return { text, messageBlock, historyBlock, postings, history, flaws };
 }
 
-function formFlaws({ line, isRegular, doubts }: Entry, remedy: string): Flaw[] {
-  const flaws = doubts.map(({ line, within, repeats }) => ({
+function formFlaws({ line, isRegular, ambiguousLines }: Entry, remedy: string): Flaw[] {
+  const flaws = ambiguousLines.map(({ line, within, repeats }) => ({
     line,
     message: `this ${repeats ? `second "${repeats}"` : 'line'} is read as part of the "${within}" above it`,
     remedy: `${remedy} If it is only text, reword it or move it to the summary's line.`,
@@ -111,7 +112,11 @@ function findBlock(text: string, name: string, flaws: Flaw[]): Span | null {
 
 const unquoted = (value: string): string => value.replace(/^(["'`])(.*)\1$/, '$2');
 
-function postingOf({ start, end, line, values, doubts }: Entry, taken: Map<string, number>, flaws: Flaw[]): Posting {
+function postingOf(
+  { start, end, line, values, ambiguousLines }: Entry,
+  taken: Map<string, number>,
+  flaws: Flaw[],
+): Posting {
   const core = (key: string, missing = '?') => withoutColours(values.get(key) ?? '').trim() || missing;
   const written = unquoted(core('id', 'no-id'));
   const count = (taken.get(written) ?? 0) + 1;
@@ -123,13 +128,13 @@ function postingOf({ start, end, line, values, doubts }: Entry, taken: Map<strin
   if (missing.length > 0) flag(`${id} has no ${missing.join(', ')}`, 'Add what is missing, or delete the message.');
   if (count > 1 && values.get('id')) flag(`two messages have the id ${written}`, `This one goes by ${id}.`);
   const summary = values.get('summary') ?? '';
-  if (summary.length > MOST.summary && [...summary].length > MOST.summary) {
-    flag(`the summary of ${id} is over ${MOST.summary} characters`, 'Longer text belongs in a detail file.');
+  if (summary.length > BOARD_LIMITS.summary && [...summary].length > BOARD_LIMITS.summary) {
+    flag(`the summary of ${id} is over ${BOARD_LIMITS.summary} characters`, 'Longer text belongs in a detail file.');
   }
   const fields = Object.fromEntries([...values].filter(([key, value]) => value && !MESSAGE.core.includes(key)));
   if (fields.reply_to) fields.reply_to = unquoted(fields.reply_to);
   const [from, to] = [roleOf(core('from')), roleOf(core('to'))];
-  const [first, second] = doubts.filter(({ repeats }) => repeats !== null);
-  const engulfsAt = first && second ? first.line : null;
-  return { start, end, line, engulfsAt, id, from, to, type: core('type'), summary, fields };
+  const [first, second] = ambiguousLines.filter(({ repeats }) => repeats !== null);
+  const nestedMessageLine = first && second ? first.line : null;
+  return { start, end, line, nestedMessageLine, id, from, to, type: core('type'), summary, fields };
 }

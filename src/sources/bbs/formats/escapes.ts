@@ -12,10 +12,13 @@ const TAG = /<(?=\u2060|\/?(?:message|history)>)/gi;
  */
 const TEMPLATE_ESCAPE = /\\(?=\u2060|[01]|g<|[nr](?:\s|\\+[a-z])*(?:[-*+]|[\w-]+ *[:：]))/g;
 
-export const guard = (value: string): string =>
+export const escapeValue = (value: string): string =>
   value.replace(TAG, `<${JOINER}`).replace(TEMPLATE_ESCAPE, `\\${JOINER}`);
 
-export const unguard = (value: string): string => value.replace(/([<\\])\u2060/g, '$1');
+export const unescapeValue = (value: string): string => value.replace(/([<\\])\u2060/g, '$1');
 
-/** `bbs.py` would alter such a value, or stop with "bad escape", when it next adds to the block. */
-export const troublesScript = (value: string): boolean => /\\[A-Za-z0-9\\]/.test(guard(value));
+/** A warning if `bbs.py` would alter one of these values, or stop at it with "bad escape", when it next adds a message. */
+export const backslashWarnings = (values: readonly string[]): string[] =>
+  values.some((value) => /\\[A-Za-z0-9\\]/.test(escapeValue(value)))
+    ? ["lite-team's bbs.py alters backslashes, or stops at them, when it adds to the board. Prefer / in paths."]
+    : [];

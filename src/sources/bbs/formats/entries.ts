@@ -1,7 +1,7 @@
 /** The entries of one block. They look like YAML and are not: a value is the rest of its line, and may run on. */
-import { ParseError } from '../../model/errors.ts';
-import { LIMITS } from '../../model/limits.ts';
-import { unguard } from './guard.ts';
+import { ParseError } from '../../../model/errors.ts';
+import { LIMITS } from '../../../model/limits.ts';
+import { unescapeValue } from './escapes.ts';
 import { type Line, lineOf } from './lines.ts';
 
 export interface Span {
@@ -10,7 +10,7 @@ export interface Span {
 }
 
 /** A line that was read as more of the value of `within`, and may have been meant otherwise. */
-export interface Doubt {
+export interface AmbiguousLine {
   line: number;
   within: string;
   /** The core key that it gives a second time, if it does. */
@@ -25,7 +25,7 @@ export interface Entry extends Span {
   /** It starts with a bullet and a bare key. */
   isRegular: boolean;
   values: Map<string, string>;
-  doubts: Doubt[];
+  ambiguousLines: AmbiguousLine[];
 }
 
 export interface Shape {
@@ -36,23 +36,23 @@ export interface Shape {
   optional: readonly string[];
 }
 
-interface Open extends Omit<Entry, 'values'> {
+interface PartialEntry extends Omit<Entry, 'values'> {
   indent: number;
   fieldIndent: number | null;
   parts: Map<string, string[]>;
   lastKey: string;
 }
 
-type Placed = Line & Span & { number: number };
+type LocatedLine = Line & Span & { number: number };
 
-/** More would say nothing new, and a hostile board has a million. */
-const MOST_DOUBTS = 20;
+/** Further warnings on one entry would say nothing new, and a hostile board could have a million. */
+const MOST_AMBIGUOUS_LINES = 20;
 /** More core keys than this under one entry's fields are another message, however deep. */
 const MOST_QUOTED = 2;
 
 /** `strays` are the numbers of the lines that belong to no entry. */
 export function parseEntries(text: string, block: Span, firstLine: number, shape: Shape) {
-  const found: Open[] = [];
+  const found: PartialEntry[] = [];
   const strays: number[] = [];
   for (const [line, next] of withNext(linesOf(text, block, firstLine, shape))) {
     const entry = found.at(-1);
@@ -67,7 +67,7 @@ export function parseEntries(text: string, block: Span, firstLine: number, shape
 }
 
 /** Leaves out blank lines and comments. */
-function* linesOf(text: string, block: Span, firstLine: number, shape: Shape): Generator<Placed> {
+function* linesOf(text: string, block: Span, firstLine: number, shape: Shape): Generator<LocatedLine> {
   const known = [...shape.core, ...shape.optional];
   let start = block.start;
   let number = firstLine;
@@ -90,7 +90,7 @@ function* withNext<T>(items: Iterable<T>): Generator<[T, T | undefined]> {
   if (held) yield [held, undefined];
 }
 
-function startsEntry(line: Line, next: Line | undefined, entry: Open | undefined, shape: Shape): boolean {
+function startsEntry(line: Line, next: Line | undefined, entry: PartialEntry | undefined, shape: Shape): boolean {
   if (!shape.core.includes(line.key)) return false;
   if (!entry) return true;
   const repeats = ({ key }: Line) => shape.core.includes(key) && entry.parts.has(key);
@@ -101,15 +101,15 @@ function startsEntry(line: Line, next: Line | undefined, entry: Open | undefined
   return line.key === shape.first || (next !== undefined && next.key !== line.key && repeats(next) && !isOuter(next));
 }
 
-function open({ start, end, number, indent, key, value, hasBullet, isDressed }: Placed): Open {
+function open({ start, end, number, indent, key, value, hasBullet, isDecorated }: LocatedLine): PartialEntry {
   const parts = new Map([[key, [value]]]);
-  const isRegular = hasBullet && !isDressed;
-  return { start, end, line: number, isRegular, doubts: [], indent, fieldIndent: null, parts, lastKey: key };
+  const isRegular = hasBullet && !isDecorated;
+  return { start, end, line: number, isRegular, ambiguousLines: [], indent, fieldIndent: null, parts, lastKey: key };
 }
 
-function extend(entry: Open, line: Placed, shape: Shape): void {
+function extend(entry: PartialEntry, line: LocatedLine, shape: Shape): void {
   const { key, indent } = line;
-  const { parts, lastKey, doubts } = entry;
+  const { parts } = entry;
   entry.end = line.end;
   const level = entry.fieldIndent ?? indent;
   const isCore = shape.core.includes(key);
@@ -120,26 +120,38 @@ function extend(entry: Open, line: Placed, shape: Shape): void {
     parts.set(key, [line.value]);
     return;
   }
+  extendValue(entry, line, shape, level);
+}
+
+/** Adds a line to the last field's value, and notes it if it may have been meant as a field or a new entry. */
+function extendValue(
+  { parts, lastKey, ambiguousLines }: PartialEntry,
+  line: LocatedLine,
+  shape: Shape,
+  level: number,
+): void {
+  const { key, indent } = line;
+  const isCore = shape.core.includes(key);
   const value = parts.get(lastKey) ?? [];
   const overruns = lastKey !== 'summary' && shape.core.includes(lastKey) && value.length === (value[0] ? 1 : 2);
-  if ((isCore || overruns) && doubts.length < MOST_DOUBTS) {
+  if ((isCore || overruns) && ambiguousLines.length < MOST_AMBIGUOUS_LINES) {
     const mayBeText = !overruns && indent > level + 1 && !(key === shape.first && /\bm-\d/.test(line.value));
-    doubts.push({ line: line.number, within: lastKey, repeats: isCore ? key : null, mayBeText });
+    ambiguousLines.push({ line: line.number, within: lastKey, repeats: isCore ? key : null, mayBeText });
   }
   value.push(line.content);
 }
 
-function close({ start, end, line, isRegular, doubts, parts }: Open): Entry {
+function close({ start, end, line, isRegular, ambiguousLines, parts }: PartialEntry): Entry {
   const values = new Map([...parts].map(([key, lines]) => [key, joined(key, lines)]));
-  const isQuotation = doubts.length <= MOST_QUOTED && doubts.every(({ mayBeText }) => mayBeText);
-  return { start, end, line, isRegular, doubts: isQuotation ? [] : doubts, values };
+  const isQuotation = ambiguousLines.length <= MOST_QUOTED && ambiguousLines.every(({ mayBeText }) => mayBeText);
+  return { start, end, line, isRegular, ambiguousLines: isQuotation ? [] : ambiguousLines, values };
 }
 
 function joined(key: string, [first = '', ...rest]: string[]): string {
   const lines = rest.length > 0 && /^([|>][+-]?)?$/.test(first) ? rest : [first, ...rest];
-  if (key !== 'files') return unguard(lines.join(' '));
+  if (key !== 'files') return unescapeValue(lines.join(' '));
   const isList = first === '' && rest.every((line) => line.startsWith('- '));
-  return withoutBrackets(unguard(isList ? rest.map((line) => line.slice(2)).join(', ') : lines.join(' ')));
+  return withoutBrackets(unescapeValue(isList ? rest.map((line) => line.slice(2)).join(', ') : lines.join(' ')));
 }
 
 /** `[a, b]` is a list; `[id]/page.ts, [slug]` is two paths. */

@@ -1,0 +1,49 @@
+import { SwarmError } from '../../../model/errors.ts';
+import { OWNER } from '../../../model/vocabulary.ts';
+import { defineHandler, orRefuse } from '../../handler.ts';
+import { flag, number, optional, text } from '../../inputs.ts';
+import { draftOf, OPTIONAL_INPUTS, SUMMARY } from '../draft.ts';
+import { freshBoard } from '../fresh-board.ts';
+import { checkSender } from '../permissions.ts';
+import { planPostAndTell } from '../post-message.ts';
+import { BOARD_LIMITS } from '../rules.ts';
+import type { BoardSource } from '../source.ts';
+import { commitAndTell } from '../waiters.ts';
+
+export const add = defineHandler(
+  {
+    name: 'post',
+    command: 'bbs add',
+    key: 'n',
+    label: 'new message',
+    help: 'Put a message on the board',
+    example: 'bbs add --from dev --to user --type question --summary "Do refunds need approval?" --wait',
+    target: 'source',
+    inputs: {
+      from: text('your role'),
+      to: text('a role, all or user'),
+      type: text('handoff, question, risk, bug, decision, verify or your own word'),
+      summary: SUMMARY,
+      ...OPTIONAL_INPUTS,
+      'reply-to': optional(text('the id of the message that this one answers and replaces')),
+      wait: flag('wait for the reply, and print it'),
+      timeout: optional(number('give up waiting after this many seconds')),
+    },
+  },
+  {
+    offer({ view }) {
+      if (view.messages.length >= BOARD_LIMITS.messages)
+        return { refusal: `The board is full: it takes ${BOARD_LIMITS.messages} messages` };
+      const preset = { from: OWNER, to: 'all', type: 'decision', overflow: true };
+      return { effect: `Put a message on the board of ${view.source.name}.`, preset };
+    },
+    async run(job, { folder, context }: BoardSource) {
+      const { wait, timeout } = job.inputs;
+      if (timeout !== undefined && !wait) throw new SwarmError('usage', '--timeout goes with --wait.');
+      const draft = orRefuse(draftOf(job.inputs, context.now()));
+      checkSender(job.actor, draft.from);
+      if (wait && !job.dryRun) return (await import('../wait-for-reply.ts')).waitForReply(job, folder, draft, context);
+      return commitAndTell(job, (files, listener) => planPostAndTell(freshBoard(files, folder), draft, listener));
+    },
+  },
+);

@@ -1,0 +1,49 @@
+import { isRefusal, type Plan, refuse } from '../../../model/plan.ts';
+import { defineHandler } from '../../handler.ts';
+import { liveMarks } from '../../shared/waiting/waiter-marks.ts';
+import { quoteMessage } from '../describe.ts';
+import type { Posting } from '../formats/board.ts';
+import { editBlock } from '../formats/edit-board.ts';
+import { type FreshBoard, freshBoard, nestedMessageRefusal, writeBoard } from '../fresh-board.ts';
+import { deletionRefusal } from '../permissions.ts';
+import type { BoardSource } from '../source.ts';
+import { commitAndTell, WAITER_HEARS, waitersFor } from '../waiters.ts';
+
+export const done = defineHandler(
+  {
+    name: 'handled',
+    command: 'bbs done',
+    key: 'd',
+    label: 'handled',
+    help: 'Delete a message that has been handled',
+    example: 'bbs done m-20261201-01',
+    target: 'message',
+    inputs: {},
+  },
+  {
+    offer: ({ message }) => ({ effect: `Delete ${quoteMessage(message)}, with no reply.` }),
+    run: (job, { folder }: BoardSource) =>
+      commitAndTell(job, (files, listener) => {
+        const { id } = job.selection.message;
+        const board = freshBoard(files, folder);
+        const posting = board.postings.find((candidate) => candidate.id === id);
+        if (!posting) return refuse(`${id} is no longer on the board.`);
+        const change = deletionRefusal(job.actor, posting) ?? planDeletion(board, posting);
+        const waiting = waitersFor(liveMarks(folder), posting);
+        if (isRefusal(change) || waiting.length === 0) return change;
+        listener.listenTo(waiting);
+        return {
+          ...change,
+          final: WAITER_HEARS,
+          tell: { agent: posting.from, line: `${id} was closed with no reply.` },
+        };
+      }),
+  },
+);
+
+export const planDeletion = (board: FreshBoard, posting: Posting): Plan =>
+  nestedMessageRefusal(board, posting) ?? {
+    summary: `Deleted ${posting.id} from ${posting.from} as handled`,
+    subject: posting.id,
+    edits: [writeBoard(board, editBlock(board.text, board.messageBlock, [posting]))],
+  };

@@ -1,0 +1,25 @@
+import { defineHandler } from '../../handler.ts';
+import { EMPTY_BOARD } from '../formats/edit-board.ts';
+import { boardPathAmong } from '../rules.ts';
+import type { BoardSource } from '../source.ts';
+
+export const init = defineHandler(
+  {
+    name: 'bbs-init',
+    command: 'bbs init',
+    label: 'new board',
+    help: 'Create an empty board in this project',
+    example: 'bbs init',
+    target: 'folder',
+    inputs: {},
+  },
+  {
+    offer: ({ view }) => ({ refusal: `${view.source.name} has a board already` }),
+    run: (job, { folder }: BoardSource) =>
+      job.commit((files) => {
+        const path = boardPathAmong(folder, files.list(folder));
+        if (files.text(path)?.trim()) return { summary: `${path} exists already, and was left as it is`, edits: [] };
+        return { summary: `Created ${path}`, edits: [{ op: 'write', path, text: EMPTY_BOARD }], data: { path } };
+      }),
+  },
+);

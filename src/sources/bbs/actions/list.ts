@@ -1,0 +1,38 @@
+import { SwarmError } from '../../../model/errors.ts';
+import { describeProblem } from '../../../model/records.ts';
+import { plural } from '../../../model/text.ts';
+import { defineHandler } from '../../handler.ts';
+import { optional, text } from '../../inputs.ts';
+import { describeMessage } from '../describe.ts';
+import { includesRole } from '../roles.ts';
+
+export const list = defineHandler(
+  {
+    name: 'bbs-list',
+    command: 'bbs list',
+    label: 'messages',
+    help: "Show the board's messages",
+    example: 'bbs list --to dev',
+    target: 'source',
+    reads: true,
+    inputs: { to: optional(text('only those for this role or for all', { ask: true })) },
+  },
+  {
+    offer: () => ({ effect: 'Show the messages for one role, or all of them.' }),
+    async run(job) {
+      const view = job.view();
+      const role = job.inputs.to;
+      // An empty list would tell a role that nothing waits for it.
+      const fault = view.problems.find(
+        ({ path, severity }) => severity === 'error' && path === view.source.details.board,
+      );
+      if (fault) throw new SwarmError('failed', `${describeProblem(fault)}. ${fault.remedy ?? ''}`.trim());
+      const messages = view.messages.filter(
+        ({ to }) => role === undefined || includesRole(to, role) || includesRole(to, 'all'),
+      );
+      const summary = `${plural(messages.length, 'message')}${role === undefined ? '' : ` for ${role}`}`;
+      const listing = messages.map((message) => describeMessage(message)).join('\n\n') || `${summary}.`;
+      return { summary, text: listing, json: messages, warnings: view.problems.map(describeProblem) };
+    },
+  },
+);

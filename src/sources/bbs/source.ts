@@ -1,0 +1,22 @@
+import type { Context, Source, SourceLocation } from '../system.ts';
+import { FirstSeen } from './first-seen.ts';
+import { BoardReader } from './read.ts';
+import { undoOnBoard } from './undo.ts';
+
+export interface BoardSource extends Source {
+  /** The folder that holds the board. */
+  folder: string;
+  context: Context;
+}
+
+export function open({ path: folder }: SourceLocation, id: string, context: Context): BoardSource {
+  const board = new BoardReader(folder, id, new FirstSeen(folder, context));
+  return {
+    folder,
+    context,
+    scope: () => ({ folder }),
+    folders: () => board.folders,
+    read: (reader) => board.read(reader),
+    undo: (past, files) => undoOnBoard(past, files, folder),
+  };
+}
