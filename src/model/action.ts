@@ -96,6 +96,8 @@ export type Offer =
       preset?: Inputs;
       /** For `choice` inputs, best first. */
       choices?: Record<string, Choice[]>;
+      /** Inputs that this source has no use for, which the prompt leaves out. */
+      omit?: readonly string[];
     };
 
 /** An action to carry out. Plain data, so that it can cross an SSH link. */

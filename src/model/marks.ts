@@ -1,6 +1,8 @@
 /** What a change did, in the snapshot's terms: enough to tell later whether it stands, or was acted on. */
+
 import { fingerprint } from './fingerprint.ts';
 import { graphOf } from './graph.ts';
+import { isRecord } from './json-value.ts';
 import type { Task, View } from './snapshot.ts';
 
 /** `null` for what does not exist. */
@@ -69,6 +71,9 @@ export const startedAfter = ({ tasks }: View, id: string): Task[] =>
 export function progressMarkOf(view: View, subject: string | null): string {
   if (subject === null) return fingerprint(fieldsOf(view, { type: 'source', id: '' }));
   const task = graphOf(view.tasks).task(subject);
+  // A source names the version of a subject that is neither a task nor a message, such as a result under review.
+  const { revisions } = view.source.details;
+  if (!task && isRecord(revisions) && Object.hasOwn(revisions, subject)) return fingerprint(revisions[subject]);
   if (!task) return fingerprint(view.messages.filter(({ id }) => id === subject).map(messageKey));
   const started = startedAfter(view, subject);
   return fingerprint([task.nativeStatus, task.agent, task.attempts, started.map(({ id }) => id)]);

@@ -24,8 +24,8 @@ export const bbs: System<BoardSource> = {
   commandGroup: { name: 'bbs', help: "Read and write lite-team's message board" },
   pane: {
     name: 'messages',
-    foundBy: 'No docs/bbs/lite-team-bbs.md. Run:\nswarmtop bbs init',
-    whenEmpty: 'No messages. Press n to write one.',
+    foundBy: 'docs/bbs/lite-team-bbs.md',
+    whenEmpty: 'swarmtop init bbs',
   },
   load: () => import('./source.ts'),
   loadHandlers: async () => (await import('./actions/index.ts')).HANDLERS,
