@@ -50,6 +50,12 @@ export function branchAt(path: string): string | undefined {
   return repository ? branchIn(repository) : undefined;
 }
 
+/** Whether a stash, reset, merge or rebase has run since that time. Each of them writes `ORIG_HEAD`. */
+export function hasGitResetSince(path: string, timeMs: number): boolean {
+  const repository = findRepository(path);
+  return repository !== null && (tryStat(join(repository.gitFolder, 'ORIG_HEAD'))?.mtimeMs ?? 0) >= timeMs;
+}
+
 /**
  * Keeps swarmtop's own files out of `git status`, `git add` and `git stash -u`. The patterns go in `info/exclude`,
  * which belongs to this clone and is never committed.

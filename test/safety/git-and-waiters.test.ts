@@ -1,4 +1,4 @@
-import { readdirSync, renameSync, rmSync } from 'node:fs';
+import { appendFileSync, readdirSync, renameSync, rmSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { aQuestion, BOARD, boardFiles, boardText } from '../support/bbs-files.ts';
 import { aRepository } from '../support/git-repository.ts';
@@ -107,6 +107,21 @@ describe.each([mediator, bbs])('$name', (system) => {
     await waiter.seesQuestion();
 
     await decideAndHear(scratch, waiter);
+  });
+
+  test('git and then an unrelated edit are no answer, even if the waiter never saw what git left', async () => {
+    const scratch = aRepository(system.files());
+    const waiter = await startWaiting(scratch, system);
+    const [path] = Object.keys(system.tempting);
+    waiter.child.kill('SIGSTOP');
+    scratch.git('restore', '.');
+    appendFileSync(scratch.path(path), 'A note.\n');
+    waiter.child.kill('SIGCONT');
+    await waiter.seesGit();
+    waiter.child.kill('SIGTERM');
+    await waiter.ended;
+
+    await decideAndHear(scratch, await startWaiting(scratch, system));
   });
 
   test('a wait that times out and runs again beside a stash writes nothing', async () => {
@@ -263,6 +278,67 @@ test('another message that is posted while the question is stashed does not end 
   );
 
   expect(await waiter.answer()).toMatchObject({ summary: 'Yes' });
+});
+
+test('a patch that git applies in reverse is no answer', async () => {
+  const scratch = aRepository(teamFiles());
+  const waiter = await startWaiting(scratch, mediator);
+  scratch.write('../patch', scratch.git('diff')).git('apply', '-R', '../patch');
+  await waiter.seesGit();
+});
+
+test('a hand edit back to the committed text, made while nobody waited, reaches the next wait', async () => {
+  const scratch = aRepository(teamFiles());
+  expect((await scratch.run(...mediator.command, '--timeout', '0')).code).toBe(4);
+  scratch.write(TASK, pending).git('status');
+  expect(JSON.parse((await scratch.run(...mediator.command)).stdout)).toEqual({ user_decision: 'retry' });
+});
+
+test('a decision after git clean is told with its note, and cannot be undone', async () => {
+  const scratch = aRepository(teamFiles());
+  const waiter = await startWaiting(scratch, mediator);
+  scratch.git('clean', '-fd');
+  await waiter.seesGit();
+
+  expect(await scratch.json(...mediator.decide)).toMatchObject({ told: true });
+
+  expect(await waiter.answer()).toEqual(mediator.answer);
+  expect((await scratch.run('undo', '--yes')).code).toBe(3);
+});
+
+test('a decision on the same task on another branch is not the answer', async () => {
+  const scratch = aRepository(teamFiles('in_progress'));
+  scratch.git('branch', 'other');
+  const waiter = await startWaiting(scratch, mediator);
+  scratch.commitAll();
+  scratch.git('checkout', 'other');
+  await scratch.json('task', 'fail', '01-api', '--reason', 'Another matter');
+  expect(await scratch.json('task', 'skip', '01-api')).toMatchObject({ told: false });
+  scratch.commitAll();
+  scratch.git('checkout', 'main');
+  await waiter.seesQuestion();
+
+  await scratch.json(...mediator.decide);
+  expect(await waiter.answer()).toEqual(mediator.answer);
+});
+
+test('after a stash, the inbox and undo name git, and nothing offers to make the change again', async () => {
+  const scratch = aRepository(teamFiles());
+  await scratch.json('task', 'skip', '01-api');
+  scratch.git('stash');
+
+  const item = (await scratch.json('inbox', 'list')).find(({ kind }) => kind === 'overwritten');
+
+  expect(item).toMatchObject({ options: ['dismiss'], why: expect.stringContaining('git stash pop') });
+  expect((await scratch.run('undo', '--yes')).stderr).toContain('git has taken it back already');
+});
+
+test('a renamed board still brings the reply', async () => {
+  const scratch = aScratch(boardFiles());
+  const waiter = await startWaiting(scratch, bbs);
+  renameSync(scratch.path(BOARD), scratch.path('docs/bbs/bbs.md'));
+  await scratch.json(...bbs.decide);
+  expect(await waiter.answer()).toMatchObject(bbs.answer);
 });
 
 test('a renamed task file is still the question', async () => {

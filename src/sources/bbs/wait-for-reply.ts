@@ -1,16 +1,19 @@
 /** `bbs add --wait`. A waiter that was killed or timed out can run again, and takes up the same question. */
+
 import { FreshFiles } from '../../files/fresh.ts';
+import { tryStat } from '../../files/try-stat.ts';
 import type { Outcome } from '../../model/action.ts';
 import { SwarmError } from '../../model/errors.ts';
 import type { Plan } from '../../model/plan.ts';
 import { newMessage } from '../../model/records.ts';
 import { shorten } from '../../model/text.ts';
 import { Waiter } from '../shared/waiting/waiter.ts';
+import { type FileVersion, parseVersion } from '../shared/waiting/watched-file.ts';
 import type { Context, Job } from '../system.ts';
 import { describeMessage } from './describe.ts';
 import type { Draft } from './draft.ts';
 import { isReplyTo, ReplyFinder } from './find-reply.ts';
-import type { Posting } from './formats/board.ts';
+import { type Posting, parseBoard } from './formats/board.ts';
 import { type FreshBoard, freshBoard } from './fresh-board.ts';
 import { planPostAndTell } from './post-message.ts';
 import { boardPathAmong } from './rules.ts';
@@ -18,6 +21,8 @@ import { commitAndTell, contentKey } from './waiters.ts';
 
 /** The note's details once the question has been deleted with no reply, which leaves no trace on the board. */
 const DELETED = 'deleted';
+
+const findBoard = (folder: string) => boardPathAmong(folder, new FreshFiles().list(folder));
 
 export function waitForReply(job: Job, folder: string, draft: Draft, context: Context): Promise<Outcome> {
   const waiter = new Waiter(job, context, {
@@ -29,13 +34,16 @@ export function waitForReply(job: Job, folder: string, draft: Draft, context: Co
   });
   return waiter.run(async () => {
     if (waiter.earlier?.details === DELETED) return waiter.tell(noReply(waiter.earlier.id));
-    const path = boardPathAmong(folder, new FreshFiles().list(folder));
+    const path = findBoard(folder);
     const { id, isStashed, warnings } = await putQuestion(job, waiter, folder, path, draft);
     await waiter.asked(id, { isStashed });
-    const board = waiter.watch(path);
+    let board = waiter.watch(path);
     const finder = new ReplyFinder(waiter, id, draft, isStashed);
     const reply = await waiter
       .until(`Waiting for the reply to ${id}`, async () => {
+        // The board has two possible names, and may be renamed from one to the other.
+        const renamed = tryStat(board.path) ? board.path : findBoard(folder);
+        if (renamed !== board.path && tryStat(renamed)) board = waiter.watch(renamed);
         for (const version of await board.look()) finder.see(version);
         return finder.status;
       })
@@ -53,7 +61,7 @@ export function waitForReply(job: Job, folder: string, draft: Draft, context: Co
 /** Posts the question, unless an earlier run did and it is still on the board, answered there, or in a git stash. */
 async function putQuestion(job: Job, waiter: Waiter, folder: string, path: string, draft: Draft) {
   const { earlier } = waiter;
-  const isByGit = earlier !== null && (await waiter.isLeftByGit(path));
+  const isByGit = earlier !== null && (await waiter.isLeftByGit(path, (version) => messagesAbout(earlier.id, version)));
   if (isByGit && (await waiter.mayBeStashed())) return { id: earlier.id, isStashed: true, warnings: [] };
   const earlierId = isByGit ? undefined : earlier?.id;
   const { change, warnings } = await commitAndTell(job, (files, listener) => {
@@ -62,6 +70,12 @@ async function putQuestion(job: Job, waiter: Waiter, folder: string, path: strin
   });
   return { id: change.subject ?? '', isStashed: false, warnings };
 }
+
+/** The question with this id and the replies to it, which are all of the board that matters to its waiter. */
+const messagesAbout = (id: string, version: FileVersion) =>
+  parseVersion(version, parseBoard)
+    ?.postings.filter((one) => one.id === id || one.fields.reply_to === id)
+    .map(contentKey);
 
 function resume({ postings }: FreshBoard, draft: Draft, earlierId: string | undefined): Plan | null {
   const standing = postings.find((posting) => contentKey(posting) === contentKey(draft));

@@ -1,5 +1,5 @@
 import { relative } from 'node:path';
-import { branchAt } from '../../files/git-repository.ts';
+import { branchAt, hasGitResetSince } from '../../files/git-repository.ts';
 import { JOURNAL_BOUNDS, stepsOfEntry } from '../../files/journal.ts';
 import { hasDroppedChanges, wasDropped } from '../../files/journal-dropped.ts';
 import { type JournalEntry, positionOf, readJournal, shortIdOf } from '../../files/journal-entries.ts';
@@ -120,7 +120,9 @@ const MOST_PATHS_ASKED = 200;
 
 const WAY_PAST = 'To undo your earlier change,';
 
-function whatHappenedSince({ subject, standing }: JournalEntry, view: View): string {
+function whatHappenedSince({ subject, standing, at, marks = [] }: JournalEntry, view: View): string {
+  if (marks.some((mark) => isReverted(mark, view)) && hasGitResetSince(view.source.path, at))
+    return 'git has taken it back already, with a stash or a reset.';
   const [started] = subject === null ? [] : startedAfter(view, subject);
   const alone = { ...view, tasks: view.tasks.filter(({ id }) => id === subject) };
   return started && progressMarkOf(alone, subject) === standing
@@ -136,7 +138,7 @@ async function branchRefusal(swarm: Swarm, { branch }: JournalEntry, folder: str
   const names = steps.slice(0, MOST_PATHS_ASKED).map(({ path }) => relative(folder, path));
   const tracked = await gitIn(swarm.context.run, folder)('ls-files', '--', ...names);
   if (tracked === '') return null;
-  return `it was made on the git branch ${branch}, and ${current} is checked out now. Switch back to undo it.`;
+  return `it was made on the git branch ${branch}, and ${current} is checked out now. Undo it there, or change it back here by hand.`;
 }
 
 async function takeBack(swarm: Swarm, entry: JournalEntry, request: UndoRequest, channel: Channel): Promise<Outcome> {

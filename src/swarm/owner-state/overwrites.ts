@@ -1,4 +1,4 @@
-import { branchAt } from '../../files/git-repository.ts';
+import { branchAt, hasGitResetSince } from '../../files/git-repository.ts';
 import { type JournalEntry, shortIdOf } from '../../files/journal-entries.ts';
 import { isReverted, type Mark, progressMarkOf } from '../../model/marks.ts';
 import { newInboxItem } from '../../model/records.ts';
@@ -42,14 +42,16 @@ function historiesOf({ key, source }: OpenSource, recent: readonly JournalEntry[
   return [...histories.values()];
 }
 
-function explain({ entry, mark }: Marked, subject: string): string {
+function explain({ entry, mark }: Marked, subject: string, isByGit: boolean): string {
+  if (isByGit) {
+    return `Git has taken back this change by ${entry.actor}, with a stash or a reset. If it is in a stash, \`git stash pop\` brings it back; making the change again first would make that fail.`;
+  }
   const innocent =
     mark.type === 'message' && !mark.before ? 'its reader deleted it by hand' : 'an agent changed it back';
-  const git = entry.branch === undefined ? '' : ' A git stash or reset does the same.';
   const remedy = entry.undoes
     ? ` To take the change back again, run \`swarmtop undo ${shortIdOf({ id: entry.undoes })}\`.`
     : '';
-  return `This change by ${entry.actor} may have been overwritten: ${subject} is again exactly as it was before. A program that takes no lock saved an older copy, or ${innocent}.${git}${remedy}`;
+  return `This change by ${entry.actor} may have been overwritten: ${subject} is again exactly as it was before. A program that takes no lock saved an older copy, or ${innocent}.${remedy}`;
 }
 
 /** A writer that takes no lock can put back what it read before our change. This is the only sign of it. */
@@ -62,7 +64,8 @@ export function overwriteItems(open: OpenSource, recent: readonly JournalEntry[]
     const answered = mark.type === 'message' && view.messages.some(({ fields }) => fields.reply_to === subject);
     if (items.has(entry.id) || answered) continue;
     // A plain `undo` would take back some other change, so an overwritten undo cannot be offered again by its action.
-    const canRepeat = mark.type === 'task' && !entry.undoes;
+    const isByGit = hasGitResetSince(open.location.path, entry.at);
+    const canRepeat = mark.type === 'task' && !entry.undoes && !isByGit;
     items.set(
       entry.id,
       newInboxItem(id, {
@@ -71,7 +74,7 @@ export function overwriteItems(open: OpenSource, recent: readonly JournalEntry[]
         subject,
         subjectType: mark.type,
         title: entry.summary,
-        why: explain(lost, subject),
+        why: explain(lost, subject, isByGit),
         options: canRepeat ? [entry.action, 'dismiss'] : ['dismiss'],
         since: toIso(entry.at),
       }),

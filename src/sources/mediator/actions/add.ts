@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { LIMITS } from '../../../model/limits.ts';
 import { misuse, type Plan } from '../../../model/plan.ts';
 import { defineHandler, type JobFor } from '../../handler.ts';
 import { ADD } from '../../shared/task-actions.ts';
@@ -54,7 +55,7 @@ quality_gate:
     summary: `Added ${id}${owner === null ? '' : ` for ${owner}`}`,
     subject: id,
     edits: [
-      { op: 'write', path, text },
+      { op: 'write', path, text, limit: LIMITS.smallFileBytes },
       ...indexEdits(context, [rowOf(id, parseTaskFile(text, path), null)]),
       logEdit(context, { action: 'add', subject: id, fields: { owner }, note: title }),
     ],

@@ -18,13 +18,15 @@ const store = (path: string, escalation: Escalation): Edit => ({ op: 'write', pa
 
 /** Answers a task's stored escalation. Until an answer has been delivered, a later decision replaces it. */
 export function answerEdits(
-  { files, team, now }: PlanContext,
+  { files, team, displaced, now }: PlanContext,
   id: string,
   answer: Answer,
   left: Decision['left'],
 ): Edit[] {
-  const stored = team.escalations.get(id);
-  const escalation = stored && isUndelivered(stored.escalation) ? files.parse(stored.path, parseEscalation) : null;
+  const removed = displaced?.get(id);
+  const stored = removed ?? team.escalations.get(id);
+  const onDisk = stored && isUndelivered(stored.escalation) ? files.parse(stored.path, parseEscalation) : null;
+  const escalation = onDisk ?? removed?.escalation;
   if (!stored || !escalation || !isUndelivered(escalation)) return [];
   const decision = { answer, at: toIso(now), left: { status: left.status, attempts: left.attempts } };
   return [store(stored.path, { ...escalation, decision, delivered_at: null })];

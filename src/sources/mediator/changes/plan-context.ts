@@ -12,13 +12,15 @@ import type { Row } from '../formats/index-row.ts';
 import { type LogEvent, logLine } from '../formats/log-file.ts';
 import { withMode } from '../formats/state-file.ts';
 import { parseTaskFile, type TaskFile } from '../formats/task-file.ts';
-import type { Team } from '../read.ts';
+import type { StoredEscalation, Team } from '../read.ts';
 import type { Mode } from '../vocabulary.ts';
 
 export interface PlanContext {
   files: FreshFiles;
   view: View;
   team: Team;
+  /** Open escalations whose files git has removed, by task. A decision puts them back, with its answer. */
+  displaced?: ReadonlyMap<string, StoredEscalation>;
   now: number;
   actor: Pick<Actor, 'name' | 'isOwner'>;
 }

@@ -1,16 +1,19 @@
 /** `escalate --wait`: puts the question, and blocks until the owner has answered it. */
+
 import type { Outcome } from '../../../model/action.ts';
 import { fingerprint } from '../../../model/fingerprint.ts';
 import { graphOf } from '../../../model/graph.ts';
 import { isRecord } from '../../../model/json-value.ts';
 import type { Change, Plan } from '../../../model/plan.ts';
 import { Waiter } from '../../shared/waiting/waiter.ts';
+import { type FileVersion, parseVersion } from '../../shared/waiting/watched-file.ts';
 import type { Job } from '../../system.ts';
 import { claimAnswer, stopWaiting } from '../changes/answers.ts';
 import { commitPlan } from '../changes/commit-plan.ts';
 import { type AskedQuestion, planEscalation, type Question } from '../changes/escalate.ts';
 import type { PlanContext } from '../changes/plan-context.ts';
 import { type Answer, parseEscalation } from '../formats/escalation-file.ts';
+import { parseTaskFile } from '../formats/task-file.ts';
 import type { MediatorSource } from '../source.ts';
 import { readEscalation } from './delivery-state.ts';
 import { DecisionFinder } from './find-decision.ts';
@@ -28,6 +31,7 @@ export async function askAndWait(job: Job, source: MediatorSource, id: string, q
     description: `${actor.isOwner ? 'An agent' : actor.name} waits for a decision on ${id}`,
     notes: 'escalations',
     isAlwaysMarked: false,
+    witness: layout.log,
   });
   return waiter.run(async () => {
     const { asked, isStashed, warnings } = await putQuestion(waiter, commit, id, question, findTask());
@@ -55,7 +59,8 @@ export async function askAndWait(job: Job, source: MediatorSource, id: string, q
 
 /** Escalates, unless an earlier run did and a git stash may hold that question now. */
 async function putQuestion(waiter: Waiter, commit: Commit, id: string, question: Question, taskPath: string | null) {
-  const isTaskByGit = taskPath !== null && (await waiter.isLeftByGit(taskPath));
+  const isTaskByGit =
+    taskPath !== null && (await waiter.isLeftByGit(taskPath, (version) => decidingFields(version, taskPath)));
   const earlier = earlierQuestion(waiter);
   const stored = earlier && readEscalation(earlier.path);
   if (earlier && (!stored || (isTaskByGit && !stored.decision)) && (await waiter.mayBeStashed())) {
@@ -63,6 +68,11 @@ async function putQuestion(waiter: Waiter, commit: Commit, id: string, question:
   }
   const { change, warnings } = await commit((context) => planEscalation(context, id, { ...question, isTaskByGit }));
   return { asked: change.memo as AskedQuestion, isStashed: false, warnings };
+}
+
+function decidingFields(version: FileVersion, path: string) {
+  const task = parseVersion(version, (text) => parseTaskFile(text, path));
+  return [task?.status, task?.owner];
 }
 
 function earlierQuestion({ earlier }: Waiter): AskedQuestion | null {

@@ -1,11 +1,16 @@
 /** Whether an escalation's answer has reached the agent that waits for it. */
+
 import { hostname } from 'node:os';
+import { basename, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { FreshFiles, UnreadableFile } from '../../../files/fresh.ts';
+import { branchAt } from '../../../files/git-repository.ts';
+import { tryStat } from '../../../files/try-stat.ts';
 import type { Delivery } from '../../../model/action.ts';
+import { isRecord } from '../../../model/json-value.ts';
 import type { Change } from '../../../model/plan.ts';
 import { isRunning } from '../../../programs/is-running.ts';
-import { DELIVERY_PATIENCE_MS } from '../../shared/waiting/waiter-marks.ts';
+import { DELIVERY_PATIENCE_MS, liveMarks } from '../../shared/waiting/waiter-marks.ts';
 import { type Escalation, parseEscalation } from '../formats/escalation-file.ts';
 import type { Layout } from '../layout.ts';
 
@@ -31,6 +36,22 @@ export function readEscalation(path: string): Escalation | null {
     if (error instanceof UnreadableFile) return null;
     throw error;
   }
+}
+
+/** The escalations that git has removed while their agents still wait on this branch, by task. Their marks hold copies. */
+export function displacedEscalations(layout: Layout): Map<string, { path: string; escalation: Escalation }> {
+  const marks = liveMarks(layout.team).filter(({ displaced, branch }) => displaced && branch === branchAt(layout.team));
+  return new Map(
+    marks.flatMap(({ details }) => {
+      try {
+        const escalation = parseEscalation(JSON.stringify(isRecord(details) && details.escalation));
+        const path = join(layout.escalations, `${basename(escalation.id)}.json`);
+        return tryStat(path) ? [] : [[escalation.task_id, { path, escalation }] as const];
+      } catch {
+        return [];
+      }
+    }),
+  );
 }
 
 /** Waits for the waiters of the escalations that a change answered. An agent is told only once one has printed it. */

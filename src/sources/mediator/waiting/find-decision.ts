@@ -114,8 +114,8 @@ export class DecisionFinder {
     if (!answer) this.leftByGit = null;
     else if (version.byGit) this.leftByGit = task ?? NO_TASK;
     const { leftByGit } = this;
-    const isByHand =
-      !leftByGit || (task && this.waiter.isOnQuestionsBranch(version) && isDecisionSince(leftByGit, task));
+    const isDecision = !leftByGit || (task && isDecisionSince(leftByGit, task));
+    const isByHand = isDecision && this.waiter.isOnQuestionsBranch(version);
     if (answer) this.byTask = isByHand ? answered(answer) : DISPLACED;
     else this.byTask = OPEN;
   }

@@ -12,8 +12,6 @@ import type { CleanSentinel } from './clean-sentinel.ts';
 export interface GitState {
   /** When git last took or released a lock, which every command but `git clean` does when it writes files. */
   lastRunMs: number;
-  /** Changes with every checkout, reset, stash, merge and rebase, and with no commit or status. */
-  lastMove: string;
   branch: string;
 }
 
@@ -25,6 +23,8 @@ export class GitActivity {
     readonly repository: Repository,
     private readonly sentinel: CleanSentinel,
     run: Runner,
+    /** A file that asking the question changed, and that no one would change back in order to answer it. */
+    private readonly witness?: string,
   ) {
     this.git = gitIn(run, repository.root);
   }
@@ -35,8 +35,7 @@ export class GitActivity {
     const lastRunMs = tryStat(gitFolder)?.mtimeMs ?? 0;
     // File times move in steps, so a very recent one does not show that nothing has happened since.
     if (this.known?.lastRunMs === lastRunMs && Date.now() - lastRunMs > 2000) return this.known;
-    const lastMove = ['HEAD', 'ORIG_HEAD'].map((name) => tryStat(join(gitFolder, name))?.ctimeMs).join();
-    this.known = { lastRunMs, lastMove, branch: branchIn(this.repository) };
+    this.known = { lastRunMs, branch: branchIn(this.repository) };
     return this.known;
   }
 
@@ -48,18 +47,42 @@ export class GitActivity {
     }
   }
 
+  hasRunSince(fileTimeMs: number): boolean {
+    const hasClockGoneBack = fileTimeMs > Date.now() + 1000;
+    return this.isRunning() || this.state().lastRunMs >= fileTimeMs || hasClockGoneBack;
+  }
+
+  /** `git apply -R` and `git checkout -p` take no lock. They show in the witness, which is as git tracks it again. */
+  async hasRevertedOthers(): Promise<boolean> {
+    if (this.witness === undefined) return false;
+    const name = this.nameOf(this.witness);
+    const [tracked, actual] = await Promise.all([
+      this.git('rev-parse', `:${name}`),
+      this.git('hash-object', '--', name),
+    ]);
+    return tracked !== null && tracked === actual && !this.wasWitnessAdded(tracked);
+  }
+
+  /** The witness also equals git's copy after it has been added, but then git's object is the younger of the two. */
+  private wasWitnessAdded(blob: string): boolean {
+    return this.objectBornAt(blob) >= (tryStat(this.witness ?? '')?.ctimeMs ?? 0);
+  }
+
+  /** 0 for an object that is packed, and so not new. */
+  private objectBornAt(id: string): number {
+    return tryStat(join(this.repository.commonFolder, 'objects', id.slice(0, 2), id.slice(2)))?.birthtimeMs ?? 0;
+  }
+
   /** Whether git may have written this file: it has run since, and it had this very content beforehand. */
-  async mayHaveWritten(path: string, { ctimeMs }: Stats): Promise<boolean> {
-    const hasClockGoneBack = ctimeMs > Date.now() + 1000;
-    if (!this.isRunning() && this.state().lastRunMs < ctimeMs && !hasClockGoneBack) return false;
+  async mayHaveWritten(path: string, { ctimeMs, birthtimeMs }: Stats): Promise<boolean> {
+    if (!this.hasRunSince(birthtimeMs || ctimeMs)) return false;
     const blob = await this.git('hash-object', '--', this.nameOf(path));
     // If git cannot be asked, the change is in doubt, and so it is no answer.
     if (blob === null) return true;
 
     if ((await this.git('cat-file', '-e', blob)) === null) return (await this.git('rev-parse', '--git-dir')) === null;
     // An object that is younger than the file was made from it, by a `git add` after the edit.
-    const object = tryStat(join(this.repository.commonFolder, 'objects', blob.slice(0, 2), blob.slice(2)));
-    return !object || object.birthtimeMs <= ctimeMs;
+    return this.objectBornAt(blob) <= ctimeMs;
   }
 
   /** Whether `git clean` may have removed this file. It takes no lock, and leaves no trace in git's folder. */

@@ -16,7 +16,7 @@ import { SECOND } from '../../../model/time.ts';
 import { isRunning } from '../../../programs/is-running.ts';
 
 const PREFIX = '.swarmtop-wait-';
-const MOST_BYTES = 4096;
+const MOST_BYTES = 256 * 1024;
 const BEAT_MS = 5 * SECOND;
 /** A process on another machine can only be judged by its beat. */
 const DEAD_MS = 6 * BEAT_MS;
@@ -30,6 +30,9 @@ export interface MarkFields {
   id: string | null;
   /** Set while git has taken the question out of the files: a sentence that says who waits, and for what. */
   displaced?: string;
+  /** Set with `displaced`: the branch that the question belongs to, and what its source needs to put it back. */
+  branch?: string;
+  details?: unknown;
   /** Set just before the mark is removed, if the waiter has printed its answer. */
   told?: true;
 }
@@ -81,7 +84,8 @@ function readMark(path: string): LiveMark | 'dead' | 'unreadable' {
     const mark: unknown = JSON.parse(readBytes(path, MOST_BYTES)?.toString() ?? '');
     if (!isRecord(mark) || typeof mark.pid !== 'number' || mark.pid < 1) return 'unreadable';
     if (mark.host === hostname() && !isRunning(mark.pid)) return 'dead';
-    return { path, key: String(mark.key), id: textOf(mark.id), displaced: textOf(mark.displaced) ?? undefined };
+    const [displaced, branch] = [mark.displaced, mark.branch].map((value) => textOf(value) ?? undefined);
+    return { path, key: String(mark.key), id: textOf(mark.id), displaced, branch, details: mark.details };
   } catch {
     return 'unreadable';
   }

@@ -35,6 +35,8 @@ export interface WaiterOptions {
   notes: string;
   /** Whether it keeps a mark all the time. A source whose own files name the waiter needs one only for a warning. */
   isAlwaysMarked: boolean;
+  /** A file that asking changes and no answer changes back, such as a log. If it is reverted too, git was at work. */
+  witness?: string;
 }
 
 /** Events make a waiter prompt; looking again this often makes it certain. A file that git took away has no events. */
@@ -51,9 +53,10 @@ export class Waiter {
   private readonly sentinel: CleanSentinel;
   private readonly git: GitActivity | null;
   private readonly gitAtStart: GitState | undefined;
-  private readonly paths: string[] = [];
-  /** The branch on which the question was last seen open. */
-  private branch: string | undefined;
+  private readonly files: WatchedFile[] = [];
+  private note: QuestionNote | null = null;
+  /** The branches on which the question has been seen open, the latest last. */
+  private readonly branches: (string | undefined)[];
 
   constructor(
     private readonly job: Job,
@@ -68,9 +71,9 @@ export class Waiter {
     this.markFields = { key, id: null };
     this.sentinel = new CleanSentinel(folder);
     const repository = findRepository(folder);
-    this.git = repository && new GitActivity(repository, this.sentinel, context.run);
+    this.git = repository && new GitActivity(repository, this.sentinel, context.run, options.witness);
     this.gitAtStart = this.git?.state();
-    this.branch = this.gitAtStart?.branch;
+    this.branches = [this.gitAtStart?.branch];
   }
 
   /** Runs the whole wait, from asking to printing. The mark comes before the question, so no answer can come between. */
@@ -92,11 +95,17 @@ export class Waiter {
     }
   }
 
-  /** Whether git made this file as it is now, or removed it. */
-  async isLeftByGit(path: string): Promise<boolean> {
+  /**
+   * Whether git made this file as it is now, or removed it. `meaningOf` gives the part of a text that could be an answer:
+   * an edit that left that part as git had it changes nothing.
+   */
+  async isLeftByGit(path: string, meaningOf: (version: FileVersion) => unknown = () => null): Promise<boolean> {
     if (!this.git) return false;
-    const version = (await new WatchedFile(path, this.git, this.git.state()).look()).at(-1);
-    return version?.content.state === 'missing' || version?.byGit === true;
+    const versions = await new WatchedFile(path, this.git, this.git.state(), this.earlier?.files?.[path]).look();
+    const [latest] = versions
+      .slice(-1)
+      .map((version) => (version.content.state === 'missing' ? null : fingerprint(meaningOf(version))));
+    return latest === null || versions.some((version) => version.byGit && fingerprint(meaningOf(version)) === latest);
   }
 
   /** Whether a stash has been made since the earlier run asked. Asking again would then make `git stash pop` fail. */
@@ -108,21 +117,22 @@ export class Waiter {
   /** Records which question this waits for. With `isStashed`, it is the earlier run's, and is not in the files now. */
   async asked(id: string, { details, isStashed = false }: { details?: unknown; isStashed?: boolean } = {}) {
     this.updateMark({ id });
-    this.notes.tryWrite(this.noteName, {
-      id,
-      details,
-      stashes: isStashed ? this.earlier?.stashes : await this.git?.stashes(),
-    });
+    const { stashes, files } = isStashed
+      ? (this.earlier ?? {})
+      : { stashes: await this.git?.stashes(), files: this.earlier?.files };
+    this.note = { id, details, stashes, files };
+    this.notes.tryWrite(this.noteName, this.note);
   }
 
   watch(path: string): WatchedFile {
-    this.paths.push(path);
-    return new WatchedFile(path, this.git, this.gitAtStart);
+    const file = new WatchedFile(path, this.git, this.gitAtStart, this.earlier?.files?.[path]);
+    this.files.push(file);
+    return file;
   }
 
   /** An edit on another branch is an edit of another file, which only has the same path. */
   isOnQuestionsBranch({ branch }: FileVersion): boolean {
-    return branch === this.branch;
+    return this.branches.includes(branch);
   }
 
   /**
@@ -140,11 +150,11 @@ export class Waiter {
     let isFirstLook = true;
     try {
       while (!signal.aborted) {
-        wakeups.watch([...this.paths, ...gitFolders]);
+        wakeups.watch([...this.files.map(({ path }) => path), ...gitFolders]);
         const branch = this.git?.state().branch;
         const status = await check();
         if (status.state === 'answered') return status.answer;
-        if (status.state === 'open') this.branch = branch;
+        if (status.state === 'open') this.rememberOpen(branch);
         if (isFirstLook) this.job.progress(waiting);
         isFirstLook = false;
         this.setDisplaced(status.state === 'displaced');
@@ -175,11 +185,23 @@ export class Waiter {
     return printResult ? { ...outcome, printed: true } : outcome;
   }
 
+  private rememberOpen(branch: string | undefined): void {
+    if (this.branches.at(-1) !== branch) this.branches.push(branch);
+    const files = Object.fromEntries(this.files.flatMap(({ path, identity }) => (identity ? [[path, identity]] : [])));
+    if (!this.git || !this.note || fingerprint(files) === fingerprint(this.note.files)) return;
+    this.note = { ...this.note, files };
+    this.notes.tryWrite(this.noteName, this.note);
+  }
+
   private setDisplaced(isDisplaced: boolean): void {
     if (isDisplaced === this.isDisplaced) return;
     this.isDisplaced = isDisplaced;
     const displaced = `${this.options.description}, but git has changed the files that held the question`;
-    this.updateMark({ displaced: isDisplaced ? displaced : undefined });
+    this.updateMark({
+      displaced: isDisplaced ? displaced : undefined,
+      branch: this.branches.at(-1),
+      details: this.note?.details,
+    });
     this.job.progress(
       isDisplaced
         ? 'Git has changed the files that held the question. That is no answer; still waiting'

@@ -14,7 +14,7 @@ export interface FileVersion {
   content: Content;
   /** Git made this version, or may have. Whatever it holds is no answer. */
   byGit: boolean;
-  /** The branch that was checked out when the version was seen; undefined outside git. */
+  /** The branch that was checked out when this file came to be here; undefined outside git. */
   branch: string | undefined;
 }
 
@@ -24,8 +24,10 @@ const REMOVAL_SETTLE_MS = 200;
 const GIT_PATIENCE_MS = 3000;
 /** A file changed this recently can change again without its times moving. */
 const TIMESTAMP_GRAIN_MS = 2000;
-/** Git fills each file that it creates well within this time. */
-const FILLED_WITHIN_MS = 2000;
+
+/** Inode numbers are used again at once, so the time of creation is part of it. An empty file may yet be filled by git. */
+const identityOf = (stats: Stats | null) =>
+  stats?.birthtimeMs && stats.size > 0 ? `${stats.ino} ${stats.birthtimeMs}` : undefined;
 
 const stampOf = (stats: Stats | null) => stats && `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}`;
 
@@ -35,11 +37,17 @@ export class WatchedFile {
   /** The last version had conflict markers, so the next one that can be read is only a choice between git's sides. */
   private isConflicted = false;
 
-  /** `gitBefore` is git's state at a time when the file was known to be in order. */
+  private branch: string | undefined;
+
+  /**
+   * `gitBefore` is git's state at a time when the file was known to be in order. `identity` names the file on disk that
+   * was last seen, if any was. While that stays the same, the file has only been edited in place, which git never does.
+   */
   constructor(
     readonly path: string,
     private readonly git: GitActivity | null,
     private gitBefore: GitState | undefined,
+    public identity?: string,
   ) {}
 
   /** The versions since the last look, oldest first. It costs two `stat` calls when there are none. */
@@ -54,39 +62,41 @@ export class WatchedFile {
       if (!isSame && stampOf(tryStat(this.path)) !== stampOf(stats)) continue;
       this.last = { stats, content, isSettled: !stats || Math.abs(Date.now() - stats.ctimeMs) > TIMESTAMP_GRAIN_MS };
       this.gitBefore = gitNow;
+      this.identity = identityOf(stats);
+      this.branch = versions.at(-1)?.branch ?? this.branch;
       if (content.state === 'conflict' || content.state === 'text') this.isConflicted = content.state === 'conflict';
       return versions;
     }
   }
 
   private async attribute(content: Content, stats: Stats | null): Promise<FileVersion[]> {
-    const { git, path } = this;
+    const { git } = this;
     if (!git) {
       if (!stats) await sleep(REMOVAL_SETTLE_MS);
       return [{ content, byGit: this.isConflicted, branch: undefined }];
     }
     const deadline = performance.now() + GIT_PATIENCE_MS;
     while (git.isRunning() && performance.now() < deadline) await sleep(10);
-    const { branch, lastMove } = git.state();
-    const version = (byGit: boolean) => ({ content, byGit, branch });
-    if (this.isConflicted) return [version(true)];
-    if (!stats) return [version(await this.mayGitHaveRemoved(git))];
-    if (this.isSameFile(stats)) return [version(false)];
-    // Git always makes a new file, so one that was changed well after it was made was edited in place.
-    const isEditedInPlace = stats.birthtimeMs > 0 && stats.mtimeMs - stats.birthtimeMs > FILLED_WITHIN_MS;
-    if (!isEditedInPlace && (await git.mayHaveWritten(path, stats))) return [version(true)];
-    // The edit may have followed a checkout so closely that git's own version was never seen.
-    const text = lastMove === this.gitBefore?.lastMove ? null : await git.trackedText(path);
-    return [
-      ...(text === null ? [] : [{ content: { state: 'text', text } as const, byGit: true, branch }]),
-      version(false),
-    ];
+    const { branch } = git.state();
+    if (this.isConflicted) return [{ content, byGit: true, branch }];
+    if (!stats) return [{ content, byGit: await this.mayGitHaveRemoved(git), branch }];
+    if (this.identity !== undefined && this.identity === identityOf(stats)) {
+      return [{ content, byGit: false, branch: this.branch ?? branch }];
+    }
+    return (await this.attributeNewFile(git, content, stats)).map((version) => ({ ...version, branch }));
   }
 
-  /** Inode numbers are used again at once, so the time of creation must agree too. */
-  private isSameFile({ ino, birthtimeMs }: Stats): boolean {
-    const known = this.last?.stats;
-    return birthtimeMs > 0 && known?.ino === ino && known.birthtimeMs === birthtimeMs && known.size > 0;
+  private async attributeNewFile(git: GitActivity, content: Content, stats: Stats) {
+    const { path } = this;
+    const hasGitRun = git.hasRunSince(stats.birthtimeMs || stats.ctimeMs);
+    if (await git.mayHaveWritten(path, stats)) return [{ content, byGit: true }];
+    const tracked = await git.trackedText(path);
+    const isAsTracked = content.state === 'text' && content.text.trim() === tracked;
+    if (isAsTracked) return [{ content, byGit: await git.hasRevertedOthers() }];
+    // Git may have put the file back just before someone edited it, so that git's own version was never seen.
+    const isMaybeMissed = tracked !== null && (hasGitRun || this.gitBefore?.lastRunMs !== git.state().lastRunMs);
+    const missed: Content[] = isMaybeMissed ? [{ state: 'text', text: `${tracked}\n` }] : [];
+    return [...missed.map((gits) => ({ content: gits, byGit: true })), { content, byGit: false }];
   }
 
   private async mayGitHaveRemoved(git: GitActivity): Promise<boolean> {
