@@ -100,3 +100,17 @@ test("the owner frees a dead agent's chat, speaks, and reads the log and a journ
   await screen.press(...'atl', 'Enter');
   await screen.shows('A private thought.');
 });
+
+test('a script asks with options, and gets the one whose number the owner presses', async () => {
+  const scratch = aScratch();
+  const screen = await openDashboard(scratch);
+  const answer = scratch.json('ask', 'Which region?', '--option', 'north', '--option', 'south');
+  await screen.shows('? question', '2 south');
+
+  await screen.press('a', 'Enter');
+  await screen.shows('Nothing is chosen');
+  await screen.press('2');
+
+  expect(await answer).toMatchObject({ answer: 'south' });
+  await screen.shows('Delivered');
+});

@@ -1,11 +1,13 @@
 /** The detail's diff, output and history. Each is the text of a reading action, fetched while the cursor rests. */
+import { isDeepStrictEqual } from 'node:util';
 import type { Outcome, Request, Selection } from '../../model/action.ts';
 import { messageOf } from '../../model/errors.ts';
+import { isRecord, textOf } from '../../model/json-value.ts';
 import { targetOf } from '../../model/selection.ts';
 import { SECOND } from '../../model/time.ts';
 import type { Swarm } from '../../swarm/index.ts';
 import { remember } from '../state/remember.ts';
-import { type DetailTab, EVIDENCE_TABS, type Evidence, type EvidenceTab } from '../state/state.ts';
+import { type DetailTab, EVIDENCE_TABS, type Evidence, type EvidenceTab, type ReadEvidence } from '../state/state.ts';
 import type { Ui } from '../ui.ts';
 import { quietChannel } from './backend.ts';
 import { actionNamed } from './catalogue.ts';
@@ -21,20 +23,21 @@ const REST_MS = 100;
 /** The same, for the size of a diff that only the report mentions. */
 const LONG_REST_MS = 500;
 
-const readingsOf = remember((swarm: Swarm, selection: Selection | undefined) => {
+const readingsOf = remember((swarm: Swarm, selection: Selection | undefined, pick: string | null) => {
+  const inputs = { diff: pick === null ? {} : { pick }, output: { lines: OUTPUT_LINES }, history: {} };
   const readings: Partial<Record<EvidenceTab, Reading>> = {};
   for (const tab of EVIDENCE_TABS) {
     const action = actionNamed(TAB_ACTIONS[tab]);
     if (!action || !selection || !applies(swarm, action, selection)) continue;
     const target = targetOf(action, selection)?.ref ?? null;
-    const inputs = tab === 'output' ? { lines: OUTPUT_LINES } : {};
-    readings[tab] = { action: action.name, source: selection.view.source.id, target, inputs };
+    readings[tab] = { action: action.name, source: selection.view.source.id, target, inputs: inputs[tab] };
   }
   return readings;
 });
 
-const readingFor = ({ store, swarm }: Reader, tab: EvidenceTab) => readingsOf(swarm, store.selection)[tab];
-const subjectOf = ({ source, target }: Reading) => `${source} ${target}`;
+const readingFor = ({ store, swarm }: Reader, tab: EvidenceTab) =>
+  readingsOf(swarm, store.selection, store.state.detail.pick)[tab];
+const subjectOf = ({ source, target, inputs }: Reading) => JSON.stringify([source, target, inputs]);
 
 /** The tabs that the selected row has. */
 export const tabsOf = (ui: Reader): DetailTab[] => ['report', ...EVIDENCE_TABS.filter((tab) => readingFor(ui, tab))];
@@ -49,6 +52,11 @@ export function evidenceFor(ui: Reader, tab: EvidenceTab): Evidence | undefined 
   const reading = readingFor(ui, tab);
   const evidence = ui.store.state.evidence[tab];
   return reading && evidence?.subject === subjectOf(reading) ? evidence : undefined;
+}
+
+export function readyEvidence(ui: Reader, tab: EvidenceTab): ReadEvidence | undefined {
+  const evidence = evidenceFor(ui, tab);
+  return evidence?.status === 'ready' ? evidence : undefined;
 }
 
 /** Reads whatever the detail needs, in the background. A reading is cancelled when the cursor leaves its row. */
@@ -104,7 +112,7 @@ export class EvidenceLoader {
         (error): Evidence => ({ subject, status: 'failed', message: messageOf(error) }),
       );
       if (signal.aborted) return;
-      if (!isSame(store.state.evidence[tab], evidence) && !this.isScrolledBack(tab)) {
+      if (!isDeepStrictEqual(store.state.evidence[tab], evidence) && !this.isScrolledBack(tab)) {
         store.set({ evidence: { ...store.state.evidence, [tab]: evidence } });
       }
       if (tab === 'output') setTimeout(read, SECOND).unref();
@@ -121,11 +129,18 @@ export class EvidenceLoader {
   }
 }
 
-function evidenceOf(subject: string, { text = '', markdown, warnings = [] }: Outcome): Evidence {
-  return { subject, status: 'ready', text, isMarkdown: markdown ?? false, notes: warnings };
-}
-
-function isSame(known: Evidence | undefined, fresh: Evidence): boolean {
-  if (known?.status !== 'ready' || fresh.status !== 'ready') return false;
-  return known.subject === fresh.subject && known.text === fresh.text && known.notes.join() === fresh.notes.join();
+function evidenceOf(subject: string, { summary, text = '', markdown = false, warnings = [], data }: Outcome): Evidence {
+  // `data` may come from another machine, where no schema has checked it.
+  const listed = Array.isArray(data?.choices) ? data.choices.filter(isRecord) : [];
+  const choices = listed.map(({ value, note }) => ({ value: String(value), note: String(note ?? '') }));
+  return {
+    subject,
+    status: 'ready',
+    summary,
+    text,
+    isMarkdown: markdown,
+    notes: warnings,
+    choices,
+    shown: textOf(data?.shown),
+  };
 }

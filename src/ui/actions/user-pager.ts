@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { escapeControls } from '../../model/text.ts';
 import type { Ui } from '../ui.ts';
-import { currentTab, evidenceFor } from './evidence.ts';
+import { currentTab, readyEvidence } from './evidence.ts';
 import { complain } from './notices.ts';
 import { runInTerminal } from './run-in-terminal.ts';
 
@@ -11,8 +11,8 @@ import { runInTerminal } from './run-in-terminal.ts';
 export async function openInPager(ui: Ui): Promise<void> {
   const shown = currentTab(ui);
   const tab = shown === 'report' ? 'diff' : shown;
-  const evidence = evidenceFor(ui, tab);
-  if (evidence?.status !== 'ready') {
+  const evidence = readyEvidence(ui, tab);
+  if (!evidence) {
     return complain(
       ui,
       `No diff, output or history has been read. ${ui.keymap.keyOf('next-tab')} goes to the next tab.`,

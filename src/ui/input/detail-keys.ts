@@ -1,5 +1,5 @@
 /** The detail's own keys: its tabs, the files of a diff, and searching. */
-import { currentTab, tabsOf } from '../actions/evidence.ts';
+import { currentTab, readyEvidence, tabsOf } from '../actions/evidence.ts';
 import { complain } from '../actions/notices.ts';
 import { currentDetail, type Detail } from '../pages/current-detail.ts';
 import { BROWSE, type Search } from '../state/mode.ts';
@@ -32,6 +32,14 @@ export function stepFile(ui: Ui, step: 1 | -1): void {
   const top =
     step > 0 ? starts.find((start) => start > detail.top) : (starts.findLast((start) => start < detail.top) ?? 0);
   if (top !== undefined) ui.store.setDetail({ top });
+}
+
+/** Shows the next of the diffs that could be this row's. */
+export function nextDiff(ui: Ui): void {
+  const { choices = [], shown } = readyEvidence(ui, 'diff') ?? {};
+  const next = choices[(choices.findIndex(({ value }) => value === shown) + 1) % choices.length];
+  if (!next || currentTab(ui) !== 'diff') return complain(ui, 'No other diff is on offer here.');
+  ui.store.setDetail({ pick: next.value, top: null });
 }
 
 /** Goes to the next or the previous line that matches, and round at the ends. */

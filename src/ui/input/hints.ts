@@ -1,6 +1,6 @@
 /** The footer's keys: what each one does to the row that is selected now. */
 import type { Action, Selection } from '../../model/action.ts';
-import { currentTab, tabsOf } from '../actions/evidence.ts';
+import { currentTab, readyEvidence, tabsOf } from '../actions/evidence.ts';
 import {
   labelFor,
   OWNER_ACTIONS,
@@ -62,13 +62,19 @@ function browsingHints(ui: Seen): Hints {
   const actions = actionHints(ui);
   const tabs = tabsOf(ui);
   const nextTab = tabs[(tabs.indexOf(currentTab(ui)) + 1) % tabs.length];
+  // In an open diff or output, the keys for reading it matter more than the third action.
+  const leading = detail.isOpen && currentTab(ui) !== 'report' ? 2 : 3;
   const hints = [
     ...backHint(ui),
     ...when(detail.search !== '', { key: 'n/N', label: 'next, previous match' }),
-    ...actions.slice(0, 3),
+    ...when(
+      currentTab(ui) === 'diff' && readyEvidence(ui, 'diff')?.choices.length,
+      hintFor(ui, 'next-diff', 'next diff'),
+    ),
+    ...actions.slice(0, leading),
     ...when(tabs.length > 1, hintFor(ui, 'next-tab', nextTab)),
     ...readingHints(ui),
-    ...actions.slice(3),
+    ...actions.slice(leading),
     ...when(selection?.item?.line, hintFor(ui, 'copy-line', 'copy the message')),
     ...when(undoable.length > 0, hintFor(ui, 'undo')),
     ...when(

@@ -1,7 +1,7 @@
 /** Works out what the detail pane shows now. Each step is remembered, so scrolling lays nothing out again. */
 import type { Selection } from '../../model/action.ts';
 import type { InboxItem } from '../../model/snapshot.ts';
-import { currentTab, evidenceFor, tabsOf } from '../actions/evidence.ts';
+import { currentTab, evidenceFor, readyEvidence, tabsOf } from '../actions/evidence.ts';
 import type { Keymap } from '../input/keymap.ts';
 import type { Size } from '../state/geometry.ts';
 import { remember } from '../state/remember.ts';
@@ -13,7 +13,7 @@ import { markdownLines } from '../text/markdown.ts';
 import { parseDiff } from '../text/parse-diff.ts';
 import type { Ui } from '../ui.ts';
 import { agentReport, chatReport, messageReport, taskReport } from './detail.ts';
-import { diffDocument, diffSummary } from './diff.ts';
+import { changesLine, diffDocument } from './diff.ts';
 import { itemReport } from './item-report.ts';
 import type { Report, ReportOptions } from './report.ts';
 
@@ -38,9 +38,10 @@ const evidenceDocument = remember((tab: EvidenceTab, evidence: Evidence | undefi
   if (!evidence) return [[muted('Reading…')]];
   if (evidence.status === 'failed') return plainLines(evidence.message, width, 'warn');
   const { text, notes, isMarkdown } = evidence;
-  if (tab === 'diff') return diffDocument(parsed(text), notes, width);
-  if (text.trim() === '') return [[muted('There is nothing to show.')]];
-  return isMarkdown ? markdownLines(text, width) : plainLines(text.trimEnd(), width);
+  if (tab === 'diff') return diffDocument(parsed(text), evidence, width);
+  const remarks = notes.flatMap((note) => plainLines(note, width, 'warn'));
+  if (text.trim() === '') return remarks.length > 0 ? remarks : [[muted('There is nothing to show.')]];
+  return remarks.concat(isMarkdown ? markdownLines(text, width) : plainLines(text.trimEnd(), width));
 });
 
 /** The arguments after `build` are everything that the report depends on. */
@@ -62,10 +63,10 @@ export function currentDetail(ui: Pick<Ui, 'store' | 'swarm' | 'keymap'>, size: 
   const width = Math.max(4, size.width - PANE_MARGINS);
   const rows = size.height - 2 - (tabs.length > 1 ? 1 : 0);
   const { isOpen, top, search } = state.detail;
-  const [output, diff] = [textOf(evidenceFor(ui, 'output')), textOf(evidenceFor(ui, 'diff'))];
+  const [output, diff] = [readyEvidence(ui, 'output')?.text ?? null, readyEvidence(ui, 'diff')];
 
   const build = () => {
-    const changes = diff && parsed(diff).files.length > 0 ? diffSummary(parsed(diff)) : null;
+    const changes = diff ? changesLine(parsed(diff.text), diff) : null;
     return reportOf(store, row, selection, keymap, { width, rows, now, isOpen, output, changes });
   };
   const { title, lines } = rememberReport(build, row, selection, lists, width, rows, now, isOpen, output, diff);
@@ -80,8 +81,6 @@ export function currentDetail(ui: Pick<Ui, 'store' | 'swarm' | 'keymap'>, size: 
     matches: matchesOf(document, search),
   };
 }
-
-const textOf = (evidence: Evidence | undefined) => (evidence?.status === 'ready' ? evidence.text : null);
 
 function reportOf(store: Store, row: Row, selection: Selection, keymap: Keymap, options: ReportOptions): Report {
   const reportOn = (item: InboxItem) =>

@@ -1,5 +1,6 @@
 /** The diff viewer's text: a list of the files, then each file's hunks. */
 import { plural } from '../../model/text.ts';
+import type { ReadEvidence } from '../state/state.ts';
 import { displayText } from '../text/display.ts';
 import type { Document } from '../text/document.ts';
 import { bold, breakAtEdge, fit, hang, type Line, muted, plainLines, span, type Tone } from '../text/line.ts';
@@ -18,10 +19,17 @@ const MOST_LINE_CHARS = 2000;
 const NUMBERS_FROM = 50;
 
 /** `3 files  +212 -18` */
-export function diffSummary({ files }: ParsedDiff): Line {
+function diffSummary({ files }: ParsedDiff): Line {
   const sum = (count: (file: DiffFile) => number) => files.reduce((total, file) => total + count(file), 0);
   const totals = { added: sum(({ added }) => added), removed: sum(({ removed }) => removed) };
   return [span(`${plural(files.length, 'file')}  `), ...countsOf(totals)];
+}
+
+/** The size of the work, for a report. It points to the diff's notes, which may say that this is not certain. */
+export function changesLine(diff: ParsedDiff, { notes }: ReadEvidence): Line | null {
+  return diff.files.length > 0
+    ? [...diffSummary(diff), span(notes.length > 0 ? '  (see the note in Diff)' : '', 'warn')]
+    : null;
 }
 
 const countsOf = ({ added, removed }: Pick<DiffFile, 'added' | 'removed'>): Line => [
@@ -34,8 +42,8 @@ const changeOf = ({ change }: DiffFile) => muted(change && `  ${change}`);
 /** One line of the screen. The lines of a hunk are styled only when they show, so a long diff opens at once. */
 type ScreenLine = Line | { of: DiffLine; text: string; isFirst: boolean };
 
-export function diffDocument(diff: ParsedDiff, notes: readonly string[], width: number): Document {
-  const lines: ScreenLine[] = overview(diff, notes, width);
+export function diffDocument(diff: ParsedDiff, evidence: ReadEvidence, width: number): Document {
+  const lines: ScreenLine[] = overview(diff, evidence, width);
   const gutter = width >= NUMBERS_FROM ? 6 : 0;
   const files = diff.files.map((file) => {
     lines.push([]);
@@ -75,13 +83,18 @@ function printable(text: string): string {
   return displayText(kept.replaceAll('\t', '    '));
 }
 
-function overview(diff: ParsedDiff, notes: readonly string[], width: number): Line[] {
+function overview(diff: ParsedDiff, evidence: ReadEvidence, width: number): Line[] {
   const { preface, files } = diff;
+  const { summary, notes, choices, shown } = evidence;
   const remarks = [
+    ...(summary === '' ? [] : plainLines(summary, width, 'muted')),
     ...notes.flatMap((note) => plainLines(note, width, 'warn')),
+    ...choices.flatMap(({ value, note }) =>
+      hang([bold(value === shown ? '> ' : '  ', 'focus')], [span(value), muted(`  ${note}`)], width),
+    ),
     ...preface.flatMap((line) => plainLines(line, width)),
   ];
-  if (files.length === 0) return remarks.length > 0 ? remarks : [[muted('Nothing has been changed.')]];
+  if (files.length === 0) return [...remarks, ...(notes.length > 0 ? [] : [[muted('Nothing has been changed.')]])];
   const listed = files.slice(0, MOST_LISTED);
   const countsWidth = Math.max(...listed.map(({ added, removed }) => `+${added} -${removed}`.length)) + 2;
   const list = listed.flatMap((file) =>

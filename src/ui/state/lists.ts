@@ -85,7 +85,8 @@ function taskLists(tasks: readonly Task[]): Pick<Lists, ColumnId | 'tasks'> {
     ([] as Task[]).concat(...statuses.map((status) => byStatus.get(status) ?? []));
   const finished = having('done', 'skipped').sort(newestFirst);
   return {
-    tasks: having('failed', 'unknown', 'active', 'review', 'open', 'blocked', 'backlog').concat(finished),
+    // Running work comes before the failures, which the inbox has just above.
+    tasks: having('active', 'review', 'failed', 'unknown', 'open', 'blocked', 'backlog').concat(finished),
     Open: having('open', 'backlog'),
     Active: having('active', 'review'),
     Blocked: having('failed', 'unknown', 'blocked'),

@@ -1,3 +1,4 @@
+import type { Choice } from '../../model/action.ts';
 import type { Tone } from '../text/line.ts';
 import { BROWSE, type Mode } from './mode.ts';
 
@@ -39,13 +40,25 @@ export interface DetailState {
   /** The first line that shows. `null` is the tab's own start, which for an agent's output is its end. */
   top: number | null;
   search: string;
+  /** Which diff to show, where the work has several attempts or cannot be tied to the row with certainty. */
+  pick: string | null;
 }
 
 /** What a reading action gave for one tab. `subject` names what it was read for. */
-export type Evidence = { subject: string } & (
-  | { status: 'ready'; text: string; isMarkdown: boolean; notes: readonly string[] }
-  | { status: 'failed'; message: string }
-);
+export type Evidence = ReadEvidence | { subject: string; status: 'failed'; message: string };
+
+export interface ReadEvidence {
+  subject: string;
+  status: 'ready';
+  /** What was read, such as the two things that a diff compares. */
+  summary: string;
+  text: string;
+  isMarkdown: boolean;
+  notes: readonly string[];
+  /** The diffs that could be shown, and the one that is. */
+  choices: readonly Choice[];
+  shown: string | null;
+}
 
 export interface Notice {
   text: string;
@@ -105,7 +118,7 @@ export const INITIAL_STATE: State = {
   zoom: false,
   taskView: 'auto',
   column: 'Open',
-  detail: { tab: 'report', isOpen: false, top: null, search: '' },
+  detail: { tab: 'report', isOpen: false, top: null, search: '', pick: null },
   evidence: {},
   newItems: new Set(),
   notice: null,

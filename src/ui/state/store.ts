@@ -110,7 +110,7 @@ export class Store {
   }
 
   private rewindDetail(): void {
-    this.state = { ...this.state, detail: { ...this.state.detail, top: null, search: '' } };
+    this.state = { ...this.state, detail: { ...this.state.detail, top: null, search: '', pick: null } };
   }
 
   private rowsOf(id: ListId): number {

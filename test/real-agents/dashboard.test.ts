@@ -1,0 +1,60 @@
+/** The real programs, answered from the dashboard by keys alone. */
+import { expect, test } from 'vitest';
+import { openDashboard } from '../support/dashboard.ts';
+import { eventually } from '../support/scratch.ts';
+import { aMachine, ask, run, say } from './support/index.ts';
+
+/** A key is refused for a moment after the selected item has changed, so it is pressed until its prompt opens. */
+const pressUntil = (screen, key, title) =>
+  eventually(async () => {
+    if (!screen.text().includes(title)) await screen.press('Esc', key);
+    return screen.text();
+  }).toContain(title);
+
+test.each(['claude', 'codex', 'gemini'])('%s is allowed once, denied, and given its next prompt', async (program) => {
+  const machine = aMachine();
+  const agent = await machine.start(program);
+  const screen = await openDashboard(machine.scratch);
+
+  await agent.prompt('Make two files', run('touch first.txt'), run('touch second.txt'), say('I made one of them.'));
+  await screen.shows('Wants to run', 'touch first.txt');
+  await pressUntil(screen, 'y', '[Allow once');
+  await screen.press('Enter');
+  await screen.shows('Delivered', 'touch second.txt');
+  expect(agent.has('first.txt')).toBe(true);
+
+  await pressUntil(screen, 'n', '[Deny');
+  await screen.paste('One file is enough');
+  await screen.press('Enter');
+  await agent.model.receives('One file is enough');
+  await screen.shows('✓ finished', 'I made one of them.');
+  expect(agent.has('second.txt')).toBe(false);
+
+  agent.model.will(say('Tested.'));
+  await pressUntil(screen, 'a', '[Reply');
+  await screen.paste('Now test it');
+  await screen.press('Enter', 'y');
+  await agent.model.receives('Now test it');
+});
+
+test("Claude Code's two questions take a choice and a typed answer", async () => {
+  const machine = aMachine();
+  const agent = await machine.start('claude');
+  const screen = await openDashboard(machine.scratch);
+  const questions = [
+    { question: 'Which database?', header: 'Database', options: ['Postgres', 'SQLite'] },
+    { question: 'Which host?', header: 'Host', options: ['North', 'South'] },
+  ];
+
+  await agent.prompt('Plan the storage', ask(...questions), say('Noted.'));
+  await screen.shows('Which database?', '2 SQLite');
+  await pressUntil(screen, 'a', '[Answer');
+  await screen.press('2');
+  await screen.shows('1 North');
+  await pressUntil(screen, 'a', '[Answer');
+  await screen.paste('Wherever is cheapest');
+  await screen.press('Enter');
+
+  await agent.model.receives('Wherever is cheapest');
+  await agent.model.receives('SQLite');
+});
