@@ -24,36 +24,49 @@ function paletteColour(index) {
   return `#${channels.map((value) => value.toString(16).padStart(2, '0')).join('')}`;
 }
 
-const colourOf = (isDefault, isRgb, value, otherwise) =>
-  isDefault ? otherwise : isRgb ? `#${value.toString(16).padStart(6, '0')}` : paletteColour(value);
+function colourOf(isDefault, isRgb, value, otherwise) {
+  if (isDefault) return otherwise;
+  return isRgb ? `#${value.toString(16).padStart(6, '0')}` : paletteColour(value);
+}
+
+/** Every cell of the screen, with its place in the picture and its colours. */
+function* cellsOf(terminal, paper, ink) {
+  for (let row = 0; row < terminal.rows; row++) {
+    const line = terminal.buffer.active.getLine(terminal.buffer.active.baseY + row);
+    for (let column = 0; column < terminal.cols; column++) {
+      const cell = line.getCell(column);
+      const colours = [
+        colourOf(cell.isFgDefault(), cell.isFgRGB(), cell.getFgColor(), ink),
+        colourOf(cell.isBgDefault(), cell.isBgRGB(), cell.getBgColor(), paper),
+      ];
+      const [fore, back] = cell.isInverse() ? colours.reverse() : colours;
+      const [x, y] = [MARGIN + column * CELL.width, MARGIN + row * CELL.height];
+      yield { x, y, fore, back, char: cell.getChars().trim(), isBold: cell.isBold() };
+    }
+  }
+}
 
 export function screenSvg(terminal, light = false) {
   const [paper, ink] = light ? ['#ffffff', '#1f2328'] : ['#16181d', '#d8dee9'];
   const backs = [];
   const paths = new Map();
   const texts = new Map();
-  for (let row = 0; row < terminal.rows; row++) {
-    const line = terminal.buffer.active.getLine(terminal.buffer.active.baseY + row);
-    for (let column = 0; column < terminal.cols; column++) {
-      const cell = line.getCell(column);
-      const [x, y] = [MARGIN + column * CELL.width, MARGIN + row * CELL.height];
-      const colours = [
-        colourOf(cell.isFgDefault(), cell.isFgRGB(), cell.getFgColor(), ink),
-        colourOf(cell.isBgDefault(), cell.isBgRGB(), cell.getBgColor(), paper),
-      ];
-      const [fore, back] = cell.isInverse() ? colours.reverse() : colours;
-      const char = cell.getChars().trim();
-      if (back !== paper) backs.push(`<path d="M${x} ${y}h9.5v19h-9.5z" fill="${back}"/>`);
-      if (STROKES[char]) {
-        const path = STROKES[char].replace(/M([\d.]+) ([\d.]+)/, (_, dx, dy) => `M${x + Number(dx)} ${y + Number(dy)}`);
-        paths.set(fore, (paths.get(fore) ?? '') + path);
-      } else if (char) {
-        const style = `fill="${fore}"${cell.isBold() ? ' font-weight="bold"' : ''}`;
-        texts.set(
-          style,
-          `${texts.get(style) ?? ''}<text x="${x}" y="${y + 14}">${char.replace(/[&<>]/, (c) => `&#${c.charCodeAt(0)};`)}</text>`,
-        );
-      }
+  const append = (groups, key, markup) => groups.set(key, (groups.get(key) ?? '') + markup);
+  for (const { x, y, fore, back, char, isBold } of cellsOf(terminal, paper, ink)) {
+    if (back !== paper) backs.push(`<path d="M${x} ${y}h9.5v19h-9.5z" fill="${back}"/>`);
+    if (STROKES[char]) {
+      append(
+        paths,
+        fore,
+        STROKES[char].replace(/M([\d.]+) ([\d.]+)/, (_, dx, dy) => `M${x + Number(dx)} ${y + Number(dy)}`),
+      );
+    } else if (char) {
+      const escaped = char.replace(/[&<>]/, (special) => `&#${special.charCodeAt(0)};`);
+      append(
+        texts,
+        `fill="${fore}"${isBold ? ' font-weight="bold"' : ''}`,
+        `<text x="${x}" y="${y + 14}">${escaped}</text>`,
+      );
     }
   }
   const [width, height] = [terminal.cols * CELL.width + 2 * MARGIN, terminal.rows * CELL.height + 2 * MARGIN];

@@ -13,12 +13,13 @@ export interface Appearance {
   problems: Problem[];
 }
 
-/** From the settings and what the terminal can do. */
+/** Chooses the theme and the character set, from the settings and from what the terminal can do. */
 export async function appearanceOf({ env, settings }: Context): Promise<Appearance> {
   // Ink colours through chalk, whose own guess turns colour off when `CI` is set. Reverse and bold stay under NO_COLOR.
   chalk.level = colourLevel(env);
   const ascii = settings.ascii === 'auto' ? lacksUtf8(env) : settings.ascii;
-  const guess = THEMES[chalk.level === 1 ? '16-colour' : hasLightBackground(env) ? 'light' : 'dark'] ?? DARK;
+  const forBackground = hasLightBackground(env) ? 'light' : 'dark';
+  const guess = THEMES[chalk.level === 1 ? '16-colour' : forBackground] ?? DARK;
   const { theme, problems } =
     settings.theme === 'auto'
       ? { theme: null, problems: [] }

@@ -1,4 +1,5 @@
 import { renameSync } from 'node:fs';
+import { join } from 'node:path';
 import { test } from 'vitest';
 import { openDashboard } from '../support/dashboard.ts';
 import { shopFiles, taskFile, taskPath } from '../support/mediator-files.ts';
@@ -32,10 +33,10 @@ test("an agent's prompt is an inbox item with the pane's tail, and is answered f
   const script = `echo 'Removing build/'; printf 'Do you want to proceed? [y/N] '; read a; echo "got $a"; cat`;
   const agent = tmux.open(script, { agent: 'frontend' });
   const dashboard = tmux.open('swarmtop');
-  await dashboard.shows(/prompt .*frontend/);
+  await dashboard.shows(/asks .*frontend/);
 
   dashboard.type('/status:prompt\r');
-  await dashboard.shows('│ Removing build/');
+  await dashboard.shows('Removing build/');
   dashboard.type(':send\r');
   await dashboard.shows('Esc cancel');
   dashboard.type('y');
@@ -53,7 +54,7 @@ test('one dashboard shows a local swarm and two over SSH, retries a remote task,
   const north = await aMachine(local, 'north', shopFiles());
   const south = await aMachine(local, 'south', pondFiles());
   const screen = await openDashboard(local, { args: ['--dir', '.', '--host', north.host, '--host', south.host] });
-  await screen.shows('north Build the payment API', 'south Task failed');
+  await screen.shows(/north +Build the payment API/, /south +Task failed/);
   local.write(POND_TASKS, pondFiles()[POND_TASKS]);
   await screen.shows('3 need you');
 
@@ -65,9 +66,24 @@ test('one dashboard shows a local swarm and two over SSH, retries a remote task,
   await screen.press('Esc');
 
   north.cut();
-  await screen.shows(/~ mediator@north, as of/, 'north 06');
+  await screen.shows(/~ mediator@north, as of/, /north +06/);
   north.scratch.write(taskPath('06-docs'), taskFile('06-docs', { title: 'Meanwhile', status: 'failed' }));
   north.mend();
-  await screen.shows('north Meanwhile');
+  await screen.shows(/north +Meanwhile/);
   await screen.hides('as of');
+});
+
+test('Ctrl-l tries a refused login again', async () => {
+  const local = aScratch();
+  const box = await aMachine(local, 'box', shopFiles());
+  const authorized = join(box.scratch.base, 'user_key.pub');
+  const key = box.scratch.read(authorized);
+  box.scratch.write(authorized, '');
+  const screen = await openDashboard(local, { args: ['--dir', '.', '--host', box.host] });
+  await screen.shows('login was refused');
+  box.scratch.write(authorized, key);
+
+  await screen.press('\x0c');
+
+  await screen.shows('Build the payment API');
 });

@@ -129,7 +129,7 @@ export class EvidenceLoader {
   }
 }
 
-function evidenceOf(subject: string, { summary, text = '', markdown = false, warnings = [], data }: Outcome): Evidence {
+function evidenceOf(subject: string, { summary, text = '', markdown, warnings = [], data }: Outcome): Evidence {
   // `data` may come from another machine, where no schema has checked it.
   const listed = Array.isArray(data?.choices) ? data.choices.filter(isRecord) : [];
   const choices = listed.map(({ value, note }) => ({ value: String(value), note: String(note ?? '') }));
@@ -138,7 +138,7 @@ function evidenceOf(subject: string, { summary, text = '', markdown = false, war
     status: 'ready',
     summary,
     text,
-    isMarkdown: markdown,
+    isMarkdown: Boolean(markdown),
     notes: warnings,
     choices,
     shown: textOf(data?.shown),

@@ -2,11 +2,15 @@
 import type { Action, Offer, Selection } from '../../model/action.ts';
 import { targetOf } from '../../model/selection.ts';
 import type { View } from '../../model/snapshot.ts';
-import type { Swarm } from '../../swarm/index.ts';
+import { type Swarm, SYSTEMS } from '../../swarm/index.ts';
 import type { PaneId } from '../state/state.ts';
 import { ACTIONS, actionNamed, labelOf, offer } from './catalogue.ts';
 
 export const OWNER_ACTIONS = ACTIONS.filter(({ who }) => who !== 'agent');
+
+const ROW_ACTIONS_FIRST = OWNER_ACTIONS.toSorted(
+  (a, b) => Number(a.target === 'source') - Number(b.target === 'source'),
+);
 
 const NOUNS = { task: 'a task', message: 'a message', agent: 'an agent', item: 'an inbox item', subject: 'a row' };
 
@@ -58,17 +62,16 @@ export function recommendedFor({ item }: Selection): Action | undefined {
 }
 
 /** What applies to the selection: an inbox item's options, then the row's other actions, then its source's. */
-export function usableActions(swarm: Swarm, selection: Selection | undefined): Action[] {
+export function usableActions(
+  swarm: Swarm,
+  selection: Selection | undefined,
+  isWanted = (_: Action) => true,
+): Action[] {
   if (!selection) return [];
-  const others = OWNER_ACTIONS.toSorted((a, b) => Number(a.target === 'source') - Number(b.target === 'source'));
-  return [...new Set([...optionsOf(selection), ...others])].filter((action) => applies(swarm, action, selection));
+  return [...new Set([...optionsOf(selection), ...ROW_ACTIONS_FIRST])].filter(
+    (action) => isWanted(action) && applies(swarm, action, selection),
+  );
 }
-
-const KINDS_IN_PANE: Partial<Record<PaneId, string[]>> = {
-  tasks: ['mediator', 'pond', 'loop'],
-  messages: ['bbs'],
-  chat: ['chat'],
-};
 
 /** The sources that a key such as `n` or `p` could mean when the selected one has no such action. */
 export function otherSourcesFor(
@@ -81,6 +84,8 @@ export function otherSourcesFor(
     .flatMap((action) =>
       views.filter(({ source }) => action.kinds.includes(source.kind)).map((view) => ({ action, view })),
     );
-  const near = all.filter(({ view }) => KINDS_IN_PANE[focus]?.includes(view.source.kind));
+  const near = all.filter(({ view }) =>
+    SYSTEMS.some(({ kind, pane }) => kind === view.source.kind && pane?.name === focus),
+  );
   return near.length > 0 ? near : all;
 }

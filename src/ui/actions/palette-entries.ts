@@ -1,4 +1,5 @@
-import type { Action } from '../../model/action.ts';
+import type { Action, Selection } from '../../model/action.ts';
+import type { View } from '../../model/snapshot.ts';
 import type { Command } from '../input/command.ts';
 import type { PaletteEntry } from '../state/mode.ts';
 import { THEMES } from '../theme.ts';
@@ -6,45 +7,16 @@ import type { Ui } from '../ui.ts';
 import { fits, OWNER_ACTIONS, offerFor, optionsOf, whyNotFitting } from './offers.ts';
 import { startAction, startInFolder, startOnAgent, startOnSelection } from './start.ts';
 
-/** Everything that can be done: the item's options first, and what does not apply last, with the reason. */
+/** Everything that can be done: the item's options first, and last what does not apply, with the reason. */
 export function paletteEntries(ui: Ui, commands: readonly Command[]): PaletteEntry[] {
-  const { store, swarm, keymap } = ui;
+  const { store, keymap } = ui;
   const selection = store.marked[0] ?? store.selection;
-  const entriesOf = (action: Action): PaletteEntry[] => {
-    const entry = { name: action.command, help: action.help, key: keymap.keyOf(action.name) };
-    if (action.target === 'folder') return [{ ...entry, run: () => startInFolder(ui, action) }];
-    const views = store.views.filter(({ source }) => action.kinds.includes(source.kind));
-    const refusalOf = (offer: ReturnType<typeof offerFor>) =>
-      'refusal' in offer && store.marked.length < 2 ? offer.refusal : undefined;
-    if (action.target === 'agent' && action.reads)
-      return views.length > 0 ? [{ ...entry, run: () => startOnAgent(ui, action) }] : [];
-    if (action.target !== 'source') {
-      const refusal =
-        selection && fits(action, selection)
-          ? refusalOf(offerFor(swarm, action, selection))
-          : whyNotFitting(action, selection);
-      return views.length > 0 ? [{ ...entry, refusal, run: () => startOnSelection(ui, action) }] : [];
-    }
-    const isSelected = (id: string) => id === selection?.view.source.id;
-    return views
-      .toSorted((a, b) => Number(isSelected(b.source.id)) - Number(isSelected(a.source.id)))
-      .map((view) => {
-        const own = selection && isSelected(view.source.id);
-        return {
-          ...entry,
-          name: views.length > 1 ? `${action.command} (${view.source.id})` : action.command,
-          refusal: refusalOf(offerFor(swarm, action, own ? selection : { view })),
-          run: () => (own ? startOnSelection(ui, action) : startAction(ui, action, [{ view }])),
-        };
-      });
-  };
-  const distance = ({ kinds, target, confirm }: Action) =>
-    (selection && kinds.includes(selection.view.source.kind) ? 0 : 2) +
-    (target === 'folder' ? 4 : confirm || target === 'source' ? 1 : 0);
-  const nearestFirst = OWNER_ACTIONS.toSorted(
-    (a, b) => distance(a) - distance(b) || Number(!!a.confirm) - Number(!!b.confirm),
-  );
-  const actions = [...new Set([...(selection ? optionsOf(selection) : []), ...nearestFirst])].flatMap(entriesOf);
+  const nearestFirst = OWNER_ACTIONS.toSorted((a, b) => distanceOf(a, selection) - distanceOf(b, selection));
+  // Enter takes the first entry, so that is never the one that allows a request.
+  const options = selection
+    ? optionsOf(selection).toSorted((a, b) => Number(a.name === 'allow') - Number(b.name === 'allow'))
+    : [];
+  const actions = [...new Set([...options, ...nearestFirst])].flatMap((action) => entriesOf(ui, action, selection));
   return [
     ...actions.filter(({ refusal }) => !refusal),
     ...commands
@@ -58,4 +30,42 @@ export function paletteEntries(ui: Ui, commands: readonly Command[]): PaletteEnt
     })),
     ...actions.filter(({ refusal }) => refusal),
   ];
+}
+
+/** The selected row's own actions come first, then its source's, then other systems'. What confirms comes later. */
+function distanceOf({ kinds, target, confirm }: Action, selection: Selection | undefined): number {
+  const ofSystem = selection && kinds.includes(selection.view.source.kind) ? 0 : 4;
+  if (target === 'folder') return ofSystem + 8;
+  if (confirm) return ofSystem + 3;
+  return ofSystem + (target === 'source' ? 2 : 0);
+}
+
+function entriesOf(ui: Ui, action: Action, selection: Selection | undefined): PaletteEntry[] {
+  const entry = { name: action.command, help: action.help, key: ui.keymap.keyOf(action.name) };
+  if (action.target === 'folder') return [{ ...entry, run: () => startInFolder(ui, action) }];
+  const views = ui.store.views.filter(({ source }) => action.kinds.includes(source.kind));
+  if (views.length === 0) return [];
+  if (action.target === 'agent' && action.reads) return [{ ...entry, run: () => startOnAgent(ui, action) }];
+  if (action.target !== 'source') {
+    const refusal =
+      selection && fits(action, selection) ? refusalOf(ui, action, selection) : whyNotFitting(action, selection);
+    return [{ ...entry, refusal, run: () => startOnSelection(ui, action) }];
+  }
+
+  // An action on a whole source has an entry for each source that has it.
+  const isSelected = ({ source }: View) => source.id === selection?.view.source.id;
+  return views
+    .toSorted((a, b) => Number(isSelected(b)) - Number(isSelected(a)))
+    .map((view) => ({
+      ...entry,
+      name: views.length > 1 ? `${action.command} (${view.source.id})` : action.command,
+      refusal: refusalOf(ui, action, selection && isSelected(view) ? selection : { view }),
+      run: () => (isSelected(view) ? startOnSelection(ui, action) : startAction(ui, action, [{ view }])),
+    }));
+}
+
+/** With several rows marked, the action may still apply to the others, so the first one's refusal does not count. */
+function refusalOf({ store, swarm }: Ui, action: Action, selection: Selection): string | undefined {
+  const offer = offerFor(swarm, action, selection);
+  return 'refusal' in offer && store.state.marks.size < 2 ? offer.refusal : undefined;
 }

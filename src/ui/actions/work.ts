@@ -13,7 +13,7 @@ export class Work {
     return promise.finally(() => this.pending.delete(promise));
   }
 
-  /** A cancelled train must still let go of its pull requests, and a notice must still arrive. */
+  /** Cancels what is running, and waits for it to clean up: a train, for one, must release its pull requests. */
   async finish(): Promise<void> {
     for (const controller of this.pending.values()) controller?.abort();
     while (this.isBusy) {

@@ -26,7 +26,7 @@ export function ListPaneOf({ pane, store, width, height }: Size & { pane: PaneId
     marks,
     now,
     origins: lists.origins,
-    empty: emptyNote(pane, snapshot, state),
+    empty: lists[pane].length === 0 ? emptyNote(pane, snapshot, state) : '',
   };
   switch (pane) {
     case 'inbox': {

@@ -1,15 +1,29 @@
+/** What an empty pane says. Each system supplies its own part: the file that was looked for, and how to start it. */
 import type { Snapshot } from '../../model/snapshot.ts';
+import { SYSTEMS } from '../../swarm/index.ts';
 import type { PaneId, State } from '../state/state.ts';
 
-const hasKind = ({ sources }: Snapshot, ...kinds: string[]) => sources.some(({ kind }) => kinds.includes(kind));
+const systemsOf = (pane: PaneId) =>
+  SYSTEMS.flatMap((system) => (system.pane?.name === pane ? [{ kind: system.kind, ...system.pane }] : []));
 
-/** The command that starts the system behind a pane; `null` if it is there already. */
-export function setupCommand(pane: PaneId, snapshot: Snapshot): string | null {
-  if (pane === 'messages' && !hasKind(snapshot, 'bbs')) return 'swarmtop init bbs';
-  return pane === 'chat' && !hasKind(snapshot, 'chat') ? 'swarmtop init chat' : null;
-}
+const sourcesOf = (pane: PaneId, { sources }: Snapshot) =>
+  sources.filter((source) => systemsOf(pane).some(({ kind }) => kind === source.kind));
 
-/** An empty pane says what it looked for, and how to start that. */
+/** The command that starts the system behind a pane; `null` if one is there already. */
+export const setupCommand = (pane: PaneId, snapshot: Snapshot): string | null =>
+  sourcesOf(pane, snapshot).length > 0 ? null : (systemsOf(pane)[0]?.whenEmpty ?? null);
+
+const NOTHING: Record<PaneId, string> = {
+  inbox: 'Nothing needs you.',
+  tasks: 'No tasks yet.',
+  agents: 'No agent is running in tmux, and none is defined. Start one, or run:\nswarmtop agent add NAME',
+  messages: 'No messages. Press n to write one.',
+  chat: 'The queue is empty.',
+};
+
+const NO_SWARM =
+  'No agent is running in tmux, and there is no swarm here.\nStart an agent, press i to set a project up, or try:\nswarmtop demo';
+
 export function emptyNote(
   pane: PaneId,
   snapshot: Snapshot,
@@ -17,27 +31,12 @@ export function emptyNote(
 ): string {
   if (filter !== '') return 'Nothing matches the filter.';
   if (project !== null) return `Nothing in ${project}.`;
+  if (pane === 'inbox' && snapshot.sources.length === 0) return NO_SWARM;
   const command = setupCommand(pane, snapshot);
-  switch (pane) {
-    case 'inbox':
-      return snapshot.sources.length > 0
-        ? 'Nothing needs you.'
-        : 'No agent is running in tmux, and there is no swarm here.\nStart an agent, press i to set a project up, or try:\nswarmtop demo';
-    case 'tasks':
-      return noTasksNote(snapshot);
-    case 'agents':
-      return 'No agent is running in tmux, and none is defined in .claude/agents/ or openclaw.json. Define one with:\nswarmtop agent add NAME';
-    case 'messages':
-      return command ? `No docs/bbs/lite-team-bbs.md. Run:\n${command}` : 'No messages. Press n to write one.';
-    case 'chat':
-      return command ? `No collective_queue.json. Run:\n${command}` : 'The queue is empty.';
+  if (command) {
+    const sought = systemsOf(pane).map(({ foundBy }) => foundBy);
+    return `No ${sought.join(' or ')} here. Press i, or run:\n${command}`;
   }
-}
-
-function noTasksNote(snapshot: Snapshot): string {
-  const loop = snapshot.sources.find(({ kind }) => kind === 'loop');
-  if (loop) return loop.stale?.remedy ?? 'No open issues or pull requests.';
-  return hasKind(snapshot, 'mediator', 'pond')
-    ? 'No tasks yet. Press n, or run:\nswarmtop task add TITLE'
-    : 'No .agent-team/tasks/, Pond team/*_tasks.json or .team-loop.yml here. Press i, or run one of:\nswarmtop init mediator\nswarmtop init loop';
+  // A source that cannot be reached may have any number of rows.
+  return sourcesOf(pane, snapshot).find(({ stale }) => stale)?.stale?.remedy ?? NOTHING[pane];
 }

@@ -50,7 +50,7 @@ export class Painter {
   }
 
   private paintElement(element: DOMElement, parent: Rect, clip: Rect, mayHaveMoved: boolean, picture: Picture): void {
-    const { yogaNode, style, internal_accessibility: aria } = element;
+    const { yogaNode, style } = element;
     if (!yogaNode || style.display === 'none') return;
     const known = this.drawings.get(element);
     // Each question to Yoga is a call into WebAssembly, so it is asked only below an element that it has laid out anew.
@@ -60,11 +60,7 @@ export class Painter {
 
     const rect = { x: parent.x + layout.left, y: parent.y + layout.top, width: layout.width, height: layout.height };
     const visible = intersect(rect, clip);
-    for (const { x, y, cells } of this.drawingOf(element, layout, known).runs) {
-      putCells(picture.grid, rect.x + x, rect.y + y, cells, visible);
-    }
-    if (aria?.role === 'textbox') picture.caret = { x: rect.x, y: rect.y };
-    if (aria?.role === 'list') picture.lists.push(visible);
+    putDrawing(picture, element, this.drawingOf(element, layout, known), rect, visible);
     if (element.nodeName === 'ink-text') return;
     const inner = style.overflowX === 'hidden' || style.overflowY === 'hidden' ? visible : clip;
     for (const child of element.childNodes) {
@@ -112,6 +108,13 @@ function intersect(a: Rect, b: Rect): Rect {
   const y = Math.max(a.y, b.y);
   const width = Math.min(a.x + a.width, b.x + b.width) - x;
   return { x, y, width, height: Math.min(a.y + a.height, b.y + b.height) - y };
+}
+
+function putDrawing(picture: Picture, element: DOMElement, { runs }: Drawing, rect: Rect, visible: Rect): void {
+  for (const run of runs) putCells(picture.grid, rect.x + run.x, rect.y + run.y, run.cells, visible);
+  const role = element.internal_accessibility?.role;
+  if (role === 'textbox') picture.caret = { x: rect.x, y: rect.y };
+  if (role === 'list') picture.lists.push(visible);
 }
 
 function putCells(grid: Cell[][], x: number, y: number, cells: readonly Cell[], clip: Rect): void {

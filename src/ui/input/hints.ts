@@ -134,10 +134,10 @@ function actionHints(ui: Seen): Hint[] {
     );
   }
   const recommended = store.marked.length === 0 && recommendedFor(selection);
-  return usableActions(swarm, selection).flatMap((action) => {
+  const hasKey = (action: Action) => action === recommended || keymap.keyOf(action.name) !== '';
+  return usableActions(swarm, selection, hasKey).map((action) => {
     const keys = [action === recommended ? keymap.keyOf('recommended') : '', keymap.keyOf(action.name)];
-    const key = [...new Set(keys)].filter(Boolean).join('/');
-    return key === '' ? [] : { key, label: describe(ui, action, selection) };
+    return { key: [...new Set(keys)].filter(Boolean).join('/'), label: describe(ui, action, selection) };
   });
 }
 

@@ -17,13 +17,17 @@ export class Keymap {
   constructor(commands: readonly Binding[], chosen: Record<string, string>) {
     for (const { name, key } of ACTIONS) this.keys.set(name, key ? [key] : []);
     for (const { name, keys } of commands) this.keys.set(name, keys);
-    const valid = Object.entries(chosen).filter(([name, key]) => {
-      const cause = !this.keys.has(name)
-        ? 'no action or command has this name; docs/keys.md lists them'
-        : !KEY.test(key) && `"${key}" is not a key; write one character, or a name such as "Ctrl-r" or "Space"`;
-      if (cause) this.faults.push({ name, cause });
-      return !cause;
-    });
+    const valid: [name: string, key: string][] = [];
+    for (const [name, key] of Object.entries(chosen)) {
+      if (!this.keys.has(name))
+        this.faults.push({ name, cause: 'no action or command has this name; docs/keys.md lists them' });
+      else if (KEY.test(key)) valid.push([name, key]);
+      else
+        this.faults.push({
+          name,
+          cause: `"${key}" is not a key; write one character, or a name such as "Ctrl-r" or "Space"`,
+        });
+    }
     // A chosen key is taken from whatever had it by default.
     const taken = new Set(valid.map(([, key]) => key));
     for (const [name, keys] of this.keys)

@@ -2,7 +2,7 @@ import { graphOf, type TaskGraph } from '../../model/graph.ts';
 import type { Task } from '../../model/snapshot.ts';
 import { listSome } from '../../model/text.ts';
 import { isFinished } from '../../model/vocabulary.ts';
-import { bold, type Line, muted, span, wrap } from '../text/line.ts';
+import { bold, type Line, muted, type Span, span, wrap } from '../text/line.ts';
 import { TASK_LOOKS } from '../text/looks.ts';
 import { sections, shortId } from './report.ts';
 
@@ -48,30 +48,26 @@ function tree(
 ): Line[] {
   const lines: Line[] = [];
   const seen = new Set([root]);
-  const visit = (id: string, prefix: string, depth: number) => {
+  const noteOn = (id: string): Span => {
+    if (id === root) return span(' (a cycle)', 'bad');
+    return seen.has(id) ? muted(' (above)') : span(freed.includes(id) ? ' (a skip frees it)' : '', 'good');
+  };
+  const visitChildren = (id: string, prefix: string, depth: number) => {
     const children = next(id);
     for (const [index, child] of children.entries()) {
       if (depth === mostDepth || lines.length >= MOST_ROWS)
         return void lines.push([span(`${prefix}└─ `, 'border'), muted('…')]);
-      const isLast = index === children.length - 1;
-      const isRepeat = seen.has(child);
-      const [glyph, name, ...rest] = taskLine(child, graph.task(child));
-      const note =
-        child === root
-          ? span(' (a cycle)', 'bad')
-          : isRepeat
-            ? muted(' (above)')
-            : span(freed.includes(child) ? ' (a skip frees it)' : '', 'good');
-      lines.push([
-        span(`${prefix}${isLast ? '└─ ' : '├─ '}`, 'border'),
-        ...[glyph, name].flatMap((part) => part ?? []),
-        note,
-        ...rest,
-      ]);
-      seen.add(child);
-      if (!isRepeat) visit(child, `${prefix}${isLast ? '   ' : '│  '}`, depth + 1);
+      visit(child, prefix, depth, index === children.length - 1);
     }
   };
-  visit(root, '', 0);
+  const visit = (id: string, prefix: string, depth: number, isLast: boolean) => {
+    const [branch, indent] = isLast ? ['└─ ', '   '] : ['├─ ', '│  '];
+    // The note goes after the task's glyph and id, where a long title cannot push it off the screen.
+    lines.push([span(prefix + branch, 'border'), ...taskLine(id, graph.task(id)).toSpliced(2, 0, noteOn(id))]);
+    if (seen.has(id)) return;
+    seen.add(id);
+    visitChildren(id, prefix + indent, depth + 1);
+  };
+  visitChildren(root, '', 0);
   return lines.length > 0 ? lines : [[muted('nothing')]];
 }

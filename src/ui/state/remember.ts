@@ -1,4 +1,4 @@
-/** Gives the last result again while the arguments are the very same, which lets a pane skip its drawing. */
+/** Caches the last result of a pure function. The same object for the same arguments lets React skip a component. */
 export function remember<Args extends unknown[], Result>(
   compute: (...args: Args) => Result,
 ): (...args: Args) => Result {

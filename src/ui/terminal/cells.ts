@@ -30,7 +30,12 @@ const IN_ASCII: Record<string, string> = Object.fromEntries(
   }).flatMap(([ascii, glyphs]) => [...glyphs].map((glyph) => [glyph, ascii])),
 );
 
-const inAscii = (point: string) => IN_ASCII[point] ?? /^[ -~]/.exec(point.normalize('NFKD'))?.[0] ?? '?';
+/** Replaces every character by as many ASCII ones as it has columns. */
+const asAscii = (text: string) =>
+  text.replace(/[^ -~]/gu, (point) => {
+    const nearest = IN_ASCII[point] ?? /^[ -~]/.exec(point.normalize('NFKD'))?.[0] ?? '?';
+    return `${nearest}?`.slice(0, pointWidth(point));
+  });
 
 /** Splits a line of Ink's output into cells. Only colours survive: any other control is dropped. */
 export function cellsOf(line: string, ascii: boolean): Cell[] {
@@ -47,12 +52,11 @@ function addCells(cells: Cell[], text: string, attributes: Map<string, string>, 
   const style = [...attributes.values()].sort().join(';');
   // A space shows only its background, so that a change of text colour need not redraw it.
   const space = attributes.has('back') || attributes.has('inverse') ? { text: ' ', style } : BLANK;
-  for (const point of text) {
+  for (const point of ascii ? asAscii(text) : text) {
     const width = pointWidth(point);
-    if (point === ' ') cells.push(space);
-    else if (width > 0) cells.push({ text: ascii ? inAscii(point) : point, style });
-    else if (!ascii) addAccent(cells, point);
-    if (width === 2) cells.push({ text: ascii ? '?' : '', style });
+    if (width === 0) addAccent(cells, point);
+    else cells.push(point === ' ' ? space : { text: point, style });
+    if (width === 2) cells.push({ text: '', style });
   }
 }
 

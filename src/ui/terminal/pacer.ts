@@ -4,8 +4,8 @@ const MOST_IN_FLIGHT = 2;
 const LOST_AFTER_MS = 3000;
 
 /**
- * Draws once for any number of requests, and never runs ahead of the terminal: SSH would buffer megabytes of
- * frames without a word. A terminal that does not answer is simply not waited for.
+ * Draws one frame for any number of requests, and never runs more than two frames ahead of the terminal. Without
+ * that, a slow SSH link would queue megabytes of old frames. A terminal that never answers is not waited for.
  */
 export class Pacer {
   private wanted = false;

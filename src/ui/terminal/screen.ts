@@ -60,21 +60,16 @@ class Pen {
   private column: number | null = null;
 
   writeRow(y: number, row: readonly Cell[], old: Grid[number]): void {
-    const differs = (x: number) =>
-      !old || (old[x] !== row[x] && (old[x]?.text !== row[x]?.text || old[x]?.style !== row[x]?.style));
     this.column = null;
-    for (let x = 0; x < row.length; x++) {
+    for (let x = nextChange(row, old, 0); x < row.length; x = nextChange(row, old, x + 1)) {
       const cell = row[x] ?? BLANK;
-      if (cell === BLANK && old?.[x] === BLANK) continue;
-      const isWide = row[x + 1]?.text === '';
-      if (cell.text === '' || !(differs(x) || (isWide && differs(x + 1)))) continue;
       this.moveTo(x, y, row);
       this.useStyleOf(cell);
-      const blanks = blankRun(row, x, differs);
+      const blanks = blankRun(row, old, x);
       if (blanks > SHORT_BLANK) {
         this.output += `\x1b[${blanks}X`;
         x += blanks - 1;
-      } else this.writeCell(cell, x + (isWide ? 2 : 1));
+      } else this.writeCell(cell, x + (row[x + 1]?.text === '' ? 2 : 1));
     }
   }
 
@@ -115,9 +110,22 @@ const ONLY_FOREGROUND = /^([12];?)?(38;5;\d+|38;2;\d+;\d+;\d+|[39]\d)?$/;
 const fitsStyle = (cell: Cell, style: string) =>
   cell.style === style || (cell === BLANK && ONLY_FOREGROUND.test(style));
 
+const differs = (cell: Cell | undefined, old: Cell | undefined) =>
+  cell !== old && (cell?.text !== old?.text || cell?.style !== old?.style);
+
+/** The next column from `start` whose character must be written. A wide one must be if either of its halves differs. */
+function nextChange(row: readonly Cell[], old: Grid[number], start: number): number {
+  for (let x = start; x < row.length; x++) {
+    if (!differs(row[x], old?.[x])) continue;
+    if (row[x]?.text !== '') return x;
+    if (x > start) return x - 1;
+  }
+  return row.length;
+}
+
 /** The number of blank cells from `start`, up to the last one that must be erased. */
-function blankRun(row: readonly Cell[], start: number, differs: (x: number) => boolean): number {
+function blankRun(row: readonly Cell[], old: Grid[number], start: number): number {
   let length = 0;
-  for (let x = start; row[x] === BLANK; x++) if (differs(x)) length = x - start + 1;
+  for (let x = start; row[x] === BLANK; x++) if (differs(BLANK, old?.[x])) length = x - start + 1;
   return length;
 }

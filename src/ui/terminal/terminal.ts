@@ -14,7 +14,7 @@ export interface TerminalListener {
   end(exitCode: number): void;
 }
 
-/** Saved title, alternate screen, no cursor, no wrapping, bracketed paste. */
+/** Saves the title, switches to the alternate screen, hides the cursor, stops wrapping and brackets pastes. */
 const ENTER = '\x1b[22;2t\x1b[?1049h\x1b[?25l\x1b[?7l\x1b[?2004h';
 const LEAVE = '\x1b[m\x1b[?2004l\x1b[?7h\x1b[?25h\x1b[?1049l\x1b[23;2t';
 const MOUSE = { on: '\x1b[?1000h\x1b[?1006h', off: '\x1b[?1006l\x1b[?1000l' };
@@ -22,7 +22,7 @@ const SIGNALS = { SIGHUP: 129, SIGINT: 130, SIGQUIT: 131, SIGUSR2: 140, SIGALRM:
 /** Time for a signal that came while we were stopped to be heard. */
 const AFTER_STOP_MS = 20;
 /** How long to wait for the rest of a sequence, which tells Esc from an arrow key, and for the end of a paste. */
-const PATIENCE_MS = { sequence: 30, paste: 3000 };
+const WAIT_FOR_REST_MS = { sequence: 30, paste: 3000 };
 
 /** Owns the terminal's modes, and gives them back however the program ends. */
 export class Terminal {
@@ -151,6 +151,7 @@ export class Terminal {
     if (pasted !== '') this.listener.input([{ type: 'paste', text: pasted }]);
     this.listener.input(this.decoder.feed(rest));
     const { waiting } = this.decoder;
-    if (waiting) this.flushTimer = setTimeout(() => this.listener.input(this.decoder.flush()), PATIENCE_MS[waiting]);
+    if (waiting)
+      this.flushTimer = setTimeout(() => this.listener.input(this.decoder.flush()), WAIT_FOR_REST_MS[waiting]);
   }
 }

@@ -16,11 +16,11 @@ import {
 
 /** Past these the lexer can take seconds or overflow the stack, so the text is shown as it is. */
 const MOST_CHARS = 40_000;
-const TANGLED = /^[ >*+-]{60}|(?:[*_[`][^*_[`\n]*){200}/m;
+const DEEPLY_NESTED = /^[ >*+-]{60}|(?:[*_[`][^*_[`\n]*){200}/m;
 const HAS_MARKUP = /[*_`#>|~[\\-]|^\d+[.)] /m;
 
 /** Three of marked's patterns take longer to compile than a frame takes to draw, so they are tried only where they could match. */
-class Glancing extends Tokenizer {
+class GuardedTokenizer extends Tokenizer {
   private readonly hasUnderline: boolean;
 
   constructor(text: string) {
@@ -35,10 +35,10 @@ class Glancing extends Tokenizer {
 
 export function markdownLines(text: string, width: number): Line[] {
   const trimmed = text.replace(/^\s*\n/, '').trimEnd();
-  if (trimmed.length > MOST_CHARS || !HAS_MARKUP.test(trimmed) || TANGLED.test(trimmed))
+  if (trimmed.length > MOST_CHARS || !HAS_MARKUP.test(trimmed) || DEEPLY_NESTED.test(trimmed))
     return plainLines(trimmed, width);
   try {
-    return blocks(Lexer.lex(trimmed, { gfm: true, breaks: true, tokenizer: new Glancing(trimmed) }), width);
+    return blocks(Lexer.lex(trimmed, { gfm: true, breaks: true, tokenizer: new GuardedTokenizer(trimmed) }), width);
   } catch {
     return plainLines(trimmed, width);
   }
@@ -70,11 +70,7 @@ function block(token: MarkedToken, width: number): Line[] {
       return [[span('─'.repeat(width), 'border')]];
     case 'list':
       return token.items.flatMap((item, index) => {
-        const bullet = item.task
-          ? `[${item.checked ? 'x' : ' '}] `
-          : token.ordered
-            ? `${Number(token.start) + index}. `
-            : '• ';
+        const bullet = bulletOf(token, item, index);
         const lines = blocks(item.tokens, Math.max(4, width - bullet.length));
         return lines.map((line, row) => [row === 0 ? muted(bullet) : gap(bullet.length), ...line]);
       });
@@ -85,6 +81,12 @@ function block(token: MarkedToken, width: number): Line[] {
   }
 }
 
+function bulletOf({ ordered, start }: Tokens.List, { task, checked }: Tokens.ListItem, index: number): string {
+  if (task) return checked ? '[x] ' : '[ ] ';
+  return ordered ? `${Number(start) + index}. ` : '• ';
+}
+
+/** Stands for a line break inside a paragraph. */
 const BREAK: Span = { text: '' };
 
 function paragraph(spans: Line, width: number): Line[] {
