@@ -2,6 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { isBuiltin } from 'node:module';
 import { dirname } from 'node:path';
+import { boundInkCaches } from './bound-ink-caches.js';
 
 /** Ink's developer tools need a package that is not installed, so the bundle cannot be built with them. */
 export const withoutDevtools = {
@@ -66,4 +67,4 @@ const stringWidthOnDemand = {
   },
 };
 
-export const plugins = [withoutDevtools, builtInsOnDemand, yogaWithoutFetch, stringWidthOnDemand];
+export const plugins = [withoutDevtools, builtInsOnDemand, yogaWithoutFetch, stringWidthOnDemand, boundInkCaches];
