@@ -42,7 +42,7 @@ test("an agent's prompt is an inbox item with the pane's tail, and is answered f
   dashboard.type('y');
   await dashboard.shows(/ y +│/);
   dashboard.press('Enter');
-  await dashboard.shows('Type "y" and Enter into');
+  await dashboard.shows('Type "y" to pick "Yes"');
   dashboard.press('y');
 
   await agent.shows('got y');

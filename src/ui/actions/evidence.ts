@@ -142,5 +142,6 @@ function evidenceOf(subject: string, { summary, text = '', markdown, warnings = 
     notes: warnings,
     choices,
     shown: textOf(data?.shown),
+    isCertain: data?.certain !== false,
   };
 }

@@ -1,5 +1,5 @@
 /** Turns an action's inputs into the fields of a prompt, and the filled fields back into inputs. */
-import type { Action, Choice, Input, Inputs } from '../../model/action.ts';
+import type { Action, Choice, Input, Inputs, Offer } from '../../model/action.ts';
 import type { Field } from '../state/mode.ts';
 import { textField } from '../state/text-field.ts';
 
@@ -9,8 +9,13 @@ const askedInputs = ({ inputs }: Action) => inputs.filter(({ required, ask, hidd
 export const asksForText = (action: Action): boolean =>
   action.name === 'answer' || askedInputs(action).some(({ type }) => type !== 'choice' && type !== 'flag');
 
-export function fieldsOf(action: Action, preset: Inputs = {}, offered: Record<string, Choice[]> = {}): Field[] {
-  return askedInputs(action).map((input) => fieldOf(input, preset[input.name], offered[input.name]));
+export function fieldsOf(
+  action: Action,
+  { preset = {}, choices = {}, omit = [] }: Partial<Exclude<Offer, { refusal: string }>> = {},
+): Field[] {
+  return askedInputs(action)
+    .filter(({ name }) => !omit.includes(name))
+    .map((input) => fieldOf(input, preset[input.name], choices[input.name]));
 }
 
 function fieldOf(input: Input, value: Inputs[string], offered: Choice[] | undefined): Field {

@@ -41,7 +41,7 @@ export function promptFor(
     verb,
     title: `${capitalize(verb)} ${isBatch ? plural(accepted.length, 'item') : names[0]}`,
     effect: isBatch ? `${action.help}: ${names.join(', ')}. ${leftOut}` : first.effect,
-    fields: fieldsOf(action, first.preset, first.choices),
+    fields: fieldsOf(action, first),
   };
   const forRequests = settlesRequest(action) ? requestParts(action, accepted, verb, leftOut) : {};
   if ('refusal' in forRequests) return forRequests;

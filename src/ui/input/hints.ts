@@ -9,6 +9,7 @@ import {
   recommendedFor,
   usableActions,
 } from '../actions/offers.ts';
+import { hasOtherDiffs } from '../pages/diff.ts';
 import type { Pager } from '../state/mode.ts';
 import type { Ui } from '../ui.ts';
 
@@ -61,16 +62,14 @@ function browsingHints(ui: Seen): Hints {
   const { selection, layout, lists } = store;
   const actions = actionHints(ui);
   const tabs = tabsOf(ui);
+  const diff = readyEvidence(ui, 'diff');
   const nextTab = tabs[(tabs.indexOf(currentTab(ui)) + 1) % tabs.length];
   // In an open diff or output, the keys for reading it matter more than the third action.
   const leading = detail.isOpen && currentTab(ui) !== 'report' ? 2 : 3;
   const hints = [
     ...backHint(ui),
     ...when(detail.search !== '', { key: 'n/N', label: 'next, previous match' }),
-    ...when(
-      currentTab(ui) === 'diff' && readyEvidence(ui, 'diff')?.choices.length,
-      hintFor(ui, 'next-diff', 'next diff'),
-    ),
+    ...when(currentTab(ui) === 'diff' && diff && hasOtherDiffs(diff), hintFor(ui, 'next-diff', 'next diff')),
     ...actions.slice(0, leading),
     ...when(tabs.length > 1, hintFor(ui, 'next-tab', nextTab)),
     ...readingHints(ui),

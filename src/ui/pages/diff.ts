@@ -25,17 +25,18 @@ function diffSummary({ files }: ParsedDiff): Line {
   return [span(`${plural(files.length, 'file')}  `), ...countsOf(totals)];
 }
 
-/** The size of the work, for a report. It points to the diff's notes, which may say that this is not certain. */
-export function changesLine(diff: ParsedDiff, { notes }: ReadEvidence): Line | null {
-  return diff.files.length > 0
-    ? [...diffSummary(diff), span(notes.length > 0 ? '  (see the note in Diff)' : '', 'warn')]
-    : null;
+/** The size of the work, for a report. */
+export function changesLine(diff: ParsedDiff, { isCertain }: ReadEvidence): Line | null {
+  return diff.files.length > 0 ? [...diffSummary(diff), span(isCertain ? '' : '  (may be other work)', 'warn')] : null;
 }
 
 const countsOf = ({ added, removed }: Pick<DiffFile, 'added' | 'removed'>): Line => [
   span(`+${added}`, added > 0 ? 'good' : 'muted'),
   span(` -${removed}`, removed > 0 ? 'bad' : 'muted'),
 ];
+
+export const hasOtherDiffs = ({ choices, shown }: ReadEvidence): boolean =>
+  choices.some(({ value }) => value !== shown);
 
 const changeOf = ({ change }: DiffFile) => muted(change && `  ${change}`);
 
@@ -89,7 +90,7 @@ function overview(diff: ParsedDiff, evidence: ReadEvidence, width: number): Line
   const remarks = [
     ...(summary === '' ? [] : plainLines(summary, width, 'muted')),
     ...notes.flatMap((note) => plainLines(note, width, 'warn')),
-    ...choices.flatMap(({ value, note }) =>
+    ...(hasOtherDiffs(evidence) ? choices : []).flatMap(({ value, note }) =>
       hang([bold(value === shown ? '> ' : '  ', 'focus')], [span(value), muted(`  ${note}`)], width),
     ),
     ...preface.flatMap((line) => plainLines(line, width)),

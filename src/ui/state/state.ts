@@ -58,6 +58,8 @@ export interface ReadEvidence {
   /** The diffs that could be shown, and the one that is. */
   choices: readonly Choice[];
   shown: string | null;
+  /** False for a diff that may be of other work than this row's. */
+  isCertain: boolean;
 }
 
 export interface Notice {
