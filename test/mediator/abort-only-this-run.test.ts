@@ -160,3 +160,28 @@ test.each([
   expect(report).toContain(`- kind: ${kind}\n- isolation: ${isolation}\n`);
   expect(['rm -rf', 'cp --', 'git branch -D'].filter((each) => script.includes(each))).toEqual([command]);
 });
+
+test('the branch of a task that the owner took over stays, and so does one that the log merely mentions', async () => {
+  const log = '- 2026-01-05 09:10 02-payment-api works in worktree-agent-a1\n- 2026-01-05 09:20 keep agent/notes\n';
+  const { scratch, git, branches } = aRepository(shopFiles({ log }));
+  const kept = ['agent/02-payment-api', 'agent/notes', 'worktree-agent-a1'];
+  for (const name of [...kept, 'agent/03-cart-page']) git('branch', name);
+  await scratch.act('takeover', '02-payment-api');
+  (await abort(scratch)).cleanUp();
+  expect(branches()).toEqual([...kept, 'main'].sort());
+});
+
+test('with no verdict in the log, what is older than its first line stays', async () => {
+  const { scratch, gitAt } = aRepository(shopFiles());
+  gitAt('2025-10-01T00:00:00Z', 'branch', 'agent/03-cart-page');
+  expect((await abort(scratch)).script).toBe('');
+
+  const office = aScratch(shopFiles({ kind: 'office' }));
+  office.write('.agent-team/snapshots/03-cart-page-20251101-0900/report.txt', 'old');
+  expect((await abort(office)).script).toBe('');
+});
+
+test('a snapshot folder with neither a task nor a manifest is not copied back', async () => {
+  const scratch = aScratch(shopFiles({ kind: 'office' })).write('.agent-team/snapshots/my-backup/README.md', 'old');
+  expect(await abort(scratch)).toMatchObject({ script: '', leftAlone: expect.stringContaining('my-backup') });
+});

@@ -3,7 +3,7 @@ import { resolverOf } from '../../src/sources/mediator/dependencies.ts';
 import { updateIndex } from '../../src/sources/mediator/formats/index-file.ts';
 
 const resolve = resolverOf(new Map(['01-db', '02-api', '03-ui'].map((id) => [id, { path: null }])));
-const was = { owner: 'ada', attempts: 3 };
+const was = { title: 'ada failed ❌', owner: 'ada', attempts: 3, dependsOn: [] };
 const row = { id: '02-api', title: 'ada failed ❌', owner: 'bo', status: 'pending', attempts: 0, dependsOn: [], was };
 
 test.each([

@@ -49,7 +49,8 @@ test('no name or note forges a log line or an event', () => {
       const text = logLine(0, actor, { action: 'failed', subject: 'a b', fields: { attempts: 1 }, note });
       expect(text).toMatch(/^[^\p{Cc}\u2028\u2029]+\n$/u);
       const { failures, verdict } = parseLog({ text, start: 0 });
-      expect([[...failures], verdict]).toEqual([[['a b', { error: oneLine(note), changesSince: 0 }]], null]);
+      const error = note.split('\n').map(oneLine).filter(Boolean).join('\n');
+      expect([[...failures], verdict]).toEqual([[['a b', { error, changesSince: 0 }]], null]);
     }),
     seeded(1000),
   );

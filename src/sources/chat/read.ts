@@ -17,6 +17,7 @@ import { corruptItem, waitingItems } from './inbox.ts';
 import { journalPath } from './journal.ts';
 import { keepGood, lastGood } from './last-good.ts';
 import { agentOf, type Details, type Lock, type Member, memberStatus } from './members.ts';
+import { mentionItems } from './mentions.ts';
 import { findName, foldName, isUsableName, nearName, sameName } from './names.ts';
 import { lastWriteIn, type WriteTimes, writeTimesOf } from './write-times.ts';
 
@@ -69,6 +70,7 @@ export class ChatReader {
       agents: members.map((member) => agentOf(source, member, order)),
       inbox: [
         ...(fault ? [corruptItem(source, fault, details.restorable)] : []),
+        ...mentionItems(folder, shown),
         ...waitingItems({ source, folder, thresholds, locks, members: fault ? [] : members }),
       ],
       problems,

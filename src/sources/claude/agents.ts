@@ -5,7 +5,7 @@ import type { Agent, Task } from '../../model/snapshot.ts';
 import { MINUTE, toIso } from '../../model/time.ts';
 import type { ClaudeSession } from '../shared/claude-sessions.ts';
 import type { Member } from './formats/team-config.ts';
-import { agentId } from './tasks.ts';
+import { agentId, runningTasks } from './tasks.ts';
 import type { TeamState } from './team.ts';
 import type { MemberMail } from './traffic.ts';
 
@@ -26,7 +26,7 @@ export interface StallLimit {
 }
 
 export function agentsOf(source: string, team: TeamState, sessions: ClaudeSession[], limit: StallLimit): Agent[] {
-  const working = new Map(team.tasks.filter(({ status }) => status === 'active').map((task) => [task.agent, task]));
+  const working = new Map(runningTasks(team.tasks).map((task) => [task.agent, task]));
   return team.members.map((member) => {
     const { name, isLead, model, folder } = member;
     const id = agentId(team.name, name);

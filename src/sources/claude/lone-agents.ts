@@ -6,7 +6,7 @@ import { toIso } from '../../model/time.ts';
 import type { ClaudeSession } from '../shared/claude-sessions.ts';
 import { SESSION_STATES } from './agents.ts';
 import { taskFolderOf } from './homes.ts';
-import { agentId, readTaskFiles, type TaskList, tasksOf } from './tasks.ts';
+import { agentId, readTaskFiles, runningTasks, type TaskList, tasksOf } from './tasks.ts';
 
 export interface LoneAgent extends TaskList {
   agent: Agent;
@@ -22,7 +22,7 @@ export function readLoneAgent(source: string, home: string, session: ClaudeSessi
   const name = session.name ?? 'claude';
   const id = agentId(shortId, name);
   const tasks = list.tasks.map((task) => ({ ...task, agent: id }));
-  const current = tasks.find(({ status }) => status === 'active');
+  const current = runningTasks(tasks).at(-1);
   const changedAt = session.statusMs === null ? null : toIso(session.statusMs);
   const agent = newAgent(source, {
     id,

@@ -32,6 +32,12 @@ const statusOf = (task: TaskFile | undefined) => STATUSES.get(statusWord(task?.s
 /** Names and numbers repeat from team to team, so both carry the team's name. */
 export const agentId = (team: string, name: string): string => `${name}@${team}`;
 
+/** The running tasks, with the one that changed last at the end. That is the one that its agent works on. */
+export const runningTasks = (tasks: readonly Task[]): Task[] =>
+  tasks
+    .filter(({ status }) => status === 'active')
+    .sort((a, b) => (a.updatedAt ?? '').localeCompare(b.updatedAt ?? ''));
+
 export function readTaskFiles(reader: Reader, folder: string): TaskFiles {
   return jsonFiles(reader, folder).map((path) => ({ path, file: reader.file(path, parseTask, LIMITS.smallFileBytes) }));
 }

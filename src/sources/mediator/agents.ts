@@ -1,16 +1,19 @@
+import { graphOf } from '../../model/graph.ts';
 import { newAgent } from '../../model/records.ts';
 import type { Agent, Fact, Task } from '../../model/snapshot.ts';
 import { listSome } from '../../model/text.ts';
 import { isFinished, OWNER, type TaskStatus } from '../../model/vocabulary.ts';
 import { stateByTask } from '../shared/agent-state.ts';
 import type { AgentFile } from './formats/agent-file.ts';
+import { openEscalation, type Team } from './read.ts';
 import { unmetDependencies } from './transitions.ts';
+import { isAwaited } from './waiting/delivery-state.ts';
 
 /** An agent, and what its tasks say about it. */
 interface AgentWork {
   name: string;
   file?: AgentFile;
-  /** The first of its tasks in the most pressing state. */
+  /** Its task in the most pressing state. Of several that are running or failed, it is the one that changed last. */
   current?: Task;
   hasUnfinishedTask: boolean;
   lastSeen: string | null;
@@ -41,33 +44,61 @@ function workByAgent(defined: readonly AgentFile[], tasks: readonly Task[]): Age
 function addTask(work: AgentWork, task: Task): void {
   const { status, updatedAt } = task;
   work.hasUnfinishedTask ||= !isFinished(status);
-  if (PRESSING.indexOf(status) > PRESSING.indexOf(work.current?.status ?? 'done')) work.current = task;
   const isOwnWork = status === 'active' || status === 'failed' || status === 'done';
+  const { current } = work;
+  const isLater = isOwnWork && status === current?.status && (updatedAt ?? '') > (current.updatedAt ?? '');
+  if (isLater || PRESSING.indexOf(status) > PRESSING.indexOf(current?.status ?? 'done')) work.current = task;
   if (isOwnWork && updatedAt !== null && updatedAt > (work.lastSeen ?? '')) work.lastSeen = updatedAt;
 }
 
-/** Those with a definition, and those that own work without one. Where nobody is defined, nobody counts as gone. */
+/** Gives a test of whether a task's agent has no definition. Where nobody is defined, nobody counts as gone. */
+export function goneTest({ agents }: Team): (task: Task) => boolean {
+  const defined = new Set(agents.map(({ name }) => name.toLowerCase()));
+  return ({ agent }) => agent !== null && agent !== OWNER && defined.size > 0 && !defined.has(agent.toLowerCase());
+}
+
+/** The agents that have a definition, and those that own unfinished work without one. */
 export function agentsOf(
   source: string,
-  defined: readonly AgentFile[],
+  team: Team,
   tasks: readonly Task[],
   now: number,
   stalledMinutes: number,
 ): Agent[] {
-  return workByAgent(defined, tasks).flatMap(({ name, file, current, hasUnfinishedTask, lastSeen }) => {
-    const isGone = !file && defined.length > 0;
-    if (isGone && !hasUnfinishedTask) return [];
-    const state = stateByTask(current, now, stalledMinutes);
+  const asking = tasksAskedAbout(team, tasks);
+  return workByAgent(team.agents, tasks).flatMap((work) => {
+    const { name, file, lastSeen } = work;
+    const isGone = !file && team.agents.length > 0;
+    if (isGone && !work.hasUnfinishedTask) return [];
+    const asked = asking.get(name.toLowerCase());
+    const current = asked ?? work.current;
+    const state = asked ? 'waiting' : stateByTask(current, now, stalledMinutes);
     return newAgent(source, {
       id: name,
       role: file?.description || null,
       state: isGone ? 'gone' : state,
       lastSeen,
-      task: state === 'idle' ? null : (current?.id ?? null),
-      activity: current ? activityFor(current, tasks) : null,
+      ...describeWork(current, tasks),
       facts: file ? factsOf(file) : [],
     });
   });
+}
+
+/** By agent, in lower case: the task about which it has asked a question, and is blocked until the owner answers. */
+function tasksAskedAbout(team: Team, tasks: readonly Task[]): Map<string, Task> {
+  const asking = new Map<string, Task>();
+  for (const id of team.escalations.keys()) {
+    const task = graphOf(tasks).task(id);
+    const open = task?.status === 'failed' ? openEscalation(team, id, task.agent) : undefined;
+    if (task?.agent && open?.reason === 'agent_request' && isAwaited(open)) asking.set(task.agent.toLowerCase(), task);
+  }
+  return asking;
+}
+
+function describeWork(current: Task | undefined, tasks: readonly Task[]): Pick<Agent, 'task' | 'activity'> {
+  if (!current) return { task: null, activity: null };
+  const isUnderWay = current.status === 'active' || current.status === 'failed';
+  return { task: isUnderWay ? current.id : null, activity: activityFor(current, tasks) };
 }
 
 function factsOf({ capabilities, write, read, triggers }: AgentFile): Fact[] {

@@ -130,7 +130,7 @@ function reasonFor(id: string, file: TaskFile, team: Team): string | null {
 }
 
 const LABELLED =
-  /^[-*># ]{0,8}(?:last[ _]error|error|failure|failed|reason|错误|失败原因)\*{0,2}(?:[:：]\*{0,2}|$)\s*(\S.*)/gim;
+  /^[-*># ]{0,8}(?:last[ _]error|error|failure|failed|reason|错误|失败原因)\*{0,2}(?:[:：]\*{0,2}|$)\s*(\S.*(?:\n[ \t]+\S.*){0,40})/gim;
 
 function errorIn(body: string): string | null {
   const error =

@@ -1,6 +1,9 @@
 import { graphOf } from '../../model/graph.ts';
+import { isRecord } from '../../model/json-value.ts';
 import type { Task, View } from '../../model/snapshot.ts';
+import { describeQuality } from './formats/candidate-file.ts';
 import type { Team } from './read.ts';
+import { CANDIDATE_SUBJECT } from './vocabulary.ts';
 
 export interface Profile {
   name: string;
@@ -15,28 +18,46 @@ export type Details = {
   /** For each failed task, the agents that it was taken from before. */
   tried: [string, string[]][];
   hasCandidate: boolean;
+  /** The result that the scheduler has yet to apply or discard. */
+  candidate: { revision: string; quality: string } | null;
+  /** The running tasks that have stalled, or whose agent is gone. */
+  abandoned: string[];
+  /** A verdict's follow-up lasts only while the result that it is for is there. */
+  revisions: Record<string, string | null>;
 };
 
-export function detailsFor(team: Team, tasks: readonly Task[]): Details {
+export function detailsFor(team: Team, tasks: readonly Task[], abandoned: readonly Task[]): Details {
   const tried: Details['tried'] = [];
   for (const [id, decisions] of team.log.decisions) {
     const agents = decisions.flatMap(({ action, from }) => (action === 'swap_agent' && from) || []);
     if (agents.length > 0 && graphOf(tasks).task(id)?.status === 'failed') tried.push([id, agents]);
   }
   const profiles = team.agents.map(({ name, write, capabilities }) => ({ name, write, capabilities }));
-  return { profiles, tried, hasCandidate: team.candidate !== null };
+  const result = team.candidate?.value;
+  return {
+    profiles,
+    tried,
+    hasCandidate: result !== undefined,
+    candidate: result ? { revision: result.revision, quality: describeQuality(result) } : null,
+    abandoned: abandoned.map(({ id }) => id),
+    revisions: { [CANDIDATE_SUBJECT]: result?.revision ?? null },
+  };
 }
 
 const isTexts = (value: unknown) => Array.isArray(value) && value.every((each) => typeof each === 'string');
 
 /** Another machine may run another version, so what does not fit is left out. */
-export function detailsOf({ source: { details } }: View): Details {
-  const { profiles, tried } = details;
+export function detailsOf({ source: { details } }: View): Omit<Details, 'revisions'> {
+  const { profiles, tried, candidate, abandoned } = details;
   return {
     profiles: (Array.isArray(profiles) ? profiles : []).filter(
       (each) => typeof each?.name === 'string' && isTexts(each.write) && isTexts(each.capabilities),
     ),
     tried: (Array.isArray(tried) ? tried : []).filter((each) => Array.isArray(each) && isTexts(each[1])),
     hasCandidate: details.hasCandidate === true,
+    candidate: isRecord(candidate)
+      ? { revision: String(candidate.revision), quality: String(candidate.quality) }
+      : null,
+    abandoned: Array.isArray(abandoned) ? abandoned : [],
   };
 }

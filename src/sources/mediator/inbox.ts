@@ -1,50 +1,45 @@
-import type { Loaded } from '../../files/reader.ts';
+import { graphOf } from '../../model/graph.ts';
 import { isStalled, stalledItem } from '../../model/inbox.ts';
 import { newInboxItem } from '../../model/records.ts';
 import type { InboxItem, Task } from '../../model/snapshot.ts';
-import { plural } from '../../model/text.ts';
+import { oneLine, plural, shorten } from '../../model/text.ts';
 import { toIso } from '../../model/time.ts';
-import { OWNER } from '../../model/vocabulary.ts';
 import { taskItem } from '../shared/task-item.ts';
+import { goneTest } from './agents.ts';
 import { madeAt } from './candidate-verdict.ts';
-import type { Details } from './details.ts';
-import type { Candidate } from './formats/candidate-file.ts';
+import { describeQuality } from './formats/candidate-file.ts';
 import { openEscalation, type Team } from './read.ts';
 import { recommend, skipAdvice, swapAdvice } from './recommend.ts';
-import { type Ranker, rankerOf } from './swap-ranking.ts';
-import type { Reason } from './vocabulary.ts';
+import type { RankedAgent, Ranker } from './swap-ranking.ts';
+import { CANDIDATE_SUBJECT, type Reason } from './vocabulary.ts';
 import { isAwaited } from './waiting/delivery-state.ts';
 
 /** The items that single tasks give rise to. */
-export function taskItems(
-  team: Team,
-  tasks: readonly Task[],
-  details: Details,
-  now: number,
-  limit: number,
-): InboxItem[] {
-  const defined = new Set(team.agents.map(({ name }) => name.toLowerCase()));
-  const isGone = ({ agent }: Task) =>
-    agent !== null && agent !== OWNER && defined.size > 0 && !defined.has(agent.toLowerCase());
-  const rank = rankerOf(details, tasks);
+export function taskItems(team: Team, tasks: readonly Task[], rank: Ranker, now: number, limit: number): InboxItem[] {
+  const isGone = goneTest(team);
   const items: InboxItem[] = [];
   for (const task of tasks) {
     const { status, reason } = task;
     if (status === 'failed') items.push(failedItem(task, tasks, team, rank, isGone(task)));
-    else if (status === 'done' && reason !== null) {
-      const advice = { reopen: 'done is not the same as passed: have it done again', dismiss: 'accept it as it is' };
-      items.push(taskItem(task, 1, 'gate', reason, advice));
-    } else if ((status === 'active' || status === 'open') && isGone(task)) items.push(goneItem(task, tasks, rank));
-    else if (isStalled(task, now, limit)) {
-      const advice = {
-        fail: 'then it can be retried or swapped',
-        complete: 'if it is finished',
-        snooze: 'give it time',
-      };
-      items.push(stalledItem(task, limit, advice));
-    }
+    else if (status === 'done' && reason !== null) items.push(taskItem(task, 1, 'gate', reason, GATE_ADVICE));
+    else if ((status === 'active' || status === 'open') && isGone(task)) items.push(goneItem(task, tasks, rank));
+    else if (isStalled(task, now, limit)) items.push(stalledItem(task, limit, runningAdvice(rank(task)[0])));
   }
   return items;
+}
+
+const GATE_ADVICE = { reopen: 'done is not the same as passed: have it done again', dismiss: 'accept it as it is' };
+
+/** For a running task that nobody seems to work on. */
+function runningAdvice(best: RankedAgent | undefined): Record<string, string> {
+  const swap = best && { swap: swapAdvice(best) };
+  return { fail: 'then it can be retried', ...swap, complete: 'if it is finished', snooze: 'give it time' };
+}
+
+/** An abort is the owner's answer to every decision that the run was waiting for. */
+export function withoutAborted(items: InboxItem[], { aborted }: Team, tasks: readonly Task[]): InboxItem[] {
+  const isAsAborted = (id: string) => aborted.has(id) && aborted.get(id) === graphOf(tasks).task(id)?.nativeStatus;
+  return items.filter(({ tier, subject, awaited }) => tier !== 1 || awaited || !isAsAborted(subject));
 }
 
 function failedItem(task: Task, tasks: readonly Task[], team: Team, rank: Ranker, isOwnerGone: boolean): InboxItem {
@@ -59,7 +54,13 @@ function failedItem(task: Task, tasks: readonly Task[], team: Team, rank: Ranker
   const awaited = isAwaited(escalation);
   // Not in `why`: a change there makes a new item, which would ring again whenever a wait timed out and began anew.
   if (awaited) advice.dismiss = `no answer: ${escalation.waiter?.name ?? 'an agent'} is blocked until you decide`;
-  return { ...taskItem(task, 1, 'failed', why, advice), awaited, since: toIso(Date.parse(escalation.created_at)) };
+  const item = {
+    ...taskItem(task, 1, 'failed', why, advice),
+    awaited,
+    since: toIso(Date.parse(escalation.created_at)),
+  };
+  if (escalation.reason !== 'agent_request') return item;
+  return { ...item, kind: 'question', title: shorten(oneLine(escalation.last_error ?? ''), 200) || task.title };
 }
 
 /** For a failure that was not escalated through swarmtop. */
@@ -78,31 +79,37 @@ function whatHappened(reason: Reason | null, { agent, attempts }: Task): string 
 
 function goneItem(task: Task, tasks: readonly Task[], rank: Ranker): InboxItem {
   const why = `It belongs to ${task.agent}, who has no definition in .claude/agents.`;
-  if (task.status === 'active') {
-    return taskItem(task, 2, 'gone', why, { fail: 'then it can be swapped', complete: 'if it is finished' });
-  }
   const [best] = rank(task);
+  if (task.status === 'active') return taskItem(task, 2, 'gone', why, runningAdvice(best));
   const advice = { ...(best && { swap: swapAdvice(best) }), takeover: 'do it yourself', skip: skipAdvice(task, tasks) };
   return taskItem(task, 2, 'gone', why, advice);
 }
 
-export function candidateItem(source: string, path: string, candidate: Loaded<Candidate>): InboxItem {
+/** The item for a finished result, until the owner has given a verdict on it. */
+export function candidateItems(source: string, { candidate, log, layout }: Team): InboxItem[] {
+  if (!candidate || candidate.value.revision === log.judgedResult) return [];
   const { quality, failures, conflicts, errors, markdown } = candidate.value;
-  const counts = { 'failed task': failures, conflict: conflicts, 'integration error': errors };
-  const faults = Object.entries(counts).flatMap(([noun, { length }]) => (length > 0 ? plural(length, noun) : []));
-  const isSound = faults.length === 0 && !quality.includes('failed');
-  return newInboxItem(source, {
-    tier: 1,
-    kind: 'review',
-    subject: 'candidate.md',
-    subjectType: 'source',
-    title: 'The result waits for your review',
-    why: `Quality ${[quality, ...faults].join(', ')}. Give the scheduler /agent-team accept or /agent-team reject.`,
-    options: ['candidate', 'dismiss'],
-    advice: { candidate: 'read it before you decide', dismiss: 'once you have rejected it, which is not logged' },
-    line: `/agent-team ${isSound ? 'accept' : 'reject'}`,
-    since: toIso(madeAt(candidate)),
-    path,
-    body: markdown,
-  });
+  const isSound = failures.length + conflicts.length + errors.length === 0 && !quality.includes('failed');
+  const advice = {
+    candidate: 'read it before you decide',
+    accept: 'the scheduler applies it',
+    reject: 'the scheduler discards it',
+    dismiss: 'if you have rejected it in Claude Code, which is not logged',
+  };
+  return [
+    newInboxItem(source, {
+      tier: 1,
+      kind: 'review',
+      subject: CANDIDATE_SUBJECT,
+      subjectType: 'source',
+      title: 'The result waits for your review',
+      why: `Quality ${describeQuality(candidate.value)}. Accept or reject it.`,
+      options: Object.keys(advice),
+      advice,
+      line: `/agent-team ${isSound ? 'accept' : 'reject'}`,
+      since: toIso(madeAt(candidate)),
+      path: layout.candidate,
+      body: markdown,
+    }),
+  ];
 }

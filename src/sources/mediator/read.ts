@@ -1,5 +1,6 @@
 import type { FolderEntry, Loaded, Parser, Reader } from '../../files/reader.ts';
 import { LIMITS } from '../../model/limits.ts';
+import { readAbortedTasks } from './aborted-tasks.ts';
 import { readAgentDefinitions } from './agent-definitions.ts';
 import { isSettled } from './candidate-verdict.ts';
 import type { AgentFile } from './formats/agent-file.ts';
@@ -31,6 +32,8 @@ export interface Team {
   /** The result that waits for the owner. */
   candidate: Loaded<Candidate> | null;
   abortReports: number;
+  /** By task: the status that an abort left it in, if nothing has happened to it since. */
+  aborted: ReadonlyMap<string, string>;
 }
 
 export interface StoredEscalation {
@@ -76,6 +79,7 @@ export function readTeam(layout: Layout, reader: Reader): Team {
     escalations: readEscalations(layout, reader),
     candidate: settled ? null : result,
     abortReports,
+    aborted: readAbortedTasks(layout, reader, log?.value ?? NO_LOG),
   };
 }
 

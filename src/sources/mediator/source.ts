@@ -1,17 +1,19 @@
 import type { FreshFiles } from '../../files/fresh.ts';
 import type { Reader } from '../../files/reader.ts';
 import { graphOf } from '../../model/graph.ts';
+import { isStalled } from '../../model/inbox.ts';
 import { newProblem } from '../../model/records.ts';
 import type { InboxItem, View } from '../../model/snapshot.ts';
 import type { Context, PastChange, Reading, Source, SourceLocation } from '../system.ts';
-import { agentsOf } from './agents.ts';
+import { agentsOf, goneTest } from './agents.ts';
 import { type Board, boardOf } from './board.ts';
 import { deadlockItems } from './deadlocks.ts';
 import { detailsFor } from './details.ts';
 import type { FileWarning } from './formats/task-file.ts';
-import { candidateItem, taskItems } from './inbox.ts';
+import { candidateItems, taskItems, withoutAborted } from './inbox.ts';
 import { type Layout, layoutOf } from './layout.ts';
 import { readTeam, type Team } from './read.ts';
+import { rankerOf } from './swap-ranking.ts';
 import { planUndo } from './undo.ts';
 
 export const open = ({ path }: SourceLocation, id: string, context: Context) =>
@@ -51,19 +53,21 @@ export class MediatorSource implements Source {
     const isUnchanged = last?.board.tasks === tasks && last.team.unreadable.size === team.unreadable.size;
     const deadlocks = isUnchanged ? last.deadlocks : deadlockItems(tasks, team.unreadable, board.links);
     this.last = { team, board, deadlocks };
-    const { mode, candidate } = team;
-    const details = detailsFor(team, tasks);
+    const { mode } = team;
+    const agents = agentsOf(id, team, tasks, now, stalledMinutes);
+    const isGone = goneTest(team);
+    const abandoned = tasks.filter(
+      (task) => task.status === 'active' && (isGone(task) || isStalled(task, now, stalledMinutes)),
+    );
+    const details = detailsFor(team, tasks, abandoned);
+    const items = [...taskItems(team, tasks, rankerOf(details, agents, tasks), now, stalledMinutes), ...deadlocks];
     const problemsIn = (path: string, warnings: readonly FileWarning[] = []) =>
       warnings.map((warning) => newProblem(id, { path, severity: 'warning', ...warning }));
     return {
       source: { mode, badges: mode ? [{ text: mode, tone: mode === 'commander' ? 'warn' : 'muted' }] : [], details },
       tasks,
-      agents: agentsOf(id, team.agents, tasks, now, stalledMinutes),
-      inbox: [
-        ...taskItems(team, tasks, details, now, stalledMinutes),
-        ...deadlocks,
-        ...(candidate ? [candidateItem(id, layout.candidate, candidate)] : []),
-      ],
+      agents,
+      inbox: [...withoutAborted(items, team, tasks), ...candidateItems(id, team)],
       problems: [
         ...board.problems,
         ...problemsIn(layout.state, team.state?.warnings),

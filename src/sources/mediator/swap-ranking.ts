@@ -1,30 +1,55 @@
-/** Who could take a task: by write scope, then capabilities, then load. */
+/** Who could take a task: by write scope, then whether it is free to work, then capabilities, then load. */
 import type { Choice } from '../../model/action.ts';
-import type { Task, View } from '../../model/snapshot.ts';
+import type { Agent, Task, View } from '../../model/snapshot.ts';
 import { OUTPUTS } from './board.ts';
 import { type Details, detailsOf, type Profile } from './details.ts';
 import { covers } from './write-scope.ts';
 
 export interface RankedAgent extends Choice {
-  /** It may write all that the task needs, and has not failed at it yet. */
+  /** It may write all that the task needs, is free to work, and has not failed at it yet. */
   isSuited: boolean;
 }
 
 export type Ranker = (task: Task) => RankedAgent[];
 
-const loadsByList = new WeakMap<readonly Task[], Map<string, number>>();
+/** What an agent's tasks say about how free it is. */
+type Load = { running: number; blocked: number };
 
-/** How many running tasks each agent has. Offers ask on every key, so it is counted once for each list. */
-function loadsOf(tasks: readonly Task[]): ReadonlyMap<string, number> {
-  let loads = loadsByList.get(tasks);
-  if (loads) return loads;
-  loads = new Map();
-  for (const { agent, status } of tasks) {
-    const name = status === 'active' && agent?.toLowerCase();
-    if (name) loads.set(name, (loads.get(name) ?? 0) + 1);
+const NO_LOAD: Load = { running: 0, blocked: 0 };
+const loadsByList = new WeakMap<readonly Task[], Map<string, Load>>();
+
+/** By agent, in lower case. Offers ask on every key, so each list of tasks is counted once. */
+function loadsOf(tasks: readonly Task[]): ReadonlyMap<string, Load> {
+  const known = loadsByList.get(tasks);
+  if (known) return known;
+  const loads = new Map<string, Load>();
+  for (const { agent, nativeStatus } of tasks) {
+    if (agent === null || (nativeStatus !== 'in_progress' && nativeStatus !== 'blocked')) continue;
+    const load = loads.get(agent.toLowerCase()) ?? { ...NO_LOAD };
+    load[nativeStatus === 'blocked' ? 'blocked' : 'running']++;
+    loads.set(agent.toLowerCase(), load);
   }
   loadsByList.set(tasks, loads);
   return loads;
+}
+
+const HELD_UP: Partial<Record<Agent['state'], string>> = {
+  waiting: 'waits for you',
+  failed: 'has a failed task',
+  stalled: 'stalled',
+  gone: 'gone',
+};
+
+interface Availability {
+  running: number;
+  isHeldUp: boolean;
+  words: string;
+}
+
+function availabilityOf(state: Agent['state'] = 'idle', { running, blocked }: Load = NO_LOAD): Availability {
+  const heldUp = HELD_UP[state] ?? (blocked > 0 && state === 'idle' ? 'blocked' : undefined);
+  const free = state === 'active' ? 'working' : 'idle';
+  return { running, isHeldUp: heldUp !== undefined, words: heldUp ?? (running > 0 ? `${running} running` : free) };
 }
 
 function ownersOf(tasks: readonly Task[]): Profile[] {
@@ -34,10 +59,17 @@ function ownersOf(tasks: readonly Task[]): Profile[] {
 
 /** The choices for who gets a task next, best first. */
 export const otherAgents = (task: Task, view: View): Choice[] =>
-  rankerOf(detailsOf(view), view.tasks)(task).map(({ value, note }) => ({ value, note }));
+  rankerOf(detailsOf(view), view.agents, view.tasks)(task).map(({ value, note }) => ({ value, note }));
 
 /** Ranks everyone but the task's present owner, best first. */
-export function rankerOf({ profiles, tried }: Details, tasks: readonly Task[]): Ranker {
+export function rankerOf(
+  { profiles, tried }: Pick<Details, 'profiles' | 'tried'>,
+  agents: readonly Agent[],
+  tasks: readonly Task[],
+): Ranker {
+  const states = new Map(agents.map(({ id, state }) => [id.toLowerCase(), state]));
+  const availability = (name: string) =>
+    availabilityOf(states.get(name.toLowerCase()), loadsOf(tasks).get(name.toLowerCase()));
   const triedBy = new Map(tried);
   const everyone = profiles.length > 0 ? profiles : ownersOf(tasks);
   const ranked = new Map<string, RankedAgent[]>();
@@ -45,7 +77,7 @@ export function rankerOf({ profiles, tried }: Details, tasks: readonly Task[]): 
     const outputs = task.facts.find(({ label }) => label === OUTPUTS)?.value.split(', ') ?? [];
     const failed = triedBy.get(task.id) ?? [];
     const key = JSON.stringify([task.agent, outputs, failed]);
-    const fits = ranked.get(key) ?? rank(everyone, task.agent, outputs, failed, loadsOf(tasks));
+    const fits = ranked.get(key) ?? rank(everyone, task.agent, outputs, failed, availability);
     ranked.set(key, fits);
     return fits;
   };
@@ -56,7 +88,7 @@ function rank(
   owner: string | null,
   outputs: readonly string[],
   failed: readonly string[],
-  loads: ReadonlyMap<string, number>,
+  availability: (name: string) => Availability,
 ): RankedAgent[] {
   const present = everyone.find(({ name }) => name.toLowerCase() === owner?.toLowerCase());
   const paths = [...(present?.write ?? []), ...outputs];
@@ -68,22 +100,26 @@ function rank(
       hasFailed: failed.includes(name),
       covered: paths.filter((path) => write.some((scope) => covers(scope, path))).length,
       shared: skills.filter((skill) => capabilities.some((own) => own.toLowerCase() === skill)).length,
-      load: loads.get(name.toLowerCase()) ?? 0,
+      ...availability(name),
     }))
     .sort(
       (a, b) =>
-        Number(a.hasFailed) - Number(b.hasFailed) || b.covered - a.covered || b.shared - a.shared || a.load - b.load,
+        Number(a.hasFailed) - Number(b.hasFailed) ||
+        b.covered - a.covered ||
+        Number(a.isHeldUp) - Number(b.isHeldUp) ||
+        b.shared - a.shared ||
+        a.running - b.running,
     );
-  return scored.map(({ name, hasFailed, covered, shared, load }) => {
+  return scored.map(({ name, hasFailed, covered, shared, isHeldUp, words }) => {
     const reach =
       covered === paths.length ? 'covers the write scope' : `${covered ? 'part of the' : 'other'} write scope`;
     const notes = [
       hasFailed && 'had it before',
       paths.length > 0 && reach,
       shared > 0 && (shared === skills.length ? 'same skills' : `${shared} of ${skills.length} skills`),
-      load === 0 ? 'idle' : `${load} running`,
+      words,
     ];
-    const isSuited = !hasFailed && (paths.length > 0 ? covered === paths.length : shared > 0);
+    const isSuited = !hasFailed && !isHeldUp && (paths.length > 0 ? covered === paths.length : shared > 0);
     return { value: name, note: notes.filter(Boolean).join(', '), isSuited };
   });
 }

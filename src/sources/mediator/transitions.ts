@@ -12,6 +12,7 @@ export const TRANSITIONS = {
   fail: { from: ['pending', 'in_progress', 'blocked'], to: 'failed', done: 'marked failed' },
   retry: { from: ['failed', 'blocked', 'skipped'], to: 'pending', done: 'retried' },
   swap: { from: ['failed', 'blocked', 'pending'], to: 'pending', done: 'swapped' },
+  swapRunning: { from: ['in_progress'], to: 'pending', done: 'taken from its agent' },
   skip: { from: ['failed', 'blocked', 'pending'], to: 'skipped', done: 'skipped' },
   takeover: { from: ['failed', 'blocked', 'pending'], to: 'in_progress', done: 'taken over' },
   reopen: { from: ['done', 'failed', 'skipped'], to: 'pending', done: 'reopened' },

@@ -27,7 +27,7 @@ export function planUndo(context: PlanContext, past: PastChange): Plan {
   const changed = versionsOf(past, files);
   const restored: Restored[] = [];
   for (const versions of changed.filter(({ path }) => path !== team.layout.index)) {
-    const text = versions.now === versions.after ? versions.before : merge(context, versions);
+    const text = versions.now === versions.after ? versions.before : merge(context, versions, past.action);
     if (text !== null && typeof text !== 'string') return text;
     restored.push({ path: versions.path, text });
   }
@@ -66,9 +66,10 @@ function undoEvent({ memo, subject, action }: PastChange, row: Row | undefined):
 }
 
 /** Takes our change out of a file that someone else has changed since. */
-function merge(context: PlanContext, { path, before, after, now }: FileVersions): string | Refusal {
+function merge(context: PlanContext, { path, before, after, now }: FileVersions, action: string): string | Refusal {
   const { layout, config } = context.team;
-  if (before === null || after === null || now === null) return changedSince(path);
+  // An edit of a task's text is taken back only whole.
+  if (before === null || after === null || now === null || action === 'edit-task') return changedSince(path);
   const texts = { path, before, after, now };
   if (path.startsWith(`${layout.escalations}/`)) return mergeEscalation(context, texts);
   if (path.startsWith(`${layout.tasks}/`)) return mergeTask(context, texts);

@@ -45,10 +45,12 @@ interface HandOver {
   /** The agent that gets the task, and the one that loses it. */
   name: string;
   from: string | null;
+  /** A new hint, in place of the one that the task has. */
+  note?: string;
 }
 
 export function handOver(
-  { task, view, name, from }: HandOver,
+  { task, view, name, from, note }: HandOver,
   summary: (agent: string) => string,
 ): TaskChange | Refusal {
   const agent = assignee(view, name);
@@ -56,7 +58,7 @@ export function handOver(
   if (sameAgent(agent.id, from)) {
     return refuse(`${labelOf(task)} already belongs to ${agent.id}. To have it tried again, retry it.`);
   }
-  const hint = hintOf(task);
+  const hint = note ?? hintOf(task);
   return {
     summary: summary(agent.id),
     fields: { status: 'claimed', claimedByAgentId: agent.id, failureReason: undefined },

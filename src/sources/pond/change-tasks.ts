@@ -14,7 +14,7 @@ import type { Job } from '../system.ts';
 import type { Board } from './board.ts';
 import { setFields } from './formats/edit-tasks.ts';
 import { type Entry, idsOf, parseEntries } from './formats/task-file.ts';
-import type { Hint } from './hints.ts';
+import { type Hint, hintOf } from './hints.ts';
 import { agentNamed, isRosterKnown, sameAgent } from './roster.ts';
 import type { PondSource } from './source.ts';
 import { labelOf, type Transition, transitionRefusal } from './transitions.ts';
@@ -71,6 +71,7 @@ export async function changeTask(
   describe: (task: Task, view: View) => TaskChange | Refusal,
 ): Promise<Outcome> {
   const id = job.target ?? '';
+  let hintBefore: string | null = null;
   let times: Pick<Hint, 'at' | 'before'> = { at: 0, before: null };
   const outcome = await commitPlan(job, source, (context) => {
     const task = graphOf(context.view.tasks).task(id);
@@ -79,13 +80,14 @@ export async function changeTask(
     entriesIn(task.path, context);
     const change = refusalOf(transition, task, job.actor) ?? describe(task, context.view);
     if (isRefusal(change)) return change;
+    hintBefore = hintOf(task) ?? null;
     times = { at: context.now, before: task.updatedAt };
     return planOf(change, [updateEdit(task.path, [task], change.fields, context)], context, task);
   });
   if (job.dryRun) return outcome;
   const hint = textOf(outcome.data?.hint);
-  // A claim or a swap passes the hint on. Any other action ends the try that it was for.
-  if (transition === 'claim' || transition === 'swap') {
+  // A claim or a swap passes the hint on, unless it brings its own. Any other action ends the try that it was for.
+  if ((transition === 'claim' || transition === 'swap') && hint === hintBefore) {
     return hint ? { ...outcome, summary: `${outcome.summary}. Hint: ${oneLine(hint)}` } : outcome;
   }
   const warnings = source.hints.keep(id, hint === null ? null : { text: hint, ...times });

@@ -5,6 +5,7 @@ import type { Agent, InboxItem, Problem, Task } from '../../model/snapshot.ts';
 import { listSome, plural } from '../../model/text.ts';
 import { taskItem } from '../shared/task-item.ts';
 import { byAvailability } from './agents.ts';
+import { ABORTED, skippedFields } from './formats/task-file.ts';
 import { LEADER, sameAgent } from './roster.ts';
 
 export interface TeamView {
@@ -21,8 +22,9 @@ function goneTest({ agents, isRosterKnown }: TeamView): (task: Task) => boolean 
 export function inboxOf(team: TeamView, now: number, stalledMinutes: number): InboxItem[] {
   const isGone = goneTest(team);
   const ranked = team.isRosterKnown ? byAvailability(team.agents) : [];
+  const abortedAt = lastAbortAt(team.tasks, now);
   return team.tasks
-    .filter(({ status }) => status === 'failed' || status === 'active')
+    .filter(({ status, updatedAt }) => status === 'active' || (status === 'failed' && (updatedAt ?? '') >= abortedAt))
     .flatMap((task) => {
       const other = ranked.find(({ id }) => !sameAgent(id, task.agent));
       const swap: Advice = other ? { swap: `hand it to ${other.id}, who is ${other.state}` } : {};
@@ -32,6 +34,16 @@ export function inboxOf(team: TeamView, now: number, stalledMinutes: number): In
         ? stalledItem(task, stalledMinutes, { ...RETRY, ...swap, ...ENDINGS, ...SKIP })
         : [];
     });
+}
+
+/**
+ * An abort is the owner's answer to the failures before it. Its only record is the time of the tasks that it skipped,
+ * so one that seems to lie in the future hides nothing. Empty if there was none.
+ */
+function lastAbortAt(tasks: readonly Task[], now: number): string {
+  const { failureReason } = skippedFields(ABORTED);
+  const times = tasks.filter(({ reason }) => reason === failureReason).map(({ updatedAt }) => updatedAt ?? '');
+  return times.reduce((latest, time) => (time > latest && Date.parse(time) <= now ? time : latest), '');
 }
 
 type Advice = Record<string, string>;

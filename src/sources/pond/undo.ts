@@ -9,7 +9,7 @@ import type { PastChange } from '../system.ts';
 import { removeEntry, setFields } from './formats/edit-tasks.ts';
 import { type Entry, idsOf, parseEntries } from './formats/task-file.ts';
 
-const FIELDS = ['status', 'claimedByAgentId', 'failureReason', 'updatedAtMs'];
+const FIELDS = ['title', 'status', 'claimedByAgentId', 'failureReason', 'updatedAtMs'];
 /** Pond's list command fails on a file with nothing in it, and a removed one would swallow a waiting write. */
 const NO_TASKS = '{\n  "tasks": []\n}';
 

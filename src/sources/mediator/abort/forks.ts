@@ -3,14 +3,15 @@ import { basename, join } from 'node:path';
 import { tryStat } from '../../../files/try-stat.ts';
 import type { Layout } from '../layout.ts';
 import { entriesOf, type Leftovers } from './leftovers.ts';
-import { mayBeOfRun, type RunRecords } from './run-records.ts';
+import { ownerOfFolder, type RunRecords } from './run-records.ts';
 
 export function forksOf({ forks }: Layout, run: RunRecords): Leftovers {
   const notes: string[] = [];
   const all = entriesOf(forks, notes).flatMap((entry) => (entry.isFile() ? [] : join(forks, entry.name)));
   // rsync gives a fork the project's modification time, so only the time of its last change of status tells its age.
-  const isOlder = (path: string) => (tryStat(path)?.ctimeMs ?? 0) < (run.earlierEnd?.ms ?? 0);
-  const places = all.filter((path) => mayBeOfRun(basename(path), run) && !isOlder(path));
+  const isOlder = (path: string) => (tryStat(path)?.ctimeMs ?? 0) < (run.start?.ms ?? 0);
+  // The scheduler deletes the whole of `forks/` at every verdict, so a folder that names no task is taken for the run's.
+  const places = all.filter((path) => ownerOfFolder(basename(path), run) !== 'other' && !isOlder(path));
   return {
     places,
     others: all.filter((path) => !places.includes(path)),

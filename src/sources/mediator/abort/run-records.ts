@@ -2,28 +2,36 @@
  * Which work belongs to the present run. Task files, snapshots and branches of earlier runs stay in the project, and
  * the last accept or reject in the log is what divides them from this one.
  */
+
+import type { Loaded } from '../../../files/reader.ts';
 import { readPage } from '../../../files/tail.ts';
 import { tryStat } from '../../../files/try-stat.ts';
+import { DAY } from '../../../model/time.ts';
 import type { WrittenTime } from '../../../model/time-zones.ts';
+import { OWNER } from '../../../model/vocabulary.ts';
 import { loggedAt } from '../candidate-verdict.ts';
-import { parseLog } from '../formats/log-file.ts';
+import { type Log, parseLog } from '../formats/log-file.ts';
 import type { TaskFile } from '../formats/task-file.ts';
 import type { Team } from '../read.ts';
 
 /** How much of the end of each record is searched. An ordinary reading takes much less of the log. */
 const SEARCHED_BYTES = 8 * 1024 * 1024;
+/** The scheduler makes its first workspaces before it writes its first line, but not this long before. */
+const BEFORE_FIRST_LINE_MS = DAY;
 
 export interface RunRecords {
   /** The ids of this run's tasks. */
   taskIds: string[];
-  /** The ids of the tasks that an earlier run finished. */
-  earlierTaskIds: string[];
+  /** The ids of the tasks that an earlier run finished, and of those that the owner has taken over. */
+  otherTaskIds: string[];
   /** Whether this run's log, checkpoints, outputs or result hold a name, such as a branch's. */
   names(name: string): boolean;
+  /** The same, but a line of the log counts only if it also names one of this run's tasks. */
+  tiesToTask(name: string): boolean;
   /** Whether this run may have made a workspace for one of its tasks. */
   mayHaveStarted(taskId: string): boolean;
-  /** When the earlier run ended: as the log writes it, and as a true time. `null` if no such time is on record. */
-  earlierEnd: { written: WrittenTime; ms: number } | null;
+  /** Whatever is older than this is not the run's: as the log writes the time, and as a true time. */
+  start: { written: WrittenTime; ms: number } | null;
 }
 
 export function readRunRecords(team: Team): RunRecords {
@@ -43,20 +51,36 @@ export function readRunRecords(team: Team): RunRecords {
   const isEarlier = (task: TaskFile) =>
     (task.status === 'done' || task.status === 'skipped') &&
     (onlyBefore(task.id) || (indexed.size > 0 && !indexed.has(task)));
-  const tasks = all.filter((task) => !isEarlier(task));
+  const tasks = all.filter((task) => !isEarlier(task) && task.owner !== OWNER);
+  const ownersTasks = all.filter(({ owner }) => owner === OWNER);
+  const linesNaming = (name: string) => lines.slice(verdict?.line ?? 0).filter((line) => holdsName(line, name));
+  const namesAny = (name: string, among: readonly TaskFile[]) =>
+    linesNaming(name).some((line) => among.some(({ id }) => holdsName(line.replaceAll(name, ' '), id)));
+  const isOwners = (name: string) =>
+    namesAny(name, ownersTasks) || ownersTasks.some(({ outputs }) => holdsName(outputs.join(' '), name));
   const otherRecords = [
     textAt(layout.state),
     team.candidate?.value.markdown ?? '',
     ...tasks.flatMap(({ outputs }) => outputs),
   ].join('\n');
+  const isInOtherRecords = (name: string) => holdsName(otherRecords, name) && !onlyBefore(name);
   const untouched = new Set(tasks.flatMap(({ id, status, attempts }) => (status === 'pending' && !attempts ? id : [])));
   return {
     taskIds: tasks.map(({ id }) => id),
-    earlierTaskIds: all.filter(isEarlier).map(({ id }) => id),
-    names: (name) => holdsName(since, name) || (holdsName(otherRecords, name) && !onlyBefore(name)),
+    otherTaskIds: all.filter((task) => isEarlier(task) || task.owner === OWNER).map(({ id }) => id),
+    names: (name) => (holdsName(since, name) || isInOtherRecords(name)) && !isOwners(name),
+    tiesToTask: (name) => (namesAny(name, tasks) || isInOtherRecords(name)) && !isOwners(name),
     mayHaveStarted: (id) => verdict === null || !untouched.has(id) || holdsName(since, id),
-    earlierEnd: verdict?.at ? { written: verdict.at, ms: loggedAt(verdict.at, log) } : null,
+    start: startOf(log),
   };
+}
+
+function startOf(log: Loaded<Log>): RunRecords['start'] {
+  const { verdict, firstTime } = log.value;
+  if (verdict?.at) return { written: verdict.at, ms: loggedAt(verdict.at, log) };
+  if (!firstTime) return null;
+  const written = { ...firstTime, ms: loggedAt(firstTime, log) - BEFORE_FIRST_LINE_MS };
+  return { written, ms: written.ms };
 }
 
 /** A record that cannot be read is already a problem in the view, and ties nothing to the run. */
@@ -80,13 +104,11 @@ function holdsName(text: string, name: string): boolean {
 /** A name with a task's number in it, as `writer-02-intro` and `02-intro-20260105T0900` have. */
 const NAMED_FOR_A_TASK = /(?:^|-)\d{1,3}-\p{L}/u;
 
-/**
- * Whether a fork or a snapshot folder could be this run's, by its name. The scheduler names them after their task, but
- * its snapshot hook names a folder after the session, which rules nothing out.
- */
-export function mayBeOfRun(folderName: string, run: RunRecords): boolean {
-  const ids = [...run.taskIds, ...run.earlierTaskIds].filter((id) => `-${folderName}-`.includes(`-${id}-`));
+/** Whose a fork or a snapshot folder is, by its name. The scheduler names them after their task. */
+export function ownerOfFolder(name: string, run: RunRecords): 'this-run' | 'other' | 'unnamed' {
+  const ids = [...run.taskIds, ...run.otherTaskIds].filter((id) => `-${name}-`.includes(`-${id}-`));
   const [id] = ids.sort((a, b) => b.length - a.length);
-  if (id === undefined) return run.names(folderName) || !NAMED_FOR_A_TASK.test(folderName);
-  return run.taskIds.includes(id) && run.mayHaveStarted(id);
+  if (id !== undefined) return run.taskIds.includes(id) && run.mayHaveStarted(id) ? 'this-run' : 'other';
+  if (run.tiesToTask(name)) return 'this-run';
+  return NAMED_FOR_A_TASK.test(name) ? 'other' : 'unnamed';
 }

@@ -9,7 +9,7 @@ import { MINUTE } from '../../../model/time.ts';
 import { parseWrittenTime, type WrittenTime } from '../../../model/time-zones.ts';
 import type { Layout } from '../layout.ts';
 import { entriesOf, type Leftovers } from './leftovers.ts';
-import { mayBeOfRun, type RunRecords } from './run-records.ts';
+import { ownerOfFolder, type RunRecords } from './run-records.ts';
 
 const MANIFEST = 'MANIFEST.jsonl';
 /** The time at the end of a folder's name: `20260105T093000`, `20260105-0930` or `2026-01-05T09-30-00Z`. */
@@ -31,7 +31,8 @@ export function snapshotsOf({ project, snapshots }: Layout, run: RunRecords): Le
     entry.isDirectory() ? join(snapshots, entry.name) : [],
   );
   const all = folders.flatMap((folder) => copiesIn(folder, project, notes));
-  const ofRun = new Set(all.filter((copy) => mayBeOfRun(basename(copy.folder), run) && !isEarlier(copy, run)));
+  const runFolders = new Set(folders.filter((folder) => isFolderOfRun(folder, run)));
+  const ofRun = new Set(all.filter((copy) => runFolders.has(copy.folder) && !isEarlier(copy, run)));
   const places = new Set([...ofRun].map(({ folder }) => folder));
   // A session's folder can hold copies from two runs.
   const others = all.flatMap((copy) =>
@@ -55,19 +56,25 @@ export function snapshotsOf({ project, snapshots }: Layout, run: RunRecords): Le
   };
 }
 
+/** The scheduler's hook names its folder after the session and not after a task, and it always writes a manifest. */
+function isFolderOfRun(folder: string, run: RunRecords): boolean {
+  const owner = ownerOfFolder(basename(folder), run);
+  return owner === 'this-run' || (owner === 'unnamed' && tryStat(join(folder, MANIFEST)) !== null);
+}
+
 /** Where a file was saved several times, the earliest copy must be the one that stays. */
 function latestFirst(copies: readonly Copy[]): Copy[] {
   const takenMs = ({ stamp, madeMs }: Copy) => stamp?.ms ?? madeMs;
   return copies.toSorted((a, b) => takenMs(b) - takenMs(a) || b.madeMs - a.madeMs);
 }
 
-/** Copying it back would overwrite accepted work, so one sign that it is older than the last verdict is enough. */
-function isEarlier({ stamp, madeMs }: Copy, { earlierEnd }: RunRecords): boolean {
-  if (!earlierEnd) return false;
+/** Copying it back would overwrite accepted work, so one sign that it is older than the run is enough. */
+function isEarlier({ stamp, madeMs }: Copy, { start }: RunRecords): boolean {
+  if (!start) return false;
   // The log's times stop at the minute.
-  if (!stamp) return madeMs < earlierEnd.ms + MINUTE;
-  const endMs = stamp.hasZone === earlierEnd.written.hasZone ? earlierEnd.written.ms : earlierEnd.ms;
-  return stamp.ms < endMs + MINUTE || madeMs < earlierEnd.ms - 5 * MINUTE;
+  if (!stamp) return madeMs < start.ms + MINUTE;
+  const endMs = stamp.hasZone === start.written.hasZone ? start.written.ms : start.ms;
+  return stamp.ms < endMs + MINUTE || madeMs < start.ms - 5 * MINUTE;
 }
 
 function copiesIn(folder: string, project: string, notes: string[]): Copy[] {

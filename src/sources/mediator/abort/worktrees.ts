@@ -24,9 +24,9 @@ export async function worktreesOf(
   for (const branch of [...found.worktrees.flatMap((worktree) => worktree.branch ?? []), ...found.branches]) {
     if (!isNamedByRun(branch, records)) continue;
     // A run may use a task id again, so a branch with the right name can still be an earlier run's.
-    const { earlierEnd } = records;
-    const createdMs = earlierEnd && (await branchCreatedMs(run, project, branch, signal));
-    if (!earlierEnd || createdMs === null || createdMs >= earlierEnd.ms) ofRun.add(branch);
+    const { start } = records;
+    const createdMs = start && (await branchCreatedMs(run, project, branch, signal));
+    if (!start || createdMs === null || createdMs >= start.ms) ofRun.add(branch);
   }
   const isOurs = ({ path, branch }: Worktree) =>
     branch === null ? SUBAGENT_FOLDER.test(basename(path)) && records.names(basename(path)) : ofRun.has(branch);
@@ -52,9 +52,11 @@ export async function worktreesOf(
 /** The records name the owner's branches too, as the target of a merge, so the branch must also have a run's prefix. */
 function isNamedByRun(branch: string, records: RunRecords): boolean {
   const rest = RUN_BRANCH.exec(branch)?.[1];
-  if (rest === undefined || records.earlierTaskIds.includes(rest)) return false;
+  if (rest === undefined || records.otherTaskIds.includes(rest)) return false;
   if (records.taskIds.includes(rest) && records.mayHaveStarted(rest)) return true;
-  return records.names(branch) || (SUBAGENT_FOLDER.test(rest) && records.names(rest));
+  // A person might give a branch a name in `agent/`, but not one of the merger's or of Claude Code's own.
+  if (branch.startsWith('agent/')) return records.tiesToTask(branch);
+  return records.names(SUBAGENT_FOLDER.test(rest) && !records.names(branch) ? rest : branch);
 }
 
 function describe(worktrees: readonly Worktree[], branches: readonly string[]): string[] {

@@ -7,7 +7,7 @@ import { NOBODY_YET } from '../../shared/task-offers.ts';
 import { commitPlan } from '../changes/commit-plan.ts';
 import { agentNamed, indexEdits, logEdit, type PlanContext, rowOf } from '../changes/plan-context.ts';
 import { checkedTitle, dependenciesNamed } from '../changes/task-inputs.ts';
-import { yamlValue } from '../formats/edit-fields.ts';
+import { cleanBody, yamlList, yamlValue } from '../formats/edit-fields.ts';
 import { parseTaskFile } from '../formats/task-file.ts';
 import { slugOf } from '../layout.ts';
 import type { MediatorSource } from '../source.ts';
@@ -41,7 +41,7 @@ function planAdd(context: PlanContext, inputs: JobFor<typeof ADD>['inputs']): Pl
 id: ${yamlValue(id)}
 title: ${yamlValue(title)}
 owner:${owner === null ? '' : ` ${yamlValue(owner)}`}
-depends_on: [${after.map((other) => yamlValue(other)).join(', ')}]
+depends_on: ${yamlList(after)}
 next_steps: []
 status: pending
 attempts: 0
@@ -50,7 +50,7 @@ quality_gate:
   status: pending
   notes: []
 ---
-`;
+${inputs.body === undefined ? '' : `\n${cleanBody(inputs.body)}\n`}`;
   return {
     summary: `Added ${id}${owner === null ? '' : ` for ${owner}`}`,
     subject: id,

@@ -6,6 +6,7 @@ import { add } from './add.ts';
 import { showCandidate } from './candidate.ts';
 import { claim } from './claim.ts';
 import { complete } from './complete.ts';
+import { edit } from './edit.ts';
 import { escalate } from './escalate.ts';
 import { fail } from './fail.ts';
 import { modeSwitch, showMode } from './mode.ts';
@@ -15,6 +16,7 @@ import { skip } from './skip.ts';
 import { swap } from './swap.ts';
 import { takeover } from './takeover.ts';
 import { teamLog } from './team-log.ts';
+import { accept, reject } from './verdict.ts';
 
 const onTasks: TaskHandlers<MediatorSource> = { claim, complete, retry, swap, skip, fail, abort };
 
@@ -22,10 +24,13 @@ export const HANDLERS = [
   ...Object.values(onTasks),
   takeover,
   add,
+  edit,
   reopen,
   escalate,
   showMode,
   ...MODES.map(modeSwitch),
   teamLog,
   showCandidate,
+  accept,
+  reject,
 ];

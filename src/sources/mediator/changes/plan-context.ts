@@ -8,7 +8,7 @@ import { listSome } from '../../../model/text.ts';
 import { OWNER } from '../../../model/vocabulary.ts';
 import { resolverOf } from '../dependencies.ts';
 import { updateIndex } from '../formats/index-file.ts';
-import type { Row } from '../formats/index-row.ts';
+import { hasNewDependencies, type Row } from '../formats/index-row.ts';
 import { type LogEvent, logLine } from '../formats/log-file.ts';
 import { withMode } from '../formats/state-file.ts';
 import { parseTaskFile, type TaskFile } from '../formats/task-file.ts';
@@ -50,14 +50,21 @@ export function rowOf(id: string, file: TaskFile, was: TaskFile | null): Row {
 /** The tasks that are ready once `rows` are as given. */
 export function readyAfter(tasks: readonly Task[], rows: readonly Row[], removed: readonly string[] = []): string[] {
   const after = new Map(tasks.map(({ id, nativeStatus, dependsOn }) => [id, { status: nativeStatus, dependsOn }]));
-  for (const { id, status, dependsOn } of rows) {
-    after.set(id, { status, dependsOn: after.get(id)?.dependsOn ?? [...dependsOn] });
+  for (const row of rows) {
+    const known = hasNewDependencies(row) ? undefined : after.get(row.id)?.dependsOn;
+    after.set(row.id, { status: row.status, dependsOn: known ?? resolved(row.dependsOn, tasks) });
   }
   for (const id of removed) after.delete(id);
   const isMet = (id: string) => after.get(id)?.status === 'done' || after.get(id)?.status === 'skipped';
   return [...after].flatMap(([id, { status, dependsOn }]) =>
     status === 'pending' && dependsOn.every(isMet) ? id : [],
   );
+}
+
+/** A task's file may name a dependency by its number alone. */
+function resolved(names: readonly string[], tasks: readonly Task[]): string[] {
+  const resolve = resolverOf(new Map(tasks.map((task) => [task.id, task])));
+  return names.map((name) => resolve(name) ?? name);
 }
 
 /** A missing index is not created: one that held a single task would mislead the scheduler. */

@@ -2,7 +2,7 @@ import { oneLine, shellQuote } from '../../../model/text.ts';
 import { localTime } from '../../../model/time.ts';
 import type { Workspaces } from '../abort/workspaces.ts';
 import { yamlValue } from './edit-fields.ts';
-import { cellText } from './index-row.ts';
+import { cellsOf, cellText } from './index-row.ts';
 
 export interface Aborted {
   project: string;
@@ -29,7 +29,8 @@ function commandLine(words: readonly string[]): string {
   return setups.join('') + quoted.join(' ');
 }
 
-const OTHERS = "Nothing ties these to this run, so they have no command. They may be your own, or an earlier run's.";
+const OTHERS =
+  "Nothing ties these to this run, so they have no command. They may be an earlier run's, or your own, as the work on a task that you took over is.";
 
 export function abortReport({ project, at, tasks, workspaces }: Aborted): string {
   const { kind, isolation, places, others, commands, notes, rollbackHint, isUnknown } = workspaces;
@@ -54,4 +55,10 @@ export function abortReport({ project, at, tasks, workspaces }: Aborted): string
     commands.length > 0 ? ['```sh', ...script, '```'] : [],
   ];
   return `${sections.flatMap((lines) => (lines.length > 0 ? lines.join('\n') : [])).join('\n\n')}\n`;
+}
+
+/** By task id: the status that a report's table gives it. */
+export function parseReportedStatuses(text: string): Map<string, string> {
+  const rows = text.split('\n').map((line) => cellsOf(line).map((cell) => cell.trim()));
+  return new Map(rows.flatMap(([, id, , , status]) => (id && status ? [[id, status] as const] : [])));
 }

@@ -1,4 +1,6 @@
 /** `candidate.md`: a finished result, as YAML under a time stamp. */
+import { fingerprint } from '../../../model/fingerprint.ts';
+import { plural } from '../../../model/text.ts';
 import { parseWrittenTime, type WrittenTime } from '../../../model/time-zones.ts';
 import { statusWord } from '../../../model/vocabulary.ts';
 import { parseFields } from './fields.ts';
@@ -12,6 +14,8 @@ export interface Candidate {
   errors: string[];
   rollbackHint: string;
   markdown: string;
+  /** Changes with the file's text. */
+  revision: string;
 }
 
 const STAMP = /\d{4}[-/]\d\d?[-/]\d\d?[T ]\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?(?:Z|UTC)|[+-]\d\d:?\d\d)?/;
@@ -27,6 +31,14 @@ export function parseCandidate(written: string): Candidate {
     conflicts: listOf(fields.get('conflicts'), true),
     errors: listOf(fields.get('integration_errors'), true),
     rollbackHint: textOf(fields.get('rollback_hint'), true),
+    revision: fingerprint(text),
     markdown: text.includes('```') ? text : `\`\`\`yaml\n${text.trim()}\n\`\`\``,
   };
+}
+
+/** `failed, 1 failed task, 2 conflicts`. */
+export function describeQuality({ quality, failures, conflicts, errors }: Candidate): string {
+  const counts = { 'failed task': failures, conflict: conflicts, 'integration error': errors };
+  const faults = Object.entries(counts).flatMap(([noun, { length }]) => (length > 0 ? plural(length, noun) : []));
+  return [quality, ...faults].join(', ');
 }

@@ -1,7 +1,7 @@
-import { lineEndOf, printableJson } from '../../../model/text.ts';
+import { escapeControls, lineEndOf, printableJson } from '../../../model/text.ts';
 import { type Field, isBlockText } from './fields.ts';
 import { parseFrontMatter } from './front-matter.ts';
-import { fieldNamed } from './task-keys.ts';
+import { fieldNamed, fieldsNamed } from './task-keys.ts';
 import { type Span, spanOf, textOf } from './values.ts';
 
 const needsNoQuotes = (text: string) => /^[\p{L}\p{N}](?:[\p{L}\p{N} _./()'-]*[\p{L}\p{N}_.)])?$/u.test(text);
@@ -42,6 +42,35 @@ export function setFields(text: string, values: Record<string, string | number |
       : `${edited.slice(0, end)}${key}: ${yamlValue(value)}${lineEndOf(edited)}${edited.slice(end)}`;
   }
   return edited;
+}
+
+export const yamlList = (values: readonly string[]): string =>
+  `[${values.map((value) => yamlValue(value)).join(', ')}]`;
+
+/** Sets the dependencies under the name that the file uses, and empties any other field that lists some. */
+export function setDependencies(text: string, ids: readonly string[]): string {
+  const { byKey, end } = parseFrontMatter(text);
+  const fields = fieldsNamed(byKey, 'depends_on');
+  if (fields.length === 0)
+    return `${text.slice(0, end)}depends_on: ${yamlList(ids)}${lineEndOf(text)}${text.slice(end)}`;
+  const lastFirst = fields.toSorted((a, b) => b.start - a.start);
+  return lastFirst.reduce((edited, field) => {
+    const comment = field.rest.slice(spanOf(field.rest, true).end);
+    const list = yamlList(field === fields[0] ? ids : []);
+    return `${edited.slice(0, field.start)} ${list}${comment}${edited.slice(field.end)}`;
+  }, text);
+}
+
+/** A description as it is stored: with no control character, and no space around it. */
+export const cleanBody = (body: string): string => escapeControls(body).trim();
+
+/** Replaces everything below the front matter. */
+export function setBody(text: string, body: string): string {
+  return withLines(
+    text.slice(0, parseFrontMatter(text).bodyStart),
+    '',
+    cleanBody(body).replaceAll('\n', lineEndOf(text)),
+  );
 }
 
 /** Adds lines at the end of a file, in the file's own line ends. */

@@ -11,7 +11,7 @@ export interface Row {
   attempts: number;
   dependsOn: readonly string[];
   /** The task before the change. Only what differs from it is touched, besides the status. */
-  was: { owner: string | null; attempts: number } | null;
+  was: Pick<Row, 'title' | 'owner' | 'attempts' | 'dependsOn'> | null;
 }
 
 const COLUMNS = {
@@ -49,6 +49,11 @@ const masked = (text: string, row: Row) =>
     .sort((a, b) => b.length - a.length)
     .reduce((rest, own) => rest.replace(own, '\0'.repeat(own.length)), text);
 
+const isRetitled = ({ title, was }: Row) => was !== null && title !== was.title;
+
+export const hasNewDependencies = ({ dependsOn, was }: Row): boolean =>
+  was !== null && dependsOn.join('\n') !== was.dependsOn.join('\n');
+
 const splice = (text: string, at: number, length: number, value: string) =>
   text.slice(0, at) + value + text.slice(at + length);
 
@@ -78,20 +83,28 @@ export function editTableRow(line: string, columns: readonly Column[], row: Row)
   for (const [at, cell] of cells.entries()) {
     if (!columns[at] && MARK.test(cell) && statusWord(cell) === '') cells[at] = restate(cell, row) ?? cell;
   }
-  const set = (at: number, value: string) => {
-    if (cells[at] !== undefined) cells[at] = fill(cells[at], value);
-  };
   const ownerAt = where('owner', (cell) => cell.trim().replace(/^@/, '') === row.was?.owner);
-  if (row.owner !== row.was?.owner) set(ownerAt, cellText(row.owner ?? '-'));
+  const newValues = changedCells(row, columns, cells, ownerAt);
+  return cells.map((cell, at) => (newValues.has(at) ? fill(cell, newValues.get(at) ?? '') : cell)).join('|');
+}
+
+/** By position: the new value of each cell whose field has changed, besides the status. */
+function changedCells(row: Row, columns: readonly Column[], cells: readonly string[], ownerAt: number) {
+  const values = new Map<number, string>();
+  if (row.owner !== row.was?.owner) values.set(ownerAt, cellText(row.owner ?? '-'));
+  // In a table with no column of ids, the title's column holds the id.
+  if (isRetitled(row) && columns.includes('id')) values.set(columns.indexOf('title'), cellText(row.title));
+  if (hasNewDependencies(row)) values.set(columns.indexOf('depends'), cellText(row.dependsOn.join(', ') || '-'));
   if (row.attempts !== row.was?.attempts) {
     const at = columns.indexOf('attempts');
-    set(at, `${row.attempts}${/\/\d+/.exec(cells[at] ?? '')?.[0] ?? ''}`);
+    values.set(at, `${row.attempts}${/\/\d+/.exec(cells[at] ?? '')?.[0] ?? ''}`);
   }
-  return cells.join('|');
+  return values;
 }
 
 export function editListRow(line: string, row: Row): string | null {
-  let edited = restate(line, row);
+  const oldTitle = isRetitled(row) && !row.id.includes(row.was?.title ?? '') ? cellText(row.was?.title ?? '') : '';
+  let edited = restate(oldTitle ? line.replace(oldTitle, () => cellText(row.title)) : line, row);
   if (edited === null || !row.was) return edited;
   const { owner, attempts } = row.was;
   if (owner !== null && owner !== row.owner) {

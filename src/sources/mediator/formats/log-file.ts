@@ -23,6 +23,12 @@ export interface Log {
   restored: Map<string, { at: WrittenTime; status: string; since: number }>;
   /** The latest accept or reject. */
   verdict: Verdict | null;
+  /** The revision of the result that the owner last gave a verdict on, for the scheduler to act on. */
+  judgedResult: string | null;
+  /** The last abort: its report's name, and the tasks that have been changed or have failed since. */
+  abort: { report: string; changed: Set<string> } | null;
+  /** The time of the scheduler's first line. */
+  firstTime: WrittenTime | null;
   /** The time of the latest line about a result, unless a verdict has followed it. */
   resultAt: WrittenTime | null;
   /** The time of the last line, if the scheduler wrote it. Beside the file's own time, it shows the scheduler's zone. */
@@ -43,12 +49,16 @@ export interface Verdict {
 
 const word = (text: string) => (/^[\p{L}\p{N}_./-]+$/u.test(text) ? text : JSON.stringify(oneLine(text)));
 
+/** An event is one line, so a note's own line breaks are written as this, and read back. */
+const LINE_BREAK = ' ↵ ';
+const noteLine = (note: string) => note.split('\n').map(oneLine).filter(Boolean).join(LINE_BREAK);
+
 export function logLine(now: number, actor: string, { action, subject, fields, note }: LogEvent): string {
   const pairs = Object.entries({ ...fields, by: actor }).flatMap(([key, value]) =>
     value === null || value === undefined ? [] : `${key}=${word(String(value))}`,
   );
   const head = [action, ...(subject === undefined ? [] : [word(subject)]), ...pairs].join(' ');
-  return `- ${localTime(now)} ${head}${note ? `: ${oneLine(note)}` : ''}\n`;
+  return `- ${localTime(now)} ${head}${note ? `: ${noteLine(note)}` : ''}\n`;
 }
 
 const WORD = String.raw`[^\s:="]+|"(?:[^"\\]|\\.)*"`;
@@ -70,44 +80,60 @@ export function parseLog({ text, start }: { text: string; start: number }): Log 
     decisions: new Map(),
     restored: new Map(),
     verdict: null,
+    judgedResult: null,
+    abort: null,
+    firstTime: null,
     resultAt: null,
     lastTime: null,
     cutAt: null,
   };
+  const lines = text.replaceAll('\u00a0', ' ').split('\n');
   let lastTime: string | undefined;
-  for (const [index, line] of text.replaceAll('\u00a0', ' ').split('\n').entries()) {
+  for (const [index, line] of lines.entries()) {
     const [lead = '', time] = TIME.exec(line) ?? [];
     const event = line.slice(lead.length).trim();
     if (start > 0) log.cutAt ??= parseWrittenTime(time);
     const ours = OWN_LINE.exec(event);
     if (ours && noteOwnLine(log, ours, time)) lastTime = undefined;
     else {
-      noteSchedulerLine(log, event, time, index + 1);
+      noteSchedulerLine(log, event, time, lines, index);
       lastTime = time ?? lastTime;
+      log.firstTime ??= parseWrittenTime(time);
     }
   }
   log.lastTime = parseWrittenTime(lastTime);
   return log;
 }
 
-function noteSchedulerLine(log: Log, event: string, time: string | undefined, line: number): void {
+function noteSchedulerLine(log: Log, event: string, time: string | undefined, lines: string[], index: number): void {
   const colon = event.search(/: |：/);
   const head = colon === -1 ? event : event.slice(0, colon);
   const failed = FAILURE.test(head);
   if (!failed && VERDICT.test(head) && !UNDECIDED.test(head)) {
     // An accept is often followed by a line for its apply, which is about the same result.
     const resultAt = log.resultAt ?? log.verdict?.resultAt ?? null;
-    log.verdict = { line, at: parseWrittenTime(time), resultAt, isSuperseded: false };
+    log.verdict = { line: index + 1, at: parseWrittenTime(time), resultAt, isSuperseded: false };
     log.resultAt = null;
   } else if (NEW_RESULT.test(head)) {
     if (log.verdict) log.verdict.isSuperseded = true;
     log.resultAt = parseWrittenTime(time);
   } else if (failed || FAILURE.test(event)) {
-    noteFailure(log, head, colon === -1 ? event : event.slice(colon + 1).trim());
+    const detail = colon === -1 ? event : event.slice(colon + 1).trim();
+    noteFailure(log, head, [detail, ...continuationOf(lines, index)].join('\n'));
   }
 }
 
-const OWN_ACTIONS = /^(?:add|claim|done|failed|escalate|retry|swap_agent|skip|user_takeover|reopen|mode|abort|undo)$/;
+const MOST_ERROR_LINES = 40;
+
+/** The indented lines below an event that are no events themselves, such as a stack trace. */
+function continuationOf(lines: readonly string[], index: number): string[] {
+  const below = lines.slice(index + 1, index + MOST_ERROR_LINES);
+  const end = below.findIndex((line) => !/^[ \t]+\S/.test(line) || TIME.exec(line)?.[1] !== undefined);
+  return (end === -1 ? below : below.slice(0, end)).map((line) => line.trimEnd());
+}
+
+const OWN_ACTIONS =
+  /^(?:add|claim|done|failed|escalate|retry|swap_agent|skip|user_takeover|reopen|mode|abort|undo|edit|owner_verdict)$/;
 
 function noteOwnLine(
   log: Log,
@@ -116,6 +142,9 @@ function noteOwnLine(
 ): boolean {
   if (!OWN_ACTIONS.test(action)) return false;
   const id = unquoted(subject);
+  if (action === 'owner_verdict') log.judgedResult = /result=(\S+)/.exec(pairs)?.[1] ?? null;
+  if (action === 'abort') log.abort = { report: note?.split('/').at(-1) ?? '', changed: new Set() };
+  else log.abort?.changed.add(id);
   noteOwnFailure(log, id, action, note);
   log.decisions.set(id, decisionsAfter(log.decisions.get(id) ?? [], action, from, note));
   log.restored.delete(id);
@@ -127,8 +156,10 @@ function noteOwnFailure(log: Log, id: string, action: string, note: string | und
   if (action === 'failed') log.unescalated.add(id);
   if (action === 'escalate') log.unescalated.delete(id);
   const failure = log.failures.get(id);
-  if (note && (action === 'failed' || action === 'escalate')) log.failures.set(id, { error: note, changesSince: 0 });
-  else if (failure && action !== 'escalate') failure.changesSince += action === 'undo' ? -1 : 1;
+  if (note && (action === 'failed' || action === 'escalate'))
+    log.failures.set(id, { error: note.replaceAll(LINE_BREAK, '\n'), changesSince: 0 });
+  else if (failure && action !== 'escalate' && action !== 'edit' && !(action === 'undo' && note === 'edit-task'))
+    failure.changesSince += action === 'undo' ? -1 : 1;
 }
 
 function decisionsAfter(before: PastDecision[], action: string, from?: string, note?: string): PastDecision[] {
@@ -150,6 +181,8 @@ function noteFailure(log: Log, head: string, detail: string): void {
     text.replace(/\btask(?:_id)?=/g, '').match(/^[ -~]*$/.test(text) ? /[\w=-]+/g : /[\p{L}\p{N}_=-]+/gu) ?? [];
   const named = wordsOf(head).filter((each) => !FAILURE.test(each));
   const error = shorten(detail, 2000);
-  for (const name of named.length > 0 ? named : wordsOf(detail).slice(0, 1))
+  for (const name of named.length > 0 ? named : wordsOf(detail).slice(0, 1)) {
     log.failures.set(name, { error, changesSince: 0 });
+    log.abort?.changed.add(name);
+  }
 }

@@ -3,7 +3,7 @@ import type { Problem } from '../../../model/snapshot.ts';
 import { shorten } from '../../../model/text.ts';
 import { statusWord } from '../../../model/vocabulary.ts';
 import { stemOf } from '../layout.ts';
-import type { Field } from './fields.ts';
+import { type Field, isBlockText } from './fields.ts';
 import { type FrontMatter, parseFrontMatter } from './front-matter.ts';
 import { STATUSES, type Status, statusOf } from './status.ts';
 import { fieldNamed, fieldsNamed } from './task-keys.ts';
@@ -68,7 +68,14 @@ export function parseTaskFile(text: string, path: string): TaskFile {
 function gateOf(field: Field | undefined): TaskFile['gate'] {
   const gate = mapOf(field);
   const word = statusWord(textOf(gate.size > 0 ? gate.get('status') : field));
-  return { status: statusOf(word) === 'failed' ? 'failed' : word, notes: listOf(gate.get('notes'), true) };
+  return { status: statusOf(word) === 'failed' ? 'failed' : word, notes: notesOf(gate.get('notes')) };
+}
+
+/** A block of text, such as a test's output, is one note that keeps its lines. */
+function notesOf(field: Field | undefined): string[] {
+  if (!field || !isBlockText(field) || field.below.length === 0) return listOf(field, true);
+  const indent = Math.min(...field.below.slice(0, 1000).map((line) => line.search(/\S/)));
+  return [field.below.map((line) => line.slice(Math.min(indent, line.search(/\S/)))).join('\n')];
 }
 
 function warningsOf({ byKey, strays }: FrontMatter, status: Status | null, hasCount: boolean): FileWarning[] {

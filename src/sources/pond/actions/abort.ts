@@ -3,7 +3,7 @@ import { plural } from '../../../model/text.ts';
 import { defineHandler } from '../../handler.ts';
 import { ABORT } from '../../shared/task-actions.ts';
 import { commitPlan, entriesIn, planOf, type TaskChange, updateEdit } from '../change-tasks.ts';
-import { skippedFields } from '../formats/task-file.ts';
+import { ABORTED, skippedFields } from '../formats/task-file.ts';
 import { LEADER } from '../roster.ts';
 import type { PondSource } from '../source.ts';
 
@@ -24,7 +24,7 @@ export const abort = defineHandler(ABORT, {
       if (open.length === 0) return refuse(NOTHING_TO_ABORT);
       const change: TaskChange = {
         summary: `Aborted the run, skipping ${plural(open.length, 'open task')}`,
-        fields: skippedFields('the run was aborted'),
+        fields: skippedFields(ABORTED),
         audience: [LEADER],
         advice: ['Claimed tasks may finish.', 'Add no new ones.'],
       };

@@ -5,6 +5,7 @@ import { NOBODY_YET } from '../../shared/task-offers.ts';
 import { agentChoices, assignee } from '../assign.ts';
 import { commitPlan, entriesIn, planOf, type TaskChange } from '../change-tasks.ts';
 import { appendEntry } from '../formats/edit-tasks.ts';
+import { MISSING_FIELDS, missingFieldRefusal } from '../missing-fields.ts';
 import { LEADER } from '../roster.ts';
 import type { PondSource } from '../source.ts';
 import { labelOf } from '../transitions.ts';
@@ -13,13 +14,15 @@ export const add = defineHandler(ADD, {
   offer: ({ view }) => ({
     effect: `Add a task to ${view.source.name}: open to all, or claimed for an agent.`,
     choices: { agent: [NOBODY_YET, ...agentChoices(view, null)] },
+    omit: MISSING_FIELDS,
   }),
   run(job, source: PondSource) {
     const id = crypto.randomUUID();
     const title = job.inputs.title.trim();
     return commitPlan(job, source, (context) => {
       const { files, view, paths, now } = context;
-      if (job.inputs.after) return refuse('Pond tasks have no dependencies. Leave --after out.');
+      const refusal = missingFieldRefusal(job.inputs);
+      if (refusal) return refuse(refusal);
       const agent = job.inputs.agent === undefined ? null : assignee(view, job.inputs.agent);
       if (agent && isRefusal(agent)) return agent;
       const summary = `Added ${labelOf({ id, title })}`;

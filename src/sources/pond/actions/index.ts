@@ -4,6 +4,7 @@ import { abort } from './abort.ts';
 import { add } from './add.ts';
 import { claim } from './claim.ts';
 import { complete } from './complete.ts';
+import { edit } from './edit.ts';
 import { fail } from './fail.ts';
 import { reopen } from './reopen.ts';
 import { retry } from './retry.ts';
@@ -12,4 +13,4 @@ import { swap } from './swap.ts';
 
 const onTasks: TaskHandlers<PondSource> = { claim, complete, retry, swap, skip, fail, abort };
 
-export const HANDLERS = [...Object.values(onTasks), add, reopen];
+export const HANDLERS = [...Object.values(onTasks), add, edit, reopen];

@@ -11,7 +11,7 @@ export const swap = defineHandler(SWAP, {
   run: (job, source: PondSource) =>
     changeTask(job, source, 'swap', (task, view) =>
       handOver(
-        { task, view, name: job.inputs.agent, from: task.agent },
+        { task, view, name: job.inputs.agent, from: task.agent, note: job.inputs.note?.trim() },
         (agent) => `Handed ${labelOf(task)} to ${agent}`,
       ),
     ),

@@ -12,6 +12,8 @@ import { statusWord, type TaskStatus } from '../../../model/vocabulary.ts';
 import { type Fault, faultsOf, POND_FIELDS, type ReadEntry } from './task-faults.ts';
 
 export const SKIPPED = 'Skipped by owner';
+/** The note on each task that an abort skips. */
+export const ABORTED = 'the run was aborted';
 
 /** Pond has no status for a skipped task, so it is a failed one with this reason. */
 export const skippedFields = (note?: string) =>

@@ -1,0 +1,77 @@
+import { graphOf } from '../../../model/graph.ts';
+import { isRefusal, misuse, type Plan, refuse } from '../../../model/plan.ts';
+import type { Task } from '../../../model/snapshot.ts';
+import { defineHandler, type JobFor } from '../../handler.ts';
+import { EDIT } from '../../shared/task-actions.ts';
+import { commitPlan } from '../changes/commit-plan.ts';
+import { freshTask, indexEdits, logEdit, type PlanContext, rowOf } from '../changes/plan-context.ts';
+import { checkedTitle, dependenciesNamed } from '../changes/task-inputs.ts';
+import { cleanBody, setBody, setDependencies, setFields } from '../formats/edit-fields.ts';
+import { parseTaskFile } from '../formats/task-file.ts';
+import { isSameList } from '../links.ts';
+import type { MediatorSource } from '../source.ts';
+
+type Inputs = JobFor<typeof EDIT>['inputs'];
+
+export const edit = defineHandler(EDIT, {
+  offer: ({ task }) => ({
+    effect: `Change the title, the dependencies or the description of ${task.id}. A field left empty stays as it is.`,
+    preset: { title: task.title, after: task.dependsOn, body: task.body },
+  }),
+  run: (job, source: MediatorSource) =>
+    commitPlan(job, source, (context) => planEdit(context, job.selection.task.id, job.inputs)),
+});
+
+function planEdit(context: PlanContext, id: string, inputs: Inputs): Plan {
+  if (Object.keys(inputs).length === 0) return misuse('Say what to change, with --title, --body or --after.');
+  const fresh = freshTask(context, id);
+  if (isRefusal(fresh)) return fresh;
+  const { task, file } = fresh;
+  if (file.status === null) return refuse(`${id} has an unknown status ("${file.written}"). Correct its file first.`);
+  const { tasks } = context.view;
+  const changes = changesTo(task, inputs, tasks);
+  const changed = Object.keys(changes);
+  if (changed.length === 0) return { summary: `${id} was already as given`, subject: id, edits: [] };
+  const { title, after, body } = changes;
+  const circular = after?.find((other) => waitsFor(other, id, tasks));
+  if (circular !== undefined) return refuse(`${id} cannot wait for ${circular}, because that would make a cycle.`);
+
+  let text = setFields(fresh.text, { title });
+  if (after) text = setDependencies(text, after);
+  if (body !== undefined) text = setBody(text, body);
+  const row = rowOf(id, parseTaskFile(text, file.path), file);
+  return {
+    summary: `Changed the ${changed.map((name) => FIELD_WORDS[name]).join(' and the ')} of ${id}`,
+    subject: id,
+    edits: [
+      { op: 'write', path: file.path, text },
+      ...indexEdits(context, [row]),
+      logEdit(context, { action: 'edit', subject: id, note: changed.join(', ') }),
+    ],
+    data: { title: row.title, dependsOn: after ?? task.dependsOn, changed },
+    memo: { since: task.updatedAt },
+    warnings: file.status === 'in_progress' ? [`${id} is running, and its agent may not read the file again.`] : [],
+  };
+}
+
+const FIELD_WORDS: Record<string, string> = { title: 'title', after: 'dependencies', body: 'description' };
+
+/** The inputs that differ from the task. The dashboard's prompt sends every field, changed or not. */
+function changesTo(task: Task, { title, after, body }: Inputs, tasks: readonly Task[]): Inputs {
+  const changes: Inputs = {};
+  if (title !== undefined && title !== task.title) changes.title = checkedTitle(title);
+  if (after && !isSameList(after, task.dependsOn)) {
+    const isNone = after.join() === 'none' && !graphOf(tasks).task('none');
+    const ids = isNone ? [] : dependenciesNamed(after, tasks);
+    if (!isSameList(ids, task.dependsOn)) changes.after = ids;
+  }
+  if (body !== undefined && cleanBody(body) !== cleanBody(task.body)) changes.body = body;
+  return changes;
+}
+
+/** Whether `from` is `target`, or depends on it by any path. */
+function waitsFor(from: string, target: string, tasks: readonly Task[]): boolean {
+  const reached = new Set([from]);
+  for (const id of reached) for (const next of graphOf(tasks).task(id)?.dependsOn ?? []) reached.add(next);
+  return reached.has(target);
+}

@@ -1,0 +1,81 @@
+/** The owner's verdict on a finished result. It is given to the scheduler, which does the merge or the roll-back. */
+import type { Offer } from '../../../model/action.ts';
+import { refuse } from '../../../model/plan.ts';
+import type { View } from '../../../model/snapshot.ts';
+import { oneLine } from '../../../model/text.ts';
+import { defineHandler } from '../../handler.ts';
+import { optional, text } from '../../inputs.ts';
+import { commitPlan, type MediatorJob } from '../changes/commit-plan.ts';
+import { logEdit } from '../changes/plan-context.ts';
+import { detailsOf } from '../details.ts';
+import { parseCandidate } from '../formats/candidate-file.ts';
+import type { MediatorSource } from '../source.ts';
+import { CANDIDATE_SUBJECT, type VerdictWord } from '../vocabulary.ts';
+
+const NO_RESULT = 'No result waits.';
+const result = optional(text('the version of the result that you looked at', { hidden: true }));
+const common = { target: 'source', confirm: true, who: 'owner', isTypedToAgent: true } as const;
+
+export const accept = defineHandler(
+  {
+    ...common,
+    name: 'accept',
+    command: 'candidate accept',
+    key: 'M',
+    label: 'accept result',
+    help: "Accept the agent team's result, for its scheduler to apply",
+    example: 'candidate accept --yes',
+    inputs: { result },
+  },
+  {
+    offer: ({ view }) => offerVerdict(view, 'Accept', 'The scheduler then applies it to the project.'),
+    run: (job, source: MediatorSource) => giveVerdict(job, source, 'accept', job.inputs),
+  },
+);
+
+export const reject = defineHandler(
+  {
+    ...common,
+    name: 'reject',
+    command: 'candidate reject',
+    key: 'X',
+    label: 'reject result',
+    help: "Reject the agent team's result, for its scheduler to discard",
+    example: 'candidate reject --note "The totals are wrong" --yes',
+    inputs: { note: optional(text('why it is rejected', { ask: true })), result },
+  },
+  {
+    offer: ({ view }) => offerVerdict(view, 'Reject', "The scheduler then discards the run's workspaces."),
+    run: (job, source: MediatorSource) => giveVerdict(job, source, 'reject', job.inputs),
+  },
+);
+
+function offerVerdict(view: View, verb: string, consequence: string): Offer {
+  const { candidate } = detailsOf(view);
+  if (!candidate) return { refusal: NO_RESULT };
+  const effect = `${verb} the result of ${view.source.name} (quality ${candidate.quality}). ${consequence}`;
+  return { effect, preset: { result: candidate.revision } };
+}
+
+function giveVerdict(
+  job: MediatorJob,
+  source: MediatorSource,
+  verdict: VerdictWord,
+  inputs: { note?: string; result?: string },
+) {
+  const { note } = inputs;
+  return commitPlan(job, source, (context) => {
+    const { files, team, view } = context;
+    const revision = team.candidate && files.parse(team.layout.candidate, parseCandidate)?.revision;
+    if (!revision) return refuse(NO_RESULT);
+    if (revision !== inputs.result) return refuse('The result changed while you were deciding. Nothing was sent.');
+    return {
+      summary: `${verdict === 'accept' ? 'Accepted' : 'Rejected'} the result of ${view.source.name}`,
+      subject: CANDIDATE_SUBJECT,
+      edits: [logEdit(context, { action: 'owner_verdict', subject: verdict, fields: { result: revision }, note })],
+      data: { verdict, note },
+      tell: { agent: null, line: oneLine(`/agent-team ${verdict} ${note ?? ''}`) },
+      final: 'the scheduler may have it already; until it acts, the other verdict replaces this one',
+    };
+  });
+}

@@ -1,0 +1,34 @@
+import { graphOf } from '../../../model/graph.ts';
+import { misuse, refuse } from '../../../model/plan.ts';
+import { defineHandler } from '../../handler.ts';
+import { EDIT } from '../../shared/task-actions.ts';
+import { commitPlan, updateEdit } from '../change-tasks.ts';
+import { MISSING_FIELDS, missingFieldRefusal } from '../missing-fields.ts';
+import type { PondSource } from '../source.ts';
+import { labelOf } from '../transitions.ts';
+
+export const edit = defineHandler(EDIT, {
+  offer: ({ task }) => ({
+    effect: `Change the title of ${labelOf(task)}.`,
+    preset: { title: task.title },
+    omit: MISSING_FIELDS,
+  }),
+  run: (job, source: PondSource) =>
+    commitPlan(job, source, (context) => {
+      const refusal = missingFieldRefusal(job.inputs);
+      if (refusal) return refuse(refusal);
+      const { id } = job.selection.task;
+      const task = graphOf(context.view.tasks).task(id);
+      const title = job.inputs.title?.trim();
+      if (!task?.path) return misuse(`There is no task "${id}".`);
+      if (title === undefined) return misuse('Give the new title with --title.');
+      if (title === task.title) return { summary: `${labelOf(task)} already has that title`, subject: id, edits: [] };
+      return {
+        summary: `Renamed ${labelOf(task)} to ${labelOf({ id, title })}`,
+        subject: id,
+        edits: [updateEdit(task.path, [task], { title }, context)],
+        data: { title },
+        warnings: task.status === 'active' ? [`${task.agent ?? 'Its agent'} is working on it, and is not told.`] : [],
+      };
+    }),
+});
