@@ -5,8 +5,8 @@ import type { Agent, Task } from '../../model/snapshot.ts';
 import { MINUTE, toIso } from '../../model/time.ts';
 import type { ClaudeSession } from '../shared/claude-sessions.ts';
 import type { Member } from './formats/team-config.ts';
+import type { TeamState } from './read.ts';
 import { agentId, runningTasks } from './tasks.ts';
-import type { TeamState } from './team.ts';
 import type { MemberMail } from './traffic.ts';
 
 /** The agent's state for each status in a session's record. */

@@ -7,7 +7,7 @@ import { shorten } from '../../model/text.ts';
 import { HOUR, MINUTE, SECOND } from '../../model/time.ts';
 import type { Mail, RequestKind } from './formats/mailbox.ts';
 import { BODY_CHARS, LATEST_SHOWN, messageId, sentAt } from './messages.ts';
-import type { TeamState } from './team.ts';
+import type { TeamState } from './read.ts';
 import { isRequest, type RequestMail } from './traffic.ts';
 
 /** An agent reads its mail between turns, so a message is unread for a while as a matter of course. */

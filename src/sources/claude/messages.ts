@@ -4,7 +4,7 @@ import type { Message } from '../../model/snapshot.ts';
 import { shorten } from '../../model/text.ts';
 import { toIso } from '../../model/time.ts';
 import type { Mail } from './formats/mailbox.ts';
-import type { TeamState } from './team.ts';
+import type { TeamState } from './read.ts';
 
 export const LATEST_SHOWN = 5;
 export const BODY_CHARS = 20_000;

@@ -7,7 +7,7 @@ import { runningSessions, taskFolderOf } from './homes.ts';
 import { inboxOf } from './inbox.ts';
 import { readLoneAgent } from './lone-agents.ts';
 import { messagesOf } from './messages.ts';
-import { Team, type TeamState } from './team.ts';
+import { Team, type TeamState } from './read.ts';
 
 export const open = ({ path }: SourceLocation, id: string, context: Context) => new ClaudeSource(path, id, context);
 

@@ -11,10 +11,10 @@ import { type Change, type Edit, isRefusal, misuse, type Plan, type Refusal, ref
 import type { Task, View } from '../../model/snapshot.ts';
 import { oneLine, shorten } from '../../model/text.ts';
 import type { Job } from '../system.ts';
-import type { Board } from './board.ts';
 import { setFields } from './formats/edit-tasks.ts';
 import { type Entry, idsOf, parseEntries } from './formats/task-file.ts';
 import { type Hint, hintOf } from './hints.ts';
+import type { Board } from './read.ts';
 import { agentNamed, isRosterKnown, sameAgent } from './roster.ts';
 import type { PondSource } from './source.ts';
 import { labelOf, type Transition, transitionRefusal } from './transitions.ts';
