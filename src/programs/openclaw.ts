@@ -1,11 +1,11 @@
-/** OpenClaw's command line. A call takes seconds, so nobody should wait for one who need not. */
+/** Runs OpenClaw's command line. A call takes seconds, so callers avoid waiting for one. */
 import { basename } from 'node:path';
 import { isRecord } from '../model/json-value.ts';
 import type { Settings } from '../model/settings.ts';
 import { parseTime, SECOND } from '../model/time.ts';
 import type { Environment, Runner, RunResult } from './run.ts';
 
-/** A source's `Context` fits. */
+/** What a call needs from outside. A source's `Context` has all of it. */
 export interface Host {
   run: Runner;
   settings: Pick<Settings, 'openclaw'>;
@@ -27,7 +27,7 @@ export interface Failure {
   ok: false;
   /** `down` and `starting` are the gateway's states; `missing` means that OpenClaw is not installed. */
   cause: 'missing' | 'timeout' | 'cancelled' | 'down' | 'starting' | 'unknown-agent' | 'failed';
-  /** A lower-case phrase. Always in our own words: what OpenClaw prints can quote its config. */
+  /** A lower-case phrase in our own words, never OpenClaw's, because its output can quote its config. */
   message: string;
 }
 
@@ -41,14 +41,14 @@ export interface AgentHealth {
 export interface Session {
   agent: string;
   updatedMs: number | null;
-  /** Of its latest turn: `running`, `done`, `failed` and others. */
+  /** The status of its latest turn: `running`, `done`, `failed` and others. */
   status: string | null;
 }
 
 export type Result<T = unknown> = ({ ok: true } & T) | Failure;
 
 export interface CallOptions {
-  /** Without it, the instance that the environment selects. */
+  /** The instance to call. The default is the one that the environment selects. */
   instance?: Instance;
   signal?: AbortSignal;
   /** How long the gateway is waited for. */
@@ -56,10 +56,12 @@ export interface CallOptions {
 }
 
 const GATEWAY_WAIT_MS = 15 * SECOND;
-/** The command itself is slow to start, the more so on a busy machine. */
+/** Extra time for the command to start, which is slow, and slower on a busy machine. */
 const START_UP_MS = 45 * SECOND;
 const DEV_PORT = '19001';
-/** The limit is across agents, so with the default of 100 a busy one hides the others. */
+/**
+ * How many sessions are asked for. The limit is across agents, so with the default of 100 a busy one hides the others.
+ */
 const MOST_SESSIONS = '5000';
 const UNKNOWN_OPTION = 'this OpenClaw does not know an option that swarmtop gave it';
 
@@ -134,7 +136,9 @@ function environmentOf({ root, state, config, isCurrent }: Instance): Environmen
   return { ...Object.fromEntries(foreign), ...paths, OPENCLAW_PROFILE: profile, OPENCLAW_GATEWAY_PORT: port };
 }
 
-/** The last JSON object that has lines to itself. Warnings, which may hold braces too, come before and after. */
+/**
+ * Finds the last JSON object that stands on lines of its own. Warnings, which may hold braces, come before and after.
+ */
 function replyIn(output: string): Reply | null {
   let end = output.length;
   for (const { index } of [...output.matchAll(/^\{/gm)].slice(-20).reverse()) {

@@ -6,7 +6,7 @@ export const QUEUE = 'collective_queue.json';
 export const LOG = 'COLLECTIVE_CHAT.md';
 export const LOCK_SUFFIX = '.lock';
 export const JOURNAL_SUFFIX = '-journal.md';
-/** Ours. It is in the shared folder because an agent may do the healing, and the owner must see how it went. */
+/** swarmtop's record of heals. It is in the shared folder so that the owner also sees a heal that an agent ran. */
 export const HEALS = '.swarmtop-heals.json';
 
 export const lastGoodPath = (folder: string, { stateFolder }: Context): string =>

@@ -14,7 +14,7 @@ export function freshQueue(files: FreshFiles, folder: string): QueueFile {
   throw new SwarmError('failed', `${path} does not exist. Nothing was written. Try \`swarmtop chat restore\`.`);
 }
 
-/** Every spelling of an agent's lock that is in the folder. */
+/** The edits that remove an agent's lock, in every spelling that the folder has. */
 export const lockRemovals = (files: FreshFiles, folder: string, agent: string): Edit[] =>
   files
     .list(folder)

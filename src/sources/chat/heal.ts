@@ -25,7 +25,7 @@ interface Verdict {
 
 const FINAL = 'an agent cannot be put back to sleep';
 
-/** A heal that nobody asked for leaves alone a member that has been healed in this silence. */
+/** Wakes each member that is down. With `unasked`, one that has been healed in this silence is left alone. */
 export async function healMembers(job: ChatJob, source: ChatSource, names: readonly string[], unasked: boolean) {
   job.progress(`Asking OpenClaw about ${names.join(', ')}`);
   const answer = await health(source.context, { signal: job.signal });
@@ -49,7 +49,7 @@ async function healOne(job: ChatJob, { folder, context }: ChatSource, agent: str
   const cause = whyDown(agent, answer, detailsOf(job.view()).silent.includes(agent), context);
   if (cause === null) return verdict('up', 'is up, and was not woken');
 
-  // The record comes before the wake, so that two healers, or one that dies, cannot pay for two.
+  // The heal is recorded before the wake, so that two processes, or one that dies and runs again, pay for only one.
   const atMs = context.now();
   const lastWrite = lastWriteIn(freshQueue(new FreshFiles(), folder), agent)?.text ?? null;
   const { change } = await job.commit((files, view): Plan => {
@@ -83,7 +83,7 @@ function isDue(view: View, agent: string): boolean {
   return silent.includes(agent) && !healed.includes(agent);
 }
 
-/** `null` for an agent that is up: the gateway runs it, and it has been active in the chat or in a session. */
+/** Why an agent counts as down. It is up, and this is `null`, if the gateway runs it and it has been active lately. */
 function whyDown(agent: string, answer: Health, isSilent: boolean, { now, settings }: Context): string | null {
   if (!answer.ok) return answer.message;
   const known = answer.agents.find((candidate) => isAgent(candidate, agent));

@@ -12,7 +12,7 @@ export const chat: System<ChatSource> = {
   kind: 'chat',
   nested: true,
   find(folder, context) {
-    // Any folder may be a chat's, so one that cannot be read counts only if it is known to have been.
+    // A folder that cannot be read counts as a chat only if swarmtop has read a queue there before.
     const wasRead = () => tryStat(lastGoodPath(folder, context)) !== null;
     return isAnyThere([join(folder, QUEUE), join(folder, LOG)], wasRead) ? [locationIn(folder)] : [];
   },

@@ -7,7 +7,7 @@ import { JOURNAL_SUFFIX } from './file-names.ts';
 import { journalEntry } from './formats/entries.ts';
 import { findName } from './names.ts';
 
-/** `name` must be usable. The setting names a file, or the folder that holds `<name>-journal.md`. */
+/** The path of a member's journal. The setting names a file, or the folder that holds `<name>-journal.md`. */
 export function journalPath(folder: string, name: string, { settings, home }: Context): string {
   const place = (settings.chat.journal ?? '.').replace(/^~(?=\/|$)/, () => home).replaceAll('{name}', () => name);
   const path = resolve(folder, /\.(md|txt)$/i.test(place) ? place : join(place, name + JOURNAL_SUFFIX));

@@ -13,9 +13,9 @@ export interface Member {
   /** Its last entry in the chat. */
   wroteMs: number | null;
   lock: Lock | undefined;
-  /** Set once it counts as silent. */
+  /** When its silence began, once that has lasted long enough to count. */
   silentSinceMs: number | null;
-  /** The heal since which it has not written. */
+  /** Its last heal, if it has not written since. */
   heal: HealRecord | undefined;
   staysDown: boolean;
 }
@@ -23,12 +23,12 @@ export interface Member {
 export interface MemberEvidence extends Pick<Member, 'name' | 'wroteMs' | 'lock' | 'heal'> {
   /** Its `last_write`, as the queue spells it. */
   lastWrite: string | null;
-  /** When the queue last changed: all there is to go by for a member that has never written. */
+  /** When the queue last changed. Silence is counted from then for a member that has never written. */
   queueMs: number;
   journalMs(): number;
 }
 
-/** What offers and heals need of a reading, in `source.details`. */
+/** The facts that offers and heals need. They are sent in `source.details`. */
 export type Details = { silent: string[]; healed: string[]; corrupt: boolean; restorable: string[] | null };
 
 export const detailsOf = ({ source }: View): Details => ({
@@ -53,7 +53,7 @@ export function memberStatus(evidence: MemberEvidence, now: number, { silentMinu
   const isWriting = lock !== undefined && !lock.stale;
   const silentSinceMs = !isWriting && now - since >= silentMinutes * MINUTE ? since : null;
   const heal = evidence.heal && !hasWrittenSince(evidence.heal, evidence) ? evidence.heal : undefined;
-  // Silence is two cycles, and a woken agent gets one. The heal's own note in the journal is no sign of life.
+  // A woken member has half the silence limit to write. The heal's own note in its journal is no sign of life.
   const staysDown =
     heal !== undefined &&
     !isWriting &&

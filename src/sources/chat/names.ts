@@ -7,7 +7,7 @@ export const sameName = (a: string, b: string): boolean => foldName(a) === foldN
 export const findName = (names: readonly string[], name: string): string | undefined =>
   names.find((known) => sameName(known, name));
 
-/** A name becomes part of a file's name and of a heading. */
+/** Whether a member's name is safe to use in a file's name and in a heading. */
 export const isUsableName = (name: string): boolean =>
   (/^\w[\w. -]{0,59}$/.test(name) || /^[\p{L}\p{N}_][\p{L}\p{M}\p{N}_. -]{0,59}$/u.test(name)) &&
   !name.includes('..') &&
@@ -16,7 +16,7 @@ export const isUsableName = (name: string): boolean =>
 export const unusableName = (name: string): string =>
   `${JSON.stringify(shorten(name, 60))} cannot be a member's name: it takes up to 60 letters, digits, spaces, _, . and -`;
 
-/** The name that `name` may be a slip for. It is only ever pointed out. */
+/** The known name that `name` may be a typing mistake for. It is only suggested, and never used in its place. */
 export function nearName(names: Iterable<string>, name: string): string | undefined {
   const wanted = [...foldName(name)];
   if (wanted.length < 3 || wanted.length > 60) return undefined;
@@ -31,7 +31,7 @@ export function nearName(names: Iterable<string>, name: string): string | undefi
   return undefined;
 }
 
-/** A slip is a letter added, dropped, changed, or swapped with the next. */
+/** Whether two names differ by at most `slips` letters that are added, dropped, changed or swapped with the next. */
 function isWithin(a: readonly string[], b: readonly string[], slips: number): boolean {
   if (Math.abs(a.length - b.length) > slips) return false;
   let at = 0;

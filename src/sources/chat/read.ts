@@ -101,7 +101,7 @@ export class ChatReader {
       const stats = name.endsWith(LOCK_SUFFIX) && !name.startsWith('.') ? tryStat(path, lstatSync) : null;
       const written = name.slice(0, -LOCK_SUFFIX.length);
       const member = stats ? findName(order, written) : undefined;
-      // A chat at a project's root lies beside yarn.lock.
+      // A chat's lock is empty. Other `.lock` files, such as yarn.lock, are not.
       if (!stats?.isFile() || (stats.size > 0 && member === undefined)) return [];
       return { agent: member ?? written, since: toIso(stats.mtimeMs), stale: now - stats.mtimeMs >= limit };
     });
@@ -138,7 +138,7 @@ function misspellings({ order, lastWrite }: QueueFile, log: readonly ChatEntry[]
   });
 }
 
-/** The latest of each kind: a member that has one habit has it in every entry. */
+/** Warns of only the latest doubtful line of each kind, since a member repeats its mistake in every entry. */
 function headingWarnings(log: readonly ChatEntry[]) {
   return [true, false].flatMap((isHeading) => {
     const doubt = log.findLast((entry) => entry.doubt?.isHeading === isHeading)?.doubt;

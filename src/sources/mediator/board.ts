@@ -14,7 +14,7 @@ export interface Board {
   /** Each task's file, in the same order. */
   files: Loaded<TaskFile>[];
   links: Links;
-  /** The positions of the tasks that every reading looks at: failed ones, whose reason is elsewhere, and flawed ones. */
+  /** The positions of the failed tasks and of those with warnings. They are worked out again at every reading. */
   watched: number[];
   problems: Problem[];
 }
@@ -93,7 +93,7 @@ function taskOf(
   });
 }
 
-/** In order, the positions of the tasks that may differ from `earlier`, whose links still hold. */
+/** The positions of the tasks that may differ from `earlier`, in order. No id or dependency has changed since then. */
 function affectedBy(files: Board['files'], earlier: Board): number[] {
   const affected = new Set(earlier.watched);
   const turned = new Set<number>();

@@ -1,6 +1,6 @@
 import { stemOf } from './layout.ts';
 
-/** The id of the task that a name stands for. */
+/** Gives the id of the task that a name stands for, such as `01-schema` for `1`. */
 export type Resolver = (name: string) => string | undefined;
 
 type NamedTask = { path: string | null; alias?: string | null };

@@ -11,7 +11,7 @@ export interface Profile {
   capabilities: string[];
 }
 
-/** What offers need besides the snapshot. It travels in `source.details`. */
+/** The facts that offers need and the snapshot lacks. They are sent in `source.details`. */
 export type Details = {
   /** The agents that have a definition. */
   profiles: Profile[];
@@ -46,7 +46,7 @@ export function detailsFor(team: Team, tasks: readonly Task[], abandoned: readon
 
 const isTexts = (value: unknown) => Array.isArray(value) && value.every((each) => typeof each === 'string');
 
-/** Another machine may run another version, so what does not fit is left out. */
+/** Reads the details. Another machine may run another version, so a value of the wrong shape is left out. */
 export function detailsOf({ source: { details } }: View): Omit<Details, 'revisions'> {
   const { profiles, tried, candidate, abandoned } = details;
   return {

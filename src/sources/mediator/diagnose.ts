@@ -8,7 +8,7 @@ import { resolverOf } from './dependencies.ts';
 import { updateIndex } from './formats/index-file.ts';
 import type { Team } from './read.ts';
 
-/** The scheduler goes by the index, so where that disagrees with the task files it will not do what the board shows. */
+/** Warns where the index disagrees with the task files. The scheduler follows the index, not what the board shows. */
 export function indexProblems(source: string, { layout }: Team, { files, tasks }: Board): Problem[] {
   const path = layout.index;
   const warn = (message: string, line: number | null = null) => [

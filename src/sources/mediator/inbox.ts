@@ -52,7 +52,7 @@ function failedItem(task: Task, tasks: readonly Task[], team: Team, rank: Ranker
   const advice = recommend(task, tasks, failure);
   if (!escalation) return taskItem(task, 1, 'failed', why, advice);
   const awaited = isAwaited(escalation);
-  // Not in `why`: a change there makes a new item, which would ring again whenever a wait timed out and began anew.
+  // The waiter is not named in `why`, because a changed `why` would alert again each time a wait began anew.
   if (awaited) advice.dismiss = `no answer: ${escalation.waiter?.name ?? 'an agent'} is blocked until you decide`;
   const item = {
     ...taskItem(task, 1, 'failed', why, advice),

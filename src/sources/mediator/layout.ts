@@ -31,7 +31,7 @@ export const isAbortReport = (name: string): boolean => name.startsWith('abort-r
 /** A Markdown file's name without its folder and ending. */
 export const stemOf = (path: string): string => path.slice(path.lastIndexOf('/') + 1, -3);
 
-/** Any text as part of a file's name: letters, digits and hyphens, well within the 255 bytes that a name may have. */
+/** Turns text into a part of a file's name: at most 40 letters, digits and hyphens. */
 export function slugOf(text: string): string {
   const words = text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? ['task'];
   return [...words.join('-')].slice(0, 40).join('').replace(/-$/, '');

@@ -9,7 +9,7 @@ import { stemOf } from './layout.ts';
 type Files = readonly Loaded<TaskFile>[];
 
 export interface Links {
-  /** In the files' order. `positions` are those of the dependencies; -1 for one that does not exist. */
+  /** One entry for each task file. `positions` are the indexes of its dependencies, with -1 for a missing one. */
   tasks: { id: string; dependsOn: string[]; positions: number[] }[];
   /** The positions of the tasks that name one which does not exist. */
   dangling: number[];

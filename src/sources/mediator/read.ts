@@ -105,7 +105,7 @@ function readEscalations(layout: Layout, reader: Reader): Team['escalations'] {
   return latest;
 }
 
-/** The escalation that is the question about a task's present failure. */
+/** The stored escalation about a task's present failure, if it has not been answered. */
 export function openEscalation(team: Team, id: string, owner: string | null): Escalation | undefined {
   const escalation = team.log.unescalated.has(id) ? undefined : team.escalations.get(id)?.escalation;
   return escalation?.decision === null && escalation.agent_name === owner ? escalation : undefined;

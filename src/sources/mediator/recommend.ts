@@ -6,7 +6,7 @@ import type { RankedAgent } from './swap-ranking.ts';
 import type { Reason } from './vocabulary.ts';
 
 export interface Failure {
-  /** `null` where nothing says what kind it was. */
+  /** The kind of failure, or `null` if nothing records it. */
   reason: Reason | null;
   retries: number;
   swaps: number;

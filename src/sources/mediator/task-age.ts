@@ -1,4 +1,4 @@
-/** A task's age is its file's, which an undo would reset. The undo's log line keeps the earlier time. */
+/** A task's age is its file's age, which an undo would reset. So the undo's log line records the earlier time. */
 import type { Loaded } from '../../files/reader.ts';
 import { zoneShift } from '../../model/time-zones.ts';
 import type { Log } from './formats/log-file.ts';

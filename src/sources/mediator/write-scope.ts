@@ -14,7 +14,7 @@ export function covers(scope: string, wanted: string): boolean {
 
 const segmentsOf = (glob: string) => glob.replace(/^\.\//, '').replace(/\/$/, '/**').split('/');
 
-/** Wildcard matching that only ever returns to the latest `any`, so it cannot take exponential time. */
+/** Matches with wildcards. It backtracks only to the latest `any`, so it cannot take exponential time. */
 function fits(pattern: string[], items: string[], any: string, same: (part: string, item: string) => boolean): boolean {
   let retry: { part: number; item: number } | undefined;
   let part = 0;

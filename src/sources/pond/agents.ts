@@ -6,7 +6,7 @@ import type { Context } from '../system.ts';
 import type { Presence } from './presence.ts';
 import { LEADER, type Member, type Team } from './roster.ts';
 
-/** For longer than this after it was asked, "running" says nothing about now. */
+/** How long OpenClaw's answer that an agent is running is believed. */
 const PRESENCE_HOLDS_MS = 5 * MINUTE;
 
 export interface AgentRecords {

@@ -19,7 +19,9 @@ export function toolProblems(source: string, path: string, config: unknown): Pro
   });
 }
 
-/** The reader has dropped the mark by the time that a parser sees the text. */
+/**
+ * Warns of a byte-order mark, which Pond refuses. It reads the bytes itself, as decoded text no longer has the mark.
+ */
 export function encodingProblems(source: string, paths: readonly string[]): Problem[] {
   const message = 'Pond itself would refuse this file: it has a byte-order mark, or is not UTF-8';
   const remedy = 'Save it as UTF-8 with no byte-order mark.';

@@ -20,7 +20,7 @@ const LABEL = 'Hint';
 
 export const hintOf = ({ facts }: Task): string | undefined => facts.find(({ label }) => label === LABEL)?.value;
 
-/** The notice carried the hint too, so a damaged copy is as good as none. */
+/** A damaged hint is ignored, since the notice carried the same words. */
 function parseHint(json: string): Hint | null {
   try {
     const { version, task, text, at, before } = JSON.parse(json);
@@ -56,7 +56,7 @@ export class Hints {
     }
   }
 
-  /** The same list for as long as the tasks and the hints stay the same. */
+  /** Adds each hint to its task. It gives the same list for as long as the tasks and the hints stay the same. */
   addTo(plain: Task[], reader: Reader): Task[] {
     const hints = reader
       .list(this.folder)

@@ -6,10 +6,10 @@ import type { Context } from '../system.ts';
 
 /** Each call is a Node process of some hundred megabytes. */
 const AT_ONCE = 3;
-/** Whoever is next would fail in the same way, and as slowly. */
+/** After one of these failures no more notices are tried, as each would fail in the same way, and as slowly. */
 const GENERAL: readonly Failure['cause'][] = ['missing', 'down', 'starting', 'timeout'];
 
-/** Best effort: the file is the truth. The change counts as told when all its recipients were. */
+/** Sends a change's notices. A failure undoes nothing, and the change counts as told only if every recipient was. */
 export async function sendNotices({ data, tell }: Change, instance: Instance, context: Context): Promise<Delivery> {
   if (!context.settings.openclaw.notices || context.env.SWARMTOP_NO_NOTICES) {
     return { told: false, note: 'notices are switched off' };

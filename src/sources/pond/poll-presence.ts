@@ -8,7 +8,7 @@ import type { Context } from '../system.ts';
 import { type Presence, parsePresence, presencePath } from './presence.ts';
 
 const EVERY_MS = 2 * MINUTE;
-/** The first frame comes first, and a popup that is closed at once starts nothing. */
+/** The first call waits this long, so that it delays no first frame and a popup that closes at once starts nothing. */
 const FIRST_MS = SECOND;
 
 /** Dashboards share the cache, so that many of them ask no more often than one. It rejects when it is stopped. */

@@ -7,11 +7,11 @@ import type { Session } from '../../programs/openclaw.ts';
 import type { Context } from '../system.ts';
 
 export interface Presence {
-  /** When `sessions` was true. */
+  /** When OpenClaw gave `sessions`. */
   at: number;
   /** One for each agent. */
   sessions: Session[];
-  /** The latest attempt, which may have failed. */
+  /** When OpenClaw was last asked, whether or not it answered. */
   triedAt: number;
   failure: string | null;
 }
@@ -19,7 +19,7 @@ export interface Presence {
 export const presencePath = ({ stateFolder }: Context, root: string): string =>
   join(stateFolder, 'presence', `${fingerprint(root)}.json`);
 
-/** It is only a cache, so a damaged one is as good as none. */
+/** The file is only a cache, so a damaged one is ignored. */
 export function parsePresence(text: string): Presence | null {
   try {
     const { version, at, triedAt, failure, sessions } = JSON.parse(text);

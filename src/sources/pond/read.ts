@@ -13,7 +13,7 @@ export class Board {
   paths: [string, ...string[]];
   tasks: Task[] = [];
   problems: Problem[] = [];
-  /** For a task whose id is taken in an earlier file: its id in its own. */
+  /** For a task that is shown under another id because an earlier file has its id: the id in its own file. */
   private renamed = new Map<string, string>();
   private loaded: (Loaded<TaskFile> | null)[] = [];
   private readonly instance: string | null;

@@ -1,4 +1,4 @@
-/** Who exists. The config alone says so; the team file only adds names and roles. */
+/** The roster of agents. Only the config says who exists; the team file adds names and roles. */
 import { parseJson } from '../../files/json.ts';
 import { isRecord, textOf } from '../../model/json-value.ts';
 import type { Agent, View } from '../../model/snapshot.ts';

@@ -87,7 +87,7 @@ export class PondSource implements Source {
     if (context.settings.openclaw.presence && !context.readOnly) {
       import('./poll-presence.ts')
         .then(({ pollPresence }) => pollPresence(instance, context, controller.signal, live.changed))
-        // It was stopped, or its cache cannot be written. What is shown says how old it is.
+        // Polling rejects when it is stopped, or when its cache cannot be written. The view says how old its answer is.
         .catch(() => {});
     }
     return () => controller.abort();

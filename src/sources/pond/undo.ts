@@ -10,7 +10,7 @@ import { removeEntry, setFields } from './formats/edit-tasks.ts';
 import { type Entry, idsOf, parseEntries } from './formats/task-file.ts';
 
 const FIELDS = ['title', 'status', 'claimedByAgentId', 'failureReason', 'updatedAtMs'];
-/** Pond's list command fails on a file with nothing in it, and a removed one would swallow a waiting write. */
+/** What an undo leaves of a file that we created. Pond fails on an empty file, and a removed one would lose a write. */
 const NO_TASKS = '{\n  "tasks": []\n}';
 
 export function planUndo(past: PastChange, files: FreshFiles): Plan {

@@ -8,7 +8,7 @@ import type { Member } from './roster.ts';
 
 const VARIABLE = /\$(\$?)\{([A-Z_][A-Z0-9_]*)\}/g;
 
-/** By id. `null` where the folder depends on a variable that this process does not have. */
+/** Each agent's folder by its id, or `null` where that depends on a variable that this process does not have. */
 export function workspacesOf(
   members: readonly Member[],
   config: unknown,
@@ -34,7 +34,7 @@ export function workspacesOf(
   return new Map(members.map((member) => [member.id, folderOf(member)]));
 }
 
-/** The one agent whose folder does not carry its id. Several `entries` with no mark have none. */
+/** The default agent, whose folder's name lacks its id. There is none if several `entries` have no `default`. */
 function defaultAgent(members: readonly Member[], config: unknown): Member | undefined {
   if (members.length === 1) return members[0];
   if (settingAt(config, 'agents', 'ownership') === 'explicit') return undefined;

@@ -115,7 +115,7 @@ function planSay(files: FreshFiles, view: View, { name: given, text, folder, con
     { op: 'append', path, text: chatEntry(name, text, now) },
     { op: 'write', path: join(folder, QUEUE), text: afterTurn(queue, name, now) },
   ];
-  // A lock of its own that is already there serves for this write, and goes with it.
+  // If the member already holds its lock, that lock covers this write and is then removed.
   const own = lockRemovals(files, folder, name);
   const hold: Edit = { op: 'hold', path: join(folder, name + LOCK_SUFFIX) };
   return {
@@ -126,13 +126,15 @@ function planSay(files: FreshFiles, view: View, { name: given, text, folder, con
   };
 }
 
-/** One append, which needs no lock: the chat's folder may be the very thing that failed. */
+/**
+ * Saves the text in the member's journal when the chat cannot be written. It takes no lock, which may be what failed.
+ */
 function saveToJournal(job: ChatJob, { name: given, text, folder, context }: NewEntry, failure: SwarmError): Outcome {
   const view = job.view();
   const order = view.queues[0]?.order ?? [];
   const name = findName(order, given) ?? given;
   const path = journalPath(folder, name, context);
-  // Out of turn, the journal was the first choice.
+  // If the journal itself is what failed, there is nowhere else to write.
   if (failure.message.startsWith(`${path}:`)) throw failure;
   const cause = failure.message.replace(' Nothing was written.', '');
   try {
@@ -147,7 +149,7 @@ function saveToJournal(job: ChatJob, { name: given, text, folder, context }: New
   return { summary, data: { source: view.source.id, written: 'journal', path }, warnings: [cause] };
 }
 
-/** Judged on the chat as it was before the write, and run after it: OpenClaw takes seconds to answer. */
+/** Heals the previous speaker if it was silent before this write. It runs afterwards, as OpenClaw takes seconds. */
 async function healPrevious(job: ChatJob, source: ChatSource, before: View, said: Outcome): Promise<Outcome> {
   const previous = before.queues[0]?.order.at(-1);
   const { silent, healed } = detailsOf(before);

@@ -14,12 +14,12 @@ import {
 
 export interface ChatEntry extends Heading {
   text: string;
-  /** Its own heading if that gives no time, or else the first of its lines that may have been meant as one. */
+  /** A line to warn about: its heading if that has no time, or else its first line that looks like a heading. */
   doubt?: DoubtfulLine;
 }
 
 export interface DoubtfulLine {
-  /** Known only where the stretch starts the file. */
+  /** Its line number, which is known only if the file was read from its start. */
   line: number | null;
   text: string;
   isHeading: boolean;
@@ -36,11 +36,11 @@ export const chatEntry = (name: string, text: string, now: number): string =>
 export const journalEntry = (text: string, now: number, isFirst: boolean): string =>
   `${isFirst ? '' : '\n'}### ${localTime(now)}\n\n${escapeHeadings(bodyOf(text))}\n`;
 
-/** In capitals, unless those would spell another name, as SS does for ß. */
+/** A name in capitals, unless that would spell another name, as SS does for ß. */
 const headingName = (name: string) =>
   name.toUpperCase().toLowerCase() === name.toLowerCase() ? name.toUpperCase() : name;
 
-/** Oldest first. Text before the first heading is the title, or the end of an entry that began before the stretch. */
+/** Gives the entries, oldest first. Text before the first heading is the title, or the end of an earlier entry. */
 export function parseChat({ text, start }: Pick<Stretch, 'text' | 'start'>): ChatEntry[] {
   const lead: OpenEntry = { author: UNKNOWN_AUTHOR, time: null, lines: [] };
   const found: OpenEntry[] = [];

@@ -4,14 +4,14 @@ import { parseWrittenTime, type WrittenTime } from '../../../model/time-zones.ts
 export interface Heading {
   /** As the heading spells it, without the emoji. */
   author: string;
-  /** `null` for a day that does not exist, or that could be read in two ways. */
+  /** The heading's time, or `null` if its day does not exist or could be read in two ways. */
   time: WrittenTime | null;
 }
 
 /** Whether a line has the level that the chat's headings should have. At any other it may be a title inside an entry. */
 export const isEntryLevel = (line: string): boolean => /^##(?!#)/.test(bare(line));
 
-/** For text whose heading is out of sight, or names nobody. */
+/** The author of text whose heading was not read, or names nobody. */
 export const UNKNOWN_AUTHOR = '?';
 
 const MONTHS = ['jan', 'feb', 'mar', 'apr', 'may', 'jun', 'jul', 'aug', 'sep', 'oct', 'nov', 'dec'];
@@ -30,7 +30,7 @@ const DASH = /[—–|：]|\s-+\s/;
 const STAMP = /\d:\d\d|\d{4}[-/.]\d\d?[-/.]\d|\d[-/.]\d\d?[-/.]\d{4}/;
 const RELEASE = /^#+ \[?v?\d{1,3}\.\d{1,3}\.\d{1,3}\b/;
 
-/** A program that appends may bring its own byte-order mark, or a terminal's colours. */
+/** Matches a terminal's colour codes, which a program may append along with a byte-order mark of its own. */
 // biome-ignore lint/suspicious/noControlCharactersInRegex: those colours
 const COLOUR = /\u001b\[[\d;]{0,40}m/g;
 const bare = (line: string) => line.replace(COLOUR, '').replace(/^[\ufeff\ufffd]{0,3} {0,3}/, '');
@@ -44,13 +44,13 @@ export function headingOf(line: string): Heading | null {
   return { author, time: parseWrittenTime(`${yearFirst(day)} ${clock}`) };
 }
 
-/** For a line that is no heading: whether it was probably meant as one. */
+/** Whether a line that is not a heading was probably meant as one. */
 export function resemblesHeading(line: string): boolean {
   const start = bare(line.slice(0, 120));
   return /^(?:##|# \d|\*\*\d{4}-)/.test(start) && STAMP.test(start) && DASH.test(start) && !RELEASE.test(start);
 }
 
-/** Empty where day and month cannot be told apart. */
+/** Rewrites a date with its year first. Gives empty text if the day and the month cannot be told apart. */
 function yearFirst(day: string): string {
   if (/^\d{4}/.test(day)) return day;
   const [first = 0, second = 0, year] = (day.match(/\d+/g) ?? []).map(Number);
@@ -63,7 +63,7 @@ function yearFirst(day: string): string {
 function authorIn(rest: string): string {
   const afterDash = DASH.exec(rest);
   const name = rest.slice(afterDash ? afterDash.index + afterDash[0].length : 0);
-  // The patterns for every script take longer to compile than the chat takes to read.
+  // The Unicode patterns are slow to compile, so an ASCII name is tried first.
   const plain = /^ *(\w[\w.-]{0,79})(?: *$| +[\u{1f300}-\u{1f64f}])/u.exec(name)?.[1];
   return (
     plain ??
@@ -76,11 +76,11 @@ function authorIn(rest: string): string {
 
 const HASHED = /^([^\S\n]*|\ufeff*\ufffd[\ufffd\ufeff ]*)(\\*)(#[^\n]*)/gm;
 
-/** Wider than any reader's idea of a heading. */
+/** Whether any program might take the line for a heading. It matches more than `headingOf` does. */
 const needsEscape = (line: string) =>
   /^#+[^\p{L}\p{N}]{0,8}\d{4}/u.test(line) || headingOf(line) !== null || resemblesHeading(line);
 
-/** A backslash before a heading is Markdown's way to say "just text". */
+/** Puts a backslash before each line that looks like a heading, so that it reads as plain text. */
 export const escapeHeadings = (text: string): string =>
   text.replace(HASHED, (all, lead: string, slashes: string, line: string) =>
     needsEscape(line) ? `${lead}\\${slashes}${line}` : all,

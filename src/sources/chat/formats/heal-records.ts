@@ -15,7 +15,7 @@ export interface HealRecord {
   lastWrite: string | null;
 }
 
-/** The file is only ever ours, so a damaged one counts as empty and the next heal replaces it. */
+/** Only swarmtop writes this file, so a damaged one counts as empty and the next heal replaces it. */
 export function parseHeals(text: string): HealRecord[] {
   try {
     const file: unknown = JSON.parse(text);

@@ -5,7 +5,7 @@ import { OWNER } from '../../../model/vocabulary.ts';
 import { isUsableName, sameName, unusableName } from '../names.ts';
 import { MOST_MEMBERS, propertyOf, type QueueFile } from './queue.ts';
 
-/** Each name moves up one place, so the layout around the names stays as it is. */
+/** The queue's text with the first name moved to the end. Only the names move, so the layout stays as it is. */
 export function rotated({ text, slots }: QueueFile): string {
   const splices = slots.map((slot, index) => {
     const next = slots[(index + 1) % slots.length] ?? slot;

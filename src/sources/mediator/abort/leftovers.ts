@@ -8,11 +8,11 @@ export interface Leftovers {
   places: string[];
   /** What is there too, and is the owner's, an earlier run's or of unknown origin. It gets no command. */
   others: string[];
-  /** Each as its words, to be quoted. */
+  /** Each command is a list of words, which the report quotes for the shell. */
   commands: string[][];
   notes: string[];
   rollbackHint: string;
-  /** They could not be listed, so having no command does not mean that nothing is left. */
+  /** Set if the workspaces could not be listed. Having no command then does not mean that nothing is left. */
   isUnknown?: true;
 }
 

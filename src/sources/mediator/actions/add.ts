@@ -28,7 +28,7 @@ function planAdd(context: PlanContext, inputs: JobFor<typeof ADD>['inputs']): Pl
   if (owner !== null && typeof owner !== 'string') return owner;
   const after = dependenciesNamed(inputs.after ?? [], view.tasks);
 
-  // Dependencies count too: the new task must not become what another was waiting for by its number.
+  // A number that another task depends on is taken too, or the new task would become that dependency.
   const taken = [...files.list(team.layout.tasks), ...view.tasks.flatMap(({ id, dependsOn }) => [id, ...dependsOn])];
   const highest = taken.reduce((most, name) => {
     const number = BigInt(/^\d{1,40}/.exec(name)?.[0] ?? 0);

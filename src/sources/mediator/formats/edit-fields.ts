@@ -8,7 +8,7 @@ const needsNoQuotes = (text: string) => /^[\p{L}\p{N}](?:[\p{L}\p{N} _./()'-]*[\
 /** What a YAML parser would take for a number, a date, a truth value or nothing. */
 const NOT_TEXT = /^(?:[\d_.e-]+|0[xob][\da-f_]+|true|false|yes|no|on|off|null|none)$/i;
 
-/** A value that both swarmtop and a strict YAML parser read back as it was given. */
+/** Writes a value so that both swarmtop and a strict YAML parser read it back unchanged. */
 export function yamlValue(value: string | number, quote: Span['quote'] = null): string {
   const text = String(value);
   if (quote === "'" && !/[\p{C}\u2028\u2029]/u.test(text)) return `'${text.replaceAll("'", "''")}'`;
@@ -16,7 +16,9 @@ export function yamlValue(value: string | number, quote: Span['quote'] = null): 
   return isPlain && quote === null ? text : printableJson(text);
 }
 
-/** Replaces only the value: its quotes, its comment and the space around it stay. Repeats of the key follow suit. */
+/**
+ * Replaces a field's value, and keeps its quotes, its comment and its spacing. A repeated key is changed everywhere.
+ */
 export function replaceValue(text: string, last: Field, value: string | number): string {
   let edited = text;
   for (let field: Field | undefined = last; field; field = field.earlier) {

@@ -72,7 +72,7 @@ class FieldParser implements Fields {
 
 export const isBlockText = (field: Field): boolean => /^\s*[|>][+\-\d]{0,2}(?:\s+#.*|\s*)$/.test(field.rest);
 
-/** A finished value cannot have keys under it, so one that is indented there was indented by mistake. */
+/** Whether a key was indented by mistake. That is so if the field above it already has a whole value. */
 function isSlippedKey(above: Field, content: string): boolean {
   return /^[a-z_]+:(\s|$)/.test(content) && /^\s*(?:[^\s#|>"'[{]|\[[^\]]*\]|"[^"]*"|'[^']*')/.test(above.rest);
 }

@@ -5,7 +5,7 @@ import { withLines } from './edit-fields.ts';
 
 const HEADING = '## Hint from the owner';
 
-/** Quoted line by line, so that no line of it can start a heading or a block of fields. */
+/** Appends a hint. Each line is quoted, so that none can start a heading or a block of fields. */
 export function withHint(text: string, hint: string, now: number): string {
   const quoted = `> ${escapeControls(hint.trim()).replaceAll('\n', `${lineEndOf(text)}> `)}`;
   return withLines(text, '', `${HEADING} (${localTime(now)})`, quoted);

@@ -78,7 +78,7 @@ function endOfTaskTable(lines: readonly IndexLine[]): number {
   return lastRow === -1 ? lines.findIndex(isTaskTable) : lastRow;
 }
 
-/** The first cell that names a task. A bare number may only be the row's own, so it counts last. */
+/** The task that a table's row is about. A bare number may just be the row's number, so a name after it wins. */
 function tableSubject(line: string, columns: readonly Column[], resolve: Resolver): string | undefined {
   const cells = cellsOf(line).filter((_, at) =>
     columns.includes('id') ? columns[at] === 'id' : columns[at] !== 'depends',
@@ -89,7 +89,7 @@ function tableSubject(line: string, columns: readonly Column[], resolve: Resolve
   return (/^\d+$/.test(first) && second !== undefined ? resolve(second) : undefined) ?? resolve(first);
 }
 
-/** A line that starts with a task's name. A chain of arrows that is no list item draws the graph. */
+/** The task that a line starts with. A chain of arrows outside a list is a drawing of the graph, and no task's row. */
 function listSubject(line: string, resolve: Resolver): string | undefined {
   if (READY_LINE.test(line) || isDrawing(line)) return undefined;
   const names = namesIn(line.replace(/^\s*(?:\d+[.)]|[-*+]) (?:\[[ xX]\] )?/, '').slice(0, 400));
@@ -97,7 +97,7 @@ function listSubject(line: string, resolve: Resolver): string | undefined {
   return name === undefined ? undefined : resolve(name);
 }
 
-/** A drawing of the graph may repeat the marks. */
+/** Updates the status emojis in a line that draws the dependency graph. */
 function redraw({ text, columns }: IndexLine, rows: ReadonlyMap<string, Row>, resolve: Resolver): string {
   if (columns || !isDrawing(text)) return text;
   const nodes = text.split(ARROW).map((node) => {

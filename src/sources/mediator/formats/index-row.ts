@@ -35,7 +35,7 @@ export const columnsOf = (header: string): Column[] =>
     (Object.keys(COLUMNS) as Column[]).find((key) => key && COLUMNS[key].test(statusWord(cell))),
   );
 
-/** Text that cannot end its cell or line, or pass for a mark. */
+/** Makes text safe for a table's cell: it cannot end the cell or the line, or be taken for a status emoji. */
 export const cellText = (text: string): string =>
   oneLine(text).replaceAll('|', '\\|').replace(new RegExp(MARK_AND_STYLE, 'gu'), '').trim();
 
@@ -57,7 +57,7 @@ export const hasNewDependencies = ({ dependsOn, was }: Row): boolean =>
 const splice = (text: string, at: number, length: number, value: string) =>
   text.slice(0, at) + value + text.slice(at + length);
 
-/** `null` where the text shows no status. It keeps to the style that it finds: a mark, a word or both. */
+/** Puts the row's status in the text, as an emoji, a word or both, like the old one. Gives `null` if there was none. */
 function restate(text: string, row: Row): string | null {
   const visible = masked(text, row);
   const mark = MARK_AND_STYLE.exec(visible);

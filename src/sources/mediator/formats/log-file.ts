@@ -33,7 +33,7 @@ export interface Log {
   resultAt: WrittenTime | null;
   /** The time of the last line, if the scheduler wrote it. Beside the file's own time, it shows the scheduler's zone. */
   lastTime: WrittenTime | null;
-  /** The time of the first line read, where the log goes further back than that. */
+  /** The time of the first line that was read, if the log has earlier lines that were not. */
   cutAt: WrittenTime | null;
 }
 
@@ -174,9 +174,9 @@ function noteRestored(log: Log, id: string, pairs: string, at: WrittenTime | nul
   if (status && since !== null && at !== null) log.restored.set(id, { at, status, since });
 }
 
-/** Any word before the colon may be the task; after it, other tasks are only mentioned. */
+/** Records a failure for each word before the colon, since any may be a task's id. Ids after it are only mentioned. */
 function noteFailure(log: Log, head: string, detail: string): void {
-  // Compiling the pattern for every script takes longer than reading the log.
+  // The Unicode pattern is slow to compile, so it is used only for text that is not ASCII.
   const wordsOf = (text: string) =>
     text.replace(/\btask(?:_id)?=/g, '').match(/^[ -~]*$/.test(text) ? /[\w=-]+/g : /[\p{L}\p{N}_=-]+/gu) ?? [];
   const named = wordsOf(head).filter((each) => !FAILURE.test(each));

@@ -16,7 +16,7 @@ const modeOf = (text: string): Mode | null => MODES.find((mode) => mode === stat
 
 const MODE_LINE = /(?<=^|\n)([ \t]{0,40})(?:[-*] )?[*`"]{0,2}mode[*`"]{0,2} ?[:：](?:\*\*(?= ))?([^\r\n]*)/gi;
 
-/** The least indented `mode:` lines, since a checkpoint may hold one of its own. */
+/** Finds the `mode:` field. Only the least indented lines count, since a checkpoint may hold a `mode:` of its own. */
 function modeField(text: string): Field | undefined {
   let field: Field | undefined;
   let depth = Number.POSITIVE_INFINITY;

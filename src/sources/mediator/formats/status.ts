@@ -25,7 +25,7 @@ const BY_WORD = new Map(
   STATUSES.flatMap((status) => [status, ...SYNONYMS[status].split(' ')].map((word) => [word, status] as const)),
 );
 
-/** From a word in any spelling, with or without a mark, or from a mark alone. */
+/** Reads a status from a word in any spelling, with or without its emoji, or from the emoji alone. */
 export function statusOf(text: string): Status | null {
   const word = statusWord(text);
   if (word !== '') return BY_WORD.get(word) ?? null;

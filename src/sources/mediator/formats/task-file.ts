@@ -18,11 +18,11 @@ export interface TaskFile {
   alias: string | null;
   title: string;
   owner: string | null;
-  /** `null` for a word that is no status; `written` has the word. */
+  /** The status, or `null` if it is unknown. `written` has the word as the file spells it. */
   status: Status | null;
   written: string;
   attempts: number;
-  /** As written: a dependency may be named by its number alone. */
+  /** The dependencies as the file names them, which may be by number alone. */
   dependsOn: string[];
   outputs: string[];
   nextSteps: string[];

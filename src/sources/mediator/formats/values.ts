@@ -1,4 +1,4 @@
-/** What a field holds, read as the kind of value that the caller expects. */
+/** Reads a field's value as text, as a list or as a map, whichever the caller expects. */
 import { type Field, type Fields, isBlockText, parseFields } from './fields.ts';
 
 /** A value within its line, without the space and the comment around it. */
@@ -8,7 +8,7 @@ export interface Span {
   quote: '"' | "'" | null;
 }
 
-/** In prose, `#41` is text; only `# so` starts a comment. */
+/** Finds the value in a line. In prose, `#41` is text, and only a `#` with a space after it starts a comment. */
 export function spanOf(text: string, isProse = false): Span {
   const start = text.length - text.trimStart().length;
   const quote = text[start];
@@ -21,7 +21,10 @@ export function spanOf(text: string, isProse = false): Span {
   return { start: Math.min(start, end), end, quote: null };
 }
 
-/** Only a quote before `follows` closes, so that the one in `'the user's cart'` is an apostrophe. */
+/**
+ * Finds the closing quote. It must come before `follows`, so that the inner one in `'the user's cart'` is an
+ * apostrophe.
+ */
 function closingQuote(text: string, start: number, follows: RegExp): number {
   const quote = text[start];
   let escaped = -1;
@@ -52,11 +55,11 @@ function scalar(text: string, isProse: boolean): string {
   return value === '~' || value === 'null' ? '' : value;
 }
 
-/** What nearly every value is, and needs no more than its leading space removed. */
+/** Matches a plain value with no quotes or comment. Nearly every value is one, so it is tried first. */
 const BARE = /^ (?!null$)\w(?:[^#]*[^\s#])?$/;
 const BARE_LIST = /^ \[(?!null[,\]])[\w./-]+(?:, (?!null[,\]])[\w./-]+){0,99}\]$/;
 
-/** Empty for a field that is missing. */
+/** A field's value as text. It is empty for a field that is missing. */
 export function textOf(field: Field | undefined, isProse = false): string {
   if (!field) return '';
   if (field.below.length === 0 && BARE.test(field.rest)) return field.rest.slice(1);
@@ -67,7 +70,7 @@ export function textOf(field: Field | undefined, isProse = false): string {
 
 const withoutComment = (line: string, isProse: boolean) => line.slice(0, spanOf(line, isProse).end);
 
-/** `[a, b]`, block items, `a, b` or one bare value. Bare prose is one item, whatever commas it has. */
+/** Reads a list written as `[a, b]`, as block items, as `a, b` or as one value. Prose is one item, even with commas. */
 export function listOf(field: Field | undefined, isProse = false): string[] {
   if (!field || field.rest === ' []') return [];
   if (BARE_LIST.test(field.rest)) return field.rest.slice(2, -1).split(', ');

@@ -10,7 +10,7 @@ import { LIMITS } from '../../../model/limits.ts';
 export interface Config {
   /** The file that holds each fault in an `$include`, and what it is. */
   faults: { path: string; message: string }[];
-  /** False when a file is missing from `value`, or stands in it as it last was. */
+  /** Whether every file was read as it is now. If not, `value` lacks a file or holds its last good version. */
   isWhole: boolean;
   files: string[];
   value: Record<string, unknown>;
@@ -25,7 +25,7 @@ function parseConfig(text: string): unknown {
     return JSON.parse(text);
   } catch {}
   try {
-    // The parser would print a warning of these two over the dashboard.
+    // The JSON5 parser prints a warning about these two characters, which would land on the dashboard.
     return JSON5.parse(text.replace(/[\u2028\u2029]/g, ' '));
   } catch (error) {
     const { lineNumber = null, columnNumber = 1 } = error as { lineNumber?: number; columnNumber?: number };

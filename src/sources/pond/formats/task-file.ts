@@ -37,7 +37,9 @@ const SPELLINGS: [TaskStatus, string[]][] = [
 const STATUSES = new Map(SPELLINGS.flatMap(([status, words]) => words.map((word) => [word, status] as const)));
 const MOST_PROBLEMS = 20;
 
-/** Markdown around the data becomes spaces, so that every offset stays true. No line of JSON starts so. */
+/**
+ * Replaces Markdown around the JSON with spaces, so that offsets stay the same. No line of JSON starts like Markdown.
+ */
 function withoutMarkdown(text: string): string {
   if (!/^\s*[#`]/.test(text)) return text;
   return text.replace(/(?<![^\n])(#|```)[^\r\n]*/g, (line) => ' '.repeat(line.length));
@@ -56,7 +58,7 @@ function entriesOf(text: string, hadTasks: boolean): unknown[] {
   return entries;
 }
 
-/** `{}` is a team with no tasks yet. With other keys, or after there were tasks, the list has been lost. */
+/** `{}` is a team with no tasks yet. If it has other keys, or the file had tasks before, the list has been lost. */
 function noList(file: Entry, hadTasks: boolean): [] {
   const keys = Object.keys(file).flatMap((key) => (key === 'tasks' ? [] : `"${shorten(key, 40)}"`));
   if (keys.length > 0) {
@@ -138,7 +140,7 @@ function taskOf(source: string, id: string, entry: Entry, path: string): Task {
   });
 }
 
-/** One level only, because a value can be nested deeper than the stack. */
+/** Describes a value to one level only, because it can be nested deeper than the stack allows. */
 function describe(value: unknown): string {
   const plain = (item: unknown) => (typeof item === 'object' && item !== null ? '…' : String(item));
   if (Array.isArray(value)) return value.map(plain).join(', ');
