@@ -103,7 +103,7 @@ test('the reason of a failure shows, and returns when a retry is undone', async 
   await scratch.act('fail', '03', { reason: 'No design: ask\nagain' });
   await scratch.act('retry', '03');
   await takeBack(scratch);
-  expect((await scratch.open()).views[0].tasks[2].reason).toBe('No design: ask again');
+  expect((await scratch.open()).views[0].tasks[2].reason).toBe('No design: ask\nagain');
 });
 
 test('a task is added with the next number, its dependencies and its row', async () => {
