@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { parseConfig } from '../../src/sources/loop/config/config.ts';
 import { tokenFor } from '../../src/sources/loop/forge/access.ts';
 import { apiOf } from '../../src/sources/loop/forge/connect.ts';
 import { redactStream } from '../../src/sources/loop/forge/secrets.ts';
+import { parseConfig } from '../../src/sources/loop/formats/config-file.ts';
 
 const forgeAt = (kind, url) => parseConfig(`repository: a/b\nforge: {kind: ${kind}, url: "${url}"}`, {}).forge;
 

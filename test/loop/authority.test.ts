@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
+import { readingOf } from '../../src/sources/loop/read.ts';
 import { judge, liveGrants } from '../../src/sources/loop/rules/authority/verdict.ts';
 import { decide, suspensionsBy } from '../../src/sources/loop/rules/task-plans.ts';
-import { readingOf } from '../../src/sources/loop/view/reading.ts';
 import { aLoop, at, hash, issue, NOW, pull, review, withPull } from './board.ts';
 
 const GRANT = 'Owner: Team A may merge and deploy PRs 41 and 42 until 2026-05-01T18:00:00Z';

@@ -1,4 +1,4 @@
-import { parseConfig } from '../../src/sources/loop/config/config.ts';
+import { parseConfig } from '../../src/sources/loop/formats/config-file.ts';
 
 export const NOW = Date.parse('2026-05-01T12:00:00Z');
 export const at = (minutes) => new Date(NOW + minutes * 60_000).toISOString();

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { parseConfig } from '../../src/sources/loop/config/config.ts';
 import { parseRemote } from '../../src/sources/loop/forge/remote-address.ts';
+import { parseConfig } from '../../src/sources/loop/formats/config-file.ts';
 import { aScratch } from '../support/scratch.ts';
 
 const CLEAN = `teams:

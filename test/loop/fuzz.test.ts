@@ -1,14 +1,14 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { ParseError } from '../../src/model/errors.ts';
-import { parseConfig } from '../../src/sources/loop/config/config.ts';
-import { formatCertificate, parseCertificate } from '../../src/sources/loop/records/certificate.ts';
-import { parsePairs } from '../../src/sources/loop/records/key-values.ts';
-import { formatManifest, parseManifest } from '../../src/sources/loop/records/manifest.ts';
+import { formatCertificate, parseCertificate } from '../../src/sources/loop/formats/certificate.ts';
+import { parseConfig } from '../../src/sources/loop/formats/config-file.ts';
+import { parsePairs } from '../../src/sources/loop/formats/key-values.ts';
+import { formatManifest, parseManifest } from '../../src/sources/loop/formats/manifest.ts';
+import { readingOf } from '../../src/sources/loop/read.ts';
 import { liveGrants } from '../../src/sources/loop/rules/authority/verdict.ts';
 import { suggestionsFor } from '../../src/sources/loop/rules/next.ts';
 import { formatTrainReport } from '../../src/sources/loop/rules/train-reports.ts';
-import { readingOf } from '../../src/sources/loop/view/reading.ts';
 import { holds } from '../support/property.ts';
 import { aLoop, issue, NOW, pull } from './board.ts';
 
@@ -36,7 +36,7 @@ function orNamedFault(parse) {
 }
 
 const hash = (digit) => String(digit).repeat(40);
-const cars = [4, 5].map((number) => ({ number, head: hash(number), tree: hash(number + 2) }));
+const trainPulls = [4, 5].map((number) => ({ number, head: hash(number), tree: hash(number + 2) }));
 
 test('a damaged config is a named fault, or keeps the settings that the damage did not touch', () => {
   const rest = 'teams:\n  a: Red\n  b: Blue\ngate_command: "make check"\nlabels: {ready: go}\nwip_limit: 3\n';
@@ -57,13 +57,13 @@ test('a whole key=value line is read, whatever is around it', () => {
 });
 
 test('a damaged manifest is a named fault, or has every pull request that it still names', () => {
-  const manifest = formatManifest({ name: 'u1', base: hash(1), cars, tree: hash(7) }, '2026-05-01T12:00:00Z');
+  const manifest = formatManifest({ name: 'u1', base: hash(1), trainPulls, tree: hash(7) }, '2026-05-01T12:00:00Z');
   holds([damaged(manifest)], (text) => {
     const read = orNamedFault(() => parseManifest(text, '/u1.env'));
     if (!read) return;
     const named = [...text.matchAll(/^pr_(\d{1,9})_(?:head|tree)=/gm)].map(([, number]) => Number(number));
-    expect(read.cars.map(({ number }) => number)).toEqual([...new Set(named)]);
-    expect(read.cars.at(-1).tree).toBe(read.tree);
+    expect(read.trainPulls.map(({ number }) => number)).toEqual([...new Set(named)]);
+    expect(read.trainPulls.at(-1).tree).toBe(read.tree);
   });
 });
 
@@ -101,7 +101,15 @@ test('a damaged "no" on a pull request still suspends its grant', () => {
 });
 
 test('damaged comments take nothing out of the inbox', () => {
-  const train = { name: 'u1', team: 'Team A', result: 'passed', cars, base: hash(1), tree: hash(7), gateRan: true };
+  const train = {
+    name: 'u1',
+    team: 'Team A',
+    result: 'passed',
+    trainPulls,
+    base: hash(1),
+    tree: hash(7),
+    gateRan: true,
+  };
   const said = [
     [formatTrainReport(train, 'main'), 1],
     ['Status: deployed | Team: Team A | main @ 1111111', 1],

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { parseCertificate } from '../../src/sources/loop/records/certificate.ts';
-import { parseManifest } from '../../src/sources/loop/records/manifest.ts';
+import { parseCertificate } from '../../src/sources/loop/formats/certificate.ts';
+import { parseManifest } from '../../src/sources/loop/formats/manifest.ts';
 import { eventually } from '../support/scratch.ts';
 import { aMember } from './member.ts';
 
@@ -83,7 +83,7 @@ const MANIFEST = `name=x\nbase=${BASE}\npr_9_head=${HEAD}\npr_9_tree=${MIDDLE}\n
 
 test("a manifest keeps its pull requests in the train's order", () => {
   expect(parseManifest(`${MANIFEST}owner_authorization=Owner: merge it = now\n`, '/x.env')).toMatchObject({
-    cars: [
+    trainPulls: [
       { number: 9, tree: MIDDLE },
       { number: 2, tree: TREE },
     ],

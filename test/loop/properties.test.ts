@@ -13,8 +13,8 @@ test('a grant that swarmtop writes is one that it reads', () => {
   fc.assert(
     fc.property(pulls, names, (numbers, name) => {
       const loop = aLoop([], [], `teams: {a: "${name}"}`);
-      const wish = { team: 'a', pulls: numbers, actions: 'deploy,merge', until: '90m' };
-      const [{ body }] = announce.grant(loop, issue(1), wish).writes;
+      const request = { team: 'a', pulls: numbers, actions: 'deploy,merge', until: '90m' };
+      const [{ body }] = announce.grant(loop, issue(1), request).writes;
       expect(
         liveGrants({
           ...aLoop(

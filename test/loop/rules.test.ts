@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { readingOf } from '../../src/sources/loop/read.ts';
 import { checkClaim, claimsIn } from '../../src/sources/loop/rules/claims.ts';
 import { draftLines } from '../../src/sources/loop/rules/comments.ts';
 import { suggestionsFor } from '../../src/sources/loop/rules/next.ts';
@@ -8,7 +9,6 @@ import { riskyAmong } from '../../src/sources/loop/rules/risk.ts';
 import { scoreOf } from '../../src/sources/loop/rules/scorecard.ts';
 import { checkPause, checkStops } from '../../src/sources/loop/rules/stops.ts';
 import { teamComment } from '../../src/sources/loop/rules/task-plans.ts';
-import { readingOf } from '../../src/sources/loop/view/reading.ts';
 import { aLoop, at, issue, NOW, pull } from './board.ts';
 
 describe('claims', () => {

@@ -1,18 +1,19 @@
 import { describe, expect, test } from 'vitest';
-import { offer } from '../../src/sources/loop/offer.ts';
+import { HANDLERS } from '../../src/sources/loop/actions/index.ts';
+import { readingOf } from '../../src/sources/loop/read.ts';
 import { gateEvidence } from '../../src/sources/loop/rules/gate-evidence.ts';
 import { suggestionsFor } from '../../src/sources/loop/rules/next.ts';
 import { formatTrainReport } from '../../src/sources/loop/rules/train-reports.ts';
-import { readingOf } from '../../src/sources/loop/view/reading.ts';
 import { aLoop, at, hash, issue, pull, review, withPull } from './board.ts';
 
+const offer = (name, selection) => HANDLERS.find(({ action }) => action.name === name).offer(selection);
 const GRANT = ['olive', 'Owner: Team A may merge and deploy PRs 2 and 3 until 2026-05-01T18:00:00Z'];
 const OWN = [{ name: 'u1', pulls: [2, 3], builtAt: 0 }];
 
 function report(result, pulls, more = {}) {
-  const cars = pulls.map((number) => ({ number, head: hash(number) }));
+  const trainPulls = pulls.map((number) => ({ number, head: hash(number) }));
   const train = { name: 'u1', team: 'Team A', base: hash(0), tree: hash('e'), gateRan: result !== 'conflict' };
-  return ['alpha', formatTrainReport({ ...train, result, cars, cause: 'it broke', ...more }, 'main')];
+  return ['alpha', formatTrainReport({ ...train, result, trainPulls, cause: 'it broke', ...more }, 'main')];
 }
 
 /** Team A's #2 and #3, which Team B has reviewed. */

@@ -4,11 +4,11 @@ import { listSome } from '../../model/text.ts';
 import { ageOf, MINUTE } from '../../model/time.ts';
 import { Git } from '../../programs/git.ts';
 import type { Context } from '../system.ts';
-import { type Config, same } from './config/config.ts';
+import { type Config, equalsIgnoringCase } from './config.ts';
 import { connect } from './forge/connect.ts';
 import { loadBoard } from './forge/load-board.ts';
-import { abandonedIn, stateFolderIn } from './records/run-note.ts';
-import { coordinationIssue, hashes } from './rules/board.ts';
+import { abandonedIn, stateFolderIn } from './formats/run-note.ts';
+import { coordinationIssue, formatNumbers } from './rules/board.ts';
 import { labelSet, sharedLogins } from './rules/states.ts';
 import { heldByTrain } from './rules/stops.ts';
 
@@ -31,7 +31,9 @@ export async function diagnose(root: string, config: Config, context: Context): 
       loadBoard(forge, config, now, null, { kind: 'act' }),
       forge.labelNames(),
     ]);
-    const missing = labelSet(config).flatMap(({ name }) => (names.some((other) => same(other, name)) ? [] : name));
+    const missing = labelSet(config).flatMap(({ name }) =>
+      names.some((other) => equalsIgnoringCase(other, name)) ? [] : name,
+    );
     if (missing.length > 0) warn(`the repository lacks the labels ${listSome(missing)}`, SETUP);
     if (!coordinationIssue(board)) warn('there is no open coordination issue', SETUP);
     if (board.tip === null) warn(`${config.repository} has no branch ${config.branch}`, 'Correct protected_branch.');
@@ -49,12 +51,12 @@ export async function diagnose(root: string, config: Config, context: Context): 
     const { stalledMinutes } = context.settings.thresholds;
     if (dead.length > 0) {
       warn(
-        `a run that was killed in this clone still holds ${hashes(dead)}, so nothing else can merge`,
+        `a run that was killed in this clone still holds ${formatNumbers(dead)}, so nothing else can merge`,
         'The next train, merge or deploy in this clone clears it.',
       );
     } else if (held.some(({ updatedAt }) => ageOf(updatedAt, now) >= stalledMinutes * MINUTE)) {
       warn(
-        `a train has held ${hashes(held)} for over ${stalledMinutes} minutes, so nothing else can merge`,
+        `a train has held ${formatNumbers(held)} for over ${stalledMinutes} minutes, so nothing else can merge`,
         'If it has died, the owner runs "swarmtop loop release".',
       );
     }

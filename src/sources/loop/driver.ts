@@ -3,20 +3,20 @@ import { FreshFiles } from '../../files/fresh.ts';
 import type { Reader } from '../../files/reader.ts';
 import { LIMITS } from '../../model/limits.ts';
 import { newProblem } from '../../model/records.ts';
-import type { Context, Driver, Job, Live, Reading, Source, SourceLocation } from '../system.ts';
-import { type Config, parseConfig } from './config/config.ts';
-import { Feed, POLL_MS } from './feed.ts';
+import type { Context, Driver, Live, Reading, Source, SourceLocation } from '../system.ts';
+import { BoardCache, POLL_MS } from './board-cache.ts';
+import type { Config } from './config.ts';
 import { redact, secretsIn } from './forge/secrets.ts';
-import { offer } from './offer.ts';
+import { parseConfig } from './formats/config-file.ts';
 import { CONFIG_FILE, cacheFolder, TRAINS_FOLDER } from './paths.ts';
+import { readingOf } from './read.ts';
 import type { Board } from './rules/board.ts';
-import { readingOf } from './view/reading.ts';
 import { waitingTrains } from './view/trains.ts';
 
 const EMPTY: Board = { items: [], comments: [], admins: [], tip: null };
 
-class LoopSource implements Source {
-  private readonly feed: Feed;
+export class LoopSource implements Source {
+  private readonly boardCache: BoardCache;
   private readonly configPath: string;
   private config: Config | undefined;
   private onNewConfig: (() => void) | undefined;
@@ -26,7 +26,7 @@ class LoopSource implements Source {
     private readonly id: string,
     private readonly context: Context,
   ) {
-    this.feed = new Feed(context);
+    this.boardCache = new BoardCache(context);
     this.configPath = join(root, CONFIG_FILE);
   }
 
@@ -45,24 +45,24 @@ class LoopSource implements Source {
     this.config = config;
     if (!config) return { source: { stale: { since: null, remedy: `Repair ${CONFIG_FILE}.` } } };
 
-    const { board, stale } = this.feed.read(config, reader, now);
+    const { board, stale } = this.boardCache.read(config, reader, now);
     // A command that was set through the environment may have had a token expanded into it.
     const hide = (command: string) => redact(command, secretsIn(this.context.env));
     const shown = { ...config, gateCommand: hide(config.gateCommand), deployCommand: hide(config.deployCommand) };
     const loop = { config: shown, board: board ?? EMPTY, now };
     const trains = waitingTrains(this.root, loop, reader);
-    const direct = this.feed.direct?.tip === loop.board.tip ? this.feed.direct?.commits : undefined;
+    const direct = this.boardCache.direct?.tip === loop.board.tip ? this.boardCache.direct?.commits : undefined;
     const reading = readingOf(this.id, loop, trains, this.context.settings.thresholds.stalledMinutes, direct);
     const problem = { path: this.configPath, severity: board ? 'warning' : 'error' } as const;
     // Whoever quotes a problem ends its sentence.
-    const message = this.feed.failure && stale?.remedy.replace(/\.$/, '');
+    const message = this.boardCache.failure && stale?.remedy.replace(/\.$/, '');
     const problems = message ? [newProblem(this.id, { ...problem, message })] : [];
     return { ...reading, source: { ...reading.source, stale }, problems };
   }
 
   async fetch(signal?: AbortSignal): Promise<void> {
     const config = this.currentConfig();
-    if (config) await this.feed.refresh(config, signal);
+    if (config) await this.boardCache.refresh(config, signal);
   }
 
   start(live: Live): () => void {
@@ -74,7 +74,7 @@ class LoopSource implements Source {
         await this.fetch(stopper.signal);
         if (stopper.signal.aborted) return;
         live.changed();
-        pollIn(Math.max(POLL_MS, (this.feed.failure?.retryAt ?? 0) - Date.now()));
+        pollIn(Math.max(POLL_MS, (this.boardCache.failure?.retryAt ?? 0) - Date.now()));
       }, ms).unref();
     };
     this.onNewConfig = () => pollIn(0);
@@ -86,14 +86,14 @@ class LoopSource implements Source {
     };
   }
 
-  async perform(job: Job) {
-    const { perform } = await import('./commands/perform.ts');
-    return perform({ root: this.root, context: this.context, feed: this.feed, job });
+  /** What a handler needs to open a session with the forge. */
+  sessionOptionsFor<Job>(job: Job) {
+    return { root: this.root, context: this.context, boardCache: this.boardCache, job };
   }
 
   async diagnose() {
     const config = this.currentConfig();
-    if (!config || this.feed.failure) return [];
+    if (!config || this.boardCache.failure) return [];
     const findings = await (await import('./diagnose.ts')).diagnose(this.root, config, this.context);
     return findings.map((finding) => newProblem(this.id, { path: this.configPath, ...finding }));
   }
@@ -108,7 +108,6 @@ class LoopSource implements Source {
   }
 }
 
-export const driver: Driver = {
+export const driver: Driver<LoopSource> = {
   open: (place: SourceLocation, id, context) => new LoopSource(place.path, id, context),
-  offer,
 };

@@ -1,16 +1,19 @@
 import { basename, join } from 'node:path';
 import { tryStat } from '../../files/try-stat.ts';
 import type { SourceLocation, System } from '../system.ts';
-import { LOOP_ACTIONS } from './actions.ts';
+import type { LoopSource } from './driver.ts';
 import { CONFIG_FILE } from './paths.ts';
 
 const locationIn = (folder: string): SourceLocation => ({ kind: 'loop', path: folder, name: basename(folder) });
 
-export const loop: System = {
+export const loop: System<LoopSource> = {
   kind: 'loop',
   find: (folder) => (tryStat(join(folder, CONFIG_FILE)) ? [locationIn(folder)] : []),
   locationIn,
-  actions: LOOP_ACTIONS,
+  idPattern: /^#?\d+$/,
+  commandGroup: { name: 'loop', help: 'Run the team loop on GitHub, Gitea or Forgejo' },
+  pane: { name: 'tasks', foundBy: CONFIG_FILE, whenEmpty: 'swarmtop init loop' },
   words: { abort: 'pause', fail: 'block', complete: 'close', skip: 'to backlog' },
+  loadHandlers: async () => (await import('./actions/index.ts')).HANDLERS,
   load: async () => (await import('./driver.ts')).driver,
 };

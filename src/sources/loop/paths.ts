@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { fingerprint } from '../../model/fingerprint.ts';
 import type { Context } from '../system.ts';
-import type { Config } from './config/config.ts';
+import type { Config } from './config.ts';
 
 /** Relative to the project's folder. */
 export const CONFIG_FILE = '.team-loop.yml';

@@ -1,13 +1,14 @@
 /** Reads the protected branch's rules: before a merge, and for the teams whose tokens cannot read them all. */
 import type { Git } from '../../../programs/git.ts';
 import type { Item } from '../forge/forge.ts';
+import { refused } from '../refusals.ts';
 import { branchRuleSentence } from '../rules/authority/statements.ts';
 import { coordinationIssue, type Loop, type PullDetails } from '../rules/board.ts';
 import { obstaclesToTrain, recordedUpToDateRule } from '../rules/branch-rules.ts';
 import { asOwner } from '../rules/task-plans.ts';
 import { blockedMergeOf, formatBlockedMerge } from '../rules/train-reports.ts';
 import { comment, type Write } from '../rules/writes.ts';
-import { refused, type Session } from './session.ts';
+import type { Session } from './session.ts';
 
 /** Throws unless the branch's rules let every pull request of the train in. A team also tells the owner why not. */
 export async function requireWholeTrainMergeable(

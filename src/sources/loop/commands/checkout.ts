@@ -4,8 +4,8 @@ import { stage } from '../../../files/write-file.ts';
 import { causeOf, SwarmError } from '../../../model/errors.ts';
 import { Git } from '../../../programs/git.ts';
 import { secretsIn, withoutTokens } from '../forge/secrets.ts';
-import { certificatePath, parseCertificate } from '../records/certificate.ts';
-import { stateFolderIn } from '../records/run-note.ts';
+import { certificatePath, parseCertificate } from '../formats/certificate.ts';
+import { stateFolderIn } from '../formats/run-note.ts';
 import type { Session } from './session.ts';
 
 export interface Checkout {

@@ -1,26 +1,25 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Outcome, textInput } from '../../../model/action.ts';
+import type { Outcome } from '../../../model/action.ts';
 import { SwarmError } from '../../../model/errors.ts';
-import type { TeamKey } from '../config/config.ts';
+import type { TeamKey } from '../config.ts';
 import type { Item } from '../forge/forge.ts';
 import { isAmong } from '../forge/load-board.ts';
-import { has, type Loop } from '../rules/board.ts';
+import { refused, throwIfRefused } from '../refusals.ts';
+import { hasLabel, type Loop } from '../rules/board.ts';
 import { type Claim, checkClaim, checkRoomAfterClaim, claimsIn } from '../rules/claims.ts';
 import { ENTERED_BY_OWNER, formatStatus } from '../rules/comments.ts';
 import { otherTeam, routeOf, stateOf, teamLabel } from '../rules/states.ts';
 import { contextOf } from '../rules/task-plans.ts';
 import { comment, label, unlabel } from '../rules/writes.ts';
-import { obey, refused, type Session } from './session.ts';
+import type { Session } from './session.ts';
 
 /** GitHub's timeline can trail its comments by a moment. */
 const WAITS_MS = [0, 300, 1000, 3000];
 
-export async function claim(session: Session, plan = textInput(session.job.inputs, 'plan')): Promise<Outcome> {
+export async function claim(session: Session, team: TeamKey, plan?: string): Promise<Outcome> {
   const { job, config } = session;
-  const team = claimant(session);
-  const loop = await session.look();
-  const item = await session.item(Number(job.target));
-  obey(checkClaim(loop, item, team));
+  const { loop, item } = await session.readTarget();
+  throwIfRefused(checkClaim(loop, item, team));
 
   const isForTeam = job.action === 'claim' && job.actor.isOwner;
   const lines = [
@@ -38,7 +37,7 @@ export async function claim(session: Session, plan = textInput(session.job.input
     throw error;
   });
   const winner = await winnerOf(session, loop, item, posted?.id);
-  const after = await session.look();
+  const after = await session.readBoard();
   const now = await session.item(item.number);
   if (!posted || winner?.id !== posted.id) {
     if (winner?.team !== team) await session.write(unlabel(now, teamLabel(team)));
@@ -51,25 +50,14 @@ export async function claim(session: Session, plan = textInput(session.job.input
   }
   const overLimit = checkRoomAfterClaim(loop, after, team, posted);
   if (overLimit) {
-    const added = [teamLabel(team), teamLabel(otherTeam(team))].filter((name) => !has(item, name));
+    const added = [teamLabel(team), teamLabel(otherTeam(team))].filter((name) => !hasLabel(item, name));
     await session.write(unlabel(now, ...added, 'in-progress'));
-    obey(overLimit);
+    throwIfRefused(overLimit);
   }
   // A loser on the original script does not take its label off.
   await session.write([...label(now, teamLabel(team)), ...unlabel(now, teamLabel(otherTeam(team)))]);
   job.record(summary, String(item.number));
   return { summary, data: { id: String(item.number), team, comment: posted?.url } };
-}
-
-function claimant(session: Session): TeamKey {
-  const named = textInput(session.job.inputs, 'agent');
-  const acting = session.actingTeam();
-  if (named === undefined && session.job.action === 'claim' && !acting)
-    throw new SwarmError('usage', '--agent is needed: the team that takes it.');
-  if (named === undefined) return session.requireTeam();
-  const team = session.teamCalled(named);
-  if (acting && acting !== team) throw refused(`${session.nameOf(acting)} cannot claim for ${session.nameOf(team)}.`);
-  return team;
 }
 
 async function claimsOn(session: Session, { board }: Loop, item: Item): Promise<{ claims: Claim[]; seen: number[] }> {
@@ -102,6 +90,6 @@ async function winnerOf(session: Session, loop: Loop, item: Item, own: number | 
 async function withdraw(session: Session, loop: Loop, before: Item, team: TeamKey): Promise<void> {
   const winner = (await claimsOn(session, loop, before)).claims.find(({ isValid }) => isValid);
   if (winner?.team === team) return;
-  const added = [...(has(before, teamLabel(team)) ? [] : [teamLabel(team)]), ...(winner ? [] : ['in-progress'])];
+  const added = [...(hasLabel(before, teamLabel(team)) ? [] : [teamLabel(team)]), ...(winner ? [] : ['in-progress'])];
   await session.write(unlabel(await session.item(before.number), ...added));
 }

@@ -1,5 +1,6 @@
 /** Posts the exact decision that an inbox item offered. */
-import { type Outcome, textInput } from '../../../model/action.ts';
+import type { Outcome } from '../../../model/action.ts';
+import { refused } from '../refusals.ts';
 import { clarificationsOf } from '../rules/authority/clarifications.ts';
 import { decisionSentence } from '../rules/authority/decisions.ts';
 import { coordinationIssue } from '../rules/board.ts';
@@ -7,12 +8,11 @@ import { asOwner } from '../rules/task-plans.ts';
 import { comment } from '../rules/writes.ts';
 import { confirmationOf } from '../view/evidence.ts';
 import { recordBranchRule } from './branch-protection.ts';
-import { refused, type Session } from './session.ts';
+import type { Session } from './session.ts';
 
-export async function confirm(session: Session): Promise<Outcome> {
-  const [id, shown] = ['id', 'shown'].map((name) => textInput(session.job.inputs, name));
-  session.requireCertainty();
-  const loop = await session.look({ kind: 'show' });
+export async function confirm(session: Session, id?: string, shown?: string): Promise<Outcome> {
+  session.requireExplicitOwner();
+  const loop = await session.readBoard({ kind: 'show' });
   await session.requireOwner(loop);
   const found = clarificationsOf(loop).find((each) => each.id === id);
   if (!found || confirmationOf(loop, found).revision !== shown)

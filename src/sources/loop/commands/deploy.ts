@@ -1,127 +1,145 @@
 import { rmSync } from 'node:fs';
 import { FreshFiles } from '../../../files/fresh.ts';
-import { type Outcome, textInput } from '../../../model/action.ts';
+import type { Outcome } from '../../../model/action.ts';
 import { messageOf, SwarmError } from '../../../model/errors.ts';
 import { listSome, oneLine } from '../../../model/text.ts';
+import type { Item } from '../forge/forge.ts';
 import { CONFIG_FILE } from '../paths.ts';
-import { describeDirect, judge, type ReleaseRequest } from '../rules/authority/verdict.ts';
-import { hashes, type Loop } from '../rules/board.ts';
+import { refused, throwIfRefused } from '../refusals.ts';
+import { judge, type ReleaseRequest } from '../rules/authority/verdict.ts';
+import { formatNumbers, type Loop } from '../rules/board.ts';
 import { checksOn, describeChecks } from '../rules/checks.ts';
 import { formatStatus } from '../rules/comments.ts';
-import { ABORTED, lastRelease, releaseContext, undeployedPulls } from '../rules/releases.ts';
+import { ABORTED, describeDirect, lastRelease, releaseContext, undeployedPulls } from '../rules/releases.ts';
 import { checkHold, checkStops } from '../rules/stops.ts';
 import { reportOfTree } from '../rules/train-reports.ts';
 import { comment, describeWrite } from '../rules/writes.ts';
 import { isCertified, requireTip, writeRecord } from './checkout.ts';
-import { exclusively, type Run } from './hold.ts';
+import { type CloneRun, withCloneLock } from './clone-lock.ts';
 import { localTrains } from './local-records.ts';
 import { isOwnerInPerson, permit, requireAuthority, requireEvidenceUnchanged } from './permission.ts';
-import { pendingPath, publish, shipmentOf } from './release-report.ts';
+import { pendingPath, publish, type ReleaseContents, releaseContentsOf } from './release-report.ts';
 import { runConfigured } from './run-command.ts';
-import { obey, refused, type Session } from './session.ts';
+import type { Session } from './session.ts';
 
-export async function deploy(session: Session): Promise<Outcome> {
-  const { job, config } = session;
-  const team = session.actingTeam();
+interface DeployInputs {
+  exception?: string;
+  again?: boolean;
+  commit?: string;
+  shown?: string;
+}
+
+export async function deploy(session: Session, inputs: DeployInputs): Promise<Outcome> {
+  const { config } = session;
   if (!config.deployCommand)
     throw new SwarmError('usage', `There is nothing to run: set deploy_command in ${CONFIG_FILE}.`);
-  return exclusively(session, async (run) => {
-    const { git } = run.checkout;
-    const first = await session.lookOrFreeze();
-    const issue = session.coordination(first);
-    const commit = requireTip(session, first.board.tip);
-    const context = releaseContext(config.branch, commit);
-    const unfinished = await finishEarlier(session, run, first, commit);
+  return withCloneLock(session, async (run) => {
+    const loop = await session.readBoardOrRefuse();
+    const commit = requireTip(session, loop.board.tip);
+    const unfinished = await finishEarlier(session, run, loop, commit, inputs.again);
     if (unfinished) return unfinished;
-    if ((textInput(job.inputs, 'commit') ?? commit) !== commit)
+    if ((inputs.commit ?? commit) !== commit)
       throw refused(`${config.branch} has moved to ${commit.slice(0, 7)} since you looked. Nothing was deployed.`);
-
-    const shipment = await shipmentOf(session, git, first, commit);
-    const pulls = shipment.pulls.map(({ number }) => number);
-    const loop = await session.lookOrFreeze(pulls);
-    obey(checkStops(loop, pulls) ?? checkHold(loop));
-    const tree = await git.treeOf(commit);
-    const { direct } = shipment;
-    const warnings = direct.length > 0 ? [`${context} has ${describeDirect(direct)}.`] : [];
-    const checks = checksOn(loop.board, commit);
-    if (checks.state === 'failed') warnings.push(`The checks of ${context} ${describeChecks(checks)}.`);
-    const isByOwner = await isOwnerInPerson(session, loop);
-    if (isByOwner) requireEvidenceUnchanged(session, loop, undeployedPulls(loop) ?? []);
-    const asked: ReleaseRequest = {
-      step: 'deploy',
-      team,
-      pulls,
-      commit,
-      direct,
-      trains: localTrains(session),
-      isByOwner,
-    };
-    const { evidence, decision, request } = await clearance(session, loop, asked, commit, tree);
-    if (job.dryRun) {
-      const diff = [
-        ...decision.map(describeWrite),
-        `run in a temporary worktree: ${config.deployCommand}`,
-        `#${issue.number}: the report`,
-      ];
-      return {
-        summary: `${context} (${hashes(pulls) || 'no pull requests'}) would be deployed`,
-        diff: diff.join('\n'),
-        warnings,
-      };
-    }
-
-    if (decision.length > 0) await confirmDirect(session, commit, direct);
-    await session.write(decision);
-    const { folder } = await run.worktree(commit);
-    requireAuthority(await session.lookOrFreeze(pulls), request);
-    session.checkCancelled();
-    job.progress(`Deploying ${context}: ${config.deployCommand}`);
-    writeRecord(pendingPath(run), `${commit} started\n`);
-    const failure = await runConfigured(session, 'deploy', folder, { TEAM_LOOP_COMMIT: commit, TEAM_LOOP_TREE: tree });
-    const header = { team: session.nameOf(team) };
-    if (failure) {
-      job.record(`The deploy of ${context} ${failure}`);
-      rmSync(pendingPath(run));
-      const body = formatStatus({
-        ...header,
-        status: 'blocked',
-        context: `${ABORTED}: ${context}`,
-        lines: [`The deploy command ${failure}.`],
-      });
-      const unposted = await session.write([comment(issue, body)]).then(
-        () => '',
-        (error) => ` That could not be posted: ${messageOf(error)}`,
-      );
-      throw new SwarmError('failed', `The deploy of ${context} ${failure}. Check what state it left.${unposted}`);
-    }
-    const lines = [
-      `Previous: ${shipment.previous?.commit.slice(0, 7) ?? 'unknown'}. Gate: ${evidence}.`,
-      `Included PRs: ${hashes(pulls) || 'none'}. Issues: ${hashes(shipment.issues) || 'none'}.`,
-      ...(direct.length > 0 ? [`From no pull request: ${listSome(direct, 20)}.`] : []),
-    ];
-    const body = formatStatus({ ...header, status: 'deployed', context, lines });
-    writeRecord(pendingPath(run), `${commit} done\n${body}`);
-    job.record(`Deployed ${context}`);
-    const report = await publish(session, run, issue, body, shipment);
-    return {
-      summary: `Deployed ${context}${pulls.length > 0 ? ` with ${hashes(pulls)}` : ''}`,
-      warnings,
-      data: { commit, tree, pulls, direct, report },
-    };
+    return deployRelease(session, run, await releaseContentsOf(session, run.checkout.git, loop, commit), inputs);
   });
 }
 
+async function deployRelease(
+  session: Session,
+  run: CloneRun,
+  contents: ReleaseContents,
+  inputs: DeployInputs,
+): Promise<Outcome> {
+  const { job, config } = session;
+  const { commit, direct } = contents;
+  const team = session.actingTeam();
+  const context = releaseContext(config.branch, commit);
+  const pulls = contents.pulls.map(({ number }) => number);
+  const loop = await session.readBoardOrRefuse(pulls);
+  const issue = session.coordination(loop);
+  throwIfRefused(checkStops(loop, pulls) ?? checkHold(loop));
+  const tree = await run.checkout.git.treeOf(commit);
+  const warnings = direct.length > 0 ? [`${context} has ${describeDirect(direct)}.`] : [];
+  const checks = checksOn(loop.board, commit);
+  if (checks.state === 'failed') warnings.push(`The checks of ${context} ${describeChecks(checks)}.`);
+  const isByOwner = await isOwnerInPerson(session, loop);
+  if (isByOwner) requireEvidenceUnchanged(session, loop, undeployedPulls(loop) ?? [], inputs.shown);
+  const trains = localTrains(session);
+  const asked: ReleaseRequest = { step: 'deploy', team, pulls, commit, direct, trains, isByOwner };
+  const allowed = await requireDeployAllowed(session, loop, asked, { commit, tree }, inputs.exception);
+  if (job.dryRun) {
+    const steps = [`run in a temporary worktree: ${config.deployCommand}`, `#${issue.number}: the report`];
+    const summary = `${context} (${formatNumbers(pulls) || 'no pull requests'}) would be deployed`;
+    return { summary, diff: [...allowed.decision.map(describeWrite), ...steps].join('\n'), warnings };
+  }
+
+  if (allowed.decision.length > 0) await confirmDirect(session, commit, direct);
+  await session.write(allowed.decision);
+  const { folder } = await run.worktree(commit);
+  requireAuthority(await session.readBoardOrRefuse(pulls), allowed.request);
+  session.checkCancelled();
+  await runDeployCommand(session, run, issue, { folder, commit, tree });
+  const lines = reportLines(contents, allowed.evidence);
+  const body = formatStatus({ team: session.nameOf(team), status: 'deployed', context, lines });
+  writeRecord(pendingPath(run), `${commit} done\n${body}`);
+  job.record(`Deployed ${context}`);
+  const report = await publish(session, run, issue, body, contents);
+  const summary = `Deployed ${context}${pulls.length > 0 ? ` with ${formatNumbers(pulls)}` : ''}`;
+  return { summary, warnings, data: { commit, tree, pulls, direct, report } };
+}
+
+const reportLines = ({ previous, pulls, issues, direct }: ReleaseContents, evidence: string) => [
+  `Previous: ${previous?.commit.slice(0, 7) ?? 'unknown'}. Gate: ${evidence}.`,
+  `Included PRs: ${formatNumbers(pulls) || 'none'}. Issues: ${formatNumbers(issues) || 'none'}.`,
+  ...(direct.length > 0 ? [`From no pull request: ${listSome(direct, 20)}.`] : []),
+];
+
+/** Throws unless it succeeded, after posting that it failed. */
+async function runDeployCommand(
+  session: Session,
+  run: CloneRun,
+  issue: Item,
+  { folder, commit, tree }: Record<'folder' | 'commit' | 'tree', string>,
+): Promise<void> {
+  const { job, config } = session;
+  const context = releaseContext(config.branch, commit);
+  job.progress(`Deploying ${context}: ${config.deployCommand}`);
+  writeRecord(pendingPath(run), `${commit} started\n`);
+  const failure = await runConfigured(session, 'deploy', folder, { TEAM_LOOP_COMMIT: commit, TEAM_LOOP_TREE: tree });
+  if (failure) {
+    job.record(`The deploy of ${context} ${failure}`);
+    rmSync(pendingPath(run));
+    const body = formatStatus({
+      team: session.nameOf(session.actingTeam()),
+      status: 'blocked',
+      context: `${ABORTED}: ${context}`,
+      lines: [`The deploy command ${failure}.`],
+    });
+    const unposted = await session.write([comment(issue, body)]).then(
+      () => '',
+      (error) => ` That could not be posted: ${messageOf(error)}`,
+    );
+    throw new SwarmError('failed', `The deploy of ${context} ${failure}. Check what state it left.${unposted}`);
+  }
+}
+
 /** The first prompt comes before git is asked. The dashboard cannot ask a second time, so its next prompt names them. */
-async function confirmDirect({ job, feed, config }: Session, tip: string, commits: string[]): Promise<void> {
-  if (commits.length === 0 || !job.confirmedAtTerminal || feed.direct?.tip === tip) return;
-  feed.direct = { tip, commits };
+async function confirmDirect({ job, boardCache, config }: Session, tip: string, commits: string[]): Promise<void> {
+  if (commits.length === 0 || !job.confirmedAtTerminal || boardCache.direct?.tip === tip) return;
+  boardCache.direct = { tip, commits };
   const finding = `${config.branch} also has ${describeDirect(commits)}.`;
   if (!job.ask) throw refused(`${finding} Nothing was deployed; deploy again to include that.`);
   if (!(await job.ask(finding))) throw refused('Not confirmed. Nothing was deployed.');
 }
 
 /** A deploy that ran is never run again by accident: its report is finished instead. */
-async function finishEarlier(session: Session, run: Run, loop: Loop, commit: string): Promise<Outcome | null> {
+async function finishEarlier(
+  session: Session,
+  run: CloneRun,
+  loop: Loop,
+  commit: string,
+  again = false,
+): Promise<Outcome | null> {
   const { config, job } = session;
   const [, earlier, state, body = ''] =
     /^(\w+) (\w+)\n(.*)$/s.exec(new FreshFiles().text(pendingPath(run)) ?? '') ?? [];
@@ -134,15 +152,15 @@ async function finishEarlier(session: Session, run: Run, loop: Loop, commit: str
       ...loop,
       board: { ...loop.board, comments: loop.board.comments.filter(({ id }) => id !== posted?.id) },
     };
-    const shipment = await shipmentOf(session, run.checkout.git, before, earlier);
-    const report = await publish(session, run, session.coordination(loop), body, shipment, posted);
+    const contents = await releaseContentsOf(session, run.checkout.git, before, earlier);
+    const report = await publish(session, run, session.coordination(loop), body, contents, posted);
     return {
       summary,
       data: { commit: earlier, report },
       warnings: earlier === commit ? [] : [`${config.branch} has moved since; deploy again for that.`],
     };
   }
-  if (job.inputs.again === true) return null;
+  if (again) return null;
   if (earlier)
     throw refused(
       `A deploy of ${earlier.slice(0, 7)} was cut short, and how far it got is unknown. Check, then add --again.`,
@@ -156,7 +174,13 @@ async function finishEarlier(session: Session, run: Run, loop: Loop, commit: str
 }
 
 /** Evidence that the tree passed the gate, and authority; or else the owner's exception, which stands for both. */
-async function clearance(session: Session, loop: Loop, request: ReleaseRequest, commit: string, tree: string) {
+async function requireDeployAllowed(
+  session: Session,
+  loop: Loop,
+  request: ReleaseRequest,
+  { commit, tree }: { commit: string; tree: string },
+  exceptionReason: string | undefined,
+) {
   const { branch } = loop.config;
   const order = `deploy ${branch} @ ${commit.slice(0, 12)}`;
   const report = request.isByOwner ? reportOfTree(loop, tree) : undefined;
@@ -165,7 +189,7 @@ async function clearance(session: Session, loop: Loop, request: ReleaseRequest, 
   if (evidence) return { evidence, request, decision: await permit(session, loop, request, `${order}.`) };
 
   const exception = { ...request, needsException: true };
-  const reason = request.isByOwner && textInput(session.job.inputs, 'exception');
+  const reason = request.isByOwner && exceptionReason;
   if (!reason && !judge(loop, exception).allowed) {
     throw refused(
       `Tree ${tree.slice(0, 7)} of ${branch} has no certificate in this clone. Run the gate on it, or have the owner deploy with --exception REASON. A team that has the certificate may deploy once the owner comments "Owner: ${order}".`,

@@ -6,12 +6,13 @@ import { SwarmError } from '../../../model/errors.ts';
 import { listSome } from '../../../model/text.ts';
 import type { Git } from '../../../programs/git.ts';
 import { redact } from '../forge/secrets.ts';
+import { certificatePath, formatCertificate } from '../formats/certificate.ts';
 import { CONFIG_FILE, RECORDS_FOLDER } from '../paths.ts';
-import { certificatePath, formatCertificate } from '../records/certificate.ts';
+import { refused } from '../refusals.ts';
 import { utcSeconds } from '../rules/authority/decisions.ts';
 import { type Checkout, checkoutOf, isCertified, writeRecord } from './checkout.ts';
 import { runConfigured } from './run-command.ts';
-import { refused, type Session } from './session.ts';
+import type { Session } from './session.ts';
 
 /** A line a run: time, tree, result. Certificates alone would miss the runs that failed or were forced. */
 export const gateLog = ({ stateFolder }: Checkout): string => join(stateFolder, 'gate-runs');
@@ -60,7 +61,7 @@ export async function certify(session: Session, checkout: Checkout, git: Git, fo
   return { tree, certificate, ran: true };
 }
 
-export async function gate(session: Session): Promise<Outcome> {
+export async function gate(session: Session, force: boolean): Promise<Outcome> {
   const { job, config } = session;
   requireGateCommand(session);
   const checkout = await checkoutOf(session);
@@ -70,7 +71,6 @@ export async function gate(session: Session): Promise<Outcome> {
       `The work tree is dirty (${listSome(dirty.map(({ path }) => path))}), so it is not the tree of HEAD. Commit or stash first.`,
     );
   }
-  const force = job.inputs.force === true;
   if (job.dryRun) {
     const tree = await checkout.git.treeOf('HEAD');
     const stands = !force && isCertified(session, tree);

@@ -2,10 +2,10 @@
 import { join, resolve } from 'node:path';
 import { Reader } from '../../../files/reader.ts';
 import { LIMITS } from '../../../model/limits.ts';
+import { type Certificate, parseCertificate } from '../formats/certificate.ts';
+import { HASH } from '../formats/key-values.ts';
+import { parseManifest } from '../formats/manifest.ts';
 import { TRAINS_FOLDER } from '../paths.ts';
-import { type Certificate, parseCertificate } from '../records/certificate.ts';
-import { HASH } from '../records/key-values.ts';
-import { parseManifest } from '../records/manifest.ts';
 import type { Session } from './session.ts';
 
 function readAll<T>(folder: string, name: RegExp, parse: (text: string, path: string) => T) {
@@ -24,7 +24,7 @@ export function localTrains({ root }: Session) {
     .map(({ value, modifiedMs }) => ({
       ...value,
       builtAt: value.builtAt ?? modifiedMs,
-      pulls: value.cars.map(({ number }) => number),
+      pulls: value.trainPulls.map(({ number }) => number),
     }));
 }
 

@@ -2,9 +2,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf, SwarmError } from '../../../model/errors.ts';
 import { ForgeError, hasStatus, isUncertain, type Pull } from '../forge/forge.ts';
-import type { Car } from '../records/manifest.ts';
+import type { TrainPull } from '../formats/manifest.ts';
+import { refused } from '../refusals.ts';
 import { requireTip } from './checkout.ts';
-import { refused, type Session } from './session.ts';
+import type { Session } from './session.ts';
 
 /** After each merge a forge works out afresh whether the next one can go in, and answers 405 until it knows. */
 const WAITS_MS = [300, 700, 1000, 2000, 2000, 4000, 5000, 5000];
@@ -24,6 +25,9 @@ function classify(error: unknown): Failure {
   return BUSY.test(messageOf(error)) ? 'busy' : 'refused';
 }
 
+/** The forge may still be at work on a request whose reply was lost, so one look is not enough. */
+const waitsAfter = (failure: Failure, wait: number) => (failure === 'lost' ? [150, 600] : [wait]);
+
 const unknownResult = (number: number, why: string) =>
   new SwarmError(
     'failed',
@@ -31,7 +35,11 @@ const unknownResult = (number: number, why: string) =>
   );
 
 /** Looks after each of the waits, and gives the pull request once it has merged. */
-async function awaitMerged(session: Session, { number, head }: Car, waits: readonly number[]): Promise<Pull | null> {
+async function awaitMerged(
+  session: Session,
+  { number, head }: TrainPull,
+  waits: readonly number[],
+): Promise<Pull | null> {
   const forge = await session.forge();
   for (const wait of waits) {
     await sleep(wait);
@@ -49,36 +57,37 @@ async function awaitMerged(session: Session, { number, head }: Car, waits: reado
  */
 export async function mergeOne(
   session: Session,
-  car: Car,
+  trainPull: TrainPull,
   check: (afterLostReply: boolean) => Promise<void>,
 ): Promise<string | null> {
   const forge = await session.forge();
-  const { number, head } = car;
+  const { number, head } = trainPull;
   let lostReplies = 0;
-  const giveUp = async (error: unknown, mayBeUnderWay: boolean) => {
-    if (!mayBeUnderWay) throw error;
-    session.job.progress(`Waiting for the forge to finish the merge of #${number}`);
-    const pull = await awaitMerged(session, car, [0, ...WAITS_MS]);
-    if (pull) return pull.mergeCommit;
-    throw unknownResult(number, messageOf(error));
-  };
   for (let attempt = 0; ; attempt++) {
     const stop = await check(lostReplies > 0).catch((error: unknown) => ({ error }));
-    if (stop) return giveUp(stop.error, lostReplies > 0);
+    if (stop) return settle(session, trainPull, stop.error, lostReplies > 0);
     session.hasWritten = true;
     const reply = await forge.merge(number, head).catch((error: unknown) => ({ error, kind: classify(error) }));
     if (reply === null || typeof reply === 'string') return reply;
-    if (reply.kind === 'lost') lostReplies++;
+    lostReplies += Number(reply.kind === 'lost');
+    const isFinal = ['refused', 'in-progress'].includes(reply.kind) || lostReplies === MOST_LOST_REPLIES;
     const wait = WAITS_MS[attempt];
-    const isLast = wait === undefined || lostReplies === MOST_LOST_REPLIES;
-    if (isLast || reply.kind === 'refused' || reply.kind === 'in-progress') {
-      const error = refused(`The forge would not merge #${number}. ${messageOf(reply.error)}`);
-      const isUnsure = lostReplies > 0 || reply.kind === 'in-progress';
-      return giveUp(isUnsure ? reply.error : error, isUnsure);
-    }
-    const pull = await awaitMerged(session, car, reply.kind === 'lost' ? [150, 600] : [wait]);
+    if (isFinal || wait === undefined)
+      return settle(session, trainPull, reply.error, lostReplies > 0 || reply.kind === 'in-progress');
+    const pull = await awaitMerged(session, trainPull, waitsAfter(reply.kind, wait));
     if (pull) return pull.mergeCommit;
   }
+}
+
+/** Ends the attempts. If a merge may be under way, it is watched before anything is said about it. */
+async function settle(session: Session, trainPull: TrainPull, error: unknown, mayBeUnderWay: boolean) {
+  const { number } = trainPull;
+  if (!mayBeUnderWay)
+    throw error instanceof ForgeError ? refused(`The forge would not merge #${number}. ${error.message}`) : error;
+  session.job.progress(`Waiting for the forge to finish the merge of #${number}`);
+  const pull = await awaitMerged(session, trainPull, [0, ...WAITS_MS]);
+  if (pull) return pull.mergeCommit;
+  throw unknownResult(number, messageOf(error));
 }
 
 /** The branch's address can trail a merge by a moment. */

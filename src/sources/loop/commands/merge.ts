@@ -1,11 +1,12 @@
-import { type Outcome, textInput } from '../../../model/action.ts';
+import type { Outcome } from '../../../model/action.ts';
 import { messageOf, SwarmError } from '../../../model/errors.ts';
 import type { Git } from '../../../programs/git.ts';
 import type { Comment } from '../forge/forge.ts';
-import type { Car } from '../records/manifest.ts';
+import type { TrainPull } from '../formats/manifest.ts';
+import { refused, throwIfRefused } from '../refusals.ts';
 import { namePulls } from '../rules/authority/decisions.ts';
 import type { ReleaseRequest } from '../rules/authority/verdict.ts';
-import { closedBy, hashes, isOpen, itemNumbered, type Loop } from '../rules/board.ts';
+import { closedBy, formatNumbers, isOpen, itemNumbered, type Loop } from '../rules/board.ts';
 import { checksOn, describeChecks } from '../rules/checks.ts';
 import { checkReviewed } from '../rules/reviews.ts';
 import { stateLabels } from '../rules/states.ts';
@@ -14,49 +15,54 @@ import { type PostedReport, pullsOf, reportOfTree, trainReports } from '../rules
 import { describeWrite, unlabel } from '../rules/writes.ts';
 import { requireWholeTrainMergeable } from './branch-protection.ts';
 import { branchAt, fetchCommits, gitFor, isCertified, requireTip } from './checkout.ts';
-import { exclusively, type Run } from './hold.ts';
+import { type CloneRun, withCloneLock } from './clone-lock.ts';
 import { mergeOne, tipAfter } from './merge-one.ts';
 import { isOwnerInPerson, permit, requireAuthority, requireEvidenceUnchanged } from './permission.ts';
 import { rebuildTrain, reportedHeads } from './rebuild-train.ts';
-import { obey, refused, type Session } from './session.ts';
-import { addToManifest, findTrain, readTrain, type Train, voided } from './stored-train.ts';
+import type { Session } from './session.ts';
+import { addToManifest, findTrain, markVoid, readTrain, type Train } from './stored-train.ts';
 import { checkFit, detailedPull, reviewedCandidates, whatMoved } from './train-candidates.ts';
 
-export function merge(session: Session): Promise<Outcome> {
-  const name = textInput(session.job.inputs, 'train') ?? '';
-  return exclusively(session, async (run) => {
+export function merge(session: Session, name: string, shown: string | undefined): Promise<Outcome> {
+  return withCloneLock(session, async (run) => {
     const report = await reportToRebuild(session, name);
-    const numbers = report ? pullsOf(report) : readTrain(session, name).cars.map(({ number }) => number);
-    const loop = await session.lookOrFreeze(numbers);
+    const numbers = report ? pullsOf(report) : readTrain(session, name).trainPulls.map(({ number }) => number);
+    const loop = await session.readBoardOrRefuse(numbers);
     if (report) await session.requireOwner(loop);
     if (report && session.job.dryRun) {
       const diff = reportedHeads(loop, report).map(({ number, head }) => `#${number}: merge ${head.slice(0, 7)}`);
-      const summary = `${name} (${hashes(numbers)}) would be built again from its report, checked and merged`;
+      const summary = `${name} (${formatNumbers(numbers)}) would be built again from its report, checked and merged`;
       return { summary, diff: diff.join('\n') };
     }
     if (report) await rebuildTrain(session, run, loop, report);
-    return mergeTrain(session, run, loop, readTrain(session, name));
+    return mergeTrain(session, run, loop, readTrain(session, name), shown);
   });
 }
 
 /** The report of a train that passed in another clone, unless this clone has that build. The command began with a reading. */
 async function reportToRebuild(session: Session, name: string): Promise<PostedReport | undefined> {
   if (session.actingTeam() !== null) return undefined;
-  const { config, feed, context } = session;
+  const { config, boardCache, context } = session;
   const local = findTrain(session, name);
   const passedIn = (loop: Loop) =>
     [trainReports(loop).findLast((each) => each.name === name)].find(
-      (each) => each?.result === 'passed' && each.cars.length > 0,
+      (each) => each?.result === 'passed' && each.trainPulls.length > 0,
     );
-  const board = feed.lastBoard(config);
+  const board = boardCache.lastBoard(config);
   const known = board ? passedIn({ config, board, now: context.now() }) : undefined;
-  if (!local) return known ?? passedIn(await session.look());
+  if (!local) return known ?? passedIn(await session.readBoard());
   if ('void' in local) return known && Date.parse(known.at) > local.voidSince ? known : undefined;
   const isAnotherBuild = known?.tree && !local.tree.startsWith(known.tree) && Date.parse(known.at) >= local.builtAt;
   return isAnotherBuild && local.authorization === null ? known : undefined;
 }
 
-async function mergeTrain(session: Session, run: Run, loop: Loop, train: Train): Promise<Outcome> {
+async function mergeTrain(
+  session: Session,
+  run: CloneRun,
+  loop: Loop,
+  train: Train,
+  shown: string | undefined,
+): Promise<Outcome> {
   const { job, config } = session;
   const { git } = run.checkout;
   const { name } = train;
@@ -64,48 +70,48 @@ async function mergeTrain(session: Session, run: Run, loop: Loop, train: Train):
   if (!isCertified(session, train.tree) && !(isByOwner && reportOfTree(loop, train.tree)))
     throw refused(`${name} has no certificate for tree ${train.tree.slice(0, 7)}: its gate failed or never ran.`);
 
-  const { cars, base } = await remainderOf(session, git, loop, train);
-  const pulls = cars.map(({ number }) => number);
-  obey(checkStops(loop, pulls) ?? checkHold(loop));
+  const { trainPulls, base } = await remainderOf(session, git, loop, train);
+  const pulls = trainPulls.map(({ number }) => number);
+  throwIfRefused(checkStops(loop, pulls) ?? checkHold(loop));
   const candidates = await reviewedCandidates(session, loop, git, base, pulls);
   const trains = [{ name, builtAt: train.builtAt, pulls }];
   const request: ReleaseRequest = { step: 'merge', team: session.actingTeam(), pulls, trains, isByOwner };
-  if (isByOwner) requireEvidenceUnchanged(session, loop, pulls);
+  if (isByOwner) requireEvidenceUnchanged(session, loop, pulls, shown);
   const decision = await permit(session, loop, request, `merge ${namePulls(pulls)} in train ${name}.`);
   await requireWholeTrainMergeable(session, git, loop, { name, base, pulls: candidates.map(({ pull }) => pull) });
-  const warnings = cars.flatMap(({ number, head }) => {
+  const warnings = trainPulls.flatMap(({ number, head }) => {
     const checks = checksOn(loop.board, head);
     return ['passed', 'none'].includes(checks.state) ? [] : `The checks of #${number} ${describeChecks(checks)}.`;
   });
   if (job.dryRun) {
-    const merges = cars.map(({ number, head }) => `#${number}: merge ${head.slice(0, 7)}`);
+    const merges = trainPulls.map(({ number, head }) => `#${number}: merge ${head.slice(0, 7)}`);
     const diff = [...decision.map(describeWrite), ...merges].join('\n');
-    return { summary: `${name} (${hashes(pulls)}) would be merged into ${config.branch}`, diff, warnings };
+    return { summary: `${name} (${formatNumbers(pulls)}) would be merged into ${config.branch}`, diff, warnings };
   }
 
   await session.write(decision);
   await run.hold(pulls);
-  const commit = await mergeInOrder(session, train, { cars, base, request, loop });
-  await dropStates(session, loop, train.cars).catch((error) =>
+  const commit = await mergeInOrder(session, train, { trainPulls, base, request, loop });
+  await dropStates(session, loop, train.trainPulls).catch((error) =>
     warnings.push(`Some state labels are still on: ${messageOf(error)}`),
   );
-  const summary = `Merged ${name} (${hashes(pulls)}) into ${config.branch}`;
+  const summary = `Merged ${name} (${formatNumbers(pulls)}) into ${config.branch}`;
   return { summary, warnings, data: { train: name, pulls, commit, tree: train.tree } };
 }
 
 /** A merge that was cut short goes on from where it stopped, if the branch is exactly as it left it. */
 async function remainderOf(session: Session, git: Git, loop: Loop, train: Train) {
-  const pulls = train.cars.map(({ number }) => detailedPull(loop, number).pull);
-  const done = pulls.findIndex(({ state, head }, at) => state !== 'merged' || head !== train.cars[at]?.head);
+  const pulls = train.trainPulls.map(({ number }) => detailedPull(loop, number).pull);
+  const done = pulls.findIndex(({ state, head }, at) => state !== 'merged' || head !== train.trainPulls[at]?.head);
   if (done === -1) throw refused(`${train.name} has been merged already.`);
   const tip = requireTip(session, loop.board.tip);
   const base = done === 0 ? train.base : (pulls[done - 1]?.mergeCommit ?? train.base);
-  const cars = train.cars.slice(done);
-  const moved = whatMoved(loop.config.branch, base, tip, cars, pulls.slice(done));
-  if (moved) throw voided(session, train, moved);
-  const last = train.cars[done - 1];
+  const trainPulls = train.trainPulls.slice(done);
+  const moved = whatMoved(loop.config.branch, base, tip, trainPulls, pulls.slice(done));
+  if (moved) throw markVoid(session, train, moved);
+  const last = train.trainPulls[done - 1];
   if (last && !session.job.dryRun) await checkTree(session, git, train, last, tip);
-  return { cars, base };
+  return { trainPulls, base };
 }
 
 /** Reads the forge again, since a freeze or an owner's word can come at any moment. Gives the comments that allow it. */
@@ -113,14 +119,14 @@ async function checkRest(
   session: Session,
   train: Train,
   request: ReleaseRequest,
-  rest: Car[],
+  rest: TrainPull[],
   tip: string,
   isRetry: boolean,
 ) {
   session.checkCancelled();
   const pulls = rest.map(({ number }) => number);
-  const loop = await session.lookOrFreeze(pulls);
-  obey(checkStops(loop, pulls) ?? checkHold(loop, request.pulls));
+  const loop = await session.readBoardOrRefuse(pulls);
+  throwIfRefused(checkStops(loop, pulls) ?? checkHold(loop, request.pulls));
   const now = pulls.map((number) => detailedPull(loop, number));
   const moved = whatMoved(
     loop.config.branch,
@@ -130,40 +136,45 @@ async function checkRest(
     now.map(({ pull }) => pull),
   );
   // A merge whose reply was lost may have landed in the meantime. That does not void the train.
-  if (moved) throw isRetry ? refused(`${train.name} stopped: ${moved}.`) : voided(session, train, moved);
-  for (const { item, pull } of now) obey(checkFit(loop, item, pull) ?? checkReviewed(loop, item, pull.head, []));
+  if (moved) throw isRetry ? refused(`${train.name} stopped: ${moved}.`) : markVoid(session, train, moved);
+  for (const { item, pull } of now)
+    throwIfRefused(checkFit(loop, item, pull) ?? checkReviewed(loop, item, pull.head, []));
   return requireAuthority(loop, { ...request, pulls });
 }
 
 interface MergePlan {
-  cars: Car[];
+  trainPulls: TrainPull[];
   base: string;
   request: ReleaseRequest;
   /** The board before the first merge. */
   loop: Loop;
 }
 
-async function mergeInOrder(session: Session, train: Train, { cars, base, request, loop }: MergePlan): Promise<string> {
+async function mergeInOrder(
+  session: Session,
+  train: Train,
+  { trainPulls, base, request, loop }: MergePlan,
+): Promise<string> {
   const { job } = session;
   // Not the job's git: once a merge is sent, its result is checked even if the job is cancelled.
   const git = gitFor(session);
-  const merged: Car[] = [];
+  const merged: TrainPull[] = [];
   let tip = base;
   try {
-    for (const car of cars) {
-      job.progress(`Merging #${car.number} (${merged.length + 1} of ${cars.length})`);
+    for (const trainPull of trainPulls) {
+      job.progress(`Merging #${trainPull.number} (${merged.length + 1} of ${trainPulls.length})`);
       let authority: Comment[] = [];
-      const commit = await mergeOne(session, car, async (isRetry) => {
-        authority = await checkRest(session, train, request, cars.slice(merged.length), tip, isRetry);
+      const commit = await mergeOne(session, trainPull, async (isRetry) => {
+        authority = await checkRest(session, train, request, trainPulls.slice(merged.length), tip, isRetry);
       });
-      merged.push(car);
-      job.record(`Merged #${car.number} of ${train.name}`, String(car.number));
+      merged.push(trainPull);
+      job.record(`Merged #${trainPull.number} of ${train.name}`, String(trainPull.number));
       if (merged.length === 1 && train.authorization === null) {
         addToManifest(train, 'owner_authorization', authority.map(({ body, url }) => `${body} (${url})`).join('; '));
       }
       // The next merge is checked against the branch, so it waits until the branch shows this one.
-      tip = (merged.length === cars.length && commit) || (await tipAfter(session, tip, commit));
-      await checkTree(session, git, train, car, tip);
+      tip = (merged.length === trainPulls.length && commit) || (await tipAfter(session, tip, commit));
+      await checkTree(session, git, train, trainPull, tip);
     }
     return tip;
   } catch (error) {
@@ -172,28 +183,28 @@ async function mergeInOrder(session: Session, train: Train, { cars, base, reques
   }
 }
 
-function withProgress(error: unknown, merged: readonly Car[]): SwarmError {
+function withProgress(error: unknown, merged: readonly TrainPull[]): SwarmError {
   const isRefused = error instanceof SwarmError && error.code === 'refused';
   const nothing = isRefused ? 'Nothing was merged.' : 'Nothing is known to have merged.';
-  const progress = merged.length > 0 ? `Merged so far: ${hashes(merged)}.` : nothing;
+  const progress = merged.length > 0 ? `Merged so far: ${formatNumbers(merged)}.` : nothing;
   return new SwarmError(isRefused ? 'refused' : 'failed', `${messageOf(error)} ${progress}`);
 }
 
-async function checkTree(session: Session, git: Git, train: Train, car: Car, tip: string): Promise<void> {
+async function checkTree(session: Session, git: Git, train: Train, trainPull: TrainPull, tip: string): Promise<void> {
   await fetchCommits(session, git, [branchAt(session, tip)]);
   const tree = await git.treeOf(tip);
-  if (tree === car.tree) return;
+  if (tree === trainPull.tree) return;
   const { branch } = session.config;
-  throw voided(
+  throw markVoid(
     session,
     train,
-    `after #${car.number}, ${branch} has tree ${tree.slice(0, 7)} and not the tested ${car.tree.slice(0, 7)}; look at ${branch} before anything else merges`,
+    `after #${trainPull.number}, ${branch} has tree ${tree.slice(0, 7)} and not the tested ${trainPull.tree.slice(0, 7)}; look at ${branch} before anything else merges`,
   );
 }
 
 /** Of the merged pull requests, and of the issues that they close, which a forge may be slow to close or leave open. */
-async function dropStates(session: Session, { board, config }: Loop, cars: readonly Car[]): Promise<void> {
-  const merged = cars.flatMap(({ number }) => itemNumbered(board, number) ?? []);
+async function dropStates(session: Session, { board, config }: Loop, trainPulls: readonly TrainPull[]): Promise<void> {
+  const merged = trainPulls.flatMap(({ number }) => itemNumbered(board, number) ?? []);
   const issues = [...new Set(merged.flatMap(closedBy))]
     .flatMap((number) => itemNumbered(board, number) ?? [])
     .filter(({ isPull }) => !isPull);

@@ -1,19 +1,19 @@
 import type { Outcome } from '../../../model/action.ts';
 import { oneLine } from '../../../model/text.ts';
-import { abandonedIn } from '../records/run-note.ts';
+import { abandonedIn } from '../formats/run-note.ts';
 import { permissionsOf } from '../rules/authority/permissions.ts';
 import type { Loop } from '../rules/board.ts';
-import { type Clone, suggestionsFor } from '../rules/next.ts';
+import { type CloneFacts, suggestionsFor } from '../rules/next.ts';
 import { undeployedPulls } from '../rules/releases.ts';
 import { heldByTrain } from '../rules/stops.ts';
 import { detailsOf } from '../view/details.ts';
 import { checkoutOf, isCertified } from './checkout.ts';
-import { shipmentOf } from './release-report.ts';
+import { releaseContentsOf } from './release-report.ts';
 import type { Session } from './session.ts';
 
 export async function next(session: Session): Promise<Outcome> {
   const team = session.requireTeam();
-  const loop = await session.look({ kind: 'show' });
+  const loop = await session.readBoard({ kind: 'show' });
   const trains = detailsOf(session.job.view())?.trains ?? [];
   const checkout = heldByTrain(loop).length > 0 ? await checkoutOf(session).catch(() => null) : null;
   const suggestions = suggestionsFor(loop, team, {
@@ -30,11 +30,11 @@ export async function next(session: Session): Promise<Outcome> {
 }
 
 /** It fetches, so it waits until the owner has allowed some deploy. */
-async function tipOf(session: Session, loop: Loop): Promise<Clone['tip']> {
+async function tipOf(session: Session, loop: Loop): Promise<CloneFacts['tip']> {
   const commit = loop.board.tip;
   const mayDeploy = permissionsOf(loop).some((given) => given.kind === 'release' || given.steps.includes('deploy'));
   if (!commit || !mayDeploy || !undeployedPulls(loop)) return undefined;
   const { git } = await checkoutOf(session);
-  const { direct } = await shipmentOf(session, git, loop, commit);
+  const { direct } = await releaseContentsOf(session, git, loop, commit);
   return { commit, direct, isCertified: isCertified(session, await git.treeOf(commit)) };
 }

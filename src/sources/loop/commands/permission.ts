@@ -1,12 +1,13 @@
 /** Whether the one who runs a merge or a deploy may. */
-import { textInput } from '../../../model/action.ts';
+
+import { refused } from '../refusals.ts';
 import { type Cause, judge, type ReleaseRequest } from '../rules/authority/verdict.ts';
 import { coordinationIssue, isOwnerLogin, type Loop } from '../rules/board.ts';
 import { sharedLogins } from '../rules/states.ts';
 import { asOwner } from '../rules/task-plans.ts';
 import { comment, type Write } from '../rules/writes.ts';
 import { evidenceRevision } from '../view/evidence.ts';
-import { refused, type Session } from './session.ts';
+import type { Session } from './session.ts';
 
 /** Where a team uses an owner's login, authorship proves nothing, and only a person at a terminal does. */
 async function checkSharedLogin(session: Session, loop: Loop, { team, step }: ReleaseRequest): Promise<void> {
@@ -22,8 +23,12 @@ export const isOwnerInPerson = async (session: Session, loop: Loop): Promise<boo
   session.actingTeam() === null && (await session.ownerLogin(loop)) !== null;
 
 /** The owner's "yes" was to the evidence in the prompt. A new head, a failed check or a new word of an owner's is not that. */
-export function requireEvidenceUnchanged({ job }: Session, loop: Loop, pulls: readonly number[]): void {
-  const shown = textInput(job.inputs, 'shown');
+export function requireEvidenceUnchanged(
+  { job }: Session,
+  loop: Loop,
+  pulls: readonly number[],
+  shown: string | undefined,
+): void {
   if (!shown || !job.confirmedAtTerminal || shown === evidenceRevision(loop, pulls)) return;
   throw refused("A head, a check or an owner's comment changed while you were deciding. Nothing was done; look again.");
 }
@@ -37,7 +42,7 @@ export async function permit(session: Session, loop: Loop, request: ReleaseReque
   const verdict = judge(loop, request);
   if (verdict.allowed) return [];
   if (!request.isByOwner || BINDS_THE_OWNER.includes(verdict.cause)) throw refused(verdict.reason);
-  session.requireCertainty();
+  session.requireExplicitOwner();
   const [first] = request.pulls;
   const place = coordinationIssue(loop.board) ?? (first ? { number: first } : session.coordination(loop));
   return [comment(place, asOwner(decision))] satisfies Write[];

@@ -1,16 +1,17 @@
 /** Lets the owner merge a train that another clone built. It is built again from its report, and its tree compared. */
 import { listSome } from '../../../model/text.ts';
-import { formatManifest, manifestPath } from '../records/manifest.ts';
+import { formatManifest, manifestPath } from '../formats/manifest.ts';
+import { refused } from '../refusals.ts';
 import { utcSeconds } from '../rules/authority/decisions.ts';
-import { hashes, type Loop, pullNumbered } from '../rules/board.ts';
+import { formatNumbers, type Loop, pullNumbered } from '../rules/board.ts';
 import { type PostedReport, pullsOf } from '../rules/train-reports.ts';
 import { branchAt, fetchCommits, requireTip, writeRecord } from './checkout.ts';
-import type { Run } from './hold.ts';
-import { refused, type Session } from './session.ts';
+import type { CloneRun } from './clone-lock.ts';
+import type { Session } from './session.ts';
 
 /** The heads that the report names, as the forge has them in full. Throws if one has moved. */
-export function reportedHeads({ board }: Loop, { name, cars }: PostedReport) {
-  return cars.map(({ number, head: reported = '' }) => {
+export function reportedHeads({ board }: Loop, { name, trainPulls }: PostedReport) {
+  return trainPulls.map(({ number, head: reported = '' }) => {
     const head = pullNumbered(board, number)?.head;
     if (head?.startsWith(reported)) return { number, head };
     throw refused(`${name} is void: the head of #${number} moved from ${reported}. Build a new train.`);
@@ -18,7 +19,7 @@ export function reportedHeads({ board }: Loop, { name, cars }: PostedReport) {
 }
 
 /** Writes the train's manifest in this clone. The gate does not run again, since the tree is the one that passed it. */
-export async function rebuildTrain(session: Session, run: Run, loop: Loop, report: PostedReport): Promise<void> {
+export async function rebuildTrain(session: Session, run: CloneRun, loop: Loop, report: PostedReport): Promise<void> {
   const { name, team, tree: reportedTree } = report;
   const { job, root, config } = session;
   const tip = requireTip(session, loop.board.tip);
@@ -30,16 +31,19 @@ export async function rebuildTrain(session: Session, run: Run, loop: Loop, repor
   const base = report.base ? await run.checkout.git.commitOf(report.base) : tip;
   const git = await run.worktree(base);
   const mismatch = (why: string) =>
-    refused(`${name} cannot be built again from ${hashes(pullsOf(report))}: ${why}. Build a new train.`);
-  const cars = [];
+    refused(`${name} cannot be built again from ${formatNumbers(pullsOf(report))}: ${why}. Build a new train.`);
+  const trainPulls = [];
   for (const { number, head } of heads) {
     const conflicts = await git.merge(head);
     if (conflicts.length > 0)
       throw mismatch(`#${number} has a conflict with ${config.branch} in ${listSome(conflicts)}`);
-    cars.push({ number, head, tree: await git.treeOf('HEAD') });
+    trainPulls.push({ number, head, tree: await git.treeOf('HEAD') });
   }
-  const tree = cars.at(-1)?.tree ?? '';
+  const tree = trainPulls.at(-1)?.tree ?? '';
   if (!reportedTree || !tree.startsWith(reportedTree))
     throw mismatch(`that gives tree ${tree.slice(0, 7)}, and ${team} tested ${reportedTree?.slice(0, 7)}`);
-  writeRecord(manifestPath(root, name), formatManifest({ name, base, cars, tree }, utcSeconds(Date.parse(report.at))));
+  writeRecord(
+    manifestPath(root, name),
+    formatManifest({ name, base, trainPulls, tree }, utcSeconds(Date.parse(report.at))),
+  );
 }

@@ -1,7 +1,6 @@
 /** What a release holds, and what is posted about it. */
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { type Outcome, textInput } from '../../../model/action.ts';
 import { messageOf, SwarmError } from '../../../model/errors.ts';
 import { oneLine, shorten } from '../../../model/text.ts';
 import { DAY } from '../../../model/time.ts';
@@ -9,18 +8,17 @@ import type { Git } from '../../../programs/git.ts';
 import type { Comment, Item } from '../forge/forge.ts';
 import { inBatches } from '../forge/shared-routes.ts';
 import { utcSeconds } from '../rules/authority/decisions.ts';
-import { closedBy, has, type Loop } from '../rules/board.ts';
-import { formatStatus } from '../rules/comments.ts';
-import { lastRelease, MARKED_FAILED, type Release, releaseContext } from '../rules/releases.ts';
+import { closedBy, hasLabel, type Loop } from '../rules/board.ts';
+import { lastRelease, type Release } from '../rules/releases.ts';
 import { comment, label } from '../rules/writes.ts';
 import { branchAt, fetchCommits } from './checkout.ts';
-import type { Run } from './hold.ts';
-import { refused, type Session } from './session.ts';
+import type { CloneRun } from './clone-lock.ts';
+import type { Session } from './session.ts';
 
 /** How far back the first release looks for its pull requests. */
 const FIRST_RELEASE_DAYS = 30;
 
-interface Shipment {
+export interface ReleaseContents {
   commit: string;
   previous: Release | undefined;
   pulls: Item[];
@@ -30,20 +28,20 @@ interface Shipment {
 }
 
 /** Holds `<commit> started` while the command runs, then the report until it is posted. */
-export const pendingPath = ({ checkout }: Run) => join(checkout.stateFolder, 'deploy');
+export const pendingPath = ({ checkout }: CloneRun) => join(checkout.stateFolder, 'deploy');
 
-export async function shipmentOf(
+export async function releaseContentsOf(
   session: Session,
   git: Git,
   { board, config, now }: Loop,
   commit: string,
-): Promise<Shipment> {
+): Promise<ReleaseContents> {
   const forge = await session.forge();
   await fetchCommits(session, git, [branchAt(session, commit)]);
   const previous = lastRelease(board.comments, config.branch);
   const since = utcSeconds(previous ? Date.parse(previous.report.createdAt) - DAY : now - FIRST_RELEASE_DAYS * DAY);
   const closed = (await forge.items({ state: 'closed', since })).sort((one, other) => one.number - other.number);
-  const merged = closed.filter((item) => item.mergedAt && !has(item, 'deployed'));
+  const merged = closed.filter((item) => item.mergedAt && !hasLabel(item, 'deployed'));
   const merges = new Set<string | null>();
   const pulls = await inBatches(merged, async (item) => {
     const { mergeCommit } = await forge.pull(item.number);
@@ -52,7 +50,7 @@ export async function shipmentOf(
     return isIn && !(previous && (await git.isAncestor(mergeCommit, previous.commit))) ? [item] : [];
   });
   const linked = new Set(pulls.flat().flatMap(closedBy));
-  const issues = closed.filter((item) => !item.isPull && linked.has(item.number) && !has(item, 'deployed'));
+  const issues = closed.filter((item) => !item.isPull && linked.has(item.number) && !hasLabel(item, 'deployed'));
   return { commit, previous, pulls: pulls.flat(), issues, direct: await directCommits(git, commit, previous, merges) };
 }
 
@@ -69,10 +67,10 @@ async function directCommits(git: Git, tip: string, previous: Release | undefine
 /** Issues before their pull requests, and each label last, so that a second try finds what the first one missed. */
 export async function publish(
   session: Session,
-  run: Run,
+  run: CloneRun,
   issue: Item,
   body: string,
-  { pulls, issues }: Shipment,
+  { pulls, issues }: ReleaseContents,
   posted?: Comment,
 ) {
   try {
@@ -91,16 +89,4 @@ export async function publish(
       `The deploy succeeded, but its report is not complete: ${messageOf(error)} Run "loop deploy" again to finish it; the command will not run twice.`,
     );
   }
-}
-
-export async function incident(session: Session): Promise<Outcome> {
-  const team = session.nameOf(session.actingTeam());
-  const loop = await session.look();
-  const last = lastRelease(loop.board.comments, loop.config.branch);
-  if (!last) throw refused('No deploy has been reported.');
-  const context = releaseContext(loop.config.branch, last.commit);
-  if (last.result === 'failed') throw refused(`${context} is already marked as failed.`);
-  const lines = [`Cause: ${textInput(session.job.inputs, 'text')}`, `Report: ${last.report.url}`];
-  const body = formatStatus({ status: 'blocked', team, context: `${MARKED_FAILED}: ${context}`, lines });
-  return session.apply({ summary: `Marked ${context} as failed`, writes: [comment(session.coordination(loop), body)] });
 }

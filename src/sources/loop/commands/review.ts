@@ -1,38 +1,35 @@
-import { type Outcome, textInput } from '../../../model/action.ts';
+import type { Outcome } from '../../../model/action.ts';
 import { listSome } from '../../../model/text.ts';
 import { toIso } from '../../../model/time.ts';
-import { orElse } from '../forge/forge.ts';
-import { has, pullNumbered } from '../rules/board.ts';
+import { refused } from '../refusals.ts';
+import { hasLabel, pullNumbered } from '../rules/board.ts';
 import { formatStatus } from '../rules/comments.ts';
-import { obstacleTo } from '../rules/moves.ts';
 import { checkReviewed, isIndependent, reviewsOf } from '../rules/reviews.ts';
 import { riskyAmong } from '../rules/risk.ts';
-import { stateOf } from '../rules/states.ts';
 import { comment, label, unlabel } from '../rules/writes.ts';
-import { refused, type Session } from './session.ts';
+import type { Session } from './session.ts';
 
-export async function review(session: Session, findings = textInput(session.job.inputs, 'findings')): Promise<Outcome> {
+export async function review(
+  session: Session,
+  inputs: { findings?: string; changes?: boolean; head?: string },
+): Promise<Outcome> {
   const { job, config } = session;
   const acting = session.actingTeam();
   const team = session.nameOf(acting);
-  const loop = await session.look({ kind: 'act', pulls: [Number(job.target)] });
-  const item = await session.item(Number(job.target));
-  const obstacle = obstacleTo('review', item.number, item.isPull, stateOf(config, item));
-  if (obstacle) throw refused(obstacle);
+  const { loop, item } = await session.readTarget('review', { kind: 'act', pulls: [Number(job.target)] });
   if (!acting && !(await session.ownerLogin(loop))) session.requireTeam();
 
-  const forge = await session.forge();
   const { head = '', files = [] } = pullNumbered(loop.board, item.number) ?? {};
-  const seen = textInput(job.inputs, 'head')?.trim().toLowerCase();
+  const seen = inputs.head?.trim().toLowerCase();
   if (seen && !head.startsWith(seen))
     throw refused(`The head of #${item.number} has moved to ${head.slice(0, 7)}. Review that.`);
   const risky = riskyAmong(config, files);
-  const author = await forge.me().catch(orElse('an app', 403));
+  const author = (await session.tokenLogin()) ?? 'an app';
   const verdict = {
     author,
     team,
     commit: head,
-    approves: job.inputs.changes !== true,
+    approves: !inputs.changes,
     at: toIso(loop.now),
     findings: '',
   };
@@ -44,7 +41,7 @@ export async function review(session: Session, findings = textInput(session.job.
 
   const lines = [
     `Verdict: ${verdict.approves ? 'approved' : 'changes requested'}.`,
-    `Findings: ${findings ?? 'none.'}`,
+    `Findings: ${inputs.findings ?? 'none.'}`,
     ...(risky.length > 0 ? [`Risk paths: ${listSome(risky)}`] : []),
   ];
   const body = formatStatus({
@@ -54,13 +51,19 @@ export async function review(session: Session, findings = textInput(session.job.
     lines,
   });
   const lack = checkReviewed(loop, item, head, risky, [...reviewsOf(loop, item.number), verdict]);
-  const isComplete = !lack && !has(item, 'blocked');
+  const { number: subject } = item;
+  if (!verdict.approves) {
+    const writes = [comment(item, body), ...unlabel(item, 'ready-for-owner')];
+    return session.apply({ summary: `Asked for changes to #${subject}`, writes, subject, warnings: [] });
+  }
+  const summary = `Approved #${subject} at ${head.slice(0, 7)}`;
+  const warnings = lack ? [lack.refusal] : [];
+  const isReady = !lack && !hasLabel(item, 'blocked');
+  const writes = [comment(item, body), ...(isReady ? label : unlabel)(item, 'ready-for-owner')];
   return session.apply({
-    summary: verdict.approves
-      ? `Approved #${item.number} at ${head.slice(0, 7)}${isComplete ? '; it is ready for the owner' : ''}`
-      : `Asked for changes to #${item.number}`,
-    writes: [comment(item, body), ...(isComplete ? label(item, 'ready-for-owner') : unlabel(item, 'ready-for-owner'))],
-    subject: item.number,
-    warnings: verdict.approves && lack ? [lack.refusal] : [],
+    summary: isReady ? `${summary}; it is ready for the owner` : summary,
+    writes,
+    subject,
+    warnings,
   });
 }

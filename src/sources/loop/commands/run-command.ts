@@ -32,5 +32,6 @@ export async function runConfigured(
   output.end();
   if (ending === 'missing') return 'could not start, as bash is not installed';
   if (ending !== 'exited') return 'was cancelled';
-  return code === 0 ? null : code === null ? 'was ended by a signal' : `failed with exit code ${code}`;
+  if (code === null) return 'was ended by a signal';
+  return code === 0 ? null : `failed with exit code ${code}`;
 }

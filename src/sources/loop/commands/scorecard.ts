@@ -1,11 +1,11 @@
 import { FreshFiles } from '../../../files/fresh.ts';
-import { numberInput, type Outcome, textInput } from '../../../model/action.ts';
+import type { Outcome } from '../../../model/action.ts';
 import { SwarmError } from '../../../model/errors.ts';
 import { DAY, parseTime, SECOND, toIso } from '../../../model/time.ts';
 import type { Item } from '../forge/forge.ts';
 import { isAmong } from '../forge/load-board.ts';
 import { inBatches } from '../forge/shared-routes.ts';
-import type { Certificate } from '../records/certificate.ts';
+import type { Certificate } from '../formats/certificate.ts';
 import { utcSeconds } from '../rules/authority/decisions.ts';
 import { coordinationIssue } from '../rules/board.ts';
 import { reportsIn } from '../rules/comments.ts';
@@ -16,9 +16,15 @@ import { gateLog } from './gate.ts';
 import { localCertificates, localTrains } from './local-records.ts';
 import type { Session } from './session.ts';
 
-function windowOf({ job, context }: Session): Window {
-  const edge = (name: string, wholeDay: number) => {
-    const text = textInput(job.inputs, name)?.trim();
+interface WindowInputs {
+  days?: number;
+  since?: string;
+  until?: string;
+}
+
+function windowOf({ context }: Session, inputs: WindowInputs): Window {
+  const edge = (name: 'since' | 'until', wholeDay: number) => {
+    const text = inputs[name]?.trim();
     if (text === undefined) return undefined;
     const isDay = /^\d{4}-\d\d-\d\d$/.test(text);
     const time = /^\d{4}\D/.test(text) ? parseTime(isDay ? `${text}T00:00Z` : text) : null;
@@ -26,13 +32,13 @@ function windowOf({ job, context }: Session): Window {
     return time + (isDay ? wholeDay : 0);
   };
   const until = edge('until', DAY) ?? context.now() + SECOND;
-  const since = edge('since', 0) ?? Math.max(0, until - (numberInput(job.inputs, 'days') ?? 7) * DAY);
+  const since = edge('since', 0) ?? Math.max(0, until - (inputs.days ?? 7) * DAY);
   if (since >= until) throw new SwarmError('usage', 'The window must end after it starts.');
   return { since, until };
 }
 
-export async function scorecard(session: Session): Promise<Outcome> {
-  const window = windowOf(session);
+export async function scorecard(session: Session, inputs: WindowInputs): Promise<Outcome> {
+  const window = windowOf(session, inputs);
   const before = { since: Math.max(0, 2 * window.since - window.until), until: window.since };
   const since = utcSeconds(before.since);
   const forge = await session.forge();

@@ -1,42 +1,41 @@
 import { join } from 'node:path';
 import { FreshFiles } from '../../../files/fresh.ts';
-import { listInput, type Outcome, textInput } from '../../../model/action.ts';
+import type { Outcome } from '../../../model/action.ts';
 import { messageOf, SwarmError } from '../../../model/errors.ts';
-import { isRefusal, type Refusal } from '../../../model/plan.ts';
 import type { Context, Job } from '../../system.ts';
-import { type Config, parseConfig, type TeamKey, teamNamed } from '../config/config.ts';
-import type { Feed } from '../feed.ts';
+import type { BoardCache } from '../board-cache.ts';
+import { type Config, type TeamKey, teamNamed } from '../config.ts';
 import { type Connection, connect } from '../forge/connect.ts';
 import { type Comment, type Forge, type Item, orElse } from '../forge/forge.ts';
-import { loadBoard, type Purpose } from '../forge/load-board.ts';
-import { commentOnce } from '../forge/once.ts';
+import { loadBoard, type ReadPurpose } from '../forge/load-board.ts';
 import { redact, secretsIn } from '../forge/secrets.ts';
+import { commentOnce } from '../forge/send-once.ts';
+import { inBatches } from '../forge/shared-routes.ts';
+import { parseConfig } from '../formats/config-file.ts';
 import { CONFIG_FILE } from '../paths.ts';
-import { type Board, coordinationIssue, isOwnerLogin, type Loop } from '../rules/board.ts';
+import { refused, throwIfRefused } from '../refusals.ts';
+import { type Board, coordinationIssue, isOpen, isOwnerLogin, type Loop } from '../rules/board.ts';
 import { OWNER_AS_TEAM, startsAsOwner } from '../rules/comments.ts';
+import { type Move, obstacleTo } from '../rules/moves.ts';
+import { stateOf } from '../rules/states.ts';
 import { describeWrite, type ForgePlan, type Write } from '../rules/writes.ts';
 
-export interface Call {
+/** Of the inputs, a session itself needs only the acting team. */
+export type LoopJob = Omit<Job, 'inputs'> & { inputs: object & { team?: unknown } };
+
+export interface SessionOptions {
   root: string;
   context: Context;
-  feed: Feed;
-  job: Job;
+  boardCache: BoardCache;
+  job: LoopJob;
 }
-
-/** Throws a rule's refusal, and passes anything else on. */
-export function obey<T extends object | null>(result: T | Refusal): T {
-  if (result && isRefusal(result)) throw new SwarmError(result.code, result.refusal);
-  return result as T;
-}
-
-export const refused = (message: string): SwarmError => new SwarmError('refused', message);
 
 /** One command's dealings with the config and the forge. */
 export class Session {
   readonly root: string;
   readonly context: Context;
-  readonly job: Job;
-  readonly feed: Feed;
+  readonly job: LoopJob;
+  readonly boardCache: BoardCache;
   /** Something on the forge has changed since the last look. */
   hasWritten = false;
   private connection: Connection | undefined;
@@ -45,10 +44,10 @@ export class Session {
   private login: Promise<string | null> | undefined;
 
   constructor(
-    call: Call,
+    call: SessionOptions,
     readonly config: Config = readConfig(call),
   ) {
-    ({ root: this.root, context: this.context, job: this.job, feed: this.feed } = call);
+    ({ root: this.root, context: this.context, job: this.job, boardCache: this.boardCache } = call);
   }
 
   /** Not tied to the job's signal: a cancelled train must still be able to take its labels off. */
@@ -65,19 +64,19 @@ export class Session {
   }
 
   /** The repository as it is now: the last board that is known, with everything that has changed since. */
-  async look(purpose: Purpose = { kind: 'act' }): Promise<Loop> {
-    const { config, context, feed } = this;
+  async readBoard(purpose: ReadPurpose = { kind: 'act' }): Promise<Loop> {
+    const { config, context, boardCache } = this;
     const at = context.now();
-    this.board = await loadBoard(await this.forge(), config, at, this.board ?? feed.lastBoard(config), purpose);
-    await feed.keep(config, this.board, at);
+    this.board = await loadBoard(await this.forge(), config, at, this.board ?? boardCache.lastBoard(config), purpose);
+    await boardCache.keep(config, this.board, at);
     this.hasWritten = false;
     return { config, board: this.board, now: context.now() };
   }
 
   /** For what cannot be undone. `pulls` are read in detail, whether or not they seem to have changed. */
-  async lookOrFreeze(pulls: readonly number[] = []): Promise<Loop> {
+  async readBoardOrRefuse(pulls: readonly number[] = []): Promise<Loop> {
     await this.connect();
-    const loop = await this.look({ kind: this.hasVerified ? 'recheck' : 'verify', pulls }).catch((error) => {
+    const loop = await this.readBoard({ kind: this.hasVerified ? 'recheck' : 'verify', pulls }).catch((error) => {
       throw refused(`The labels cannot be read, which counts as a freeze. ${messageOf(error)}`);
     });
     this.hasVerified = true;
@@ -88,6 +87,23 @@ export class Session {
     const item = await (await this.forge()).item(number).catch(orElse(null, 404, 410));
     if (!item) throw new SwarmError('usage', `${this.config.repository} has no issue or pull request #${number}.`);
     return item;
+  }
+
+  /** The board and the item that the job names. Throws if the move does not apply to the item's state. */
+  async readTarget(move?: Move, purpose?: ReadPurpose): Promise<{ loop: Loop; item: Item }> {
+    const loop = await this.readBoard(purpose);
+    const item = await this.item(Number(this.job.target));
+    const obstacle = move && obstacleTo(move, item.number, item.isPull, stateOf(this.config, item));
+    if (obstacle) throw refused(obstacle);
+    return { loop, item };
+  }
+
+  /** A merged pull request may still wait for its deploy; anything else that is closed has nothing left to do. */
+  async unfinishedItems(values: readonly string[] = []): Promise<Item[]> {
+    const items = await inBatches(this.numbers(values), (number) => this.item(number));
+    const closed = items.find((item) => !isOpen(item) && !item.mergedAt);
+    if (closed) throw refused(`#${closed.number} is closed.`);
+    return items;
   }
 
   coordination({ board }: Loop): Item {
@@ -107,8 +123,8 @@ export class Session {
   /** From `--team` or `--as`; `null` for the owner. */
   actingTeam(): TeamKey | null {
     const { actor, inputs } = this.job;
-    const named = textInput(inputs, 'team');
-    if (named === undefined) return actor.isOwner ? null : this.teamCalled(actor.name);
+    const named = inputs.team;
+    if (typeof named !== 'string') return actor.isOwner ? null : this.teamCalled(actor.name);
     const team = this.teamCalled(named);
     const self = actor.isOwner ? undefined : teamNamed(this.config.teams, actor.name);
     if (self && self !== team)
@@ -126,10 +142,8 @@ export class Session {
   nameOf = (team: TeamKey | null): string => (team ? this.config.teams[team] : OWNER_AS_TEAM);
 
   /** `41 42`, `#41` and `41,42` alike, each once. */
-  numbers(input: string): number[] {
-    const words = listInput(this.job.inputs, input)
-      .flatMap((value) => value.split(/[\s,]+/))
-      .filter(Boolean);
+  numbers(values: readonly string[] = []): number[] {
+    const words = values.flatMap((value) => value.split(/[\s,]+/)).filter(Boolean);
     const numbers = words.map((word) => {
       const digits = /^(?:loop[\w-]*:)?#?([1-9]\d{0,8})$/.exec(word)?.[1];
       if (!digits) throw new SwarmError('usage', `"${word}" is not the number of an issue or pull request.`);
@@ -158,7 +172,7 @@ export class Session {
     );
   }
 
-  requireCertainty(): void {
+  requireExplicitOwner(): void {
     if (this.job.actor.isCertain) return;
     throw new SwarmError(
       'usage',
@@ -194,9 +208,9 @@ export class Session {
   }
 
   async apply(plan: ForgePlan): Promise<Outcome> {
-    const { summary, writes, subject, warnings } = obey(plan);
+    const { summary, writes, subject, warnings } = throwIfRefused(plan);
     const isDecision = writes.some((write) => write.op === 'comment' && startsAsOwner(write.body));
-    if (isDecision) this.requireCertainty();
+    if (isDecision) this.requireExplicitOwner();
     const id = subject === undefined ? undefined : String(subject);
     if (this.job.dryRun) return { summary, warnings, data: { id }, diff: writes.map(describeWrite).join('\n') };
     this.checkCancelled();
@@ -211,14 +225,47 @@ export class Session {
 
   /** So that the screen and the status line show what was just done. */
   async end(): Promise<void> {
-    if (this.hasWritten) await this.look().catch(() => {});
+    if (this.hasWritten) await this.readBoard().catch(() => {});
     this.connection?.close();
   }
 }
 
-function readConfig({ root, context }: Call): Config {
+function readConfig({ root, context }: SessionOptions): Config {
   const path = join(root, CONFIG_FILE);
   const config = new FreshFiles().parse(path, (text) => parseConfig(text, context.env));
   if (!config) throw new SwarmError('usage', `${path} does not exist. Run "swarmtop loop setup".`);
   return config;
+}
+
+/**
+ * Runs one command, and keeps tokens out of what it says and records, also when an input or a configured command holds
+ * one. `open` gives its session, whose token from `gh` is known only once the forge has been reached.
+ */
+export async function runInSession<Inputs extends object>(
+  call: SessionOptions & { job: { inputs: Inputs } },
+  work: (session: Session, inputs: Inputs) => Promise<Outcome>,
+  open: (call: SessionOptions, inputs: Inputs) => Session | Promise<Session> = (own) => new Session(own),
+): Promise<Outcome> {
+  let session: Session | undefined;
+  const hide = (text: string) => redact(text, session?.secrets ?? secretsIn(call.context.env));
+  const hideIn = <T>(value: T): T =>
+    JSON.parse(JSON.stringify(value, (_key, each) => (typeof each === 'string' ? hide(each) : each)));
+  // The inputs are redacted first, so that no token survives by being cut short.
+  const inputs = hideIn<Inputs>(call.job.inputs);
+  const job: LoopJob = {
+    ...call.job,
+    inputs,
+    progress: (step) => call.job.progress(hide(step)),
+    record: (summary, subject) => call.job.record(hide(summary), subject),
+  };
+  try {
+    session = await open({ ...call, job }, inputs);
+    const { delivery, ...outcome } = await work(session, inputs);
+    return { ...hideIn(outcome), delivery };
+  } catch (error) {
+    if (error instanceof Error) error.message = hide(error.message);
+    throw error;
+  } finally {
+    await session?.end();
+  }
 }

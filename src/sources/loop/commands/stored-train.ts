@@ -6,10 +6,11 @@ import { appendOnce } from '../../../files/write-file.ts';
 import { SwarmError } from '../../../model/errors.ts';
 import { lineEndOf } from '../../../model/text.ts';
 import { SECOND } from '../../../model/time.ts';
-import { formatPairs } from '../records/key-values.ts';
-import { type Manifest, manifestPath, parseManifest, TRAIN_NAME, whyVoid } from '../records/manifest.ts';
+import { formatPairs } from '../formats/key-values.ts';
+import { type Manifest, manifestPath, parseManifest, TRAIN_NAME, whyVoid } from '../formats/manifest.ts';
+import { refused } from '../refusals.ts';
 import { writeRecord } from './checkout.ts';
-import { refused, type Session } from './session.ts';
+import type { Session } from './session.ts';
 
 export type Train = Manifest & { path: string; builtAt: number };
 
@@ -42,7 +43,7 @@ export function addToManifest({ path }: Train, key: string, value: string): void
   else writeRecord(path, text + addition);
 }
 
-export function voided(session: Session, train: Train, why: string): SwarmError {
+export function markVoid(session: Session, train: Train, why: string): SwarmError {
   if (!session.job.dryRun) addToManifest(train, 'void', why);
   return voidError(train.name, why);
 }

@@ -4,11 +4,12 @@ import { type Refusal, refuse } from '../../../model/plan.ts';
 import type { Git } from '../../../programs/git.ts';
 import type { Item, Pull } from '../forge/forge.ts';
 import { inBatches } from '../forge/shared-routes.ts';
-import { has, itemNumbered, type Loop, type PullDetails, pullNumbered } from '../rules/board.ts';
+import { refused } from '../refusals.ts';
+import { hasLabel, itemNumbered, type Loop, type PullDetails, pullNumbered } from '../rules/board.ts';
 import { checkReviewed } from '../rules/reviews.ts';
 import { riskyAmong } from '../rules/risk.ts';
 import { branchAt, fetchCommits } from './checkout.ts';
-import { refused, type Session } from './session.ts';
+import type { Session } from './session.ts';
 
 export interface Candidate {
   item: Item;
@@ -18,7 +19,7 @@ export interface Candidate {
 
 export function checkFit({ config }: Loop, item: Item, pull: Pull): Refusal | null {
   const it = `#${item.number}`;
-  const waiting = ['blocked', 'needs-owner'].find((label) => has(item, label));
+  const waiting = ['blocked', 'needs-owner'].find((label) => hasLabel(item, label));
   if (pull.state !== 'open') return refuse(`${it} is ${pull.state}.`);
   if (pull.baseBranch !== config.branch) return refuse(`${it} is for ${pull.baseBranch}, not ${config.branch}.`);
   if (item.isDraft) return refuse(`${it} is a draft.`);
@@ -67,14 +68,14 @@ export function whatMoved(
   branch: string,
   base: string,
   tip: string | null,
-  cars: readonly { head: string }[],
+  trainPulls: readonly { head: string }[],
   pulls: readonly Pull[],
 ): string | null {
   const short = (commit: string | null | undefined) => commit?.slice(0, 7) ?? 'nothing';
   if (tip !== base) return `the base moved: ${branch} went from ${short(base)} to ${short(tip)}`;
-  const index = pulls.findIndex(({ head, state }, at) => head !== cars[at]?.head || state !== 'open');
+  const index = pulls.findIndex(({ head, state }, at) => head !== trainPulls[at]?.head || state !== 'open');
   const pull = pulls[index];
   if (!pull) return null;
   if (pull.state !== 'open') return `#${pull.number} was ${pull.state} outside the train`;
-  return `the head of #${pull.number} moved from ${short(cars[index]?.head)} to ${short(pull.head)}`;
+  return `the head of #${pull.number} moved from ${short(trainPulls[index]?.head)} to ${short(pull.head)}`;
 }

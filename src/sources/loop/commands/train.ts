@@ -1,22 +1,23 @@
 import { rmSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { FreshFiles } from '../../../files/fresh.ts';
-import { type Outcome, textInput } from '../../../model/action.ts';
+import type { Outcome } from '../../../model/action.ts';
 import { messageOf, SwarmError } from '../../../model/errors.ts';
 import { listSome } from '../../../model/text.ts';
 import { toIso } from '../../../model/time.ts';
-import type { TeamKey } from '../config/config.ts';
+import type { TeamKey } from '../config.ts';
+import { formatManifest, formatVoidManifest, manifestPath, TRAIN_NAME, type TrainPull } from '../formats/manifest.ts';
 import { TRAINS_FOLDER } from '../paths.ts';
-import { type Car, formatManifest, formatVoidManifest, manifestPath, TRAIN_NAME } from '../records/manifest.ts';
+import { refused, throwIfRefused } from '../refusals.ts';
 import { utcSeconds } from '../rules/authority/decisions.ts';
-import { coordinationIssue, hashes, type Loop } from '../rules/board.ts';
+import { coordinationIssue, formatNumbers, type Loop } from '../rules/board.ts';
 import { checkHold, checkPause } from '../rules/stops.ts';
 import { formatTrainReport, type TrainReport } from '../rules/train-reports.ts';
 import { comment, label } from '../rules/writes.ts';
 import { requireTip, writeRecord } from './checkout.ts';
+import { type CloneRun, withCloneLock } from './clone-lock.ts';
 import { certify, requireGateCommand } from './gate.ts';
-import { exclusively, type Run } from './hold.ts';
-import { obey, refused, type Session } from './session.ts';
+import type { Session } from './session.ts';
 import { type Candidate, detailedPull, reviewedCandidates, whatMoved } from './train-candidates.ts';
 
 interface Plan {
@@ -26,24 +27,24 @@ interface Plan {
   candidates: Candidate[];
 }
 
-export async function train(session: Session): Promise<Outcome> {
+export async function train(session: Session, inputs: { prs: string[]; name?: string }): Promise<Outcome> {
   const { job, config } = session;
-  const numbers = session.numbers('prs');
+  const numbers = session.numbers(inputs.prs);
   if (numbers.length === 0) throw new SwarmError('usage', 'A train needs at least one pull request.');
   const team = session.actingTeam();
   requireGateCommand(session);
-  return exclusively(session, async (run) => {
-    const loop = await session.lookOrFreeze(numbers);
-    const name = nameFor(session, loop);
-    obey(checkPause(loop, numbers) ?? checkHold(loop));
+  return withCloneLock(session, async (run) => {
+    const loop = await session.readBoardOrRefuse(numbers);
+    const name = nameFor(session, loop, inputs.name);
+    throwIfRefused(checkPause(loop, numbers) ?? checkHold(loop));
     const base = requireTip(session, loop.board.tip);
-    job.progress(`Checking ${hashes(numbers)}`);
+    job.progress(`Checking ${formatNumbers(numbers)}`);
     const candidates = await reviewedCandidates(session, loop, run.checkout.git, base, numbers);
     const overlap = overlapOf(candidates);
-    const warnings = overlap.map(({ file, pulls }) => `${hashes(pulls)} change the same file: ${file}`);
+    const warnings = overlap.map(({ file, pulls }) => `${formatNumbers(pulls)} change the same file: ${file}`);
     if (job.dryRun) {
-      const diff = `${hashes(numbers)}: hold, and merge onto ${base.slice(0, 7)} in a temporary worktree\nrun, unless certified: ${config.gateCommand}`;
-      return { summary: `${name} would be built from ${hashes(numbers)}`, diff, warnings };
+      const diff = `${formatNumbers(numbers)}: hold, and merge onto ${base.slice(0, 7)} in a temporary worktree\nrun, unless certified: ${config.gateCommand}`;
+      return { summary: `${name} would be built from ${formatNumbers(numbers)}`, diff, warnings };
     }
     for (const warning of warnings) job.output(`${warning}\n`);
     const outcome = await build(session, run, loop, { name, base, team, candidates });
@@ -52,9 +53,8 @@ export async function train(session: Session): Promise<Outcome> {
 }
 
 /** The next number of the day, counting the trains that other clones have reported. */
-function nameFor({ job, root }: Session, { board, now }: Loop): string {
+function nameFor({ root }: Session, { board, now }: Loop, given: string | undefined): string {
   const files = new FreshFiles();
-  const given = textInput(job.inputs, 'name');
   if (given !== undefined) {
     if (!TRAIN_NAME.test(given))
       throw new SwarmError('usage', `A train's name has only letters, digits, ".", "_" and "-"; not "${given}".`);
@@ -76,18 +76,18 @@ function overlapOf(candidates: readonly Candidate[]) {
   return [...byFile].flatMap(([file, pulls]) => (pulls.length > 1 ? [{ file, pulls }] : []));
 }
 
-async function build(session: Session, run: Run, before: Loop, plan: Plan): Promise<Outcome> {
+async function build(session: Session, run: CloneRun, before: Loop, plan: Plan): Promise<Outcome> {
   const { job, config, root, context } = session;
   const { name, base, candidates } = plan;
   const numbers = candidates.map(({ item }) => item.number);
   const path = manifestPath(root, name);
-  const voided = (why: string) => {
+  const markVoid = (why: string) => {
     writeRecord(path, formatVoidManifest(name, base, why));
     return refused(`${name} is void: ${why}. Nothing can merge from it.`);
   };
   const header = { name, base, team: session.nameOf(plan.team) };
-  const failed = async (facts: Pick<TrainReport, 'result' | 'cars' | 'tree' | 'gateRan'>, cause: string) => {
-    const error = voided(cause);
+  const failed = async (facts: Pick<TrainReport, 'result' | 'trainPulls' | 'tree' | 'gateRan'>, cause: string) => {
+    const error = markVoid(cause);
     const issue = coordinationIssue(before.board);
     const body = formatTrainReport({ ...header, ...facts, cause }, config.branch);
     await session.write(issue ? [comment(issue, body)] : []).catch((why) => {
@@ -96,38 +96,38 @@ async function build(session: Session, run: Run, before: Loop, plan: Plan): Prom
     return error;
   };
   await run.hold(numbers);
-  obey(checkHold(await session.lookOrFreeze(), numbers));
+  throwIfRefused(checkHold(await session.readBoardOrRefuse(), numbers));
   // The manifest is written last, so an earlier one of this name must not stand in for a build that is cut short.
   rmSync(path, { force: true });
 
   const git = await run.worktree(base);
-  const cars: Car[] = [];
+  const trainPulls: TrainPull[] = [];
   for (const { pull } of candidates) {
-    job.progress(`Merging #${pull.number} (${cars.length + 1} of ${candidates.length})`);
+    job.progress(`Merging #${pull.number} (${trainPulls.length + 1} of ${candidates.length})`);
     const conflicts = await git.merge(pull.head);
     if (conflicts.length > 0) {
       throw await failed(
-        { result: 'conflict', cars: [pull], gateRan: false },
-        `#${pull.number} has a conflict with ${cars.length > 0 ? `${hashes(cars)} or ` : ''}${config.branch} in ${listSome(conflicts)}`,
+        { result: 'conflict', trainPulls: [pull], gateRan: false },
+        `#${pull.number} has a conflict with ${trainPulls.length > 0 ? `${formatNumbers(trainPulls)} or ` : ''}${config.branch} in ${listSome(conflicts)}`,
       );
     }
-    cars.push({ number: pull.number, head: pull.head, tree: await git.treeOf('HEAD') });
+    trainPulls.push({ number: pull.number, head: pull.head, tree: await git.treeOf('HEAD') });
   }
   const { tree, certificate, ran } = await certify(session, run.checkout, git).catch(async (error) => {
     if (!(error instanceof SwarmError && error.code === 'refused')) throw error;
     const cause = error.message.replace(/^The/, 'the').replace(/\.$/, '');
-    throw await failed({ result: 'failed', cars, tree: cars.at(-1)?.tree, gateRan: true }, cause);
+    throw await failed({ result: 'failed', trainPulls, tree: trainPulls.at(-1)?.tree, gateRan: true }, cause);
   });
 
-  const loop = await session.lookOrFreeze(numbers);
+  const loop = await session.readBoardOrRefuse(numbers);
   const pulls = numbers.map((number) => detailedPull(loop, number).pull);
-  const moved = whatMoved(config.branch, base, loop.board.tip, cars, pulls);
-  if (moved) throw voided(moved);
-  writeRecord(path, formatManifest({ name, base, cars, tree }, utcSeconds(context.now())));
-  const summary = `${name} (${hashes(numbers)}) passed${ran ? ' the gate' : ': its tree was already certified'}`;
+  const moved = whatMoved(config.branch, base, loop.board.tip, trainPulls, pulls);
+  if (moved) throw markVoid(moved);
+  writeRecord(path, formatManifest({ name, base, trainPulls, tree }, utcSeconds(context.now())));
+  const summary = `${name} (${formatNumbers(numbers)}) passed${ran ? ' the gate' : ': its tree was already certified'}`;
   job.record(summary);
   const kept = relative(root, certificate);
-  const passed = { ...header, result: 'passed', cars, tree, gateRan: ran } as const;
+  const passed = { ...header, result: 'passed', trainPulls, tree, gateRan: ran } as const;
   const body = formatTrainReport(passed, config.branch, kept.startsWith('..') ? tree : kept);
   const warnings = await report(session, loop, plan, body).then(
     () => [],

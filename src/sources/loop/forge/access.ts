@@ -2,7 +2,7 @@
 import { SwarmError } from '../../../model/errors.ts';
 import { SECOND } from '../../../model/time.ts';
 import type { Context } from '../../system.ts';
-import { type Config, GITHUB } from '../config/config.ts';
+import { type Config, GITHUB } from '../config.ts';
 import { ENTERPRISE, PUBLIC, SELF_HOSTED, withoutTokens } from './secrets.ts';
 
 /** Each says which host the tokens of its kind are for. */
@@ -36,7 +36,8 @@ function sourcesFor({ kind, url: address }: Config['forge'], { env, settings }: 
   }
   // `forgeHosts` does not say what a host is, and the repository's config could call it anything.
   const isForAnother = !isNamedHere && bound.some((entry) => !names(entry, new URL(GITHUB)));
-  const own = isForAnother ? [] : kind === 'gitea' ? SELF_HOSTED : ENTERPRISE;
+  const ofItsKind = kind === 'gitea' ? SELF_HOSTED : ENTERPRISE;
+  const own = isForAnother ? [] : ofItsKind;
   return kind === 'gitea' ? own : [...own, 'gh', ...(isNamedHere ? PUBLIC : [])];
 }
 

@@ -1,10 +1,10 @@
 import type { Context } from '../../system.ts';
-import { type Config, GITHUB } from '../config/config.ts';
+import { type Config, GITHUB } from '../config.ts';
 import { cachePath } from '../paths.ts';
 import { tokenFor } from './access.ts';
 import type { Forge } from './forge.ts';
 import { guardedFetch } from './guarded-fetch.ts';
-import { type Patience, RateLimit } from './rate-limit.ts';
+import { RateLimit, type RateLimitWait } from './rate-limit.ts';
 import { ReplyCache } from './reply-cache.ts';
 import { secretsIn } from './secrets.ts';
 
@@ -24,13 +24,13 @@ export function apiOf({ kind, url }: Config['forge']): string {
 export async function connect(
   context: Context,
   config: Config,
-  patience: Patience,
+  waiting: RateLimitWait,
   signal?: AbortSignal,
 ): Promise<Connection> {
   const token = await tokenFor(config.forge, context);
   const api = apiOf(config.forge);
   const cache = new ReplyCache(cachePath(context, config, 'replies'));
-  const limit = new RateLimit(context, api, token, patience);
+  const limit = new RateLimit(context, api, token, waiting);
   const network = guardedFetch({ api, token, secrets: secretsIn(context.env, token), cache, limit, signal });
   const forge =
     config.forge.kind === 'github'

@@ -2,32 +2,32 @@
 import * as z from 'zod/mini';
 import { parseJson } from '../../../files/json.ts';
 import { type BranchRules, type Check, type Forge, NO_RULES, orElse } from './forge.ts';
-import { reading, text, time, toLineComment, utc } from './replies.ts';
-import { inBatches, persistently, type Transport, unreadableChecks, withQuery } from './shared-routes.ts';
+import { replyParser, text, time, toLineComment, utc } from './replies.ts';
+import { inBatches, type Transport, unreadableChecks, withQuery, withRetries } from './shared-routes.ts';
 
 const names = z.nullish(z.array(z.string()));
 const flag = z.nullish(z.boolean());
 
-const toCommitIds = reading(z.object({ commit_ids: names, is_force_push: flag }), (push) =>
+const toCommitIds = replyParser(z.object({ commit_ids: names, is_force_push: flag }), (push) =>
   // A forced push lists the old head and then the new one.
   (push.commit_ids ?? []).slice(push.is_force_push ? -1 : 0),
 );
 
-const toPushes = reading(z.object({ id: z.number(), type: text, body: text, created_at: time }), (event) =>
+const toPushes = replyParser(z.object({ id: z.number(), type: text, body: text, created_at: time }), (event) =>
   event.type === 'pull_push' ? [{ at: utc(event.created_at), order: event.id, body: event.body ?? '' }] : [],
 );
 
 const CHECK_STATES: Record<string, Check['state']> = { success: 'passed', skipped: 'passed', pending: 'pending' };
 
-const toChecks = reading(
+const toChecks = replyParser(
   z.object({ statuses: z.nullable(z.array(z.object({ context: z.string(), status: z.string() }))) }),
   ({ statuses }): Check[] =>
     (statuses ?? []).map(({ context, status }) => ({ name: context, state: CHECK_STATES[status] ?? 'failed' })),
 );
 
-const toAllowsMergeCommits = reading(z.object({ allow_merge_commits: flag }), (repo) => repo.allow_merge_commits);
+const toAllowsMergeCommits = replyParser(z.object({ allow_merge_commits: flag }), (repo) => repo.allow_merge_commits);
 
-const toBranch = reading(
+const toBranch = replyParser(
   z.object({
     protected: z.boolean(),
     required_approvals: z.number(),
@@ -39,7 +39,7 @@ const toBranch = reading(
   (branch) => branch,
 );
 
-const toAdminRules = reading(
+const toAdminRules = replyParser(
   z.object({
     block_on_outdated_branch: z.boolean(),
     block_on_rejected_reviews: z.boolean(),
@@ -69,8 +69,8 @@ const STATUSES_PER_PAGE = 50;
 type Evidence = Pick<Forge, 'lineComments' | 'pushOf' | 'checks' | 'commitsPerRequest' | 'branchRules'>;
 
 export function giteaEvidence(transport: Transport, repo: string): Evidence {
-  const get = (path: string) => persistently(() => transport.send('GET', repo + path));
-  const list = (path: string) => persistently(() => transport.list(repo + path));
+  const get = (path: string) => withRetries(() => transport.send('GET', repo + path));
+  const list = (path: string) => withRetries(() => transport.list(repo + path));
 
   async function checksOf(commit: string, page = 1): Promise<Check[]> {
     const query = { limit: String(STATUSES_PER_PAGE), page: String(page) };

@@ -1,12 +1,12 @@
 /** Gitea and Forgejo. */
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isRecord } from '../../../model/json-value.ts';
-import { same } from '../config/config.ts';
+import { equalsIgnoringCase } from '../config.ts';
 import { type Forge, ForgeError, hasStatus, orElse } from './forge.ts';
 import { giteaEvidence } from './gitea-evidence.ts';
 import type { Network } from './guarded-fetch.ts';
 import { toLabel, toList } from './replies.ts';
-import { persistently, refusalOf, sharedRoutes, type Transport, withQuery } from './shared-routes.ts';
+import { forgeErrorFor, sharedRoutes, type Transport, withQuery, withRetries } from './shared-routes.ts';
 
 /** These lists come whole, whatever page is asked for. */
 const UNPAGED = /\/(assignees|issues\/\d+\/(comments|labels))$/;
@@ -20,7 +20,7 @@ function transportOf(api: string, { fetch, clock }: Network): Transport {
     const reply = await fetch(api + path, { method, headers, body: body && JSON.stringify(body) });
     const data: unknown = await reply.json().catch(() => undefined);
     if (reply.ok) return { data, total: Number(reply.headers.get('x-total-count') ?? Number.NaN) };
-    throw refusalOf(
+    throw forgeErrorFor(
       new URL(api).host,
       reply.status,
       `${method} ${path}`,
@@ -51,13 +51,13 @@ export function giteaForge(api: string, repository: string, network: Network): F
   const repo = `/repos/${repository}`;
   const transport = transportOf(api, network);
   const shared = sharedRoutes(transport, repo);
-  const send: Transport['send'] = (...request) => persistently(() => transport.send(...request));
+  const send: Transport['send'] = (...request) => withRetries(() => transport.send(...request));
   const labelsAt = (number: number) => `${repo}/issues/${number}/labels`;
 
   /** Gives those that Gitea does not know, which it drops without a word. */
   const add = async (number: number, labels: string[]) => {
     const now = toList(await send('POST', labelsAt(number), { labels })).map(toLabel);
-    return labels.filter((label) => !now.some(({ name }) => same(name, label)));
+    return labels.filter((label) => !now.some(({ name }) => equalsIgnoringCase(name, label)));
   };
   return {
     ...shared,
@@ -77,7 +77,7 @@ export function giteaForge(api: string, repository: string, network: Network): F
       const dropped = await add(number, labels);
       if (dropped.length === 0) return;
       const known = await shared.labelNames();
-      const spelt = dropped.map((label) => known.find((name) => same(name, label)) ?? label);
+      const spelt = dropped.map((label) => known.find((name) => equalsIgnoringCase(name, label)) ?? label);
       for (const name of spelt.filter((label) => !known.includes(label))) {
         await shared.createLabel({ name, color: 'ededed', description: '' });
       }
@@ -86,7 +86,7 @@ export function giteaForge(api: string, repository: string, network: Network): F
     },
     async removeLabel(number, label) {
       const own = toList(await send('GET', labelsAt(number))).map(toLabel);
-      for (const { id } of own.filter(({ name }) => same(name, label))) {
+      for (const { id } of own.filter(({ name }) => equalsIgnoringCase(name, label))) {
         await send('DELETE', `${labelsAt(number)}/${id}`).catch(orElse(null, 404));
       }
     },

@@ -1,16 +1,16 @@
 /** What GitHub says about pushes, checks, dismissed reviews, branch protection and rulesets. */
 import * as z from 'zod/mini';
 import { ALL_CHECKS, type BranchRules, type Check, type CommitChecks, type Forge, NO_RULES, orElse } from './forge.ts';
-import { reading, text, time, toLineComment, toList, toTip, user, utc } from './replies.ts';
-import { persistently, type Transport, unreadableChecks, withQuery } from './shared-routes.ts';
+import { replyParser, text, time, toLineComment, toList, toTip, user, utc } from './replies.ts';
+import { type Transport, unreadableChecks, withQuery, withRetries } from './shared-routes.ts';
 
 const flag = z.nullish(z.boolean());
 const count = z.nullish(z.number());
 const names = z.nullish(z.array(z.string()));
 
-const toPush = reading(z.object({ after: z.string(), timestamp: time }), (push) => push);
+const toPush = replyParser(z.object({ after: z.string(), timestamp: time }), (push) => push);
 
-const toDismissals = reading(
+const toDismissals = replyParser(
   z.object({ actor: user, dismissed_review: z.nullish(z.object({ review_id: z.number(), state: z.string() })) }),
   ({ actor, dismissed_review: review }) => (review ? [{ ...review, by: actor?.login ?? 'ghost' }] : []),
 );
@@ -63,7 +63,7 @@ function checksIn(summary: z.infer<typeof rollup> | null): Check[] {
   return pageInfo.hasNextPage ? [...listed, overall] : listed;
 }
 
-const toCommits = reading(
+const toCommits = replyParser(
   z.object({
     data: z.object({
       repository: z.record(z.string(), z.nullable(z.object({ statusCheckRollup: z.nullable(rollup) }))),
@@ -73,7 +73,7 @@ const toCommits = reading(
 );
 
 /** Anyone who can read the repository sees this much of a classic branch protection. */
-const toBranchSummary = reading(
+const toBranchSummary = replyParser(
   z.object({
     protection: z.nullish(
       z.object({ enabled: flag, required_status_checks: z.nullish(z.object({ contexts: names })) }),
@@ -83,7 +83,7 @@ const toBranchSummary = reading(
 );
 
 const enabled = z.nullish(z.object({ enabled: flag }));
-const toProtection = reading(
+const toProtection = replyParser(
   z.object({
     required_status_checks: z.nullish(z.object({ strict: flag })),
     required_pull_request_reviews: z.nullish(z.object({ required_approving_review_count: count })),
@@ -93,7 +93,7 @@ const toProtection = reading(
   (protection) => protection,
 );
 
-const toRule = reading(
+const toRule = replyParser(
   z.object({
     type: z.string(),
     parameters: z.nullish(
@@ -153,8 +153,8 @@ export function githubEvidence(
   graphql: (query: string, variables: object) => Promise<unknown>,
   shared: Pick<Forge, 'reviews'>,
 ): Evidence {
-  const get = (path: string, of = repository) => persistently(() => transport.send('GET', `/repos/${of}${path}`));
-  const list = (path: string) => persistently(() => transport.list(`/repos/${repository}${path}`));
+  const get = (path: string, of = repository) => withRetries(() => transport.send('GET', `/repos/${of}${path}`));
+  const list = (path: string) => withRetries(() => transport.list(`/repos/${repository}${path}`));
   const [owner, name] = repository.split('/');
 
   /** The reply that gave a branch's commit also has the summary of its protection. */
@@ -162,7 +162,7 @@ export function githubEvidence(
 
   async function checksOf(commits: readonly string[]): Promise<CommitChecks[]> {
     const variables = { owner, name, ...Object.fromEntries(commits.map((commit, index) => [`c${index}`, commit])) };
-    const ask = (named: boolean) => persistently(() => graphql(checksQuery(commits), { ...variables, named }));
+    const ask = (named: boolean) => withRetries(() => graphql(checksQuery(commits), { ...variables, named }));
     // A fine-grained personal token may not read check runs one by one. Their overall state is then asked for.
     const found = toCommits((await ask(true).catch(orElse(null, 422))) ?? (await ask(false)));
     return commits.map((_, index) => {

@@ -9,8 +9,8 @@ import { coordinationIssue } from '../rules/board.ts';
 import { type Forge, ForgeError, orElse } from './forge.ts';
 import { githubEvidence } from './github-evidence.ts';
 import { type Network, PAGE_SIZE } from './guarded-fetch.ts';
-import { reading, toList } from './replies.ts';
-import { persistently, refusalOf, sharedRoutes, type Transport, withQuery } from './shared-routes.ts';
+import { replyParser, toList } from './replies.ts';
+import { forgeErrorFor, sharedRoutes, type Transport, withQuery, withRetries } from './shared-routes.ts';
 
 const Client = Octokit.plugin(paginateRest, throttling);
 const silent = () => {};
@@ -41,7 +41,7 @@ function transportOf(api: string, { fetch, clock }: Network): Transport {
       if (cause instanceof ForgeError) throw cause;
       if (typeof status !== 'number')
         throw new ForgeError(null, `${host}'s reply to ${request} is not what its API describes.`);
-      throw refusalOf(host, status, request, messageOf(error).replace(/ - https:\S+$/, ''));
+      throw forgeErrorFor(host, status, request, messageOf(error).replace(/ - https:\S+$/, ''));
     }
   }
   return {
@@ -65,7 +65,7 @@ function transportOf(api: string, { fetch, clock }: Network): Transport {
   };
 }
 
-const toPin = reading(
+const toPin = replyParser(
   z.object({
     data: z.object({
       repository: z.object({ issue: z.object({ id: z.string(), isPinned: z.nullable(z.boolean()) }) }),
@@ -74,7 +74,7 @@ const toPin = reading(
   ({ data }) => data.repository.issue,
 );
 
-const toPinned = reading(
+const toPinned = replyParser(
   z.object({
     data: z.object({
       repository: z.object({
@@ -88,11 +88,11 @@ const toPinned = reading(
 export function githubForge(api: string, repository: string, network: Network): Forge {
   const repo = `/repos/${repository}`;
   const transport = transportOf(api, network);
-  const send: Transport['send'] = (...request) => persistently(() => transport.send(...request));
+  const send: Transport['send'] = (...request) => withRetries(() => transport.send(...request));
   const graphql = async (query: string, variables: object) => {
     const reply = await transport.send('POST', '/graphql', { query, variables });
     const [error] = isRecord(reply) && Array.isArray(reply.errors) ? reply.errors : [];
-    if (error) throw refusalOf(new URL(api).host, 422, 'POST /graphql', String(error.message));
+    if (error) throw forgeErrorFor(new URL(api).host, 422, 'POST /graphql', String(error.message));
     return reply;
   };
   const shared = sharedRoutes(transport, repo);
@@ -107,7 +107,7 @@ export function githubForge(api: string, repository: string, network: Network): 
       if (coordinationIssue({ items }) || !coordinationIssue({ items: ifPinned })) return items;
       const query = `query($owner: String!, $name: String!) {
         repository(owner: $owner, name: $name) { pinnedIssues(first: 10) { nodes { issue { number } } } } }`;
-      const pinned = toPinned(await persistently(() => graphql(query, { owner, name })));
+      const pinned = toPinned(await withRetries(() => graphql(query, { owner, name })));
       return items.map((item) => ({ ...item, isPinned: pinned.includes(item.number) }));
     },
     addLabels: async (number, labels) => void (await send('POST', `${repo}/issues/${number}/labels`, { labels })),

@@ -1,12 +1,12 @@
-/** The one door to the network. Only here is the token added, and only for the forge's own origin. */
+/** Every request to the forge goes through here. Only here is the token added, and only for the forge's own origin. */
 import { messageOf } from '../../../model/errors.ts';
 import { SECOND } from '../../../model/time.ts';
 import { ForgeError } from './forge.ts';
-import type { RateLimit } from './rate-limit.ts';
-import type { ReplyCache } from './reply-cache.ts';
+import type { RateLimit, Reply } from './rate-limit.ts';
+import type { KeptReply, ReplyCache } from './reply-cache.ts';
 import { redact } from './secrets.ts';
 
-export interface Door {
+export interface ForgeAccess {
   /** The address of the forge's API. */
   api: string;
   token: string;
@@ -32,7 +32,7 @@ export const PAGE_SIZE = 100;
 const TIMEOUT_MS = 20 * SECOND;
 const MOST_REDIRECTS = 3;
 
-export function guardedFetch({ api, token, secrets, cache, limit, signal }: Door): Network {
+export function guardedFetch({ api, token, secrets, cache, limit, signal }: ForgeAccess): Network {
   const { origin, host } = new URL(api);
   let forgeTime = Date.now();
 
@@ -88,31 +88,34 @@ export function guardedFetch({ api, token, secrets, cache, limit, signal }: Door
     const isRead = init.method === 'GET';
     const kept = isRead ? cache.get(url) : undefined;
     const condition: Record<string, string> = kept ? { 'if-none-match': kept.etag } : {};
-    const { status, headers, body } = await exchangeWithinLimit(url, {
-      ...init,
-      headers: { ...init.headers, ...condition },
-    });
-    const location = headers.get('location');
-    if (location && (isRead ? [301, 302, 303, 307, 308] : [307, 308]).includes(status)) {
-      return request(new URL(location, url).href, init, redirects + 1);
-    }
-    if (status === 304 && kept) {
-      return new Response(kept.body, {
-        headers: { 'content-type': 'application/json', ...(kept.link && { link: kept.link }) },
-      });
-    }
-    if (status >= 300 && status < 400)
-      throw new ForgeError(status, `${host} says that the repository has moved. Correct the config.`);
+    const reply = await exchangeWithinLimit(url, { ...init, headers: { ...init.headers, ...condition } });
+    const location = redirectOf(reply, isRead);
+    if (location) return request(new URL(location, url).href, init, redirects + 1);
+    if (reply.status === 304 && kept) return responseFromCache(kept);
+    if (isRead) keepForNextTime(url, reply);
+    return responseOf(reply, host);
+  };
+
+  const keepForNextTime = (url: string, { status, headers, body }: Reply) => {
     // Octokit would take it for an empty list, and a freeze would go unseen.
-    if (isRead && status < 300 && body.trim() === '') throw new ForgeError(null, `${host} sent an empty reply.`);
-    if (isRead && status === 200) {
-      const [etag, link] = [headers.get('etag'), headers.get('link')];
-      cache.set(url, etag && !isFullLastPage(body, link) ? { etag, link, body } : null);
-    }
-    return new Response(status === 204 || status === 205 ? null : body, { status, headers });
+    if (status < 300 && body.trim() === '') throw new ForgeError(null, `${host} sent an empty reply.`);
+    const [etag, link] = [headers.get('etag'), headers.get('link')];
+    if (status === 200) cache.set(url, etag && !isFullLastPage(body, link) ? { etag, link, body } : null);
   };
 
   return { fetch: (url, init) => request(url, init, 0), clock: () => forgeTime };
+}
+
+const redirectOf = ({ status, headers }: Reply, isRead: boolean) =>
+  (isRead ? [301, 302, 303, 307, 308] : [307, 308]).includes(status) ? headers.get('location') : null;
+
+const responseFromCache = ({ body, link }: KeptReply) =>
+  new Response(body, { headers: { 'content-type': 'application/json', ...(link && { link }) } });
+
+function responseOf({ status, headers, body }: Reply, host: string): Response {
+  if (status >= 300 && status < 400)
+    throw new ForgeError(status, `${host} says that the repository has moved. Correct the config.`);
+  return new Response(status === 204 || status === 205 ? null : body, { status, headers });
 }
 
 /** Such a page keeps its ETag when another page appears after it, which a 304 would hide. */

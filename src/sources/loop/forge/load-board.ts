@@ -4,7 +4,7 @@
  */
 import { fingerprint } from '../../../model/fingerprint.ts';
 import { DAY, MINUTE, SECOND, toIso } from '../../../model/time.ts';
-import { type Config, same } from '../config/config.ts';
+import { type Config, equalsIgnoringCase } from '../config.ts';
 import { utcSeconds } from '../rules/authority/decisions.ts';
 import { isOutstanding, permissionsOf } from '../rules/authority/permissions.ts';
 import {
@@ -32,7 +32,7 @@ const SMALLEST_PAGE = 50;
 const ITEM_OVERLAP_MS = 10 * SECOND;
 const COMMENT_OVERLAP_MS = 5 * MINUTE;
 
-export type Purpose =
+export type ReadPurpose =
   /** For the screen. A `background` poll takes the checks of a few commits in turn. */
   | { kind: 'show'; background?: boolean }
   /** For a command that needs labels and comments, and the details of these pull requests at most. */
@@ -44,9 +44,9 @@ export type Purpose =
 
 /** An installed app is no collaborator, but only an admin can install one. */
 export const isAmong = (logins: readonly string[], login: string): boolean =>
-  login.endsWith('[bot]') || logins.some((member) => same(member, login));
+  login.endsWith('[bot]') || logins.some((member) => equalsIgnoringCase(member, login));
 
-export const loadBoard = (forge: Forge, config: Config, now: number, known: Board | null, purpose: Purpose) =>
+export const loadBoard = (forge: Forge, config: Config, now: number, known: Board | null, purpose: ReadPurpose) =>
   new BoardLoader(forge, config, now, known, purpose).load();
 
 class BoardLoader {
@@ -64,7 +64,7 @@ class BoardLoader {
     private readonly config: Config,
     private readonly now: number,
     known: Board | null,
-    private readonly purpose: Purpose,
+    private readonly purpose: ReadPurpose,
   ) {
     this.holder = config.repository.slice(0, config.repository.indexOf('/'));
     this.board = known ?? { items: [], comments: [], admins: [this.holder], tip: null };
@@ -182,10 +182,10 @@ class BoardLoader {
   private async isOwner(login: string): Promise<boolean> {
     const lookUp = async () => {
       const isAdmin = await this.forge.isAdmin(login);
-      const others = this.board.admins.filter((admin) => !same(admin, login));
+      const others = this.board.admins.filter((admin) => !equalsIgnoringCase(admin, login));
       if (isAdmin !== null) this.board = { ...this.board, admins: isAdmin ? [...others, login] : others };
     };
-    if (this.config.owners.length === 0 && !same(login, this.holder) && !login.endsWith('[bot]')) {
+    if (this.config.owners.length === 0 && !equalsIgnoringCase(login, this.holder) && !login.endsWith('[bot]')) {
       if (!this.adminLookups.has(login)) this.adminLookups.set(login, lookUp());
       await this.adminLookups.get(login);
     }

@@ -1,7 +1,7 @@
 /** Reads the heads, reviews and checks of pull requests, for those that have changed since they were last read. */
 import { SECOND } from '../../../model/time.ts';
 import { permissionsOf, unfinishedPulls } from '../rules/authority/permissions.ts';
-import { type Board, commentsOn, has, isOpen, type Loop, type PullDetails, pullNumbered } from '../rules/board.ts';
+import { type Board, commentsOn, hasLabel, isOpen, type Loop, type PullDetails, pullNumbered } from '../rules/board.ts';
 import { undeployedPulls } from '../rules/releases.ts';
 import type { Forge, Item } from './forge.ts';
 import { inBatches } from './shared-routes.ts';
@@ -17,7 +17,7 @@ export function pullsWorthReading(loop: Loop): Item[] {
   const isOfTheLoop = (item: Item) =>
     decided.includes(item.number) ||
     undeployed.includes(item.number) ||
-    (isOpen(item) && (has(item, 'ready-for-owner') || commentsOn(board, item.number).length > 0));
+    (isOpen(item) && (hasLabel(item, 'ready-for-owner') || commentsOn(board, item.number).length > 0));
   const pulls = board.items.filter(({ isPull }) => isPull);
   const untouched = pulls
     .filter((item) => isOpen(item) && !isOfTheLoop(item))

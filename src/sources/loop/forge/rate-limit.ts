@@ -9,13 +9,13 @@ import type { Context } from '../../system.ts';
 import { cacheFolder } from '../paths.ts';
 import { ForgeError } from './forge.ts';
 
-export interface Patience {
+export interface RateLimitWait {
   /** The longest rate limit that is waited out. */
   seconds: number;
   onWait?(seconds: number): void;
 }
 
-interface Reply {
+export interface Reply {
   status: number;
   headers: Headers;
   body: string;
@@ -44,7 +44,7 @@ export class RateLimit {
     private readonly context: Context,
     api: string,
     token: string,
-    private readonly patience: Patience,
+    private readonly waiting: RateLimitWait,
   ) {
     this.host = new URL(api).host;
     // A limit belongs to a token, whichever repository it was reached in.
@@ -62,8 +62,8 @@ export class RateLimit {
   async waitOut(): Promise<void> {
     const wait = this.endsAt - Date.now();
     if (wait <= 0) return;
-    if (wait > this.patience.seconds * SECOND) throw this.error();
-    this.patience.onWait?.(Math.ceil(wait / SECOND));
+    if (wait > this.waiting.seconds * SECOND) throw this.error();
+    this.waiting.onWait?.(Math.ceil(wait / SECOND));
     await sleep(wait);
   }
 

@@ -10,7 +10,7 @@ export const user = z.nullish(z.object({ login: z.string() }));
 export const utc = (value: string) => toIso(Date.parse(value));
 
 /** A reply of another shape is an error: a missing list of labels must never read as "no freeze". */
-export function reading<Shape, Result>(schema: z.ZodMiniType<Shape>, convert: (reply: Shape) => Result) {
+export function replyParser<Shape, Result>(schema: z.ZodMiniType<Shape>, convert: (reply: Shape) => Result) {
   return (reply: unknown): Result => {
     const parsed = schema.safeParse(reply);
     if (parsed.success) return convert(parsed.data);
@@ -22,21 +22,21 @@ export function reading<Shape, Result>(schema: z.ZodMiniType<Shape>, convert: (r
   };
 }
 
-export const toList = reading(z.array(z.unknown()), (list) => list);
-export const toLogin = reading(z.object({ login: z.string() }), ({ login }) => login);
-export const toLabel = reading(z.object({ id: z.number(), name: z.string() }), (label) => label);
-export const toIsAdmin = reading(z.object({ permission: z.string() }), ({ permission }) =>
+export const toList = replyParser(z.array(z.unknown()), (list) => list);
+export const toLogin = replyParser(z.object({ login: z.string() }), ({ login }) => login);
+export const toLabel = replyParser(z.object({ id: z.number(), name: z.string() }), (label) => label);
+export const toIsAdmin = replyParser(z.object({ permission: z.string() }), ({ permission }) =>
   ['admin', 'owner'].includes(permission),
 );
-export const toTip = reading(
+export const toTip = replyParser(
   z.object({ commit: z.union([z.object({ sha: hash }), z.object({ id: hash })]) }),
   ({ commit }) => ('sha' in commit ? commit.sha : commit.id),
 );
-export const toFileNames = reading(z.object({ filename: z.string(), previous_filename: text }), (file) =>
+export const toFileNames = replyParser(z.object({ filename: z.string(), previous_filename: text }), (file) =>
   file.previous_filename ? [file.filename, file.previous_filename] : [file.filename],
 );
 
-export const toItem = reading(
+export const toItem = replyParser(
   z.object({
     number: z.number(),
     title: z.string(),
@@ -71,7 +71,7 @@ export const toItem = reading(
   }),
 );
 
-export const toPull = reading(
+export const toPull = replyParser(
   z.object({
     number: z.number(),
     state: z.enum(['open', 'closed']),
@@ -99,7 +99,7 @@ export const toPull = reading(
   }),
 );
 
-export const toComment = reading(
+export const toComment = replyParser(
   z.object({ id: z.number(), body: text, user, html_url: z.string(), created_at: time, updated_at: time }),
   (reply): Comment => ({
     id: reply.id,
@@ -128,7 +128,7 @@ const REVIEW_STATES: Record<string, Review['state']> = {
 };
 
 /** None for a review that is only requested, or not yet submitted. */
-export const toReviews = reading(
+export const toReviews = replyParser(
   z.object({
     id: z.number(),
     user,
@@ -169,7 +169,7 @@ export function toLineComment(reply: unknown): Comment {
 }
 
 /** GitHub names the kind in `event`. Gitea does in `type`, and gives a label that was removed an empty body. */
-export const toHappenings = reading(
+export const toHappenings = replyParser(
   z.object({
     id: z.nullish(z.number()),
     event: text,

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf, SwarmError } from '../../../model/errors.ts';
 import { oneLine, shorten } from '../../../model/text.ts';
 import { SECOND } from '../../../model/time.ts';
-import { same } from '../config/config.ts';
+import { equalsIgnoringCase } from '../config.ts';
 import { utcSeconds } from '../rules/authority/decisions.ts';
 import {
   type Comment,
@@ -30,7 +30,7 @@ export interface Transport {
 export const withQuery = (path: string, query: Query): string =>
   `${path}?${new URLSearchParams(Object.entries(query).filter((pair): pair is [string, string] => pair[1] !== undefined))}`;
 
-export function refusalOf(host: string, status: number, request: string, said: string): ForgeError {
+export function forgeErrorFor(host: string, status: number, request: string, said: string): ForgeError {
   const remedy = {
     401: ' The token is wrong or has expired.',
     403: ' The token is not allowed to do this.',
@@ -45,7 +45,7 @@ export function refusalOf(host: string, status: number, request: string, said: s
 }
 
 /** For a request that does no harm twice. */
-export async function persistently<T>(request: () => Promise<T>): Promise<T> {
+export async function withRetries<T>(request: () => Promise<T>): Promise<T> {
   for (const wait of [100, 400]) {
     try {
       return await request();
@@ -60,7 +60,7 @@ export async function persistently<T>(request: () => Promise<T>): Promise<T> {
 /** A transferred issue answers with a redirect, and its new number means another item here. */
 function unlessMoved(item: Item, number: number, repo: string): Item {
   const home = /\/([^/]+\/[^/]+)\/(?:issues|pulls?)\/\d+$/.exec(item.url)?.[1];
-  if (item.number === number && (!home || same(`/repos/${home}`, repo))) return item;
+  if (item.number === number && (!home || equalsIgnoringCase(`/repos/${home}`, repo))) return item;
   throw new SwarmError('refused', `#${number} was moved to ${item.url}.`);
 }
 
@@ -90,8 +90,8 @@ type Differing =
   | 'branchRules';
 
 export function sharedRoutes(transport: Transport, repo: string): Omit<Forge, Differing> {
-  const get = (path: string) => persistently(() => transport.send('GET', path));
-  const list = (path: string, query?: Query) => persistently(() => transport.list(repo + path, query));
+  const get = (path: string) => withRetries(() => transport.send('GET', path));
+  const list = (path: string, query?: Query) => withRetries(() => transport.list(repo + path, query));
   return {
     clock: transport.clock,
     me: () => get('/user').then(replies.toLogin),
@@ -116,7 +116,7 @@ export function sharedRoutes(transport: Transport, repo: string): Omit<Forge, Di
     timeline: async (number) => (await list(`/issues/${number}/timeline`)).flatMap(replies.toHappenings),
     labelNames: async () => (await list('/labels')).map((label) => replies.toLabel(label).name),
     close: async (number) =>
-      void (await persistently(() => transport.send('PATCH', `${repo}/issues/${number}`, { state: 'closed' }))),
+      void (await withRetries(() => transport.send('PATCH', `${repo}/issues/${number}`, { state: 'closed' }))),
     createLabel: async (label) => void (await transport.send('POST', `${repo}/labels`, label)),
     createIssue: (title, body) => transport.send('POST', `${repo}/issues`, { title, body }).then(replies.toItem),
     comment: (number, body) =>

@@ -1,4 +1,4 @@
-import { type Config, same } from '../config/config.ts';
+import { type Config, equalsIgnoringCase } from '../config.ts';
 import type { Comment, CommitChecks, Item, Moment, Pull, Review } from '../forge/forge.ts';
 
 /** What takes further requests to learn about a pull request. */
@@ -55,7 +55,8 @@ export interface Loop {
 export const COORDINATION_TITLE = 'Team loop coordination';
 
 export const isOpen = (item: Item): boolean => item.closedAt === null;
-export const has = (item: Pick<Item, 'labels'>, label: string): boolean => item.labels.some((own) => same(own, label));
+export const hasLabel = (item: Pick<Item, 'labels'>, label: string): boolean =>
+  item.labels.some((own) => equalsIgnoringCase(own, label));
 
 /** Works a value out once for each list, since the rules ask about every item of a board with thousands. */
 function oncePerList<Entry, Value>(compute: (list: readonly Entry[]) => Value) {
@@ -77,7 +78,7 @@ const commentsByItem = oncePerList((comments: readonly Comment[]) => {
 const openByLabel = oncePerList((_items: readonly Item[]) => new Map<string, Item[]>());
 
 export function openWith({ items }: Board, label: string): Item[] {
-  const found = openByLabel(items).get(label) ?? items.filter((item) => isOpen(item) && has(item, label));
+  const found = openByLabel(items).get(label) ?? items.filter((item) => isOpen(item) && hasLabel(item, label));
   openByLabel(items).set(label, found);
   return found;
 }
@@ -89,7 +90,7 @@ export const pullNumbered = ({ pulls }: Board, number: number): PullDetails | un
   pulls?.find((pull) => pull.number === number);
 
 export const isOwnerLogin = ({ config, board }: Loop, login: string): boolean =>
-  (config.owners.length > 0 ? config.owners : board.admins).some((owner) => same(owner, login));
+  (config.owners.length > 0 ? config.owners : board.admins).some((owner) => equalsIgnoringCase(owner, login));
 
 /** Ours is known by its title, and one that the owner made by hand by a title like it or by its pin. */
 export function looksLikeCoordination({ title, isPinned, isPull }: Item): boolean {
@@ -134,5 +135,5 @@ export const dependenciesOf = ({ body }: Item): number[] =>
   numbersAfter(/\b(?:depends on|blocked by):? {1,3}#(\d{1,9})\b/gi, body);
 
 /** `#41, #42`. */
-export const hashes = (items: readonly (number | { number: number })[]): string =>
+export const formatNumbers = (items: readonly (number | { number: number })[]): string =>
   items.map((item) => `#${typeof item === 'number' ? item : item.number}`).join(', ');

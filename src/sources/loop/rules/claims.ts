@@ -1,7 +1,7 @@
 import { type Refusal, refuse } from '../../../model/plan.ts';
-import { type Config, same, type TeamKey, teamNamed } from '../config/config.ts';
+import { type Config, equalsIgnoringCase, type TeamKey, teamNamed } from '../config.ts';
 import type { Comment, Item, TimelineEvent } from '../forge/forge.ts';
-import { commentsOn, hashes, type Loop } from './board.ts';
+import { commentsOn, formatNumbers, type Loop } from './board.ts';
 import { parseStatus, reportsIn } from './comments.ts';
 import { routeOf, stateOf, teamOf, workInProgress } from './states.ts';
 import { checkPause } from './stops.ts';
@@ -10,7 +10,9 @@ export function checkRoom(loop: Loop, team: TeamKey): Refusal | null {
   const { teams, wipLimit } = loop.config;
   const work = workInProgress(loop, team);
   if (work.length < wipLimit) return null;
-  return refuse(`${teams[team]} is at its WIP limit of ${wipLimit} (${hashes(work)}). Finish or block one first.`);
+  return refuse(
+    `${teams[team]} is at its WIP limit of ${wipLimit} (${formatNumbers(work)}). Finish or block one first.`,
+  );
 }
 
 export function checkClaim(loop: Loop, item: Item, team: TeamKey): Refusal | null {
@@ -39,7 +41,8 @@ export interface Claim {
 /** The claims since the issue was last free, earliest first. The first valid one has won. */
 export function claimsIn(config: Config, timeline: readonly TimelineEvent[], route: readonly TeamKey[]): Claim[] {
   const freed = timeline.findLastIndex(
-    (event) => event.kind === 'reopened' || (event.kind === 'unlabeled' && same(event.label, 'in-progress')),
+    (event) =>
+      event.kind === 'reopened' || (event.kind === 'unlabeled' && equalsIgnoringCase(event.label, 'in-progress')),
   );
   return timeline.slice(freed + 1).flatMap((event) => {
     const status = event.kind === 'comment' ? parseStatus(event.body) : null;
@@ -62,6 +65,6 @@ export function checkRoomAfterClaim(before: Loop, after: Loop, team: TeamKey, ow
   const ahead = workInProgress(after, team).filter((item) => item.number !== own.item && isAhead(item));
   if (ahead.length < wipLimit) return null;
   return refuse(
-    `${teams[team]} reached its WIP limit of ${wipLimit} (${hashes(ahead)}) during this claim, so #${own.item} is free again. Do not work on it.`,
+    `${teams[team]} reached its WIP limit of ${wipLimit} (${formatNumbers(ahead)}) during this claim, so #${own.item} is free again. Do not work on it.`,
   );
 }

@@ -41,6 +41,7 @@ export function gateEvidence(
     ([pull, tree]) => own.passed.includes(tree) || own.trains.some(({ pulls }) => pulls.includes(pull)),
   );
   const reported = reports.flatMap(({ gateRan, at }) => (gateRan ? Date.parse(at) : []));
-  const gateRuns = reports.length > 0 ? reported : isAllHere && own.gateRuns.length > 0 ? own.gateRuns : null;
+  const ownRuns = isAllHere && own.gateRuns.length > 0 ? own.gateRuns : null;
+  const gateRuns = reports.length > 0 ? reported : ownRuns;
   return { gateRuns, trains, certified };
 }

@@ -23,8 +23,6 @@ const STARTS = {
 
 export type Move = keyof typeof STARTS;
 
-export const isMove = (action: string): action is Move => Object.hasOwn(STARTS, action);
-
 /** Why the move does not apply, or `null`. */
 export function obstacleTo(move: Move, number: number | string, isPull: boolean, state: string): string | null {
   const starts: readonly string[] = STARTS[move][isPull ? 'pull' : 'issue'];

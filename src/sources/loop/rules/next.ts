@@ -1,9 +1,9 @@
-import { type TeamKey, teamNamed } from '../config/config.ts';
+import { type TeamKey, teamNamed } from '../config.ts';
 import type { Item } from '../forge/forge.ts';
 import { clarificationsOf } from './authority/clarifications.ts';
 import { ownerStatements } from './authority/statements.ts';
 import { type Cause, judge, quote, type ReleaseRequest } from './authority/verdict.ts';
-import { commentsOn, has, hashes, isOpen, itemNumbered, type Loop, pullNumbered } from './board.ts';
+import { commentsOn, formatNumbers, hasLabel, isOpen, itemNumbered, type Loop, pullNumbered } from './board.ts';
 import { checksOn, describeChecks } from './checks.ts';
 import { checkClaim } from './claims.ts';
 import { ENTERED_BY_OWNER, fieldOf, reportsIn } from './comments.ts';
@@ -11,7 +11,7 @@ import { undeployedPulls } from './releases.ts';
 import { changesAwaited, ownerChangeRequest, reviewGap } from './reviews.ts';
 import { routeOf, SEVERITIES, type State, severityOf, stateOf, teamOf, workInProgress } from './states.ts';
 import { checkHold, checkPause, checkStops, heldByTrain, pauseOf } from './stops.ts';
-import { blockedMergeOf, pullsOf, reportOn, standingReports } from './train-reports.ts';
+import { blockedMergeOf, currentReports, pullsOf, reportOn } from './train-reports.ts';
 
 export interface Suggestion {
   kind:
@@ -34,7 +34,7 @@ export interface Suggestion {
 }
 
 /** What only the team's own clone knows. */
-export interface Clone {
+export interface CloneFacts {
   /** Those that passed and can still merge. */
   trains: NonNullable<ReleaseRequest['trains']>;
   /** The pull requests that a killed run labelled. */
@@ -53,56 +53,63 @@ const inState = (loop: Loop, state: State) =>
 const isAllowed = (loop: Loop, request: ReleaseRequest) => judge(loop, request).allowed;
 
 /** What holds up both teams, and what a grant allows only for a time. */
-function releaseSteps(loop: Loop, team: TeamKey, { trains, abandoned }: Clone): Suggestion[] {
+function releaseSteps(loop: Loop, team: TeamKey, { trains, abandoned }: CloneFacts): Suggestion[] {
   const { board } = loop;
   const canMerge = (pulls: number[]) =>
     !checkHold(loop, abandoned) && isAllowed(loop, { step: 'merge', team, pulls, trains });
   const isFit = (pull: number) => {
     const item = itemNumbered(board, pull);
-    return item && !has(item, 'blocked') && !has(item, 'needs-owner') && !reviewGap(loop, item);
+    return item && !hasLabel(item, 'blocked') && !hasLabel(item, 'needs-owner') && !reviewGap(loop, item);
   };
   const merges = trains.flatMap(({ name, pulls: all }): Suggestion | [] => {
     const items = all.filter((pull) => itemNumbered(board, pull)?.closedAt === null);
     const command = `swarmtop loop merge ${name} --team ${team} --yes`;
     const blocked = blockedMergeOf(loop, name);
     const note = blocked ? `. Its last try was stopped: ${blocked}` : '';
-    const text = `Merge ${name} (${hashes(items)}), which the owner has allowed${note}`;
+    const text = `Merge ${name} (${formatNumbers(items)}), which the owner has allowed${note}`;
     return items.every(isFit) && canMerge(items) ? { kind: 'merge', items, text, command } : [];
   });
   const steps = merges.slice(0, 1);
 
   const dead = numbersOf(heldByTrain(loop)).filter((pull) => abandoned.includes(pull));
   if (dead.length > 0 && steps.length === 0) {
-    const text = `Clear the hold of this clone's killed train on ${hashes(dead)}, by building it again`;
+    const text = `Clear the hold of this clone's killed train on ${formatNumbers(dead)}, by building it again`;
     steps.push({ kind: 'clear', items: dead, text, command: trainCommand(dead, team) });
   }
   return steps;
 }
 
 /** A deploy that the owner has allowed, or what still stands in its way. */
-function deployStep(loop: Loop, team: TeamKey, { trains, abandoned, tip }: Clone): Suggestion | undefined {
+function deployStep(loop: Loop, team: TeamKey, { trains, abandoned, tip }: CloneFacts): Suggestion | undefined {
   const items = undeployedPulls(loop);
   if (!items || !tip || checkStops(loop, items) || checkHold(loop, abandoned)) return undefined;
-  const wish: ReleaseRequest = { step: 'deploy', team, pulls: items, trains, commit: tip.commit, direct: tip.direct };
+  const request: ReleaseRequest = {
+    step: 'deploy',
+    team,
+    pulls: items,
+    trains,
+    commit: tip.commit,
+    direct: tip.direct,
+  };
   const release = `${loop.config.branch} @ ${tip.commit.slice(0, 7)}`;
-  const verdict = judge(loop, wish);
+  const verdict = judge(loop, request);
   if (!verdict.allowed) {
-    const isOnlyDirect = isAllowed(loop, { ...wish, direct: [] });
+    const isOnlyDirect = isAllowed(loop, { ...request, direct: [] });
     return isOnlyDirect || verdict.cause === 'checks'
       ? { kind: 'ask', items, text: verdict.reason, command: null }
       : undefined;
   }
-  if (!tip.isCertified && !isAllowed(loop, { ...wish, needsException: true })) {
+  if (!tip.isCertified && !isAllowed(loop, { ...request, needsException: true })) {
     const text = `Check out ${release} and run the gate on it: its deploy is allowed, but this clone has no certificate`;
     return { kind: 'gate', items, text, command: 'swarmtop loop gate' };
   }
-  const text = `Deploy ${hashes(items) || release}, which the owner has allowed`;
+  const text = `Deploy ${formatNumbers(items) || release}, which the owner has allowed`;
   return { kind: 'deploy', items, text, command: `swarmtop loop deploy --team ${team} --yes` };
 }
 
 /** Never a train whose result is known already. */
-function trainSteps(loop: Loop, team: TeamKey, reviewed: readonly Item[], { trains }: Clone) {
-  const reports = standingReports(loop);
+function trainSteps(loop: Loop, team: TeamKey, reviewed: readonly Item[], { trains }: CloneFacts) {
+  const reports = currentReports(loop);
   const fixes: Suggestion[] = [];
   const [fresh, suspects]: [number[], number[]] = [[], []];
   for (const item of reviewed.filter(({ number }) => !trains.some(({ pulls }) => pulls.includes(number)))) {
@@ -124,7 +131,7 @@ function trainSteps(loop: Loop, team: TeamKey, reviewed: readonly Item[], { trai
       ? [{ kind: 'train', items, text, command: trainCommand(items, team) }]
       : [];
   const builds = [
-    ...train(fresh, `Prepare a train of ${hashes(fresh)}`),
+    ...train(fresh, `Prepare a train of ${formatNumbers(fresh)}`),
     ...train(suspects.slice(0, 1), `Gate #${suspects[0]} alone: it was in a longer train that failed`),
   ];
   return { fixes, builds };
@@ -155,7 +162,7 @@ function sentBackSteps(loop: Loop, team: TeamKey): Suggestion[] {
     const step = (why: string, command: string | null): Suggestion => {
       return { kind: 'fix', items: [number], text: `Fix #${number} (${title}): ${why}`, command };
     };
-    if (has(item, 'blocked')) {
+    if (hasLabel(item, 'blocked')) {
       const report = reportsIn(commentsOn(loop.board, number), 'blocked').at(-1);
       const isOwnNote =
         teamNamed(loop.config.teams, report?.team ?? '') === team && !report?.body.includes(ENTERED_BY_OWNER);
@@ -175,7 +182,7 @@ function waitingSteps(loop: Loop, team: TeamKey): Suggestion[] {
   const ask = (items: number[], text: string): Suggestion => ({ kind: 'ask', items, text, command: null });
   const unclear = clarificationsOf(loop).map(({ kind, pulls, statements }) => {
     const words = statements.map((statement) => quote(statement)).join(' and ');
-    const what = hashes(pulls) || 'the deploy';
+    const what = formatNumbers(pulls) || 'the deploy';
     const state = {
       suspended: `The authority for ${what} is suspended, since the owner then wrote`,
       unclear: `Nothing allows ${what} with certainty, though the owner wrote`,
@@ -193,7 +200,7 @@ function waitingSteps(loop: Loop, team: TeamKey): Suggestion[] {
 }
 
 /** Best first: merges and deploys, its own work, a claim, then reviews, train preparation and the backlog batch. */
-export function suggestionsFor(loop: Loop, team: TeamKey, clone: Clone): Suggestion[] {
+export function suggestionsFor(loop: Loop, team: TeamKey, clone: CloneFacts): Suggestion[] {
   const urgency = (item: Item) => SEVERITIES.indexOf(severityOf(item) ?? 'medium');
   const one = (kind: Suggestion['kind'], verb: string, { number, title }: Item, command: string | null) => ({
     kind,
@@ -214,7 +221,7 @@ export function suggestionsFor(loop: Loop, team: TeamKey, clone: Clone): Suggest
   const deploy = deployStep(loop, team, clone);
   const { fixes, builds } = trainSteps(loop, team, reviewed, clone);
   const backlog = numbersOf(inState(loop, 'backlog'));
-  const batch = `Batch the backlog for the owner to promote: ${hashes(backlog)}`;
+  const batch = `Batch the backlog for the owner to promote: ${formatNumbers(backlog)}`;
 
   const suggestions: Suggestion[] = [
     ...releaseSteps(loop, team, clone),

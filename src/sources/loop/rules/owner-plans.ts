@@ -2,11 +2,11 @@
 import { misuse, refuse } from '../../../model/plan.ts';
 import { oneLine } from '../../../model/text.ts';
 import { DAY, HOUR, MINUTE, parseTime, SECOND } from '../../../model/time.ts';
-import type { TeamKey } from '../config/config.ts';
+import type { TeamKey } from '../config.ts';
 import type { Item } from '../forge/forge.ts';
 import { decisionSentence, namePulls, type Step } from './authority/decisions.ts';
 import { FREEZE_WAS_ON, PAUSE_RULE } from './authority/statements.ts';
-import { has, hashes, type Loop, openWith } from './board.ts';
+import { formatNumbers, hasLabel, type Loop, openWith } from './board.ts';
 import { freezeOutlastsPause, frozenBy, PAUSED, pauseOf } from './stops.ts';
 import { asOwner } from './task-plans.ts';
 import { comment, type ForgePlan, label, unlabel } from './writes.ts';
@@ -16,7 +16,8 @@ const announce = (issue: Item, ...sentences: (string | false | undefined)[]) =>
 
 export function freeze(loop: Loop, issue: Item, reason?: string): ForgePlan {
   const name = loop.config.labels.freeze;
-  if (has(issue, name) && (!pauseOf(loop) || freezeOutlastsPause(loop))) return refuse('There is a freeze already.');
+  if (hasLabel(issue, name) && (!pauseOf(loop) || freezeOutlastsPause(loop)))
+    return refuse('There is a freeze already.');
   return { summary: 'Froze merges and deploys', writes: [...label(issue, name), announce(issue, 'freeze.', reason)] };
 }
 
@@ -26,14 +27,14 @@ export function unfreeze(loop: Loop, issue: Item): ForgePlan {
     return refuse('The loop is paused. Post a restart list with "loop restart".');
   if (frozen.length === 0) return refuse('There is no freeze.');
   const labels = frozen.flatMap((item) => unlabel(item, loop.config.labels.freeze));
-  return { summary: `Ended the freeze (${hashes(frozen)})`, writes: [announce(issue, 'unfreeze.'), ...labels] };
+  return { summary: `Ended the freeze (${formatNumbers(frozen)})`, writes: [announce(issue, 'unfreeze.'), ...labels] };
 }
 
 export function pause(loop: Loop, issue: Item, reason?: string): ForgePlan {
   const name = loop.config.labels.freeze;
   const current = pauseOf(loop);
   if (current?.resumed.length === 0) return refuse('The loop is paused already.');
-  const announcement = announce(issue, 'pause.', PAUSE_RULE, has(issue, name) && FREEZE_WAS_ON, reason);
+  const announcement = announce(issue, 'pause.', PAUSE_RULE, hasLabel(issue, name) && FREEZE_WAS_ON, reason);
   return { summary: 'Paused the loop', writes: [...label(issue, PAUSED, name), announcement] };
 }
 
@@ -43,7 +44,8 @@ export function restart(loop: Loop, issue: Item, items: readonly Item[]): ForgeP
   const name = loop.config.labels.freeze;
   const thaw = freezeOutlastsPause(loop) ? [] : unlabel(issue, name);
   const stillFrozen = frozenBy(loop).filter(({ number }) => number !== issue.number || thaw.length === 0);
-  const warnings = stillFrozen.length > 0 ? [`The freeze on ${hashes(stillFrozen)} stays until "loop unfreeze".`] : [];
+  const warnings =
+    stillFrozen.length > 0 ? [`The freeze on ${formatNumbers(stillFrozen)} stays until "loop unfreeze".`] : [];
   if (items.length === 0) {
     const labels = openWith(loop.board, PAUSED).flatMap((item) => unlabel(item, PAUSED));
     return {
@@ -52,8 +54,8 @@ export function restart(loop: Loop, issue: Item, items: readonly Item[]): ForgeP
       warnings,
     };
   }
-  const writes = [...label(issue, PAUSED), announce(issue, `restart list: ${hashes(items)}`), ...thaw];
-  return { summary: `Restarted ${hashes(items)}; the rest stays paused`, writes, warnings };
+  const writes = [...label(issue, PAUSED), announce(issue, `restart list: ${formatNumbers(items)}`), ...thaw];
+  return { summary: `Restarted ${formatNumbers(items)}; the rest stays paused`, writes, warnings };
 }
 
 const SPANS: Record<string, number> = { m: MINUTE, h: HOUR, d: DAY };
@@ -65,14 +67,14 @@ function endOf(text: string, now: number): number | null {
   return /:\d\d(\.\d+)? ?(Z|UTC|[+-]\d\d(:?\d\d)?)$/i.test(text) ? parseTime(text) : null;
 }
 
-export interface GrantWish {
+export interface GrantInputs {
   team: TeamKey;
   pulls: number[];
   actions: string;
   until: string;
 }
 
-export function grant({ config, now }: Loop, issue: Item, { team, pulls, actions, until }: GrantWish): ForgePlan {
+export function grant({ config, now }: Loop, issue: Item, { team, pulls, actions, until }: GrantInputs): ForgePlan {
   const words = actions
     .toLowerCase()
     .split(/[\s,+]+/)

@@ -1,6 +1,7 @@
 /** Release reports, which are comments: `Status: deployed | Team: A | main @ 1a2b3c4`. */
+import { listSome } from '../../../model/text.ts';
 import type { Comment } from '../forge/forge.ts';
-import { has, type Loop, pullNumbered } from './board.ts';
+import { hasLabel, type Loop, pullNumbered } from './board.ts';
 import { type Report, reportsIn } from './comments.ts';
 
 export interface Release {
@@ -43,6 +44,9 @@ export function undeployedPulls({ config, board }: Loop): number[] | null {
   if (!config.deployCommand || !board.tip || (last && board.tip.startsWith(last.commit))) return null;
   const since = last?.report.createdAt ?? '';
   const isForBranch = (number: number) => (pullNumbered(board, number)?.baseBranch ?? config.branch) === config.branch;
-  const merged = board.items.filter((item) => item.mergedAt && item.mergedAt >= since && !has(item, 'deployed'));
+  const merged = board.items.filter((item) => item.mergedAt && item.mergedAt >= since && !hasLabel(item, 'deployed'));
   return merged.map(({ number }) => number).filter(isForBranch);
 }
+
+export const describeDirect = (direct: readonly string[]): string =>
+  `${direct.length === 1 ? 'a commit' : `${direct.length} commits`} from no pull request (${listSome(direct)})`;

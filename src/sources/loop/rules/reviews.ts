@@ -1,7 +1,7 @@
 /** Whether a pull request's head has been reviewed, by a team's comment or in the forge's own review box. */
 import { type Refusal, refuse } from '../../../model/plan.ts';
 import { listSome, oneLine, shorten } from '../../../model/text.ts';
-import { same, teamNamed } from '../config/config.ts';
+import { equalsIgnoringCase, teamNamed } from '../config.ts';
 import { type Item, isBefore, type Moment, type Review } from '../forge/forge.ts';
 import { commentsOn, isOwnerLogin, type Loop, pullNumbered } from './board.ts';
 import { fieldOf, isApproval, OWNER_AS_TEAM, reportsIn } from './comments.ts';
@@ -54,7 +54,7 @@ export function isIndependent(loop: Loop, item: Item, review: Pick<ReviewResult,
   const builder = teamOf(loop, item);
   const reviewer = team === null ? undefined : teamNamed(loop.config.teams, team);
   if (builder && builder === reviewer) return false;
-  if (!same(author, item.author)) return true;
+  if (!equalsIgnoringCase(author, item.author)) return true;
   return isOwnerLogin(loop, author) && builder !== undefined && (reviewer !== undefined || team === OWNER_AS_TEAM);
 }
 

@@ -1,5 +1,5 @@
 import picomatch from 'picomatch';
-import type { Config } from '../config/config.ts';
+import type { Config } from '../config.ts';
 
 /** A pattern that names a folder covers what is in it. */
 export function riskyAmong({ riskPaths }: Config, files: readonly string[]): string[] {

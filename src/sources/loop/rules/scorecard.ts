@@ -85,11 +85,8 @@ const percent = (share: number) => `${Math.round(share * 100)}%`;
 const signed = (count: number) => (count > 0 ? `+${count}` : String(count));
 function span(minutes: number): string {
   const ms = minutes * MINUTE;
-  return ms < 2 * HOUR
-    ? `${rounded(minutes, 1)} min`
-    : ms < 2 * DAY
-      ? `${rounded(ms / HOUR, 1)} h`
-      : `${rounded(ms / DAY, 1)} d`;
+  if (ms < 2 * HOUR) return `${rounded(minutes, 1)} min`;
+  return ms < 2 * DAY ? `${rounded(ms / HOUR, 1)} h` : `${rounded(ms / DAY, 1)} d`;
 }
 
 const ROWS: [keyof Score, string, (value: number) => string][] = [

@@ -1,7 +1,7 @@
 /** What an item's labels mean. */
-import { type Config, TEAM_KEYS, type TeamKey, teamNamed } from '../config/config.ts';
+import { type Config, TEAM_KEYS, type TeamKey, teamNamed } from '../config.ts';
 import type { Item, Label } from '../forge/forge.ts';
-import { closedBy, commentsOn, has, isOpen, isOwnerLogin, itemNumbered, type Loop } from './board.ts';
+import { closedBy, commentsOn, hasLabel, isOpen, isOwnerLogin, itemNumbered, type Loop } from './board.ts';
 import { ENTERED_BY_OWNER, OWNER_AS_TEAM, reportsIn } from './comments.ts';
 
 export type State =
@@ -21,14 +21,15 @@ export type State =
 
 /** An item can have several state labels, as a claim leaves `ready` on. The furthest along counts. */
 export function stateOf({ labels }: Config, item: Item): State {
-  if (!isOpen(item)) return has(item, 'deployed') ? 'deployed' : item.mergedAt ? 'merged' : 'closed';
-  if (item.isPull && has(item, labels.train)) return 'train-running';
-  const waiting = (['needs-owner', 'blocked', 'ready-for-owner'] as const).find((label) => has(item, label));
+  if (!isOpen(item) && hasLabel(item, 'deployed')) return 'deployed';
+  if (!isOpen(item)) return item.mergedAt ? 'merged' : 'closed';
+  if (item.isPull && hasLabel(item, labels.train)) return 'train-running';
+  const waiting = (['needs-owner', 'blocked', 'ready-for-owner'] as const).find((label) => hasLabel(item, label));
   if (waiting) return waiting;
   if (item.isPull) return item.isDraft ? 'draft' : 'in-review';
-  if (has(item, 'in-progress')) return 'in-progress';
-  if (has(item, labels.ready)) return 'ready';
-  return has(item, labels.backlog) ? 'backlog' : 'unlabelled';
+  if (hasLabel(item, 'in-progress')) return 'in-progress';
+  if (hasLabel(item, labels.ready)) return 'ready';
+  return hasLabel(item, labels.backlog) ? 'backlog' : 'unlabelled';
 }
 
 export const stateLabels = ({ labels }: Config): string[] => [
@@ -43,11 +44,11 @@ export const stateLabels = ({ labels }: Config): string[] => [
 
 export const teamLabel = (team: string): string => `team:${team}`;
 export const otherTeam = (team: TeamKey): TeamKey => (team === 'a' ? 'b' : 'a');
-const labelledTeams = (item: Item) => TEAM_KEYS.filter((team) => has(item, teamLabel(team)));
+const labelledTeams = (item: Item) => TEAM_KEYS.filter((team) => hasLabel(item, teamLabel(team)));
 
 /** The teams that may claim it. */
 export function routeOf(config: Config, item: Item): readonly TeamKey[] {
-  if (has(item, 'team:any')) return TEAM_KEYS;
+  if (hasLabel(item, 'team:any')) return TEAM_KEYS;
   const teams = labelledTeams(item);
   return teams.length > 0 ? teams : [config.defaultTeam];
 }
@@ -58,7 +59,7 @@ export function teamOf(loop: Loop, item: Item): TeamKey | undefined {
   const [only, second] = labelledTeams(item);
   if (only && !second) return only;
   if (!item.isPull) {
-    if (!second && !has(item, 'in-progress')) return undefined;
+    if (!second && !hasLabel(item, 'in-progress')) return undefined;
     // Two labels are what a race between the original scripts leaves behind.
     const [claim] = reportsIn(commentsOn(board, item.number), 'claimed');
     return claim && teamNamed(config.teams, claim.team);
@@ -77,7 +78,7 @@ export const workInProgress = (loop: Loop, team: TeamKey): Item[] =>
   loop.board.items.filter((item) => stateOf(loop.config, item) === 'in-progress' && teamOf(loop, item) === team);
 
 export const SEVERITIES = ['critical', 'high', 'medium', 'low'] as const;
-export const severityOf = (item: Item) => SEVERITIES.find((level) => has(item, `severity:${level}`));
+export const severityOf = (item: Item) => SEVERITIES.find((level) => hasLabel(item, `severity:${level}`));
 
 export function labelSet({ labels, teams }: Config): Label[] {
   const rows: [string, string, string][] = [

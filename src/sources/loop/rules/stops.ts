@@ -1,7 +1,7 @@
 /** Freeze, pause and a train's hold. */
 import { type Refusal, refuse } from '../../../model/plan.ts';
 import { FREEZE_WAS_ON, ownerStatements } from './authority/statements.ts';
-import { coordinationIssue, has, hashes, type Loop, openWith } from './board.ts';
+import { coordinationIssue, formatNumbers, hasLabel, type Loop, openWith } from './board.ts';
 
 export const PAUSED = 'paused';
 
@@ -27,7 +27,7 @@ export function pauseOf(loop: Loop): { resumed: number[] } | null {
   }
   const issue = coordinationIssue(loop.board);
   // An owner who does not use swarmtop has no `paused` label, only the comment and the freeze.
-  const isByHand = isAnnounced && resumed.length === 0 && issue && has(issue, loop.config.labels.freeze);
+  const isByHand = isAnnounced && resumed.length === 0 && issue && hasLabel(issue, loop.config.labels.freeze);
   return isByHand || openWith(loop.board, PAUSED).length > 0 ? { resumed } : null;
 }
 
@@ -44,14 +44,14 @@ export function checkPause(loop: Loop, numbers: readonly number[]): Refusal | nu
   const left = numbers.filter((number) => !pause.resumed.includes(number));
   if (left.length === 0 && numbers.length > 0) return null;
   return refuse(
-    `The loop is paused, and the restart list (${hashes(pause.resumed)}) does not name ${hashes(left) || 'any pull request that this would deploy'}.`,
+    `The loop is paused, and the restart list (${formatNumbers(pause.resumed)}) does not name ${formatNumbers(left) || 'any pull request that this would deploy'}.`,
   );
 }
 
 /** For a merge or a deploy. */
 export function checkStops(loop: Loop, numbers: readonly number[]): Refusal | null {
   const frozen = frozenBy(loop);
-  const freeze = `There is a freeze: ${hashes(frozen)} has the ${loop.config.labels.freeze} label.`;
+  const freeze = `There is a freeze: ${formatNumbers(frozen)} has the ${loop.config.labels.freeze} label.`;
   return checkPause(loop, numbers) ?? (frozen.length > 0 ? refuse(freeze) : null);
 }
 
@@ -60,6 +60,6 @@ export function checkHold(loop: Loop, own: readonly number[] = []): Refusal | nu
   const others = heldByTrain(loop).filter(({ number }) => !own.includes(number));
   if (others.length === 0) return null;
   return refuse(
-    `Another train holds ${hashes(others)}. Wait for it; if it has died, run any train or merge in its checkout, or have the owner run "swarmtop loop release".`,
+    `Another train holds ${formatNumbers(others)}. Wait for it; if it has died, run any train or merge in its checkout, or have the owner run "swarmtop loop release".`,
   );
 }

@@ -1,9 +1,9 @@
 /** Moving one issue or pull request. Its starting state has been checked against `moves.ts`. */
 import { isRefusal, refuse } from '../../../model/plan.ts';
-import type { TeamKey } from '../config/config.ts';
+import type { TeamKey } from '../config.ts';
 import type { Item } from '../forge/forge.ts';
 import { wouldSuspend } from './authority/permissions.ts';
-import { has, hashes, isOpen, type Loop } from './board.ts';
+import { formatNumbers, hasLabel, isOpen, type Loop } from './board.ts';
 import { checkRoom } from './claims.ts';
 import { type Draft, draftLines, ENTERED_BY_OWNER, formatStatus, OWNER_AS_TEAM } from './comments.ts';
 import { otherTeam, routeOf, stateLabels, teamLabel, teamOf } from './states.ts';
@@ -70,22 +70,26 @@ export function fail(loop: Loop, item: Item, team: TeamKey | null, reason: strin
 }
 
 export function retry(loop: Loop, item: Item, note: string | undefined): ForgePlan {
-  const claimed = has(item, 'team:any') ? unlabel(item, 'team:a', 'team:b') : [];
+  const claimed = hasLabel(item, 'team:any') ? unlabel(item, 'team:a', 'team:b') : [];
   return {
     summary: `#${item.number} is ${item.isPull ? 'open for review' : 'ready'} again`,
     writes: [comment(item, asOwner(`try again.${note ? ` ${note}` : ''}`)), ...claimed, ...release(loop, item)],
   };
 }
 
-export function swap(loop: Loop, item: Item, team: TeamKey): ForgePlan {
+export function swap(loop: Loop, item: Item, team: TeamKey, note: string | undefined): ForgePlan {
   const name = loop.config.teams[team];
   const holder = teamOf(loop, item);
   const isTheirs = holder ? holder === team : !item.isPull && !routeOf(loop.config, item).includes(otherTeam(team));
   if (isTheirs) return refuse(`#${item.number} already belongs to ${name}.`);
-  const isClaimed = !item.isPull && ['in-progress', 'blocked', 'needs-owner'].some((state) => has(item, state));
+  const isClaimed = !item.isPull && ['in-progress', 'blocked', 'needs-owner'].some((state) => hasLabel(item, state));
   return {
     summary: `Routed #${item.number} to ${name}${isClaimed ? '; it is ready again' : ''}`,
-    writes: [...reroute(item, team), ...(isClaimed ? release(loop, item) : [])],
+    writes: [
+      ...(note ? [comment(item, asOwner(`handed to ${name}. ${note}`))] : []),
+      ...reroute(item, team),
+      ...(isClaimed ? release(loop, item) : []),
+    ],
   };
 }
 
@@ -101,7 +105,7 @@ export function skip({ config }: Loop, item: Item, note: string | undefined): Fo
 }
 
 export function unblock(loop: Loop, item: Item, team: TeamKey | null): ForgePlan {
-  const noRoom = team && has(item, 'in-progress') ? checkRoom(loop, team) : null;
+  const noRoom = team && hasLabel(item, 'in-progress') ? checkRoom(loop, team) : null;
   return (
     checkOwnWork(loop, item, team) ??
     noRoom ?? { summary: `Unblocked #${item.number}`, writes: unlabel(item, 'blocked') }
@@ -121,7 +125,7 @@ export function suspensionsBy(loop: Loop, writes: readonly Write[]): string[] {
   const notes = ended.map((given) => {
     const team = given.kind === 'grant' ? given.team : null;
     const what = team ? `${loop.config.teams[team]}'s grant` : 'your earlier decision';
-    return `This suspends ${what} for ${hashes(given.pulls)}. To allow it again: swarmtop loop confirm ${given.pulls[0]}`;
+    return `This suspends ${what} for ${formatNumbers(given.pulls)}. To allow it again: swarmtop loop confirm ${given.pulls[0]}`;
   });
   return [...new Set(notes)];
 }

@@ -10,7 +10,7 @@ export interface TrainReport {
   team: string;
   result: 'passed' | 'failed' | 'conflict';
   /** For a conflict, only the one that would not merge. */
-  cars: { number: number; head?: string }[];
+  trainPulls: { number: number; head?: string }[];
   base?: string;
   tree?: string;
   gateRan: boolean;
@@ -28,8 +28,8 @@ const REUSED = '(from an earlier run)';
 const short = (hash = '') => hash.slice(0, 7);
 
 export function formatTrainReport(train: TrainReport, branch: string, certificate = ''): string {
-  const { name, team, result, cars, base, tree, gateRan, cause } = train;
-  const list = cars.map(({ number, head }) => `#${number} @ ${short(head)}`).join(', ');
+  const { name, team, result, trainPulls, base, tree, gateRan, cause } = train;
+  const list = trainPulls.map(({ number, head }) => `#${number} @ ${short(head)}`).join(', ');
   const hasPassed = result === 'passed';
   const rest = hasPassed
     ? [
@@ -64,15 +64,15 @@ export function trainReportsIn(comments: readonly Comment[]): PostedReport[] {
   return reportsIn(comments).flatMap((report) => {
     const header = headerOf(report);
     const [, outcome, list = ''] = /^(passed|failed|not run) for (.*)$/.exec(fieldOf(report, 'Gate') ?? '') ?? [];
-    const cars = pullsListed(list);
-    if (!header || cars.length === 0 || report.status !== (outcome === 'passed' ? 'tested-green' : 'blocked'))
+    const trainPulls = pullsListed(list);
+    if (!header || trainPulls.length === 0 || report.status !== (outcome === 'passed' ? 'tested-green' : 'blocked'))
       return [];
     const result = outcome === 'passed' || outcome === 'failed' ? outcome : 'conflict';
     return {
       ...header,
-      cars,
+      trainPulls,
       result,
-      isExact: !report.isEdited && cars.every(({ head }) => head),
+      isExact: !report.isEdited && trainPulls.every(({ head }) => head),
       base: /, on \S+ @ ([0-9a-f]{7,64})\.$/.exec(list)?.[1],
       gateRan: result !== 'conflict' && !fieldOf(report, 'Certificate')?.endsWith(REUSED),
       cause: fieldOf(report, 'Cause'),
@@ -91,15 +91,17 @@ function originalReports({ board }: Loop): PostedReport[] {
     const header = headerOf(comment);
     if (!header?.tree || trainReportsIn([comment]).length > 0) continue;
     const key = `${header.name} ${short(header.tree)}`;
-    const earlier = reports.get(key)?.cars ?? [];
+    const earlier = reports.get(key)?.trainPulls ?? [];
     const numbers = [...earlier, ...pullsListed(comment.body), { number: comment.item }].map(({ number }) => number);
-    const cars = [...new Set(numbers)].flatMap((number) => (itemNumbered(board, number)?.isPull ? { number } : []));
-    reports.set(key, { ...header, cars, result: 'passed', gateRan: true, isExact: false });
+    const trainPulls = [...new Set(numbers)].flatMap((number) =>
+      itemNumbered(board, number)?.isPull ? { number } : [],
+    );
+    reports.set(key, { ...header, trainPulls, result: 'passed', gateRan: true, isExact: false });
   }
   return [...reports.values()].map((report) => {
-    if (report.cars.length > 0) return report;
+    if (report.trainPulls.length > 0) return report;
     const waiting = openWith(board, 'ready-for-owner').filter((item) => item.isPull && item.createdAt <= report.at);
-    return { ...report, cars: waiting.map(({ number }) => ({ number })) };
+    return { ...report, trainPulls: waiting.map(({ number }) => ({ number })) };
   });
 }
 
@@ -117,9 +119,9 @@ export function trainReports(loop: Loop): PostedReport[] {
 }
 
 /** Newest first: those that building again would only repeat. A conflict stays one when the branch moves on. */
-export function standingReports(loop: Loop): PostedReport[] {
+export function currentReports(loop: Loop): PostedReport[] {
   const { board } = loop;
-  const isUnchanged = (report: PostedReport, { number, head }: TrainReport['cars'][number]) => {
+  const isUnchanged = (report: PostedReport, { number, head }: TrainReport['trainPulls'][number]) => {
     const pull = pullNumbered(board, number);
     const isSameHead = head ? pull?.head.startsWith(head) : !(pull?.pushed && isBefore(report, pull.pushed));
     return itemNumbered(board, number)?.closedAt === null && isSameHead !== false;
@@ -127,12 +129,15 @@ export function standingReports(loop: Loop): PostedReport[] {
   const isOnTip = ({ base, at }: PostedReport) =>
     base ? board.tip?.startsWith(base) : !board.items.some(({ mergedAt }) => mergedAt && mergedAt > at);
   return trainReports(loop)
-    .filter((report) => report.cars.length > 0 && report.cars.every((car) => isUnchanged(report, car)))
+    .filter(
+      (report) =>
+        report.trainPulls.length > 0 && report.trainPulls.every((trainPull) => isUnchanged(report, trainPull)),
+    )
     .filter((report) => report.result === 'conflict' || isOnTip(report))
     .reverse();
 }
 
-export const pullsOf = ({ cars }: TrainReport): number[] => cars.map(({ number }) => number);
+export const pullsOf = ({ trainPulls }: TrainReport): number[] => trainPulls.map(({ number }) => number);
 
 /** A train that passed can still merge, whatever became of a later one. */
 export function reportOn(reports: readonly PostedReport[], pull: number): PostedReport | undefined {

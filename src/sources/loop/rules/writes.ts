@@ -1,8 +1,8 @@
 /** A plan for the forge. The dry run, the audit trail and the real thing all come from this one value. */
 import type { Refusal } from '../../../model/plan.ts';
-import { same } from '../config/config.ts';
+import { equalsIgnoringCase } from '../config.ts';
 import type { Item } from '../forge/forge.ts';
-import { has } from './board.ts';
+import { hasLabel } from './board.ts';
 
 export type Write =
   | { op: 'label'; number: number; labels: string[] }
@@ -22,14 +22,14 @@ export type ForgePlan = ForgeChange | Refusal;
 export const comment = ({ number }: { number: number }, body: string): Write => ({ op: 'comment', number, body });
 
 export function label(item: Item, ...wanted: string[]): Write[] {
-  const labels = wanted.filter((name) => !has(item, name));
+  const labels = wanted.filter((name) => !hasLabel(item, name));
   return labels.length > 0 ? [{ op: 'label', number: item.number, labels }] : [];
 }
 
 /** In the order given, and spelt as the forge has them. */
 export const unlabel = ({ number, labels }: Item, ...unwanted: string[]): Write[] =>
   unwanted.flatMap((name) =>
-    labels.filter((own) => same(own, name)).map((own): Write => ({ op: 'unlabel', number, label: own })),
+    labels.filter((own) => equalsIgnoringCase(own, name)).map((own): Write => ({ op: 'unlabel', number, label: own })),
   );
 
 export function describeWrite(write: Write): string {

@@ -1,5 +1,5 @@
 import type { Task, View } from '../../../model/snapshot.ts';
-import type { Config, TeamKey } from '../config/config.ts';
+import { type Config, TEAM_KEYS, type TeamKey } from '../config.ts';
 
 /** A train that passed its gate and can still be merged. */
 export interface WaitingTrain {
@@ -19,7 +19,10 @@ export interface Confirmation {
 }
 
 /** What offers need besides the tasks. It travels in `source.details`. */
-export type Details = Pick<Config, 'teams' | 'repository' | 'branch' | 'gateCommand' | 'deployCommand' | 'wipLimit'> & {
+export type LoopDetails = Pick<
+  Config,
+  'teams' | 'repository' | 'branch' | 'gateCommand' | 'deployCommand' | 'wipLimit'
+> & {
   tip: string | null;
   frozen: number[];
   held: number[];
@@ -42,8 +45,14 @@ export type Details = Pick<Config, 'teams' | 'repository' | 'branch' | 'gateComm
 };
 
 /** `null` until the config has been read. */
-export const detailsOf = ({ source }: View): Details | null =>
-  'teams' in source.details ? (source.details as Details) : null;
+export const detailsOf = ({ source }: View): LoopDetails | null =>
+  'teams' in source.details ? (source.details as LoopDetails) : null;
 
 export const factOf = (task: Task, label: string) => task.facts.find((fact) => fact.label === label)?.value;
 export const isPullTask = (task: Task): boolean => factOf(task, 'Kind') === 'pull request';
+
+/** The keys of the teams that may claim it. */
+export function routedTeams(task: Task, { teams }: LoopDetails): string[] {
+  const routed = factOf(task, 'Routed');
+  return TEAM_KEYS.filter((key) => routed === teams[key] || routed === `${teams.a} or ${teams.b}`);
+}

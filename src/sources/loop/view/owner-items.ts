@@ -2,11 +2,11 @@
 import { newInboxItem } from '../../../model/records.ts';
 import type { InboxItem } from '../../../model/snapshot.ts';
 import { shorten } from '../../../model/text.ts';
-import { TEAM_KEYS } from '../config/config.ts';
+import { TEAM_KEYS } from '../config.ts';
 import type { Clarification, LabelAction } from '../rules/authority/clarifications.ts';
 import { decisionSentence } from '../rules/authority/decisions.ts';
 import { judge, quote } from '../rules/authority/verdict.ts';
-import { hashes, itemNumbered, type Loop } from '../rules/board.ts';
+import { formatNumbers, itemNumbered, type Loop } from '../rules/board.ts';
 import { lastRelease, releaseContext, undeployedPulls } from '../rules/releases.ts';
 import { evidenceLines } from './evidence.ts';
 
@@ -34,7 +34,7 @@ function explanation({ kind, statements, pulls, labelAction }: Clarification): s
   const flaw = last?.flaw && FLAWS[last.flaw];
   if (kind === 'unclear')
     return `${words} ${flaw ?? 'That is not a plain approval of named pull requests, so it allows nothing.'}`;
-  const what = pulls.length > 0 ? `what was allowed for ${hashes(pulls)}` : 'the deploy that was allowed';
+  const what = pulls.length > 0 ? `what was allowed for ${formatNumbers(pulls)}` : 'the deploy that was allowed';
   return `${words} That is not plain approval, so it suspends ${what}.${noLabel}`;
 }
 
@@ -56,7 +56,7 @@ export function clarificationItem(source: string, loop: Loop, clarification: Cla
     kind: kind === 'unapplied' ? 'unclear' : kind,
     subject: id,
     subjectType: 'source',
-    title: `${hashes(pulls)} "${shorten(last?.text ?? '', 80)}"`.trim(),
+    title: `${formatNumbers(pulls)} "${shorten(last?.text ?? '', 80)}"`.trim(),
     why: explanation(clarification),
     stops: pulls.map(String),
     options: Object.keys(advice),
@@ -86,7 +86,7 @@ export function undeployedItem(source: string, loop: Loop): InboxItem[] {
     kind: 'deploy',
     subject: 'deploy',
     subjectType: 'source',
-    title: pulls.length > 0 ? `${hashes(pulls)} merged, not deployed` : `${release} is not deployed`,
+    title: pulls.length > 0 ? `${formatNumbers(pulls)} merged, not deployed` : `${release} is not deployed`,
     why: `${release} has work that is not deployed. ${state}`,
     options: Object.keys(advice),
     advice,

@@ -1,11 +1,19 @@
 import { newAgent, newTask } from '../../../model/records.ts';
 import type { Agent, Task } from '../../../model/snapshot.ts';
 import type { TaskStatus } from '../../../model/vocabulary.ts';
-import { TEAM_KEYS, teamNamed } from '../config/config.ts';
+import { TEAM_KEYS, teamNamed } from '../config.ts';
 import type { Comment, Item } from '../forge/forge.ts';
 import { decisionSentence } from '../rules/authority/decisions.ts';
 import { liveGrants } from '../rules/authority/verdict.ts';
-import { closedBy, commentsOn, dependenciesOf, hashes, isOpen, isOwnerLogin, type Loop } from '../rules/board.ts';
+import {
+  closedBy,
+  commentsOn,
+  dependenciesOf,
+  formatNumbers,
+  isOpen,
+  isOwnerLogin,
+  type Loop,
+} from '../rules/board.ts';
 import { fieldOf, parseStatus, type Report, reportsIn } from '../rules/comments.ts';
 import { routeOf, type State, severityOf, stateOf, teamOf, workInProgress } from '../rules/states.ts';
 
@@ -66,7 +74,7 @@ export function taskOf(source: string, loop: Loop, item: Item): Task {
       ...(item.isPull && evidenceFacts(loop, item.number)),
       Routed: route.join(' or '),
       Severity: severityOf(item),
-      Closes: item.isPull ? hashes(closedBy(item)) : undefined,
+      Closes: item.isPull ? formatNumbers(closedBy(item)) : undefined,
       Labels: item.labels.join(', '),
     }),
   });
@@ -82,17 +90,18 @@ export function teamsOf(source: string, loop: Loop, tasks: readonly Task[]): Age
     const own = reports.filter(({ team }) => teamNamed(config.teams, team) === key);
     const load = `${work.length}/${config.wipLimit}`;
     const current = work[0] ? { id: String(work[0].number), title: work[0].title } : waiting[0];
+    const restingState = waiting.length > 0 ? 'waiting' : 'idle';
     return newAgent(source, {
       id: key,
       name: config.teams[key],
       role: 'team',
-      state: work.length > 0 ? 'active' : waiting.length > 0 ? 'waiting' : 'idle',
+      state: work.length > 0 ? 'active' : restingState,
       lastSeen: own.at(-1)?.createdAt ?? null,
       task: current?.id ?? null,
       activity: `WIP ${load}${current ? ` ${current.title}` : ''}`,
       facts: facts({
-        WIP: `${load} ${hashes(work)}`.trim(),
-        Waiting: hashes(waiting.map(({ id }) => Number(id))),
+        WIP: `${load} ${formatNumbers(work)}`.trim(),
+        Waiting: formatNumbers(waiting.map(({ id }) => Number(id))),
         Login: own.at(-1)?.author,
         Grants: grants.flatMap((grant) => (grant.team === key ? decisionSentence(config, grant) : [])).join('; '),
       }),

@@ -4,7 +4,7 @@
  * no list of words for "no" is needed.
  */
 import { parseTime } from '../../../../model/time.ts';
-import { type Config, TEAM_KEYS, type TeamKey } from '../../config/config.ts';
+import { type Config, TEAM_KEYS, type TeamKey } from '../../config.ts';
 import type { Decision, Step } from './decisions.ts';
 
 export type Approval =

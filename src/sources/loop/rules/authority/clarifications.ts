@@ -4,9 +4,9 @@
  * what the owner is asked. They never allow or stop anything.
  */
 import { DAY } from '../../../../model/time.ts';
-import { TEAM_KEYS } from '../../config/config.ts';
+import { TEAM_KEYS } from '../../config.ts';
 import { isBefore } from '../../forge/forge.ts';
-import { coordinationThreads, has, isOpen, itemNumbered, type Loop, openWith } from '../board.ts';
+import { coordinationThreads, hasLabel, isOpen, itemNumbered, type Loop, openWith } from '../board.ts';
 import { undeployedPulls } from '../releases.ts';
 import { frozenBy, pauseOf } from '../stops.ts';
 import type { Decision, Step } from './decisions.ts';
@@ -134,7 +134,7 @@ function decisionHinted(loop: Loop, statement: Statement, steps: Step[]): Decisi
   const isAllowed = (pull: number) =>
     TEAM_KEYS.some((team) => steps.every((step) => isDecided(judge(loop, { step, team, pulls: [pull] }))));
   const pulls = (near.length > 0 || statement.scope !== 'all' ? near : waiting)
-    .filter((item) => isOpen(item) || (item.mergedAt && steps.includes('deploy') && !has(item, 'deployed')))
+    .filter((item) => isOpen(item) || (item.mergedAt && steps.includes('deploy') && !hasLabel(item, 'deployed')))
     .map(({ number }) => number)
     .filter((pull) => !isSettled(pull) && !isAllowed(pull));
   return pulls.length > 0 ? { kind: 'order', team: null, steps, pulls, train: null } : null;

@@ -1,6 +1,6 @@
 /** What an owner can allow, and the sentences in which swarmtop writes it. */
 import { toIso } from '../../../../model/time.ts';
-import type { Config, TeamKey } from '../../config/config.ts';
+import type { Config, TeamKey } from '../../config.ts';
 
 export type Step = 'merge' | 'deploy';
 

@@ -1,6 +1,6 @@
 /** The decisions that owners have made, and the later statements that suspend them. */
 import { type Comment, isBefore } from '../../forge/forge.ts';
-import { has, isOpen, itemNumbered, type Loop } from '../board.ts';
+import { hasLabel, isOpen, itemNumbered, type Loop } from '../board.ts';
 import { lastRelease } from '../releases.ts';
 import { pullsOf, trainReports } from '../train-reports.ts';
 import type { Decision, Order } from './decisions.ts';
@@ -65,7 +65,9 @@ export function unfinishedPulls({ board, now }: Loop, permission: Permission): n
   return permission.pulls.filter((number) => {
     const item = itemNumbered(board, number);
     if (!item?.isPull) return false;
-    return isOpen(item) || (item.mergedAt !== null && permission.steps.includes('deploy') && !has(item, 'deployed'));
+    return (
+      isOpen(item) || (item.mergedAt !== null && permission.steps.includes('deploy') && !hasLabel(item, 'deployed'))
+    );
   });
 }
 

@@ -1,5 +1,5 @@
 /** Everything that an owner has written on the forge, in order, with what it means and which pull requests it concerns. */
-import { same } from '../../config/config.ts';
+import { equalsIgnoringCase } from '../../config.ts';
 import { type Comment, isBefore, type Moment, type Review } from '../../forge/forge.ts';
 import { coordinationThreads, isOwnerLogin, itemNumbered, type Loop, linkedIssues } from '../board.ts';
 import { ENTERED_BY_OWNER, isApproval, OWNER_AS_TEAM, parseStatus, type StatusComment } from '../comments.ts';
@@ -62,7 +62,7 @@ function readAnnouncement({ config }: Loop, text: string): Meaning | null {
   const items = numbersIn(RESTART_LIST.exec(text)?.[1]);
   if (items.length > 0) return { kind: 'resume', what: 'pause', items };
   const needsUpToDate = [true, false].find((needs) =>
-    same(branchRuleSentence(config.branch, needs), text.replace(/\.?$/, '.')),
+    equalsIgnoringCase(branchRuleSentence(config.branch, needs), text.replace(/\.?$/, '.')),
   );
   return needsUpToDate === undefined ? null : { kind: 'branch-rule', needsUpToDate };
 }

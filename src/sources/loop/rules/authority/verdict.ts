@@ -5,12 +5,13 @@
  * outside its author's team has approved that head. Any later statement of an owner's that concerns the pull request
  * suspends both, unless it is plain approval. What could not be read allows nothing.
  */
-import { listSome, oneLine, shorten } from '../../../../model/text.ts';
-import type { TeamKey } from '../../config/config.ts';
+import { oneLine, shorten } from '../../../../model/text.ts';
+import type { TeamKey } from '../../config.ts';
 import { type Comment, isBefore } from '../../forge/forge.ts';
-import { hashes, isOwnerLogin, itemNumbered, type Loop, pullNumbered } from '../board.ts';
+import { formatNumbers, isOwnerLogin, itemNumbered, type Loop, pullNumbered } from '../board.ts';
 import { checksOn, describeChecks } from '../checks.ts';
 import { startsAsOwner } from '../comments.ts';
+import { describeDirect } from '../releases.ts';
 import { hasIndependentApproval, ownerChangeRequest } from '../reviews.ts';
 import { checkStops } from '../stops.ts';
 import { trainReports } from '../train-reports.ts';
@@ -82,9 +83,6 @@ function checksAgainst(loop: Loop, { step, pulls, commit }: ReleaseRequest): Den
   return null;
 }
 
-export const describeDirect = (direct: readonly string[]): string =>
-  `${direct.length === 1 ? 'a commit' : `${direct.length} commits`} from no pull request (${listSome(direct)})`;
-
 function judgeDecisions(loop: Loop, request: ReleaseRequest): Verdict {
   const { step, pulls, commit = '', direct = [] } = request;
   const { branch } = loop.config;
@@ -105,7 +103,7 @@ function judgeDecisions(loop: Loop, request: ReleaseRequest): Verdict {
   }
   const [miss = release] = verdicts.flatMap(({ verdict }) => (verdict && !verdict.allowed ? verdict : []));
   const sentences = [
-    `${nothing} ${step} of ${hashes(uncovered)}.`,
+    `${nothing} ${step} of ${formatNumbers(uncovered)}.`,
     miss?.reason,
     hearsay(loop, request),
     `Ask the owner to run "${grantCommand(request.team, uncovered, [step])}".`,
@@ -143,7 +141,7 @@ function judgePull(loop: Loop, request: ReleaseRequest, pull: number): Verdict |
       unfinishedPulls(loop, each).length > 0,
   );
   return other
-    ? deny('other-scope', `${nameOf(other)} names other pull requests (${hashes(other.pulls)}).`)
+    ? deny('other-scope', `${nameOf(other)} names other pull requests (${formatNumbers(other.pulls)}).`)
     : (denial ?? null);
 }
 

@@ -73,13 +73,9 @@ function outlineOf(map: YAMLMap, yaml: Yaml, depth: number): Outline {
     // `Risk-Paths` must not read as "no risk paths".
     const name = String(key.value).toLowerCase().replace(/[ -]/g, '_');
     if (outline.has(name)) throw new ParseError(line, 'this key is set twice', REPAIR);
-    const value = isMap(node)
-      ? depth === 0
-        ? outlineOf(node, yaml, 1)
-        : new Map()
-      : isSeq(node)
-        ? node.items.map((item) => textOf(follow(item)))
-        : textOf(node);
+    const listOrText = () => (isSeq(node) ? node.items.map((item) => textOf(follow(item))) : textOf(node));
+    const nested = () => (depth === 0 && isMap(node) ? outlineOf(node, yaml, 1) : new Map());
+    const value = isMap(node) ? nested() : listOrText();
     outline.set(name, { line, value });
   }
   return outline;

@@ -1,27 +1,27 @@
-import { isStalled, stalledItem } from '../../../model/inbox.ts';
-import { newInboxItem } from '../../../model/records.ts';
-import type { InboxItem, Task } from '../../../model/snapshot.ts';
-import { oneLine, shorten } from '../../../model/text.ts';
-import { ageOf, MINUTE } from '../../../model/time.ts';
-import { TEAM_KEYS, teamNamed } from '../config/config.ts';
-import type { Item } from '../forge/forge.ts';
-import { objectionsTo, permissionsOf, unfinishedPulls } from '../rules/authority/permissions.ts';
-import { type Denial, judge } from '../rules/authority/verdict.ts';
-import { closedBy, has, hashes, isOpen, type Loop, pullNumbered } from '../rules/board.ts';
-import { checksOn, describeChecks } from '../rules/checks.ts';
-import { fieldOf } from '../rules/comments.ts';
-import { changesAwaited, ownerChangeRequest, reviewGap } from '../rules/reviews.ts';
-import { severityOf } from '../rules/states.ts';
-import { heldByTrain } from '../rules/stops.ts';
-import { blockedMergeOf, type PostedReport, pullsOf, reportOn } from '../rules/train-reports.ts';
-import type { WaitingTrain } from './details.ts';
-import { lastReport } from './tasks.ts';
+import { isStalled, stalledItem } from '../../model/inbox.ts';
+import { newInboxItem } from '../../model/records.ts';
+import type { InboxItem, Task } from '../../model/snapshot.ts';
+import { oneLine, shorten } from '../../model/text.ts';
+import { ageOf, MINUTE } from '../../model/time.ts';
+import { TEAM_KEYS, teamNamed } from './config.ts';
+import type { Item } from './forge/forge.ts';
+import { objectionsTo, permissionsOf, unfinishedPulls } from './rules/authority/permissions.ts';
+import { type Denial, judge } from './rules/authority/verdict.ts';
+import { closedBy, formatNumbers, hasLabel, isOpen, type Loop, pullNumbered } from './rules/board.ts';
+import { checksOn, describeChecks } from './rules/checks.ts';
+import { fieldOf } from './rules/comments.ts';
+import { changesAwaited, ownerChangeRequest, reviewGap } from './rules/reviews.ts';
+import { severityOf } from './rules/states.ts';
+import { heldByTrain } from './rules/stops.ts';
+import { blockedMergeOf, type PostedReport, pullsOf, reportOn } from './rules/train-reports.ts';
+import type { WaitingTrain } from './view/details.ts';
+import { lastReport } from './view/tasks.ts';
 
-type Particulars = Pick<InboxItem, 'kind' | 'why' | 'advice'> & Partial<InboxItem>;
+type ItemFields = Pick<InboxItem, 'kind' | 'why' | 'advice'> & Partial<InboxItem>;
 
-function decision(task: Task, particulars: Particulars): InboxItem {
+function decision(task: Task, fields: ItemFields): InboxItem {
   const { id: subject, title, agent, path, body, updatedAt: since } = task;
-  const options = Object.keys(particulars.advice);
+  const options = Object.keys(fields.advice);
   return newInboxItem(task.source, {
     tier: 1,
     subject,
@@ -32,7 +32,7 @@ function decision(task: Task, particulars: Particulars): InboxItem {
     body,
     since,
     options,
-    ...particulars,
+    ...fields,
   });
 }
 
@@ -102,18 +102,18 @@ function denialOfDecision(loop: Loop, pull: number): Denial | undefined {
 }
 
 /** What became of its last train, and what the owner can do. `null` while it waits for a team. */
-function nextStep(loop: Loop, { number }: Item, trains: Trains): Particulars | null {
+function nextStep(loop: Loop, { number }: Item, trains: Trains): ItemFields | null {
   const grant = 'let a team merge it';
   const own = trains.own.find(({ pulls }) => pulls.includes(number));
   if (own) {
-    const why = `${own.name} (${hashes(own.pulls)}) passed the gate.`;
+    const why = `${own.name} (${formatNumbers(own.pulls)}) passed the gate.`;
     return { kind: 'merge', why, advice: { merge: `${own.name} passed the gate`, grant } };
   }
   const report = reportOn(trains.reported, number);
   if (!report)
     return { kind: 'review', why: 'No train has gated it yet.', advice: { train: 'gate it before it merges', grant } };
-  const { name, result, cause, cars } = report;
-  const train = `${report.team}'s ${name} (${hashes(cars)})`;
+  const { name, result, cause, trainPulls } = report;
+  const train = `${report.team}'s ${name} (${formatNumbers(trainPulls)})`;
   if (result !== 'passed') {
     const advice = { fail: 'send it back to its team', train: 'gate it again' };
     return { kind: 'review', why: `${train} is void: ${cause ?? 'it did not pass.'}`, advice };
@@ -159,32 +159,39 @@ function criticalIssue(task: Task): InboxItem {
   return decision(task, { kind: 'critical', why, advice, since: task.createdAt });
 }
 
+function stalledIssue({ config }: Loop, task: Task, stalledMinutes: number): InboxItem {
+  const team = config.teams[task.agent === 'b' ? 'b' : 'a'];
+  const advice = {
+    snooze: 'the team may still be working',
+    swap: 'hand it to the other team',
+    fail: 'mark it blocked',
+  };
+  return { ...stalledItem({ ...task, agent: task.agent && team }, stalledMinutes, advice), agent: task.agent };
+}
+
+/** One item speaks for all the pull requests that a train holds. */
+function longHold(loop: Loop, item: Item, task: Task, stalledMinutes: number): InboxItem | null {
+  if (item !== heldByTrain(loop)[0] || ageOf(item.updatedAt, loop.now) < stalledMinutes * MINUTE) return null;
+  const why = `A train has held it for over ${stalledMinutes} minutes, and nothing else can merge.`;
+  return decision(task, { tier: 2, kind: 'held', why, advice: { release: 'if that train has died' } });
+}
+
 export function inboxOf(loop: Loop, tasks: readonly Task[], trains: Trains, stalledMinutes: number): InboxItem[] {
   const byId = new Map(tasks.map((task) => [task.id, task]));
   const open = loop.board.items.filter(isOpen);
   const inPulls = new Set(open.filter(({ isPull }) => isPull).flatMap(closedBy));
-  const [firstHeld] = heldByTrain(loop);
+  const itemFor = (item: Item, task: Task) => {
+    if (hasLabel(item, 'needs-owner')) return question(loop, item, task);
+    if (task.nativeStatus === 'ready-for-owner') return finished(loop, item, task, trains);
+    if (hasLabel(item, loop.config.labels.train)) return longHold(loop, item, task, stalledMinutes);
+    if (item.isPull) return pullNumbered(loop.board, item.number) && stuckPull(loop, item, task);
+    if (severityOf(item) === 'critical') return criticalIssue(task);
+    // An issue is quiet while its work goes on in a pull request.
+    const isQuiet = inPulls.has(item.number) || !isStalled(task, loop.now, stalledMinutes);
+    return isQuiet ? null : stalledIssue(loop, task, stalledMinutes);
+  };
   return open.flatMap((item) => {
     const task = byId.get(String(item.number));
-    if (!task) return [];
-    if (has(item, 'needs-owner')) return question(loop, item, task);
-    if (task.nativeStatus === 'ready-for-owner') return finished(loop, item, task, trains);
-    if (item === firstHeld && ageOf(item.updatedAt, loop.now) >= stalledMinutes * MINUTE) {
-      const why = `A train has held it for over ${stalledMinutes} minutes, and nothing else can merge.`;
-      return decision(task, { tier: 2, kind: 'held', why, advice: { release: 'if that train has died' } });
-    }
-    if (!item.isPull && severityOf(item) === 'critical') return criticalIssue(task);
-    const stuck =
-      pullNumbered(loop.board, item.number) && task.nativeStatus !== 'train-running' && stuckPull(loop, item, task);
-    if (stuck) return stuck;
-    // An issue is quiet while its work goes on in a pull request.
-    if (item.isPull || inPulls.has(item.number) || !isStalled(task, loop.now, stalledMinutes)) return [];
-    const team = loop.config.teams[task.agent === 'b' ? 'b' : 'a'];
-    const advice = {
-      snooze: 'the team may still be working',
-      swap: 'hand it to the other team',
-      fail: 'mark it blocked',
-    };
-    return { ...stalledItem({ ...task, agent: task.agent && team }, stalledMinutes, advice), agent: task.agent };
+    return (task && itemFor(item, task)) ?? [];
   });
 }

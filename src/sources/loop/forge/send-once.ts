@@ -8,25 +8,32 @@ import { type Comment, type Forge, isUncertain, orElse } from './forge.ts';
 /** The forge may still be at work on the request, so one look is not enough. */
 const LOOKS_AFTER_MS = [150, 600];
 
-export async function once<T>(what: string, send: () => Promise<T>, lookUp: () => Promise<T | undefined>): Promise<T> {
-  for (let attempt = 1; ; attempt++) {
-    try {
-      return await send();
-    } catch (error) {
-      if (!isUncertain(error)) throw error;
-      for (const wait of LOOKS_AFTER_MS) {
-        await sleep(wait);
-        const found = await lookUp().catch((cause) => {
-          throw new SwarmError(
-            'failed',
-            `The reply to ${what} was lost, and whether it arrived cannot be looked up, so it was not sent again. ${messageOf(cause)}`,
-          );
-        });
-        if (found !== undefined) return found;
-      }
-      if (attempt === 2) throw error;
+export async function sendOnce<T>(
+  what: string,
+  send: () => Promise<T>,
+  lookUp: () => Promise<T | undefined>,
+): Promise<T> {
+  const findResult = async () => {
+    for (const wait of LOOKS_AFTER_MS) {
+      await sleep(wait);
+      const found = await lookUp().catch((cause) => {
+        throw new SwarmError(
+          'failed',
+          `The reply to ${what} was lost, and whether it arrived cannot be looked up, so it was not sent again. ${messageOf(cause)}`,
+        );
+      });
+      if (found !== undefined) return found;
     }
-  }
+    return undefined;
+  };
+  const attempt = (isLast: boolean): Promise<T> =>
+    send().catch(async (error) => {
+      if (!isUncertain(error)) throw error;
+      const found = await findResult();
+      if (found === undefined && isLast) throw error;
+      return found ?? attempt(true);
+    });
+  return attempt(false);
 }
 
 export async function commentOnce(forge: Forge, number: number, body: string): Promise<Comment> {
@@ -34,7 +41,7 @@ export async function commentOnce(forge: Forge, number: number, body: string): P
   const since = utcSeconds((Math.floor(forge.clock() / HOUR) - 1) * HOUR);
   const recent = () => forge.comments(number, since);
   const before = new Set((await recent()).map(({ id }) => id));
-  return once(
+  return sendOnce(
     `the comment on #${number}`,
     () => forge.comment(number, body),
     async () => {

@@ -11,15 +11,13 @@ import { openLocked } from '../../../files/flock.ts';
 import type { Outcome } from '../../../model/action.ts';
 import { messageOf, SwarmError } from '../../../model/errors.ts';
 import type { Git } from '../../../programs/git.ts';
-import { isAlive, type Note, notePath, readNote } from '../records/run-note.ts';
-import { hashes } from '../rules/board.ts';
-import { heldByTrain } from '../rules/stops.ts';
-import { unlabel } from '../rules/writes.ts';
+import { isAlive, notePath, type RunNote, readNote } from '../formats/run-note.ts';
+import { refused } from '../refusals.ts';
 import { type Checkout, checkoutOf, gitFor, writeRecord } from './checkout.ts';
-import { refused, type Session } from './session.ts';
+import type { Session } from './session.ts';
 
-export class Run {
-  private readonly note: Note = { version: 1, pid: process.pid, host: hostname(), pulls: [], worktree: null };
+export class CloneRun {
+  private readonly note: RunNote = { version: 1, pid: process.pid, host: hostname(), pulls: [], worktree: null };
 
   constructor(
     private readonly session: Session,
@@ -47,7 +45,7 @@ export class Run {
     return git.in(join(worktree, prefix));
   }
 
-  save(taken: Partial<Note>): void {
+  save(taken: Partial<RunNote>): void {
     writeRecord(notePath(this.checkout.stateFolder), JSON.stringify(Object.assign(this.note, taken)));
   }
 }
@@ -68,9 +66,9 @@ async function clear(session: Session, checkout: Checkout): Promise<void> {
   rmSync(notePath(checkout.stateFolder), { force: true });
 }
 
-export async function exclusively(session: Session, work: (run: Run) => Promise<Outcome>): Promise<Outcome> {
+export async function withCloneLock(session: Session, work: (run: CloneRun) => Promise<Outcome>): Promise<Outcome> {
   const checkout = await checkoutOf(session);
-  if (session.job.dryRun) return work(new Run(session, checkout));
+  if (session.job.dryRun) return work(new CloneRun(session, checkout));
   mkdirSync(checkout.stateFolder, { recursive: true });
   const lock = await openLocked(checkout.stateFolder, constants.O_RDONLY, Date.now());
   const busy = () =>
@@ -83,7 +81,7 @@ export async function exclusively(session: Session, work: (run: Run) => Promise<
       session.job.progress('Clearing up after a run that was cut short');
       await clear(session, checkout);
     }
-    const run = new Run(session, checkout);
+    const run = new CloneRun(session, checkout);
     run.save({});
     const result = await work(run).catch((error: unknown) => ({ error }));
     const leftover = await clear(session, checkout).catch(
@@ -96,16 +94,4 @@ export async function exclusively(session: Session, work: (run: Run) => Promise<
   } finally {
     closeSync(lock.fd);
   }
-}
-
-/** For a hold whose run died in another clone, where we cannot tell that it did. */
-export function release(session: Session): Promise<Outcome> {
-  return exclusively(session, async () => {
-    const loop = await session.look({ kind: 'verify', pulls: [] });
-    await session.requireOwner(loop);
-    const held = heldByTrain(loop);
-    if (held.length === 0) return { summary: 'No train holds anything now' };
-    const writes = held.flatMap((item) => unlabel(item, loop.config.labels.train));
-    return session.apply({ summary: `Released the hold on ${hashes(held)}`, writes });
-  });
 }

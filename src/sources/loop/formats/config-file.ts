@@ -1,40 +1,8 @@
 import { ParseError } from '../../../model/errors.ts';
 import { oneLine } from '../../../model/text.ts';
 import type { Environment } from '../../../programs/run.ts';
-import { type Outline, parseOutline } from './outline.ts';
-
-export const TEAM_KEYS = ['a', 'b'] as const;
-export type TeamKey = (typeof TEAM_KEYS)[number];
-
-export interface Config {
-  teams: Record<TeamKey, string>;
-  repository: string;
-  defaultTeam: TeamKey;
-  wipLimit: number;
-  branch: string;
-  gateCommand: string;
-  deployCommand: string;
-  certificateDir: string;
-  riskPaths: string[];
-  labels: Record<'ready' | 'backlog' | 'train' | 'freeze', string>;
-  /** Empty: the repository's owner and its admins. */
-  owners: string[];
-  forge: { kind: 'github' | 'gitea'; url: string };
-}
-
-export const GITHUB = 'https://github.com';
-
-/** Logins, labels and team names match whatever their case. */
-export const same = (one: string, other: string): boolean => one.toLowerCase() === other.toLowerCase();
-
-/** `a`, `team:a` or the team's name. */
-export function teamNamed(teams: Config['teams'], name: string): TeamKey | undefined {
-  const wanted = name.trim().replace(/^\[(.*)\]$/, '$1');
-  return (
-    TEAM_KEYS.find((key) => same(teams[key], wanted)) ??
-    TEAM_KEYS.find((key) => same(key, wanted.replace(/^team[:\s_-]/i, '')))
-  );
-}
+import { type Config, equalsIgnoringCase, GITHUB, type TeamKey, teamNamed } from '../config.ts';
+import { type Outline, parseOutline } from './config-outline.ts';
 
 /** One setting: the variable if it is set, else the file's key. */
 class Setting {
@@ -52,7 +20,8 @@ class Setting {
     if (inner && parent?.value && !(parent.value instanceof Map)) {
       throw new ParseError(parent.line, `${outer} must hold keys, such as "${inner}:"`);
     }
-    const entry = inner ? (parent?.value instanceof Map ? parent.value.get(inner) : undefined) : parent;
+    const children = parent?.value instanceof Map ? parent.value : undefined;
+    const entry = inner ? children?.get(inner) : parent;
     return new Setting(key, entry?.line ?? null, entry?.value ?? '');
   }
 
@@ -90,7 +59,7 @@ export function parseConfig(text: string, env: Environment): Config {
 
   // As a comment's header will have them.
   const teams = { a: oneLine(teamName('a')), b: oneLine(teamName('b')) };
-  if (same(teams.a, teams.b)) at('teams.b', 'team_b').wrong("must differ from the other team's name");
+  if (equalsIgnoringCase(teams.a, teams.b)) at('teams.b', 'team_b').wrong("must differ from the other team's name");
   const defaultTeam = at('default_team');
   return {
     teams,
@@ -121,7 +90,7 @@ export function parseConfig(text: string, env: Environment): Config {
 
 function forgeOf(kindSetting: Setting, urlSetting: Setting): Config['forge'] {
   const named = kindSetting.text('github', /^(github|gitea|forgejo)$/i, 'it must be github, gitea or forgejo');
-  const kind = same(named, 'github') ? 'github' : 'gitea';
+  const kind = equalsIgnoringCase(named, 'github') ? 'github' : 'gitea';
   const address = urlSetting.text(kind === 'github' ? GITHUB : '');
   const url = /^https?:\/\//i.test(address) && URL.canParse(address) ? new URL(address) : null;
   // The value is not repeated in these messages, as it may hold a password.

@@ -6,7 +6,7 @@ import { isRecord } from '../../model/json-value.ts';
 import type { SourceInfo } from '../../model/snapshot.ts';
 import { SECOND, toIso } from '../../model/time.ts';
 import type { Context } from '../system.ts';
-import type { Config } from './config/config.ts';
+import type { Config } from './config.ts';
 import { cacheKey, cachePath } from './paths.ts';
 import type { Board } from './rules/board.ts';
 
@@ -32,7 +32,7 @@ function parseCache(text: string): Fetched | null {
   }
 }
 
-export class Feed {
+export class BoardCache {
   /** Why the latest fetch failed. */
   failure: { at: number; message: string; retryAt: number } | null = null;
   /** What a deploy found that only git can tell, for the next prompt. */

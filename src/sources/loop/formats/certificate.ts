@@ -1,6 +1,6 @@
 import { basename, resolve } from 'node:path';
 import { parseTime } from '../../../model/time.ts';
-import type { Config } from '../config/config.ts';
+import type { Config } from '../config.ts';
 import { utcSeconds } from '../rules/authority/decisions.ts';
 import { formatPairs, parsePairs } from './key-values.ts';
 

@@ -16,16 +16,16 @@ const noteSchema = z.object({
   /** Checked by its name, as it will be deleted. */
   worktree: z.nullable(z.string().check(z.refine((path) => WORKTREE.test(basename(path))))),
 });
-export type Note = z.infer<typeof noteSchema>;
+export type RunNote = z.infer<typeof noteSchema>;
 
 /** Ours, inside the repository's own folder, so that every worktree and every user of the clone finds it. */
 export const stateFolderIn = (commonDir: string): string => join(commonDir, 'swarmtop');
 
 export const notePath = (stateFolder: string): string => join(stateFolder, 'run.json');
-export const readNote = (stateFolder: string): Note | undefined =>
+export const readNote = (stateFolder: string): RunNote | undefined =>
   noteSchema.safeParse(new FreshFiles().parse(notePath(stateFolder), parseJson)).data;
 
-export const isAlive = ({ pid, host }: Note): boolean => host !== hostname() || isRunning(pid);
+export const isAlive = ({ pid, host }: RunNote): boolean => host !== hostname() || isRunning(pid);
 
 /** The pull requests that a run in this clone labelled before it died. */
 export function abandonedIn(stateFolder: string): number[] {

@@ -1,18 +1,18 @@
-import type { Badge } from '../../../model/snapshot.ts';
-import { DAY, toIso } from '../../../model/time.ts';
-import type { Reading } from '../../system.ts';
-import { teamNamed } from '../config/config.ts';
-import { type Clarification, clarificationsOf } from '../rules/authority/clarifications.ts';
-import { liveGrants } from '../rules/authority/verdict.ts';
-import { coordinationIssue, hashes, isOpen, itemNumbered, type Loop, openWith } from '../rules/board.ts';
-import { undeployedPulls } from '../rules/releases.ts';
-import { frozenBy, heldByTrain, pauseOf } from '../rules/stops.ts';
-import { pullsOf, standingReports } from '../rules/train-reports.ts';
-import type { Details, WaitingTrain } from './details.ts';
-import { checksInWords, confirmationOf, evidenceLines, evidenceRevision } from './evidence.ts';
+import type { Badge } from '../../model/snapshot.ts';
+import { DAY, toIso } from '../../model/time.ts';
+import type { Reading } from '../system.ts';
+import { teamNamed } from './config.ts';
 import { inboxOf } from './inbox.ts';
-import { clarificationItem, undeployedItem } from './owner-items.ts';
-import { lastReport, taskOf, teamsOf } from './tasks.ts';
+import { type Clarification, clarificationsOf } from './rules/authority/clarifications.ts';
+import { liveGrants } from './rules/authority/verdict.ts';
+import { coordinationIssue, formatNumbers, isOpen, itemNumbered, type Loop, openWith } from './rules/board.ts';
+import { undeployedPulls } from './rules/releases.ts';
+import { frozenBy, heldByTrain, pauseOf } from './rules/stops.ts';
+import { currentReports, pullsOf } from './rules/train-reports.ts';
+import type { LoopDetails, WaitingTrain } from './view/details.ts';
+import { checksInWords, confirmationOf, evidenceLines, evidenceRevision } from './view/evidence.ts';
+import { clarificationItem, undeployedItem } from './view/owner-items.ts';
+import { lastReport, taskOf, teamsOf } from './view/tasks.ts';
 
 export function readingOf(
   source: string,
@@ -25,13 +25,13 @@ export function readingOf(
   const coordination = coordinationIssue(loop.board);
   const tasks = loop.board.items.filter((item) => item !== coordination).map((item) => taskOf(source, loop, item));
   const asking = openWith(loop.board, 'needs-owner');
-  const reported = standingReports(loop);
+  const reported = currentReports(loop);
   const elsewhere = reported.flatMap((report) => {
     const team = teamNamed(teams, report.team);
     return report.result === 'passed' ? { team, name: report.name, pulls: pullsOf(report) } : [];
   });
   const clarifications = clarificationsOf(loop);
-  const details: Details = {
+  const details: LoopDetails = {
     ...{ teams, repository, branch, gateCommand, deployCommand, wipLimit, trains, elsewhere, direct },
     ...evidenceOf(loop, [...elsewhere, ...trains], clarifications),
     tip: loop.board.tip,
@@ -75,20 +75,21 @@ function evidenceOf(loop: Loop, trains: readonly { name: string; pulls: number[]
   };
 }
 
-function badgesOf(loop: Loop, { frozen, held, resumed }: Details, clarifications: Clarification[]): Badge[] {
+function badgesOf(loop: Loop, { frozen, held, resumed }: LoopDetails, clarifications: Clarification[]): Badge[] {
   const badges: Badge[] = [];
-  if (resumed) badges.push({ text: resumed.length > 0 ? `paused but for ${hashes(resumed)}` : 'paused', tone: 'bad' });
+  if (resumed)
+    badges.push({ text: resumed.length > 0 ? `paused but for ${formatNumbers(resumed)}` : 'paused', tone: 'bad' });
   if (frozen.length > 0) badges.push({ text: 'frozen', tone: 'bad' });
-  if (held.length > 0) badges.push({ text: `train running ${hashes(held)}`, tone: 'warn' });
+  if (held.length > 0) badges.push({ text: `train running ${formatNumbers(held)}`, tone: 'warn' });
   for (const { team, steps, pulls, until } of liveGrants(loop)) {
     const end = toIso(until).slice(until - loop.now < DAY ? 11 : 0, 16);
     badges.push({
-      text: `${loop.config.teams[team]} may ${steps.join('+')} ${hashes(pulls)} until ${end}Z`,
+      text: `${loop.config.teams[team]} may ${steps.join('+')} ${formatNumbers(pulls)} until ${end}Z`,
       tone: 'good',
     });
   }
   const suspended = clarifications.filter(({ kind }) => kind === 'suspended');
   const pulls = [...new Set(suspended.flatMap((each) => each.pulls))];
-  if (suspended.length > 0) badges.push({ text: `suspended ${hashes(pulls) || 'deploy'}`, tone: 'warn' });
+  if (suspended.length > 0) badges.push({ text: `suspended ${formatNumbers(pulls) || 'deploy'}`, tone: 'warn' });
   return badges;
 }

@@ -21,7 +21,7 @@ function measure(text: string, firstLine: number): Set<string> {
     new ParseError(firstLine + text.slice(0, parser.offset).trimEnd().split('\n').length - 1, cause, REMEDY);
   let [aliases, strays, previous] = [0, 0, ''];
   for (const lexeme of new Lexer().lex(text)) {
-    for (const token of parser.next(lexeme)) if (token.type === 'error') strays++;
+    strays += [...parser.next(lexeme)].filter(({ type }) => type === 'error').length;
     const type = previous === CST.SCALAR ? null : CST.tokenType(lexeme);
     previous = lexeme;
     if (type === 'anchor') anchors.add(lexeme.slice(1));

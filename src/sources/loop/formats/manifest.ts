@@ -5,7 +5,7 @@ import { TRAINS_FOLDER } from '../paths.ts';
 import { formatPairs, HASH, parsePairs } from './key-values.ts';
 
 /** A pull request in a train: its head, and the branch's tree once it is merged. */
-export interface Car {
+export interface TrainPull {
   number: number;
   head: string;
   tree: string;
@@ -14,7 +14,7 @@ export interface Car {
 export interface Manifest {
   name: string;
   base: string;
-  cars: Car[];
+  trainPulls: TrainPull[];
   tree: string;
   authorization: string | null;
   /** Ours. The original scripts write neither. */
@@ -36,9 +36,13 @@ export function parseManifest(text: string, path: string): Manifest {
     throw new ParseError(pair?.line ?? null, cause, 'Build the train again.');
   };
   const numbers = new Set(pairs.flatMap(({ key }) => /^pr_(\d{1,9})_(?:head|tree)$/.exec(key)?.[1] ?? []));
-  const cars = [...numbers].map((n) => ({ number: Number(n), head: hash(`pr_${n}_head`), tree: hash(`pr_${n}_tree`) }));
+  const trainPulls = [...numbers].map((n) => ({
+    number: Number(n),
+    head: hash(`pr_${n}_head`),
+    tree: hash(`pr_${n}_tree`),
+  }));
   const [base, tree] = [hash('base'), hash('tree')];
-  if (cars.at(-1)?.tree !== tree) {
+  if (trainPulls.at(-1)?.tree !== tree) {
     throw new ParseError(
       find('tree')?.line ?? null,
       "tree is not the last pull request's tree",
@@ -48,7 +52,7 @@ export function parseManifest(text: string, path: string): Manifest {
   return {
     name: basename(path, '.env'),
     base,
-    cars,
+    trainPulls,
     tree,
     authorization: find('owner_authorization')?.value ?? null,
     builtAt: parseTime(find('built_at')?.value),
@@ -57,15 +61,15 @@ export function parseManifest(text: string, path: string): Manifest {
 }
 
 export function formatManifest(
-  { name, base, cars, tree }: Pick<Manifest, 'name' | 'base' | 'cars' | 'tree'>,
+  { name, base, trainPulls, tree }: Pick<Manifest, 'name' | 'base' | 'trainPulls' | 'tree'>,
   builtAt: string,
 ) {
   return formatPairs([
     ['name', name],
     ['base', base],
-    ...cars.flatMap((car) => [
-      [`pr_${car.number}_head`, car.head] as const,
-      [`pr_${car.number}_tree`, car.tree] as const,
+    ...trainPulls.flatMap((trainPull) => [
+      [`pr_${trainPull.number}_head`, trainPull.head] as const,
+      [`pr_${trainPull.number}_tree`, trainPull.tree] as const,
     ]),
     ['tree', tree],
     ['built_at', builtAt],

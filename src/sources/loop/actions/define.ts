@@ -1,0 +1,119 @@
+/** What the loop's handlers share. Every command loads them, so the code that reaches the forge is imported on use. */
+import type { Choice, Offer, Outcome, Selection } from '../../../model/action.ts';
+import type { Task } from '../../../model/snapshot.ts';
+import { type Declaration, defineHandler, type JobFor } from '../../handler.ts';
+import { optional, text } from '../../inputs.ts';
+import type { Session } from '../commands/session.ts';
+import { TEAM_KEYS } from '../config.ts';
+import type { LoopSource } from '../driver.ts';
+import type { Item } from '../forge/forge.ts';
+import { CONFIG_FILE } from '../paths.ts';
+import { throwIfRefused } from '../refusals.ts';
+import { formatNumbers, type Loop } from '../rules/board.ts';
+import { type Move, obstacleTo } from '../rules/moves.ts';
+import type { ForgePlan } from '../rules/writes.ts';
+import { detailsOf, isPullTask, type LoopDetails } from '../view/details.ts';
+
+interface Behaviour<Declared extends Declaration> {
+  /** The row of `rules/moves.ts` that says which states the selected item may be in. */
+  move?: Move;
+  /** An action without one is for the teams, and is not offered in the dashboard. */
+  offer?(
+    details: LoopDetails,
+    selection: JobFor<Declared>['selection'],
+    inputs: Partial<JobFor<Declared>['inputs']>,
+  ): Offer;
+  run(session: Session, inputs: JobFor<Declared>['inputs']): Promise<Outcome>;
+}
+
+export function loopHandler<const Declared extends Declaration>(declaration: Declared, behaviour: Behaviour<Declared>) {
+  const { move, offer, run } = behaviour;
+  return defineHandler<Declared, LoopSource>(declaration, {
+    offer(selection, inputs) {
+      const { view, task, inputs: given }: Selection = selection;
+      const details = detailsOf(view);
+      // A command goes on to run, which names the config's fault and exits as a failure.
+      if (!details)
+        return given ? { effect: `Run ${declaration.name}.` } : { refusal: `${CONFIG_FILE} cannot be read.` };
+      const obstacle = move && task && obstacleTo(move, task.id, isPullTask(task), task.nativeStatus ?? 'unknown');
+      if (obstacle) return { refusal: obstacle };
+      return (
+        offer?.(details, selection, inputs) ?? {
+          refusal: `"${declaration.name}" is for the teams, on the command line.`,
+        }
+      );
+    },
+    run: async (job, source) =>
+      (await import('../commands/session.ts')).runInSession(source.sessionOptionsFor(job), run),
+  });
+}
+
+/** The parts of a declaration that follow from the name of one of the loop's own commands. */
+export const loopCommand = (name: string, help: string, example: string) => ({
+  name,
+  command: `loop ${name}`,
+  label: name,
+  help,
+  example: `loop ${name} ${example}`.trim(),
+});
+
+export const ACTING_TEAM = optional(text('the acting team: a, b or its name (default: the one named by --as)'));
+export const SHOWN = optional(text('the revision of the evidence that was shown', { hidden: true }));
+export const PAUSED_REFUSAL = { refusal: 'The loop is paused.' };
+export const NO_GATE_REFUSAL = { refusal: `${CONFIG_FILE} has no gate_command.` };
+
+/** Paused, with no item on a restart list. */
+export const isFullyPaused = ({ resumed }: LoopDetails): boolean => resumed?.length === 0;
+
+/** The marked tasks, or else the selected one. */
+export const chosenTasks = ({ marked, task }: Selection): Task[] => (marked?.length ? marked : [task ?? []].flat());
+
+export const withEvidence = (effect: string, { evidence }: LoopDetails, pulls: readonly number[]): string =>
+  [effect, ...pulls.flatMap((number) => evidence?.[number]?.lines ?? [])].join('\n');
+
+/** The least busy first. */
+export function teamChoices({ view }: Selection, { teams, wipLimit }: LoopDetails): Choice[] {
+  const load = (key: string) =>
+    view.tasks.filter((task) => task.agent === key && task.nativeStatus === 'in-progress').length;
+  return TEAM_KEYS.toSorted((one, other) => load(one) - load(other)).map((key) => ({
+    value: key,
+    note: `${teams[key]}, WIP ${load(key)}/${wipLimit}`,
+  }));
+}
+
+type ItemPlans = typeof import('../rules/task-plans.ts');
+const OWNERS_MOVES: readonly Move[] = ['promote', 'retry', 'swap', 'skip', 'decide'];
+
+/** Reads the job's item afresh, checks its state, and carries out the plan. */
+export async function moveItem(
+  session: Session,
+  move: Move,
+  planner: (plans: ItemPlans, loop: Loop, item: Item) => ForgePlan,
+) {
+  const plans = await import('../rules/task-plans.ts');
+  const { loop, item } = await session.readTarget(move);
+  const plan = { ...throwIfRefused(planner(plans, loop, item)), subject: item.number };
+  if (!OWNERS_MOVES.includes(move)) return session.apply(plan);
+  await session.requireOwner(loop);
+  return session.apply({ ...plan, warnings: plans.suspensionsBy(loop, plan.writes) });
+}
+
+type OwnerPlans = typeof import('../rules/owner-plans.ts');
+
+/** Carries out a plan of the owner's on the coordination issue. */
+export async function announce(
+  session: Session,
+  planner: (plans: OwnerPlans, loop: Loop, issue: Item) => ForgePlan | Promise<ForgePlan>,
+) {
+  session.requireExplicitOwner();
+  const loop = await session.readBoard({ kind: 'verify', pulls: [] });
+  await session.requireOwner(loop);
+  return session.apply(await planner(await import('../rules/owner-plans.ts'), loop, session.coordination(loop)));
+}
+
+/** A pause or a freeze, for a key. A command reads the forge again, and gives the fuller reason. */
+export function stopRefusal(details: LoopDetails, { inputs }: Selection): Offer | null {
+  if (inputs) return null;
+  if (isFullyPaused(details)) return PAUSED_REFUSAL;
+  return details.frozen.length > 0 ? { refusal: `There is a freeze (${formatNumbers(details.frozen)}).` } : null;
+}

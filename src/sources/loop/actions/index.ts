@@ -1,0 +1,31 @@
+import { fail, unblock } from './block.ts';
+import { claim, loopClaim } from './claim.ts';
+import { comment } from './comment.ts';
+import { complete } from './complete.ts';
+import { confirm } from './confirm.ts';
+import { decide } from './decide.ts';
+import { deploy } from './deploy.ts';
+import { freeze, unfreeze } from './freeze.ts';
+import { gate } from './gate.ts';
+import { grant, revoke } from './grant.ts';
+import { incident } from './incident.ts';
+import { merge } from './merge.ts';
+import { next } from './next.ts';
+import { abort, pause, restart } from './pause.ts';
+import { promote } from './promote.ts';
+import { release } from './release.ts';
+import { retry } from './retry.ts';
+import { review } from './review.ts';
+import { scorecard } from './scorecard.ts';
+import { setup } from './setup.ts';
+import { skip } from './skip.ts';
+import { swap } from './swap.ts';
+import { train } from './train.ts';
+
+/** In the order of the help and the manual. */
+export const HANDLERS = [
+  ...[claim, complete, retry, swap, skip, fail, abort],
+  ...[setup, next, loopClaim, comment, unblock, review],
+  ...[promote, decide, grant, confirm, revoke, freeze, unfreeze, pause, restart, release],
+  ...[gate, train, merge, deploy, incident, scorecard],
+];

@@ -1,0 +1,33 @@
+/** The loop's settings. `formats/config-file.ts` reads them. */
+export const TEAM_KEYS = ['a', 'b'] as const;
+export type TeamKey = (typeof TEAM_KEYS)[number];
+
+export interface Config {
+  teams: Record<TeamKey, string>;
+  repository: string;
+  defaultTeam: TeamKey;
+  wipLimit: number;
+  branch: string;
+  gateCommand: string;
+  deployCommand: string;
+  certificateDir: string;
+  riskPaths: string[];
+  labels: Record<'ready' | 'backlog' | 'train' | 'freeze', string>;
+  /** Empty: the repository's owner and its admins. */
+  owners: string[];
+  forge: { kind: 'github' | 'gitea'; url: string };
+}
+
+export const GITHUB = 'https://github.com';
+
+/** Logins, labels and team names match whatever their case. */
+export const equalsIgnoringCase = (one: string, other: string): boolean => one.toLowerCase() === other.toLowerCase();
+
+/** `a`, `team:a` or the team's name. */
+export function teamNamed(teams: Config['teams'], name: string): TeamKey | undefined {
+  const wanted = name.trim().replace(/^\[(.*)\]$/, '$1');
+  return (
+    TEAM_KEYS.find((key) => equalsIgnoringCase(teams[key], wanted)) ??
+    TEAM_KEYS.find((key) => equalsIgnoringCase(key, wanted.replace(/^team[:\s_-]/i, '')))
+  );
+}
