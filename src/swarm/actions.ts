@@ -1,6 +1,5 @@
 /** Every action, and the handler that each kind of source has for it. Importing this loads all the handlers. */
 import type { Action } from '../model/action.ts';
-import { TASK_ACTIONS } from '../model/task-actions.ts';
 import type { SourceKind } from '../model/vocabulary.ts';
 import type { Handler } from '../sources/handler.ts';
 import { SYSTEMS } from '../sources/registry.ts';
@@ -31,7 +30,6 @@ function mergeByName(actions: readonly Action[]): Action[] {
 }
 
 export const ACTIONS: readonly Action[] = mergeByName([
-  ...TASK_ACTIONS,
   ...SYSTEMS.flatMap((system) => [
     ...(system.actions ?? []),
     ...HANDLERS.filter((registered) => registered.system === system).map(({ handler }) => ({

@@ -132,6 +132,18 @@ test('the owner decides, builds a train from marked pull requests, grants, merge
   expect(await shop.labels(shop.coordination)).toEqual([]);
 });
 
+test("an empty board says so, and the footer and prompts use the loop's own words", async () => {
+  const shop = await aShop(gitea);
+  const screen = await theOwnersScreen(shop);
+  await screen.press('2');
+  expect(screen.words()).not.toMatch(/No [^.]*\.team-loop\.yml/);
+  await shop.issue('Round prices', 'ready');
+  await screen.press('\x0c');
+  await screen.shows('Round prices', 'f block');
+  await screen.act('A', /Pause in loop/, ['n'], 'Round prices');
+  expect(screen.words()).not.toMatch(/\b(abort|fail)\b/i);
+});
+
 test('a deploy with a commit from no pull request waits for a prompt that names it', async () => {
   const shop = await aShop(gitea);
   const { owner } = shop;

@@ -1,8 +1,8 @@
 import { basename, join } from 'node:path';
 import { tryStat } from '../../files/try-stat.ts';
 import type { SourceLocation, System } from '../system.ts';
-import type { LoopSource } from './driver.ts';
 import { CONFIG_FILE } from './paths.ts';
+import type { LoopSource } from './source.ts';
 
 const locationIn = (folder: string): SourceLocation => ({ kind: 'loop', path: folder, name: basename(folder) });
 
@@ -15,5 +15,5 @@ export const loop: System<LoopSource> = {
   pane: { name: 'tasks', foundBy: CONFIG_FILE, whenEmpty: 'swarmtop init loop' },
   words: { abort: 'pause', fail: 'block', complete: 'close', skip: 'to backlog' },
   loadHandlers: async () => (await import('./actions/index.ts')).HANDLERS,
-  load: async () => (await import('./driver.ts')).driver,
+  load: () => import('./source.ts'),
 };

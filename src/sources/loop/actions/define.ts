@@ -5,13 +5,13 @@ import { type Declaration, defineHandler, type JobFor } from '../../handler.ts';
 import { optional, text } from '../../inputs.ts';
 import type { Session } from '../commands/session.ts';
 import { TEAM_KEYS } from '../config.ts';
-import type { LoopSource } from '../driver.ts';
 import type { Item } from '../forge/forge.ts';
 import { CONFIG_FILE } from '../paths.ts';
 import { throwIfRefused } from '../refusals.ts';
 import { formatNumbers, type Loop } from '../rules/board.ts';
 import { type Move, obstacleTo } from '../rules/moves.ts';
 import type { ForgePlan } from '../rules/writes.ts';
+import type { LoopSource } from '../source.ts';
 import { detailsOf, isPullTask, type LoopDetails } from '../view/details.ts';
 
 interface Behaviour<Declared extends Declaration> {

@@ -1,6 +1,6 @@
 import { defineHandler } from '../../handler.ts';
 import { oneOf, optional, text } from '../../inputs.ts';
-import type { LoopSource } from '../driver.ts';
+import type { LoopSource } from '../source.ts';
 import { loopCommand } from './define.ts';
 
 export const setup = defineHandler(

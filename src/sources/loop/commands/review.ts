@@ -21,7 +21,7 @@ export async function review(
 
   const { head = '', files = [] } = pullNumbered(loop.board, item.number) ?? {};
   const seen = inputs.head?.trim().toLowerCase();
-  if (seen && !head.startsWith(seen))
+  if (!head.startsWith(seen ?? ''))
     throw refused(`The head of #${item.number} has moved to ${head.slice(0, 7)}. Review that.`);
   const risky = riskyAmong(config, files);
   const author = (await session.tokenLogin()) ?? 'an app';
@@ -57,7 +57,7 @@ export async function review(
     return session.apply({ summary: `Asked for changes to #${subject}`, writes, subject, warnings: [] });
   }
   const summary = `Approved #${subject} at ${head.slice(0, 7)}`;
-  const warnings = lack ? [lack.refusal] : [];
+  const warnings = [lack?.refusal ?? []].flat();
   const isReady = !lack && !hasLabel(item, 'blocked');
   const writes = [comment(item, body), ...(isReady ? label : unlabel)(item, 'ready-for-owner')];
   return session.apply({

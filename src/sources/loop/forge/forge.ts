@@ -195,6 +195,9 @@ export class ForgeError extends SwarmError {
   }
 }
 
+/** An issue was transferred to another repository. */
+export class MovedError extends SwarmError {}
+
 export const hasStatus = (error: unknown, ...statuses: number[]): boolean =>
   error instanceof ForgeError && error.retryAt === null && statuses.includes(error.status ?? 0);
 

@@ -21,7 +21,7 @@ import {
 import { parseStatus } from '../rules/comments.ts';
 import { stateOf } from '../rules/states.ts';
 import { PAUSED } from '../rules/stops.ts';
-import { type Comment, type Forge, type Item, orElse } from './forge.ts';
+import { type Comment, type Forge, type Item, MovedError, orElse } from './forge.ts';
 import { commitsToCheck, isOutdated, pullsWorthReading, type Role, readPull, withChecks } from './load-pulls.ts';
 import { mergeComments, mergeItems } from './merge-readings.ts';
 import { inBatches } from './shared-routes.ts';
@@ -203,19 +203,23 @@ class BoardLoader {
   /** An item that closes while pages are turned shifts another out of sight. It must not be one that stops a merge. */
   private async readStops(): Promise<void> {
     const labels = [this.config.labels.freeze, this.config.labels.train, PAUSED];
-    // Later readings have the other two among their changes. A freeze matters too much to rely on that.
-    const asked = this.isFullRead ? labels : [this.config.labels.freeze];
+    // Later readings have the other two among their changes, unless an item with one was deleted or transferred.
+    const isAsked = (label: string) =>
+      this.isFullRead || label === this.config.labels.freeze || openWith(this.board, label).length > 0;
+    const asked = labels.filter(isAsked);
     const found = (await Promise.all(asked.map((label) => this.forge.items({ state: 'open', labels: label })))).flat();
-    const missing = labels
-      .flatMap((label) => openWith(this.board, label))
-      .filter((item) => !found.some(({ number }) => number === item.number));
-    await this.readItems(missing.map(({ number }) => number));
+    const missing = asked
+      .flatMap((label) => openWith(this.board, label).map(({ number }) => number))
+      .filter((number) => !found.some((item) => item.number === number));
+    await this.readItems(missing);
     this.board = { ...this.board, items: mergeItems(this.board.items, found) };
   }
 
   /** Drops those that the forge no longer has. */
   private async readItems(numbers: readonly number[]): Promise<void> {
-    const fresh = await inBatches(numbers, (number) => this.forge.item(number).catch(orElse(null, 404, 410)));
+    const fresh = await inBatches(numbers, (number) =>
+      this.forge.item(number).catch((error) => (error instanceof MovedError ? null : orElse(null, 404, 410)(error))),
+    );
     const gone = numbers.filter((_, index) => !fresh[index]);
     const rest = this.board.items.filter(({ number }) => !gone.includes(number));
     this.board = {

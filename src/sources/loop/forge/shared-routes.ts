@@ -1,6 +1,6 @@
 /** Gitea's API follows GitHub's, so most of a forge is written once. */
 import { setTimeout as sleep } from 'node:timers/promises';
-import { messageOf, SwarmError } from '../../../model/errors.ts';
+import { messageOf } from '../../../model/errors.ts';
 import { oneLine, shorten } from '../../../model/text.ts';
 import { SECOND } from '../../../model/time.ts';
 import { equalsIgnoringCase } from '../config.ts';
@@ -61,7 +61,7 @@ export async function withRetries<T>(request: () => Promise<T>): Promise<T> {
 function unlessMoved(item: Item, number: number, repo: string): Item {
   const home = /\/([^/]+\/[^/]+)\/(?:issues|pulls?)\/\d+$/.exec(item.url)?.[1];
   if (item.number === number && (!home || equalsIgnoringCase(`/repos/${home}`, repo))) return item;
-  throw new SwarmError('refused', `#${number} was moved to ${item.url}.`);
+  throw new MovedError('refused', `#${number} was moved to ${item.url}.`);
 }
 
 /** GitHub lists no more than this many comments of one thread, oldest first. */

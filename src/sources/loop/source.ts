@@ -3,7 +3,7 @@ import { FreshFiles } from '../../files/fresh.ts';
 import type { Reader } from '../../files/reader.ts';
 import { LIMITS } from '../../model/limits.ts';
 import { newProblem } from '../../model/records.ts';
-import type { Context, Driver, Live, Reading, Source, SourceLocation } from '../system.ts';
+import type { Context, Live, Reading, Source, SourceLocation } from '../system.ts';
 import { BoardCache, POLL_MS } from './board-cache.ts';
 import type { Config } from './config.ts';
 import { redact, secretsIn } from './forge/secrets.ts';
@@ -108,6 +108,4 @@ export class LoopSource implements Source {
   }
 }
 
-export const driver: Driver<LoopSource> = {
-  open: (place: SourceLocation, id, context) => new LoopSource(place.path, id, context),
-};
+export const open = ({ path }: SourceLocation, id: string, context: Context) => new LoopSource(path, id, context);
