@@ -1,3 +1,5 @@
+import type { TaskHandlers } from '../../shared/task-actions.ts';
+import type { LoopSource } from '../source.ts';
 import { fail, unblock } from './block.ts';
 import { claim, loopClaim } from './claim.ts';
 import { comment } from './comment.ts';
@@ -22,9 +24,11 @@ import { skip } from './skip.ts';
 import { swap } from './swap.ts';
 import { train } from './train.ts';
 
+const onTasks: TaskHandlers<LoopSource> = { claim, complete, retry, swap, skip, fail, abort };
+
 /** In the order of the help and the manual. */
 export const HANDLERS = [
-  ...[claim, complete, retry, swap, skip, fail, abort],
+  ...Object.values(onTasks),
   ...[setup, next, loopClaim, comment, unblock, review],
   ...[promote, decide, grant, confirm, revoke, freeze, unfreeze, pause, restart, release],
   ...[gate, train, merge, deploy, incident, scorecard],

@@ -1,4 +1,5 @@
 /** Gitea's API follows GitHub's, so most of a forge is written once. */
+
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../../../model/errors.ts';
 import { oneLine, shorten } from '../../../model/text.ts';
@@ -13,6 +14,7 @@ import {
   hasStatus,
   type Item,
   isUncertain,
+  MovedError,
   orElse,
 } from './forge.ts';
 import * as replies from './replies.ts';
