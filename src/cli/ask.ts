@@ -5,13 +5,12 @@ import { causeOf, EXIT_CODES, errnoOf, SwarmError } from '../model/errors.ts';
 import { DEFAULT_SETTINGS } from '../model/settings.ts';
 import { escapeControls, printableJson } from '../model/text.ts';
 import { SECOND } from '../model/time.ts';
-import { checkOptions } from '../sources/ask/options.ts';
-import { type Question, questionsFolder, type Reply } from '../sources/ask/question.ts';
-import { waitForAnswer } from '../sources/shared/pending-wait.ts';
-import { createContext, expandHome } from '../swarm/context.ts';
+import { createContext, expandHome, loadAsk, type Question, type Reply } from '../swarm/index.ts';
 import { print, printJson } from './print.ts';
 import { actorOf, type Flags } from './session.ts';
 import { abortOnSignal, writeOrFail } from './waiting-output.ts';
+
+const { checkOptions, questionsFolder, waitForAnswer } = await loadAsk();
 
 export interface AskOptions {
   option?: string[];

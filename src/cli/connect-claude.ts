@@ -1,17 +1,6 @@
-import { realpathSync } from 'node:fs';
 import { SwarmError } from '../model/errors.ts';
 import { DEFAULT_SETTINGS } from '../model/settings.ts';
-import {
-  applyChanges,
-  type PluginChange,
-  planInstall,
-  planRemoval,
-  pluginFolder,
-} from '../sources/agents/channels/claude-plugin/install.ts';
-import { LiveClaudeSessions } from '../sources/agents/channels/live-claude-sessions.ts';
-import { claudeHome } from '../sources/shared/claude-sessions.ts';
-import { askFirst } from '../swarm/act/perform.ts';
-import { createContext } from '../swarm/context.ts';
+import { createContext, loadPlugin, type PluginChange } from '../swarm/index.ts';
 import { print, printJson } from './print.ts';
 import { withChannel } from './run-action.ts';
 import type { Flags } from './session.ts';
@@ -37,14 +26,11 @@ const FOLDER_STAYS = 'Its empty folder stays for the sessions that are running; 
 export async function connectClaude(flags: Flags, remove: boolean): Promise<void> {
   if (flags.host) throw new SwarmError('usage', '"connect" changes files on this machine. Run it there, with ssh.');
   const context = createContext(process.env, process.cwd(), DEFAULT_SETTINGS);
-  const home = claudeHome(context);
-  const launcher = realpathSync(process.argv[1] ?? '');
-  const installation = { node: process.execPath, launcher, stateFolder: context.stateFolder };
-  const isClaudeRunning = remove && (await new LiveClaudeSessions(context).read()).length > 0;
-  const changes = remove ? planRemoval(home, installation, isClaudeRunning) : planInstall(home, installation);
+  const { planPlugin, askFirst } = await loadPlugin();
+  const { folder, changes, keepsFolder, apply } = await planPlugin(context, remove);
   const words = remove ? WORDS.remove : WORDS.install;
   const report = (summary: string, details: string[]) => {
-    const result = { action: 'connect', summary, path: pluginFolder(home), changes };
+    const result = { action: 'connect', summary, path: folder, changes };
     if (flags.json) printJson({ ...result, ...(flags.dryRun && { dryRun: true }) });
     else print([summary, ...details].join('\n'));
   };
@@ -55,10 +41,10 @@ export async function connectClaude(flags: Flags, remove: boolean): Promise<void
   const question = [words.intent, ...changes.map(lineOf)].join('\n');
   await withChannel(async (channel) => {
     await askFirst({ confirmed: flags.yes ? 'flag' : undefined }, question, channel);
-    applyChanges(changes);
+    apply();
     return { summary: words.done };
   });
-  report(isClaudeRunning ? `${words.done}. ${FOLDER_STAYS}` : words.done, flags.yes ? changes.map(lineOf) : []);
+  report(keepsFolder ? `${words.done}. ${FOLDER_STAYS}` : words.done, flags.yes ? changes.map(lineOf) : []);
 }
 
 const lineOf = ({ change, path }: PluginChange) => `  ${change} ${path}`;

@@ -6,6 +6,7 @@ import { addActionCommand } from './action-command.ts';
 import { addAskCommand } from './ask-command.ts';
 import { addBuiltIns } from './built-ins.ts';
 import { addConnectCommands } from './connect.ts';
+import { addInitCommand } from './init-command.ts';
 import { protectText } from './protect-text.ts';
 
 const { ACTIONS } = await loadActions();
@@ -42,6 +43,7 @@ export function createProgram(): Command {
     .exitOverride();
   for (const [name, help] of Object.entries(GROUPS)) program.command(name).description(help);
   addBuiltIns(program);
+  addInitCommand(program);
   addAskCommand(program);
   addConnectCommands(program);
   for (const action of ACTIONS) addActionCommand(program, action);

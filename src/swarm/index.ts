@@ -17,6 +17,7 @@ export { journalKey } from './read/hosts.ts';
 export { currentIdOf, findSubject, ownViews, viewsNamed } from './read/lookup.ts';
 export { onlyFrom } from './read/only-from.ts';
 export { publishItem, publishItems, publishSnapshot } from './read/publish.ts';
+export * from './setup/index.ts';
 export type { Swarm, UndoRequest };
 
 /** Carries an action out, whether a key or a command asked for it. */

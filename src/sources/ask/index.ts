@@ -8,5 +8,5 @@ export const ask: System<Questions> = {
   find: () => [],
   alwaysAt: ({ stateFolder }) => ({ kind: 'ask', path: questionsFolder(stateFolder), name: 'Questions' }),
   load: () => import('./source.ts'),
-  loadHandlers: async () => [(await import('./actions/answer.ts')).answer, (await import('./actions/deny.ts')).deny],
+  loadHandlers: async () => (await import('./actions/index.ts')).HANDLERS,
 };

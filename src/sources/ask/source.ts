@@ -1,10 +1,8 @@
-import { isWithin, projectAt } from '../../files/project.ts';
 import { Reader } from '../../files/reader.ts';
 import { SECOND } from '../../model/time.ts';
 import { type Pending, readPending } from '../shared/pending.ts';
 import type { Context, Live, Reading, Source, SourceLocation } from '../system.ts';
-import { itemOf } from './inbox.ts';
-import { questionIn } from './question.ts';
+import { readQuestions } from './read.ts';
 
 export const open = (place: SourceLocation, id: string, context: Context): Questions =>
   new Questions(place.path, id, context);
@@ -22,14 +20,7 @@ export class Questions implements Source {
   folders = () => [this.folder];
 
   read(reader: Reader): Reading {
-    const { scope } = this.context;
-    const inbox = readPending(reader, this.folder).flatMap((pending) => {
-      const question = questionIn(pending.question);
-      const project = projectAt(question.folder);
-      const isBelow = (outer: string) => [question.folder, project?.root].some((path) => path && isWithin(path, outer));
-      return !scope || scope.some(isBelow) ? itemOf(this.id, pending, question, project?.name ?? null) : [];
-    });
-    return { inbox };
+    return readQuestions(this.id, readPending(reader, this.folder), this.context.scope);
   }
 
   /** The questions that are open at this moment, in any project. */

@@ -113,10 +113,10 @@ class Machine {
 /** Codex has no flag for its plan mode, and ignores the key until it has loaded its list of modes. */
 async function enterCodexPlanMode(pane: Pane) {
   const screenAfterTrying = () => {
-    if (!/Plan mode \(/.test(pane.screen())) pane.press('BTab');
+    if (!/Plan mode [(·]/.test(pane.screen())) pane.press('BTab');
     return pane.screen();
   };
-  await expect.poll(screenAfterTrying, { timeout: 60_000, interval: 2000 }).toMatch(/Plan mode \(/);
+  await expect.poll(screenAfterTrying, { timeout: 60_000, interval: 2000 }).toMatch(/Plan mode [(·]/);
 }
 
 export class RealAgent {

@@ -3,7 +3,8 @@ import { answer } from './answer.ts';
 import { deny } from './deny.ts';
 import { explain } from './explain.ts';
 import { jump } from './jump.ts';
+import { link } from './link.ts';
 import { send } from './send.ts';
 import { tail } from './tail.ts';
 
-export const HANDLERS = [allow, deny, answer, tail, jump, send, explain];
+export const HANDLERS = [allow, deny, answer, tail, jump, send, explain, link];

@@ -3,6 +3,7 @@ import type { MediatorSource } from '../source.ts';
 import { MODES } from '../vocabulary.ts';
 import { abort } from './abort.ts';
 import { add } from './add.ts';
+import { addAgent } from './add-agent.ts';
 import { showCandidate } from './candidate.ts';
 import { claim } from './claim.ts';
 import { complete } from './complete.ts';
@@ -24,6 +25,7 @@ export const HANDLERS = [
   ...Object.values(onTasks),
   takeover,
   add,
+  addAgent,
   edit,
   reopen,
   escalate,

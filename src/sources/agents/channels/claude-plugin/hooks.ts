@@ -6,19 +6,21 @@ import { isDeepStrictEqual } from 'node:util';
 import { tryRemove } from '../../../../files/write-file.ts';
 import { SECOND } from '../../../../model/time.ts';
 import { isRunning } from '../../../../programs/is-running.ts';
-import { type ClaudeSession, parseSession } from '../../../shared/claude-sessions.ts';
+import { type ClaudeSession, claudeHome, parseSession } from '../../../shared/claude-sessions.ts';
 import { questionPath } from '../../../shared/pending.ts';
 import { waitForAnswer } from '../../../shared/pending-wait.ts';
+import type { Context } from '../../../system.ts';
 import { type HookRequest, isOpenIn } from './permission-request.ts';
 import { pendingOfSession, pluginFolders } from './state-folders.ts';
+
+export { ANSWERED_EXIT_CODE } from './plugin-files.ts';
 
 export interface HookCall {
   /** The JSON that Claude Code gave the hook. */
   input: Record<string, unknown>;
   /** The Claude Code process. */
   pid: number;
-  claudeHome: string;
-  stateFolder: string;
+  context: Pick<Context, 'env' | 'cwd' | 'home' | 'stateFolder'>;
   signal: AbortSignal;
   /** Prints what Claude Code is to be given. */
   print(text: string): Promise<void>;
@@ -43,7 +45,7 @@ async function offerRequest(call: HookCall): Promise<void> {
     return !isRunning(pid) || (session !== null && !isOpenIn(session, question));
   };
   await waitForAnswer({
-    folder: pluginFolders(call.stateFolder).requests,
+    folder: pluginFolders(call.context.stateFolder).requests,
     idPrefix: String(pid),
     question,
     signal,
@@ -68,17 +70,17 @@ async function promptShownAt(call: HookCall): Promise<number | null> {
 }
 
 /** `null` while the record is missing or half-written. */
-function sessionOf({ claudeHome, pid }: HookCall): ClaudeSession | null {
+function sessionOf({ context, pid }: HookCall): ClaudeSession | null {
   try {
-    return parseSession(readFileSync(join(claudeHome, 'sessions', `${pid}.json`), 'utf8'));
+    return parseSession(readFileSync(join(claudeHome(context), 'sessions', `${pid}.json`), 'utf8'));
   } catch {
     return null;
   }
 }
 
 /** Waits in the background for the agent's next prompt. It takes over from the hook that waited before it. */
-async function awaitPrompt({ pid, stateFolder, signal, print }: HookCall): Promise<void> {
-  const folder = pluginFolders(stateFolder).prompts;
+async function awaitPrompt({ pid, context, signal, print }: HookCall): Promise<void> {
+  const folder = pluginFolders(context.stateFolder).prompts;
   for (const earlier of pendingOfSession(pid, folder)) tryRemove(questionPath(earlier));
   await waitForAnswer({
     folder,
@@ -91,8 +93,8 @@ async function awaitPrompt({ pid, stateFolder, signal, print }: HookCall): Promi
 }
 
 /** A tool that has run was allowed in the pane. The record misses that while the session waits on a second request. */
-async function withdrawRequest({ input, pid, stateFolder }: HookCall): Promise<void> {
-  const ran = pendingOfSession(pid, pluginFolders(stateFolder).requests).find(
+async function withdrawRequest({ input, pid, context }: HookCall): Promise<void> {
+  const ran = pendingOfSession(pid, pluginFolders(context.stateFolder).requests).find(
     ({ question, since }) =>
       since < performance.timeOrigin &&
       question.tool === input.tool_name &&

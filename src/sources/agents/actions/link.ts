@@ -1,0 +1,104 @@
+import { SwarmError } from '../../../model/errors.ts';
+import { type ListedPane, listPanes } from '../../../programs/tmux-list.ts';
+import { findSockets, ownSocket, TmuxServer } from '../../../programs/tmux-server.ts';
+import { defineHandler } from '../../handler.ts';
+import { optional, text } from '../../inputs.ts';
+import type { Context } from '../../system.ts';
+import { codexDaemonChannel } from '../channels/codex-daemon/channel.ts';
+import type { RunningAgents } from '../source.ts';
+
+const OPTION = '@swarmtop-agent';
+
+/** A name, perhaps after its source. Anything else could be read by tmux as a flag or a further command. */
+const NAME = /^(?:[\p{L}\p{N}][\p{L}\p{N}_.-]*:)?[\p{L}\p{N}][\p{L}\p{N}_.-]*$/u;
+
+type ServedPane = ListedPane & { server: TmuxServer };
+
+export const link = defineHandler(
+  {
+    name: 'agent-link',
+    command: 'agent link',
+    key: 'K',
+    label: 'link',
+    help: 'Say that this tmux pane, or another, is the agent of this name',
+    example: 'agent link backend --pane %3',
+    target: 'source',
+    inputs: {
+      name: text("the agent's name, or SOURCE:NAME", { positional: true }),
+      pane: optional(text('the id of its pane, such as %3 (default: the pane that this runs in)')),
+      agent: optional(text('the running agent whose pane it is', { hidden: true })),
+    },
+  },
+  {
+    offer({ agent }) {
+      if (!agent?.pane) return { refusal: 'Select a running agent that has a tmux pane' };
+      const effect = `Say that the pane ${agent.pane}, where ${agent.name} runs, is the agent of this name.`;
+      return { effect, preset: { agent: agent.id } };
+    },
+
+    async run({ inputs, actor, selection, dryRun, record }, source: RunningAgents) {
+      const { name } = inputs;
+      if (!NAME.test(name)) {
+        throw new SwarmError(
+          'usage',
+          `"${name}" cannot name an agent. Use letters, digits, dots, hyphens and underscores.`,
+        );
+      }
+      // Decisions are typed to the pane that has the name, so an agent must not move another's.
+      if ((inputs.pane ?? inputs.agent) && (!actor.isOwner || actor.agentVariable)) {
+        throw new SwarmError('refused', 'An agent may link only the pane that it runs in. Leave out --pane.');
+      }
+      const pane = inputs.agent
+        ? source.find(`${selection.view.source.id}:${inputs.agent}`)?.pane
+        : await paneNamed(source.context, inputs.pane);
+      if (!pane) throw new SwarmError('refused', `${inputs.agent} has ended or moved. Nothing was changed.`);
+
+      // No file lists a scheduler, so its name has to say which system it is in.
+      const tag = name.toLowerCase() === 'scheduler' ? 'mediator:scheduler' : name;
+      const earlier = pane.tag === '' || pane.tag === tag ? '' : `, in place of ${pane.tag}`;
+      const summary = `Linked the pane ${pane.id} to ${name}${earlier}`;
+      const data = { id: name, pane: pane.id };
+      if (dryRun) return { summary, data, diff: `tmux set-option -p -t ${pane.id} ${OPTION} ${tag}` };
+      await pane.server.must([['set-option', '-p', '-t', pane.id, OPTION, tag]]);
+      record(summary);
+      await source.lookAgain();
+      return { summary, data, warnings: await sameNameWarnings(pane, tag) };
+    },
+  },
+);
+
+/** Every tmux server starts its pane ids from `%0`, so an id means the pane of the server that this runs in first. */
+async function paneNamed(context: Context, given: string | undefined): Promise<ServedPane> {
+  const id = given === undefined ? await ownPaneId(context) : given.trim().replace(/^(?=\d)/, '%');
+  const servers = findSockets(context.env).map(({ path }) => new TmuxServer(path, context.run));
+  const found = (await Promise.all(servers.map(panesOf))).flat().filter((pane) => pane.id === id);
+  const own = found.filter(({ server }) => server.socket === ownSocket(context.env));
+  const [pane, another] = own.length > 0 || given === undefined ? own : found;
+  if (pane && !another) return pane;
+  if (!pane) throw new SwarmError('usage', `There is no pane "${id}". \`swarmtop agent list\` shows each agent's.`);
+  const names = found.map(({ server }) => server.name).join(', ');
+  throw new SwarmError('usage', `Several tmux servers have a pane ${id}: ${names}. Run this inside the one you mean.`);
+}
+
+async function ownPaneId(context: Context): Promise<string> {
+  const { TMUX_PANE, CODEX_THREAD_ID } = context.env;
+  if (!TMUX_PANE) throw new SwarmError('usage', "This is not a tmux pane. Name the agent's with --pane, such as %3.");
+  // Codex's daemon runs every thread's commands with the variables of the pane that started the daemon.
+  const threads = CODEX_THREAD_ID ? await codexDaemonChannel(context).look() : [];
+  if (!threads.some(({ session }) => session === CODEX_THREAD_ID)) return TMUX_PANE;
+  const remedy = 'Go on without a link, or ask the owner to link it in the dashboard.';
+  throw new SwarmError('refused', `Under Codex's daemon, a command cannot tell which pane it is in. ${remedy}`);
+}
+
+async function panesOf(server: TmuxServer): Promise<ServedPane[]> {
+  const list = await listPanes(server);
+  return list.is === 'listed' ? list.panes.map((pane) => ({ ...pane, server })) : [];
+}
+
+async function sameNameWarnings({ id, folder, server }: ServedPane, tag: string): Promise<string[]> {
+  const others = (await panesOf(server)).filter((pane) => pane.id !== id && pane.tag === tag && pane.folder === folder);
+  return others.map(
+    (other) =>
+      `The pane ${other.id} has the same name, so neither is taken for the agent. Clear it with: tmux set -pu -t ${other.id} ${OPTION}`,
+  );
+}

@@ -1,0 +1,16 @@
+import { isWithin, projectAt } from '../../files/project.ts';
+import type { Pending } from '../shared/pending.ts';
+import type { Context, Reading } from '../system.ts';
+import { itemOf } from './inbox.ts';
+import { questionIn } from './question.ts';
+
+/** With a `scope`, a question shows if its folder, or its project, is at or below one of those folders. */
+export function readQuestions(source: string, pending: readonly Pending[], scope: Context['scope']): Reading {
+  const inbox = pending.flatMap((each) => {
+    const question = questionIn(each.question);
+    const project = projectAt(question.folder);
+    const isBelow = (outer: string) => [question.folder, project?.root].some((path) => path && isWithin(path, outer));
+    return !scope || scope.some(isBelow) ? itemOf(source, each, question, project?.name ?? null) : [];
+  });
+  return { inbox };
+}

@@ -1,0 +1,33 @@
+import type { Inputs } from '../../model/action.ts';
+
+/** What `swarmtop init` was told, by flags or at its prompts. */
+export interface SetupInputs {
+  /** The names given with `--agents`. */
+  agents: string[];
+  /** The other flags, by their names in kebab case. */
+  flags: Inputs;
+}
+
+/** How `swarmtop init` starts one system in a project. */
+export interface SystemSetup {
+  kind: string;
+  /** Such as `an agent team`. */
+  name: string;
+  /** What it is for, in a line of the menu. */
+  purpose: string;
+  /** It is offered only in a clone that has a remote. */
+  needsRemote?: true;
+  /** Asked at a terminal when `--agents` was not given. */
+  agentsQuestion?: string;
+  /** The flags of `init` that are for this system. */
+  flags?: readonly string[];
+  /** Says what is missing or wrong in the inputs, before anything is written. */
+  check?(inputs: SetupInputs, isFound: boolean): string | null;
+  /** `isFound` says whether the project has the system already. */
+  plan(project: string, inputs: SetupInputs, isFound: boolean): SetupPlan;
+  /** What to do afterwards, a line for each step. */
+  next: readonly string[];
+}
+
+/** Either files to create, by their paths, or one of the system's actions that creates its source. */
+export type SetupPlan = { is: 'files'; files: Record<string, string> } | { is: 'action'; name: string; inputs: Inputs };

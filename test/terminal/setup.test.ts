@@ -1,0 +1,53 @@
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { aScratch } from '../support/scratch.ts';
+import { aTmux } from '../support/tmux.ts';
+
+const panesOf = async (scratch, ...flags) =>
+  Object.fromEntries((await scratch.json('status', ...flags)).agents.map(({ ref, pane }) => [ref, pane]));
+
+test("init's tmux lines add to the user's status line once, and open the popup", async () => {
+  const scratch = aScratch({ '../home/.tmux.conf': "set -g status-right 'my clock'\n" });
+  await scratch.json('init', 'mediator', 'tmux', '--yes');
+  const tmux = aTmux(scratch);
+  for (const _ of ['once', 'again']) tmux.run('source-file', join(scratch.home, '.tmux.conf'));
+  tmux.run('select-window', '-t', tmux.open('exec cat').id);
+  const client = await tmux.attach({ columns: 140, rows: 40 });
+
+  await client.shows(/my clock nothing needs you$/);
+  client.press('M-s');
+  await client.shows('Inbox');
+});
+
+test('agent link names the pane that it runs in, or another', async () => {
+  const scratch = aScratch();
+  await scratch.json('init', 'mediator', '--agents', 'backend');
+  const tmux = aTmux(scratch);
+  const [first, second] = [tmux.open('exec cat'), tmux.open('exec cat')];
+  const asAgent = (...args) =>
+    scratch.start(['agent', 'link', ...args], { env: { ...first.env, CLAUDECODE: '1' } }).ended;
+
+  await scratch.json('agent', 'link', 'backend', '--pane', second.id, '--dry-run');
+  expect((await asAgent('backend', '--pane', second.id)).code).toBe(3);
+  expect(second.format('#{@swarmtop-agent}')).toBe('');
+
+  expect((await asAgent('scheduler')).code).toBe(0);
+  await scratch.json('agent', 'link', 'backend', '--pane', second.id);
+  expect(await panesOf(scratch)).toEqual({ 'mediator:backend': second.id, 'mediator:scheduler': first.id });
+});
+
+test('agent link refuses a pane that is missing or that two servers have, and a name that tmux would parse', async () => {
+  const scratch = aScratch();
+  for (const name of ['default', 'other']) aTmux(scratch, { name });
+  for (const [args, words] of [
+    [['backend'], 'not a tmux pane'],
+    [['backend', '--pane', '%9'], 'no pane "%9"'],
+    [['backend', '--pane', '%0'], 'Several tmux servers'],
+    [['a;', '--pane', '%0'], 'cannot name an agent'],
+  ]) {
+    expect(await scratch.run('agent', 'link', ...args)).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining(words),
+    });
+  }
+});
