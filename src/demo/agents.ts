@@ -3,7 +3,7 @@ import type { Message, Snapshot, Task } from '../model/snapshot.ts';
 import { OWNER } from '../model/vocabulary.ts';
 
 /** Runs a command as an agent. Gives its JSON, or `null` if it was refused. */
-export type Cast = (as: string, ...args: string[]) => Promise<unknown>;
+export type RunAs = (as: string, ...args: string[]) => Promise<unknown>;
 
 type Script = (snapshot: Snapshot, beat: number) => Promise<unknown> | undefined;
 
@@ -29,13 +29,13 @@ const TROUBLES: Record<string, { agent: string; reason: string; error: string }>
   },
 };
 
-export function scheduler(cast: Cast): Script {
+export function scheduler(runAs: RunAs): Script {
   const worked = stopwatch();
   const waiting = new Set<string>();
   const answered = new Set<string>();
   const escalate = async ({ id, ref }: Task, reason: string, error: string) => {
     waiting.add(id);
-    const answer = await cast('scheduler', 'escalate', ref, '--reason', reason, '--error', error, '--wait');
+    const answer = await runAs('scheduler', 'escalate', ref, '--reason', reason, '--error', error, '--wait');
     // A bare retry meets the same trouble once more.
     if (answered.has(id) || (answer as { note?: string } | null)?.note) delete troubles[id];
     answered.add(id);
@@ -51,36 +51,38 @@ export function scheduler(cast: Cast): Script {
     );
     const trouble = troubled && troubles[troubled.id];
     if (troubled && trouble) return void escalate(troubled, trouble.reason, trouble.error);
-    if (finished) return cast(finished.agent ?? 'scheduler', 'task', 'complete', finished.ref);
+    if (finished) return runAs(finished.agent ?? 'scheduler', 'task', 'complete', finished.ref);
     if (sources.some(({ mode }) => mode === 'commander')) return undefined;
     const ready = own.find(
       ({ status, agent }) => status === 'open' && agent && !active.some((other) => other.agent === agent),
     );
-    return ready?.agent && beat > 1 ? cast('scheduler', 'task', 'claim', ready.ref, '--agent', ready.agent) : undefined;
+    return ready?.agent && beat > 1
+      ? runAs('scheduler', 'task', 'claim', ready.ref, '--agent', ready.agent)
+      : undefined;
   };
 }
 
-export function pondWorkers(cast: Cast): Script {
+export function pondWorkers(runAs: RunAs): Script {
   const worked = stopwatch();
   return ({ tasks }, beat) => {
     const own = tasks.filter(({ source }) => source === 'pond');
     // The ranker has stalled, and stays so: its task moves only when the owner hands it on.
     const active = own.filter(({ status, agent }) => status === 'active' && agent !== 'ranker');
     const finished = active.filter((task) => worked(task, beat) >= 7)[0];
-    if (finished?.agent) return cast(finished.agent, 'task', 'complete', finished.ref);
+    if (finished?.agent) return runAs(finished.agent, 'task', 'complete', finished.ref);
     const free = ['indexer', 'prober'].find((name) => !active.some(({ agent }) => agent === name));
     const open = own.find(({ status }) => status === 'open');
-    return free && open && beat % 4 === 3 ? cast(free, 'task', 'claim', open.ref) : undefined;
+    return free && open && beat % 4 === 3 ? runAs(free, 'task', 'claim', open.ref) : undefined;
   };
 }
 
 const QUESTIONS = ['Do refunds over $100 need your approval?', '优惠券可以和满减同时使用吗？'];
 
-export function roles(cast: Cast): Script {
+export function roles(runAs: RunAs): Script {
   const questions = [...QUESTIONS];
   let nextAt = 0;
   const post = (from: string, to: string, type: string, summary: string, ...more: string[]) =>
-    cast(from, 'bbs', 'add', '--from', from, '--to', to, '--type', type, '--summary', summary, ...more);
+    runAs(from, 'bbs', 'add', '--from', from, '--to', to, '--type', type, '--summary', summary, ...more);
   const ask = async (question: string) => {
     const reply = (await post('product', OWNER, 'question', question, '--wait')) as Message | null;
     if (reply) await post('product', 'dev', 'decision', `The owner says: ${reply.summary}`.slice(0, 200));
@@ -92,7 +94,7 @@ export function roles(cast: Cast): Script {
       return void ask(question);
     }
     const read = beat % 12 === 11 ? messages.find(({ to }) => to !== OWNER) : undefined;
-    return read && cast(read.to, 'bbs', 'done', read.ref);
+    return read && runAs(read.to, 'bbs', 'done', read.ref);
   };
 }
 
@@ -105,10 +107,10 @@ const REMARKS = [
 ];
 
 /** They take turns once the owner has cleared nova's stale lock. */
-export function chatMembers(cast: Cast): Script {
+export function chatMembers(runAs: RunAs): Script {
   let said = 0;
   return ({ queues: [queue] }, beat) =>
     queue?.turn && queue.locks.length === 0 && beat % 3 === 0
-      ? cast(queue.turn, 'chat', 'say', REMARKS[said++ % REMARKS.length] ?? '')
+      ? runAs(queue.turn, 'chat', 'say', REMARKS[said++ % REMARKS.length] ?? '')
       : undefined;
 }

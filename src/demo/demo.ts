@@ -1,16 +1,18 @@
-import { mkdirSync, mkdtempSync, readdirSync, rmSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readdirSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { SwarmError } from '../model/errors.ts';
 import type { Snapshot } from '../model/snapshot.ts';
-import { createRunner } from '../programs/run.ts';
-import { type Cast, chatMembers, pondWorkers, roles, scheduler } from './agents.ts';
+import { createRunner, type RunOptions } from '../programs/run.ts';
+import { chatMembers, pondWorkers, type RunAs, roles, scheduler } from './agents.ts';
+import { seedRepositories } from './repositories.ts';
+import { startRunningAgents } from './running-agents.ts';
 import { seed } from './seed.ts';
 
 export interface Demo {
   folder: string;
-  /** What the dashboard and the agents share, so that the demo leaves no trace in the user's own state. */
+  /** What the dashboard and the agents share, so that the demo neither shows nor changes anything of the user's. */
   env: Record<string, string>;
   /** Stands in for `openclaw`: the demo must never wake the user's real agents. */
   openclaw: string;
@@ -24,30 +26,44 @@ export function startDemo(keep?: string): Demo {
     mkdirSync(keep, { recursive: true });
     if (readdirSync(keep).length > 0) throw new SwarmError('usage', `${keep} is not empty. Give --keep a new folder.`);
   }
-  const scratch = mkdtempSync(join(tmpdir(), 'swarmtop-demo-'));
+  const scratch = mkdtempSync(join(realpathSync(tmpdir()), 'swarmtop-demo-'));
   const agents = new Set<number>();
   process.on('exit', () => {
     // Asked politely, an agent that waits would tidy up after itself, and so make its folder again.
     for (const pid of agents) kill(pid);
     rmSync(scratch, { recursive: true, force: true, maxRetries: 5 });
   });
-  const folder = keep === undefined ? join(scratch, 'shop') : resolve(keep);
+  const folder = keep === undefined ? join(scratch, 'shop') : realpathSync(keep);
   const { openclaw, config } = seed(folder, scratch, Date.now());
-  const env = { XDG_STATE_HOME: join(scratch, 'state') };
+  seedRepositories(folder);
+  const env = {
+    XDG_STATE_HOME: join(scratch, 'state'),
+    CLAUDE_CONFIG_DIR: join(scratch, 'claude'),
+    CODEX_HOME: join(scratch, 'codex'),
+  };
 
   const run = createRunner({ ...process.env, ...env, SWARMTOP_CONFIG: config, TMUX: undefined, TMUX_TMPDIR: scratch });
-  const cast: Cast = async (as, ...args) => {
-    const words = [process.argv[1] ?? 'swarmtop', '--dir', folder, '--as', as, '--json', ...args];
+  const swarmtop = async (args: string[], options: Pick<RunOptions, 'env' | 'input'> = {}) => {
     let started = 0;
     const onStart = (pid: number) => {
       started = pid;
       agents.add(pid);
     };
-    const { code, stdout } = await run(process.execPath, words, { timeoutMs: Number.POSITIVE_INFINITY, onStart });
+    const words = [process.argv[1] ?? 'swarmtop', ...args];
+    const result = await run(process.execPath, words, { ...options, timeoutMs: Number.POSITIVE_INFINITY, onStart });
     agents.delete(started);
-    return code === 0 ? JSON.parse(stdout) : null;
+    return result;
   };
-  void play(cast);
+  void play(async (as, ...args) => {
+    const { code, stdout } = await swarmtop(['--dir', folder, '--as', as, '--json', ...args]);
+    return code === 0 ? JSON.parse(stdout) : null;
+  });
+  startRunningAgents({
+    folder,
+    claudeHome: env.CLAUDE_CONFIG_DIR,
+    stateFolder: join(env.XDG_STATE_HOME, 'swarmtop'),
+    swarmtop: async (args, options) => (await swarmtop(args, options)).stdout,
+  });
   return { folder, env, openclaw };
 }
 
@@ -57,10 +73,10 @@ function kill(pid: number): void {
   } catch {}
 }
 
-async function play(cast: Cast): Promise<never> {
-  const agents = [scheduler(cast), pondWorkers(cast), roles(cast), chatMembers(cast)];
+async function play(runAs: RunAs): Promise<never> {
+  const agents = [scheduler(runAs), pondWorkers(runAs), roles(runAs), chatMembers(runAs)];
   for (let beat = 0; ; beat++) {
-    const snapshot = (await cast('demo', 'status')) as Snapshot | null;
+    const snapshot = (await runAs('demo', 'status')) as Snapshot | null;
     if (snapshot) for (const act of agents) await act(snapshot, beat);
     await sleep(BEAT_MS);
   }

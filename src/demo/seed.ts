@@ -82,7 +82,7 @@ function seedMediator(write: Write, clock: Clock): void {
   );
   write('.agent-team/state.md', 'mode: observer\n');
   write('.agent-team/log.md', `- ${clock(14)} failed 04-payment-api attempts=3: the sandbox key was refused (401)\n`);
-  write('README.md', '# Shop\n\n## team-config\n\n```yaml\nkind: content\n```\n');
+  write('README.md', '# Shop\n\n## team-config\n\n```yaml\nkind: development\n```\n');
 }
 
 function seedPond(write: Write, now: number): void {

@@ -8,6 +8,7 @@ test("the demo's agents ask through real files, and act on the owner's decision"
   const screen = await openDashboard(scratch, { args: ['demo', '--keep', 'kept'] });
   await screen.shows('Do refunds', 'stalled', 'failed');
   await eventually(() => scratch.read('kept/.agent-team/log.md')).toContain('escalate');
+  await screen.press('/', ...'payment', 'Enter');
   await screen.shows(/Build the payment API.* now /);
 
   await screen.press('w', 'Enter');
@@ -19,6 +20,29 @@ test("the demo's agents ask through real files, and act on the owner's decision"
   expect(await screen.ended).toMatchObject({ exitCode: 0 });
   expect(scratch.has('kept/docs/bbs/lite-team-bbs.md')).toBe(true);
   expect(readdirSync(scratch.base).filter((name) => name.startsWith('swarmtop-demo'))).toEqual([]);
+});
+
+test("the demo's running agents ask, take the answer and finish, and none of the user's own shows", async () => {
+  const scratch = aScratch();
+  const own = { pid: process.pid, name: 'my-own-agent', cwd: scratch.path('kept'), status: 'waiting' };
+  scratch.write(`../home/.claude/sessions/${process.pid}.json`, JSON.stringify(own));
+  const screen = await openDashboard(scratch, { args: ['demo', '--keep', 'kept'] });
+  await screen.shows('scripted', 'Run npm run migrate', 'The feed is valid', '4 projects');
+  expect(screen.text()).not.toContain('my-own-agent');
+
+  await screen.press('/', ...'migrat', 'Enter', 'y');
+  await screen.shows('Allow once: migrator');
+  await screen.press('Enter');
+  await screen.shows('Edit config/staging.yml');
+  await screen.shows('Allowed migrator');
+  await screen.press('n');
+  await screen.shows('Deny: migrator');
+  await screen.press('Enter');
+  await screen.shows('Staging is migrated');
+
+  await screen.press('q');
+  await screen.ended;
+  expect(readdirSync(scratch.home).filter((name) => name !== '.cache')).toEqual(['.claude']);
 });
 
 test('the demo says that it needs a terminal', async () =>
