@@ -18,6 +18,8 @@ export interface AnswerReceipt extends Receipt {
   unsentNote?: string;
 }
 
+const NOTE_PATIENCE_MS = 3000;
+
 const refuse = (reason: string) => new SwarmError('refused', `${reason} Nothing was sent.`);
 
 const identity = ({ type, text, choices }: AgentRequest) =>
@@ -130,8 +132,13 @@ async function giveNote(keyboard: Keyboard, note: string): Promise<AnswerReceipt
   });
   if (keyboard.program === null) return unsent('the input box of this program is not known');
   try {
-    const view = await keyboard.waitFor(({ reading }) => reading.state !== 'working' && reading.state !== 'unknown');
-    if (view?.dialog) return unsent(describeState(view));
+    // A queued request may show for a moment before the denial cancels it too.
+    const stopped = await keyboard.waitFor(
+      ({ reading }) => 'input' in reading && reading.state !== 'working',
+      NOTE_PATIENCE_MS,
+    );
+    const view = stopped ? await keyboard.settle(stopped) : await keyboard.look();
+    if (view.dialog) return unsent(describeState(view));
     const { taken, note: seen } = await typePrompt(keyboard, note);
     return taken ? { taken, note: 'the request is gone and the agent has the note' } : unsent(seen);
   } catch (error) {

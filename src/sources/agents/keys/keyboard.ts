@@ -12,8 +12,8 @@ export const KEYS = { enter: '\r', escape: '\x1b', tab: '\t', up: '\x1b[A', down
 const POLL_MS = 40;
 /** How long a program on a busy machine may take to show what a key did. */
 const PATIENCE_MS = 5000;
-/** Input boxes take an Enter that comes right after a paste as part of the paste. */
-const AFTER_PASTE_MS = 200;
+/** Input boxes take an Enter that closely follows a paste as part of it, and a redrawn menu may reset its cursor. */
+const BEFORE_ENTER_MS = 200;
 /** What the programs show in place of a long paste. */
 const PASTE_PLACEHOLDER = /^\[Pasted (text|content)[^\]]*\]$/i;
 
@@ -34,9 +34,9 @@ export class Keyboard {
     return inspectScreen(this.program, await this.pane.read(), this.promptPatterns);
   }
 
-  /** Looks again once a dialog that has only just opened would take keys. */
+  /** Looks again once a dialog or an input box that has only just opened would take keys. */
   async settle(view: Inspection): Promise<Inspection> {
-    if (!view.dialog || !this.program?.settleMs) return view;
+    if (!this.program?.settleMs) return view;
     await sleep(this.program.settleMs);
     return this.look();
   }
@@ -53,11 +53,10 @@ export class Keyboard {
   async paste(text: string): Promise<void> {
     await this.pane.paste(`${text} `);
     this.hasSent = true;
-    await this.pauseBeforeEnter();
   }
 
   pauseBeforeEnter(): Promise<void> {
-    return sleep(AFTER_PASTE_MS);
+    return sleep(BEFORE_ENTER_MS);
   }
 
   /** The first view that passes the test, or `null` if none does in time. */
@@ -69,6 +68,13 @@ export class Keyboard {
       if (performance.now() > deadline) return null;
       await sleep(POLL_MS);
     }
+  }
+
+  /** Like `expect`, for a view that Enter will follow: it must still pass the test after a pause. */
+  async expectSteady(test: (view: Inspection) => boolean, otherwise: string): Promise<Inspection> {
+    await this.expect(test, otherwise);
+    await this.pauseBeforeEnter();
+    return this.expect(test, otherwise);
   }
 
   /** Like `waitFor`, but it throws `Stopped` with the clause `otherwise`. */

@@ -27,13 +27,18 @@ export class MenuKeys {
 
   /** Presses a key that must leave the page open, and waits until the page passes the test. */
   async step(keys: string, test: (dialog: Dialog) => boolean, otherwise: string): Promise<void> {
+    const page = this.dialog;
     await this.keyboard.press(keys);
-    await this.expect(test, otherwise);
+    const passes = ({ dialog }: Inspection) => isSamePage(page, dialog) && test(dialog);
+    const view = await this.keyboard.expect(passes, otherwise);
+    this.dialog = view.dialog ?? page;
+    if ((this.dialog.field === null) !== (page.field === null)) await this.keyboard.settle(view);
   }
 
-  private async expect(test: (dialog: Dialog) => boolean, otherwise: string): Promise<void> {
+  /** Waits until the page passes the test and stays so, which makes it safe to press Enter. */
+  async expectSteady(test: (dialog: Dialog) => boolean, otherwise: string): Promise<void> {
     const page = this.dialog;
-    const view = await this.keyboard.expect(({ dialog }) => isSamePage(page, dialog) && test(dialog), otherwise);
+    const view = await this.keyboard.expectSteady(({ dialog }) => isSamePage(page, dialog) && test(dialog), otherwise);
     this.dialog = view.dialog ?? page;
   }
 
@@ -67,9 +72,7 @@ export class MenuKeys {
       return this.keyboard.press(String(row.number));
     }
     await this.moveTo((_, at) => at === place);
-    // A menu that is redrawn may put its cursor back, and Enter would then pick another choice.
-    await this.keyboard.pauseBeforeEnter();
-    await this.expect(
+    await this.expectSteady(
       (dialog) => placeOf(dialog, cursorOf(dialog)) === place,
       "the menu's cursor moved away, so nothing was picked",
     );
@@ -101,7 +104,7 @@ export class MenuKeys {
     await this.keyboard.paste(text);
     const holdsText = (dialog: Dialog) =>
       cursorOf(dialog) === dialog.rows.find(test) && showsPasted(dialog.field ?? '', text);
-    await this.expect(holdsText, 'the text field does not show the text, so Enter was not pressed');
+    await this.expectSteady(holdsText, 'the text field does not show the text, so Enter was not pressed');
   }
 
   /** Waits until the page has gone, and the screen shows what came next. */

@@ -66,7 +66,7 @@ async function pasteIntoBox(
   if (before.box.state === 'typed') throw refuse("Something is being typed in the agent's input box.");
   await keyboard.paste(text);
   const holdsText = ({ box }: Inspection) => box !== null && showsPasted(box.text, text);
-  const ready = await keyboard.expect(
+  const ready = await keyboard.expectSteady(
     (view) => view.dialog !== null || holdsText(view),
     'the input box does not show the text alone, so Enter was not pressed',
   );

@@ -11,7 +11,7 @@ import {
   reviewDialog,
   typeByWords,
 } from '../screen/dialog.ts';
-import { blockText, isRule, joinWrapped, unframe } from '../screen/lines.ts';
+import { blockText, joinWrapped, unframe } from '../screen/lines.ts';
 import { findDialogMenu, type Menu, numberButton } from '../screen/menu.ts';
 import type { Screen } from '../screen/screen.ts';
 import type { AgentProgram, PromptBox } from './program.ts';
@@ -19,7 +19,8 @@ import type { AgentProgram, PromptBox } from './program.ts';
 const OWN_ANSWER = 'Enter a custom value';
 const HIDDEN_LINES = /^\.\.\. .*\bhidden\b/;
 const SCROLL_ARROW = /^[▲▼]$/;
-const MOST_LINES_BELOW = 2;
+const PLAN_FEEDBACK = 'Type your feedback...';
+const HINT_BELOW = /^\s*(press |ctrl\+|esc |enter )/i;
 const MOST_STATUS_LINES = 3;
 
 function findPromptBox({ lines }: Screen): PromptBox | null {
@@ -47,7 +48,7 @@ function findPromptBox({ lines }: Screen): PromptBox | null {
 function lastFrame({ lines }: Screen): { inside: string[]; isWhole: boolean } | null {
   const bottom = lines.findLastIndex((line) => /^ ?╰/.test(line));
   const below = lines.slice(bottom + 1).filter(Boolean);
-  if (bottom === -1 || below.length > MOST_LINES_BELOW || below.some(isRule)) return null;
+  if (bottom === -1 || !below.every((line) => HINT_BELOW.test(line))) return null;
   const top = lines.findLastIndex((line, index) => index < bottom && !/^ ?│/.test(line));
   return { inside: lines.slice(top + 1, bottom).map(unframe), isWhole: /^ ?╭/.test(lines[top] ?? '') };
 }
@@ -63,7 +64,22 @@ function findDialog(screen: Screen): Dialog | null {
   const menu = findDialogMenu(lines);
   if (lines[0] === 'Answer Questions') return readQuestion(lines.slice(1), menu, scrolls);
   if (!menu || menu.rows[0]?.number === null) return null;
+  if (menu.rows[1]?.text === 'Yes, manually accept edits')
+    return readPlan(lines.slice(0, menu.top), menu, frame.isWhole);
   return readPermission(lines.slice(0, menu.top), menu, !frame.isWhole || scrolls);
+}
+
+function readPlan(body: readonly string[], menu: Menu, isWhole: boolean): Dialog {
+  const feedback = menu.rows.at(-1);
+  const rows = menu.rows.map((row): DialogRow => {
+    if (row !== feedback) return permissionRow(row, row.text, joinWrapped(row.below));
+    return { ...permissionRow(row, 'No, with feedback'), effect: 'deny', keys: '\x1b', opensField: 'cursor' };
+  });
+  const text = blockText(body.slice(isWhole ? 1 : 0));
+  const partial = !isWhole || body.some((line) => HIDDEN_LINES.test(line));
+  const summary = `Plan: ${text.split('\n', 1)[0]}`;
+  const typed = feedback?.marked ? joinWrapped([feedback.text, ...feedback.below]).replace(PLAN_FEEDBACK, '') : null;
+  return { ...menuDialog('gemini-plan', { type: 'plan', summary, text, partial }, rows), field: typed };
 }
 
 function readPermission(body: readonly string[], menu: Menu, isCutOff: boolean): Dialog {
@@ -78,7 +94,7 @@ function readPermission(body: readonly string[], menu: Menu, isCutOff: boolean):
   if (question.startsWith('Allow execution of') && framed.length > 0) {
     return menuDialog(
       'gemini-command',
-      { type: 'command', summary: commandSummary(framed.join('\n')), text, partial },
+      { type: 'command', summary: commandSummary(framed.join('\n').replace(/^\.\.\. .*\bhidden\b.*\n/, '… ')), text, partial },
       rows,
     );
   }
@@ -139,6 +155,7 @@ export const gemini: AgentProgram = {
   commands: ['gemini'],
   path: /\/@google\/gemini-cli\/(bundle|dist)\/\w+\.js$/,
   choose: 'digit',
+  settleMs: 250,
   screens: {
     from: 'layout',
     findDialog,
