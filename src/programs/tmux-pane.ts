@@ -15,8 +15,6 @@ export interface PaneAccess {
   read(history?: number): Promise<PaneContent>;
   /** Writes the bytes as if they were typed: `\r` is Enter, `\x1b` is Escape and `\x1b[B` is Down. */
   type(bytes: string): Promise<void>;
-  /** Pastes the text, between paste brackets if the program asked for them. */
-  paste(text: string): Promise<void>;
 }
 
 /** Thrown by `read` when the pane, or its whole server, is no longer there. */
@@ -43,14 +41,6 @@ export class TmuxPane implements PaneAccess {
     return paneContent(styled, title.trim());
   }
 
-  type(bytes: string): Promise<void> {
-    return this.write(bytes, '-r');
-  }
-
-  paste(text: string): Promise<void> {
-    return this.write(text, '-r -p');
-  }
-
   /** Moves the user's tmux client to this pane. */
   async show(): Promise<void> {
     await this.server.must(
@@ -63,20 +53,12 @@ export class TmuxPane implements PaneAccess {
    * nor `synchronize-panes` can turn it aside. tmux 3.3 crashes on a paste into a dead pane, so the server checks
    * the pane as it pastes.
    */
-  private async write(text: string, flags: string): Promise<void> {
+  async type(text: string): Promise<void> {
     const { id } = this;
     const takesNoInput = `#{||:#{!=:#{pane_id},${id}},#{||:#{pane_dead},#{pane_input_off}}}`;
     const buffer = `${MARK}${id.slice(1)}`;
     const refuse = `delete-buffer -b ${buffer} ; display-message -p refused`;
-    const guarded = [
-      'if-shell',
-      '-F',
-      '-t',
-      id,
-      takesNoInput,
-      refuse,
-      `paste-buffer -d ${flags} -b ${buffer} -t ${id}`,
-    ];
+    const guarded = ['if-shell', '-F', '-t', id, takesNoInput, refuse, `paste-buffer -d -r -b ${buffer} -t ${id}`];
     const said = await this.server.must([['load-buffer', '-b', buffer, '-'], guarded], text);
     if (said.trim() === 'refused') {
       throw new SwarmError('refused', `The pane ${id} has ended, or its input is switched off. Nothing was sent.`);

@@ -64,7 +64,9 @@ export async function anOwnedAgent(
       const before = agent.model.requests.length;
       agent.model.will(...turns);
       await taken(owner.trySend(text));
-      await expect.poll(() => agent.model.requests.length > before || agent.pane.screen(), { timeout: 45_000 }).toBe(true);
+      await expect
+        .poll(() => agent.model.requests.length > before || agent.pane.screen(), { timeout: 45_000 })
+        .toBe(true);
     },
   };
   if (options.trusted !== false) await owner.isReady();

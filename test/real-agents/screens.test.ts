@@ -184,6 +184,12 @@ describe.each(PROGRAM_NAMES)('%s', (name) => {
       await owner.isReady(`Reply ${index}.`);
       expect(agent.model.received()).toContain(text);
     }
+    agent.pane.server.run('copy-mode', '-t', agent.pane.id);
+    await owner.send('In copy mode!\ntouch ran', say('An API Error: 500 is what the usage limit gives.'));
+    await owner.isReady(expect.stringContaining('API Error'));
+    agent.pane.press('q');
+    await owner.send('Quote it', say('API Error: 500 is what the shop returns at its usage limit.'));
+    await owner.isReady(expect.stringContaining('the shop returns'));
     expect(agent.has('ran')).toBe(false);
 
     const thinking = slow(say('Thought.'));
@@ -203,6 +209,17 @@ describe.each(PROGRAM_NAMES)('%s', (name) => {
 
     await owner.send('Once more', usageLimit());
     await owner.reads(name === 'gemini' ? { request: { type: 'limit' } } : { state: 'limited' });
+  });
+
+  test('a folder that is not trusted gets no prompt, whatever the program shows next', async () => {
+    const { agent, owner } = await anOwnedAgent(name, { trusted: false });
+
+    const receipt = await owner.answer(await owner.asks({ type: 'trust' }), deny('touch noted'));
+
+    expect(receipt.unsentNote).toBeUndefined();
+    if (name !== 'gemini')
+      await expect(owner.trySend('touch noted'), agent.pane.screen()).rejects.toMatchObject(REFUSED);
+    expect(agent.pane.screen()).not.toContain('touch noted');
   });
 
   test('trusting a folder is a choice that widens, and prose never reaches it', async () => {

@@ -26,8 +26,13 @@ function resolve(question: RequestQuestion, answer: QuestionAnswer): QuestionAns
   if (!('text' in answer)) return answer;
   const whole = choiceNamed(question, answer.text);
   if (whole !== null) return { choices: [whole] };
-  const parts = answer.text.split(',').map((part) => choiceNamed(question, part));
-  return question.multiple && parts.every((index) => index !== null) ? { choices: parts } : answer;
+  const words = question.multiple ? answer.text.split(',') : [answer.text];
+  const parts = words.map((word) => choiceNamed(question, word));
+  if (parts.every((index) => index !== null)) return { choices: parts };
+  // A number, or a list with a choice in it, was meant to pick. It must not pass for the owner's own words.
+  const meantToPick =
+    question.choices.length > 0 && (/^\s*\d+\s*$/.test(answer.text) || parts.some((index) => index !== null));
+  return meantToPick ? { choices: [] } : answer;
 }
 
 async function answerPage(

@@ -112,7 +112,11 @@ async function deny(keyboard: Keyboard, view: Inspection, dialog: Dialog, note: 
     };
   }
   const receipt = row ? await pick(keyboard, view, dialog, row) : await dismiss(keyboard, menu);
-  return note === '' ? receipt : giveNote(keyboard, note);
+  if (note === '') return receipt;
+  // No turn has started, so there is no model to tell, and a prompt would start one in a folder that was refused.
+  if (dialog.request.type === 'trust')
+    return { ...receipt, note: `${receipt.note}; a folder's trust takes no note, so it was dropped` };
+  return giveNote(keyboard, note);
 }
 
 /** A question has no choice that denies it, but Escape declines it in the known programs. */

@@ -9,6 +9,10 @@ import { type Inspection, inspectScreen } from '../screen/read-screen.ts';
 
 export const KEYS = { enter: '\r', escape: '\x1b', tab: '\t', up: '\x1b[A', down: '\x1b[B' } as const;
 
+const PASTE_START = '\x1b[200~';
+const PASTE_END = '\x1b[201~';
+/** A field shows at least this much of a text before it scrolls. */
+const SHORTEST_SCROLLED = 80;
 const POLL_MS = 40;
 /** How long a program on a busy machine may take to show what a key did. */
 const PATIENCE_MS = 5000;
@@ -47,11 +51,14 @@ export class Keyboard {
   }
 
   /**
+   * The paste brackets are written out, because tmux omits them in copy mode and until a program that is starting has
+   * asked for them. Without them a `!` in the text is a key that opens a shell mode.
+   *
    * The space at the end closes the list of files that `@` opens, keeps a last backslash from escaping the Enter, and
    * keeps a lone digit from being read as a key if a menu opens just then.
    */
   async paste(text: string): Promise<void> {
-    await this.pane.paste(`${text} `);
+    await this.pane.type(`${PASTE_START}${text} ${PASTE_END}`);
     this.hasSent = true;
   }
 
@@ -95,7 +102,8 @@ export function stoppedReceipt(error: unknown): Receipt {
 
 /** Whether a text field shows the pasted text and nothing else. A tall text scrolls, so its end is enough. */
 export function showsPasted(shown: string, pasted: string): boolean {
-  return shown !== '' && (PASTE_PLACEHOLDER.test(shown) || withoutSpaces(pasted).endsWith(withoutSpaces(shown)));
+  const [seen, whole] = [withoutSpaces(shown), withoutSpaces(pasted)];
+  return seen === whole || PASTE_PLACEHOLDER.test(shown) || (seen.length >= SHORTEST_SCROLLED && whole.endsWith(seen));
 }
 
 /** What the agent is doing, as a clause for a receipt. */

@@ -3,6 +3,7 @@ import type { Dialog, DialogRow } from '../screen/dialog.ts';
 import type { Inspection } from '../screen/read-screen.ts';
 import { KEYS, type Keyboard, Stopped, showsPasted } from './keyboard.ts';
 
+const REDRAW_MS = 1500;
 const MOST_MOVES = 30;
 const LAST_DIGIT = 9;
 
@@ -114,7 +115,9 @@ export class MenuKeys {
       ({ dialog }) => !isSamePage(page, dialog),
       'the same request still shows: the agent has not reacted, or it asks the same again',
     );
-    if (gone.reading.state !== 'unknown' || this.keyboard.program?.screens.from !== 'layout') return gone;
-    return (await this.keyboard.waitFor(({ reading }) => reading.state !== 'unknown', 1000)) ?? gone;
+    // A screen that is half drawn, or a title that lags behind it, reads for a moment as something unknown.
+    const isUnderstood = ({ reading, dialog }: Inspection) => reading.state !== 'unknown' && !dialog?.blocked;
+    if (isUnderstood(gone) || this.keyboard.program?.screens.from !== 'layout') return gone;
+    return (await this.keyboard.waitFor(isUnderstood, REDRAW_MS)) ?? gone;
   }
 }

@@ -12,6 +12,7 @@ import { describeState, KEYS, Keyboard, Stopped, showsPasted, stoppedReceipt } f
 
 /** Text that an agent program would run as a shell command or as one of its own, even after a space. */
 const READS_AS_COMMAND = /^[!/#&?]|^(exit|quit|:w?q!?)$/i;
+const YES_OR_NO_ANYWHERE = /[[(]y(es)?\/no?\b/i;
 const ECHO_PATIENCE_MS = 1500;
 
 const refuse = (reason: string) => new SwarmError('refused', `${reason} Nothing was sent.`);
@@ -19,7 +20,8 @@ const refuse = (reason: string) => new SwarmError('refused', `${reason} Nothing 
 /** Text that an input box can only take as words. */
 export const plainText = (text: string): string => escapeControls(text).replaceAll('\t', '  ').trim();
 
-const asPrompt = (text: string): string => (READS_AS_COMMAND.test(text) ? `Message: ${text}` : text);
+/** The text as a known program gets it. What it would run as a command has `Message: ` in front. */
+export const asPrompt = (text: string): string => (READS_AS_COMMAND.test(text) ? `Message: ${text}` : text);
 
 export async function sendPrompt(
   pane: PaneAccess,
@@ -63,9 +65,10 @@ async function pasteIntoBox(
   text: string,
 ): Promise<Receipt> {
   if (!before.box) throw refuse('The agent shows no input box. Jump to its pane to look.');
+  if (before.box.isShell) throw refuse("The agent's input box is in shell mode, and would run the text.");
   if (before.box.state === 'typed') throw refuse("Something is being typed in the agent's input box.");
   await keyboard.paste(text);
-  const holdsText = ({ box }: Inspection) => box !== null && showsPasted(box.text, text);
+  const holdsText = ({ box }: Inspection) => box !== null && !box.isShell && showsPasted(box.text, text);
   const ready = await keyboard.expectSteady(
     (view) => view.dialog !== null || holdsText(view),
     'the input box does not show the text alone, so Enter was not pressed',
@@ -98,12 +101,17 @@ export async function typeLine(keyboard: Keyboard, before: Inspection, line: str
   }
 }
 
+const hasYesOrNo = ({ lines }: Inspection['screen']) => YES_OR_NO_ANYWHERE.test(lines.at(-1) ?? '');
+
 async function typeAndEnter(keyboard: Keyboard, before: Inspection, line: string): Promise<Receipt> {
   await keyboard.press(line);
   await keyboard.pauseBeforeEnter();
   const typed = await keyboard.look();
-  if (findMenuDialog(typed.screen))
-    throw new Stopped('a menu opened while the line was typed, so Enter was not pressed');
+  if (
+    findMenuDialog(typed.screen) ||
+    (hasYesOrNo(typed.screen) && !hasYesOrNo(before.screen) && !YES_OR_NO_ANYWHERE.test(line))
+  )
+    throw new Stopped('a request opened while the line was typed, so Enter was not pressed');
   await keyboard.press(KEYS.enter);
   const shown = before.screen.lines.join('\n');
   const after = await keyboard.waitFor((view) => view.screen.lines.join('\n') !== shown, ECHO_PATIENCE_MS);

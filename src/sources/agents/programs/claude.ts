@@ -30,7 +30,7 @@ function findPromptBox(screen: Screen): PromptBox | null {
   const top = lines.findLastIndex((line, index) => index < bottom && line.startsWith('───'));
   const first = lines[top + 1] ?? '';
   const footer = lines.slice(bottom + 1);
-  if (top === -1 || !/^[❯>!]( |$)/.test(first)) return null;
+  if (top === -1 || !/^[❯>!]( |$)/.test(first) || footer.some((line) => indentOf(line) === 0)) return null;
   const text = joinWrapped([first.slice(1), ...lines.slice(top + 2, bottom)]);
   const isHint = () => withoutSpaces(screen.textIn(top + 1, 'dim', 'inverse')).endsWith(withoutSpaces(text));
   const isEmpty =
@@ -39,7 +39,13 @@ function findPromptBox(screen: Screen): PromptBox | null {
     (text === '' || PLACEHOLDER.test(text) || (text.length > 1 && isHint()));
   const above = lines.slice(0, top);
   const spinner = above.findLast((line) => indentOf(line) === 0) ?? '';
-  return { state: isEmpty ? 'empty' : 'typed', text: isEmpty ? '' : text, above, status: [spinner, ...footer] };
+  return {
+    isShell: first.startsWith('!'),
+    state: isEmpty ? 'empty' : 'typed',
+    text: isEmpty ? '' : text,
+    above,
+    status: [spinner, ...footer],
+  };
 }
 
 function findDialog(screen: Screen): Dialog | null {
@@ -143,7 +149,7 @@ function subjectOf(body: readonly string[], partial: boolean): Pick<AgentRequest
     return { type: type === 'other' && typeByWords(text) === 'limit' ? 'limit' : type, summary: headline(text), text };
   }
   const top = rules.length > 1 ? (rules[0] ?? -1) : -1;
-  const heading = blockText(body.slice(0, Math.max(top, 0)));
+  const heading = blockText(body.slice(0, Math.max(top, 0))).replace(/ {2,}(\d+ of \d+)$/m, ' ($1)');
   const shown = body.slice(top + 1, bottom).filter((line) => !line.startsWith('╌'));
   const hasGutter = shown.every((line) => line.startsWith(' │'));
   const content = blockText(hasGutter ? shown.map((line) => line.slice(3)) : shown);
@@ -172,6 +178,7 @@ export const claude: AgentProgram = {
     transcript: {
       entryStart: /^\S|^ {1,2}[▐▝]|^ {2}tmux focus-events|^ {20,}ctrl\+y to paste/,
       aside: /^([✻※]| +(tmux focus-events|ctrl\+y to paste))/,
+      trailer: /(\n+ {2}(\d+\/\d+ tasks? done|\d+ teammates? started)[\s\S]*)?$/,
       reply: /^[●⏺] (?![\s\S]*\n {2}⎿)/,
       error:
         /^∷ (?!Interrupted)|^❯ [\s\S]*?\n {2}⎿ +(?=API Error|Credit balance|You['’](ve hit|re out)|.*(limit reached|\/login))/,

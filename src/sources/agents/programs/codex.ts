@@ -37,7 +37,11 @@ function findPromptBox(screen: Screen): PromptBox | null {
   if (!/^[›!]( |$)/.test(line)) return null;
   const end = lines.findLastIndex((each) => each === '' || each.startsWith('───'));
   const status = lines.slice(end + 1);
-  if (end <= first || status.length > MOST_FOOTER_LINES) return null;
+  // The list of agents has a box too, where Enter opens the selected agent or starts a new one.
+  const isAgentList =
+    /\benter (open|create|start)\b/.test(status.join(' ')) ||
+    lines.slice(0, 3).some((each) => /^\s*Agent command center/i.test(each));
+  if (end <= first || status.length > MOST_FOOTER_LINES || isAgentList) return null;
   const text = joinWrapped([line.slice(1), ...lines.slice(first + 1, end)]);
   const isHint =
     text === 'Ask Codex to do anything' || withoutSpaces(screen.textIn(first, 'dim')) === withoutSpaces(text);
@@ -47,6 +51,7 @@ function findPromptBox(screen: Screen): PromptBox | null {
   // Codex keeps the last prompt on the top line while a long reply scrolls under it.
   const isPinned = entries.length === 1 && above[0]?.startsWith('› ') && /\n {2}Worked for /.test(entries[0] ?? '');
   return {
+    isShell: line.startsWith('!'),
     state: isEmpty ? 'empty' : 'typed',
     text: isEmpty ? '' : text,
     above: above.slice(isPinned ? 1 : 0),
@@ -147,9 +152,11 @@ function readEdit(entry: string, dialog: string, rows: DialogRow[]): Dialog {
   );
 }
 
-function readOther(lines: readonly string[], menu: Menu): Dialog {
+function readOther(lines: readonly string[], menu: Menu): Dialog | null {
   const above = lines.slice(0, menu.top);
   const text = blockText(above.slice(above.findLastIndex((line) => indentOf(line) === 0) + 1));
+  // A menu with no text above it is a dialog that is half erased.
+  if (text === '') return null;
   const type = typeByWords(text);
   const rows = menu.rows.map((row) => permissionRow(row, ...columns(row)));
   const back = type === 'trust' ? rows.find((row) => row.label.startsWith('Back to')) : undefined;

@@ -28,6 +28,8 @@ function findPromptBox({ lines }: Screen): PromptBox | null {
   const below = lines.slice(rule + 1).map((line) => (line.startsWith('│') ? ` ${unframe(line)}` : line));
   const first = below.findIndex((line) => /^ [>*!]( |$)/.test(line));
   if (rule === -1 || first === -1 || first > MOST_STATUS_LINES + 2) return null;
+  // Anything else at the left edge was printed after the program ended.
+  if (below.some((line) => /^[^\s▄▀╭╰]/.test(line))) return null;
   const end = below.findIndex((line, index) => index > first && !/^( {3}|$)/.test(line));
   const text = joinWrapped(below.slice(first, end === -1 ? undefined : end)).slice(2);
   const isEmpty = /^ [>*] {3}Type your/.test(below[first] ?? '');
@@ -37,6 +39,7 @@ function findPromptBox({ lines }: Screen): PromptBox | null {
   const transcriptEnd = rule - gap <= MOST_STATUS_LINES ? gap : rule;
   const status = above.slice(Math.max(transcriptEnd, 0));
   return {
+    isShell: below[first]?.startsWith(' !') ?? false,
     state: isEmpty ? 'empty' : 'typed',
     text: isEmpty ? '' : text,
     above: above.slice(0, transcriptEnd),
@@ -85,7 +88,9 @@ function readPlan(body: readonly string[], menu: Menu, isWhole: boolean): Dialog
 function readPermission(body: readonly string[], menu: Menu, isCutOff: boolean): Dialog {
   const rows = menu.rows.map((row) => permissionRow(row));
   const framed = body.filter((line) => line.startsWith('│')).map(unframe);
-  const shown = body.filter((line) => !/^[╭╰]─/.test(line));
+  // The heading repeats the command, and only its end is left when the dialog is taller than the pane.
+  const top = body.findIndex((line) => /^[╭│]/.test(line));
+  const shown = body.filter((line, index) => (index >= top || line.startsWith('? ')) && !/^[╭╰]─/.test(line));
   const text = blockText(
     shown.map((line) => (line.startsWith('│') ? unframe(line) : line.replace(/^\? +| {2,}/g, ' ').trim())),
   );
@@ -94,7 +99,12 @@ function readPermission(body: readonly string[], menu: Menu, isCutOff: boolean):
   if (question.startsWith('Allow execution of') && framed.length > 0) {
     return menuDialog(
       'gemini-command',
-      { type: 'command', summary: commandSummary(framed.join('\n').replace(/^\.\.\. .*\bhidden\b.*\n/, '… ')), text, partial },
+      {
+        type: 'command',
+        summary: commandSummary(framed.join('\n').replace(/^\.\.\. .*\bhidden\b.*\n/, '… ')),
+        text,
+        partial,
+      },
       rows,
     );
   }

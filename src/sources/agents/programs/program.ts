@@ -6,6 +6,8 @@ import type { TranscriptFormat } from '../screen/transcript.ts';
 
 export interface PromptBox {
   state: Exclude<InputBox, 'absent'>;
+  /** Whether Enter would run its text as a shell command. Such a box never counts as empty. */
+  isShell: boolean;
   /** What has been typed into it. */
   text: string;
   /** The conversation above it. */

@@ -58,13 +58,13 @@ function rowsBeside(lines: readonly string[], row: NumberedLine, step: 1 | -1): 
 }
 
 /**
- * The hints under a menu, or `null` if what is there shows that the menu is not waiting: output, a spinner or an input
- * box. A status line or a to-do list may follow a hint that offers to cancel.
+ * The hints under a menu, or `null` if what is there shows that the menu is not waiting: output, a spinner, a shell's
+ * prompt or an input box. A status line or a to-do list may follow a hint that offers to cancel.
  */
 function hintsIn(footer: readonly string[], mayWrap: boolean): string | null {
   const shown = footer.map((line) => line.trim()).filter((line) => line !== '' && !line.startsWith('╰'));
   const isHint = (line: string) => HINT.test(line) || NUMBER_PROMPT.test(line);
-  const showsProgress = (line: string) => isRule(line) || /^[❯›>](\s|$)|\(.*esc to interrupt/.test(line);
+  const showsProgress = (line: string) => isRule(line) || /^[❯›>](\s|$)|[$#]$|\(.*esc to interrupt/.test(line);
   const hints = joinWrapped(shown);
   if (shown.length > MOST_LINES_BELOW || shown.some(showsProgress)) return null;
   if (shown.every(isHint)) return hints;

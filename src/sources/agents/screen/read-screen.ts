@@ -10,6 +10,8 @@ import { turnEnd } from './transcript.ts';
 
 const LIMIT =
   /usage limit|limit reached|hit your [\w ]*limit|rate.?limit|\b429\b|quota|credit balance|out of [\w ]*(usage|credits)/i;
+/** The message in an API's error body, which some programs print whole. Wrapping may have broken its JSON. */
+const JSON_MESSAGE = /"message": ?"((?:[^"\\]|\\.)*)"/;
 const LINES_OF_EVIDENCE = 3;
 const LINES_OF_UNREAD_DIALOG = 20;
 
@@ -63,7 +65,9 @@ function inspectLayout(screen: Screen, layout: ScreenLayout): Inspection {
   if (box) return { reading: readAroundBox(screen, layout, box), screen, dialog, box };
   // A release with a new look still has menus of the usual shape.
   const shaped = findBuiltInPrompt(screen);
-  if (shaped) return asking(screen, { ...shaped, blocked: 'its screen is not one that swarmtop knows' });
+  // What starts at the left edge under a menu was printed after the program ended.
+  if (shaped && (shaped.input === 'line' || !/^[^\s│╰]/.test(screen.lines.at(-1) ?? '')))
+    return asking(screen, { ...shaped, blocked: 'its screen is not one that swarmtop knows' });
   const reading: ScreenReading = layout.workingTitle.test(screen.title)
     ? { state: 'working', input: 'absent', rule: 'working-title', evidence: screen.title }
     : unknown(screen);
@@ -88,7 +92,13 @@ function readAroundBox(screen: Screen, layout: ScreenLayout, box: PromptBox): Sc
   const end = turnEnd(box.above, layout.transcript);
   if (end.is === 'error') {
     const state = LIMIT.test(end.text) ? 'limited' : 'failed';
-    return { state, input, reason: end.text, rule: `${state}-message`, evidence: end.text };
+    return {
+      state,
+      input,
+      reason: JSON_MESSAGE.exec(end.text)?.[1]?.trim() || end.text,
+      rule: `${state}-message`,
+      evidence: end.text,
+    };
   }
   const evidence = `The input box is ${input === 'empty' ? 'empty' : 'being typed in'}, and nothing shows work.`;
   return { state: 'idle', input, lastWords: end.is === 'reply' ? end.text : null, rule: 'input-box', evidence };

@@ -1,0 +1,133 @@
+/** Which keys are pressed, and when none is. test/real-agents has the same against the real programs. */
+import { readFileSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { paneContent } from '../../src/programs/tmux-pane.ts';
+import { answerRequest } from '../../src/sources/agents/keys/answer-request.ts';
+import { choiceNamed } from '../../src/sources/agents/keys/choose.ts';
+import { sendPrompt } from '../../src/sources/agents/keys/send-prompt.ts';
+import { knownPrograms } from '../../src/sources/agents/programs/index.ts';
+import { readScreen } from '../../src/sources/agents/screen/read-screen.ts';
+
+const [claude, codex] = knownPrograms({ tmux: { enabled: true } });
+const captured = (name) =>
+  readFileSync(new URL(`../fixtures/screens/${name}.ansi`, import.meta.url), 'utf8').replace(/^.*\n/, '');
+const requestIn = (program, screen) => readScreen(program, paneContent(screen, ''), null).request;
+const REFUSED = { code: 'refused' };
+const ALLOW = { is: 'allow' };
+
+/** A pane that goes to its next screen whenever something is sent to it. */
+function aPane(...screens) {
+  const sent = [];
+  const send = async (text) => void sent.push(text);
+  const read = async () => paneContent(screens[Math.min(sent.length, screens.length - 1)], '');
+  return { sent, read, type: send };
+}
+
+const MENU = 'Delete it?\n❯ 1. No\n  2. Yes\n  3. Yes, always';
+const MOVED = 'Delete it?\n  1. No\n❯ 2. Yes\n  3. Yes, always';
+
+test.each([
+  ['acts on the digit', [MENU, MENU.replace('Delete', 'Push')], ['2']],
+  ['moves its cursor on the digit', [MENU, MOVED, 'Deleted'], ['2', '\r']],
+  ['reads a line', [MENU, `${MENU}\n2`, 'Deleted'], ['2', '\r']],
+  ['has no numbers', ['Delete it?\n❯ No\n  Yes', 'Delete it?\n  No\n❯ Yes', 'Deleted'], ['\x1b[B', '\r']],
+  ['reads y as a line', ['Delete? [y/N]', 'Delete? [y/N] y', 'Deleted'], ['y', '\r']],
+  ['acts on y', ['Delete? [y/N]', 'Delete? [y/N] y\nPush? [Y/n]'], ['y']],
+])('an unknown program that %s gets Enter only if it needs it', async (_, screens, keys) => {
+  const pane = aPane(...screens);
+
+  const { taken } = await answerRequest(pane, null, requestIn(null, screens[0]), ALLOW, null);
+
+  expect([taken, pane.sent]).toEqual([true, keys]);
+});
+
+test('a request that stays gets no second key, because it may be an identical next one', async () => {
+  const pane = aPane(captured('codex-command'));
+
+  const { taken } = await answerRequest(pane, codex, requestIn(codex, captured('codex-command')), ALLOW, null);
+
+  expect([taken, pane.sent]).toEqual([false, ['1']]);
+});
+
+test.each([
+  ['has changed', 'claude-command', 'claude-edit', ALLOW],
+  ['is gone', 'claude-command', 'claude-reply', ALLOW],
+  ['is being answered in the pane', 'claude-command', 'claude-command-amended', ALLOW],
+  ['waits behind a draft', 'claude-command', 'claude-command-behind-a-draft', ALLOW],
+  ['is a question, whose "No" allows nothing', 'claude-question-last', 'claude-question-last', ALLOW],
+  ['takes no text', 'claude-command', 'claude-command', { is: 'answers', answers: [{ text: 'no' }] }],
+  ['has no such choice', 'claude-command', 'claude-command', { is: 'answers', answers: [{ choices: [4] }] }],
+  [
+    'takes one choice',
+    'claude-question-last',
+    'claude-question-last',
+    { is: 'answers', answers: [{ choices: [0, 1] }] },
+  ],
+  [
+    'has one question',
+    'claude-question-last',
+    'claude-question-last',
+    { is: 'answers', answers: [{ choices: [0] }, { text: 'x' }] },
+  ],
+])('nothing is sent to a request that %s', async (_, seen, now, answer) => {
+  const pane = aPane(captured(now));
+
+  await expect(answerRequest(pane, claude, requestIn(claude, captured(seen)), answer, null)).rejects.toMatchObject(
+    REFUSED,
+  );
+  expect(pane.sent).toEqual([]);
+});
+
+test.each([
+  ['a menu', claude, captured('claude-command'), null],
+  ["the owner's draft", claude, captured('claude-working-typed'), null],
+  ['a shell mode', codex, captured('codex-shell-mode'), null],
+  ['a screen that is not understood', claude, 'Help', null],
+  ["an unknown program's menu", null, MENU, null],
+  ["a menu that the user's patterns leave out", null, MENU, ['^Continue']],
+])('no prose goes into %s', async (_, program, screen, patterns) => {
+  const pane = aPane(screen);
+
+  await expect(sendPrompt(pane, program, 'no', patterns)).rejects.toMatchObject(REFUSED);
+  expect(pane.sent).toEqual([]);
+});
+
+test.each([
+  [codex, captured('codex-new'), captured('codex-command')],
+  [null, 'Ready', MENU],
+  [null, 'Ready', 'Ready\nDelete it all? [Y/n] go on'],
+])('Enter is not pressed if a request opens while the text is typed', async (program, before, after) => {
+  const pane = aPane(before, after);
+
+  expect((await sendPrompt(pane, program, 'go on', null)).taken).toBe(false);
+  expect(pane.sent).toHaveLength(1);
+});
+
+test('a prompt cannot end its own paste', async () => {
+  const pane = aPane(captured('codex-new'), captured('codex-command'));
+
+  await sendPrompt(pane, codex, '!a\x1b[201~\r1', null);
+
+  expect(pane.sent).toEqual(['\x1b[200~Message: !a^[[201~^M1 \x1b[201~']);
+});
+
+const choices = (...pairs) => ({ choices: pairs.map(([label, effect = 'other']) => ({ label, effect })) });
+const PERMISSION = choices(['Yes, always', 'widen'], ['Allow once', 'allow'], ['No, say why', 'deny']);
+
+test.each([
+  [PERMISSION, 'yes', 1],
+  [PERMISSION, ' Y ', 1],
+  [PERMISSION, 'n', 2],
+  [PERMISSION, '1', 0],
+  [PERMISSION, 'allow  ONCE', 1],
+  [PERMISSION, 'no thanks', null],
+  [PERMISSION, 'allow', null],
+  [PERMISSION, '4', null],
+  [choices(['No, exit', 'deny'], ['Yes', 'widen']), 'yes', null],
+  [choices(['Yes, ship it'], ['No']), 'yes', 0],
+  [choices(['Yes, today'], ['Yes, tomorrow']), 'yes', null],
+  [choices(['2'], ['4']), '2', null],
+  [choices(['2'], ['4']), '4', 1],
+])('choice %#: what the text names', (request, text, index) => {
+  expect(choiceNamed(request, text)).toBe(index);
+});

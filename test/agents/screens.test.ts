@@ -1,0 +1,238 @@
+/**
+ * Reading screens. Each fixture was captured from the real program with `tmux capture-pane -e -p`, and has the pane's
+ * title as its first line.
+ */
+import { readFileSync } from 'node:fs';
+import { describe, expect, test } from 'vitest';
+import { paneContent } from '../../src/programs/tmux-pane.ts';
+import { knownPrograms, programOfProcess } from '../../src/sources/agents/programs/index.ts';
+import { effectOf } from '../../src/sources/agents/screen/effects.ts';
+import { readScreen } from '../../src/sources/agents/screen/read-screen.ts';
+
+const AIDER = {
+  name: 'aider',
+  working: ['^Waiting for'],
+  idle: ['^>$(?!\\n)'],
+  failed: ['^Error:.*\\n>$'],
+  asking: ['^Name\\?$(?!\\n)'],
+};
+const PROGRAMS = knownPrograms({ tmux: { enabled: true, programs: [AIDER, { name: 'claude', commands: ['cc'] }] } });
+const programNamed = (name) => PROGRAMS.find((program) => program.name === name) ?? null;
+
+function captured(name, change = (text) => text) {
+  const text = readFileSync(new URL(`../fixtures/screens/${name}.ansi`, import.meta.url), 'utf8');
+  const [title] = text.split('\n', 1);
+  return readScreen(programNamed(name.split('-')[0]), paneContent(change(text.slice(title.length + 1)), title), null);
+}
+const shown = (screen, patterns = null, name = '') => readScreen(programNamed(name), paneContent(screen, ''), patterns);
+const effects = ({ request }) => request.choices.map(({ effect }) => effect).join(' ');
+const containing = (text) => expect.stringContaining(text);
+
+describe('a known program', () => {
+  test.each([
+    ['claude-command', 'command', 'Run touch one.txt', 'allow widen widen deny', false],
+    ['claude-command-quoting-a-menu', 'command', "Run cat > t.txt <<'E' …", 'allow widen widen deny', false],
+    ['claude-command-long', 'command', 'Run … echo line50 >> long.txt …', 'allow widen widen deny', true],
+    ['claude-edit', 'edit', 'Create new.txt', 'allow widen deny', false],
+    ['claude-edit-long', 'edit', 'Create big.txt', 'allow widen deny', true],
+    ['claude-plan', 'plan', 'Plan: Add a queue', 'widen allow deny', true],
+    ['claude-question-last', 'question', 'Which log format?', 'other other other', false],
+    ['claude-review', 'question', 'Submit the answers?', 'other other', false],
+    ['codex-command', 'command', 'Run touch two.txt', 'allow widen deny', false],
+    ['codex-command-quoting-a-menu', 'command', "Run cat > t.txt <<'E' …", 'allow deny', false],
+    ['codex-command-wide', 'command', containing('Run touch some-file-0.txt'), 'allow widen deny', false],
+    ['codex-command-long', 'command', 'Run echo line0 >> long.txt …', 'allow deny', true],
+    ['codex-edit', 'edit', 'Edit new.txt', 'allow widen deny', false],
+    ['codex-edit-long', 'edit', 'Edit big.txt', 'allow widen deny', true],
+    ['codex-plan', 'plan', 'Plan: Add a queue', 'allow widen deny', false],
+    ['codex-question', 'question', 'Which queue shall we use?', 'other other other', false],
+    ['gemini-command', 'command', 'Run touch one.txt', 'allow widen deny', false],
+    ['gemini-command-quoting-a-menu', 'command', "Run cat > t.txt <<'E' …", 'allow widen deny', false],
+    ['gemini-edit-long', 'edit', 'Edit big.txt', 'allow widen other deny', true],
+    ['gemini-question', 'question', 'Which queue shall we use?', 'other other', false],
+    ['gemini-question-in-words', 'question', 'What name?', '', false],
+    ['gemini-checkboxes', 'question', 'Which checks should run?', 'other other other', true],
+    ['gemini-checkboxes-scrolled', 'question', 'Which checks should run?', '', true],
+    ['gemini-review', 'question', 'Submit the answers?', 'other other', false],
+    ['gemini-limit', 'limit', 'Usage limit reached for all Pro models.', 'other other', false],
+  ])('%s asks', (name, type, summary, expected, partial) => {
+    const reading = captured(name);
+
+    expect(reading).toMatchObject({ state: 'asking', request: { type, summary } });
+    expect([effects(reading), reading.request.partial ?? false]).toEqual([expected, partial]);
+  });
+
+  test.each([
+    ...[
+      'claude-new',
+      'codex-new',
+      'codex-new-shaded',
+      'gemini-new',
+      'gemini-new-shaded',
+      'claude-interrupted',
+      'codex-interrupted',
+    ].map((name) => [name, { state: 'idle', input: 'empty', lastWords: null }]),
+    ...['claude', 'codex', 'gemini'].flatMap((program) => [
+      [
+        `${program}-reply`,
+        { state: 'idle', lastWords: expect.stringMatching(/^I changed two files\.[\s\S]*instead of that\?$/) },
+      ],
+      [`${program}-printed-menu`, { state: 'idle', input: 'empty', lastWords: containing('API Error: nothing') }],
+      [`${program}-working`, { state: 'working', input: 'empty' }],
+      [
+        `${program}-error`,
+        { state: 'failed', input: 'empty', reason: expect.stringMatching(/^(API Error: 400 )?The request is bad$/) },
+      ],
+      [`${program}-shell-mode`, { input: 'typed' }],
+    ]),
+    ['claude-reply-long', { state: 'idle', lastWords: expect.stringMatching(/Paragraph 49$/) }],
+    ['codex-reply-long', { state: 'idle', lastWords: expect.stringMatching(/^Paragraph[\s\S]*49$/) }],
+    ['claude-streaming', { state: 'working' }],
+    ['claude-retrying', { state: 'working' }],
+    ['claude-working-queued', { state: 'working', input: 'empty' }],
+    ['claude-working-typed', { state: 'working', input: 'typed' }],
+    ['claude-pasted', { state: 'idle', input: 'typed' }],
+    ['gemini-typed', { state: 'idle', input: 'typed' }],
+    ['claude-no-credit', { state: 'limited', input: 'empty', reason: containing('Credit balance') }],
+    ['codex-limit', { state: 'limited', reason: containing('usage limit') }],
+  ])('%s has its true state', (name, expected) => {
+    expect(captured(name)).toMatchObject(expected);
+  });
+
+  test.each([
+    ['claude-command', 'claude-command-amending'],
+    ['claude-command', 'claude-command-amended'],
+    ['claude-command', 'claude-command-behind-a-draft'],
+    ['claude-plan', 'claude-plan-with-feedback'],
+    ['claude-question-in-field', 'claude-question-typed'],
+    ['claude-checkboxes', 'claude-checkboxes-ticked'],
+    ['codex-question', 'codex-question-typed'],
+  ])('%s is the same request as %s', (first, second) => {
+    expect(captured(second).request).toEqual(captured(first).request);
+  });
+
+  test('the later questions of a set are listed by name', () => {
+    expect(captured('gemini-question').request.questions).toMatchObject([
+      {
+        choices: [{ label: 'Memory', description: 'About Memory' }, { label: 'Disk' }],
+        multiple: false,
+        freeText: true,
+      },
+      { text: 'Logs', choices: [] },
+    ]);
+  });
+
+  test.each(['claude-command', 'gemini-command'])(
+    '%s, left on the screen by a program that ended, is not answerable',
+    (name) => {
+      expect(captured(name, (text) => `${text.trimEnd()}\nBye\nbash-5.2$ `).request?.choices ?? []).toEqual([]);
+    },
+  );
+
+  test('a title that asks is believed, though the screen is not understood', () => {
+    expect(captured('codex-command', () => 'Something new')).toMatchObject({
+      rule: 'asking-title',
+      request: { choices: [] },
+    });
+    expect(captured('claude-command', () => 'Something new').state).toBe('unknown');
+  });
+});
+
+describe('an unknown program', () => {
+  const MENU =
+    '────────────────────\n Bash command\n   rm -r build\n Do you want to proceed?\n ❯ 1. Yes\n   2. No, and say why (esc)';
+
+  test.each([
+    [MENU, 'allow deny'],
+    [`${MENU}\n\n Esc to cancel · Tab to amend`, 'allow deny'],
+    [`${MENU}\nEsc to cancel\n☐ Write tests\n~/shop main 41% used`, 'allow deny'],
+    [`${MENU}\nctrl-g to edit in Vim ·\n~/plans/x.md`, 'allow deny'],
+    [`${MENU}\nRemoved\nWould you like to push?\n› 1. No\n  2. Yes\nPress enter to confirm`, 'deny allow'],
+    [
+      '╭──────────╮\n│ Run it? │\n│ ● 1. Allow once │\n│   2. Allow till noon │\n│   3. Deny │\n╰──────────╯',
+      'allow widen deny',
+    ],
+    [
+      'Do you want it?\n❯ 1. Yes\n  2. Yes, and never ask in\n     /a/long/path\n  3. No, and say\n     why',
+      'allow widen deny',
+    ],
+    ['Go on?\n❯ 1. Yes\n     Always, from now on\n  2. No', 'widen deny'],
+    ['Which?\n› 1. Red  Warm\n  2. Blue  Cool\n\ntab to add notes\nctrl + n next | esc to interrupt', 'other other'],
+    ['Do you want it?\n1. Yes\n2. No', 'allow deny'],
+    ['? Pick a colour\n❯ Red\n  Blue', 'other other'],
+    ['Building\nOverwrite it? (yes/no) \n\n', 'allow deny'],
+    ['Delete it? [y/N]', 'allow deny'],
+  ])('%j asks', (screen, expected) => {
+    expect(effects(shown(screen))).toBe(expected);
+  });
+
+  test.each([
+    'Overwrite it? [y/N] y\nWritten',
+    `${MENU}\nRunning`,
+    `${MENU}\n✻ Working (esc to interrupt)`,
+    `${MENU}\nEsc to cancel\n✻ Working (esc to interrupt)`,
+    `${MENU}\nEsc to cancel\n────────\n> \n────────`,
+    'Do you want tests? I added some.',
+    'The steps:\n1. Build\n2. Test',
+    '❯ ls\n  a.txt\n  b.txt',
+    '',
+  ])('%j does not ask', (screen) => {
+    expect(shown(screen).state).toBe('unknown');
+  });
+
+  test('a request is the same while its cursor, its hints and a spinner move, and shows what it would run', () => {
+    const moved = MENU.replace('❯ 1', '  1').replace('  2', '❯ 2');
+    const { request } = shown(`✻ 3s\n${MENU}\nEsc to cancel\n3s`);
+
+    expect(shown(`✽ 4s\n${moved}\nEsc to cancel · Tab to amend\n4s`).request).toEqual(request);
+    expect(request.text).toContain('rm -r build');
+  });
+
+  test("the user's patterns replace the built-in ones", () => {
+    const states = ['Done\nContinue?', 'Continue?\nDone', MENU].map(
+      (screen) => shown(screen, ['^continue\\?$(?!\\n)']).state,
+    );
+
+    expect(states).toEqual(['asking', 'unknown', 'unknown']);
+  });
+});
+
+test.each([
+  ['Waiting for the model', { state: 'working', input: 'absent' }],
+  ['Done\n>', { state: 'idle', input: 'empty' }],
+  ['Error: no key\n>', { state: 'failed', input: 'empty' }],
+  ['Name?', { state: 'asking', request: { questions: [{ freeText: true }] } }],
+  ['Add it? [y/N]', { state: 'asking' }],
+  ['> half typed', { state: 'unknown' }],
+])('a program from the config reads %j by its patterns', (screen, expected) => {
+  expect(shown(screen, null, 'aider')).toMatchObject(expected);
+});
+
+test.each([
+  ['Yes', 'allow'],
+  ['Yes, just this once', 'allow'],
+  ['Yes, and something new', 'widen'],
+  ['Allow all', 'widen'],
+  ["Don't ask again", 'other'],
+  ['No, and never ask again', 'other'],
+  ['No', 'deny'],
+  ['Notify me', 'other'],
+  ['No-op build', 'other'],
+])('the choice %j has the effect %s', (label, effect) => {
+  expect(effectOf(label)).toBe(effect);
+});
+
+test.each([
+  ['claude --resume', 'claude'],
+  ['/home/ada/.local/share/claude/versions/2.1.358', 'claude'],
+  ['node /usr/lib/node_modules/@anthropic-ai/claude-code/cli.js', 'claude'],
+  ['cc', 'claude'],
+  ['node /usr/lib/node_modules/@openai/codex/bin/codex.js', 'codex'],
+  ['/usr/bin/node --max-old-space-size=4096 -r preload /usr/bin/gemini', 'gemini'],
+  ['python3.12 -m aider', 'aider'],
+  ['vim claude', undefined],
+  ['node server.js codex', undefined],
+  ['bash -c claude', undefined],
+])('the process %j is %s', (command, name) => {
+  expect(programOfProcess(command.split(' '), PROGRAMS)?.name).toBe(name);
+});
