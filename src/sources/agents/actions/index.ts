@@ -1,10 +1,12 @@
+import { historyHandler } from '../../shared/history-action.ts';
 import { allow } from './allow.ts';
 import { answer } from './answer.ts';
 import { deny } from './deny.ts';
+import { diff } from './diff.ts';
 import { explain } from './explain.ts';
 import { jump } from './jump.ts';
 import { link } from './link.ts';
 import { send } from './send.ts';
 import { tail } from './tail.ts';
 
-export const HANDLERS = [allow, deny, answer, tail, jump, send, explain, link];
+export const HANDLERS = [allow, deny, answer, tail, jump, send, explain, link, diff, historyHandler()];

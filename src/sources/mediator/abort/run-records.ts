@@ -93,7 +93,7 @@ function textAt(path: string): string {
 }
 
 /** Whether the text holds the name whole, and not as a part of a longer one. */
-function holdsName(text: string, name: string): boolean {
+export function holdsName(text: string, name: string): boolean {
   const continues = (char: string) => /[\w-]/.test(char);
   for (let at = text.indexOf(name); at !== -1 && name !== ''; at = text.indexOf(name, at + 1)) {
     if (!continues(text.charAt(at - 1)) && !continues(text.charAt(at + name.length))) return true;

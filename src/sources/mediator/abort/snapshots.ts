@@ -77,7 +77,7 @@ function isEarlier({ stamp, madeMs }: Copy, { start }: RunRecords): boolean {
   return stamp.ms < endMs + MINUTE || madeMs < start.ms - 5 * MINUTE;
 }
 
-function copiesIn(folder: string, project: string, notes: string[]): Copy[] {
+export function copiesIn(folder: string, project: string, notes: string[]): Copy[] {
   const manifest = manifestOf(folder, project, notes);
   const folderStamp = stampIn(basename(folder));
   return filesUnder(folder, notes).map((snapshot) => {

@@ -7,9 +7,11 @@ import { addAgent } from './add-agent.ts';
 import { showCandidate } from './candidate.ts';
 import { claim } from './claim.ts';
 import { complete } from './complete.ts';
+import { diff } from './diff.ts';
 import { edit } from './edit.ts';
 import { escalate } from './escalate.ts';
 import { fail } from './fail.ts';
+import { history } from './history.ts';
 import { modeSwitch, showMode } from './mode.ts';
 import { reopen } from './reopen.ts';
 import { retry } from './retry.ts';
@@ -35,4 +37,6 @@ export const HANDLERS = [
   showCandidate,
   accept,
   reject,
+  diff,
+  history,
 ];

@@ -1,0 +1,153 @@
+/**
+ * Diffs of an agent's git repository. Only plumbing is used, so nothing is written or locked there, and every setting
+ * through which the repository could name a program is overridden.
+ */
+import { SwarmError } from '../model/errors.ts';
+import type { Runner, RunResult } from './run.ts';
+
+const TIMEOUT_MS = 30_000;
+const ENV = {
+  LC_ALL: 'C',
+  // A hook's variables would point git at another repository.
+  GIT_DIR: undefined,
+  GIT_WORK_TREE: undefined,
+  GIT_INDEX_FILE: undefined,
+  GIT_COMMON_DIR: undefined,
+  // A partial clone fetches a missing object with the commands that its config names.
+  GIT_NO_LAZY_FETCH: '1',
+  GIT_ALLOW_PROTOCOL: '',
+};
+const SETTINGS = ['core.fsmonitor=', 'core.hooksPath=/dev/null', 'core.quotePath=false'];
+/** git looks for changes inside a submodule by running itself there, with that repository's config. */
+const PATCH = [
+  '--patch',
+  '--find-renames',
+  '--no-ext-diff',
+  '--no-textconv',
+  '--no-color',
+  '--ignore-submodules=dirty',
+];
+const DEFAULT_BRANCHES = ['refs/remotes/origin/HEAD', 'refs/heads/main', 'refs/heads/master', 'refs/heads/trunk'];
+const HEADS = 'refs/heads/';
+
+export interface PatchLimits {
+  /** A larger file is listed as a binary one. */
+  fileBytes: number;
+  /** git is stopped once it has printed this much. */
+  characters: number;
+}
+
+export class Repository {
+  private constructor(
+    private readonly run: Runner,
+    private readonly signal: AbortSignal,
+    /** The top folder of the checkout. */
+    readonly top: string,
+    private readonly settings: readonly string[],
+  ) {}
+
+  /** The checkout that holds the folder, or `null` if there is none. */
+  static async open(run: Runner, folder: string, signal: AbortSignal): Promise<Repository | null> {
+    const probe = new Repository(run, signal, folder, SETTINGS);
+    const [top, filters] = await Promise.all([
+      probe.call(['rev-parse', '--show-toplevel']),
+      probe.query('config', '--null', '--name-only', '--get-regexp', String.raw`^filter\.`),
+    ]);
+    // git has one exit code for every fatal error, so only its words tell this one apart.
+    if (top.stderr.includes('not a git repository')) return null;
+    const names = new Set((filters ?? '').split('\0').flatMap((key) => /^(filter\..*)\.\w+$/s.exec(key)?.[1] ?? []));
+    if ([...names].some((name) => name.includes('='))) {
+      throw new SwarmError(
+        'refused',
+        `${folder}: its git config has a filter with "=" in its name, which cannot be switched off.`,
+      );
+    }
+    const noFilters = [...names].flatMap((name) => [`${name}.clean=`, `${name}.process=`, `${name}.required=false`]);
+    return new Repository(run, signal, probe.outputOf(top).replace(/\n$/, ''), [...SETTINGS, ...noFilters]);
+  }
+
+  commitOf = (name: string): Promise<string | null> =>
+    this.query('rev-parse', '--quiet', '--verify', `${name}^{commit}`);
+
+  /** The branch that is checked out; `null` on a detached head. */
+  async branch(): Promise<string | null> {
+    return (await this.query('symbolic-ref', '--quiet', 'HEAD'))?.slice(HEADS.length) ?? null;
+  }
+
+  /**
+   * The commit at which the work on a branch began: where it left the main checkout's branch or the default branch.
+   * For one of those themselves, it is where the branch left its upstream. `null` if there is nothing to compare with.
+   */
+  async forkPoint(tip: string, branch: string | null): Promise<string | null> {
+    const [mainHead, ...defaults] = await Promise.all([
+      this.query('rev-parse', '--git-dir', '--git-common-dir').then(async (folders) => {
+        const [own, common] = folders?.split('\n') ?? [];
+        const isAboutThisCheckout = own === common && branch === (await this.branch());
+        return isAboutThisCheckout ? null : this.commitOf('main-worktree/HEAD');
+      }),
+      ...DEFAULT_BRANCHES.map((name) => this.commitOf(name)),
+    ]);
+    const isDefault = DEFAULT_BRANCHES.includes(HEADS + branch) && mainHead === null;
+    const others = isDefault ? [] : [mainHead, ...defaults.filter((_, at) => DEFAULT_BRANCHES[at] !== HEADS + branch)];
+    const known = others.filter((commit) => commit !== null);
+    if (known.length > 0) return this.query('merge-base', tip, ...known);
+    return branch === null ? null : this.query('merge-base', tip, `${branch}@{upstream}`);
+  }
+
+  /** Where a branch was made, by its reflog, if only commits have moved it since. It outlasts a merge of the branch. */
+  async startOf(branch: string): Promise<string | null> {
+    const log = await this.query(
+      'log',
+      '--walk-reflogs',
+      '--no-show-signature',
+      '--format=%H %gs',
+      HEADS + branch,
+      '--',
+    );
+    const [first, ...later] = log?.split('\n').reverse() ?? [];
+    return first && later.every((entry) => /^\w+ commit/.test(entry)) ? (first.split(' ', 1)[0] ?? null) : null;
+  }
+
+  /** The tree to compare with before the first commit. */
+  emptyTree = async (): Promise<string> =>
+    this.outputOf(await this.call(['hash-object', '-t', 'tree', '/dev/null'])).trim();
+
+  /** From a commit to another, or to the tracked files on disk. The text may run past the limit and end anywhere. */
+  async patch(from: string, to: string | null, path: string, limits: PatchLimits): Promise<string> {
+    const command = to === null ? ['diff-index', ...PATCH, from] : ['diff-tree', '-r', ...PATCH, from, to];
+    const enough = new AbortController();
+    let length = 0;
+    const result = await this.call(['-c', `core.bigFileThreshold=${limits.fileBytes}`, ...command, '--', path], {
+      signal: AbortSignal.any([this.signal, enough.signal]),
+      onOutput(chunk) {
+        length += chunk.length;
+        if (length > limits.characters) enough.abort();
+      },
+    });
+    return enough.signal.aborted ? result.stdout : this.outputOf(result);
+  }
+
+  /** The files that git neither tracks nor ignores, from the top folder. A repository inside ends in a slash. */
+  async untracked(path: string): Promise<string[]> {
+    const listed = await this.call(['ls-files', '-z', '--others', '--exclude-standard', '--', path]);
+    return this.outputOf(listed).split('\0').filter(Boolean);
+  }
+
+  private call(args: readonly string[], options: { signal?: AbortSignal; onOutput?(chunk: string): void } = {}) {
+    const settings = this.settings.flatMap((setting) => ['-c', setting]);
+    const words = ['--no-pager', '--no-optional-locks', '--literal-pathspecs', ...settings, ...args];
+    return this.run('git', words, { cwd: this.top, env: ENV, timeoutMs: TIMEOUT_MS, signal: this.signal, ...options });
+  }
+
+  /** What a command printed, or `null` if its answer was no. */
+  private async query(...args: string[]): Promise<string | null> {
+    const result = await this.call(args);
+    return result.ending === 'exited' && result.code !== 0 ? null : this.outputOf(result).trim();
+  }
+
+  private outputOf({ ending, code, stdout, stderr }: RunResult): string {
+    if (code === 0) return stdout;
+    const cause = ending === 'missing' ? 'git is not installed' : stderr.trim().split('\n')[0];
+    throw new SwarmError('failed', `${this.top}: ${cause || `git did not finish (${ending})`}.`);
+  }
+}

@@ -1,0 +1,96 @@
+/** The diff of each kind of work. */
+import { join, relative } from 'node:path';
+import { readBytes } from '../../../files/read-bytes.ts';
+import { realPath } from '../../../files/real-path.ts';
+import { tryStat } from '../../../files/try-stat.ts';
+import { causeOf } from '../../../model/errors.ts';
+import { LIMITS } from '../../../model/limits.ts';
+import { listSome } from '../../../model/text.ts';
+import { Repository } from '../../../programs/git-diff.ts';
+import type { Runner } from '../../../programs/run.ts';
+import { DIFF_LIMITS, type Diff, type Work } from '../work.ts';
+import { compareFiles, compareFolders } from './compare-files.ts';
+
+const nothing = (note: string): Diff => ({ text: '', notes: [note] });
+
+export async function diffOfWork(work: Work, run: Runner, signal: AbortSignal): Promise<Diff> {
+  switch (work.is) {
+    case 'checkout':
+      return inRepository(work.folder, run, signal, (repository) => diffCheckout(repository, work, signal));
+    case 'branch':
+      return inRepository(work.repository, run, signal, (repository) => diffBranch(repository, work.branch));
+    case 'copy':
+      if (!tryStat(work.copy)?.isDirectory()) return nothing(`${work.copy} has been deleted.`);
+      return compareFolders(work.original, work.copy, work.ignored, signal);
+    case 'files':
+      return compareFiles(work.pairs, signal);
+    case 'patch':
+      return readPatch(work.path);
+  }
+}
+
+async function inRepository(
+  folder: string,
+  run: Runner,
+  signal: AbortSignal,
+  diff: (repository: Repository) => Promise<Diff>,
+): Promise<Diff> {
+  if (!tryStat(folder)?.isDirectory()) return nothing(`${folder} has been deleted.`);
+  const repository = await Repository.open(run, folder, signal);
+  return repository
+    ? diff(repository)
+    : nothing(`${folder} is in no git repository, so there is nothing to compare its files with.`);
+}
+
+/** A branch that has been merged no longer differs from anything, so its own start is the base. */
+async function baseOf(repository: Repository, tip: string, branch: string | null, evenIfMerged: boolean) {
+  const fork = await repository.forkPoint(tip, branch);
+  const start = fork === tip && branch !== null && evenIfMerged ? await repository.startOf(branch) : null;
+  if (start !== null && start !== tip)
+    return { base: start, notes: [`The commits of ${branch} have been merged already.`] };
+  return { base: fork, notes: [] };
+}
+
+async function diffCheckout(
+  repository: Repository,
+  work: Extract<Work, { is: 'checkout' }>,
+  signal: AbortSignal,
+): Promise<Diff> {
+  const path = (work.onlyBelow && relative(repository.top, realPath(work.folder))) || '.';
+  const [tip, branch, listed] = await Promise.all([
+    repository.commitOf('HEAD'),
+    repository.branch(),
+    repository.untracked(path),
+  ]);
+  const { base, notes } =
+    tip === null
+      ? { base: await repository.emptyTree(), notes: [] }
+      : await baseOf(repository, tip, branch, work.evenIfMerged ?? false);
+  const inner = listed.filter((name) => name.endsWith('/'));
+  const pairs = listed
+    .filter((name) => !name.endsWith('/'))
+    .map((name) => ({ name, before: null, after: join(repository.top, name) }));
+  const [tracked, untracked] = await Promise.all([
+    repository.patch(base ?? 'HEAD', null, path, DIFF_LIMITS),
+    compareFiles(pairs, signal),
+  ]);
+  const leftOut = inner.length > 0 ? [`Left out, being repositories of their own: ${listSome(inner)}.`] : [];
+  return { text: tracked + untracked.text, notes: [...notes, ...untracked.notes, ...leftOut] };
+}
+
+async function diffBranch(repository: Repository, branch: string): Promise<Diff> {
+  const tip = await repository.commitOf(`refs/heads/${branch}`);
+  if (tip === null) return nothing(`The branch ${branch} has been deleted.`);
+  const { base, notes } = await baseOf(repository, tip, branch, true);
+  if (base === null) return nothing(`The branch ${branch} has no other branch to be compared with.`);
+  return { text: await repository.patch(base, tip, '.', DIFF_LIMITS), notes };
+}
+
+function readPatch(path: string): Diff {
+  try {
+    const bytes = readBytes(path, LIMITS.fileBytes);
+    return bytes ? { text: bytes.toString(), notes: [] } : nothing(`${path} has been deleted.`);
+  } catch (error) {
+    return nothing(`${path}: ${causeOf(error)}.`);
+  }
+}

@@ -1,0 +1,232 @@
+/** `diff`, with real git repositories, forks and snapshots. */
+import { execFileSync } from 'node:child_process';
+import { mkdirSync, rmSync, symlinkSync, utimesSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { aRepository } from '../support/git-repository.ts';
+import { LOG, mediatorFiles } from '../support/mediator-files.ts';
+import { pondFiles, pondTask } from '../support/pond-files.ts';
+import { aScratch } from '../support/scratch.ts';
+
+const TASKS = { '01-api': { status: 'failed' }, '02-page': { status: 'in_progress', owner: 'frontend' } };
+const filesIn = ({ text }) => [...text.matchAll(/^diff --git "?a\/(.*?)"? "?b\//gm)].map(([, name]) => name);
+
+function aProject(options = {}) {
+  const project = aRepository({ ...mediatorFiles(TASKS, options), 'app.js': 'one\n', '.gitignore': '*.log\n' });
+  /** Makes a worktree with one commit, which adds `file`. */
+  const worktree = (branch, file) => {
+    const path = join(project.base, branch.replace('/', '-'));
+    project.git('worktree', 'add', '-b', branch, path);
+    project.write(join(path, file), `${file}\n`);
+    project.git('-C', path, 'add', '-A');
+    project.git('-C', path, 'commit', '-m', 'Work');
+    return path;
+  };
+  return Object.assign(project, { worktree });
+}
+
+test("a task's diff has its committed, uncommitted and untracked work, and nothing that main gained since", async () => {
+  const project = aProject();
+  const path = project.worktree('agent/01-api', 'committed.js');
+  project.worktree('agent/02-page', 'page.js');
+  project
+    .write(join(path, 'app.js'), 'two\n')
+    .write(join(path, 'new "file".js'), 'new')
+    .write(join(path, 'x.log'), 'x');
+  project.write('later.js', 'later\n').commitAll();
+
+  const { code, stdout, stderr } = await project.run('diff', '01-api');
+
+  expect([code, stderr]).toEqual([0, '']);
+  expect(filesIn({ text: stdout })).toEqual(['app.js', 'committed.js', 'new \\"file\\".js']);
+  execFileSync('git', ['apply'], { cwd: project.dir, env: project.env, input: stdout });
+  expect([project.read('app.js'), project.read('new "file".js')]).toEqual(['two\n', 'new']);
+  expect(filesIn(await project.act('diff', 'frontend'))).toEqual(['page.js']);
+});
+
+test('a worktree with a random name is tied to its task by the log, and the latest attempt shows first', async () => {
+  const project = aProject({
+    log: '- 01-api started in worktree-agent-b1\n- 02-page started in worktree-agent-c2\n- 01-api retried in worktree-agent-a3\n',
+  });
+  for (const name of ['b1', 'c2', 'a3']) project.worktree(`worktree-agent-${name}`, `${name}.js`);
+
+  const latest = await project.act('diff', '01-api');
+
+  expect([filesIn(latest), latest.data.certain]).toEqual([['a3.js'], true]);
+  expect(filesIn(await project.act('diff', '01-api', { pick: 'worktree-agent-b1' }))).toEqual(['b1.js']);
+  await expect(project.act('diff', '01-api', { pick: 'worktree-agent-c2' })).rejects.toMatchObject({ code: 'usage' });
+});
+
+test('work that nothing ties to the task is offered, and is never passed off as certain', async () => {
+  const project = aProject({ log: '- dispatched 01-api and 02-page in worktree-agent-a1, worktree-agent-b2\n' });
+  project.worktree('worktree-agent-a1', 'a.js');
+  project.worktree('worktree-agent-b2', 'b.js');
+  project.worktree('my-own-idea', 'mine.js');
+
+  const unsure = await project.act('diff', '01-api');
+  const picked = await project.act('diff', '01-api', { pick: 'worktree-agent-b2' });
+
+  expect(unsure.text).toBe('');
+  expect(unsure.warnings).toEqual([expect.stringMatching(/not certain.*worktree-agent-a1, worktree-agent-b2\.$/)]);
+  expect([filesIn(picked), picked.data.certain]).toEqual([['b.js'], false]);
+});
+
+test('a deleted worktree still shows its commits, also after a merge, and a deleted branch gives a note', async () => {
+  const project = aProject();
+  rmSync(project.worktree('agent/01-api', 'api.js'), { recursive: true });
+  project.git('merge', 'agent/01-api');
+
+  const left = await project.act('diff', '01-api');
+  project.git('worktree', 'prune');
+  project.git('branch', '-D', 'agent/01-api');
+
+  expect(filesIn(left)).toEqual(['api.js']);
+  expect(left.warnings.join(' ')).toMatch(/has been deleted.*merged already/);
+  expect(await project.act('diff', '01-api')).toMatchObject({
+    text: '',
+    warnings: [expect.stringContaining('No worktree')],
+  });
+});
+
+test('binary files, huge files, links, pipes and escape sequences give notes or plain text', async () => {
+  const project = aProject();
+  const path = project.worktree('agent/01-api', 'api.js');
+  project.write(join(path, 'picture.png'), Buffer.from([1, 0, 2])).write(join(path, 'huge.txt'), 'line\n'.repeat(1e6));
+  project.write(join(path, 'app.js'), 'x\n'.repeat(3e6)).write(join(path, 'red.txt'), '\x1b[31mred\n');
+  project.write('../private.txt', 'not for the diff\n');
+  symlinkSync(project.path('../private.txt'), join(path, 'link'));
+  execFileSync('mkfifo', [join(path, 'pipe')]);
+
+  const { code, stdout, stderr } = await project.run('diff', '01-api');
+
+  expect(code).toBe(0);
+  expect(stderr).toContain('binary or too large: app.js, huge.txt, picture.png');
+  expect(stdout).toContain('+^[[31mred');
+  expect(stdout).not.toContain('not for the diff');
+});
+
+test('a diff of many large files is cut off with a note', async () => {
+  const project = aProject();
+  const path = project.worktree('agent/01-api', 'api.js');
+  for (const name of 'abcd') project.write(join(path, name), `${name.repeat(99)}\n`.repeat(30_000));
+  project.git('-C', path, 'add', '-A');
+
+  const { text, warnings } = await project.act('diff', '01-api');
+
+  expect(text.length).toBeLessThanOrEqual(8 * 2 ** 20 + 1);
+  expect(text.startsWith('diff --git a/a b/a\n')).toBe(true);
+  expect(warnings).toEqual([expect.stringContaining('cut off')]);
+});
+
+test("looking writes nothing, and runs no program that the repository's config names", async () => {
+  const project = aProject();
+  const path = project.worktree('agent/01-api', 'api.js');
+  const script = join(project.base, 'named-program');
+  project.write(script, `#!/bin/sh\ntouch '${project.base}/ran'\ncat\n`, 0o755);
+  const keys = [
+    'diff.external',
+    'diff.x.textconv',
+    'diff.x.command',
+    'filter.x.clean',
+    'filter.y.z.process',
+    'core.fsmonitor',
+    'core.pager',
+  ];
+  for (const key of keys) project.git('config', key, script);
+  project.git('config', 'filter.x.required', 'true');
+  project.write('.git/hooks/post-index-change', project.read(script), 0o755);
+  project
+    .write(join(path, '.gitattributes'), 'app.js diff=x filter=x\napi.js filter=y.z\n')
+    .write(join(path, 'app.js'), 'two\n');
+  utimesSync(join(path, 'api.js'), 1, 1);
+  project.write('.git/worktrees/agent-01-api/index.lock', '');
+  const before = project.tree();
+
+  const { text } = await project.act('diff', '01-api');
+
+  expect(text).toContain('-one\n+two\n');
+  expect(project.has('../ran')).toBe(false);
+  expect(project.tree()).toEqual(before);
+});
+
+test('a fork is compared with the project', async () => {
+  const fork = '.agent-team/forks/backend-01-api';
+  const files = mediatorFiles(TASKS, { kind: 'content' });
+  const project = aScratch({
+    ...files,
+    'same.md': 'same\n',
+    'guide/intro.md': 'old\n',
+    'gone.md': 'gone\n',
+    [`${fork}/README.md`]: files['README.md'],
+    [`${fork}/same.md`]: 'same\n',
+    [`${fork}/guide/intro.md`]: 'new\n',
+    [`${fork}/guide/more.md`]: 'more\n',
+    '.agent-team/forks/frontend-02-page/other.md': 'other\n',
+  });
+
+  const diff = await project.act('diff', '01-api');
+
+  expect(filesIn(diff)).toEqual(['gone.md', 'guide/intro.md', 'guide/more.md']);
+  expect(diff.text).toContain('-old\n+new\n');
+});
+
+test("a snapshot is compared with the project's file, and a manifest cannot lead outside the project", async () => {
+  const folder = '.agent-team/snapshots/01-api-20260105T0900';
+  const project = aScratch({
+    ...mediatorFiles({ '01-api': { status: 'failed', outputs: ['made.csv', '../private.txt'] } }, { kind: 'office' }),
+    'report.md': 'after\n',
+    'made.csv': 'a,b\n',
+    '../private.txt': 'private\n',
+    [`${folder}/report.md`]: 'before\n',
+    [`${folder}/x`]: 'x\n',
+    [`${folder}/MANIFEST.jsonl`]: '{"original": "../private.txt", "snapshot": "x"}\n',
+  });
+
+  const diff = await project.act('diff', '01-api');
+
+  expect(filesIn(diff)).toEqual(['made.csv', 'report.md']);
+  expect(diff.text).toContain('-before\n+after\n');
+});
+
+test("a candidate's diff is the branch or the diff file that it names", async () => {
+  const project = aProject();
+  project.worktree('agent-team/integration-shop', 'merged.js');
+  project.worktree('agent-team/integration-old', 'old.js');
+  const candidate = (artifact) =>
+    project.write('.agent-team/candidate.md', `quality: passed\nartifacts:\n  - ${artifact}\n`);
+
+  candidate('agent-team/integration-shop');
+  expect(filesIn(await project.act('diff', 'candidate'))).toEqual(['merged.js']);
+
+  candidate('.agent-team/result.diff').write('.agent-team/result.diff', 'diff --git a/x.md b/x.md\n');
+  expect(filesIn(await project.act('diff', 'candidate'))).toEqual(['x.md']);
+});
+
+test("a Pond agent's diff is that of its workspace, which is only likely to be its task's", async () => {
+  const project = aRepository(pondFiles({ tasks: [pondTask('t1', { status: 'claimed', claimedByAgentId: 'coder' })] }));
+  const { folder } = (await project.json('agent', 'list')).find(({ id }) => id === 'coder');
+  mkdirSync(folder, { recursive: true });
+  project.write(join(folder, 'notes.md'), 'notes\n').write('elsewhere.md', 'not the agent\n');
+
+  const [ofAgent, ofTask] = [await project.act('diff', 'coder'), await project.act('diff', 't1')];
+
+  expect(filesIn(ofAgent)).toEqual([expect.stringMatching(/notes\.md$/)]);
+  expect([ofAgent.data.certain, ofTask.data.certain, ofTask.text]).toEqual([true, false, ofAgent.text]);
+});
+
+test("a task's history has its lines of the log and the decisions on it, and no other task's", async () => {
+  const project = aProject({
+    log: '- 2026-01-05 09:10 01-api failed: the port is taken\n- 2026-01-05 09:11 01-api-docs failed: no\n',
+  });
+  await project.act('retry', '01-api', { note: 'Use port 81' });
+  await project.json('undo', '--yes');
+  await project.act('fail', '02-page', { reason: 'Another matter' });
+
+  const { stdout } = await project.run('history', '01-api');
+
+  expect(stdout).toMatch(
+    /01-api is failed[\s\S]*09:10 01-api failed: the port is taken[\s\S]*Use port 81[\s\S]*by user, undone later/,
+  );
+  expect(stdout).not.toMatch(/01-api-docs|Another matter/);
+  expect(project.read(LOG)).toContain('Another matter');
+});
