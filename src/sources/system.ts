@@ -114,10 +114,20 @@ export interface Source {
   observer?: AgentObserver;
 }
 
+/** What the observer is told about the rest of the swarm. */
+export interface ObservedSwarm {
+  /** Every source of this machine, as its files give it. */
+  views(): readonly View[];
+  /** The sources of the project that a folder is in, whether or not they are open. */
+  sourcesAround(folder: string): readonly SourceLocation[];
+  /** Called whenever a look finds something new, also a look that the observer makes by itself. */
+  changed(): void;
+}
+
 /** Sees what the agents of every source are really doing, and can type to them. */
 export interface AgentObserver {
-  /** Looks at the running programs once. `onChange` is called whenever this or a later look finds something new. */
-  look(views: () => readonly View[], onChange: () => void): Promise<void>;
+  /** Looks at the running programs once. */
+  look(swarm: ObservedSwarm): Promise<void>;
   /** A source's view with its agents' true states and their requests. It is the same object until either changes. */
   overlay(view: View): View;
   /** The folders that the running agents work in. */

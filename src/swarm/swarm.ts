@@ -55,6 +55,7 @@ export class Swarm {
   private readonly drivers = new Map<SourceKind, Driver>();
   private readonly listeners = new Set<() => void>();
   private readonly agentsFolders = new Set<string>();
+  private readonly foundAround = new Map<string, SourceLocation[]>();
   private foundViaAgent = new Set<string>();
   private current: { snapshot: Snapshot; wholeInbox: InboxItem[] } | null = null;
 
@@ -77,6 +78,7 @@ export class Swarm {
 
   /** Picks up sources that have appeared, and lets go of those that went. */
   async rediscover(): Promise<void> {
+    this.foundAround.clear();
     const always = SYSTEMS.flatMap((system) => system.alwaysAt?.(this.context) ?? []);
     const own = [...discover(this.searchScope, this.context), ...always];
     const elsewhere = this.discoverAgentsProjects(own);
@@ -100,10 +102,17 @@ export class Swarm {
     if (!this.searchScope.followsAgents || this.context.scope) return [];
     for (const folder of this.observer?.workFolders() ?? []) this.agentsFolders.add(folder);
     const found = new Map(
-      discoverAround([...this.agentsFolders], this.context).map((each) => [locationKey(each), each]),
+      [...this.agentsFolders].flatMap((folder) => this.sourcesAround(folder)).map((each) => [locationKey(each), each]),
     );
     for (const location of own) found.delete(locationKey(location));
     return [...found.values()];
+  }
+
+  /** Kept until the next `rediscover`, because the running agents are looked at far more often. */
+  private sourcesAround(folder: string): SourceLocation[] {
+    const found = this.foundAround.get(folder) ?? discoverAround(folder, this.context);
+    this.foundAround.set(folder, found);
+    return found;
   }
 
   async loadDriver(kind: SourceKind): Promise<void> {
@@ -221,10 +230,11 @@ export class Swarm {
   async lookAtAgents(): Promise<void> {
     const observing = this.sources.filter(({ source }) => source.observer);
     const look = () =>
-      this.observer?.look(
-        () => this.localViews(),
-        () => this.changed(...observing),
-      );
+      this.observer?.look({
+        views: () => this.localViews(),
+        sourcesAround: (folder) => this.sourcesAround(folder),
+        changed: () => this.changed(...observing),
+      });
     await look();
     const hasNewFolder = this.observer?.workFolders().some((folder) => !this.agentsFolders.has(folder));
     if (!hasNewFolder || !this.searchScope.followsAgents || this.context.scope) return;

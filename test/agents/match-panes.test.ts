@@ -14,9 +14,16 @@ const aPane = (id, fields) => ({
   ...fields,
 });
 
+/** `/shop` and `/blog` each have a source of the same kind. */
+const PROJECTS = {
+  rootOf: () => '/shop',
+  sourcesAround: (folder) =>
+    ['/shop', '/blog'].filter((path) => folder.startsWith(path)).map((path) => ({ kind: 's', path })),
+};
+
 function matched(agents, panes) {
-  const view = { source: { id: 's', path: '/shop' }, agents: agents.map((agent) => newAgent('s', agent)) };
-  return Object.fromEntries([...matchPanes([view], panes, () => '/shop')].map(([ref, { pane }]) => [ref, pane.id]));
+  const view = { source: { id: 's', kind: 's', path: '/shop' }, agents: agents.map((agent) => newAgent('s', agent)) };
+  return Object.fromEntries([...matchPanes([view], panes, PROJECTS)].map(([ref, { pane }]) => [ref, pane.id]));
 }
 
 test.each([
@@ -68,6 +75,16 @@ test.each([
     'one recorded id on two servers',
     [{ id: 'a', pane: '%0', folder: '/w' }],
     [{ folder: '/w' }, { id: '%0', folder: '/w' }],
+    {},
+  ],
+  [
+    "the same name in another team's project",
+    [{ id: 'a' }],
+    [
+      { tag: 'a', folder: '/blog' },
+      { tag: 's:a', folder: '/blog' },
+      { title: 'a', folder: '/blog' },
+    ],
     {},
   ],
   ['another swarmtop', [{ id: 'a', folder: '/w' }], [{ folder: '/w', command: 'swarmtop' }], {}],

@@ -5,7 +5,7 @@ import { withHolds } from '../../model/inbox.ts';
 import { newProblem } from '../../model/records.ts';
 import type { Agent, SourceInfo, View } from '../../model/snapshot.ts';
 import { SECOND, toIso } from '../../model/time.ts';
-import type { AgentObserver, Context, Live, Reading, Source, SourceLocation } from '../system.ts';
+import type { AgentObserver, Context, Live, ObservedSwarm, Reading, Source, SourceLocation } from '../system.ts';
 import { AgentMemory } from './agent-memory.ts';
 import { itemOf } from './inbox.ts';
 import { agentOf, overlayAgent } from './read.ts';
@@ -22,10 +22,9 @@ export class RunningAgents implements Source, AgentObserver {
   readonly observer = this;
   readonly memory: AgentMemory;
   private readonly tracker: AgentTracker;
-  private views: () => readonly View[] = () => [];
+  private swarm: ObservedSwarm = { views: () => [], sourcesAround: () => [], changed() {} };
   private looking: Promise<unknown> = Promise.resolve();
   private shown = '';
-  private onChange = () => {};
   private overlaid = new WeakMap<View, View>();
 
   constructor(
@@ -80,9 +79,8 @@ export class RunningAgents implements Source, AgentObserver {
     };
   }
 
-  look(views: () => readonly View[], onChange: () => void): Promise<void> {
-    this.views = views;
-    this.onChange = onChange;
+  look(swarm: ObservedSwarm): Promise<void> {
+    this.swarm = swarm;
     return this.lookAgain();
   }
 
@@ -133,12 +131,15 @@ export class RunningAgents implements Source, AgentObserver {
   lookAgain(expired?: RunningAgent): Promise<void> {
     const look = this.looking.then(async () => {
       if (expired?.pane) this.tracker.scanner.expire(expired.pane.key);
-      await this.tracker.look(this.views().filter(({ source }) => source.id !== this.id));
+      await this.tracker.look(
+        this.swarm.views().filter(({ source }) => source.id !== this.id),
+        this.swarm.sourcesAround,
+      );
       const shown = this.summary();
       if (shown === this.shown) return;
       this.shown = shown;
       this.overlaid = new WeakMap();
-      this.onChange();
+      this.swarm.changed();
     });
     this.looking = look.catch(() => {});
     return look;

@@ -1,15 +1,15 @@
 /** Keeps the list of running agents current, from the user's tmux panes and the programs' own channels. */
 import { isWithin, projectAt } from '../../files/project.ts';
-import type { Agent, View } from '../../model/snapshot.ts';
+import type { Agent, SourceInfo, View } from '../../model/snapshot.ts';
 import { MINUTE } from '../../model/time.ts';
-import type { Context } from '../system.ts';
+import type { Context, ObservedSwarm } from '../system.ts';
 import type { AgentMemory } from './agent-memory.ts';
 import type { ProgramChannel } from './channel.ts';
 import { openChannels } from './channels/index.ts';
 import { agentsDeclaredByPanes, isSwarmtop, type Match, matchPanes } from './match-panes.ts';
 import { type Pane, PaneScanner } from './pane-scanner.ts';
 import { describeAgent, type Link, type RunningAgent } from './running-agent.ts';
-import { gatherSightings, isInForeground, type Sighting } from './sightings.ts';
+import { gatherSightings, hasPane, type Sighting } from './sightings.ts';
 import type { Report } from './status.ts';
 
 /** How long an open dashboard goes on showing an agent whose program has ended. */
@@ -32,18 +32,19 @@ export class AgentTracker {
   }
 
   /** `views` are the other sources', whose agents may be among those that run. */
-  async look(views: readonly View[]): Promise<void> {
+  async look(views: readonly View[], sourcesAround: ObservedSwarm['sourcesAround']): Promise<void> {
     const allPanes = await this.scanner.scan();
-    const declared = views.flatMap((view) => agentsDeclaredByPanes(view, allPanes));
+    const projects = { sourcesAround, rootOf: (source: SourceInfo) => this.rootOf(source) };
+    const declared = views.flatMap((view) => agentsDeclaredByPanes(view, allPanes, projects));
     const teams = views.map((view) => withDeclared(view, declared));
-    const matches = matchPanes(teams, allPanes, (view) => this.rootOf(view));
+    const matches = matchPanes(teams, allPanes, projects);
     const matched = new Set([...matches.values()].map(({ pane }) => pane));
     const [reports] = await Promise.all([
       this.hearChannels(),
       this.scanner.readScreens(allPanes.filter((pane) => matched.has(pane) || this.holdsAgent(pane))),
     ]);
     // A program's own report also shows an agent in a pane whose process was not recognised.
-    const isReported = (pane: Pane) => reports.some(({ pid }) => isInForeground(pid, pane));
+    const isReported = (pane: Pane) => reports.some(({ pid }) => hasPane(pid, pane));
     const panes = allPanes.filter(
       (pane) => matched.has(pane) || pane.running || this.holdsAgent(pane) || isReported(pane),
     );
@@ -68,7 +69,7 @@ export class AgentTracker {
     return this.context.scope?.some((outer) => isWithin(folder, outer)) ?? true;
   }
 
-  private rootOf({ source: { path } }: View): string {
+  private rootOf({ path }: SourceInfo): string {
     const root = this.roots.get(path) ?? projectAt(path)?.root ?? path;
     this.roots.set(path, root);
     return root;

@@ -2,21 +2,19 @@
 import { basename } from 'node:path';
 import { findRepository } from '../../files/git-repository.ts';
 import { projectAt } from '../../files/project.ts';
+import { realPath } from '../../files/real-path.ts';
 import type { Agent, InboxItem, View } from '../../model/snapshot.ts';
 import { systemOf } from '../../sources/registry.ts';
 import type { Context, SourceLocation } from '../../sources/system.ts';
-import { discover } from './discover.ts';
+import { nearestProject } from './discover.ts';
 import type { OpenSource } from './open-source.ts';
 
-/** The sources of the projects in which these folders are, as if swarmtop had been started in each. */
-export function discoverAround(folders: readonly string[], context: Context): SourceLocation[] {
+/** The sources of the project that a folder is in, as if swarmtop had been started there. */
+export function discoverAround(folder: string, context: Context): SourceLocation[] {
   // A linked worktree holds a copy of its project's files, so the main working tree is searched in its place.
-  const startOf = (folder: string) => {
-    const root = projectAt(folder)?.root;
-    return root && findRepository(folder)?.root !== root ? root : folder;
-  };
-  const settings = { ...context.settings, folders: [] };
-  return [...new Set(folders.map(startOf))].flatMap((cwd) => discover({ folders: [] }, { ...context, cwd, settings }));
+  const root = projectAt(folder)?.root;
+  const cwd = root && findRepository(folder)?.root !== root ? root : folder;
+  return nearestProject({ ...context, cwd }).map((location) => ({ ...location, path: realPath(location.path) }));
 }
 
 const projects = new WeakMap<OpenSource, string | null>();
