@@ -9,6 +9,8 @@ export interface PaneProcess {
   argv: string[];
   /** Whether it is in the process group that the terminal gives its input to. */
   isForeground: boolean;
+  /** Whether it has been suspended, as by Ctrl-z. */
+  isStopped: boolean;
 }
 
 type PaneRoot = Pick<ListedPane, 'pid' | 'terminal'>;
@@ -20,15 +22,17 @@ const TIMEOUT_MS = 3000;
 /** Parents come before their children. Processes that end meanwhile are left out. */
 export async function paneProcesses(pane: PaneRoot, run: Runner): Promise<PaneProcess[]> {
   if (process.platform === 'linux') return fromProc(pane.pid);
-  const args = ['-ww', '-o', 'pid=,pgid=,tpgid=,command=', '-t', basename(pane.terminal)];
+  const args = ['-ww', '-o', 'pid=,pgid=,tpgid=,stat=,command=', '-t', basename(pane.terminal)];
   return parsePs((await run('ps', args, { timeoutMs: TIMEOUT_MS })).stdout);
 }
 
 /** `ps` joins the arguments with spaces, which is exact enough to recognise a program. */
 export function parsePs(output: string): PaneProcess[] {
   return output.split('\n').flatMap((line) => {
-    const [pid, group, foregroundGroup, ...argv] = line.trim().split(/\s+/);
-    return argv.length > 0 ? { pid: Number(pid), argv, isForeground: group === foregroundGroup } : [];
+    const [pid, group, foregroundGroup, state = '', ...argv] = line.trim().split(/\s+/);
+    return argv.length > 0
+      ? { pid: Number(pid), argv, isForeground: group === foregroundGroup, isStopped: state.startsWith('T') }
+      : [];
   });
 }
 
@@ -38,10 +42,10 @@ function fromProc(root: number): PaneProcess[] {
   for (const pid of pids) {
     const stat = procFile(pid, 'stat');
     // The second field is the program's name in brackets, and may hold spaces.
-    const [, , group, , terminal, foregroundGroup] = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+    const [state, , group, , terminal, foregroundGroup] = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
     if (stat === '' || terminal === '0') continue;
     const argv = procFile(pid, 'cmdline').replace(/\0+$/, '').split('\0');
-    found.push({ pid, argv, isForeground: group === foregroundGroup });
+    found.push({ pid, argv, isForeground: group === foregroundGroup, isStopped: state === 'T' });
     const children = procFile(pid, `task/${pid}/children`).split(' ').filter(Boolean).map(Number);
     pids.push(...children.slice(0, Math.max(0, MOST_PROCESSES - pids.length)));
   }

@@ -86,7 +86,7 @@ test.each([
 );
 
 test("the foreground is told from ps's output, where there is no /proc", () =>
-  expect(parsePs('  501   501   777 -zsh\n  777   777   777 node /usr/local/bin/gemini\n')).toEqual([
-    { pid: 501, argv: ['-zsh'], isForeground: false },
-    { pid: 777, argv: ['node', '/usr/local/bin/gemini'], isForeground: true },
+  expect(parsePs('  501   501   777 Ss -zsh\n  777   777   777 S+ node /usr/local/bin/gemini\n')).toEqual([
+    { pid: 501, argv: ['-zsh'], isForeground: false, isStopped: false },
+    { pid: 777, argv: ['node', '/usr/local/bin/gemini'], isForeground: true, isStopped: false },
   ]));

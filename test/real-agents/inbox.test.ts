@@ -93,3 +93,53 @@ test('a decision waits for a busy scheduler, and two watchers type it once', asy
   await eventually(itemsOf(scratch, 'finished')).toHaveLength(1);
   expect(claude.pane.screen().split('Second try')).toHaveLength(2);
 });
+
+test.each(['claude', 'codex', 'gemini'])(
+  '%s: a request that was refused in the pane leaves a name that allows no later one',
+  async (program) => {
+    const machine = aMachine();
+    const { scratch } = machine;
+    const agent = await machine.start(program);
+    const filler = Array.from({ length: 60 }, (_, line) => `echo line${line}`).join('\n');
+    const long = (file) => `${filler}\ntouch ${file}\n${filler}`;
+
+    for (const [seen, unseen] of [
+      ['touch keep.old', 'touch keep .old'],
+      [long('harmless'), long('unseen')],
+    ]) {
+      await agent.prompt('First', run(seen));
+      await eventually(itemsOf(scratch, 'prompt')).toHaveLength(1);
+      const [{ ref }] = await itemsOf(scratch, 'prompt')();
+      // No swarmtop looks at the pane between the two requests.
+      await agent.choose('Escape');
+      await agent.pane.hides(/1\. (Yes|Allow)/);
+      await agent.isReady();
+      await agent.prompt('Second', run(unseen));
+      await agent.pane.shows(/1\. (Yes|Allow)/);
+
+      // A request that is partly off screen may get as far as asking for a confirmation, which exits with 2.
+      expect((await scratch.run('inbox', 'allow', ref)).code).toBeOneOf(seen.includes('\n') ? [2, 3] : [3]);
+
+      await eventually(itemsOf(scratch, 'prompt')).toHaveLength(1);
+      const [next] = await itemsOf(scratch, 'prompt')();
+      await scratch.json('inbox', 'deny', next.ref);
+      await eventually(statesOf(scratch)).toEqual(['idle']);
+    }
+    expect(['keep', 'unseen'].filter(agent.has)).toEqual([]);
+  },
+);
+
+test('a suspended agent keeps its id, says so, and is typed nothing', async () => {
+  const machine = aMachine();
+  const { scratch } = machine;
+  const claude = await machine.start('claude');
+  const [{ ref }] = await scratch.json('agent', 'list');
+
+  claude.pane.press('C-z');
+
+  await eventually(() => scratch.json('agent', 'list')).toMatchObject([
+    { ref, nativeState: 'unknown', activity: expect.stringContaining('suspended') },
+  ]);
+  expect((await scratch.run('agent', 'send', ref, 'touch ran', '--yes')).code).toBe(3);
+  expect(claude.pane.screen()).not.toContain('touch ran');
+});

@@ -7,7 +7,8 @@ import { tryStat } from '../../files/try-stat.ts';
 import { causeOf, SwarmError } from '../../model/errors.ts';
 import { DAY, SECOND } from '../../model/time.ts';
 
-const answersSchema = z.object({ count: z.number() });
+/** `closed` counts the agent's requests that are known to have ended. `openSince` is when the present one was first seen. */
+const requestsSchema = z.object({ closed: z.number(), openSince: z.optional(z.number()) });
 const seenSchema = z.object({ turn: z.string() });
 
 const KEPT_MS = 90 * DAY;
@@ -16,7 +17,7 @@ const LOCK = { realpath: false, stale: 10 * SECOND, retries: { retries: 300, min
 
 /** Records are named by `RunningAgent.key`. */
 export class AgentMemory {
-  private readonly answers: StateStore<z.infer<typeof answersSchema>>;
+  private readonly requests: StateStore<z.infer<typeof requestsSchema>>;
   private readonly seen: StateStore<z.infer<typeof seenSchema>>;
 
   /** With `isReadOnly`, nothing is written. */
@@ -24,18 +25,29 @@ export class AgentMemory {
     private readonly folder: string,
     private readonly isReadOnly: boolean,
   ) {
-    this.answers = new StateStore(join(folder, 'answers'), answersSchema);
+    this.requests = new StateStore(join(folder, 'requests'), requestsSchema);
     this.seen = new StateStore(join(folder, 'seen'), seenSchema);
   }
 
-  /** How many of its requests swarmtop has answered. That tells a request from an identical one before it. */
-  answerCount(key: string): number {
-    return this.answers.read(key)?.count ?? 0;
+  /** Notes that the agent is asking. Gives the number of its requests before this one, which may have looked the same. */
+  openRequest(key: string): number {
+    const { closed = 0, openSince } = this.requests.read(key) ?? {};
+    if (openSince === undefined && !this.isReadOnly) this.requests.tryWrite(key, { closed, openSince: Date.now() });
+    return closed;
   }
 
+  /** Notes that the agent was not asking at `seenAt`. A look from before its request began says nothing about that. */
+  closeRequest(key: string, seenAt: number): void {
+    const { closed = 0, openSince } = this.requests.read(key) ?? {};
+    const wasSeenEarlier = openSince !== undefined && seenAt <= openSince && openSince <= Date.now();
+    if (openSince !== undefined && !wasSeenEarlier && !this.isReadOnly)
+      this.requests.tryWrite(key, { closed: closed + 1 });
+  }
+
+  /** Notes that swarmtop has answered the open request, and forgets the agents that ended long ago. */
   countAnswer(key: string): void {
-    this.answers.tryWrite(key, { count: this.answerCount(key) + 1 });
-    for (const store of [this.answers, this.seen]) {
+    this.requests.tryWrite(key, { closed: (this.requests.read(key)?.closed ?? 0) + 1 });
+    for (const store of [this.requests, this.seen]) {
       const isOld = (name: string) => Date.now() - (tryStat(store.pathOf(name))?.mtimeMs ?? Date.now()) > KEPT_MS;
       for (const name of store.names().filter(isOld)) store.remove(name);
     }

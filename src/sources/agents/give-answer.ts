@@ -17,6 +17,7 @@ export interface OpenRequest {
 
 /** The request of the selected inbox item, or why that cannot be answered from here. */
 export function openRequestIn({ item, agent }: Selection): OpenRequest | Extract<Offer, { refusal: string }> {
+  if (item?.kind !== 'prompt' && item?.request?.id) return { refusal: `${item.ref} is a question. Use "inbox answer"` };
   if (item?.kind !== 'prompt' || !agent)
     return { refusal: `${item?.ref} is not a request that waits in an agent's terminal` };
   if (!item.request)
@@ -53,7 +54,7 @@ export async function giveAnswer(
     source.memory.countAnswer(running.key);
     return receipt;
   });
-  job.record(decision.logged ?? summary);
+  job.record(decision.logged ?? summary, agent.id);
   const unsent = unsentNote ? { agent: agent.id, line: unsentNote } : undefined;
   return { summary, data, unsent, delivery: Promise.resolve({ told: taken, note }) };
 }

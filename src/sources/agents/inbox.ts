@@ -95,7 +95,7 @@ function requestContent(name: string, { pane, program, links }: RunningAgent, re
     tier: 1,
     kind: 'prompt',
     refEnding: isPlainPrompt ? '' : `-${request.id}`,
-    title: `${name}: ${request.summary}`,
+    title: `${name}: ${request.summary}${request.partial ? ' (partly shown)' : ''}`,
     why: `${pane ? `Its pane, ${pane.id},` : 'It'} waits for an answer.${request.partial ? ` ${PARTIAL}` : ''}`,
     body: verbatim([request.text, ...describeChoices(request.choices)].join('\n')),
     advice: { ...lookFirst, ...(isPlainPrompt ? { send: 'type the answer from here' } : answerAdvice(request)) },

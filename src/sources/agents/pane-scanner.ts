@@ -14,8 +14,8 @@ export interface Pane extends ListedPane {
   key: string;
   server: TmuxServer;
   processes: PaneProcess[];
-  /** The known agent program in its foreground, and that program's first process. */
-  running: { program: AgentProgram; pid: number } | null;
+  /** The known agent program that it runs, and that program's first process. A suspended one has left the pane to the shell. */
+  running: { program: AgentProgram; pid: number; isSuspended: boolean } | null;
   /** `null` until `readScreens` has read it. */
   screen: ScreenReading | null;
   /** When its processes and its screen were last read, by the machine's clock, which is also tmux's. */
@@ -130,9 +130,13 @@ export class PaneScanner {
 
   private programAmong(processes: readonly PaneProcess[]): Pane['running'] {
     this.programs ??= knownPrograms(this.context.settings);
-    for (const { pid, argv, isForeground } of processes) {
-      const program = isForeground && programOfProcess(argv, this.programs);
-      if (program) return { program, pid };
+    const candidates = [
+      ...processes.filter(({ isForeground }) => isForeground),
+      ...processes.filter(({ isStopped }) => isStopped),
+    ];
+    for (const { pid, argv, isForeground, isStopped } of candidates) {
+      const program = programOfProcess(argv, this.programs);
+      if (program) return { program, pid, isSuspended: isStopped || !isForeground };
     }
     return null;
   }

@@ -83,7 +83,7 @@ function activityOf(status: Status): string | null {
     case 'limited':
       return headlineOf(status.reason);
     case 'unknown':
-      return UNKNOWN_STATE;
+      return status.reason ?? UNKNOWN_STATE;
     default:
       return null;
   }

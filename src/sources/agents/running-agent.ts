@@ -37,6 +37,11 @@ export interface Link {
 /** A checkout prints nothing in the pane of an agent that sits in the same folder. */
 const BRANCH_REFRESH_MS = 15 * SECOND;
 
+const SUSPENDED: Conclusion = {
+  status: { state: 'unknown', reason: 'suspended; `fg` in its pane resumes it' },
+  report: null,
+};
+
 /** `earlier` is the same agent as the look before found it. */
 export function describeAgent(
   sighting: Sighting,
@@ -49,8 +54,8 @@ export function describeAgent(
   const key = fingerprint(sighting.identity);
   const program = pane?.running?.program.name ?? firstReport?.program ?? null;
   const location = locate(firstReport?.folder || pane?.folder || '/', earlier);
-  const conclusion = conclude(reports, pane?.screen ?? null);
-  const status = withRequestId(conclusion.status, key, memory);
+  const conclusion = pane?.running?.isSuspended ? SUSPENDED : conclude(reports, pane?.screen ?? null);
+  const status = withRequestId(sighting, conclusion.status, key, memory);
   return {
     ...sighting,
     ...location,
@@ -85,13 +90,18 @@ function idOf({ pane }: Sighting, program: string | null, project: string, key: 
   return [...words(program ?? pane?.command ?? 'agent'), ...words(project), key.slice(-4)].join('-');
 }
 
-/** The id is the same in every swarmtop, and whatever the width that the pane wraps the text at. */
-function withRequestId(status: Status, key: string, memory: AgentMemory): Status {
+/**
+ * The id names one occurrence of a request, and is the same in every swarmtop. It covers the exact text, how many
+ * requests the agent is known to have had before, and whatever else tells two requests that look the same apart.
+ */
+function withRequestId({ pane, reports }: Sighting, status: Status, key: string, memory: AgentMemory): Status {
+  if (status.state !== 'asking' && status.state !== 'unknown') memory.closeRequest(key, pane?.capturedAt ?? Date.now());
   if (status.state !== 'asking' || !status.request) return status;
   const { id: channelId, type, text, choices } = status.request;
-  const content = [text, ...choices.map(({ label }) => label)].map((part) => part.replace(/\s+/g, ''));
-  const id = fingerprint([key, memory.answerCount(key), channelId, type, content]).slice(-8);
-  return { ...status, request: { ...status.request, id } };
+  const askedAt = reports.find(({ state, pid }) => state === 'asking' && pid !== null)?.since;
+  const occurrence = channelId ?? askedAt;
+  const id = fingerprint([key, memory.openRequest(key), occurrence, type, text, choices.map(({ label }) => label)]);
+  return { ...status, request: { ...status.request, id: id.slice(-8) } };
 }
 
 function sinceOf({ pane, reports }: Sighting, status: Status, earlier: RunningAgent | undefined): number | null {

@@ -25,11 +25,12 @@ export function gatherSightings(panes: readonly Pane[], reports: readonly Report
   return [...inPanes, ...elsewhere.values()];
 }
 
-export const isInForeground = (pid: number | null, { processes }: Pane): boolean =>
-  processes.some((found) => found.pid === pid && found.isForeground);
+/** A program that an agent runs in the background is an agent of its own, and does not have the pane. */
+export const hasPane = (pid: number | null, { processes }: Pane): boolean =>
+  processes.some((found) => found.pid === pid && (found.isForeground || found.isStopped));
 
 const byProcess = (pid: number, sightings: readonly Sighting[]) =>
-  sightings.find(({ pane }) => pane && isInForeground(pid, pane));
+  sightings.find(({ pane }) => pane && hasPane(pid, pane));
 
 /**
  * A daemon names a thread's folder and not its pane. The thread is taken for a pane's only where each is the only one

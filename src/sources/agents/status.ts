@@ -10,7 +10,8 @@ export type Status =
   | { state: 'asking'; request: AgentRequest | null }
   | { state: 'idle'; hasFinishedTurn: boolean; lastWords: string | null }
   | { state: 'failed' | 'limited'; reason: string }
-  | { state: 'working' | 'unknown' | 'gone' };
+  | { state: 'unknown'; reason?: string }
+  | { state: 'working' | 'gone' };
 
 export interface Conclusion {
   status: Status;

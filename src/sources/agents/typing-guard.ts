@@ -14,7 +14,7 @@ export async function paneToTypeIn(pane: Pane, run: Runner): Promise<TmuxPane> {
 }
 
 async function shellDanger(pane: Pane, run: Runner): Promise<string | null> {
-  if (pane.running) return null;
+  if (pane.running) return pane.running.isSuspended ? `and ${pane.running.program.name} is suspended there` : null;
   const shells = pane.processes.filter(isInteractiveShell);
   // A script that asks a question is a shell too, and it reads the answer as data.
   const isAtShell =

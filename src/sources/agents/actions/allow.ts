@@ -21,8 +21,9 @@ export const allow = defineHandler(ALLOW, {
     const open = allowableRequestIn(selection);
     if ('refusal' in open) return open;
     const { agent, request } = open;
-    const warning = request.partial ? ` ${PARTIAL}` : '';
-    return { effect: `Allow ${agent.name} this once: ${request.summary}.${warning}`, preset: { request: request.id } };
+    const offered = { effect: `Allow ${agent.name} this once: ${request.summary}.`, preset: { request: request.id } };
+    // Another request could differ from this one in nothing but the part that is off screen.
+    return request.partial ? { ...offered, effect: `${offered.effect} ${PARTIAL}`, confirm: true } : offered;
   },
   run(job, source: RunningAgents) {
     const open = orRefuse(allowableRequestIn(job.selection));

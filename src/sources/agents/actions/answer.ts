@@ -4,6 +4,7 @@ import { defineHandler, orRefuse } from '../../handler.ts';
 import { ANSWER } from '../../shared/request-actions.ts';
 import { parseAnswers, pickedIn, WIDENS } from '../choices.ts';
 import { giveAnswer, openRequestIn } from '../give-answer.ts';
+import { PARTIAL } from '../inbox.ts';
 import type { RunningAgents } from '../source.ts';
 
 const quoted = (choices: readonly { label: string }[]) =>
@@ -20,8 +21,12 @@ export const answer = defineHandler(ANSWER, {
     if ('refusal' in answers) return answers;
     const picked = pickedIn(request, answers);
     const effect = `Answer ${agent.name} with ${quoted(picked)}, for: ${request.summary}.`;
-    if (!picked.some((choice) => choice.effect === 'widen')) return { effect, preset };
-    return { effect: `${effect} This ${WIDENS}, so it also covers later requests.`, preset, confirm: true };
+    const has = (wanted: string) => picked.some((choice) => choice.effect === wanted);
+    if (has('widen'))
+      return { effect: `${effect} This ${WIDENS}, so it also covers later requests.`, preset, confirm: true };
+    return request.partial && has('allow')
+      ? { effect: `${effect} ${PARTIAL}`, preset, confirm: true }
+      : { effect, preset };
   },
   run(job, source: RunningAgents) {
     const open = orRefuse(openRequestIn(job.selection));

@@ -132,7 +132,7 @@ async function type(
     return givePrompt(source, running, line);
   });
   // The line may be a secret, so the log does not keep it.
-  job.record(`Sent a line to ${agent.name}'s pane`);
+  job.record(`Sent a line to ${agent.name}'s pane`, agent.id);
   // Nothing shows whether an unknown program has read a line.
   return { summary, data, ...(agent.program && { delivery: Promise.resolve({ told: taken, note }) }) };
 }
