@@ -39,6 +39,14 @@ test("members are working or idle as the config says, and the lead as its sessio
   ]);
 });
 
+test("a teammate inside its lead's process has an unknown state until it is seen to report idle", async () => {
+  const scratch = aScratch(teamFiles({ members: { writer: {} } }));
+  const read = await watch(scratch);
+  expect(read().agents[1]).toMatchObject({ nativeState: 'unknown', activity: "unknown, see its lead's pane" });
+  scratch.write(LEAD_INBOX, JSON.stringify([claudeLetter('writer', { type: 'idle_notification' })]));
+  expect(read().agents[1]).toMatchObject({ state: 'idle', nativeState: null, activity: null });
+});
+
 test('a team whose lead was killed is gone, and asks for nothing but its unfinished work', async () => {
   const lead = aProcess();
   const asked = claudeLetter('writer', { type: 'permission_request', tool_name: 'Bash' }, { read: false });

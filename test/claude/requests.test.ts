@@ -46,6 +46,11 @@ test.each([
   for (const line of text.split('\n')) expect(inbox[0].body).toContain(`    ${line}`);
 });
 
+test('a request with no sender is that of the agent which it names', async () => {
+  const { inbox } = await toLead(claudeLetter(null, { ...permission('Bash', { command: 'ls' }), agent_id: 'writer' }));
+  expect(inbox).toMatchObject([{ title: 'writer: Run ls' }]);
+});
+
 test("a teammate's question has its choices", async () => {
   const questions = [{ question: 'Which port?', options: [{ label: '80' }, { label: '443' }] }];
   const { inbox } = await toLead(claudeLetter('writer', permission('AskUserQuestion', { questions })));

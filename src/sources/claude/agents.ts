@@ -1,7 +1,7 @@
 /** A team's members as the snapshot's agents. */
 import { isStalled } from '../../model/inbox.ts';
 import { newAgent } from '../../model/records.ts';
-import type { Agent, Task } from '../../model/snapshot.ts';
+import type { Agent, Fact, Task } from '../../model/snapshot.ts';
 import { MINUTE, toIso } from '../../model/time.ts';
 import type { ClaudeSession } from '../shared/claude-sessions.ts';
 import type { Member } from './formats/team-config.ts';
@@ -28,14 +28,13 @@ export interface StallLimit {
 export function agentsOf(source: string, team: TeamState, sessions: ClaudeSession[], limit: StallLimit): Agent[] {
   const working = new Map(runningTasks(team.tasks).map((task) => [task.agent, task]));
   return team.members.map((member) => {
-    const { name, isLead, model, folder } = member;
+    const { name, isLead, folder } = member;
     const id = agentId(team.name, name);
     const mail = team.traffic.of(name);
     const task = working.get(id);
     const pid = isLead && team.lead.state === 'running' ? team.lead.pid : null;
     const session = sessions.find(({ process }) => process.pid === pid);
     const state = team.lead.state === 'ended' ? 'gone' : stateOf({ member, mail, task, session }, limit);
-    const facts = { Team: team.name, Goal: team.description, Model: model, Unread: String(mail.unread.length || '') };
     const sentMs = mail.lastSent?.sentMs;
     return newAgent(source, {
       id,
@@ -45,12 +44,13 @@ export function agentsOf(source: string, team: TeamState, sessions: ClaudeSessio
       lastSeen: sentMs ? toIso(sentMs) : null,
       task: task?.id ?? null,
       activity: activityOf(state, mail) ?? task?.title ?? null,
+      ...(state === 'idle' && isUnobserved(team, member, mail) && UNKNOWN),
       folder,
       // Another program may have a gone member's pane by now.
       pane: state === 'gone' ? null : (member.pane ?? session?.pane ?? null),
       program: 'claude',
       pid,
-      facts: Object.entries(facts).flatMap(([label, value]) => (value ? { label, value } : [])),
+      facts: factsOf(team, member, mail),
     });
   });
 }
@@ -77,6 +77,18 @@ function workingState({ member, mail, task }: Evidence, { now, stalledMinutes }:
   if (member.isActive !== null) return member.isActive ? 'active' : 'idle';
   if (!task) return isQuiet ? 'idle' : 'active';
   return stopped && sentMs > Date.parse(task.updatedAt ?? '') ? 'idle' : 'active';
+}
+
+function factsOf(team: TeamState, { model }: Member, { unread }: MemberMail): Fact[] {
+  const facts = { Team: team.name, Goal: team.description, Model: model, Unread: String(unread.length || '') };
+  return Object.entries(facts).flatMap(([label, value]) => (value ? { label, value } : []));
+}
+
+const UNKNOWN = { nativeState: 'unknown', activity: "unknown, see its lead's pane" };
+
+/** A teammate inside its lead's process has no `isActive`, and its messages are gone once they are delivered. */
+function isUnobserved({ lead }: TeamState, member: Member, mail: MemberMail): boolean {
+  return lead.state === 'running' && !member.isLead && member.isActive === null && mail.stopped === undefined;
 }
 
 function activityOf(state: Agent['state'], { requests: [request], stopped }: MemberMail): string | undefined {

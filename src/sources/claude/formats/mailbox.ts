@@ -68,7 +68,7 @@ function mailOf(entry: Fields, content: unknown): Omit<Mail, 'number' | 'to' | '
   const summary = textOf(entry.summary) ?? (headline.replace(/^#+ /, '') || type.replaceAll('_', ' '));
   return {
     id: textOf(entry.msg_id),
-    from: nameOf(entry.from ?? fields.from) ?? 'unknown',
+    from: nameOf(textOf(entry.from) ?? firstText(fields, 'from', 'agent_id', 'workerName')) ?? 'unknown',
     type,
     meaning,
     summary: shorten(oneLine(summary.slice(0, 1000)), 200),
