@@ -16,7 +16,7 @@ const FAILED = { type: 'idle_notification', idleReason: 'failed', failureReason:
 const IDLE = { type: 'idle_notification', idleReason: 'available' };
 
 test.each([
-  ['Bash', { command: 'make\nmake install' }, 'command', 'Run make make install', 'make\nmake install'],
+  ['Bash', { command: 'make\nmake install' }, 'command', 'Run make …', 'make\nmake install'],
   [
     'Edit',
     { file_path: '/srv/a.ini', old_string: 'size = 1\n', new_string: 'size = 2\nmode = 3\n' },
