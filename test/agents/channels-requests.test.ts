@@ -22,6 +22,12 @@ test("allowing Claude Code's request writes no rule, and the choice that does sa
   expect(decisionFor(bash(RULE), pick(1))).toEqual({ behavior: 'allow', updatedPermissions: [RULE] });
 });
 
+test('a change of mode is not added to a narrower suggestion', () => {
+  const mode = { type: 'setMode', mode: 'acceptEdits', destination: 'session' };
+  expect(decisionFor(bash(RULE, mode), pick(1)).updatedPermissions).toEqual([RULE]);
+  expect(decisionFor(bash(mode), pick(1)).updatedPermissions).toEqual([mode]);
+});
+
 test('a suggestion that cannot be put into words is not offered', () => {
   const request = requestOf(bash(RULE, { type: 'trustEverything', destination: 'session' }));
   expect(effectsOf(request)).toEqual(['allow', 'deny']);

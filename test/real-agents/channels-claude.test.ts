@@ -6,7 +6,7 @@ import { eventually, ROOT } from '../support/scratch.ts';
 import { theChannels } from './support/channels.ts';
 import { aMachine, apiError, ask, edit, plan, run, say, slow, usageLimit } from './support/index.ts';
 
-const command = (text) => ({ state: 'asking', request: { type: 'command', text } });
+const command = (text) => ({ state: 'asking', request: { type: 'command', summary: `Run ${text}` } });
 const pick = (...choices) => ({ is: 'answers', answers: [{ choices }] });
 
 const waitingHooks = ({ home }) =>
@@ -119,6 +119,23 @@ test('of three requests that are open at once, each answer reaches its own', asy
   await claude.model.receives('Not that one');
   const unread = paths.filter((path) => !claude.model.received().includes(`The content of ${path}`));
   expect(unread.map((path) => `Use Read on ${path}`)).toEqual([denied.request.summary]);
+});
+
+test('a bare denial of one of two open requests ends the turn, which is not reported as finished', async () => {
+  const { claude, channels, scratch } = await claudeWithPlugin();
+  const paths = ['one', 'two'].map((name) => join(scratch.home, `${name}.txt`));
+  for (const path of paths) scratch.write(path, 'private');
+  await claude.prompt('go', {
+    kind: 'call',
+    calls: paths.map((file_path) => ({ name: 'Read', input: { file_path } })),
+  });
+  await eventually(() => waitingHooks(scratch)).toHaveLength(2);
+
+  const receipt = await (await channels.report({ request: { type: 'other' } })).answer({ is: 'deny', note: null });
+
+  expect(receipt).toMatchObject({ taken: true, note: expect.not.stringContaining('asks') });
+  await channels.report({ state: 'idle', hasFinishedTurn: false });
+  expect(claude.model.requests).toHaveLength(1);
 });
 
 test('allowing a plan leaves edits to be approved, and only the widening choice stops the asking', async () => {

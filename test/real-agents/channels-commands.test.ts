@@ -19,9 +19,9 @@ test('with the plugin, the commands allow, deny and prompt a Claude Code outside
   const claude = await machine.start('claude', { outsideTmux: true });
   await claude.prompt('go', run('touch first.txt', 'touch second.txt'), say('I stopped at one.'));
 
-  const first = await onlyItem(scratch, { kind: 'prompt', request: { text: 'touch first.txt' } });
+  const first = await onlyItem(scratch, { kind: 'prompt', request: { summary: 'Run touch first.txt' } });
   expect(await scratch.json('inbox', 'allow', first.ref)).toMatchObject({ told: true });
-  const second = await onlyItem(scratch, { request: { text: 'touch second.txt' } });
+  const second = await onlyItem(scratch, { request: { summary: 'Run touch second.txt' } });
   expect((await scratch.run('inbox', 'allow', first.ref)).code).not.toBe(0);
   expect(await scratch.json('inbox', 'deny', second.ref, '--note', 'One is enough')).toMatchObject({ told: true });
 

@@ -27,11 +27,12 @@ const DESCRIBERS = new Map<string, (input: ToolInput) => ToolRequest | null>([
   ['AskUserQuestion', questionRequest],
 ]);
 
-function commandRequest({ command, dangerouslyDisableSandbox }: ToolInput): ToolRequest | null {
+function commandRequest({ command, description, dangerouslyDisableSandbox }: ToolInput): ToolRequest | null {
   if (typeof command !== 'string') return null;
   const verb = dangerouslyDisableSandbox === true ? 'Run outside the sandbox:' : 'Run';
+  const text = textOf(description) ? `${command}\n\nDescription: ${textOf(description)}` : command;
   // The summary has only the first line, because lines that are joined would read as another command.
-  return { type: 'command', summary: `${verb} ${command.trim().replace(/\n.*/s, ' …')}`, text: command };
+  return { type: 'command', summary: `${verb} ${command.trim().replace(/\n.*/s, ' …')}`, text };
 }
 
 function editRequest(input: ToolInput): ToolRequest | null {

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { parseJson } from '../../../../files/json.ts';
 import { Reader } from '../../../../files/reader.ts';
 import { isRecord, textOf } from '../../../../model/json-value.ts';
+import { SECOND } from '../../../../model/time.ts';
 import { type Pending, readPending } from '../../../shared/pending.ts';
 import type { Context } from '../../../system.ts';
 import type { ProgramChannel, ProgramReport, ReportedState } from '../../channel.ts';
@@ -42,15 +43,19 @@ export function claudePluginChannel(context: Context, sessions: LiveClaudeSessio
   }
 
   function idleReport(session: LiveSession, prompts: Pending[]): ProgramReport[] {
-    const stored = reader.file(join(folders.turns, `${session.process.pid}.json`), parseEndedTurn)?.value;
-    const turn = stored?.session === session.id ? stored : null;
+    const stored = reader.file(join(folders.turns, `${session.process.pid}.json`), parseEndedTurn);
+    const turn = stored?.value.session === session.id ? stored.value : null;
+    // No hook runs when the owner interrupts a turn, so the file then stays as the prompt left it.
+    const wasInterrupted = stored?.value.event === null && stored.modifiedMs >= (session.promptedMs ?? 0) - SECOND;
     const pending = prompts.findLast(belongsTo(session.process.pid));
-    if (!turn && !pending) return [];
+    if (!turn && !wasInterrupted && !pending) return [];
     return [
       {
         ...identityOf(session),
         ...(turn?.state ?? { state: 'idle', hasFinishedTurn: false, lastWords: null }),
-        evidence: turn ? `its ${turn.event} hook ran at the end of its last turn` : 'its hook waits for a prompt',
+        evidence: turn
+          ? `its ${turn.event} hook ran at the end of its last turn`
+          : 'its hooks have seen no turn finish',
         ...(pending && { prompt: async (text) => (await sending()).sendPrompt(sessions, session, pending, text) }),
       },
     ];

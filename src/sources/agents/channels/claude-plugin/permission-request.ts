@@ -68,9 +68,14 @@ function optionsOf({ tool, input, suggestions }: HookRequest): Option[] {
   ];
 }
 
-/** The suggestions are offered only if each of them can be put into words. */
-function wideningOption(suggestions: unknown): Option[] {
-  if (!Array.isArray(suggestions) || suggestions.length === 0) return [];
+/**
+ * The suggestions are offered only if each of them can be put into words. Beside a rule or a folder, a suggested change
+ * of mode is left out: it allows far more, and the choice of the same number in the pane does not make it.
+ */
+function wideningOption(all: unknown): Option[] {
+  if (!Array.isArray(all) || all.length === 0) return [];
+  const narrower = all.filter((suggestion) => !isRecord(suggestion) || suggestion.type !== 'setMode');
+  const suggestions = narrower.length > 0 ? narrower : all;
   const phrases = suggestions.map(describeSuggestion);
   if (phrases.includes(null)) return [];
   const decision: Decision = { behavior: 'allow', updatedPermissions: suggestions };

@@ -47,7 +47,7 @@ function hookTable() {
   const on = (...hooks: object[]) => [{ hooks }];
   return {
     SessionStart: on(hook('session-start'), awaitPrompt),
-    UserPromptSubmit: on(hook('forget-turn'), awaitPrompt),
+    UserPromptSubmit: on(hook('begin-turn'), awaitPrompt),
     PermissionRequest: on(hook('request', { timeout: WEEK_IN_SECONDS })),
     PostToolUse: on(hook('tool-ended')),
     PostToolUseFailure: on(hook('tool-ended')),
@@ -92,6 +92,8 @@ case $1 in
     [ -e "$1" ] && run_swarmtop tool-ended ;;
   keep-turn)
     mkdir -p "$turns" && cat >"$turn.new" && mv -f "$turn.new" "$turn" ;;
+  begin-turn)
+    mkdir -p "$turns" && echo '{}' >"$turn" ;;
   forget-turn)
     rm -f "$turn" ;;
   session-start)

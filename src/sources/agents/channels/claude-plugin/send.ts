@@ -11,7 +11,7 @@ import { pendingOfSession } from './state-folders.ts';
 
 const CHANGE_WAIT_MS = 5 * SECOND;
 
-const DOING = { busy: 'is working', idle: 'is idle', waiting: 'asks something else' };
+const DOING = { busy: 'is working', idle: 'is ready for a prompt', waiting: 'asks something else' };
 
 export async function sendAnswer(
   sessions: LiveClaudeSessions,
@@ -24,8 +24,10 @@ export async function sendAnswer(
   if (!session || !isOpenIn(session, pending.question)) {
     throw new SwarmError('refused', 'The request has been answered already, or has gone. Nothing was sent.');
   }
-  // The record does not change between requests that are open at the same time.
+  // The record does not change between requests that are open at the same time. The end of the turn closes them all.
+  const endsTurn = decision.behavior === 'deny' && decision.interrupt;
   const hasAnotherRequest = () =>
+    !endsTurn &&
     pendingOfSession(session.process.pid, pending.folder).some(({ question }) => isOpenIn(session, question));
   return send(sessions, session, pending, decision, hasAnotherRequest);
 }

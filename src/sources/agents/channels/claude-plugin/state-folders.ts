@@ -11,7 +11,7 @@ export function pluginFolders(stateFolder: string) {
     requests: join(root, 'requests'),
     /** A pending question for each agent outside tmux, whose answer is the agent's next prompt. */
     prompts: join(root, 'prompts'),
-    /** `<pid>.json` is the input of the last `Stop` or `StopFailure` hook, until the next prompt. */
+    /** `<pid>.json` is the input of the last `Stop` or `StopFailure` hook. The next prompt makes it `{}`. */
     turns: join(root, 'turns'),
   };
 }
