@@ -1,12 +1,12 @@
 /** The side of a pending question that is blocked until it is answered. See `pending.ts` for the whole exchange. */
 import { randomBytes } from 'node:crypto';
-import { existsSync, readdirSync, readFileSync, utimesSync, watch } from 'node:fs';
+import { existsSync, readdirSync, utimesSync, watch } from 'node:fs';
 import { join } from 'node:path';
 import { tryStat } from '../../files/try-stat.ts';
 import { tryRemove, writePrivately } from '../../files/write-file.ts';
 import { HOUR, SECOND } from '../../model/time.ts';
 import { thisProcess } from '../../programs/recorded-process.ts';
-import { HEARTBEAT_MS, isWaiting, PENDING_VERSION, parseQuestion, questionPath, settlementPath } from './pending.ts';
+import { HEARTBEAT_MS, isWaiting, questionPath, questionsIn, settlementPath } from './pending.ts';
 import { readSettlement, settleOnce } from './pending-settlement.ts';
 
 export interface Wait {
@@ -27,8 +27,11 @@ export type WaitEnding = 'delivered' | 'gave up' | 'removed';
 export async function waitForAnswer(wait: Wait): Promise<WaitEnding> {
   const location = { folder: wait.folder, id: `${wait.idPrefix}-${randomBytes(3).toString('hex')}` };
   const [path, answerPath] = [questionPath(location), settlementPath(location)];
-  const file = { version: PENDING_VERSION, since: Date.now(), waiter: thisProcess(), question: wait.question };
-  writePrivately(path, JSON.stringify(file));
+  questionsIn(wait.folder).write(location.id, {
+    since: Date.now(),
+    waiter: thisProcess(),
+    question: { ...wait.question },
+  });
   removeLeftovers(wait.folder);
   try {
     await until(wait, path, () => existsSync(answerPath) || !existsSync(path) || Boolean(wait.shouldGiveUp?.()));
@@ -85,16 +88,9 @@ function removeLeftovers(folder: string): void {
   for (const name of readdirSync(folder)) {
     const path = join(folder, name);
     const modifiedMs = tryStat(path)?.mtimeMs ?? Date.now();
-    const question = path.replace(/\.answer$/, '.json');
-    if (Date.now() - modifiedMs > HOUR && !hasWaiter(question, modifiedMs)) tryRemove(path);
-  }
-}
-
-/** A process that was suspended for hours still waits. */
-function hasWaiter(path: string, touchedMs: number): boolean {
-  try {
-    return isWaiting(parseQuestion(readFileSync(path, 'utf8')).waiter, touchedMs);
-  } catch {
-    return false;
+    if (Date.now() - modifiedMs < HOUR) continue;
+    // A process that was suspended for hours still waits.
+    const waiter = questionsIn(folder).read(name.replace(/\.\w+$/, ''))?.waiter;
+    if (!waiter || !isWaiting(waiter, modifiedMs)) tryRemove(path);
   }
 }

@@ -9,27 +9,30 @@
  * This file reads the questions. `pending-wait.ts` is the waiting side, and `pending-answer.ts` the answering side.
  */
 import { join } from 'node:path';
-import { parseJson } from '../../files/json.ts';
+import * as z from 'zod/mini';
 import type { Reader } from '../../files/reader.ts';
-import { ParseError } from '../../model/errors.ts';
-import { isRecord, textOf } from '../../model/json-value.ts';
+import { StateStore } from '../../files/state-store.ts';
+import { LIMITS } from '../../model/limits.ts';
 import { SECOND } from '../../model/time.ts';
 import { processState, type RecordedProcess } from '../../programs/recorded-process.ts';
-
-export const PENDING_VERSION = 1;
 
 /** A waiting process touches its question this often, for readers outside its container, which cannot see it. */
 export const HEARTBEAT_MS = 5 * SECOND;
 
-export interface Pending {
-  id: string;
-  folder: string;
+const maybeText = z.nullable(z.string());
+
+const questionSchema = z.object({
   /** When it was asked, in milliseconds. */
-  since: number;
-  waiter: RecordedProcess;
+  since: z.number(),
+  waiter: z.object({ pid: z.int().check(z.positive()), start: maybeText, host: maybeText, namespace: maybeText }),
   /** What is asked. Its fields are the business of the folder's owner. */
-  question: Record<string, unknown>;
-}
+  question: z.record(z.string(), z.unknown()),
+});
+
+export type Pending = z.infer<typeof questionSchema> & { id: string; folder: string };
+
+/** A question can hold a whole file that an agent wants to write. */
+export const questionsIn = (folder: string) => new StateStore(folder, questionSchema, LIMITS.fileBytes);
 
 export type Settlement = { state: 'answered'; answer: unknown } | { state: 'delivered' } | { state: 'withdrawn' };
 
@@ -44,8 +47,8 @@ export function readPending(reader: Reader, folder: string): Pending[] {
     .flatMap((name) => /^([\w-]+)\.json$/.exec(name)?.[1] ?? [])
     .filter((id) => !names.includes(`${id}.answer`))
     .flatMap((id) => {
-      const loaded = reader.file(questionPath({ folder, id }), parseQuestion);
-      return loaded && isWaiting(loaded.value.waiter, loaded.modifiedMs) ? { id, folder, ...loaded.value } : [];
+      const loaded = reader.file(questionPath({ folder, id }), questionsIn(folder).parse);
+      return loaded?.value && isWaiting(loaded.value.waiter, loaded.modifiedMs) ? { id, folder, ...loaded.value } : [];
     })
     .sort((a, b) => a.since - b.since);
 }
@@ -53,15 +56,4 @@ export function readPending(reader: Reader, folder: string): Pending[] {
 export function isWaiting(waiter: RecordedProcess, touchedMs: number): boolean {
   const state = processState(waiter);
   return state === 'unknown' ? Date.now() - touchedMs < 3 * HEARTBEAT_MS : state === 'running';
-}
-
-export function parseQuestion(text: string): Omit<Pending, 'id' | 'folder'> {
-  const file = parseJson(text);
-  const { version, since, waiter, question } = isRecord(file) ? file : {};
-  const hasParts = typeof since === 'number' && isRecord(waiter) && isRecord(question);
-  if (version !== PENDING_VERSION || !hasParts || typeof waiter.pid !== 'number' || waiter.pid <= 0) {
-    throw new ParseError(1, 'it is not a question that this version of swarmtop can read', 'Delete the file.');
-  }
-  const { pid, start, host, namespace } = waiter;
-  return { since, question, waiter: { pid, start: textOf(start), host: textOf(host), namespace: textOf(namespace) } };
 }
