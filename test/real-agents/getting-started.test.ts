@@ -22,7 +22,7 @@ const comparable = (text) =>
     .replace(/ (?:now|\dm) /g, ' AGE ')
     .replace(/^\d+\.\d+\.\d+$/m, 'VERSION')
     // A quick agent has already finished when swarmtop looks again.
-    .replace(/ is (?:working|idle)\./, ' is STATE.')
+    .replace(/ is (?:working|ready for a prompt)\./, ' is STATE.')
     .replace(/ +/g, ' ')
     .trim();
 
