@@ -32,6 +32,12 @@ export const cpuMs = (root) =>
     .flatMap((pid) => statOf(pid).slice(11, 15))
     .reduce((sum, ticks) => sum + ticks * TICK_MS, 0);
 
+/** One process's own threads, to the nanosecond. 0 once it has ended. */
+export function exactCpuMs(pid) {
+  const threads = read(pid, 'stat') === '' ? [] : readdirSync(`/proc/${pid}/task`);
+  return threads.reduce((sum, thread) => sum + Number(read(pid, `task/${thread}/schedstat`).split(' ')[0]) / 1e6, 0);
+}
+
 /** The largest process alone, which spares Backlog.md the Node launcher in front of it. */
 export const residentMb = (root) =>
   Math.max(...familyOf(root).map((pid) => Number(/VmRSS:\s+(\d+)/.exec(read(pid, 'status'))?.[1] ?? 0) / 1024));

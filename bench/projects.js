@@ -46,7 +46,7 @@ export function taskAt(index) {
 export const VISIBLE_TASK = taskAt(4);
 
 const tasksOf = (count) => Array.from({ length: count }, (_, index) => taskAt(index));
-const idOf = (number) => `${String(number).padStart(5, '0')}-task`;
+export const idOf = (number) => `${String(number).padStart(5, '0')}-task`;
 
 function write(folder, path, text) {
   mkdirSync(dirname(join(folder, path)), { recursive: true });
@@ -113,6 +113,24 @@ export function writeSwarm(folder, count, tasks = tasksOf(count)) {
   const queue = { queue: ['nova', 'atlas'], current: 0, last_write: { nova: new Date().toISOString() } };
   write(folder, 'chat/collective_queue.json', JSON.stringify(queue, null, 2));
   write(folder, CHAT_LOG, `# Collective chat\n${['Index rebuilt.', 'Backups checked.'].map(chatEntry).join('')}`);
+}
+
+export function writeIndex(folder, tasks) {
+  const rows = tasks.map(
+    ({ number, title, owner, status }) => `| ${idOf(number)} | ${title} | ${owner} | ${status} |\n`,
+  );
+  write(
+    folder,
+    '.agent-team/tasks/index.md',
+    `| id | title | owner | status |\n|---|---|---|---|\n${rows.join('')}\nready: []\n`,
+  );
+}
+
+export function writePondTasks(folder, count) {
+  const times = { createdAtMs: Date.now(), updatedAtMs: Date.now() };
+  const tasks = tasksOf(count).map(({ title }, index) => ({ id: `pond-${index}`, title, status: 'open', ...times }));
+  write(folder, 'openclaw.json', "{ agents: { list: [{ id: 'main' }] } }\n");
+  write(folder, 'team/default_tasks.json', JSON.stringify({ tasks }, null, 2));
 }
 
 /** The first task has failed, and every other waits for the one before. */

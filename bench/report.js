@@ -29,9 +29,15 @@ export function conditions(peers, repeats) {
   return `Measured on ${machine}, at a load average of ${loadavg()[2].toFixed(1)},\nwith ${programs.join(', ')} and \`--repeats ${repeats}\`.`;
 }
 
-export function publish(text) {
+/** Each line takes the place of the row with the same measure, or is added at the end. */
+export function publish(lines, measuredOn) {
+  const page = readFileSync(PAGE, 'utf8');
+  const [table, sentence] = FIGURES.exec(page)[0].trim().split('\n\n');
+  const rows = [...(measuredOn ? [] : table.split('\n').slice(2)), ...lines];
+  const byMeasure = new Map(rows.map((line) => [line.split(' | ')[0], line]));
+  const figures = `${[HEAD, ...byMeasure.values()].join('\n')}\n\n${measuredOn ?? sentence}\n`;
   writeFileSync(
     PAGE,
-    readFileSync(PAGE, 'utf8').replace(FIGURES, () => `${text}\n`),
+    page.replace(FIGURES, () => figures),
   );
 }

@@ -1,25 +1,45 @@
 // Measures swarmtop beside its peers and prints a Markdown table. docs/performance.md has the method.
+
 import { execFileSync } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
 import { change } from './measures/changes.js';
 import { chain, list, status } from './measures/commands.js';
 import { held, keys } from './measures/keys.js';
+import { abort, batch, dense, pond } from './measures/large-changes.js';
 import { logs } from './measures/logs.js';
 import { idle, memory } from './measures/resources.js';
 import { soak } from './measures/soak.js';
 import { start } from './measures/start.js';
+import { waiters } from './measures/waiters.js';
 import { conditions, HEAD, lineOf, publish } from './report.js';
 import { Stage } from './stage.js';
 
-const MEASURES = { start, list, status, keys, change, memory, idle, logs, chain, held, soak };
+const MEASURES = {
+  start,
+  list,
+  status,
+  keys,
+  change,
+  memory,
+  idle,
+  logs,
+  chain,
+  held,
+  batch,
+  dense,
+  abort,
+  pond,
+  waiters,
+  soak,
+};
 const USAGE = `Usage: npm run bench -- [options]
   --only A,B       of ${Object.keys(MEASURES).join(', ')}
   --sizes N,M      numbers of tasks (default 1000,10000)
   --repeats N      rounds for each median; quick trials get more (default 7)
   --idle SECONDS   how long to leave the programs alone (default 300)
   --soak SECONDS   how long the storm of writes lasts (default 600)
-  --write          put the table in docs/performance.md`;
+  --write          put the measured rows in the table of docs/performance.md, and keep the others`;
 
 function readOptions() {
   const text = (value) => ({ type: 'string', default: value });
@@ -41,9 +61,6 @@ function readOptions() {
   const only = values.only.split(',');
   const unknown = only.find((name) => !Object.hasOwn(MEASURES, name));
   if (unknown !== undefined) throw new Error(`There is no measure "${unknown}".`);
-  if (values.write && Object.keys(MEASURES).some((name) => !only.includes(name))) {
-    throw new Error('--write replaces the whole table, so it needs every measure.');
-  }
   const sizes = values.sizes.split(',').map((size) => count('sizes', 1000, size));
   return { ...values, only, sizes, repeats: count('repeats', 1), idle: count('idle', 1), soak: count('soak', 5) };
 }
@@ -67,13 +84,14 @@ process.on('exit', () => stage.remove());
 for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => process.exit(1));
 
 const lines = [];
-const say = (line) => {
-  lines.push(line);
-  console.log(line);
-};
-say(HEAD);
+console.log(HEAD);
 for (const name of options.only) {
-  for await (const row of MEASURES[name](stage, options)) say(lineOf(row));
+  for await (const row of MEASURES[name](stage, options)) {
+    lines.push(lineOf(row));
+    console.log(lines.at(-1));
+  }
 }
-say(`\n${conditions(stage.peers, options.repeats)}`);
-if (options.write) publish(lines.join('\n'));
+const measuredOn = conditions(stage.peers, options.repeats);
+console.log(`\n${measuredOn}`);
+// A run of some rows has not used every peer, so only a whole run replaces the sentence that names them.
+if (options.write) publish(lines, options.only.length === Object.keys(MEASURES).length ? measuredOn : undefined);

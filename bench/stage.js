@@ -65,6 +65,7 @@ export class Stage {
     };
     return {
       folder,
+      start,
       async timeFirstFrame() {
         const { terminal, ms } = await open();
         await terminal.quiet(500);

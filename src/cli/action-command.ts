@@ -21,9 +21,10 @@ function optionFor({ name, help, type, choices, hidden, required }: Input): Opti
 export function addActionCommand(program: Command, action: Action): void {
   const command = declare(program, action.command, action.help, action.example);
   const takesRef = action.target !== 'source' && action.target !== 'folder';
+  const ref = action.takesSeveral ? 'ref...' : 'ref';
   if (takesRef)
     command.argument(
-      action.targetOptional ? '[ref]' : '<ref>',
+      action.targetOptional ? `[${ref}]` : `<${ref}>`,
       `the ${action.target === 'subject' ? 'task, agent or inbox item' : action.target}: its id, or the start of it`,
     );
 
@@ -40,7 +41,7 @@ export function addActionCommand(program: Command, action: Action): void {
 
   command.action(async () => {
     const values = [...command.processedArgs];
-    const target: string | null = takesRef ? (values.shift() ?? null) : null;
+    const targets: string[] = takesRef ? [values.shift() ?? []].flat() : [];
     const inputs: Inputs = Object.fromEntries([
       ...positional.map(({ name }, index) => [name, values[index]]),
       // Commander takes `--no-x` as "x is false"; to an action it is a flag like any other.
@@ -50,6 +51,6 @@ export function addActionCommand(program: Command, action: Action): void {
       }),
     ]);
     const { runAction } = await import('./run-action.ts');
-    await runAction(action, target, inputs, program.opts<Flags>());
+    await runAction(action, targets, inputs, program.opts<Flags>());
   });
 }

@@ -10,18 +10,21 @@ import {
   loadActions,
   loadJournal,
   perform,
+  performBatch,
   type Swarm,
   SYSTEMS,
   undo,
   viewsNamed,
 } from '../swarm/index.ts';
+import { asOneOutcome } from './batch-outcome.ts';
 import { print, printError, printJson } from './print.ts';
 import { actorOf, type Flags, hasTerminal, openSwarm, readJournals } from './session.ts';
 import { requestMeant } from './shown-requests.ts';
 
 const { select } = await loadActions();
 
-export async function runAction(action: Action, target: string | null, inputs: Inputs, flags: Flags): Promise<void> {
+export async function runAction(action: Action, targets: string[], inputs: Inputs, flags: Flags): Promise<void> {
+  const [target = null] = targets;
   if (action.target === 'folder' && flags.host) {
     throw new SwarmError('usage', `"${action.command}" makes its files on this machine. Run it there, with ssh.`);
   }
@@ -30,18 +33,26 @@ export async function runAction(action: Action, target: string | null, inputs: I
   const swarm = await openSwarm(flags, { mayBeMissing: action.target === 'folder', ref: target ?? '', followsAgents });
   // With a config that was not read, the action may send notices that its owner had switched off.
   for (const problem of swarm.problems) printError(`warning: ${describeProblem(problem)}`);
-  const fetch = (kind: SourceKind) => mayBeMeant(kind, action, target, flags.source);
+  const fetch = (kind: SourceKind) => [target, ...targets].some((each) => mayBeMeant(kind, action, each, flags.source));
   const request = { ...commonRequest(flags), action: action.name, source: flags.source ?? null, target, inputs };
+  const requests = targets.length > 1 ? [...new Set(targets)].map((each) => ({ ...request, target: each })) : [request];
   await swarm.settle({
     fetch,
     panes: followsAgents || action.isTypedToAgent || swarm.searchScope.followsAgents === true,
   });
   // A command does not wait for the config's hosts unless it names something that this machine does not have.
-  if (flags.host || (swarm.hosts.length > 0 && !isHere(swarm, action, request))) {
+  if (flags.host || (swarm.hosts.length > 0 && !requests.every((each) => isHere(swarm, action, each)))) {
     await swarm.connect(false, action.kinds.filter(fetch));
   }
   if (action.who === 'person' && target !== null) {
     inputs.request ??= requestMeant(swarm, target, select(swarm, action, request).item);
+  }
+  if (targets.length > 1) {
+    return report(
+      await withChannel(async (channel) => asOneOutcome(await performBatch(swarm, requests, channel))),
+      action.name,
+      flags,
+    );
   }
   const printResult = (outcome: Outcome) => reportAndFlush(outcome, action.name, flags);
   await report(

@@ -1,5 +1,6 @@
 import { accessSync, constants, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import type { Channel } from '../model/action.ts';
 import { causeOf, errnoOf, SwarmError } from '../model/errors.ts';
 import { LIMITS } from '../model/limits.ts';
 import { type Intent, writeIntent } from './intent.ts';
@@ -15,6 +16,7 @@ import {
   rewriteInPlace,
   type Staged,
   stage,
+  stageTogether,
   syncFolder,
   tryRemove,
 } from './write-file.ts';
@@ -33,6 +35,12 @@ export class CutShort extends SwarmError {
   }
 }
 
+/** Whoever waits for a change, and may cancel it. */
+export type Onlooker = Pick<Channel, 'signal' | 'progress'>;
+
+const GROUP_SIZE = 32;
+const PROGRESS_MS = 250;
+
 /** How long an empty file counts as one that its writer has truncated, and is about to fill. */
 const SAVING_MS = 400;
 
@@ -41,13 +49,13 @@ const SAVING_MS = 400;
  * first step is visible; a failure after that is rolled back, or else left for `recover`. The intent stays until
  * `made` has run, so that no crash leaves a change that is in neither the intent nor the journal.
  */
-export function commit<T>(held: Held, intent: Intent, made: () => T): T {
+export async function commit<T>(held: Held, intent: Intent, made: () => T, onlooker?: Onlooker): Promise<T> {
   for (const step of intent.steps) checkNotBeingSaved(step, held);
   if (!held.isOurs()) throw new Overtaken(held.folder);
   const writer = new ChangeWriter(held, intent.steps);
   try {
     writeIntent(held.folder, intent);
-    writer.stageAll();
+    await writer.stageAll(onlooker);
     writer.applyAll();
   } catch (error) {
     throw writer.rollBackAfter(error);
@@ -60,7 +68,7 @@ export function commit<T>(held: Held, intent: Intent, made: () => T): T {
 
 /** Carries out one change's steps, and remembers how far it has got. */
 class ChangeWriter {
-  private readonly staged = new Map<Step, Staged>();
+  private readonly staged = new Map<Step | undefined, Staged>();
   private readonly begun: Step[] = [];
   private readonly holds: string[] = [];
   /** The file being worked on, which an error then names. */
@@ -73,12 +81,29 @@ class ChangeWriter {
     this.path = held.folder;
   }
 
-  stageAll(): void {
-    for (const step of this.steps) {
-      this.moveTo(step);
+  /** A large change is staged in groups, between which it shows its progress and can be cancelled whole. */
+  async stageAll(onlooker?: Onlooker): Promise<void> {
+    const files = this.steps.flatMap((step) => {
       const isRenamed = step.op === 'replace' && this.held.inPlace.get(step.path) == null;
-      if (isRenamed && step.after) this.staged.set(step, stage(step.path, step.after));
-      if (step.op === 'append' && tryStat(step.path)) accessSync(step.path, constants.W_OK);
+      return isRenamed && step.after ? [{ step, path: step.path, bytes: step.after }] : [];
+    });
+    let done = 0;
+    for (let shownAt = performance.now(); done + GROUP_SIZE <= files.length; done += GROUP_SIZE) {
+      const group = files.slice(done, done + GROUP_SIZE);
+      this.moveTo({ path: dirname(group[0]?.path ?? '') });
+      await stageTogether(group, (staged, index) => this.staged.set(group[index]?.step, staged));
+      if (onlooker?.signal.aborted) throw new SwarmError('failed', 'The change was interrupted. Nothing was written.');
+      if (performance.now() - shownAt < PROGRESS_MS) continue;
+      shownAt = performance.now();
+      onlooker?.progress(`Writing file ${done + GROUP_SIZE} of ${files.length}`);
+    }
+    for (const { step, path, bytes } of files.slice(done)) {
+      this.moveTo(step);
+      this.staged.set(step, stage(path, bytes));
+    }
+    for (const step of this.steps.filter(({ op }) => op === 'append')) {
+      this.moveTo(step);
+      if (tryStat(step.path)) accessSync(step.path, constants.W_OK);
     }
   }
 
@@ -117,7 +142,7 @@ class ChangeWriter {
   removeHolds = (): boolean => this.holds.map(tryRemove).every(Boolean);
   discardStaged = (): boolean => [...this.staged.values()].map((file) => file.discard()).every(Boolean);
 
-  private moveTo({ path }: Step): void {
+  private moveTo({ path }: Pick<Step, 'path'>): void {
     this.path = path;
     if (!this.held.isOurs()) throw new Overtaken(this.held.folder);
   }

@@ -28,6 +28,8 @@ export class FreshFiles {
   readonly originals = new Map<string, Original>();
   /** The parser that each file was read with, which must also accept what is written. */
   readonly parsers = new Map<string, Parser<unknown>>();
+  /** A plan for many tasks asks for the same file many times. */
+  private readonly parsed = new Map<string, unknown>();
 
   /** `limitOf` gives the size up to which a file can be read, which no change may take it past. */
   constructor(readonly limitOf: (path: string) => number = () => LIMITS.fileBytes) {}
@@ -53,9 +55,11 @@ export class FreshFiles {
 
   parse<T>(path: string, parse: Parser<T>): T | null {
     const text = this.text(path);
+    if (this.parsers.get(path) !== parse) this.parsed.delete(path);
     this.parsers.set(path, parse);
     try {
-      return text === null ? null : parse(text, path);
+      if (text !== null && !this.parsed.has(path)) this.parsed.set(path, parse(text, path));
+      return (this.parsed.get(path) as T | undefined) ?? null;
     } catch (error) {
       throw error instanceof ParseError ? new UnreadableFile(path, error) : error;
     }

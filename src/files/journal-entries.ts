@@ -15,6 +15,8 @@ export interface JournalEntry {
   source: string;
   place: string;
   subject: string | null;
+  /** The tasks of a batch, whose `subject` is `null`. */
+  subjects?: string[];
   summary: string;
   /** The git branch that was checked out, or the commit if none was. Older entries have none. */
   branch?: string;

@@ -1,5 +1,12 @@
 /** JSON as agents write it: comments and trailing commas are fine. */
-import { type ParseError as JsonError, type Node, parse, parseTree, printParseErrorCode } from 'jsonc-parser';
+import {
+  createScanner,
+  type ParseError as JsonError,
+  type Node,
+  parse,
+  parseTree,
+  printParseErrorCode,
+} from 'jsonc-parser';
 import { ParseError } from '../model/errors.ts';
 import { LIMITS } from '../model/limits.ts';
 import { lineAt } from '../model/text.ts';
@@ -60,35 +67,70 @@ function checked<T>(text: string, read: (errors: JsonError[]) => T): T {
  * parsers take far more memory for a value than its text does.
  */
 function checkExtent(text: string): void {
+  scanStructure(text, () => {});
+}
+
+/** Calls `onBracket` for each bracket outside strings and comments, with the number of brackets around it. */
+function scanStructure(text: string, onBracket: (char: string, at: number, depth: number) => void): void {
   const counts = { values: 0, escapes: 0, 'spaces in a row': 0 };
+  const structure = /["/{}[\],]/g;
   let depth = 0;
-  for (let at = 0; at < text.length; at++) {
-    const char = text[at];
-    counts['spaces in a row'] = char === ' ' || char === '\t' ? counts['spaces in a row'] + 1 : 0;
-    switch (char) {
-      case '"':
-        at = endOfString(text, at, counts);
-        break;
-      case '/':
-        at = endOfComment(text, at);
-        break;
-      case '}':
-      case ']':
-        depth = Math.max(0, depth - 1);
-        break;
-      case '{':
-      case '[':
-        if (++depth > LIMITS.jsonDepth)
-          throw new ParseError(lineAt(text, at), `the JSON is nested more than ${LIMITS.jsonDepth} deep`);
-        counts.values++;
-        break;
-      case ',':
-        counts.values++;
-    }
-    if (counts['spaces in a row'] > LIMITS.jsonValues) break;
+  for (let from = 0; ; from = structure.lastIndex) {
+    const at = structure.test(text) ? structure.lastIndex - 1 : text.length;
+    if (at - from > LIMITS.jsonValues)
+      counts['spaces in a row'] = Math.max(counts['spaces in a row'], longestSpace(text.slice(from, at)));
+    const char = text.charAt(at);
+    if (char === '') break;
+    if (char === '"') structure.lastIndex = endOfString(text, at, counts) + 1;
+    else if (char === '/') structure.lastIndex = endOfComment(text, at) + 1;
+    else depth = countBracket(char, at, depth);
   }
   const [tooMany] = Object.entries(counts).find(([, count]) => count > LIMITS.jsonValues) ?? [];
   if (tooMany) throw new ParseError(null, `the JSON holds more than ${LIMITS.jsonValues} ${tooMany}`);
+
+  function countBracket(char: string, at: number, outer: number): number {
+    if (char === '}' || char === ']') {
+      onBracket(char, at, outer - 1);
+      return Math.max(0, outer - 1);
+    }
+    counts.values++;
+    if (char === ',') return outer;
+    if (outer === LIMITS.jsonDepth)
+      throw new ParseError(lineAt(text, at), `the JSON is nested more than ${LIMITS.jsonDepth} deep`);
+    onBracket(char, at, outer);
+    return outer + 1;
+  }
+}
+
+/** The first character after any comments, which tells an object from a list. */
+export function firstBracket(text: string): string {
+  const scanner = createScanner(text, true);
+  scanner.scan();
+  return text.charAt(scanner.getTokenOffset());
+}
+
+function longestSpace(text: string): number {
+  let longest = 0;
+  for (const [run] of text.matchAll(/[ \t]+/g)) longest = Math.max(longest, run.length);
+  return longest;
+}
+
+/**
+ * Finds where the objects at one depth are, without building a syntax tree of a large file. `outline` is the text with
+ * each such object replaced by its index in `spans`, so parsing that tells which object is where.
+ */
+export function outlineJson(text: string, depth: number): { outline: string; spans: { start: number; end: number }[] } {
+  const spans: { start: number; end: number }[] = [];
+  let outline = '';
+  let start = 0;
+  scanStructure(text, (char, at, around) => {
+    if (around !== depth) return;
+    if (char === '{') start = at;
+    if (char !== '}') return;
+    outline += `${text.slice(spans.at(-1)?.end ?? 0, start)}${spans.length}`;
+    spans.push({ start, end: at + 1 });
+  });
+  return { outline: outline + text.slice(spans.at(-1)?.end ?? 0), spans };
 }
 
 /** The offset of a string's closing quote, or of the line end that cuts it off. It counts the escapes on the way. */

@@ -33,7 +33,7 @@ const TOUCH_MS = 1000;
 // proper-lockfile's exit hook makes this signal fatal. Node alone ignores it, and fails the write with EFBIG.
 process.on('SIGXFSZ', () => {});
 
-export async function withLock<T>(scope: LockScope, waitMs: number, work: (held: Held) => T): Promise<T> {
+export async function withLock<T>(scope: LockScope, waitMs: number, work: (held: Held) => T | Promise<T>): Promise<T> {
   const { folder } = scope;
   const deadline = performance.now() + waitMs;
   const busy = (path: string) => {
@@ -57,7 +57,7 @@ export async function withLock<T>(scope: LockScope, waitMs: number, work: (held:
       if (fd !== null) releases.push(() => closeSync(fd));
       inPlace.set(path, fd);
     }
-    return work({ folder, inPlace, isOurs: lock.isOurs });
+    return await work({ folder, inPlace, isOurs: lock.isOurs });
   } finally {
     for (const release of releases.reverse()) {
       try {
@@ -109,7 +109,7 @@ function removeFormerHolders(others: readonly Holder[], isTakeover: boolean, has
 
 /** One try for the lock. `null` if someone else has it. */
 async function lockAs(holder: string, folder: string, lockfilePath: string) {
-  let compromised = false;
+  let isHeld = false;
   let isLost = false;
   let touched = Date.now();
   writeFileSync(holder, '', { flag: 'wx' });
@@ -117,10 +117,12 @@ async function lockAs(holder: string, folder: string, lockfilePath: string) {
     .lock(folder, {
       lockfilePath,
       stale: STALE_MS,
-      onCompromised: () => (compromised = true),
-      // Its release and its exit hook remove whatever lock is there, even a successor's.
       fs: {
         ...fs,
+        // The library refreshes the lock from a timer, which cannot fire during synchronous work, and it takes a refresh by
+        // anyone else for a takeover. So once the lock is held its check is left unanswered, and `isOurs` refreshes instead.
+        stat: (path: string, done: (error: Error | null, stats: fs.Stats) => void) => isHeld || fs.stat(path, done),
+        // Its release and its exit hook remove whatever lock is there, even a successor's.
         rmdir: (path: string, done: fs.NoParamCallback) => (isLost ? done(null) : fs.rmdir(path, done)),
         rmdirSync: (path: string) => tryStat(holder) && fs.rmdirSync(path),
       },
@@ -130,17 +132,23 @@ async function lockAs(holder: string, folder: string, lockfilePath: string) {
       if (error.code !== 'ELOCKED') throw error;
     });
   if (!unlock) return null;
+  isHeld = true;
+  const isOurs = () => {
+    if (!tryStat(holder)) return false;
+    if (Math.abs(Date.now() - touched) <= TOUCH_MS) return true;
+    touched = Date.now();
+    try {
+      utimesSync(lockfilePath, new Date(touched), new Date(touched));
+    } catch (error) {
+      return !isMissing(error);
+    }
+    return true;
+  };
+  const refresh = setInterval(isOurs, TOUCH_MS).unref();
   return {
-    isOurs() {
-      if (compromised || !tryStat(holder)) return false;
-      // Its own refresh runs on a timer, which cannot fire during our synchronous work.
-      if (Math.abs(Date.now() - touched) > TOUCH_MS) {
-        touched = Date.now();
-        utimesSync(lockfilePath, new Date(touched), new Date(touched));
-      }
-      return true;
-    },
+    isOurs,
     async release() {
+      clearInterval(refresh);
       isLost = !tryStat(holder);
       await unlock().finally(() => rmSync(holder, { force: true }));
     },

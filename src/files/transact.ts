@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { causeOf, errnoOf, SwarmError } from '../model/errors.ts';
 import { type Change, isRefusal, type Plan } from '../model/plan.ts';
 import { createFolder } from './access.ts';
-import { commit, Overtaken } from './commit.ts';
+import { commit, type Onlooker, Overtaken } from './commit.ts';
 import { FreshFiles, UnreadableFile } from './fresh.ts';
 import { branchAt, excludeOwnFiles } from './git-repository.ts';
 import type { Intent } from './intent.ts';
@@ -19,6 +19,7 @@ export interface Planned {
 export interface Transaction<T> {
   scope: LockScope;
   waitMs: number;
+  onlooker?: Onlooker;
   stamp(): Pick<Intent, 'at' | 'actor' | 'action'>;
   plan(files: FreshFiles): Plan;
   /** The size that the change may not take a file past. */
@@ -71,9 +72,19 @@ function attempt<T>(transaction: Transaction<T>): Promise<T> {
     const { steps, change } = planned;
     if (steps.length === 0) return transaction.committed(planned);
     excludeOwnFiles(folder);
-    const { summary, subject, memo, tell } = change;
+    const { summary, subject, subjects, memo, tell } = change;
     const final = change.quiet ? 'it was only bookkeeping' : change.final;
-    const intent = { ...transaction.stamp(), branch: branchAt(folder), summary, steps, subject, memo, final, tell };
-    return commit(held, intent, () => transaction.committed(planned));
+    const intent = {
+      ...transaction.stamp(),
+      branch: branchAt(folder),
+      summary,
+      steps,
+      subject,
+      subjects,
+      memo,
+      final,
+      tell,
+    };
+    return commit(held, intent, () => transaction.committed(planned), transaction.onlooker);
   });
 }

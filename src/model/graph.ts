@@ -1,3 +1,4 @@
+import { ReachCounter } from './reach-counter.ts';
 import type { Task } from './snapshot.ts';
 import { isFinished } from './vocabulary.ts';
 
@@ -43,6 +44,7 @@ export class TaskGraph {
   private walks = 0;
   /** Sizes of the branches that are trees, which can be summed without counting a task twice. */
   private treeSizes: Map<number, number> | undefined;
+  private counter: ReachCounter | undefined;
   /** What walks have found. It passes to the next graph while the same links join the same unfinished tasks. */
   private readonly counts: Map<number, number>;
 
@@ -58,6 +60,11 @@ export class TaskGraph {
 
   task(id: string): Task | undefined {
     return this.tasks[this.shape.positions.get(id) ?? this.tasks.length];
+  }
+
+  /** Every task that names `id` as a dependency. */
+  allDependents(id: string): Task[] {
+    return this.linksFrom(this.shape.positions.get(id) ?? NONE).flatMap((at) => this.tasks[at] ?? []);
   }
 
   /** The unfinished tasks that name `id` as a dependency. */
@@ -77,8 +84,9 @@ export class TaskGraph {
     const known = this.counts.get(at);
     if (known !== undefined) return known;
     // A few short walks are quicker than measuring everything.
-    if (this.steps > this.tasks.length) this.treeSizes ??= this.measureTrees();
-    const count = this.treeSizes?.get(at) ?? this.walk([at]).length;
+    const isWorthMeasuring = this.steps > this.tasks.length;
+    if (isWorthMeasuring) this.treeSizes ??= this.measureTrees();
+    const count = isWorthMeasuring ? (this.treeSizes?.get(at) ?? this.countWithPeers(at)) : this.walk([at]).length;
     this.counts.set(at, count);
     return count;
   }
@@ -105,12 +113,15 @@ export class TaskGraph {
   }
 
   private waitersOf(at: number): number[] {
+    return this.linksFrom(at).filter((other) => this.isPending(other));
+  }
+
+  private linksFrom(at: number): number[] {
     const { first, next, waiter } = this.shape;
     const found: number[] = [];
     for (let link = first[at] ?? NONE; link !== NONE; link = next[link] ?? NONE) {
       this.steps++;
-      const other = waiter[link] ?? NONE;
-      if (this.isPending(other)) found.push(other);
+      found.push(waiter[link] ?? NONE);
     }
     return found;
   }
@@ -133,6 +144,21 @@ export class TaskGraph {
       }
     }
     return reached.slice(skipped);
+  }
+
+  /** Counts for a task and, in the same pass, for the next ones with its status, which are likely to be asked for too. */
+  private countWithPeers(at: number): number {
+    const { length } = this.shape.first;
+    this.counter ??= new ReachCounter(
+      Array.from({ length }, (_, each) => (this.isPending(each) ? this.waitersOf(each) : [])),
+    );
+    const starts = [at];
+    for (let other = at + 1; other < length && starts.length < ReachCounter.AT_ONCE; other++) {
+      if (this.tasks[other]?.status === this.tasks[at]?.status && !this.counts.has(other)) starts.push(other);
+    }
+    const counts = this.counter.count(starts);
+    starts.forEach((start, index) => void this.counts.set(start, counts[index] ?? 0));
+    return counts[0] ?? 0;
   }
 
   /** Leaves first; a task with two unfinished dependencies stops the count for everything above it. */

@@ -63,12 +63,14 @@ export function isReverted(mark: Mark, view: View): boolean {
 
 /** The tasks that waited for this one, and have been taken up. */
 export const startedAfter = ({ tasks }: View, id: string): Task[] =>
-  tasks.filter(
-    ({ status, dependsOn }) => dependsOn.includes(id) && ['active', 'review', 'failed', 'done'].includes(status),
-  );
+  graphOf(tasks)
+    .allDependents(id)
+    .filter(({ status }) => ['active', 'review', 'failed', 'done'].includes(status));
 
 /** Changes when someone acts on a subject: works on the task or what it freed, or takes the message. */
-export function progressMarkOf(view: View, subject: string | null): string {
+export function progressMarkOf(view: View, subject: string | readonly string[] | null): string {
+  if (subject !== null && typeof subject !== 'string')
+    return fingerprint(subject.map((id) => progressMarkOf(view, id)));
   if (subject === null) return fingerprint(fieldsOf(view, { type: 'source', id: '' }));
   const task = graphOf(view.tasks).task(subject);
   // A source names the version of a subject that is neither a task nor a message, such as a result under review.

@@ -26,6 +26,8 @@ export interface Change {
   edits: Edit[];
   /** The id of the task or message concerned. */
   subject?: string;
+  /** For a batch, which has no single subject: the ids of its tasks. */
+  subjects?: string[];
   /** Fields for the `--json` result. */
   data?: Record<string, unknown>;
   tell?: Tell;
@@ -50,5 +52,9 @@ export const refuse = (refusal: string): Refusal => ({ refusal, code: 'refused' 
 
 /** It names something that does not exist, or is not well formed. */
 export const misuse = (refusal: string): Refusal => ({ refusal, code: 'usage' });
+
+/** The owner decided about something that is no longer as they saw it. */
+export const changedMeanwhile = (ref: string): Refusal =>
+  refuse(`${ref} changed while you were deciding. Nothing was written; look again.`);
 
 export const isRefusal = (value: object): value is Refusal => 'refusal' in value;

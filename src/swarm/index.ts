@@ -3,7 +3,9 @@
  * subscribe to it, and offer, perform or undo an action. tmux runs the status line every few seconds, so whatever
  * that does not need is loaded only when it is first called.
  */
+
 import type { Channel, Outcome, Request } from '../model/action.ts';
+import type { BatchResult } from './act/batch.ts';
 import type { UndoRequest } from './act/undo.ts';
 import type { Swarm } from './swarm.ts';
 
@@ -18,11 +20,18 @@ export { currentIdOf, findSubject, ownViews, viewsNamed } from './read/lookup.ts
 export { onlyFrom } from './read/only-from.ts';
 export { publishItem, publishItems, publishSnapshot } from './read/publish.ts';
 export * from './setup/index.ts';
-export type { Swarm, UndoRequest };
+export type { BatchResult, Swarm, UndoRequest };
 
 /** Carries an action out, whether a key or a command asked for it. */
 export const perform = async (swarm: Swarm, request: Request, channel: Channel): Promise<Outcome> =>
   (await import('./act/perform.ts')).perform(swarm, request, channel);
+
+/** Carries one action out on several targets, as one change for each source where it can. */
+export const performBatch = async (
+  swarm: Swarm,
+  requests: readonly Request[],
+  channel: Channel,
+): Promise<BatchResult> => (await import('./act/batch.ts')).performBatch(swarm, requests, channel);
 
 export const undo = async (swarm: Swarm, request: UndoRequest, channel: Channel): Promise<Outcome> =>
   (await import('./act/undo.ts')).undo(swarm, request, channel);

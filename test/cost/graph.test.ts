@@ -75,3 +75,35 @@ test('where the work branches and joins, the counts are kept through an edit tha
   expect([countsOf(renamed), renamed.steps]).toEqual([counts, 0]);
   expect(countsOf(graphOf(tasks.with(7, { ...tasks[7], status: 'done' }), tasks))[0]).toBe(counts[0] - 1);
 });
+
+test('counts for many tasks of a dense graph, with cycles or without, are those of a plain search', () => {
+  const links = fc.array(
+    fc.tuple(fc.constantFrom('failed', 'blocked', 'done'), fc.array(fc.nat(59), { maxLength: 5 })),
+    { minLength: 60, maxLength: 60 },
+  );
+  fc.assert(
+    fc.property(links, fc.boolean(), (list, hasCycles) => {
+      const tasks = list.map(([status, after], at) =>
+        aTask(
+          at,
+          status,
+          after.filter((other) => hasCycles || other < at),
+        ),
+      );
+      const graph = graphOf(tasks);
+      expect(tasks.map(({ id }) => graph.countHeldUpBy(id))).toEqual(
+        tasks.map(({ id }) => heldUpSlowly(tasks, id).length),
+      );
+    }),
+    { seed: 7, numRuns: 20 },
+  );
+});
+
+test('ranking 2,000 failures among 10,000 tasks with 20 dependencies each walks the graph only a few times', () => {
+  const after = (at) => Array.from({ length: Math.min(at, 20) }, (_, back) => at - back - 1);
+  const tasks = Array.from({ length: LENGTH }, (_, at) => aTask(at, at % 5 ? 'blocked' : 'failed', after(at)));
+  const graph = graphOf(tasks);
+  const failed = tasks.filter(({ status }) => status === 'failed');
+  expect(failed.map(({ id }) => graph.countHeldUpBy(id))).toEqual(failed.map((_, at) => LENGTH - 1 - 5 * at));
+  expect(graph.steps).toBeLessThan(4 * 20 * LENGTH);
+});

@@ -12,6 +12,7 @@ test.each([
   ['kill', 'Pond: a claim, which grows the file', 4],
   ['tear', 'Pond: a claim, which grows the file', 2],
   ['kill', 'mediator: a skip', 4],
+  ['kill', 'mediator: a batch', 3],
   ['kill', 'BBS: an archive', 3],
   ['kill', 'chat: a turn', 4],
   ['ENOSPC', 'mediator: a new task', 3],

@@ -5,6 +5,7 @@
 import fc from 'fast-check';
 import { revisionOf } from '../../src/model/fingerprint.ts';
 import { DEFAULT_SETTINGS } from '../../src/model/settings.ts';
+import { performBatch } from '../../src/swarm/act/batch.ts';
 import { perform } from '../../src/swarm/act/perform.ts';
 import { createContext } from '../../src/swarm/context.ts';
 import { Swarm } from '../../src/swarm/swarm.ts';
@@ -20,6 +21,8 @@ function taskMove({ tasks }, tag) {
   const task = tasks.filter(({ status }) => status === 'open' || status === 'failed')[roll(8)];
   if (mine && roll(3) > 0) return roll(3) > 0 ? ['fail', mine.id, { reason: tag }] : ['complete', mine.id];
   if (!task || roll(8) === 0) return ['add', null, { title: tag }];
+  const open = tasks.filter(({ status }) => status === 'open').map(({ id }) => id);
+  if (open.length > 1 && roll(4) === 0) return ['claim', open.slice(0, 3), { agent: me }];
   if (task.status === 'open') return ['claim', task.id, { agent: me }];
   // These also apply to a task that another process has reopened or claimed meanwhile. As in the dashboard, they name
   // what was seen, so that the accounts can tell which state they left. A claim does not: the rules alone must hold.
@@ -43,6 +46,13 @@ const move = { pond: taskMove, mediator: taskMove, bbs: boardMove, chat: chatMov
 const settings = { ...DEFAULT_SETTINGS, thresholds: { ...DEFAULT_SETTINGS.thresholds, lockWaitSeconds: 1500 } };
 const context = createContext(process.env, process.cwd(), settings);
 const channel = { signal: new AbortController().signal, output() {}, progress() {} };
+async function asBatch(swarm, request) {
+  const requests = request.target.map((target) => ({ ...request, target }));
+  const { outcomes, failures } = await performBatch(swarm, requests, channel);
+  if (failures.length > 0) throw failures[0].error;
+  return outcomes[0];
+}
+
 const made = [];
 let refused = 0;
 while (made.length < Number(wanted)) {
@@ -52,12 +62,11 @@ while (made.length < Number(wanted)) {
   const [action, target, inputs = {}, as = 'user', expect] = move(swarm.snapshot, tag);
   const actor = { name: as, isOwner: as === 'user', isCertain: true };
   try {
-    const { change, data, warnings } = await perform(
-      swarm,
-      { action, source: null, target, inputs, actor, expect },
-      channel,
-    );
-    made.push({ me, as, action, target, tag, data, warnings, summary: change.summary });
+    const request = { action, source: null, target, inputs, actor, expect };
+    const { change, data, warnings } = await (Array.isArray(target)
+      ? asBatch(swarm, request)
+      : perform(swarm, request, channel));
+    made.push({ me, as, action, targets: data?.ids ?? [target], tag, data, warnings, summary: change.summary });
   } catch (error) {
     if (error.code !== 'refused' && error.code !== 'usage') throw error;
     refused++;

@@ -26,7 +26,7 @@ function checkTasks({ tasks }, made) {
   const ours = tasks.filter(({ id }) => !id.startsWith('pond-'));
   expect(ours.map(({ id, title }) => [id, title]).sort()).toEqual(added.map(({ data, tag }) => [data.id, tag]).sort());
   for (const { id, status, agent } of tasks) {
-    const own = made.filter(({ target }) => target === id);
+    const own = made.filter(({ targets }) => targets.includes(id));
     const times = (action, by) => count(own, (one) => one.action === action && (!by || one.me === by));
     for (const { me } of own) {
       const holds = times('claim', me) - times('complete', me) - times('fail', me);
@@ -47,7 +47,7 @@ const SYSTEMS = {
     files: (agents) => mediatorFiles({}, { agents: Object.fromEntries(agents.map((name) => [name, {}])) }),
     check(scratch, snapshot, made) {
       checkTasks(snapshot, made);
-      expect(occurrences(scratch.read(LOG), '\n')).toBe(made.length + 1);
+      expect(occurrences(scratch.read(LOG), '\n')).toBe(made.flatMap(({ targets }) => targets).length + 1);
       const rows = scratch.read(INDEX).split('\n');
       for (const { id, nativeStatus } of snapshot.tasks) {
         expect(rows.filter((row) => row.startsWith(`| ${id} |`))).toEqual([expect.stringContaining(nativeStatus)]);

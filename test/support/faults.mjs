@@ -10,7 +10,17 @@ import { syncBuiltinESMExports } from 'node:module';
 
 const fault = JSON.parse(process.env.FAULT);
 const NEED_ROOM = ['openSync', 'writeSync', 'writeFileSync', 'linkSync', 'mkdirSync', 'mkdir'];
-const OTHERS = ['renameSync', 'rmSync', 'rmdirSync', 'ftruncateSync', 'fsyncSync', 'fchmodSync', 'rmdir', 'utimes'];
+const OTHERS = [
+  'renameSync',
+  'rmSync',
+  'rmdirSync',
+  'ftruncateSync',
+  'fsyncSync',
+  'fsync',
+  'fchmodSync',
+  'rmdir',
+  'utimes',
+];
 const { writeFileSync } = fs;
 const pathsOfDescriptors = new Map();
 const calls = [];

@@ -88,8 +88,8 @@ function mergeEscalation({ files }: PlanContext, { path, before, after }: Texts)
     : changedSince(path);
 }
 
-function mergeTask({ files, view }: PlanContext, { path, before, after, now }: Texts): string | Refusal {
-  const present = view.tasks.some((task) => task.path === path) ? files.parse(path, parseTaskFile) : null;
+function mergeTask({ files }: PlanContext, { path, before, after, now }: Texts): string | Refusal {
+  const present = files.parse(path, parseTaskFile);
   if (!present) return changedSince(path);
   const [old, ours] = [parseTaskFile(before, path), parseTaskFile(after, path)];
   const keys = (['status', 'owner', 'attempts'] as const).filter((key) => old[key] !== ours[key]);

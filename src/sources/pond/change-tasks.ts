@@ -1,19 +1,21 @@
 /** Turns what an action does to a task into edits of the task files, and the notice that tells of it. */
+
 import { relative } from 'node:path';
 import { Overtaken } from '../../files/commit.ts';
 import { type FreshFiles, UnreadableFile } from '../../files/fresh.ts';
 import { tryStat } from '../../files/try-stat.ts';
-import type { Actor, Outcome } from '../../model/action.ts';
+import type { Actor, Outcome, Selection } from '../../model/action.ts';
 import { ParseError } from '../../model/errors.ts';
 import { graphOf } from '../../model/graph.ts';
 import { textOf } from '../../model/json-value.ts';
 import { type Change, type Edit, isRefusal, misuse, type Plan, type Refusal, refuse } from '../../model/plan.ts';
 import type { Task, View } from '../../model/snapshot.ts';
 import { oneLine, shorten } from '../../model/text.ts';
+import { planEachTask, summarise } from '../shared/plan-each-task.ts';
 import type { Job } from '../system.ts';
 import { setFields } from './formats/edit-tasks.ts';
 import { type Entry, idsOf, parseEntries } from './formats/task-file.ts';
-import { type Hint, hintOf } from './hints.ts';
+import { hintOf } from './hints.ts';
 import type { Board } from './read.ts';
 import { agentNamed, isRosterKnown, sameAgent } from './roster.ts';
 import type { PondSource } from './source.ts';
@@ -63,35 +65,67 @@ export function commitPlan(
   );
 }
 
-/** Changes the job's task. `describe` is called once the transition is known to apply. */
+/** What an action does to one task, and that task as it was. */
+type ChangedTask = TaskChange & { id: string; task: Task };
+
+/** Changes the job's task, or each of a batch. `describe` is called once the transition is known to apply. */
 export async function changeTask(
-  job: PondJob,
+  job: PondJob & { selection: Selection },
   source: PondSource,
   transition: Transition,
   describe: (task: Task, view: View) => TaskChange | Refusal,
 ): Promise<Outcome> {
-  const id = job.target ?? '';
-  let hintBefore: string | null = null;
-  let times: Pick<Hint, 'at' | 'before'> = { at: 0, before: null };
-  const outcome = await commitPlan(job, source, (context) => {
+  let made = { changes: [] as ChangedTask[], at: 0 };
+  const planOne = (context: PlanContext, id: string) => {
     const task = graphOf(context.view.tasks).task(id);
     if (!task?.path) return misuse(`There is no task "${id}".`);
     // A file that has gone bad still shows its last good tasks, and those must not be acted on.
     entriesIn(task.path, context);
     const change = refusalOf(transition, task, job.actor) ?? describe(task, context.view);
-    if (isRefusal(change)) return change;
-    hintBefore = hintOf(task) ?? null;
-    times = { at: context.now, before: task.updatedAt };
-    return planOf(change, [updateEdit(task.path, [task], change.fields, context)], context, task);
-  });
+    return isRefusal(change) ? change : { ...change, id, task };
+  };
+  const outcome = await commitPlan(job, source, (context) =>
+    planEachTask(
+      job.selection,
+      context.view,
+      (id) => planOne(context, id),
+      (changes) => {
+        made = { changes, at: context.now };
+        const edits = updateEdits(changes, context);
+        const [first, second] = changes;
+        return second
+          ? planOf(asOneChange(transition, changes), edits, context, null)
+          : planOf(first, edits, context, first.task);
+      },
+    ),
+  );
   if (job.dryRun) return outcome;
-  const hint = textOf(outcome.data?.hint);
   // A claim or a swap passes the hint on, unless it brings its own. Any other action ends the try that it was for.
-  if ((transition === 'claim' || transition === 'swap') && hint === hintBefore) {
-    return hint ? { ...outcome, summary: `${outcome.summary}. Hint: ${oneLine(hint)}` } : outcome;
-  }
-  const warnings = source.hints.keep(id, hint === null ? null : { text: hint, ...times });
-  return { ...outcome, warnings: [...(outcome.warnings ?? []), ...warnings] };
+  const passesHintOn = ({ hint, task }: ChangedTask) => ['claim', 'swap'].includes(transition) && hint === hintOf(task);
+  const warnings = made.changes
+    .filter((change) => !passesHintOn(change))
+    .flatMap(({ id, hint, task }) =>
+      source.hints.keep(id, hint ? { text: hint, at: made.at, before: task.updatedAt } : null),
+    );
+  const [only, another] = made.changes;
+  const summary =
+    only?.hint && !another && passesHintOn(only) ? `${outcome.summary}. Hint: ${oneLine(only.hint)}` : outcome.summary;
+  return { ...outcome, summary, warnings: [...(outcome.warnings ?? []), ...warnings] };
+}
+
+/** A batch sends one notice. Advice that is not the same for all of its tasks says which task it is for. */
+function asOneChange(transition: Transition, changes: [ChangedTask, ...ChangedTask[]]): TaskChange {
+  const common = changes[0].advice.filter((words) => changes.every(({ advice }) => advice.includes(words)));
+  const own = changes.flatMap(({ id, advice }) =>
+    advice.flatMap((words) => (words && !common.includes(words) ? `${id}: ${words}` : [])),
+  );
+  return {
+    summary: summarise(transition, changes),
+    fields: changes[0].fields,
+    audience: changes.flatMap(({ audience }) => audience),
+    advice: [...common.map((words) => words && `For each: ${words}`), own.join(' ')],
+    warnings: changes.flatMap(({ warnings = [] }) => warnings),
+  };
 }
 
 function refusalOf(transition: Transition, task: Task, actor: Actor): Refusal | null {
@@ -109,11 +143,22 @@ export function entriesIn(path: string, { files, view }: PlanContext): unknown[]
   throw new UnreadableFile(path, new ParseError(null, 'it has just been emptied', 'An agent may still be saving it.'));
 }
 
-export function updateEdit(path: string, tasks: readonly Task[], fields: Entry, context: PlanContext): Edit {
+/** One edit for each file that holds any of the tasks. */
+export function updateEdits(updates: readonly { task: Task; fields: Entry }[], context: PlanContext): Edit[] {
+  return [...new Set(updates.flatMap(({ task }) => task.path ?? []))].map((path) =>
+    updateEdit(
+      path,
+      updates.filter(({ task }) => task.path === path),
+      context,
+    ),
+  );
+}
+
+function updateEdit(path: string, updates: readonly { task: Task; fields: Entry }[], context: PlanContext): Edit {
   const { files, idInFile, now } = context;
   const entries = entriesIn(path, context);
   const indexes = new Map(idsOf(entries).map((id, index) => [id, index]));
-  const changes = tasks.map(({ id, nativeStatus, agent }) => {
+  const changes = updates.map(({ task: { id, nativeStatus, agent }, fields }) => {
     const index = indexes.get(idInFile(id));
     if (index === undefined) throw new UnreadableFile(path, new ParseError(null, `task ${id} has just gone from it`));
     // The change was worked out from the view, which was read a moment before this text.

@@ -13,6 +13,7 @@ export const CLAIM = declareAction({
   help: 'Give an open task to an agent',
   example: 'task claim 06-docs --agent writer',
   target: 'task',
+  takesSeveral: true,
   inputs: { agent: optional(offeredChoice('who takes it (default: the agent named by --as)', { ask: true })) },
 });
 
@@ -24,6 +25,7 @@ export const COMPLETE = declareAction({
   help: 'Mark an active task done',
   example: 'task complete 03-cart-page',
   target: 'task',
+  takesSeveral: true,
   inputs: {},
 });
 
@@ -35,6 +37,7 @@ export const RETRY = declareAction({
   help: 'Put a failed task back in the queue',
   example: 'task retry 02-payment-api --note "The key is renewed"',
   target: 'task',
+  takesSeveral: true,
   inputs: { note: note('a hint for the agent') },
   who: 'leader',
   isTypedToAgent: true,
@@ -48,6 +51,7 @@ export const SWAP = declareAction({
   help: 'Hand a task to another agent',
   example: 'task swap 02-payment-api --agent fullstack',
   target: 'task',
+  takesSeveral: true,
   inputs: { agent: offeredChoice('the new agent'), note: note('a hint for the new agent') },
   who: 'leader',
   isTypedToAgent: true,
@@ -61,6 +65,7 @@ export const SKIP = declareAction({
   help: 'Give a task up, so that what waits for it can run',
   example: 'task skip 02-payment-api --note "Not in this release"',
   target: 'task',
+  takesSeveral: true,
   inputs: { note: note('why it is skipped') },
   who: 'owner',
   isTypedToAgent: true,
@@ -74,6 +79,7 @@ export const FAIL = declareAction({
   help: 'Mark a task failed',
   example: 'task fail 03-cart-page --reason "The design is missing"',
   target: 'task',
+  takesSeveral: true,
   inputs: { reason: text('what went wrong') },
 });
 
@@ -127,6 +133,7 @@ export const REOPEN = declareAction({
   help: 'Make a task open again',
   example: 'task reopen 01-schema',
   target: 'task',
+  takesSeveral: true,
   inputs: {},
 });
 

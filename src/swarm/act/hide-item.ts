@@ -17,7 +17,7 @@ export interface OwnerHandler {
 
 const SNOOZE_MINUTES = 60;
 const snoozeInputs = { minutes: optional(number(`for how long (default: ${SNOOZE_MINUTES})`, { ask: true })) };
-const onAnyItem = { kinds: SOURCE_KINDS, target: 'item', who: 'owner' } as const;
+const onAnyItem = { kinds: SOURCE_KINDS, target: 'item', who: 'owner', takesSeveral: true } as const;
 
 const warningsFor = ({ awaited, request }: InboxItem): string[] =>
   awaited || request

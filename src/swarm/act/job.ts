@@ -1,3 +1,4 @@
+import type { Onlooker } from '../../files/commit.ts';
 import type { FreshFiles } from '../../files/fresh.ts';
 import { branchAt } from '../../files/git-repository.ts';
 import type { Intent } from '../../files/intent.ts';
@@ -10,7 +11,7 @@ import type { Channel, Outcome, Request } from '../../model/action.ts';
 import { causeOf, SwarmError } from '../../model/errors.ts';
 import { revisionOf } from '../../model/fingerprint.ts';
 import { marksBetween, progressMarkOf } from '../../model/marks.ts';
-import { type Change, type Plan, refuse } from '../../model/plan.ts';
+import { type Change, changedMeanwhile, type Plan } from '../../model/plan.ts';
 import type { SourceInfo, View } from '../../model/snapshot.ts';
 import { SECOND } from '../../model/time.ts';
 import { OWNER } from '../../model/vocabulary.ts';
@@ -24,7 +25,7 @@ import { viewAsFound, viewAsWritten } from './as-written.ts';
 import type { Subject } from './select.ts';
 import { followUpFor, heard, keep, tell } from './tell.ts';
 
-type Attribution = Pick<Request, 'action' | 'actor' | 'dryRun'>;
+type Attribution = Pick<Request, 'action' | 'actor' | 'dryRun'> & { onlooker?: Onlooker };
 type Planner = (files: FreshFiles, view: View) => Plan;
 type Details = Pick<JournalEntry, 'subject' | 'summary'> & Partial<JournalEntry>;
 
@@ -47,7 +48,7 @@ export function createJob(
       const isSame = (other: Subject) =>
         other.ref === subject.ref && ('state' in other || revisionOf(other) === expect);
       if ([view.tasks, view.messages, view.agents].some((all) => all.some(isSame))) return plan(files, view);
-      return refuse(`${subject.ref} changed while you were deciding. Nothing was written; look again.`);
+      return changedMeanwhile(subject.ref);
     };
   return {
     ...channel,
@@ -59,7 +60,7 @@ export function createJob(
     confirmedAtTerminal: request.confirmed === 'terminal',
     view: () => open.freshView(),
     async commit(plan, deliver) {
-      const { followUp, ...outcome } = await commitPlan(swarm, open, request, guarded(plan));
+      const { followUp, ...outcome } = await commitPlan(swarm, open, { ...request, onlooker: channel }, guarded(plan));
       expect = undefined;
       return followUp ? { ...outcome, ...tell(swarm, followUp, deliver && (() => deliver(outcome.change))) } : outcome;
     },
@@ -123,6 +124,7 @@ export async function commitPlan(
   return transact({
     scope,
     waitMs: swarm.context.settings.thresholds.lockWaitSeconds * SECOND,
+    onlooker: attribution.onlooker,
     stamp: () => ({ at, actor: attribution.actor.name, action: attribution.action }),
     plan,
     limitOf: open.reader.limitOf,
@@ -139,14 +141,14 @@ export async function commitPlan(
       const followUp = followUpFor(open, change, at);
       const unkept = followUp && attribution.actor.isOwner ? keep(swarm, followUp) : [];
       if (steps.length === 0 || change.quiet) return { ...outcomeOf(change, [...finished, ...unkept]), followUp };
-      const { summary, memo, final, subject = null } = change;
+      const { summary, memo, final, subjects, subject = null } = change;
       const after = viewAsWritten(open, steps, at);
       const recordsUpdateTimes = SYSTEMS.some(
         (system) => system.kind === open.location.kind && system.recordsUpdateTimes,
       );
       const traces = {
         at,
-        standing: progressMarkOf(after, subject),
+        standing: progressMarkOf(after, subjects ?? subject),
         marks: marksBetween(found, after, recordsUpdateTimes),
       };
       const branch = branchAt(scope.folder);
@@ -154,7 +156,7 @@ export async function commitPlan(
         swarm,
         attribution,
         before.source,
-        { subject, summary, memo, final, branch, ...traces, ...extra },
+        { subject, subjects, summary, memo, final, branch, ...traces, ...extra },
         steps,
       );
       return { ...outcomeOf(change, [...finished, ...warnings, ...unkept]), followUp, undoable };
@@ -168,7 +170,7 @@ export async function commitPlan(
 
 /** Does for a finished change what its maker did not live to do, but sends no notice: it may be days late. */
 function recordRecovered(swarm: Swarm, open: OpenSource, attribution: Attribution, intent: Intent): string[] {
-  const { actor, action, summary, memo, final, steps, subject = null } = intent;
+  const { actor, action, summary, memo, final, steps, subjects, branch, subject = null } = intent;
   const isIt = (entry: JournalEntry) => entry.at === intent.at && entry.place === open.key && entry.summary === summary;
   const reader = new Reader(null);
   if (reader.readAll(() => readJournal(swarm.ownerState.journal, reader, intent.at)).some(isIt)) return [];
@@ -180,6 +182,17 @@ function recordRecovered(swarm: Swarm, open: OpenSource, attribution: Attributio
     : [];
   // Which change an undo took back is not in its intent.
   const why = action === 'undo' ? 'it was itself an undo' : final;
-  const details = { at, actor, action, subject, summary, memo, final: why, standing: progressMarkOf(view, subject) };
+  const details = {
+    at,
+    actor,
+    action,
+    subject,
+    subjects,
+    branch,
+    summary,
+    memo,
+    final: why,
+    standing: progressMarkOf(view, subjects ?? subject),
+  };
   return [...unkept, ...recordChange(swarm, attribution, view.source, details, steps).warnings];
 }

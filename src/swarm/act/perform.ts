@@ -6,7 +6,9 @@ import type { Action, Channel, Inputs, Outcome, Request, Selection } from '../..
 import { SwarmError } from '../../model/errors.ts';
 import { revisionOf } from '../../model/fingerprint.ts';
 import { checkActor } from '../../model/permission.ts';
+import { changedMeanwhile } from '../../model/plan.ts';
 import { targetOf } from '../../model/selection.ts';
+import type { Task } from '../../model/snapshot.ts';
 import { orRefuse } from '../../sources/handler.ts';
 import { SYSTEMS } from '../../sources/registry.ts';
 import { type Job, locationKey } from '../../sources/system.ts';
@@ -19,32 +21,35 @@ import { ownerHandlerFor } from './hide-item.ts';
 import { createJob } from './job.ts';
 import { offer } from './offer.ts';
 import { select } from './select.ts';
-import { settleSentFollowUps, withTyping } from './type-decision.ts';
+import { settleSentFollowUps, withTyping, withTypingNotice } from './type-decision.ts';
 
-/** The one way in for every action, from a key or a command. */
-export async function perform(swarm: Swarm, request: Request, channel: Channel): Promise<Outcome> {
+/** The one way in for every action, from a key or a command. `marked` are all the tasks of a batch. */
+export async function perform(swarm: Swarm, request: Request, channel: Channel, marked?: Task[]): Promise<Outcome> {
   const action = actionNamed(request.action);
   if (!action) throw new SwarmError('usage', `There is no action "${request.action}".`);
-  if (action.reads || request.dryRun || action.movesOwner) return carryOut(swarm, action, request, channel);
+  if (action.reads || request.dryRun || action.movesOwner) return carryOut(swarm, action, request, channel, marked);
   checkWritable(swarm);
   const forgetSettled = watchForSettledItems(swarm, true);
-  return carryOut(swarm, action, request, channel).finally(forgetSettled);
+  return carryOut(swarm, action, request, channel, marked).finally(forgetSettled);
 }
 
-async function carryOut(swarm: Swarm, action: Action, request: Request, channel: Channel): Promise<Outcome> {
+async function carryOut(
+  swarm: Swarm,
+  action: Action,
+  request: Request,
+  channel: Channel,
+  marked?: Task[],
+): Promise<Outcome> {
   checkInputs(action, request.inputs);
   if (action.target === 'folder') return create(swarm, action, request, channel);
 
-  const selection = select(swarm, action, request);
+  const selection = { ...select(swarm, action, request), marked };
   const subject = targetOf(action, selection);
   const { source } = selection.view;
   handlerFor(action.name, source.kind)?.handler.checkInputs(request.inputs);
   checkActor(action, request.actor, source.leader);
   if (request.expect !== undefined && subject && revisionOf(subject) !== request.expect) {
-    throw new SwarmError(
-      'refused',
-      `${request.target} changed while you were deciding. Nothing was written; look again.`,
-    );
+    orRefuse(changedMeanwhile(request.target ?? subject.ref));
   }
   const confirmed = await confirm(swarm, action, request, selection, channel);
   const ownerHandler = ownerHandlerFor(action.name);
@@ -59,7 +64,7 @@ async function carryOut(swarm: Swarm, action: Action, request: Request, channel:
   if (!open) throw new SwarmError('failed', `The source ${source.id} is gone.`);
   try {
     const outcome = await runHandler(swarm, open, createJob(swarm, open, confirmed, subject, channel), selection);
-    if (request.dryRun) return outcome;
+    if (request.dryRun) return withTypingNotice(swarm, action, selection, outcome);
     settleSentFollowUps(swarm, confirmed, selection, outcome);
     return withTyping(swarm, action, selection, outcome);
   } finally {

@@ -1,8 +1,10 @@
 /** Turns the names in a request into the selection that its action works on. */
+
 import type { Action, Request, Selection } from '../../model/action.ts';
 import { SwarmError } from '../../model/errors.ts';
+import { graphOf } from '../../model/graph.ts';
 import { selectionOf } from '../../model/selection.ts';
-import type { InboxItem, View } from '../../model/snapshot.ts';
+import type { InboxItem, Task, View } from '../../model/snapshot.ts';
 import { ACTIONS } from '../actions.ts';
 import { findSubject, ownViews, viewsNamed } from '../read/lookup.ts';
 import type { Swarm } from '../swarm.ts';
@@ -24,13 +26,25 @@ export function select(
     };
   }
   const request = action.who === 'person' ? requestOf(swarm, target, views) : undefined;
-  const subject = request ?? findSubject(swarm, action.target, target, views, named);
+  const subject =
+    request ??
+    (action.target === 'task' ? taskWithId(target, views) : undefined) ??
+    findSubject(swarm, action.target, target, views, named);
   const view = named.find((candidate) => candidate.source.id === subject.source);
   if (view && views.includes(view)) return selectionOf(view, subject);
   throw new SwarmError(
     'refused',
     `${subject.ref} cannot take "${action.command}": ${view?.source.kind} has no such action.`,
   );
+}
+
+/** A whole id is looked up, because searching every task for each REF of a batch would cost tasks times REFs. */
+function taskWithId(ref: string, views: readonly View[]): Task | undefined {
+  const [task, another] = views.flatMap(({ source, tasks }) => {
+    if (ref.startsWith(`${source.id}:`)) return graphOf(tasks).task(ref.slice(source.id.length + 1)) ?? [];
+    return source.viaAgent ? [] : (graphOf(tasks).task(ref) ?? []);
+  });
+  return another ? undefined : task;
 }
 
 /** An agent's name may fit several of its inbox items. An action that answers a request means the item that has one. */

@@ -10,12 +10,20 @@ import type { Swarm } from '../swarm.ts';
 
 const NOTICE_PATIENCE_MS = 2 * MINUTE;
 
-type Decision = Pick<Change, 'tell' | 'summary' | 'subject'>;
+type Decision = Pick<Change, 'tell' | 'summary' | 'subject' | 'subjects'>;
 
 /** As it stands before any notice is sent: hidden, and shown if its sender dies. */
-export function followUpFor(open: OpenSource, { tell, summary, subject }: Decision, at: number): FollowUp | undefined {
+export function followUpFor(
+  open: OpenSource,
+  { tell, summary, subject, subjects }: Decision,
+  at: number,
+): FollowUp | undefined {
   if (!tell) return undefined;
-  const about = { subject: subject ?? null, standing: progressMarkOf(open.view, subject ?? null) };
+  const about = {
+    subject: subject ?? null,
+    subjects,
+    standing: progressMarkOf(open.view, subjects ?? subject ?? null),
+  };
   const unsent = { note: 'the notice was interrupted', hiddenUntil: at + NOTICE_PATIENCE_MS };
   return { at, place: open.key, summary, ...about, ...tell, ...unsent };
 }

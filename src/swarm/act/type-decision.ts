@@ -38,6 +38,12 @@ export function typingNotice(swarm: Swarm, selection: Selection): string | undef
     : `It will be typed to ${agent.name} once that agent is idle.`;
 }
 
+/** A dry run types nothing, but says what the real command would. */
+export function withTypingNotice(swarm: Swarm, action: Action, selection: Selection, outcome: Outcome): Outcome {
+  const notice = action.isTypedToAgent && typingNotice(swarm, selection);
+  return notice ? { ...outcome, warnings: [...(outcome.warnings ?? []), notice] } : outcome;
+}
+
 /** Extends an outcome's delivery: where the source itself reached nobody, the line is typed to the agent. */
 export function withTyping(swarm: Swarm, action: Action, selection: Selection, outcome: Outcome): Outcome {
   if (outcome.unsent) return withNoteKept(swarm, selection, outcome, outcome.unsent);
@@ -49,12 +55,17 @@ export function withTyping(swarm: Swarm, action: Action, selection: Selection, o
       : findFollowUps(swarm.ownerState.followUps, locationKey(selection.view.source), isThisDecision);
     const agent = followUp && recipientOfAction(swarm, selection);
     if (!followUp || !agent) return bySource;
-    const note = `${agent.name} is busy; an open dashboard or \`swarmtop watch\` will type it once the agent is idle`;
+    const note = `${whyNotNow(agent)}; an open dashboard or \`swarmtop watch\` will type it once the agent is idle`;
     updateFollowUp(swarm.ownerState.followUps, followUp, { typeWhenIdle: true, note });
     return (await typeFollowUp(swarm, followUp, agent)) ?? { told: false, note };
   });
   const settled = delivery.catch((error) => ({ told: false, note: messageOf(error) })).finally(() => reread(swarm));
   return { ...outcome, delivery: settled };
+}
+
+function whyNotNow({ name, state, nativeState }: Agent): string {
+  if (state === 'waiting') return `${name} is waiting for your answer to a request`;
+  return nativeState === 'idle' ? `${name}'s input box is not empty` : `${name} is busy`;
 }
 
 function withNoteKept(swarm: Swarm, { view }: Selection, outcome: Outcome, unsent: Tell): Outcome {
@@ -99,7 +110,10 @@ async function typeFollowUp(swarm: Swarm, followUp: FollowUp, agent: Agent): Pro
   try {
     const receipt = await swarm.observer?.promptIfIdle(agent.ref, oneLine(followUp.line), claim);
     if (!receipt) return null;
-    const delivery = { told: receipt.taken, note: `it was typed to ${agent.name}, and ${receipt.note}` };
+    const delivery = {
+      told: receipt.taken,
+      note: `it was typed to ${agent.name}, ${receipt.taken ? 'who took it' : `and ${receipt.note}`}`,
+    };
     settleFollowUp(folder, followUp, delivery);
     return delivery;
   } catch (error) {

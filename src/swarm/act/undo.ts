@@ -21,8 +21,12 @@ import { askFirst, checkWritable } from './perform.ts';
 
 export type UndoRequest = Pick<Request, 'actor' | 'confirmed' | 'dryRun' | 'expect'> & Partial<Pick<Request, 'target'>>;
 
+/** One undo looks at the journal several times. A reader compares each file with the disk, and parses only new ones. */
+const readers = new WeakMap<Swarm, Reader>();
+
 /** The changes made to this swarm's sources, oldest first. */
-export function auditTrail(swarm: Swarm, reader = new Reader(null)): JournalEntry[] {
+export function auditTrail(swarm: Swarm, reader = readers.get(swarm) ?? new Reader(null)): JournalEntry[] {
+  if (!readers.has(swarm)) readers.set(swarm, reader);
   const places = new Set(swarm.allViews.map(({ source }) => journalKey(source)));
   const own = reader.readAll(() => readJournal(swarm.ownerState.journal, reader));
   const all = [...own, ...swarm.hosts.flatMap(({ changes }) => changes)];
@@ -120,9 +124,10 @@ const MOST_PATHS_ASKED = 200;
 
 const WAY_PAST = 'To undo your earlier change,';
 
-function whatHappenedSince({ subject, standing, at, marks = [] }: JournalEntry, view: View): string {
+function whatHappenedSince({ subject, subjects, standing, at, marks = [] }: JournalEntry, view: View): string {
   if (marks.some((mark) => isReverted(mark, view)) && hasGitResetSince(view.source.path, at))
     return 'git has taken it back already, with a stash or a reset.';
+  if (subjects) return 'one of its tasks, or a task that waited for one, has been acted on since.';
   const [started] = subject === null ? [] : startedAfter(view, subject);
   const alone = { ...view, tasks: view.tasks.filter(({ id }) => id === subject) };
   return started && progressMarkOf(alone, subject) === standing
@@ -174,10 +179,16 @@ async function takeBack(swarm: Swarm, entry: JournalEntry, request: UndoRequest,
     attribution,
     (files, view): Plan => {
       if (isUndone(swarm, entry)) return refuse(cannot('it was undone meanwhile.'));
-      if (progressMarkOf(view, entry.subject) !== entry.standing) return refuse(cannot(whatHappenedSince(entry, view)));
+      if (progressMarkOf(view, entry.subjects ?? entry.subject) !== entry.standing)
+        return refuse(cannot(whatHappenedSince(entry, view)));
       const plan = open.source.undo?.({ ...entry, steps }, files, view) ?? revertSteps(steps, files);
       if (isRefusal(plan)) return refuse(cannot(plan.refusal));
-      return { ...(Array.isArray(plan) ? { edits: plan } : plan), summary, subject: entry.subject ?? undefined };
+      return {
+        ...(Array.isArray(plan) ? { edits: plan } : plan),
+        summary,
+        subject: entry.subject ?? undefined,
+        subjects: entry.subjects,
+      };
     },
     { undoes: entry.id },
   );

@@ -19,6 +19,8 @@ const followUpSchema = z.object({
   at: z.number(),
   place: z.string(),
   subject: z.nullable(z.string()),
+  /** The tasks of a batch, which has one follow-up for them all. */
+  subjects: z.optional(z.array(z.string())),
   summary: z.string(),
   agent: z.nullable(z.string()),
   line: z.string(),
@@ -38,7 +40,8 @@ const LIFE_MS = 7 * DAY;
 
 const storeAt = (folder: string) => new StateStore(folder, followUpSchema);
 
-const nameOf = ({ place, subject, kind }: FollowUp) => fingerprint(kind ? [place, subject, kind] : [place, subject]);
+const nameOf = ({ place, subject, subjects, kind }: FollowUp) =>
+  fingerprint([place, subjects ?? subject, ...(kind ? [kind] : [])]);
 
 const isSameDecision = (a: FollowUp, b: FollowUp) => a.at === b.at && a.summary === b.summary;
 
@@ -96,18 +99,29 @@ export function readFollowUps(
   return new Map(entries);
 }
 
-function isStanding({ at, hiddenUntil = 0, kind, subject, standing }: FollowUp, view: View, now: number): boolean {
+function isStanding(
+  { at, hiddenUntil = 0, kind, subject, subjects, standing }: FollowUp,
+  view: View,
+  now: number,
+): boolean {
   // After the clock has been set back, a follow-up is better shown early than hidden for hours.
   const isBeingSent = now >= at && now < hiddenUntil;
-  return !isBeingSent && now <= at + LIFE_MS && (kind !== undefined || progressMarkOf(view, subject) === standing);
+  return (
+    !isBeingSent &&
+    now <= at + LIFE_MS &&
+    (kind !== undefined || progressMarkOf(view, subjects ?? subject) === standing)
+  );
 }
 
-function itemOf({ subject, kind, summary, note, agent, line, at }: FollowUp, { source, tasks }: View): InboxItem {
+function itemOf(
+  { subject, subjects, kind, summary, note, agent, line, at }: FollowUp,
+  { source, tasks }: View,
+): InboxItem {
   const subjectType = subject !== null && graphOf(tasks).task(subject) ? 'task' : 'message';
   return newInboxItem(source.id, {
     tier: 3,
     kind: 'tell',
-    subject: subject ?? kind ?? source.id,
+    subject: subject ?? kind ?? (subjects ? `batch-${fingerprint(subjects).slice(-4)}` : source.id),
     subjectType: subject === null ? 'source' : subjectType,
     title: summary,
     why: `Not told: ${note}.`,

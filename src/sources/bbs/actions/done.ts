@@ -18,6 +18,7 @@ export const done = defineHandler(
     help: 'Delete a message that has been handled',
     example: 'bbs done m-20261201-01',
     target: 'message',
+    takesSeveral: true,
     inputs: {},
   },
   {

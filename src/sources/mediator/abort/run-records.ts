@@ -40,14 +40,14 @@ export function readRunRecords(team: Team): RunRecords {
   const log = { value: parseLog({ text: logText, start: 0 }), modifiedMs: tryStat(layout.log)?.mtimeMs ?? 0 };
   const { verdict } = log.value;
   const lines = logText.split('\n');
-  const before = lines.slice(0, verdict?.line ?? 0).join('\n');
-  const since = lines.slice(verdict?.line ?? 0).join('\n');
-  const onlyBefore = (name: string) => holdsName(before, name) && !holdsName(since, name);
+  const isLoggedBefore = nameFinder(lines.slice(0, verdict?.line ?? 0).join('\n'));
+  const isLoggedSince = nameFinder(lines.slice(verdict?.line ?? 0).join('\n'));
+  const onlyBefore = (name: string) => isLoggedBefore(name) && !isLoggedSince(name);
 
   const all = team.taskFiles.map(({ value }) => value);
   // The scheduler writes the index anew for each run.
-  const index = textAt(layout.index);
-  const indexed = new Set(all.filter(({ id }) => holdsName(index, id)));
+  const isInIndex = nameFinder(textAt(layout.index));
+  const indexed = new Set(all.filter(({ id }) => isInIndex(id)));
   const isEarlier = (task: TaskFile) =>
     (task.status === 'done' || task.status === 'skipped') &&
     (onlyBefore(task.id) || (indexed.size > 0 && !indexed.has(task)));
@@ -68,9 +68,9 @@ export function readRunRecords(team: Team): RunRecords {
   return {
     taskIds: tasks.map(({ id }) => id),
     otherTaskIds: all.filter((task) => isEarlier(task) || task.owner === OWNER).map(({ id }) => id),
-    names: (name) => (holdsName(since, name) || isInOtherRecords(name)) && !isOwners(name),
+    names: (name) => (isLoggedSince(name) || isInOtherRecords(name)) && !isOwners(name),
     tiesToTask: (name) => (namesAny(name, tasks) || isInOtherRecords(name)) && !isOwners(name),
-    mayHaveStarted: (id) => verdict === null || !untouched.has(id) || holdsName(since, id),
+    mayHaveStarted: (id) => verdict === null || !untouched.has(id) || isLoggedSince(id),
     start: startOf(log),
   };
 }
@@ -90,6 +90,12 @@ function textAt(path: string): string {
   } catch {
     return '';
   }
+}
+
+/** For a text that is asked about every task. A name that is a single word is looked up instead of searched for. */
+function nameFinder(text: string): (name: string) => boolean {
+  const words = new Set(text.match(/[\w-]+/g));
+  return (name) => (/^[\w-]+$/.test(name) ? words.has(name) : holdsName(text, name));
 }
 
 /** Whether the text holds the name whole, and not as a part of a longer one. */

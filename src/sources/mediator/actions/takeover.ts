@@ -15,6 +15,7 @@ export const takeover = defineHandler(
     help: 'Take a task yourself and switch to commander mode',
     example: 'takeover 02-payment-api',
     target: 'task',
+    takesSeveral: true,
     targetOptional: true,
     inputs: {},
     who: 'owner',

@@ -1,8 +1,10 @@
-/** Changes one task: its file, its row in the index, the answer to its escalation, and the log. */
-import type { Outcome } from '../../../model/action.ts';
-import { type Edit, isRefusal, type Plan, type Refusal, refuse } from '../../../model/plan.ts';
+/** Changes a task, or each of a batch: its file, its row in the index, the answer to its escalation, and the log. */
+
+import type { Outcome, Selection } from '../../../model/action.ts';
+import { type Change, type Edit, isRefusal, type Refusal, refuse } from '../../../model/plan.ts';
 import type { Task } from '../../../model/snapshot.ts';
 import { listSome, oneLine } from '../../../model/text.ts';
+import { nameTasks, planEachTask, summarise } from '../../shared/plan-each-task.ts';
 import { setFields } from '../formats/edit-fields.ts';
 import type { Answer } from '../formats/escalation-file.ts';
 import { withHint } from '../formats/hint.ts';
@@ -40,48 +42,83 @@ export interface TaskChange {
 
 /** `describe` is given the task as its file is under the lock, once the transition is known to apply. */
 export function changeTask(
-  job: MediatorJob,
+  job: MediatorJob & { selection: Selection },
   source: MediatorSource,
   transition: Transition,
   describe: (task: Task, context: PlanContext, file: TaskFile) => TaskChange | Refusal,
 ): Promise<Outcome> {
-  return commitPlan(job, source, (context) => {
-    const fresh = freshTask(context, job.target ?? '');
+  const planOne = (context: PlanContext, id: string) => {
+    const fresh = freshTask(context, id);
     if (isRefusal(fresh)) return fresh;
     const refusal = transitionRefusal(transition, fresh.task, context.view.tasks);
     if (refusal !== null) return refuse(refusal);
     const change = describe(fresh.task, context, fresh.file);
-    return isRefusal(change) ? change : planChange(context, fresh, TRANSITIONS[transition].to, change);
-  });
+    return isRefusal(change) ? change : editTask(context, fresh, TRANSITIONS[transition].to, change);
+  };
+  return commitPlan(job, source, (context) =>
+    planEachTask(
+      job.selection,
+      context.view,
+      (id) => planOne(context, id),
+      (edited) => combine(context, transition, edited),
+    ),
+  );
 }
 
-function planChange(context: PlanContext, { task, file, text }: FreshTask, status: Status, change: TaskChange): Plan {
-  const { id } = task;
-  const { tasks } = context.view;
-  const { decision, hint, otherEdits = [], warnings = [] } = change;
+type EditedTask = ReturnType<typeof editTask>;
+
+function editTask(context: PlanContext, { task, file, text }: FreshTask, status: Status, change: TaskChange) {
   const withFields = setFields(text, { status, ...change.fields });
-  const edited = hint === undefined ? withFields : withHint(withFields, hint, context.now);
-  const row = rowOf(id, parseTaskFile(edited, file.path), file);
-  const wasReady = new Set(readyAfter(tasks, []));
-  const freed = readyAfter(tasks, [row]).filter((other) => other !== id && !wasReady.has(other));
-  const ready = `${listSome(freed)} ${freed.length === 1 ? 'is' : 'are'} ready`;
+  const edited = change.hint === undefined ? withFields : withHint(withFields, change.hint, context.now);
+  const row = rowOf(task.id, parseTaskFile(edited, file.path), file);
+  const edit: Edit = { op: 'write', path: file.path, text: edited };
+  const answers = change.decision ? answerEdits(context, task.id, change.decision.answer, row) : [];
+  return { ...change, id: task.id, since: task.updatedAt, row, edit, answers };
+}
+
+/** The index and the log are each written once, however many tasks change. */
+function combine(context: PlanContext, transition: Transition, edited: [EditedTask, ...EditedTask[]]): Change {
+  const { tasks } = context.view;
+  const [first, ...others] = edited;
+  const { decision, otherEdits = [] } = first;
+  const rows = edited.map(({ row }) => row);
+  const notNew = new Set([...readyAfter(tasks, []), ...edited.map(({ id }) => id)]);
+  const freed = readyAfter(tasks, rows).filter((id) => !notNew.has(id));
+  const summary = summarise(transition, edited);
   return {
-    summary: freed.length > 0 ? `${change.summary}; ${ready}` : change.summary,
-    subject: id,
+    summary: freed.length > 0 ? `${summary}; ${listSome(freed)} ${freed.length === 1 ? 'is' : 'are'} ready` : summary,
+    subject: first.id,
     edits: [
-      { op: 'write', path: file.path, text: edited },
-      ...indexEdits(context, [row]),
+      ...edited.map(({ edit }) => edit),
+      ...indexEdits(context, rows),
       ...otherEdits,
-      ...(decision ? answerEdits(context, id, decision.answer, row) : []),
-      logEdit(context, { ...change.event, subject: id }),
+      ...edited.flatMap(({ answers }) => answers),
+      logEdit(
+        context,
+        edited.map(({ id, event }) => ({ ...event, subject: id })),
+      ),
     ],
-    data: { nativeStatus: status, agent: row.owner, attempts: row.attempts, freed, ...decision?.answer },
-    memo: { since: task.updatedAt },
-    tell: decision && { agent: null, line: schedulerLine(describeDecision(decision), tasks, row) },
-    warnings: [...warnings, ...unknownActorWarnings(context, id, row.owner)],
+    data: {
+      nativeStatus: first.row.status,
+      ...(others.length === 0 && { agent: first.row.owner, attempts: first.row.attempts }),
+      freed,
+      ...decision?.answer,
+    },
+    memo: others.length === 0 ? { since: first.since } : undefined,
+    tell: decision && { agent: null, line: schedulerLine(describeDecision(decision, others), tasks, rows) },
+    warnings: edited.flatMap(({ id, row, warnings = [] }) => [
+      ...warnings,
+      ...unknownActorWarnings(context, id, row.owner),
+    ]),
   };
 }
 
-function describeDecision({ answer: { note }, words }: NonNullable<TaskChange['decision']>): string {
-  return oneLine(`The owner decided to ${words}${note ? ` (${note})` : ''}. The task files are already updated.`);
+function describeDecision(
+  { answer: { note }, words }: NonNullable<TaskChange['decision']>,
+  others: EditedTask[],
+): string {
+  const likewise = others.length > 0 ? `, and the same for ${nameTasks(others)}` : '';
+  return oneLine(
+    `The owner decided to ${words}${likewise}${note ? ` (${note})` : ''}. The task files are already updated.`,
+  );
 }

@@ -82,8 +82,9 @@ export function indexEdits(
   return [{ op: 'write', path, text: updateIndex(text, { rows, removed, ready, resolve }) }];
 }
 
-export function logEdit({ team, now, actor }: PlanContext, event: LogEvent): Edit {
-  return { op: 'append', path: team.layout.log, text: logLine(now, actor.name, event) };
+export function logEdit({ team, now, actor }: PlanContext, events: LogEvent | LogEvent[]): Edit {
+  const lines = [events].flat().map((event) => logLine(now, actor.name, event));
+  return { op: 'append', path: team.layout.log, text: lines.join('') };
 }
 
 export function modeEdit({ files, team }: PlanContext, mode: Mode): Edit {

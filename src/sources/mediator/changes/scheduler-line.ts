@@ -8,10 +8,11 @@ const RESUMABLE = ['pending', 'in_progress', 'blocked'];
  * The line that gives a decision to the scheduler, once `changed` has been written. `/agent-team resume` is refused
  * unless a task is pending, running or blocked, so without one the line is a plain instruction.
  */
-export function schedulerLine(decision: string, tasks: readonly Task[], changed: Row): string {
+export function schedulerLine(decision: string, tasks: readonly Task[], changed: readonly Row[]): string {
+  const statuses = new Map(changed.map(({ id, status }) => [id, status]));
   const after = tasks.map(({ id, nativeStatus }) => ({
     id,
-    status: id === changed.id ? changed.status : nativeStatus,
+    status: statuses.get(id) ?? nativeStatus,
   }));
   if (after.some(({ status }) => RESUMABLE.includes(status ?? ''))) return `/agent-team resume ${decision}`;
   const open = after.filter(({ status }) => status !== 'done' && status !== 'skipped').map(({ id }) => id);

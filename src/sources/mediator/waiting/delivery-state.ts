@@ -63,7 +63,10 @@ export async function confirmDelivery(change: Change, layout: Layout, signal: Ab
     const hasWaiter = escalations().some(isAwaited);
     if (hasWaiter && performance.now() < deadline && !signal.aborted) continue;
     // The files are read again, because a waiter may have printed the answer and ended since the last look.
-    if (escalations().some(isPrinted)) return { told: true, note: 'the waiting agent has the decision' };
+    const printed = escalations().filter(isPrinted).length;
+    const unheard = (change.subjects?.length ?? 1) - printed;
+    if (printed > 0 && unheard > 0) return { told: false, note: `nobody was waiting on ${unheard} of the tasks` };
+    if (printed > 0) return { told: true, note: 'the waiting agent has the decision' };
     const cause = hasWaiter ? 'its waiter has not answered' : 'nobody is waiting now';
     return { told: false, note: `${cause}; the decision is kept for \`escalate --wait\`` };
   }

@@ -2,7 +2,7 @@ import { refuse } from '../../../model/plan.ts';
 import { plural } from '../../../model/text.ts';
 import { defineHandler } from '../../handler.ts';
 import { ABORT } from '../../shared/task-actions.ts';
-import { commitPlan, entriesIn, planOf, type TaskChange, updateEdit } from '../change-tasks.ts';
+import { commitPlan, entriesIn, planOf, type TaskChange, updateEdits } from '../change-tasks.ts';
 import { ABORTED, skippedFields } from '../formats/task-file.ts';
 import { LEADER } from '../roster.ts';
 import type { PondSource } from '../source.ts';
@@ -28,10 +28,10 @@ export const abort = defineHandler(ABORT, {
         audience: [LEADER],
         advice: ['Claimed tasks may finish.', 'Add no new ones.'],
       };
-      const edits = context.paths.flatMap((path) => {
-        const own = open.filter((task) => task.path === path);
-        return own.length > 0 ? updateEdit(path, own, change.fields, context) : [];
-      });
+      const edits = updateEdits(
+        open.map((task) => ({ task, fields: change.fields })),
+        context,
+      );
       const plan = planOf(change, edits, context, null);
       return { ...plan, data: { ...plan.data, skipped: open.map(({ id }) => id) } };
     }),

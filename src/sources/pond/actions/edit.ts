@@ -2,7 +2,7 @@ import { graphOf } from '../../../model/graph.ts';
 import { misuse, refuse } from '../../../model/plan.ts';
 import { defineHandler } from '../../handler.ts';
 import { EDIT } from '../../shared/task-actions.ts';
-import { commitPlan, updateEdit } from '../change-tasks.ts';
+import { commitPlan, updateEdits } from '../change-tasks.ts';
 import { MISSING_FIELDS, missingFieldRefusal } from '../missing-fields.ts';
 import type { PondSource } from '../source.ts';
 import { labelOf } from '../transitions.ts';
@@ -26,7 +26,7 @@ export const edit = defineHandler(EDIT, {
       return {
         summary: `Renamed ${labelOf(task)} to ${labelOf({ id, title })}`,
         subject: id,
-        edits: [updateEdit(task.path, [task], { title }, context)],
+        edits: updateEdits([{ task, fields: { title } }], context),
         data: { title },
         warnings: task.status === 'active' ? [`${task.agent ?? 'Its agent'} is working on it, and is not told.`] : [],
       };

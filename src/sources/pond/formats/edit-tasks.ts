@@ -2,23 +2,16 @@
 
 import { parseJson } from '../../../files/json.ts';
 import { applySplices, editJson, memberSplices, type Splice } from '../../../files/json-edit.ts';
-import { type Entry, listNode, treeOf } from './task-file.ts';
+import { type Entry, entrySpans, listNode, treeOf } from './task-file.ts';
 
 /** `changes` goes from an entry's index to its new fields; `undefined` removes one. */
 export function setFields(text: string, changes: ReadonlyMap<number, Entry>): string {
-  const nodes = listNode(treeOf(text))?.children ?? [];
+  const spans = entrySpans(text);
   // Each entry is edited apart, so that an abort of thousands parses the file once.
   const splices = [...changes].flatMap(([index, fields]): Splice[] => {
-    const node = nodes[index];
-    if (!node) return [];
-    const end = node.offset + node.length;
-    return [
-      {
-        start: node.offset,
-        end,
-        text: Object.entries(wellFormed(fields)).reduce(setField, text.slice(node.offset, end)),
-      },
-    ];
+    const span = spans[index];
+    if (!span) return [];
+    return [{ ...span, text: Object.entries(wellFormed(fields)).reduce(setField, text.slice(span.start, span.end)) }];
   });
   return applySplices(text, splices);
 }

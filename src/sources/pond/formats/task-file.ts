@@ -1,6 +1,6 @@
 /** Reads `team/<stem>_tasks.json` more tolerantly than Pond does, and says where Pond would not. */
 import type { Node } from 'jsonc-parser';
-import { parseJson, parseJsonTree } from '../../../files/json.ts';
+import { firstBracket, outlineJson, parseJson, parseJsonTree } from '../../../files/json.ts';
 import { ParseError } from '../../../model/errors.ts';
 import { isRecord, textOf } from '../../../model/json-value.ts';
 import { LIMITS } from '../../../model/limits.ts';
@@ -46,6 +46,14 @@ function withoutMarkdown(text: string): string {
 }
 
 export const treeOf = (text: string): Node => parseJsonTree(withoutMarkdown(text));
+
+/** Where each entry's object is in the text, by the entry's index. */
+export function entrySpans(text: string): ({ start: number; end: number } | undefined)[] {
+  const json = withoutMarkdown(text);
+  const isBareList = firstBracket(json) === '[';
+  const { outline, spans } = outlineJson(json, isBareList ? 1 : 2);
+  return parseEntries(outline).map((index) => spans[Number(index)]);
+}
 
 export const parseEntries = (text: string): unknown[] => entriesOf(text, false);
 

@@ -1,0 +1,38 @@
+import type { Delivery, Outcome } from '../model/action.ts';
+import { messageOf, SwarmError } from '../model/errors.ts';
+import type { BatchResult } from '../swarm/index.ts';
+
+const listIn = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
+
+/** What a command with several REFs prints. It throws if the batch changed nothing at all. */
+export function asOneOutcome({ outcomes, failures }: BatchResult): Outcome {
+  const codes = failures.map(({ error }) => (error instanceof SwarmError ? error.code : 'failed'));
+  if (outcomes.length === 0)
+    throw new SwarmError(codes[0] ?? 'failed', failures.map(({ error }) => messageOf(error)).join('\n'));
+  // A refusal only leaves its target out. A disk error or an interruption must still fail the command.
+  if (codes.includes('failed')) process.exitCode = 1;
+  const leftOut = failures.flatMap(({ targets, error }) => targets.map((ref) => ({ ref, reason: messageOf(error) })));
+  const joined = (part: (outcome: Outcome) => string | undefined) =>
+    outcomes.flatMap((outcome) => part(outcome) ?? []).join('\n');
+  const deliveries = outcomes.flatMap(({ delivery }) => delivery ?? []);
+  return {
+    summary: joined(({ summary }) => summary),
+    diff: joined(({ diff }) => diff),
+    line: joined(({ line }) => line) || undefined,
+    delivery: deliveries.length > 0 ? Promise.all(deliveries).then(asOneDelivery) : undefined,
+    data: {
+      ...(outcomes.length === 1 && outcomes[0]?.data),
+      ids: outcomes.flatMap(({ data }) => data?.ids ?? data?.id ?? []),
+      leftOut: [...outcomes.flatMap(({ data }) => listIn(data?.leftOut)), ...leftOut],
+    },
+    warnings: [
+      ...outcomes.flatMap(({ warnings = [] }) => warnings),
+      ...leftOut.map(({ ref, reason }) => `Left out ${ref}: ${reason}`),
+    ],
+  };
+}
+
+const asOneDelivery = (deliveries: Delivery[]): Delivery => ({
+  told: deliveries.every(({ told }) => told),
+  note: [...new Set(deliveries.map(({ note }) => note))].join('; '),
+});
