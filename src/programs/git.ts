@@ -73,6 +73,11 @@ export class Git {
     });
   }
 
+  /** Every commit that `head` has and `base` lacks. */
+  async commitsBetween(base: string, head: string): Promise<string[]> {
+    return (await this.must(['rev-list', '--end-of-options', `${base}..${head}`, '--'])).split('\n').filter(Boolean);
+  }
+
   /** What differs from HEAD, by path from the top of the work tree. */
   async changes(): Promise<{ path: string; isTracked: boolean }[]> {
     const args = ['status', '--porcelain', '-z', '--no-renames', '--untracked-files=all', '--ignore-submodules=none'];

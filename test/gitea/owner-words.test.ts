@@ -33,6 +33,52 @@ test('any later word suspends a grant, the owner and the team both see why, and 
   await shop.merges();
 });
 
+test('a team cannot undo what the owner did without a comment', async () => {
+  const shop = await aTrain(gitea);
+  const [one, two] = shop.numbers;
+  const change = (who, number, fields) => shop.api(who, 'PATCH', `/issues/${number}`, fields);
+  const inOrder =
+    (...steps) =>
+    async () => {
+      for (const step of steps) await step();
+    };
+  const design = await shop.issue('Design');
+  for (const [words, act] of [
+    [
+      'Closed this pull request',
+      inOrder(
+        () => change('owner', one, { state: 'closed' }),
+        () => change('a', one, { state: 'open' }),
+      ),
+    ],
+    ['breaks tax', () => change('owner', two, { title: 'DO NOT MERGE: breaks tax' })],
+    [
+      'Ended the freeze without the owner',
+      inOrder(
+        () => shop.label(1, 'freeze'),
+        () => shop.api('a', 'DELETE', '/issues/1/labels'),
+      ),
+    ],
+    [
+      '这个方案不对',
+      inOrder(
+        () => change('a', one, { body: `Closes #${design}` }),
+        () => shop.say('owner', design, '这个方案不对'),
+        () => change('a', one, { body: 'Rounds prices.' }),
+      ),
+    ],
+    [
+      'Payments are failing',
+      () => shop.api('owner', 'POST', '/issues', { title: `Keep #${one} back`, body: 'Payments are failing' }),
+    ],
+  ]) {
+    await act();
+    expect(await shop.whyNot()).toContain(words);
+    await shop.owner.loop('confirm', '--yes');
+  }
+  await shop.merges();
+});
+
 test('in the dashboard, Ctrl-l fetches, and two keys confirm a suspended grant', async () => {
   const shop = await aTrain(gitea);
   const screen = await openDashboard(shop.owner, { env: { SWARMTOP_AS: undefined } });

@@ -19,7 +19,7 @@ test("red checks stop a team; the owner is shown them, merges the team's train f
   await shop.check(two, 'failure');
   expect(await shop.whyNot()).toContain(`The checks of #${two} failed (ci)`);
   const item = (await shop.inbox()).find(({ subject }) => subject === `${two}`);
-  expect([item.why, item.options[0]]).toEqual([expect.stringContaining('failed (ci)'), 'merge']);
+  expect([item.why, item.options[0]]).toEqual([expect.stringContaining('failed (ci)'), 'decide']);
 
   const tooLate = inTerminal(owner, process.execPath, [BIN, 'loop', 'merge', train]);
   await tooLate.shows('Go ahead?', 'FAILED (ci)', `/pulls/${two}`, '1 file +1 -0: two.txt', 'Team B approved');
@@ -62,7 +62,7 @@ test('where the branch needs up-to-date heads, a train of two does not start, an
   await protect(shop, { block_on_outdated_branch: true });
 
   expect(await shop.whyNot()).toContain('this token cannot read whether it needs up-to-date heads');
-  expect((await shop.inbox())[0].why).toContain("The branch's rules stopped its merge");
+  expect((await shop.inbox())[0].why).toContain('Its merge was stopped');
   expect(await owner.isRefused('merge', train, '--yes')).toContain('main needs up-to-date heads');
   await shop.grant(shop.numbers);
   expect(await shop.whyNot()).toContain('main needs up-to-date heads');
@@ -72,6 +72,29 @@ test('where the branch needs up-to-date heads, a train of two does not start, an
   await a.loop('merge', await alone(shop.numbers[0]), '--yes');
   expect(await a.isRefused('merge', await alone(shop.numbers[1]), '--yes')).toContain('this one is behind it');
   expect(await mergedOf(shop)).toEqual([true, false]);
+});
+
+test("a train does not start with a pull request that has an open dependency, or a refused one's commits", async () => {
+  const shop = await aTrain(gitea);
+  const { a } = shop;
+  const [one, two] = shop.numbers;
+  const issue = await shop.issue('Get the tax rates');
+  const [owner, repo] = shop.repository.split('/');
+  await shop.api('owner', 'POST', `/issues/${two}/dependencies`, { owner, repo, index: issue });
+  expect(await shop.whyNot()).toContain(`#${two} depends on #${issue}`);
+
+  const [bad] = await shop.pulls('a', [{ 'bad.txt': 'bad\n' }]);
+  await shop.api('owner', 'POST', `/pulls/${bad}/reviews`, { event: 'REQUEST_CHANGES', body: 'Do not merge this.' });
+  expect((await shop.inbox()).map(({ kind }) => kind)).not.toContain('unclear');
+  const [carrier, refused] = await Promise.all([one, bad].map((pull) => shop.api('a', 'GET', `/pulls/${pull}`)));
+  await a.git('checkout', '-q', carrier.head.ref);
+  await a.git('merge', '-q', '--no-edit', refused.head.ref);
+  await shop.amend(one, { 'one.txt': 'more\n' });
+  await shop.b.loop('review', one);
+  await shop.grant([one]);
+  expect(await a.isRefused('merge', (await a.loop('train', one)).train, '--yes')).toContain(
+    `#${one} holds commits of #${bad}, to which the owner asked for changes`,
+  );
 });
 
 test('required checks and approvals are read for every pull request before the first merges', async () => {

@@ -39,7 +39,19 @@ describe('what allows a merge', () => {
     ...['yes, go ahead and merge #41', 'merge this', 'Merge it.', 'merge', 'please merge', 'merge please', 'ship it!'],
     ...['LGTM, merge it', 'Looks good to me. Please merge.', 'ok to merge', 'Approved for merge', 'Good to merge 👍'],
     ...['you can merge this PR now', 'Team A, please merge PR #41', 'merge #41 into main', '#41 can be merged'],
-    ...['PR 41 is approved, merge it', 'Yes. Merge and deploy. Thanks!', 'merge #41, then deploy it', 'Merge away'],
+    ...[
+      'PR 41 is approved, merge it',
+      'Yes. Merge and deploy. Thanks!',
+      'merge #41, then deploy it',
+      'Merge away',
+      'Sounds good, merge it',
+      'Fine, merge it',
+      'Merge approved',
+      'Reviewed, merge it',
+      '审核通过，可以合并',
+      '行，合并',
+      '可以合了',
+    ],
     ...['Great work!\nGo ahead and merge.', 'feel free to merge', "let's merge this one", 'go ahead, merge 41'],
     ...['合并吧', '可以合并了', '同意合并 #41', '好的，请合并 PR 41。', '没问题，合并并部署'],
   ])('on the pull request, "Owner: %s", for it alone', (words) => {
@@ -73,6 +85,7 @@ describe('what allows a merge', () => {
       '团队A不可以合并PR 41,直到2027-01-01T09:00:00Z',
     ].map((words) => `Owner: ${words}`),
     'merge this',
+    'Owner: merge #41 in the train tomorrow',
   ])('%j allows nothing', (words) => {
     expect(mergeable(after([words, 41]))).toEqual([]);
   });
@@ -88,6 +101,11 @@ describe('what allows a merge', () => {
   test('a grant ends at its very second', () => {
     const grants = (end) => liveGrants(after(GRANT.replace('18:00:00', end)));
     expect([grants('12:00:01').length, grants('12:00:00').length]).toEqual([1, 0]);
+  });
+
+  test("a team's newest grant sets the end", () => {
+    const loop = after(GRANT, GRANT.replace('PRs 41 and 42', 'PR 41').replace('18:00', '11:00'));
+    expect([mergeable(loop), liveGrants(loop).flatMap(({ pulls }) => pulls)]).toEqual([[42], [42]]);
   });
 
   test('a decision that is older than the comments that were read allows nothing', () => {
@@ -121,11 +139,16 @@ describe('a later word of the owner', () => {
     ['Owner: revoke the grants and decisions for PR 42.', 1, [41]],
     ['这个先放一放', 41, [42]],
     ['I would rather sleep on this', 41, [42]],
-    ['Owner: ちょっと待って', 42, [41]],
+    ['ちょっと待って', 42, [41]],
     ['👎', 42, [41]],
     ['Use the other design', 3, [42]],
     ['Owner: No merges today', 2, []],
     ['Owner: 今天暂停', 2, []],
+    ['Owner: No releases today.', 2, []],
+    ['Owner: do not land anything until I say so', 2, []],
+    ['Owner: 今天先别发版', 2, []],
+    ['Owner: сегодня ничего не сливаем', 2, []],
+    ['Owner: merge the train later', 41, []],
     ['**owner:** STOP', 2, []],
     ['Owner: I revoke the grant', 42, []],
     ['Owner: 41 worries me', 2, [42]],
@@ -218,6 +241,8 @@ describe('the inbox', () => {
     [[['Owner: approved', 41]], 'unclear', ['confirm', 'dismiss'], '"Owner: merge PR 41"'],
     [[['merge and deploy it', 42]], 'unclear', ['confirm', 'dismiss'], '"Owner: merge and deploy PR 42"'],
     [[['Owner: 测试通过后合并', 3]], 'unclear', ['confirm', 'dismiss'], '"Owner: merge PR 41"'],
+    [['Owner: merge #3'], 'unclear', ['confirm', 'dismiss'], '"Owner: merge PR 41"'],
+    [[['Owner: do it', 42]], 'unclear', ['confirm', 'dismiss'], '"Owner: merge PR 42"'],
     [['Owner: 冻结'], 'unclear', ['freeze', 'dismiss'], ''],
   ])('after %j has one item that quotes the words', (comments, kind, options, offered) => {
     const why = expect.stringContaining(`"${[comments.at(-1)].flat()[0]}"`);

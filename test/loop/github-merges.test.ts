@@ -110,6 +110,20 @@ test("a team's merge is stopped by a later push, a dismissed request for changes
   expect(merged()).toEqual([4, 5]);
 });
 
+test("the owner's close, and words on an issue that the pull request no longer names, suspend", async () => {
+  const { repository, whyNot } = await aGithubTrain();
+  const [issue, pull] = [repository.items[1], repository.items[3]];
+  const closed = { id: 1, event: 'closed', actor: { login: 'olive' }, created_at: secondsAgo(0) };
+  repository.issueEvents.push({ ...closed, issue: repository.issue(pull) });
+  expect(await whyNot()).toContain('Closed this pull request');
+
+  const { number } = repository.add('Unlinked', issue.labels);
+  const source = { issue: { ...repository.issue(pull), html_url: 'https://example.invalid/acme/shop/pull/4' } };
+  repository.events.push({ number, source });
+  repository.say('olive', number, 'Wrong approach', secondsAgo(-1));
+  expect(await whyNot()).toContain('"Wrong approach"');
+});
+
 test("the branch's rulesets and protection are read before the first merge", async () => {
   const { github, repository, owner, a, whyNot, merged } = await aGithubTrain();
   const rule = (type, parameters = undefined) => ({

@@ -11,6 +11,8 @@ export class Repository {
   items = [];
   labels = [];
   events = [];
+  /** Closings, renamings and labels, oldest first. */
+  issueEvents = [];
   /** By commit: the nodes of its `statusCheckRollup`. */
   checks = {};
   /** The branch's rules from rulesets, and its classic protection, which only an admin can read in full. */
@@ -92,6 +94,8 @@ export class Repository {
         const pull = this.items.find(({ branch }) => `refs/heads/${branch}` === parameters.ref);
         return [200, [{ after: this.tipOf(pull.branch), timestamp: pull.pushedAt ?? pull.at, activity_type: 'push' }]];
       }
+      case 'issues/list-events-for-repo':
+        return [200, this.issueEvents.toReversed()];
       case 'issues/get-comment': {
         const comment = this.comments().find(({ id }) => id === Number(parameters.comment_id));
         return comment ? [200, comment] : NOT_FOUND;
@@ -176,7 +180,8 @@ export class Repository {
   }
 }
 
-function timelineEvent({ comment, unlabeled, dismissal }) {
+function timelineEvent({ comment, unlabeled, dismissal, source }) {
+  if (source) return { $as: 'timeline-cross-referenced-event', event: 'cross-referenced', source };
   if (comment) return { $as: 'timeline-comment-event', event: 'commented', ...comment };
   if (dismissal) return { $as: 'review-dismissed-issue-event', event: 'review_dismissed', ...dismissal };
   return { $as: 'unlabeled-issue-event', event: 'unlabeled', label: { name: unlabeled } };

@@ -96,6 +96,15 @@ describe("the original's tested-green comment", () => {
   });
 });
 
+test("a train is not recommended while the owner's last word on one of its pull requests is no approval", () => {
+  const { inbox } = readingOf('loop', aReviewedPair([report('passed', [2, 3]), ['olive', '税率还没确认', 3]]), [], 60);
+  expect(inbox.map(({ options }) => options[0])).toEqual(['decide', 'decide']);
+  expect(inbox.map(({ why }) => why)).toEqual([
+    expect.stringContaining('last word on #3'),
+    expect.stringContaining('税率还没确认'),
+  ]);
+});
+
 test('the merge prompt and the detail show the evidence', () => {
   const said = [report('passed', [2, 3]), ['olive', 'Is the rounding right?', 2]];
   const more = { files: ['db/prices.sql', 'cart.ts'], size: { additions: 12, deletions: 3 } };
@@ -104,14 +113,18 @@ test('the merge prompt and the detail show the evidence', () => {
     { name: 'ci', state: 'failed' },
   ]);
   const view = readingOf('loop', loop, [], 60);
-  const shown = [offer('merge', { view }).effect, view.tasks[0].facts.map(({ value }) => value).join('\n')];
+  const shown = [
+    offer('merge', { view }).effect,
+    view.tasks[0].facts.map(({ value }) => value).join('\n'),
+    view.inbox[0].body,
+  ];
   const evidence = ['https://forge.example/2', '2 files +12 -3', 'db/prices.sql, cart.ts', 'FAILED (ci)'];
   for (const part of [
     ...evidence,
     'Team B approved, olive approved (at the earlier 9999999)',
     'Is the rounding right?',
   ])
-    expect(shown).toEqual(Array(2).fill(expect.stringContaining(part)));
+    expect(shown).toEqual(Array(3).fill(expect.stringContaining(part)));
   expect(shown[0]).toContain('Risk paths: db/prices.sql.');
 });
 

@@ -6,7 +6,7 @@ import { ageOf, MINUTE } from '../../model/time.ts';
 import { TEAM_KEYS, teamNamed } from './config.ts';
 import type { Item } from './forge/forge.ts';
 import { objectionsTo, permissionsOf, unfinishedPulls } from './rules/authority/permissions.ts';
-import { type Denial, judge } from './rules/authority/verdict.ts';
+import { type Denial, judge, quote } from './rules/authority/verdict.ts';
 import { closedBy, formatNumbers, hasLabel, isOpen, type Loop, pullNumbered } from './rules/board.ts';
 import { checksOn, describeChecks } from './rules/checks.ts';
 import { fieldOf } from './rules/comments.ts';
@@ -14,7 +14,8 @@ import { changesAwaited, ownerChangeRequest, reviewGap } from './rules/reviews.t
 import { severityOf } from './rules/states.ts';
 import { heldByTrain } from './rules/stops.ts';
 import { blockedMergeOf, type PostedReport, pullsOf, reportOn } from './rules/train-reports.ts';
-import type { WaitingTrain } from './view/details.ts';
+import { isPullTask, type WaitingTrain } from './view/details.ts';
+import { asMarkdownText, earlierWords } from './view/evidence.ts';
 import { lastReport } from './view/tasks.ts';
 
 type ItemFields = Pick<InboxItem, 'kind' | 'why' | 'advice'> & Partial<InboxItem>;
@@ -22,6 +23,8 @@ type ItemFields = Pick<InboxItem, 'kind' | 'why' | 'advice'> & Partial<InboxItem
 function decision(task: Task, fields: ItemFields): InboxItem {
   const { id: subject, title, agent, path, body, updatedAt: since } = task;
   const options = Object.keys(fields.advice);
+  const evidence = task.facts.filter(({ label }) => isPullTask(task) && !['Kind', 'Labels'].includes(label));
+  const facts = evidence.map(({ label, value }) => `**${label}** ${asMarkdownText(value)}`).join('  \n');
   return newInboxItem(task.source, {
     tier: 1,
     subject,
@@ -29,7 +32,7 @@ function decision(task: Task, fields: ItemFields): InboxItem {
     title: `#${subject} ${title}`,
     agent,
     path,
-    body,
+    body: `${facts}\n\n${body}`.trim(),
     since,
     options,
     ...fields,
@@ -80,7 +83,12 @@ function finished(loop: Loop, item: Item, task: Task, trains: Trains): InboxItem
       review: isOwnRequest ? 'approve its head, which ends your request' : 'or leave that to the other team',
       ...always,
     };
-    return decision(task, { ...common, kind: 'review', why: `${gap} No train will take it as it is.`, advice });
+    return decision(task, {
+      ...common,
+      kind: 'review',
+      why: `${gap} No train will take it as it is. ${lastWordOn(loop, item.number)}`.trim(),
+      advice,
+    });
   }
   const reviewed = review ? `${review.team} reviewed it (${review.context}).` : 'It is labelled ready-for-owner.';
   const checks = checksOn(loop.board, pullNumbered(loop.board, item.number)?.head);
@@ -88,8 +96,43 @@ function finished(loop: Loop, item: Item, task: Task, trains: Trains): InboxItem
   if (!next) return [];
   const denial = denialOfDecision(loop, item.number);
   const warning = checks.state === 'failed' && denial?.cause !== 'checks' && `Its checks ${describeChecks(checks)}.`;
-  const why = [reviewed, next.why, denial?.reason, warning].filter(Boolean).join(' ');
+  const why = [
+    reviewed,
+    next.why,
+    denial?.reason,
+    warning,
+    denial?.cause !== 'suspended' && lastWordOn(loop, item.number),
+  ]
+    .filter(Boolean)
+    .join(' ');
   return decision(task, { ...common, kind: next.kind, why, advice: { ...next.advice, ...always, ...next.advice } });
+}
+
+/** The owner's last comment on the pull request or its issue, if no team may merge it after that comment. */
+function lastWordOn(loop: Loop, pull: number): string {
+  const last = earlierWords(loop, pull).at(-1);
+  if (!last || last.source === 'act' || (last.scope === 'all' && last.comment.item !== pull)) return '';
+  const said = `${last.comment.author} last wrote ${quote(last)}`;
+  if (last.meaning.kind !== 'order' && last.meaning.kind !== 'grant') return `${said}, which allows no merge.`;
+  return ownerChangeRequest(loop, pull) ? `${said}, but a comment does not end a request for changes.` : '';
+}
+
+/** What speaks against merging this train, whichever of its pull requests is selected. */
+function doubtsAbout(loop: Loop, pulls: readonly number[]): string[] {
+  return pulls.flatMap((number) => {
+    const last = earlierWords(loop, number).at(-1);
+    const isObjected = last?.meaning.kind === 'other' && (last.scope !== 'all' || last.comment.item === number);
+    const hasFailed = checksOn(loop.board, pullNumbered(loop.board, number)?.head).state === 'failed';
+    if (isObjected || last?.meaning.kind === 'revocation') return `the owner's last word on #${number} is no approval`;
+    return hasFailed ? `the checks of #${number} failed` : [];
+  });
+}
+
+/** A train that passed is not recommended for merging while something speaks against it. */
+function withDoubts(loop: Loop, pulls: readonly number[], step: ItemFields): ItemFields {
+  const doubts = doubtsAbout(loop, pulls).join(', and ');
+  if (!doubts) return step;
+  return { ...step, why: `${step.why} But ${doubts}.`, advice: { decide: 'say what is still to do', ...step.advice } };
 }
 
 /** Why no team may merge it though the owner has decided on it; `undefined` if one may, or if nothing was decided. */
@@ -107,7 +150,7 @@ function nextStep(loop: Loop, { number }: Item, trains: Trains): ItemFields | nu
   const own = trains.own.find(({ pulls }) => pulls.includes(number));
   if (own) {
     const why = `${own.name} (${formatNumbers(own.pulls)}) passed the gate.`;
-    return { kind: 'merge', why, advice: { merge: `${own.name} passed the gate`, grant } };
+    return withDoubts(loop, own.pulls, { kind: 'merge', why, advice: { merge: `${own.name} passed the gate`, grant } });
   }
   const report = reportOn(trains.reported, number);
   if (!report)
@@ -122,11 +165,12 @@ function nextStep(loop: Loop, { number }: Item, trains: Trains): ItemFields | nu
   const verdict = judge(loop, { step: 'merge', team, pulls: pullsOf(report) });
   const blocked = blockedMergeOf(loop, name);
   if (team && verdict.allowed && !blocked) return null;
-  const why = `${train} passed the gate.${blocked ? ` The branch's rules stopped its merge: ${blocked}` : ''}`;
+  const why = `${train} passed the gate.${blocked ? ` Its merge was stopped: ${blocked}` : ''}`;
   const merge = { merge: `merge ${name} yourself; it is built again here, and its tree checked` };
   const isGrantEnough = team && !verdict.allowed && verdict.cause !== 'checks';
   const toTeam = { grant: `let ${report.team} merge ${name}` };
-  return { kind: 'merge', why, advice: isGrantEnough ? { ...toTeam, ...merge } : { ...merge, ...toTeam } };
+  const advice = isGrantEnough ? { ...toTeam, ...merge } : { ...merge, ...toTeam };
+  return withDoubts(loop, pullsOf(report), { kind: 'merge', why, advice });
 }
 
 /** A pull request that no team has handed over, but on which the owner's own word is stuck. */
@@ -140,7 +184,7 @@ function stuckPull(loop: Loop, item: Item, task: Task): InboxItem | null {
   );
   if (request && (isDecided || !changesAwaited(loop, item))) {
     const advice = { review: 'approve its head, which ends your request', decide: 'say what is still to do' };
-    return decision(task, { kind: 'review', why: request, advice });
+    return decision(task, { kind: 'review', why: `${request} ${lastWordOn(loop, item.number)}`.trim(), advice });
   }
   if (!isDecided || !denial || denial.cause === 'stopped') return null;
   const advice = { grant: 'let a team merge its present head', decide: 'comment as the owner' };
@@ -155,7 +199,7 @@ function criticalIssue(task: Task): InboxItem {
     freeze: 'stop merges and deploys meanwhile',
     dismiss: 'you have seen it',
   };
-  const why = `It is labelled severity:critical, and is ${task.nativeStatus}.`;
+  const why = `It is labelled severity:critical, and ${task.nativeStatus === 'unlabelled' ? 'has no state label' : `is ${task.nativeStatus}`}.`;
   return decision(task, { kind: 'critical', why, advice, since: task.createdAt });
 }
 

@@ -1,10 +1,12 @@
 /** Reads the protected branch's rules: before a merge, and for the teams whose tokens cannot read them all. */
 import type { Git } from '../../../programs/git.ts';
 import type { Item } from '../forge/forge.ts';
+import { inBatches } from '../forge/shared-routes.ts';
 import { refused } from '../refusals.ts';
 import { branchRuleSentence } from '../rules/authority/statements.ts';
-import { coordinationIssue, type Loop, type PullDetails } from '../rules/board.ts';
+import { coordinationIssue, formatNumbers, type Loop, type PullDetails } from '../rules/board.ts';
 import { obstaclesToTrain, recordedUpToDateRule } from '../rules/branch-rules.ts';
+import { obstacleToCarrying } from '../rules/stacked-pulls.ts';
 import { asOwner } from '../rules/task-plans.ts';
 import { blockedMergeOf, formatBlockedMerge } from '../rules/train-reports.ts';
 import { comment, type Write } from '../rules/writes.ts';
@@ -23,7 +25,11 @@ export async function requireWholeTrainMergeable(
   // A dry run fetches nothing, so it may not have the commits to compare.
   const isFirstBehind =
     (await git.hasCommit(head)) && (await git.hasCommit(base)) && !(await git.isAncestor(base, head));
-  const cause = obstaclesToTrain(loop, rules, pulls, isFirstBehind).join(' ');
+  const cause = [
+    ...obstaclesToTrain(loop, rules, pulls, isFirstBehind),
+    ...(await openDependencies(session, pulls)),
+    ...(await carriedPulls(session, git, loop, base, pulls)),
+  ].join(' ');
   if (!cause) return;
   const [team, issue] = [session.actingTeam(), coordinationIssue(loop.board)];
   if (team && issue && !session.job.dryRun && blockedMergeOf(loop, name) !== cause) {
@@ -31,6 +37,31 @@ export async function requireWholeTrainMergeable(
     await session.write([comment(issue, formatBlockedMerge(session.nameOf(team), name, cause))]).catch(() => {});
   }
   throw refused(`${name} cannot merge whole. ${cause} Nothing was merged.`);
+}
+
+/** A dependency on a pull request that merges earlier in the same train is met by then. */
+async function openDependencies(session: Session, pulls: readonly PullDetails[]): Promise<string[]> {
+  const forge = await session.forge();
+  const blockers = await inBatches(pulls, ({ number }) => forge.blockersOf(number));
+  return pulls.flatMap(({ number }, index) => {
+    const earlier = pulls.slice(0, index).map((pull) => `/${session.config.repository}/pulls/${pull.number}`);
+    const open = (blockers[index] ?? []).filter(({ url }) => !earlier.some((ending) => url.endsWith(ending)));
+    return open.length > 0 ? `#${number} depends on ${formatNumbers(open)}, which the forge wants closed first.` : [];
+  });
+}
+
+/** A branch that is stacked on another pull request brings that one's commits along. */
+async function carriedPulls(session: Session, git: Git, loop: Loop, base: string, pulls: readonly PullDetails[]) {
+  const obstacles: string[] = [];
+  const others = (loop.board.pulls ?? []).filter((other) => !pulls.some(({ number }) => number === other.number));
+  for (const pull of pulls) {
+    const isFetched = (await git.hasCommit(pull.head)) && (await git.hasCommit(base));
+    const commits = isFetched ? await git.commitsBetween(base, pull.head) : [];
+    obstacles.push(
+      ...others.flatMap((other) => obstacleToCarrying(loop, session.actingTeam(), pull, commits, other) ?? []),
+    );
+  }
+  return obstacles;
 }
 
 /** The comment, if one is needed, by which an owner passes on the rule that only an admin can read. */

@@ -91,12 +91,12 @@ async function settle(session: Session, trainPull: TrainPull, error: unknown, ma
 }
 
 /** The branch's address can trail a merge by a moment. */
-export async function tipAfter(session: Session, before: string, mergeCommit: string | null): Promise<string> {
+export async function tipAfter(session: Session, before: string): Promise<string> {
   const forge = await session.forge();
   for (const wait of [0, ...WAITS_MS]) {
     await sleep(wait);
     const tip = requireTip(session, await forge.branchTip(session.config.branch));
     if (tip !== before) return tip;
   }
-  return mergeCommit ?? before;
+  return before;
 }

@@ -120,7 +120,7 @@ async function checkRest(
   train: Train,
   request: ReleaseRequest,
   rest: TrainPull[],
-  tip: string,
+  { tip, formerTip }: { tip: string; formerTip: string },
   isRetry: boolean,
 ) {
   session.checkCancelled();
@@ -131,7 +131,8 @@ async function checkRest(
   const moved = whatMoved(
     loop.config.branch,
     tip,
-    loop.board.tip,
+    // The branch's address can trail the last merge by a moment.
+    loop.board.tip === formerTip ? tip : loop.board.tip,
     rest,
     now.map(({ pull }) => pull),
   );
@@ -159,21 +160,27 @@ async function mergeInOrder(
   // Not the job's git: once a merge is sent, its result is checked even if the job is cancelled.
   const git = gitFor(session);
   const merged: TrainPull[] = [];
-  let tip = base;
+  let [formerTip, tip] = [base, base];
   try {
     for (const trainPull of trainPulls) {
       job.progress(`Merging #${trainPull.number} (${merged.length + 1} of ${trainPulls.length})`);
       let authority: Comment[] = [];
       const commit = await mergeOne(session, trainPull, async (isRetry) => {
-        authority = await checkRest(session, train, request, trainPulls.slice(merged.length), tip, isRetry);
+        authority = await checkRest(
+          session,
+          train,
+          request,
+          trainPulls.slice(merged.length),
+          { tip, formerTip },
+          isRetry,
+        );
       });
       merged.push(trainPull);
       job.record(`Merged #${trainPull.number} of ${train.name}`, String(trainPull.number));
       if (merged.length === 1 && train.authorization === null) {
         addToManifest(train, 'owner_authorization', authority.map(({ body, url }) => `${body} (${url})`).join('; '));
       }
-      // The next merge is checked against the branch, so it waits until the branch shows this one.
-      tip = (merged.length === trainPulls.length && commit) || (await tipAfter(session, tip, commit));
+      [formerTip, tip] = [tip, commit ?? (await tipAfter(session, tip))];
       await checkTree(session, git, train, trainPull, tip);
     }
     return tip;

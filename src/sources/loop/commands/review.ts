@@ -2,22 +2,27 @@ import type { Outcome } from '../../../model/action.ts';
 import { listSome } from '../../../model/text.ts';
 import { toIso } from '../../../model/time.ts';
 import { refused } from '../refusals.ts';
-import { hasLabel, pullNumbered } from '../rules/board.ts';
+import { hasLabel, type Loop, pullNumbered } from '../rules/board.ts';
 import { formatStatus } from '../rules/comments.ts';
 import { checkReviewed, isIndependent, reviewsOf } from '../rules/reviews.ts';
 import { riskyAmong } from '../rules/risk.ts';
 import { comment, label, unlabel } from '../rules/writes.ts';
 import type { Session } from './session.ts';
 
+/** With no team named, the token must be an owner's. */
+async function requireReviewer(session: Session, loop: Loop): Promise<void> {
+  if (!session.actingTeam() && !(await session.ownerLogin(loop))) session.requireTeam();
+}
+
 export async function review(
   session: Session,
   inputs: { findings?: string; changes?: boolean; head?: string },
 ): Promise<Outcome> {
   const { job, config } = session;
-  const acting = session.actingTeam();
-  const team = session.nameOf(acting);
+
+  const team = session.nameOf(session.actingTeam());
   const { loop, item } = await session.readTarget('review', { kind: 'act', pulls: [Number(job.target)] });
-  if (!acting && !(await session.ownerLogin(loop))) session.requireTeam();
+  await requireReviewer(session, loop);
 
   const { head = '', files = [] } = pullNumbered(loop.board, item.number) ?? {};
   const seen = inputs.head?.trim().toLowerCase();

@@ -128,6 +128,15 @@ export type TimelineEvent =
   | { kind: 'unlabeled'; label: string }
   | { kind: 'reopened' };
 
+/** A change to an item. `text` is the label, the new title, or the number of the pull request that referred to it. */
+export interface ItemEvent extends Moment {
+  id: number;
+  item: number;
+  kind: 'closed' | 'renamed' | 'labeled' | 'unlabeled' | 'referenced';
+  actor: string;
+  text: string;
+}
+
 export interface Label {
   name: string;
   color: string;
@@ -167,6 +176,12 @@ export interface Forge {
   commentsSince(since: string): Promise<Comment[]>;
   /** In the forge's own order, which settles what happened within one second. */
   timeline(number: number): Promise<TimelineEvent[]>;
+  /** Of these items at least. */
+  eventsSince(since: string, items: readonly number[]): Promise<ItemEvent[]>;
+  /** The pull requests of this repository that have ever named the issue. */
+  referencesTo(issue: number): Promise<ItemEvent[]>;
+  /** The open items without whose closing the forge will not merge the pull request. */
+  blockersOf(pull: number): Promise<{ number: number; url: string }[]>;
   labelNames(): Promise<string[]>;
 
   // These may be repeated without harm.

@@ -1,8 +1,8 @@
 /** What Gitea and Forgejo say about pushes, checks and branch protection. */
 import * as z from 'zod/mini';
 import { parseJson } from '../../../files/json.ts';
-import { type BranchRules, type Check, type Forge, NO_RULES, orElse } from './forge.ts';
-import { replyParser, text, time, toLineComment, utc } from './replies.ts';
+import { type BranchRules, type Check, type Forge, type ItemEvent, NO_RULES, orElse } from './forge.ts';
+import { replyParser, text, time, toItem, toLineComment, user, utc } from './replies.ts';
 import { inBatches, type Transport, unreadableChecks, withQuery, withRetries } from './shared-routes.ts';
 
 const names = z.nullish(z.array(z.string()));
@@ -15,6 +15,27 @@ const toCommitIds = replyParser(z.object({ commit_ids: names, is_force_push: fla
 
 const toPushes = replyParser(z.object({ id: z.number(), type: text, body: text, created_at: time }), (event) =>
   event.type === 'pull_push' ? [{ at: utc(event.created_at), order: event.id, body: event.body ?? '' }] : [],
+);
+
+const toEvents = replyParser(
+  z.object({
+    id: z.number(),
+    type: text,
+    body: text,
+    user,
+    created_at: time,
+    new_title: text,
+    label: z.nullish(z.object({ name: z.string() })),
+    ref_issue: z.nullish(z.object({ number: z.number(), pull_request: z.nullish(z.object({})) })),
+  }),
+  (reply): Omit<ItemEvent, 'item'>[] => {
+    const event = { id: reply.id, order: reply.id, at: utc(reply.created_at), actor: reply.user?.login ?? 'ghost' };
+    if (reply.type === 'close') return [{ ...event, kind: 'closed', text: '' }];
+    if (reply.type === 'change_title') return [{ ...event, kind: 'renamed', text: reply.new_title ?? '' }];
+    // A label that was removed has an empty body.
+    if (reply.label) return [{ ...event, kind: reply.body ? 'labeled' : 'unlabeled', text: reply.label.name }];
+    return reply.ref_issue?.pull_request ? [{ ...event, kind: 'referenced', text: `${reply.ref_issue.number}` }] : [];
+  },
 );
 
 const CHECK_STATES: Record<string, Check['state']> = { success: 'passed', skipped: 'passed', pending: 'pending' };
@@ -66,7 +87,17 @@ const HIDDEN_RULES: Partial<BranchRules> = {
 
 const STATUSES_PER_PAGE = 50;
 
-type Evidence = Pick<Forge, 'lineComments' | 'pushOf' | 'checks' | 'commitsPerRequest' | 'branchRules'>;
+type Evidence = Pick<
+  Forge,
+  | 'lineComments'
+  | 'pushOf'
+  | 'checks'
+  | 'commitsPerRequest'
+  | 'branchRules'
+  | 'eventsSince'
+  | 'referencesTo'
+  | 'blockersOf'
+>;
 
 export function giteaEvidence(transport: Transport, repo: string): Evidence {
   const get = (path: string) => withRetries(() => transport.send('GET', repo + path));
@@ -78,7 +109,22 @@ export function giteaEvidence(transport: Transport, repo: string): Evidence {
     return checks.length < STATUSES_PER_PAGE ? checks : [...checks, ...(await checksOf(commit, page + 1))];
   }
 
+  async function eventsOf(item: number, since?: string): Promise<ItemEvent[]> {
+    const timeline = await withRetries(() => transport.list(`${repo}/issues/${item}/timeline`, { since })).catch(
+      orElse([], 404),
+    );
+    return timeline.flatMap(toEvents).map((event) => ({ ...event, item }));
+  }
+
   return {
+    eventsSince: async (since, items) =>
+      (await inBatches(items, (item) => eventsOf(item, since))).flat().filter(({ kind }) => kind !== 'referenced'),
+    referencesTo: async (issue) => (await eventsOf(issue)).filter(({ kind }) => kind === 'referenced'),
+    // A repository with dependencies switched off answers 404.
+    blockersOf: async (pull) =>
+      (await list(`/issues/${pull}/dependencies`).catch(orElse([], 404)))
+        .map(toItem)
+        .filter(({ closedAt }) => !closedAt),
     commitsPerRequest: 1,
     checks: (commits) =>
       inBatches(commits, (commit) => checksOf(commit).then((checks) => ({ checks }), unreadableChecks)),

@@ -1,6 +1,16 @@
 /** What GitHub says about pushes, checks, dismissed reviews, branch protection and rulesets. */
 import * as z from 'zod/mini';
-import { ALL_CHECKS, type BranchRules, type Check, type CommitChecks, type Forge, NO_RULES, orElse } from './forge.ts';
+import {
+  ALL_CHECKS,
+  type BranchRules,
+  type Check,
+  type CommitChecks,
+  type Forge,
+  type ItemEvent,
+  NO_RULES,
+  orElse,
+} from './forge.ts';
+import { PAGE_SIZE } from './guarded-fetch.ts';
 import { replyParser, text, time, toLineComment, toList, toTip, user, utc } from './replies.ts';
 import { type Transport, unreadableChecks, withQuery, withRetries } from './shared-routes.ts';
 
@@ -13,6 +23,33 @@ const toPush = replyParser(z.object({ after: z.string(), timestamp: time }), (pu
 const toDismissals = replyParser(
   z.object({ actor: user, dismissed_review: z.nullish(z.object({ review_id: z.number(), state: z.string() })) }),
   ({ actor, dismissed_review: review }) => (review ? [{ ...review, by: actor?.login ?? 'ghost' }] : []),
+);
+
+const EVENT_KINDS = ['closed', 'renamed', 'labeled', 'unlabeled'] as const;
+
+const toEvent = replyParser(
+  z.object({
+    id: z.number(),
+    event: z.string(),
+    actor: user,
+    created_at: time,
+    issue: z.nullish(z.object({ number: z.number() })),
+    label: z.nullish(z.object({ name: text })),
+    rename: z.nullish(z.object({ to: z.string() })),
+  }),
+  ({ id, event, actor, created_at: at, issue, label, rename }) => ({
+    id,
+    kind: EVENT_KINDS.find((kind) => kind === event),
+    item: issue?.number ?? 0,
+    actor: actor?.login ?? 'ghost',
+    at: utc(at),
+    text: label?.name ?? rename?.to ?? '',
+  }),
+);
+
+const toReferringUrl = replyParser(
+  z.object({ source: z.nullish(z.object({ issue: z.nullish(z.object({ html_url: z.string() })) })) }),
+  ({ source }) => source?.issue?.html_url ?? '',
 );
 
 const COMMITS_PER_REQUEST = 50;
@@ -144,7 +181,16 @@ function combineRules(
 
 type Evidence = Pick<
   Forge,
-  'reviews' | 'lineComments' | 'pushOf' | 'checks' | 'commitsPerRequest' | 'branchRules' | 'branchTip'
+  | 'reviews'
+  | 'lineComments'
+  | 'pushOf'
+  | 'checks'
+  | 'commitsPerRequest'
+  | 'branchRules'
+  | 'branchTip'
+  | 'eventsSince'
+  | 'referencesTo'
+  | 'blockersOf'
 >;
 
 export function githubEvidence(
@@ -172,6 +218,30 @@ export function githubEvidence(
   }
 
   return {
+    // One list has the events of the whole repository, newest first.
+    async eventsSince(since) {
+      const events: ItemEvent[] = [];
+      for (let page = 1; ; page++) {
+        const found = toList(await get(withQuery('/issues/events', { per_page: `${PAGE_SIZE}`, page: `${page}` }))).map(
+          toEvent,
+        );
+        const recent = found.filter(({ at }) => Date.parse(at) >= Date.parse(since));
+        events.push(...recent.flatMap(({ kind, ...event }) => (kind ? { ...event, kind } : [])));
+        if (recent.length < PAGE_SIZE) return events;
+      }
+    },
+
+    async referencesTo(item) {
+      return (await list(`/issues/${item}/timeline`)).map(toReferringUrl).flatMap((url) => {
+        const [, home, pull] = /\/([^/]+\/[^/]+)\/pull\/(\d+)$/.exec(url) ?? [];
+        const isOurs = pull && home?.toLowerCase() === repository.toLowerCase();
+        return isOurs ? ({ id: 0, item, kind: 'referenced', actor: '', at: '', text: pull } as const) : [];
+      });
+    },
+
+    // GitHub's dependencies between issues do not stop a merge.
+    blockersOf: async () => [],
+
     commitsPerRequest: COMMITS_PER_REQUEST,
     async checks(commits) {
       const all: CommitChecks[] = [];

@@ -22,6 +22,7 @@ import { parseStatus } from '../rules/comments.ts';
 import { stateOf } from '../rules/states.ts';
 import { PAUSED } from '../rules/stops.ts';
 import { type Comment, type Forge, type Item, MovedError, orElse } from './forge.ts';
+import { withEvents } from './load-events.ts';
 import { commitsToCheck, isOutdated, pullsWorthReading, type Role, readPull, withChecks } from './load-pulls.ts';
 import { mergeComments, mergeItems } from './merge-readings.ts';
 import { inBatches } from './shared-routes.ts';
@@ -93,6 +94,8 @@ class BoardLoader {
     await this.readBackToOldestDecision();
     await this.readPulls();
     if (kind === 'act') return this.loop.board;
+    const decidedAt = kind !== 'recheck' && this.outstandingDecisions()[0]?.statement.at;
+    if (decidedAt) this.board = await withEvents(this.forge, this.loop, decidedAt, this.startedAt);
     if (!this.isFullRead && kind !== 'recheck') await this.verifyDecisions();
     const { loop } = this;
     return withChecks(this.forge, loop, this.commitsWanted(loop));

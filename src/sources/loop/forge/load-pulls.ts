@@ -9,7 +9,7 @@ import { inBatches } from './shared-routes.ts';
 /** Of the pull requests that the loop has not touched, only the most recently changed are read in detail. */
 const MOST_UNTOUCHED = 30;
 
-/** Those that are open, and those that are merged and wait for a deploy. */
+/** Those that are open or were closed unmerged, and those that are merged and wait for a deploy. */
 export function pullsWorthReading(loop: Loop): Item[] {
   const { board } = loop;
   const decided = permissionsOf(loop).flatMap((permission) => unfinishedPulls(loop, permission));
@@ -20,7 +20,7 @@ export function pullsWorthReading(loop: Loop): Item[] {
     (isOpen(item) && (hasLabel(item, 'ready-for-owner') || commentsOn(board, item.number).length > 0));
   const pulls = board.items.filter(({ isPull }) => isPull);
   const untouched = pulls
-    .filter((item) => isOpen(item) && !isOfTheLoop(item))
+    .filter((item) => !item.mergedAt && !isOfTheLoop(item))
     .sort((one, other) => other.updatedAt.localeCompare(one.updatedAt));
   return [...pulls.filter(isOfTheLoop), ...untouched.slice(0, MOST_UNTOUCHED)];
 }

@@ -87,6 +87,9 @@ type Differing =
   | 'merge'
   | 'lineComments'
   | 'pushOf'
+  | 'eventsSince'
+  | 'referencesTo'
+  | 'blockersOf'
   | 'checks'
   | 'commitsPerRequest'
   | 'branchRules';

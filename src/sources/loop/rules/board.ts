@@ -1,5 +1,5 @@
 import { type Config, equalsIgnoringCase } from '../config.ts';
-import type { Comment, CommitChecks, Item, Moment, Pull, Review } from '../forge/forge.ts';
+import type { Comment, CommitChecks, Item, ItemEvent, Moment, Pull, Review } from '../forge/forge.ts';
 
 /** What takes further requests to learn about a pull request. */
 export interface PullDetails extends Pull {
@@ -42,6 +42,9 @@ export interface Board {
   pulls?: PullDetails[];
   /** By commit, with the time at which they were read. */
   checks?: Record<string, CommitChecks & { readAt: number }>;
+  /** Oldest first. They are complete for the span in `eventsRead`. */
+  events?: ItemEvent[];
+  eventsRead?: { from: string; until: string };
   sync?: SyncState;
 }
 
@@ -113,7 +116,10 @@ const linksOf = oncePerList((items: readonly Item[]) =>
   items.flatMap((item) => (item.isPull ? issuesOf(item).map((issue) => ({ pull: item.number, issue })) : [])),
 );
 
-export const linkedIssues = ({ items }: Board): { pull: number; issue: number }[] => linksOf(items);
+export const linkedIssues = ({ items, events = [] }: Board): { pull: number; issue: number }[] => [
+  ...linksOf(items),
+  ...events.flatMap(({ kind, item, text }) => (kind === 'referenced' ? { pull: Number(text), issue: item } : [])),
+];
 
 /** The issues that a pull request is for, including those that its description named earlier. */
 export const issuesOf = (item: Item): number[] => [

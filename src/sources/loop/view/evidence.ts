@@ -17,10 +17,15 @@ export function earlierWords(loop: Loop, number: number): Statement[] {
   return ownerStatements(loop).filter((statement) => {
     const { meaning, at, comment } = statement;
     if (meaning.kind === 'grant' || meaning.kind === 'order') return meaning.pulls.includes(number);
-    const isRoutine = meaning.kind === 'branch-rule' || (meaning.kind === 'assent' && comment.item !== number);
+    const isRoutine =
+      meaning.kind === 'branch-rule' ||
+      (meaning.kind === 'assent' && comment.item !== number && statement.scope === 'all');
     return !isRoutine && concerns(statement, number) && (statement.scope !== 'all' || at >= openedAt);
   });
 }
+
+/** A file's name or a title must not turn into emphasis or a link in a detail. */
+export const asMarkdownText = (text: string): string => text.replace(/[\\`*_[\]<>~]/g, '\\$&');
 
 function sizeOf({ files, size }: PullDetails): string {
   return `${plural(files.length, 'file')}${size ? ` +${size.additions} -${size.deletions}` : ''}`;

@@ -8,7 +8,7 @@ import { decisionSentence } from '../rules/authority/decisions.ts';
 import { judge, quote } from '../rules/authority/verdict.ts';
 import { formatNumbers, itemNumbered, type Loop } from '../rules/board.ts';
 import { lastRelease, releaseContext, undeployedPulls } from '../rules/releases.ts';
-import { evidenceLines } from './evidence.ts';
+import { asMarkdownText, evidenceLines } from './evidence.ts';
 
 const LABEL_ADVICE: Record<LabelAction, string> = {
   freeze: 'set the freeze label, which stops every merge and deploy',
@@ -24,11 +24,11 @@ const FLAWS = {
 };
 
 const evidenceBody = (loop: Loop, pulls: readonly number[]) =>
-  pulls.map((number) => evidenceLines(loop, number).join('  \n')).join('\n\n');
+  pulls.map((number) => evidenceLines(loop, number).map(asMarkdownText).join('  \n')).join('\n\n');
 
 function explanation({ kind, statements, pulls, labelAction }: Clarification): string {
   const last = statements.at(-1);
-  const words = `${last?.comment.author} wrote ${statements.map((each) => quote(each)).join(', and ')}.`;
+  const words = `${statements.map((each) => `${each.comment.author} wrote ${quote(each)}`).join(', and ')}.`;
   const noLabel = labelAction ? ` A comment changes no label, so the ${labelAction} is not in force.` : '';
   if (kind === 'unapplied') return `${words}${noLabel}`;
   const flaw = last?.flaw && FLAWS[last.flaw];

@@ -67,21 +67,21 @@ const PHRASES: [PhraseKind, RegExp][] = [
     'praise',
     phrase(
       '(?:(?:this|it|that|all) )?looks? (?:good|great|fine)(?: to me)?|(?:nice|good|great) (?:work|job)|well done|' +
-        'all good|nice|great|good|perfect|excellent|看起来不错|不错|很好|辛苦了|\\+1',
+        'all good|sounds good|看过了|审[核查]通过|已审[核查](?!的)|reviewed|nice|great|good|perfect|excellent|看起来不错|不错|很好|辛苦了|\\+1',
     ),
   ],
   [
     'yes',
     phrase(
       '(?:(?:is|are) )?(?:approved|good to go)|(?:i )?approve|go ahead|go for it|yes|yep|yeah|okay|ok|sure|lgtm|' +
-        '好的|好|是的|同意|批准|没问题|通过',
+        'fine|好的|好|行|是的|同意|批准|没问题|通过',
     ),
   ],
   [
     'softener',
     phrase('please|now|(?:thanks|thank you)(?: all| everyone)?|谢谢|现在|吧|[👍🎉✅🚀][\\u{1F3FB}-\\u{1F3FF}\\uFE0F]?'),
   ],
-  ['merge', phrase('merge away|merge|be merged|land|ship|合并|合入')],
+  ['merge', phrase('merge away|merge approved$|merge|be merged|land|ship|合并|合併|合入|合(?=[了吧])')],
   ['deploy', phrase('deploy|be deployed|部署|上线')],
   ['pronoun', phrase('it|this|them|both|它|这个')],
   ['and', phrase('and then|and|then|&|并且|然后|和|与|及|并|、')],

@@ -6,7 +6,7 @@
 import { DAY } from '../../../../model/time.ts';
 import { TEAM_KEYS } from '../../config.ts';
 import { isBefore } from '../../forge/forge.ts';
-import { coordinationThreads, hasLabel, isOpen, itemNumbered, type Loop, openWith } from '../board.ts';
+import { coordinationThreads, hasLabel, isOpen, itemNumbered, type Loop, linkedIssues, openWith } from '../board.ts';
 import { undeployedPulls } from '../releases.ts';
 import { frozenBy, pauseOf } from '../stops.ts';
 import type { Decision, Step } from './decisions.ts';
@@ -41,7 +41,7 @@ const ASKED_FOR_DAYS = 14;
 const MERGING = /merg|\bship|\bland\b|合并|合併|合入/i;
 const DEPLOYING = /deploy|部署|上线|发布/i;
 const AGREEING =
-  /approv|lgtm|go ahead|go for it|good to go|green light|\b(?:yes|ok|okay|sure)\b|批准|同意|可以|通过|👍/iu;
+  /approv|lgtm|go ahead|go for it|do it|good to go|green light|\b(?:yes|ok|okay|sure)\b|准|同意|可以|通过|合[吧了]|👍/iu;
 const REFUSING = /\b(?:no|not|never|stop|hold|wait)\b|n['’]t\b|不|别|勿|停|等/i;
 const LABEL_ACTIONS: [LabelAction, RegExp][] = [
   ['unfreeze', /\bunfreez|\bthaw|\b(?:lift|end)\w* the freeze|freeze is (?:over|lifted)|解冻|解除冻结/i],
@@ -104,12 +104,20 @@ function suspensions(loop: Loop): Clarification[] {
   });
 }
 
+const waitingPulls = ({ board }: Loop) => openWith(board, 'ready-for-owner').filter(({ isPull }) => isPull);
+
 /** The steps that words which allow nothing seem to allow. A bare "yes" is about merging only on a pull request. */
-function stepsHinted(loop: Loop, { text, comment, hasPrefix, meaning, flaw }: Statement): Step[] {
-  const isOrderWithoutPulls = meaning.kind === 'order' && meaning.pulls.length === 0;
-  if (comment.isDeleted || !(meaning.kind === 'other' || meaning.kind === 'assent' || isOrderWithoutPulls)) return [];
+function stepsHinted(loop: Loop, statement: Statement): Step[] {
+  const { text, comment, hasPrefix, meaning, flaw, source } = statement;
+  if (comment.isDeleted || source === 'act' || !['other', 'assent', 'order'].includes(meaning.kind)) return [];
   const isOnPull = itemNumbered(loop.board, comment.item)?.isPull;
-  const isOnTopic = isOnPull || coordinationThreads(loop.board).includes(comment.item);
+  const isWaitedFor = linkedIssues(loop.board).some(
+    ({ issue, pull }) => issue === comment.item && waitingPulls(loop).some(({ number }) => number === pull),
+  );
+  const isOnTopic =
+    isOnPull ||
+    (isWaitedFor && hasPrefix && source === 'comment') ||
+    coordinationThreads(loop.board).includes(comment.item);
   if (!isOnTopic && !hasPrefix && !flaw) return [];
   const steps = [MERGING.test(text) && 'merge', DEPLOYING.test(text) && 'deploy'] as const;
   if (steps.some(Boolean)) return steps.flatMap((step) => step || []);
@@ -125,12 +133,19 @@ function decisionHinted(loop: Loop, statement: Statement, steps: Step[]): Decisi
     later.some((other) => revokes(other, loop, pull)) ||
     decided.some((other) => (other.kind === 'release' ? pull === null : pull === null || other.pulls.includes(pull)));
   const named = pullsNear(loop, statement.comment, true).flatMap((number) => itemNumbered(board, number) ?? []);
-  const near = named.filter(({ isPull }) => isPull);
+  // The owner may have given the number of an issue for that of its pull request.
+  const forIssues = linkedIssues(board).flatMap(
+    ({ issue, pull }) =>
+      (named.some(({ number, isPull }) => !isPull && number === issue && number !== statement.comment.item) &&
+        itemNumbered(board, pull)) ||
+      [],
+  );
+  const near = [...new Set([...named.filter(({ isPull }) => isPull), ...forIssues])];
   if (near.length === 0 && !steps.includes('merge')) {
     const isWaiting = board.tip && undeployedPulls(loop)?.length && !isSettled(null);
     return isWaiting ? { kind: 'release', commit: board.tip ?? '', exception: null } : null;
   }
-  const waiting = openWith(board, 'ready-for-owner').filter((item) => item.isPull && item.createdAt <= statement.at);
+  const waiting = waitingPulls(loop).filter(({ createdAt }) => createdAt <= statement.at);
   const isAllowed = (pull: number) =>
     TEAM_KEYS.some((team) => steps.every((step) => isDecided(judge(loop, { step, team, pulls: [pull] }))));
   const pulls = (near.length > 0 || statement.scope !== 'all' ? near : waiting)
@@ -145,7 +160,12 @@ const isDecided = (verdict: ReturnType<typeof judge>) => verdict.allowed || verd
 /** Newest first. Only the newest words about a pull request are asked about. */
 function unclearApprovals(loop: Loop, recent: readonly Statement[], asked: readonly Clarification[]): Clarification[] {
   const found: Clarification[] = [];
-  const understood = permissionsOf(loop).filter((each) => each.kind === 'order' && each.pulls.length > 0);
+  const understood = permissionsOf(loop).filter(
+    (each) =>
+      each.kind === 'order' &&
+      each.pulls.length > 0 &&
+      each.pulls.every((pull) => itemNumbered(loop.board, pull)?.isPull),
+  );
   for (const statement of recent.toReversed()) {
     if (understood.some((each) => each.statement === statement)) continue;
     const steps = stepsHinted(loop, statement);

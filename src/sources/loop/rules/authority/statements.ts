@@ -6,6 +6,7 @@ import { ENTERED_BY_OWNER, isApproval, OWNER_AS_TEAM, parseStatus, type StatusCo
 import { ABORTED } from '../releases.ts';
 import { pullsOf, trainReports } from '../train-reports.ts';
 import { type Approval, readApproval } from './approvals.ts';
+import { freezesEndedByOthers, ownerActs, ownerIssues } from './owner-acts.ts';
 
 export type Meaning =
   | Approval
@@ -31,14 +32,24 @@ export interface Statement extends Moment {
   scope: number[] | 'all';
   /** Why words that read as a decision allow nothing. */
   flaw?: 'edited' | 'no-prefix' | 'in-review';
+  /** `act`: a request for changes, a label or the like, which `comment` only describes. */
+  source: 'comment' | 'review' | 'line' | 'issue' | 'act';
 }
 
 /** `Owner:` as people type it: in any case, in bold, or with a full-width colon. A quotation is not the owner's own. */
 const PREFIX = /^\s*[*_]{0,2}owner[*_]{0,2} ?:[*_]{0,2}/i;
 
 /** Subjects that make an `Owner:` comment concern every pull request, wherever it is written. */
-const RELEASE_TOPICS =
-  /merg|deploy|\bship|freez|froz|paus|\bgrant|mandate|revo[kc]|rescind|合并|合併|合入|部署|上线|上線|发布|冻结|凍結|暂停|暫停|授权|撤销|マージ|デプロイ|머지|배포|^(?:please )?(?:stop|halt|hold|abort|停止?)(?: \w+)?[\s\p{P}]*$/iu;
+const RELEASE_TOPICS = new RegExp(
+  [
+    'merg|deploy|releas|freez|froz|paus|mandate|revo[kc]|rescind|roll ?out|go(?:es)? live',
+    String.raw`\b(?:ship|land|grant|stop|halt|hold|abort|prod|train)|\b(?:PRs|pull requests|everything|anything|nothing|all work)\b`,
+    '合[并併入了吧]|[别別不勿要再能]合|部署|上[线線]|[发發][布版佈]|[冻凍][结結]|停|授[权權]|撤[销銷]|所有|全部|一切',
+    // The subject of words in any other script cannot be told.
+    String.raw`(?![\p{sc=Latin}\p{sc=Han}])\p{L}`,
+  ].join('|'),
+  'iu',
+);
 
 const OWN_REVOCATION =
   /^revoke (?:every grant(?: and decision to merge or deploy)?|the grants and decisions for PRs? ([\d, and]+))\.?$/i;
@@ -67,12 +78,24 @@ function readAnnouncement({ config }: Loop, text: string): Meaning | null {
   return needsUpToDate === undefined ? null : { kind: 'branch-rule', needsUpToDate };
 }
 
-function meaningOf(loop: Loop, { item }: Comment, text: string, hasPrefix: boolean): Meaning {
+/** The names that swarmtop and the original give their trains. */
+const USUAL_TRAIN_NAME = /^(?:train-)?\d{4}-?\d\d-?\d\d-\d+$/;
+
+/** In "merge the train later", "later" is a condition. A word is a train's name only if such a train was reported. */
+function namesUnknownTrain(loop: Loop, approval: Approval, { id: order, createdAt: at }: Comment): boolean {
+  const name = approval.kind === 'order' ? approval.train : null;
+  if (name === null || USUAL_TRAIN_NAME.test(name)) return false;
+  return !trainReports(loop).some((report) => report.name === name && isBefore(report, { at, order }));
+}
+
+function meaningOf(loop: Loop, comment: Comment, text: string, hasPrefix: boolean): Meaning {
+  const { item } = comment;
   const announcement = hasPrefix && coordinationThreads(loop.board).includes(item) && readAnnouncement(loop, text);
   if (announcement) return announcement;
   if (hasPrefix && (OWN_REVOCATION.test(text) || PLAIN_REFUSAL.test(text)))
     return { kind: 'revocation', pulls: numbersIn(text) };
-  return readApproval(loop.config, text, itemNumbered(loop.board, item)?.isPull ? item : null) ?? { kind: 'other' };
+  const approval = readApproval(loop.config, text, itemNumbered(loop.board, item)?.isPull ? item : null);
+  return approval && !namesUnknownTrain(loop, approval, comment) ? approval : { kind: 'other' };
 }
 
 /** The pull requests that a comment is on, that close the issue it is on, or that it names by number or by train. */
@@ -104,20 +127,31 @@ const wordsOf = (body: string) =>
 
 const allows = ({ kind }: Meaning) => kind === 'grant' || kind === 'order' || kind === 'release';
 
-function statementOf(loop: Loop, comment: Comment, source: 'comment' | 'review' | 'line'): Statement {
+function statementOf(loop: Loop, comment: Comment, source: Statement['source']): Statement {
   const body = comment.body.normalize('NFKC');
   const [text, hasPrefix] = [wordsOf(body), PREFIX.test(body)];
   const meaning = meaningOf(loop, comment, text, hasPrefix);
   const scope = scopeOf(loop, comment, text, hasPrefix);
   const order = source === 'comment' ? comment.id : comment.order;
-  const statement = { id: `${source}-${comment.id}`, at: comment.createdAt, order, comment, text, hasPrefix, scope };
+  const statement = {
+    id: `${source}-${comment.id}`,
+    at: comment.createdAt,
+    order,
+    comment,
+    text,
+    hasPrefix,
+    scope,
+    source,
+  };
   // Collaborators can edit each other's comments, so an edited one may have been a "no". It counts from the edit.
   if (comment.isEdited) {
     const flaw = allows(meaning) ? 'edited' : undefined;
     return { ...statement, at: comment.editedAt ?? statement.at, order: undefined, meaning: { kind: 'other' }, flaw };
   }
   const assent = { ...statement, meaning: { kind: 'assent' } } as const;
-  if (comment.isDeleted && (allows(meaning) || meaning.kind === 'resume')) return assent;
+  if (comment.isDeleted && meaning.kind === 'resume') return assent;
+  // A deleted decision may have cut an earlier one short.
+  if (comment.isDeleted && allows(meaning)) return { ...statement, meaning: { kind: 'other' } };
   if (!allows(meaning) || (hasPrefix && source === 'comment')) return { ...statement, meaning };
   // A forge does not say whether a review's text was edited.
   return { ...assent, flaw: source === 'comment' ? 'no-prefix' : 'in-review' };
@@ -132,9 +166,11 @@ function holdsWorkBack(report: StatusComment): boolean {
   return !isResult && (report.status === 'blocked' || report.status === 'needs-owner');
 }
 
+const CHANGES_REQUESTED = '(Asked for changes.)';
+
 function reviewAsComment(item: number, review: Review): Comment[] {
   const { id, author, url, order, at: createdAt, state } = review;
-  const body = state === 'changes' ? `Changes requested. ${review.body}`.trim() : review.body;
+  const body = state === 'changes' ? `${CHANGES_REQUESTED} ${review.body}`.trim() : review.body;
   return body.trim() ? [{ id, order, item, author, body, url, createdAt, isEdited: false }] : [];
 }
 
@@ -149,7 +185,12 @@ function readStatements(loop: Loop): Statement[] {
   const lines = pulls.flatMap(({ lineComments }) => lineComments);
   return [
     ...comments.map((comment) => statementOf(loop, comment, 'comment')),
-    ...reviews.filter(isOwners).map((comment) => statementOf(loop, comment, 'review')),
+    ...reviews
+      .filter(isOwners)
+      .map((comment) => statementOf(loop, comment, comment.body.startsWith(CHANGES_REQUESTED) ? 'act' : 'review')),
+    ...ownerIssues(loop).map((comment) => statementOf(loop, comment, 'issue')),
+    ...ownerActs(loop).map((comment) => statementOf(loop, comment, 'act')),
+    ...freezesEndedByOthers(loop).map((comment): Statement => ({ ...statementOf(loop, comment, 'act'), scope: 'all' })),
     ...lines.filter(isOwners).map((comment) => statementOf(loop, comment, 'line')),
   ].sort((one, other) => Number(isBefore(other, one)) - Number(isBefore(one, other)));
 }

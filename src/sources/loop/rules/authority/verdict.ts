@@ -66,7 +66,13 @@ export function judge(loop: Loop, request: ReleaseRequest): Verdict {
 }
 
 function changeRequestOn(loop: Loop, { step, pulls }: ReleaseRequest): Denial | null {
-  const [reason] = step === 'merge' ? pulls.flatMap((pull) => ownerChangeRequest(loop, pull) ?? []) : [];
+  // Nothing says who edited a description, so an `Owner:` in one holds for as long as it is there.
+  const inDescription = (pull: number) =>
+    startsAsOwner(itemNumbered(loop.board, pull)?.body ?? '')
+      ? `The description of #${pull} starts "Owner:", which may be a "no". It holds until that is edited out.`
+      : [];
+  const [reason] =
+    step === 'merge' ? pulls.flatMap((pull) => ownerChangeRequest(loop, pull) ?? inDescription(pull)) : [];
   return reason ? deny('changes-requested', reason) : null;
 }
 
@@ -126,7 +132,7 @@ function judgeRelease(loop: Loop, { commit, pulls, needsException }: ReleaseRequ
 function judgePull(loop: Loop, request: ReleaseRequest, pull: number): Verdict | null {
   const permissions = permissionsOf(loop).flatMap((each) => (each.kind === 'release' ? [] : each));
   const [nearest] = permissions
-    .filter((permission) => namesPull(permission, request, pull))
+    .filter((permission) => namesPull(permission, request, pull) && !isSuperseded(loop, permission, pull, request.step))
     .map((permission) => ({ permission, denials: denialsOf(loop, request, permission, pull) }))
     .reverse()
     .sort((one, other) => one.denials.length - other.denials.length);
@@ -152,6 +158,17 @@ function namesPull(permission: PullPermission, { trains = [] }: ReleaseRequest, 
   return trains.some(({ name, pulls }) => name === permission.train && pulls.includes(pull));
 }
 
+/** A team's newest grant for a pull request sets the end, so that the owner can cut one short. */
+function isSuperseded(loop: Loop, permission: PullPermission, pull: number, step: Step): boolean {
+  const isLaterGrant = (other: Permission) =>
+    other.kind === 'grant' &&
+    other.team === permission.team &&
+    other.pulls.includes(pull) &&
+    other.steps.includes(step) &&
+    isBefore(permission.statement, other.statement);
+  return permission.kind === 'grant' && permissionsOf(loop).some(isLaterGrant);
+}
+
 const nameOf = ({ kind, statement }: Permission) =>
   `The ${kind === 'grant' ? 'grant' : 'decision'} on #${statement.comment.item}`;
 
@@ -172,8 +189,14 @@ function denialsOf(loop: Loop, request: ReleaseRequest, permission: PullPermissi
 }
 
 /** A train's name can be used again, and an order for a train is for the build that existed when it was given. */
-function otherBuild(loop: Loop, { trains = [], isByOwner }: ReleaseRequest, order: Order & Permission): Denial | null {
+function otherBuild(
+  loop: Loop,
+  { step, trains = [], isByOwner }: ReleaseRequest,
+  order: Order & Permission,
+): Denial | null {
   if (order.train === null || (isByOwner && order.pulls.length > 0)) return null;
+  if (step === 'merge' && trains.length > 0 && !trains.some(({ name }) => name === order.train))
+    return deny('other-scope', `${nameOf(order)} was about the train ${order.train}.`);
   const reports = trainReports(loop).filter(({ name }) => name === order.train);
   const isRebuilt =
     order.pulls.length > 0
@@ -241,7 +264,10 @@ export function liveGrants(loop: Loop): Grant[] {
     if (permission.kind !== 'grant') return [];
     const { statement: _statement, ...grant } = permission;
     const pulls = unfinishedPulls(loop, permission).filter(
-      (pull) => !laterWords(loop, permission, pull) && !laterHead(loop, permission, pull),
+      (pull) =>
+        !laterWords(loop, permission, pull) &&
+        !laterHead(loop, permission, pull) &&
+        !grant.steps.every((step) => isSuperseded(loop, permission, pull, step)),
     );
     return pulls.length > 0 ? [{ ...grant, pulls }] : [];
   });
