@@ -44,7 +44,7 @@ test('the owner moves an issue through its states with the task keys', async () 
   await screen.act('P', 'Make #2 ready', ['Enter'], 'Promoted #2');
   await screen.act('c', 'Claim #2 for a team', ['Enter'], 'Team A claimed #2');
   expect(await labels()).toEqual(['in-progress', 'ready', 'team:a']);
-  await screen.shows('1 active');
+  await screen.shows('1 working');
   await screen.act('f', 'Label #2 blocked', [...'No design', 'Enter'], 'Marked #2 blocked');
   expect(await labels()).toContain('blocked');
   await screen.act('r', 'Make #2 ready again', [...'See the sketch', 'Enter'], '#2 is ready again');
@@ -96,7 +96,7 @@ test('the owner decides, builds a train from marked pull requests, grants, merge
   await screen.press('g');
   await screen.act('O', 'lets a team act', [], 'until');
   await screen.press('Enter');
-  await eventually(header).toContain(`Team A may merge #${one} until`);
+  await eventually(header).toContain(`Team A may merge #${one}, #${two} until`);
 
   await screen.act('F', 'Stop all merges and deploys', ['Enter'], 'Froze merges');
   await eventually(header).toContain('frozen');
