@@ -7,7 +7,7 @@ import { taskAt, writeTeamTask } from '../projects.js';
 import { figure } from '../report.js';
 import { interleaved, median } from '../sampling.js';
 import { DOWN } from '../terminal.js';
-import { move, openOnTasks } from './keys.js';
+import { openOnTasks } from './keys.js';
 
 const DIFF = { files: 100, linesEach: 100 };
 const DIFF_LINES = 2 * DIFF.files * DIFF.linesEach;
@@ -91,7 +91,13 @@ export async function* diff(stage, { repeats }) {
   const terminals = [(await openDiff()).terminal, await stage.lazygit().open()];
   terminals[0].press('}}}');
   await terminals[0].quiet(300);
-  const timeKey = (terminal) => () => move(terminal, DOWN);
+  const timeKey = (terminal) => async () => {
+    const pressedAt = terminal.press(DOWN);
+    do await terminal.quiet(80);
+    while (terminal.lastOutputAt < pressedAt && performance.now() - pressedAt < 10_000);
+    if (terminal.lastOutputAt < pressedAt) throw new Error(`A key changed nothing:\n${terminal.text}`);
+    return { ms: terminal.lastOutputAt - pressedAt };
+  };
   const [scrolling, lazygit] = await interleaved(Math.min(90, repeats * 6), terminals.map(timeKey));
   await Promise.all(terminals.map((terminal) => terminal.close()));
   yield {

@@ -3,6 +3,7 @@ import type { Snapshot } from '../model/snapshot.ts';
 import type { Swarm } from '../swarm/index.ts';
 import { backendOf } from './actions/backend.ts';
 import { EvidenceLoader } from './actions/evidence.ts';
+import { warnIfOutdated } from './actions/outdated.ts';
 import { Work } from './actions/work.ts';
 import type { Keymap } from './input/keymap.ts';
 import type { Size } from './state/geometry.ts';
@@ -41,10 +42,12 @@ export function createUi(swarm: Swarm, { size, onChange, clock, ...options }: Se
   return ui;
 }
 
-export function showSnapshot({ store, swarm, timeline }: Ui, snapshot: Snapshot): void {
+export function showSnapshot(ui: Ui, snapshot: Snapshot): void {
+  const { store, swarm, timeline } = ui;
   const now = swarm.context.now();
   timeline.update(snapshot, now);
   store.show(snapshot, swarm.views, now);
   const newItems = timeline.newItemsIn(snapshot.inbox);
   if (newItems !== store.state.newItems) store.set({ newItems });
+  warnIfOutdated(ui);
 }

@@ -92,6 +92,20 @@ test("DEV=true, which starts Ink's developer tools, changes nothing", async () =
   await screen.shows('Build the payment API');
 });
 
+test("a library's warning waits until the dashboard has ended, and does not scroll the screen", async () => {
+  const warn = `process.on('SIGURG', () => { process.emitWarning('Leaky'); setImmediate(() => require('fs').writeFileSync('../warned', '')); });`;
+  const scratch = aScratch(shopFiles()).write('../warn.cjs', warn);
+  const screen = await underShell(scratch, `--require ${join(scratch.base, 'warn.cjs')}`);
+  process.kill(screen.pid, 'SIGURG');
+  await eventually(() => scratch.has('../warned')).toBe(true);
+  await screen.press('2');
+  expect(screen.output).not.toContain('Leaky');
+
+  await screen.press('q');
+
+  await screen.shows('Warning: Leaky', 'ended with 0');
+});
+
 test('the process ends when its terminal hangs up', async () => {
   const screen = await underShell(aScratch(shopFiles()));
   screen.child.destroy();

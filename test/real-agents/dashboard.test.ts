@@ -33,7 +33,7 @@ test.each(['claude', 'codex', 'gemini'])('%s is allowed once, denied, and given 
   agent.model.will(say('Tested.'));
   await pressUntil(screen, 'a', '[Reply');
   await screen.paste('Now test it');
-  await screen.press('Enter', 'y');
+  await screen.press('Enter');
   await agent.model.receives('Now test it');
 });
 

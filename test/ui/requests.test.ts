@@ -149,6 +149,7 @@ test('a command that is taller than the screen is paged to its end before it is 
   const text = `${'echo harmless\n'.repeat(14)}rm -rf build`;
   const { press, sent } = await open({ backend: command(text) }, { size: { width: 40, height: 10 } });
   let screen = press('y');
+  expect(screen).toContain('Enter read on');
   for (let page = 0; page < 9 && !screen.includes('rm -rf build'); page++) screen = press('Enter');
   expect(screen).toContain('rm -rf build');
   expect(sent).toEqual([]);
@@ -165,6 +166,15 @@ test('a request that changes under the cursor takes no key for a moment', async 
     handle({ type: 'key', key });
   }
   expect(sent).toEqual([]);
+});
+
+test('an open prompt says at once that its request has changed', async () => {
+  const { press, change, draw } = await open({ backend: command('npm test') });
+  press('n');
+  change({ backend: command('npm test') });
+  expect(draw()).not.toContain('has changed');
+  change({ backend: command('rm -rf build') });
+  expect(draw()).toContain('This has changed since you opened the prompt');
 });
 
 describe('questions', () => {

@@ -3,6 +3,7 @@ import type { Action, Offer, Selection } from '../../model/action.ts';
 import { targetOf } from '../../model/selection.ts';
 import type { View } from '../../model/snapshot.ts';
 import { type Swarm, SYSTEMS } from '../../swarm/index.ts';
+import type { Operation } from '../state/mode.ts';
 import type { PaneId } from '../state/state.ts';
 import { ACTIONS, actionNamed, labelOf, offer } from './catalogue.ts';
 
@@ -16,6 +17,13 @@ const NOUNS = { task: 'a task', message: 'a message', agent: 'an agent', item: '
 
 /** Whether the action is one of the three that settle a running agent's request. */
 export const settlesRequest = ({ name }: Action): boolean => ['allow', 'deny', 'answer'].includes(name);
+
+/** Whether the action always takes `y` after its fields. A reply to a finished turn settles nothing, so Enter confirms it. */
+export function operationTakesY(operation: Operation): boolean {
+  if (operation.type === 'undo' || !operation.action.confirm) return false;
+  const { action, targets } = operation;
+  return !(action.name === 'send' && targets.length === 1 && targets[0]?.selection.item?.kind === 'finished');
+}
 
 /** What the action is called for this row, in the words of the row's own system. */
 export function labelFor(action: Action, selection: Selection | undefined): string {

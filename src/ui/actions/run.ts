@@ -59,7 +59,7 @@ function requestOf({ dryRun }: Ui, action: Action, prompt: Prompt, target?: Targ
     target: subject?.ref ?? null,
     expect: subject && !action.reads ? revisionOf(subject) : undefined,
     inputs: inputsOf(prompt.fields, target?.preset ?? {}),
-    confirmed: prompt.stage === 'confirm' ? 'terminal' : undefined,
+    confirmed: prompt.stage === 'confirm' || action.confirm ? 'terminal' : undefined,
     dryRun,
   };
 }
@@ -71,7 +71,7 @@ function stepsOf(ui: Ui, prompt: Prompt): Step[] {
   return targets.map((target) => async (channel) => {
     const outcome = await ui.backend.perform(requestOf(ui, operation.action, prompt, target), channel);
     const host = target?.selection.view.source.host;
-    return host ? { ...outcome, summary: `${outcome.summary} on ${host}` } : outcome;
+    return host ? { ...outcome, summary: `On ${host}: ${outcome.summary}` } : outcome;
   });
 }
 

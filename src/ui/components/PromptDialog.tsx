@@ -1,4 +1,5 @@
 import { Box } from 'ink';
+import { operationTakesY } from '../actions/offers.ts';
 import { currentQuestion } from '../input/answers.ts';
 import type { Hint } from '../input/hints.ts';
 import { type PromptText, promptText } from '../pages/prompt-text.ts';
@@ -19,7 +20,7 @@ export function PromptDialog({ prompt }: { prompt: Prompt }) {
   const { effect, error, fields, isSpacious } = text;
   const hiddenLines = effect.document.length - effect.rows;
   return (
-    <Pane width={size.width} title={plainTitle(prompt.title)} focused note={hintLine(promptHints(prompt, size.width))}>
+    <Pane width={size.width} title={plainTitle(prompt.title)} focused note={hintLine(promptHints(prompt, text))}>
       <Box flexDirection="column" paddingX={1} rowGap={isSpacious ? 1 : 0}>
         {effect.document.length > 0 && (
           <Box flexDirection="column">
@@ -100,18 +101,22 @@ function FieldValue({ field, width, rows, focused }: FieldValueProps) {
 
 const CANCEL: Hint = { key: 'Esc', label: 'cancel' };
 
-function promptHints(prompt: Prompt, width: number): Hint[] {
+function promptHints(prompt: Prompt, { width, mustReadOn }: PromptText): Hint[] {
   const { stage, fields, operation } = prompt;
   if (stage === 'working') return [{ key: '', label: 'working…' }];
   if (stage === 'confirm') return [{ key: 'y', label: 'yes' }, CANCEL];
   const field = fields[prompt.field];
-  if (field?.kind === 'answers') return [...answerHints(field).slice(0, width >= 64 ? undefined : 1), CANCEL];
+  if (mustReadOn) return [{ key: field ? 'PageDown' : 'Enter', label: 'read on' }, CANCEL];
+  if (field?.kind === 'answers') return [...answerHints(field).slice(0, width >= 60 ? undefined : 1), CANCEL];
   const extras: Hint[] = [];
   if (field?.kind === 'choice') extras.push({ key: '↑↓', label: 'choose' });
   if (field?.input.type === 'long') extras.push({ key: 'Ctrl-j', label: 'new line' });
   if (fields.length > 1) extras.push({ key: 'Tab', label: 'next' });
-  const goesOn = operation.type === 'action' && operation.action.confirm;
-  return [{ key: 'Enter', label: goesOn ? 'go on' : prompt.verb }, ...(width >= 64 ? extras : []), CANCEL];
+  return [
+    { key: 'Enter', label: operationTakesY(operation) ? 'go on' : prompt.verb },
+    ...(width >= 60 ? extras : []),
+    CANCEL,
+  ];
 }
 
 function answerHints(field: Extract<Field, { kind: 'answers' }>): Hint[] {

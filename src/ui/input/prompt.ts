@@ -1,6 +1,6 @@
 /** The keys of a prompt. Accepting one is the only way in which the dashboard writes anything. */
 import { inputsOf } from '../actions/fields.ts';
-import { offerFor } from '../actions/offers.ts';
+import { offerFor, operationTakesY } from '../actions/offers.ts';
 import { runOperation } from '../actions/run.ts';
 import { promptText } from '../pages/prompt-text.ts';
 import { type AnswersField, BROWSE, type Field, newPrompt, type Prompt } from '../state/mode.ts';
@@ -108,16 +108,9 @@ function mayAccept(ui: Ui, prompt: Prompt, key: string): boolean {
     update(ui, prompt, { error: `${key} was ignored: it came before this was on the screen. Press it again.` });
     return false;
   }
-  const { top, rows, document } = promptText(prompt, store.size).effect;
-  if (top + rows >= document.length || !mustBeReadWhole(prompt)) return true;
-  store.set({ mode: newPrompt({ ...prompt, top: top + rows }) });
-  return false;
-}
-
-/** The end of a command can do anything, so the key that would allow it shows its next page first. */
-function mustBeReadWhole({ requests, operation, stage }: Prompt): boolean {
-  const isDenial = operation.type === 'action' && operation.action.name === 'deny';
-  return stage === 'fields' && !isDenial && (requests.length > 1 || requests[0]?.request.type === 'command');
+  const { effect, mustReadOn } = promptText(prompt, store.size);
+  if (mustReadOn) store.set({ mode: newPrompt({ ...prompt, top: effect.top + effect.rows }) });
+  return !mustReadOn;
 }
 
 /** Enter takes the defaults. It stops only at a field that has none and needs one. */
@@ -138,7 +131,7 @@ function submitFields(ui: Ui, prompt: Prompt): void {
     offerFor(ui.swarm, action, { ...selection, inputs: inputsOf(fields, preset) }),
   );
   const offer = offers.length === 1 ? offers[0] : undefined;
-  const needsConfirming = action.confirm || offers.some((each) => !('refusal' in each) && each.confirm);
+  const needsConfirming = operationTakesY(operation) || offers.some((each) => !('refusal' in each) && each.confirm);
   if (offer && 'refusal' in offer) return update(ui, prompt, { error: offer.refusal });
   if (!needsConfirming) return void runOperation(ui, prompt);
   const effects = offers.flatMap((each) => ('refusal' in each || !each.confirm ? [] : each.effect));

@@ -9,6 +9,8 @@ export interface PromptText {
   /** The width of the text inside the border. */
   width: number;
   effect: Viewport;
+  /** Whether the key that would accept the prompt shows its next page instead. */
+  mustReadOn: boolean;
   error: Line[];
   /** The fields that show: none while the prompt only confirms. */
   fields: readonly Field[];
@@ -45,11 +47,18 @@ export function promptText(prompt: Prompt, size: Size): PromptText {
   return {
     width,
     effect,
+    mustReadOn: effect.top + effect.rows < lines.length && mustBeReadWhole(prompt),
     error,
     fields,
     isSpacious,
     fieldRows: Math.max(1, Math.min(MOST_FIELD_LINES, left - (isSpacious ? 2 : 0))),
   };
+}
+
+/** The end of a command can do anything, so it is seen before it is allowed. So is every request of a batch. */
+function mustBeReadWhole({ requests, operation, stage }: Prompt): boolean {
+  const isDenial = operation.type === 'action' && operation.action.name === 'deny';
+  return stage === 'fields' && !isDenial && (requests.length > 1 || requests[0]?.request.type === 'command');
 }
 
 function shownRequestLines({ request, askers }: ShownRequest, width: number): Line[] {

@@ -1,6 +1,7 @@
 /** The parts that reports and pages are put together from. */
 import type { Selection } from '../../model/action.ts';
 import type { Agent, Message } from '../../model/snapshot.ts';
+import { clamp } from '../state/geometry.ts';
 import { bold, clip, fit, hang, type Line, muted, span, type Tone, wrap } from '../text/line.ts';
 import { markdownLines } from '../text/markdown.ts';
 
@@ -24,14 +25,14 @@ export interface ReportOptions {
 
 export type Entry = [label: string, value: string | Line | null | undefined, tone?: Tone];
 
-const LABEL_WIDTH = 9;
 const MOST_CHARS = 4000;
 
 /** Labelled values, wrapped beside their labels. A value keeps its line breaks, and an empty one is left out. */
 export function reportLines(entries: readonly Entry[], width: number): Line[] {
+  const labelWidth = clamp(Math.max(...entries.map(([label, value]) => (value ? label.length + 1 : 0))), 9, 13);
   return entries.flatMap(([label, value, tone]) => {
     if (!value || value.length === 0) return [];
-    const lead = (text: string) => fit([muted(text)], Math.max(LABEL_WIDTH, label.length + 1));
+    const lead = (text: string) => fit([muted(text)], Math.max(labelWidth, label.length + 1));
     if (typeof value !== 'string') return hang(lead(label), value, width);
     const lines = value.slice(0, MOST_CHARS).trimEnd().split('\n');
     return lines.flatMap((line, index) => hang(lead(index === 0 ? label : ''), [span(line, tone)], width));

@@ -24,6 +24,27 @@ const AFTER_STOP_MS = 20;
 /** How long to wait for the rest of a sequence, which tells Esc from an arrow key, and for the end of a paste. */
 const WAIT_FOR_REST_MS = { sequence: 30, paste: 3000 };
 
+const HELD_CHARS = 16 * 1024;
+
+/**
+ * Keeps back what Node or a library prints to standard error, such as a warning, until the returned function is called.
+ * Printed at once, it would scroll the screen under the frames, which write only the cells that change.
+ */
+function holdStandardError(): () => void {
+  const { write } = process.stderr;
+  let held = '';
+  process.stderr.write = (chunk: string | Uint8Array, ...rest: unknown[]) => {
+    held = (held + Buffer.from(chunk).toString()).slice(-HELD_CHARS);
+    const done = rest.at(-1);
+    if (typeof done === 'function') done();
+    return true;
+  };
+  return () => {
+    process.stderr.write = write;
+    if (held !== '') process.stderr.write(held);
+  };
+}
+
 /** Owns the terminal's modes, and gives them back however the program ends. */
 export class Terminal {
   /** False while a shell or an editor has the terminal. */
@@ -33,6 +54,7 @@ export class Terminal {
   private title = '';
   private readonly decoder = new InputDecoder();
   private readonly barePaste = new BarePaste();
+  private releaseErrors = () => {};
   private flushTimer: NodeJS.Timeout | undefined;
 
   constructor(
@@ -131,12 +153,14 @@ export class Terminal {
     } catch {
       // The terminal has hung up, and there is nothing left to restore.
     }
+    this.releaseErrors();
   }
 
   private enter(): void {
     if (this.isClosed) return;
     process.stdin.setRawMode(true).resume();
     this.isOurs = true;
+    this.releaseErrors = holdStandardError();
     this.write(ENTER + (this.mouse ? MOUSE.on : '') + this.title);
     // A stopped process hears of no resize.
     process.emit('SIGWINCH');
