@@ -2,10 +2,10 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { importSource } from './import-source.js';
 
-const { COMMANDS, OWNER_ACTIONS, SOURCE_KINDS } = await importSource(`
+const { COMMANDS, OWNER_ACTIONS, SYSTEMS } = await importSource(`
   export { COMMANDS } from './src/ui/input/commands.ts';
   export { OWNER_ACTIONS } from './src/ui/actions/offers.ts';
-  export { SOURCE_KINDS } from './src/model/vocabulary.ts';`);
+  export { SYSTEMS } from './src/swarm/index.ts';`);
 
 const spell = (keys) => keys.map((key) => `\`${key}\``).join(' ');
 const table = (title, columns, rows) =>
@@ -19,7 +19,7 @@ const actions = OWNER_ACTIONS.toSorted((a, b) => Number(!a.key) - Number(!b.key)
   spell(key ? [key] : []),
   `\`${name}\``,
   help,
-  kinds.length === SOURCE_KINDS.length ? 'all' : kinds.join(', '),
+  kinds.length === SYSTEMS.length ? 'all' : kinds.join(', '),
 ]);
 const commandsIn = (group) =>
   COMMANDS.filter((command) => command.group === group).map(({ keys, name, help }) => [

@@ -18,9 +18,14 @@ export interface Shell {
   quit(): void;
 }
 
-/** The only two calls through which the dashboard changes anything. The command line makes the same ones. */
+/** The only calls through which the dashboard changes anything. The command line makes the same ones. */
 export interface Backend {
   perform(request: Omit<Request, 'actor'>, channel: Channel): Promise<Outcome>;
+  /** Makes one change, which one undo takes back, for all the requests that go to one source. */
+  performBatch(
+    requests: Omit<Request, 'actor'>[],
+    channel: Channel,
+  ): Promise<{ outcomes: Outcome[]; failures: { error: unknown }[] }>;
   /** Takes back the journal entry with this id. */
   undo(entry: string, channel: Channel): Promise<Outcome>;
 }

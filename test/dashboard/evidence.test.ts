@@ -111,7 +111,7 @@ test('the history tab has the earlier errors and decisions', async () => {
   const screen = await openDashboard(project);
   await screen.select('01-api');
 
-  await screen.press('[');
+  await screen.press('[', 'Enter');
 
-  await screen.shows('the key was refused', 'Use the new key');
+  await eventually(screen.words).toMatch(/the key was refused.*Use the new key/);
 });

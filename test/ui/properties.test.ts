@@ -57,6 +57,7 @@ class Player {
     Object.assign(this, { scratch, seen, files: scratch.tree() });
     const wrapBackend = (backend) => ({
       perform: (request, channel) => this.hold(request, () => backend.perform(request, channel)),
+      performBatch: (requests, channel) => this.hold(requests[0], () => backend.performBatch(requests, channel)),
       undo: (entry, channel) => this.hold({ action: 'undo' }, () => backend.undo(entry, channel)),
     });
     this.dashboard = inProcess(swarm, { wrapBackend });

@@ -40,7 +40,7 @@ export function promptFor(
   const shown: Shown = {
     verb,
     title: `${capitalize(verb)} ${isBatch ? plural(accepted.length, 'item') : names[0]}`,
-    effect: isBatch ? `${action.help}: ${names.join(', ')}. ${leftOut}` : first.effect,
+    effect: isBatch ? `${action.help}: ${listSome(names, 20)}. ${leftOut}` : first.effect,
     fields: fieldsOf(action, first),
   };
   const forRequests = settlesRequest(action) ? requestParts(action, accepted, verb, leftOut) : {};

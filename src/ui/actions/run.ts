@@ -6,6 +6,7 @@ import { targetOf } from '../../model/selection.ts';
 import { renewTypeAhead } from '../input/type-ahead.ts';
 import { BROWSE, type Mode, newPrompt, type Operation, type Prompt, type Target } from '../state/mode.ts';
 import type { Ui } from '../ui.ts';
+import { quietChannel } from './backend.ts';
 import { inputsOf } from './fields.ts';
 import { notify, notifyOfError } from './notices.ts';
 import { OutputView } from './output-view.ts';
@@ -30,7 +31,7 @@ export async function runOperation(ui: Ui, prompt: Prompt): Promise<void> {
 
   const controller = new AbortController();
   const output = new OutputView(ui, prompt.title, controller, busy);
-  const results = await runSteps(ui, stepsOf(ui, prompt), output, controller);
+  const results = await (runAsBatch(ui, prompt, controller) ?? runSteps(ui, stepsOf(ui, prompt), output, controller));
   const { outcomes, failures } = results;
   store.show(swarm.snapshot, swarm.views, swarm.context.now());
   rememberForUndo(ui, prompt.operation, outcomes);
@@ -62,6 +63,19 @@ function requestOf({ dryRun }: Ui, action: Action, prompt: Prompt, target?: Targ
     confirmed: prompt.stage === 'confirm' || action.confirm ? 'terminal' : undefined,
     dryRun,
   };
+}
+
+/** Runs an action on several marked rows as one change, if it can be. Its progress shows in the header. */
+function runAsBatch(ui: Ui, prompt: Prompt, controller: AbortController): Promise<Results> | null {
+  const { operation } = prompt;
+  if (operation.type !== 'action' || !operation.action.takesSeveral || operation.targets.length < 2) return null;
+  const { store, backend, work } = ui;
+  const requests = operation.targets.map((target) => requestOf(ui, operation.action, prompt, target));
+  const channel = { ...quietChannel(controller.signal), progress: (running: string) => store.set({ running }) };
+  return work.track(backend.performBatch(requests, channel), controller).then(({ outcomes, failures }) => {
+    store.set({ running: null });
+    return { outcomes, failures: failures.map(({ error }) => error) };
+  });
 }
 
 function stepsOf(ui: Ui, prompt: Prompt): Step[] {

@@ -128,6 +128,11 @@ export function hang(lead: Line, line: Line, width: number): Line[] {
   ]);
 }
 
-/** Text of several lines, as it is. */
+/** Text of several lines, as it is. A line that wraps keeps its indentation. */
 export const plainLines = (text: string, width: number, tone?: Tone): Line[] =>
-  text.split(/\r?\n/).flatMap((line) => wrap([span(line.replaceAll('\t', '    '), tone)], width));
+  text.split(/\r?\n/).flatMap((raw) => {
+    const line = span(raw.replaceAll('\t', '    '), tone);
+    const indent = Math.min(line.text.search(/[^ ]|$/), Math.floor(width / 2));
+    if (indent === 0 || widthOf(line.text) <= width) return wrap([line], width);
+    return hang([gap(indent)], [{ ...line, text: line.text.slice(indent) }], width);
+  });
