@@ -42,6 +42,7 @@ const AGENTS = [
 ] as const;
 
 const MARKS = { done: '✅', failed: '❌', in_progress: '🟡', pending: '⏳' };
+const ATTEMPTS = { done: 1, failed: 3, in_progress: 1, pending: 0 };
 
 /** Id, title, owner, status, dependencies, minutes since it changed. */
 const TASKS = [
@@ -68,9 +69,8 @@ function seedMediator(write: Write, clock: Clock): void {
     const fields = `name: ${name}\ndescription: ${description}\ncapabilities: [${capabilities}]\nfiles_scope:\n  write: [${scope}]`;
     write(`.claude/agents/${name}.md`, `---\n${fields}\n---\n`);
   }
-  const attemptsOf = (status: string) => (status === 'failed' ? 3 : status === 'pending' ? 0 : 1);
   for (const [id, title, owner, status, after, age] of TASKS) {
-    const fields = `id: ${id}\ntitle: ${title}\nowner: ${owner}\ndepends_on: [${after}]\nstatus: ${status}\nattempts: ${attemptsOf(status)}`;
+    const fields = `id: ${id}\ntitle: ${title}\nowner: ${owner}\ndepends_on: [${after}]\nstatus: ${status}\nattempts: ${ATTEMPTS[status]}`;
     write(`.agent-team/tasks/${id}.md`, `---\n${fields}\n---\n\n${status === 'failed' ? PAYMENT_BODY : ''}\n`, age);
   }
   const rows = TASKS.map(

@@ -8,6 +8,9 @@ test("the demo's agents ask through real files, and act on the owner's decision"
   const screen = await openDashboard(scratch, { args: ['demo', '--keep', 'kept'] });
   await screen.shows('Do refunds', 'stalled', 'failed');
   await eventually(() => scratch.read('kept/.agent-team/log.md')).toContain('escalate');
+  expect((await scratch.run('diff', '04-payment-api', '--dir', 'kept')).stdout).toContain(
+    '+export async function charge',
+  );
   await screen.press('/', ...'payment', 'Enter');
   await screen.shows(/Build the payment API.* now /);
 

@@ -65,7 +65,7 @@ test('a newcomer answers an agent, adds a team of two, and then a second machine
   scratch.write('.claude/settings.local.json', /```json\n(.*?)```/s.exec(readPage('init.md'))[1]);
   const [backend, frontend] = [await machine.start('claude'), await machine.start('claude')];
   const as = (name, ...lines) => lines.map((line) => run(`swarmtop ${line} --as ${name}`));
-  const escalate = 'escalate 01 --reason agent_request --error "The payment key was refused" --wait --json';
+  const escalate = 'escalate 01 --reason max_attempts --error "The payment key was refused" --wait --json';
   await backend.prompt(
     'You are the worker backend.',
     ...as('backend', 'agent link backend', 'task claim 01', escalate, 'task claim 01', 'task complete 01'),

@@ -36,6 +36,15 @@ test('agent link names the pane that it runs in, or another', async () => {
   expect(await panesOf(scratch)).toEqual({ 'mediator:backend': second.id, 'mediator:scheduler': first.id });
 });
 
+test("a scheduler's link holds beside a second project", async () => {
+  const scratch = aScratch({ '../blog/README.md': '' });
+  for (const folder of [scratch.dir, join(scratch.base, 'blog')])
+    await scratch.json('init', 'mediator', '--dir', folder);
+  const pane = aTmux(scratch).open('exec cat');
+  await scratch.json('agent', 'link', 'scheduler', '--pane', pane.id);
+  expect(await panesOf(scratch, '--dir', scratch.base)).toEqual({ 'mediator-shop:scheduler': pane.id });
+});
+
 test('agent link refuses a pane that is missing or that two servers have, and a name that tmux would parse', async () => {
   const scratch = aScratch();
   for (const name of ['default', 'other']) aTmux(scratch, { name });
