@@ -1,7 +1,7 @@
 import { Command, CommanderError } from 'commander';
 import { description, version } from '../../package.json';
 import { SwarmError } from '../model/errors.ts';
-import { loadActions } from '../swarm/index.ts';
+import { loadActions, SYSTEMS } from '../swarm/index.ts';
 import { addActionCommand } from './action-command.ts';
 import { addAskCommand } from './ask-command.ts';
 import { addBuiltIns } from './built-ins.ts';
@@ -11,14 +11,12 @@ import { protectText } from './protect-text.ts';
 
 const { ACTIONS } = await loadActions();
 
-const GROUPS = {
-  task: 'List tasks and act on them',
-  inbox: 'See what waits for the owner',
-  agent: 'See the agents, and reach their tmux panes',
-  bbs: "Read and write lite-team's message board",
-  chat: 'Take part in the collective chat',
-  loop: 'Run the team loop on GitHub, Gitea or Forgejo',
-};
+const GROUPS = [
+  { name: 'task', help: 'List tasks and act on them' },
+  { name: 'inbox', help: 'See what waits for the owner, and answer it' },
+  { name: 'agent', help: 'See the agents, and reach their tmux panes' },
+  ...SYSTEMS.flatMap(({ commandGroup }) => commandGroup ?? []),
+];
 
 const collect = (value: string, values: string[] = []) => [...values, value];
 
@@ -41,7 +39,7 @@ export function createProgram(): Command {
     .configureHelp({ showGlobalOptions: true })
     .configureOutput({ outputError: () => {} })
     .exitOverride();
-  for (const [name, help] of Object.entries(GROUPS)) program.command(name).description(help);
+  for (const { name, help } of GROUPS) program.command(name).description(help);
   addBuiltIns(program);
   addInitCommand(program);
   addAskCommand(program);

@@ -4,7 +4,7 @@ import type { JournalEntry } from '../files/journal-entries.ts';
 import type { LockScope } from '../files/lock.ts';
 import type { Reader } from '../files/reader.ts';
 import type { Step } from '../files/steps.ts';
-import type { Action, Actor, Channel, Delivery, Inputs, Offer, Outcome, Selection } from '../model/action.ts';
+import type { Actor, Channel, Delivery, Inputs, Outcome } from '../model/action.ts';
 import type { Receipt } from '../model/agent-request.ts';
 import type { Change, Plan } from '../model/plan.ts';
 import type { Settings } from '../model/settings.ts';
@@ -13,7 +13,7 @@ import type { SourceKind } from '../model/vocabulary.ts';
 import type { Environment, Runner } from '../programs/run.ts';
 import type { Handler } from './handler.ts';
 
-/** Everything from outside, passed in. */
+/** The environment, settings, clock and process runner. Sources take them from here, so that tests can supply their own. */
 export interface Context {
   env: Environment;
   cwd: string;
@@ -31,7 +31,7 @@ export interface Context {
   run: Runner;
 }
 
-/** Where a source is. Kind and path together name it for good. */
+/** Where a source is. Its kind and path identify it, also in the journal. */
 export interface SourceLocation {
   kind: SourceKind;
   path: string;
@@ -40,15 +40,15 @@ export interface SourceLocation {
 
 export const locationKey = ({ kind, path }: SourceLocation): string => `${kind} ${path}`;
 
-/** The part that every command loads, so keep it light. */
+/** One way in which agents work together, such as the BBS. Every command loads this part, so it must stay light. */
 export interface System<Opened extends Source = Source> {
   kind: SourceKind;
-  /** The sources whose home is this very folder. It is called every few seconds: look, do not read. */
+  /** The sources that live in this very folder. It is called every few seconds, so it checks names and reads no file. */
   find(folder: string, context: Context): SourceLocation[];
   /** The sources that belong to the user rather than to a project. */
   findAtHome?(context: Context): SourceLocation[];
   /**
-   * The place of a system that needs no set-up. It is opened with or without `--dir`, narrows itself to
+   * The location of a system that needs no set-up. It is opened with or without `--dir`, narrows itself to
    * `context.scope`, and is left out of the snapshot while it has nothing to show.
    */
   alwaysAt?(context: Context): SourceLocation;
@@ -58,8 +58,6 @@ export interface System<Opened extends Source = Source> {
   nested?: true;
   /** The source that an action with a `folder` target would create. */
   locationIn?(folder: string): SourceLocation;
-  /** Its own actions, besides the shared ones in `model/task-actions.ts`. */
-  actions?: readonly Action[];
   /** Folders of its own inside a project, which are never searched for other projects. */
   ownFolders?: readonly string[];
   /** Locations with the same identity are one source, as when two worktrees link to one folder. */
@@ -79,26 +77,25 @@ export interface System<Opened extends Source = Source> {
   /** Loads the code that reads the system. */
   load(): Promise<Driver<Opened>>;
   /** Loads its actions, which the status line does without. */
-  loadHandlers?(): Promise<readonly Handler<Opened>[]>;
+  loadHandlers(): Promise<readonly Handler<Opened>[]>;
 }
 
 export interface Driver<Opened extends Source = Source> {
   open(location: SourceLocation, id: string, context: Context): Opened;
-  /** Pure, and from the selection alone: it also answers for sources on other machines. */
-  offer?(action: string, selection: Selection): Offer;
 }
 
-/** The reader's own problems are added to these; `holds` and the ranking are worked out later. */
+/** What a source reports. The swarm adds the reader's problems, counts what each item blocks, and ranks the inbox. */
 export type Reading = Partial<Omit<View, 'source'>> & {
   source?: Partial<Omit<SourceInfo, 'id' | 'kind' | 'path' | 'host'>>;
 };
 
+/** One system at one location, such as the BBS of one project. */
 export interface Source {
   /** Where its lock lives; `null` for a source that writes no files through `Job.commit`. */
   scope(): LockScope | null;
-  /** Each folder that holds a file it reads, whether or not that exists yet. Asked after every reading. */
+  /** The folders to watch for changes, also those that do not exist yet. It is called after every reading. */
   folders(): string[];
-  /** Called after any change, and every few seconds as time passes. Never throws for bad input. */
+  /** It is called after any change, and as time passes. Bad input gives a problem, and never throws. */
   read(reader: Reader, now: number): Reading;
   /** Load the code for this with a dynamic import, so that reading stays quick to start. */
   perform?(job: Job): Promise<Outcome>;
@@ -138,6 +135,7 @@ export interface AgentObserver {
 
 export type PastChange = JournalEntry & { steps: Step[] };
 
+/** What a source's background work can ask of the swarm. */
 export interface Live {
   /** Asks for a new reading. */
   changed(): void;
@@ -158,7 +156,7 @@ export interface Job extends Channel {
   dryRun: boolean;
   /** A person confirmed it at a terminal, as opposed to passing `--yes`. */
   confirmedAtTerminal: boolean;
-  /** Read again now. */
+  /** Reads the source again now. */
   view(): View;
   /**
    * Plans under the lock from fresh files and a fresh view, then writes; a refusal is thrown. A dry run gives
@@ -173,6 +171,6 @@ export interface Job extends Channel {
   record(summary: string, subject?: string): void;
   /** The changes that swarmtop has made to this source, oldest first. */
   journal(): JournalEntry[];
-  /** The agent that runs this has been given the decision on this subject, or of this `Tell.kind`: its follow-up ends. */
+  /** Ends the follow-up for this subject or `Tell.kind`, because the agent that runs this command now has the decision. */
   heard(about: string): void;
 }

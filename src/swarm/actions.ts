@@ -2,7 +2,7 @@
 import type { Action } from '../model/action.ts';
 import type { SourceKind } from '../model/vocabulary.ts';
 import type { Handler } from '../sources/handler.ts';
-import { SYSTEMS } from '../sources/registry.ts';
+import { SOURCE_KINDS, SYSTEMS, systemOf } from '../sources/registry.ts';
 import type { System } from '../sources/system.ts';
 import { OWNER_HANDLERS } from './act/hide-item.ts';
 
@@ -13,30 +13,25 @@ export interface RegisteredHandler {
 
 const HANDLERS: readonly RegisteredHandler[] = (
   await Promise.all(
-    SYSTEMS.map(async (system) => ((await system.loadHandlers?.()) ?? []).map((handler) => ({ system, handler }))),
+    SYSTEMS.map(async (system) => (await system.loadHandlers()).map((handler) => ({ system, handler }))),
   )
 ).flat();
-
-const ALL_KINDS = SYSTEMS.map(({ kind }) => kind);
 
 /** One entry for each name, with the kinds of all the systems that handle it. */
 function mergeByName(actions: readonly Action[]): Action[] {
   const merged = new Map<string, Action>();
   for (const action of actions) {
     const kinds = new Set([...(merged.get(action.name)?.kinds ?? []), ...action.kinds]);
-    merged.set(action.name, { ...action, kinds: ALL_KINDS.filter((kind) => kinds.has(kind)) });
+    merged.set(action.name, { ...action, kinds: SOURCE_KINDS.filter((kind) => kinds.has(kind)) });
   }
   return [...merged.values()];
 }
 
 export const ACTIONS: readonly Action[] = mergeByName([
-  ...SYSTEMS.flatMap((system) => [
-    ...(system.actions ?? []),
-    ...HANDLERS.filter((registered) => registered.system === system).map(({ handler }) => ({
-      ...handler.action,
-      kinds: system.actsOnAllAgents && handler.action.target !== 'source' ? ALL_KINDS : [system.kind],
-    })),
-  ]),
+  ...HANDLERS.map(({ system, handler: { action } }) => ({
+    ...action,
+    kinds: system.actsOnAllAgents && action.target !== 'source' ? SOURCE_KINDS : [system.kind],
+  })),
   ...OWNER_HANDLERS.map(({ action }) => action),
 ]);
 
@@ -44,7 +39,7 @@ export const actionNamed = (name: string): Action | undefined => ACTIONS.find((a
 
 /** What the footer calls an action for this kind of source. */
 export const labelOf = (action: Action, kind: SourceKind): string =>
-  SYSTEMS.find((system) => system.kind === kind)?.words?.[action.name] ?? action.label;
+  systemOf(kind)?.words?.[action.name] ?? action.label;
 
 /** A source's own handler comes before that of a system which acts on every source's agents. */
 export function handlerFor(name: string, kind: SourceKind): RegisteredHandler | undefined {

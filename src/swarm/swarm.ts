@@ -1,7 +1,6 @@
 import { resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { realPath } from '../files/real-path.ts';
-import type { Offer, Selection } from '../model/action.ts';
 import { rankInbox } from '../model/inbox.ts';
 import type { InboxItem, Problem, Snapshot, SourceInfo, View } from '../model/snapshot.ts';
 import type { SourceKind } from '../model/vocabulary.ts';
@@ -18,6 +17,7 @@ import { discoverAround, narrowToProject, viewInProject } from './read/projects.
 import { idOf, longerIdOf } from './read/source-ids.ts';
 import type { Host } from './remote/host.ts';
 
+/** Where to look for sources. */
 export interface SearchScope {
   /** From `--dir`; none means the usual places. */
   folders: readonly string[];
@@ -45,7 +45,7 @@ function isWorthShowing({ source, agents, inbox, problems }: View): boolean {
   return !isAlwaysOpen || agents.length + inbox.length + problems.length > 0;
 }
 
-/** Every source within reach, and the one snapshot of them all. */
+/** All the sources that were found, here and on other machines, and the one snapshot of them all. */
 export class Swarm {
   sources: readonly OpenSource[] = [];
   hosts: readonly Host[] = [];
@@ -160,14 +160,7 @@ export class Swarm {
 
   /** Resolves once each host has answered or failed. */
   async connect(live: boolean, fetch: SourceKind[] = []): Promise<void> {
-    if (this.hosts.length === 0) return;
-    // Their offers are made here, and nobody knows yet which kinds they have.
-    const loading = SYSTEMS.map(({ kind }) => this.loadDriver(kind));
-    await Promise.allSettled([...loading, ...this.hosts.map((host) => host.connect(live, fetch))]);
-  }
-
-  reconnect(): void {
-    for (const host of this.hosts.filter(({ isDown }) => isDown)) void host.connect(true, []);
+    await Promise.allSettled(this.hosts.map((host) => host.connect(live, fetch)));
   }
 
   /** The same object until something changes. */
@@ -180,19 +173,6 @@ export class Swarm {
   get wholeInbox(): InboxItem[] {
     this.current ??= this.assemble();
     return this.current.wholeInbox;
-  }
-
-  offer(action: string, selection: Selection): Offer {
-    const { source } = selection.view;
-    if (this.hostOf(source)?.isDown) return { refusal: `The link to ${source.host} is down` };
-    try {
-      const offer = this.drivers.get(source.kind)?.offer?.(action, selection);
-      return offer ?? { refusal: `${source.kind} has no ${action}` };
-    } catch (error) {
-      // `details` are the one part of another machine's snapshot that no schema checks.
-      if (source.host === null) throw error;
-      return { refusal: `The swarmtop on ${source.host} describes ${source.kind} in a way that this one cannot read` };
-    }
   }
 
   /** Something may have changed: in these sources, or in the owner's own state. */
@@ -251,7 +231,7 @@ export class Swarm {
       void open.source.fetch?.().then(() => this.changed(open));
     }
     this.changed(...this.sources);
-    this.reconnect();
+    for (const host of this.hosts.filter(({ isDown }) => isDown)) void host.connect(true, []);
   }
 
   private assemble() {

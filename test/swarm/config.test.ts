@@ -110,7 +110,7 @@ test('the JSON Schema is current; `node scripts/config-schema.js` renews it', ()
 
 test('the docs list every key with its default, and their examples are right', () => {
   const page = own('docs/config.md').replace(/ +/g, ' ');
-  const examples = [...`${page}${own('docs/tmux-and-ssh.md')}`.matchAll(/```jsonc\n(.*?)```/gs)];
+  const examples = [...`${page}${own('docs/agent-programs.md')}`.matchAll(/```jsonc\n(.*?)```/gs)];
 
   for (const [key, value] of LEAVES) expect(page).toContain(`| \`${key.join('.')}\` | \`${JSON.stringify(value)}\` |`);
   expect(examples.map(([, text]) => checkConfig(parse(text)).faults)).toEqual([[], []]);

@@ -4,7 +4,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { rankInbox } from '../../src/model/inbox.ts';
 import { adopt } from '../../src/swarm/remote/adopt.ts';
-import { orderSchema, PROTOCOL, parseLine, readLines, reportSchema } from '../../src/swarm/remote/protocol.ts';
+import { orderSchema, PROTOCOL, parseMessage, readLines, reportSchema } from '../../src/swarm/remote/protocol.ts';
 import { aWholeSwarm } from '../support/every-system.ts';
 import { holds } from '../support/property.ts';
 
@@ -52,11 +52,13 @@ const lengthsOf = (snapshot) =>
 function expectReadOrRefused(schema, line) {
   let message = null;
   try {
-    message = parseLine(schema, line);
+    message = parseMessage(schema, line);
   } catch (error) {
     return expect(error.message).toMatch(NAMED_FAULT);
   }
   const sent = JSON.parse(line);
+  // A type of message that a later version may have added is passed over.
+  if (message === null) return expect(schema.safeParse(sent).success).toBe(false);
   expect(message.type).toBe(sent.type);
   if (message.type !== 'snapshot') return;
   expect(lengthsOf(message.snapshot)).toEqual(lengthsOf(sent.snapshot));
@@ -75,7 +77,7 @@ test('a message whose text is cut, spliced or overwritten is read or refused', a
     ({ schema, line }, at, cut, text) => {
       const start = at % line.length;
       expectReadOrRefused(schema, line.slice(0, start) + text + line.slice(start + cut));
-      expect(() => parseLine(schema, line.slice(0, start))).toThrow(NAMED_FAULT);
+      expect(() => parseMessage(schema, line.slice(0, start))).toThrow(NAMED_FAULT);
     },
   ));
 

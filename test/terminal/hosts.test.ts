@@ -259,6 +259,6 @@ test('a refused login is tried once, says why, and is tried again when the owner
   await sleep(2000);
   expect(box.connections).toBe(1);
 
-  swarm.reconnect();
+  swarm.refresh();
   await eventually(() => swarm.snapshot.sources).toMatchObject([{ id: 'mediator@box' }]);
 });

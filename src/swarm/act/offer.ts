@@ -13,7 +13,7 @@ export function offer(swarm: Swarm, name: string, selection: Selection): Offer {
   if (ownerHandler) return item ? ownerHandler.offer(item) : { refusal: 'Only an inbox item can be hidden' };
   if (swarm.hostOf(view.source)?.isDown) return { refusal: `The link to ${host} is down` };
   const handler = handlerFor(name, kind)?.handler;
-  if (!handler) return swarm.offer(name, selection);
+  if (!handler) return { refusal: `${kind} has no ${name}` };
   const { action } = handler;
   const needsTarget = action.target !== 'source' && action.target !== 'folder' && !action.targetOptional;
   if (needsTarget && !targetOf(action, selection)) return { refusal: `No ${action.target} is selected` };
