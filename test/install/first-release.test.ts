@@ -2,7 +2,7 @@
 import { execFileSync, spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { beforeAll, expect, test } from 'vitest';
+import { test as anyTest, beforeAll, expect } from 'vitest';
 import { everyCommand } from '../support/commands.ts';
 import { aWholeSwarm } from '../support/every-system.ts';
 import { shopFiles, taskPath } from '../support/mediator-files.ts';
@@ -13,8 +13,12 @@ const FOLDER = join(ROOT, '.cache', `release-${FIRST_RELEASE}`);
 const FIRST_BIN = join(FOLDER, 'bin/swarmtop.js');
 const API = taskPath('02-payment-api');
 
+/** A shallow clone or an archive does not have the release, and then these tests are reported as skipped. */
+const hasHistory = spawnSync('git', ['cat-file', '-e', FIRST_RELEASE], { cwd: ROOT }).status === 0;
+const test = anyTest.skipIf(!hasHistory);
+
 beforeAll(() => {
-  if (existsSync(join(FOLDER, 'dist/main.js'))) return;
+  if (!hasHistory || existsSync(join(FOLDER, 'dist/main.js'))) return;
   rmSync(FOLDER, { recursive: true, force: true });
   mkdirSync(FOLDER, { recursive: true });
   execFileSync('tar', ['-x', '-C', FOLDER], {
