@@ -75,6 +75,6 @@ test('a long line is broken with nothing lost, and a word across the break is st
   const code = `+${'x'.repeat(26)}needle  end`;
   const document = diffDocument(parseDiff(`diff --git a/a b/a\n@@ -0,0 +1 @@\n${code}\n`), NO_NOTES, 30);
   const lines = linesOf(document).map(textOf);
-  expect(lines.slice(-2).join('')).toBe(code);
+  expect(lines.slice(-2)).toEqual([` ${code.slice(0, 29)}`, `…${code.slice(29)}`]);
   expect(matchingLines(document, 'NEEDLE')).toEqual([lines.length - 2]);
 });

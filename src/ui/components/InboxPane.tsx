@@ -2,6 +2,7 @@ import { memo, useMemo } from 'react';
 import { countNeeds } from '../../model/inbox.ts';
 import type { InboxItem } from '../../model/snapshot.ts';
 import { shortAge } from '../../model/time.ts';
+import { widthOf } from '../../model/width.ts';
 import type { Lists } from '../state/lists.ts';
 import { bold } from '../text/line.ts';
 import { itemLook, itemWord } from '../text/looks.ts';
@@ -19,6 +20,16 @@ export interface InboxPaneProps extends ListPaneProps<InboxItem> {
   explains: boolean;
 }
 
+/** Below this width a row keeps its room for the title: it has shorter words, and no age. */
+const NARROW = 50;
+const SHORT_WORDS = new Map([
+  ['question', 'asks'],
+  ['finished', 'done'],
+  ['not delivered', 'unsent'],
+]);
+
+const wordFor = (item: InboxItem, isNarrow: boolean) => (isNarrow && SHORT_WORDS.get(itemWord(item))) || itemWord(item);
+
 export const InboxPane = memo(function InboxPane({
   groups,
   newItems,
@@ -28,7 +39,7 @@ export const InboxPane = memo(function InboxPane({
 }: InboxPaneProps) {
   const { width, now } = props;
   const { items } = props.list;
-  const wordWidth = useMemo(() => columnWidth(items, itemWord, width < 50 ? 8 : 13), [items, width]);
+  const wordWidth = useMemo(() => columnWidth(items, (item) => wordFor(item, width - 2 < NARROW), 13), [items, width]);
   const agentWidth = useMemo(
     () => columnWidth(items, agentNameOf, width < 72 ? 0 : width / 7),
     [items, agentNameOf, width],
@@ -62,27 +73,34 @@ interface InboxRowProps extends ListRowProps {
   explains: boolean;
 }
 
+/** A reason that would be cut to fewer columns than this is left out. */
+const LEAST_REASON = 20;
+
 const InboxRow = memo(function InboxRow(props: InboxRowProps) {
-  const { item, width, count } = props;
+  const { item, width, count, agent } = props;
   const { glyph, tone } = itemLook(item);
-  const givesReason = props.explains && item.tier < 3 && item.subjectType !== 'message' && !item.request;
+  const isNarrow = width < NARROW;
+  const title = excerpt(count > 1 && item.request ? item.request.summary : item.title, width);
+  const blocks = item.holds > 0 && !isNarrow ? `blocks ${item.holds}` : '';
+  const spare = width - props.wordWidth - props.originWidth - props.agentWidth - widthOf(title + blocks) - 16;
+  const hasReason = props.explains && item.tier < 3 && item.subjectType !== 'message' && !item.request;
   return (
     <Row {...props}>
-      <Cell width={props.wordWidth + 2} tone={tone}>{`${glyph} ${itemWord(item)}`}</Cell>
+      <Cell width={props.wordWidth + 2} tone={tone}>{`${glyph} ${wordFor(item, isNarrow)}`}</Cell>
       <Cell width={props.originWidth} tone="info">
         {props.origin}
       </Cell>
       <Cell width="fill" tone={item.tier === 3 ? 'muted' : 'text'} bold={props.isNew}>
-        {excerpt(count > 1 && item.request ? item.request.summary : item.title, width)}
-        {givesReason && <Label tone="muted">{`  ${excerpt(item.why, width)}`}</Label>}
+        {title}
+        {hasReason && spare >= LEAST_REASON && <Label tone="muted">{`  ${excerpt(item.why, width)}`}</Label>}
       </Cell>
-      {count > 1 && <Cell tone="warn">{width < 50 ? `(${count})` : `(${count} agents)`}</Cell>}
-      {item.holds > 0 && width >= 50 && <Cell tone="warn">{`blocks ${item.holds}`}</Cell>}
-      {props.isNew && <Cell tone="accent">new</Cell>}
-      <Cell width={props.agentWidth} tone="muted">
-        {props.agent}
+      {count > 1 && <Cell tone="warn">{isNarrow ? `(${count})` : `(${count} agents)`}</Cell>}
+      {blocks && <Cell tone="warn">{blocks}</Cell>}
+      {props.isNew && <Cell tone="accent">{isNarrow ? '•' : 'new'}</Cell>}
+      <Cell width={agent === '' ? 0 : props.agentWidth} tone="muted">
+        {agent}
       </Cell>
-      <Cell width={width < 50 ? 0 : 3} align="right" tone="muted">
+      <Cell width={isNarrow ? 0 : 3} align="right" tone="muted">
         {props.age}
       </Cell>
     </Row>

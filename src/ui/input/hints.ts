@@ -114,7 +114,7 @@ function backHint(ui: Seen): Hint[] {
 function readingHints(ui: Seen): Hint[] {
   const { keymap, store } = ui;
   const tab = currentTab(ui);
-  if (tab === 'report' || !store.layout.detail) return [];
+  if (tab === 'report' || !store.layout.detail || !readyEvidence(ui, tab)?.text) return [];
   return [
     ...when(!store.state.detail.isOpen, hintFor(ui, 'open', 'full screen')),
     ...when(tab === 'diff', { key: keymap.keyOf('previous-file') + keymap.keyOf('next-file'), label: 'files' }),
@@ -146,7 +146,10 @@ function describe({ store, swarm }: Seen, action: Action, selection: Selection):
   if (action.target === 'source' || action.reads) return label;
   const count = store.state.marks.size || (action.target === 'item' ? store.membersOf(selection).length : 1);
   if (count > 1) return `${label} (${count})`;
-  const offer = action.name === 'swap' && store.size.width >= 80 ? offerFor(swarm, action, selection) : null;
+  const offer =
+    action.name === 'swap' && store.size.width >= (store.state.detail.isOpen ? 110 : 80)
+      ? offerFor(swarm, action, selection)
+      : null;
   const agent = offer && !('refusal' in offer) ? offer.choices?.agent?.[0]?.value : undefined;
   return agent ? `${label} to ${agent}` : label;
 }

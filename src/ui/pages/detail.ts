@@ -20,6 +20,7 @@ import {
   sections,
   shortId,
   sourceName,
+  taskTitle,
 } from './report.ts';
 
 const stated = ({ glyph, tone }: Look, word: string): Line => [span(`${glyph} ${word}`, tone)];
@@ -43,12 +44,13 @@ export function taskReport(task: Task, selection: Selection, options: ReportOpti
       ['Blocks', blocked > 0 ? next.map(({ id }) => id).join(', ') + others : null],
       ...factEntries(task.facts),
       ['Updated', since(task.updatedAt, now)],
+      ['Id', shortId(task.id) === task.id ? null : shortId(task.id)],
       ['Source', sourceName(selection)],
     ],
     width,
   );
   const lines = sections(headingLines(task.title, width), report, bodyLines(task.body, options));
-  return { title: shortId(task.id), lines };
+  return { title: taskTitle(task), lines };
 }
 
 export function agentReport(agent: Agent, selection: Selection, options: ReportOptions): Report {

@@ -45,7 +45,7 @@ type ScreenLine = Line | { of: DiffLine; text: string; isFirst: boolean };
 
 export function diffDocument(diff: ParsedDiff, evidence: ReadEvidence, width: number): Document {
   const lines: ScreenLine[] = overview(diff, evidence, width);
-  const gutter = width >= NUMBERS_FROM ? 6 : 0;
+  const gutter = width >= NUMBERS_FROM ? 6 : 1;
   const files = diff.files.map((file) => {
     lines.push([]);
     const start = lines.length;
@@ -64,11 +64,10 @@ export function diffDocument(diff: ParsedDiff, evidence: ReadEvidence, width: nu
     at(index) {
       const line = lines[index];
       if (!line || Array.isArray(line)) return line;
-      const number = String((line.isFirst && line.of.number) || '').padStart(gutter - 1);
-      return [
-        ...(gutter > 0 ? [muted(`${number.slice(1 - gutter)} `)] : []),
-        { text: line.text, tone: TONES[line.of.kind] },
-      ];
+      const number = gutter > 1 && line.of.number ? `${line.of.number} ` : '';
+      // The mark keeps the rest of a broken line from being read as a line of its own.
+      const margin = (line.isFirst ? number : '…').padStart(gutter).slice(-gutter);
+      return [muted(margin), { text: line.text, tone: TONES[line.of.kind] }];
     },
     textAt(index) {
       const line = lines[index] ?? [];

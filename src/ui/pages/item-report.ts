@@ -22,6 +22,7 @@ import {
   sections,
   shortId,
   sourceName,
+  taskTitle,
 } from './report.ts';
 
 export interface ItemOptions extends ReportOptions {
@@ -37,9 +38,11 @@ export function itemReport(item: InboxItem, selection: Selection, options: ItemO
   return { title: titleOf(item, selection, options), lines };
 }
 
-function titleOf(item: InboxItem, { agent, message }: Selection, { members }: ItemOptions): string {
+function titleOf(item: InboxItem, { agent, message, task }: Selection, { members }: ItemOptions): string {
   if (members.length > 1) return [`${members.length} agents`, item.project].filter(Boolean).join(' · ');
   if (agent && item.subjectType === 'agent') return agentTitle(agent);
+  if (task) return taskTitle(task);
+  if (item.request) return [item.agent ?? 'A script', item.project].filter(Boolean).join(' · ');
   return message ? messageTitle(message) : shortId(item.subject);
 }
 

@@ -1,6 +1,6 @@
 /** The parts that reports and pages are put together from. */
 import type { Selection } from '../../model/action.ts';
-import type { Agent, Message } from '../../model/snapshot.ts';
+import type { Agent, Message, Task } from '../../model/snapshot.ts';
 import { clamp } from '../state/geometry.ts';
 import { bold, clip, fit, hang, type Line, muted, span, type Tone, wrap } from '../text/line.ts';
 import { markdownLines } from '../text/markdown.ts';
@@ -58,6 +58,9 @@ export function outputLines(above: readonly Line[], { output, width, rows }: Rep
 
 /** The start of a UUID is as good a reference as the whole. */
 export const shortId = (id: string): string => (/^[\da-f]{8}-[\da-f]{4}-/i.test(id) ? id.slice(0, 8) : id);
+
+/** A UUID names nothing to a person, so such a task goes by its title. */
+export const taskTitle = ({ id, title }: Task): string => (shortId(id) === id ? id : title);
 
 export const sourceName = ({ view: { source } }: Selection): string => `${source.name} (${source.id})`;
 
