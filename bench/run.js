@@ -3,6 +3,7 @@
 import { execFileSync } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
+import { agents } from './measures/agents.js';
 import { change } from './measures/changes.js';
 import { chain, list, status } from './measures/commands.js';
 import { held, keys } from './measures/keys.js';
