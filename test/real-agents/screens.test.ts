@@ -217,8 +217,10 @@ describe.each(PROGRAM_NAMES)('%s', (name) => {
     const receipt = await owner.answer(await owner.asks({ type: 'trust' }), deny('touch noted'));
 
     expect(receipt.unsentNote).toBeUndefined();
-    if (name !== 'gemini')
-      await expect(owner.trySend('touch noted'), agent.pane.screen()).rejects.toMatchObject(REFUSED);
+    if (name !== 'gemini') {
+      await agent.pane.shows(name === 'codex' ? 'enter open' : /\nbash-[\d.]+[$#]$/);
+      await expect(owner.trySend('touch noted')).rejects.toMatchObject(REFUSED);
+    }
     expect(agent.pane.screen()).not.toContain('touch noted');
   });
 
@@ -231,4 +233,23 @@ describe.each(PROGRAM_NAMES)('%s', (name) => {
     await owner.answer(request, answers({ choices: [request.choices.findIndex(({ effect }) => effect === 'widen')] }));
     await owner.isReady();
   });
+});
+
+test('agent send says what it really types, and why a yes is refused where every yes widens', async () => {
+  const { agent, owner, machine } = await anOwnedAgent('claude', { trusted: false });
+  const { scratch } = machine;
+  await owner.asks({ type: 'trust' });
+
+  const refused = await scratch.run('agent', 'send', 'claude', 'yes', '--yes');
+  expect([refused.code, refused.stderr]).toEqual([3, expect.stringContaining('only ever allows once')]);
+  await scratch.json('agent', 'send', 'claude', 'Yes, I trust this folder', '--yes');
+  await owner.isReady();
+
+  expect((await scratch.run('agent', 'send', 'claude', '/clear')).stderr).toContain('Type "Message: /clear"');
+  expect(await scratch.json('agent', 'send', 'claude', '/clear', '--yes')).toMatchObject({ sent: 'Message: /clear' });
+  await agent.model.receives('Message: /clear');
+
+  scratch.write('notes.md', 'Made by the agent\n');
+  expect((await scratch.run('diff', 'claude')).stdout).toContain('+Made by the agent');
+  expect((await scratch.run('history', 'claude')).stdout).toContain('Picked "Yes, I trust this folder"');
 });

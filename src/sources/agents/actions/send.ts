@@ -11,6 +11,7 @@ import { notAChoice, WIDENS } from '../choices.ts';
 import { giveAnswer } from '../give-answer.ts';
 import { givePrompt } from '../give-prompt.ts';
 import { choiceNamed } from '../keys/choose.ts';
+import { asPrompt } from '../keys/send-prompt.ts';
 import { paneOf } from '../pane-of.ts';
 import { requestIdOf } from '../running-agent.ts';
 import type { RunningAgents } from '../source.ts';
@@ -46,11 +47,12 @@ export const send = defineHandler(SEND, {
     const where = 'refusal' in pane ? `${agent.name}, which runs outside tmux` : `${agent.name}'s pane (${pane.where})`;
     const prompt = promptOf(view, agent);
     const line = inputs.text && oneLine(inputs.text);
+    const typed = line && typedForm(agent, line);
     const followUp = item?.line && { text: oneLine(item.line), settles: item.ref.slice(item.source.length + 1) };
     const preset = { ...followUp, asked: markOf(prompt), request: prompt?.request?.id };
     const offered = prompt
       ? offerAtPrompt(prompt, line, where)
-      : { effect: `Type ${wording(line)} and Enter into ${where}.` };
+      : { effect: `Type ${wording(typed)} and Enter into ${where}.${typed === line ? '' : ` ${WHY_PREFIXED}`}` };
     return 'refusal' in offered ? offered : { ...offered, preset };
   },
   run(job, source: RunningAgents) {
@@ -70,6 +72,17 @@ const promptOf = (view: View, agent: Agent) =>
 /** A `y` that was meant for one question must not answer the next. The first release computes the same mark. */
 const markOf = (prompt: InboxItem | undefined) => fingerprint(prompt?.body ?? null);
 
+const WHY_PREFIXED = 'It starts with "Message:" so that the program does not run it as a command.';
+
+const typedForm = ({ program, pane }: Agent, line: string) => (program && pane ? asPrompt(line) : line);
+
+function whyNoChoice(line: string, { choices }: AgentRequest): string {
+  const hasOnlyWiderYes =
+    choices.some(({ effect }) => effect === 'widen') && !choices.some(({ effect }) => effect === 'allow');
+  const why = `"${line}" only ever allows once, and every yes here ${WIDENS}. Pick one by its number or its label.\n`;
+  return (hasOnlyWiderYes && /^y(es)?$/i.test(line) ? why : '') + notAChoice(line, choices);
+}
+
 const wording = (line: string | undefined) => (line ? `"${line}"` : 'this line');
 
 const changedError = ({ name }: Agent) =>
@@ -88,7 +101,7 @@ function offerAtPrompt({ title, body, request, why }: InboxItem, line: string | 
   if (!request?.choices.length) return { effect: `${quoted}Type ${wording(line)} and Enter into ${where}.` };
   if (!line) return { effect: `${quoted}Type this line's choice, by its number, its label, yes or no, into ${where}.` };
   const choice = request.choices[choiceNamed(request, line) ?? -1];
-  if (!choice) return { refusal: `${title}\n${notAChoice(line, request.choices)}` };
+  if (!choice) return { refusal: `${title}\n${whyNoChoice(line, request)}` };
   const warning = choice.effect === 'widen' ? ` This ${WIDENS}, so it also covers later requests.` : '';
   return { effect: `${quoted}Type "${line}" to pick "${choice.label}" in ${where}.${warning}` };
 }
@@ -101,7 +114,7 @@ async function pick(
 ): Promise<Outcome> {
   const { agent } = job.selection;
   const index = choiceNamed(request, line);
-  if (index === null) throw new SwarmError('refused', notAChoice(line, request.choices));
+  if (index === null) throw new SwarmError('refused', whyNoChoice(line, request));
   const summary = `Picked "${request.choices[index]?.label}" for ${agent.name}: ${request.summary}`;
   const answer = { is: 'answers' as const, answers: [{ choices: [index] }] };
   const outcome = await giveAnswer(job, source, { agent, request, seenId: job.inputs.request, answer, summary });
@@ -123,8 +136,9 @@ async function type(
       `${agent.name} is asking: ${request.summary}. Use "inbox answer". Nothing was sent.`,
     );
   }
-  const summary = `Sent "${shorten(line, 60)}" to ${agent.name}${agent.pane ? "'s pane" : ''}`;
-  const data = { source: agent.source, id: agent.id, pane: agent.pane, sent: line };
+  const sent = typedForm(agent, line);
+  const summary = `Sent "${shorten(sent, 60)}" to ${agent.name}${agent.pane ? "'s pane" : ''}`;
+  const data = { source: agent.source, id: agent.id, pane: agent.pane, sent };
   if (job.dryRun) return { summary, data, diff: '' };
   const { taken, note } = await source.withAgent(agent.ref, (running) => {
     const isAsking = running.status.state === 'asking';

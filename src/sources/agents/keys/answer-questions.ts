@@ -55,6 +55,24 @@ async function answerPage(
   await keyboard.press(KEYS.enter);
 }
 
+/** Answers the question on one page, and returns what the pane shows next. */
+async function answerOne(
+  keyboard: Keyboard,
+  dialog: Dialog,
+  given: QuestionAnswer | undefined,
+  index: number,
+): Promise<Inspection> {
+  const question = dialog.request.questions?.[0];
+  if (!question || !given) throw new Stopped(`question ${index + 1} could not be read, so it was not answered`);
+  const answer = index === 0 ? given : resolve(question, given);
+  const problem = misfit(question, answer);
+  if (problem) throw new Stopped(`question ${index + 1} (${dialog.request.summary}) was not answered: ${problem}`);
+  const menu = new MenuKeys(keyboard, dialog);
+  await answerPage(keyboard, menu, question, answer);
+  const closed = await menu.closed();
+  return closed.dialog?.form ? keyboard.settle(closed) : closed;
+}
+
 /** Answers the open questions in order. Once none is left, it submits the set. It returns what the pane shows then. */
 export async function answerQuestions(
   keyboard: Keyboard,
@@ -63,16 +81,7 @@ export async function answerQuestions(
 ): Promise<Inspection> {
   let dialog = first;
   for (let index = 0; ; index++) {
-    const question = dialog.request.questions?.[0];
-    const given = answers[index];
-    if (!question || !given) throw new Stopped(`question ${index + 1} could not be read, so it was not answered`);
-    const answer = index === 0 ? given : resolve(question, given);
-    const problem = misfit(question, answer);
-    if (problem) throw new Stopped(`question ${index + 1} (${dialog.request.summary}) was not answered: ${problem}`);
-    const menu = new MenuKeys(keyboard, dialog);
-    await answerPage(keyboard, menu, question, answer);
-    const closed = await menu.closed();
-    const view = closed.dialog?.form ? await keyboard.settle(closed) : closed;
+    const view = await answerOne(keyboard, dialog, answers[index], index);
     const next = view.dialog;
     const continues = next?.form && next.form.id === dialog.form?.id && next.form.open < dialog.form.open;
     if (continues && next.form?.isReview) return submit(keyboard, view, next);

@@ -1,5 +1,5 @@
 /** Answering the request that the owner saw, and no other. */
-import type { AgentRequest, Answer, Receipt } from '../../../model/agent-request.ts';
+import type { AgentRequest, Answer, QuestionAnswer, Receipt } from '../../../model/agent-request.ts';
 import { SwarmError } from '../../../model/errors.ts';
 import { oneLine, plural } from '../../../model/text.ts';
 import { PaneClosed } from '../../../programs/tmux-pane.ts';
@@ -62,26 +62,35 @@ function unchangedDialog({ dialog }: Inspection, seen: AgentRequest): Dialog {
 const gone = (view: Inspection): Receipt => ({ taken: true, note: `the request is gone and ${describeState(view)}` });
 
 async function carryOut(keyboard: Keyboard, view: Inspection, dialog: Dialog, answer: Answer): Promise<AnswerReceipt> {
-  const rows = dialog.request.choices.length === 0 ? [] : choiceRows(dialog.rows);
   if (answer.is === 'deny') return deny(keyboard, view, dialog, oneLine(answer.note ?? ''));
-  if (answer.is === 'allow') {
-    const [row, another] = rows.filter(({ effect }) => effect === 'allow');
-    if (!row || another) throw refuse('The request has no single choice that allows it just this once. Pick a choice.');
-    return pick(keyboard, view, dialog, row);
-  }
+  if (answer.is === 'answers') return giveAnswers(keyboard, view, dialog, answer.answers);
+  const [row, another] = listedRows(dialog).filter(({ effect }) => effect === 'allow');
+  if (!row || another) throw refuse('The request has no single choice that allows it just this once. Pick a choice.');
+  return pick(keyboard, view, dialog, row);
+}
+
+/** The rows behind the request's choices, in their order. */
+const listedRows = ({ request, rows }: Dialog) => (request.choices.length === 0 ? [] : choiceRows(rows));
+
+async function giveAnswers(
+  keyboard: Keyboard,
+  view: Inspection,
+  dialog: Dialog,
+  answers: readonly QuestionAnswer[],
+): Promise<Receipt> {
   const { summary: text, choices } = dialog.request;
   const questions = dialog.request.questions ?? [{ text, choices, multiple: false, freeText: false }];
-  const [first] = answer.answers;
-  if (!first || !questions[0] || answer.answers.length > questions.length) {
+  const [first] = answers;
+  if (!first || !questions[0] || answers.length > questions.length) {
     throw refuse(
-      `The request has ${plural(questions.length, 'open question')}, and got ${plural(answer.answers.length, 'answer')}.`,
+      `The request has ${plural(questions.length, 'open question')}, and got ${plural(answers.length, 'answer')}.`,
     );
   }
   const problem = misfit(questions[0], first);
   if (problem) throw new Stopped(problem);
-  if (dialog.form && !dialog.form.isReview) return gone(await answerQuestions(keyboard, dialog, answer.answers));
+  if (dialog.form && !dialog.form.isReview) return gone(await answerQuestions(keyboard, dialog, answers));
   if ('text' in first) return typeLine(keyboard, view, oneLine(first.text));
-  const row = rows[first.choices[0] ?? -1];
+  const row = listedRows(dialog)[first.choices[0] ?? -1];
   if (!row) throw new Stopped('the request has no such choice');
   return pick(keyboard, view, dialog, row);
 }
@@ -141,7 +150,7 @@ async function giveNote(keyboard: Keyboard, note: string): Promise<AnswerReceipt
       ({ reading }) => 'input' in reading && reading.state !== 'working',
       NOTE_PATIENCE_MS,
     );
-    const view = stopped ? await keyboard.settle(stopped) : await keyboard.look();
+    const view = stopped ?? (await keyboard.look());
     if (view.dialog) return unsent(describeState(view));
     const { taken, note: seen } = await typePrompt(keyboard, note);
     return taken ? { taken, note: 'the request is gone and the agent has the note' } : unsent(seen);

@@ -41,7 +41,7 @@ export async function sendPrompt(
 /** It throws a refusal before it has typed anything, and `Stopped` afterwards. */
 export async function typePrompt(keyboard: Keyboard, text: string): Promise<Receipt> {
   if (plainText(text) === '') throw refuse('The text is empty.');
-  const view = await keyboard.look();
+  const view = await keyboard.settle(await keyboard.look());
   const { program } = keyboard;
   // The config's patterns decide what is listed as a request, but they never open a menu to prose.
   const menu = program?.screens.from === 'layout' ? view.dialog : findBuiltInPrompt(view.screen);

@@ -139,16 +139,21 @@ function readPermission(screen: Screen, body: readonly string[], menu: Menu, par
   return { ...menuDialog('claude-permission', { ...subjectOf(body, partial), partial }, rows), field };
 }
 
+type Subject = Pick<AgentRequest, 'type' | 'summary' | 'text'>;
+
+/** The title says what such a dialog is about, but a limit may be named anywhere in it. */
+function plainSubject(body: readonly string[]): Subject {
+  const text = blockText(body.filter((line) => !isRule(line)));
+  const type = typeByWords(text.split('\n', 1)[0] ?? '');
+  return { type: type === 'other' && typeByWords(text) === 'limit' ? 'limit' : type, summary: headline(text), text };
+}
+
 /** A tool's dialog has a title, then the command or the change between two dashed rules, then its question. */
-function subjectOf(body: readonly string[], partial: boolean): Pick<AgentRequest, 'type' | 'summary' | 'text'> {
+function subjectOf(body: readonly string[], partial: boolean): Subject {
   const rules = body.flatMap((line, index) => (line.startsWith('╌') ? [index] : []));
   const bottom = rules.at(-1);
-  if (bottom === undefined) {
-    const text = blockText(body.filter((line) => !isRule(line)));
-    const type = typeByWords(text.split('\n', 1)[0] ?? '');
-    return { type: type === 'other' && typeByWords(text) === 'limit' ? 'limit' : type, summary: headline(text), text };
-  }
-  const top = rules.length > 1 ? (rules[0] ?? -1) : -1;
+  if (bottom === undefined) return plainSubject(body);
+  const [top = -1] = rules.slice(0, -1);
   const heading = blockText(body.slice(0, Math.max(top, 0))).replace(/ {2,}(\d+ of \d+)$/m, ' ($1)');
   const shown = body.slice(top + 1, bottom).filter((line) => !line.startsWith('╌'));
   const hasGutter = shown.every((line) => line.startsWith(' │'));
@@ -179,9 +184,11 @@ export const claude: AgentProgram = {
       entryStart: /^\S|^ {1,2}[▐▝]|^ {2}tmux focus-events|^ {20,}ctrl\+y to paste/,
       aside: /^([✻※]| +(tmux focus-events|ctrl\+y to paste))/,
       trailer: /(\n+ {2}(\d+\/\d+ tasks? done|\d+ teammates? started)[\s\S]*)?$/,
-      reply: /^[●⏺] (?![\s\S]*\n {2}⎿)/,
+      // Claude Code draws a reply that starts with "API Error" as it draws a real one.
+      reply: /^[●⏺] (?![\s\S]*\n {2}⎿)|^∷ (?=API Error)/,
+      success: /^✻ .* · done /,
       error:
-        /^∷ (?!Interrupted)|^❯ [\s\S]*?\n {2}⎿ +(?=API Error|Credit balance|You['’](ve hit|re out)|.*(limit reached|\/login))/,
+        /^∷ (?!Interrupted)|^[❯●⏺] [\s\S]*?\n {2}⎿ +(?=API Error|Credit balance|You['’](ve hit|re out)|.*(limit reached|\/login))/,
     },
   },
 };

@@ -37,10 +37,8 @@ function findPromptBox(screen: Screen): PromptBox | null {
   if (!/^[›!]( |$)/.test(line)) return null;
   const end = lines.findLastIndex((each) => each === '' || each.startsWith('───'));
   const status = lines.slice(end + 1);
-  // The list of agents has a box too, where Enter opens the selected agent or starts a new one.
-  const isAgentList =
-    /\benter (open|create|start)\b/.test(status.join(' ')) ||
-    lines.slice(0, 3).some((each) => /^\s*Agent command center/i.test(each));
+  // The Command Center has a box too, where Enter opens the selected agent or starts a new one.
+  const isAgentList = /\benter open\b/.test(status.join(' ')) || /^ {2}Command Center/.test(lines[0] ?? '');
   if (end <= first || status.length > MOST_FOOTER_LINES || isAgentList) return null;
   const text = joinWrapped([line.slice(1), ...lines.slice(first + 1, end)]);
   const isHint =
@@ -171,6 +169,7 @@ export const codex: AgentProgram = {
   commands: ['codex'],
   path: /\/codex-(x86_64|aarch64)-[\w-]+$/,
   choose: 'digit',
+  settleMs: 200,
   screens: {
     from: 'layout',
     findDialog,

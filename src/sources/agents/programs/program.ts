@@ -54,7 +54,7 @@ export interface AgentProgram {
   path?: RegExp;
   /** How a numbered choice is picked: its digit acts at once, or the arrow keys and Enter do. Unset, it is tried. */
   choose?: 'digit' | 'arrows';
-  /** How long a dialog or a text field that has just opened ignores keys, with a margin. */
+  /** How long a dialog or a text field that has just opened may ignore keys or give way to another screen. */
   settleMs?: number;
   screens: ({ from: 'layout' } & ScreenLayout) | ({ from: 'patterns' } & StatePatterns);
 }

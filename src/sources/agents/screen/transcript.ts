@@ -11,6 +11,8 @@ export interface TranscriptFormat {
   reply: RegExp;
   /** What comes before the message of an error that ended the turn. */
   error: RegExp;
+  /** An entry that ends only a turn that went well. What looks like an error before it is the agent's own words. */
+  success?: RegExp;
   /** What the program adds to the end of a reply. */
   trailer?: RegExp;
 }
@@ -28,8 +30,11 @@ export function entriesOf(lines: readonly string[], format: TranscriptFormat): s
 }
 
 export function turnEnd(lines: readonly string[], format: TranscriptFormat): TurnEnd {
-  const entry = entriesOf(lines, format).findLast((each) => !format.aside.test(each)) ?? '';
-  const error = format.error.exec(entry);
+  const entries = entriesOf(lines, format);
+  const last = entries.findLastIndex((each) => !format.aside.test(each));
+  const entry = entries[last] ?? '';
+  const wentWell = entries.slice(last + 1).some((each) => format.success?.test(each));
+  const error = wentWell ? null : format.error.exec(entry);
   if (error) return { is: 'error', text: joinWrapped([entry.slice(error.index + error[0].length)]) };
   const isCutOff = !format.entryStart.test(entry.split('\n', 1)[0] ?? '');
   if (!isCutOff && !format.reply.test(entry)) return { is: 'nothing' };
