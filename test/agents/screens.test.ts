@@ -111,6 +111,14 @@ describe('a known program', () => {
     expect(captured(second).request).toEqual(captured(first).request);
   });
 
+  test("a teammate's request in its lead's pane names the teammate", () => {
+    const { request } = captured('claude-command', (text) =>
+      text.replace('Bash command', '$& · from the pruner agent'),
+    );
+
+    expect(request.summary).toBe('Run touch one.txt (for pruner)');
+  });
+
   test('the later questions of a set are listed by name', () => {
     expect(captured('gemini-question').request.questions).toMatchObject([
       {

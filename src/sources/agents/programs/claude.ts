@@ -64,12 +64,20 @@ function readDialog(screen: Screen, shown: readonly string[], isSuspended = fals
   if (!menu || lines.slice(menu.top).some((line) => indentOf(line) === 0)) return null;
   const edge = lines.findLastIndex((line, index) => index < menu.top && indentOf(line) === 0 && !line.startsWith('╌'));
   if (edge !== -1 && !EDGE.test(lines[edge] ?? '')) return null;
-  const body = lines.slice(edge + 1, menu.top);
+  const dialog = readBody(screen, lines.slice(edge + 1, menu.top), menu, edge !== -1);
+  // A teammate's request shows in its lead's pane, and only the title says whose it is.
+  const teammate = edge === -1 ? undefined : /· from the (\S+) agent/.exec(lines[edge + 1] ?? '')?.[1];
+  if (teammate) dialog.request.summary += ` (for ${teammate})`;
+  return dialog;
+}
+
+/** `hasTop` is false when the start of the dialog is above the top of the pane. */
+function readBody(screen: Screen, body: readonly string[], menu: Menu, hasTop: boolean): Dialog {
   const title = body.find(Boolean)?.trim() ?? '';
-  if (edge !== -1 && /^Ask( ·| {2}|$)/.test(title))
+  if (hasTop && /^Ask( ·| {2}|$)/.test(title))
     return readQuestion(body.slice(body.findIndex(Boolean) + 1), title, menu);
   if (menu.rows.at(-1)?.below.join(' ').includes('approve with this feedback')) return readPlan(body, menu);
-  return readPermission(screen, body, menu, edge === -1 || /[↑↓] \d+ more line/.test(menu.hints));
+  return readPermission(screen, body, menu, !hasTop || /[↑↓] \d+ more line/.test(menu.hints));
 }
 
 /** A dialog that takes no keys has no cursor, and a menu is found by its cursor. */
