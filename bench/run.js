@@ -32,6 +32,7 @@ const MEASURES = {
   abort,
   pond,
   waiters,
+  agents,
   soak,
 };
 const USAGE = `Usage: npm run bench -- [options]

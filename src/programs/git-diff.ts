@@ -133,6 +133,12 @@ export class Repository {
     return this.outputOf(listed).split('\0').filter(Boolean);
   }
 
+  /** The files and whole folders that git ignores, from the top folder. */
+  async ignored(): Promise<string[]> {
+    const listed = await this.call(['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory']);
+    return this.outputOf(listed).split('\0').filter(Boolean);
+  }
+
   private call(args: readonly string[], options: { signal?: AbortSignal; onOutput?(chunk: string): void } = {}) {
     const settings = this.settings.flatMap((setting) => ['-c', setting]);
     const words = ['--no-pager', '--no-optional-locks', '--literal-pathspecs', ...settings, ...args];

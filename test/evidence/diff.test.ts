@@ -149,6 +149,35 @@ test("looking writes nothing, and runs no program that the repository's config n
   expect(project.tree()).toEqual(before);
 });
 
+test('what a terminal would hide is spelt out', async () => {
+  const project = aProject();
+  project.write('windows.txt', 'one\r\n').commitAll();
+  const path = project.worktree('agent/01-api', 'api.js');
+  project.write(join(path, 'app.js'), 'one\r\n').write(join(path, 'windows.txt'), 'one\r\ntwo\r\n');
+  project
+    .write(join(path, 'trick.js'), 'a\u202eb\u200bc\n')
+    .write(join(path, 'latin.txt'), Buffer.from('caf\xe9\n', 'latin1'));
+
+  const { stdout, stderr } = await project.run('diff', '01-api');
+
+  expect(stdout).toMatch(/-one\n\+one\^M\n[\s\S]*\n\+two\n[\s\S]*\+a<U\+202E>b<U\+200B>c\n/);
+  expect(stderr).toMatch(/invisible[\s\S]*not UTF-8/);
+});
+
+test("the owner's ignored files that a fork lacks are named, and never printed", async () => {
+  const project = aProject({ kind: 'content' });
+  project
+    .write('.env', 'SECRET=1\n')
+    .write('keys.log', 'SECRET=2\n')
+    .write('.agent-team/forks/backend-01-api/app.js', 'two\n');
+
+  const { text, warnings } = await project.act('diff', '01-api');
+
+  expect(text).toContain('-one\n+two\n');
+  expect(text).not.toContain('SECRET');
+  expect(warnings.join(' ')).toContain('.env, .gitignore, keys.log');
+});
+
 test('a fork is compared with the project', async () => {
   const fork = '.agent-team/forks/backend-01-api';
   const files = mediatorFiles(TASKS, { kind: 'content' });

@@ -5,6 +5,7 @@ import { listSome } from '../../model/text.ts';
 import { declareAction, defineHandler, type JobFor } from '../handler.ts';
 import { offeredChoice, optional } from '../inputs.ts';
 import type { Context, Source } from '../system.ts';
+import { revealHidden } from './evidence/reveal-hidden.ts';
 import { DIFF_LIMITS, type Diff, type FoundWork, type WorkSearch } from './work.ts';
 
 export const DIFF = declareAction({
@@ -28,6 +29,9 @@ export function diffOutcome(summary: string, diff: Diff): Outcome {
     text = text.slice(0, text.lastIndexOf('\n', DIFF_LIMITS.characters) + 1);
     warnings.push(`The diff is too large to show whole: it is cut off after ${DIFF_LIMITS.characters / 2 ** 20} MB.`);
   }
+  const visible = revealHidden(text);
+  text = visible.text;
+  warnings.push(...visible.notes);
   const binary = [...text.matchAll(BINARY)].map(([, changed, deleted]) => changed ?? deleted ?? '');
   if (binary.length > 0) warnings.push(`Not shown, being binary or too large: ${listSome(binary)}.`);
   if (text === '' && warnings.length === 0) warnings.push('Nothing has changed.');
@@ -53,7 +57,7 @@ function notesOnChoice(search: WorkSearch, shown: FoundWork | undefined, choices
   return [
     ...(search.certain.includes(shown)
       ? []
-      : [`It is not certain that this is the work meant: nothing ties it to ${shown.description} alone.`]),
+      : ['It is not certain that this is the work meant: no record ties it to this one alone.']),
     ...(shown.notes ?? []),
     ...(others.length > 0 ? [`There is more. ${pickOne}`] : []),
   ];

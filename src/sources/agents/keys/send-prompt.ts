@@ -41,8 +41,12 @@ export async function sendPrompt(
 /** It throws a refusal before it has typed anything, and `Stopped` afterwards. */
 export async function typePrompt(keyboard: Keyboard, text: string): Promise<Receipt> {
   if (plainText(text) === '') throw refuse('The text is empty.');
-  const view = await keyboard.settle(await keyboard.look());
   const { program } = keyboard;
+  const first = await keyboard.settle(await keyboard.look());
+  // A program that is starting clears its screen and draws it again.
+  const isBlank = program?.screens.from === 'layout' && first.reading.state === 'unknown';
+  const view =
+    (isBlank && (await keyboard.waitFor(({ reading }) => reading.state !== 'unknown', ECHO_PATIENCE_MS))) || first;
   // The config's patterns decide what is listed as a request, but they never open a menu to prose.
   const menu = program?.screens.from === 'layout' ? view.dialog : findBuiltInPrompt(view.screen);
   if (menu) throw refuse(menuReason(menu.request));

@@ -1,3 +1,4 @@
+import { tryStat } from '../../../files/try-stat.ts';
 import type { Selection } from '../../../model/action.ts';
 import type { FoundWork, WorkSearch } from '../work.ts';
 
@@ -6,6 +7,12 @@ export function searchAgentFolder({ view, subject, item, task, agent }: Selectio
   const whyNone = agent ? `No folder is known for ${agent.name}.` : 'No agent is known to have worked on it.';
   if (!agent?.folder) return { certain: [], likely: [], whyNone };
   const { folder, program } = agent;
+  if (!tryStat(folder))
+    return {
+      certain: [],
+      likely: [],
+      whyNone: `${agent.name}'s folder ${folder} does not exist, or has been deleted.`,
+    };
   const sharing = view.agents.filter(
     (other) => other.ref !== agent.ref && other.folder === folder && other.state !== 'gone',
   );

@@ -96,35 +96,44 @@ export async function compareFiles(pairs: readonly FilePair[], signal: AbortSign
   return diff;
 }
 
-export async function compareFolders(
-  original: string,
-  copy: string,
-  ignored: readonly string[],
-  signal: AbortSignal,
-): Promise<Diff> {
-  const pairs: FilePair[] = [];
+interface Folders {
+  original: string;
+  copy: string;
+  /** Names that are never compared, at any depth. */
+  ignored: readonly string[];
+  /** Whether a path that the copy lacks is only named in a note, and not shown as deleted. */
+  mayBeUncopied(name: string): boolean;
+}
+
+export async function compareFolders(sides: Folders, signal: AbortSignal): Promise<Diff> {
+  const found = { folder: [''], file: [] as string[], uncopied: [] as string[] };
   const notes: string[] = [];
-  const folders = [''];
-  for (const folder of folders) {
+  for (const folder of found.folder) {
     signal.throwIfAborted();
-    if (pairs.length > MOST_WALKED) {
+    if (found.file.length > MOST_WALKED) {
       notes.push(`Only the first ${MOST_WALKED} files were compared.`);
       break;
     }
-    const [before, after] = await Promise.all([original, copy].map((top) => entriesIn(join(top, folder), notes)));
-    if (!before || !after) continue;
-    for (const entry of new Set([...before.keys(), ...after.keys()].filter((each) => !ignored.includes(each)))) {
-      const name = join(folder, entry);
-      const kinds = [before.get(entry), after.get(entry)];
-      if (kinds.includes('folder') && !kinds.includes('file')) folders.push(name);
-      else pairs.push({ name, before: join(original, name), after: join(copy, name) });
-    }
+    for (const [name, kind] of await entriesOfBoth(sides, folder, notes)) found[kind].push(name);
   }
-  const diff = await compareFiles(
-    pairs.sort((a, b) => (a.name < b.name ? -1 : 1)),
-    signal,
-  );
+  if (found.uncopied.length > 0)
+    notes.push(`Hidden or ignored, and not in the copy: ${listSome(found.uncopied.sort(), 10)}.`);
+  const pairs = found.file
+    .sort()
+    .map((name) => ({ name, before: join(sides.original, name), after: join(sides.copy, name) }));
+  const diff = await compareFiles(pairs, signal);
   return { text: diff.text, notes: [...notes, ...diff.notes] };
+}
+
+async function entriesOfBoth({ original, copy, ignored, mayBeUncopied }: Folders, folder: string, notes: string[]) {
+  const [before, after] = await Promise.all([original, copy].map((top) => entriesIn(join(top, folder), notes)));
+  if (!before || !after) return [];
+  const entries = [...new Set([...before.keys(), ...after.keys()])].filter((entry) => !ignored.includes(entry));
+  return entries.map((entry) => {
+    const name = join(folder, entry);
+    if (!after.has(entry) && mayBeUncopied(name)) return [name, 'uncopied'] as const;
+    return [name, before.get(entry) === 'file' || after.get(entry) === 'file' ? 'file' : 'folder'] as const;
+  });
 }
 
 /** Empty for a folder that is missing, and `null`, with a note, for one that cannot be read. */

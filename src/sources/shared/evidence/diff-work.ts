@@ -1,5 +1,5 @@
 /** The diff of each kind of work. */
-import { join, relative } from 'node:path';
+import { basename, join, relative } from 'node:path';
 import { readBytes } from '../../../files/read-bytes.ts';
 import { realPath } from '../../../files/real-path.ts';
 import { tryStat } from '../../../files/try-stat.ts';
@@ -21,7 +21,7 @@ export async function diffOfWork(work: Work, run: Runner, signal: AbortSignal): 
       return inRepository(work.repository, run, signal, (repository) => diffBranch(repository, work.branch));
     case 'copy':
       if (!tryStat(work.copy)?.isDirectory()) return nothing(`${work.copy} has been deleted.`);
-      return compareFolders(work.original, work.copy, work.ignored, signal);
+      return diffCopy(work, run, signal);
     case 'files':
       return compareFiles(work.pairs, signal);
     case 'patch':
@@ -84,6 +84,20 @@ async function diffBranch(repository: Repository, branch: string): Promise<Diff>
   const { base, notes } = await baseOf(repository, tip, branch, true);
   if (base === null) return nothing(`The branch ${branch} has no other branch to be compared with.`);
   return { text: await repository.patch(base, tip, '.', DIFF_LIMITS), notes };
+}
+
+/** A copy is often made without the owner's hidden and ignored files, which may hold secrets and were never deleted. */
+async function diffCopy(
+  { original, copy, ignored }: Extract<Work, { is: 'copy' }>,
+  run: Runner,
+  signal: AbortSignal,
+): Promise<Diff> {
+  // A fork needs no git, so it is still compared where git is missing.
+  const repository = await Repository.open(run, original, signal).catch(() => null);
+  const names = (await repository?.ignored()) ?? [];
+  const gitIgnored = new Set(names.map((name) => relative(realPath(original), join(repository?.top ?? '', name))));
+  const mayBeUncopied = (name: string) => gitIgnored.has(name) || basename(name).startsWith('.');
+  return compareFolders({ original, copy, ignored, mayBeUncopied }, signal);
 }
 
 function readPatch(path: string): Diff {
