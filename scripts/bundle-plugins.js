@@ -1,7 +1,7 @@
 // What the bundle leaves out, or loads only when it is needed.
 import { readFileSync } from 'node:fs';
 import { isBuiltin } from 'node:module';
-import { dirname } from 'node:path';
+import { dirname, join } from 'node:path';
 import { boundInkCaches } from './bound-ink-caches.js';
 
 /** Ink's developer tools need a package that is not installed, so the bundle cannot be built with them. */
@@ -67,4 +67,38 @@ const stringWidthOnDemand = {
   },
 };
 
-export const plugins = [withoutDevtools, builtInsOnDemand, yogaWithoutFetch, stringWidthOnDemand, boundInkCaches];
+/** jsonc-parser builds 1,200 indent strings as it loads. Only its formatter uses them, and swarmtop does not. */
+const withoutIndentTables = {
+  name: 'without-indent-tables',
+  setup(bundler) {
+    bundler.onResolve({ filter: /^\.\/string-intern$/ }, ({ resolveDir }) => ({
+      path: join(resolveDir, 'string-intern.js'),
+      sideEffects: false,
+    }));
+  },
+};
+
+/**
+ * esbuild escapes what is not ASCII, except in patterns. One such character makes V8 keep the whole bundle at two bytes
+ * a character, so they are escaped in the source, where an escape means the same and no line moves.
+ */
+const asciiOnly = {
+  name: 'ascii-only',
+  setup(bundler) {
+    const escaped = (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`;
+    bundler.onLoad({ filter: /\.(ts|m?js)$/, namespace: 'file' }, ({ path }) => ({
+      contents: readFileSync(path, 'utf8').replace(/[\u0080-\uffff]/g, escaped),
+      loader: path.endsWith('.ts') ? 'ts' : 'js',
+    }));
+  },
+};
+
+export const plugins = [
+  withoutDevtools,
+  builtInsOnDemand,
+  yogaWithoutFetch,
+  stringWidthOnDemand,
+  boundInkCaches,
+  withoutIndentTables,
+  asciiOnly,
+];

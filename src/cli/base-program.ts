@@ -1,17 +1,13 @@
-import { Command, CommanderError } from 'commander';
+/** The flags, the command groups and the built-in commands. */
+import { Command } from 'commander';
 import { description, version } from '../../package.json';
-import { SwarmError } from '../model/errors.ts';
-import { loadActions, SYSTEMS } from '../swarm/index.ts';
-import { addActionCommand } from './action-command.ts';
+import { SYSTEMS } from '../swarm/index.ts';
 import { addAskCommand } from './ask-command.ts';
 import { addBuiltIns } from './built-ins.ts';
 import { addConnectCommands } from './connect.ts';
 import { addInitCommand } from './init-command.ts';
-import { protectText } from './protect-text.ts';
 
-const { ACTIONS } = await loadActions();
-
-const GROUPS = [
+export const GROUPS = [
   { name: 'task', help: 'List tasks and act on them' },
   { name: 'inbox', help: 'See what waits for the owner, and answer it' },
   { name: 'agent', help: 'See the agents, and reach their tmux panes' },
@@ -20,7 +16,7 @@ const GROUPS = [
 
 const collect = (value: string, values: string[] = []) => [...values, value];
 
-export function createProgram(): Command {
+export function createBaseProgram(): Command {
   const program = new Command('swarmtop')
     .description(`${description}.`)
     .version(version)
@@ -44,20 +40,5 @@ export function createProgram(): Command {
   addInitCommand(program);
   addAskCommand(program);
   addConnectCommands(program);
-  for (const action of ACTIONS) addActionCommand(program, action);
   return program;
-}
-
-export async function runProgram(args: readonly string[]): Promise<void> {
-  // `swarmtop task list | head` is not an error.
-  process.stdout.on('error', (error: NodeJS.ErrnoException) => process.exit(error.code === 'EPIPE' ? 0 : 1));
-  try {
-    const program = createProgram();
-    await program.parseAsync(protectText(program, args), { from: 'user' });
-  } catch (error) {
-    if (!(error instanceof CommanderError)) throw error;
-    if (error.exitCode === 0) return;
-    const isHelp = error.code === 'commander.help';
-    throw new SwarmError('usage', isHelp ? 'A subcommand is needed.' : error.message.replace(/^error: /, ''));
-  }
 }

@@ -28,7 +28,7 @@ try {
   checkCurrentFolder(args);
   const dir = statusLineFolders(args);
   if (dir) await (await import('./status-line.ts')).showStatusLine({ dir });
-  else await (await import('./program.ts')).runProgram(args);
+  else await (await import('./run-program.ts')).runProgram(args);
 } catch (error) {
   const code = error instanceof SwarmError ? error.code : 'failed';
   const message = describeError(error);

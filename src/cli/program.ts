@@ -1,0 +1,12 @@
+/** The whole command line: the built-in commands, and one command for each action. */
+import type { Command } from 'commander';
+import { loadActions } from '../swarm/index.ts';
+import { addActionCommand } from './action-command.ts';
+import { createBaseProgram } from './base-program.ts';
+
+const { ACTIONS } = await loadActions();
+
+export function createProgram(program = createBaseProgram()): Command {
+  for (const action of ACTIONS) addActionCommand(program, action);
+  return program;
+}
