@@ -40,6 +40,13 @@ test("red checks stop a team; the owner is shown them, merges the team's train f
   expect((await shop.comments(1)).at(-1)).toContain(`passed in Team A's ${train}`);
 });
 
+test("the owner reads a pull request's diff, and an issue has none", async () => {
+  const shop = await aShop(gitea);
+  const [pull] = await shop.pulls('a', [{ 'prices.txt': 'apple 2\n' }]);
+  expect((await shop.owner.json('diff', `${pull}`, '--read-only')).text).toContain('-apple 1\n+apple 2\n');
+  expect((await shop.owner.run('diff', `${await shop.issue('No code')}`)).code).toBe(3);
+});
+
 test("the original's tested-green comment is read, and its train merges only if the tree is the tested one", async () => {
   const shop = await aShop(gitea);
   const { owner, a } = shop;

@@ -75,8 +75,15 @@ export class Repository {
     if (parameters.repo && `${parameters.owner}/${parameters.repo}` !== 'acme/shop') return NOT_FOUND;
     if (number && !item) return NOT_FOUND;
     if (item && /add-labels|remove-label|update|merge/.test(operation)) item.updatedAt = now();
-    const isRecent = (time) => time >= (parameters.since ?? '');
-    const named = (names) => names.map((name) => ({ name }));
+    const request = { login, parameters, body, number, item };
+    return (
+      this.aboutRepository(operation, request) ??
+      this.aboutIssues(operation, request) ??
+      this.aboutLabelsAndPulls(operation, request)
+    );
+  }
+
+  aboutRepository(operation, { login, parameters, item }) {
     switch (operation) {
       case 'users/get-authenticated':
         return [200, { $as: 'public-user', login }];
@@ -102,6 +109,14 @@ export class Repository {
       }
       case 'pulls/list-review-comments':
         return [200, item.lineComments ?? []];
+      default:
+        return null;
+    }
+  }
+
+  aboutIssues(operation, { login, parameters, body, number, item }) {
+    const isRecent = (time) => time >= (parameters.since ?? '');
+    switch (operation) {
       case 'issues/list-for-repo': {
         const { state = 'open', labels } = parameters;
         const found = this.items
@@ -125,6 +140,14 @@ export class Repository {
         return [201, this.say(login, number, body.body)];
       case 'issues/list-events-for-timeline':
         return [200, this.events.filter((event) => event.number === number).map(timelineEvent)];
+      default:
+        return null;
+    }
+  }
+
+  aboutLabelsAndPulls(operation, { parameters, body, number, item }) {
+    const named = (names) => names.map((name) => ({ name }));
+    switch (operation) {
       case 'issues/list-labels-for-repo':
         return [200, named(this.labels)];
       case 'issues/create-label':

@@ -63,7 +63,10 @@ export async function aGithub() {
     if (!login) return { status: 401, body: { message: 'Bad credentials' } };
 
     const [status, whole] = repository.answer(entry.operation, login, parameters, body);
-    if (planned) return planned;
+    return planned ?? pageOf(request, url, { operation, parameters }, status, whole);
+  }
+
+  function pageOf(request, url, { operation, parameters }, status, whole) {
     const [size, page] = [Math.min(100, parameters.per_page ?? 30), Number(parameters.page ?? 1)];
     const isList = request.method === 'GET' && Array.isArray(whole);
     const reply = replyOf(operation, status, isList ? whole.slice((page - 1) * size, page * size) : whole);

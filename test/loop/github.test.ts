@@ -81,6 +81,18 @@ describe('reading', () => {
     expect(await a.isRefused('claim', 2, '--plan', 'Go')).toContain('is a pull request');
   });
 
+  test("a pull request's diff is put together from its files", async () => {
+    const github = await aGithub();
+    const files = [
+      { filename: 'new.txt', status: 'added', patch: '@@ -0,0 +1 @@\n+one' },
+      { filename: 'logo.png', status: 'modified' },
+    ];
+    github.repository.add('A pull request', [], { branch: 'one', files });
+    const { text, warnings } = await github.member('olive').json('diff', '1');
+    expect(text).toContain('--- /dev/null\n+++ b/new.txt\n@@ -0,0 +1 @@\n+one\n');
+    expect(warnings).toEqual([expect.stringContaining('logo.png')]);
+  });
+
   test('every page is read, and a freeze on the last one is seen', async () => {
     const github = await aGithub();
     for (let n = 0; n < 230; n++) github.repository.add(`Issue ${n}`, n === 0 ? ['freeze'] : []);

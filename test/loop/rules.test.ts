@@ -96,13 +96,13 @@ describe('stops', () => {
       loop.board.items[0] = coordination;
       return loop;
     };
-    for (const [name, argument] of steps) {
-      for (const write of { ...announce }[name](loopNow(), coordination, argument).writes) {
-        if (write.op === 'label') coordination.labels.push(...write.labels);
-        if (write.op === 'unlabel') coordination.labels = coordination.labels.filter((own) => own !== write.label);
-        if (write.op === 'comment') said.push(['olive', write.body]);
-      }
-    }
+    const carryOut = (write) => {
+      if (write.op === 'label') coordination.labels.push(...write.labels);
+      if (write.op === 'unlabel') coordination.labels = coordination.labels.filter((own) => own !== write.label);
+      if (write.op === 'comment') said.push(['olive', write.body]);
+    };
+    for (const [name, argument] of steps)
+      ({ ...announce })[name](loopNow(), coordination, argument).writes.forEach(carryOut);
     return [2, 3].map((number) => /paused|freeze/.exec(checkStops(loopNow(), [number])?.refusal)?.[0] ?? 'free');
   }
 

@@ -125,6 +125,7 @@ test('the merge prompt and the detail show the evidence', () => {
     'Is the rounding right?',
   ])
     expect(shown).toEqual(Array(3).fill(expect.stringContaining(part)));
+  expect(shown[0].split('\n')[1]).toBe('! #2: its checks FAILED; olive wrote on #2: "Is the rounding right?"');
   expect(shown[0]).toContain('Risk paths: db/prices.sql.');
 });
 

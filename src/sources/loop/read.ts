@@ -10,7 +10,7 @@ import { undeployedPulls } from './rules/releases.ts';
 import { frozenBy, heldByTrain, pauseOf } from './rules/stops.ts';
 import { currentReports, pullsOf } from './rules/train-reports.ts';
 import type { LoopDetails, WaitingTrain } from './view/details.ts';
-import { checksInWords, confirmationOf, evidenceLines, evidenceRevision } from './view/evidence.ts';
+import { checksInWords, confirmationOf, evidenceLines, evidenceRevision, warningAbout } from './view/evidence.ts';
 import { clarificationItem, undeployedItem } from './view/owner-items.ts';
 import { lastReport, taskOf, teamsOf } from './view/tasks.ts';
 
@@ -63,7 +63,10 @@ function evidenceOf(loop: Loop, trains: readonly { name: string; pulls: number[]
     pulls.filter((number) => [itemNumbered(board, number)].some((item) => item && isOpen(item)));
   return {
     evidence: Object.fromEntries(
-      [...numbers].map((number) => [number, { lines: evidenceLines(loop, number), head: heads.get(number) }]),
+      [...numbers].map((number) => [
+        number,
+        { lines: evidenceLines(loop, number), head: heads.get(number), warning: warningAbout(loop, number) },
+      ]),
     ),
     revisions: Object.fromEntries(trains.map(({ name, pulls }) => [name, evidenceRevision(loop, stillOpen(pulls))])),
     undeployed: {

@@ -23,7 +23,7 @@ interface Behaviour<Declared extends Declaration> {
     selection: JobFor<Declared>['selection'],
     inputs: Partial<JobFor<Declared>['inputs']>,
   ): Offer;
-  run(session: Session, inputs: JobFor<Declared>['inputs']): Promise<Outcome>;
+  run(session: Session, inputs: JobFor<Declared>['inputs'], selection: Selection): Promise<Outcome>;
 }
 
 export function loopHandler<const Declared extends Declaration>(declaration: Declared, behaviour: Behaviour<Declared>) {
@@ -44,7 +44,10 @@ export function loopHandler<const Declared extends Declaration>(declaration: Dec
       );
     },
     run: async (job, source) =>
-      (await import('../commands/session.ts')).runInSession(source.sessionOptionsFor(job), run),
+      (await import('../commands/session.ts')).runInSession(
+        source.sessionOptionsFor(job),
+        (session, inputs: JobFor<Declared>['inputs']) => run(session, inputs, job.selection),
+      ),
   });
 }
 
@@ -68,8 +71,13 @@ export const isFullyPaused = ({ resumed }: LoopDetails): boolean => resumed?.len
 /** The marked tasks, or else the selected one. */
 export const chosenTasks = ({ marked, task }: Selection): Task[] => (marked?.length ? marked : [task ?? []].flat());
 
+/** What speaks against a pull request comes first, since a long prompt scrolls. */
 export const withEvidence = (effect: string, { evidence }: LoopDetails, pulls: readonly number[]): string =>
-  [effect, ...pulls.flatMap((number) => evidence?.[number]?.lines ?? [])].join('\n');
+  [
+    effect,
+    ...pulls.flatMap((number) => evidence?.[number]?.warning ?? []),
+    ...pulls.flatMap((number) => evidence?.[number]?.lines ?? []),
+  ].join('\n');
 
 /** The least busy first. */
 export function teamChoices({ view }: Selection, { teams, wipLimit }: LoopDetails): Choice[] {

@@ -7,6 +7,7 @@ import { complete } from './complete.ts';
 import { confirm } from './confirm.ts';
 import { decide } from './decide.ts';
 import { deploy } from './deploy.ts';
+import { diff } from './diff.ts';
 import { freeze, unfreeze } from './freeze.ts';
 import { gate } from './gate.ts';
 import { grant, revoke } from './grant.ts';
@@ -31,5 +32,5 @@ export const HANDLERS = [
   ...Object.values(onTasks),
   ...[setup, next, loopClaim, comment, unblock, review],
   ...[promote, decide, grant, confirm, revoke, freeze, unfreeze, pause, restart, release],
-  ...[gate, train, merge, deploy, incident, scorecard],
+  ...[gate, train, merge, deploy, incident, scorecard, diff],
 ];

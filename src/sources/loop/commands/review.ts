@@ -19,7 +19,6 @@ export async function review(
   inputs: { findings?: string; changes?: boolean; head?: string },
 ): Promise<Outcome> {
   const { job, config } = session;
-
   const team = session.nameOf(session.actingTeam());
   const { loop, item } = await session.readTarget('review', { kind: 'act', pulls: [Number(job.target)] });
   await requireReviewer(session, loop);

@@ -159,6 +159,8 @@ export interface Forge {
   pull(number: number): Promise<Pull>;
   /** With both names of a renamed file. */
   pullFiles(number: number): Promise<string[]>;
+  /** A unified diff, with notes on what it leaves out. */
+  pullDiff(number: number): Promise<{ text: string; notes: string[] }>;
   reviews(number: number): Promise<Review[]>;
   /** The comments on single lines, of these reviews at least. */
   lineComments(number: number, reviews: readonly Review[]): Promise<Comment[]>;

@@ -90,6 +90,12 @@ export function giteaForge(api: string, repository: string, network: Network): F
         await send('DELETE', `${labelsAt(number)}/${id}`).catch(orElse(null, 404));
       }
     },
+    async pullDiff(number) {
+      const path = `${repo}/pulls/${number}.diff`;
+      const reply = await withRetries(() => network.fetch(api + path, { method: 'GET', headers: {} }));
+      if (!reply.ok) throw forgeErrorFor(new URL(api).host, reply.status, `GET ${path}`, '');
+      return { text: await reply.text(), notes: [] };
+    },
     async pin(number) {
       if (!(await shared.item(number)).isPinned) await transport.send('POST', `${repo}/issues/${number}/pin`);
     },

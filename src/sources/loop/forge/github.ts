@@ -9,7 +9,7 @@ import { coordinationIssue } from '../rules/board.ts';
 import { type Forge, ForgeError, orElse } from './forge.ts';
 import { githubEvidence } from './github-evidence.ts';
 import { type Network, PAGE_SIZE } from './guarded-fetch.ts';
-import { replyParser, toList } from './replies.ts';
+import { replyParser, text, toList } from './replies.ts';
 import { forgeErrorFor, sharedRoutes, type Transport, withQuery, withRetries } from './shared-routes.ts';
 
 const Client = Octokit.plugin(paginateRest, throttling);
@@ -85,6 +85,22 @@ const toPinned = replyParser(
   ({ data }) => data.repository.pinnedIssues.nodes.map(({ issue }) => issue.number),
 );
 
+/** GitHub lists no more files of one pull request. */
+const MOST_FILES = 3000;
+
+/** GitHub gives no patch for a binary file, a very large change or a mere rename. */
+const toFileDiff = replyParser(
+  z.object({ filename: z.string(), previous_filename: text, status: z.string(), patch: text }),
+  ({ filename, previous_filename: formerName, status, patch }) => {
+    const before = status === 'added' ? '/dev/null' : `a/${formerName ?? filename}`;
+    const after = status === 'removed' ? '/dev/null' : `b/${filename}`;
+    const header = `diff --git a/${formerName ?? filename} b/${filename}\n`;
+    return (
+      header + (patch ? `--- ${before}\n+++ ${after}\n${patch}\n` : `Binary files ${before} and ${after} differ\n`)
+    );
+  },
+);
+
 export function githubForge(api: string, repository: string, network: Network): Forge {
   const repo = `/repos/${repository}`;
   const transport = transportOf(api, network);
@@ -113,6 +129,11 @@ export function githubForge(api: string, repository: string, network: Network): 
     addLabels: async (number, labels) => void (await send('POST', `${repo}/issues/${number}/labels`, { labels })),
     async removeLabel(number, label) {
       await send('DELETE', `${repo}/issues/${number}/labels/${encodeURIComponent(label)}`).catch(orElse(null, 404));
+    },
+    async pullDiff(number) {
+      const files = await withRetries(() => transport.list(`${repo}/pulls/${number}/files`));
+      const notes = files.length >= MOST_FILES ? [`GitHub lists only the first ${MOST_FILES} files.`] : [];
+      return { text: files.map(toFileDiff).join(''), notes };
     },
     // The REST API cannot pin an issue.
     async pin(number) {

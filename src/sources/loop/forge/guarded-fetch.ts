@@ -1,4 +1,5 @@
 /** Every request to the forge goes through here. Only here is the token added, and only for the forge's own origin. */
+import { setMaxListeners } from 'node:events';
 import { messageOf } from '../../../model/errors.ts';
 import { SECOND } from '../../../model/time.ts';
 import { ForgeError } from './forge.ts';
@@ -34,6 +35,8 @@ const MOST_REDIRECTS = 3;
 
 export function guardedFetch({ api, token, secrets, cache, limit, signal }: ForgeAccess): Network {
   const { origin, host } = new URL(api);
+  // Each request under way listens to the signal, and there can be more than Node's warning allows.
+  if (signal) setMaxListeners(0, signal);
   let forgeTime = Date.now();
 
   const exchange = async (url: string, init: Parameters<Fetch>[1]) => {

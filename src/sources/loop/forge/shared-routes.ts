@@ -87,6 +87,7 @@ type Differing =
   | 'merge'
   | 'lineComments'
   | 'pushOf'
+  | 'pullDiff'
   | 'eventsSince'
   | 'referencesTo'
   | 'blockersOf'

@@ -32,7 +32,7 @@ export type LoopDetails = Pick<
   /** The trains that passed in another clone. An older swarmtop sends none of the optional fields. */
   elsewhere: { team?: TeamKey; pulls: number[]; name?: string }[];
   /** For the prompts: lines about each pull request that waits for a merge or a deploy, and its head. */
-  evidence?: Record<string, { lines: string[]; head?: string }>;
+  evidence?: Record<string, { lines: string[]; head?: string; warning?: string }>;
   /** The revision of the evidence for each train, by its name. */
   revisions?: Record<string, string>;
   /** What a deploy would bring. */

@@ -81,6 +81,16 @@ export function evidenceLines(loop: Loop, number: number): string[] {
   return [title, ...lines.flatMap((each) => (each ? `  ${each.trim()}` : []))];
 }
 
+/** Failed checks, and an owner's last word that is no approval, on one line. */
+export function warningAbout(loop: Loop, number: number): string | undefined {
+  const pull = pullNumbered(loop.board, number);
+  const hasFailed = pull?.state === 'open' && checksOn(loop.board, pull.head).state === 'failed';
+  const last = earlierWords(loop, number).at(-1);
+  const isObjection = last?.meaning.kind === 'other' || last?.meaning.kind === 'revocation';
+  const parts = [hasFailed && 'its checks FAILED', isObjection && `${last.comment.author} wrote ${quote(last, 80)}`];
+  return parts.some(Boolean) ? `! #${number}: ${parts.filter(Boolean).join('; ')}` : undefined;
+}
+
 /** Changes when the evidence does in a way that could change a decision. A check that goes on to pass does not. */
 export function evidenceRevision(loop: Loop, pulls: readonly number[]): string {
   const partsOf = (number: number) => {
