@@ -56,7 +56,7 @@ describe('nothing merges, and the message says why, when', () => {
 
     await shop.grant([two]);
     await shop.a.loop('comment', two, '--status', 'needs-owner', 'Risky', '--options', 'Go', '--recommendation', 'Go');
-    const { warnings } = await shop.owner.loop('decide', two, 'Hold. Do not ship this.');
+    const { warnings } = await shop.owner.loop('decide', two, 'Not this one.');
     expect(warnings).toEqual([expect.stringContaining(`This suspends Team A's grant for #${two}`)]);
     expect(await shop.whyNot()).toContain(`is suspended for #${two}`);
     expect(await shop.labels(two)).toEqual(['ready-for-owner']);
