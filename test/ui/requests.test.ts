@@ -51,7 +51,15 @@ function viewOf(requests) {
   const entries = Object.entries(requests).map(([fullName, request]) => {
     const [name, project = 'shop'] = fullName.split('/').reverse();
     const facts = [{ label: 'tmux', value: 'main:1.0' }];
-    const agent = newAgent('agents', { id: name, state: 'waiting', program: 'claude', project, pane: '%1', facts });
+    const agent = newAgent('agents', {
+      id: name,
+      state: 'waiting',
+      program: 'claude',
+      project,
+      pane: '%1',
+      folder: `/work/${name}`,
+      facts,
+    });
     const options = ['jump', 'answer', ...(request.type === 'command' ? ['allow', 'deny'] : [])];
     const about = { subject: name, subjectType: 'agent', agent: name, project, title: `${name}: ${request.summary}` };
     const item = newInboxItem('agents', {
@@ -220,10 +228,17 @@ describe('identical requests', () => {
   test('are one row and one decision, which names everyone; a partly seen one and another project stay apart', async () => {
     const { draw, press, sent, settle } = await open(requests);
     expect(draw()).toMatch(/Inbox 4\].*\n.*Run npm test +\(2 agents\).*\n.*cat: Run.*\n.*blog +dan: Run/);
-    expect(press('y')).toContain('ann in shop, bob in shop');
+    expect(press('y')).toMatch(/ann, in \/work\/ann.*\n.*bob, in \/work\/bob/);
     press('Enter');
     await settle();
     expect(sent.map(({ request }) => request)).toEqual(['ann Run npm test', 'bob Run npm test']);
+  });
+
+  test("show one agent's evidence at a time, say whose it is, and . goes to the next", async () => {
+    const { press } = await open(requests);
+    expect(press(']')).toContain('1 of 2: ann');
+    expect(press('.')).toContain('2 of 2: bob');
+    expect(press('j')).toContain('Wants to run');
   });
 
   test('do not cover an agent that asks after the prompt was opened', async () => {
@@ -243,6 +258,15 @@ test('after mark-all, the prompt shows every different request, and one answer i
   press('Enter');
   await settle();
   expect(sent).toHaveLength(2);
+});
+
+test('until the first key, the cursor goes to a request that is found late and ranks first', async () => {
+  const { change, draw, press } = await open({ ann: command('npm test') });
+  change({ bob: command('npm run lint'), ann: command('npm test') });
+  expect(draw()).toMatch(/>\? asks +bob/);
+  press('z');
+  change({ cat: command('npm ci'), bob: command('npm run lint'), ann: command('npm test') });
+  expect(draw()).toMatch(/>\? asks +bob/);
 });
 
 test('a new item is marked until a key is pressed with the cursor on it', async () => {

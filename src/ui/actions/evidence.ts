@@ -36,7 +36,7 @@ const readingsOf = remember((swarm: Swarm, selection: Selection | undefined, pic
 });
 
 const readingFor = ({ store, swarm }: Reader, tab: EvidenceTab) =>
-  readingsOf(swarm, store.selection, store.state.detail.pick)[tab];
+  readingsOf(swarm, store.inspected, store.state.detail.pick)[tab];
 const subjectOf = ({ source, target, inputs }: Reading) => JSON.stringify([source, target, inputs]);
 
 /** The tabs that the selected row has. */
@@ -93,7 +93,7 @@ export class EvidenceLoader {
     if (shown === tab) return state.detail.isOpen || state.detail.top !== null ? 0 : REST_MS;
     if (shown !== 'report') return null;
     const { item } = selection;
-    if (tab === 'diff') return item && item.tier < 3 ? LONG_REST_MS : null;
+    if (tab === 'diff') return item && item.tier < 3 && ui.store.group.length === 0 ? LONG_REST_MS : null;
     const isAboutAgent = item
       ? item.subjectType === 'agent' && !item.request && item.kind !== 'finished'
       : state.focus === 'agents';

@@ -58,7 +58,10 @@ function entriesOf(ui: Ui, action: Action, selection: Selection | undefined): Pa
     .toSorted((a, b) => Number(isSelected(b)) - Number(isSelected(a)))
     .map((view) => ({
       ...entry,
-      name: views.length > 1 ? `${action.command} (${view.source.id})` : action.command,
+      name:
+        views.length > 1
+          ? `${action.command} (${ui.store.lists.origins.withProject(view.source.id, { source: view.source.id })})`
+          : action.command,
       refusal: refusalOf(ui, action, selection && isSelected(view) ? selection : { view }),
       run: () => (isSelected(view) ? startOnSelection(ui, action) : startAction(ui, action, [{ view }])),
     }));

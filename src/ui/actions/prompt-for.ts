@@ -43,7 +43,14 @@ export function promptFor(
     effect: isBatch ? `${action.help}: ${listSome(names, 20)}. ${leftOut}` : first.effect,
     fields: fieldsOf(action, first),
   };
-  const forRequests = settlesRequest(action) ? requestParts(action, accepted, verb, leftOut) : {};
+  const forRequests = settlesRequest(action)
+    ? requestParts(
+        action,
+        accepted,
+        verb,
+        refusals.length > 0 ? `${plural(refusals.length, 'other row')} left out.` : '',
+      )
+    : {};
   if ('refusal' in forRequests) return forRequests;
   return actionPrompt(
     action,
@@ -78,16 +85,24 @@ function requestParts(
     if (!item?.request) continue;
     const key = contentKey(item.request) ?? item.ref;
     const shown = byContent.get(key) ?? { request: item.request, askers: [] };
-    shown.askers.push(askerName(selection));
+    shown.askers.push(askerWithFolder(selection));
     byContent.set(key, shown);
   }
   const requests = [...byContent.values()];
   const [only, another] = requests;
   if (!only) return {};
-  const title = `${capitalize(verb)}: ${accepted.length > 1 ? `${accepted.length} agents` : only.askers[0]}`;
+  const title = `${capitalize(verb)}: ${accepted.length > 1 ? `${accepted.length} agents` : accepted.map(({ selection }) => askerName(selection))}`;
   const input = action.name === 'answer' ? action.inputs.find(({ name }) => name === 'answer') : undefined;
   if (input && another) return { refusal: 'The marked rows ask different things, so they cannot take one answer.' };
   return { title, requests, effect: leftOut, ...(input && { fields: [answersField(input, only.request)] }) };
+}
+
+/** The same command can do very different things in two folders. */
+function askerWithFolder(selection: Selection): string {
+  const { agent, view } = selection;
+  if (!agent?.folder) return askerName(selection);
+  const host = view.source.host ? `${view.source.host}:` : '';
+  return `${agent.name}, in ${host}${agent.folder}${agent.branch ? ` (${agent.branch})` : ''}`;
 }
 
 function askerName({ agent, item, view }: Selection): string {

@@ -1,5 +1,6 @@
 /** From a key, or a palette entry, to the prompt that names its target and its effect. */
 import type { Action, Selection } from '../../model/action.ts';
+import type { View } from '../../model/snapshot.ts';
 import { showTab } from '../input/detail-keys.ts';
 import { showPalette } from '../input/palette.ts';
 import { expectTypeAhead } from '../input/type-ahead.ts';
@@ -14,6 +15,8 @@ import { runOperation } from './run.ts';
 
 /** Less than it takes to notice that the selection has changed. */
 const REACTION_MS = 500;
+/** These judge finished work, so their prompt opens below its diff. */
+const VERDICTS = ['accept', 'reject'];
 
 /** `actions` are all those that share the key. */
 export function pressActionKey(ui: Ui, actions: readonly Action[]): void {
@@ -59,7 +62,16 @@ function startOnAnotherSource(ui: Ui, actions: readonly Action[]): void {
   }));
   if (entries.length > 1) showPalette(ui, 'Which source?', entries);
   else if (entries[0]) entries[0].run();
-  else if (actions[0]) refuse(ui, actions, whyNotFitting(actions[0], selection));
+  else refuse(ui, actions, reasonsFor(actions, views, selection));
+}
+
+/** Of the actions that share a key, those of a system that is here say why they do not fit. If none is, all do. */
+function reasonsFor(actions: readonly Action[], views: readonly View[], selection: Selection | undefined): string {
+  const present = actions.filter(({ kinds }) => views.some(({ source }) => kinds.includes(source.kind)));
+  return (present.length > 0 ? present : actions)
+    .slice(0, 2)
+    .map((action) => whyNotFitting(action, selection))
+    .join('; ');
 }
 
 export function startRecommended(ui: Ui): void {
@@ -109,9 +121,14 @@ export function startOnAgent(ui: Ui, action: Action): void {
 
 export function startAction(ui: Ui, action: Action, selections: readonly Selection[]): void {
   const prompt = promptFor(ui.swarm, action, selections);
-  if ('refusal' in prompt) refuse(ui, [action], prompt.refusal);
-  else if (isImmediate(action) && prompt.fields.length === 0) void runOperation(ui, prompt);
-  else ui.store.set({ mode: prompt });
+  if ('refusal' in prompt) return refuse(ui, [action], prompt.refusal);
+  if (isImmediate(action) && prompt.fields.length === 0) return void runOperation(ui, prompt);
+  const [only, another] = selections;
+  if (!only || another) return ui.store.set({ mode: prompt });
+  if (VERDICTS.includes(action.name) && only === ui.store.selection && tabsOf(ui).includes('diff'))
+    showTab(ui, 'diff', true);
+  const title = ui.store.lists.origins.withProject(prompt.title, only.subject ?? { source: only.view.source.id });
+  ui.store.set({ mode: { ...prompt, title } });
 }
 
 /** Starts an action that makes a source, and so has none to ask for an offer. */

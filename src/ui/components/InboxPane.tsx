@@ -76,11 +76,17 @@ interface InboxRowProps extends ListRowProps {
 /** A reason that would be cut to fewer columns than this is left out. */
 const LEAST_REASON = 20;
 
+/** A request's title starts with its agent's name, which gives way where it would cut the command. */
+function titleOf({ item, count, width, wordWidth, originWidth }: InboxRowProps): string {
+  const fits = widthOf(item.title) <= width - wordWidth - originWidth - 16;
+  return item.request && (count > 1 || !fits) ? item.request.summary : item.title;
+}
+
 const InboxRow = memo(function InboxRow(props: InboxRowProps) {
   const { item, width, count, agent } = props;
   const { glyph, tone } = itemLook(item);
   const isNarrow = width < NARROW;
-  const title = excerpt(count > 1 && item.request ? item.request.summary : item.title, width);
+  const title = excerpt(titleOf(props), width);
   const blocks = item.holds > 0 && !isNarrow ? `blocks ${item.holds}` : '';
   const spare = width - props.wordWidth - props.originWidth - props.agentWidth - widthOf(title + blocks) - 16;
   const hasReason = props.explains && item.tier < 3 && item.subjectType !== 'message' && !item.request;

@@ -58,7 +58,7 @@ export const COMMANDS: readonly Command[] = [
   looking('previous-tab', ['['], "Show the detail's previous tab", (ui) => stepTab(ui, -1)),
   looking('next-file', ['}'], "Go to the diff's next file", (ui) => stepFile(ui, 1)),
   looking('previous-file', ['{'], "Go to the diff's previous file", (ui) => stepFile(ui, -1)),
-  looking('next-diff', ['.'], 'Show the diff of another attempt, or of other work that may be this one', nextDiff),
+  looking('next-diff', ['.'], 'Show the next attempt or likely diff, or the next agent of a shared request', nextDiff),
   looking('pager', ['|'], 'Read the diff, output or history in your own pager', openInPager),
   looking('filter', ['/'], 'Filter the panes, or search the open detail', startFilter),
   looking('project', ['@'], "Show only the selected row's project, then the next one", nextProject),

@@ -34,8 +34,10 @@ export function stepFile(ui: Ui, step: 1 | -1): void {
   if (top !== undefined) ui.store.setDetail({ top });
 }
 
-/** Shows the next of the diffs that could be this row's. */
+/** Shows the next agent of several that ask the same, or else the next of the diffs that could be this row's. */
 export function nextDiff(ui: Ui): void {
+  const { group, state } = ui.store;
+  if (group.length > 0) return ui.store.setDetail({ member: state.detail.member + 1, top: null });
   const { choices = [], shown } = readyEvidence(ui, 'diff') ?? {};
   const next = choices[(choices.findIndex(({ value }) => value === shown) + 1) % choices.length];
   if (!next || currentTab(ui) !== 'diff') return complain(ui, 'No other diff is on offer here.');

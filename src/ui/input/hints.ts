@@ -68,13 +68,18 @@ function browsingHints(ui: Seen): Hints {
   const leading = detail.isOpen && currentTab(ui) !== 'report' ? 2 : 3;
   const hints = [
     ...backHint(ui),
+    ...when(store.group.length > 0 && currentTab(ui) !== 'report', hintFor(ui, 'next-diff', 'next agent')),
     ...when(detail.search !== '', { key: 'n/N', label: 'next, previous match' }),
     ...when(currentTab(ui) === 'diff' && diff && hasOtherDiffs(diff), hintFor(ui, 'next-diff', 'next diff')),
     ...actions.slice(0, leading),
-    ...when(tabs.length > 1, hintFor(ui, 'next-tab', nextTab)),
+    ...when(
+      tabs.length > 1,
+      hintFor(ui, 'next-tab', nextTab === 'report' && selection?.item?.request ? 'request' : nextTab),
+    ),
     ...readingHints(ui),
     ...actions.slice(leading),
     ...when(selection?.item?.line, hintFor(ui, 'copy-line', 'copy the message')),
+    ...when(store.snapshot.sources.length === 0, hintFor(ui, 'init', 'set up')),
     ...when(undoable.length > 0, hintFor(ui, 'undo')),
     ...when(
       lists.origins.projects.length > 1,

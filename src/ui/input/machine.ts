@@ -39,6 +39,7 @@ export function frameWasDrawn({ store }: Ui): void {
 }
 
 export function handleInput(ui: Ui, event: OwnerInput): void {
+  ui.store.hasHadInput = true;
   if (event.type === 'key' && event.key === 'Ctrl-z') return ui.shell.suspend();
   if (isBusy(ui.store.state.mode)) return inputWhileBusy(ui, event);
   if (event.type === 'key' && dropsAsTypeAhead(ui, event.key)) return;

@@ -66,20 +66,25 @@ export function currentDetail(ui: Pick<Ui, 'store' | 'swarm' | 'keymap'>, size: 
   const [output, diff] = [readyEvidence(ui, 'output')?.text ?? null, readyEvidence(ui, 'diff')];
 
   const build = () => {
-    const changes = diff ? changesLine(parsed(diff.text), diff) : null;
+    const changes = diff && store.group.length === 0 ? changesLine(parsed(diff.text), diff) : null;
     return reportOf(store, row, selection, keymap, { width, rows, now, isOpen, output, changes });
   };
   const { title, lines } = rememberReport(build, row, selection, lists, width, rows, now, isOpen, output, diff);
   const document = tab === 'report' ? lines : evidenceDocument(tab, evidenceFor(ui, tab), width);
   return {
     ...viewportOf(document, rows, top ?? (tab === 'output' ? 'end' : 0)),
-    title,
+    title: tab === 'report' || store.group.length === 0 ? lists.origins.withProject(title, row) : memberTitle(store),
     tabs,
     tab,
     isRequest: Boolean(selection.item?.request),
     search,
     matches: matchesOf(document, search),
   };
+}
+
+function memberTitle({ group, state, inspected }: Store): string {
+  const name = inspected?.agent?.name ?? inspected?.item?.agent ?? 'a script';
+  return `${(state.detail.member % group.length) + 1} of ${group.length}: ${name}`;
 }
 
 function reportOf(store: Store, row: Row, selection: Selection, keymap: Keymap, options: ReportOptions): Report {

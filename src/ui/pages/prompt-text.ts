@@ -63,7 +63,10 @@ function mustBeReadWhole({ requests, operation, stage }: Prompt): boolean {
 
 function shownRequestLines({ request, askers }: ShownRequest, width: number): Line[] {
   const verb = REQUEST_VERBS[request.type].toLowerCase();
-  const heading = wrap([bold(askers.join(', ')), muted(` ${askers.length > 1 ? 'each ' : ''}${verb}`)], width);
+  const heading =
+    askers.length > 1
+      ? [...askers.flatMap((asker) => wrap([bold(asker)], width)), [muted(`Each ${verb}`)]]
+      : wrap([bold(askers.join('')), muted(` ${verb}`)], width);
   // Several questions are shown one at a time, each with its choices.
   return (request.questions?.length ?? 0) > 1 ? heading : [...heading, ...requestLines(request, width)];
 }

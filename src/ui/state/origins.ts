@@ -30,6 +30,12 @@ export class Origins {
     return project && host ? `${project}@${host}` : (project ?? host ?? '');
   }
 
+  /** Adds the row's project to a title, where there are several projects and the title does not name it yet. */
+  withProject(title: string, row: Omit<Listed, 'ref'>): string {
+    const project = this.projects.length > 1 ? this.projectOf(row) : null;
+    return project === null || title.endsWith(` ${project}`) ? title : `${title} · ${project}`;
+  }
+
   /** Whether the row may be out of date, because its machine or its forge cannot be reached. */
   isStale({ source }: Listed): boolean {
     return Boolean(this.sources.get(source)?.stale);

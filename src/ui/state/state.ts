@@ -42,6 +42,8 @@ export interface DetailState {
   search: string;
   /** Which diff to show, where the work has several attempts or cannot be tied to the row with certainty. */
   pick: string | null;
+  /** For a row of several identical requests, the position of the one whose diff, output and history show. */
+  member: number;
 }
 
 /** What a reading action gave for one tab. `subject` names what it was read for. */
@@ -120,7 +122,7 @@ export const INITIAL_STATE: State = {
   zoom: false,
   taskView: 'auto',
   column: 'Open',
-  detail: { tab: 'report', isOpen: false, top: null, search: '', pick: null },
+  detail: { tab: 'report', isOpen: false, top: null, search: '', pick: null, member: 0 },
   evidence: {},
   newItems: new Set(),
   notice: null,

@@ -1,6 +1,6 @@
 import type { Selection } from '../../model/action.ts';
 import { selectionOf } from '../../model/selection.ts';
-import type { Snapshot, Subject, View } from '../../model/snapshot.ts';
+import type { InboxItem, Snapshot, Subject, View } from '../../model/snapshot.ts';
 import { BOARD_FROM } from './board.ts';
 import type { ChatRow } from './chat-rows.ts';
 import { type ListView, placeCursor, TOP_CURSOR } from './cursor.ts';
@@ -19,12 +19,14 @@ export class Store {
   state: State = INITIAL_STATE;
   /** The id of the prompt in the last frame that was sent to the terminal. */
   drawnPrompt: symbol | null = null;
+  hasHadInput = false;
   /** These three are worked out again after every change. */
   lists!: Lists;
   layout!: Layout;
   showsBoard = false;
   private readonly rememberLists = remember(listsOf);
   private readonly rememberSelection = remember(selectionOfRow);
+  private readonly rememberMember = remember(selectionOfRow);
   private readonly rememberViews = new Map(
     LISTS.map((id) => [
       id,
@@ -65,8 +67,11 @@ export class Store {
   /** Takes a new snapshot. The cursor stays on its item, and it is noted if that has gone or asks something else. */
   show(snapshot: Snapshot, views: readonly View[], now: number): void {
     const before = this.selectedSubject();
+    const { sources } = this.snapshot;
+    const restsOnTop = !this.hasHadInput && this.state.cursors.inbox?.index === 0;
     Object.assign(this, { snapshot, views, now });
     this.derive();
+    if (restsOnTop) this.followLateItem(sources);
     if (before !== null && this.selectedSubject() !== before) {
       this.rewindDetail();
       this.set({ replacedAt: this.clock(), detail: { ...this.state.detail, isOpen: false } });
@@ -105,12 +110,34 @@ export class Store {
     return group ? group.flatMap((item) => selectionOfRow(item, this.views) ?? []) : [selection];
   }
 
+  /** The identical requests that the selected row stands for; none for any other row. */
+  get group(): readonly InboxItem[] {
+    return (this.state.focus === 'inbox' && this.lists.groups.get(this.row?.ref ?? '')) || [];
+  }
+
+  /** Whose diff, output and history the detail shows: the selection, or one member of its group. */
+  get inspected(): Selection | undefined {
+    const member = this.group[this.state.detail.member % this.group.length];
+    return member ? this.rememberMember(member, this.views) : this.selection;
+  }
+
   private selectedSubject(): string | null {
     return this.row ? JSON.stringify([this.row.ref, this.selection?.item?.request]) : null;
   }
 
+  /** A request or a question opens on its first tab, so that it is never answered unseen. */
   private rewindDetail(): void {
-    this.state = { ...this.state, detail: { ...this.state.detail, top: null, search: '', pick: null } };
+    const { detail } = this.state;
+    const item = this.selection?.item;
+    const tab = item?.request || item?.subjectType === 'message' ? 'report' : detail.tab;
+    this.state = { ...this.state, detail: { ...detail, tab, top: null, search: '', pick: null, member: 0 } };
+  }
+
+  /** Running agents, forges and other machines are read after the first frame, and may have the item that ranks first. */
+  private followLateItem(sourcesBefore: Snapshot['sources']): void {
+    const [first] = this.lists.inbox;
+    if (!first || !(first.request || !sourcesBefore.some(({ id }) => id === first.source))) return;
+    this.state = { ...this.state, cursors: { ...this.state.cursors, inbox: { ...TOP_CURSOR, ref: first.ref } } };
   }
 
   private rowsOf(id: ListId): number {
