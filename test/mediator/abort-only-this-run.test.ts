@@ -141,11 +141,12 @@ test('an accept far up a long log still ends the earlier run', async () => {
   expect((await abort(scratch)).script).toBe('');
 });
 
-test("the fork of another run's task stays", async () => {
+test("the fork of another run's task stays, and so does a folder that is tied to nothing", async () => {
   const scratch = aScratch(mediatorFiles({ '01-intro': RUNNING }, { kind: 'content' }));
-  for (const name of ['writer-01-intro', 'writer-04-index']) scratch.write(`.agent-team/forks/${name}/a.md`, 'Draft');
+  for (const name of ['writer-01-intro', 'backend-draft', 'backend-04-index', 'my-notes'])
+    scratch.write(`.agent-team/forks/${name}/a.md`, 'Draft');
   (await abort(scratch)).cleanUp();
-  expect(readdirSync(scratch.path('.agent-team/forks'))).toEqual(['writer-04-index']);
+  expect(readdirSync(scratch.path('.agent-team/forks'))).toEqual(['backend-04-index', 'my-notes']);
 });
 
 test.each([

@@ -25,7 +25,7 @@ test('abort skips what is pending, leaves the rest, and can be undone', async ()
 
 test.each(['content', 'research'])('%s: the commands remove each fork and nothing else', async (kind) => {
   const scratch = aScratch(shopFiles({ kind }));
-  for (const name of NAMES) scratch.write(`.agent-team/forks/${name}/draft.md`, 'Draft');
+  for (const name of NAMES) scratch.write(`.agent-team/forks/frontend-03-cart-page-${name}/draft.md`, 'Draft');
   const { cleanUp } = await abort(scratch);
   const kept = Object.keys(scratch.tree()).filter((path) => !path.includes('/forks/'));
   expect(readdirSync(scratch.path('.agent-team/forks'))).toHaveLength(4);

@@ -10,8 +10,7 @@ export function forksOf({ forks }: Layout, run: RunRecords): Leftovers {
   const all = entriesOf(forks, notes).flatMap((entry) => (entry.isFile() ? [] : join(forks, entry.name)));
   // rsync gives a fork the project's modification time, so only the time of its last change of status tells its age.
   const isOlder = (path: string) => (tryStat(path)?.ctimeMs ?? 0) < (run.start?.ms ?? 0);
-  // The scheduler deletes the whole of `forks/` at every verdict, so a folder that names no task is taken for the run's.
-  const places = all.filter((path) => ownerOfFolder(basename(path), run) !== 'other' && !isOlder(path));
+  const places = all.filter((path) => isForkOfRun(basename(path), run) && !isOlder(path));
   return {
     places,
     others: all.filter((path) => !places.includes(path)),
@@ -19,4 +18,12 @@ export function forksOf({ forks }: Layout, run: RunRecords): Leftovers {
     notes: places.length + notes.length > 0 ? notes : ['This run has no fork.'],
     rollbackHint: 'Nothing has left the forks, so removing them discards the run.',
   };
+}
+
+/** A fork's name is `<agent>-<task>`. One that names no task must at least start with one of the run's agents. */
+function isForkOfRun(name: string, run: RunRecords): boolean {
+  const owner = ownerOfFolder(name, run);
+  return (
+    owner === 'this-run' || (owner === 'unnamed' && run.agents.some((agent) => `${name}-`.startsWith(`${agent}-`)))
+  );
 }

@@ -22,6 +22,8 @@ const BEFORE_FIRST_LINE_MS = DAY;
 export interface RunRecords {
   /** The ids of this run's tasks. */
   taskIds: string[];
+  /** The agents that own those tasks. */
+  agents: string[];
   /** The ids of the tasks that an earlier run finished, and of those that the owner has taken over. */
   otherTaskIds: string[];
   /** Whether this run's log, checkpoints, outputs or result hold a name, such as a branch's. */
@@ -67,6 +69,7 @@ export function readRunRecords(team: Team): RunRecords {
   const untouched = new Set(tasks.flatMap(({ id, status, attempts }) => (status === 'pending' && !attempts ? id : [])));
   return {
     taskIds: tasks.map(({ id }) => id),
+    agents: [...new Set(tasks.flatMap(({ owner }) => owner ?? []))],
     otherTaskIds: all.filter((task) => isEarlier(task) || task.owner === OWNER).map(({ id }) => id),
     names: (name) => (isLoggedSince(name) || isInOtherRecords(name)) && !isOwners(name),
     tiesToTask: (name) => (namesAny(name, tasks) || isInOtherRecords(name)) && !isOwners(name),
