@@ -1,11 +1,12 @@
 /** `swarmtop ask` puts a question into the owner's inbox, and blocks until it is answered. */
+
 import { realpathSync } from 'node:fs';
 import { tryStat } from '../files/try-stat.ts';
 import { causeOf, EXIT_CODES, errnoOf, SwarmError } from '../model/errors.ts';
 import { DEFAULT_SETTINGS } from '../model/settings.ts';
-import { escapeControls, printableJson } from '../model/text.ts';
+import { escapeControls, expandHome, printableJson } from '../model/text.ts';
 import { SECOND } from '../model/time.ts';
-import { createContext, expandHome, loadAsk, type Question, type Reply } from '../swarm/index.ts';
+import { createContext, loadAsk, type Question, type Reply } from '../swarm/index.ts';
 import { print, printJson } from './print.ts';
 import { actorOf, type Flags } from './session.ts';
 import { abortOnSignal, writeOrFail } from './waiting-output.ts';

@@ -1,4 +1,7 @@
-/** What can come next on a command line. The shells' scripts only ask, so they never fall behind the commands. */
+/**
+ * Works out what can come next on a command line. The shells' scripts call this, so they never fall behind the
+ * commands.
+ */
 
 import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
@@ -28,10 +31,10 @@ const NAMED_BY_OPTION: Record<string, Names> = {
   after: 'task',
 };
 const NAMED_BY_GROUP: Record<string, Names> = { task: 'task', inbox: 'item' };
-/** Ids come from agents' files, and bash puts a completion on the line unquoted. */
+/** Only plain words are offered, because ids come from agents' files and bash inserts a completion unquoted. */
 const PLAIN = /^[\p{L}\p{N}_][\p{L}\p{N}_.@+-]*$/u;
 
-/** What the words before the cursor have said. */
+/** The command line before the cursor, parsed. */
 interface TypedLine {
   command: Command;
   /** The command's words, such as `task retry`. */
@@ -112,22 +115,14 @@ async function themeNames(): Promise<string[]> {
   return [...new Set(['auto', ...Object.keys(THEMES), ...own])].filter((name) => PLAIN.test(name));
 }
 
-/** Of the sources that have the action; once its task is named, of that task's source alone. */
+/** The snapshots of the sources that have the action. Once a task is named, only that task's source is left. */
 function narrowed(snapshot: Snapshot, action?: Action, ref?: string): Snapshot[] {
   const fitting = snapshot.sources.filter(({ kind }) => action?.kinds.includes(kind) ?? true);
   const parts = fitting.map(({ id }) => onlyFrom(snapshot, id));
   if (action?.target !== 'task' || ref === undefined) return parts;
   try {
-    return [
-      onlyFrom(
-        snapshot,
-        resolveRef(
-          parts.flatMap(({ tasks }) => tasks),
-          ref,
-          'task',
-        ).source,
-      ),
-    ];
+    const tasks = parts.flatMap((part) => part.tasks);
+    return [onlyFrom(snapshot, resolveRef(tasks, ref, 'task').source)];
   } catch {
     return parts;
   }

@@ -3,8 +3,8 @@ import { oneLine, shorten } from '../model/text.ts';
 import { complete } from './complete.ts';
 import { printJson } from './print.ts';
 
-/** Each asks `swarmtop complete`, which prints a word and its note a line, or `/` for the shell's own folders. */
-export const SCRIPTS = {
+/** Each script calls `swarmtop complete`. That prints a word and its note on each line, or `/` to ask for folders. */
+const SCRIPTS = {
   bash: `_swarmtop() {
   local word note current=\${COMP_WORDS[COMP_CWORD]}
   COMPREPLY=()

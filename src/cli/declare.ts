@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 
-/** Adds `task list` or `status` to the program, with its example. */
+/** Adds a command, such as `status` or `task list`, to the program, with its help and its example. */
 export function declare(program: Command, words: string, help: string, example: string): Command {
   const [first = '', second] = words.split(' ');
   const group = second === undefined ? program : program.commands.find((command) => command.name() === first);

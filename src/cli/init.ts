@@ -1,12 +1,13 @@
 /** The terminal's side of `swarmtop init`: its questions, the changes that it shows, and its summary. */
+
 import { createInterface } from 'node:readline/promises';
 import { findRepository } from '../files/git-repository.ts';
 import { realPath } from '../files/real-path.ts';
 import { tryStat } from '../files/try-stat.ts';
 import { EXIT_CODES, SwarmError } from '../model/errors.ts';
 import { describeProblem } from '../model/records.ts';
-import { escapeControls, plural } from '../model/text.ts';
-import { type Consent, createContext, expandHome, loadInit, type Prompt, type StepReport } from '../swarm/index.ts';
+import { escapeControls, expandHome, plural } from '../model/text.ts';
+import { type Consent, createContext, loadInit, type Prompt, type StepReport } from '../swarm/index.ts';
 import { print, printError, printJson } from './print.ts';
 import { actorOf, type Flags, hasTerminal } from './session.ts';
 import { SKILL } from './skill-text.ts';

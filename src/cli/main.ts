@@ -3,7 +3,7 @@ import { checkCurrentFolder } from './current-folder.ts';
 import { printError, printJson } from './print.ts';
 import { sourceLineOf, withSourceLines } from './source-lines.ts';
 
-/** tmux runs `status --line [--dir DIR]...` every few seconds, so that form does without the parser. */
+/** tmux runs `status --line [--dir DIR]...` every few seconds, so that form skips the command-line parser. */
 function statusLineFolders(args: readonly string[]): string[] | null {
   const folders: string[] = [];
   const words = [...args];

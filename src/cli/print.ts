@@ -1,4 +1,4 @@
-/** Everything that the commands print passes through here, and is made harmless on the way. */
+/** Everything that a command prints passes through here, which escapes any control characters. */
 import { escapeControls, printableJson } from '../model/text.ts';
 
 export function print(text: string): void {

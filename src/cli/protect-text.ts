@@ -6,7 +6,7 @@ import type { Command } from 'commander';
 
 const FLAG = /^-[A-Za-z]$|^--[a-z][\w-]*(=|$)/i;
 
-/** The same arguments, spelt so that no text can be read as a flag. */
+/** Rewrites the arguments so that no text among them can be read as a flag. */
 export function protectText(program: Command, args: readonly string[]): string[] {
   const end = args.includes('--') ? args.indexOf('--') : args.length;
   const words: string[] = [];
@@ -28,7 +28,10 @@ export function protectText(program: Command, args: readonly string[]): string[]
   return end < args.length || texts.length > 0 ? [...words, '--', ...texts, ...args.slice(end + 1)] : words;
 }
 
-/** A flag in a value's place is left for the parser to refuse: the value was forgotten. */
+/**
+ * Joins a flag to a value that starts with a dash. A real flag there means a forgotten value, which the parser
+ * refuses.
+ */
 const withValue = (flag: string, value = '') => (isDashedText(value) ? [`${flag}=${value}`] : [flag, value]);
 
 const isDashedText = (word: string) => word.startsWith('-') && (!FLAG.test(word) || /^[^=]*\s/.test(word));

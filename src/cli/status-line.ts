@@ -13,10 +13,10 @@ const TITLE_POINTS = 28;
  * tmux expands a job's output as a format and then reads it again for styles, and versions differ in how often a
  * doubled `#` or `%` is halved. Their full-width twins look the same and mean nothing to any of them.
  */
-const inert = (text: string) => oneLine(text).replaceAll('#', '＃').replaceAll('%', '％');
+const escapeForTmux = (text: string) => oneLine(text).replaceAll('#', '＃').replaceAll('%', '％');
 
-/** The age is that of the oldest count. */
-function elsewhere(hosts: readonly (HostCount | null)[], now: number): string[] {
+/** Describes what waits on other machines, with the age of the oldest count. */
+function describeRemoteCounts(hosts: readonly (HostCount | null)[], now: number): string[] {
   const heard = hosts.filter((count) => count !== null);
   const needs = heard.reduce((sum, count) => sum + count.needs, 0);
   const at = Math.min(now, ...heard.map((count) => count.at));
@@ -42,11 +42,11 @@ export function statusLine(
     news
       ? `! ${needs} ${needs === 1 ? 'needs' : 'need'} you: ${news}`
       : `nothing needs you${hosts.length > 0 ? ' here' : ''}`,
-    ...elsewhere(hosts, now),
+    ...describeRemoteCounts(hosts, now),
     tasks.length > 0 && describeProgress(tasks),
     errors > 0 && plural(errors, 'error'),
   ];
-  return inert(parts.filter(Boolean).join(' | '));
+  return escapeForTmux(parts.filter(Boolean).join(' | '));
 }
 
 export async function showStatusLine(flags: Flags): Promise<void> {

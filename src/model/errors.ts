@@ -1,7 +1,7 @@
 export const EXIT_CODES = { failed: 1, usage: 2, refused: 3, timeout: 4 } as const;
 export type ErrorCode = keyof typeof EXIT_CODES;
 
-/** An outcome that the user can act on, as opposed to a bug. */
+/** An error that the user can act on, as opposed to a bug. Its `code` gives the exit code. */
 export class SwarmError extends Error {
   constructor(
     readonly code: ErrorCode,
@@ -24,7 +24,7 @@ export class ParseError extends Error {
 
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
 
-/** The `ENOENT` of a system error. */
+/** The code of a system error, such as `ENOENT`, or `undefined` for any other error. */
 export function errnoOf(error: unknown): string | undefined {
   return error instanceof Error && 'errno' in error && 'code' in error ? String(error.code) : undefined;
 }

@@ -1,6 +1,6 @@
 import type { Subject } from './snapshot.ts';
 
-/** A short, stable name for a value: two FNV-1a style lanes. It tells versions apart and keeps no secret. */
+/** A short, stable hash of a value (two 32-bit FNV-style hashes). It tells versions apart, and is not cryptographic. */
 export function fingerprint(value: unknown): string {
   const text = JSON.stringify(value) ?? '';
   let low = 0x811c9dc5;
@@ -13,7 +13,9 @@ export function fingerprint(value: unknown): string {
   return [low, high].map((lane) => (lane >>> 0).toString(16).padStart(8, '0')).join('');
 }
 
-/** What the owner relied on when choosing an action. The same on every machine that shows the subject. */
+/**
+ * A hash of the fields that the owner relies on when choosing an action. An action is refused if it has changed since.
+ */
 export function revisionOf(subject: Subject): string {
   if (subject.is === 'item') return fingerprint([subject.kind, subject.subject, subject.title, subject.since]);
   if (subject.is === 'message')

@@ -4,7 +4,9 @@ export interface HostSpec {
   folder: string | null;
 }
 
-/** A name never starts with `-`, and holds nothing that a `ProxyCommand`'s shell would expand. */
+/**
+ * Matches `USER@HOST:DIR`. A name cannot start with `-`, or hold anything that a `ProxyCommand`'s shell would expand.
+ */
 const SPEC = /^(?:(\w[\w.+-]*)@)?(?:(\w[\w.-]*)|\[([\da-f:.]+)\])(?::(.*))?$/is;
 
 export const HOST_FORM = 'HOST, USER@HOST or HOST:DIR';

@@ -1,4 +1,4 @@
-/** A JSON value that should be text, trimmed. A number will do; anything else, or a blank, is `null`. */
+/** Reads a JSON value as trimmed text. A number is accepted; blank text or any other type gives `null`. */
 export const textOf = (value: unknown): string | null =>
   typeof value === 'number' ? String(value) : (typeof value === 'string' && value.trim()) || null;
 

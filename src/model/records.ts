@@ -1,4 +1,4 @@
-/** Constructors that fill in what a source does not know. */
+/** Constructors for the snapshot's records. They give a default to each field that a source does not set. */
 import type { Agent, InboxItem, Message, Problem, Task } from './snapshot.ts';
 
 type Given<T, Needed extends keyof T> = Pick<T, Needed> & Partial<Omit<T, 'is' | 'ref' | 'source'>>;
@@ -55,7 +55,9 @@ export function newMessage(
   };
 }
 
-/** A decision goes by its subject's name. Lesser items add their kind, as one subject can have several. */
+/**
+ * A decision's `ref` is its subject's. Other items add their kind to it, since one subject can have several of them.
+ */
 export function newInboxItem(
   source: string,
   item: Given<InboxItem, 'tier' | 'kind' | 'subject' | 'subjectType' | 'title' | 'why' | 'options'>,
@@ -69,7 +71,7 @@ export function newProblem(source: string | null, problem: Given<Problem, 'path'
   return { source, line: null, remedy: null, ...problem };
 }
 
-/** `path:line: cause`, as compilers print it. */
+/** Describes a problem as `path:line: cause`, the way compilers do. */
 export function describeProblem({ path, line, message }: Pick<Problem, 'path' | 'line' | 'message'>): string {
   return `${path}${line === null ? '' : `:${line}`}: ${message}`;
 }

@@ -11,21 +11,21 @@ const tone = z.enum(['plain', 'muted', 'good', 'warn', 'bad']).catch('plain');
 const fact = z.object({ label: z.string(), value: z.string() });
 /** A field that an older swarmtop does not send. */
 const addedText = z.string().nullable().default(null);
-/** `is` tells the four kinds of subject apart. */
+/** The fields that a task, an agent, a message and an inbox item share. `is` says which of the four it is. */
 const subject = <const Is extends string>(is: Is) => ({
   is: z.literal(is).catch(is),
   ref: z.string(),
   source: z.string(),
 });
 
-export const sourceSchema = z.object({
+const sourceSchema = z.object({
   id: z.string(),
   kind: z.string(),
   name: z.string(),
   path: z.string(),
   /** The name of its repository's folder; `null` for a source that belongs to the user. */
   project: addedText,
-  /** It is shown only because a running agent works in its project, so a bare id does not mean its tasks. */
+  /** Set if it is shown only because a running agent works in its project. A bare id then does not name its tasks. */
   viaAgent: z.boolean().default(false),
   /** The machine it was read on; `null` for this one. */
   host: z.string().nullable(),
@@ -34,13 +34,13 @@ export const sourceSchema = z.object({
   mode: z.string().nullable(),
   /** Short words for the header, such as `frozen`. */
   badges: z.array(z.object({ text: z.string(), tone })),
-  /** Set while what is shown is not current; `since` is when it last was. */
+  /** Set while the source cannot be read and its last good view is shown. `since` is when that view was current. */
   stale: z.object({ since: time.nullable(), remedy: z.string() }).nullable(),
-  /** Whatever else the system's own offers need. Not part of the stable contract. */
+  /** Any other facts that the system's own offers need. They are not part of the stable contract. */
   details: z.record(z.string(), z.unknown()),
 });
 
-export const agentSchema = z.object({
+const agentSchema = z.object({
   ...subject('agent'),
   id: z.string(),
   name: z.string(),
@@ -100,7 +100,7 @@ export const messageSchema = z.object({
   body: z.string(),
 });
 
-export const queueSchema = z.object({
+const queueSchema = z.object({
   source: z.string(),
   order: z.array(z.string()),
   turn: z.string().nullable(),
@@ -110,7 +110,7 @@ export const queueSchema = z.object({
   entries: z.array(z.object({ author: z.string(), at: time.nullable(), text: z.string() })),
 });
 
-export const inboxItemSchema = z.object({
+const inboxItemSchema = z.object({
   ...subject('item'),
   /** 1: needs a decision. 2: may need a look. 3: a decision that was not delivered, which is not counted. */
   tier: z.literal([1, 2, 3]).catch(2),
@@ -125,17 +125,17 @@ export const inboxItemSchema = z.object({
   project: addedText,
   /** What a running agent asks, with its choices. */
   request: agentRequestSchema.optional(),
-  /** An agent is blocked in `--wait` until this is decided. */
+  /** Whether an agent is blocked in `--wait` until this is decided. */
   awaited: z.boolean().default(false),
-  /** Tasks that it stops directly, besides those that depend on its subject. */
+  /** The ids of the tasks that it blocks directly, besides those that depend on its subject. */
   stops: z.array(z.string()),
-  /** How many unfinished tasks it holds up, transitively. */
+  /** How many unfinished tasks it blocks, directly or through their dependencies. */
   holds: z.number(),
   /** Action names, the recommended one first. */
   options: z.array(z.string()),
-  /** What an option would do here or, for the first, why it is recommended. */
+  /** For each option, what it would do here. For the first option it says why that is recommended. */
   advice: z.record(z.string(), z.string()),
-  /** A line to give the agent. */
+  /** Text that the owner can pass on to the agent. */
   line: z.string().nullable(),
   since: time.nullable(),
   path: z.string().nullable(),
@@ -143,7 +143,7 @@ export const inboxItemSchema = z.object({
   body: z.string(),
 });
 
-export const problemSchema = z.object({
+const problemSchema = z.object({
   source: z.string().nullable(),
   path: z.string(),
   line: z.number().nullable(),
@@ -172,7 +172,7 @@ export type Message = z.infer<typeof messageSchema>;
 export type Queue = z.infer<typeof queueSchema>;
 export type InboxItem = z.infer<typeof inboxItemSchema>;
 export type Problem = z.infer<typeof problemSchema>;
-/** Whatever has a `ref`, and so can be selected or named. */
+/** Any record that has a `ref`, and so can be selected in the dashboard or named in a command. */
 export type Subject = Task | Message | Agent | InboxItem;
 export type Snapshot = z.infer<typeof snapshotSchema>;
 

@@ -3,7 +3,7 @@
 const CONTROLS = /[\u0000-\u0008\u000b-\u001f\u007f-\u009f]/g;
 const DIRECTION_MARKS = /[\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]/g;
 
-/** Text that a terminal can only print: control characters become `^[`, and line ends become `\n`. */
+/** Makes text safe for a terminal. Control characters are spelt out, as in `^[`, and every line end becomes `\n`. */
 export function escapeControls(text: string): string {
   return text
     .replace(/\r\n|[\u2028\u2029]/g, '\n')
@@ -14,14 +14,14 @@ export function escapeControls(text: string): string {
     });
 }
 
-/** One line for a line-based file. Covers every character that JavaScript or Python ends a line at. */
+/** Puts text on one line. It replaces every character at which JavaScript or Python would end a line. */
 export function oneLine(text: string): string {
   return escapeControls(text.replace(/[\s\u001c-\u001f\u0085]+/g, ' '))
     .replace(/ {2,}/g, ' ')
     .trim();
 }
 
-/** JSON that is also safe to print: `JSON.stringify` leaves the 8-bit and direction controls as they are. */
+/** Gives JSON that is safe for a terminal. `JSON.stringify` alone leaves 8-bit and direction controls unescaped. */
 export function printableJson(value: unknown, indent?: number): string {
   return JSON.stringify(value, null, indent).replace(
     /[\u007f-\u009f\u2028\u2029\p{Bidi_Control}]/gu,
@@ -31,18 +31,18 @@ export function printableJson(value: unknown, indent?: number): string {
 
 export const plural = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
 
-/** `a, b and 3 more`. */
+/** Lists the first few names and counts the rest, as in `a, b and 3 more`. */
 export function listSome(names: readonly string[], most = 4): string {
   return names.length <= most ? names.join(', ') : `${names.slice(0, most).join(', ')} and ${names.length - most} more`;
 }
 
-/** At most `most` code points, ending in an ellipsis where it was cut. */
+/** Cuts text to at most `most` code points, the last of which is then an ellipsis. */
 export function shorten(text: string, most: number): string {
   const points = [...text.slice(0, 2 * most + 2)];
   return points.length <= most ? text : `${points.slice(0, most - 1).join('')}…`;
 }
 
-/** One word for a POSIX shell. */
+/** Quotes text as one word for a POSIX shell. */
 export function shellQuote(word: string): string {
   return /^[\w@%+:,./-][\w@%+=:,./-]*$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }
@@ -56,3 +56,6 @@ export function lineAt(text: string, offset: number): number {
   for (let at = text.indexOf('\n'); at !== -1 && at < offset; at = text.indexOf('\n', at + 1)) line++;
   return line;
 }
+
+/** Replaces a `~` at the start of a path with the home folder. */
+export const expandHome = (path: string, home: string): string => path.replace(/^~(?=\/|$)/, () => home);

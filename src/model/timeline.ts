@@ -1,4 +1,4 @@
-/** What changed between two looks at a swarm. */
+/** Works out what changed between two snapshots, for the timeline. */
 import { fingerprint } from './fingerprint.ts';
 import type { Snapshot, Task } from './snapshot.ts';
 import { shorten } from './text.ts';
@@ -7,7 +7,7 @@ import type { TaskStatus } from './vocabulary.ts';
 export interface TimelineEvent {
   at: number;
   source: string;
-  /** A task's new status, or `message`, `said`. */
+  /** A task's new status, `message` for a message, or `said` for a chat entry. */
   what: TaskStatus | 'message' | 'said';
   text: string;
 }
@@ -17,12 +17,12 @@ export type Seen = Map<string, string>;
 
 const stateOf = ({ status, agent }: Task) => `${status} ${agent ?? ''}`;
 
-/** An event that may be news. `key` and `state` are what `Seen` keeps of it. */
+/** An event that may not have been seen yet. `key` and `state` are what `Seen` keeps of it. */
 type Candidate = Omit<TimelineEvent, 'at'> & { key: string; state: string; time: string | null };
 
 /**
- * Brings `seen` up to date and says what is new. `earlier` are the tasks of the last call, whose unchanged
- * objects are passed over. A source that is seen for the first time has no news.
+ * Updates `seen`, and gives the events that are new. `earlier` are the tasks of the last call; an unchanged one is the
+ * same object, and is skipped. A source that is seen for the first time gives no events.
  */
 export function timelineEvents(seen: Seen, snapshot: Snapshot, earlier: readonly Task[], now: number): TimelineEvent[] {
   const spoken = spokenCandidates(snapshot);
@@ -45,7 +45,9 @@ export function timelineEvents(seen: Seen, snapshot: Snapshot, earlier: readonly
 
 function taskCandidates(seen: Seen, { tasks }: Snapshot, earlier: readonly Task[]): Candidate[] {
   let times: Map<string, string | null> | undefined;
-  /** A task that waits is opened or blocked by a change to another's file. */
+  /**
+   * A task with dependencies is opened or blocked by a change to another task, so it takes the latest of their times.
+   */
   const changedAt = ({ source, status, dependsOn, updatedAt }: Task) => {
     if ((status !== 'open' && status !== 'blocked') || dependsOn.length === 0 || !seen.has(source)) return updatedAt;
     times ??= new Map(tasks.map((task) => [task.ref, task.updatedAt]));

@@ -21,7 +21,7 @@ export const isFinished = (status: TaskStatus): boolean => status === 'done' || 
 /** The name under which the owner appears in the agents' files. */
 export const OWNER = 'user';
 
-/** `✅ In-Progress  # note` and `in_progress` are the same word. */
+/** Reduces a status to snake case, so that `✅ In-Progress  # note` and `in_progress` are the same word. */
 export function statusWord(text: string): string {
   if (/^[a-z_]+$/.test(text)) return text;
   return text

@@ -9,7 +9,7 @@ export function pointWidth(point: string): 0 | 1 | 2 {
   return ZERO_WIDTH.test(point) ? 0 : eastAsianWidth(code);
 }
 
-/** Summed by code point, as tmux does it. */
+/** The columns that a text takes. It is summed by code point, as tmux does it. */
 export function widthOf(text: string): number {
   if (/^[ -~]*$/.test(text)) return text.length;
   let width = 0;

@@ -1,6 +1,6 @@
 import { errnoOf } from '../model/errors.ts';
 
-/** Whether this machine has such a process. Another user's counts, although it may not be signalled. */
+/** Whether a process with this id exists. Another user's process counts too, although we may not signal it. */
 export function isRunning(pid: number): boolean {
   try {
     return process.kill(pid, 0);

@@ -8,19 +8,19 @@ export interface RunOptions {
   cwd?: string;
   env?: Environment;
   input?: string;
-  /** There is no default: every caller decides how long is too long. `Infinity` is for one with a signal. */
+  /** How long the program may run. It has no default. Use `Infinity` only together with a `signal`. */
   timeoutMs: number;
   signal?: AbortSignal;
-  /** Both streams, as they come. */
+  /** Called with each chunk of standard output and standard error as it arrives. */
   onOutput?: (chunk: string) => void;
-  /** Hears the program's process id, which is also its group's. */
+  /** Called with the program's process id, which is also the id of its process group. */
   onStart?: (pid: number) => void;
 }
 
 export interface RunResult {
-  /** `missing`: the program is not installed. */
+  /** How it ended. `missing` means that the program is not installed. */
   ending: 'exited' | 'missing' | 'timeout' | 'cancelled';
-  /** `null` unless it exited by itself. */
+  /** The exit code, or `null` if the program did not exit by itself. */
   code: number | null;
   stdout: string;
   stderr: string;

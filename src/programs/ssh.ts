@@ -11,7 +11,7 @@ export interface SshSession {
   close(): void;
 }
 
-/** Nobody can be asked for a password under a dashboard, and a dead link must be noticed. */
+/** Options for ssh. It must never ask for a password under a dashboard, and it must notice a dead connection. */
 const OPTIONS = [
   'BatchMode=yes',
   'ConnectTimeout=10',
@@ -28,7 +28,7 @@ const LOGIN_REFUSED = /Permission denied \(|Too many authentication failures|Hos
 
 export interface SshEnding {
   cause: string;
-  /** Trying again would be refused again, and OpenSSH's server locks out an address that keeps trying. */
+  /** A refused login is not tried again, because OpenSSH's server locks out an address that keeps trying. */
   isLoginRefused: boolean;
 }
 
@@ -40,27 +40,27 @@ export function openSsh(
   ended: (ending: SshEnding) => void,
 ): SshSession {
   const args = ['-T', '-x', ...OPTIONS.flatMap((option) => ['-o', option]), '--', host, command];
-  // In a session of its own: Ctrl-C is for the action, which needs the link to be cancelled over.
+  // ssh is detached so that Ctrl-C does not kill it. Ctrl-C cancels the action, and the link must carry that message.
   const child = spawn('ssh', args, { env, detached: true });
   const close = () => void child.kill();
-  let said = '';
+  let stderr = '';
   let over = false;
   const end = (cause: string) => {
     if (over) return;
     over = true;
     process.off('exit', close);
     for (const stream of [child.stdin, child.stdout, child.stderr]) stream?.destroy();
-    ended({ cause, isLoginRefused: child.exitCode === SSH_FAILED && LOGIN_REFUSED.test(said) });
+    ended({ cause, isLoginRefused: child.exitCode === SSH_FAILED && LOGIN_REFUSED.test(stderr) });
   };
   const causeOf = (code: number | null) => {
-    const last = shorten(oneLine(said.trim().split('\n').at(-1) ?? ''), 200).replace(/\.$/, '');
+    const last = shorten(oneLine(stderr.trim().split('\n').at(-1) ?? ''), 200).replace(/\.$/, '');
     if (code === NOT_FOUND) return `its shell cannot find swarmtop${last && ` (${last})`}`;
     return last || 'the connection closed';
   };
   process.on('exit', close);
   child.stdin.on('error', () => {});
   child.stderr.setEncoding('utf8').on('data', (chunk: string) => {
-    said = (said + chunk).slice(-4096);
+    stderr = (stderr + chunk).slice(-4096);
   });
   child.on('error', (error) => end(errnoOf(error) === 'ENOENT' ? 'ssh is not installed here' : error.message));
   // A ControlPersist master keeps the pipes open after the session has gone.

@@ -18,8 +18,6 @@ function accountHome(): string {
   throw new SwarmError('failed', 'HOME is empty or not set, and this user has no home folder. Set HOME to a folder.');
 }
 
-export const expandHome = (path: string, home: string): string => path.replace(/^~(?=\/|$)/, () => home);
-
 /** The XDG specification has a relative path ignored. */
 export function xdgFolder(env: Environment, variable: string, fallback: string): string {
   const base = env[variable];

@@ -12,7 +12,7 @@ import type { Swarm } from './swarm.ts';
 export { SYSTEMS } from '../sources/registry.ts';
 export type { Context } from '../sources/system.ts';
 export { configProblem } from './config/config.ts';
-export { createContext, expandHome, homeOf, xdgFolder } from './context.ts';
+export { createContext, homeOf, xdgFolder } from './context.ts';
 export { type OpenOptions, openSwarm } from './open.ts';
 export type { HostCount } from './owner-state/host-counts.ts';
 export { journalKey } from './read/hosts.ts';

@@ -1,7 +1,8 @@
 import { tryStat } from '../files/try-stat.ts';
 import { SwarmError } from '../model/errors.ts';
+import { expandHome } from '../model/text.ts';
 import { loadSettings } from './config/config.ts';
-import { createContext, expandHome, homeOf } from './context.ts';
+import { createContext, homeOf } from './context.ts';
 import { parseLongId, sourcePartOf } from './read/source-ids.ts';
 import { type SearchScope, Swarm } from './swarm.ts';
 

@@ -3,8 +3,14 @@ import { EventEmitter } from 'node:events';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { rankInbox } from '../../src/model/inbox.ts';
-import { adopt } from '../../src/swarm/remote/adopt.ts';
-import { orderSchema, PROTOCOL, parseMessage, readLines, reportSchema } from '../../src/swarm/remote/protocol.ts';
+import { withLocalNames } from '../../src/swarm/remote/local-names.ts';
+import {
+  clientMessageSchema,
+  PROTOCOL,
+  parseMessage,
+  readLines,
+  serverMessageSchema,
+} from '../../src/swarm/remote/protocol.ts';
 import { aWholeSwarm } from '../support/every-system.ts';
 import { holds } from '../support/property.ts';
 
@@ -41,7 +47,7 @@ async function soundMessages() {
     { type: 'answer', id: 'a', yes: true },
   ];
   const linesOf = (schema, messages) => messages.map((message) => ({ schema, line: JSON.stringify(message) }));
-  return fc.constantFrom(...linesOf(reportSchema, reports), ...linesOf(orderSchema, orders));
+  return fc.constantFrom(...linesOf(serverMessageSchema, reports), ...linesOf(clientMessageSchema, orders));
 }
 
 const lengthsOf = (snapshot) =>
@@ -62,7 +68,7 @@ function expectReadOrRefused(schema, line) {
   expect(message.type).toBe(sent.type);
   if (message.type !== 'snapshot') return;
   expect(lengthsOf(message.snapshot)).toEqual(lengthsOf(sent.snapshot));
-  const { views, problems } = adopt(message.snapshot, 'box');
+  const { views, problems } = withLocalNames(message.snapshot, 'box');
   const count = (parts) =>
     parts.flatMap((part) => ['agents', 'tasks', 'messages', 'queues', 'inbox'].flatMap((key) => part[key])).length;
   const isWarned = problems.some((problem) => problem.message.includes('left out'));

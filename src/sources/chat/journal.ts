@@ -2,6 +2,7 @@ import { readdirSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { tryStat } from '../../files/try-stat.ts';
 import type { Edit } from '../../model/plan.ts';
+import { expandHome } from '../../model/text.ts';
 import type { Context } from '../system.ts';
 import { JOURNAL_SUFFIX } from './file-names.ts';
 import { journalEntry } from './formats/entries.ts';
@@ -9,7 +10,7 @@ import { findName } from './names.ts';
 
 /** The path of a member's journal. The setting names a file, or the folder that holds `<name>-journal.md`. */
 export function journalPath(folder: string, name: string, { settings, home }: Context): string {
-  const place = (settings.chat.journal ?? '.').replace(/^~(?=\/|$)/, () => home).replaceAll('{name}', () => name);
+  const place = expandHome(settings.chat.journal ?? '.', home).replaceAll('{name}', () => name);
   const path = resolve(folder, /\.(md|txt)$/i.test(place) ? place : join(place, name + JOURNAL_SUFFIX));
   if (tryStat(path)) return path;
   try {

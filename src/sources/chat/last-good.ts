@@ -1,27 +1,29 @@
 /** The queue as it last parsed, kept in the user's state folder so that reading leaves the agents' folder alone. */
-import { readBytes } from '../../files/read-bytes.ts';
+import { dirname } from 'node:path';
+import * as z from 'zod/mini';
 import type { Loaded } from '../../files/reader.ts';
-import { writePrivately } from '../../files/write-file.ts';
-import { isRecord } from '../../model/json-value.ts';
+import { StateStore } from '../../files/state-store.ts';
+import { fingerprint } from '../../model/fingerprint.ts';
 import { LIMITS } from '../../model/limits.ts';
 import type { Context } from '../system.ts';
 import { lastGoodPath } from './file-names.ts';
 import { parseQueue, type QueueFile } from './formats/queue.ts';
 
+const copySchema = z.object({ folder: z.string(), modifiedMs: z.number(), text: z.string() });
+
+const storeOf = (folder: string, context: Context) =>
+  new StateStore(dirname(lastGoodPath(folder, context)), copySchema, LIMITS.fileBytes);
+
 export function lastGood(folder: string, context: Context): Loaded<QueueFile> | null {
+  const copy = storeOf(folder, context).read(fingerprint(folder));
   try {
-    const copy: unknown = JSON.parse(readBytes(lastGoodPath(folder, context), LIMITS.fileBytes)?.toString() ?? '');
-    if (!isRecord(copy) || copy.version !== 1 || typeof copy.text !== 'string') return null;
-    return { value: parseQueue(copy.text), modifiedMs: Number(copy.modifiedMs) || 0, outdated: true };
+    return copy && { value: parseQueue(copy.text), modifiedMs: copy.modifiedMs, outdated: true };
   } catch {
     return null;
   }
 }
 
-/** A state folder that cannot be written must not stop the reading. */
 export function keepGood(folder: string, { value: { text }, modifiedMs }: Loaded<QueueFile>, context: Context): void {
   if (context.readOnly || lastGood(folder, context)?.value.text === text) return;
-  try {
-    writePrivately(lastGoodPath(folder, context), JSON.stringify({ version: 1, folder, modifiedMs, text }));
-  } catch {}
+  storeOf(folder, context).tryWrite(fingerprint(folder), { folder, modifiedMs, text });
 }

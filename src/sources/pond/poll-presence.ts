@@ -1,11 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Reader } from '../../files/reader.ts';
 import { tryStat } from '../../files/try-stat.ts';
-import { writePrivately } from '../../files/write-file.ts';
+import { fingerprint } from '../../model/fingerprint.ts';
 import { MINUTE, SECOND } from '../../model/time.ts';
 import { type Instance, type Session, sessions } from '../../programs/openclaw.ts';
 import type { Context } from '../system.ts';
-import { type Presence, parsePresence, presencePath } from './presence.ts';
+import { type Presence, presenceStore } from './presence.ts';
 
 const EVERY_MS = 2 * MINUTE;
 /** The first call waits this long, so that it delays no first frame and a popup that closes at once starts nothing. */
@@ -13,11 +12,11 @@ const FIRST_MS = SECOND;
 
 /** Dashboards share the cache, so that many of them ask no more often than one. It rejects when it is stopped. */
 export async function pollPresence(instance: Instance, context: Context, signal: AbortSignal, changed: () => void) {
-  const path = presencePath(context, instance.root);
+  const store = presenceStore(context);
+  const name = fingerprint(instance.root);
   for (let wait = FIRST_MS; ; wait = EVERY_MS / 4) {
     await sleep(wait, undefined, { signal, ref: false });
-    const reader = new Reader(null);
-    const known = reader.readAll(() => reader.file(path, parsePresence)?.value);
+    const known = store.read(name);
     if (!tryStat(instance.config) || (known && Math.abs(context.now() - known.triedAt) < EVERY_MS)) continue;
     const result = await sessions(context, { instance, signal });
     if (!result.ok && (result.cause === 'cancelled' || (result.cause === 'missing' && !known?.failure))) continue;
@@ -25,7 +24,7 @@ export async function pollPresence(instance: Instance, context: Context, signal:
     const presence: Presence = result.ok
       ? { at: triedAt, sessions: oneEach(result.sessions), triedAt, failure: null }
       : { at: 0, sessions: [], ...known, triedAt, failure: result.cause === 'missing' ? null : result.message };
-    writePrivately(path, JSON.stringify({ version: 1, ...presence }));
+    store.write(name, presence);
     changed();
   }
 }

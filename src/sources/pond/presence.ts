@@ -1,36 +1,23 @@
-/** What OpenClaw's session metadata last said. A dashboard asks now and then; a command only reads the answer. */
+/** What OpenClaw last said of its sessions. A dashboard asks now and then, and a command only reads the answer. */
 import { join } from 'node:path';
-import { fingerprint } from '../../model/fingerprint.ts';
-import { isRecord, textOf } from '../../model/json-value.ts';
-import { parseTime } from '../../model/time.ts';
-import type { Session } from '../../programs/openclaw.ts';
+import * as z from 'zod/mini';
+import { StateStore } from '../../files/state-store.ts';
 import type { Context } from '../system.ts';
 
-export interface Presence {
+const time = z.number().check(z.gte(0), z.lte(2 ** 47));
+
+const presenceSchema = z.object({
   /** When OpenClaw gave `sessions`. */
-  at: number;
+  at: time,
   /** One for each agent. */
-  sessions: Session[];
+  sessions: z.array(z.object({ agent: z.string(), updatedMs: z.nullable(time), status: z.nullable(z.string()) })),
   /** When OpenClaw was last asked, whether or not it answered. */
-  triedAt: number;
-  failure: string | null;
-}
+  triedAt: z.number(),
+  failure: z.nullable(z.string()),
+});
 
-export const presencePath = ({ stateFolder }: Context, root: string): string =>
-  join(stateFolder, 'presence', `${fingerprint(root)}.json`);
+export type Presence = z.infer<typeof presenceSchema>;
 
-/** The file is only a cache, so a damaged one is ignored. */
-export function parsePresence(text: string): Presence | null {
-  try {
-    const { version, at, triedAt, failure, sessions } = JSON.parse(text);
-    if (version !== 1 || parseTime(at) === null || typeof triedAt !== 'number') return null;
-    const known = (sessions as unknown[]).filter(isRecord).map(({ agent, updatedMs, status }) => ({
-      agent: String(agent),
-      updatedMs: parseTime(updatedMs),
-      status: textOf(status),
-    }));
-    return { at: Number(at), triedAt, failure: textOf(failure), sessions: known };
-  } catch {
-    return null;
-  }
-}
+/** It has one record for each root, named by the root's fingerprint. */
+export const presenceStore = ({ stateFolder }: Context) =>
+  new StateStore(join(stateFolder, 'presence'), presenceSchema);

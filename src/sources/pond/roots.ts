@@ -1,6 +1,8 @@
 /** Where OpenClaw's instances are, and what their files are called. */
+
 import { existsSync, readdirSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
+import { expandHome } from '../../model/text.ts';
 import type { Instance } from '../../programs/openclaw.ts';
 import type { Context, SourceLocation } from '../system.ts';
 
@@ -58,7 +60,7 @@ function selected({ env, cwd, home: userHome }: Context) {
     return value && value !== 'undefined' && value !== 'null' ? value : null;
   };
   const pathIn = (name: string, tilde: string) => {
-    const path = variable(name)?.replace(/^~(?=\/|$)/, () => tilde);
+    const path = expandHome(variable(name) ?? '', tilde);
     return path ? resolve(cwd, path) : null;
   };
   const home = pathIn('HOME', userHome) ?? userHome;

@@ -1,15 +1,18 @@
 import { delimiter, dirname } from 'node:path';
 import type { FreshFiles } from '../../files/fresh.ts';
 import type { Reader } from '../../files/reader.ts';
+import { fingerprint } from '../../model/fingerprint.ts';
 import { newProblem } from '../../model/records.ts';
 import type { Problem } from '../../model/snapshot.ts';
+import { expandHome } from '../../model/text.ts';
 import type { Instance } from '../../programs/openclaw.ts';
+import { readStored } from '../shared/stored-record.ts';
 import type { Context, Live, PastChange, Reading, Source, SourceLocation } from '../system.ts';
 import { agentsOf } from './agents.ts';
 import { type Config, readConfig } from './formats/config.ts';
 import { Hints } from './hints.ts';
 import { inboxOf, rosterProblems } from './inbox.ts';
-import { parsePresence, presencePath } from './presence.ts';
+import { presenceStore } from './presence.ts';
 import { Board } from './read.ts';
 import { instanceAt, TASKS_ENDING } from './roots.ts';
 import { LEADER, parseTeam, rosterOf } from './roster.ts';
@@ -45,15 +48,17 @@ export class PondSource implements Source {
   read(reader: Reader, now: number): Reading {
     const { id, board, context, instance } = this;
     const includeRoots = (context.env.OPENCLAW_INCLUDE_ROOTS ?? '').split(delimiter).filter(Boolean);
-    const expanded = includeRoots.map((root) => root.replace(/^~(?=\/|$)/, () => context.home));
+    const expanded = includeRoots.map((root) => expandHome(root, context.home));
     const config = readConfig(instance.config, reader, expanded);
     this.config = config;
     board.read(reader);
     const tasks = this.hints.addTo(board.tasks, reader);
     const { members, nameless } = rosterOf(config.value);
     const team = reader.file(`${board.paths[0].slice(0, -TASKS_ENDING.length)}.json`, parseTeam)?.value;
-    const cache = presencePath(context, instance.root);
-    const presence = (context.settings.openclaw.presence && reader.file(cache, parsePresence)?.value) || null;
+    const store = presenceStore(context);
+    const presence = context.settings.openclaw.presence
+      ? readStored(store, reader, store.pathOf(fingerprint(instance.root)))
+      : null;
     const folders = workspacesOf(members, config.value, instance, context.env);
     const agents = agentsOf({ source: id, folders, members, team, presence }, tasks, context, now);
     const shown = { tasks, agents, isRosterKnown: config.isWhole };

@@ -1,6 +1,8 @@
 /** Each agent's folder, as OpenClaw works it out. */
+
 import { join, resolve } from 'node:path';
 import { textOf } from '../../model/json-value.ts';
+import { expandHome } from '../../model/text.ts';
 import type { Instance } from '../../programs/openclaw.ts';
 import type { Environment } from '../../programs/run.ts';
 import { settingAt } from './formats/config.ts';
@@ -18,10 +20,7 @@ export function workspacesOf(
   const expand = (written: string) => {
     if ([...written.matchAll(VARIABLE)].some(([, escaped, name = '']) => !escaped && !env[name])) return null;
     const path = written.replace(VARIABLE, (whole, escaped, name) => (escaped ? whole.slice(1) : (env[name] ?? '')));
-    return resolve(
-      state,
-      path.replace(/^~(?=\/|$)/, () => home),
-    );
+    return resolve(state, expandHome(path, home));
   };
   const shared = textOf(settingAt(config, 'agents', 'defaults', 'workspace'));
   const heir = defaultAgent(members, config);

@@ -1,10 +1,12 @@
 /** Claude Code keeps a record of each running session in `sessions/<pid>.json`. The file stays after `kill -9`. */
+
 import { join, resolve } from 'node:path';
 import { parseJson } from '../../files/json.ts';
 import type { Reader } from '../../files/reader.ts';
 import { ParseError } from '../../model/errors.ts';
 import { isRecord, textOf } from '../../model/json-value.ts';
 import { LIMITS } from '../../model/limits.ts';
+import { expandHome } from '../../model/text.ts';
 import { parseTime } from '../../model/time.ts';
 import type { RecordedProcess } from '../../programs/recorded-process.ts';
 import type { Context } from '../system.ts';
@@ -32,7 +34,7 @@ export interface ClaudeSession {
 
 /** The user's Claude Code folder: `CLAUDE_CONFIG_DIR`, or else `~/.claude`. */
 export function claudeHome({ env, cwd, home }: Pick<Context, 'env' | 'cwd' | 'home'>): string {
-  const moved = env.CLAUDE_CONFIG_DIR?.trim().replace(/^~(?=\/|$)/, () => home);
+  const moved = expandHome(env.CLAUDE_CONFIG_DIR?.trim() ?? '', home);
   return moved ? resolve(cwd, moved) : join(home, '.claude');
 }
 

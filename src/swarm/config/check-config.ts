@@ -24,7 +24,7 @@ export function checkConfig(config: unknown): { settings: Settings; faults: Faul
     const isRight = (part: string | number) => !wrong.has(JSON.stringify([...key, part]));
     if (Array.isArray(given)) {
       const entries = given.filter((_, index) => isRight(index));
-      // An empty list can mean "none", which a list of mistakes does not.
+      // If every entry is wrong the default is used, because an empty list would mean "none".
       return entries.length === 0 && given.length > 0 ? standard : entries;
     }
     if (!isRecord(given) || !isRecord(standard)) return given;

@@ -24,7 +24,10 @@ function readConfig(env: Environment): string | null {
   return bytes && decode(bytes).text;
 }
 
-/** A wrong key gets its default and the others stand: one typo must not switch paid notices back on. */
+/**
+ * Reads the config. A wrong key gets its default and the rest still apply, so one typo cannot switch paid notices back
+ * on.
+ */
 export async function loadSettings(env: Environment): Promise<{ settings: Settings; problems: Problem[] }> {
   try {
     const text = readConfig(env);

@@ -1,4 +1,4 @@
-/** Telling the owner of each new inbox item once, however many swarmtops are open. */
+/** Alerts the owner to each new inbox item once, however many swarmtops are open. */
 import { mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { tryStat } from '../../files/try-stat.ts';
@@ -14,13 +14,16 @@ import type { Swarm } from '../swarm.ts';
 import { watchForSettledItems } from './forget-settled.ts';
 import { itemKey } from './hidden-items.ts';
 
-/** The bell and the alert command are claimed apart, so that a `watch`, which has no bell, leaves it to a dashboard. */
-const WAYS = ['shown', 'command'] as const;
+/**
+ * The bell and the alert command are claimed separately, so that `watch`, which has no bell, leaves that to a
+ * dashboard.
+ */
+const ALERT_KINDS = ['shown', 'command'] as const;
 const SWEEP_EVERY_MS = 10 * MINUTE;
 
 const sourceMark = ({ host, kind, path }: SourceInfo) => fingerprint([host, kind, path]);
 
-/** The names under which the inbox's items are claimed. Follow-ups alert nobody, and have none. */
+/** The name of each item's claim file. A follow-up raises no alert, and so has none. */
 function marksOf(items: readonly InboxItem[], sources: readonly SourceInfo[]): Map<InboxItem, string> {
   const marked = items.flatMap((item): [InboxItem, string][] => {
     const source = item.tier < 3 && sources.find(({ id }) => id === item.source);
@@ -36,8 +39,8 @@ const alertKey = (item: InboxItem, source: SourceInfo) =>
     : itemKey(item, source);
 
 /**
- * Feed what it returns with each snapshot. An item is claimed by creating an empty file, which only one process
- * can do. The file goes when the item is settled, so the same failure a second time is news again.
+ * Gives a function to call with each snapshot. An item's alert is claimed by creating an empty file, which only one
+ * process can do. The file is removed when the item is settled, so the same failure a second time alerts again.
  */
 export function watchForNewItems(swarm: Swarm, onNew?: (items: InboxItem[]) => void): (snapshot: Snapshot) => void {
   const folder = join(swarm.context.stateFolder, 'alerts');
@@ -51,7 +54,7 @@ export function watchForNewItems(swarm: Swarm, onNew?: (items: InboxItem[]) => v
     const isSettled = (mark: string) => !present.has(mark) && readable.has(mark.split('-')[0] ?? '');
     for (const mark of [...known].filter(isSettled)) {
       known.delete(mark);
-      for (const way of WAYS) release(folder, `${mark}.${way}`);
+      for (const kind of ALERT_KINDS) release(folder, `${mark}.${kind}`);
     }
     if (swarm.context.now() < sweepAt) return;
     sweepAt = swarm.context.now() + SWEEP_EVERY_MS;
@@ -87,7 +90,10 @@ function readableSourceMarks(swarm: Swarm, { sources }: Snapshot): Set<string> {
   );
 }
 
-/** Where nothing can be written, a second alert is better than none. */
+/**
+ * Whether this process is the first to claim an alert. If no file can be written it says yes, so the alert is not
+ * lost.
+ */
 function claim(folder: string, name: string): boolean {
   try {
     mkdirSync(folder, { recursive: true, mode: 0o700 });
@@ -116,7 +122,9 @@ function sweep(folder: string, now: number, lifeOf: (mark: string) => number): v
   } catch {}
 }
 
-/** One at a time, each claimed only as it starts: what a closing popup leaves is run by the next swarmtop. */
+/**
+ * Runs the alert command for one item at a time. Each is claimed as it starts, so the next swarmtop runs what is left.
+ */
 function commandQueue(swarm: Swarm, folder: string): (item: InboxItem, mark: string) => void {
   const { env, settings, run } = swarm.context;
   const { command } = settings.alerts;

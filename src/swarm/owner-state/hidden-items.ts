@@ -9,7 +9,8 @@ import type { InboxItem, SourceInfo } from '../../model/snapshot.ts';
 const MOST_KEPT = 5000;
 
 export function itemKey(item: InboxItem, { host, kind, path }: SourceInfo): string {
-  // A decision's own words say whether it is the same one; its time may be only its file's.
+  // A decision is identified by its words, because its time may be only its file's. Other items are identified by
+  // their time.
   const content = item.tier === 1 ? [item.why, item.body] : [item.since];
   return fingerprint([
     host,
@@ -22,7 +23,10 @@ export function itemKey(item: InboxItem, { host, kind, path }: SourceInfo): stri
   ]);
 }
 
-/** An empty file named `<made>-<key>-<until>`, where 0 is for good: one listing reads them all. */
+/**
+ * Hides an item with an empty file named `<made>-<key>-<until>`, so one listing reads them all. An `until` of 0 is for
+ * ever.
+ */
 export function hide(folder: string, key: string, now: number, until: number | null): void {
   writePrivately(join(folder, `${now}-${key}-${until ?? 0}`), '');
   for (const name of readdirSync(folder).sort().slice(0, -MOST_KEPT)) rmSync(join(folder, name), { force: true });

@@ -1,4 +1,6 @@
-/** How much waited on the config's hosts when they were last heard, for a status line that cannot wait to ask. */
+/**
+ * How many items waited on each configured host at its last snapshot. The status line has no time to connect and ask.
+ */
 import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { StateStore } from '../../files/state-store.ts';
@@ -14,13 +16,13 @@ export type HostCount = z.infer<typeof hostCountSchema>;
 
 const storeOf = ({ stateFolder }: Context) => new StateStore(join(stateFolder, 'hosts'), hostCountSchema);
 
-/** Named by the folders that were asked for, so that a look at another folder there does not replace it. */
+/** A record is named after the host's folders, so that opening another folder on that host does not replace it. */
 function nameOf(specs: readonly string[], host?: string): string {
   const own = specs.filter((spec) => parseHost(spec)?.host === host);
   return fingerprint([...new Set(own)].sort());
 }
 
-/** Call what it returns after each snapshot. */
+/** Gives a function that stores each host's count. Call it after each snapshot. */
 export function hostCountKeeper(swarm: Swarm): () => void {
   const { context, searchScope } = swarm;
   const kept = new Map<string, HostCount>();
@@ -40,7 +42,7 @@ export function hostCountKeeper(swarm: Swarm): () => void {
   };
 }
 
-/** One for each of the config's hosts; `null` for one that no dashboard or `watch` has heard. */
+/** The stored count of each configured host, or `null` for one that no dashboard or `watch` has reached. */
 export function hostCounts(context: Context): (HostCount | null)[] {
   const specs = context.settings.hosts;
   return [...new Set(specs.map((spec) => parseHost(spec)?.host))].map((host) =>

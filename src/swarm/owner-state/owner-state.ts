@@ -16,10 +16,10 @@ export class OwnerState {
   readonly journal: string;
   readonly followUps: string;
   readonly hiddenItems: string;
-  /** The overwrites of the last reading, which the files have confirmed. */
+  /** The overwritten changes of the last reading, which a fresh read of the files has confirmed. */
   private confirmed = new Set<string>();
 
-  private standingFollowUps = new Map<string, FollowUp>();
+  private currentFollowUps = new Map<string, FollowUp>();
 
   constructor(private readonly context: Context) {
     this.journal = join(context.stateFolder, 'journal');
@@ -33,15 +33,15 @@ export class OwnerState {
 
   /** The follow-up behind an item of the last reading. */
   followUpOf({ ref }: InboxItem): FollowUp | undefined {
-    return this.standingFollowUps.get(ref);
+    return this.currentFollowUps.get(ref);
   }
 
   /** Whether some follow-up waits for its agent to be idle. */
   get hasFollowUpToType(): boolean {
-    return [...this.standingFollowUps.values()].some(({ typeWhenIdle }) => typeWhenIdle);
+    return [...this.currentFollowUps.values()].some(({ typeWhenIdle }) => typeWhenIdle);
   }
 
-  /** The items that it adds to the inbox, and the keys of those that it hides. */
+  /** Gives the inbox items that come from the owner's state, and the keys of the items that the owner has hidden. */
   read(sources: readonly OpenSource[]): { items: InboxItem[]; hidden: Set<string> } {
     const { reader } = this;
     const now = this.context.now();
@@ -50,13 +50,16 @@ export class OwnerState {
       const overwritten = sources.flatMap((source) => this.overwritesIn(source, recent));
       this.confirmed = new Set(overwritten.map(keyOf));
       const followUps = readFollowUps(this.followUps, reader, sources, now);
-      this.standingFollowUps = new Map([...followUps].map(([item, followUp]) => [item.ref, followUp]));
+      this.currentFollowUps = new Map([...followUps].map(([item, followUp]) => [item.ref, followUp]));
       const items = [...overwritten, ...followUps.keys()];
       return { items, hidden: hiddenKeys(this.hiddenItems, reader, now) };
     });
   }
 
-  /** Another process's record of a change can reach us before the change does, and that looks just the same. */
+  /**
+   * Another process's journal entry can be seen before its change is, which looks like an overwrite. So the files are
+   * read again.
+   */
   private overwritesIn(source: OpenSource, recent: readonly JournalEntry[]): InboxItem[] {
     const items = overwriteItems(source, recent);
     if (items.every((item) => this.confirmed.has(keyOf(item)))) return items;

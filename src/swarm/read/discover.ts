@@ -2,9 +2,9 @@ import { readdirSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { realPath } from '../../files/real-path.ts';
 import { tryStat } from '../../files/try-stat.ts';
+import { expandHome } from '../../model/text.ts';
 import { SYSTEMS } from '../../sources/registry.ts';
 import { type Context, locationKey, type SourceLocation, type System } from '../../sources/system.ts';
-import { expandHome } from '../context.ts';
 import type { SearchScope } from '../swarm.ts';
 import { idOf, parseLongId } from './source-ids.ts';
 

@@ -4,7 +4,10 @@ import type { Problem } from '../../model/snapshot.ts';
 import { commitPlan } from '../act/job.ts';
 import type { Swarm } from '../swarm.ts';
 
-/** Finishes what a crash cut short, unless `repair` is off, then lists the problems of these sources, errors first. */
+/**
+ * Lists the problems of these sources, errors first. With `repair`, it first finishes any change that a crash cut
+ * short.
+ */
 export async function diagnose(
   swarm: Swarm,
   ids: readonly string[],
@@ -17,20 +20,15 @@ export async function diagnose(
   for (const open of sources) {
     if (!repair || !open.isMidChange) continue;
     try {
-      repairs.push(
-        ...((await commitPlan(swarm, open, attribution, () => ({ summary: '', edits: [] }))).warnings ?? []),
-      );
+      const { warnings = [] } = await commitPlan(swarm, open, attribution, () => ({ summary: '', edits: [] }));
+      repairs.push(...warnings);
     } catch (error) {
-      failures.push(
-        newProblem(open.id, {
-          path: open.source.scope()?.folder ?? open.location.path,
-          severity: 'error',
-          message: messageOf(error),
-        }),
-      );
+      const path = open.source.scope()?.folder ?? open.location.path;
+      failures.push(newProblem(open.id, { path, severity: 'error', message: messageOf(error) }));
     }
   }
-  // Half a change looks like damage, and a repair by hand would keep it from being finished.
+  // A half-made change is not checked further. It would look like damage, and a repair by hand would keep it from
+  // finishing.
   const whole = sources.filter(({ isMidChange }) => !isMidChange);
   const deeper = await Promise.all(whole.map(({ source }) => source.diagnose?.() ?? []));
   const plain = swarm.snapshot.problems.filter(({ source }) => source === null || ids.includes(source));

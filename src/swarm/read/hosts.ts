@@ -4,11 +4,11 @@ import type { SourceInfo } from '../../model/snapshot.ts';
 import { type Context, locationKey } from '../../sources/system.ts';
 import type { Host } from '../remote/host.ts';
 
-/** A source's name in the journal: two machines can have the same path. */
+/** A source's name in the journal. It includes the host, since two machines can have the same path. */
 export const journalKey = (source: SourceInfo): string =>
   `${source.host ? `${source.host} ` : ''}${locationKey(source)}`;
 
-/** One for each machine, however many of its folders are named. None is connected yet. */
+/** Creates one `Host` for each machine, however many of its folders are named. None is connected yet. */
 export async function openHosts(names: readonly string[], context: Context, changed: () => void): Promise<Host[]> {
   const specs = names.map((name) => {
     const spec = parseHost(name);

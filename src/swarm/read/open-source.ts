@@ -40,18 +40,18 @@ export class OpenSource {
     return this.current;
   }
 
-  /** A change is under way, or was cut short. */
+  /** Whether a change to its files is under way, or was cut short by a crash. */
   get isMidChange(): boolean {
     const folder = this.source.scope()?.folder;
     return Boolean(folder && tryStat(join(folder, INTENT)));
   }
 
-  /** The next look at `view` reads again. */
+  /** Makes the next use of `view` read the source again. */
   expire(): void {
     this.current = null;
   }
 
-  /** Takes no watcher's word for any file. */
+  /** Reads the source now, and checks every file on disk without relying on the watcher. */
   freshView(): View {
     this.reader.invalidate();
     this.expire();

@@ -2,15 +2,17 @@ import { blockedBy } from '../../model/inbox.ts';
 import type { InboxItem } from '../../model/snapshot.ts';
 import type { Swarm } from '../swarm.ts';
 
-/** `blocks` can be as long as the task list, so it is spelt out only for JSON. */
+/** An item as JSON output has it. `blocks` can be as long as the task list, so it is worked out only here. */
 export function publishItem(swarm: Swarm, item: InboxItem): InboxItem & { blocks: string[] } {
   return { ...item, blocks: item.holds > 0 ? blockedBy(item, swarm.view(item.source)?.tasks ?? []) : [] };
 }
 
-/** In a long chain of failed tasks each holds up all the rest, which would be the square of its length. */
+/**
+ * Limits the ids in all `blocks` together. In a long chain of failed tasks, their number is the square of its length.
+ */
 const MOST_BLOCKS = 200_000;
 
-/** Once the lists are too long in all, the items that rank lower have only their count, `holds`. */
+/** Once `MOST_BLOCKS` is reached, the remaining items get an empty `blocks`, and keep only their count, `holds`. */
 export function publishItems(swarm: Swarm, items: readonly InboxItem[]) {
   let spelt = 0;
   return items.map((item) => {

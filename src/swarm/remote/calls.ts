@@ -2,28 +2,30 @@ import { randomUUID } from 'node:crypto';
 import type { Channel, Delivery, Outcome, Request } from '../../model/action.ts';
 import { SwarmError } from '../../model/errors.ts';
 import { MINUTE } from '../../model/time.ts';
-import type { Order, Report } from './protocol.ts';
+import type { ClientMessage, ServerMessage } from './protocol.ts';
 
 interface Call {
-  take(report: Report): void;
+  receive(message: ServerMessage): void;
   cut(cause: string): void;
   resume(): void;
 }
 
 /** How long an action waits for its link to come back. */
-const PATIENCE_MS = MINUTE;
+const RECONNECT_WAIT_MS = MINUTE;
 
-/** The actions under way on one host. Each is sent once; after a cut, the host is only asked what became of it. */
+/**
+ * The actions under way on one host. Each is sent only once. If the link drops, the host is asked what became of it.
+ */
 export class Calls {
   private readonly calls = new Map<string, Call>();
 
   constructor(
     private readonly host: string,
-    private readonly send: (order: Order) => void,
+    private readonly send: (message: ClientMessage) => void,
   ) {}
 
-  take(report: Report): void {
-    if ('id' in report) this.calls.get(report.id)?.take(report);
+  receive(message: ServerMessage): void {
+    if ('id' in message) this.calls.get(message.id)?.receive(message);
   }
 
   cut(cause: string): void {
@@ -34,17 +36,17 @@ export class Calls {
     for (const call of this.calls.values()) call.resume();
   }
 
-  /** `changes`: it may change something, so a lost reply is worth waiting for. */
+  /** Sends an action. If it `changes` something and the link drops, its reply is waited for. */
   start(request: Request, channel: Channel, changes: boolean): Promise<Outcome> {
     const { host, send } = this;
     const id = randomUUID();
     return new Promise((resolve, reject) => {
       let deliver: ((delivery: Delivery) => void) | undefined;
-      let patience: NodeJS.Timeout | undefined;
+      let reconnectTimer: NodeJS.Timeout | undefined;
       const keepAlive = setInterval(() => {}, MINUTE);
       const end = () => {
         clearInterval(keepAlive);
-        clearTimeout(patience);
+        clearTimeout(reconnectTimer);
         channel.signal.removeEventListener('abort', cancel);
         this.calls.delete(id);
       };
@@ -54,16 +56,16 @@ export class Calls {
         const doubt = changes ? ' The action may or may not have been made; `swarmtop log` will show which.' : '';
         reject(new SwarmError('failed', `The link to ${host} dropped: ${cause}.${doubt}`));
       };
-      const cancel = () => (patience ? giveUp('the wait for it was cancelled') : send({ type: 'cancel', id }));
+      const cancel = () => (reconnectTimer ? giveUp('the wait for it was cancelled') : send({ type: 'cancel', id }));
 
-      /** Once the outcome has been given, the error goes unheard and only the delivery counts. */
+      /** Ends the call. If its outcome has already been given, the error has no effect and only `delivery` counts. */
       const fail = (error: SwarmError, delivery: Delivery) => {
         end();
         deliver?.(delivery);
         reject(error);
       };
-      const finish = ({ outcome, delivering }: Extract<Report, { type: 'done' }>) => {
-        // After a cut the host repeats its replies, and only the first counts.
+      const finish = ({ outcome, delivering }: Extract<ServerMessage, { type: 'done' }>) => {
+        // After a reconnection the host repeats its replies, and only the first counts.
         if (deliver) return;
         const delivery = new Promise<Delivery>((settle) => {
           deliver = settle;
@@ -71,35 +73,38 @@ export class Calls {
         if (!delivering) end();
         resolve({ ...outcome, ...(delivering && { delivery }) });
       };
-      const take = (report: Report) => {
-        switch (report.type) {
+      const receive = (message: ServerMessage) => {
+        switch (message.type) {
           case 'output':
-            return channel.output(report.text);
+            return channel.output(message.text);
           case 'progress':
-            return channel.progress(report.text);
+            return channel.progress(message.text);
           case 'ask':
-            return void channel.ask?.(report.text).then((yes) => send({ type: 'answer', id, yes }));
+            return void channel.ask?.(message.text).then((yes) => send({ type: 'answer', id, yes }));
           case 'error':
-            return fail(new SwarmError(report.code, `${host}: ${report.message}`), {
+            return fail(new SwarmError(message.code, `${host}: ${message.message}`), {
               told: false,
               note: 'the notice was interrupted',
             });
           case 'delivery':
-            return fail(new SwarmError('failed', `${host} sent no result.`), { told: report.told, note: report.note });
+            return fail(new SwarmError('failed', `${host} sent no result.`), {
+              told: message.told,
+              note: message.note,
+            });
           case 'done':
-            return finish(report);
+            return finish(message);
         }
       };
       this.calls.set(id, {
-        take,
+        receive,
         cut(cause) {
           if (!changes || channel.signal.aborted) return giveUp(cause);
-          if (!patience && !deliver) channel.progress(`Waiting for the link to ${host}`);
-          patience ??= setTimeout(() => giveUp(cause), PATIENCE_MS);
+          if (!reconnectTimer && !deliver) channel.progress(`Waiting for the link to ${host}`);
+          reconnectTimer ??= setTimeout(() => giveUp(cause), RECONNECT_WAIT_MS);
         },
         resume() {
-          clearTimeout(patience);
-          patience = undefined;
+          clearTimeout(reconnectTimer);
+          reconnectTimer = undefined;
           send({ type: 'lookup', id });
         },
       });

@@ -9,27 +9,27 @@ import { MINUTE, SECOND, toIso } from '../../model/time.ts';
 import type { SourceKind } from '../../model/vocabulary.ts';
 import type { SshEnding } from '../../programs/ssh.ts';
 import type { Context } from '../../sources/system.ts';
-import { adopt, ownId, remoteId } from './adopt.ts';
 import { Calls } from './calls.ts';
 import { Link } from './link.ts';
-import { FIRST_RELEASE_KINDS, PROTOCOL, type RemoteChange, type Report } from './protocol.ts';
+import { idOnHost, remoteId, withLocalNames } from './local-names.ts';
+import { FIRST_RELEASE_KINDS, PROTOCOL, type RemoteChange, type ServerMessage } from './protocol.ts';
 
-/** Less than this is the link's delay, not the other machine's clock. */
+/** A smaller difference between the two clocks is taken for the link's delay, and is not corrected. */
 const SKEW_MS = 2 * SECOND;
 
-/** Another machine's swarm, as last heard. */
+/** Another machine's swarm, as of its latest snapshot. */
 export class Host {
   views: View[] = [];
   private ownProblems: Problem[] = [];
-  private readonly trail = new Map<string, JournalEntry>();
+  private readonly journal = new Map<string, JournalEntry>();
   private readonly calls: Calls;
   private link: Link | null = null;
   private state: { is: 'connecting' } | { is: 'up' } | ({ is: 'down' } & SshEnding) = { is: 'connecting' };
   private reached = false;
-  /** Its swarmtop has spoken, so ssh is not at fault. */
+  /** Whether its swarmtop has answered, in which case a failure is not ssh's. */
   private answered = false;
   private skew = 0;
-  private onFirstWord = () => {};
+  private onFirstAnswer = () => {};
 
   constructor(
     readonly name: string,
@@ -37,7 +37,7 @@ export class Host {
     private readonly context: Context,
     private readonly changed: () => void,
   ) {
-    this.calls = new Calls(name, (order) => this.link?.send(order));
+    this.calls = new Calls(name, (message) => this.link?.send(message));
   }
 
   get isDown(): boolean {
@@ -73,9 +73,9 @@ export class Host {
     return problem('warning', 'no swarm was found there', `Name its folder, as in --host ${name}:DIR.`);
   }
 
-  /** Oldest first, by this machine's clock. */
+  /** The host's journal, oldest first, with its times converted to this machine's clock. */
   get changes(): JournalEntry[] {
-    return [...this.trail.values()];
+    return [...this.journal.values()];
   }
 
   /** Resolves at the first snapshot or the first failure. */
@@ -94,12 +94,12 @@ export class Host {
       this.context,
       this.name,
       { type: 'hello', protocol: PROTOCOL, ...wanted },
-      { report: (report) => this.take(report), down: (ending) => this.lose(ending) },
+      { message: (message) => this.receive(message), down: (ending) => this.lose(ending) },
     );
     this.changed();
     const keepAlive = setInterval(() => {}, MINUTE);
     return new Promise((resolve) => {
-      this.onFirstWord = () => {
+      this.onFirstAnswer = () => {
         clearInterval(keepAlive);
         resolve();
       };
@@ -110,14 +110,14 @@ export class Host {
     this.link?.close();
     this.link = null;
     this.state = { is: 'connecting' };
-    this.onFirstWord();
+    this.onFirstAnswer();
   }
 
-  /** `source` and `target` are this machine's names for them. */
+  /** Runs an action on the host. The request's `source` and `target` are this machine's names for them. */
   async perform(request: Request, channel: Channel, changes: boolean): Promise<Outcome> {
     if (this.state.is !== 'up') throw new SwarmError('failed', `The link to ${this.name} is down. Nothing was sent.`);
     const { source, target } = request;
-    const there = source && ownId(source, this.name);
+    const there = source && idOnHost(source, this.name);
     const sent = {
       ...request,
       source: there,
@@ -130,28 +130,28 @@ export class Host {
       : outcome;
   }
 
-  private take(report: Report): void {
-    if (report.type === 'ready') {
+  private receive(message: ServerMessage): void {
+    if (message.type === 'ready') {
       this.answered = true;
-      const skew = this.context.now() - report.now;
+      const skew = this.context.now() - message.now;
       this.skew = Math.abs(skew) > SKEW_MS ? skew : 0;
-    } else if (report.type === 'snapshot') {
-      const { views, problems } = adopt(report.snapshot, this.name);
+    } else if (message.type === 'snapshot') {
+      const { views, problems } = withLocalNames(message.snapshot, this.name);
       this.views = views;
       this.ownProblems = problems;
-      for (const change of report.changes) this.remember(change);
+      for (const change of message.changes) this.remember(change);
       if (this.state.is !== 'up') this.calls.resume();
       this.state = { is: 'up' };
       this.reached = true;
       this.changed();
-      this.onFirstWord();
-    } else this.calls.take(report);
+      this.onFirstAnswer();
+    } else this.calls.receive(message);
   }
 
   private remember(change: RemoteChange): void {
     const here = { at: change.at + this.skew, source: remoteId(change.source, this.name) };
-    this.trail.set(change.id, { ...change, ...here, version: 1, place: `${this.name} ${change.place}` });
-    for (const id of this.trail.keys()) if (this.trail.size <= LIMITS.entries || !this.trail.delete(id)) break;
+    this.journal.set(change.id, { ...change, ...here, version: 1, place: `${this.name} ${change.place}` });
+    for (const id of this.journal.keys()) if (this.journal.size <= LIMITS.entries || !this.journal.delete(id)) break;
   }
 
   private lose(ending: SshEnding): void {
@@ -164,6 +164,6 @@ export class Host {
     this.state = { is: 'down', ...ending };
     this.calls.cut(ending.cause);
     this.changed();
-    this.onFirstWord();
+    this.onFirstAnswer();
   }
 }

@@ -3,27 +3,27 @@ import { SECOND } from '../../model/time.ts';
 import { openSsh, type SshEnding, type SshSession } from '../../programs/ssh.ts';
 import type { Context } from '../../sources/system.ts';
 import {
-  BEAT_MS,
+  type ClientMessage,
+  HEARTBEAT_MS,
   type Hello,
   MOST_LINE_BYTES,
-  type Order,
   PROTOCOL,
   parseMessage,
-  type Report,
   readLines,
-  reportSchema,
+  type ServerMessage,
+  serverMessageSchema,
 } from './protocol.ts';
 
 export interface LinkListener {
-  report(report: Report): void;
+  message(message: ServerMessage): void;
   /** The connection ended, or could not be made. After a refused login it is not tried again. */
   down(ending: SshEnding): void;
 }
 
 const BACK_OFF_MS = { first: SECOND / 2, most: 30 * SECOND };
-/** ssh notices a dead network; this notices a swarmtop that has stopped answering over a live one. */
-const SILENCE_MS = 4 * BEAT_MS;
-/** A connection that breaks sooner than this is not yet a reason to hurry the next. */
+/** ssh notices a dead network. This limit notices a swarmtop that has stopped answering over a live connection. */
+const SILENCE_MS = 4 * HEARTBEAT_MS;
+/** The wait before reconnecting goes back to its shortest only after a connection has lasted this long. */
 const STEADY_MS = 10 * SECOND;
 
 /** A connection to the swarmtop on one host, made again whenever it drops. It keeps no process alive. */
@@ -43,8 +43,8 @@ export class Link {
     this.connect();
   }
 
-  send(order: Order): void {
-    this.session?.write(`${JSON.stringify(order)}\n`);
+  send(message: ClientMessage): void {
+    this.session?.write(`${JSON.stringify(message)}\n`);
   }
 
   close(): void {
@@ -64,32 +64,32 @@ export class Link {
       this.backOff = Math.min(2 * this.backOff, BACK_OFF_MS.most);
       this.listener.down({ cause, isLoginRefused });
     };
-    const take = (line: string) => {
+    const receive = (line: string) => {
       if (this.session !== session) return;
       // A login script may print a greeting first, with or without a line end.
       const start = readyAt === null ? line.indexOf('{"type":"ready"') : 0;
       if (start === -1) return;
-      let report: Report | null;
+      let message: ServerMessage | null;
       try {
-        report = parseMessage(reportSchema, line.slice(start));
+        message = parseMessage(serverMessageSchema, line.slice(start));
       } catch (error) {
         return drop(`it sent ${messageOf(error)}`);
       }
-      if (report === null) return;
-      if (report.type === 'ready' && report.protocol !== PROTOCOL) {
+      if (message === null) return;
+      if (message.type === 'ready' && message.protocol !== PROTOCOL) {
         return drop('its swarmtop is of another version; install the same one on both machines');
       }
       this.heardAt = now();
       readyAt ??= now();
-      this.listener.report(report);
+      this.listener.message(message);
     };
     const session = openSsh(env, this.host, `${settings.ssh.command} link`, ({ cause, isLoginRefused }) =>
       drop(cause, isLoginRefused),
     );
     this.session = session;
     this.timer = setTimeout(() => drop(`it has said nothing for ${SILENCE_MS / SECOND} s`), SILENCE_MS).unref();
-    readLines(session.output, take, () => drop(`it sent a line of over ${MOST_LINE_BYTES / 2 ** 20} MB`));
-    // By the chunk, not the line: a large snapshot on a slow link is no silence.
+    readLines(session.output, receive, () => drop(`it sent a line of over ${MOST_LINE_BYTES / 2 ** 20} MB`));
+    // Each chunk resets the silence timer, since one large snapshot can take long on a slow link.
     session.output.on('data', () => this.session === session && readyAt !== null && this.timer?.refresh());
     this.send(this.hello);
   }

@@ -8,10 +8,10 @@ import { snapshotSchema } from '../../model/snapshot.ts';
 export const PROTOCOL = 1;
 /** The only kinds of source that the first release accepts, in a snapshot or in `fetch`. */
 export const FIRST_RELEASE_KINDS = ['mediator', 'pond', 'bbs', 'chat', 'loop', 'claude'];
-export const BEAT_MS = 10_000;
+export const HEARTBEAT_MS = 10_000;
 export const MOST_LINE_BYTES = 2 * LIMITS.fileBytes;
 
-/** It names a file on the other machine. */
+/** The id of a call. The host uses it as a file's name, so its characters are limited. */
 const id = z.string().regex(/^[\w-]{1,64}$/);
 const inputs = z.record(z.string(), z.union([z.string(), z.number(), z.boolean(), z.array(z.string())]).optional());
 
@@ -35,24 +35,26 @@ const requestSchema = z.object({
 const helloSchema = z.object({
   type: z.literal('hello'),
   protocol: z.number(),
-  /** Sent here rather than as arguments, since no quoting is right for every login shell. */
+  /** The folders to read. They are not arguments of the ssh command, since no quoting suits every login shell. */
   folders: z.array(z.string()),
-  /** Whether the machine's usual places are wanted too. */
+  /** Whether the host should also look where it does without `--dir`. */
   usual: z.boolean(),
   readOnly: z.boolean(),
-  /** Keep sending snapshots. Without it: one, once the kinds in `fetch` are up to date. */
+  /**
+   * Whether to keep sending snapshots. If not, one is sent, once the sources of the kinds in `fetch` are up to date.
+   */
   live: z.boolean(),
   fetch: z.array(z.string()),
-  /** This end lets an unknown kind of source pass. The first release does not, and does not send this. */
+  /** Whether the client accepts kinds of source that it does not know. The first release does not, and omits this. */
   takesAnyKind: z.boolean().optional(),
 });
 
-export const orderSchema = z.discriminatedUnion('type', [
+export const clientMessageSchema = z.discriminatedUnion('type', [
   helloSchema,
   z.object({ type: z.literal('perform'), id, request: requestSchema, canAsk: z.boolean() }),
   z.object({ type: z.literal('cancel'), id }),
   z.object({ type: z.literal('answer'), id, yes: z.boolean() }),
-  /** What became of an action whose reply was lost? */
+  /** Asks what became of an action whose reply was lost. */
   z.object({ type: z.literal('lookup'), id }),
 ]);
 
@@ -94,7 +96,7 @@ const changeSchema = z.object({
   undoes: z.string().optional(),
 });
 
-export const reportSchema = z.discriminatedUnion('type', [
+export const serverMessageSchema = z.discriminatedUnion('type', [
   z.object({
     type: z.literal('ready'),
     protocol: z.number(),
@@ -103,7 +105,7 @@ export const reportSchema = z.discriminatedUnion('type', [
       .min(0)
       .max(2 ** 47),
   }),
-  /** `changes` are the audit trail's entries that this connection has not yet been sent. */
+  /** `changes` are the journal's entries that this connection has not yet been sent. */
   z.object({ type: z.literal('snapshot'), snapshot: snapshotSchema, changes: z.array(changeSchema) }),
   z.object({ type: z.literal('beat') }),
   z.object({ type: z.enum(['output', 'progress', 'ask']), id, text: z.string() }),
@@ -113,8 +115,8 @@ export const reportSchema = z.discriminatedUnion('type', [
 ]);
 
 export type Hello = z.infer<typeof helloSchema>;
-export type Order = z.infer<typeof orderSchema>;
-export type Report = z.infer<typeof reportSchema>;
+export type ClientMessage = z.infer<typeof clientMessageSchema>;
+export type ServerMessage = z.infer<typeof serverMessageSchema>;
 export type RemoteChange = z.infer<typeof changeSchema>;
 export type Reply = z.infer<typeof doneSchema | typeof errorSchema | typeof deliverySchema>;
 
@@ -143,7 +145,7 @@ function checkSize(value: unknown, depth: number): void {
   for (const part of parts) checkSize(part, depth + 1);
 }
 
-/** Stops reading at a line that is too long, rather than gathering it. */
+/** Splits a stream into lines. At a line that is too long it stops, so that a peer cannot use up the memory. */
 export function readLines(stream: Readable, onLine: (line: string) => void, onTooLong: () => void): void {
   let parts: Buffer[] = [];
   let length = 0;

@@ -1,4 +1,4 @@
-/** What became of each action that came over a link, kept so that none is ever made twice. */
+/** The outcome of each action that came over a link, stored so that a repeated request is never carried out twice. */
 
 import { linkSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
@@ -17,12 +17,12 @@ interface Receipt {
   replies: Reply[];
 }
 
-const LIFE_MS = DAY;
+const KEPT_MS = DAY;
 
 export class Receipts {
   constructor(private readonly folder: string) {}
 
-  /** False if the id has been seen before. Only one process can be the first. */
+  /** Records that an action has begun. Gives `false` if its id has been seen before, by this process or another. */
   begin(id: string): boolean {
     this.prune();
     return this.create(id, { version: 1, pid: process.pid, replies: [] });
@@ -33,7 +33,7 @@ export class Receipts {
     writePrivately(this.pathOf(id), JSON.stringify(receipt));
   }
 
-  /** Gives the replies as they come. An id that never arrived is spent here, in case it is still on its way. */
+  /** Passes on an action's replies as they come. An unknown id is marked as failed, so a late request cannot run. */
   async lookUp(id: string, reply: (reply: Reply) => void, signal: AbortSignal): Promise<void> {
     const failed = (message: string): Reply => ({ type: 'error', id, code: 'failed', message });
     const lost = failed('The link dropped before the action arrived. Nothing was written.');
@@ -44,7 +44,8 @@ export class Receipts {
       given = replies.length;
       if (pid === null) return;
       if (signal.aborted) return reply(failed('The action goes on there; `swarmtop log` will show how it ends.'));
-      // It may have finished between the reading and the look at its process, so it is read once more.
+      // The process may have finished between the read and the check, so the receipt is read once more before giving
+      // up.
       if (isOrphan) return reply(failed('swarmtop was killed during the action; `swarmtop log` shows if it was made.'));
       isOrphan = !isRunning(pid);
     }
@@ -71,7 +72,7 @@ export class Receipts {
   private prune(): void {
     for (const name of tryStat(this.folder) ? readdirSync(this.folder) : []) {
       const path = join(this.folder, name);
-      if (Date.now() - (tryStat(path)?.mtimeMs ?? Date.now()) > LIFE_MS) rmSync(path, { force: true });
+      if (Date.now() - (tryStat(path)?.mtimeMs ?? Date.now()) > KEPT_MS) rmSync(path, { force: true });
     }
   }
 }

@@ -2,7 +2,7 @@
 import { messageOf, SwarmError } from '../../model/errors.ts';
 import { openSwarm } from '../open.ts';
 import { goLive } from '../read/live.ts';
-import { BEAT_MS, type Hello, orderSchema, PROTOCOL, parseMessage, readLines } from './protocol.ts';
+import { clientMessageSchema, HEARTBEAT_MS, type Hello, PROTOCOL, parseMessage, readLines } from './protocol.ts';
 import { Server } from './server.ts';
 
 export async function serveLink(): Promise<void> {
@@ -19,23 +19,25 @@ export async function serveLink(): Promise<void> {
     if (live) stops.push(goLive(swarm, () => server.sendSnapshot()));
     return server;
   };
-  const take = (line: string, fail: (error: unknown) => void) => {
-    const order = parseMessage(orderSchema, line);
-    if (order === null) return;
-    if (order.type === 'hello') {
-      starting ??= start(order);
+  const receive = (line: string, fail: (error: unknown) => void) => {
+    const message = parseMessage(clientMessageSchema, line);
+    if (message === null) return;
+    if (message.type === 'hello') {
+      starting ??= start(message);
       starting.catch(fail);
     } else if (starting) {
-      const done: Promise<void> = starting.then((server) => server.take(order), fail).finally(() => work.delete(done));
+      const done: Promise<void> = starting
+        .then((server) => server.receive(message), fail)
+        .finally(() => work.delete(done));
       work.add(done);
     }
   };
 
   stdout.write(`${JSON.stringify({ type: 'ready', protocol: PROTOCOL, now: Date.now() })}\n`);
-  const beat = setInterval(() => stdout.writableNeedDrain || stdout.write('{"type":"beat"}\n'), BEAT_MS);
+  const beat = setInterval(() => stdout.writableNeedDrain || stdout.write('{"type":"beat"}\n'), HEARTBEAT_MS);
   try {
     await new Promise<void>((resolve, reject) => {
-      // A cut link must not end the process in the middle of a change.
+      // A dropped link must not end the process in the middle of a change.
       stdout.removeAllListeners('error').on('error', () => resolve());
       process.stderr.on('error', () => {});
       process.on('SIGHUP', () => resolve());
@@ -43,7 +45,7 @@ export async function serveLink(): Promise<void> {
       const refuse = (what: string) => reject(new SwarmError('usage', `the other swarmtop sent ${what}`));
       const onLine = (line: string) => {
         try {
-          take(line, reject);
+          receive(line, reject);
         } catch (error) {
           refuse(messageOf(error));
         }

@@ -9,17 +9,17 @@ import { auditTrail, undo } from '../act/undo.ts';
 import { actionNamed } from '../actions.ts';
 import { onlySources } from '../read/only-from.ts';
 import type { Swarm } from '../swarm.ts';
-import { FIRST_RELEASE_KINDS, type Order, type Reply, type Report } from './protocol.ts';
+import { type ClientMessage, FIRST_RELEASE_KINDS, type Reply, type ServerMessage } from './protocol.ts';
 import { Receipts } from './receipts.ts';
 
 interface Running {
   controller: AbortController;
-  /** It only waits or reads, so it has no reason to outlive the link. */
-  isIdle: boolean;
+  /** Set for an action that only waits or reads, which is cancelled when the link drops. */
+  endsWithLink: boolean;
   answer?: (yes: boolean) => void;
 }
 
-/** This machine's end of a link: it reports its swarm, and carries out the other end's orders. */
+/** The host's end of a link. It sends snapshots of its swarm, and carries out the client's actions. */
 export class Server {
   private readonly receipts: Receipts;
   private readonly running = new Map<string, Running>();
@@ -38,11 +38,13 @@ export class Server {
     output.on('drain', () => this.sendSnapshot());
   }
 
-  send(report: Report): void {
-    if (!this.hungUp) this.output.write(`${JSON.stringify(report)}\n`);
+  send(message: ServerMessage): void {
+    if (!this.hungUp) this.output.write(`${JSON.stringify(message)}\n`);
   }
 
-  /** A slow link gets the latest snapshot, never a queue of old ones. */
+  /**
+   * Sends the snapshot if it has changed. While the link is busy nothing is queued, and the latest is sent afterwards.
+   */
   sendSnapshot(evenIfBusy = false): void {
     if (this.hungUp || (this.output.writableNeedDrain && !evenIfBusy)) return;
     const snapshot = JSON.stringify(this.takesAnyKind ? this.swarm.snapshot : forFirstRelease(this.swarm.snapshot));
@@ -52,15 +54,15 @@ export class Server {
     this.output.write(`{"type":"snapshot","snapshot":${snapshot},"changes":${JSON.stringify(changes)}}\n`);
   }
 
-  async take(order: Exclude<Order, { type: 'hello' }>): Promise<void> {
-    const { id } = order;
-    if (order.type === 'cancel') return this.running.get(id)?.controller.abort();
-    if (order.type === 'answer') return this.running.get(id)?.answer?.(order.yes);
+  async receive(message: Exclude<ClientMessage, { type: 'hello' }>): Promise<void> {
+    const { id } = message;
+    if (message.type === 'cancel') return this.running.get(id)?.controller.abort();
+    if (message.type === 'answer') return this.running.get(id)?.answer?.(message.yes);
     try {
-      const request = order.type === 'perform' ? order.request : null;
+      const request = message.type === 'perform' ? message.request : null;
       const changes = request && !request.dryRun && !actionNamed(request.action)?.reads;
-      if (order.type === 'lookup' || (changes && !this.receipts.begin(id))) await this.lookUp(id);
-      else await this.carryOut(id, order.request, Boolean(changes), order.canAsk);
+      if (message.type === 'lookup' || (changes && !this.receipts.begin(id))) await this.lookUp(id);
+      else await this.carryOut(id, message.request, Boolean(changes), message.canAsk);
     } catch (error) {
       this.send(errorReply(id, error));
     } finally {
@@ -68,23 +70,26 @@ export class Server {
     }
   }
 
-  /** A change that has begun is finished, and its reply kept for the next connection. */
+  /** Called when the link drops. A change that has begun is finished, and its reply is kept for the next connection. */
   hangUp(): void {
     this.hungUp = true;
-    for (const { controller, isIdle, answer } of this.running.values()) {
+    for (const { controller, endsWithLink, answer } of this.running.values()) {
       answer?.(false);
-      if (isIdle) controller.abort();
+      if (endsWithLink) controller.abort();
     }
   }
 
   private async lookUp(id: string): Promise<void> {
     const controller = new AbortController();
-    if (!this.running.has(id)) this.running.set(id, { controller, isIdle: true });
+    if (!this.running.has(id)) this.running.set(id, { controller, endsWithLink: true });
     await this.receipts.lookUp(id, (reply) => this.reply(reply), controller.signal);
   }
 
   private async carryOut(id: string, request: Request, changes: boolean, canAsk: boolean): Promise<void> {
-    const running: Running = { controller: new AbortController(), isIdle: !changes || request.inputs.wait === true };
+    const running: Running = {
+      controller: new AbortController(),
+      endsWithLink: !changes || request.inputs.wait === true,
+    };
     this.running.set(id, running);
     const ask = (text: string) =>
       new Promise<boolean>((resolve) => {
@@ -124,7 +129,7 @@ export class Server {
     }
   }
 
-  /** The snapshot goes first, so that whoever hears of a change can already see it. */
+  /** Sends a fresh snapshot and then the reply, so that the client can already see the change when it hears of it. */
   private reply(reply: Reply): void {
     for (const { reader } of [...this.swarm.sources, this.swarm.ownerState]) reader.invalidate();
     this.swarm.changed(...this.swarm.sources);

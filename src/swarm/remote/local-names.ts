@@ -1,4 +1,4 @@
-/** Giving another machine's sources their names on this one. */
+/** Gives another machine's sources the names that they have on this one, such as `mediator@box`. */
 import { newProblem } from '../../model/records.ts';
 import type { Problem, Snapshot, View } from '../../model/snapshot.ts';
 import { plural } from '../../model/text.ts';
@@ -6,10 +6,10 @@ import { plural } from '../../model/text.ts';
 export const remoteId = (id: string, host: string): string => `${id}@${host}`;
 
 /** The id as the other machine knows it. */
-export const ownId = (id: string, host: string): string => id.slice(0, -host.length - 1);
+export const idOnHost = (id: string, host: string): string => id.slice(0, -host.length - 1);
 
-/** Whatever the other machine says, its records end up under its own sources, and under no other's name. */
-export function adopt(snapshot: Snapshot, host: string): { views: View[]; problems: Problem[] } {
+/** Splits a host's snapshot into views. Every id gets the host's name, so a host cannot pose as another source. */
+export function withLocalNames(snapshot: Snapshot, host: string): { views: View[]; problems: Problem[] } {
   const sources = [...new Map(snapshot.sources.map((source) => [source.id, source])).values()];
   const views = sources.map((source): View => {
     const id = remoteId(source.id, host);
