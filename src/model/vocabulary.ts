@@ -1,8 +1,6 @@
 /** The name of a system, such as `mediator`. Another machine may send one that this swarmtop does not know. */
 export type SourceKind = string;
 
-export const SOURCE_KINDS = ['mediator', 'pond', 'bbs', 'chat', 'loop', 'claude'];
-
 export const TASK_STATUSES = [
   'backlog',
   'open',

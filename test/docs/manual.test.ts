@@ -30,15 +30,16 @@ function aSwarmWithHosts() {
 /** The swarm that each of a page's blocks is written about. The team loop's need a forge, so test/gitea runs them. */
 const SWARMS = {
   'docs/bbs.md': () => aScratch(boardFiles([aMessage(1), aQuestion(2)])),
-  'docs/chat.md': (block) => aScratch(block.includes('chat init') ? {} : chatFiles()),
+  'docs/chat.md': (block) => aScratch(block.includes('init chat') ? {} : chatFiles()),
   'docs/claude-code.md': () => aScratch(claudeFiles({ under: '../home/.claude/' })),
+  'docs/mediator.md': (block) => aScratch(block.includes('init mediator') ? {} : shopFiles()),
   'docs/tmux-and-ssh.md': aSwarmWithHosts,
   'docs/pond.md': () => aScratch(pondFiles({ tasks: [pondTask('44c1e0aa')] })),
 };
 
 /** A remedy needs the trouble that it is for. */
 function causeTrouble(scratch, line) {
-  const chat = scratch.has(CHAT) ? CHAT : 'chat';
+  const chat = scratch.has(CHAT) ? CHAT : '.';
   if (line.includes('chat unlock nova')) scratch.write(`${chat}/nova.lock`, '').age(`${chat}/nova.lock`, 30);
   if (line.includes('chat restore')) scratch.write(`${chat}/collective_queue.json`, '{');
   if (line.includes('chat heal')) anOpenClaw(scratch, { agents: ['nova'] });

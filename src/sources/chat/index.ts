@@ -18,7 +18,7 @@ export const chat: System<ChatSource> = {
   },
   locationIn,
   commandGroup: { name: 'chat', help: 'Take part in the collective chat' },
-  pane: { name: 'chat', foundBy: QUEUE, whenEmpty: 'swarmtop chat init NAME...' },
+  pane: { name: 'chat', foundBy: QUEUE, whenEmpty: 'swarmtop init chat' },
   load: () => import('./source.ts'),
   loadHandlers: async () => (await import('./actions/index.ts')).HANDLERS,
 };

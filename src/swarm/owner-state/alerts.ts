@@ -130,17 +130,21 @@ function commandQueue(swarm: Swarm, folder: string): (item: InboxItem, mark: str
   const { command } = settings.alerts;
   let queue = Promise.resolve();
   let failure: Problem | undefined;
+  /** Only the latest run's failure is shown. */
+  const showFailure = (latest: Problem | undefined) => {
+    if (!failure && !latest) return;
+    if (failure) swarm.problems.splice(swarm.problems.indexOf(failure), 1);
+    if (latest) swarm.problems.push(latest);
+    failure = latest;
+    swarm.changed();
+  };
   return (item, mark) => {
     if (!command) return;
     const input = `${printableJson(publishItem(swarm, item))}\n`;
     queue = queue.then(async () => {
       if (!claim(folder, `${mark}.command`)) return;
       const result = await run('/bin/sh', ['-c', command], { input, timeoutMs: MINUTE });
-      if (result.code === 0 && !failure) return;
-      if (failure) swarm.problems.splice(swarm.problems.indexOf(failure), 1);
-      failure = result.code === 0 ? undefined : commandProblem(env, item, result);
-      if (failure) swarm.problems.push(failure);
-      swarm.changed();
+      showFailure(result.code === 0 ? undefined : commandProblem(env, item, result));
     });
   };
 }
