@@ -27,7 +27,6 @@ export async function runInit(flags: Flags, parts: string[], options: InitOption
   const { agents = [], skill, pause, ...others } = options;
   const { loadSettings, chooseSteps, runSteps } = await loadInit();
   const { settings, problems } = await loadSettings(process.env);
-  for (const problem of problems) printError(`warning: ${describeProblem(problem)}. The file is left as it is.`);
   const context = createContext(process.env, process.cwd(), settings, flags.readOnly);
   const project = projectOf(flags, context.home);
   const signal = abortOnSignal();
@@ -44,6 +43,7 @@ export async function runInit(flags: Flags, parts: string[], options: InitOption
   const steps = await chooseSteps(request, session, flags.yes && parts.length > 0 ? undefined : prompt);
   const reports = await runSteps(steps, session, consentOf(flags, parts, prompt));
   report(reports, project, flags);
+  for (const problem of problems) printError(`warning: ${describeProblem(problem)}. The file is left as it is.`);
   if (pause && !signal.aborted) await prompt?.('\nPress Enter to go back to the dashboard.').catch(() => {});
 }
 
@@ -75,7 +75,7 @@ function promptUntil(signal: AbortSignal): Prompt {
 function consentOf({ json, dryRun = false, yes = false }: Flags, named: string[], prompt?: Prompt): Consent {
   const show: Consent['show'] = ({ name }, { diff }, outside) => {
     const where = outside.length > 0 ? ' (outside this project)' : '';
-    if (!json) print(`\nAdd ${name}${where}:\n${dryRun ? diff : abridged(diff)}`);
+    if (!json) print(`\nAdd ${name}${where}:\n${abridged(diff)}`);
   };
   const confirm: Consent['confirm'] =
     prompt &&
@@ -104,11 +104,13 @@ function report(reports: readonly StepReport[], project: string, { json, dryRun 
     const error = failure && { code: failure.code, message: failure.reason };
     return printJson({ action: 'init', summary: lines.join('; '), project, steps: reports, dryRun, error });
   }
-  const next = reports.flatMap((step) => (step.result === 'done' ? step.next : []));
-  print(
-    ['', dryRun ? 'Dry run, nothing was written:' : `In ${project}:`, ...lines.map((line) => `  ${line}`)].join('\n'),
+  const next = reports.flatMap((step) =>
+    step.result === 'done' || step.result === 'already there' ? (step.next ?? []) : [],
   );
+  print(['', dryRun ? 'Dry run, nothing was written:' : 'Summary:', ...lines.map((line) => `  ${line}`)].join('\n'));
   for (const warning of reports.flatMap(({ warnings }) => warnings)) printError(`warning: ${warning}`);
-  if (next.length > 0) print(['', 'Next:', ...next.map((line) => `  ${line}`), '  Watch it all:  swarmtop'].join('\n'));
-  if (failure) printError('swarmtop: init did not do all of it. It is safe to run it again.');
+  if (next.length > 0 && !dryRun)
+    print(['', 'Next:', ...next.map((line) => `  ${line}`), '  Watch it all:  swarmtop'].join('\n'));
+  if (failure)
+    printError('swarmtop: init did not do all of it. Once the cause is put right, run it again for the rest.');
 }

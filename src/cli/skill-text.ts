@@ -24,8 +24,9 @@ Where several systems fit, pick one with \`--source ID\`, such as \`pond\` or \`
 - Retry, swap, skip, takeover, abort and mode are the owner's decisions. Pond's leader may retry and swap.
 - Never answer for the owner. \`inbox allow\`, \`inbox deny\` and \`inbox answer\` are refused to agents. Do not type into
   another agent's prompt with tmux either.
-- A command that waits for the owner can take hours. If your shell tool ends long commands, raise its time limit or run
-  the command in the background.
+- A command that waits for the owner can take hours. Raise your shell tool's time limit. If the tool returns while the
+  command still runs, keep reading its output. Never end your turn while it waits: the owner would be told that you have
+  the answer, and nothing would wake you. To stop waiting, end the command first.
 - swarmtop keeps its records in \`~/.local/state/swarmtop\`. If your sandbox forbids that, ask to run it outside the sandbox.
 - In tmux, start with \`swarmtop agent link NAME --as NAME\`. The owner then sees you under that name, and a decision that you
   did not wait for is typed to you as a prompt. If that command fails, go on without it.

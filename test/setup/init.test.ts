@@ -73,6 +73,20 @@ test("a team, its agents and a skill that exist are the user's, and stay as they
   });
 });
 
+test('a system that is broken, or that lacks the named members, is not called already there', async () => {
+  const broken = aProject({ 'collective_queue.json': '{oops', 'docs/bbs/lite-team-bbs.md': 'junk' });
+  const before = broken.tree();
+  const { code, stdout } = await broken.run('init', 'bbs', 'chat', '--agents', 'nova', '--no-skill');
+  expect([code, stdout]).toEqual([1, expect.stringMatching(/not done: .*bbs\.md.*\n.*not done: .*queue\.json/)]);
+  expect(broken.tree()).toEqual(before);
+
+  const chat = aProject();
+  await chat.json('init', 'chat', '--agents', 'nova');
+  expect((await chat.run('init', 'chat')).stdout).toContain('You are the chat member nova.');
+  const again = await chat.run('init', 'chat', '--agents', 'nova', 'iris');
+  expect(again).toMatchObject({ code: 3, stdout: expect.stringContaining('and iris could not be added') });
+});
+
 test("the tmux lines go after the user's own, once, and only with a yes", async () => {
   const own = 'set -g status-interval 1\nbind -n M-s choose-tree';
   const scratch = aProject({ '../home/.config/tmux/tmux.conf': own });
@@ -103,7 +117,7 @@ test('a step that fails is named with its cause, and the others are still done',
   });
   const { code, stdout, stderr } = await scratch.run('init', 'mediator', 'bbs');
   expect(code).toBe(1);
-  expect(stdout).toMatch(/not done: an agent team\. \S+\.agent-team\/tasks\/index\.md: .*Nothing was written/);
+  expect(stdout).toMatch(/not done: an agent team\. \S+\.agent-team cannot be written: .*Nothing was written/);
   expect(stdout).toMatch(/ {2}done: a message board/);
   expect(stderr).toMatch(/config\.json:1: .*left as it is/);
   expect(scratch.read('../home/.config/swarmtop/config.json')).toBe('{"theme": ');
@@ -140,7 +154,7 @@ test('at a terminal it offers what fits, and makes only what gets a yes', async 
   const scratch = aProject({}, ['claude', 'tmux']);
   const { screen, answer } = initAtTerminal(scratch);
   await answer('Enter for none', '7\r');
-  expect(screen.text()).not.toContain('the team loop');
+  expect(screen.text()).toContain('the team loop needs a git remote');
   await answer('The choices are 1 to 3', '1\r');
   await answer("The agents' names", 'backend, frontend\r');
   await answer(/\+mode: observer.*Go ahead\?/s, 'y\r');

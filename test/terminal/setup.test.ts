@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { aScratch } from '../support/scratch.ts';
+import { openDashboard } from '../support/dashboard.ts';
+import { aScratch, eventually } from '../support/scratch.ts';
 import { aTmux } from '../support/tmux.ts';
 
 const panesOf = async (scratch, ...flags) =>
@@ -34,6 +35,9 @@ test('agent link names the pane that it runs in, or another', async () => {
   expect((await asAgent('scheduler')).code).toBe(0);
   await scratch.json('agent', 'link', 'backend', '--pane', second.id);
   expect(await panesOf(scratch)).toEqual({ 'mediator:backend': second.id, 'mediator:scheduler': first.id });
+
+  const { warnings } = await scratch.json('agent', 'link', 'bakend', '--pane', second.id);
+  expect(warnings.join(' ')).toMatch(/was linked to backend.*No team lists bakend/);
 });
 
 test("a scheduler's link holds beside a second project", async () => {
@@ -59,4 +63,28 @@ test('agent link refuses a pane that is missing or that two servers have, and a 
       stderr: expect.stringContaining(words),
     });
   }
+});
+
+test('in the dashboard, N defines an agent and K links a running one to it', async () => {
+  const scratch = aScratch();
+  await scratch.json('init', 'mediator', '--agents', 'backend');
+  const pane = aTmux(scratch).open('exec cat', { agent: 'unnamed' });
+  const screen = await openDashboard(scratch);
+  await screen.shows('backend', 'unnamed');
+  // Ctrl-u empties the filter first.
+  const choose = (name) => screen.press('3', '/', '\x15', ...name, 'Enter');
+
+  await choose('backend');
+  await screen.press('N');
+  await screen.shows('Define a new agent');
+  await screen.press(...'tester', 'Tab', ...'Tests it', 'Enter');
+  await eventually(() => scratch.has('.claude/agents/tester.md')).toBe(true);
+  expect(scratch.read('.claude/agents/tester.md')).toContain('description: Tests it');
+
+  await screen.shows('Defined tester');
+  await choose('unnamed');
+  await screen.press('K');
+  await screen.shows('Say that the pane');
+  await screen.press(...'tester', 'Enter');
+  await eventually(() => panesOf(scratch)).toEqual({ 'mediator:backend': null, 'mediator:tester': pane.id });
 });

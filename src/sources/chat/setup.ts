@@ -11,5 +11,8 @@ export const setup: SystemSetup = {
       : 'A chat needs its members. Name them with --agents, as in --agents nova atlas.',
   plan: (_project, { agents }, isFound) =>
     isFound ? { is: 'files', files: {} } : { is: 'action', name: 'chat-init', inputs: { names: agents } },
-  next: ['Start each member here, and tell it: "Use the swarmtop skill. You are the chat member NAME."'],
+  toAddAgent: 'To add a member, put its name into "queue" in collective_queue.json.',
+  next: ([first = 'NAME']) => [
+    `Start each member here, and tell it its name, as in: "Use the swarmtop skill. You are the chat member ${first}."`,
+  ],
 };

@@ -8,7 +8,7 @@ export const setup: SystemSetup = {
   flags: ['repository', 'forge', 'url', 'team-a', 'team-b', 'gate', 'deploy'],
   // The labels are on the forge, so the action runs even where the config exists. It adds only what is missing.
   plan: (_project, { flags }) => ({ is: 'action', name: 'setup', inputs: flags }),
-  next: [
+  next: () => [
     'Commit .team-loop.yml, and give each team its own account and token on the forge.',
     'Start an agent in each team\'s clone, and tell it: "Use the swarmtop skill. You are team a of the loop."',
   ],

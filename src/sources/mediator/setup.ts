@@ -21,9 +21,10 @@ export const setup: SystemSetup = {
     const definitions = agents.map((name) => [join(layout.agents, `${name}.md`), newAgentFile({ name })]);
     return { is: 'files', files: { ...team, ...Object.fromEntries(definitions) } };
   },
-  next: [
-    'Define an agent:  swarmtop agent add NAME --description "What it does"',
-    'Give it a task:   swarmtop task add "What to do" --agent NAME',
-    'Start Claude Code or Codex in a tmux pane here, and tell it: "Use the swarmtop skill. You are the worker NAME."',
+  next: ([first]) => [
+    ...(first ? [] : ['Define an agent:  swarmtop agent add NAME --description "What it does"']),
+    `Add a task:  swarmtop task add "What to do" --agent ${first ?? 'NAME'}`,
+    `Start an agent in a tmux pane here, and tell it: "Use the swarmtop skill. You are the worker ${first ?? 'NAME'}."`,
+    "Its program asks before each swarmtop command. The manual's docs/init.md has rules that allow a worker's.",
   ],
 };

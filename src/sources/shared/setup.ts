@@ -25,8 +25,10 @@ export interface SystemSetup {
   check?(inputs: SetupInputs, isFound: boolean): string | null;
   /** `isFound` says whether the project has the system already. */
   plan(project: string, inputs: SetupInputs, isFound: boolean): SetupPlan;
-  /** What to do afterwards, a line for each step. */
-  next: readonly string[];
+  /** How to add an agent by hand, for a system to which `init` adds none once it exists. */
+  toAddAgent?: string;
+  /** What to do afterwards, a line for each step. `agents` are the names that the system has. */
+  next(agents: readonly string[]): string[];
 }
 
 /** Either files to create, by their paths, or one of the system's actions that creates its source. */

@@ -66,6 +66,8 @@ async function askForSystems(session: SetupSession, prompt: Prompt): Promise<Sys
     const found = hasSystem(setup, session) ? ' (already here)' : '';
     return `  ${index + 1}  ${setup.name}${found}: ${setup.purpose}`;
   });
+  const unfit = SYSTEM_SETUPS.filter((setup) => !fitting.includes(setup));
+  rows.push(...unfit.map(({ name }) => `     (${name} needs a git remote, which this project does not have)`));
   let question = `swarmtop shows the agents that you run with no set-up. To make them work together, add:\n${rows.join('\n')}\n`;
   for (;;) {
     const words = wordsIn(await prompt(`${question}Type one or more numbers, or Enter for none:`));

@@ -38,10 +38,9 @@ export function pluginStep(context: Context): SetupStep {
     name: 'the optional Claude Code plugin, for whole requests and for agents outside tmux',
     async plan() {
       const { changes } = await planPlugin(context, false);
-      return planFiles(() =>
-        Object.fromEntries(changes.flatMap((each) => ('text' in each ? [[each.path, each.text]] : []))),
-      );
+      const texts = changes.flatMap((each) => ('text' in each ? [[each.path, each.text]] : []));
+      const next = ['Claude Code loads the plugin in new sessions. To take it out:  swarmtop connect claude --remove'];
+      return { ...planFiles(() => Object.fromEntries(texts)), next };
     },
-    next: ['Claude Code loads the plugin in new sessions. To take it out:  swarmtop connect claude --remove'],
   };
 }

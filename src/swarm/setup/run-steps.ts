@@ -11,8 +11,8 @@ export type StepOutcome =
   | { result: 'not done'; code: ErrorCode; reason: string };
 
 export type StepReport = StepOutcome &
-  Pick<SetupStep, 'part' | 'name' | 'next'> &
-  Pick<PlannedStep, 'diff' | 'paths' | 'warnings'>;
+  Pick<SetupStep, 'part' | 'name'> &
+  Pick<PlannedStep, 'diff' | 'paths' | 'warnings' | 'next'>;
 
 export interface Consent {
   dryRun: boolean;
@@ -33,15 +33,15 @@ export async function runSteps(
 ): Promise<StepReport[]> {
   const reports: StepReport[] = [];
   for (const step of steps) {
-    const { part, name, next } = step;
-    const details = { part, name, next, diff: '', paths: [] as string[], warnings: [] as string[] };
+    const { part, name } = step;
+    const details = { part, name, diff: '', paths: [] as string[], warnings: [] as string[] };
     try {
       checkNotInterrupted(session);
       const planned = await step.plan();
       Object.assign(details, { diff: planned.diff, paths: planned.paths, warnings: [...planned.warnings] });
       const result = await decide(step, planned, session, consent);
       if (result === 'done') details.warnings.push(...(await planned.apply()));
-      reports.push({ ...details, result });
+      reports.push({ ...details, result, next: planned.next });
     } catch (error) {
       const code = error instanceof SwarmError ? error.code : 'failed';
       reports.push({ ...details, result: 'not done', code, reason: messageOf(error) });

@@ -30,7 +30,7 @@ export function skillStep(skill: string, project: string, context: Context): Set
     return planFiles((files) => onlyMissing(texts, files), others.map(keptWarning));
   };
   const names = new Intl.ListFormat('en-GB').format(programs.map(({ name }) => name));
-  return { part: 'skill', name: `the skill that teaches swarmtop to ${names}`, plan, next: [] };
+  return { part: 'skill', name: `the skill that teaches swarmtop to ${names}`, plan };
 }
 
 const keptWarning = (path: string) =>

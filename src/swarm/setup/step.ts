@@ -1,6 +1,8 @@
+import { dirname } from 'node:path';
 import { FreshFiles } from '../../files/fresh.ts';
 import { diffOf } from '../../files/step-diff.ts';
 import { sameBytes, stepsOf } from '../../files/steps.ts';
+import { tryStat } from '../../files/try-stat.ts';
 import { stage } from '../../files/write-file.ts';
 import { causeOf, SwarmError } from '../../model/errors.ts';
 
@@ -12,8 +14,6 @@ export interface SetupStep {
   name: string;
   /** Works out the change and writes nothing. */
   plan(): Promise<PlannedStep> | PlannedStep;
-  /** What to do afterwards. */
-  next: readonly string[];
 }
 
 export interface PlannedStep {
@@ -22,6 +22,8 @@ export interface PlannedStep {
   /** The files that would be written, where they are known. */
   paths: string[];
   warnings: string[];
+  /** What to do afterwards. */
+  next?: readonly string[];
   /** Makes the change, and returns any further warnings. */
   apply(): Promise<string[]> | string[];
 }
@@ -45,12 +47,19 @@ export function planFiles(
       } catch (error) {
         const written = steps.slice(0, index).map((step) => step.path);
         const state = index === 0 ? 'Nothing was written' : `Only ${written.join(', ')} could be written`;
-        throw new SwarmError('failed', `${path}: ${causeOf(error)}. ${state}.`);
+        throw new SwarmError('failed', `${describeFailure(path, error)}. ${state}.`);
       }
     }
     return [];
   };
   return { diff: diffOf(steps), paths: steps.map(({ path }) => path), warnings, apply };
+}
+
+/** A file that does not exist yet is not to blame for a folder that cannot be written. */
+function describeFailure(path: string, error: unknown): string {
+  let place = path;
+  while (!tryStat(place) && dirname(place) !== place) place = dirname(place);
+  return `${place} cannot be written: ${causeOf(error)}`;
 }
 
 /** Of these files, the ones that do not exist yet. */

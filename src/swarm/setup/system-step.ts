@@ -1,4 +1,8 @@
+import { realPath } from '../../files/real-path.ts';
 import type { Actor, Channel } from '../../model/action.ts';
+import { SwarmError } from '../../model/errors.ts';
+import { describeProblem } from '../../model/records.ts';
+import type { View } from '../../model/snapshot.ts';
 import { setup as bbs } from '../../sources/bbs/setup.ts';
 import { setup as chat } from '../../sources/chat/setup.ts';
 import { setup as loop } from '../../sources/loop/setup.ts';
@@ -25,13 +29,37 @@ export const hasSystem = ({ kind }: SystemSetup, { context, project }: SetupSess
   SYSTEMS.some((system) => system.kind === kind && system.find(project, context).length > 0);
 
 export function systemStep(setup: SystemSetup, inputs: SetupInputs, session: SetupSession): SetupStep {
-  const plan = () => {
-    const planned = setup.plan(session.project, inputs, hasSystem(setup, session));
-    return planned.is === 'files'
-      ? planFiles((files) => onlyMissing(planned.files, files))
-      : planAction(planned.name, planned.inputs, session);
-  };
-  return { part: setup.kind, name: setup.name, plan, next: setup.next };
+  async function plan(): Promise<PlannedStep> {
+    const isFound = hasSystem(setup, session);
+    const how = setup.plan(session.project, inputs, isFound);
+    const planned =
+      how.is === 'files'
+        ? planFiles((files) => onlyMissing(how.files, files))
+        : await planAction(how.name, how.inputs, session);
+    const view = isFound && how.is === 'files' ? await viewOf(setup, session) : undefined;
+    if (view && planned.diff === '') checkIsAsAsked(setup, inputs, view);
+    return { ...planned, next: setup.next([...inputs.agents, ...(view?.agents.map(({ id }) => id) ?? [])]) };
+  }
+  return { part: setup.kind, name: setup.name, plan };
+}
+
+async function viewOf({ kind }: SystemSetup, { context, project }: SetupSession): Promise<View | undefined> {
+  const swarm = await Swarm.open({ ...context, readOnly: true }, { folders: [project], hosts: [] });
+  await swarm.settle({ fetch: () => false, panes: false });
+  const [own] = SYSTEMS.flatMap((system) => (system.kind === kind ? system.find(project, context) : []));
+  return swarm.views.find(({ source }) => source.kind === kind && source.path === realPath(own?.path ?? project));
+}
+
+/** A system counts as already there only if it can be read, and has the agents that were named. */
+function checkIsAsAsked({ toAddAgent }: SystemSetup, { agents }: SetupInputs, view: View): void {
+  const problem = view.problems.find(({ severity }) => severity === 'error');
+  if (problem) {
+    throw new SwarmError('failed', `${describeProblem(problem)}. It was left as it is; see \`swarmtop doctor\`.`);
+  }
+  const missing = agents.filter((name) => !view.agents.some(({ id }) => id.toLowerCase() === name.toLowerCase()));
+  if (missing.length > 0 && toAddAgent) {
+    throw new SwarmError('refused', `It exists already, and ${missing.join(', ')} could not be added. ${toAddAgent}`);
+  }
 }
 
 async function planAction(action: string, inputs: SetupInputs['flags'], session: SetupSession): Promise<PlannedStep> {

@@ -26,12 +26,13 @@ export function tmuxStep({ env, home }: Context): SetupStep {
   const classic = join(home, '.tmux.conf');
   const xdg = join(env.XDG_CONFIG_HOME || join(home, '.config'), 'tmux/tmux.conf');
   const path = !tryStat(classic) && tryStat(xdg) ? xdg : classic;
-  return {
-    part: 'tmux',
-    name: "the count in tmux's status line, and the dashboard in a popup on Alt-s",
-    plan: () => planFiles((files) => ({ [path]: withOurLines(files.text(path) ?? '') })),
-    next: [`Load the new tmux lines:  tmux source-file ${shellQuote(path)}`],
+  const plan = () => {
+    const planned = planFiles((files) => ({ [path]: withOurLines(files.text(path) ?? '') }));
+    return planned.diff === ''
+      ? planned
+      : { ...planned, next: [`Load the new tmux lines:  tmux source-file ${shellQuote(path)}`] };
   };
+  return { part: 'tmux', name: `the status line's count and the popup on Alt-s, in ${path}`, plan };
 }
 
 function withOurLines(config: string): string {

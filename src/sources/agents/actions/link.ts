@@ -1,4 +1,5 @@
 import { SwarmError } from '../../../model/errors.ts';
+import { isShellName } from '../../../programs/pane-processes.ts';
 import { type ListedPane, listPanes } from '../../../programs/tmux-list.ts';
 import { findSockets, ownSocket, TmuxServer } from '../../../programs/tmux-server.ts';
 import { defineHandler } from '../../handler.ts';
@@ -55,14 +56,20 @@ export const link = defineHandler(
 
       // No file lists a scheduler, so its name has to say which system it is in.
       const tag = name.toLowerCase() === 'scheduler' ? 'mediator:scheduler' : name;
-      const earlier = pane.tag === '' || pane.tag === tag ? '' : `, in place of ${pane.tag}`;
-      const summary = `Linked the pane ${pane.id} to ${name}${earlier}`;
+      const summary = `Linked the pane ${pane.id} to ${name}`;
       const data = { id: name, pane: pane.id };
       if (dryRun) return { summary, data, diff: `tmux set-option -p -t ${pane.id} ${OPTION} ${tag}` };
       await pane.server.must([['set-option', '-p', '-t', pane.id, OPTION, tag]]);
       record(summary);
       await source.lookAgain();
-      return { summary, data, warnings: await sameNameWarnings(pane, tag) };
+      const isInNoTeam = source.find(`${selection.view.source.id}:${tag}`) !== undefined;
+      const warnings = [
+        pane.tag !== '' && pane.tag !== tag && `The pane was linked to ${pane.tag}, which now has no pane.`,
+        isInNoTeam && `No team lists ${name}. \`swarmtop agent list\` shows the names that they have.`,
+        isShellName(pane.command) && 'The pane is at a shell. Start the agent in it.',
+        ...(await sameNameWarnings(pane, tag)),
+      ];
+      return { summary, data, warnings: warnings.filter((warning) => warning !== false) };
     },
   },
 );

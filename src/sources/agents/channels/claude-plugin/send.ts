@@ -59,10 +59,10 @@ async function send(
     const session = await readAgain(sessions, before);
     if (!session) return { taken: false, note: 'the agent has ended' };
     if (session.status && (session.statusMs !== before.statusMs || hasAnotherRequest())) {
-      return { taken: true, note: `the plugin passed it on, and the agent ${DOING[session.status]}` };
+      return { taken: true, note: `the agent has it, and ${DOING[session.status]}` };
     }
   }
-  return { taken: false, note: 'the plugin passed it on, but the agent has not changed its state' };
+  return { taken: false, note: 'it was passed on, but the agent has not changed its state' };
 }
 
 const readAgain = async (sessions: LiveClaudeSessions, { process }: LiveSession) =>
