@@ -15,7 +15,7 @@ const demo = pty.spawn(process.execPath, ['bin/swarmtop.js', 'demo'], { ...size,
 demo.onData((data) => terminal.write(data));
 demo.onExit(() => rmSync(home, { recursive: true }));
 
-await sleep(9000);
+await sleep(12_000);
 mkdirSync('docs/pictures', { recursive: true });
 writeFileSync('docs/pictures/dashboard.svg', screenSvg(terminal));
 demo.write('q');

@@ -115,3 +115,14 @@ test('the history tab has the earlier errors and decisions', async () => {
 
   await eventually(screen.words).toMatch(/the key was refused.*Use the new key/);
 });
+
+test("a candidate's verdict is asked for below its diff", async () => {
+  const project = aProject({ 'agent-team/integration-shop': { 'merged.js': 'the result\n' } });
+  project.write('.agent-team/candidate.md', 'quality: passed\nartifacts:\n  - agent-team/integration-shop\n');
+  const screen = await openDashboard(project, { cols: 80, rows: 24 });
+  await screen.press('/', ...'status:review', 'Enter');
+
+  await screen.press('M');
+
+  await screen.shows('[Accept', '+the result');
+});
