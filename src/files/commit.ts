@@ -1,5 +1,6 @@
-import { accessSync, constants, rmSync } from 'node:fs';
+import { accessSync, close, closeSync, constants, openSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { promisify } from 'node:util';
 import type { Channel } from '../model/action.ts';
 import { causeOf, errnoOf, SwarmError } from '../model/errors.ts';
 import { LIMITS } from '../model/limits.ts';
@@ -38,6 +39,9 @@ export class CutShort extends SwarmError {
 /** Whoever waits for a change, and may cancel it. */
 export type Onlooker = Pick<Channel, 'signal' | 'progress'>;
 
+const closeAsync = promisify(close);
+
+/** How many files are synced, or freed, side by side. */
 const GROUP_SIZE = 32;
 const PROGRESS_MS = 250;
 
@@ -56,7 +60,7 @@ export async function commit<T>(held: Held, intent: Intent, made: () => T, onloo
   try {
     writeIntent(held.folder, intent);
     await writer.stageAll(onlooker);
-    writer.applyAll();
+    await writer.applyAll();
   } catch (error) {
     throw writer.rollBackAfter(error);
   }
@@ -107,14 +111,24 @@ class ChangeWriter {
     }
   }
 
-  applyAll(): void {
+  async applyAll(): Promise<void> {
     for (const step of this.steps.slice(1)) checkUnchanged(step);
-    for (const step of this.steps) {
-      this.moveTo(step);
-      checkUnchanged(step);
-      this.begun.push(step);
-      apply(step, this.held, this.staged.get(step));
-      if (step.op === 'hold') this.holds.push(step.path);
+    // Most of a rename's time goes on freeing the old file. While that is held open, the work is put off until it is
+    // closed, and a large change closes a group of them side by side.
+    const replaced: number[] = [];
+    try {
+      for (const step of this.steps) {
+        if (replaced.length === GROUP_SIZE) await Promise.allSettled(replaced.splice(0).map((fd) => closeAsync(fd)));
+        this.moveTo(step);
+        checkUnchanged(step);
+        if (step.op === 'replace' && step.before && this.staged.has(step))
+          replaced.push(openSync(step.path, constants.O_RDONLY | constants.O_NONBLOCK));
+        this.begun.push(step);
+        apply(step, this.held, this.staged.get(step));
+        if (step.op === 'hold') this.holds.push(step.path);
+      }
+    } finally {
+      for (const fd of replaced) closeSync(fd);
     }
     for (const folder of new Set(this.steps.map(({ path }) => dirname(path)))) syncFolder(folder);
   }

@@ -59,6 +59,8 @@ export function stage(path: string, bytes: Buffer, temporary = temporaryOf(path)
   return staged;
 }
 
+const fsyncAsync = promisify(fsync);
+
 /** Stages many files and syncs them side by side, which takes a tenth of the time of syncing one after another. */
 export async function stageTogether(
   files: readonly { path: string; bytes: Buffer }[],
@@ -72,7 +74,7 @@ export async function stageTogether(
       onStaged(staged, index);
     }
     // All must have ended before any descriptor is closed.
-    const results = await Promise.allSettled(fds.map((fd) => promisify(fsync)(fd)));
+    const results = await Promise.allSettled(fds.map((fd) => fsyncAsync(fd)));
     for (const result of results) if (result.status === 'rejected') throw result.reason;
   } finally {
     for (const fd of fds) closeSync(fd);

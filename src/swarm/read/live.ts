@@ -10,8 +10,10 @@ import { RefreshTimer } from './refresh-timer.ts';
 
 /** Long enough for a truncation and its write to be seen as one change. */
 const GATHER_MS = 4;
-/** Under a storm of writes, reading takes no more than one part in this many of the time. */
-const REST_FACTOR = 6;
+/** A key that arrives during a reading waits for it. So a reading is followed by a rest this many times as long. */
+const REST_FACTOR = 20;
+/** However slow the readings are, a change still shows within a second. */
+const LONGEST_REST_MS = 700;
 
 /** Keeps the swarm current, and hands over each new snapshot. Returns what stops it. */
 export function goLive(swarm: Swarm, onSnapshot: (snapshot: Snapshot) => void): () => void {
@@ -57,7 +59,7 @@ export function goLive(swarm: Swarm, onSnapshot: (snapshot: Snapshot) => void): 
     timer = undefined;
     onSnapshot(swarm.snapshot);
     keepHostCounts();
-    restUntil = performance.now() + Math.min(500, (performance.now() - start) * REST_FACTOR);
+    restUntil = performance.now() + Math.min(LONGEST_REST_MS, (performance.now() - start) * REST_FACTOR);
     follow();
     const unsettled = swarm.sources.filter(({ reader }) => reader.unsettled);
     if (unsettled.length > 0) setTimeout(() => swarm.changed(...unsettled), 50).unref();
