@@ -17,16 +17,17 @@ function optionFor({ name, help, type, choices, hidden, required }: Input): Opti
   return type === 'number' ? option.argParser(toNumber) : option;
 }
 
+function addRefArgument(command: Command, { target, targetOptional, takesSeveral }: Action): void {
+  const ref = takesSeveral ? 'ref...' : 'ref';
+  const noun = target === 'subject' ? 'task, agent or inbox item' : target;
+  command.argument(targetOptional ? `[${ref}]` : `<${ref}>`, `the ${noun}: its id, or the start of it`);
+}
+
 /** The command line of an action, from its declaration. */
 export function addActionCommand(program: Command, action: Action): void {
   const command = declare(program, action.command, action.help, action.example);
   const takesRef = action.target !== 'source' && action.target !== 'folder';
-  const ref = action.takesSeveral ? 'ref...' : 'ref';
-  if (takesRef)
-    command.argument(
-      action.targetOptional ? `[${ref}]` : `<${ref}>`,
-      `the ${action.target === 'subject' ? 'task, agent or inbox item' : action.target}: its id, or the start of it`,
-    );
+  if (takesRef) addRefArgument(command, action);
 
   const positional = action.inputs.filter((input) => input.positional);
   for (const { name, help, type, required, choices } of positional) {

@@ -1,8 +1,6 @@
 import { SwarmError } from '../model/errors.ts';
 import { localTime, toIso } from '../model/time.ts';
-import { viewsNamed } from '../swarm/act/select.ts';
-import { auditTrail, shortIdOf } from '../swarm/act/undo.ts';
-import { journalKey } from '../swarm/read/hosts.ts';
+import { journalKey, loadJournal, viewsNamed } from '../swarm/index.ts';
 import { print, printJson } from './print.ts';
 import { type Flags, readJournals } from './session.ts';
 import { table } from './table.ts';
@@ -10,6 +8,7 @@ import { table } from './table.ts';
 export async function showLog(flags: Flags, limit: string): Promise<void> {
   if (!/^[1-9]\d*$/.test(limit)) throw new SwarmError('usage', '--limit must be a whole number above 0.');
   const swarm = await readJournals(flags);
+  const { auditTrail, shortIdOf } = await loadJournal();
   const places = viewsNamed(swarm, flags.source ?? null).map(({ source }) => journalKey(source));
   const entries = auditTrail(swarm)
     .filter(({ place }) => places.includes(place))

@@ -120,9 +120,8 @@ class ChangeWriter {
       for (const step of this.steps) {
         if (replaced.length === GROUP_SIZE) await Promise.allSettled(replaced.splice(0).map((fd) => closeAsync(fd)));
         this.moveTo(step);
+        if (this.staged.has(step)) replaced.push(...openIfThere(step.path));
         checkUnchanged(step);
-        if (step.op === 'replace' && step.before && this.staged.has(step))
-          replaced.push(openSync(step.path, constants.O_RDONLY | constants.O_NONBLOCK));
         this.begun.push(step);
         apply(step, this.held, this.staged.get(step));
         if (step.op === 'hold') this.holds.push(step.path);
@@ -159,6 +158,14 @@ class ChangeWriter {
   private moveTo({ path }: Pick<Step, 'path'>): void {
     this.path = path;
     if (!this.held.isOurs()) throw new Overtaken(this.held.folder);
+  }
+}
+
+function openIfThere(path: string): number[] {
+  try {
+    return [openSync(path, constants.O_RDONLY | constants.O_NONBLOCK)];
+  } catch {
+    return [];
   }
 }
 

@@ -52,6 +52,13 @@ export function revertText(before: string, after: string, now: string): string |
   return merged.map((line, index) => (line.endsWith('\n') || index === merged.length - 1 ? line : line + eol)).join('');
 }
 
+/** A removal and the addition that follows it are one hunk. */
+function addHunk(hunks: Hunk[], hunk: Hunk): void {
+  const last = hunks.at(-1);
+  if (last?.end === hunk.start) Object.assign(last, { end: hunk.end, lines: last.lines.concat(hunk.lines) });
+  else hunks.push(hunk);
+}
+
 function hunksOf(base: string[], changed: string[]): Hunk[] | null {
   const parts = diffArrays(base, changed, { maxEditLength: 5000 });
   if (!parts) return null;
@@ -59,11 +66,7 @@ function hunksOf(base: string[], changed: string[]): Hunk[] | null {
   let at = 0;
   for (const { added, removed, value } of parts) {
     const end = added ? at : at + value.length;
-    const last = hunks.at(-1);
-    // A removal and the addition that follows it are one hunk.
-    const joined = last?.end === at ? last : { start: at, end, lines: [] };
-    if (added || removed) Object.assign(joined, added ? { end, lines: value } : { end });
-    if ((added || removed) && joined !== last) hunks.push(joined);
+    if (added || removed) addHunk(hunks, { start: at, end, lines: added ? value : [] });
     at = end;
   }
   return hunks;

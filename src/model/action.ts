@@ -167,18 +167,3 @@ export interface Channel {
   /** Asks a person; absent when there is none. */
   ask?: (question: string) => Promise<boolean>;
 }
-
-export function textInput(inputs: Inputs, name: string): string | undefined {
-  const value = inputs[name];
-  return typeof value === 'string' && value.trim() !== '' ? value : undefined;
-}
-
-export function numberInput(inputs: Inputs, name: string): number | undefined {
-  const value = inputs[name];
-  return typeof value === 'number' ? value : undefined;
-}
-
-export function listInput(inputs: Inputs, name: string): string[] {
-  const value = inputs[name];
-  return Array.isArray(value) ? value : [];
-}

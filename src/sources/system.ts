@@ -97,8 +97,6 @@ export interface Source {
   folders(): string[];
   /** It is called after any change, and as time passes. Bad input gives a problem, and never throws. */
   read(reader: Reader, now: number): Reading;
-  /** Load the code for this with a dynamic import, so that reading stays quick to start. */
-  perform?(job: Job): Promise<Outcome>;
   /** Takes a change back. Without it, the files that the change replaced are merged line by line. */
   undo?(past: PastChange, files: FreshFiles, view: View): Plan | null;
   /** Brings what is not in files up to date, before a command that runs once. It never rejects. */

@@ -1,7 +1,7 @@
 import { symlinkSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { selectionOf } from '../../src/model/selection.ts';
 import { offer } from '../../src/swarm/act/offer.ts';
-import { selectionOf } from '../../src/swarm/act/select.ts';
 import { aMessage, aQuestion, BOARD, boardFiles, boardText, someMessages } from '../support/bbs-files.ts';
 import { aScratch } from '../support/scratch.ts';
 

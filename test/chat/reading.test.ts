@@ -1,8 +1,8 @@
 import { appendFileSync, truncateSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { selectionOf } from '../../src/model/selection.ts';
 import { DEFAULT_SETTINGS } from '../../src/model/settings.ts';
 import { offer } from '../../src/swarm/act/offer.ts';
-import { selectionOf } from '../../src/swarm/act/select.ts';
 import { CHAT, chatFiles, entryText, journalOf, LOG, lockOf, QUEUE } from '../support/chat-files.ts';
 import { aScratch } from '../support/scratch.ts';
 

@@ -2,10 +2,10 @@ import { appendFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { withHolds } from '../../src/model/inbox.ts';
 import { newTask } from '../../src/model/records.ts';
+import { selectionOf } from '../../src/model/selection.ts';
 import { deadlockItems } from '../../src/sources/mediator/deadlocks.ts';
 import { covers } from '../../src/sources/mediator/write-scope.ts';
 import { offer } from '../../src/swarm/act/offer.ts';
-import { selectionOf } from '../../src/swarm/act/select.ts';
 import { AGENTS, LOG, mediatorFiles, shopFiles, taskPath } from '../support/mediator-files.ts';
 import { aScratch } from '../support/scratch.ts';
 

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
+import { selectionOf } from '../../src/model/selection.ts';
 import { offer } from '../../src/swarm/act/offer.ts';
-import { selectionOf } from '../../src/swarm/act/select.ts';
 import { undo } from '../../src/swarm/act/undo.ts';
 import { diagnose } from '../../src/swarm/read/doctor.ts';
 import {

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
+import { selectionOf } from '../../src/model/selection.ts';
 import { offer } from '../../src/swarm/act/offer.ts';
-import { selectionOf } from '../../src/swarm/act/select.ts';
 import { aPond, everyPondState, POND_TASKS, pondConfig, pondEntries, pondTask } from '../support/pond-files.ts';
 import { aScratch } from '../support/scratch.ts';
 

@@ -86,17 +86,23 @@ async function cutShortIn(scratch, name, how, pick) {
     if (how === 'kill') expectEachOldOrNew(left, old, fresh, where);
 
     await nextWriter(scratch, () => run(command), where);
-    const isRescued = stdout.includes('because the chat could not be written') || stderr.includes('failed too');
-    const tree = without(scratch.tree(), (path) => /\.corrupt-/.test(path) || (isRescued && /-journal/.test(path)));
-    const isMade = JSON.stringify(tree) !== JSON.stringify(old);
-    expect(tree, where).toEqual(isMade ? without(fresh, isOwn) : old);
-    expect(readdirSync(scratch.dir, { recursive: true }).join(), where).not.toContain('.swarmtop-');
-    if (code === 0 && !isRescued) expect(isMade, where).toBe(true);
-    if (/Nothing was written/.test(stderr)) expect(left, where).toMatchObject(old);
-    if (/Nothing was written/.test(stderr) && !command.includes('init')) expect(isMade, where).toBe(false);
+    const isMade = expectWholeOrAbsent(scratch, { code, stdout, stderr, command }, { old, fresh, left }, where);
     if (signal) expect(auditTrail(await scratch.open()), where).toHaveLength(earlier.length + Number(isMade));
   }
   return numbers.length;
+}
+
+/** After the next writer, the change is all there or not at all, as the command reported. Says whether it is there. */
+function expectWholeOrAbsent(scratch, { code, stdout, stderr, command }, { old, fresh, left }, where) {
+  const isRescued = stdout.includes('because the chat could not be written') || stderr.includes('failed too');
+  const tree = without(scratch.tree(), (path) => /\.corrupt-/.test(path) || (isRescued && /-journal/.test(path)));
+  const isMade = JSON.stringify(tree) !== JSON.stringify(old);
+  expect(tree, where).toEqual(isMade ? without(fresh, isOwn) : old);
+  expect(readdirSync(scratch.dir, { recursive: true }).join(), where).not.toContain('.swarmtop-');
+  if (code === 0 && !isRescued) expect(isMade, where).toBe(true);
+  if (/Nothing was written/.test(stderr)) expect(left, where).toMatchObject(old);
+  if (/Nothing was written/.test(stderr) && !command.includes('init')) expect(isMade, where).toBe(false);
+  return isMade;
 }
 
 function expectEachOldOrNew(left, old, fresh, where) {

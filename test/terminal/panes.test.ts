@@ -1,11 +1,11 @@
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
+import { selectionOf } from '../../src/model/selection.ts';
 import { createRunner } from '../../src/programs/run.ts';
 import { captureScreens } from '../../src/programs/tmux-list.ts';
 import { TmuxServer } from '../../src/programs/tmux-server.ts';
 import { offer } from '../../src/swarm/act/offer.ts';
 import { perform } from '../../src/swarm/act/perform.ts';
-import { selectionOf } from '../../src/swarm/act/select.ts';
 import { goLive } from '../../src/swarm/read/live.ts';
 import { mediatorFiles, shopFiles } from '../support/mediator-files.ts';
 import { aScratch, eventually } from '../support/scratch.ts';

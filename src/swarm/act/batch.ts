@@ -28,19 +28,7 @@ interface Group {
 
 export async function performBatch(swarm: Swarm, requests: readonly Request[], channel: Channel): Promise<BatchResult> {
   const result: BatchResult = { outcomes: [], failures: [] };
-  const groups = new Map<unknown, Group>();
-  for (const request of requests) {
-    try {
-      const task = taskToGroup(swarm, actionNamed(request.action), request);
-      const key = task ? fingerprint([task.source, request.inputs]) : request;
-      const group = groups.get(key) ?? { request, tasks: new Set() };
-      if (task) group.tasks.add(task);
-      groups.set(key, group);
-    } catch (error) {
-      result.failures.push({ targets: [request.target ?? ''], error });
-    }
-  }
-  for (const { request, tasks } of groups.values()) {
+  for (const { request, tasks } of groupRequests(swarm, requests, result.failures)) {
     const marked = tasks.size > 1 ? [...tasks] : undefined;
     try {
       if (channel.signal.aborted)
@@ -51,6 +39,23 @@ export async function performBatch(swarm: Swarm, requests: readonly Request[], c
     }
   }
   return result;
+}
+
+/** A request that cannot be carried out at all goes to `failures`. */
+function groupRequests(swarm: Swarm, requests: readonly Request[], failures: BatchResult['failures']): Group[] {
+  const groups = new Map<unknown, Group>();
+  for (const request of requests) {
+    try {
+      const task = taskToGroup(swarm, actionNamed(request.action), request);
+      const key = task ? fingerprint([task.source, request.inputs]) : request;
+      const group = groups.get(key) ?? { request, tasks: new Set() };
+      if (task) group.tasks.add(task);
+      groups.set(key, group);
+    } catch (error) {
+      failures.push({ targets: [request.target ?? ''], error });
+    }
+  }
+  return [...groups.values()];
 }
 
 /** The request's task, if it can share a change with others. Throws if it names nothing, or a task that has changed. */

@@ -12,7 +12,7 @@ import { causeOf, SwarmError } from '../../model/errors.ts';
 import { revisionOf } from '../../model/fingerprint.ts';
 import { marksBetween, progressMarkOf } from '../../model/marks.ts';
 import { type Change, changedMeanwhile, type Plan } from '../../model/plan.ts';
-import type { SourceInfo, View } from '../../model/snapshot.ts';
+import type { SourceInfo, Subject, View } from '../../model/snapshot.ts';
 import { SECOND } from '../../model/time.ts';
 import { OWNER } from '../../model/vocabulary.ts';
 import { SYSTEMS } from '../../sources/registry.ts';
@@ -22,7 +22,6 @@ import { journalKey } from '../read/hosts.ts';
 import type { OpenSource } from '../read/open-source.ts';
 import type { Swarm } from '../swarm.ts';
 import { viewAsFound, viewAsWritten } from './as-written.ts';
-import type { Subject } from './select.ts';
 import { followUpFor, heard, keep, tell } from './tell.ts';
 
 type Attribution = Pick<Request, 'action' | 'actor' | 'dryRun'> & { onlooker?: Onlooker };

@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import { readJournal } from '../../files/journal-entries.ts';
 import { Reader } from '../../files/reader.ts';
 import { realPath } from '../../files/real-path.ts';
-import type { Action, Channel, Inputs, Outcome, Request, Selection } from '../../model/action.ts';
+import type { Action, Channel, Outcome, Request, Selection } from '../../model/action.ts';
 import { SwarmError } from '../../model/errors.ts';
 import { revisionOf } from '../../model/fingerprint.ts';
 import { checkActor } from '../../model/permission.ts';
@@ -40,13 +40,12 @@ async function carryOut(
   channel: Channel,
   marked?: Task[],
 ): Promise<Outcome> {
-  checkInputs(action, request.inputs);
+  handlerFor(action.name, action.kinds[0] ?? '')?.handler.checkInputs(request.inputs);
   if (action.target === 'folder') return create(swarm, action, request, channel);
 
   const selection = { ...select(swarm, action, request), marked };
   const subject = targetOf(action, selection);
   const { source } = selection.view;
-  handlerFor(action.name, source.kind)?.handler.checkInputs(request.inputs);
   checkActor(action, request.actor, source.leader);
   if (request.expect !== undefined && subject && revisionOf(subject) !== request.expect) {
     orRefuse(changedMeanwhile(request.target ?? subject.ref));
@@ -83,12 +82,9 @@ function runHandler(
   const job = { ...base, journal };
   const { system, handler } = handlerFor(job.action, open.location.kind) ?? {};
   const owner = [open, ...swarm.sources].find(({ location }) => location.kind === system?.kind);
-  const outcome = handler && owner ? handler.run(job, selection, owner.source) : open.source.perform?.(job);
-  if (!outcome) throw new SwarmError('refused', `${open.location.kind} has no ${job.action}.`);
-  return outcome;
+  if (!handler || !owner) throw new SwarmError('refused', `${open.location.kind} has no ${job.action}.`);
+  return handler.run(job, selection, owner.source);
 }
-
-export { askFirst, checkWritable };
 
 async function confirm(
   swarm: Swarm,
@@ -107,20 +103,6 @@ async function confirm(
   const given = Object.entries(request.inputs).filter(([, value]) => value !== undefined);
   const inputs = { ...offered.preset, ...Object.fromEntries(given) };
   return { ...request, inputs, confirmed: await askFirst(request, offered.effect, channel) };
-}
-
-function checkInputs(action: Action, inputs: Inputs): void {
-  for (const { name, help, type, required, positional, choices } of action.inputs) {
-    const value = inputs[name];
-    const spelt = positional ? name.toUpperCase() : `--${name}`;
-    const isEmpty = value === undefined || String(value).trim() === '';
-    if (required && isEmpty) throw new SwarmError('usage', `${spelt} is needed: ${help}.`);
-    if (type === 'number' && !isEmpty && !Number.isFinite(value))
-      throw new SwarmError('usage', `${spelt} must be a number.`);
-    if (choices && !isEmpty && !choices.includes(String(value))) {
-      throw new SwarmError('usage', `${spelt} is one of ${choices.join(', ')}; not "${value}".`);
-    }
-  }
 }
 
 async function create(swarm: Swarm, action: Action, request: Request, channel: Channel): Promise<Outcome> {

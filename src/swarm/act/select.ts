@@ -9,10 +9,6 @@ import { ACTIONS } from '../actions.ts';
 import { findSubject, ownViews, viewsNamed } from '../read/lookup.ts';
 import type { Swarm } from '../swarm.ts';
 
-export { selectionOf, targetOf } from '../../model/selection.ts';
-export type { Subject } from '../../model/snapshot.ts';
-export { viewsNamed };
-
 export function select(
   swarm: Swarm,
   action: Action,

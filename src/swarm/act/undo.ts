@@ -16,8 +16,8 @@ import { dropFollowUps } from '../owner-state/follow-ups.ts';
 import { unhide } from '../owner-state/hidden-items.ts';
 import { journalKey } from '../read/hosts.ts';
 import type { Swarm } from '../swarm.ts';
+import { askFirst, checkWritable } from './consent.ts';
 import { commitPlan, recordChange } from './job.ts';
-import { askFirst, checkWritable } from './perform.ts';
 
 export type UndoRequest = Pick<Request, 'actor' | 'confirmed' | 'dryRun' | 'expect'> & Partial<Pick<Request, 'target'>>;
 

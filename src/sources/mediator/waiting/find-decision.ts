@@ -113,11 +113,13 @@ export class DecisionFinder {
     const answer = task ? answerIn(task, this.asked.escalation) : this.answerForRemoval(version);
     if (!answer) this.leftByGit = null;
     else if (version.byGit) this.leftByGit = task ?? NO_TASK;
-    const { leftByGit } = this;
-    const isDecision = !leftByGit || (task && isDecisionSince(leftByGit, task));
-    const isByHand = isDecision && this.waiter.isOnQuestionsBranch(version);
-    if (answer) this.byTask = isByHand ? answered(answer) : DISPLACED;
+    if (answer) this.byTask = this.isByHand(version, task) ? answered(answer) : DISPLACED;
     else this.byTask = OPEN;
+  }
+
+  private isByHand(version: FileVersion, task: TaskState | null): boolean {
+    const isDecision = !this.leftByGit || (task !== null && isDecisionSince(this.leftByGit, task));
+    return isDecision && this.waiter.isOnQuestionsBranch(version);
   }
 
   /** A task whose file has only been renamed is still the question, and is watched under its new name. */

@@ -6,7 +6,7 @@
 import { join } from 'node:path';
 import { findRepository } from '../../../files/git-repository.ts';
 import { StateStore } from '../../../files/state-store.ts';
-import { numberInput, type Outcome } from '../../../model/action.ts';
+import type { Outcome } from '../../../model/action.ts';
 import { causeOf, SwarmError } from '../../../model/errors.ts';
 import { fingerprint } from '../../../model/fingerprint.ts';
 import { SECOND } from '../../../model/time.ts';
@@ -141,7 +141,7 @@ export class Waiter {
    */
   async until<Answer>(waiting: string, check: () => Promise<QuestionStatus<Answer>>): Promise<Answer> {
     const { signal, inputs } = this.job;
-    const seconds = numberInput(inputs, 'timeout') ?? Number.POSITIVE_INFINITY;
+    const seconds = Number(inputs.timeout ?? Number.POSITIVE_INFINITY);
     const deadline = performance.now() + seconds * SECOND;
     // Git's folder is watched too, so that what git did a moment ago is not blamed for a person's next edit.
     const gitFolders = this.git ? [this.git.repository.gitFolder] : [];

@@ -55,18 +55,26 @@ export class WatchedFile {
     for (;;) {
       const gitNow = this.git?.state();
       const stats = tryStat(this.path);
-      const isSame = this.last?.isSettled && stampOf(this.last.stats) === stampOf(stats);
-      const content = isSame && this.last ? this.last.content : readContent(this.path);
-      const isChanged = !isSame && JSON.stringify(content) !== JSON.stringify(this.last?.content);
+      if (this.last?.isSettled && stampOf(this.last.stats) === stampOf(stats)) {
+        this.gitBefore = gitNow;
+        return [];
+      }
+      const content = readContent(this.path);
+      const isChanged = JSON.stringify(content) !== JSON.stringify(this.last?.content);
       const versions = isChanged ? await this.attribute(content, stats) : [];
-      if (!isSame && stampOf(tryStat(this.path)) !== stampOf(stats)) continue;
-      this.last = { stats, content, isSettled: !stats || Math.abs(Date.now() - stats.ctimeMs) > TIMESTAMP_GRAIN_MS };
+      // A file that changed while it was being judged is judged again.
+      if (stampOf(tryStat(this.path)) !== stampOf(stats)) continue;
       this.gitBefore = gitNow;
-      this.identity = identityOf(stats);
-      this.branch = versions.at(-1)?.branch ?? this.branch;
-      if (content.state === 'conflict' || content.state === 'text') this.isConflicted = content.state === 'conflict';
+      this.remember(stats, content, versions);
       return versions;
     }
+  }
+
+  private remember(stats: Stats | null, content: Content, versions: readonly FileVersion[]): void {
+    this.last = { stats, content, isSettled: !stats || Math.abs(Date.now() - stats.ctimeMs) > TIMESTAMP_GRAIN_MS };
+    this.identity = identityOf(stats);
+    this.branch = versions.at(-1)?.branch ?? this.branch;
+    if (content.state === 'conflict' || content.state === 'text') this.isConflicted = content.state === 'conflict';
   }
 
   private async attribute(content: Content, stats: Stats | null): Promise<FileVersion[]> {
