@@ -10,6 +10,7 @@ import { held, keys } from './measures/keys.js';
 import { abort, batch, dense, pond } from './measures/large-changes.js';
 import { logs } from './measures/logs.js';
 import { idle, memory } from './measures/resources.js';
+import { diff, text } from './measures/screen.js';
 import { soak } from './measures/soak.js';
 import { start } from './measures/start.js';
 import { waiters } from './measures/waiters.js';
@@ -32,6 +33,8 @@ const MEASURES = {
   abort,
   pond,
   waiters,
+  text,
+  diff,
   agents,
   soak,
 };

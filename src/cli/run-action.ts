@@ -67,8 +67,8 @@ function mayBeMeant(kind: SourceKind, action: Action, target: string | null, sou
   const namedSources = [source, target?.includes(':') ? target : undefined];
   if (!action.kinds.includes(kind) || !namedSources.every((name) => name?.startsWith(kind) ?? true)) return false;
   const id = target?.replace(/^.*:|@.*$/g, '');
-  const idPattern = SYSTEMS.find((system) => system.kind === kind)?.idPattern ?? /^#?\d+$/;
-  return id === undefined || action.kinds.length === 1 || idPattern.test(id);
+  const idPattern = SYSTEMS.find((system) => system.kind === kind)?.idPattern;
+  return id === undefined || action.kinds.length === 1 || (idPattern?.test(id) ?? false);
 }
 
 function isHere(swarm: Swarm, action: Action, request: Request): boolean {

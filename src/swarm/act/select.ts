@@ -58,7 +58,7 @@ function onlyView(views: readonly View[], action: Action): View {
   if (view && !another) return view;
   if (!view) {
     const maker = ACTIONS.find(({ target, kinds }) => target === 'folder' && kinds.join() === action.kinds.join());
-    const remedy = `Name its folder with --dir${maker ? `, or make one with \`swarmtop ${maker.command}\`` : ''}`;
+    const remedy = `Name its folder with --dir, or make one with \`swarmtop ${maker?.command ?? 'init'}\``;
     throw new SwarmError('usage', `No ${action.kinds.join(' or ')} source was found. ${remedy}.`);
   }
   const ids = views.map(({ source }) => source.id).join(', ');
