@@ -8,7 +8,10 @@ const listIn = (value: unknown): unknown[] => (Array.isArray(value) ? value : []
 export function asOneOutcome({ outcomes, failures }: BatchResult): Outcome {
   const codes = failures.map(({ error }) => (error instanceof SwarmError ? error.code : 'failed'));
   if (outcomes.length === 0)
-    throw new SwarmError(codes[0] ?? 'failed', failures.map(({ error }) => messageOf(error)).join('\n'));
+    throw new SwarmError(
+      (['failed', 'refused'] as const).find((code) => codes.includes(code)) ?? 'usage',
+      failures.map(({ error }) => messageOf(error)).join('\n'),
+    );
   // A refusal only leaves its target out. A disk error or an interruption must still fail the command.
   if (codes.includes('failed')) process.exitCode = 1;
   const leftOut = failures.flatMap(({ targets, error }) => targets.map((ref) => ({ ref, reason: messageOf(error) })));

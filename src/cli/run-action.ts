@@ -81,7 +81,9 @@ function isHere(swarm: Swarm, action: Action, request: Request): boolean {
 
 export async function runUndo(flags: Flags, id?: string): Promise<void> {
   const swarm = await readJournals(flags);
-  const { changeToUndo } = await loadJournal();
+  const { changeToUndo, finishBeforeUndo } = await loadJournal();
+  const finished = id === undefined ? await finishBeforeUndo(swarm, commonRequest(flags)) : [];
+  for (const warning of finished) printError(`warning: ${warning}`);
   const places = viewsNamed(swarm, flags.source ?? null).map(({ source }) => journalKey(source));
   const entry = changeToUndo(swarm, actorOf(flags), id);
   if (!places.includes(entry.place)) {

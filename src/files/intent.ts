@@ -35,6 +35,7 @@ const intentSchema = z.object({
   // From the change, so that whoever finishes it can record it and follow it up as its maker would have.
   subject: z.optional(z.string()),
   subjects: z.optional(z.array(z.string())),
+  undoes: z.optional(z.string()),
   memo: z.optional(z.unknown()),
   final: z.optional(z.string()),
   tell: z.optional(z.object({ agent: z.nullable(z.string()), line: z.string(), kind: z.optional(z.string()) })),

@@ -20,7 +20,7 @@ export interface Transaction<T> {
   scope: LockScope;
   waitMs: number;
   onlooker?: Onlooker;
-  stamp(): Pick<Intent, 'at' | 'actor' | 'action'>;
+  stamp(): Pick<Intent, 'at' | 'actor' | 'action' | 'undoes'>;
   plan(files: FreshFiles): Plan;
   /** The size that the change may not take a file past. */
   limitOf?(path: string): number;

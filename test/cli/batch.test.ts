@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { suspendAt } from '../support/faults.ts';
+import { startWithFault, suspendAt } from '../support/faults.ts';
 import { INDEX, LOG, mediatorFiles, taskPath } from '../support/mediator-files.ts';
 import { POND_TASKS, pondEntries, pondFiles, pondTask } from '../support/pond-files.ts';
 import { aScratch, eventually } from '../support/scratch.ts';
@@ -155,4 +155,25 @@ test('a batch is not undone once an agent has taken one of its tasks', async () 
     stderr: expect.stringContaining('acted on since'),
   });
   expect(await scratch.json('inbox', 'list')).toEqual([]);
+});
+
+test('undo after a killed batch takes that batch back, and after a killed undo nothing older', async () => {
+  const ids = idsUpTo(4);
+  const scratch = aScratch(failedTeam([...ids, 'older']));
+  await scratch.act('skip', 'older');
+  const kill = (...args) => startWithFault(scratch, args, { how: 'kill', call: 'renameSync', path: 't002.md$' }).ended;
+  const asBefore = ['skipped', ...ids.map(() => 'failed')];
+
+  await kill('task', 'retry', ...ids);
+  expect((await scratch.json('undo', '--yes')).summary).toContain('Retried 4 tasks');
+  expect(await statuses(scratch)).toEqual(asBefore);
+
+  await scratch.json('task', 'retry', ...ids);
+  await kill('undo', '--yes');
+  expect(await scratch.run('undo', '--yes')).toMatchObject({
+    code: 3,
+    stderr: expect.stringContaining('First finished'),
+  });
+  expect(await statuses(scratch)).toEqual(asBefore);
+  expect((await scratch.json('undo', '--yes')).summary).toContain('Skipped older');
 });

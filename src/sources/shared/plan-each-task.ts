@@ -32,7 +32,10 @@ export function planEachTask<Part extends { id: string }>(
 
   const change = combine([first, ...others]);
   const ids = [first, ...others].map(({ id }) => id);
-  const reasons = leftOut.map(({ ref, refusal }) => ({ ref, reason: refusal.replace(/ Nothing was written[.;]/, '') }));
+  const reasons = leftOut.map(({ ref, refusal }) => ({
+    ref,
+    reason: refusal.replace(/ Nothing was written(?:; look again)?\./, ''),
+  }));
   return {
     ...change,
     ...(ids.length > 1 && { subject: undefined, subjects: ids }),

@@ -124,7 +124,7 @@ export async function commitPlan(
     scope,
     waitMs: swarm.context.settings.thresholds.lockWaitSeconds * SECOND,
     onlooker: attribution.onlooker,
-    stamp: () => ({ at, actor: attribution.actor.name, action: attribution.action }),
+    stamp: () => ({ at, actor: attribution.actor.name, action: attribution.action, undoes: extra.undoes }),
     plan,
     limitOf: open.reader.limitOf,
     recovered(recovery) {
@@ -169,7 +169,7 @@ export async function commitPlan(
 
 /** Does for a finished change what its maker did not live to do, but sends no notice: it may be days late. */
 function recordRecovered(swarm: Swarm, open: OpenSource, attribution: Attribution, intent: Intent): string[] {
-  const { actor, action, summary, memo, final, steps, subjects, branch, subject = null } = intent;
+  const { actor, action, summary, memo, final, steps, subjects, branch, undoes, subject = null } = intent;
   const isIt = (entry: JournalEntry) => entry.at === intent.at && entry.place === open.key && entry.summary === summary;
   const reader = new Reader(null);
   if (reader.readAll(() => readJournal(swarm.ownerState.journal, reader, intent.at)).some(isIt)) return [];
@@ -179,7 +179,7 @@ function recordRecovered(swarm: Swarm, open: OpenSource, attribution: Attributio
   const unkept = followUp
     ? keep(swarm, { ...followUp, note: 'the command was cut short', hiddenUntil: undefined })
     : [];
-  // Which change an undo took back is not in its intent.
+  // An intent that an older version wrote does not say which change its undo took back.
   const why = action === 'undo' ? 'it was itself an undo' : final;
   const details = {
     at,
@@ -191,6 +191,7 @@ function recordRecovered(swarm: Swarm, open: OpenSource, attribution: Attributio
     summary,
     memo,
     final: why,
+    undoes,
     standing: progressMarkOf(view, subjects ?? subject),
   };
   return [...unkept, ...recordChange(swarm, attribution, view.source, details, steps).warnings];

@@ -78,6 +78,33 @@ function isUndone(swarm: Swarm, { id, place }: JournalEntry): boolean {
   return isRedone || !latest.marks.every((mark) => isReverted(mark, view));
 }
 
+/**
+ * Finishes the changes that a crash cut short, which are not in the journal yet. Without this, "the last change" would be
+ * an older one. Gives what it did. Unless that leaves the actor a new last change, it is unclear what they meant to undo.
+ */
+export async function finishBeforeUndo(swarm: Swarm, { actor, dryRun }: UndoRequest): Promise<string[]> {
+  const pending = swarm.sources.filter(({ isMidChange }) => isMidChange);
+  if (pending.length === 0) return [];
+  if (dryRun)
+    throw new SwarmError('refused', 'A change was cut short. `swarmtop doctor` or the real undo finishes it first.');
+  checkWritable(swarm);
+  const known = new Set(auditTrail(swarm).map(({ id }) => id));
+  const reports: string[] = [];
+  for (const open of pending) {
+    const { warnings = [] } = await commitPlan(swarm, open, { action: 'undo', actor }, () => ({
+      summary: '',
+      edits: [],
+    }));
+    reports.push(...warnings);
+  }
+  const last = lastChange(swarm, actor);
+  if (reports.length === 0 || (last && !known.has(last.id))) return reports;
+  throw new SwarmError(
+    'refused',
+    `${reports.join('\n')}\nNothing more was undone. See \`swarmtop log\`, then undo again if you want to.`,
+  );
+}
+
 /** The change with this id, long or short; with none, the actor's last. */
 export function changeToUndo(swarm: Swarm, actor: Actor, id?: string | null): JournalEntry {
   const refusal = (why: string) => new SwarmError('refused', why);
