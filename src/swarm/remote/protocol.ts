@@ -80,6 +80,9 @@ const errorSchema = z.object({
 });
 const deliverySchema = z.object({ type: z.literal('delivery'), id, told: z.boolean(), note: z.string() });
 
+/** The messages that end an action, or tell whether its agent heard. */
+export const replySchema = z.union([doneSchema, errorSchema, deliverySchema]);
+
 const changeSchema = z.object({
   id: z.string(),
   at: z
@@ -118,7 +121,7 @@ export type Hello = z.infer<typeof helloSchema>;
 export type ClientMessage = z.infer<typeof clientMessageSchema>;
 export type ServerMessage = z.infer<typeof serverMessageSchema>;
 export type RemoteChange = z.infer<typeof changeSchema>;
-export type Reply = z.infer<typeof doneSchema | typeof errorSchema | typeof deliverySchema>;
+export type Reply = z.infer<typeof replySchema>;
 
 /** Gives `null` for a type of message that a later version has added. It throws the cause of any other fault. */
 export function parseMessage<T>(schema: z.ZodType<T>, line: string): T | null {

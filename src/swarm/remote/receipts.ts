@@ -1,45 +1,53 @@
 /** The outcome of each action that came over a link, stored so that a repeated request is never carried out twice. */
 
-import { linkSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { linkSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import * as z from 'zod/mini';
+import { StateStore } from '../../files/state-store.ts';
 import { tryStat } from '../../files/try-stat.ts';
-import { writePrivately } from '../../files/write-file.ts';
 import { errnoOf } from '../../model/errors.ts';
 import { DAY } from '../../model/time.ts';
 import { isRunning } from '../../programs/is-running.ts';
-import type { Reply } from './protocol.ts';
+import { MOST_LINE_BYTES, type Reply, replySchema } from './protocol.ts';
 
-interface Receipt {
-  version: 1;
+const receiptSchema = z.object({
   /** The process at work on it, until it has given its last reply. */
-  pid: number | null;
-  replies: Reply[];
-}
+  pid: z.nullable(z.number()),
+  replies: z.array(replySchema),
+});
+
+type Receipt = z.infer<typeof receiptSchema>;
 
 const KEPT_MS = DAY;
 
 export class Receipts {
-  constructor(private readonly folder: string) {}
+  private readonly store: StateStore<Receipt>;
+
+  constructor(private readonly folder: string) {
+    this.store = new StateStore(folder, receiptSchema, MOST_LINE_BYTES);
+  }
 
   /** Records that an action has begun. Gives `false` if its id has been seen before, by this process or another. */
   begin(id: string): boolean {
     this.prune();
-    return this.create(id, { version: 1, pid: process.pid, replies: [] });
+    return this.create(id, { pid: process.pid, replies: [] });
   }
 
   keep(id: string, replies: Reply[], isLast: boolean): void {
-    const receipt: Receipt = { version: 1, pid: isLast ? null : process.pid, replies };
-    writePrivately(this.pathOf(id), JSON.stringify(receipt));
+    this.store.write(id, { pid: isLast ? null : process.pid, replies });
   }
 
   /** Passes on an action's replies as they come. An unknown id is marked as failed, so a late request cannot run. */
   async lookUp(id: string, reply: (reply: Reply) => void, signal: AbortSignal): Promise<void> {
     const failed = (message: string): Reply => ({ type: 'error', id, code: 'failed', message });
     const lost = failed('The link dropped before the action arrived. Nothing was written.');
-    this.create(id, { version: 1, pid: null, replies: [lost] });
+    this.create(id, { pid: null, replies: [lost] });
     for (let given = 0, isOrphan = false; ; await sleep(100)) {
-      const { pid, replies } = JSON.parse(readFileSync(this.pathOf(id), 'utf8')) as Receipt;
+      const receipt = this.store.read(id);
+      if (!receipt)
+        return reply(failed('The record of the action cannot be read; `swarmtop log` shows if it was made.'));
+      const { pid, replies } = receipt;
       for (const next of replies.slice(given)) reply(next);
       given = replies.length;
       if (pid === null) return;
@@ -51,21 +59,18 @@ export class Receipts {
     }
   }
 
-  private pathOf(id: string): string {
-    return join(this.folder, `${id}.json`);
-  }
-
+  /** Writes a receipt only if there is none. A hard link cannot replace a file, so just one process succeeds. */
   private create(id: string, receipt: Receipt): boolean {
-    const draft = join(this.folder, `${id}.${process.pid}`);
-    writePrivately(draft, JSON.stringify(receipt));
+    const draft = `${id}.${process.pid}`;
+    this.store.write(draft, receipt);
     try {
-      linkSync(draft, this.pathOf(id));
+      linkSync(this.store.pathOf(draft), this.store.pathOf(id));
       return true;
     } catch (error) {
       if (errnoOf(error) === 'EEXIST') return false;
       throw error;
     } finally {
-      rmSync(draft);
+      this.store.remove(draft);
     }
   }
 
