@@ -52,10 +52,7 @@ export function diffDocument(diff: ParsedDiff, evidence: ReadEvidence, width: nu
     lines.push(
       ...hang([span('▌ ', 'accent')], [bold(file.path), span('  '), ...countsOf(file), changeOf(file)], width),
     );
-    for (const line of file.lines) {
-      const pieces = breakAtEdge(printable(line.text), width - gutter);
-      for (const [index, text] of pieces.entries()) lines.push({ of: line, text, isFirst: index === 0 });
-    }
+    for (const line of file.lines) addHunkLine(lines, line, width - gutter);
     return { path: file.path, start };
   });
   return {
@@ -75,6 +72,18 @@ export function diffDocument(diff: ParsedDiff, evidence: ReadEvidence, width: nu
       return line.isFirst ? line.of.text : '';
     },
   };
+}
+
+const PLAIN_ASCII = /^[ -~]*$/;
+
+function addHunkLine(lines: ScreenLine[], line: DiffLine, width: number): void {
+  // Nearly every line fits as it is, and a long diff would spend most of its time finding that out the general way.
+  if (line.text.length <= width && PLAIN_ASCII.test(line.text))
+    lines.push({ of: line, text: line.text, isFirst: true });
+  else
+    lines.push(
+      ...breakAtEdge(printable(line.text), width).map((text, index) => ({ of: line, text, isFirst: index === 0 })),
+    );
 }
 
 function printable(text: string): string {
