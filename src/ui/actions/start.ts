@@ -13,9 +13,9 @@ import { applies, fits, otherSourcesFor, recommendedFor, settlesRequest, whyNotF
 import { actionPrompt, capitalize, promptFor } from './prompt-for.ts';
 import { runOperation } from './run.ts';
 
-/** Less than it takes to notice that the selection has changed. */
+/** A key pressed this soon after the selected item was replaced was meant for the old one, and is refused. */
 const REACTION_MS = 500;
-/** These judge finished work, so their prompt opens below its diff. */
+/** The actions that judge finished work. Their prompt opens below the work's diff. */
 const VERDICTS = ['accept', 'reject'];
 
 /** `actions` are all those that share the key. */
@@ -30,7 +30,7 @@ export function pressActionKey(ui: Ui, actions: readonly Action[]): void {
   else startOnSelection(ui, action);
 }
 
-/** Of the actions that share a key: the item's own option, or else one that applies, or else one that can say why not. */
+/** Picks one of the actions that share a key. An option of the item wins, then any that applies, then any that fits. */
 function actionForKey({ swarm }: Ui, actions: readonly Action[], selections: readonly Selection[]): Action | undefined {
   const isOnRequest = selections.some(({ item }) => item?.request);
   const fitting = actions.filter(

@@ -62,13 +62,11 @@ export function ListPaneOf({ pane, store, width, height }: Size & { pane: PaneId
   }
 }
 
-/** Gives the display name of an item's agent, unless its title starts with it. */
+/** Gives the display name of an item's agent. A request, or an item about an agent, names it in its title already. */
 function agentNamer(agents: readonly Agent[]): (item: InboxItem) => string {
   const names = new Map(agents.map(({ source, id, name }) => [`${source}:${id}`, name]));
-  return ({ source, agent, title }) => {
-    const name = names.get(`${source}:${agent}`) ?? agent ?? '';
-    return title.startsWith(`${name}:`) ? '' : name;
-  };
+  return ({ source, agent, subjectType, request }) =>
+    subjectType === 'agent' || request ? '' : (names.get(`${source}:${agent}`) ?? agent ?? '');
 }
 
 function capacityOf({ sources, messages }: Snapshot): number | null {

@@ -31,7 +31,7 @@ export interface HeaderPart {
   /** The lower this is, the sooner the part goes. */
   priority: number;
   line: Line;
-  /** It must not go unnoticed, as a freeze or a live grant must not. When it goes, a count takes its place. */
+  /** Marks a part that the owner must know of, such as a freeze. If it does not fit, the header says `1 more`. */
   isCounted?: true;
 }
 

@@ -1,22 +1,36 @@
-import { readdirSync, rmSync } from 'node:fs';
-import { dirname, join } from 'node:path';
-import { readBytes } from '../../files/read-bytes.ts';
+import { join } from 'node:path';
+import * as z from 'zod/mini';
+import { StateStore } from '../../files/state-store.ts';
 import { tryStat } from '../../files/try-stat.ts';
-import { writePrivately } from '../../files/write-file.ts';
 import { fingerprint } from '../../model/fingerprint.ts';
 import { LIMITS } from '../../model/limits.ts';
 import type { InboxItem, Snapshot, Task } from '../../model/snapshot.ts';
 import { DAY, MINUTE } from '../../model/time.ts';
 import { type Seen, type TimelineEvent, timelineEvents } from '../../model/timeline.ts';
+import { TASK_STATUSES } from '../../model/vocabulary.ts';
 import type { Swarm } from '../../swarm/index.ts';
 
 const KEPT = 300;
 const AWAY_MS = 2 * MINUTE;
 const FORGOTTEN_MS = 30 * DAY;
 
+const savedSchema = z.object({
+  seen: z.array(z.tuple([z.string(), z.string()])),
+  events: z.array(
+    z.object({
+      at: z.number(),
+      source: z.string(),
+      what: z.enum([...TASK_STATUSES, 'message', 'said']),
+      text: z.string(),
+    }),
+  ),
+  /** The inbox items that were there when the dashboard closed. The first release did not save them. */
+  inbox: z.optional(z.array(z.string())),
+});
+
 const itemKey = ({ ref, since }: InboxItem) => `${ref} ${since}`;
 
-/** What has happened, and how much of it while the owner was away. It is kept between runs, as a popup's are short. */
+/** What has happened, and how much of it while the owner was away. It is saved between runs, because a popup is open only briefly. */
 export class Timeline {
   events: TimelineEvent[] = [];
   /** The events that came while the owner was away, until they are looked at. */
@@ -29,11 +43,14 @@ export class Timeline {
   private tasks: readonly Task[] = [];
   private lastKeyAt = 0;
   private isLoaded = false;
-  private readonly path: string;
+  private readonly files: StateStore<z.infer<typeof savedSchema>>;
+  /** Each set of sources and machines has a timeline of its own. */
+  private readonly name: string;
 
   constructor({ context, searchScope, snapshot }: Swarm) {
     const places = snapshot.sources.filter(({ host }) => host === null).map(({ path }) => path);
-    this.path = join(context.stateFolder, 'timelines', `${fingerprint([places, searchScope.hosts])}.json`);
+    this.files = new StateStore(join(context.stateFolder, 'timelines'), savedSchema, LIMITS.fileBytes);
+    this.name = fingerprint([places, searchScope.hosts]);
   }
 
   update(snapshot: Snapshot, now: number): void {
@@ -69,30 +86,22 @@ export class Timeline {
     this.lastKeyAt = now;
   }
 
+  /** If this fails, the next run merely has no past to compare with. */
   save(now: number): void {
+    const { files } = this;
     if (!this.isLoaded) return;
-    try {
-      writePrivately(
-        this.path,
-        JSON.stringify({ version: 1, seen: [...this.seen], events: this.events, inbox: this.inbox.map(itemKey) }),
-      );
-      for (const name of readdirSync(dirname(this.path))) {
-        const path = join(dirname(this.path), name);
-        if (now - (tryStat(path)?.mtimeMs ?? now) > FORGOTTEN_MS) rmSync(path);
-      }
-    } catch {
-      // Without it the next run merely has no past to compare with.
+    files.tryWrite(this.name, { seen: [...this.seen], events: this.events, inbox: this.inbox.map(itemKey) });
+    for (const name of files.names()) {
+      if (now - (tryStat(files.pathOf(name))?.mtimeMs ?? now) > FORGOTTEN_MS) files.remove(name);
     }
   }
 
   private load(): void {
     this.isLoaded = true;
-    try {
-      const { version, seen, events, inbox } = JSON.parse(readBytes(this.path, LIMITS.fileBytes)?.toString() ?? '{}');
-      if (version === 1)
-        Object.assign(this, { seen: new Map(seen), events: [...events], seenItems: inbox ? new Set(inbox) : null });
-    } catch {
-      // A damaged file is as good as none.
-    }
+    const saved = this.files.read(this.name);
+    if (!saved) return;
+    this.seen = new Map(saved.seen);
+    this.events = saved.events;
+    this.seenItems = saved.inbox ? new Set(saved.inbox) : null;
   }
 }
