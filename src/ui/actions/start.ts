@@ -1,6 +1,6 @@
 /** From a key, or a palette entry, to the prompt that names its target and its effect. */
 import type { Action, Selection } from '../../model/action.ts';
-import type { View } from '../../model/snapshot.ts';
+import { SYSTEMS } from '../../swarm/index.ts';
 import { showTab } from '../input/detail-keys.ts';
 import { showPalette } from '../input/palette.ts';
 import { expectTypeAhead } from '../input/type-ahead.ts';
@@ -9,7 +9,7 @@ import type { Ui } from '../ui.ts';
 import { TAB_ACTIONS, tabsOf } from './evidence.ts';
 import { asksForText, fieldsOf } from './fields.ts';
 import { complain } from './notices.ts';
-import { applies, fits, otherSourcesFor, recommendedFor, settlesRequest, whyNotFitting } from './offers.ts';
+import { applies, fits, offerFor, otherSourcesFor, recommendedFor, settlesRequest, whyNotFitting } from './offers.ts';
 import { actionPrompt, capitalize, promptFor } from './prompt-for.ts';
 import { runOperation } from './run.ts';
 
@@ -62,16 +62,20 @@ function startOnAnotherSource(ui: Ui, actions: readonly Action[]): void {
   }));
   if (entries.length > 1) showPalette(ui, 'Which source?', entries);
   else if (entries[0]) entries[0].run();
-  else refuse(ui, actions, reasonsFor(actions, views, selection));
+  else refuse(ui, actions, reasonFor(ui, actions));
 }
 
-/** Of the actions that share a key, those of a system that is here say why they do not fit. If none is, all do. */
-function reasonsFor(actions: readonly Action[], views: readonly View[], selection: Selection | undefined): string {
-  const present = actions.filter(({ kinds }) => views.some(({ source }) => kinds.includes(source.kind)));
-  return (present.length > 0 ? present : actions)
-    .slice(0, 2)
-    .map((action) => whyNotFitting(action, selection))
-    .join('; ');
+/** Why a key fits nothing here. Of the actions that share it, one for running agents or for a system at hand answers. */
+function reasonFor({ store, swarm }: Ui, actions: readonly Action[]): string {
+  const { selection, views } = store;
+  const forAnyAgent = actions.find(
+    ({ kinds, target }) =>
+      target === 'source' && SYSTEMS.some((system) => system.actsOnAllAgents && kinds.includes(system.kind)),
+  );
+  const offer = forAnyAgent && selection && offerFor(swarm, forAnyAgent, selection);
+  if (offer && 'refusal' in offer) return offer.refusal;
+  const action = actions.find(({ kinds }) => views.some(({ source }) => kinds.includes(source.kind))) ?? actions[0];
+  return action ? whyNotFitting(action, selection) : '';
 }
 
 export function startRecommended(ui: Ui): void {
