@@ -1,4 +1,4 @@
-/** The one way in which swarmtop keeps small records of its own, as JSON files in its state folder. */
+/** Keeps small records of swarmtop's own as JSON files in its state folder. */
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type * as z from 'zod/mini';

@@ -1,4 +1,4 @@
-/** What a change did, in the snapshot's terms: enough to tell later whether it stands, or was acted on. */
+/** Records what a change did to tasks and messages, so that swarmtop can later tell if it was overwritten or acted on. */
 
 import { fingerprint } from './fingerprint.ts';
 import { graphOf } from './graph.ts';

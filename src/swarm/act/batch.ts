@@ -20,7 +20,7 @@ export interface BatchResult {
   failures: { targets: string[]; error: unknown }[];
 }
 
-/** A request, with all the tasks that it is to be carried out on if they make one change. */
+/** Requests that become one change: the first of them, and all their tasks. `tasks` is empty for a request that runs alone. */
 interface Group {
   request: Request;
   tasks: Set<Task>;

@@ -43,7 +43,7 @@ export function createJob(
     (plan: Planner): Planner =>
     (files, view) => {
       if (expect === undefined || !subject) return plan(files, view);
-      // An agent's revision is its pane, which no source's own view has.
+      // For an agent, `expect` names its tmux pane. This view comes from the files alone, so only the agent's ref is compared.
       const isSame = (other: Subject) =>
         other.ref === subject.ref && ('state' in other || revisionOf(other) === expect);
       if ([view.tasks, view.messages, view.agents].some((all) => all.some(isSame))) return plan(files, view);
@@ -71,7 +71,7 @@ export function createJob(
   };
 }
 
-/** A journal that cannot be written undoes nothing, so the cause is returned rather than thrown. */
+/** Records a change that has been made. The change stands even if the journal cannot be written, so that is a warning. */
 export function recordChange(
   swarm: Swarm,
   attribution: Attribution,
@@ -136,7 +136,7 @@ export async function commitPlan(
       const found = viewAsFound(open, before, steps, at);
       for (const { path } of steps) open.reader.changed(path);
       swarm.changed(open);
-      // While the intent still stands, so that no crash leaves a decision that nobody will pass on.
+      // The follow-up is saved before the intent is removed. Otherwise a crash here would leave the agent untold for good.
       const followUp = followUpFor(open, change, at);
       const unkept = followUp && attribution.actor.isOwner ? keep(swarm, followUp) : [];
       if (steps.length === 0 || change.quiet) return { ...outcomeOf(change, [...finished, ...unkept]), followUp };
@@ -167,7 +167,7 @@ export async function commitPlan(
   });
 }
 
-/** Does for a finished change what its maker did not live to do, but sends no notice: it may be days late. */
+/** Adds the journal entry and the follow-up for a change that recovery has finished. It sends no notice, as that may be days late. */
 function recordRecovered(swarm: Swarm, open: OpenSource, attribution: Attribution, intent: Intent): string[] {
   const { actor, action, summary, memo, final, steps, subjects, branch, undoes, subject = null } = intent;
   const isIt = (entry: JournalEntry) => entry.at === intent.at && entry.place === open.key && entry.summary === summary;

@@ -1,5 +1,5 @@
 /**
- * The one way in which a command waits for the owner's answer. A source puts its question in its files, names the few
+ * Waits for the owner's answer to a question that is kept in the agents' files. A source puts its question in its files, names the few
  * files that could come to hold the answer, and says what each new version of them means. The rest is here.
  */
 
