@@ -6,7 +6,7 @@ import { idOf, writeSwarm } from '../projects.js';
 
 const WAITERS = 30;
 /** Node collects its start-up's garbage some seconds after it. */
-const SETTLE_SECONDS = 10;
+const SETTLE_SECONDS = 35;
 const SECONDS = 12;
 const WRITES_A_SECOND = 100;
 
