@@ -12,7 +12,7 @@ export const withoutDevtools = {
   },
 };
 
-/** An `import` of one of Node's modules would be hoisted and load for every command; a `require` stays where it is. */
+/** An `import` of one of Node's modules cannot stand in a script, whose bytecode V8 can cache. So it becomes a `require`. */
 const builtInsOnDemand = {
   name: 'built-ins-on-demand',
   setup(bundler) {
