@@ -1,5 +1,5 @@
 /** What swarmtop remembers about each running agent, shared by all of the user's dashboards and commands. */
-import { mkdirSync } from 'node:fs';
+import { existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { StateStore } from '../../files/state-store.ts';
@@ -14,6 +14,10 @@ const seenSchema = z.object({ turn: z.string() });
 const KEPT_MS = 90 * DAY;
 /** Answering several questions and giving a note takes a few seconds, and a holder renews its lock meanwhile. */
 const LOCK = { realpath: false, stale: 10 * SECOND, retries: { retries: 300, minTimeout: 100, maxTimeout: 100 } };
+
+/** Most agents have no record, and are asked about every second. A failed `open` costs far more than this check. */
+const readIfThere = <Value extends object>(store: StateStore<Value>, key: string) =>
+  existsSync(store.pathOf(key)) ? store.read(key) : null;
 
 /** Records are named by `RunningAgent.key`. */
 export class AgentMemory {
@@ -31,14 +35,14 @@ export class AgentMemory {
 
   /** Notes that the agent is asking. Gives the number of its requests before this one, which may have looked the same. */
   openRequest(key: string): number {
-    const { closed = 0, openSince } = this.requests.read(key) ?? {};
+    const { closed = 0, openSince } = readIfThere(this.requests, key) ?? {};
     if (openSince === undefined && !this.isReadOnly) this.requests.tryWrite(key, { closed, openSince: Date.now() });
     return closed;
   }
 
   /** Notes that the agent was not asking at `seenAt`. A look from before its request began says nothing about that. */
   closeRequest(key: string, seenAt: number): void {
-    const { closed = 0, openSince } = this.requests.read(key) ?? {};
+    const { closed = 0, openSince } = readIfThere(this.requests, key) ?? {};
     const wasSeenEarlier = openSince !== undefined && seenAt <= openSince && openSince <= Date.now();
     if (openSince !== undefined && !wasSeenEarlier && !this.isReadOnly)
       this.requests.tryWrite(key, { closed: closed + 1 });
@@ -46,7 +50,7 @@ export class AgentMemory {
 
   /** Notes that swarmtop has answered the open request, and forgets the agents that ended long ago. */
   countAnswer(key: string): void {
-    this.requests.tryWrite(key, { closed: (this.requests.read(key)?.closed ?? 0) + 1 });
+    this.requests.tryWrite(key, { closed: (readIfThere(this.requests, key)?.closed ?? 0) + 1 });
     for (const store of [this.requests, this.seen]) {
       const isOld = (name: string) => Date.now() - (tryStat(store.pathOf(name))?.mtimeMs ?? Date.now()) > KEPT_MS;
       for (const name of store.names().filter(isOld)) store.remove(name);
@@ -55,7 +59,7 @@ export class AgentMemory {
 
   /** The last finished turn that the owner has seen. */
   seenTurn(key: string): string | undefined {
-    return this.seen.read(key)?.turn;
+    return readIfThere(this.seen, key)?.turn;
   }
 
   markSeen(key: string, turn: string): void {

@@ -13,7 +13,7 @@ import type { RunningAgent } from './running-agent.ts';
 import { AgentTracker, withDeclared } from './tracker.ts';
 
 /** Each look starts a process for each tmux server, so it is frequent only while there is an agent to watch. */
-const LOOK_EVERY_MS = { withAgents: SECOND, without: 5 * SECOND };
+const LOOK_EVERY_MS = { withAgents: 1.25 * SECOND, without: 5 * SECOND };
 
 export const open = (location: SourceLocation, id: string, context: Context) =>
   new RunningAgents(location.path, id, context);
