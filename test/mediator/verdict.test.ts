@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { appendFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { LOG, mediatorFiles } from '../support/mediator-files.ts';
@@ -42,5 +43,41 @@ test('a verdict is only for the result that the owner saw', async () => {
   scratch.write(CANDIDATE, 'quality: failed\n');
 
   expect(await inboxOf(scratch)).toMatchObject([{ tier: 1, options: ['candidate', 'accept', 'reject', 'dismiss'] }]);
+  await expect(scratch.act('accept', null, { result: seen })).rejects.toThrow('changed while you were deciding');
+});
+
+const revisionIn = async (scratch) => (await scratch.open()).views[0].source.details.candidate.revision;
+
+test("a verdict is not for commits that came later, and holds when git packs or deletes the result's branch", async () => {
+  const scratch = aResult();
+  const identity = ['-c', 'user.name=t', '-c', 'user.email=t@example.com'];
+  const git = (...args) => execFileSync('git', [...identity, ...args], { cwd: scratch.dir, env: scratch.env });
+  const commit = () => git('commit', '-q', '--allow-empty', '-m', 'More');
+  git('init', '-q', '-b', 'agent-team/integration-shop');
+  commit();
+  const seen = await revisionIn(scratch);
+  commit();
+  await expect(scratch.act('accept', null, { result: seen })).rejects.toThrow('changed while you were deciding');
+
+  await scratch.act('accept');
+  git('pack-refs', '--all');
+  expect(await inboxOf(scratch)).toMatchObject([{ tier: 3 }]);
+  commit();
+  expect(await inboxOf(scratch)).toMatchObject([{ tier: 1, kind: 'review' }]);
+
+  await scratch.act('reject');
+  git('switch', '-q', '-c', 'main');
+  git('branch', '-q', '-D', 'agent-team/integration-shop');
+  expect(await inboxOf(scratch)).toEqual([]);
+});
+
+test.each(['result.diff', '.agent-team/forks/backend-a/draft.md'])('a verdict is not for a later %s', async (path) => {
+  const scratch = aScratch({
+    ...mediatorFiles({ a: { status: 'done', outputs: ['draft.md'] } }),
+    [CANDIDATE]: 'quality: passed\nartifacts: [result.diff]\n',
+    [path]: 'seen',
+  });
+  const seen = await revisionIn(scratch);
+  scratch.write(path, 'not seen');
   await expect(scratch.act('accept', null, { result: seen })).rejects.toThrow('changed while you were deciding');
 });

@@ -33,12 +33,12 @@ export function detailsFor(team: Team, tasks: readonly Task[], abandoned: readon
     if (agents.length > 0 && graphOf(tasks).task(id)?.status === 'failed') tried.push([id, agents]);
   }
   const profiles = team.agents.map(({ name, write, capabilities }) => ({ name, write, capabilities }));
-  const result = team.candidate?.value;
+  const result = team.candidate;
   return {
     profiles,
     tried,
-    hasCandidate: result !== undefined,
-    candidate: result ? { revision: result.revision, quality: describeQuality(result) } : null,
+    hasCandidate: result !== null,
+    candidate: result ? { revision: result.revision, quality: describeQuality(result.value) } : null,
     abandoned: abandoned.map(({ id }) => id),
     revisions: { [CANDIDATE_SUBJECT]: result?.revision ?? null },
   };

@@ -6,6 +6,7 @@ import { oneLine, plural, shorten } from '../../model/text.ts';
 import { toIso } from '../../model/time.ts';
 import { taskItem } from '../shared/task-item.ts';
 import { goneTest } from './agents.ts';
+import { isJudged } from './candidate-revision.ts';
 import { madeAt } from './candidate-verdict.ts';
 import { describeQuality } from './formats/candidate-file.ts';
 import { openEscalation, type Team } from './read.ts';
@@ -87,7 +88,7 @@ function goneItem(task: Task, tasks: readonly Task[], rank: Ranker): InboxItem {
 
 /** The item for a finished result, until the owner has given a verdict on it. */
 export function candidateItems(source: string, { candidate, log, layout }: Team): InboxItem[] {
-  if (!candidate || candidate.value.revision === log.judgedResult) return [];
+  if (!candidate || isJudged(candidate.revision, log.judgedResult)) return [];
   const { quality, failures, conflicts, errors, markdown } = candidate.value;
   const isSound = failures.length + conflicts.length + errors.length === 0 && !quality.includes('failed');
   const advice = {

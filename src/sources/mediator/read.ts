@@ -2,6 +2,7 @@ import type { FolderEntry, Loaded, Parser, Reader } from '../../files/reader.ts'
 import { LIMITS } from '../../model/limits.ts';
 import { readAbortedTasks } from './aborted-tasks.ts';
 import { readAgentDefinitions } from './agent-definitions.ts';
+import { candidateRevision } from './candidate-revision.ts';
 import { isSettled } from './candidate-verdict.ts';
 import type { AgentFile } from './formats/agent-file.ts';
 import { type Candidate, parseCandidate } from './formats/candidate-file.ts';
@@ -30,7 +31,7 @@ export interface Team {
   /** Each task's latest escalation. */
   escalations: Map<string, StoredEscalation>;
   /** The result that waits for the owner. */
-  candidate: Loaded<Candidate> | null;
+  candidate: (Loaded<Candidate> & { revision: string }) | null;
   abortReports: number;
   /** By task: the status that an abort left it in, if nothing has happened to it since. */
   aborted: ReadonlyMap<string, string>;
@@ -65,6 +66,13 @@ export function readTeam(layout: Layout, reader: Reader): Team {
   const config = reader.file(layout.readme, parseTeamConfig)?.value ?? NO_CONFIG;
   const state = small(layout.state, parseState)?.value ?? null;
   const result = small(layout.candidate, parseCandidate);
+  const revisionOf = ({ markdown }: Candidate) =>
+    candidateRevision(
+      markdown,
+      layout,
+      taskFiles.map(({ value }) => value),
+      reader,
+    );
   const settled = result && log && isSettled(result, log);
   return {
     layout,
@@ -77,7 +85,7 @@ export function readTeam(layout: Layout, reader: Reader): Team {
     mode: state?.mode ?? config.defaultMode,
     log: log?.value ?? NO_LOG,
     escalations: readEscalations(layout, reader),
-    candidate: settled ? null : result,
+    candidate: result && !settled ? { ...result, revision: revisionOf(result.value) } : null,
     abortReports,
     aborted: readAbortedTasks(layout, reader, log?.value ?? NO_LOG),
   };

@@ -66,7 +66,8 @@ function giveVerdict(
   const { note } = inputs;
   return commitPlan(job, source, (context) => {
     const { files, team, view } = context;
-    const revision = team.candidate && files.parse(team.layout.candidate, parseCandidate)?.revision;
+    // Reading the file under the lock refuses one that has gone bad, and makes the commit check it again.
+    const revision = files.parse(team.layout.candidate, parseCandidate) && team.candidate?.revision;
     if (!revision) return refuse(NO_RESULT);
     if (revision !== inputs.result) return refuse('The result changed while you were deciding. Nothing was sent.');
     return {

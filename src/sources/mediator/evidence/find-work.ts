@@ -1,4 +1,5 @@
 /** Where the work on a task, or on the finished result, is: in a worktree, a branch, a fork or beside a snapshot. */
+
 import { basename, join, relative, resolve, sep } from 'node:path';
 import { realPath } from '../../../files/real-path.ts';
 import { tryStat } from '../../../files/try-stat.ts';
@@ -8,6 +9,7 @@ import type { FilePair, FoundWork, WorkSearch } from '../../shared/work.ts';
 import { entriesOf } from '../abort/leftovers.ts';
 import { holdsName, ownerOfFolder, readRunRecords } from '../abort/run-records.ts';
 import { copiesIn } from '../abort/snapshots.ts';
+import { diffFilesIn } from '../candidate-revision.ts';
 import type { Layout } from '../layout.ts';
 import type { Team } from '../read.ts';
 import { linesOf } from './record-lines.ts';
@@ -154,7 +156,7 @@ export async function findCandidateWork(team: Team, run: Runner, signal: AbortSi
   const { layout } = team;
   const text = team.candidate?.value.markdown ?? '';
   const records = readRunRecords(team);
-  const patches = [...new Set(text.match(/[^\s"'`,[\]{}]+\.(?:diff|patch)\b/g))]
+  const patches = diffFilesIn(text)
     .filter((name) => isInside(layout.project, resolve(layout.project, name)))
     .map(
       (name): FoundWork => ({ name, description: name, work: { is: 'patch', path: resolve(layout.project, name) } }),

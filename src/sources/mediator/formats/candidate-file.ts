@@ -1,5 +1,4 @@
 /** `candidate.md`: a finished result, as YAML under a time stamp. */
-import { fingerprint } from '../../../model/fingerprint.ts';
 import { plural } from '../../../model/text.ts';
 import { parseWrittenTime, type WrittenTime } from '../../../model/time-zones.ts';
 import { statusWord } from '../../../model/vocabulary.ts';
@@ -14,8 +13,6 @@ export interface Candidate {
   errors: string[];
   rollbackHint: string;
   markdown: string;
-  /** Changes with the file's text. */
-  revision: string;
 }
 
 const STAMP = /\d{4}[-/]\d\d?[-/]\d\d?[T ]\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?(?:Z|UTC)|[+-]\d\d:?\d\d)?/;
@@ -31,7 +28,6 @@ export function parseCandidate(written: string): Candidate {
     conflicts: listOf(fields.get('conflicts'), true),
     errors: listOf(fields.get('integration_errors'), true),
     rollbackHint: textOf(fields.get('rollback_hint'), true),
-    revision: fingerprint(text),
     markdown: text.includes('```') ? text : `\`\`\`yaml\n${text.trim()}\n\`\`\``,
   };
 }
