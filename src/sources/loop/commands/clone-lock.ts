@@ -70,7 +70,7 @@ export async function withCloneLock(session: Session, work: (run: CloneRun) => P
   const checkout = await checkoutOf(session);
   if (session.job.dryRun) return work(new CloneRun(session, checkout));
   mkdirSync(checkout.stateFolder, { recursive: true });
-  const lock = await openLocked(checkout.stateFolder, constants.O_RDONLY, Date.now());
+  const lock = await openLocked(checkout.stateFolder, constants.O_RDONLY, performance.now());
   const busy = () =>
     refused('Another train holds this checkout: a train, merge or deploy is running in it. Wait for it.');
   if (!lock) throw busy();
