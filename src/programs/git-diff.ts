@@ -2,6 +2,8 @@
  * Diffs of an agent's git repository. Only plumbing is used, so nothing is written or locked there, and every setting
  * through which the repository could name a program is overridden.
  */
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { SwarmError } from '../model/errors.ts';
 import type { Runner, RunResult } from './run.ts';
 
@@ -37,6 +39,31 @@ export interface PatchLimits {
   characters: number;
 }
 
+/** Starting git costs more than most of its answers, so the branches are read once, together. */
+interface Refs {
+  /** By full name: the local branches, and the remote's default one. */
+  commits: Map<string, string>;
+  /** The branch that is checked out. */
+  branch: string | null;
+  /** Whether this checkout is a linked worktree. */
+  isLinked: boolean;
+}
+
+/** A linked worktree's `.git` is a file that names a folder under `worktrees`. A submodule's names another. */
+function isLinkedWorktree(top: string): boolean {
+  try {
+    return /\/worktrees\/[^/]+\/?\s*$/.test(readFileSync(join(top, '.git'), 'utf8'));
+  } catch {
+    return false;
+  }
+}
+
+function parseRefs(listed: string, isLinked: boolean): Refs {
+  const rows = [...listed.matchAll(/^(\w+) (\S+) ?(\*?)/gm)];
+  const commits = new Map(rows.map(([, commit = '', name = '']) => [name, commit]));
+  return { commits, branch: rows.find((row) => row[3] === '*')?.[2]?.slice(HEADS.length) ?? null, isLinked };
+}
+
 export class Repository {
   private constructor(
     private readonly run: Runner,
@@ -44,13 +71,15 @@ export class Repository {
     /** The top folder of the checkout. */
     readonly top: string,
     private readonly settings: readonly string[],
+    private readonly refs: Refs,
   ) {}
 
   /** The checkout that holds the folder, or `null` if there is none. */
   static async open(run: Runner, folder: string, signal: AbortSignal): Promise<Repository | null> {
-    const probe = new Repository(run, signal, folder, SETTINGS);
-    const [top, filters] = await Promise.all([
+    const probe = new Repository(run, signal, folder, SETTINGS, parseRefs('', false));
+    const [top, listed, filters] = await Promise.all([
       probe.call(['rev-parse', '--show-toplevel']),
+      probe.query('for-each-ref', '--format=%(objectname) %(refname) %(HEAD)', HEADS, 'refs/remotes/origin/HEAD'),
       probe.query('config', '--null', '--name-only', '--get-regexp', String.raw`^filter\.`),
     ]);
     // git has one exit code for every fatal error, so only its words tell this one apart.
@@ -63,15 +92,25 @@ export class Repository {
       );
     }
     const noFilters = [...names].flatMap((name) => [`${name}.clean=`, `${name}.process=`, `${name}.required=false`]);
-    return new Repository(run, signal, probe.outputOf(top).replace(/\n$/, ''), [...SETTINGS, ...noFilters]);
+    const path = probe.outputOf(top).replace(/\n$/, '');
+    return new Repository(
+      run,
+      signal,
+      path,
+      [...SETTINGS, ...noFilters],
+      parseRefs(listed ?? '', isLinkedWorktree(path)),
+    );
   }
 
-  commitOf = (name: string): Promise<string | null> =>
-    this.query('rev-parse', '--quiet', '--verify', `${name}^{commit}`);
+  tipOf = (branch: string): string | null => this.refs.commits.get(HEADS + branch) ?? null;
 
-  /** The branch that is checked out; `null` on a detached head. */
-  async branch(): Promise<string | null> {
-    return (await this.query('symbolic-ref', '--quiet', 'HEAD'))?.slice(HEADS.length) ?? null;
+  /** What is checked out. The branch is `null` on a detached head, and both are before the first commit. */
+  async head(): Promise<{ tip: string | null; branch: string | null }> {
+    const { branch } = this.refs;
+    return {
+      branch,
+      tip: branch === null ? await this.query('rev-parse', '--quiet', '--verify', 'HEAD') : this.tipOf(branch),
+    };
   }
 
   /**
@@ -79,18 +118,14 @@ export class Repository {
    * For one of those themselves, it is where the branch left its upstream. `null` if there is nothing to compare with.
    */
   async forkPoint(tip: string, branch: string | null): Promise<string | null> {
-    const [mainHead, ...defaults] = await Promise.all([
-      this.query('rev-parse', '--git-dir', '--git-common-dir').then(async (folders) => {
-        const [own, common] = folders?.split('\n') ?? [];
-        const isAboutThisCheckout = own === common && branch === (await this.branch());
-        return isAboutThisCheckout ? null : this.commitOf('main-worktree/HEAD');
-      }),
-      ...DEFAULT_BRANCHES.map((name) => this.commitOf(name)),
-    ]);
-    const isDefault = DEFAULT_BRANCHES.includes(HEADS + branch) && mainHead === null;
-    const others = isDefault ? [] : [mainHead, ...defaults.filter((_, at) => DEFAULT_BRANCHES[at] !== HEADS + branch)];
-    const known = others.filter((commit) => commit !== null);
-    if (known.length > 0) return this.query('merge-base', tip, ...known);
+    const { commits, isLinked } = this.refs;
+    const isMainCheckouts = !isLinked && branch === this.refs.branch;
+    const isDefault = isMainCheckouts && DEFAULT_BRANCHES.includes(HEADS + branch);
+    const defaults = DEFAULT_BRANCHES.filter((name) => !isDefault && name !== HEADS + branch && commits.has(name));
+    // The main checkout may be bare or have no commit yet, and then this fails.
+    const fromMain = isMainCheckouts ? null : await this.query('merge-base', tip, 'main-worktree/HEAD', ...defaults);
+    if (fromMain !== null) return fromMain;
+    if (defaults.length > 0) return this.query('merge-base', tip, ...defaults);
     return branch === null ? null : this.query('merge-base', tip, `${branch}@{upstream}`);
   }
 

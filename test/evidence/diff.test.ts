@@ -243,6 +243,29 @@ test("a Pond agent's diff is that of its workspace, which is only likely to be i
   expect([ofAgent.data.certain, ofTask.data.certain, ofTask.text]).toEqual([true, false, ofAgent.text]);
 });
 
+test("an agent's own repository is compared rightly before its first commit, on a branch and on a detached head", async () => {
+  const project = aRepository(pondFiles());
+  const folder = project.path('workspace-coder');
+  const git = (...args) => project.git('-C', folder, ...args);
+  const shown = async () => filesIn(await project.act('diff', 'coder'));
+  project.write(join(folder, 'first.md'), 'first\n');
+  git('init', '-b', 'main');
+  git('add', '-A');
+  expect(await shown()).toEqual(['first.md']);
+
+  git('commit', '-m', 'First');
+  expect(await shown()).toEqual([]);
+
+  git('checkout', '-b', 'idea');
+  project.write(join(folder, 'second.md'), 'second\n');
+  git('add', '-A');
+  git('commit', '-m', 'Second');
+  expect(await shown()).toEqual(['second.md']);
+
+  git('checkout', '--detach');
+  expect(await shown()).toEqual(['second.md']);
+});
+
 test("a task's history has its lines of the log and the decisions on it, and no other task's", async () => {
   const project = aProject({
     log: '- 2026-01-05 09:10 01-api failed: the port is taken\n- 2026-01-05 09:11 01-api-docs failed: no\n',

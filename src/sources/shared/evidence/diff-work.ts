@@ -57,15 +57,13 @@ async function diffCheckout(
   signal: AbortSignal,
 ): Promise<Diff> {
   const path = (work.onlyBelow && relative(repository.top, realPath(work.folder))) || '.';
-  const [tip, branch, listed] = await Promise.all([
-    repository.commitOf('HEAD'),
-    repository.branch(),
+  const { tip, branch } = await repository.head();
+  const [{ base, notes }, listed] = await Promise.all([
+    tip === null
+      ? repository.emptyTree().then((tree) => ({ base: tree, notes: [] }))
+      : baseOf(repository, tip, branch, work.evenIfMerged ?? false),
     repository.untracked(path),
   ]);
-  const { base, notes } =
-    tip === null
-      ? { base: await repository.emptyTree(), notes: [] }
-      : await baseOf(repository, tip, branch, work.evenIfMerged ?? false);
   const inner = listed.filter((name) => name.endsWith('/'));
   const pairs = listed
     .filter((name) => !name.endsWith('/'))
@@ -79,7 +77,7 @@ async function diffCheckout(
 }
 
 async function diffBranch(repository: Repository, branch: string): Promise<Diff> {
-  const tip = await repository.commitOf(`refs/heads/${branch}`);
+  const tip = repository.tipOf(branch);
   if (tip === null) return nothing(`The branch ${branch} has been deleted.`);
   const { base, notes } = await baseOf(repository, tip, branch, true);
   if (base === null) return nothing(`The branch ${branch} has no other branch to be compared with.`);
