@@ -29,7 +29,7 @@ export async function next(session: Session): Promise<Outcome> {
   };
 }
 
-/** It fetches, so it waits until the owner has allowed some deploy. */
+/** What only git knows about the undeployed branch. That takes a fetch, so it is skipped until a deploy is allowed. */
 async function tipOf(session: Session, loop: Loop): Promise<CloneFacts['tip']> {
   const commit = loop.board.tip;
   const mayDeploy = permissionsOf(loop).some((given) => given.kind === 'release' || given.steps.includes('deploy'));

@@ -33,7 +33,7 @@ export function requireEvidenceUnchanged(
   throw refused("A head, a check or an owner's comment changed while you were deciding. Nothing was done; look again.");
 }
 
-/** These have an ending of their own, which a decision to merge or deploy does not replace. */
+/** A freeze, a pause and a request for changes stop the owner too, who must end them first with their own commands. */
 const BINDS_THE_OWNER: readonly Cause[] = ['stopped', 'changes-requested'];
 
 /** What must be posted first: nothing if it is allowed already, or the decision that the owner has just confirmed. */
