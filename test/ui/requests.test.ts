@@ -3,6 +3,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { newAgent, newInboxItem } from '../../src/model/records.ts';
+import { actionNamed } from '../../src/swarm/actions.ts';
 import { showSnapshot } from '../../src/ui/session.ts';
 import { seeded } from '../support/property.ts';
 import { aScratch } from '../support/scratch.ts';
@@ -84,7 +85,8 @@ function dashboardOn(emptySwarm, requests, { size, told = true } = {}) {
   });
   const sent = [];
   const perform = async ({ action, target, inputs, confirmed }) => {
-    if (action === 'tail') return { summary: '', text: '' };
+    // The detail reads its tabs in the background, whenever the cursor has rested long enough.
+    if (actionNamed(action).reads) return { summary: '', text: '' };
     sent.push({ action, target, ...inputs, confirmed });
     return { summary: `Did ${action}`, delivery: Promise.resolve({ told, note: 'as its pane shows' }) };
   };
