@@ -116,7 +116,8 @@ const PARSERS = {
     check(text) {
       const { failures, verdict } = parseLog({ text, start: 1 });
       for (const [id, line] of Object.entries(FAILURES)) {
-        if (hasLine(text, line)) expect(failures.get(id)?.error).toBe(`the ${id} broke`);
+        // An indented line below a failure continues its error, so only the first line is certain.
+        if (hasLine(text, line)) expect(failures.get(id)?.error.split('\n')[0]).toBe(`the ${id} broke`);
       }
       if (text.endsWith(`\n${ACCEPTED}\n`)) expect(verdict.at.ms).toBe(new Date(2026, 0, 5, 9, 40).getTime());
     },
