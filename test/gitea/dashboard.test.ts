@@ -7,7 +7,7 @@ import { aShop } from './shop.ts';
 const gitea = aGitea();
 
 /** A merge on a busy machine, or the dashboard's next poll, outlasts the usual wait. */
-const eventually = (read) => expect.poll(read, { timeout: 240_000, interval: 50 });
+const eventually = (read) => expect.poll(read, { timeout: 75_000, interval: 50 });
 
 async function theOwnersScreen({ owner }) {
   const screen = await openDashboard(owner, { env: { SWARMTOP_AS: undefined } });

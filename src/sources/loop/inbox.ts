@@ -15,7 +15,7 @@ import { severityOf } from './rules/states.ts';
 import { heldByTrain } from './rules/stops.ts';
 import { blockedMergeOf, type PostedReport, pullsOf, reportOn } from './rules/train-reports.ts';
 import { isPullTask, type WaitingTrain } from './view/details.ts';
-import { asMarkdownText, earlierWords } from './view/evidence.ts';
+import { asMarkdownText, lastWordSinceOpened } from './view/evidence.ts';
 import { lastReport } from './view/tasks.ts';
 
 type ItemFields = Pick<InboxItem, 'kind' | 'why' | 'advice'> & Partial<InboxItem>;
@@ -110,7 +110,7 @@ function finished(loop: Loop, item: Item, task: Task, trains: Trains): InboxItem
 
 /** The owner's last comment on the pull request or its issue, if no team may merge it after that comment. */
 function lastWordOn(loop: Loop, pull: number): string {
-  const last = earlierWords(loop, pull).at(-1);
+  const last = lastWordSinceOpened(loop, pull);
   if (!last || last.source === 'act' || (last.scope === 'all' && last.comment.item !== pull)) return '';
   const said = `${last.comment.author} last wrote ${quote(last)}`;
   if (last.meaning.kind !== 'order' && last.meaning.kind !== 'grant') return `${said}, which allows no merge.`;
@@ -120,7 +120,7 @@ function lastWordOn(loop: Loop, pull: number): string {
 /** What speaks against merging this train, whichever of its pull requests is selected. */
 function doubtsAbout(loop: Loop, pulls: readonly number[]): string[] {
   return pulls.flatMap((number) => {
-    const last = earlierWords(loop, number).at(-1);
+    const last = lastWordSinceOpened(loop, number);
     const isObjected = last?.meaning.kind === 'other' && (last.scope !== 'all' || last.comment.item === number);
     const hasFailed = checksOn(loop.board, pullNumbered(loop.board, number)?.head).state === 'failed';
     if (isObjected || last?.meaning.kind === 'revocation') return `the owner's last word on #${number} is no approval`;

@@ -27,6 +27,14 @@ export function earlierWords(loop: Loop, number: number): Statement[] {
 /** A file's name or a title must not turn into emphasis or a link in a detail. */
 export const asMarkdownText = (text: string): string => text.replace(/[\\`*_[\]<>~]/g, '\\$&');
 
+/** The owner's last word on the pull request. What was said on its issue before it was opened is not about it. */
+export function lastWordSinceOpened(loop: Loop, number: number): Statement | undefined {
+  const last = earlierWords(loop, number).at(-1);
+  const isOlder =
+    last && last.comment.item !== number && last.at <= (itemNumbered(loop.board, number)?.createdAt ?? '');
+  return isOlder ? undefined : last;
+}
+
 function sizeOf({ files, size }: PullDetails): string {
   return `${plural(files.length, 'file')}${size ? ` +${size.additions} -${size.deletions}` : ''}`;
 }
@@ -85,7 +93,7 @@ export function evidenceLines(loop: Loop, number: number): string[] {
 export function warningAbout(loop: Loop, number: number): string | undefined {
   const pull = pullNumbered(loop.board, number);
   const hasFailed = pull?.state === 'open' && checksOn(loop.board, pull.head).state === 'failed';
-  const last = earlierWords(loop, number).at(-1);
+  const last = lastWordSinceOpened(loop, number);
   const isObjection = last?.meaning.kind === 'other' || last?.meaning.kind === 'revocation';
   const parts = [hasFailed && 'its checks FAILED', isObjection && `${last.comment.author} wrote ${quote(last, 80)}`];
   return parts.some(Boolean) ? `! #${number}: ${parts.filter(Boolean).join('; ')}` : undefined;
@@ -94,10 +102,11 @@ export function warningAbout(loop: Loop, number: number): string | undefined {
 /** Changes when the evidence does in a way that could change a decision. A check that goes on to pass does not. */
 export function evidenceRevision(loop: Loop, pulls: readonly number[]): string {
   const partsOf = (number: number) => {
-    const pull = pullNumbered(loop.board, number);
-    const hasFailed = pull?.state === 'open' && checksOn(loop.board, pull.head).state === 'failed';
+    // Just after a merge the item is known to be closed, while its details may still say that it is open.
+    const isOpen = itemNumbered(loop.board, number)?.closedAt === null;
+    const head = isOpen ? pullNumbered(loop.board, number)?.head : undefined;
     const last = earlierWords(loop, number).at(-1);
-    return [number, pull?.state === 'open' && pull.head, hasFailed, last?.id, last?.comment.body];
+    return [number, head, checksOn(loop.board, head).state === 'failed', last?.id, last?.comment.body];
   };
   return fingerprint(pulls.map(partsOf));
 }
