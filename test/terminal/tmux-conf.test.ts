@@ -28,7 +28,7 @@ test("a jump from the popup closes it on the agent's pane", async () => {
 
   await client.shows('needs you: prompt backend');
   client.press('M-s');
-  await client.shows('waits for an answer');
+  await client.shows('Deploy? [y/N]');
   client.press('J');
   await client.shows("Go to backend's pane");
   client.press('Enter');
