@@ -28,10 +28,8 @@ test("a jump from the popup closes it on the agent's pane", async () => {
 
   await client.shows('needs you: prompt backend');
   client.press('M-s');
-  await client.shows('Deploy? [y/N]');
+  await client.shows("Jump to the agent's pane");
   client.press('J');
-  await client.shows("Go to backend's pane");
-  client.press('Enter');
 
   await client.hides('Inbox');
   await client.shows('backend at work');
