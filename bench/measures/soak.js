@@ -17,6 +17,9 @@ export async function* soak(stage, { sizes, soak: seconds }) {
   const count = sizes.at(-1);
   const swarm = stage.swarmtopIn(stage.project('soak', (folder) => writeSwarm(folder, count)));
   const terminal = await openOnTasks(swarm);
+  // The writes reorder the table. The board's first column, of open tasks, keeps its rows.
+  terminal.press('b');
+  await terminal.quiet(300);
 
   // The screen is never silent here, so a key is done when the list's position has moved.
   let presses = 0;
