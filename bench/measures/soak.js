@@ -10,6 +10,7 @@ import { openOnTasks } from './keys.js';
 
 const WRITES_PER_SECOND = 200;
 const LAP = 80;
+const LEFT = '\x1b[D';
 
 const slowTenth = (values) => values.toSorted((a, b) => a - b)[Math.floor(values.length * 0.9)];
 
@@ -19,6 +20,8 @@ export async function* soak(stage, { sizes, soak: seconds }) {
   const terminal = await openOnTasks(swarm);
   // The writes reorder the table. The board's first column, of open tasks, keeps its rows.
   terminal.press('b');
+  await terminal.quiet(300);
+  terminal.press(LEFT);
   await terminal.quiet(300);
 
   // The screen is never silent here, so a key is done when the list's position has moved.
