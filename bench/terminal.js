@@ -11,6 +11,7 @@ const running = new Set();
 
 export const DOWN = '\x1b[B';
 export const UP = '\x1b[A';
+export const LEFT = '\x1b[D';
 
 /** Times are those at which bytes arrive, so the emulator's own work is not counted. */
 export class Terminal {

@@ -5,12 +5,11 @@ import { residentMb } from '../processes.js';
 import { writeSwarm } from '../projects.js';
 import { figure } from '../report.js';
 import { median } from '../sampling.js';
-import { DOWN, UP } from '../terminal.js';
+import { DOWN, LEFT, UP } from '../terminal.js';
 import { openOnTasks } from './keys.js';
 
 const WRITES_PER_SECOND = 200;
 const LAP = 80;
-const LEFT = '\x1b[D';
 
 const slowTenth = (values) => values.toSorted((a, b) => a - b)[Math.floor(values.length * 0.9)];
 

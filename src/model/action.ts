@@ -110,7 +110,7 @@ export interface Request {
   action: string;
   /** A source's id; `null` where only one fits. */
   source: string | null;
-  /** A reference, as `resolveRef` takes it. */
+  /** A reference, as `matchRef` takes it. */
   target: string | null;
   inputs: Inputs;
   actor: Actor;

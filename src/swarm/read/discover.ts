@@ -3,7 +3,7 @@ import { dirname, join, resolve } from 'node:path';
 import { realPath } from '../../files/real-path.ts';
 import { tryStat } from '../../files/try-stat.ts';
 import { expandHome } from '../../model/text.ts';
-import { SYSTEMS } from '../../sources/registry.ts';
+import { SYSTEMS, systemOf } from '../../sources/registry.ts';
 import { type Context, locationKey, type SourceLocation, type System } from '../../sources/system.ts';
 import type { SearchScope } from '../swarm.ts';
 import { idOf, parseLongId } from './source-ids.ts';
@@ -63,7 +63,7 @@ function withoutDuplicates(locations: readonly SourceLocation[]): SourceLocation
   const kept = new Map<string, SourceLocation>();
   for (const location of locations) {
     const { kind, path } = location;
-    const identity = SYSTEMS.find((system) => system.kind === kind)?.identityOf?.(location) ?? path;
+    const identity = systemOf(kind)?.identityOf?.(location) ?? path;
     const key = locationKey({ ...location, path: identity });
     if (!kept.has(key) || [identity, dirname(identity)].includes(path)) kept.set(key, location);
   }
