@@ -36,6 +36,8 @@ test("an agent's prompt is an inbox item with the pane's tail, and is answered f
   await dashboard.shows(/asks .*frontend/);
 
   dashboard.type('/status:prompt\r');
+  // Two lines that arrive in one read are a paste, which is ignored. So the second waits for the first to take effect.
+  await dashboard.hides('! failed');
   await dashboard.shows('Removing build/');
   dashboard.type(':send\r');
   await dashboard.shows('Esc cancel');
