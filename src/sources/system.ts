@@ -97,6 +97,8 @@ export interface Source {
   folders(): string[];
   /** It is called after any change, and as time passes. Bad input gives a problem, and never throws. */
   read(reader: Reader, now: number): Reading;
+  /** Lets go of whatever it keeps from one reading to the next. */
+  forget?(): void;
   /** Takes a change back. Without it, the files that the change replaced are merged line by line. */
   undo?(past: PastChange, files: FreshFiles, view: View): Plan | null;
   /** Brings what is not in files up to date, before a command that runs once. It never rejects. */
@@ -165,6 +167,10 @@ export interface Job extends Channel {
     plan: (files: FreshFiles, view: View) => Plan,
     deliver?: (change: Change) => Promise<Delivery>,
   ): Promise<Outcome & { change: Change }>;
+  /** Writes a quiet change under the lock, such as a waiter's receipt. It reads only the files that the plan asks for. */
+  commitQuietly(plan: (files: FreshFiles) => Plan): Promise<Change>;
+  /** Lets go of all that has been read, before a long wait. Whatever is needed later is read again. */
+  forget(): void;
   /** Puts a change that was not made through `commit`, such as one on a forge, in the audit trail. */
   record(summary: string, subject?: string): void;
   /** The changes that swarmtop has made to this source, oldest first. */

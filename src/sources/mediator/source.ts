@@ -76,6 +76,10 @@ export class MediatorSource implements Source {
     };
   }
 
+  forget(): void {
+    this.last = undefined;
+  }
+
   undo(past: PastChange, files: FreshFiles, view: View) {
     const actor = { name: past.actor, isOwner: true };
     return planUndo({ files, view, team: this.team, now: this.context.now(), actor }, past);

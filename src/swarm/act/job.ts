@@ -4,9 +4,10 @@ import { branchAt } from '../../files/git-repository.ts';
 import type { Intent } from '../../files/intent.ts';
 import { record } from '../../files/journal.ts';
 import { type JournalEntry, readJournal } from '../../files/journal-entries.ts';
+import type { LockScope } from '../../files/lock.ts';
 import { Reader } from '../../files/reader.ts';
 import type { Step } from '../../files/steps.ts';
-import { preview, transact } from '../../files/transact.ts';
+import { preview, type Transaction, transact } from '../../files/transact.ts';
 import type { Channel, Outcome, Request } from '../../model/action.ts';
 import { causeOf, SwarmError } from '../../model/errors.ts';
 import { revisionOf } from '../../model/fingerprint.ts';
@@ -63,6 +64,16 @@ export function createJob(
       expect = undefined;
       return followUp ? { ...outcome, ...tell(swarm, followUp, deliver && (() => deliver(outcome.change))) } : outcome;
     },
+    commitQuietly: (plan) =>
+      transactOn(swarm, open, { ...request, onlooker: channel }, [], {
+        stamp: () => ({ at: swarm.context.now(), actor: request.actor.name, action: request.action }),
+        plan,
+        committed: ({ change }) => change,
+      }).finally(() => swarm.changed(open)),
+    forget() {
+      for (const source of swarm.sources) source.forget();
+      swarm.changed(...swarm.sources);
+    },
     record(summary, id) {
       const final = 'it was not a change to local files';
       if (!request.dryRun) recordChange(swarm, request, open.view.source, { subject: id ?? null, summary, final });
@@ -117,21 +128,10 @@ export async function commitPlan(
       diff: (await import('../../files/step-diff.ts')).diffOf(steps),
     };
   }
-  const scope = open.source.scope();
-  if (!scope) throw new SwarmError('refused', `${open.id} is only read, never written.`);
   const finished: string[] = [];
-  return transact({
-    scope,
-    waitMs: swarm.context.settings.thresholds.lockWaitSeconds * SECOND,
-    onlooker: attribution.onlooker,
+  return transactOn(swarm, open, attribution, finished, {
     stamp: () => ({ at, actor: attribution.actor.name, action: attribution.action, undoes: extra.undoes }),
     plan,
-    limitOf: open.reader.limitOf,
-    recovered(recovery) {
-      if ('unfinished' in recovery) return void finished.push(`${recovery.unfinished}. See \`swarmtop doctor\`.`);
-      const summary = `First finished a change that was cut short: ${recovery.finished.summary}`;
-      finished.push(summary, ...recordRecovered(swarm, open, attribution, recovery.finished));
-    },
     committed({ change, steps }) {
       const found = viewAsFound(open, before, steps, at);
       for (const { path } of steps) open.reader.changed(path);
@@ -150,7 +150,7 @@ export async function commitPlan(
         standing: progressMarkOf(after, subjects ?? subject),
         marks: marksBetween(found, after, recordsUpdateTimes),
       };
-      const branch = branchAt(scope.folder);
+      const branch = branchAt(scopeOf(open).folder);
       const { warnings, undoable } = recordChange(
         swarm,
         attribution,
@@ -159,6 +159,34 @@ export async function commitPlan(
         steps,
       );
       return { ...outcomeOf(change, [...finished, ...warnings, ...unkept]), followUp, undoable };
+    },
+  });
+}
+
+function scopeOf(open: OpenSource): LockScope {
+  const scope = open.source.scope();
+  if (!scope) throw new SwarmError('refused', `${open.id} is only read, never written.`);
+  return scope;
+}
+
+/** Runs a transaction under the source's lock. What it says of changes that a crash had left is added to `finished`. */
+function transactOn<Result>(
+  swarm: Swarm,
+  open: OpenSource,
+  attribution: Attribution,
+  finished: string[],
+  parts: Pick<Transaction<Result>, 'stamp' | 'plan' | 'committed'>,
+): Promise<Result> {
+  return transact({
+    ...parts,
+    scope: scopeOf(open),
+    waitMs: swarm.context.settings.thresholds.lockWaitSeconds * SECOND,
+    onlooker: attribution.onlooker,
+    limitOf: open.reader.limitOf,
+    recovered(recovery) {
+      if ('unfinished' in recovery) return void finished.push(`${recovery.unfinished}. See \`swarmtop doctor\`.`);
+      const summary = `First finished a change that was cut short: ${recovery.finished.summary}`;
+      finished.push(summary, ...recordRecovered(swarm, open, attribution, recovery.finished));
     },
   }).catch((error) => {
     // A command that is run again after a crash is often refused by its own first try.

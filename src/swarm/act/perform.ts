@@ -59,16 +59,24 @@ async function carryOut(
     const named = { source: source.id, target: subject?.ref ?? null };
     return host.perform({ ...confirmed, ...named }, channel, !action.reads && !request.dryRun);
   }
-  const open = swarm.sources.find(({ id }) => id === source.id);
-  if (!open) throw new SwarmError('failed', `The source ${source.id} is gone.`);
+  const open = sourceWithId(swarm, source.id);
+  const job = createJob(swarm, open, confirmed, subject, channel);
+  // Awaiting a command that waits for an answer would keep the selection, and so the whole source, in memory meanwhile.
+  if (request.inputs.wait) return runHandler(swarm, open, job, selection);
   try {
-    const outcome = await runHandler(swarm, open, createJob(swarm, open, confirmed, subject, channel), selection);
+    const outcome = await runHandler(swarm, open, job, selection);
     if (request.dryRun) return withTypingNotice(swarm, action, selection, outcome);
     settleSentFollowUps(swarm, confirmed, selection, outcome);
     return withTyping(swarm, action, selection, outcome);
   } finally {
     swarm.changed(open);
   }
+}
+
+function sourceWithId(swarm: Swarm, id: string): OpenSource {
+  const open = swarm.sources.find((each) => each.id === id);
+  if (!open) throw new SwarmError('failed', `The source ${id} is gone.`);
+  return open;
 }
 
 function runHandler(

@@ -24,13 +24,7 @@ const GIT_QUIET_MS = 5 * SECOND;
  * With `isOwnChange`, they go through an action of this process, so git cannot be the cause.
  */
 export function watchForSettledItems(swarm: Swarm, isOwnChange = false): () => void {
-  const { snapshot } = swarm;
-  const shown = new Set(snapshot.inbox);
-  const remembered = swarm.wholeInbox.flatMap((item): Remembered | [] => {
-    const isHidden = !shown.has(item);
-    const source = (isHidden || item.kind === 'tell') && snapshot.sources.find(({ id }) => id === item.source);
-    return source ? { item, source, isHidden, key: itemKey(item, source) } : [];
-  });
+  const remembered = rememberedIn(swarm);
   return () => {
     if (remembered.length === 0) return;
     const present = new Map(swarm.wholeInbox.map((item) => [item.ref, item]));
@@ -42,6 +36,15 @@ export function watchForSettledItems(swarm: Swarm, isOwnChange = false): () => v
     };
     for (const each of remembered.filter(isSettled)) forget(swarm, each);
   };
+}
+
+function rememberedIn({ snapshot, wholeInbox }: Swarm): Remembered[] {
+  const shown = new Set(snapshot.inbox);
+  return wholeInbox.flatMap((item): Remembered | [] => {
+    const isHidden = !shown.has(item);
+    const source = (isHidden || item.kind === 'tell') && snapshot.sources.find(({ id }) => id === item.source);
+    return source ? { item, source, isHidden, key: itemKey(item, source) } : [];
+  });
 }
 
 /** A stash or a checkout makes an item vanish only until the files come back. Both write git's index. */

@@ -51,6 +51,12 @@ export class OpenSource {
     this.current = null;
   }
 
+  /** Frees the memory of its last reading. The next use of `view` parses every file again. */
+  forget(): void {
+    this.reading = this.reader.readAll(() => ({}));
+    this.source.forget?.();
+  }
+
   /** Reads the source now, and checks every file on disk without relying on the watcher. */
   freshView(): View {
     this.reader.invalidate();

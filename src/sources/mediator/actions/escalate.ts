@@ -27,15 +27,16 @@ export const escalate = defineHandler(
   {
     offer: ({ task, view }) =>
       offerTransition('escalate', task, view, () => ({ effect: `Mark ${task.id} failed, and ask the owner.` })),
-    async run(job, source: MediatorSource) {
+    // The selection is left out of the job, so that a waiter does not keep the whole team in memory.
+    async run({ selection, ...job }, source: MediatorSource) {
       const { reason, error = null, wait, timeout } = job.inputs;
       if (timeout !== undefined && !wait) throw new SwarmError('usage', '--timeout needs --wait.');
-      const { id } = job.selection.task;
+      const { id } = selection.task;
       const waiter = { pid: process.pid, host: hostname(), ...(!job.actor.isOwner && { name: job.actor.name }) };
       const question: Question = { reason, error, waiter: wait ? waiter : null };
       if (!wait || job.dryRun) return commitPlan(job, source, (context) => planEscalation(context, id, question));
       const { askAndWait } = await import('../waiting/ask-owner.ts');
-      return askAndWait(job, source, id, question);
+      return askAndWait(job, source, selection.task, question);
     },
   },
 );

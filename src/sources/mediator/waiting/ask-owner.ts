@@ -5,6 +5,7 @@ import { fingerprint } from '../../../model/fingerprint.ts';
 import { graphOf } from '../../../model/graph.ts';
 import { isRecord } from '../../../model/json-value.ts';
 import type { Change, Plan } from '../../../model/plan.ts';
+import type { Task } from '../../../model/snapshot.ts';
 import { Waiter } from '../../shared/waiting/waiter.ts';
 import { type FileVersion, parseVersion } from '../../shared/waiting/watched-file.ts';
 import type { Job } from '../../system.ts';
@@ -20,7 +21,8 @@ import { DecisionFinder } from './find-decision.ts';
 
 type Commit = (plan: (context: PlanContext) => Plan) => Promise<Outcome & { change: Change }>;
 
-export async function askAndWait(job: Job, source: MediatorSource, id: string, question: Question): Promise<Outcome> {
+export async function askAndWait(job: Job, source: MediatorSource, task: Task, question: Question): Promise<Outcome> {
+  const { id } = task;
   const { actor } = job;
   const { layout } = source;
   const commit: Commit = (plan) => commitPlan(job, source, plan);
@@ -34,16 +36,19 @@ export async function askAndWait(job: Job, source: MediatorSource, id: string, q
     witness: layout.log,
   });
   return waiter.run(async () => {
-    const { asked, isStashed, warnings } = await putQuestion(waiter, commit, id, question, findTask());
+    const { asked, isStashed, warnings } = await putQuestion(waiter, commit, id, question, task.path);
     await waiter.asked(asked.escalation.id, { details: asked, isStashed });
     const finder = new DecisionFinder(waiter, layout, asked, findTask, isStashed);
     const stop = (isTold: boolean) =>
-      commit((context) => stopWaiting(context, asked.path, question.waiter, isTold)).catch(() => {});
+      job.commitQuietly((files) => stopWaiting(files, asked.path, question.waiter, isTold)).catch(() => {});
     try {
       const found = await waiter.until(`Waiting for the decision on ${id}`, () => finder.check());
       waiter.isDisplaced = false;
-      const answer = (await commit((context) => claimAnswer(context, asked, question.waiter, found))).change
-        .memo as Answer;
+      const claimed = await job.commitQuietly((files) => {
+        const context = { files, now: source.context.now(), log: layout.log, left: finder.left };
+        return claimAnswer(context, asked, question.waiter, found);
+      });
+      const answer = claimed.memo as Answer;
       const outcome = await waiter.tell({ summary: describeAnswer(answer), json: answer, warnings });
       await stop(true);
       job.heard(id);

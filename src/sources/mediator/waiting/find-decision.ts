@@ -6,7 +6,7 @@ import { OWNER } from '../../../model/vocabulary.ts';
 import type { QuestionStatus, Waiter } from '../../shared/waiting/waiter.ts';
 import { type FileVersion, parseVersion, type WatchedFile } from '../../shared/waiting/watched-file.ts';
 import type { AskedQuestion } from '../changes/escalate.ts';
-import { type Answer, type Escalation, parseEscalation } from '../formats/escalation-file.ts';
+import { type Answer, type Decision, type Escalation, parseEscalation } from '../formats/escalation-file.ts';
 import { parseTaskFile, type TaskFile } from '../formats/task-file.ts';
 import { isAbortReport, type Layout } from '../layout.ts';
 
@@ -21,6 +21,11 @@ const HAND_EDIT_SETTLE_MS = 200;
 
 const answered = (answer: Answer): Status => ({ state: 'answered', answer });
 const takeover = (note: string): Answer => ({ user_decision: 'user_takeover', note });
+
+const progressOf = (task: TaskFile | null): Decision['left'] => ({
+  status: task?.status ?? (task?.written || null),
+  attempts: task?.attempts ?? null,
+});
 
 /** The decision that a task's state amounts to, if a person put it so; `null` while the question stands. */
 function answerIn({ status, owner, written }: TaskState, { task_id: id, agent_name }: Escalation): Answer | null {
@@ -42,6 +47,8 @@ function isDecisionSince(before: TaskState, now: TaskState): boolean {
 }
 
 export class DecisionFinder {
+  /** The task as it was last seen. A decision that was made by hand is recorded with it. */
+  left = progressOf(null);
   private readonly escalationFile: WatchedFile;
   private taskFile: WatchedFile;
   private readonly earlierReports: Set<string>;
@@ -110,6 +117,7 @@ export class DecisionFinder {
       else if (this.byTask.state === 'answered') this.byTask = OPEN;
       return;
     }
+    this.left = progressOf(task);
     const answer = task ? answerIn(task, this.asked.escalation) : this.answerForRemoval(version);
     if (!answer) this.leftByGit = null;
     else if (version.byGit) this.leftByGit = task ?? NO_TASK;

@@ -12,6 +12,7 @@ import { fingerprint } from '../../../model/fingerprint.ts';
 import { SECOND } from '../../../model/time.ts';
 import type { Context, Job } from '../../system.ts';
 import { CleanSentinel } from './clean-sentinel.ts';
+import { collectGarbage } from './collect-garbage.ts';
 import { GitActivity, type GitState } from './git-activity.ts';
 import { type QuestionNote, questionNoteSchema } from './question-note.ts';
 import { type MarkFields, removeDeadMarks, WaiterMark } from './waiter-marks.ts';
@@ -155,7 +156,11 @@ export class Waiter {
         const status = await check();
         if (status.state === 'answered') return status.answer;
         if (status.state === 'open') this.rememberOpen(branch);
-        if (isFirstLook) this.job.progress(waiting);
+        if (isFirstLook) {
+          this.job.forget();
+          await collectGarbage();
+          this.job.progress(waiting);
+        }
         isFirstLook = false;
         this.setDisplaced(status.state === 'displaced');
         if (this.git) this.sentinel.restore();
