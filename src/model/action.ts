@@ -58,6 +58,16 @@ export interface Action {
   takesSeveral?: true;
   /** It runs once for all marked tasks, not once for each. */
   together?: true;
+  /** What it does to an agent's request. One that `allows` is never recommended, nor the default of a list. */
+  settles?: 'allows' | 'denies' | 'answers';
+  /** The tab of the dashboard's detail that shows its text. */
+  tab?: 'diff' | 'output' | 'history';
+  /** It judges finished work, so its prompt opens below that work's diff. */
+  judgesWork?: true;
+  /** The input that names who gets the task. The footer shows its first choice, as in `swap to tester`. */
+  recipient?: string;
+  /** Its label where it has a special use for an inbox item, and whether Enter is then enough in place of `y`. */
+  onItem?(item: InboxItem): { label: string; takesEnter?: true } | undefined;
 }
 
 export interface Actor {

@@ -17,6 +17,7 @@ export const DIFF = declareAction({
   target: 'subject',
   inputs: { pick: optional(offeredChoice('which branch, fork or snapshot to show, where there are several')) },
   reads: true,
+  tab: 'diff',
 });
 
 const BINARY = /^Binary files (?:.* and "?b\/(.*?)"?|"?a\/(.*?)"? and \/dev\/null) differ$/gm;

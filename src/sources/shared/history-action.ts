@@ -15,6 +15,7 @@ export const HISTORY = declareAction({
   target: 'subject',
   inputs: {},
   reads: true,
+  tab: 'history',
 });
 
 export interface HistoryEvent {

@@ -13,6 +13,7 @@ export const ALLOW = declareAction({
   example: 'inbox allow claude-shop',
   target: 'item',
   inputs: { request },
+  settles: 'allows',
   who: 'person',
 });
 
@@ -25,6 +26,7 @@ export const DENY = declareAction({
   example: 'inbox deny claude-shop --note "Use the staging database"',
   target: 'item',
   inputs: { note: optional(text('what the agent should do instead', { ask: true })), request },
+  settles: 'denies',
   who: 'person',
 });
 
@@ -41,5 +43,6 @@ export const ANSWER = declareAction({
     note: optional(text('a remark that goes with the answer, where the asker takes one')),
     request,
   },
+  settles: 'answers',
   who: 'person',
 });

@@ -53,6 +53,7 @@ export const SWAP = declareAction({
   target: 'task',
   takesSeveral: true,
   inputs: { agent: offeredChoice('the new agent'), note: note('a hint for the new agent') },
+  recipient: 'agent',
   who: 'leader',
   isTypedToAgent: true,
 });

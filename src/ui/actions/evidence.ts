@@ -10,13 +10,12 @@ import { remember } from '../state/remember.ts';
 import { type DetailTab, EVIDENCE_TABS, type Evidence, type EvidenceTab, type ReadEvidence } from '../state/state.ts';
 import type { Ui } from '../ui.ts';
 import { quietChannel } from './backend.ts';
-import { actionNamed } from './catalogue.ts';
+import { ACTIONS } from './catalogue.ts';
 import { applies } from './offers.ts';
 
 type Reader = Pick<Ui, 'store' | 'swarm'>;
 type Reading = Omit<Request, 'actor'>;
 
-export const TAB_ACTIONS: Record<EvidenceTab, string> = { diff: 'diff', output: 'tail', history: 'history' };
 const OUTPUT_LINES = 1000;
 /** The cursor must rest this long on a row before its tab is read, so that a held key starts no program. */
 const REST_MS = 100;
@@ -27,7 +26,7 @@ const readingsOf = remember((swarm: Swarm, selection: Selection | undefined, pic
   const inputs = { diff: pick === null ? {} : { pick }, output: { lines: OUTPUT_LINES }, history: {} };
   const readings: Partial<Record<EvidenceTab, Reading>> = {};
   for (const tab of EVIDENCE_TABS) {
-    const action = actionNamed(TAB_ACTIONS[tab]);
+    const action = ACTIONS.find((each) => each.tab === tab);
     if (!action || !selection || !applies(swarm, action, selection)) continue;
     const target = targetOf(action, selection)?.ref ?? null;
     readings[tab] = { action: action.name, source: selection.view.source.id, target, inputs: inputs[tab] };

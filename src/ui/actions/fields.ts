@@ -7,7 +7,7 @@ const askedInputs = ({ inputs }: Action) => inputs.filter(({ required, ask, hidd
 
 /** Whether the owner expects a text box after pressing the action's key. */
 export const asksForText = (action: Action): boolean =>
-  action.name === 'answer' || askedInputs(action).some(({ type }) => type !== 'choice' && type !== 'flag');
+  askedInputs(action).some(({ type }) => type !== 'choice' && type !== 'flag');
 
 export function fieldsOf(
   action: Action,

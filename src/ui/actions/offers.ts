@@ -15,23 +15,20 @@ const ROW_ACTIONS_FIRST = OWNER_ACTIONS.toSorted(
 
 const NOUNS = { task: 'a task', message: 'a message', agent: 'an agent', item: 'an inbox item', subject: 'a row' };
 
-/** Whether the action is one of the three that settle a running agent's request. */
-export const settlesRequest = ({ name }: Action): boolean => ['allow', 'deny', 'answer'].includes(name);
+const REQUEST_ORDER: Action['settles'][] = ['allows', 'denies', 'answers', undefined];
 
-/** Whether the action always takes `y` after its fields. A reply to a finished turn settles nothing, so Enter confirms it. */
+const useOn = (action: Action, selection?: Selection) => selection?.item && action.onItem?.(selection.item);
+
+/** Whether the action always takes `y` after its fields. */
 export function operationTakesY(operation: Operation): boolean {
   if (operation.type === 'undo' || !operation.action.confirm) return false;
   const { action, targets } = operation;
-  return !(action.name === 'send' && targets.length === 1 && targets[0]?.selection.item?.kind === 'finished');
+  return targets.length !== 1 || !useOn(action, targets[0]?.selection)?.takesEnter;
 }
 
 /** What the action is called for this row, in the words of the row's own system. */
-export function labelFor(action: Action, selection: Selection | undefined): string {
-  const item = selection?.item;
-  if (action.name === 'send' && item?.kind === 'finished') return 'reply';
-  if (action.name === 'send' && item?.line) return 'deliver';
-  return selection ? labelOf(action, selection.view.source.kind) : action.label;
-}
+export const labelFor = (action: Action, selection: Selection | undefined): string =>
+  selection ? (useOn(action, selection)?.label ?? labelOf(action, selection.view.source.kind)) : action.label;
 
 export function fits(action: Action, selection: Selection): boolean {
   if (action.target === 'folder' || !action.kinds.includes(selection.view.source.kind)) return false;
@@ -58,15 +55,15 @@ export function whyNotFitting(action: Action, selection: Selection | undefined):
 
 /** An inbox item's options. A request's are put in the order of use: allow, deny, answer, and then the rest. */
 export function optionsOf({ item }: Selection): Action[] {
-  const options = item?.options ?? [];
-  const first = item?.request ? ['allow', 'deny', 'answer'].filter((name) => options.includes(name)) : [];
-  return [...new Set([...first, ...options])].flatMap((name) => actionNamed(name) ?? []);
+  const options = [...new Set(item?.options)].flatMap((name) => actionNamed(name) ?? []);
+  const placeOf = ({ settles }: Action) => (item?.request ? REQUEST_ORDER.indexOf(settles) : 0);
+  return options.sort((a, b) => placeOf(a) - placeOf(b));
 }
 
-/** What `a` starts. On a request it only opens the choices. It is never `allow`, whatever another machine sends. */
+/** What `a` starts. On a request it only opens the choices. It never allows one, whatever another machine sends. */
 export function recommendedFor({ item }: Selection): Action | undefined {
-  const options = item?.options.filter((name) => name !== 'allow') ?? [];
-  return actionNamed(options.find((name) => name === 'answer') ?? options[0] ?? '');
+  const options = (item?.options ?? []).map(actionNamed).filter((action) => action?.settles !== 'allows');
+  return options.find((action) => action?.settles === 'answers') ?? options[0];
 }
 
 /** What applies to the selection: an inbox item's options, then the row's other actions, then its source's. */

@@ -13,9 +13,8 @@ export function paletteEntries(ui: Ui, commands: readonly Command[]): PaletteEnt
   const selection = store.marked[0] ?? store.selection;
   const nearestFirst = OWNER_ACTIONS.toSorted((a, b) => distanceOf(a, selection) - distanceOf(b, selection));
   // Enter takes the first entry, so that is never the one that allows a request.
-  const options = selection
-    ? optionsOf(selection).toSorted((a, b) => Number(a.name === 'allow') - Number(b.name === 'allow'))
-    : [];
+  const allows = ({ settles }: Action) => Number(settles === 'allows');
+  const options = selection ? optionsOf(selection).sort((a, b) => allows(a) - allows(b)) : [];
   const actions = [...new Set([...options, ...nearestFirst])].flatMap((action) => entriesOf(ui, action, selection));
   return [
     ...actions.filter(({ refusal }) => !refusal),

@@ -7,7 +7,7 @@ import { answersField } from '../input/answers.ts';
 import { newPrompt, type Prompt, type ShownRequest, type Target } from '../state/mode.ts';
 import { contentKey } from '../text/requests.ts';
 import { fieldsOf } from './fields.ts';
-import { fits, labelFor, offerFor, settlesRequest, whyNotFitting } from './offers.ts';
+import { fits, labelFor, offerFor, whyNotFitting } from './offers.ts';
 
 type Accepted = Exclude<Offer, { refusal: string }> & { selection: Selection };
 type Shown = Pick<Prompt, 'title' | 'effect' | 'fields'> & Partial<Pick<Prompt, 'requests' | 'verb'>>;
@@ -43,7 +43,7 @@ export function promptFor(
     effect: isBatch ? `${action.help}: ${listSome(names, 20)}. ${leftOut}` : first.effect,
     fields: fieldsOf(action, first),
   };
-  const forRequests = settlesRequest(action)
+  const forRequests = action.settles
     ? requestParts(
         action,
         accepted,
@@ -92,7 +92,7 @@ function requestParts(
   const [only, another] = requests;
   if (!only) return {};
   const title = `${capitalize(verb)}: ${accepted.length > 1 ? `${accepted.length} agents` : accepted.map(({ selection }) => askerName(selection))}`;
-  const input = action.name === 'answer' ? action.inputs.find(({ name }) => name === 'answer') : undefined;
+  const input = action.settles === 'answers' ? action.inputs.find(({ required }) => required) : undefined;
   if (input && another) return { refusal: 'The marked rows ask different things, so they cannot take one answer.' };
   return { title, requests, effect: leftOut, ...(input && { fields: [answersField(input, only.request)] }) };
 }

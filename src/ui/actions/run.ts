@@ -121,7 +121,8 @@ async function showOutcomes(ui: Ui, prompt: Prompt, { outcomes, failures }: Resu
     work.showOutput = showPage;
     return notify(ui, `${prompt.title} has ended. ${ui.keymap.keyOf('output')} shows the result.`);
   }
-  if (outcomes[0]?.data?.jumped && swarm.context.env.SWARMTOP_POPUP) return ui.shell.quit();
+  const hasMovedOwner = prompt.operation.type === 'action' && prompt.operation.action.movesOwner && !ui.dryRun;
+  if (hasMovedOwner && swarm.context.env.SWARMTOP_POPUP) return ui.shell.quit();
   await work.track(reportOutcomes(ui, outcomes, failures));
 }
 

@@ -4,19 +4,16 @@ import { SYSTEMS } from '../../swarm/index.ts';
 import { showTab } from '../input/detail-keys.ts';
 import { showPalette } from '../input/palette.ts';
 import { expectTypeAhead } from '../input/type-ahead.ts';
-import { EVIDENCE_TABS } from '../state/state.ts';
 import type { Ui } from '../ui.ts';
-import { TAB_ACTIONS, tabsOf } from './evidence.ts';
+import { tabsOf } from './evidence.ts';
 import { asksForText, fieldsOf } from './fields.ts';
 import { complain } from './notices.ts';
-import { applies, fits, offerFor, otherSourcesFor, recommendedFor, settlesRequest, whyNotFitting } from './offers.ts';
+import { applies, fits, offerFor, otherSourcesFor, recommendedFor, whyNotFitting } from './offers.ts';
 import { actionPrompt, capitalize, promptFor } from './prompt-for.ts';
 import { runOperation } from './run.ts';
 
 /** A key pressed this soon after the selected item was replaced was meant for the old one, and is refused. */
 const REACTION_MS = 500;
-/** The actions that judge finished work. Their prompt opens below the work's diff. */
-const VERDICTS = ['accept', 'reject'];
 
 /** `actions` are all those that share the key. */
 export function pressActionKey(ui: Ui, actions: readonly Action[]): void {
@@ -34,11 +31,11 @@ export function pressActionKey(ui: Ui, actions: readonly Action[]): void {
 function actionForKey({ swarm }: Ui, actions: readonly Action[], selections: readonly Selection[]): Action | undefined {
   const isOnRequest = selections.some(({ item }) => item?.request);
   const fitting = actions.filter(
-    (action) => selections.some((each) => fits(action, each)) && (isOnRequest || !settlesRequest(action)),
+    (action) => selections.some((each) => fits(action, each)) && (isOnRequest || !action.settles),
   );
   return (
     fitting.find(({ name }) => selections[0]?.item?.options.includes(name)) ??
-    fitting.find(settlesRequest) ??
+    fitting.find(({ settles }) => settles) ??
     fitting.find((action) => selections.some((each) => applies(swarm, action, each))) ??
     fitting[0]
   );
@@ -91,8 +88,7 @@ const isImmediate = ({ reads, movesOwner }: Action) => Boolean(reads || movesOwn
 /** Starts the action on the marked rows if there are any, and otherwise on the selected one. */
 export function startOnSelection(ui: Ui, action: Action): void {
   const { selection, marked } = ui.store;
-  const tab = EVIDENCE_TABS.find((each) => TAB_ACTIONS[each] === action.name);
-  if (tab && tabsOf(ui).includes(tab)) return showTab(ui, tab, true);
+  if (action.tab && tabsOf(ui).includes(action.tab)) return showTab(ui, action.tab, true);
   const [first] = marked;
   const covered = (row: Selection) =>
     action.target === 'item' && !isImmediate(action) ? ui.store.membersOf(row) : [row];
@@ -129,8 +125,7 @@ export function startAction(ui: Ui, action: Action, selections: readonly Selecti
   if (isImmediate(action) && prompt.fields.length === 0) return void runOperation(ui, prompt);
   const [only, another] = selections;
   if (!only || another) return ui.store.set({ mode: prompt });
-  if (VERDICTS.includes(action.name) && only === ui.store.selection && tabsOf(ui).includes('diff'))
-    showTab(ui, 'diff', true);
+  if (action.judgesWork && only === ui.store.selection && tabsOf(ui).includes('diff')) showTab(ui, 'diff', true);
   const title = ui.store.lists.origins.withProject(prompt.title, only.subject ?? { source: only.view.source.id });
   ui.store.set({ mode: { ...prompt, title } });
 }

@@ -1,5 +1,5 @@
 import { reportFailure } from '../actions/notices.ts';
-import { OWNER_ACTIONS, settlesRequest } from '../actions/offers.ts';
+import { OWNER_ACTIONS } from '../actions/offers.ts';
 import { pressActionKey } from '../actions/start.ts';
 import type { Ui } from '../ui.ts';
 import { COMMANDS } from './commands.ts';
@@ -16,6 +16,7 @@ export function pressInBrowse(ui: Ui, key: string): void {
   // `y` copies, except on an agent's request, where it allows.
   const isOnRequest = (store.marked[0] ?? store.selection)?.item?.request !== undefined;
   const command = COMMANDS.find(({ name }) => keymap.has(name, key));
-  if (command && !(isOnRequest && actions.some(settlesRequest))) return void reportFailure(ui, () => command.run(ui));
+  if (command && !(isOnRequest && actions.some(({ settles }) => settles)))
+    return void reportFailure(ui, () => command.run(ui));
   if (actions.length > 0) pressActionKey(ui, actions);
 }

@@ -151,10 +151,8 @@ function describe({ store, swarm }: Seen, action: Action, selection: Selection):
   if (action.target === 'source' || action.reads) return label;
   const count = store.state.marks.size || (action.target === 'item' ? store.membersOf(selection).length : 1);
   if (count > 1) return `${label} (${count})`;
-  const offer =
-    action.name === 'swap' && store.size.width >= (store.state.detail.isOpen ? 110 : 80)
-      ? offerFor(swarm, action, selection)
-      : null;
-  const agent = offer && !('refusal' in offer) ? offer.choices?.agent?.[0]?.value : undefined;
+  if (!action.recipient || store.size.width < (store.state.detail.isOpen ? 110 : 80)) return label;
+  const offer = offerFor(swarm, action, selection);
+  const agent = 'refusal' in offer ? undefined : offer.choices?.[action.recipient]?.[0]?.value;
   return agent ? `${label} to ${agent}` : label;
 }

@@ -1,5 +1,5 @@
 /** The report on an inbox item: what happened or what is asked, and what each key would do about it. */
-import type { Selection } from '../../model/action.ts';
+import type { Action, Selection } from '../../model/action.ts';
 import type { AgentRequest } from '../../model/agent-request.ts';
 import { blockedBy } from '../../model/inbox.ts';
 import type { InboxItem } from '../../model/snapshot.ts';
@@ -114,15 +114,16 @@ function requestReport(item: InboxItem, request: AgentRequest, selection: Select
     width,
   );
   const asked = [...wrap([bold(REQUEST_VERBS[request.type]), ...folder], width), ...requestLines(request, width)];
-  return sections(asked, requestKeys(item, request, options), facts);
+  return sections(asked, requestKeys(selection, request, options), facts);
 }
 
 /** No choice is recommended: that would be to decide for the owner. */
-function requestKeys(item: InboxItem, request: AgentRequest, { keymap, width }: ItemOptions): Line[] {
-  const keyLine = (name: string, key: string, words: string) =>
-    item.options.includes(name)
-      ? hang([bold(`${key || keymap.keyOf('palette')} `, 'accent')], [span(words)], width)
-      : [];
+function requestKeys(selection: Selection, request: AgentRequest, { keymap, width }: ItemOptions): Line[] {
+  const keyLine = (isMeant: (action: Action) => unknown, words: string, command?: string) => {
+    const action = optionsOf(selection).find(isMeant);
+    const key = action && (keymap.keyOf(command ?? action.name) || keymap.keyOf('palette'));
+    return action ? hang([bold(`${key} `, 'accent')], [span(words)], width) : [];
+  };
   const takesText = request.questions?.[0]?.freeText;
   const picking = request.choices.length > 0 ? 'Pick a choice' : 'Type an answer';
   const answering = takesText && request.choices.length > 0 ? `${picking}, or type an answer` : picking;
@@ -130,10 +131,10 @@ function requestKeys(item: InboxItem, request: AgentRequest, { keymap, width }: 
     hang([gap(2), muted(`${index + 1} `)], choiceLine(choice), width),
   );
   return [
-    ...keyLine('allow', keymap.keyOf('allow'), 'Allow once'),
-    ...keyLine('deny', keymap.keyOf('deny'), 'Deny, with a note'),
-    ...keyLine('answer', keymap.keyOf('recommended'), answering),
+    ...keyLine(({ settles }) => settles === 'allows', 'Allow once'),
+    ...keyLine(({ settles }) => settles === 'denies', 'Deny, with a note'),
+    ...keyLine(({ settles }) => settles === 'answers', answering, 'recommended'),
     ...choices,
-    ...keyLine('jump', keymap.keyOf('jump'), "Jump to the agent's pane"),
+    ...keyLine(({ movesOwner }) => movesOwner, "Jump to the agent's pane"),
   ];
 }

@@ -57,7 +57,7 @@ export function promptText(prompt: Prompt, size: Size): PromptText {
 
 /** The end of a command can do anything, so it is seen before it is allowed. So is every request of a batch. */
 function mustBeReadWhole({ requests, operation, stage }: Prompt): boolean {
-  const isDenial = operation.type === 'action' && operation.action.name === 'deny';
+  const isDenial = operation.type === 'action' && operation.action.settles === 'denies';
   return stage === 'fields' && !isDenial && (requests.length > 1 || requests[0]?.request.type === 'command');
 }
 

@@ -1,6 +1,7 @@
 /** What each pane lists, after the filter and the choice of project. */
 import type { Agent, InboxItem, Message, Snapshot, Task } from '../../model/snapshot.ts';
 import type { TaskStatus } from '../../model/vocabulary.ts';
+import { actionNamed } from '../actions/catalogue.ts';
 import { agentWord, itemWord } from '../text/looks.ts';
 import { contentKey } from '../text/requests.ts';
 import { type ChatRow, chatRows } from './chat-rows.ts';
@@ -99,11 +100,13 @@ function newestFirst(a: Task, b: Task): number {
   return (a.updatedAt ?? '') < (b.updatedAt ?? '') ? 1 : -1;
 }
 
+const isAnswering = (option: string) => actionNamed(option)?.settles === 'answers';
+
 /** Requests are identical when agents of one project, on one machine, ask the same text with the same choices. */
 function groupIdenticalRequests(items: readonly InboxItem[], origins: Origins): Pick<Lists, 'inbox' | 'groups'> {
   const byRequest = new Map<string, InboxItem[]>();
   for (const item of items) {
-    const content = item.request && item.options.includes('answer') && contentKey(item.request);
+    const content = item.request && item.options.some(isAnswering) && contentKey(item.request);
     const key = content ? JSON.stringify([origins.projectOf(item), origins.labelOf(item), content]) : item.ref;
     byRequest.set(key, [...(byRequest.get(key) ?? []), item]);
   }

@@ -36,6 +36,11 @@ const SEND = declareAction({
   },
   confirm: true,
   who: 'owner',
+  onItem({ kind, line }) {
+    // A reply to a finished turn settles nothing, so Enter confirms it.
+    if (kind === 'finished') return { label: 'reply', takesEnter: true };
+    return line ? { label: 'deliver' } : undefined;
+  },
 });
 
 export const send = defineHandler(SEND, {

@@ -18,6 +18,7 @@ export const tail = defineHandler(
     target: 'agent',
     inputs: { lines: optional(number(`how many (default: ${DEFAULT_LINES})`)) },
     reads: true,
+    tab: 'output',
   },
   {
     offer({ agent }) {
