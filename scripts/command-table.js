@@ -22,7 +22,8 @@ function row(words, command) {
     .filter(({ hidden }) => !hidden)
     .map((option) => {
       // An action's values are all `<text>`, so the flag's own name says more.
-      const name = action ? option.name() : option.flags.match(/<(\w+)/)?.[1];
+      const placeholder = option.flags.match(/<(\w+)/)?.[1];
+      const name = action || (words === 'init' && placeholder === 'text') ? option.name() : placeholder;
       const value = option.required ? ` ${spell(name, inputOf(name)?.choices, option.variadic)}` : '';
       return optional(option.long + value, inputOf(option.name())?.required);
     });

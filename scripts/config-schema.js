@@ -1,11 +1,10 @@
-// Writes config.schema.json from src/model/config-schema.ts. With --print, prints it instead.
+// Writes config.schema.json from the schema that checks the config. With --print, prints it instead.
 import { writeFileSync } from 'node:fs';
 import { importSource } from './import-source.js';
 
-const { toJSONSchema, configSchema, DEFAULT_SETTINGS } = await importSource(`
+const { toJSONSchema, configSchema, ALL_DEFAULTS } = await importSource(`
   export { toJSONSchema } from 'zod/mini';
-  export { configSchema } from './src/model/config-schema.ts';
-  export { DEFAULT_SETTINGS } from './src/model/settings.ts';`);
+  export { configSchema, ALL_DEFAULTS } from './src/swarm/config/check-config.ts';`);
 
 function addDefaults({ properties }, defaults) {
   for (const [name, value] of Object.entries(defaults)) {
@@ -15,7 +14,7 @@ function addDefaults({ properties }, defaults) {
 }
 
 const schema = { title: 'swarmtop config', ...toJSONSchema(configSchema, { target: 'draft-7' }) };
-addDefaults(schema, DEFAULT_SETTINGS);
+addDefaults(schema, ALL_DEFAULTS);
 const text = `${JSON.stringify({ ...schema, allowComments: true, allowTrailingCommas: true }, null, 2)}\n`;
 if (process.argv.includes('--print')) process.stdout.write(text);
 else writeFileSync(new URL('../config.schema.json', import.meta.url), text);

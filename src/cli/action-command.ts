@@ -10,7 +10,7 @@ function toNumber(text: string): number {
 
 const PLACEHOLDERS: Partial<Record<Input['type'], string>> = { flag: '', list: ' <value...>', number: ' <number>' };
 
-function optionFor({ name, help, type, choices, hidden, required }: Input): Option {
+export function optionFor({ name, help, type, choices, hidden, required }: Input): Option {
   const value = PLACEHOLDERS[type] ?? ' <text>';
   const notes = `${choices ? `: ${choices.join(', ')}` : ''}${required ? ' (required)' : ''}`;
   const option = new Option(`--${name}${value}`, help + notes).hideHelp(hidden === true);

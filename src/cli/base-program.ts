@@ -5,7 +5,6 @@ import { SYSTEMS } from '../swarm/index.ts';
 import { addAskCommand } from './ask-command.ts';
 import { addBuiltIns } from './built-ins.ts';
 import { addConnectCommands } from './connect.ts';
-import { addInitCommand } from './init-command.ts';
 
 export const GROUPS = [
   { name: 'task', help: 'List tasks and act on them' },
@@ -37,7 +36,6 @@ export function createBaseProgram(): Command {
     .exitOverride();
   for (const { name, help } of GROUPS) program.command(name).description(help);
   addBuiltIns(program);
-  addInitCommand(program);
   addAskCommand(program);
   addConnectCommands(program);
   return program;

@@ -57,7 +57,7 @@ export function addBuiltIns(program: Command): void {
     .argument('[id]', 'the change, as log shows it')
     .action(async (id?: string) => (await import('./run-action.ts')).runUndo(flags(), id));
 
-  add('skill', 'Print the instructions that teach an agent these commands', 'skill --install .claude/skills')
+  add('skill', 'Print the instructions that teach an agent these commands', 'skill --install .agents/skills')
     .option('--install <dir>', 'write them to <dir>/swarmtop/SKILL.md')
     .action(async ({ install }: { install?: string }) => (await import('./skill.ts')).showSkill(flags(), install));
 

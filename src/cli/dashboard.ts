@@ -29,16 +29,9 @@ async function show(opening: Promise<Swarm>, flags: Flags, banner?: string): Pro
 /** The ordinary dashboard, on a folder in which scripted agents are at work. */
 export async function openDemo(flags: Flags, keep?: string): Promise<void> {
   if (!process.stdin.isTTY || !process.stdout.isTTY) throw new SwarmError('usage', 'The demo needs a terminal.');
-  const { folder, env, openclaw } = (await import('../demo/demo.ts')).startDemo(keep);
+  const { folder, env, overrides } = (await import('../demo/demo.ts')).startDemo(keep);
   Object.assign(process.env, env);
   const swarm = await openSwarm({ ...flags, dir: [folder], host: undefined });
-  const { settings } = swarm.context;
-  // The user's theme and keys apply; whatever would reach their real agents or their phone does not.
-  Object.assign(settings, {
-    openclaw: { ...settings.openclaw, command: openclaw },
-    chat: { ...settings.chat, journal: null },
-    tmux: { ...settings.tmux, enabled: false },
-    alerts: { ...settings.alerts, command: null },
-  });
+  Object.assign(swarm.context.settings, overrides(swarm.context.settings));
   await show(Promise.resolve(swarm), flags, 'demo: the agents are scripted');
 }

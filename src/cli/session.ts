@@ -2,6 +2,7 @@ import type { Actor } from '../model/action.ts';
 import { SwarmError } from '../model/errors.ts';
 import { describeProblem } from '../model/records.ts';
 import { OWNER } from '../model/vocabulary.ts';
+import { AGENT_PROGRAMS } from '../programs/agent-programs.ts';
 import { currentIdOf, type OpenOptions, openSwarm as open, type Swarm } from '../swarm/index.ts';
 import { printError } from './print.ts';
 
@@ -26,15 +27,7 @@ export const hasTerminal = (): boolean => Boolean(process.stdin.isTTY && process
 
 const namesOwner = (name: string | undefined) => !name?.trim() || ['owner', OWNER].includes(name.trim().toLowerCase());
 
-/** The variables that Claude Code, Codex and Gemini CLI set for the commands that they run. */
-const AGENT_VARIABLES = [
-  'CLAUDECODE',
-  'CODEX_THREAD_ID',
-  'CODEX_SANDBOX',
-  'CODEX_SANDBOX_NETWORK_DISABLED',
-  'CODEX_CI',
-  'GEMINI_CLI',
-];
+const AGENT_VARIABLES = AGENT_PROGRAMS.flatMap(({ variables }) => variables);
 
 export function actorOf(flags: Flags): Actor {
   const { env } = process;

@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { SwarmError } from '../model/errors.ts';
+import type { Settings } from '../model/settings.ts';
 import type { Snapshot } from '../model/snapshot.ts';
 import { createRunner, type RunOptions } from '../programs/run.ts';
 import { chatMembers, pondWorkers, type RunAs, roles, scheduler } from './agents.ts';
@@ -14,8 +15,8 @@ export interface Demo {
   folder: string;
   /** What the dashboard and the agents share, so that the demo neither shows nor changes anything of the user's. */
   env: Record<string, string>;
-  /** Stands in for `openclaw`: the demo must never wake the user's real agents. */
-  openclaw: string;
+  /** The user's theme and keys apply. These replace the settings that would reach their real agents or their phone. */
+  overrides(settings: Settings): object;
 }
 
 const BEAT_MS = 2500;
@@ -64,7 +65,13 @@ export function startDemo(keep?: string): Demo {
     stateFolder: join(env.XDG_STATE_HOME, 'swarmtop'),
     swarmtop: async (args, options) => (await swarmtop(args, options)).stdout,
   });
-  return { folder, env, openclaw };
+  const overrides = (settings: Settings) => ({
+    openclaw: { ...settings.openclaw, command: openclaw },
+    chat: {},
+    tmux: { ...settings.tmux, enabled: false },
+    alerts: { ...settings.alerts, command: null },
+  });
+  return { folder, env, overrides };
 }
 
 function kill(pid: number): void {

@@ -1,6 +1,7 @@
 /** The config file. Load this only when there is one: it brings zod along. */
 import * as z from 'zod/mini';
 import { HOST_FORM, parseHost } from './host.ts';
+import type { Setting } from './settings.ts';
 
 function isPattern(text: string): boolean {
   try {
@@ -36,64 +37,69 @@ const program = z.strictObject(
   'must be an object',
 );
 
-export const configSchema = z.strictObject(
-  {
-    $schema: about('Where an editor finds this schema.', text),
-    folders: about('More folders to look in when no --dir is given.', list(text)),
-    hosts: about('Machines to show when no --dir is given, each as --host takes it.', list(host)),
-    theme: about('The name of a theme, or auto to follow the terminal.', text),
-    keys: about(
-      "An action's or dashboard command's name, and its key.",
-      z.record(z.string(), text, 'must be an object'),
+const SHARED_KEYS = {
+  $schema: about('Where an editor finds this schema.', text),
+  folders: about('More folders to look in when no --dir is given.', list(text)),
+  hosts: about('Machines to show when no --dir is given, each as --host takes it.', list(host)),
+  theme: about('The name of a theme, or auto to follow the terminal.', text),
+  keys: about("An action's or dashboard command's name, and its key.", z.record(z.string(), text, 'must be an object')),
+  mouse: about('Whether the dashboard takes clicks and the wheel.', flag),
+  ascii: about(
+    'Draw with ASCII only; auto follows the locale.',
+    z.union([flag, z.literal('auto')], 'must be true, false or "auto"'),
+  ),
+  // Three of these serve one system each. They stay here because they were released in this group.
+  thresholds: group('When something counts as stuck.', {
+    stalledMinutes: about('How long an active task may stay unchanged.', amount),
+    staleLockMinutes: about("How long a chat member's lock may last.", amount),
+    silentMinutes: about('How long a chat member may stay silent.', amount),
+    deadTeamHours: about('How long a Claude Code team may be quiet before it counts as dead.', amount),
+    lockWaitSeconds: about("How long a change waits for a source's lock.", amount),
+  }),
+  openclaw: group("OpenClaw's command line.", {
+    command: about('The program to run.', text),
+    notices: about('Tell agents of changes. Each notice starts a model turn.', flag),
+    presence: about('Ask when each agent was last active.', flag),
+  }),
+  alerts: group('What a new inbox item sets off.', {
+    bell: about("Ring the terminal's bell.", flag),
+    title: about("Put the count in the terminal's title.", flag),
+    desktop: about(
+      'Send a desktop notice through the terminal. true guesses which escape sequence it takes.',
+      z.union([flag, z.enum(['osc9', 'osc99', 'osc777'])], 'must be true, false, "osc9", "osc99" or "osc777"'),
     ),
-    mouse: about('Whether the dashboard takes clicks and the wheel.', flag),
-    ascii: about(
-      'Draw with ASCII only; auto follows the locale.',
-      z.union([flag, z.literal('auto')], 'must be true, false or "auto"'),
+    command: about('A shell command that gets each new item as JSON on standard input.', z.nullable(text)),
+  }),
+  tmux: group("Agents' panes.", {
+    enabled: about('Look for agents in tmux panes.', flag),
+    typeDecisions: about('Type a retry, swap, skip or reply to the idle agent that has to act on it.', flag),
+    programs: about('More agent programs to recognise.', list(program)),
+    promptPatterns: about(
+      "Regular expressions for a pane's last lines that mean it waits for an answer. null: the built-in ones.",
+      z.nullable(list(pattern)),
     ),
-    thresholds: group('When something counts as stuck.', {
-      stalledMinutes: about('How long an active task may stay unchanged.', amount),
-      staleLockMinutes: about("How long a chat member's lock may last.", amount),
-      silentMinutes: about('How long a chat member may stay silent.', amount),
-      deadTeamHours: about('How long a Claude Code team may be quiet before it counts as dead.', amount),
-      lockWaitSeconds: about("How long a change waits for a source's lock.", amount),
-    }),
-    openclaw: group("OpenClaw's command line.", {
-      command: about('The program to run.', text),
-      notices: about('Tell agents of changes. Each notice starts a model turn.', flag),
-      presence: about('Ask when each agent was last active.', flag),
-    }),
-    chat: group('The collective chat.', {
-      autoHeal: about('Let the dashboard heal silent members by itself.', flag),
-      journal: about(
-        "Where a member's journal is; {name} stands for the member. null: beside the chat.",
-        z.nullable(text),
-      ),
-    }),
-    forgeHosts: about('Forge hosts, other than github.com, that may be sent a token.', list(text)),
-    alerts: group('What a new inbox item sets off.', {
-      bell: about("Ring the terminal's bell.", flag),
-      title: about("Put the count in the terminal's title.", flag),
-      desktop: about(
-        'Send a desktop notice through the terminal. true guesses which escape sequence it takes.',
-        z.union([flag, z.enum(['osc9', 'osc99', 'osc777'])], 'must be true, false, "osc9", "osc99" or "osc777"'),
-      ),
-      command: about('A shell command that gets each new item as JSON on standard input.', z.nullable(text)),
-    }),
-    tmux: group("Agents' panes.", {
-      enabled: about('Look for agents in tmux panes.', flag),
-      typeDecisions: about('Type a retry, swap, skip or reply to the idle agent that has to act on it.', flag),
-      programs: about('More agent programs to recognise.', list(program)),
-      promptPatterns: about(
-        "Regular expressions for a pane's last lines that mean it waits for an answer. null: the built-in ones.",
-        z.nullable(list(pattern)),
-      ),
-    }),
-    ssh: group('Other machines.', {
-      command: about("How the other machine's shell starts swarmtop.", text),
-    }),
-  },
-  'must be an object',
-);
+  }),
+  ssh: group('Other machines.', {
+    command: about("How the other machine's shell starts swarmtop.", text),
+  }),
+};
 
-export type Config = z.infer<typeof configSchema>;
+export type Config = z.infer<z.ZodMiniObject<typeof SHARED_KEYS>>;
+
+function schemaOf({ standard, help }: Setting): z.ZodMiniType {
+  if (standard === null) return about(help, z.nullable(text));
+  if (Array.isArray(standard)) return about(help, list(text));
+  if (typeof standard === 'boolean') return about(help, flag);
+  return about(help, typeof standard === 'number' ? amount : text);
+}
+
+/** The schema of the whole file: the shared keys, and those that the systems declare. */
+export function configSchemaWith(settings: readonly Setting[]) {
+  const groupOf = (name: string) =>
+    settings.flatMap((each) => (each.key[0] === name ? [[each.key[1], schemaOf(each)]] : []));
+  const own = settings.map((setting): [string, z.ZodMiniType] => {
+    const [name, inner] = setting.key;
+    return [name, inner ? group(`The settings of ${name}.`, Object.fromEntries(groupOf(name))) : schemaOf(setting)];
+  });
+  return z.strictObject({ ...SHARED_KEYS, ...Object.fromEntries(own) }, 'must be an object');
+}

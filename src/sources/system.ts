@@ -7,11 +7,12 @@ import type { Step } from '../files/steps.ts';
 import type { Actor, Channel, Delivery, Inputs, Outcome } from '../model/action.ts';
 import type { Receipt } from '../model/agent-request.ts';
 import type { Change, Plan } from '../model/plan.ts';
-import type { Settings } from '../model/settings.ts';
+import type { Setting, Settings } from '../model/settings.ts';
 import type { Problem, SourceInfo, View } from '../model/snapshot.ts';
 import type { SourceKind } from '../model/vocabulary.ts';
 import type { Environment, Runner } from '../programs/run.ts';
 import type { Handler } from './handler.ts';
+import type { SystemSetup } from './shared/setup.ts';
 
 /** The environment, settings, clock and process runner. Sources take them from here, so that tests can supply their own. */
 export interface Context {
@@ -74,6 +75,12 @@ export interface System<Opened extends Source = Source> {
   pane?: { name: 'tasks' | 'messages' | 'chat'; foundBy: string; whenEmpty: string };
   /** The system's own word for a shared action, by the action's name, such as `pause` for `abort`. */
   words?: Record<string, string>;
+  /** Its own keys of the config file. */
+  settings?: readonly Setting[];
+  /** Loads its step of `swarmtop init`. */
+  loadSetup?(): Promise<SystemSetup>;
+  /** Loads its Markdown sections of the skill, with the roles and the files that the skill's description names for it. */
+  loadSkill?(): Promise<{ roles: string; covers: string; text: string }>;
   /** Loads the code that reads the system. */
   load(): Promise<Driver<Opened>>;
   /** Loads its actions, which the status line does without. */

@@ -3,6 +3,7 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { SYSTEMS } from '../../src/sources/registry.ts';
+import { ACTIONS } from '../../src/swarm/actions.ts';
 import { ROOT } from '../support/scratch.ts';
 
 const SRC = join(ROOT, 'src');
@@ -42,8 +43,10 @@ test('imports point one way, and the front ends use only the door', () => {
   expect(breaking(({ file, target, isOurs }) => isOurs && !isAllowed(file, target))).toEqual([]);
 });
 
-test("only the registry and the set-up commands import from a source's folder", () => {
-  const mayReachIn = (file) => file === 'sources/registry.ts' || file.startsWith('swarm/setup/');
+test("only the registry imports from a source's folder", () => {
+  // `ask`, `connect` and `hook` are commands that run with no swarm, so no System can bring them.
+  const commands = ['ask', 'plugin', 'index'].map((name) => `swarm/setup/${name}.ts`);
+  const mayReachIn = (file) => file === 'sources/registry.ts' || commands.includes(file);
   expect(
     breaking(({ file, target }) => systemOf(target) && systemOf(file) !== systemOf(target) && !mayReachIn(file)),
   ).toEqual([]);
@@ -69,11 +72,46 @@ test.each(SYSTEMS.map(({ kind }) => kind))('the source %s has the common shape',
   expect(parts.filter((part) => !existsSync(join(SRC, 'sources', kind, part)))).toEqual([]);
 });
 
-test('no shared code compares anything with the name of a system', () => {
-  const kinds = SYSTEMS.map(({ kind }) => kind).join('|');
-  const comparison = new RegExp(`kind\\w* [!=]== '(${kinds})'|kinds?: \\[?'(${kinds})'`);
-  const isShared = (file) => !systemOf(file) && !/^(demo|swarm\/setup)\//.test(file);
-  expect(files.filter((file) => isShared(file) && comparison.test(textOf(file)))).toEqual([]);
+const shared = files.filter((file) => !systemOf(file) && !/^(demo\/|sources\/registry)/.test(file));
+const codeOf = (file) => textOf(file).replace(/\/\*\*[\s\S]*?\*\/|^ *\/\/.*/gm, '');
+const mentions = (among, pattern) =>
+  among.flatMap((file) => [...new Set(codeOf(file).match(pattern))].map((found) => `${file}: ${found}`));
+
+test('no shared code names a system', () => {
+  const kinds = SYSTEMS.map(({ kind }) => kind);
+  const any = kinds.join('|');
+  expect(mentions(shared, new RegExp(`kind\\w* [!=]== '(${any})'|kinds?: \\[?'(${any})'`, 'g'))).toEqual([]);
+
+  // These are also the names of a pane, a command or an agent program, so only the comparisons above can be checked.
+  const ambiguous = ['agents', 'ask', 'chat', 'claude'];
+  const names = new RegExp(`\\b(${kinds.filter((kind) => !ambiguous.includes(kind)).join('|')})\\b`, 'gi');
+  expect(mentions(shared, names).sort()).toEqual([
+    // A loop of symbolic links.
+    'model/errors.ts: loop',
+    // The released link refuses any kind outside its fixed list.
+    ...['bbs', 'loop', 'mediator', 'pond'].map((kind) => `swarm/remote/protocol.ts: ${kind}`),
+    // The five panes keep their names.
+    'ui/state/state.ts: BBS',
+  ]);
+});
+
+test('no shared code switches on the name of an action', () => {
+  const names = ACTIONS.map(({ name }) => name);
+  const comparison = new RegExp(
+    `(\\b(action|name) [!=]== |(actionNamed|options\\.includes)\\()'(${names.join('|')})'`,
+    'g',
+  );
+  expect(mentions(shared, comparison)).toEqual([]);
+
+  // The dashboard does not spell one at all, except where a tab, a status or the like has the same name.
+  const ambiguous = ['answer', 'clear', 'confirm', 'diff', 'history', 'link', 'next', 'review'];
+  const spelt = new RegExp(`'(${names.filter((name) => !ambiguous.includes(name)).join('|')})'`, 'g');
+  expect(
+    mentions(
+      shared.filter((file) => layerOf(file) === 'ui'),
+      spelt,
+    ),
+  ).toEqual([]);
 });
 
 test('the model does no input or output', () =>

@@ -45,7 +45,8 @@ test('any agent asks', async () => {
 test("an agent team's worker finishes one task, fails one and escalates one", async () => {
   const scratch = await aProject('mediator', '--agents', 'backend');
   for (const title of ['One', 'Two', 'Three']) await scratch.json('task', 'add', title, '--agent', 'backend');
-  const [work, giveUp, [escalate]] = skillBlocks('Worker');
+  const [work, giveUp] = skillBlocks('Worker');
+  const [[escalate]] = skillBlocks('Worker in an agent team');
   const start = work.slice(0, -1);
 
   await play(scratch, work, '01');

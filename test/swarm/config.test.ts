@@ -5,9 +5,10 @@ import Ajv from 'ajv';
 import fc from 'fast-check';
 import { parse } from 'jsonc-parser';
 import { expect, test } from 'vitest';
-import { configSchema } from '../../src/model/config-schema.ts';
 import { DEFAULT_SETTINGS } from '../../src/model/settings.ts';
-import { checkConfig } from '../../src/swarm/config/check-config.ts';
+import { AUTO_HEAL, JOURNAL } from '../../src/sources/chat/settings.ts';
+import { FORGE_HOSTS } from '../../src/sources/loop/settings.ts';
+import { ALL_DEFAULTS, checkConfig, configSchema } from '../../src/swarm/config/check-config.ts';
 import { loadSettings } from '../../src/swarm/config/config.ts';
 import { shopFiles } from '../support/mediator-files.ts';
 import { aScratch, ROOT } from '../support/scratch.ts';
@@ -16,7 +17,7 @@ const CONFIG = '../home/.config/swarmtop/config.json';
 const own = (path) => readFileSync(join(ROOT, path), 'utf8');
 const load = (text) => loadSettings(aScratch({ [CONFIG]: text }).env);
 
-const LEAVES = Object.entries(DEFAULT_SETTINGS).flatMap(([name, value]) =>
+const LEAVES = Object.entries(ALL_DEFAULTS).flatMap(([name, value]) =>
   value?.constructor === Object && name !== 'keys'
     ? Object.entries(value).map(([inner, leaf]) => [[name, inner], leaf])
     : [[[name], value]],
@@ -50,6 +51,20 @@ test('each wrong key is named with its line and keeps its default, and the other
     tmux: { promptPatterns: null },
     openclaw: { notices: false, presence: true },
   });
+});
+
+test("a system's own keys are checked like the others, and fall back to their defaults", async () => {
+  const { settings, problems } = await load(
+    '{"chat": {"autoHeal": true, "journal": 3, "heal": 1}, "forgeHosts": ["a", 2]}',
+  );
+
+  expect(problems.map(({ message }) => message).sort()).toEqual([
+    'chat.heal: no such key; there are autoHeal, journal',
+    'chat.journal: must be text',
+    'forgeHosts[1]: must be text',
+  ]);
+  expect([AUTO_HEAL, JOURNAL, FORGE_HOSTS].map((setting) => setting.of(settings))).toEqual([true, null, ['a']]);
+  expect(AUTO_HEAL.of(DEFAULT_SETTINGS)).toBe(false);
 });
 
 test.each([
@@ -86,7 +101,7 @@ test('a command warns of a wrong config, and still acts', async () => {
 });
 
 test('whatever a key is given, the settings are valid', () => {
-  const keys = [...LEAVES.map(([key]) => key), ...Object.keys(DEFAULT_SETTINGS).map((name) => [name])];
+  const keys = [...LEAVES.map(([key]) => key), ...Object.keys(ALL_DEFAULTS).map((name) => [name])];
   fc.assert(
     fc.property(fc.constantFrom(...keys), fc.jsonValue(), (key, value) => {
       const config = key.reduceRight((inner, name) => ({ [name]: inner }), value);
@@ -101,7 +116,7 @@ test('the JSON Schema is current; `node scripts/config-schema.js` renews it', ()
   const accepts = new Ajv({ strict: false }).compile(JSON.parse(own('config.schema.json')));
 
   expect(JSON.parse(own('config.schema.json'))).toEqual(JSON.parse(made));
-  expect([DEFAULT_SETTINGS, { mouse: 'no' }, { alerts: { bel: true } }].map((it) => accepts(it))).toEqual([
+  expect([ALL_DEFAULTS, { mouse: 'no' }, { alerts: { bel: true } }].map((it) => accepts(it))).toEqual([
     true,
     false,
     false,

@@ -27,6 +27,8 @@ export const bbs: System<BoardSource> = {
     foundBy: 'docs/bbs/lite-team-bbs.md',
     whenEmpty: 'swarmtop init bbs',
   },
+  loadSetup: async () => (await import('./setup.ts')).setup,
+  loadSkill: () => import('./skill.ts'),
   load: () => import('./source.ts'),
   loadHandlers: async () => (await import('./actions/index.ts')).HANDLERS,
 };

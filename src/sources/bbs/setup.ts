@@ -1,7 +1,6 @@
 import type { SystemSetup } from '../shared/setup.ts';
 
 export const setup: SystemSetup = {
-  kind: 'bbs',
   name: 'a message board',
   purpose: 'roles such as dev and test hand work to each other, and ask you questions',
   plan: (_project, _inputs, isFound) =>

@@ -1,6 +1,7 @@
 import { MINUTE, SECOND } from '../../model/time.ts';
 import type { Context, Live } from '../system.ts';
 import { detailsOf } from './members.ts';
+import { AUTO_HEAL } from './settings.ts';
 
 const LOOK_MS = 2 * SECOND;
 
@@ -9,8 +10,8 @@ const LOOK_MS = 2 * SECOND;
  * each silence, across every process; a check that wakes nobody is repeated once a cycle.
  */
 export function startAutoHeal(live: Live, context: Context): () => void {
-  const { chat, thresholds } = context.settings;
-  if (!chat.autoHeal || context.readOnly) return () => {};
+  const { thresholds } = context.settings;
+  if (!AUTO_HEAL.of(context.settings) || context.readOnly) return () => {};
   const checkedAt = new Map<string, number>();
   let busy = false;
   const look = async () => {

@@ -3,6 +3,7 @@ import { isAnyThere } from '../../files/presence.ts';
 import { tryStat } from '../../files/try-stat.ts';
 import type { SourceLocation, System } from '../system.ts';
 import { LOG, lastGoodPath, QUEUE } from './file-names.ts';
+import { AUTO_HEAL, JOURNAL } from './settings.ts';
 import type { ChatSource } from './source.ts';
 
 const locationIn = (folder: string): SourceLocation => ({ kind: 'chat', path: folder, name: basename(folder) });
@@ -19,6 +20,9 @@ export const chat: System<ChatSource> = {
   locationIn,
   commandGroup: { name: 'chat', help: 'Take part in the collective chat' },
   pane: { name: 'chat', foundBy: QUEUE, whenEmpty: 'swarmtop init chat' },
+  settings: [AUTO_HEAL, JOURNAL],
+  loadSetup: async () => (await import('./setup.ts')).setup,
+  loadSkill: () => import('./skill.ts'),
   load: () => import('./source.ts'),
   loadHandlers: async () => (await import('./actions/index.ts')).HANDLERS,
 };

@@ -7,10 +7,11 @@ import type { Context } from '../system.ts';
 import { JOURNAL_SUFFIX } from './file-names.ts';
 import { journalEntry } from './formats/entries.ts';
 import { findName } from './names.ts';
+import { JOURNAL } from './settings.ts';
 
 /** The path of a member's journal. The setting names a file, or the folder that holds `<name>-journal.md`. */
 export function journalPath(folder: string, name: string, { settings, home }: Context): string {
-  const place = expandHome(settings.chat.journal ?? '.', home).replaceAll('{name}', () => name);
+  const place = expandHome(JOURNAL.of(settings) ?? '.', home).replaceAll('{name}', () => name);
   const path = resolve(folder, /\.(md|txt)$/i.test(place) ? place : join(place, name + JOURNAL_SUFFIX));
   if (tryStat(path)) return path;
   try {

@@ -1,7 +1,6 @@
 import type { SystemSetup } from '../shared/setup.ts';
 
 export const setup: SystemSetup = {
-  kind: 'chat',
   name: 'a chat',
   purpose: 'agents take turns in one shared conversation',
   agentsQuestion: "The members' names in turn order, such as nova atlas:",

@@ -2,6 +2,7 @@ import { basename, join } from 'node:path';
 import { tryStat } from '../../files/try-stat.ts';
 import type { SourceLocation, System } from '../system.ts';
 import { CONFIG_FILE } from './paths.ts';
+import { FORGE_HOSTS } from './settings.ts';
 import type { LoopSource } from './source.ts';
 
 const locationIn = (folder: string): SourceLocation => ({ kind: 'loop', path: folder, name: basename(folder) });
@@ -15,5 +16,8 @@ export const loop: System<LoopSource> = {
   pane: { name: 'tasks', foundBy: CONFIG_FILE, whenEmpty: 'swarmtop init loop' },
   words: { abort: 'pause', fail: 'block', complete: 'close', skip: 'to backlog' },
   loadHandlers: async () => (await import('./actions/index.ts')).HANDLERS,
+  settings: [FORGE_HOSTS],
+  loadSetup: async () => (await import('./setup.ts')).setup,
+  loadSkill: () => import('./skill.ts'),
   load: () => import('./source.ts'),
 };

@@ -1,11 +1,9 @@
 import type { SystemSetup } from '../shared/setup.ts';
 
 export const setup: SystemSetup = {
-  kind: 'loop',
   name: 'the team loop',
   purpose: 'two teams take issues on GitHub, Gitea or Forgejo, and you allow each merge',
   needsRemote: true,
-  flags: ['repository', 'forge', 'url', 'team-a', 'team-b', 'gate', 'deploy'],
   // The labels are on the forge, so the action runs even where the config exists. It adds only what is missing.
   plan: (_project, { flags }) => ({ is: 'action', name: 'setup', inputs: flags }),
   next: () => [

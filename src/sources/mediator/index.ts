@@ -14,6 +14,8 @@ export const mediator: System<MediatorSource> = {
   ownFolders: ['.agent-team', 'forks', 'snapshots'],
   identityOf: ({ path }) => realPath(join(path, '.agent-team')),
   pane: { name: 'tasks', foundBy: '.agent-team/tasks/', whenEmpty: 'swarmtop init mediator' },
+  loadSetup: async () => (await import('./setup.ts')).setup,
+  loadSkill: () => import('./skill.ts'),
   load: () => import('./source.ts'),
   loadHandlers: async () => (await import('./actions/index.ts')).HANDLERS,
 };

@@ -4,7 +4,6 @@ import { checkAgentName, newAgentFile } from './formats/new-agent-file.ts';
 import { layoutOf } from './layout.ts';
 
 export const setup: SystemSetup = {
-  kind: 'mediator',
   name: 'an agent team',
   purpose: 'agents work through a list of tasks, and you decide when one fails',
   agentsQuestion: "The agents' names, such as backend frontend (Enter to add them later):",

@@ -10,6 +10,7 @@ export const pond: System<PondSource> = {
   isOneFile: true,
   recordsUpdateTimes: true,
   pane: { name: 'tasks', foundBy: "Pond's team/*_tasks.json", whenEmpty: 'swarmtop task add TITLE' },
+  loadSkill: () => import('./skill.ts'),
   load: () => import('./source.ts'),
   loadHandlers: async () => (await import('./actions/index.ts')).HANDLERS,
 };

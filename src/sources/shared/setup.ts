@@ -4,13 +4,12 @@ import type { Inputs } from '../../model/action.ts';
 export interface SetupInputs {
   /** The names given with `--agents`. */
   agents: string[];
-  /** The other flags, by their names in kebab case. */
+  /** The other flags. They are the inputs of the system's action that has a `folder` target. */
   flags: Inputs;
 }
 
 /** How `swarmtop init` starts one system in a project. */
 export interface SystemSetup {
-  kind: string;
   /** Such as `an agent team`. */
   name: string;
   /** What it is for, in a line of the menu. */
@@ -19,8 +18,6 @@ export interface SystemSetup {
   needsRemote?: true;
   /** Asked at a terminal when `--agents` was not given. */
   agentsQuestion?: string;
-  /** The flags of `init` that are for this system. */
-  flags?: readonly string[];
   /** Says what is missing or wrong in the inputs, before anything is written. */
   check?(inputs: SetupInputs, isFound: boolean): string | null;
   /** `isFound` says whether the project has the system already. */

@@ -90,7 +90,7 @@ export const ABORT = declareAction({
   key: 'A',
   label: 'abort',
   help: "Stop one source's run: nothing new starts, and running work may finish",
-  example: 'abort --source mediator --yes',
+  example: 'abort --yes',
   target: 'source',
   inputs: {},
   confirm: true,

@@ -1,11 +1,23 @@
-import { configSchema } from '../../model/config-schema.ts';
+import { configSchemaWith } from '../../model/config-schema.ts';
 import { isRecord } from '../../model/json-value.ts';
 import { DEFAULT_SETTINGS, type Settings } from '../../model/settings.ts';
+import { SYSTEMS } from '../../sources/registry.ts';
 import type { KeyPath } from './config.ts';
 
 interface Fault {
   key: KeyPath;
   message: string;
+}
+
+const SYSTEM_SETTINGS = SYSTEMS.flatMap(({ settings = [] }) => settings);
+
+export const configSchema = configSchemaWith(SYSTEM_SETTINGS);
+
+/** Every key's default, with the systems' own. */
+export const ALL_DEFAULTS: Record<string, unknown> = { ...DEFAULT_SETTINGS };
+for (const { key, standard } of SYSTEM_SETTINGS) {
+  const [name, inner] = key;
+  ALL_DEFAULTS[name] = inner ? Object.assign({}, ALL_DEFAULTS[name], { [inner]: standard }) : standard;
 }
 
 /** The settings that `config` gives, with the default in place of whatever is wrong. */
@@ -14,7 +26,7 @@ export function checkConfig(config: unknown): { settings: Settings; faults: Faul
     const key = issue.path as (string | number)[];
     if (issue.code !== 'unrecognized_keys') return [{ key, message: issue.message }];
     if (key.length > 1) return issue.keys.map((name) => ({ key: [...key, name], message: 'no such key' }));
-    const known = Object.keys(key.length === 0 ? DEFAULT_SETTINGS : DEFAULT_SETTINGS[key[0] as keyof Settings]);
+    const known = Object.keys(key[0] === undefined ? ALL_DEFAULTS : Object(ALL_DEFAULTS[key[0]]));
     return issue.keys.map((name) => ({ key: [...key, name], message: `no such key; there are ${known.join(', ')}` }));
   });
   // A fault inside a list's entry takes the whole entry out.
@@ -32,5 +44,5 @@ export function checkConfig(config: unknown): { settings: Settings; faults: Faul
     const merged = right.map(([name, value]) => [name, merge(standard[name], value, [...key, name])]);
     return { ...standard, ...Object.fromEntries(merged) };
   };
-  return { settings: isRecord(config) ? (merge(DEFAULT_SETTINGS, config, []) as Settings) : DEFAULT_SETTINGS, faults };
+  return { settings: isRecord(config) ? (merge(ALL_DEFAULTS, config, []) as Settings) : DEFAULT_SETTINGS, faults };
 }

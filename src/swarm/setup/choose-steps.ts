@@ -1,10 +1,12 @@
 /** Works out which steps `swarmtop init` takes, from its arguments or by asking. */
 import { SwarmError } from '../../model/errors.ts';
-import type { SetupInputs, SystemSetup } from '../../sources/shared/setup.ts';
-import { pluginStep } from './plugin.ts';
-import { isInstalled, isOnPath, skillStep } from './skill-step.ts';
+import { SYSTEMS } from '../../sources/registry.ts';
+import type { SetupInputs } from '../../sources/shared/setup.ts';
+import { ACTIONS } from '../actions.ts';
+import { canUsePlugin, PLUGIN, pluginStep } from './plugin.ts';
+import { isOnPath, skillStep } from './skill-step.ts';
 import type { SetupStep } from './step.ts';
-import { hasSystem, type SetupSession, SYSTEM_SETUPS, systemStep } from './system-step.ts';
+import { hasSystem, type SetupSession, type Startable, systemStep } from './system-step.ts';
 import { tmuxStep } from './tmux-step.ts';
 
 export interface InitRequest extends SetupInputs {
@@ -17,16 +19,17 @@ export interface InitRequest extends SetupInputs {
 /** Asks the user for a line of text. */
 export type Prompt = (question: string) => Promise<string>;
 
+const STARTABLE: Startable[] = await Promise.all(
+  SYSTEMS.flatMap(({ kind, find, loadSetup }) => loadSetup?.().then((setup) => ({ ...setup, kind, find })) ?? []),
+);
+
 const EXTRAS = {
   skill: 'the instructions that teach an agent program the commands; each of the above brings it',
-  plugin: 'the optional Claude Code plugin, in your home folder',
+  plugin: `${PLUGIN}, in your home folder`,
   tmux: "the count in tmux's status line and the popup, in your tmux config",
 };
 
-const PARTS = [
-  ...SYSTEM_SETUPS.map(({ kind, name, purpose }) => [kind, `${name}: ${purpose}`]),
-  ...Object.entries(EXTRAS),
-];
+const PARTS = [...STARTABLE.map(({ kind, name, purpose }) => [kind, `${name}: ${purpose}`]), ...Object.entries(EXTRAS)];
 const PART_LIST = PARTS.map(([word = '', text]) => `  ${word.padEnd(9)} ${text}`).join('\n');
 
 /** Throws a usage error, before anything is written, for arguments that cannot be carried out. */
@@ -41,32 +44,36 @@ export async function chooseSteps(request: InitRequest, session: SetupSession, p
   if (skill !== null && (isOffering || systems.length > 0 || parts.includes('skill'))) {
     steps.push(skillStep(skill, project, context));
   }
-  if (isOffering ? isInstalled('claude', context) : parts.includes('plugin')) steps.push(pluginStep(context));
+  if (isOffering ? canUsePlugin(context) : parts.includes('plugin')) steps.push(pluginStep(context));
   if (isOffering ? isOnPath('tmux', context) : parts.includes('tmux')) steps.push(tmuxStep(context));
   return steps;
 }
 
-function namedSystems({ parts, agents, flags }: InitRequest): SystemSetup[] {
+function namedSystems({ parts, agents, flags }: InitRequest): Startable[] {
   const unknown = parts.find((part) => !PARTS.some(([word]) => word === part));
   if (unknown !== undefined || parts.length === 0) {
     const fault = unknown === undefined ? 'Say what to set up' : `"${unknown}" is not something that init sets up`;
     throw new SwarmError('usage', `${fault}. The choices are:\n${PART_LIST}`);
   }
-  const systems = SYSTEM_SETUPS.filter(({ kind }) => parts.includes(kind));
-  const stray = Object.keys(flags).find((flag) => !systems.some((setup) => setup.flags?.includes(flag)));
+  const systems = STARTABLE.filter(({ kind }) => parts.includes(kind));
+  const creators = ACTIONS.filter(
+    ({ target, kinds }) => target === 'folder' && kinds.some((kind) => parts.includes(kind)),
+  );
+  const known = creators.flatMap(({ inputs }) => inputs.map(({ name }) => name));
+  const stray = Object.keys(flags).find((flag) => !known.includes(flag));
   const hasStrayAgents = agents.length > 0 && !systems.some(({ agentsQuestion }) => agentsQuestion);
   if (stray === undefined && !hasStrayAgents) return systems;
   throw new SwarmError('usage', `--${stray ?? 'agents'} does not apply to ${parts.join(' or ')}.`);
 }
 
-async function askForSystems(session: SetupSession, prompt: Prompt): Promise<SystemSetup[]> {
+async function askForSystems(session: SetupSession, prompt: Prompt): Promise<Startable[]> {
   const remotes = await session.context.run('git', ['remote'], { cwd: session.project, timeoutMs: 5000 });
-  const fitting = SYSTEM_SETUPS.filter(({ needsRemote }) => !needsRemote || remotes.stdout.trim() !== '');
+  const fitting = STARTABLE.filter(({ needsRemote }) => !needsRemote || remotes.stdout.trim() !== '');
   const rows = fitting.map((setup, index) => {
     const found = hasSystem(setup, session) ? ' (already here)' : '';
     return `  ${index + 1}  ${setup.name}${found}: ${setup.purpose}`;
   });
-  const unfit = SYSTEM_SETUPS.filter((setup) => !fitting.includes(setup));
+  const unfit = STARTABLE.filter((setup) => !fitting.includes(setup));
   rows.push(...unfit.map(({ name }) => `     (${name} needs a git remote, which this project does not have)`));
   let question = `swarmtop shows the agents that you run with no set-up. To make them work together, add:\n${rows.join('\n')}\n`;
   for (;;) {
@@ -78,7 +85,7 @@ async function askForSystems(session: SetupSession, prompt: Prompt): Promise<Sys
 }
 
 async function inputsFor(
-  setup: SystemSetup,
+  setup: Startable,
   given: SetupInputs,
   session: SetupSession,
   prompt?: Prompt,

@@ -10,6 +10,7 @@ import {
 import { LiveClaudeSessions } from '../../sources/agents/channels/live-claude-sessions.ts';
 import { claudeHome } from '../../sources/shared/claude-sessions.ts';
 import type { Context } from '../../sources/system.ts';
+import { isInstalled } from './skill-step.ts';
 import { planFiles, type SetupStep } from './step.ts';
 
 export { askFirst } from '../act/consent.ts';
@@ -32,10 +33,14 @@ export async function planPlugin(context: Context, remove: boolean): Promise<Plu
   return { folder: pluginFolder(home), changes, keepsFolder, apply: () => applyChanges(changes) };
 }
 
+export const PLUGIN = 'the optional Claude Code plugin';
+
+export const canUsePlugin = (context: Context): boolean => isInstalled('claude', context);
+
 export function pluginStep(context: Context): SetupStep {
   return {
     part: 'plugin',
-    name: 'the optional Claude Code plugin, for whole requests and for agents outside tmux',
+    name: `${PLUGIN}, for whole requests and for agents outside tmux`,
     async plan() {
       const { changes } = await planPlugin(context, false);
       const texts = changes.flatMap((each) => ('text' in each ? [[each.path, each.text]] : []));

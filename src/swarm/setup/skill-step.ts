@@ -2,15 +2,9 @@ import { delimiter, dirname, join } from 'node:path';
 import { FreshFiles } from '../../files/fresh.ts';
 import { tryStat } from '../../files/try-stat.ts';
 import { shellQuote } from '../../model/text.ts';
+import { AGENT_PROGRAMS } from '../../programs/agent-programs.ts';
 import type { Context } from '../../sources/system.ts';
 import { onlyMissing, planFiles, type SetupStep } from './step.ts';
-
-/** Where each agent program looks for a project's skills. */
-const PROGRAMS = [
-  { command: 'claude', name: 'Claude Code', skills: '.claude/skills' },
-  { command: 'codex', name: 'Codex', skills: '.agents/skills' },
-  { command: 'gemini', name: 'Gemini CLI', skills: '.agents/skills' },
-];
 
 export const isOnPath = (command: string, { env }: Context): boolean =>
   (env.PATH ?? '').split(delimiter).some((folder) => folder !== '' && tryStat(join(folder, command))?.isFile());
@@ -21,8 +15,8 @@ export const isInstalled = (command: string, context: Context): boolean =>
 
 /** Installs the skill for each program that is present, or for all of them if none is yet. */
 export function skillStep(skill: string, project: string, context: Context): SetupStep {
-  const present = PROGRAMS.filter(({ command }) => isInstalled(command, context));
-  const programs = present.length > 0 ? present : PROGRAMS;
+  const present = AGENT_PROGRAMS.filter(({ command }) => isInstalled(command, context));
+  const programs = present.length > 0 ? present : AGENT_PROGRAMS;
   const paths = [...new Set(programs.map(({ skills }) => join(project, skills, 'swarmtop/SKILL.md')))];
   const plan = () => {
     const others = paths.filter((path) => (new FreshFiles().text(path) ?? skill) !== skill);

@@ -3,19 +3,14 @@ import type { Actor, Channel } from '../../model/action.ts';
 import { SwarmError } from '../../model/errors.ts';
 import { describeProblem } from '../../model/records.ts';
 import type { View } from '../../model/snapshot.ts';
-import { setup as bbs } from '../../sources/bbs/setup.ts';
-import { setup as chat } from '../../sources/chat/setup.ts';
-import { setup as loop } from '../../sources/loop/setup.ts';
-import { setup as mediator } from '../../sources/mediator/setup.ts';
-import { SYSTEMS } from '../../sources/registry.ts';
 import type { SetupInputs, SystemSetup } from '../../sources/shared/setup.ts';
-import type { Context } from '../../sources/system.ts';
+import type { Context, System } from '../../sources/system.ts';
 import { perform } from '../act/perform.ts';
 import { Swarm } from '../swarm.ts';
 import { onlyMissing, type PlannedStep, planFiles, type SetupStep } from './step.ts';
 
-/** The systems that `init` can start, in the order of its menu. */
-export const SYSTEM_SETUPS: readonly SystemSetup[] = [mediator, bbs, chat, loop];
+/** A system that `init` can start. */
+export type Startable = SystemSetup & Pick<System, 'kind' | 'find'>;
 
 export interface SetupSession {
   context: Context;
@@ -25,10 +20,10 @@ export interface SetupSession {
   channel: Channel;
 }
 
-export const hasSystem = ({ kind }: SystemSetup, { context, project }: SetupSession): boolean =>
-  SYSTEMS.some((system) => system.kind === kind && system.find(project, context).length > 0);
+export const hasSystem = ({ find }: Startable, { context, project }: SetupSession): boolean =>
+  find(project, context).length > 0;
 
-export function systemStep(setup: SystemSetup, inputs: SetupInputs, session: SetupSession): SetupStep {
+export function systemStep(setup: Startable, inputs: SetupInputs, session: SetupSession): SetupStep {
   async function plan(): Promise<PlannedStep> {
     const isFound = hasSystem(setup, session);
     const how = setup.plan(session.project, inputs, isFound);
@@ -43,10 +38,10 @@ export function systemStep(setup: SystemSetup, inputs: SetupInputs, session: Set
   return { part: setup.kind, name: setup.name, plan };
 }
 
-async function viewOf({ kind }: SystemSetup, { context, project }: SetupSession): Promise<View | undefined> {
+async function viewOf({ kind, find }: Startable, { context, project }: SetupSession): Promise<View | undefined> {
   const swarm = await Swarm.open({ ...context, readOnly: true }, { folders: [project], hosts: [] });
   await swarm.settle({ fetch: () => false, panes: false });
-  const [own] = SYSTEMS.flatMap((system) => (system.kind === kind ? system.find(project, context) : []));
+  const [own] = find(project, context);
   return swarm.views.find(({ source }) => source.kind === kind && source.path === realPath(own?.path ?? project));
 }
 

@@ -48,7 +48,7 @@ export const COMMANDS: readonly Command[] = [
   acting('mark-all', ['*'], 'Mark every row of the pane, or unmark them', toggleAllMarks),
   acting('undo', ['u'], 'Take back your last change', startUndo),
   acting('edit', ['e'], "Open the item's file in $EDITOR", openInEditor),
-  acting('init', ['i'], 'Set this project up for a team, a board, a chat or the team loop', runSetup),
+  acting('init', ['i'], 'Set this project up, so that its agents can work together', runSetup),
   acting('copy', ['y'], "Copy the item's reference", copyReference),
   acting('copy-line', ['Y'], 'Copy the message that an agent was not given', copyLine),
 

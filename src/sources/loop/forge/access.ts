@@ -3,6 +3,7 @@ import { SwarmError } from '../../../model/errors.ts';
 import { SECOND } from '../../../model/time.ts';
 import type { Context } from '../../system.ts';
 import { type Config, GITHUB } from '../config.ts';
+import { FORGE_HOSTS } from '../settings.ts';
 import { ENTERPRISE, PUBLIC, SELF_HOSTED, withoutTokens } from './secrets.ts';
 
 /** Each says which host the tokens of its kind are for. */
@@ -27,7 +28,7 @@ function sourcesFor({ kind, url: address }: Config['forge'], { env, settings }: 
   const bound = HOST_VARIABLES[kind].flatMap((name) => env[name] || []);
   const isIn = (entries: readonly string[]) => entries.some((entry) => names(entry, url));
   const isNamedHere = isIn([...bound, env.TEAM_LOOP_FORGE_URL ?? '']);
-  if (!isNamedHere && !isIn(settings.forgeHosts)) {
+  if (!isNamedHere && !isIn(FORGE_HOSTS.of(settings))) {
     const entry = url.protocol === 'http:' && !isLoopback(url) ? url.origin : url.host;
     throw new SwarmError(
       'failed',
