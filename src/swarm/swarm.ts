@@ -52,6 +52,8 @@ export class Swarm {
   readonly ownerState: OwnerState;
   /** Problems of no source, such as those of the config. */
   readonly problems: Problem[] = [];
+  /** The views behind the latest snapshot, which is what a dashboard shows. Unlike `views`, using them reads no file. */
+  snapshotViews: readonly View[] = [];
   private readonly drivers = new Map<SourceKind, Driver>();
   private readonly listeners = new Set<() => void>();
   private readonly agentsFolders = new Set<string>();
@@ -97,9 +99,14 @@ export class Swarm {
     this.changed();
   }
 
+  /** `--dir` narrows the search to its folders, wherever the agents work. */
+  private get opensAgentsProjects(): boolean {
+    return this.searchScope.followsAgents === true && !this.context.scope;
+  }
+
   /** A project stays once it has been found, so that its items do not vanish when its last agent ends. */
   private discoverAgentsProjects(own: readonly SourceLocation[]): SourceLocation[] {
-    if (!this.searchScope.followsAgents || this.context.scope) return [];
+    if (!this.opensAgentsProjects) return [];
     for (const folder of this.observer?.workFolders() ?? []) this.agentsFolders.add(folder);
     const found = new Map(
       [...this.agentsFolders].flatMap((folder) => this.sourcesAround(folder)).map((each) => [locationKey(each), each]),
@@ -217,7 +224,7 @@ export class Swarm {
       });
     await look();
     const hasNewFolder = this.observer?.workFolders().some((folder) => !this.agentsFolders.has(folder));
-    if (!hasNewFolder || !this.searchScope.followsAgents || this.context.scope) return;
+    if (!hasNewFolder || !this.opensAgentsProjects) return;
     const { sources } = this;
     await this.rediscover();
     // Some of the running agents may belong to the teams that were just found.
@@ -237,23 +244,25 @@ export class Swarm {
   private assemble() {
     // Checking for overwritten changes may read a source again, so it goes first.
     const { items, hidden } = this.ownerState.read(this.sources);
-    const { views } = this;
-    const sources = views.map(({ source }) => source);
+    const { allViews } = this;
+    const views = allViews.filter(isWorthShowing);
+    this.snapshotViews = views;
+    const viewsById = new Map(allViews.map((view) => [view.source.id, view]));
     const isShown = (item: InboxItem) => {
-      const source = hidden.size === 0 ? undefined : sources.find(({ id }) => id === item.source);
-      return !source || !hidden.has(itemKey(item, source));
+      const view = hidden.size === 0 ? undefined : viewsById.get(item.source);
+      return !view || !hidden.has(itemKey(item, view.source));
     };
     const all = <T>(part: (view: View) => T[]) => ([] as T[]).concat(...views.map(part));
     const wholeInbox = rankInbox([
       ...all((view) => view.inbox),
       ...items.flatMap((item) => {
-        const view = this.view(item.source);
+        const view = viewsById.get(item.source);
         return view ? withSendOption({ ...item, project: view.source.project }, view) : [];
       }),
     ]);
     const snapshot: Snapshot = {
       version: 1,
-      sources,
+      sources: views.map(({ source }) => source),
       agents: all((view) => view.agents),
       tasks: all((view) => view.tasks),
       messages: all((view) => view.messages),

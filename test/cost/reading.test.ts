@@ -6,6 +6,7 @@ import { goLive } from '../../src/swarm/read/live.ts';
 import { LOG as CHAT_LOG, chatFiles, entryText } from '../support/chat-files.ts';
 import { LOG, mediatorFiles, taskFile, taskPath } from '../support/mediator-files.ts';
 import { aScratch, eventually } from '../support/scratch.ts';
+import { inProcess } from '../ui/in-process.tsx';
 
 const COUNT = 600;
 const idAt = (at) => `${String(at).padStart(4, '0')}-task`;
@@ -39,6 +40,22 @@ test('of many tasks, only the one that changed is parsed again, and the rest sta
   await eventually(() => live.snapshot.tasks[300].title).toBe('Renamed');
   expect(live.reader.counts.parsed - before.parsed).toBe(1);
   expect(live.snapshot.tasks.filter((task, at) => task !== before.tasks[at])).toHaveLength(1);
+});
+
+test('a key reads no file, however many changes are waiting to be read', async () => {
+  const scratch = aScratch(aChain());
+  const swarm = await scratch.open();
+  const [open] = swarm.sources;
+  const dashboard = inProcess(swarm);
+  const { parsed } = open.reader.counts;
+  scratch.write(taskPath(idAt(300)), taskFile(idAt(300), { title: 'Renamed', after: idAt(299) }));
+  open.reader.changed(scratch.path(taskPath(idAt(300))));
+  swarm.changed(open);
+
+  expect(dashboard.press('2', 'j', '1', 'r')).toContain(`Retry ${idAt(0)}`);
+
+  expect(open.reader.counts.parsed).toBe(parsed);
+  expect(swarm.snapshot.tasks[300].title).toBe('Renamed');
 });
 
 test('a changed or missing dependency is never answered from the last reading', async () => {

@@ -38,7 +38,7 @@ export function createJob(
   request: Request,
   subject: Subject | undefined,
   channel: Channel,
-): Omit<Job, 'journal'> {
+): Job {
   let { expect } = request;
   const guarded =
     (plan: Planner): Planner =>
@@ -59,6 +59,7 @@ export function createJob(
     dryRun: request.dryRun ?? false,
     confirmedAtTerminal: request.confirmed === 'terminal',
     view: () => open.freshView(),
+    journal: () => readJournal(swarm.ownerState.journal, new Reader(null)).filter(({ place }) => place === open.key),
     async commit(plan, deliver) {
       const { followUp, ...outcome } = await commitPlan(swarm, open, { ...request, onlooker: channel }, guarded(plan));
       expect = undefined;

@@ -5,7 +5,10 @@ import type { Swarm } from '../swarm.ts';
 import { ownerHandlerFor } from './hide-item.ts';
 import { typingNotice } from './type-decision.ts';
 
-/** Whether an action applies to the selection, and what it would do. The dashboard's prompt shows this. */
+/**
+ * Whether an action applies to the selection, and what it would do. The dashboard asks for its footer in every frame, so
+ * this must never read a source.
+ */
 export function offer(swarm: Swarm, name: string, selection: Selection): Offer {
   const { item, view } = selection;
   const { kind, host } = view.source;
@@ -19,7 +22,7 @@ export function offer(swarm: Swarm, name: string, selection: Selection): Offer {
   if (needsTarget && !targetOf(action, selection)) return { refusal: `No ${action.target} is selected` };
   try {
     const offered = handler.offer(selection);
-    const notice = action.isTypedToAgent && typingNotice(swarm, selection);
+    const notice = action.isTypedToAgent && typingNotice(swarm, selection, swarm.snapshotViews);
     return 'refusal' in offered || !notice ? offered : { ...offered, effect: `${offered.effect} ${notice}` };
   } catch (error) {
     // A source's `details` are the one part of another machine's snapshot that no schema checks.

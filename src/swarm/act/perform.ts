@@ -1,6 +1,4 @@
 import { resolve } from 'node:path';
-import { readJournal } from '../../files/journal-entries.ts';
-import { Reader } from '../../files/reader.ts';
 import { realPath } from '../../files/real-path.ts';
 import type { Action, Channel, Outcome, Request, Selection } from '../../model/action.ts';
 import { SwarmError } from '../../model/errors.ts';
@@ -79,15 +77,7 @@ function sourceWithId(swarm: Swarm, id: string): OpenSource {
   return open;
 }
 
-function runHandler(
-  swarm: Swarm,
-  open: OpenSource,
-  base: Omit<Job, 'journal'>,
-  selection: Selection,
-): Promise<Outcome> {
-  const journal = () =>
-    readJournal(swarm.ownerState.journal, new Reader(null)).filter(({ place }) => place === open.key);
-  const job = { ...base, journal };
+function runHandler(swarm: Swarm, open: OpenSource, job: Job, selection: Selection): Promise<Outcome> {
   const { system, handler } = handlerFor(job.action, open.location.kind) ?? {};
   const owner = [open, ...swarm.sources].find(({ location }) => location.kind === system?.kind);
   if (!handler || !owner) throw new SwarmError('refused', `${open.location.kind} has no ${job.action}.`);

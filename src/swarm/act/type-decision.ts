@@ -18,20 +18,20 @@ import type { Swarm } from '../swarm.ts';
 import { keep } from './tell.ts';
 
 /** Only a known program shows whether it is idle and its input box is empty. */
-function typingRecipient(swarm: Swarm, name: string | null, view: View): Agent | undefined {
-  const agent = swarm.context.settings.tmux.typeDecisions ? recipientOf(name, view, swarm.views) : undefined;
+function typingRecipient(swarm: Swarm, name: string | null, view: View, views: readonly View[]): Agent | undefined {
+  const agent = swarm.context.settings.tmux.typeDecisions ? recipientOf(name, view, views) : undefined;
   return agent?.program && agent.nativeState !== null && agent.nativeState !== 'gone' ? agent : undefined;
 }
 
 /** A reply is for the message's sender. The other decisions are for the scheduler, where no agent leads the source. */
-function recipientOfAction(swarm: Swarm, { view, message }: Selection): Agent | undefined {
+function recipientOfAction(swarm: Swarm, { view, message }: Selection, views: readonly View[]): Agent | undefined {
   const hasRecipient = message !== undefined || view.source.leader === null;
-  return hasRecipient ? typingRecipient(swarm, message?.from ?? null, view) : undefined;
+  return hasRecipient ? typingRecipient(swarm, message?.from ?? null, view, views) : undefined;
 }
 
 /** What the prompt says beforehand, if the decision will be typed to an agent. */
-export function typingNotice(swarm: Swarm, selection: Selection): string | undefined {
-  const agent = selection.item?.awaited ? undefined : recipientOfAction(swarm, selection);
+export function typingNotice(swarm: Swarm, selection: Selection, views: readonly View[]): string | undefined {
+  const agent = selection.item?.awaited ? undefined : recipientOfAction(swarm, selection, views);
   if (!agent) return undefined;
   return agent.nativeState === 'idle'
     ? `It will be typed to ${agent.name}, who is idle.`
@@ -40,7 +40,7 @@ export function typingNotice(swarm: Swarm, selection: Selection): string | undef
 
 /** A dry run types nothing, but says what the real command would. */
 export function withTypingNotice(swarm: Swarm, action: Action, selection: Selection, outcome: Outcome): Outcome {
-  const notice = action.isTypedToAgent && typingNotice(swarm, selection);
+  const notice = action.isTypedToAgent && typingNotice(swarm, selection, swarm.views);
   return notice ? { ...outcome, warnings: [...(outcome.warnings ?? []), notice] } : outcome;
 }
 
@@ -53,7 +53,7 @@ export function withTyping(swarm: Swarm, action: Action, selection: Selection, o
     const [followUp] = bySource.told
       ? []
       : findFollowUps(swarm.ownerState.followUps, locationKey(selection.view.source), isThisDecision);
-    const agent = followUp && recipientOfAction(swarm, selection);
+    const agent = followUp && recipientOfAction(swarm, selection, swarm.views);
     if (!followUp || !agent) return bySource;
     const note = `${whyNotNow(agent)}; an open dashboard or \`swarmtop watch\` will type it once the agent is idle`;
     updateFollowUp(swarm.ownerState.followUps, followUp, { typeWhenIdle: true, note });
@@ -87,7 +87,7 @@ export async function typeWaitingFollowUps(swarm: Swarm): Promise<void> {
   for (const item of swarm.snapshot.inbox.filter(({ kind }) => kind === 'tell').toReversed()) {
     const followUp = swarm.ownerState.followUpOf(item);
     const view = followUp?.typeWhenIdle ? swarm.view(item.source) : undefined;
-    const agent = followUp && view && typingRecipient(swarm, followUp.agent, view);
+    const agent = followUp && view && typingRecipient(swarm, followUp.agent, view, swarm.views);
     if (!followUp || agent?.nativeState !== 'idle') continue;
     if (await typeFollowUp(swarm, followUp, agent)) reread(swarm);
   }
