@@ -1,5 +1,5 @@
 import type { Delivery, Outcome } from '../model/action.ts';
-import { messageOf, SwarmError } from '../model/errors.ts';
+import { EmptyBatchError, messageOf, SwarmError } from '../model/errors.ts';
 import type { BatchResult } from '../swarm/index.ts';
 
 const listIn = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
@@ -7,14 +7,17 @@ const listIn = (value: unknown): unknown[] => (Array.isArray(value) ? value : []
 /** What a command with several REFs prints. It throws if the batch changed nothing at all. */
 export function asOneOutcome({ outcomes, failures }: BatchResult): Outcome {
   const codes = failures.map(({ error }) => (error instanceof SwarmError ? error.code : 'failed'));
+  const leftOut = failures.flatMap(({ targets, error }) =>
+    error instanceof EmptyBatchError ? error.leftOut : targets.map((ref) => ({ ref, reason: messageOf(error) })),
+  );
   if (outcomes.length === 0)
-    throw new SwarmError(
+    throw new EmptyBatchError(
       (['failed', 'refused'] as const).find((code) => codes.includes(code)) ?? 'usage',
       failures.map(({ error }) => messageOf(error)).join('\n'),
+      leftOut,
     );
   // A refusal only leaves its target out. A disk error or an interruption must still fail the command.
   if (codes.includes('failed')) process.exitCode = 1;
-  const leftOut = failures.flatMap(({ targets, error }) => targets.map((ref) => ({ ref, reason: messageOf(error) })));
   const joined = (part: (outcome: Outcome) => string | undefined) =>
     outcomes.flatMap((outcome) => part(outcome) ?? []).join('\n');
   const deliveries = outcomes.flatMap(({ delivery }) => delivery ?? []);

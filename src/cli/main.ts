@@ -1,4 +1,4 @@
-import { EXIT_CODES, messageOf, SwarmError } from '../model/errors.ts';
+import { EmptyBatchError, EXIT_CODES, messageOf, SwarmError } from '../model/errors.ts';
 import { checkCurrentFolder } from './current-folder.ts';
 import { printError, printJson } from './print.ts';
 import { sourceLineOf, withSourceLines } from './source-lines.ts';
@@ -33,7 +33,8 @@ try {
   const code = error instanceof SwarmError ? error.code : 'failed';
   const message = describeError(error);
   const end = args.indexOf('--');
-  if ((end === -1 ? args : args.slice(0, end)).includes('--json')) printJson({ error: { code, message } });
+  const leftOut = error instanceof EmptyBatchError ? error.leftOut : undefined;
+  if ((end === -1 ? args : args.slice(0, end)).includes('--json')) printJson({ error: { code, message }, leftOut });
   else printError(`swarmtop: ${message}`);
   if (process.env.SWARMTOP_DEBUG) console.error(error instanceof Error ? withSourceLines(error.stack ?? '') : error);
   process.exitCode = EXIT_CODES[code];

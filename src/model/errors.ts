@@ -11,6 +11,17 @@ export class SwarmError extends Error {
   }
 }
 
+/** A batch that could change nothing. `leftOut` says why, for each of its targets. */
+export class EmptyBatchError extends SwarmError {
+  constructor(
+    code: ErrorCode,
+    message: string,
+    readonly leftOut: { ref: string; reason: string }[],
+  ) {
+    super(code, message);
+  }
+}
+
 /** Thrown by a parser. The reader adds the file's name. */
 export class ParseError extends Error {
   constructor(

@@ -61,6 +61,14 @@ test('a batch names what it left out, and why; one that can do nothing fails', a
     code: 3,
     stderr: expect.stringMatching(/busy.*\n.*over/),
   });
+  expect(JSON.parse((await scratch.run('task', 'retry', 'busy', 'over', 'nothing', '--json')).stdout)).toMatchObject({
+    error: { code: 'refused' },
+    leftOut: [
+      { ref: 'nothing', reason: expect.stringContaining('no task') },
+      { ref: 'mediator:busy', reason: expect.not.stringContaining('over') },
+      { ref: 'mediator:over', reason: expect.not.stringContaining('busy') },
+    ],
+  });
   expect((await scratch.run('task', 'skip', 't000', 't001', '--as', 'backend')).code).toBe(3);
   expect(
     (await scratch.json('task', 'skip', 't000', 't001', '--dry-run')).diff.match(/^\+status: skipped/gm),

@@ -1,6 +1,7 @@
 /** Planning one action for the job's task, or for each task of a batch. */
 import { UnreadableFile } from '../../files/fresh.ts';
 import type { Selection } from '../../model/action.ts';
+import { EmptyBatchError } from '../../model/errors.ts';
 import { revisionOf } from '../../model/fingerprint.ts';
 import { graphOf } from '../../model/graph.ts';
 import { type Change, changedMeanwhile, isRefusal, type Plan, type Refusal } from '../../model/plan.ts';
@@ -28,14 +29,17 @@ export function planEachTask<Part extends { id: string }>(
   });
   const [first, ...others] = results.flatMap(({ result }) => (isRefusal(result) ? [] : [result]));
   const leftOut = results.flatMap(({ ref, result }) => (isRefusal(result) ? [{ ref, ...result }] : []));
-  if (!first) return { refusal: leftOut.map(({ refusal }) => refusal).join('\n'), code: leftOut[0]?.code ?? 'refused' };
-
-  const change = combine([first, ...others]);
-  const ids = [first, ...others].map(({ id }) => id);
   const reasons = leftOut.map(({ ref, refusal }) => ({
     ref,
     reason: refusal.replace(/ Nothing was written(?:; look again)?\./, ''),
   }));
+  if (!first) {
+    const message = leftOut.map(({ refusal }) => refusal).join('\n');
+    throw new EmptyBatchError(leftOut[0]?.code ?? 'refused', message, reasons);
+  }
+
+  const change = combine([first, ...others]);
+  const ids = [first, ...others].map(({ id }) => id);
   return {
     ...change,
     ...(ids.length > 1 && { subject: undefined, subjects: ids }),
