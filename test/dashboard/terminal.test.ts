@@ -112,6 +112,14 @@ test('the process ends when its terminal hangs up', async () => {
   await eventually(() => isRunning(screen.pid)).toBe(false);
 });
 
+test('Esc acts by itself, once nothing has followed it', async () => {
+  const screen = await openDashboard(aScratch(swarmFiles()));
+  await screen.press('x');
+  await screen.shows('Esc cancel');
+  await screen.press('\x1b');
+  await screen.hides('Esc cancel');
+});
+
 test('the layout follows a resize, down to one pane at 40x10', async () => {
   const screen = await openDashboard(aScratch(swarmFiles()));
   await screen.shows('recommended', '5 Chat');

@@ -22,6 +22,14 @@ const KEYS = {
   'Ctrl-z': '\x1a',
 };
 
+/**
+ * On a busy machine Esc and the next key can reach the dashboard in one read, where they spell an Alt chord. A report
+ * that the window has the focus, which the dashboard ignores, keeps them apart.
+ */
+const ESC_IN_DASHBOARD = '\x1b\x1b[I';
+
+const bytesOf = (key, isDashboard) => (key === 'Esc' && isDashboard ? ESC_IN_DASHBOARD : (KEYS[key] ?? key));
+
 const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 /** A program in a real pseudo-terminal, with an emulator on the other side. */
@@ -60,8 +68,9 @@ export function inTerminal(scratch, command, args, { cols = 160, rows = 48, env 
       for (const key of keys) {
         const { length } = screen.output;
         // The dashboard ends each frame with a question to the terminal. A shell has no frames.
-        const frameEnd = terminal.buffer.active.type === 'alternate' ? /\[5n|\[\?1049l/ : /./s;
-        child.write(KEYS[key] ?? key);
+        const isDashboard = terminal.buffer.active.type === 'alternate';
+        const frameEnd = isDashboard ? /\[5n|\[\?1049l/ : /./s;
+        child.write(bytesOf(key, isDashboard));
         // Each key waits for its frame: a prompt takes no Enter until it is drawn, and a burst is taken for a paste.
         const patience = screen.heldAnswers ? 5 : 200;
         for (let turn = 0; turn < patience && isRunning && !frameEnd.test(screen.output.slice(length)); turn++)
