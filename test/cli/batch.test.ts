@@ -76,6 +76,21 @@ test('a batch names what it left out, and why; one that can do nothing fails', a
   expect(scratch.tree()).toEqual(before);
 });
 
+test('several items are hidden by one change, which one undo takes back', async () => {
+  const ids = idsUpTo(4);
+  const scratch = aScratch(failedTeam(ids));
+  const shown = async () => (await scratch.json('inbox', 'list')).map(({ subject }) => subject).sort();
+  await scratch.json('inbox', 'dismiss', 't003');
+
+  const { summary, leftOut } = await scratch.json('inbox', 'snooze', 't000', 't001', 'nothing');
+
+  expect(summary).toBe('Snoozed 2 items for 60 minutes');
+  expect(leftOut).toMatchObject([{ ref: 'nothing' }]);
+  expect(await shown()).toEqual(['t002']);
+  await scratch.json('undo', '--yes');
+  expect(await shown()).toEqual(['t000', 't001', 't002']);
+});
+
 test('tasks of two sources are a change in each', async () => {
   const scratch = aScratch({ ...failedTeam(['a', 'b']), ...failedPond(['c', 'd']) }).config({
     openclaw: { notices: false },

@@ -1,15 +1,17 @@
 /**
  * One action on several targets, from the dashboard's marks or a command's list of REFs. The tasks of one source on this
- * machine become one change, which one undo takes back. Any other target is a change of its own.
+ * machine become one change, which one undo takes back, and so do the items of one source that are being hidden. Any
+ * other target is a change of its own.
  */
 
-import type { Action, Channel, Outcome, Request } from '../../model/action.ts';
+import type { Action, Channel, Outcome, Request, Selection } from '../../model/action.ts';
 import { SwarmError } from '../../model/errors.ts';
 import { fingerprint, revisionOf } from '../../model/fingerprint.ts';
 import { changedMeanwhile } from '../../model/plan.ts';
-import type { Task } from '../../model/snapshot.ts';
+import type { Subject } from '../../model/snapshot.ts';
 import { actionNamed } from '../actions.ts';
 import type { Swarm } from '../swarm.ts';
+import { ownerHandlerFor } from './hide-item.ts';
 import { offer } from './offer.ts';
 import { perform } from './perform.ts';
 import { select } from './select.ts';
@@ -20,22 +22,22 @@ export interface BatchResult {
   failures: { targets: string[]; error: unknown }[];
 }
 
-/** Requests that become one change: the first of them, and all their tasks. `tasks` is empty for a request that runs alone. */
+/** Requests that become one change: the first of them, and all their targets. `subjects` is empty for a request that runs alone. */
 interface Group {
   request: Request;
-  tasks: Set<Task>;
+  subjects: Set<Subject>;
 }
 
 export async function performBatch(swarm: Swarm, requests: readonly Request[], channel: Channel): Promise<BatchResult> {
   const result: BatchResult = { outcomes: [], failures: [] };
-  for (const { request, tasks } of groupRequests(swarm, requests, result.failures)) {
-    const marked = tasks.size > 1 ? [...tasks] : undefined;
+  for (const { request, subjects } of groupRequests(swarm, requests, result.failures)) {
+    const group = subjects.size > 1 ? [...subjects] : undefined;
     try {
       if (channel.signal.aborted)
         throw new SwarmError('failed', 'The batch was interrupted. Nothing more was written.');
-      result.outcomes.push(await perform(swarm, marked ? { ...request, expect: undefined } : request, channel, marked));
+      result.outcomes.push(await perform(swarm, group ? { ...request, expect: undefined } : request, channel, group));
     } catch (error) {
-      result.failures.push({ targets: marked?.map(({ ref }) => ref) ?? [request.target ?? ''], error });
+      result.failures.push({ targets: group?.map(({ ref }) => ref) ?? [request.target ?? ''], error });
     }
   }
   return result;
@@ -46,10 +48,10 @@ function groupRequests(swarm: Swarm, requests: readonly Request[], failures: Bat
   const groups = new Map<unknown, Group>();
   for (const request of requests) {
     try {
-      const task = taskToGroup(swarm, actionNamed(request.action), request);
-      const key = task ? fingerprint([task.source, request.inputs]) : request;
-      const group = groups.get(key) ?? { request, tasks: new Set() };
-      if (task) group.tasks.add(task);
+      const subject = subjectToGroup(swarm, actionNamed(request.action), request);
+      const key = subject ? fingerprint([subject.source, request.inputs]) : request;
+      const group = groups.get(key) ?? { request, subjects: new Set() };
+      if (subject) group.subjects.add(subject);
       groups.set(key, group);
     } catch (error) {
       failures.push({ targets: [request.target ?? ''], error });
@@ -58,15 +60,19 @@ function groupRequests(swarm: Swarm, requests: readonly Request[], failures: Bat
   return [...groups.values()];
 }
 
-/** The request's task, if it can share a change with others. Throws if it names nothing, or a task that has changed. */
-function taskToGroup(swarm: Swarm, action: Action | undefined, request: Request): Task | undefined {
-  if (!action?.takesSeveral || action.target !== 'task') return undefined;
+/** The request's target, if it can share a change with others. Throws if it names nothing, or something that has changed. */
+function subjectToGroup(swarm: Swarm, action: Action | undefined, request: Request): Subject | undefined {
+  if (!action?.takesSeveral) return undefined;
   const selection = select(swarm, action, request);
-  const { task, view } = selection;
+  const subject = ownerHandlerFor(action.name) ? selection.item : taskToGroup(swarm, action, request, selection);
+  if (!subject || request.expect === undefined || request.expect === revisionOf(subject)) return subject;
+  throw new SwarmError('refused', changedMeanwhile(subject.ref).refusal);
+}
+
+function taskToGroup(swarm: Swarm, action: Action, { inputs }: Request, selection: Selection): Subject | undefined {
+  const isInLocalFiles = swarm.sources.find(({ id }) => id === selection.view.source.id)?.source.scope();
+  if (action.target !== 'task' || !isInLocalFiles) return undefined;
   // What needs a confirmation gets its own, so that one task's never covers another.
-  const offered = offer(swarm, action.name, { ...selection, inputs: request.inputs });
-  if (!('refusal' in offered) && offered.confirm) return undefined;
-  if (!task || !swarm.sources.find(({ id }) => id === view.source.id)?.source.scope()) return undefined;
-  if (request.expect === undefined || request.expect === revisionOf(task)) return task;
-  throw new SwarmError('refused', changedMeanwhile(task.ref).refusal);
+  const offered = offer(swarm, action.name, { ...selection, inputs });
+  return 'refusal' in offered || !offered.confirm ? selection.task : undefined;
 }

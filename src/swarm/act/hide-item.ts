@@ -1,7 +1,8 @@
 /** Snoozing and dismissing an inbox item. These change only the owner's own state, so they belong to no system. */
-import type { Action, Offer, Outcome, Request, Selection } from '../../model/action.ts';
+import type { Action, Offer, Outcome, Request } from '../../model/action.ts';
 import { SwarmError } from '../../model/errors.ts';
-import type { InboxItem } from '../../model/snapshot.ts';
+import type { InboxItem, SourceInfo } from '../../model/snapshot.ts';
+import { plural } from '../../model/text.ts';
 import { MINUTE } from '../../model/time.ts';
 import { describeInputs, number, optional, parseInputs } from '../../sources/inputs.ts';
 import { SOURCE_KINDS } from '../../sources/registry.ts';
@@ -12,7 +13,8 @@ import type { Swarm } from '../swarm.ts';
 export interface OwnerHandler {
   action: Action;
   offer(item: InboxItem): Offer;
-  run(swarm: Swarm, request: Request, selection: Selection, item: InboxItem): Promise<Outcome>;
+  /** `items` are one or more items of `source`. */
+  run(swarm: Swarm, request: Request, source: SourceInfo, items: readonly InboxItem[]): Promise<Outcome>;
 }
 
 const SNOOZE_MINUTES = 60;
@@ -39,15 +41,12 @@ const snooze: OwnerHandler = {
     effect: [...warningsFor(item), `Hide "${item.title}" for a while. It comes back sooner if it changes.`].join(' '),
     preset: { minutes: SNOOZE_MINUTES },
   }),
-  run(swarm, request, selection, item) {
+  run(swarm, request, source, items) {
     const { minutes = SNOOZE_MINUTES } = parseInputs(snoozeInputs, request.inputs);
     if (!(minutes > 0 && minutes < 1e7)) throw new SwarmError('usage', '--minutes must be above 0 and below 10000000.');
     const until = Math.round(swarm.context.now() + minutes * MINUTE);
-    return hideItem(swarm, request, selection, {
-      item,
-      until,
-      summary: `Snoozed "${item.title}" for ${minutes} minutes`,
-    });
+    const summary = `Snoozed ${nameItems(items)} for ${minutes} minutes`;
+    return hideItems(swarm, request, source, { items, until, summary });
   },
 };
 
@@ -67,8 +66,8 @@ const dismiss: OwnerHandler = {
       ' ',
     ),
   }),
-  run: (swarm, request, selection, item) =>
-    hideItem(swarm, request, selection, { item, until: null, summary: `Dismissed "${item.title}"` }),
+  run: (swarm, request, source, items) =>
+    hideItems(swarm, request, source, { items, until: null, summary: `Dismissed ${nameItems(items)}` }),
 };
 
 export const OWNER_HANDLERS = [snooze, dismiss];
@@ -76,21 +75,23 @@ export const OWNER_HANDLERS = [snooze, dismiss];
 export const ownerHandlerFor = (name: string): OwnerHandler | undefined =>
   OWNER_HANDLERS.find(({ action }) => action.name === name);
 
-async function hideItem(
+const nameItems = (items: readonly InboxItem[]) =>
+  items.length === 1 ? `"${items[0]?.title}"` : plural(items.length, 'item');
+
+/** However many items there are, they are one change in the journal, which one undo takes back. */
+async function hideItems(
   swarm: Swarm,
   request: Request,
-  { view }: Selection,
-  { item, until, summary }: { item: InboxItem; until: number | null; summary: string },
+  source: SourceInfo,
+  { items, until, summary }: { items: readonly InboxItem[]; until: number | null; summary: string },
 ): Promise<Outcome> {
-  const warnings = warningsFor(item);
+  const warnings = [...new Set(items.flatMap(warningsFor))];
   if (request.dryRun) return { summary, warnings, diff: '' };
   const { recordChange } = await import('./job.ts');
-  const key = itemKey(item, view.source);
-  hide(swarm.ownerState.hiddenItems, key, swarm.context.now(), until);
-  const recorded = recordChange(swarm, request, view.source, {
-    subject: item.subject,
-    summary,
-    memo: { setAside: key },
-  });
+  const keys = items.map((item) => itemKey(item, source));
+  hide(swarm.ownerState.hiddenItems, keys, swarm.context.now(), until);
+  const [only] = items.length === 1 ? items : [];
+  const details = { subject: only?.subject ?? null, summary, memo: { setAside: only ? keys[0] : keys } };
+  const recorded = recordChange(swarm, request, source, details);
   return { summary, warnings: [...warnings, ...recorded.warnings], undoable: recorded.undoable };
 }

@@ -6,7 +6,7 @@ import { revisionOf } from '../../model/fingerprint.ts';
 import { checkActor } from '../../model/permission.ts';
 import { changedMeanwhile } from '../../model/plan.ts';
 import { targetOf } from '../../model/selection.ts';
-import type { Task } from '../../model/snapshot.ts';
+import type { Subject } from '../../model/snapshot.ts';
 import { orRefuse } from '../../sources/handler.ts';
 import { SYSTEMS } from '../../sources/registry.ts';
 import { type Job, locationKey } from '../../sources/system.ts';
@@ -21,14 +21,14 @@ import { offer } from './offer.ts';
 import { select } from './select.ts';
 import { settleSentFollowUps, withTyping, withTypingNotice } from './type-decision.ts';
 
-/** The one way in for every action, from a key or a command. `marked` are all the tasks of a batch. */
-export async function perform(swarm: Swarm, request: Request, channel: Channel, marked?: Task[]): Promise<Outcome> {
+/** The one way in for every action, from a key or a command. `group` is all the targets of a batch. */
+export async function perform(swarm: Swarm, request: Request, channel: Channel, group?: Subject[]): Promise<Outcome> {
   const action = actionNamed(request.action);
   if (!action) throw new SwarmError('usage', `There is no action "${request.action}".`);
-  if (action.reads || request.dryRun || action.movesOwner) return carryOut(swarm, action, request, channel, marked);
+  if (action.reads || request.dryRun || action.movesOwner) return carryOut(swarm, action, request, channel, group);
   checkWritable(swarm);
   const forgetSettled = watchForSettledItems(swarm, true);
-  return carryOut(swarm, action, request, channel, marked).finally(forgetSettled);
+  return carryOut(swarm, action, request, channel, group).finally(forgetSettled);
 }
 
 async function carryOut(
@@ -36,21 +36,20 @@ async function carryOut(
   action: Action,
   request: Request,
   channel: Channel,
-  marked?: Task[],
+  group?: Subject[],
 ): Promise<Outcome> {
   handlerFor(action.name, action.kinds[0] ?? '')?.handler.checkInputs(request.inputs);
   if (action.target === 'folder') return create(swarm, action, request, channel);
 
-  const selection = { ...select(swarm, action, request), marked };
+  const selection = { ...select(swarm, action, request), marked: group?.filter((each) => each.is === 'task') };
   const subject = targetOf(action, selection);
   const { source } = selection.view;
   checkActor(action, request.actor, source.leader);
-  if (request.expect !== undefined && subject && revisionOf(subject) !== request.expect) {
-    orRefuse(changedMeanwhile(request.target ?? subject.ref));
-  }
+  checkUnchanged(request, subject);
   const confirmed = await confirm(swarm, action, request, selection, channel);
   const ownerHandler = ownerHandlerFor(action.name);
-  if (ownerHandler && selection.item) return ownerHandler.run(swarm, request, selection, selection.item);
+  if (ownerHandler && selection.item)
+    return ownerHandler.run(swarm, request, source, group?.filter((each) => each.is === 'item') ?? [selection.item]);
   const host = swarm.hostOf(source);
   if (host && action.movesOwner) orRefuse(offer(swarm, action.name, selection));
   if (host) {
@@ -69,6 +68,12 @@ async function carryOut(
   } finally {
     swarm.changed(open);
   }
+}
+
+/** A key's request carries a fingerprint of its target as it was on screen. */
+function checkUnchanged({ expect, target }: Request, subject: Subject | undefined): void {
+  if (expect !== undefined && subject && revisionOf(subject) !== expect)
+    orRefuse(changedMeanwhile(target ?? subject.ref));
 }
 
 function sourceWithId(swarm: Swarm, id: string): OpenSource {

@@ -185,9 +185,9 @@ async function takeBack(swarm: Swarm, entry: JournalEntry, request: UndoRequest,
 
   const attribution = { ...request, action: 'undo' };
   const source = swarm.allViews.find((view) => journalKey(view.source) === entry.place)?.source;
-  if (source && isRecord(entry.memo) && typeof entry.memo.setAside === 'string') {
+  if (source && isRecord(entry.memo) && entry.memo.setAside !== undefined) {
     if (request.dryRun) return { summary, diff: '' };
-    unhide(swarm.ownerState.hiddenItems, entry.memo.setAside);
+    unhide(swarm.ownerState.hiddenItems, new Set([entry.memo.setAside].flat()));
     return {
       summary,
       ...recordChange(swarm, attribution, source, { subject: entry.subject, summary, undoes: entry.id }),

@@ -34,7 +34,8 @@ export function watchForSettledItems(swarm: Swarm, isOwnChange = false): () => v
       if ((now && itemKey(now, source) === key) || !swarm.view(source.id)) return false;
       return isOwnChange || !isGitAtWork(source);
     };
-    for (const each of remembered.filter(isSettled)) forget(swarm, each);
+    const settled = remembered.filter(isSettled);
+    if (settled.length > 0) forget(swarm, settled);
   };
 }
 
@@ -55,11 +56,14 @@ function isGitAtWork({ host, path }: SourceInfo): boolean {
   return indexAge < GIT_QUIET_MS || tryStat(join(gitFolder, 'index.lock')) !== null;
 }
 
-function forget(swarm: Swarm, { item, source, isHidden, key }: Remembered): void {
+function forget(swarm: Swarm, settled: readonly Remembered[]): void {
   const { ownerState } = swarm;
   try {
-    if (isHidden) unhide(ownerState.hiddenItems, key);
-    if (item.kind === 'tell' && source.host === null) dropFollowUpOf(ownerState.followUps, locationKey(source), item);
+    const hidden = settled.flatMap(({ isHidden, key }) => (isHidden ? key : []));
+    if (hidden.length > 0) unhide(ownerState.hiddenItems, new Set(hidden));
+    for (const { item, source } of settled) {
+      if (item.kind === 'tell' && source.host === null) dropFollowUpOf(ownerState.followUps, locationKey(source), item);
+    }
   } catch {
     // The change that settled the item stands, whatever became of the owner's state folder.
   }

@@ -24,16 +24,16 @@ export function itemKey(item: InboxItem, { host, kind, path }: SourceInfo): stri
 }
 
 /**
- * Hides an item with an empty file named `<made>-<key>-<until>`, so one listing reads them all. An `until` of 0 is for
+ * Hides each item with an empty file named `<made>-<key>-<until>`, so one listing reads them all. An `until` of 0 is for
  * ever.
  */
-export function hide(folder: string, key: string, now: number, until: number | null): void {
-  writePrivately(join(folder, `${now}-${key}-${until ?? 0}`), '');
+export function hide(folder: string, keys: readonly string[], now: number, until: number | null): void {
+  for (const key of keys) writePrivately(join(folder, `${now}-${key}-${until ?? 0}`), '');
   for (const name of readdirSync(folder).sort().slice(0, -MOST_KEPT)) rmSync(join(folder, name), { force: true });
 }
 
-export function unhide(folder: string, key: string): void {
-  for (const name of readdirSync(folder)) if (name.split('-')[1] === key) rmSync(join(folder, name), { force: true });
+export function unhide(folder: string, keys: ReadonlySet<unknown>): void {
+  for (const name of readdirSync(folder)) if (keys.has(name.split('-')[1])) rmSync(join(folder, name), { force: true });
 }
 
 export function hiddenKeys(folder: string, reader: Reader, now: number): Set<string> {
