@@ -2,7 +2,8 @@ import { resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { realPath } from '../files/real-path.ts';
 import { rankInbox } from '../model/inbox.ts';
-import type { InboxItem, Problem, Snapshot, SourceInfo, View } from '../model/snapshot.ts';
+import { isSameList } from '../model/same-list.ts';
+import type { InboxItem, Problem, Snapshot, SourceInfo, Task, View } from '../model/snapshot.ts';
 import { expandHome } from '../model/text.ts';
 import type { SourceKind } from '../model/vocabulary.ts';
 import { SOURCE_KINDS, SYSTEMS, systemOf } from '../sources/registry.ts';
@@ -59,6 +60,8 @@ export class Swarm {
   private readonly agentsFolders = new Set<string>();
   private readonly foundAround = new Map<string, SourceLocation[]>();
   private foundViaAgent = new Set<string>();
+  /** The snapshot's list stays the same object while no task changes, so that the dashboard need not sort it again. */
+  private tasks: Task[] = [];
   private current: { snapshot: Snapshot; wholeInbox: InboxItem[] } | null = null;
 
   private constructor(
@@ -260,11 +263,13 @@ export class Swarm {
         return view ? withSendOption({ ...item, project: view.source.project }, view) : [];
       }),
     ]);
+    const tasks = all((view) => view.tasks);
+    if (!isSameList(tasks, this.tasks)) this.tasks = tasks;
     const snapshot: Snapshot = {
       version: 1,
       sources: views.map(({ source }) => source),
       agents: all((view) => view.agents),
-      tasks: all((view) => view.tasks),
+      tasks: this.tasks,
       messages: all((view) => view.messages),
       queues: all((view) => view.queues),
       inbox: wholeInbox.filter(isShown),

@@ -1,12 +1,13 @@
 /** From task files to the snapshot's tasks. A task that has not changed stays the same object. */
 import type { Loaded } from '../../files/reader.ts';
 import { newProblem, newTask } from '../../model/records.ts';
+import { isSameList } from '../../model/same-list.ts';
 import type { Fact, Problem, Task } from '../../model/snapshot.ts';
 import { shorten } from '../../model/text.ts';
 import { toIso } from '../../model/time.ts';
 import type { TaskStatus } from '../../model/vocabulary.ts';
 import type { TaskFile } from './formats/task-file.ts';
-import { areLinksUnchanged, isSameList, type Links, linksOf } from './links.ts';
+import { areLinksUnchanged, type Links, linksOf } from './links.ts';
 import { openEscalation, type Team } from './read.ts';
 
 export interface Board {

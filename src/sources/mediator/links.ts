@@ -1,6 +1,7 @@
 /** Each task's id and dependencies. Most edits leave them alone, and then they are not worked out again. */
 import type { Loaded } from '../../files/reader.ts';
 import { newProblem } from '../../model/records.ts';
+import { isSameList } from '../../model/same-list.ts';
 import type { Problem } from '../../model/snapshot.ts';
 import { resolverOf } from './dependencies.ts';
 import type { TaskFile } from './formats/task-file.ts';
@@ -17,9 +18,6 @@ export interface Links {
   isOrdered: boolean;
   problems: Problem[];
 }
-
-export const isSameList = <T>(a: readonly T[], b: readonly T[]): boolean =>
-  a === b || (a.length === b.length && a.every((each, at) => each === b[at]));
 
 export function areLinksUnchanged(before: Files, now: Files): boolean {
   const isLike = ({ value: a }: Loaded<TaskFile>, b: TaskFile | undefined) =>

@@ -8,7 +8,7 @@ const dated = new WeakMap<Loaded<TaskFile>, Loaded<TaskFile>>();
 
 /** Applies only while the undo is the file's last change. It gives the same object for as long as the file and its date stay the same. */
 export function withAgeBeforeUndo(log: Log, loaded: Loaded<TaskFile>): Loaded<TaskFile> {
-  const undone = log.restored.get(loaded.value.id);
+  const undone = log.restored.size > 0 ? log.restored.get(loaded.value.id) : undefined;
   if (undone?.status !== loaded.value.status || zoneShift(undone.at, loaded.modifiedMs) === null) return loaded;
   const known = dated.get(loaded);
   const result = known?.modifiedMs === undone.since ? known : { ...loaded, modifiedMs: undone.since };

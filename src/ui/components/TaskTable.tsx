@@ -15,7 +15,10 @@ export const titleTone = ({ status }: Task) => (isFinished(status) || status ===
 export const TaskTable = memo(function TaskTable(props: ListPaneProps<Task>) {
   const { width, now } = props;
   const { items } = props.list;
-  const numberWidth = useMemo(() => columnWidth(items, taskNumber, width < 50 ? 0 : 6), [items, width]);
+  const numberWidth = useMemo(
+    () => (width < 50 ? 0 : items.reduce((widest, task) => Math.max(widest, taskNumber(task).length), 0)),
+    [items, width],
+  );
   const agentWidth = useMemo(
     () => columnWidth(items, ({ agent }) => agent, width < 56 ? 0 : width / 7),
     [items, width],

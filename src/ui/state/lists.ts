@@ -7,6 +7,7 @@ import { contentKey } from '../text/requests.ts';
 import { type ChatRow, chatRows } from './chat-rows.ts';
 import { parseFilter, type Searchable } from './filter.ts';
 import { type Listed, Origins } from './origins.ts';
+import { remember } from './remember.ts';
 import type { ColumnId } from './state.ts';
 
 export type Lists = Record<ColumnId | 'tasks', readonly Task[]> & {
@@ -75,7 +76,7 @@ function keeperOf(snapshot: Snapshot, origins: Origins, filter: string, project:
   };
 }
 
-function taskLists(tasks: readonly Task[]): Pick<Lists, ColumnId | 'tasks'> {
+const taskLists = remember((tasks: readonly Task[]): Pick<Lists, ColumnId | 'tasks'> => {
   const byStatus = new Map<TaskStatus, Task[]>();
   for (const task of tasks) {
     const peers = byStatus.get(task.status);
@@ -93,7 +94,7 @@ function taskLists(tasks: readonly Task[]): Pick<Lists, ColumnId | 'tasks'> {
     Blocked: having('failed', 'unknown', 'blocked'),
     Done: finished,
   };
-}
+});
 
 function newestFirst(a: Task, b: Task): number {
   if (a.updatedAt === b.updatedAt) return 0;

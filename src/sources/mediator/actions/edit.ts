@@ -1,5 +1,6 @@
 import { graphOf } from '../../../model/graph.ts';
 import { isRefusal, misuse, type Plan, refuse } from '../../../model/plan.ts';
+import { isSameList } from '../../../model/same-list.ts';
 import type { Task } from '../../../model/snapshot.ts';
 import { defineHandler, type JobFor } from '../../handler.ts';
 import { EDIT } from '../../shared/task-actions.ts';
@@ -8,7 +9,6 @@ import { freshTask, indexEdits, logEdit, type PlanContext, rowOf } from '../chan
 import { checkedTitle, dependenciesNamed } from '../changes/task-inputs.ts';
 import { cleanBody, setBody, setDependencies, setFields } from '../formats/edit-fields.ts';
 import { parseTaskFile } from '../formats/task-file.ts';
-import { isSameList } from '../links.ts';
 import type { MediatorSource } from '../source.ts';
 
 type Inputs = JobFor<typeof EDIT>['inputs'];
