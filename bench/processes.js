@@ -32,6 +32,9 @@ export const cpuMs = (root) =>
     .flatMap((pid) => statOf(pid).slice(11, 15))
     .reduce((sum, ticks) => sum + ticks * TICK_MS, 0);
 
+/** Of all the programs that the benchmark has run to their end. */
+export const endedChildrenCpuMs = () => (statOf('self')[13] + statOf('self')[14]) * TICK_MS;
+
 /** One process's own threads, to the nanosecond. 0 once it has ended. */
 export function exactCpuMs(pid) {
   const threads = read(pid, 'stat') === '' ? [] : readdirSync(`/proc/${pid}/task`);

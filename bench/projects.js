@@ -73,6 +73,11 @@ ${body}
   write(folder, `.agent-team/tasks/${idOf(number)}.md`, text);
 }
 
+export function writeAgent(folder, name) {
+  const fields = `name: ${name}\ndescription: The ${name}\ncapabilities: [typescript]\nfiles_scope:\n  write: ["src/**"]`;
+  write(folder, `.claude/agents/${name}.md`, `---\n${fields}\n---\n`);
+}
+
 const stamp = () => new Date().toISOString().slice(0, 16).replace('T', ' ');
 
 export const chatEntry = (text) => `\n## ${stamp()} — NOVA\n\n${text}\n`;
@@ -82,10 +87,7 @@ export const failureEntry = (error) => logEntry(`failed ${idOf(15)} attempts=1: 
 /** An agent team, a board, a Pond file and a chat. */
 export function writeSwarm(folder, count, tasks = tasksOf(count)) {
   for (const task of tasks) writeTeamTask(folder, task);
-  for (const name of AGENTS) {
-    const fields = `name: ${name}\ndescription: The ${name}\ncapabilities: [typescript]\nfiles_scope:\n  write: ["src/**"]`;
-    write(folder, `.claude/agents/${name}.md`, `---\n${fields}\n---\n`);
-  }
+  for (const name of AGENTS) writeAgent(folder, name);
   write(folder, '.agent-team/state.md', 'mode: observer\npending_spawn: []\n');
   write(folder, TEAM_LOG, failureEntry('the sandbox key was refused'));
 

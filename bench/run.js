@@ -6,6 +6,7 @@ import { parseArgs } from 'node:util';
 import { agents } from './measures/agents.js';
 import { change } from './measures/changes.js';
 import { chain, list, status } from './measures/commands.js';
+import { growth } from './measures/growth.js';
 import { held, keys } from './measures/keys.js';
 import { abort, batch, dense, pond } from './measures/large-changes.js';
 import { logs } from './measures/logs.js';
@@ -33,6 +34,7 @@ const MEASURES = {
   abort,
   pond,
   waiters,
+  growth,
   text,
   diff,
   agents,

@@ -7,7 +7,7 @@ import { installBacklog, installLazygit } from './peers.js';
 import { ANY_TITLE, writeBacklog, writeRepository, writeSwarm } from './projects.js';
 import { closeAll, Terminal } from './terminal.js';
 
-const SWARMTOP = [process.execPath, fileURLToPath(new URL('../bin/swarmtop.js', import.meta.url))];
+export const SWARMTOP = [process.execPath, fileURLToPath(new URL('../bin/swarmtop.js', import.meta.url))];
 const CHANGED_FILES = 1000;
 
 export class Stage {
