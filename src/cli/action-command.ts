@@ -3,7 +3,7 @@ import type { Action, Input, Inputs } from '../model/action.ts';
 import { declare } from './declare.ts';
 import type { Flags } from './session.ts';
 
-function toNumber(text: string): number {
+export function toNumber(text: string): number {
   if (!/^\d+(\.\d+)?$/.test(text.trim())) throw new InvalidArgumentError('It must be a number.');
   return Number(text);
 }

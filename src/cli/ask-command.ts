@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { toNumber } from './action-command.ts';
 import type { AskOptions } from './ask.ts';
 import { declare } from './declare.ts';
 import type { Flags } from './session.ts';
@@ -10,7 +11,7 @@ export function addAskCommand(program: Command): void {
   declare(program, 'ask', 'Ask the owner a question, and wait for the answer', example)
     .argument('<text>', 'the question')
     .option('--option <text>', 'an answer to choose from (repeatable); with none, any text will do', collect)
-    .option('--timeout <seconds>', 'withdraw the question after this long, and exit with 4')
+    .option('--timeout <seconds>', 'withdraw the question after this long, and exit with 4', toNumber)
     .action(async (text: string, options: AskOptions) =>
       (await import('./ask.ts')).askOwner(program.opts<Flags>(), text, options),
     );

@@ -4,10 +4,9 @@ import { realpathSync } from 'node:fs';
 import { tryStat } from '../files/try-stat.ts';
 import { causeOf, EXIT_CODES, errnoOf, SwarmError } from '../model/errors.ts';
 import { DEFAULT_SETTINGS } from '../model/settings.ts';
-import { escapeControls, expandHome, printableJson } from '../model/text.ts';
-import { SECOND } from '../model/time.ts';
+import { escapeControls, expandHome } from '../model/text.ts';
 import { createContext, loadAsk, type Question, type Reply } from '../swarm/index.ts';
-import { print, printJson } from './print.ts';
+import { print, printError, printJson } from './print.ts';
 import { actorOf, type Flags } from './session.ts';
 import { abortOnSignal, writeOrFail } from './waiting-output.ts';
 
@@ -15,13 +14,12 @@ const { checkOptions, questionsFolder, waitForAnswer } = await loadAsk();
 
 export interface AskOptions {
   option?: string[];
-  timeout?: string;
+  timeout?: number;
 }
 
 export async function askOwner(flags: Flags, text: string, { option = [], timeout }: AskOptions): Promise<void> {
   const { home, stateFolder } = createContext(process.env, process.cwd(), DEFAULT_SETTINGS);
   const question = checkedQuestion(flags, text, option, home);
-  const deadline = Date.now() + secondsIn(timeout) * SECOND;
   if (flags.dryRun) {
     const summary = `Dry run, nothing was written: would ask "${question.text}"`;
     return flags.json ? printJson({ action: 'ask', summary, dryRun: true, question }) : print(summary);
@@ -29,23 +27,20 @@ export async function askOwner(flags: Flags, text: string, { option = [], timeou
   if (flags.readOnly) throw new SwarmError('refused', 'swarmtop was started with --read-only. Nothing was written.');
 
   const folder = questionsFolder(stateFolder);
-  const signal = abortOnSignal();
-  const ending = await waitForAnswer({
+  const isAnswered = await waitForAnswer({
     folder,
     idPrefix: 'q',
     question,
-    signal,
-    shouldGiveUp: () => Date.now() >= deadline,
+    signal: abortOnSignal().signal,
+    timeout,
     deliver: (reply) => printReply(reply as Reply, flags),
   }).catch((error) => {
-    if (errnoOf(error) === undefined) throw error;
+    if (error instanceof SwarmError) error.message += ' The question was withdrawn.';
+    if (error instanceof SwarmError || errnoOf(error) === undefined) throw error;
     const place = errnoOf(error) === 'EPIPE' ? 'The answer could not be printed' : folder;
     throw new SwarmError('failed', `${place}: ${causeOf(error)}.`);
   });
-  if (ending === 'removed') throw new SwarmError('failed', `The question was removed from ${folder} with no answer.`);
-  if (ending === 'delivered') return;
-  if (signal.aborted) throw new SwarmError('failed', 'The wait was interrupted, and the question withdrawn.');
-  throw new SwarmError('timeout', `No answer within ${timeout} s. The question was withdrawn.`);
+  if (!isAnswered) throw new SwarmError('failed', `The question was removed from ${folder} with no answer.`);
 }
 
 function checkedQuestion(flags: Flags, text: string, options: string[], home: string): Question {
@@ -61,26 +56,18 @@ function checkedQuestion(flags: Flags, text: string, options: string[], home: st
   return { text: text.trim(), options, folder: realpathSync.native(folder), asker: actor.isOwner ? null : actor.name };
 }
 
-function secondsIn(timeout: string | undefined): number {
-  if (timeout === undefined) return Number.POSITIVE_INFINITY;
-  if (/^\d+(\.\d+)?$/.test(timeout.trim())) return Number(timeout);
-  throw new SwarmError('usage', `--timeout must be a number of seconds; not "${timeout}".`);
-}
-
 /** Standard output holds the answer alone, so that a script can compare it. */
 async function printReply(reply: Reply, { json }: Flags): Promise<void> {
   const { stdout, stderr } = process;
   const { note } = reply;
   if (reply.is === 'answer') {
-    await writeOrFail(
-      stdout,
-      `${json ? printableJson({ answer: reply.answer, note }) : escapeControls(reply.answer)}\n`,
-    );
-    if (note && !json) await writeOrFail(stderr, `Note: ${escapeControls(note)}\n`);
+    const { answer } = reply;
+    await writeOrFail(stdout, () => (json ? printJson({ answer, note }) : stdout.write(`${escapeControls(answer)}\n`)));
+    if (note && !json) await writeOrFail(stderr, () => printError(`Note: ${note}`));
     return;
   }
   process.exitCode = EXIT_CODES.refused;
   const message = `The owner declined to answer${note ? `: ${note}` : '.'}`;
-  if (json) await writeOrFail(stdout, `${printableJson({ error: { code: 'refused', message }, note })}\n`);
-  else await writeOrFail(stderr, `swarmtop: ${escapeControls(message)}\n`);
+  if (json) await writeOrFail(stdout, () => printJson({ error: { code: 'refused', message }, note }));
+  else await writeOrFail(stderr, () => printError(`swarmtop: ${message}`));
 }

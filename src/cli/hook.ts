@@ -15,9 +15,9 @@ export async function runHook(step: 'request' | 'prompt' | 'tool-ended', stateFo
     input,
     pid,
     context: { env, cwd: process.cwd(), home: homeOf(env), stateFolder },
-    signal: abortOnSignal(),
+    signal: abortOnSignal().signal,
     async print(text) {
-      await writeOrFail(process.stdout, text);
+      await writeOrFail(process.stdout, () => process.stdout.write(text));
       process.exitCode = ANSWERED_EXIT_CODE;
     },
   });

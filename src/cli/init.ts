@@ -29,7 +29,7 @@ export async function runInit(flags: Flags, parts: string[], options: InitOption
   const { settings, problems } = await loadSettings(process.env);
   const context = createContext(process.env, process.cwd(), settings, flags.readOnly);
   const project = projectOf(flags, context.home);
-  const signal = abortOnSignal();
+  const { signal } = abortOnSignal();
   const prompt = hasTerminal() && !flags.json ? promptUntil(signal) : undefined;
   const channel = { signal, output: printError, progress: (step: string) => printError(`${step}...`) };
   const session = { context, project, actor: actorOf(flags), channel };

@@ -1,4 +1,3 @@
-import { once } from 'node:events';
 import { createInterface } from 'node:readline/promises';
 import type { Action, Channel, Delivery, Inputs, Outcome, Request } from '../model/action.ts';
 import { SwarmError } from '../model/errors.ts';
@@ -20,6 +19,7 @@ import { asOneOutcome } from './batch-outcome.ts';
 import { print, printError, printJson } from './print.ts';
 import { actorOf, type Flags, hasTerminal, openSwarm, readJournals } from './session.ts';
 import { requestMeant } from './shown-requests.ts';
+import { abortOnSignal, writeOrFail } from './waiting-output.ts';
 
 const { select } = await loadActions();
 
@@ -54,7 +54,7 @@ export async function runAction(action: Action, targets: string[], inputs: Input
       flags,
     );
   }
-  const printResult = (outcome: Outcome) => reportAndFlush(outcome, action.name, flags);
+  const printResult = (outcome: Outcome) => writeOrFail(process.stdout, () => report(outcome, action.name, flags));
   await report(
     await withChannel((channel) => perform(swarm, request, { ...channel, printResult })),
     action.name,
@@ -100,21 +100,17 @@ const commonRequest = (flags: Flags) => ({
   confirmed: flags.yes ? ('flag' as const) : undefined,
 });
 
-/** The first signal cancels the action, which then clears up after itself; a second one ends the process. */
 export async function withChannel(work: (channel: Channel) => Promise<Outcome>): Promise<Outcome> {
-  const controller = new AbortController();
-  const signals = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
-  const cancel = () => (controller.signal.aborted ? process.exit(1) : controller.abort());
-  for (const signal of signals) process.on(signal, cancel);
+  const { signal, stop } = abortOnSignal();
   try {
     return await work({
-      signal: controller.signal,
+      signal,
       output: (chunk) => void process.stderr.write(escapeControls(chunk)),
       progress: (step) => printError(`${step}...`),
-      ask: hasTerminal() ? (question) => ask(question, controller.signal) : undefined,
+      ask: hasTerminal() ? (question) => ask(question, signal) : undefined,
     });
   } finally {
-    for (const signal of signals) process.off(signal, cancel);
+    stop();
   }
 }
 
@@ -127,17 +123,6 @@ async function ask(question: string, signal: AbortSignal): Promise<boolean> {
   } finally {
     lines.close();
   }
-}
-
-/** Resolves once the system has taken the output, and rejects if its reader has gone. */
-async function reportAndFlush(outcome: Outcome, action: string, flags: Flags): Promise<void> {
-  // Other commands end quietly on a closed pipe. This one must live to leave the answer for the next wait.
-  for (const stream of [process.stdout, process.stderr]) stream.removeAllListeners('error').on('error', () => {});
-  const failure = once(process.stdout, 'error');
-  await report(outcome, action, flags);
-  const flushed = new Promise((resolve) => process.stdout.write('', resolve));
-  const error = await Promise.race([failure, flushed]);
-  if (error) throw error;
 }
 
 function describeDelivery({ told, note }: Delivery, line: string | undefined): string {

@@ -1,13 +1,15 @@
 /** Keeps small records of swarmtop's own as JSON files in its state folder. */
-import { readdirSync } from 'node:fs';
-import { join } from 'node:path';
+import { randomUUID } from 'node:crypto';
+import { linkSync, readdirSync, utimesSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import type * as z from 'zod/mini';
+import { errnoOf } from '../model/errors.ts';
 import { LIMITS } from '../model/limits.ts';
 import { readBytes } from './read-bytes.ts';
+import { tryStat } from './try-stat.ts';
 import { tryRemove, writePrivately } from './write-file.ts';
 
 const VERSION = 1;
-const ENDING = '.json';
 
 /**
  * A folder of records of one shape, each in a file of its own that only its user can read. A record that is damaged,
@@ -18,15 +20,17 @@ export class StateStore<Value extends object> {
     readonly folder: string,
     private readonly schema: z.ZodMiniType<Value>,
     private readonly byteLimit: number = LIMITS.smallFileBytes,
+    private readonly ending = '.json',
   ) {}
 
   pathOf(name: string): string {
-    return join(this.folder, `${name}${ENDING}`);
+    return join(this.folder, `${name}${this.ending}`);
   }
 
   names(): string[] {
     try {
-      return readdirSync(this.folder).flatMap((file) => (file.endsWith(ENDING) ? file.slice(0, -ENDING.length) : []));
+      const files = readdirSync(this.folder).filter((file) => file.endsWith(this.ending));
+      return files.map((file) => basename(file, this.ending));
     } catch {
       return [];
     }
@@ -58,6 +62,35 @@ export class StateStore<Value extends object> {
       return true;
     } catch {
       return false;
+    }
+  }
+
+  /** Writes a record, whole, unless it exists. Of any number of processes that try, exactly one gets `true`. */
+  create(name: string, value: Value): boolean {
+    const draft = `.${randomUUID()}`;
+    this.write(draft, value);
+    try {
+      linkSync(this.pathOf(draft), this.pathOf(name));
+      return true;
+    } catch (error) {
+      if (errnoOf(error) === 'EEXIST') return false;
+      throw error;
+    } finally {
+      this.remove(draft);
+    }
+  }
+
+  /** `null` for a record that does not exist. */
+  modifiedMs(name: string): number | null {
+    return tryStat(this.pathOf(name))?.mtimeMs ?? null;
+  }
+
+  /** Sets a record's time to now, which also wakes whoever watches it. */
+  touch(name: string): void {
+    try {
+      utimesSync(this.pathOf(name), new Date(), new Date());
+    } catch {
+      // The record has been removed.
     }
   }
 

@@ -7,9 +7,9 @@ import { SwarmError } from '../../model/errors.ts';
 import type { Plan } from '../../model/plan.ts';
 import { newMessage } from '../../model/records.ts';
 import { shorten } from '../../model/text.ts';
-import { Waiter } from '../shared/waiting/waiter.ts';
+import { Waiter, type WaitingJob } from '../shared/waiting/waiter.ts';
 import { type FileVersion, parseVersion } from '../shared/waiting/watched-file.ts';
-import type { Context, Job } from '../system.ts';
+import type { Context } from '../system.ts';
 import { describeMessage } from './describe.ts';
 import type { Draft } from './draft.ts';
 import { isReplyTo, ReplyFinder } from './find-reply.ts';
@@ -24,7 +24,7 @@ const DELETED = 'deleted';
 
 const findBoard = (folder: string) => boardPathAmong(folder, new FreshFiles().list(folder));
 
-export function waitForReply(job: Job, folder: string, draft: Draft, context: Context): Promise<Outcome> {
+export function waitForReply(job: WaitingJob, folder: string, draft: Draft, context: Context): Promise<Outcome> {
   const waiter = new Waiter(job, context, {
     folder,
     key: contentKey(draft),
@@ -59,7 +59,7 @@ export function waitForReply(job: Job, folder: string, draft: Draft, context: Co
 }
 
 /** Posts the question, unless an earlier run did and it is still on the board, answered there, or in a git stash. */
-async function putQuestion(job: Job, waiter: Waiter, folder: string, path: string, draft: Draft) {
+async function putQuestion(job: WaitingJob, waiter: Waiter, folder: string, path: string, draft: Draft) {
   const { earlier } = waiter;
   const isByGit = earlier !== null && (await waiter.isLeftByGit(path, (version) => messagesAbout(earlier.id, version)));
   if (isByGit && (await waiter.mayBeStashed())) return { id: earlier.id, isStashed: true, warnings: [] };
@@ -87,7 +87,7 @@ function resume({ postings }: FreshBoard, draft: Draft, earlierId: string | unde
 const noReply = (id: string): Outcome => ({ summary: `${id} was deleted with no reply`, json: null });
 
 /** The snapshot's message has the detail file too. It is missing only if the reply has already left the board. */
-function replyOutcome(job: Job, questionId: string, reply: Posting): Outcome {
+function replyOutcome(job: WaitingJob, questionId: string, reply: Posting): Outcome {
   const { source, messages } = job.view();
   const { id, from, to, type, summary, fields } = reply;
   const message =

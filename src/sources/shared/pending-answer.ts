@@ -1,10 +1,8 @@
 /** The side of a pending question that answers it. See `pending.ts` for the whole exchange. */
 import { setTimeout as sleep } from 'node:timers/promises';
-import { tryStat } from '../../files/try-stat.ts';
 import { SwarmError } from '../../model/errors.ts';
 import { SECOND } from '../../model/time.ts';
-import { isWaiting, type Pending, questionPath, settlementPath } from './pending.ts';
-import { readSettlement, settleOnce } from './pending-settlement.ts';
+import { isWaiting, type Pending, questionsIn, settlementsIn } from './pending.ts';
 
 const RECEIPT_WAIT_MS = 5 * SECOND;
 
@@ -13,20 +11,23 @@ export type AnswerFate = 'delivered' | 'lost' | 'unread';
 
 /** Gives the answer, and waits for the receipt. Throws a refusal if the question was settled or has gone. */
 export async function answerPending(pending: Pending, answer: unknown): Promise<AnswerFate> {
-  const path = settlementPath(pending);
-  if (!isStillAsked(pending) || !settleOnce(path, { state: 'answered', answer })) {
+  const { folder, id } = pending;
+  const settlements = settlementsIn(folder);
+  if (!isStillAsked(pending) || !settlements.create(id, { state: 'answered', answer })) {
     throw new SwarmError('refused', 'It has been answered already, or is no longer asked. Nothing was sent.');
   }
+  // The waiting process watches only its question, so this is what wakes it.
+  questionsIn(folder).touch(id);
   for (const deadline = Date.now() + RECEIPT_WAIT_MS; Date.now() < deadline; await sleep(20)) {
     // The receipt is written before the question goes, so these two are read in the opposite order.
     const isAsked = isStillAsked(pending);
-    if (readSettlement(path)?.state === 'delivered') return 'delivered';
+    if (settlements.read(id)?.state === 'delivered') return 'delivered';
     if (!isAsked) return 'lost';
   }
   return 'unread';
 }
 
-function isStillAsked(pending: Pending): boolean {
-  const stats = tryStat(questionPath(pending));
-  return stats !== null && isWaiting(pending.waiter, stats.mtimeMs);
+function isStillAsked({ folder, id, waiter }: Pending): boolean {
+  const touchedMs = questionsIn(folder).modifiedMs(id);
+  return touchedMs !== null && isWaiting(waiter, touchedMs);
 }

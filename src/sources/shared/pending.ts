@@ -8,7 +8,6 @@
  *
  * This file reads the questions. `pending-wait.ts` is the waiting side, and `pending-answer.ts` the answering side.
  */
-import { join } from 'node:path';
 import * as z from 'zod/mini';
 import type { Reader } from '../../files/reader.ts';
 import { StateStore } from '../../files/state-store.ts';
@@ -34,20 +33,24 @@ export type Pending = z.infer<typeof questionSchema> & { id: string; folder: str
 /** A question can hold a whole file that an agent wants to write. */
 export const questionsIn = (folder: string) => new StateStore(folder, questionSchema, LIMITS.fileBytes);
 
-export type Settlement = { state: 'answered'; answer: unknown } | { state: 'delivered' } | { state: 'withdrawn' };
+const settlementSchema = z.object({
+  state: z.enum(['answered', 'delivered', 'withdrawn']),
+  answer: z.optional(z.unknown()),
+});
 
-type Location = Pick<Pending, 'folder' | 'id'>;
-export const questionPath = ({ folder, id }: Location): string => join(folder, `${id}.json`);
-export const settlementPath = ({ folder, id }: Location): string => join(folder, `${id}.answer`);
+export const settlementsIn = (folder: string) => new StateStore(folder, settlementSchema, LIMITS.fileBytes, '.answer');
+
+export const removeQuestion = ({ folder, id }: Pending): void => questionsIn(folder).remove(id);
 
 /** The unanswered questions whose process still waits, oldest first. */
 export function readPending(reader: Reader, folder: string): Pending[] {
+  const questions = questionsIn(folder);
   const names = reader.list(folder).map(({ name }) => name);
   return names
     .flatMap((name) => /^([\w-]+)\.json$/.exec(name)?.[1] ?? [])
     .filter((id) => !names.includes(`${id}.answer`))
     .flatMap((id) => {
-      const loaded = reader.file(questionPath({ folder, id }), questionsIn(folder).parse);
+      const loaded = reader.file(questions.pathOf(id), questions.parse);
       return loaded?.value && isWaiting(loaded.value.waiter, loaded.modifiedMs) ? { id, folder, ...loaded.value } : [];
     })
     .sort((a, b) => a.since - b.since);

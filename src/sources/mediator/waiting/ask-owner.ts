@@ -6,9 +6,8 @@ import { graphOf } from '../../../model/graph.ts';
 import { isRecord } from '../../../model/json-value.ts';
 import type { Change, Plan } from '../../../model/plan.ts';
 import type { Task } from '../../../model/snapshot.ts';
-import { Waiter } from '../../shared/waiting/waiter.ts';
+import { Waiter, type WaitingJob } from '../../shared/waiting/waiter.ts';
 import { type FileVersion, parseVersion } from '../../shared/waiting/watched-file.ts';
-import type { Job } from '../../system.ts';
 import { claimAnswer, stopWaiting } from '../changes/answers.ts';
 import { commitPlan } from '../changes/commit-plan.ts';
 import { type AskedQuestion, planEscalation, type Question } from '../changes/escalate.ts';
@@ -21,7 +20,12 @@ import { DecisionFinder } from './find-decision.ts';
 
 type Commit = (plan: (context: PlanContext) => Plan) => Promise<Outcome & { change: Change }>;
 
-export async function askAndWait(job: Job, source: MediatorSource, task: Task, question: Question): Promise<Outcome> {
+export async function askAndWait(
+  job: WaitingJob,
+  source: MediatorSource,
+  task: Task,
+  question: Question,
+): Promise<Outcome> {
   const { id } = task;
   const { actor } = job;
   const { layout } = source;

@@ -2,14 +2,15 @@
 import { randomUUID } from 'node:crypto';
 import { closeSync, constants, openSync, readdirSync, utimesSync, writeFileSync } from 'node:fs';
 import { hostname } from 'node:os';
-import { join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import * as z from 'zod/mini';
 import { excludeOwnFiles } from '../../../files/git-repository.ts';
-import { readBytes, readRange } from '../../../files/read-bytes.ts';
+import { readRange } from '../../../files/read-bytes.ts';
 import type { Reader } from '../../../files/reader.ts';
+import { StateStore } from '../../../files/state-store.ts';
 import { tryStat } from '../../../files/try-stat.ts';
 import { createFile, tryRemove } from '../../../files/write-file.ts';
-import { isRecord, textOf } from '../../../model/json-value.ts';
 import { newProblem } from '../../../model/records.ts';
 import type { Problem } from '../../../model/snapshot.ts';
 import { SECOND } from '../../../model/time.ts';
@@ -23,22 +24,26 @@ const DEAD_MS = 6 * BEAT_MS;
 /** A waiter looks every few seconds, and may then have to wait for git or for the lock. */
 export const DELIVERY_PATIENCE_MS = 10 * SECOND;
 
-export interface MarkFields {
+const markSchema = z.object({
+  pid: z.int().check(z.positive()),
+  host: z.optional(z.string()),
   /** A fingerprint of the question. */
-  key: string;
+  key: z.string(),
   /** The question's id; `null` until it is in the files. */
-  id: string | null;
+  id: z.nullable(z.string()),
   /** Set while git has taken the question out of the files: a sentence that says who waits, and for what. */
-  displaced?: string;
+  displaced: z.optional(z.string()),
   /** Set with `displaced`: the branch that the question belongs to, and what its source needs to put it back. */
-  branch?: string;
-  details?: unknown;
+  branch: z.optional(z.string()),
+  details: z.optional(z.unknown()),
   /** Set just before the mark is removed, if the waiter has printed its answer. */
-  told?: true;
-}
+  told: z.optional(z.literal(true)),
+});
 
+export type MarkFields = Omit<z.infer<typeof markSchema>, 'pid' | 'host'>;
 export type LiveMark = MarkFields & { path: string };
 
+/** It writes its own file, because the store's are private and are replaced whole, which a listener would not see. */
 export class WaiterMark {
   private path: string | undefined;
   private text = '';
@@ -80,15 +85,9 @@ export class WaiterMark {
 
 function readMark(path: string): LiveMark | 'dead' | 'unreadable' {
   if (Math.abs(Date.now() - (tryStat(path)?.mtimeMs ?? 0)) > DEAD_MS) return 'dead';
-  try {
-    const mark: unknown = JSON.parse(readBytes(path, MOST_BYTES)?.toString() ?? '');
-    if (!isRecord(mark) || typeof mark.pid !== 'number' || mark.pid < 1) return 'unreadable';
-    if (mark.host === hostname() && !isRunning(mark.pid)) return 'dead';
-    const [displaced, branch] = [mark.displaced, mark.branch].map((value) => textOf(value) ?? undefined);
-    return { path, key: String(mark.key), id: textOf(mark.id), displaced, branch, details: mark.details };
-  } catch {
-    return 'unreadable';
-  }
+  const mark = new StateStore(dirname(path), markSchema, MOST_BYTES, '').read(basename(path));
+  if (!mark) return 'unreadable';
+  return mark.host === hostname() && !isRunning(mark.pid) ? 'dead' : { ...mark, path };
 }
 
 const namesIn = (folder: string) => (tryStat(folder) ? readdirSync(folder) : []);

@@ -1,8 +1,7 @@
 /**
- * Waits for the owner's answer to a question that is kept in the agents' files. A source puts its question in its files, names the few
- * files that could come to hold the answer, and says what each new version of them means. The rest is here.
+ * Waits for the answer to a question that is kept in the agents' files, where git can change it too. A source puts its
+ * question in its files, names the few files that could come to hold the answer, and says what each version of them means.
  */
-
 import { join } from 'node:path';
 import { findRepository } from '../../../files/git-repository.ts';
 import { StateStore } from '../../../files/state-store.ts';
@@ -15,8 +14,8 @@ import { CleanSentinel } from './clean-sentinel.ts';
 import { collectGarbage } from './collect-garbage.ts';
 import { GitActivity, type GitState } from './git-activity.ts';
 import { type QuestionNote, questionNoteSchema } from './question-note.ts';
+import { waitUntil } from './wait-until.ts';
 import { type MarkFields, removeDeadMarks, WaiterMark } from './waiter-marks.ts';
-import { Wakeups } from './wakeups.ts';
 import { type FileVersion, WatchedFile } from './watched-file.ts';
 
 export type QuestionStatus<Answer> =
@@ -24,6 +23,8 @@ export type QuestionStatus<Answer> =
   /** Git has taken the question out of the files, as a stash or a branch switch does. The wait goes on. */
   | { state: 'displaced' }
   | { state: 'answered'; answer: Answer };
+
+export type WaitingJob = Omit<Job, 'inputs'> & { inputs: { timeout?: number } };
 
 export interface WaiterOptions {
   /** The source's folder. */
@@ -40,7 +41,7 @@ export interface WaiterOptions {
   witness?: string;
 }
 
-/** Events make a waiter prompt; looking again this often makes it certain. A file that git took away has no events. */
+/** A file that git has taken away gives no event when it comes back, so it is looked for more often. */
 const POLL_MS = { open: 3 * SECOND, displaced: SECOND / 2 };
 
 export class Waiter {
@@ -60,7 +61,7 @@ export class Waiter {
   private readonly branches: (string | undefined)[];
 
   constructor(
-    private readonly job: Job,
+    private readonly job: WaitingJob,
     context: Context,
     private readonly options: WaiterOptions,
   ) {
@@ -136,42 +137,31 @@ export class Waiter {
     return this.branches.includes(branch);
   }
 
-  /**
-   * Checks at once, and whenever a watched file changes, until there is an answer. Throws on time-out or cancellation.
-   * `waiting` is the line to show once the wait has begun.
-   */
-  async until<Answer>(waiting: string, check: () => Promise<QuestionStatus<Answer>>): Promise<Answer> {
-    const { signal, inputs } = this.job;
-    const seconds = Number(inputs.timeout ?? Number.POSITIVE_INFINITY);
-    const deadline = performance.now() + seconds * SECOND;
-    // Git's folder is watched too, so that what git did a moment ago is not blamed for a person's next edit.
-    const gitFolders = this.git ? [this.git.repository.gitFolder] : [];
-    const wakeups = new Wakeups();
-    signal.addEventListener('abort', wakeups.wake);
-    let isFirstLook = true;
-    try {
-      while (!signal.aborted) {
-        wakeups.watch([...this.files.map(({ path }) => path), ...gitFolders]);
-        const branch = this.git?.state().branch;
+  /** Waits until `check` finds an answer. `waiting` is the line to show once the wait has begun. */
+  until<Answer>(waiting: string, check: () => Promise<QuestionStatus<Answer>>): Promise<Answer> {
+    const { job, git } = this;
+    let hasBegun = false;
+    return waitUntil<Answer>({
+      signal: job.signal,
+      timeout: job.inputs.timeout,
+      // Git's folder is watched too, so that what git did a moment ago is not blamed for a person's next edit.
+      paths: () => [...this.files.map(({ path }) => path), ...(git ? [git.repository.gitFolder] : [])],
+      look: async () => {
+        const branch = git?.state().branch;
         const status = await check();
-        if (status.state === 'answered') return status.answer;
+        if (status.state === 'answered') return status;
         if (status.state === 'open') this.rememberOpen(branch);
-        if (isFirstLook) {
-          this.job.forget();
+        if (!hasBegun) {
+          hasBegun = true;
+          job.forget();
           await collectGarbage();
-          this.job.progress(waiting);
+          job.progress(waiting);
         }
-        isFirstLook = false;
         this.setDisplaced(status.state === 'displaced');
-        if (this.git) this.sentinel.restore();
-        if (performance.now() >= deadline) throw new SwarmError('timeout', `No answer within ${seconds} s.`);
-        await wakeups.sleep(Math.min(POLL_MS[status.state], deadline - performance.now()));
-      }
-      throw new SwarmError('failed', 'The wait was interrupted.');
-    } finally {
-      signal.removeEventListener('abort', wakeups.wake);
-      wakeups.close();
-    }
+        if (git) this.sentinel.restore();
+        return { againInMs: POLL_MS[status.state] };
+      },
+    });
   }
 
   /** Prints the answer, and only then counts the agent as told. Throws if nobody reads this process's output any more. */

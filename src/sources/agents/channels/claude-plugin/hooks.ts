@@ -3,11 +3,10 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
-import { tryRemove } from '../../../../files/write-file.ts';
 import { SECOND } from '../../../../model/time.ts';
 import { isRunning } from '../../../../programs/is-running.ts';
 import { type ClaudeSession, claudeHome, parseSession } from '../../../shared/claude-sessions.ts';
-import { questionPath } from '../../../shared/pending.ts';
+import { removeQuestion } from '../../../shared/pending.ts';
 import { waitForAnswer } from '../../../shared/pending-wait.ts';
 import type { Context } from '../../../system.ts';
 import { type HookRequest, isOpenIn } from './permission-request.ts';
@@ -81,7 +80,7 @@ function sessionOf({ context, pid }: HookCall): ClaudeSession | null {
 /** Waits in the background for the agent's next prompt. It takes over from the hook that waited before it. */
 async function awaitPrompt({ pid, context, signal, print }: HookCall): Promise<void> {
   const folder = pluginFolders(context.stateFolder).prompts;
-  for (const earlier of pendingOfSession(pid, folder)) tryRemove(questionPath(earlier));
+  for (const earlier of pendingOfSession(pid, folder)) removeQuestion(earlier);
   await waitForAnswer({
     folder,
     idPrefix: String(pid),
@@ -100,5 +99,5 @@ async function withdrawRequest({ input, pid, context }: HookCall): Promise<void>
       question.tool === input.tool_name &&
       isDeepStrictEqual(question.input, input.tool_input),
   );
-  if (ran) tryRemove(questionPath(ran));
+  if (ran) removeQuestion(ran);
 }
