@@ -13,6 +13,7 @@ import { Keymap } from './input/keymap.ts';
 import { frameWasDrawn, handleInput } from './input/machine.ts';
 import { createUi, showSnapshot } from './session.ts';
 import { takesText } from './state/mode.ts';
+import { BetweenKeys } from './terminal/between-keys.ts';
 import type { InputEvent } from './terminal/input.ts';
 import { Pacer } from './terminal/pacer.ts';
 import { Screen } from './terminal/screen.ts';
@@ -49,6 +50,7 @@ class TerminalDashboard implements Shell {
   private readonly terminal: Terminal;
   private readonly painter: Painter;
   private readonly screen = new Screen();
+  private readonly betweenKeys = new BetweenKeys();
   private readonly pacer = new Pacer(
     () => this.render(),
     (output) => this.terminal.write(output),
@@ -95,6 +97,7 @@ class TerminalDashboard implements Shell {
         showSnapshot(this.ui, snapshot);
         this.updateTitle();
       },
+      schedule: this.betweenKeys.schedule,
       onNewItems: (items) => announce(items, swarm.context, terminal),
     });
 
@@ -174,6 +177,7 @@ class TerminalDashboard implements Shell {
     if (event.type === 'background') return this.followBackground(event.light);
     this.ui.timeline.ownerIsHere(this.swarm.context.now());
     handleInput(this.ui, event);
+    this.betweenKeys.keyWasHandled();
   };
 
   private followBackground(isLight: boolean): void {

@@ -16,7 +16,11 @@ const REST_FACTOR = 20;
 const LONGEST_REST_MS = 700;
 
 /** Keeps the swarm current, and hands over each new snapshot. Returns what stops it. */
-export function goLive(swarm: Swarm, onSnapshot: (snapshot: Snapshot) => void): () => void {
+export function goLive(
+  swarm: Swarm,
+  onSnapshot: (snapshot: Snapshot) => void,
+  schedule = (read: () => void) => read(),
+): () => void {
   const started = new Map<OpenSource, (() => void) | undefined>();
   let watching = new Map<string, OpenSource[]>();
   let timer: NodeJS.Timeout | undefined;
@@ -55,6 +59,7 @@ export function goLive(swarm: Swarm, onSnapshot: (snapshot: Snapshot) => void): 
   };
 
   const refresh = () => {
+    if (stopped) return;
     const start = performance.now();
     timer = undefined;
     onSnapshot(swarm.snapshot);
@@ -65,7 +70,7 @@ export function goLive(swarm: Swarm, onSnapshot: (snapshot: Snapshot) => void): 
     if (unsettled.length > 0) setTimeout(() => swarm.changed(...unsettled), 50).unref();
   };
   const unsubscribe = swarm.subscribe(() => {
-    timer ??= setTimeout(refresh, Math.max(GATHER_MS, restUntil - performance.now()));
+    timer ??= setTimeout(() => schedule(refresh), Math.max(GATHER_MS, restUntil - performance.now()));
   });
 
   const refreshTimer = new RefreshTimer(swarm, watcher, async (due) => {

@@ -30,7 +30,7 @@ export class RefreshTimer {
     this.timer = this.after(LIVELY.beat);
   }
 
-  /** For a change that the pulse itself asked for, which is no sign of life. */
+  /** For a change that this timer itself asked for, which must not quicken its pace. */
   quietly(change: () => void): void {
     this.isQuiet = true;
     change();
