@@ -4,6 +4,7 @@ import { LIMITS } from '../../model/limits.ts';
 import { type Edit, isRefusal, type Plan, refuse } from '../../model/plan.ts';
 import { shorten } from '../../model/text.ts';
 import { OWNER } from '../../model/vocabulary.ts';
+import { freeName } from '../shared/free-name.ts';
 import { type DeliveryListener, liveMarks } from '../shared/waiting/waiter-marks.ts';
 import { listMessages } from './describe.ts';
 import type { Draft } from './draft.ts';
@@ -42,8 +43,7 @@ export function planPost(board: FreshBoard, draft: Draft, reserved: readonly str
   const fields = { ...draft.fields };
   const edits: Edit[] = [];
   if (whole !== null) {
-    let name = `${id}.md`;
-    for (let count = 2; board.names.includes(name); count++) name = `${id}-${count}.md`;
+    const name = `${freeName(id, (stem) => board.names.includes(`${stem}.md`))}.md`;
     fields.detail = `${BOARD_FOLDER}/${name}`;
     edits.push({ op: 'write', path: join(board.folder, name), text: `${whole}\n`, limit: LIMITS.smallFileBytes });
   }

@@ -1,4 +1,4 @@
-/** Whether the owner has ruled on the result in `candidate.md`. The file stays afterwards, so only the log can tell. */
+/** Whether the owner has accepted or rejected the result in `candidate.md`. The file stays afterwards, so only the log can tell. */
 import type { Loaded } from '../../files/reader.ts';
 import { MINUTE, SECOND } from '../../model/time.ts';
 import { trueTime, type WrittenTime, zoneShift } from '../../model/time-zones.ts';

@@ -6,7 +6,10 @@ import type { TaskFile } from './formats/task-file.ts';
 
 const dated = new WeakMap<Loaded<TaskFile>, Loaded<TaskFile>>();
 
-/** Applies only while the undo is the file's last change. It gives the same object for as long as the file and its date stay the same. */
+/**
+ * Gives a task its earlier time back, if an undo was the last change to its file. The result is the same object for as
+ * long as the file and that time stay the same.
+ */
 export function withAgeBeforeUndo(log: Log, loaded: Loaded<TaskFile>): Loaded<TaskFile> {
   const undone = log.restored.size > 0 ? log.restored.get(loaded.value.id) : undefined;
   if (undone?.status !== loaded.value.status || zoneShift(undone.at, loaded.modifiedMs) === null) return loaded;

@@ -12,6 +12,7 @@ import { type Plan, refuse } from '../../../model/plan.ts';
 import { localTime } from '../../../model/time.ts';
 import { defineHandler } from '../../handler.ts';
 import { list, optional } from '../../inputs.ts';
+import { freeName } from '../../shared/free-name.ts';
 import type { Context } from '../../system.ts';
 import { QUEUE } from '../file-names.ts';
 import { parseQueue } from '../formats/queue.ts';
@@ -50,7 +51,7 @@ async function restoreQueue(job: ChatJob, { folder, context }: ChatSource, names
   if (corrupt && isSound(corrupt)) throw new SwarmError('refused', `${path} is sound; there is nothing to restore.`);
   const text = replacement(names, folder, context);
   const { order } = parseQueue(text);
-  const kept = corrupt && freeName(folder, context.now());
+  const kept = corrupt && freeName(`${path}.corrupt-${localTime(context.now(), 'yyyyMMdd-HHmmss')}`, tryStat);
   if (kept && !job.dryRun) keep(kept, corrupt);
   try {
     return await job.commit((files): Plan => {
@@ -93,13 +94,6 @@ function isSound(bytes: Buffer): boolean {
   } catch {
     return false;
   }
-}
-
-function freeName(folder: string, now: number): string {
-  const stem = join(folder, `${QUEUE}.corrupt-${localTime(now, 'yyyyMMdd-HHmmss')}`);
-  let path = stem;
-  for (let count = 2; tryStat(path); count++) path = `${stem}-${count}`;
-  return path;
 }
 
 function keep(path: string, bytes: Buffer): void {

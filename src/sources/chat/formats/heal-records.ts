@@ -1,31 +1,27 @@
 /** What the last heal of each member did. It keeps a member from being woken twice in one silence. */
 import { join } from 'node:path';
+import * as z from 'zod/mini';
 import type { FreshFiles } from '../../../files/fresh.ts';
-import { isRecord, textOf } from '../../../model/json-value.ts';
 import type { Edit } from '../../../model/plan.ts';
 import { HEALS } from '../file-names.ts';
 import { sameName } from '../names.ts';
 
-export interface HealRecord {
-  name: string;
-  atMs: number;
+const healSchema = z.object({
+  name: z.string(),
+  atMs: z.number().check(z.positive(), z.lt(1e14)),
   /** Why the wake did not get through; `null` if it did. */
-  failure: string | null;
+  failure: z.catch(z.nullable(z.string()), null),
   /** The member's `last_write` at the time, as the queue spelt it. */
-  lastWrite: string | null;
-}
+  lastWrite: z.catch(z.nullable(z.string()), null),
+});
+const fileSchema = z.object({ version: z.literal(1), heals: z.array(z.unknown()) });
+
+export type HealRecord = z.infer<typeof healSchema>;
 
 /** Only swarmtop writes this file, so a damaged one counts as empty and the next heal replaces it. */
 export function parseHeals(text: string): HealRecord[] {
   try {
-    const file: unknown = JSON.parse(text);
-    const heals = isRecord(file) && file.version === 1 && Array.isArray(file.heals) ? file.heals : [];
-    return heals.filter(isRecord).flatMap(({ name, atMs, failure, lastWrite }) => {
-      const isValid = typeof name === 'string' && typeof atMs === 'number' && atMs > 0 && atMs < 1e14;
-      return isValid
-        ? { name, atMs, failure: typeof failure === 'string' ? failure : null, lastWrite: textOf(lastWrite) }
-        : [];
-    });
+    return fileSchema.parse(JSON.parse(text)).heals.flatMap((heal) => healSchema.safeParse(heal).data ?? []);
   } catch {
     return [];
   }

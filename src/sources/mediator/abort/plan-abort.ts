@@ -3,6 +3,7 @@ import { UnreadableFile } from '../../../files/fresh.ts';
 import { type Edit, isRefusal, type Plan } from '../../../model/plan.ts';
 import { listSome, plural } from '../../../model/text.ts';
 import { localTime } from '../../../model/time.ts';
+import { freeName } from '../../shared/free-name.ts';
 import { answerEdits } from '../changes/answers.ts';
 import { freshTask, indexEdits, logEdit, modeEdit, type PlanContext, rowOf } from '../changes/plan-context.ts';
 import { abortReport } from '../formats/abort-report.ts';
@@ -37,7 +38,7 @@ export function planAbort(context: PlanContext, workspaces: Workspaces): Plan {
     answerEdits(context, id, { user_decision: 'abort' }, { status: after, attempts }),
   );
   const warnings = unreadable.size > 0 ? [`Left alone, being unreadable: ${listSome([...unreadable], 20)}.`] : [];
-  const report = freeName(context);
+  const report = newReportPath(context);
   const left = { ...workspaces, notes: [...workspaces.notes, ...warnings] };
   const running = tasks.filter(({ after }) => after === 'in_progress').map(({ id }) => id);
   const name = report.slice(team.layout.project.length + 1);
@@ -65,10 +66,7 @@ export function planAbort(context: PlanContext, workspaces: Workspaces): Plan {
   };
 }
 
-function freeName({ files, team, now }: PlanContext): string {
-  for (let count = 1; ; count++) {
-    const stamp = `${localTime(now, "yyyyMMdd'T'HHmmss")}${count > 1 ? `-${count}` : ''}`;
-    const path = join(team.layout.team, `abort-report-${stamp}.md`);
-    if (files.text(path) === null) return path;
-  }
+function newReportPath({ files, team, now }: PlanContext): string {
+  const stem = join(team.layout.team, `abort-report-${localTime(now, "yyyyMMdd'T'HHmmss")}`);
+  return `${freeName(stem, (name) => files.text(`${name}.md`) !== null)}.md`;
 }

@@ -4,6 +4,7 @@ import { type Edit, type Plan, refuse } from '../../../model/plan.ts';
 import { toIso } from '../../../model/time.ts';
 import {
   type Answer,
+  type AskedQuestion,
   type Decision,
   type Escalation,
   escalationText,
@@ -11,7 +12,6 @@ import {
 } from '../formats/escalation-file.ts';
 import { logLine } from '../formats/log-file.ts';
 import { isUndelivered } from '../waiting/delivery-state.ts';
-import type { AskedQuestion } from './escalate.ts';
 import type { PlanContext } from './plan-context.ts';
 
 type WaitingProcess = Escalation['waiter'];

@@ -4,8 +4,9 @@ import type { Task } from '../../../model/snapshot.ts';
 import { shorten } from '../../../model/text.ts';
 import { localTime, toIso } from '../../../model/time.ts';
 import { isFinished, OWNER } from '../../../model/vocabulary.ts';
+import { freeName } from '../../shared/free-name.ts';
 import { setFields } from '../formats/edit-fields.ts';
-import { type Escalation, escalationText, parseEscalation } from '../formats/escalation-file.ts';
+import { type AskedQuestion, type Escalation, escalationText, parseEscalation } from '../formats/escalation-file.ts';
 import { slugOf } from '../layout.ts';
 import type { StoredEscalation } from '../read.ts';
 import { transitionRefusal } from '../transitions.ts';
@@ -27,13 +28,6 @@ export interface Question {
   waiter: Escalation['waiter'];
   /** Git made the task's file as it is now, so its state answers no earlier question. */
   isTaskByGit?: boolean;
-}
-
-/** The change's `memo`: the escalation that a waiter is to watch. */
-export interface AskedQuestion {
-  path: string;
-  taskPath: string;
-  escalation: Escalation;
 }
 
 const LONGEST_ERROR = 8000;
@@ -81,12 +75,15 @@ function planOwedAnswer(
 }
 
 function planNewQuestion(context: PlanContext, fresh: FreshTask, question: Question): Plan {
-  const { team, now } = context;
+  const { files, team, now } = context;
   const { task, file } = fresh;
   const refusal = transitionRefusal('escalate', task, context.view.tasks);
   if (refusal !== null) return refuse(refusal);
-  const { name, path } = freeName(context, task.id);
-  const change = storing(context, fresh, path, {
+  const pathOf = (name: string) => join(team.layout.escalations, `${name}.json`);
+  const listed = new Set(files.list(team.layout.escalations));
+  const isTaken = (name: string) => listed.has(`${name}.json`) || files.text(pathOf(name)) !== null;
+  const name = freeName(`${localTime(now, "yyyyMMdd'T'HHmmss")}-${slugOf(task.id)}`, isTaken);
+  const change = storing(context, fresh, pathOf(name), {
     version: 1,
     id: name,
     number: (team.escalations.get(task.id)?.escalation.number ?? 0) + 1,
@@ -134,13 +131,4 @@ function isStillOwed({ decision, attempts, agent_name }: Escalation, task: Task)
   if (decision) return status === decision.left.status && task.attempts === decision.left.attempts;
   if (status === 'failed') return agent === agent_name && task.attempts === attempts;
   return status !== 'in_progress' || agent === OWNER;
-}
-
-function freeName({ files, team, now }: PlanContext, id: string): { name: string; path: string } {
-  const taken = new Set(files.list(team.layout.escalations));
-  for (let count = 1; ; count++) {
-    const name = `${localTime(now, "yyyyMMdd'T'HHmmss")}-${slugOf(id)}${count > 1 ? `-${count}` : ''}`;
-    const path = join(team.layout.escalations, `${name}.json`);
-    if (!taken.has(`${name}.json`) && files.text(path) === null) return { name, path };
-  }
 }

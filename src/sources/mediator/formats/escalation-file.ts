@@ -1,48 +1,59 @@
 /** `escalations/<id>.json`: a question to the owner and, in time, its answer. The format is our own. */
+import * as z from 'zod/mini';
 import { ParseError } from '../../../model/errors.ts';
 import type { Reason } from '../vocabulary.ts';
 
-const DECISIONS = ['retry', 'swap_agent', 'skip', 'user_takeover', 'abort'] as const;
+const maybeText = z.nullable(z.string());
+/** A field that may be missing or wrong without making the file unusable. */
+const unchecked = <Value>() => z.catch(z.custom<Value>(), undefined as Value);
 
-export interface Answer {
-  user_decision: (typeof DECISIONS)[number];
-  new_agent?: string;
-  note?: string;
-}
-
-export interface Decision {
-  answer: Answer;
-  at: string;
+const decisionSchema = z.object({
+  answer: z.object({
+    user_decision: z.enum(['retry', 'swap_agent', 'skip', 'user_takeover', 'abort']),
+    new_agent: z.optional(unchecked<string>()),
+    note: z.optional(unchecked<string>()),
+  }),
+  at: unchecked<string>(),
   /** The task as the decision left it. Once it has moved on from there, a failure is a new question. */
-  left: { status: string | null; attempts: number | null };
-}
+  left: z.object({ status: unchecked<string | null>(), attempts: unchecked<number | null>() }),
+});
 
-export interface Escalation {
-  version: 1;
-  id: string;
+const escalationSchema = z.object({
+  version: z.literal(1),
+  id: z.string(),
   /** Counts up for each task. Only a task's latest escalation can still be answered. */
-  number: number;
-  kind: 'escalate';
-  task_id: string;
-  agent_name: string | null;
-  reason: Reason;
-  attempts: number;
-  last_error: string | null;
-  files_scope: string[];
-  context: { project_dir: string; mode: string | null; kind: string | null };
-  created_at: string;
+  number: z.int(),
+  kind: unchecked<'escalate'>(),
+  task_id: z.string(),
+  agent_name: maybeText,
+  reason: z.custom<Reason>((reason) => typeof reason === 'string'),
+  attempts: unchecked<number>(),
+  last_error: maybeText,
+  files_scope: unchecked<string[]>(),
+  context: unchecked<{ project_dir: string; mode: string | null; kind: string | null }>(),
+  created_at: z.string().check(z.refine((time) => /^\d{4}-.*Z$/.test(time) && Date.parse(time) >= 0)),
   /** How many abort reports there were. One more means that the run was aborted, by whatever program. */
-  abort_reports: number;
-  waiter: { pid: number; host: string; name?: string } | null;
-  decision: Decision | null;
-  delivered_at: string | null;
-}
+  abort_reports: unchecked<number>(),
+  waiter: z.nullable(
+    z.object({ pid: z.int().check(z.positive()), host: unchecked<string>(), name: z.nullish(z.string()) }),
+  ),
+  decision: z.nullable(decisionSchema),
+  delivered_at: maybeText,
+});
+
+export type Escalation = z.infer<typeof escalationSchema>;
+export type Decision = z.infer<typeof decisionSchema>;
+export type Answer = Decision['answer'];
+
+/** The escalation that a waiter watches. Its note and its mark keep a copy, in case git takes the file away. */
+export const askedSchema = z.object({ path: z.string(), taskPath: z.string(), escalation: escalationSchema });
+export type AskedQuestion = z.infer<typeof askedSchema>;
 
 const REMEDY = 'Delete it: the task stays failed, and can be escalated again.';
-const isText = (value: unknown) => typeof value === 'string';
 
+/** Gives the value as it is stored, so that writing it back keeps the fields that this version does not know. */
 export function parseEscalation(text: string): Escalation {
-  let stored: Partial<Escalation> | null;
+  let stored: Escalation;
   try {
     stored = JSON.parse(text);
   } catch {
@@ -51,24 +62,9 @@ export function parseEscalation(text: string): Escalation {
   if (typeof stored?.version === 'number' && stored.version > 1) {
     throw new ParseError(null, `the escalation has version ${stored.version}; this swarmtop reads 1`, 'Upgrade it.');
   }
-  const { decision, waiter } = stored ?? {};
-  const checks = {
-    version: stored?.version === 1,
-    id: isText(stored?.id),
-    number: Number.isSafeInteger(stored?.number),
-    task_id: isText(stored?.task_id),
-    agent_name: stored?.agent_name === null || isText(stored?.agent_name),
-    reason: isText(stored?.reason),
-    last_error: stored?.last_error === null || isText(stored?.last_error),
-    created_at: /^\d{4}-.*Z$/.test(String(stored?.created_at)) && Date.parse(String(stored?.created_at)) >= 0,
-    waiter: waiter === null || (Number.isInteger(waiter?.pid) && Number(waiter?.pid) > 0 && isText(waiter?.name ?? '')),
-    decision:
-      decision === null || (DECISIONS.some((each) => each === decision?.answer?.user_decision) && decision?.left),
-    delivered_at: stored?.delivered_at === null || isText(stored?.delivered_at),
-  };
-  const [wrong] = Object.entries(checks).find(([, holds]) => !holds) ?? [];
-  if (wrong) throw new ParseError(null, `the escalation's ${wrong} is missing or wrong`, REMEDY);
-  return stored as Escalation;
+  const [issue] = escalationSchema.safeParse(stored).error?.issues ?? [];
+  if (!issue) return stored;
+  throw new ParseError(null, `the escalation's ${String(issue.path[0] ?? 'version')} is missing or wrong`, REMEDY);
 }
 
 export const escalationText = (escalation: Escalation): string => `${JSON.stringify(escalation, null, 2)}\n`;

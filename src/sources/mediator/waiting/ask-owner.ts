@@ -3,16 +3,15 @@
 import type { Outcome } from '../../../model/action.ts';
 import { fingerprint } from '../../../model/fingerprint.ts';
 import { graphOf } from '../../../model/graph.ts';
-import { isRecord } from '../../../model/json-value.ts';
 import type { Change, Plan } from '../../../model/plan.ts';
 import type { Task } from '../../../model/snapshot.ts';
 import { Waiter, type WaitingJob } from '../../shared/waiting/waiter.ts';
 import { type FileVersion, parseVersion } from '../../shared/waiting/watched-file.ts';
 import { claimAnswer, stopWaiting } from '../changes/answers.ts';
 import { commitPlan } from '../changes/commit-plan.ts';
-import { type AskedQuestion, planEscalation, type Question } from '../changes/escalate.ts';
+import { planEscalation, type Question } from '../changes/escalate.ts';
 import type { PlanContext } from '../changes/plan-context.ts';
-import { type Answer, parseEscalation } from '../formats/escalation-file.ts';
+import { type Answer, type AskedQuestion, askedSchema } from '../formats/escalation-file.ts';
 import { parseTaskFile } from '../formats/task-file.ts';
 import type { MediatorSource } from '../source.ts';
 import { readEscalation } from './delivery-state.ts';
@@ -70,7 +69,7 @@ export async function askAndWait(
 async function putQuestion(waiter: Waiter, commit: Commit, id: string, question: Question, taskPath: string | null) {
   const isTaskByGit =
     taskPath !== null && (await waiter.isLeftByGit(taskPath, (version) => decidingFields(version, taskPath)));
-  const earlier = earlierQuestion(waiter);
+  const earlier = askedSchema.safeParse(waiter.earlier?.details).data;
   const stored = earlier && readEscalation(earlier.path);
   if (earlier && (!stored || (isTaskByGit && !stored.decision)) && (await waiter.mayBeStashed())) {
     return { asked: earlier, isStashed: true, warnings: [] };
@@ -82,20 +81,6 @@ async function putQuestion(waiter: Waiter, commit: Commit, id: string, question:
 function decidingFields(version: FileVersion, path: string) {
   const task = parseVersion(version, (text) => parseTaskFile(text, path));
   return [task?.status, task?.owner];
-}
-
-function earlierQuestion({ earlier }: Waiter): AskedQuestion | null {
-  const details = earlier?.details;
-  if (!isRecord(details) || typeof details.path !== 'string' || typeof details.taskPath !== 'string') return null;
-  try {
-    return {
-      path: details.path,
-      taskPath: details.taskPath,
-      escalation: parseEscalation(JSON.stringify(details.escalation)),
-    };
-  } catch {
-    return null;
-  }
 }
 
 function describeAnswer({ user_decision, new_agent, note }: Answer): string {

@@ -7,11 +7,10 @@ import { FreshFiles, UnreadableFile } from '../../../files/fresh.ts';
 import { branchAt } from '../../../files/git-repository.ts';
 import { tryStat } from '../../../files/try-stat.ts';
 import type { Delivery } from '../../../model/action.ts';
-import { isRecord } from '../../../model/json-value.ts';
 import type { Change } from '../../../model/plan.ts';
 import { isRunning } from '../../../programs/is-running.ts';
 import { DELIVERY_PATIENCE_MS, liveMarks } from '../../shared/waiting/waiter-marks.ts';
-import { type Escalation, parseEscalation } from '../formats/escalation-file.ts';
+import { askedSchema, type Escalation, parseEscalation } from '../formats/escalation-file.ts';
 import type { Layout } from '../layout.ts';
 
 /** Whether a process may be blocked on an escalation. One on another machine cannot be checked, so it counts. */
@@ -43,13 +42,10 @@ export function displacedEscalations(layout: Layout): Map<string, { path: string
   const marks = liveMarks(layout.team).filter(({ displaced, branch }) => displaced && branch === branchAt(layout.team));
   return new Map(
     marks.flatMap(({ details }) => {
-      try {
-        const escalation = parseEscalation(JSON.stringify(isRecord(details) && details.escalation));
-        const path = join(layout.escalations, `${basename(escalation.id)}.json`);
-        return tryStat(path) ? [] : [[escalation.task_id, { path, escalation }] as const];
-      } catch {
-        return [];
-      }
+      const escalation = askedSchema.safeParse(details).data?.escalation;
+      if (!escalation) return [];
+      const path = join(layout.escalations, `${basename(escalation.id)}.json`);
+      return tryStat(path) ? [] : [[escalation.task_id, { path, escalation }] as const];
     }),
   );
 }

@@ -5,8 +5,13 @@ import { FreshFiles } from '../../../files/fresh.ts';
 import { OWNER } from '../../../model/vocabulary.ts';
 import type { QuestionStatus, Waiter } from '../../shared/waiting/waiter.ts';
 import { type FileVersion, parseVersion, type WatchedFile } from '../../shared/waiting/watched-file.ts';
-import type { AskedQuestion } from '../changes/escalate.ts';
-import { type Answer, type Decision, type Escalation, parseEscalation } from '../formats/escalation-file.ts';
+import {
+  type Answer,
+  type AskedQuestion,
+  type Decision,
+  type Escalation,
+  parseEscalation,
+} from '../formats/escalation-file.ts';
 import { parseTaskFile, type TaskFile } from '../formats/task-file.ts';
 import { isAbortReport, type Layout } from '../layout.ts';
 

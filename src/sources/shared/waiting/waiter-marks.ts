@@ -19,7 +19,7 @@ import { isRunning } from '../../../programs/is-running.ts';
 const PREFIX = '.swarmtop-wait-';
 const MOST_BYTES = 256 * 1024;
 const BEAT_MS = 5 * SECOND;
-/** A process on another machine can only be judged by its beat. */
+/** A waiter on another machine counts as dead once it has not touched its mark for this long. */
 const DEAD_MS = 6 * BEAT_MS;
 /** A waiter looks every few seconds, and may then have to wait for git or for the lock. */
 export const DELIVERY_PATIENCE_MS = 10 * SECOND;
@@ -118,7 +118,7 @@ export function displacedQuestionProblems(source: string, folder: string, reader
 
 /**
  * Lets whoever gives an answer learn whether a waiter printed it. It holds the marks open, so that it can still read
- * a waiter's last word after the waiter has removed its mark. Create it before the answer is written.
+ * `told` after the waiter has removed its mark. Create it before the answer is written.
  */
 export class DeliveryListener {
   private readonly open = new Map<string, number>();
