@@ -192,6 +192,14 @@ export class Swarm {
     for (const listener of this.listeners) listener();
   }
 
+  /** Lets go of all that has been read. Whatever is needed later is read again. */
+  forget(): void {
+    for (const source of this.sources) source.forget();
+    this.snapshotViews = [];
+    this.tasks = [];
+    this.changed(...this.sources);
+  }
+
   /** The listener is called for every hint of a change, so it should only schedule work. */
   subscribe(listener: () => void): () => void {
     this.listeners.add(listener);

@@ -71,10 +71,7 @@ export function createJob(
         plan,
         committed: ({ change }) => change,
       }).finally(() => swarm.changed(open)),
-    forget() {
-      for (const source of swarm.sources) source.forget();
-      swarm.changed(...swarm.sources);
-    },
+    forget: () => swarm.forget(),
     record(summary, id) {
       const final = 'it was not a change to local files';
       if (!request.dryRun) recordChange(swarm, request, open.view.source, { subject: id ?? null, summary, final });
