@@ -11,7 +11,6 @@ const choiceSchema = z.object({
 
 const questionSchema = z.object({
   text: z.string(),
-  /** Empty for a question whose choices the screen does not show yet. */
   choices: z.array(choiceSchema),
   /** Whether several choices may be picked. */
   multiple: z.boolean(),
@@ -29,7 +28,7 @@ export const agentRequestSchema = z.object({
   text: z.string(),
   /** In the program's order: choice number 1 is the first. With several questions, those of the first open one. */
   choices: z.array(choiceSchema),
-  /** The questions that are still open, for the type `question`. */
+  /** For the type `question`: those that can be read in full. A screen shows one of a set at a time. */
   questions: z.array(questionSchema).optional(),
   /** Set when the pane is too small to show all of the request. */
   partial: z.boolean().optional(),

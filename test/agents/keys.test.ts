@@ -2,13 +2,14 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { paneContent } from '../../src/programs/tmux-pane.ts';
+import { parseAnswers } from '../../src/sources/agents/choices.ts';
 import { answerRequest } from '../../src/sources/agents/keys/answer-request.ts';
 import { choiceNamed } from '../../src/sources/agents/keys/choose.ts';
 import { sendPrompt } from '../../src/sources/agents/keys/send-prompt.ts';
 import { knownPrograms } from '../../src/sources/agents/programs/index.ts';
 import { readScreen } from '../../src/sources/agents/screen/read-screen.ts';
 
-const [claude, codex] = knownPrograms({ tmux: { enabled: true } });
+const [claude, codex, gemini] = knownPrograms({ tmux: { enabled: true } });
 const captured = (name) =>
   readFileSync(new URL(`../fixtures/screens/${name}.ansi`, import.meta.url), 'utf8').replace(/^.*\n/, '');
 const requestIn = (program, screen) => readScreen(program, paneContent(screen, ''), null).request;
@@ -75,6 +76,21 @@ test.each([
   await expect(answerRequest(pane, claude, requestIn(claude, captured(seen)), answer, null)).rejects.toMatchObject(
     REFUSED,
   );
+  expect(pane.sent).toEqual([]);
+});
+
+test.each([
+  [claude, 'claude-question-in-field'],
+  [codex, 'codex-question'],
+  [gemini, 'gemini-question'],
+])('set of questions %#: an answer to one that is not shown yet is refused', async (program, name) => {
+  const pane = aPane(captured(name));
+  const request = requestIn(program, captured(name));
+  const both = { is: 'answers', answers: [{ choices: [0] }, { text: 'yes' }] };
+
+  expect(request.text).toContain('Still to come');
+  expect(parseAnswers(request, ['1', 'yes'])).toMatchObject(REFUSED);
+  await expect(answerRequest(pane, program, request, both, null)).rejects.toMatchObject(REFUSED);
   expect(pane.sent).toEqual([]);
 });
 

@@ -119,14 +119,16 @@ describe('a known program', () => {
     expect(request.summary).toBe('Run touch one.txt (for pruner)');
   });
 
-  test('the later questions of a set are listed by name', () => {
-    expect(captured('gemini-question').request.questions).toMatchObject([
+  test('the later questions of a set are named, and are no part of what can be answered', () => {
+    const { text, questions } = captured('gemini-question').request;
+
+    expect(text).toContain('Still to come: Logs');
+    expect(questions).toMatchObject([
       {
         choices: [{ label: 'Memory', description: 'About Memory' }, { label: 'Disk' }],
         multiple: false,
         freeText: true,
       },
-      { text: 'Logs', choices: [] },
     ]);
   });
 

@@ -50,7 +50,8 @@ test("Claude Code's two questions take a choice and a typed answer", async () =>
   await screen.shows('Which database?', '2 SQLite');
   await pressUntil(screen, 'a', '[Answer');
   await screen.press('2');
-  await screen.shows('1 North');
+  // The first prompt stays open until its answer has been delivered.
+  await screen.shows('Delivered', '1 North');
   await pressUntil(screen, 'a', '[Answer');
   await screen.paste('Wherever is cheapest');
   await screen.press('Enter');

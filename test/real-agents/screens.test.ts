@@ -98,7 +98,7 @@ describe.each(PROGRAM_NAMES)('%s', (name) => {
   });
 
   test.each(SIZES)('questions are answered by choice and in words, at $columns columns', async (size) => {
-    const { agent, owner } = await anOwnedAgent(name, { ...size, planMode: name === 'codex' });
+    const { agent, owner, machine } = await anOwnedAgent(name, { ...size, planMode: name === 'codex' });
     const modelGot = (pattern: RegExp) => expect(lastSent(agent)).toMatch(pattern);
 
     await owner.send('Ask one', ask(QUEUE), say('First.'));
@@ -109,15 +109,21 @@ describe.each(PROGRAM_NAMES)('%s', (name) => {
     modelGot(/Disk/);
 
     await owner.send('Ask two', ask(QUEUE, LOGS), say('Second.'));
-    const two = await owner.asks({ questions: [{ text: QUEUE.question }, {}] });
-    await owner.answer(two, answers({ text: '2 queues, 1 each' }, { text: 'plain TEXT' }));
+    await owner.answer(await owner.asks({ summary: QUEUE.question }), answers({ text: '2 queues, 1 each' }));
+    await owner.answer(await owner.asks({ summary: LOGS.question }), answers({ choices: [1] }));
     await owner.isReady('Second.');
     modelGot(/2 queues, 1 each/);
     modelGot(/Plain text/);
 
-    await owner.send('One by one', ask(QUEUE, LOGS), say('Third.'));
-    await owner.answer(await owner.asks({ summary: QUEUE.question }), answers({ choices: [0] }));
-    await owner.answer(await owner.asks({ summary: LOGS.question, questions: [{}] }), answers({ choices: [0] }));
+    await owner.send('By command', ask(QUEUE, LOGS), say('Third.'));
+    await owner.asks({ summary: QUEUE.question });
+    const answer = async (...words) => (await machine.scratch.run('inbox', 'answer', name, ...words)).code;
+    const listed = () => machine.scratch.json('inbox', 'list');
+    await expect.poll(listed, { timeout: 45_000 }).toMatchObject([{ request: { summary: QUEUE.question } }]);
+    // The second question is answered neither with the first, nor before it has been listed.
+    expect([await answer('Memory', 'Plain text'), await answer('Memory'), await answer('2')]).toEqual([3, 0, 3]);
+    await expect.poll(listed, { timeout: 45_000 }).toMatchObject([{ request: { summary: LOGS.question } }]);
+    expect(await answer('JSON')).toBe(0);
     await owner.isReady('Third.');
     modelGot(/Memory/);
     modelGot(/JSON/);
@@ -137,15 +143,14 @@ describe.each(PROGRAM_NAMES)('%s', (name) => {
     expect(lastSent(agent)).toMatch(/Lint, Unit/);
 
     await owner.send('Later page', ask(QUEUE, CHECKS), say('Second.'));
-    await owner.answer(await owner.asks({ summary: QUEUE.question }), answers({ choices: [1] }, { text: 'types, 3' }));
+    await owner.answer(await owner.asks({ summary: QUEUE.question }), answers({ choices: [1] }));
+    await owner.answer(await owner.asks({ summary: CHECKS.question }), answers({ choices: [1, 2] }));
     await owner.isReady('Second.');
     expect(lastSent(agent)).toMatch(/Types, Unit/);
 
     await owner.send('Words', ask(CHECKS, QUEUE), say('Third.'));
-    await owner.answer(
-      await owner.asks({ summary: CHECKS.question }),
-      answers({ text: 'only 1 fuzzer' }, { text: '2' }),
-    );
+    await owner.answer(await owner.asks({ summary: CHECKS.question }), answers({ text: 'only 1 fuzzer' }));
+    await owner.answer(await owner.asks({ summary: QUEUE.question }), answers({ choices: [1] }));
     await owner.isReady('Third.');
     expect(lastSent(agent)).toMatch(/only 1 fuzzer.*Disk/);
   });

@@ -21,7 +21,7 @@ export const notAChoice = (text: string, choices: readonly RequestChoice[]): str
   );
 
 /** A menu that is no question is one question that takes one choice. */
-const questionsOf = (request: AgentRequest): RequestQuestion[] =>
+export const questionsOf = (request: AgentRequest): RequestQuestion[] =>
   request.questions ?? [{ text: request.summary, choices: request.choices, multiple: false, freeText: false }];
 
 export type Answers = Extract<Answer, { is: 'answers' }>;
@@ -30,8 +30,9 @@ export type Answers = Extract<Answer, { is: 'answers' }>;
 export function parseAnswers(request: AgentRequest, words: readonly string[]): Answers | Refusal {
   const questions = questionsOf(request);
   if (words.length > questions.length) {
-    const counts = `It has ${plural(questions.length, 'question')}, and ${words.length} answers were given`;
-    return refuse(`${counts}. Put an answer of several words in quotes. Nothing was sent.`);
+    const counts = `It shows ${plural(questions.length, 'question')}, and ${words.length} answers were given`;
+    const advice = 'Put an answer of several words in quotes, and answer a later question once it is shown';
+    return refuse(`${counts}. ${advice}. Nothing was sent.`);
   }
   const answers: QuestionAnswer[] = [];
   for (const [index, question] of questions.slice(0, words.length).entries()) {

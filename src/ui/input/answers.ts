@@ -15,16 +15,8 @@ export type AnswerStep =
 const BLANK = { cursor: null, picked: [], text: textField() } satisfies Partial<AnswersField>;
 
 export function answersField(input: Input, request: AgentRequest): AnswersField {
-  const all = request.questions ?? [{ text: '', choices: request.choices, multiple: false, freeText: false }];
-  // A later question whose choices the agent has not shown yet comes back as an item of its own.
-  const unseen = all.findIndex(({ choices }, index) => index > 0 && choices.length === 0);
-  return withCursor({
-    kind: 'answers',
-    input,
-    questions: unseen === -1 ? all : all.slice(0, unseen),
-    answers: [],
-    ...BLANK,
-  });
+  const questions = request.questions ?? [{ text: '', choices: request.choices, multiple: false, freeText: false }];
+  return withCursor({ kind: 'answers', input, questions, answers: [], ...BLANK });
 }
 
 export const currentQuestion = ({ questions, answers }: AnswersField): RequestQuestion | undefined =>

@@ -1,13 +1,14 @@
 /** Answering the request that the owner saw, and no other. */
 import type { AgentRequest, Answer, QuestionAnswer, Receipt } from '../../../model/agent-request.ts';
 import { SwarmError } from '../../../model/errors.ts';
-import { oneLine, plural } from '../../../model/text.ts';
+import { oneLine } from '../../../model/text.ts';
 import { PaneClosed } from '../../../programs/tmux-pane.ts';
+import { questionsOf } from '../choices.ts';
 import type { PaneAccess } from '../pane.ts';
 import type { AgentProgram } from '../programs/index.ts';
 import { choiceRows, type Dialog, type DialogRow } from '../screen/dialog.ts';
 import type { Inspection } from '../screen/read-screen.ts';
-import { answerQuestions, misfit } from './answer-questions.ts';
+import { answerQuestion, misfit } from './answer-question.ts';
 import { pickByTrial } from './answer-unknown.ts';
 import { describeState, KEYS, Keyboard, Stopped, stoppedReceipt } from './keyboard.ts';
 import { MenuKeys } from './menu-keys.ts';
@@ -78,17 +79,12 @@ async function giveAnswers(
   dialog: Dialog,
   answers: readonly QuestionAnswer[],
 ): Promise<Receipt> {
-  const { summary: text, choices } = dialog.request;
-  const questions = dialog.request.questions ?? [{ text, choices, multiple: false, freeText: false }];
+  const [question] = questionsOf(dialog.request);
   const [first] = answers;
-  if (!first || !questions[0] || answers.length > questions.length) {
-    throw refuse(
-      `The request has ${plural(questions.length, 'open question')}, and got ${plural(answers.length, 'answer')}.`,
-    );
-  }
-  const problem = misfit(questions[0], first);
+  if (!first || !question || answers.length > 1) throw new Stopped('a pane shows one question, which takes one answer');
+  const problem = misfit(question, first);
   if (problem) throw new Stopped(problem);
-  if (dialog.form && !dialog.form.isReview) return gone(await answerQuestions(keyboard, dialog, answers));
+  if (dialog.form && !dialog.form.isReview) return gone(await answerQuestion(keyboard, dialog, question, first));
   if ('text' in first) return typeLine(keyboard, view, oneLine(first.text));
   const row = listedRows(dialog)[first.choices[0] ?? -1];
   if (!row) throw new Stopped('the request has no such choice');

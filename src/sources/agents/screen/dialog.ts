@@ -1,5 +1,5 @@
 /** A request as a screen shows it, together with what is needed to answer it by keys. */
-import type { AgentRequest, RequestChoice, RequestQuestion } from '../../../model/agent-request.ts';
+import type { AgentRequest, RequestChoice } from '../../../model/agent-request.ts';
 import { oneLine, shorten } from '../../../model/text.ts';
 import { effectOf, withoutShortcut } from './effects.ts';
 import { joinWrapped } from './lines.ts';
@@ -100,16 +100,14 @@ export interface QuestionPage {
   partial?: boolean;
 }
 
+/** The request is the one question on this page. Each later one becomes a request of its own once it is shown. */
 export function questionDialog(rule: string, { text, rows, later, formId, freeText, partial }: QuestionPage): Dialog {
   const multiple = rows.some((row) => row.ticked !== undefined);
-  const questions: RequestQuestion[] = [
-    { text, choices: choicesOf(rows), multiple, freeText },
-    ...later.map((name) => ({ text: name, choices: [], multiple: false, freeText: true })),
-  ];
+  const questions = [{ text, choices: choicesOf(rows), multiple, freeText }];
   const whole = later.length === 0 ? text : `${text}\n\nStill to come: ${later.join(', ')}`;
   return {
     ...menuDialog(rule, { type: 'question', summary: text, text: whole, questions, partial }, rows),
-    form: { id: formId, open: questions.length, isReview: false },
+    form: { id: formId, open: later.length + 1, isReview: false },
   };
 }
 
