@@ -29,25 +29,28 @@ const namesOwner = (name: string | undefined) => !name?.trim() || ['owner', OWNE
 
 const AGENT_VARIABLES = AGENT_PROGRAMS.flatMap(({ variables }) => variables);
 
-export function actorOf(flags: Flags): Actor {
+/** Who acts, as far as the flags and the environment say. */
+function namedActor(flags: Flags): Actor {
   const { env } = process;
   const given = (flags.as ?? env.SWARMTOP_AS)?.trim();
   if (flags.as?.trim() === '') throw new SwarmError('usage', '--as needs a name.');
   const isOwner = namesOwner(given);
   const agentVariable = namesOwner(env.SWARMTOP_AS) ? AGENT_VARIABLES.find((name) => env[name]) : 'SWARMTOP_AS';
-  return {
-    name: given && !isOwner ? given : OWNER,
-    isOwner,
-    isCertain: Boolean(given) || hasTerminal(),
-    agentVariable,
-  };
+  return { name: given && !isOwner ? given : OWNER, isOwner, isCertain: Boolean(given), agentVariable };
+}
+
+/** Asking for the terminal loads Node's stream and network modules, so a command that only reads does not call this. */
+export function actorOf(flags: Flags): Actor {
+  const actor = namedActor(flags);
+  return { ...actor, isCertain: actor.isCertain || hasTerminal() };
 }
 
 /** The options that the flags give. The swarm follows running agents into their projects only where asked to. */
 export async function openSwarm(flags: Flags, options: OpenOptions = {}): Promise<Swarm> {
   const { dir: folders, host: hosts, source, project, readOnly, dryRun } = flags;
+  const { isOwner, agentVariable } = namedActor(flags);
   // An agent's own commands must keep to its own project, whatever else runs on the machine.
-  const isOwners = actorOf(flags).isOwner && actorOf(flags).agentVariable === undefined;
+  const isOwners = isOwner && agentVariable === undefined;
   const namesOtherProject =
     project !== undefined || /^\w+-/.test(source ?? '') || /^\w+-[^:]*:/.test(options.ref ?? '');
   const followsAgents = namesOtherProject || (isOwners && options.followsAgents);

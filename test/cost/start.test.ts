@@ -14,9 +14,9 @@ import { join } from 'node:path';
 import stringWidth from 'string-width';
 import { expect, test } from 'vitest';
 import { ONE_COLUMN } from '../../scripts/bundle-plugins.js';
-import { openDashboard } from '../support/dashboard.ts';
+import { inTerminal, openDashboard } from '../support/dashboard.ts';
 import { shopFiles } from '../support/mediator-files.ts';
-import { aScratch, ROOT } from '../support/scratch.ts';
+import { aScratch, BIN, ROOT } from '../support/scratch.ts';
 
 /** The real launcher, in front of a bundle that prints one word. */
 function anInstall() {
@@ -100,9 +100,11 @@ function listingModules(scratch) {
 test('the status line loads nothing for processes, terminals or the network', async () => {
   const scratch = aScratch(shopFiles());
   const { node, loaded } = listingModules(scratch);
-  expect((await scratch.start(['status', '--line'], { node }).ended).stdout).toContain('1 needs you');
+  const screen = inTerminal(scratch, process.execPath, [...node, BIN, 'status', '--line']);
+  await screen.ended;
+  await screen.shows('1 needs you');
   expect(loaded()).toContain('fs');
-  expect(loaded().filter((name) => ['child_process', 'crypto', 'http', 'tty'].includes(name))).toEqual([]);
+  expect(loaded().filter((name) => ['child_process', 'crypto', 'http', 'stream', 'tty'].includes(name))).toEqual([]);
 });
 
 test('a dashboard of files loads no HTTP client', async () => {
