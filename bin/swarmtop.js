@@ -9,7 +9,8 @@ const path = join(__dirname, '../dist/main.js');
 function readBundle() {
   try {
     const fd = openSync(path, 'r');
-    const bundle = { path, stats: fstatSync(fd), source: readFileSync(fd, 'utf8') };
+    // The build makes sure that the bundle is ASCII, and this reads it with no decoding and no second copy.
+    const bundle = { path, stats: fstatSync(fd), source: readFileSync(fd, 'latin1') };
     closeSync(fd);
     return bundle;
   } catch (error) {

@@ -41,6 +41,7 @@ const { metafile, outputFiles } = await build({
 const source = outputFiles.find(({ path }) => path.endsWith('.js')).text;
 // Parsing it fails the build if anything that only a module may hold is left.
 new Script(source, { filename: 'dist/main.js' });
+if (/\P{ASCII}/u.test(source)) throw new Error('bin/swarmtop.js reads the bundle as ASCII, and it is not.');
 
 rmSync(dist, { recursive: true, force: true });
 mkdirSync(dist);
