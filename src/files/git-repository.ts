@@ -28,14 +28,19 @@ function readText(path: string): string {
 /** The repository whose working tree holds `path`, once links are followed. The path need not exist. */
 export function findRepository(path: string): Repository | null {
   for (let root = realPath(path); ; root = dirname(root)) {
-    const dotGit = join(root, '.git');
-    // In a linked worktree or a submodule, `.git` is a file that names the real folder.
-    const gitFolder = resolve(root, /^gitdir: (.+)/.exec(readText(dotGit))?.[1] ?? dotGit);
-    if (tryStat(join(gitFolder, 'HEAD'))) {
-      return { root, gitFolder, commonFolder: resolve(gitFolder, readText(join(gitFolder, 'commondir')).trim()) };
-    }
-    if (dirname(root) === root) return null;
+    const repository = repositoryAt(root);
+    if (repository || dirname(root) === root) return repository;
   }
+}
+
+function repositoryAt(root: string): Repository | null {
+  const dotGit = join(root, '.git');
+  const stats = tryStat(dotGit);
+  if (!stats) return null;
+  // In a linked worktree or a submodule, `.git` is a file that names the real folder.
+  const gitFolder = stats.isFile() ? resolve(root, /^gitdir: (.+)/.exec(readText(dotGit))?.[1] ?? dotGit) : dotGit;
+  if (!tryStat(join(gitFolder, 'HEAD'))) return null;
+  return { root, gitFolder, commonFolder: resolve(gitFolder, readText(join(gitFolder, 'commondir')).trim()) };
 }
 
 /** The name of the branch that is checked out, or the commit's id if none is. */
