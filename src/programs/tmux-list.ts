@@ -41,6 +41,7 @@ const FORMATS = {
   serverStartedAt: '#{start_time}',
   inView: '#{&&:#{window_active_clients},#{?window_zoomed_flag,#{pane_active},1}}',
 };
+const FIELD_NAMES = Object.keys(FORMATS);
 const FIELD_END = `${MARK}f`;
 const ROW_END = `${MARK}e`;
 const LIST = ['list-panes', '-a', '-F', Object.values(FORMATS).join(FIELD_END) + ROW_END];
@@ -60,12 +61,21 @@ export async function listPanes(server: TmuxServer): Promise<PaneList> {
 
 function parseRow(row: string): ListedPane | null {
   const values = row.split(FIELD_END);
-  const named = Object.keys(FORMATS).map((name, index) => [name, values[index] ?? '']);
-  const fields = Object.fromEntries(named) as Record<keyof typeof FORMATS, string>;
-  const { dead, inView, pid, activeAt, serverStartedAt, ...texts } = fields;
-  if (!/^%\d+$/.test(texts.id) || dead === '1') return null;
-  const times = { activeAt: Number(activeAt) * 1000, serverStartedAt: Number(serverStartedAt) * 1000 };
-  return { ...texts, ...times, pid: Number(pid), isInView: inView === '1' };
+  const field = (name: keyof typeof FORMATS) => values[FIELD_NAMES.indexOf(name)] ?? '';
+  if (!/^%\d+$/.test(field('id')) || field('dead') === '1') return null;
+  return {
+    id: field('id'),
+    position: field('position'),
+    title: field('title'),
+    folder: field('folder'),
+    command: field('command'),
+    pid: Number(field('pid')),
+    terminal: field('terminal'),
+    tag: field('tag'),
+    activeAt: Number(field('activeAt')) * 1000,
+    serverStartedAt: Number(field('serverStartedAt')) * 1000,
+    isInView: field('inView') === '1',
+  };
 }
 
 /** tmux refuses a call of more than 16 KB or, from 3.7, 1,000 words. */

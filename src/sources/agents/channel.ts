@@ -38,6 +38,8 @@ export interface ProgramChannel {
    * Where two channels report one process, the one that `openChannels` lists first is believed.
    */
   look(): Promise<ProgramReport[]>;
+  /** A dashboard or `watch` looks at once when a file changes in one of these, which need not exist yet. */
+  folders?: readonly string[];
   /** For a dashboard or `watch`: calls `changed` when a look would find something new. Returns what stops it. */
   start?(changed: () => void): () => void;
 }

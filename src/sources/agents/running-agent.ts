@@ -1,10 +1,7 @@
 /** One running agent, as a look at the panes and the programs' channels found it. */
-import { basename } from 'node:path';
-import { branchAt } from '../../files/git-repository.ts';
-import { projectAt } from '../../files/project.ts';
 import { fingerprint } from '../../model/fingerprint.ts';
-import { SECOND } from '../../model/time.ts';
 import type { AgentMemory } from './agent-memory.ts';
+import type { Checkout } from './checkouts.ts';
 import type { Match } from './match-panes.ts';
 import type { Sighting } from './sightings.ts';
 import { type Conclusion, conclude, type Status } from './status.ts';
@@ -19,8 +16,6 @@ export interface RunningAgent extends Sighting, Conclusion {
   folder: string;
   project: string;
   branch: string | null;
-  /** When the branch was read. */
-  locatedAt: number;
   /** When its state began, where that is known. */
   since: number | null;
   /** Names the turn that it has finished, if the owner has not seen that turn. */
@@ -34,9 +29,6 @@ export interface Link {
   by: Match['by'];
 }
 
-/** A checkout prints nothing in the pane of an agent that sits in the same folder. */
-const BRANCH_REFRESH_MS = 15 * SECOND;
-
 const SUSPENDED: Conclusion = {
   status: { state: 'unknown', reason: 'suspended; `fg` in its pane resumes it' },
   report: null,
@@ -46,38 +38,34 @@ const SUSPENDED: Conclusion = {
 export function describeAgent(
   sighting: Sighting,
   links: Link[],
+  { folder, project, branch }: Checkout,
   memory: AgentMemory,
   earlier?: RunningAgent,
 ): RunningAgent {
-  const { pane, reports } = sighting;
+  const { identity, pane, reports } = sighting;
   const [firstReport] = reports;
-  const key = fingerprint(sighting.identity);
+  const key = earlier?.key ?? fingerprint(identity);
   const program = pane?.running?.program.name ?? firstReport?.program ?? null;
-  const location = locate(firstReport?.folder || pane?.folder || '/', earlier);
   const conclusion = pane?.running?.isSuspended ? SUSPENDED : conclude(reports, pane?.screen ?? null);
   const status = withRequestId(sighting, conclusion.status, key, memory);
+  // Every look builds this for every agent, and spreading objects into it took a fifth of a look's own time.
   return {
-    ...sighting,
-    ...location,
+    identity,
+    pane,
+    reports,
+    folder,
+    project,
+    branch,
     key,
-    id: idOf(sighting, program, location.project, key),
+    id: idOf(sighting, program, project, key),
     program,
     pid: firstReport?.pid ?? pane?.running?.pid ?? null,
     status,
     report: conclusion.report,
     since: sinceOf(sighting, status, earlier),
-    unseenTurn: unseenTurnOf({ ...sighting, status, key }, memory),
+    unseenTurn: unseenTurnOf(sighting, status, key, memory),
     links,
   };
-}
-
-function locate(folder: string, earlier: RunningAgent | undefined) {
-  const now = performance.now();
-  if (earlier?.folder === folder && now - earlier.locatedAt < BRANCH_REFRESH_MS) {
-    return { folder, project: earlier.project, branch: earlier.branch, locatedAt: earlier.locatedAt };
-  }
-  const branch = branchAt(folder)?.replace(/^([\da-f]{7})[\da-f]{33,}$/, '$1') ?? null;
-  return { folder, project: projectAt(folder)?.name ?? (basename(folder) || '/'), branch, locatedAt: now };
 }
 
 /**
@@ -118,10 +106,7 @@ function sinceOf({ pane, reports }: Sighting, status: Status, earlier: RunningAg
 export const requestIdOf = (status: Status): string | undefined =>
   status.state === 'asking' ? status.request?.id : undefined;
 
-function unseenTurnOf(
-  { status, reports, pane, key }: Sighting & Pick<RunningAgent, 'status' | 'key'>,
-  memory: AgentMemory,
-): string | null {
+function unseenTurnOf({ pane, reports }: Sighting, status: Status, key: string, memory: AgentMemory): string | null {
   if (status.state === 'working' || status.state === 'asking') memory.forgetSeen(key);
   if (status.state !== 'idle' || !status.hasFinishedTurn) return null;
   const endedAt = reports.findLast(({ state, since }) => state === 'idle' && since !== null)?.since;

@@ -1,4 +1,5 @@
 /** The source of running agents. It lists those that no team does, and lays the rest over their teams' entries. */
+import { FolderWatcher } from '../../files/watch.ts';
 import type { Receipt } from '../../model/agent-request.ts';
 import { SwarmError } from '../../model/errors.ts';
 import { withHolds } from '../../model/inbox.ts';
@@ -14,6 +15,8 @@ import { AgentTracker, withDeclared } from './tracker.ts';
 
 /** Each look starts a process for each tmux server, so it is frequent only while there is an agent to watch. */
 const LOOK_EVERY_MS = { withAgents: 1.25 * SECOND, without: 5 * SECOND };
+/** A program writes several files or messages for one change of state, and one look serves them all. */
+const GATHER_MS = 50;
 
 export const open = (location: SourceLocation, id: string, context: Context) =>
   new RunningAgents(location.path, id, context);
@@ -66,15 +69,21 @@ export class RunningAgents implements Source, AgentObserver {
       clearTimeout(timer);
       if (!isStopped) timer = setTimeout(look, delayMs).unref();
     };
+    const changed = () => lookSoon(GATHER_MS);
+    const { channels } = this.tracker;
+    const watcher = new FolderWatcher({ changed, reset() {} }, false);
+    const folders = new Set(channels.flatMap(({ folders = [] }) => folders));
     const look = async () => {
+      watcher.keep(folders);
       await live.lookAtAgents();
       lookSoon(this.tracker.agents.length > 0 ? LOOK_EVERY_MS.withAgents : LOOK_EVERY_MS.without);
     };
-    const stops = this.tracker.channels.map((channel) => channel.start?.(() => lookSoon(50)));
+    const stops = channels.map((channel) => channel.start?.(changed));
     lookSoon(0);
     return () => {
       isStopped = true;
       clearTimeout(timer);
+      watcher.close();
       for (const stop of stops) stop?.();
     };
   }
@@ -131,10 +140,8 @@ export class RunningAgents implements Source, AgentObserver {
   lookAgain(expired?: RunningAgent): Promise<void> {
     const look = this.looking.then(async () => {
       if (expired?.pane) this.tracker.scanner.expire(expired.pane.key);
-      await this.tracker.look(
-        this.swarm.views().filter(({ source }) => source.id !== this.id),
-        this.swarm.sourcesAround,
-      );
+      const views = () => this.swarm.views().filter(({ source }) => source.id !== this.id);
+      await this.tracker.look({ views, sourcesAround: this.swarm.sourcesAround });
       const shown = this.summary();
       if (shown === this.shown) return;
       this.shown = shown;

@@ -1,11 +1,12 @@
 /** Keeps the list of running agents current, from the user's tmux panes and the programs' own channels. */
-import { isWithin, projectAt } from '../../files/project.ts';
+import { isWithin } from '../../files/project.ts';
 import type { Agent, SourceInfo, View } from '../../model/snapshot.ts';
 import { MINUTE } from '../../model/time.ts';
 import type { Context, ObservedSwarm } from '../system.ts';
 import type { AgentMemory } from './agent-memory.ts';
 import type { ProgramChannel } from './channel.ts';
 import { openChannels } from './channels/index.ts';
+import { Checkouts } from './checkouts.ts';
 import { agentsDeclaredByPanes, isSwarmtop, type Match, matchPanes } from './match-panes.ts';
 import { type Pane, PaneScanner } from './pane-scanner.ts';
 import { describeAgent, type Link, type RunningAgent } from './running-agent.ts';
@@ -21,7 +22,7 @@ export class AgentTracker {
   declared: Agent[] = [];
   readonly scanner: PaneScanner;
   readonly channels: readonly ProgramChannel[];
-  private readonly roots = new Map<string, string>();
+  private readonly checkouts = new Checkouts();
 
   constructor(
     private readonly context: Context,
@@ -31,18 +32,18 @@ export class AgentTracker {
     this.channels = openChannels(context);
   }
 
-  /** `views` are the other sources', whose agents may be among those that run. */
-  async look(views: readonly View[], sourcesAround: ObservedSwarm['sourcesAround']): Promise<void> {
+  /** `swarm.views` gives the other sources, whose agents may be among those that run. */
+  async look(swarm: Pick<ObservedSwarm, 'views' | 'sourcesAround'>): Promise<void> {
     const allPanes = await this.scanner.scan();
-    const projects = { sourcesAround, rootOf: (source: SourceInfo) => this.rootOf(source) };
+    const reports = await this.hearChannels();
+    // Asking for a view may read its source, and with nothing running there is nobody to match to its agents.
+    const views = allPanes.length + reports.length > 0 ? swarm.views() : [];
+    const projects = { ...swarm, rootOf: ({ path }: SourceInfo) => this.checkouts.at(path).root };
     const declared = views.flatMap((view) => agentsDeclaredByPanes(view, allPanes, projects));
     const teams = views.map((view) => withDeclared(view, declared));
     const matches = matchPanes(teams, allPanes, projects);
     const matched = new Set([...matches.values()].map(({ pane }) => pane));
-    const [reports] = await Promise.all([
-      this.hearChannels(),
-      this.scanner.readScreens(allPanes.filter((pane) => matched.has(pane) || this.holdsAgent(pane))),
-    ]);
+    await this.scanner.readScreens(allPanes.filter((pane) => matched.has(pane) || this.holdsAgent(pane)));
     // A program's own report also shows an agent in a pane whose process was not recognised.
     const isReported = (pane: Pane) => reports.some(({ pid }) => hasPane(pid, pane));
     const panes = allPanes.filter(
@@ -51,9 +52,9 @@ export class AgentTracker {
     const earlier = new Map(this.agents.map((agent) => [agent.identity, agent]));
     const running = gatherSightings(panes, reports).flatMap((sighting) => {
       const links = linksOf(sighting, matches, teams);
-      const folder = sighting.reports[0]?.folder ?? sighting.pane?.folder ?? '';
+      const folder = sighting.reports[0]?.folder || sighting.pane?.folder || '/';
       if (links.length === 0 && !this.isInScope(folder)) return [];
-      return describeAgent(sighting, links, this.memory, earlier.get(sighting.identity));
+      return describeAgent(sighting, links, this.checkouts.at(folder), this.memory, earlier.get(sighting.identity));
     });
     this.agents = withUniqueIds([...running, ...goneAmong(this.agents, running)]);
     this.declared = declared;
@@ -67,12 +68,6 @@ export class AgentTracker {
 
   private isInScope(folder: string): boolean {
     return this.context.scope?.some((outer) => isWithin(folder, outer)) ?? true;
-  }
-
-  private rootOf({ path }: SourceInfo): string {
-    const root = this.roots.get(path) ?? projectAt(path)?.root ?? path;
-    this.roots.set(path, root);
-    return root;
   }
 
   private async hearChannels(): Promise<Report[]> {

@@ -2,7 +2,6 @@
 import { join } from 'node:path';
 import type { ProgramChannel, ProgramReport, ReportedState } from '../channel.ts';
 import type { LiveClaudeSessions, LiveSession } from './live-claude-sessions.ts';
-import { watchFolders } from './watch-folders.ts';
 
 export function claudeRecordChannel(sessions: LiveClaudeSessions): ProgramChannel {
   const reportOf = (session: LiveSession): ProgramReport[] => {
@@ -14,7 +13,7 @@ export function claudeRecordChannel(sessions: LiveClaudeSessions): ProgramChanne
   return {
     name: "Claude Code's session record",
     look: async () => (await sessions.read()).flatMap(reportOf),
-    start: (changed) => watchFolders([sessions.folder], changed),
+    folders: [sessions.folder],
   };
 }
 

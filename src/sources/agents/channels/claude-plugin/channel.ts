@@ -10,7 +10,6 @@ import type { Context } from '../../../system.ts';
 import type { ProgramChannel, ProgramReport, ReportedState } from '../../channel.ts';
 import { identityOf } from '../claude-record.ts';
 import type { LiveClaudeSessions, LiveSession } from '../live-claude-sessions.ts';
-import { watchFolders } from '../watch-folders.ts';
 import { isOpenIn, requestOf } from './permission-request.ts';
 import { belongsTo, pluginFolders } from './state-folders.ts';
 
@@ -73,11 +72,7 @@ export function claudePluginChannel(context: Context, sessions: LiveClaudeSessio
     });
   }
 
-  return {
-    name: "swarmtop's plugin for Claude Code",
-    look,
-    start: (changed) => watchFolders([folders.requests, folders.turns], changed),
-  };
+  return { name: "swarmtop's plugin for Claude Code", look, folders: [folders.requests, folders.turns] };
 }
 
 function parseEndedTurn(text: string): EndedTurn {

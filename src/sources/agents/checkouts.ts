@@ -1,0 +1,38 @@
+import { basename } from 'node:path';
+import { branchAt } from '../../files/git-repository.ts';
+import { projectAt } from '../../files/project.ts';
+import { SECOND } from '../../model/time.ts';
+
+export interface Checkout {
+  folder: string;
+  /** The name and the top folder of its project. Outside git they are the folder's own. */
+  project: string;
+  root: string;
+  /** A detached commit is given by its short id. */
+  branch: string | null;
+}
+
+/** Switching branch prints nothing in the pane of an agent that sits in the same folder, so it is read by the clock. */
+const REFRESH_MS = 15 * SECOND;
+
+/** The project and branch of the folders that agents work in. Agents that share a folder share one reading. */
+export class Checkouts {
+  private readonly known = new Map<string, Checkout>();
+  private expiresAt = 0;
+
+  at(folder: string): Checkout {
+    if (performance.now() >= this.expiresAt) {
+      this.known.clear();
+      this.expiresAt = performance.now() + REFRESH_MS;
+    }
+    const checkout = this.known.get(folder) ?? readCheckout(folder);
+    this.known.set(folder, checkout);
+    return checkout;
+  }
+}
+
+function readCheckout(folder: string): Checkout {
+  const { name, root } = projectAt(folder) ?? { name: basename(folder) || '/', root: folder };
+  const branch = branchAt(folder)?.replace(/^([\da-f]{7})[\da-f]{33,}$/, '$1') ?? null;
+  return { folder, project: name, root, branch };
+}
