@@ -1,6 +1,7 @@
 /** A handler is one action of one system: its inputs, what it offers to do, and how it does it. */
 import type { Action, Inputs, Offer, Outcome, Selection } from '../model/action.ts';
 import { type ErrorCode, SwarmError } from '../model/errors.ts';
+import type { Task, View } from '../model/snapshot.ts';
 import { describeInputs, type InputShape, type InputsOf, parseInputs, parseInputsSoFar } from './inputs.ts';
 import type { Job, Source } from './system.ts';
 
@@ -27,6 +28,8 @@ interface Behaviour<Declared extends Declaration, Opened extends Source> {
   offer(selection: Targeted<Declared>, inputs: Partial<InputsOf<Declared['inputs']>>): Offer;
   /** `source` is what the system's `open` returned. */
   run(job: JobFor<Declared>, source: Opened): Promise<Outcome>;
+  /** Tasks that no pane lists, but that this action's command may name. */
+  unlistedTasks?(view: View): Task[];
 }
 
 /** A handler as the swarm calls it, with inputs that have not been checked yet. */
@@ -36,6 +39,7 @@ export interface Handler<Opened extends Source = Source> {
   checkInputs(inputs: Inputs): void;
   offer(selection: Selection): Offer;
   run(job: Job, selection: Selection, source: Opened): Promise<Outcome>;
+  unlistedTasks?(view: View): Task[];
 }
 
 /** Gives what a rule returned, or throws its refusal. It lets `offer` and `run` share one rule. */
@@ -57,6 +61,7 @@ export function defineHandler<const Declared extends Declaration, Opened extends
   const targeted = (selection: Selection) => selection as Targeted<Declared>;
   return {
     action: { ...declaration, inputs: describeInputs(shape) },
+    unlistedTasks: behaviour.unlistedTasks,
     checkInputs: (inputs) => void parseInputs(shape, inputs),
     offer: (selection) => behaviour.offer(targeted(selection), parseInputsSoFar(shape, selection.inputs ?? {})),
     run: (job, selection, source) =>

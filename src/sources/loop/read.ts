@@ -34,6 +34,7 @@ export function readingOf(
   const details: LoopDetails = {
     ...{ teams, repository, branch, gateCommand, deployCommand, wipLimit, trains, elsewhere, direct },
     ...evidenceOf(loop, [...elsewhere, ...trains], clarifications),
+    coordination: coordination?.number,
     tip: loop.board.tip,
     frozen: frozenBy(loop).map(({ number }) => number),
     held: heldByTrain(loop).map(({ number }) => number),

@@ -5,7 +5,7 @@ import { SwarmError } from '../../model/errors.ts';
 import { graphOf } from '../../model/graph.ts';
 import { selectionOf } from '../../model/selection.ts';
 import type { InboxItem, Task, View } from '../../model/snapshot.ts';
-import { ACTIONS } from '../actions.ts';
+import { ACTIONS, handlerFor } from '../actions.ts';
 import { findSubject, ownViews, viewsNamed } from '../read/lookup.ts';
 import type { Swarm } from '../swarm.ts';
 
@@ -22,16 +22,22 @@ export function select(
     };
   }
   const request = action.who === 'person' ? requestOf(swarm, target, views) : undefined;
+  const searched = views.map((view) => withUnlistedTasks(action, view));
   const subject =
     request ??
-    (action.target === 'task' ? taskWithId(target, views) : undefined) ??
-    findSubject(swarm, action.target, target, views, named);
+    (action.target === 'task' ? taskWithId(target, searched) : undefined) ??
+    findSubject(swarm, action.target, target, searched, named);
   const view = named.find((candidate) => candidate.source.id === subject.source);
   if (view && views.includes(view)) return selectionOf(view, subject);
   throw new SwarmError(
     'refused',
     `${subject.ref} cannot take "${action.command}": ${view?.source.kind} has no such action.`,
   );
+}
+
+function withUnlistedTasks(action: Action, view: View): View {
+  const unlisted = handlerFor(action.name, view.source.kind)?.handler.unlistedTasks?.(view);
+  return unlisted ? { ...view, tasks: [...view.tasks, ...unlisted] } : view;
 }
 
 /** A whole id is looked up, because searching every task for each REF of a batch would cost tasks times REFs. */

@@ -1,7 +1,9 @@
+import { newTask } from '../../../model/records.ts';
 import { longText, optional, text } from '../../inputs.ts';
 import { refused } from '../refusals.ts';
-import { commentsOn } from '../rules/board.ts';
+import { COORDINATION_TITLE, commentsOn } from '../rules/board.ts';
 import { reportsIn } from '../rules/comments.ts';
+import { detailsOf } from '../view/details.ts';
 import { loopCommand, loopHandler, moveItem } from './define.ts';
 
 export const decide = loopHandler(
@@ -17,6 +19,12 @@ export const decide = loopHandler(
   },
   {
     move: 'decide',
+    // The coordination issue is no task, but it is where the owner speaks to both teams.
+    unlistedTasks(view) {
+      const number = detailsOf(view)?.coordination;
+      const issue = { title: COORDINATION_TITLE, status: 'backlog', nativeStatus: 'unlabelled' } as const;
+      return number ? [newTask(view.source.id, { ...issue, id: String(number) })] : [];
+    },
     offer: ({ asked }, { task: { id } }) => ({
       effect: `Post your decision on #${id} as "Owner:", and clear needs-owner.`,
       preset: { asked: asked[id] },

@@ -1,6 +1,6 @@
 /** What the loop's handlers share. Every command loads them, so the code that reaches the forge is imported on use. */
 import type { Choice, Offer, Outcome, Selection } from '../../../model/action.ts';
-import type { Task } from '../../../model/snapshot.ts';
+import type { Task, View } from '../../../model/snapshot.ts';
 import { type Declaration, defineHandler, type JobFor } from '../../handler.ts';
 import { optional, text } from '../../inputs.ts';
 import type { Session } from '../commands/session.ts';
@@ -24,11 +24,13 @@ interface Behaviour<Declared extends Declaration> {
     inputs: Partial<JobFor<Declared>['inputs']>,
   ): Offer;
   run(session: Session, inputs: JobFor<Declared>['inputs'], selection: Selection): Promise<Outcome>;
+  unlistedTasks?(view: View): Task[];
 }
 
 export function loopHandler<const Declared extends Declaration>(declaration: Declared, behaviour: Behaviour<Declared>) {
-  const { move, offer, run } = behaviour;
+  const { move, offer, run, unlistedTasks } = behaviour;
   return defineHandler<Declared, LoopSource>(declaration, {
+    unlistedTasks,
     offer(selection, inputs) {
       const { view, task, inputs: given }: Selection = selection;
       const details = detailsOf(view);

@@ -38,6 +38,8 @@ export type LoopDetails = Pick<
   /** What a deploy would bring. */
   undeployed?: { pulls: number[]; checks: string; revision: string };
   confirmations?: Confirmation[];
+  /** The number of the coordination issue. */
+  coordination?: number;
   /** The commits from no pull request that a deploy has found at `tip`. */
   direct?: string[];
   /** For each item that needs the owner, the id of the comment that asks. */
