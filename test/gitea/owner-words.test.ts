@@ -19,6 +19,7 @@ test('any later word suspends a grant, the owner and the team both see why, and 
     ['这个先不要动', (text) => shop.say('owner', one, text), 'dismiss'],
     ['I would rather sleep on it', (text) => shop.say('owner', two, text), 'confirm'],
     ['No merges today', (text) => shop.owner.loop('decide', issue, text), 'dismiss'],
+    ['Not today either', (text) => shop.owner.loop('decide', 1, text), 'dismiss'],
     ['Why one?', () => shop.api('owner', 'POST', `/pulls/${one}/reviews`, lineComment), 'confirm'],
     ['Lunch is at one', (text) => shop.say('owner', 1, text), 'confirm'],
   ]) {
@@ -49,6 +50,14 @@ test('a team cannot undo what the owner did without a comment', async () => {
       inOrder(
         () => change('owner', one, { state: 'closed' }),
         () => change('a', one, { state: 'open' }),
+      ),
+    ],
+    [
+      'Changed the branch',
+      inOrder(
+        () => shop.api('a', 'POST', '/branches', { new_branch_name: 'staging' }),
+        () => shop.api('a', 'PATCH', `/pulls/${one}`, { base: 'staging' }),
+        () => shop.api('a', 'PATCH', `/pulls/${one}`, { base: 'main' }),
       ),
     ],
     ['breaks tax', () => change('owner', two, { title: 'DO NOT MERGE: breaks tax' })],

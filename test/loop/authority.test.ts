@@ -5,6 +5,7 @@ import { decide, suspensionsBy } from '../../src/sources/loop/rules/task-plans.t
 import { aLoop, at, hash, issue, NOW, pull, review, withPull } from './board.ts';
 
 const GRANT = 'Owner: Team A may merge and deploy PRs 41 and 42 until 2026-05-01T18:00:00Z';
+const OWNERS_APPROVAL = 'Status: review-approved | Team: Owner | PR #41 @ 4141414\nVerdict: approved.';
 const ITEMS = [issue(2), issue(3), pull(41, ['team:a'], { body: 'Closes #3' }), pull(42, ['team:a']), pull(43)];
 const train = { name: 'train-20260501-1', builtAt: NOW - 3_600_000, pulls: [41, 42] };
 
@@ -108,6 +109,23 @@ describe('what allows a merge', () => {
     expect([mergeable(loop), liveGrants(loop).flatMap(({ pulls }) => pulls)]).toEqual([[42], [42]]);
   });
 
+  test("a later grant also ends that team's use of a decision that had no end", () => {
+    const loop = after('Owner: merge PRs 41 and 42', GRANT.replace('PRs 41 and 42', 'PR 41').replace('18:00', '11:00'));
+    expect(mergeable(loop)).toEqual([42]);
+  });
+
+  test("an exception's reason is one line, since a second may be a condition", () => {
+    const request = { step: 'deploy', commit: hash(0), needsException: true };
+    const order = 'Owner: deploy main @ 0000000 without a certificate: the gate is down\n';
+    expect(verdictOf(after(order), request)).toBe('allowed');
+    expect(verdictOf(after(`${order}Wait for my call first.`), request)).toContain('No decision');
+  });
+
+  test.each(['Owner: no', '**Owner:** no', 'owner：先别合并'])('nothing, while the description starts %j', (body) => {
+    const loop = aLoop([pull(41, [], { body }), pull(42)], [['olive', GRANT]]);
+    expect(mergeable(loop)).toEqual([42]);
+  });
+
   test('a decision that is older than the comments that were read allows nothing', () => {
     const loop = after(GRANT);
     loop.board.sync = { commentsFrom: at(-1) };
@@ -154,6 +172,11 @@ describe('a later word of the owner', () => {
     ['Owner: 41 worries me', 2, [42]],
     ['See https://forge.example/olive/shop/pulls/41 first', 2, [42]],
     ['Status: blocked | Team: Team A | PR #41\nWaiting on: me\nEntered by the owner.', 41, [42]],
+    [`${OWNERS_APPROVAL}\nFindings: Not before Monday`, 41, [42]],
+    [OWNERS_APPROVAL.replace('approved.', 'approved for next week'), 41, [42]],
+    ['Team A may merge PR 41 until 2026-05-01T11:00:00Z', 41, [42]],
+    [`${OWNERS_APPROVAL}\nFindings: none.\nRisk paths: db/a.sql`, 41, [41, 42]],
+    [`${OWNERS_APPROVAL}\nFindings: Looks good`, 41, [41, 42]],
     ['Owner: LGTM, thanks', 41, [41, 42]],
     ['Nice work 🎉', 41, [41, 42]],
     ['好的，谢谢', 1, [41, 42]],
@@ -179,6 +202,21 @@ describe('a later word of the owner', () => {
     const edited = after(['Owner: LGTM', 41, { isEdited: true, editedAt: at(-1) }], GRANT);
     const loops = [withPull(after(GRANT), 41, { reviews }), withPull(after(GRANT), 41, { lineComments }), edited];
     expect(loops.map(mergeable)).toEqual([[42], [42], [42]]);
+  });
+
+  test.each(["Owner: don't", 'Owner: 不要', 'Owner: do not yet'])('%j ends the decision on its thread', (words) => {
+    expect(mergeable(after(['Owner: merge PRs 41 and 42', 2], [words, 2]))).toEqual([]);
+  });
+
+  test('counts when it was edited into a status comment before any machine read it', () => {
+    const edited = ['Status: claimed | Team: Owner | PR #41', 41, { isEdited: true, editedAt: at(-1) }];
+    expect(mergeable(after(GRANT, edited))).toEqual([42]);
+  });
+
+  test('that asked for changes holds through an edit and a new grant', () => {
+    const earlierBody = OWNERS_APPROVAL.replace('approved.', 'changes requested.');
+    const edited = ['Fine', 41, { isEdited: true, editedAt: at(-6), earlierBody }];
+    expect(verdictOf(after(edited, GRANT))).toContain('olive asked for changes to #41');
   });
 
   test("a bare freeze ends with the owner's unfreeze, and one with a reason does not", () => {
@@ -212,6 +250,23 @@ describe('a later head', () => {
       pushed(teammate, each),
     );
     expect(loops.map(mergeable)).toEqual([[42], [42], [42], [41, 42]]);
+  });
+
+  test("is not covered by a teammate's approval after the pull request is labelled for the other team", () => {
+    const claims = ['alpha', 'amy'].map((login) => [login, 'Status: claimed | Team: Team A | Issue #2', 2]);
+    const loop = aLoop([issue(2), pull(41, ['team:b']), pull(42)], [...claims, ['olive', GRANT]]);
+    expect(mergeable(pushed(loop, approvalBy('amy')))).toEqual([42]);
+  });
+
+  test("is not covered by the other team's review once someone has edited that", () => {
+    const approval = ['beta', `Status: review-approved | Team: Team B | PR #41 @ ${hash(9)}`, 41];
+    const loops = [{}, { isEdited: true }].map((more) =>
+      aLoop(ITEMS, [
+        ['olive', GRANT],
+        [...approval, more],
+      ]),
+    );
+    expect(loops.map((loop) => mergeable(pushed(loop)))).toEqual([[41, 42], [42]]);
   });
 
   test('is assumed where the forge cannot date the push, or dates it in the same second', () => {

@@ -186,6 +186,24 @@ test('with 2,000 open issues, a quiet poll takes at most 5 requests, a claim 25 
 });
 
 test.each([
+  ['no decision', []],
+  ['a decision that later words suspended', ['Owner: merge PRs 4 and 5', 'Lunch is at one']],
+])("with 2,000 open issues and %s, the owner's merge of a team's two takes at most 60", async (_, comments) => {
+  const { github, repository, owner, merged } = await aGithubTrain({ idleIssues: 2000, decision: null });
+  await owner.json('inbox', 'list');
+  // Both pull requests change after the owner's last reading, so that the count is the highest whatever the timing.
+  for (const words of comments) repository.say('olive', 1, words);
+  for (const pull of repository.items.slice(3, 5)) pull.updatedAt = secondsAgo(-600);
+  github.log.length = 0;
+
+  await owner.loop('merge', 't', '--yes');
+
+  console.log(`requests: the owner's merge of two ${github.log.length}`);
+  expect(merged()).toEqual([4, 5]);
+  expect(github.log.length).toBeLessThanOrEqual(60);
+});
+
+test.each([
   ['git@work:acme/shop.git', 'https://github.com'],
   ['ssh://git@ssh.github.com:443/acme/shop.git', 'https://github.com'],
   ['office:acme/shop', 'https://git.example.invalid'],

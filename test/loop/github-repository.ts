@@ -48,6 +48,11 @@ export class Repository {
     return comment;
   }
 
+  /** GitHub does not count this as a change of the item. */
+  deleteComment({ id }) {
+    this.events[id - 1] = { number: 0 };
+  }
+
   comments = (number = undefined) =>
     this.events.flatMap((event) => ((number ?? event.number) === event.number && event.comment) || []);
 

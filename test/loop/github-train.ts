@@ -15,12 +15,15 @@ export async function giveHistory(repository, member) {
   await member.git('push', '-q', 'origin', 'main', 'one', 'two');
 }
 
-/** Team A's train `t` of #4 and #5, which close #2 and #3, has passed. The owner said `decision` on issue #1. */
+/** Team A's train `t` of #4 and #5, which close #2 and #3, has passed. The owner said `decision`, if any, on issue #1. */
 export async function aGithubTrain({ decision = 'Owner: merge PRs 4 and 5', idleIssues = 0 } = {}) {
   const github = await aGithub();
   const { repository } = github;
-  const [owner, a] = ['olive', 'alpha'].map((login) => github.member(login, 'gate_command: "true"\n'));
+  const settings = 'gate_command: "true"\ndeploy_command: "true"\n';
+  const [owner, a] = ['olive', 'alpha'].map((login) => github.member(login, settings));
   await giveHistory(repository, a);
+  await owner.git('init', '-q', '-b', 'main');
+  await owner.git('remote', 'add', 'origin', repository.origin);
   const at = secondsAgo(3600);
   repository.add('Team loop coordination', [], { at });
   for (const title of ['One', 'Two']) repository.add(title, ['ready', 'in-progress', 'team:a'], { at });
@@ -32,7 +35,7 @@ export async function aGithubTrain({ decision = 'Owner: merge PRs 4 and 5', idle
   }
   for (let n = 0; n < idleIssues; n++) repository.add(`Idea ${n}`, ['ready', 'team:b'], { at });
   await a.loop('train', 4, 5, '--name', 't');
-  repository.say('olive', 1, decision);
+  if (decision) repository.say('olive', 1, decision);
   const merged = () => [4, 5].filter((number) => repository.items[number - 1].mergedAt);
   return { github, repository, owner, a, merged, whyNot: () => a.isRefused('merge', 't', '--yes') };
 }

@@ -40,7 +40,12 @@ const BINDS_THE_OWNER: readonly Cause[] = ['stopped', 'changes-requested'];
 export async function permit(session: Session, loop: Loop, request: ReleaseRequest, decision: string) {
   await checkSharedLogin(session, loop, request);
   const verdict = judge(loop, request);
-  if (verdict.allowed) return [];
+  if (verdict.allowed) {
+    // Only the owner may pass a later head or failed checks, and a script with the owner's token is not yet the owner.
+    if (!judge(loop, { ...request, isByOwner: false }).allowed)
+      session.requireExplicitOwner('This goes beyond what a team may do.');
+    return [];
+  }
   if (!request.isByOwner || BINDS_THE_OWNER.includes(verdict.cause)) throw refused(verdict.reason);
   session.requireExplicitOwner();
   const [first] = request.pulls;

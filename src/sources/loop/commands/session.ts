@@ -41,6 +41,7 @@ export class Session {
   private connection: Connection | undefined;
   private board: Board | undefined;
   private hasVerified = false;
+  private isAdmin: Promise<boolean | null> | undefined;
   private login: Promise<string | null> | undefined;
 
   constructor(
@@ -162,7 +163,10 @@ export class Session {
   async ownerLogin(loop: Loop): Promise<string | null> {
     const [forge, me] = [await this.forge(), await this.tokenLogin()];
     if (me === null) return null;
-    return isOwnerLogin(loop, me) || (this.config.owners.length === 0 && (await forge.isAdmin(me))) ? me : null;
+    if (isOwnerLogin(loop, me)) return me;
+    if (this.config.owners.length > 0) return null;
+    this.isAdmin ??= forge.isAdmin(me);
+    return (await this.isAdmin) ? me : null;
   }
 
   async requireOwner(loop: Loop): Promise<void> {
@@ -172,12 +176,9 @@ export class Session {
     );
   }
 
-  requireExplicitOwner(): void {
+  requireExplicitOwner(why = 'This posts an "Owner:" comment.'): void {
     if (this.job.actor.isCertain) return;
-    throw new SwarmError(
-      'usage',
-      'This posts an "Owner:" comment. With no terminal, spell out that you are the owner: --as owner.',
-    );
+    throw new SwarmError('usage', `${why} With no terminal, spell out that you are the owner: --as owner.`);
   }
 
   checkCancelled(): void {

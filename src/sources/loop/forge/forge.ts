@@ -80,6 +80,8 @@ export interface Review extends Moment {
   /** It counts towards the branch's required approvals. */
   isOfficial: boolean;
   mayHaveLineComments: boolean;
+  /** Remembered from earlier readings: when an owner's review was first seen with another text. */
+  editedAt?: string;
   /** `by` is `null` on Gitea, where only an admin or the reviewer's own next review can dismiss one. */
   dismissal: { by: string | null } | null;
 }
@@ -132,7 +134,7 @@ export type TimelineEvent =
 export interface ItemEvent extends Moment {
   id: number;
   item: number;
-  kind: 'closed' | 'renamed' | 'labeled' | 'unlabeled' | 'referenced';
+  kind: 'closed' | 'renamed' | 'retargeted' | 'labeled' | 'unlabeled' | 'referenced';
   actor: string;
   text: string;
 }

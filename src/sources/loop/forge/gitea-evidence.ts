@@ -32,6 +32,7 @@ const toEvents = replyParser(
     const event = { id: reply.id, order: reply.id, at: utc(reply.created_at), actor: reply.user?.login ?? 'ghost' };
     if (reply.type === 'close') return [{ ...event, kind: 'closed', text: '' }];
     if (reply.type === 'change_title') return [{ ...event, kind: 'renamed', text: reply.new_title ?? '' }];
+    if (reply.type === 'change_target_branch') return [{ ...event, kind: 'retargeted', text: '' }];
     // A label that was removed has an empty body.
     if (reply.label) return [{ ...event, kind: reply.body ? 'labeled' : 'unlabeled', text: reply.label.name }];
     return reply.ref_issue?.pull_request ? [{ ...event, kind: 'referenced', text: `${reply.ref_issue.number}` }] : [];

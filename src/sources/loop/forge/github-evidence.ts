@@ -25,7 +25,13 @@ const toDismissals = replyParser(
   ({ actor, dismissed_review: review }) => (review ? [{ ...review, by: actor?.login ?? 'ghost' }] : []),
 );
 
-const EVENT_KINDS = ['closed', 'renamed', 'labeled', 'unlabeled'] as const;
+const EVENT_KINDS: Record<string, ItemEvent['kind']> = {
+  closed: 'closed',
+  renamed: 'renamed',
+  base_ref_changed: 'retargeted',
+  labeled: 'labeled',
+  unlabeled: 'unlabeled',
+};
 
 const toEvent = replyParser(
   z.object({
@@ -39,7 +45,7 @@ const toEvent = replyParser(
   }),
   ({ id, event, actor, created_at: at, issue, label, rename }) => ({
     id,
-    kind: EVENT_KINDS.find((kind) => kind === event),
+    kind: EVENT_KINDS[event],
     item: issue?.number ?? 0,
     actor: actor?.login ?? 'ghost',
     at: utc(at),

@@ -58,6 +58,8 @@ class BoardLoader {
   /** The forge's time when this reading began. */
   private startedAt = 0;
   private memberLookup: Promise<string[]> | undefined;
+  /** The ids of the comments that the forge has listed in this reading. */
+  private readonly listedComments = new Set<number>();
   private readonly adminLookups = new Map<string, Promise<void>>();
 
   constructor(
@@ -86,6 +88,7 @@ class BoardLoader {
 
   async load(): Promise<Board> {
     const { kind } = this.purpose;
+    const before = this.board;
     this.board = { ...this.board, tip: await this.forge.branchTip(this.config.branch) };
     this.startedAt = this.forge.clock();
     if (kind === 'verify') await this.verifyPeople();
@@ -94,11 +97,17 @@ class BoardLoader {
     await this.readBackToOldestDecision();
     await this.readPulls();
     if (kind === 'act') return this.loop.board;
-    const decidedAt = kind !== 'recheck' && this.outstandingDecisions()[0]?.statement.at;
+    // Between the steps of a command, a close or a label shows in the item itself. Only a new title needs its author.
+    const needsEvents = kind !== 'recheck' || this.board.pulls?.some(({ number }) => this.wasRenamed(before, number));
+    const decidedAt = needsEvents && this.outstandingDecisions()[0]?.statement.at;
     if (decidedAt) this.board = await withEvents(this.forge, this.loop, decidedAt, this.startedAt);
     if (!this.isFullRead && kind !== 'recheck') await this.verifyDecisions();
     const { loop } = this;
     return withChecks(this.forge, loop, this.commitsWanted(loop));
+  }
+
+  private wasRenamed(before: Board, number: number): boolean {
+    return itemNumbered(before, number)?.title !== itemNumbered(this.board, number)?.title;
   }
 
   private async readEverything(): Promise<void> {
@@ -106,7 +115,10 @@ class BoardLoader {
     const since = utcSeconds(Date.parse(sync.commentsFrom));
     const open = await forge.items({ state: 'open' });
     const [closed, recent] = await Promise.all([forge.items({ state: 'closed', since }), forge.commentsSince(since)]);
-    const comments = this.board.comments.filter(({ createdAt }) => createdAt >= sync.commentsFrom);
+    // The forge cannot give a deleted comment again, however old the decision that it suspends.
+    const comments = this.board.comments.filter(
+      ({ createdAt, isDeleted }) => isDeleted || createdAt >= sync.commentsFrom,
+    );
     this.board = { ...this.board, comments, items: mergeItems(this.board.items, [...closed, ...open], true) };
     await this.readMembers();
     await this.addComments(recent, () => true);
@@ -156,6 +168,7 @@ class BoardLoader {
 
   private async addComments(fresh: readonly Comment[], wasReread?: (comment: Comment) => boolean): Promise<void> {
     const { sync, board } = this;
+    for (const { id } of fresh) this.listedComments.add(id);
     const known = new Set(this.isFullRead ? [] : board.comments.map(({ id }) => id));
     if (fresh.some(({ id, author }) => id > sync.lastCommentId && !this.isMember(author))) await this.readMembers();
     sync.lastCommentId = fresh.reduce((last, { id }) => Math.max(last, id), sync.lastCommentId);
@@ -167,7 +180,10 @@ class BoardLoader {
     const speakers = kept.filter(
       ({ id, author, body }) => !known.has(id) && !(authors.has(author) && parseStatus(body)),
     );
-    await inBatches([...new Set(speakers.map(({ author }) => author))], (login) => this.isOwner(login));
+    // The admins were verified when the command began.
+    const isVerified = (login: string) => this.purpose.kind === 'recheck' && board.admins.includes(login);
+    const logins = [...new Set(speakers.map(({ author }) => author))].filter((login) => !isVerified(login));
+    await inBatches(logins, (login) => this.isOwner(login));
     const { loop } = this;
     const comments = mergeComments(board.comments, kept, (login) => isOwnerLogin(loop, login), wasReread);
     this.board = { ...this.board, comments };
@@ -249,25 +265,32 @@ class BoardLoader {
 
   /** An owner may take a decision back by deleting it, which shows among no changes. A poll asks about the newest. */
   private async verifyDecisions(): Promise<void> {
-    const { purpose } = this;
-    const all = this.outstandingDecisions();
-    const wanted =
-      purpose.kind === 'show'
-        ? all.slice(-1)
-        : all.filter((each) => each.kind === 'release' || each.pulls.some((pull) => purpose.pulls?.includes(pull)));
-    // An order for a train that only this clone knows has no pull requests yet.
-    const forTrains =
-      purpose.kind === 'show'
-        ? []
-        : permissionsOf(this.loop).filter(
-            (each) => each.kind === 'order' && each.pulls.length === 0 && each.statement.at >= this.sync.commentsFrom,
-          );
-    const ids = [...wanted, ...forTrains].map(({ statement }) => statement.comment.id);
+    const ids = this.decisionsToVerify()
+      .map(({ statement }) => statement.comment.id)
+      .filter((id) => !this.listedComments.has(id));
     const fresh = await inBatches(ids, (id) => this.forge.commentById(id));
     await this.addComments(
       fresh.flatMap((comment) => comment ?? []),
       ({ id }) => ids.includes(id),
     );
+  }
+
+  private decisionsToVerify() {
+    const { purpose } = this;
+    const all = this.outstandingDecisions();
+    if (purpose.kind === 'show') return all.slice(-1);
+    const named = purpose.pulls ?? [];
+    // A deploy names no pull requests at first, since only git can tell which it holds.
+    const wanted = all.filter(
+      (each) =>
+        each.kind === 'release' ||
+        (named.length === 0 ? each.steps.includes('deploy') : each.pulls.some((pull) => named.includes(pull))),
+    );
+    // An order for a train that only this clone knows has no pull requests yet.
+    const forTrains = permissionsOf(this.loop).filter(
+      (each) => each.kind === 'order' && each.pulls.length === 0 && each.statement.at >= this.sync.commentsFrom,
+    );
+    return [...wanted, ...forTrains];
   }
 
   private async readPulls(): Promise<void> {

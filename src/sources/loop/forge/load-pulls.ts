@@ -4,6 +4,7 @@ import { permissionsOf, unfinishedPulls } from '../rules/authority/permissions.t
 import { type Board, commentsOn, hasLabel, isOpen, type Loop, type PullDetails, pullNumbered } from '../rules/board.ts';
 import { undeployedPulls } from '../rules/releases.ts';
 import type { Forge, Item } from './forge.ts';
+import { mergeComments, mergeReviews } from './merge-readings.ts';
 import { inBatches } from './shared-routes.ts';
 
 /** Of the pull requests that the loop has not touched, only the most recently changed are read in detail. */
@@ -44,11 +45,6 @@ interface PullReading {
   trustsPushes: boolean;
 }
 
-const withMissing = <Entry extends { id: number }>(fresh: Entry[], earlier: readonly Entry[]): Entry[] => [
-  ...earlier.filter((each) => !fresh.some(({ id }) => id === each.id)),
-  ...fresh,
-];
-
 export async function readPull(forge: Forge, board: Board, number: number, reading: PullReading): Promise<PullDetails> {
   const known = pullNumbered(board, number);
   const [pull, reviews] = await Promise.all([forge.pull(number), forge.reviews(number)]);
@@ -62,15 +58,13 @@ export async function readPull(forge: Forge, board: Board, number: number, readi
     same?.files ?? forge.pullFiles(number),
     withLines.length > 0 ? forge.lineComments(number, withLines) : [],
   ]);
-  // A collaborator can delete an owner's line comment, and on Gitea a whole review. What was seen before stays.
-  const objections = known?.reviews.filter((review) => isOwners(review) && review.state !== 'approved') ?? [];
   const counted = reviews.filter(({ author }) => roles.get(author) !== 'stranger');
   return {
     ...pull,
     pushed,
     files,
-    reviews: withMissing(counted, objections),
-    lineComments: withMissing(lines.filter(isOwners), known?.lineComments ?? []),
+    reviews: mergeReviews(known?.reviews.filter(isOwners) ?? [], counted, reading.readAt),
+    lineComments: mergeComments(known?.lineComments ?? [], lines.filter(isOwners), () => true),
     readAt: reading.readAt,
   };
 }

@@ -3,7 +3,7 @@
  * a pull request so that it no longer names its issue. What was seen before is kept, so that none of this undoes a "no".
  */
 import { issuesOf, looksLikeCoordination } from '../rules/board.ts';
-import type { Comment, Item } from './forge.ts';
+import type { Comment, Item, Review } from './forge.ts';
 
 /** With `isComplete`, the items that `fresh` lacks are dropped. */
 export function mergeItems(known: readonly Item[], fresh: readonly Item[], isComplete = false): Item[] {
@@ -44,4 +44,16 @@ export function mergeComments(
     );
   }
   return [...comments.values()].sort((one, other) => one.id - other.id);
+}
+
+/** `known` are the owners' reviews. A forge does not date the edit of a review, so it counts from `readAt`. */
+export function mergeReviews(known: readonly Review[], fresh: readonly Review[], readAt: string): Review[] {
+  const deleted = known
+    .filter((old) => !fresh.some(({ id }) => id === old.id))
+    .map((old): Review => (old.state === 'approved' ? { ...old, state: 'comment' } : old));
+  const present = fresh.map((review) => {
+    const old = known.find(({ id }) => id === review.id);
+    return { ...review, editedAt: old && old.body !== review.body ? readAt : old?.editedAt };
+  });
+  return [...deleted, ...present];
 }

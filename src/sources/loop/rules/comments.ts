@@ -29,6 +29,9 @@ export function parseStatus(body: string): StatusComment | null {
   };
 }
 
+/** `Owner:` as people type it: in any case, in bold, or with a full-width colon. A quotation is not the owner's own. */
+export const OWNER_PREFIX = /^\s*[*_]{0,2}owner[*_]{0,2} ?:[*_]{0,2}/i;
+
 export const startsAsOwner = (body: string): boolean => /^\s*Owner:/.test(body);
 
 /** The value of a line such as `Plan: …`. */

@@ -30,15 +30,17 @@ function stillStands(loop: Loop, { dismissal, state, author }: Review): boolean 
 
 /** Oldest first. A review that names no commit cannot be tied to any code, so it is none. */
 export function reviewsOf(loop: Loop, number: number): ReviewResult[] {
-  const posted = reportsIn(commentsOn(loop.board, number), 'review-approved').flatMap((report) => {
+  const asFirstSeen = commentsOn(loop.board, number).map((each) => ({ ...each, body: each.earlierBody ?? each.body }));
+  const posted = reportsIn(asFirstSeen, 'review-approved').flatMap((report) => {
     const { author, team, createdAt: at, id: order } = report;
     const commit = /@ ?[`[]?([0-9a-f]{7,64})\b/i.exec(report.context)?.[1]?.toLowerCase();
     const findings = fieldOf(report, 'Findings') ?? '';
     const review = { author, team, at, order, findings, commit: commit ?? '', approves: isApproval(report) };
-    // Anyone may have edited or deleted an owner's review, so such a one approves nothing.
-    const isAltered = (report.isEdited || report.isDeleted) && isByOwner(loop, review);
-    if (!commit || (report.isDeleted && review.approves)) return [];
-    return isAltered ? { ...review, approves: false } : review;
+    // Collaborators can edit and delete each other's comments, so an altered review approves nothing.
+    const isAltered = report.isEdited || report.isDeleted;
+    if (report.isEdited && !report.isDeleted && isByOwner(loop, review))
+      return commit ? { ...review, approves: false } : [];
+    return !commit || (isAltered && review.approves) ? [] : review;
   });
   const native = (pullNumbered(loop.board, number)?.reviews ?? [])
     .filter((review) => stillStands(loop, review))
@@ -66,13 +68,15 @@ export function currentReviews(head: string, reviews: readonly ReviewResult[]): 
 
 export function hasIndependentApproval(loop: Loop, item: Item): boolean {
   const head = pullNumbered(loop.board, item.number)?.head ?? '';
-  const builder = teamOf(loop, item);
-  // A review in the forge's own box names no team, but its author's status comments do.
-  const isTeammate = ({ author }: ReviewResult) =>
-    !isOwnerLogin(loop, author) &&
-    reportsIn(loop.board.comments).some(
-      (report) => report.author === author && builder && teamNamed(loop.config.teams, report.team) === builder,
+  // A review in the forge's own box names no team, and a team can change a label. Status comments show who is in which.
+  const teamsOf = (login: string) =>
+    reportsIn(loop.board.comments.filter(({ author }) => author === login)).flatMap(
+      ({ team }) => teamNamed(loop.config.teams, team) ?? [],
     );
+  const [authorsTeam, another] = new Set(teamsOf(item.author));
+  const builders = [teamOf(loop, item), another ? undefined : authorsTeam];
+  const isTeammate = ({ author }: ReviewResult) =>
+    !isOwnerLogin(loop, author) && teamsOf(author).some((team) => builders.includes(team));
   return currentReviews(head, reviewsOf(loop, item.number)).some(
     (review) => review.approves && isIndependent(loop, item, review) && !isTeammate(review),
   );

@@ -25,6 +25,15 @@ export function ownerActs(loop: Loop): Comment[] {
   });
 }
 
+/** What an owner allowed for one branch is not allowed for another, whoever made the change. */
+export function retargetedPulls({ board }: Loop): Comment[] {
+  return (board.events ?? [])
+    .filter(({ kind }) => kind === 'retargeted')
+    .map((event) =>
+      asComment(event, itemNumbered(board, event.item)?.url ?? '', '(Changed the branch to merge into.)'),
+    );
+}
+
 /** Where someone who is no owner ended a freeze, unless it is known that no owner had set it. */
 export function freezesEndedByOthers(loop: Loop): Comment[] {
   const { events = [] } = loop.board;

@@ -41,12 +41,14 @@ function isLifted(stop: Statement, statements: readonly Statement[], pull: numbe
 export function objectionsTo(loop: Loop, permission: Permission, pull: number | null): Statement[] {
   const statements = ownerStatements(loop);
   return statements.filter((later) => {
-    const { kind } = later.meaning;
+    const { meaning } = later;
+    const { kind } = meaning;
     if ((kind !== 'other' && kind !== 'revocation' && kind !== 'stop') || isBefore(later, permission.statement))
       return false;
     if (kind === 'stop') return !isLifted(later, statements, pull);
     if (kind === 'revocation' && permission.kind === 'release') return true;
-    const isOnSameThread = kind === 'other' && later.comment.item === permission.statement.comment.item;
+    const namesPulls = kind === 'revocation' && meaning.pulls.length > 0;
+    const isOnSameThread = !namesPulls && later.comment.item === permission.statement.comment.item;
     return isOnSameThread || later.scope === 'all' || (pull !== null && concerns(later, pull));
   });
 }

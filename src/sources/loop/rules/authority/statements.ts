@@ -2,11 +2,18 @@
 import { equalsIgnoringCase } from '../../config.ts';
 import { type Comment, isBefore, type Moment, type Review } from '../../forge/forge.ts';
 import { coordinationThreads, isOwnerLogin, itemNumbered, type Loop, linkedIssues } from '../board.ts';
-import { ENTERED_BY_OWNER, isApproval, OWNER_AS_TEAM, parseStatus, type StatusComment } from '../comments.ts';
+import {
+  ENTERED_BY_OWNER,
+  isApproval,
+  OWNER_AS_TEAM,
+  OWNER_PREFIX,
+  parseStatus,
+  type StatusComment,
+} from '../comments.ts';
 import { ABORTED } from '../releases.ts';
 import { pullsOf, trainReports } from '../train-reports.ts';
 import { type Approval, readApproval } from './approvals.ts';
-import { freezesEndedByOthers, ownerActs, ownerIssues } from './owner-acts.ts';
+import { freezesEndedByOthers, ownerActs, ownerIssues, retargetedPulls } from './owner-acts.ts';
 
 export type Meaning =
   | Approval
@@ -35,9 +42,6 @@ export interface Statement extends Moment {
   /** `act`: a request for changes, a label or the like, which `comment` only describes. */
   source: 'comment' | 'review' | 'line' | 'issue' | 'act';
 }
-
-/** `Owner:` as people type it: in any case, in bold, or with a full-width colon. A quotation is not the owner's own. */
-const PREFIX = /^\s*[*_]{0,2}owner[*_]{0,2} ?:[*_]{0,2}/i;
 
 /** Subjects that make an `Owner:` comment concern every pull request, wherever it is written. */
 const RELEASE_TOPICS = new RegExp(
@@ -95,6 +99,8 @@ function meaningOf(loop: Loop, comment: Comment, text: string, hasPrefix: boolea
   if (hasPrefix && (OWN_REVOCATION.test(text) || PLAIN_REFUSAL.test(text)))
     return { kind: 'revocation', pulls: numbersIn(text) };
   const approval = readApproval(loop.config, text, itemNumbered(loop.board, item)?.isPull ? item : null);
+  // An exception's reason may be any words, so only a line break shows where something else begins.
+  if (approval?.kind === 'release' && approval.exception && /\S\s*\n\s*\S/.test(comment.body)) return { kind: 'other' };
   return approval && !namesUnknownTrain(loop, approval, comment) ? approval : { kind: 'other' };
 }
 
@@ -112,7 +118,7 @@ function scopeOf(loop: Loop, comment: Comment, text: string, hasPrefix: boolean)
   if (revoked.length > 0) return revoked;
   if (coordinationThreads(loop.board).includes(comment.item)) return 'all';
   const earlier = comment.earlierBody?.normalize('NFKC') ?? '';
-  const wasPrefixed = PREFIX.test(earlier);
+  const wasPrefixed = OWNER_PREFIX.test(earlier);
   const isOnTopic = (hasPrefix && RELEASE_TOPICS.test(text)) || (wasPrefixed && RELEASE_TOPICS.test(wordsOf(earlier)));
   return isOnTopic ? 'all' : pullsNear(loop, comment, hasPrefix || wasPrefixed);
 }
@@ -120,7 +126,7 @@ function scopeOf(loop: Loop, comment: Comment, text: string, hasPrefix: boolean)
 /** A line break ends a sentence, so that two lines never join into one that the owner did not write. */
 const wordsOf = (body: string) =>
   body
-    .replace(PREFIX, '')
+    .replace(OWNER_PREFIX, '')
     .trim()
     .replace(/([\p{L}\p{N}])[^\S\n]*\n/gu, '$1.\n')
     .replace(/\s+/g, ' ');
@@ -129,7 +135,7 @@ const allows = ({ kind }: Meaning) => kind === 'grant' || kind === 'order' || ki
 
 function statementOf(loop: Loop, comment: Comment, source: Statement['source']): Statement {
   const body = comment.body.normalize('NFKC');
-  const [text, hasPrefix] = [wordsOf(body), PREFIX.test(body)];
+  const [text, hasPrefix] = [wordsOf(body), OWNER_PREFIX.test(body)];
   const meaning = meaningOf(loop, comment, text, hasPrefix);
   const scope = scopeOf(loop, comment, text, hasPrefix);
   const order = source === 'comment' ? comment.id : comment.order;
@@ -148,20 +154,28 @@ function statementOf(loop: Loop, comment: Comment, source: Statement['source']):
     const flaw = allows(meaning) ? 'edited' : undefined;
     return { ...statement, at: comment.editedAt ?? statement.at, order: undefined, meaning: { kind: 'other' }, flaw };
   }
-  const assent = { ...statement, meaning: { kind: 'assent' } } as const;
-  if (comment.isDeleted && meaning.kind === 'resume') return assent;
+  if (comment.isDeleted && meaning.kind === 'resume') return { ...statement, meaning: { kind: 'assent' } };
   // A deleted decision may have cut an earlier one short.
   if (comment.isDeleted && allows(meaning)) return { ...statement, meaning: { kind: 'other' } };
   if (!allows(meaning) || (hasPrefix && source === 'comment')) return { ...statement, meaning };
   // A forge does not say whether a review's text was edited.
-  return { ...assent, flaw: source === 'comment' ? 'no-prefix' : 'in-review' };
+  const flaw = source === 'comment' ? 'no-prefix' : 'in-review';
+  // A grant that does not count may still have been meant to cut an earlier one short.
+  return { ...statement, flaw, meaning: { kind: meaning.kind === 'grant' ? 'other' : 'assent' } };
+}
+
+/** Whether an approving review says anything but plain approval, such as "Findings: not before Monday". */
+function hasRemarks({ config }: Loop, { lines }: StatusComment): boolean {
+  return lines
+    .filter((line) => !/^(?:Risk paths:|Findings: none\.?$)/i.test(line))
+    .some((line) => !readApproval(config, line.normalize('NFKC').replace(/^(?:Verdict|Findings): */i, ''), null));
 }
 
 /** Of the status comments from an owner's login, only those in which the owner holds work back are statements. */
-function holdsWorkBack(report: StatusComment): boolean {
+function holdsWorkBack(loop: Loop, report: StatusComment): boolean {
   const isOwn = report.team === OWNER_AS_TEAM || report.lines.at(-1) === ENTERED_BY_OWNER;
   if (!isOwn) return false;
-  if (report.status === 'review-approved') return !isApproval(report);
+  if (report.status === 'review-approved') return !isApproval(report) || hasRemarks(loop, report);
   const isResult = new RegExp(`^(?:train |merge of |${ABORTED})`).test(report.context);
   return !isResult && (report.status === 'blocked' || report.status === 'needs-owner');
 }
@@ -169,16 +183,18 @@ function holdsWorkBack(report: StatusComment): boolean {
 const CHANGES_REQUESTED = '(Asked for changes.)';
 
 function reviewAsComment(item: number, review: Review): Comment[] {
-  const { id, author, url, order, at: createdAt, state } = review;
+  const { id, author, url, order, at: createdAt, state, editedAt } = review;
   const body = state === 'changes' ? `${CHANGES_REQUESTED} ${review.body}`.trim() : review.body;
-  return body.trim() ? [{ id, order, item, author, body, url, createdAt, isEdited: false }] : [];
+  return body.trim()
+    ? [{ id, order, item, author, body, url, createdAt, editedAt, isEdited: editedAt !== undefined }]
+    : [];
 }
 
 function readStatements(loop: Loop): Statement[] {
   const isOwners = ({ author }: Comment) => isOwnerLogin(loop, author);
   const comments = loop.board.comments.filter((comment) => {
-    const report = isOwners(comment) && !comment.earlierBody ? parseStatus(comment.body) : null;
-    return report ? holdsWorkBack(report) : isOwners(comment);
+    const report = isOwners(comment) && !comment.isEdited ? parseStatus(comment.body) : null;
+    return report ? holdsWorkBack(loop, report) : isOwners(comment);
   });
   const pulls = loop.board.pulls ?? [];
   const reviews = pulls.flatMap(({ number, reviews }) => reviews.flatMap((review) => reviewAsComment(number, review)));
@@ -189,7 +205,7 @@ function readStatements(loop: Loop): Statement[] {
       .filter(isOwners)
       .map((comment) => statementOf(loop, comment, comment.body.startsWith(CHANGES_REQUESTED) ? 'act' : 'review')),
     ...ownerIssues(loop).map((comment) => statementOf(loop, comment, 'issue')),
-    ...ownerActs(loop).map((comment) => statementOf(loop, comment, 'act')),
+    ...[...ownerActs(loop), ...retargetedPulls(loop)].map((comment) => statementOf(loop, comment, 'act')),
     ...freezesEndedByOthers(loop).map((comment): Statement => ({ ...statementOf(loop, comment, 'act'), scope: 'all' })),
     ...lines.filter(isOwners).map((comment) => statementOf(loop, comment, 'line')),
   ].sort((one, other) => Number(isBefore(other, one)) - Number(isBefore(one, other)));

@@ -10,7 +10,7 @@ import type { TeamKey } from '../../config.ts';
 import { type Comment, isBefore } from '../../forge/forge.ts';
 import { formatNumbers, isOwnerLogin, itemNumbered, type Loop, pullNumbered } from '../board.ts';
 import { checksOn, describeChecks } from '../checks.ts';
-import { startsAsOwner } from '../comments.ts';
+import { OWNER_PREFIX, startsAsOwner } from '../comments.ts';
 import { describeDirect } from '../releases.ts';
 import { hasIndependentApproval, ownerChangeRequest } from '../reviews.ts';
 import { checkStops } from '../stops.ts';
@@ -68,7 +68,7 @@ export function judge(loop: Loop, request: ReleaseRequest): Verdict {
 function changeRequestOn(loop: Loop, { step, pulls }: ReleaseRequest): Denial | null {
   // Nothing says who edited a description, so an `Owner:` in one holds for as long as it is there.
   const inDescription = (pull: number) =>
-    startsAsOwner(itemNumbered(loop.board, pull)?.body ?? '')
+    OWNER_PREFIX.test(itemNumbered(loop.board, pull)?.body.normalize('NFKC') ?? '')
       ? `The description of #${pull} starts "Owner:", which may be a "no". It holds until that is edited out.`
       : [];
   const [reason] =
@@ -132,7 +132,7 @@ function judgeRelease(loop: Loop, { commit, pulls, needsException }: ReleaseRequ
 function judgePull(loop: Loop, request: ReleaseRequest, pull: number): Verdict | null {
   const permissions = permissionsOf(loop).flatMap((each) => (each.kind === 'release' ? [] : each));
   const [nearest] = permissions
-    .filter((permission) => namesPull(permission, request, pull) && !isSuperseded(loop, permission, pull, request.step))
+    .filter((permission) => namesPull(permission, request, pull) && !isSuperseded(loop, permission, pull, request))
     .map((permission) => ({ permission, denials: denialsOf(loop, request, permission, pull) }))
     .reverse()
     .sort((one, other) => one.denials.length - other.denials.length);
@@ -158,15 +158,20 @@ function namesPull(permission: PullPermission, { trains = [] }: ReleaseRequest, 
   return trains.some(({ name, pulls }) => name === permission.train && pulls.includes(pull));
 }
 
-/** A team's newest grant for a pull request sets the end, so that the owner can cut one short. */
-function isSuperseded(loop: Loop, permission: PullPermission, pull: number, step: Step): boolean {
+/** A team's newest grant for a pull request sets the end, so that the owner can cut an earlier decision short. */
+function isSuperseded(
+  loop: Loop,
+  permission: PullPermission,
+  pull: number,
+  { team, step }: Pick<ReleaseRequest, 'team' | 'step'>,
+): boolean {
   const isLaterGrant = (other: Permission) =>
     other.kind === 'grant' &&
-    other.team === permission.team &&
+    other.team === (permission.team ?? team) &&
     other.pulls.includes(pull) &&
     other.steps.includes(step) &&
     isBefore(permission.statement, other.statement);
-  return permission.kind === 'grant' && permissionsOf(loop).some(isLaterGrant);
+  return permissionsOf(loop).some(isLaterGrant);
 }
 
 const nameOf = ({ kind, statement }: Permission) =>
@@ -267,7 +272,7 @@ export function liveGrants(loop: Loop): Grant[] {
       (pull) =>
         !laterWords(loop, permission, pull) &&
         !laterHead(loop, permission, pull) &&
-        !grant.steps.every((step) => isSuperseded(loop, permission, pull, step)),
+        !grant.steps.every((step) => isSuperseded(loop, permission, pull, { team: grant.team, step })),
     );
     return pulls.length > 0 ? [{ ...grant, pulls }] : [];
   });
