@@ -12,5 +12,3 @@ export const cacheKey = ({ forge, repository, branch }: Config): string =>
   fingerprint([forge.url, repository.toLowerCase(), branch]);
 
 export const cacheFolder = ({ stateFolder }: Context): string => join(stateFolder, 'loop');
-export const cachePath = (context: Context, config: Config, kind: 'board' | 'replies'): string =>
-  join(cacheFolder(context), `${cacheKey(config)}.${kind}.json`);

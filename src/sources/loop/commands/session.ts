@@ -69,7 +69,7 @@ export class Session {
     const { config, context, boardCache } = this;
     const at = context.now();
     this.board = await loadBoard(await this.forge(), config, at, this.board ?? boardCache.lastBoard(config), purpose);
-    await boardCache.keep(config, this.board, at);
+    boardCache.keep(config, this.board, at);
     this.hasWritten = false;
     return { config, board: this.board, now: context.now() };
   }

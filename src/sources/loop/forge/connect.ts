@@ -1,6 +1,6 @@
 import type { Context } from '../../system.ts';
 import { type Config, GITHUB } from '../config.ts';
-import { cachePath } from '../paths.ts';
+import { cacheFolder, cacheKey } from '../paths.ts';
 import { tokenFor } from './access.ts';
 import type { Forge } from './forge.ts';
 import { guardedFetch } from './guarded-fetch.ts';
@@ -29,7 +29,7 @@ export async function connect(
 ): Promise<Connection> {
   const token = await tokenFor(config.forge, context);
   const api = apiOf(config.forge);
-  const cache = new ReplyCache(cachePath(context, config, 'replies'));
+  const cache = new ReplyCache(cacheFolder(context), `${cacheKey(config)}.replies`);
   const limit = new RateLimit(context, api, token, waiting);
   const network = guardedFetch({ api, token, secrets: secretsIn(context.env, token), cache, limit, signal });
   const forge =

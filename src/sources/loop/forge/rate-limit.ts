@@ -1,9 +1,8 @@
 /** Obeys a forge that says to wait. The end of the wait is kept in a file, so that the next command obeys it too. */
 import { createHash } from 'node:crypto';
-import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { FreshFiles } from '../../../files/fresh.ts';
-import { writePrivately } from '../../../files/write-file.ts';
+import * as z from 'zod/mini';
+import { StateStore } from '../../../files/state-store.ts';
 import { HOUR, localTime, MINUTE, SECOND } from '../../../model/time.ts';
 import type { Context } from '../../system.ts';
 import { cacheFolder } from '../paths.ts';
@@ -37,7 +36,8 @@ function waitAskedBy({ status, headers, body }: Reply, forgeTime: number): numbe
 
 export class RateLimit {
   private readonly host: string;
-  private readonly path: string;
+  private readonly store: StateStore<{ endsAt: number }>;
+  private readonly name: string;
   private endsAt = 0;
 
   constructor(
@@ -48,14 +48,10 @@ export class RateLimit {
   ) {
     this.host = new URL(api).host;
     // A limit belongs to a token, whichever repository it was reached in.
-    const key = createHash('sha256').update(`${api} ${token}`).digest('hex').slice(0, 16);
-    this.path = join(cacheFolder(context), `${key}.limit`);
-    try {
-      const kept = Number(new FreshFiles().text(this.path));
-      if (kept <= Date.now() + LONGEST_WAIT_MS) this.endsAt = kept;
-    } catch {
-      // Without the file, the forge says it again.
-    }
+    this.name = `${createHash('sha256').update(`${api} ${token}`).digest('hex').slice(0, 16)}.limit`;
+    this.store = new StateStore(cacheFolder(context), z.object({ endsAt: z.number() }));
+    const kept = this.store.read(this.name)?.endsAt ?? 0;
+    if (kept <= Date.now() + LONGEST_WAIT_MS) this.endsAt = kept;
   }
 
   /** Returns when a request may be sent, or throws if that is too far off. */
@@ -72,11 +68,7 @@ export class RateLimit {
     const wait = waitAskedBy(reply, forgeTime);
     if (wait === null) return false;
     this.endsAt = Math.max(this.endsAt, Date.now() + Math.min(Math.max(wait, SECOND), LONGEST_WAIT_MS));
-    try {
-      if (!this.context.readOnly) writePrivately(this.path, String(this.endsAt));
-    } catch {
-      // Without the file, the forge says it again.
-    }
+    if (!this.context.readOnly) this.store.tryWrite(this.name, { endsAt: this.endsAt });
     return true;
   }
 

@@ -1,29 +1,27 @@
-import { readBytes } from '../../../files/read-bytes.ts';
-import { writePrivately } from '../../../files/write-file.ts';
+import * as z from 'zod/mini';
+import { StateStore } from '../../../files/state-store.ts';
 import { LIMITS } from '../../../model/limits.ts';
 
-export interface KeptReply {
-  etag: string;
-  link: string | null;
-  body: string;
-}
+const replySchema = z.object({ etag: z.string(), link: z.nullable(z.string()), body: z.string() });
+const cacheSchema = z.object({ replies: z.array(z.tuple([z.string(), replySchema])) });
+
+export type KeptReply = z.infer<typeof replySchema>;
 
 const MOST_CHARS = 8 * 1024 * 1024;
 
 /** Replies by address, with their ETags. It outlives a command, since GitHub does not count a 304 against the limit. */
 export class ReplyCache {
-  private readonly replies = new Map<string, KeptReply>();
+  private readonly store: StateStore<z.infer<typeof cacheSchema>>;
+  /** The one that was used last is at the end. */
+  private readonly replies: Map<string, KeptReply>;
   private isChanged = false;
 
-  constructor(private readonly path: string) {
-    try {
-      const { version, replies } = JSON.parse(readBytes(path, LIMITS.fileBytes)?.toString() ?? '{}');
-      for (const [url, reply] of version === 1 ? replies : []) {
-        if (typeof reply.etag === 'string' && typeof reply.body === 'string') this.replies.set(url, reply);
-      }
-    } catch {
-      // A damaged cache only costs full replies.
-    }
+  constructor(
+    folder: string,
+    private readonly name: string,
+  ) {
+    this.store = new StateStore(folder, cacheSchema, LIMITS.fileBytes);
+    this.replies = new Map(this.store.read(name)?.replies);
   }
 
   get(url: string): KeptReply | undefined {
@@ -45,11 +43,6 @@ export class ReplyCache {
       room -= body.length;
       return room >= 0;
     });
-    try {
-      writePrivately(this.path, JSON.stringify({ version: 1, replies: replies.reverse() }));
-      this.isChanged = false;
-    } catch {
-      // As above.
-    }
+    this.isChanged = !this.store.tryWrite(this.name, { replies: replies.reverse() });
   }
 }
