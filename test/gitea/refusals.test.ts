@@ -98,14 +98,18 @@ test('a freeze that comes half way stops the rest of the train', async () => {
 
 test('a tree that is not the tested one stops the train after that merge', async () => {
   const shop = await aTrain(gitea, { relayed: true });
-  shop.relay.on(/^POST .*\/merge/, () => shop.pushToMain({ 'news.txt': 'new\n' }).then(() => settled(shop)), 1);
+  shop.relay.on(/^POST .*\/merge/, () => mergeAfterAPush(shop), 1);
 
   expect(await shop.a.isRefused('merge', shop.train, '--yes')).toMatch(/not the tested.*Merged so far: #2\./);
   expect(await shop.isMerged(shop.numbers[1])).toBe(false);
 });
 
-/** After a push, Gitea takes a moment to find a pull request mergeable again. */
-async function settled(shop) {
-  await new Promise((done) => setTimeout(done, 3000));
-  await eventually(async () => (await shop.api('a', 'GET', `/pulls/${shop.numbers[0]}`)).mergeable).toBe(true);
+/** After a push, Gitea refuses merges for a time that depends on the machine. So the relay repeats this one itself. */
+async function mergeAfterAPush({ api, pushToMain, isMerged, numbers: [pull] }) {
+  await pushToMain({ 'news.txt': 'new\n' });
+  await eventually(async () => {
+    await api('a', 'POST', `/pulls/${pull}/merge`, { Do: 'merge' }).catch(() => {});
+    return isMerged(pull);
+  }).toBe(true);
+  return 200;
 }

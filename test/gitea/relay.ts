@@ -11,7 +11,7 @@ export async function aRelay(target) {
     passed: [],
     /**
      * `fault` is `drop` (the request is lost), `mute` (the reply is), a status to answer with, or a function that runs
-     * before the request goes on. Gives what ends the fault.
+     * before the request goes on and may give such a fault. Gives what ends the fault.
      */
     on(pattern, fault, times = Number.POSITIVE_INFINITY) {
       const entry = { pattern, fault, times };
@@ -26,10 +26,9 @@ export async function aRelay(target) {
     const line = `${incoming.method} ${incoming.url}`;
     const entry = faults.find(({ pattern, times }) => times > 0 && pattern.test(line));
     if (entry) entry.times--;
-    const fault = entry?.fault;
+    const fault = typeof entry?.fault === 'function' ? await entry.fault() : entry?.fault;
     if (fault === 'drop') return incoming.socket.destroy();
     if (typeof fault === 'number') return outgoing.writeHead(fault).end();
-    if (typeof fault === 'function') await fault();
     relay.passed.push(line);
     const onward = request(target + incoming.url, { method: incoming.method, headers: incoming.headers }, (reply) => {
       if (fault === 'mute') reply.resume().on('end', () => incoming.socket.destroy());
