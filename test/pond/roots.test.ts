@@ -55,7 +55,12 @@ test('a root under another name has every task file that it holds', async () => 
 
 test('a task file that Pond does not read in a named root is shown with a warning', async () => {
   const scratch = aScratch(pondFiles({ under: '.openclaw-work/' }));
-  const problems = [{ message: expect.stringContaining('Pond reads only work_tasks.json') }];
+  const problems = [
+    {
+      message: expect.stringContaining('Pond reads only work_tasks.json'),
+      remedy: 'Move the tasks that still matter to work_tasks.json.',
+    },
+  ];
   expect((await scratch.open()).snapshot).toMatchObject({ tasks: { length: 4 }, problems });
 });
 

@@ -29,7 +29,7 @@ export class ClaudeSource implements Source {
 
   scope = () => null;
 
-  /** A dead team is not watched; the reading that comes as time passes finds it if it wakes. */
+  /** A team that has gone quiet is not watched. If it changes again, the next periodic reading finds it. */
   folders = () => [join(this.home, 'teams'), ...this.sessionFolders, ...this.shown.flatMap(({ folders }) => folders)];
 
   read(reader: Reader, now: number): Reading {

@@ -145,13 +145,9 @@ export function entriesIn(path: string, { files, view }: PlanContext): unknown[]
 
 /** One edit for each file that holds any of the tasks. */
 export function updateEdits(updates: readonly { task: Task; fields: Entry }[], context: PlanContext): Edit[] {
-  return [...new Set(updates.flatMap(({ task }) => task.path ?? []))].map((path) =>
-    updateEdit(
-      path,
-      updates.filter(({ task }) => task.path === path),
-      context,
-    ),
-  );
+  const paths = new Set(updates.flatMap(({ task }) => task.path ?? []));
+  const updatesIn = (path: string) => updates.filter(({ task }) => task.path === path);
+  return [...paths].map((path) => updateEdit(path, updatesIn(path), context));
 }
 
 function updateEdit(path: string, updates: readonly { task: Task; fields: Entry }[], context: PlanContext): Edit {

@@ -19,9 +19,7 @@ export function toolProblems(source: string, path: string, config: unknown): Pro
   });
 }
 
-/**
- * Warns of a byte-order mark, which Pond refuses. It reads the bytes itself, as decoded text no longer has the mark.
- */
+/** Warns of a byte-order mark, which Pond refuses. Decoded text no longer has the mark, so the bytes are read. */
 export function encodingProblems(source: string, paths: readonly string[]): Problem[] {
   const message = 'Pond itself would refuse this file: it has a byte-order mark, or is not UTF-8';
   const remedy = 'Save it as UTF-8 with no byte-order mark.';

@@ -14,13 +14,13 @@ export interface TeamView {
   isRosterKnown: boolean;
 }
 
-function goneTest({ agents, isRosterKnown }: TeamView): (task: Task) => boolean {
+function isOffRosterIn({ agents, isRosterKnown }: TeamView): (task: Task) => boolean {
   const roster = new Set(agents.map(({ id }) => id.toLowerCase()));
   return ({ agent }) => isRosterKnown && agent !== null && !roster.has(agent.toLowerCase());
 }
 
 export function inboxOf(team: TeamView, now: number, stalledMinutes: number): InboxItem[] {
-  const isGone = goneTest(team);
+  const isOffRoster = isOffRosterIn(team);
   const ranked = team.isRosterKnown ? byAvailability(team.agents) : [];
   const abortedAt = lastAbortAt(team.tasks, now);
   return team.tasks
@@ -28,7 +28,7 @@ export function inboxOf(team: TeamView, now: number, stalledMinutes: number): In
     .flatMap((task) => {
       const other = ranked.find(({ id }) => !sameAgent(id, task.agent));
       const swap: Advice = other ? { swap: `hand it to ${other.id}, who is ${other.state}` } : {};
-      if (isGone(task) || (task.status === 'active' && task.agent === null)) return orphanedItem(task, swap);
+      if (isOffRoster(task) || (task.status === 'active' && task.agent === null)) return orphanedItem(task, swap);
       if (task.status === 'failed') return failedItem(task, { ...RETRY, ...swap, ...SKIP });
       return isStalled(task, now, stalledMinutes)
         ? stalledItem(task, stalledMinutes, { ...RETRY, ...swap, ...ENDINGS, ...SKIP })
@@ -75,8 +75,8 @@ export function rosterProblems(source: string, config: string, team: TeamView): 
     const message = `the roster has only "${LEADER}", so the leader has nobody to hand work to`;
     problems.push(warning(message, 'Add agents with `openclaw agents add`.'));
   }
-  const isGone = goneTest(team);
-  const orphans = tasks.filter((task) => task.status === 'active' && isGone(task));
+  const isOffRoster = isOffRosterIn(team);
+  const orphans = tasks.filter((task) => task.status === 'active' && isOffRoster(task));
   if (orphans[0]) {
     const holders = listSome([...new Set(orphans.map(({ agent }) => agent ?? ''))]);
     const ids = listSome(orphans.map(({ id }) => id));

@@ -62,7 +62,7 @@ export class Board {
   private strays(): Problem[] {
     const [own, ...others] = this.paths;
     const message = `Pond reads only ${basename(own)} in this instance, so it does not see these tasks`;
-    const remedy = `Transition the tasks that still matter to ${basename(own)}.`;
+    const remedy = `Move the tasks that still matter to ${basename(own)}.`;
     const strays = this.instance === null ? [] : others;
     return strays.map((path) => newProblem(this.source, { path, severity: 'warning', message, remedy }));
   }

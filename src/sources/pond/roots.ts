@@ -27,14 +27,14 @@ function namesIn(folder: string): string[] {
 }
 
 const holdsTasks = (root: string) => namesIn(join(root, 'team')).some(isTaskFile);
-const placeOf = (root: string): SourceLocation => ({
+const locationOf = (root: string): SourceLocation => ({
   kind: 'pond',
   path: root,
   name: instanceId(root) ?? basename(root),
 });
 
 export function rootAt(folder: string): SourceLocation[] {
-  return existsSync(join(folder, CONFIG)) || holdsTasks(folder) ? [placeOf(folder)] : [];
+  return existsSync(join(folder, CONFIG)) || holdsTasks(folder) ? [locationOf(folder)] : [];
 }
 
 export function rootsAtHome(context: Context): SourceLocation[] {
@@ -42,7 +42,7 @@ export function rootsAtHome(context: Context): SourceLocation[] {
   const named = namesIn(home).flatMap((name) => (instanceId(name) === null ? [] : join(home, name)));
   // Variables that point at one of several profiles choose among them; any others move the root.
   const others = named.filter((other) => other !== root && (other !== usual || named.includes(root)));
-  const own = existsSync(config) && existsSync(root) ? [placeOf(root)] : rootAt(root);
+  const own = existsSync(config) && existsSync(root) ? [locationOf(root)] : rootAt(root);
   return [...own, ...others.flatMap(rootAt)];
 }
 

@@ -1,5 +1,4 @@
 import { delimiter, dirname } from 'node:path';
-import type { FreshFiles } from '../../files/fresh.ts';
 import type { Reader } from '../../files/reader.ts';
 import { fingerprint } from '../../model/fingerprint.ts';
 import { newProblem } from '../../model/records.ts';
@@ -7,7 +6,7 @@ import type { Problem } from '../../model/snapshot.ts';
 import { expandHome } from '../../model/text.ts';
 import type { Instance } from '../../programs/openclaw.ts';
 import { readStored } from '../shared/stored-record.ts';
-import type { Context, Live, PastChange, Reading, Source, SourceLocation } from '../system.ts';
+import type { Context, Live, Reading, Source, SourceLocation } from '../system.ts';
 import { agentsOf } from './agents.ts';
 import { type Config, readConfig } from './formats/config.ts';
 import { Hints } from './hints.ts';
@@ -29,13 +28,13 @@ export class PondSource implements Source {
   private config: Config | undefined;
 
   constructor(
-    place: SourceLocation,
+    { path }: SourceLocation,
     private readonly id: string,
     readonly context: Context,
   ) {
-    this.instance = instanceAt(place.path, context);
-    this.board = new Board(id, place.path);
-    this.hints = new Hints(context, place.path);
+    this.instance = instanceAt(path, context);
+    this.board = new Board(id, path);
+    this.hints = new Hints(context, path);
   }
 
   scope = () => ({ folder: this.board.folder, inPlace: this.board.paths });
@@ -83,7 +82,7 @@ export class PondSource implements Source {
     };
   }
 
-  undo = (past: PastChange, files: FreshFiles) => planUndo(past, files);
+  undo = planUndo;
 
   start(live: Live): () => void {
     const controller = new AbortController();

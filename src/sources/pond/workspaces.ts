@@ -23,11 +23,12 @@ export function workspacesOf(
     return resolve(state, expandHome(path, home));
   };
   const shared = textOf(settingAt(config, 'agents', 'defaults', 'workspace'));
-  const heir = defaultAgent(members, config);
+  const defaultMember = defaultAgent(members, config);
   const folderOf = (member: Member) => {
     const name = member.id.toLowerCase().replace(/[^\w-]/g, '-');
     if (member.workspace) return expand(member.workspace);
-    if (member === heir) return expand(shared ?? ((isCurrent && env.OPENCLAW_WORKSPACE_DIR?.trim()) || 'workspace'));
+    if (member === defaultMember)
+      return expand(shared ?? ((isCurrent && env.OPENCLAW_WORKSPACE_DIR?.trim()) || 'workspace'));
     return expand(shared ? join(shared, name) : `workspace-${name}`);
   };
   return new Map(members.map((member) => [member.id, folderOf(member)]));
