@@ -1,7 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { readingOf } from '../../src/sources/loop/read.ts';
+import { suspensionWarnings } from '../../src/sources/loop/rules/authority/permissions.ts';
 import { judge, liveGrants } from '../../src/sources/loop/rules/authority/verdict.ts';
-import { decide, suspensionsBy } from '../../src/sources/loop/rules/task-plans.ts';
+import { comment } from '../../src/sources/loop/rules/writes.ts';
 import { aLoop, at, hash, issue, NOW, pull, review, withPull } from './board.ts';
 
 const GRANT = 'Owner: Team A may merge and deploy PRs 41 and 42 until 2026-05-01T18:00:00Z';
@@ -225,7 +226,7 @@ describe('a later word of the owner', () => {
   });
 
   test('is warned of before swarmtop posts it', () => {
-    expect([42, 2].map((number) => suspensionsBy(after(GRANT), decide(issue(number), 'Half up').writes))).toEqual([
+    expect([42, 2].map((number) => suspensionWarnings(after(GRANT), [comment({ number }, 'Owner: Half up')]))).toEqual([
       ["This suspends Team A's grant for #42. To allow it again: swarmtop loop confirm 42"],
       [],
     ]);

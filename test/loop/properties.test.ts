@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { planGrant } from '../../src/sources/loop/actions/grant.ts';
 import { mergeComments, mergeItems } from '../../src/sources/loop/forge/merge-readings.ts';
 import { judge, liveGrants } from '../../src/sources/loop/rules/authority/verdict.ts';
 import { formatStatus, parseStatus } from '../../src/sources/loop/rules/comments.ts';
-import * as announce from '../../src/sources/loop/rules/owner-plans.ts';
 import { seeded } from '../support/property.ts';
 import { aLoop, at, hash, issue, pull, review, withPull } from './board.ts';
 
@@ -14,7 +14,7 @@ test('a grant that swarmtop writes is one that it reads', () => {
     fc.property(pulls, names, (numbers, name) => {
       const loop = aLoop([], [], `teams: {a: "${name}"}`);
       const request = { team: 'a', pulls: numbers, actions: 'deploy,merge', until: '90m' };
-      const [{ body }] = announce.grant(loop, issue(1), request).writes;
+      const [{ body }] = planGrant(loop, issue(1), request).writes;
       expect(
         liveGrants({
           ...aLoop(

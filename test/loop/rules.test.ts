@@ -1,14 +1,15 @@
 import { describe, expect, test } from 'vitest';
+import { teamComment } from '../../src/sources/loop/actions/comment.ts';
+import { planFreeze, planUnfreeze } from '../../src/sources/loop/actions/freeze.ts';
+import { planPause, planRestart } from '../../src/sources/loop/actions/pause.ts';
 import { readingOf } from '../../src/sources/loop/read.ts';
 import { checkClaim, claimsIn } from '../../src/sources/loop/rules/claims.ts';
 import { draftLines } from '../../src/sources/loop/rules/comments.ts';
 import { suggestionsFor } from '../../src/sources/loop/rules/next.ts';
-import * as announce from '../../src/sources/loop/rules/owner-plans.ts';
 import { checkReviewed } from '../../src/sources/loop/rules/reviews.ts';
 import { riskyAmong } from '../../src/sources/loop/rules/risk.ts';
 import { scoreOf } from '../../src/sources/loop/rules/scorecard.ts';
 import { checkPause, checkStops } from '../../src/sources/loop/rules/stops.ts';
-import { teamComment } from '../../src/sources/loop/rules/task-plans.ts';
 import { aLoop, at, issue, NOW, pull } from './board.ts';
 
 describe('claims', () => {
@@ -101,8 +102,8 @@ describe('stops', () => {
       if (write.op === 'unlabel') coordination.labels = coordination.labels.filter((own) => own !== write.label);
       if (write.op === 'comment') said.push(['olive', write.body]);
     };
-    for (const [name, argument] of steps)
-      ({ ...announce })[name](loopNow(), coordination, argument).writes.forEach(carryOut);
+    const plans = { freeze: planFreeze, unfreeze: planUnfreeze, pause: planPause, restart: planRestart };
+    for (const [name, argument] of steps) plans[name](loopNow(), coordination, argument).writes.forEach(carryOut);
     return [2, 3].map((number) => /paused|freeze/.exec(checkStops(loopNow(), [number])?.refusal)?.[0] ?? 'free');
   }
 

@@ -31,3 +31,7 @@ export function teamNamed(teams: Config['teams'], name: string): TeamKey | undef
     TEAM_KEYS.find((key) => equalsIgnoringCase(key, wanted.replace(/^team[:\s_-]/i, '')))
   );
 }
+
+/** An installed app counts too. It is no collaborator, but only an admin can install one. */
+export const isAmong = (logins: readonly string[], login: string): boolean =>
+  login.endsWith('[bot]') || logins.some((member) => equalsIgnoringCase(member, login));

@@ -4,12 +4,12 @@ import { listSome } from '../../model/text.ts';
 import { ageOf, MINUTE } from '../../model/time.ts';
 import { Git } from '../../programs/git.ts';
 import type { Context } from '../system.ts';
-import { type Config, equalsIgnoringCase } from './config.ts';
+import type { Config } from './config.ts';
 import { connect } from './forge/connect.ts';
 import { loadBoard } from './forge/load-board.ts';
 import { abandonedIn, stateFolderIn } from './formats/run-note.ts';
 import { coordinationIssue, formatNumbers } from './rules/board.ts';
-import { labelSet, sharedLogins } from './rules/states.ts';
+import { missingLabels, sharedLogins } from './rules/states.ts';
 import { heldByTrain } from './rules/stops.ts';
 
 type Finding = Pick<Problem, 'severity' | 'message' | 'remedy'>;
@@ -31,9 +31,7 @@ export async function diagnose(root: string, config: Config, context: Context): 
       loadBoard(forge, config, now, null, { kind: 'act' }),
       forge.labelNames(),
     ]);
-    const missing = labelSet(config).flatMap(({ name }) =>
-      names.some((other) => equalsIgnoringCase(other, name)) ? [] : name,
-    );
+    const missing = missingLabels(config, names).map(({ name }) => name);
     if (missing.length > 0) warn(`the repository lacks the labels ${listSome(missing)}`, SETUP);
     if (!coordinationIssue(board)) warn('there is no open coordination issue', SETUP);
     if (board.tip === null) warn(`${config.repository} has no branch ${config.branch}`, 'Correct protected_branch.');

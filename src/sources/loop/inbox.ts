@@ -8,15 +8,14 @@ import type { Item } from './forge/forge.ts';
 import { objectionsTo, permissionsOf, unfinishedPulls } from './rules/authority/permissions.ts';
 import { type Denial, judge, quote } from './rules/authority/verdict.ts';
 import { closedBy, formatNumbers, hasLabel, isOpen, type Loop, pullNumbered } from './rules/board.ts';
-import { checksOn, describeChecks } from './rules/checks.ts';
-import { fieldOf } from './rules/comments.ts';
+import { checksOfPull, describeChecks } from './rules/checks.ts';
+import { fieldOf, lastReport } from './rules/comments.ts';
 import { changesAwaited, ownerChangeRequest, reviewGap } from './rules/reviews.ts';
 import { severityOf } from './rules/states.ts';
 import { heldByTrain } from './rules/stops.ts';
 import { blockedMergeOf, type PostedReport, pullsOf, reportOn } from './rules/train-reports.ts';
 import { isPullTask, type WaitingTrain } from './view/details.ts';
 import { asMarkdownText, lastWordSinceOpened } from './view/evidence.ts';
-import { lastReport } from './view/tasks.ts';
 
 type ItemFields = Pick<InboxItem, 'kind' | 'why' | 'advice'> & Partial<InboxItem>;
 
@@ -91,7 +90,7 @@ function finished(loop: Loop, item: Item, task: Task, trains: Trains): InboxItem
     });
   }
   const reviewed = review ? `${review.team} reviewed it (${review.context}).` : 'It is labelled ready-for-owner.';
-  const checks = checksOn(loop.board, pullNumbered(loop.board, item.number)?.head);
+  const checks = checksOfPull(loop, item.number);
   const next = nextStep(loop, item, trains);
   if (!next) return [];
   const denial = denialOfDecision(loop, item.number);
@@ -122,7 +121,7 @@ function doubtsAbout(loop: Loop, pulls: readonly number[]): string[] {
   return pulls.flatMap((number) => {
     const last = lastWordSinceOpened(loop, number);
     const isObjected = last?.meaning.kind === 'other' && (last.scope !== 'all' || last.comment.item === number);
-    const hasFailed = checksOn(loop.board, pullNumbered(loop.board, number)?.head).state === 'failed';
+    const hasFailed = checksOfPull(loop, number).state === 'failed';
     if (isObjected || last?.meaning.kind === 'revocation') return `the owner's last word on #${number} is no approval`;
     return hasFailed ? `the checks of #${number} failed` : [];
   });

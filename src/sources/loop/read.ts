@@ -5,14 +5,15 @@ import { teamNamed } from './config.ts';
 import { inboxOf } from './inbox.ts';
 import { type Clarification, clarificationsOf } from './rules/authority/clarifications.ts';
 import { liveGrants } from './rules/authority/verdict.ts';
-import { coordinationIssue, formatNumbers, isOpen, itemNumbered, type Loop, openWith } from './rules/board.ts';
+import { coordinationIssue, formatNumbers, itemNumbered, type Loop, openWith } from './rules/board.ts';
+import { lastReport } from './rules/comments.ts';
 import { undeployedPulls } from './rules/releases.ts';
 import { frozenBy, heldByTrain, pauseOf } from './rules/stops.ts';
 import { currentReports, pullsOf } from './rules/train-reports.ts';
 import type { LoopDetails, WaitingTrain } from './view/details.ts';
 import { checksInWords, confirmationOf, evidenceLines, evidenceRevision, warningAbout } from './view/evidence.ts';
 import { clarificationItem, undeployedItem } from './view/owner-items.ts';
-import { lastReport, taskOf, teamsOf } from './view/tasks.ts';
+import { taskOf, teamsOf } from './view/tasks.ts';
 
 export function readingOf(
   source: string,
@@ -60,8 +61,7 @@ function evidenceOf(loop: Loop, trains: readonly { name: string; pulls: number[]
   const undeployed = undeployedPulls(loop) ?? [];
   const heads = new Map(board.pulls?.map(({ number, head }) => [number, head]));
   const numbers = new Set([...heads.keys(), ...undeployed, ...trains.flatMap(({ pulls }) => pulls)]);
-  const stillOpen = (pulls: number[]) =>
-    pulls.filter((number) => [itemNumbered(board, number)].some((item) => item && isOpen(item)));
+  const stillOpen = (pulls: number[]) => pulls.filter((number) => itemNumbered(board, number)?.closedAt === null);
   return {
     evidence: Object.fromEntries(
       [...numbers].map((number) => [

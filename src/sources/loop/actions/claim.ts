@@ -1,14 +1,20 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Outcome } from '../../../model/action.ts';
 import { SwarmError } from '../../../model/errors.ts';
 import { text } from '../../inputs.ts';
 import { CLAIM } from '../../shared/task-actions.ts';
 import type { Session } from '../commands/session.ts';
 import type { TeamKey } from '../config.ts';
-import { refused } from '../refusals.ts';
+import { isAmong } from '../config.ts';
+import type { Item } from '../forge/forge.ts';
+import { refused, throwIfRefused } from '../refusals.ts';
+import { hasLabel, type Loop } from '../rules/board.ts';
+import { type Claim, checkClaim, checkRoomAfterClaim, claimsIn } from '../rules/claims.ts';
+import { contextOf, ENTERED_BY_OWNER, formatStatus } from '../rules/comments.ts';
+import { otherTeam, routeOf, stateOf, teamLabel } from '../rules/states.ts';
+import { comment, label, unlabel } from '../rules/writes.ts';
 import { routedTeams } from '../view/details.ts';
 import { ACTING_TEAM, loopCommand, loopHandler, PAUSED_REFUSAL, teamChoices } from './define.ts';
-
-const claimFor = async (session: Session, team: TeamKey, plan?: string) =>
-  (await import('../commands/claim.ts')).claim(session, team, plan);
 
 /** A team's own claim, with its plan. */
 export const loopClaim = loopHandler(
@@ -23,7 +29,7 @@ export const loopClaim = loopHandler(
     inputs: { team: ACTING_TEAM, plan: text('one or two concrete steps') },
     who: 'agent',
   },
-  { run: (session, { plan }) => claimFor(session, session.requireTeam(), plan) },
+  { run: (session, { plan }) => claimIssue(session, session.requireTeam(), plan) },
 );
 
 /** The shared action, by which the owner can also claim in a team's name. */
@@ -40,6 +46,87 @@ export const claim = loopHandler(CLAIM, {
     const team = agent === undefined ? acting : session.teamCalled(agent);
     if (!team) throw new SwarmError('usage', '--agent is needed: the team that takes it.');
     if (acting && acting !== team) throw refused(`${session.nameOf(acting)} cannot claim for ${session.nameOf(team)}.`);
-    return claimFor(session, team);
+    return claimIssue(session, team);
   },
 });
+
+/** GitHub's timeline can trail its comments by a moment. */
+const WAITS_MS = [0, 300, 1000, 3000];
+
+export async function claimIssue(session: Session, team: TeamKey, plan?: string): Promise<Outcome> {
+  const { job, config } = session;
+  const { loop, item } = await session.readTarget();
+  throwIfRefused(checkClaim(loop, item, team));
+
+  const isForTeam = job.action === 'claim' && job.actor.isOwner;
+  const lines = [
+    `Plan: ${plan ?? 'implement it, test it and open a pull request'}`,
+    ...(isForTeam ? [ENTERED_BY_OWNER] : []),
+  ];
+  const body = formatStatus({ status: 'claimed', team: config.teams[team], context: contextOf(item), lines });
+  const labels = label(item, 'in-progress', teamLabel(team));
+  const summary = `${config.teams[team]} claimed #${item.number}`;
+  if (job.dryRun) return session.apply({ summary, writes: [...labels, comment(item, body)], subject: item.number });
+
+  await session.write(labels);
+  const [posted] = await session.write([comment(item, body)]).catch(async (error) => {
+    await withdraw(session, loop, item, team).catch(() => {});
+    throw error;
+  });
+  const winner = await winnerOf(session, loop, item, posted?.id);
+  const after = await session.readBoard();
+  const now = await session.item(item.number);
+  if (!posted || winner?.id !== posted.id) {
+    if (winner?.team !== team) await session.write(unlabel(now, teamLabel(team)));
+    throw refused(
+      `${winner ? config.teams[winner.team] : 'Another'} claimed #${item.number} first. Do not work on it.`,
+    );
+  }
+  if (stateOf(config, now) !== 'in-progress') {
+    throw refused(`#${item.number} became ${stateOf(config, now)} during the claim. Do not work on it.`);
+  }
+  const overLimit = checkRoomAfterClaim(loop, after, team, posted);
+  if (overLimit) {
+    const added = [teamLabel(team), teamLabel(otherTeam(team))].filter((name) => !hasLabel(item, name));
+    await session.write(unlabel(now, ...added, 'in-progress'));
+    throwIfRefused(overLimit);
+  }
+  // A loser on the original script does not take its label off.
+  await session.write([...label(now, teamLabel(team)), ...unlabel(now, teamLabel(otherTeam(team)))]);
+  job.record(summary, String(item.number));
+  return { summary, data: { id: String(item.number), team, comment: posted?.url } };
+}
+
+async function claimsOn(session: Session, { board }: Loop, item: Item): Promise<{ claims: Claim[]; seen: number[] }> {
+  const forge = await session.forge();
+  const timeline = await forge.timeline(item.number);
+  const known = board.sync?.members ?? [];
+  const hasStranger = timeline.some((event) => event.kind === 'comment' && !isAmong(known, event.author));
+  const members = hasStranger ? await forge.members() : known;
+  const events = timeline.filter((event) => event.kind !== 'comment' || isAmong(members, event.author));
+  return {
+    claims: claimsIn(session.config, events, routeOf(session.config, item)),
+    seen: timeline.flatMap((event) => (event.kind === 'comment' ? event.id : [])),
+  };
+}
+
+/** The winning claim. It is judged only once the timeline shows our own claim, and so everything before it. */
+async function winnerOf(session: Session, loop: Loop, item: Item, own: number | undefined): Promise<Claim | undefined> {
+  for (const wait of WAITS_MS) {
+    await sleep(wait);
+    const { claims, seen } = await claimsOn(session, loop, item);
+    if (seen.some((id) => id === own)) return claims.find(({ isValid }) => isValid);
+  }
+  throw new SwarmError(
+    'failed',
+    `The claim on #${item.number} was posted, but the forge does not show it yet, so who won is unknown. Look at the issue before working on it.`,
+  );
+}
+
+/** Takes the labels off again when the comment could not be posted, since nobody would hold the issue. */
+async function withdraw(session: Session, loop: Loop, before: Item, team: TeamKey): Promise<void> {
+  const winner = (await claimsOn(session, loop, before)).claims.find(({ isValid }) => isValid);
+  if (winner?.team === team) return;
+  const added = [...(hasLabel(before, teamLabel(team)) ? [] : [teamLabel(team)]), ...(winner ? [] : ['in-progress'])];
+  await session.write(unlabel(await session.item(before.number), ...added));
+}

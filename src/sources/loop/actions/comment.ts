@@ -1,6 +1,15 @@
+import { isRefusal, refuse } from '../../../model/plan.ts';
 import { oneOf, optional, text } from '../../inputs.ts';
+import type { TeamKey } from '../config.ts';
+import type { Item } from '../forge/forge.ts';
 import { throwIfRefused } from '../refusals.ts';
+import { isOpen, type Loop } from '../rules/board.ts';
+import { contextOf, type Draft, draftLines, formatStatus } from '../rules/comments.ts';
+import { checkOwnWork } from '../rules/moves.ts';
+import { comment, type ForgePlan, label, unlabel } from '../rules/writes.ts';
+import { claimIssue } from './claim.ts';
 import { ACTING_TEAM, loopCommand, loopHandler } from './define.ts';
+import { postReview } from './review.ts';
 
 const STATUSES = [
   'claimed',
@@ -12,7 +21,7 @@ const STATUSES = [
   'deployed',
 ];
 
-export const comment = loopHandler(
+export const loopComment = loopHandler(
   {
     ...loopCommand(
       'comment',
@@ -34,12 +43,30 @@ export const comment = loopHandler(
     async run(session, draft) {
       const team = session.requireTeam();
       // A claim and a review decide something, so they go through the checks of those commands.
-      if (draft.status === 'claimed') return (await import('../commands/claim.ts')).claim(session, team, draft.text);
-      if (draft.status === 'review-approved')
-        return (await import('../commands/review.ts')).review(session, { findings: draft.text });
-      const { teamComment } = await import('../rules/task-plans.ts');
+      if (draft.status === 'claimed') return claimIssue(session, team, draft.text);
+      if (draft.status === 'review-approved') return postReview(session, { findings: draft.text });
       const { loop, item } = await session.readTarget();
       return session.apply({ ...throwIfRefused(teamComment(loop, item, team, draft)), subject: item.number });
     },
   },
 );
+
+export function teamComment(loop: Loop, item: Item, team: TeamKey, draft: Draft): ForgePlan {
+  const { config } = loop;
+  const { status } = draft;
+  const lines = draftLines(draft);
+  if (isRefusal(lines)) return lines;
+  const waits = status === 'blocked' || status === 'needs-owner';
+  if (waits && !isOpen(item)) return refuse(`#${item.number} is closed.`);
+  const isAnothers = status === 'blocked' && checkOwnWork(loop, item, team);
+  if (isAnothers) return isAnothers;
+  const body = formatStatus({ status, team: config.teams[team], context: contextOf(item), lines });
+  // A question does not undo a review: once it is answered, the pull request is the owner's again.
+  const handedBack = item.isPull && status === 'needs-owner' ? [] : unlabel(item, 'ready-for-owner');
+  // The comment first, so that the owner never sees the label without its question.
+  const labels = waits ? [...label(item, status), ...handedBack] : [];
+  return {
+    summary: `Posted ${status} on #${item.number} for ${config.teams[team]}`,
+    writes: [comment(item, body), ...labels],
+  };
+}

@@ -1,7 +1,13 @@
 import type { Offer, Selection } from '../../../model/action.ts';
 import { optional, text } from '../../inputs.ts';
+import { refused } from '../refusals.ts';
+import { clarificationsOf } from '../rules/authority/clarifications.ts';
+import { decisionSentence } from '../rules/authority/decisions.ts';
+import { coordinationIssue } from '../rules/board.ts';
+import { asOwner } from '../rules/comments.ts';
+import { comment } from '../rules/writes.ts';
 import type { LoopDetails } from '../view/details.ts';
-import { loopCommand, loopHandler, SHOWN, withEvidence } from './define.ts';
+import { loopCommand, loopHandler, recordBranchRule, SHOWN, withEvidence } from './define.ts';
 
 export const confirm = loopHandler(
   {
@@ -22,7 +28,24 @@ export const confirm = loopHandler(
   },
   {
     offer: offerConfirm,
-    run: async (session, { id, shown }) => (await import('../commands/confirm.ts')).confirm(session, id, shown),
+    async run(session, { id, shown }) {
+      // The evidence needs a glob library, which no other command should have to load.
+      const { confirmationOf } = await import('../view/evidence.ts');
+      session.requireExplicitOwner();
+      const loop = await session.readBoard({ kind: 'show' });
+      await session.requireOwner(loop);
+      const found = clarificationsOf(loop).find((each) => each.id === id);
+      if (!found || confirmationOf(loop, found).revision !== shown)
+        throw refused('That changed while you were deciding. Nothing was posted; look again.');
+      const issue = coordinationIssue(loop.board);
+      const place = issue ?? { number: found.statements[0]?.comment.item ?? 0 };
+      const sentences = found.decisions.map((decision) => decisionSentence(loop.config, decision));
+      const rule = issue ? await recordBranchRule(session, loop, issue) : [];
+      return session.apply({
+        summary: `Confirmed: ${sentences.join('; ')}`,
+        writes: [...rule, ...sentences.map((sentence) => comment(place, asOwner(sentence)))],
+      });
+    },
   },
 );
 

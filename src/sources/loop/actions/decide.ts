@@ -1,12 +1,13 @@
+import { refuse } from '../../../model/plan.ts';
 import { newTask } from '../../../model/records.ts';
 import { longText, optional, text } from '../../inputs.ts';
-import { refused } from '../refusals.ts';
-import { COORDINATION_TITLE, commentsOn } from '../rules/board.ts';
-import { reportsIn } from '../rules/comments.ts';
+import { COORDINATION_TITLE } from '../rules/board.ts';
+import { asOwner, lastReport } from '../rules/comments.ts';
+import { comment, unlabel } from '../rules/writes.ts';
 import { detailsOf } from '../view/details.ts';
-import { loopCommand, loopHandler, moveItem } from './define.ts';
+import { loopCommand, moveHandler } from './define.ts';
 
-export const decide = loopHandler(
+export const decide = moveHandler(
   {
     ...loopCommand('decide', 'Post an Owner: decision and clear needs-owner', '12 "Round half up" --as owner'),
     key: 'R',
@@ -29,13 +30,16 @@ export const decide = loopHandler(
       effect: `Post your decision on #${id} as "Owner:", and clear needs-owner.`,
       preset: { asked: asked[id] },
     }),
-    run: (session, inputs) =>
-      moveItem(session, 'decide', (plans, loop, item) => {
-        const question = reportsIn(commentsOn(loop.board, item.number), 'needs-owner').at(-1);
-        if (!inputs.asked || inputs.asked === String(question?.id)) return plans.decide(item, inputs.text);
-        throw refused(
+    plan({ loop, item }, { text, asked }) {
+      const question = lastReport(loop, item, 'needs-owner');
+      if (asked && asked !== String(question?.id))
+        return refuse(
           `The question on #${item.number} changed while you were deciding. Nothing was posted; look again.`,
         );
-      }),
+      return {
+        summary: `Decided #${item.number}`,
+        writes: [comment(item, asOwner(text)), ...unlabel(item, 'needs-owner')],
+      };
+    },
   },
 );

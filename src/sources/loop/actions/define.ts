@@ -1,6 +1,8 @@
 /** What the loop's handlers share. Every command loads them, so the code that reaches the forge is imported on use. */
+
 import type { Choice, Offer, Outcome, Selection } from '../../../model/action.ts';
 import type { Task, View } from '../../../model/snapshot.ts';
+import { oneLine } from '../../../model/text.ts';
 import { type Declaration, defineHandler, type JobFor } from '../../handler.ts';
 import { optional, text } from '../../inputs.ts';
 import type { Session } from '../commands/session.ts';
@@ -8,9 +10,13 @@ import { TEAM_KEYS } from '../config.ts';
 import type { Item } from '../forge/forge.ts';
 import { CONFIG_FILE } from '../paths.ts';
 import { throwIfRefused } from '../refusals.ts';
+import { suspensionWarnings } from '../rules/authority/permissions.ts';
+import { branchRuleSentence, recordedUpToDateRule } from '../rules/authority/statements.ts';
 import { formatNumbers, type Loop } from '../rules/board.ts';
+import { asOwner } from '../rules/comments.ts';
 import { type Move, obstacleTo } from '../rules/moves.ts';
 import type { ForgePlan } from '../rules/writes.ts';
+import { comment, type Write } from '../rules/writes.ts';
 import type { LoopSource } from '../source.ts';
 import { detailsOf, isPullTask, type LoopDetails } from '../view/details.ts';
 
@@ -91,39 +97,52 @@ export function teamChoices({ view }: Selection, { teams, wipLimit }: LoopDetail
   }));
 }
 
-type ItemPlans = typeof import('../rules/task-plans.ts');
 const OWNERS_MOVES: readonly Move[] = ['promote', 'retry', 'swap', 'skip', 'decide'];
 
-/** Reads the job's item afresh, checks its state, and carries out the plan. */
-export async function moveItem(
-  session: Session,
-  move: Move,
-  planner: (plans: ItemPlans, loop: Loop, item: Item) => ForgePlan,
-) {
-  const plans = await import('../rules/task-plans.ts');
-  const { loop, item } = await session.readTarget(move);
-  const plan = { ...throwIfRefused(planner(plans, loop, item)), subject: item.number };
-  if (!OWNERS_MOVES.includes(move)) return session.apply(plan);
-  await session.requireOwner(loop);
-  return session.apply({ ...plan, warnings: plans.suspensionsBy(loop, plan.writes) });
+interface MoveBehaviour<Declared extends Declaration> extends Omit<Behaviour<Declared>, 'run'> {
+  move: Move;
+  plan(target: { loop: Loop; item: Item }, inputs: JobFor<Declared>['inputs'], session: Session): ForgePlan;
 }
 
-type OwnerPlans = typeof import('../rules/owner-plans.ts');
+/** An action on one issue or pull request. It reads the item afresh, checks its state, and carries out the plan. */
+export const moveHandler = <const Declared extends Declaration>(
+  declaration: Declared,
+  behaviour: MoveBehaviour<Declared>,
+) =>
+  loopHandler(declaration, {
+    ...behaviour,
+    async run(session, inputs) {
+      const { loop, item } = await session.readTarget(behaviour.move);
+      const plan = { ...throwIfRefused(behaviour.plan({ loop, item }, inputs, session)), subject: item.number };
+      if (!OWNERS_MOVES.includes(behaviour.move)) return session.apply(plan);
+      await session.requireOwner(loop);
+      return session.apply({ ...plan, warnings: suspensionWarnings(loop, plan.writes) });
+    },
+  });
 
 /** Carries out a plan of the owner's on the coordination issue. */
-export async function announce(
-  session: Session,
-  planner: (plans: OwnerPlans, loop: Loop, issue: Item) => ForgePlan | Promise<ForgePlan>,
-) {
+export async function announce(session: Session, plan: (loop: Loop, issue: Item) => ForgePlan | Promise<ForgePlan>) {
   session.requireExplicitOwner();
   const loop = await session.readBoard({ kind: 'verify', pulls: [] });
   await session.requireOwner(loop);
-  return session.apply(await planner(await import('../rules/owner-plans.ts'), loop, session.coordination(loop)));
+  return session.apply(await plan(loop, session.coordination(loop)));
 }
 
-/** A pause or a freeze, for a key. A command reads the forge again, and gives the fuller reason. */
+export const announcement = (issue: Item, ...sentences: (string | false | undefined)[]) =>
+  comment(issue, asOwner(oneLine(sentences.filter(Boolean).join(' '))));
+
+/** Refuses a key during a pause or a freeze. A command goes on, since it reads the forge again and says more. */
 export function stopRefusal(details: LoopDetails, { inputs }: Selection): Offer | null {
   if (inputs) return null;
   if (isFullyPaused(details)) return PAUSED_REFUSAL;
   return details.frozen.length > 0 ? { refusal: `There is a freeze (${formatNumbers(details.frozen)}).` } : null;
+}
+
+/** Only an admin can read whether the branch needs up-to-date heads, so a grant also posts that for the teams. */
+export async function recordBranchRule(session: Session, loop: Loop, issue: Item): Promise<Write[]> {
+  const { branch } = loop.config;
+  const rules = await (await session.forge()).branchRules(branch).catch(() => null);
+  const recorded = recordedUpToDateRule(loop);
+  if (!rules?.isHiddenFromTeams || rules.needsUpToDate === null || rules.needsUpToDate === recorded) return [];
+  return [comment(issue, asOwner(branchRuleSentence(branch, rules.needsUpToDate)))];
 }

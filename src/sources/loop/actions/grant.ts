@@ -1,10 +1,26 @@
 import type { Choice, Offer, Selection } from '../../../model/action.ts';
 import { SwarmError } from '../../../model/errors.ts';
+import { misuse } from '../../../model/plan.ts';
+import { DAY, HOUR, MINUTE, parseTime, SECOND } from '../../../model/time.ts';
 import { list, offeredChoice, optional, text } from '../../inputs.ts';
+import type { TeamKey } from '../config.ts';
+import type { Item } from '../forge/forge.ts';
 import { refused, throwIfRefused } from '../refusals.ts';
+import { decisionSentence, namePulls, type Step } from '../rules/authority/decisions.ts';
 import { type Loop, pullNumbered } from '../rules/board.ts';
+import { ownerChangeRequest } from '../rules/reviews.ts';
+import type { ForgePlan } from '../rules/writes.ts';
 import { isPullTask, type LoopDetails } from '../view/details.ts';
-import { announce, chosenTasks, loopCommand, loopHandler, teamChoices, withEvidence } from './define.ts';
+import {
+  announce,
+  announcement,
+  chosenTasks,
+  loopCommand,
+  loopHandler,
+  recordBranchRule,
+  teamChoices,
+  withEvidence,
+} from './define.ts';
 
 export const grant = loopHandler(
   {
@@ -28,7 +44,7 @@ export const grant = loopHandler(
   {
     offer: offerGrant,
     run: (session, { team, prs, actions = 'merge', until, heads = '' }) =>
-      announce(session, async (plans, loop, issue) => {
+      announce(session, async (loop, issue) => {
         const items = await session.unfinishedItems(prs);
         const stray = items.find(({ isPull }) => !isPull);
         if (stray || items.length === 0)
@@ -37,13 +53,10 @@ export const grant = loopHandler(
             `A grant names pull requests${stray ? `, and #${stray.number} is an issue` : ''}.`,
           );
         const pulls = items.map(({ number }) => number);
-        const plan = throwIfRefused(
-          plans.grant(loop, issue, { team: session.teamCalled(team), pulls, actions, until }),
-        );
+        const plan = throwIfRefused(planGrant(loop, issue, { team: session.teamCalled(team), pulls, actions, until }));
         const now = await session.readBoard({ kind: 'act', pulls });
         requireHeadsAsShown(now, heads);
-        const { ownerChangeRequest } = await import('../rules/reviews.ts');
-        const rule = await (await import('../commands/branch-protection.ts')).recordBranchRule(session, loop, issue);
+        const rule = await recordBranchRule(session, loop, issue);
         const warnings = pulls.flatMap((pull) => ownerChangeRequest(now, pull) ?? []);
         return { ...plan, writes: [...rule, ...plan.writes], warnings };
       }),
@@ -61,7 +74,15 @@ export const revoke = loopHandler(
     offer: () => ({
       effect: 'Take back the grants and decisions for these pull requests; with none named, all of them.',
     }),
-    run: (session, { prs }) => announce(session, (plans, _loop, issue) => plans.revoke(issue, session.numbers(prs))),
+    run: (session, { prs }) =>
+      announce(session, (_loop, issue) => {
+        const pulls = session.numbers(prs);
+        const what =
+          pulls.length > 0
+            ? `the grants and decisions for ${namePulls(pulls)}`
+            : 'every grant and decision to merge or deploy';
+        return { summary: `Revoked ${what}`, writes: [announcement(issue, `revoke ${what}.`)] };
+      }),
   },
 );
 
@@ -98,4 +119,38 @@ function requireHeadsAsShown({ board }: Loop, heads: string): void {
     if (pullNumbered(board, Number(number))?.head.startsWith(head) === false)
       throw refused(`The head of #${number} moved while you were deciding. Nothing was posted; look again.`);
   }
+}
+
+const SPANS: Record<string, number> = { m: MINUTE, h: HOUR, d: DAY };
+
+/** A time with no zone is not taken: the teams read the end as UTC, and the owner may have meant local time. */
+function endOf(text: string, now: number): number | null {
+  const [, count, unit = ''] = /^(\d{1,4}) ?([mhd])$/.exec(text) ?? [];
+  if (count) return now + Number(count) * (SPANS[unit] ?? 0);
+  return /:\d\d(\.\d+)? ?(Z|UTC|[+-]\d\d(:?\d\d)?)$/i.test(text) ? parseTime(text) : null;
+}
+
+interface GrantInputs {
+  team: TeamKey;
+  pulls: number[];
+  actions: string;
+  until: string;
+}
+
+export function planGrant({ config, now }: Loop, issue: Item, { team, pulls, actions, until }: GrantInputs): ForgePlan {
+  const words = actions
+    .toLowerCase()
+    .split(/[\s,+]+/)
+    .filter((word) => word && word !== 'and');
+  const steps = (['merge', 'deploy'] satisfies Step[]).filter((step) => words.includes(step));
+  if (steps.length === 0 || steps.length < new Set(words).size)
+    return misuse('--actions is merge, deploy, or merge,deploy.');
+  const end = endOf(until.trim(), now);
+  if (end === null)
+    return misuse(
+      `--until is a time with its zone, such as 2026-05-01T18:00:00Z, or a span such as 4h; not "${until}".`,
+    );
+  if (end < now + SECOND) return misuse(`--until ${until} has already passed.`);
+  const sentence = decisionSentence(config, { kind: 'grant', team, steps, pulls, until: end });
+  return { summary: `Granted: ${sentence}`, writes: [announcement(issue, sentence)] };
 }

@@ -2,7 +2,7 @@ import type { TaskHandlers } from '../../shared/task-actions.ts';
 import type { LoopSource } from '../source.ts';
 import { fail, unblock } from './block.ts';
 import { claim, loopClaim } from './claim.ts';
-import { comment } from './comment.ts';
+import { loopComment } from './comment.ts';
 import { complete } from './complete.ts';
 import { confirm } from './confirm.ts';
 import { decide } from './decide.ts';
@@ -30,7 +30,7 @@ const onTasks: TaskHandlers<LoopSource> = { claim, complete, retry, swap, skip, 
 /** In the order of the help and the manual. */
 export const HANDLERS = [
   ...Object.values(onTasks),
-  ...[setup, next, loopClaim, comment, unblock, review],
+  ...[setup, next, loopClaim, loopComment, unblock, review],
   ...[promote, decide, grant, confirm, revoke, freeze, unfreeze, pause, restart, release],
   ...[gate, train, merge, deploy, incident, scorecard, diff],
 ];

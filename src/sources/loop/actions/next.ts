@@ -1,3 +1,14 @@
+import { oneLine } from '../../../model/text.ts';
+import { checkoutOf, isCertified } from '../commands/checkout.ts';
+import { releaseContentsOf } from '../commands/release-report.ts';
+import type { Session } from '../commands/session.ts';
+import { abandonedIn } from '../formats/run-note.ts';
+import { permissionsOf } from '../rules/authority/permissions.ts';
+import type { Loop } from '../rules/board.ts';
+import { type CloneFacts, suggestionsFor } from '../rules/next.ts';
+import { undeployedPulls } from '../rules/releases.ts';
+import { heldByTrain } from '../rules/stops.ts';
+import { detailsOf } from '../view/details.ts';
 import { ACTING_TEAM, loopCommand, loopHandler } from './define.ts';
 
 export const next = loopHandler(
@@ -8,5 +19,33 @@ export const next = loopHandler(
     reads: true,
     who: 'agent',
   },
-  { run: async (session) => (await import('../commands/next.ts')).next(session) },
+  {
+    async run(session) {
+      const team = session.requireTeam();
+      const loop = await session.readBoard({ kind: 'show' });
+      const trains = detailsOf(session.job.view())?.trains ?? [];
+      const checkout = heldByTrain(loop).length > 0 ? await checkoutOf(session).catch(() => null) : null;
+      const suggestions = suggestionsFor(loop, team, {
+        trains,
+        abandoned: checkout ? abandonedIn(checkout.stateFolder) : [],
+        tip: await tipOf(session, loop).catch(() => undefined),
+      });
+      const lines = suggestions.map(({ text, command }) => `${oneLine(text)}${command ? `\n  ${command}` : ''}`);
+      return {
+        summary: oneLine(suggestions[0]?.text ?? ''),
+        text: lines.join('\n'),
+        data: { team, next: suggestions[0], suggestions },
+      };
+    },
+  },
 );
+
+/** What only git knows about the undeployed branch. That takes a fetch, so it is skipped until a deploy is allowed. */
+async function tipOf(session: Session, loop: Loop): Promise<CloneFacts['tip']> {
+  const commit = loop.board.tip;
+  const mayDeploy = permissionsOf(loop).some((given) => given.kind === 'release' || given.steps.includes('deploy'));
+  if (!commit || !mayDeploy || !undeployedPulls(loop)) return undefined;
+  const { git } = await checkoutOf(session);
+  const { direct } = await releaseContentsOf(session, git, loop, commit);
+  return { commit, direct, isCertified: isCertified(session, await git.treeOf(commit)) };
+}

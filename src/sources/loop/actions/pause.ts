@@ -1,11 +1,17 @@
 import type { Offer, Selection } from '../../../model/action.ts';
 import { SwarmError } from '../../../model/errors.ts';
+import { refuse } from '../../../model/plan.ts';
 import { isFinished } from '../../../model/vocabulary.ts';
 import { flag, list, optional, text } from '../../inputs.ts';
 import { ABORT } from '../../shared/task-actions.ts';
 import type { Session } from '../commands/session.ts';
+import type { Item } from '../forge/forge.ts';
+import { FREEZE_WAS_ON, PAUSE_RULE } from '../rules/authority/statements.ts';
+import { formatNumbers, hasLabel, type Loop, openWith } from '../rules/board.ts';
+import { freezeOutlastsPause, frozenBy, PAUSED, pauseOf } from '../rules/stops.ts';
+import { type ForgePlan, label, unlabel } from '../rules/writes.ts';
 import type { LoopDetails } from '../view/details.ts';
-import { announce, chosenTasks, isFullyPaused, loopCommand, loopHandler } from './define.ts';
+import { announce, announcement, chosenTasks, isFullyPaused, loopCommand, loopHandler } from './define.ts';
 
 const pausing = {
   offer(details: LoopDetails, { inputs }: Selection): Offer {
@@ -15,7 +21,7 @@ const pausing = {
     };
   },
   run: (session: Session, { reason }: { reason?: string }) =>
-    announce(session, (plans, loop, issue) => plans.pause(loop, issue, reason)),
+    announce(session, (loop, issue) => planPause(loop, issue, reason)),
 };
 
 export const abort = loopHandler(ABORT, pausing);
@@ -49,11 +55,39 @@ export const restart = loopHandler(
       return { effect: 'Let only these items resume, or "all" to end the pause.', preset: { items } };
     },
     run: (session, { items = [], all = false }) =>
-      announce(session, async (plans, loop, issue) => {
+      announce(session, async (loop, issue) => {
         const named = items.join(' ').trim();
         if (all === (named !== ''))
           throw new SwarmError('usage', 'Name the items that resume, or end the pause with --all.');
-        return plans.restart(loop, issue, all || named === 'all' ? [] : await session.unfinishedItems(items));
+        return planRestart(loop, issue, all || named === 'all' ? [] : await session.unfinishedItems(items));
       }),
   },
 );
+
+export function planPause(loop: Loop, issue: Item, reason?: string): ForgePlan {
+  const name = loop.config.labels.freeze;
+  const current = pauseOf(loop);
+  if (current?.resumed.length === 0) return refuse('The loop is paused already.');
+  const words = announcement(issue, 'pause.', PAUSE_RULE, hasLabel(issue, name) && FREEZE_WAS_ON, reason);
+  return { summary: 'Paused the loop', writes: [...label(issue, PAUSED, name), words] };
+}
+
+/** With no items, everything resumes. */
+export function planRestart(loop: Loop, issue: Item, items: readonly Item[]): ForgePlan {
+  if (!pauseOf(loop)) return refuse('The loop is not paused.');
+  const name = loop.config.labels.freeze;
+  const thaw = freezeOutlastsPause(loop) ? [] : unlabel(issue, name);
+  const stillFrozen = frozenBy(loop).filter(({ number }) => number !== issue.number || thaw.length === 0);
+  const warnings =
+    stillFrozen.length > 0 ? [`The freeze on ${formatNumbers(stillFrozen)} stays until "loop unfreeze".`] : [];
+  if (items.length === 0) {
+    const labels = openWith(loop.board, PAUSED).flatMap((item) => unlabel(item, PAUSED));
+    return {
+      summary: 'Ended the pause',
+      writes: [announcement(issue, 'restart everything.'), ...thaw, ...labels],
+      warnings,
+    };
+  }
+  const writes = [...label(issue, PAUSED), announcement(issue, `restart list: ${formatNumbers(items)}`), ...thaw];
+  return { summary: `Restarted ${formatNumbers(items)}; the rest stays paused`, writes, warnings };
+}

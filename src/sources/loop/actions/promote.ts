@@ -1,8 +1,11 @@
 import { offeredChoice, optional } from '../../inputs.ts';
+import { reroute } from '../rules/moves.ts';
+import { routeOf } from '../rules/states.ts';
+import { label, unlabel } from '../rules/writes.ts';
 import { factOf } from '../view/details.ts';
-import { loopCommand, loopHandler, moveItem, teamChoices } from './define.ts';
+import { loopCommand, moveHandler, teamChoices } from './define.ts';
 
-export const promote = loopHandler(
+export const promote = moveHandler(
   {
     ...loopCommand('promote', 'Make a backlog issue ready', '12 --team any'),
     key: 'P',
@@ -17,11 +20,21 @@ export const promote = loopHandler(
       const team = [asRouted, { value: 'any', note: 'whoever claims first' }, ...teamChoices(selection, details)];
       return { effect: `Make #${selection.task.id} ready. That allows work on it, not a merge.`, choices: { team } };
     },
-    run(session, { team }) {
-      const routeOf = (name: string) => (/^(team:)?any$/i.test(name.trim()) ? 'any' : session.teamCalled(name));
-      return moveItem(session, 'promote', (plans, loop, item) =>
-        plans.promote(loop, item, team ? routeOf(team) : null),
-      );
+    plan({ loop: { config }, item }, { team }, session) {
+      const routeNamed = (name: string) => (/^(team:)?any$/i.test(name.trim()) ? 'any' : session.teamCalled(name));
+      const route = team ? routeNamed(team) : null;
+      const who =
+        route === 'any'
+          ? 'either team'
+          : (route ? [route] : routeOf(config, item)).map((key) => config.teams[key]).join(' or ');
+      return {
+        summary: `Promoted #${item.number}: it is ready for ${who}`,
+        writes: [
+          ...(route ? reroute(item, route) : []),
+          ...label(item, config.labels.ready),
+          ...unlabel(item, config.labels.backlog),
+        ],
+      };
     },
   },
 );

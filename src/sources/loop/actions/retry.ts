@@ -1,11 +1,21 @@
 import { RETRY } from '../../shared/task-actions.ts';
+import { hasLabel } from '../rules/board.ts';
+import { asOwner } from '../rules/comments.ts';
+import { makeReady } from '../rules/moves.ts';
+import { comment, unlabel } from '../rules/writes.ts';
 import { isPullTask } from '../view/details.ts';
-import { loopHandler, moveItem } from './define.ts';
+import { moveHandler } from './define.ts';
 
-export const retry = loopHandler(RETRY, {
+export const retry = moveHandler(RETRY, {
   move: 'retry',
   offer: (_details, { task }) => ({
     effect: `Make #${task.id} ${isPullTask(task) ? 'open for review' : 'ready'} again, with an "Owner:" comment.`,
   }),
-  run: (session, { note }) => moveItem(session, 'retry', (plans, loop, item) => plans.retry(loop, item, note)),
+  plan({ loop, item }, { note }) {
+    const claimed = hasLabel(item, 'team:any') ? unlabel(item, 'team:a', 'team:b') : [];
+    return {
+      summary: `#${item.number} is ${item.isPull ? 'open for review' : 'ready'} again`,
+      writes: [comment(item, asOwner(`try again.${note ? ` ${note}` : ''}`)), ...claimed, ...makeReady(loop, item)],
+    };
+  },
 });

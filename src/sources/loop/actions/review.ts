@@ -1,4 +1,14 @@
+import type { Outcome } from '../../../model/action.ts';
+import { listSome } from '../../../model/text.ts';
+import { toIso } from '../../../model/time.ts';
 import { flag, optional, text } from '../../inputs.ts';
+import type { Session } from '../commands/session.ts';
+import { refused } from '../refusals.ts';
+import type { Loop } from '../rules/board.ts';
+import { hasLabel, pullNumbered } from '../rules/board.ts';
+import { formatStatus } from '../rules/comments.ts';
+import { checkReviewed, isIndependent, reviewsOf } from '../rules/reviews.ts';
+import { comment, label, unlabel } from '../rules/writes.ts';
 import { ACTING_TEAM, loopCommand, loopHandler, withEvidence } from './define.ts';
 
 export const review = loopHandler(
@@ -18,6 +28,69 @@ export const review = loopHandler(
       effect: withEvidence(`Approve the current head of #${id} and label it ready-for-owner.`, details, [Number(id)]),
       preset: { head: details.evidence?.[id]?.head },
     }),
-    run: async (session, inputs) => (await import('../commands/review.ts')).review(session, inputs),
+    run: postReview,
   },
 );
+
+/** With no team named, the token must be an owner's. */
+async function requireReviewer(session: Session, loop: Loop): Promise<void> {
+  if (!session.actingTeam() && !(await session.ownerLogin(loop))) session.requireTeam();
+}
+
+export async function postReview(
+  session: Session,
+  inputs: { findings?: string; changes?: boolean; head?: string },
+): Promise<Outcome> {
+  const { job, config } = session;
+  const team = session.nameOf(session.actingTeam());
+  const { loop, item } = await session.readTarget('review', { kind: 'act', pulls: [Number(job.target)] });
+  await requireReviewer(session, loop);
+
+  const { head = '', files = [] } = pullNumbered(loop.board, item.number) ?? {};
+  const seen = inputs.head?.trim().toLowerCase();
+  if (!head.startsWith(seen ?? ''))
+    throw refused(`The head of #${item.number} has moved to ${head.slice(0, 7)}. Review that.`);
+  const risky = (await import('../rules/risk.ts')).riskyAmong(config, files);
+  const author = (await session.tokenLogin()) ?? 'an app';
+  const verdict = {
+    author,
+    team,
+    commit: head,
+    approves: !inputs.changes,
+    at: toIso(loop.now),
+    findings: '',
+  };
+  if (verdict.approves && risky.length > 0 && !isIndependent(loop, item, verdict)) {
+    throw refused(
+      `#${item.number} touches risk paths (${listSome(risky)}), so it needs an independent review: the other team's or the owner's.`,
+    );
+  }
+
+  const lines = [
+    `Verdict: ${verdict.approves ? 'approved' : 'changes requested'}.`,
+    `Findings: ${inputs.findings ?? 'none.'}`,
+    ...(risky.length > 0 ? [`Risk paths: ${listSome(risky)}`] : []),
+  ];
+  const body = formatStatus({
+    status: 'review-approved',
+    team,
+    context: `PR #${item.number} @ ${head.slice(0, 7)}`,
+    lines,
+  });
+  const lack = checkReviewed(loop, item, head, risky, [...reviewsOf(loop, item.number), verdict]);
+  const { number: subject } = item;
+  if (!verdict.approves) {
+    const writes = [comment(item, body), ...unlabel(item, 'ready-for-owner')];
+    return session.apply({ summary: `Asked for changes to #${subject}`, writes, subject, warnings: [] });
+  }
+  const summary = `Approved #${subject} at ${head.slice(0, 7)}`;
+  const warnings = [lack?.refusal ?? []].flat();
+  const isReady = !lack && !hasLabel(item, 'blocked');
+  const writes = [comment(item, body), ...(isReady ? label : unlabel)(item, 'ready-for-owner')];
+  return session.apply({
+    summary: isReady ? `${summary}; it is ready for the owner` : summary,
+    writes,
+    subject,
+    warnings,
+  });
+}

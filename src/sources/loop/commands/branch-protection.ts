@@ -1,15 +1,13 @@
-/** Reads the protected branch's rules: before a merge, and for the teams whose tokens cannot read them all. */
+/** Reads the protected branch's rules before a merge, so that a train merges whole or does not start. */
+
 import type { Git } from '../../../programs/git.ts';
-import type { Item } from '../forge/forge.ts';
-import { inBatches } from '../forge/shared-routes.ts';
+import { inBatches } from '../forge/in-batches.ts';
 import { refused } from '../refusals.ts';
-import { branchRuleSentence } from '../rules/authority/statements.ts';
 import { coordinationIssue, formatNumbers, type Loop, type PullDetails } from '../rules/board.ts';
-import { obstaclesToTrain, recordedUpToDateRule } from '../rules/branch-rules.ts';
+import { obstaclesToTrain } from '../rules/branch-rules.ts';
 import { obstacleToCarrying } from '../rules/stacked-pulls.ts';
-import { asOwner } from '../rules/task-plans.ts';
 import { blockedMergeOf, formatBlockedMerge } from '../rules/train-reports.ts';
-import { comment, type Write } from '../rules/writes.ts';
+import { comment } from '../rules/writes.ts';
 import type { Session } from './session.ts';
 
 /** Throws unless the branch's rules let every pull request of the train in. A team also tells the owner why not. */
@@ -62,13 +60,4 @@ async function carriedPulls(session: Session, git: Git, loop: Loop, base: string
     );
   }
   return obstacles;
-}
-
-/** The comment, if one is needed, by which an owner passes on the rule that only an admin can read. */
-export async function recordBranchRule(session: Session, loop: Loop, issue: Item): Promise<Write[]> {
-  const { branch } = loop.config;
-  const rules = await (await session.forge()).branchRules(branch).catch(() => null);
-  const recorded = recordedUpToDateRule(loop);
-  if (!rules?.isHiddenFromTeams || rules.needsUpToDate === null || rules.needsUpToDate === recorded) return [];
-  return [comment(issue, asOwner(branchRuleSentence(branch, rules.needsUpToDate)))];
 }

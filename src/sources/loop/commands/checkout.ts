@@ -1,4 +1,4 @@
-/** The user's clone: a source of git objects and a place for records, never a place to build. */
+/** The user's clone. The loop takes git objects from it and keeps records in it, but builds in temporary worktrees. */
 import { FreshFiles } from '../../../files/fresh.ts';
 import { stage } from '../../../files/write-file.ts';
 import { causeOf, SwarmError } from '../../../model/errors.ts';
@@ -45,9 +45,8 @@ export async function fetchCommits(
       .replace(/(\.git)?\/?$/, '')
       .replaceAll(':', '/')
       .endsWith(`/${repository.toLowerCase()}`);
-  const remote =
-    [...remotes.filter(isOurs), ...remotes].find((each) => each.name === 'origin' && isOurs(each)) ??
-    remotes.find(isOurs);
+  const ours = remotes.filter(isOurs);
+  const remote = ours.find(({ name }) => name === 'origin') ?? ours[0];
   const source = remote?.name ?? `${forge.url}/${repository}.git`;
   const env = await credentialsFor(session);
   await git.fetchObjects(source, [...new Set(refs)], env);
@@ -87,7 +86,7 @@ export function requireTip({ config }: Session, tip: string | null): string {
 export const isCertified = ({ root, config }: Session, tree: string): boolean =>
   new FreshFiles().parse(certificatePath(root, config, tree), parseCertificate) !== null;
 
-/** Whole or not at all. */
+/** Writes the file whole or not at all. */
 export function writeRecord(path: string, text: string): void {
   try {
     stage(path, Buffer.from(text), `${path}.${process.pid}.tmp`).publish();

@@ -24,7 +24,7 @@ export class CloneRun {
     readonly checkout: Checkout,
   ) {}
 
-  /** Labels them. The caller then looks again, so that of two trains that start at once, at least one sees the other. */
+  /** Labels the pull requests. The caller then reads again, so that of two trains that start at once, one sees the other. */
   async hold(pulls: number[]): Promise<void> {
     const { session } = this;
     this.save({ pulls });
@@ -50,7 +50,7 @@ export class CloneRun {
   }
 }
 
-/** The note goes last, so whatever fails here is tried again by the next run. */
+/** Removes a run's worktree and labels. Its note goes last, so that the next run tries again whatever fails here. */
 async function clear(session: Session, checkout: Checkout): Promise<void> {
   const note = readNote(checkout.stateFolder);
   try {

@@ -123,7 +123,10 @@ async function runDeployCommand(
   }
 }
 
-/** The first prompt comes before git is asked. The dashboard cannot ask a second time, so its next prompt names them. */
+/**
+ * Asks about commits from no pull request, which are found only after the first prompt. The dashboard cannot ask
+ * twice, so it refuses, and its next prompt names them.
+ */
 async function confirmDirect({ job, boardCache, config }: Session, tip: string, commits: string[]): Promise<void> {
   if (commits.length === 0 || !job.confirmedAtTerminal || boardCache.direct?.tip === tip) return;
   boardCache.direct = { tip, commits };
@@ -173,7 +176,7 @@ async function finishEarlier(
   return null;
 }
 
-/** Evidence that the tree passed the gate, and authority; or else the owner's exception, which stands for both. */
+/** A deploy needs authority and evidence that its tree passed the gate. The owner's exception stands for both. */
 async function requireDeployAllowed(
   session: Session,
   loop: Loop,

@@ -32,6 +32,13 @@ async function dirtyFiles({ root, config }: Session, git: Git, prefix: string) {
   return (await git.changes()).filter((change) => !isOwn(change));
 }
 
+/** The gate ran and certified nothing. `why` is a clause, as a train's report quotes it. */
+export class GateFailure extends SwarmError {
+  constructor(readonly why: string) {
+    super('refused', `${why.replace(/^the gate/, 'The gate')}.`);
+  }
+}
+
 /** Certifies the tree that is checked out where `git` is. Throws unless it passed, now or before. */
 export async function certify(session: Session, checkout: Checkout, git: Git, force = false) {
   const { job, config, context } = session;
@@ -48,13 +55,13 @@ export async function certify(session: Session, checkout: Checkout, git: Git, fo
   if (failure) {
     // The newer evidence counts.
     if (force) rmSync(certificate, { force: true });
-    throw refused(`The gate ${failure}. Tree ${tree.slice(0, 7)} has no certificate.`);
+    throw new GateFailure(`the gate ${failure}. Tree ${tree.slice(0, 7)} has no certificate`);
   }
   const edited = (await dirtyFiles(session, git, checkout.prefix)).filter(({ isTracked }) => isTracked);
   if (edited.length > 0 || (await git.treeOf('HEAD')) !== tree) {
     const what = edited.length > 0 ? listSome(edited.map(({ path }) => path)) : 'HEAD';
-    throw refused(
-      `${what} changed while the gate ran, so it did not test tree ${tree.slice(0, 7)}. No certificate was written.`,
+    throw new GateFailure(
+      `${what} changed while the gate ran, so it did not test tree ${tree.slice(0, 7)}. No certificate was written`,
     );
   }
   writeRecord(certificate, formatCertificate(tree, commit, testedAt, redact(config.gateCommand, session.secrets)));

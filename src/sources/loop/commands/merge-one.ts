@@ -90,7 +90,7 @@ async function settle(session: Session, trainPull: TrainPull, error: unknown, ma
   throw unknownResult(number, messageOf(error));
 }
 
-/** The branch's address can trail a merge by a moment. */
+/** The branch's commit after a merge. The forge can still show the former one for a moment. */
 export async function tipAfter(session: Session, before: string): Promise<string> {
   const forge = await session.forge();
   for (const wait of [0, ...WAITS_MS]) {

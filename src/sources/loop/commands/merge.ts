@@ -39,15 +39,16 @@ export function merge(session: Session, name: string, shown: string | undefined)
   });
 }
 
-/** The report of a train that passed in another clone, unless this clone has that build. The command began with a reading. */
+/** The report of a train that passed in another clone, unless this clone has that build. */
 async function reportToRebuild(session: Session, name: string): Promise<PostedReport | undefined> {
   if (session.actingTeam() !== null) return undefined;
   const { config, boardCache, context } = session;
   const local = findTrain(session, name);
-  const passedIn = (loop: Loop) =>
-    [trainReports(loop).findLast((each) => each.name === name)].find(
-      (each) => each?.result === 'passed' && each.trainPulls.length > 0,
-    );
+  const passedIn = (loop: Loop) => {
+    const report = trainReports(loop).findLast((each) => each.name === name);
+    return report?.result === 'passed' && report.trainPulls.length > 0 ? report : undefined;
+  };
+  // The command began by reading the forge, so the cached board is current.
   const board = boardCache.lastBoard(config);
   const known = board ? passedIn({ config, board, now: context.now() }) : undefined;
   if (!local) return known ?? passedIn(await session.readBoard());
@@ -131,7 +132,7 @@ async function checkRest(
   const moved = whatMoved(
     loop.config.branch,
     tip,
-    // The branch's address can trail the last merge by a moment.
+    // The forge can still show the branch's former commit for a moment after a merge.
     loop.board.tip === formerTip ? tip : loop.board.tip,
     rest,
     now.map(({ pull }) => pull),
@@ -164,16 +165,10 @@ async function mergeInOrder(
   try {
     for (const trainPull of trainPulls) {
       job.progress(`Merging #${trainPull.number} (${merged.length + 1} of ${trainPulls.length})`);
+      const rest = trainPulls.slice(merged.length);
       let authority: Comment[] = [];
       const commit = await mergeOne(session, trainPull, async (isRetry) => {
-        authority = await checkRest(
-          session,
-          train,
-          request,
-          trainPulls.slice(merged.length),
-          { tip, formerTip },
-          isRetry,
-        );
+        authority = await checkRest(session, train, request, rest, { tip, formerTip }, isRetry);
       });
       merged.push(trainPull);
       job.record(`Merged #${trainPull.number} of ${train.name}`, String(trainPull.number));

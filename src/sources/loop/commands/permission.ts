@@ -3,8 +3,8 @@
 import { refused } from '../refusals.ts';
 import { type Cause, judge, type ReleaseRequest } from '../rules/authority/verdict.ts';
 import { coordinationIssue, isOwnerLogin, type Loop } from '../rules/board.ts';
+import { asOwner } from '../rules/comments.ts';
 import { sharedLogins } from '../rules/states.ts';
-import { asOwner } from '../rules/task-plans.ts';
 import { comment, type Write } from '../rules/writes.ts';
 import { evidenceRevision } from '../view/evidence.ts';
 import type { Session } from './session.ts';

@@ -1,4 +1,5 @@
 /** What a release holds, and what is posted about it. */
+
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { messageOf, SwarmError } from '../../../model/errors.ts';
@@ -6,7 +7,7 @@ import { oneLine, shorten } from '../../../model/text.ts';
 import { DAY } from '../../../model/time.ts';
 import type { Git } from '../../../programs/git.ts';
 import type { Comment, Item } from '../forge/forge.ts';
-import { inBatches } from '../forge/shared-routes.ts';
+import { inBatches } from '../forge/in-batches.ts';
 import { utcSeconds } from '../rules/authority/decisions.ts';
 import { closedBy, hasLabel, type Loop } from '../rules/board.ts';
 import { lastRelease, type Release } from '../rules/releases.ts';

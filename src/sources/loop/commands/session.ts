@@ -7,10 +7,10 @@ import type { BoardCache } from '../board-cache.ts';
 import { type Config, type TeamKey, teamNamed } from '../config.ts';
 import { type Connection, connect } from '../forge/connect.ts';
 import { type Comment, type Forge, type Item, orElse } from '../forge/forge.ts';
+import { inBatches } from '../forge/in-batches.ts';
 import { loadBoard, type ReadPurpose } from '../forge/load-board.ts';
 import { redact, secretsIn } from '../forge/secrets.ts';
 import { commentOnce } from '../forge/send-once.ts';
-import { inBatches } from '../forge/shared-routes.ts';
 import { parseConfig } from '../formats/config-file.ts';
 import { CONFIG_FILE } from '../paths.ts';
 import { refused, throwIfRefused } from '../refusals.ts';
@@ -74,7 +74,7 @@ export class Session {
     return { config, board: this.board, now: context.now() };
   }
 
-  /** For what cannot be undone. `pulls` are read in detail, whether or not they seem to have changed. */
+  /** Reads the forge before a step that cannot be undone. `pulls` are read in detail, even if they seem unchanged. */
   async readBoardOrRefuse(pulls: readonly number[] = []): Promise<Loop> {
     await this.connect();
     const loop = await this.readBoard({ kind: this.hasVerified ? 'recheck' : 'verify', pulls }).catch((error) => {
@@ -185,7 +185,7 @@ export class Session {
     if (this.job.signal.aborted) throw new SwarmError('failed', 'Cancelled.');
   }
 
-  /** In order. Gives the comments that it posted. */
+  /** Makes the writes in order, and gives the comments that it posted. */
   async write(writes: readonly Write[]): Promise<Comment[]> {
     const forge = await this.forge();
     const posted: Comment[] = [];
@@ -224,7 +224,7 @@ export class Session {
     return { summary, warnings, data: { id, comment: posted?.url ?? null }, delivery };
   }
 
-  /** So that the screen and the status line show what was just done. */
+  /** Reads the forge once more after a write, so that the screen and the status line show what was just done. */
   async end(): Promise<void> {
     if (this.hasWritten) await this.readBoard().catch(() => {});
     this.connection?.close();

@@ -11,7 +11,7 @@ import { sendOnce } from '../forge/send-once.ts';
 import { parseConfig } from '../formats/config-file.ts';
 import { CONFIG_FILE } from '../paths.ts';
 import { COORDINATION_TITLE, coordinationIssue } from '../rules/board.ts';
-import { labelSet } from '../rules/states.ts';
+import { missingLabels } from '../rules/states.ts';
 import { writeRecord } from './checkout.ts';
 import { runInSession, Session, type SessionOptions } from './session.ts';
 
@@ -42,10 +42,7 @@ async function createMissing(session: Session, inputs: SetupInputs, text: string
   const isIgnored = !isNew && Object.keys(inputs).length > 0;
   const warnings = isIgnored ? [`${CONFIG_FILE} exists and was left as it is. Edit it to change a setting.`] : [];
   const forge = await session.forge();
-  const existing = await forge.labelNames();
-  const labels = labelSet(session.config).filter(
-    ({ name }) => !existing.some((other) => equalsIgnoringCase(other, name)),
-  );
+  const labels = missingLabels(session.config, await forge.labelNames());
   const found = await findIssue(forge);
   const made = [
     isNew && CONFIG_FILE,

@@ -1,9 +1,10 @@
 /** What must be true of a pull request both when its train is built and when it merges. */
+
 import { SwarmError } from '../../../model/errors.ts';
 import { type Refusal, refuse } from '../../../model/plan.ts';
 import type { Git } from '../../../programs/git.ts';
 import type { Item, Pull } from '../forge/forge.ts';
-import { inBatches } from '../forge/shared-routes.ts';
+import { inBatches } from '../forge/in-batches.ts';
 import { refused } from '../refusals.ts';
 import { hasLabel, itemNumbered, type Loop, type PullDetails, pullNumbered } from '../rules/board.ts';
 import { checkReviewed } from '../rules/reviews.ts';
@@ -26,7 +27,7 @@ export function checkFit({ config }: Loop, item: Item, pull: Pull): Refusal | nu
   return waiting ? refuse(`${it} has the ${waiting} label.`) : null;
 }
 
-/** Names every one, so that they need not be found one try at a time. */
+/** Throws all the refusals together, so that they need not be found one try at a time. */
 function refuseAll(checks: readonly (Refusal | null)[]): void {
   const reasons = checks.flatMap((check) => check?.refusal ?? []);
   if (reasons.length > 0) throw refused(reasons.join(' '));

@@ -16,7 +16,7 @@ import { formatTrainReport, type TrainReport } from '../rules/train-reports.ts';
 import { comment, label } from '../rules/writes.ts';
 import { requireTip, writeRecord } from './checkout.ts';
 import { type CloneRun, withCloneLock } from './clone-lock.ts';
-import { certify, requireGateCommand } from './gate.ts';
+import { certify, GateFailure, requireGateCommand } from './gate.ts';
 import type { Session } from './session.ts';
 import { type Candidate, detailedPull, reviewedCandidates, whatMoved } from './train-candidates.ts';
 
@@ -114,9 +114,8 @@ async function build(session: Session, run: CloneRun, before: Loop, plan: Plan):
     trainPulls.push({ number: pull.number, head: pull.head, tree: await git.treeOf('HEAD') });
   }
   const { tree, certificate, ran } = await certify(session, run.checkout, git).catch(async (error) => {
-    if (!(error instanceof SwarmError && error.code === 'refused')) throw error;
-    const cause = error.message.replace(/^The/, 'the').replace(/\.$/, '');
-    throw await failed({ result: 'failed', trainPulls, tree: trainPulls.at(-1)?.tree, gateRan: true }, cause);
+    if (!(error instanceof GateFailure)) throw error;
+    throw await failed({ result: 'failed', trainPulls, tree: trainPulls.at(-1)?.tree, gateRan: true }, error.why);
   });
 
   const loop = await session.readBoardOrRefuse(numbers);

@@ -36,6 +36,9 @@ export function isBefore(one: Moment, other: Moment): boolean {
   return one.order !== undefined && other.order !== undefined && one.order < other.order;
 }
 
+export const oldestFirst = (one: Moment, other: Moment): number =>
+  Number(isBefore(other, one)) - Number(isBefore(one, other));
+
 export interface Pull {
   number: number;
   state: 'open' | 'merged' | 'closed';
@@ -213,6 +216,9 @@ export class ForgeError extends SwarmError {
     super('failed', message);
   }
 }
+
+/** A request was cancelled or timed out, so trying it again would only keep its caller waiting. */
+export class AbandonedError extends ForgeError {}
 
 /** An issue was transferred to another repository. */
 export class MovedError extends SwarmError {}

@@ -1,12 +1,11 @@
 /** What Gitea and Forgejo say about pushes, checks and branch protection. */
+
 import * as z from 'zod/mini';
 import { parseJson } from '../../../files/json.ts';
 import { type BranchRules, type Check, type Forge, type ItemEvent, NO_RULES, orElse } from './forge.ts';
-import { replyParser, text, time, toItem, toLineComment, user, utc } from './replies.ts';
-import { inBatches, type Transport, unreadableChecks, withQuery, withRetries } from './shared-routes.ts';
-
-const names = z.nullish(z.array(z.string()));
-const flag = z.nullish(z.boolean());
+import { inBatches } from './in-batches.ts';
+import { flag, names, replyParser, text, time, toItem, toLineComment, user, utc } from './replies.ts';
+import { type RepositoryApi, unreadableChecks, withQuery } from './shared-routes.ts';
 
 const toCommitIds = replyParser(z.object({ commit_ids: names, is_force_push: flag }), (push) =>
   // A forced push lists the old head and then the new one.
@@ -88,22 +87,7 @@ const HIDDEN_RULES: Partial<BranchRules> = {
 
 const STATUSES_PER_PAGE = 50;
 
-type Evidence = Pick<
-  Forge,
-  | 'lineComments'
-  | 'pushOf'
-  | 'checks'
-  | 'commitsPerRequest'
-  | 'branchRules'
-  | 'eventsSince'
-  | 'referencesTo'
-  | 'blockersOf'
->;
-
-export function giteaEvidence(transport: Transport, repo: string): Evidence {
-  const get = (path: string) => withRetries(() => transport.send('GET', repo + path));
-  const list = (path: string) => withRetries(() => transport.list(repo + path));
-
+export function giteaEvidence({ get, list }: RepositoryApi) {
   async function checksOf(commit: string, page = 1): Promise<Check[]> {
     const query = { limit: String(STATUSES_PER_PAGE), page: String(page) };
     const checks = toChecks(await get(withQuery(`/commits/${commit}/status`, query)));
@@ -111,9 +95,7 @@ export function giteaEvidence(transport: Transport, repo: string): Evidence {
   }
 
   async function eventsOf(item: number, since?: string): Promise<ItemEvent[]> {
-    const timeline = await withRetries(() => transport.list(`${repo}/issues/${item}/timeline`, { since })).catch(
-      orElse([], 404),
-    );
+    const timeline = await list(`/issues/${item}/timeline`, { since }).catch(orElse([], 404));
     return timeline.flatMap(toEvents).map((event) => ({ ...event, item }));
   }
 
@@ -158,5 +140,5 @@ export function giteaEvidence(transport: Transport, repo: string): Evidence {
       const approvals = branch.required_approvals;
       return { ...NO_RULES, ...adminRules, obstacles, requiredChecks, approvals, isHiddenFromTeams: true };
     },
-  };
+  } satisfies Partial<Forge>;
 }

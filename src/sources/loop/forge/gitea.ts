@@ -1,4 +1,5 @@
 /** Gitea and Forgejo. */
+
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isRecord } from '../../../model/json-value.ts';
 import { equalsIgnoringCase } from '../config.ts';
@@ -6,7 +7,7 @@ import { type Forge, ForgeError, hasStatus, orElse } from './forge.ts';
 import { giteaEvidence } from './gitea-evidence.ts';
 import type { Network } from './guarded-fetch.ts';
 import { toLabel, toList } from './replies.ts';
-import { forgeErrorFor, sharedRoutes, type Transport, withQuery, withRetries } from './shared-routes.ts';
+import { forgeErrorFor, repositoryApi, sharedRoutes, type Transport, withQuery, withRetries } from './shared-routes.ts';
 
 /** These lists come whole, whatever page is asked for. */
 const UNPAGED = /\/(assignees|issues\/\d+\/(comments|labels))$/;
@@ -48,11 +49,10 @@ function transportOf(api: string, { fetch, clock }: Network): Transport {
 }
 
 export function giteaForge(api: string, repository: string, network: Network): Forge {
-  const repo = `/repos/${repository}`;
-  const transport = transportOf(api, network);
-  const shared = sharedRoutes(transport, repo);
-  const send: Transport['send'] = (...request) => withRetries(() => transport.send(...request));
-  const labelsAt = (number: number) => `${repo}/issues/${number}/labels`;
+  const routes = repositoryApi(transportOf(api, network), repository);
+  const { get, send, sendOnce } = routes;
+  const shared = sharedRoutes(routes);
+  const labelsAt = (number: number) => `/issues/${number}/labels`;
 
   /** Gives those that Gitea does not know, which it drops without a word. */
   const add = async (number: number, labels: string[]) => {
@@ -61,7 +61,7 @@ export function giteaForge(api: string, repository: string, network: Network): F
   };
   return {
     ...shared,
-    ...giteaEvidence(transport, repo),
+    ...giteaEvidence(routes),
     async branchTip(branch) {
       for (const wait of FIRST_PUSH_WAITS_MS) {
         try {
@@ -85,22 +85,22 @@ export function giteaForge(api: string, repository: string, network: Network): F
       if (lost) throw new ForgeError(422, `The forge did not put the ${lost} label on #${number}.`);
     },
     async removeLabel(number, label) {
-      const own = toList(await send('GET', labelsAt(number))).map(toLabel);
+      const own = toList(await get(labelsAt(number))).map(toLabel);
       for (const { id } of own.filter(({ name }) => equalsIgnoringCase(name, label))) {
         await send('DELETE', `${labelsAt(number)}/${id}`).catch(orElse(null, 404));
       }
     },
     async pullDiff(number) {
-      const path = `${repo}/pulls/${number}.diff`;
+      const path = `/repos/${repository}/pulls/${number}.diff`;
       const reply = await withRetries(() => network.fetch(api + path, { method: 'GET', headers: {} }));
       if (!reply.ok) throw forgeErrorFor(new URL(api).host, reply.status, `GET ${path}`, '');
       return { text: await reply.text(), notes: [] };
     },
     async pin(number) {
-      if (!(await shared.item(number)).isPinned) await transport.send('POST', `${repo}/issues/${number}/pin`);
+      if (!(await shared.item(number)).isPinned) await sendOnce('POST', `/issues/${number}/pin`);
     },
     async merge(number, head) {
-      await transport.send('POST', `${repo}/pulls/${number}/merge`, { Do: 'merge', head_commit_id: head });
+      await sendOnce('POST', `/pulls/${number}/merge`, { Do: 'merge', head_commit_id: head });
       return null;
     },
   };

@@ -1,4 +1,5 @@
 /** What GitHub says about pushes, checks, dismissed reviews, branch protection and rulesets. */
+
 import * as z from 'zod/mini';
 import {
   ALL_CHECKS,
@@ -11,12 +12,21 @@ import {
   orElse,
 } from './forge.ts';
 import { PAGE_SIZE } from './guarded-fetch.ts';
-import { replyParser, text, time, toLineComment, toList, toTip, user, utc } from './replies.ts';
-import { type Transport, unreadableChecks, withQuery, withRetries } from './shared-routes.ts';
-
-const flag = z.nullish(z.boolean());
-const count = z.nullish(z.number());
-const names = z.nullish(z.array(z.string()));
+import {
+  count,
+  flag,
+  names,
+  replyParser,
+  text,
+  time,
+  toLineComment,
+  toList,
+  toReviews,
+  toTip,
+  user,
+  utc,
+} from './replies.ts';
+import { type RepositoryApi, repositoryApi, unreadableChecks, withQuery, withRetries } from './shared-routes.ts';
 
 const toPush = replyParser(z.object({ after: z.string(), timestamp: time }), (push) => push);
 
@@ -185,28 +195,10 @@ function combineRules(
   };
 }
 
-type Evidence = Pick<
-  Forge,
-  | 'reviews'
-  | 'lineComments'
-  | 'pushOf'
-  | 'checks'
-  | 'commitsPerRequest'
-  | 'branchRules'
-  | 'branchTip'
-  | 'eventsSince'
-  | 'referencesTo'
-  | 'blockersOf'
->;
-
 export function githubEvidence(
-  transport: Transport,
-  repository: string,
+  { repository, transport, get, list }: RepositoryApi,
   graphql: (query: string, variables: object) => Promise<unknown>,
-  shared: Pick<Forge, 'reviews'>,
-): Evidence {
-  const get = (path: string, of = repository) => withRetries(() => transport.send('GET', `/repos/${of}${path}`));
-  const list = (path: string) => withRetries(() => transport.list(`/repos/${repository}${path}`));
+) {
   const [owner, name] = repository.split('/');
 
   /** The reply that gave a branch's commit also has the summary of its protection. */
@@ -260,7 +252,7 @@ export function githubEvidence(
 
     // Only the timeline says what a dismissed review was, and who dismissed it.
     async reviews(number) {
-      const reviews = await shared.reviews(number);
+      const reviews = (await list(`/pulls/${number}/reviews`)).flatMap(toReviews);
       if (!reviews.some(({ dismissal }) => dismissal)) return reviews;
       const dismissals = (await list(`/issues/${number}/timeline`)).flatMap(toDismissals);
       return reviews.map((review) => {
@@ -276,7 +268,11 @@ export function githubEvidence(
     async pushOf({ head, headBranch, headRepository }) {
       if (!headRepository) return null;
       const path = withQuery('/activity', { ref: `refs/heads/${headBranch}`, per_page: '10' });
-      const pushes = toList(await get(path, headRepository).catch(orElse([], 403, 404))).map(toPush);
+      const pushes = toList(
+        await repositoryApi(transport, headRepository)
+          .get(path)
+          .catch(orElse([], 403, 404)),
+      ).map(toPush);
       // A branch that was deleted after its merge ends with an entry for no commit.
       const last = pushes.find(({ after }) => !/^0+$/.test(after));
       return last?.after === head ? { at: utc(last.timestamp) } : null;
@@ -301,5 +297,5 @@ export function githubEvidence(
         : null;
       return combineRules(branch, summary.checks, classic, rulesets.map(toRule));
     },
-  };
+  } satisfies Partial<Forge>;
 }

@@ -1,4 +1,5 @@
 /** GitHub and GitHub Enterprise. */
+
 import { Octokit } from '@octokit/core';
 import { paginateRest } from '@octokit/plugin-paginate-rest';
 import { throttling } from '@octokit/plugin-throttling';
@@ -10,7 +11,7 @@ import { type Forge, ForgeError, orElse } from './forge.ts';
 import { githubEvidence } from './github-evidence.ts';
 import { type Network, PAGE_SIZE } from './guarded-fetch.ts';
 import { replyParser, text, toList } from './replies.ts';
-import { forgeErrorFor, sharedRoutes, type Transport, withQuery, withRetries } from './shared-routes.ts';
+import { forgeErrorFor, repositoryApi, sharedRoutes, type Transport, withQuery, withRetries } from './shared-routes.ts';
 
 const Client = Octokit.plugin(paginateRest, throttling);
 const silent = () => {};
@@ -102,20 +103,19 @@ const toFileDiff = replyParser(
 );
 
 export function githubForge(api: string, repository: string, network: Network): Forge {
-  const repo = `/repos/${repository}`;
-  const transport = transportOf(api, network);
-  const send: Transport['send'] = (...request) => withRetries(() => transport.send(...request));
+  const routes = repositoryApi(transportOf(api, network), repository);
+  const { transport, list, send, sendOnce } = routes;
   const graphql = async (query: string, variables: object) => {
     const reply = await transport.send('POST', '/graphql', { query, variables });
     const [error] = isRecord(reply) && Array.isArray(reply.errors) ? reply.errors : [];
     if (error) throw forgeErrorFor(new URL(api).host, 422, 'POST /graphql', String(error.message));
     return reply;
   };
-  const shared = sharedRoutes(transport, repo);
+  const shared = sharedRoutes(routes);
   const [owner, name] = repository.split('/');
   return {
     ...shared,
-    ...githubEvidence(transport, repository, graphql, shared),
+    ...githubEvidence(routes, graphql),
     // The REST API does not say what is pinned, so that is asked only where a pin would settle something.
     async items(filter) {
       const items = await shared.items(filter);
@@ -126,12 +126,12 @@ export function githubForge(api: string, repository: string, network: Network): 
       const pinned = toPinned(await withRetries(() => graphql(query, { owner, name })));
       return items.map((item) => ({ ...item, isPinned: pinned.includes(item.number) }));
     },
-    addLabels: async (number, labels) => void (await send('POST', `${repo}/issues/${number}/labels`, { labels })),
+    addLabels: async (number, labels) => void (await send('POST', `/issues/${number}/labels`, { labels })),
     async removeLabel(number, label) {
-      await send('DELETE', `${repo}/issues/${number}/labels/${encodeURIComponent(label)}`).catch(orElse(null, 404));
+      await send('DELETE', `/issues/${number}/labels/${encodeURIComponent(label)}`).catch(orElse(null, 404));
     },
     async pullDiff(number) {
-      const files = await withRetries(() => transport.list(`${repo}/pulls/${number}/files`));
+      const files = await list(`/pulls/${number}/files`);
       const notes = files.length >= MOST_FILES ? [`GitHub lists only the first ${MOST_FILES} files.`] : [];
       return { text: files.map(toFileDiff).join(''), notes };
     },
@@ -143,7 +143,7 @@ export function githubForge(api: string, repository: string, network: Network): 
       if (!isPinned) await graphql('mutation($id: ID!) { pinIssue(input: {issueId: $id}) { issue { id } } }', { id });
     },
     async merge(number, sha) {
-      const reply = await transport.send('PUT', `${repo}/pulls/${number}/merge`, { sha, merge_method: 'merge' });
+      const reply = await sendOnce('PUT', `/pulls/${number}/merge`, { sha, merge_method: 'merge' });
       return isRecord(reply) && typeof reply.sha === 'string' && /^[0-9a-f]{40,64}$/.test(reply.sha) ? reply.sha : null;
     },
   };

@@ -1,8 +1,9 @@
 /** Every request to the forge goes through here. Only here is the token added, and only for the forge's own origin. */
+
 import { setMaxListeners } from 'node:events';
 import { messageOf } from '../../../model/errors.ts';
 import { SECOND } from '../../../model/time.ts';
-import { ForgeError } from './forge.ts';
+import { AbandonedError, ForgeError } from './forge.ts';
 import type { RateLimit, Reply } from './rate-limit.ts';
 import type { KeptReply, ReplyCache } from './reply-cache.ts';
 import { redact } from './secrets.ts';
@@ -57,11 +58,8 @@ export function guardedFetch({ api, token, secrets, cache, limit, signal }: Forg
       // Read here, so that a reply that is cut short is an error and not an empty list.
       return { status: reply.status, headers: new Headers(reply.headers), body: redact(await reply.text(), secrets) };
     } catch (error) {
-      const cause = messageOf(error instanceof Error && error.cause ? error.cause : error) || 'the connection failed';
-      throw new ForgeError(
-        null,
-        `${host} cannot be reached (${redact(cause, secrets)}). Check the network and the forge's address.`,
-      );
+      const message = `${host} cannot be reached (${redact(causeOfFailure(error), secrets)}). Check the network and the forge's address.`;
+      throw stopper.signal.aborted ? new AbandonedError(null, message) : new ForgeError(null, message);
     } finally {
       clearTimeout(timer);
       signal?.removeEventListener('abort', stop);
@@ -108,6 +106,10 @@ export function guardedFetch({ api, token, secrets, cache, limit, signal }: Forg
 
   return { fetch: (url, init) => request(url, init, 0), clock: () => forgeTime };
 }
+
+/** Node's own message is only "fetch failed". */
+const causeOfFailure = (error: unknown) =>
+  messageOf(error instanceof Error && error.cause ? error.cause : error) || 'the connection failed';
 
 const redirectOf = ({ status, headers }: Reply, isRead: boolean) =>
   (isRead ? [301, 302, 303, 307, 308] : [307, 308]).includes(status) ? headers.get('location') : null;

@@ -2,11 +2,12 @@
  * Brings a board up to date. The first reading takes everything; later ones ask only for what has changed, so that the
  * cost does not grow with the repository. A reading is whole or an error, since a missing part could hide a freeze.
  */
+
 import { fingerprint } from '../../../model/fingerprint.ts';
 import { DAY, MINUTE, SECOND, toIso } from '../../../model/time.ts';
-import { type Config, equalsIgnoringCase } from '../config.ts';
+import { type Config, equalsIgnoringCase, isAmong } from '../config.ts';
 import { utcSeconds } from '../rules/authority/decisions.ts';
-import { isOutstanding, permissionsOf } from '../rules/authority/permissions.ts';
+import { isOutstanding, objectionsTo, permissionsOf, unfinishedPulls } from '../rules/authority/permissions.ts';
 import {
   type Board,
   coordinationIssue,
@@ -22,10 +23,10 @@ import { parseStatus } from '../rules/comments.ts';
 import { stateOf } from '../rules/states.ts';
 import { PAUSED } from '../rules/stops.ts';
 import { type Comment, type Forge, type Item, MovedError, orElse } from './forge.ts';
+import { inBatches } from './in-batches.ts';
 import { withEvents } from './load-events.ts';
 import { commitsToCheck, isOutdated, pullsWorthReading, type Role, readPull, withChecks } from './load-pulls.ts';
 import { mergeComments, mergeItems } from './merge-readings.ts';
-import { inBatches } from './shared-routes.ts';
 
 const RECENT_DAYS = 14;
 const SMALLEST_PAGE = 50;
@@ -43,10 +44,6 @@ export type ReadPurpose =
   /** Between the steps of a command that has verified already. */
   | { kind: 'recheck'; pulls: readonly number[] };
 
-/** An installed app is no collaborator, but only an admin can install one. */
-export const isAmong = (logins: readonly string[], login: string): boolean =>
-  login.endsWith('[bot]') || logins.some((member) => equalsIgnoringCase(member, login));
-
 export const loadBoard = (forge: Forge, config: Config, now: number, known: Board | null, purpose: ReadPurpose) =>
   new BoardLoader(forge, config, now, known, purpose).load();
 
@@ -54,7 +51,7 @@ class BoardLoader {
   private board: Board;
   private readonly sync: SyncState;
   private readonly isFullRead: boolean;
-  private readonly holder: string;
+  private readonly repositoryOwner: string;
   /** The forge's time when this reading began. */
   private startedAt = 0;
   private memberLookup: Promise<string[]> | undefined;
@@ -69,8 +66,8 @@ class BoardLoader {
     known: Board | null,
     private readonly purpose: ReadPurpose,
   ) {
-    this.holder = config.repository.slice(0, config.repository.indexOf('/'));
-    this.board = known ?? { items: [], comments: [], admins: [this.holder], tip: null };
+    this.repositoryOwner = config.repository.slice(0, config.repository.indexOf('/'));
+    this.board = known ?? { items: [], comments: [], admins: [this.repositoryOwner], tip: null };
     const settings = fingerprint([config.owners, config.labels]);
     const last = known?.sync?.settings === settings ? known.sync : undefined;
     // A deleted issue or a renamed label leaves no trace among the changes, so once a day everything is read again.
@@ -115,13 +112,13 @@ class BoardLoader {
     const since = utcSeconds(Date.parse(sync.commentsFrom));
     const open = await forge.items({ state: 'open' });
     const [closed, recent] = await Promise.all([forge.items({ state: 'closed', since }), forge.commentsSince(since)]);
-    // The forge cannot give a deleted comment again, however old the decision that it suspends.
-    const comments = this.board.comments.filter(
-      ({ createdAt, isDeleted }) => isDeleted || createdAt >= sync.commentsFrom,
-    );
+    // An owner's "no" is kept however old it is, since the forge cannot give it again once it is deleted.
+    const isRecent = ({ createdAt }: Comment) => createdAt >= sync.commentsFrom;
+    const objections = this.objections();
+    const comments = this.board.comments.filter((comment) => isRecent(comment) || objections.includes(comment));
     this.board = { ...this.board, comments, items: mergeItems(this.board.items, [...closed, ...open], true) };
     await this.readMembers();
-    await this.addComments(recent, () => true);
+    await this.addComments(recent, isRecent);
     const seen = countByItem(recent);
     const isWhole = ({ number, commentCount }: Item) => commentCount <= (seen.get(number) ?? 0);
     await this.readThreads(this.board.items.filter((item) => this.needsOlderComments(item) && !isWhole(item)));
@@ -142,8 +139,10 @@ class BoardLoader {
     });
     this.board = { ...this.board, items: mergeItems(this.board.items, items) };
     await this.addComments(comments);
-    const awakened = items.filter((item) => this.needsOlderComments(item) && !sync.wholeThreads.includes(item.number));
-    await this.readThreads([...new Set([...shrunk, ...awakened])]);
+    const newlyActive = items.filter(
+      (item) => this.needsOlderComments(item) && !sync.wholeThreads.includes(item.number),
+    );
+    await this.readThreads([...new Set([...shrunk, ...newlyActive])]);
     // While nothing changes the cursors stay, so that the same addresses can be answered with a 304.
     if (items.length > 0) sync.itemCursor = utcSeconds(this.startedAt - ITEM_OVERLAP_MS);
     if (comments.length > 0) sync.commentCursor = utcSeconds(this.startedAt - COMMENT_OVERLAP_MS);
@@ -172,9 +171,9 @@ class BoardLoader {
     const known = new Set(this.isFullRead ? [] : board.comments.map(({ id }) => id));
     if (fresh.some(({ id, author }) => id > sync.lastCommentId && !this.isMember(author))) await this.readMembers();
     sync.lastCommentId = fresh.reduce((last, { id }) => Math.max(last, id), sync.lastCommentId);
-    const isChatter = ({ author, body }: Comment) =>
+    const isBotNoise = ({ author, body }: Comment) =>
       author.endsWith('[bot]') && !body.includes('Owner:') && !parseStatus(body) && !isOwnerLogin(this.loop, author);
-    const kept = fresh.filter((comment) => this.isMember(comment.author) && !isChatter(comment));
+    const kept = fresh.filter((comment) => this.isMember(comment.author) && !isBotNoise(comment));
     // A status comment is a team's, so it costs no request to ask whether a known author has become an admin.
     const authors = new Set(this.isFullRead ? [] : board.comments.map(({ author }) => author));
     const speakers = kept.filter(
@@ -190,7 +189,7 @@ class BoardLoader {
   }
 
   private readonly isMember = (login: string) =>
-    isAmong([this.holder, ...this.sync.members, ...this.config.owners], login);
+    isAmong([this.repositoryOwner, ...this.sync.members, ...this.config.owners], login);
 
   private async readMembers(): Promise<void> {
     this.memberLookup ??= this.forge.members();
@@ -204,7 +203,11 @@ class BoardLoader {
       const others = this.board.admins.filter((admin) => !equalsIgnoringCase(admin, login));
       if (isAdmin !== null) this.board = { ...this.board, admins: isAdmin ? [...others, login] : others };
     };
-    if (this.config.owners.length === 0 && !equalsIgnoringCase(login, this.holder) && !login.endsWith('[bot]')) {
+    if (
+      this.config.owners.length === 0 &&
+      !equalsIgnoringCase(login, this.repositoryOwner) &&
+      !login.endsWith('[bot]')
+    ) {
       if (!this.adminLookups.has(login)) this.adminLookups.set(login, lookUp());
       await this.adminLookups.get(login);
     }
@@ -241,18 +244,21 @@ class BoardLoader {
     );
     const gone = numbers.filter((_, index) => !fresh[index]);
     const rest = this.board.items.filter(({ number }) => !gone.includes(number));
-    this.board = {
-      ...this.board,
-      items: mergeItems(
-        rest,
-        fresh.flatMap((item) => item ?? []),
-      ),
-    };
+    const found = fresh.filter((item) => item !== null);
+    this.board = { ...this.board, items: mergeItems(rest, found) };
   }
 
   private outstandingDecisions() {
     const { loop } = this;
     return permissionsOf(loop).filter((permission) => isOutstanding(loop, permission));
+  }
+
+  /** The comments that suspend a decision which could otherwise still be used. */
+  private objections(): Comment[] {
+    const { loop } = this;
+    return this.outstandingDecisions()
+      .flatMap((each) => [null, ...unfinishedPulls(loop, each)].flatMap((pull) => objectionsTo(loop, each, pull)))
+      .map(({ comment }) => comment);
   }
 
   /** A decision holds only if everything that the owners wrote after it is known. */
@@ -269,10 +275,8 @@ class BoardLoader {
       .map(({ statement }) => statement.comment.id)
       .filter((id) => !this.listedComments.has(id));
     const fresh = await inBatches(ids, (id) => this.forge.commentById(id));
-    await this.addComments(
-      fresh.flatMap((comment) => comment ?? []),
-      ({ id }) => ids.includes(id),
-    );
+    const found = fresh.filter((comment) => comment !== null);
+    await this.addComments(found, ({ id }) => ids.includes(id));
   }
 
   private decisionsToVerify() {

@@ -1,10 +1,11 @@
 /** Reads who closed, renamed or labelled what. Only a decision that could still be used makes this worth a request. */
+
 import { MINUTE, SECOND, toIso } from '../../../model/time.ts';
 import { utcSeconds } from '../rules/authority/decisions.ts';
 import { ownerStatements } from '../rules/authority/statements.ts';
 import { type Board, coordinationThreads, itemNumbered, type Loop } from '../rules/board.ts';
 import type { Forge, ItemEvent } from './forge.ts';
-import { inBatches } from './shared-routes.ts';
+import { inBatches } from './in-batches.ts';
 
 /** `decidedAt` is the time of the oldest such decision, and `readAt` the forge's time before this reading. */
 export async function withEvents(forge: Forge, loop: Loop, decidedAt: string, readAt: number): Promise<Board> {

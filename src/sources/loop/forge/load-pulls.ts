@@ -1,11 +1,11 @@
 /** Reads the heads, reviews and checks of pull requests, for those that have changed since they were last read. */
-import { SECOND } from '../../../model/time.ts';
+import { SECOND, toIso } from '../../../model/time.ts';
 import { permissionsOf, unfinishedPulls } from '../rules/authority/permissions.ts';
 import { type Board, commentsOn, hasLabel, isOpen, type Loop, type PullDetails, pullNumbered } from '../rules/board.ts';
 import { undeployedPulls } from '../rules/releases.ts';
 import type { Forge, Item } from './forge.ts';
+import { inBatches } from './in-batches.ts';
 import { mergeComments, mergeReviews } from './merge-readings.ts';
-import { inBatches } from './shared-routes.ts';
 
 /** Of the pull requests that the loop has not touched, only the most recently changed are read in detail. */
 const MOST_UNTOUCHED = 30;
@@ -33,7 +33,7 @@ export function isOutdated(board: Board, { number, updatedAt }: Item): boolean {
   return known.readAt <= isoAfter(updatedAt, 1);
 }
 
-const isoAfter = (time: string, seconds: number) => new Date(Date.parse(time) + seconds * SECOND).toISOString();
+const isoAfter = (time: string, seconds: number) => toIso(Date.parse(time) + seconds * SECOND);
 
 export type Role = 'owner' | 'member' | 'stranger';
 

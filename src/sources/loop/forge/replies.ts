@@ -4,6 +4,9 @@ import { SECOND, toIso } from '../../../model/time.ts';
 import { type Comment, ForgeError, type Item, type Pull, type Review, type TimelineEvent } from './forge.ts';
 
 export const text = z.nullish(z.string());
+export const flag = z.nullish(z.boolean());
+export const count = z.nullish(z.number());
+export const names = z.nullish(z.array(z.string()));
 export const time = z.string().check(z.refine((value) => !Number.isNaN(Date.parse(value))));
 const hash = z.string().check(z.regex(/^[0-9a-f]{40,64}$/));
 export const user = z.nullish(z.object({ login: z.string() }));
@@ -49,9 +52,9 @@ export const toItem = replyParser(
     created_at: time,
     updated_at: time,
     closed_at: z.nullish(time),
-    draft: z.nullish(z.boolean()),
-    pin_order: z.nullish(z.number()),
-    pull_request: z.nullish(z.object({ merged_at: z.nullish(time), draft: z.nullish(z.boolean()) })),
+    draft: flag,
+    pin_order: count,
+    pull_request: z.nullish(z.object({ merged_at: z.nullish(time), draft: flag })),
   }),
   (reply): Item => ({
     number: reply.number,
@@ -78,8 +81,8 @@ export const toPull = replyParser(
     merged: z.boolean(),
     merge_commit_sha: text,
     head: z.object({ sha: hash, ref: text, repo: z.nullish(z.object({ full_name: z.string() })) }),
-    additions: z.nullish(z.number()),
-    deletions: z.nullish(z.number()),
+    additions: count,
+    deletions: count,
     mergeable_state: text,
     requested_reviewers: z.nullish(z.array(user)),
     base: z.object({ ref: z.string() }),
@@ -115,7 +118,7 @@ export const toComment = replyParser(
 );
 
 /** Gitea gives a review and its line comments a place among the ordinary comments, and shows it in their address. */
-export const orderIn = (url: string): number | undefined => Number(/#issuecomment-(\d+)$/.exec(url)?.[1]) || undefined;
+const orderIn = (url: string): number | undefined => Number(/#issuecomment-(\d+)$/.exec(url)?.[1]) || undefined;
 
 /** GitHub does not keep the verdict of a dismissed review here. Until it is looked up, the cautious one stands in. */
 const REVIEW_STATES: Record<string, Review['state']> = {
@@ -137,9 +140,9 @@ export const toReviews = replyParser(
     commit_id: text,
     html_url: text,
     submitted_at: z.nullish(time),
-    dismissed: z.nullish(z.boolean()),
-    official: z.nullish(z.boolean()),
-    comments_count: z.nullish(z.number()),
+    dismissed: flag,
+    official: flag,
+    comments_count: count,
   }),
   (reply): Review[] => {
     const state = REVIEW_STATES[reply.state];
@@ -169,9 +172,9 @@ export function toLineComment(reply: unknown): Comment {
 }
 
 /** GitHub names the kind in `event`. Gitea does in `type`, and gives a label that was removed an empty body. */
-export const toHappenings = replyParser(
+export const toTimelineEvents = replyParser(
   z.object({
-    id: z.nullish(z.number()),
+    id: count,
     event: text,
     type: text,
     body: text,

@@ -7,6 +7,7 @@ import { SECOND } from '../../../model/time.ts';
 import { equalsIgnoringCase } from '../config.ts';
 import { utcSeconds } from '../rules/authority/decisions.ts';
 import {
+  AbandonedError,
   type Comment,
   type CommitChecks,
   type Forge,
@@ -52,7 +53,7 @@ export async function withRetries<T>(request: () => Promise<T>): Promise<T> {
     try {
       return await request();
     } catch (error) {
-      if (!isUncertain(error) || /no reply in|cancelled/.test(String(error))) throw error;
+      if (!isUncertain(error) || error instanceof AbandonedError) throw error;
       await sleep(wait * (0.5 + Math.random()));
     }
   }
@@ -60,9 +61,9 @@ export async function withRetries<T>(request: () => Promise<T>): Promise<T> {
 }
 
 /** A transferred issue answers with a redirect, and its new number means another item here. */
-function unlessMoved(item: Item, number: number, repo: string): Item {
+function unlessMoved(item: Item, number: number, repository: string): Item {
   const home = /\/([^/]+\/[^/]+)\/(?:issues|pulls?)\/\d+$/.exec(item.url)?.[1];
-  if (item.number === number && (!home || equalsIgnoringCase(`/repos/${home}`, repo))) return item;
+  if (item.number === number && (!home || equalsIgnoringCase(home, repository))) return item;
   throw new MovedError('refused', `#${number} was moved to ${item.url}.`);
 }
 
@@ -80,36 +81,30 @@ async function wholeThread(read: (since?: string) => Promise<Comment[]>, since?:
   return [...comments, ...(await wholeThread(read, from)).filter(({ id }) => id > last.id)];
 }
 
-type Differing =
-  | 'addLabels'
-  | 'removeLabel'
-  | 'pin'
-  | 'merge'
-  | 'lineComments'
-  | 'pushOf'
-  | 'pullDiff'
-  | 'eventsSince'
-  | 'referencesTo'
-  | 'blockersOf'
-  | 'checks'
-  | 'commitsPerRequest'
-  | 'branchRules';
+/** One repository's routes, whose paths are under `/repos/OWNER/NAME`. Only `sendOnce` is never tried again. */
+export function repositoryApi(transport: Transport, repository: string) {
+  const root = `/repos/${repository}`;
+  const sendOnce: Transport['send'] = (method, path, body) => transport.send(method, root + path, body);
+  const send: Transport['send'] = (...request) => withRetries(() => sendOnce(...request));
+  const list: Transport['list'] = (path, query) => withRetries(() => transport.list(root + path, query));
+  return { repository, transport, sendOnce, send, list, get: (path: string) => send('GET', path) };
+}
 
-export function sharedRoutes(transport: Transport, repo: string): Omit<Forge, Differing> {
-  const get = (path: string) => withRetries(() => transport.send('GET', path));
-  const list = (path: string, query?: Query) => withRetries(() => transport.list(repo + path, query));
+export type RepositoryApi = ReturnType<typeof repositoryApi>;
+
+export function sharedRoutes({ repository, transport, sendOnce, send, list, get }: RepositoryApi) {
   return {
     clock: transport.clock,
-    me: () => get('/user').then(replies.toLogin),
+    me: () => withRetries(() => transport.send('GET', '/user')).then(replies.toLogin),
     members: async () => (await list('/assignees')).map(replies.toLogin),
     isAdmin: (login) =>
-      get(`${repo}/collaborators/${encodeURIComponent(login)}/permission`).then(replies.toIsAdmin, (error) =>
+      get(`/collaborators/${encodeURIComponent(login)}/permission`).then(replies.toIsAdmin, (error) =>
         hasStatus(error, 404) ? false : orElse(null, 403)(error),
       ),
-    branchTip: (branch) => get(`${repo}/branches/${encodeURIComponent(branch)}`).then(replies.toTip, orElse(null, 404)),
+    branchTip: (branch) => get(`/branches/${encodeURIComponent(branch)}`).then(replies.toTip, orElse(null, 404)),
     items: async (query) => (await list('/issues', query)).map(replies.toItem),
-    item: async (number) => unlessMoved(replies.toItem(await get(`${repo}/issues/${number}`)), number, repo),
-    pull: (number) => get(`${repo}/pulls/${number}`).then(replies.toPull),
+    item: async (number) => unlessMoved(replies.toItem(await get(`/issues/${number}`)), number, repository),
+    pull: (number) => get(`/pulls/${number}`).then(replies.toPull),
     pullFiles: async (number) => (await list(`/pulls/${number}/files`)).flatMap(replies.toFileNames),
     reviews: async (number) => (await list(`/pulls/${number}/reviews`)).flatMap(replies.toReviews),
     comments: (number, since) =>
@@ -117,28 +112,16 @@ export function sharedRoutes(transport: Transport, repo: string): Omit<Forge, Di
         async (from) => (await list(`/issues/${number}/comments`, { since: from })).map(replies.toComment),
         since,
       ),
-    commentById: (id) => get(`${repo}/issues/comments/${id}`).then(replies.toComment, orElse(null, 404, 410)),
+    commentById: (id) => get(`/issues/comments/${id}`).then(replies.toComment, orElse(null, 404, 410)),
     commentsSince: async (since) => (await list('/issues/comments', { since })).map(replies.toComment),
-    timeline: async (number) => (await list(`/issues/${number}/timeline`)).flatMap(replies.toHappenings),
+    timeline: async (number) => (await list(`/issues/${number}/timeline`)).flatMap(replies.toTimelineEvents),
     labelNames: async () => (await list('/labels')).map((label) => replies.toLabel(label).name),
-    close: async (number) =>
-      void (await withRetries(() => transport.send('PATCH', `${repo}/issues/${number}`, { state: 'closed' }))),
-    createLabel: async (label) => void (await transport.send('POST', `${repo}/labels`, label)),
-    createIssue: (title, body) => transport.send('POST', `${repo}/issues`, { title, body }).then(replies.toItem),
-    comment: (number, body) =>
-      transport.send('POST', `${repo}/issues/${number}/comments`, { body }).then(replies.toComment),
-  };
+    close: async (number) => void (await send('PATCH', `/issues/${number}`, { state: 'closed' })),
+    createLabel: async (label) => void (await sendOnce('POST', '/labels', label)),
+    createIssue: (title, body) => sendOnce('POST', '/issues', { title, body }).then(replies.toItem),
+    comment: (number, body) => sendOnce('POST', `/issues/${number}/comments`, { body }).then(replies.toComment),
+  } satisfies Partial<Forge>;
 }
 
 /** Checks that cannot be read stop a team's merge, but they must not take the whole board off the screen. */
 export const unreadableChecks = (error: unknown): CommitChecks => ({ error: messageOf(error).replace(/\.$/, '') });
-
-const AT_ONCE = 6;
-
-/** A few requests at a time. */
-export async function inBatches<T, R>(all: readonly T[], work: (each: T) => Promise<R>): Promise<R[]> {
-  const results: R[] = [];
-  for (let at = 0; at < all.length; at += AT_ONCE)
-    results.push(...(await Promise.all(all.slice(at, at + AT_ONCE).map(work))));
-  return results;
-}

@@ -18,7 +18,7 @@ const noteSchema = z.object({
 });
 export type RunNote = z.infer<typeof noteSchema>;
 
-/** Ours, inside the repository's own folder, so that every worktree and every user of the clone finds it. */
+/** This folder is inside `.git` and not private, so that every worktree and every user of the clone finds it. */
 export const stateFolderIn = (commonDir: string): string => join(commonDir, 'swarmtop');
 
 export const notePath = (stateFolder: string): string => join(stateFolder, 'run.json');

@@ -61,24 +61,24 @@ export const isOpen = (item: Item): boolean => item.closedAt === null;
 export const hasLabel = (item: Pick<Item, 'labels'>, label: string): boolean =>
   item.labels.some((own) => equalsIgnoringCase(own, label));
 
-/** Works a value out once for each list, since the rules ask about every item of a board with thousands. */
-function oncePerList<Entry, Value>(compute: (list: readonly Entry[]) => Value) {
-  const values = new WeakMap<readonly Entry[], Value>();
-  return (list: readonly Entry[]): Value => {
-    const value = values.get(list) ?? compute(list);
-    values.set(list, value);
+/** Works a value out once for each list or loop, since the rules ask about every item of a board with thousands. */
+export function memoize<Key extends object, Value>(compute: (key: Key) => Value) {
+  const values = new WeakMap<Key, Value>();
+  return (key: Key): Value => {
+    const value = values.get(key) ?? compute(key);
+    values.set(key, value);
     return value;
   };
 }
 
-const itemsByNumber = oncePerList((items: readonly Item[]) => new Map(items.map((item) => [item.number, item])));
-const commentsByItem = oncePerList((comments: readonly Comment[]) => {
+const itemsByNumber = memoize((items: readonly Item[]) => new Map(items.map((item) => [item.number, item])));
+const commentsByItem = memoize((comments: readonly Comment[]) => {
   const threads = new Map<number, Comment[]>(comments.map(({ item }) => [item, []]));
   for (const comment of comments) threads.get(comment.item)?.push(comment);
   return threads;
 });
 
-const openByLabel = oncePerList((_items: readonly Item[]) => new Map<string, Item[]>());
+const openByLabel = memoize((_items: readonly Item[]) => new Map<string, Item[]>());
 
 export function openWith({ items }: Board, label: string): Item[] {
   const found = openByLabel(items).get(label) ?? items.filter((item) => isOpen(item) && hasLabel(item, label));
@@ -105,14 +105,14 @@ export function looksLikeCoordination({ title, isPinned, isPull }: Item): boolea
 export const coordinationIssue = ({ items }: Pick<Board, 'items'>): Item | undefined =>
   items.find((item) => isOpen(item) && looksLikeCoordination(item));
 
-const threadsOf = oncePerList((items: readonly Item[]) =>
+const threadsOf = memoize((items: readonly Item[]) =>
   items.flatMap((item) => (item.wasCoordination || looksLikeCoordination(item) ? item.number : [])),
 );
 
 /** Every issue that is or was a coordination issue: closing or renaming one does not unsay what the owner said on it. */
 export const coordinationThreads = ({ items }: Board): number[] => threadsOf(items);
 
-const linksOf = oncePerList((items: readonly Item[]) =>
+const linksOf = memoize((items: readonly Item[]) =>
   items.flatMap((item) => (item.isPull ? issuesOf(item).map((issue) => ({ pull: item.number, issue })) : [])),
 );
 

@@ -1,15 +1,10 @@
 /** What the protected branch's rules would refuse of a train. It is asked before the first merge, so that all merge or none. */
+
 import picomatch from 'picomatch';
 import { listSome, plural } from '../../../model/text.ts';
 import { ALL_CHECKS, type BranchRules, type Review } from '../forge/forge.ts';
-import { branchRuleSentence, ownerStatements } from './authority/statements.ts';
+import { branchRuleSentence, recordedUpToDateRule } from './authority/statements.ts';
 import type { Loop, PullDetails } from './board.ts';
-
-/** Only an admin can read this rule, so for the teams an owner records it on the coordination issue. */
-export function recordedUpToDateRule(loop: Loop): boolean | null {
-  const { meaning, comment } = ownerStatements(loop).findLast((each) => each.meaning.kind === 'branch-rule') ?? {};
-  return meaning?.kind === 'branch-rule' && !comment?.isDeleted ? meaning.needsUpToDate : null;
-}
 
 function upToDateObstacles(loop: Loop, rules: BranchRules, count: number, isFirstBehind: boolean): string[] {
   const { branch } = loop.config;

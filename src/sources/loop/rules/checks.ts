@@ -1,6 +1,8 @@
 /** What the forge's own checks, such as CI, say about a commit. */
+
 import { listSome } from '../../../model/text.ts';
 import type { Board } from './board.ts';
+import { type Loop, pullNumbered } from './board.ts';
 
 export interface ChecksSummary {
   state: 'passed' | 'failed' | 'pending' | 'none' | 'unreadable';
@@ -17,6 +19,8 @@ export function checksOn({ checks }: Board, commit: string | null | undefined): 
   }
   return { state: 'none', names: [] };
 }
+
+export const checksOfPull = ({ board }: Loop, number: number) => checksOn(board, pullNumbered(board, number)?.head);
 
 const WORDS = {
   passed: 'passed',

@@ -1,7 +1,8 @@
 /** The teams' comments: `Status: <status> | Team: <name> | <context>`, then at most four lines. */
-import { misuse, type Refusal } from '../../../model/plan.ts';
+import { misuse, type Refusal, refuse } from '../../../model/plan.ts';
 import { oneLine } from '../../../model/text.ts';
-import type { Comment } from '../forge/forge.ts';
+import type { Comment, Item } from '../forge/forge.ts';
+import { commentsOn, type Loop } from './board.ts';
 
 export interface StatusComment {
   status: string;
@@ -34,6 +35,11 @@ export const OWNER_PREFIX = /^\s*[*_]{0,2}owner[*_]{0,2} ?:[*_]{0,2}/i;
 
 export const startsAsOwner = (body: string): boolean => /^\s*Owner:/.test(body);
 
+export const contextOf = ({ isPull, number }: Item): string => `${isPull ? 'PR' : 'Issue'} #${number}`;
+
+/** The words of a decision. A leading `Owner:` of the owner's own is not doubled. */
+export const asOwner = (text: string): string => `Owner: ${text.trim().replace(/^Owner:\s*/, '')}`;
+
 /** The value of a line such as `Plan: …`. */
 export function fieldOf({ lines }: StatusComment, name: string): string | undefined {
   const line = lines.find((candidate) => candidate.toLowerCase().startsWith(`${name.toLowerCase()}:`));
@@ -56,6 +62,10 @@ export function reportsIn(comments: readonly Comment[], status?: string): Report
   });
 }
 
+/** The item's newest comment of this status, which says why it has that label. */
+export const lastReport = (loop: Loop, item: Item, status: string): Report | undefined =>
+  reportsIn(commentsOn(loop.board, item.number), status).at(-1);
+
 /** Each value is put on one line, so that no text can forge a header or a field. */
 export function formatStatus({ status, team, context, lines }: StatusComment): string {
   return [`Status: ${status} | Team: ${team} | ${context}`, ...lines].map(oneLine).filter(Boolean).join('\n');
@@ -69,7 +79,8 @@ export interface Draft {
   deadline?: string;
 }
 
-const CEREMONY =
+/** A comment that only says that work has started or still waits. */
+const NO_NEWS =
   /^((i|we)('m|'re| am| are| have)? )?(just |still |now )?(start(ed|ing)( work(ing)?)?|queued|waiting|re-?armed|working|in progress|on it|no (update|change|news)s?)( on (it|this))?( now| yet)?[.!…]{0,3}$/i;
 
 /** The lines under the header of what a team wants to say, or why it may not. */
@@ -80,11 +91,8 @@ export function draftLines({ status, text, options, recommendation, deadline }: 
     .split(/\r\n?|\n/)
     .map(oneLine)
     .filter(Boolean);
-  if (CEREMONY.test(oneLine(text))) {
-    return {
-      code: 'refused',
-      refusal: 'A comment that only says started or still waiting is not posted. Say what changed.',
-    };
+  if (NO_NEWS.test(oneLine(text))) {
+    return refuse('A comment that only says started or still waiting is not posted. Say what changed.');
   }
   const opening = { blocked: 'Waiting on', 'needs-owner': 'Decision', 'mandate-recorded': 'Owner' }[status];
   const lines = [
@@ -93,13 +101,12 @@ export function draftLines({ status, text, options, recommendation, deadline }: 
     ...given.flatMap(([name, value]) => (value ? [labelled(name, oneLine(value))] : [])),
   ];
   if (status !== 'mandate-recorded' && lines.some(startsAsOwner)) {
-    return { code: 'refused', refusal: "Only the owner writes Owner: lines. Link to the owner's own comment instead." };
+    return refuse("Only the owner writes Owner: lines. Link to the owner's own comment instead.");
   }
   const missing = ['Options', 'Recommendation'].find((name) => !lines.some((line) => line.startsWith(`${name}:`)));
   if (status === 'needs-owner' && missing) return misuse(`An escalation needs --${missing.toLowerCase()}.`);
   if (lines.length < MOST_LINES) return lines;
-  return {
-    code: 'refused',
-    refusal: `A comment keeps to ${MOST_LINES} lines with its header; this has ${lines.length + 1}. Put the evidence in the pull request.`,
-  };
+  return refuse(
+    `A comment keeps to ${MOST_LINES} lines with its header; this has ${lines.length + 1}. Put the evidence in the pull request.`,
+  );
 }

@@ -1,5 +1,12 @@
-/** Which states each action starts from. Offers ask this of the snapshot, and commands of the forge. */
+/** Which states each action on one item starts from, and the changes of label that several of those actions make. */
+
+import { refuse } from '../../../model/plan.ts';
+import type { TeamKey } from '../config.ts';
+import type { Item } from '../forge/forge.ts';
+import type { Loop } from './board.ts';
 import type { State } from './states.ts';
+import { teamLabel, teamOf } from './states.ts';
+import { label, unlabel } from './writes.ts';
 
 const UNFINISHED_ISSUE = ['ready', 'in-progress', 'blocked', 'needs-owner'] as const;
 const OPEN_ISSUE = [...UNFINISHED_ISSUE, 'unlabelled', 'backlog', 'ready-for-owner'] as const;
@@ -33,3 +40,24 @@ export function obstacleTo(move: Move, number: number | string, isPull: boolean,
   if (move === 'claim' && state === 'in-progress') return `#${number} is already claimed.`;
   return `#${number} is ${state}; ${move} is for what is ${starts.length > 4 ? 'open and in no train' : starts.join(' or ')}.`;
 }
+
+const TEAM_LABELS = ['a', 'b', 'any'].map(teamLabel);
+export const WAITING = ['blocked', 'needs-owner', 'ready-for-owner'];
+
+/** `team` is `null` for the owner, who may move anything. */
+export function checkOwnWork(loop: Loop, item: Item, team: TeamKey | null) {
+  const holder = teamOf(loop, item);
+  const isAnothers = team && holder && holder !== team && !item.isPull;
+  return isAnothers ? refuse(`#${item.number} belongs to ${loop.config.teams[holder]}.`) : null;
+}
+
+export const reroute = (item: Item, route: string) => [
+  ...label(item, teamLabel(route)),
+  ...unlabel(item, ...TEAM_LABELS.filter((name) => name !== teamLabel(route))),
+];
+
+/** `in-progress` goes last: from that moment another claim can arrive, and must find the rest in order. */
+export const makeReady = ({ config }: Loop, item: Item) => [
+  ...(item.isPull ? [] : label(item, config.labels.ready)),
+  ...unlabel(item, config.labels.backlog, ...WAITING, 'in-progress'),
+];

@@ -3,10 +3,10 @@ import type { Item } from '../forge/forge.ts';
 import { clarificationsOf } from './authority/clarifications.ts';
 import { ownerStatements } from './authority/statements.ts';
 import { type Cause, judge, quote, type ReleaseRequest } from './authority/verdict.ts';
-import { commentsOn, formatNumbers, hasLabel, isOpen, itemNumbered, type Loop, pullNumbered } from './board.ts';
-import { checksOn, describeChecks } from './checks.ts';
+import { commentsOn, formatNumbers, hasLabel, isOpen, itemNumbered, type Loop } from './board.ts';
+import { checksOfPull, describeChecks } from './checks.ts';
 import { checkClaim } from './claims.ts';
-import { ENTERED_BY_OWNER, fieldOf, reportsIn } from './comments.ts';
+import { ENTERED_BY_OWNER, fieldOf, lastReport, reportsIn } from './comments.ts';
 import { undeployedPulls } from './releases.ts';
 import { changesAwaited, ownerChangeRequest, reviewGap } from './reviews.ts';
 import { routeOf, SEVERITIES, type State, severityOf, stateOf, teamOf, workInProgress } from './states.ts';
@@ -163,13 +163,13 @@ function sentBackSteps(loop: Loop, team: TeamKey): Suggestion[] {
       return { kind: 'fix', items: [number], text: `Fix #${number} (${title}): ${why}`, command };
     };
     if (hasLabel(item, 'blocked')) {
-      const report = reportsIn(commentsOn(loop.board, number), 'blocked').at(-1);
+      const report = lastReport(loop, item, 'blocked');
       const isOwnNote =
         teamNamed(loop.config.teams, report?.team ?? '') === team && !report?.body.includes(ENTERED_BY_OWNER);
       const why = `it was sent back. ${(report && fieldOf(report, 'Waiting on')) ?? 'Nobody has said why.'}`;
       return isOwnNote ? [] : step(why, `swarmtop loop unblock ${number} --team ${team}`);
     }
-    const checks = checksOn(loop.board, pullNumbered(loop.board, number)?.head);
+    const checks = checksOfPull(loop, number);
     const why = changesAwaited(loop, item) ?? (checks.state === 'failed' && `its checks ${describeChecks(checks)}`);
     return why ? step(why, null) : [];
   });

@@ -1,8 +1,9 @@
 /** Whether a pull request's head has been reviewed, by a team's comment or in the forge's own review box. */
+
 import { type Refusal, refuse } from '../../../model/plan.ts';
 import { listSome, oneLine, shorten } from '../../../model/text.ts';
 import { equalsIgnoringCase, teamNamed } from '../config.ts';
-import { type Item, isBefore, type Moment, type Review } from '../forge/forge.ts';
+import { type Item, type Moment, oldestFirst, type Review } from '../forge/forge.ts';
 import { commentsOn, isOwnerLogin, type Loop, pullNumbered } from './board.ts';
 import { fieldOf, isApproval, OWNER_AS_TEAM, reportsIn } from './comments.ts';
 import { teamOf } from './states.ts';
@@ -37,17 +38,16 @@ export function reviewsOf(loop: Loop, number: number): ReviewResult[] {
     const findings = fieldOf(report, 'Findings') ?? '';
     const review = { author, team, at, order, findings, commit: commit ?? '', approves: isApproval(report) };
     // Collaborators can edit and delete each other's comments, so an altered review approves nothing.
-    const isAltered = report.isEdited || report.isDeleted;
-    if (report.isEdited && !report.isDeleted && isByOwner(loop, review))
-      return commit ? { ...review, approves: false } : [];
-    return !commit || (isAltered && review.approves) ? [] : review;
+    if (!commit || (report.isDeleted && review.approves)) return [];
+    if (report.isEdited && isByOwner(loop, review)) return { ...review, approves: false };
+    return report.isEdited && review.approves ? [] : review;
   });
   const native = (pullNumbered(loop.board, number)?.reviews ?? [])
     .filter((review) => stillStands(loop, review))
     .map(({ author, commit, at, order, state, body: findings }) => {
       return { author, team: null, commit, at, order, findings, approves: state === 'approved' };
     });
-  return [...posted, ...native].sort((one, other) => Number(isBefore(other, one)) - Number(isBefore(one, other)));
+  return [...posted, ...native].sort(oldestFirst);
 }
 
 /** By another login and another team. Where both teams use the owner's login, the teams' names must do. */

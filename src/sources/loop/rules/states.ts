@@ -80,7 +80,8 @@ export const workInProgress = (loop: Loop, team: TeamKey): Item[] =>
 export const SEVERITIES = ['critical', 'high', 'medium', 'low'] as const;
 export const severityOf = (item: Item) => SEVERITIES.find((level) => hasLabel(item, `severity:${level}`));
 
-export function labelSet({ labels, teams }: Config): Label[] {
+/** The loop's labels that are not among `existing`. */
+export function missingLabels({ labels, teams }: Config, existing: string[]): Label[] {
   const rows: [string, string, string][] = [
     [labels.backlog, 'c5ccd3', 'Not to be claimed until the owner promotes it'],
     [labels.ready, '2da44e', 'May be claimed; authorises no merge or deploy'],
@@ -100,7 +101,9 @@ export function labelSet({ labels, teams }: Config): Label[] {
     ['severity:high', 'fb8f44', 'Should come first'],
     ['severity:critical', 'a40e26', 'Needs the owner now'],
   ];
-  return rows.map(([name, color, description]) => ({ name, color, description: description.slice(0, 100) }));
+  return rows
+    .filter(([name]) => !hasLabel({ labels: existing }, name))
+    .map(([name, color, description]) => ({ name, color, description: description.slice(0, 100) }));
 }
 
 /** The owners' logins that a team has also posted from. */

@@ -1,6 +1,7 @@
 /** What a train posts when it ends. It is all that another clone knows of the train. */
+
 import { type Comment, isBefore, type Moment } from '../forge/forge.ts';
-import { itemNumbered, type Loop, openWith, pullNumbered } from './board.ts';
+import { itemNumbered, type Loop, memoize, openWith, pullNumbered } from './board.ts';
 import { fieldOf, formatStatus, type Report, reportsIn } from './comments.ts';
 
 /** Hashes are abbreviated, and missing where a report leaves them out. */
@@ -105,18 +106,12 @@ function originalReports({ board }: Loop): PostedReport[] {
   });
 }
 
-const cache = new WeakMap<Loop, PostedReport[]>();
-
 /** The reports in both forms, oldest first. */
-export function trainReports(loop: Loop): PostedReport[] {
-  const reports =
-    cache.get(loop) ??
-    [...trainReportsIn(loop.board.comments), ...originalReports(loop)].sort(
-      (one, other) => (one.order ?? 0) - (other.order ?? 0),
-    );
-  cache.set(loop, reports);
-  return reports;
-}
+export const trainReports = memoize((loop: Loop) =>
+  [...trainReportsIn(loop.board.comments), ...originalReports(loop)].sort(
+    (one, other) => (one.order ?? 0) - (other.order ?? 0),
+  ),
+);
 
 /** Newest first: those that building again would only repeat. A conflict stays one when the branch moves on. */
 export function currentReports(loop: Loop): PostedReport[] {

@@ -12,7 +12,7 @@ import { riskyAmong } from '../rules/risk.ts';
 import type { Confirmation } from './details.ts';
 
 /** What owners have written that concerns the pull request since it was opened, oldest first. */
-export function earlierWords(loop: Loop, number: number): Statement[] {
+function earlierWords(loop: Loop, number: number): Statement[] {
   const openedAt = itemNumbered(loop.board, number)?.createdAt ?? '';
   return ownerStatements(loop).filter((statement) => {
     const { meaning, at, comment } = statement;

@@ -14,7 +14,7 @@ import {
   isOwnerLogin,
   type Loop,
 } from '../rules/board.ts';
-import { fieldOf, parseStatus, type Report, reportsIn } from '../rules/comments.ts';
+import { fieldOf, lastReport, parseStatus, reportsIn } from '../rules/comments.ts';
 import { routeOf, type State, severityOf, stateOf, teamOf, workInProgress } from '../rules/states.ts';
 
 import { evidenceFacts } from './evidence.ts';
@@ -41,10 +41,6 @@ const facts = (all: Record<string, string | undefined>) =>
 
 const quote = ({ author, body }: Comment) =>
   `**${author}**\n\n${body.trim().replace(/^/gm, '> ').replace(/\r?\n/g, '  \n')}`;
-
-/** The team's comment that put the item in the state that it is in. */
-export const lastReport = (loop: Loop, item: Item, status: string): Report | undefined =>
-  reportsIn(commentsOn(loop.board, item.number), status).at(-1);
 
 export function taskOf(source: string, loop: Loop, item: Item): Task {
   const { config } = loop;

@@ -1,8 +1,10 @@
 /** The decisions that owners have made, and the later statements that suspend them. */
-import { type Comment, isBefore } from '../../forge/forge.ts';
-import { hasLabel, isOpen, itemNumbered, type Loop } from '../board.ts';
+
+import { isBefore } from '../../forge/forge.ts';
+import { formatNumbers, hasLabel, isOpen, itemNumbered, type Loop } from '../board.ts';
 import { lastRelease } from '../releases.ts';
 import { pullsOf, trainReports } from '../train-reports.ts';
+import type { Write } from '../writes.ts';
 import type { Decision, Order } from './decisions.ts';
 import { concerns, ownerStatements, type Statement } from './statements.ts';
 
@@ -82,17 +84,28 @@ export function isOutstanding(loop: Loop, permission: Permission): boolean {
   return !isDone && board.tip?.startsWith(permission.commit) === true;
 }
 
-/** What these words of the owner's would suspend if they were posted now, so that the owner can be warned. */
-export function wouldSuspend(loop: Loop, item: number, body: string) {
+/** What these comments of the owner's would suspend, since the owner may not mean them as a "no". */
+export function suspensionWarnings(loop: Loop, writes: readonly Write[]): string[] {
   const { config, board } = loop;
   const id = Number.MAX_SAFE_INTEGER;
-  const author = config.owners[0] ?? board.admins[0] ?? '';
-  const comment: Comment = { id, item, body, author, url: '', createdAt: '9999', isEdited: false };
-  const after = { ...loop, board: { ...board, comments: [...board.comments, comment] } };
-  return permissionsOf(loop).flatMap((permission) => {
+  const unposted = {
+    id,
+    author: config.owners[0] ?? board.admins[0] ?? '',
+    url: '',
+    createdAt: '9999',
+    isEdited: false,
+  };
+  const comments = writes.flatMap((write) =>
+    write.op === 'comment' ? { ...unposted, item: write.number, body: write.body } : [],
+  );
+  const after = { ...loop, board: { ...board, comments: [...board.comments, ...comments] } };
+  const warnings = permissionsOf(loop).flatMap((permission) => {
     const isNewlyStopped = (pull: number) =>
       objectionsTo(loop, permission, pull).length === 0 && objectionsTo(after, permission, pull).length > 0;
     const pulls = unfinishedPulls(loop, permission).filter(isNewlyStopped);
-    return permission.kind !== 'release' && pulls.length > 0 ? [{ ...permission, pulls }] : [];
+    if (pulls.length === 0) return [];
+    const what = permission.kind === 'grant' ? `${config.teams[permission.team]}'s grant` : 'your earlier decision';
+    return `This suspends ${what} for ${formatNumbers(pulls)}. To allow it again: swarmtop loop confirm ${pulls[0]}`;
   });
+  return [...new Set(warnings)];
 }

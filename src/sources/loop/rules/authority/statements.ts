@@ -1,7 +1,8 @@
 /** Everything that an owner has written on the forge, in order, with what it means and which pull requests it concerns. */
+
 import { equalsIgnoringCase } from '../../config.ts';
-import { type Comment, isBefore, type Moment, type Review } from '../../forge/forge.ts';
-import { coordinationThreads, isOwnerLogin, itemNumbered, type Loop, linkedIssues } from '../board.ts';
+import { type Comment, isBefore, type Moment, oldestFirst, type Review } from '../../forge/forge.ts';
+import { coordinationThreads, isOwnerLogin, itemNumbered, type Loop, linkedIssues, memoize } from '../board.ts';
 import {
   ENTERED_BY_OWNER,
   isApproval,
@@ -208,16 +209,16 @@ function readStatements(loop: Loop): Statement[] {
     ...[...ownerActs(loop), ...retargetedPulls(loop)].map((comment) => statementOf(loop, comment, 'act')),
     ...freezesEndedByOthers(loop).map((comment): Statement => ({ ...statementOf(loop, comment, 'act'), scope: 'all' })),
     ...lines.filter(isOwners).map((comment) => statementOf(loop, comment, 'line')),
-  ].sort((one, other) => Number(isBefore(other, one)) - Number(isBefore(one, other)));
+  ].sort(oldestFirst);
 }
-
-const cache = new WeakMap<Loop, Statement[]>();
 
 /** Oldest first. */
-export function ownerStatements(loop: Loop): Statement[] {
-  const statements = cache.get(loop) ?? readStatements(loop);
-  cache.set(loop, statements);
-  return statements;
-}
+export const ownerStatements = memoize(readStatements);
 
 export const concerns = ({ scope }: Statement, pull: number): boolean => scope === 'all' || scope.includes(pull);
+
+/** Whether the branch needs up-to-date heads, as an owner last posted it; `null` if none has. */
+export function recordedUpToDateRule(loop: Loop): boolean | null {
+  const { meaning, comment } = ownerStatements(loop).findLast((each) => each.meaning.kind === 'branch-rule') ?? {};
+  return meaning?.kind === 'branch-rule' && !comment?.isDeleted ? meaning.needsUpToDate : null;
+}

@@ -111,24 +111,24 @@ function judgeDecisions(loop: Loop, request: ReleaseRequest): Verdict {
   const sentences = [
     `${nothing} ${step} of ${formatNumbers(uncovered)}.`,
     miss?.reason,
-    hearsay(loop, request),
+    whyCommentDoesNotCount(loop, request),
     `Ask the owner to run "${grantCommand(request.team, uncovered, [step])}".`,
   ];
   return { ...deny(miss?.cause ?? 'undecided', sentences.filter(Boolean).join(' ')), detail: miss?.reason };
 }
 
-/** By the newest decision on this very commit. `null` when there is none. */
+/** Judges a deploy by the newest decision on its very commit. `null` when there is none. */
 function judgeRelease(loop: Loop, { commit, pulls, needsException }: ReleaseRequest): Verdict | null {
   const permission = permissionsOf(loop).findLast(
     (each) =>
       each.kind === 'release' && commit?.startsWith(each.commit) && (each.exception !== null || !needsException),
   );
   if (!permission) return null;
-  const [denial] = [null, ...pulls].flatMap((pull) => laterWords(loop, permission, pull) ?? []);
+  const [denial] = [null, ...pulls].flatMap((pull) => laterWordsDenial(loop, permission, pull) ?? []);
   return denial ?? { allowed: true, decisions: [permission.statement.comment] };
 }
 
-/** By any decision that covers it; otherwise by the one that comes nearest, and of those the newest. */
+/** Allows a pull request that any decision covers. Otherwise the newest decision with the fewest faults says why not. */
 function judgePull(loop: Loop, request: ReleaseRequest, pull: number): Verdict | null {
   const permissions = permissionsOf(loop).flatMap((each) => (each.kind === 'release' ? [] : each));
   const [nearest] = permissions
@@ -187,14 +187,14 @@ function denialsOf(loop: Loop, request: ReleaseRequest, permission: PullPermissi
       deny('expired', `${it} expired at ${utcSeconds(permission.until)}.`),
     team && team !== request.team && deny('other-scope', `${it} is for ${loop.config.teams[team]}${hint}.`),
     !steps.includes(request.step) && deny('other-scope', `${it} does not allow a ${request.step}.`),
-    permission.kind === 'order' && otherBuild(loop, request, permission),
-    laterWords(loop, permission, pull),
-    !request.isByOwner && laterHead(loop, permission, pull),
+    permission.kind === 'order' && otherBuildDenial(loop, request, permission),
+    laterWordsDenial(loop, permission, pull),
+    !request.isByOwner && laterHeadDenial(loop, permission, pull),
   ].flatMap((denial) => denial || []);
 }
 
 /** A train's name can be used again, and an order for a train is for the build that existed when it was given. */
-function otherBuild(
+function otherBuildDenial(
   loop: Loop,
   { step, trains = [], isByOwner }: ReleaseRequest,
   order: Order & Permission,
@@ -216,7 +216,7 @@ export function quote({ comment }: Statement, longest = 200): string {
   return `on #${comment.item}${fate}: "${shorten(oneLine(comment.body), longest)}"`;
 }
 
-function laterWords(loop: Loop, permission: Permission, pull: number | null): Denial | null {
+function laterWordsDenial(loop: Loop, permission: Permission, pull: number | null): Denial | null {
   const it = nameOf(permission);
   const objections = objectionsTo(loop, permission, pull);
   const revocation = objections.find((statement) => revokes(statement, loop, pull));
@@ -230,7 +230,7 @@ function laterWords(loop: Loop, permission: Permission, pull: number | null): De
   return isTooOld ? deny('unreadable', `${it} is older than the comments that were read.`) : null;
 }
 
-function laterHead(loop: Loop, permission: PullPermission, number: number): Denial | null {
+function laterHeadDenial(loop: Loop, permission: PullPermission, number: number): Denial | null {
   const [item, pull] = [itemNumbered(loop.board, number), pullNumbered(loop.board, number)];
   if (!item || !pull) return deny('unreadable', `The head and the reviews of #${number} have not been read.`);
   if (pull.pushed && isBefore(pull.pushed, permission.statement)) return null;
@@ -244,7 +244,7 @@ function laterHead(loop: Loop, permission: PullPermission, number: number): Deni
 }
 
 /** Explains the last comment that a team may have mistaken for authority, unless a real decision came after it. */
-function hearsay(loop: Loop, { step, pulls, trains = [] }: ReleaseRequest): string | undefined {
+function whyCommentDoesNotCount(loop: Loop, { step, pulls, trains = [] }: ReleaseRequest): string | undefined {
   const isAboutThese = ({ item, body }: Comment) =>
     [item, ...numbersIn(body)].some((number) => pulls.includes(number)) ||
     trains.some(({ name }) => body.includes(name));
@@ -270,8 +270,8 @@ export function liveGrants(loop: Loop): Grant[] {
     const { statement: _statement, ...grant } = permission;
     const pulls = unfinishedPulls(loop, permission).filter(
       (pull) =>
-        !laterWords(loop, permission, pull) &&
-        !laterHead(loop, permission, pull) &&
+        !laterWordsDenial(loop, permission, pull) &&
+        !laterHeadDenial(loop, permission, pull) &&
         !grant.steps.every((step) => isSuperseded(loop, permission, pull, { team: grant.team, step })),
     );
     return pulls.length > 0 ? [{ ...grant, pulls }] : [];
