@@ -1,7 +1,9 @@
 import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { fingerprint } from '../../src/model/fingerprint.ts';
 import { openDashboard } from '../support/dashboard.ts';
+import { hash, issue } from './board.ts';
 import { checkRequest, replyOf } from './github-description.ts';
 import { answerQuery } from './github-graphql.ts';
 import { secondsAgo } from './github-repository.ts';
@@ -166,6 +168,25 @@ describe('reading', () => {
     const { sources, problems } = await snapshotOf(github.member('olive'));
     expect([sources[0].stale?.since, problems[0]?.severity]).toEqual([null, 'error']);
   });
+});
+
+test('the board and the replies that the first release cached still open', async () => {
+  const github = await aGithub();
+  const owner = github.member('olive');
+  const key = fingerprint([github.url, 'acme/shop', 'main']);
+  const store = (kind, record) =>
+    owner.write(
+      join(owner.home, `.local/state/swarmtop/loop/${key}.${kind}.json`),
+      JSON.stringify({ version: 1, ...record }),
+    );
+  store('board', { key, at: Date.now(), board: { items: [issue(7)], comments: [], admins: ['olive'], tip: null } });
+  github.on('repos/get-branch', { status: 401, body: {} });
+  expect(await owner.json('task', 'list')).toMatchObject([{ id: '7', title: 'Item 7' }]);
+
+  const reply = { etag: '"1"', link: null, body: JSON.stringify({ commit: { sha: hash(7) } }) };
+  store('replies', { replies: [[`${github.url}/api/v3/repos/acme/shop/branches/main`, reply]] });
+  github.on('repos/get-branch', { status: 304 });
+  expect((await snapshotOf(owner)).sources[0].details.tip).toBe(hash(7));
 });
 
 describe('rate limits', () => {

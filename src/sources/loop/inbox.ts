@@ -19,7 +19,7 @@ import { asMarkdownText, lastWordSinceOpened } from './view/evidence.ts';
 
 type ItemFields = Pick<InboxItem, 'kind' | 'why' | 'advice'> & Partial<InboxItem>;
 
-function decision(task: Task, fields: ItemFields): InboxItem {
+function itemAbout(task: Task, fields: ItemFields): InboxItem {
   const { id: subject, title, agent, path, body, updatedAt: since } = task;
   const options = Object.keys(fields.advice);
   const evidence = task.facts.filter(({ label }) => isPullTask(task) && !['Kind', 'Labels'].includes(label));
@@ -38,7 +38,7 @@ function decision(task: Task, fields: ItemFields): InboxItem {
   });
 }
 
-function question(loop: Loop, item: Item, task: Task): InboxItem {
+function questionItem(loop: Loop, item: Item, task: Task): InboxItem {
   const report = lastReport(loop, item, 'needs-owner');
   const field = (name: string) => report && fieldOf(report, name);
   const recommendation = field('Recommendation');
@@ -47,7 +47,7 @@ function question(loop: Loop, item: Item, task: Task): InboxItem {
   );
   const observed =
     task.reason ?? (shorten(oneLine(item.body), 300) || 'It has the needs-owner label, and nobody has said why.');
-  return decision(task, {
+  return itemAbout(task, {
     kind: 'asks',
     why: [observed, ...parts].map((part) => (/[.?!。？！]$/.test(part) ? part : `${part}.`)).join(' '),
     advice: {
@@ -67,10 +67,10 @@ interface Trains {
   reported: readonly PostedReport[];
 }
 
-function finished(loop: Loop, item: Item, task: Task, trains: Trains): InboxItem | [] {
+function readyForOwnerItem(loop: Loop, item: Item, task: Task, trains: Trains): InboxItem | [] {
   if (!item.isPull) {
     const advice = { complete: 'close it', decide: 'say what is still to do' };
-    return decision(task, { kind: 'review', why: 'The team has handed this issue to you.', advice });
+    return itemAbout(task, { kind: 'review', why: 'The team has handed this issue to you.', advice });
   }
   const review = lastReport(loop, item, 'review-approved');
   const common = { stops: closedBy(item).map(String), since: review?.createdAt ?? task.updatedAt };
@@ -82,7 +82,7 @@ function finished(loop: Loop, item: Item, task: Task, trains: Trains): InboxItem
       review: isOwnRequest ? 'approve its head, which ends your request' : 'or leave that to the other team',
       ...always,
     };
-    return decision(task, {
+    return itemAbout(task, {
       ...common,
       kind: 'review',
       why: `${gap} No train will take it as it is. ${lastWordOn(loop, item.number)}`.trim(),
@@ -104,7 +104,7 @@ function finished(loop: Loop, item: Item, task: Task, trains: Trains): InboxItem
   ]
     .filter(Boolean)
     .join(' ');
-  return decision(task, { ...common, kind: next.kind, why, advice: { ...next.advice, ...always, ...next.advice } });
+  return itemAbout(task, { ...common, kind: next.kind, why, advice: { ...next.advice, ...always, ...next.advice } });
 }
 
 /** The owner's last comment on the pull request or its issue, if no team may merge it after that comment. */
@@ -172,7 +172,7 @@ function nextStep(loop: Loop, { number }: Item, trains: Trains): ItemFields | nu
   return withDoubts(loop, pullsOf(report), { kind: 'merge', why, advice });
 }
 
-/** A pull request that no team has handed over, but on which the owner's own word is stuck. */
+/** The item for a pull request that is not ready-for-owner, but where the owner's decision or review needs them. */
 function stuckPull(loop: Loop, item: Item, task: Task): InboxItem | null {
   const request = ownerChangeRequest(loop, item.number);
   const denial = denialOfDecision(loop, item.number);
@@ -183,11 +183,11 @@ function stuckPull(loop: Loop, item: Item, task: Task): InboxItem | null {
   );
   if (request && (isDecided || !changesAwaited(loop, item))) {
     const advice = { review: 'approve its head, which ends your request', decide: 'say what is still to do' };
-    return decision(task, { kind: 'review', why: `${request} ${lastWordOn(loop, item.number)}`.trim(), advice });
+    return itemAbout(task, { kind: 'review', why: `${request} ${lastWordOn(loop, item.number)}`.trim(), advice });
   }
   if (!isDecided || !denial || denial.cause === 'stopped') return null;
   const advice = { grant: 'let a team merge its present head', decide: 'comment as the owner' };
-  return decision(task, { kind: 'review', why: denial.reason, advice });
+  return itemAbout(task, { kind: 'review', why: denial.reason, advice });
 }
 
 function criticalIssue(task: Task): InboxItem {
@@ -199,7 +199,7 @@ function criticalIssue(task: Task): InboxItem {
     dismiss: 'you have seen it',
   };
   const why = `It is labelled severity:critical, and ${task.nativeStatus === 'unlabelled' ? 'has no state label' : `is ${task.nativeStatus}`}.`;
-  return decision(task, { kind: 'critical', why, advice, since: task.createdAt });
+  return itemAbout(task, { kind: 'critical', why, advice, since: task.createdAt });
 }
 
 function stalledIssue({ config }: Loop, task: Task, stalledMinutes: number): InboxItem {
@@ -216,7 +216,7 @@ function stalledIssue({ config }: Loop, task: Task, stalledMinutes: number): Inb
 function longHold(loop: Loop, item: Item, task: Task, stalledMinutes: number): InboxItem | null {
   if (item !== heldByTrain(loop)[0] || ageOf(item.updatedAt, loop.now) < stalledMinutes * MINUTE) return null;
   const why = `A train has held it for over ${stalledMinutes} minutes, and nothing else can merge.`;
-  return decision(task, { tier: 2, kind: 'held', why, advice: { release: 'if that train has died' } });
+  return itemAbout(task, { tier: 2, kind: 'held', why, advice: { release: 'if that train has died' } });
 }
 
 export function inboxOf(loop: Loop, tasks: readonly Task[], trains: Trains, stalledMinutes: number): InboxItem[] {
@@ -224,8 +224,8 @@ export function inboxOf(loop: Loop, tasks: readonly Task[], trains: Trains, stal
   const open = loop.board.items.filter(isOpen);
   const inPulls = new Set(open.filter(({ isPull }) => isPull).flatMap(closedBy));
   const itemFor = (item: Item, task: Task) => {
-    if (hasLabel(item, 'needs-owner')) return question(loop, item, task);
-    if (task.nativeStatus === 'ready-for-owner') return finished(loop, item, task, trains);
+    if (hasLabel(item, 'needs-owner')) return questionItem(loop, item, task);
+    if (task.nativeStatus === 'ready-for-owner') return readyForOwnerItem(loop, item, task, trains);
     if (hasLabel(item, loop.config.labels.train)) return longHold(loop, item, task, stalledMinutes);
     if (item.isPull) return pullNumbered(loop.board, item.number) && stuckPull(loop, item, task);
     if (severityOf(item) === 'critical') return criticalIssue(task);

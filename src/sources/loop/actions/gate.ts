@@ -1,4 +1,8 @@
+import { listSome } from '../../../model/text.ts';
 import { flag } from '../../inputs.ts';
+import { certify, dirtyFiles, requireGateCommand } from '../commands/certify.ts';
+import { checkoutOf, isCertified } from '../commands/checkout.ts';
+import { refused } from '../refusals.ts';
 import { loopCommand, loopHandler, NO_GATE_REFUSAL } from './define.ts';
 
 export const gate = loopHandler(
@@ -10,6 +14,28 @@ export const gate = loopHandler(
   {
     offer: ({ gateCommand }) =>
       gateCommand ? { effect: `Unless the checked-out tree has a certificate, run: ${gateCommand}` } : NO_GATE_REFUSAL,
-    run: async (session, { force = false }) => (await import('../commands/gate.ts')).gate(session, force),
+    async run(session, { force = false }) {
+      const { job, config } = session;
+      requireGateCommand(session);
+      const checkout = await checkoutOf(session);
+      const dirty = await dirtyFiles(session, checkout.git, checkout.prefix);
+      if (dirty.length > 0) {
+        throw refused(
+          `The work tree is dirty (${listSome(dirty.map(({ path }) => path))}), so it is not the tree of HEAD. Commit or stash first.`,
+        );
+      }
+      if (job.dryRun) {
+        const tree = await checkout.git.treeOf('HEAD');
+        const stands = !force && isCertified(session, tree);
+        return {
+          summary: `Tree ${tree.slice(0, 7)} ${stands ? 'is already certified' : 'would be gated'}`,
+          diff: stands ? '' : `run: ${config.gateCommand}`,
+        };
+      }
+      const result = await certify(session, checkout, checkout.git, force);
+      const summary = `Tree ${result.tree.slice(0, 7)} ${result.ran ? 'passed the gate' : 'is already certified'}`;
+      if (result.ran) job.record(summary);
+      return { summary, data: result };
+    },
   },
 );

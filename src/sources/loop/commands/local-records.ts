@@ -1,4 +1,4 @@
-/** Every manifest and certificate of this checkout. One that cannot be read is evidence of nothing. */
+/** Lists this checkout's manifests and certificates, which the original scripts share. A damaged one is left out. */
 import { join, resolve } from 'node:path';
 import { Reader } from '../../../files/reader.ts';
 import { LIMITS } from '../../../model/limits.ts';

@@ -158,7 +158,7 @@ async function mergeInOrder(
   { trainPulls, base, request, loop }: MergePlan,
 ): Promise<string> {
   const { job } = session;
-  // Not the job's git: once a merge is sent, its result is checked even if the job is cancelled.
+  // This git ignores the job's signal, so that a merge that was sent is checked even if the job is cancelled.
   const git = gitFor(session);
   const merged: TrainPull[] = [];
   let [formerTip, tip] = [base, base];
@@ -204,7 +204,7 @@ async function checkTree(session: Session, git: Git, train: Train, trainPull: Tr
   );
 }
 
-/** Of the merged pull requests, and of the issues that they close, which a forge may be slow to close or leave open. */
+/** Takes the state labels off the merged pull requests and their issues, and closes issues that the forge left open. */
 async function dropStates(session: Session, { board, config }: Loop, trainPulls: readonly TrainPull[]): Promise<void> {
   const merged = trainPulls.flatMap(({ number }) => itemNumbered(board, number) ?? []);
   const issues = [...new Set(merged.flatMap(closedBy))]

@@ -28,7 +28,7 @@ export interface ReleaseContents {
   direct: string[];
 }
 
-/** Holds `<commit> started` while the command runs, then the report until it is posted. */
+/** This file holds `<commit> started` while the command runs, then the report until it is posted. */
 export const pendingPath = ({ checkout }: CloneRun) => join(checkout.stateFolder, 'deploy');
 
 export async function releaseContentsOf(
@@ -65,7 +65,7 @@ async function directCommits(git: Git, tip: string, previous: Release | undefine
     .map(({ commit, subject }) => `${commit.slice(0, 7)} ${shorten(oneLine(subject), 50)}`);
 }
 
-/** Issues before their pull requests, and each label last, so that a second try finds what the first one missed. */
+/** Posts the report and links to it. Issues go first and each label last, so that a second try finds what is left. */
 export async function publish(
   session: Session,
   run: CloneRun,

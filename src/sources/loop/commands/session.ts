@@ -30,7 +30,7 @@ export interface SessionOptions {
   job: LoopJob;
 }
 
-/** One command's dealings with the config and the forge. */
+/** What one command needs of the config and the forge: readings, writes, and who is acting. */
 export class Session {
   readonly root: string;
   readonly context: Context;
@@ -51,7 +51,7 @@ export class Session {
     ({ root: this.root, context: this.context, job: this.job, boardCache: this.boardCache } = call);
   }
 
-  /** Not tied to the job's signal: a cancelled train must still be able to take its labels off. */
+  /** The connection ignores the job's signal, because a cancelled train must still be able to take its labels off. */
   async connect(): Promise<Connection> {
     const onWait = (seconds: number) => this.job.progress(`Waiting ${seconds} s for the forge's rate limit`);
     this.connection ??= await connect(this.context, this.config, { seconds: 60, onWait });
@@ -139,10 +139,10 @@ export class Session {
     return team;
   }
 
-  /** For a comment's header. */
+  /** The name that a status comment's header gives to whoever acts. */
   nameOf = (team: TeamKey | null): string => (team ? this.config.teams[team] : OWNER_AS_TEAM);
 
-  /** `41 42`, `#41` and `41,42` alike, each once. */
+  /** Reads `41 42`, `#41` and `41,42` alike, and gives each number once. */
   numbers(values: readonly string[] = []): number[] {
     const words = values.flatMap((value) => value.split(/[\s,]+/)).filter(Boolean);
     const numbers = words.map((word) => {

@@ -14,9 +14,9 @@ import { coordinationIssue, formatNumbers, type Loop } from '../rules/board.ts';
 import { checkHold, checkPause } from '../rules/stops.ts';
 import { formatTrainReport, type TrainReport } from '../rules/train-reports.ts';
 import { comment, label } from '../rules/writes.ts';
+import { certify, GateFailure, requireGateCommand } from './certify.ts';
 import { requireTip, writeRecord } from './checkout.ts';
 import { type CloneRun, withCloneLock } from './clone-lock.ts';
-import { certify, GateFailure, requireGateCommand } from './gate.ts';
 import type { Session } from './session.ts';
 import { type Candidate, detailedPull, reviewedCandidates, whatMoved } from './train-candidates.ts';
 

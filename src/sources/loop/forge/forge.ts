@@ -162,12 +162,12 @@ export interface Forge {
   items(query: { state: 'open' | 'closed' | 'all'; since?: string; labels?: string }): Promise<Item[]>;
   item(number: number): Promise<Item>;
   pull(number: number): Promise<Pull>;
-  /** With both names of a renamed file. */
+  /** A renamed file is listed under both of its names. */
   pullFiles(number: number): Promise<string[]>;
   /** A unified diff, with notes on what it leaves out. */
   pullDiff(number: number): Promise<{ text: string; notes: string[] }>;
   reviews(number: number): Promise<Review[]>;
-  /** The comments on single lines, of these reviews at least. */
+  /** These reviews' comments on single lines. A forge may give those of other reviews too. */
   lineComments(number: number, reviews: readonly Review[]): Promise<Comment[]>;
   /** When the pull request's present head was pushed; `null` where the forge does not say. */
   pushOf(pull: Pull): Promise<Moment | null>;
@@ -183,7 +183,7 @@ export interface Forge {
   commentsSince(since: string): Promise<Comment[]>;
   /** In the forge's own order, which settles what happened within one second. */
   timeline(number: number): Promise<TimelineEvent[]>;
-  /** Of these items at least. */
+  /** The events of these items. A forge may give those of other items too. */
   eventsSince(since: string, items: readonly number[]): Promise<ItemEvent[]>;
   /** The pull requests of this repository that have ever named the issue. */
   referencesTo(issue: number): Promise<ItemEvent[]>;
@@ -201,7 +201,7 @@ export interface Forge {
   createLabel(label: Label): Promise<void>;
   createIssue(title: string, body: string): Promise<Item>;
   comment(number: number, body: string): Promise<Comment>;
-  /** With a merge commit, and only if the head is still `head`. Gives that commit, if the forge names it. */
+  /** Merges with a merge commit, and only if the head is still `head`. Gives that commit, if the forge names it. */
   merge(number: number, head: string): Promise<string | null>;
 }
 

@@ -1,5 +1,5 @@
 /**
- * Lays what the forge says now over what it said before. A collaborator can edit or delete an owner's comment, or edit
+ * Joins what the forge says now with what it said before. A collaborator can edit or delete an owner's comment, or edit
  * a pull request so that it no longer names its issue. What was seen before is kept, so that none of this undoes a "no".
  */
 import { issuesOf, looksLikeCoordination } from '../rules/board.ts';

@@ -17,7 +17,7 @@ export const secretsIn = (env: Environment, token = ''): string[] =>
 export const redact = (text: string, secrets: readonly string[]): string =>
   secrets.reduce((rest, secret) => rest.replaceAll(secret, '***'), text);
 
-/** What to lay over the environment so that a program sees no token, but for the variables in `kept`. */
+/** Overrides for a program's environment that unset each variable with a token, except those in `kept`. */
 export function withoutTokens(env: Environment, secrets: readonly string[], kept: readonly string[] = []): Environment {
   const holdsOne = (name: string) =>
     TOKEN_VARIABLES.includes(name) || secrets.some((secret) => env[name]?.includes(secret));

@@ -47,7 +47,7 @@ export function forgeErrorFor(host: string, status: number, request: string, sai
   );
 }
 
-/** For a request that does no harm twice. */
+/** Tries again after a lost reply or a server's error, so it is only for a request that does no harm twice. */
 export async function withRetries<T>(request: () => Promise<T>): Promise<T> {
   for (const wait of [100, 400]) {
     try {

@@ -17,7 +17,7 @@ export interface Manifest {
   trainPulls: TrainPull[];
   tree: string;
   authorization: string | null;
-  /** Ours. The original scripts write neither. */
+  /** Only swarmtop writes these two lines; the original scripts do not. */
   builtAt: number | null;
   voidBecause: string | null;
 }

@@ -95,7 +95,7 @@ export const pullNumbered = ({ pulls }: Board, number: number): PullDetails | un
 export const isOwnerLogin = ({ config, board }: Loop, login: string): boolean =>
   (config.owners.length > 0 ? config.owners : board.admins).some((owner) => equalsIgnoringCase(owner, login));
 
-/** Ours is known by its title, and one that the owner made by hand by a title like it or by its pin. */
+/** Matches the issue that `loop setup` opens, and one that an owner opened with a similar title or pinned. */
 export function looksLikeCoordination({ title, isPinned, isPull }: Item): boolean {
   const usual = /^(the )?((team[ -]loop|team)\W{1,3})?coordination( issue)?(\W{1,3}(the )?team[ -]loop\W?)?$/i;
   return !isPull && (usual.test(title.trim()) || (isPinned && /\bcoordination\b/i.test(title)));

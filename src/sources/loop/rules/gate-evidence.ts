@@ -33,7 +33,7 @@ export function gateEvidence(
   const certified = new Map<number, boolean>();
   for (const [pull, tree] of trees) {
     const isCertified = hasPassed(tree) || whole.some(({ pulls }) => pulls.includes(pull));
-    // Silence means "no" only where trains are reported, and nobody has said otherwise in words of their own.
+    // A merge with no report counts as uncertified only if trains are reported here and no free-form comment names it.
     const isUnsure = () => inProse.some(({ item, body }) => [item, ...numbersIn(body)].includes(pull));
     if (isCertified || (reports.length > 0 && !isUnsure())) certified.set(pull, isCertified);
   }

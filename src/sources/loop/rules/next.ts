@@ -35,11 +35,11 @@ export interface Suggestion {
 
 /** What only the team's own clone knows. */
 export interface CloneFacts {
-  /** Those that passed and can still merge. */
+  /** The trains that passed and can still merge. */
   trains: NonNullable<ReleaseRequest['trains']>;
   /** The pull requests that a killed run labelled. */
   abandoned: number[];
-  /** The protected branch's, when it is not deployed. */
+  /** The protected branch's newest commit, when it is not deployed. */
   tip?: { commit: string; direct: string[]; isCertified: boolean };
 }
 
@@ -52,7 +52,7 @@ const inState = (loop: Loop, state: State) =>
 
 const isAllowed = (loop: Loop, request: ReleaseRequest) => judge(loop, request).allowed;
 
-/** What holds up both teams, and what a grant allows only for a time. */
+/** An allowed merge, or the hold of a killed train. These come first: a grant expires, and a hold stops both teams. */
 function releaseSteps(loop: Loop, team: TeamKey, { trains, abandoned }: CloneFacts): Suggestion[] {
   const { board } = loop;
   const canMerge = (pulls: number[]) =>
@@ -107,7 +107,7 @@ function deployStep(loop: Loop, team: TeamKey, { trains, abandoned, tip }: Clone
   return { kind: 'deploy', items, text, command: `swarmtop loop deploy --team ${team} --yes` };
 }
 
-/** Never a train whose result is known already. */
+/** The trains to build, leaving out any whose result is known, and the pull requests that stopped one. */
 function trainSteps(loop: Loop, team: TeamKey, reviewed: readonly Item[], { trains }: CloneFacts) {
   const reports = currentReports(loop);
   const fixes: Suggestion[] = [];

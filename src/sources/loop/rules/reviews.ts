@@ -50,7 +50,7 @@ export function reviewsOf(loop: Loop, number: number): ReviewResult[] {
   return [...posted, ...native].sort(oldestFirst);
 }
 
-/** By another login and another team. Where both teams use the owner's login, the teams' names must do. */
+/** Whether the review is by another login and another team. Where all share the owner's login, only the team counts. */
 export function isIndependent(loop: Loop, item: Item, review: Pick<ReviewResult, 'author' | 'team'>): boolean {
   const { author, team } = review;
   const builder = teamOf(loop, item);

@@ -50,7 +50,8 @@ export type LoopDetails = Pick<
 export const detailsOf = ({ source }: View): LoopDetails | null =>
   'teams' in source.details ? (source.details as LoopDetails) : null;
 
-export const factOf = (task: Task, label: string) => task.facts.find((fact) => fact.label === label)?.value;
+/** The first release sends a task's kind and route only as facts, so the offers read them from there. */
+export const factOf = (task: Task, label: 'Kind' | 'Routed') => task.facts.find((fact) => fact.label === label)?.value;
 export const isPullTask = (task: Task): boolean => factOf(task, 'Kind') === 'pull request';
 
 /** The keys of the teams that may claim it. */

@@ -54,8 +54,8 @@ export function checksInWords(loop: Loop, commit: string): string {
   return checks.state === 'failed' ? `FAILED (${listSome(checks.names)})` : describeChecks(checks);
 }
 
-/** By label. Only the address is known of a pull request whose details have not been read. */
-export function evidenceFacts(loop: Loop, number: number): Record<string, string | undefined> {
+/** The facts of a pull request's detail. Only the address is known of a pull request whose details have not been read. */
+export function evidenceFacts(loop: Loop, number: number) {
   const pull = pullNumbered(loop.board, number);
   const words = earlierWords(loop, number).slice(-3);
   return {
@@ -76,7 +76,7 @@ export function evidenceFacts(loop: Loop, number: number): Record<string, string
 export function evidenceLines(loop: Loop, number: number): string[] {
   const facts = evidenceFacts(loop, number);
   const pull = pullNumbered(loop.board, number);
-  const line = (...labels: string[]) =>
+  const line = (...labels: (keyof typeof facts)[]) =>
     labels.flatMap((label) => (facts[label] ? `${label}: ${facts[label]}.` : [])).join(' ');
   const lines = [
     pull

@@ -83,7 +83,7 @@ function suspendingWords(loop: Loop, permission: Permission, pull: number | null
   return words.some((each) => revokes(each, loop, pull)) || words.every(isShown) ? [] : words;
 }
 
-/** One for each set of words, with every decision that those words suspend. */
+/** Groups the suspended decisions by the words that suspend them, so that the owner is asked about those words once. */
 function suspensions(loop: Loop): Clarification[] {
   const permissions = permissionsOf(loop);
   const groups = new Map<string, { words: Statement[]; pulls: Map<Permission, number[]> }>();

@@ -181,30 +181,27 @@ function holdsWorkBack(loop: Loop, report: StatusComment): boolean {
   return !isResult && (report.status === 'blocked' || report.status === 'needs-owner');
 }
 
-const CHANGES_REQUESTED = '(Asked for changes.)';
-
-function reviewAsComment(item: number, review: Review): Comment[] {
+/** None for a review with no words, unless it asks for changes. */
+function reviewStatement(loop: Loop, item: number, review: Review): Statement | [] {
   const { id, author, url, order, at: createdAt, state, editedAt } = review;
-  const body = state === 'changes' ? `${CHANGES_REQUESTED} ${review.body}`.trim() : review.body;
-  return body.trim()
-    ? [{ id, order, item, author, body, url, createdAt, editedAt, isEdited: editedAt !== undefined }]
-    : [];
+  const body = state === 'changes' ? `(Asked for changes.) ${review.body}`.trim() : review.body;
+  const comment = { id, order, item, author, body, url, createdAt, editedAt, isEdited: editedAt !== undefined };
+  return body.trim() ? statementOf(loop, comment, state === 'changes' ? 'act' : 'review') : [];
 }
 
 function readStatements(loop: Loop): Statement[] {
-  const isOwners = ({ author }: Comment) => isOwnerLogin(loop, author);
+  const isOwners = ({ author }: { author: string }) => isOwnerLogin(loop, author);
   const comments = loop.board.comments.filter((comment) => {
     const report = isOwners(comment) && !comment.isEdited ? parseStatus(comment.body) : null;
     return report ? holdsWorkBack(loop, report) : isOwners(comment);
   });
   const pulls = loop.board.pulls ?? [];
-  const reviews = pulls.flatMap(({ number, reviews }) => reviews.flatMap((review) => reviewAsComment(number, review)));
   const lines = pulls.flatMap(({ lineComments }) => lineComments);
   return [
     ...comments.map((comment) => statementOf(loop, comment, 'comment')),
-    ...reviews
-      .filter(isOwners)
-      .map((comment) => statementOf(loop, comment, comment.body.startsWith(CHANGES_REQUESTED) ? 'act' : 'review')),
+    ...pulls.flatMap(({ number, reviews }) =>
+      reviews.filter(isOwners).flatMap((each) => reviewStatement(loop, number, each)),
+    ),
     ...ownerIssues(loop).map((comment) => statementOf(loop, comment, 'issue')),
     ...[...ownerActs(loop), ...retargetedPulls(loop)].map((comment) => statementOf(loop, comment, 'act')),
     ...freezesEndedByOthers(loop).map((comment): Statement => ({ ...statementOf(loop, comment, 'act'), scope: 'all' })),

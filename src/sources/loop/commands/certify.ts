@@ -1,28 +1,27 @@
+/** Runs the gate and writes its certificate, for both `gate` and `train`. */
 import { rmSync } from 'node:fs';
 import { join, posix, relative, resolve } from 'node:path';
 import { appendOnce } from '../../../files/write-file.ts';
-import type { Outcome } from '../../../model/action.ts';
 import { SwarmError } from '../../../model/errors.ts';
 import { listSome } from '../../../model/text.ts';
 import type { Git } from '../../../programs/git.ts';
 import { redact } from '../forge/secrets.ts';
 import { certificatePath, formatCertificate } from '../formats/certificate.ts';
 import { CONFIG_FILE, RECORDS_FOLDER } from '../paths.ts';
-import { refused } from '../refusals.ts';
 import { utcSeconds } from '../rules/authority/decisions.ts';
-import { type Checkout, checkoutOf, isCertified, writeRecord } from './checkout.ts';
+import { type Checkout, isCertified, writeRecord } from './checkout.ts';
 import { runConfigured } from './run-command.ts';
 import type { Session } from './session.ts';
 
-/** A line a run: time, tree, result. Certificates alone would miss the runs that failed or were forced. */
+/** The log has one line for each run of the gate. Certificates alone would miss the runs that failed or were forced. */
 export const gateLog = ({ stateFolder }: Checkout): string => join(stateFolder, 'gate-runs');
 
 export function requireGateCommand({ config }: Session): void {
   if (!config.gateCommand) throw new SwarmError('usage', `There is no gate: set gate_command in ${CONFIG_FILE}.`);
 }
 
-/** The loop's own records change no test's result. */
-async function dirtyFiles({ root, config }: Session, git: Git, prefix: string) {
+/** The changed files, less the loop's own records, which cannot change a test's result. */
+export async function dirtyFiles({ root, config }: Session, git: Git, prefix: string) {
   const own = [RECORDS_FOLDER, relative(root, resolve(root, config.certificateDir))].filter((folder) =>
     /[^./]/.test(folder),
   );
@@ -53,7 +52,7 @@ export async function certify(session: Session, checkout: Checkout, git: Git, fo
   const testedAt = context.now();
   appendOnce(gateLog(checkout), Buffer.from(`${utcSeconds(testedAt)} ${tree} ${failure ? 'failed' : 'passed'}\n`));
   if (failure) {
-    // The newer evidence counts.
+    // A forced run that fails withdraws the earlier pass.
     if (force) rmSync(certificate, { force: true });
     throw new GateFailure(`the gate ${failure}. Tree ${tree.slice(0, 7)} has no certificate`);
   }
@@ -66,28 +65,4 @@ export async function certify(session: Session, checkout: Checkout, git: Git, fo
   }
   writeRecord(certificate, formatCertificate(tree, commit, testedAt, redact(config.gateCommand, session.secrets)));
   return { tree, certificate, ran: true };
-}
-
-export async function gate(session: Session, force: boolean): Promise<Outcome> {
-  const { job, config } = session;
-  requireGateCommand(session);
-  const checkout = await checkoutOf(session);
-  const dirty = await dirtyFiles(session, checkout.git, checkout.prefix);
-  if (dirty.length > 0) {
-    throw refused(
-      `The work tree is dirty (${listSome(dirty.map(({ path }) => path))}), so it is not the tree of HEAD. Commit or stash first.`,
-    );
-  }
-  if (job.dryRun) {
-    const tree = await checkout.git.treeOf('HEAD');
-    const stands = !force && isCertified(session, tree);
-    return {
-      summary: `Tree ${tree.slice(0, 7)} ${stands ? 'is already certified' : 'would be gated'}`,
-      diff: stands ? '' : `run: ${config.gateCommand}`,
-    };
-  }
-  const result = await certify(session, checkout, checkout.git, force);
-  const summary = `Tree ${result.tree.slice(0, 7)} ${result.ran ? 'passed the gate' : 'is already certified'}`;
-  if (result.ran) job.record(summary);
-  return { summary, data: result };
 }
