@@ -1,7 +1,6 @@
 import { basename } from 'node:path';
 import { branchAt } from '../../files/git-repository.ts';
 import { projectAt } from '../../files/project.ts';
-import { SECOND } from '../../model/time.ts';
 
 export interface Checkout {
   folder: string;
@@ -13,7 +12,7 @@ export interface Checkout {
 }
 
 /** Switching branch prints nothing in the pane of an agent that sits in the same folder, so it is read by the clock. */
-const REFRESH_MS = 15 * SECOND;
+const REFRESH_SECONDS = 15;
 
 /** The project and branch of the folders that agents work in. Agents that share a folder share one reading. */
 export class Checkouts {
@@ -21,9 +20,9 @@ export class Checkouts {
   private expiresAt = 0;
 
   at(folder: string): Checkout {
-    if (performance.now() >= this.expiresAt) {
+    if (process.uptime() >= this.expiresAt) {
       this.known.clear();
-      this.expiresAt = performance.now() + REFRESH_MS;
+      this.expiresAt = process.uptime() + REFRESH_SECONDS;
     }
     const checkout = this.known.get(folder) ?? readCheckout(folder);
     this.known.set(folder, checkout);

@@ -31,7 +31,7 @@ export interface ScanFailure {
 }
 
 /** A dead server leaves its socket behind, and asking it costs a process. */
-const DEAD_RETRY_MS = 30 * SECOND;
+const DEAD_RETRY_SECONDS = 30;
 
 /** tmux dates output to the second, so output in the second of the last read counts as new. */
 const hasPrintedSince = (pane: ListedPane, readAt: number) => pane.activeAt + SECOND > readAt;
@@ -95,14 +95,14 @@ export class PaneScanner {
   }
 
   private isKnownDead({ identity }: TmuxSocket): boolean {
-    return performance.now() - (this.deadAt.get(identity) ?? Number.NEGATIVE_INFINITY) < DEAD_RETRY_MS;
+    return process.uptime() - (this.deadAt.get(identity) ?? Number.NEGATIVE_INFINITY) < DEAD_RETRY_SECONDS;
   }
 
   private async scanServer({ path, identity }: TmuxSocket, failures: ScanFailure[]): Promise<Pane[]> {
     const server = new TmuxServer(path, this.context.run);
     const list = await listPanes(server);
     if (list.is === 'dead') {
-      this.deadAt.set(identity, performance.now());
+      this.deadAt.set(identity, process.uptime());
       return [];
     }
     if (list.is === 'failed') {

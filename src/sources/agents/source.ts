@@ -13,8 +13,15 @@ import { agentOf, overlayAgent } from './read.ts';
 import type { RunningAgent } from './running-agent.ts';
 import { AgentTracker, withDeclared } from './tracker.ts';
 
-/** Each look starts a process for each tmux server, so it is frequent only while there is an agent to watch. */
-const LOOK_EVERY_MS = { withAgents: 1.25 * SECOND, without: 5 * SECOND };
+/**
+ * Each look starts a process for each tmux server, so it is most frequent while an agent works and may ask at any
+ * moment. With any agent, a request waits for less than a second on average.
+ */
+function pauseAfterLook(agents: readonly RunningAgent[]): number {
+  if (agents.length === 0) return 5 * SECOND;
+  return (agents.some(({ status }) => status.state === 'working') ? 1.25 : 1.6) * SECOND;
+}
+
 /** A program writes several files or messages for one change of state, and one look serves them all. */
 const GATHER_MS = 50;
 
@@ -76,7 +83,7 @@ export class RunningAgents implements Source, AgentObserver {
     const look = async () => {
       watcher.keep(folders);
       await live.lookAtAgents();
-      lookSoon(this.tracker.agents.length > 0 ? LOOK_EVERY_MS.withAgents : LOOK_EVERY_MS.without);
+      lookSoon(pauseAfterLook(this.tracker.agents));
     };
     const stops = channels.map((channel) => channel.start?.(changed));
     lookSoon(0);
