@@ -1,11 +1,13 @@
 /** What swarmtop remembers about each running agent, shared by all of the user's dashboards and commands. */
+
 import { existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { StateStore } from '../../files/state-store.ts';
 import { tryStat } from '../../files/try-stat.ts';
-import { causeOf, SwarmError } from '../../model/errors.ts';
+import { causeOf } from '../../model/errors.ts';
 import { DAY, SECOND } from '../../model/time.ts';
+import { nothingSent } from './nothing-sent.ts';
 
 /** `closed` counts the agent's requests that are known to have ended. `openSince` is when the present one was first seen. */
 const requestsSchema = z.object({ closed: z.number(), openSince: z.optional(z.number()) });
@@ -79,10 +81,7 @@ export class AgentMemory {
       mkdirSync(this.folder, { recursive: true, mode: 0o700 });
       release = await lockfile.lock(join(this.folder, key), { ...LOCK, onCompromised() {} });
     } catch (error) {
-      throw new SwarmError(
-        'failed',
-        `${this.folder}: the agent could not be locked: ${causeOf(error)}. Nothing was sent.`,
-      );
+      throw nothingSent(`${this.folder}: the agent could not be locked: ${causeOf(error)}.`, 'failed');
     }
     try {
       return await work();

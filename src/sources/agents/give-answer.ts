@@ -1,10 +1,12 @@
 /** Gives the owner's answer to the one request that they saw, through the program's channel or else its pane. */
+
 import type { Offer, Outcome, Selection } from '../../model/action.ts';
 import type { AgentRequest, Answer } from '../../model/agent-request.ts';
 import { SwarmError } from '../../model/errors.ts';
 import type { Agent } from '../../model/snapshot.ts';
 import type { Job } from '../system.ts';
 import { type AnswerReceipt, answerRequest } from './keys/answer-request.ts';
+import { nothingSent } from './nothing-sent.ts';
 import type { RunningAgent } from './running-agent.ts';
 import type { RunningAgents } from './source.ts';
 import { paneToTypeIn } from './typing-guard.ts';
@@ -67,7 +69,7 @@ async function send(
   if (report?.answer) return report.answer(answer);
   // The positions in an answer are those of the request that the owner was shown, so only the screen's own will do.
   if (report || pane?.screen?.state !== 'asking') {
-    throw new SwarmError('refused', 'This request can be answered only in its own terminal. Nothing was sent.');
+    throw nothingSent('This request can be answered only in its own terminal.');
   }
   const access = await paneToTypeIn(pane, context.run);
   const { promptPatterns } = context.settings.tmux;

@@ -1,6 +1,6 @@
 import type { Receipt } from '../../model/agent-request.ts';
-import { SwarmError } from '../../model/errors.ts';
 import { sendPrompt } from './keys/send-prompt.ts';
+import { nothingSent } from './nothing-sent.ts';
 import type { RunningAgent } from './running-agent.ts';
 import type { RunningAgents } from './source.ts';
 import { paneToTypeIn } from './typing-guard.ts';
@@ -18,8 +18,7 @@ export async function givePrompt(
     const access = await paneToTypeIn(pane, context.run);
     receipt = await sendPrompt(access, pane.running?.program ?? null, text, context.settings.tmux.promptPatterns);
   } else if (throughChannel) receipt = await throughChannel(text);
-  else
-    throw new SwarmError('refused', 'It runs outside tmux, and cannot be given a prompt just now. Nothing was sent.');
+  else throw nothingSent('It runs outside tmux, and cannot be given a prompt just now.');
   if (receipt.taken) memory.forgetSeen(key);
   else if (unseenTurn) memory.markSeen(key, unseenTurn);
   return receipt;

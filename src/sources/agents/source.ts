@@ -1,7 +1,7 @@
 /** The source of running agents. It lists those that no team does, and lays the rest over their teams' entries. */
+
 import { FolderWatcher } from '../../files/watch.ts';
 import type { Receipt } from '../../model/agent-request.ts';
-import { SwarmError } from '../../model/errors.ts';
 import { withHolds } from '../../model/inbox.ts';
 import { newProblem } from '../../model/records.ts';
 import type { Agent, SourceInfo, View } from '../../model/snapshot.ts';
@@ -9,6 +9,7 @@ import { SECOND, toIso } from '../../model/time.ts';
 import type { AgentObserver, Context, Live, ObservedSwarm, Reading, Source, SourceLocation } from '../system.ts';
 import { AgentMemory } from './agent-memory.ts';
 import { itemOf } from './inbox.ts';
+import { nothingSent } from './nothing-sent.ts';
 import { agentOf, overlayAgent } from './read.ts';
 import type { RunningAgent } from './running-agent.ts';
 import { AgentTracker, withDeclared } from './tracker.ts';
@@ -129,15 +130,14 @@ export class RunningAgents implements Source, AgentObserver {
 
   /** Locks the agent against every other swarmtop, looks at it afresh, and runs `work` on what it is now. */
   async withAgent<T>(ref: string, work: (agent: RunningAgent) => Promise<T>): Promise<T> {
-    const changed = new SwarmError('refused', `${ref} has ended or moved. Nothing was sent.`);
+    const changed = nothingSent(`${ref} has ended or moved.`);
     const known = this.find(ref);
     if (!known || known.status.state === 'gone') throw changed;
     const run = async () => {
       await this.lookAgain(known);
       const agent = this.find(ref);
       if (agent?.key !== known.key || agent.status.state === 'gone') throw changed;
-      if (this.staleness([agent]))
-        throw new SwarmError('failed', `The tmux server of ${ref} does not answer. Nothing was sent.`);
+      if (this.staleness([agent])) throw nothingSent(`The tmux server of ${ref} does not answer.`, 'failed');
       return work(agent);
     };
     return this.memory.withLock(known.key, run).finally(() => this.lookAgain(known));

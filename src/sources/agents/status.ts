@@ -22,12 +22,10 @@ export interface Conclusion {
 /** `reports` are in the order in which they are believed. */
 export function conclude(reports: readonly Report[], screen: ScreenReading | null): Conclusion {
   const exact = reports.find((report) => report.state === 'asking' && report.request !== null);
-  if (exact) return { status: statusIn(exact), report: exact };
-  const [report] = reports;
-  if (!report || (screen && screenKnowsMore(report, screen))) return { status: statusOn(screen), report: null };
-  if (report.state !== 'idle') return { status: statusIn(report), report };
-  const lastWords = report.lastWords ?? (screen?.state === 'idle' ? screen.lastWords : null);
-  return { status: { state: 'idle', hasFinishedTurn: report.hasFinishedTurn, lastWords }, report };
+  const report = exact ?? reports[0];
+  if (!report || (!exact && screen && screenKnowsMore(report, screen)))
+    return { status: statusOn(screen), report: null };
+  return { status: statusIn(report, screen), report };
 }
 
 /**
@@ -39,11 +37,12 @@ function screenKnowsMore(report: Report, { state }: ScreenReading): boolean {
   return report.state === 'idle' && (state === 'failed' || state === 'limited');
 }
 
-function statusIn(report: Report): Status {
+function statusIn(report: Report, screen: ScreenReading | null): Status {
   if (report.state === 'asking') return { state: 'asking', request: report.request };
-  if (report.state === 'idle')
-    return { state: 'idle', hasFinishedTurn: report.hasFinishedTurn, lastWords: report.lastWords };
-  return report.state === 'working' ? { state: 'working' } : { state: report.state, reason: report.reason };
+  if (report.state === 'working') return { state: 'working' };
+  if (report.state !== 'idle') return { state: report.state, reason: report.reason };
+  const lastWords = report.lastWords ?? (screen?.state === 'idle' ? screen.lastWords : null);
+  return { state: 'idle', hasFinishedTurn: report.hasFinishedTurn, lastWords };
 }
 
 function statusOn(screen: ScreenReading | null): Status {

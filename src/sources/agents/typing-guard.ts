@@ -1,15 +1,15 @@
 /** The only way to a pane for anything that types into it. It refuses a pane where a shell would get the keys. */
-import { SwarmError } from '../../model/errors.ts';
+
 import { isInteractiveShell, isReadingInput, isShellName } from '../../programs/pane-processes.ts';
 import type { Runner } from '../../programs/run.ts';
 import { TmuxPane } from '../../programs/tmux-pane.ts';
+import { nothingSent } from './nothing-sent.ts';
 import type { Pane } from './pane-scanner.ts';
 
 /** `pane` must have been scanned just now. */
 export async function paneToTypeIn(pane: Pane, run: Runner): Promise<TmuxPane> {
   const cause = await shellDanger(pane, run);
-  if (cause)
-    throw new SwarmError('refused', `The pane ${pane.id} is running ${pane.command}, ${cause}. Nothing was sent.`);
+  if (cause) throw nothingSent(`The pane ${pane.id} is running ${pane.command}, ${cause}.`);
   return new TmuxPane(pane.server, pane.id);
 }
 

@@ -2,6 +2,7 @@
 import type { AgentRequest, RequestQuestion } from '../../model/agent-request.ts';
 import { isRecord, textOf } from '../../model/json-value.ts';
 import { oneLine, printableJson, shorten } from '../../model/text.ts';
+import { questionsRequest } from './questions-request.ts';
 
 type ToolInput = Record<string, unknown>;
 
@@ -24,7 +25,7 @@ const DESCRIBERS = new Map<string, (input: ToolInput) => ToolRequest | null>([
   ['MultiEdit', editRequest],
   ['Write', writeRequest],
   ['ExitPlanMode', ({ plan }) => (typeof plan === 'string' ? planRequest(plan) : null)],
-  ['AskUserQuestion', questionRequest],
+  ['AskUserQuestion', ({ questions }) => questionsRequest(recordsIn(questions).map(questionOf))],
 ]);
 
 function commandRequest({ command, description, dangerouslyDisableSandbox }: ToolInput): ToolRequest | null {
@@ -65,15 +66,6 @@ export function planRequest(markdown: string): ToolRequest {
   const prose = markdown.split(/^(?:```|~~~)/m, 1)[0] ?? '';
   const title = /^#{1,6} +(\S.*)/m.exec(prose)?.[1] ?? /\S.*/.exec(prose)?.[0] ?? 'Approve a plan';
   return { type: 'plan', summary: shorten(oneLine(title), SUMMARY_CHARS), text: markdown };
-}
-
-function questionRequest(input: ToolInput): ToolRequest | null {
-  const questions = recordsIn(input.questions).map(questionOf);
-  if (!questions[0]) return null;
-  const paragraphs = questions.map(({ text, choices }) =>
-    [text, ...choices.map(({ label }, at) => `${at + 1}. ${label}`)].join('\n'),
-  );
-  return { type: 'question', summary: questions[0].text, text: paragraphs.join('\n\n'), questions };
 }
 
 function questionOf({ question, options, multiSelect }: ToolInput): RequestQuestion {

@@ -12,6 +12,7 @@ import { giveAnswer } from '../give-answer.ts';
 import { givePrompt } from '../give-prompt.ts';
 import { choiceNamed } from '../keys/choose.ts';
 import { asPrompt } from '../keys/send-prompt.ts';
+import { nothingSent } from '../nothing-sent.ts';
 import { paneOf } from '../pane-of.ts';
 import { requestIdOf } from '../running-agent.ts';
 import type { RunningAgents } from '../source.ts';
@@ -136,10 +137,7 @@ async function type(
   const { agent } = job.selection;
   if (Buffer.byteLength(line) > MOST_BYTES) throw new SwarmError('usage', `A line holds at most ${MOST_BYTES} bytes.`);
   if (request && agent.program) {
-    throw new SwarmError(
-      'refused',
-      `${agent.name} is asking: ${request.summary}. Use "inbox answer". Nothing was sent.`,
-    );
+    throw nothingSent(`${agent.name} is asking: ${request.summary}. Use "inbox answer".`);
   }
   const sent = typedForm(agent, line);
   const summary = `Sent "${shorten(sent, 60)}" to ${agent.name}${agent.pane ? "'s pane" : ''}`;

@@ -1,9 +1,10 @@
 /** Checks that an answer fits a request. Each function throws a usage error, before anything is sent, if it does not. */
-import type { Answer, QuestionAnswer, RequestChoice, RequestQuestion } from '../../../model/agent-request.ts';
-import { SwarmError } from '../../../model/errors.ts';
-import { plural } from '../../../model/text.ts';
 
-const misfit = (reason: string) => new SwarmError('usage', `${reason}. Nothing was sent.`);
+import type { Answer, QuestionAnswer, RequestChoice, RequestQuestion } from '../../../model/agent-request.ts';
+import { plural } from '../../../model/text.ts';
+import { nothingSent } from '../nothing-sent.ts';
+
+const misfit = (reason: string) => nothingSent(`${reason}.`, 'usage');
 
 /** The one option that an answer picks, for a request that has no questions. `allow` never picks one that widens. */
 export function chosenOption<Option extends RequestChoice>(options: readonly Option[], answer: Answer): Option {

@@ -1,9 +1,11 @@
 /** Answering the request that the owner saw, and no other. */
+
 import type { AgentRequest, Answer, QuestionAnswer, Receipt } from '../../../model/agent-request.ts';
 import { SwarmError } from '../../../model/errors.ts';
 import { oneLine } from '../../../model/text.ts';
 import { PaneClosed } from '../../../programs/tmux-pane.ts';
 import { questionsOf } from '../choices.ts';
+import { nothingSent } from '../nothing-sent.ts';
 import type { PaneAccess } from '../pane.ts';
 import type { AgentProgram } from '../programs/index.ts';
 import { choiceRows, type Dialog, type DialogRow } from '../screen/dialog.ts';
@@ -21,12 +23,8 @@ export interface AnswerReceipt extends Receipt {
 
 const NOTE_PATIENCE_MS = 3000;
 
-const refuse = (reason: string) => new SwarmError('refused', `${reason} Nothing was sent.`);
-
 const identity = ({ type, text, choices }: AgentRequest) =>
   JSON.stringify([type, text, choices.map(({ label, effect, description }) => [label, effect, description ?? ''])]);
-
-export const isSameRequest = (a: AgentRequest, b: AgentRequest): boolean => identity(a) === identity(b);
 
 /** It throws a refusal if it has sent nothing. Once a key has been pressed, the receipt says what came of it. */
 export async function answerRequest(
@@ -45,18 +43,18 @@ export async function answerRequest(
     return await carryOut(keyboard, view, dialog, answer);
   } catch (error) {
     if (!keyboard.hasSent)
-      throw error instanceof Stopped ? refuse(`The request was not answered: ${error.message}.`) : error;
+      throw error instanceof Stopped ? nothingSent(`The request was not answered: ${error.message}.`) : error;
     return stoppedReceipt(error);
   }
 }
 
 function unchangedDialog({ dialog }: Inspection, seen: AgentRequest): Dialog {
-  if (!dialog) throw refuse('The request is gone: it was answered elsewhere, or the agent has moved on.');
-  if (!isSameRequest(dialog.request, seen))
-    throw refuse(`The request has changed. It is now: ${dialog.request.summary}.`);
+  if (!dialog) throw nothingSent('The request is gone: it was answered elsewhere, or the agent has moved on.');
+  if (identity(dialog.request) !== identity(seen))
+    throw nothingSent(`The request has changed. It is now: ${dialog.request.summary}.`);
   if (dialog.blocked)
-    throw refuse(`The agent cannot be answered from here, because ${dialog.blocked}. Jump to its pane.`);
-  if (dialog.field) throw refuse('An answer is being typed in the pane.');
+    throw nothingSent(`The agent cannot be answered from here, because ${dialog.blocked}. Jump to its pane.`);
+  if (dialog.field) throw nothingSent('An answer is being typed in the pane.');
   return dialog;
 }
 
@@ -66,7 +64,8 @@ async function carryOut(keyboard: Keyboard, view: Inspection, dialog: Dialog, an
   if (answer.is === 'deny') return deny(keyboard, view, dialog, oneLine(answer.note ?? ''));
   if (answer.is === 'answers') return giveAnswers(keyboard, view, dialog, answer.answers);
   const [row, another] = listedRows(dialog).filter(({ effect }) => effect === 'allow');
-  if (!row || another) throw refuse('The request has no single choice that allows it just this once. Pick a choice.');
+  if (!row || another)
+    throw nothingSent('The request has no single choice that allows it just this once. Pick a choice.');
   return pick(keyboard, view, dialog, row);
 }
 
@@ -126,7 +125,7 @@ async function deny(keyboard: Keyboard, view: Inspection, dialog: Dialog, note: 
 
 /** A question has no choice that denies it, but Escape declines it in the known programs. */
 async function dismiss(keyboard: Keyboard, menu: MenuKeys): Promise<Receipt> {
-  if (!menu.dialog.form) throw refuse('The request has no choice that denies it. Pick a choice.');
+  if (!menu.dialog.form) throw nothingSent('The request has no choice that denies it. Pick a choice.');
   await menu.leaveField();
   await keyboard.press(KEYS.escape);
   return gone(await menu.closed());

@@ -57,9 +57,8 @@ export class Keyboard {
    * The space at the end closes the list of files that `@` opens, keeps a last backslash from escaping the Enter, and
    * keeps a lone digit from being read as a key if a menu opens just then.
    */
-  async paste(text: string): Promise<void> {
-    await this.pane.type(`${PASTE_START}${text} ${PASTE_END}`);
-    this.hasSent = true;
+  paste(text: string): Promise<void> {
+    return this.press(`${PASTE_START}${text} ${PASTE_END}`);
   }
 
   pauseBeforeEnter(): Promise<void> {

@@ -1,8 +1,9 @@
 /** Giving an agent its next prompt. Prose goes into an empty input box, and never into a menu. */
+
 import type { AgentRequest, Receipt } from '../../../model/agent-request.ts';
-import { SwarmError } from '../../../model/errors.ts';
 import { escapeControls, oneLine } from '../../../model/text.ts';
 import { PaneClosed } from '../../../programs/tmux-pane.ts';
+import { nothingSent } from '../nothing-sent.ts';
 import type { PaneAccess } from '../pane.ts';
 import type { AgentProgram } from '../programs/index.ts';
 import type { ScreenLayout } from '../programs/program.ts';
@@ -15,10 +16,8 @@ const READS_AS_COMMAND = /^[!/#&?]|^(exit|quit|:w?q!?)$/i;
 const YES_OR_NO_ANYWHERE = /[[(]y(es)?\/no?\b/i;
 const ECHO_PATIENCE_MS = 1500;
 
-const refuse = (reason: string) => new SwarmError('refused', `${reason} Nothing was sent.`);
-
 /** Text that an input box can only take as words. */
-export const plainText = (text: string): string => escapeControls(text).replaceAll('\t', '  ').trim();
+const plainText = (text: string): string => escapeControls(text).replaceAll('\t', '  ').trim();
 
 /** The text as a known program gets it. What it would run as a command has `Message: ` in front. */
 export const asPrompt = (text: string): string => (READS_AS_COMMAND.test(text) ? `Message: ${text}` : text);
@@ -40,7 +39,7 @@ export async function sendPrompt(
 
 /** It throws a refusal before it has typed anything, and `Stopped` afterwards. */
 export async function typePrompt(keyboard: Keyboard, text: string): Promise<Receipt> {
-  if (plainText(text) === '') throw refuse('The text is empty.');
+  if (plainText(text) === '') throw nothingSent('The text is empty.');
   const { program } = keyboard;
   const first = await keyboard.settle(await keyboard.look());
   // A program that is starting clears its screen and draws it again.
@@ -49,11 +48,12 @@ export async function typePrompt(keyboard: Keyboard, text: string): Promise<Rece
     (isBlank && (await keyboard.waitFor(({ reading }) => reading.state !== 'unknown', ECHO_PATIENCE_MS))) || first;
   // The config's patterns decide what is listed as a request, but they never open a menu to prose.
   const menu = program?.screens.from === 'layout' ? view.dialog : findBuiltInPrompt(view.screen);
-  if (menu) throw refuse(menuReason(menu.request));
+  if (menu) throw nothingSent(menuReason(menu.request));
   if (program?.screens.from === 'layout')
     return pasteIntoBox(keyboard, view, program.screens, asPrompt(plainText(text)));
   const isEmpty = view.dialog !== null || ('input' in view.reading && view.reading.input === 'empty');
-  if (program?.screens.idle && !isEmpty) throw refuse('The agent shows no empty input box. Jump to its pane to look.');
+  if (program?.screens.idle && !isEmpty)
+    throw nothingSent('The agent shows no empty input box. Jump to its pane to look.');
   return typeLine(keyboard, view, program && !view.dialog ? asPrompt(oneLine(text)) : oneLine(text));
 }
 
@@ -68,9 +68,9 @@ async function pasteIntoBox(
   layout: ScreenLayout,
   text: string,
 ): Promise<Receipt> {
-  if (!before.box) throw refuse('The agent shows no input box. Jump to its pane to look.');
-  if (before.box.isShell) throw refuse("The agent's input box is in shell mode, and would run the text.");
-  if (before.box.state === 'typed') throw refuse("Something is being typed in the agent's input box.");
+  if (!before.box) throw nothingSent('The agent shows no input box. Jump to its pane to look.');
+  if (before.box.isShell) throw nothingSent("The agent's input box is in shell mode, and would run the text.");
+  if (before.box.state === 'typed') throw nothingSent("Something is being typed in the agent's input box.");
   await keyboard.paste(text);
   const holdsText = ({ box }: Inspection) => box !== null && !box.isShell && showsPasted(box.text, text);
   const ready = await keyboard.expectSteady(

@@ -1,10 +1,11 @@
 /** Gives a waiting hook its answer, and checks in the session's record that Claude Code took it. */
+
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Answer, Receipt } from '../../../../model/agent-request.ts';
-import { SwarmError } from '../../../../model/errors.ts';
 import { SECOND } from '../../../../model/time.ts';
 import type { Pending } from '../../../shared/pending.ts';
 import { answerPending } from '../../../shared/pending-answer.ts';
+import { nothingSent } from '../../nothing-sent.ts';
 import type { LiveClaudeSessions, LiveSession } from '../live-claude-sessions.ts';
 import { decisionFor, isOpenIn } from './permission-request.ts';
 import { pendingOfSession } from './state-folders.ts';
@@ -22,7 +23,7 @@ export async function sendAnswer(
   const decision = decisionFor(pending.question, answer);
   const session = await readAgain(sessions, seen);
   if (!session || !isOpenIn(session, pending.question)) {
-    throw new SwarmError('refused', 'The request has been answered already, or has gone. Nothing was sent.');
+    throw nothingSent('The request has been answered already, or has gone.');
   }
   // The record does not change between requests that are open at the same time. The end of the turn closes them all.
   const endsTurn = decision.behavior === 'deny' && decision.interrupt;
@@ -40,7 +41,7 @@ export async function sendPrompt(
 ): Promise<Receipt> {
   const session = await readAgain(sessions, seen);
   if (session?.status !== 'idle' || session.id !== seen.id) {
-    throw new SwarmError('refused', 'The agent is no longer idle. Nothing was sent.');
+    throw nothingSent('The agent is no longer idle.');
   }
   return send(sessions, session, pending, text);
 }

@@ -6,6 +6,7 @@ import type { AgentRequest, Answer, RequestChoice, RequestQuestion } from '../..
 import { fingerprint } from '../../../../model/fingerprint.ts';
 import { isRecord } from '../../../../model/json-value.ts';
 import { listSome, printableJson } from '../../../../model/text.ts';
+import { questionsRequest } from '../../../shared/questions-request.ts';
 import { commandSummary, summaryOf } from '../../screen/dialog.ts';
 import { answersFor, chosenOption, wordsOf } from '../fit-answer.ts';
 
@@ -164,13 +165,11 @@ function readQuestions({ params }: OpenRequest): UnderstoodRequest | null {
       freeText: Boolean(isOther) || !options?.length,
     }),
   );
+  const request = questionsRequest(questions);
   // A secret should not pass through a command line or the audit trail.
-  if (!questions[0] || asked.some(({ isSecret }) => isSecret)) return null;
-  const text = questions
-    .map(({ text, choices }) => [text, ...choices.map(({ label }, at) => `${at + 1}. ${label}`)].join('\n'))
-    .join('\n\n');
+  if (!request || asked.some(({ isSecret }) => isSecret)) return null;
   return {
-    request: { type: 'question', summary: questions[0].text, text, choices: questions[0].choices, questions },
+    request: { ...request, choices: questions[0]?.choices ?? [] },
     replyTo(answer) {
       if (answer.is === 'deny') return { result: null, endsTurn: true };
       const answers = answersFor(questions, answer).map((given, at) => [

@@ -1,4 +1,5 @@
 /** Sends an answer or a prompt to one of the daemon's threads, on a connection of its own, and checks the result. */
+
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -7,6 +8,7 @@ import type { Answer, Receipt } from '../../../../model/agent-request.ts';
 import { messageOf, SwarmError } from '../../../../model/errors.ts';
 import { fingerprint } from '../../../../model/fingerprint.ts';
 import { SECOND } from '../../../../model/time.ts';
+import { nothingSent } from '../../nothing-sent.ts';
 import { DaemonConnection } from './connection.ts';
 import { keyOf, type OpenRequest, type UnderstoodRequest } from './requests.ts';
 import { isAsking, readOpenRequests, readThread, type Thread } from './threads.ts';
@@ -34,7 +36,7 @@ export function sendAnswer(
     });
     const open = isAsking(thread) ? await readOpenRequests(daemon, threadId) : [];
     if (isResolved || !open.some((request) => keyOf(request) === keyOf(seen))) {
-      throw new SwarmError('refused', 'The request has been answered already, or has gone. Nothing was sent.');
+      throw nothingSent('The request has been answered already, or has gone.');
     }
     if (result) daemon.respond(seen.id, result);
     else await daemon.call('turn/interrupt', { threadId, turnId: seen.params.turnId });
@@ -58,7 +60,7 @@ async function afterDenial(daemon: DaemonConnection, threadId: string, note: str
 
 export function sendPrompt(address: DaemonAddress, threadId: string, text: string): Promise<Receipt> {
   return withThread(address, threadId, async (daemon, thread) => {
-    if (!takesPrompt(thread)) throw new SwarmError('refused', 'The agent is no longer idle. Nothing was sent.');
+    if (!takesPrompt(thread)) throw nothingSent('The agent is no longer idle.');
     await startTurn(daemon, threadId, text);
     return { taken: true, note: "Codex's daemon started a turn with it" };
   });
