@@ -3,10 +3,11 @@ import { once } from 'node:events';
 import { mkdirSync, readFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { dirname, join } from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { DEFAULT_SETTINGS } from '../../src/model/settings.ts';
 import { openChannels } from '../../src/sources/agents/channels/index.ts';
 import { LiveClaudeSessions } from '../../src/sources/agents/channels/live-claude-sessions.ts';
+import { RunningAgents } from '../../src/sources/agents/source.ts';
 import { createContext } from '../../src/swarm/context.ts';
 import { aScratch } from '../support/scratch.ts';
 
@@ -24,6 +25,19 @@ function writeRecord(scratch, { pid, procStart }, fields = {}, home = join(scrat
   const record = { pid, procStart, sessionId: 'one', cwd: scratch.dir, status: 'busy', statusUpdatedAt: Date.now() };
   scratch.write(join(home, 'sessions', `${pid}.json`), JSON.stringify({ ...record, ...fields }));
 }
+
+test('a look asks for the other sources only once something runs', async () => {
+  const scratch = aScratch();
+  const source = new RunningAgents(scratch.path('agents'), 'agents', contextOf(scratch));
+  const swarm = { views: vi.fn(() => []), sourcesAround: () => [], changed() {} };
+
+  await source.look(swarm);
+  expect(swarm.views).not.toHaveBeenCalled();
+
+  writeRecord(scratch, aProcess());
+  await source.look(swarm);
+  expect(swarm.views).toHaveBeenCalledOnce();
+});
 
 test('a record is believed only while the process that wrote it runs', async () => {
   const scratch = aScratch();
