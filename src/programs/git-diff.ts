@@ -2,8 +2,6 @@
  * Diffs of an agent's git repository. Only plumbing is used, so nothing is written or locked there, and every setting
  * through which the repository could name a program is overridden.
  */
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { SwarmError } from '../model/errors.ts';
 import type { Runner, RunResult } from './run.ts';
 
@@ -45,45 +43,39 @@ interface Refs {
   commits: Map<string, string>;
   /** The branch that is checked out. */
   branch: string | null;
-  /** Whether this checkout is a linked worktree. */
+}
+
+/** A checkout, as its `.git` describes it. */
+export interface Checkout {
+  top: string;
+  /** Whether it is a linked worktree. */
   isLinked: boolean;
 }
 
-/** A linked worktree's `.git` is a file that names a folder under `worktrees`. A submodule's names another. */
-function isLinkedWorktree(top: string): boolean {
-  try {
-    return /\/worktrees\/[^/]+\/?\s*$/.test(readFileSync(join(top, '.git'), 'utf8'));
-  } catch {
-    return false;
-  }
-}
-
-function parseRefs(listed: string, isLinked: boolean): Refs {
+function parseRefs(listed: string): Refs {
   const rows = [...listed.matchAll(/^(\w+) (\S+) ?(\*?)/gm)];
   const commits = new Map(rows.map(([, commit = '', name = '']) => [name, commit]));
-  return { commits, branch: rows.find((row) => row[3] === '*')?.[2]?.slice(HEADS.length) ?? null, isLinked };
+  return { commits, branch: rows.find((row) => row[3] === '*')?.[2]?.slice(HEADS.length) ?? null };
 }
 
 export class Repository {
   private constructor(
     private readonly run: Runner,
     private readonly signal: AbortSignal,
-    /** The top folder of the checkout. */
-    readonly top: string,
+    readonly checkout: Checkout,
     private readonly settings: readonly string[],
     private readonly refs: Refs,
   ) {}
 
-  /** The checkout that holds the folder, or `null` if there is none. */
-  static async open(run: Runner, folder: string, signal: AbortSignal): Promise<Repository | null> {
-    const probe = new Repository(run, signal, folder, SETTINGS, parseRefs('', false));
-    const [top, listed, filters] = await Promise.all([
-      probe.call(['rev-parse', '--show-toplevel']),
-      probe.query('for-each-ref', '--format=%(objectname) %(refname) %(HEAD)', HEADS, 'refs/remotes/origin/HEAD'),
+  /** `checkout` is the one that holds `folder`. It gives `null` if git finds no repository there after all. */
+  static async open(run: Runner, folder: string, checkout: Checkout, signal: AbortSignal): Promise<Repository | null> {
+    const probe = new Repository(run, signal, { ...checkout, top: folder }, SETTINGS, parseRefs(''));
+    const [refs, filters] = await Promise.all([
+      probe.call(['for-each-ref', '--format=%(objectname) %(refname) %(HEAD)', HEADS, 'refs/remotes/origin/HEAD']),
       probe.query('config', '--null', '--name-only', '--get-regexp', String.raw`^filter\.`),
     ]);
     // git has one exit code for every fatal error, so only its words tell this one apart.
-    if (top.stderr.includes('not a git repository')) return null;
+    if (refs.stderr.includes('not a git repository')) return null;
     const names = new Set((filters ?? '').split('\0').flatMap((key) => /^(filter\..*)\.\w+$/s.exec(key)?.[1] ?? []));
     if ([...names].some((name) => name.includes('='))) {
       throw new SwarmError(
@@ -92,14 +84,7 @@ export class Repository {
       );
     }
     const noFilters = [...names].flatMap((name) => [`${name}.clean=`, `${name}.process=`, `${name}.required=false`]);
-    const path = probe.outputOf(top).replace(/\n$/, '');
-    return new Repository(
-      run,
-      signal,
-      path,
-      [...SETTINGS, ...noFilters],
-      parseRefs(listed ?? '', isLinkedWorktree(path)),
-    );
+    return new Repository(run, signal, checkout, [...SETTINGS, ...noFilters], parseRefs(probe.outputOf(refs)));
   }
 
   tipOf = (branch: string): string | null => this.refs.commits.get(HEADS + branch) ?? null;
@@ -118,8 +103,8 @@ export class Repository {
    * For one of those themselves, it is where the branch left its upstream. `null` if there is nothing to compare with.
    */
   async forkPoint(tip: string, branch: string | null): Promise<string | null> {
-    const { commits, isLinked } = this.refs;
-    const isMainCheckouts = !isLinked && branch === this.refs.branch;
+    const { commits } = this.refs;
+    const isMainCheckouts = !this.checkout.isLinked && branch === this.refs.branch;
     const isDefault = isMainCheckouts && DEFAULT_BRANCHES.includes(HEADS + branch);
     const defaults = DEFAULT_BRANCHES.filter((name) => !isDefault && name !== HEADS + branch && commits.has(name));
     // The main checkout may be bare or have no commit yet, and then this fails.
@@ -177,7 +162,13 @@ export class Repository {
   private call(args: readonly string[], options: { signal?: AbortSignal; onOutput?(chunk: string): void } = {}) {
     const settings = this.settings.flatMap((setting) => ['-c', setting]);
     const words = ['--no-pager', '--no-optional-locks', '--literal-pathspecs', ...settings, ...args];
-    return this.run('git', words, { cwd: this.top, env: ENV, timeoutMs: TIMEOUT_MS, signal: this.signal, ...options });
+    return this.run('git', words, {
+      cwd: this.checkout.top,
+      env: ENV,
+      timeoutMs: TIMEOUT_MS,
+      signal: this.signal,
+      ...options,
+    });
   }
 
   /** What a command printed, or `null` if its answer was no. */
@@ -189,6 +180,6 @@ export class Repository {
   private outputOf({ ending, code, stdout, stderr }: RunResult): string {
     if (code === 0) return stdout;
     const cause = ending === 'missing' ? 'git is not installed' : stderr.trim().split('\n')[0];
-    throw new SwarmError('failed', `${this.top}: ${cause || `git did not finish (${ending})`}.`);
+    throw new SwarmError('failed', `${this.checkout.top}: ${cause || `git did not finish (${ending})`}.`);
   }
 }

@@ -88,6 +88,18 @@ test('a deleted worktree still shows its commits, also after a merge, and a dele
   });
 });
 
+test('a worktree that git has forgotten is not shown as the repository around it', async () => {
+  const project = aRepository(pondFiles());
+  project.git('worktree', 'add', '-b', 'idea', 'workspace-coder/inner');
+  rmSync(project.path('.git/worktrees'), { recursive: true });
+  project.write('workspace-coder/.git', project.read('workspace-coder/inner/.git'));
+
+  expect(await project.act('diff', 'coder')).toMatchObject({
+    text: '',
+    warnings: [expect.stringContaining('is in no git repository')],
+  });
+});
+
 test('binary files, huge files, links, pipes and escape sequences give notes or plain text', async () => {
   const project = aProject();
   const path = project.worktree('agent/01-api', 'api.js');

@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { diffDocument } from '../../src/ui/pages/diff.ts';
 import { matchingLines } from '../../src/ui/text/document.ts';
 import { lineWidth } from '../../src/ui/text/line.ts';
-import { parseDiff } from '../../src/ui/text/parse-diff.ts';
+import { linesIn, parseDiff } from '../../src/ui/text/parse-diff.ts';
 import { holds } from '../support/property.ts';
 
 const NO_NOTES = { summary: '', notes: [], choices: [], shown: null };
@@ -20,9 +20,9 @@ test('lines that look like headers stay in their hunk, with their true numbers',
     const { files } = parseDiff(patch('one') + patch('two'));
 
     expect(files.map(({ path }) => path)).toEqual(['one', 'two']);
-    for (const { added, removed, lines } of files) {
+    for (const { added, removed, blocks } of files) {
       expect(added - removed).toBe(after.length - before.length);
-      for (const { kind, text, number } of lines.filter((each) => each.number)) {
+      for (const { kind, text, number } of blocks.flatMap(linesIn).filter((each) => each.number)) {
         expect(text.slice(1)).toBe((kind === 'removed' ? before : after)[number - 1]);
       }
     }
@@ -59,7 +59,7 @@ new mode 100755
     'logo.png binary',
     'run.sh',
   ]);
-  expect(files.at(-1).lines.map(({ text }) => text)).toContain('new mode 100755');
+  expect(files.at(-1).blocks.map(({ text }) => text)).toContain('new mode 100755');
 });
 
 test('any text shows within the width and with no control character', () =>
@@ -77,4 +77,18 @@ test('a long line is broken with nothing lost, and a word across the break is st
   const lines = linesOf(document).map(textOf);
   expect(lines.slice(-2)).toEqual([` ${code.slice(0, 29)}`, `…${code.slice(29)}`]);
   expect(matchingLines(document, 'NEEDLE')).toEqual([lines.length - 2]);
+});
+
+test('every line of a long hunk shows once, in order and with its number, from whichever end it is read', () => {
+  const line = fc.constantFrom('', 'short', 'x'.repeat(53), 'x'.repeat(54), '购'.repeat(40), '\tcase 1:\r', 'a\rb');
+  holds([fc.array(line, { minLength: 1, maxLength: 8 }), fc.constantFrom(1, 200)], (some, times) => {
+    const added = Array(times).fill(some).flat();
+    const text = `diff --git a/a b/a\n@@ -0,0 +1,${added.length} @@\n${added.map((each) => `+${each}\n`).join('')}`;
+    const document = diffDocument(parseDiff(text), NO_NOTES, 60);
+    const rows = Array.from({ length: document.length }, (_, back) => document.at(document.length - 1 - back));
+
+    const shown = rows.reverse().map(textOf).join('\n').replace(/\n +…/g, '').split('\n').slice(4);
+    const expected = added.map((each) => each.replace(/\r$/, '').replace('\t', '    ').replace('\r', '^M'));
+    expect(shown).toEqual(expected.map((each, index) => `${`${index + 1}`.padStart(5)} +${each}`));
+  });
 });

@@ -117,7 +117,9 @@ export class EvidenceLoader {
       if (tab === 'output') setTimeout(read, SECOND).unref();
     };
     this.loads.set(tab, { subject, controller });
-    setTimeout(read, delay).unref();
+    // A reading that need not wait starts before the next frame, so that its programs run while that is drawn.
+    if (delay === 0) void read();
+    else setTimeout(read, delay).unref();
   }
 
   /** New output would move the lines that the owner has scrolled back to read. */

@@ -4,7 +4,7 @@ import type { ReadEvidence } from '../state/state.ts';
 import { displayText } from '../text/display.ts';
 import type { Document } from '../text/document.ts';
 import { bold, breakAtEdge, fit, hang, type Line, muted, plainLines, span, type Tone } from '../text/line.ts';
-import type { DiffFile, DiffLine, ParsedDiff } from '../text/parse-diff.ts';
+import { type DiffBlock, type DiffFile, type DiffLine, linesIn, type ParsedDiff } from '../text/parse-diff.ts';
 
 const TONES: Record<DiffLine['kind'], Tone> = {
   added: 'good',
@@ -40,26 +40,41 @@ export const hasOtherDiffs = ({ choices, shown }: ReadEvidence): boolean =>
 
 const changeOf = ({ change }: DiffFile) => muted(change && `  ${change}`);
 
-/** One line of the screen. The lines of a hunk are styled only when they show, so a long diff opens at once. */
+/** One line of the screen: a heading, or a piece of one of the diff's lines. */
 type ScreenLine = Line | { of: DiffLine; text: string; isFirst: boolean };
 
 export function diffDocument(diff: ParsedDiff, evidence: ReadEvidence, width: number): Document {
-  const lines: ScreenLine[] = overview(diff, evidence, width);
   const gutter = width >= NUMBERS_FROM ? 6 : 1;
+  const room = width - gutter;
+  /** A block holds the place of its lines until one of them is needed. */
+  const lines: (ScreenLine | { block: DiffBlock; start: number })[] = overview(diff, evidence, width);
+  const heightOf = blockMeasurer(room);
   const files = diff.files.map((file) => {
-    lines.push([]);
-    const start = lines.length;
+    const start = lines.push([]);
     lines.push(
       ...hang([span('▌ ', 'accent')], [bold(file.path), span('  '), ...countsOf(file), changeOf(file)], width),
     );
-    for (const line of file.lines) addHunkLine(lines, line, width - gutter);
+    for (const block of file.blocks) {
+      const place = { block, start: lines.length };
+      lines.length += heightOf(block);
+      lines.fill(place, place.start);
+    }
     return { path: file.path, start };
   });
+  const lineAt = (index: number): ScreenLine | undefined => {
+    const line = lines[index];
+    if (!line || !('block' in line)) return line;
+    const laidOut = linesIn(line.block).flatMap((of) =>
+      piecesOf(of.text, room).map((text, piece) => ({ of, text, isFirst: piece === 0 })),
+    );
+    for (const [offset, each] of laidOut.entries()) lines[line.start + offset] = each;
+    return laidOut[index - line.start];
+  };
   return {
     length: lines.length,
     files,
     at(index) {
-      const line = lines[index];
+      const line = lineAt(index);
       if (!line || Array.isArray(line)) return line;
       const number = gutter > 1 && line.of.number ? `${line.of.number} ` : '';
       // The mark keeps the rest of a broken line from being read as a line of its own.
@@ -67,29 +82,27 @@ export function diffDocument(diff: ParsedDiff, evidence: ReadEvidence, width: nu
       return [muted(margin), { text: line.text, tone: TONES[line.of.kind] }];
     },
     textAt(index) {
-      const line = lines[index] ?? [];
+      const line = lineAt(index) ?? [];
       if (Array.isArray(line)) return line.map(({ text }) => text).join('');
       return line.isFirst ? line.of.text : '';
     },
   };
 }
 
-const PLAIN_ASCII = /^[ -~]*$/;
-
-function addHunkLine(lines: ScreenLine[], line: DiffLine, width: number): void {
-  // Nearly every line fits as it is, and a long diff would spend most of its time finding that out the general way.
-  if (line.text.length <= width && PLAIN_ASCII.test(line.text))
-    lines.push({ of: line, text: line.text, isFirst: true });
-  else
-    lines.push(
-      ...breakAtEdge(printable(line.text), width).map((text, index) => ({ of: line, text, isFirst: index === 0 })),
+/** Counts a block's lines on the screen. Only a line that is long, or is not plain ASCII, can take more than one. */
+function blockMeasurer(width: number): (block: DiffBlock) => number {
+  const mayBreak = new RegExp(`\\n(?![ -~]{0,${width}}(?:\\n|$))[^\\n]*`, 'g');
+  return ({ text, count }) =>
+    [...(`\n${text}`.match(mayBreak) ?? [])].reduce(
+      (sum, line) => sum + piecesOf(line.slice(1), width).length - 1,
+      count,
     );
 }
 
-function printable(text: string): string {
-  const rest = text.length - MOST_LINE_CHARS;
-  const kept = rest > 0 ? `${text.slice(0, MOST_LINE_CHARS)}… (${rest} more characters)` : text;
-  return displayText(kept.replaceAll('\t', '    '));
+function piecesOf(line: string, width: number): string[] {
+  const rest = line.length - MOST_LINE_CHARS;
+  const kept = rest > 0 ? `${line.slice(0, MOST_LINE_CHARS)}… (${rest} more characters)` : line;
+  return breakAtEdge(displayText(kept), width);
 }
 
 function overview(diff: ParsedDiff, evidence: ReadEvidence, width: number): Line[] {

@@ -7,13 +7,20 @@ export interface DiffLine {
   number?: number;
 }
 
+/** Lines that follow each other in a file's diff. They stay one text until they are shown, so that a long diff opens at once. */
+export type DiffBlock = { text: string; count: number } & (
+  | { kind: 'hunk' | 'note' }
+  /** Lines of a hunk, with the numbers at which they start in the old file and the new. */
+  | { kind: 'code'; old: number; new: number }
+);
+
 export interface DiffFile {
   path: string;
   /** Such as `new`, `deleted` or `binary`; empty for an ordinary change. */
   change: string;
   added: number;
   removed: number;
-  lines: DiffLine[];
+  blocks: DiffBlock[];
 }
 
 export interface ParsedDiff {
@@ -32,80 +39,88 @@ const CHANGES: [RegExp, string][] = [
 /** Header lines that say nothing which the file's heading does not. An executable file or a link is still shown. */
 const REDUNDANT = /^(index |similarity index |rename to |(new|deleted) file mode 100644|={10})/;
 
-export function parseDiff(text: string): ParsedDiff {
-  const parser = new DiffParser();
-  for (const line of text.replace(/\n$/, '').split('\n')) parser.read(line);
-  return parser;
+const MOST_BLOCK_LINES = 500;
+
+export const parseDiff = (text: string): ParsedDiff => new DiffParser(text.endsWith('\n') ? text : `${text}\n`);
+
+export function linesIn(block: DiffBlock): DiffLine[] {
+  if (block.kind !== 'code') return [{ kind: block.kind, text: block.text }];
+  const next = { ...block };
+  return block.text.split('\n').map((text): DiffLine => {
+    if (text[0] === '\\') return { kind: 'note', text };
+    if (text[0] === '+') return { kind: 'added', text, number: next.new++ };
+    if (text[0] === '-') return { kind: 'removed', text, number: next.old++ };
+    next.old++;
+    return { kind: 'context', text, number: next.new++ };
+  });
 }
 
 class DiffParser implements ParsedDiff {
   readonly preface: string[] = [];
   readonly files: DiffFile[] = [];
-  /** The next line's numbers, and how many lines the hunk still has. Only the counts tell `--- x` from a header. */
-  private hunk = { old: 0, new: 0, oldLeft: 0, newLeft: 0 };
+  /** Where the next line starts. */
+  private at = 0;
   private isInHeader = false;
 
-  read(line: string): void {
-    const file = this.files.at(-1);
-    if (file && this.readHunkLine(file, line)) return;
-    this.hunk.oldLeft = this.hunk.newLeft = 0;
-    if (line.startsWith('diff --git ')) this.startFile(/ "?b\/(.*?)"?$/.exec(line)?.[1] ?? line.slice(11));
-    else if (line.startsWith('--- ') && !this.isInHeader) this.startFile(pathIn(line));
-    else if (file) this.readHeaderLine(file, line);
-    else if (line !== '' || this.preface.length > 0) this.preface.push(line);
+  constructor(private readonly text: string) {
+    while (this.at < text.length) {
+      const line = text.slice(this.at, text.indexOf('\n', this.at));
+      const file = this.files.at(-1);
+      this.at += line.length + 1;
+      if (line.startsWith('diff --git ')) this.startFile(/ "?b\/(.*?)"?$/.exec(line)?.[1] ?? line.slice(11));
+      else if (line.startsWith('--- ') && !this.isInHeader) this.startFile(pathIn(line));
+      else if (file) this.readHeaderLine(file, line);
+      else if (line !== '' || this.preface.length > 0) this.preface.push(line);
+    }
   }
 
   private startFile(path: string): void {
-    this.files.push({ path, change: '', added: 0, removed: 0, lines: [] });
+    this.files.push({ path, change: '', added: 0, removed: 0, blocks: [] });
     this.isInHeader = true;
-  }
-
-  private readHunkLine(file: DiffFile, line: string): boolean {
-    const { hunk } = this;
-    if (hunk.oldLeft + hunk.newLeft <= 0) return false;
-    const text = line.replace(/\r$/, '');
-    switch (text[0] ?? ' ') {
-      case '+':
-        file.added++;
-        hunk.newLeft--;
-        file.lines.push({ kind: 'added', text, number: hunk.new++ });
-        return true;
-      case '-':
-        file.removed++;
-        hunk.oldLeft--;
-        file.lines.push({ kind: 'removed', text, number: hunk.old++ });
-        return true;
-      case ' ':
-        hunk.oldLeft--;
-        hunk.newLeft--;
-        hunk.old++;
-        file.lines.push({ kind: 'context', text, number: hunk.new++ });
-        return true;
-      case '\\':
-        file.lines.push({ kind: 'note', text });
-        return true;
-      default:
-        return false;
-    }
   }
 
   private readHeaderLine(file: DiffFile, line: string): void {
     const [, oldStart, oldCount = 1, newStart, newCount = 1] = HUNK.exec(line) ?? [];
     if (oldStart !== undefined) {
-      this.hunk = {
-        old: Number(oldStart),
-        new: Number(newStart),
-        oldLeft: Number(oldCount),
-        newLeft: Number(newCount),
-      };
       this.isInHeader = false;
-      file.lines.push({ kind: 'hunk', text: line });
+      file.blocks.push({ kind: 'hunk', text: line, count: 1 });
+      const next = { old: Number(oldStart), new: Number(newStart) };
+      const end = next.old + Number(oldCount) + next.new + Number(newCount);
+      while (this.readBlock(file, next, end));
     } else if (/^(---|\+\+\+) /.test(line)) {
       if (pathIn(line) !== '/dev/null') file.path = pathIn(line);
     } else {
       file.change = CHANGES.find(([pattern]) => pattern.test(line))?.[1] ?? file.change;
-      if (!REDUNDANT.test(line)) file.lines.push({ kind: 'note', text: line });
+      if (!REDUNDANT.test(line)) file.blocks.push({ kind: 'note', text: line, count: 1 });
     }
+  }
+
+  /**
+   * Reads some of a hunk's lines, and says whether there were any. The hunk is over when the two line numbers in `next`
+   * add up to `end`. Only that count tells a removed `-- x` from a header.
+   */
+  private readBlock(file: DiffFile, next: { old: number; new: number }, end: number): boolean {
+    const { text, at: start } = this;
+    const first = { ...next };
+    let count = 0;
+    for (; count < MOST_BLOCK_LINES && next.old + next.new < end; count++) {
+      const sign = text[this.at];
+      if (sign === '+') {
+        file.added++;
+        next.new++;
+      } else if (sign === '-') {
+        file.removed++;
+        next.old++;
+      } else if (sign === ' ' || sign === '\n' || sign === '\r') {
+        next.old++;
+        next.new++;
+      } else if (sign !== '\\') break;
+      this.at = text.indexOf('\n', this.at) + 1;
+    }
+    if (count === 0) return false;
+    const lines = text.slice(start, this.at).replaceAll('\r\n', '\n').replaceAll('\t', '    ');
+    file.blocks.push({ kind: 'code', text: lines.slice(0, -1), count, ...first });
+    return true;
   }
 }
 

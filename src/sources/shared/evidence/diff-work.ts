@@ -1,5 +1,6 @@
 /** The diff of each kind of work. */
 import { basename, join, relative } from 'node:path';
+import { findRepository } from '../../../files/git-repository.ts';
 import { readBytes } from '../../../files/read-bytes.ts';
 import { realPath } from '../../../files/real-path.ts';
 import { tryStat } from '../../../files/try-stat.ts';
@@ -29,6 +30,12 @@ export async function diffOfWork(work: Work, run: Runner, signal: AbortSignal): 
   }
 }
 
+async function openRepository(folder: string, run: Runner, signal: AbortSignal): Promise<Repository | null> {
+  const found = findRepository(folder);
+  const checkout = found && { top: found.root, isLinked: found.gitFolder !== found.commonFolder };
+  return checkout && Repository.open(run, folder, checkout, signal);
+}
+
 async function inRepository(
   folder: string,
   run: Runner,
@@ -36,7 +43,7 @@ async function inRepository(
   diff: (repository: Repository) => Promise<Diff>,
 ): Promise<Diff> {
   if (!tryStat(folder)?.isDirectory()) return nothing(`${folder} has been deleted.`);
-  const repository = await Repository.open(run, folder, signal);
+  const repository = await openRepository(folder, run, signal);
   return repository
     ? diff(repository)
     : nothing(`${folder} is in no git repository, so there is nothing to compare its files with.`);
@@ -56,24 +63,28 @@ async function diffCheckout(
   work: Extract<Work, { is: 'checkout' }>,
   signal: AbortSignal,
 ): Promise<Diff> {
-  const path = (work.onlyBelow && relative(repository.top, realPath(work.folder))) || '.';
+  const path = (work.onlyBelow && relative(repository.checkout.top, realPath(work.folder))) || '.';
   const { tip, branch } = await repository.head();
-  const [{ base, notes }, listed] = await Promise.all([
+  const { base, notes } =
     tip === null
-      ? repository.emptyTree().then((tree) => ({ base: tree, notes: [] }))
-      : baseOf(repository, tip, branch, work.evenIfMerged ?? false),
-    repository.untracked(path),
+      ? { base: await repository.emptyTree(), notes: [] }
+      : await baseOf(repository, tip, branch, work.evenIfMerged ?? false);
+  const [tracked, untracked] = await Promise.all([
+    repository.patch(base ?? 'HEAD', null, path, DIFF_LIMITS),
+    diffUntracked(repository, path, signal),
   ]);
+  return { text: tracked + untracked.text, notes: [...notes, ...untracked.notes] };
+}
+
+async function diffUntracked(repository: Repository, path: string, signal: AbortSignal): Promise<Diff> {
+  const listed = await repository.untracked(path);
   const inner = listed.filter((name) => name.endsWith('/'));
   const pairs = listed
     .filter((name) => !name.endsWith('/'))
-    .map((name) => ({ name, before: null, after: join(repository.top, name) }));
-  const [tracked, untracked] = await Promise.all([
-    repository.patch(base ?? 'HEAD', null, path, DIFF_LIMITS),
-    compareFiles(pairs, signal),
-  ]);
-  const leftOut = inner.length > 0 ? [`Left out, being repositories of their own: ${listSome(inner)}.`] : [];
-  return { text: tracked + untracked.text, notes: [...notes, ...untracked.notes, ...leftOut] };
+    .map((name) => ({ name, before: null, after: join(repository.checkout.top, name) }));
+  const diff = await compareFiles(pairs, signal);
+  if (inner.length > 0) diff.notes.push(`Left out, being repositories of their own: ${listSome(inner)}.`);
+  return diff;
 }
 
 async function diffBranch(repository: Repository, branch: string): Promise<Diff> {
@@ -91,9 +102,11 @@ async function diffCopy(
   signal: AbortSignal,
 ): Promise<Diff> {
   // A fork needs no git, so it is still compared where git is missing.
-  const repository = await Repository.open(run, original, signal).catch(() => null);
+  const repository = await openRepository(original, run, signal).catch(() => null);
   const names = (await repository?.ignored()) ?? [];
-  const gitIgnored = new Set(names.map((name) => relative(realPath(original), join(repository?.top ?? '', name))));
+  const gitIgnored = new Set(
+    names.map((name) => relative(realPath(original), join(repository?.checkout.top ?? '', name))),
+  );
   const mayBeUncopied = (name: string) => gitIgnored.has(name) || basename(name).startsWith('.');
   return compareFolders({ original, copy, ignored, mayBeUncopied }, signal);
 }
