@@ -2,20 +2,22 @@
 import type { Selection } from '../../model/action.ts';
 import type { InboxItem } from '../../model/snapshot.ts';
 import { currentTab, evidenceFor, readyEvidence, tabsOf } from '../actions/evidence.ts';
-import type { Keymap } from '../input/keymap.ts';
 import type { Size } from '../state/geometry.ts';
 import { remember } from '../state/remember.ts';
 import type { DetailTab, Evidence, EvidenceTab } from '../state/state.ts';
 import type { Row, Store } from '../state/store.ts';
 import { type Document, matchingLines, type Viewport, viewportOf } from '../text/document.ts';
-import { muted, plainLines } from '../text/line.ts';
+import { type Line, muted, plainLines } from '../text/line.ts';
 import { markdownLines } from '../text/markdown.ts';
 import { parseDiff } from '../text/parse-diff.ts';
 import type { Ui } from '../ui.ts';
 import { agentReport, chatReport, messageReport, taskReport } from './detail.ts';
+import { detailTitle } from './detail-title.ts';
 import { changesLine, diffDocument } from './diff.ts';
 import { itemReport } from './item-report.ts';
-import type { Report, ReportOptions } from './report.ts';
+import type { ReportOptions } from './report.ts';
+
+type Seen = Pick<Ui, 'store' | 'swarm' | 'keymap'>;
 
 export interface Detail extends Viewport {
   title: string;
@@ -44,33 +46,20 @@ const evidenceDocument = remember((tab: EvidenceTab, evidence: Evidence | undefi
   return remarks.concat(isMarkdown ? markdownLines(text, width) : plainLines(text.trimEnd(), width));
 });
 
-/** The arguments after `build` are everything that the report depends on. */
-const rememberReport = (() => {
-  let build: () => Report;
-  const remembered = remember((..._inputs: unknown[]) => build());
-  return (next: () => Report, ...inputs: unknown[]) => {
-    build = next;
-    return remembered(...inputs);
-  };
-})();
-
-export function currentDetail(ui: Pick<Ui, 'store' | 'swarm' | 'keymap'>, size: Size): Detail | null {
-  const { store, keymap } = ui;
-  const { selection, row, now, lists, state } = store;
+export function currentDetail(ui: Seen, size: Size): Detail | null {
+  const { store } = ui;
+  const { selection, row, lists, state } = store;
   if (!row || !selection) return null;
   const tabs = tabsOf(ui);
   const tab = currentTab(ui);
   const width = Math.max(4, size.width - PANE_MARGINS);
   const rows = size.height - 2 - (tabs.length > 1 ? 1 : 0);
-  const { isOpen, top, search } = state.detail;
-  const [output, diff] = [readyEvidence(ui, 'output')?.text ?? null, readyEvidence(ui, 'diff')];
-
-  const build = () => {
-    const changes = diff && store.group.length === 0 ? changesLine(parsed(diff.text), diff) : null;
-    return reportOf(store, row, selection, keymap, { width, rows, now, isOpen, output, changes });
-  };
-  const { title, lines } = rememberReport(build, row, selection, lists, width, rows, now, isOpen, output, diff);
-  const document = tab === 'report' ? lines : evidenceDocument(tab, evidenceFor(ui, tab), width);
+  const { top, search } = state.detail;
+  const document =
+    tab === 'report'
+      ? rememberedReport(ui, row, selection, width, rows)
+      : evidenceDocument(tab, evidenceFor(ui, tab), width);
+  const title = detailTitle(row, selection, store.group.length);
   return {
     ...viewportOf(document, rows, top ?? (tab === 'output' ? 'end' : 0)),
     title: tab === 'report' || store.group.length === 0 ? lists.origins.withProject(title, row) : memberTitle(store),
@@ -87,7 +76,21 @@ function memberTitle({ group, state, inspected }: Store): string {
   return `${(state.detail.member % group.length) + 1} of ${group.length}: ${name}`;
 }
 
-function reportOf(store: Store, row: Row, selection: Selection, keymap: Keymap, options: ReportOptions): Report {
+/** The last report, with everything that it depends on. */
+let lastReport: { inputs: unknown[]; lines: Line[] } | undefined;
+
+function rememberedReport(ui: Seen, row: Row, selection: Selection, width: number, rows: number): Line[] {
+  const { now, lists, group, state } = ui.store;
+  const { isOpen } = state.detail;
+  const [output, diff] = [readyEvidence(ui, 'output')?.text ?? null, readyEvidence(ui, 'diff')];
+  const inputs = [row, selection, lists, width, rows, now, isOpen, output, diff];
+  if (lastReport?.inputs.every((input, index) => input === inputs[index])) return lastReport.lines;
+  const changes = diff && group.length === 0 ? changesLine(parsed(diff.text), diff) : null;
+  lastReport = { inputs, lines: reportOf(ui, row, selection, { width, rows, now, isOpen, output, changes }) };
+  return lastReport.lines;
+}
+
+function reportOf({ store, keymap }: Seen, row: Row, selection: Selection, options: ReportOptions): Line[] {
   const reportOn = (item: InboxItem) =>
     itemReport(item, selection, { ...options, keymap, members: store.membersOf(selection) });
   switch (row.is) {

@@ -3,31 +3,27 @@ import type { Selection } from '../../model/action.ts';
 import { graphOf } from '../../model/graph.ts';
 import type { Agent, Fact, Message, Task } from '../../model/snapshot.ts';
 import { listSome } from '../../model/text.ts';
-import { ago, localTime } from '../../model/time.ts';
+import { ago } from '../../model/time.ts';
 import type { ChatRow } from '../state/chat-rows.ts';
 import { bold, type Line, muted, span } from '../text/line.ts';
 import { AGENT_LOOKS, agentWord, type Look, TASK_LOOKS } from '../text/looks.ts';
 import {
-  agentTitle,
   bodyLines,
   type Entry,
   headingLines,
-  messageTitle,
   outputLines,
-  type Report,
   type ReportOptions,
   reportLines,
   sections,
   shortId,
   sourceName,
-  taskTitle,
 } from './report.ts';
 
 const stated = ({ glyph, tone }: Look, word: string): Line => [span(`${glyph} ${word}`, tone)];
 const factEntries = (facts: readonly Fact[]) => facts.map(({ label, value }): Entry => [label, value]);
 const since = (time: string | null, now: number) => time && ago(time, now);
 
-export function taskReport(task: Task, selection: Selection, options: ReportOptions): Report {
+export function taskReport(task: Task, selection: Selection, options: ReportOptions): Line[] {
   const { width, now } = options;
   const graph = graphOf(selection.view.tasks);
   const native = task.nativeStatus && task.nativeStatus !== task.status ? [muted(` (${task.nativeStatus})`)] : [];
@@ -49,11 +45,10 @@ export function taskReport(task: Task, selection: Selection, options: ReportOpti
     ],
     width,
   );
-  const lines = sections(headingLines(task.title, width), report, bodyLines(task.body, options));
-  return { title: taskTitle(task), lines };
+  return sections(headingLines(task.title, width), report, bodyLines(task.body, options));
 }
 
-export function agentReport(agent: Agent, selection: Selection, options: ReportOptions): Report {
+export function agentReport(agent: Agent, selection: Selection, options: ReportOptions): Line[] {
   const { width, now } = options;
   const began = agent.since ? [muted(`, since ${ago(agent.since, now)}`)] : [];
   const present: Entry[] = [
@@ -69,14 +64,13 @@ export function agentReport(agent: Agent, selection: Selection, options: ReportO
     ['Seen', since(agent.lastSeen, now)],
     ['Source', sourceName(selection)],
   ];
-  const title = agentTitle(agent);
-  if (!options.output) return { title, lines: reportLines([...present, ...background], width) };
+  if (!options.output) return reportLines([...present, ...background], width);
   // What the agent is printing matters more than what it is, which waits below.
   const above = reportLines(present, width);
-  return { title, lines: sections(above, outputLines(above, options), reportLines(background, width)) };
+  return sections(above, outputLines(above, options), reportLines(background, width));
 }
 
-export function messageReport(message: Message, options: ReportOptions): Report {
+export function messageReport(message: Message, options: ReportOptions): Line[] {
   const { width, now } = options;
   const fields = Object.entries(message.fields).map(
     ([name, value]): Entry => [name.charAt(0).toUpperCase() + name.slice(1), value],
@@ -91,16 +85,12 @@ export function messageReport(message: Message, options: ReportOptions): Report 
     ],
     width,
   );
-  const lines = sections(headingLines(message.summary, width), report, bodyLines(message.body, options));
-  return { title: messageTitle(message), lines };
+  return sections(headingLines(message.summary, width), report, bodyLines(message.body, options));
 }
 
-export function chatReport(row: ChatRow, options: ReportOptions): Report {
+export function chatReport(row: ChatRow, options: ReportOptions): Line[] {
   const { width, now } = options;
-  if (row.kind === 'entry') {
-    const { author, at, text } = row.entry;
-    return { title: at ? `${author}, ${localTime(Date.parse(at))}` : author, lines: bodyLines(text, options) };
-  }
+  if (row.kind === 'entry') return bodyLines(row.entry.text, options);
   const { order, lastWrite, locks } = row.queue;
   const members = order.map((name, index): Entry => {
     const last = Object.hasOwn(lastWrite, name) ? lastWrite[name] : null;
@@ -116,5 +106,5 @@ export function chatReport(row: ChatRow, options: ReportOptions): Report {
       stale ? 'warn' : 'text',
     ],
   );
-  return { title: row.source, lines: sections(reportLines(members, width), reportLines(held, width)) };
+  return sections(reportLines(members, width), reportLines(held, width));
 }

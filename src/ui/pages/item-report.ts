@@ -10,19 +10,15 @@ import type { Keymap } from '../input/keymap.ts';
 import { bold, fit, gap, hang, type Line, muted, span, wrap } from '../text/line.ts';
 import { choiceLine, REQUEST_VERBS, requestLines } from '../text/requests.ts';
 import {
-  agentTitle,
   bodyLines,
   type Entry,
   headingLines,
-  messageTitle,
   outputLines,
-  type Report,
   type ReportOptions,
   reportLines,
   sections,
   shortId,
   sourceName,
-  taskTitle,
 } from './report.ts';
 
 export interface ItemOptions extends ReportOptions {
@@ -31,19 +27,8 @@ export interface ItemOptions extends ReportOptions {
   members: readonly Selection[];
 }
 
-export function itemReport(item: InboxItem, selection: Selection, options: ItemOptions): Report {
-  const lines = item.request
-    ? requestReport(item, item.request, selection, options)
-    : eventReport(item, selection, options);
-  return { title: titleOf(item, selection, options), lines };
-}
-
-function titleOf(item: InboxItem, { agent, message, task }: Selection, { members }: ItemOptions): string {
-  if (members.length > 1) return [`${members.length} agents`, item.project].filter(Boolean).join(' · ');
-  if (agent && item.subjectType === 'agent') return agentTitle(agent);
-  if (task) return taskTitle(task);
-  if (item.request) return [item.agent ?? 'A script', item.project].filter(Boolean).join(' · ');
-  return message ? messageTitle(message) : shortId(item.subject);
+export function itemReport(item: InboxItem, selection: Selection, options: ItemOptions): Line[] {
+  return item.request ? requestReport(item, item.request, selection, options) : eventReport(item, selection, options);
 }
 
 const blocksEntry = (item: InboxItem, { view }: Selection): Entry => [

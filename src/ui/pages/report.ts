@@ -1,14 +1,8 @@
 /** The parts that reports and pages are put together from. */
 import type { Selection } from '../../model/action.ts';
-import type { Agent, Message, Task } from '../../model/snapshot.ts';
 import { clamp } from '../state/geometry.ts';
 import { bold, clip, fit, hang, type Line, muted, span, type Tone, wrap } from '../text/line.ts';
 import { markdownLines } from '../text/markdown.ts';
-
-export interface Report {
-  title: string;
-  lines: Line[];
-}
 
 export interface ReportOptions {
   width: number;
@@ -59,13 +53,4 @@ export function outputLines(above: readonly Line[], { output, width, rows }: Rep
 /** The start of a UUID is as good a reference as the whole. */
 export const shortId = (id: string): string => (/^[\da-f]{8}-[\da-f]{4}-/i.test(id) ? id.slice(0, 8) : id);
 
-/** A UUID names nothing to a person, so such a task goes by its title. */
-export const taskTitle = ({ id, title }: Task): string => (shortId(id) === id ? id : title);
-
 export const sourceName = ({ view: { source } }: Selection): string => `${source.name} (${source.id})`;
-
-export const agentTitle = ({ name, program, project }: Agent): string =>
-  [...new Set([name, program, project])].filter(Boolean).join(' · ');
-
-/** Some ids are paths, which say less than who wrote to whom. */
-export const messageTitle = ({ id, from, to }: Message): string => (id.includes('/') ? `${from} → ${to}` : id);
