@@ -136,13 +136,13 @@ test('rows of a stale source say so', async () => {
 });
 
 describe('the header', () => {
-  const header = (snapshot, width) =>
+  const header = (snapshot, width, project = null) =>
     inkLines(
       <TerminalSizeContext value={{ width, height: 24 }}>
         <Header
           {...{ snapshot, now: Date.now(), filter: '', running: null, unseen: 0, banner: '', problemsKey: '!' }}
           projects={listsOf(snapshot, '').origins.projects}
-          project={null}
+          project={project}
         />
       </TerminalSizeContext>,
     )[0];
@@ -155,6 +155,20 @@ describe('the header', () => {
     expect(header(await aSnapshot({ ...pondFiles(), 'team/default_tasks.json': '{' }), 100)).toMatch(
       /inbox empty .*1 problem/,
     );
+  });
+
+  test('counts only the project that the panes are narrowed to, and says what waits in the others', async () => {
+    const under = (folder, tasks) => Object.entries(mediatorFiles(tasks)).map(([path, text]) => [folder + path, text]);
+    const files = [
+      ...under('blog/', { a: { status: 'failed' }, b: { status: 'done' } }),
+      ...under('docs/', { a: { status: 'in_progress' } }),
+      ...under('site/', { a: { status: 'failed' }, b: { status: 'failed' }, c: { status: 'skipped' } }),
+    ];
+    const snapshot = await aSnapshot(Object.fromEntries(files));
+
+    expect(header(snapshot, 140)).toMatch(/! 3 need you {2}1 working .*1\/6 done {2}1 skipped/);
+    expect(header(snapshot, 140, 'blog')).toMatch(/! 1 needs you, 2 elsewhere {2}\d idle {2}1\/2 done {2}█/);
+    expect(header(snapshot, 140, 'docs')).toMatch(/ {2}! 3 elsewhere {2}1 working .*0\/1 done/);
   });
 
   test('does not count a skipped task as done', async () => {

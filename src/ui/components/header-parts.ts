@@ -4,6 +4,7 @@ import type { Snapshot, SourceInfo } from '../../model/snapshot.ts';
 import { plural } from '../../model/text.ts';
 import { HOUR, shortAge } from '../../model/time.ts';
 import { throughput } from '../../model/timeline.ts';
+import { type Listed, Origins } from '../state/origins.ts';
 import { bar, sparkline } from '../text/charts.ts';
 import { bold, type Line, lineWidth, muted, span } from '../text/line.ts';
 import { toneOfBadge } from '../text/looks.ts';
@@ -56,14 +57,8 @@ export function headerParts(facts: HeaderFacts, width: number): HeaderPart[] {
   return parts;
 }
 
-function identityParts({
-  snapshot: { sources },
-  projects,
-  project,
-  filter,
-  running,
-  banner,
-}: HeaderFacts): HeaderPart[] {
+function identityParts({ snapshot, projects, project, filter, running, banner }: HeaderFacts): HeaderPart[] {
+  const { sources } = snapshot;
   const names =
     projects.length > 0 ? projects : [...new Set(sources.flatMap(({ name, host }) => (host === null ? [name] : [])))];
   const links = [...new Set(sources.flatMap(({ host }) => host ?? []))].map((host) =>
@@ -94,32 +89,40 @@ function badgeParts({ badges, id, kind }: SourceInfo): HeaderPart[] {
   });
 }
 
-function needsPart({ inbox, sources, problems }: Snapshot): HeaderPart {
-  const needs = countNeeds(inbox);
-  if (needs > 0) return right(10, bold(`! ${needs} ${needs === 1 ? 'needs' : 'need'} you`, 'bad'));
+/** The rows that the totals count: those of the project that the panes are narrowed to, or all. */
+function countedRows({ snapshot, project }: HeaderFacts): Pick<Snapshot, 'inbox' | 'tasks' | 'agents'> {
+  if (project === null) return snapshot;
+  const origins = new Origins(snapshot);
+  const own = <Row extends Listed>(rows: Row[]) => rows.filter((row) => origins.projectOf(row) === project);
+  return { inbox: own(snapshot.inbox), tasks: own(snapshot.tasks), agents: own(snapshot.agents) };
+}
+
+/** Narrowing to a project never hides that something waits in another. */
+function needsPart(needs: number, { inbox, sources, problems }: Snapshot): HeaderPart {
+  const own = needs > 0 ? [bold(`! ${needs} ${needs === 1 ? 'needs' : 'need'} you`, 'bad')] : [];
+  const elsewhere = countNeeds(inbox) - needs;
+  if (elsewhere > 0) return right(10, ...own, span(`${needs > 0 ? ',' : '!'} ${elsewhere} elsewhere`, 'warn'));
+  if (needs > 0) return right(10, ...own);
   if (sources.length === 0) return right(10, muted('no swarm'));
   // A file or a machine that cannot be read may hold anything.
   const isSure = !problems.some(({ severity }) => severity === 'error') && !sources.some(({ stale }) => stale);
   return right(10, isSure ? span('✓ all clear', 'good') : muted('inbox empty'));
 }
 
-function progressParts({ snapshot, now, unseen, timelineKey }: HeaderFacts): HeaderPart[] {
-  const { tasks, agents } = snapshot;
-  let done = 0;
-  let skipped = 0;
-  for (const { status } of tasks) {
-    if (status === 'done') done++;
-    if (status === 'skipped') skipped++;
-  }
+function progressParts(facts: HeaderFacts): HeaderPart[] {
+  const { snapshot, now, unseen, timelineKey } = facts;
+  const { inbox, tasks, agents } = countedRows(facts);
+  const tasksThatAre = (status: string) => tasks.filter((task) => task.status === status).length;
   const agentsThatAre = (state: string) => agents.filter((agent) => agent.state === state).length;
+  const done = tasksThatAre('done');
   const pace = throughput(tasks, now, HOUR, 12);
   return [
-    needsPart(snapshot),
+    needsPart(countNeeds(inbox), snapshot),
     right(4, ...(unseen > 0 ? [bold(timelineKey, 'accent'), span(` ${unseen} new`)] : [])),
     right(4, counted(agentsThatAre('active'), 'working')),
     right(2, counted(agentsThatAre('idle'), 'idle')),
     right(5, span(tasks.length > 0 ? `${done}/${tasks.length} done` : '')),
-    right(5, counted(skipped, 'skipped')),
+    right(5, counted(tasksThatAre('skipped'), 'skipped')),
     right(1, ...(tasks.length > 0 ? bar(done, tasks.length, 10) : [])),
     right(0, ...(pace.some(Boolean) ? [...sparkline(pace), muted(' 12h')] : [])),
   ];
