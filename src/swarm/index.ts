@@ -15,6 +15,7 @@ export { configProblem } from './config/config.ts';
 export { createContext, homeOf, xdgFolder } from './context.ts';
 export { type OpenOptions, openSwarm } from './open.ts';
 export type { HostCount } from './owner-state/host-counts.ts';
+export { recipientOf } from './owner-state/recipients.ts';
 export { journalKey } from './read/hosts.ts';
 export { currentIdOf, findSubject, ownViews, viewsNamed } from './read/lookup.ts';
 export { onlyFrom } from './read/only-from.ts';

@@ -3,8 +3,9 @@ import { expect } from 'vitest';
 import { aScratch } from './scratch.ts';
 
 /** A scratch project that is a git repository, with its files committed on `main`. */
-export function aRepository(files) {
-  const scratch = aScratch(files);
+export const aRepository = (files) => asRepository(aScratch(files));
+
+export function asRepository(scratch) {
   scratch.write('../home/.gitconfig', '[user]\nname = Test\nemail = test@example.com\n[core]\neditor = true\n');
   const tryGit = (...args) => spawnSync('git', args, { cwd: scratch.dir, env: scratch.env, encoding: 'utf8' });
   /** Runs a git command that must succeed, and gives its output. */

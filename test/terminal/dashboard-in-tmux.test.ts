@@ -2,6 +2,7 @@ import { renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'vitest';
 import { openDashboard } from '../support/dashboard.ts';
+import { aRepository } from '../support/git-repository.ts';
 import { shopFiles, taskFile, taskPath } from '../support/mediator-files.ts';
 import { aPond, POND_TASKS, pondFiles } from '../support/pond-files.ts';
 import { aScratch, eventually } from '../support/scratch.ts';
@@ -49,6 +50,23 @@ test("an agent's prompt is an inbox item with the pane's tail, and is answered f
 
   await agent.shows('got y');
   await dashboard.shows('Inbox]');
+});
+
+test.each([
+  ['a team lists', shopFiles(), 'backend'],
+  ['has left the roster', pondFiles({ agents: ['main', 'coder'] }), 'tester'],
+])("a failed task's Output tab shows the pane of an agent that %s", async (_, files, agent) => {
+  const tmux = aTmux(aRepository(files), { columns: 160, rows: 48 });
+  tmux.open("echo 'The port is taken'; cat", { agent });
+  const dashboard = tmux.open('swarmtop');
+  await dashboard.shows(/>! failed/);
+  await dashboard.shows(/Report +(Diff +)?Output +History/);
+
+  dashboard.press('[');
+  await dashboard.shows('] report');
+  dashboard.press('[');
+
+  await dashboard.shows('The port is taken');
 });
 
 test('one dashboard shows a local swarm and two over SSH, retries a remote task, and recovers from a cut link', async () => {

@@ -3,9 +3,9 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Outcome, Request, Selection } from '../../model/action.ts';
 import { messageOf } from '../../model/errors.ts';
 import { isRecord, textOf } from '../../model/json-value.ts';
-import { targetOf } from '../../model/selection.ts';
+import { selectionOf, targetOf } from '../../model/selection.ts';
 import { SECOND } from '../../model/time.ts';
-import type { Swarm } from '../../swarm/index.ts';
+import { recipientOf, type Swarm } from '../../swarm/index.ts';
 import { remember } from '../state/remember.ts';
 import { type DetailTab, EVIDENCE_TABS, type Evidence, type EvidenceTab, type ReadEvidence } from '../state/state.ts';
 import type { Ui } from '../ui.ts';
@@ -22,14 +22,23 @@ const REST_MS = 100;
 /** The same, for the size of a diff that only the report mentions. */
 const LONG_REST_MS = 500;
 
+/** A task's agent may run in a pane although the task's own source does not list it, as when it has left the roster. */
+function withRunningAgent(swarm: Swarm, selection: Selection): Selection {
+  const { task, agent, view } = selection;
+  const running = task?.agent && !agent?.pane ? recipientOf(task.agent, view, swarm.views) : undefined;
+  const itsView = running && swarm.view(running.source);
+  return itsView ? selectionOf(itsView, running) : selection;
+}
+
 const readingsOf = remember((swarm: Swarm, selection: Selection | undefined, pick: string | null) => {
   const inputs = { diff: pick === null ? {} : { pick }, output: { lines: OUTPUT_LINES }, history: {} };
   const readings: Partial<Record<EvidenceTab, Reading>> = {};
   for (const tab of EVIDENCE_TABS) {
     const action = ACTIONS.find((each) => each.tab === tab);
-    if (!action || !selection || !applies(swarm, action, selection)) continue;
-    const target = targetOf(action, selection)?.ref ?? null;
-    readings[tab] = { action: action.name, source: selection.view.source.id, target, inputs: inputs[tab] };
+    const about = selection && tab === 'output' ? withRunningAgent(swarm, selection) : selection;
+    if (!action || !about || !applies(swarm, action, about)) continue;
+    const target = targetOf(action, about)?.ref ?? null;
+    readings[tab] = { action: action.name, source: about.view.source.id, target, inputs: inputs[tab] };
   }
   return readings;
 });
