@@ -11,6 +11,7 @@ import { createContext } from '../../src/swarm/context.ts';
 import { watchForNewItems } from '../../src/swarm/owner-state/alerts.ts';
 import { goLive } from '../../src/swarm/read/live.ts';
 import { Swarm } from '../../src/swarm/swarm.ts';
+import { asRepository } from '../support/git-repository.ts';
 import { LOG, shopFiles, taskFile, taskPath } from '../support/mediator-files.ts';
 import { pondFiles } from '../support/pond-files.ts';
 import { aScratch, eventually } from '../support/scratch.ts';
@@ -74,6 +75,37 @@ test('one swarm shows this machine and two others, retries a remote task, and re
 
   one.scratch.write(taskPath('07-late'), taskFile('07-late', { status: 'failed' }));
   await eventually(() => alerts.toSorted()).toEqual([...failed, 'mediator@one:07-late'].sort());
+});
+
+test("diff and history show another machine's work, with its notes and choices, and change nothing there", async () => {
+  const local = aScratch();
+  const box = await aMachine(local, 'box', { ...shopFiles(), 'app.js': 'one\n' });
+  const there = asRepository(box.scratch);
+  for (const branch of ['agent/02-payment-api', 'worktree-agent-a1']) {
+    const path = join(there.base, branch.replace('/', '-'));
+    there.git('worktree', 'add', '-b', branch, path);
+    there.write(join(path, 'app.js'), `${branch} \x1b[31m\n`).write(join(path, 'logo.png'), Buffer.from([1, 0]));
+  }
+  await there.json('task', 'retry', '02', '--note', 'Use port 81');
+  const before = there.tree();
+  const onBox = (...words) => local.run(...words, '--host', box.host);
+
+  const diff = await onBox('diff', '02-payment-api');
+  const picked = await onBox('diff', '02-payment-api', '--pick', 'worktree-agent-a1', '--json');
+  const history = await onBox('history', 'mediator@box:02-payment-api');
+
+  expect(diff).toMatchObject({ code: 0, stdout: expect.stringContaining('-one\n+agent/02-payment-api ^[[31m\n') });
+  expect(diff.stderr).toContain('binary or too large: logo.png');
+  expect(JSON.parse(picked.stdout)).toMatchObject({
+    certain: false,
+    shown: 'worktree-agent-a1',
+    choices: [{ value: 'agent/02-payment-api' }, { value: 'worktree-agent-a1' }],
+    text: expect.stringContaining('+worktree-agent-a1'),
+  });
+  expect(history.stdout).toMatch(
+    /02-payment-api is open[\s\S]*Use port 81[\s\S]*Done with swarmtop\n.*back in the queue \(by user\)/,
+  );
+  expect(there.tree()).toEqual(before);
 });
 
 test('an action whose reply is lost is looked up, not made again', async () => {
