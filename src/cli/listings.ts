@@ -35,46 +35,30 @@ export async function showStatus(flags: Flags): Promise<void> {
   if (flags.json) return printJson(onlyFrom(publishSnapshot(swarm), flags.source));
   const { sources, agents, tasks, messages, queues, inbox, problems } = onlyFrom(swarm.snapshot, flags.source);
   const now = swarm.context.now();
-  const count = (test: (task: Task) => boolean) => tasks.filter(test).length;
   const needs = countNeeds(inbox);
-  const section = (title: string, rows: string[][]) => rows.length > 0 && print(`\n${title}\n${table(rows, '  ')}`);
-
-  const progress = `${count(({ status }) => status === 'active')} active, ${describeProgress(tasks)}`;
+  const progress = `${tasks.filter(({ status }) => status === 'active').length} active, ${describeProgress(tasks)}`;
   print(sources.length === 0 ? NOTHING_FOUND : `${needs} ${needs === 1 ? 'needs' : 'need'} you, ${progress}`);
-  section(
-    'Inbox',
-    inbox.slice(0, 20).map((item) => inboxRow(item, now)),
-  );
-  if (inbox.length > 20) print(`  and ${inbox.length - 20} more: swarmtop inbox list`);
-  section(
-    'Agents',
-    agents.map((agent) => [agent.ref, stateWord(agent), agent.activity ?? '']),
-  );
-  section(
-    'Messages',
-    messages.map(({ id, from, to, type, summary }) => [id, `${from} -> ${to}`, type, summary]),
-  );
-  section(
-    'Chat',
-    queues.flatMap(({ source, order, locks }) => [
+  const sections = {
+    Inbox: inbox.slice(0, 20).map((item) => inboxRow(item, now)),
+    Agents: agents.map((agent) => [agent.ref, stateWord(agent), agent.activity ?? '']),
+    Messages: messages.map(({ id, from, to, type, summary }) => [id, `${from} -> ${to}`, type, summary]),
+    Chat: queues.flatMap(({ source, order, locks }) => [
       [source, 'turn', order.join(' -> ')],
       ...locks.map((lock) => [source, 'lock', `${lock.agent}, ${ago(lock.since, now)}${lock.stale ? ' (stale)' : ''}`]),
     ]),
-  );
-  section(
-    'Sources',
-    sources.map(({ id, path, badges, stale }) => [
-      id,
-      [path, ...badges.map(({ text }) => text), stale?.since && `as of ${ago(stale.since, now)}`, stale?.remedy]
-        .filter(Boolean)
-        .join(', '),
-    ]),
-  );
-  section(
-    'Problems',
-    problems.map((problem) => [problem.severity, describeProblem(problem)]),
-  );
+    Sources: sources.map(({ id, path, badges, stale }) => {
+      const staleness = [stale?.since && `as of ${ago(stale.since, now)}`, stale?.remedy];
+      return [id, commaList(path, ...badges.map(({ text }) => text), ...staleness)];
+    }),
+    Problems: problems.map((problem) => [problem.severity, describeProblem(problem)]),
+  };
+  for (const [title, rows] of Object.entries(sections)) {
+    if (rows.length > 0) print(`\n${title}\n${table(rows, '  ')}`);
+    if (rows === sections.Inbox && inbox.length > 20) print(`  and ${inbox.length - 20} more: swarmtop inbox list`);
+  }
 }
+
+const commaList = (...parts: (string | false | null | undefined)[]) => parts.filter(Boolean).join(', ');
 
 export async function listTasks(flags: Flags, filter: { status?: string; agent?: string }): Promise<void> {
   const swarm = await readSwarm(flags);
@@ -100,11 +84,9 @@ export async function showTask(flags: Flags, ref: string): Promise<void> {
   const task = findSubject(swarm, 'task', ref, viewsNamed(swarm, flags.source ?? null));
   if (flags.json) return printJson(task);
   const held = graphOf(swarm.view(task.source)?.tasks ?? []).heldUpBy([task.id]);
+  const native = task.nativeStatus && task.nativeStatus !== task.status ? ` (${task.nativeStatus})` : '';
   printReport(task, [
-    [
-      'Status',
-      task.nativeStatus && task.nativeStatus !== task.status ? `${task.status} (${task.nativeStatus})` : task.status,
-    ],
+    ['Status', task.status + native],
     ['Agent', task.agent],
     ['Attempts', task.attempts === null ? null : String(task.attempts)],
     ['Reason', task.reason],
@@ -159,12 +141,7 @@ export async function showItem(flags: Flags, ref: string): Promise<void> {
   };
   const subject = item.subjectType === 'source' ? item.subject : `${item.subjectType} ${item.subject}`;
   printReport(item, [
-    [
-      'Where',
-      [subject, item.subjectType !== 'agent' && item.agent && `agent ${item.agent}`, item.path]
-        .filter(Boolean)
-        .join(', '),
-    ],
+    ['Where', commaList(subject, item.subjectType !== 'agent' && item.agent && `agent ${item.agent}`, item.path)],
     ['Why', item.why],
     ['Waiting', item.awaited ? 'An agent is blocked until you decide' : null],
     ['Blocks', listSome(blockedBy(item, swarm.view(item.source)?.tasks ?? []), 20)],
@@ -193,12 +170,8 @@ function printList(swarm: Swarm, heads: string[], rows: string[][], none: string
 
 function printReport({ ref, title, body }: Task | InboxItem, rows: [string, string | null][]): void {
   print(table([[ref, title]]));
-  print(
-    table(
-      rows.flatMap(([label, value]) => (value ? [[label, value]] : [])),
-      '  ',
-    ),
-  );
+  const filled = rows.flatMap(([label, value]) => (value ? [[label, value]] : []));
+  print(table(filled, '  '));
   if (body.trim()) print(`\n${body.trim()}`);
 }
 

@@ -3,21 +3,10 @@
  * through which the repository could name a program is overridden.
  */
 import { SwarmError } from '../model/errors.ts';
-import type { Runner, RunResult } from './run.ts';
+import { readWithGit, whyGitFailed } from './git-files.ts';
+import type { Runner, RunOptions, RunResult } from './run.ts';
 
 const TIMEOUT_MS = 30_000;
-const ENV = {
-  LC_ALL: 'C',
-  // A hook's variables would point git at another repository.
-  GIT_DIR: undefined,
-  GIT_WORK_TREE: undefined,
-  GIT_INDEX_FILE: undefined,
-  GIT_COMMON_DIR: undefined,
-  // A partial clone fetches a missing object with the commands that its config names.
-  GIT_NO_LAZY_FETCH: '1',
-  GIT_ALLOW_PROTOCOL: '',
-};
-const SETTINGS = ['core.fsmonitor=', 'core.hooksPath=/dev/null', 'core.quotePath=false'];
 /** git looks for changes inside a submodule by running itself there, with that repository's config. */
 const PATCH = [
   '--patch',
@@ -69,7 +58,7 @@ export class Repository {
 
   /** `checkout` is the one that holds `folder`. It gives `null` if git finds no repository there after all. */
   static async open(run: Runner, folder: string, checkout: Checkout, signal: AbortSignal): Promise<Repository | null> {
-    const probe = new Repository(run, signal, { ...checkout, top: folder }, SETTINGS, parseRefs(''));
+    const probe = new Repository(run, signal, { ...checkout, top: folder }, [], parseRefs(''));
     const [refs, filters] = await Promise.all([
       probe.call(['for-each-ref', '--format=%(objectname) %(refname) %(HEAD)', HEADS, 'refs/remotes/origin/HEAD']),
       probe.query('config', '--null', '--name-only', '--get-regexp', String.raw`^filter\.`),
@@ -84,7 +73,7 @@ export class Repository {
       );
     }
     const noFilters = [...names].flatMap((name) => [`${name}.clean=`, `${name}.process=`, `${name}.required=false`]);
-    return new Repository(run, signal, checkout, [...SETTINGS, ...noFilters], parseRefs(probe.outputOf(refs)));
+    return new Repository(run, signal, checkout, noFilters, parseRefs(probe.outputOf(refs)));
   }
 
   tipOf = (branch: string): string | null => this.refs.commits.get(HEADS + branch) ?? null;
@@ -116,14 +105,8 @@ export class Repository {
 
   /** Where a branch was made, by its reflog, if only commits have moved it since. It outlasts a merge of the branch. */
   async startOf(branch: string): Promise<string | null> {
-    const log = await this.query(
-      'log',
-      '--walk-reflogs',
-      '--no-show-signature',
-      '--format=%H %gs',
-      HEADS + branch,
-      '--',
-    );
+    const options = ['--walk-reflogs', '--no-show-signature', '--format=%H %gs'];
+    const log = await this.query('log', ...options, HEADS + branch, '--');
     const [first, ...later] = log?.split('\n').reverse() ?? [];
     return first && later.every((entry) => /^\w+ commit/.test(entry)) ? (first.split(' ', 1)[0] ?? null) : null;
   }
@@ -159,16 +142,10 @@ export class Repository {
     return this.outputOf(listed).split('\0').filter(Boolean);
   }
 
-  private call(args: readonly string[], options: { signal?: AbortSignal; onOutput?(chunk: string): void } = {}) {
-    const settings = this.settings.flatMap((setting) => ['-c', setting]);
-    const words = ['--no-pager', '--no-optional-locks', '--literal-pathspecs', ...settings, ...args];
-    return this.run('git', words, {
-      cwd: this.checkout.top,
-      env: ENV,
-      timeoutMs: TIMEOUT_MS,
-      signal: this.signal,
-      ...options,
-    });
+  private call(args: readonly string[], options: Partial<RunOptions> = {}): Promise<RunResult> {
+    const { run, checkout, signal } = this;
+    const settings = ['core.quotePath=false', ...this.settings].flatMap((setting) => ['-c', setting]);
+    return readWithGit(run, [...settings, ...args], { cwd: checkout.top, timeoutMs: TIMEOUT_MS, signal, ...options });
   }
 
   /** What a command printed, or `null` if its answer was no. */
@@ -177,9 +154,8 @@ export class Repository {
     return result.ending === 'exited' && result.code !== 0 ? null : this.outputOf(result).trim();
   }
 
-  private outputOf({ ending, code, stdout, stderr }: RunResult): string {
-    if (code === 0) return stdout;
-    const cause = ending === 'missing' ? 'git is not installed' : stderr.trim().split('\n')[0];
-    throw new SwarmError('failed', `${this.checkout.top}: ${cause || `git did not finish (${ending})`}.`);
+  private outputOf(result: RunResult): string {
+    if (result.code === 0) return result.stdout;
+    throw new SwarmError('failed', `${this.checkout.top}: ${whyGitFailed(result)}.`);
   }
 }

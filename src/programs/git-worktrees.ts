@@ -1,4 +1,5 @@
-import type { Runner, RunResult } from './run.ts';
+import { readWithGit, whyGitFailed } from './git-files.ts';
+import type { Runner } from './run.ts';
 
 export interface Worktree {
   path: string;
@@ -15,14 +16,8 @@ export type Checkouts =
 const TIMEOUT_MS = 20_000;
 const HEADS = 'refs/heads/';
 
-function gitIn(run: Runner, cwd: string, signal?: AbortSignal) {
-  // A hook's variables would point git at another repository.
-  const env = { LC_ALL: 'C', GIT_DIR: undefined, GIT_WORK_TREE: undefined };
-  return (...args: string[]) => run('git', args, { cwd, env, signal, timeoutMs: TIMEOUT_MS });
-}
-
 export async function listCheckouts(run: Runner, cwd: string, signal?: AbortSignal): Promise<Checkouts> {
-  const git = gitIn(run, cwd, signal);
+  const git = (...args: string[]) => readWithGit(run, args, { cwd, signal, timeoutMs: TIMEOUT_MS });
   const [zeroed, refs] = await Promise.all([
     git('worktree', 'list', '--porcelain', '-z'),
     git('for-each-ref', '--format=%(refname)', HEADS),
@@ -30,7 +25,9 @@ export async function listCheckouts(run: Runner, cwd: string, signal?: AbortSign
   // Before 2.36 git has no -z, and exits with its usage.
   const listed = zeroed.code === 129 ? await git('worktree', 'list', '--porcelain') : zeroed;
   const failed = [listed, refs].find(({ code }) => code !== 0);
-  if (failed) return failureOf(failed);
+  // git has one exit code for every fatal error, so only its words tell this one apart.
+  if (failed?.stderr.includes('not a git repository (or any')) return { is: 'no-repository' };
+  if (failed) return { is: 'failed', cause: whyGitFailed(failed) };
 
   const all: Worktree[] = [];
   for (const field of listed.stdout.split(listed === zeroed ? '\0' : '\n')) {
@@ -46,13 +43,6 @@ export async function listCheckouts(run: Runner, cwd: string, signal?: AbortSign
   };
 }
 
-function failureOf({ ending, stderr }: RunResult): Checkouts {
-  if (ending === 'missing') return { is: 'failed', cause: 'git is not installed' };
-  // git has one exit code for every fatal error, so only its words tell this one apart.
-  if (stderr.includes('not a git repository (or any')) return { is: 'no-repository' };
-  return { is: 'failed', cause: stderr.trim().split('\n')[0] || `git did not finish (${ending})` };
-}
-
 /** The time of a branch's oldest reflog entry, or `null` if it has none. */
 export async function branchCreatedMs(
   run: Runner,
@@ -60,8 +50,8 @@ export async function branchCreatedMs(
   branch: string,
   signal?: AbortSignal,
 ): Promise<number | null> {
-  const git = gitIn(run, cwd, signal);
-  const { stdout } = await git('reflog', 'show', '--date=unix', '--format=%gd', HEADS + branch, '--');
+  const args = ['reflog', 'show', '--no-show-signature', '--date=unix', '--format=%gd', HEADS + branch, '--'];
+  const { stdout } = await readWithGit(run, args, { cwd, signal, timeoutMs: TIMEOUT_MS });
   const seconds = /@\{(\d+)\}\s*$/.exec(stdout)?.[1];
   return seconds === undefined ? null : Number(seconds) * 1000;
 }

@@ -50,20 +50,18 @@ export class Calls {
         channel.signal.removeEventListener('abort', cancel);
         this.calls.delete(id);
       };
-      const giveUp = (cause: string) => {
+      /** Ends the call. If its outcome has already been given, the error has no effect and only the delivery counts. */
+      const fail = (error: SwarmError, note: string, told = false) => {
         end();
-        deliver?.({ told: false, note: `the link to ${host} dropped before the notice was confirmed` });
-        const doubt = changes ? ' The action may or may not have been made; `swarmtop log` will show which.' : '';
-        reject(new SwarmError('failed', `The link to ${host} dropped: ${cause}.${doubt}`));
-      };
-      const cancel = () => (reconnectTimer ? giveUp('the wait for it was cancelled') : send({ type: 'cancel', id }));
-
-      /** Ends the call. If its outcome has already been given, the error has no effect and only `delivery` counts. */
-      const fail = (error: SwarmError, delivery: Delivery) => {
-        end();
-        deliver?.(delivery);
+        deliver?.({ told, note });
         reject(error);
       };
+      const giveUp = (cause: string) => {
+        const doubt = changes ? ' The action may or may not have been made; `swarmtop log` will show which.' : '';
+        const error = new SwarmError('failed', `The link to ${host} dropped: ${cause}.${doubt}`);
+        fail(error, `the link to ${host} dropped before the notice was confirmed`);
+      };
+      const cancel = () => (reconnectTimer ? giveUp('the wait for it was cancelled') : send({ type: 'cancel', id }));
       const finish = ({ outcome, delivering }: Extract<ServerMessage, { type: 'done' }>) => {
         // After a reconnection the host repeats its replies, and only the first counts.
         if (deliver) return;
@@ -82,15 +80,9 @@ export class Calls {
           case 'ask':
             return void channel.ask?.(message.text).then((yes) => send({ type: 'answer', id, yes }));
           case 'error':
-            return fail(new SwarmError(message.code, `${host}: ${message.message}`), {
-              told: false,
-              note: 'the notice was interrupted',
-            });
+            return fail(new SwarmError(message.code, `${host}: ${message.message}`), 'the notice was interrupted');
           case 'delivery':
-            return fail(new SwarmError('failed', `${host} sent no result.`), {
-              told: message.told,
-              note: message.note,
-            });
+            return fail(new SwarmError('failed', `${host} sent no result.`), message.note, message.told);
           case 'done':
             return finish(message);
         }

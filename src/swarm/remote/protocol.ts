@@ -13,6 +13,8 @@ export const MOST_LINE_BYTES = 2 * LIMITS.fileBytes;
 
 /** The id of a call. The host uses it as a file's name, so its characters are limited. */
 const id = z.string().regex(/^[\w-]{1,64}$/);
+const LATEST_MS = 2 ** 47;
+const time = z.number().min(0).max(LATEST_MS);
 const inputs = z.record(z.string(), z.union([z.string(), z.number(), z.boolean(), z.array(z.string())]).optional());
 
 const requestSchema = z.object({
@@ -85,10 +87,7 @@ export const replySchema = z.union([doneSchema, errorSchema, deliverySchema]);
 
 const changeSchema = z.object({
   id: z.string(),
-  at: z
-    .number()
-    .min(0)
-    .max(2 ** 47),
+  at: time,
   actor: z.string(),
   action: z.string(),
   source: z.string(),
@@ -100,14 +99,7 @@ const changeSchema = z.object({
 });
 
 export const serverMessageSchema = z.discriminatedUnion('type', [
-  z.object({
-    type: z.literal('ready'),
-    protocol: z.number(),
-    now: z
-      .number()
-      .min(0)
-      .max(2 ** 47),
-  }),
+  z.object({ type: z.literal('ready'), protocol: z.number(), now: time }),
   /** `changes` are the journal's entries that this connection has not yet been sent. */
   z.object({ type: z.literal('snapshot'), snapshot: snapshotSchema, changes: z.array(changeSchema) }),
   z.object({ type: z.literal('beat') }),

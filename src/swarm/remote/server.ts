@@ -116,12 +116,7 @@ export class Server {
     };
     try {
       const act = request.action === 'undo' ? undo : perform;
-      const { delivery, summary, json, data, text, markdown, log, diff, line, undoable, warnings } = await act(
-        this.swarm,
-        request,
-        channel,
-      );
-      const outcome = { summary, json, data, text, markdown, log, diff, line, undoable, warnings };
+      const { delivery, unsent, printed, ...outcome } = await act(this.swarm, request, channel);
       give({ type: 'done', id, outcome, delivering: delivery !== undefined }, !delivery);
       if (delivery) give({ type: 'delivery', id, ...(await delivery) }, true);
     } catch (error) {

@@ -1,6 +1,6 @@
 import { copyToClipboard } from '../terminal/clipboard.ts';
 import type { Ui } from '../ui.ts';
-import { complain, notify } from './notices.ts';
+import { notify, warn } from './notices.ts';
 
 export function copyReference(ui: Ui): Promise<void> {
   const { row, marked } = ui.store;
@@ -13,7 +13,7 @@ export function copyLine(ui: Ui): Promise<void> {
 }
 
 async function copy(ui: Ui, text: string | null | undefined, otherwise: string): Promise<void> {
-  if (!text) return complain(ui, otherwise);
+  if (!text) return warn(ui, otherwise);
   const { env } = ui.swarm.context;
   switch (await ui.work.track(copyToClipboard(text, env, ui.shell.send))) {
     case 'clipboard':
@@ -23,6 +23,6 @@ async function copy(ui: Ui, text: string | null | undefined, otherwise: string):
     case 'unconfirmed':
       return notify(ui, `Asked the terminal to copy this; it does not say whether it did: ${text}`, 'info');
     case 'nowhere':
-      return complain(ui, `Not copied: there is no clipboard here. The text is: ${text}`);
+      return warn(ui, `Not copied: there is no clipboard here. The text is: ${text}`);
   }
 }

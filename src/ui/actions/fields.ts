@@ -28,6 +28,10 @@ function fieldOf(input: Input, value: Inputs[string], offered: Choice[] | undefi
   return { input, kind: 'choice', choices, index: Math.max(0, index) };
 }
 
+/** The index of the first field that needs a value and has none, or -1. */
+export const firstUnfilled = (fields: readonly Field[]): number =>
+  fields.findIndex((field) => field.input.required && field.kind === 'text' && field.text.value.trim() === '');
+
 export function inputsOf(fields: readonly Field[], preset: Inputs): Inputs {
   return { ...preset, ...Object.fromEntries(fields.map((field) => [field.input.name, valueIn(field)])) };
 }

@@ -11,7 +11,7 @@ export function notify({ store }: Pick<Ui, 'store'>, text: string, tone: Tone = 
   if (tone !== 'bad') setTimeout(() => store.state.notice === notice && store.set({ notice: null }), SHOWN_MS).unref();
 }
 
-export const complain = (ui: Pick<Ui, 'store'>, text: string): void => notify(ui, text, 'warn');
+export const warn = (ui: Pick<Ui, 'store'>, text: string): void => notify(ui, text, 'warn');
 
 /** A refusal is a warning. Anything else that was thrown is an error. */
 export function notifyOfError(ui: Pick<Ui, 'store'>, error: unknown): void {

@@ -6,7 +6,7 @@ import type { Swarm } from '../../swarm/index.ts';
 import { answersField } from '../input/answers.ts';
 import { newPrompt, type Prompt, type ShownRequest, type Target } from '../state/mode.ts';
 import { contentKey } from '../text/requests.ts';
-import { fieldsOf } from './fields.ts';
+import { fieldsOf, firstUnfilled } from './fields.ts';
 import { fits, labelFor, offerFor, whyNotFitting } from './offers.ts';
 
 type Accepted = Exclude<Offer, { refusal: string }> & { selection: Selection };
@@ -43,30 +43,16 @@ export function promptFor(
     effect: isBatch ? `${action.help}: ${listSome(names, 20)}. ${leftOut}` : first.effect,
     fields: fieldsOf(action, first),
   };
-  const forRequests = action.settles
-    ? requestParts(
-        action,
-        accepted,
-        verb,
-        refusals.length > 0 ? `${plural(refusals.length, 'other row')} left out.` : '',
-      )
-    : {};
+  const forRequests = action.settles ? requestParts(action, accepted, verb, refusals.length) : {};
   if ('refusal' in forRequests) return forRequests;
-  return actionPrompt(
-    action,
-    targets,
-    { ...shown, ...forRequests },
-    accepted.some(({ confirm }) => confirm),
-  );
+  const offerConfirms = accepted.some(({ confirm }) => confirm);
+  return actionPrompt(action, targets, { ...shown, ...forRequests }, offerConfirms);
 }
 
 export function actionPrompt(action: Action, targets: Target[], shown: Shown, offerConfirms = false): Prompt {
-  const unfilled = shown.fields.findIndex(
-    (field) => field.input.required && field.kind === 'text' && field.text.value === '',
-  );
   return newPrompt({
     ...shown,
-    field: Math.max(0, unfilled),
+    field: Math.max(0, firstUnfilled(shown.fields)),
     stage: (action.confirm || offerConfirms) && shown.fields.length === 0 ? 'confirm' : 'fields',
     operation: { type: 'action', action, targets },
   });
@@ -77,7 +63,7 @@ function requestParts(
   action: Action,
   accepted: Accepted[],
   verb: string,
-  leftOut: string,
+  leftOut: number,
 ): Partial<Shown> | { refusal: string } {
   const byContent = new Map<string, ShownRequest>();
   for (const { selection } of accepted) {
@@ -94,7 +80,8 @@ function requestParts(
   const title = `${capitalize(verb)}: ${accepted.length > 1 ? `${accepted.length} agents` : accepted.map(({ selection }) => askerName(selection))}`;
   const input = action.settles === 'answers' ? action.inputs.find(({ required }) => required) : undefined;
   if (input && another) return { refusal: 'The marked rows ask different things, so they cannot take one answer.' };
-  return { title, requests, effect: leftOut, ...(input && { fields: [answersField(input, only.request)] }) };
+  const effect = leftOut > 0 ? `${plural(leftOut, 'other row')} left out.` : '';
+  return { title, requests, effect, ...(input && { fields: [answersField(input, only.request)] }) };
 }
 
 /** The same command can do very different things in two folders. */

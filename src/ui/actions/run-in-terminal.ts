@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { constants } from 'node:os';
 import type { Ui } from '../ui.ts';
-import { complain } from './notices.ts';
+import { warn } from './notices.ts';
 import { waitFor } from './wait.ts';
 
 export interface UserProgram {
@@ -28,7 +28,7 @@ export function runInTerminal(ui: Ui, program: UserProgram): Promise<void> {
         .on('error', reject)
         .on('exit', (code, signal) => resolve(signal ? SIGNALLED + constants.signals[signal] : (code ?? 0)));
     });
-  const report = (code: number) => code !== 0 && complain(ui, describeEnding(program, code));
+  const report = (code: number) => code !== 0 && warn(ui, describeEnding(program, code));
   return waitFor(ui, `Running ${program.command}`, () => ui.shell.lend(run), report);
 }
 

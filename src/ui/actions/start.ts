@@ -7,7 +7,7 @@ import { expectTypeAhead } from '../input/type-ahead.ts';
 import type { Ui } from '../ui.ts';
 import { tabsOf } from './evidence.ts';
 import { asksForText, fieldsOf } from './fields.ts';
-import { complain } from './notices.ts';
+import { warn } from './notices.ts';
 import { applies, fits, offerFor, otherSourcesFor, recommendedFor, whyNotFitting } from './offers.ts';
 import { actionPrompt, capitalize, promptFor } from './prompt-for.ts';
 import { runOperation } from './run.ts';
@@ -44,7 +44,7 @@ function actionForKey({ swarm }: Ui, actions: readonly Action[], selections: rea
 /** Says why the key did nothing. If it usually opens a text box, the owner may already be typing. */
 function refuse(ui: Ui, actions: readonly Action[], reason: string): void {
   if (actions.some(asksForText)) expectTypeAhead(ui);
-  complain(ui, reason);
+  warn(ui, reason);
 }
 
 function startOnAnotherSource(ui: Ui, actions: readonly Action[]): void {
@@ -62,7 +62,7 @@ function startOnAnotherSource(ui: Ui, actions: readonly Action[]): void {
   else refuse(ui, actions, reasonFor(ui, actions));
 }
 
-/** Why a key fits nothing here. Of the actions that share it, one for running agents or for a system at hand answers. */
+/** Why a key fits nothing here. The reason is that of an action for running agents, or else of one whose system is open. */
 function reasonFor({ store, swarm }: Ui, actions: readonly Action[]): string {
   const { selection, views } = store;
   const forAnyAgent = actions.find(
@@ -79,7 +79,7 @@ export function startRecommended(ui: Ui): void {
   const action = ui.store.selection && recommendedFor(ui.store.selection);
   if (action) return pressActionKey(ui, [action]);
   expectTypeAhead(ui);
-  complain(ui, 'Only an inbox item has a recommended option.');
+  warn(ui, 'Only an inbox item has a recommended option.');
 }
 
 /** Whether the action changes nothing, and so needs no prompt. */
@@ -95,13 +95,13 @@ export function startOnSelection(ui: Ui, action: Action): void {
   if (action.together && first) {
     const tasks = marked.flatMap(({ view, task }) => (task && view.source.id === first.view.source.id ? [task] : []));
     startAction(ui, action, [{ ...first, marked: tasks }]);
-  } else if (first && action.target !== 'source' && !isImmediate(action))
+  } else if (first && action.target !== 'source' && !isImmediate(action)) {
     startAction(ui, action, marked.flatMap(covered));
-  else if (selection && fits(action, selection)) startAction(ui, action, covered(selection));
+  } else if (selection && fits(action, selection)) startAction(ui, action, covered(selection));
   else refuse(ui, [action], whyNotFitting(action, selection));
 }
 
-/** Reading harms nothing, so outside the agents' pane the agent is asked for. The selected one is the default. */
+/** Starts an action that reads from an agent. Outside the agents' pane it asks which one, with the selected one first. */
 export function startOnAgent(ui: Ui, action: Action): void {
   const { selection, views, state } = ui.store;
   if (state.focus === 'agents' && selection && fits(action, selection)) return startAction(ui, action, [selection]);
@@ -116,7 +116,7 @@ export function startOnAgent(ui: Ui, action: Action): void {
       run: () => startAction(ui, action, [each]),
     }));
   if (entries.length > 0) showPalette(ui, `${capitalize(action.label)}: whose?`, entries);
-  else complain(ui, `"${action.label}" applies to no agent here`);
+  else warn(ui, `"${action.label}" applies to no agent here`);
 }
 
 export function startAction(ui: Ui, action: Action, selections: readonly Selection[]): void {

@@ -2,7 +2,7 @@ import { listSome } from '../../model/text.ts';
 import { loadJournal } from '../../swarm/index.ts';
 import { newPrompt } from '../state/mode.ts';
 import type { Ui } from '../ui.ts';
-import { complain } from './notices.ts';
+import { warn } from './notices.ts';
 import { waitFor } from './wait.ts';
 
 type Journal = Awaited<ReturnType<typeof loadJournal>>;
@@ -16,7 +16,7 @@ function offerUndo(ui: Ui, { auditTrail, changeBefore, lastChange, nameOfChange 
   const { store, swarm, actor } = ui;
   const { undoable, refusedUndo } = store.state;
   const last = lastChange(swarm, actor);
-  if (!last) return complain(ui, 'You have made no change here that could be undone.');
+  if (!last) return warn(ui, 'You have made no change here that could be undone.');
 
   const trail = auditTrail(swarm);
   const passedOver = trail.find(({ id }) => id === refusedUndo) ?? (last.final ? last : undefined);
@@ -25,7 +25,7 @@ function offerUndo(ui: Ui, { auditTrail, changeBefore, lastChange, nameOfChange 
   const preface = passedOver ? `Cannot undo ${nameOfChange(passedOver)}${cause}. ` : '';
   if (!entry) {
     store.set({ refusedUndo: null });
-    return complain(ui, `${preface}There is nothing before it.`);
+    return warn(ui, `${preface}There is nothing before it.`);
   }
   const entries = undoable.includes(entry.id) ? trail.filter(({ id }) => undoable.includes(id)).reverse() : [entry];
   const names = listSome(entries.map(nameOfChange), 5);

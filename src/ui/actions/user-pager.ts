@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { escapeControls } from '../../model/text.ts';
 import type { Ui } from '../ui.ts';
 import { currentTab, readyEvidence } from './evidence.ts';
-import { complain } from './notices.ts';
+import { warn } from './notices.ts';
 import { runInTerminal } from './run-in-terminal.ts';
 
 /** Hands the detail's diff, output or history to the user's own pager. */
@@ -13,10 +13,7 @@ export async function openInPager(ui: Ui): Promise<void> {
   const tab = shown === 'report' ? 'diff' : shown;
   const evidence = readyEvidence(ui, tab);
   if (!evidence) {
-    return complain(
-      ui,
-      `No diff, output or history has been read. ${ui.keymap.keyOf('next-tab')} goes to the next tab.`,
-    );
+    return warn(ui, `No diff, output or history has been read. ${ui.keymap.keyOf('next-tab')} goes to the next tab.`);
   }
   const { env } = ui.swarm.context;
   const variable = tab === 'diff' && env.GIT_PAGER ? 'GIT_PAGER' : 'PAGER';

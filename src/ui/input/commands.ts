@@ -3,7 +3,7 @@
 import { loadJournal } from '../../swarm/index.ts';
 import { copyLine, copyReference } from '../actions/copy.ts';
 import { openInEditor } from '../actions/editor.ts';
-import { complain, notify } from '../actions/notices.ts';
+import { notify, warn } from '../actions/notices.ts';
 import { OWNER_ACTIONS, usableActions } from '../actions/offers.ts';
 import { paletteEntries } from '../actions/palette-entries.ts';
 import { runSetup } from '../actions/setup.ts';
@@ -71,7 +71,7 @@ export const COMMANDS: readonly Command[] = [
   ),
   looking('log', [], 'Show who changed what through swarmtop', showLog),
   looking('output', ['o'], 'Show the output of the last gate, train or deploy', (ui) =>
-    ui.work.showOutput ? ui.work.showOutput() : complain(ui, 'Nothing has run yet.'),
+    ui.work.showOutput ? ui.work.showOutput() : warn(ui, 'Nothing has run yet.'),
   ),
 
   ...PANES.map((pane, index) =>
@@ -131,7 +131,7 @@ function refresh({ shell, swarm, evidence }: Ui): void {
 
 function showGraph(ui: Ui): void {
   const task = ui.store.selection?.task;
-  if (!task) return complain(ui, 'The graph needs a task to be selected.');
+  if (!task) return warn(ui, 'The graph needs a task to be selected.');
   showPage(ui, `Around ${shortId(task.id)}`, (width) =>
     graphPage(task.id, ui.swarm.view(task.source)?.tasks ?? [], width),
   );

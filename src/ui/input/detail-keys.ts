@@ -1,10 +1,10 @@
 /** The detail's own keys: its tabs, the files of a diff, and searching. */
 import { currentTab, readyEvidence, tabsOf } from '../actions/evidence.ts';
-import { complain } from '../actions/notices.ts';
+import { warn } from '../actions/notices.ts';
 import { currentDetail, type Detail } from '../pages/current-detail.ts';
 import { BROWSE, type Search } from '../state/mode.ts';
 import type { DetailTab } from '../state/state.ts';
-import { editField, insertText, type TextField, textField } from '../state/text-field.ts';
+import { editField, type TextField, textField } from '../state/text-field.ts';
 import type { Ui } from '../ui.ts';
 
 const shownDetail = (ui: Ui): Detail | null => ui.store.layout.detail && currentDetail(ui, ui.store.layout.detail);
@@ -20,7 +20,7 @@ export function showTab({ store }: Ui, tab: DetailTab, opens = false): void {
 
 export function stepTab(ui: Ui, step: 1 | -1): void {
   const tabs = tabsOf(ui);
-  if (tabs.length === 1) return complain(ui, 'This row has no diff, output or history.');
+  if (tabs.length === 1) return warn(ui, 'This row has no diff, output or history.');
   showTab(ui, tabs[(tabs.indexOf(currentTab(ui)) + step + tabs.length) % tabs.length] ?? 'report');
 }
 
@@ -28,7 +28,7 @@ export function stepFile(ui: Ui, step: 1 | -1): void {
   const detail = shownDetail(ui);
   const starts = detail?.document.files?.map(({ start }) => start);
   if (!detail || !starts)
-    return complain(ui, `Only a diff has files. ${ui.keymap.keyOf('next-tab')} goes to the next tab.`);
+    return warn(ui, `Only a diff has files. ${ui.keymap.keyOf('next-tab')} goes to the next tab.`);
   const top =
     step > 0 ? starts.find((start) => start > detail.top) : (starts.findLast((start) => start < detail.top) ?? 0);
   if (top !== undefined) ui.store.setDetail({ top });
@@ -40,7 +40,7 @@ export function nextDiff(ui: Ui): void {
   if (group.length > 0) return ui.store.setDetail({ member: state.detail.member + 1, top: null });
   const { choices = [], shown } = readyEvidence(ui, 'diff') ?? {};
   const next = choices[(choices.findIndex(({ value }) => value === shown) + 1) % choices.length];
-  if (!next || currentTab(ui) !== 'diff') return complain(ui, 'No other diff is on offer here.');
+  if (!next || currentTab(ui) !== 'diff') return warn(ui, 'No other diff is on offer here.');
   ui.store.setDetail({ pick: next.value, top: null });
 }
 
@@ -71,11 +71,7 @@ export function pressInSearch(ui: Ui, search: Search, key: string): void {
   if (edited) searchFor(ui, search, edited);
 }
 
-export function pasteInSearch(ui: Ui, search: Search, text: string): void {
-  searchFor(ui, search, insertText(search.query, text, false));
-}
-
-function searchFor(ui: Ui, search: Search, query: TextField): void {
+export function searchFor(ui: Ui, search: Search, query: TextField): void {
   const { store } = ui;
   store.set({ mode: { ...search, query }, detail: { ...store.state.detail, search: query.value } });
   const matches = shownDetail(ui)?.matches ?? [];

@@ -1,5 +1,5 @@
 import { BROWSE, type Filter } from '../state/mode.ts';
-import { editField, insertText, type TextField } from '../state/text-field.ts';
+import { editField, type TextField } from '../state/text-field.ts';
 import type { Ui } from '../ui.ts';
 import { move } from './navigate.ts';
 
@@ -11,10 +11,6 @@ export function pressInFilter(ui: Ui, { query }: Filter, key: string): void {
   if (edited) filterBy(ui, edited);
 }
 
-export function pasteInFilter(ui: Ui, { query }: Filter, text: string): void {
-  filterBy(ui, insertText(query, text, false));
-}
-
-function filterBy({ store }: Ui, query: TextField): void {
+export function filterBy({ store }: Ui, query: TextField): void {
   store.set({ mode: { type: 'filter', query }, filter: query.value.trim() });
 }

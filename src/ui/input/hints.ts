@@ -12,6 +12,7 @@ import {
 import { hasOtherDiffs } from '../pages/diff.ts';
 import type { Pager } from '../state/mode.ts';
 import type { Ui } from '../ui.ts';
+import { stepBack } from './navigate.ts';
 
 type Seen = Pick<Ui, 'store' | 'swarm' | 'keymap'>;
 
@@ -61,16 +62,18 @@ function browsingHints(ui: Seen): Hints {
   const { detail, undoable, focus, project } = store.state;
   const { selection, layout, lists } = store;
   const actions = actionHints(ui);
+  const back = stepBack(store.state);
   const tabs = tabsOf(ui);
+  const tab = currentTab(ui);
   const diff = readyEvidence(ui, 'diff');
-  const nextTab = tabs[(tabs.indexOf(currentTab(ui)) + 1) % tabs.length];
+  const nextTab = tabs[(tabs.indexOf(tab) + 1) % tabs.length];
   // In an open diff or output, the keys for reading it matter more than the third action.
-  const leading = detail.isOpen && currentTab(ui) !== 'report' ? 2 : 3;
+  const leading = detail.isOpen && tab !== 'report' ? 2 : 3;
   const hints = [
-    ...backHint(ui),
-    ...when(store.group.length > 0 && currentTab(ui) !== 'report', hintFor(ui, 'next-diff', 'next agent')),
+    ...when(back, hintFor(ui, 'back', back?.label)),
+    ...when(store.group.length > 0 && tab !== 'report', hintFor(ui, 'next-diff', 'next agent')),
     ...when(detail.search !== '', { key: 'n/N', label: 'next, previous match' }),
-    ...when(currentTab(ui) === 'diff' && diff && hasOtherDiffs(diff), hintFor(ui, 'next-diff', 'next diff')),
+    ...when(tab === 'diff' && diff && hasOtherDiffs(diff), hintFor(ui, 'next-diff', 'next diff')),
     ...actions.slice(0, leading),
     ...when(
       tabs.length > 1,
@@ -100,20 +103,6 @@ function browsingHints(ui: Seen): Hints {
       { ...hintFor(ui, 'quit'), yieldsTo: 6 },
     ],
   };
-}
-
-function backHint(ui: Seen): Hint[] {
-  const { detail, marks, filter, project, zoom } = ui.store.state;
-  const steps: [boolean, string][] = [
-    [detail.search !== '', 'end search'],
-    [detail.isOpen, 'back'],
-    [marks.size > 0, `unmark ${marks.size}`],
-    [filter !== '', 'clear filter'],
-    [project !== null, 'all projects'],
-    [zoom, 'all panes'],
-  ];
-  const label = steps.find(([applies]) => applies)?.[1];
-  return label ? [hintFor(ui, 'back', label)] : [];
 }
 
 function readingHints(ui: Seen): Hint[] {

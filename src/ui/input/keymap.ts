@@ -1,9 +1,5 @@
 import { ACTIONS } from '../actions/catalogue.ts';
-
-export interface Binding {
-  name: string;
-  keys: readonly string[];
-}
+import type { Command } from './command.ts';
 
 const KEY =
   /^(.|Space|Enter|Esc|Tab|Shift-Tab|Backspace|Delete|Up|Down|Left|Right|Home|End|PageUp|PageDown|Ctrl-[a-bd-gk-ln-y])$/u;
@@ -14,31 +10,27 @@ export class Keymap {
   readonly faults: { name: string; cause: string }[] = [];
   private readonly keys = new Map<string, readonly string[]>();
 
-  constructor(commands: readonly Binding[], chosen: Record<string, string>) {
+  constructor(commands: readonly Pick<Command, 'name' | 'keys'>[], chosen: Record<string, string>) {
     for (const { name, key } of ACTIONS) this.keys.set(name, key ? [key] : []);
     for (const { name, keys } of commands) this.keys.set(name, keys);
     const valid: [name: string, key: string][] = [];
     for (const [name, key] of Object.entries(chosen)) {
-      if (!this.keys.has(name))
-        this.faults.push({ name, cause: 'no action or command has this name; docs/keys.md lists them' });
-      else if (KEY.test(key)) valid.push([name, key]);
-      else
-        this.faults.push({
-          name,
-          cause: `"${key}" is not a key; write one character, or a name such as "Ctrl-r" or "Space"`,
-        });
+      const cause = this.faultIn(name, key);
+      if (cause) this.faults.push({ name, cause });
+      else valid.push([name, key]);
     }
     // A chosen key is taken from whatever had it by default.
-    const taken = new Set(valid.map(([, key]) => key));
-    for (const [name, keys] of this.keys)
-      this.keys.set(
-        name,
-        keys.filter((key) => !taken.has(key)),
-      );
+    const isFree = (key: string) => !valid.some(([, taken]) => taken === key);
+    for (const [name, keys] of this.keys) this.keys.set(name, keys.filter(isFree));
     for (const [name, key] of valid) this.keys.set(name, [key, ...(this.keys.get(name)?.slice(1) ?? [])]);
   }
 
-  /** The one to show; empty if it has none. */
+  private faultIn(name: string, key: string): string | null {
+    if (!this.keys.has(name)) return 'no action or command has this name; docs/keys.md lists them';
+    return KEY.test(key) ? null : `"${key}" is not a key; write one character, or a name such as "Ctrl-r" or "Space"`;
+  }
+
+  /** The key to show; empty if it has none. */
   keyOf(name: string): string {
     return this.keys.get(name)?.[0] ?? '';
   }

@@ -13,16 +13,17 @@
  * 3. A paste is only ever text, and the mouse only selects and scrolls.
  * 4. A result that comes late changes the mode only if the owner is still waiting for it (`actions/wait.ts`).
  */
-import { complain } from '../actions/notices.ts';
-import type { Mode } from '../state/mode.ts';
+import { warn } from '../actions/notices.ts';
+import { BROWSE, type Mode } from '../state/mode.ts';
+import { insertText } from '../state/text-field.ts';
 import type { InputEvent } from '../terminal/input.ts';
 import type { Ui } from '../ui.ts';
 import { pressInBrowse } from './browse.ts';
-import { pasteInSearch, pressInSearch } from './detail-keys.ts';
-import { pasteInFilter, pressInFilter } from './filter.ts';
+import { pressInSearch, searchFor } from './detail-keys.ts';
+import { filterBy, pressInFilter } from './filter.ts';
 import { useMouse } from './mouse.ts';
 import { pressInPager } from './pager.ts';
-import { pasteInPalette, pressInPalette } from './palette.ts';
+import { pressInPalette, searchPalette } from './palette.ts';
 import { pasteInPrompt, pressInPrompt } from './prompt.ts';
 import { dropKey, dropsAsTypeAhead, expectTypeAhead } from './type-ahead.ts';
 
@@ -66,7 +67,7 @@ function inputWhileBusy(ui: Ui, event: OwnerInput): void {
   if (event.type === 'mouse') return;
   if (event.type === 'paste') return dropKey(ui, 'busy', '…');
   if (event.key === 'Ctrl-c') return ui.shell.quit();
-  if (event.key === 'Esc' && ui.store.state.mode.type === 'waiting') ui.store.set({ mode: { type: 'browse' } });
+  if (event.key === 'Esc' && ui.store.state.mode.type === 'waiting') ui.store.set({ mode: BROWSE });
   if (event.key === 'Esc' || event.key === 'Enter') ui.store.set({ typeAhead: null });
   else dropKey(ui, 'busy', event.key);
 }
@@ -91,18 +92,11 @@ function press(ui: Ui, key: string): void {
 
 function paste(ui: Ui, text: string): void {
   const { mode } = ui.store.state;
-  switch (mode.type) {
-    case 'filter':
-      return pasteInFilter(ui, mode, text);
-    case 'search':
-      return pasteInSearch(ui, mode, text);
-    case 'palette':
-      return pasteInPalette(ui, mode, text);
-    case 'prompt':
-      return pasteInPrompt(ui, mode, text);
-    default:
-      // Fast typing can arrive in one burst too, and then more of it follows.
-      expectTypeAhead(ui);
-      complain(ui, 'Pasted text was ignored: no text box is open.');
-  }
+  if (mode.type === 'prompt') return pasteInPrompt(ui, mode, text);
+  if (mode.type === 'filter') return filterBy(ui, insertText(mode.query, text, false));
+  if (mode.type === 'search') return searchFor(ui, mode, insertText(mode.query, text, false));
+  if (mode.type === 'palette') return searchPalette(ui, mode, insertText(mode.query, text, false));
+  // Fast typing can arrive in one burst too, and then more of it follows.
+  expectTypeAhead(ui);
+  warn(ui, 'Pasted text was ignored: no text box is open.');
 }

@@ -4,7 +4,7 @@ import { promptText } from '../pages/prompt-text.ts';
 import { clamp } from '../state/geometry.ts';
 import type { Pager } from '../state/mode.ts';
 import { remember } from '../state/remember.ts';
-import { COLUMNS, type ColumnId, PANES, type PaneId } from '../state/state.ts';
+import { COLUMNS, type ColumnId, PANES, type PaneId, type State } from '../state/state.ts';
 import type { Store } from '../state/store.ts';
 import { type Viewport, viewportOf } from '../text/document.ts';
 import type { Ui } from '../ui.ts';
@@ -104,12 +104,20 @@ export function nextProject({ store }: Ui): void {
   store.set({ project: project === null ? first : next, firstProject: first, marks: new Set(), replacedAt: null });
 }
 
-/** Takes one step back: from a search, the detail, the marks, the filter, the project or the zoom. */
-export function goBack({ store }: Ui): void {
-  const { detail, marks, filter, project } = store.state;
-  if (detail.search !== '') store.setDetail({ search: '' });
-  else if (detail.isOpen) store.setDetail({ isOpen: false });
-  else if (marks.size > 0) store.set({ marks: new Set() });
-  else if (filter !== '') store.set({ filter: '' });
-  else store.set(project === null ? { zoom: false } : { project: null });
+/** The one step back that Esc would take now, with its words for the footer. */
+export function stepBack({
+  detail,
+  marks,
+  filter,
+  project,
+  zoom,
+}: State): { label: string; patch: Partial<State> } | null {
+  if (detail.search !== '') return { label: 'end search', patch: { detail: { ...detail, search: '' } } };
+  if (detail.isOpen) return { label: 'back', patch: { detail: { ...detail, isOpen: false } } };
+  if (marks.size > 0) return { label: `unmark ${marks.size}`, patch: { marks: new Set() } };
+  if (filter !== '') return { label: 'clear filter', patch: { filter: '' } };
+  if (project !== null) return { label: 'all projects', patch: { project: null } };
+  return zoom ? { label: 'all panes', patch: { zoom: false } } : null;
 }
+
+export const goBack = ({ store }: Ui): void => store.set(stepBack(store.state)?.patch ?? {});

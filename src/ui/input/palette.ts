@@ -1,7 +1,7 @@
 import fuzzysort from 'fuzzysort';
-import { complain, reportFailure } from '../actions/notices.ts';
+import { reportFailure, warn } from '../actions/notices.ts';
 import { BROWSE, type Palette, type PaletteEntry } from '../state/mode.ts';
-import { editField, insertText, type TextField, textField } from '../state/text-field.ts';
+import { editField, type TextField, textField } from '../state/text-field.ts';
 import type { Ui } from '../ui.ts';
 import { expectTypeAhead } from './type-ahead.ts';
 
@@ -20,22 +20,18 @@ export function pressInPalette(ui: Ui, palette: Palette, key: string): void {
   if (key === 'Esc' || key === 'Ctrl-c') return ui.store.set({ mode: BROWSE });
   if (key === 'Enter') return choose(ui, matches[index]);
   const query = editField(palette.query, key);
-  if (query) search(ui, palette, query);
-}
-
-export function pasteInPalette(ui: Ui, palette: Palette, text: string): void {
-  search(ui, palette, insertText(palette.query, text, false));
+  if (query) searchPalette(ui, palette, query);
 }
 
 function choose(ui: Ui, entry: PaletteEntry | undefined): void {
   ui.store.set({ mode: BROWSE });
   if (entry && !entry.refusal) return void reportFailure(ui, entry.run);
   expectTypeAhead(ui);
-  complain(ui, entry?.refusal ?? 'No action has that name.');
+  warn(ui, entry?.refusal ?? 'No action has that name.');
 }
 
 /** A name that is spelt out wins. Otherwise a match in the name beats one in the help, and what applies comes first. */
-function search({ store }: Ui, palette: Palette, query: TextField): void {
+export function searchPalette({ store }: Ui, palette: Palette, query: TextField): void {
   const typed = query.value.trim();
   const found = fuzzysort.go(query.value, palette.entries, {
     keys: ['name', 'help'],

@@ -1,5 +1,5 @@
 /** The keys of a prompt. Accepting one is the only way in which the dashboard writes anything. */
-import { inputsOf } from '../actions/fields.ts';
+import { firstUnfilled, inputsOf } from '../actions/fields.ts';
 import { offerFor, operationTakesY } from '../actions/offers.ts';
 import { runOperation } from '../actions/run.ts';
 import { promptText } from '../pages/prompt-text.ts';
@@ -116,9 +116,7 @@ function mayAccept(ui: Ui, prompt: Prompt, key: string): boolean {
 /** Enter takes the defaults. It stops only at a field that has none and needs one. */
 function submitFields(ui: Ui, prompt: Prompt): void {
   const { fields, operation } = prompt;
-  const unfilled = fields.findIndex(
-    (field) => field.input.required && field.kind === 'text' && field.text.value.trim() === '',
-  );
+  const unfilled = firstUnfilled(fields);
   if (unfilled !== -1) {
     const error = unfilled === prompt.field ? `This is needed: ${fields[unfilled]?.input.help}.` : null;
     return update(ui, prompt, { field: unfilled, error });

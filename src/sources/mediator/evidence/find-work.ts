@@ -5,7 +5,7 @@ import { realPath } from '../../../files/real-path.ts';
 import { tryStat } from '../../../files/try-stat.ts';
 import { listCheckouts } from '../../../programs/git-worktrees.ts';
 import type { Runner } from '../../../programs/run.ts';
-import type { FilePair, FoundWork, WorkSearch } from '../../shared/work.ts';
+import type { FilePair, FoundWork, Work, WorkSearch } from '../../shared/work.ts';
 import { entriesOf } from '../abort/leftovers.ts';
 import { holdsName, ownerOfFolder, readRunRecords } from '../abort/run-records.ts';
 import { copiesIn } from '../abort/snapshots.ts';
@@ -82,20 +82,15 @@ function snapshotPairs(project: string, folders: readonly string[], outputs: rea
 }
 
 function snapshots({ project, snapshots: parent }: Layout, names: string[], outputs: readonly string[]): Workspace {
+  const folders = names.map((name) => join(parent, name));
   return {
     kind: 'snapshot',
     name: names[0] ?? 'outputs',
     aliases: [],
     description: names.length > 0 ? `the project since the snapshot ${names.join(', ')}` : "the task's outputs",
-    get work() {
-      return {
-        is: 'files',
-        pairs: snapshotPairs(
-          project,
-          names.map((name) => join(parent, name)),
-          outputs,
-        ),
-      } as const;
+    // It is worked out only for the snapshot that is shown, because that reads all of the snapshot's folders.
+    get work(): Work {
+      return { is: 'files', pairs: snapshotPairs(project, folders, outputs) };
     },
     notes: names.length > 0 ? [] : ['The task has no snapshot, so its outputs show as new files.'],
   };
@@ -105,7 +100,7 @@ const isMentioned = (text: string, { name, aliases }: Workspace) =>
   [name, ...aliases].some((each) => holdsName(text, each));
 
 /** The task that a workspace is named after. The longest id wins, so that `02-api` does not take `02-api-docs`. */
-function namesake({ kind, name }: Workspace, ids: readonly string[]): string | undefined {
+function taskInName({ kind, name }: Workspace, ids: readonly string[]): string | undefined {
   if (kind === 'git') return ids.find((id) => name === `agent/${id}`);
   return ids.filter((id) => `-${name}-`.includes(`-${id}-`)).sort((a, b) => b.length - a.length)[0];
 }
@@ -130,7 +125,7 @@ export async function findTaskWork(team: Team, id: string, run: Runner, signal: 
         ? records.filter((line) => isMentioned(line, workspace))
         : [];
     const named = lines.map((line) => ids.filter((each) => holdsName(line, each)));
-    const byName = namesake(workspace, ids);
+    const byName = taskInName(workspace, ids);
     const owners = new Set(byName ? [byName] : named.filter(({ length }) => length === 1).flat());
     const mayBeOurs = named.flat().includes(id) || workspace.kind !== 'git' || AGENT_BRANCH.test(workspace.name);
     return { workspace, owners, mayBeOurs, lastLine: records.lastIndexOf(lines.at(-1) ?? '\n') };

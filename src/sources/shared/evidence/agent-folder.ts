@@ -2,17 +2,14 @@ import { tryStat } from '../../../files/try-stat.ts';
 import type { Selection } from '../../../model/action.ts';
 import type { FoundWork, WorkSearch } from '../work.ts';
 
-/** The changes in an agent's folder. They are certainly the agent's to answer for, but may be for any of its tasks. */
+const noWork = (whyNone: string): WorkSearch => ({ certain: [], likely: [], whyNone });
+
+/** The changes in an agent's folder. They are certainly that agent's, but only likely to belong to any one of its tasks. */
 export function searchAgentFolder({ view, subject, item, task, agent }: Selection): WorkSearch {
   const whyNone = agent ? `No folder is known for ${agent.name}.` : 'No agent is known to have worked on it.';
-  if (!agent?.folder) return { certain: [], likely: [], whyNone };
+  if (!agent?.folder) return noWork(whyNone);
   const { folder, program } = agent;
-  if (!tryStat(folder))
-    return {
-      certain: [],
-      likely: [],
-      whyNone: `${agent.name}'s folder ${folder} does not exist, or has been deleted.`,
-    };
+  if (!tryStat(folder)) return noWork(`${agent.name}'s folder ${folder} does not exist, or has been deleted.`);
   const sharing = view.agents.filter(
     (other) => other.ref !== agent.ref && other.folder === folder && other.state !== 'gone',
   );
