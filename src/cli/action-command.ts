@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { Action, Input, Inputs } from '../model/action.ts';
-import { declare } from './declare.ts';
+import { declareCommand } from './declare.ts';
 import type { Flags } from './session.ts';
 
 export function toNumber(text: string): number {
@@ -25,7 +25,7 @@ function addRefArgument(command: Command, { target, targetOptional, takesSeveral
 
 /** The command line of an action, from its declaration. */
 export function addActionCommand(program: Command, action: Action): void {
-  const command = declare(program, action.command, action.help, action.example);
+  const command = declareCommand(program, action.command, action.help, action.example);
   const takesRef = action.target !== 'source' && action.target !== 'folder';
   if (takesRef) addRefArgument(command, action);
 

@@ -2,12 +2,12 @@
 import { Argument, type Command } from 'commander';
 import { SwarmError } from '../model/errors.ts';
 import { loadLinkServer } from '../swarm/index.ts';
-import { declare } from './declare.ts';
+import { declareCommand } from './declare.ts';
 import type { Flags } from './session.ts';
 
 export function addBuiltIns(program: Command): void {
   const flags = () => program.opts<Flags>();
-  const add = (words: string, help: string, example: string) => declare(program, words, help, example);
+  const add = (words: string, help: string, example: string) => declareCommand(program, words, help, example);
   const listing = () => import('./listings.ts');
   const dashboard = () => import('./dashboard.ts');
 

@@ -10,7 +10,7 @@ import type { Action } from '../model/action.ts';
 import { resolveRef } from '../model/references.ts';
 import type { Snapshot } from '../model/snapshot.ts';
 import { TASK_STATUSES } from '../model/vocabulary.ts';
-import { loadActions, onlyFrom, xdgFolder } from '../swarm/index.ts';
+import { loadActions, narrowToSource, xdgFolder } from '../swarm/index.ts';
 import type { Flags } from './session.ts';
 
 const { ACTIONS } = await loadActions();
@@ -118,11 +118,11 @@ async function themeNames(): Promise<string[]> {
 /** The snapshots of the sources that have the action. Once a task is named, only that task's source is left. */
 function narrowed(snapshot: Snapshot, action?: Action, ref?: string): Snapshot[] {
   const fitting = snapshot.sources.filter(({ kind }) => action?.kinds.includes(kind) ?? true);
-  const parts = fitting.map(({ id }) => onlyFrom(snapshot, id));
+  const parts = fitting.map(({ id }) => narrowToSource(snapshot, id));
   if (action?.target !== 'task' || ref === undefined) return parts;
   try {
     const tasks = parts.flatMap((part) => part.tasks);
-    return [onlyFrom(snapshot, resolveRef(tasks, ref, 'task').source)];
+    return [narrowToSource(snapshot, resolveRef(tasks, ref, 'task').source)];
   } catch {
     return parts;
   }

@@ -26,7 +26,7 @@ const FOLDER_STAYS = 'Its empty folder stays for the sessions that are running; 
 export async function connectClaude(flags: Flags, remove: boolean): Promise<void> {
   if (flags.host) throw new SwarmError('usage', '"connect" changes files on this machine. Run it there, with ssh.');
   const context = createContext(process.env, process.cwd(), DEFAULT_SETTINGS);
-  const { planPlugin, askFirst } = await loadPlugin();
+  const { planPlugin, requireConfirmation } = await loadPlugin();
   const { folder, changes, keepsFolder, apply } = await planPlugin(context, remove);
   const words = remove ? WORDS.remove : WORDS.install;
   const report = (summary: string, details: string[]) => {
@@ -40,7 +40,7 @@ export async function connectClaude(flags: Flags, remove: boolean): Promise<void
   if (flags.readOnly) throw new SwarmError('refused', 'swarmtop was started with --read-only. Nothing was written.');
   const question = [words.intent, ...changes.map(lineOf)].join('\n');
   await withChannel(async (channel) => {
-    await askFirst({ confirmed: flags.yes ? 'flag' : undefined }, question, channel);
+    await requireConfirmation({ confirmed: flags.yes ? 'flag' : undefined }, question, channel);
     apply();
     return { summary: words.done };
   });

@@ -1,10 +1,15 @@
 /** Declares the commands of the optional Claude Code plugin. Each loads its code only when it runs. */
 import { Argument, type Command } from 'commander';
-import { declare } from './declare.ts';
+import { declareCommand } from './declare.ts';
 import type { Flags } from './session.ts';
 
 export function addConnectCommands(program: Command): void {
-  declare(program, 'connect', 'Install the optional plugin for Claude Code, or remove it', 'connect claude --dry-run')
+  declareCommand(
+    program,
+    'connect',
+    'Install the optional plugin for Claude Code, or remove it',
+    'connect claude --dry-run',
+  )
     .addArgument(new Argument('<program>', 'the agent program').choices(['claude']))
     .option('--remove', 'remove the plugin again')
     .action(async (_program: string, { remove = false }: { remove?: boolean }) =>

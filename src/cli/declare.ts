@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 
 /** Adds a command, such as `status` or `task list`, to the program, with its help and its example. */
-export function declare(program: Command, words: string, help: string, example: string): Command {
+export function declareCommand(program: Command, words: string, help: string, example: string): Command {
   const [first = '', second] = words.split(' ');
   const group = second === undefined ? program : program.commands.find((command) => command.name() === first);
   if (!group) throw new Error(`no command group "${first}"`);

@@ -2,7 +2,7 @@ import { type Command, Option } from 'commander';
 import type { Action } from '../model/action.ts';
 import { SYSTEMS } from '../swarm/index.ts';
 import { optionFor } from './action-command.ts';
-import { declare } from './declare.ts';
+import { declareCommand } from './declare.ts';
 import type { InitOptions } from './init.ts';
 import type { Flags } from './session.ts';
 
@@ -10,7 +10,7 @@ import type { Flags } from './session.ts';
 export function addInitCommand(program: Command, actions: readonly Action[]): void {
   const kinds = SYSTEMS.flatMap(({ kind, loadSetup }) => (loadSetup ? kind : []));
   const help = 'Set a project up, showing each change first; safe to repeat';
-  const command = declare(program, 'init', help, `init ${kinds[0]} --agents backend frontend`)
+  const command = declareCommand(program, 'init', help, `init ${kinds[0]} --agents backend frontend`)
     .argument('[part...]', `${kinds.join(', ')}, skill, plugin or tmux; with none, it asks at a terminal`)
     .option('--agents <name...>', 'the agents that work in it')
     .option('--no-skill', 'do not install the skill')

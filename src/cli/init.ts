@@ -7,7 +7,7 @@ import { tryStat } from '../files/try-stat.ts';
 import { EXIT_CODES, SwarmError } from '../model/errors.ts';
 import { describeProblem } from '../model/records.ts';
 import { escapeControls, expandHome, plural } from '../model/text.ts';
-import { type Consent, createContext, loadInit, type Prompt, type StepReport } from '../swarm/index.ts';
+import { createContext, loadInit, type Prompt, type SetupConsent, type StepReport } from '../swarm/index.ts';
 import { print, printError, printJson } from './print.ts';
 import { actorOf, type Flags, hasTerminal } from './session.ts';
 import { SKILL } from './skill-text.ts';
@@ -72,12 +72,12 @@ function promptUntil(signal: AbortSignal): Prompt {
   };
 }
 
-function consentOf({ json, dryRun = false, yes = false }: Flags, named: string[], prompt?: Prompt): Consent {
-  const show: Consent['show'] = ({ name }, { diff }, outside) => {
+function consentOf({ json, dryRun = false, yes = false }: Flags, named: string[], prompt?: Prompt): SetupConsent {
+  const show: SetupConsent['show'] = ({ name }, { diff }, outside) => {
     const where = outside.length > 0 ? ' (outside this project)' : '';
     if (!json) print(`\nAdd ${name}${where}:\n${abridged(diff)}`);
   };
-  const confirm: Consent['confirm'] =
+  const confirm: SetupConsent['confirm'] =
     prompt &&
     (async ({ diff }) => {
       for (;;) {

@@ -2,7 +2,7 @@
 
 import { SwarmError } from '../model/errors.ts';
 import { graphOf } from '../model/graph.ts';
-import { blockedBy, countNeeds } from '../model/inbox.ts';
+import { blockedBy, countWaitingForOwner } from '../model/inbox.ts';
 import { describeProblem } from '../model/records.ts';
 import type { Agent, InboxItem, Task } from '../model/snapshot.ts';
 import { listSome, plural } from '../model/text.ts';
@@ -10,7 +10,7 @@ import { ago, shortAge } from '../model/time.ts';
 import { statusWord, TASK_STATUSES } from '../model/vocabulary.ts';
 import {
   findSubject,
-  onlyFrom,
+  narrowToSource,
   ownViews,
   publishItem,
   publishItems,
@@ -22,7 +22,7 @@ import { print, printError, printJson } from './print.ts';
 import { describeProgress } from './progress.ts';
 import { type Flags, readSwarm } from './session.ts';
 import { rememberShown } from './shown-requests.ts';
-import { table } from './table.ts';
+import { formatTable } from './table.ts';
 
 const NOTHING_FOUND =
   'No swarm was found, and no running agent. Run it in a project, name a folder with --dir, or try `swarmtop demo`.';
@@ -31,11 +31,11 @@ export async function showStatus(flags: Flags): Promise<void> {
   const swarm = await readSwarm(flags, { followsAgents: true });
   // It refuses a source that does not exist.
   viewsNamed(swarm, flags.source ?? null);
-  rememberShown(swarm, onlyFrom(swarm.snapshot, flags.source).inbox);
-  if (flags.json) return printJson(onlyFrom(publishSnapshot(swarm), flags.source));
-  const { sources, agents, tasks, messages, queues, inbox, problems } = onlyFrom(swarm.snapshot, flags.source);
+  rememberShown(swarm, narrowToSource(swarm.snapshot, flags.source).inbox);
+  if (flags.json) return printJson(narrowToSource(publishSnapshot(swarm), flags.source));
+  const { sources, agents, tasks, messages, queues, inbox, problems } = narrowToSource(swarm.snapshot, flags.source);
   const now = swarm.context.now();
-  const needs = countNeeds(inbox);
+  const needs = countWaitingForOwner(inbox);
   const progress = `${tasks.filter(({ status }) => status === 'active').length} active, ${describeProgress(tasks)}`;
   print(sources.length === 0 ? NOTHING_FOUND : `${needs} ${needs === 1 ? 'needs' : 'need'} you, ${progress}`);
   const sections = {
@@ -53,7 +53,7 @@ export async function showStatus(flags: Flags): Promise<void> {
     Problems: problems.map((problem) => [problem.severity, describeProblem(problem)]),
   };
   for (const [title, rows] of Object.entries(sections)) {
-    if (rows.length > 0) print(`\n${title}\n${table(rows, '  ')}`);
+    if (rows.length > 0) print(`\n${title}\n${formatTable(rows, '  ')}`);
     if (rows === sections.Inbox && inbox.length > 20) print(`  and ${inbox.length - 20} more: swarmtop inbox list`);
   }
 }
@@ -165,13 +165,13 @@ const inboxRow = (item: InboxItem, now: number) => [
 
 function printList(swarm: Swarm, heads: string[], rows: string[][], none: string): void {
   if (swarm.views.length === 0) print(NOTHING_FOUND);
-  else print(rows.length > 0 ? table([heads, ...rows]) : none);
+  else print(rows.length > 0 ? formatTable([heads, ...rows]) : none);
 }
 
 function printReport({ ref, title, body }: Task | InboxItem, rows: [string, string | null][]): void {
-  print(table([[ref, title]]));
+  print(formatTable([[ref, title]]));
   const filled = rows.flatMap(([label, value]) => (value ? [[label, value]] : []));
-  print(table(filled, '  '));
+  print(formatTable(filled, '  '));
   if (body.trim()) print(`\n${body.trim()}`);
 }
 

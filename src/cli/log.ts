@@ -3,7 +3,7 @@ import { localTime, toIso } from '../model/time.ts';
 import { journalKey, loadJournal, viewsNamed } from '../swarm/index.ts';
 import { print, printJson } from './print.ts';
 import { type Flags, readJournals } from './session.ts';
-import { table } from './table.ts';
+import { formatTable } from './table.ts';
 
 export async function showLog(flags: Flags, limit: string): Promise<void> {
   if (!/^[1-9]\d*$/.test(limit)) throw new SwarmError('usage', '--limit must be a whole number above 0.');
@@ -25,5 +25,5 @@ export async function showLog(flags: Flags, limit: string): Promise<void> {
     source,
     summary,
   ]);
-  print(rows.length > 0 ? table(rows) : 'No change has been made here through swarmtop.');
+  print(rows.length > 0 ? formatTable(rows) : 'No change has been made here through swarmtop.');
 }

@@ -1,5 +1,5 @@
 import { createInterface } from 'node:readline/promises';
-import type { Action, Channel, Delivery, Inputs, Outcome, Request } from '../model/action.ts';
+import type { Action, ActionChannel, ActionRequest, Delivery, Inputs, Outcome } from '../model/action.ts';
 import { SwarmError } from '../model/errors.ts';
 import { describeProblem } from '../model/records.ts';
 import { escapeControls } from '../model/text.ts';
@@ -18,7 +18,7 @@ import {
 import { asOneOutcome } from './batch-outcome.ts';
 import { print, printError, printJson } from './print.ts';
 import { actorOf, type Flags, hasTerminal, openSwarm, readJournals } from './session.ts';
-import { requestMeant } from './shown-requests.ts';
+import { requestIdShownFor } from './shown-requests.ts';
 import { abortOnSignal, writeOrFail } from './waiting-output.ts';
 
 const { select } = await loadActions();
@@ -45,7 +45,7 @@ export async function runAction(action: Action, targets: string[], inputs: Input
     await swarm.connect(false, action.kinds.filter(fetch));
   }
   if (action.who === 'person' && target !== null) {
-    inputs.request ??= requestMeant(swarm, target, select(swarm, action, request).item);
+    inputs.request ??= requestIdShownFor(swarm, target, select(swarm, action, request).item);
   }
   if (targets.length > 1) {
     return report(
@@ -71,7 +71,7 @@ function mayBeMeant(kind: SourceKind, action: Action, target: string | null, sou
   return id === undefined || action.kinds.length === 1 || (idPattern?.test(id) ?? false);
 }
 
-function isHere(swarm: Swarm, action: Action, request: Request): boolean {
+function isHere(swarm: Swarm, action: Action, request: ActionRequest): boolean {
   try {
     return action.target === 'folder' || Boolean(select(swarm, action, request));
   } catch {
@@ -100,7 +100,7 @@ const commonRequest = (flags: Flags) => ({
   confirmed: flags.yes ? ('flag' as const) : undefined,
 });
 
-export async function withChannel(work: (channel: Channel) => Promise<Outcome>): Promise<Outcome> {
+export async function withChannel(work: (channel: ActionChannel) => Promise<Outcome>): Promise<Outcome> {
   const { signal, stop } = abortOnSignal();
   try {
     return await work({

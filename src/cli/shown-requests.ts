@@ -28,7 +28,7 @@ export function rememberShown(swarm: Swarm, items: readonly InboxItem[]): void {
 }
 
 /** The id of the request that the owner means by `ref`. A `ref` that holds the id means exactly that request. */
-export function requestMeant(swarm: Swarm, ref: string, item: InboxItem | undefined): string | undefined {
+export function requestIdShownFor(swarm: Swarm, ref: string, item: InboxItem | undefined): string | undefined {
   const id = item?.request?.id;
   if (!item || !id || ref.endsWith(id)) return id;
   return storeOf(swarm).read(nameOf(swarm, item))?.id ?? id;

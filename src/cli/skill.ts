@@ -1,6 +1,6 @@
 import { join, resolve } from 'node:path';
 import { readBytes } from '../files/read-bytes.ts';
-import { stage } from '../files/write-file.ts';
+import { stageFile } from '../files/write-file.ts';
 import { causeOf, SwarmError } from '../model/errors.ts';
 import { LIMITS } from '../model/limits.ts';
 import { print, printJson } from './print.ts';
@@ -22,7 +22,7 @@ function install({ dryRun, readOnly, yes }: Flags, path: string): { summary: str
     if (present !== undefined && !yes) {
       throw new SwarmError('usage', `${path} has other text, perhaps your own. Add --yes to replace it.`);
     }
-    stage(path, Buffer.from(SKILL)).publish();
+    stageFile(path, Buffer.from(SKILL)).publish();
     return { summary: `Wrote ${path}`, path };
   } catch (error) {
     throw error instanceof SwarmError ? error : new SwarmError('failed', `${path}: ${causeOf(error)}.`);

@@ -1,9 +1,9 @@
 import { writeSync } from 'node:fs';
-import { countNeeds, headline, isNew } from '../model/inbox.ts';
+import { countWaitingForOwner, isNew, leadingItem } from '../model/inbox.ts';
 import type { Snapshot } from '../model/snapshot.ts';
 import { oneLine, plural, shorten } from '../model/text.ts';
 import { ago, MINUTE, toIso } from '../model/time.ts';
-import { type HostCount, loadHostCounts, onlyFrom } from '../swarm/index.ts';
+import { type HostCount, loadHostCounts, narrowToSource } from '../swarm/index.ts';
 import { describeProgress } from './progress.ts';
 import { type Flags, openSwarm } from './session.ts';
 
@@ -34,8 +34,8 @@ export function statusLine(
 ): string {
   const errors = problems.filter(({ severity }) => severity === 'error').length;
   if (sources.length + errors + hosts.length === 0) return '';
-  const needs = countNeeds(inbox);
-  const top = headline(inbox, now);
+  const needs = countWaitingForOwner(inbox);
+  const top = leadingItem(inbox, now);
   const mark = top && isNew(top, now) ? ' (new)' : '';
   const news = top && needs > 0 && `${shorten(top.kind, 12)} ${shorten(oneLine(top.title), TITLE_POINTS)}${mark}`;
   const parts = [
@@ -57,5 +57,5 @@ export async function showStatusLine(flags: Flags): Promise<void> {
   const leavesHostsOut = settings.hosts.length > 0 && !hosts && !flags.dir?.length && !flags.source;
   const counts = leavesHostsOut ? (await loadHostCounts()).hostCounts(swarm.context) : [];
   // Making `process.stdout` would take a tenth of this command's time.
-  writeSync(1, `${statusLine(onlyFrom(swarm.snapshot, flags.source), now(), counts)}\n`);
+  writeSync(1, `${statusLine(narrowToSource(swarm.snapshot, flags.source), now(), counts)}\n`);
 }

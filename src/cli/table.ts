@@ -5,7 +5,7 @@ import { widthOf } from '../model/width.ts';
 const TIDY = /^(?! )(?!.* {2})[ -~]*(?<! )$/;
 
 /** Lays rows out in aligned columns. The last column is not padded, so put long text there. */
-export function table(rows: readonly (readonly string[])[], indent = ''): string {
+export function formatTable(rows: readonly (readonly string[])[], indent = ''): string {
   const cells = rows.map((row) => row.map((cell) => (TIDY.test(cell) ? cell : oneLine(cell))));
   const widths: number[] = [];
   for (const row of cells) {

@@ -1,5 +1,5 @@
 import { printableJson } from '../model/text.ts';
-import { loadSubscription, onlyFrom, publishSnapshot, viewsNamed } from '../swarm/index.ts';
+import { loadSubscription, narrowToSource, publishSnapshot, viewsNamed } from '../swarm/index.ts';
 import { type Flags, openSwarm } from './session.ts';
 
 /** A reader that falls behind gets the latest snapshot, never a queue of old ones. */
@@ -11,7 +11,7 @@ export async function watch(flags: Flags): Promise<void> {
   let last = '';
   const emit = () => {
     if (process.stdout.writableNeedDrain) return;
-    const line = printableJson(onlyFrom(publishSnapshot(swarm), flags.source));
+    const line = printableJson(narrowToSource(publishSnapshot(swarm), flags.source));
     if (line !== last) process.stdout.write(`${line}\n`);
     last = line;
   };

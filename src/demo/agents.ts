@@ -29,7 +29,7 @@ const TROUBLES: Record<string, { agent: string; reason: string; error: string }>
   },
 };
 
-export function scheduler(runAs: RunAs): Script {
+export function schedulerScript(runAs: RunAs): Script {
   const worked = stopwatch();
   const waiting = new Set<string>();
   const answered = new Set<string>();
@@ -62,7 +62,7 @@ export function scheduler(runAs: RunAs): Script {
   };
 }
 
-export function pondWorkers(runAs: RunAs): Script {
+export function pondWorkersScript(runAs: RunAs): Script {
   const worked = stopwatch();
   return ({ tasks }, beat) => {
     const own = tasks.filter(({ source }) => source === 'pond');
@@ -78,7 +78,7 @@ export function pondWorkers(runAs: RunAs): Script {
 
 const QUESTIONS = ['Do refunds over $100 need your approval?', '优惠券可以和满减同时使用吗？'];
 
-export function roles(runAs: RunAs): Script {
+export function boardRolesScript(runAs: RunAs): Script {
   const questions = [...QUESTIONS];
   let nextAt = 0;
   const post = (from: string, to: string, type: string, summary: string, ...more: string[]) =>
@@ -107,7 +107,7 @@ const REMARKS = [
 ];
 
 /** They take turns once the owner has cleared nova's stale lock. */
-export function chatMembers(runAs: RunAs): Script {
+export function chatMembersScript(runAs: RunAs): Script {
   let said = 0;
   return ({ queues: [queue] }, beat) =>
     queue?.turn && queue.locks.length === 0 && beat % 3 === 0

@@ -6,10 +6,10 @@ import { SwarmError } from '../model/errors.ts';
 import type { Settings } from '../model/settings.ts';
 import type { Snapshot } from '../model/snapshot.ts';
 import { createRunner, type RunOptions } from '../programs/run.ts';
-import { chatMembers, pondWorkers, type RunAs, roles, scheduler } from './agents.ts';
+import { boardRolesScript, chatMembersScript, pondWorkersScript, type RunAs, schedulerScript } from './agents.ts';
 import { seedRepositories } from './repositories.ts';
 import { startRunningAgents } from './running-agents.ts';
-import { seed } from './seed.ts';
+import { seedDemoFiles } from './seed.ts';
 
 export interface Demo {
   folder: string;
@@ -35,7 +35,7 @@ export function startDemo(keep?: string): Demo {
     rmSync(scratch, { recursive: true, force: true, maxRetries: 5 });
   });
   const folder = keep === undefined ? join(scratch, 'shop') : realpathSync(keep);
-  const { openclaw, config } = seed(folder, scratch, Date.now());
+  const { openclaw, config } = seedDemoFiles(folder, scratch, Date.now());
   seedRepositories(folder);
   const env = {
     XDG_STATE_HOME: join(scratch, 'state'),
@@ -81,7 +81,7 @@ function kill(pid: number): void {
 }
 
 async function play(runAs: RunAs): Promise<never> {
-  const agents = [scheduler(runAs), pondWorkers(runAs), roles(runAs), chatMembers(runAs)];
+  const agents = [schedulerScript(runAs), pondWorkersScript(runAs), boardRolesScript(runAs), chatMembersScript(runAs)];
   for (let beat = 0; ; beat++) {
     const snapshot = (await runAs('demo', 'status')) as Snapshot | null;
     if (snapshot) for (const act of agents) await act(snapshot, beat);

@@ -7,7 +7,7 @@ import { localTime, MINUTE } from '../model/time.ts';
 type Write = (path: string, text: string, minutesOld?: number) => void;
 type Clock = (minutesAgo: number, pattern?: string) => string;
 
-export function seed(folder: string, scratch: string, now: number): { openclaw: string; config: string } {
+export function seedDemoFiles(folder: string, scratch: string, now: number): { openclaw: string; config: string } {
   const write: Write = (name, text, minutesOld = 0) => {
     const path = join(folder, name);
     const then = new Date(now - minutesOld * MINUTE);

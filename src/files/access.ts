@@ -7,19 +7,19 @@ import { dirname } from 'node:path';
 import { errnoOf } from '../model/errors.ts';
 import { tryStat } from './try-stat.ts';
 
-export type Access = Pick<Stats, 'mode' | 'uid' | 'gid'>;
+export type FileAccess = Pick<Stats, 'mode' | 'uid' | 'gid'>;
 
 const STICKY = 0o1000;
 const MODE_BITS = { file: 0o666, folder: 0o2777 };
 
 /** Undefined in a sticky folder such as /tmp: anyone may write there, but not to the files of others. */
-export function inheritedAccess(path: string, type: keyof typeof MODE_BITS): Access | undefined {
+export function inheritedAccess(path: string, type: keyof typeof MODE_BITS): FileAccess | undefined {
   const parent = tryStat(dirname(path));
   if (!parent || parent.mode & STICKY) return undefined;
   return { uid: parent.uid, gid: parent.gid, mode: parent.mode & MODE_BITS[type] };
 }
 
-export function setAccess(fd: number, access: Access | undefined): void {
+export function setAccess(fd: number, access: FileAccess | undefined): void {
   if (!access) return;
   setOwner(fd, access);
   try {
@@ -31,7 +31,7 @@ export function setAccess(fd: number, access: Access | undefined): void {
 }
 
 /** Only root can give a file away; anyone else can still set its group. */
-function setOwner(fd: number, { uid, gid }: Access): void {
+function setOwner(fd: number, { uid, gid }: FileAccess): void {
   for (const owner of [uid, -1]) {
     try {
       fchownSync(fd, owner, gid);

@@ -1,43 +1,43 @@
 import { accessSync, close, closeSync, constants, openSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
-import type { Channel } from '../model/action.ts';
+import type { ActionChannel } from '../model/action.ts';
 import { causeOf, errnoOf, SwarmError } from '../model/errors.ts';
 import { LIMITS } from '../model/limits.ts';
-import { type Intent, writeIntent } from './intent.ts';
-import type { Held } from './lock.ts';
+import { type WriteIntent, writeIntent } from './intent.ts';
+import { INTENT_FILE } from './interrupted-changes.ts';
+import type { HeldLock } from './lock.ts';
 import { readBytes } from './read-bytes.ts';
-import { type Step, sameBytes } from './steps.ts';
-import { INTENT } from './traces.ts';
+import { sameBytes, type WriteStep } from './steps.ts';
 import { tryStat } from './try-stat.ts';
 import {
   appendOnce,
   createFile,
   isMidRewrite,
   rewriteInPlace,
-  type Staged,
-  stage,
+  type StagedFile,
+  stageFile,
   stageTogether,
   syncFolder,
   tryRemove,
 } from './write-file.ts';
 
 /** Someone wrote between the plan's read and the commit. Nothing was written; plan again. */
-export class Overtaken extends SwarmError {
+export class ConcurrentWriteError extends SwarmError {
   constructor(path: string) {
     super('failed', `${path}: another program keeps changing it. Nothing was written.`);
   }
 }
 
 /** The intent stays, so the change is not lost: it will be finished, or reported. */
-export class CutShort extends SwarmError {
+export class InterruptedChangeError extends SwarmError {
   constructor(path: string, cause: string) {
     super('failed', `${path}: ${cause}. The change was cut short: \`swarmtop doctor\` finishes or reports it.`);
   }
 }
 
 /** Whoever waits for a change, and may cancel it. */
-export type Onlooker = Pick<Channel, 'signal' | 'progress'>;
+export type CommitMonitor = Pick<ActionChannel, 'signal' | 'progress'>;
 
 const closeAsync = promisify(close);
 
@@ -53,9 +53,14 @@ const SAVING_MS = 400;
  * first step is visible; a failure after that is rolled back, or else left for `recover`. The intent stays until
  * `made` has run, so that no crash leaves a change that is in neither the intent nor the journal.
  */
-export async function commit<T>(held: Held, intent: Intent, made: () => T, onlooker?: Onlooker): Promise<T> {
+export async function commit<T>(
+  held: HeldLock,
+  intent: WriteIntent,
+  made: () => T,
+  onlooker?: CommitMonitor,
+): Promise<T> {
   for (const step of intent.steps) checkNotBeingSaved(step, held);
-  if (!held.isOurs()) throw new Overtaken(held.folder);
+  if (!held.isOurs()) throw new ConcurrentWriteError(held.folder);
   const writer = new ChangeWriter(held, intent.steps);
   try {
     writeIntent(held.folder, intent);
@@ -66,27 +71,27 @@ export async function commit<T>(held: Held, intent: Intent, made: () => T, onloo
   }
   const isTidy = writer.removeHolds() && held.isOurs() && writer.discardStaged();
   const result = made();
-  if (isTidy && held.isOurs() && tryRemove(join(held.folder, INTENT))) syncFolder(held.folder);
+  if (isTidy && held.isOurs() && tryRemove(join(held.folder, INTENT_FILE))) syncFolder(held.folder);
   return result;
 }
 
 /** Carries out one change's steps, and remembers how far it has got. */
 class ChangeWriter {
-  private readonly staged = new Map<Step | undefined, Staged>();
-  private readonly begun: Step[] = [];
+  private readonly staged = new Map<WriteStep | undefined, StagedFile>();
+  private readonly begun: WriteStep[] = [];
   private readonly holds: string[] = [];
   /** The file being worked on, which an error then names. */
   private path: string;
 
   constructor(
-    private readonly held: Held,
-    private readonly steps: readonly Step[],
+    private readonly held: HeldLock,
+    private readonly steps: readonly WriteStep[],
   ) {
     this.path = held.folder;
   }
 
   /** A large change is staged in groups, between which it shows its progress and can be cancelled whole. */
-  async stageAll(onlooker?: Onlooker): Promise<void> {
+  async stageAll(onlooker?: CommitMonitor): Promise<void> {
     const files = this.steps.flatMap((step) => {
       const isRenamed = step.op === 'replace' && this.held.inPlace.get(step.path) == null;
       return isRenamed && step.after ? [{ step, path: step.path, bytes: step.after }] : [];
@@ -103,7 +108,7 @@ class ChangeWriter {
     }
     for (const { step, path, bytes } of files.slice(done)) {
       this.moveTo(step);
-      this.staged.set(step, stage(path, bytes));
+      this.staged.set(step, stageFile(path, bytes));
     }
     for (const step of this.steps.filter(({ op }) => op === 'append')) {
       this.moveTo(step);
@@ -137,17 +142,20 @@ class ChangeWriter {
     const { held, begun, path } = this;
     // The intent and the temporary files belong to whoever has the lock now.
     if (!held.isOurs())
-      return new CutShort(held.folder, 'another swarmtop took the lock over while this one stood still');
+      return new InterruptedChangeError(held.folder, 'another swarmtop took the lock over while this one stood still');
     this.discardStaged();
     const isNameTaken = errnoOf(error) === 'EEXIST';
     const isRolledBack = rollBack(isNameTaken ? begun.slice(0, -1) : begun, held);
     this.removeHolds();
-    if (!isRolledBack || !tryRemove(join(held.folder, INTENT))) {
-      return new CutShort(path, isNameTaken || error instanceof Overtaken ? 'it changed meanwhile' : causeOf(error));
+    if (!isRolledBack || !tryRemove(join(held.folder, INTENT_FILE))) {
+      return new InterruptedChangeError(
+        path,
+        isNameTaken || error instanceof ConcurrentWriteError ? 'it changed meanwhile' : causeOf(error),
+      );
     }
     if (error instanceof SwarmError) return error;
     return isNameTaken
-      ? new Overtaken(path)
+      ? new ConcurrentWriteError(path)
       : new SwarmError('failed', `${path}: ${causeOf(error)}. Nothing was written.`);
   }
 
@@ -155,9 +163,9 @@ class ChangeWriter {
   removeHolds = (): boolean => this.holds.map(tryRemove).every(Boolean);
   discardStaged = (): boolean => [...this.staged.values()].map((file) => file.discard()).every(Boolean);
 
-  private moveTo({ path }: Pick<Step, 'path'>): void {
+  private moveTo({ path }: Pick<WriteStep, 'path'>): void {
     this.path = path;
-    if (!this.held.isOurs()) throw new Overtaken(this.held.folder);
+    if (!this.held.isOurs()) throw new ConcurrentWriteError(this.held.folder);
   }
 }
 
@@ -170,27 +178,27 @@ function openIfThere(path: string): number[] {
 }
 
 /** A rename now would send the rest of that writer's save into a deleted file. */
-function checkNotBeingSaved(step: Step, held: Held): void {
+function checkNotBeingSaved(step: WriteStep, held: HeldLock): void {
   if (step.op !== 'replace' || !step.after || step.before?.length !== 0 || held.inPlace.get(step.path) != null) return;
-  if (Math.abs(Date.now() - (tryStat(step.path)?.mtimeMs ?? 0)) < SAVING_MS) throw new Overtaken(step.path);
+  if (Math.abs(Date.now() - (tryStat(step.path)?.mtimeMs ?? 0)) < SAVING_MS) throw new ConcurrentWriteError(step.path);
 }
 
-function checkUnchanged(step: Step): void {
+function checkUnchanged(step: WriteStep): void {
   if (step.op === 'replace' && !sameBytes(readBytes(step.path, LIMITS.fileBytes), step.before))
-    throw new Overtaken(step.path);
+    throw new ConcurrentWriteError(step.path);
 }
 
-function apply(step: Step, held: Held, staged?: Staged): void {
+function apply(step: WriteStep, held: HeldLock, staged?: StagedFile): void {
   const fd = held.inPlace.get(step.path);
   if (step.op === 'hold') createFile(step.path);
   else if (step.op === 'append') appendOnce(step.path, step.bytes);
   else if (!step.after) rmSync(step.path);
   else if (fd != null) rewriteInPlace(fd, step.before ?? Buffer.alloc(0), step.after);
-  else (staged ?? stage(step.path, step.after)).publish();
+  else (staged ?? stageFile(step.path, step.after)).publish();
 }
 
 /** The last step may be in any state. An append is never taken back: someone may have read it, or appended after it. */
-function rollBack(begun: readonly Step[], held: Held): boolean {
+function rollBack(begun: readonly WriteStep[], held: HeldLock): boolean {
   if (begun.some((step) => step.op === 'append' && (tryStat(step.path)?.size ?? 0) > step.offset)) return false;
   try {
     for (const step of begun.toReversed()) {

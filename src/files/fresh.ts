@@ -8,7 +8,7 @@ import { isMissing, readBytes } from './read-bytes.ts';
 import type { Parser } from './reader.ts';
 
 /** A file as a plan first read it. */
-export interface Original {
+export interface FileAsRead {
   bytes: Buffer | null;
   text: string | null;
   encoding: Encoding;
@@ -25,7 +25,7 @@ export class UnreadableFile extends SwarmError {
 
 /** What a plan reads from: the disk as it is now. It remembers the bytes, which the commit checks again. */
 export class FreshFiles {
-  readonly originals = new Map<string, Original>();
+  readonly originals = new Map<string, FileAsRead>();
   /** The parser that each file was read with, which must also accept what is written. */
   readonly parsers = new Map<string, Parser<unknown>>();
   /** A plan for many tasks asks for the same file many times. */
@@ -34,7 +34,7 @@ export class FreshFiles {
   /** `limitOf` gives the size up to which a file can be read, which no change may take it past. */
   constructor(readonly limitOf: (path: string) => number = () => LIMITS.fileBytes) {}
 
-  original(path: string): Original {
+  original(path: string): FileAsRead {
     const known = this.originals.get(path);
     if (known) return known;
     try {

@@ -3,12 +3,12 @@
 import { join, relative, resolve } from 'node:path';
 import * as z from 'zod/mini';
 import { LIMITS } from '../model/limits.ts';
-import type { Access } from './access.ts';
+import type { FileAccess } from './access.ts';
+import { INTENT_FILE } from './interrupted-changes.ts';
 import { readBytes } from './read-bytes.ts';
-import type { Step } from './steps.ts';
-import { INTENT } from './traces.ts';
+import type { WriteStep } from './steps.ts';
 import { tryStat } from './try-stat.ts';
-import { stage, syncFolder, temporaryOf } from './write-file.ts';
+import { stageFile, syncFolder, temporaryPathOf } from './write-file.ts';
 
 const bytes = z.codec(z.string(), z.custom<Buffer>(), {
   decode: (text) => Buffer.from(text, 'base64'),
@@ -41,19 +41,19 @@ const intentSchema = z.object({
   tell: z.optional(z.object({ agent: z.nullable(z.string()), line: z.string(), kind: z.optional(z.string()) })),
 });
 
-export type Intent = Omit<z.infer<typeof intentSchema>, 'version'>;
+export type WriteIntent = Omit<z.infer<typeof intentSchema>, 'version'>;
 
 /** Paths are relative, because another machine may mount the folder elsewhere. */
-export function writeIntent(folder: string, intent: Intent): void {
+export function writeIntent(folder: string, intent: WriteIntent): void {
   const steps = intent.steps.map((step) => ({ ...step, path: relative(folder, step.path) }));
   const json = JSON.stringify(z.encode(intentSchema, { version: 1, ...intent, steps }));
-  const path = join(folder, INTENT);
-  stage(path, Buffer.from(json), temporaryOf(path), accessFor(intent.steps)).publish();
+  const path = join(folder, INTENT_FILE);
+  stageFile(path, Buffer.from(json), temporaryPathOf(path), accessFor(intent.steps)).publish();
   syncFolder(folder);
 }
 
 /** It holds the files' bytes: whoever can read them all may read it, and nobody else, whatever our umask is. */
-function accessFor(steps: readonly Step[]): Access | undefined {
+function accessFor(steps: readonly WriteStep[]): FileAccess | undefined {
   const files = steps.flatMap(({ path }) => tryStat(path) ?? []);
   const [first] = files;
   if (!first) return undefined;
@@ -62,11 +62,11 @@ function accessFor(steps: readonly Step[]): Access | undefined {
 }
 
 /** `null` if there is none, or if it cannot be read. */
-export function readIntent(folder: string): Intent | null {
+export function readIntent(folder: string): WriteIntent | null {
   try {
-    const stored = readBytes(join(folder, INTENT), 8 * LIMITS.fileBytes);
+    const stored = readBytes(join(folder, INTENT_FILE), 8 * LIMITS.fileBytes);
     const intent = z.decode(intentSchema, JSON.parse(String(stored)));
-    return { ...intent, steps: intent.steps.map((step): Step => ({ ...step, path: resolve(folder, step.path) })) };
+    return { ...intent, steps: intent.steps.map((step): WriteStep => ({ ...step, path: resolve(folder, step.path) })) };
   } catch {
     return null;
   }

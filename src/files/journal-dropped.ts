@@ -12,7 +12,7 @@ const MOST_BYTES = 1_000_000;
 const listPath = (journal: string) => `${journal}-dropped`;
 
 /** Each line holds a change's short id, and a fingerprint of who made it in which source. */
-export function rememberDropped(journal: string, id: string): void {
+export function noteDroppedJournalEntry(journal: string, id: string): void {
   const path = listPath(journal);
   try {
     const { actor, place } = parseEntry(readFileSync(join(journal, `${id}.json`), 'utf8'));
@@ -26,7 +26,7 @@ export function rememberDropped(journal: string, id: string): void {
 const readList = (journal: string) => (tryStat(listPath(journal)) ? readFileSync(listPath(journal), 'utf8') : '');
 
 /** Whether the change with this id, long or short, was dropped. */
-export function wasDropped(journal: string, id: string): boolean {
+export function wasDroppedFromJournal(journal: string, id: string): boolean {
   const ids = new Set(readList(journal).match(/^\w+(?= )/gm));
   return ids.has(id) || ids.has(shortIdOf({ id }));
 }

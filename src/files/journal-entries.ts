@@ -1,7 +1,7 @@
+import type { ChangeMark } from '../model/change-marks.ts';
 import { ParseError } from '../model/errors.ts';
 import { fingerprint } from '../model/fingerprint.ts';
 import { isRecord } from '../model/json-value.ts';
-import type { Mark } from '../model/marks.ts';
 import { parseTime } from '../model/time.ts';
 import type { Reader } from './reader.ts';
 
@@ -20,9 +20,9 @@ export interface JournalEntry {
   summary: string;
   /** The git branch that was checked out, or the commit if none was. Older entries have none. */
   branch?: string;
-  /** The subject's `progressMarkOf` as the change left it. */
+  /** The subject's `progressFingerprintOf` as the change left it. */
   standing?: string;
-  marks?: Mark[];
+  marks?: ChangeMark[];
   memo?: unknown;
   /** Why it cannot be undone. */
   final?: string;
@@ -52,7 +52,7 @@ export function parseEntry(text: string): JournalEntry {
  * An entry's place in the journal's order: the number that its id starts with. That is the time of the change, raised
  * where needed to be above every earlier entry's, so that a clock which was set back cannot change the order.
  */
-export const positionOf = (id: string): number => Number.parseInt(id, 10);
+export const journalPositionOf = (id: string): number => Number.parseInt(id, 10);
 
 /** What `log` shows and `undo` takes. It is the same on every machine. */
 export const shortIdOf = ({ id }: Pick<JournalEntry, 'id'>): string => fingerprint(id).slice(-7);
@@ -61,7 +61,7 @@ export const shortIdOf = ({ id }: Pick<JournalEntry, 'id'>): string => fingerpri
 export function readJournal(folder: string, reader: Reader, since = 0): JournalEntry[] {
   return reader
     .list(folder)
-    .filter(({ name }) => name.endsWith('.json') && positionOf(name) >= since)
+    .filter(({ name }) => name.endsWith('.json') && journalPositionOf(name) >= since)
     .flatMap(({ path }) => reader.file(path, parseEntry)?.value ?? [])
     .filter(({ at }) => at >= since);
 }

@@ -6,10 +6,10 @@ import * as z from 'zod/mini';
 import { LIMITS } from '../model/limits.ts';
 import { MINUTE } from '../model/time.ts';
 import { stepsSchema } from './intent.ts';
-import { rememberDropped } from './journal-dropped.ts';
-import { type JournalEntry, positionOf } from './journal-entries.ts';
+import { noteDroppedJournalEntry } from './journal-dropped.ts';
+import { type JournalEntry, journalPositionOf } from './journal-entries.ts';
 import { readBytes } from './read-bytes.ts';
-import type { Step } from './steps.ts';
+import type { WriteStep } from './steps.ts';
 import { tryStat } from './try-stat.ts';
 import { writePrivately } from './write-file.ts';
 
@@ -18,13 +18,17 @@ export const JOURNAL_BOUNDS = { entries: 2000, kilobytes: 64 * 1024, entryKiloby
 const TOO_LARGE = 'its files are too large for the journal';
 
 /** An entry's name starts with its position and ends with its size, so that one listing orders and bounds them all. */
-export function record(folder: string, entry: Omit<JournalEntry, 'version' | 'id'>, steps: Step[] = []): JournalEntry {
+export function appendToJournal(
+  folder: string,
+  entry: Omit<JournalEntry, 'version' | 'id'>,
+  steps: WriteStep[] = [],
+): JournalEntry {
   const bytes = steps.length > 0 && !entry.final ? JSON.stringify(z.encode(stepsSchema, steps)) : null;
   // One change must not push all the others out.
   if (bytes && bytes.length > JOURNAL_BOUNDS.entryKilobytes * 1024)
-    return record(folder, { ...entry, final: TOO_LARGE });
+    return appendToJournal(folder, { ...entry, final: TOO_LARGE });
   const kilobytes = Math.ceil(((bytes?.length ?? 0) + Buffer.byteLength(JSON.stringify(entry)) + 100) / 1024);
-  const position = Math.max(entry.at, positionOf(idsIn(folder)[0] ?? '0') + 1);
+  const position = Math.max(entry.at, journalPositionOf(idsIn(folder)[0] ?? '0') + 1);
   const id = `${String(position).padStart(14, '0')}-${process.hrtime.bigint().toString(36)}${randomBytes(2).toString('hex')}-${kilobytes}`;
   const stored: JournalEntry = { version: 1, id, ...entry };
   if (bytes) writePrivately(join(folder, `${id}.steps`), bytes);
@@ -34,7 +38,7 @@ export function record(folder: string, entry: Omit<JournalEntry, 'version' | 'id
 }
 
 /** `null` once they have been pruned, or if a power cut left them incomplete. */
-export function stepsOfEntry(folder: string, entry: JournalEntry): Step[] | null {
+export function stepsOfEntry(folder: string, entry: JournalEntry): WriteStep[] | null {
   const bytes = readBytes(join(folder, `${entry.id}.steps`), 8 * LIMITS.fileBytes);
   try {
     return bytes && z.decode(stepsSchema, JSON.parse(bytes.toString()));
@@ -57,7 +61,7 @@ function prune(folder: string): void {
   for (const [index, id] of idsIn(folder, names).entries()) {
     kilobytes += Number(id.slice(id.lastIndexOf('-') + 1));
     if (index === 0 || (index < JOURNAL_BOUNDS.entries && kilobytes <= JOURNAL_BOUNDS.kilobytes)) continue;
-    rememberDropped(folder, id);
+    noteDroppedJournalEntry(folder, id);
     for (const ending of ['json', 'steps']) rmSync(join(folder, `${id}.${ending}`), { force: true });
   }
 }

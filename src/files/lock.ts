@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import lockfile from 'proper-lockfile';
 import { causeOf, errnoOf, SwarmError } from '../model/errors.ts';
 import { type Flock, openLocked } from './flock.ts';
-import { type Holder, holderPath, holdersIn } from './holders.ts';
+import { type LockHolder, lockHolderPath, lockHoldersIn } from './lock-holders.ts';
 import { isMissing } from './read-bytes.ts';
 import { tryStat } from './try-stat.ts';
 import { tryRemove } from './write-file.ts';
@@ -17,7 +17,7 @@ export interface LockScope {
 }
 
 /** A lock that this process holds. */
-export interface Held {
+export interface HeldLock {
   folder: string;
   /** The open, locked descriptor of each `inPlace` file that exists; `null` for one that does not. */
   inPlace: ReadonlyMap<string, number | null>;
@@ -33,11 +33,15 @@ const TOUCH_MS = 1000;
 // proper-lockfile's exit hook makes this signal fatal. Node alone ignores it, and fails the write with EFBIG.
 process.on('SIGXFSZ', () => {});
 
-export async function withLock<T>(scope: LockScope, waitMs: number, work: (held: Held) => T | Promise<T>): Promise<T> {
+export async function withLock<T>(
+  scope: LockScope,
+  waitMs: number,
+  work: (held: HeldLock) => T | Promise<T>,
+): Promise<T> {
   const { folder } = scope;
   const deadline = performance.now() + waitMs;
   const busy = (path: string) => {
-    const [holder] = path === folder ? holdersIn(folder) : [];
+    const [holder] = path === folder ? lockHoldersIn(folder) : [];
     const who = holder ? `swarmtop (${holder.who})` : 'another program';
     return new SwarmError('failed', `${path}: ${who} has held the lock for ${waitMs / 1000} s. Nothing was written.`);
   };
@@ -84,8 +88,8 @@ function watchForAbandonment(path: string): () => boolean {
 /** Takes the proper-lockfile lock, which also works between machines. `null` if it is still held at the deadline. */
 async function takeLockfile(folder: string, hasFlock: boolean, deadline: number) {
   const lockfilePath = join(folder, LOCK);
-  const holder = holderPath(folder, hasFlock);
-  const others = () => holdersIn(folder).filter(({ path }) => path !== holder);
+  const holder = lockHolderPath(folder, hasFlock);
+  const others = () => lockHoldersIn(folder).filter(({ path }) => path !== holder);
   const isAbandoned = watchForAbandonment(lockfilePath);
   for (; ; await sleep(20 + Math.random() * 40)) {
     // A holder that shares our flock must be dead, since we have that now. There is no need to wait until it is stale.
@@ -101,7 +105,7 @@ async function takeLockfile(folder: string, hasFlock: boolean, deadline: number)
  * Two processes can take over one stale lock. Each then removes the other's holder file, so that they cannot both go on.
  * Without a takeover, a young holder file from another machine belongs to a writer that is asking for the lock just now.
  */
-function removeFormerHolders(others: readonly Holder[], isTakeover: boolean, hasFlock: boolean): void {
+function removeFormerHolders(others: readonly LockHolder[], isTakeover: boolean, hasFlock: boolean): void {
   for (const { path, sharesFlock } of others) {
     if (isTakeover || (hasFlock && sharesFlock) || isOlder(path, STALE_MS / 2)) tryRemove(path);
   }

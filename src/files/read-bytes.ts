@@ -38,14 +38,14 @@ const inUnits = (bytes: number) =>
   bytes < 2 ** 20 ? `${Math.round(bytes / 2 ** 10)} KB` : `${Math.round(bytes / 2 ** 20)} MB`;
 
 /** Near the limit, a rounded size would say nothing or mislead. */
-export const overLimit = (size: number, limit: number): string =>
+export const describeOverLimit = (size: number, limit: number): string =>
   size < 2 * limit
     ? `${plural(size - limit, 'byte')} over the limit of ${inUnits(limit)}`
     : `${inUnits(size)}, over the limit of ${inUnits(limit)}`;
 
 export function readWhole(fd: number, stats: Stats, limit: number): Buffer {
   if (stats.size <= limit) return readRange(fd, 0, stats.size);
-  const message = `the file is ${overLimit(stats.size, limit)}`;
+  const message = `the file is ${describeOverLimit(stats.size, limit)}`;
   throw new ParseError(null, message, 'Move what is no longer needed to another file.');
 }
 

@@ -7,14 +7,21 @@ import type { Problem } from '../model/snapshot.ts';
 import { checkNoConflict } from './conflict-markers.ts';
 import { decode } from './encoding.ts';
 import { isMissing, readWhole, withRegularFile } from './read-bytes.ts';
-import { checkNoConflictInLog, readWindow, type Stretch, stretchOf, TAIL_BYTES, type Window } from './tail.ts';
+import {
+  type ByteRange,
+  checkNoConflictInLog,
+  type DecodedLines,
+  decodeWholeLines,
+  readWindow,
+  TAIL_BYTES,
+} from './tail.ts';
 import { tryStat } from './try-stat.ts';
 
 /** Throws a `ParseError` for a file that cannot be used. Results are cached by path, so use one parser a file. */
 export type Parser<T> = (text: string, path: string) => T;
 
 /** The same object for as long as the file stays the same. */
-export interface Loaded<T> {
+export interface LoadedFile<T> {
   value: T;
   modifiedMs: number;
   /** The file is bad now, and this is what it last held. */
@@ -41,10 +48,10 @@ interface Cached {
   text?: string;
   /** The size up to which it is read. */
   limit?: number;
-  window?: Window;
+  window?: ByteRange;
   /** The inode that `window` came from. A window that was pieced together from appends is read whole again at `dueAt`. */
   pieces?: { ino: number; dueAt: number | null };
-  loaded: Loaded<unknown> | null;
+  loaded: LoadedFile<unknown> | null;
   fault?: Flaw;
   /** What is wrong with a log that can still be read. */
   warning?: Flaw;
@@ -145,7 +152,7 @@ export class Reader {
   readonly limitOf = (path: string): number => this.files.get(path)?.limit ?? LIMITS.fileBytes;
 
   /** `null` when the file is missing, or has never been good. */
-  file<T>(path: string, parse: Parser<T>, limit: number = LIMITS.fileBytes): Loaded<T> | null {
+  file<T>(path: string, parse: Parser<T>, limit: number = LIMITS.fileBytes): LoadedFile<T> | null {
     return this.load(path, limit, (cached, fd, stats) => {
       const bytes = readWhole(fd, stats, limit);
       this.counts.bytes += bytes.length;
@@ -158,11 +165,11 @@ export class Reader {
       cached.loaded = { value: same ? same.value : parse(text, path), modifiedMs: stats.mtimeMs };
       cached.text = text;
       return true;
-    }) as Loaded<T> | null;
+    }) as LoadedFile<T> | null;
   }
 
   /** The end of a log of any size. After an append only the new bytes are read. */
-  tail<T>(path: string, parse: (stretch: Stretch) => T): Loaded<T> | null {
+  tail<T>(path: string, parse: (stretch: DecodedLines) => T): LoadedFile<T> | null {
     return this.load(path, undefined, (cached, fd, stats) => {
       if (stats.size === 0 && cached.loaded && isYoung(stats, cached)) return false;
       const known = cached.pieces?.ino === stats.ino && !isDue(cached) ? cached.window : undefined;
@@ -172,13 +179,13 @@ export class Reader {
       cached.pieces = { ino: stats.ino, dueAt };
       if (cached.loaded?.modifiedMs === stats.mtimeMs && cached.window?.bytes.equals(window.bytes)) return true;
       this.counts.parsed++;
-      const stretch = stretchOf(window);
+      const stretch = decodeWholeLines(window);
       checkNoConflictInLog(fd, stretch);
       cached.loaded = { value: parse(stretch), modifiedMs: stats.mtimeMs };
       cached.window = window;
       cached.warning = stretch.damage ?? undefined;
       return true;
-    }) as Loaded<T> | null;
+    }) as LoadedFile<T> | null;
   }
 
   /** Sorted by name, and the same array while the names stay the same. Empty for a missing folder. */
@@ -213,7 +220,7 @@ export class Reader {
     return entries;
   }
 
-  private load(path: string, limit: number | undefined, fill: Fill): Loaded<unknown> | null {
+  private load(path: string, limit: number | undefined, fill: Fill): LoadedFile<unknown> | null {
     let cached = this.files.get(path);
     if (!cached) {
       // The files of one folder share one string for its path, which makes comparing it quick.

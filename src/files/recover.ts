@@ -3,13 +3,21 @@ import { basename, dirname, join, relative } from 'node:path';
 import { causeOf, SwarmError } from '../model/errors.ts';
 import { LIMITS } from '../model/limits.ts';
 import { branchAt } from './git-repository.ts';
-import { type Intent, readIntent } from './intent.ts';
-import type { Held } from './lock.ts';
+import { readIntent, type WriteIntent } from './intent.ts';
+import { INTENT_FILE, UNFINISHED_CHANGE_PREFIX } from './interrupted-changes.ts';
+import type { HeldLock } from './lock.ts';
 import { readBytes, readRange, withRegularFile } from './read-bytes.ts';
-import { type Step, sameBytes } from './steps.ts';
-import { INTENT, UNFINISHED } from './traces.ts';
+import { sameBytes, type WriteStep } from './steps.ts';
 import { tryStat } from './try-stat.ts';
-import { appendOnce, isMidRewrite, rewriteInPlace, stage, syncFolder, temporaryOf, tryRemove } from './write-file.ts';
+import {
+  appendOnce,
+  isMidRewrite,
+  rewriteInPlace,
+  stageFile,
+  syncFolder,
+  temporaryPathOf,
+  tryRemove,
+} from './write-file.ts';
 
 /** What is left of one step: nothing, nothing that may safely be done, or the write that completes it. */
 type Remainder = { state: 'done' } | { state: 'edited' } | { state: 'pending'; write(): void };
@@ -19,13 +27,13 @@ const DONE = { state: 'done' } as const;
 const EDITED = { state: 'edited' } as const;
 const pending = (write: () => void): Remainder => ({ state: 'pending', write });
 
-export type Recovery = { finished: Intent } | { unfinished: string };
+export type Recovery = { finished: WriteIntent } | { unfinished: string };
 
 /** Finishes the change that a crash cut short, or sets it aside as a problem for the owner. */
-export function recover(held: Held, report: (recovery: Recovery) => void): void {
+export function recover(held: HeldLock, report: (recovery: Recovery) => void): void {
   const { folder } = held;
-  const path = join(folder, INTENT);
-  tryRemove(temporaryOf(path));
+  const path = join(folder, INTENT_FILE);
+  tryRemove(temporaryPathOf(path));
   const stats = tryStat(path, lstatSync);
   if (!stats) return;
   const intent = readIntent(folder);
@@ -42,9 +50,9 @@ export function recover(held: Held, report: (recovery: Recovery) => void): void 
 }
 
 /** Makes all of the writes that are left, or none of them and says why. */
-function finishSteps(intent: Intent, held: Held, intendedMs: number): string | null {
+function finishSteps(intent: WriteIntent, held: HeldLock, intendedMs: number): string | null {
   const steps = intent.steps.map((step) => ({ path: step.path, ...remainderOf(step, held, intendedMs) }));
-  for (const { path } of steps) if (isInside(held.folder, path)) tryRemove(temporaryOf(path));
+  for (const { path } of steps) if (isInside(held.folder, path)) tryRemove(temporaryPathOf(path));
   const open = steps.filter(({ state }) => state !== 'done');
   const obstacle = open.length > 0 ? obstacleTo(intent, open, held.folder) : null;
   if (obstacle) return obstacle;
@@ -52,14 +60,14 @@ function finishSteps(intent: Intent, held: Held, intendedMs: number): string | n
   return null;
 }
 
-function obstacleTo({ branch }: Intent, open: readonly OpenStep[], folder: string): string | null {
+function obstacleTo({ branch }: WriteIntent, open: readonly OpenStep[], folder: string): string | null {
   if (branch !== undefined && branch !== branchAt(folder)) return `it was begun on the git branch ${branch}`;
   const stuck = open.find(({ path, state }) => state === 'edited' || !isInside(folder, path));
   if (!stuck) return null;
   return `${stuck.path} ${stuck.state === 'edited' ? 'has been edited since' : 'lies outside this folder'}`;
 }
 
-function finish({ summary }: Intent, path: string, write: () => void, held: Held): void {
+function finish({ summary }: WriteIntent, path: string, write: () => void, held: HeldLock): void {
   try {
     if (!held.isOurs()) throw new Error('another swarmtop took the lock over');
     write();
@@ -69,7 +77,7 @@ function finish({ summary }: Intent, path: string, write: () => void, held: Held
   }
 }
 
-function remainderOf(step: Step, held: Held, intendedMs: number): Remainder {
+function remainderOf(step: WriteStep, held: HeldLock, intendedMs: number): Remainder {
   try {
     if (step.op === 'hold') return DONE;
     return step.op === 'append' ? remainderOfAppend(step) : remainderOfReplace(step, held, intendedMs);
@@ -78,7 +86,11 @@ function remainderOf(step: Step, held: Held, intendedMs: number): Remainder {
   }
 }
 
-function remainderOfReplace({ path, before, after }: Extract<Step, { op: 'replace' }>, held: Held, intendedMs: number) {
+function remainderOfReplace(
+  { path, before, after }: Extract<WriteStep, { op: 'replace' }>,
+  held: HeldLock,
+  intendedMs: number,
+) {
   const now = readBytes(path, LIMITS.fileBytes);
   if (sameBytes(now, after)) return DONE;
   const fd = held.inPlace.get(path);
@@ -88,10 +100,10 @@ function remainderOfReplace({ path, before, after }: Extract<Step, { op: 'replac
   if (!sameBytes(now, before)) return EDITED;
   // Empty files, such as an agent's lock, are all alike: a younger one is not the one that was to go.
   if (!after && now?.length === 0 && (tryStat(path)?.mtimeMs ?? 0) > intendedMs) return DONE;
-  return pending(() => (after ? stage(path, after).publish() : rmSync(path)));
+  return pending(() => (after ? stageFile(path, after).publish() : rmSync(path)));
 }
 
-function remainderOfAppend({ path, offset, bytes }: Extract<Step, { op: 'append' }>): Remainder {
+function remainderOfAppend({ path, offset, bytes }: Extract<WriteStep, { op: 'append' }>): Remainder {
   const length = (size: number) => Math.min(LIMITS.fileBytes, Math.max(0, size - offset));
   const since = withRegularFile(path, (fd, { size }) => readRange(fd, offset, length(size))) ?? Buffer.alloc(0);
   if (since.includes(bytes)) return DONE;
@@ -120,9 +132,13 @@ function releaseHold(folder: string, path: string, intendedMs: number): void {
 
 /** The record is moved, not copied: it may be one that only another account can read. */
 function setAside(path: string, cause: string): Recovery {
-  const stem = join(dirname(path), `${UNFINISHED}${Date.now()}`);
+  const stem = join(dirname(path), `${UNFINISHED_CHANGE_PREFIX}${Date.now()}`);
   const record = `${stem}.intent`;
-  stage(`${stem}.json`, Buffer.from(JSON.stringify({ cause, record: basename(record) })), temporaryOf(path)).publish();
+  stageFile(
+    `${stem}.json`,
+    Buffer.from(JSON.stringify({ cause, record: basename(record) })),
+    temporaryPathOf(path),
+  ).publish();
   renameSync(path, record);
   return { unfinished: cause };
 }

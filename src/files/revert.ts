@@ -3,7 +3,7 @@ import { type Edit, isRefusal, type Refusal, refuse } from '../model/plan.ts';
 import { lineEndOf } from '../model/text.ts';
 import { decode } from './encoding.ts';
 import type { FreshFiles } from './fresh.ts';
-import type { Step } from './steps.ts';
+import type { WriteStep } from './steps.ts';
 
 /** Lines `start` to `end` of the older text become `lines`. */
 interface Hunk {
@@ -15,12 +15,12 @@ interface Hunk {
 const linesOf = (text: string) => text.match(/[^\n]*\n|[^\n]+/g) ?? [];
 
 /** The edits that take back the files which `steps` replaced, keeping what others have changed since. */
-export function revertSteps(steps: readonly Step[], files: FreshFiles): Edit[] | Refusal {
+export function revertSteps(steps: readonly WriteStep[], files: FreshFiles): Edit[] | Refusal {
   const edits = steps.flatMap((step) => (step.op === 'replace' ? revertFile(step, files) : []));
   return edits.find(isRefusal) ?? (edits as Edit[]);
 }
 
-function revertFile(step: Extract<Step, { op: 'replace' }>, files: FreshFiles): Edit | Refusal {
+function revertFile(step: Extract<WriteStep, { op: 'replace' }>, files: FreshFiles): Edit | Refusal {
   const { path } = step;
   const [before = null, after = null] = [step.before, step.after].map((bytes) => bytes && decode(bytes).text);
   const now = files.text(path);

@@ -1,12 +1,12 @@
 import { formatPatch, OMIT_HEADERS, structuredPatch } from 'diff';
 import { decodeLoosely } from './encoding.ts';
-import type { Step } from './steps.ts';
+import type { WriteStep } from './steps.ts';
 import { readPage } from './tail.ts';
 
 const textOf = (bytes: Buffer | null) => (bytes ? decodeLoosely(bytes) : '');
 
 /** What `--dry-run` shows: a unified diff. */
-export function diffOf(steps: readonly Step[]): string {
+export function diffOf(steps: readonly WriteStep[]): string {
   return steps
     .map((step) => {
       if (step.op === 'hold') return '';

@@ -6,18 +6,18 @@ import { lineEndOf } from '../model/text.ts';
 import { checkNoConflict, escapeConflictMarkers, findConflict } from './conflict-markers.ts';
 import { decode, decodeLoosely, encode, UTF8 } from './encoding.ts';
 import { type FreshFiles, UnreadableFile } from './fresh.ts';
-import { overLimit, withRegularFile } from './read-bytes.ts';
-import { checkNoConflictInLog, readWindow, stretchOf, TAIL_BYTES } from './tail.ts';
+import { describeOverLimit, withRegularFile } from './read-bytes.ts';
+import { checkNoConflictInLog, decodeWholeLines, readWindow, TAIL_BYTES } from './tail.ts';
 
 /** One of a change's edits, worked out down to the bytes. `null` stands for a file that does not exist. */
-export type Step =
+export type WriteStep =
   | { op: 'replace'; path: string; before: Buffer | null; after: Buffer | null }
   | { op: 'append'; path: string; offset: number; bytes: Buffer }
   | { op: 'hold'; path: string };
 
 /** Turns a plan's edits into steps, and leaves out those that would change nothing. */
-export function stepsOf(edits: readonly Edit[], files: FreshFiles): Step[] {
-  return edits.flatMap((edit): Step[] => {
+export function stepsOf(edits: readonly Edit[], files: FreshFiles): WriteStep[] {
+  return edits.flatMap((edit): WriteStep[] => {
     const { path } = edit;
     if (edit.op === 'hold') return [edit];
     if (edit.op === 'append') return [appendStep(path, escapeConflictMarkers(edit.text))];
@@ -45,7 +45,7 @@ function checkedBytes(
 ): Buffer {
   try {
     const limit = ownLimit ?? files.limitOf(path);
-    if (bytes.length > limit) throw new Error(`it would be ${overLimit(bytes.length, limit)}`);
+    if (bytes.length > limit) throw new Error(`it would be ${describeOverLimit(bytes.length, limit)}`);
     const { text } = decode(bytes);
     if (findConflict(text) !== -1) throw new Error('the text would read as a git conflict; put it in a code block');
     files.parsers.get(path)?.(text, path);
@@ -64,16 +64,16 @@ function checkedBytes(
 
 export const sameBytes = (a: Buffer | null, b: Buffer | null): boolean => (a && b ? a.equals(b) : a === b);
 
-function appendStep(path: string, text: string): Step {
+function appendStep(path: string, text: string): WriteStep {
   try {
     if (text.includes('\0')) throw new ParseError(null, 'the text to add holds a zero byte');
     const window = withRegularFile(path, (fd, { size }) => {
       const last = readWindow(fd, size, TAIL_BYTES);
-      checkNoConflictInLog(fd, stretchOf(last));
+      checkNoConflictInLog(fd, decodeWholeLines(last));
       return last;
     });
     if (!window) return { op: 'append', path, offset: 0, bytes: encode(text.replace(/\r?\n/g, '\n'), UTF8) };
-    const end = stretchOf(window);
+    const end = decodeWholeLines(window);
     const eol = lineEndOf(end.text.slice(-4096));
     const encoding = { ...end.encoding, mark: false };
     const offset = window.start + window.bytes.length;

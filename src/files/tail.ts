@@ -10,7 +10,7 @@ import { readRange, withRegularFile } from './read-bytes.ts';
 export const TAIL_BYTES = 64 * 1024;
 
 /** Whole lines of a file. */
-export interface Stretch {
+export interface DecodedLines {
   text: string;
   /** The byte at which `text` starts: 0 when nothing comes before it. */
   start: number;
@@ -20,7 +20,7 @@ export interface Stretch {
 }
 
 /** The bytes of a file from `start` on, cut wherever that falls. */
-export interface Window {
+export interface ByteRange {
   bytes: Buffer;
   start: number;
   encoding: Encoding;
@@ -30,7 +30,7 @@ export interface Window {
 const OVERLAP = 256;
 
 /** The last `size` bytes before `end`. If `known` is an earlier window of a file that only grew, reads the rest. */
-export function readWindow(fd: number, end: number, size: number, known?: Window): Window & { read: number } {
+export function readWindow(fd: number, end: number, size: number, known?: ByteRange): ByteRange & { read: number } {
   const start = Math.max(0, end - size + (end % 2));
   const knownEnd = known ? known.start + known.bytes.length : 0;
   if (known && known.bytes.length >= OVERLAP && start >= known.start && start < knownEnd && end > knownEnd) {
@@ -45,7 +45,7 @@ export function readWindow(fd: number, end: number, size: number, known?: Window
 }
 
 /** Drops the line that the window's start cuts, unless that line is all there is. */
-export function stretchOf({ bytes, start, encoding }: Window): Stretch {
+export function decodeWholeLines({ bytes, start, encoding }: ByteRange): DecodedLines {
   const newline = encode('\n', { ...encoding, mark: false });
   let at = start === 0 ? -1 : bytes.indexOf(newline);
   while (at !== -1 && at % newline.length !== 0) at = bytes.indexOf(newline, at + 1);
@@ -67,7 +67,7 @@ function restOfCharacter(bytes: Buffer, { charset }: Encoding): number {
 }
 
 /** The log's earlier lines are read only when there is a conflict, to give its line number. */
-export function checkNoConflictInLog(fd: number, { text, start, encoding }: Stretch): void {
+export function checkNoConflictInLog(fd: number, { text, start, encoding }: DecodedLines): void {
   const offset = findConflict(text);
   if (offset === -1) return;
   if (start > LIMITS.fileBytes) throw new MergeConflict(null);
@@ -76,6 +76,6 @@ export function checkNoConflictInLog(fd: number, { text, start, encoding }: Stre
 }
 
 /** The page that ends at byte `before`, or at the file's end. `size` must be even. */
-export function readPage(path: string, before = Number.POSITIVE_INFINITY, size = TAIL_BYTES): Stretch | null {
-  return withRegularFile(path, (fd, stats) => stretchOf(readWindow(fd, Math.min(before, stats.size), size)));
+export function readPage(path: string, before = Number.POSITIVE_INFINITY, size = TAIL_BYTES): DecodedLines | null {
+  return withRegularFile(path, (fd, stats) => decodeWholeLines(readWindow(fd, Math.min(before, stats.size), size)));
 }

@@ -2,30 +2,30 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { causeOf, errnoOf, SwarmError } from '../model/errors.ts';
 import { type Change, isRefusal, type Plan } from '../model/plan.ts';
 import { createFolder } from './access.ts';
-import { commit, type Onlooker, Overtaken } from './commit.ts';
+import { type CommitMonitor, ConcurrentWriteError, commit } from './commit.ts';
 import { FreshFiles, UnreadableFile } from './fresh.ts';
 import { branchAt, excludeOwnFiles } from './git-repository.ts';
-import type { Intent } from './intent.ts';
+import type { WriteIntent } from './intent.ts';
 import { type LockScope, withLock } from './lock.ts';
 import { type Recovery, recover } from './recover.ts';
-import { type Step, stepsOf } from './steps.ts';
+import { stepsOf, type WriteStep } from './steps.ts';
 import { tryStat } from './try-stat.ts';
 
-export interface Planned {
+export interface PlannedChange {
   change: Change;
-  steps: Step[];
+  steps: WriteStep[];
 }
 
 export interface Transaction<T> {
   scope: LockScope;
   waitMs: number;
-  onlooker?: Onlooker;
-  stamp(): Pick<Intent, 'at' | 'actor' | 'action' | 'undoes'>;
+  onlooker?: CommitMonitor;
+  stamp(): Pick<WriteIntent, 'at' | 'actor' | 'action' | 'undoes'>;
   plan(files: FreshFiles): Plan;
   /** The size that the change may not take a file past. */
   limitOf?(path: string): number;
   /** These two run under the lock. */
-  committed(planned: Planned): T;
+  committed(planned: PlannedChange): T;
   recovered(recovery: Recovery): void;
 }
 
@@ -33,7 +33,7 @@ export interface Transaction<T> {
 const ATTEMPTS = { overtaken: 20, unreadable: 4 };
 
 /** Plans without a lock, and writes nothing. */
-export function preview({ plan, limitOf }: Pick<Transaction<unknown>, 'plan' | 'limitOf'>): Planned {
+export function previewChange({ plan, limitOf }: Pick<Transaction<unknown>, 'plan' | 'limitOf'>): PlannedChange {
   const files = new FreshFiles(limitOf);
   const change = plan(files);
   if (isRefusal(change)) throw new SwarmError(change.code, change.refusal);
@@ -49,7 +49,7 @@ export async function transact<T>(transaction: Transaction<T>): Promise<T> {
     } catch (error) {
       if (errnoOf(error))
         throw new SwarmError('failed', `${transaction.scope.folder}: ${causeOf(error)}. Nothing was written.`);
-      if (error instanceof Overtaken && ++tried.overtaken < ATTEMPTS.overtaken)
+      if (error instanceof ConcurrentWriteError && ++tried.overtaken < ATTEMPTS.overtaken)
         await sleep((2 + Math.random() * 6) * tried.overtaken);
       else if (error instanceof UnreadableFile && ++tried.unreadable < ATTEMPTS.unreadable)
         await sleep(60 * tried.unreadable);
@@ -62,13 +62,13 @@ function attempt<T>(transaction: Transaction<T>): Promise<T> {
   const { folder } = transaction.scope;
   if (!tryStat(folder)) {
     // A refusal must not leave a new folder behind.
-    preview(transaction);
+    previewChange(transaction);
     createFolder(folder);
   }
   return withLock(transaction.scope, transaction.waitMs, (held) => {
-    if (!held.isOurs()) throw new Overtaken(folder);
+    if (!held.isOurs()) throw new ConcurrentWriteError(folder);
     recover(held, transaction.recovered);
-    const planned = preview(transaction);
+    const planned = previewChange(transaction);
     const { steps, change } = planned;
     if (steps.length === 0) return transaction.committed(planned);
     excludeOwnFiles(folder);

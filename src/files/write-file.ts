@@ -23,12 +23,12 @@ import {
 import { basename, dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import { errnoOf } from '../model/errors.ts';
-import { type Access, createFolder, inheritedAccess, setAccess } from './access.ts';
+import { createFolder, type FileAccess, inheritedAccess, setAccess } from './access.ts';
 import { encode, encodingOf } from './encoding.ts';
 import { tryStat } from './try-stat.ts';
 
 /** A file written in full beside its place, and not yet visible. */
-export interface Staged {
+export interface StagedFile {
   /** Throws `EEXIST` if the file was missing when staged and is there now. */
   publish(): void;
   /** Says whether the temporary file is gone. */
@@ -40,13 +40,18 @@ const targetOf = (path: string) =>
   tryStat(path, lstatSync)?.isSymbolicLink() && tryStat(path) ? realpathSync(path) : path;
 
 /** Where a file's new bytes are staged. The name is fixed, so that the next writer can remove what a crash left. */
-export function temporaryOf(path: string): string {
+export function temporaryPathOf(path: string): string {
   const target = targetOf(path);
   return join(dirname(target), `.${basename(target).slice(-60)}.swarmtop-tmp`);
 }
 
 /** Writes a file beside its place and syncs it. `access` is for a file that does not exist yet, in place of its folder's. */
-export function stage(path: string, bytes: Buffer, temporary = temporaryOf(path), access?: Access): Staged {
+export function stageFile(
+  path: string,
+  bytes: Buffer,
+  temporary = temporaryPathOf(path),
+  access?: FileAccess,
+): StagedFile {
   const { fd, ...staged } = stageUnsynced(path, bytes, temporary, access);
   try {
     fsyncSync(fd);
@@ -64,12 +69,12 @@ const fsyncAsync = promisify(fsync);
 /** Stages many files and syncs them side by side, which takes a tenth of the time of syncing one after another. */
 export async function stageTogether(
   files: readonly { path: string; bytes: Buffer }[],
-  onStaged: (staged: Staged, index: number) => void,
+  onStaged: (staged: StagedFile, index: number) => void,
 ): Promise<void> {
   const fds: number[] = [];
   try {
     for (const [index, { path, bytes }] of files.entries()) {
-      const { fd, ...staged } = stageUnsynced(path, bytes, temporaryOf(path));
+      const { fd, ...staged } = stageUnsynced(path, bytes, temporaryPathOf(path));
       fds.push(fd);
       onStaged(staged, index);
     }
@@ -81,7 +86,12 @@ export async function stageTogether(
   }
 }
 
-function stageUnsynced(path: string, bytes: Buffer, temporary: string, access?: Access): Staged & { fd: number } {
+function stageUnsynced(
+  path: string,
+  bytes: Buffer,
+  temporary: string,
+  access?: FileAccess,
+): StagedFile & { fd: number } {
   const target = targetOf(path);
   const old = tryStat(target);
   const discard = () => tryRemove(temporary);

@@ -116,7 +116,7 @@ export type Offer =
     };
 
 /** An action to carry out. Plain data, so that it can cross an SSH link. */
-export interface Request {
+export interface ActionRequest {
   action: string;
   /** A source's id; `null` where only one fits. */
   source: string | null;
@@ -166,7 +166,7 @@ export interface Outcome {
 }
 
 /** The front end's side of a running action. */
-export interface Channel {
+export interface ActionChannel {
   signal: AbortSignal;
   /** Raw output of a program, as it comes. */
   output(chunk: string): void;

@@ -49,7 +49,7 @@ export type Answer =
   | { is: 'answers'; answers: QuestionAnswer[] };
 
 /** What was seen after an answer or a prompt was sent. If nothing was sent, a refusal is thrown instead. */
-export interface Receipt {
+export interface DeliveryReceipt {
   /** Whether the agent was seen to take it. */
   taken: boolean;
   /** What was seen, as a clause with no full stop: `the request is gone and the agent is working`. */

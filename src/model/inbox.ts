@@ -12,7 +12,7 @@ export function blockedBy(item: InboxItem, tasks: readonly Task[]): string[] {
   return [...stopped, ...graphOf(tasks).heldUpBy([...own, ...stopped])];
 }
 
-export function withHolds(item: InboxItem, tasks: readonly Task[]): InboxItem {
+export function withBlockedCount(item: InboxItem, tasks: readonly Task[]): InboxItem {
   const simple = item.subjectType === 'task' && item.stops.length === 0;
   const holds = simple ? graphOf(tasks).countHeldUpBy(item.subject) : blockedBy(item, tasks).length;
   return holds === item.holds ? item : { ...item, holds };
@@ -46,14 +46,15 @@ export function isNew(item: InboxItem, now: number): boolean {
 }
 
 /** The item to lead with, of a ranked inbox: the newest that `isNew`, else the top one. A burst goes by rank. */
-export function headline(inbox: readonly InboxItem[], now: number): InboxItem | undefined {
+export function leadingItem(inbox: readonly InboxItem[], now: number): InboxItem | undefined {
   const news = inbox.filter((item) => isNew(item, now));
   const newest = news.reduce((latest, item) => Math.max(latest, timeOf(item)), 0);
   return news.find((item) => newest - timeOf(item) <= BURST_MS) ?? inbox[0];
 }
 
 /** Follow-ups are shown but not counted. */
-export const countNeeds = (items: readonly InboxItem[]): number => items.filter((item) => item.tier < 3).length;
+export const countWaitingForOwner = (items: readonly InboxItem[]): number =>
+  items.filter((item) => item.tier < 3).length;
 
 export function isStalled(task: Task, now: number, limitMinutes: number): boolean {
   if (task.status !== 'active' || task.agent === OWNER || task.updatedAt === null) return false;

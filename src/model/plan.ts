@@ -11,7 +11,7 @@ export type Edit =
   | { op: 'hold'; path: string };
 
 /** Who should hear of a change. */
-export interface Tell {
+export interface AgentNotice {
   agent: string | null;
   /** What to say to the agent by hand, if nothing else reaches it. */
   line: string;
@@ -30,7 +30,7 @@ export interface Change {
   subjects?: string[];
   /** Fields for the `--json` result. */
   data?: Record<string, unknown>;
-  tell?: Tell;
+  tell?: AgentNotice;
   /** JSON that the source's own `undo` will be handed. */
   memo?: unknown;
   /** Why it cannot be taken back. */
@@ -51,10 +51,10 @@ export type Plan = Change | Refusal;
 export const refuse = (refusal: string): Refusal => ({ refusal, code: 'refused' });
 
 /** It names something that does not exist, or is not well formed. */
-export const misuse = (refusal: string): Refusal => ({ refusal, code: 'usage' });
+export const refuseAsUsageError = (refusal: string): Refusal => ({ refusal, code: 'usage' });
 
 /** The owner decided about something that is no longer as they saw it. */
-export const changedMeanwhile = (ref: string): Refusal =>
+export const refuseAsChangedMeanwhile = (ref: string): Refusal =>
   refuse(`${ref} changed while you were deciding. Nothing was written; look again.`);
 
 export const isRefusal = (value: object): value is Refusal => 'refusal' in value;

@@ -47,7 +47,7 @@ export const isNotAfter = (ms: number, fileMs: number): boolean => ms <= fileMs 
  * The true time, by the first of `shifts` that does not put it after its file was saved. Where none fits, the file's
  * own time is the best that is known.
  */
-export function trueTime(time: WrittenTime, fileMs: number, shifts: readonly (number | null)[]): number {
+export function timeInLikelyZone(time: WrittenTime, fileMs: number, shifts: readonly (number | null)[]): number {
   if (time.hasZone) return time.ms;
   const candidates = shifts.flatMap((shift) => (shift === null ? [] : time.ms + shift));
   return candidates.find((ms) => isNotAfter(ms, fileMs)) ?? fileMs;

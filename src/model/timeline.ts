@@ -13,18 +13,23 @@ export interface TimelineEvent {
 }
 
 /** What was last seen: each task's status and agent, and which messages, chat entries and sources were there. */
-export type Seen = Map<string, string>;
+export type LastSeenState = Map<string, string>;
 
 const stateOf = ({ status, agent }: Task) => `${status} ${agent ?? ''}`;
 
-/** An event that may not have been seen yet. `key` and `state` are what `Seen` keeps of it. */
+/** An event that may not have been seen yet. `key` and `state` are what `LastSeenState` keeps of it. */
 type Candidate = Omit<TimelineEvent, 'at'> & { key: string; state: string; time: string | null };
 
 /**
  * Updates `seen`, and gives the events that are new. `earlier` are the tasks of the last call; an unchanged one is the
  * same object, and is skipped. A source that is seen for the first time gives no events.
  */
-export function timelineEvents(seen: Seen, snapshot: Snapshot, earlier: readonly Task[], now: number): TimelineEvent[] {
+export function timelineEvents(
+  seen: LastSeenState,
+  snapshot: Snapshot,
+  earlier: readonly Task[],
+  now: number,
+): TimelineEvent[] {
   const spoken = spokenCandidates(snapshot);
   const news = [...taskCandidates(seen, snapshot, earlier), ...spoken].flatMap(
     ({ key, state, time, text, ...event }) => {
@@ -43,7 +48,7 @@ export function timelineEvents(seen: Seen, snapshot: Snapshot, earlier: readonly
   return news.sort((a, b) => a.at - b.at);
 }
 
-function taskCandidates(seen: Seen, { tasks }: Snapshot, earlier: readonly Task[]): Candidate[] {
+function taskCandidates(seen: LastSeenState, { tasks }: Snapshot, earlier: readonly Task[]): Candidate[] {
   let times: Map<string, string | null> | undefined;
   /**
    * A task with dependencies is opened or blocked by a change to another task, so it takes the latest of their times.

@@ -6,12 +6,12 @@ import { parseTime, SECOND } from '../model/time.ts';
 import type { Environment, Runner, RunResult } from './run.ts';
 
 /** What a call needs from outside. A source's `Context` has all of it. */
-export interface Host {
+export interface OpenClawContext {
   run: Runner;
   settings: Pick<Settings, 'openclaw'>;
 }
 
-export interface Instance {
+export interface OpenClawInstance {
   /** Where the team's files are. */
   root: string;
   /** Where OpenClaw keeps sessions and workspaces: the root, unless only a moved config led to the root. */
@@ -23,7 +23,7 @@ export interface Instance {
   isCurrent: boolean;
 }
 
-export interface Failure {
+export interface OpenClawFailure {
   ok: false;
   /** `down` and `starting` are the gateway's states; `missing` means that OpenClaw is not installed. */
   cause: 'missing' | 'timeout' | 'cancelled' | 'down' | 'starting' | 'unknown-agent' | 'failed';
@@ -38,18 +38,18 @@ export interface AgentHealth {
   lastActiveMs: number | null;
 }
 
-export interface Session {
+export interface OpenClawSession {
   agent: string;
   updatedMs: number | null;
   /** The status of its latest turn: `running`, `done`, `failed` and others. */
   status: string | null;
 }
 
-export type Result<T = unknown> = ({ ok: true } & T) | Failure;
+export type OpenClawResult<T = unknown> = ({ ok: true } & T) | OpenClawFailure;
 
 export interface CallOptions {
   /** The instance to call. The default is the one that the environment selects. */
-  instance?: Instance;
+  instance?: OpenClawInstance;
   signal?: AbortSignal;
   /** How long the gateway is waited for. */
   timeoutMs?: number;
@@ -66,7 +66,10 @@ const MOST_SESSIONS = '5000';
 const UNKNOWN_OPTION = 'this OpenClaw does not know an option that swarmtop gave it';
 
 /** `ok` means that the gateway answers; an agent that is not in `agents` is one that it does not run. */
-export async function health(host: Host, options: CallOptions = {}): Promise<Result<{ agents: AgentHealth[] }>> {
+export async function checkGatewayHealth(
+  host: OpenClawContext,
+  options: CallOptions = {},
+): Promise<OpenClawResult<{ agents: AgentHealth[] }>> {
   const result = await call(host, ['health', '--json', ...waitFlag(options)], options, ({ ok }) => ok === true);
   if (!result.ok) return result;
   const agents = records(result.reply.agents).flatMap(({ agentId, name, sessions }) => {
@@ -79,7 +82,12 @@ export async function health(host: Host, options: CallOptions = {}): Promise<Res
 }
 
 /** Wakes an agent with a text. That starts a model turn, which costs money. */
-export async function wake(host: Host, agent: string, text: string, options: CallOptions = {}): Promise<Result> {
+export async function wakeAgent(
+  host: OpenClawContext,
+  agent: string,
+  text: string,
+  options: CallOptions = {},
+): Promise<OpenClawResult> {
   // A colon would address another session.
   if (!/^[^\s:]+$/.test(agent)) return failure('unknown-agent', 'that is not an OpenClaw agent id');
   const event = ['system', 'event', '--session-key', `agent:${agent}:main`, '--text', text, '--mode', 'now'];
@@ -88,7 +96,10 @@ export async function wake(host: Host, agent: string, text: string, options: Cal
 }
 
 /** The newest sessions' metadata. They are read from disk, so this works with the gateway down. */
-export async function sessions(host: Host, options: CallOptions = {}): Promise<Result<{ sessions: Session[] }>> {
+export async function listSessions(
+  host: OpenClawContext,
+  options: CallOptions = {},
+): Promise<OpenClawResult<{ sessions: OpenClawSession[] }>> {
   const isList = (reply: Reply) => Array.isArray(reply.sessions);
   const list = (...flags: string[]) => call(host, ['sessions', '--all-agents', '--json', ...flags], options, isList);
   const limited = await list('--limit', MOST_SESSIONS);
@@ -105,15 +116,15 @@ type Reply = Record<string, unknown>;
 
 const records = (value: unknown) => (Array.isArray(value) ? value.filter(isRecord) : []);
 const textOrNull = (value: unknown) => (typeof value === 'string' ? value : null);
-const failure = (cause: Failure['cause'], message: string): Failure => ({ ok: false, cause, message });
+const failure = (cause: OpenClawFailure['cause'], message: string): OpenClawFailure => ({ ok: false, cause, message });
 const waitFlag = ({ timeoutMs = GATEWAY_WAIT_MS }: CallOptions) => ['--timeout', String(timeoutMs)];
 
 async function call(
-  { run, settings }: Host,
+  { run, settings }: OpenClawContext,
   args: string[],
   { instance, signal, timeoutMs = GATEWAY_WAIT_MS }: CallOptions,
   isAnswer: (reply: Reply) => boolean,
-): Promise<Result<{ reply: Reply }>> {
+): Promise<OpenClawResult<{ reply: Reply }>> {
   const env = instance && environmentOf(instance);
   const result = await run(settings.openclaw.command, args, { env, signal, timeoutMs: timeoutMs + START_UP_MS });
   if (result.ending === 'missing') return failure('missing', 'openclaw is not installed');
@@ -124,7 +135,7 @@ async function call(
   return reply && result.code === 0 && isAnswer(reply) ? { ok: true, reply } : explain(result, reply);
 }
 
-function environmentOf({ root, state, config, isCurrent }: Instance): Environment {
+function environmentOf({ root, state, config, isCurrent }: OpenClawInstance): Environment {
   const paths = { OPENCLAW_STATE_DIR: state, OPENCLAW_CONFIG_PATH: config };
   if (isCurrent) return paths;
   // Another instance's address and credentials would send the call to its gateway.
@@ -154,7 +165,7 @@ function replyIn(output: string): Reply | null {
   return null;
 }
 
-const KNOWN_FAILURES: readonly [RegExp, Failure['cause'], string][] = [
+const KNOWN_FAILURES: readonly [RegExp, OpenClawFailure['cause'], string][] = [
   [/config is invalid|invalid config/i, 'failed', 'OpenClaw finds its config invalid (see `openclaw config validate`)'],
   [/unknown option/i, 'failed', UNKNOWN_OPTION],
   [/agent is unavailable|unknown agent/i, 'unknown-agent', "OpenClaw's gateway has no such agent"],
@@ -163,7 +174,7 @@ const KNOWN_FAILURES: readonly [RegExp, Failure['cause'], string][] = [
   [/Node(\.js)? .{0,80}(required|unsupported)|(requires|unsupported) Node/i, 'failed', 'OpenClaw needs a newer Node'],
 ];
 
-function explain({ code, stderr }: RunResult, reply: Reply | null): Failure {
+function explain({ code, stderr }: RunResult, reply: Reply | null): OpenClawFailure {
   const said = reply?.error ? JSON.stringify(reply.error) : stderr.slice(-4096);
   const known = KNOWN_FAILURES.find(([pattern]) => pattern.test(said));
   if (known) return failure(known[1], known[2]);

@@ -1,7 +1,7 @@
 /** Listing a tmux server's panes and capturing many screens, with as few processes as possible. */
 import { oneLine } from '../model/text.ts';
 import { captureCommand } from './tmux-pane.ts';
-import { MARK, type TmuxServer } from './tmux-server.ts';
+import { OUTPUT_SEPARATOR, type TmuxServer } from './tmux-server.ts';
 
 export interface ListedPane {
   /** Such as `%3`. A server never reuses one, but every server starts from `%0`. */
@@ -42,8 +42,8 @@ const FORMATS = {
   inView: '#{&&:#{window_active_clients},#{?window_zoomed_flag,#{pane_active},1}}',
 };
 const FIELD_NAMES = Object.keys(FORMATS);
-const FIELD_END = `${MARK}f`;
-const ROW_END = `${MARK}e`;
+const FIELD_END = `${OUTPUT_SEPARATOR}f`;
+const ROW_END = `${OUTPUT_SEPARATOR}e`;
 const LIST = ['list-panes', '-a', '-F', Object.values(FORMATS).join(FIELD_END) + ROW_END];
 
 /** tmux exits with 1 for every failure, so only its words tell a server that has ended from one that did not answer. */
@@ -87,9 +87,9 @@ export async function captureScreens(server: TmuxServer, ids: readonly string[])
   for (let start = 0; start < ids.length; start += PANES_A_CALL) {
     const batch = ids.slice(start, start + PANES_A_CALL);
     const { stdout } = await server.call(
-      batch.flatMap((id) => [captureCommand(id, 0), ['display-message', '-p', MARK]]),
+      batch.flatMap((id) => [captureCommand(id, 0), ['display-message', '-p', OUTPUT_SEPARATOR]]),
     );
-    const captured = stdout.split(`${MARK}\n`).slice(0, -1);
+    const captured = stdout.split(`${OUTPUT_SEPARATOR}\n`).slice(0, -1);
     for (const [index, screen] of captured.entries()) screens.set(batch[index] ?? '', screen);
   }
   return screens;

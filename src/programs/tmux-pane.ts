@@ -1,6 +1,6 @@
 /** Reading one tmux pane and typing into it. */
 import { SwarmError } from '../model/errors.ts';
-import { MARK, type TmuxServer } from './tmux-server.ts';
+import { OUTPUT_SEPARATOR, type TmuxServer } from './tmux-server.ts';
 
 export interface PaneContent {
   /** The visible screen, with wrapped lines joined and no trailing spaces. */
@@ -33,11 +33,11 @@ export class TmuxPane implements PaneAccess {
   async read(history = 0): Promise<PaneContent> {
     const { ending, code, stdout } = await this.server.call([
       captureCommand(this.id, history),
-      ['display-message', '-p', '-t', this.id, `${MARK}#{pane_title}`],
+      ['display-message', '-p', '-t', this.id, `${OUTPUT_SEPARATOR}#{pane_title}`],
     ]);
     if (ending !== 'exited' || code === null) throw new SwarmError('failed', 'tmux: the server does not answer.');
     if (code !== 0) throw new PaneClosed(this.id);
-    const [styled = '', title = ''] = stdout.split(MARK);
+    const [styled = '', title = ''] = stdout.split(OUTPUT_SEPARATOR);
     return paneContent(styled, title.trim());
   }
 
@@ -56,7 +56,7 @@ export class TmuxPane implements PaneAccess {
   async type(text: string): Promise<void> {
     const { id } = this;
     const takesNoInput = `#{||:#{!=:#{pane_id},${id}},#{||:#{pane_dead},#{pane_input_off}}}`;
-    const buffer = `${MARK}${id.slice(1)}`;
+    const buffer = `${OUTPUT_SEPARATOR}${id.slice(1)}`;
     const refuse = `delete-buffer -b ${buffer} ; display-message -p refused`;
     const guarded = ['if-shell', '-F', '-t', id, takesNoInput, refuse, `paste-buffer -d -r -b ${buffer} -t ${id}`];
     const said = await this.server.must([['load-buffer', '-b', buffer, '-'], guarded], text);

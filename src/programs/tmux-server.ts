@@ -8,7 +8,7 @@ import type { Environment, Runner, RunResult } from './run.ts';
 const TIMEOUT_MS = 3000;
 
 /** Titles, folders and screens can hold any character, so tmux's output is split at a word that no pane knows. */
-export const MARK = `swarmtop${Math.random().toString(36).slice(2)}`;
+export const OUTPUT_SEPARATOR = `swarmtop${Math.random().toString(36).slice(2)}`;
 
 export class TmuxServer {
   constructor(

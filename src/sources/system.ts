@@ -3,9 +3,9 @@ import type { FreshFiles } from '../files/fresh.ts';
 import type { JournalEntry } from '../files/journal-entries.ts';
 import type { LockScope } from '../files/lock.ts';
 import type { Reader } from '../files/reader.ts';
-import type { Step } from '../files/steps.ts';
-import type { Actor, Channel, Delivery, Inputs, Outcome } from '../model/action.ts';
-import type { Receipt } from '../model/agent-request.ts';
+import type { WriteStep } from '../files/steps.ts';
+import type { ActionChannel, Actor, Delivery, Inputs, Outcome } from '../model/action.ts';
+import type { DeliveryReceipt } from '../model/agent-request.ts';
 import type { Change, Plan } from '../model/plan.ts';
 import type { Setting, Settings } from '../model/settings.ts';
 import type { Problem, SourceInfo, View } from '../model/snapshot.ts';
@@ -92,7 +92,7 @@ export interface Driver<Opened extends Source = Source> {
 }
 
 /** What a source reports. The swarm adds the reader's problems, counts what each item blocks, and ranks the inbox. */
-export type Reading = Partial<Omit<View, 'source'>> & {
+export type SourceReading = Partial<Omit<View, 'source'>> & {
   source?: Partial<Omit<SourceInfo, 'id' | 'kind' | 'path' | 'host'>>;
 };
 
@@ -103,7 +103,7 @@ export interface Source {
   /** The folders to watch for changes, also those that do not exist yet. It is called after every reading. */
   folders(): string[];
   /** It is called after any change, and as time passes. Bad input gives a problem, and never throws. */
-  read(reader: Reader, now: number): Reading;
+  read(reader: Reader, now: number): SourceReading;
   /** Lets go of whatever it keeps from one reading to the next. */
   forget?(): void;
   /** Takes a change back. Without it, the files that the change replaced are merged line by line. */
@@ -111,7 +111,7 @@ export interface Source {
   /** Brings what is not in files up to date, before a command that runs once. It never rejects. */
   fetch?(): Promise<void>;
   /** Starts background work for a dashboard or `watch`, and returns what stops it. */
-  start?(live: Live): () => void;
+  start?(live: BackgroundAccess): () => void;
   /** The slower checks that only `doctor` makes. */
   diagnose?(): Promise<Problem[]>;
   /** Set on the one source that sees the agents' running programs. */
@@ -137,13 +137,13 @@ export interface AgentObserver {
   /** The folders that the running agents work in. */
   workFolders(): string[];
   /** Gives the agent a prompt if it is idle and `claim`, which is called under the agent's lock, says yes. */
-  promptIfIdle(ref: string, text: string, claim: () => boolean): Promise<Receipt | null>;
+  promptIfIdle(ref: string, text: string, claim: () => boolean): Promise<DeliveryReceipt | null>;
 }
 
-export type PastChange = JournalEntry & { steps: Step[] };
+export type PastChange = JournalEntry & { steps: WriteStep[] };
 
 /** What a source's background work can ask of the swarm. */
-export interface Live {
+export interface BackgroundAccess {
   /** Asks for a new reading. */
   changed(): void;
   view(): View;
@@ -154,7 +154,7 @@ export interface Live {
 }
 
 /** One action on one source. Who may act, the required inputs and the confirmation have been checked. */
-export interface Job extends Channel {
+export interface Job extends ActionChannel {
   action: string;
   /** The id of the task, message or agent acted on. */
   target: string | null;
@@ -182,6 +182,6 @@ export interface Job extends Channel {
   record(summary: string, subject?: string): void;
   /** The changes that swarmtop has made to this source, oldest first. */
   journal(): JournalEntry[];
-  /** Ends the follow-up for this subject or `Tell.kind`, because the agent that runs this command now has the decision. */
-  heard(about: string): void;
+  /** Ends the follow-up for this subject or `AgentNotice.kind`, because the agent that runs this command now has the decision. */
+  endFollowUp(about: string): void;
 }

@@ -4,7 +4,7 @@
  * that does not need is loaded only when it is first called.
  */
 
-import type { Channel, Outcome, Request } from '../model/action.ts';
+import type { ActionChannel, ActionRequest, Outcome } from '../model/action.ts';
 import type { BatchResult } from './act/batch.ts';
 import type { UndoRequest } from './act/undo.ts';
 import type { Swarm } from './swarm.ts';
@@ -18,23 +18,23 @@ export type { HostCount } from './owner-state/host-counts.ts';
 export { recipientOf } from './owner-state/recipients.ts';
 export { journalKey } from './read/hosts.ts';
 export { currentIdOf, findSubject, ownViews, viewsNamed } from './read/lookup.ts';
-export { onlyFrom } from './read/only-from.ts';
+export { narrowToSource } from './read/narrow-to-source.ts';
 export { publishItem, publishItems, publishSnapshot } from './read/publish.ts';
 export * from './setup/index.ts';
 export type { BatchResult, Swarm, UndoRequest };
 
 /** Carries an action out, whether a key or a command asked for it. */
-export const perform = async (swarm: Swarm, request: Request, channel: Channel): Promise<Outcome> =>
+export const perform = async (swarm: Swarm, request: ActionRequest, channel: ActionChannel): Promise<Outcome> =>
   (await import('./act/perform.ts')).perform(swarm, request, channel);
 
 /** Carries one action out on several targets, as one change for each source where it can. */
 export const performBatch = async (
   swarm: Swarm,
-  requests: readonly Request[],
-  channel: Channel,
+  requests: readonly ActionRequest[],
+  channel: ActionChannel,
 ): Promise<BatchResult> => (await import('./act/batch.ts')).performBatch(swarm, requests, channel);
 
-export const undo = async (swarm: Swarm, request: UndoRequest, channel: Channel): Promise<Outcome> =>
+export const undo = async (swarm: Swarm, request: UndoRequest, channel: ActionChannel): Promise<Outcome> =>
   (await import('./act/undo.ts')).undo(swarm, request, channel);
 
 /** The list of actions, `offer` and `select`. */

@@ -33,7 +33,7 @@ export interface SearchScope {
 }
 
 /** What a command that runs once needs besides the files. */
-export interface Needs {
+export interface FetchOptions {
   /** The kinds that are worth a wait for the network. */
   fetch: (kind: SourceKind) => boolean;
   hosts?: boolean;
@@ -207,7 +207,7 @@ export class Swarm {
   }
 
   /** For a command that runs once: loads what is not in files, and waits out any half-written file. */
-  async settle({ fetch, hosts = false, panes = true }: Needs): Promise<void> {
+  async settle({ fetch, hosts = false, panes = true }: FetchOptions): Promise<void> {
     // The agents' projects bring more sources, which then need fetching and settling too.
     if (panes && this.searchScope.followsAgents) await this.lookAtAgents();
     const fetched = this.sources.filter(({ location, source }) => source.fetch && fetch(location.kind));

@@ -1,7 +1,7 @@
 /** Runs the dashboard in this process's terminal: it joins the swarm, the input machine and the drawing. */
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Actor } from '../model/action.ts';
-import { headline } from '../model/inbox.ts';
+import { leadingItem } from '../model/inbox.ts';
 import type { Swarm } from '../swarm/index.ts';
 import { configProblem, loadSubscription } from '../swarm/index.ts';
 import { announce } from './announce.ts';
@@ -15,7 +15,7 @@ import { createUi, showSnapshot } from './session.ts';
 import { takesText } from './state/mode.ts';
 import { BetweenKeys } from './terminal/between-keys.ts';
 import type { InputEvent } from './terminal/input.ts';
-import { Pacer } from './terminal/pacer.ts';
+import { FramePacer } from './terminal/pacer.ts';
 import { Screen } from './terminal/screen.ts';
 import { Terminal } from './terminal/terminal.ts';
 import { inboxTitle } from './terminal/title.ts';
@@ -51,7 +51,7 @@ class TerminalDashboard implements Shell {
   private readonly painter: Painter;
   private readonly screen = new Screen();
   private readonly betweenKeys = new BetweenKeys();
-  private readonly pacer = new Pacer(
+  private readonly pacer = new FramePacer(
     () => this.render(),
     (output) => this.terminal.write(output),
   );
@@ -152,7 +152,7 @@ class TerminalDashboard implements Shell {
     const { store } = this.ui;
     const { context } = this.swarm;
     // A popup is opened for the item that the status line shows.
-    const shown = context.env.SWARMTOP_POPUP && headline(store.snapshot.inbox, context.now());
+    const shown = context.env.SWARMTOP_POPUP && leadingItem(store.snapshot.inbox, context.now());
     if (shown) store.set({ cursors: { inbox: { ref: shown.ref, index: 0, top: 0 } } });
     this.updateTitle();
     this.terminal.open();

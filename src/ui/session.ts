@@ -4,7 +4,7 @@ import type { Swarm } from '../swarm/index.ts';
 import { backendOf } from './actions/backend.ts';
 import { EvidenceLoader } from './actions/evidence.ts';
 import { warnIfOutdated } from './actions/outdated.ts';
-import { Work } from './actions/work.ts';
+import { RunningActions } from './actions/running-actions.ts';
 import type { Keymap } from './input/keymap.ts';
 import type { Size } from './state/geometry.ts';
 import { Store } from './state/store.ts';
@@ -37,7 +37,7 @@ export function createUi(swarm: Swarm, { size, onChange, clock, ...options }: Se
     store: new Store(swarm.snapshot, swarm.views, size, swarm.context.now(), changed, clock),
     backend: backendOf(swarm, options.actor, options.dryRun),
     timeline: new Timeline(swarm),
-    work: new Work(),
+    work: new RunningActions(),
   };
   return ui;
 }

@@ -1,6 +1,6 @@
-import type { Actor, Channel, Outcome, Request } from '../model/action.ts';
+import type { ActionChannel, ActionRequest, Actor, Outcome } from '../model/action.ts';
 import type { Swarm } from '../swarm/index.ts';
-import type { Work } from './actions/work.ts';
+import type { RunningActions } from './actions/running-actions.ts';
 import type { Keymap } from './input/keymap.ts';
 import type { Store } from './state/store.ts';
 import type { Timeline } from './state/timeline.ts';
@@ -20,14 +20,14 @@ export interface Shell {
 
 /** The only calls through which the dashboard changes anything. The command line makes the same ones. */
 export interface Backend {
-  perform(request: Omit<Request, 'actor'>, channel: Channel): Promise<Outcome>;
+  perform(request: Omit<ActionRequest, 'actor'>, channel: ActionChannel): Promise<Outcome>;
   /** Makes one change, which one undo takes back, for all the requests that go to one source. */
   performBatch(
-    requests: Omit<Request, 'actor'>[],
-    channel: Channel,
+    requests: Omit<ActionRequest, 'actor'>[],
+    channel: ActionChannel,
   ): Promise<{ outcomes: Outcome[]; failures: { error: unknown }[] }>;
   /** Takes back the journal entry with this id. */
-  undo(entry: string, channel: Channel): Promise<Outcome>;
+  undo(entry: string, channel: ActionChannel): Promise<Outcome>;
 }
 
 /** Everything that an input handler works with. The state itself is in the store. */
@@ -42,7 +42,7 @@ export interface Ui {
   banner?: string;
   keymap: Keymap;
   timeline: Timeline;
-  work: Work;
+  work: RunningActions;
   shell: Shell;
   evidence: { cancel(): void };
 }

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { decisionFor, requestOf } from '../../src/sources/agents/channels/claude-plugin/permission-request.ts';
-import { understand } from '../../src/sources/agents/channels/codex-daemon/requests.ts';
+import { parseDaemonRequest } from '../../src/sources/agents/channels/codex-daemon/requests.ts';
 
 const pick = (...choices) => ({ is: 'answers', answers: [{ choices }] });
 const effectsOf = ({ choices }) => choices.map(({ effect }) => effect);
@@ -45,7 +45,7 @@ test("an answer is keyed by its question's exact text", () => {
   expect(() => decisionFor(hook, pick(0, 1))).toThrow('Nothing was sent');
 });
 
-const codex = (method, params, changes = undefined) => understand({ id: 1, method, params, changes }, '/shop');
+const codex = (method, params, changes = undefined) => parseDaemonRequest({ id: 1, method, params, changes }, '/shop');
 const codexCommand = (params) => codex('item/commandExecution/requestApproval', params);
 
 test('the summary of a command of several lines does not join them into another command', () => {

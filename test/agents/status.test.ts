@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { isInteractiveShell, parsePs } from '../../src/programs/pane-processes.ts';
 import { parseAnswers } from '../../src/sources/agents/choices.ts';
 import { gatherSightings } from '../../src/sources/agents/sightings.ts';
-import { conclude } from '../../src/sources/agents/status.ts';
+import { decideStatus } from '../../src/sources/agents/status.ts';
 
 const request = (summary) => ({ type: 'command', summary, text: summary, choices: [] });
 const asking = (summary) => ({ state: 'asking', request: summary && request(summary) });
@@ -32,7 +32,7 @@ test.each([
   ],
   ['last words come from the screen', [idle], { state: 'idle', lastWords: 'Done.' }, { ...idle, lastWords: 'Done.' }],
   ['with no evidence the state is unknown', [], null, { state: 'unknown' }],
-])('%s', (_, reports, screen, status) => expect(conclude(reports, screen).status).toEqual(status));
+])('%s', (_, reports, screen, status) => expect(decideStatus(reports, screen).status).toEqual(status));
 
 const aCodexPane = (key, screen) => ({
   key,

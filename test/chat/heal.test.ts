@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { DEFAULT_SETTINGS } from '../../src/model/settings.ts';
 import { startAutoHeal } from '../../src/sources/chat/auto-heal.ts';
-import { goLive } from '../../src/swarm/read/live.ts';
+import { watchSwarm } from '../../src/swarm/read/watch-swarm.ts';
 import { chatFiles, journalOf, LOG } from '../support/chat-files.ts';
 import { anOpenClaw } from '../support/openclaw-stand-in.ts';
 import { aScratch, eventually } from '../support/scratch.ts';
@@ -74,7 +74,7 @@ test('an OpenClaw that hangs does not hold up the write', async () => {
 
 test('the dashboard heals by itself, and any number of healers pay for one wake', async () => {
   const { scratch, openclaw } = aSilentChat();
-  onTestFinished(goLive(await scratch.open({ settings: AUTO }), () => {}));
+  onTestFinished(watchSwarm(await scratch.open({ settings: AUTO }), () => {}));
   await eventually(openclaw.notices).toHaveLength(1);
   await Promise.all([1, 2].map(() => scratch.act('heal', null, { name: 'nova', unasked: true }, later(600))));
   expect(openclaw.notices()).toHaveLength(1);

@@ -4,7 +4,7 @@ import { ParseError } from '../../src/model/errors.ts';
 import { bodyOf, chatEntry, journalEntry, parseChat } from '../../src/sources/chat/formats/entries.ts';
 import { parseHeals } from '../../src/sources/chat/formats/heal-records.ts';
 import { parseQueue } from '../../src/sources/chat/formats/queue.ts';
-import { afterTurn, rotated } from '../../src/sources/chat/formats/queue-edit.ts';
+import { afterTurn, rotatedQueueText } from '../../src/sources/chat/formats/queue-edit.ts';
 import { isUsableName, nearName, sameName } from '../../src/sources/chat/names.ts';
 import { queueText } from '../support/chat-files.ts';
 import { seeded } from '../support/property.ts';
@@ -72,7 +72,7 @@ test('a turn changes only the order and one time; a full round of passes restore
         current: 3,
         last_write: { ...last_write, [first]: '2026-05-07T12:30:00' },
       });
-      expect(queue.reduce((old) => rotated(parseQueue(old)), text)).toBe(text);
+      expect(queue.reduce((old) => rotatedQueueText(parseQueue(old)), text)).toBe(text);
     }),
     seeded(500),
   );

@@ -2,7 +2,7 @@ import { appendFileSync, renameSync, rmSync, truncateSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { TAIL_BYTES } from '../../src/files/tail.ts';
-import { goLive } from '../../src/swarm/read/live.ts';
+import { watchSwarm } from '../../src/swarm/read/watch-swarm.ts';
 import { LOG as CHAT_LOG, chatFiles, entryText } from '../support/chat-files.ts';
 import { LOG, mediatorFiles, taskFile, taskPath } from '../support/mediator-files.ts';
 import { aScratch, eventually } from '../support/scratch.ts';
@@ -21,7 +21,7 @@ async function watched(scratch) {
   const swarm = await scratch.open();
   const live = { snapshot: null, reader: swarm.sources[0].reader, readings: 0 };
   onTestFinished(
-    goLive(swarm, (snapshot) => {
+    watchSwarm(swarm, (snapshot) => {
       live.snapshot = snapshot;
       live.readings++;
     }),

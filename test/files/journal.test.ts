@@ -1,7 +1,7 @@
 import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { JOURNAL_BOUNDS, record, stepsOfEntry } from '../../src/files/journal.ts';
+import { appendToJournal, JOURNAL_BOUNDS, stepsOfEntry } from '../../src/files/journal.ts';
 import { BOARD, boardFiles } from '../support/bbs-files.ts';
 import { shopFiles } from '../support/mediator-files.ts';
 import { aScratch, eventually } from '../support/scratch.ts';
@@ -23,7 +23,7 @@ test('the oldest entries go, and so does what a crash left', () => {
   const scratch = aScratch({ '.left.tmp': '' }).age('.left.tmp', 5);
   for (let at = 0; at < JOURNAL_BOUNDS.entries + 5; at++) scratch.write(`${String(at).padStart(14, '0')}-a-1.json`, '');
 
-  const { id } = record(scratch.dir, entryAt(Date.now()));
+  const { id } = appendToJournal(scratch.dir, entryAt(Date.now()));
 
   const names = readdirSync(scratch.dir).sort();
   expect(names).toHaveLength(JOURNAL_BOUNDS.entries);
@@ -32,7 +32,7 @@ test('the oldest entries go, and so does what a crash left', () => {
 
 test('its size is bounded, and one huge change pushes out no other', () => {
   const { dir } = aScratch();
-  const entries = [1, 2, 3, 4, 5, 13].map((at) => record(dir, entryAt(at), [stepOf(at > 5 ? at : 11)]));
+  const entries = [1, 2, 3, 4, 5, 13].map((at) => appendToJournal(dir, entryAt(at), [stepOf(at > 5 ? at : 11)]));
 
   const bytes = readdirSync(dir).reduce((sum, name) => sum + statSync(join(dir, name)).size, 0);
   expect(bytes).toBeLessThanOrEqual(JOURNAL_BOUNDS.kilobytes * 1024);

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { readingOf } from '../../src/sources/loop/read.ts';
 import { suspensionWarnings } from '../../src/sources/loop/rules/authority/permissions.ts';
-import { judge, liveGrants } from '../../src/sources/loop/rules/authority/verdict.ts';
+import { judgeRelease, liveGrants } from '../../src/sources/loop/rules/authority/verdict.ts';
 import { comment } from '../../src/sources/loop/rules/writes.ts';
 import { aLoop, at, hash, issue, NOW, pull, review, withPull } from './board.ts';
 
@@ -17,7 +17,7 @@ const after = (...comments) =>
     comments.map((each) => ['olive', ...[each].flat()]),
   );
 const verdictOf = (loop, request = {}) =>
-  judge(loop, { step: 'merge', team: 'a', pulls: [41, 42], trains: [train], ...request }).reason ?? 'allowed';
+  judgeRelease(loop, { step: 'merge', team: 'a', pulls: [41, 42], trains: [train], ...request }).reason ?? 'allowed';
 const mergeable = (loop) => [41, 42].filter((number) => verdictOf(loop, { pulls: [number] }) === 'allowed');
 const questionsOf = (loop) =>
   readingOf('loop', loop, [], 60).inbox.filter(({ subjectType }) => subjectType === 'source');

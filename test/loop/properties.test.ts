@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { planGrant } from '../../src/sources/loop/actions/grant.ts';
 import { mergeComments, mergeItems } from '../../src/sources/loop/forge/merge-readings.ts';
-import { judge, liveGrants } from '../../src/sources/loop/rules/authority/verdict.ts';
+import { judgeRelease, liveGrants } from '../../src/sources/loop/rules/authority/verdict.ts';
 import { formatStatus, parseStatus } from '../../src/sources/loop/rules/comments.ts';
 import { seeded } from '../support/property.ts';
 import { aLoop, at, hash, issue, pull, review, withPull } from './board.ts';
@@ -55,7 +55,7 @@ const authorityIn = (loop) =>
   ['a', 'b'].flatMap((team) =>
     ['merge', 'deploy'].flatMap((step) =>
       [4, 5].flatMap((number) =>
-        judge(loop, { step, team, pulls: [number], commit: hash(0) }).allowed ? `${team} ${step} ${number}` : [],
+        judgeRelease(loop, { step, team, pulls: [number], commit: hash(0) }).allowed ? `${team} ${step} ${number}` : [],
       ),
     ),
   );

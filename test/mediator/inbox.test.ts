@@ -1,10 +1,10 @@
 import { appendFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { withHolds } from '../../src/model/inbox.ts';
+import { withBlockedCount } from '../../src/model/inbox.ts';
 import { newTask } from '../../src/model/records.ts';
 import { selectionOf } from '../../src/model/selection.ts';
 import { deadlockItems } from '../../src/sources/mediator/deadlocks.ts';
-import { covers } from '../../src/sources/mediator/write-scope.ts';
+import { scopeCovers } from '../../src/sources/mediator/write-scope.ts';
 import { offer } from '../../src/swarm/act/offer.ts';
 import { AGENTS, LOG, mediatorFiles, shopFiles, taskPath } from '../support/mediator-files.ts';
 import { aScratch } from '../support/scratch.ts';
@@ -50,7 +50,7 @@ test.each([
   ['src/*', 'src/**', false],
   ['src/api/**', 'src/**', false],
   ['src/**', 'srcs/a', false],
-])('%s covers %s: %s', (scope, wanted, result) => expect(covers(scope, wanted)).toBe(result));
+])('%s covers %s: %s', (scope, wanted, result) => expect(scopeCovers(scope, wanted)).toBe(result));
 
 test.each([
   ['timeout', 'retry'],
@@ -140,7 +140,7 @@ test.each([
   const tasks = Array.from({ length: 20_000 }, (_, at) =>
     newTask('m', { id: `${at}`, title: '', status: 'blocked', dependsOn: [at ? `${at - 1}` : first] }),
   );
-  expect(deadlockItems(tasks, new Set()).map((item) => withHolds(item, tasks).holds)).toEqual([19_999]);
+  expect(deadlockItems(tasks, new Set()).map((item) => withBlockedCount(item, tasks).holds)).toEqual([19_999]);
 });
 
 test('an escalation with no error and no attempts still gives its reason', async () => {

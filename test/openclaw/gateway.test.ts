@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
 import { DEFAULT_SETTINGS } from '../../src/model/settings.ts';
-import { health, sessions, wake } from '../../src/programs/openclaw.ts';
+import { checkGatewayHealth, listSessions, wakeAgent } from '../../src/programs/openclaw.ts';
 import { createContext } from '../../src/swarm/context.ts';
 import { anOpenClaw } from '../support/openclaw-stand-in.ts';
 import { everyPondState, POND_TASKS, pondText } from '../support/pond-files.ts';
@@ -28,7 +28,7 @@ function standIn(state) {
   return createContext(scratch.env, scratch.dir, DEFAULT_SETTINGS);
 }
 
-const withSessions = async () => (await sessions(real.host)).sessions?.map(({ agent }) => agent);
+const withSessions = async () => (await listSessions(real.host)).sessions?.map(({ agent }) => agent);
 
 /** A chat whose members all fell silent long ago, with the turn at the first. */
 function aSilentChat(folder, queue) {
@@ -40,9 +40,9 @@ function aSilentChat(folder, queue) {
 
 describe('with the gateway down', () => {
   test('the stand-in answers as the real command does', async () => {
-    const answer = await health(real.host, { timeoutMs: 2000 });
+    const answer = await checkGatewayHealth(real.host, { timeoutMs: 2000 });
     expect(answer).toMatchObject({ cause: 'down' });
-    expect(await health(standIn({ gateway: 'down' }))).toEqual(answer);
+    expect(await checkGatewayHealth(standIn({ gateway: 'down' }))).toEqual(answer);
   });
 
   test('a decision stands, and leaves a follow-up', async () => {
@@ -66,9 +66,9 @@ describe('with the gateway up', () => {
 
   test('the stand-in answers as the real command does', async () => {
     const fake = standIn({ agents: Object.keys(real.config.agents.entries) });
-    const ids = async (host) => (await health(host)).agents.map(({ id }) => id);
+    const ids = async (host) => (await checkGatewayHealth(host)).agents.map(({ id }) => id);
     expect(await ids(real.host)).toEqual(await ids(fake));
-    expect(await wake(real.host, 'ghost', 'Hello')).toEqual(await wake(fake, 'ghost', 'Hello'));
+    expect(await wakeAgent(real.host, 'ghost', 'Hello')).toEqual(await wakeAgent(fake, 'ghost', 'Hello'));
   });
 
   test('a retry with a hint wakes the agent that held the task, and the leader', async () => {
@@ -98,7 +98,7 @@ describe('with the gateway up', () => {
     const heal = async (name) => (await chat('chat', 'heal', name)).healed[0].state;
     expect(await heal('nova')).toBe('woken');
     expect(real.scratch.read('up/nova-journal.md')).toContain('nova is down');
-    const nova = async () => (await health(real.host)).agents?.find(({ id }) => id === 'nova');
+    const nova = async () => (await checkGatewayHealth(real.host)).agents?.find(({ id }) => id === 'nova');
     await slowly(nova).toMatchObject({ sessions: 1, lastActiveMs: expect.any(Number) });
     expect(await heal('nova')).toBe('up');
     expect(await heal('stranger')).toBe('down');

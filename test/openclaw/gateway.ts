@@ -6,7 +6,7 @@ import { dirname, join } from 'node:path';
 import { expect, vi } from 'vitest';
 import { DEFAULT_SETTINGS } from '../../src/model/settings.ts';
 import { shellQuote } from '../../src/model/text.ts';
-import { health } from '../../src/programs/openclaw.ts';
+import { checkGatewayHealth } from '../../src/programs/openclaw.ts';
 import { createContext } from '../../src/swarm/context.ts';
 import { Scratch } from '../support/scratch.ts';
 
@@ -50,7 +50,7 @@ export async function aRealOpenClaw(agents) {
     let output = '';
     gateway = spawn(program, ['gateway', 'run'], { env: scratch.env, cwd: scratch.home, detached: true });
     for (const stream of [gateway.stdout, gateway.stderr]) stream.on('data', (chunk) => (output += chunk));
-    await vi.waitUntil(async () => !isRunning() || (await health(host)).ok, PATIENCE);
+    await vi.waitUntil(async () => !isRunning() || (await checkGatewayHealth(host)).ok, PATIENCE);
     expect(isRunning(), output).toBe(true);
   }
 

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { DEFAULT_SETTINGS } from '../../src/model/settings.ts';
-import { health, sessions, wake } from '../../src/programs/openclaw.ts';
+import { checkGatewayHealth, listSessions, wakeAgent } from '../../src/programs/openclaw.ts';
 import { createContext } from '../../src/swarm/context.ts';
 import { anOpenClaw } from '../support/openclaw-stand-in.ts';
 import { aPond, pondEntries, pondFiles } from '../support/pond-files.ts';
@@ -14,17 +14,17 @@ test('replies are read from among warnings', async () => {
   const scratch = aScratch();
   anOpenClaw(scratch, { noise: true, agents: ['main'], sessions: [{ agentId: 'main', updatedAt: 1796115600000 }] });
   const host = hostOf(scratch);
-  expect(await health(host)).toEqual({
+  expect(await checkGatewayHealth(host)).toEqual({
     ok: true,
     agents: [{ id: 'main', name: null, sessions: 1, lastActiveMs: 1796115600000 }],
   });
-  expect(await sessions(host)).toEqual({
+  expect(await listSessions(host)).toEqual({
     ok: true,
     sessions: [{ agent: 'main', updatedMs: 1796115600000, status: 'done' }],
   });
-  expect(await wake(host, 'main', 'Hello')).toEqual({ ok: true });
+  expect(await wakeAgent(host, 'main', 'Hello')).toEqual({ ok: true });
   for (const agent of ['ghost', 'main:other'])
-    expect(await wake(host, agent, 'Hi')).toMatchObject({ cause: 'unknown-agent' });
+    expect(await wakeAgent(host, agent, 'Hi')).toMatchObject({ cause: 'unknown-agent' });
 });
 
 test.each([
@@ -36,7 +36,7 @@ test.each([
 ])('a gateway that is %s', async (gateway, cause, words) => {
   const scratch = aScratch();
   anOpenClaw(scratch, { gateway, stderr: 'near token: "sekrit"' });
-  const result = await health(hostOf(scratch));
+  const result = await checkGatewayHealth(hostOf(scratch));
   expect(result).toEqual({ ok: false, cause, message: expect.stringContaining(words) });
   expect(result.message).not.toContain('sekrit');
 });
@@ -45,10 +45,10 @@ test('a command that is missing, or hangs, is a result too', async () => {
   const scratch = aScratch();
   const host = hostOf(scratch);
   const settings = { openclaw: { command: join(scratch.bin, 'none') } };
-  expect(await health({ ...host, settings })).toMatchObject({ cause: 'missing' });
+  expect(await checkGatewayHealth({ ...host, settings })).toMatchObject({ cause: 'missing' });
   anOpenClaw(scratch, { gateway: 'hung' });
   const run = (command, args, options) => host.run(command, args, { ...options, timeoutMs: 200 });
-  expect(await health({ ...host, run })).toMatchObject({ cause: 'timeout' });
+  expect(await checkGatewayHealth({ ...host, run })).toMatchObject({ cause: 'timeout' });
 });
 
 test.each([
@@ -176,9 +176,9 @@ test('a busy agent does not hide the sessions of the others', async () => {
   const scratch = aScratch();
   const busy = Array.from({ length: 150 }, (_, n) => ({ agentId: 'main', updatedAt: 1796115600001 + n }));
   const openclaw = anOpenClaw(scratch, { sessions: [...busy, { agentId: 'coder', updatedAt: 1796115600000 }] });
-  expect((await sessions(hostOf(scratch))).sessions.at(-1)).toMatchObject({ agent: 'coder' });
+  expect((await listSessions(hostOf(scratch))).sessions.at(-1)).toMatchObject({ agent: 'coder' });
   openclaw.set({ unknownOption: '--limit' });
-  expect((await sessions(hostOf(scratch))).sessions).toHaveLength(100);
+  expect((await listSessions(hostOf(scratch))).sessions).toHaveLength(100);
 });
 
 test("a moved config leaves OpenClaw's state where it was, and the dev profile has its own port", async () => {

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { statusLine } from '../../src/cli/status-line.ts';
-import { headline } from '../../src/model/inbox.ts';
+import { leadingItem } from '../../src/model/inbox.ts';
 
 const NOW = Date.parse('2026-03-01T12:00:00Z');
 const anItem = (title, seconds, tier = 1) => ({
@@ -17,7 +17,7 @@ test.each([
   ['a suspicion is not news', [anItem('top', 9000), anItem('stalled', 1, 2)], 'top'],
   ['nor is an unknown time, or a wrong clock', [anItem('top', 9000), anItem('a', null), anItem('b', -3600)], 'top'],
   ['an empty inbox has none', [], undefined],
-])('%s', (_, inbox, title) => expect(headline(inbox, NOW)?.title).toBe(title));
+])('%s', (_, inbox, title) => expect(leadingItem(inbox, NOW)?.title).toBe(title));
 
 test('the status line shows a new item that ranks last, and says that it is new', () => {
   const snapshot = { sources: [{}], tasks: [], problems: [], inbox: [anItem('Old', 9000), anItem('Fresh', 20)] };

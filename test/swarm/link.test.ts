@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { DEFAULT_SETTINGS } from '../../src/model/settings.ts';
 import { createContext } from '../../src/swarm/context.ts';
-import { goLive } from '../../src/swarm/read/live.ts';
+import { watchSwarm } from '../../src/swarm/read/watch-swarm.ts';
 import { PROTOCOL } from '../../src/swarm/remote/protocol.ts';
 import { Swarm } from '../../src/swarm/swarm.ts';
 import { shopFiles } from '../support/mediator-files.ts';
@@ -34,7 +34,7 @@ async function connected(scratch) {
     folders: [],
     hosts: ['box'],
   });
-  onTestFinished(goLive(swarm, () => {}));
+  onTestFinished(watchSwarm(swarm, () => {}));
   return swarm;
 }
 

@@ -9,7 +9,7 @@ import { perform } from '../../src/swarm/act/perform.ts';
 import { lastChange, undo } from '../../src/swarm/act/undo.ts';
 import { createContext } from '../../src/swarm/context.ts';
 import { watchForNewItems } from '../../src/swarm/owner-state/alerts.ts';
-import { goLive } from '../../src/swarm/read/live.ts';
+import { watchSwarm } from '../../src/swarm/read/watch-swarm.ts';
 import { Swarm } from '../../src/swarm/swarm.ts';
 import { asRepository } from '../support/git-repository.ts';
 import { LOG, shopFiles, taskFile, taskPath } from '../support/mediator-files.ts';
@@ -28,7 +28,7 @@ async function live(local, ...machines) {
   const swarm = await Swarm.open(context, { folders: [local.dir], hosts: machines.map(({ host }) => host) });
   const alerts = [];
   onTestFinished(
-    goLive(
+    watchSwarm(
       swarm,
       watchForNewItems(swarm, (items) => alerts.push(...items.map(({ ref }) => ref))),
     ),
@@ -277,7 +277,7 @@ test('a refused login is tried once, says why, and is tried again when the owner
     folders: [local.dir],
     hosts: [box.host],
   });
-  onTestFinished(goLive(swarm, () => {}));
+  onTestFinished(watchSwarm(swarm, () => {}));
 
   await eventually(() => swarm.snapshot.problems).toMatchObject([
     {

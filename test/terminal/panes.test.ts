@@ -6,7 +6,7 @@ import { captureScreens } from '../../src/programs/tmux-list.ts';
 import { TmuxServer } from '../../src/programs/tmux-server.ts';
 import { offer } from '../../src/swarm/act/offer.ts';
 import { perform } from '../../src/swarm/act/perform.ts';
-import { goLive } from '../../src/swarm/read/live.ts';
+import { watchSwarm } from '../../src/swarm/read/watch-swarm.ts';
 import { mediatorFiles, shopFiles } from '../support/mediator-files.ts';
 import { aScratch, eventually } from '../support/scratch.ts';
 import { aTmux } from '../support/tmux.ts';
@@ -138,7 +138,7 @@ test('a pane at a prompt is a decision, live and in the status line, and an answ
   const script = `read go; for q in 'Run the tests' 'Drop the table'; do printf "$q? [y/N] "; read a; done; exec cat`;
   const pane = aTmux(scratch).open(script, { agent: 'backend' });
   const swarm = await scratch.open();
-  onTestFinished(goLive(swarm, () => {}));
+  onTestFinished(watchSwarm(swarm, () => {}));
   expect(swarm.snapshot.inbox).toEqual([]);
 
   pane.press('Enter');

@@ -2,7 +2,7 @@
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { goLive } from '../../src/swarm/read/live.ts';
+import { watchSwarm } from '../../src/swarm/read/watch-swarm.ts';
 import { mediatorFiles } from '../support/mediator-files.ts';
 import { aScratch, eventually } from '../support/scratch.ts';
 import { aTmux } from '../support/tmux.ts';
@@ -155,7 +155,7 @@ test('a tmux call that fails leaves the last view, marked stale, and a dead serv
   );
   const swarm = await scratch.open();
   const { inbox } = swarm.snapshot;
-  onTestFinished(goLive(swarm, () => {}));
+  onTestFinished(watchSwarm(swarm, () => {}));
 
   scratch.write('fail', 'yes');
   await eventually(() => swarm.snapshot.sources[0].stale).not.toBeNull();

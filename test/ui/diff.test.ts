@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { diffDocument } from '../../src/ui/pages/diff.ts';
 import { matchingLines } from '../../src/ui/text/document.ts';
 import { lineWidth } from '../../src/ui/text/line.ts';
-import { linesIn, parseDiff } from '../../src/ui/text/parse-diff.ts';
+import { diffLinesIn, parseDiff } from '../../src/ui/text/parse-diff.ts';
 import { holds } from '../support/property.ts';
 
 const NO_NOTES = { summary: '', notes: [], choices: [], shown: null };
@@ -22,7 +22,7 @@ test('lines that look like headers stay in their hunk, with their true numbers',
     expect(files.map(({ path }) => path)).toEqual(['one', 'two']);
     for (const { added, removed, blocks } of files) {
       expect(added - removed).toBe(after.length - before.length);
-      for (const { kind, text, number } of blocks.flatMap(linesIn).filter((each) => each.number)) {
+      for (const { kind, text, number } of blocks.flatMap(diffLinesIn).filter((each) => each.number)) {
         expect(text.slice(1)).toBe((kind === 'removed' ? before : after)[number - 1]);
       }
     }

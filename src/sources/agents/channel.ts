@@ -1,5 +1,5 @@
 /** A channel is a way to hear from an agent program itself, which is believed before its screen. */
-import type { AgentRequest, Answer, Receipt } from '../../model/agent-request.ts';
+import type { AgentRequest, Answer, DeliveryReceipt } from '../../model/agent-request.ts';
 
 export type ReportedState =
   /** `request` is `null` where the channel knows only that the agent waits. */
@@ -25,9 +25,9 @@ export type ProgramReport = ReportedState & {
   /** Where this was read and what it said, in one line for `agent explain`. */
   evidence: string;
   /** Answers this very request, once. It throws a refusal if the request has gone or changed. */
-  answer?(answer: Answer): Promise<Receipt>;
+  answer?(answer: Answer): Promise<DeliveryReceipt>;
   /** Gives an idle agent its next prompt, without its pane. */
-  prompt?(text: string): Promise<Receipt>;
+  prompt?(text: string): Promise<DeliveryReceipt>;
 };
 
 export interface ProgramChannel {

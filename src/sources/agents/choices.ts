@@ -10,10 +10,12 @@ import { type Refusal, refuse } from '../../model/plan.ts';
 import { plural } from '../../model/text.ts';
 import { choiceNamed } from './keys/choose.ts';
 
-export const WIDENS = 'changes a rule or a mode';
+export const WIDENING_WARNING = 'changes a rule or a mode';
 
 export const describeChoices = (choices: readonly RequestChoice[]): string[] =>
-  choices.map(({ label, effect }, index) => `${index + 1}. ${label}${effect === 'widen' ? ` (${WIDENS})` : ''}`);
+  choices.map(
+    ({ label, effect }, index) => `${index + 1}. ${label}${effect === 'widen' ? ` (${WIDENING_WARNING})` : ''}`,
+  );
 
 export const notAChoice = (text: string, choices: readonly RequestChoice[]): string =>
   [`"${text}" is not exactly one of its choices. Nothing was sent. They are:`, ...describeChoices(choices)].join(
@@ -56,7 +58,7 @@ function parseAnswer(request: AgentRequest, question: RequestQuestion, text: str
 }
 
 /** The choices that the answers pick, and the texts that they give, in order. */
-export function pickedIn(request: AgentRequest, { answers }: Answers): RequestChoice[] {
+export function pickedChoices(request: AgentRequest, { answers }: Answers): RequestChoice[] {
   return answers.flatMap((answer, index): RequestChoice[] => {
     if ('text' in answer) return [{ label: answer.text, effect: 'other' }];
     return answer.choices.flatMap((choice) => questionsOf(request)[index]?.choices[choice] ?? []);

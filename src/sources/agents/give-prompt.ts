@@ -1,4 +1,4 @@
-import type { Receipt } from '../../model/agent-request.ts';
+import type { DeliveryReceipt } from '../../model/agent-request.ts';
 import { sendPrompt } from './keys/send-prompt.ts';
 import { nothingSent } from './nothing-sent.ts';
 import type { RunningAgent } from './running-agent.ts';
@@ -10,10 +10,10 @@ export async function givePrompt(
   { context, memory }: RunningAgents,
   agent: RunningAgent,
   text: string,
-): Promise<Receipt> {
+): Promise<DeliveryReceipt> {
   const { pane, key, unseenTurn } = agent;
   const throughChannel = agent.reports.find(({ prompt }) => prompt)?.prompt;
-  let receipt: Receipt;
+  let receipt: DeliveryReceipt;
   if (pane) {
     const access = await paneToTypeIn(pane, context.run);
     receipt = await sendPrompt(access, pane.running?.program ?? null, text, context.settings.tmux.promptPatterns);

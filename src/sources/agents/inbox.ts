@@ -71,7 +71,7 @@ function waysToGoOn({ pane, reports }: RunningAgent): Content['advice'] {
   return { ...(canPrompt && { send: 'give it its next prompt' }), ...(pane && { jump: 'look at its pane' }) };
 }
 
-export const PARTIAL = 'The pane is too small for the whole request, so only part of it is shown here.';
+export const PARTIAL_REQUEST_NOTE = 'The pane is too small for the whole request, so only part of it is shown here.';
 const NO_CHANNEL =
   'It runs outside tmux, so answer it in its own terminal. `swarmtop connect claude` lets you answer here.';
 
@@ -96,7 +96,7 @@ function requestContent(name: string, { pane, program, links }: RunningAgent, re
     kind: 'prompt',
     refEnding: isPlainPrompt ? '' : `-${request.id}`,
     title: `${name}: ${request.summary}${request.partial ? ' (partly shown)' : ''}`,
-    why: `${pane ? `Its pane, ${pane.id},` : 'It'} waits for an answer.${request.partial ? ` ${PARTIAL}` : ''}`,
+    why: `${pane ? `Its pane, ${pane.id},` : 'It'} waits for an answer.${request.partial ? ` ${PARTIAL_REQUEST_NOTE}` : ''}`,
     body: verbatim([request.text, ...describeChoices(request.choices)].join('\n')),
     advice: { ...lookFirst, ...(isPlainPrompt ? { send: 'type the answer from here' } : answerAdvice(request)) },
     request,

@@ -9,7 +9,7 @@ import { isShellName } from '../../programs/pane-processes.ts';
 import type { ObservedSwarm } from '../system.ts';
 import type { Pane } from './pane-scanner.ts';
 
-export interface Match {
+export interface PaneMatch {
   pane: Pane;
   by: 'its option' | 'its process' | 'its recorded id' | 'its title' | 'its folder';
 }
@@ -26,7 +26,7 @@ interface Candidate {
   folder: string;
 }
 
-type Rule = [by: Match['by'], fits: (candidate: Candidate, pane: Pane, projects: Projects) => boolean];
+type Rule = [by: PaneMatch['by'], fits: (candidate: Candidate, pane: Pane, projects: Projects) => boolean];
 
 export const isSwarmtop = ({ command, title, running }: Pane): boolean =>
   !running && (command === 'swarmtop' || /^(\(\d+\) )?swarmtop\b/.test(title));
@@ -95,8 +95,8 @@ export function agentsDeclaredByPanes({ source, agents }: View, panes: readonly 
 }
 
 /** The matches, by the agent's `ref`. */
-export function matchPanes(views: readonly View[], panes: readonly Pane[], projects: Projects): Map<string, Match> {
-  const matches = new Map<string, Match>();
+export function matchPanes(views: readonly View[], panes: readonly Pane[], projects: Projects): Map<string, PaneMatch> {
+  const matches = new Map<string, PaneMatch>();
   const everyone = views.flatMap(({ agents, source }) =>
     agents.map((agent) => ({ agent, source, folder: agent.folder ?? projects.rootOf(source) })),
   );

@@ -3,7 +3,7 @@ import { newAgent } from '../../model/records.ts';
 import type { Agent, Fact } from '../../model/snapshot.ts';
 import { oneLine, shorten } from '../../model/text.ts';
 import { toIso } from '../../model/time.ts';
-import type { Link, RunningAgent } from './running-agent.ts';
+import type { RunningAgent, TeamAgentLink } from './running-agent.ts';
 import type { Status } from './status.ts';
 
 /** The snapshot's states are fixed for scripts, so `limited` and `unknown` are spelt out only in `nativeState`. */
@@ -38,7 +38,7 @@ export function agentOf(source: string, running: RunningAgent): Agent {
 }
 
 /** The team's files keep the agent's name and task. What it is doing now comes from the program. */
-export function overlayAgent(listed: Agent, running: RunningAgent, link: Link): Agent {
+export function overlayAgent(listed: Agent, running: RunningAgent, link: TeamAgentLink): Agent {
   const { status } = running;
   const facts = [...listed.facts, ...paneFacts(running, link.by)];
   const located = { ...listed, ...runningFields(running), folder: listed.folder ?? running.folder, facts };
@@ -65,7 +65,7 @@ const runningFields = ({ status, pane, program, project, branch, since, pid }: R
   pid,
 });
 
-function paneFacts({ pane, program }: RunningAgent, by: Link['by']): Fact[] {
+function paneFacts({ pane, program }: RunningAgent, by: TeamAgentLink['by']): Fact[] {
   if (!pane) return [];
   const where = { label: PANE_FACT, value: `${pane.position} running ${program ?? pane.command}, known by ${by}` };
   return pane.server.name === 'default' ? [where] : [where, { label: SERVER_FACT, value: pane.server.socket }];

@@ -2,11 +2,11 @@
 import { fingerprint } from '../../model/fingerprint.ts';
 import type { AgentMemory } from './agent-memory.ts';
 import type { Checkout } from './checkouts.ts';
-import type { Match } from './match-panes.ts';
-import type { Sighting } from './sightings.ts';
-import { type Conclusion, conclude, type Status } from './status.ts';
+import type { PaneMatch } from './match-panes.ts';
+import type { AgentSighting } from './sightings.ts';
+import { decideStatus, type Status, type StatusWithEvidence } from './status.ts';
 
-export interface RunningAgent extends Sighting, Conclusion {
+export interface RunningAgent extends AgentSighting, StatusWithEvidence {
   /** The `identity`, as a word that can name a file. */
   key: string;
   /** Its id in this source. It is not used while a team's files list the agent. */
@@ -21,23 +21,23 @@ export interface RunningAgent extends Sighting, Conclusion {
   /** Names the turn that it has finished, if the owner has not seen that turn. */
   unseenTurn: string | null;
   /** The agents of other sources that it is, the surest first. */
-  links: Link[];
+  links: TeamAgentLink[];
 }
 
-export interface Link {
+export interface TeamAgentLink {
   ref: string;
-  by: Match['by'];
+  by: PaneMatch['by'];
 }
 
-const SUSPENDED: Conclusion = {
+const SUSPENDED: StatusWithEvidence = {
   status: { state: 'unknown', reason: 'suspended; `fg` in its pane resumes it' },
   report: null,
 };
 
 /** `earlier` is the same agent as the look before found it. */
 export function describeAgent(
-  sighting: Sighting,
-  links: Link[],
+  sighting: AgentSighting,
+  links: TeamAgentLink[],
   { folder, project, branch }: Checkout,
   memory: AgentMemory,
   earlier?: RunningAgent,
@@ -46,7 +46,7 @@ export function describeAgent(
   const [firstReport] = reports;
   const key = earlier?.key ?? fingerprint(identity);
   const program = pane?.running?.program.name ?? firstReport?.program ?? null;
-  const conclusion = pane?.running?.isSuspended ? SUSPENDED : conclude(reports, pane?.screen ?? null);
+  const conclusion = pane?.running?.isSuspended ? SUSPENDED : decideStatus(reports, pane?.screen ?? null);
   const status = withRequestId(sighting, conclusion.status, key, memory);
   // Every look builds this for every agent, and spreading objects into it took a fifth of a look's own time.
   return {
@@ -72,7 +72,7 @@ export function describeAgent(
  * Such as `claude-shop-3fa1`, or the name in the pane's option. The ending keeps a name that a script has saved from
  * ever meaning the next agent in that project.
  */
-function idOf({ pane }: Sighting, program: string | null, project: string, key: string): string {
+function idOf({ pane }: AgentSighting, program: string | null, project: string, key: string): string {
   const words = (text: string) => text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
   if (pane && /^[\p{L}\p{N}_.-]+$/u.test(pane.tag)) return pane.tag;
   return [...words(program ?? pane?.command ?? 'agent'), ...words(project), key.slice(-4)].join('-');
@@ -82,7 +82,7 @@ function idOf({ pane }: Sighting, program: string | null, project: string, key: 
  * The id names one occurrence of a request, and is the same in every swarmtop. It covers the exact text, how many
  * requests the agent is known to have had before, and whatever else tells two requests that look the same apart.
  */
-function withRequestId({ pane, reports }: Sighting, status: Status, key: string, memory: AgentMemory): Status {
+function withRequestId({ pane, reports }: AgentSighting, status: Status, key: string, memory: AgentMemory): Status {
   if (status.state !== 'asking' && status.state !== 'unknown') memory.closeRequest(key, pane?.capturedAt ?? Date.now());
   if (status.state !== 'asking' || !status.request) return status;
   const { id: channelId, type, text, choices } = status.request;
@@ -92,7 +92,7 @@ function withRequestId({ pane, reports }: Sighting, status: Status, key: string,
   return { ...status, request: { ...status.request, id: id.slice(-8) } };
 }
 
-function sinceOf({ pane, reports }: Sighting, status: Status, earlier: RunningAgent | undefined): number | null {
+function sinceOf({ pane, reports }: AgentSighting, status: Status, earlier: RunningAgent | undefined): number | null {
   const isSameState = earlier?.status.state === status.state && requestIdOf(earlier.status) === requestIdOf(status);
   const reported = reports.find(({ state, since }) => state === status.state && since !== null)?.since;
   if (isSameState && status.state === 'asking') return earlier.since;
@@ -106,7 +106,12 @@ function sinceOf({ pane, reports }: Sighting, status: Status, earlier: RunningAg
 export const requestIdOf = (status: Status): string | undefined =>
   status.state === 'asking' ? status.request?.id : undefined;
 
-function unseenTurnOf({ pane, reports }: Sighting, status: Status, key: string, memory: AgentMemory): string | null {
+function unseenTurnOf(
+  { pane, reports }: AgentSighting,
+  status: Status,
+  key: string,
+  memory: AgentMemory,
+): string | null {
   if (status.state === 'working' || status.state === 'asking') memory.forgetSeen(key);
   if (status.state !== 'idle' || !status.hasFinishedTurn) return null;
   const endedAt = reports.findLast(({ state, since }) => state === 'idle' && since !== null)?.since;

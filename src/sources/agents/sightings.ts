@@ -3,18 +3,18 @@ import type { Pane } from './pane-scanner.ts';
 import type { Report } from './status.ts';
 
 /** Everything that was seen of one agent. It has a pane, or a report, or both. */
-export interface Sighting {
+export interface AgentSighting {
   /** Names the agent for as long as its process runs. */
   identity: string;
   pane: Pane | null;
   reports: Report[];
 }
 
-export function gatherSightings(panes: readonly Pane[], reports: readonly Report[]): Sighting[] {
+export function gatherSightings(panes: readonly Pane[], reports: readonly Report[]): AgentSighting[] {
   const inPanes = panes.map(
-    (pane): Sighting => ({ identity: `${pane.key} ${pane.running?.pid ?? pane.pid}`, pane, reports: [] }),
+    (pane): AgentSighting => ({ identity: `${pane.key} ${pane.running?.pid ?? pane.pid}`, pane, reports: [] }),
   );
-  const elsewhere = new Map<string, Sighting>();
+  const elsewhere = new Map<string, AgentSighting>();
   for (const report of reports) {
     const seen = report.pid === null ? byFolder(report, inPanes, reports) : byProcess(report.pid, inPanes);
     if (seen === 'doubtful') continue;
@@ -29,7 +29,7 @@ export function gatherSightings(panes: readonly Pane[], reports: readonly Report
 export const hasPane = (pid: number | null, { processes }: Pane): boolean =>
   processes.some((found) => found.pid === pid && (found.isForeground || found.isStopped));
 
-const byProcess = (pid: number, sightings: readonly Sighting[]) =>
+const byProcess = (pid: number, sightings: readonly AgentSighting[]) =>
   sightings.find(({ pane }) => pane && hasPane(pid, pane));
 
 /**
@@ -38,9 +38,9 @@ const byProcess = (pid: number, sightings: readonly Sighting[]) =>
  */
 function byFolder(
   report: Report,
-  sightings: readonly Sighting[],
+  sightings: readonly AgentSighting[],
   all: readonly Report[],
-): Sighting | 'doubtful' | undefined {
+): AgentSighting | 'doubtful' | undefined {
   const { program, folder, state } = report;
   const nearby = sightings.filter(({ pane }) => pane?.running?.program.name === program && pane.folder === folder);
   // A daemon keeps a thread loaded for a while after its terminal has closed.
@@ -55,7 +55,7 @@ function byFolder(
 const squeezed = (text: string) => text.replace(/\s+/g, '');
 
 /** Whether the pane's screen shows the very request that the report has. */
-function showsRequest({ pane }: Sighting, report: Report): boolean {
+function showsRequest({ pane }: AgentSighting, report: Report): boolean {
   if (report.state !== 'asking' || pane?.screen?.state !== 'asking') return true;
   const { request } = report;
   const shown = pane.screen.request;

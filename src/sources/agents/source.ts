@@ -1,18 +1,26 @@
 /** The source of running agents. It lists those that no team does, and lays the rest over their teams' entries. */
 
 import { FolderWatcher } from '../../files/watch.ts';
-import type { Receipt } from '../../model/agent-request.ts';
-import { withHolds } from '../../model/inbox.ts';
+import type { DeliveryReceipt } from '../../model/agent-request.ts';
+import { withBlockedCount } from '../../model/inbox.ts';
 import { newProblem } from '../../model/records.ts';
 import type { Agent, SourceInfo, View } from '../../model/snapshot.ts';
 import { SECOND, toIso } from '../../model/time.ts';
-import type { AgentObserver, Context, Live, ObservedSwarm, Reading, Source, SourceLocation } from '../system.ts';
+import type {
+  AgentObserver,
+  BackgroundAccess,
+  Context,
+  ObservedSwarm,
+  Source,
+  SourceLocation,
+  SourceReading,
+} from '../system.ts';
 import { AgentMemory } from './agent-memory.ts';
 import { itemOf } from './inbox.ts';
 import { nothingSent } from './nothing-sent.ts';
 import { agentOf, overlayAgent } from './read.ts';
 import type { RunningAgent } from './running-agent.ts';
-import { AgentTracker, withDeclared } from './tracker.ts';
+import { AgentTracker, withDeclaredAgents } from './tracker.ts';
 
 /**
  * Each look starts a process for each tmux server, so it is most frequent while an agent works and may ask at any
@@ -50,7 +58,7 @@ export class RunningAgents implements Source, AgentObserver {
   scope = () => null;
   folders = () => [];
 
-  read(): Reading {
+  read(): SourceReading {
     const { id, tracker } = this;
     const own = tracker.agents.filter(({ links }) => links.length === 0);
     const entries = own.map((running) => ({ running, agent: agentOf(id, running) }));
@@ -70,7 +78,7 @@ export class RunningAgents implements Source, AgentObserver {
     };
   }
 
-  start(live: Live): () => void {
+  start(live: BackgroundAccess): () => void {
     let timer: NodeJS.Timeout | undefined;
     let isStopped = false;
     const lookSoon = (delayMs: number) => {
@@ -107,12 +115,12 @@ export class RunningAgents implements Source, AgentObserver {
 
   overlay(read: View): View {
     if (read.source.id === this.id) return read;
-    const overlaid = this.overlaid.get(read) ?? this.withRunningAgents(withDeclared(read, this.tracker.declared));
+    const overlaid = this.overlaid.get(read) ?? this.withRunningAgents(withDeclaredAgents(read, this.tracker.declared));
     this.overlaid.set(read, overlaid);
     return overlaid;
   }
 
-  async promptIfIdle(ref: string, text: string, claim: () => boolean): Promise<Receipt | null> {
+  async promptIfIdle(ref: string, text: string, claim: () => boolean): Promise<DeliveryReceipt | null> {
     const screen = this.find(ref)?.pane?.screen;
     if (screen && (screen.state !== 'idle' || screen.input !== 'empty')) return null;
     const { givePrompt } = await import('./give-prompt.ts');
@@ -182,7 +190,7 @@ export class RunningAgents implements Source, AgentObserver {
       const agent = overlayAgent(listed, running, link);
       // An agent that is in several systems has one pane, and so one item.
       const item = link === running.links[0] ? itemOf(agent, running, view.tasks) : undefined;
-      if (item) inbox.push(withHolds(item, view.tasks));
+      if (item) inbox.push(withBlockedCount(item, view.tasks));
       linked.push(running);
       return agent;
     });

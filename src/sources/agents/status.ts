@@ -13,14 +13,14 @@ export type Status =
   | { state: 'unknown'; reason?: string }
   | { state: 'working' | 'gone' };
 
-export interface Conclusion {
+export interface StatusWithEvidence {
   status: Status;
   /** The report that was believed, or `null` where the screen was. */
   report: Report | null;
 }
 
 /** `reports` are in the order in which they are believed. */
-export function conclude(reports: readonly Report[], screen: ScreenReading | null): Conclusion {
+export function decideStatus(reports: readonly Report[], screen: ScreenReading | null): StatusWithEvidence {
   const exact = reports.find((report) => report.state === 'asking' && report.request !== null);
   const report = exact ?? reports[0];
   if (!report || (!exact && screen && screenKnowsMore(report, screen)))

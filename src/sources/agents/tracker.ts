@@ -7,10 +7,10 @@ import type { AgentMemory } from './agent-memory.ts';
 import type { ProgramChannel } from './channel.ts';
 import { openChannels } from './channels/index.ts';
 import { Checkouts } from './checkouts.ts';
-import { agentsDeclaredByPanes, isSwarmtop, type Match, matchPanes } from './match-panes.ts';
+import { agentsDeclaredByPanes, isSwarmtop, matchPanes, type PaneMatch } from './match-panes.ts';
 import { type Pane, PaneScanner } from './pane-scanner.ts';
-import { describeAgent, type Link, type RunningAgent } from './running-agent.ts';
-import { gatherSightings, hasPane, type Sighting } from './sightings.ts';
+import { describeAgent, type RunningAgent, type TeamAgentLink } from './running-agent.ts';
+import { type AgentSighting, gatherSightings, hasPane } from './sightings.ts';
 import type { Report } from './status.ts';
 
 /** How long an open dashboard goes on showing an agent whose program has ended. */
@@ -40,7 +40,7 @@ export class AgentTracker {
     const views = allPanes.length + reports.length > 0 ? swarm.views() : [];
     const projects = { ...swarm, rootOf: ({ path }: SourceInfo) => this.checkouts.at(path).root };
     const declared = views.flatMap((view) => agentsDeclaredByPanes(view, allPanes, projects));
-    const teams = views.map((view) => withDeclared(view, declared));
+    const teams = views.map((view) => withDeclaredAgents(view, declared));
     const matches = matchPanes(teams, allPanes, projects);
     const matched = new Set([...matches.values()].map(({ pane }) => pane));
     await this.scanner.readScreens(allPanes.filter((pane) => matched.has(pane) || this.holdsAgent(pane)));
@@ -78,14 +78,18 @@ export class AgentTracker {
   }
 }
 
-export function withDeclared(view: View, declared: readonly Agent[]): View {
+export function withDeclaredAgents(view: View, declared: readonly Agent[]): View {
   const own = declared.filter(
     ({ source, id }) => source === view.source.id && !view.agents.some((agent) => agent.id === id),
   );
   return own.length > 0 ? { ...view, agents: [...view.agents, ...own] } : view;
 }
 
-function linksOf({ pane, reports }: Sighting, matches: ReadonlyMap<string, Match>, views: readonly View[]): Link[] {
+function linksOf(
+  { pane, reports }: AgentSighting,
+  matches: ReadonlyMap<string, PaneMatch>,
+  views: readonly View[],
+): TeamAgentLink[] {
   if (pane) return [...matches].flatMap(([ref, match]) => (match.pane === pane ? { ref, by: match.by } : []));
   const isReported = ({ pid, state }: Agent) =>
     pid !== null && state !== 'gone' && reports.some((report) => report.pid === pid);

@@ -4,12 +4,17 @@ import { newInboxItem } from '../../model/records.ts';
 import type { InboxItem } from '../../model/snapshot.ts';
 import { oneLine, shorten } from '../../model/text.ts';
 import { toIso } from '../../model/time.ts';
-import type { Pending } from '../shared/pending.ts';
-import { numbered } from './options.ts';
+import type { PendingQuestion } from '../shared/pending.ts';
+import { numberedOptions } from './options.ts';
 import type { Question } from './question.ts';
 
 /** `project` is the name of the folder's repository, if it has one. */
-export function itemOf(source: string, pending: Pending, question: Question, project: string | null): InboxItem {
+export function itemOf(
+  source: string,
+  pending: PendingQuestion,
+  question: Question,
+  project: string | null,
+): InboxItem {
   const { text, options, folder, asker } = question;
   const choices = options.map((option) => ({ label: oneLine(option), effect: 'other' as const }));
   const summary = shorten(oneLine(text), 200);
@@ -41,6 +46,6 @@ export function itemOf(source: string, pending: Pending, question: Question, pro
     since: toIso(pending.since),
     path: folder,
     // The asker's words are data, so they are shown as a block of code and never read as Markdown.
-    body: [text, ...numbered(options)].join('\n').replace(/^/gm, '    '),
+    body: [text, ...numberedOptions(options)].join('\n').replace(/^/gm, '    '),
   });
 }

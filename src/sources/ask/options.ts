@@ -1,5 +1,5 @@
 /** The rules for a question's options, which the owner picks by label or by number. */
-import { misuse, type Refusal, refuse } from '../../model/plan.ts';
+import { type Refusal, refuse, refuseAsUsageError } from '../../model/plan.ts';
 import { oneLine } from '../../model/text.ts';
 
 const comparable = (text: string) => oneLine(text).normalize('NFC').toLowerCase();
@@ -7,17 +7,19 @@ const comparable = (text: string) => oneLine(text).normalize('NFC').toLowerCase(
 const namedBy = (options: readonly string[], text: string) =>
   options.filter((option, index) => [comparable(option), String(index + 1)].includes(comparable(text)));
 
-export const numbered = (options: readonly string[]): string[] =>
+export const numberedOptions = (options: readonly string[]): string[] =>
   options.map((option, index) => `${index + 1}. ${oneLine(option)}`);
 
 /** Options are refused when they are asked if any answer could mean two of them. */
 export function checkOptions(options: readonly string[]): Refusal | null {
-  if (options.some((option) => option.trim() === '')) return misuse('An --option is empty.');
+  if (options.some((option) => option.trim() === '')) return refuseAsUsageError('An --option is empty.');
   const repeated = options.find((option, index) => options.map(comparable).indexOf(comparable(option)) !== index);
-  if (repeated !== undefined) return misuse(`--option "${repeated}" is given twice.`);
+  if (repeated !== undefined) return refuseAsUsageError(`--option "${repeated}" is given twice.`);
   const clashing = options.find((option) => namedBy(options, option).length > 1);
   if (clashing === undefined) return null;
-  return misuse(`--option "${clashing}" is also the number of another option. Add a word, as in "${clashing} days".`);
+  return refuseAsUsageError(
+    `--option "${clashing}" is also the number of another option. Add a word, as in "${clashing} days".`,
+  );
 }
 
 /** The option that the owner's words name, exactly as the asker spelt it, or with no options the words themselves. */
@@ -28,6 +30,6 @@ export function answerFrom(options: readonly string[], words: readonly string[])
   if (answer !== undefined && another === undefined) return { answer };
   const remedy = 'Add a remark with --note, or turn them all down with "inbox deny". Nothing was sent.';
   return refuse(
-    [`"${text}" is not one of its options:`, ...numbered(options).map((line) => `  ${line}`), remedy].join('\n'),
+    [`"${text}" is not one of its options:`, ...numberedOptions(options).map((line) => `  ${line}`), remedy].join('\n'),
   );
 }

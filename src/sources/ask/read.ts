@@ -1,11 +1,15 @@
 import { isWithin, projectAt } from '../../files/project.ts';
-import type { Pending } from '../shared/pending.ts';
-import type { Context, Reading } from '../system.ts';
+import type { PendingQuestion } from '../shared/pending.ts';
+import type { Context, SourceReading } from '../system.ts';
 import { itemOf } from './inbox.ts';
 import { questionIn } from './question.ts';
 
 /** With a `scope`, a question shows if its folder, or its project, is at or below one of those folders. */
-export function readQuestions(source: string, pending: readonly Pending[], scope: Context['scope']): Reading {
+export function readQuestions(
+  source: string,
+  pending: readonly PendingQuestion[],
+  scope: Context['scope'],
+): SourceReading {
   const inbox = pending.flatMap((each) => {
     const question = questionIn(each.question);
     const project = projectAt(question.folder);

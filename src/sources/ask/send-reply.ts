@@ -1,7 +1,7 @@
 import type { Delivery, Outcome } from '../../model/action.ts';
 import { SwarmError } from '../../model/errors.ts';
 import type { InboxItem } from '../../model/snapshot.ts';
-import { type AnswerFate, answerPending } from '../shared/pending-answer.ts';
+import { type AnswerDelivery, answerPending } from '../shared/pending-answer.ts';
 import type { Job } from '../system.ts';
 import { type Question, questionIn, type Reply } from './question.ts';
 import type { Questions } from './source.ts';
@@ -11,7 +11,7 @@ export type ReplyJob = Pick<Job, 'dryRun' | 'record'> & {
   selection: { item: InboxItem };
 };
 
-const DELIVERIES: Record<AnswerFate, Delivery> = {
+const DELIVERIES: Record<AnswerDelivery, Delivery> = {
   delivered: { told: true, note: 'the asker printed it' },
   lost: { told: false, note: 'the asker ended without printing it' },
   unread: { told: false, note: 'the asker has not read it yet, and gets it if it goes on' },

@@ -1,7 +1,7 @@
 import { Reader } from '../../files/reader.ts';
 import { SECOND } from '../../model/time.ts';
-import { type Pending, readPending } from '../shared/pending.ts';
-import type { Context, Live, Reading, Source, SourceLocation } from '../system.ts';
+import { type PendingQuestion, readPending } from '../shared/pending.ts';
+import type { BackgroundAccess, Context, Source, SourceLocation, SourceReading } from '../system.ts';
 import { readQuestions } from './read.ts';
 
 export const open = (place: SourceLocation, id: string, context: Context): Questions =>
@@ -19,17 +19,17 @@ export class Questions implements Source {
   scope = () => null;
   folders = () => [this.folder];
 
-  read(reader: Reader): Reading {
+  read(reader: Reader): SourceReading {
     return readQuestions(this.id, readPending(reader, this.folder), this.context.scope);
   }
 
   /** The questions that are open at this moment, in any project. */
-  pending(): Pending[] {
+  pending(): PendingQuestion[] {
     return this.ownReader.readAll(() => readPending(this.ownReader, this.folder));
   }
 
   /** An asker that is killed changes no file, so a question that is on show is checked every second. */
-  start(live: Live): () => void {
+  start(live: BackgroundAccess): () => void {
     const timer = setInterval(() => {
       const shown = live.view().inbox;
       const open = shown.length > 0 ? this.pending() : [];

@@ -1,15 +1,15 @@
 /** Checks what someone wants to put on the board, before the board is looked at. */
 
-import { misuse, type Refusal, refuse } from '../../model/plan.ts';
+import { type Refusal, refuse, refuseAsUsageError } from '../../model/plan.ts';
 import { escapeControls, oneLine, shorten } from '../../model/text.ts';
 import { localTime, parseTime } from '../../model/time.ts';
 import { flag, longText, optional, text } from '../inputs.ts';
-import type { Content } from './formats/board.ts';
+import type { MessageContent } from './formats/board.ts';
 import { roleOf } from './roles.ts';
 import { BOARD_FOLDER, BOARD_LIMITS, CORE_FIELDS, OPTIONAL_FIELDS } from './rules.ts';
 import { secretIn } from './secrets.ts';
 
-export const SUMMARY = longText(`the message, in at most ${BOARD_LIMITS.summary} characters`);
+export const SUMMARY_INPUT = longText(`the message, in at most ${BOARD_LIMITS.summary} characters`);
 
 /** The inputs that `add` and `reply` both may have. */
 export const OPTIONAL_INPUTS = {
@@ -25,7 +25,7 @@ export const OPTIONAL_INPUTS = {
 
 type DraftInputs = Record<string, unknown> & { summary: string; date?: string; overflow?: boolean };
 
-export interface Draft extends Content {
+export interface Draft extends MessageContent {
   /** YYYY-MM-DD. */
   date: string;
   /** The text as it was typed, where the summary cannot hold it. */
@@ -46,7 +46,7 @@ export function draftOf(inputs: DraftInputs, now: number): Draft | Refusal {
     if (refusal) return refusal;
   }
   const empty = CORE_FIELDS.slice(1).find((key) => given(key) === '');
-  if (empty) return misuse(`The ${empty} field has no text in it.`);
+  if (empty) return refuseAsUsageError(`The ${empty} field has no text in it.`);
   const date = dateOf(inputs.date, now);
   if (typeof date !== 'string') return date;
 
@@ -82,5 +82,5 @@ export function lengthRefusal(key: string, value: string, most: number): Refusal
 export function dateOf(given: string | undefined, now: number): string | Refusal {
   const date = given?.trim() ?? localTime(now, 'yyyy-MM-dd');
   const isDate = /^\d{4}-\d\d-\d\d$/.test(date) && parseTime(date) !== null;
-  return isDate ? date : misuse('--date must be a day that exists, written YYYY-MM-DD.');
+  return isDate ? date : refuseAsUsageError('--date must be a day that exists, written YYYY-MM-DD.');
 }

@@ -2,14 +2,14 @@
 import { OWNER } from '../../model/vocabulary.ts';
 import type { QuestionStatus, Waiter } from '../shared/waiting/waiter.ts';
 import { type FileVersion, parseVersion } from '../shared/waiting/watched-file.ts';
-import { type Content, type Posting, parseBoard } from './formats/board.ts';
+import { type BoardMessage, type MessageContent, parseBoard } from './formats/board.ts';
 import { includesRole } from './roles.ts';
 import { contentKey } from './waiters.ts';
 
 /** The reply, or `null` for a question that was deleted without one. */
-type Status = QuestionStatus<Posting | null>;
+type Status = QuestionStatus<BoardMessage | null>;
 
-export const isReplyTo = (message: Content, id: string, { from }: Content): boolean =>
+export const isReplyTo = (message: MessageContent, id: string, { from }: MessageContent): boolean =>
   message.fields.reply_to === id && (includesRole(message.to, from) || includesRole(message.to, 'all'));
 
 export class ReplyFinder {
@@ -22,7 +22,7 @@ export class ReplyFinder {
   constructor(
     private readonly waiter: Pick<Waiter, 'isOnQuestionsBranch'>,
     private readonly id: string,
-    private readonly question: Content,
+    private readonly question: MessageContent,
     isStashed: boolean,
   ) {
     this.status = { state: isStashed ? 'displaced' : 'open' };
@@ -44,7 +44,12 @@ export class ReplyFinder {
     this.isIdTaken = holder !== undefined && !isOpen;
   }
 
-  private answerByHand(version: FileVersion, replies: Posting[], holder: Posting | undefined, isOpen: boolean) {
+  private answerByHand(
+    version: FileVersion,
+    replies: BoardMessage[],
+    holder: BoardMessage | undefined,
+    isOpen: boolean,
+  ) {
     const reply = replies.find((one) => isReplyTo(one, this.id, this.question));
     if (isOpen) return reply;
     if (this.status.state === 'open') return holder ? null : (reply ?? replies[0] ?? null);

@@ -5,7 +5,7 @@ import { StateStore } from '../../files/state-store.ts';
 import { fingerprint } from '../../model/fingerprint.ts';
 import { DAY, parseTime } from '../../model/time.ts';
 import type { Context } from '../system.ts';
-import type { Posting } from './formats/board.ts';
+import type { BoardMessage } from './formats/board.ts';
 
 /** A hostile board has 100,000 entries; a real one has seven. */
 const MOST_KEPT = 100;
@@ -26,7 +26,7 @@ export class FirstSeen {
   }
 
   /** A message is no younger than the board that first showed it, nor than its id's day. */
-  timesOf(postings: readonly Posting[], boardMs: number): number[] {
+  timesOf(postings: readonly BoardMessage[], boardMs: number): number[] {
     const known = this.times ?? this.store.read(this.name)?.times ?? {};
     const dated = postings.map(({ id, summary }) => {
       const key = fingerprint([id, summary]);

@@ -2,7 +2,7 @@
 import type { FreshFiles } from '../../files/fresh.ts';
 import { SwarmError } from '../../model/errors.ts';
 import { type Edit, type Refusal, refuse } from '../../model/plan.ts';
-import { type Board, type Posting, parseBoard } from './formats/board.ts';
+import { type Board, type BoardMessage, parseBoard } from './formats/board.ts';
 import { boardPathAmong } from './rules.ts';
 
 export interface FreshBoard extends Board {
@@ -23,7 +23,7 @@ export function freshBoard(files: FreshFiles, folder: string): FreshBoard {
 export const writeBoard = ({ path }: FreshBoard, text: string): Edit => ({ op: 'write', path, text });
 
 /** Deleting a message must not take along another that was written inside it by mistake. */
-export function nestedMessageRefusal({ path }: FreshBoard, { id, nestedMessageLine }: Posting): Refusal | null {
+export function nestedMessageRefusal({ path }: FreshBoard, { id, nestedMessageLine }: BoardMessage): Refusal | null {
   const cause = `this reads like another message inside ${id}, and would be deleted with it`;
   const remedy = 'Start it with "- id:" at the margin, or reword it.';
   return nestedMessageLine === null

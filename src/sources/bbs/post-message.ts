@@ -14,7 +14,7 @@ import { type FreshBoard, nestedMessageRefusal, writeBoard } from './fresh-board
 import { replyRefusal } from './permissions.ts';
 import { BOARD_FOLDER, BOARD_LIMITS, OPTIONAL_FIELDS } from './rules.ts';
 import { findDetail } from './topic-files.ts';
-import { WAITER_HEARS, waitersFor } from './waiters.ts';
+import { WAITER_UNDO_REFUSAL, waitersFor } from './waiters.ts';
 
 /** One more than the day's highest number. What a reply answers counts too, so that it never takes that id. */
 function nextId(date: string, used: readonly (string | undefined)[]): string {
@@ -87,5 +87,5 @@ export function planPostAndTell(board: FreshBoard, draft: Draft, listener: Deliv
   const file = board.path.slice(board.folder.length + 1);
   const line = `Read ${change.subject} in ${BOARD_FOLDER}/${file}, ${what}: ${shorten(draft.summary, 200)}`;
   const agent = draft.to === 'all' ? null : draft.to;
-  return { ...change, tell: { agent, line }, final: isHeard ? WAITER_HEARS : undefined };
+  return { ...change, tell: { agent, line }, final: isHeard ? WAITER_UNDO_REFUSAL : undefined };
 }

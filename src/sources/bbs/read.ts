@@ -1,13 +1,13 @@
 import { dirname, join } from 'node:path';
-import type { Loaded, Reader } from '../../files/reader.ts';
+import type { LoadedFile, Reader } from '../../files/reader.ts';
 import { LIMITS } from '../../model/limits.ts';
 import { newMessage, newProblem } from '../../model/records.ts';
 import type { Message, Problem } from '../../model/snapshot.ts';
 import { toIso } from '../../model/time.ts';
 import { liveMarks } from '../shared/waiting/waiter-marks.ts';
-import type { Reading } from '../system.ts';
+import type { SourceReading } from '../system.ts';
 import type { FirstSeen } from './first-seen.ts';
-import { type Board, type Posting, parseBoard } from './formats/board.ts';
+import { type Board, type BoardMessage, parseBoard } from './formats/board.ts';
 import { inboxOf } from './inbox.ts';
 import { BOARD_FOLDER, BOARD_LIMITS, BOARD_NAMES, boardPathAmong } from './rules.ts';
 import { findDetail, isTopic } from './topic-files.ts';
@@ -24,7 +24,7 @@ export class BoardReader {
     this.folders = [folder];
   }
 
-  read(reader: Reader): Reading {
+  read(reader: Reader): SourceReading {
     const { folder, source } = this;
     const files = reader.list(folder).map(({ name }) => name);
     const path = boardPathAmong(folder, files);
@@ -49,7 +49,7 @@ export class BoardReader {
     return { source: { details, stale }, messages, inbox, problems };
   }
 
-  private messagesOf({ value, modifiedMs }: Loaded<Board>, path: string, reader: Reader, problems: Problem[]) {
+  private messagesOf({ value, modifiedMs }: LoadedFile<Board>, path: string, reader: Reader, problems: Problem[]) {
     const times = this.firstSeen.timesOf(value.postings, modifiedMs);
     return value.postings.map((posting, index): Message => {
       const { id, from, to, type, summary, fields, line } = posting;
@@ -62,7 +62,7 @@ export class BoardReader {
     });
   }
 
-  private detailOf({ id, fields }: Posting, reader: Reader, warn: (message: string) => void): string {
+  private detailOf({ id, fields }: BoardMessage, reader: Reader, warn: (message: string) => void): string {
     if (fields.detail === undefined) return '';
     const detail = findDetail(this.folder, fields.detail);
     if (detail.is === 'outside') warn(`the detail of ${id} is outside ${BOARD_FOLDER}/, so it is not shown`);

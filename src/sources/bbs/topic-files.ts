@@ -13,10 +13,10 @@ export function isTopic(folder: string, name: string): boolean {
   return tryStat(join(folder, name), lstatSync)?.isFile() ?? false;
 }
 
-export type Detail = { is: 'file'; path: string } | { is: 'missing' | 'outside' | 'prose' };
+export type TopicFile = { is: 'file'; path: string } | { is: 'missing' | 'outside' | 'prose' };
 
 /** What a `detail` value names. It may be a Markdown link, have an anchor, or be no path at all. */
-export function findDetail(folder: string, detail: string): Detail {
+export function findDetail(folder: string, detail: string): TopicFile {
   const linked = /\]\(([^()]+)\)$/.exec(detail.slice(-1024))?.[1] ?? detail;
   const written = linked
     .replace(/^["'`]|["'`]$/g, '')

@@ -3,15 +3,15 @@ import { decode } from '../../files/encoding.ts';
 import type { FreshFiles } from '../../files/fresh.ts';
 import { type Edit, type Plan, refuse } from '../../model/plan.ts';
 import type { PastChange } from '../system.ts';
-import { type Board, type Posting, parseBoard } from './formats/board.ts';
+import { type Board, type BoardMessage, parseBoard } from './formats/board.ts';
 import { editBlock } from './formats/edit-board.ts';
 import { BOARD_LIMITS, boardPathAmong } from './rules.ts';
 
-const textOf = ({ text }: Board, { start, end }: Posting) => text.slice(start, end);
-const keyOf = ({ id, from, to, type, summary, fields }: Posting) =>
+const textOf = ({ text }: Board, { start, end }: BoardMessage) => text.slice(start, end);
+const keyOf = ({ id, from, to, type, summary, fields }: BoardMessage) =>
   JSON.stringify([id, from, to, type, summary, fields]);
 
-function missingFrom(board: Board, postings: readonly Posting[]): Posting[] {
+function missingFrom(board: Board, postings: readonly BoardMessage[]): BoardMessage[] {
   const present = new Set(board.postings.map(keyOf));
   return postings.filter((posting) => !present.has(keyOf(posting)));
 }

@@ -13,7 +13,7 @@ import type { Context } from '../system.ts';
 import { describeMessage } from './describe.ts';
 import type { Draft } from './draft.ts';
 import { isReplyTo, ReplyFinder } from './find-reply.ts';
-import { type Posting, parseBoard } from './formats/board.ts';
+import { type BoardMessage, parseBoard } from './formats/board.ts';
 import { type FreshBoard, freshBoard } from './fresh-board.ts';
 import { planPostAndTell } from './post-message.ts';
 import { boardPathAmong } from './rules.ts';
@@ -53,7 +53,7 @@ export function waitForReply(job: WaitingJob, folder: string, draft: Draft, cont
       return waiter.tell({ ...noReply(id), warnings });
     }
     const outcome = await waiter.tell({ ...replyOutcome(job, id, reply), warnings });
-    job.heard(reply.id);
+    job.endFollowUp(reply.id);
     return outcome;
   });
 }
@@ -87,7 +87,7 @@ function resume({ postings }: FreshBoard, draft: Draft, earlierId: string | unde
 const noReply = (id: string): Outcome => ({ summary: `${id} was deleted with no reply`, json: null });
 
 /** The snapshot's message has the detail file too. It is missing only if the reply has already left the board. */
-function replyOutcome(job: WaitingJob, questionId: string, reply: Posting): Outcome {
+function replyOutcome(job: WaitingJob, questionId: string, reply: BoardMessage): Outcome {
   const { source, messages } = job.view();
   const { id, from, to, type, summary, fields } = reply;
   const message =

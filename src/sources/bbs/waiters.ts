@@ -5,18 +5,19 @@ import { fingerprint } from '../../model/fingerprint.ts';
 import type { Change, Plan } from '../../model/plan.ts';
 import { DeliveryListener, type MarkFields, removeDeadMarks } from '../shared/waiting/waiter-marks.ts';
 import type { Job } from '../system.ts';
-import type { Content } from './formats/board.ts';
+import type { MessageContent } from './formats/board.ts';
 
 /** Ids are used again after a deletion, so a question is known by its content. */
-export const contentKey = ({ from, to, type, summary }: Content): string => fingerprint([from, to, type, summary]);
+export const contentKey = ({ from, to, type, summary }: MessageContent): string =>
+  fingerprint([from, to, type, summary]);
 
 export const waitersFor = <Mark extends MarkFields>(
   marks: readonly Mark[],
-  message: Content & { id: string },
+  message: MessageContent & { id: string },
 ): Mark[] => marks.filter(({ key, id }) => key === contentKey(message) && (id === null || id === message.id));
 
 /** A change that a waiter is there to hear cannot be taken back. */
-export const WAITER_HEARS = 'the role that waited may have had its answer';
+export const WAITER_UNDO_REFUSAL = 'the role that waited may have had its answer';
 
 /** Commits a change. It counts as told only once a waiter that the plan gave to `listener` has printed it. */
 export async function commitAndTell(

@@ -1,5 +1,5 @@
 import { MINUTE, SECOND } from '../../model/time.ts';
-import type { Context, Live } from '../system.ts';
+import type { BackgroundAccess, Context } from '../system.ts';
 import { detailsOf } from './members.ts';
 import { AUTO_HEAL } from './settings.ts';
 
@@ -9,7 +9,7 @@ const LOOK_MS = 2 * SECOND;
  * Heals the turn holder when it is silent: the others are only waiting for it. The heal's record allows one wake in
  * each silence, across every process; a check that wakes nobody is repeated once a cycle.
  */
-export function startAutoHeal(live: Live, context: Context): () => void {
+export function startAutoHeal(live: BackgroundAccess, context: Context): () => void {
   const { thresholds } = context.settings;
   if (!AUTO_HEAL.of(context.settings) || context.readOnly) return () => {};
   const checkedAt = new Map<string, number>();

@@ -3,12 +3,12 @@ import { join } from 'node:path';
 import type { FreshFiles } from '../../files/fresh.ts';
 import { SwarmError } from '../../model/errors.ts';
 import type { Edit } from '../../model/plan.ts';
-import { LOCK_SUFFIX, QUEUE } from './file-names.ts';
+import { LOCK_SUFFIX, QUEUE_FILE } from './file-names.ts';
 import { parseQueue, type QueueFile } from './formats/queue.ts';
 import { sameName } from './names.ts';
 
 export function freshQueue(files: FreshFiles, folder: string): QueueFile {
-  const path = join(folder, QUEUE);
+  const path = join(folder, QUEUE_FILE);
   const queue = files.parse(path, parseQueue);
   if (queue) return queue;
   throw new SwarmError('failed', `${path} does not exist. Nothing was written. Try \`swarmtop chat restore\`.`);

@@ -4,9 +4,9 @@ import { SwarmError } from '../../model/errors.ts';
 import type { Plan } from '../../model/plan.ts';
 import type { View } from '../../model/snapshot.ts';
 import { MINUTE } from '../../model/time.ts';
-import { health, wake } from '../../programs/openclaw.ts';
+import { checkGatewayHealth, wakeAgent } from '../../programs/openclaw.ts';
 import type { Context } from '../system.ts';
-import { LOG } from './file-names.ts';
+import { LOG_FILE } from './file-names.ts';
 import { healEdits } from './formats/heal-records.ts';
 import { freshQueue } from './fresh-files.ts';
 import { journalEdit, journalPath } from './journal.ts';
@@ -15,7 +15,7 @@ import { nearName, sameName } from './names.ts';
 import type { ChatJob, ChatSource } from './source.ts';
 import { lastWriteIn } from './write-times.ts';
 
-type Health = Awaited<ReturnType<typeof health>>;
+type Health = Awaited<ReturnType<typeof checkGatewayHealth>>;
 
 interface Verdict {
   agent: string;
@@ -28,7 +28,7 @@ const FINAL = 'an agent cannot be put back to sleep';
 /** Wakes each member that is down. With `unasked`, one that has been healed in this silence is left alone. */
 export async function healMembers(job: ChatJob, source: ChatSource, names: readonly string[], unasked: boolean) {
   job.progress(`Asking OpenClaw about ${names.join(', ')}`);
-  const answer = await health(source.context, { signal: job.signal });
+  const answer = await checkGatewayHealth(source.context, { signal: job.signal });
   if (!answer.ok && ['missing', 'cancelled', 'starting'].includes(answer.cause)) {
     throw new SwarmError('failed', `Nobody was healed: ${answer.message}.`);
   }
@@ -64,8 +64,8 @@ async function healOne(job: ChatJob, { folder, context }: ChatSource, agent: str
   if (change.edits.length === 0) return verdict('woken', 'has been healed, or has written, meanwhile');
 
   job.progress(`Waking ${agent}`);
-  const text = `You have been silent in ${join(folder, LOG)}. Read it, and write or pass when the turn is yours.`;
-  const woken = await wake(context, id ?? agent.toLowerCase(), text, { signal: job.signal });
+  const text = `You have been silent in ${join(folder, LOG_FILE)}. Read it, and write or pass when the turn is yours.`;
+  const woken = await wakeAgent(context, id ?? agent.toLowerCase(), text, { signal: job.signal });
   if (woken.ok) return verdict('woken', `was down (${cause}) and has been woken`);
   await job.commit((files) => ({
     summary: `Could not wake ${agent}`,

@@ -5,7 +5,7 @@ import type { Settings } from '../../model/settings.ts';
 import type { InboxItem, Problem } from '../../model/snapshot.ts';
 import { plural } from '../../model/text.ts';
 import { toIso } from '../../model/time.ts';
-import { QUEUE } from './file-names.ts';
+import { QUEUE_FILE } from './file-names.ts';
 import type { Lock, Member } from './members.ts';
 
 interface Chat {
@@ -25,7 +25,7 @@ const span = (minutes: number) => (minutes === 60 ? 'an hour' : plural(minutes, 
 export function waitingItems({ source, folder, thresholds, locks, members }: Chat): InboxItem[] {
   const [holder, next] = members;
   const item = (agent: string, words: Words) => {
-    const about = { subject: agent, subjectType: 'agent', agent, path: join(folder, QUEUE) } as const;
+    const about = { subject: agent, subjectType: 'agent', agent, path: join(folder, QUEUE_FILE) } as const;
     return newInboxItem(source, { tier: 2, ...about, ...words, options: Object.keys(words.advice) });
   };
   const pass = (agent: string): Record<string, string> =>
@@ -74,7 +74,7 @@ export function corruptItem(source: string, { path, line, message }: Problem, co
     subject: 'queue',
     subjectType: 'source',
     title: "The chat's queue cannot be read",
-    why: `${QUEUE}${line === null ? '' : `:${line}`}: ${message}. No member can take its turn.`,
+    why: `${QUEUE_FILE}${line === null ? '' : `:${line}`}: ${message}. No member can take its turn.`,
     options: ['restore'],
     advice: {
       restore: copy ? `the last good copy has ${copy.join(', ')}` : 'there is no good copy, so name the members',

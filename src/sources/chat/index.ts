@@ -2,7 +2,7 @@ import { basename, join } from 'node:path';
 import { isAnyThere } from '../../files/presence.ts';
 import { tryStat } from '../../files/try-stat.ts';
 import type { SourceLocation, System } from '../system.ts';
-import { LOG, lastGoodPath, QUEUE } from './file-names.ts';
+import { LOG_FILE, lastGoodPath, QUEUE_FILE } from './file-names.ts';
 import { AUTO_HEAL, JOURNAL } from './settings.ts';
 import type { ChatSource } from './source.ts';
 
@@ -15,11 +15,11 @@ export const chat: System<ChatSource> = {
   find(folder, context) {
     // A folder that cannot be read counts as a chat only if swarmtop has read a queue there before.
     const wasRead = () => tryStat(lastGoodPath(folder, context)) !== null;
-    return isAnyThere([join(folder, QUEUE), join(folder, LOG)], wasRead) ? [locationIn(folder)] : [];
+    return isAnyThere([join(folder, QUEUE_FILE), join(folder, LOG_FILE)], wasRead) ? [locationIn(folder)] : [];
   },
   locationIn,
   commandGroup: { name: 'chat', help: 'Take part in the collective chat' },
-  pane: { name: 'chat', foundBy: QUEUE, whenEmpty: 'swarmtop init chat' },
+  pane: { name: 'chat', foundBy: QUEUE_FILE, whenEmpty: 'swarmtop init chat' },
   settings: [AUTO_HEAL, JOURNAL],
   loadSetup: async () => (await import('./setup.ts')).setup,
   loadSkill: () => import('./skill.ts'),

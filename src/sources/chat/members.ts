@@ -29,9 +29,9 @@ export interface MemberEvidence extends Pick<Member, 'name' | 'wroteMs' | 'lock'
 }
 
 /** The facts that offers and heals need. They are sent in `source.details`. */
-export type Details = { silent: string[]; healed: string[]; corrupt: boolean; restorable: string[] | null };
+export type ChatDetails = { silent: string[]; healed: string[]; corrupt: boolean; restorable: string[] | null };
 
-export const detailsOf = ({ source }: View): Details => ({
+export const detailsOf = ({ source }: View): ChatDetails => ({
   silent: [],
   healed: [],
   corrupt: false,

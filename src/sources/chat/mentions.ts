@@ -5,7 +5,7 @@ import { newInboxItem } from '../../model/records.ts';
 import type { InboxItem, Queue } from '../../model/snapshot.ts';
 import { oneLine, shorten } from '../../model/text.ts';
 import { OWNER } from '../../model/vocabulary.ts';
-import { LOG } from './file-names.ts';
+import { LOG_FILE } from './file-names.ts';
 
 /** Not a part of an address, of a package's name or of a longer name. */
 const MENTION = /(?<![\w./@-])[@＠](?:user|owner)(?![\w/-]|\.\w)/i;
@@ -27,7 +27,7 @@ export function mentionItems(folder: string, { source, entries }: Queue): InboxI
       options: ['say', 'dismiss'],
       advice: { say: 'answer in the chat', dismiss: 'if it needs no answer' },
       since: at,
-      path: join(folder, LOG),
+      path: join(folder, LOG_FILE),
       body: text,
     });
   });

@@ -1,6 +1,6 @@
 import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Loaded, Reader } from '../../files/reader.ts';
+import type { LoadedFile, Reader } from '../../files/reader.ts';
 import { tryStat } from '../../files/try-stat.ts';
 import { LIMITS } from '../../model/limits.ts';
 import { newProblem } from '../../model/records.ts';
@@ -8,15 +8,15 @@ import type { Problem, Queue } from '../../model/snapshot.ts';
 import { shorten } from '../../model/text.ts';
 import { MINUTE, toIso } from '../../model/time.ts';
 import { OWNER } from '../../model/vocabulary.ts';
-import type { Context, Reading } from '../system.ts';
-import { HEALS, LOCK_SUFFIX, LOG, QUEUE } from './file-names.ts';
+import type { Context, SourceReading } from '../system.ts';
+import { HEALS_FILE, LOCK_SUFFIX, LOG_FILE, QUEUE_FILE } from './file-names.ts';
 import { type ChatEntry, parseChat } from './formats/entries.ts';
 import { parseHeals } from './formats/heal-records.ts';
 import { parseQueue, type QueueFile } from './formats/queue.ts';
 import { corruptItem, waitingItems } from './inbox.ts';
 import { journalPath } from './journal.ts';
-import { keepGood, lastGood } from './last-good.ts';
-import { agentOf, type Details, type Lock, type Member, memberStatus } from './members.ts';
+import { readLastGoodQueue, saveLastGoodQueue } from './last-good.ts';
+import { agentOf, type ChatDetails, type Lock, type Member, memberStatus } from './members.ts';
 import { mentionItems } from './mentions.ts';
 import { findName, foldName, isUsableName, nearName, sameName } from './names.ts';
 import { lastWriteIn, type WriteTimes, writeTimesOf } from './write-times.ts';
@@ -34,12 +34,12 @@ export class ChatReader {
     private readonly context: Context,
   ) {}
 
-  read(reader: Reader, now: number): Reading {
+  read(reader: Reader, now: number): SourceReading {
     const { folder, source, context } = this;
-    const path = join(folder, QUEUE);
+    const path = join(folder, QUEUE_FILE);
     const { queue, fault, problems } = this.queueIn(reader, path);
     const order = queue?.value.order ?? [];
-    const logFile = reader.tail(join(folder, LOG), (stretch) => parseChat(stretch).slice(-LATEST_ENTRIES));
+    const logFile = reader.tail(join(folder, LOG_FILE), (stretch) => parseChat(stretch).slice(-LATEST_ENTRIES));
     const log = logFile?.value ?? [];
     const times = writeTimesOf(queue, logFile);
     const locks = this.locksIn(reader, order, now);
@@ -49,14 +49,14 @@ export class ChatReader {
       problems.push(...warnings.map((warning) => newProblem(source, { path, severity: 'warning', ...warning })));
     }
     problems.push(
-      ...headingWarnings(log).map((warning) => newProblem(source, { path: join(folder, LOG), ...warning })),
+      ...headingWarnings(log).map((warning) => newProblem(source, { path: join(folder, LOG_FILE), ...warning })),
     );
     const entries = log.map(({ author, text }, at) => {
       return { author: findName([...order, OWNER], author) ?? author, at: isoOrNull(times.entries[at] ?? null), text };
     });
     const lastWrite = Object.fromEntries(members.map(({ name, wroteMs }) => [name, isoOrNull(wroteMs)]));
     const shown: Queue = { source, order, turn: order[0] ?? null, lastWrite, locks, entries };
-    const details: Details = {
+    const details: ChatDetails = {
       silent: members.filter(({ silentSinceMs }) => silentSinceMs !== null).map(({ name }) => name),
       healed: members.filter(({ heal }) => heal).map(({ name }) => name),
       corrupt: fault !== undefined,
@@ -89,10 +89,10 @@ export class ChatReader {
       problems.push(fault);
     }
     if (loaded && !loaded.outdated && loaded.value !== this.kept) {
-      keepGood(folder, loaded, context);
+      saveLastGoodQueue(folder, loaded, context);
       this.kept = loaded.value;
     }
-    return { queue: fault ? (lastGood(folder, context) ?? loaded) : loaded, fault, problems };
+    return { queue: fault ? (readLastGoodQueue(folder, context) ?? loaded) : loaded, fault, problems };
   }
 
   private locksIn(reader: Reader, order: readonly string[], now: number): Lock[] {
@@ -107,9 +107,9 @@ export class ChatReader {
     });
   }
 
-  private membersOf(queue: Loaded<QueueFile>, times: WriteTimes, locks: Lock[], reader: Reader, now: number) {
+  private membersOf(queue: LoadedFile<QueueFile>, times: WriteTimes, locks: Lock[], reader: Reader, now: number) {
     const { folder, context } = this;
-    const heals = reader.file(join(folder, HEALS), parseHeals, LIMITS.smallFileBytes)?.value ?? [];
+    const heals = reader.file(join(folder, HEALS_FILE), parseHeals, LIMITS.smallFileBytes)?.value ?? [];
     const names = new Map(queue.value.order.toReversed().map((name) => [foldName(name), name]));
     return [...new Set(queue.value.order.map(foldName))].map((key): Member => {
       const name = names.get(key) ?? key;

@@ -1,5 +1,5 @@
 import type { Reader } from '../../files/reader.ts';
-import type { Context, Job, Live, Source, SourceLocation } from '../system.ts';
+import type { BackgroundAccess, Context, Job, Source, SourceLocation } from '../system.ts';
 import { startAutoHeal } from './auto-heal.ts';
 import { ChatReader } from './read.ts';
 
@@ -20,6 +20,6 @@ export function open({ path: folder }: SourceLocation, id: string, context: Cont
     scope: () => ({ folder }),
     folders: () => [folder],
     read: (reader: Reader, now: number) => chat.read(reader, now),
-    start: (live: Live) => startAutoHeal(live, context),
+    start: (live: BackgroundAccess) => startAutoHeal(live, context),
   };
 }

@@ -2,9 +2,9 @@
  * When each member last wrote. The chat's times have no zone, and each member may be in its own. So they are checked
  * against the two things that are certain: when the files were saved, and the order of the entries.
  */
-import type { Loaded } from '../../files/reader.ts';
+import type { LoadedFile } from '../../files/reader.ts';
 import { MINUTE } from '../../model/time.ts';
-import { isNotAfter, possibleShifts, trueTime, type WrittenTime, zoneShift } from '../../model/time-zones.ts';
+import { isNotAfter, possibleShifts, timeInLikelyZone, type WrittenTime, zoneShift } from '../../model/time-zones.ts';
 import type { ChatEntry } from './formats/entries.ts';
 import type { QueueFile } from './formats/queue.ts';
 import { foldName } from './names.ts';
@@ -12,7 +12,7 @@ import { foldName } from './names.ts';
 /** An entry that seems this much older than the one above it is from another zone, and not from a slow clock. */
 const OUT_OF_ORDER_MS = 20 * MINUTE;
 
-type Log = Loaded<ChatEntry[]>;
+type Log = LoadedFile<ChatEntry[]>;
 
 /** What to add to an author's times, for those whose zone shows in a file's own time. The keys are folded names. */
 type Shifts = Map<string, number>;
@@ -23,7 +23,7 @@ export interface WriteTimes {
   lastWriteOf(name: string): number | null;
 }
 
-export function writeTimesOf(queue: Loaded<QueueFile> | null, log: Log | null): WriteTimes {
+export function writeTimesOf(queue: LoadedFile<QueueFile> | null, log: Log | null): WriteTimes {
   const shifts = measuredShifts(queue, log);
   const entries = log ? entryTimes(log, shifts) : [];
   const lastWriteOf = (name: string) => {
@@ -34,7 +34,7 @@ export function writeTimesOf(queue: Loaded<QueueFile> | null, log: Log | null): 
     // A member writes its heading and its `last_write` from one clock, so one correction serves for both.
     const isSameTurn = heading && enteredMs !== null && Math.abs(heading.ms - written.ms) < OUT_OF_ORDER_MS;
     const tried = isSameTurn ? [enteredMs - heading.ms] : shiftsToTry(name, shifts);
-    return trueTime(written, queue.modifiedMs, tried);
+    return timeInLikelyZone(written, queue.modifiedMs, tried);
   };
   return { entries, lastWriteOf };
 }
@@ -46,7 +46,7 @@ export function lastWriteIn({ lastWrite }: QueueFile, name: string): { text: str
 }
 
 /** The last entry was written when the log was saved, and the last name's `last_write` when the queue was. */
-function measuredShifts(queue: Loaded<QueueFile> | null, log: Log | null): Shifts {
+function measuredShifts(queue: LoadedFile<QueueFile> | null, log: Log | null): Shifts {
   const shifts: Shifts = new Map();
   const entry = log?.value.at(-1);
   const inLog = log && entry?.time && !entry.time.hasZone ? zoneShift(entry.time, log.modifiedMs) : null;
@@ -68,7 +68,9 @@ function shiftsToTry(name: string, shifts: Shifts): number[] {
 }
 
 function entryTimes({ value: entries, modifiedMs }: Log, shifts: Shifts): (number | null)[] {
-  const times = entries.map(({ author, time }) => time && trueTime(time, modifiedMs, shiftsToTry(author, shifts)));
+  const times = entries.map(
+    ({ author, time }) => time && timeInLikelyZone(time, modifiedMs, shiftsToTry(author, shifts)),
+  );
   let aboveMs = 0;
   return entries.map(({ author, time }, at) => {
     let ms = times[at] ?? null;

@@ -8,12 +8,17 @@ import { SESSION_STATES } from './agents.ts';
 import { taskFolderOf } from './homes.ts';
 import { agentId, readTaskFiles, runningTasks, type TaskList, tasksOf } from './tasks.ts';
 
-export interface LoneAgent extends TaskList {
+export interface AgentWithoutTeam extends TaskList {
   agent: Agent;
 }
 
 /** `null` for a session that has no task: the running agents' source shows that one. */
-export function readLoneAgent(source: string, home: string, session: ClaudeSession, reader: Reader): LoneAgent | null {
+export function readAgentWithoutTeam(
+  source: string,
+  home: string,
+  session: ClaudeSession,
+  reader: Reader,
+): AgentWithoutTeam | null {
   const folder = taskFolderOf(home, session);
   if (folder === null) return null;
   const shortId = session.id?.slice(0, 8) ?? '';

@@ -1,6 +1,6 @@
 /** One team's files. */
 import { basename, join } from 'node:path';
-import type { Loaded, Reader } from '../../files/reader.ts';
+import type { LoadedFile, Reader } from '../../files/reader.ts';
 import { tryStat } from '../../files/try-stat.ts';
 import { newProblem } from '../../model/records.ts';
 import { listSome } from '../../model/text.ts';
@@ -10,13 +10,13 @@ import { type Mailbox, parseMailbox } from './formats/mailbox.ts';
 import { type Member, parseConfig, type TeamConfig } from './formats/team-config.ts';
 import { jsonFiles } from './json-files.ts';
 import { readTaskFiles, type TaskFiles, type TaskList, tasksOf } from './tasks.ts';
-import { type Traffic, trafficOf } from './traffic.ts';
+import { type TeamMail, teamMailOf } from './traffic.ts';
 
 interface TeamContent extends TaskList {
   name: string;
   description: string | null;
   members: Member[];
-  traffic: Traffic;
+  traffic: TeamMail;
 }
 
 export interface TeamState extends TeamContent {
@@ -24,13 +24,13 @@ export interface TeamState extends TeamContent {
   lead: { state: 'running'; pid: number } | { state: Exclude<ProcessState, 'running'> };
 }
 
-type Mailboxes = { path: string; file: Loaded<Mailbox> | null }[];
+type Mailboxes = { path: string; file: LoadedFile<Mailbox> | null }[];
 
 export class Team {
   readonly folders: readonly [config: string, inboxes: string, tasks: string];
   private readonly configPath: string;
   private readonly mail = new DeliveredMail();
-  private last: { files: (Loaded<unknown> | null)[]; content: TeamContent } | undefined;
+  private last: { files: (LoadedFile<unknown> | null)[]; content: TeamContent } | undefined;
 
   constructor(
     private readonly source: string,
@@ -84,7 +84,7 @@ export class Team {
     }
     const members = config?.members ?? mailboxes.map(({ path }) => unlistedMember(basename(path, '.json')));
     const inFiles = mailboxes.flatMap(({ file }) => file?.value.messages ?? []);
-    const traffic = trafficOf(this.mail.including(inFiles, members));
+    const traffic = teamMailOf(this.mail.including(inFiles, members));
     return { name, description: config?.description ?? null, members, traffic, tasks, problems };
   }
 }

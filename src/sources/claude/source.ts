@@ -1,11 +1,11 @@
 import { join } from 'node:path';
 import { Reader } from '../../files/reader.ts';
 import { HOUR, toIso } from '../../model/time.ts';
-import type { Context, Reading, Source, SourceLocation } from '../system.ts';
+import type { Context, Source, SourceLocation, SourceReading } from '../system.ts';
 import { agentsOf, withTeam } from './agents.ts';
 import { runningSessions, taskFolderOf } from './homes.ts';
 import { inboxOf } from './inbox.ts';
-import { readLoneAgent } from './lone-agents.ts';
+import { readAgentWithoutTeam } from './lone-agents.ts';
 import { messagesOf } from './messages.ts';
 import { Team, type TeamState } from './read.ts';
 
@@ -32,7 +32,7 @@ export class ClaudeSource implements Source {
   /** A team that has gone quiet is not watched. If it changes again, the next periodic reading finds it. */
   folders = () => [join(this.home, 'teams'), ...this.sessionFolders, ...this.shown.flatMap(({ folders }) => folders)];
 
-  read(reader: Reader, now: number): Reading {
+  read(reader: Reader, now: number): SourceReading {
     const { id, home } = this;
     const { thresholds } = this.context.settings;
     this.watchedSince ??= now;
@@ -44,7 +44,7 @@ export class ClaudeSource implements Source {
     }));
     const leads = new Set(teams.flatMap(({ agents }) => agents.map(({ pid }) => pid)));
     const alone = sessions.filter((session) => !leads.has(session.process.pid) && !this.teams.has(session.id ?? ''));
-    const lone = alone.flatMap((session) => readLoneAgent(id, home, session, reader) ?? []);
+    const lone = alone.flatMap((session) => readAgentWithoutTeam(id, home, session, reader) ?? []);
     const taskFolders = alone.flatMap((session) => taskFolderOf(home, session) ?? []);
     this.sessionFolders = sessions.length > 0 ? [join(home, 'sessions'), ...taskFolders] : [];
     const lists = [...teams.map(({ team }) => team), ...lone];

@@ -1,6 +1,6 @@
 /** The tasks of one team, or of one agent that works alone. */
 import { basename } from 'node:path';
-import type { Loaded, Reader } from '../../files/reader.ts';
+import type { LoadedFile, Reader } from '../../files/reader.ts';
 import { LIMITS } from '../../model/limits.ts';
 import { newProblem, newTask } from '../../model/records.ts';
 import type { Problem, Task } from '../../model/snapshot.ts';
@@ -16,7 +16,7 @@ export interface TaskList {
 }
 
 /** `file` is `null` for one that cannot be read. */
-export type TaskFiles = { path: string; file: Loaded<TaskFile> | null }[];
+export type TaskFiles = { path: string; file: LoadedFile<TaskFile> | null }[];
 
 type ShownTask = TaskFile & { path: string; modifiedMs: number };
 

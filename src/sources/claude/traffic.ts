@@ -1,7 +1,7 @@
 /** What a team's messages, taken together, say about each member. */
-import type { Mail, Meaning } from './formats/mailbox.ts';
+import type { Mail, MailMeaning } from './formats/mailbox.ts';
 
-type MailThatIs<Is extends Meaning['is']> = Mail & { meaning: Extract<Meaning, { is: Is }> };
+type MailThatIs<Is extends MailMeaning['is']> = Mail & { meaning: Extract<MailMeaning, { is: Is }> };
 export type RequestMail = MailThatIs<'request'>;
 
 export interface MemberMail {
@@ -14,7 +14,7 @@ export interface MemberMail {
   unread: Mail[];
 }
 
-export interface Traffic {
+export interface TeamMail {
   /** Oldest first. */
   messages: Mail[];
   of(name: string): MemberMail;
@@ -27,7 +27,7 @@ export const isStopNotice = ({ meaning }: Mail): boolean => meaning.is === 'idle
 
 export const isRequest = (mail: Mail): mail is RequestMail => mail.meaning.is === 'request';
 
-export function trafficOf(all: readonly Mail[]): Traffic {
+export function teamMailOf(all: readonly Mail[]): TeamMail {
   const messages = all.toSorted((a, b) => (a.sentMs ?? 0) - (b.sentMs ?? 0));
   const members = new Map<string, MemberMail>();
   const of = (name: string) => {

@@ -7,10 +7,10 @@ import type { Context } from '../system.ts';
 import type { Config } from './config.ts';
 import { connect } from './forge/connect.ts';
 import { loadBoard } from './forge/load-board.ts';
-import { abandonedIn, stateFolderIn } from './formats/run-note.ts';
+import { abandonedPullsIn, stateFolderIn } from './formats/run-note.ts';
 import { coordinationIssue, formatNumbers } from './rules/board.ts';
 import { missingLabels, sharedLogins } from './rules/states.ts';
-import { heldByTrain } from './rules/stops.ts';
+import { itemsInTrain } from './rules/stops.ts';
 
 type Finding = Pick<Problem, 'severity' | 'message' | 'remedy'>;
 
@@ -43,8 +43,8 @@ export async function diagnose(root: string, config: Config, context: Context): 
         `${config.branch} needs up-to-date heads, so only trains of one can merge`,
         "Turn that rule off: a train's gate tests the merged tree.",
       );
-    const abandoned = clone ? abandonedIn(stateFolderIn(clone.commonDir)) : [];
-    const held = heldByTrain({ config, board, now });
+    const abandoned = clone ? abandonedPullsIn(stateFolderIn(clone.commonDir)) : [];
+    const held = itemsInTrain({ config, board, now });
     const dead = held.filter(({ number }) => abandoned.includes(number));
     const { stalledMinutes } = context.settings.thresholds;
     if (dead.length > 0) {

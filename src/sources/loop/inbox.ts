@@ -6,13 +6,13 @@ import { ageOf, MINUTE } from '../../model/time.ts';
 import { TEAM_KEYS, teamNamed } from './config.ts';
 import type { Item } from './forge/forge.ts';
 import { objectionsTo, permissionsOf, unfinishedPulls } from './rules/authority/permissions.ts';
-import { type Denial, judge, quote } from './rules/authority/verdict.ts';
+import { type Denial, judgeRelease, quote } from './rules/authority/verdict.ts';
 import { closedBy, formatNumbers, hasLabel, isOpen, type Loop, pullNumbered } from './rules/board.ts';
 import { checksOfPull, describeChecks } from './rules/checks.ts';
 import { fieldOf, lastReport } from './rules/comments.ts';
-import { changesAwaited, ownerChangeRequest, reviewGap } from './rules/reviews.ts';
+import { describeRequestedChanges, ownerChangeRequest, reviewGap } from './rules/reviews.ts';
 import { severityOf } from './rules/states.ts';
-import { heldByTrain } from './rules/stops.ts';
+import { itemsInTrain } from './rules/stops.ts';
 import { blockedMergeOf, type PostedReport, pullsOf, reportOn } from './rules/train-reports.ts';
 import { isPullTask, type WaitingTrain } from './view/details.ts';
 import { asMarkdownText, lastWordSinceOpened } from './view/evidence.ts';
@@ -136,7 +136,7 @@ function withDoubts(loop: Loop, pulls: readonly number[], step: ItemFields): Ite
 
 /** Why no team may merge it though the owner has decided on it; `undefined` if one may, or if nothing was decided. */
 function denialOfDecision(loop: Loop, pull: number): Denial | undefined {
-  const verdicts = TEAM_KEYS.map((team) => judge(loop, { step: 'merge', team, pulls: [pull] }));
+  const verdicts = TEAM_KEYS.map((team) => judgeRelease(loop, { step: 'merge', team, pulls: [pull] }));
   const denials = verdicts.flatMap((verdict) => (verdict.allowed ? [] : verdict));
   if (denials.length < verdicts.length) return undefined;
   const denial = denials.find(({ cause }) => cause !== 'undecided' && cause !== 'other-scope');
@@ -161,7 +161,7 @@ function nextStep(loop: Loop, { number }: Item, trains: Trains): ItemFields | nu
     return { kind: 'review', why: `${train} is void: ${cause ?? 'it did not pass.'}`, advice };
   }
   const team = teamNamed(loop.config.teams, report.team) ?? null;
-  const verdict = judge(loop, { step: 'merge', team, pulls: pullsOf(report) });
+  const verdict = judgeRelease(loop, { step: 'merge', team, pulls: pullsOf(report) });
   const blocked = blockedMergeOf(loop, name);
   if (team && verdict.allowed && !blocked) return null;
   const why = `${train} passed the gate.${blocked ? ` Its merge was stopped: ${blocked}` : ''}`;
@@ -181,7 +181,7 @@ function stuckPull(loop: Loop, item: Item, task: Task): InboxItem | null {
       unfinishedPulls(loop, permission).includes(item.number) &&
       objectionsTo(loop, permission, item.number).length === 0,
   );
-  if (request && (isDecided || !changesAwaited(loop, item))) {
+  if (request && (isDecided || !describeRequestedChanges(loop, item))) {
     const advice = { review: 'approve its head, which ends your request', decide: 'say what is still to do' };
     return itemAbout(task, { kind: 'review', why: `${request} ${lastWordOn(loop, item.number)}`.trim(), advice });
   }
@@ -214,7 +214,7 @@ function stalledIssue({ config }: Loop, task: Task, stalledMinutes: number): Inb
 
 /** One item speaks for all the pull requests that a train holds. */
 function longHold(loop: Loop, item: Item, task: Task, stalledMinutes: number): InboxItem | null {
-  if (item !== heldByTrain(loop)[0] || ageOf(item.updatedAt, loop.now) < stalledMinutes * MINUTE) return null;
+  if (item !== itemsInTrain(loop)[0] || ageOf(item.updatedAt, loop.now) < stalledMinutes * MINUTE) return null;
   const why = `A train has held it for over ${stalledMinutes} minutes, and nothing else can merge.`;
   return itemAbout(task, { tier: 2, kind: 'held', why, advice: { release: 'if that train has died' } });
 }

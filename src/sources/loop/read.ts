@@ -1,6 +1,6 @@
 import type { Badge } from '../../model/snapshot.ts';
 import { DAY, toIso } from '../../model/time.ts';
-import type { Reading } from '../system.ts';
+import type { SourceReading } from '../system.ts';
 import { teamNamed } from './config.ts';
 import { inboxOf } from './inbox.ts';
 import { type Clarification, clarificationsOf } from './rules/authority/clarifications.ts';
@@ -8,7 +8,7 @@ import { liveGrants } from './rules/authority/verdict.ts';
 import { coordinationIssue, formatNumbers, itemNumbered, type Loop, openWith } from './rules/board.ts';
 import { lastReport } from './rules/comments.ts';
 import { undeployedPulls } from './rules/releases.ts';
-import { frozenBy, heldByTrain, pauseOf } from './rules/stops.ts';
+import { frozenBy, itemsInTrain, pauseOf } from './rules/stops.ts';
 import { currentReports, pullsOf } from './rules/train-reports.ts';
 import type { LoopDetails, WaitingTrain } from './view/details.ts';
 import { checksInWords, confirmationOf, evidenceLines, evidenceRevision, warningAbout } from './view/evidence.ts';
@@ -21,7 +21,7 @@ export function readingOf(
   trains: WaitingTrain[],
   stalledMinutes: number,
   direct?: string[],
-): Reading {
+): SourceReading {
   const { teams, repository, branch, gateCommand, deployCommand, wipLimit } = loop.config;
   const coordination = coordinationIssue(loop.board);
   const tasks = loop.board.items.filter((item) => item !== coordination).map((item) => taskOf(source, loop, item));
@@ -38,7 +38,7 @@ export function readingOf(
     coordination: coordination?.number,
     tip: loop.board.tip,
     frozen: frozenBy(loop).map(({ number }) => number),
-    held: heldByTrain(loop).map(({ number }) => number),
+    held: itemsInTrain(loop).map(({ number }) => number),
     resumed: pauseOf(loop)?.resumed ?? null,
     asked: Object.fromEntries(
       asking.map((item) => [item.number, String(lastReport(loop, item, 'needs-owner')?.id ?? '')]),

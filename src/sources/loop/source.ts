@@ -3,7 +3,7 @@ import { FreshFiles } from '../../files/fresh.ts';
 import type { Reader } from '../../files/reader.ts';
 import { LIMITS } from '../../model/limits.ts';
 import { newProblem } from '../../model/records.ts';
-import type { Context, Live, Reading, Source, SourceLocation } from '../system.ts';
+import type { BackgroundAccess, Context, Source, SourceLocation, SourceReading } from '../system.ts';
 import { BoardCache, POLL_MS } from './board-cache.ts';
 import type { Config } from './config.ts';
 import { redact, secretsIn } from './forge/secrets.ts';
@@ -39,7 +39,7 @@ export class LoopSource implements Source {
     return [this.root, join(this.root, TRAINS_FOLDER), ...certificates, cacheFolder(this.context)];
   }
 
-  read(reader: Reader, now: number): Reading {
+  read(reader: Reader, now: number): SourceReading {
     const config = reader.file(this.configPath, this.parse, LIMITS.smallFileBytes)?.value;
     if (config !== this.config) this.onNewConfig?.();
     this.config = config;
@@ -65,7 +65,7 @@ export class LoopSource implements Source {
     if (config) await this.boardCache.refresh(config, signal);
   }
 
-  start(live: Live): () => void {
+  start(live: BackgroundAccess): () => void {
     const stopper = new AbortController();
     let timer: NodeJS.Timeout | undefined;
     const pollIn = (ms: number) => {

@@ -52,7 +52,7 @@ function addTask(work: AgentWork, task: Task): void {
 }
 
 /** Gives a test of whether a task's agent has no definition. Where nobody is defined, nobody counts as gone. */
-export function goneTest({ agents }: Team): (task: Task) => boolean {
+export function undefinedAgentCheck({ agents }: Team): (task: Task) => boolean {
   const defined = new Set(agents.map(({ name }) => name.toLowerCase()));
   return ({ agent }) => agent !== null && agent !== OWNER && defined.size > 0 && !defined.has(agent.toLowerCase());
 }

@@ -1,5 +1,5 @@
 /** From task files to the snapshot's tasks. A task that has not changed stays the same object. */
-import type { Loaded } from '../../files/reader.ts';
+import type { LoadedFile } from '../../files/reader.ts';
 import { newProblem, newTask } from '../../model/records.ts';
 import { isSameList } from '../../model/same-list.ts';
 import type { Fact, Problem, Task } from '../../model/snapshot.ts';
@@ -7,22 +7,23 @@ import { shorten } from '../../model/text.ts';
 import { toIso } from '../../model/time.ts';
 import type { TaskStatus } from '../../model/vocabulary.ts';
 import type { TaskFile } from './formats/task-file.ts';
-import { areLinksUnchanged, type Links, linksOf } from './links.ts';
+import { areLinksUnchanged, type DependencyLinks, linksOf } from './links.ts';
 import { openEscalation, type Team } from './read.ts';
 
 export interface Board {
   tasks: Task[];
   /** Each task's file, in the same order. */
-  files: Loaded<TaskFile>[];
-  links: Links;
+  files: LoadedFile<TaskFile>[];
+  links: DependencyLinks;
   /** The positions of the failed tasks and of those with warnings. They are worked out again at every reading. */
   watched: number[];
   problems: Problem[];
 }
 
-export const OUTPUTS = 'Outputs';
+export const OUTPUTS_LABEL = 'Outputs';
 
-const isMet = (file: Loaded<TaskFile> | undefined) => file?.value.status === 'done' || file?.value.status === 'skipped';
+const isMet = (file: LoadedFile<TaskFile> | undefined) =>
+  file?.value.status === 'done' || file?.value.status === 'skipped';
 
 export function boardOf(source: string, team: Team, earlier: Board | undefined): Board {
   const files = team.taskFiles;
@@ -54,15 +55,15 @@ export function boardOf(source: string, team: Team, earlier: Board | undefined):
 /** Finds the task that an unchanged file gave in the earlier reading. */
 function earlierTasks(earlier: Board | undefined, isSameOrder: boolean) {
   const byFile = new Map(isSameOrder ? [] : earlier?.files.map((loaded, at) => [loaded, earlier.tasks[at]]));
-  return (loaded: Loaded<TaskFile>, at: number) =>
+  return (loaded: LoadedFile<TaskFile>, at: number) =>
     earlier?.files[at] === loaded ? earlier.tasks[at] : byFile.get(loaded);
 }
 
 function taskOf(
   source: string,
   team: Team,
-  loaded: Loaded<TaskFile>,
-  link: Links['tasks'][number],
+  loaded: LoadedFile<TaskFile>,
+  link: DependencyLinks['tasks'][number],
   known?: Task,
 ): Task {
   const file = loaded.value;
@@ -145,7 +146,7 @@ function factsOf({ gate, outputs, nextSteps }: TaskFile): Fact[] {
   if (gate.status !== '' && gate.status !== 'pending') {
     facts.push({ label: 'Gate', value: [gate.status, gate.notes.join('; ')].filter(Boolean).join(': ') });
   }
-  if (outputs.length > 0) facts.push({ label: OUTPUTS, value: outputs.join(', ') });
+  if (outputs.length > 0) facts.push({ label: OUTPUTS_LABEL, value: outputs.join(', ') });
   if (nextSteps.length > 0) facts.push({ label: 'Next', value: nextSteps.join('; ') });
   return facts;
 }

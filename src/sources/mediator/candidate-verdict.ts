@@ -1,7 +1,7 @@
 /** Whether the owner has accepted or rejected the result in `candidate.md`. The file stays afterwards, so only the log can tell. */
-import type { Loaded } from '../../files/reader.ts';
+import type { LoadedFile } from '../../files/reader.ts';
 import { MINUTE, SECOND } from '../../model/time.ts';
-import { trueTime, type WrittenTime, zoneShift } from '../../model/time-zones.ts';
+import { timeInLikelyZone, type WrittenTime, zoneShift } from '../../model/time-zones.ts';
 import type { Candidate } from './formats/candidate-file.ts';
 import type { Log } from './formats/log-file.ts';
 
@@ -11,22 +11,22 @@ const LOGGED_WITHIN_MS = 10 * MINUTE;
 const COPIED_TOGETHER_MS = 2 * SECOND;
 
 /** `null` where the stamp does not fit the file's time in any zone. */
-function shiftOf({ value: { stamp }, modifiedMs }: Loaded<Candidate>): number | null {
+function shiftOf({ value: { stamp }, modifiedMs }: LoadedFile<Candidate>): number | null {
   return stamp ? zoneShift(stamp, modifiedMs) : 0;
 }
 
-export function madeAt(candidate: Loaded<Candidate>): number {
+export function candidateTime(candidate: LoadedFile<Candidate>): number {
   const { stamp } = candidate.value;
-  return stamp ? trueTime(stamp, candidate.modifiedMs, [shiftOf(candidate), 0]) : candidate.modifiedMs;
+  return stamp ? timeInLikelyZone(stamp, candidate.modifiedMs, [shiftOf(candidate), 0]) : candidate.modifiedMs;
 }
 
 /** The true time of a line of the scheduler's. Its zone shows in its last line, or else in `otherShift`. */
-export function loggedAt(time: WrittenTime, log: Loaded<Log>, otherShift: number | null = null): number {
+export function logLineTime(time: WrittenTime, log: LoadedFile<Log>, otherShift: number | null = null): number {
   const { lastTime } = log.value;
-  return trueTime(time, log.modifiedMs, [lastTime && zoneShift(lastTime, log.modifiedMs), otherShift, 0]);
+  return timeInLikelyZone(time, log.modifiedMs, [lastTime && zoneShift(lastTime, log.modifiedMs), otherShift, 0]);
 }
 
-export function isSettled(candidate: Loaded<Candidate>, log: Loaded<Log>): boolean {
+export function isSettled(candidate: LoadedFile<Candidate>, log: LoadedFile<Log>): boolean {
   const { verdict, cutAt } = log.value;
   const { stamp } = candidate.value;
   const logIsNewer = log.modifiedMs >= candidate.modifiedMs;
@@ -41,7 +41,7 @@ export function isSettled(candidate: Loaded<Candidate>, log: Loaded<Log>): boole
 }
 
 /** Whether a line of the log was written after the result. The log's times stop at the minute. */
-function follows(time: WrittenTime, candidate: Loaded<Candidate>, log: Loaded<Log>): boolean {
+function follows(time: WrittenTime, candidate: LoadedFile<Candidate>, log: LoadedFile<Log>): boolean {
   const { stamp } = candidate.value;
   const shift = shiftOf(candidate);
   const isStampLocal = stamp !== null && !stamp.hasZone;
@@ -49,5 +49,5 @@ function follows(time: WrittenTime, candidate: Loaded<Candidate>, log: Loaded<Lo
   // One scheduler wrote both times, so they can be compared as they are written.
   if (isStampLocal && !time.hasZone && !fileTimesCount) return time.ms > stamp.ms - MINUTE;
   if (shift !== null && log.modifiedMs < candidate.modifiedMs) return false;
-  return loggedAt(time, log, isStampLocal ? shift : null) > madeAt(candidate) - MINUTE;
+  return logLineTime(time, log, isStampLocal ? shift : null) > candidateTime(candidate) - MINUTE;
 }

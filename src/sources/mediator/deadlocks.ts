@@ -4,14 +4,18 @@ import type { InboxItem, Task } from '../../model/snapshot.ts';
 import { listSome } from '../../model/text.ts';
 import { taskItem } from '../shared/task-item.ts';
 import { cyclesOf } from './cycles.ts';
-import type { Links } from './links.ts';
+import type { DependencyLinks } from './links.ts';
 import { skipAdvice } from './recommend.ts';
 import { unmetDependencies } from './transitions.ts';
 
 const NOTHING_RUNS = 'Nothing is ready or running, and';
 
 /** `unreadable` are the ids of task files that cannot be read. `links` saves looking at tasks that cannot be stuck. */
-export function deadlockItems(tasks: readonly Task[], unreadable: ReadonlySet<string>, links?: Links): InboxItem[] {
+export function deadlockItems(
+  tasks: readonly Task[],
+  unreadable: ReadonlySet<string>,
+  links?: DependencyLinks,
+): InboxItem[] {
   const cycles = (links?.isOrdered ? [] : cyclesOf(tasks)).flatMap((cycle) => cycleItem(cycle, tasks) ?? []);
   const inCycles = new Set(cycles.map(({ subject }) => subject));
   const isIdle = !tasks.some(({ status }) => status === 'open' || status === 'active');

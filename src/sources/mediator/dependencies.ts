@@ -1,7 +1,7 @@
 import { stemOf } from './layout.ts';
 
 /** Gives the id of the task that a name stands for, such as `01-schema` for `1`. */
-export type Resolver = (name: string) => string | undefined;
+export type DependencyResolver = (name: string) => string | undefined;
 
 type NamedTask = { path: string | null; alias?: string | null };
 
@@ -12,7 +12,7 @@ const loosely = (name: string) =>
     .replace(/^0+(?=\d+$)/, '');
 
 /** A task also goes by its file's name or its `task_id`, in any case, or by its number alone, unless that fits several. */
-export function resolverOf(tasks: ReadonlyMap<string, NamedTask>): Resolver {
+export function resolverOf(tasks: ReadonlyMap<string, NamedTask>): DependencyResolver {
   let aliases: Map<string, string | undefined> | undefined;
   return (name) => {
     if (tasks.has(name)) return name;

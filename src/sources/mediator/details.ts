@@ -5,16 +5,16 @@ import { describeQuality } from './formats/candidate-file.ts';
 import type { Team } from './read.ts';
 import { CANDIDATE_SUBJECT } from './vocabulary.ts';
 
-export interface Profile {
+export interface AgentProfile {
   name: string;
   write: string[];
   capabilities: string[];
 }
 
 /** The facts that offers need and the snapshot lacks. They are sent in `source.details`. */
-export type Details = {
+export type MediatorDetails = {
   /** The agents that have a definition. */
-  profiles: Profile[];
+  profiles: AgentProfile[];
   /** For each failed task, the agents that it was taken from before. */
   tried: [string, string[]][];
   hasCandidate: boolean;
@@ -26,8 +26,8 @@ export type Details = {
   revisions: Record<string, string | null>;
 };
 
-export function detailsFor(team: Team, tasks: readonly Task[], abandoned: readonly Task[]): Details {
-  const tried: Details['tried'] = [];
+export function detailsFor(team: Team, tasks: readonly Task[], abandoned: readonly Task[]): MediatorDetails {
+  const tried: MediatorDetails['tried'] = [];
   for (const [id, decisions] of team.log.decisions) {
     const agents = decisions.flatMap(({ action, from }) => (action === 'swap_agent' && from) || []);
     if (agents.length > 0 && graphOf(tasks).task(id)?.status === 'failed') tried.push([id, agents]);
@@ -47,7 +47,7 @@ export function detailsFor(team: Team, tasks: readonly Task[], abandoned: readon
 const isTexts = (value: unknown) => Array.isArray(value) && value.every((each) => typeof each === 'string');
 
 /** Reads the details. Another machine may run another version, so a value of the wrong shape is left out. */
-export function detailsOf({ source: { details } }: View): Omit<Details, 'revisions'> {
+export function detailsOf({ source: { details } }: View): Omit<MediatorDetails, 'revisions'> {
   const { profiles, tried, candidate, abandoned } = details;
   return {
     profiles: (Array.isArray(profiles) ? profiles : []).filter(

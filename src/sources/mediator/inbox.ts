@@ -5,19 +5,25 @@ import type { InboxItem, Task } from '../../model/snapshot.ts';
 import { oneLine, plural, shorten } from '../../model/text.ts';
 import { toIso } from '../../model/time.ts';
 import { taskItem } from '../shared/task-item.ts';
-import { goneTest } from './agents.ts';
+import { undefinedAgentCheck } from './agents.ts';
 import { isJudged } from './candidate-revision.ts';
-import { madeAt } from './candidate-verdict.ts';
+import { candidateTime } from './candidate-verdict.ts';
 import { describeQuality } from './formats/candidate-file.ts';
 import { openEscalation, type Team } from './read.ts';
 import { recommend, skipAdvice, swapAdvice } from './recommend.ts';
-import type { RankedAgent, Ranker } from './swap-ranking.ts';
+import type { AgentRanker, RankedAgent } from './swap-ranking.ts';
 import { CANDIDATE_SUBJECT, type Reason } from './vocabulary.ts';
 import { isAwaited } from './waiting/delivery-state.ts';
 
 /** The items that single tasks give rise to. */
-export function taskItems(team: Team, tasks: readonly Task[], rank: Ranker, now: number, limit: number): InboxItem[] {
-  const isGone = goneTest(team);
+export function taskItems(
+  team: Team,
+  tasks: readonly Task[],
+  rank: AgentRanker,
+  now: number,
+  limit: number,
+): InboxItem[] {
+  const isGone = undefinedAgentCheck(team);
   const items: InboxItem[] = [];
   for (const task of tasks) {
     const { status, reason } = task;
@@ -43,7 +49,13 @@ export function withoutAborted(items: InboxItem[], { aborted }: Team, tasks: rea
   return items.filter(({ tier, subject, awaited }) => tier !== 1 || awaited || !isAsAborted(subject));
 }
 
-function failedItem(task: Task, tasks: readonly Task[], team: Team, rank: Ranker, isOwnerGone: boolean): InboxItem {
+function failedItem(
+  task: Task,
+  tasks: readonly Task[],
+  team: Team,
+  rank: AgentRanker,
+  isOwnerGone: boolean,
+): InboxItem {
   const escalation = openEscalation(team, task.id, task.agent);
   const reason = escalation?.reason ?? likelyReason(task, team);
   const decisions = team.log.decisions.get(task.id) ?? [];
@@ -78,7 +90,7 @@ function whatHappened(reason: Reason | null, { agent, attempts }: Task): string 
   return attempts ? `Gave up after ${plural(attempts, 'attempt')}` : 'Ran out of attempts';
 }
 
-function goneItem(task: Task, tasks: readonly Task[], rank: Ranker): InboxItem {
+function goneItem(task: Task, tasks: readonly Task[], rank: AgentRanker): InboxItem {
   const why = `It belongs to ${task.agent}, who has no definition in .claude/agents.`;
   const [best] = rank(task);
   if (task.status === 'active') return taskItem(task, 2, 'gone', why, runningAdvice(best));
@@ -108,7 +120,7 @@ export function candidateItems(source: string, { candidate, log, layout }: Team)
       options: Object.keys(advice),
       advice,
       line: `/agent-team ${isSound ? 'accept' : 'reject'}`,
-      since: toIso(madeAt(candidate)),
+      since: toIso(candidateTime(candidate)),
       path: layout.candidate,
       body: markdown,
     }),

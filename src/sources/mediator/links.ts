@@ -1,5 +1,5 @@
 /** Each task's id and dependencies. Most edits leave them alone, and then they are not worked out again. */
-import type { Loaded } from '../../files/reader.ts';
+import type { LoadedFile } from '../../files/reader.ts';
 import { newProblem } from '../../model/records.ts';
 import { isSameList } from '../../model/same-list.ts';
 import type { Problem } from '../../model/snapshot.ts';
@@ -7,9 +7,9 @@ import { resolverOf } from './dependencies.ts';
 import type { TaskFile } from './formats/task-file.ts';
 import { stemOf } from './layout.ts';
 
-type Files = readonly Loaded<TaskFile>[];
+type Files = readonly LoadedFile<TaskFile>[];
 
-export interface Links {
+export interface DependencyLinks {
   /** One entry for each task file. `positions` are the indexes of its dependencies, with -1 for a missing one. */
   tasks: { id: string; dependsOn: string[]; positions: number[] }[];
   /** The positions of the tasks that name one which does not exist. */
@@ -20,12 +20,12 @@ export interface Links {
 }
 
 export function areLinksUnchanged(before: Files, now: Files): boolean {
-  const isLike = ({ value: a }: Loaded<TaskFile>, b: TaskFile | undefined) =>
+  const isLike = ({ value: a }: LoadedFile<TaskFile>, b: TaskFile | undefined) =>
     a.id === b?.id && a.alias === b.alias && a.path === b.path && isSameList(a.dependsOn, b.dependsOn);
   return before.length === now.length && before.every((file, at) => file === now[at] || isLike(file, now[at]?.value));
 }
 
-export function linksOf(source: string, files: Files): Links {
+export function linksOf(source: string, files: Files): DependencyLinks {
   const problems: Problem[] = [];
   const byId = new Map<string, { id: string; path: string; alias: string | null; at: number }>();
   const ids = files.map(({ value: file }, at) => {

@@ -1,4 +1,4 @@
-import type { FolderEntry, Loaded, Parser, Reader } from '../../files/reader.ts';
+import type { FolderEntry, LoadedFile, Parser, Reader } from '../../files/reader.ts';
 import { LIMITS } from '../../model/limits.ts';
 import { readAbortedTasks } from './aborted-tasks.ts';
 import { readAgentDefinitions } from './agent-definitions.ts';
@@ -18,7 +18,7 @@ import type { Mode } from './vocabulary.ts';
 /** What an agent team's files hold. */
 export interface Team {
   layout: Layout;
-  taskFiles: Loaded<TaskFile>[];
+  taskFiles: LoadedFile<TaskFile>[];
   /** The names of the task files that have never been readable. */
   unreadable: Set<string>;
   agents: AgentFile[];
@@ -31,7 +31,7 @@ export interface Team {
   /** Each task's latest escalation. */
   escalations: Map<string, StoredEscalation>;
   /** The result that waits for the owner. */
-  candidate: (Loaded<Candidate> & { revision: string }) | null;
+  candidate: (LoadedFile<Candidate> & { revision: string }) | null;
   abortReports: number;
   /** By task: the status that an abort left it in, if nothing has happened to it since. */
   aborted: ReadonlyMap<string, string>;
@@ -92,7 +92,7 @@ export function readTeam(layout: Layout, reader: Reader): Team {
 }
 
 function readTasks(layout: Layout, reader: Reader, log: Log): Pick<Team, 'taskFiles' | 'unreadable'> {
-  const taskFiles: Loaded<TaskFile>[] = [];
+  const taskFiles: LoadedFile<TaskFile>[] = [];
   const unreadable = new Set<string>();
   for (const path of definitionsIn(reader.list(layout.tasks))) {
     const loaded = reader.file(path, parseTaskFile, LIMITS.smallFileBytes);

@@ -4,8 +4,8 @@ import { graphOf } from '../../model/graph.ts';
 import { isStalled } from '../../model/inbox.ts';
 import { newProblem } from '../../model/records.ts';
 import type { InboxItem, View } from '../../model/snapshot.ts';
-import type { Context, PastChange, Reading, Source, SourceLocation } from '../system.ts';
-import { agentsOf, goneTest } from './agents.ts';
+import type { Context, PastChange, Source, SourceLocation, SourceReading } from '../system.ts';
+import { agentsOf, undefinedAgentCheck } from './agents.ts';
 import { type Board, boardOf } from './board.ts';
 import { deadlockItems } from './deadlocks.ts';
 import { detailsFor } from './details.ts';
@@ -42,7 +42,7 @@ export class MediatorSource implements Source {
     return [project, team, tasks, escalations, ...(this.last?.team.agentFolders ?? [agents])];
   }
 
-  read(reader: Reader, now: number): Reading {
+  read(reader: Reader, now: number): SourceReading {
     const { id, layout, last } = this;
     const { stalledMinutes } = this.context.settings.thresholds;
     const team = readTeam(layout, reader);
@@ -55,7 +55,7 @@ export class MediatorSource implements Source {
     this.last = { team, board, deadlocks };
     const { mode } = team;
     const agents = agentsOf(id, team, tasks, now, stalledMinutes);
-    const isGone = goneTest(team);
+    const isGone = undefinedAgentCheck(team);
     const abandoned = tasks.filter(
       (task) => task.status === 'active' && (isGone(task) || isStalled(task, now, stalledMinutes)),
     );

@@ -1,16 +1,16 @@
 /** Who could take a task: by write scope, then whether it is free to work, then capabilities, then load. */
 import type { Choice } from '../../model/action.ts';
 import type { Agent, Task, View } from '../../model/snapshot.ts';
-import { OUTPUTS } from './board.ts';
-import { type Details, detailsOf, type Profile } from './details.ts';
-import { covers } from './write-scope.ts';
+import { OUTPUTS_LABEL } from './board.ts';
+import { type AgentProfile, detailsOf, type MediatorDetails } from './details.ts';
+import { scopeCovers } from './write-scope.ts';
 
 export interface RankedAgent extends Choice {
   /** It may write all that the task needs, is free to work, and has not failed at it yet. */
   isSuited: boolean;
 }
 
-export type Ranker = (task: Task) => RankedAgent[];
+export type AgentRanker = (task: Task) => RankedAgent[];
 
 /** What an agent's tasks say about how free it is. */
 type Load = { running: number; blocked: number };
@@ -52,7 +52,7 @@ function availabilityOf(state: Agent['state'] = 'idle', { running, blocked }: Lo
   return { running, isHeldUp: heldUp !== undefined, words: heldUp ?? (running > 0 ? `${running} running` : free) };
 }
 
-function ownersOf(tasks: readonly Task[]): Profile[] {
+function ownersOf(tasks: readonly Task[]): AgentProfile[] {
   const names = [...new Set(tasks.map(({ agent }) => agent))];
   return names.flatMap((name) => (name === null || name === 'user' ? [] : { name, write: [], capabilities: [] }));
 }
@@ -63,10 +63,10 @@ export const otherAgents = (task: Task, view: View): Choice[] =>
 
 /** Ranks everyone but the task's present owner, best first. */
 export function rankerOf(
-  { profiles, tried }: Pick<Details, 'profiles' | 'tried'>,
+  { profiles, tried }: Pick<MediatorDetails, 'profiles' | 'tried'>,
   agents: readonly Agent[],
   tasks: readonly Task[],
-): Ranker {
+): AgentRanker {
   const states = new Map(agents.map(({ id, state }) => [id.toLowerCase(), state]));
   const availability = (name: string) =>
     availabilityOf(states.get(name.toLowerCase()), loadsOf(tasks).get(name.toLowerCase()));
@@ -74,7 +74,7 @@ export function rankerOf(
   const everyone = profiles.length > 0 ? profiles : ownersOf(tasks);
   const ranked = new Map<string, RankedAgent[]>();
   return (task) => {
-    const outputs = task.facts.find(({ label }) => label === OUTPUTS)?.value.split(', ') ?? [];
+    const outputs = task.facts.find(({ label }) => label === OUTPUTS_LABEL)?.value.split(', ') ?? [];
     const failed = triedBy.get(task.id) ?? [];
     const key = JSON.stringify([task.agent, outputs, failed]);
     const fits = ranked.get(key) ?? rank(everyone, task.agent, outputs, failed, availability);
@@ -84,7 +84,7 @@ export function rankerOf(
 }
 
 function rank(
-  everyone: readonly Profile[],
+  everyone: readonly AgentProfile[],
   owner: string | null,
   outputs: readonly string[],
   failed: readonly string[],
@@ -98,7 +98,7 @@ function rank(
     .map(({ name, write, capabilities }) => ({
       name,
       hasFailed: failed.includes(name),
-      covered: paths.filter((path) => write.some((scope) => covers(scope, path))).length,
+      covered: paths.filter((path) => write.some((scope) => scopeCovers(scope, path))).length,
       shared: skills.filter((skill) => capabilities.some((own) => own.toLowerCase() === skill)).length,
       ...availability(name),
     }))

@@ -2,10 +2,10 @@
  * Whether the glob `scope` allows all that `wanted` names. `wanted` may be a glob itself, which is why no
  * library for matching paths fits: `src/*` matches the text `src/**`, and does not cover it.
  */
-export function covers(scope: string, wanted: string): boolean {
+export function scopeCovers(scope: string, wanted: string): boolean {
   const [, before, choices, after] = /^([^{]*)\{([^{}]*)\}([^{]*)$/.exec(scope) ?? [];
   if (choices !== undefined && scope !== wanted) {
-    return choices.split(',').some((choice) => covers(`${before}${choice.trim()}${after}`, wanted));
+    return choices.split(',').some((choice) => scopeCovers(`${before}${choice.trim()}${after}`, wanted));
   }
   const fitsName = (pattern: string, name: string) =>
     name !== '**' && fits([...pattern], [...name], '*', (a, b) => a === b || (a === '?' && b !== '*'));

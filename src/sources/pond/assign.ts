@@ -1,6 +1,6 @@
 /** Giving a task to an agent, and taking it from one. */
 import type { Actor, Choice, Offer } from '../../model/action.ts';
-import { isRefusal, misuse, type Refusal, refuse } from '../../model/plan.ts';
+import { isRefusal, type Refusal, refuse, refuseAsUsageError } from '../../model/plan.ts';
 import { describeProblem } from '../../model/records.ts';
 import type { Task, View } from '../../model/snapshot.ts';
 import { listSome } from '../../model/text.ts';
@@ -36,7 +36,10 @@ export function assignee(view: View, name: string): { id: string } | Refusal {
     return { code: 'failed', refusal };
   }
   const roster = view.agents.map(({ id }) => id);
-  return agentNamed(view, name.trim()) ?? misuse(`There is no agent "${name}" on the roster: ${listSome(roster, 12)}.`);
+  return (
+    agentNamed(view, name.trim()) ??
+    refuseAsUsageError(`There is no agent "${name}" on the roster: ${listSome(roster, 12)}.`)
+  );
 }
 
 interface HandOver {

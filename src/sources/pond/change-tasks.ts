@@ -1,14 +1,22 @@
 /** Turns what an action does to a task into edits of the task files, and the notice that tells of it. */
 
 import { relative } from 'node:path';
-import { Overtaken } from '../../files/commit.ts';
+import { ConcurrentWriteError } from '../../files/commit.ts';
 import { type FreshFiles, UnreadableFile } from '../../files/fresh.ts';
 import { tryStat } from '../../files/try-stat.ts';
 import type { Actor, Outcome, Selection } from '../../model/action.ts';
 import { ParseError } from '../../model/errors.ts';
 import { graphOf } from '../../model/graph.ts';
 import { textOf } from '../../model/json-value.ts';
-import { type Change, type Edit, isRefusal, misuse, type Plan, type Refusal, refuse } from '../../model/plan.ts';
+import {
+  type Change,
+  type Edit,
+  isRefusal,
+  type Plan,
+  type Refusal,
+  refuse,
+  refuseAsUsageError,
+} from '../../model/plan.ts';
 import type { Task, View } from '../../model/snapshot.ts';
 import { oneLine, shorten } from '../../model/text.ts';
 import { planEachTask, summarise } from '../shared/plan-each-task.ts';
@@ -57,7 +65,7 @@ export function commitPlan(
       if (isAbsent && files.text(paths[0]) !== null) {
         // The file was made after we looked for one to lock, so start again and hold its flock.
         isAbsent = false;
-        throw new Overtaken(paths[0]);
+        throw new ConcurrentWriteError(paths[0]);
       }
       return plan({ files, view, actor: job.actor, paths, idInFile, now: context.now() });
     },
@@ -78,7 +86,7 @@ export async function changeTask(
   let made = { changes: [] as ChangedTask[], at: 0 };
   const planOne = (context: PlanContext, id: string) => {
     const task = graphOf(context.view.tasks).task(id);
-    if (!task?.path) return misuse(`There is no task "${id}".`);
+    if (!task?.path) return refuseAsUsageError(`There is no task "${id}".`);
     // A file that has gone bad still shows its last good tasks, and those must not be acted on.
     entriesIn(task.path, context);
     const change = refusalOf(transition, task, job.actor) ?? describe(task, context.view);
@@ -159,7 +167,8 @@ function updateEdit(path: string, updates: readonly { task: Task; fields: Entry 
     if (index === undefined) throw new UnreadableFile(path, new ParseError(null, `task ${id} has just gone from it`));
     // The change was worked out from the view, which was read a moment before this text.
     const entry = entries[index] as Entry;
-    if (textOf(entry.status) !== nativeStatus || textOf(entry.claimedByAgentId) !== agent) throw new Overtaken(path);
+    if (textOf(entry.status) !== nativeStatus || textOf(entry.claimedByAgentId) !== agent)
+      throw new ConcurrentWriteError(path);
     return [index, { ...fields, updatedAtMs: now }] as const;
   });
   return { op: 'write', path, text: setFields(files.text(path) ?? '', new Map(changes)) };

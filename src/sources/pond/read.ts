@@ -1,6 +1,6 @@
 /** Every task file of one root, as one list. */
 import { basename, join } from 'node:path';
-import type { Loaded, Reader } from '../../files/reader.ts';
+import type { LoadedFile, Reader } from '../../files/reader.ts';
 import { newProblem } from '../../model/records.ts';
 import type { Problem, Task } from '../../model/snapshot.ts';
 import { datedTasks } from './dated-tasks.ts';
@@ -15,7 +15,7 @@ export class Board {
   problems: Problem[] = [];
   /** For a task that is shown under another id because an earlier file has its id: the id in its own file. */
   private renamed = new Map<string, string>();
-  private loaded: (Loaded<TaskFile> | null)[] = [];
+  private loaded: (LoadedFile<TaskFile> | null)[] = [];
   private readonly instance: string | null;
 
   constructor(

@@ -3,7 +3,7 @@
 import { existsSync, readdirSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { expandHome } from '../../model/text.ts';
-import type { Instance } from '../../programs/openclaw.ts';
+import type { OpenClawInstance } from '../../programs/openclaw.ts';
 import type { Context, SourceLocation } from '../system.ts';
 
 export const TASKS_ENDING = '_tasks.json';
@@ -46,7 +46,7 @@ export function rootsAtHome(context: Context): SourceLocation[] {
   return [...own, ...others.flatMap(rootAt)];
 }
 
-export function instanceAt(root: string, context: Context): Instance {
+export function instanceAt(root: string, context: Context): OpenClawInstance {
   const current = selected(context);
   const isCurrent = existsSync(current.root) && realpathSync.native(current.root) === root;
   const state = isCurrent && current.state !== current.root ? current.state : root;

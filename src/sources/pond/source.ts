@@ -4,9 +4,9 @@ import { fingerprint } from '../../model/fingerprint.ts';
 import { newProblem } from '../../model/records.ts';
 import type { Problem } from '../../model/snapshot.ts';
 import { expandHome } from '../../model/text.ts';
-import type { Instance } from '../../programs/openclaw.ts';
+import type { OpenClawInstance } from '../../programs/openclaw.ts';
 import { readStored } from '../shared/stored-record.ts';
-import type { Context, Live, Reading, Source, SourceLocation } from '../system.ts';
+import type { BackgroundAccess, Context, Source, SourceLocation, SourceReading } from '../system.ts';
 import { agentsOf } from './agents.ts';
 import { type Config, readConfig } from './formats/config.ts';
 import { Hints } from './hints.ts';
@@ -22,7 +22,7 @@ export const open = (location: SourceLocation, id: string, context: Context) => 
 
 /** One OpenClaw instance root. */
 export class PondSource implements Source {
-  readonly instance: Instance;
+  readonly instance: OpenClawInstance;
   readonly board: Board;
   readonly hints: Hints;
   private config: Config | undefined;
@@ -44,7 +44,7 @@ export class PondSource implements Source {
     return [...new Set([root, this.board.folder, ...(this.config?.files ?? [config]).map((file) => dirname(file))])];
   }
 
-  read(reader: Reader, now: number): Reading {
+  read(reader: Reader, now: number): SourceReading {
     const { id, board, context, instance } = this;
     const includeRoots = (context.env.OPENCLAW_INCLUDE_ROOTS ?? '').split(delimiter).filter(Boolean);
     const expanded = includeRoots.map((root) => expandHome(root, context.home));
@@ -84,7 +84,7 @@ export class PondSource implements Source {
 
   undo = planUndo;
 
-  start(live: Live): () => void {
+  start(live: BackgroundAccess): () => void {
     const controller = new AbortController();
     const { instance, context } = this;
     // Even listing sessions makes OpenClaw write in its root.

@@ -3,7 +3,7 @@
 import { join, resolve } from 'node:path';
 import { textOf } from '../../model/json-value.ts';
 import { expandHome } from '../../model/text.ts';
-import type { Instance } from '../../programs/openclaw.ts';
+import type { OpenClawInstance } from '../../programs/openclaw.ts';
 import type { Environment } from '../../programs/run.ts';
 import { settingAt } from './formats/config.ts';
 import type { Member } from './roster.ts';
@@ -14,7 +14,7 @@ const VARIABLE = /\$(\$?)\{([A-Z_][A-Z0-9_]*)\}/g;
 export function workspacesOf(
   members: readonly Member[],
   config: unknown,
-  { state, home, isCurrent }: Instance,
+  { state, home, isCurrent }: OpenClawInstance,
   env: Environment,
 ): Map<string, string | null> {
   const expand = (written: string) => {

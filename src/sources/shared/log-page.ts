@@ -4,7 +4,7 @@ import { describeProblem } from '../../model/records.ts';
 import { number, optional } from '../inputs.ts';
 
 /** The input of an action that reads a log a page at a time, from its end. */
-export const beforeInput = optional(number('show the page that ends at this byte'));
+export const LOG_PAGE_INPUT = optional(number('show the page that ends at this byte'));
 
 /** One page of a log. `earlier` is the byte at which the page before it ends, if there is one. */
 export function readLogPage(path: string, before: number | undefined, pageBytes?: number) {

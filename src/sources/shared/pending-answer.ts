@@ -2,15 +2,15 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { SwarmError } from '../../model/errors.ts';
 import { SECOND } from '../../model/time.ts';
-import { isWaiting, type Pending, questionsIn, settlementsIn } from './pending.ts';
+import { isWaiting, type PendingQuestion, questionsIn, settlementsIn } from './pending.ts';
 
 const RECEIPT_WAIT_MS = 5 * SECOND;
 
 /** `lost`: the process ended without passing the answer on. `unread`: it still runs, and has not read it yet. */
-export type AnswerFate = 'delivered' | 'lost' | 'unread';
+export type AnswerDelivery = 'delivered' | 'lost' | 'unread';
 
 /** Gives the answer, and waits for the receipt. Throws a refusal if the question was settled or has gone. */
-export async function answerPending(pending: Pending, answer: unknown): Promise<AnswerFate> {
+export async function answerPending(pending: PendingQuestion, answer: unknown): Promise<AnswerDelivery> {
   const { folder, id } = pending;
   const settlements = settlementsIn(folder);
   if (!isStillAsked(pending) || !settlements.create(id, { state: 'answered', answer })) {
@@ -27,7 +27,7 @@ export async function answerPending(pending: Pending, answer: unknown): Promise<
   return 'unread';
 }
 
-function isStillAsked({ folder, id, waiter }: Pending): boolean {
+function isStillAsked({ folder, id, waiter }: PendingQuestion): boolean {
   const touchedMs = questionsIn(folder).modifiedMs(id);
   return touchedMs !== null && isWaiting(waiter, touchedMs);
 }

@@ -28,7 +28,7 @@ const questionSchema = z.object({
   question: z.record(z.string(), z.unknown()),
 });
 
-export type Pending = z.infer<typeof questionSchema> & { id: string; folder: string };
+export type PendingQuestion = z.infer<typeof questionSchema> & { id: string; folder: string };
 
 /** A question can hold a whole file that an agent wants to write. */
 export const questionsIn = (folder: string) => new StateStore(folder, questionSchema, LIMITS.fileBytes);
@@ -40,10 +40,10 @@ const settlementSchema = z.object({
 
 export const settlementsIn = (folder: string) => new StateStore(folder, settlementSchema, LIMITS.fileBytes, '.answer');
 
-export const removeQuestion = ({ folder, id }: Pending): void => questionsIn(folder).remove(id);
+export const removeQuestion = ({ folder, id }: PendingQuestion): void => questionsIn(folder).remove(id);
 
 /** The unanswered questions whose process still waits, oldest first. */
-export function readPending(reader: Reader, folder: string): Pending[] {
+export function readPending(reader: Reader, folder: string): PendingQuestion[] {
   const questions = questionsIn(folder);
   const names = reader.list(folder).map(({ name }) => name);
   return names

@@ -4,7 +4,7 @@ import type { Selection } from '../../model/action.ts';
 import { EmptyBatchError } from '../../model/errors.ts';
 import { revisionOf } from '../../model/fingerprint.ts';
 import { graphOf } from '../../model/graph.ts';
-import { type Change, changedMeanwhile, isRefusal, type Plan, type Refusal } from '../../model/plan.ts';
+import { type Change, isRefusal, type Plan, type Refusal, refuseAsChangedMeanwhile } from '../../model/plan.ts';
 import type { View } from '../../model/snapshot.ts';
 import { listSome, plural } from '../../model/text.ts';
 
@@ -25,7 +25,10 @@ export function planEachTask<Part extends { id: string }>(
   const results = marked.map((chosen) => {
     const now = graphOf(view.tasks).task(chosen.id);
     const isSame = now === chosen || (now !== undefined && revisionOf(now) === revisionOf(chosen));
-    return { ref: chosen.ref, result: isSame ? orUnreadable(() => planOne(chosen.id)) : changedMeanwhile(chosen.ref) };
+    return {
+      ref: chosen.ref,
+      result: isSame ? orUnreadable(() => planOne(chosen.id)) : refuseAsChangedMeanwhile(chosen.ref),
+    };
   });
   const [first, ...others] = results.flatMap(({ result }) => (isRefusal(result) ? [] : [result]));
   const leftOut = results.flatMap(({ ref, result }) => (isRefusal(result) ? [{ ref, ...result }] : []));

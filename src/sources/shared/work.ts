@@ -1,6 +1,6 @@
 /** Where an agent's work can be, and the diff that shows it. */
 
-export type Work =
+export type WorkLocation =
   /** A git checkout: its commits since it forked, its uncommitted changes and its untracked files. */
   | { is: 'checkout'; folder: string; onlyBelow?: boolean; evenIfMerged?: boolean }
   /** The commits of a branch since it forked. */
@@ -23,7 +23,7 @@ export interface FoundWork {
   name: string;
   /** Where it is, in a few words. */
   description: string;
-  work: Work;
+  work: WorkLocation;
   /** What the reader of its diff should know. */
   notes?: string[];
 }

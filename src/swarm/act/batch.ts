@@ -4,10 +4,10 @@
  * other target is a change of its own.
  */
 
-import type { Action, Channel, Outcome, Request, Selection } from '../../model/action.ts';
+import type { Action, ActionChannel, ActionRequest, Outcome, Selection } from '../../model/action.ts';
 import { SwarmError } from '../../model/errors.ts';
 import { fingerprint, revisionOf } from '../../model/fingerprint.ts';
-import { changedMeanwhile } from '../../model/plan.ts';
+import { refuseAsChangedMeanwhile } from '../../model/plan.ts';
 import type { Subject } from '../../model/snapshot.ts';
 import { actionNamed } from '../actions.ts';
 import type { Swarm } from '../swarm.ts';
@@ -24,11 +24,15 @@ export interface BatchResult {
 
 /** Requests that become one change: the first of them, and all their targets. `subjects` is empty for a request that runs alone. */
 interface Group {
-  request: Request;
+  request: ActionRequest;
   subjects: Set<Subject>;
 }
 
-export async function performBatch(swarm: Swarm, requests: readonly Request[], channel: Channel): Promise<BatchResult> {
+export async function performBatch(
+  swarm: Swarm,
+  requests: readonly ActionRequest[],
+  channel: ActionChannel,
+): Promise<BatchResult> {
   const result: BatchResult = { outcomes: [], failures: [] };
   for (const { request, subjects } of groupRequests(swarm, requests, result.failures)) {
     const group = subjects.size > 1 ? [...subjects] : undefined;
@@ -44,7 +48,7 @@ export async function performBatch(swarm: Swarm, requests: readonly Request[], c
 }
 
 /** A request that cannot be carried out at all goes to `failures`. */
-function groupRequests(swarm: Swarm, requests: readonly Request[], failures: BatchResult['failures']): Group[] {
+function groupRequests(swarm: Swarm, requests: readonly ActionRequest[], failures: BatchResult['failures']): Group[] {
   const groups = new Map<unknown, Group>();
   for (const request of requests) {
     try {
@@ -61,15 +65,20 @@ function groupRequests(swarm: Swarm, requests: readonly Request[], failures: Bat
 }
 
 /** The request's target, if it can share a change with others. Throws if it names nothing, or something that has changed. */
-function subjectToGroup(swarm: Swarm, action: Action | undefined, request: Request): Subject | undefined {
+function subjectToGroup(swarm: Swarm, action: Action | undefined, request: ActionRequest): Subject | undefined {
   if (!action?.takesSeveral) return undefined;
   const selection = select(swarm, action, request);
   const subject = ownerHandlerFor(action.name) ? selection.item : taskToGroup(swarm, action, request, selection);
   if (!subject || request.expect === undefined || request.expect === revisionOf(subject)) return subject;
-  throw new SwarmError('refused', changedMeanwhile(subject.ref).refusal);
+  throw new SwarmError('refused', refuseAsChangedMeanwhile(subject.ref).refusal);
 }
 
-function taskToGroup(swarm: Swarm, action: Action, { inputs }: Request, selection: Selection): Subject | undefined {
+function taskToGroup(
+  swarm: Swarm,
+  action: Action,
+  { inputs }: ActionRequest,
+  selection: Selection,
+): Subject | undefined {
   const isInLocalFiles = swarm.sources.find(({ id }) => id === selection.view.source.id)?.source.scope();
   if (action.target !== 'task' || !isInLocalFiles) return undefined;
   // What needs a confirmation gets its own, so that one task's never covers another.

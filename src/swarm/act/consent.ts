@@ -1,5 +1,5 @@
 /** The checks that stand between a request and a write: `--read-only`, and the owner's confirmation. */
-import type { Channel, Request } from '../../model/action.ts';
+import type { ActionChannel, ActionRequest } from '../../model/action.ts';
 import { SwarmError } from '../../model/errors.ts';
 import type { Swarm } from '../swarm.ts';
 
@@ -8,7 +8,11 @@ export function checkWritable({ context }: Swarm): void {
 }
 
 /** Asks, unless the request was confirmed beforehand. */
-export async function askFirst(request: Pick<Request, 'confirmed' | 'dryRun'>, question: string, channel: Channel) {
+export async function requireConfirmation(
+  request: Pick<ActionRequest, 'confirmed' | 'dryRun'>,
+  question: string,
+  channel: ActionChannel,
+) {
   if (request.confirmed || request.dryRun) return request.confirmed;
   if (!channel.ask)
     throw new SwarmError('usage', `${question}\nThere is no terminal to confirm at. Add --yes to go ahead.`);

@@ -1,5 +1,5 @@
 /** Snoozing and dismissing an inbox item. These change only the owner's own state, so they belong to no system. */
-import type { Action, Offer, Outcome, Request } from '../../model/action.ts';
+import type { Action, ActionRequest, Offer, Outcome } from '../../model/action.ts';
 import { SwarmError } from '../../model/errors.ts';
 import type { InboxItem, SourceInfo } from '../../model/snapshot.ts';
 import { plural } from '../../model/text.ts';
@@ -14,7 +14,7 @@ export interface OwnerHandler {
   action: Action;
   offer(item: InboxItem): Offer;
   /** `items` are one or more items of `source`. */
-  run(swarm: Swarm, request: Request, source: SourceInfo, items: readonly InboxItem[]): Promise<Outcome>;
+  run(swarm: Swarm, request: ActionRequest, source: SourceInfo, items: readonly InboxItem[]): Promise<Outcome>;
 }
 
 const SNOOZE_MINUTES = 60;
@@ -81,7 +81,7 @@ const nameItems = (items: readonly InboxItem[]) =>
 /** However many items there are, they are one change in the journal, which one undo takes back. */
 async function hideItems(
   swarm: Swarm,
-  request: Request,
+  request: ActionRequest,
   source: SourceInfo,
   { items, until, summary }: { items: readonly InboxItem[]; until: number | null; summary: string },
 ): Promise<Outcome> {

@@ -1,18 +1,18 @@
-import type { Onlooker } from '../../files/commit.ts';
+import type { CommitMonitor } from '../../files/commit.ts';
 import type { FreshFiles } from '../../files/fresh.ts';
 import { branchAt } from '../../files/git-repository.ts';
-import type { Intent } from '../../files/intent.ts';
-import { record } from '../../files/journal.ts';
+import type { WriteIntent } from '../../files/intent.ts';
+import { appendToJournal } from '../../files/journal.ts';
 import { type JournalEntry, readJournal } from '../../files/journal-entries.ts';
 import type { LockScope } from '../../files/lock.ts';
 import { Reader } from '../../files/reader.ts';
-import type { Step } from '../../files/steps.ts';
-import { preview, type Transaction, transact } from '../../files/transact.ts';
-import type { Channel, Outcome, Request } from '../../model/action.ts';
+import type { WriteStep } from '../../files/steps.ts';
+import { previewChange, type Transaction, transact } from '../../files/transact.ts';
+import type { ActionChannel, ActionRequest, Outcome } from '../../model/action.ts';
+import { changeMarksBetween, progressFingerprintOf } from '../../model/change-marks.ts';
 import { causeOf, SwarmError } from '../../model/errors.ts';
 import { revisionOf } from '../../model/fingerprint.ts';
-import { marksBetween, progressMarkOf } from '../../model/marks.ts';
-import { type Change, changedMeanwhile, type Plan } from '../../model/plan.ts';
+import { type Change, type Plan, refuseAsChangedMeanwhile } from '../../model/plan.ts';
 import type { SourceInfo, Subject, View } from '../../model/snapshot.ts';
 import { SECOND } from '../../model/time.ts';
 import { OWNER } from '../../model/vocabulary.ts';
@@ -22,10 +22,10 @@ import type { FollowUp } from '../owner-state/follow-ups.ts';
 import { journalKey } from '../read/hosts.ts';
 import type { OpenSource } from '../read/open-source.ts';
 import type { Swarm } from '../swarm.ts';
-import { viewAsFound, viewAsWritten } from './as-written.ts';
-import { followUpFor, heard, keep, tell } from './tell.ts';
+import { viewAfterChange, viewBeforeChange } from './change-views.ts';
+import { endFollowUp, followUpFor, notifyAgent, saveFollowUp } from './notify-agent.ts';
 
-type Attribution = Pick<Request, 'action' | 'actor' | 'dryRun'> & { onlooker?: Onlooker };
+type Attribution = Pick<ActionRequest, 'action' | 'actor' | 'dryRun'> & { onlooker?: CommitMonitor };
 type Planner = (files: FreshFiles, view: View) => Plan;
 type Details = Pick<JournalEntry, 'subject' | 'summary'> & Partial<JournalEntry>;
 
@@ -35,9 +35,9 @@ const PENDING =
 export function createJob(
   swarm: Swarm,
   open: OpenSource,
-  request: Request,
+  request: ActionRequest,
   subject: Subject | undefined,
-  channel: Channel,
+  channel: ActionChannel,
 ): Job {
   let { expect } = request;
   const guarded =
@@ -48,7 +48,7 @@ export function createJob(
       const isSame = (other: Subject) =>
         other.ref === subject.ref && ('state' in other || revisionOf(other) === expect);
       if ([view.tasks, view.messages, view.agents].some((all) => all.some(isSame))) return plan(files, view);
-      return changedMeanwhile(subject.ref);
+      return refuseAsChangedMeanwhile(subject.ref);
     };
   return {
     ...channel,
@@ -63,7 +63,9 @@ export function createJob(
     async commit(plan, deliver) {
       const { followUp, ...outcome } = await commitPlan(swarm, open, { ...request, onlooker: channel }, guarded(plan));
       expect = undefined;
-      return followUp ? { ...outcome, ...tell(swarm, followUp, deliver && (() => deliver(outcome.change))) } : outcome;
+      return followUp
+        ? { ...outcome, ...notifyAgent(swarm, followUp, deliver && (() => deliver(outcome.change))) }
+        : outcome;
     },
     commitQuietly: (plan) =>
       transactOn(swarm, open, { ...request, onlooker: channel }, [], {
@@ -76,7 +78,7 @@ export function createJob(
       const final = 'it was not a change to local files';
       if (!request.dryRun) recordChange(swarm, request, open.view.source, { subject: id ?? null, summary, final });
     },
-    heard: (about) => heard(swarm, open, about),
+    endFollowUp: (about) => endFollowUp(swarm, open, about),
   };
 }
 
@@ -86,12 +88,16 @@ export function recordChange(
   attribution: Attribution,
   source: SourceInfo,
   details: Details,
-  steps?: Step[],
+  steps?: WriteStep[],
 ): { warnings: string[]; undoable?: string } {
   const { journal, reader } = swarm.ownerState;
   const stamp = { at: swarm.context.now(), actor: attribution.actor.name, action: attribution.action };
   try {
-    const entry = record(journal, { ...stamp, source: source.id, place: journalKey(source), ...details }, steps);
+    const entry = appendToJournal(
+      journal,
+      { ...stamp, source: source.id, place: journalKey(source), ...details },
+      steps,
+    );
     return { warnings: [], undoable: entry.final || entry.undoes ? undefined : entry.id };
   } catch (error) {
     return { warnings: [`${journal}: ${causeOf(error)}. The change was made, but cannot be undone.`] };
@@ -120,7 +126,7 @@ export async function commitPlan(
     return { change, summary: change.summary, data, warnings: [...(change.warnings ?? []), ...warnings] };
   };
   if (attribution.dryRun) {
-    const { change, steps } = preview({ plan, limitOf: open.reader.limitOf });
+    const { change, steps } = previewChange({ plan, limitOf: open.reader.limitOf });
     return {
       ...outcomeOf(change, open.isMidChange ? [PENDING] : []),
       diff: (await import('../../files/step-diff.ts')).diffOf(steps),
@@ -131,22 +137,22 @@ export async function commitPlan(
     stamp: () => ({ at, actor: attribution.actor.name, action: attribution.action, undoes: extra.undoes }),
     plan,
     committed({ change, steps }) {
-      const found = viewAsFound(open, before, steps, at);
+      const found = viewBeforeChange(open, before, steps, at);
       for (const { path } of steps) open.reader.changed(path);
       swarm.changed(open);
       // The follow-up is saved before the intent is removed. Otherwise a crash here would leave the agent untold for good.
       const followUp = followUpFor(open, change, at);
-      const unkept = followUp && attribution.actor.isOwner ? keep(swarm, followUp) : [];
+      const unkept = followUp && attribution.actor.isOwner ? saveFollowUp(swarm, followUp) : [];
       if (steps.length === 0 || change.quiet) return { ...outcomeOf(change, [...finished, ...unkept]), followUp };
       const { summary, memo, final, subjects, subject = null } = change;
-      const after = viewAsWritten(open, steps, at);
+      const after = viewAfterChange(open, steps, at);
       const recordsUpdateTimes = SYSTEMS.some(
         (system) => system.kind === open.location.kind && system.recordsUpdateTimes,
       );
       const traces = {
         at,
-        standing: progressMarkOf(after, subjects ?? subject),
-        marks: marksBetween(found, after, recordsUpdateTimes),
+        standing: progressFingerprintOf(after, subjects ?? subject),
+        marks: changeMarksBetween(found, after, recordsUpdateTimes),
       };
       const branch = branchAt(scopeOf(open).folder);
       const { warnings, undoable } = recordChange(
@@ -194,7 +200,7 @@ function transactOn<Result>(
 }
 
 /** Adds the journal entry and the follow-up for a change that recovery has finished. It sends no notice, as that may be days late. */
-function recordRecovered(swarm: Swarm, open: OpenSource, attribution: Attribution, intent: Intent): string[] {
+function recordRecovered(swarm: Swarm, open: OpenSource, attribution: Attribution, intent: WriteIntent): string[] {
   const { actor, action, summary, memo, final, steps, subjects, branch, undoes, subject = null } = intent;
   const isIt = (entry: JournalEntry) => entry.at === intent.at && entry.place === open.key && entry.summary === summary;
   const reader = new Reader(null);
@@ -203,7 +209,7 @@ function recordRecovered(swarm: Swarm, open: OpenSource, attribution: Attributio
   const at = swarm.context.now();
   const followUp = actor === OWNER ? followUpFor(open, intent, at) : undefined;
   const unkept = followUp
-    ? keep(swarm, { ...followUp, note: 'the command was cut short', hiddenUntil: undefined })
+    ? saveFollowUp(swarm, { ...followUp, note: 'the command was cut short', hiddenUntil: undefined })
     : [];
   // An intent that an older version wrote does not say which change its undo took back.
   const why = action === 'undo' ? 'it was itself an undo' : final;
@@ -218,7 +224,7 @@ function recordRecovered(swarm: Swarm, open: OpenSource, attribution: Attributio
     memo,
     final: why,
     undoes,
-    standing: progressMarkOf(view, subjects ?? subject),
+    standing: progressFingerprintOf(view, subjects ?? subject),
   };
   return [...unkept, ...recordChange(swarm, attribution, view.source, details, steps).warnings];
 }

@@ -1,10 +1,10 @@
 import { resolve } from 'node:path';
 import { realPath } from '../../files/real-path.ts';
-import type { Action, Channel, Outcome, Request, Selection } from '../../model/action.ts';
+import type { Action, ActionChannel, ActionRequest, Outcome, Selection } from '../../model/action.ts';
 import { SwarmError } from '../../model/errors.ts';
 import { revisionOf } from '../../model/fingerprint.ts';
 import { checkActor } from '../../model/permission.ts';
-import { changedMeanwhile } from '../../model/plan.ts';
+import { refuseAsChangedMeanwhile } from '../../model/plan.ts';
 import { targetOf } from '../../model/selection.ts';
 import type { Subject } from '../../model/snapshot.ts';
 import { orRefuse } from '../../sources/handler.ts';
@@ -14,15 +14,20 @@ import { actionNamed, handlerFor } from '../actions.ts';
 import { watchForSettledItems } from '../owner-state/forget-settled.ts';
 import type { OpenSource } from '../read/open-source.ts';
 import type { Swarm } from '../swarm.ts';
-import { askFirst, checkWritable } from './consent.ts';
+import { checkWritable, requireConfirmation } from './consent.ts';
 import { ownerHandlerFor } from './hide-item.ts';
 import { createJob } from './job.ts';
 import { offer } from './offer.ts';
 import { select } from './select.ts';
-import { settleSentFollowUps, withTyping, withTypingNotice } from './type-decision.ts';
+import { settleSentFollowUps, withDeliveryByTyping, withTypingNotice } from './type-decision.ts';
 
 /** The one way in for every action, from a key or a command. `group` is all the targets of a batch. */
-export async function perform(swarm: Swarm, request: Request, channel: Channel, group?: Subject[]): Promise<Outcome> {
+export async function perform(
+  swarm: Swarm,
+  request: ActionRequest,
+  channel: ActionChannel,
+  group?: Subject[],
+): Promise<Outcome> {
   const action = actionNamed(request.action);
   if (!action) throw new SwarmError('usage', `There is no action "${request.action}".`);
   if (action.reads || request.dryRun || action.movesOwner) return carryOut(swarm, action, request, channel, group);
@@ -34,8 +39,8 @@ export async function perform(swarm: Swarm, request: Request, channel: Channel, 
 async function carryOut(
   swarm: Swarm,
   action: Action,
-  request: Request,
-  channel: Channel,
+  request: ActionRequest,
+  channel: ActionChannel,
   group?: Subject[],
 ): Promise<Outcome> {
   handlerFor(action.name, action.kinds[0] ?? '')?.handler.checkInputs(request.inputs);
@@ -64,16 +69,16 @@ async function carryOut(
     const outcome = await runHandler(swarm, open, job, selection);
     if (request.dryRun) return withTypingNotice(swarm, action, selection, outcome);
     settleSentFollowUps(swarm, confirmed, selection, outcome);
-    return withTyping(swarm, action, selection, outcome);
+    return withDeliveryByTyping(swarm, action, selection, outcome);
   } finally {
     swarm.changed(open);
   }
 }
 
 /** A key's request carries a fingerprint of its target as it was on screen. */
-function checkUnchanged({ expect, target }: Request, subject: Subject | undefined): void {
+function checkUnchanged({ expect, target }: ActionRequest, subject: Subject | undefined): void {
   if (expect !== undefined && subject && revisionOf(subject) !== expect)
-    orRefuse(changedMeanwhile(target ?? subject.ref));
+    orRefuse(refuseAsChangedMeanwhile(target ?? subject.ref));
 }
 
 function sourceWithId(swarm: Swarm, id: string): OpenSource {
@@ -92,10 +97,10 @@ function runHandler(swarm: Swarm, open: OpenSource, job: Job, selection: Selecti
 async function confirm(
   swarm: Swarm,
   action: Action,
-  request: Request,
+  request: ActionRequest,
   selection: Selection,
-  channel: Channel,
-): Promise<Request> {
+  channel: ActionChannel,
+): Promise<ActionRequest> {
   const offered = offer(swarm, action.name, { ...selection, inputs: request.inputs });
   if ('refusal' in offered) {
     if (action.confirm) throw new SwarmError('refused', offered.refusal);
@@ -105,10 +110,10 @@ async function confirm(
   if (!action.confirm && !offered.confirm) return request;
   const given = Object.entries(request.inputs).filter(([, value]) => value !== undefined);
   const inputs = { ...offered.preset, ...Object.fromEntries(given) };
-  return { ...request, inputs, confirmed: await askFirst(request, offered.effect, channel) };
+  return { ...request, inputs, confirmed: await requireConfirmation(request, offered.effect, channel) };
 }
 
-async function create(swarm: Swarm, action: Action, request: Request, channel: Channel): Promise<Outcome> {
+async function create(swarm: Swarm, action: Action, request: ActionRequest, channel: ActionChannel): Promise<Outcome> {
   const system = SYSTEMS.find(({ kind }) => action.kinds.includes(kind));
   const [folder = '.', another] = swarm.searchScope.folders;
   if (another !== undefined) throw new SwarmError('usage', `"${action.command}" needs a single --dir.`);

@@ -1,6 +1,6 @@
 /** Turns the names in a request into the selection that its action works on. */
 
-import type { Action, Request, Selection } from '../../model/action.ts';
+import type { Action, ActionRequest, Selection } from '../../model/action.ts';
 import { SwarmError } from '../../model/errors.ts';
 import { graphOf } from '../../model/graph.ts';
 import { selectionOf } from '../../model/selection.ts';
@@ -12,7 +12,7 @@ import type { Swarm } from '../swarm.ts';
 export function select(
   swarm: Swarm,
   action: Action,
-  { source, target }: Pick<Request, 'source' | 'target'>,
+  { source, target }: Pick<ActionRequest, 'source' | 'target'>,
 ): Selection {
   const named = viewsNamed(swarm, source);
   const views = named.filter((view) => action.kinds.includes(view.source.kind));

@@ -1,8 +1,8 @@
 /** Typing the owner's decision to the agent that has to act on it, when that agent is idle in a known pane. */
-import type { Action, Delivery, Outcome, Request, Selection } from '../../model/action.ts';
+import type { Action, ActionRequest, Delivery, Outcome, Selection } from '../../model/action.ts';
 import { messageOf, SwarmError } from '../../model/errors.ts';
 import { fingerprint } from '../../model/fingerprint.ts';
-import type { Tell } from '../../model/plan.ts';
+import type { AgentNotice } from '../../model/plan.ts';
 import type { Agent, View } from '../../model/snapshot.ts';
 import { oneLine } from '../../model/text.ts';
 import { locationKey } from '../../sources/system.ts';
@@ -15,7 +15,7 @@ import {
 } from '../owner-state/follow-ups.ts';
 import { recipientOf } from '../owner-state/recipients.ts';
 import type { Swarm } from '../swarm.ts';
-import { keep } from './tell.ts';
+import { saveFollowUp } from './notify-agent.ts';
 
 /** Only a known program shows whether it is idle and its input box is empty. */
 function typingRecipient(swarm: Swarm, name: string | null, view: View, views: readonly View[]): Agent | undefined {
@@ -45,7 +45,7 @@ export function withTypingNotice(swarm: Swarm, action: Action, selection: Select
 }
 
 /** Extends an outcome's delivery: where the source itself reached nobody, the line is typed to the agent. */
-export function withTyping(swarm: Swarm, action: Action, selection: Selection, outcome: Outcome): Outcome {
+export function withDeliveryByTyping(swarm: Swarm, action: Action, selection: Selection, outcome: Outcome): Outcome {
   if (outcome.unsent) return withNoteKept(swarm, selection, outcome, outcome.unsent);
   if (!outcome.delivery || outcome.line === undefined || !action.isTypedToAgent) return outcome;
   const delivery = outcome.delivery.then(async (bySource) => {
@@ -68,7 +68,7 @@ function whyNotNow({ name, state, nativeState }: Agent): string {
   return nativeState === 'idle' ? `${name}'s input box is not empty` : `${name} is busy`;
 }
 
-function withNoteKept(swarm: Swarm, { view }: Selection, outcome: Outcome, unsent: Tell): Outcome {
+function withNoteKept(swarm: Swarm, { view }: Selection, outcome: Outcome, unsent: AgentNotice): Outcome {
   const note =
     'it could not take the note yet; an open dashboard or `swarmtop watch` will type it once the agent is idle';
   const about = {
@@ -78,7 +78,11 @@ function withNoteKept(swarm: Swarm, { view }: Selection, outcome: Outcome, unsen
     kind: `note-${fingerprint(unsent).slice(-4)}`,
   };
   const followUp = { ...about, ...unsent, at: swarm.context.now(), summary: outcome.summary, note, typeWhenIdle: true };
-  const warnings = [...(outcome.warnings ?? []), `The note is kept as a follow-up: ${note}.`, ...keep(swarm, followUp)];
+  const warnings = [
+    ...(outcome.warnings ?? []),
+    `The note is kept as a follow-up: ${note}.`,
+    ...saveFollowUp(swarm, followUp),
+  ];
   return { ...outcome, warnings };
 }
 
@@ -126,7 +130,12 @@ async function typeFollowUp(swarm: Swarm, followUp: FollowUp, agent: Agent): Pro
 }
 
 /** A follow-up ends when the owner has sent its line by hand, as it stood or edited. */
-export function settleSentFollowUps(swarm: Swarm, { inputs }: Request, { view }: Selection, { data }: Outcome): void {
+export function settleSentFollowUps(
+  swarm: Swarm,
+  { inputs }: ActionRequest,
+  { view }: Selection,
+  { data }: Outcome,
+): void {
   if (typeof data?.sent !== 'string' || data.request !== undefined) return;
   const settled = swarm.wholeInbox.filter(
     ({ source, kind, ref, line }) =>

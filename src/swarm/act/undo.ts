@@ -1,25 +1,26 @@
 import { relative } from 'node:path';
 import { branchAt, hasGitResetSince } from '../../files/git-repository.ts';
 import { JOURNAL_BOUNDS, stepsOfEntry } from '../../files/journal.ts';
-import { hasDroppedChanges, wasDropped } from '../../files/journal-dropped.ts';
-import { type JournalEntry, positionOf, readJournal, shortIdOf } from '../../files/journal-entries.ts';
+import { hasDroppedChanges, wasDroppedFromJournal } from '../../files/journal-dropped.ts';
+import { type JournalEntry, journalPositionOf, readJournal, shortIdOf } from '../../files/journal-entries.ts';
 import { Reader } from '../../files/reader.ts';
 import { revertSteps } from '../../files/revert.ts';
-import type { Step } from '../../files/steps.ts';
-import type { Actor, Channel, Outcome, Request } from '../../model/action.ts';
+import type { WriteStep } from '../../files/steps.ts';
+import type { ActionChannel, ActionRequest, Actor, Outcome } from '../../model/action.ts';
+import { isReverted, progressFingerprintOf, startedAfter } from '../../model/change-marks.ts';
 import { SwarmError } from '../../model/errors.ts';
 import { isRecord } from '../../model/json-value.ts';
-import { isReverted, progressMarkOf, startedAfter } from '../../model/marks.ts';
 import { isRefusal, type Plan, refuse } from '../../model/plan.ts';
 import type { View } from '../../model/snapshot.ts';
 import { dropFollowUps } from '../owner-state/follow-ups.ts';
 import { unhide } from '../owner-state/hidden-items.ts';
 import { journalKey } from '../read/hosts.ts';
 import type { Swarm } from '../swarm.ts';
-import { askFirst, checkWritable } from './consent.ts';
+import { checkWritable, requireConfirmation } from './consent.ts';
 import { commitPlan, recordChange } from './job.ts';
 
-export type UndoRequest = Pick<Request, 'actor' | 'confirmed' | 'dryRun' | 'expect'> & Partial<Pick<Request, 'target'>>;
+export type UndoRequest = Pick<ActionRequest, 'actor' | 'confirmed' | 'dryRun' | 'expect'> &
+  Partial<Pick<ActionRequest, 'target'>>;
 
 /** One undo looks at the journal several times. A reader compares each file with the disk, and parses only new ones. */
 const readers = new WeakMap<Swarm, Reader>();
@@ -30,7 +31,7 @@ export function auditTrail(swarm: Swarm, reader = readers.get(swarm) ?? new Read
   const places = new Set(swarm.allViews.map(({ source }) => journalKey(source)));
   const own = reader.readAll(() => readJournal(swarm.ownerState.journal, reader));
   const all = [...own, ...swarm.hosts.flatMap(({ changes }) => changes)];
-  return all.filter(({ place }) => places.has(place)).sort((a, b) => positionOf(a.id) - positionOf(b.id));
+  return all.filter(({ place }) => places.has(place)).sort((a, b) => journalPositionOf(a.id) - journalPositionOf(b.id));
 }
 
 export { shortIdOf };
@@ -115,7 +116,7 @@ export function changeToUndo(swarm: Swarm, actor: Actor, id?: string | null): Jo
   }
   const entries = auditTrail(swarm);
   const entry = entries.findLast((candidate) => candidate.id === id || shortIdOf(candidate) === id);
-  if (!entry && wasDropped(swarm.ownerState.journal, id))
+  if (!entry && wasDroppedFromJournal(swarm.ownerState.journal, id))
     throw refusal(`The change ${id} is too old to undo: ${JOURNAL_LIMIT}.`);
   if (!entry) {
     const causes = `Either the id is wrong, or the change is too old: ${JOURNAL_LIMIT}`;
@@ -129,13 +130,15 @@ export function changeToUndo(swarm: Swarm, actor: Actor, id?: string | null): Jo
 }
 
 /** `target` names a change. Without it the last is meant, and `expect` is the id of the one that the owner was shown. */
-export async function undo(swarm: Swarm, request: UndoRequest, channel: Channel): Promise<Outcome> {
+export async function undo(swarm: Swarm, request: UndoRequest, channel: ActionChannel): Promise<Outcome> {
   if (!request.dryRun) checkWritable(swarm);
   const entry = changeToUndo(swarm, request.actor, request.target);
   if (request.expect !== undefined && request.expect !== entry.id) {
     throw new SwarmError('refused', 'You have made another change since. Nothing was undone; look again.');
   }
-  const confirmed = entry.final ? undefined : await askFirst(request, `Undo ${nameOfChange(entry)}.`, channel);
+  const confirmed = entry.final
+    ? undefined
+    : await requireConfirmation(request, `Undo ${nameOfChange(entry)}.`, channel);
   return takeBack(swarm, entry, { ...request, confirmed }, channel).catch((error) => {
     const earlier = error instanceof SwarmError && error.code === 'refused' && changeBefore(swarm, entry);
     if (!earlier) throw error;
@@ -157,13 +160,13 @@ function whatHappenedSince({ subject, subjects, standing, at, marks = [] }: Jour
   if (subjects) return 'one of its tasks, or a task that waited for one, has been acted on since.';
   const [started] = subject === null ? [] : startedAfter(view, subject);
   const alone = { ...view, tasks: view.tasks.filter(({ id }) => id === subject) };
-  return started && progressMarkOf(alone, subject) === standing
+  return started && progressFingerprintOf(alone, subject) === standing
     ? `${started.agent ?? 'an agent'} has started ${started.id} since.`
     : `${subject ?? view.source.id} has been acted on since.`;
 }
 
 /** After a branch switch the same paths hold another branch's files, unless git tracks none of them. */
-async function branchRefusal(swarm: Swarm, { branch }: JournalEntry, folder: string, steps: readonly Step[]) {
+async function branchRefusal(swarm: Swarm, { branch }: JournalEntry, folder: string, steps: readonly WriteStep[]) {
   const current = branchAt(folder);
   if (branch === undefined || current === undefined || current === branch) return null;
   const { gitIn } = await import('../../programs/git-files.ts');
@@ -173,7 +176,12 @@ async function branchRefusal(swarm: Swarm, { branch }: JournalEntry, folder: str
   return `it was made on the git branch ${branch}, and ${current} is checked out now. Undo it there, or change it back here by hand.`;
 }
 
-async function takeBack(swarm: Swarm, entry: JournalEntry, request: UndoRequest, channel: Channel): Promise<Outcome> {
+async function takeBack(
+  swarm: Swarm,
+  entry: JournalEntry,
+  request: UndoRequest,
+  channel: ActionChannel,
+): Promise<Outcome> {
   const cannot = (why: string) => `Cannot undo ${nameOfChange(entry)}: ${why}`;
   if (entry.final) throw new SwarmError('refused', cannot(`${entry.final}.`));
   const summary = `Undid ${nameOfChange(entry)}`;
@@ -206,7 +214,7 @@ async function takeBack(swarm: Swarm, entry: JournalEntry, request: UndoRequest,
     attribution,
     (files, view): Plan => {
       if (isUndone(swarm, entry)) return refuse(cannot('it was undone meanwhile.'));
-      if (progressMarkOf(view, entry.subjects ?? entry.subject) !== entry.standing)
+      if (progressFingerprintOf(view, entry.subjects ?? entry.subject) !== entry.standing)
         return refuse(cannot(whatHappenedSince(entry, view)));
       const plan = open.source.undo?.({ ...entry, steps }, files, view) ?? revertSteps(steps, files);
       if (isRefusal(plan)) return refuse(cannot(plan.refusal));

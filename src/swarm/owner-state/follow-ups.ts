@@ -7,9 +7,9 @@ import * as z from 'zod/mini';
 import type { Reader } from '../../files/reader.ts';
 import { StateStore } from '../../files/state-store.ts';
 import type { Delivery } from '../../model/action.ts';
+import { progressFingerprintOf } from '../../model/change-marks.ts';
 import { fingerprint } from '../../model/fingerprint.ts';
 import { graphOf } from '../../model/graph.ts';
-import { progressMarkOf } from '../../model/marks.ts';
 import { newInboxItem } from '../../model/records.ts';
 import type { InboxItem, View } from '../../model/snapshot.ts';
 import { DAY, toIso } from '../../model/time.ts';
@@ -109,7 +109,7 @@ function isStanding(
   return (
     !isBeingSent &&
     now <= at + LIFE_MS &&
-    (kind !== undefined || progressMarkOf(view, subjects ?? subject) === standing)
+    (kind !== undefined || progressFingerprintOf(view, subjects ?? subject) === standing)
   );
 }
 

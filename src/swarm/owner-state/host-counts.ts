@@ -6,7 +6,7 @@ import * as z from 'zod/mini';
 import { StateStore } from '../../files/state-store.ts';
 import { fingerprint } from '../../model/fingerprint.ts';
 import { parseHost } from '../../model/host.ts';
-import { countNeeds } from '../../model/inbox.ts';
+import { countWaitingForOwner } from '../../model/inbox.ts';
 import { MINUTE } from '../../model/time.ts';
 import type { Context } from '../../sources/system.ts';
 import type { Swarm } from '../swarm.ts';
@@ -30,7 +30,7 @@ export function hostCountKeeper(swarm: Swarm): () => void {
     for (const { name, isUp, views } of context.readOnly ? [] : swarm.hosts) {
       const ids = new Set(views.map(({ source }) => source.id));
       const count = {
-        needs: countNeeds(swarm.snapshot.inbox.filter(({ source }) => ids.has(source))),
+        needs: countWaitingForOwner(swarm.snapshot.inbox.filter(({ source }) => ids.has(source))),
         at: context.now(),
       };
       const last = kept.get(name);

@@ -1,6 +1,6 @@
 import { branchAt, hasGitResetSince } from '../../files/git-repository.ts';
 import { type JournalEntry, shortIdOf } from '../../files/journal-entries.ts';
-import { isReverted, type Mark, progressMarkOf } from '../../model/marks.ts';
+import { type ChangeMark, isReverted, progressFingerprintOf } from '../../model/change-marks.ts';
 import { newInboxItem } from '../../model/records.ts';
 import type { InboxItem, View } from '../../model/snapshot.ts';
 import { MINUTE, toIso } from '../../model/time.ts';
@@ -10,7 +10,7 @@ export const OVERWRITE_WINDOW_MS = 10 * MINUTE;
 
 interface Marked {
   entry: JournalEntry;
-  mark: Mark;
+  mark: ChangeMark;
 }
 
 /** `history` is one subject's, newest first. One stale copy can take back several of our changes to a task. */
@@ -18,7 +18,7 @@ function firstLost(history: readonly Marked[], view: View): Marked | undefined {
   const [latest] = history;
   if (!latest || isReverted(latest.mark, view)) return latest;
   const { entry, mark } = latest;
-  if (mark.type !== 'task' || entry.subject !== mark.id || progressMarkOf(view, mark.id) === entry.standing)
+  if (mark.type !== 'task' || entry.subject !== mark.id || progressFingerprintOf(view, mark.id) === entry.standing)
     return undefined;
   let before = mark.before;
   return history.slice(1).find((earlier) => {

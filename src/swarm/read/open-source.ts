@@ -1,9 +1,9 @@
 import { join } from 'node:path';
+import { INTENT_FILE, interruptedChangeProblems } from '../../files/interrupted-changes.ts';
 import { Reader } from '../../files/reader.ts';
-import { INTENT, traceProblems } from '../../files/traces.ts';
 import { tryStat } from '../../files/try-stat.ts';
 import { messageOf } from '../../model/errors.ts';
-import { withHolds } from '../../model/inbox.ts';
+import { withBlockedCount } from '../../model/inbox.ts';
 import { newProblem } from '../../model/records.ts';
 import type { View } from '../../model/snapshot.ts';
 import { displacedQuestionProblems } from '../../sources/shared/waiting/waiter-marks.ts';
@@ -11,9 +11,9 @@ import {
   type Context,
   type Driver,
   locationKey,
-  type Reading,
   type Source,
   type SourceLocation,
+  type SourceReading,
 } from '../../sources/system.ts';
 
 /** A source on this machine, with its reader and its latest view. */
@@ -21,7 +21,7 @@ export class OpenSource {
   readonly key: string;
   readonly source: Source;
   readonly reader: Reader;
-  private reading: Reading = {};
+  private reading: SourceReading = {};
   private current: View | null = null;
 
   constructor(
@@ -43,7 +43,7 @@ export class OpenSource {
   /** Whether a change to its files is under way, or was cut short by a crash. */
   get isMidChange(): boolean {
     const folder = this.source.scope()?.folder;
-    return Boolean(folder && tryStat(join(folder, INTENT)));
+    return Boolean(folder && tryStat(join(folder, INTENT_FILE)));
   }
 
   /** Makes the next use of `view` read the source again. */
@@ -70,7 +70,9 @@ export class OpenSource {
       try {
         this.reading = source.read(reader, this.context.now());
         const folder = source.scope()?.folder;
-        return folder ? [...traceProblems(id, folder, reader), ...displacedQuestionProblems(id, folder, reader)] : [];
+        return folder
+          ? [...interruptedChangeProblems(id, folder, reader), ...displacedQuestionProblems(id, folder, reader)]
+          : [];
       } catch (error) {
         // A fault in one reader must not take the other sources off the screen.
         const message = `swarmtop could not read this source: ${messageOf(error)}`;
@@ -94,7 +96,7 @@ export class OpenSource {
       tasks,
       messages,
       queues,
-      inbox: inbox.map((item) => withHolds(item, tasks)),
+      inbox: inbox.map((item) => withBlockedCount(item, tasks)),
       problems: [...reader.problems, ...problems, ...extra],
     };
   }

@@ -1,8 +1,8 @@
 import type { InboxItem, Snapshot } from '../../model/snapshot.ts';
 import { watchForNewItems } from '../owner-state/alerts.ts';
 import type { Swarm } from '../swarm.ts';
-import { goLive } from './live.ts';
-import { onlyFrom } from './only-from.ts';
+import { narrowToSource } from './narrow-to-source.ts';
+import { watchSwarm } from './watch-swarm.ts';
 
 export interface Subscriber {
   onSnapshot(snapshot: Snapshot): void;
@@ -19,7 +19,7 @@ export function subscribe(swarm: Swarm, { onSnapshot, onNewItems, schedule, sour
   const alert = watchForNewItems(swarm, onNewItems);
   const showAndAlert = (snapshot: Snapshot) => {
     onSnapshot(snapshot);
-    alert(onlyFrom(snapshot, source));
+    alert(narrowToSource(snapshot, source));
   };
-  return goLive(swarm, showAndAlert, schedule);
+  return watchSwarm(swarm, showAndAlert, schedule);
 }

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import type { Channel, Delivery, Outcome, Request } from '../../model/action.ts';
+import type { ActionChannel, ActionRequest, Delivery, Outcome } from '../../model/action.ts';
 import { SwarmError } from '../../model/errors.ts';
 import { MINUTE } from '../../model/time.ts';
 import type { ClientMessage, ServerMessage } from './protocol.ts';
@@ -16,7 +16,7 @@ const RECONNECT_WAIT_MS = MINUTE;
 /**
  * The actions under way on one host. Each is sent only once. If the link drops, the host is asked what became of it.
  */
-export class Calls {
+export class RemoteCalls {
   private readonly calls = new Map<string, Call>();
 
   constructor(
@@ -37,7 +37,7 @@ export class Calls {
   }
 
   /** Sends an action. If it `changes` something and the link drops, its reply is waited for. */
-  start(request: Request, channel: Channel, changes: boolean): Promise<Outcome> {
+  start(request: ActionRequest, channel: ActionChannel, changes: boolean): Promise<Outcome> {
     const { host, send } = this;
     const id = randomUUID();
     return new Promise((resolve, reject) => {

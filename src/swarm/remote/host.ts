@@ -1,5 +1,5 @@
 import type { JournalEntry } from '../../files/journal-entries.ts';
-import type { Channel, Outcome, Request } from '../../model/action.ts';
+import type { ActionChannel, ActionRequest, Outcome } from '../../model/action.ts';
 import { SwarmError } from '../../model/errors.ts';
 import type { HostSpec } from '../../model/host.ts';
 import { LIMITS } from '../../model/limits.ts';
@@ -9,7 +9,7 @@ import { MINUTE, SECOND, toIso } from '../../model/time.ts';
 import type { SourceKind } from '../../model/vocabulary.ts';
 import type { SshEnding } from '../../programs/ssh.ts';
 import type { Context } from '../../sources/system.ts';
-import { Calls } from './calls.ts';
+import { RemoteCalls } from './calls.ts';
 import { Link } from './link.ts';
 import { idOnHost, remoteId, withLocalNames } from './local-names.ts';
 import { FIRST_RELEASE_KINDS, PROTOCOL, type RemoteChange, type ServerMessage } from './protocol.ts';
@@ -22,7 +22,7 @@ export class Host {
   views: View[] = [];
   private ownProblems: Problem[] = [];
   private readonly journal = new Map<string, JournalEntry>();
-  private readonly calls: Calls;
+  private readonly calls: RemoteCalls;
   private link: Link | null = null;
   private state: { is: 'connecting' } | { is: 'up' } | ({ is: 'down' } & SshEnding) = { is: 'connecting' };
   private reached = false;
@@ -37,7 +37,7 @@ export class Host {
     private readonly context: Context,
     private readonly changed: () => void,
   ) {
-    this.calls = new Calls(name, (message) => this.link?.send(message));
+    this.calls = new RemoteCalls(name, (message) => this.link?.send(message));
   }
 
   get isDown(): boolean {
@@ -114,7 +114,7 @@ export class Host {
   }
 
   /** Runs an action on the host. The request's `source` and `target` are this machine's names for them. */
-  async perform(request: Request, channel: Channel, changes: boolean): Promise<Outcome> {
+  async perform(request: ActionRequest, channel: ActionChannel, changes: boolean): Promise<Outcome> {
     if (this.state.is !== 'up') throw new SwarmError('failed', `The link to ${this.name} is down. Nothing was sent.`);
     const { source, target } = request;
     const there = source && idOnHost(source, this.name);

@@ -6,7 +6,7 @@ import {
   type ClientMessage,
   HEARTBEAT_MS,
   type Hello,
-  MOST_LINE_BYTES,
+  MAX_LINE_BYTES,
   PROTOCOL,
   parseMessage,
   readLines,
@@ -88,7 +88,7 @@ export class Link {
     );
     this.session = session;
     this.timer = setTimeout(() => drop(`it has said nothing for ${SILENCE_MS / SECOND} s`), SILENCE_MS).unref();
-    readLines(session.output, receive, () => drop(`it sent a line of over ${MOST_LINE_BYTES / 2 ** 20} MB`));
+    readLines(session.output, receive, () => drop(`it sent a line of over ${MAX_LINE_BYTES / 2 ** 20} MB`));
     // Each chunk resets the silence timer, since one large snapshot can take long on a slow link.
     session.output.on('data', () => this.session === session && readyAt !== null && this.timer?.refresh());
     this.send(this.hello);

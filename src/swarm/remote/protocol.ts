@@ -9,7 +9,7 @@ export const PROTOCOL = 1;
 /** The only kinds of source that the first release accepts, in a snapshot or in `fetch`. */
 export const FIRST_RELEASE_KINDS = ['mediator', 'pond', 'bbs', 'chat', 'loop', 'claude'];
 export const HEARTBEAT_MS = 10_000;
-export const MOST_LINE_BYTES = 2 * LIMITS.fileBytes;
+export const MAX_LINE_BYTES = 2 * LIMITS.fileBytes;
 
 /** The id of a call. The host uses it as a file's name, so its characters are limited. */
 const id = z.string().regex(/^[\w-]{1,64}$/);
@@ -145,13 +145,13 @@ export function readLines(stream: Readable, onLine: (line: string) => void, onTo
   let parts: Buffer[] = [];
   let length = 0;
   stream.on('data', (chunk: Buffer) => {
-    for (let start = 0; start < chunk.length && length <= MOST_LINE_BYTES; ) {
+    for (let start = 0; start < chunk.length && length <= MAX_LINE_BYTES; ) {
       const end = chunk.indexOf(10, start);
       const part = chunk.subarray(start, end === -1 ? undefined : end);
       parts.push(part);
       length += part.length;
-      if (length > MOST_LINE_BYTES) onTooLong();
-      if (end === -1 || length > MOST_LINE_BYTES) return;
+      if (length > MAX_LINE_BYTES) onTooLong();
+      if (end === -1 || length > MAX_LINE_BYTES) return;
       const line = Buffer.concat(parts).toString();
       parts = [];
       length = 0;

@@ -9,7 +9,7 @@ import { tryStat } from '../../files/try-stat.ts';
 import { errnoOf } from '../../model/errors.ts';
 import { DAY } from '../../model/time.ts';
 import { isRunning } from '../../programs/is-running.ts';
-import { MOST_LINE_BYTES, type Reply, replySchema } from './protocol.ts';
+import { MAX_LINE_BYTES, type Reply, replySchema } from './protocol.ts';
 
 const receiptSchema = z.object({
   /** The process at work on it, until it has given its last reply. */
@@ -25,7 +25,7 @@ export class Receipts {
   private readonly store: StateStore<Receipt>;
 
   constructor(private readonly folder: string) {
-    this.store = new StateStore(folder, receiptSchema, MOST_LINE_BYTES);
+    this.store = new StateStore(folder, receiptSchema, MAX_LINE_BYTES);
   }
 
   /** Records that an action has begun. Gives `false` if its id has been seen before, by this process or another. */

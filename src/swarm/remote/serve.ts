@@ -1,7 +1,7 @@
 /** `swarmtop link`: what `--host` runs on the other machine. It talks on standard input and output only. */
 import { messageOf, SwarmError } from '../../model/errors.ts';
 import { openSwarm } from '../open.ts';
-import { goLive } from '../read/live.ts';
+import { watchSwarm } from '../read/watch-swarm.ts';
 import { clientMessageSchema, HEARTBEAT_MS, type Hello, PROTOCOL, parseMessage, readLines } from './protocol.ts';
 import { Server } from './server.ts';
 
@@ -16,7 +16,7 @@ export async function serveLink(): Promise<void> {
     await swarm.settle({ fetch: (kind) => fetch.includes(kind) });
     const server = new Server(swarm, stdout, takesAnyKind);
     server.sendSnapshot();
-    if (live) stops.push(goLive(swarm, () => server.sendSnapshot()));
+    if (live) stops.push(watchSwarm(swarm, () => server.sendSnapshot()));
     return server;
   };
   const receive = (line: string, fail: (error: unknown) => void) => {

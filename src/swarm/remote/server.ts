@@ -1,13 +1,13 @@
 import { join } from 'node:path';
 import type { Writable } from 'node:stream';
 import { Reader } from '../../files/reader.ts';
-import type { Channel, Request } from '../../model/action.ts';
+import type { ActionChannel, ActionRequest } from '../../model/action.ts';
 import { messageOf, SwarmError } from '../../model/errors.ts';
 import type { Snapshot } from '../../model/snapshot.ts';
 import { perform } from '../act/perform.ts';
 import { auditTrail, undo } from '../act/undo.ts';
 import { actionNamed } from '../actions.ts';
-import { onlySources } from '../read/only-from.ts';
+import { onlySources } from '../read/narrow-to-source.ts';
 import type { Swarm } from '../swarm.ts';
 import { type ClientMessage, FIRST_RELEASE_KINDS, type Reply, type ServerMessage } from './protocol.ts';
 import { Receipts } from './receipts.ts';
@@ -85,7 +85,7 @@ export class Server {
     await this.receipts.lookUp(id, (reply) => this.reply(reply), controller.signal);
   }
 
-  private async carryOut(id: string, request: Request, changes: boolean, canAsk: boolean): Promise<void> {
+  private async carryOut(id: string, request: ActionRequest, changes: boolean, canAsk: boolean): Promise<void> {
     const running: Running = {
       controller: new AbortController(),
       endsWithLink: !changes || request.inputs.wait === true,
@@ -97,7 +97,7 @@ export class Server {
         if (this.hungUp) resolve(false);
         this.send({ type: 'ask', id, text });
       });
-    const channel: Channel = {
+    const channel: ActionChannel = {
       signal: running.controller.signal,
       output: (text) => this.send({ type: 'output', id, text }),
       progress: (text) => this.send({ type: 'progress', id, text }),

@@ -6,7 +6,7 @@ import { ACTIONS } from '../actions.ts';
 import { canUsePlugin, PLUGIN, pluginStep } from './plugin.ts';
 import { isOnPath, skillStep } from './skill-step.ts';
 import type { SetupStep } from './step.ts';
-import { hasSystem, type SetupSession, type Startable, systemStep } from './system-step.ts';
+import { hasSystem, type SetupSession, type SystemWithSetup, systemStep } from './system-step.ts';
 import { tmuxStep } from './tmux-step.ts';
 
 export interface InitRequest extends SetupInputs {
@@ -19,7 +19,7 @@ export interface InitRequest extends SetupInputs {
 /** Asks the user for a line of text. */
 export type Prompt = (question: string) => Promise<string>;
 
-const STARTABLE: Startable[] = await Promise.all(
+const STARTABLE: SystemWithSetup[] = await Promise.all(
   SYSTEMS.flatMap(({ kind, find, loadSetup }) => loadSetup?.().then((setup) => ({ ...setup, kind, find })) ?? []),
 );
 
@@ -49,7 +49,7 @@ export async function chooseSteps(request: InitRequest, session: SetupSession, p
   return steps;
 }
 
-function namedSystems({ parts, agents, flags }: InitRequest): Startable[] {
+function namedSystems({ parts, agents, flags }: InitRequest): SystemWithSetup[] {
   const unknown = parts.find((part) => !PARTS.some(([word]) => word === part));
   if (unknown !== undefined || parts.length === 0) {
     const fault = unknown === undefined ? 'Say what to set up' : `"${unknown}" is not something that init sets up`;
@@ -66,7 +66,7 @@ function namedSystems({ parts, agents, flags }: InitRequest): Startable[] {
   throw new SwarmError('usage', `--${stray ?? 'agents'} does not apply to ${parts.join(' or ')}.`);
 }
 
-async function askForSystems(session: SetupSession, prompt: Prompt): Promise<Startable[]> {
+async function askForSystems(session: SetupSession, prompt: Prompt): Promise<SystemWithSetup[]> {
   const remotes = await session.context.run('git', ['remote'], { cwd: session.project, timeoutMs: 5000 });
   const fitting = STARTABLE.filter(({ needsRemote }) => !needsRemote || remotes.stdout.trim() !== '');
   const rows = fitting.map((setup, index) => {
@@ -85,7 +85,7 @@ async function askForSystems(session: SetupSession, prompt: Prompt): Promise<Sta
 }
 
 async function inputsFor(
-  setup: Startable,
+  setup: SystemWithSetup,
   given: SetupInputs,
   session: SetupSession,
   prompt?: Prompt,

@@ -3,7 +3,7 @@
 export type { Question, Reply } from './ask.ts';
 export type { Prompt } from './choose-steps.ts';
 export type { PluginChange } from './plugin.ts';
-export type { Consent, StepReport } from './run-steps.ts';
+export type { SetupConsent, StepReport } from './run-steps.ts';
 
 export const loadInit = () => import('./init.ts');
 

@@ -13,7 +13,7 @@ import type { Context } from '../../sources/system.ts';
 import { isInstalled } from './skill-step.ts';
 import { planFiles, type SetupStep } from './step.ts';
 
-export { askFirst } from '../act/consent.ts';
+export { requireConfirmation } from '../act/consent.ts';
 export type { PluginChange };
 
 export interface PluginPlan {

@@ -14,7 +14,7 @@ export type StepReport = StepOutcome &
   Pick<SetupStep, 'part' | 'name'> &
   Pick<PlannedStep, 'diff' | 'paths' | 'warnings' | 'next'>;
 
-export interface Consent {
+export interface SetupConsent {
   dryRun: boolean;
   /** Set by `--yes`. */
   yes: boolean;
@@ -29,7 +29,7 @@ export interface Consent {
 export async function runSteps(
   steps: readonly SetupStep[],
   session: SetupSession,
-  consent: Consent,
+  consent: SetupConsent,
 ): Promise<StepReport[]> {
   const reports: StepReport[] = [];
   for (const step of steps) {
@@ -50,7 +50,7 @@ export async function runSteps(
   return reports;
 }
 
-async function decide(step: SetupStep, planned: PlannedStep, session: SetupSession, consent: Consent) {
+async function decide(step: SetupStep, planned: PlannedStep, session: SetupSession, consent: SetupConsent) {
   if (planned.diff === '') return 'already there';
   const outside = planned.paths.filter((path) => isOutside(path, session));
   consent.show(step, planned, outside);

@@ -4,7 +4,7 @@ import { tryStat } from '../../files/try-stat.ts';
 import { shellQuote } from '../../model/text.ts';
 import { AGENT_PROGRAMS } from '../../programs/agent-programs.ts';
 import type { Context } from '../../sources/system.ts';
-import { onlyMissing, planFiles, type SetupStep } from './step.ts';
+import { onlyMissingFiles, planFiles, type SetupStep } from './step.ts';
 
 export const isOnPath = (command: string, { env }: Context): boolean =>
   (env.PATH ?? '').split(delimiter).some((folder) => folder !== '' && tryStat(join(folder, command))?.isFile());
@@ -21,7 +21,7 @@ export function skillStep(skill: string, project: string, context: Context): Set
   const plan = () => {
     const others = paths.filter((path) => (new FreshFiles().text(path) ?? skill) !== skill);
     const texts = Object.fromEntries(paths.map((path) => [path, skill]));
-    return planFiles((files) => onlyMissing(texts, files), others.map(keptWarning));
+    return planFiles((files) => onlyMissingFiles(texts, files), others.map(keptWarning));
   };
   const names = new Intl.ListFormat('en-GB').format(programs.map(({ name }) => name));
   return { part: 'skill', name: `the skill that teaches swarmtop to ${names}`, plan };

@@ -3,7 +3,7 @@ import { FreshFiles } from '../../files/fresh.ts';
 import { diffOf } from '../../files/step-diff.ts';
 import { sameBytes, stepsOf } from '../../files/steps.ts';
 import { tryStat } from '../../files/try-stat.ts';
-import { stage } from '../../files/write-file.ts';
+import { stageFile } from '../../files/write-file.ts';
 import { causeOf, SwarmError } from '../../model/errors.ts';
 
 /** One thing that `init` can set up, and that the user can say yes or no to. */
@@ -43,7 +43,7 @@ export function planFiles(
     for (const [index, { path, before, after }] of steps.entries()) {
       try {
         if (!sameBytes(before, new FreshFiles().original(path).bytes)) throw new Error('it changed after it was shown');
-        if (after) stage(path, after).publish();
+        if (after) stageFile(path, after).publish();
       } catch (error) {
         const written = steps.slice(0, index).map((step) => step.path);
         const state = index === 0 ? 'Nothing was written' : `Only ${written.join(', ')} could be written`;
@@ -63,5 +63,5 @@ function describeFailure(path: string, error: unknown): string {
 }
 
 /** Of these files, the ones that do not exist yet. */
-export const onlyMissing = (texts: Record<string, string>, files: FreshFiles): Record<string, string> =>
+export const onlyMissingFiles = (texts: Record<string, string>, files: FreshFiles): Record<string, string> =>
   Object.fromEntries(Object.entries(texts).filter(([path]) => files.text(path) === null));

@@ -1,5 +1,5 @@
 import { realPath } from '../../files/real-path.ts';
-import type { Actor, Channel } from '../../model/action.ts';
+import type { ActionChannel, Actor } from '../../model/action.ts';
 import { SwarmError } from '../../model/errors.ts';
 import { describeProblem } from '../../model/records.ts';
 import type { View } from '../../model/snapshot.ts';
@@ -7,29 +7,29 @@ import type { SetupInputs, SystemSetup } from '../../sources/shared/setup.ts';
 import type { Context, System } from '../../sources/system.ts';
 import { perform } from '../act/perform.ts';
 import { Swarm } from '../swarm.ts';
-import { onlyMissing, type PlannedStep, planFiles, type SetupStep } from './step.ts';
+import { onlyMissingFiles, type PlannedStep, planFiles, type SetupStep } from './step.ts';
 
 /** A system that `init` can start. */
-export type Startable = SystemSetup & Pick<System, 'kind' | 'find'>;
+export type SystemWithSetup = SystemSetup & Pick<System, 'kind' | 'find'>;
 
 export interface SetupSession {
   context: Context;
   /** The real path of the project's top folder. */
   project: string;
   actor: Actor;
-  channel: Channel;
+  channel: ActionChannel;
 }
 
-export const hasSystem = ({ find }: Startable, { context, project }: SetupSession): boolean =>
+export const hasSystem = ({ find }: SystemWithSetup, { context, project }: SetupSession): boolean =>
   find(project, context).length > 0;
 
-export function systemStep(setup: Startable, inputs: SetupInputs, session: SetupSession): SetupStep {
+export function systemStep(setup: SystemWithSetup, inputs: SetupInputs, session: SetupSession): SetupStep {
   async function plan(): Promise<PlannedStep> {
     const isFound = hasSystem(setup, session);
     const how = setup.plan(session.project, inputs, isFound);
     const planned =
       how.is === 'files'
-        ? planFiles((files) => onlyMissing(how.files, files))
+        ? planFiles((files) => onlyMissingFiles(how.files, files))
         : await planAction(how.name, how.inputs, session);
     const view = isFound && how.is === 'files' ? await viewOf(setup, session) : undefined;
     if (view && planned.diff === '') checkIsAsAsked(setup, inputs, view);
@@ -38,7 +38,7 @@ export function systemStep(setup: Startable, inputs: SetupInputs, session: Setup
   return { part: setup.kind, name: setup.name, plan };
 }
 
-async function viewOf({ kind, find }: Startable, { context, project }: SetupSession): Promise<View | undefined> {
+async function viewOf({ kind, find }: SystemWithSetup, { context, project }: SetupSession): Promise<View | undefined> {
   const swarm = await Swarm.open({ ...context, readOnly: true }, { folders: [project], hosts: [] });
   await swarm.settle({ fetch: () => false, panes: false });
   const [own] = find(project, context);

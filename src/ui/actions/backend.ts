@@ -1,9 +1,9 @@
-import type { Actor, Channel } from '../../model/action.ts';
+import type { ActionChannel, Actor } from '../../model/action.ts';
 import { perform, performBatch, type Swarm, undo } from '../../swarm/index.ts';
 import type { Backend } from '../ui.ts';
 
 /** A channel for a reading action whose progress nobody watches. */
-export const quietChannel = (signal = new AbortController().signal): Channel => ({
+export const quietChannel = (signal = new AbortController().signal): ActionChannel => ({
   signal,
   output() {},
   progress() {},

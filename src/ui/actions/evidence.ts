@@ -1,20 +1,20 @@
 /** The detail's diff, output and history. Each is the text of a reading action, fetched while the cursor rests. */
 import { isDeepStrictEqual } from 'node:util';
-import type { Outcome, Request, Selection } from '../../model/action.ts';
+import type { ActionRequest, Outcome, Selection } from '../../model/action.ts';
 import { messageOf } from '../../model/errors.ts';
 import { isRecord, textOf } from '../../model/json-value.ts';
 import { selectionOf, targetOf } from '../../model/selection.ts';
 import { SECOND } from '../../model/time.ts';
 import { recipientOf, type Swarm } from '../../swarm/index.ts';
-import { remember } from '../state/remember.ts';
-import { type DetailTab, EVIDENCE_TABS, type Evidence, type EvidenceTab, type ReadEvidence } from '../state/state.ts';
+import { memoizeLast } from '../state/memoize-last.ts';
+import { type DetailTab, EVIDENCE_TABS, type Evidence, type EvidenceTab, type LoadedEvidence } from '../state/state.ts';
 import type { Ui } from '../ui.ts';
 import { quietChannel } from './backend.ts';
 import { ACTIONS } from './catalogue.ts';
-import { applies } from './offers.ts';
+import { isOffered } from './offers.ts';
 
 type Reader = Pick<Ui, 'store' | 'swarm'>;
-type Reading = Omit<Request, 'actor'>;
+type Reading = Omit<ActionRequest, 'actor'>;
 
 const OUTPUT_LINES = 1000;
 /** The cursor must rest this long on a row before its tab is read, so that a held key starts no program. */
@@ -30,13 +30,13 @@ function withRunningAgent(swarm: Swarm, selection: Selection): Selection {
   return itsView ? selectionOf(itsView, running) : selection;
 }
 
-const readingsOf = remember((swarm: Swarm, selection: Selection | undefined, pick: string | null) => {
+const readingsOf = memoizeLast((swarm: Swarm, selection: Selection | undefined, pick: string | null) => {
   const inputs = { diff: pick === null ? {} : { pick }, output: { lines: OUTPUT_LINES }, history: {} };
   const readings: Partial<Record<EvidenceTab, Reading>> = {};
   for (const tab of EVIDENCE_TABS) {
     const action = ACTIONS.find((each) => each.tab === tab);
     const about = selection && tab === 'output' ? withRunningAgent(swarm, selection) : selection;
-    if (!action || !about || !applies(swarm, action, about)) continue;
+    if (!action || !about || !isOffered(swarm, action, about)) continue;
     const target = targetOf(action, about)?.ref ?? null;
     readings[tab] = { action: action.name, source: about.view.source.id, target, inputs: inputs[tab] };
   }
@@ -62,7 +62,7 @@ export function evidenceFor(ui: Reader, tab: EvidenceTab): Evidence | undefined 
   return reading && evidence?.subject === subjectOf(reading) ? evidence : undefined;
 }
 
-export function readyEvidence(ui: Reader, tab: EvidenceTab): ReadEvidence | undefined {
+export function readyEvidence(ui: Reader, tab: EvidenceTab): LoadedEvidence | undefined {
   const evidence = evidenceFor(ui, tab);
   return evidence?.status === 'ready' ? evidence : undefined;
 }

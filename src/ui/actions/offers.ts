@@ -20,7 +20,7 @@ const REQUEST_ORDER: Action['settles'][] = ['allows', 'denies', 'answers', undef
 const useOn = (action: Action, selection?: Selection) => selection?.item && action.onItem?.(selection.item);
 
 /** Whether the action always takes `y` after its fields. */
-export function operationTakesY(operation: Operation): boolean {
+export function needsExplicitYes(operation: Operation): boolean {
   if (operation.type === 'undo' || !operation.action.confirm) return false;
   const { action, targets } = operation;
   return targets.length !== 1 || !useOn(action, targets[0]?.selection)?.takesEnter;
@@ -30,7 +30,7 @@ export function operationTakesY(operation: Operation): boolean {
 export const labelFor = (action: Action, selection: Selection | undefined): string =>
   selection ? (useOn(action, selection)?.label ?? labelOf(action, selection.view.source.kind)) : action.label;
 
-export function fits(action: Action, selection: Selection): boolean {
+export function fitsSelection(action: Action, selection: Selection): boolean {
   if (action.target === 'folder' || !action.kinds.includes(selection.view.source.kind)) return false;
   return action.target === 'source' || targetOf(action, selection) !== undefined;
 }
@@ -40,8 +40,8 @@ export function offerFor(swarm: Swarm, action: Action, selection: Selection): Of
   return offer(swarm, action.name, selection);
 }
 
-export const applies = (swarm: Swarm, action: Action, selection: Selection): boolean =>
-  fits(action, selection) && !('refusal' in offerFor(swarm, action, selection));
+export const isOffered = (swarm: Swarm, action: Action, selection: Selection): boolean =>
+  fitsSelection(action, selection) && !('refusal' in offerFor(swarm, action, selection));
 
 /** Why an action does not fit at all. */
 export function whyNotFitting(action: Action, selection: Selection | undefined): string {
@@ -74,7 +74,7 @@ export function usableActions(
 ): Action[] {
   if (!selection) return [];
   return [...new Set([...optionsOf(selection), ...ROW_ACTIONS_FIRST])].filter(
-    (action) => isWanted(action) && applies(swarm, action, selection),
+    (action) => isWanted(action) && isOffered(swarm, action, selection),
   );
 }
 

@@ -1,4 +1,4 @@
-import type { Channel } from '../../model/action.ts';
+import type { ActionChannel } from '../../model/action.ts';
 import type { Mode, Pager } from '../state/mode.ts';
 import { bold, type Line, plainLines, wrap } from '../text/line.ts';
 import type { Ui } from '../ui.ts';
@@ -8,7 +8,7 @@ const KEPT_CHARS = 64 * 1024;
 const COLOURS = /\x1b\[[\d;?]*[A-Za-z]/g;
 
 /** Collects a running action's output, and shows it in a pager in the prompt's place as soon as there is any. */
-export class OutputView implements Channel {
+export class OutputView implements ActionChannel {
   readonly signal: AbortSignal;
   private text = '';
   private ending: Line | null = null;

@@ -4,7 +4,7 @@ import type { Command } from '../input/command.ts';
 import type { PaletteEntry } from '../state/mode.ts';
 import { THEMES } from '../theme.ts';
 import type { Ui } from '../ui.ts';
-import { fits, OWNER_ACTIONS, offerFor, optionsOf, whyNotFitting } from './offers.ts';
+import { fitsSelection, OWNER_ACTIONS, offerFor, optionsOf, whyNotFitting } from './offers.ts';
 import { startAction, startInFolder, startOnAgent, startOnSelection } from './start.ts';
 
 /** Everything that can be done: the item's options first, and last what does not apply, with the reason. */
@@ -47,7 +47,9 @@ function entriesOf(ui: Ui, action: Action, selection: Selection | undefined): Pa
   if (action.target === 'agent' && action.reads) return [{ ...entry, run: () => startOnAgent(ui, action) }];
   if (action.target !== 'source') {
     const refusal =
-      selection && fits(action, selection) ? refusalOf(ui, action, selection) : whyNotFitting(action, selection);
+      selection && fitsSelection(action, selection)
+        ? refusalOf(ui, action, selection)
+        : whyNotFitting(action, selection);
     return [{ ...entry, refusal, run: () => startOnSelection(ui, action) }];
   }
 

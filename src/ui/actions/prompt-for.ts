@@ -7,7 +7,7 @@ import { answersField } from '../input/answers.ts';
 import { newPrompt, type Prompt, type ShownRequest, type Target } from '../state/mode.ts';
 import { contentKey } from '../text/requests.ts';
 import { fieldsOf, firstUnfilled } from './fields.ts';
-import { fits, labelFor, offerFor, whyNotFitting } from './offers.ts';
+import { fitsSelection, labelFor, offerFor, whyNotFitting } from './offers.ts';
 
 type Accepted = Exclude<Offer, { refusal: string }> & { selection: Selection };
 type Shown = Pick<Prompt, 'title' | 'effect' | 'fields'> & Partial<Pick<Prompt, 'requests' | 'verb'>>;
@@ -23,7 +23,7 @@ export function promptFor(
   const accepted: Accepted[] = [];
   const refusals: string[] = [];
   for (const selection of selections) {
-    const offer = fits(action, selection)
+    const offer = fitsSelection(action, selection)
       ? offerFor(swarm, action, selection)
       : { refusal: whyNotFitting(action, selection) };
     if ('refusal' in offer) refusals.push(offer.refusal);

@@ -1,5 +1,5 @@
 /** Does what a prompt was accepted for, and shows the result. */
-import type { Action, Channel, Outcome, Request } from '../../model/action.ts';
+import type { Action, ActionChannel, ActionRequest, Outcome } from '../../model/action.ts';
 import { messageOf } from '../../model/errors.ts';
 import { revisionOf } from '../../model/fingerprint.ts';
 import { targetOf } from '../../model/selection.ts';
@@ -18,7 +18,7 @@ interface Results {
   failures: unknown[];
 }
 
-type Step = (channel: Channel) => Promise<Outcome>;
+type Step = (channel: ActionChannel) => Promise<Outcome>;
 
 /** A prompt that was never opened, as for a reading action with nothing to ask, runs in the `waiting` mode. */
 export async function runOperation(ui: Ui, prompt: Prompt): Promise<void> {
@@ -52,7 +52,7 @@ export async function runOperation(ui: Ui, prompt: Prompt): Promise<void> {
   } else notifyOfError(ui, failures[0]);
 }
 
-function requestOf({ dryRun }: Ui, action: Action, prompt: Prompt, target?: Target): Omit<Request, 'actor'> {
+function requestOf({ dryRun }: Ui, action: Action, prompt: Prompt, target?: Target): Omit<ActionRequest, 'actor'> {
   const subject = target && targetOf(action, target.selection);
   return {
     action: action.name,
@@ -89,7 +89,12 @@ function stepsOf(ui: Ui, prompt: Prompt): Step[] {
   });
 }
 
-async function runSteps({ work }: Ui, steps: Step[], channel: Channel, controller: AbortController): Promise<Results> {
+async function runSteps(
+  { work }: Ui,
+  steps: Step[],
+  channel: ActionChannel,
+  controller: AbortController,
+): Promise<Results> {
   const results: Results = { outcomes: [], failures: [] };
   for (const step of steps) {
     if (controller.signal.aborted) break;

@@ -1,6 +1,6 @@
-import type { Outcome, Request } from '../../model/action.ts';
+import type { ActionRequest, Outcome } from '../../model/action.ts';
+import { memoizeLast } from '../state/memoize-last.ts';
 import type { Pager } from '../state/mode.ts';
-import { remember } from '../state/remember.ts';
 import { plainLines } from '../text/line.ts';
 import { markdownLines } from '../text/markdown.ts';
 import type { Ui } from '../ui.ts';
@@ -12,10 +12,10 @@ export function showPage({ store }: Ui, title: string, content: Pager['content']
 }
 
 const contentOf = ({ text = '', markdown }: Outcome) =>
-  remember((width: number) => (markdown ? markdownLines(text, width) : plainLines(text.replace(/\n$/, ''), width)));
+  memoizeLast((width: number) => (markdown ? markdownLines(text, width) : plainLines(text.replace(/\n$/, ''), width)));
 
 /** Shows an action's text. A log opens at its end, and repeats `request` for the page before when its top is reached. */
-export function showText(ui: Ui, title: string, outcome: Outcome, request?: Omit<Request, 'actor'>): void {
+export function showText(ui: Ui, title: string, outcome: Outcome, request?: Omit<ActionRequest, 'actor'>): void {
   const { store, backend } = ui;
   const pagerOf = (pages: Pager['content'][], log: Outcome['log'], top: Pager['top']): Pager => {
     const content = (width: number) => pages.flatMap((page) => page(width));

@@ -8,7 +8,7 @@ import type { Ui } from '../ui.ts';
 import { tabsOf } from './evidence.ts';
 import { asksForText, fieldsOf } from './fields.ts';
 import { warn } from './notices.ts';
-import { applies, fits, offerFor, otherSourcesFor, recommendedFor, whyNotFitting } from './offers.ts';
+import { fitsSelection, isOffered, offerFor, otherSourcesFor, recommendedFor, whyNotFitting } from './offers.ts';
 import { actionPrompt, capitalize, promptFor } from './prompt-for.ts';
 import { runOperation } from './run.ts';
 
@@ -31,12 +31,12 @@ export function pressActionKey(ui: Ui, actions: readonly Action[]): void {
 function actionForKey({ swarm }: Ui, actions: readonly Action[], selections: readonly Selection[]): Action | undefined {
   const isOnRequest = selections.some(({ item }) => item?.request);
   const fitting = actions.filter(
-    (action) => selections.some((each) => fits(action, each)) && (isOnRequest || !action.settles),
+    (action) => selections.some((each) => fitsSelection(action, each)) && (isOnRequest || !action.settles),
   );
   return (
     fitting.find(({ name }) => selections[0]?.item?.options.includes(name)) ??
     fitting.find(({ settles }) => settles) ??
-    fitting.find((action) => selections.some((each) => applies(swarm, action, each))) ??
+    fitting.find((action) => selections.some((each) => isOffered(swarm, action, each))) ??
     fitting[0]
   );
 }
@@ -97,17 +97,18 @@ export function startOnSelection(ui: Ui, action: Action): void {
     startAction(ui, action, [{ ...first, marked: tasks }]);
   } else if (first && action.target !== 'source' && !isImmediate(action)) {
     startAction(ui, action, marked.flatMap(covered));
-  } else if (selection && fits(action, selection)) startAction(ui, action, covered(selection));
+  } else if (selection && fitsSelection(action, selection)) startAction(ui, action, covered(selection));
   else refuse(ui, [action], whyNotFitting(action, selection));
 }
 
 /** Starts an action that reads from an agent. Outside the agents' pane it asks which one, with the selected one first. */
 export function startOnAgent(ui: Ui, action: Action): void {
   const { selection, views, state } = ui.store;
-  if (state.focus === 'agents' && selection && fits(action, selection)) return startAction(ui, action, [selection]);
+  if (state.focus === 'agents' && selection && fitsSelection(action, selection))
+    return startAction(ui, action, [selection]);
   const entries = views
     .flatMap((view) => view.agents.map((agent) => ({ view, agent })))
-    .filter((each) => applies(ui.swarm, action, each))
+    .filter((each) => isOffered(ui.swarm, action, each))
     .sort((a, b) => Number(b.agent === selection?.agent) - Number(a.agent === selection?.agent))
     .map((each) => ({
       name: each.agent.name,

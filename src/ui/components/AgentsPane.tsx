@@ -1,8 +1,8 @@
 import { memo, useMemo } from 'react';
 import type { Agent } from '../../model/snapshot.ts';
 import { shortAge } from '../../model/time.ts';
-import type { Origins } from '../state/origins.ts';
-import { AGENT_LOOKS, agentWord } from '../text/looks.ts';
+import type { RowOrigins } from '../state/origins.ts';
+import { AGENT_STYLES, agentWord } from '../text/state-styles.ts';
 import { Label } from './Label.tsx';
 import { countOf, ListPane, type ListPaneProps, type ListRowProps } from './ListPane.tsx';
 import { Cell, columnWidth, excerpt, Row } from './Row.tsx';
@@ -37,7 +37,7 @@ export const AgentsPane = memo(function AgentsPane(props: ListPaneProps<Agent>) 
 });
 
 /** The agents that neither their name nor their project tells apart. */
-function namesakesIn(agents: readonly Agent[], origins: Origins): Set<Agent> {
+function namesakesIn(agents: readonly Agent[], origins: RowOrigins): Set<Agent> {
   const labelOf = (agent: Agent) => `${origins.labelOf(agent)} ${agent.name}`;
   const counts = new Map<string, number>();
   for (const agent of agents) counts.set(labelOf(agent), (counts.get(labelOf(agent)) ?? 0) + 1);
@@ -53,7 +53,7 @@ interface AgentRowProps extends ListRowProps {
 
 const AgentRow = memo(function AgentRow(props: AgentRowProps) {
   const { agent, widths, width } = props;
-  const { glyph, tone } = AGENT_LOOKS[agent.state];
+  const { glyph, tone } = AGENT_STYLES[agent.state];
   return (
     <Row {...props}>
       <Cell width={9} tone={tone}>{`${glyph} ${agentWord(agent)}`}</Cell>

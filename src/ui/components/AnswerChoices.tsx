@@ -2,7 +2,7 @@ import { Box } from 'ink';
 import { currentQuestion } from '../input/answers.ts';
 import { shorten } from '../pages/prompt-text.ts';
 import type { AnswersField } from '../state/mode.ts';
-import { bold, hang, type Line, muted, span, wrap } from '../text/line.ts';
+import { bold, type Line, muted, span, wrap, wrapWithHangingIndent } from '../text/line.ts';
 import { choiceLine } from '../text/requests.ts';
 import { Label, StyledLines } from './Label.tsx';
 import { TextBox } from './TextBox.tsx';
@@ -24,7 +24,7 @@ export function AnswerChoices({ field, width, rows }: { field: AnswersField; wid
       bold(`${index + 1} `, 'accent'),
       span(question.multiple ? tick : ''),
     ];
-    return hang(lead, choiceLine(choice), width);
+    return wrapWithHangingIndent(lead, choiceLine(choice), width);
   });
   const room = Math.max(1, rows - shownHeading.length - (question.freeText ? 1 : 0));
   const shownChoices = windowOf(choices, typeof cursor === 'number' ? cursor : 0, room);

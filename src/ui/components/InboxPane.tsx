@@ -1,11 +1,11 @@
 import { memo, useMemo } from 'react';
-import { countNeeds } from '../../model/inbox.ts';
+import { countWaitingForOwner } from '../../model/inbox.ts';
 import type { InboxItem } from '../../model/snapshot.ts';
 import { shortAge } from '../../model/time.ts';
 import { widthOf } from '../../model/width.ts';
 import type { Lists } from '../state/lists.ts';
 import { bold } from '../text/line.ts';
-import { itemLook, itemWord } from '../text/looks.ts';
+import { itemStyle, itemWord } from '../text/state-styles.ts';
 import { Label } from './Label.tsx';
 import { ListPane, type ListPaneProps, type ListRowProps } from './ListPane.tsx';
 import { Cell, columnWidth, excerpt, Row } from './Row.tsx';
@@ -44,7 +44,7 @@ export const InboxPane = memo(function InboxPane({
     () => columnWidth(items, agentNameOf, width < 72 ? 0 : width / 7),
     [items, agentNameOf, width],
   );
-  const needs = countNeeds(items.flatMap((item) => groups.get(item.ref) ?? item));
+  const needs = countWaitingForOwner(items.flatMap((item) => groups.get(item.ref) ?? item));
   const renderRow = (item: InboxItem, row: ListRowProps) => {
     const members = groups.get(item.ref) ?? [item];
     return (
@@ -84,7 +84,7 @@ function titleOf({ item, count, width, wordWidth, originWidth }: InboxRowProps):
 
 const InboxRow = memo(function InboxRow(props: InboxRowProps) {
   const { item, width, count, agent } = props;
-  const { glyph, tone } = itemLook(item);
+  const { glyph, tone } = itemStyle(item);
   const isNarrow = width < NARROW;
   const title = excerpt(titleOf(props), width);
   const blocks = item.holds > 0 && !isNarrow ? `blocks ${item.holds}` : '';

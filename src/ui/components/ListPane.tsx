@@ -2,7 +2,7 @@ import { Box } from 'ink';
 import { Fragment, type ReactNode, useMemo } from 'react';
 import type { ListView } from '../state/cursor.ts';
 import type { Size } from '../state/geometry.ts';
-import type { Listed, Origins } from '../state/origins.ts';
+import type { ListedRow, RowOrigins } from '../state/origins.ts';
 import { PANE_NAMES, type PaneId, paneNumber } from '../state/state.ts';
 import { bold, type Line, muted, plainLines, span } from '../text/line.ts';
 import { StyledLines } from './Label.tsx';
@@ -10,11 +10,11 @@ import { Pane } from './Pane.tsx';
 import { columnWidth, type RowState } from './Row.tsx';
 
 /** What every list pane is given. */
-export interface ListPaneProps<T extends Listed> extends Size {
+export interface ListPaneProps<T extends ListedRow> extends Size {
   list: ListView<T>;
   focused: boolean;
   marks: ReadonlySet<string>;
-  origins: Origins;
+  origins: RowOrigins;
   /** What to say when there is nothing to list. */
   empty: string;
   now: number;
@@ -43,11 +43,11 @@ export const paneTitle = (pane: PaneId, focused: boolean, count: Line): Line => 
 export const countOf = ({ length }: readonly unknown[]): Line => (length > 0 ? [muted(` ${length}`)] : []);
 
 /** `3/40`, when the list does not fit. */
-export const positionIn = ({ index, items, rows }: ListView<Listed>): Line =>
+export const positionIn = ({ index, items, rows }: ListView<ListedRow>): Line =>
   items.length > rows ? [muted(`${index + 1}/${items.length}`)] : [];
 
 /** The one list component. It renders only the rows that show. */
-export function ListPane<T extends Listed>(props: ListPaneProps<T> & Contents<T>) {
+export function ListPane<T extends ListedRow>(props: ListPaneProps<T> & Contents<T>) {
   const { pane, count, width, height, list, focused, marks, origins, empty, renderRow } = props;
   const { items, top, rows, index } = list;
   const labels = useMemo(() => [...new Set(items.map((item) => origins.labelOf(item)))], [items, origins]);

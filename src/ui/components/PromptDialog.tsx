@@ -1,5 +1,5 @@
 import { Box } from 'ink';
-import { operationTakesY } from '../actions/offers.ts';
+import { needsExplicitYes } from '../actions/offers.ts';
 import { currentQuestion } from '../input/answers.ts';
 import type { Hint } from '../input/hints.ts';
 import { type PromptText, promptText } from '../pages/prompt-text.ts';
@@ -113,7 +113,7 @@ function promptHints(prompt: Prompt, { width, mustReadOn }: PromptText): Hint[] 
   if (field?.input.type === 'long') extras.push({ key: 'Ctrl-j', label: 'new line' });
   if (fields.length > 1) extras.push({ key: 'Tab', label: 'next' });
   return [
-    { key: 'Enter', label: operationTakesY(operation) ? 'go on' : prompt.verb },
+    { key: 'Enter', label: needsExplicitYes(operation) ? 'go on' : prompt.verb },
     ...(width >= 60 ? extras : []),
     CANCEL,
   ];

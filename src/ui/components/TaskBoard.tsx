@@ -5,7 +5,7 @@ import { boardColumns } from '../state/board.ts';
 import type { ListView } from '../state/cursor.ts';
 import { COLUMNS, type ColumnId } from '../state/state.ts';
 import type { Tone } from '../text/line.ts';
-import { TASK_LOOKS } from '../text/looks.ts';
+import { TASK_STYLES } from '../text/state-styles.ts';
 import { Label } from './Label.tsx';
 import { countOf, EmptyNote, type ListPaneProps, paneTitle, positionIn } from './ListPane.tsx';
 import { Pane } from './Pane.tsx';
@@ -74,7 +74,7 @@ export function TaskBoard({ width, height, list, columns, current, focused, mark
 const NAMED = new Set(['backlog', 'review', 'failed', 'unknown', 'skipped']);
 
 const TaskCard = memo(function TaskCard({ task, origin, ...row }: RowState & { task: Task; origin: string }) {
-  const { glyph, tone } = TASK_LOOKS[task.status];
+  const { glyph, tone } = TASK_STYLES[task.status];
   const isNamed = NAMED.has(task.status);
   return (
     <Row {...row}>

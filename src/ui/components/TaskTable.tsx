@@ -2,7 +2,7 @@ import { memo, useMemo } from 'react';
 import type { Task } from '../../model/snapshot.ts';
 import { shortAge } from '../../model/time.ts';
 import { isFinished } from '../../model/vocabulary.ts';
-import { TASK_LOOKS } from '../text/looks.ts';
+import { TASK_STYLES } from '../text/state-styles.ts';
 import { countOf, ListPane, type ListPaneProps, type ListRowProps } from './ListPane.tsx';
 import { Cell, columnWidth, excerpt, Row } from './Row.tsx';
 
@@ -38,7 +38,7 @@ interface TaskRowProps extends ListRowProps {
 
 const TaskRow = memo(function TaskRow(props: TaskRowProps) {
   const { task, age } = props;
-  const { glyph, tone } = TASK_LOOKS[task.status];
+  const { glyph, tone } = TASK_STYLES[task.status];
   return (
     <Row {...props}>
       <Cell width={9} tone={tone}>{`${glyph} ${task.status}`}</Cell>

@@ -1,13 +1,13 @@
 /** What the header says, and what it leaves out first when it is short of room. */
-import { countNeeds } from '../../model/inbox.ts';
+import { countWaitingForOwner } from '../../model/inbox.ts';
 import type { Snapshot, SourceInfo } from '../../model/snapshot.ts';
 import { plural } from '../../model/text.ts';
 import { HOUR, shortAge } from '../../model/time.ts';
 import { throughput } from '../../model/timeline.ts';
-import { type Listed, Origins } from '../state/origins.ts';
+import { type ListedRow, RowOrigins } from '../state/origins.ts';
 import { bar, sparkline } from '../text/charts.ts';
 import { bold, type Line, lineWidth, muted, span } from '../text/line.ts';
-import { toneOfBadge } from '../text/looks.ts';
+import { toneOfBadge } from '../text/state-styles.ts';
 
 export interface HeaderFacts {
   snapshot: Snapshot;
@@ -92,15 +92,15 @@ function badgeParts({ badges, id, kind }: SourceInfo): HeaderPart[] {
 /** The rows that the totals count: those of the project that the panes are narrowed to, or all. */
 function countedRows({ snapshot, project }: HeaderFacts): Pick<Snapshot, 'inbox' | 'tasks' | 'agents'> {
   if (project === null) return snapshot;
-  const origins = new Origins(snapshot);
-  const own = <Row extends Listed>(rows: Row[]) => rows.filter((row) => origins.projectOf(row) === project);
+  const origins = new RowOrigins(snapshot);
+  const own = <Row extends ListedRow>(rows: Row[]) => rows.filter((row) => origins.projectOf(row) === project);
   return { inbox: own(snapshot.inbox), tasks: own(snapshot.tasks), agents: own(snapshot.agents) };
 }
 
 /** Narrowing to a project never hides that something waits in another. */
 function needsPart(needs: number, { inbox, sources, problems }: Snapshot): HeaderPart {
   const own = needs > 0 ? [bold(`! ${needs} ${needs === 1 ? 'needs' : 'need'} you`, 'bad')] : [];
-  const elsewhere = countNeeds(inbox) - needs;
+  const elsewhere = countWaitingForOwner(inbox) - needs;
   if (elsewhere > 0) return right(10, ...own, span(`${needs > 0 ? ',' : '!'} ${elsewhere} elsewhere`, 'warn'));
   if (needs > 0) return right(10, ...own);
   if (sources.length === 0) return right(10, muted('no swarm'));
@@ -117,7 +117,7 @@ function progressParts(facts: HeaderFacts): HeaderPart[] {
   const done = tasksThatAre('done');
   const pace = throughput(tasks, now, HOUR, 12);
   return [
-    needsPart(countNeeds(inbox), snapshot),
+    needsPart(countWaitingForOwner(inbox), snapshot),
     right(4, ...(unseen > 0 ? [bold(timelineKey, 'accent'), span(` ${unseen} new`)] : [])),
     right(4, counted(agentsThatAre('active'), 'working')),
     right(2, counted(agentsThatAre('idle'), 'idle')),

@@ -12,7 +12,7 @@ import type { DOMElement } from 'ink';
 import type { ReactNode } from 'react';
 import type { Rect, Size } from '../state/geometry.ts';
 import { BLANK, type Cell, cellsOf } from '../terminal/cells.ts';
-import type { Picture } from '../terminal/screen.ts';
+import type { Frame } from '../terminal/screen.ts';
 import { drawElement, InkTree } from './ink-tree.ts';
 
 interface Layout extends Size {
@@ -39,17 +39,17 @@ export class Painter {
 
   constructor(private readonly ascii: boolean) {}
 
-  paint(element: ReactNode, { width, height }: Size): Picture {
+  paint(element: ReactNode, { width, height }: Size): Frame {
     this.tree.update(element, width);
     if (this.cellsByText.size > LINES_KEPT) this.cellsByText.clear();
     const grid = Array.from({ length: height }, () => new Array<Cell>(width).fill(BLANK));
-    const picture: Picture = { grid, lists: [], caret: null };
+    const picture: Frame = { grid, lists: [], caret: null };
     const screen = { x: 0, y: 0, width, height };
     this.paintElement(this.tree.root, screen, screen, true, picture);
     return picture;
   }
 
-  private paintElement(element: DOMElement, parent: Rect, clip: Rect, mayHaveMoved: boolean, picture: Picture): void {
+  private paintElement(element: DOMElement, parent: Rect, clip: Rect, mayHaveMoved: boolean, picture: Frame): void {
     const { yogaNode, style } = element;
     if (!yogaNode || style.display === 'none') return;
     const known = this.drawings.get(element);
@@ -110,7 +110,7 @@ function intersect(a: Rect, b: Rect): Rect {
   return { x, y, width, height: Math.min(a.y + a.height, b.y + b.height) - y };
 }
 
-function putDrawing(picture: Picture, element: DOMElement, { runs }: Drawing, rect: Rect, visible: Rect): void {
+function putDrawing(picture: Frame, element: DOMElement, { runs }: Drawing, rect: Rect, visible: Rect): void {
   for (const run of runs) putCells(picture.grid, rect.x + run.x, rect.y + run.y, run.cells, visible);
   const role = element.internal_accessibility?.role;
   if (role === 'textbox') picture.caret = { x: rect.x, y: rect.y };

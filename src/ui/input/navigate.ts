@@ -2,14 +2,14 @@
 import { currentDetail, PANE_MARGINS } from '../pages/current-detail.ts';
 import { promptText } from '../pages/prompt-text.ts';
 import { clamp } from '../state/geometry.ts';
+import { memoizeLast } from '../state/memoize-last.ts';
 import type { Pager } from '../state/mode.ts';
-import { remember } from '../state/remember.ts';
 import { COLUMNS, type ColumnId, PANES, type PaneId, type State } from '../state/state.ts';
 import type { Store } from '../state/store.ts';
 import { type Viewport, viewportOf } from '../text/document.ts';
 import type { Ui } from '../ui.ts';
 
-const pagerLines = remember((content: Pager['content'], width: number, _snapshot: unknown) => content(width));
+const pagerLines = memoizeLast((content: Pager['content'], width: number, _snapshot: unknown) => content(width));
 
 export function pagerViewport({ layout, snapshot }: Store, { content, top }: Pager): Viewport {
   const { width, height } = layout.body;

@@ -1,6 +1,6 @@
 /** The keys of a prompt. Accepting one is the only way in which the dashboard writes anything. */
 import { firstUnfilled, inputsOf } from '../actions/fields.ts';
-import { offerFor, operationTakesY } from '../actions/offers.ts';
+import { needsExplicitYes, offerFor } from '../actions/offers.ts';
 import { runOperation } from '../actions/run.ts';
 import { promptText } from '../pages/prompt-text.ts';
 import { type AnswersField, BROWSE, type Field, newPrompt, type Prompt } from '../state/mode.ts';
@@ -129,7 +129,7 @@ function submitFields(ui: Ui, prompt: Prompt): void {
     offerFor(ui.swarm, action, { ...selection, inputs: inputsOf(fields, preset) }),
   );
   const offer = offers.length === 1 ? offers[0] : undefined;
-  const needsConfirming = operationTakesY(operation) || offers.some((each) => !('refusal' in each) && each.confirm);
+  const needsConfirming = needsExplicitYes(operation) || offers.some((each) => !('refusal' in each) && each.confirm);
   if (offer && 'refusal' in offer) return update(ui, prompt, { error: offer.refusal });
   if (!needsConfirming) return void runOperation(ui, prompt);
   const effects = offers.flatMap((each) => ('refusal' in each || !each.confirm ? [] : each.effect));

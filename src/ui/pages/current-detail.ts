@@ -3,7 +3,7 @@ import type { Selection } from '../../model/action.ts';
 import type { InboxItem } from '../../model/snapshot.ts';
 import { currentTab, evidenceFor, readyEvidence, tabsOf } from '../actions/evidence.ts';
 import type { Size } from '../state/geometry.ts';
-import { remember } from '../state/remember.ts';
+import { memoizeLast } from '../state/memoize-last.ts';
 import type { DetailTab, Evidence, EvidenceTab } from '../state/state.ts';
 import type { Row, Store } from '../state/store.ts';
 import { type Document, matchingLines, type Viewport, viewportOf } from '../text/document.ts';
@@ -33,10 +33,10 @@ export interface Detail extends Viewport {
 /** The columns that a pane's border and padding take. */
 export const PANE_MARGINS = 4;
 
-const parsed = remember(parseDiff);
-const matchesOf = remember(matchingLines);
+const parsed = memoizeLast(parseDiff);
+const matchesOf = memoizeLast(matchingLines);
 
-const evidenceDocument = remember((tab: EvidenceTab, evidence: Evidence | undefined, width: number): Document => {
+const evidenceDocument = memoizeLast((tab: EvidenceTab, evidence: Evidence | undefined, width: number): Document => {
   if (!evidence) return [[muted('Reading…')]];
   if (evidence.status === 'failed') return plainLines(evidence.message, width, 'warn');
   const { text, notes, isMarkdown } = evidence;

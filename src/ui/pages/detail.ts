@@ -6,7 +6,7 @@ import { listSome } from '../../model/text.ts';
 import { ago } from '../../model/time.ts';
 import type { ChatRow } from '../state/chat-rows.ts';
 import { bold, type Line, muted, span } from '../text/line.ts';
-import { AGENT_LOOKS, agentWord, type Look, TASK_LOOKS } from '../text/looks.ts';
+import { AGENT_STYLES, agentWord, type StateStyle, TASK_STYLES } from '../text/state-styles.ts';
 import {
   bodyLines,
   type Entry,
@@ -19,7 +19,7 @@ import {
   sourceName,
 } from './report.ts';
 
-const stated = ({ glyph, tone }: Look, word: string): Line => [span(`${glyph} ${word}`, tone)];
+const stated = ({ glyph, tone }: StateStyle, word: string): Line => [span(`${glyph} ${word}`, tone)];
 const factEntries = (facts: readonly Fact[]) => facts.map(({ label, value }): Entry => [label, value]);
 const since = (time: string | null, now: number) => time && ago(time, now);
 
@@ -32,7 +32,7 @@ export function taskReport(task: Task, selection: Selection, options: ReportOpti
   const others = blocked > next.length ? ` and ${blocked - next.length} more` : '';
   const report = reportLines(
     [
-      ['Status', [...stated(TASK_LOOKS[task.status], task.status), ...native]],
+      ['Status', [...stated(TASK_STYLES[task.status], task.status), ...native]],
       ['Agent', task.agent],
       ['Reason', task.reason],
       ['Attempts', task.attempts ? String(task.attempts) : null],
@@ -52,7 +52,7 @@ export function agentReport(agent: Agent, selection: Selection, options: ReportO
   const { width, now } = options;
   const began = agent.since ? [muted(`, since ${ago(agent.since, now)}`)] : [];
   const present: Entry[] = [
-    ['State', [...stated(AGENT_LOOKS[agent.state], agentWord(agent)), ...began]],
+    ['State', [...stated(AGENT_STYLES[agent.state], agentWord(agent)), ...began]],
     ['Doing', agent.activity],
     ['Task', agent.task && shortId(agent.task)],
     ['Branch', agent.branch],

@@ -1,10 +1,20 @@
 /** The diff viewer's text: a list of the files, then each file's hunks. */
 import { plural } from '../../model/text.ts';
-import type { ReadEvidence } from '../state/state.ts';
+import type { LoadedEvidence } from '../state/state.ts';
 import { displayText } from '../text/display.ts';
 import type { Document } from '../text/document.ts';
-import { bold, breakAtEdge, fit, hang, type Line, muted, plainLines, span, type Tone } from '../text/line.ts';
-import { type DiffBlock, type DiffFile, type DiffLine, linesIn, type ParsedDiff } from '../text/parse-diff.ts';
+import {
+  bold,
+  breakAtEdge,
+  fit,
+  type Line,
+  muted,
+  plainLines,
+  span,
+  type Tone,
+  wrapWithHangingIndent,
+} from '../text/line.ts';
+import { type DiffBlock, type DiffFile, type DiffLine, diffLinesIn, type ParsedDiff } from '../text/parse-diff.ts';
 
 const TONES: Record<DiffLine['kind'], Tone> = {
   added: 'good',
@@ -26,7 +36,7 @@ function diffSummary({ files }: ParsedDiff): Line {
 }
 
 /** The size of the work, for a report. */
-export function changesLine(diff: ParsedDiff, { isCertain }: ReadEvidence): Line | null {
+export function changesLine(diff: ParsedDiff, { isCertain }: LoadedEvidence): Line | null {
   return diff.files.length > 0 ? [...diffSummary(diff), span(isCertain ? '' : '  (may be other work)', 'warn')] : null;
 }
 
@@ -35,7 +45,7 @@ const countsOf = ({ added, removed }: Pick<DiffFile, 'added' | 'removed'>): Line
   span(` -${removed}`, removed > 0 ? 'bad' : 'muted'),
 ];
 
-export const hasOtherDiffs = ({ choices, shown }: ReadEvidence): boolean =>
+export const hasOtherDiffs = ({ choices, shown }: LoadedEvidence): boolean =>
   choices.some(({ value }) => value !== shown);
 
 const changeOf = ({ change }: DiffFile) => muted(change && `  ${change}`);
@@ -43,7 +53,7 @@ const changeOf = ({ change }: DiffFile) => muted(change && `  ${change}`);
 /** One line of the screen: a heading, or a piece of one of the diff's lines. */
 type ScreenLine = Line | { of: DiffLine; text: string; isFirst: boolean };
 
-export function diffDocument(diff: ParsedDiff, evidence: ReadEvidence, width: number): Document {
+export function diffDocument(diff: ParsedDiff, evidence: LoadedEvidence, width: number): Document {
   const gutter = width >= NUMBERS_FROM ? 6 : 1;
   const room = width - gutter;
   /** A block holds the place of its lines until one of them is needed. */
@@ -52,7 +62,11 @@ export function diffDocument(diff: ParsedDiff, evidence: ReadEvidence, width: nu
   const files = diff.files.map((file) => {
     const start = lines.push([]);
     lines.push(
-      ...hang([span('▌ ', 'accent')], [bold(file.path), span('  '), ...countsOf(file), changeOf(file)], width),
+      ...wrapWithHangingIndent(
+        [span('▌ ', 'accent')],
+        [bold(file.path), span('  '), ...countsOf(file), changeOf(file)],
+        width,
+      ),
     );
     for (const block of file.blocks) {
       const place = { block, start: lines.length };
@@ -64,7 +78,7 @@ export function diffDocument(diff: ParsedDiff, evidence: ReadEvidence, width: nu
   const lineAt = (index: number): ScreenLine | undefined => {
     const line = lines[index];
     if (!line || !('block' in line)) return line;
-    const laidOut = linesIn(line.block).flatMap((of) =>
+    const laidOut = diffLinesIn(line.block).flatMap((of) =>
       piecesOf(of.text, room).map((text, piece) => ({ of, text, isFirst: piece === 0 })),
     );
     for (const [offset, each] of laidOut.entries()) lines[line.start + offset] = each;
@@ -105,14 +119,14 @@ function piecesOf(line: string, width: number): string[] {
   return breakAtEdge(displayText(kept), width);
 }
 
-function overview(diff: ParsedDiff, evidence: ReadEvidence, width: number): Line[] {
+function overview(diff: ParsedDiff, evidence: LoadedEvidence, width: number): Line[] {
   const { preface, files } = diff;
   const { summary, notes, choices, shown } = evidence;
   const remarks = [
     ...(summary === '' ? [] : plainLines(summary, width, 'muted')),
     ...notes.flatMap((note) => plainLines(note, width, 'warn')),
     ...(hasOtherDiffs(evidence) ? choices : []).flatMap(({ value, note }) =>
-      hang([bold(value === shown ? '> ' : '  ', 'focus')], [span(value), muted(`  ${note}`)], width),
+      wrapWithHangingIndent([bold(value === shown ? '> ' : '  ', 'focus')], [span(value), muted(`  ${note}`)], width),
     ),
     ...preface.flatMap((line) => plainLines(line, width)),
   ];
@@ -120,7 +134,7 @@ function overview(diff: ParsedDiff, evidence: ReadEvidence, width: number): Line
   const listed = files.slice(0, MOST_LISTED);
   const countsWidth = Math.max(...listed.map(({ added, removed }) => `+${added} -${removed}`.length)) + 2;
   const list = listed.flatMap((file) =>
-    hang(fit(countsOf(file), countsWidth), [span(file.path), changeOf(file)], width),
+    wrapWithHangingIndent(fit(countsOf(file), countsWidth), [span(file.path), changeOf(file)], width),
   );
   const more = files.length > listed.length ? [[muted(`and ${files.length - listed.length} more`)]] : [];
   return [...remarks, diffSummary(diff), ...(files.length > 1 ? list : []), ...more];

@@ -3,7 +3,7 @@ import type { Task } from '../../model/snapshot.ts';
 import { listSome } from '../../model/text.ts';
 import { isFinished } from '../../model/vocabulary.ts';
 import { bold, type Line, muted, type Span, span, wrap } from '../text/line.ts';
-import { TASK_LOOKS } from '../text/looks.ts';
+import { TASK_STYLES } from '../text/state-styles.ts';
 import { sections, shortId } from './report.ts';
 
 const MOST_ROWS = 200;
@@ -29,7 +29,7 @@ export function graphPage(id: string, tasks: readonly Task[], width: number): Li
 
 function taskLine(id: string, task: Task | undefined): Line {
   if (!task) return [span(`? ${id} does not exist`, 'bad')];
-  const { glyph, tone } = TASK_LOOKS[task.status];
+  const { glyph, tone } = TASK_STYLES[task.status];
   return [
     span(`${glyph} `, tone),
     bold(shortId(id)),

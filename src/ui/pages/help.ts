@@ -2,11 +2,11 @@ import type { Action, Selection } from '../../model/action.ts';
 import { labelFor } from '../actions/offers.ts';
 import type { Command } from '../input/command.ts';
 import type { Keymap } from '../input/keymap.ts';
-import { bold, fit, gap, hang, joined, type Line, muted, span, wrap } from '../text/line.ts';
-import { AGENT_LOOKS, ITEM_LOOKS, type Look, TASK_LOOKS } from '../text/looks.ts';
+import { bold, fit, gap, joined, type Line, muted, span, wrap, wrapWithHangingIndent } from '../text/line.ts';
+import { AGENT_STYLES, ITEM_STYLES, type StateStyle, TASK_STYLES } from '../text/state-styles.ts';
 import { sections } from './report.ts';
 
-export interface Keys {
+export interface HelpKeys {
   commands: readonly Command[];
   keymap: Keymap;
   selection: Selection | undefined;
@@ -24,12 +24,14 @@ const MOVES = [
   [['next-pane'], 'Next pane'],
 ] as const;
 
-export function helpPage({ commands, keymap, selection, here, others }: Keys, width: number): Line[] {
+export function helpPage({ commands, keymap, selection, here, others }: HelpKeys, width: number): Line[] {
   const column = width >= TWO_COLUMNS ? Math.floor((width - 4) / 2) : width;
   const group = (title: string, entries: readonly { key: string; help: Line }[]): Line[] => {
     const rows = entries.filter(({ key }) => key !== '');
     const gutter = Math.max(3, ...rows.map(({ key }) => key.length)) + 2;
-    const lines = rows.flatMap(({ key, help }) => hang(fit([bold(key, 'accent')], gutter), help, column));
+    const lines = rows.flatMap(({ key, help }) =>
+      wrapWithHangingIndent(fit([bold(key, 'accent')], gutter), help, column),
+    );
     return lines.length > 0 ? [[bold(title)], ...lines] : [];
   };
   const named = (title: Command['group']) =>
@@ -50,7 +52,7 @@ export function helpPage({ commands, keymap, selection, here, others }: Keys, wi
         return { key: keymap.keyOf(name), help: [span(words), muted(where)] };
       }),
     );
-  const legend = (title: string, looks: Record<string, Look>) => {
+  const legend = (title: string, looks: Record<string, StateStyle>) => {
     const entries = Object.entries(looks).map(([word, { glyph, tone }]) => [span(`${glyph}\u00a0${word}`, tone)]);
     return [[bold(title)], ...wrap(joined(entries, gap(2)), column)];
   };
@@ -59,14 +61,14 @@ export function helpPage({ commands, keymap, selection, here, others }: Keys, wi
     help: [span(help)],
   }));
 
-  const { active, ...agentLooks } = AGENT_LOOKS;
+  const { active, ...agentLooks } = AGENT_STYLES;
   const left = sections(actions('On the selection (a change asks first)', here, false), named('Act'), named('Look'));
   const right = sections(
     group('Move', moves),
     named('Program'),
     actions('On other rows', others, true),
-    legend('Inbox', ITEM_LOOKS),
-    legend('Tasks', TASK_LOOKS),
+    legend('Inbox', ITEM_STYLES),
+    legend('Tasks', TASK_STYLES),
     legend('Agents', { ...agentLooks, working: active }),
   );
   if (column === width) return sections(left, right);

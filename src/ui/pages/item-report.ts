@@ -7,7 +7,7 @@ import { listSome } from '../../model/text.ts';
 import { ago } from '../../model/time.ts';
 import { labelFor, optionsOf, recommendedFor } from '../actions/offers.ts';
 import type { Keymap } from '../input/keymap.ts';
-import { bold, fit, gap, hang, type Line, muted, span, wrap } from '../text/line.ts';
+import { bold, fit, gap, type Line, muted, span, wrap, wrapWithHangingIndent } from '../text/line.ts';
 import { choiceLine, REQUEST_VERBS, requestLines } from '../text/requests.ts';
 import {
   bodyLines,
@@ -73,8 +73,8 @@ function optionLines(item: InboxItem, selection: Selection, { keymap, width }: I
     const rest = [span(mark, 'good'), span(advice)];
     const hasColumns = width - labelWidth > 28;
     return hasColumns
-      ? hang([...lead, ...fit([bold(label)], labelWidth)], rest, width)
-      : hang(lead, [bold(`${label}  `), ...rest], width);
+      ? wrapWithHangingIndent([...lead, ...fit([bold(label)], labelWidth)], rest, width)
+      : wrapWithHangingIndent(lead, [bold(`${label}  `), ...rest], width);
   });
 }
 
@@ -107,13 +107,13 @@ function requestKeys(selection: Selection, request: AgentRequest, { keymap, widt
   const keyLine = (isMeant: (action: Action) => unknown, words: string, command?: string) => {
     const action = optionsOf(selection).find(isMeant);
     const key = action && (keymap.keyOf(command ?? action.name) || keymap.keyOf('palette'));
-    return action ? hang([bold(`${key} `, 'accent')], [span(words)], width) : [];
+    return action ? wrapWithHangingIndent([bold(`${key} `, 'accent')], [span(words)], width) : [];
   };
   const takesText = request.questions?.[0]?.freeText;
   const picking = request.choices.length > 0 ? 'Pick a choice' : 'Type an answer';
   const answering = takesText && request.choices.length > 0 ? `${picking}, or type an answer` : picking;
   const choices = request.choices.flatMap((choice, index) =>
-    hang([gap(2), muted(`${index + 1} `)], choiceLine(choice), width),
+    wrapWithHangingIndent([gap(2), muted(`${index + 1} `)], choiceLine(choice), width),
   );
   return [
     ...keyLine(({ settles }) => settles === 'allows', 'Allow once'),

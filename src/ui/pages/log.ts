@@ -1,6 +1,6 @@
 import type { JournalEntry } from '../../files/journal-entries.ts';
 import { localTime } from '../../model/time.ts';
-import { hang, type Line, muted, span } from '../text/line.ts';
+import { type Line, muted, span, wrapWithHangingIndent } from '../text/line.ts';
 
 /** The audit trail, newest first. */
 export function logPage(entries: readonly JournalEntry[], width: number): Line[] {
@@ -8,7 +8,7 @@ export function logPage(entries: readonly JournalEntry[], width: number): Line[]
   return entries
     .toReversed()
     .flatMap(({ at, actor, source, summary }) =>
-      hang(
+      wrapWithHangingIndent(
         [muted(`${localTime(at, 'MM-dd HH:mm')} `)],
         [span(`${actor} `, 'accent'), span(summary), muted(`  ${source}`)],
         width,

@@ -1,7 +1,7 @@
 /** The parts that reports and pages are put together from. */
 import type { Selection } from '../../model/action.ts';
 import { clamp } from '../state/geometry.ts';
-import { bold, clip, fit, hang, type Line, muted, span, type Tone, wrap } from '../text/line.ts';
+import { bold, clip, fit, type Line, muted, span, type Tone, wrap, wrapWithHangingIndent } from '../text/line.ts';
 import { markdownLines } from '../text/markdown.ts';
 
 export interface ReportOptions {
@@ -27,9 +27,11 @@ export function reportLines(entries: readonly Entry[], width: number): Line[] {
   return entries.flatMap(([label, value, tone]) => {
     if (!value || value.length === 0) return [];
     const lead = (text: string) => fit([muted(text)], Math.max(labelWidth, label.length + 1));
-    if (typeof value !== 'string') return hang(lead(label), value, width);
+    if (typeof value !== 'string') return wrapWithHangingIndent(lead(label), value, width);
     const lines = value.slice(0, MOST_CHARS).trimEnd().split('\n');
-    return lines.flatMap((line, index) => hang(lead(index === 0 ? label : ''), [span(line, tone)], width));
+    return lines.flatMap((line, index) =>
+      wrapWithHangingIndent(lead(index === 0 ? label : ''), [span(line, tone)], width),
+    );
   });
 }
 

@@ -3,7 +3,7 @@ import { type TimelineEvent, throughput } from '../../model/timeline.ts';
 import type { Store } from '../state/store.ts';
 import { bar, sparkline } from '../text/charts.ts';
 import { bold, fit, gap, type Line, muted, span } from '../text/line.ts';
-import { TASK_LOOKS } from '../text/looks.ts';
+import { TASK_STYLES } from '../text/state-styles.ts';
 import { sections } from './report.ts';
 
 /** Each source's progress, then the events, newest first. */
@@ -33,7 +33,7 @@ export function timelinePage(
       const { glyph, tone } =
         what === 'message' || what === 'said'
           ? ({ glyph: '→', tone: 'info' } as const)
-          : (TASK_LOOKS[what] ?? TASK_LOOKS.unknown);
+          : (TASK_STYLES[what] ?? TASK_STYLES.unknown);
       return [
         muted(`${localTime(at, now - at < DAY ? 'HH:mm' : 'MM-dd')} `),
         span(`${glyph} ${what.padEnd(8)}`, tone),

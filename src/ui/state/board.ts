@@ -9,7 +9,7 @@ export interface BoardColumn {
 }
 
 /** From this width, the board shows in place of the table without being asked for. */
-export const BOARD_FROM = 180;
+export const BOARD_MIN_WIDTH = 180;
 const ALL_COLUMNS_FROM = 66;
 const EMPTY_COLUMN = 11;
 

@@ -1,7 +1,7 @@
 import type { Queue } from '../../model/snapshot.ts';
-import type { Listed } from './origins.ts';
+import type { ListedRow } from './origins.ts';
 
-export type ChatRow = Listed & { is: 'chat'; agent: string | null; queue: Queue } & (
+export type ChatRow = ListedRow & { is: 'chat'; agent: string | null; queue: Queue } & (
     | { kind: 'turn' }
     | { kind: 'lock'; lock: Queue['locks'][number] }
     | { kind: 'entry'; entry: Queue['entries'][number] }

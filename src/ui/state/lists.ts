@@ -2,12 +2,12 @@
 import type { Agent, InboxItem, Message, Snapshot, Task } from '../../model/snapshot.ts';
 import type { TaskStatus } from '../../model/vocabulary.ts';
 import { actionNamed } from '../actions/catalogue.ts';
-import { agentWord, itemWord } from '../text/looks.ts';
 import { contentKey } from '../text/requests.ts';
+import { agentWord, itemWord } from '../text/state-styles.ts';
 import { type ChatRow, chatRows } from './chat-rows.ts';
 import { parseFilter, type Searchable } from './filter.ts';
-import { type Listed, Origins } from './origins.ts';
-import { remember } from './remember.ts';
+import { memoizeLast } from './memoize-last.ts';
+import { type ListedRow, RowOrigins } from './origins.ts';
 import type { ColumnId } from './state.ts';
 
 export type Lists = Record<ColumnId | 'tasks', readonly Task[]> & {
@@ -17,7 +17,7 @@ export type Lists = Record<ColumnId | 'tasks', readonly Task[]> & {
   chat: readonly ChatRow[];
   /** For an inbox row that stands for several identical requests, by its ref: all of them. */
   groups: ReadonlyMap<string, readonly InboxItem[]>;
-  origins: Origins;
+  origins: RowOrigins;
 };
 
 type Description = Pick<Searchable, 'text' | 'status'> & { agents: (string | null)[] };
@@ -26,7 +26,7 @@ type Description = Pick<Searchable, 'text' | 'status'> & { agents: (string | nul
 const AGENT_ORDER: Agent['state'][] = ['waiting', 'failed', 'stalled', 'active', 'idle', 'gone'];
 
 export function listsOf(snapshot: Snapshot, filter: string, project: string | null = null): Lists {
-  const origins = new Origins(snapshot);
+  const origins = new RowOrigins(snapshot);
   const keep = keeperOf(snapshot, origins, filter, project);
   const items = keep(snapshot.inbox, (item) => ({
     text: `${item.subject} ${item.title} ${item.why}`,
@@ -62,10 +62,10 @@ export function listsOf(snapshot: Snapshot, filter: string, project: string | nu
 }
 
 /** Gives a function that keeps the rows of the project that match the filter. */
-function keeperOf(snapshot: Snapshot, origins: Origins, filter: string, project: string | null) {
+function keeperOf(snapshot: Snapshot, origins: RowOrigins, filter: string, project: string | null) {
   const matches = parseFilter(filter);
   const names = new Map(matches ? snapshot.agents.map(({ source, id, name }) => [`${source}:${id}`, name]) : []);
-  return <T extends Listed>(rows: readonly T[], describe: (row: T) => Description): readonly T[] => {
+  return <T extends ListedRow>(rows: readonly T[], describe: (row: T) => Description): readonly T[] => {
     const inProject = project === null ? rows : rows.filter((row) => origins.projectOf(row) === project);
     if (!matches) return inProject;
     return inProject.filter((row) => {
@@ -76,7 +76,7 @@ function keeperOf(snapshot: Snapshot, origins: Origins, filter: string, project:
   };
 }
 
-const taskLists = remember((tasks: readonly Task[]): Pick<Lists, ColumnId | 'tasks'> => {
+const taskLists = memoizeLast((tasks: readonly Task[]): Pick<Lists, ColumnId | 'tasks'> => {
   const byStatus = new Map<TaskStatus, Task[]>();
   for (const task of tasks) {
     const peers = byStatus.get(task.status);
@@ -104,7 +104,7 @@ function newestFirst(a: Task, b: Task): number {
 const isAnswering = (option: string) => actionNamed(option)?.settles === 'answers';
 
 /** Requests are identical when agents of one project, on one machine, ask the same text with the same choices. */
-function groupIdenticalRequests(items: readonly InboxItem[], origins: Origins): Pick<Lists, 'inbox' | 'groups'> {
+function groupIdenticalRequests(items: readonly InboxItem[], origins: RowOrigins): Pick<Lists, 'inbox' | 'groups'> {
   const byRequest = new Map<string, InboxItem[]>();
   for (const item of items) {
     const content = item.request && item.options.some(isAnswering) && contentKey(item.request);

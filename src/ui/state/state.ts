@@ -47,9 +47,9 @@ export interface DetailState {
 }
 
 /** What a reading action gave for one tab. `subject` names what it was read for. */
-export type Evidence = ReadEvidence | { subject: string; status: 'failed'; message: string };
+export type Evidence = LoadedEvidence | { subject: string; status: 'failed'; message: string };
 
-export interface ReadEvidence {
+export interface LoadedEvidence {
   subject: string;
   status: 'ready';
   /** What was read, such as the two things that a diff compares. */

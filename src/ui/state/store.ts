@@ -1,13 +1,13 @@
 import type { Selection } from '../../model/action.ts';
 import { selectionOf } from '../../model/selection.ts';
 import type { InboxItem, Snapshot, Subject, View } from '../../model/snapshot.ts';
-import { BOARD_FROM } from './board.ts';
+import { BOARD_MIN_WIDTH } from './board.ts';
 import type { ChatRow } from './chat-rows.ts';
 import { type ListView, placeCursor, TOP_CURSOR } from './cursor.ts';
 import type { Size } from './geometry.ts';
 import { type Layout, type LayoutNeeds, layoutOf } from './layout.ts';
 import { type Lists, listsOf } from './lists.ts';
-import { remember } from './remember.ts';
+import { memoizeLast } from './memoize-last.ts';
 import { COLUMNS, type DetailState, INITIAL_STATE, type ListId, PANES, type PaneId, type State } from './state.ts';
 
 export type Row = Subject | ChatRow;
@@ -24,13 +24,13 @@ export class Store {
   lists!: Lists;
   layout!: Layout;
   showsBoard = false;
-  private readonly rememberLists = remember(listsOf);
-  private readonly rememberSelection = remember(selectionOfRow);
-  private readonly rememberMember = remember(selectionOfRow);
+  private readonly rememberLists = memoizeLast(listsOf);
+  private readonly rememberSelection = memoizeLast(selectionOfRow);
+  private readonly rememberMember = memoizeLast(selectionOfRow);
   private readonly rememberViews = new Map(
     LISTS.map((id) => [
       id,
-      remember((items: readonly Row[], index: number, top: number, rows: number) => ({ items, index, top, rows })),
+      memoizeLast((items: readonly Row[], index: number, top: number, rows: number) => ({ items, index, top, rows })),
     ]),
   );
 
@@ -151,7 +151,7 @@ export class Store {
     const { filter, project, taskView, zoom, focus } = this.state;
     const selectedTask = this.state.cursors[this.showsBoard ? this.state.column : 'tasks']?.ref ?? null;
     this.lists = this.rememberLists(this.snapshot, filter, project);
-    const hasRoomForBoard = zoom && focus === 'tasks' && this.size.width >= BOARD_FROM;
+    const hasRoomForBoard = zoom && focus === 'tasks' && this.size.width >= BOARD_MIN_WIDTH;
     this.showsBoard = taskView === 'auto' ? hasRoomForBoard : taskView === 'board';
     this.followTask(selectedTask);
     this.layout = layoutOf(this.size, this.layoutNeeds());

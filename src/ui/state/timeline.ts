@@ -6,7 +6,7 @@ import { fingerprint } from '../../model/fingerprint.ts';
 import { LIMITS } from '../../model/limits.ts';
 import type { InboxItem, Snapshot, Task } from '../../model/snapshot.ts';
 import { DAY, MINUTE } from '../../model/time.ts';
-import { type Seen, type TimelineEvent, timelineEvents } from '../../model/timeline.ts';
+import { type LastSeenState, type TimelineEvent, timelineEvents } from '../../model/timeline.ts';
 import { TASK_STATUSES } from '../../model/vocabulary.ts';
 import type { Swarm } from '../../swarm/index.ts';
 
@@ -35,7 +35,7 @@ export class Timeline {
   events: TimelineEvent[] = [];
   /** The events that came while the owner was away, until they are looked at. */
   unseen: ReadonlySet<TimelineEvent> = new Set();
-  private seen: Seen = new Map();
+  private seen: LastSeenState = new Map();
   /** The inbox items that the owner has seen; `null` until there is a past to compare with. */
   private seenItems: Set<string> | null = null;
   private inbox: readonly InboxItem[] = [];

@@ -3,7 +3,7 @@ import type { Environment } from '../../programs/run.ts';
 import { clipboardSequence } from './desktop.ts';
 
 /** Where copied text is known to be. `unconfirmed`: the terminal was asked with OSC 52, which has no answer. */
-export type Destination = 'clipboard' | 'tmux' | 'unconfirmed' | 'nowhere';
+export type CopyDestination = 'clipboard' | 'tmux' | 'unconfirmed' | 'nowhere';
 
 const TIMEOUT_MS = 2000;
 
@@ -12,7 +12,7 @@ export async function copyToClipboard(
   text: string,
   env: Environment,
   sendToTerminal: (sequence: string) => void,
-): Promise<Destination> {
+): Promise<CopyDestination> {
   const mayTakeSequence = !/^(linux|dumb|vt\d+)$/.test(env.TERM ?? '') && env.TERM_PROGRAM !== 'Apple_Terminal';
   if (mayTakeSequence) sendToTerminal(clipboardSequence(text, env));
   // This also reaches the terminal from a popup, whose escape sequences tmux drops before version 3.7.

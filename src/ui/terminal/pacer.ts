@@ -7,7 +7,7 @@ const LOST_AFTER_MS = 3000;
  * Draws one frame for any number of requests, and never runs more than two frames ahead of the terminal. Without
  * that, a slow SSH link would queue megabytes of old frames. A terminal that never answers is not waited for.
  */
-export class Pacer {
+export class FramePacer {
   private wanted = false;
   private scheduled = false;
   private inFlight = 0;

@@ -3,7 +3,7 @@ import { BLANK, type Cell } from './cells.ts';
 import { type Grid, scrolled, scrollOf, scrollSequence } from './scrolling.ts';
 
 /** One frame. */
-export interface Picture {
+export interface Frame {
   grid: Cell[][];
   /** The areas whose rows may have moved up or down together since the last frame. */
   lists: Rect[];
@@ -20,7 +20,7 @@ const SHORT_BLANK = 6;
 /** Remembers what the terminal shows, and gives the fewest bytes that turn it into the next picture. */
 export class Screen {
   private shown: Grid = [];
-  private caret: Picture['caret'] = null;
+  private caret: Frame['caret'] = null;
 
   /** For when the terminal's content is not known: every cell is written next time. */
   forget(): void {
@@ -28,7 +28,7 @@ export class Screen {
     this.caret = null;
   }
 
-  update({ grid, lists, caret }: Picture): string {
+  update({ grid, lists, caret }: Frame): string {
     const scroll = this.shown.length > 0 && lists.map((list) => scrollOf(this.shown, grid, list)).find(Boolean);
     const output = scroll
       ? scrollSequence(scroll) + difference(scrolled(this.shown, scroll), grid)
@@ -37,7 +37,7 @@ export class Screen {
     return output + this.moveCaret(caret, output !== '');
   }
 
-  private moveCaret(caret: Picture['caret'], hasMoved: boolean): string {
+  private moveCaret(caret: Frame['caret'], hasMoved: boolean): string {
     const before = this.caret;
     this.caret = caret;
     if (!caret) return before ? '\x1b[?25l' : '';

@@ -120,7 +120,7 @@ class Wrapper {
 }
 
 /** `lead`, then `line` wrapped beside it. */
-export function hang(lead: Line, line: Line, width: number): Line[] {
+export function wrapWithHangingIndent(lead: Line, line: Line, width: number): Line[] {
   const indent = lineWidth(lead);
   return wrap(line, Math.max(4, width - indent)).map((part, index) => [
     ...(index === 0 ? lead : [gap(indent)]),
@@ -134,5 +134,5 @@ export const plainLines = (text: string, width: number, tone?: Tone): Line[] =>
     const line = span(raw.replaceAll('\t', '    '), tone);
     const indent = Math.min(line.text.search(/[^ ]|$/), Math.floor(width / 2));
     if (indent === 0 || widthOf(line.text) <= width) return wrap([line], width);
-    return hang([gap(indent)], [{ ...line, text: line.text.slice(indent) }], width);
+    return wrapWithHangingIndent([gap(indent)], [{ ...line, text: line.text.slice(indent) }], width);
   });

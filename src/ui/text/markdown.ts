@@ -3,7 +3,6 @@ import {
   bold,
   fit,
   gap,
-  hang,
   joined,
   type Line,
   lineWidth,
@@ -12,6 +11,7 @@ import {
   type Span,
   span,
   wrap,
+  wrapWithHangingIndent,
 } from './line.ts';
 
 /** Past these the lexer can take seconds or overflow the stack, so the text is shown as it is. */
@@ -140,7 +140,7 @@ function table({ header, rows }: Tokens.Table, width: number): Line[] {
             cell.map(({ text }) => bold(text)),
             width,
           )
-        : hang([muted(`  ${header[column]?.text ?? ''}: `)], cell, width),
+        : wrapWithHangingIndent([muted(`  ${header[column]?.text ?? ''}: `)], cell, width),
     ),
   );
 }

@@ -43,7 +43,7 @@ const MOST_BLOCK_LINES = 500;
 
 export const parseDiff = (text: string): ParsedDiff => new DiffParser(text.endsWith('\n') ? text : `${text}\n`);
 
-export function linesIn(block: DiffBlock): DiffLine[] {
+export function diffLinesIn(block: DiffBlock): DiffLine[] {
   if (block.kind !== 'code') return [{ kind: block.kind, text: block.text }];
   const next = { ...block };
   return block.text.split('\n').map((text): DiffLine => {

@@ -3,7 +3,7 @@ import { defineHandler, orRefuse } from '../../handler.ts';
 import { ALLOW } from '../../shared/request-actions.ts';
 import { describeChoices } from '../choices.ts';
 import { giveAnswer, openRequestIn } from '../give-answer.ts';
-import { PARTIAL } from '../inbox.ts';
+import { PARTIAL_REQUEST_NOTE } from '../inbox.ts';
 import type { RunningAgents } from '../source.ts';
 
 /** Allowing means this once, so a request whose only yes changes a rule cannot be allowed. */
@@ -23,7 +23,9 @@ export const allow = defineHandler(ALLOW, {
     const { agent, request } = open;
     const offered = { effect: `Allow ${agent.name} this once: ${request.summary}.`, preset: { request: request.id } };
     // Another request could differ from this one in nothing but the part that is off screen.
-    return request.partial ? { ...offered, effect: `${offered.effect} ${PARTIAL}`, confirm: true } : offered;
+    return request.partial
+      ? { ...offered, effect: `${offered.effect} ${PARTIAL_REQUEST_NOTE}`, confirm: true }
+      : offered;
   },
   run(job, source: RunningAgents) {
     const open = orRefuse(allowableRequestIn(job.selection));

@@ -2,9 +2,9 @@ import { SwarmError } from '../../../model/errors.ts';
 import { oneLine, shorten } from '../../../model/text.ts';
 import { defineHandler, orRefuse } from '../../handler.ts';
 import { ANSWER } from '../../shared/request-actions.ts';
-import { parseAnswers, pickedIn, WIDENS } from '../choices.ts';
+import { parseAnswers, pickedChoices, WIDENING_WARNING } from '../choices.ts';
 import { giveAnswer, openRequestIn } from '../give-answer.ts';
-import { PARTIAL } from '../inbox.ts';
+import { PARTIAL_REQUEST_NOTE } from '../inbox.ts';
 import type { RunningAgents } from '../source.ts';
 
 const quoted = (choices: readonly { label: string }[]) =>
@@ -19,13 +19,13 @@ export const answer = defineHandler(ANSWER, {
     if (!inputs.answer) return { effect: `Answer ${agent.name}: ${request.summary}`, preset };
     const answers = parseAnswers(request, inputs.answer);
     if ('refusal' in answers) return answers;
-    const picked = pickedIn(request, answers);
+    const picked = pickedChoices(request, answers);
     const effect = `Answer ${agent.name} with ${quoted(picked)}, for: ${request.summary}.`;
     const has = (wanted: string) => picked.some((choice) => choice.effect === wanted);
     if (has('widen'))
-      return { effect: `${effect} This ${WIDENS}, so it also covers later requests.`, preset, confirm: true };
+      return { effect: `${effect} This ${WIDENING_WARNING}, so it also covers later requests.`, preset, confirm: true };
     return request.partial && has('allow')
-      ? { effect: `${effect} ${PARTIAL}`, preset, confirm: true }
+      ? { effect: `${effect} ${PARTIAL_REQUEST_NOTE}`, preset, confirm: true }
       : { effect, preset };
   },
   run(job, source: RunningAgents) {
@@ -34,7 +34,7 @@ export const answer = defineHandler(ANSWER, {
     if (job.inputs.note)
       throw new SwarmError('usage', 'This request takes no --note with an answer. "inbox deny" takes one.');
     const answers = orRefuse(parseAnswers(request, job.inputs.answer.map(oneLine)));
-    const summary = `Answered ${agent.name} with ${quoted(pickedIn(request, answers))}`;
+    const summary = `Answered ${agent.name} with ${quoted(pickedChoices(request, answers))}`;
     const hasOwnWords = answers.answers.some((given) => 'text' in given);
     const logged = hasOwnWords ? `Answered ${agent.name}: ${request.summary}` : `${summary}: ${request.summary}`;
     return giveAnswer(job, source, { ...open, seenId: job.inputs.request, answer: answers, summary, logged });

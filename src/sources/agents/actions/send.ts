@@ -7,7 +7,7 @@ import type { Agent, InboxItem, View } from '../../../model/snapshot.ts';
 import { oneLine, shorten } from '../../../model/text.ts';
 import { declareAction, defineHandler, type JobFor } from '../../handler.ts';
 import { optional, text } from '../../inputs.ts';
-import { notAChoice, WIDENS } from '../choices.ts';
+import { notAChoice, WIDENING_WARNING } from '../choices.ts';
 import { giveAnswer } from '../give-answer.ts';
 import { givePrompt } from '../give-prompt.ts';
 import { choiceNamed } from '../keys/choose.ts';
@@ -85,7 +85,7 @@ const typedForm = ({ program, pane }: Agent, line: string) => (program && pane ?
 function whyNoChoice(line: string, { choices }: AgentRequest): string {
   const hasOnlyWiderYes =
     choices.some(({ effect }) => effect === 'widen') && !choices.some(({ effect }) => effect === 'allow');
-  const why = `"${line}" only ever allows once, and every yes here ${WIDENS}. Pick one by its number or its label.\n`;
+  const why = `"${line}" only ever allows once, and every yes here ${WIDENING_WARNING}. Pick one by its number or its label.\n`;
   return (hasOnlyWiderYes && /^y(es)?$/i.test(line) ? why : '') + notAChoice(line, choices);
 }
 
@@ -108,7 +108,7 @@ function offerAtPrompt({ title, body, request, why }: InboxItem, line: string | 
   if (!line) return { effect: `${quoted}Type this line's choice, by its number, its label, yes or no, into ${where}.` };
   const choice = request.choices[choiceNamed(request, line) ?? -1];
   if (!choice) return { refusal: `${title}\n${whyNoChoice(line, request)}` };
-  const warning = choice.effect === 'widen' ? ` This ${WIDENS}, so it also covers later requests.` : '';
+  const warning = choice.effect === 'widen' ? ` This ${WIDENING_WARNING}, so it also covers later requests.` : '';
   return { effect: `${quoted}Type "${line}" to pick "${choice.label}" in ${where}.${warning}` };
 }
 

@@ -29,7 +29,7 @@ export function answersFor(questions: readonly RequestQuestion[], answer: Answer
 }
 
 /** The labels that an answer picks, or the owner's own words. */
-export function wordsOf(question: RequestQuestion | undefined, answer: QuestionAnswer): string[] {
+export function answerTextsOf(question: RequestQuestion | undefined, answer: QuestionAnswer): string[] {
   if ('text' in answer) {
     if (question?.freeText) return [answer.text];
     throw misfit(`"${question?.text}" takes only one of its choices`);

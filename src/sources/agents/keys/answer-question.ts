@@ -2,14 +2,14 @@
 import type { QuestionAnswer, RequestQuestion } from '../../../model/agent-request.ts';
 import { oneLine } from '../../../model/text.ts';
 import { choiceRows, type Dialog, type DialogRow } from '../screen/dialog.ts';
-import type { Inspection } from '../screen/read-screen.ts';
-import { KEYS, type Keyboard, Stopped } from './keyboard.ts';
+import type { ScreenInspection } from '../screen/read-screen.ts';
+import { KEYS, type PaneKeyboard, UnexpectedScreenError } from './keyboard.ts';
 import { MenuKeys } from './menu-keys.ts';
 
 const takesText = (row: DialogRow) => row.role === 'field' || row.opensField !== undefined;
 
 /** Why the answer does not fit the question, or `null` if it does. */
-export function misfit(question: RequestQuestion, answer: QuestionAnswer): string | null {
+export function whyAnswerDoesNotFit(question: RequestQuestion, answer: QuestionAnswer): string | null {
   if ('text' in answer) {
     if (oneLine(answer.text) === '') return 'the answer is empty';
     return question.freeText ? null : 'the request takes one of its choices, and no other text';
@@ -21,7 +21,7 @@ export function misfit(question: RequestQuestion, answer: QuestionAnswer): strin
 }
 
 async function answerPage(
-  keyboard: Keyboard,
+  keyboard: PaneKeyboard,
   menu: MenuKeys,
   question: RequestQuestion,
   answer: QuestionAnswer,
@@ -31,7 +31,7 @@ async function answerPage(
   if (!question.multiple && wanted[0]) return menu.pick(wanted[0]);
   if (question.multiple) {
     if (menu.dialog.rows.some((row) => row.role === 'field' && row.ticked)) {
-      throw new Stopped('an answer has been started in the pane');
+      throw new UnexpectedScreenError('an answer has been started in the pane');
     }
     for (const row of rows) if (row.ticked !== wanted.includes(row)) await menu.toggle(row);
   }
@@ -42,11 +42,11 @@ async function answerPage(
 
 /** If that was the last open question of its set, it also submits the set. It returns what the pane shows then. */
 export async function answerQuestion(
-  keyboard: Keyboard,
+  keyboard: PaneKeyboard,
   dialog: Dialog,
   question: RequestQuestion,
   answer: QuestionAnswer,
-): Promise<Inspection> {
+): Promise<ScreenInspection> {
   const page = new MenuKeys(keyboard, dialog);
   await answerPage(keyboard, page, question, answer);
   const closed = await page.closed();

@@ -1,6 +1,6 @@
 /** Answering the request that the owner saw, and no other. */
 
-import type { AgentRequest, Answer, QuestionAnswer, Receipt } from '../../../model/agent-request.ts';
+import type { AgentRequest, Answer, DeliveryReceipt, QuestionAnswer } from '../../../model/agent-request.ts';
 import { SwarmError } from '../../../model/errors.ts';
 import { oneLine } from '../../../model/text.ts';
 import { PaneClosed } from '../../../programs/tmux-pane.ts';
@@ -9,14 +9,14 @@ import { nothingSent } from '../nothing-sent.ts';
 import type { PaneAccess } from '../pane.ts';
 import type { AgentProgram } from '../programs/index.ts';
 import { choiceRows, type Dialog, type DialogRow } from '../screen/dialog.ts';
-import type { Inspection } from '../screen/read-screen.ts';
-import { answerQuestion, misfit } from './answer-question.ts';
-import { pickByTrial } from './answer-unknown.ts';
-import { describeState, KEYS, Keyboard, Stopped, stoppedReceipt } from './keyboard.ts';
+import type { ScreenInspection } from '../screen/read-screen.ts';
+import { answerQuestion, whyAnswerDoesNotFit } from './answer-question.ts';
+import { pickInUnknownDialog } from './answer-unknown.ts';
+import { describeState, KEYS, PaneKeyboard, stoppedReceipt, UnexpectedScreenError } from './keyboard.ts';
 import { MenuKeys } from './menu-keys.ts';
 import { typeLine, typePrompt } from './send-prompt.ts';
 
-export interface AnswerReceipt extends Receipt {
+export interface AnswerReceipt extends DeliveryReceipt {
   /** The note of a denial that was taken, if the note itself could not be given to the agent. */
   unsentNote?: string;
 }
@@ -34,7 +34,7 @@ export async function answerRequest(
   answer: Answer,
   promptPatterns: readonly string[] | null,
 ): Promise<AnswerReceipt> {
-  const keyboard = new Keyboard(pane, program, promptPatterns);
+  const keyboard = new PaneKeyboard(pane, program, promptPatterns);
   const first = await keyboard.look();
   unchangedDialog(first, seen);
   const view = await keyboard.settle(first);
@@ -43,12 +43,14 @@ export async function answerRequest(
     return await carryOut(keyboard, view, dialog, answer);
   } catch (error) {
     if (!keyboard.hasSent)
-      throw error instanceof Stopped ? nothingSent(`The request was not answered: ${error.message}.`) : error;
+      throw error instanceof UnexpectedScreenError
+        ? nothingSent(`The request was not answered: ${error.message}.`)
+        : error;
     return stoppedReceipt(error);
   }
 }
 
-function unchangedDialog({ dialog }: Inspection, seen: AgentRequest): Dialog {
+function unchangedDialog({ dialog }: ScreenInspection, seen: AgentRequest): Dialog {
   if (!dialog) throw nothingSent('The request is gone: it was answered elsewhere, or the agent has moved on.');
   if (identity(dialog.request) !== identity(seen))
     throw nothingSent(`The request has changed. It is now: ${dialog.request.summary}.`);
@@ -58,9 +60,17 @@ function unchangedDialog({ dialog }: Inspection, seen: AgentRequest): Dialog {
   return dialog;
 }
 
-const gone = (view: Inspection): Receipt => ({ taken: true, note: `the request is gone and ${describeState(view)}` });
+const gone = (view: ScreenInspection): DeliveryReceipt => ({
+  taken: true,
+  note: `the request is gone and ${describeState(view)}`,
+});
 
-async function carryOut(keyboard: Keyboard, view: Inspection, dialog: Dialog, answer: Answer): Promise<AnswerReceipt> {
+async function carryOut(
+  keyboard: PaneKeyboard,
+  view: ScreenInspection,
+  dialog: Dialog,
+  answer: Answer,
+): Promise<AnswerReceipt> {
   if (answer.is === 'deny') return deny(keyboard, view, dialog, oneLine(answer.note ?? ''));
   if (answer.is === 'answers') return giveAnswers(keyboard, view, dialog, answer.answers);
   const [row, another] = listedRows(dialog).filter(({ effect }) => effect === 'allow');
@@ -73,27 +83,33 @@ async function carryOut(keyboard: Keyboard, view: Inspection, dialog: Dialog, an
 const listedRows = ({ request, rows }: Dialog) => (request.choices.length === 0 ? [] : choiceRows(rows));
 
 async function giveAnswers(
-  keyboard: Keyboard,
-  view: Inspection,
+  keyboard: PaneKeyboard,
+  view: ScreenInspection,
   dialog: Dialog,
   answers: readonly QuestionAnswer[],
-): Promise<Receipt> {
+): Promise<DeliveryReceipt> {
   const [question] = questionsOf(dialog.request);
   const [first] = answers;
-  if (!first || !question || answers.length > 1) throw new Stopped('a pane shows one question, which takes one answer');
-  const problem = misfit(question, first);
-  if (problem) throw new Stopped(problem);
+  if (!first || !question || answers.length > 1)
+    throw new UnexpectedScreenError('a pane shows one question, which takes one answer');
+  const problem = whyAnswerDoesNotFit(question, first);
+  if (problem) throw new UnexpectedScreenError(problem);
   if (dialog.form && !dialog.form.isReview) return gone(await answerQuestion(keyboard, dialog, question, first));
   if ('text' in first) return typeLine(keyboard, view, oneLine(first.text));
   const row = listedRows(dialog)[first.choices[0] ?? -1];
-  if (!row) throw new Stopped('the request has no such choice');
+  if (!row) throw new UnexpectedScreenError('the request has no such choice');
   return pick(keyboard, view, dialog, row);
 }
 
-async function pick(keyboard: Keyboard, view: Inspection, dialog: Dialog, row: DialogRow): Promise<Receipt> {
+async function pick(
+  keyboard: PaneKeyboard,
+  view: ScreenInspection,
+  dialog: Dialog,
+  row: DialogRow,
+): Promise<DeliveryReceipt> {
   try {
     if (dialog.input === 'line' || !keyboard.program?.choose)
-      return gone(await pickByTrial(keyboard, view, dialog, row));
+      return gone(await pickInUnknownDialog(keyboard, view, dialog, row));
     const menu = new MenuKeys(keyboard, dialog);
     await menu.pick(row);
     return gone(await menu.closed());
@@ -104,7 +120,12 @@ async function pick(keyboard: Keyboard, view: Inspection, dialog: Dialog, row: D
   }
 }
 
-async function deny(keyboard: Keyboard, view: Inspection, dialog: Dialog, note: string): Promise<AnswerReceipt> {
+async function deny(
+  keyboard: PaneKeyboard,
+  view: ScreenInspection,
+  dialog: Dialog,
+  note: string,
+): Promise<AnswerReceipt> {
   const row = choiceRows(dialog.rows).find(({ effect }) => effect === 'deny');
   const menu = new MenuKeys(keyboard, dialog);
   if (row?.opensField && note !== '') {
@@ -124,7 +145,7 @@ async function deny(keyboard: Keyboard, view: Inspection, dialog: Dialog, note: 
 }
 
 /** A question has no choice that denies it, but Escape declines it in the known programs. */
-async function dismiss(keyboard: Keyboard, menu: MenuKeys): Promise<Receipt> {
+async function dismiss(keyboard: PaneKeyboard, menu: MenuKeys): Promise<DeliveryReceipt> {
   if (!menu.dialog.form) throw nothingSent('The request has no choice that denies it. Pick a choice.');
   await menu.leaveField();
   await keyboard.press(KEYS.escape);
@@ -132,7 +153,7 @@ async function dismiss(keyboard: Keyboard, menu: MenuKeys): Promise<Receipt> {
 }
 
 /** Gives the note as the agent's next prompt, unless another request or the owner's own text is in the way. */
-async function giveNote(keyboard: Keyboard, note: string): Promise<AnswerReceipt> {
+async function giveNote(keyboard: PaneKeyboard, note: string): Promise<AnswerReceipt> {
   const unsent = (why: string) => ({
     taken: true,
     note: `it was denied, but the note was not delivered: ${why}`,
@@ -150,7 +171,7 @@ async function giveNote(keyboard: Keyboard, note: string): Promise<AnswerReceipt
     const { taken, note: seen } = await typePrompt(keyboard, note);
     return taken ? { taken, note: 'the request is gone and the agent has the note' } : unsent(seen);
   } catch (error) {
-    if (error instanceof Stopped) return unsent(error.message);
+    if (error instanceof UnexpectedScreenError) return unsent(error.message);
     if (error instanceof SwarmError) return unsent('the agent shows no empty input box');
     throw error;
   }

@@ -1,11 +1,11 @@
 /** Pressing keys in one pane, and watching what they do. */
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Receipt } from '../../../model/agent-request.ts';
+import type { DeliveryReceipt } from '../../../model/agent-request.ts';
 import { SwarmError } from '../../../model/errors.ts';
 import type { PaneAccess } from '../pane.ts';
 import type { AgentProgram } from '../programs/index.ts';
 import { withoutSpaces } from '../screen/lines.ts';
-import { type Inspection, inspectScreen } from '../screen/read-screen.ts';
+import { inspectScreen, type ScreenInspection } from '../screen/read-screen.ts';
 
 export const KEYS = { enter: '\r', escape: '\x1b', tab: '\t', up: '\x1b[A', down: '\x1b[B' } as const;
 
@@ -22,9 +22,9 @@ const BEFORE_ENTER_MS = 200;
 const PASTE_PLACEHOLDER = /^\[Pasted (text|content)[^\]]*\]$/i;
 
 /** Thrown when the screen does not show what the last key should have done. No more keys are pressed. */
-export class Stopped extends Error {}
+export class UnexpectedScreenError extends Error {}
 
-export class Keyboard {
+export class PaneKeyboard {
   /** Whether anything has been sent to the pane. Until then, giving up is a refusal. */
   hasSent = false;
 
@@ -34,12 +34,12 @@ export class Keyboard {
     private readonly promptPatterns: readonly string[] | null,
   ) {}
 
-  async look(): Promise<Inspection> {
+  async look(): Promise<ScreenInspection> {
     return inspectScreen(this.program, await this.pane.read(), this.promptPatterns);
   }
 
   /** Looks again once a dialog or an input box that has only just opened would take keys. */
-  async settle(view: Inspection): Promise<Inspection> {
+  async settle(view: ScreenInspection): Promise<ScreenInspection> {
     if (!this.program?.settleMs) return view;
     await sleep(this.program.settleMs);
     return this.look();
@@ -66,7 +66,7 @@ export class Keyboard {
   }
 
   /** The first view that passes the test, or `null` if none does in time. */
-  async waitFor(test: (view: Inspection) => boolean, patienceMs = PATIENCE_MS): Promise<Inspection | null> {
+  async waitFor(test: (view: ScreenInspection) => boolean, patienceMs = PATIENCE_MS): Promise<ScreenInspection | null> {
     const deadline = performance.now() + patienceMs;
     for (;;) {
       const view = await this.look();
@@ -77,23 +77,23 @@ export class Keyboard {
   }
 
   /** Like `expect`, for a view that Enter will follow: it must still pass the test after a pause. */
-  async expectSteady(test: (view: Inspection) => boolean, otherwise: string): Promise<Inspection> {
+  async expectSteady(test: (view: ScreenInspection) => boolean, otherwise: string): Promise<ScreenInspection> {
     await this.expect(test, otherwise);
     await this.pauseBeforeEnter();
     return this.expect(test, otherwise);
   }
 
-  /** Like `waitFor`, but it throws `Stopped` with the clause `otherwise`. */
-  async expect(test: (view: Inspection) => boolean, otherwise: string): Promise<Inspection> {
+  /** Like `waitFor`, but it throws `UnexpectedScreenError` with the clause `otherwise`. */
+  async expect(test: (view: ScreenInspection) => boolean, otherwise: string): Promise<ScreenInspection> {
     const view = await this.waitFor(test);
-    if (!view) throw new Stopped(otherwise);
+    if (!view) throw new UnexpectedScreenError(otherwise);
     return view;
   }
 }
 
 /** The receipt for an error that came after keys were sent. An error that is a bug is thrown on. */
-export function stoppedReceipt(error: unknown): Receipt {
-  if (error instanceof Stopped) return { taken: false, note: error.message };
+export function stoppedReceipt(error: unknown): DeliveryReceipt {
+  if (error instanceof UnexpectedScreenError) return { taken: false, note: error.message };
   if (error instanceof SwarmError)
     return { taken: false, note: 'the pane closed or stopped answering part of the way through' };
   throw error;
@@ -106,7 +106,7 @@ export function showsPasted(shown: string, pasted: string): boolean {
 }
 
 /** What the agent is doing, as a clause for a receipt. */
-export function describeState({ reading }: Inspection): string {
+export function describeState({ reading }: ScreenInspection): string {
   switch (reading.state) {
     case 'asking':
       return `the agent now asks: ${reading.request.summary}`;

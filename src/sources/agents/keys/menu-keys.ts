@@ -1,7 +1,7 @@
 /** The keys that work one dialog. Each key is pressed only after the screen has shown what the last one did. */
 import type { Dialog, DialogRow } from '../screen/dialog.ts';
-import type { Inspection } from '../screen/read-screen.ts';
-import { KEYS, type Keyboard, Stopped, showsPasted } from './keyboard.ts';
+import type { ScreenInspection } from '../screen/read-screen.ts';
+import { KEYS, type PaneKeyboard, showsPasted, UnexpectedScreenError } from './keyboard.ts';
 
 const REDRAW_MS = 1500;
 const MOST_MOVES = 30;
@@ -21,7 +21,7 @@ export function isSamePage(a: Dialog, b: Dialog | null): b is Dialog {
 
 export class MenuKeys {
   constructor(
-    private readonly keyboard: Keyboard,
+    private readonly keyboard: PaneKeyboard,
     /** The dialog as it was last seen. */
     public dialog: Dialog,
   ) {}
@@ -30,7 +30,7 @@ export class MenuKeys {
   async step(keys: string, test: (dialog: Dialog) => boolean, otherwise: string): Promise<void> {
     const page = this.dialog;
     await this.keyboard.press(keys);
-    const passes = ({ dialog }: Inspection) => isSamePage(page, dialog) && test(dialog);
+    const passes = ({ dialog }: ScreenInspection) => isSamePage(page, dialog) && test(dialog);
     const view = await this.keyboard.expect(passes, otherwise);
     this.dialog = view.dialog ?? page;
     if ((this.dialog.field === null) !== (page.field === null)) await this.keyboard.settle(view);
@@ -53,7 +53,7 @@ export class MenuKeys {
       const hasMoved = (dialog: Dialog) => placeOf(dialog, cursorOf(dialog)) !== from;
       await this.step(key, hasMoved, "the menu's cursor did not move, so nothing was picked");
     }
-    throw new Stopped('the choice was not found in the menu, so nothing was picked');
+    throw new UnexpectedScreenError('the choice was not found in the menu, so nothing was picked');
   }
 
   /** Takes the keyboard back from an empty text field, where a digit would be typed as text. */
@@ -101,7 +101,7 @@ export class MenuKeys {
     if (this.dialog.field === null && cursorOf(this.dialog)?.opensField === 'tab') {
       await this.step(KEYS.tab, (dialog) => dialog.field !== null, 'no text field opened, so nothing was typed');
     }
-    if (this.dialog.field !== '') throw new Stopped('the text field is not empty, so nothing was typed');
+    if (this.dialog.field !== '') throw new UnexpectedScreenError('the text field is not empty, so nothing was typed');
     await this.keyboard.paste(text);
     const holdsText = (dialog: Dialog) =>
       cursorOf(dialog) === dialog.rows.find(test) && showsPasted(dialog.field ?? '', text);
@@ -109,14 +109,14 @@ export class MenuKeys {
   }
 
   /** Waits until the page has gone, and the screen shows what came next. */
-  async closed(): Promise<Inspection> {
+  async closed(): Promise<ScreenInspection> {
     const page = this.dialog;
     const gone = await this.keyboard.expect(
       ({ dialog }) => !isSamePage(page, dialog),
       'the same request still shows: the agent has not reacted, or it asks the same again',
     );
     // A screen that is half drawn, or a title that lags behind it, reads for a moment as something unknown.
-    const isUnderstood = ({ reading, dialog }: Inspection) => reading.state !== 'unknown' && !dialog?.blocked;
+    const isUnderstood = ({ reading, dialog }: ScreenInspection) => reading.state !== 'unknown' && !dialog?.blocked;
     if (isUnderstood(gone) || this.keyboard.program?.screens.from !== 'layout') return gone;
     return (await this.keyboard.waitFor(isUnderstood, REDRAW_MS)) ?? gone;
   }

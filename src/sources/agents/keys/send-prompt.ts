@@ -1,6 +1,6 @@
 /** Giving an agent its next prompt. Prose goes into an empty input box, and never into a menu. */
 
-import type { AgentRequest, Receipt } from '../../../model/agent-request.ts';
+import type { AgentRequest, DeliveryReceipt } from '../../../model/agent-request.ts';
 import { escapeControls, oneLine } from '../../../model/text.ts';
 import { PaneClosed } from '../../../programs/tmux-pane.ts';
 import { nothingSent } from '../nothing-sent.ts';
@@ -8,8 +8,8 @@ import type { PaneAccess } from '../pane.ts';
 import type { AgentProgram } from '../programs/index.ts';
 import type { ScreenLayout } from '../programs/program.ts';
 import { findBuiltInPrompt, findMenuDialog } from '../screen/any-program.ts';
-import type { Inspection } from '../screen/read-screen.ts';
-import { describeState, KEYS, Keyboard, Stopped, showsPasted, stoppedReceipt } from './keyboard.ts';
+import type { ScreenInspection } from '../screen/read-screen.ts';
+import { describeState, KEYS, PaneKeyboard, showsPasted, stoppedReceipt, UnexpectedScreenError } from './keyboard.ts';
 
 /** Text that an agent program would run as a shell command or as one of its own, even after a space. */
 const READS_AS_COMMAND = /^[!/#&?]|^(exit|quit|:w?q!?)$/i;
@@ -27,8 +27,8 @@ export async function sendPrompt(
   program: AgentProgram | null,
   text: string,
   promptPatterns: readonly string[] | null,
-): Promise<Receipt> {
-  const keyboard = new Keyboard(pane, program, promptPatterns);
+): Promise<DeliveryReceipt> {
+  const keyboard = new PaneKeyboard(pane, program, promptPatterns);
   try {
     return await typePrompt(keyboard, text);
   } catch (error) {
@@ -37,8 +37,8 @@ export async function sendPrompt(
   }
 }
 
-/** It throws a refusal before it has typed anything, and `Stopped` afterwards. */
-export async function typePrompt(keyboard: Keyboard, text: string): Promise<Receipt> {
+/** It throws a refusal before it has typed anything, and `UnexpectedScreenError` afterwards. */
+export async function typePrompt(keyboard: PaneKeyboard, text: string): Promise<DeliveryReceipt> {
   if (plainText(text) === '') throw nothingSent('The text is empty.');
   const { program } = keyboard;
   const first = await keyboard.settle(await keyboard.look());
@@ -63,21 +63,22 @@ function menuReason({ summary, choices }: AgentRequest): string {
 }
 
 async function pasteIntoBox(
-  keyboard: Keyboard,
-  before: Inspection,
+  keyboard: PaneKeyboard,
+  before: ScreenInspection,
   layout: ScreenLayout,
   text: string,
-): Promise<Receipt> {
+): Promise<DeliveryReceipt> {
   if (!before.box) throw nothingSent('The agent shows no input box. Jump to its pane to look.');
   if (before.box.isShell) throw nothingSent("The agent's input box is in shell mode, and would run the text.");
   if (before.box.state === 'typed') throw nothingSent("Something is being typed in the agent's input box.");
   await keyboard.paste(text);
-  const holdsText = ({ box }: Inspection) => box !== null && !box.isShell && showsPasted(box.text, text);
+  const holdsText = ({ box }: ScreenInspection) => box !== null && !box.isShell && showsPasted(box.text, text);
   const ready = await keyboard.expectSteady(
     (view) => view.dialog !== null || holdsText(view),
     'the input box does not show the text alone, so Enter was not pressed',
   );
-  if (ready.dialog) throw new Stopped('a request opened while the text was typed, so Enter was not pressed');
+  if (ready.dialog)
+    throw new UnexpectedScreenError('a request opened while the text was typed, so Enter was not pressed');
   const isWorking = ready.reading.state === 'working';
   await keyboard.press((isWorking && layout.queueKey) || KEYS.enter);
   const after = await keyboard.expect(
@@ -85,7 +86,7 @@ async function pasteIntoBox(
     'the text is still in the input box',
   );
   if (isWorking && after.dialog)
-    throw new Stopped('a request opened as the text was submitted, so it may still be in the input box');
+    throw new UnexpectedScreenError('a request opened as the text was submitted, so it may still be in the input box');
   return {
     taken: true,
     note: isWorking
@@ -95,7 +96,11 @@ async function pasteIntoBox(
 }
 
 /** One line and Enter, for a program whose input box is not known. */
-export async function typeLine(keyboard: Keyboard, before: Inspection, line: string): Promise<Receipt> {
+export async function typeLine(
+  keyboard: PaneKeyboard,
+  before: ScreenInspection,
+  line: string,
+): Promise<DeliveryReceipt> {
   try {
     return await typeAndEnter(keyboard, before, line);
   } catch (error) {
@@ -105,9 +110,9 @@ export async function typeLine(keyboard: Keyboard, before: Inspection, line: str
   }
 }
 
-const hasYesOrNo = ({ lines }: Inspection['screen']) => YES_OR_NO_ANYWHERE.test(lines.at(-1) ?? '');
+const hasYesOrNo = ({ lines }: ScreenInspection['screen']) => YES_OR_NO_ANYWHERE.test(lines.at(-1) ?? '');
 
-async function typeAndEnter(keyboard: Keyboard, before: Inspection, line: string): Promise<Receipt> {
+async function typeAndEnter(keyboard: PaneKeyboard, before: ScreenInspection, line: string): Promise<DeliveryReceipt> {
   await keyboard.press(line);
   await keyboard.pauseBeforeEnter();
   const typed = await keyboard.look();
@@ -115,7 +120,7 @@ async function typeAndEnter(keyboard: Keyboard, before: Inspection, line: string
     findMenuDialog(typed.screen) ||
     (hasYesOrNo(typed.screen) && !hasYesOrNo(before.screen) && !YES_OR_NO_ANYWHERE.test(line))
   )
-    throw new Stopped('a request opened while the line was typed, so Enter was not pressed');
+    throw new UnexpectedScreenError('a request opened while the line was typed, so Enter was not pressed');
   await keyboard.press(KEYS.enter);
   const shown = before.screen.lines.join('\n');
   const after = await keyboard.waitFor((view) => view.screen.lines.join('\n') !== shown, ECHO_PATIENCE_MS);

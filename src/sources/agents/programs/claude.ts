@@ -9,8 +9,8 @@ import {
   menuDialog,
   permissionRow,
   questionDialog,
+  requestTypeFromWords,
   reviewDialog,
-  typeByWords,
 } from '../screen/dialog.ts';
 import { blockText, indentOf, isRule, joinWrapped, lastParagraph, withoutSpaces } from '../screen/lines.ts';
 import { findDialogMenu, type Menu, type MenuRow, numberButton } from '../screen/menu.ts';
@@ -152,8 +152,12 @@ type Subject = Pick<AgentRequest, 'type' | 'summary' | 'text'>;
 /** The title says what such a dialog is about, but a limit may be named anywhere in it. */
 function plainSubject(body: readonly string[]): Subject {
   const text = blockText(body.filter((line) => !isRule(line)));
-  const type = typeByWords(text.split('\n', 1)[0] ?? '');
-  return { type: type === 'other' && typeByWords(text) === 'limit' ? 'limit' : type, summary: headline(text), text };
+  const type = requestTypeFromWords(text.split('\n', 1)[0] ?? '');
+  return {
+    type: type === 'other' && requestTypeFromWords(text) === 'limit' ? 'limit' : type,
+    summary: headline(text),
+    text,
+  };
 }
 
 /** A tool's dialog has a title, then the command or the change between two dashed rules, then its question. */

@@ -8,7 +8,7 @@ import {
   menuDialog,
   permissionRow,
   questionDialog,
-  typeByWords,
+  requestTypeFromWords,
 } from '../screen/dialog.ts';
 import { blockText, indentOf, isRule, joinWrapped, withoutSpaces } from '../screen/lines.ts';
 import { findDialogMenu, type Menu, type MenuRow } from '../screen/menu.ts';
@@ -155,7 +155,7 @@ function readOther(lines: readonly string[], menu: Menu): Dialog | null {
   const text = blockText(above.slice(above.findLastIndex((line) => indentOf(line) === 0) + 1));
   // A menu with no text above it is a dialog that is half erased.
   if (text === '') return null;
-  const type = typeByWords(text);
+  const type = requestTypeFromWords(text);
   const rows = menu.rows.map((row) => permissionRow(row, ...columns(row)));
   const back = type === 'trust' ? rows.find((row) => row.label.startsWith('Back to')) : undefined;
   if (back) back.effect = 'deny';

@@ -8,8 +8,8 @@ import {
   menuDialog,
   permissionRow,
   questionDialog,
+  requestTypeFromWords,
   reviewDialog,
-  typeByWords,
 } from '../screen/dialog.ts';
 import { blockText, joinWrapped, unframe } from '../screen/lines.ts';
 import { findDialogMenu, type Menu, numberButton } from '../screen/menu.ts';
@@ -112,7 +112,7 @@ function readPermission(body: readonly string[], menu: Menu, isCutOff: boolean):
     const file = /^\? +\S+ +(?:Writing to )?(.*?)(?::| {2}|$)/.exec(body[0] ?? '')?.[1] ?? 'a file';
     return menuDialog('gemini-edit', { type: 'edit', summary: `Edit ${file}`, text, partial }, rows);
   }
-  const type = typeByWords(text);
+  const type = requestTypeFromWords(text);
   const summary = body.find((line) => line.startsWith('? '))?.slice(2) ?? headline(text);
   return menuDialog('gemini-menu', { type, summary, text, partial }, rows);
 }

@@ -1,5 +1,13 @@
 /** Requests in the pane of a program whose screens are not known: a menu, `[y/N]`, or a pattern from the config. */
-import { answerRow, type Dialog, type DialogRow, headline, menuDialog, permissionRow, typeByWords } from './dialog.ts';
+import {
+  answerRow,
+  type Dialog,
+  type DialogRow,
+  headline,
+  menuDialog,
+  permissionRow,
+  requestTypeFromWords,
+} from './dialog.ts';
 import { blockText, isRule, joinWrapped, unframe } from './lines.ts';
 import { findAnyMenu, type Menu, type MenuRow } from './menu.ts';
 import type { Screen } from './screen.ts';
@@ -39,7 +47,7 @@ export function findMenuDialog(screen: Screen): Dialog | null {
   if (!menu) return null;
   const text = textAbove(screen, lines, menu);
   const rows = menu.rows.map((row) => permissionRow(row, ...labelAndDescription(row)));
-  const type = typeByWords(text);
+  const type = requestTypeFromWords(text);
   const subject = { summary: headline(text), text };
   if (type === 'limit' || rows.some((row) => row.effect === 'allow' || row.effect === 'widen')) {
     return menuDialog('menu-shape', { ...subject, type }, rows);

@@ -125,7 +125,7 @@ export function reviewDialog(
 }
 
 /** The type of a dialog that has no layout of its own, from the program's words in it. */
-export function typeByWords(text: string): AgentRequest['type'] {
+export function requestTypeFromWords(text: string): AgentRequest['type'] {
   if (/\btrust\b.{0,40}\b(folder|director|files|workspace)/is.test(text)) return 'trust';
   if (/\b(usage|rate|session|spend) limit|limit (reached|to reset)|allowance|quota|credits\b/i.test(text))
     return 'limit';

@@ -16,7 +16,7 @@ const LINES_OF_EVIDENCE = 3;
 const LINES_OF_UNREAD_DIALOG = 20;
 
 /** A reading, with the parts of the screen that the key presser needs. */
-export interface Inspection {
+export interface ScreenInspection {
   reading: ScreenReading;
   screen: Screen;
   dialog: Dialog | null;
@@ -36,7 +36,7 @@ export function inspectScreen(
   program: AgentProgram | null,
   shown: PaneContent,
   promptPatterns: readonly string[] | null,
-): Inspection {
+): ScreenInspection {
   const screen = new Screen(shown);
   const screens = program?.screens ?? { from: 'patterns' };
   if (screens.from === 'layout') return inspectLayout(screen, screens);
@@ -46,7 +46,7 @@ export function inspectScreen(
   return dialog ? asking(screen, dialog) : { reading: readByPatterns(screen, screens), screen, dialog, box: null };
 }
 
-function asking(screen: Screen, dialog: Dialog): Inspection {
+function asking(screen: Screen, dialog: Dialog): ScreenInspection {
   const { request, rule, evidence } = dialog;
   return { reading: { state: 'asking', request, rule, evidence }, screen, dialog, box: null };
 }
@@ -56,7 +56,7 @@ function unknown(screen: Screen): ScreenReading {
   return { state: 'unknown', rule: 'no-match', evidence };
 }
 
-function inspectLayout(screen: Screen, layout: ScreenLayout): Inspection {
+function inspectLayout(screen: Screen, layout: ScreenLayout): ScreenInspection {
   const dialog = layout.findDialog(screen);
   if (dialog) return asking(screen, dialog);
   const box = layout.findPromptBox(screen);

@@ -2,7 +2,7 @@ import { SwarmError } from '../../../model/errors.ts';
 import { OWNER } from '../../../model/vocabulary.ts';
 import { defineHandler, orRefuse } from '../../handler.ts';
 import { flag, number, optional, text } from '../../inputs.ts';
-import { draftOf, OPTIONAL_INPUTS, SUMMARY } from '../draft.ts';
+import { draftOf, OPTIONAL_INPUTS, SUMMARY_INPUT } from '../draft.ts';
 import { freshBoard } from '../fresh-board.ts';
 import { checkSender } from '../permissions.ts';
 import { planPostAndTell } from '../post-message.ts';
@@ -23,7 +23,7 @@ export const add = defineHandler(
       from: text('your role'),
       to: text('a role, all or user'),
       type: text('handoff, question, risk, bug, decision, verify or your own word'),
-      summary: SUMMARY,
+      summary: SUMMARY_INPUT,
       ...OPTIONAL_INPUTS,
       'reply-to': optional(text('the id of the message that this one answers and replaces')),
       wait: flag('wait for the reply, and print it'),

@@ -1,9 +1,9 @@
 import { join } from 'node:path';
-import { type Edit, misuse, type Plan, refuse } from '../../../model/plan.ts';
+import { type Edit, type Plan, refuse, refuseAsUsageError } from '../../../model/plan.ts';
 import { listSome, oneLine, plural } from '../../../model/text.ts';
 import { defineHandler } from '../../handler.ts';
 import { flag, list, optional, text } from '../../inputs.ts';
-import { type Listed, listMessages } from '../describe.ts';
+import { listMessages, type MessageSummary } from '../describe.ts';
 import { dateOf, lengthRefusal, OPTIONAL_INPUTS, secretRefusal } from '../draft.ts';
 import { renderEntry, withHistory } from '../formats/edit-board.ts';
 import { backslashWarnings } from '../formats/escapes.ts';
@@ -46,7 +46,7 @@ export const archive = defineHandler(
       const summary = oneLine(inputs.summary);
       const date = dateOf(inputs.date, context.now());
       return job.commit((files) => {
-        if (summary === '') return misuse('The summary field has no text in it.');
+        if (summary === '') return refuseAsUsageError('The summary field has no text in it.');
         const refusal =
           secretRefusal('summary', summary) ?? lengthRefusal('summary', summary, BOARD_LIMITS.historySummary);
         if (refusal) return refusal;
@@ -58,7 +58,7 @@ export const archive = defineHandler(
   },
 );
 
-const notEmpty = (messages: readonly Listed[]) =>
+const notEmpty = (messages: readonly MessageSummary[]) =>
   refuse(
     `The board still holds ${plural(messages.length, 'message')}. Handle or clear them first.${listMessages(messages)}`,
   );

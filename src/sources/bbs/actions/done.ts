@@ -2,12 +2,12 @@ import { isRefusal, type Plan, refuse } from '../../../model/plan.ts';
 import { defineHandler } from '../../handler.ts';
 import { liveMarks } from '../../shared/waiting/waiter-marks.ts';
 import { quoteMessage } from '../describe.ts';
-import type { Posting } from '../formats/board.ts';
+import type { BoardMessage } from '../formats/board.ts';
 import { editBlock } from '../formats/edit-board.ts';
 import { type FreshBoard, freshBoard, nestedMessageRefusal, writeBoard } from '../fresh-board.ts';
 import { deletionRefusal } from '../permissions.ts';
 import type { BoardSource } from '../source.ts';
-import { commitAndTell, WAITER_HEARS, waitersFor } from '../waiters.ts';
+import { commitAndTell, WAITER_UNDO_REFUSAL, waitersFor } from '../waiters.ts';
 
 export const done = defineHandler(
   {
@@ -35,14 +35,14 @@ export const done = defineHandler(
         listener.listenTo(waiting);
         return {
           ...change,
-          final: WAITER_HEARS,
+          final: WAITER_UNDO_REFUSAL,
           tell: { agent: posting.from, line: `${id} was closed with no reply.` },
         };
       }),
   },
 );
 
-export const planDeletion = (board: FreshBoard, posting: Posting): Plan =>
+export const planDeletion = (board: FreshBoard, posting: BoardMessage): Plan =>
   nestedMessageRefusal(board, posting) ?? {
     summary: `Deleted ${posting.id} from ${posting.from} as handled`,
     subject: posting.id,

@@ -2,7 +2,7 @@ import { refuse } from '../../../model/plan.ts';
 import { defineHandler, orRefuse } from '../../handler.ts';
 import { optional, text } from '../../inputs.ts';
 import { quoteMessage } from '../describe.ts';
-import { draftOf, OPTIONAL_INPUTS, SUMMARY } from '../draft.ts';
+import { draftOf, OPTIONAL_INPUTS, SUMMARY_INPUT } from '../draft.ts';
 import { freshBoard } from '../fresh-board.ts';
 import { checkSender } from '../permissions.ts';
 import { planPostAndTell } from '../post-message.ts';
@@ -20,7 +20,7 @@ export const reply = defineHandler(
     target: 'message',
     isTypedToAgent: true,
     inputs: {
-      summary: SUMMARY,
+      summary: SUMMARY_INPUT,
       from: optional(text('your role (default: the name given by --as, or user)')),
       type: optional(text('the kind of answer (default: decision from the owner, else reply)')),
       ...OPTIONAL_INPUTS,

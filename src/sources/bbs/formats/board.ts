@@ -4,10 +4,10 @@ import { LIMITS } from '../../../model/limits.ts';
 import { lineAt } from '../../../model/text.ts';
 import { roleOf } from '../roles.ts';
 import { BOARD_LIMITS, CORE_FIELDS, OPTIONAL_FIELDS } from '../rules.ts';
-import { type Entry, parseEntries, type Shape, type Span } from './entries.ts';
+import { type Entry, type EntryKeys, parseEntries, type Span } from './entries.ts';
 import { withoutColours } from './lines.ts';
 
-export interface Content {
+export interface MessageContent {
   from: string;
   to: string;
   type: string;
@@ -16,7 +16,7 @@ export interface Content {
 }
 
 /** A message as it stands on the board, with its place in the text. */
-export interface Posting extends Content, Span {
+export interface BoardMessage extends MessageContent, Span {
   id: string;
   line: number;
   /** The line from which its text reads like another message, which deleting this one would take along. */
@@ -25,7 +25,7 @@ export interface Posting extends Content, Span {
 
 export type HistoryEntry = Span & { date: string; summary: string };
 
-export interface Flaw {
+export interface BoardProblem {
   line: number;
   message: string;
   remedy: string;
@@ -36,13 +36,13 @@ export interface Board {
   /** Between the tags. */
   messageBlock: Span;
   historyBlock: Span | null;
-  postings: Posting[];
+  postings: BoardMessage[];
   history: HistoryEntry[];
-  flaws: Flaw[];
+  flaws: BoardProblem[];
 }
 
-const MESSAGE: Shape = { first: 'id', core: CORE_FIELDS, optional: OPTIONAL_FIELDS };
-const HISTORY: Shape = { first: 'date', core: ['date', 'summary'], optional: [] };
+const MESSAGE: EntryKeys = { first: 'id', core: CORE_FIELDS, optional: OPTIONAL_FIELDS };
+const HISTORY: EntryKeys = { first: 'date', core: ['date', 'summary'], optional: [] };
 const MESSAGE_START = /^(?:[ \t]*-[ \t]*id *[:：]|[^\na-z]{0,16}id[^\w\n]{1,8}m-\d)/im;
 const UNFINISHED = 'An agent may still be saving it; if not, put the tag back by hand.';
 
@@ -51,11 +51,11 @@ export function parseBoard(text: string): Board {
   if (bareReturn !== -1) {
     throw new ParseError(lineAt(text, bareReturn), 'its lines end in a lone CR', 'Save it with LF or CRLF line ends.');
   }
-  const flaws: Flaw[] = [];
+  const flaws: BoardProblem[] = [];
   const messageBlock = findBlock(text, 'message', flaws);
   if (!messageBlock) throw new ParseError(1, 'the board has no <message> block', UNFINISHED);
   const historyBlock = findBlock(blanked(text, messageBlock), 'history', flaws);
-  const entriesOf = (block: Span | null, shape: Shape) => {
+  const entriesOf = (block: Span | null, shape: EntryKeys) => {
     if (!block) return [];
     const { entries, strays } = parseEntries(text, block, lineAt(text, block.start), shape);
     const remedy = `An entry starts with "- ${shape.first}:".`;
@@ -76,7 +76,7 @@ export function parseBoard(text: string): Board {
   return { text, messageBlock, historyBlock, postings, history, flaws };
 }
 
-function formFlaws({ line, isRegular, ambiguousLines }: Entry, remedy: string): Flaw[] {
+function formFlaws({ line, isRegular, ambiguousLines }: Entry, remedy: string): BoardProblem[] {
   const flaws = ambiguousLines.map(({ line, within, repeats }) => ({
     line,
     message: `this ${repeats ? `second "${repeats}"` : 'line'} is read as part of the "${within}" above it`,
@@ -90,7 +90,7 @@ const blanked = (text: string, { start, end }: Span) =>
   text.slice(0, start) + text.slice(start, end).replace(/[^\n]+/g, (run) => ' '.repeat(run.length)) + text.slice(end);
 
 /** A tag that starts its line wins over one that a sentence mentions. */
-function findBlock(text: string, name: string, flaws: Flaw[]): Span | null {
+function findBlock(text: string, name: string, flaws: BoardProblem[]): Span | null {
   const find = (tag: string, from: number) => {
     const rest = text.slice(from);
     const anywhere = rest.search(new RegExp(tag, 'i'));
@@ -115,8 +115,8 @@ const unquoted = (value: string): string => value.replace(/^(["'`])(.*)\1$/, '$2
 function postingOf(
   { start, end, line, values, ambiguousLines }: Entry,
   taken: Map<string, number>,
-  flaws: Flaw[],
-): Posting {
+  flaws: BoardProblem[],
+): BoardMessage {
   const core = (key: string, missing = '?') => withoutColours(values.get(key) ?? '').trim() || missing;
   const written = unquoted(core('id', 'no-id'));
   const count = (taken.get(written) ?? 0) + 1;

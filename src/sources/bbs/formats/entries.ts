@@ -28,7 +28,7 @@ export interface Entry extends Span {
   ambiguousLines: AmbiguousLine[];
 }
 
-export interface Shape {
+export interface EntryKeys {
   /** The key that starts an entry. */
   first: string;
   /** Keys that are fields however they are indented. All but the summary take one line. */
@@ -51,7 +51,7 @@ const MOST_AMBIGUOUS_LINES = 20;
 const MOST_QUOTED = 2;
 
 /** `strays` are the numbers of the lines that belong to no entry. */
-export function parseEntries(text: string, block: Span, firstLine: number, shape: Shape) {
+export function parseEntries(text: string, block: Span, firstLine: number, shape: EntryKeys) {
   const found: PartialEntry[] = [];
   const strays: number[] = [];
   for (const [line, next] of withNext(linesOf(text, block, firstLine, shape))) {
@@ -67,7 +67,7 @@ export function parseEntries(text: string, block: Span, firstLine: number, shape
 }
 
 /** Leaves out blank lines and comments. */
-function* linesOf(text: string, block: Span, firstLine: number, shape: Shape): Generator<LocatedLine> {
+function* linesOf(text: string, block: Span, firstLine: number, shape: EntryKeys): Generator<LocatedLine> {
   const known = [...shape.core, ...shape.optional];
   let start = block.start;
   let number = firstLine;
@@ -90,7 +90,7 @@ function* withNext<T>(items: Iterable<T>): Generator<[T, T | undefined]> {
   if (held) yield [held, undefined];
 }
 
-function startsEntry(line: Line, next: Line | undefined, entry: PartialEntry | undefined, shape: Shape): boolean {
+function startsEntry(line: Line, next: Line | undefined, entry: PartialEntry | undefined, shape: EntryKeys): boolean {
   if (!shape.core.includes(line.key)) return false;
   if (!entry) return true;
   const repeats = ({ key }: Line) => shape.core.includes(key) && entry.parts.has(key);
@@ -107,7 +107,7 @@ function open({ start, end, number, indent, key, value, hasBullet, isDecorated }
   return { start, end, line: number, isRegular, ambiguousLines: [], indent, fieldIndent: null, parts, lastKey: key };
 }
 
-function extend(entry: PartialEntry, line: LocatedLine, shape: Shape): void {
+function extend(entry: PartialEntry, line: LocatedLine, shape: EntryKeys): void {
   const { key, indent } = line;
   const { parts } = entry;
   entry.end = line.end;
@@ -127,7 +127,7 @@ function extend(entry: PartialEntry, line: LocatedLine, shape: Shape): void {
 function extendValue(
   { parts, lastKey, ambiguousLines }: PartialEntry,
   line: LocatedLine,
-  shape: Shape,
+  shape: EntryKeys,
   level: number,
 ): void {
   const { key, indent } = line;

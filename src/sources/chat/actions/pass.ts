@@ -1,13 +1,13 @@
 import { join } from 'node:path';
 import type { FreshFiles } from '../../../files/fresh.ts';
 import type { Actor } from '../../../model/action.ts';
-import { misuse, type Plan, refuse } from '../../../model/plan.ts';
+import { type Plan, refuse, refuseAsUsageError } from '../../../model/plan.ts';
 import type { View } from '../../../model/snapshot.ts';
 import { defineHandler } from '../../handler.ts';
 import { optional, text } from '../../inputs.ts';
-import { LOG, QUEUE } from '../file-names.ts';
+import { LOG_FILE, QUEUE_FILE } from '../file-names.ts';
 import { healEdits } from '../formats/heal-records.ts';
-import { rotated } from '../formats/queue-edit.ts';
+import { rotatedQueueText } from '../formats/queue-edit.ts';
 import { freshQueue } from '../fresh-files.ts';
 import { detailsOf, locksOf, selectedMember, UNREADABLE_QUEUE } from '../members.ts';
 import { findName, notAMember, sameName } from '../names.ts';
@@ -46,18 +46,18 @@ function planPass(files: FreshFiles, view: View, folder: string, actor: Actor, s
   const { order } = queue;
   const [turn, next = turn] = order;
   if (turn === undefined) return refuse('The queue is empty, so there is no turn to pass.');
-  if (!actor.isOwner && !findName(order, actor.name)) return misuse(notAMember(order, actor.name));
+  if (!actor.isOwner && !findName(order, actor.name)) return refuseAsUsageError(notAMember(order, actor.name));
   const meant = actor.isOwner ? seen : actor.name;
   if (meant !== undefined && !sameName(meant, turn)) return refuse(`The turn is with ${turn}, not ${meant}.`);
   const isLocked = locksOf(view).some(({ agent }) => sameName(agent, turn));
   return {
     summary: `Passed the turn from ${turn} to ${next}`,
     edits: [
-      { op: 'write', path: join(folder, QUEUE), text: rotated(queue) },
+      { op: 'write', path: join(folder, QUEUE_FILE), text: rotatedQueueText(queue) },
       ...(actor.isOwner ? [] : healEdits(files, folder, turn, null)),
     ],
     data: { passed: turn, turn: next },
-    tell: actor.isOwner ? { agent: next ?? null, line: `It is your turn in ${join(folder, LOG)}.` } : undefined,
+    tell: actor.isOwner ? { agent: next ?? null, line: `It is your turn in ${join(folder, LOG_FILE)}.` } : undefined,
     warnings: isLocked ? [`The lock of ${turn} is still there, and ${next} cannot write until it goes.`] : [],
   };
 }

@@ -14,10 +14,10 @@ import { defineHandler } from '../../handler.ts';
 import { list, optional } from '../../inputs.ts';
 import { freeName } from '../../shared/free-name.ts';
 import type { Context } from '../../system.ts';
-import { QUEUE } from '../file-names.ts';
+import { QUEUE_FILE } from '../file-names.ts';
 import { parseQueue } from '../formats/queue.ts';
 import { newQueue } from '../formats/queue-edit.ts';
-import { lastGood } from '../last-good.ts';
+import { readLastGoodQueue } from '../last-good.ts';
 import { detailsOf } from '../members.ts';
 import type { ChatJob, ChatSource } from '../source.ts';
 
@@ -46,7 +46,7 @@ export const restore = defineHandler(
 
 /** A corrupt file need not be text at all, so it is read and kept as bytes, outside the plan's edits. */
 async function restoreQueue(job: ChatJob, { folder, context }: ChatSource, names: string[]): Promise<Outcome> {
-  const path = join(folder, QUEUE);
+  const path = join(folder, QUEUE_FILE);
   const corrupt = bytesOf(path);
   if (corrupt && isSound(corrupt)) throw new SwarmError('refused', `${path} is sound; there is nothing to restore.`);
   const text = replacement(names, folder, context);
@@ -72,11 +72,14 @@ async function restoreQueue(job: ChatJob, { folder, context }: ChatSource, names
 }
 
 function replacement(names: readonly string[], folder: string, context: Context): string {
-  const text = names.length > 0 ? newQueue(names) : lastGood(folder, context)?.value.text;
+  const text = names.length > 0 ? newQueue(names) : readLastGoodQueue(folder, context)?.value.text;
   if (typeof text === 'string') return text;
   if (text) throw new SwarmError(text.code, text.refusal);
   const remedy = 'Name the members in order: `swarmtop chat restore NAME...`.';
-  throw new SwarmError('failed', `This user's swarmtop never saw a good ${QUEUE} here. Nothing was written. ${remedy}`);
+  throw new SwarmError(
+    'failed',
+    `This user's swarmtop never saw a good ${QUEUE_FILE} here. Nothing was written. ${remedy}`,
+  );
 }
 
 function bytesOf(path: string): Buffer | null {

@@ -1,18 +1,18 @@
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { CutShort } from '../../../files/commit.ts';
+import { InterruptedChangeError } from '../../../files/commit.ts';
 import { FreshFiles } from '../../../files/fresh.ts';
 import { stepsOf } from '../../../files/steps.ts';
 import { appendOnce } from '../../../files/write-file.ts';
 import type { Outcome } from '../../../model/action.ts';
 import { causeOf, messageOf, SwarmError } from '../../../model/errors.ts';
-import { type Edit, misuse, type Plan, refuse } from '../../../model/plan.ts';
+import { type Edit, type Plan, refuse, refuseAsUsageError } from '../../../model/plan.ts';
 import type { View } from '../../../model/snapshot.ts';
 import { ago, SECOND } from '../../../model/time.ts';
 import { OWNER } from '../../../model/vocabulary.ts';
 import { defineHandler } from '../../handler.ts';
 import { longText } from '../../inputs.ts';
-import { LOCK_SUFFIX, LOG, QUEUE } from '../file-names.ts';
+import { LOCK_SUFFIX, LOG_FILE, QUEUE_FILE } from '../file-names.ts';
 import { bodyOf, chatEntry } from '../formats/entries.ts';
 import { afterTurn } from '../formats/queue-edit.ts';
 import { freshQueue, lockRemovals } from '../fresh-files.ts';
@@ -54,7 +54,7 @@ async function writeEntry(job: ChatJob, source: ChatSource, text: string): Promi
   if (isOwner) {
     return job.commit(() => ({
       summary: 'Posted to the chat as the owner',
-      edits: [{ op: 'append', path: join(folder, LOG), text: chatEntry(OWNER, text, context.now()) }],
+      edits: [{ op: 'append', path: join(folder, LOG_FILE), text: chatEntry(OWNER, text, context.now()) }],
       data: { written: 'chat' },
       final: FINAL,
     }));
@@ -78,7 +78,8 @@ async function writeAsMember(job: ChatJob, entry: NewEntry): Promise<Outcome> {
   const recover = (error: unknown) => {
     if (!(error instanceof SwarmError)) throw error;
     // A write that was cut short will be finished from its intent, so the text is not lost.
-    if (error.code === 'failed' && !job.dryRun && !(error instanceof CutShort)) return saveToJournal(job, entry, error);
+    if (error.code === 'failed' && !job.dryRun && !(error instanceof InterruptedChangeError))
+      return saveToJournal(job, entry, error);
     if (error.code === 'refused' && shouldWait()) return attempt();
     throw error;
   };
@@ -93,7 +94,7 @@ const othersLocks = (view: View, name: string): Lock[] => locksOf(view).filter((
 function planSay(files: FreshFiles, view: View, { name: given, text, folder, context }: NewEntry): Plan {
   const queue = freshQueue(files, folder);
   const name = findName(queue.order, given);
-  if (name === undefined) return misuse(notAMember(queue.order, given));
+  if (name === undefined) return refuseAsUsageError(notAMember(queue.order, given));
   const now = context.now();
   const [turn, next = turn] = queue.order;
   if (name !== turn) {
@@ -110,10 +111,10 @@ function planSay(files: FreshFiles, view: View, { name: given, text, folder, con
     const remedy = other.stale ? `It is stale: \`swarmtop chat unlock\` removes it.` : 'Try again shortly.';
     return refuse(`${other.agent} holds a lock (made ${ago(other.since, now)}). Nothing was written. ${remedy}`);
   }
-  const path = join(folder, LOG);
+  const path = join(folder, LOG_FILE);
   const turnEdits: Edit[] = [
     { op: 'append', path, text: chatEntry(name, text, now) },
-    { op: 'write', path: join(folder, QUEUE), text: afterTurn(queue, name, now) },
+    { op: 'write', path: join(folder, QUEUE_FILE), text: afterTurn(queue, name, now) },
   ];
   // If the member already holds its lock, that lock covers this write and is then removed.
   const own = lockRemovals(files, folder, name);

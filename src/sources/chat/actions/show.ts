@@ -5,8 +5,8 @@ import { describeProblem } from '../../../model/records.ts';
 import type { Queue } from '../../../model/snapshot.ts';
 import { ago } from '../../../model/time.ts';
 import { defineHandler } from '../../handler.ts';
-import { beforeInput, readLogPage } from '../../shared/log-page.ts';
-import { LOG } from '../file-names.ts';
+import { LOG_PAGE_INPUT, readLogPage } from '../../shared/log-page.ts';
+import { LOG_FILE } from '../file-names.ts';
 import { journalPath } from '../journal.ts';
 import { isUsableName, unusableName } from '../names.ts';
 import type { ChatSource } from '../source.ts';
@@ -23,13 +23,13 @@ export const showChat = defineHandler(
     help: 'Show the latest entries, the turn and the locks',
     example: 'chat show',
     target: 'source',
-    inputs: { before: beforeInput },
+    inputs: { before: LOG_PAGE_INPUT },
     reads: true,
   },
   {
     offer: () => ({ effect: 'Read the whole chat, from its end.' }),
     async run({ inputs: { before }, view }, { folder, context }: ChatSource) {
-      const page = pageOf(join(folder, LOG), before, 'Nobody has written yet.');
+      const page = pageOf(join(folder, LOG_FILE), before, 'Nobody has written yet.');
       if (before !== undefined) return { summary: 'An earlier page of the chat', ...page };
       const { queues, problems } = view();
       const [queue] = queues;
@@ -58,7 +58,7 @@ export const showJournal = defineHandler(
     help: "Show the end of a member's journal",
     example: 'chat journal atlas',
     target: 'agent',
-    inputs: { before: beforeInput },
+    inputs: { before: LOG_PAGE_INPUT },
     reads: true,
   },
   {

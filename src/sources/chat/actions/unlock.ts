@@ -1,11 +1,11 @@
 import { join } from 'node:path';
 import type { FreshFiles } from '../../../files/fresh.ts';
-import { misuse, type Refusal, refuse } from '../../../model/plan.ts';
+import { type Refusal, refuse, refuseAsUsageError } from '../../../model/plan.ts';
 import type { View } from '../../../model/snapshot.ts';
 import { ago } from '../../../model/time.ts';
 import { defineHandler } from '../../handler.ts';
 import { flag, offeredChoice } from '../../inputs.ts';
-import { QUEUE } from '../file-names.ts';
+import { QUEUE_FILE } from '../file-names.ts';
 import { parseQueue } from '../formats/queue.ts';
 import { lockRemovals } from '../fresh-files.ts';
 import { locksOf, selectedMember } from '../members.ts';
@@ -66,5 +66,7 @@ function noLockRefusal(files: FreshFiles, view: View, folder: string, name: stri
   const holders = locksOf(view).map(({ agent }) => agent);
   const near = nearName(holders, name);
   const cause = `"${name}" holds no lock.${near ? ` "${near}" does.` : ''}`;
-  return findName(files.parse(join(folder, QUEUE), parseQueue)?.order ?? [], name) ? refuse(cause) : misuse(cause);
+  return findName(files.parse(join(folder, QUEUE_FILE), parseQueue)?.order ?? [], name)
+    ? refuse(cause)
+    : refuseAsUsageError(cause);
 }

@@ -1,5 +1,5 @@
 /** The entries of the chat and of journals. */
-import type { Stretch } from '../../../files/tail.ts';
+import type { DecodedLines } from '../../../files/tail.ts';
 import { escapeControls } from '../../../model/text.ts';
 import { localTime } from '../../../model/time.ts';
 import {
@@ -15,10 +15,10 @@ import {
 export interface ChatEntry extends Heading {
   text: string;
   /** A line to warn about: its heading if that has no time, or else its first line that looks like a heading. */
-  doubt?: DoubtfulLine;
+  doubt?: HeadingLikeLine;
 }
 
-export interface DoubtfulLine {
+export interface HeadingLikeLine {
   /** Its line number, which is known only if the file was read from its start. */
   line: number | null;
   text: string;
@@ -41,7 +41,7 @@ const headingName = (name: string) =>
   name.toUpperCase().toLowerCase() === name.toLowerCase() ? name.toUpperCase() : name;
 
 /** Gives the entries, oldest first. Text before the first heading is the title, or the end of an earlier entry. */
-export function parseChat({ text, start }: Pick<Stretch, 'text' | 'start'>): ChatEntry[] {
+export function parseChat({ text, start }: Pick<DecodedLines, 'text' | 'start'>): ChatEntry[] {
   const lead: OpenEntry = { author: UNKNOWN_AUTHOR, time: null, lines: [] };
   const found: OpenEntry[] = [];
   for (const [index, { line, heading, isDoubtful }] of classifyLines(text).entries()) {

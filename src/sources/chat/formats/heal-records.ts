@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import * as z from 'zod/mini';
 import type { FreshFiles } from '../../../files/fresh.ts';
 import type { Edit } from '../../../model/plan.ts';
-import { HEALS } from '../file-names.ts';
+import { HEALS_FILE } from '../file-names.ts';
 import { sameName } from '../names.ts';
 
 const healSchema = z.object({
@@ -34,7 +34,7 @@ export function healEdits(
   name: string,
   record: Omit<HealRecord, 'name'> | null,
 ): Edit[] {
-  const path = join(folder, HEALS);
+  const path = join(folder, HEALS_FILE);
   const known = files.parse(path, parseHeals) ?? [];
   const others = known.filter((heal) => !sameName(heal.name, name));
   if (!record && others.length === known.length) return [];

@@ -17,7 +17,7 @@ export interface QueueFile {
 }
 
 const RESTORE = '`swarmtop chat restore` puts back the last good copy.';
-export const MOST_MEMBERS = 1000;
+export const MAX_MEMBERS = 1000;
 
 export const propertyOf = (object: Node, key: string): Node | undefined =>
   object.children?.findLast((pair) => pair.children?.[0]?.value === key)?.children?.[1];
@@ -32,8 +32,8 @@ export function parseQueue(text: string): QueueFile {
   if (odd) throw corrupt(odd, 'the queue holds something that is not a name');
   const times = propertyOf(root, 'last_write');
   if (times && times.type !== 'object' && times.type !== 'null') throw corrupt(times, '"last_write" is not an object');
-  if (Math.max(slots.length, times?.children?.length ?? 0) > MOST_MEMBERS) {
-    throw corrupt(list, `it names more than ${MOST_MEMBERS} members`);
+  if (Math.max(slots.length, times?.children?.length ?? 0) > MAX_MEMBERS) {
+    throw corrupt(list, `it names more than ${MAX_MEMBERS} members`);
   }
 
   const writes = (times?.children ?? []).flatMap(({ children: [key, value] = [] }) =>

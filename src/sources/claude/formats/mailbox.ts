@@ -12,7 +12,7 @@ import { nameOf } from './values.ts';
 export type RequestKind = 'plan' | 'permission' | 'sandbox';
 
 /** What a message says about the agents' state. `id` ties an answer to its request. */
-export type Meaning =
+export type MailMeaning =
   | { is: 'request'; kind: RequestKind; id: string | null; request: ToolRequest }
   | { is: 'answer'; kind: RequestKind; id: string | null }
   | { is: 'idle' }
@@ -29,7 +29,7 @@ export interface Mail {
   to: string;
   /** `message`, or the type of the JSON in its text. */
   type: string;
-  meaning: Meaning;
+  meaning: MailMeaning;
   summary: string;
   body: string;
   sentMs: number | null;
@@ -78,7 +78,7 @@ function mailOf(entry: Fields, content: unknown): Omit<Mail, 'number' | 'to' | '
   };
 }
 
-function meaningOf(type: string, fields: Fields): Meaning {
+function meaningOf(type: string, fields: Fields): MailMeaning {
   const id = firstText(fields, 'requestId', 'request_id');
   switch (type) {
     case 'plan_approval_request':
@@ -122,7 +122,7 @@ function sandboxRequest({ hostPattern, host }: Fields): ToolRequest {
   };
 }
 
-function wordsOf(meaning: Meaning, fields: Fields, text: string): { headline: string; body: string } {
+function wordsOf(meaning: MailMeaning, fields: Fields, text: string): { headline: string; body: string } {
   if (meaning.is === 'request') return { headline: meaning.request.summary, body: markdownOf(meaning.request, fields) };
   if (meaning.is === 'failed') {
     const reason = meaning.reason ?? 'No reason was given.';

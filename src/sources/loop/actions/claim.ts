@@ -3,7 +3,7 @@ import type { Outcome } from '../../../model/action.ts';
 import { SwarmError } from '../../../model/errors.ts';
 import { text } from '../../inputs.ts';
 import { CLAIM } from '../../shared/task-actions.ts';
-import type { Session } from '../commands/session.ts';
+import type { LoopSession } from '../commands/session.ts';
 import type { TeamKey } from '../config.ts';
 import { isAmong } from '../config.ts';
 import type { Item } from '../forge/forge.ts';
@@ -53,7 +53,7 @@ export const claim = loopHandler(CLAIM, {
 /** GitHub's timeline can trail its comments by a moment. */
 const WAITS_MS = [0, 300, 1000, 3000];
 
-export async function claimIssue(session: Session, team: TeamKey, plan?: string): Promise<Outcome> {
+export async function claimIssue(session: LoopSession, team: TeamKey, plan?: string): Promise<Outcome> {
   const { job, config } = session;
   const { loop, item } = await session.readTarget();
   throwIfRefused(checkClaim(loop, item, team));
@@ -97,7 +97,11 @@ export async function claimIssue(session: Session, team: TeamKey, plan?: string)
   return { summary, data: { id: String(item.number), team, comment: posted?.url } };
 }
 
-async function claimsOn(session: Session, { board }: Loop, item: Item): Promise<{ claims: Claim[]; seen: number[] }> {
+async function claimsOn(
+  session: LoopSession,
+  { board }: Loop,
+  item: Item,
+): Promise<{ claims: Claim[]; seen: number[] }> {
   const forge = await session.forge();
   const timeline = await forge.timeline(item.number);
   const known = board.sync?.members ?? [];
@@ -111,7 +115,12 @@ async function claimsOn(session: Session, { board }: Loop, item: Item): Promise<
 }
 
 /** The winning claim. It is judged only once the timeline shows our own claim, and so everything before it. */
-async function winnerOf(session: Session, loop: Loop, item: Item, own: number | undefined): Promise<Claim | undefined> {
+async function winnerOf(
+  session: LoopSession,
+  loop: Loop,
+  item: Item,
+  own: number | undefined,
+): Promise<Claim | undefined> {
   for (const wait of WAITS_MS) {
     await sleep(wait);
     const { claims, seen } = await claimsOn(session, loop, item);
@@ -124,7 +133,7 @@ async function winnerOf(session: Session, loop: Loop, item: Item, own: number | 
 }
 
 /** Takes the labels off again when the comment could not be posted, since nobody would hold the issue. */
-async function withdraw(session: Session, loop: Loop, before: Item, team: TeamKey): Promise<void> {
+async function withdraw(session: LoopSession, loop: Loop, before: Item, team: TeamKey): Promise<void> {
   const winner = (await claimsOn(session, loop, before)).claims.find(({ isValid }) => isValid);
   if (winner?.team === team) return;
   const added = [...(hasLabel(before, teamLabel(team)) ? [] : [teamLabel(team)]), ...(winner ? [] : ['in-progress'])];

@@ -5,7 +5,7 @@ import type { Task, View } from '../../../model/snapshot.ts';
 import { oneLine } from '../../../model/text.ts';
 import { type Declaration, defineHandler, type JobFor } from '../../handler.ts';
 import { optional, text } from '../../inputs.ts';
-import type { Session } from '../commands/session.ts';
+import type { LoopSession } from '../commands/session.ts';
 import { TEAM_KEYS } from '../config.ts';
 import type { Item } from '../forge/forge.ts';
 import { CONFIG_FILE } from '../paths.ts';
@@ -14,22 +14,22 @@ import { suspensionWarnings } from '../rules/authority/permissions.ts';
 import { branchRuleSentence, recordedUpToDateRule } from '../rules/authority/statements.ts';
 import { formatNumbers, type Loop } from '../rules/board.ts';
 import { asOwner } from '../rules/comments.ts';
-import { type Move, obstacleTo } from '../rules/moves.ts';
+import { type StateMove, whyMoveIsRefused } from '../rules/moves.ts';
 import type { ForgePlan } from '../rules/writes.ts';
-import { comment, type Write } from '../rules/writes.ts';
+import { comment, type ForgeWrite } from '../rules/writes.ts';
 import type { LoopSource } from '../source.ts';
 import { detailsOf, isPullTask, type LoopDetails } from '../view/details.ts';
 
 interface Behaviour<Declared extends Declaration> {
   /** The row of `rules/moves.ts` that says which states the selected item may be in. */
-  move?: Move;
+  move?: StateMove;
   /** An action without one is for the teams, and is not offered in the dashboard. */
   offer?(
     details: LoopDetails,
     selection: JobFor<Declared>['selection'],
     inputs: Partial<JobFor<Declared>['inputs']>,
   ): Offer;
-  run(session: Session, inputs: JobFor<Declared>['inputs'], selection: Selection): Promise<Outcome>;
+  run(session: LoopSession, inputs: JobFor<Declared>['inputs'], selection: Selection): Promise<Outcome>;
   unlistedTasks?(view: View): Task[];
 }
 
@@ -43,7 +43,8 @@ export function loopHandler<const Declared extends Declaration>(declaration: Dec
       // A command goes on to run, which names the config's fault and exits as a failure.
       if (!details)
         return given ? { effect: `Run ${declaration.name}.` } : { refusal: `${CONFIG_FILE} cannot be read.` };
-      const obstacle = move && task && obstacleTo(move, task.id, isPullTask(task), task.nativeStatus ?? 'unknown');
+      const obstacle =
+        move && task && whyMoveIsRefused(move, task.id, isPullTask(task), task.nativeStatus ?? 'unknown');
       if (obstacle) return { refusal: obstacle };
       return (
         offer?.(details, selection, inputs) ?? {
@@ -97,11 +98,11 @@ export function teamChoices({ view }: Selection, { teams, wipLimit }: LoopDetail
   }));
 }
 
-const OWNERS_MOVES: readonly Move[] = ['promote', 'retry', 'swap', 'skip', 'decide'];
+const OWNERS_MOVES: readonly StateMove[] = ['promote', 'retry', 'swap', 'skip', 'decide'];
 
 interface MoveBehaviour<Declared extends Declaration> extends Omit<Behaviour<Declared>, 'run'> {
-  move: Move;
-  plan(target: { loop: Loop; item: Item }, inputs: JobFor<Declared>['inputs'], session: Session): ForgePlan;
+  move: StateMove;
+  plan(target: { loop: Loop; item: Item }, inputs: JobFor<Declared>['inputs'], session: LoopSession): ForgePlan;
 }
 
 /** An action on one issue or pull request. It reads the item afresh, checks its state, and carries out the plan. */
@@ -121,7 +122,10 @@ export const moveHandler = <const Declared extends Declaration>(
   });
 
 /** Carries out a plan of the owner's on the coordination issue. */
-export async function announce(session: Session, plan: (loop: Loop, issue: Item) => ForgePlan | Promise<ForgePlan>) {
+export async function announce(
+  session: LoopSession,
+  plan: (loop: Loop, issue: Item) => ForgePlan | Promise<ForgePlan>,
+) {
   session.requireExplicitOwner();
   const loop = await session.readBoard({ kind: 'verify', pulls: [] });
   await session.requireOwner(loop);
@@ -139,7 +143,7 @@ export function stopRefusal(details: LoopDetails, { inputs }: Selection): Offer 
 }
 
 /** Only an admin can read whether the branch needs up-to-date heads, so a grant also posts that for the teams. */
-export async function recordBranchRule(session: Session, loop: Loop, issue: Item): Promise<Write[]> {
+export async function recordBranchRule(session: LoopSession, loop: Loop, issue: Item): Promise<ForgeWrite[]> {
   const { branch } = loop.config;
   const rules = await (await session.forge()).branchRules(branch).catch(() => null);
   const recorded = recordedUpToDateRule(loop);

@@ -1,12 +1,12 @@
 import type { Choice, Offer, Selection } from '../../../model/action.ts';
 import { SwarmError } from '../../../model/errors.ts';
-import { misuse } from '../../../model/plan.ts';
+import { refuseAsUsageError } from '../../../model/plan.ts';
 import { DAY, HOUR, MINUTE, parseTime, SECOND } from '../../../model/time.ts';
 import { list, offeredChoice, optional, text } from '../../inputs.ts';
 import type { TeamKey } from '../config.ts';
 import type { Item } from '../forge/forge.ts';
 import { refused, throwIfRefused } from '../refusals.ts';
-import { decisionSentence, namePulls, type Step } from '../rules/authority/decisions.ts';
+import { decisionSentence, namePulls, type ReleaseStep } from '../rules/authority/decisions.ts';
 import { type Loop, pullNumbered } from '../rules/board.ts';
 import { ownerChangeRequest } from '../rules/reviews.ts';
 import type { ForgePlan } from '../rules/writes.ts';
@@ -142,15 +142,15 @@ export function planGrant({ config, now }: Loop, issue: Item, { team, pulls, act
     .toLowerCase()
     .split(/[\s,+]+/)
     .filter((word) => word && word !== 'and');
-  const steps = (['merge', 'deploy'] satisfies Step[]).filter((step) => words.includes(step));
+  const steps = (['merge', 'deploy'] satisfies ReleaseStep[]).filter((step) => words.includes(step));
   if (steps.length === 0 || steps.length < new Set(words).size)
-    return misuse('--actions is merge, deploy, or merge,deploy.');
+    return refuseAsUsageError('--actions is merge, deploy, or merge,deploy.');
   const end = endOf(until.trim(), now);
   if (end === null)
-    return misuse(
+    return refuseAsUsageError(
       `--until is a time with its zone, such as 2026-05-01T18:00:00Z, or a span such as 4h; not "${until}".`,
     );
-  if (end < now + SECOND) return misuse(`--until ${until} has already passed.`);
+  if (end < now + SECOND) return refuseAsUsageError(`--until ${until} has already passed.`);
   const sentence = decisionSentence(config, { kind: 'grant', team, steps, pulls, until: end });
   return { summary: `Granted: ${sentence}`, writes: [announcement(issue, sentence)] };
 }

@@ -1,13 +1,13 @@
 import { oneLine } from '../../../model/text.ts';
 import { checkoutOf, isCertified } from '../commands/checkout.ts';
 import { releaseContentsOf } from '../commands/release-report.ts';
-import type { Session } from '../commands/session.ts';
-import { abandonedIn } from '../formats/run-note.ts';
+import type { LoopSession } from '../commands/session.ts';
+import { abandonedPullsIn } from '../formats/run-note.ts';
 import { permissionsOf } from '../rules/authority/permissions.ts';
 import type { Loop } from '../rules/board.ts';
 import { type CloneFacts, suggestionsFor } from '../rules/next.ts';
 import { undeployedPulls } from '../rules/releases.ts';
-import { heldByTrain } from '../rules/stops.ts';
+import { itemsInTrain } from '../rules/stops.ts';
 import { detailsOf } from '../view/details.ts';
 import { ACTING_TEAM, loopCommand, loopHandler } from './define.ts';
 
@@ -24,10 +24,10 @@ export const next = loopHandler(
       const team = session.requireTeam();
       const loop = await session.readBoard({ kind: 'show' });
       const trains = detailsOf(session.job.view())?.trains ?? [];
-      const checkout = heldByTrain(loop).length > 0 ? await checkoutOf(session).catch(() => null) : null;
+      const checkout = itemsInTrain(loop).length > 0 ? await checkoutOf(session).catch(() => null) : null;
       const suggestions = suggestionsFor(loop, team, {
         trains,
-        abandoned: checkout ? abandonedIn(checkout.stateFolder) : [],
+        abandoned: checkout ? abandonedPullsIn(checkout.stateFolder) : [],
         tip: await tipOf(session, loop).catch(() => undefined),
       });
       const lines = suggestions.map(({ text, command }) => `${oneLine(text)}${command ? `\n  ${command}` : ''}`);
@@ -41,7 +41,7 @@ export const next = loopHandler(
 );
 
 /** What only git knows about the undeployed branch. That takes a fetch, so it is skipped until a deploy is allowed. */
-async function tipOf(session: Session, loop: Loop): Promise<CloneFacts['tip']> {
+async function tipOf(session: LoopSession, loop: Loop): Promise<CloneFacts['tip']> {
   const commit = loop.board.tip;
   const mayDeploy = permissionsOf(loop).some((given) => given.kind === 'release' || given.steps.includes('deploy'));
   if (!commit || !mayDeploy || !undeployedPulls(loop)) return undefined;

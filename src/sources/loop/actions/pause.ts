@@ -4,7 +4,7 @@ import { refuse } from '../../../model/plan.ts';
 import { isFinished } from '../../../model/vocabulary.ts';
 import { flag, list, optional, text } from '../../inputs.ts';
 import { ABORT } from '../../shared/task-actions.ts';
-import type { Session } from '../commands/session.ts';
+import type { LoopSession } from '../commands/session.ts';
 import type { Item } from '../forge/forge.ts';
 import { FREEZE_WAS_ON, PAUSE_RULE } from '../rules/authority/statements.ts';
 import { formatNumbers, hasLabel, type Loop, openWith } from '../rules/board.ts';
@@ -20,7 +20,7 @@ const pausing = {
       effect: `Pause ${details.repository}: no claims, trains, merges or deploys until you post a restart list.`,
     };
   },
-  run: (session: Session, { reason }: { reason?: string }) =>
+  run: (session: LoopSession, { reason }: { reason?: string }) =>
     announce(session, (loop, issue) => planPause(loop, issue, reason)),
 };
 

@@ -2,7 +2,7 @@ import type { Outcome } from '../../../model/action.ts';
 import { listSome } from '../../../model/text.ts';
 import { toIso } from '../../../model/time.ts';
 import { flag, optional, text } from '../../inputs.ts';
-import type { Session } from '../commands/session.ts';
+import type { LoopSession } from '../commands/session.ts';
 import { refused } from '../refusals.ts';
 import type { Loop } from '../rules/board.ts';
 import { hasLabel, pullNumbered } from '../rules/board.ts';
@@ -33,12 +33,12 @@ export const review = loopHandler(
 );
 
 /** With no team named, the token must be an owner's. */
-async function requireReviewer(session: Session, loop: Loop): Promise<void> {
+async function requireReviewer(session: LoopSession, loop: Loop): Promise<void> {
   if (!session.actingTeam() && !(await session.ownerLogin(loop))) session.requireTeam();
 }
 
 export async function postReview(
-  session: Session,
+  session: LoopSession,
   inputs: { findings?: string; changes?: boolean; head?: string },
 ): Promise<Outcome> {
   const { job, config } = session;

@@ -6,7 +6,7 @@ import { number, optional, text } from '../../inputs.ts';
 import { gateLog } from '../commands/certify.ts';
 import { branchAt, type Checkout, checkoutOf, fetchCommits } from '../commands/checkout.ts';
 import { localCertificates, localTrains } from '../commands/local-records.ts';
-import type { Session } from '../commands/session.ts';
+import type { LoopSession } from '../commands/session.ts';
 import { isAmong } from '../config.ts';
 import type { Item } from '../forge/forge.ts';
 import { inBatches } from '../forge/in-batches.ts';
@@ -15,7 +15,7 @@ import { utcSeconds } from '../rules/authority/decisions.ts';
 import { coordinationIssue } from '../rules/board.ts';
 import { reportsIn } from '../rules/comments.ts';
 import { gateEvidence } from '../rules/gate-evidence.ts';
-import { scorecardText, scoreOf, type Window } from '../rules/scorecard.ts';
+import { scorecardText, scoreOf, type TimeRange } from '../rules/scorecard.ts';
 import { loopCommand, loopHandler } from './define.ts';
 
 export const scorecard = loopHandler(
@@ -42,7 +42,7 @@ interface WindowInputs {
   until?: string;
 }
 
-function windowOf({ context }: Session, inputs: WindowInputs): Window {
+function windowOf({ context }: LoopSession, inputs: WindowInputs): TimeRange {
   const edge = (name: 'since' | 'until', wholeDay: number) => {
     const text = inputs[name]?.trim();
     if (text === undefined) return undefined;
@@ -57,7 +57,7 @@ function windowOf({ context }: Session, inputs: WindowInputs): Window {
   return { since, until };
 }
 
-async function showScorecard(session: Session, inputs: WindowInputs): Promise<Outcome> {
+async function showScorecard(session: LoopSession, inputs: WindowInputs): Promise<Outcome> {
   const window = windowOf(session, inputs);
   const before = { since: Math.max(0, 2 * window.since - window.until), until: window.since };
   const since = utcSeconds(before.since);
@@ -110,7 +110,7 @@ function gateRunsOf(checkout: Checkout | null, certificates: readonly Certificat
 }
 
 /** The branch's tree after each merge, where this clone has it or can fetch it. */
-async function treesAfter(session: Session, checkout: Checkout, merged: readonly Item[]) {
+async function treesAfter(session: LoopSession, checkout: Checkout, merged: readonly Item[]) {
   const forge = await session.forge();
   const tip = await forge.branchTip(session.config.branch);
   if (tip && merged.length > 0 && !session.context.readOnly)

@@ -1,6 +1,6 @@
 import { SKIP } from '../../shared/task-actions.ts';
 import { asOwner } from '../rules/comments.ts';
-import { WAITING } from '../rules/moves.ts';
+import { WAITING_STATES } from '../rules/moves.ts';
 import { comment, label, unlabel } from '../rules/writes.ts';
 import { moveHandler } from './define.ts';
 
@@ -13,7 +13,7 @@ export const skip = moveHandler(SKIP, {
       writes: [
         ...(note ? [comment(item, asOwner(`moved to the backlog. ${note}`))] : []),
         ...label(item, config.labels.backlog),
-        ...unlabel(item, config.labels.ready, ...WAITING, 'in-progress'),
+        ...unlabel(item, config.labels.ready, ...WAITING_STATES, 'in-progress'),
       ],
     };
   },

@@ -5,14 +5,14 @@ import { inBatches } from '../forge/in-batches.ts';
 import { refused } from '../refusals.ts';
 import { coordinationIssue, formatNumbers, type Loop, type PullDetails } from '../rules/board.ts';
 import { obstaclesToTrain } from '../rules/branch-rules.ts';
-import { obstacleToCarrying } from '../rules/stacked-pulls.ts';
+import { whyStackedPullIsRefused } from '../rules/stacked-pulls.ts';
 import { blockedMergeOf, formatBlockedMerge } from '../rules/train-reports.ts';
 import { comment } from '../rules/writes.ts';
-import type { Session } from './session.ts';
+import type { LoopSession } from './session.ts';
 
 /** Throws unless the branch's rules let every pull request of the train in. A team also tells the owner why not. */
 export async function requireWholeTrainMergeable(
-  session: Session,
+  session: LoopSession,
   git: Git,
   loop: Loop,
   train: { name: string; base: string; pulls: PullDetails[] },
@@ -38,7 +38,7 @@ export async function requireWholeTrainMergeable(
 }
 
 /** A dependency on a pull request that merges earlier in the same train is met by then. */
-async function openDependencies(session: Session, pulls: readonly PullDetails[]): Promise<string[]> {
+async function openDependencies(session: LoopSession, pulls: readonly PullDetails[]): Promise<string[]> {
   const forge = await session.forge();
   const blockers = await inBatches(pulls, ({ number }) => forge.blockersOf(number));
   return pulls.flatMap(({ number }, index) => {
@@ -49,14 +49,14 @@ async function openDependencies(session: Session, pulls: readonly PullDetails[])
 }
 
 /** A branch that is stacked on another pull request brings that one's commits along. */
-async function carriedPulls(session: Session, git: Git, loop: Loop, base: string, pulls: readonly PullDetails[]) {
+async function carriedPulls(session: LoopSession, git: Git, loop: Loop, base: string, pulls: readonly PullDetails[]) {
   const obstacles: string[] = [];
   const others = (loop.board.pulls ?? []).filter((other) => !pulls.some(({ number }) => number === other.number));
   for (const pull of pulls) {
     const isFetched = (await git.hasCommit(pull.head)) && (await git.hasCommit(base));
     const commits = isFetched ? await git.commitsBetween(base, pull.head) : [];
     obstacles.push(
-      ...others.flatMap((other) => obstacleToCarrying(loop, session.actingTeam(), pull, commits, other) ?? []),
+      ...others.flatMap((other) => whyStackedPullIsRefused(loop, session.actingTeam(), pull, commits, other) ?? []),
     );
   }
   return obstacles;

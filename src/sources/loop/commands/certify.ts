@@ -11,17 +11,17 @@ import { CONFIG_FILE, RECORDS_FOLDER } from '../paths.ts';
 import { utcSeconds } from '../rules/authority/decisions.ts';
 import { type Checkout, isCertified, writeRecord } from './checkout.ts';
 import { runConfigured } from './run-command.ts';
-import type { Session } from './session.ts';
+import type { LoopSession } from './session.ts';
 
 /** The log has one line for each run of the gate. Certificates alone would miss the runs that failed or were forced. */
 export const gateLog = ({ stateFolder }: Checkout): string => join(stateFolder, 'gate-runs');
 
-export function requireGateCommand({ config }: Session): void {
+export function requireGateCommand({ config }: LoopSession): void {
   if (!config.gateCommand) throw new SwarmError('usage', `There is no gate: set gate_command in ${CONFIG_FILE}.`);
 }
 
 /** The changed files, less the loop's own records, which cannot change a test's result. */
-export async function dirtyFiles({ root, config }: Session, git: Git, prefix: string) {
+export async function dirtyFiles({ root, config }: LoopSession, git: Git, prefix: string) {
   const own = [RECORDS_FOLDER, relative(root, resolve(root, config.certificateDir))].filter((folder) =>
     /[^./]/.test(folder),
   );
@@ -39,7 +39,7 @@ export class GateFailure extends SwarmError {
 }
 
 /** Certifies the tree that is checked out where `git` is. Throws unless it passed, now or before. */
-export async function certify(session: Session, checkout: Checkout, git: Git, force = false) {
+export async function certify(session: LoopSession, checkout: Checkout, git: Git, force = false) {
   const { job, config, context } = session;
   const commit = await git.commitOf('HEAD');
   const tree = await git.treeOf(commit);

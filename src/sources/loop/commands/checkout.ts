@@ -1,12 +1,12 @@
 /** The user's clone. The loop takes git objects from it and keeps records in it, but builds in temporary worktrees. */
 import { FreshFiles } from '../../../files/fresh.ts';
-import { stage } from '../../../files/write-file.ts';
+import { stageFile } from '../../../files/write-file.ts';
 import { causeOf, SwarmError } from '../../../model/errors.ts';
 import { Git } from '../../../programs/git.ts';
 import { secretsIn, withoutTokens } from '../forge/secrets.ts';
 import { certificatePath, parseCertificate } from '../formats/certificate.ts';
 import { stateFolderIn } from '../formats/run-note.ts';
-import type { Session } from './session.ts';
+import type { LoopSession } from './session.ts';
 
 export interface Checkout {
   git: Git;
@@ -15,11 +15,11 @@ export interface Checkout {
   stateFolder: string;
 }
 
-export function gitFor({ context, root }: Session, signal?: AbortSignal): Git {
+export function gitFor({ context, root }: LoopSession, signal?: AbortSignal): Git {
   return new Git(context.run, root, { env: withoutTokens(context.env, secretsIn(context.env)), signal });
 }
 
-export async function checkoutOf(session: Session): Promise<Checkout> {
+export async function checkoutOf(session: LoopSession): Promise<Checkout> {
   const git = gitFor(session, session.job.signal);
   const { commonDir, prefix } = await git.locate();
   return { git, prefix, stateFolder: stateFolderIn(commonDir) };
@@ -27,7 +27,7 @@ export async function checkoutOf(session: Session): Promise<Checkout> {
 
 /** Makes sure that these commits are in the clone. Each comes with the ref that should lead to it. */
 export async function fetchCommits(
-  session: Session,
+  session: LoopSession,
   git: Git,
   wanted: readonly { ref: string; commit: string }[],
 ): Promise<void> {
@@ -56,7 +56,7 @@ export async function fetchCommits(
 }
 
 /** The token as a header for the forge's address alone, through the environment so that no argument shows it. */
-async function credentialsFor(session: Session) {
+async function credentialsFor(session: LoopSession) {
   const { token } = await session.connect();
   const scope = `http.${session.config.forge.url}/`;
   const basic = Buffer.from(`x-access-token:${token}`).toString('base64');
@@ -75,21 +75,21 @@ async function credentialsFor(session: Session) {
   ]);
 }
 
-export const branchAt = ({ config }: Session, commit: string) => ({ ref: `refs/heads/${config.branch}`, commit });
+export const branchAt = ({ config }: LoopSession, commit: string) => ({ ref: `refs/heads/${config.branch}`, commit });
 
-export function requireTip({ config }: Session, tip: string | null): string {
+export function requireTip({ config }: LoopSession, tip: string | null): string {
   if (tip === null)
     throw new SwarmError('failed', `${config.repository} has no branch ${config.branch}. Check protected_branch.`);
   return tip;
 }
 
-export const isCertified = ({ root, config }: Session, tree: string): boolean =>
+export const isCertified = ({ root, config }: LoopSession, tree: string): boolean =>
   new FreshFiles().parse(certificatePath(root, config, tree), parseCertificate) !== null;
 
 /** Writes the file whole or not at all. */
 export function writeRecord(path: string, text: string): void {
   try {
-    stage(path, Buffer.from(text), `${path}.${process.pid}.tmp`).publish();
+    stageFile(path, Buffer.from(text), `${path}.${process.pid}.tmp`).publish();
   } catch (error) {
     throw new SwarmError('failed', `${path}: ${causeOf(error)}.`);
   }

@@ -14,13 +14,13 @@ import type { Git } from '../../../programs/git.ts';
 import { isAlive, notePath, type RunNote, readNote } from '../formats/run-note.ts';
 import { refused } from '../refusals.ts';
 import { type Checkout, checkoutOf, gitFor, writeRecord } from './checkout.ts';
-import type { Session } from './session.ts';
+import type { LoopSession } from './session.ts';
 
 export class CloneRun {
   private readonly note: RunNote = { version: 1, pid: process.pid, host: hostname(), pulls: [], worktree: null };
 
   constructor(
-    private readonly session: Session,
+    private readonly session: LoopSession,
     readonly checkout: Checkout,
   ) {}
 
@@ -51,7 +51,7 @@ export class CloneRun {
 }
 
 /** Removes a run's worktree and labels. Its note goes last, so that the next run tries again whatever fails here. */
-async function clear(session: Session, checkout: Checkout): Promise<void> {
+async function clear(session: LoopSession, checkout: Checkout): Promise<void> {
   const note = readNote(checkout.stateFolder);
   try {
     if (note?.worktree) {
@@ -66,7 +66,7 @@ async function clear(session: Session, checkout: Checkout): Promise<void> {
   rmSync(notePath(checkout.stateFolder), { force: true });
 }
 
-export async function withCloneLock(session: Session, work: (run: CloneRun) => Promise<Outcome>): Promise<Outcome> {
+export async function withCloneLock(session: LoopSession, work: (run: CloneRun) => Promise<Outcome>): Promise<Outcome> {
   const checkout = await checkoutOf(session);
   if (session.job.dryRun) return work(new CloneRun(session, checkout));
   mkdirSync(checkout.stateFolder, { recursive: true });

@@ -6,7 +6,7 @@ import { listSome, oneLine } from '../../../model/text.ts';
 import type { Item } from '../forge/forge.ts';
 import { CONFIG_FILE } from '../paths.ts';
 import { refused, throwIfRefused } from '../refusals.ts';
-import { judge, type ReleaseRequest } from '../rules/authority/verdict.ts';
+import { judgeRelease, type ReleaseRequest } from '../rules/authority/verdict.ts';
 import { formatNumbers, type Loop } from '../rules/board.ts';
 import { checksOn, describeChecks } from '../rules/checks.ts';
 import { formatStatus } from '../rules/comments.ts';
@@ -17,10 +17,10 @@ import { comment, describeWrite } from '../rules/writes.ts';
 import { isCertified, requireTip, writeRecord } from './checkout.ts';
 import { type CloneRun, withCloneLock } from './clone-lock.ts';
 import { localTrains } from './local-records.ts';
-import { isOwnerInPerson, permit, requireAuthority, requireEvidenceUnchanged } from './permission.ts';
+import { isOwnerInPerson, requireAuthority, requireEvidenceUnchanged, requirePermission } from './permission.ts';
 import { pendingPath, publish, type ReleaseContents, releaseContentsOf } from './release-report.ts';
 import { runConfigured } from './run-command.ts';
-import type { Session } from './session.ts';
+import type { LoopSession } from './session.ts';
 
 interface DeployInputs {
   exception?: string;
@@ -29,7 +29,7 @@ interface DeployInputs {
   shown?: string;
 }
 
-export async function deploy(session: Session, inputs: DeployInputs): Promise<Outcome> {
+export async function deploy(session: LoopSession, inputs: DeployInputs): Promise<Outcome> {
   const { config } = session;
   if (!config.deployCommand)
     throw new SwarmError('usage', `There is nothing to run: set deploy_command in ${CONFIG_FILE}.`);
@@ -45,7 +45,7 @@ export async function deploy(session: Session, inputs: DeployInputs): Promise<Ou
 }
 
 async function deployRelease(
-  session: Session,
+  session: LoopSession,
   run: CloneRun,
   contents: ReleaseContents,
   inputs: DeployInputs,
@@ -96,7 +96,7 @@ const reportLines = ({ previous, pulls, issues, direct }: ReleaseContents, evide
 
 /** Throws unless it succeeded, after posting that it failed. */
 async function runDeployCommand(
-  session: Session,
+  session: LoopSession,
   run: CloneRun,
   issue: Item,
   { folder, commit, tree }: Record<'folder' | 'commit' | 'tree', string>,
@@ -127,7 +127,7 @@ async function runDeployCommand(
  * Asks about commits from no pull request, which are found only after the first prompt. The dashboard cannot ask
  * twice, so it refuses, and its next prompt names them.
  */
-async function confirmDirect({ job, boardCache, config }: Session, tip: string, commits: string[]): Promise<void> {
+async function confirmDirect({ job, boardCache, config }: LoopSession, tip: string, commits: string[]): Promise<void> {
   if (commits.length === 0 || !job.confirmedAtTerminal || boardCache.direct?.tip === tip) return;
   boardCache.direct = { tip, commits };
   const finding = `${config.branch} also has ${describeDirect(commits)}.`;
@@ -137,7 +137,7 @@ async function confirmDirect({ job, boardCache, config }: Session, tip: string, 
 
 /** A deploy that ran is never run again by accident: its report is finished instead. */
 async function finishEarlier(
-  session: Session,
+  session: LoopSession,
   run: CloneRun,
   loop: Loop,
   commit: string,
@@ -178,7 +178,7 @@ async function finishEarlier(
 
 /** A deploy needs authority and evidence that its tree passed the gate. The owner's exception stands for both. */
 async function requireDeployAllowed(
-  session: Session,
+  session: LoopSession,
   loop: Loop,
   request: ReleaseRequest,
   { commit, tree }: { commit: string; tree: string },
@@ -189,15 +189,20 @@ async function requireDeployAllowed(
   const report = request.isByOwner ? reportOfTree(loop, tree) : undefined;
   const certificate = isCertified(session, tree) && `certificate for tree ${tree.slice(0, 7)}`;
   const evidence = certificate || (report && `tree ${tree.slice(0, 7)} passed in ${report.team}'s ${report.name}`);
-  if (evidence) return { evidence, request, decision: await permit(session, loop, request, `${order}.`) };
+  if (evidence) return { evidence, request, decision: await requirePermission(session, loop, request, `${order}.`) };
 
   const exception = { ...request, needsException: true };
   const reason = request.isByOwner && exceptionReason;
-  if (!reason && !judge(loop, exception).allowed) {
+  if (!reason && !judgeRelease(loop, exception).allowed) {
     throw refused(
       `Tree ${tree.slice(0, 7)} of ${branch} has no certificate in this clone. Run the gate on it, or have the owner deploy with --exception REASON. A team that has the certificate may deploy once the owner comments "Owner: ${order}".`,
     );
   }
-  const decision = await permit(session, loop, exception, `${order} without a certificate: ${oneLine(reason || '')}`);
+  const decision = await requirePermission(
+    session,
+    loop,
+    exception,
+    `${order} without a certificate: ${oneLine(reason || '')}`,
+  );
   return { evidence: "none, by the owner's exception", request: exception, decision };
 }

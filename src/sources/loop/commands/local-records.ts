@@ -3,10 +3,10 @@ import { join, resolve } from 'node:path';
 import { Reader } from '../../../files/reader.ts';
 import { LIMITS } from '../../../model/limits.ts';
 import { type Certificate, parseCertificate } from '../formats/certificate.ts';
-import { HASH } from '../formats/key-values.ts';
+import { GIT_HASH_PATTERN } from '../formats/key-values.ts';
 import { parseManifest } from '../formats/manifest.ts';
 import { TRAINS_FOLDER } from '../paths.ts';
-import type { Session } from './session.ts';
+import type { LoopSession } from './session.ts';
 
 function readAll<T>(folder: string, name: RegExp, parse: (text: string, path: string) => T) {
   const reader = new Reader(null);
@@ -18,7 +18,7 @@ function readAll<T>(folder: string, name: RegExp, parse: (text: string, path: st
 }
 
 /** The trains that were sent to merge. */
-export function localTrains({ root }: Session) {
+export function localTrains({ root }: LoopSession) {
   return readAll(join(root, TRAINS_FOLDER), /\.env$/, parseManifest)
     .filter(({ value }) => value.authorization !== null)
     .map(({ value, modifiedMs }) => ({
@@ -28,5 +28,5 @@ export function localTrains({ root }: Session) {
     }));
 }
 
-export const localCertificates = ({ root, config }: Session): Certificate[] =>
-  readAll(resolve(root, config.certificateDir), HASH, parseCertificate).flatMap(({ value }) => value ?? []);
+export const localCertificates = ({ root, config }: LoopSession): Certificate[] =>
+  readAll(resolve(root, config.certificateDir), GIT_HASH_PATTERN, parseCertificate).flatMap(({ value }) => value ?? []);

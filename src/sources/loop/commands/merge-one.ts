@@ -5,7 +5,7 @@ import { ForgeError, hasStatus, isUncertain, type Pull } from '../forge/forge.ts
 import type { TrainPull } from '../formats/manifest.ts';
 import { refused } from '../refusals.ts';
 import { requireTip } from './checkout.ts';
-import type { Session } from './session.ts';
+import type { LoopSession } from './session.ts';
 
 /** After each merge a forge works out afresh whether the next one can go in, and answers 405 until it knows. */
 const WAITS_MS = [300, 700, 1000, 2000, 2000, 4000, 5000, 5000];
@@ -36,7 +36,7 @@ const unknownResult = (number: number, why: string) =>
 
 /** Looks after each of the waits, and gives the pull request once it has merged. */
 async function awaitMerged(
-  session: Session,
+  session: LoopSession,
   { number, head }: TrainPull,
   waits: readonly number[],
 ): Promise<Pull | null> {
@@ -56,7 +56,7 @@ async function awaitMerged(
  * from then on no refusal is taken to mean that nothing merged. Gives the merge commit, where that is known.
  */
 export async function mergeOne(
-  session: Session,
+  session: LoopSession,
   trainPull: TrainPull,
   check: (afterLostReply: boolean) => Promise<void>,
 ): Promise<string | null> {
@@ -80,7 +80,7 @@ export async function mergeOne(
 }
 
 /** Ends the attempts. If a merge may be under way, it is watched before anything is said about it. */
-async function settle(session: Session, trainPull: TrainPull, error: unknown, mayBeUnderWay: boolean) {
+async function settle(session: LoopSession, trainPull: TrainPull, error: unknown, mayBeUnderWay: boolean) {
   const { number } = trainPull;
   if (!mayBeUnderWay)
     throw error instanceof ForgeError ? refused(`The forge would not merge #${number}. ${error.message}`) : error;
@@ -91,7 +91,7 @@ async function settle(session: Session, trainPull: TrainPull, error: unknown, ma
 }
 
 /** The branch's commit after a merge. The forge can still show the former one for a moment. */
-export async function tipAfter(session: Session, before: string): Promise<string> {
+export async function tipAfter(session: LoopSession, before: string): Promise<string> {
   const forge = await session.forge();
   for (const wait of [0, ...WAITS_MS]) {
     await sleep(wait);

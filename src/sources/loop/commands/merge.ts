@@ -17,13 +17,13 @@ import { requireWholeTrainMergeable } from './branch-protection.ts';
 import { branchAt, fetchCommits, gitFor, isCertified, requireTip } from './checkout.ts';
 import { type CloneRun, withCloneLock } from './clone-lock.ts';
 import { mergeOne, tipAfter } from './merge-one.ts';
-import { isOwnerInPerson, permit, requireAuthority, requireEvidenceUnchanged } from './permission.ts';
+import { isOwnerInPerson, requireAuthority, requireEvidenceUnchanged, requirePermission } from './permission.ts';
 import { rebuildTrain, reportedHeads } from './rebuild-train.ts';
-import type { Session } from './session.ts';
+import type { LoopSession } from './session.ts';
 import { addToManifest, findTrain, markVoid, readTrain, type Train } from './stored-train.ts';
-import { checkFit, detailedPull, reviewedCandidates, whatMoved } from './train-candidates.ts';
+import { checkFit, detailedPull, reviewedCandidates, whyTrainIsStale } from './train-candidates.ts';
 
-export function merge(session: Session, name: string, shown: string | undefined): Promise<Outcome> {
+export function merge(session: LoopSession, name: string, shown: string | undefined): Promise<Outcome> {
   return withCloneLock(session, async (run) => {
     const report = await reportToRebuild(session, name);
     const numbers = report ? pullsOf(report) : readTrain(session, name).trainPulls.map(({ number }) => number);
@@ -40,7 +40,7 @@ export function merge(session: Session, name: string, shown: string | undefined)
 }
 
 /** The report of a train that passed in another clone, unless this clone has that build. */
-async function reportToRebuild(session: Session, name: string): Promise<PostedReport | undefined> {
+async function reportToRebuild(session: LoopSession, name: string): Promise<PostedReport | undefined> {
   if (session.actingTeam() !== null) return undefined;
   const { config, boardCache, context } = session;
   const local = findTrain(session, name);
@@ -58,7 +58,7 @@ async function reportToRebuild(session: Session, name: string): Promise<PostedRe
 }
 
 async function mergeTrain(
-  session: Session,
+  session: LoopSession,
   run: CloneRun,
   loop: Loop,
   train: Train,
@@ -78,7 +78,7 @@ async function mergeTrain(
   const trains = [{ name, builtAt: train.builtAt, pulls }];
   const request: ReleaseRequest = { step: 'merge', team: session.actingTeam(), pulls, trains, isByOwner };
   if (isByOwner) requireEvidenceUnchanged(session, loop, pulls, shown);
-  const decision = await permit(session, loop, request, `merge ${namePulls(pulls)} in train ${name}.`);
+  const decision = await requirePermission(session, loop, request, `merge ${namePulls(pulls)} in train ${name}.`);
   await requireWholeTrainMergeable(session, git, loop, { name, base, pulls: candidates.map(({ pull }) => pull) });
   const warnings = trainPulls.flatMap(({ number, head }) => {
     const checks = checksOn(loop.board, head);
@@ -101,14 +101,14 @@ async function mergeTrain(
 }
 
 /** A merge that was cut short goes on from where it stopped, if the branch is exactly as it left it. */
-async function remainderOf(session: Session, git: Git, loop: Loop, train: Train) {
+async function remainderOf(session: LoopSession, git: Git, loop: Loop, train: Train) {
   const pulls = train.trainPulls.map(({ number }) => detailedPull(loop, number).pull);
   const done = pulls.findIndex(({ state, head }, at) => state !== 'merged' || head !== train.trainPulls[at]?.head);
   if (done === -1) throw refused(`${train.name} has been merged already.`);
   const tip = requireTip(session, loop.board.tip);
   const base = done === 0 ? train.base : (pulls[done - 1]?.mergeCommit ?? train.base);
   const trainPulls = train.trainPulls.slice(done);
-  const moved = whatMoved(loop.config.branch, base, tip, trainPulls, pulls.slice(done));
+  const moved = whyTrainIsStale(loop.config.branch, base, tip, trainPulls, pulls.slice(done));
   if (moved) throw markVoid(session, train, moved);
   const last = train.trainPulls[done - 1];
   if (last && !session.job.dryRun) await checkTree(session, git, train, last, tip);
@@ -117,7 +117,7 @@ async function remainderOf(session: Session, git: Git, loop: Loop, train: Train)
 
 /** Reads the forge again, since a freeze or an owner's word can come at any moment. Gives the comments that allow it. */
 async function checkRest(
-  session: Session,
+  session: LoopSession,
   train: Train,
   request: ReleaseRequest,
   rest: TrainPull[],
@@ -129,7 +129,7 @@ async function checkRest(
   const loop = await session.readBoardOrRefuse(pulls);
   throwIfRefused(checkStops(loop, pulls) ?? checkHold(loop, request.pulls));
   const now = pulls.map((number) => detailedPull(loop, number));
-  const moved = whatMoved(
+  const moved = whyTrainIsStale(
     loop.config.branch,
     tip,
     // The forge can still show the branch's former commit for a moment after a merge.
@@ -153,7 +153,7 @@ interface MergePlan {
 }
 
 async function mergeInOrder(
-  session: Session,
+  session: LoopSession,
   train: Train,
   { trainPulls, base, request, loop }: MergePlan,
 ): Promise<string> {
@@ -192,7 +192,13 @@ function withProgress(error: unknown, merged: readonly TrainPull[]): SwarmError 
   return new SwarmError(isRefused ? 'refused' : 'failed', `${messageOf(error)} ${progress}`);
 }
 
-async function checkTree(session: Session, git: Git, train: Train, trainPull: TrainPull, tip: string): Promise<void> {
+async function checkTree(
+  session: LoopSession,
+  git: Git,
+  train: Train,
+  trainPull: TrainPull,
+  tip: string,
+): Promise<void> {
   await fetchCommits(session, git, [branchAt(session, tip)]);
   const tree = await git.treeOf(tip);
   if (tree === trainPull.tree) return;
@@ -205,7 +211,11 @@ async function checkTree(session: Session, git: Git, train: Train, trainPull: Tr
 }
 
 /** Takes the state labels off the merged pull requests and their issues, and closes issues that the forge left open. */
-async function dropStates(session: Session, { board, config }: Loop, trainPulls: readonly TrainPull[]): Promise<void> {
+async function dropStates(
+  session: LoopSession,
+  { board, config }: Loop,
+  trainPulls: readonly TrainPull[],
+): Promise<void> {
   const merged = trainPulls.flatMap(({ number }) => itemNumbered(board, number) ?? []);
   const issues = [...new Set(merged.flatMap(closedBy))]
     .flatMap((number) => itemNumbered(board, number) ?? [])

@@ -1,16 +1,16 @@
 /** Whether the one who runs a merge or a deploy may. */
 
 import { refused } from '../refusals.ts';
-import { type Cause, judge, type ReleaseRequest } from '../rules/authority/verdict.ts';
+import { type DenialCause, judgeRelease, type ReleaseRequest } from '../rules/authority/verdict.ts';
 import { coordinationIssue, isOwnerLogin, type Loop } from '../rules/board.ts';
 import { asOwner } from '../rules/comments.ts';
 import { sharedLogins } from '../rules/states.ts';
-import { comment, type Write } from '../rules/writes.ts';
+import { comment, type ForgeWrite } from '../rules/writes.ts';
 import { evidenceRevision } from '../view/evidence.ts';
-import type { Session } from './session.ts';
+import type { LoopSession } from './session.ts';
 
 /** Where a team uses an owner's login, authorship proves nothing, and only a person at a terminal does. */
-async function checkSharedLogin(session: Session, loop: Loop, { team, step }: ReleaseRequest): Promise<void> {
+async function checkSharedLogin(session: LoopSession, loop: Loop, { team, step }: ReleaseRequest): Promise<void> {
   const own = team ? await session.tokenLogin() : null;
   const login = own && isOwnerLogin(loop, own) ? own : sharedLogins(loop)[0];
   if (!login || session.job.confirmedAtTerminal || session.job.dryRun) return;
@@ -19,12 +19,12 @@ async function checkSharedLogin(session: Session, loop: Loop, { team, step }: Re
   );
 }
 
-export const isOwnerInPerson = async (session: Session, loop: Loop): Promise<boolean> =>
+export const isOwnerInPerson = async (session: LoopSession, loop: Loop): Promise<boolean> =>
   session.actingTeam() === null && (await session.ownerLogin(loop)) !== null;
 
 /** The owner's "yes" was to the evidence in the prompt. A new head, a failed check or a new word of an owner's is not that. */
 export function requireEvidenceUnchanged(
-  { job }: Session,
+  { job }: LoopSession,
   loop: Loop,
   pulls: readonly number[],
   shown: string | undefined,
@@ -34,15 +34,15 @@ export function requireEvidenceUnchanged(
 }
 
 /** A freeze, a pause and a request for changes stop the owner too, who must end them first with their own commands. */
-const BINDS_THE_OWNER: readonly Cause[] = ['stopped', 'changes-requested'];
+const BINDS_THE_OWNER: readonly DenialCause[] = ['stopped', 'changes-requested'];
 
 /** What must be posted first: nothing if it is allowed already, or the decision that the owner has just confirmed. */
-export async function permit(session: Session, loop: Loop, request: ReleaseRequest, decision: string) {
+export async function requirePermission(session: LoopSession, loop: Loop, request: ReleaseRequest, decision: string) {
   await checkSharedLogin(session, loop, request);
-  const verdict = judge(loop, request);
+  const verdict = judgeRelease(loop, request);
   if (verdict.allowed) {
     // Only the owner may pass a later head or failed checks, and a script with the owner's token is not yet the owner.
-    if (!judge(loop, { ...request, isByOwner: false }).allowed)
+    if (!judgeRelease(loop, { ...request, isByOwner: false }).allowed)
       session.requireExplicitOwner('This goes beyond what a team may do.');
     return [];
   }
@@ -50,12 +50,12 @@ export async function permit(session: Session, loop: Loop, request: ReleaseReque
   session.requireExplicitOwner();
   const [first] = request.pulls;
   const place = coordinationIssue(loop.board) ?? (first ? { number: first } : session.coordination(loop));
-  return [comment(place, asOwner(decision))] satisfies Write[];
+  return [comment(place, asOwner(decision))] satisfies ForgeWrite[];
 }
 
 /** The comments that allow it now. Throws the reason if none do. */
 export function requireAuthority(loop: Loop, request: ReleaseRequest) {
-  const verdict = judge(loop, request);
+  const verdict = judgeRelease(loop, request);
   if (!verdict.allowed) throw refused(verdict.reason);
   return verdict.decisions;
 }

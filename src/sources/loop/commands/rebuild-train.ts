@@ -7,7 +7,7 @@ import { formatNumbers, type Loop, pullNumbered } from '../rules/board.ts';
 import { type PostedReport, pullsOf } from '../rules/train-reports.ts';
 import { branchAt, fetchCommits, requireTip, writeRecord } from './checkout.ts';
 import type { CloneRun } from './clone-lock.ts';
-import type { Session } from './session.ts';
+import type { LoopSession } from './session.ts';
 
 /** The heads that the report names, as the forge has them in full. Throws if one has moved. */
 export function reportedHeads({ board }: Loop, { name, trainPulls }: PostedReport) {
@@ -19,7 +19,12 @@ export function reportedHeads({ board }: Loop, { name, trainPulls }: PostedRepor
 }
 
 /** Writes the train's manifest in this clone. The gate does not run again, since the tree is the one that passed it. */
-export async function rebuildTrain(session: Session, run: CloneRun, loop: Loop, report: PostedReport): Promise<void> {
+export async function rebuildTrain(
+  session: LoopSession,
+  run: CloneRun,
+  loop: Loop,
+  report: PostedReport,
+): Promise<void> {
   const { name, team, tree: reportedTree } = report;
   const { job, root, config } = session;
   const tip = requireTip(session, loop.board.tip);

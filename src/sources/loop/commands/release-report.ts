@@ -14,7 +14,7 @@ import { lastRelease, type Release } from '../rules/releases.ts';
 import { comment, label } from '../rules/writes.ts';
 import { branchAt, fetchCommits } from './checkout.ts';
 import type { CloneRun } from './clone-lock.ts';
-import type { Session } from './session.ts';
+import type { LoopSession } from './session.ts';
 
 /** How far back the first release looks for its pull requests. */
 const FIRST_RELEASE_DAYS = 30;
@@ -32,7 +32,7 @@ export interface ReleaseContents {
 export const pendingPath = ({ checkout }: CloneRun) => join(checkout.stateFolder, 'deploy');
 
 export async function releaseContentsOf(
-  session: Session,
+  session: LoopSession,
   git: Git,
   { board, config, now }: Loop,
   commit: string,
@@ -67,7 +67,7 @@ async function directCommits(git: Git, tip: string, previous: Release | undefine
 
 /** Posts the report and links to it. Issues go first and each label last, so that a second try finds what is left. */
 export async function publish(
-  session: Session,
+  session: LoopSession,
   run: CloneRun,
   issue: Item,
   body: string,

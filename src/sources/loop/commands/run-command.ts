@@ -2,7 +2,7 @@
 import { GIT_LOCATION_UNSET } from '../../../programs/git.ts';
 import type { Environment } from '../../../programs/run.ts';
 import { redactStream, withoutTokens } from '../forge/secrets.ts';
-import type { Session } from './session.ts';
+import type { LoopSession } from './session.ts';
 
 /** If swarmtop is killed outright, the watcher ends the command's process group, so that no gate runs on unseen. */
 const WATCHED = `(while kill -0 $PPID; do sleep 1; done; kill -TERM 0) >/dev/null 2>&1 &
@@ -10,7 +10,7 @@ watcher=$!; bash -c "$1"; code=$?; kill $watcher 2>/dev/null; exit $code`;
 
 /** `null` when it succeeded; otherwise how it ended. */
 export async function runConfigured(
-  session: Session,
+  session: LoopSession,
   kind: 'gate' | 'deploy',
   cwd: string,
   extra: Environment = {},

@@ -6,7 +6,7 @@ import type { Context, Job } from '../../system.ts';
 import type { BoardCache } from '../board-cache.ts';
 import { type Config, type TeamKey, teamNamed } from '../config.ts';
 import { type Connection, connect } from '../forge/connect.ts';
-import { type Comment, type Forge, type Item, orElse } from '../forge/forge.ts';
+import { type Comment, type Forge, fallbackOnStatus, type Item } from '../forge/forge.ts';
 import { inBatches } from '../forge/in-batches.ts';
 import { loadBoard, type ReadPurpose } from '../forge/load-board.ts';
 import { redact, secretsIn } from '../forge/secrets.ts';
@@ -16,9 +16,9 @@ import { CONFIG_FILE } from '../paths.ts';
 import { refused, throwIfRefused } from '../refusals.ts';
 import { type Board, coordinationIssue, isOpen, isOwnerLogin, type Loop } from '../rules/board.ts';
 import { OWNER_AS_TEAM, startsAsOwner } from '../rules/comments.ts';
-import { type Move, obstacleTo } from '../rules/moves.ts';
+import { type StateMove, whyMoveIsRefused } from '../rules/moves.ts';
 import { stateOf } from '../rules/states.ts';
-import { describeWrite, type ForgePlan, type Write } from '../rules/writes.ts';
+import { describeWrite, type ForgePlan, type ForgeWrite } from '../rules/writes.ts';
 
 /** Of the inputs, a session itself needs only the acting team. */
 export type LoopJob = Omit<Job, 'inputs'> & { inputs: object & { team?: unknown } };
@@ -31,7 +31,7 @@ export interface SessionOptions {
 }
 
 /** What one command needs of the config and the forge: readings, writes, and who is acting. */
-export class Session {
+export class LoopSession {
   readonly root: string;
   readonly context: Context;
   readonly job: LoopJob;
@@ -85,16 +85,16 @@ export class Session {
   }
 
   async item(number: number): Promise<Item> {
-    const item = await (await this.forge()).item(number).catch(orElse(null, 404, 410));
+    const item = await (await this.forge()).item(number).catch(fallbackOnStatus(null, 404, 410));
     if (!item) throw new SwarmError('usage', `${this.config.repository} has no issue or pull request #${number}.`);
     return item;
   }
 
   /** The board and the item that the job names. Throws if the move does not apply to the item's state. */
-  async readTarget(move?: Move, purpose?: ReadPurpose): Promise<{ loop: Loop; item: Item }> {
+  async readTarget(move?: StateMove, purpose?: ReadPurpose): Promise<{ loop: Loop; item: Item }> {
     const loop = await this.readBoard(purpose);
     const item = await this.item(Number(this.job.target));
-    const obstacle = move && obstacleTo(move, item.number, item.isPull, stateOf(this.config, item));
+    const obstacle = move && whyMoveIsRefused(move, item.number, item.isPull, stateOf(this.config, item));
     if (obstacle) throw refused(obstacle);
     return { loop, item };
   }
@@ -155,7 +155,7 @@ export class Session {
 
   /** `null` for an app's token, such as a workflow's, which belongs to no user. */
   async tokenLogin(): Promise<string | null> {
-    this.login ??= (await this.forge()).me().catch(orElse(null, 403));
+    this.login ??= (await this.forge()).me().catch(fallbackOnStatus(null, 403));
     return this.login;
   }
 
@@ -186,7 +186,7 @@ export class Session {
   }
 
   /** Makes the writes in order, and gives the comments that it posted. */
-  async write(writes: readonly Write[]): Promise<Comment[]> {
+  async write(writes: readonly ForgeWrite[]): Promise<Comment[]> {
     const forge = await this.forge();
     const posted: Comment[] = [];
     for (const [index, write] of writes.entries()) {
@@ -198,7 +198,8 @@ export class Session {
         else posted.push(await commentOnce(forge, write.number, redact(write.body, this.secrets)));
       } catch (error) {
         if (index === 0) throw error;
-        const brief = (some: readonly Write[]) => some.map((each) => describeWrite(each).split('\n')[0]).join('; ');
+        const brief = (some: readonly ForgeWrite[]) =>
+          some.map((each) => describeWrite(each).split('\n')[0]).join('; ');
         throw new SwarmError(
           'failed',
           `${messageOf(error)} Done: ${brief(writes.slice(0, index))}. Not done: ${brief(writes.slice(index))}.`,
@@ -244,10 +245,10 @@ function readConfig({ root, context }: SessionOptions): Config {
  */
 export async function runInSession<Inputs extends object>(
   call: SessionOptions & { job: { inputs: Inputs } },
-  work: (session: Session, inputs: Inputs) => Promise<Outcome>,
-  open: (call: SessionOptions, inputs: Inputs) => Session | Promise<Session> = (own) => new Session(own),
+  work: (session: LoopSession, inputs: Inputs) => Promise<Outcome>,
+  open: (call: SessionOptions, inputs: Inputs) => LoopSession | Promise<LoopSession> = (own) => new LoopSession(own),
 ): Promise<Outcome> {
-  let session: Session | undefined;
+  let session: LoopSession | undefined;
   const hide = (text: string) => redact(text, session?.secrets ?? secretsIn(call.context.env));
   const hideIn = <T>(value: T): T =>
     JSON.parse(JSON.stringify(value, (_key, each) => (typeof each === 'string' ? hide(each) : each)));

@@ -13,7 +13,7 @@ import { CONFIG_FILE } from '../paths.ts';
 import { COORDINATION_TITLE, coordinationIssue } from '../rules/board.ts';
 import { missingLabels } from '../rules/states.ts';
 import { writeRecord } from './checkout.ts';
-import { runInSession, Session, type SessionOptions } from './session.ts';
+import { LoopSession, runInSession, type SessionOptions } from './session.ts';
 
 const COORDINATION_BODY = `Grants, freezes, pauses, restart lists, train results and release reports are posted here.
 
@@ -27,15 +27,15 @@ export type SetupInputs = Partial<
 export function setup(call: SessionOptions & { job: { inputs: SetupInputs } }): Promise<Outcome> {
   let newConfig: string | null = null;
   const open = async (own: SessionOptions, inputs: SetupInputs) => {
-    if (new FreshFiles().text(join(own.root, CONFIG_FILE)) !== null) return new Session(own);
+    if (new FreshFiles().text(join(own.root, CONFIG_FILE)) !== null) return new LoopSession(own);
     newConfig = await draftConfig(own, inputs);
-    return new Session(own, checked(newConfig, own));
+    return new LoopSession(own, checked(newConfig, own));
   };
   return runInSession(call, (session, inputs) => createMissing(session, inputs, newConfig), open);
 }
 
 /** `text` is the config to write, if there is none yet. */
-async function createMissing(session: Session, inputs: SetupInputs, text: string | null): Promise<Outcome> {
+async function createMissing(session: LoopSession, inputs: SetupInputs, text: string | null): Promise<Outcome> {
   const { root, job, context } = session;
   const path = join(root, CONFIG_FILE);
   const isNew = text !== null;

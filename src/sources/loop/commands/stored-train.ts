@@ -10,14 +10,14 @@ import { formatPairs } from '../formats/key-values.ts';
 import { type Manifest, manifestPath, parseManifest, TRAIN_NAME, whyVoid } from '../formats/manifest.ts';
 import { refused } from '../refusals.ts';
 import { writeRecord } from './checkout.ts';
-import type { Session } from './session.ts';
+import type { LoopSession } from './session.ts';
 
 export type Train = Manifest & { path: string; builtAt: number };
 
 const voidError = (name: string, why: string) => refused(`${name} is void: ${why}. Build a new train.`);
 
 /** This clone's manifest of that name: the train, why it is void, or `null` if there is none. */
-export function findTrain({ root }: Session, name: string): Train | { void: string; voidSince: number } | null {
+export function findTrain({ root }: LoopSession, name: string): Train | { void: string; voidSince: number } | null {
   const path = manifestPath(root, name);
   const parse = (text: string) => whyVoid(text) ?? parseManifest(text, path);
   const manifest = TRAIN_NAME.test(name) ? new FreshFiles().parse(path, parse) : null;
@@ -28,7 +28,7 @@ export function findTrain({ root }: Session, name: string): Train | { void: stri
   return { ...manifest, path, builtAt };
 }
 
-export function readTrain(session: Session, name: string): Train {
+export function readTrain(session: LoopSession, name: string): Train {
   const train = findTrain(session, name);
   if (!train) throw new SwarmError('usage', `There is no train "${name}" in this checkout.`);
   if ('void' in train) throw voidError(name, train.void);
@@ -43,7 +43,7 @@ export function addToManifest({ path }: Train, key: string, value: string): void
   else writeRecord(path, text + addition);
 }
 
-export function markVoid(session: Session, train: Train, why: string): SwarmError {
+export function markVoid(session: LoopSession, train: Train, why: string): SwarmError {
   if (!session.job.dryRun) addToManifest(train, 'void', why);
   return voidError(train.name, why);
 }

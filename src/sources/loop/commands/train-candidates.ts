@@ -10,7 +10,7 @@ import { hasLabel, itemNumbered, type Loop, type PullDetails, pullNumbered } fro
 import { checkReviewed } from '../rules/reviews.ts';
 import { riskyAmong } from '../rules/risk.ts';
 import { branchAt, fetchCommits } from './checkout.ts';
-import type { Session } from './session.ts';
+import type { LoopSession } from './session.ts';
 
 export interface Candidate {
   item: Item;
@@ -42,7 +42,7 @@ export function detailedPull({ board, config }: Loop, number: number): { item: I
 }
 
 export async function reviewedCandidates(
-  session: Session,
+  session: LoopSession,
   loop: Loop,
   git: Git,
   base: string,
@@ -65,7 +65,7 @@ export async function reviewedCandidates(
 }
 
 /** Why a train no longer stands, or `null`. */
-export function whatMoved(
+export function whyTrainIsStale(
   branch: string,
   base: string,
   tip: string | null,

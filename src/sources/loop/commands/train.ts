@@ -17,8 +17,8 @@ import { comment, label } from '../rules/writes.ts';
 import { certify, GateFailure, requireGateCommand } from './certify.ts';
 import { requireTip, writeRecord } from './checkout.ts';
 import { type CloneRun, withCloneLock } from './clone-lock.ts';
-import type { Session } from './session.ts';
-import { type Candidate, detailedPull, reviewedCandidates, whatMoved } from './train-candidates.ts';
+import type { LoopSession } from './session.ts';
+import { type Candidate, detailedPull, reviewedCandidates, whyTrainIsStale } from './train-candidates.ts';
 
 interface Plan {
   name: string;
@@ -27,7 +27,7 @@ interface Plan {
   candidates: Candidate[];
 }
 
-export async function train(session: Session, inputs: { prs: string[]; name?: string }): Promise<Outcome> {
+export async function train(session: LoopSession, inputs: { prs: string[]; name?: string }): Promise<Outcome> {
   const { job, config } = session;
   const numbers = session.numbers(inputs.prs);
   if (numbers.length === 0) throw new SwarmError('usage', 'A train needs at least one pull request.');
@@ -53,7 +53,7 @@ export async function train(session: Session, inputs: { prs: string[]; name?: st
 }
 
 /** The next number of the day, counting the trains that other clones have reported. */
-function nameFor({ root }: Session, { board, now }: Loop, given: string | undefined): string {
+function nameFor({ root }: LoopSession, { board, now }: Loop, given: string | undefined): string {
   const files = new FreshFiles();
   if (given !== undefined) {
     if (!TRAIN_NAME.test(given))
@@ -76,7 +76,7 @@ function overlapOf(candidates: readonly Candidate[]) {
   return [...byFile].flatMap(([file, pulls]) => (pulls.length > 1 ? [{ file, pulls }] : []));
 }
 
-async function build(session: Session, run: CloneRun, before: Loop, plan: Plan): Promise<Outcome> {
+async function build(session: LoopSession, run: CloneRun, before: Loop, plan: Plan): Promise<Outcome> {
   const { job, config, root, context } = session;
   const { name, base, candidates } = plan;
   const numbers = candidates.map(({ item }) => item.number);
@@ -120,7 +120,7 @@ async function build(session: Session, run: CloneRun, before: Loop, plan: Plan):
 
   const loop = await session.readBoardOrRefuse(numbers);
   const pulls = numbers.map((number) => detailedPull(loop, number).pull);
-  const moved = whatMoved(config.branch, base, loop.board.tip, trainPulls, pulls);
+  const moved = whyTrainIsStale(config.branch, base, loop.board.tip, trainPulls, pulls);
   if (moved) throw markVoid(moved);
   writeRecord(path, formatManifest({ name, base, trainPulls, tree }, utcSeconds(context.now())));
   const summary = `${name} (${formatNumbers(numbers)}) passed${ran ? ' the gate' : ': its tree was already certified'}`;
@@ -135,7 +135,7 @@ async function build(session: Session, run: CloneRun, before: Loop, plan: Plan):
   return { summary, warnings, data: { train: name, base, tree, pulls: numbers, gateRan: ran, manifest: path } };
 }
 
-async function report(session: Session, loop: Loop, { candidates }: Plan, body: string) {
+async function report(session: LoopSession, loop: Loop, { candidates }: Plan, body: string) {
   const items = candidates.map(({ item }) => item);
   const place = coordinationIssue(loop.board) ?? items[0];
   await session.write([

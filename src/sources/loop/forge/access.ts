@@ -4,7 +4,12 @@ import { SECOND } from '../../../model/time.ts';
 import type { Context } from '../../system.ts';
 import { type Config, GITHUB } from '../config.ts';
 import { FORGE_HOSTS } from '../settings.ts';
-import { ENTERPRISE, PUBLIC, SELF_HOSTED, withoutTokens } from './secrets.ts';
+import {
+  ENTERPRISE_TOKEN_VARIABLES,
+  GITHUB_TOKEN_VARIABLES,
+  SELF_HOSTED_TOKEN_VARIABLES,
+  withoutTokens,
+} from './secrets.ts';
 
 /** Each says which host the tokens of its kind are for. */
 const HOST_VARIABLES = { github: ['GH_HOST', 'GITHUB_SERVER_URL'], gitea: ['GITEA_HOST', 'FORGEJO_HOST'] };
@@ -22,7 +27,7 @@ function sourcesFor({ kind, url: address }: Config['forge'], { env, settings }: 
   if (address === GITHUB) {
     // In a workflow on another server, GITHUB_TOKEN is that server's.
     const isElsewhere = (env.GITHUB_SERVER_URL || GITHUB) !== GITHUB;
-    return [...PUBLIC.filter((name) => !isElsewhere || name !== 'GITHUB_TOKEN'), 'gh'];
+    return [...GITHUB_TOKEN_VARIABLES.filter((name) => !isElsewhere || name !== 'GITHUB_TOKEN'), 'gh'];
   }
   const url = new URL(address);
   const bound = HOST_VARIABLES[kind].flatMap((name) => env[name] || []);
@@ -37,9 +42,9 @@ function sourcesFor({ kind, url: address }: Config['forge'], { env, settings }: 
   }
   // `forgeHosts` does not say what a host is, and the repository's config could call it anything.
   const isForAnother = !isNamedHere && bound.some((entry) => !names(entry, new URL(GITHUB)));
-  const ofItsKind = kind === 'gitea' ? SELF_HOSTED : ENTERPRISE;
+  const ofItsKind = kind === 'gitea' ? SELF_HOSTED_TOKEN_VARIABLES : ENTERPRISE_TOKEN_VARIABLES;
   const own = isForAnother ? [] : ofItsKind;
-  return kind === 'gitea' ? own : [...own, 'gh', ...(isNamedHere ? PUBLIC : [])];
+  return kind === 'gitea' ? own : [...own, 'gh', ...(isNamedHere ? GITHUB_TOKEN_VARIABLES : [])];
 }
 
 export async function tokenFor(forge: Config['forge'], context: Context): Promise<string> {

@@ -25,18 +25,18 @@ export interface Item {
 }
 
 /** When something happened. Forges stamp whole seconds; `order` is the id that orders comments within one. */
-export interface Moment {
+export interface ForgeTime {
   at: string;
   order?: number;
 }
 
 /** False where the order cannot be told, so that a doubt never counts in favour of a merge. */
-export function isBefore(one: Moment, other: Moment): boolean {
+export function isBefore(one: ForgeTime, other: ForgeTime): boolean {
   if (one.at !== other.at) return one.at < other.at;
   return one.order !== undefined && other.order !== undefined && one.order < other.order;
 }
 
-export const oldestFirst = (one: Moment, other: Moment): number =>
+export const oldestFirst = (one: ForgeTime, other: ForgeTime): number =>
   Number(isBefore(other, one)) - Number(isBefore(one, other));
 
 export interface Pull {
@@ -73,7 +73,7 @@ export interface Comment {
 }
 
 /** A review made with the forge's own button. */
-export interface Review extends Moment {
+export interface Review extends ForgeTime {
   id: number;
   author: string;
   state: 'approved' | 'changes' | 'comment';
@@ -134,7 +134,7 @@ export type TimelineEvent =
   | { kind: 'reopened' };
 
 /** A change to an item. `text` is the label, the new title, or the number of the pull request that referred to it. */
-export interface ItemEvent extends Moment {
+export interface ItemEvent extends ForgeTime {
   id: number;
   item: number;
   kind: 'closed' | 'renamed' | 'retargeted' | 'labeled' | 'unlabeled' | 'referenced';
@@ -170,7 +170,7 @@ export interface Forge {
   /** These reviews' comments on single lines. A forge may give those of other reviews too. */
   lineComments(number: number, reviews: readonly Review[]): Promise<Comment[]>;
   /** When the pull request's present head was pushed; `null` where the forge does not say. */
-  pushOf(pull: Pull): Promise<Moment | null>;
+  pushOf(pull: Pull): Promise<ForgeTime | null>;
   /** In the order of `commits`. */
   checks(commits: readonly string[]): Promise<CommitChecks[]>;
   /** How many commits' checks one request can bring. */
@@ -231,7 +231,7 @@ export const isUncertain = (error: unknown): boolean =>
   error instanceof ForgeError && (error.status === null || error.status >= 500);
 
 /** Turns the replies that mean "there is none" into a value. */
-export const orElse =
+export const fallbackOnStatus =
   <T>(value: T, ...statuses: number[]) =>
   (error: unknown): T => {
     if (hasStatus(error, ...statuses)) return value;

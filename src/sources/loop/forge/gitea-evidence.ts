@@ -2,7 +2,7 @@
 
 import * as z from 'zod/mini';
 import { parseJson } from '../../../files/json.ts';
-import { type BranchRules, type Check, type Forge, type ItemEvent, NO_RULES, orElse } from './forge.ts';
+import { type BranchRules, type Check, type Forge, fallbackOnStatus, type ItemEvent, NO_RULES } from './forge.ts';
 import { inBatches } from './in-batches.ts';
 import { flag, names, replyParser, text, time, toItem, toLineComment, user, utc } from './replies.ts';
 import { type RepositoryApi, unreadableChecks, withQuery } from './shared-routes.ts';
@@ -95,7 +95,7 @@ export function giteaEvidence({ get, list }: RepositoryApi) {
   }
 
   async function eventsOf(item: number, since?: string): Promise<ItemEvent[]> {
-    const timeline = await list(`/issues/${item}/timeline`, { since }).catch(orElse([], 404));
+    const timeline = await list(`/issues/${item}/timeline`, { since }).catch(fallbackOnStatus([], 404));
     return timeline.flatMap(toEvents).map((event) => ({ ...event, item }));
   }
 
@@ -105,7 +105,7 @@ export function giteaEvidence({ get, list }: RepositoryApi) {
     referencesTo: async (issue) => (await eventsOf(issue)).filter(({ kind }) => kind === 'referenced'),
     // A repository with dependencies switched off answers 404.
     blockersOf: async (pull) =>
-      (await list(`/issues/${pull}/dependencies`).catch(orElse([], 404)))
+      (await list(`/issues/${pull}/dependencies`).catch(fallbackOnStatus([], 404)))
         .map(toItem)
         .filter(({ closedAt }) => !closedAt),
     commitsPerRequest: 1,
@@ -134,7 +134,10 @@ export function giteaEvidence({ get, list }: RepositoryApi) {
       ];
       if (!branch.protected) return { ...NO_RULES, obstacles };
       const rule = encodeURIComponent(branch.effective_branch_protection_name || name);
-      const adminRules = await get(`/branch_protections/${rule}`).then(toAdminRules, orElse(HIDDEN_RULES, 403, 404));
+      const adminRules = await get(`/branch_protections/${rule}`).then(
+        toAdminRules,
+        fallbackOnStatus(HIDDEN_RULES, 403, 404),
+      );
       const contexts = branch.status_check_contexts?.length ? branch.status_check_contexts : ['*'];
       const requiredChecks = branch.enable_status_check ? contexts : [];
       const approvals = branch.required_approvals;

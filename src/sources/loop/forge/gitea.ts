@@ -3,7 +3,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isRecord } from '../../../model/json-value.ts';
 import { equalsIgnoringCase } from '../config.ts';
-import { type Forge, ForgeError, hasStatus, orElse } from './forge.ts';
+import { type Forge, ForgeError, fallbackOnStatus, hasStatus } from './forge.ts';
 import { giteaEvidence } from './gitea-evidence.ts';
 import type { Network } from './guarded-fetch.ts';
 import { toLabel, toList } from './replies.ts';
@@ -87,7 +87,7 @@ export function giteaForge(api: string, repository: string, network: Network): F
     async removeLabel(number, label) {
       const own = toList(await get(labelsAt(number))).map(toLabel);
       for (const { id } of own.filter(({ name }) => equalsIgnoringCase(name, label))) {
-        await send('DELETE', `${labelsAt(number)}/${id}`).catch(orElse(null, 404));
+        await send('DELETE', `${labelsAt(number)}/${id}`).catch(fallbackOnStatus(null, 404));
       }
     },
     async pullDiff(number) {

@@ -7,9 +7,9 @@ import {
   type Check,
   type CommitChecks,
   type Forge,
+  fallbackOnStatus,
   type ItemEvent,
   NO_RULES,
-  orElse,
 } from './forge.ts';
 import { PAGE_SIZE } from './guarded-fetch.ts';
 import {
@@ -208,7 +208,7 @@ export function githubEvidence(
     const variables = { owner, name, ...Object.fromEntries(commits.map((commit, index) => [`c${index}`, commit])) };
     const ask = (named: boolean) => withRetries(() => graphql(checksQuery(commits), { ...variables, named }));
     // A fine-grained personal token may not read check runs one by one. Their overall state is then asked for.
-    const found = toCommits((await ask(true).catch(orElse(null, 422))) ?? (await ask(false)));
+    const found = toCommits((await ask(true).catch(fallbackOnStatus(null, 422))) ?? (await ask(false)));
     return commits.map((_, index) => {
       const commit = found[`c${index}`];
       return commit ? { checks: checksIn(commit.statusCheckRollup) } : { error: 'the forge does not know the commit' };
@@ -271,7 +271,7 @@ export function githubEvidence(
       const pushes = toList(
         await repositoryApi(transport, headRepository)
           .get(path)
-          .catch(orElse([], 403, 404)),
+          .catch(fallbackOnStatus([], 403, 404)),
       ).map(toPush);
       // A branch that was deleted after its merge ends with an entry for no commit.
       const last = pushes.find(({ after }) => !/^0+$/.test(after));
@@ -279,7 +279,7 @@ export function githubEvidence(
     },
 
     async branchTip(branch) {
-      const reply = await get(`/branches/${encodeURIComponent(branch)}`).catch(orElse(null, 404));
+      const reply = await get(`/branches/${encodeURIComponent(branch)}`).catch(fallbackOnStatus(null, 404));
       branchReplies.set(branch, reply);
       return reply === null ? null : toTip(reply);
     },
@@ -290,10 +290,10 @@ export function githubEvidence(
       const [summary, rulesets] = await Promise.all([
         toBranchSummary(branchReplies.get(branch) ?? (await get(path))),
         // A plan without rulesets answers 403, and a server from before them 404.
-        list(`/rules${path}`).catch(orElse([], 403, 404)),
+        list(`/rules${path}`).catch(fallbackOnStatus([], 403, 404)),
       ]);
       const classic = summary.isEnabled
-        ? await get(`${path}/protection`).then(toProtection, orElse(null, 403, 404))
+        ? await get(`${path}/protection`).then(toProtection, fallbackOnStatus(null, 403, 404))
         : null;
       return combineRules(branch, summary.checks, classic, rulesets.map(toRule));
     },

@@ -7,7 +7,7 @@ import * as z from 'zod/mini';
 import { messageOf } from '../../../model/errors.ts';
 import { isRecord } from '../../../model/json-value.ts';
 import { coordinationIssue } from '../rules/board.ts';
-import { type Forge, ForgeError, orElse } from './forge.ts';
+import { type Forge, ForgeError, fallbackOnStatus } from './forge.ts';
 import { githubEvidence } from './github-evidence.ts';
 import { type Network, PAGE_SIZE } from './guarded-fetch.ts';
 import { replyParser, text, toList } from './replies.ts';
@@ -128,7 +128,7 @@ export function githubForge(api: string, repository: string, network: Network): 
     },
     addLabels: async (number, labels) => void (await send('POST', `/issues/${number}/labels`, { labels })),
     async removeLabel(number, label) {
-      await send('DELETE', `/issues/${number}/labels/${encodeURIComponent(label)}`).catch(orElse(null, 404));
+      await send('DELETE', `/issues/${number}/labels/${encodeURIComponent(label)}`).catch(fallbackOnStatus(null, 404));
     },
     async pullDiff(number) {
       const files = await list(`/pulls/${number}/files`);

@@ -22,7 +22,7 @@ import {
 import { parseStatus } from '../rules/comments.ts';
 import { stateOf } from '../rules/states.ts';
 import { PAUSED } from '../rules/stops.ts';
-import { type Comment, type Forge, type Item, MovedError, orElse } from './forge.ts';
+import { type Comment, type Forge, fallbackOnStatus, type Item, MovedError } from './forge.ts';
 import { inBatches } from './in-batches.ts';
 import { withEvents } from './load-events.ts';
 import { commitsToCheck, isOutdated, pullsWorthReading, type Role, readPull, withChecks } from './load-pulls.ts';
@@ -240,7 +240,9 @@ class BoardLoader {
   /** Drops those that the forge no longer has. */
   private async readItems(numbers: readonly number[]): Promise<void> {
     const fresh = await inBatches(numbers, (number) =>
-      this.forge.item(number).catch((error) => (error instanceof MovedError ? null : orElse(null, 404, 410)(error))),
+      this.forge
+        .item(number)
+        .catch((error) => (error instanceof MovedError ? null : fallbackOnStatus(null, 404, 410)(error))),
     );
     const gone = numbers.filter((_, index) => !fresh[index]);
     const rest = this.board.items.filter(({ number }) => !gone.includes(number));

@@ -1,10 +1,10 @@
 /** Where tokens are kept, and how they stay out of text and of other programs. */
 import type { Environment } from '../../../programs/run.ts';
 
-export const PUBLIC = ['GH_TOKEN', 'GITHUB_TOKEN'];
-export const ENTERPRISE = ['GH_ENTERPRISE_TOKEN', 'GITHUB_ENTERPRISE_TOKEN'];
-export const SELF_HOSTED = ['GITEA_TOKEN', 'FORGEJO_TOKEN'];
-const TOKEN_VARIABLES = [...PUBLIC, ...ENTERPRISE, ...SELF_HOSTED];
+export const GITHUB_TOKEN_VARIABLES = ['GH_TOKEN', 'GITHUB_TOKEN'];
+export const ENTERPRISE_TOKEN_VARIABLES = ['GH_ENTERPRISE_TOKEN', 'GITHUB_ENTERPRISE_TOKEN'];
+export const SELF_HOSTED_TOKEN_VARIABLES = ['GITEA_TOKEN', 'FORGEJO_TOKEN'];
+const TOKEN_VARIABLES = [...GITHUB_TOKEN_VARIABLES, ...ENTERPRISE_TOKEN_VARIABLES, ...SELF_HOSTED_TOKEN_VARIABLES];
 
 /** A shorter value is no real token, and hiding it would garble ordinary text. */
 const SHORTEST_TOKEN = 8;

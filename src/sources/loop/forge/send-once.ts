@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf, SwarmError } from '../../../model/errors.ts';
 import { HOUR } from '../../../model/time.ts';
 import { utcSeconds } from '../rules/authority/decisions.ts';
-import { type Comment, type Forge, isUncertain, orElse } from './forge.ts';
+import { type Comment, type Forge, fallbackOnStatus, isUncertain } from './forge.ts';
 
 /** The forge may still be at work on the request, so one look is not enough. */
 const LOOKS_AFTER_MS = [150, 600];
@@ -45,7 +45,7 @@ export async function commentOnce(forge: Forge, number: number, body: string): P
     `the comment on #${number}`,
     () => forge.comment(number, body),
     async () => {
-      const [me, comments] = await Promise.all([forge.me().catch(orElse(null, 403)), recent()]);
+      const [me, comments] = await Promise.all([forge.me().catch(fallbackOnStatus(null, 403)), recent()]);
       // An app's token belongs to no user, and posts as some `name[bot]`.
       const isOurs = ({ author }: Comment) => (me === null ? author.endsWith('[bot]') : author === me);
       return comments.find(

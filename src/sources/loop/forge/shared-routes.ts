@@ -12,11 +12,11 @@ import {
   type CommitChecks,
   type Forge,
   ForgeError,
+  fallbackOnStatus,
   hasStatus,
   type Item,
   isUncertain,
   MovedError,
-  orElse,
 } from './forge.ts';
 import * as replies from './replies.ts';
 
@@ -99,9 +99,10 @@ export function sharedRoutes({ repository, transport, sendOnce, send, list, get 
     members: async () => (await list('/assignees')).map(replies.toLogin),
     isAdmin: (login) =>
       get(`/collaborators/${encodeURIComponent(login)}/permission`).then(replies.toIsAdmin, (error) =>
-        hasStatus(error, 404) ? false : orElse(null, 403)(error),
+        hasStatus(error, 404) ? false : fallbackOnStatus(null, 403)(error),
       ),
-    branchTip: (branch) => get(`/branches/${encodeURIComponent(branch)}`).then(replies.toTip, orElse(null, 404)),
+    branchTip: (branch) =>
+      get(`/branches/${encodeURIComponent(branch)}`).then(replies.toTip, fallbackOnStatus(null, 404)),
     items: async (query) => (await list('/issues', query)).map(replies.toItem),
     item: async (number) => unlessMoved(replies.toItem(await get(`/issues/${number}`)), number, repository),
     pull: (number) => get(`/pulls/${number}`).then(replies.toPull),
@@ -112,7 +113,7 @@ export function sharedRoutes({ repository, transport, sendOnce, send, list, get 
         async (from) => (await list(`/issues/${number}/comments`, { since: from })).map(replies.toComment),
         since,
       ),
-    commentById: (id) => get(`/issues/comments/${id}`).then(replies.toComment, orElse(null, 404, 410)),
+    commentById: (id) => get(`/issues/comments/${id}`).then(replies.toComment, fallbackOnStatus(null, 404, 410)),
     commentsSince: async (since) => (await list('/issues/comments', { since })).map(replies.toComment),
     timeline: async (number) => (await list(`/issues/${number}/timeline`)).flatMap(replies.toTimelineEvents),
     labelNames: async () => (await list('/labels')).map((label) => replies.toLabel(label).name),

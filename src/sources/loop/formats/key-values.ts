@@ -1,7 +1,7 @@
 /** The `key=value` lines of certificates and manifests. Values are raw text, as the original scripts write them. */
 import { oneLine } from '../../../model/text.ts';
 
-export const HASH = /^([0-9a-f]{40}|[0-9a-f]{64})$/;
+export const GIT_HASH_PATTERN = /^([0-9a-f]{40}|[0-9a-f]{64})$/;
 
 export interface Pair {
   key: string;

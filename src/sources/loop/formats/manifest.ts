@@ -2,7 +2,7 @@ import { basename, join } from 'node:path';
 import { ParseError } from '../../../model/errors.ts';
 import { parseTime } from '../../../model/time.ts';
 import { TRAINS_FOLDER } from '../paths.ts';
-import { formatPairs, HASH, parsePairs } from './key-values.ts';
+import { formatPairs, GIT_HASH_PATTERN, parsePairs } from './key-values.ts';
 
 /** A pull request in a train: its head, and the branch's tree once it is merged. */
 export interface TrainPull {
@@ -31,7 +31,7 @@ export function parseManifest(text: string, path: string): Manifest {
   const find = (name: string) => pairs.findLast(({ key }) => key === name);
   const hash = (name: string) => {
     const pair = find(name);
-    if (pair && HASH.test(pair.value)) return pair.value;
+    if (pair && GIT_HASH_PATTERN.test(pair.value)) return pair.value;
     const cause = pair ? `${name} is not a git hash` : `the train was not finished: it has no ${name}= line`;
     throw new ParseError(pair?.line ?? null, cause, 'Build the train again.');
   };

@@ -28,7 +28,7 @@ export const readNote = (stateFolder: string): RunNote | undefined =>
 export const isAlive = ({ pid, host }: RunNote): boolean => host !== hostname() || isRunning(pid);
 
 /** The pull requests that a run in this clone labelled before it died. */
-export function abandonedIn(stateFolder: string): number[] {
+export function abandonedPullsIn(stateFolder: string): number[] {
   const note = readNote(stateFolder);
   return note && !isAlive(note) ? note.pulls : [];
 }

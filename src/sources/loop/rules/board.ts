@@ -1,10 +1,10 @@
 import { type Config, equalsIgnoringCase } from '../config.ts';
-import type { Comment, CommitChecks, Item, ItemEvent, Moment, Pull, Review } from '../forge/forge.ts';
+import type { Comment, CommitChecks, ForgeTime, Item, ItemEvent, Pull, Review } from '../forge/forge.ts';
 
 /** What takes further requests to learn about a pull request. */
 export interface PullDetails extends Pull {
   /** When the head was pushed; `null` where the forge does not say. */
-  pushed: Moment | null;
+  pushed: ForgeTime | null;
   files: string[];
   reviews: Review[];
   /** The owners' comments on single lines. */

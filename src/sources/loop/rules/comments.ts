@@ -1,5 +1,5 @@
 /** The teams' comments: `Status: <status> | Team: <name> | <context>`, then at most four lines. */
-import { misuse, type Refusal, refuse } from '../../../model/plan.ts';
+import { type Refusal, refuse, refuseAsUsageError } from '../../../model/plan.ts';
 import { oneLine } from '../../../model/text.ts';
 import type { Comment, Item } from '../forge/forge.ts';
 import { commentsOn, type Loop } from './board.ts';
@@ -104,7 +104,7 @@ export function draftLines({ status, text, options, recommendation, deadline }: 
     return refuse("Only the owner writes Owner: lines. Link to the owner's own comment instead.");
   }
   const missing = ['Options', 'Recommendation'].find((name) => !lines.some((line) => line.startsWith(`${name}:`)));
-  if (status === 'needs-owner' && missing) return misuse(`An escalation needs --${missing.toLowerCase()}.`);
+  if (status === 'needs-owner' && missing) return refuseAsUsageError(`An escalation needs --${missing.toLowerCase()}.`);
   if (lines.length < MOST_LINES) return lines;
   return refuse(
     `A comment keeps to ${MOST_LINES} lines with its header; this has ${lines.length + 1}. Put the evidence in the pull request.`,

@@ -28,10 +28,15 @@ const STARTS = {
   decide: { issue: OPEN_ISSUE, pull: [...OPEN_PULL, 'train-running'] },
 } satisfies Record<string, Record<'issue' | 'pull', readonly State[]>>;
 
-export type Move = keyof typeof STARTS;
+export type StateMove = keyof typeof STARTS;
 
 /** Why the move does not apply, or `null`. */
-export function obstacleTo(move: Move, number: number | string, isPull: boolean, state: string): string | null {
+export function whyMoveIsRefused(
+  move: StateMove,
+  number: number | string,
+  isPull: boolean,
+  state: string,
+): string | null {
   const starts: readonly string[] = STARTS[move][isPull ? 'pull' : 'issue'];
   if (starts.includes(state)) return null;
   if (starts.length === 0) {
@@ -42,7 +47,7 @@ export function obstacleTo(move: Move, number: number | string, isPull: boolean,
 }
 
 const TEAM_LABELS = ['a', 'b', 'any'].map(teamLabel);
-export const WAITING = ['blocked', 'needs-owner', 'ready-for-owner'];
+export const WAITING_STATES = ['blocked', 'needs-owner', 'ready-for-owner'];
 
 /** `team` is `null` for the owner, who may move anything. */
 export function checkOwnWork(loop: Loop, item: Item, team: TeamKey | null) {
@@ -59,5 +64,5 @@ export const reroute = (item: Item, route: string) => [
 /** `in-progress` goes last: from that moment another claim can arrive, and must find the rest in order. */
 export const makeReady = ({ config }: Loop, item: Item) => [
   ...(item.isPull ? [] : label(item, config.labels.ready)),
-  ...unlabel(item, config.labels.backlog, ...WAITING, 'in-progress'),
+  ...unlabel(item, config.labels.backlog, ...WAITING_STATES, 'in-progress'),
 ];

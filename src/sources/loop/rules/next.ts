@@ -2,15 +2,15 @@ import { type TeamKey, teamNamed } from '../config.ts';
 import type { Item } from '../forge/forge.ts';
 import { clarificationsOf } from './authority/clarifications.ts';
 import { ownerStatements } from './authority/statements.ts';
-import { type Cause, judge, quote, type ReleaseRequest } from './authority/verdict.ts';
+import { type DenialCause, judgeRelease, quote, type ReleaseRequest } from './authority/verdict.ts';
 import { commentsOn, formatNumbers, hasLabel, isOpen, itemNumbered, type Loop } from './board.ts';
 import { checksOfPull, describeChecks } from './checks.ts';
 import { checkClaim } from './claims.ts';
 import { ENTERED_BY_OWNER, fieldOf, lastReport, reportsIn } from './comments.ts';
 import { undeployedPulls } from './releases.ts';
-import { changesAwaited, ownerChangeRequest, reviewGap } from './reviews.ts';
+import { describeRequestedChanges, ownerChangeRequest, reviewGap } from './reviews.ts';
 import { routeOf, SEVERITIES, type State, severityOf, stateOf, teamOf, workInProgress } from './states.ts';
-import { checkHold, checkPause, checkStops, heldByTrain, pauseOf } from './stops.ts';
+import { checkHold, checkPause, checkStops, itemsInTrain, pauseOf } from './stops.ts';
 import { blockedMergeOf, currentReports, pullsOf, reportOn } from './train-reports.ts';
 
 export interface Suggestion {
@@ -50,7 +50,7 @@ const trainCommand = (pulls: readonly number[], team: TeamKey) =>
 const inState = (loop: Loop, state: State) =>
   loop.board.items.filter((item) => stateOf(loop.config, item) === state && !checkPause(loop, [item.number]));
 
-const isAllowed = (loop: Loop, request: ReleaseRequest) => judge(loop, request).allowed;
+const isAllowed = (loop: Loop, request: ReleaseRequest) => judgeRelease(loop, request).allowed;
 
 /** An allowed merge, or the hold of a killed train. These come first: a grant expires, and a hold stops both teams. */
 function releaseSteps(loop: Loop, team: TeamKey, { trains, abandoned }: CloneFacts): Suggestion[] {
@@ -71,7 +71,7 @@ function releaseSteps(loop: Loop, team: TeamKey, { trains, abandoned }: CloneFac
   });
   const steps = merges.slice(0, 1);
 
-  const dead = numbersOf(heldByTrain(loop)).filter((pull) => abandoned.includes(pull));
+  const dead = numbersOf(itemsInTrain(loop)).filter((pull) => abandoned.includes(pull));
   if (dead.length > 0 && steps.length === 0) {
     const text = `Clear the hold of this clone's killed train on ${formatNumbers(dead)}, by building it again`;
     steps.push({ kind: 'clear', items: dead, text, command: trainCommand(dead, team) });
@@ -92,7 +92,7 @@ function deployStep(loop: Loop, team: TeamKey, { trains, abandoned, tip }: Clone
     direct: tip.direct,
   };
   const release = `${loop.config.branch} @ ${tip.commit.slice(0, 7)}`;
-  const verdict = judge(loop, request);
+  const verdict = judgeRelease(loop, request);
   if (!verdict.allowed) {
     const isOnlyDirect = isAllowed(loop, { ...request, direct: [] });
     return isOnlyDirect || verdict.cause === 'checks'
@@ -127,7 +127,7 @@ function trainSteps(loop: Loop, team: TeamKey, reviewed: readonly Item[], { trai
     }
   }
   const train = (items: number[], text: string): Suggestion[] =>
-    items.length > 0 && heldByTrain(loop).length === 0
+    items.length > 0 && itemsInTrain(loop).length === 0
       ? [{ kind: 'train', items, text, command: trainCommand(items, team) }]
       : [];
   const builds = [
@@ -170,12 +170,13 @@ function sentBackSteps(loop: Loop, team: TeamKey): Suggestion[] {
       return isOwnNote ? [] : step(why, `swarmtop loop unblock ${number} --team ${team}`);
     }
     const checks = checksOfPull(loop, number);
-    const why = changesAwaited(loop, item) ?? (checks.state === 'failed' && `its checks ${describeChecks(checks)}`);
+    const why =
+      describeRequestedChanges(loop, item) ?? (checks.state === 'failed' && `its checks ${describeChecks(checks)}`);
     return why ? step(why, null) : [];
   });
 }
 
-const WORTH_TELLING: readonly Cause[] = ['head-moved', 'checks', 'changes-requested'];
+const WORTH_TELLING: readonly DenialCause[] = ['head-moved', 'checks', 'changes-requested'];
 
 /** Why something that the owner allowed, or seemed to allow, cannot go ahead. */
 function waitingSteps(loop: Loop, team: TeamKey): Suggestion[] {
@@ -192,8 +193,8 @@ function waitingSteps(loop: Loop, team: TeamKey): Suggestion[] {
   });
   const held = (loop.board.pulls ?? []).flatMap(({ number, state }) => {
     const item = itemNumbered(loop.board, number);
-    if (state !== 'open' || !item || !isOpen(item) || changesAwaited(loop, item)) return [];
-    const verdict = judge(loop, { step: 'merge', team, pulls: [number] });
+    if (state !== 'open' || !item || !isOpen(item) || describeRequestedChanges(loop, item)) return [];
+    const verdict = judgeRelease(loop, { step: 'merge', team, pulls: [number] });
     return !verdict.allowed && WORTH_TELLING.includes(verdict.cause) ? ask([number], verdict.reason) : [];
   });
   return [...unclear, ...held];
@@ -216,7 +217,7 @@ export function suggestionsFor(loop: Loop, team: TeamKey, clone: CloneFacts): Su
   const outdated = handedOver.filter((item) => reviewGap(loop, item));
   const reviewed = handedOver.filter((item) => !outdated.includes(item));
   const unapproved = [...outdated, ...inState(loop, 'in-review')];
-  const needsReview = (item: Item) => !changesAwaited(loop, item) && !ownerChangeRequest(loop, item.number);
+  const needsReview = (item: Item) => !describeRequestedChanges(loop, item) && !ownerChangeRequest(loop, item.number);
   const toReview = unapproved.filter((item) => teamOf(loop, item) !== team && needsReview(item));
   const deploy = deployStep(loop, team, clone);
   const { fixes, builds } = trainSteps(loop, team, reviewed, clone);

@@ -3,12 +3,12 @@
 import { type Refusal, refuse } from '../../../model/plan.ts';
 import { listSome, oneLine, shorten } from '../../../model/text.ts';
 import { equalsIgnoringCase, teamNamed } from '../config.ts';
-import { type Item, type Moment, oldestFirst, type Review } from '../forge/forge.ts';
+import { type ForgeTime, type Item, oldestFirst, type Review } from '../forge/forge.ts';
 import { commentsOn, isOwnerLogin, type Loop, pullNumbered } from './board.ts';
 import { fieldOf, isApproval, OWNER_AS_TEAM, reportsIn } from './comments.ts';
 import { teamOf } from './states.ts';
 
-export interface ReviewResult extends Moment {
+export interface ReviewResult extends ForgeTime {
   author: string;
   /** As the comment's header has it; `null` for the forge's own kind of review. */
   team: string | null;
@@ -132,7 +132,7 @@ export function reviewGap(loop: Loop, item: Item): string | undefined {
 }
 
 /** The request for changes that its team has yet to answer with a new head, in words. */
-export function changesAwaited(loop: Loop, item: Item): string | null {
+export function describeRequestedChanges(loop: Loop, item: Item): string | null {
   const head = pullNumbered(loop.board, item.number)?.head ?? '';
   const current = reviewsOf(loop, item.number).filter(({ commit }) => head.startsWith(commit));
   const byOwner = current.findLast((review) => isByOwner(loop, review));

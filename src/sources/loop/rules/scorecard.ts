@@ -4,7 +4,7 @@ import { reportsIn } from './comments.ts';
 import { releasesIn } from './releases.ts';
 
 /** From `since`, up to but not including `until`. */
-export interface Window {
+export interface TimeRange {
   since: number;
   until: number;
 }
@@ -34,7 +34,10 @@ function median(values: readonly number[]): number | null {
 const p90 = (values: readonly number[]) => values.toSorted((a, b) => a - b)[Math.ceil(values.length * 0.9) - 1] ?? null;
 
 /** Times are in minutes and shares from 0 to 1. What is unknown is `null`, never zero. */
-export function scoreOf({ branch, items, comments, gateRuns, trains, certified }: Evidence, { since, until }: Window) {
+export function scoreOf(
+  { branch, items, comments, gateRuns, trains, certified }: Evidence,
+  { since, until }: TimeRange,
+) {
   const isIn = (ms: number) => ms >= since && ms < until;
   const within = (iso: string | null | undefined) => iso != null && isIn(Date.parse(iso));
   const minutes = (from: string, to: string | null) => Math.max(0, Date.parse(to ?? from) - Date.parse(from)) / MINUTE;
@@ -105,7 +108,7 @@ const ROWS: [keyof Score, string, (value: number) => string][] = [
 ];
 
 /** A Markdown table, padded so that it also reads as plain text. */
-export function scorecardText(window: Window, current: Score, previous: Score): string {
+export function scorecardText(window: TimeRange, current: Score, previous: Score): string {
   const cells = ROWS.map(([key, name, show]) => [
     name,
     ...[current[key], previous[key]].map((value) => (value === null ? 'unknown' : show(value))),

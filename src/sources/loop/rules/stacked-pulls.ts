@@ -1,11 +1,11 @@
 /** Whether a pull request may merge when it holds the commits of another one, which is not in the train. */
 import type { TeamKey } from '../config.ts';
-import { judge } from './authority/verdict.ts';
+import { judgeRelease } from './authority/verdict.ts';
 import { isOwnerLogin, type Loop, type PullDetails } from './board.ts';
 import { currentReviews, ownerChangeRequest, reviewsOf } from './reviews.ts';
 
 /** `commits` are those that `carrier` would bring. `team` is `null` for the owner, who is shown its files. */
-export function obstacleToCarrying(
+export function whyStackedPullIsRefused(
   loop: Loop,
   team: TeamKey | null,
   carrier: PullDetails,
@@ -20,6 +20,6 @@ export function obstacleToCarrying(
   const remedy = `The owner can approve this head of #${carrier.number}.`;
   if (ownerChangeRequest(loop, other.number)) return `${holds}, to which the owner asked for changes. ${remedy}`;
   const isAllowed =
-    !team || other.state === 'closed' || judge(loop, { step: 'merge', team, pulls: [other.number] }).allowed;
+    !team || other.state === 'closed' || judgeRelease(loop, { step: 'merge', team, pulls: [other.number] }).allowed;
   return isAllowed ? null : `${holds}, which no decision covers. ${remedy}`;
 }

@@ -6,7 +6,7 @@ import { coordinationIssue, formatNumbers, hasLabel, type Loop, openWith } from 
 export const PAUSED = 'paused';
 
 export const frozenBy = ({ config, board }: Loop) => openWith(board, config.labels.freeze);
-export const heldByTrain = ({ config, board }: Loop) => openWith(board, config.labels.train);
+export const itemsInTrain = ({ config, board }: Loop) => openWith(board, config.labels.train);
 
 /** The `Owner:` comments on the coordination issue, oldest first. */
 function announcements(loop: Loop) {
@@ -57,7 +57,7 @@ export function checkStops(loop: Loop, numbers: readonly number[]): Refusal | nu
 
 /** `own` are the pull requests that this run has labelled. */
 export function checkHold(loop: Loop, own: readonly number[] = []): Refusal | null {
-  const others = heldByTrain(loop).filter(({ number }) => !own.includes(number));
+  const others = itemsInTrain(loop).filter(({ number }) => !own.includes(number));
   if (others.length === 0) return null;
   return refuse(
     `Another train holds ${formatNumbers(others)}. Wait for it; if it has died, run any train or merge in its checkout, or have the owner run "swarmtop loop release".`,

@@ -1,6 +1,6 @@
 /** What a train posts when it ends. It is all that another clone knows of the train. */
 
-import { type Comment, isBefore, type Moment } from '../forge/forge.ts';
+import { type Comment, type ForgeTime, isBefore } from '../forge/forge.ts';
 import { itemNumbered, type Loop, memoize, openWith, pullNumbered } from './board.ts';
 import { fieldOf, formatStatus, type Report, reportsIn } from './comments.ts';
 
@@ -19,7 +19,7 @@ export interface TrainReport {
 }
 
 export type PostedReport = TrainReport &
-  Moment & {
+  ForgeTime & {
     url: string;
     /** It lists its pull requests with their heads, and nobody has edited it. */
     isExact: boolean;

@@ -4,7 +4,7 @@ import { equalsIgnoringCase } from '../config.ts';
 import type { Item } from '../forge/forge.ts';
 import { hasLabel } from './board.ts';
 
-export type Write =
+export type ForgeWrite =
   | { op: 'label'; number: number; labels: string[] }
   | { op: 'unlabel'; number: number; label: string }
   | { op: 'comment'; number: number; body: string }
@@ -12,27 +12,29 @@ export type Write =
 
 export interface ForgeChange {
   summary: string;
-  writes: Write[];
+  writes: ForgeWrite[];
   subject?: number;
   warnings?: string[];
 }
 
 export type ForgePlan = ForgeChange | Refusal;
 
-export const comment = ({ number }: { number: number }, body: string): Write => ({ op: 'comment', number, body });
+export const comment = ({ number }: { number: number }, body: string): ForgeWrite => ({ op: 'comment', number, body });
 
-export function label(item: Item, ...wanted: string[]): Write[] {
+export function label(item: Item, ...wanted: string[]): ForgeWrite[] {
   const labels = wanted.filter((name) => !hasLabel(item, name));
   return labels.length > 0 ? [{ op: 'label', number: item.number, labels }] : [];
 }
 
 /** In the order given, and spelt as the forge has them. */
-export const unlabel = ({ number, labels }: Item, ...unwanted: string[]): Write[] =>
+export const unlabel = ({ number, labels }: Item, ...unwanted: string[]): ForgeWrite[] =>
   unwanted.flatMap((name) =>
-    labels.filter((own) => equalsIgnoringCase(own, name)).map((own): Write => ({ op: 'unlabel', number, label: own })),
+    labels
+      .filter((own) => equalsIgnoringCase(own, name))
+      .map((own): ForgeWrite => ({ op: 'unlabel', number, label: own })),
   );
 
-export function describeWrite(write: Write): string {
+export function describeWrite(write: ForgeWrite): string {
   switch (write.op) {
     case 'label':
       return `#${write.number}: add ${write.labels.join(', ')}`;

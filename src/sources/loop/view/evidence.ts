@@ -3,7 +3,7 @@ import { fingerprint } from '../../../model/fingerprint.ts';
 import { listSome, plural } from '../../../model/text.ts';
 import type { Clarification } from '../rules/authority/clarifications.ts';
 import { decisionSentence } from '../rules/authority/decisions.ts';
-import { concerns, ownerStatements, type Statement } from '../rules/authority/statements.ts';
+import { concernsPull, type OwnerStatement, ownerStatements } from '../rules/authority/statements.ts';
 import { quote } from '../rules/authority/verdict.ts';
 import { itemNumbered, type Loop, type PullDetails, pullNumbered } from '../rules/board.ts';
 import { checksOn, describeChecks } from '../rules/checks.ts';
@@ -12,7 +12,7 @@ import { riskyAmong } from '../rules/risk.ts';
 import type { Confirmation } from './details.ts';
 
 /** What owners have written that concerns the pull request since it was opened, oldest first. */
-function earlierWords(loop: Loop, number: number): Statement[] {
+function earlierWords(loop: Loop, number: number): OwnerStatement[] {
   const openedAt = itemNumbered(loop.board, number)?.createdAt ?? '';
   return ownerStatements(loop).filter((statement) => {
     const { meaning, at, comment } = statement;
@@ -20,7 +20,7 @@ function earlierWords(loop: Loop, number: number): Statement[] {
     const isRoutine =
       meaning.kind === 'branch-rule' ||
       (meaning.kind === 'assent' && comment.item !== number && statement.scope === 'all');
-    return !isRoutine && concerns(statement, number) && (statement.scope !== 'all' || at >= openedAt);
+    return !isRoutine && concernsPull(statement, number) && (statement.scope !== 'all' || at >= openedAt);
   });
 }
 
@@ -28,7 +28,7 @@ function earlierWords(loop: Loop, number: number): Statement[] {
 export const asMarkdownText = (text: string): string => text.replace(/[\\`*_[\]<>~]/g, '\\$&');
 
 /** The owner's last word on the pull request. What was said on its issue before it was opened is not about it. */
-export function lastWordSinceOpened(loop: Loop, number: number): Statement | undefined {
+export function lastWordSinceOpened(loop: Loop, number: number): OwnerStatement | undefined {
   const last = earlierWords(loop, number).at(-1);
   const isOlder =
     last && last.comment.item !== number && last.at <= (itemNumbered(loop.board, number)?.createdAt ?? '');

@@ -5,7 +5,7 @@ import { shorten } from '../../../model/text.ts';
 import { TEAM_KEYS } from '../config.ts';
 import type { Clarification, LabelAction } from '../rules/authority/clarifications.ts';
 import { decisionSentence } from '../rules/authority/decisions.ts';
-import { judge, quote } from '../rules/authority/verdict.ts';
+import { judgeRelease, quote } from '../rules/authority/verdict.ts';
 import { formatNumbers, itemNumbered, type Loop } from '../rules/board.ts';
 import { lastRelease, releaseContext, undeployedPulls } from '../rules/releases.ts';
 import { asMarkdownText, evidenceLines } from './evidence.ts';
@@ -73,7 +73,7 @@ export function undeployedItem(source: string, loop: Loop): InboxItem[] {
   const pulls = undeployedPulls(loop);
   if (!pulls || !board.tip || (pulls.length === 0 && !lastRelease(board.comments, config.branch))) return [];
   const commit = board.tip;
-  const verdicts = TEAM_KEYS.map((team) => ({ team, ...judge(loop, { step: 'deploy', team, pulls, commit }) }));
+  const verdicts = TEAM_KEYS.map((team) => ({ team, ...judgeRelease(loop, { step: 'deploy', team, pulls, commit }) }));
   const allowed = verdicts.find((verdict) => verdict.allowed);
   const [obstacle] = verdicts.flatMap((verdict) =>
     !verdict.allowed && verdict.cause !== 'undecided' && verdict.cause !== 'other-scope' ? verdict.reason : [],

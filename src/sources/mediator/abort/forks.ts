@@ -2,10 +2,10 @@
 import { basename, join } from 'node:path';
 import { tryStat } from '../../../files/try-stat.ts';
 import type { Layout } from '../layout.ts';
-import { entriesOf, type Leftovers } from './leftovers.ts';
+import { type AbortLeftovers, entriesOf } from './leftovers.ts';
 import { ownerOfFolder, type RunRecords } from './run-records.ts';
 
-export function forksOf({ forks }: Layout, run: RunRecords): Leftovers {
+export function forksOf({ forks }: Layout, run: RunRecords): AbortLeftovers {
   const notes: string[] = [];
   const all = entriesOf(forks, notes).flatMap((entry) => (entry.isFile() ? [] : join(forks, entry.name)));
   // rsync gives a fork the project's modification time, so only the time of its last change of status tells its age.

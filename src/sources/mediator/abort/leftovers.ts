@@ -3,7 +3,7 @@ import { type Dirent, readdirSync } from 'node:fs';
 import { isMissing } from '../../../files/read-bytes.ts';
 import { causeOf } from '../../../model/errors.ts';
 
-export interface Leftovers {
+export interface AbortLeftovers {
   /** What this run made. */
   places: string[];
   /** What is there too, and is the owner's, an earlier run's or of unknown origin. It gets no command. */

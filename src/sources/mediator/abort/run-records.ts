@@ -3,13 +3,13 @@
  * the last accept or reject in the log is what divides them from this one.
  */
 
-import type { Loaded } from '../../../files/reader.ts';
+import type { LoadedFile } from '../../../files/reader.ts';
 import { readPage } from '../../../files/tail.ts';
 import { tryStat } from '../../../files/try-stat.ts';
 import { DAY } from '../../../model/time.ts';
 import type { WrittenTime } from '../../../model/time-zones.ts';
 import { OWNER } from '../../../model/vocabulary.ts';
-import { loggedAt } from '../candidate-verdict.ts';
+import { logLineTime } from '../candidate-verdict.ts';
 import { type Log, parseLog } from '../formats/log-file.ts';
 import type { TaskFile } from '../formats/task-file.ts';
 import type { Team } from '../read.ts';
@@ -55,17 +55,17 @@ export function readRunRecords(team: Team): RunRecords {
     (onlyBefore(task.id) || (indexed.size > 0 && !indexed.has(task)));
   const tasks = all.filter((task) => !isEarlier(task) && task.owner !== OWNER);
   const ownersTasks = all.filter(({ owner }) => owner === OWNER);
-  const linesNaming = (name: string) => lines.slice(verdict?.line ?? 0).filter((line) => holdsName(line, name));
+  const linesNaming = (name: string) => lines.slice(verdict?.line ?? 0).filter((line) => containsWholeName(line, name));
   const namesAny = (name: string, among: readonly TaskFile[]) =>
-    linesNaming(name).some((line) => among.some(({ id }) => holdsName(line.replaceAll(name, ' '), id)));
+    linesNaming(name).some((line) => among.some(({ id }) => containsWholeName(line.replaceAll(name, ' '), id)));
   const isOwners = (name: string) =>
-    namesAny(name, ownersTasks) || ownersTasks.some(({ outputs }) => holdsName(outputs.join(' '), name));
+    namesAny(name, ownersTasks) || ownersTasks.some(({ outputs }) => containsWholeName(outputs.join(' '), name));
   const otherRecords = [
     textAt(layout.state),
     team.candidate?.value.markdown ?? '',
     ...tasks.flatMap(({ outputs }) => outputs),
   ].join('\n');
-  const isInOtherRecords = (name: string) => holdsName(otherRecords, name) && !onlyBefore(name);
+  const isInOtherRecords = (name: string) => containsWholeName(otherRecords, name) && !onlyBefore(name);
   const untouched = new Set(tasks.flatMap(({ id, status, attempts }) => (status === 'pending' && !attempts ? id : [])));
   return {
     taskIds: tasks.map(({ id }) => id),
@@ -78,11 +78,11 @@ export function readRunRecords(team: Team): RunRecords {
   };
 }
 
-function startOf(log: Loaded<Log>): RunRecords['start'] {
+function startOf(log: LoadedFile<Log>): RunRecords['start'] {
   const { verdict, firstTime } = log.value;
-  if (verdict?.at) return { written: verdict.at, ms: loggedAt(verdict.at, log) };
+  if (verdict?.at) return { written: verdict.at, ms: logLineTime(verdict.at, log) };
   if (!firstTime) return null;
-  const written = { ...firstTime, ms: loggedAt(firstTime, log) - BEFORE_FIRST_LINE_MS };
+  const written = { ...firstTime, ms: logLineTime(firstTime, log) - BEFORE_FIRST_LINE_MS };
   return { written, ms: written.ms };
 }
 
@@ -98,11 +98,11 @@ function textAt(path: string): string {
 /** For a text that is asked about every task. A name that is a single word is looked up instead of searched for. */
 function nameFinder(text: string): (name: string) => boolean {
   const words = new Set(text.match(/[\w-]+/g));
-  return (name) => (/^[\w-]+$/.test(name) ? words.has(name) : holdsName(text, name));
+  return (name) => (/^[\w-]+$/.test(name) ? words.has(name) : containsWholeName(text, name));
 }
 
 /** Whether the text holds the name whole, and not as a part of a longer one. */
-export function holdsName(text: string, name: string): boolean {
+export function containsWholeName(text: string, name: string): boolean {
   const continues = (char: string) => /[\w-]/.test(char);
   for (let at = text.indexOf(name); at !== -1 && name !== ''; at = text.indexOf(name, at + 1)) {
     if (!continues(text.charAt(at - 1)) && !continues(text.charAt(at + name.length))) return true;

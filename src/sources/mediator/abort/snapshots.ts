@@ -8,7 +8,7 @@ import { LIMITS } from '../../../model/limits.ts';
 import { MINUTE } from '../../../model/time.ts';
 import { parseWrittenTime, type WrittenTime } from '../../../model/time-zones.ts';
 import type { Layout } from '../layout.ts';
-import { entriesOf, type Leftovers } from './leftovers.ts';
+import { type AbortLeftovers, entriesOf } from './leftovers.ts';
 import { ownerOfFolder, type RunRecords } from './run-records.ts';
 
 const MANIFEST = 'MANIFEST.jsonl';
@@ -25,7 +25,7 @@ interface Copy {
   madeMs: number;
 }
 
-export function snapshotsOf({ project, snapshots }: Layout, run: RunRecords): Leftovers {
+export function snapshotsOf({ project, snapshots }: Layout, run: RunRecords): AbortLeftovers {
   const notes: string[] = [];
   const folders = entriesOf(snapshots, notes).flatMap((entry) =>
     entry.isDirectory() ? join(snapshots, entry.name) : [],

@@ -3,12 +3,12 @@ import type { Runner } from '../../../programs/run.ts';
 import type { Isolation, ProjectKind } from '../formats/team-config.ts';
 import type { Team } from '../read.ts';
 import { forksOf } from './forks.ts';
-import { entriesOf, type Leftovers } from './leftovers.ts';
+import { type AbortLeftovers, entriesOf } from './leftovers.ts';
 import { readRunRecords } from './run-records.ts';
 import { snapshotsOf } from './snapshots.ts';
 import { worktreesOf } from './worktrees.ts';
 
-export interface Workspaces extends Leftovers {
+export interface Workspaces extends AbortLeftovers {
   kind: ProjectKind;
   isolation: Isolation;
 }

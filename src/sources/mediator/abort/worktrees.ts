@@ -2,7 +2,7 @@
 import { basename } from 'node:path';
 import { branchCreatedMs, type Checkouts, listCheckouts, type Worktree } from '../../../programs/git-worktrees.ts';
 import type { Runner } from '../../../programs/run.ts';
-import type { Leftovers } from './leftovers.ts';
+import type { AbortLeftovers } from './leftovers.ts';
 import type { RunRecords } from './run-records.ts';
 
 /** The names that the scheduler, the merger and Claude Code give a run's branches, and what follows the prefix. */
@@ -17,7 +17,7 @@ export async function worktreesOf(
   records: RunRecords,
   run: Runner,
   signal: AbortSignal,
-): Promise<Leftovers> {
+): Promise<AbortLeftovers> {
   const found = await listCheckouts(run, project, signal);
   if (found.is !== 'listed') return unlisted(found);
   const ofRun = new Set<string>();
@@ -66,7 +66,7 @@ function describe(worktrees: readonly Worktree[], branches: readonly string[]): 
   ];
 }
 
-function unlisted(found: Exclude<Checkouts, { is: 'listed' }>): Leftovers {
+function unlisted(found: Exclude<Checkouts, { is: 'listed' }>): AbortLeftovers {
   const nothing = { places: [], others: [], commands: [] };
   if (found.is === 'no-repository') {
     const notes = ['The project is in no git repository, so there is no worktree.'];

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { Reader } from '../../../files/reader.ts';
-import { misuse, refuse } from '../../../model/plan.ts';
+import { refuse, refuseAsUsageError } from '../../../model/plan.ts';
 import { defineHandler } from '../../handler.ts';
 import { list, optional, text } from '../../inputs.ts';
 import { readAgentDefinitions } from '../agent-definitions.ts';
@@ -29,7 +29,7 @@ export const addAgent = defineHandler(
     run: ({ commit, inputs: { name, description, can, writes } }) =>
       commit((files, view) => {
         const fault = checkAgentName(name);
-        if (fault) return misuse(fault);
+        if (fault) return refuseAsUsageError(fault);
         const folder = layoutOf(view.source.path).agents;
         const path = join(folder, `${name}.md`);
         const { agents } = readAgentDefinitions(folder, new Reader(null));

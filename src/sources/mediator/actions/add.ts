@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { LIMITS } from '../../../model/limits.ts';
-import { misuse, type Plan } from '../../../model/plan.ts';
+import { type Plan, refuseAsUsageError } from '../../../model/plan.ts';
 import { defineHandler, type JobFor } from '../../handler.ts';
 import { ADD } from '../../shared/task-actions.ts';
 import { NOBODY_YET } from '../../shared/task-offers.ts';
@@ -36,7 +36,7 @@ function planAdd(context: PlanContext, inputs: JobFor<typeof ADD>['inputs']): Pl
   }, 0n);
   const id = `${String(highest + 1n).padStart(2, '0')}-${slugOf(title)}`;
   const path = join(team.layout.tasks, `${id}.md`);
-  if (files.text(path) !== null) return misuse(`${path} exists already.`);
+  if (files.text(path) !== null) return refuseAsUsageError(`${path} exists already.`);
   const text = `---
 id: ${yamlValue(id)}
 title: ${yamlValue(title)}

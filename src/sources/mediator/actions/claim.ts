@@ -1,4 +1,4 @@
-import { misuse } from '../../../model/plan.ts';
+import { refuseAsUsageError } from '../../../model/plan.ts';
 import { OWNER } from '../../../model/vocabulary.ts';
 import { defineHandler } from '../../handler.ts';
 import { CLAIM } from '../../shared/task-actions.ts';
@@ -20,7 +20,7 @@ export const claim = defineHandler(CLAIM, {
   run: (job, source: MediatorSource) =>
     changeTask(job, source, 'claim', (task, context) => {
       const given = job.inputs.agent ?? (job.actor.isOwner ? task.agent : job.actor.name);
-      if (given === null) return misuse(`${task.id} has no owner. Say who takes it with --agent.`);
+      if (given === null) return refuseAsUsageError(`${task.id} has no owner. Say who takes it with --agent.`);
       const owner = agentNamed(context, given);
       if (typeof owner !== 'string') return owner;
       return {

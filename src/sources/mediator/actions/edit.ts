@@ -1,5 +1,5 @@
 import { graphOf } from '../../../model/graph.ts';
-import { isRefusal, misuse, type Plan, refuse } from '../../../model/plan.ts';
+import { isRefusal, type Plan, refuse, refuseAsUsageError } from '../../../model/plan.ts';
 import { isSameList } from '../../../model/same-list.ts';
 import type { Task } from '../../../model/snapshot.ts';
 import { defineHandler, type JobFor } from '../../handler.ts';
@@ -23,7 +23,8 @@ export const edit = defineHandler(EDIT, {
 });
 
 function planEdit(context: PlanContext, id: string, inputs: Inputs): Plan {
-  if (Object.keys(inputs).length === 0) return misuse('Say what to change, with --title, --body or --after.');
+  if (Object.keys(inputs).length === 0)
+    return refuseAsUsageError('Say what to change, with --title, --body or --after.');
   const fresh = freshTask(context, id);
   if (isRefusal(fresh)) return fresh;
   const { task, file } = fresh;

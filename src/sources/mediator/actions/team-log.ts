@@ -1,5 +1,5 @@
 import { defineHandler } from '../../handler.ts';
-import { beforeInput, readLogPage } from '../../shared/log-page.ts';
+import { LOG_PAGE_INPUT, readLogPage } from '../../shared/log-page.ts';
 import type { MediatorSource } from '../source.ts';
 
 export const teamLog = defineHandler(
@@ -10,7 +10,7 @@ export const teamLog = defineHandler(
     help: "Read the agent team's log, from its end",
     example: 'team-log',
     target: 'source',
-    inputs: { before: beforeInput },
+    inputs: { before: LOG_PAGE_INPUT },
     reads: true,
   },
   {

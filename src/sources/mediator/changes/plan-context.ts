@@ -2,7 +2,7 @@
 import type { FreshFiles } from '../../../files/fresh.ts';
 import type { Actor } from '../../../model/action.ts';
 import { graphOf } from '../../../model/graph.ts';
-import { type Edit, misuse, type Refusal } from '../../../model/plan.ts';
+import { type Edit, type Refusal, refuseAsUsageError } from '../../../model/plan.ts';
 import type { Task, View } from '../../../model/snapshot.ts';
 import { listSome } from '../../../model/text.ts';
 import { OWNER } from '../../../model/vocabulary.ts';
@@ -37,7 +37,7 @@ export function freshTask({ files, view, team }: PlanContext, id: string): Fresh
   // A file that has just become unreadable is out of the view; reading it names the cause.
   const path = known?.path ?? (team.unreadable.has(id) ? `${team.layout.tasks}/${id}.md` : null);
   const file = path === null ? null : files.parse(path, parseTaskFile);
-  if (!known || !file) return misuse(`There is no task "${id}" any more.`);
+  if (!known || !file) return refuseAsUsageError(`There is no task "${id}" any more.`);
   const task = { ...known, nativeStatus: file.status ?? file.written, agent: file.owner, attempts: file.attempts };
   return { task, file, text: files.text(file.path) ?? '' };
 }
@@ -97,9 +97,10 @@ export function agentNamed({ team, view }: PlanContext, given: string): string |
   const roster = team.agents.length > 0 ? team.agents.map((agent) => agent.name) : view.agents.map(({ id }) => id);
   const known = [...roster, OWNER].find((each) => each.toLowerCase() === name.toLowerCase());
   if (known) return known;
-  if (team.agents.length > 0) return misuse(`There is no agent "${name}". Defined: ${listSome(roster, 8)}.`);
+  if (team.agents.length > 0)
+    return refuseAsUsageError(`There is no agent "${name}". Defined: ${listSome(roster, 8)}.`);
   if (/^[\p{L}\p{N}][\p{L}\p{N}_.:-]{0,63}$/u.test(name)) return name;
-  return misuse(`"${name}" cannot be an agent's name. Use letters, digits and hyphens.`);
+  return refuseAsUsageError(`"${name}" cannot be an agent's name. Use letters, digits and hyphens.`);
 }
 
 /** The skill's name for the one that acts on everybody's tasks. It has no definition. */

@@ -5,9 +5,9 @@ import { realPath } from '../../../files/real-path.ts';
 import { tryStat } from '../../../files/try-stat.ts';
 import { listCheckouts } from '../../../programs/git-worktrees.ts';
 import type { Runner } from '../../../programs/run.ts';
-import type { FilePair, FoundWork, Work, WorkSearch } from '../../shared/work.ts';
+import type { FilePair, FoundWork, WorkLocation, WorkSearch } from '../../shared/work.ts';
 import { entriesOf } from '../abort/leftovers.ts';
-import { holdsName, ownerOfFolder, readRunRecords } from '../abort/run-records.ts';
+import { containsWholeName, ownerOfFolder, readRunRecords } from '../abort/run-records.ts';
 import { copiesIn } from '../abort/snapshots.ts';
 import { diffFilesIn } from '../candidate-revision.ts';
 import type { Layout } from '../layout.ts';
@@ -89,7 +89,7 @@ function snapshots({ project, snapshots: parent }: Layout, names: string[], outp
     aliases: [],
     description: names.length > 0 ? `the project since the snapshot ${names.join(', ')}` : "the task's outputs",
     // It is worked out only for the snapshot that is shown, because that reads all of the snapshot's folders.
-    get work(): Work {
+    get work(): WorkLocation {
       return { is: 'files', pairs: snapshotPairs(project, folders, outputs) };
     },
     notes: names.length > 0 ? [] : ['The task has no snapshot, so its outputs show as new files.'],
@@ -97,7 +97,7 @@ function snapshots({ project, snapshots: parent }: Layout, names: string[], outp
 }
 
 const isMentioned = (text: string, { name, aliases }: Workspace) =>
-  [name, ...aliases].some((each) => holdsName(text, each));
+  [name, ...aliases].some((each) => containsWholeName(text, each));
 
 /** The task that a workspace is named after. The longest id wins, so that `02-api` does not take `02-api-docs`. */
 function taskInName({ kind, name }: Workspace, ids: readonly string[]): string | undefined {
@@ -124,7 +124,7 @@ export async function findTaskWork(team: Team, id: string, run: Runner, signal: 
       isAgents && !INTEGRATION_BRANCH.test(workspace.name)
         ? records.filter((line) => isMentioned(line, workspace))
         : [];
-    const named = lines.map((line) => ids.filter((each) => holdsName(line, each)));
+    const named = lines.map((line) => ids.filter((each) => containsWholeName(line, each)));
     const byName = taskInName(workspace, ids);
     const owners = new Set(byName ? [byName] : named.filter(({ length }) => length === 1).flat());
     const mayBeOurs = named.flat().includes(id) || workspace.kind !== 'git' || AGENT_BRANCH.test(workspace.name);

@@ -4,7 +4,7 @@ import type { Workspaces } from '../abort/workspaces.ts';
 import { yamlValue } from './edit-fields.ts';
 import { cellsOf, cellText } from './index-row.ts';
 
-export interface Aborted {
+export interface AbortRecord {
   project: string;
   at: number;
   tasks: { id: string; title: string; owner: string | null; before: string; after: string }[];
@@ -32,7 +32,7 @@ function commandLine(words: readonly string[]): string {
 const OTHERS =
   "Nothing ties these to this run, so they have no command. They may be an earlier run's, or your own, as the work on a task that you took over is.";
 
-export function abortReport({ project, at, tasks, workspaces }: Aborted): string {
+export function abortReport({ project, at, tasks, workspaces }: AbortRecord): string {
   const { kind, isolation, places, others, commands, notes, rollbackHint, isUnknown } = workspaces;
   const noScript = isUnknown ? 'Check the worktrees by hand.' : 'There is nothing to run.';
   const script = [`${commandLine(['cd', project])} && {`, ...commands.map((words) => `  ${commandLine(words)}`), '}'];

@@ -1,6 +1,6 @@
 /** `index.md` is free-form and the scheduler trusts it, so a task's row and the ready set change with the task. */
 import { lineEndOf } from '../../../model/text.ts';
-import type { Resolver } from '../dependencies.ts';
+import type { DependencyResolver } from '../dependencies.ts';
 import { withLines } from './edit-fields.ts';
 import {
   type Column,
@@ -57,7 +57,7 @@ export function updateIndex(text: string, change: IndexChange): string {
   return columns || missing.size === 0 ? updated : withLines(updated, [...missing].map(plainRow).join(lineEnd));
 }
 
-function parseLines(whole: string, resolve: Resolver): IndexLine[] {
+function parseLines(whole: string, resolve: DependencyResolver): IndexLine[] {
   let above: IndexLine | undefined;
   return whole.split(/(?<=\n)/).map((line) => {
     const text = line.replace(/\r?\n$/, '');
@@ -79,7 +79,7 @@ function endOfTaskTable(lines: readonly IndexLine[]): number {
 }
 
 /** The task that a table's row is about. A bare number may just be the row's number, so a name after it wins. */
-function tableSubject(line: string, columns: readonly Column[], resolve: Resolver): string | undefined {
+function tableSubject(line: string, columns: readonly Column[], resolve: DependencyResolver): string | undefined {
   const cells = cellsOf(line).filter((_, at) =>
     columns.includes('id') ? columns[at] === 'id' : columns[at] !== 'depends',
   );
@@ -90,7 +90,7 @@ function tableSubject(line: string, columns: readonly Column[], resolve: Resolve
 }
 
 /** The task that a line starts with. A chain of arrows outside a list is a drawing of the graph, and no task's row. */
-function listSubject(line: string, resolve: Resolver): string | undefined {
+function listSubject(line: string, resolve: DependencyResolver): string | undefined {
   if (READY_LINE.test(line) || isDrawing(line)) return undefined;
   const names = namesIn(line.replace(/^\s*(?:\d+[.)]|[-*+]) (?:\[[ xX]\] )?/, '').slice(0, 400));
   const name = names.find((each) => resolve(each) !== undefined || (statusOf(each) === null && !/^task$/i.test(each)));
@@ -98,7 +98,7 @@ function listSubject(line: string, resolve: Resolver): string | undefined {
 }
 
 /** Updates the status emojis in a line that draws the dependency graph. */
-function redraw({ text, columns }: IndexLine, rows: ReadonlyMap<string, Row>, resolve: Resolver): string {
+function redraw({ text, columns }: IndexLine, rows: ReadonlyMap<string, Row>, resolve: DependencyResolver): string {
   if (columns || !isDrawing(text)) return text;
   const nodes = text.split(ARROW).map((node) => {
     const [id, another] = namesIn(node).flatMap((name) => resolve(name) ?? []);

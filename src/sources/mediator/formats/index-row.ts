@@ -1,7 +1,7 @@
 /** One task's row in `index.md`, which may be a table's row or a list's item. */
 import { oneLine } from '../../../model/text.ts';
 import { statusWord } from '../../../model/vocabulary.ts';
-import { MARKS, type Status, statusOf } from './status.ts';
+import { STATUS_EMOJI, type Status, statusOf } from './status.ts';
 
 export interface Row {
   id: string;
@@ -67,7 +67,7 @@ function restate(text: string, row: Row): string | null {
   if (found.length === 0) return null;
   return found.reduce((edited, match) => {
     if (statusOf(match[0]) === row.status) return edited;
-    return splice(edited, match.index, match[0].length, match === mark ? MARKS[row.status] : row.status);
+    return splice(edited, match.index, match[0].length, match === mark ? STATUS_EMOJI[row.status] : row.status);
   }, text);
 }
 
@@ -79,7 +79,7 @@ export function editTableRow(line: string, columns: readonly Column[], row: Row)
   const shown = cells[status];
   if (shown === undefined) return null;
   const restated = /\P{ASCII}/u.test(statusWord(shown)) && statusOf(shown) ? null : restate(shown, row);
-  cells[status] = restated ?? fill(shown, `${MARKS[row.status]} ${row.status}`);
+  cells[status] = restated ?? fill(shown, `${STATUS_EMOJI[row.status]} ${row.status}`);
   for (const [at, cell] of cells.entries()) {
     if (!columns[at] && MARK.test(cell) && statusWord(cell) === '') cells[at] = restate(cell, row) ?? cell;
   }
@@ -124,7 +124,7 @@ export function newTableRow(columns: readonly Column[], row: Row): string {
     depends: row.dependsOn.join(', ') || '-',
   };
   const cells = columns.map((column, at) => {
-    if (column === 'status') return ` ${MARKS[row.status]} ${row.status} `;
+    if (column === 'status') return ` ${STATUS_EMOJI[row.status]} ${row.status} `;
     if (column) return ` ${cellText(values[column])} `;
     return at === 0 || at === columns.length - 1 ? '' : ' ';
   });
@@ -133,5 +133,5 @@ export function newTableRow(columns: readonly Column[], row: Row): string {
 
 export function plainRow({ id, title, status, owner }: Row): string {
   const name = /^[\p{L}\p{N}_.-]+$/u.test(id) ? id : `\`${cellText(id)}\``;
-  return `- ${MARKS[status]} ${name} ${status} (${cellText(owner ?? '-')}): ${cellText(title)}`;
+  return `- ${STATUS_EMOJI[status]} ${name} ${status} (${cellText(owner ?? '-')}): ${cellText(title)}`;
 }

@@ -1,6 +1,6 @@
 /** The list of ready tasks in `index.md`. It follows its label on the same line, or stands on the lines below it. */
 import { lineEndOf } from '../../../model/text.ts';
-import type { Resolver } from '../dependencies.ts';
+import type { DependencyResolver } from '../dependencies.ts';
 import { cellText } from './index-row.ts';
 
 export const READY_LINE =
@@ -9,7 +9,7 @@ const READY_HEADING = /^#{1,6} (?:current(?:ly)? |当前 ?)?ready(?:[ _]?(?:set|
 
 export interface ReadySet {
   ready: readonly string[];
-  resolve: Resolver;
+  resolve: DependencyResolver;
 }
 
 /** The words of a text that could name a task. */

@@ -1,6 +1,6 @@
 import { statusWord } from '../../../model/vocabulary.ts';
 
-export const MARKS = {
+export const STATUS_EMOJI = {
   pending: '⏳',
   in_progress: '🟡',
   done: '✅',
@@ -9,8 +9,8 @@ export const MARKS = {
   skipped: '⤼',
 } as const;
 
-export type Status = keyof typeof MARKS;
-export const STATUSES = Object.keys(MARKS) as Status[];
+export type Status = keyof typeof STATUS_EMOJI;
+export const STATUSES = Object.keys(STATUS_EMOJI) as Status[];
 
 const SYNONYMS: Record<Status, string> = {
   pending: 'todo to_do open queued not_started 待处理 待办 未开始',
@@ -29,5 +29,5 @@ const BY_WORD = new Map(
 export function statusOf(text: string): Status | null {
   const word = statusWord(text);
   if (word !== '') return BY_WORD.get(word) ?? null;
-  return STATUSES.find((status) => text.includes(MARKS[status].replace('\ufe0f', ''))) ?? null;
+  return STATUSES.find((status) => text.includes(STATUS_EMOJI[status].replace('\ufe0f', ''))) ?? null;
 }

@@ -54,8 +54,8 @@ export async function askAndWait(
       const answer = claimed.memo as Answer;
       const outcome = await waiter.tell({ summary: describeAnswer(answer), json: answer, warnings });
       await stop(true);
-      job.heard(id);
-      if (answer.user_decision === 'abort') job.heard('abort');
+      job.endFollowUp(id);
+      if (answer.user_decision === 'abort') job.endFollowUp('abort');
       return outcome;
     } catch (error) {
       // A write while git has the question elsewhere could keep git from bringing it back.

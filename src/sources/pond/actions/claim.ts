@@ -1,4 +1,4 @@
-import { misuse } from '../../../model/plan.ts';
+import { refuseAsUsageError } from '../../../model/plan.ts';
 import { defineHandler } from '../../handler.ts';
 import { CLAIM } from '../../shared/task-actions.ts';
 import { handOver, offerHandOver } from '../assign.ts';
@@ -11,7 +11,7 @@ export const claim = defineHandler(CLAIM, {
   run: (job, source: PondSource) =>
     changeTask(job, source, 'claim', (task, view) => {
       const name = job.inputs.agent ?? (job.actor.isOwner ? undefined : job.actor.name);
-      if (name === undefined) return misuse('--agent is needed: who takes the task.');
+      if (name === undefined) return refuseAsUsageError('--agent is needed: who takes the task.');
       return handOver({ task, view, name, from: null }, (agent) => `Claimed ${labelOf(task)} for ${agent}`);
     }),
 });

@@ -1,5 +1,5 @@
 import { graphOf } from '../../../model/graph.ts';
-import { misuse, refuse } from '../../../model/plan.ts';
+import { refuse, refuseAsUsageError } from '../../../model/plan.ts';
 import { defineHandler } from '../../handler.ts';
 import { EDIT } from '../../shared/task-actions.ts';
 import { commitPlan, updateEdits } from '../change-tasks.ts';
@@ -20,8 +20,8 @@ export const edit = defineHandler(EDIT, {
       const { id } = job.selection.task;
       const task = graphOf(context.view.tasks).task(id);
       const title = job.inputs.title?.trim();
-      if (!task?.path) return misuse(`There is no task "${id}".`);
-      if (title === undefined) return misuse('Give the new title with --title.');
+      if (!task?.path) return refuseAsUsageError(`There is no task "${id}".`);
+      if (title === undefined) return refuseAsUsageError('Give the new title with --title.');
       if (title === task.title) return { summary: `${labelOf(task)} already has that title`, subject: id, edits: [] };
       return {
         summary: `Renamed ${labelOf(task)} to ${labelOf({ id, title })}`,

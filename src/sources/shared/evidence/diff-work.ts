@@ -9,12 +9,12 @@ import { LIMITS } from '../../../model/limits.ts';
 import { listSome } from '../../../model/text.ts';
 import { Repository } from '../../../programs/git-diff.ts';
 import type { Runner } from '../../../programs/run.ts';
-import { DIFF_LIMITS, type Diff, type Work } from '../work.ts';
+import { DIFF_LIMITS, type Diff, type WorkLocation } from '../work.ts';
 import { compareFiles, compareFolders } from './compare-files.ts';
 
 const nothing = (note: string): Diff => ({ text: '', notes: [note] });
 
-export async function diffOfWork(work: Work, run: Runner, signal: AbortSignal): Promise<Diff> {
+export async function diffOfWork(work: WorkLocation, run: Runner, signal: AbortSignal): Promise<Diff> {
   switch (work.is) {
     case 'checkout':
       return inRepository(work.folder, run, signal, (repository) => diffCheckout(repository, work, signal));
@@ -60,7 +60,7 @@ async function baseOf(repository: Repository, tip: string, branch: string | null
 
 async function diffCheckout(
   repository: Repository,
-  work: Extract<Work, { is: 'checkout' }>,
+  work: Extract<WorkLocation, { is: 'checkout' }>,
   signal: AbortSignal,
 ): Promise<Diff> {
   const path = (work.onlyBelow && relative(repository.checkout.top, realPath(work.folder))) || '.';
@@ -97,7 +97,7 @@ async function diffBranch(repository: Repository, branch: string): Promise<Diff>
 
 /** A copy is often made without the owner's hidden and ignored files, which may hold secrets and were never deleted. */
 async function diffCopy(
-  { original, copy, ignored }: Extract<Work, { is: 'copy' }>,
+  { original, copy, ignored }: Extract<WorkLocation, { is: 'copy' }>,
   run: Runner,
   signal: AbortSignal,
 ): Promise<Diff> {

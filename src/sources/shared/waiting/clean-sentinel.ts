@@ -13,7 +13,7 @@ const RESTORE_AFTER_MS = 3000;
  * An empty folder that shows whether `git clean -d` has run. Git never lists, adds or stashes an empty folder, but it
  * does clean one away. So if the sentinel is still there when a question's file has gone, a person removed that file.
  */
-export class CleanSentinel {
+export class GitCleanSentinel {
   private readonly path: string;
   private missingSince: number | undefined;
 

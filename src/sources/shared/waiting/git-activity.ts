@@ -6,7 +6,7 @@ import { realPath } from '../../../files/real-path.ts';
 import { tryStat } from '../../../files/try-stat.ts';
 import { type GitQuery, gitIn } from '../../../programs/git-files.ts';
 import type { Runner } from '../../../programs/run.ts';
-import type { CleanSentinel } from './clean-sentinel.ts';
+import type { GitCleanSentinel } from './clean-sentinel.ts';
 
 /** Compare two of these to learn what git has done in between. */
 export interface GitState {
@@ -21,7 +21,7 @@ export class GitActivity {
 
   constructor(
     readonly repository: Repository,
-    private readonly sentinel: CleanSentinel,
+    private readonly sentinel: GitCleanSentinel,
     run: Runner,
     /** A file that asking the question changed, and that no one would change back in order to answer it. */
     private readonly witness?: string,

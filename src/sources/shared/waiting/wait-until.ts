@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { SwarmError } from '../../../model/errors.ts';
 import { SECOND } from '../../../model/time.ts';
 
-export interface Wait<Answer> {
+export interface WaitOptions<Answer> {
   signal: AbortSignal;
   /** In seconds. Without it, the wait has no end but its answer. */
   timeout?: number;
@@ -18,7 +18,12 @@ export interface Wait<Answer> {
 const GATHER_MS = 5;
 
 /** Looks at once, and whenever one of the files changes, until there is an answer. Throws on a time-out or a signal. */
-export async function waitUntil<Answer>({ signal, timeout = Infinity, paths, look }: Wait<Answer>): Promise<Answer> {
+export async function waitUntil<Answer>({
+  signal,
+  timeout = Infinity,
+  paths,
+  look,
+}: WaitOptions<Answer>): Promise<Answer> {
   const deadline = performance.now() + timeout * SECOND;
   const watchers = new Map<string, FSWatcher>();
   let alarm = new AbortController();

@@ -10,7 +10,7 @@ import { causeOf, SwarmError } from '../../../model/errors.ts';
 import { fingerprint } from '../../../model/fingerprint.ts';
 import { SECOND } from '../../../model/time.ts';
 import type { Context, Job } from '../../system.ts';
-import { CleanSentinel } from './clean-sentinel.ts';
+import { GitCleanSentinel } from './clean-sentinel.ts';
 import { collectGarbage } from './collect-garbage.ts';
 import { GitActivity, type GitState } from './git-activity.ts';
 import { type QuestionNote, questionNoteSchema } from './question-note.ts';
@@ -52,7 +52,7 @@ export class Waiter {
   private readonly noteName: string;
   private readonly mark: WaiterMark;
   private readonly markFields: MarkFields;
-  private readonly sentinel: CleanSentinel;
+  private readonly sentinel: GitCleanSentinel;
   private readonly git: GitActivity | null;
   private readonly gitAtStart: GitState | undefined;
   private readonly files: WatchedFile[] = [];
@@ -71,7 +71,7 @@ export class Waiter {
     this.earlier = this.notes.read(this.noteName);
     this.mark = new WaiterMark(folder);
     this.markFields = { key, id: null };
-    this.sentinel = new CleanSentinel(folder);
+    this.sentinel = new GitCleanSentinel(folder);
     const repository = findRepository(folder);
     this.git = repository && new GitActivity(repository, this.sentinel, context.run, options.witness);
     this.gitAtStart = this.git?.state();

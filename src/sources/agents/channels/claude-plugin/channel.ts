@@ -5,7 +5,7 @@ import { parseJson } from '../../../../files/json.ts';
 import { Reader } from '../../../../files/reader.ts';
 import { isRecord, textOf } from '../../../../model/json-value.ts';
 import { SECOND } from '../../../../model/time.ts';
-import { type Pending, readPending } from '../../../shared/pending.ts';
+import { type PendingQuestion, readPending } from '../../../shared/pending.ts';
 import type { Context } from '../../../system.ts';
 import type { ProgramChannel, ProgramReport, ReportedState } from '../../channel.ts';
 import { identityOf } from '../claude-record.ts';
@@ -27,7 +27,7 @@ export function claudePluginChannel(context: Context, sessions: LiveClaudeSessio
   const reader = new Reader(null);
   const sending = () => import('./send.ts');
 
-  function askingReport(session: LiveSession, requests: Pending[]): ProgramReport[] {
+  function askingReport(session: LiveSession, requests: PendingQuestion[]): ProgramReport[] {
     const pending = requests.filter(belongsTo(session.process.pid)).find(({ question }) => isOpenIn(session, question));
     if (!pending) return [];
     return [
@@ -41,7 +41,7 @@ export function claudePluginChannel(context: Context, sessions: LiveClaudeSessio
     ];
   }
 
-  function idleReport(session: LiveSession, prompts: Pending[]): ProgramReport[] {
+  function idleReport(session: LiveSession, prompts: PendingQuestion[]): ProgramReport[] {
     const stored = reader.file(join(folders.turns, `${session.process.pid}.json`), parseEndedTurn);
     const turn = stored?.value.session === session.id ? stored.value : null;
     // No hook runs when the owner interrupts a turn, so the file then stays as the prompt left it.

@@ -4,7 +4,7 @@
  */
 import { existsSync, readdirSync, readFileSync, rmdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { stage } from '../../../../files/write-file.ts';
+import { stageFile } from '../../../../files/write-file.ts';
 import { causeOf, SwarmError } from '../../../../model/errors.ts';
 import { type Installation, PLUGIN_NAME, pluginFiles } from './plugin-files.ts';
 import { pluginFolders } from './state-folders.ts';
@@ -66,7 +66,7 @@ function apply(change: PluginChange): void {
     case 'remove if empty':
       return readdirSync(path).length === 0 ? rmdirSync(path) : undefined;
     default:
-      return stage(path, Buffer.from(change.text)).publish();
+      return stageFile(path, Buffer.from(change.text)).publish();
   }
 }
 

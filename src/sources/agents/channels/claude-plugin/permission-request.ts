@@ -3,7 +3,7 @@ import type { AgentRequest, Answer, QuestionAnswer, RequestChoice } from '../../
 import { isRecord, textOf } from '../../../../model/json-value.ts';
 import type { ClaudeSession } from '../../../shared/claude-sessions.ts';
 import { describeToolCall } from '../../../shared/claude-tool-request.ts';
-import { answersFor, chosenOption, wordsOf } from '../fit-answer.ts';
+import { answersFor, answerTextsOf, chosenOption } from '../fit-answer.ts';
 
 /** What the hook keeps as its pending question. It comes from a file, so its fields are checked where they are used. */
 export interface HookRequest {
@@ -39,7 +39,7 @@ export function decisionFor(hook: HookRequest, answer: Answer): Decision {
   const input = isRecord(hook.input) ? hook.input : {};
   // Claude Code looks each answer up by its question's exact text, which the request has trimmed.
   const keys = [input.questions].flat().flatMap((asked) => (isRecord(asked) ? String(asked.question) : []));
-  const textFor = (given: QuestionAnswer, index: number) => wordsOf(questions[index], given).join(', ');
+  const textFor = (given: QuestionAnswer, index: number) => answerTextsOf(questions[index], given).join(', ');
   const answers = answersFor(questions, answer).map((given, index) => [keys[index], textFor(given, index)]);
   return { behavior: 'allow', updatedInput: { ...input, answers: Object.fromEntries(answers) } };
 }

@@ -1,9 +1,9 @@
 /** Gives a waiting hook its answer, and checks in the session's record that Claude Code took it. */
 
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Answer, Receipt } from '../../../../model/agent-request.ts';
+import type { Answer, DeliveryReceipt } from '../../../../model/agent-request.ts';
 import { SECOND } from '../../../../model/time.ts';
-import type { Pending } from '../../../shared/pending.ts';
+import type { PendingQuestion } from '../../../shared/pending.ts';
 import { answerPending } from '../../../shared/pending-answer.ts';
 import { nothingSent } from '../../nothing-sent.ts';
 import type { LiveClaudeSessions, LiveSession } from '../live-claude-sessions.ts';
@@ -17,9 +17,9 @@ const DOING = { busy: 'is working', idle: 'is ready for a prompt', waiting: 'ask
 export async function sendAnswer(
   sessions: LiveClaudeSessions,
   seen: LiveSession,
-  pending: Pending,
+  pending: PendingQuestion,
   answer: Answer,
-): Promise<Receipt> {
+): Promise<DeliveryReceipt> {
   const decision = decisionFor(pending.question, answer);
   const session = await readAgain(sessions, seen);
   if (!session || !isOpenIn(session, pending.question)) {
@@ -36,9 +36,9 @@ export async function sendAnswer(
 export async function sendPrompt(
   sessions: LiveClaudeSessions,
   seen: LiveSession,
-  pending: Pending,
+  pending: PendingQuestion,
   text: string,
-): Promise<Receipt> {
+): Promise<DeliveryReceipt> {
   const session = await readAgain(sessions, seen);
   if (session?.status !== 'idle' || session.id !== seen.id) {
     throw nothingSent('The agent is no longer idle.');
@@ -49,10 +49,10 @@ export async function sendPrompt(
 async function send(
   sessions: LiveClaudeSessions,
   before: LiveSession,
-  pending: Pending,
+  pending: PendingQuestion,
   answer: unknown,
   hasAnotherRequest = () => false,
-): Promise<Receipt> {
+): Promise<DeliveryReceipt> {
   const fate = await answerPending(pending, answer);
   if (fate === 'lost') return { taken: false, note: 'the agent had moved on before this reached it' };
   if (fate === 'unread') return { taken: false, note: "the plugin's hook has not read it yet" };

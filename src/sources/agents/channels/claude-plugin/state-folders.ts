@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { Reader } from '../../../../files/reader.ts';
-import { type Pending, readPending } from '../../../shared/pending.ts';
+import { type PendingQuestion, readPending } from '../../../shared/pending.ts';
 
 /** Where the plugin's hooks leave what they hear. Every file's name starts with the id of its Claude Code process. */
 export function pluginFolders(stateFolder: string) {
@@ -20,7 +20,7 @@ export function pluginFolders(stateFolder: string) {
 export const belongsTo = (pid: number) => (pending: { id: string }) => pending.id.startsWith(`${pid}-`);
 
 /** Reads the folder afresh for the hooks of one Claude Code process that still wait. */
-export function pendingOfSession(pid: number, folder: string): Pending[] {
+export function pendingOfSession(pid: number, folder: string): PendingQuestion[] {
   const reader = new Reader(null);
   return reader.readAll(() => readPending(reader, folder)).filter(belongsTo(pid));
 }

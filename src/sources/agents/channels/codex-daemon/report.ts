@@ -3,7 +3,7 @@ import { textOf } from '../../../../model/json-value.ts';
 import { SECOND } from '../../../../model/time.ts';
 import type { ProgramReport, ReportedState } from '../../channel.ts';
 import type { DaemonConnection } from './connection.ts';
-import { understand } from './requests.ts';
+import { parseDaemonRequest } from './requests.ts';
 import { type DaemonAddress, sendAnswer, sendPrompt } from './send.ts';
 import { isAsking, readLastTurn, readOpenRequests, type Thread, type Turn } from './threads.ts';
 
@@ -20,7 +20,7 @@ export async function reportOn(
 
   if (isAsking(thread)) {
     const [open] = await readOpenRequests(daemon, id);
-    const understood = open && understand(open, cwd);
+    const understood = open && parseDaemonRequest(open, cwd);
     const since = typeof open?.params.startedAtMs === 'number' ? open.params.startedAtMs : null;
     if (!understood) return { ...identity, since, state: 'asking', request: null };
     const answer: ProgramReport['answer'] = async (given) => sendAnswer(address, id, open, understood, given);

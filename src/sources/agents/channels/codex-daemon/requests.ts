@@ -8,7 +8,7 @@ import { isRecord } from '../../../../model/json-value.ts';
 import { listSome, printableJson } from '../../../../model/text.ts';
 import { questionsRequest } from '../../../shared/questions-request.ts';
 import { commandSummary, summaryOf } from '../../screen/dialog.ts';
-import { answersFor, chosenOption, wordsOf } from '../fit-answer.ts';
+import { answersFor, answerTextsOf, chosenOption } from '../fit-answer.ts';
 
 const COMMAND_APPROVAL = 'item/commandExecution/requestApproval';
 export const EDIT_APPROVAL = 'item/fileChange/requestApproval';
@@ -43,7 +43,7 @@ type Option = RequestChoice & { decision: unknown };
 export const keyOf = ({ id, params }: OpenRequest): string => fingerprint([id, params.threadId, params.itemId]);
 
 /** `null` for a request that is not understood, which is then left to the screen. */
-export function understand(open: OpenRequest, folder: string): UnderstoodRequest | null {
+export function parseDaemonRequest(open: OpenRequest, folder: string): UnderstoodRequest | null {
   const understood = READERS.get(open.method)?.(open, folder);
   if (!understood) return null;
   // A request is matched to its pane by its summary, so that is worded as the screen's is.
@@ -174,7 +174,7 @@ function readQuestions({ params }: OpenRequest): UnderstoodRequest | null {
       if (answer.is === 'deny') return { result: null, endsTurn: true };
       const answers = answersFor(questions, answer).map((given, at) => [
         asked[at]?.id,
-        { answers: wordsOf(questions[at], given) },
+        { answers: answerTextsOf(questions[at], given) },
       ]);
       return { result: { answers: Object.fromEntries(answers) }, endsTurn: false };
     },

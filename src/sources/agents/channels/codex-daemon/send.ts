@@ -4,7 +4,7 @@ import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import lockfile from 'proper-lockfile';
-import type { Answer, Receipt } from '../../../../model/agent-request.ts';
+import type { Answer, DeliveryReceipt } from '../../../../model/agent-request.ts';
 import { messageOf, SwarmError } from '../../../../model/errors.ts';
 import { fingerprint } from '../../../../model/fingerprint.ts';
 import { SECOND } from '../../../../model/time.ts';
@@ -27,7 +27,7 @@ export function sendAnswer(
   seen: OpenRequest,
   understood: UnderstoodRequest,
   answer: Answer,
-): Promise<Receipt> {
+): Promise<DeliveryReceipt> {
   const { result, endsTurn } = understood.replyTo(answer);
   return withThread(address, threadId, async (daemon, thread) => {
     let isResolved = false;
@@ -47,7 +47,7 @@ export function sendAnswer(
 }
 
 /** As in Codex's own terminal, a denial ends the turn, and the note is the next prompt. */
-async function afterDenial(daemon: DaemonConnection, threadId: string, note: string | null): Promise<Receipt> {
+async function afterDenial(daemon: DaemonConnection, threadId: string, note: string | null): Promise<DeliveryReceipt> {
   const hasStopped = await comesTrue(async () => takesPrompt(await readThread(daemon, threadId)));
   if (!hasStopped) {
     const unsent = note === null ? '' : ', so the note was not sent';
@@ -58,7 +58,7 @@ async function afterDenial(daemon: DaemonConnection, threadId: string, note: str
   return { taken: true, note: "Codex's daemon closed the request, and the agent has the note" };
 }
 
-export function sendPrompt(address: DaemonAddress, threadId: string, text: string): Promise<Receipt> {
+export function sendPrompt(address: DaemonAddress, threadId: string, text: string): Promise<DeliveryReceipt> {
   return withThread(address, threadId, async (daemon, thread) => {
     if (!takesPrompt(thread)) throw nothingSent('The agent is no longer idle.');
     await startTurn(daemon, threadId, text);
@@ -75,8 +75,8 @@ const startTurn = (daemon: DaemonConnection, threadId: string, text: string) =>
 async function withThread(
   { socket, stateFolder }: DaemonAddress,
   threadId: string,
-  work: (daemon: DaemonConnection, thread: Thread) => Promise<Receipt>,
-): Promise<Receipt> {
+  work: (daemon: DaemonConnection, thread: Thread) => Promise<DeliveryReceipt>,
+): Promise<DeliveryReceipt> {
   let unlock: (() => Promise<void>) | undefined;
   let daemon: DaemonConnection | undefined;
   try {

@@ -5,7 +5,7 @@
  */
 import { parseTime } from '../../../../model/time.ts';
 import { type Config, TEAM_KEYS, type TeamKey } from '../../config.ts';
-import type { Decision, Step } from './decisions.ts';
+import type { Decision, ReleaseStep } from './decisions.ts';
 
 export type Approval =
   | Decision
@@ -153,7 +153,7 @@ export function readApproval(config: Config, text: string, here: number | null):
 
 function decisionOf(phrases: readonly Phrase[], numbers: number[], here: number | null): Approval | null {
   const valueIn = (wanted: PhraseKind) => phrases.find(({ kind }) => kind === wanted)?.value;
-  const steps = (['merge', 'deploy'] satisfies Step[]).filter((step) => valueIn(step) !== undefined);
+  const steps = (['merge', 'deploy'] satisfies ReleaseStep[]).filter((step) => valueIn(step) !== undefined);
   const team = TEAM_KEYS.find((key) => key === valueIn('team')) ?? null;
   const train = valueIn('train') ?? null;
   const pulls = numbers.length === 0 && train === null && here !== null ? [here] : numbers;

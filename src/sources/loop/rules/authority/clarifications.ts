@@ -9,7 +9,7 @@ import { isBefore } from '../../forge/forge.ts';
 import { coordinationThreads, hasLabel, isOpen, itemNumbered, type Loop, linkedIssues, openWith } from '../board.ts';
 import { undeployedPulls } from '../releases.ts';
 import { frozenBy, pauseOf } from '../stops.ts';
-import type { Decision, Step } from './decisions.ts';
+import type { Decision, ReleaseStep } from './decisions.ts';
 import {
   isOutstanding,
   objectionsTo,
@@ -18,8 +18,8 @@ import {
   revokes,
   unfinishedPulls,
 } from './permissions.ts';
-import { ownerStatements, pullsNear, type Statement } from './statements.ts';
-import { judge } from './verdict.ts';
+import { type OwnerStatement, ownerStatements, pullsConcernedBy } from './statements.ts';
+import { judgeRelease } from './verdict.ts';
 
 export type LabelAction = 'freeze' | 'pause' | 'unfreeze' | 'restart';
 
@@ -27,7 +27,7 @@ export interface Clarification {
   id: string;
   kind: 'suspended' | 'unclear' | 'unapplied';
   /** The owner's words, oldest first. */
-  statements: Statement[];
+  statements: OwnerStatement[];
   /** What `loop confirm` would post. */
   decisions: Decision[];
   pulls: number[];
@@ -51,7 +51,7 @@ const LABEL_ACTIONS: [LabelAction, RegExp][] = [
 ];
 
 /** What a statement seems to ask for, if the labels do not show it. */
-function labelActionOf(loop: Loop, { text, scope, meaning }: Statement): LabelAction | null {
+function labelActionOf(loop: Loop, { text, scope, meaning }: OwnerStatement): LabelAction | null {
   const [action] = (scope === 'all' && LABEL_ACTIONS.find(([, words]) => words.test(text))) || [];
   const [isFrozen, pause] = [frozenBy(loop).length > 0, pauseOf(loop)];
   const isRestartList = meaning.kind === 'resume' && meaning.items.length > 0;
@@ -59,7 +59,7 @@ function labelActionOf(loop: Loop, { text, scope, meaning }: Statement): LabelAc
   return action && isNeeded[action] ? action : null;
 }
 
-function clarification(loop: Loop, kind: Clarification['kind'], statements: Statement[], decisions: Decision[]) {
+function clarification(loop: Loop, kind: Clarification['kind'], statements: OwnerStatement[], decisions: Decision[]) {
   const pulls = [...new Set(decisions.flatMap((decision) => (decision.kind === 'release' ? [] : decision.pulls)))];
   const labelAction = statements.map((statement) => labelActionOf(loop, statement)).findLast(Boolean) ?? null;
   const soundsLikeNo = statements.some(({ text }) => REFUSING.test(text));
@@ -75,18 +75,18 @@ function isReplaced(permission: Permission, later: readonly Permission[], pull: 
   });
 }
 
-function suspendingWords(loop: Loop, permission: Permission, pull: number | null): Statement[] {
+function suspendingWords(loop: Loop, permission: Permission, pull: number | null): OwnerStatement[] {
   const shipped = pull === null ? (undeployedPulls(loop) ?? []) : [];
   const words = [...new Set([pull, ...shipped].flatMap((each) => objectionsTo(loop, permission, each)))];
   // While its label is on, a bare freeze or pause is in the header, and its end brings the decision back.
-  const isShown = ({ meaning }: Statement) => meaning.kind === 'stop' && frozenBy(loop).length > 0;
+  const isShown = ({ meaning }: OwnerStatement) => meaning.kind === 'stop' && frozenBy(loop).length > 0;
   return words.some((each) => revokes(each, loop, pull)) || words.every(isShown) ? [] : words;
 }
 
 /** Groups the suspended decisions by the words that suspend them, so that the owner is asked about those words once. */
 function suspensions(loop: Loop): Clarification[] {
   const permissions = permissionsOf(loop);
-  const groups = new Map<string, { words: Statement[]; pulls: Map<Permission, number[]> }>();
+  const groups = new Map<string, { words: OwnerStatement[]; pulls: Map<Permission, number[]> }>();
   for (const [index, permission] of permissions.entries()) {
     if (!isOutstanding(loop, permission)) continue;
     for (const pull of permission.kind === 'release' ? [null] : unfinishedPulls(loop, permission)) {
@@ -107,7 +107,7 @@ function suspensions(loop: Loop): Clarification[] {
 const waitingPulls = ({ board }: Loop) => openWith(board, 'ready-for-owner').filter(({ isPull }) => isPull);
 
 /** The steps that words which allow nothing seem to allow. A bare "yes" is about merging only on a pull request. */
-function stepsHinted(loop: Loop, statement: Statement): Step[] {
+function stepsHinted(loop: Loop, statement: OwnerStatement): ReleaseStep[] {
   const { text, comment, hasPrefix, meaning, flaw, source } = statement;
   if (comment.isDeleted || source === 'act' || !['other', 'assent', 'order'].includes(meaning.kind)) return [];
   const isOnPull = itemNumbered(loop.board, comment.item)?.isPull;
@@ -125,14 +125,14 @@ function stepsHinted(loop: Loop, statement: Statement): Step[] {
 }
 
 /** The decision that the words come nearest to, for what no later decision has settled. */
-function decisionHinted(loop: Loop, statement: Statement, steps: Step[]): Decision | null {
+function decisionHinted(loop: Loop, statement: OwnerStatement, steps: ReleaseStep[]): Decision | null {
   const { board } = loop;
   const later = ownerStatements(loop).filter((other) => isBefore(statement, other));
   const decided = permissionsOf(loop).filter((permission) => later.includes(permission.statement));
   const isSettled = (pull: number | null) =>
     later.some((other) => revokes(other, loop, pull)) ||
     decided.some((other) => (other.kind === 'release' ? pull === null : pull === null || other.pulls.includes(pull)));
-  const named = pullsNear(loop, statement.comment, true).flatMap((number) => itemNumbered(board, number) ?? []);
+  const named = pullsConcernedBy(loop, statement.comment, true).flatMap((number) => itemNumbered(board, number) ?? []);
   // The owner may have given the number of an issue for that of its pull request.
   const forIssues = linkedIssues(board).flatMap(
     ({ issue, pull }) =>
@@ -147,7 +147,7 @@ function decisionHinted(loop: Loop, statement: Statement, steps: Step[]): Decisi
   }
   const waiting = waitingPulls(loop).filter(({ createdAt }) => createdAt <= statement.at);
   const isAllowed = (pull: number) =>
-    TEAM_KEYS.some((team) => steps.every((step) => isDecided(judge(loop, { step, team, pulls: [pull] }))));
+    TEAM_KEYS.some((team) => steps.every((step) => isDecided(judgeRelease(loop, { step, team, pulls: [pull] }))));
   const pulls = (near.length > 0 || statement.scope !== 'all' ? near : waiting)
     .filter((item) => isOpen(item) || (item.mergedAt && steps.includes('deploy') && !hasLabel(item, 'deployed')))
     .map(({ number }) => number)
@@ -155,10 +155,14 @@ function decisionHinted(loop: Loop, statement: Statement, steps: Step[]): Decisi
   return pulls.length > 0 ? { kind: 'order', team: null, steps, pulls, train: null } : null;
 }
 
-const isDecided = (verdict: ReturnType<typeof judge>) => verdict.allowed || verdict.cause === 'checks';
+const isDecided = (verdict: ReturnType<typeof judgeRelease>) => verdict.allowed || verdict.cause === 'checks';
 
 /** Newest first. Only the newest words about a pull request are asked about. */
-function unclearApprovals(loop: Loop, recent: readonly Statement[], asked: readonly Clarification[]): Clarification[] {
+function unclearApprovals(
+  loop: Loop,
+  recent: readonly OwnerStatement[],
+  asked: readonly Clarification[],
+): Clarification[] {
   const found: Clarification[] = [];
   const understood = permissionsOf(loop).filter(
     (each) =>
@@ -181,8 +185,8 @@ function unclearApprovals(loop: Loop, recent: readonly Statement[], asked: reado
 }
 
 /** The owner's last word about a freeze or a pause, if no label follows it and no decision came after it. */
-function unappliedStop(loop: Loop, recent: readonly Statement[]): Clarification[] {
-  const isAboutStops = ({ text, scope }: Statement) =>
+function unappliedStop(loop: Loop, recent: readonly OwnerStatement[]): Clarification[] {
+  const isAboutStops = ({ text, scope }: OwnerStatement) =>
     scope === 'all' && LABEL_ACTIONS.some(([, words]) => words.test(text));
   const last = recent.findLast(isAboutStops);
   const action = last && !last.comment.isDeleted && labelActionOf(loop, last);

@@ -2,34 +2,34 @@
 import { toIso } from '../../../../model/time.ts';
 import type { Config, TeamKey } from '../../config.ts';
 
-export type Step = 'merge' | 'deploy';
+export type ReleaseStep = 'merge' | 'deploy';
 
 /** One team may act on these pull requests until a set time. */
 export interface Grant {
   kind: 'grant';
   team: TeamKey;
-  steps: Step[];
+  steps: ReleaseStep[];
   pulls: number[];
   until: number;
 }
 
 /** These pull requests, or this train, may be merged or deployed. With no team, either team may do it. */
-export interface Order {
+export interface PullApproval {
   kind: 'order';
   team: TeamKey | null;
-  steps: Step[];
+  steps: ReleaseStep[];
   pulls: number[];
   train: string | null;
 }
 
 /** This commit may be deployed. `exception` is the reason why it needs no certificate, which may be empty. */
-export interface ReleaseOrder {
+export interface CommitApproval {
   kind: 'release';
   commit: string;
   exception: string | null;
 }
 
-export type Decision = Grant | Order | ReleaseOrder;
+export type Decision = Grant | PullApproval | CommitApproval;
 
 /** `PRs 41, 42 and 43`. */
 export function namePulls(pulls: readonly number[]): string {
@@ -50,5 +50,5 @@ export function decisionSentence(config: Config, decision: Decision): string {
   return `${team}${decision.steps.join(' and ')} ${namePulls(decision.pulls)}${end}`;
 }
 
-export const grantCommand = (team: TeamKey | null, pulls: readonly number[], steps: readonly Step[]): string =>
+export const grantCommand = (team: TeamKey | null, pulls: readonly number[], steps: readonly ReleaseStep[]): string =>
   `swarmtop loop grant --team ${team ?? 'TEAM'} --prs ${pulls.join(' ')} --actions ${steps.join(',')} --until 4h`;

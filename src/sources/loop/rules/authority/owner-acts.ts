@@ -17,7 +17,7 @@ function objectionIn(event: ItemEvent, item: Item): string | null {
 }
 
 /** An owner's acts on pull requests that may mean "no", each described as a comment. */
-export function ownerActs(loop: Loop): Comment[] {
+export function ownerEventsAsComments(loop: Loop): Comment[] {
   return (loop.board.events ?? []).flatMap((event) => {
     const item = itemNumbered(loop.board, event.item);
     const text = item?.isPull && isOwnerLogin(loop, event.actor) && objectionIn(event, item);

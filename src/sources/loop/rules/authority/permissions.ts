@@ -4,14 +4,14 @@ import { isBefore } from '../../forge/forge.ts';
 import { formatNumbers, hasLabel, isOpen, itemNumbered, type Loop } from '../board.ts';
 import { lastRelease } from '../releases.ts';
 import { pullsOf, trainReports } from '../train-reports.ts';
-import type { Write } from '../writes.ts';
-import type { Decision, Order } from './decisions.ts';
-import { concerns, ownerStatements, type Statement } from './statements.ts';
+import type { ForgeWrite } from '../writes.ts';
+import type { Decision, PullApproval } from './decisions.ts';
+import { concernsPull, type OwnerStatement, ownerStatements } from './statements.ts';
 
-export type Permission = Decision & { statement: Statement };
+export type Permission = Decision & { statement: OwnerStatement };
 
 /** An order that names only a train is for the pull requests that the train's report listed at that time. */
-function pullsOfTrain(loop: Loop, { train }: Order, statement: Statement): number[] {
+function pullsOfTrain(loop: Loop, { train }: PullApproval, statement: OwnerStatement): number[] {
   const report = trainReports(loop).findLast((each) => each.name === train && isBefore(each, statement));
   return report?.result === 'passed' && report.isExact ? pullsOf(report) : [];
 }
@@ -28,7 +28,7 @@ export function permissionsOf(loop: Loop): Permission[] {
 }
 
 /** Whether the owner has ended this freeze or pause for the pull request. Taking a label off does not end it. */
-function isLifted(stop: Statement, statements: readonly Statement[], pull: number | null): boolean {
+function isLifted(stop: OwnerStatement, statements: readonly OwnerStatement[], pull: number | null): boolean {
   const { meaning: stopped } = stop;
   return statements.some(({ meaning, ...moment }) => {
     if (stopped.kind !== 'stop' || meaning.kind !== 'resume' || meaning.what !== stopped.what) return false;
@@ -40,7 +40,7 @@ function isLifted(stop: Statement, statements: readonly Statement[], pull: numbe
  * The later statements that suspend a permission for one pull request, oldest first. `null` stands for a commit that
  * came with no pull request. A statement in the same second as the decision counts as later, unless the forge orders them.
  */
-export function objectionsTo(loop: Loop, permission: Permission, pull: number | null): Statement[] {
+export function objectionsTo(loop: Loop, permission: Permission, pull: number | null): OwnerStatement[] {
   const statements = ownerStatements(loop);
   return statements.filter((later) => {
     const { meaning } = later;
@@ -51,12 +51,12 @@ export function objectionsTo(loop: Loop, permission: Permission, pull: number | 
     if (kind === 'revocation' && permission.kind === 'release') return true;
     const namesPulls = kind === 'revocation' && meaning.pulls.length > 0;
     const isOnSameThread = !namesPulls && later.comment.item === permission.statement.comment.item;
-    return isOnSameThread || later.scope === 'all' || (pull !== null && concerns(later, pull));
+    return isOnSameThread || later.scope === 'all' || (pull !== null && concernsPull(later, pull));
   });
 }
 
 /** Whether the owner has plainly taken authority back, so that there is nothing to ask about. */
-export function revokes({ meaning, comment, scope }: Statement, loop: Loop, pull: number | null): boolean {
+export function revokes({ meaning, comment, scope }: OwnerStatement, loop: Loop, pull: number | null): boolean {
   if (meaning.kind !== 'revocation') return false;
   if (pull === null) return true;
   if (meaning.pulls.length > 0) return meaning.pulls.includes(pull);
@@ -85,7 +85,7 @@ export function isOutstanding(loop: Loop, permission: Permission): boolean {
 }
 
 /** What these comments of the owner's would suspend, since the owner may not mean them as a "no". */
-export function suspensionWarnings(loop: Loop, writes: readonly Write[]): string[] {
+export function suspensionWarnings(loop: Loop, writes: readonly ForgeWrite[]): string[] {
   const { config, board } = loop;
   const id = Number.MAX_SAFE_INTEGER;
   const unposted = {

@@ -1,7 +1,7 @@
 /** Everything that an owner has written on the forge, in order, with what it means and which pull requests it concerns. */
 
 import { equalsIgnoringCase } from '../../config.ts';
-import { type Comment, isBefore, type Moment, oldestFirst, type Review } from '../../forge/forge.ts';
+import { type Comment, type ForgeTime, isBefore, oldestFirst, type Review } from '../../forge/forge.ts';
 import { coordinationThreads, isOwnerLogin, itemNumbered, type Loop, linkedIssues, memoize } from '../board.ts';
 import {
   ENTERED_BY_OWNER,
@@ -14,9 +14,9 @@ import {
 import { ABORTED } from '../releases.ts';
 import { pullsOf, trainReports } from '../train-reports.ts';
 import { type Approval, readApproval } from './approvals.ts';
-import { freezesEndedByOthers, ownerActs, ownerIssues, retargetedPulls } from './owner-acts.ts';
+import { freezesEndedByOthers, ownerEventsAsComments, ownerIssues, retargetedPulls } from './owner-acts.ts';
 
-export type Meaning =
+export type StatementMeaning =
   | Approval
   /** It plainly takes authority back: for these pull requests or, with none named, for all that it concerns. */
   | { kind: 'revocation'; pulls: number[] }
@@ -28,14 +28,14 @@ export type Meaning =
   /** Anything else. It may be a "no", so it suspends what was allowed before it. */
   | { kind: 'other' };
 
-export interface Statement extends Moment {
+export interface OwnerStatement extends ForgeTime {
   /** Unique among statements. */
   id: string;
   comment: Comment;
   /** The words on one line, without `Owner:`. */
   text: string;
   hasPrefix: boolean;
-  meaning: Meaning;
+  meaning: StatementMeaning;
   /** The pull requests that it concerns. */
   scope: number[] | 'all';
   /** Why words that read as a decision allow nothing. */
@@ -70,7 +70,7 @@ export const branchRuleSentence = (branch: string, needsUpToDate: boolean): stri
 export const numbersIn = (text = ''): number[] => (text.match(/(?<!\d)\d{1,9}(?!\d)/g) ?? []).map(Number);
 
 /** The sentences that swarmtop's own commands post on the coordination issue. */
-function readAnnouncement({ config }: Loop, text: string): Meaning | null {
+function readAnnouncement({ config }: Loop, text: string): StatementMeaning | null {
   if (/^freeze\.?$/i.test(text)) return { kind: 'stop', what: 'freeze' };
   if (text.replace(` ${FREEZE_WAS_ON}`, '') === `pause. ${PAUSE_RULE}`) return { kind: 'stop', what: 'pause' };
   if (/^unfreeze\.?$/i.test(text)) return { kind: 'resume', what: 'freeze', items: [] };
@@ -93,7 +93,7 @@ function namesUnknownTrain(loop: Loop, approval: Approval, { id: order, createdA
   return !trainReports(loop).some((report) => report.name === name && isBefore(report, { at, order }));
 }
 
-function meaningOf(loop: Loop, comment: Comment, text: string, hasPrefix: boolean): Meaning {
+function meaningOf(loop: Loop, comment: Comment, text: string, hasPrefix: boolean): StatementMeaning {
   const { item } = comment;
   const announcement = hasPrefix && coordinationThreads(loop.board).includes(item) && readAnnouncement(loop, text);
   if (announcement) return announcement;
@@ -106,7 +106,7 @@ function meaningOf(loop: Loop, comment: Comment, text: string, hasPrefix: boolea
 }
 
 /** The pull requests that a comment is on, that close the issue it is on, or that it names by number or by train. */
-export function pullsNear(loop: Loop, { item, body, earlierBody = '' }: Comment, hasPrefix: boolean): number[] {
+export function pullsConcernedBy(loop: Loop, { item, body, earlierBody = '' }: Comment, hasPrefix: boolean): number[] {
   const text = `${body} ${earlierBody}`.normalize('NFKC');
   const references = text.match(/(?:#|\bPRs? ?|pull requests? |\/pulls?\/)\d+(?:(?:,|,? and|和|、)? ?#?\d+)*/gi) ?? [];
   const closing = linkedIssues(loop.board).flatMap(({ pull, issue }) => (issue === item ? pull : []));
@@ -114,14 +114,14 @@ export function pullsNear(loop: Loop, { item, body, earlierBody = '' }: Comment,
   return [...new Set([item, ...closing, ...inTrains, ...numbersIn(hasPrefix ? text : references.join(' '))])];
 }
 
-function scopeOf(loop: Loop, comment: Comment, text: string, hasPrefix: boolean): Statement['scope'] {
+function scopeOf(loop: Loop, comment: Comment, text: string, hasPrefix: boolean): OwnerStatement['scope'] {
   const revoked = hasPrefix && !comment.isEdited ? numbersIn(OWN_REVOCATION.exec(text)?.[1]) : [];
   if (revoked.length > 0) return revoked;
   if (coordinationThreads(loop.board).includes(comment.item)) return 'all';
   const earlier = comment.earlierBody?.normalize('NFKC') ?? '';
   const wasPrefixed = OWNER_PREFIX.test(earlier);
   const isOnTopic = (hasPrefix && RELEASE_TOPICS.test(text)) || (wasPrefixed && RELEASE_TOPICS.test(wordsOf(earlier)));
-  return isOnTopic ? 'all' : pullsNear(loop, comment, hasPrefix || wasPrefixed);
+  return isOnTopic ? 'all' : pullsConcernedBy(loop, comment, hasPrefix || wasPrefixed);
 }
 
 /** A line break ends a sentence, so that two lines never join into one that the owner did not write. */
@@ -132,9 +132,9 @@ const wordsOf = (body: string) =>
     .replace(/([\p{L}\p{N}])[^\S\n]*\n/gu, '$1.\n')
     .replace(/\s+/g, ' ');
 
-const allows = ({ kind }: Meaning) => kind === 'grant' || kind === 'order' || kind === 'release';
+const allows = ({ kind }: StatementMeaning) => kind === 'grant' || kind === 'order' || kind === 'release';
 
-function statementOf(loop: Loop, comment: Comment, source: Statement['source']): Statement {
+function statementOf(loop: Loop, comment: Comment, source: OwnerStatement['source']): OwnerStatement {
   const body = comment.body.normalize('NFKC');
   const [text, hasPrefix] = [wordsOf(body), OWNER_PREFIX.test(body)];
   const meaning = meaningOf(loop, comment, text, hasPrefix);
@@ -182,14 +182,14 @@ function holdsWorkBack(loop: Loop, report: StatusComment): boolean {
 }
 
 /** None for a review with no words, unless it asks for changes. */
-function reviewStatement(loop: Loop, item: number, review: Review): Statement | [] {
+function reviewStatement(loop: Loop, item: number, review: Review): OwnerStatement | [] {
   const { id, author, url, order, at: createdAt, state, editedAt } = review;
   const body = state === 'changes' ? `(Asked for changes.) ${review.body}`.trim() : review.body;
   const comment = { id, order, item, author, body, url, createdAt, editedAt, isEdited: editedAt !== undefined };
   return body.trim() ? statementOf(loop, comment, state === 'changes' ? 'act' : 'review') : [];
 }
 
-function readStatements(loop: Loop): Statement[] {
+function readStatements(loop: Loop): OwnerStatement[] {
   const isOwners = ({ author }: { author: string }) => isOwnerLogin(loop, author);
   const comments = loop.board.comments.filter((comment) => {
     const report = isOwners(comment) && !comment.isEdited ? parseStatus(comment.body) : null;
@@ -203,8 +203,10 @@ function readStatements(loop: Loop): Statement[] {
       reviews.filter(isOwners).flatMap((each) => reviewStatement(loop, number, each)),
     ),
     ...ownerIssues(loop).map((comment) => statementOf(loop, comment, 'issue')),
-    ...[...ownerActs(loop), ...retargetedPulls(loop)].map((comment) => statementOf(loop, comment, 'act')),
-    ...freezesEndedByOthers(loop).map((comment): Statement => ({ ...statementOf(loop, comment, 'act'), scope: 'all' })),
+    ...[...ownerEventsAsComments(loop), ...retargetedPulls(loop)].map((comment) => statementOf(loop, comment, 'act')),
+    ...freezesEndedByOthers(loop).map(
+      (comment): OwnerStatement => ({ ...statementOf(loop, comment, 'act'), scope: 'all' }),
+    ),
     ...lines.filter(isOwners).map((comment) => statementOf(loop, comment, 'line')),
   ].sort(oldestFirst);
 }
@@ -212,7 +214,8 @@ function readStatements(loop: Loop): Statement[] {
 /** Oldest first. */
 export const ownerStatements = memoize(readStatements);
 
-export const concerns = ({ scope }: Statement, pull: number): boolean => scope === 'all' || scope.includes(pull);
+export const concernsPull = ({ scope }: OwnerStatement, pull: number): boolean =>
+  scope === 'all' || scope.includes(pull);
 
 /** Whether the branch needs up-to-date heads, as an owner last posted it; `null` if none has. */
 export function recordedUpToDateRule(loop: Loop): boolean | null {

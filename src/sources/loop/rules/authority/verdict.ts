@@ -15,12 +15,12 @@ import { describeDirect } from '../releases.ts';
 import { hasIndependentApproval, ownerChangeRequest } from '../reviews.ts';
 import { checkStops } from '../stops.ts';
 import { trainReports } from '../train-reports.ts';
-import { type Grant, grantCommand, type Order, type Step, utcSeconds } from './decisions.ts';
+import { type Grant, grantCommand, type PullApproval, type ReleaseStep, utcSeconds } from './decisions.ts';
 import { objectionsTo, type Permission, permissionsOf, revokes, unfinishedPulls } from './permissions.ts';
-import { numbersIn, type Statement } from './statements.ts';
+import { numbersIn, type OwnerStatement } from './statements.ts';
 
 export interface ReleaseRequest {
-  step: Step;
+  step: ReleaseStep;
   team: TeamKey | null;
   pulls: number[];
   /** An owner is doing it, and has been shown the heads and their checks. */
@@ -35,7 +35,7 @@ export interface ReleaseRequest {
   needsException?: boolean;
 }
 
-export type Cause =
+export type DenialCause =
   | 'stopped'
   | 'changes-requested'
   | 'undecided'
@@ -49,16 +49,16 @@ export type Cause =
 
 export interface Denial {
   allowed: false;
-  cause: Cause;
+  cause: DenialCause;
   reason: string;
   /** The part of the reason that is about the decision, without the advice for a team. */
   detail?: string;
 }
 export type Verdict = { allowed: true; decisions: Comment[] } | Denial;
 
-const deny = (cause: Cause, reason: string): Denial => ({ allowed: false, cause, reason });
+const deny = (cause: DenialCause, reason: string): Denial => ({ allowed: false, cause, reason });
 
-export function judge(loop: Loop, request: ReleaseRequest): Verdict {
+export function judgeRelease(loop: Loop, request: ReleaseRequest): Verdict {
   const stop = checkStops(loop, request.pulls);
   if (stop) return deny('stopped', stop.refusal);
   const verdict = changeRequestOn(loop, request) ?? judgeDecisions(loop, request);
@@ -92,7 +92,7 @@ function checksAgainst(loop: Loop, { step, pulls, commit }: ReleaseRequest): Den
 function judgeDecisions(loop: Loop, request: ReleaseRequest): Verdict {
   const { step, pulls, commit = '', direct = [] } = request;
   const { branch } = loop.config;
-  const release = judgeRelease(loop, request);
+  const release = judgeCommitApproval(loop, request);
   if (release?.allowed) return release;
   const ask = `Ask the owner to deploy it, or to comment "Owner: deploy ${branch} @ ${commit.slice(0, 7)}".`;
   if (direct.length > 0)
@@ -118,7 +118,7 @@ function judgeDecisions(loop: Loop, request: ReleaseRequest): Verdict {
 }
 
 /** Judges a deploy by the newest decision on its very commit. `null` when there is none. */
-function judgeRelease(loop: Loop, { commit, pulls, needsException }: ReleaseRequest): Verdict | null {
+function judgeCommitApproval(loop: Loop, { commit, pulls, needsException }: ReleaseRequest): Verdict | null {
   const permission = permissionsOf(loop).findLast(
     (each) =>
       each.kind === 'release' && commit?.startsWith(each.commit) && (each.exception !== null || !needsException),
@@ -151,7 +151,7 @@ function judgePull(loop: Loop, request: ReleaseRequest, pull: number): Verdict |
     : (denial ?? null);
 }
 
-type PullPermission = (Grant | Order) & Permission;
+type PullPermission = (Grant | PullApproval) & Permission;
 
 function namesPull(permission: PullPermission, { trains = [] }: ReleaseRequest, pull: number): boolean {
   if (permission.kind === 'grant' || permission.pulls.length > 0) return permission.pulls.includes(pull);
@@ -197,7 +197,7 @@ function denialsOf(loop: Loop, request: ReleaseRequest, permission: PullPermissi
 function otherBuildDenial(
   loop: Loop,
   { step, trains = [], isByOwner }: ReleaseRequest,
-  order: Order & Permission,
+  order: PullApproval & Permission,
 ): Denial | null {
   if (order.train === null || (isByOwner && order.pulls.length > 0)) return null;
   if (step === 'merge' && trains.length > 0 && !trains.some(({ name }) => name === order.train))
@@ -211,7 +211,7 @@ function otherBuildDenial(
 }
 
 /** `on #41: "the words"`. */
-export function quote({ comment }: Statement, longest = 200): string {
+export function quote({ comment }: OwnerStatement, longest = 200): string {
   const fate = (comment.isDeleted && ' (since deleted)') || (comment.isEdited && ' (edited)') || '';
   return `on #${comment.item}${fate}: "${shorten(oneLine(comment.body), longest)}"`;
 }

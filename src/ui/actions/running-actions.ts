@@ -1,5 +1,5 @@
 /** The actions and notices that are under way, so that quitting can wait for them. */
-export class Work {
+export class RunningActions {
   private readonly pending = new Map<Promise<unknown>, AbortController | undefined>();
   /** Shows the output of the last action that had any. */
   showOutput: (() => void) | null = null;

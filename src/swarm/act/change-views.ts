@@ -2,8 +2,8 @@
 import { basename, dirname } from 'node:path';
 import { decode } from '../../files/encoding.ts';
 import { readBytes } from '../../files/read-bytes.ts';
-import { type FolderEntry, type Loaded, type Parser, Reader } from '../../files/reader.ts';
-import { type Step, sameBytes } from '../../files/steps.ts';
+import { type FolderEntry, type LoadedFile, type Parser, Reader } from '../../files/reader.ts';
+import { sameBytes, type WriteStep } from '../../files/steps.ts';
 import { LIMITS } from '../../model/limits.ts';
 import type { View } from '../../model/snapshot.ts';
 import type { OpenSource } from '../read/open-source.ts';
@@ -19,7 +19,7 @@ class WrittenReader extends Reader {
     super(source);
   }
 
-  override file<T>(path: string, parse: Parser<T>, limit?: number): Loaded<T> | null {
+  override file<T>(path: string, parse: Parser<T>, limit?: number): LoadedFile<T> | null {
     const bytes = this.written.get(path);
     if (bytes === undefined) return super.file(path, parse, limit);
     return bytes && { value: parse(decode(bytes).text, path), modifiedMs: this.at };
@@ -35,16 +35,16 @@ class WrittenReader extends Reader {
 }
 
 /** Call it before the source is read again. `planned` is the view that the plan was given. */
-export function viewAsFound(open: OpenSource, planned: View, steps: readonly Step[], at: number): View {
+export function viewBeforeChange(open: OpenSource, planned: View, steps: readonly WriteStep[], at: number): View {
   return viewOf(open, planned, bytesOf(steps, 'before'), at, () => false);
 }
 
-export function viewAsWritten(open: OpenSource, steps: readonly Step[], at: number): View {
+export function viewAfterChange(open: OpenSource, steps: readonly WriteStep[], at: number): View {
   const isOverwritten = (path: string, bytes: Buffer | null) => !sameBytes(readBytes(path, LIMITS.fileBytes), bytes);
   return viewOf(open, open.view, bytesOf(steps, 'after'), at, isOverwritten);
 }
 
-const bytesOf = (steps: readonly Step[], side: 'before' | 'after'): Written =>
+const bytesOf = (steps: readonly WriteStep[], side: 'before' | 'after'): Written =>
   new Map(steps.flatMap((step) => (step.op === 'replace' ? [[step.path, step[side]]] : [])));
 
 /** `view`, if it was read from these bytes. Otherwise the whole source is read again, with them in their files' place. */

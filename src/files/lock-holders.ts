@@ -9,7 +9,7 @@ import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { fingerprint } from '../model/fingerprint.ts';
 
-export interface Holder {
+export interface LockHolder {
   path: string;
   /** `process 412 on box`. */
   who: string;
@@ -38,13 +38,13 @@ function bootId(): string {
   }
 }
 
-export function holderPath(folder: string, hasFlock: boolean): string {
+export function lockHolderPath(folder: string, hasFlock: boolean): string {
   const host = hostname().replace(/\W/g, '-').slice(0, 64);
   const parts = [process.pid, hasFlock ? kernel() : 'none', randomBytes(4).toString('hex'), host];
   return join(folder, `.swarmtop-holder-${parts.join('-')}`);
 }
 
-export function holdersIn(folder: string): Holder[] {
+export function lockHoldersIn(folder: string): LockHolder[] {
   return readdirSync(folder).flatMap((name) => {
     const [, pid, itsKernel, host] = NAME.exec(name) ?? [];
     if (!pid) return [];

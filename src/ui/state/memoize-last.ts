@@ -1,5 +1,5 @@
 /** Caches the last result of a pure function. The same object for the same arguments lets React skip a component. */
-export function remember<Args extends unknown[], Result>(
+export function memoizeLast<Args extends unknown[], Result>(
   compute: (...args: Args) => Result,
 ): (...args: Args) => Result {
   let last: { args: Args; result: Result } | undefined;

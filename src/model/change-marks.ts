@@ -9,7 +9,7 @@ import type { Task, View } from './snapshot.ts';
 type Fields = Record<string, string | number | null> | null;
 
 /** One task, message or source that a change altered, with what it was before. */
-export interface Mark {
+export interface ChangeMark {
   type: 'task' | 'message' | 'source';
   id: string;
   /** The earlier values of the fields that changed. */
@@ -19,7 +19,7 @@ export interface Mark {
 const taskFields = (task: Task | undefined): Fields =>
   task ? { status: task.nativeStatus, agent: task.agent, attempts: task.attempts, updatedAt: task.updatedAt } : null;
 
-function fieldsOf(view: View, { type, id }: Pick<Mark, 'type' | 'id'>): Fields {
+function fieldsOf(view: View, { type, id }: Pick<ChangeMark, 'type' | 'id'>): Fields {
   if (type === 'task') return taskFields(graphOf(view.tasks).task(id));
   if (type === 'message') return view.messages.some((message) => messageKey(message) === id) ? {} : null;
   const [queue] = view.queues;
@@ -30,12 +30,12 @@ function fieldsOf(view: View, { type, id }: Pick<Mark, 'type' | 'id'>): Fields {
 const messageKey = ({ id, summary }: { id: string; summary: string }) => `${id} ${fingerprint(summary)}`;
 
 /** A task's update time counts only `withUpdateTimes`. Otherwise it is the time of its file, which any writer moves. */
-export function marksBetween(before: View, after: View, withUpdateTimes: boolean): Mark[] {
+export function changeMarksBetween(before: View, after: View, withUpdateTimes: boolean): ChangeMark[] {
   const known = graphOf(before.tasks);
   const gone =
     after.tasks.length < before.tasks.length ? before.tasks.filter(({ id }) => !graphOf(after.tasks).task(id)) : [];
   const changed = after.tasks.filter((task) => known.task(task.id) !== task);
-  const subjects: Pick<Mark, 'type' | 'id'>[] = [
+  const subjects: Pick<ChangeMark, 'type' | 'id'>[] = [
     ...[...changed, ...gone].map(({ id }) => ({ type: 'task' as const, id })),
     ...[...new Set([...before.messages, ...after.messages].map(messageKey))].map((id) => ({
       type: 'message' as const,
@@ -43,7 +43,7 @@ export function marksBetween(before: View, after: View, withUpdateTimes: boolean
     })),
     { type: 'source', id: '' },
   ];
-  return subjects.flatMap((subject): Mark[] => {
+  return subjects.flatMap((subject): ChangeMark[] => {
     const old = fieldsOf(before, subject);
     const now = fieldsOf(after, subject);
     if (!old) return now ? [{ ...subject, before: null }] : [];
@@ -55,7 +55,7 @@ export function marksBetween(before: View, after: View, withUpdateTimes: boolean
 }
 
 /** Whether every field that changed has exactly its earlier value again. */
-export function isReverted(mark: Mark, view: View): boolean {
+export function isReverted(mark: ChangeMark, view: View): boolean {
   const now = fieldsOf(view, mark);
   if (!mark.before || !now) return mark.before === now;
   return Object.entries(mark.before).every(([key, value]) => now[key] === value);
@@ -68,9 +68,9 @@ export const startedAfter = ({ tasks }: View, id: string): Task[] =>
     .filter(({ status }) => ['active', 'review', 'failed', 'done'].includes(status));
 
 /** Changes when someone acts on a subject: works on the task or what it freed, or takes the message. */
-export function progressMarkOf(view: View, subject: string | readonly string[] | null): string {
+export function progressFingerprintOf(view: View, subject: string | readonly string[] | null): string {
   if (subject !== null && typeof subject !== 'string')
-    return fingerprint(subject.map((id) => progressMarkOf(view, id)));
+    return fingerprint(subject.map((id) => progressFingerprintOf(view, id)));
   if (subject === null) return fingerprint(fieldsOf(view, { type: 'source', id: '' }));
   const task = graphOf(view.tasks).task(subject);
   // A source names the version of a subject that is neither a task nor a message, such as a result under review.

@@ -16,7 +16,7 @@ const REST_FACTOR = 20;
 const LONGEST_REST_MS = 700;
 
 /** Keeps the swarm current, and hands over each new snapshot. Returns what stops it. */
-export function goLive(
+export function watchSwarm(
   swarm: Swarm,
   onSnapshot: (snapshot: Snapshot) => void,
   schedule = (read: () => void) => read(),

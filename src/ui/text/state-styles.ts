@@ -3,12 +3,12 @@ import type { Agent, Badge, InboxItem } from '../../model/snapshot.ts';
 import type { TaskStatus } from '../../model/vocabulary.ts';
 import type { Tone } from './line.ts';
 
-export interface Look {
+export interface StateStyle {
   glyph: string;
   tone: Tone;
 }
 
-export const TASK_LOOKS: Record<TaskStatus, Look> = {
+export const TASK_STYLES: Record<TaskStatus, StateStyle> = {
   backlog: { glyph: '·', tone: 'muted' },
   open: { glyph: '○', tone: 'text' },
   active: { glyph: '●', tone: 'accent' },
@@ -20,7 +20,7 @@ export const TASK_LOOKS: Record<TaskStatus, Look> = {
   skipped: { glyph: '»', tone: 'muted' },
 };
 
-export const AGENT_LOOKS: Record<Agent['state'], Look> = {
+export const AGENT_STYLES: Record<Agent['state'], StateStyle> = {
   failed: { glyph: '✗', tone: 'bad' },
   waiting: { glyph: '?', tone: 'warn' },
   stalled: { glyph: '~', tone: 'warn' },
@@ -33,19 +33,19 @@ export const AGENT_LOOKS: Record<Agent['state'], Look> = {
 export const agentWord = ({ state, nativeState }: Pick<Agent, 'state' | 'nativeState'>): string =>
   nativeState ?? (state === 'active' ? 'working' : state);
 
-export const ITEM_LOOKS = {
+export const ITEM_STYLES = {
   decision: { glyph: '!', tone: 'bad' },
   question: { glyph: '?', tone: 'info' },
   finished: { glyph: '✓', tone: 'good' },
   suspicion: { glyph: '~', tone: 'warn' },
   'follow-up': { glyph: '·', tone: 'muted' },
-} satisfies Record<string, Look>;
+} satisfies Record<string, StateStyle>;
 
-export function itemLook({ tier, kind, subjectType, request }: InboxItem): Look {
-  if (kind === 'finished') return ITEM_LOOKS.finished;
-  if (tier !== 1) return ITEM_LOOKS[tier === 2 ? 'suspicion' : 'follow-up'];
+export function itemStyle({ tier, kind, subjectType, request }: InboxItem): StateStyle {
+  if (kind === 'finished') return ITEM_STYLES.finished;
+  if (tier !== 1) return ITEM_STYLES[tier === 2 ? 'suspicion' : 'follow-up'];
   const isQuestion = request || kind === 'question' || kind === 'prompt' || subjectType === 'message';
-  return ITEM_LOOKS[isQuestion ? 'question' : 'decision'];
+  return ITEM_STYLES[isQuestion ? 'question' : 'decision'];
 }
 
 /** The kinds whose name in JSON is not the word that the owner would use. */

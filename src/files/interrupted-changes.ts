@@ -6,8 +6,8 @@ import type { Problem } from '../model/snapshot.ts';
 import type { Reader } from './reader.ts';
 import { tryStat } from './try-stat.ts';
 
-export const INTENT = '.swarmtop-intent';
-export const UNFINISHED = '.swarmtop-unfinished-';
+export const INTENT_FILE = '.swarmtop-intent';
+export const UNFINISHED_CHANGE_PREFIX = '.swarmtop-unfinished-';
 
 /** A running change removes its intent long before this. */
 const INTERRUPTED_MS = 3000;
@@ -17,13 +17,16 @@ function causeIn(text: string): string {
   return isRecord(record) ? String(record.cause) : 'its record cannot be read';
 }
 
-export function traceProblems(source: string, folder: string, reader: Reader): Problem[] {
+export function interruptedChangeProblems(source: string, folder: string, reader: Reader): Problem[] {
   return reader.list(folder).flatMap(({ name, path }) => {
-    if (name === INTENT && Math.abs(Date.now() - (tryStat(path)?.mtimeMs ?? Date.now())) > INTERRUPTED_MS) {
+    if (name === INTENT_FILE && Math.abs(Date.now() - (tryStat(path)?.mtimeMs ?? Date.now())) > INTERRUPTED_MS) {
       const remedy = 'The next change finishes it; so does `swarmtop doctor`. Edit none of its files until then.';
       return newProblem(source, { path, severity: 'warning', message: 'a change was cut short', remedy });
     }
-    const cause = name.startsWith(UNFINISHED) && name.endsWith('.json') ? reader.file(path, causeIn)?.value : undefined;
+    const cause =
+      name.startsWith(UNFINISHED_CHANGE_PREFIX) && name.endsWith('.json')
+        ? reader.file(path, causeIn)?.value
+        : undefined;
     if (cause === undefined) return [];
     const remedy = 'Check the files, then delete this one and the .intent beside it, which has their bytes in base64.';
     return newProblem(source, { path, severity: 'error', message: cause, remedy });

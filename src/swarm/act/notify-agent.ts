@@ -1,7 +1,7 @@
 /** Telling an agent of a decision, and keeping a follow-up for as long as it has not heard. */
 import type { Delivery } from '../../model/action.ts';
+import { progressFingerprintOf } from '../../model/change-marks.ts';
 import { causeOf, messageOf } from '../../model/errors.ts';
-import { progressMarkOf } from '../../model/marks.ts';
 import type { Change } from '../../model/plan.ts';
 import { MINUTE } from '../../model/time.ts';
 import { dropFollowUps, type FollowUp, keepFollowUp, settleFollowUp } from '../owner-state/follow-ups.ts';
@@ -22,7 +22,7 @@ export function followUpFor(
   const about = {
     subject: subject ?? null,
     subjects,
-    standing: progressMarkOf(open.view, subjects ?? subject ?? null),
+    standing: progressFingerprintOf(open.view, subjects ?? subject ?? null),
   };
   const unsent = { note: 'the notice was interrupted', hiddenUntil: at + NOTICE_PATIENCE_MS };
   return { at, place: open.key, summary, ...about, ...tell, ...unsent };
@@ -41,10 +41,10 @@ function inOwnerState(swarm: Swarm, write: (folder: string) => void): string[] {
   }
 }
 
-export const keep = (swarm: Swarm, followUp: FollowUp): string[] =>
+export const saveFollowUp = (swarm: Swarm, followUp: FollowUp): string[] =>
   inOwnerState(swarm, (folder) => keepFollowUp(folder, followUp));
 
-export function tell(swarm: Swarm, followUp: FollowUp, deliver?: () => Promise<Delivery>) {
+export function notifyAgent(swarm: Swarm, followUp: FollowUp, deliver?: () => Promise<Delivery>) {
   const settle = (delivery: Delivery) => {
     inOwnerState(swarm, (folder) => settleFollowUp(folder, followUp, delivery));
     return delivery;
@@ -57,6 +57,6 @@ export function tell(swarm: Swarm, followUp: FollowUp, deliver?: () => Promise<D
   return { line: followUp.line, delivery };
 }
 
-export function heard(swarm: Swarm, open: OpenSource, about: string): void {
+export function endFollowUp(swarm: Swarm, open: OpenSource, about: string): void {
   inOwnerState(swarm, (folder) => dropFollowUps(folder, open.key, ({ subject, kind }) => (subject ?? kind) === about));
 }

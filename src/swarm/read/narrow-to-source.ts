@@ -1,7 +1,7 @@
 import type { Snapshot, SourceInfo } from '../../model/snapshot.ts';
 
 /** The snapshot as `--source` narrows it, to an id or else a kind. Problems of no source, such as the config's, stay. */
-export function onlyFrom<T extends Snapshot>(snapshot: T, source: string | undefined): T {
+export function narrowToSource<T extends Snapshot>(snapshot: T, source: string | undefined): T {
   if (source === undefined) return snapshot;
   const named = snapshot.sources.some(({ id }) => id === source) ? 'id' : 'kind';
   return onlySources(snapshot, (candidate) => candidate[named] === source);
