@@ -15,7 +15,7 @@ import type { Flags } from './session.ts';
 
 const { ACTIONS } = await loadActions();
 
-export interface Completion {
+interface Completion {
   words: { word: string; note: string }[];
   /** The shell should offer folders too. */
   folders: boolean;

@@ -11,7 +11,7 @@ import { seedRepositories } from './repositories.ts';
 import { startRunningAgents } from './running-agents.ts';
 import { seedDemoFiles } from './seed.ts';
 
-export interface Demo {
+interface Demo {
   folder: string;
   /** What the dashboard and the agents share, so that the demo neither shows nor changes anything of the user's. */
   env: Record<string, string>;

@@ -8,7 +8,7 @@ import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { MINUTE, SECOND } from '../model/time.ts';
 
-export interface DemoMachine {
+interface DemoMachine {
   /** The folder that holds the demo's projects. */
   folder: string;
   claudeHome: string;

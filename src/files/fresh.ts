@@ -8,7 +8,7 @@ import { isMissing, readBytes } from './read-bytes.ts';
 import type { Parser } from './reader.ts';
 
 /** A file as a plan first read it. */
-export interface FileAsRead {
+interface FileAsRead {
   bytes: Buffer | null;
   text: string | null;
   encoding: Encoding;

@@ -1,7 +1,7 @@
 import { basename, dirname } from 'node:path';
 import { findRepository } from './git-repository.ts';
 
-export interface Project {
+interface Project {
   /** The name of its repository's folder. */
   name: string;
   /** The top folder of its main working tree. */

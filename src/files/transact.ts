@@ -11,7 +11,7 @@ import { type Recovery, recover } from './recover.ts';
 import { stepsOf, type WriteStep } from './steps.ts';
 import { tryStat } from './try-stat.ts';
 
-export interface PlannedChange {
+interface PlannedChange {
   change: Change;
   steps: WriteStep[];
 }

@@ -6,7 +6,7 @@ import { type FSWatcher, statfsSync, watch } from 'node:fs';
 import { basename, join } from 'node:path';
 import { tryStat } from './try-stat.ts';
 
-export interface WatchListener {
+interface WatchListener {
   changed(path: string): void;
   /** Anything in the folder may have changed, and so may the set of folders that are `reliable`. */
   reset(folder: string): void;

@@ -19,7 +19,7 @@ export function withBlockedCount(item: InboxItem, tasks: readonly Task[]): Inbox
 }
 
 /** An agent can do nothing until the owner has decided this. */
-export const blocksAgent = ({ awaited, request }: InboxItem): boolean => awaited || request !== undefined;
+const blocksAgent = ({ awaited, request }: InboxItem): boolean => awaited || request !== undefined;
 
 /** By tier; then those that block an agent; then by the work held up; then oldest first, with an unknown age last. */
 export function rankInbox(items: readonly InboxItem[]): InboxItem[] {

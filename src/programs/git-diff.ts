@@ -19,7 +19,7 @@ const PATCH = [
 const DEFAULT_BRANCHES = ['refs/remotes/origin/HEAD', 'refs/heads/main', 'refs/heads/master', 'refs/heads/trunk'];
 const HEADS = 'refs/heads/';
 
-export interface PatchLimits {
+interface PatchLimits {
   /** A larger file is listed as a binary one. */
   fileBytes: number;
   /** git is stopped once it has printed this much. */

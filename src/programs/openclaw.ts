@@ -6,7 +6,7 @@ import { parseTime, SECOND } from '../model/time.ts';
 import type { Environment, Runner, RunResult } from './run.ts';
 
 /** What a call needs from outside. A source's `Context` has all of it. */
-export interface OpenClawContext {
+interface OpenClawContext {
   run: Runner;
   settings: Pick<Settings, 'openclaw'>;
 }
@@ -31,7 +31,7 @@ export interface OpenClawFailure {
   message: string;
 }
 
-export interface AgentHealth {
+interface AgentHealth {
   id: string;
   name: string | null;
   sessions: number;
@@ -45,9 +45,9 @@ export interface OpenClawSession {
   status: string | null;
 }
 
-export type OpenClawResult<T = unknown> = ({ ok: true } & T) | OpenClawFailure;
+type OpenClawResult<T = unknown> = ({ ok: true } & T) | OpenClawFailure;
 
-export interface CallOptions {
+interface CallOptions {
   /** The instance to call. The default is the one that the environment selects. */
   instance?: OpenClawInstance;
   signal?: AbortSignal;

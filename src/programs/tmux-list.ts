@@ -25,7 +25,7 @@ export interface ListedPane {
   isInView: boolean;
 }
 
-export type PaneList = { is: 'listed'; panes: ListedPane[] } | { is: 'dead' } | { is: 'failed'; cause: string };
+type PaneList = { is: 'listed'; panes: ListedPane[] } | { is: 'dead' } | { is: 'failed'; cause: string };
 
 const FORMATS = {
   id: '#{pane_id}',

@@ -6,7 +6,7 @@ import { SOURCE_KINDS, SYSTEMS, systemOf } from '../sources/registry.ts';
 import type { System } from '../sources/system.ts';
 import { OWNER_HANDLERS } from './act/hide-item.ts';
 
-export interface RegisteredHandler {
+interface RegisteredHandler {
   system: System;
   handler: Handler;
 }

@@ -33,7 +33,7 @@ export interface SearchScope {
 }
 
 /** What a command that runs once needs besides the files. */
-export interface FetchOptions {
+interface FetchOptions {
   /** The kinds that are worth a wait for the network. */
   fetch: (kind: SourceKind) => boolean;
   hosts?: boolean;

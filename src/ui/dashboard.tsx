@@ -22,7 +22,7 @@ import { inboxTitle } from './terminal/title.ts';
 import { THEMES, type Theme } from './theme.ts';
 import type { Shell, Ui } from './ui.ts';
 
-export interface DashboardOptions {
+interface DashboardOptions {
   actor: Actor;
   dryRun: boolean;
   /** Words for the header that stay for the whole run, such as that this is the demo. */

@@ -3,7 +3,7 @@ import type { Agent } from '../../model/snapshot.ts';
 import { shellQuote } from '../../model/text.ts';
 import { PANE_FACT, SERVER_FACT } from './read.ts';
 
-export interface KnownPane {
+interface KnownPane {
   /** Such as `main:1.0 running claude, known by its process`. */
   where: string;
   /** The command that attaches a terminal to it. */

@@ -23,7 +23,7 @@ export interface Pane extends ListedPane {
   capturedAt: number;
 }
 
-export interface ScanFailure {
+interface ScanFailure {
   socket: string;
   cause: string;
   /** When the server last answered. */

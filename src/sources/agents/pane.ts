@@ -6,7 +6,7 @@ export type { PaneAccess, PaneContent } from '../../programs/tmux-pane.ts';
 /** `typed` means that the box holds text, which may be the owner's. `absent` means that no box was found. */
 export type InputBox = 'empty' | 'typed' | 'absent';
 
-export type ScreenState =
+type ScreenState =
   | { state: 'asking'; request: AgentRequest }
   | { state: 'working'; input: InputBox }
   /** `lastWords` is `null` until the agent has finished a turn. */

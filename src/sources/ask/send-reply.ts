@@ -6,7 +6,7 @@ import type { Job } from '../system.ts';
 import { type Question, questionIn, type Reply } from './question.ts';
 import type { Questions } from './source.ts';
 
-export type ReplyJob = Pick<Job, 'dryRun' | 'record'> & {
+type ReplyJob = Pick<Job, 'dryRun' | 'record'> & {
   inputs: { request?: string };
   selection: { item: InboxItem };
 };

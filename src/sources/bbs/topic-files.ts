@@ -13,7 +13,7 @@ export function isTopic(folder: string, name: string): boolean {
   return tryStat(join(folder, name), lstatSync)?.isFile() ?? false;
 }
 
-export type TopicFile = { is: 'file'; path: string } | { is: 'missing' | 'outside' | 'prose' };
+type TopicFile = { is: 'file'; path: string } | { is: 'missing' | 'outside' | 'prose' };
 
 /** What a `detail` value names. It may be a Markdown link, have an anchor, or be no path at all. */
 export function findDetail(folder: string, detail: string): TopicFile {

@@ -20,7 +20,7 @@ export interface Member {
   staysDown: boolean;
 }
 
-export interface MemberEvidence extends Pick<Member, 'name' | 'wroteMs' | 'lock' | 'heal'> {
+interface MemberEvidence extends Pick<Member, 'name' | 'wroteMs' | 'lock' | 'heal'> {
   /** Its `last_write`, as the queue spells it. */
   lastWrite: string | null;
   /** When the queue last changed. Silence is counted from then for a member that has never written. */

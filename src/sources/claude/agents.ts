@@ -20,7 +20,7 @@ interface Evidence {
   session: ClaudeSession | undefined;
 }
 
-export interface StallLimit {
+interface StallLimit {
   now: number;
   stalledMinutes: number;
 }

@@ -21,7 +21,7 @@ const WANTED: Record<RequestKind, string> = {
   sandbox: 'a permission to use the network',
 };
 
-export interface InboxOptions {
+interface InboxOptions {
   now: number;
   /** When this process first read the team's home. */
   watchedSince: number;

@@ -8,7 +8,7 @@ import { SESSION_STATES } from './agents.ts';
 import { taskFolderOf } from './homes.ts';
 import { agentId, readTaskFiles, runningTasks, type TaskList, tasksOf } from './tasks.ts';
 
-export interface AgentWithoutTeam extends TaskList {
+interface AgentWithoutTeam extends TaskList {
   agent: Agent;
 }
 

@@ -5,7 +5,7 @@ import { LIMITS } from '../../model/limits.ts';
 import { type AgentFile, parseAgentFile, parseNestedAgentFile } from './formats/agent-file.ts';
 import { isDefinition } from './layout.ts';
 
-export interface AgentDefinitions {
+interface AgentDefinitions {
   agents: AgentFile[];
   /** Every folder that was looked in. */
   folders: string[];

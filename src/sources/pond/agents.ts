@@ -9,7 +9,7 @@ import { LEADER, type Member, type Team } from './roster.ts';
 /** How long OpenClaw's answer that an agent is running is believed. */
 const PRESENCE_HOLDS_MS = 5 * MINUTE;
 
-export interface AgentRecords {
+interface AgentRecords {
   source: string;
   folders: ReadonlyMap<string, string | null>;
   members: readonly Member[];

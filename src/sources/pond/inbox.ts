@@ -8,7 +8,7 @@ import { byAvailability } from './agents.ts';
 import { ABORTED, skippedFields } from './formats/task-file.ts';
 import { LEADER, sameAgent } from './roster.ts';
 
-export interface TeamView {
+interface TeamView {
   tasks: readonly Task[];
   agents: readonly Agent[];
   isRosterKnown: boolean;

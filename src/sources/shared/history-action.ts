@@ -18,7 +18,7 @@ export const HISTORY = declareAction({
   tab: 'history',
 });
 
-export interface HistoryEvent {
+interface HistoryEvent {
   /** `null` where the record has no time, or has it in its text. */
   at: number | null;
   text: string;

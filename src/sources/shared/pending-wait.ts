@@ -9,7 +9,7 @@ import { thisProcess } from '../../programs/recorded-process.ts';
 import { HEARTBEAT_MS, isWaiting, questionsIn, settlementsIn } from './pending.ts';
 import { type WaitOptions, waitUntil } from './waiting/wait-until.ts';
 
-export interface PendingWait extends Pick<WaitOptions<unknown>, 'signal' | 'timeout'> {
+interface PendingWait extends Pick<WaitOptions<unknown>, 'signal' | 'timeout'> {
   folder: string;
   /** Starts the question's id, which ends in random characters so that no later question has the same. */
   idPrefix: string;

@@ -29,4 +29,4 @@ export interface SystemSetup {
 }
 
 /** Either files to create, by their paths, or one of the system's actions that creates its source. */
-export type SetupPlan = { is: 'files'; files: Record<string, string> } | { is: 'action'; name: string; inputs: Inputs };
+type SetupPlan = { is: 'files'; files: Record<string, string> } | { is: 'action'; name: string; inputs: Inputs };

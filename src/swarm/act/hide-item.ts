@@ -10,7 +10,7 @@ import { hide, itemKey } from '../owner-state/hidden-items.ts';
 import type { Swarm } from '../swarm.ts';
 
 /** Like a source's handler, but it runs on this machine for an item of any machine. */
-export interface OwnerHandler {
+interface OwnerHandler {
   action: Action;
   offer(item: InboxItem): Offer;
   /** `items` are one or more items of `source`. */

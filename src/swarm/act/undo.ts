@@ -61,7 +61,7 @@ export function changeBefore(swarm: Swarm, { id, actor }: JournalEntry): Journal
 }
 
 /** Why an actor who has no `lastChange` has nothing to undo. */
-export function whyNothingToUndo(swarm: Swarm, { name }: Actor): string {
+function whyNothingToUndo(swarm: Swarm, { name }: Actor): string {
   const places = swarm.allViews.map(({ source }) => journalKey(source));
   return hasDroppedChanges(swarm.ownerState.journal, name, places)
     ? `The remaining changes by ${name} here are too old to undo: ${JOURNAL_LIMIT}.`

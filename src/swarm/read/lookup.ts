@@ -8,7 +8,7 @@ import type { Swarm } from '../swarm.ts';
 import { isLongerName, sourcePartOf } from './source-ids.ts';
 
 /** `subject` is a task, an agent or an inbox item, whichever the name fits first. */
-export type SubjectType = Subject['is'] | 'subject';
+type SubjectType = Subject['is'] | 'subject';
 type SubjectOf<Type> = Type extends Subject['is'] ? Extract<Subject, { is: Type }> : Subject;
 
 const NOUNS = {

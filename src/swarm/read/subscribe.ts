@@ -4,7 +4,7 @@ import type { Swarm } from '../swarm.ts';
 import { narrowToSource } from './narrow-to-source.ts';
 import { watchSwarm } from './watch-swarm.ts';
 
-export interface Subscriber {
+interface Subscriber {
   onSnapshot(snapshot: Snapshot): void;
   /** Hears of each new inbox item once, however many swarmtops are open. The config's alert command runs either way. */
   onNewItems?(items: InboxItem[]): void;

@@ -14,7 +14,7 @@ import {
   serverMessageSchema,
 } from './protocol.ts';
 
-export interface LinkListener {
+interface LinkListener {
   message(message: ServerMessage): void;
   /** The connection ended, or could not be made. After a refused login it is not tried again. */
   down(ending: SshEnding): void;

@@ -9,7 +9,7 @@ import type { SetupStep } from './step.ts';
 import { hasSystem, type SetupSession, type SystemWithSetup, systemStep } from './system-step.ts';
 import { tmuxStep } from './tmux-step.ts';
 
-export interface InitRequest extends SetupInputs {
+interface InitRequest extends SetupInputs {
   /** The words after `init`. With none, the user is asked. */
   parts: string[];
   /** The text of the skill, or `null` to install none. */

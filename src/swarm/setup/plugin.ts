@@ -16,7 +16,7 @@ import { planFiles, type SetupStep } from './step.ts';
 export { requireConfirmation } from '../act/consent.ts';
 export type { PluginChange };
 
-export interface PluginPlan {
+interface PluginPlan {
   folder: string;
   changes: PluginChange[];
   /** Whether a removal leaves the empty folder for the sessions that are running. */

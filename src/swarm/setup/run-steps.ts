@@ -5,7 +5,7 @@ import { type ErrorCode, messageOf, SwarmError } from '../../model/errors.ts';
 import type { PlannedStep, SetupStep } from './step.ts';
 import type { SetupSession } from './system-step.ts';
 
-export type StepOutcome =
+type StepOutcome =
   | { result: 'done' | 'already there' | 'would be done' }
   | { result: 'declined' }
   | { result: 'not done'; code: ErrorCode; reason: string };

@@ -4,7 +4,7 @@ import type { Ui } from '../ui.ts';
 import { warn } from './notices.ts';
 import { waitFor } from './wait.ts';
 
-export interface UserProgram {
+interface UserProgram {
   /** The command as the user set it, which may have arguments. */
   command: string;
   /** The environment variable that chooses it. */

@@ -10,7 +10,7 @@ import { Label } from './Label.tsx';
 import { ListPane, type ListPaneProps, type ListRowProps } from './ListPane.tsx';
 import { Cell, columnWidth, excerpt, Row } from './Row.tsx';
 
-export interface InboxPaneProps extends ListPaneProps<InboxItem> {
+interface InboxPaneProps extends ListPaneProps<InboxItem> {
   groups: Lists['groups'];
   /** The refs of the items that came since the owner last looked. */
   newItems: ReadonlySet<string>;

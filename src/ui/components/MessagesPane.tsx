@@ -6,7 +6,7 @@ import { Label } from './Label.tsx';
 import { countOf, ListPane, type ListPaneProps, type ListRowProps } from './ListPane.tsx';
 import { Cell, excerpt, Row } from './Row.tsx';
 
-export interface MessagesPaneProps extends ListPaneProps<Message> {
+interface MessagesPaneProps extends ListPaneProps<Message> {
   /** The board's limit, when a single board is all that is listed. */
   capacity: number | null;
 }

@@ -12,7 +12,7 @@ import { Pane } from './Pane.tsx';
 import { Cell, excerpt, Row, type RowState } from './Row.tsx';
 import { taskNumber, titleTone } from './TaskTable.tsx';
 
-export interface TaskBoardProps extends ListPaneProps<Task> {
+interface TaskBoardProps extends ListPaneProps<Task> {
   columns: Record<ColumnId, ListView<Task>>;
   /** The column that has the cursor. */
   current: ColumnId;

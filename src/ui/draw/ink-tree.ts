@@ -9,7 +9,7 @@ import reconciler from '../../../node_modules/ink/build/reconciler.js';
 import renderNodeToOutput from '../../../node_modules/ink/build/render-node-to-output.js';
 
 /** One line of text with its colour codes, at an offset from its element's corner. */
-export interface StyledText {
+interface StyledText {
   x: number;
   y: number;
   text: string;

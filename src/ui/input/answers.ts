@@ -6,7 +6,7 @@ import type { AnswersField } from '../state/mode.ts';
 import { characterOf, editField, insertText, textField } from '../state/text-field.ts';
 
 /** `edited`: the field has changed. `answered`: the key settles the current question, and so accepts what is shown. */
-export type AnswerStep =
+type AnswerStep =
   | { is: 'edited'; field: AnswersField }
   | { is: 'answered'; answer: string }
   | { is: 'incomplete'; hint: string }

@@ -27,7 +27,7 @@ import { pressInPalette, searchPalette } from './palette.ts';
 import { pasteInPrompt, pressInPrompt } from './prompt.ts';
 import { dropKey, dropsAsTypeAhead, expectTypeAhead } from './type-ahead.ts';
 
-export type OwnerInput = Extract<InputEvent, { type: 'key' | 'paste' | 'mouse' }>;
+type OwnerInput = Extract<InputEvent, { type: 'key' | 'paste' | 'mouse' }>;
 
 /** On a screen smaller than this, a prompt's words cannot be read. */
 const READABLE = { width: 20, height: 5 };

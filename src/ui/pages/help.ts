@@ -6,7 +6,7 @@ import { bold, fit, gap, joined, type Line, muted, span, wrap, wrapWithHangingIn
 import { AGENT_STYLES, ITEM_STYLES, type StateStyle, TASK_STYLES } from '../text/state-styles.ts';
 import { sections } from './report.ts';
 
-export interface HelpKeys {
+interface HelpKeys {
   commands: readonly Command[];
   keymap: Keymap;
   selection: Selection | undefined;

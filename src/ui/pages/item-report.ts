@@ -21,7 +21,7 @@ import {
   sourceName,
 } from './report.ts';
 
-export interface ItemOptions extends ReportOptions {
+interface ItemOptions extends ReportOptions {
   keymap: Keymap;
   /** Every item that the row stands for. There are several when agents ask the same thing. */
   members: readonly Selection[];

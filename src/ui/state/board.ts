@@ -1,7 +1,7 @@
 import type { Lists } from './lists.ts';
 import { COLUMNS, type ColumnId } from './state.ts';
 
-export interface BoardColumn {
+interface BoardColumn {
   id: ColumnId;
   /** Counted from inside the pane's border. */
   x: number;

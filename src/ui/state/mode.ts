@@ -7,7 +7,7 @@ import type { TextField } from './text-field.ts';
 export type Mode = Browse | Filter | Search | Palette | Prompt | Pager | Waiting;
 
 /** The panes or the detail have the keys. */
-export interface Browse {
+interface Browse {
   type: 'browse';
 }
 

@@ -3,7 +3,7 @@ import type { Environment } from '../../programs/run.ts';
 import { clipboardSequence } from './desktop.ts';
 
 /** Where copied text is known to be. `unconfirmed`: the terminal was asked with OSC 52, which has no answer. */
-export type CopyDestination = 'clipboard' | 'tmux' | 'unconfirmed' | 'nowhere';
+type CopyDestination = 'clipboard' | 'tmux' | 'unconfirmed' | 'nowhere';
 
 const TIMEOUT_MS = 2000;
 

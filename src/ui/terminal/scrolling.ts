@@ -5,7 +5,7 @@ import { BLANK, type Cell } from './cells.ts';
 export type Grid = readonly (readonly Cell[] | undefined)[];
 
 /** Whole rows, from `top` to before `end`, go up by `by`; down if that is negative. */
-export interface Scroll {
+interface Scroll {
   top: number;
   end: number;
   by: number;

@@ -4,7 +4,7 @@ import { isInBackground } from './abilities.ts';
 import { BarePaste } from './bare-paste.ts';
 import { InputDecoder, type InputEvent } from './input.ts';
 
-export interface TerminalListener {
+interface TerminalListener {
   input(events: InputEvent[]): void;
   /** Whether a text box has the keys. */
   isTyping(): boolean;

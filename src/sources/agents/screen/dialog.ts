@@ -90,7 +90,7 @@ export function menuDialog(rule: string, { partial, ...subject }: Subject, rows:
   return { request: partial ? { ...request, partial } : request, rows, input: 'menu', field: null, rule, evidence };
 }
 
-export interface QuestionPage {
+interface QuestionPage {
   text: string;
   rows: DialogRow[];
   /** What the screen calls the unanswered questions on the other pages. */

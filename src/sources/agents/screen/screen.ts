@@ -2,7 +2,7 @@
 import type { PaneContent } from '../pane.ts';
 
 const STYLE_CODES = { bold: 1, dim: 2, italic: 3, inverse: 7 } as const;
-export type Style = keyof typeof STYLE_CODES;
+type Style = keyof typeof STYLE_CODES;
 
 /** The codes that switch styles off, and the styles that each one ends. */
 const ENDS: Record<number, number[]> = { 0: [1, 2, 3, 7], 22: [1, 2], 23: [3], 27: [7] };

@@ -17,7 +17,7 @@ export interface TranscriptFormat {
   trailer?: RegExp;
 }
 
-export type TurnEnd = { is: 'reply' | 'error'; text: string } | { is: 'nothing' };
+type TurnEnd = { is: 'reply' | 'error'; text: string } | { is: 'nothing' };
 
 /** The entries, first to last. The first has no sign if its start has scrolled away. */
 export function entriesOf(lines: readonly string[], format: TranscriptFormat): string[] {

@@ -23,9 +23,9 @@ export interface BoardMessage extends MessageContent, Span {
   nestedMessageLine: number | null;
 }
 
-export type HistoryEntry = Span & { date: string; summary: string };
+type HistoryEntry = Span & { date: string; summary: string };
 
-export interface BoardProblem {
+interface BoardProblem {
   line: number;
   message: string;
   remedy: string;

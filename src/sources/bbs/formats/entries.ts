@@ -10,7 +10,7 @@ export interface Span {
 }
 
 /** A line that was read as more of the value of `within`, and may have been meant otherwise. */
-export interface AmbiguousLine {
+interface AmbiguousLine {
   line: number;
   within: string;
   /** The core key that it gives a second time, if it does. */

@@ -18,7 +18,7 @@ export interface ChatEntry extends Heading {
   doubt?: HeadingLikeLine;
 }
 
-export interface HeadingLikeLine {
+interface HeadingLikeLine {
   /** Its line number, which is known only if the file was read from its start. */
   line: number | null;
   text: string;

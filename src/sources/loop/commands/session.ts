@@ -21,7 +21,7 @@ import { stateOf } from '../rules/states.ts';
 import { describeWrite, type ForgePlan, type ForgeWrite } from '../rules/writes.ts';
 
 /** Of the inputs, a session itself needs only the acting team. */
-export type LoopJob = Omit<Job, 'inputs'> & { inputs: object & { team?: unknown } };
+type LoopJob = Omit<Job, 'inputs'> & { inputs: object & { team?: unknown } };
 
 export interface SessionOptions {
   root: string;

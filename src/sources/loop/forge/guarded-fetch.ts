@@ -8,7 +8,7 @@ import type { RateLimit, Reply } from './rate-limit.ts';
 import type { KeptReply, ReplyCache } from './reply-cache.ts';
 import { redact } from './secrets.ts';
 
-export interface ForgeAccess {
+interface ForgeAccess {
   /** The address of the forge's API. */
   api: string;
   token: string;
@@ -18,7 +18,7 @@ export interface ForgeAccess {
   signal?: AbortSignal;
 }
 
-export type Fetch = (
+type Fetch = (
   url: string,
   init: { method: string; headers: Record<string, string>; body?: string },
 ) => Promise<Response>;

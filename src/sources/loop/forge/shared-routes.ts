@@ -20,7 +20,7 @@ import {
 } from './forge.ts';
 import * as replies from './replies.ts';
 
-export type Query = Record<string, string | undefined>;
+type Query = Record<string, string | undefined>;
 
 /** Paths are under the API's root. Both throw `ForgeError`s. */
 export interface Transport {

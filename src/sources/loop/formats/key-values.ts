@@ -3,7 +3,7 @@ import { oneLine } from '../../../model/text.ts';
 
 export const GIT_HASH_PATTERN = /^([0-9a-f]{40}|[0-9a-f]{64})$/;
 
-export interface Pair {
+interface Pair {
   key: string;
   value: string;
   line: number;

@@ -4,7 +4,7 @@ import { listSome } from '../../../model/text.ts';
 import type { Board } from './board.ts';
 import { type Loop, pullNumbered } from './board.ts';
 
-export interface ChecksSummary {
+interface ChecksSummary {
   state: 'passed' | 'failed' | 'pending' | 'none' | 'unreadable';
   /** The checks that are in that state or, if they are unreadable, the cause. */
   names: string[];

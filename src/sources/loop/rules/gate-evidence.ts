@@ -5,7 +5,7 @@ import { reportsIn } from './comments.ts';
 import type { Evidence } from './scorecard.ts';
 import { pullsOf, trainReportsIn } from './train-reports.ts';
 
-export interface OwnRecords {
+interface OwnRecords {
   /** The trees that have a certificate here. */
   passed: string[];
   trains: { tree: string; pulls: number[] }[];

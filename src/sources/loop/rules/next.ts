@@ -13,7 +13,7 @@ import { routeOf, SEVERITIES, type State, severityOf, stateOf, teamOf, workInPro
 import { checkHold, checkPause, checkStops, itemsInTrain, pauseOf } from './stops.ts';
 import { blockedMergeOf, currentReports, pullsOf, reportOn } from './train-reports.ts';
 
-export interface Suggestion {
+interface Suggestion {
   kind:
     | 'clear'
     | 'merge'

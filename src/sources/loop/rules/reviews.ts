@@ -8,7 +8,7 @@ import { commentsOn, isOwnerLogin, type Loop, pullNumbered } from './board.ts';
 import { fieldOf, isApproval, OWNER_AS_TEAM, reportsIn } from './comments.ts';
 import { teamOf } from './states.ts';
 
-export interface ReviewResult extends ForgeTime {
+interface ReviewResult extends ForgeTime {
   author: string;
   /** As the comment's header has it; `null` for the forge's own kind of review. */
   team: string | null;

@@ -81,7 +81,7 @@ export function scoreOf(
   };
 }
 
-export type Score = ReturnType<typeof scoreOf>;
+type Score = ReturnType<typeof scoreOf>;
 
 const rounded = (value: number, digits = 2) => String(Number(value.toFixed(digits)));
 const percent = (share: number) => `${Math.round(share * 100)}%`;

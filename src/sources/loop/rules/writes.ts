@@ -10,7 +10,7 @@ export type ForgeWrite =
   | { op: 'comment'; number: number; body: string }
   | { op: 'close'; number: number };
 
-export interface ForgeChange {
+interface ForgeChange {
   summary: string;
   writes: ForgeWrite[];
   subject?: number;

@@ -4,7 +4,7 @@ import type { Workspaces } from '../abort/workspaces.ts';
 import { yamlValue } from './edit-fields.ts';
 import { cellsOf, cellText } from './index-row.ts';
 
-export interface AbortRecord {
+interface AbortRecord {
   project: string;
   at: number;
   tasks: { id: string; title: string; owner: string | null; before: string; after: string }[];

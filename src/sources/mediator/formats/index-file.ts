@@ -15,7 +15,7 @@ import {
 import { namesIn, READY_LINE, type ReadySet, withReadySet } from './ready-set.ts';
 import { statusOf } from './status.ts';
 
-export interface IndexChange extends ReadySet {
+interface IndexChange extends ReadySet {
   rows: readonly Row[];
   /** Tasks whose rows go. */
   removed?: readonly string[];

@@ -5,7 +5,7 @@ import { yamlValue } from './edit-fields.ts';
 /** The first two stand for the owner, and a file with one of the other names defines no agent. */
 const RESERVED_NAMES = [OWNER, 'owner', 'index', 'readme'];
 
-export interface NewAgent {
+interface NewAgent {
   name: string;
   description?: string;
   capabilities?: readonly string[];

@@ -26,7 +26,7 @@ export type QuestionStatus<Answer> =
 
 export type WaitingJob = Omit<Job, 'inputs'> & { inputs: { timeout?: number } };
 
-export interface WaiterOptions {
+interface WaiterOptions {
   /** The source's folder. */
   folder: string;
   /** A fingerprint of the question, which is the same whenever the same command runs. */

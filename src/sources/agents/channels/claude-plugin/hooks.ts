@@ -14,7 +14,7 @@ import { pendingOfSession, pluginFolders } from './state-folders.ts';
 
 export { ANSWERED_EXIT_CODE } from './plugin-files.ts';
 
-export interface HookCall {
+interface HookCall {
   /** The JSON that Claude Code gave the hook. */
   input: Record<string, unknown>;
   /** The Claude Code process. */

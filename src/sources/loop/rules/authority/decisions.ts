@@ -23,7 +23,7 @@ export interface PullApproval {
 }
 
 /** This commit may be deployed. `exception` is the reason why it needs no certificate, which may be empty. */
-export interface CommitApproval {
+interface CommitApproval {
   kind: 'release';
   commit: string;
   exception: string | null;

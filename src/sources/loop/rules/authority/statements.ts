@@ -16,7 +16,7 @@ import { pullsOf, trainReports } from '../train-reports.ts';
 import { type Approval, readApproval } from './approvals.ts';
 import { freezesEndedByOthers, ownerEventsAsComments, ownerIssues, retargetedPulls } from './owner-acts.ts';
 
-export type StatementMeaning =
+type StatementMeaning =
   | Approval
   /** It plainly takes authority back: for these pull requests or, with none named, for all that it concerns. */
   | { kind: 'revocation'; pulls: number[] }
