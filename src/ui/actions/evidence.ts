@@ -23,10 +23,10 @@ const REST_MS = 100;
 const LONG_REST_MS = 500;
 
 /** A task's agent may run in a pane although the task's own source does not list it, as when it has left the roster. */
-function withRunningAgent(swarm: Swarm, selection: Selection): Selection {
+function withRunningAgent({ snapshotViews }: Swarm, selection: Selection): Selection {
   const { task, agent, view } = selection;
-  const running = task?.agent && !agent?.pane ? recipientOf(task.agent, view, swarm.views) : undefined;
-  const itsView = running && swarm.view(running.source);
+  const running = task?.agent && !agent?.pane ? recipientOf(task.agent, view, snapshotViews) : undefined;
+  const itsView = running && snapshotViews.find(({ source }) => source.id === running.source);
   return itsView ? selectionOf(itsView, running) : selection;
 }
 

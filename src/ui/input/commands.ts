@@ -133,7 +133,7 @@ function showGraph(ui: Ui): void {
   const task = ui.store.selection?.task;
   if (!task) return warn(ui, 'The graph needs a task to be selected.');
   showPage(ui, `Around ${shortId(task.id)}`, (width) =>
-    graphPage(task.id, ui.swarm.view(task.source)?.tasks ?? [], width),
+    graphPage(task.id, ui.store.views.find(({ source }) => source.id === task.source)?.tasks ?? [], width),
   );
 }
 
