@@ -51,10 +51,7 @@ export interface Action {
   movesOwner?: true;
   /** Where the agent that has to act on the decision is idle in a known pane, the decision is typed to it. */
   isTypedToAgent?: true;
-  /**
-   * Its command takes several REFs. A source that writes files is given its tasks all at once, in `Selection.marked`, and
-   * must make one change of them, as `planEachTask` does.
-   */
+  /** Its command takes several REFs. A system that sets `batchesTasks` is given all its tasks at once. */
   takesSeveral?: true;
   /** It runs once for all marked tasks, not once for each. */
   together?: true;

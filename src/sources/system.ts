@@ -67,6 +67,11 @@ export interface System<Opened extends Source = Source> {
   isOneFile?: true;
   /** Its files record when each task last changed. Elsewhere that time is the file's own, which any writer moves. */
   recordsUpdateTimes?: true;
+  /**
+   * Its task handlers make one change of all the tasks in `Selection.marked`, as `planEachTask` does. Without this, a
+   * handler is called once for each task of a batch.
+   */
+  batchesTasks?: true;
   /** What all of its ids look like. A command that names anything else does not wait for its `fetch`. */
   idPattern?: RegExp;
   /** The first word of its own commands, such as `bbs`, with that word's help. */

@@ -21,7 +21,10 @@ const HANDLERS: readonly RegisteredHandler[] = (
 function mergeByName(actions: readonly Action[]): Action[] {
   const merged = new Map<string, Action>();
   for (const action of actions) {
-    const kinds = new Set([...(merged.get(action.name)?.kinds ?? []), ...action.kinds]);
+    const earlier = merged.get(action.name);
+    if (earlier && earlier.command !== action.command)
+      throw new Error(`"${earlier.command}" and "${action.command}" are both named ${action.name}; rename one`);
+    const kinds = new Set([...(earlier?.kinds ?? []), ...action.kinds]);
     merged.set(action.name, { ...action, kinds: SOURCE_KINDS.filter((kind) => kinds.has(kind)) });
   }
   return [...merged.values()];

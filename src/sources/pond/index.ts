@@ -9,6 +9,7 @@ export const pond: System<PondSource> = {
   findAtHome: rootsAtHome,
   isOneFile: true,
   recordsUpdateTimes: true,
+  batchesTasks: true,
   pane: { name: 'tasks', foundBy: "Pond's team/*_tasks.json", whenEmpty: 'swarmtop task add TITLE' },
   loadSkill: () => import('./skill.ts'),
   load: () => import('./source.ts'),

@@ -9,6 +9,7 @@ import { SwarmError } from '../../model/errors.ts';
 import { fingerprint, revisionOf } from '../../model/fingerprint.ts';
 import { refuseAsChangedMeanwhile } from '../../model/plan.ts';
 import type { Subject } from '../../model/snapshot.ts';
+import { systemOf } from '../../sources/registry.ts';
 import { actionNamed } from '../actions.ts';
 import type { Swarm } from '../swarm.ts';
 import { ownerHandlerFor } from './hide-item.ts';
@@ -79,8 +80,8 @@ function taskToGroup(
   { inputs }: ActionRequest,
   selection: Selection,
 ): Subject | undefined {
-  const isInLocalFiles = swarm.sources.find(({ id }) => id === selection.view.source.id)?.source.scope();
-  if (action.target !== 'task' || !isInLocalFiles) return undefined;
+  const { kind, host } = selection.view.source;
+  if (action.target !== 'task' || host !== null || !systemOf(kind)?.batchesTasks) return undefined;
   // What needs a confirmation gets its own, so that one task's never covers another.
   const offered = offer(swarm, action.name, { ...selection, inputs });
   return 'refusal' in offered || !offered.confirm ? selection.task : undefined;
