@@ -4,7 +4,7 @@ import { description, version } from '../../package.json';
 import { SYSTEMS } from '../swarm/index.ts';
 import { addAskCommand } from './ask-command.ts';
 import { addBuiltIns } from './built-ins.ts';
-import { addConnectCommands } from './connect.ts';
+import { addPluginCommands } from './connect.ts';
 
 export const GROUPS = [
   { name: 'task', help: 'List tasks and act on them' },
@@ -37,6 +37,6 @@ export function createBaseProgram(): Command {
   for (const { name, help } of GROUPS) program.command(name).description(help);
   addBuiltIns(program);
   addAskCommand(program);
-  addConnectCommands(program);
+  addPluginCommands(program);
   return program;
 }

@@ -3,7 +3,7 @@ import { Argument, type Command } from 'commander';
 import { declareCommand } from './declare.ts';
 import type { Flags } from './session.ts';
 
-export function addConnectCommands(program: Command): void {
+export function addPluginCommands(program: Command): void {
   declareCommand(
     program,
     'connect',

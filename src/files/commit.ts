@@ -57,14 +57,14 @@ export async function commit<T>(
   held: HeldLock,
   intent: WriteIntent,
   made: () => T,
-  onlooker?: CommitMonitor,
+  monitor?: CommitMonitor,
 ): Promise<T> {
   for (const step of intent.steps) checkNotBeingSaved(step, held);
   if (!held.isOurs()) throw new ConcurrentWriteError(held.folder);
   const writer = new ChangeWriter(held, intent.steps);
   try {
     writeIntent(held.folder, intent);
-    await writer.stageAll(onlooker);
+    await writer.stageAll(monitor);
     await writer.applyAll();
   } catch (error) {
     throw writer.rollBackAfter(error);
@@ -91,7 +91,7 @@ class ChangeWriter {
   }
 
   /** A large change is staged in groups, between which it shows its progress and can be cancelled whole. */
-  async stageAll(onlooker?: CommitMonitor): Promise<void> {
+  async stageAll(monitor?: CommitMonitor): Promise<void> {
     const files = this.steps.flatMap((step) => {
       const isRenamed = step.op === 'replace' && this.held.inPlace.get(step.path) == null;
       return isRenamed && step.after ? [{ step, path: step.path, bytes: step.after }] : [];
@@ -101,10 +101,10 @@ class ChangeWriter {
       const group = files.slice(done, done + GROUP_SIZE);
       this.moveTo({ path: dirname(group[0]?.path ?? '') });
       await stageTogether(group, (staged, index) => this.staged.set(group[index]?.step, staged));
-      if (onlooker?.signal.aborted) throw new SwarmError('failed', 'The change was interrupted. Nothing was written.');
+      if (monitor?.signal.aborted) throw new SwarmError('failed', 'The change was interrupted. Nothing was written.');
       if (performance.now() - shownAt < PROGRESS_MS) continue;
       shownAt = performance.now();
-      onlooker?.progress(`Writing file ${done + GROUP_SIZE} of ${files.length}`);
+      monitor?.progress(`Writing file ${done + GROUP_SIZE} of ${files.length}`);
     }
     for (const { step, path, bytes } of files.slice(done)) {
       this.moveTo(step);

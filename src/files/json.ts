@@ -103,7 +103,7 @@ function scanStructure(text: string, onBracket: (char: string, at: number, depth
 }
 
 /** The first character after any comments, which tells an object from a list. */
-export function firstBracket(text: string): string {
+export function firstTokenCharacter(text: string): string {
   const scanner = createScanner(text, true);
   scanner.scan();
   return text.charAt(scanner.getTokenOffset());

@@ -19,7 +19,7 @@ interface PlannedChange {
 export interface Transaction<T> {
   scope: LockScope;
   waitMs: number;
-  onlooker?: CommitMonitor;
+  monitor?: CommitMonitor;
   stamp(): Pick<WriteIntent, 'at' | 'actor' | 'action' | 'undoes'>;
   plan(files: FreshFiles): Plan;
   /** The size that the change may not take a file past. */
@@ -85,6 +85,6 @@ function attempt<T>(transaction: Transaction<T>): Promise<T> {
       final,
       tell,
     };
-    return commit(held, intent, () => transaction.committed(planned), transaction.onlooker);
+    return commit(held, intent, () => transaction.committed(planned), transaction.monitor);
   });
 }

@@ -39,7 +39,7 @@ function contentOf({ name }: Agent, running: RunningAgent): Content | undefined 
   if (status.state === 'asking') {
     return status.request ? requestContent(name, running, status.request) : unreadRequestContent(name, running);
   }
-  // A teammate reports to its team's lead, and its team's own source tells of its failures.
+  // A Claude Code teammate gets no item here. Its results go to its lead, and its team's source reports its failures.
   if (links[0]?.by === 'its recorded id') return undefined;
   if (status.state === 'failed' || status.state === 'limited') {
     return {
@@ -89,7 +89,7 @@ function unreadRequestContent(name: string, { pane }: RunningAgent): Content {
 
 function requestContent(name: string, { pane, program, links }: RunningAgent, request: AgentRequest): Content {
   const lookFirst: Content['advice'] = pane ? { jump: 'answer in its pane, where you see all of it' } : {};
-  // Scripts know the prompt of a team's agent with an unknown program by a fixed name and two fixed options.
+  // For a team's agent whose program is unknown, scripts rely on the item's name and its two options, so these stay fixed.
   const isPlainPrompt = program === null && links.length > 0;
   return {
     tier: 1,

@@ -52,7 +52,7 @@ interface PlanContext extends Pick<Board, 'paths' | 'idInFile'> {
 type PondJob = Omit<Job, 'inputs'>;
 
 /** Makes a plan under the lock, from the files as they are then, writes it and sends its notices. */
-export function commitPlan(
+export function commitPondPlan(
   job: PondJob,
   { board, instance, context }: PondSource,
   plan: (context: PlanContext) => Plan,
@@ -92,7 +92,7 @@ export async function changeTask(
     const change = refusalOf(transition, task, job.actor) ?? describe(task, context.view);
     return isRefusal(change) ? change : { ...change, id, task };
   };
-  const outcome = await commitPlan(job, source, (context) =>
+  const outcome = await commitPondPlan(job, source, (context) =>
     planEachTask(
       job.selection,
       context.view,

@@ -138,7 +138,7 @@ export const REOPEN = declareAction({
   inputs: {},
 });
 
-/** The handlers that every system with tasks must have, by the action's name. */
+/** The handlers of a system that supports every basic task action. With this type, a missing one does not compile. */
 export type TaskHandlers<Opened extends Source> = Record<
   'claim' | 'complete' | 'retry' | 'swap' | 'skip' | 'fail' | 'abort',
   Handler<Opened>

@@ -25,7 +25,7 @@ import type { Swarm } from '../swarm.ts';
 import { viewAfterChange, viewBeforeChange } from './change-views.ts';
 import { endFollowUp, followUpFor, notifyAgent, saveFollowUp } from './notify-agent.ts';
 
-type Attribution = Pick<ActionRequest, 'action' | 'actor' | 'dryRun'> & { onlooker?: CommitMonitor };
+type Attribution = Pick<ActionRequest, 'action' | 'actor' | 'dryRun'> & { monitor?: CommitMonitor };
 type Planner = (files: FreshFiles, view: View) => Plan;
 type Details = Pick<JournalEntry, 'subject' | 'summary'> & Partial<JournalEntry>;
 
@@ -61,14 +61,14 @@ export function createJob(
     view: () => open.freshView(),
     journal: () => readJournal(swarm.ownerState.journal, new Reader(null)).filter(({ place }) => place === open.key),
     async commit(plan, deliver) {
-      const { followUp, ...outcome } = await commitPlan(swarm, open, { ...request, onlooker: channel }, guarded(plan));
+      const { followUp, ...outcome } = await commitPlan(swarm, open, { ...request, monitor: channel }, guarded(plan));
       expect = undefined;
       return followUp
         ? { ...outcome, ...notifyAgent(swarm, followUp, deliver && (() => deliver(outcome.change))) }
         : outcome;
     },
     commitQuietly: (plan) =>
-      transactOn(swarm, open, { ...request, onlooker: channel }, [], {
+      transactOn(swarm, open, { ...request, monitor: channel }, [], {
         stamp: () => ({ at: swarm.context.now(), actor: request.actor.name, action: request.action }),
         plan,
         committed: ({ change }) => change,
@@ -142,14 +142,14 @@ export async function commitPlan(
       swarm.changed(open);
       // The follow-up is saved before the intent is removed. Otherwise a crash here would leave the agent untold for good.
       const followUp = followUpFor(open, change, at);
-      const unkept = followUp && attribution.actor.isOwner ? saveFollowUp(swarm, followUp) : [];
-      if (steps.length === 0 || change.quiet) return { ...outcomeOf(change, [...finished, ...unkept]), followUp };
+      const saveWarnings = followUp && attribution.actor.isOwner ? saveFollowUp(swarm, followUp) : [];
+      if (steps.length === 0 || change.quiet) return { ...outcomeOf(change, [...finished, ...saveWarnings]), followUp };
       const { summary, memo, final, subjects, subject = null } = change;
       const after = viewAfterChange(open, steps, at);
       const recordsUpdateTimes = SYSTEMS.some(
         (system) => system.kind === open.location.kind && system.recordsUpdateTimes,
       );
-      const traces = {
+      const evidenceForUndo = {
         at,
         standing: progressFingerprintOf(after, subjects ?? subject),
         marks: changeMarksBetween(found, after, recordsUpdateTimes),
@@ -159,10 +159,10 @@ export async function commitPlan(
         swarm,
         attribution,
         before.source,
-        { subject, subjects, summary, memo, final, branch, ...traces, ...extra },
+        { subject, subjects, summary, memo, final, branch, ...evidenceForUndo, ...extra },
         steps,
       );
-      return { ...outcomeOf(change, [...finished, ...warnings, ...unkept]), followUp, undoable };
+      return { ...outcomeOf(change, [...finished, ...warnings, ...saveWarnings]), followUp, undoable };
     },
   });
 }
@@ -185,7 +185,7 @@ function transactOn<Result>(
     ...parts,
     scope: scopeOf(open),
     waitMs: swarm.context.settings.thresholds.lockWaitSeconds * SECOND,
-    onlooker: attribution.onlooker,
+    monitor: attribution.monitor,
     limitOf: open.reader.limitOf,
     recovered(recovery) {
       if ('unfinished' in recovery) return void finished.push(`${recovery.unfinished}. See \`swarmtop doctor\`.`);
@@ -208,7 +208,7 @@ function recordRecovered(swarm: Swarm, open: OpenSource, attribution: Attributio
   const view = open.freshView();
   const at = swarm.context.now();
   const followUp = actor === OWNER ? followUpFor(open, intent, at) : undefined;
-  const unkept = followUp
+  const saveWarnings = followUp
     ? saveFollowUp(swarm, { ...followUp, note: 'the command was cut short', hiddenUntil: undefined })
     : [];
   // An intent that an older version wrote does not say which change its undo took back.
@@ -226,5 +226,5 @@ function recordRecovered(swarm: Swarm, open: OpenSource, attribution: Attributio
     undoes,
     standing: progressFingerprintOf(view, subjects ?? subject),
   };
-  return [...unkept, ...recordChange(swarm, attribution, view.source, details, steps).warnings];
+  return [...saveWarnings, ...recordChange(swarm, attribution, view.source, details, steps).warnings];
 }

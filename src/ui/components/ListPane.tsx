@@ -3,7 +3,7 @@ import { Fragment, type ReactNode, useMemo } from 'react';
 import type { ListView } from '../state/cursor.ts';
 import type { Size } from '../state/geometry.ts';
 import type { ListedRow, RowOrigins } from '../state/origins.ts';
-import { PANE_NAMES, type PaneId, paneNumber } from '../state/state.ts';
+import { PANE_TITLES, type PaneId, paneNumber } from '../state/state.ts';
 import { bold, type Line, muted, plainLines, span } from '../text/line.ts';
 import { StyledLines } from './Label.tsx';
 import { Pane } from './Pane.tsx';
@@ -36,7 +36,7 @@ interface Contents<T> {
 
 export const paneTitle = (pane: PaneId, focused: boolean, count: Line): Line => [
   muted(`${paneNumber(pane)} `),
-  bold(PANE_NAMES[pane], focused ? 'focus' : 'text'),
+  bold(PANE_TITLES[pane], focused ? 'focus' : 'text'),
   ...count,
 ];
 

@@ -1,7 +1,7 @@
 /** The labels of the three lines that can be clicked. The components draw them, and the mouse finds them. */
 import type { Snapshot } from '../../model/snapshot.ts';
 import { widthOf } from '../../model/width.ts';
-import { type DetailTab, PANE_NAMES, PANES, type PaneId, paneNumber } from '../state/state.ts';
+import { type DetailTab, PANE_TITLES, PANES, type PaneId, paneNumber } from '../state/state.ts';
 import { setupCommand } from './empty-notes.ts';
 
 /** Labels follow each other with no gap, so each has its own spaces. */
@@ -20,7 +20,7 @@ export function labelAt<Id>(labels: readonly TabLabel<Id>[], x: number): Id | un
 
 export function paneTabLabels(width: number): TabLabel<PaneId>[] {
   const margin = width >= 50 ? ' ' : '';
-  return PANES.map((id) => ({ id, text: `${margin}${paneNumber(id)} ${PANE_NAMES[id]}${margin} ` }));
+  return PANES.map((id) => ({ id, text: `${margin}${paneNumber(id)} ${PANE_TITLES[id]}${margin} ` }));
 }
 
 const TAB_NAMES: Record<DetailTab, string> = { report: 'Report', diff: 'Diff', output: 'Output', history: 'History' };
@@ -37,7 +37,7 @@ export function collapsedLabels(panes: readonly PaneId[], snapshot: Snapshot, wi
   const labelsWith = (commandOf: (pane: PaneId) => string | null) =>
     panes.map((id) => {
       const command = commandOf(id);
-      return { id, text: ` ${paneNumber(id)} ${PANE_NAMES[id]}: none${command ? ` (${command})` : ''}  ` };
+      return { id, text: ` ${paneNumber(id)} ${PANE_TITLES[id]}: none${command ? ` (${command})` : ''}  ` };
     });
   const full = labelsWith((pane) => setupCommand(pane, snapshot));
   return widthOf(full.map(({ text }) => text).join('')) <= width ? full : labelsWith(() => null);

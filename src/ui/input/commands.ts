@@ -18,7 +18,7 @@ import { logPage } from '../pages/log.ts';
 import { problemsPage } from '../pages/problems.ts';
 import { shortId } from '../pages/report.ts';
 import { timelinePage } from '../pages/timeline.ts';
-import { PANE_NAMES, PANES } from '../state/state.ts';
+import { PANE_TITLES, PANES } from '../state/state.ts';
 import { textField } from '../state/text-field.ts';
 import type { Ui } from '../ui.ts';
 import type { Command } from './command.ts';
@@ -75,7 +75,7 @@ export const COMMANDS: readonly Command[] = [
   ),
 
   ...PANES.map((pane, index) =>
-    moving(pane, [String(index + 1)], `Focus ${PANE_NAMES[pane]}`, (ui) => focus(ui, pane)),
+    moving(pane, [String(index + 1)], `Focus ${PANE_TITLES[pane]}`, (ui) => focus(ui, pane)),
   ),
   moving('next-pane', ['Tab'], 'Next pane', (ui) => focusNext(ui, 1)),
   moving('previous-pane', ['Shift-Tab'], 'Previous pane', (ui) => focusNext(ui, -1)),

@@ -65,7 +65,7 @@ export function agentReport(agent: Agent, selection: Selection, options: ReportO
     ['Source', sourceName(selection)],
   ];
   if (!options.output) return reportLines([...present, ...background], width);
-  // What the agent is printing matters more than what it is, which waits below.
+  // The agent's output goes above the facts about the agent, because it matters more.
   const above = reportLines(present, width);
   return sections(above, outputLines(above, options), reportLines(background, width));
 }

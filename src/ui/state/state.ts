@@ -4,7 +4,7 @@ import { BROWSE, type Mode } from './mode.ts';
 
 export const PANES = ['inbox', 'tasks', 'agents', 'messages', 'chat'] as const;
 export type PaneId = (typeof PANES)[number];
-export const PANE_NAMES: Record<PaneId, string> = {
+export const PANE_TITLES: Record<PaneId, string> = {
   inbox: 'Inbox',
   tasks: 'Tasks',
   agents: 'Agents',

@@ -52,7 +52,7 @@ export interface AgentProgram {
   commands: readonly string[];
   /** Matches the path of an executable or script that is installed under another name. */
   path?: RegExp;
-  /** How a numbered choice is picked: its digit acts at once, or the arrow keys and Enter do. Unset, it is tried. */
+  /** How a numbered choice is picked: its digit acts at once, or the arrow keys and Enter do. If this is unset, swarmtop finds out by trying. */
   choose?: 'digit' | 'arrows';
   /** How long a dialog or a text field that has just opened may ignore keys or give way to another screen. */
   settleMs?: number;

@@ -37,7 +37,7 @@ export const add = defineHandler(
       const preset = { from: OWNER, to: 'all', type: 'decision', overflow: true };
       return { effect: `Put a message on the board of ${view.source.name}.`, preset };
     },
-    // The selection is left out of the job, so that a waiter does not keep it in memory.
+    // The selection is dropped here, so that `--wait` does not hold the whole board in memory.
     async run({ selection: _, ...job }, { folder, context }: BoardSource) {
       const { wait, timeout } = job.inputs;
       if (timeout !== undefined && !wait) throw new SwarmError('usage', '--timeout goes with --wait.');

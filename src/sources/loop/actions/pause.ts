@@ -6,7 +6,7 @@ import { flag, list, optional, text } from '../../inputs.ts';
 import { ABORT } from '../../shared/task-actions.ts';
 import type { LoopSession } from '../commands/session.ts';
 import type { Item } from '../forge/forge.ts';
-import { FREEZE_WAS_ON, PAUSE_RULE } from '../rules/authority/statements.ts';
+import { FREEZE_STAYS_SENTENCE, PAUSE_RULE } from '../rules/authority/statements.ts';
 import { formatNumbers, hasLabel, type Loop, openWith } from '../rules/board.ts';
 import { freezeOutlastsPause, frozenBy, PAUSED, pauseOf } from '../rules/stops.ts';
 import { type ForgePlan, label, unlabel } from '../rules/writes.ts';
@@ -68,7 +68,7 @@ export function planPause(loop: Loop, issue: Item, reason?: string): ForgePlan {
   const name = loop.config.labels.freeze;
   const current = pauseOf(loop);
   if (current?.resumed.length === 0) return refuse('The loop is paused already.');
-  const words = announcement(issue, 'pause.', PAUSE_RULE, hasLabel(issue, name) && FREEZE_WAS_ON, reason);
+  const words = announcement(issue, 'pause.', PAUSE_RULE, hasLabel(issue, name) && FREEZE_STAYS_SENTENCE, reason);
   return { summary: 'Paused the loop', writes: [...label(issue, PAUSED, name), words] };
 }
 

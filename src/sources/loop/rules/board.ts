@@ -116,7 +116,7 @@ const linksOf = memoize((items: readonly Item[]) =>
   items.flatMap((item) => (item.isPull ? issuesOf(item).map((issue) => ({ pull: item.number, issue })) : [])),
 );
 
-export const linkedIssues = ({ items, events = [] }: Board): { pull: number; issue: number }[] => [
+export const pullIssueLinks = ({ items, events = [] }: Board): { pull: number; issue: number }[] => [
   ...linksOf(items),
   ...events.flatMap(({ kind, item, text }) => (kind === 'referenced' ? { pull: Number(text), issue: item } : [])),
 ];

@@ -1,6 +1,6 @@
 /** Freeze, pause and a train's hold. */
 import { type Refusal, refuse } from '../../../model/plan.ts';
-import { FREEZE_WAS_ON, ownerStatements } from './authority/statements.ts';
+import { FREEZE_STAYS_SENTENCE, ownerStatements } from './authority/statements.ts';
 import { coordinationIssue, formatNumbers, hasLabel, type Loop, openWith } from './board.ts';
 
 export const PAUSED = 'paused';
@@ -34,7 +34,7 @@ export function pauseOf(loop: Loop): { resumed: number[] } | null {
 /** The coordination issue's freeze was wanted for itself, and is not only the pause's. */
 export function freezeOutlastsPause(loop: Loop): boolean {
   const last = announcements(loop).findLast(({ text }) => /^(freeze|unfreeze|pause)\b/i.test(text))?.text ?? '';
-  return /^freeze/i.test(last) || last.includes(FREEZE_WAS_ON);
+  return /^freeze/i.test(last) || last.includes(FREEZE_STAYS_SENTENCE);
 }
 
 export function checkPause(loop: Loop, numbers: readonly number[]): Refusal | null {

@@ -3,7 +3,7 @@ import type { Task } from '../../../model/snapshot.ts';
 import { plural } from '../../../model/text.ts';
 import { defineHandler } from '../../handler.ts';
 import { ABORT } from '../../shared/task-actions.ts';
-import { commitPlan } from '../changes/commit-plan.ts';
+import { commitTeamPlan } from '../changes/commit-plan.ts';
 import type { MediatorSource } from '../source.ts';
 
 export const abort = defineHandler(ABORT, {
@@ -19,7 +19,7 @@ export const abort = defineHandler(ABORT, {
     const { planAbort } = await import('../abort/plan-abort.ts');
     const workspaces = await findWorkspaces(source.team, source.context.run, job.signal);
     if (job.signal.aborted) throw new SwarmError('failed', 'The abort was interrupted. Nothing was written.');
-    return commitPlan(job, source, (context) => planAbort(context, workspaces));
+    return commitTeamPlan(job, source, (context) => planAbort(context, workspaces));
   },
 });
 

@@ -4,7 +4,7 @@ import { type Plan, refuseAsUsageError } from '../../../model/plan.ts';
 import { defineHandler, type JobFor } from '../../handler.ts';
 import { ADD } from '../../shared/task-actions.ts';
 import { NOBODY_YET } from '../../shared/task-offers.ts';
-import { commitPlan } from '../changes/commit-plan.ts';
+import { commitTeamPlan } from '../changes/commit-plan.ts';
 import { agentNamed, indexEdits, logEdit, type PlanContext, rowOf } from '../changes/plan-context.ts';
 import { checkedTitle, dependenciesNamed } from '../changes/task-inputs.ts';
 import { cleanBody, yamlList, yamlValue } from '../formats/edit-fields.ts';
@@ -18,7 +18,7 @@ export const add = defineHandler(ADD, {
     const agent = [NOBODY_YET, ...present.map(({ id, role }) => ({ value: id, note: role ?? '' }))];
     return { effect: `Add a pending task to ${view.source.name}.`, choices: { agent } };
   },
-  run: (job, source: MediatorSource) => commitPlan(job, source, (context) => planAdd(context, job.inputs)),
+  run: (job, source: MediatorSource) => commitTeamPlan(job, source, (context) => planAdd(context, job.inputs)),
 });
 
 function planAdd(context: PlanContext, inputs: JobFor<typeof ADD>['inputs']): Plan {

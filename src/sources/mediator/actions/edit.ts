@@ -4,7 +4,7 @@ import { isSameList } from '../../../model/same-list.ts';
 import type { Task } from '../../../model/snapshot.ts';
 import { defineHandler, type JobFor } from '../../handler.ts';
 import { EDIT } from '../../shared/task-actions.ts';
-import { commitPlan } from '../changes/commit-plan.ts';
+import { commitTeamPlan } from '../changes/commit-plan.ts';
 import { freshTask, indexEdits, logEdit, type PlanContext, rowOf } from '../changes/plan-context.ts';
 import { checkedTitle, dependenciesNamed } from '../changes/task-inputs.ts';
 import { cleanBody, setBody, setDependencies, setFields } from '../formats/edit-fields.ts';
@@ -19,7 +19,7 @@ export const edit = defineHandler(EDIT, {
     preset: { title: task.title, after: task.dependsOn, body: task.body },
   }),
   run: (job, source: MediatorSource) =>
-    commitPlan(job, source, (context) => planEdit(context, job.selection.task.id, job.inputs)),
+    commitTeamPlan(job, source, (context) => planEdit(context, job.selection.task.id, job.inputs)),
 });
 
 function planEdit(context: PlanContext, id: string, inputs: Inputs): Plan {

@@ -2,7 +2,7 @@ import { hostname } from 'node:os';
 import { SwarmError } from '../../../model/errors.ts';
 import { defineHandler } from '../../handler.ts';
 import { flag, number, oneOf, optional, text } from '../../inputs.ts';
-import { commitPlan } from '../changes/commit-plan.ts';
+import { commitTeamPlan } from '../changes/commit-plan.ts';
 import { planEscalation, type Question } from '../changes/escalate.ts';
 import type { MediatorSource } from '../source.ts';
 import { offerTransition } from '../transitions.ts';
@@ -34,7 +34,7 @@ export const escalate = defineHandler(
       const { id } = selection.task;
       const waiter = { pid: process.pid, host: hostname(), ...(!job.actor.isOwner && { name: job.actor.name }) };
       const question: Question = { reason, error, waiter: wait ? waiter : null };
-      if (!wait || job.dryRun) return commitPlan(job, source, (context) => planEscalation(context, id, question));
+      if (!wait || job.dryRun) return commitTeamPlan(job, source, (context) => planEscalation(context, id, question));
       const { askAndWait } = await import('../waiting/ask-owner.ts');
       return askAndWait(job, source, selection.task, question);
     },

@@ -4,7 +4,7 @@ import { SwarmError } from '../../../model/errors.ts';
 import type { View } from '../../../model/snapshot.ts';
 import { defineHandler } from '../../handler.ts';
 import { oneOf, optional } from '../../inputs.ts';
-import { commitPlan, type MediatorJob } from '../changes/commit-plan.ts';
+import { commitTeamPlan, type MediatorJob } from '../changes/commit-plan.ts';
 import { logEdit, modeEdit } from '../changes/plan-context.ts';
 import type { MediatorSource } from '../source.ts';
 import { MODES, type Mode } from '../vocabulary.ts';
@@ -56,7 +56,7 @@ export function offerMode(mode: Mode, { source }: View): Offer {
 }
 
 export function switchMode(job: MediatorJob, source: MediatorSource, mode: Mode): Promise<Outcome> {
-  return commitPlan(job, source, (context) => {
+  return commitTeamPlan(job, source, (context) => {
     const { name } = context.view.source;
     const data = { mode };
     if (context.team.state?.mode === mode) return { summary: `${name} was already in ${mode} mode`, edits: [], data };

@@ -5,7 +5,7 @@ import type { View } from '../../../model/snapshot.ts';
 import { oneLine } from '../../../model/text.ts';
 import { defineHandler } from '../../handler.ts';
 import { optional, text } from '../../inputs.ts';
-import { commitPlan, type MediatorJob } from '../changes/commit-plan.ts';
+import { commitTeamPlan, type MediatorJob } from '../changes/commit-plan.ts';
 import { logEdit } from '../changes/plan-context.ts';
 import { detailsOf } from '../details.ts';
 import { parseCandidate } from '../formats/candidate-file.ts';
@@ -64,7 +64,7 @@ function giveVerdict(
   inputs: { note?: string; result?: string },
 ) {
   const { note } = inputs;
-  return commitPlan(job, source, (context) => {
+  return commitTeamPlan(job, source, (context) => {
     const { files, team, view } = context;
     // Reading the file under the lock refuses one that has gone bad, and makes the commit check it again.
     const revision = files.parse(team.layout.candidate, parseCandidate) && team.candidate?.revision;

@@ -14,7 +14,7 @@ import { parseTaskFile, type TaskFile } from '../formats/task-file.ts';
 import type { MediatorSource } from '../source.ts';
 import { TRANSITIONS, type Transition, transitionRefusal } from '../transitions.ts';
 import { answerEdits } from './answers.ts';
-import { commitPlan, type MediatorJob } from './commit-plan.ts';
+import { commitTeamPlan, type MediatorJob } from './commit-plan.ts';
 import {
   type FreshTask,
   freshTask,
@@ -55,7 +55,7 @@ export function changeTask(
     const change = describe(fresh.task, context, fresh.file);
     return isRefusal(change) ? change : editTask(context, fresh, TRANSITIONS[transition].to, change);
   };
-  return commitPlan(job, source, (context) =>
+  return commitTeamPlan(job, source, (context) =>
     planEachTask(
       job.selection,
       context.view,

@@ -8,7 +8,7 @@ import type { PlanContext } from './plan-context.ts';
 export type MediatorJob = Omit<Job, 'inputs'>;
 
 /** Makes a plan under the lock, from the files as they are then, and writes it. */
-export function commitPlan(job: MediatorJob, source: MediatorSource, plan: (context: PlanContext) => Plan) {
+export function commitTeamPlan(job: MediatorJob, source: MediatorSource, plan: (context: PlanContext) => Plan) {
   return job.commit(
     (files, view) =>
       plan({

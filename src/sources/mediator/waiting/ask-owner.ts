@@ -8,7 +8,7 @@ import type { Task } from '../../../model/snapshot.ts';
 import { Waiter, type WaitingJob } from '../../shared/waiting/waiter.ts';
 import { type FileVersion, parseVersion } from '../../shared/waiting/watched-file.ts';
 import { claimAnswer, stopWaiting } from '../changes/answers.ts';
-import { commitPlan } from '../changes/commit-plan.ts';
+import { commitTeamPlan } from '../changes/commit-plan.ts';
 import { planEscalation, type Question } from '../changes/escalate.ts';
 import type { PlanContext } from '../changes/plan-context.ts';
 import { type Answer, type AskedQuestion, askedSchema } from '../formats/escalation-file.ts';
@@ -28,7 +28,7 @@ export async function askAndWait(
   const { id } = task;
   const { actor } = job;
   const { layout } = source;
-  const commit: Commit = (plan) => commitPlan(job, source, plan);
+  const commit: Commit = (plan) => commitTeamPlan(job, source, plan);
   const findTask = () => graphOf(job.view().tasks).task(id)?.path ?? null;
   const waiter = new Waiter(job, source.context, {
     folder: layout.team,

@@ -2,7 +2,7 @@ import { refuse } from '../../../model/plan.ts';
 import { plural } from '../../../model/text.ts';
 import { defineHandler } from '../../handler.ts';
 import { ABORT } from '../../shared/task-actions.ts';
-import { commitPlan, entriesIn, planOf, type TaskChange, updateEdits } from '../change-tasks.ts';
+import { commitPondPlan, entriesIn, planOf, type TaskChange, updateEdits } from '../change-tasks.ts';
 import { ABORTED, skippedFields } from '../formats/task-file.ts';
 import { LEADER } from '../roster.ts';
 import type { PondSource } from '../source.ts';
@@ -17,7 +17,7 @@ export const abort = defineHandler(ABORT, {
     return { effect: `Abort ${source.name} (${source.id}): skip ${plural(count('open'), 'open task')}${left}.` };
   },
   run: (job, source: PondSource) =>
-    commitPlan(job, source, (context) => {
+    commitPondPlan(job, source, (context) => {
       // A file that cannot be read may hold open tasks, so it stops the abort.
       for (const path of context.paths) entriesIn(path, context);
       const open = context.view.tasks.filter(({ status }) => status === 'open');

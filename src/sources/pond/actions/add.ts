@@ -3,7 +3,7 @@ import { defineHandler } from '../../handler.ts';
 import { ADD } from '../../shared/task-actions.ts';
 import { NOBODY_YET } from '../../shared/task-offers.ts';
 import { agentChoices, assignee } from '../assign.ts';
-import { commitPlan, entriesIn, planOf, type TaskChange } from '../change-tasks.ts';
+import { commitPondPlan, entriesIn, planOf, type TaskChange } from '../change-tasks.ts';
 import { appendEntry } from '../formats/edit-tasks.ts';
 import { MISSING_FIELDS, missingFieldRefusal } from '../missing-fields.ts';
 import { LEADER } from '../roster.ts';
@@ -19,7 +19,7 @@ export const add = defineHandler(ADD, {
   run(job, source: PondSource) {
     const id = crypto.randomUUID();
     const title = job.inputs.title.trim();
-    return commitPlan(job, source, (context) => {
+    return commitPondPlan(job, source, (context) => {
       const { files, view, paths, now } = context;
       const refusal = missingFieldRefusal(job.inputs);
       if (refusal) return refuse(refusal);

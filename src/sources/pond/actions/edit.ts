@@ -2,7 +2,7 @@ import { graphOf } from '../../../model/graph.ts';
 import { refuse, refuseAsUsageError } from '../../../model/plan.ts';
 import { defineHandler } from '../../handler.ts';
 import { EDIT } from '../../shared/task-actions.ts';
-import { commitPlan, updateEdits } from '../change-tasks.ts';
+import { commitPondPlan, updateEdits } from '../change-tasks.ts';
 import { MISSING_FIELDS, missingFieldRefusal } from '../missing-fields.ts';
 import type { PondSource } from '../source.ts';
 import { labelOf } from '../transitions.ts';
@@ -14,7 +14,7 @@ export const edit = defineHandler(EDIT, {
     omit: MISSING_FIELDS,
   }),
   run: (job, source: PondSource) =>
-    commitPlan(job, source, (context) => {
+    commitPondPlan(job, source, (context) => {
       const refusal = missingFieldRefusal(job.inputs);
       if (refusal) return refuse(refusal);
       const { id } = job.selection.task;

@@ -6,7 +6,7 @@ import { shorten } from '../../../model/text.ts';
 /** `index` is the entry that it is about, or -1 for the whole file. */
 export type Fault = Pick<Problem, 'severity' | 'message' | 'remedy'> & { index: number };
 
-/** One entry of the file. `task` is `null` for one that is no task. */
+/** One entry of the file. `task` is `null` if the entry is not a valid task. */
 export type ReadEntry = { entry: Record<string, unknown>; task: Task } | { entry: unknown; task: null };
 
 const REQUIRED_FIELDS = ['id', 'title', 'status', 'createdAtMs', 'updatedAtMs'];

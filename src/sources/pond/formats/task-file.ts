@@ -1,6 +1,6 @@
 /** Reads `team/<stem>_tasks.json` more tolerantly than Pond does, and says where Pond would not. */
 import type { Node } from 'jsonc-parser';
-import { firstBracket, outlineJson, parseJson, parseJsonTree } from '../../../files/json.ts';
+import { firstTokenCharacter, outlineJson, parseJson, parseJsonTree } from '../../../files/json.ts';
 import { ParseError } from '../../../model/errors.ts';
 import { isRecord, textOf } from '../../../model/json-value.ts';
 import { LIMITS } from '../../../model/limits.ts';
@@ -50,7 +50,7 @@ export const treeOf = (text: string): Node => parseJsonTree(withoutMarkdown(text
 /** Where each entry's object is in the text, by the entry's index. */
 export function entrySpans(text: string): ({ start: number; end: number } | undefined)[] {
   const json = withoutMarkdown(text);
-  const isBareList = firstBracket(json) === '[';
+  const isBareList = firstTokenCharacter(json) === '[';
   const { outline, spans } = outlineJson(json, isBareList ? 1 : 2);
   return parseEntries(outline).map((index) => spans[Number(index)]);
 }

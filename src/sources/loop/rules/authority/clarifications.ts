@@ -6,7 +6,7 @@
 import { DAY } from '../../../../model/time.ts';
 import { TEAM_KEYS } from '../../config.ts';
 import { isBefore } from '../../forge/forge.ts';
-import { coordinationThreads, hasLabel, isOpen, itemNumbered, type Loop, linkedIssues, openWith } from '../board.ts';
+import { coordinationThreads, hasLabel, isOpen, itemNumbered, type Loop, openWith, pullIssueLinks } from '../board.ts';
 import { undeployedPulls } from '../releases.ts';
 import { frozenBy, pauseOf } from '../stops.ts';
 import type { Decision, ReleaseStep } from './decisions.ts';
@@ -111,7 +111,7 @@ function stepsHinted(loop: Loop, statement: OwnerStatement): ReleaseStep[] {
   const { text, comment, hasPrefix, meaning, flaw, source } = statement;
   if (comment.isDeleted || source === 'act' || !['other', 'assent', 'order'].includes(meaning.kind)) return [];
   const isOnPull = itemNumbered(loop.board, comment.item)?.isPull;
-  const isWaitedFor = linkedIssues(loop.board).some(
+  const isWaitedFor = pullIssueLinks(loop.board).some(
     ({ issue, pull }) => issue === comment.item && waitingPulls(loop).some(({ number }) => number === pull),
   );
   const isOnTopic =
@@ -134,7 +134,7 @@ function decisionHinted(loop: Loop, statement: OwnerStatement, steps: ReleaseSte
     decided.some((other) => (other.kind === 'release' ? pull === null : pull === null || other.pulls.includes(pull)));
   const named = pullsConcernedBy(loop, statement.comment, true).flatMap((number) => itemNumbered(board, number) ?? []);
   // The owner may have given the number of an issue for that of its pull request.
-  const forIssues = linkedIssues(board).flatMap(
+  const forIssues = pullIssueLinks(board).flatMap(
     ({ issue, pull }) =>
       (named.some(({ number, isPull }) => !isPull && number === issue && number !== statement.comment.item) &&
         itemNumbered(board, pull)) ||

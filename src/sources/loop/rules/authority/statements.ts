@@ -2,7 +2,7 @@
 
 import { equalsIgnoringCase } from '../../config.ts';
 import { type Comment, type ForgeTime, isBefore, oldestFirst, type Review } from '../../forge/forge.ts';
-import { coordinationThreads, isOwnerLogin, itemNumbered, type Loop, linkedIssues, memoize } from '../board.ts';
+import { coordinationThreads, isOwnerLogin, itemNumbered, type Loop, memoize, pullIssueLinks } from '../board.ts';
 import {
   ENTERED_BY_OWNER,
   isApproval,
@@ -61,7 +61,8 @@ const OWN_REVOCATION =
 const PLAIN_REFUSAL =
   /^(?:please )?(?:do not|don['’]t|never|revoke|不要|别|请勿) ?(?:merge|deploy|合并|部署)?(?: ?(?:this|it|PRs?|and|#?\d+),?)*(?: yet)?[.!。]?$/i;
 export const PAUSE_RULE = 'No claims, trains, merges or deploys until a restart list is posted here.';
-export const FREEZE_WAS_ON = 'The freeze from before stays after a restart.';
+/** A pause posts this sentence if a freeze is already on. A restart reads it back, and then leaves the freeze. */
+export const FREEZE_STAYS_SENTENCE = 'The freeze from before stays after a restart.';
 const RESTART_LIST = /^restart(?: list)?:?\s+((?:(?:#?\d{1,9}\b|PRs?\b|issues?\b|and\b|only\b)[\s,]*)+)\.?$/i;
 
 export const branchRuleSentence = (branch: string, needsUpToDate: boolean): string =>
@@ -72,7 +73,7 @@ export const numbersIn = (text = ''): number[] => (text.match(/(?<!\d)\d{1,9}(?!
 /** The sentences that swarmtop's own commands post on the coordination issue. */
 function readAnnouncement({ config }: Loop, text: string): StatementMeaning | null {
   if (/^freeze\.?$/i.test(text)) return { kind: 'stop', what: 'freeze' };
-  if (text.replace(` ${FREEZE_WAS_ON}`, '') === `pause. ${PAUSE_RULE}`) return { kind: 'stop', what: 'pause' };
+  if (text.replace(` ${FREEZE_STAYS_SENTENCE}`, '') === `pause. ${PAUSE_RULE}`) return { kind: 'stop', what: 'pause' };
   if (/^unfreeze\.?$/i.test(text)) return { kind: 'resume', what: 'freeze', items: [] };
   if (/^restart everything\.?$/i.test(text)) return { kind: 'resume', what: 'pause', items: [] };
   const items = numbersIn(RESTART_LIST.exec(text)?.[1]);
@@ -109,7 +110,7 @@ function meaningOf(loop: Loop, comment: Comment, text: string, hasPrefix: boolea
 export function pullsConcernedBy(loop: Loop, { item, body, earlierBody = '' }: Comment, hasPrefix: boolean): number[] {
   const text = `${body} ${earlierBody}`.normalize('NFKC');
   const references = text.match(/(?:#|\bPRs? ?|pull requests? |\/pulls?\/)\d+(?:(?:,|,? and|和|、)? ?#?\d+)*/gi) ?? [];
-  const closing = linkedIssues(loop.board).flatMap(({ pull, issue }) => (issue === item ? pull : []));
+  const closing = pullIssueLinks(loop.board).flatMap(({ pull, issue }) => (issue === item ? pull : []));
   const inTrains = trainReports(loop).flatMap((report) => (text.includes(report.name) ? pullsOf(report) : []));
   return [...new Set([item, ...closing, ...inTrains, ...numbersIn(hasPrefix ? text : references.join(' '))])];
 }
