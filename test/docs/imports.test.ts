@@ -68,7 +68,8 @@ test('no imports form a circle', () => {
 });
 
 test.each(SYSTEMS.map(({ kind }) => kind))('the source %s has the common shape', (kind) => {
-  const parts = ['index.ts', 'source.ts', 'read.ts', 'inbox.ts', 'actions/index.ts'];
+  const hasItems = files.some((file) => systemOf(file) === kind && /\b(newInboxItem|taskItem)\(/.test(textOf(file)));
+  const parts = ['index.ts', 'source.ts', 'read.ts', 'actions/index.ts', ...(hasItems ? ['inbox.ts'] : [])];
   expect(parts.filter((part) => !existsSync(join(SRC, 'sources', kind, part)))).toEqual([]);
 });
 

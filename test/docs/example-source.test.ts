@@ -1,0 +1,35 @@
+/** The source that docs/architecture.md shows, added to a copy of the code by its folder and its registry entry alone. */
+import { execFileSync, spawnSync } from 'node:child_process';
+import { cpSync, readFileSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { aScratch, ROOT } from '../support/scratch.ts';
+
+const COPIED = ['bin', 'scripts', 'src', 'themes', 'package.json', 'tsconfig.json'];
+
+function aCopyWithTheExample() {
+  const copy = aScratch();
+  for (const name of COPIED) cpSync(join(ROOT, name), copy.path(name), { recursive: true });
+  symlinkSync(join(ROOT, 'node_modules'), copy.path('node_modules'));
+  const [, example] = /```ts\n([\s\S]*?)```/.exec(readFileSync(join(ROOT, 'docs/architecture.md'), 'utf8'));
+  for (const file of example.split(/^\/\/ (?=src\/)/m).slice(1)) copy.write(file.split('\n')[0], `// ${file}`);
+  const registry = copy.read('src/sources/registry.ts').replace('System[] = [', 'System[] = [todo, ');
+  return copy.write('src/sources/registry.ts', `import { todo } from './todo/index.ts';\n${registry}`);
+}
+
+test('the example source compiles, and its tasks are listed, completed several at a time, and undone', () => {
+  const copy = aCopyWithTheExample();
+  const inCopy = { cwd: copy.dir, env: copy.env, encoding: 'utf8' };
+  expect(spawnSync(process.execPath, ['node_modules/.bin/tsc'], inCopy)).toMatchObject({ status: 0, stdout: '' });
+  execFileSync(process.execPath, ['scripts/build.js'], inCopy);
+  const project = aScratch({ 'TODO.txt': 'Buy milk\nx Call home\nWater the plants\n' });
+  const inProject = { cwd: project.dir, env: project.env, encoding: 'utf8' };
+  const swarmtop = (...args) => spawnSync(process.execPath, [copy.path('bin/swarmtop.js'), ...args], inProject);
+
+  expect(swarmtop('task', 'list').stdout).toContain('Water the plants');
+  expect(swarmtop('task', 'complete', '2').status).toBe(3);
+  expect(swarmtop('task', 'complete', '1', '3').status).toBe(0);
+  expect(project.read('TODO.txt')).toBe('x Buy milk\nx Call home\nx Water the plants\n');
+  expect(swarmtop('undo', '--yes').status).toBe(0);
+  expect(project.read('TODO.txt')).toBe('x Buy milk\nx Call home\nWater the plants\n');
+});
