@@ -5,7 +5,7 @@ import { graphOf } from '../model/graph.ts';
 import { blockedBy, countWaitingForOwner } from '../model/inbox.ts';
 import { describeProblem } from '../model/records.ts';
 import type { Agent, InboxItem, Task } from '../model/snapshot.ts';
-import { listSome, plural } from '../model/text.ts';
+import { listSome } from '../model/text.ts';
 import { ago, shortAge } from '../model/time.ts';
 import { statusWord, TASK_STATUSES } from '../model/vocabulary.ts';
 import {
@@ -18,11 +18,12 @@ import {
   type Swarm,
   viewsNamed,
 } from '../swarm/index.ts';
-import { print, printError, printJson } from './print.ts';
+import { print, printJson } from './print.ts';
 import { describeProgress } from './progress.ts';
 import { type Flags, readSwarm } from './session.ts';
 import { rememberShown } from './shown-requests.ts';
 import { formatTable } from './table.ts';
+import { warnOfProblems } from './warn-of-problems.ts';
 
 const NOTHING_FOUND =
   'No swarm was found, and no running agent. Run it in a project, name a folder with --dir, or try `swarmtop demo`.';
@@ -73,7 +74,7 @@ export async function listTasks(flags: Flags, filter: { status?: string; agent?:
   const tasks = all.filter(
     (task) => hasStatus(task) && (!filter.agent || task.agent?.toLowerCase() === filter.agent.toLowerCase()),
   );
-  warnOfErrors(swarm);
+  warnOfProblems(swarm);
   if (flags.json) return printJson(tasks);
   const rows = tasks.map((task) => [task.ref, task.status, task.agent ?? '-', task.title]);
   printList(swarm, ['REF', 'STATUS', 'AGENT', 'TITLE'], rows, 'No tasks.');
@@ -101,7 +102,7 @@ export async function showTask(flags: Flags, ref: string): Promise<void> {
 export async function listAgents(flags: Flags): Promise<void> {
   const swarm = await readSwarm(flags, { followsAgents: true });
   const agents = viewsNamed(swarm, flags.source ?? null).flatMap((view) => view.agents);
-  warnOfErrors(swarm);
+  warnOfProblems(swarm);
   if (flags.json) return printJson(agents);
   const isAnyRunning = agents.some(({ program }) => program !== null);
   const runningCells = ({ program, project, branch, since }: Agent) =>
@@ -121,7 +122,7 @@ export async function listInbox(flags: Flags, all = false): Promise<void> {
   const swarm = await readSwarm(flags, { followsAgents: true });
   const sources = viewsNamed(swarm, flags.source ?? null).map(({ source }) => source.id);
   const items = (all ? swarm.wholeInbox : swarm.snapshot.inbox).filter(({ source }) => sources.includes(source));
-  warnOfErrors(swarm);
+  warnOfProblems(swarm);
   rememberShown(swarm, items);
   if (flags.json) return printJson(publishItems(swarm, items));
   const rows = items.map((item) => inboxRow(item, swarm.context.now()));
@@ -173,11 +174,4 @@ function printReport({ ref, title, body }: Task | InboxItem, rows: [string, stri
   const filled = rows.flatMap(([label, value]) => (value ? [[label, value]] : []));
   print(formatTable(filled, '  '));
   if (body.trim()) print(`\n${body.trim()}`);
-}
-
-/** A list that leaves out an unreadable file must say so. */
-function warnOfErrors(swarm: Swarm): void {
-  const errors = swarm.snapshot.problems.filter(({ severity }) => severity === 'error');
-  for (const problem of errors.slice(0, 5)) printError(`warning: ${describeProblem(problem)}`);
-  if (errors.length > 5) printError(`warning: ${plural(errors.length - 5, 'more error')}; see swarmtop doctor`);
 }

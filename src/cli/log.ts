@@ -4,12 +4,15 @@ import { journalKey, loadJournal, viewsNamed } from '../swarm/index.ts';
 import { print, printJson } from './print.ts';
 import { type Flags, readJournals } from './session.ts';
 import { formatTable } from './table.ts';
+import { warnOfInterruptedChanges } from './warn-of-problems.ts';
 
 export async function showLog(flags: Flags, limit: string): Promise<void> {
   if (!/^[1-9]\d*$/.test(limit)) throw new SwarmError('usage', '--limit must be a whole number above 0.');
   const swarm = await readJournals(flags);
   const { auditTrail, shortIdOf } = await loadJournal();
-  const places = viewsNamed(swarm, flags.source ?? null).map(({ source }) => journalKey(source));
+  const views = viewsNamed(swarm, flags.source ?? null);
+  warnOfInterruptedChanges(views.flatMap(({ problems }) => problems));
+  const places = views.map(({ source }) => journalKey(source));
   const entries = auditTrail(swarm)
     .filter(({ place }) => places.includes(place))
     .slice(-Number(limit));

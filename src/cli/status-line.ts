@@ -1,4 +1,5 @@
 import { writeSync } from 'node:fs';
+import { isInterruptedChange } from '../files/interrupted-changes.ts';
 import { countWaitingForOwner, isNew, leadingItem } from '../model/inbox.ts';
 import type { Snapshot } from '../model/snapshot.ts';
 import { oneLine, plural, shorten } from '../model/text.ts';
@@ -45,6 +46,7 @@ export function statusLine(
     ...describeRemoteCounts(hosts, now),
     tasks.length > 0 && describeProgress(tasks),
     errors > 0 && plural(errors, 'error'),
+    problems.some(isInterruptedChange) && 'a change was cut short',
   ];
   return escapeForTmux(parts.filter(Boolean).join(' | '));
 }

@@ -13,6 +13,8 @@ test.each([
   ['tear', 'Pond: a claim, which grows the file', 2],
   ['kill', 'mediator: a skip', 4],
   ['kill', 'mediator: a batch', 3],
+  ['kill', 'mediator: a large batch', 2],
+  ['kill', 'mediator: a batch that answers an escalation', 2],
   ['kill', 'BBS: an archive', 3],
   ['kill', 'chat: a turn', 4],
   ['ENOSPC', 'mediator: a new task', 3],

@@ -9,11 +9,14 @@ import { boardFiles, someMessages } from './bbs-files.ts';
 import { chatFiles, lockOf, QUEUE } from './chat-files.ts';
 import { startWithFault } from './faults.ts';
 import { inScratch } from './in-scratch.ts';
-import { shopFiles } from './mediator-files.ts';
+import { mediatorFiles, shopFiles } from './mediator-files.ts';
 import { POND_TASKS, pondConfig, pondFiles } from './pond-files.ts';
 
 const board = () => boardFiles(someMessages(2));
 const ESCALATE = 'escalate 03-cart-page --reason agent_request --as frontend';
+/** More tasks than are synced in one group. */
+const MANY = Array.from({ length: 34 }, (_, at) => `t${at}`);
+const manyFailed = () => mediatorFiles(Object.fromEntries(MANY.map((id) => [id, { status: 'failed' }])));
 
 /** Each is the files, the command, and any commands that come before it. */
 export const CHANGES = {
@@ -24,6 +27,8 @@ export const CHANGES = {
   'mediator: a skip': [shopFiles, 'task skip 02-payment-api'],
   'Pond: a batch': [pondFiles, 'task skip open failed'],
   'mediator: a batch': [shopFiles, 'task skip 02-payment-api 04-checkout-page 06-docs'],
+  'mediator: a large batch': [manyFailed, `task retry ${MANY.join(' ')}`],
+  'mediator: a batch that answers an escalation': [shopFiles, 'task skip 02-payment-api 03-cart-page', ESCALATE],
   'mediator: the undo of a batch': [shopFiles, 'undo --yes', 'task skip 02-payment-api 06-docs'],
   'mediator: a new task': [shopFiles, 'task add Ship'],
   'mediator: an escalation': [shopFiles, ESCALATE],
