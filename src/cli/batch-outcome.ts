@@ -1,5 +1,5 @@
 import type { Delivery, Outcome } from '../model/action.ts';
-import { EmptyBatchError, messageOf, SwarmError } from '../model/errors.ts';
+import { EmptyBatchError, leftOutBy, messageOf, SwarmError } from '../model/errors.ts';
 import type { BatchResult } from '../swarm/index.ts';
 
 const listIn = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
@@ -7,9 +7,7 @@ const listIn = (value: unknown): unknown[] => (Array.isArray(value) ? value : []
 /** What a command with several REFs prints. It throws if the batch changed nothing at all. */
 export function asOneOutcome({ outcomes, failures }: BatchResult): Outcome {
   const codes = failures.map(({ error }) => (error instanceof SwarmError ? error.code : 'failed'));
-  const leftOut = failures.flatMap(({ targets, error }) =>
-    error instanceof EmptyBatchError ? error.leftOut : targets.map((ref) => ({ ref, reason: messageOf(error) })),
-  );
+  const leftOut = leftOutBy(failures);
   if (outcomes.length === 0)
     throw new EmptyBatchError(
       (['failed', 'refused'] as const).find((code) => codes.includes(code)) ?? 'usage',

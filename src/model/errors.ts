@@ -22,6 +22,18 @@ export class EmptyBatchError extends SwarmError {
   }
 }
 
+/** One target that a batch left out. Others may have been changed, so the reason does not say "Nothing was written". */
+export const leftOutBecause = (ref: string, refusal: string) => ({
+  ref,
+  reason: refusal.replace(/ Nothing was written(?:; look again)?\./, ''),
+});
+
+/** The targets of a batch's failed requests, each with its reason. */
+export const leftOutBy = (failures: readonly { targets: readonly string[]; error: unknown }[]) =>
+  failures.flatMap(({ targets, error }) =>
+    error instanceof EmptyBatchError ? error.leftOut : targets.map((ref) => leftOutBecause(ref, messageOf(error))),
+  );
+
 /** Thrown by a parser. The reader adds the file's name. */
 export class ParseError extends Error {
   constructor(

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { startWithFault, suspendAt } from '../support/faults.ts';
 import { INDEX, LOG, mediatorFiles, taskPath } from '../support/mediator-files.ts';
@@ -30,6 +31,15 @@ test.each([
   await scratch.json('undo', '--yes', '--dir', '.');
   expect(withoutLog(scratch.tree())).toEqual(before);
   expect((await scratch.json('inbox', 'list', '--dir', '.')).map(({ kind }) => kind)).toEqual(ids.map(() => 'failed'));
+});
+
+test("a Pond batch's notice names every task", async () => {
+  const ids = idsUpTo(70);
+  const scratch = aScratch(failedPond(ids)).config({ openclaw: { notices: false } });
+
+  const { line } = await scratch.json('task', 'retry', ...ids, '--dir', '.');
+
+  expect(line).toContain(ids.join(', '));
 });
 
 test('a batch leaves the same files as the same actions one by one', async () => {
@@ -82,9 +92,10 @@ test('several items are hidden by one change, which one undo takes back', async 
   const shown = async () => (await scratch.json('inbox', 'list')).map(({ subject }) => subject).sort();
   await scratch.json('inbox', 'dismiss', 't003');
 
-  const { summary, leftOut } = await scratch.json('inbox', 'snooze', 't000', 't001', 'nothing');
+  const { summary, leftOut, ids: hidden } = await scratch.json('inbox', 'snooze', 't000', 't001', 'nothing');
 
   expect(summary).toBe('Snoozed 2 items for 60 minutes');
+  expect(hidden).toEqual(['t000', 't001']);
   expect(leftOut).toMatchObject([{ ref: 'nothing' }]);
   expect(await shown()).toEqual(['t002']);
   await scratch.json('undo', '--yes');
@@ -177,7 +188,40 @@ test('a batch is not undone once an agent has taken one of its tasks', async () 
     code: 3,
     stderr: expect.stringContaining('acted on since'),
   });
-  expect(await scratch.json('inbox', 'list')).toEqual([]);
+});
+
+test("a batch's follow-up stays until its last task is acted on, and names those that it no longer covers", async () => {
+  const scratch = aScratch(failedTeam(idsUpTo(3)));
+  const { line } = await scratch.json('task', 'retry', ...idsUpTo(3));
+  const followUps = async () =>
+    (await scratch.json('inbox', 'list')).filter(({ title }) => title.includes('Retried 3 tasks'));
+
+  await scratch.act('skip', 't001');
+
+  expect(await followUps()).toMatchObject([
+    { line: expect.stringContaining(`${line} This no longer holds for t001,`) },
+  ]);
+  for (const id of ['t000', 't002']) await scratch.act('claim', id, {}, { as: 'backend' });
+  expect(await followUps()).toEqual([]);
+});
+
+test('every command that reads says at once that a batch was cut short', async () => {
+  const ids = idsUpTo(4);
+  const scratch = aScratch(failedTeam(ids));
+  const readers = [['status'], ['status', '--line'], ['task', 'list'], ['inbox', 'list'], ['log']];
+  const warning = async () => {
+    const runs = await Promise.all(readers.map((words) => scratch.run(...words)));
+    return runs.map(({ stdout, stderr }) => (stdout + stderr).includes('cut short'));
+  };
+  const writer = await suspendAt(scratch, ['task', 'retry', ...ids], { call: 'renameSync', path: 't002.md$' });
+  expect(await warning()).toEqual(readers.map(() => false));
+
+  process.kill(writer.pid, 'SIGKILL');
+  await eventually(() => existsSync(`/proc/${writer.pid}`)).toBe(false);
+
+  expect(await warning()).toEqual(readers.map(() => true));
+  await scratch.run('doctor');
+  expect(await warning()).toEqual(readers.map(() => false));
 });
 
 test('undo after a killed batch takes that batch back, and after a killed undo nothing older', async () => {

@@ -127,11 +127,18 @@ function asOneChange(transition: Transition, changes: [ChangedTask, ...ChangedTa
   const own = changes.flatMap(({ id, advice }) =>
     advice.flatMap((words) => (words && !common.includes(words) ? `${id}: ${words}` : [])),
   );
+  const summary = summarise(transition, changes);
+  const ids = changes.map(({ id }) => id).join(', ');
+  const isAllNamed = summary.includes(ids);
   return {
-    summary: summarise(transition, changes),
+    summary,
     fields: changes[0].fields,
     audience: changes.flatMap(({ audience }) => audience),
-    advice: [...common.map((words) => words && `For each: ${words}`), own.join(' ')],
+    advice: [
+      ...common.map((words) => words && `For each: ${words}`),
+      own.join(' '),
+      isAllNamed ? '' : `The tasks: ${ids}`,
+    ],
     warnings: changes.flatMap(({ warnings = [] }) => warnings),
   };
 }

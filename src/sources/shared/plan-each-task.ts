@@ -1,7 +1,7 @@
 /** Planning one action for the job's task, or for each task of a batch. */
 import { UnreadableFile } from '../../files/fresh.ts';
 import type { Selection } from '../../model/action.ts';
-import { EmptyBatchError } from '../../model/errors.ts';
+import { EmptyBatchError, leftOutBecause } from '../../model/errors.ts';
 import { revisionOf } from '../../model/fingerprint.ts';
 import { graphOf } from '../../model/graph.ts';
 import { type Change, isRefusal, type Plan, type Refusal, refuseAsChangedMeanwhile } from '../../model/plan.ts';
@@ -32,10 +32,7 @@ export function planEachTask<Part extends { id: string }>(
   });
   const [first, ...others] = results.flatMap(({ result }) => (isRefusal(result) ? [] : [result]));
   const leftOut = results.flatMap(({ ref, result }) => (isRefusal(result) ? [{ ref, ...result }] : []));
-  const reasons = leftOut.map(({ ref, refusal }) => ({
-    ref,
-    reason: refusal.replace(/ Nothing was written(?:; look again)?\./, ''),
-  }));
+  const reasons = leftOut.map(({ ref, refusal }) => leftOutBecause(ref, refusal));
   if (!first) {
     const message = leftOut.map(({ refusal }) => refusal).join('\n');
     throw new EmptyBatchError(leftOut[0]?.code ?? 'refused', message, reasons);

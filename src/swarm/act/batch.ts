@@ -42,7 +42,8 @@ export async function performBatch(
         throw new SwarmError('failed', 'The batch was interrupted. Nothing more was written.');
       result.outcomes.push(await perform(swarm, group ? { ...request, expect: undefined } : request, channel, group));
     } catch (error) {
-      result.failures.push({ targets: group?.map(({ ref }) => ref) ?? [request.target ?? ''], error });
+      const targets = subjects.size > 0 ? [...subjects].map(({ ref }) => ref) : [request.target ?? ''];
+      result.failures.push({ targets, error });
     }
   }
   return result;

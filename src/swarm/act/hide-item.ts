@@ -86,12 +86,13 @@ async function hideItems(
   { items, until, summary }: { items: readonly InboxItem[]; until: number | null; summary: string },
 ): Promise<Outcome> {
   const warnings = [...new Set(items.flatMap(warningsFor))];
-  if (request.dryRun) return { summary, warnings, diff: '' };
+  const data = { ids: items.map(({ subject }) => subject) };
+  if (request.dryRun) return { summary, data, warnings, diff: '' };
   const { recordChange } = await import('./job.ts');
   const keys = items.map((item) => itemKey(item, source));
   hide(swarm.ownerState.hiddenItems, keys, swarm.context.now(), until);
   const [only] = items.length === 1 ? items : [];
   const details = { subject: only?.subject ?? null, summary, memo: { setAside: only ? keys[0] : keys } };
   const recorded = recordChange(swarm, request, source, details);
-  return { summary, warnings: [...warnings, ...recorded.warnings], undoable: recorded.undoable };
+  return { summary, data, warnings: [...warnings, ...recorded.warnings], undoable: recorded.undoable };
 }

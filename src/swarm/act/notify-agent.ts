@@ -23,6 +23,7 @@ export function followUpFor(
     subject: subject ?? null,
     subjects,
     standing: progressFingerprintOf(open.view, subjects ?? subject ?? null),
+    progressOfEach: subjects?.map((id) => progressFingerprintOf(open.view, id)),
   };
   const unsent = { note: 'the notice was interrupted', hiddenUntil: at + NOTICE_PATIENCE_MS };
   return { at, place: open.key, summary, ...about, ...tell, ...unsent };

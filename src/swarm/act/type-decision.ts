@@ -106,7 +106,7 @@ async function typeFollowUp(swarm: Swarm, followUp: FollowUp, agent: Agent): Pro
     const [waiting] = findFollowUps(
       folder,
       followUp.place,
-      ({ at, line }) => at === followUp.at && line === followUp.line,
+      ({ at, line }) => at === followUp.at && followUp.line.startsWith(line),
     );
     isClaimed = waiting?.typeWhenIdle === true && updateFollowUp(folder, followUp, unconfirmed) !== null;
     return isClaimed;

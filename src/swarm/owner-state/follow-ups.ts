@@ -27,7 +27,10 @@ const followUpSchema = z.object({
   kind: z.optional(z.string()),
   /** Why the agent was not told. */
   note: z.string(),
+  /** The subject's `progressFingerprintOf` as the decision left it. */
   standing: z.string(),
+  /** The same for each of `subjects`. */
+  progressOfEach: z.optional(z.array(z.string())),
   /** A notice is on its way. If its sender dies, the follow-up shows after this time. */
   hiddenUntil: z.optional(z.number()),
   /** The line is to be typed to the agent once it is idle. */
@@ -37,6 +40,7 @@ const followUpSchema = z.object({
 export type FollowUp = z.infer<typeof followUpSchema>;
 
 const LIFE_MS = 7 * DAY;
+const MOST_NAMED = 20;
 
 const storeAt = (folder: string) => new StateStore(folder, followUpSchema);
 
@@ -92,25 +96,34 @@ export function readFollowUps(
 ): Map<InboxItem, FollowUp> {
   const { parse } = storeAt(folder);
   const entries = reader.list(folder).flatMap(({ name, path }): [InboxItem, FollowUp][] => {
-    const followUp = name.endsWith('.json') ? reader.file(path, parse)?.value : undefined;
-    const view = sources.find(({ key }) => key === followUp?.place)?.view;
-    return followUp && view && isStanding(followUp, view, now) ? [[itemOf(followUp, view), followUp]] : [];
+    const stored = name.endsWith('.json') ? reader.file(path, parse)?.value : undefined;
+    const view = sources.find(({ key }) => key === stored?.place)?.view;
+    const followUp = stored && view && isDue(stored, now) && whatRemainsOf(stored, view);
+    return followUp ? [[itemOf(followUp, view), followUp]] : [];
   });
   return new Map(entries);
 }
 
-function isStanding(
-  { at, hiddenUntil = 0, kind, subject, subjects, standing }: FollowUp,
-  view: View,
-  now: number,
-): boolean {
+function isDue({ at, hiddenUntil = 0 }: FollowUp, now: number): boolean {
   // After the clock has been set back, a follow-up is better shown early than hidden for hours.
   const isBeingSent = now >= at && now < hiddenUntil;
-  return (
-    !isBeingSent &&
-    now <= at + LIFE_MS &&
-    (kind !== undefined || progressFingerprintOf(view, subjects ?? subject) === standing)
-  );
+  return !isBeingSent && now <= at + LIFE_MS;
+}
+
+/**
+ * Gives `null` once its subject has been acted on. A batch's stays while any of its tasks has not. Its line then names
+ * the others, so that an agent never takes it for the last word on a task that the owner has decided again.
+ */
+function whatRemainsOf(followUp: FollowUp, view: View): FollowUp | null {
+  const { kind, subject, subjects, standing, progressOfEach, line } = followUp;
+  if (kind !== undefined) return followUp;
+  if (!subjects || !progressOfEach)
+    return progressFingerprintOf(view, subjects ?? subject) === standing ? followUp : null;
+  const changed = subjects.filter((id, index) => progressFingerprintOf(view, id) !== progressOfEach[index]);
+  if (changed.length === 0) return followUp;
+  if (changed.length === subjects.length) return null;
+  const named = changed.length > MOST_NAMED ? `${changed.length} of them` : changed.join(', ');
+  return { ...followUp, line: `${line} This no longer holds for ${named}, which changed again: go by the task files.` };
 }
 
 function itemOf(
