@@ -58,6 +58,8 @@ test('on a small screen the diff moves by file, is searched, and stays in view w
   await screen.press('Esc', '}');
   await screen.shows('+alarm ^[]52;c;eA==^G');
   expect(screen.output).not.toContain('\x1b]52');
+  await screen.press('}');
+  await screen.shows('The last file is in view.');
 
   await screen.press('g', 'x');
   await screen.shows('Skip 01-api', '3 files');

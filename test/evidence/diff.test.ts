@@ -1,6 +1,6 @@
 /** `diff`, with real git repositories, forks and snapshots. */
 import { execFileSync } from 'node:child_process';
-import { mkdirSync, rmSync, symlinkSync, utimesSync } from 'node:fs';
+import { mkdirSync, rmSync, symlinkSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { aRepository } from '../support/git-repository.ts';
@@ -86,6 +86,29 @@ test('a deleted worktree still shows its commits, also after a merge, and a dele
     text: '',
     warnings: [expect.stringContaining('No worktree')],
   });
+});
+
+test("a folder at a deleted worktree's path does not show the owner's changes as the agent's", async () => {
+  const project = aProject();
+  project.git('worktree', 'add', '-b', 'agent/01-api', 'inner');
+  rmSync(project.path('inner'), { recursive: true });
+  project.write('inner/cache.txt', 'x').write('app.js', "the owner's\n");
+
+  const diff = await project.act('diff', '01-api');
+
+  expect(diff.text).toBe('');
+  expect(diff.warnings.join(' ')).toContain('has been deleted');
+});
+
+test.runIf(process.platform === 'linux')('a file whose name is not UTF-8 is named in a note', async () => {
+  const project = aProject();
+  const path = project.worktree('agent/01-api', 'api.js');
+  writeFileSync(Buffer.from(`${path}/caf\xe9.txt`, 'latin1'), 'menu\n');
+
+  const diff = await project.act('diff', '01-api');
+
+  expect(filesIn(diff)).toEqual(['api.js']);
+  expect(diff.warnings.join(' ')).toMatch(/caf.\.txt \(its name is not UTF-8\)/);
 });
 
 test('a worktree that git has forgotten is not shown as the repository around it', async () => {

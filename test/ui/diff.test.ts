@@ -92,3 +92,13 @@ test('every line of a long hunk shows once, in order and with its number, from w
     expect(shown).toEqual(expected.map((each, index) => `${`${index + 1}`.padStart(5)} +${each}`));
   });
 });
+
+test('a name that holds " b/" is read whole', () => {
+  const { files } = parseDiff(`diff --git a/plan b/logo.png b/plan b/logo.png
+Binary files a/plan b/logo.png and b/plan b/logo.png differ
+diff --git a/plan b/x b/plan b/y
+rename from plan b/x
+rename to plan b/y
+`);
+  expect(files.map(({ path }) => path)).toEqual(['plan b/logo.png', 'plan b/y']);
+});

@@ -32,6 +32,7 @@ export function stepFile(ui: Ui, step: 1 | -1): void {
   const top =
     step > 0 ? starts.find((start) => start > detail.top) : (starts.findLast((start) => start < detail.top) ?? 0);
   if (top !== undefined) ui.store.setDetail({ top });
+  if (step > 0 && shownDetail(ui)?.top === detail.top) warn(ui, 'The last file is in view.');
 }
 
 /** Shows the next agent of several that ask the same, or else the next of the diffs that could be this row's. */

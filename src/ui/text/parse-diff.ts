@@ -67,7 +67,7 @@ class DiffParser implements ParsedDiff {
       const line = text.slice(this.at, text.indexOf('\n', this.at));
       const file = this.files.at(-1);
       this.at += line.length + 1;
-      if (line.startsWith('diff --git ')) this.startFile(/ "?b\/(.*?)"?$/.exec(line)?.[1] ?? line.slice(11));
+      if (line.startsWith('diff --git ')) this.startFile(pathInGitHeader(line));
       else if (line.startsWith('--- ') && !this.isInHeader) this.startFile(pathIn(line));
       else if (file) this.readHeaderLine(file, line);
       else if (line !== '' || this.preface.length > 0) this.preface.push(line);
@@ -90,6 +90,7 @@ class DiffParser implements ParsedDiff {
     } else if (/^(---|\+\+\+) /.test(line)) {
       if (pathIn(line) !== '/dev/null') file.path = pathIn(line);
     } else {
+      if (line.startsWith('rename to ')) file.path = line.slice('rename to '.length).replace(/^"(.*)"$/, '$1');
       file.change = CHANGES.find(([pattern]) => pattern.test(line))?.[1] ?? file.change;
       if (!REDUNDANT.test(line)) file.blocks.push({ kind: 'note', text: line, count: 1 });
     }
@@ -122,6 +123,12 @@ class DiffParser implements ParsedDiff {
     file.blocks.push({ kind: 'code', text: lines.slice(0, -1), count, ...first });
     return true;
   }
+}
+
+/** A name may itself hold ` b/`. Unless the file was renamed, the header has the same name twice. */
+function pathInGitHeader(line: string): string {
+  const names = line.slice('diff --git '.length);
+  return (/^"?a\/(.*?)"? "?b\/\1"?$/.exec(names) ?? / "?b\/(.*?)"?$/.exec(names))?.[1] ?? names;
 }
 
 const pathIn = (header: string) =>

@@ -36,9 +36,12 @@ async function gitWorkspaces({ project }: Layout, run: Runner, signal: AbortSign
     work: { is: 'branch', repository: project, branch },
     notes,
   });
-  const worktrees = found.worktrees.map(({ path, branch }): Workspace => {
-    if (branch !== null && !tryStat(path))
+  const worktrees = found.worktrees.flatMap(({ path, branch }): Workspace | [] => {
+    // Without its `.git`, a folder at that path is part of the checkout around it, whose changes are the owner's.
+    const isDeleted = !tryStat(join(path, '.git'));
+    if (isDeleted && branch !== null)
       return ofBranch(branch, [`The worktree ${path} has been deleted, so only its commits are shown.`]);
+    if (isDeleted && tryStat(path)) return [];
     return {
       kind: 'git',
       name: branch ?? basename(path),

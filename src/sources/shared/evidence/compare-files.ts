@@ -38,6 +38,9 @@ function quoted(name: string): string {
   return /[\p{Cc}"\\]/u.test(name) ? `"${name.replace(/["\\]/g, '\\$&').replace(/\p{Cc}/gu, octal)}"` : name;
 }
 
+/** A name that is not UTF-8 is listed with a replacement character, and no file can be opened by that. */
+const isUndecodable = (name: string): boolean => name.includes('\uFFFD');
+
 function isSame(before: Version | null, after: Version | null): boolean {
   if (!before || !after) return before === after;
   if (before.bytes && after.bytes) return before.bytes.equals(after.bytes);
@@ -85,6 +88,8 @@ export async function compareFiles(pairs: readonly FilePair[], signal: AbortSign
     }
     try {
       const versions = await Promise.all([versionAt(before), versionAt(after)]);
+      if (isUndecodable(name) && versions.every((version) => version === null))
+        unread.push(`${name} (its name is not UTF-8)`);
       if (isSame(...versions)) continue;
       diff.text += patchOf(name, ...versions);
       shown++;
@@ -132,7 +137,8 @@ async function entriesOfBoth({ original, copy, ignored, mayBeUncopied }: Folders
   return entries.map((entry) => {
     const name = join(folder, entry);
     if (!after.has(entry) && mayBeUncopied(name)) return [name, 'uncopied'] as const;
-    return [name, before.get(entry) === 'file' || after.get(entry) === 'file' ? 'file' : 'folder'] as const;
+    const isFile = before.get(entry) === 'file' || after.get(entry) === 'file' || isUndecodable(entry);
+    return [name, isFile ? 'file' : 'folder'] as const;
   });
 }
 
