@@ -44,7 +44,9 @@ export async function runInit(flags: Flags, parts: string[], options: InitOption
   const reports = await runSteps(steps, session, consentOf(flags, parts, prompt));
   report(reports, project, flags);
   for (const problem of problems) printError(`warning: ${describeProblem(problem)}. The file is left as it is.`);
-  if (pause && !signal.aborted) await prompt?.('\nPress Enter to go back to the dashboard.').catch(() => {});
+  // The summary must be read after an interruption too, so this prompt has a signal of its own.
+  if (pause && prompt)
+    await promptUntil(abortOnSignal().signal)('\nPress Enter to go back to the dashboard.').catch(() => {});
 }
 
 function projectOf({ dir = [], host }: Flags, home: string): string {

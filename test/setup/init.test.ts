@@ -141,8 +141,8 @@ test.each([
   expect(readdirSync(scratch.dir)).toEqual([]);
 });
 
-function initAtTerminal(scratch) {
-  const screen = inTerminal(scratch, process.execPath, [BIN, 'init'], { rows: 150, cols: 200 });
+function initAtTerminal(scratch, ...flags) {
+  const screen = inTerminal(scratch, process.execPath, [BIN, 'init', ...flags], { rows: 150, cols: 200 });
   const answer = async (question, line) => {
     await screen.shows(question);
     screen.child.write(line);
@@ -178,4 +178,14 @@ test('Ctrl-c ends it, and it says what it did and did not do', async () => {
   expect(await screen.ended).toMatchObject({ exitCode: 1 });
   expect(screen.text()).toMatch(/ done: a message board\n +not done: the skill.*interrupted\.\n +not done: .*plugin/);
   expect(Object.keys(scratch.tree())).toEqual(['docs/bbs/lite-team-bbs.md']);
+});
+
+test('started from the dashboard, it keeps its summary on screen after Ctrl-c too', async () => {
+  const { screen, answer } = initAtTerminal(aProject(), '--pause');
+  await answer('Enter for none', '2\r');
+  await answer(/lite-team-bbs\.md.*Go ahead\?/s, '\x03');
+
+  await answer(/not done: a message board.*Press Enter to go back/s, '\r');
+
+  expect(await screen.ended).toMatchObject({ exitCode: 1 });
 });
