@@ -2,6 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Actor } from '../model/action.ts';
 import { leadingItem } from '../model/inbox.ts';
+import { oneLine } from '../model/text.ts';
 import type { Swarm } from '../swarm/index.ts';
 import { configProblem, loadSubscription } from '../swarm/index.ts';
 import { announce } from './announce.ts';
@@ -106,10 +107,21 @@ class TerminalDashboard implements Shell {
     terminal.close();
     evidence.cancel();
     timeline.save(swarm.context.now());
-    if (work.isBusy && exitCode === 0) process.stderr.write('Finishing what is under way. Ctrl-C leaves at once.\n');
-    await Promise.race([work.finish(), exitCode === 0 ? this.untilEnded() : sleep(WAIT_MS.forWorkAfterSignal)]);
+    if (exitCode !== 0) await Promise.race([work.finish(), sleep(WAIT_MS.forWorkAfterSignal)]);
+    else if (work.isBusy) await this.finishWork();
     stopWatching();
     return exitCode;
+  }
+
+  /** The screen is gone by now, so the result that the footer would have shown is printed. */
+  private async finishWork(): Promise<void> {
+    const { store, work } = this.ui;
+    process.stderr.write('Finishing what is under way. Ctrl-C leaves at once.\n');
+    store.set({ notice: null });
+    await Promise.race([work.finish(), this.untilEnded()]);
+    const { notice, mode } = store.state;
+    const result = notice?.text ?? (mode.type === 'prompt' ? mode.error : null);
+    if (result) process.stderr.write(`${oneLine(result)}\n`);
   }
 
   send = (sequence: string): void => this.terminal.write(sequence);

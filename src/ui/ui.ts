@@ -1,5 +1,5 @@
 import type { ActionChannel, ActionRequest, Actor, Outcome } from '../model/action.ts';
-import type { Swarm } from '../swarm/index.ts';
+import type { BatchResult, Swarm } from '../swarm/index.ts';
 import type { RunningActions } from './actions/running-actions.ts';
 import type { Keymap } from './input/keymap.ts';
 import type { Store } from './state/store.ts';
@@ -22,10 +22,7 @@ export interface Shell {
 export interface Backend {
   perform(request: Omit<ActionRequest, 'actor'>, channel: ActionChannel): Promise<Outcome>;
   /** Makes one change, which one undo takes back, for all the requests that go to one source. */
-  performBatch(
-    requests: Omit<ActionRequest, 'actor'>[],
-    channel: ActionChannel,
-  ): Promise<{ outcomes: Outcome[]; failures: { error: unknown }[] }>;
+  performBatch(requests: Omit<ActionRequest, 'actor'>[], channel: ActionChannel): Promise<BatchResult>;
   /** Takes back the journal entry with this id. */
   undo(entry: string, channel: ActionChannel): Promise<Outcome>;
 }

@@ -191,7 +191,7 @@ async function takeBack(
     return { ...(await host.perform(there, channel, !request.dryRun)), summary };
   }
 
-  const attribution = { ...request, action: 'undo' };
+  const attribution = { ...request, action: 'undo', monitor: channel };
   const source = swarm.allViews.find((view) => journalKey(view.source) === entry.place)?.source;
   if (source && isRecord(entry.memo) && entry.memo.setAside !== undefined) {
     if (request.dryRun) return { summary, diff: '' };

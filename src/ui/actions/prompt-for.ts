@@ -25,7 +25,7 @@ export function promptFor(
   for (const selection of selections) {
     const offer = fitsSelection(action, selection)
       ? offerFor(swarm, action, selection)
-      : { refusal: whyNotFitting(action, selection) };
+      : { refusal: whyLeftOut(action, selection, selections.length > 1) };
     if ('refusal' in offer) refusals.push(offer.refusal);
     else accepted.push({ ...offer, selection });
   }
@@ -95,6 +95,12 @@ function askerWithFolder(selection: Selection): string {
 function askerName({ agent, item, view }: Selection): string {
   const project = item?.project ? ` in ${item.project}` : '';
   return `${agent?.name ?? item?.agent ?? 'A script'}${project}${view.source.host ? ` on ${view.source.host}` : ''}`;
+}
+
+/** Among several marked rows, the reason also names the row. */
+function whyLeftOut(action: Action, selection: Selection, isBatch: boolean): string {
+  const reason = whyNotFitting(action, selection);
+  return isBatch && selection.subject ? `${selection.subject.ref}: ${reason}` : reason;
 }
 
 function targetName(action: Action, selection: Selection): string {

@@ -1,6 +1,6 @@
 /** Does what a prompt was accepted for, and shows the result. */
 import type { Action, ActionChannel, ActionRequest, Outcome } from '../../model/action.ts';
-import { messageOf } from '../../model/errors.ts';
+import { leftOutBy, messageOf } from '../../model/errors.ts';
 import { revisionOf } from '../../model/fingerprint.ts';
 import { targetOf } from '../../model/selection.ts';
 import { renewTypeAhead } from '../input/type-ahead.ts';
@@ -30,6 +30,7 @@ export async function runOperation(ui: Ui, prompt: Prompt): Promise<void> {
   store.set({ mode: busy });
 
   const controller = new AbortController();
+  ui.work.awaited = controller;
   const output = new OutputView(ui, prompt.title, controller, busy);
   const results = await (runAsBatch(ui, prompt, controller) ?? runSteps(ui, stepsOf(ui, prompt), output, controller));
   const { outcomes, failures } = results;
@@ -65,22 +66,35 @@ function requestOf({ dryRun }: Ui, action: Action, prompt: Prompt, target?: Targ
   };
 }
 
-/** Runs an action on several marked rows as one change, if it can be. Its progress shows in the header. */
+/** Runs an action on several marked rows as one change, if it can be. */
 function runAsBatch(ui: Ui, prompt: Prompt, controller: AbortController): Promise<Results> | null {
   const { operation } = prompt;
   if (operation.type !== 'action' || !operation.action.takesSeveral || operation.targets.length < 2) return null;
-  const { store, backend, work } = ui;
   const requests = operation.targets.map((target) => requestOf(ui, operation.action, prompt, target));
-  const channel = { ...quietChannel(controller.signal), progress: (running: string) => store.set({ running }) };
-  return work.track(backend.performBatch(requests, channel), controller).then(({ outcomes, failures }) => {
-    store.set({ running: null });
-    return { outcomes, failures: failures.map(({ error }) => error) };
+  const batch = withProgressInHeader(ui, controller.signal, (channel) => ui.backend.performBatch(requests, channel));
+  return ui.work.track(batch, controller).then(({ outcomes, failures }) => {
+    if (outcomes.length === 0) return { outcomes, failures: failures.map(({ error }) => error) };
+    return { outcomes, failures: leftOutBy(failures).map(({ ref, reason }) => `Left out ${ref}: ${reason}`) };
   });
+}
+
+function withProgressInHeader<T>(
+  { store }: Ui,
+  signal: AbortSignal,
+  work: (channel: ActionChannel) => Promise<T>,
+): Promise<T> {
+  const progress = (running: string | null) => store.set({ running });
+  return work({ ...quietChannel(signal), progress }).finally(() => progress(null));
 }
 
 function stepsOf(ui: Ui, prompt: Prompt): Step[] {
   const { operation } = prompt;
-  if (operation.type === 'undo') return operation.entries.map((entry) => (channel) => ui.backend.undo(entry, channel));
+  if (operation.type === 'undo')
+    return operation.entries.map(
+      (entry) =>
+        ({ signal }) =>
+          withProgressInHeader(ui, signal, (channel) => ui.backend.undo(entry, channel)),
+    );
   const targets = operation.targets.length > 0 ? operation.targets : [undefined];
   return targets.map((target) => async (channel) => {
     const outcome = await ui.backend.perform(requestOf(ui, operation.action, prompt, target), channel);

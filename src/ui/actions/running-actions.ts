@@ -3,6 +3,8 @@ export class RunningActions {
   private readonly pending = new Map<Promise<unknown>, AbortController | undefined>();
   /** Shows the output of the last action that had any. */
   showOutput: (() => void) | null = null;
+  /** Cancels the action whose prompt is on screen. */
+  awaited: AbortController | null = null;
 
   get isBusy(): boolean {
     return this.pending.size > 0;

@@ -103,7 +103,11 @@ const CANCEL: Hint = { key: 'Esc', label: 'cancel' };
 
 function promptHints(prompt: Prompt, { width, mustReadOn }: PromptText): Hint[] {
   const { stage, fields, operation } = prompt;
-  if (stage === 'working') return [{ key: '', label: 'working…' }];
+  if (stage === 'working')
+    return [
+      { key: '', label: 'working…' },
+      { key: 'Ctrl-c', label: 'cancel' },
+    ];
   if (stage === 'confirm') return [{ key: 'y', label: 'yes' }, CANCEL];
   const field = fields[prompt.field];
   if (mustReadOn) return [{ key: field ? 'PageDown' : 'Enter', label: 'read on' }, CANCEL];

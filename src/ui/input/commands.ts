@@ -70,7 +70,7 @@ export const COMMANDS: readonly Command[] = [
     showPage(ui, 'Problems', (width) => problemsPage(ui.store, width)),
   ),
   looking('log', [], 'Show who changed what through swarmtop', showLog),
-  looking('output', ['o'], 'Show the output of the last gate, train or deploy', (ui) =>
+  looking('output', ['o'], 'Show the output of the last gate, train or deploy, or what a batch left out', (ui) =>
     ui.work.showOutput ? ui.work.showOutput() : warn(ui, 'Nothing has run yet.'),
   ),
 

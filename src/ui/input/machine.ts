@@ -66,10 +66,16 @@ const isBusy = (mode: Mode) => mode.type === 'waiting' || (mode.type === 'prompt
 function inputWhileBusy(ui: Ui, event: OwnerInput): void {
   if (event.type === 'mouse') return;
   if (event.type === 'paste') return dropKey(ui, 'busy', '…');
-  if (event.key === 'Ctrl-c') return ui.shell.quit();
+  if (event.key === 'Ctrl-c') return interrupt(ui);
   if (event.key === 'Esc' && ui.store.state.mode.type === 'waiting') ui.store.set({ mode: BROWSE });
   if (event.key === 'Esc' || event.key === 'Enter') ui.store.set({ typeAhead: null });
   else dropKey(ui, 'busy', event.key);
+}
+
+/** Ctrl-c cancels a change that is under way, and the dashboard then says what became of it. A second one quits. */
+function interrupt({ store, work, shell }: Ui): void {
+  if (store.state.mode.type === 'prompt' && work.awaited?.signal.aborted === false) work.awaited.abort();
+  else shell.quit();
 }
 
 function press(ui: Ui, key: string): void {
