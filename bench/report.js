@@ -23,10 +23,10 @@ export function lineOf({ measure, unit, ours, against, theirs, reach }) {
   return `| ${cells.join(' | ')} |`;
 }
 
-export function conditions(peers, repeats) {
+export function conditions(peers, { repeats, idle, soak }) {
   const machine = `${cpus().length} cores of ${cpus()[0].model.trim()}, ${Math.round(totalmem() / 2 ** 30)} GB`;
   const programs = [`Node ${process.versions.node}`, ...Object.values(peers).map(({ label }) => label)];
-  return `Measured on ${machine}, at a load average of ${loadavg()[2].toFixed(1)},\nwith ${programs.join(', ')} and \`--repeats ${repeats}\`.`;
+  return `Measured on ${machine}, at a load average of ${loadavg()[2].toFixed(1)},\nwith ${programs.join(', ')} and \`--repeats ${repeats} --idle ${idle} --soak ${soak}\`.`;
 }
 
 /** Each line takes the place of the row with the same measure, or is added at the end. */

@@ -45,7 +45,7 @@ const USAGE = `Usage: npm run bench -- [options]
   --sizes N,M      numbers of tasks (default 1000,10000)
   --repeats N      rounds for each median; quick trials get more (default 7)
   --idle SECONDS   how long to leave the programs alone (default 300)
-  --soak SECONDS   how long the storm of writes lasts (default 600)
+  --soak SECONDS   how long the storm of writes lasts at each size (default 300)
   --write          put the measured rows in the table of docs/performance.md, and keep the others`;
 
 function readOptions() {
@@ -56,7 +56,7 @@ function readOptions() {
       sizes: text('1000,10000'),
       repeats: text('7'),
       idle: text('300'),
-      soak: text('600'),
+      soak: text('300'),
       write: { type: 'boolean' },
       help: { type: 'boolean' },
     },
@@ -98,7 +98,7 @@ for (const name of options.only) {
     console.log(lines.at(-1));
   }
 }
-const measuredOn = conditions(stage.peers, options.repeats);
+const measuredOn = conditions(stage.peers, options);
 console.log(`\n${measuredOn}`);
 // A run of some rows has not used every peer, so only a whole run replaces the sentence that names them.
 if (options.write) publish(lines, options.only.length === Object.keys(MEASURES).length ? measuredOn : undefined);

@@ -14,8 +14,11 @@ const LAP = 80;
 const slowTenth = (values) => values.toSorted((a, b) => a - b)[Math.floor(values.length * 0.9)];
 
 export async function* soak(stage, { sizes, soak: seconds }) {
-  const count = sizes.at(-1);
-  const swarm = stage.swarmtopIn(stage.project('soak', (folder) => writeSwarm(folder, count)));
+  for (const count of sizes) yield* soakOf(stage, count, seconds);
+}
+
+async function* soakOf(stage, count, seconds) {
+  const swarm = stage.swarmtopIn(stage.project(`soak-${count}`, (folder) => writeSwarm(folder, count)));
   const terminal = await openOnTasks(swarm);
   // The writes reorder the table. The board's first column, of open tasks, keeps its rows.
   terminal.press('b');
@@ -52,7 +55,7 @@ export async function* soak(stage, { sizes, soak: seconds }) {
   const times = (samples) => samples.map(({ ms }) => ms);
   const fifth = (index) =>
     median(loud.slice((loud.length * index) / 5, (loud.length * (index + 1)) / 5).map(({ mb }) => mb));
-  const storm = `${WRITES_PER_SECOND} writes a second for ${seconds} s, ${figure(count)} tasks`;
+  const storm = `${WRITES_PER_SECOND} writes a second, ${figure(count)} tasks`;
   yield {
     measure: `Key during ${storm}`,
     unit: 'ms',
@@ -62,16 +65,23 @@ export async function* soak(stage, { sizes, soak: seconds }) {
     reach: 2,
   };
   yield {
-    measure: 'The same, 90th percentile',
+    measure: `90th-percentile key during ${storm}`,
     unit: 'ms',
     ours: slowTenth(times(loud)),
     against: 'quiet',
     theirs: slowTenth(times(quiet)),
     reach: 2,
   };
-  yield { measure: 'Its last write to screen', unit: 'ms', ours: last, against: 'a second', theirs: 1000, reach: 1 };
   yield {
-    measure: 'Memory in its last fifth',
+    measure: `Last write to screen after ${storm}`,
+    unit: 'ms',
+    ours: last,
+    against: 'a second',
+    theirs: 1000,
+    reach: 1,
+  };
+  yield {
+    measure: `Memory in the last fifth of ${storm}`,
     unit: 'MB',
     ours: fifth(4),
     against: 'its second fifth',
