@@ -61,11 +61,11 @@ test("a holder whose lock was taken over leaves its successor's work alone, and 
 
 test.each([
   ['its own lock', '', false],
-  ["no successor's lock", 'for (const { path } of holdersIn(folder)) rmSync(path);', true],
+  ["no successor's lock", 'for (const { path } of lockHoldersIn(folder)) rmSync(path);', true],
 ])('a holder that exits in the middle of its work removes %s', (_, takeover, stays) => {
   const scratch = aBoard();
   const contents = `import { rmSync } from 'node:fs';
-    import { holdersIn } from './holders.ts';
+    import { lockHoldersIn } from './lock-holders.ts';
     import { withLock } from './lock.ts';
     withLock({ folder: 'docs/bbs' }, 1000, ({ folder }) => { ${takeover} process.exit(7); });`;
   const outfile = join(scratch.base, 'holder.cjs');
