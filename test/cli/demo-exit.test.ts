@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { isRunning } from '../../src/programs/is-running.ts';
 import { openDashboard } from '../support/dashboard.ts';
 import { aScratch, eventually } from '../support/scratch.ts';
@@ -14,8 +14,9 @@ test('the demo leaves nothing behind when it is quit while an agent waits', asyn
     return JSON.parse(readFileSync(join(demo, path), 'utf8')).waiter.pid;
   };
   const screen = await openDashboard(scratch, { args: ['demo'] });
-  await eventually(waiter).toBeGreaterThan(0);
-  const pid = waiter();
+  // The agents' locks come and go, so a listing of their folders can fail and is tried again.
+  const pid = await vi.waitFor(waiter, { timeout: 30_000 });
+  expect(isRunning(pid)).toBe(true);
 
   await screen.press('q');
   await screen.ended;

@@ -33,13 +33,14 @@ test("the demo's running agents ask, take the answer and finish, and none of the
   await screen.shows('scripted', 'Run npm run migrate', 'The feed is valid', '4 projects');
   expect(screen.text()).not.toContain('my-own-agent');
 
-  await screen.press('/', ...'migrat', 'Enter', 'y');
+  // A key is refused just after a new request has taken the selected row, unless the cursor has moved since.
+  await screen.press('/', ...'migrat', 'Enter', 'Up', 'y');
   await screen.shows('Allow once: migrator');
   await screen.press('Enter');
   await screen.shows('Edit config/staging.yml');
   await screen.shows('Allowed migrator');
-  // The dashboard drops a key that comes just after the selected item has changed.
-  await eventually(() => screen.press('n').then(screen.text)).toContain('Deny: migrator');
+  await screen.press('Up', 'n');
+  await screen.shows('Deny: migrator');
   await screen.press('Enter');
   await screen.shows('Staging is migrated');
 
