@@ -16,15 +16,19 @@ export const UNKNOWN_AUTHOR = '?';
 
 const MONTHS = ['jan', 'feb', 'mar', 'apr', 'may', 'jun', 'jul', 'aug', 'sep', 'oct', 'nov', 'dec'];
 const MONTH = `(?:${MONTHS.join('|')})[a-z]{0,6}\\.?`;
+const YEAR_FIRST_DAY = /\d{4}[-/.年]\d\d?[-/.月]\d\d?日?/.source;
 const DAY = [
-  /\d{4}[-/.年]\d\d?[-/.月]\d\d?日?/.source,
+  YEAR_FIRST_DAY,
   /\d\d?[-/.]\d\d?[-/.]\d{4}/.source,
   `${MONTH} \\d\\d?(?:st|nd|rd|th)?,? \\d{4}`,
   `\\d\\d?(?:st|nd|rd|th|\\.)? ${MONTH},? \\d{4}`,
 ].join('|');
 const CLOCK = /\d\d?:\d\d(?::\d\d)?(?: ?[AP]M\b)?(?: ?(?:UTC|GMT|Z)\b|[+-]\d\d:?\d\d)?/.source;
 const WEEKDAY = '(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{0,6},? )?';
-const HEADING = new RegExp(`^(#{1,6})[ \\t]*[*[]{0,2}${WEEKDAY}(${DAY})(?:,? at |[T, ]{1,3})(${CLOCK})(.*)$`, 'is');
+const headingWith = (day: string) =>
+  new RegExp(`^(#{1,6})[ \\t]*[*[]{0,2}${day}(?:,? at |[T, ]{1,3})(${CLOCK})(.*)$`, 'is');
+const USUAL_HEADING = headingWith(`(${YEAR_FIRST_DAY})`);
+const ANY_HEADING = headingWith(`${WEEKDAY}(${DAY})`);
 
 const DASH = /[—–|：]|\s-+\s/;
 const STAMP = /\d:\d\d|\d{4}[-/.]\d\d?[-/.]\d|\d[-/.]\d\d?[-/.]\d{4}/;
@@ -36,7 +40,10 @@ const COLOUR = /\u001b\[[\d;]{0,40}m/g;
 const bare = (line: string) => line.replace(COLOUR, '').replace(/^[\ufeff\ufffd]{0,3} {0,3}/, '');
 
 export function headingOf(line: string): Heading | null {
-  const [, level, day, clock, rest = ''] = (line.includes('#') && HEADING.exec(bare(line))) || [];
+  if (!line.includes('#') || !line.includes(':')) return null;
+  const text = bare(line);
+  // The names of months and weekdays take milliseconds to compile, so the usual heading is tried first.
+  const [, level, day, clock, rest = ''] = USUAL_HEADING.exec(text) ?? ANY_HEADING.exec(text) ?? [];
   if (day === undefined) return null;
   const author = authorIn(rest);
   const isName = author !== UNKNOWN_AUTHOR && (!author.includes(' ') || author === author.toUpperCase());
