@@ -20,10 +20,12 @@ export interface Fields {
   strays: number[];
 }
 
+const PLAIN_KEY = /^[a-z_]{1,60}:/;
+
 /** The key that a line starts with, in snake case, and its length with the colon. */
 function keyOf(content: string): { name: string; length: number } | null {
-  const plain = /^[a-z_]{1,60}(?=:)/.exec(content)?.[0];
-  if (plain) return { name: plain, length: plain.length + 1 };
+  const colon = content.indexOf(':');
+  if (PLAIN_KEY.test(content)) return { name: content.slice(0, colon), length: colon + 1 };
   // Creating a pattern for every script takes a millisecond, so it is tried only for an unusual line.
   if (content[0] === '-') return null;
   const key = /^["'*]{0,2}([\p{L}_][\p{L}\p{N}_ .-]{0,60}?)["'*]{0,2}[ \t]{0,40}[:：]/u.exec(content);

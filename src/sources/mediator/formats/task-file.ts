@@ -46,7 +46,7 @@ export function parseTaskFile(text: string, path: string): TaskFile {
   const status = statusOf(written);
   const attempts = /^\d{1,9}(?!\d)|^$/.exec(textOf(field('attempts')));
   // A dependency counts under any of its names, since missing one would start the task too early.
-  const depends = fieldsNamed(byKey, 'depends_on').flatMap((each) => listOf(each));
+  const depends = ([] as string[]).concat(...fieldsNamed(byKey, 'depends_on').map((each) => listOf(each)));
   return {
     path,
     id,

@@ -1,18 +1,33 @@
-/** The other names under which agents write a task's fields. `dependsOn` and `Depends On` are already `depends_on`. */
+/** The names under which agents write a task's fields. `dependsOn` and `Depends On` are already `depends_on`. */
 import type { Field, Fields } from './fields.ts';
 
-const OTHER_NAMES: Record<string, readonly string[]> = {
-  title: ['name', 'subject'],
-  status: ['state'],
-  owner: ['assignee', 'assigned_to', 'agent'],
-  attempts: ['attempt'],
-  depends_on: ['dependencies', 'depends', 'depend_on', 'dependson', 'deps', 'blocked_by', 'prerequisites', '依赖'],
-  outputs: ['output'],
+const NAMES: Record<string, readonly string[]> = {
+  title: ['title', 'name', 'subject'],
+  status: ['status', 'state'],
+  owner: ['owner', 'assignee', 'assigned_to', 'agent'],
+  attempts: ['attempts', 'attempt'],
+  depends_on: [
+    'depends_on',
+    'dependencies',
+    'depends',
+    'depend_on',
+    'dependson',
+    'deps',
+    'blocked_by',
+    'prerequisites',
+    '依赖',
+  ],
+  outputs: ['outputs', 'output'],
 };
 
 /** Each field that is there under one of the key's names, the usual name first. */
 export function fieldsNamed(byKey: Fields['byKey'], key: string): Field[] {
-  return [key, ...(OTHER_NAMES[key] ?? [])].flatMap((name) => byKey.get(name) ?? []);
+  const fields: Field[] = [];
+  for (const name of NAMES[key] ?? [key]) {
+    const field = byKey.get(name);
+    if (field) fields.push(field);
+  }
+  return fields;
 }
 
 /** The field that is read and written for a key. */
