@@ -14,6 +14,7 @@ const VERSION = 1;
 /**
  * A folder of records of one shape, each in a file of its own that only its user can read. A record that is damaged,
  * or that a later version wrote, reads as missing: these records are conveniences, and never the agents' work.
+ * A large schema that every command loads is wrapped in `z.lazy`, because building it takes about a millisecond.
  */
 export class StateStore<Value extends object> {
   constructor(

@@ -6,15 +6,17 @@ import type { Context } from '../system.ts';
 
 const time = z.number().check(z.gte(0), z.lte(2 ** 47));
 
-const presenceSchema = z.object({
-  /** When OpenClaw gave `sessions`. */
-  at: time,
-  /** One for each agent. */
-  sessions: z.array(z.object({ agent: z.string(), updatedMs: z.nullable(time), status: z.nullable(z.string()) })),
-  /** When OpenClaw was last asked, whether or not it answered. */
-  triedAt: z.number(),
-  failure: z.nullable(z.string()),
-});
+const presenceSchema = z.lazy(() =>
+  z.object({
+    /** When OpenClaw gave `sessions`. */
+    at: time,
+    /** One for each agent. */
+    sessions: z.array(z.object({ agent: z.string(), updatedMs: z.nullable(time), status: z.nullable(z.string()) })),
+    /** When OpenClaw was last asked, whether or not it answered. */
+    triedAt: z.number(),
+    failure: z.nullable(z.string()),
+  }),
+);
 
 export type Presence = z.infer<typeof presenceSchema>;
 

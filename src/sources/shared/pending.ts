@@ -20,13 +20,15 @@ export const HEARTBEAT_MS = 5 * SECOND;
 
 const maybeText = z.nullable(z.string());
 
-const questionSchema = z.object({
-  /** When it was asked, in milliseconds. */
-  since: z.number(),
-  waiter: z.object({ pid: z.int().check(z.positive()), start: maybeText, host: maybeText, namespace: maybeText }),
-  /** What is asked. Its fields are the business of the folder's owner. */
-  question: z.record(z.string(), z.unknown()),
-});
+const questionSchema = z.lazy(() =>
+  z.object({
+    /** When it was asked, in milliseconds. */
+    since: z.number(),
+    waiter: z.object({ pid: z.int().check(z.positive()), start: maybeText, host: maybeText, namespace: maybeText }),
+    /** What is asked. Its fields are the business of the folder's owner. */
+    question: z.record(z.string(), z.unknown()),
+  }),
+);
 
 export type PendingQuestion = z.infer<typeof questionSchema> & { id: string; folder: string };
 

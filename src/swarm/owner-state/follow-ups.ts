@@ -15,27 +15,29 @@ import type { InboxItem, View } from '../../model/snapshot.ts';
 import { DAY, toIso } from '../../model/time.ts';
 import type { OpenSource } from '../read/open-source.ts';
 
-const followUpSchema = z.object({
-  at: z.number(),
-  place: z.string(),
-  subject: z.nullable(z.string()),
-  /** The tasks of a batch, which has one follow-up for them all. */
-  subjects: z.optional(z.array(z.string())),
-  summary: z.string(),
-  agent: z.nullable(z.string()),
-  line: z.string(),
-  kind: z.optional(z.string()),
-  /** Why the agent was not told. */
-  note: z.string(),
-  /** The subject's `progressFingerprintOf` as the decision left it. */
-  standing: z.string(),
-  /** The same for each of `subjects`. */
-  progressOfEach: z.optional(z.array(z.string())),
-  /** A notice is on its way. If its sender dies, the follow-up shows after this time. */
-  hiddenUntil: z.optional(z.number()),
-  /** The line is to be typed to the agent once it is idle. */
-  typeWhenIdle: z.optional(z.boolean()),
-});
+const followUpSchema = z.lazy(() =>
+  z.object({
+    at: z.number(),
+    place: z.string(),
+    subject: z.nullable(z.string()),
+    /** The tasks of a batch, which has one follow-up for them all. */
+    subjects: z.optional(z.array(z.string())),
+    summary: z.string(),
+    agent: z.nullable(z.string()),
+    line: z.string(),
+    kind: z.optional(z.string()),
+    /** Why the agent was not told. */
+    note: z.string(),
+    /** The subject's `progressFingerprintOf` as the decision left it. */
+    standing: z.string(),
+    /** The same for each of `subjects`. */
+    progressOfEach: z.optional(z.array(z.string())),
+    /** A notice is on its way. If its sender dies, the follow-up shows after this time. */
+    hiddenUntil: z.optional(z.number()),
+    /** The line is to be typed to the agent once it is idle. */
+    typeWhenIdle: z.optional(z.boolean()),
+  }),
+);
 
 export type FollowUp = z.infer<typeof followUpSchema>;
 

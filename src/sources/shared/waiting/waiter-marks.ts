@@ -24,21 +24,23 @@ const DEAD_MS = 6 * BEAT_MS;
 /** A waiter looks every few seconds, and may then have to wait for git or for the lock. */
 export const DELIVERY_PATIENCE_MS = 10 * SECOND;
 
-const markSchema = z.object({
-  pid: z.int().check(z.positive()),
-  host: z.optional(z.string()),
-  /** A fingerprint of the question. */
-  key: z.string(),
-  /** The question's id; `null` until it is in the files. */
-  id: z.nullable(z.string()),
-  /** Set while git has taken the question out of the files: a sentence that says who waits, and for what. */
-  displaced: z.optional(z.string()),
-  /** Set with `displaced`: the branch that the question belongs to, and what its source needs to put it back. */
-  branch: z.optional(z.string()),
-  details: z.optional(z.unknown()),
-  /** Set just before the mark is removed, if the waiter has printed its answer. */
-  told: z.optional(z.literal(true)),
-});
+const markSchema = z.lazy(() =>
+  z.object({
+    pid: z.int().check(z.positive()),
+    host: z.optional(z.string()),
+    /** A fingerprint of the question. */
+    key: z.string(),
+    /** The question's id; `null` until it is in the files. */
+    id: z.nullable(z.string()),
+    /** Set while git has taken the question out of the files: a sentence that says who waits, and for what. */
+    displaced: z.optional(z.string()),
+    /** Set with `displaced`: the branch that the question belongs to, and what its source needs to put it back. */
+    branch: z.optional(z.string()),
+    details: z.optional(z.unknown()),
+    /** Set just before the mark is removed, if the waiter has printed its answer. */
+    told: z.optional(z.literal(true)),
+  }),
+);
 
 export type MarkFields = Omit<z.infer<typeof markSchema>, 'pid' | 'host'>;
 export type LiveMark = MarkFields & { path: string };
