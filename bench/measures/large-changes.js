@@ -42,7 +42,7 @@ export async function* batch(stage, { repeats }) {
 export async function* abort(stage, { repeats }) {
   for (const size of [1000, 10_000]) {
     const swarm = teamOf(stage, 'pending', size);
-    const [ours, list] = await interleaved(Math.ceil((repeats * 500) / size), [
+    const [ours, list] = await interleaved(Math.ceil(repeats / 2), [
       withUndo(swarm, ABORT, `skipped ${size} tasks`),
       () => swarm.time(['task', 'list'], ANY_TITLE),
     ]);
