@@ -1,6 +1,7 @@
 import chalk from 'chalk';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { tabsOf } from '../../src/ui/actions/evidence.ts';
 import { cellsOf } from '../../src/ui/terminal/cells.ts';
 import { THEMES } from '../../src/ui/theme.ts';
 import { mediatorFiles } from '../support/mediator-files.ts';
@@ -47,6 +48,18 @@ test('a key that scrolls a long list has Ink draw a few elements, not the whole 
   dashboard.press('j');
 
   expect(dashboard.painter.drawnElements - before).toBeLessThan(wholeScreen / 6);
+});
+
+test('reading unchanged files again has Ink draw no row of any pane', async () => {
+  const dashboard = inProcess(await aScratch(swarmFiles()).open(), { size: { width: 160, height: 48 } });
+  const screen = dashboard.draw();
+  const before = dashboard.painter.drawnElements;
+
+  dashboard.readAgain();
+
+  expect(dashboard.draw()).toBe(screen);
+  // Only the labels of the detail's tabs are drawn with every frame.
+  expect(dashboard.painter.drawnElements - before).toBe(tabsOf(dashboard.ui).length);
 });
 
 test("the terminal's cursor is at the caret of the text box, counted in columns", async () => {

@@ -5,7 +5,7 @@ import type { RowOrigins } from '../state/origins.ts';
 import { AGENT_STYLES, agentWord } from '../text/state-styles.ts';
 import { Label } from './Label.tsx';
 import { countOf, ListPane, type ListPaneProps, type ListRowProps } from './ListPane.tsx';
-import { Cell, columnWidth, excerpt, Row } from './Row.tsx';
+import { Cell, columnWidth, excerpt, memoByValue, Row } from './Row.tsx';
 
 interface Widths {
   name: number;
@@ -51,7 +51,7 @@ interface AgentRowProps extends ListRowProps {
   age: string;
 }
 
-const AgentRow = memo(function AgentRow(props: AgentRowProps) {
+const AgentRow = memoByValue(function AgentRow(props: AgentRowProps) {
   const { agent, widths, width } = props;
   const { glyph, tone } = AGENT_STYLES[agent.state];
   return (

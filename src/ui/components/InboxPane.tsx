@@ -8,7 +8,7 @@ import { bold } from '../text/line.ts';
 import { itemStyle, itemWord } from '../text/state-styles.ts';
 import { Label } from './Label.tsx';
 import { ListPane, type ListPaneProps, type ListRowProps } from './ListPane.tsx';
-import { Cell, columnWidth, excerpt, Row } from './Row.tsx';
+import { Cell, columnWidth, excerpt, memoByValue, Row } from './Row.tsx';
 
 interface InboxPaneProps extends ListPaneProps<InboxItem> {
   groups: Lists['groups'];
@@ -82,7 +82,7 @@ function titleOf({ item, count, width, wordWidth, originWidth }: InboxRowProps):
   return item.request && (count > 1 || !fits) ? item.request.summary : item.title;
 }
 
-const InboxRow = memo(function InboxRow(props: InboxRowProps) {
+const InboxRow = memoByValue(function InboxRow(props: InboxRowProps) {
   const { item, width, count, agent } = props;
   const { glyph, tone } = itemStyle(item);
   const isNarrow = width < NARROW;

@@ -4,7 +4,7 @@ import { OWNER } from '../../model/vocabulary.ts';
 import { span } from '../text/line.ts';
 import { Label } from './Label.tsx';
 import { countOf, ListPane, type ListPaneProps, type ListRowProps } from './ListPane.tsx';
-import { Cell, excerpt, Row } from './Row.tsx';
+import { Cell, excerpt, memoByValue, Row } from './Row.tsx';
 
 interface MessagesPaneProps extends ListPaneProps<Message> {
   /** The board's limit, when a single board is all that is listed. */
@@ -27,7 +27,7 @@ export const MessagesPane = memo(function MessagesPane({ capacity, ...props }: M
   );
 });
 
-const MessageRow = memo(function MessageRow({
+const MessageRow = memoByValue(function MessageRow({
   message,
   origin,
   originWidth,

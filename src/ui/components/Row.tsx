@@ -1,5 +1,6 @@
+import { isDeepStrictEqual } from 'node:util';
 import { Box } from 'ink';
-import type { ReactNode } from 'react';
+import { memo, type ReactNode } from 'react';
 import { widthOf } from '../../model/width.ts';
 import { inkColour } from '../theme.ts';
 import { RowLookContext, useTheme } from './contexts.ts';
@@ -12,6 +13,9 @@ export interface RowState {
   /** The row may be out of date, because its machine or its forge cannot be reached. */
   stale?: boolean;
 }
+
+/** Each reading makes new objects of most of what is listed, so a row renders again only when its props differ in value. */
+export const memoByValue = <Props extends RowState>(row: (props: Props) => ReactNode) => memo(row, isDeepStrictEqual);
 
 /** From this width, a row has two spaces between its cells. */
 const ROOMY_FROM = 86;

@@ -1,5 +1,4 @@
 import { Box } from 'ink';
-import { memo } from 'react';
 import type { Task } from '../../model/snapshot.ts';
 import { boardColumns } from '../state/board.ts';
 import type { ListView } from '../state/cursor.ts';
@@ -9,7 +8,7 @@ import { TASK_STYLES } from '../text/state-styles.ts';
 import { Label } from './Label.tsx';
 import { countOf, EmptyNote, type ListPaneProps, paneTitle, positionIn } from './ListPane.tsx';
 import { Pane } from './Pane.tsx';
-import { Cell, excerpt, Row, type RowState } from './Row.tsx';
+import { Cell, excerpt, memoByValue, Row, type RowState } from './Row.tsx';
 import { taskNumber, titleTone } from './TaskTable.tsx';
 
 interface TaskBoardProps extends ListPaneProps<Task> {
@@ -73,7 +72,7 @@ export function TaskBoard({ width, height, list, columns, current, focused, mark
 /** The statuses that their column's heading does not already name. */
 const NAMED = new Set(['backlog', 'review', 'failed', 'unknown', 'skipped']);
 
-const TaskCard = memo(function TaskCard({ task, origin, ...row }: RowState & { task: Task; origin: string }) {
+const TaskCard = memoByValue(function TaskCard({ task, origin, ...row }: RowState & { task: Task; origin: string }) {
   const { glyph, tone } = TASK_STYLES[task.status];
   const isNamed = NAMED.has(task.status);
   return (

@@ -4,7 +4,7 @@ import { shortAge } from '../../model/time.ts';
 import { isFinished } from '../../model/vocabulary.ts';
 import { TASK_STYLES } from '../text/state-styles.ts';
 import { countOf, ListPane, type ListPaneProps, type ListRowProps } from './ListPane.tsx';
-import { Cell, columnWidth, excerpt, Row } from './Row.tsx';
+import { Cell, columnWidth, excerpt, memoByValue, Row } from './Row.tsx';
 
 /** Dependencies, issues and pull requests are spoken of by the number at the start of their id. */
 export const taskNumber = ({ id }: Task): string => /^\d{1,6}(?=$|-\D)/.exec(id)?.[0] ?? '';
@@ -36,7 +36,7 @@ interface TaskRowProps extends ListRowProps {
   age: string | null;
 }
 
-const TaskRow = memo(function TaskRow(props: TaskRowProps) {
+const TaskRow = memoByValue(function TaskRow(props: TaskRowProps) {
   const { task, age } = props;
   const { glyph, tone } = TASK_STYLES[task.status];
   return (
