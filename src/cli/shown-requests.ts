@@ -10,6 +10,9 @@ import { fingerprint } from '../model/fingerprint.ts';
 import type { InboxItem } from '../model/snapshot.ts';
 import type { Swarm } from '../swarm/index.ts';
 
+/** Stands for a request that was listed before it could be read. It is the id of none, so none is answered unseen. */
+const UNREAD = 'unread';
+
 const storeOf = ({ context }: Swarm) =>
   new StateStore(join(context.stateFolder, 'shown-requests'), z.object({ id: z.string() }));
 
@@ -22,7 +25,7 @@ export function rememberShown(swarm: Swarm, items: readonly InboxItem[]): void {
   if (swarm.context.readOnly || swarm.context.dryRun) return;
   const store = storeOf(swarm);
   for (const item of items) {
-    const id = item.kind === 'prompt' && item.request?.id;
+    const id = item.kind === 'prompt' && (item.request?.id ?? UNREAD);
     if (id && store.read(nameOf(swarm, item))?.id !== id) store.tryWrite(nameOf(swarm, item), { id });
   }
 }

@@ -4,8 +4,9 @@ import { mediatorFiles } from '../support/mediator-files.ts';
 import { aScratch, eventually } from '../support/scratch.ts';
 import { aMachine, run, say, slow } from './support/index.ts';
 
+/** Leaves out a request that Claude Code has recorded, and not drawn yet. */
 const itemsOf = (scratch, kind) => async () =>
-  (await scratch.json('inbox', 'list')).filter((item) => item.kind === kind);
+  (await scratch.json('inbox', 'list')).filter((item) => item.kind === kind && !item.ref.endsWith('-unread'));
 const statesOf = (scratch) => async () => (await scratch.json('agent', 'list')).map(({ nativeState }) => nativeState);
 
 test.each(['claude', 'codex', 'gemini'])(

@@ -115,6 +115,27 @@ test("an agent's name means the request that was last listed, not the one that t
   expect(keys()).toContain(JSON.stringify(['dangerous', '3']));
 });
 
+test('a request that was listed before its screen could be read leaves no name that allows one', async () => {
+  const scratch = aScratch({ 'menu.cjs': MENU_PROGRAM, keys: '' });
+  const pane = aTmux(scratch).open('read go; exec node menu.cjs unseen', { agent: 'backend' });
+  // Claude Code records that it waits a moment before it draws the request.
+  const record = { pid: Number(pane.format('#{pane_pid}')), cwd: scratch.dir, status: 'waiting' };
+  scratch.write(join(scratch.home, `.claude/sessions/${record.pid}.json`), JSON.stringify(record));
+  const [unread] = await scratch.json('inbox', 'list');
+  expect(unread).toMatchObject({ kind: 'prompt', request: { choices: [] } });
+  pane.press('Enter');
+  await pane.shows('3. No');
+
+  expect((await scratch.run('inbox', 'allow', unread.ref)).code).toBe(3);
+  expect((await scratch.run('inbox', 'allow', 'backend')).code).toBe(3);
+  await scratch.json('inbox', 'list');
+  expect((await scratch.run('inbox', 'allow', unread.ref)).code).toBe(3);
+  expect(scratch.read('keys')).toBe('');
+
+  await scratch.json('inbox', 'deny', 'backend');
+  expect(scratch.read('keys')).toBe(JSON.stringify(['unseen', '3']));
+});
+
 test.each([
   ['sleep 60', 'sleep', 3],
   ['node -e "setTimeout(() => {}, 60000)"', 'node', 3],

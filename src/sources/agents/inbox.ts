@@ -79,6 +79,8 @@ function unreadRequestContent(name: string, { pane }: RunningAgent): Content {
   return {
     tier: 1,
     kind: 'prompt',
+    // With no ending, its ref would be short for that of every later request.
+    refEnding: '-unread',
     title: `${name}: ${pane ? UNKNOWN_STATE : 'waits in its terminal'}`,
     why: pane ? 'It says that it waits for you, but its screen was not understood. No keys will be sent.' : NO_CHANNEL,
     body: '',
