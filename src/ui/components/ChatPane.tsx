@@ -2,7 +2,7 @@ import { memo } from 'react';
 import { ageOf, DAY, localTime, shortAge } from '../../model/time.ts';
 import type { ChatRow } from '../state/chat-rows.ts';
 import { bold, type Line, muted, span } from '../text/line.ts';
-import { Label } from './Label.tsx';
+import { labelsOf } from './Label.tsx';
 import { ListPane, type ListPaneProps, type ListRowProps } from './ListPane.tsx';
 import { Cell, excerpt, memoByValue, Row } from './Row.tsx';
 
@@ -19,13 +19,7 @@ const ChatLine = memoByValue(function ChatLine({ line, origin, originWidth, ...r
       <Cell width={originWidth} tone="info">
         {origin}
       </Cell>
-      <Cell width="fill">
-        {line.map(({ text, ...style }, index) => (
-          <Label key={index} {...style}>
-            {text}
-          </Label>
-        ))}
-      </Cell>
+      <Cell width="fill">{labelsOf(line)}</Cell>
     </Row>
   );
 });

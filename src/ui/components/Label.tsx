@@ -30,17 +30,21 @@ export function Label({ tone = 'text', bold, italic, inverse, children }: LabelP
 
 const escapeString = (child: ReactNode) => (typeof child === 'string' ? displayText(child) : child);
 
+/** Gives a label for each span of a line. */
+export const labelsOf = (line: Line) =>
+  line.map(({ text, ...style }, index) => (
+    <Label key={index} {...style}>
+      {text}
+    </Label>
+  ));
+
 /** A line that has been laid out already, such as one of a report or a diff. */
 export const StyledLine = memo(
   function StyledLine({ line }: { line: Line }) {
     const spans = line.filter(({ text }) => text !== '');
     return (
       <Box height={1} flexShrink={0}>
-        {spans.map(({ text, ...style }, index) => (
-          <Label key={index} {...style}>
-            {text}
-          </Label>
-        ))}
+        {labelsOf(spans)}
       </Box>
     );
   },
