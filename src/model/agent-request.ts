@@ -24,13 +24,17 @@ export const agentRequestSchema = z.object({
   type: z.enum(['command', 'edit', 'question', 'plan', 'trust', 'limit', 'other']).catch('other'),
   /** One line for a list, such as `Run npm test`. */
   summary: z.string(),
-  /** The whole command, edit, plan or questions, as plain text. */
+  /** The command, edit, plan or questions. It is whole unless the request is `partial`. */
   text: z.string(),
+  /** How `text` is drawn: an edit as a unified diff, a plan as Markdown. Without this it is plain text. */
+  format: z.enum(['diff', 'markdown']).optional().catch(undefined),
+  /** Where a command would run. In the snapshot it is `null` where that is not known. */
+  folder: z.string().nullable().optional(),
   /** In the program's order: choice number 1 is the first. With several questions, those of the first open one. */
   choices: z.array(choiceSchema),
   /** For the type `question`: those that can be read in full. A screen shows one of a set at a time. */
   questions: z.array(questionSchema).optional(),
-  /** Set when the pane is too small to show all of the request. */
+  /** Set when `text` is only what the pane shows, and is not known to be all of the request. */
   partial: z.boolean().optional(),
 });
 

@@ -27,6 +27,7 @@ export function newTask(source: string, task: Given<Task, 'id' | 'title' | 'stat
 export function newAgent(source: string, agent: Given<Agent, 'id' | 'state'>): Agent {
   const unknown = { role: null, lastSeen: null, task: null, activity: null, folder: null, pane: null };
   const notRunning = { nativeState: null, program: null, project: null, branch: null, since: null, pid: null };
+  const noConversation = { topic: null, prompt: null, step: null, model: null, tokens: null, overlaps: null };
   return {
     is: 'agent',
     ref: `${source}:${agent.id}`,
@@ -34,6 +35,7 @@ export function newAgent(source: string, agent: Given<Agent, 'id' | 'state'>): A
     name: agent.id,
     ...unknown,
     ...notRunning,
+    ...noConversation,
     facts: [],
     ...agent,
   };

@@ -40,6 +40,16 @@ const sourceSchema = z.object({
   details: z.record(z.string(), z.unknown()),
 });
 
+const count = z.number().nullable();
+const tokensSchema = z.object({
+  /** The totals of its conversation. Input includes what was read from a cache. */
+  input: count,
+  output: count,
+  /** How many tokens its context holds now, and how many fit. */
+  context: count,
+  window: count,
+});
+
 const agentSchema = z.object({
   ...subject('agent'),
   id: z.string(),
@@ -63,6 +73,19 @@ const agentSchema = z.object({
   /** When its state began, where that is known. */
   since: time.nullable().default(null),
   pid: z.number().nullable().default(null),
+  /** What it is for, in one line. */
+  topic: addedText,
+  /** The start of the last prompt that it was given. */
+  prompt: addedText,
+  /** Its present tool call, in one line. */
+  step: addedText,
+  model: addedText,
+  tokens: tokensSchema.nullable().default(null),
+  /** The other agents, by `ref`, that have changed the same files. */
+  overlaps: z
+    .array(z.object({ agent: z.string(), files: z.array(z.string()) }))
+    .nullable()
+    .default(null),
   facts: z.array(fact),
 });
 
@@ -110,11 +133,20 @@ const queueSchema = z.object({
   entries: z.array(z.object({ author: z.string(), at: time.nullable(), text: z.string() })),
 });
 
+const turnAnswerSchema = z.object({
+  /** Names the turn. */
+  turn: z.string(),
+  prompt: z.string().nullable(),
+  /** The whole answer, in Markdown. */
+  text: z.string(),
+  at: time.nullable(),
+});
+
 const inboxItemSchema = z.object({
   ...subject('item'),
   /** 1: needs a decision. 2: may need a look. 3: a decision that was not delivered, which is not counted. */
   tier: z.literal([1, 2, 3]).catch(2),
-  /** One lower-case word, shown in the list: `failed`, `question`, `stalled`. */
+  /** One lower-case word, shown in the list, such as `failed`, `question`, `crashed`, `ready` or `overlap`. */
   kind: z.string(),
   subject: z.string(),
   subjectType: z.enum(['task', 'message', 'agent', 'source']).catch('source'),
@@ -125,6 +157,8 @@ const inboxItemSchema = z.object({
   project: addedText,
   /** What a running agent asks, with its choices. */
   request: agentRequestSchema.optional(),
+  /** For the kind `finished`: the agent's unread answers, oldest first, where they are known whole. `body` has them too. */
+  answers: z.array(turnAnswerSchema).optional(),
   /** Whether an agent is blocked in `--wait` until this is decided. */
   awaited: z.boolean().default(false),
   /** The ids of the tasks that it blocks directly, besides those that depend on its subject. */
@@ -167,6 +201,8 @@ export type Fact = z.infer<typeof fact>;
 export type SourceInfo = z.infer<typeof sourceSchema>;
 export type Badge = SourceInfo['badges'][number];
 export type Agent = z.infer<typeof agentSchema>;
+export type Tokens = z.infer<typeof tokensSchema>;
+export type TurnAnswer = z.infer<typeof turnAnswerSchema>;
 export type Task = z.infer<typeof taskSchema>;
 export type Message = z.infer<typeof messageSchema>;
 export type Queue = z.infer<typeof queueSchema>;

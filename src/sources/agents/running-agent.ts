@@ -1,5 +1,6 @@
 /** One running agent, as a look at the panes and the programs' channels found it. */
 import { fingerprint } from '../../model/fingerprint.ts';
+import type { TurnAnswer } from '../../model/snapshot.ts';
 import type { AgentMemory } from './agent-memory.ts';
 import type { Checkout } from './checkouts.ts';
 import type { PaneMatch } from './match-panes.ts';
@@ -20,8 +21,19 @@ export interface RunningAgent extends AgentSighting, StatusWithEvidence {
   since: number | null;
   /** Names the turn that it has finished, if the owner has not seen that turn. */
   unseenTurn: string | null;
+  /** Its conversation, where that is known. */
+  session: Session | null;
+  /** The answer that ended its last turn, whole. It is `null` while a later turn is under way, or with no transcript. */
+  lastAnswer: TurnAnswer | null;
   /** The agents of other sources that it is, the surest first. */
   links: TeamAgentLink[];
+}
+
+export interface Session {
+  /** The program's own id, by which it resumes the conversation. */
+  id: string;
+  /** The transcript's path. */
+  transcript: string | null;
 }
 
 export interface TeamAgentLink {
@@ -64,6 +76,8 @@ export function describeAgent(
     report: conclusion.report,
     since: sinceOf(sighting, status, earlier),
     unseenTurn: unseenTurnOf(sighting, status, key, memory),
+    session: firstReport ? { id: firstReport.session, transcript: null } : null,
+    lastAnswer: null,
     links,
   };
 }
