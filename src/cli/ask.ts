@@ -3,6 +3,7 @@
 import { realpathSync } from 'node:fs';
 import { tryStat } from '../files/try-stat.ts';
 import { causeOf, EXIT_CODES, errnoOf, SwarmError } from '../model/errors.ts';
+import { throwIfRefused } from '../model/plan.ts';
 import { DEFAULT_SETTINGS } from '../model/settings.ts';
 import { escapeControls, expandHome } from '../model/text.ts';
 import { createContext, loadAsk, type Question, type Reply } from '../swarm/index.ts';
@@ -46,8 +47,7 @@ export async function askOwner(flags: Flags, text: string, { option = [], timeou
 function checkedQuestion(flags: Flags, text: string, options: string[], home: string): Question {
   if (flags.host) throw new SwarmError('usage', '"ask" asks on this machine. The owner sees it there, or with --host.');
   if (text.trim() === '') throw new SwarmError('usage', 'TEXT is needed: the question.');
-  const refusal = checkOptions(options);
-  if (refusal) throw new SwarmError(refusal.code, refusal.refusal);
+  throwIfRefused(checkOptions(options));
   const [named = '.', another] = flags.dir ?? [];
   if (another !== undefined) throw new SwarmError('usage', '"ask" needs a single --dir.');
   const folder = expandHome(named, home);

@@ -1,6 +1,6 @@
 import { SwarmError } from '../model/errors.ts';
 import type { Swarm } from '../swarm/index.ts';
-import { actorOf, type Flags, openSwarm } from './session.ts';
+import { DASHBOARD_ACTOR, type Flags, openSwarm } from './session.ts';
 
 /** Ink starts its developer tools if it finds `DEV=true` as it loads, and that variable is meant for the user's own programs. */
 async function loadInterface() {
@@ -11,7 +11,8 @@ async function loadInterface() {
   return loaded;
 }
 
-export const openDashboard = (flags: Flags): Promise<void> => show(openSwarm(flags, { followsAgents: true }), flags);
+export const openDashboard = (flags: Flags): Promise<void> =>
+  show(openSwarm(flags, { followsAgents: true }, DASHBOARD_ACTOR), flags);
 
 async function show(opening: Promise<Swarm>, flags: Flags, banner?: string): Promise<void> {
   const [swarm, { runDashboard }] = await Promise.all([opening, loadInterface()]);
@@ -23,7 +24,7 @@ async function show(opening: Promise<Swarm>, flags: Flags, banner?: string): Pro
     mouse: flags.mouse !== false && settings.mouse,
   };
   // Whatever is still open, such as a connection to a forge, must not keep the process alive.
-  process.exit(await runDashboard(swarm, { actor: actorOf(flags), dryRun: flags.dryRun ?? false, banner }));
+  process.exit(await runDashboard(swarm, { actor: DASHBOARD_ACTOR, dryRun: flags.dryRun ?? false, banner }));
 }
 
 /** The ordinary dashboard, on a folder in which scripted agents are at work. */

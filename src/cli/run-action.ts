@@ -44,7 +44,7 @@ export async function runAction(action: Action, targets: string[], inputs: Input
   if (flags.host || (swarm.hosts.length > 0 && !requests.every((each) => isHere(swarm, action, each)))) {
     await swarm.connect(false, action.kinds.filter(fetch));
   }
-  if (action.who === 'person' && target !== null) {
+  if (action.settles && target !== null) {
     inputs.request ??= requestIdShownFor(swarm, target, select(swarm, action, request).item);
   }
   if (targets.length > 1) {

@@ -27,28 +27,41 @@ export const hasTerminal = (): boolean => Boolean(process.stdin.isTTY && process
 
 const namesOwner = (name: string | undefined) => !name?.trim() || ['owner', OWNER].includes(name.trim().toLowerCase());
 
-const AGENT_VARIABLES = AGENT_PROGRAMS.flatMap(({ variables }) => variables);
+/** The agent that runs this command, as its environment shows. */
+function agentInEnvironment(env: NodeJS.ProcessEnv): { name: string; variable: string } | undefined {
+  if (env.SWARMTOP_AS && !namesOwner(env.SWARMTOP_AS)) return { name: env.SWARMTOP_AS.trim(), variable: 'SWARMTOP_AS' };
+  const set = AGENT_PROGRAMS.flatMap(({ command, variables }) =>
+    variables.map((variable) => ({ name: command, variable })),
+  );
+  return set.find(({ variable }) => env[variable]);
+}
 
-/** Who acts, as far as the flags and the environment say. */
+/** Who acts. In an agent's shell it is that agent, unless `--as` on this very command says otherwise. */
 function namedActor(flags: Flags): Actor {
   const { env } = process;
-  const given = (flags.as ?? env.SWARMTOP_AS)?.trim();
-  if (flags.as?.trim() === '') throw new SwarmError('usage', '--as needs a name.');
-  const isOwner = namesOwner(given);
-  const agentVariable = namesOwner(env.SWARMTOP_AS) ? AGENT_VARIABLES.find((name) => env[name]) : 'SWARMTOP_AS';
-  return { name: given && !isOwner ? given : OWNER, isOwner, isCertain: Boolean(given), agentVariable };
+  const given = flags.as?.trim();
+  if (given === '') throw new SwarmError('usage', '--as needs a name.');
+  const agent = agentInEnvironment(env);
+  const name = given ?? agent?.name;
+  const isOwner = namesOwner(name);
+  const isCertain =
+    given !== undefined || (agent ? agent.variable === 'SWARMTOP_AS' : Boolean(env.SWARMTOP_AS?.trim()));
+  return { name: name && !isOwner ? name : OWNER, isOwner, isCertain, agentVariable: agent?.variable };
 }
+
+/** The dashboard is always the owner's, whatever its terminal has inherited. */
+export const DASHBOARD_ACTOR: Actor = { name: OWNER, isOwner: true, isCertain: true };
 
 /** Asking for the terminal loads Node's stream and network modules, so a command that only reads does not call this. */
 export function actorOf(flags: Flags): Actor {
   const actor = namedActor(flags);
-  return { ...actor, isCertain: actor.isCertain || hasTerminal() };
+  return { ...actor, isCertain: actor.isCertain || (actor.isOwner && hasTerminal()) };
 }
 
 /** The options that the flags give. The swarm follows running agents into their projects only where asked to. */
-export async function openSwarm(flags: Flags, options: OpenOptions = {}): Promise<Swarm> {
+export async function openSwarm(flags: Flags, options: OpenOptions = {}, actor = namedActor(flags)): Promise<Swarm> {
   const { dir: folders, host: hosts, source, project, readOnly, dryRun } = flags;
-  const { isOwner, agentVariable } = namedActor(flags);
+  const { isOwner, agentVariable } = actor;
   // An agent's own commands must keep to its own project, whatever else runs on the machine.
   const isOwners = isOwner && agentVariable === undefined;
   const namesOtherProject =

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { causeOf, errnoOf, SwarmError } from '../model/errors.ts';
-import { type Change, isRefusal, type Plan } from '../model/plan.ts';
+import { type Change, type Plan, throwIfRefused } from '../model/plan.ts';
 import { createFolder } from './access.ts';
 import { type CommitMonitor, ConcurrentWriteError, commit } from './commit.ts';
 import { FreshFiles, UnreadableFile } from './fresh.ts';
@@ -35,8 +35,7 @@ const ATTEMPTS = { overtaken: 20, unreadable: 4 };
 /** Plans without a lock, and writes nothing. */
 export function previewChange({ plan, limitOf }: Pick<Transaction<unknown>, 'plan' | 'limitOf'>): PlannedChange {
   const files = new FreshFiles(limitOf);
-  const change = plan(files);
-  if (isRefusal(change)) throw new SwarmError(change.code, change.refusal);
+  const change = throwIfRefused(plan(files));
   return { change, steps: stepsOf(change.edits, files) };
 }
 

@@ -1,3 +1,4 @@
+import type { Refusal } from './plan.ts';
 import type { Agent, InboxItem, Message, Subject, Task, View } from './snapshot.ts';
 import type { SourceKind } from './vocabulary.ts';
 
@@ -44,7 +45,8 @@ export interface Action {
   confirm?: true;
   /**
    * Who may run it. `owner` refuses agents, and `leader` all agents but the source's leader. `person` also refuses
-   * the owner's name when the command was started by an agent program. `agent` keeps it out of the dashboard.
+   * an agent that acts for the owner with `--as user`: it is for answering a request, speaking to an agent, starting one
+   * and giving a verdict. `agent` keeps the action out of the dashboard.
    */
   who?: 'owner' | 'person' | 'leader' | 'agent';
   /** It only moves the owner's own terminal, so `--read-only` allows it and it never runs on another machine. */
@@ -67,6 +69,7 @@ export interface Action {
   onItem?(item: InboxItem): { label: string; takesEnter?: true } | undefined;
 }
 
+/** The owner or an agent. It is decided once, where the command or the dashboard starts. */
 export interface Actor {
   name: string;
   isOwner: boolean;
@@ -96,21 +99,39 @@ export interface Choice {
   note: string;
 }
 
+/**
+ * The plain values that a prompt shows, and that the decision therefore rests on. They must be the same on both ends of a
+ * link and at a later time, so they hold ids and never refs, and no ages. They hold nothing that the prompt does not show,
+ * or agents that work side by side would refuse each other's commands.
+ */
+export type Basis = readonly unknown[];
+
+/** What an action would do to a selection. */
+export interface Proposal {
+  /** One or two sentences that name the target and the effect. */
+  effect: string;
+  /** The action is refused if the offer, made again from fresh data, has another basis. */
+  basis?: Basis;
+  /** Long text, such as a whole command, all of which must be shown before the prompt is accepted. It is part of the basis. */
+  mustSee?: string;
+  /** With these inputs the action is hard to take back, so it needs `y`, or `--yes`. */
+  confirm?: true;
+  /** Starting values. */
+  preset?: Inputs;
+  /** For `choice` inputs, best first. */
+  choices?: Record<string, Choice[]>;
+  /** Inputs that this source has no use for, which the prompt leaves out. */
+  omit?: readonly string[];
+}
+
 /** Whether an action applies to a selection, and what it would do. The plan has the last word. */
-export type Offer =
-  | { refusal: string }
-  | {
-      /** One or two sentences that name the target and the effect. */
-      effect: string;
-      /** With these inputs the action is hard to take back, so it needs `y`, or `--yes`. */
-      confirm?: true;
-      /** Starting values. */
-      preset?: Inputs;
-      /** For `choice` inputs, best first. */
-      choices?: Record<string, Choice[]>;
-      /** Inputs that this source has no use for, which the prompt leaves out. */
-      omit?: readonly string[];
-    };
+export type Offer = Proposal | Refusal;
+
+/** A row of one source. `key` is its ref without the source's id, which differs between the two ends of a link. */
+export interface Row {
+  is: Subject['is'];
+  key: string;
+}
 
 /** An action to carry out. Plain data, so that it can cross an SSH link. */
 export interface ActionRequest {
@@ -121,8 +142,12 @@ export interface ActionRequest {
   target: string | null;
   inputs: Inputs;
   actor: Actor;
-  /** The `revisionOf` the target that the owner saw. Another one is refused. */
-  expect?: string;
+  /** The row that the key was pressed on, such as the inbox item that leads to the target. */
+  row?: Row;
+  /** The ids of the marked tasks, for an action that takes them together. */
+  marked?: string[];
+  /** The fingerprint of the basis that was seen. Without it, the basis is that of the offer when the action begins. */
+  basis?: string;
   /** How it was confirmed beforehand, if it was. */
   confirmed?: 'flag' | 'terminal';
   dryRun?: boolean;

@@ -1,3 +1,4 @@
+import type { Basis } from './action.ts';
 import type { Subject } from './snapshot.ts';
 
 /** A short, stable hash of a value (two 32-bit FNV-style hashes). It tells versions apart, and is not cryptographic. */
@@ -13,14 +14,11 @@ export function fingerprint(value: unknown): string {
   return [low, high].map((lane) => (lane >>> 0).toString(16).padStart(8, '0')).join('');
 }
 
-/**
- * A hash of the fields that the owner relies on when choosing an action. An action is refused if it has changed since.
- */
-export function revisionOf(subject: Subject): string {
-  if (subject.is === 'item') return fingerprint([subject.kind, subject.subject, subject.title, subject.since]);
-  if (subject.is === 'message')
-    return fingerprint([subject.id, subject.from, subject.to, subject.summary, subject.fields]);
-  if (subject.is === 'agent') return fingerprint([subject.id, subject.pane]);
+/** What a row shows of its subject, and so the usual `basis` of an offer that acts on it. */
+export function shownOf(subject: Subject): Basis {
+  if (subject.is === 'item') return [subject.kind, subject.subject, subject.title, subject.since];
+  if (subject.is === 'message') return [subject.id, subject.from, subject.to, subject.summary, subject.fields];
+  if (subject.is === 'agent') return [subject.id, subject.pane];
   const { id, title, status, nativeStatus, agent, attempts, body } = subject;
-  return fingerprint([id, title, status, nativeStatus, agent, attempts, body]);
+  return [id, title, status, nativeStatus, agent, attempts, body];
 }

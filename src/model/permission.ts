@@ -9,14 +9,22 @@ export function checkActor(
   leader: string | null,
 ): void {
   if (who === undefined || who === 'agent') return;
-  if (who === 'person' && actor.isOwner && actor.agentVariable) {
-    const cause = `${actor.agentVariable} is set, so an agent seems to be running this command`;
-    throw new SwarmError('refused', `"${command}" is the owner's decision, and ${cause}. Nothing was sent.`);
-  }
-  if (actor.isOwner || (who === 'leader' && leader === actor.name)) return;
+  const { name, isOwner, agentVariable } = actor;
+  if (who === 'leader' && leader === name) return;
+  if (isOwner && (who !== 'person' || !agentVariable)) return;
   const others = who === 'leader' && leader ? ` or ${leader}'s` : '';
+  const decision = `"${command}" is the owner's${others} decision`;
+  if (!agentVariable || (!isOwner && actor.isCertain)) {
+    throw new SwarmError('refused', `${decision}, and you are acting as ${name}.`);
+  }
   throw new SwarmError(
     'refused',
-    `"${command}" is the owner's${others} decision, and you are acting as ${actor.name}.`,
+    [
+      `${decision}, and ${agentVariable} is set, so an agent seems to be running this command. Nothing was written or sent.`,
+      who === 'person'
+        ? 'An agent never does this, even with --as user. Leave it to the owner.'
+        : 'An agent may add --as user, but only if the owner has asked for this very step.',
+      `If you are the owner and your shell has inherited the variable, as in a tmux server that an agent started, use the dashboard or run: unset ${agentVariable}; tmux set-environment -gu ${agentVariable}`,
+    ].join('\n'),
   );
 }

@@ -1,4 +1,4 @@
-import type { ErrorCode } from './errors.ts';
+import { type ErrorCode, SwarmError } from './errors.ts';
 
 /** Text is written in the encoding that the file already has. */
 export type Edit =
@@ -40,15 +40,17 @@ export interface Change {
   warnings?: string[];
 }
 
+/** Why a rule, an offer or a plan says no. `isRefusal` tests for one, and `throwIfRefused` throws it. */
 export interface Refusal {
   refusal: string;
-  code: ErrorCode;
+  /** It gives the exit code, and is `refused` unless it is set. */
+  code?: ErrorCode;
 }
 
 export type Plan = Change | Refusal;
 
 /** The system's rules forbid it. */
-export const refuse = (refusal: string): Refusal => ({ refusal, code: 'refused' });
+export const refuse = (refusal: string): Refusal => ({ refusal });
 
 /** It names something that does not exist, or is not well formed. */
 export const refuseAsUsageError = (refusal: string): Refusal => ({ refusal, code: 'usage' });
@@ -57,4 +59,11 @@ export const refuseAsUsageError = (refusal: string): Refusal => ({ refusal, code
 export const refuseAsChangedMeanwhile = (ref: string): Refusal =>
   refuse(`${ref} changed while you were deciding. Nothing was written; look again.`);
 
-export const isRefusal = (value: object): value is Refusal => 'refusal' in value;
+export const isRefusal = (value: unknown): value is Refusal =>
+  typeof value === 'object' && value !== null && 'refusal' in value;
+
+/** Throws a rule's refusal, and passes anything else on. It lets `offer` and `run` share one rule. */
+export function throwIfRefused<Result>(result: Result): Exclude<Result, Refusal> {
+  if (isRefusal(result)) throw new SwarmError(result.code ?? 'refused', result.refusal);
+  return result as Exclude<Result, Refusal>;
+}

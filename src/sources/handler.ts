@@ -1,6 +1,5 @@
 /** A handler is one action of one system: its inputs, what it offers to do, and how it does it. */
 import type { Action, Inputs, Offer, Outcome, Selection } from '../model/action.ts';
-import { type ErrorCode, SwarmError } from '../model/errors.ts';
 import type { Task, View } from '../model/snapshot.ts';
 import { describeInputs, type InputShape, type InputsOf, parseInputs, parseInputsSoFar } from './inputs.ts';
 import type { Job, Source } from './system.ts';
@@ -42,12 +41,7 @@ export interface Handler<Opened extends Source = Source> {
   unlistedTasks?(view: View): Task[];
 }
 
-/** Gives what a rule returned, or throws its refusal. It lets `offer` and `run` share one rule. */
-export function orRefuse<Result extends object>(result: Result): Exclude<Result, { refusal: string }> {
-  const { refusal, code = 'refused' }: { refusal?: string; code?: ErrorCode } = result;
-  if (refusal !== undefined) throw new SwarmError(code, refusal);
-  return result as Exclude<Result, { refusal: string }>;
-}
+export { throwIfRefused as orRefuse } from '../model/plan.ts';
 
 /** Keeps a shared declaration's exact type, which its handlers' inputs are typed from. */
 export const declareAction = <const Declared extends Declaration>(declaration: Declared): Declared => declaration;

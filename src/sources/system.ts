@@ -4,7 +4,7 @@ import type { JournalEntry } from '../files/journal-entries.ts';
 import type { LockScope } from '../files/lock.ts';
 import type { Reader } from '../files/reader.ts';
 import type { WriteStep } from '../files/steps.ts';
-import type { ActionChannel, Actor, Delivery, Inputs, Outcome } from '../model/action.ts';
+import type { ActionChannel, Actor, Delivery, Inputs, Outcome, Selection } from '../model/action.ts';
 import type { DeliveryReceipt } from '../model/agent-request.ts';
 import type { Change, Plan } from '../model/plan.ts';
 import type { Setting, Settings } from '../model/settings.ts';
@@ -158,6 +158,14 @@ export interface BackgroundAccess {
   perform(action: string, inputs: Inputs): Promise<Outcome>;
 }
 
+declare const isChecked: unique symbol;
+
+/**
+ * The proof that `Job.checkBasis` has passed, with the selection as the fresh view has it. Code that writes to a forge or a
+ * pane takes one as an argument, so that no handler can reach it without the check.
+ */
+export type Checked = Selection & { readonly [isChecked]: true };
+
 /** One action on one source. Who may act, the required inputs and the confirmation have been checked. */
 export interface Job extends ActionChannel {
   action: string;
@@ -171,7 +179,13 @@ export interface Job extends ActionChannel {
   /** Reads the source again now. */
   view(): View;
   /**
-   * Plans under the lock from fresh files and a fresh view, then writes; a refusal is thrown. A dry run gives
+   * Makes the offer again from fresh data, and throws a refusal unless its basis is the one that was seen. `commit` does this
+   * by itself. Anything else that writes calls it under its own lock. Without `view` it reads the source again, and lays
+   * the running agents over it as they were last seen.
+   */
+  checkBasis(view?: View): Checked;
+  /**
+   * Checks the basis and plans under the lock, from fresh files and a fresh view, then writes; a refusal is thrown. A dry run gives
    * the diff. The plan may run more than once. If the change has a `tell`, `deliver` tries to tell the agent,
    * and an owner's decision that nobody heard becomes a follow-up.
    */

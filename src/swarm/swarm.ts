@@ -46,6 +46,8 @@ function isWorthShowing({ source, agents, inbox, problems }: View): boolean {
   return !isAlwaysOpen || agents.length + inbox.length + problems.length > 0;
 }
 
+const placeItem = (item: InboxItem, view: View) => withSendOption({ ...item, project: view.source.project }, view);
+
 /** All the sources that were found, here and on other machines, and the one snapshot of them all. */
 export class Swarm {
   sources: readonly OpenSource[] = [];
@@ -146,6 +148,14 @@ export class Swarm {
     return project === undefined ? views : views.flatMap((view) => narrowToProject(view, project) ?? []);
   }
 
+  /** One source of this machine as `allViews` has it, without reading the others. */
+  viewOf(open: OpenSource): View {
+    const view = viewInProject(open, this.foundViaAgent.has(open.key));
+    const whole = this.observer?.overlay(view) ?? view;
+    const { project } = this.searchScope;
+    return (project !== undefined && narrowToProject(whole, project)) || whole;
+  }
+
   /** This machine's sources as their files give them, before the running agents are laid over them. */
   private localViews(): View[] {
     return this.sources.map((open) => viewInProject(open, this.foundViaAgent.has(open.key)));
@@ -183,6 +193,12 @@ export class Swarm {
   get wholeInbox(): InboxItem[] {
     this.current ??= this.assemble();
     return this.current.wholeInbox;
+  }
+
+  /** The items of the owner's own state, such as follow-ups, that are about this source. */
+  ownersItemsIn(view: View): InboxItem[] {
+    const { items } = this.ownerState.read(this.sources);
+    return items.filter(({ source }) => source === view.source.id).map((item) => placeItem(item, view));
   }
 
   /** Something may have changed: in these sources, or in the owner's own state. */
@@ -268,7 +284,7 @@ export class Swarm {
       ...all((view) => view.inbox),
       ...items.flatMap((item) => {
         const view = viewsById.get(item.source);
-        return view ? withSendOption({ ...item, project: view.source.project }, view) : [];
+        return view ? placeItem(item, view) : [];
       }),
     ]);
     const tasks = all((view) => view.tasks);

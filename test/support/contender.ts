@@ -3,7 +3,6 @@
  * as a command does. It prints the changes that were acknowledged.
  */
 import fc from 'fast-check';
-import { revisionOf } from '../../src/model/fingerprint.ts';
 import { DEFAULT_SETTINGS } from '../../src/model/settings.ts';
 import { performBatch } from '../../src/swarm/act/batch.ts';
 import { perform } from '../../src/swarm/act/perform.ts';
@@ -24,9 +23,9 @@ function taskMove({ tasks }, tag) {
   const open = tasks.filter(({ status }) => status === 'open').map(({ id }) => id);
   if (open.length > 1 && roll(4) === 0) return ['claim', open.slice(0, 3), { agent: me }];
   if (task.status === 'open') return ['claim', task.id, { agent: me }];
-  // These also apply to a task that another process has reopened or claimed meanwhile. As in the dashboard, they name
-  // what was seen, so that the accounts can tell which state they left. A claim does not: the rules alone must hold.
-  return [roll(5) > 0 ? 'retry' : 'skip', task.id, {}, 'user', revisionOf(task)];
+  // These also apply to a task that another process has reopened or claimed meanwhile. Their basis is what
+  // this process has read, so the accounts can tell which state they left.
+  return [roll(5) > 0 ? 'retry' : 'skip', task.id];
 }
 
 function boardMove({ messages }, tag) {
@@ -59,10 +58,10 @@ while (made.length < Number(wanted)) {
   const swarm = await Swarm.open(context, { folders: [process.cwd()], hosts: [] });
   await swarm.settle({ fetch: () => false, panes: false });
   const tag = `note ${me} ${made.length}.`;
-  const [action, target, inputs = {}, as = 'user', expect] = move(swarm.snapshot, tag);
+  const [action, target, inputs = {}, as = 'user'] = move(swarm.snapshot, tag);
   const actor = { name: as, isOwner: as === 'user', isCertain: true };
   try {
-    const request = { action, source: null, target, inputs, actor, expect };
+    const request = { action, source: null, target, inputs, actor };
     const { change, data, warnings } = await (Array.isArray(target)
       ? asBatch(swarm, request)
       : perform(swarm, request, channel));

@@ -1,12 +1,13 @@
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFinished, test } from 'vitest';
-import { revisionOf } from '../../src/model/fingerprint.ts';
 import { selectionOf } from '../../src/model/selection.ts';
 import { DEFAULT_SETTINGS } from '../../src/model/settings.ts';
+import { aimAt } from '../../src/swarm/act/basis.ts';
 import { offer } from '../../src/swarm/act/offer.ts';
 import { perform } from '../../src/swarm/act/perform.ts';
 import { lastChange, undo } from '../../src/swarm/act/undo.ts';
+import { actionNamed } from '../../src/swarm/actions.ts';
 import { createContext } from '../../src/swarm/context.ts';
 import { watchForNewItems } from '../../src/swarm/owner-state/alerts.ts';
 import { watchSwarm } from '../../src/swarm/read/watch-swarm.ts';
@@ -56,7 +57,7 @@ test('one swarm shows this machine and two others, retries a remote task, and re
   const here = local.tree();
   const selection = selectionOf(swarm.view('mediator@one'), task(failed[1]));
   expect(offer(swarm, 'swap', selection).choices.agent[0].value).toBe('fullstack');
-  const outcome = await act('retry', failed[1], { note: 'key renewed' }, { expect: revisionOf(selection.task) });
+  const outcome = await act('retry', failed[1], {}, aimAt(actionNamed('retry'), selection, { note: 'key renewed' }));
   expect(task(failed[1]).status).toBe('open');
   expect(await outcome.delivery).toMatchObject({ told: false });
   expect(one.scratch.read(API)).toContain('key renewed');
@@ -143,8 +144,12 @@ test('an action that never arrived is reported as not made', async () => {
 test('a remote wait can be cancelled, and a stale decision is refused', async () => {
   const local = aScratch();
   const box = await aMachine(local, 'box', shopFiles());
-  const { act, task } = await live(local, box);
-  const seen = revisionOf(task('mediator@box:03-cart-page'));
+  const { swarm, act, task } = await live(local, box);
+  const seen = aimAt(
+    actionNamed('skip'),
+    selectionOf(swarm.view('mediator@box'), task('mediator@box:03-cart-page')),
+    {},
+  );
 
   const controller = new AbortController();
   const waiting = act('escalate', '03', { reason: 'timeout', wait: true }, { signal: controller.signal });
@@ -152,7 +157,7 @@ test('a remote wait can be cancelled, and a stale decision is refused', async ()
   controller.abort();
 
   await expect(waiting).rejects.toThrow('box: The wait was interrupted.');
-  await expect(act('skip', '03', {}, { expect: seen })).rejects.toThrow('changed while you were deciding');
+  await expect(act('skip', '03', {}, seen)).rejects.toThrow('changed while you were deciding');
 });
 
 test('an earlier remote change is undone by its id, and its host is named', async () => {
@@ -178,7 +183,7 @@ test('undo walks back through remote changes, local ones and snoozes, in order',
   const { swarm, act, task } = await live(local, box);
   const original = box.scratch.read(taskPath('06-docs'));
   const refs = () => swarm.snapshot.inbox.map(({ ref }) => ref);
-  const back = () => undo(swarm, { actor, confirmed: 'flag', expect: lastChange(swarm, actor).id }, channel());
+  const back = () => undo(swarm, { actor, confirmed: 'flag', target: lastChange(swarm, actor).id }, channel());
 
   expect((await act('skip', 'mediator@box:06')).undoable).toBe(lastChange(swarm, actor).id);
   await act('skip', 'mediator:06');

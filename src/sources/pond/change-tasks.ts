@@ -95,7 +95,6 @@ export async function changeTask(
   const outcome = await commitPondPlan(job, source, (context) =>
     planEachTask(
       job.selection,
-      context.view,
       (id) => planOne(context, id),
       (changes) => {
         made = { changes, at: context.now };

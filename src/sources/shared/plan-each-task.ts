@@ -2,19 +2,15 @@
 import { UnreadableFile } from '../../files/fresh.ts';
 import type { Selection } from '../../model/action.ts';
 import { EmptyBatchError, leftOutBecause } from '../../model/errors.ts';
-import { revisionOf } from '../../model/fingerprint.ts';
-import { graphOf } from '../../model/graph.ts';
-import { type Change, isRefusal, type Plan, type Refusal, refuseAsChangedMeanwhile } from '../../model/plan.ts';
-import type { View } from '../../model/snapshot.ts';
+import { type Change, isRefusal, type Plan, type Refusal } from '../../model/plan.ts';
 import { listSome, plural } from '../../model/text.ts';
 
 /**
  * `planOne` says what the action does to one task, and `combine` makes one change of all that. In a batch, a task that is
- * refused, cannot be read, or has changed since it was chosen is left out, and the change says why.
+ * refused or cannot be read is left out, and the change says why.
  */
 export function planEachTask<Part extends { id: string }>(
   { task, marked }: Selection,
-  view: View,
   planOne: (id: string) => Part | Refusal,
   combine: (parts: [Part, ...Part[]]) => Change,
 ): Plan {
@@ -22,14 +18,7 @@ export function planEachTask<Part extends { id: string }>(
     const part = planOne(task?.id ?? '');
     return isRefusal(part) ? part : combine([part]);
   }
-  const results = marked.map((chosen) => {
-    const now = graphOf(view.tasks).task(chosen.id);
-    const isSame = now === chosen || (now !== undefined && revisionOf(now) === revisionOf(chosen));
-    return {
-      ref: chosen.ref,
-      result: isSame ? orUnreadable(() => planOne(chosen.id)) : refuseAsChangedMeanwhile(chosen.ref),
-    };
-  });
+  const results = marked.map(({ id, ref }) => ({ ref, result: orUnreadable(() => planOne(id)) }));
   const [first, ...others] = results.flatMap(({ result }) => (isRefusal(result) ? [] : [result]));
   const leftOut = results.flatMap(({ ref, result }) => (isRefusal(result) ? [{ ref, ...result }] : []));
   const reasons = leftOut.map(({ ref, refusal }) => leftOutBecause(ref, refusal));

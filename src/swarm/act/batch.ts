@@ -6,15 +6,15 @@
 
 import type { Action, ActionChannel, ActionRequest, Outcome, Selection } from '../../model/action.ts';
 import { SwarmError } from '../../model/errors.ts';
-import { fingerprint, revisionOf } from '../../model/fingerprint.ts';
-import { refuseAsChangedMeanwhile } from '../../model/plan.ts';
-import type { Subject } from '../../model/snapshot.ts';
+import { fingerprint } from '../../model/fingerprint.ts';
+import { isRefusal } from '../../model/plan.ts';
 import { systemOf } from '../../sources/registry.ts';
 import { actionNamed } from '../actions.ts';
 import type { Swarm } from '../swarm.ts';
+import { aimAt, StaleMembersError } from './basis.ts';
 import { ownerHandlerFor } from './hide-item.ts';
 import { offer } from './offer.ts';
-import { perform } from './perform.ts';
+import { perform, withTarget } from './perform.ts';
 import { select } from './select.ts';
 
 export interface BatchResult {
@@ -23,10 +23,10 @@ export interface BatchResult {
   failures: { targets: string[]; error: unknown }[];
 }
 
-/** Requests that become one change: the first of them, and all their targets. `subjects` is empty for a request that runs alone. */
+/** Requests that become one change, by their targets' refs. A request that runs alone has no members. */
 interface Group {
   request: ActionRequest;
-  subjects: Set<Subject>;
+  members: Map<string, ActionRequest>;
 }
 
 export async function performBatch(
@@ -35,18 +35,35 @@ export async function performBatch(
   channel: ActionChannel,
 ): Promise<BatchResult> {
   const result: BatchResult = { outcomes: [], failures: [] };
-  for (const { request, subjects } of groupRequests(swarm, requests, result.failures)) {
-    const group = subjects.size > 1 ? [...subjects] : undefined;
-    try {
-      if (channel.signal.aborted)
-        throw new SwarmError('failed', 'The batch was interrupted. Nothing more was written.');
-      result.outcomes.push(await perform(swarm, group ? { ...request, expect: undefined } : request, channel, group));
-    } catch (error) {
-      const targets = subjects.size > 0 ? [...subjects].map(({ ref }) => ref) : [request.target ?? ''];
-      result.failures.push({ targets, error });
-    }
-  }
+  for (const group of groupRequests(swarm, requests, result.failures))
+    await performGroup(swarm, group, channel, result);
   return result;
+}
+
+/** A member whose basis has changed is left out, and the others are tried again. */
+async function performGroup(swarm: Swarm, group: Group, channel: ActionChannel, result: BatchResult): Promise<void> {
+  const members = [...group.members.values()];
+  const [first = group.request] = members;
+  try {
+    if (channel.signal.aborted) throw new SwarmError('failed', 'The batch was interrupted. Nothing more was written.');
+    result.outcomes.push(await perform(swarm, first, channel, members.length > 1 ? members : undefined));
+  } catch (error) {
+    if (!(error instanceof StaleMembersError) || members.length < 2) {
+      result.failures.push({ targets: members.length > 0 ? [...group.members.keys()] : [first.target ?? ''], error });
+      return;
+    }
+    leaveOut(error, group, result);
+    if (group.members.size > 0) await performGroup(swarm, group, channel, result);
+  }
+}
+
+function leaveOut({ stale }: StaleMembersError, { members }: Group, { failures }: BatchResult): void {
+  for (const [ref, member] of members) {
+    const { refusal } = stale.get(member) ?? {};
+    if (refusal === undefined) continue;
+    failures.push({ targets: [ref], error: new SwarmError('refused', refusal) });
+    members.delete(ref);
+  }
 }
 
 /** A request that cannot be carried out at all goes to `failures`. */
@@ -54,10 +71,10 @@ function groupRequests(swarm: Swarm, requests: readonly ActionRequest[], failure
   const groups = new Map<unknown, Group>();
   for (const request of requests) {
     try {
-      const subject = subjectToGroup(swarm, actionNamed(request.action), request);
-      const key = subject ? fingerprint([subject.source, request.inputs]) : request;
-      const group = groups.get(key) ?? { request, subjects: new Set() };
-      if (subject) group.subjects.add(subject);
+      const member = asMember(swarm, actionNamed(request.action), request);
+      const key = member ? fingerprint([member.source, request.inputs]) : request;
+      const group = groups.get(key) ?? { request, members: new Map() };
+      if (member) group.members.set(member.target, member);
       groups.set(key, group);
     } catch (error) {
       failures.push({ targets: [request.target ?? ''], error });
@@ -66,24 +83,19 @@ function groupRequests(swarm: Swarm, requests: readonly ActionRequest[], failure
   return [...groups.values()];
 }
 
-/** The request's target, if it can share a change with others. Throws if it names nothing, or something that has changed. */
-function subjectToGroup(swarm: Swarm, action: Action | undefined, request: ActionRequest): Subject | undefined {
+/** The request with its whole ref and its basis, if it can share a change with others. Throws if it names nothing. */
+function asMember(swarm: Swarm, action: Action | undefined, request: ActionRequest): ActionRequest | undefined {
   if (!action?.takesSeveral) return undefined;
   const selection = select(swarm, action, request);
-  const subject = ownerHandlerFor(action.name) ? selection.item : taskToGroup(swarm, action, request, selection);
-  if (!subject || request.expect === undefined || request.expect === revisionOf(subject)) return subject;
-  throw new SwarmError('refused', refuseAsChangedMeanwhile(subject.ref).refusal);
+  if (!ownerHandlerFor(action.name) && !canShareChange(swarm, action, request, selection)) return undefined;
+  if (request.basis !== undefined) return withTarget(action, request, selection);
+  return { ...request, ...aimAt(action, selection, request.inputs) };
 }
 
-function taskToGroup(
-  swarm: Swarm,
-  action: Action,
-  { inputs }: ActionRequest,
-  selection: Selection,
-): Subject | undefined {
+function canShareChange(swarm: Swarm, action: Action, { inputs }: ActionRequest, selection: Selection): boolean {
   const { kind, host } = selection.view.source;
-  if (action.target !== 'task' || host !== null || !systemOf(kind)?.batchesTasks) return undefined;
+  if (action.target !== 'task' || host !== null || !systemOf(kind)?.batchesTasks) return false;
   // What needs a confirmation gets its own, so that one task's never covers another.
   const offered = offer(swarm, action.name, { ...selection, inputs });
-  return 'refusal' in offered || !offered.confirm ? selection.task : undefined;
+  return isRefusal(offered) || !offered.confirm;
 }

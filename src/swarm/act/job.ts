@@ -8,20 +8,20 @@ import type { LockScope } from '../../files/lock.ts';
 import { Reader } from '../../files/reader.ts';
 import type { WriteStep } from '../../files/steps.ts';
 import { previewChange, type Transaction, transact } from '../../files/transact.ts';
-import type { ActionChannel, ActionRequest, Outcome } from '../../model/action.ts';
+import type { Action, ActionChannel, ActionRequest, Outcome } from '../../model/action.ts';
 import { changeMarksBetween, progressFingerprintOf } from '../../model/change-marks.ts';
 import { causeOf, SwarmError } from '../../model/errors.ts';
-import { revisionOf } from '../../model/fingerprint.ts';
-import { type Change, type Plan, refuseAsChangedMeanwhile } from '../../model/plan.ts';
+import type { Change, Plan } from '../../model/plan.ts';
 import type { SourceInfo, Subject, View } from '../../model/snapshot.ts';
 import { SECOND } from '../../model/time.ts';
 import { OWNER } from '../../model/vocabulary.ts';
 import { SYSTEMS } from '../../sources/registry.ts';
-import type { Job } from '../../sources/system.ts';
+import type { Checked, Job } from '../../sources/system.ts';
 import type { FollowUp } from '../owner-state/follow-ups.ts';
 import { journalKey } from '../read/hosts.ts';
 import type { OpenSource } from '../read/open-source.ts';
 import type { Swarm } from '../swarm.ts';
+import { type Aim, checkBasis } from './basis.ts';
 import { viewAfterChange, viewBeforeChange } from './change-views.ts';
 import { endFollowUp, followUpFor, notifyAgent, saveFollowUp } from './notify-agent.ts';
 
@@ -32,23 +32,24 @@ type Details = Pick<JournalEntry, 'subject' | 'summary'> & Partial<JournalEntry>
 const PENDING =
   'An earlier change is pending. The real command finishes that first, and may then be refused; `swarmtop doctor` finishes it now.';
 
+/** `aims` are the request's own, or those of the members of a batch. */
 export function createJob(
   swarm: Swarm,
   open: OpenSource,
+  action: Action,
   request: ActionRequest,
-  subject: Subject | undefined,
+  aims: readonly Aim[],
   channel: ActionChannel,
+  subject?: Subject,
 ): Job {
-  let { expect } = request;
+  const check = (view: View) => checkBasis(swarm, action, aims, view)[0] as Checked;
+  // The job's own first change alters the basis, so its later ones are not checked.
+  let hasCommitted = false;
   const guarded =
     (plan: Planner): Planner =>
     (files, view) => {
-      if (expect === undefined || !subject) return plan(files, view);
-      // For an agent, `expect` names its tmux pane. This view comes from the files alone, so only the agent's ref is compared.
-      const isSame = (other: Subject) =>
-        other.ref === subject.ref && ('state' in other || revisionOf(other) === expect);
-      if ([view.tasks, view.messages, view.agents].some((all) => all.some(isSame))) return plan(files, view);
-      return refuseAsChangedMeanwhile(subject.ref);
+      if (!hasCommitted) check(swarm.viewOf(open));
+      return plan(files, view);
     };
   return {
     ...channel,
@@ -59,10 +60,15 @@ export function createJob(
     dryRun: request.dryRun ?? false,
     confirmedAtTerminal: request.confirmed === 'terminal',
     view: () => open.freshView(),
+    checkBasis(view) {
+      swarm.ownerState.reader.invalidate();
+      if (!view) open.freshView();
+      return check(view ?? swarm.viewOf(open));
+    },
     journal: () => readJournal(swarm.ownerState.journal, new Reader(null)).filter(({ place }) => place === open.key),
     async commit(plan, deliver) {
       const { followUp, ...outcome } = await commitPlan(swarm, open, { ...request, monitor: channel }, guarded(plan));
-      expect = undefined;
+      hasCommitted = true;
       return followUp
         ? { ...outcome, ...notifyAgent(swarm, followUp, deliver && (() => deliver(outcome.change))) }
         : outcome;

@@ -2,18 +2,16 @@ import { resolve } from 'node:path';
 import { realPath } from '../../files/real-path.ts';
 import type { Action, ActionChannel, ActionRequest, Outcome, Selection } from '../../model/action.ts';
 import { SwarmError } from '../../model/errors.ts';
-import { revisionOf } from '../../model/fingerprint.ts';
 import { checkActor } from '../../model/permission.ts';
-import { refuseAsChangedMeanwhile } from '../../model/plan.ts';
+import { isRefusal, throwIfRefused } from '../../model/plan.ts';
 import { targetOf } from '../../model/selection.ts';
-import type { Subject } from '../../model/snapshot.ts';
-import { orRefuse } from '../../sources/handler.ts';
 import { SYSTEMS } from '../../sources/registry.ts';
 import { type Job, locationKey } from '../../sources/system.ts';
 import { actionNamed, handlerFor } from '../actions.ts';
 import { watchForSettledItems } from '../owner-state/forget-settled.ts';
 import type { OpenSource } from '../read/open-source.ts';
 import type { Swarm } from '../swarm.ts';
+import { type Aim, aimAt, checkBasis } from './basis.ts';
 import { checkWritable, requireConfirmation } from './consent.ts';
 import { ownerHandlerFor } from './hide-item.ts';
 import { createJob } from './job.ts';
@@ -21,12 +19,12 @@ import { offer } from './offer.ts';
 import { select } from './select.ts';
 import { settleSentFollowUps, withDeliveryByTyping, withTypingNotice } from './type-decision.ts';
 
-/** The one way in for every action, from a key or a command. `group` is all the targets of a batch. */
+/** The one way in for every action, from a key or a command. `group` is all the members of a batch. */
 export async function perform(
   swarm: Swarm,
   request: ActionRequest,
   channel: ActionChannel,
-  group?: Subject[],
+  group?: readonly Aim[],
 ): Promise<Outcome> {
   const action = actionNamed(request.action);
   if (!action) throw new SwarmError('usage', `There is no action "${request.action}".`);
@@ -41,28 +39,29 @@ async function carryOut(
   action: Action,
   request: ActionRequest,
   channel: ActionChannel,
-  group?: Subject[],
+  group?: readonly Aim[],
 ): Promise<Outcome> {
   handlerFor(action.name, action.kinds[0] ?? '')?.handler.checkInputs(request.inputs);
   if (action.target === 'folder') return create(swarm, action, request, channel);
 
-  const selection = { ...select(swarm, action, request), marked: group?.filter((each) => each.is === 'task') };
-  const subject = targetOf(action, selection);
+  const { selection, members } = selectAsSeen(swarm, action, request, group);
   const { source } = selection.view;
-  checkActor(action, request.actor, source.leader);
-  checkUnchanged(request, subject);
   const confirmed = await confirm(swarm, action, request, selection, channel);
+  const aim = aimAt(action, selection, confirmed.inputs);
   const ownerHandler = ownerHandlerFor(action.name);
-  if (ownerHandler && selection.item)
-    return ownerHandler.run(swarm, request, source, group?.filter((each) => each.is === 'item') ?? [selection.item]);
+  if (ownerHandler)
+    return ownerHandler.run(
+      swarm,
+      request,
+      source,
+      members.flatMap(({ item }) => item ?? []),
+    );
   const host = swarm.hostOf(source);
-  if (host && action.movesOwner) orRefuse(offer(swarm, action.name, selection));
-  if (host) {
-    const named = { source: source.id, target: subject?.ref ?? null };
-    return host.perform({ ...confirmed, ...named }, channel, !action.reads && !request.dryRun);
-  }
+  if (host && action.movesOwner) throwIfRefused(offer(swarm, action.name, selection));
+  if (host) return host.perform({ ...confirmed, ...aim }, channel, !action.reads && !request.dryRun);
   const open = sourceWithId(swarm, source.id);
-  const job = createJob(swarm, open, confirmed, subject, channel);
+  const subject = targetOf(action, selection);
+  const job = createJob(swarm, open, action, confirmed, group ?? [aim], channel, subject);
   // Awaiting a command that waits for an answer would keep the selection, and so the whole source, in memory meanwhile.
   if (request.inputs.wait) return runHandler(swarm, open, job, selection);
   try {
@@ -75,11 +74,25 @@ async function carryOut(
   }
 }
 
-/** A key's request carries a fingerprint of its target as it was on screen. */
-function checkUnchanged({ expect, target }: ActionRequest, subject: Subject | undefined): void {
-  if (expect !== undefined && subject && revisionOf(subject) !== expect)
-    orRefuse(refuseAsChangedMeanwhile(target ?? subject.ref));
+/**
+ * Refuses the wrong actor, and what has changed already, before anything is asked. The check of the basis that counts is
+ * made again under the lock. `members` has the selection of each member of a batch, or else the only one.
+ */
+function selectAsSeen(swarm: Swarm, action: Action, request: ActionRequest, group?: readonly Aim[]) {
+  const named = select(swarm, action, request);
+  checkActor(action, request.actor, named.view.source.leader);
+  if (!group && request.basis === undefined) return { selection: named, members: [named] };
+  const members = checkBasis(swarm, action, group ?? [withTarget(action, request, named)], named.view);
+  const [first = named] = members;
+  return { selection: group ? { ...first, marked: members.flatMap(({ task }) => task ?? []) } : first, members };
 }
+
+/** The request, with the whole ref of what its target's name has led to. */
+export const withTarget = (action: Action, request: ActionRequest, selection: Selection): ActionRequest => ({
+  ...request,
+  source: selection.view.source.id,
+  target: targetOf(action, selection)?.ref ?? null,
+});
 
 function sourceWithId(swarm: Swarm, id: string): OpenSource {
   const open = swarm.sources.find((each) => each.id === id);
@@ -102,7 +115,7 @@ async function confirm(
   channel: ActionChannel,
 ): Promise<ActionRequest> {
   const offered = offer(swarm, action.name, { ...selection, inputs: request.inputs });
-  if ('refusal' in offered) {
+  if (isRefusal(offered)) {
     if (action.confirm) throw new SwarmError('refused', offered.refusal);
     // The handler has the last word, from files that it reads afresh.
     return request;
@@ -123,9 +136,13 @@ async function create(swarm: Swarm, action: Action, request: ActionRequest, chan
   const open =
     swarm.sources.find(({ key }) => key === locationKey(location)) ?? swarm.openLocation(location, location.kind);
   checkActor(action, request.actor, null);
-  const outcome = await runHandler(swarm, open, createJob(swarm, open, request, undefined, channel), {
-    view: open.view,
-  });
+  const selection = { view: swarm.viewOf(open) };
+  const outcome = await runHandler(
+    swarm,
+    open,
+    createJob(swarm, open, action, request, [aimAt(action, selection, request.inputs)], channel),
+    selection,
+  );
   await swarm.rediscover();
   swarm.changed(...swarm.sources);
   return outcome;

@@ -1,10 +1,10 @@
 /** Turns the names in a request into the selection that its action works on. */
 
-import type { Action, ActionRequest, Selection } from '../../model/action.ts';
+import type { Action, ActionRequest, Row, Selection } from '../../model/action.ts';
 import { SwarmError } from '../../model/errors.ts';
 import { graphOf } from '../../model/graph.ts';
-import { selectionOf } from '../../model/selection.ts';
-import type { InboxItem, Task, View } from '../../model/snapshot.ts';
+import { selectionOf, targetOf } from '../../model/selection.ts';
+import type { InboxItem, Subject, Task, View } from '../../model/snapshot.ts';
 import { ACTIONS, handlerFor } from '../actions.ts';
 import { findSubject, ownViews, viewsNamed } from '../read/lookup.ts';
 import type { Swarm } from '../swarm.ts';
@@ -21,7 +21,7 @@ export function select(
       view: onlyView(ownViews(views), action),
     };
   }
-  const request = action.who === 'person' ? requestOf(swarm, target, views) : undefined;
+  const request = action.settles ? requestOf(swarm, target, views) : undefined;
   const searched = views.map((view) => withUnlistedTasks(action, view));
   const subject =
     request ??
@@ -33,6 +33,35 @@ export function select(
     'refused',
     `${subject.ref} cannot take "${action.command}": ${view?.source.kind} has no such action.`,
   );
+}
+
+export const rowOf = ({ is, ref, source }: Subject): Row => ({ is, key: ref.slice(source.length + 1) });
+
+/** What a request was aimed at, as `view` has it now; or nothing if its target or a marked task has gone. */
+export function selectAgain(
+  swarm: Swarm,
+  action: Action,
+  { target, row, marked }: Pick<ActionRequest, 'target' | 'row' | 'marked'>,
+  view: View,
+): Selection | undefined {
+  const { id } = view.source;
+  const find = (is: Subject['is'], key: string): Subject | undefined => {
+    const isIt = ({ ref }: Subject) => ref === `${id}:${key}`;
+    if (is === 'task') return graphOf(view.tasks).task(key) ?? withUnlistedTasks(action, view).tasks.find(isIt);
+    // Follow-ups are items of the owner's own state, which no view has.
+    if (is === 'item') return view.inbox.find(isIt) ?? swarm.ownersItemsIn(view).find(isIt);
+    return is === 'agent' ? view.agents.find(isIt) : view.messages.find(isIt);
+  };
+  let selection = selectionOf(view, row && find(row.is, row.key));
+  // The row may have gone, or may lead elsewhere by now. The target is what counts.
+  if (target !== null && targetOf(action, selection)?.ref !== target) {
+    const type = action.target === 'subject' ? row?.is : action.target;
+    const subject = type && type !== 'source' && type !== 'folder' && find(type, target.slice(id.length + 1));
+    if (!subject) return undefined;
+    selection = selectionOf(view, subject);
+  }
+  const tasks = marked?.flatMap((each) => graphOf(view.tasks).task(each) ?? []);
+  return tasks?.length === marked?.length ? { ...selection, marked: tasks } : undefined;
 }
 
 function withUnlistedTasks(action: Action, view: View): View {

@@ -19,7 +19,7 @@ import type { Swarm } from '../swarm.ts';
 import { checkWritable, requireConfirmation } from './consent.ts';
 import { commitPlan, recordChange } from './job.ts';
 
-export type UndoRequest = Pick<ActionRequest, 'actor' | 'confirmed' | 'dryRun' | 'expect'> &
+export type UndoRequest = Pick<ActionRequest, 'actor' | 'confirmed' | 'dryRun'> &
   Partial<Pick<ActionRequest, 'target'>>;
 
 /** One undo looks at the journal several times. A reader compares each file with the disk, and parses only new ones. */
@@ -129,13 +129,10 @@ export function changeToUndo(swarm: Swarm, actor: Actor, id?: string | null): Jo
   return entry;
 }
 
-/** `target` names a change. Without it the last is meant, and `expect` is the id of the one that the owner was shown. */
+/** `target` names a change. Without it the last is meant. */
 export async function undo(swarm: Swarm, request: UndoRequest, channel: ActionChannel): Promise<Outcome> {
   if (!request.dryRun) checkWritable(swarm);
   const entry = changeToUndo(swarm, request.actor, request.target);
-  if (request.expect !== undefined && request.expect !== entry.id) {
-    throw new SwarmError('refused', 'You have made another change since. Nothing was undone; look again.');
-  }
   const confirmed = entry.final
     ? undefined
     : await requireConfirmation(request, `Undo ${nameOfChange(entry)}.`, channel);
@@ -187,7 +184,7 @@ async function takeBack(
   const summary = `Undid ${nameOfChange(entry)}`;
   const host = swarm.hosts.find(({ changes }) => changes.includes(entry));
   if (host) {
-    const there = { ...request, action: 'undo', source: null, target: entry.id, inputs: {}, expect: entry.id };
+    const there = { ...request, action: 'undo', source: null, target: entry.id, inputs: {} };
     return { ...(await host.perform(there, channel, !request.dryRun)), summary };
   }
 

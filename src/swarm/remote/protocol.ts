@@ -29,7 +29,9 @@ const requestSchema = z.object({
     isCertain: z.boolean(),
     agentVariable: z.string().optional(),
   }),
-  expect: z.string().optional(),
+  row: z.object({ is: z.enum(['task', 'agent', 'message', 'item']), key: z.string() }).optional(),
+  marked: z.array(z.string()).optional(),
+  basis: z.string().optional(),
   confirmed: z.enum(['flag', 'terminal']).optional(),
   dryRun: z.boolean().optional(),
 });

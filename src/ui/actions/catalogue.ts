@@ -1,4 +1,4 @@
 import { loadActions } from '../../swarm/index.ts';
 
 /** Every action, with the calls that describe one. The dashboard needs them for its first frame. */
-export const { ACTIONS, actionNamed, labelOf, offer } = await loadActions();
+export const { ACTIONS, actionNamed, aimAt, compareBasis, labelOf, offer } = await loadActions();

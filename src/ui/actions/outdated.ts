@@ -1,10 +1,8 @@
 import type { Action } from '../../model/action.ts';
-import { revisionOf } from '../../model/fingerprint.ts';
-import { selectionOf, targetOf } from '../../model/selection.ts';
-import type { Subject } from '../../model/snapshot.ts';
+import { isRefusal } from '../../model/plan.ts';
 import type { Target } from '../state/mode.ts';
 import type { Ui } from '../ui.ts';
-import { offerFor } from './offers.ts';
+import { aimAt, compareBasis } from './catalogue.ts';
 
 const WARNING = 'This has changed since you opened the prompt. Press Esc and look again.';
 
@@ -20,14 +18,6 @@ export function warnIfOutdated(ui: Ui): void {
 }
 
 function hasChanged({ store, swarm }: Ui, action: Action, { selection, preset }: Target): boolean {
-  const before = targetOf(action, selection);
   const view = store.views.find(({ source }) => source.id === selection.view.source.id);
-  if (!before) return false;
-  const lists = { item: store.snapshot.inbox, task: view?.tasks, agent: view?.agents, message: view?.messages };
-  const now = (lists[before.is] as readonly Subject[] | undefined)?.find(({ ref }) => ref === before.ref);
-  if (!view || !now || revisionOf(now) !== revisionOf(before)) return true;
-  // An offer's hidden inputs record what the owner saw, such as the request that an agent had open.
-  const offer = offerFor(swarm, action, { ...selection, ...selectionOf(view, now), item: selection.item });
-  const hidden = action.inputs.filter((input) => input.hidden);
-  return 'refusal' in offer || hidden.some(({ name }) => String(offer.preset?.[name]) !== String(preset[name]));
+  return !view || isRefusal(compareBasis(swarm, action, aimAt(action, selection, preset), view));
 }

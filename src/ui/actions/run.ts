@@ -1,12 +1,11 @@
 /** Does what a prompt was accepted for, and shows the result. */
 import type { Action, ActionChannel, ActionRequest, Outcome } from '../../model/action.ts';
 import { leftOutBy, messageOf } from '../../model/errors.ts';
-import { revisionOf } from '../../model/fingerprint.ts';
-import { targetOf } from '../../model/selection.ts';
 import { renewTypeAhead } from '../input/type-ahead.ts';
 import { BROWSE, type Mode, newPrompt, type Operation, type Prompt, type Target } from '../state/mode.ts';
 import type { Ui } from '../ui.ts';
 import { quietChannel } from './backend.ts';
+import { aimAt } from './catalogue.ts';
 import { inputsOf } from './fields.ts';
 import { notify, notifyOfError } from './notices.ts';
 import { OutputView } from './output-view.ts';
@@ -54,13 +53,10 @@ export async function runOperation(ui: Ui, prompt: Prompt): Promise<void> {
 }
 
 function requestOf({ dryRun }: Ui, action: Action, prompt: Prompt, target?: Target): Omit<ActionRequest, 'actor'> {
-  const subject = target && targetOf(action, target.selection);
+  const inputs = inputsOf(prompt.fields, target?.preset ?? {});
   return {
     action: action.name,
-    source: target?.selection.view.source.id ?? null,
-    target: subject?.ref ?? null,
-    expect: subject && !action.reads ? revisionOf(subject) : undefined,
-    inputs: inputsOf(prompt.fields, target?.preset ?? {}),
+    ...(target ? aimAt(action, target.selection, inputs) : { source: null, target: null, inputs }),
     confirmed: prompt.stage === 'confirm' || action.confirm ? 'terminal' : undefined,
     dryRun,
   };

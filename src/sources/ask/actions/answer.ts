@@ -1,5 +1,4 @@
-import { SwarmError } from '../../../model/errors.ts';
-import { isRefusal } from '../../../model/plan.ts';
+import { throwIfRefused } from '../../../model/plan.ts';
 import { oneLine } from '../../../model/text.ts';
 import { defineHandler } from '../../handler.ts';
 import { ANSWER } from '../../shared/request-actions.ts';
@@ -12,8 +11,7 @@ export const answer = defineHandler(ANSWER, {
 
   run: (job, source: Questions) =>
     sendReply(job, source, ({ options }) => {
-      const found = answerFrom(options, job.inputs.answer);
-      if (isRefusal(found)) throw new SwarmError(found.code, found.refusal);
+      const found = throwIfRefused(answerFrom(options, job.inputs.answer));
       // The summary goes into the log, and the owner's own words could hold a secret.
       const picked = options.length > 0 ? ` with "${oneLine(found.answer)}"` : '';
       return {

@@ -8,7 +8,7 @@ import { tryStat } from '../../../files/try-stat.ts';
 import type { Outcome } from '../../../model/action.ts';
 import { causeOf, SwarmError } from '../../../model/errors.ts';
 import { LIMITS } from '../../../model/limits.ts';
-import { type Plan, refuse } from '../../../model/plan.ts';
+import { type Plan, refuse, throwIfRefused } from '../../../model/plan.ts';
 import { localTime } from '../../../model/time.ts';
 import { defineHandler } from '../../handler.ts';
 import { list, optional } from '../../inputs.ts';
@@ -73,8 +73,7 @@ async function restoreQueue(job: ChatJob, { folder, context }: ChatSource, names
 
 function replacement(names: readonly string[], folder: string, context: Context): string {
   const text = names.length > 0 ? newQueue(names) : readLastGoodQueue(folder, context)?.value.text;
-  if (typeof text === 'string') return text;
-  if (text) throw new SwarmError(text.code, text.refusal);
+  if (text !== undefined) return throwIfRefused(text);
   const remedy = 'Name the members in order: `swarmtop chat restore NAME...`.';
   throw new SwarmError(
     'failed',

@@ -14,7 +14,7 @@ import { CANDIDATE_SUBJECT, type VerdictWord } from '../vocabulary.ts';
 
 const NO_RESULT = 'No result waits.';
 const result = optional(text('the version of the result that you looked at', { hidden: true }));
-const common = { target: 'source', confirm: true, who: 'owner', isTypedToAgent: true, judgesWork: true } as const;
+const common = { target: 'source', confirm: true, who: 'person', isTypedToAgent: true, judgesWork: true } as const;
 
 export const accept = defineHandler(
   {

@@ -58,7 +58,6 @@ export function changeTask(
   return commitTeamPlan(job, source, (context) =>
     planEachTask(
       job.selection,
-      context.view,
       (id) => planOne(context, id),
       (edited) => combine(context, transition, edited),
     ),
