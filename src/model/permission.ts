@@ -2,6 +2,10 @@
 import type { Action, Actor } from './action.ts';
 import { SwarmError } from './errors.ts';
 
+/** The name of the agent that acts, if it has said who it is. An agent program's variable alone does not say that. */
+export const agentNameOf = ({ name, isOwner, isCertain }: Actor): string | undefined =>
+  !isOwner && isCertain ? name : undefined;
+
 /** `leader` is the agent of the target's source that may take some of the owner's actions. */
 export function checkActor(
   { who, command }: Pick<Action, 'who' | 'command'>,

@@ -177,11 +177,10 @@ test.each([
 test('done deletes one message; clear deletes those that were confirmed, and keeps the history', async () => {
   const history = [{ date: '2026-11-30', summary: 'Earlier.' }];
   const scratch = aScratch(boardFiles(someMessages(3), history));
-  const swarm = await scratch.open();
-  const { preset } = offer(swarm, 'clear', { view: swarm.views[0] });
+  const seen = await scratch.see('clear');
   await scratch.act('handled', 'm-20261201-02');
   expect(scratch.tree()).toEqual(boardFiles([aMessage(1), aMessage(3)], history));
-  await expect(scratch.act('clear', null, preset)).rejects.toThrow('changed while');
+  await expect(scratch.act('clear', null, {}, { seen })).rejects.toThrow('changed while');
   await scratch.act('clear');
   expect(scratch.tree()).toEqual(boardFiles([], history));
 });
@@ -191,15 +190,16 @@ test('archive keeps the newest nine, and deletes only the topic files that were 
   const kept = { 'docs/bbs/sketch.png': 'x', 'docs/bbs/old/a.md': 'x', 'docs/guide.md': 'x' };
   const scratch = aScratch({ ...boardFiles([], history), ...kept, 'docs/bbs/refunds.md': 'x' });
   const swarm = await scratch.open();
-  const { effect, preset } = offer(swarm, 'archive', { view: swarm.views[0] });
+  const { effect } = offer(swarm, 'archive', { view: swarm.views[0] });
   expect(effect).toContain('docs/bbs/refunds.md');
+  const seen = await scratch.see('archive');
   const before = scratch.write('docs/bbs/later.md', 'x').tree();
   const entry = { date: '2026-12-01', summary: 'Shipped' };
-  await scratch.act('archive', null, { ...entry, topics: [...preset.topics, '../guide.md', 'lite-team-bbs.md'] });
+  await expect(scratch.act('archive', null, entry, { seen })).rejects.toThrow('changed while you were deciding');
+  await scratch.act('archive', null, entry);
   expect(scratch.tree()).toEqual({
     ...boardFiles([], [...history.slice(1), entry]),
     ...kept,
-    'docs/bbs/later.md': 'x',
   });
   await undoLast(scratch);
   expect(scratch.tree()).toEqual(before);

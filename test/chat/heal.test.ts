@@ -76,7 +76,7 @@ test('the dashboard heals by itself, and any number of healers pay for one wake'
   const { scratch, openclaw } = aSilentChat();
   onTestFinished(watchSwarm(await scratch.open({ settings: AUTO }), () => {}));
   await eventually(openclaw.notices).toHaveLength(1);
-  await Promise.all([1, 2].map(() => scratch.act('heal', null, { name: 'nova', unasked: true }, later(600))));
+  await Promise.all([1, 2].map(() => scratch.act('heal', null, { name: 'nova', once: true }, later(600))));
   expect(openclaw.notices()).toHaveLength(1);
 });
 

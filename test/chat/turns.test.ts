@@ -90,10 +90,11 @@ test('the owner posts at any time, without rotating', async () => {
 test('pass moves the holder to the end with no entry, once, and can be undone', async () => {
   const files = chatFiles();
   const scratch = aScratch(files);
-  expect(await (await scratch.act('pass', null, { turn: 'nova' })).delivery).toMatchObject({ told: false });
+  const seen = await scratch.see('pass');
+  expect(await (await scratch.act('pass', null, {}, { seen })).delivery).toMatchObject({ told: false });
   expect(JSON.parse(scratch.read(QUEUE))).toEqual({ ...JSON.parse(files[QUEUE]), queue: ['atlas', 'iris', 'nova'] });
   expect(scratch.read(LOG)).toBe(files[LOG]);
-  await expect(scratch.act('pass', null, { turn: 'nova' })).rejects.toThrow('The turn is with atlas');
+  await expect(scratch.act('pass', null, {}, { seen })).rejects.toThrow('changed while you were deciding');
   await undo(await scratch.open(), { actor: { name: 'user', isOwner: true }, confirmed: 'flag' }, {});
   expect(scratch.read(QUEUE)).toBe(files[QUEUE]);
   await scratch.act('pass', null, {}, { as: 'Nova' });

@@ -37,16 +37,14 @@ test('a reject takes the place of an accept that was not delivered', async () =>
 
 test('a verdict is only for the result that the owner saw', async () => {
   const scratch = aResult();
-  const seen = (await scratch.open()).views[0].source.details.candidate.revision;
+  const seen = await scratch.see('accept');
   await scratch.json('candidate', 'accept', '--yes');
 
   scratch.write(CANDIDATE, 'quality: failed\n');
 
   expect(await inboxOf(scratch)).toMatchObject([{ tier: 1, options: ['candidate', 'accept', 'reject', 'dismiss'] }]);
-  await expect(scratch.act('accept', null, { result: seen })).rejects.toThrow('changed while you were deciding');
+  await expect(scratch.act('accept', null, {}, { seen })).rejects.toThrow('changed while you were deciding');
 });
-
-const revisionIn = async (scratch) => (await scratch.open()).views[0].source.details.candidate.revision;
 
 test("a verdict is not for commits that came later, and holds when git packs or deletes the result's branch", async () => {
   const scratch = aResult();
@@ -55,9 +53,9 @@ test("a verdict is not for commits that came later, and holds when git packs or 
   const commit = () => git('commit', '-q', '--allow-empty', '-m', 'More');
   git('init', '-q', '-b', 'agent-team/integration-shop');
   commit();
-  const seen = await revisionIn(scratch);
+  const seen = await scratch.see('accept');
   commit();
-  await expect(scratch.act('accept', null, { result: seen })).rejects.toThrow('changed while you were deciding');
+  await expect(scratch.act('accept', null, {}, { seen })).rejects.toThrow('changed while you were deciding');
 
   await scratch.act('accept');
   git('pack-refs', '--all');
@@ -77,7 +75,7 @@ test.each(['result.diff', '.agent-team/forks/backend-a/draft.md'])('a verdict is
     [CANDIDATE]: 'quality: passed\nartifacts: [result.diff]\n',
     [path]: 'seen',
   });
-  const seen = await revisionIn(scratch);
+  const seen = await scratch.see('accept');
   scratch.write(path, 'not seen');
-  await expect(scratch.act('accept', null, { result: seen })).rejects.toThrow('changed while you were deciding');
+  await expect(scratch.act('accept', null, {}, { seen })).rejects.toThrow('changed while you were deciding');
 });

@@ -16,7 +16,10 @@ import { dirname, join, relative, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { expect, onTestFinished } from 'vitest';
 import { DEFAULT_SETTINGS } from '../../src/model/settings.ts';
+import { aimAt } from '../../src/swarm/act/basis.ts';
 import { perform } from '../../src/swarm/act/perform.ts';
+import { select } from '../../src/swarm/act/select.ts';
+import { actionNamed } from '../../src/swarm/actions.ts';
 import { createContext } from '../../src/swarm/context.ts';
 import { Swarm } from '../../src/swarm/swarm.ts';
 
@@ -122,11 +125,21 @@ export class Scratch {
     return swarm;
   }
 
+  /** What a prompt that is opened now would aim at. `act` takes it as `seen`, to decide later on what was shown. */
+  async see(name, target = null, inputs = {}, { source = null, ...options } = {}) {
+    const action = actionNamed(name);
+    return aimAt(action, select(await this.open(options), action, { source, target }), inputs);
+  }
+
   /** Performs an action in this process, already confirmed. Rejects with the `SwarmError`. */
-  async act(action, target = null, inputs = {}, { as = 'user', source = null, ...options } = {}) {
+  async act(action, target = null, inputs = {}, { as = 'user', source = null, seen = {}, ...options } = {}) {
     const actor = { name: as, isOwner: as === 'user', isCertain: true };
     const channel = { signal: new AbortController().signal, output() {}, progress() {} };
-    return perform(await this.open(options), { action, source, target, inputs, actor, confirmed: 'flag' }, channel);
+    return perform(
+      await this.open(options),
+      { action, source, target, ...seen, inputs, actor, confirmed: 'flag' },
+      channel,
+    );
   }
 
   remove() {

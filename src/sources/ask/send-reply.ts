@@ -6,10 +6,7 @@ import type { Job } from '../system.ts';
 import { type Question, questionIn, type Reply } from './question.ts';
 import type { Questions } from './source.ts';
 
-type ReplyJob = Pick<Job, 'dryRun' | 'record'> & {
-  inputs: { request?: string };
-  selection: { item: InboxItem };
-};
+type ReplyJob = Pick<Job, 'dryRun' | 'record' | 'checkBasis'> & { selection: { item: InboxItem } };
 
 const DELIVERIES: Record<AnswerDelivery, Delivery> = {
   delivered: { told: true, note: 'the asker printed it' },
@@ -25,7 +22,7 @@ export async function sendReply(
 ): Promise<Outcome> {
   const { item } = job.selection;
   const pending = source.pending().find(({ id }) => id === item.subject);
-  if (!pending || (job.inputs.request ?? pending.id) !== pending.id) {
+  if (!pending) {
     throw new SwarmError(
       'refused',
       'That question has been answered already, or is no longer asked. Nothing was sent.',
@@ -34,6 +31,7 @@ export async function sendReply(
   const { reply, summary } = decide(questionIn(pending.question));
   const data = { source: item.source, id: pending.id };
   if (job.dryRun) return { summary, data, diff: '' };
+  job.checkBasis();
   const delivery = DELIVERIES[await answerPending(pending, reply)];
   job.record(summary, pending.id);
   const line = [reply.is === 'answer' ? reply.answer : 'The owner declined to answer.', reply.note].filter(Boolean);

@@ -20,7 +20,7 @@ export const OPTIONAL_INPUTS = {
   decision: optional(text('what was decided')),
   detail: optional(text('a file that says more: docs/bbs/<topic>.md')),
   date: optional(text('YYYY-MM-DD (default: today)')),
-  overflow: flag('keep a long summary whole in a detail file', { hidden: true }),
+  overflow: flag('keep a long summary whole, in a new detail file'),
 };
 
 type DraftInputs = Record<string, unknown> & { summary: string; date?: string; overflow?: boolean };

@@ -6,6 +6,7 @@ import type { Message, Problem } from '../../model/snapshot.ts';
 import { toIso } from '../../model/time.ts';
 import { liveMarks } from '../shared/waiting/waiter-marks.ts';
 import type { SourceReading } from '../system.ts';
+import type { BoardDetails } from './details.ts';
 import type { FirstSeen } from './first-seen.ts';
 import { type Board, type BoardMessage, parseBoard } from './formats/board.ts';
 import { inboxOf } from './inbox.ts';
@@ -39,7 +40,7 @@ export class BoardReader {
     }
     this.folders = [folder];
     const messages = loaded ? this.messagesOf(loaded, path, reader, problems) : [];
-    const details = {
+    const details: BoardDetails = {
       capacity: BOARD_LIMITS.messages,
       board: path,
       topics: files.filter((name) => isTopic(folder, name)),

@@ -24,7 +24,7 @@ export function startAutoHeal(live: BackgroundAccess, context: Context): () => v
     checkedAt.set(name, context.now());
     busy = true;
     // The silent member stays in the inbox, where a heal by hand shows the cause of a failure.
-    await live.perform('heal', { name, unasked: true }).catch(() => {});
+    await live.perform('heal', { name, once: true }).catch(() => {});
     busy = false;
   };
   const timer = setInterval(look, LOOK_MS).unref();

@@ -25,15 +25,15 @@ interface Verdict {
 
 const FINAL = 'an agent cannot be put back to sleep';
 
-/** Wakes each member that is down. With `unasked`, one that has been healed in this silence is left alone. */
-export async function healMembers(job: ChatJob, source: ChatSource, names: readonly string[], unasked: boolean) {
+/** Wakes each member that is down. With `once`, one that has been healed in this silence is left alone. */
+export async function healMembers(job: ChatJob, source: ChatSource, names: readonly string[], once: boolean) {
   job.progress(`Asking OpenClaw about ${names.join(', ')}`);
   const answer = await checkGatewayHealth(source.context, { signal: job.signal });
   if (!answer.ok && ['missing', 'cancelled', 'starting'].includes(answer.cause)) {
     throw new SwarmError('failed', `Nobody was healed: ${answer.message}.`);
   }
   const verdicts: Verdict[] = [];
-  for (const name of names) verdicts.push(await healOne(job, source, name, answer, unasked));
+  for (const name of names) verdicts.push(await healOne(job, source, name, answer, once));
   const sentence = ({ agent, note }: Verdict) => `${agent} ${note}`;
   const down = verdicts.filter(({ state }) => state === 'down');
   return {
@@ -43,7 +43,7 @@ export async function healMembers(job: ChatJob, source: ChatSource, names: reado
   };
 }
 
-async function healOne(job: ChatJob, { folder, context }: ChatSource, agent: string, answer: Health, unasked: boolean) {
+async function healOne(job: ChatJob, { folder, context }: ChatSource, agent: string, answer: Health, once: boolean) {
   const verdict = (state: Verdict['state'], note: string): Verdict => ({ agent, state, note });
   const id = answer.ok ? answer.agents.find((known) => isAgent(known, agent))?.id : undefined;
   const cause = whyDown(agent, answer, detailsOf(job.view()).silent.includes(agent), context);
@@ -53,7 +53,7 @@ async function healOne(job: ChatJob, { folder, context }: ChatSource, agent: str
   const atMs = context.now();
   const lastWrite = lastWriteIn(freshQueue(new FreshFiles(), folder), agent)?.text ?? null;
   const { change } = await job.commit((files, view): Plan => {
-    if (unasked && !isDue(view, agent)) return { summary: '', edits: [] };
+    if (once && !isDue(view, agent)) return { summary: '', edits: [] };
     const note = `Heal by ${job.actor.name}: ${agent} is down (${cause}). Waking it.`;
     const edits = [
       ...healEdits(files, folder, agent, { atMs, lastWrite, failure: null }),

@@ -1,8 +1,10 @@
+import * as z from 'zod/mini';
 import type { Selection } from '../../model/action.ts';
 import { newAgent } from '../../model/records.ts';
 import type { Settings } from '../../model/settings.ts';
 import type { Agent, Queue, View } from '../../model/snapshot.ts';
 import { MINUTE, toIso } from '../../model/time.ts';
+import { detailsReader } from '../details.ts';
 import type { HealRecord } from './formats/heal-records.ts';
 import { sameName } from './names.ts';
 
@@ -28,16 +30,20 @@ interface MemberEvidence extends Pick<Member, 'name' | 'wroteMs' | 'lock' | 'hea
   journalMs(): number;
 }
 
-/** The facts that offers and heals need. They are sent in `source.details`. */
-export type ChatDetails = { silent: string[]; healed: string[]; corrupt: boolean; restorable: string[] | null };
+const names = z.array(z.string());
 
-export const detailsOf = ({ source }: View): ChatDetails => ({
-  silent: [],
-  healed: [],
-  corrupt: false,
-  restorable: null,
-  ...source.details,
+const detailsSchema = z.object({
+  silent: z._default(names, []),
+  /** The members that have been woken, and have not written since. */
+  healed: z._default(names, []),
+  corrupt: z._default(z.boolean(), false),
+  /** The order of the last good queue, while the queue is corrupt. */
+  restorable: z._default(z.nullable(names), null),
 });
+
+export type ChatDetails = z.infer<typeof detailsSchema>;
+
+export const detailsOf = detailsReader(detailsSchema);
 
 export const UNREADABLE_QUEUE = 'The queue cannot be read; restore it first';
 

@@ -1,30 +1,31 @@
+import * as z from 'zod/mini';
 import { graphOf } from '../../model/graph.ts';
-import { isRecord } from '../../model/json-value.ts';
-import type { Task, View } from '../../model/snapshot.ts';
+import type { Task } from '../../model/snapshot.ts';
+import { detailsReader } from '../details.ts';
 import { describeQuality } from './formats/candidate-file.ts';
 import type { Team } from './read.ts';
 import { CANDIDATE_SUBJECT } from './vocabulary.ts';
 
-export interface AgentProfile {
-  name: string;
-  write: string[];
-  capabilities: string[];
-}
+const texts = z.array(z.string());
+const profileSchema = z.object({ name: z.string(), write: texts, capabilities: texts });
 
-/** The facts that offers need and the snapshot lacks. They are sent in `source.details`. */
-export type MediatorDetails = {
+const detailsSchema = z.object({
   /** The agents that have a definition. */
-  profiles: AgentProfile[];
+  profiles: z._default(z.array(profileSchema), []),
   /** For each failed task, the agents that it was taken from before. */
-  tried: [string, string[]][];
-  hasCandidate: boolean;
+  tried: z._default(z.array(z.tuple([z.string(), texts])), []),
   /** The result that the scheduler has yet to apply or discard. */
-  candidate: { revision: string; quality: string } | null;
+  candidate: z._default(z.nullable(z.object({ revision: z.string(), quality: z.string() })), null),
   /** The running tasks that have stalled, or whose agent is gone. */
-  abandoned: string[];
+  abandoned: z._default(texts, []),
   /** A verdict's follow-up lasts only while the result that it is for is there. */
-  revisions: Record<string, string | null>;
-};
+  revisions: z._default(z.record(z.string(), z.nullable(z.string())), {}),
+});
+
+export type AgentProfile = z.infer<typeof profileSchema>;
+export type MediatorDetails = z.infer<typeof detailsSchema>;
+
+export const detailsOf = detailsReader(detailsSchema);
 
 export function detailsFor(team: Team, tasks: readonly Task[], abandoned: readonly Task[]): MediatorDetails {
   const tried: MediatorDetails['tried'] = [];
@@ -37,27 +38,8 @@ export function detailsFor(team: Team, tasks: readonly Task[], abandoned: readon
   return {
     profiles,
     tried,
-    hasCandidate: result !== null,
     candidate: result ? { revision: result.revision, quality: describeQuality(result.value) } : null,
     abandoned: abandoned.map(({ id }) => id),
     revisions: { [CANDIDATE_SUBJECT]: result?.revision ?? null },
-  };
-}
-
-const isTexts = (value: unknown) => Array.isArray(value) && value.every((each) => typeof each === 'string');
-
-/** Reads the details. Another machine may run another version, so a value of the wrong shape is left out. */
-export function detailsOf({ source: { details } }: View): Omit<MediatorDetails, 'revisions'> {
-  const { profiles, tried, candidate, abandoned } = details;
-  return {
-    profiles: (Array.isArray(profiles) ? profiles : []).filter(
-      (each) => typeof each?.name === 'string' && isTexts(each.write) && isTexts(each.capabilities),
-    ),
-    tried: (Array.isArray(tried) ? tried : []).filter((each) => Array.isArray(each) && isTexts(each[1])),
-    hasCandidate: details.hasCandidate === true,
-    candidate: isRecord(candidate)
-      ? { revision: String(candidate.revision), quality: String(candidate.quality) }
-      : null,
-    abandoned: Array.isArray(abandoned) ? abandoned : [],
   };
 }

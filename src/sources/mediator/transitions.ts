@@ -1,6 +1,9 @@
 /** Which task action applies in which state. Offers and plans both ask here. */
-import type { Offer } from '../../model/action.ts';
+
+import type { Offer, Proposal } from '../../model/action.ts';
+import { shownOf } from '../../model/fingerprint.ts';
 import { graphOf } from '../../model/graph.ts';
+import { isRefusal, type Refusal, refuse } from '../../model/plan.ts';
 import type { Task, View } from '../../model/snapshot.ts';
 import { listSome } from '../../model/text.ts';
 import { isFinished } from '../../model/vocabulary.ts';
@@ -43,9 +46,15 @@ export function transitionRefusal(action: Transition, task: Task, tasks: readonl
 }
 
 /** The offer of an action that applies to the task, or else the reason why it does not. */
-export function offerTransition(action: Transition, task: Task, view: View, offer: () => Offer): Offer {
+export function offerTransition(
+  action: Transition,
+  task: Task,
+  view: View,
+  offer: () => Omit<Proposal, 'basis'> | Refusal,
+): Offer {
   const refusal = transitionRefusal(action, task, view.tasks);
-  return refusal === null ? offer() : { refusal };
+  const offered = refusal === null ? offer() : refuse(refusal);
+  return isRefusal(offered) ? offered : { ...offered, basis: [action, ...shownOf(task)] };
 }
 
 /** A sentence, with a space before it, that names the tasks which would be ready once this one is finished. */

@@ -1,5 +1,7 @@
 /** Giving a task to an agent, and taking it from one. */
+
 import type { Actor, Choice, Offer } from '../../model/action.ts';
+import { shownOf } from '../../model/fingerprint.ts';
 import { isRefusal, type Refusal, refuse, refuseAsUsageError } from '../../model/plan.ts';
 import { describeProblem } from '../../model/records.ts';
 import type { Task, View } from '../../model/snapshot.ts';
@@ -22,10 +24,10 @@ export function agentChoices(view: View, except: string | null): Choice[] {
 
 export function offerHandOver(transition: 'claim' | 'swap', task: Task, view: View, effect: string): Offer {
   const refusal = transitionRefusal(transition, task);
-  if (refusal) return { refusal };
+  if (refusal) return refuse(refusal);
   const agents = agentChoices(view, transition === 'swap' ? task.agent : null);
-  if (agents.length > 0) return offerAgents(effect, agents);
-  return { refusal: isRosterKnown(view) ? 'The roster has no other agent.' : 'The roster cannot be read.' };
+  if (agents.length > 0) return { ...offerAgents(effect, agents), basis: shownOf(task) };
+  return refuse(isRosterKnown(view) ? 'The roster has no other agent.' : 'The roster cannot be read.');
 }
 
 /** The roster's agent of that name. */

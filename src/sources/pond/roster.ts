@@ -1,7 +1,9 @@
 /** The roster of agents. Only the config says who exists; the team file adds names and roles. */
+import * as z from 'zod/mini';
 import { parseJson } from '../../files/json.ts';
 import { isRecord, textOf } from '../../model/json-value.ts';
 import type { Agent, View } from '../../model/snapshot.ts';
+import { detailsReader } from '../details.ts';
 import { settingAt } from './formats/config.ts';
 
 export const LEADER = 'main';
@@ -57,4 +59,6 @@ export function agentNamed({ agents }: Pick<View, 'agents'>, name: string | null
 }
 
 /** False while the config cannot be read: nobody can then be assigned, or be called gone. */
-export const isRosterKnown = ({ source }: View): boolean => source.details.isRosterKnown === true;
+export const isRosterKnown = (view: View): boolean => detailsOf(view).isRosterKnown;
+
+const detailsOf = detailsReader(z.object({ isRosterKnown: z._default(z.boolean(), false) }));

@@ -1,5 +1,8 @@
 /** Which action may start from which state. The offers and the plans both ask here. */
+
 import type { Offer } from '../../model/action.ts';
+import { shownOf } from '../../model/fingerprint.ts';
+import { refuse } from '../../model/plan.ts';
 import type { Task } from '../../model/snapshot.ts';
 import { oneLine, shorten } from '../../model/text.ts';
 import type { TaskStatus } from '../../model/vocabulary.ts';
@@ -34,7 +37,7 @@ export function transitionRefusal(transition: Transition, task: Task): string | 
 
 export function offerTransition(transition: Transition, task: Task, effect: string): Offer {
   const refusal = transitionRefusal(transition, task);
-  return refusal === null ? { effect } : { refusal };
+  return refusal === null ? { effect, basis: shownOf(task) } : refuse(refusal);
 }
 
 /** A sentence, with a space before it, for an action that takes a task from the agent that works on it. */

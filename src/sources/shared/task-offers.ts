@@ -1,7 +1,7 @@
-import type { Choice, Offer } from '../../model/action.ts';
+import type { Choice, Proposal } from '../../model/action.ts';
 
 /** An offer whose `agent` is picked from a list, the first by default. */
-export function offerAgents(effect: string, agents: Choice[]): Offer {
+export function offerAgents(effect: string, agents: Choice[]): Omit<Proposal, 'basis'> {
   return { effect, preset: { agent: agents[0]?.value }, choices: { agent: agents } };
 }
 

@@ -1,6 +1,8 @@
 /** Snoozing and dismissing an inbox item. These change only the owner's own state, so they belong to no system. */
+
 import type { Action, ActionRequest, Offer, Outcome } from '../../model/action.ts';
 import { SwarmError } from '../../model/errors.ts';
+import { shownOf } from '../../model/fingerprint.ts';
 import type { InboxItem, SourceInfo } from '../../model/snapshot.ts';
 import { plural } from '../../model/text.ts';
 import { MINUTE } from '../../model/time.ts';
@@ -39,6 +41,7 @@ const snooze: OwnerHandler = {
   },
   offer: (item) => ({
     effect: [...warningsFor(item), `Hide "${item.title}" for a while. It comes back sooner if it changes.`].join(' '),
+    basis: shownOf(item),
     preset: { minutes: SNOOZE_MINUTES },
   }),
   run(swarm, request, source, items) {
@@ -65,6 +68,7 @@ const dismiss: OwnerHandler = {
     effect: [...warningsFor(item), `Hide "${item.title}" until it changes. The agents' files stay as they are.`].join(
       ' ',
     ),
+    basis: shownOf(item),
   }),
   run: (swarm, request, source, items) =>
     hideItems(swarm, request, source, { items, until: null, summary: `Dismissed ${nameItems(items)}` }),

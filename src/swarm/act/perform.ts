@@ -137,10 +137,11 @@ async function create(swarm: Swarm, action: Action, request: ActionRequest, chan
     swarm.sources.find(({ key }) => key === locationKey(location)) ?? swarm.openLocation(location, location.kind);
   checkActor(action, request.actor, null);
   const selection = { view: swarm.viewOf(open) };
+  const aim = aimAt(action, selection, request.inputs);
   const outcome = await runHandler(
     swarm,
     open,
-    createJob(swarm, open, action, request, [aimAt(action, selection, request.inputs)], channel),
+    createJob(swarm, open, action, request, [{ ...aim, basis: request.basis ?? aim.basis }], channel),
     selection,
   );
   await swarm.rediscover();

@@ -7,7 +7,7 @@ import { sendReply } from '../send-reply.ts';
 import type { Questions } from '../source.ts';
 
 export const answer = defineHandler(ANSWER, {
-  offer: ({ item }) => ({ effect: `Answer the question: ${item.title}`, preset: { request: item.request?.id } }),
+  offer: ({ item }) => ({ effect: `Answer the question: ${item.title}`, basis: [item.request?.id, item.body] }),
 
   run: (job, source: Questions) =>
     sendReply(job, source, ({ options }) => {

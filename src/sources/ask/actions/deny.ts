@@ -6,7 +6,7 @@ import type { Questions } from '../source.ts';
 export const deny = defineHandler(DENY, {
   offer: ({ item }) => ({
     effect: `Decline to answer: ${item.title}. The asker is given your note, and fails with exit code 3.`,
-    preset: { request: item.request?.id },
+    basis: [item.request?.id, item.body],
   }),
 
   run: (job, source: Questions) =>

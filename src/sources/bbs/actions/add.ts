@@ -1,6 +1,7 @@
 import { SwarmError } from '../../../model/errors.ts';
+import { refuse, throwIfRefused } from '../../../model/plan.ts';
 import { OWNER } from '../../../model/vocabulary.ts';
-import { defineHandler, orRefuse } from '../../handler.ts';
+import { defineHandler } from '../../handler.ts';
 import { flag, number, optional, text } from '../../inputs.ts';
 import { draftOf, OPTIONAL_INPUTS, SUMMARY_INPUT } from '../draft.ts';
 import { freshBoard } from '../fresh-board.ts';
@@ -33,15 +34,15 @@ export const add = defineHandler(
   {
     offer({ view }) {
       if (view.messages.length >= BOARD_LIMITS.messages)
-        return { refusal: `The board is full: it takes ${BOARD_LIMITS.messages} messages` };
+        return refuse(`The board is full: it takes ${BOARD_LIMITS.messages} messages`);
       const preset = { from: OWNER, to: 'all', type: 'decision', overflow: true };
-      return { effect: `Put a message on the board of ${view.source.name}.`, preset };
+      return { effect: `Put a message on the board of ${view.source.name}.`, basis: [], preset };
     },
     // The selection is dropped here, so that `--wait` does not hold the whole board in memory.
     async run({ selection: _, ...job }, { folder, context }: BoardSource) {
       const { wait, timeout } = job.inputs;
       if (timeout !== undefined && !wait) throw new SwarmError('usage', '--timeout goes with --wait.');
-      const draft = orRefuse(draftOf(job.inputs, context.now()));
+      const draft = throwIfRefused(draftOf(job.inputs, context.now()));
       checkSender(job.actor, draft.from);
       if (wait && !job.dryRun) return (await import('../wait-for-reply.ts')).waitForReply(job, folder, draft, context);
       return commitAndTell(job, (files, listener) => planPostAndTell(freshBoard(files, folder), draft, listener));

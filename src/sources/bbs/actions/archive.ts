@@ -2,8 +2,9 @@ import { join } from 'node:path';
 import { type Edit, type Plan, refuse, refuseAsUsageError } from '../../../model/plan.ts';
 import { listSome, oneLine, plural } from '../../../model/text.ts';
 import { defineHandler } from '../../handler.ts';
-import { flag, list, optional, text } from '../../inputs.ts';
+import { flag, text } from '../../inputs.ts';
 import { listMessages, type MessageSummary } from '../describe.ts';
+import { detailsOf } from '../details.ts';
 import { dateOf, lengthRefusal, OPTIONAL_INPUTS, secretRefusal } from '../draft.ts';
 import { renderEntry, withHistory } from '../formats/edit-board.ts';
 import { backslashWarnings } from '../formats/escapes.ts';
@@ -25,33 +26,31 @@ export const archive = defineHandler(
       summary: text(`what was done, in at most ${BOARD_LIMITS.historySummary} characters`),
       'keep-details': flag('keep the topic files', { ask: true }),
       date: OPTIONAL_INPUTS.date,
-      topics: optional(list('the topic files that were confirmed', { hidden: true })),
     },
   },
   {
     offer({ view }, inputs) {
       if (view.messages.length > 0) return notEmpty(view.messages);
-      const { topics: listed } = view.source.details;
-      const topics = Array.isArray(listed) && !inputs['keep-details'] ? listed.map(String) : [];
+      const topics = inputs['keep-details'] ? [] : detailsOf(view).topics;
       const files = topics.map((name) => `\n  ${BOARD_FOLDER}/${name}`).join('');
       const deletion =
         topics.length === 0 ? 'No file is deleted.' : `Delete ${plural(topics.length, 'topic file')}:${files}`;
       return {
         effect: `Add a line to the history, which keeps the newest ${BOARD_LIMITS.history}. ${deletion}`,
-        preset: { topics },
+        basis: topics,
       };
     },
     run(job, { folder, context }: BoardSource) {
       const { inputs } = job;
       const summary = oneLine(inputs.summary);
       const date = dateOf(inputs.date, context.now());
-      return job.commit((files) => {
+      return job.commit((files, view) => {
         if (summary === '') return refuseAsUsageError('The summary field has no text in it.');
         const refusal =
           secretRefusal('summary', summary) ?? lengthRefusal('summary', summary, BOARD_LIMITS.historySummary);
         if (refusal) return refusal;
         if (typeof date !== 'string') return date;
-        const confirmed = inputs['keep-details'] ? [] : (inputs.topics ?? []);
+        const confirmed = inputs['keep-details'] ? [] : detailsOf(view).topics;
         return planArchive(freshBoard(files, folder), { date, summary }, confirmed);
       });
     },

@@ -1,3 +1,4 @@
+import { shownOf } from '../../../model/fingerprint.ts';
 import { isRefusal, type Plan, refuse } from '../../../model/plan.ts';
 import { defineHandler } from '../../handler.ts';
 import { liveMarks } from '../../shared/waiting/waiter-marks.ts';
@@ -22,7 +23,7 @@ export const done = defineHandler(
     inputs: {},
   },
   {
-    offer: ({ message }) => ({ effect: `Delete ${quoteMessage(message)}, with no reply.` }),
+    offer: ({ message }) => ({ effect: `Delete ${quoteMessage(message)}, with no reply.`, basis: shownOf(message) }),
     run: (job, { folder }: BoardSource) =>
       commitAndTell(job, (files, listener) => {
         const { id } = job.selection.message;

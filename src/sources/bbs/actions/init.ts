@@ -1,3 +1,4 @@
+import { refuse } from '../../../model/plan.ts';
 import { defineHandler } from '../../handler.ts';
 import { EMPTY_BOARD } from '../formats/edit-board.ts';
 import { boardPathAmong } from '../rules.ts';
@@ -14,7 +15,7 @@ export const init = defineHandler(
     inputs: {},
   },
   {
-    offer: ({ view }) => ({ refusal: `${view.source.name} has a board already` }),
+    offer: ({ view }) => refuse(`${view.source.name} has a board already`),
     run: (job, { folder }: BoardSource) =>
       job.commit((files) => {
         const path = boardPathAmong(folder, files.list(folder));

@@ -4,6 +4,7 @@ import { plural } from '../../../model/text.ts';
 import { defineHandler } from '../../handler.ts';
 import { optional, text } from '../../inputs.ts';
 import { describeMessage } from '../describe.ts';
+import { detailsOf } from '../details.ts';
 import { includesRole } from '../roles.ts';
 
 export const list = defineHandler(
@@ -23,9 +24,7 @@ export const list = defineHandler(
       const view = job.view();
       const role = job.inputs.to;
       // An empty list would tell a role that nothing waits for it.
-      const fault = view.problems.find(
-        ({ path, severity }) => severity === 'error' && path === view.source.details.board,
-      );
+      const fault = view.problems.find(({ path, severity }) => severity === 'error' && path === detailsOf(view).board);
       if (fault) throw new SwarmError('failed', `${describeProblem(fault)}. ${fault.remedy ?? ''}`.trim());
       const messages = view.messages.filter(
         ({ to }) => role === undefined || includesRole(to, role) || includesRole(to, 'all'),

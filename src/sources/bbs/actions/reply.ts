@@ -1,5 +1,6 @@
-import { refuse } from '../../../model/plan.ts';
-import { defineHandler, orRefuse } from '../../handler.ts';
+import { shownOf } from '../../../model/fingerprint.ts';
+import { throwIfRefused } from '../../../model/plan.ts';
+import { defineHandler } from '../../handler.ts';
 import { optional, text } from '../../inputs.ts';
 import { quoteMessage } from '../describe.ts';
 import { draftOf, OPTIONAL_INPUTS, SUMMARY_INPUT } from '../draft.ts';
@@ -7,7 +8,7 @@ import { freshBoard } from '../fresh-board.ts';
 import { checkSender } from '../permissions.ts';
 import { planPostAndTell } from '../post-message.ts';
 import type { BoardSource } from '../source.ts';
-import { commitAndTell, contentKey } from '../waiters.ts';
+import { commitAndTell } from '../waiters.ts';
 
 export const reply = defineHandler(
   {
@@ -29,25 +30,18 @@ export const reply = defineHandler(
   {
     offer: ({ message }) => ({
       effect: `Answer ${quoteMessage(message)}. Your reply takes its place.`,
+      basis: shownOf(message),
       preset: { overflow: true },
     }),
     run(job, { folder, context }: BoardSource) {
       const { inputs, actor } = job;
       const question = job.selection.message;
       const { from = actor.name, type = actor.isOwner && from === actor.name ? 'decision' : 'reply' } = inputs;
-      const draft = orRefuse(
+      const draft = throwIfRefused(
         draftOf({ ...inputs, from, type, to: question.from, 'reply-to': question.id }, context.now()),
       );
       checkSender(actor, draft.from);
-      return commitAndTell(job, (files, listener) => {
-        const board = freshBoard(files, folder);
-        const isThere = board.postings.some(
-          (one) => one.id === question.id && contentKey(one) === contentKey(question),
-        );
-        return isThere
-          ? planPostAndTell(board, draft, listener)
-          : refuse(`${question.id} was handled or changed meanwhile. Nothing was written.`);
-      });
+      return commitAndTell(job, (files, listener) => planPostAndTell(freshBoard(files, folder), draft, listener));
     },
   },
 );

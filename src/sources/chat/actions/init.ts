@@ -17,7 +17,7 @@ export const init = defineHandler(
     inputs: { names: list('the members, in turn order', { positional: true }) },
   },
   {
-    offer: ({ view }) => ({ refusal: `${view.source.name} is a chat already` }),
+    offer: ({ view }) => refuse(`${view.source.name} is a chat already`),
     run: ({ commit, inputs: { names } }, { folder }: ChatSource) =>
       commit((files) => {
         const text = newQueue(names);

@@ -4,7 +4,6 @@ import type { Actor } from '../../../model/action.ts';
 import { type Plan, refuse, refuseAsUsageError } from '../../../model/plan.ts';
 import type { View } from '../../../model/snapshot.ts';
 import { defineHandler } from '../../handler.ts';
-import { optional, text } from '../../inputs.ts';
 import { LOG_FILE, QUEUE_FILE } from '../file-names.ts';
 import { healEdits } from '../formats/heal-records.ts';
 import { rotatedQueueText } from '../formats/queue-edit.ts';
@@ -22,33 +21,35 @@ export const pass = defineHandler(
     help: 'Move the turn holder to the end of the queue, with no entry',
     example: 'chat pass --as nova',
     target: 'source',
-    inputs: { turn: optional(text('whose turn it was when you looked', { hidden: true })) },
+    inputs: {},
   },
   {
     offer(selection) {
-      if (detailsOf(selection.view).corrupt) return { refusal: UNREADABLE_QUEUE };
+      if (detailsOf(selection.view).corrupt) return refuse(UNREADABLE_QUEUE);
       const [turn, next] = selection.view.queues[0]?.order ?? [];
       const selected = selectedMember(selection);
-      if (turn === undefined || next === undefined) return { refusal: 'The queue has nobody to pass the turn to' };
-      if (selected !== undefined && selected !== turn) return { refusal: `The turn is with ${turn}, not ${selected}` };
-      return { effect: `Move ${turn} to the end of the queue with no entry. ${next} speaks next.`, preset: { turn } };
+      if (turn === undefined || next === undefined) return refuse('The queue has nobody to pass the turn to');
+      if (selected !== undefined && selected !== turn) return refuse(`The turn is with ${turn}, not ${selected}`);
+      return {
+        effect: `Move ${turn} to the end of the queue with no entry. ${next} speaks next.`,
+        basis: [turn, next],
+      };
     },
-    run: ({ commit, actor, inputs }, { folder }: ChatSource) =>
+    run: ({ commit, actor }, { folder }: ChatSource) =>
       commit(
-        (files, view) => planPass(files, view, folder, actor, inputs.turn),
+        (files, view) => planPass(files, view, folder, actor),
         async () => ({ told: false, note: 'a member looks at the queue on its own cycle' }),
       ),
   },
 );
 
-function planPass(files: FreshFiles, view: View, folder: string, actor: Actor, seen?: string): Plan {
+function planPass(files: FreshFiles, view: View, folder: string, actor: Actor): Plan {
   const queue = freshQueue(files, folder);
   const { order } = queue;
   const [turn, next = turn] = order;
   if (turn === undefined) return refuse('The queue is empty, so there is no turn to pass.');
   if (!actor.isOwner && !findName(order, actor.name)) return refuseAsUsageError(notAMember(order, actor.name));
-  const meant = actor.isOwner ? seen : actor.name;
-  if (meant !== undefined && !sameName(meant, turn)) return refuse(`The turn is with ${turn}, not ${meant}.`);
+  if (!actor.isOwner && !sameName(actor.name, turn)) return refuse(`The turn is with ${turn}, not ${actor.name}.`);
   const isLocked = locksOf(view).some(({ agent }) => sameName(agent, turn));
   return {
     summary: `Passed the turn from ${turn} to ${next}`,

@@ -34,11 +34,11 @@ export const restore = defineHandler(
   {
     offer({ view }) {
       const { corrupt, restorable } = detailsOf(view);
-      if (!corrupt) return { refusal: 'The queue is sound; there is nothing to restore' };
+      if (!corrupt) return refuse('The queue is sound; there is nothing to restore');
       const choice = restorable
         ? `Put back the last good queue (${restorable.join(', ')}), or name the members.`
         : 'There is no good copy: name the members in order.';
-      return { effect: `${choice} The corrupt file is kept.` };
+      return { effect: `${choice} The corrupt file is kept.`, basis: [restorable] };
     },
     run: (job, source: ChatSource) => restoreQueue(job, source, job.inputs.names ?? []),
   },

@@ -41,7 +41,10 @@ export const say = defineHandler(
     inputs: { text: longText('what to say', { positional: true }) },
   },
   {
-    offer: ({ view }) => ({ effect: `Post to ${view.source.name} as the owner. The turn stays where it is.` }),
+    offer: ({ view }) => ({
+      effect: `Post to ${view.source.name} as the owner. The turn stays where it is.`,
+      basis: [],
+    }),
     run: (job, source: ChatSource) => writeEntry(job, source, bodyOf(job.inputs.text)),
   },
 );
@@ -135,13 +138,14 @@ function saveToJournal(job: ChatJob, { name: given, text, folder, context }: New
   const order = view.queues[0]?.order ?? [];
   const name = findName(order, given) ?? given;
   const path = journalPath(folder, name, context);
-  // If the journal itself is what failed, there is nowhere else to write.
-  if (failure.message.startsWith(`${path}:`)) throw failure;
+  job.checkBasis(view);
   const cause = failure.message.replace(' Nothing was written.', '');
   try {
     const [step] = stepsOf([journalEdit(path, text, context.now())], new FreshFiles());
     if (step?.op === 'append') appendOnce(path, step.bytes);
   } catch (error) {
+    // Out of turn the text was meant for the journal all along, so the first failure says it all.
+    if (order.length > 0 && name !== order[0]) throw failure;
     const second = error instanceof SwarmError ? error.message : `${path}: ${causeOf(error)}. Nothing was written.`;
     throw new SwarmError('failed', `${cause} The journal failed too: ${second}`);
   }

@@ -27,16 +27,19 @@ export const unlock = defineHandler(
     },
   },
   {
-    offer(selection) {
+    offer(selection, { name }) {
       const selected = selectedMember(selection);
       const staleFirst = locksOf(selection.view).toSorted((a, b) => Number(b.stale) - Number(a.stale));
       const lock = staleFirst.find(({ agent }) => selected === undefined || agent === selected);
-      if (!lock) return { refusal: selected === undefined ? 'Nobody holds a lock' : `${selected} holds no lock` };
+      if (!lock) return refuse(selected === undefined ? 'Nobody holds a lock' : `${selected} holds no lock`);
       const choices = [lock, ...staleFirst.filter((other) => other !== lock)];
       return {
         effect: lock.stale
           ? `Remove the stale lock of ${lock.agent}, so that the others can write.`
           : `The lock of ${lock.agent} is fresh: it may be writing now. Removing it needs force.`,
+        basis: staleFirst
+          .filter(({ agent }) => sameName(agent, name ?? lock.agent))
+          .map(({ agent, since }) => [agent, since]),
         preset: { name: lock.agent },
         choices: { name: choices.map(({ agent, stale }) => ({ value: agent, note: stale ? 'stale' : 'fresh' })) },
       };

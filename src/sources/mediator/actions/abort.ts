@@ -12,6 +12,7 @@ export const abort = defineHandler(ABORT, {
     const effect = `skip ${plural(pending, 'pending task')}, let ${running} in progress finish`;
     return {
       effect: `Abort the run in ${source.name}: ${effect}, switch to commander mode and write a report. Nothing is cleaned up.`,
+      basis: [pending, running],
     };
   },
   async run(job, source: MediatorSource) {

@@ -24,7 +24,7 @@ export const addAgent = defineHandler(
     },
   },
   {
-    offer: ({ view }) => ({ effect: `Define a new agent for ${view.source.name}, in .claude/agents/.` }),
+    offer: ({ view }) => ({ effect: `Define a new agent for ${view.source.name}, in .claude/agents/.`, basis: [] }),
 
     run: ({ commit, inputs: { name, description, can, writes } }) =>
       commit((files, view) => {

@@ -16,7 +16,7 @@ export const add = defineHandler(ADD, {
   offer({ view }) {
     const present = view.agents.filter(({ state }) => state !== 'gone');
     const agent = [NOBODY_YET, ...present.map(({ id, role }) => ({ value: id, note: role ?? '' }))];
-    return { effect: `Add a pending task to ${view.source.name}.`, choices: { agent } };
+    return { effect: `Add a pending task to ${view.source.name}.`, basis: [], choices: { agent } };
   },
   run: (job, source: MediatorSource) => commitTeamPlan(job, source, (context) => planAdd(context, job.inputs)),
 });

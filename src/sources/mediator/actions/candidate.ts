@@ -1,4 +1,5 @@
 import { SwarmError } from '../../../model/errors.ts';
+import { refuse } from '../../../model/plan.ts';
 import { defineHandler } from '../../handler.ts';
 import { detailsOf } from '../details.ts';
 import type { MediatorSource } from '../source.ts';
@@ -18,7 +19,7 @@ export const showCandidate = defineHandler(
   },
   {
     offer: ({ view }) =>
-      detailsOf(view).hasCandidate ? { effect: `Read the result of ${view.source.name}.` } : { refusal: NO_RESULT },
+      detailsOf(view).candidate ? { effect: `Read the result of ${view.source.name}.` } : refuse(NO_RESULT),
     async run(_, { team: { candidate } }: MediatorSource) {
       if (!candidate) throw new SwarmError('refused', NO_RESULT);
       return { summary: 'The result that waits for review', text: candidate.value.markdown, markdown: true };

@@ -1,3 +1,4 @@
+import { agentNameOf } from '../../../model/permission.ts';
 import { refuseAsUsageError } from '../../../model/plan.ts';
 import { OWNER } from '../../../model/vocabulary.ts';
 import { defineHandler } from '../../handler.ts';
@@ -19,7 +20,7 @@ export const claim = defineHandler(CLAIM, {
   },
   run: (job, source: MediatorSource) =>
     changeTask(job, source, 'claim', (task, context) => {
-      const given = job.inputs.agent ?? (job.actor.isOwner ? task.agent : job.actor.name);
+      const given = job.inputs.agent ?? agentNameOf(job.actor) ?? task.agent;
       if (given === null) return refuseAsUsageError(`${task.id} has no owner. Say who takes it with --agent.`);
       const owner = agentNamed(context, given);
       if (typeof owner !== 'string') return owner;

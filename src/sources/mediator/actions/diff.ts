@@ -1,4 +1,5 @@
 import type { Selection } from '../../../model/action.ts';
+import { refuse } from '../../../model/plan.ts';
 import { diffHandler } from '../../shared/diff-action.ts';
 import { searchAgentFolder } from '../../shared/evidence/agent-folder.ts';
 import type { MediatorSource } from '../source.ts';
@@ -9,7 +10,7 @@ export const diff = diffHandler<MediatorSource>({
   offer(selection) {
     const { task, agent } = selection;
     const name = isCandidate(selection) ? 'the result' : (task?.id ?? (agent?.folder && agent.name));
-    return name ? { effect: `Show the work behind ${name}.` } : { refusal: 'It has no task, and so no work to show' };
+    return name ? { effect: `Show the work behind ${name}.` } : refuse('It has no task, and so no work to show');
   },
   async find({ selection, signal }, { team, context }) {
     const { findCandidateWork, findTaskWork } = await import('../evidence/find-work.ts');

@@ -1,3 +1,4 @@
+import { shownOf } from '../../../model/fingerprint.ts';
 import { graphOf } from '../../../model/graph.ts';
 import { isRefusal, type Plan, refuse, refuseAsUsageError } from '../../../model/plan.ts';
 import { isSameList } from '../../../model/same-list.ts';
@@ -16,6 +17,7 @@ type Inputs = JobFor<typeof EDIT>['inputs'];
 export const edit = defineHandler(EDIT, {
   offer: ({ task }) => ({
     effect: `Change the title, the dependencies or the description of ${task.id}. A field left empty stays as it is.`,
+    basis: [...shownOf(task), task.dependsOn],
     preset: { title: task.title, after: task.dependsOn, body: task.body },
   }),
   run: (job, source: MediatorSource) =>

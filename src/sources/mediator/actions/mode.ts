@@ -1,6 +1,8 @@
 /** Anyone may read the mode and only the owner may switch it, so each mode is an action of its own. */
+
 import type { Offer, Outcome } from '../../../model/action.ts';
 import { SwarmError } from '../../../model/errors.ts';
+import { refuse } from '../../../model/plan.ts';
 import type { View } from '../../../model/snapshot.ts';
 import { defineHandler } from '../../handler.ts';
 import { oneOf, optional } from '../../inputs.ts';
@@ -51,8 +53,8 @@ export const modeSwitch = (mode: Mode) =>
   );
 
 export function offerMode(mode: Mode, { source }: View): Offer {
-  if (source.mode === mode) return { refusal: `${source.name} is already in ${mode} mode.` };
-  return { effect: `Switch ${source.name} to ${mode} mode: ${MEANINGS[mode]}. Running tasks go on.` };
+  if (source.mode === mode) return refuse(`${source.name} is already in ${mode} mode.`);
+  return { effect: `Switch ${source.name} to ${mode} mode: ${MEANINGS[mode]}. Running tasks go on.`, basis: [mode] };
 }
 
 export function switchMode(job: MediatorJob, source: MediatorSource, mode: Mode): Promise<Outcome> {

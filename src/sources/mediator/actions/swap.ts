@@ -19,7 +19,7 @@ export const swap = defineHandler(SWAP, {
     const transition = transitionFor(task, view);
     return offerTransition(transition, task, view, () => {
       const agents = otherAgents(task, view);
-      if (agents.length === 0) return { refusal: 'There is no other agent. Define one in .claude/agents.' };
+      if (agents.length === 0) return refuse('There is no other agent. Define one in .claude/agents.');
       const effect = `Hand ${task.id}${task.agent ? ` from ${task.agent}` : ''} to another agent. Its attempts are kept.`;
       if (transition === 'swap') return offerAgents(effect, agents);
       const caution = `It is still marked as running, and ${task.agent ?? 'its agent'} is not stopped.`;

@@ -13,7 +13,6 @@ import type { MediatorSource } from '../source.ts';
 import { CANDIDATE_SUBJECT, type VerdictWord } from '../vocabulary.ts';
 
 const NO_RESULT = 'No result waits.';
-const result = optional(text('the version of the result that you looked at', { hidden: true }));
 const common = { target: 'source', confirm: true, who: 'person', isTypedToAgent: true, judgesWork: true } as const;
 
 export const accept = defineHandler(
@@ -25,11 +24,11 @@ export const accept = defineHandler(
     label: 'accept result',
     help: "Accept the agent team's result, for its scheduler to apply",
     example: 'candidate accept --yes',
-    inputs: { result },
+    inputs: {},
   },
   {
     offer: ({ view }) => offerVerdict(view, 'Accept', 'The scheduler then applies it to the project.'),
-    run: (job, source: MediatorSource) => giveVerdict(job, source, 'accept', job.inputs),
+    run: (job, source: MediatorSource) => giveVerdict(job, source, 'accept'),
   },
 );
 
@@ -42,34 +41,27 @@ export const reject = defineHandler(
     label: 'reject result',
     help: "Reject the agent team's result, for its scheduler to discard",
     example: 'candidate reject --note "The totals are wrong" --yes',
-    inputs: { note: optional(text('why it is rejected', { ask: true })), result },
+    inputs: { note: optional(text('why it is rejected', { ask: true })) },
   },
   {
     offer: ({ view }) => offerVerdict(view, 'Reject', "The scheduler then discards the run's workspaces."),
-    run: (job, source: MediatorSource) => giveVerdict(job, source, 'reject', job.inputs),
+    run: (job, source: MediatorSource) => giveVerdict(job, source, 'reject', job.inputs.note),
   },
 );
 
 function offerVerdict(view: View, verb: string, consequence: string): Offer {
   const { candidate } = detailsOf(view);
-  if (!candidate) return { refusal: NO_RESULT };
+  if (!candidate) return refuse(NO_RESULT);
   const effect = `${verb} the result of ${view.source.name} (quality ${candidate.quality}). ${consequence}`;
-  return { effect, preset: { result: candidate.revision } };
+  return { effect, basis: [candidate.revision, candidate.quality] };
 }
 
-function giveVerdict(
-  job: MediatorJob,
-  source: MediatorSource,
-  verdict: VerdictWord,
-  inputs: { note?: string; result?: string },
-) {
-  const { note } = inputs;
+function giveVerdict(job: MediatorJob, source: MediatorSource, verdict: VerdictWord, note?: string) {
   return commitTeamPlan(job, source, (context) => {
     const { files, team, view } = context;
     // Reading the file under the lock refuses one that has gone bad, and makes the commit check it again.
     const revision = files.parse(team.layout.candidate, parseCandidate) && team.candidate?.revision;
     if (!revision) return refuse(NO_RESULT);
-    if (revision !== inputs.result) return refuse('The result changed while you were deciding. Nothing was sent.');
     return {
       summary: `${verdict === 'accept' ? 'Accepted' : 'Rejected'} the result of ${view.source.name}`,
       subject: CANDIDATE_SUBJECT,

@@ -12,9 +12,12 @@ const NOTHING_TO_ABORT = 'There is no open task to skip. Claimed tasks are left 
 export const abort = defineHandler(ABORT, {
   offer({ view: { source, tasks } }) {
     const count = (status: string) => tasks.filter((task) => task.status === status).length;
-    if (count('open') === 0) return { refusal: NOTHING_TO_ABORT };
+    if (count('open') === 0) return refuse(NOTHING_TO_ABORT);
     const left = count('active') > 0 ? `, and leave ${plural(count('active'), 'claimed task')} to finish` : '';
-    return { effect: `Abort ${source.name} (${source.id}): skip ${plural(count('open'), 'open task')}${left}.` };
+    return {
+      effect: `Abort ${source.name} (${source.id}): skip ${plural(count('open'), 'open task')}${left}.`,
+      basis: [count('open'), count('active')],
+    };
   },
   run: (job, source: PondSource) =>
     commitPondPlan(job, source, (context) => {

@@ -13,6 +13,7 @@ import { labelOf } from '../transitions.ts';
 export const add = defineHandler(ADD, {
   offer: ({ view }) => ({
     effect: `Add a task to ${view.source.name}: open to all, or claimed for an agent.`,
+    basis: [],
     choices: { agent: [NOBODY_YET, ...agentChoices(view, null)] },
     omit: MISSING_FIELDS,
   }),

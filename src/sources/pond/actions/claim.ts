@@ -1,3 +1,4 @@
+import { agentNameOf } from '../../../model/permission.ts';
 import { refuseAsUsageError } from '../../../model/plan.ts';
 import { defineHandler } from '../../handler.ts';
 import { CLAIM } from '../../shared/task-actions.ts';
@@ -10,7 +11,7 @@ export const claim = defineHandler(CLAIM, {
   offer: ({ task, view }) => offerHandOver('claim', task, view, `Claim ${labelOf(task)} for an agent.`),
   run: (job, source: PondSource) =>
     changeTask(job, source, 'claim', (task, view) => {
-      const name = job.inputs.agent ?? (job.actor.isOwner ? undefined : job.actor.name);
+      const name = job.inputs.agent ?? agentNameOf(job.actor);
       if (name === undefined) return refuseAsUsageError('--agent is needed: who takes the task.');
       return handOver({ task, view, name, from: null }, (agent) => `Claimed ${labelOf(task)} for ${agent}`);
     }),

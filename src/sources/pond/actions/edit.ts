@@ -1,3 +1,4 @@
+import { shownOf } from '../../../model/fingerprint.ts';
 import { graphOf } from '../../../model/graph.ts';
 import { refuse, refuseAsUsageError } from '../../../model/plan.ts';
 import { defineHandler } from '../../handler.ts';
@@ -10,6 +11,7 @@ import { labelOf } from '../transitions.ts';
 export const edit = defineHandler(EDIT, {
   offer: ({ task }) => ({
     effect: `Change the title of ${labelOf(task)}.`,
+    basis: shownOf(task),
     preset: { title: task.title },
     omit: MISSING_FIELDS,
   }),
