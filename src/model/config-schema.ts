@@ -79,6 +79,17 @@ const SHARED_KEYS = {
       z.nullable(list(pattern)),
     ),
   }),
+  start: group('Agents that swarmtop starts.', {
+    program: about(
+      'The program to start unless another is named. null: the first that is installed.',
+      z.nullable(text),
+    ),
+    commands: about(
+      "A program's name, and the command that starts it, as a list of words.",
+      z.record(z.string(), list(text), 'must be an object'),
+    ),
+    prepare: about('A shell command that runs in each new worktree before its agent starts.', z.nullable(text)),
+  }),
   ssh: group('Other machines.', {
     command: about("How the other machine's shell starts swarmtop.", text),
   }),

@@ -17,6 +17,7 @@ export const DEFAULT_SETTINGS: Settings = {
   openclaw: { command: 'openclaw', notices: true, presence: true },
   alerts: { bell: true, title: true, desktop: true, command: null },
   tmux: { enabled: true, promptPatterns: null, typeDecisions: true, programs: [] },
+  start: { program: null, commands: {}, prepare: null },
   ssh: { command: 'swarmtop' },
 };
 

@@ -170,6 +170,7 @@ export const codex: AgentProgram = {
   path: /\/codex-(x86_64|aarch64)-[\w-]+$/,
   choose: 'digit',
   settleMs: 200,
+  launch: { prompt: (text) => ['--', text], resume: (id) => ['resume', id] },
   screens: {
     from: 'layout',
     findDialog,

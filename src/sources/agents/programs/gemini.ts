@@ -166,6 +166,11 @@ export const gemini: AgentProgram = {
   path: /\/@google\/gemini-cli\/(bundle|dist)\/\w+\.js$/,
   choose: 'digit',
   settleMs: 250,
+  launch: {
+    prompt: (text) => [`--prompt-interactive=${text}`],
+    newSession: (id) => ['--session-id', id],
+    resume: (id) => ['--resume', id],
+  },
   screens: {
     from: 'layout',
     findDialog,

@@ -46,6 +46,15 @@ export interface ProgramSettings extends StatePatterns {
   choose?: 'digit' | 'arrows';
 }
 
+/** The arguments that follow the program's command. */
+export interface Launch {
+  /** Gives a first prompt. The prompt is in the last argument, and is never read as a flag or a subcommand. */
+  prompt(text: string): string[];
+  /** Gives a new conversation its id, if the program takes one. */
+  newSession?(id: string): string[];
+  resume(id: string): string[];
+}
+
 export interface AgentProgram {
   name: string;
   /** The names of its executable or script, without a folder or an extension. */
@@ -56,5 +65,9 @@ export interface AgentProgram {
   choose?: 'digit' | 'arrows';
   /** How long a dialog or a text field that has just opened may ignore keys or give way to another screen. */
   settleMs?: number;
+  /** Without this, the program can only be started with no prompt. */
+  launch?: Launch;
+  /** The bytes that end a turn, if they are not Escape. */
+  interruptKey?: string;
   screens: ({ from: 'layout' } & ScreenLayout) | ({ from: 'patterns' } & StatePatterns);
 }

@@ -1,0 +1,261 @@
+/**
+ * The git commands with which an agent's work begins and ends: a worktree, a commit, a merge. They run as the owner's
+ * own would, with the repository's hooks. None of them forces, resets or stashes, so a failure loses no work.
+ */
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { SwarmError } from '../model/errors.ts';
+import { listSome, oneLine, shorten } from '../model/text.ts';
+import { MINUTE } from '../model/time.ts';
+import { GIT_LOCATION_UNSET } from './git.ts';
+import type { Runner, RunOptions, RunResult } from './run.ts';
+
+const HEADS = 'refs/heads/';
+const CREATED_FROM = 'branch: Created from ';
+/** A hook may run a whole test suite. */
+const TIMEOUT_MS = 30 * MINUTE;
+const ENV = { ...GIT_LOCATION_UNSET, GIT_TERMINAL_PROMPT: '0', GIT_OPTIONAL_LOCKS: '0', LANGUAGE: 'en' };
+
+export type Merge = { is: 'merged'; commit: string } | { is: 'conflict'; files: string[] };
+
+interface Worktree {
+  path: string;
+  branch: string | null;
+  isBeingMade: boolean;
+}
+
+export const splitAtZeros = (output: string): string[] => output.split('\0').filter(Boolean);
+
+/** Git in one checkout. Names that come from outside are full refs or follow `--end-of-options`. */
+export class GitWork {
+  constructor(
+    protected readonly run: Runner,
+    readonly folder: string,
+    protected readonly signal?: AbortSignal,
+  ) {}
+
+  in(folder: string): GitWork {
+    return new GitWork(this.run, folder, this.signal);
+  }
+
+  /** `null` if the revision names no commit. */
+  commitOf = (revision: string): Promise<string | null> =>
+    this.query(['rev-parse', '--quiet', '--verify', '--end-of-options', `${revision}^{commit}`]);
+
+  tipOf = (branch: string): Promise<string | null> => this.commitOf(HEADS + branch);
+
+  treeOf = (commit: string): Promise<string> =>
+    this.line(['rev-parse', '--verify', '--end-of-options', `${commit}^{tree}`]);
+
+  /** The branch that is checked out here; `null` on a detached head. */
+  async branch(): Promise<string | null> {
+    return (await this.query(['symbolic-ref', '--quiet', 'HEAD']))?.slice(HEADS.length) ?? null;
+  }
+
+  async isAncestor(commit: string, of: string): Promise<boolean> {
+    return (await this.query(['merge-base', '--is-ancestor', '--end-of-options', commit, of])) !== null;
+  }
+
+  mergeBase = (one: string, other: string): Promise<string | null> =>
+    this.query(['merge-base', '--end-of-options', one, other]);
+
+  /** The files that differ between two commits or trees, with both names of a renamed one. */
+  async filesBetween(from: string, to: string): Promise<string[]> {
+    return splitAtZeros(await this.output(['diff-tree', '-r', '-z', '--name-only', '--end-of-options', from, to]));
+  }
+
+  /** The files here that differ from HEAD, or that git neither tracks nor ignores. */
+  async uncommitted(): Promise<string[]> {
+    const listed = await this.output(['status', '--porcelain', '-z', '--no-renames', '--untracked-files=all']);
+    return splitAtZeros(listed).map((entry) => entry.slice(3));
+  }
+
+  /** The main checkout comes first. */
+  async worktrees(): Promise<Worktree[]> {
+    const entries = (await this.output(['worktree', 'list', '--porcelain', '-z'])).split('\0\0').filter(Boolean);
+    return entries.map(splitAtZeros).map((fields) => {
+      const after = (start: string) => fields.find((field) => field.startsWith(start))?.slice(start.length) ?? null;
+      const isBeingMade = after('locked ') === 'initializing';
+      return { path: after('worktree ') ?? '', branch: after(`branch ${HEADS}`), isBeingMade };
+    });
+  }
+
+  /** The local branch that `branch` was made from, as its reflog has it. `null` if it names none. */
+  async parentOf(branch: string): Promise<string | null> {
+    const args = ['log', '--walk-reflogs', '--no-show-signature', '--format=%gs', HEADS + branch, '--'];
+    const first = (await this.attempt(args)).stdout.trimEnd().split('\n').at(-1) ?? '';
+    const parent = first.startsWith(CREATED_FROM) ? first.slice(CREATED_FROM.length).replace(HEADS, '') : null;
+    return parent !== null && (await this.tipOf(parent)) !== null ? parent : null;
+  }
+
+  /** Makes a branch at `base`, and notes in its reflog which branch that was. It refuses a name that is taken. */
+  async createBranch(branch: string, base: string): Promise<void> {
+    const [isValid, commit, fullName, taken] = await Promise.all([
+      this.query(['check-ref-format', HEADS + branch]),
+      this.commitOf(base),
+      this.attempt(['rev-parse', '--verify', '--quiet', '--symbolic-full-name', '--end-of-options', base]),
+      this.tipOf(branch),
+    ]);
+    if (isValid === null || /^(-|HEAD$|@$)/.test(branch)) {
+      throw new SwarmError('usage', `"${branch}" cannot be the name of a git branch.`);
+    }
+    if (taken !== null) throw new SwarmError('refused', `The branch ${branch} exists already. Choose another name.`);
+    if (commit === null) {
+      const cause = base === 'HEAD' ? 'has no commit yet to start a branch from' : `has no branch or commit "${base}"`;
+      throw new SwarmError('usage', `${this.folder} ${cause}.`);
+    }
+    const from = fullName.stdout.startsWith(HEADS) ? fullName.stdout.trim().slice(HEADS.length) : commit;
+    await this.output(['update-ref', '--create-reflog', '-m', CREATED_FROM + from, HEADS + branch, commit, '']);
+  }
+
+  /** Checks a branch out in a new worktree. Asked again, also while an earlier git is still at it, it changes nothing. */
+  async addWorktree(path: string, branch: string): Promise<void> {
+    for (let waits = 0; existsSync(path); waits++) {
+      const found = (await this.worktrees()).find((worktree) => worktree.path === path);
+      if (found?.branch === branch && !found.isBeingMade) return;
+      if (!found?.isBeingMade)
+        throw new SwarmError('refused', `${path} exists already, and is no worktree of ${branch}.`);
+      if (waits === 300) throw new SwarmError('failed', `${path} is a worktree that git did not finish. Remove it.`);
+      await sleep(200, undefined, { signal: this.signal });
+    }
+    await this.output(['worktree', 'add', '--quiet', '--end-of-options', path, branch]);
+  }
+
+  /** Throws if a rebase is under way here, or a file still has the markers of a conflict. */
+  async checkNoConflict(): Promise<void> {
+    const gitFolder = await this.line(['rev-parse', '--absolute-git-dir']);
+    if (['rebase-merge', 'rebase-apply'].some((name) => existsSync(join(gitFolder, name)))) {
+      throw new SwarmError('refused', `A rebase is under way in ${this.folder}. Finish it first.`);
+    }
+    const unmerged = splitAtZeros(await this.output(['ls-files', '-z', '--unmerged'])).map((entry) =>
+      entry.slice(entry.indexOf('\t') + 1),
+    );
+    const hasMarkers = (path: string) => existsSync(path) && /^<{7} /m.test(readFileSync(path, 'latin1'));
+    const marked = [...new Set(unmerged)].filter((file) => hasMarkers(join(this.folder, file)));
+    if (marked.length > 0) {
+      throw new SwarmError('refused', `${this.folder} has an unresolved conflict in ${listSome(marked)}.`);
+    }
+  }
+
+  /** Commits every change here, which also concludes a merge, and gives HEAD. With no change it commits nothing. */
+  async commitAll(message: string): Promise<string> {
+    await this.checkNoConflict();
+    await this.output(['add', '--all']);
+    const [isSame, merging] = await Promise.all([
+      this.query(['diff-index', '--cached', '--quiet', 'HEAD', '--']),
+      this.commitOf('MERGE_HEAD'),
+    ]);
+    if (isSame === null || merging !== null) {
+      await this.output(['commit', '--quiet', '--cleanup=whitespace', '--file=-'], { input: message });
+    }
+    return this.line(['rev-parse', '--verify', 'HEAD']);
+  }
+
+  /** The tree that merging two commits gives, and the files in conflict. It touches no ref, index or file. */
+  async mergeTrees(ours: string, theirs: string): Promise<{ tree: string; conflicts: string[] }> {
+    const args = ['merge-tree', '--write-tree', '-z', '--name-only', '--no-messages', ours, theirs];
+    const result = await this.attempt(args);
+    if (result.code === 129) throw new SwarmError('failed', 'Merging needs git 2.38 or later.');
+    const [tree, ...files] = splitAtZeros(result.stdout);
+    if (tree === undefined) throw this.failure(args, result);
+    // A conflict between folders that were renamed may name no file.
+    return { tree, conflicts: result.code === 0 || files.length > 0 ? files : ['a renamed folder'] };
+  }
+
+  /** The commit that has both commits, given by their ids. It is a new one only if neither has the other. No ref moves. */
+  async merge(ours: string, theirs: string, message: string): Promise<Merge> {
+    const base = await this.mergeBase(ours, theirs);
+    if (base === theirs || base === ours) return { is: 'merged', commit: base === theirs ? ours : theirs };
+    const { tree, conflicts } = await this.mergeTrees(ours, theirs);
+    if (conflicts.length > 0) return { is: 'conflict', files: conflicts };
+    const sign = (await this.query(['config', '--type=bool', 'commit.gpgSign'])) === 'true' ? ['-S'] : [];
+    const commit = await this.line(['commit-tree', ...sign, '-p', ours, '-p', theirs, tree], { input: `${message}\n` });
+    return { is: 'merged', commit };
+  }
+
+  /** Throws if the checkout of `branch` has uncommitted work in one of the `changed` files. */
+  async checkNotInTheWay(branch: string, changed: readonly string[]): Promise<void> {
+    const checkout = (await this.worktrees()).find((worktree) => worktree.branch === branch);
+    const dirty = new Set(checkout ? await this.in(checkout.path).uncommitted() : []);
+    const inTheWay = changed.filter((file) => dirty.has(file));
+    if (inTheWay.length === 0) return;
+    const cause = `${checkout?.path} has uncommitted changes to ${listSome(inTheWay)}, which the merge would overwrite`;
+    throw new SwarmError('refused', `${cause}. Commit them or move them first. Nothing was merged.`);
+  }
+
+  /** Moves a branch forward, with its files where it is checked out. Uncommitted work in other files stays as it is. */
+  async fastForward(branch: string, commit: string): Promise<void> {
+    const checkout = (await this.worktrees()).find((worktree) => worktree.branch === branch);
+    if (!checkout) {
+      // Unlike update-ref, a fetch moves a branch only forward, and not while a worktree is rebasing it.
+      const quietly = ['--no-tags', '--no-write-fetch-head', '--no-auto-gc', '--no-recurse-submodules', '--no-prune'];
+      await this.output(['fetch', ...quietly, '.', `${commit}:${HEADS}${branch}`]);
+      return;
+    }
+    await this.checkNotInTheWay(branch, await this.filesBetween(HEADS + branch, commit));
+    const keeping = ['--ff-only', '--no-squash', '--no-autostash', '--no-overwrite-ignore'];
+    await this.in(checkout.path).output(['merge', '--quiet', ...keeping, '--end-of-options', commit]);
+  }
+
+  /** Merges a commit into a branch, whether or not that is checked out. A conflict or a refusal changes nothing. */
+  async mergeInto(branch: string, commit: string, message: string): Promise<Merge> {
+    const tip = await this.tipOf(branch);
+    if (tip === null) throw new SwarmError('refused', `There is no branch ${branch} to merge into.`);
+    const merge = await this.merge(tip, commit, message);
+    if (merge.is === 'merged' && merge.commit !== tip) await this.fastForward(branch, merge.commit);
+    return merge;
+  }
+
+  /**
+   * Removes a worktree, with the files that git ignores there, and its branch. It refuses unless `into` has all of the
+   * branch and nothing is uncommitted. Call it from another checkout. What is gone already is no error.
+   */
+  async removeMerged(path: string, branch: string, into: string): Promise<void> {
+    const [tip, worktrees] = await Promise.all([this.tipOf(branch), this.worktrees()]);
+    if (tip !== null && !(await this.isAncestor(tip, HEADS + into))) {
+      throw new SwarmError('refused', `${branch} has commits that ${into} lacks, so it and ${path} stay.`);
+    }
+    const worktree = worktrees.find((each) => each.path === path || each.branch === branch);
+    if (worktree && (worktree.path !== path || worktree.branch !== branch)) {
+      throw new SwarmError('refused', `${path} no longer has ${branch} checked out, so both stay.`);
+    }
+    // With `status.showUntrackedFiles` off, git would take a worktree with new files for a clean one.
+    if (worktree) await this.output(['-c', 'status.showUntrackedFiles=all', 'worktree', 'remove', '--', path]);
+    if (tip !== null) await this.output(['update-ref', '-d', HEADS + branch, tip]);
+  }
+
+  async output(args: readonly string[], options?: Partial<RunOptions>): Promise<string> {
+    const result = await this.attempt(args, options);
+    if (result.code !== 0) throw this.failure(args, result);
+    return result.stdout;
+  }
+
+  protected async line(args: readonly string[], options?: Partial<RunOptions>): Promise<string> {
+    return (await this.output(args, options)).replace(/\n$/, '');
+  }
+
+  /** What a command printed, or `null` if its answer was no. */
+  protected async query(args: readonly string[]): Promise<string | null> {
+    const result = await this.attempt(args);
+    if (result.code !== 0 && result.code !== 1) throw this.failure(args, result);
+    return result.code === 0 ? result.stdout.trim() : null;
+  }
+
+  protected attempt(args: readonly string[], options: Partial<RunOptions> = {}): Promise<RunResult> {
+    const { folder: cwd, signal } = this;
+    return this.run('git', args, { cwd, timeoutMs: TIMEOUT_MS, signal, ...options, env: { ...ENV, ...options.env } });
+  }
+
+  private failure(args: readonly string[], { ending, code, stderr, stdout }: RunResult): SwarmError {
+    const command = args.find((word, at) => !word.startsWith('-') && args[at - 1] !== '-c');
+    const said = shorten(oneLine(stderr.slice(-1000) || stdout.slice(-1000)), 600).replace(/\.$/, '');
+    const cause = {
+      missing: existsSync(this.folder) ? 'git is not installed' : 'the folder does not exist',
+      timeout: 'it took too long',
+      cancelled: 'it was cancelled',
+      exited: said || `it, or a hook, exited with ${code}`,
+    }[ending];
+    return new SwarmError('failed', `git ${command} failed in ${this.folder}: ${cause}.`);
+  }
+}

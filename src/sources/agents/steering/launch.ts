@@ -1,0 +1,142 @@
+/** Starting an agent program in a new tmux window, as the user would start it from their shell. */
+import { randomUUID } from 'node:crypto';
+import { accessSync, constants } from 'node:fs';
+import { delimiter, isAbsolute, join } from 'node:path';
+import { tryStat } from '../../../files/try-stat.ts';
+import { tryRemove, writePrivately } from '../../../files/write-file.ts';
+import { SwarmError } from '../../../model/errors.ts';
+import { escapeControls, expandHome, shellQuote } from '../../../model/text.ts';
+import { AGENT_PROGRAMS } from '../../../programs/agent-programs.ts';
+import { GIT_LOCATION_UNSET } from '../../../programs/git.ts';
+import type { Environment } from '../../../programs/run.ts';
+import { closeFailedPanes, type OpenedPane, openWindow } from '../../../programs/tmux-window.ts';
+import type { NewAgent } from '../../shared/agent-lifecycle.ts';
+import type { Context } from '../../system.ts';
+import { asPrompt } from '../keys/send-prompt.ts';
+import { type AgentProgram, knownPrograms } from '../programs/index.ts';
+
+/** Linux takes at most 128 KiB in one argument. */
+const MOST_PROMPT_BYTES = 120 * 1024;
+const NAME = /^[\p{L}\p{N}][\p{L}\p{N}_.-]{0,79}$/u;
+
+/** These would make the new agent, or the owner's next shell in a new server, pass for another agent's command. */
+const NOT_INHERITED: Environment = {
+  ...GIT_LOCATION_UNSET,
+  ...Object.fromEntries(
+    [...AGENT_PROGRAMS.flatMap(({ variables }) => variables), 'SWARMTOP_AS', 'SWARMTOP_POPUP'].map((name) => [
+      name,
+      undefined,
+    ]),
+  ),
+};
+/** These describe the terminal or the connection that swarmtop runs in. The new pane gets its own from tmux. */
+const OF_THIS_TERMINAL = /^(TERM(_\w+|INFO)?|COLORTERM|TMUX|TMUX_PANE|SSH_\w+|(OLD)?PWD|SHLVL|LINES|COLUMNS|_)$/;
+
+/** The words that start a program: its entry in `start.commands`, or else its usual command. */
+function commandOf({ settings, home }: Context, { name, commands }: AgentProgram): string[] {
+  const [file = commands[0] ?? name, ...flags] = settings.start.commands[name] ?? [];
+  return [expandHome(file, home), ...flags];
+}
+
+function findExecutable(file: string, { PATH = '' }: Environment): string | undefined {
+  const places = isAbsolute(file) ? [file] : PATH.split(delimiter).map((folder) => join(folder, file));
+  return places.filter(isAbsolute).find((path) => {
+    try {
+      accessSync(path, constants.X_OK);
+      return tryStat(path)?.isFile();
+    } catch {
+      return false;
+    }
+  });
+}
+
+/** The names of the programs that can be started here. The default one is first. */
+export function installedPrograms(context: Context): string[] {
+  const names = knownPrograms(context.settings)
+    .filter((program) => findExecutable(commandOf(context, program)[0] ?? '', context.env))
+    .map(({ name }) => name);
+  const preferred = context.settings.start.program;
+  return [...names.filter((name) => name === preferred), ...names.filter((name) => name !== preferred)];
+}
+
+/** The program's whole command line. It throws for whatever would keep the program from starting. */
+export function commandLineOf(context: Context, agent: NewAgent): string[] {
+  const { name, program: wanted } = agent;
+  if (!NAME.test(name)) {
+    const rule =
+      'A name starts with a letter or a digit, and has at most 80 letters, digits, dots, dashes and underscores';
+    throw new SwarmError('usage', `"${name}" cannot name an agent. ${rule}.`);
+  }
+  if (!context.settings.tmux.enabled) throw new SwarmError('refused', 'tmux.enabled is off, and agents run in tmux.');
+  const programs = knownPrograms(context.settings);
+  const program = programs.find((each) => each.name === wanted);
+  if (!program) {
+    const known = programs.map((each) => each.name).join(', ');
+    throw new SwarmError('usage', `There is no program "${wanted}". swarmtop knows ${known}.`);
+  }
+  const [file = '', ...flags] = commandOf(context, program);
+  const executable = findExecutable(file, context.env);
+  if (!executable) {
+    const cause = `${wanted} is not installed: ${file} was not found${isAbsolute(file) ? '' : ' on the PATH'}`;
+    throw new SwarmError('failed', `${cause}. Install it, or give its command in start.commands.${wanted}.`);
+  }
+  if (!findExecutable('tmux', context.env)) {
+    throw new SwarmError('failed', 'tmux is not installed, and agents run in its windows.');
+  }
+  return [executable, ...flags, ...argumentsFor(program, agent)];
+}
+
+function argumentsFor({ name, launch }: AgentProgram, { prompt, resume }: NewAgent): string[] {
+  if (!launch && (prompt || resume)) {
+    throw new SwarmError(
+      'refused',
+      `swarmtop does not know how ${name} ${resume ? 'resumes' : 'takes a first prompt'}.`,
+    );
+  }
+  const text = prompt && asPrompt(escapeControls(prompt).trim());
+  if (text && Buffer.byteLength(text) > MOST_PROMPT_BYTES) {
+    throw new SwarmError(
+      'usage',
+      `A first prompt holds at most ${MOST_PROMPT_BYTES / 1024} KB. Put the rest in a file.`,
+    );
+  }
+  const session = resume ? launch?.resume(resume) : launch?.newSession?.(randomUUID());
+  return [...(session ?? []), ...((text && launch?.prompt(text)) || [])];
+}
+
+/**
+ * tmux takes no long command, and its arguments are public. So the environment and the program's last argument, which is
+ * the prompt if there is one, travel in two private files, which the pane removes as it starts. The prompt is only ever
+ * the value of a quoted variable.
+ */
+const LAUNCHER = `. "$0"; last=$(cat "$0.last"); rm -f "$0" "$0.last"; cd "$1" && shift && exec "$@" \${last:+"$last"}`;
+
+function environmentScript(inherited: Environment, extra: Environment): string {
+  const own = Object.entries(inherited).filter(([name]) => !OF_THIS_TERMINAL.test(name));
+  const all = Object.entries({ ...Object.fromEntries(own), ...NOT_INHERITED, ...extra });
+  // With `command`, a variable that the shell keeps for itself is skipped instead of ending the script.
+  return all
+    .filter(([name]) => /^[A-Za-z_]\w*$/.test(name))
+    .map(([name, value]) => (value === undefined ? `unset ${name}` : `command export ${name}=${shellQuote(value)}`))
+    .map((line) => `${line} 2>/dev/null\n`)
+    .join('');
+}
+
+/** Opens the window, and returns without waiting for the program. */
+export async function launch(context: Context, agent: NewAgent): Promise<OpenedPane> {
+  const { name, folder, env = {} } = agent;
+  const words = commandLineOf(context, agent);
+  if (!tryStat(folder)?.isDirectory()) throw new SwarmError('failed', `The folder ${folder} does not exist.`);
+  const script = join(context.stateFolder, 'agents', 'starting', randomUUID());
+  try {
+    writePrivately(script, environmentScript(context.env, env));
+    writePrivately(`${script}.last`, (words.length > 1 && words.pop()) || '');
+    const command = ['/bin/sh', '-c', LAUNCHER, script, folder, ...words];
+    const pane = await openWindow(context, { name, folder, command }, NOT_INHERITED);
+    await closeFailedPanes(pane.server, name, pane.id);
+    return pane;
+  } catch (error) {
+    for (const path of [script, `${script}.last`]) tryRemove(path);
+    throw error;
+  }
+}

@@ -1,0 +1,99 @@
+/** The git beneath starting and landing an agent, on real repositories. */
+import { execFileSync } from 'node:child_process';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { workingTreeOf } from '../../src/programs/git-scratch.ts';
+import { GitWork } from '../../src/programs/git-work.ts';
+import { createRunner } from '../../src/programs/run.ts';
+import { aRepository } from '../support/git-repository.ts';
+
+async function aWorktree() {
+  const shop = aRepository({ 'cart.js': 'one\n', 'notes.txt': 'notes\n', '.gitignore': '.env\n' });
+  const run = createRunner(shop.env);
+  const main = new GitWork(run, shop.dir);
+  const path = join(shop.base, 'shop-work');
+  await main.createBranch('work', 'HEAD');
+  await main.addWorktree(path, 'work');
+  const commit = (files) => {
+    for (const [file, text] of Object.entries(files)) shop.write(join(path, file), text);
+    return main.in(path).commitAll('Work');
+  };
+  return { shop, run, main, path, commit };
+}
+
+test('a branch knows which branch it came from, and its worktree can be asked for twice', async () => {
+  const { shop, main, path } = await aWorktree();
+  shop.write(join(path, 'new.js'), 'kept\n');
+
+  await main.addWorktree(path, 'work');
+
+  expect(shop.read(join(path, 'new.js'))).toBe('kept\n');
+  expect(await main.parentOf('work')).toBe('main');
+  await expect(main.addWorktree(path, 'main')).rejects.toThrow('exists already, and is no worktree of main');
+});
+
+test("the working tree is the one that a commit gives, and reading it leaves git's files as they were", async () => {
+  const { shop, run, main, path, commit } = await aWorktree();
+  shop.write(join(path, 'cart.js'), 'two\n').write(join(path, 'new/ä b.js'), 'new\n').write(join(path, '.env'), 'KEY');
+  const before = shop.tree();
+
+  const tree = await workingTreeOf(run, path);
+
+  expect(shop.tree()).toEqual(before);
+  expect(tree).toBe(await main.treeOf(await commit({})));
+});
+
+test.each([
+  ['checked out', []],
+  ['checked out nowhere', ['switch', '--detach']],
+])('a merge reaches a branch that is %s, and uncommitted files stay as they are', async (_, leave) => {
+  const { shop, main, commit } = await aWorktree();
+  const work = await commit({ 'cart.js': 'two\n' });
+  shop.write('other.js', 'other\n').commitAll();
+  if (leave.length > 0) shop.git(...leave);
+  shop.write('notes.txt', 'mine\r\n');
+
+  expect(await main.mergeInto('main', work, 'Merge work')).toMatchObject({ is: 'merged' });
+
+  expect(shop.git('show', 'main:cart.js', 'main:other.js')).toBe('two\nother\n');
+  expect(shop.git('status', '--porcelain')).toBe(' M notes.txt\n');
+  expect(shop.read('notes.txt')).toBe('mine\r\n');
+});
+
+test("a merge never overwrites the owner's ignored file, and never stashes", async () => {
+  const { shop, main, commit } = await aWorktree();
+  shop.write('.env', 'mine').git('config', 'merge.autoStash', 'true');
+
+  await expect(main.mergeInto('main', await commit({ '.gitignore': '', '.env': 'theirs' }), 'M')).rejects.toThrow(
+    /would be overwritten.*\.env/,
+  );
+
+  expect(shop.read('.env')).toBe('mine');
+});
+
+test('a conflict is committed only once its markers are gone', async () => {
+  const { shop, main, path, commit } = await aWorktree();
+  const work = await commit({ 'cart.js': 'two\n' });
+  shop.write('cart.js', 'three\n').commitAll();
+  expect(await main.mergeInto('main', work, 'M')).toEqual({ is: 'conflict', files: ['cart.js'] });
+  expect(() => execFileSync('git', ['merge', 'main'], { cwd: path, env: shop.env })).toThrow();
+
+  await expect(commit({})).rejects.toThrow('unresolved conflict in cart.js');
+  await main.mergeInto('main', await commit({ 'cart.js': 'both\n' }), 'M');
+
+  expect(shop.read('cart.js')).toBe('both\n');
+});
+
+test('a worktree is removed only when all of it is merged', async () => {
+  const { shop, main, path, commit } = await aWorktree();
+  shop.write(join(path, 'new.js'), 'new\n').git('config', 'status.showUntrackedFiles', 'no');
+
+  await expect(main.removeMerged(path, 'work', 'main')).rejects.toThrow('contains modified or untracked files');
+  const work = await commit({});
+  await expect(main.removeMerged(path, 'work', 'main')).rejects.toThrow('work has commits that main lacks');
+  await main.mergeInto('main', work, 'M');
+  await main.removeMerged(path, 'work', 'main');
+  await main.removeMerged(path, 'work', 'main');
+
+  expect([shop.has(path), shop.git('branch'), shop.read('new.js')]).toEqual([false, '* main\n', 'new\n']);
+});
