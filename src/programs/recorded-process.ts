@@ -26,7 +26,7 @@ export function processState({ pid, start, host, namespace }: RecordedProcess): 
   return isRunning(pid) ? 'running' : 'ended';
 }
 
-function linuxProcess(pid: number | 'self'): { start: string | undefined; isZombie: boolean } | null {
+function linuxProcess(pid: number): { start: string | undefined; isZombie: boolean } | null {
   try {
     const stat = readFileSync(`/proc/${pid}/stat`, 'latin1');
     // The second field is the program's name in brackets, and may hold spaces. The start is field 22.
@@ -45,10 +45,11 @@ function ownNamespace(): string | null {
   }
 }
 
-/** This process, as another one can later check it with `processState`. */
-export function thisProcess(): RecordedProcess {
-  const { pid } = process;
+/** A running process, as it can later be checked with `processState`. */
+export function recordProcess(pid: number): RecordedProcess {
   const namespace = ownNamespace();
   // A Mac changes its host name with the network, so the name is kept only where there is a namespace too.
-  return { pid, start: linuxProcess('self')?.start ?? null, host: namespace && hostname(), namespace };
+  return { pid, start: linuxProcess(pid)?.start ?? null, host: namespace && hostname(), namespace };
 }
+
+export const thisProcess = (): RecordedProcess => recordProcess(process.pid);

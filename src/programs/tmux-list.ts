@@ -21,6 +21,9 @@ export interface ListedPane {
   /** The last output anywhere in its window, to the second. */
   activeAt: number;
   serverStartedAt: number;
+  serverPid: number;
+  /** Whether its server has no other pane. */
+  isOnlyPane: boolean;
   /** Whether an attached client shows it. */
   isInView: boolean;
 }
@@ -39,6 +42,7 @@ const FORMATS = {
   tag: '#{@swarmtop-agent}',
   activeAt: '#{window_activity}',
   serverStartedAt: '#{start_time}',
+  serverPid: '#{pid}',
   inView: '#{&&:#{window_active_clients},#{?window_zoomed_flag,#{pane_active},1}}',
 };
 const FIELD_NAMES = Object.keys(FORMATS);
@@ -54,12 +58,13 @@ export async function listPanes(server: TmuxServer): Promise<PaneList> {
   if (ending === 'missing' || NO_SERVER.test(stderr)) return { is: 'dead' };
   if (ending === 'timeout') return { is: 'failed', cause: 'it does not answer' };
   if (code !== 0) return { is: 'failed', cause: oneLine(stderr) || 'tmux failed without a message' };
-  const panes = stdout.split(`${ROW_END}\n`).flatMap((row) => parseRow(row) ?? []);
+  const rows = stdout.split(`${ROW_END}\n`).slice(0, -1);
+  const panes = rows.flatMap((row) => parseRow(row, rows.length === 1) ?? []);
   // A window that is linked into several sessions is listed once for each.
   return { is: 'listed', panes: [...new Map(panes.map((pane) => [pane.id, pane])).values()] };
 }
 
-function parseRow(row: string): ListedPane | null {
+function parseRow(row: string, isOnlyPane: boolean): ListedPane | null {
   const values = row.split(FIELD_END);
   const field = (name: keyof typeof FORMATS) => values[FIELD_NAMES.indexOf(name)] ?? '';
   if (!/^%\d+$/.test(field('id')) || field('dead') === '1') return null;
@@ -74,6 +79,8 @@ function parseRow(row: string): ListedPane | null {
     tag: field('tag'),
     activeAt: Number(field('activeAt')) * 1000,
     serverStartedAt: Number(field('serverStartedAt')) * 1000,
+    serverPid: Number(field('serverPid')),
+    isOnlyPane,
     isInView: field('inView') === '1',
   };
 }

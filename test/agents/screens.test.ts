@@ -30,6 +30,14 @@ const containing = (text) => expect.stringContaining(text);
 
 describe('a known program', () => {
   test.each([
+    ['claude-command', `${'─'.repeat(74)} pay ─`],
+    ['claude-edit', `${'─'.repeat(60)} add-a-queue-to-it ─`],
+    ['claude-question-last', `─ ${'long name '.repeat(7)}… ─`],
+  ])('%s reads the same in a session with a name', (name, rule) => {
+    expect(captured(name, (screen) => `${screen.trimEnd()}\n${rule}\n`)).toEqual(captured(name));
+  });
+
+  test.each([
     ['claude-command', 'command', 'Run touch one.txt', 'allow widen widen deny', false],
     ['claude-command-quoting-a-menu', 'command', "Run cat > t.txt <<'E' …", 'allow widen widen deny', false],
     ['claude-command-long', 'command', 'Run … echo line50 >> long.txt …', 'allow widen widen deny', true],

@@ -22,6 +22,8 @@ export type ProgramReport = ReportedState & {
   name: string | null;
   /** When this state began, in milliseconds. */
   since: number | null;
+  /** A file that the program removes when it exits cleanly. */
+  liveFile?: string;
   /** Where this was read and what it said, in one line for `agent explain`. */
   evidence: string;
   /** Answers this very request, once. It throws a refusal if the request has gone or changed. */

@@ -1,7 +1,8 @@
-/** The inbox item of a running agent that asks, has failed, has reached a limit or has finished unseen. */
+/** The inbox item of a running agent that asks, has failed or crashed, has reached a limit or has finished unseen. */
 import type { AgentRequest } from '../../model/agent-request.ts';
 import { newInboxItem } from '../../model/records.ts';
 import type { Agent, InboxItem, Task } from '../../model/snapshot.ts';
+import { describeEnding, type EndedAgent, isCrash } from './agent-records.ts';
 import { describeChoices } from './choices.ts';
 import { headlineOf, UNKNOWN_STATE } from './read.ts';
 import type { RunningAgent } from './running-agent.ts';
@@ -13,25 +14,44 @@ type Content = Pick<InboxItem, 'tier' | 'kind' | 'title' | 'why' | 'advice' | 'b
 /** An agent's words are data, so they are shown as a block of code and never read as Markdown. */
 const verbatim = (text: string) => text.replace(/^/gm, '    ');
 
+export const activeTasksOf = ({ id }: Agent, tasks: readonly Task[]): Task[] =>
+  tasks.filter(({ status, agent }) => status === 'active' && agent?.toLowerCase() === id.toLowerCase());
+
 /** `agent` is its entry in the snapshot, and `tasks` are those of that entry's source. */
 export function itemOf(agent: Agent, running: RunningAgent, tasks: readonly Task[]): InboxItem | undefined {
-  const content = contentOf(agent, running);
+  const held = activeTasksOf(agent, tasks).map(({ id }) => id);
+  const content = running.ended ? crashContent(agent, running.ended, held) : contentOf(agent, running);
   if (!content) return undefined;
   const { refEnding = '', ...shown } = content;
-  const isOwnActiveTask = (task: Task) =>
-    task.status === 'active' && task.agent?.toLowerCase() === agent.id.toLowerCase();
   const item = newInboxItem(agent.source, {
     ...shown,
     subject: agent.id,
     subjectType: 'agent',
     agent: agent.id,
     project: running.project,
-    stops: content.kind === 'finished' ? [] : tasks.filter(isOwnActiveTask).map(({ id }) => id),
+    stops: content.kind === 'finished' ? [] : held,
     options: Object.keys(content.advice),
     since: agent.since,
     path: running.folder,
   });
   return { ...item, ref: `${agent.ref}@${content.kind}${refEnding}` };
+}
+
+function crashContent({ name }: Agent, { ending, program, tmux }: EndedAgent, held: string[]): Content | undefined {
+  if (!isCrash(ending, held.length > 0)) return undefined;
+  const holding = held.length > 0 ? `, holding ${held.join(', ')}` : '';
+  const when = ending.inMidTurn ? 'before it had finished its turn' : 'between two turns';
+  return {
+    tier: ending.inMidTurn || held.length > 0 ? 1 : 2,
+    kind: 'crashed',
+    title: `${name}: ${describeEnding(ending)}${holding}`,
+    why:
+      ending.how === 'server-ended'
+        ? `The tmux server ${tmux?.socket} has ended, and ${program} with it, ${when}.`
+        : `Its program, ${program}, ended ${when}${holding}.`,
+    body: '',
+    advice: { resume: 'start it again, with its conversation', dismiss: 'leave it ended' },
+  };
 }
 
 function contentOf({ name }: Agent, running: RunningAgent): Content | undefined {

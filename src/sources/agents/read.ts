@@ -3,6 +3,7 @@ import { newAgent } from '../../model/records.ts';
 import type { Agent, Fact } from '../../model/snapshot.ts';
 import { oneLine, shorten } from '../../model/text.ts';
 import { toIso } from '../../model/time.ts';
+import { describeEnding, isCrash } from './agent-records.ts';
 import type { RunningAgent, TeamAgentLink } from './running-agent.ts';
 import type { Status } from './status.ts';
 
@@ -24,12 +25,12 @@ export const PANE_FACT = 'tmux';
 export const SERVER_FACT = 'tmux server';
 
 export function agentOf(source: string, running: RunningAgent): Agent {
-  const { id, status, reports, pane } = running;
+  const { id, status, reports, pane, ended } = running;
   return newAgent(source, {
     id,
-    name: reports.find(({ name }) => name)?.name ?? id,
+    name: reports.find(({ name }) => name)?.name ?? ended?.name ?? id,
     state: STATES[status.state],
-    activity: activityOf(status),
+    activity: ended ? describeEnding(ended.ending) : activityOf(status),
     lastSeen: running.since === null ? null : toIso(running.since),
     folder: running.folder,
     facts: paneFacts(running, pane?.running ? 'its process' : 'its option'),
@@ -42,6 +43,13 @@ export function overlayAgent(listed: Agent, running: RunningAgent, link: TeamAge
   const { status } = running;
   const facts = [...listed.facts, ...paneFacts(running, link.by)];
   const located = { ...listed, ...runningFields(running), folder: listed.folder ?? running.folder, facts };
+  if (running.ended) {
+    // A team's agent outlives a program that was ended on purpose: it is started again for its next task.
+    const { ending } = running.ended;
+    return isCrash(ending, listed.task !== null)
+      ? { ...located, state: 'gone', activity: describeEnding(ending) }
+      : located;
+  }
   if (status.state === 'unknown') {
     return running.program ? located : { ...located, nativeState: null, since: null };
   }

@@ -1,13 +1,16 @@
 /** Puts panes and the programs' own reports together, so that an agent that is seen in several ways is one agent. */
+import type { EndedAgent } from './agent-records.ts';
 import type { Pane } from './pane-scanner.ts';
 import type { Report } from './status.ts';
 
-/** Everything that was seen of one agent. It has a pane, or a report, or both. */
+/** Everything that was seen of one agent. It has a pane or a report, unless it has ended. */
 export interface AgentSighting {
   /** Names the agent for as long as its process runs. */
   identity: string;
   pane: Pane | null;
   reports: Report[];
+  /** What was recorded of it, once its process has ended. */
+  ended?: EndedAgent;
 }
 
 export function gatherSightings(panes: readonly Pane[], reports: readonly Report[]): AgentSighting[] {

@@ -16,6 +16,7 @@ import type {
   SourceReading,
 } from '../system.ts';
 import { AgentMemory } from './agent-memory.ts';
+import { AgentRecords } from './agent-records.ts';
 import { itemOf } from './inbox.ts';
 import { nothingSent } from './nothing-sent.ts';
 import { agentOf, overlayAgent } from './read.ts';
@@ -27,7 +28,7 @@ import { AgentTracker, withDeclaredAgents } from './tracker.ts';
  * moment. With any agent, a request waits for less than a second on average.
  */
 function pauseAfterLook(agents: readonly RunningAgent[]): number {
-  if (agents.length === 0) return 5 * SECOND;
+  if (agents.every(({ ended }) => ended)) return 5 * SECOND;
   return (agents.some(({ status }) => status.state === 'working') ? 1.25 : 1.6) * SECOND;
 }
 
@@ -40,6 +41,7 @@ export const open = (location: SourceLocation, id: string, context: Context) =>
 export class RunningAgents implements Source, AgentObserver {
   readonly observer = this;
   readonly memory: AgentMemory;
+  readonly records: AgentRecords;
   private readonly tracker: AgentTracker;
   private swarm: ObservedSwarm = { views: () => [], sourcesAround: () => [], changed() {} };
   private looking: Promise<unknown> = Promise.resolve();
@@ -51,8 +53,10 @@ export class RunningAgents implements Source, AgentObserver {
     private readonly id: string,
     readonly context: Context,
   ) {
-    this.memory = new AgentMemory(folder, context.readOnly || context.dryRun === true);
-    this.tracker = new AgentTracker(context, this.memory);
+    const isReadOnly = context.readOnly || context.dryRun === true;
+    this.memory = new AgentMemory(folder, isReadOnly);
+    this.records = new AgentRecords(folder, isReadOnly);
+    this.tracker = new AgentTracker(context, this.memory, this.records);
   }
 
   scope = () => null;

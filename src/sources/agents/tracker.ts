@@ -1,20 +1,18 @@
 /** Keeps the list of running agents current, from the user's tmux panes and the programs' own channels. */
 import { isWithin } from '../../files/project.ts';
 import type { Agent, SourceInfo, View } from '../../model/snapshot.ts';
-import { MINUTE } from '../../model/time.ts';
 import type { Context, ObservedSwarm } from '../system.ts';
 import type { AgentMemory } from './agent-memory.ts';
+import type { AgentRecord, AgentRecords, EndedAgent } from './agent-records.ts';
 import type { ProgramChannel } from './channel.ts';
 import { openChannels } from './channels/index.ts';
 import { Checkouts } from './checkouts.ts';
+import { activeTasksOf } from './inbox.ts';
 import { agentsDeclaredByPanes, isSwarmtop, matchPanes, type PaneMatch } from './match-panes.ts';
 import { type Pane, PaneScanner } from './pane-scanner.ts';
 import { describeAgent, type RunningAgent, type TeamAgentLink } from './running-agent.ts';
 import { type AgentSighting, gatherSightings, hasPane } from './sightings.ts';
 import type { Report } from './status.ts';
-
-/** How long an open dashboard goes on showing an agent whose program has ended. */
-const GONE_SHOWN_MS = 2 * MINUTE;
 
 export class AgentTracker {
   agents: RunningAgent[] = [];
@@ -27,6 +25,7 @@ export class AgentTracker {
   constructor(
     private readonly context: Context,
     private readonly memory: AgentMemory,
+    private readonly records: AgentRecords,
   ) {
     this.scanner = new PaneScanner(context);
     this.channels = openChannels(context);
@@ -56,8 +55,24 @@ export class AgentTracker {
       if (links.length === 0 && !this.isInScope(folder)) return [];
       return describeAgent(sighting, links, this.checkouts.at(folder), this.memory, earlier.get(sighting.identity));
     });
-    this.agents = withUniqueIds([...running, ...goneAmong(this.agents, running)]);
+    const holdsTask = ({ links }: AgentRecord) =>
+      listedAmong(links, swarm.views).some(({ agent, view }) => activeTasksOf(agent, view.tasks).length > 0);
+    const ended = this.records.update(running, holdsTask).flatMap((record) => this.describeEnded(record, swarm.views));
+    // A named pane is an agent whatever it runs, but the shell that its program has left behind is not a second one.
+    const isLeftBehind = ({ pane, program }: RunningAgent) =>
+      program === null && ended.some((agent) => agent.ended?.tmux?.pane === pane?.key);
+    this.agents = withUniqueIds([...running.filter((agent) => !isLeftBehind(agent)), ...ended]);
     this.declared = declared;
+  }
+
+  private describeEnded(ended: EndedAgent, views: () => readonly View[]): RunningAgent | [] {
+    const { identity, id, program, folder, session, process, ending } = ended;
+    const links = listedAmong(ended.links, views).map(({ agent }) => ({ ref: agent.ref, by: 'its process' as const }));
+    if (links.length === 0 && !this.isInScope(folder)) return [];
+    const sighting = { identity, pane: null, reports: [], ended };
+    const described = describeAgent(sighting, links, this.checkouts.at(folder), this.memory);
+    const status = { state: 'gone' } as const;
+    return { ...described, ended, id, program, session, pid: process.pid, status, since: ending.at, unseenTurn: null };
   }
 
   /** A pane holds an agent if it runs a known program, or if the user has given it a name of its own. */
@@ -85,6 +100,12 @@ export function withDeclaredAgents(view: View, declared: readonly Agent[]): View
   return own.length > 0 ? { ...view, agents: [...view.agents, ...own] } : view;
 }
 
+/** The teams' agents that have these refs. Asking for the views may read their sources, so it is done only if needed. */
+const listedAmong = (refs: readonly string[], views: () => readonly View[]) =>
+  refs.length === 0
+    ? []
+    : views().flatMap((view) => view.agents.filter(({ ref }) => refs.includes(ref)).map((agent) => ({ agent, view })));
+
 function linksOf(
   { pane, reports }: AgentSighting,
   matches: ReadonlyMap<string, PaneMatch>,
@@ -96,23 +117,6 @@ function linksOf(
   return views.flatMap(({ agents }) =>
     agents.filter(isReported).map(({ ref }) => ({ ref, by: 'its process' as const })),
   );
-}
-
-/** The known programs that ran at the last look and have ended, unless another agent has taken their pane. */
-function goneAmong(before: readonly RunningAgent[], running: readonly RunningAgent[]): RunningAgent[] {
-  const now = Date.now();
-  const present = new Set(running.flatMap(({ identity, pane, pid, id }) => [identity, pane?.key, pid, id]));
-  return before.flatMap((agent): RunningAgent | [] => {
-    const { identity, pane, pid, id, status, since } = agent;
-    if (
-      pid === null ||
-      agent.links.length > 0 ||
-      [identity, pane?.key ?? identity, pid, id].some((name) => present.has(name))
-    )
-      return [];
-    if (status.state === 'gone') return Math.abs(now - (since ?? 0)) < GONE_SHOWN_MS ? agent : [];
-    return { ...agent, status: { state: 'gone' }, pane: null, reports: [], report: null, since: now, unseenTurn: null };
-  });
 }
 
 /** Two panes can have the same name in their option. Then neither keeps it, so that no line goes to the wrong one. */

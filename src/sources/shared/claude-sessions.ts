@@ -56,7 +56,8 @@ export function parseSession(text: string): ClaudeSession {
     name: textOf(record.name),
     isNamedByUser: (record.nameSource ?? 'user') === 'user',
     folder: textOf(record.cwd),
-    status: STATUSES.find((status) => status === record.status) ?? null,
+    // `shell` is idle, with a command that runs in the background.
+    status: record.status === 'shell' ? 'idle' : (STATUSES.find((status) => status === record.status) ?? null),
     statusMs: parseTime(record.statusUpdatedAt ?? record.updatedAt),
     waitingFor: textOf(record.waitingFor),
     promptedMs: parseTime(record.promptedAt),

@@ -8,7 +8,8 @@ export function claudeRecordChannel(sessions: LiveClaudeSessions): ProgramChanne
     const state = stateOf(session);
     const path = join(sessions.folder, `${session.process.pid}.json`);
     const detail = session.status === 'waiting' && session.waitingFor ? ` (${session.waitingFor})` : '';
-    return state ? [{ ...identityOf(session), ...state, evidence: `${path} says ${session.status}${detail}` }] : [];
+    const evidence = `${path} says ${session.status}${detail}`;
+    return state ? [{ ...identityOf(session), ...state, evidence, liveFile: path }] : [];
   };
   return {
     name: "Claude Code's session record",

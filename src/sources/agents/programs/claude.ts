@@ -22,6 +22,8 @@ const EDGE = /^(───|▔▔▔)/;
 const PLACEHOLDER = /^(Try ".*"|Press up to edit queued messages|Once fixed, send a message)$/;
 const OWN_ANSWER = /^Type something( else)?\.?$/;
 const PLAN_FEEDBACK = 'Tell Claude what to change';
+/** The rule under a dialog in a session that has a name, as it has once a plan is accepted. */
+const SESSION_NAME = /^─* \S.* ─+$/;
 const DRAFT_NOTICE = /^ {2}Send or clear your message/;
 
 function findPromptBox(screen: Screen): PromptBox | null {
@@ -50,7 +52,8 @@ function findPromptBox(screen: Screen): PromptBox | null {
 
 function findDialog(screen: Screen): Dialog | null {
   const box = findPromptBox(screen);
-  if (!box) return readDialog(screen, screen.lines);
+  if (!box)
+    return readDialog(screen, screen.lines.slice(0, SESSION_NAME.test(screen.lines.at(-1) ?? '') ? -1 : undefined));
   // While the owner has a draft in the input box, a dialog shows above the box and takes no keys.
   const notice = box.above.findLastIndex((line) => DRAFT_NOTICE.test(line));
   const dialog = box.state === 'typed' && notice !== -1 ? readDialog(screen, box.above.slice(0, notice), true) : null;

@@ -1,0 +1,222 @@
+/**
+ * A small record of each agent that any swarmtop has seen, so that one which has ended can still be listed, told from a
+ * crash and resumed, also after a reboot. A record holds nothing that the agent or its owner said.
+ */
+import { existsSync } from 'node:fs';
+import { uptime } from 'node:os';
+import { join } from 'node:path';
+import * as z from 'zod/mini';
+import { Reader } from '../../files/reader.ts';
+import { StateStore } from '../../files/state-store.ts';
+import { DAY, MINUTE, SECOND } from '../../model/time.ts';
+import { isInteractiveShell } from '../../programs/pane-processes.ts';
+import { processState, type RecordedProcess, recordProcess } from '../../programs/recorded-process.ts';
+import type { RunningAgent } from './running-agent.ts';
+
+const text = z.nullable(z.string());
+const processSchema = z.object({ pid: z.int().check(z.positive()), start: text, host: text, namespace: text });
+
+const recordSchema = z.object({
+  /** As in `RunningAgent`. Its fingerprint is the agent's key, which names the record. */
+  identity: z.string(),
+  id: z.string(),
+  /** The name that the user gave its session. */
+  name: text,
+  program: z.string(),
+  folder: z.string(),
+  session: z.nullable(z.object({ id: z.string(), transcript: text })),
+  process: processSchema,
+  /** The file that its program removes when it exits cleanly. */
+  liveFile: text,
+  tmux: z.nullable(
+    z.object({
+      socket: z.string(),
+      server: processSchema,
+      session: z.string(),
+      /** The pane's key, and its `@swarmtop-agent` option. */
+      pane: z.string(),
+      tag: z.string(),
+      /** Whether the agent is all that the server runs, so that the server ends with it. */
+      isAlone: z.boolean(),
+    }),
+  ),
+  /** The refs of the teams' agents that it is. */
+  links: z.array(z.string()),
+  /** Whether it was working or asking. */
+  isBusy: z.boolean(),
+});
+
+const endingSchema = z.object({
+  /** When it was first missed. */
+  at: z.number().check(z.gte(0), z.lte(2 ** 47)),
+  /** `stopped` is by swarmtop, and `quit` is a clean exit. Of one that `vanished`, nothing says how it ended. */
+  how: z.enum(['stopped', 'quit', 'vanished', 'server-ended']),
+  inMidTurn: z.boolean(),
+});
+
+export type AgentRecord = z.infer<typeof recordSchema>;
+export type Ending = z.infer<typeof endingSchema>;
+export type EndedAgent = AgentRecord & { key: string; ending: Ending };
+
+/** An agent that vanished between turns has crashed only if it held a task, which its record cannot know. */
+export const isCrash = ({ how, inMidTurn }: Ending, holdsTask = false): boolean =>
+  how === 'server-ended' || (how === 'vanished' && (inMidTurn || holdsTask));
+
+/** An agent that its owner may want back is listed over a weekend. */
+const RESUMABLE_MS = 3 * DAY;
+const FINISHED_MS = 10 * MINUTE;
+/** For the record of a process on another machine or in another container, whose end cannot be seen from here. */
+const UNCHECKED_MS = 90 * DAY;
+
+export class AgentRecords {
+  private readonly records: StateStore<AgentRecord>;
+  /** An ending has its own file, so that a dashboard which still sees the agent cannot write over `agent stop`'s. */
+  private readonly endings: StateStore<Ending>;
+  private readonly reader = new Reader(null);
+  /** The records that could not be written, which this process can still use. */
+  private readonly unsaved = new Map<string, AgentRecord>();
+  private readonly judged = new Map<string, Ending>();
+
+  /** With `isReadOnly`, nothing is written. */
+  constructor(
+    folder: string,
+    private readonly isReadOnly: boolean,
+  ) {
+    this.records = new StateStore(join(folder, 'known'), recordSchema);
+    this.endings = new StateStore(join(folder, 'ended'), endingSchema);
+  }
+
+  /** Call it before ending an agent on purpose, so that no swarmtop takes that for a crash. */
+  markStopped(key: string): void {
+    if (!this.isReadOnly) this.endings.write(key, { at: Date.now(), how: 'stopped', inMidTurn: false });
+  }
+
+  /** Drops all that is kept of an agent: one that has been resumed or removed, or whose stop failed. */
+  forget(key: string): void {
+    this.unsaved.delete(key);
+    this.judged.delete(key);
+    if (this.isReadOnly) return;
+    this.records.remove(key);
+    this.endings.remove(key);
+  }
+
+  /** Records the agents that run, and gives those that have ended and are still to be listed. */
+  update(running: readonly RunningAgent[], holdsTask: (record: AgentRecord) => boolean): EndedAgent[] {
+    const known = new Map([...this.readAll(), ...this.unsaved]);
+    const present = new Map(running.flatMap((agent) => this.remember(agent, known)));
+    const isWorthKeeping = (key: string, record: AgentRecord, ending: Ending | null) => {
+      if ([...present.values()].some((successor) => replaces(successor, record, ending))) return false;
+      if (!ending) return Date.now() - (this.records.modifiedMs(key) ?? Date.now()) < UNCHECKED_MS;
+      const isResumable = ending.how === 'stopped' || isCrash(ending, holdsTask(record));
+      return Date.now() - ending.at < (isResumable ? RESUMABLE_MS : FINISHED_MS);
+    };
+    return [...known].flatMap(([key, record]): EndedAgent | [] => {
+      if (present.has(key)) return [];
+      const ending = this.endingOf(key, record);
+      if (isWorthKeeping(key, record, ending)) return ending ? { ...record, key, ending } : [];
+      this.forget(key);
+      return [];
+    });
+  }
+
+  private readAll(): Map<string, AgentRecord> {
+    const { reader, records } = this;
+    const read = (key: string) => reader.file(records.pathOf(key), records.parse)?.value;
+    const entries = reader.readAll(() => records.names().map((key) => [key, read(key)] as const));
+    return new Map(entries.flatMap(([key, record]) => (record ? [[key, record]] : [])));
+  }
+
+  private remember(agent: RunningAgent, known: ReadonlyMap<string, AgentRecord>): [string, AgentRecord][] {
+    const { pid, program, links, pane } = agent;
+    // A Claude Code teammate is its lead's to start and to end.
+    if (pid === null || program === null || links[0]?.by === 'its recorded id') return [];
+    // A program that is losing its terminal still reports for a moment, with no pane, and so under another key.
+    const inPane = pane ? undefined : [...known].find(([, each]) => each.tmux && isSameProcess(each.process, pid));
+    if (inPane) return [inPane];
+    const earlier = known.get(agent.key);
+    const record = recordOf({ ...agent, pid, program }, earlier);
+    if (JSON.stringify(record) !== JSON.stringify(earlier)) {
+      if (!this.isReadOnly && this.records.tryWrite(agent.key, record)) this.unsaved.delete(agent.key);
+      else this.unsaved.set(agent.key, record);
+    }
+    return [[agent.key, record]];
+  }
+
+  /** `null` while the process may still run. The first swarmtop that misses it decides for all. */
+  private endingOf(key: string, record: AgentRecord): Ending | null {
+    const known = this.judged.get(key);
+    if (known) return known;
+    if (!hasEnded(record.process, this.records.modifiedMs(key))) return null;
+    const ending = this.endings.read(key) ?? judgeEnding(record, this.records.modifiedMs(key));
+    if (!this.isReadOnly && !existsSync(this.endings.pathOf(key))) this.endings.tryWrite(key, ending);
+    this.judged.set(key, ending);
+    return ending;
+  }
+}
+
+const isSameProcess = (recorded: RecordedProcess, pid: number) =>
+  recorded.pid === pid && processState(recorded) === 'running';
+
+/** The fields are in the schema's order, so that a record that has not changed has the same JSON. */
+function recordOf(agent: RunningAgent & { pid: number; program: string }, earlier?: AgentRecord): AgentRecord {
+  const { identity, id, pid, program, folder, pane, reports, links, status } = agent;
+  const session = agent.session ?? earlier?.session;
+  const server = earlier?.tmux?.server;
+  return {
+    identity,
+    id,
+    name: reports.find(({ name }) => name)?.name ?? null,
+    program,
+    folder,
+    session: session ? { id: session.id, transcript: session.transcript } : null,
+    process: earlier?.process.pid === pid ? earlier.process : recordProcess(pid),
+    liveFile: reports.find(({ liveFile }) => liveFile)?.liveFile ?? earlier?.liveFile ?? null,
+    tmux: pane
+      ? {
+          socket: pane.server.socket,
+          server: server?.pid === pane.serverPid ? server : recordProcess(pane.serverPid),
+          session: pane.position.replace(/:[^:]*$/, ''),
+          pane: pane.key,
+          tag: pane.tag,
+          isAlone: pane.isOnlyPane && !pane.processes.some(isInteractiveShell),
+        }
+      : null,
+    links: links.map(({ ref }) => ref),
+    isBusy:
+      status.state === 'unknown' ? (earlier?.isBusy ?? false) : status.state === 'working' || status.state === 'asking',
+  };
+}
+
+/** Whether a running agent is the recorded one, or has taken over its conversation, pane, name or place in a team. */
+function replaces(running: AgentRecord, record: AgentRecord, ending: Ending | null): boolean {
+  if (!ending) return running.process.pid === record.process.pid && running.process.start === record.process.start;
+  const names = ({ id, folder, session, tmux, links }: AgentRecord) => [
+    `${id} ${folder}`,
+    session?.id,
+    tmux?.pane,
+    ...links,
+  ];
+  return names(record).some((name) => name && names(running).includes(name));
+}
+
+/** Where a process's start is not known, as on macOS, one from before the last boot has ended, whoever has its id now. */
+function hasEnded(process: RecordedProcess, recordedAt: number | null): boolean {
+  const isFromLastBoot = process.start === null && (recordedAt ?? Date.now()) < Date.now() - uptime() * SECOND - MINUTE;
+  return isFromLastBoot || processState(process) === 'ended';
+}
+
+function judgeEnding({ tmux, liveFile, isBusy }: AgentRecord, recordedAt: number | null): Ending {
+  const at = Date.now();
+  const hasCleanedUp = liveFile !== null && !existsSync(liveFile);
+  // A program cleans up also when its terminal is taken away.
+  if (tmux && hasEnded(tmux.server, recordedAt) && (isBusy || !tmux.isAlone))
+    return { at, how: 'server-ended', inMidTurn: isBusy };
+  return hasCleanedUp ? { at, how: 'quit', inMidTurn: false } : { at, how: 'vanished', inMidTurn: isBusy };
+}
+
+/** How it ended, in a few words. */
+export function describeEnding({ how, inMidTurn }: Ending): string {
+  if (how === 'server-ended') return `its tmux server ended${inMidTurn ? ' in mid-turn' : ''}`;
+  if (how === 'stopped') return 'stopped';
+  return inMidTurn ? 'ended in mid-turn' : 'exited';
+}

@@ -1,0 +1,116 @@
+/** Agents that end: which endings are crashes, and what a swarmtop that starts afterwards knows of them. */
+import { spawnSync } from 'node:child_process';
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { mediatorFiles } from '../support/mediator-files.ts';
+import { aScratch, eventually } from '../support/scratch.ts';
+import { aStandIn } from '../support/stand-in-agent.ts';
+import { aTmux } from '../support/tmux.ts';
+
+const BUSY = { status: 'busy' };
+const snapshotOf = async (scratch) => (await scratch.open()).snapshot;
+const endings = ({ agents }) =>
+  Object.fromEntries(agents.filter(({ state }) => state === 'gone').map(({ id, activity }) => [id, activity]));
+const crashes = ({ inbox }) => inbox.filter(({ kind }) => kind === 'crashed');
+
+test('a later swarmtop tells a crash from a clean exit, a stop and an end between turns', async () => {
+  const scratch = aScratch();
+  const tmux = aTmux(scratch);
+  const [killed, asking, quit, stopped, idle] = await Promise.all([
+    aStandIn(tmux, 'claude-working', { agent: 'killed', session: BUSY }),
+    aStandIn(tmux, 'codex-command', { agent: 'asking' }),
+    aStandIn(tmux, 'claude-working', { agent: 'quit', session: BUSY }),
+    aStandIn(tmux, 'codex-working', { agent: 'stopped' }),
+    aStandIn(tmux, 'gemini-new', { agent: 'idle' }),
+  ]);
+  const { observer } = await scratch.open();
+  observer.records.markStopped(observer.find('agents:stopped').key);
+
+  await Promise.all([quit.kill('SIGTERM'), ...[killed, asking, stopped, idle].map(({ kill }) => kill('SIGKILL'))]);
+
+  const later = await scratch.json('status');
+  expect(endings(later)).toEqual({
+    killed: 'ended in mid-turn',
+    asking: 'ended in mid-turn',
+    quit: 'exited',
+    stopped: 'stopped',
+    idle: 'exited',
+  });
+  expect(later.inbox.map(({ ref }) => ref).sort()).toEqual(['agents:asking@crashed', 'agents:killed@crashed']);
+  expect((await scratch.open()).observer.find('agents:killed')).toMatchObject({
+    program: 'claude',
+    folder: scratch.dir,
+    session: { id: `session-${killed.pid}` },
+    ended: { tmux: { socket: tmux.socket, session: 'main', tag: 'killed' } },
+  });
+  expect(await scratch.run('agent', 'send', 'killed', 'hello', '--yes')).toMatchObject({
+    code: 3,
+    stderr: expect.stringContaining('has ended'),
+  });
+  expect(await scratch.json('status', '--dir', scratch.home)).toMatchObject({ agents: [], inbox: [] });
+
+  const folder = join(scratch.home, '.local/state/swarmtop/agents');
+  const age = (hours) => {
+    for (const name of readdirSync(join(folder, 'ended'))) {
+      const path = join(folder, 'ended', name);
+      scratch.write(path, JSON.stringify({ ...JSON.parse(scratch.read(path)), at: Date.now() - hours * 3_600_000 }));
+    }
+  };
+  age(1);
+  expect(Object.keys(endings(await snapshotOf(scratch))).sort()).toEqual(['asking', 'killed', 'stopped']);
+  await aStandIn(tmux, 'codex-new', { agent: 'asking' });
+  expect(crashes(await snapshotOf(scratch))).toMatchObject([{ agent: 'killed' }]);
+  age(73);
+  expect(Object.keys(endings(await snapshotOf(scratch)))).toEqual([]);
+  expect([readdirSync(join(folder, 'known')).length, readdirSync(join(folder, 'ended'))]).toEqual([1, []]);
+});
+
+test.each(['kill-server', 'SIGKILL'])('each agent of a tmux server that ends by %s is an item', async (how) => {
+  const scratch = aScratch();
+  const tmux = aTmux(scratch);
+  const agents = await Promise.all([
+    aStandIn(tmux, 'claude-working', { agent: 'busy', session: BUSY }),
+    aStandIn(tmux, 'codex-new', { agent: 'idle' }),
+  ]);
+  await scratch.open();
+
+  if (how === 'SIGKILL') process.kill(Number(tmux.run('display-message', '-p', '#{pid}')), how);
+  else tmux.kill();
+  await Promise.all(agents.map(({ ended }) => ended()));
+
+  expect(await snapshotOf(scratch)).toMatchObject({
+    problems: [],
+    inbox: [
+      { kind: 'crashed', tier: 1, agent: 'busy', why: expect.stringContaining(tmux.socket) },
+      { kind: 'crashed', tier: 2, agent: 'idle' },
+    ],
+  });
+});
+
+test('a server that ends because its only agent has exited is no crash', async () => {
+  const scratch = aScratch();
+  const tmux = aTmux(scratch);
+  const agent = await aStandIn(tmux, 'codex-new', { agent: 'only', command: (line) => `exec ${line}` });
+  tmux.run('kill-pane', '-t', '%0');
+  await scratch.open();
+
+  await agent.kill('SIGTERM');
+  await eventually(() => spawnSync('tmux', ['-S', tmux.socket, 'has-session'], { env: tmux.env }).status).toBe(1);
+
+  expect(await snapshotOf(scratch)).toMatchObject({ agents: [{ activity: 'exited' }], inbox: [] });
+});
+
+test("a team's agent that dies between turns has crashed if it holds a task", async () => {
+  const scratch = aScratch(mediatorFiles({ api: { status: 'in_progress', owner: 'backend' } }));
+  const agent = await aStandIn(aTmux(scratch), 'codex-new', { agent: 'backend' });
+  const swarm = await scratch.open();
+
+  await agent.kill('SIGKILL');
+  await swarm.lookAtAgents();
+
+  for (const snapshot of [swarm.snapshot, await snapshotOf(scratch)]) {
+    expect(crashes(snapshot)).toMatchObject([{ ref: 'mediator:backend@crashed', tier: 1, stops: ['api'] }]);
+    expect(snapshot.agents.filter(({ id }) => id === 'backend')).toMatchObject([{ state: 'gone' }]);
+  }
+});
