@@ -26,6 +26,8 @@ if [[ -z $agents ]]; then
   fi
 fi
 
+SWARMTOP_TEST_NEWEST_TMUX=$(bash scripts/newest-tmux.sh)
+export SWARMTOP_TEST_NEWEST_TMUX
 export SWARMTOP_TEST_AGENTS=$agents
 tests=(npx vitest run --project real-agents "$@")
 

@@ -20,4 +20,6 @@ if ((${#missing[@]} > 0)); then
   DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}"
 fi
 
+SWARMTOP_TEST_NEWEST_TMUX=$(bash scripts/newest-tmux.sh)
+export SWARMTOP_TEST_NEWEST_TMUX
 exec npx vitest run --project terminal "$@"
