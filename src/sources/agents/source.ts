@@ -50,7 +50,7 @@ export class RunningAgents implements Source, AgentObserver {
 
   constructor(
     folder: string,
-    private readonly id: string,
+    readonly id: string,
     readonly context: Context,
   ) {
     const isReadOnly = context.readOnly || context.dryRun === true;
@@ -59,8 +59,14 @@ export class RunningAgents implements Source, AgentObserver {
     this.tracker = new AgentTracker(context, this.memory, this.records);
   }
 
+  lifecycle = async () => (await import('./steering/lifecycle.ts')).lifecycleOf(this);
   scope = () => null;
   folders = () => [];
+
+  /** As of the last look, with those that have ended. */
+  get running(): readonly RunningAgent[] {
+    return this.tracker.agents;
+  }
 
   read(): SourceReading {
     const { id, tracker } = this;

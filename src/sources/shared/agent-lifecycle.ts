@@ -24,4 +24,6 @@ export interface AgentLifecycle {
   refNamed(name: string): string | undefined;
   /** Ends the program. Its folder and its conversation stay. */
   stop(ref: string): Promise<void>;
+  /** Takes an agent that has ended off the list, with its item. */
+  forget(ref: string): Promise<void>;
 }

@@ -189,6 +189,12 @@ export const claude: AgentProgram = {
   path: /\/@anthropic-ai\/claude-code\/cli[\w-]*\.c?js$|\/claude\/versions\/[\d.]+$/,
   choose: 'digit',
   settleMs: 350,
+  launch: {
+    // Even after `--`, a prompt such as "update" is taken for a subcommand, unless it ends in a space.
+    prompt: (text) => ['--', /\s/.test(text) ? text : `${text} `],
+    newSession: (id) => ['--session-id', id],
+    resume: (id) => ['--resume', id],
+  },
   screens: {
     from: 'layout',
     findDialog,

@@ -11,30 +11,26 @@ import type { RunningAgent } from '../running-agent.ts';
 import type { RunningAgents } from '../source.ts';
 import { commandLineOf, installedPrograms, launch } from './launch.ts';
 
-type Observer = Pick<RunningAgents, 'context' | 'memory' | 'lookAgain' | 'withAgent'> & {
-  id: string;
-  running: readonly RunningAgent[];
-};
-
 /** How long a program has to save its conversation and put the terminal back. */
 const GRACE_MS = 10 * SECOND;
 
-export const lifecycleOf = (source: Observer): AgentLifecycle => ({
+export const lifecycleOf = (source: RunningAgents): AgentLifecycle => ({
   installedPrograms: () => installedPrograms(source.context),
   check: (agent) => void commandLineOf(source.context, agent),
   start: (agent) => startAgent(source, agent),
   refNamed: (name) => refOf(source, runningNamed(source, name)),
-  stop: (ref) => source.withAgent(ref, (agent) => endProgram(agent)),
+  stop: (ref) => source.withAgent(ref, (agent) => stopAgent(source, agent)),
+  forget: (ref) => forgetAgent(source, ref),
 });
 
-export const runningNamed = (source: Observer, name: string): RunningAgent | undefined =>
+export const runningNamed = (source: RunningAgents, name: string): RunningAgent | undefined =>
   source.running.find(({ id, pane, status }) => status.state !== 'gone' && (pane?.tag === name || id === name));
 
-const refOf = (source: Observer, agent: RunningAgent | undefined) =>
+const refOf = (source: RunningAgents, agent: RunningAgent | undefined) =>
   agent && (agent.links[0]?.ref ?? `${source.id}:${agent.id}`);
 
 /** Gives the new agent's ref. Of several swarmtops that start the same name at once, one succeeds. */
-export async function startAgent(source: Observer, agent: NewAgent): Promise<string> {
+export async function startAgent(source: RunningAgents, agent: NewAgent): Promise<string> {
   const { name } = agent;
   commandLineOf(source.context, agent);
   return source.memory.withLock(`starting-${name}`, async () => {
@@ -44,6 +40,22 @@ export async function startAgent(source: Observer, agent: NewAgent): Promise<str
     await source.lookAgain();
     return refOf(source, runningNamed(source, name)) ?? `${source.id}:${name}`;
   });
+}
+
+/** Call it inside `withAgent`. */
+export async function stopAgent({ records }: RunningAgents, agent: RunningAgent): Promise<void> {
+  records.markStopped(agent.key);
+  await endProgram(agent).catch((error) => {
+    records.forget(agent.key);
+    throw error;
+  });
+}
+
+export async function forgetAgent(source: RunningAgents, ref: string): Promise<void> {
+  const agent = source.find(ref);
+  if (!agent?.ended) return;
+  source.records.forget(agent.key);
+  await source.lookAgain();
 }
 
 /** A launcher and the program that it starts are both the program. The shell around them, and its other jobs, are not. */
@@ -68,7 +80,7 @@ function signalAll(pids: readonly number[], signal: NodeJS.Signals): void {
 }
 
 /** Ends the program of an agent that has just been looked at, and closes its window if swarmtop opened that. */
-export async function endProgram(agent: RunningAgent): Promise<void> {
+async function endProgram(agent: RunningAgent): Promise<void> {
   const pids = processesOf(agent);
   if (pids.length === 0)
     throw new SwarmError('refused', `No process of ${agent.id} is known, so it cannot be stopped.`);
