@@ -1,10 +1,10 @@
 import { basename, dirname } from 'node:path';
-import { findRepository } from './git-repository.ts';
+import { findRepository, mainRootOf } from './git-repository.ts';
 
 interface Project {
   /** The name of its repository's folder. */
   name: string;
-  /** The top folder of its main working tree. */
+  /** The top folder of its main working tree; for a bare repository, the folder that it is named after. */
   root: string;
 }
 
@@ -13,9 +13,11 @@ export function projectAt(folder: string): Project | null {
   const repository = findRepository(folder);
   if (!repository) return null;
   const { commonFolder } = repository;
-  // A submodule's or a bare repository's own folder is not called `.git`, and has no working tree around it.
-  const root = basename(commonFolder) === '.git' ? dirname(commonFolder) : repository.root;
-  return { name: basename(root), root };
+  const main = mainRootOf(repository);
+  if (main) return { name: basename(main), root: main };
+  // A bare clone is `shop.git`, or a hidden folder such as `shop/.bare`.
+  const root = basename(commonFolder).startsWith('.') ? dirname(commonFolder) : commonFolder;
+  return { name: basename(root, '.git'), root };
 }
 
 /** Whether `inner` is the folder `outer`, or anywhere below it. */

@@ -57,6 +57,8 @@ export interface System<Opened extends Source = Source> {
   actsOnAllAgents?: true;
   /** It has a folder of its own, which belongs to the project just above it. */
   nested?: true;
+  /** A repository has one, whichever worktree a command runs in. The copies that other worktrees check out are not used. */
+  sharedByWorktrees?: true;
   /** The source that an action with a `folder` target would create. */
   locationIn?(folder: string): SourceLocation;
   /** Folders of its own inside a project, which are never searched for other projects. */

@@ -1,5 +1,6 @@
 import { userInfo } from 'node:os';
 import { isAbsolute, join } from 'node:path';
+import { setUpGitAnswers } from '../files/git-answers.ts';
 import { SwarmError } from '../model/errors.ts';
 import type { Settings } from '../model/settings.ts';
 import type { Environment, Runner } from '../programs/run.ts';
@@ -26,6 +27,7 @@ export function xdgFolder(env: Environment, variable: string, fallback: string):
 
 export function createContext(env: Environment, cwd: string, settings: Settings, readOnly = false): Context {
   const stateFolder = xdgFolder(env, 'XDG_STATE_HOME', '.local/state');
+  setUpGitAnswers(env, stateFolder, readOnly);
   // `node:child_process` brings the network modules along, and most commands start no program.
   const run: Runner = async (...call) => (await import('../programs/run.ts')).createRunner(env)(...call);
   return { env, cwd, home: homeOf(env), stateFolder, settings, readOnly, now: Date.now, run };

@@ -143,8 +143,8 @@ test("in a linked worktree too, swarmtop's own files are excluded, once", async 
   const scratch = aRepository(aBoard());
   scratch.git('worktree', 'add', '../linked');
   for (let run = 0; run < 2; run++) await scratch.json(...POST.split(' '), '--dir', '../linked');
-  scratch.write('../linked/docs/bbs/.swarmtop-intent', '');
+  scratch.write('docs/bbs/.swarmtop-intent', '');
 
-  expect(scratch.git('-C', '../linked', 'status', '--porcelain')).toBe(` M ${BOARD}\n`);
+  expect(scratch.git('status', '--porcelain')).toBe(` M ${BOARD}\n`);
   expect(scratch.read('.git/info/exclude').match(/^\.swarmtop-\*$/gm)).toHaveLength(1);
 });

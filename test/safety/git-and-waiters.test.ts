@@ -330,7 +330,7 @@ test('after a stash, the inbox and undo name git, and nothing offers to make the
   const item = (await scratch.json('inbox', 'list')).find(({ kind }) => kind === 'overwritten');
 
   expect(item).toMatchObject({ options: ['dismiss'], why: expect.stringContaining('git stash pop') });
-  expect((await scratch.run('undo', '--yes')).stderr).toContain('git has taken it back already');
+  expect((await scratch.run('undo', '--yes')).stderr).toContain('it has been taken back already');
 });
 
 test('a renamed board still brings the reply', async () => {

@@ -14,6 +14,7 @@ const locationIn = (project: string): SourceLocation => ({
 /** lite-team's message board: one Markdown file on which a project's roles leave messages for each other. */
 export const bbs: System<BoardSource> = {
   kind: 'bbs',
+  sharedByWorktrees: true,
   find(project) {
     const place = locationIn(project);
     const boards = BOARD_NAMES.map((name) => join(place.path, name));

@@ -11,6 +11,7 @@ const locationIn = (folder: string): SourceLocation => ({ kind: 'chat', path: fo
 /** The collective chat: agents take turns writing to one log. */
 export const chat: System<ChatSource> = {
   kind: 'chat',
+  sharedByWorktrees: true,
   nested: true,
   find(folder, context) {
     // A folder that cannot be read counts as a chat only if swarmtop has read a queue there before.

@@ -1,13 +1,12 @@
 /** The version of a result, which covers the work behind it. A verdict is only for the version that the owner saw. */
 import { join, resolve } from 'node:path';
-import { findRepository } from '../../files/git-repository.ts';
+import { branchesBelow } from '../../files/git-repository.ts';
 import type { Reader } from '../../files/reader.ts';
 import { tryStat } from '../../files/try-stat.ts';
 import { fingerprint } from '../../model/fingerprint.ts';
 import type { TaskFile } from './formats/task-file.ts';
 import type { Layout } from './layout.ts';
 
-const BRANCHES = 'refs/heads/agent-team';
 const NO_WORK = fingerprint([]);
 
 /** A hash of `candidate.md`, a hyphen, and a hash of the merger's branches, its diff files and the forks' outputs. */
@@ -17,7 +16,8 @@ export function candidateRevision(text: string, layout: Layout, tasks: readonly 
     const own = tasks.filter(({ id }) => name.endsWith(`-${id}`));
     return own.flatMap((task) => task.outputs.map((output) => join(path, output)));
   });
-  const work = [...branchTips(layout.project, reader), ...[...patches, ...outputs].flatMap(fileVersion)];
+  const tips = branchesBelow(layout.project, 'agent-team').map(String).sort();
+  const work = [...tips, ...[...patches, ...outputs].flatMap(fileVersion)];
   return `${fingerprint(text)}-${fingerprint(work)}`;
 }
 
@@ -30,26 +30,4 @@ export const diffFilesIn = (text: string): string[] => [...new Set(text.match(/[
 function fileVersion(path: string): string[] {
   const stats = tryStat(path);
   return stats ? [`${path} ${stats.size} ${stats.mtimeMs}`] : [];
-}
-
-/** Reads git's own files, since a reading must not wait for a program. A loose ref overrides a packed one. */
-function branchTips(project: string, reader: Reader): string[] {
-  const git = findRepository(project)?.commonFolder;
-  if (!git) return [];
-  const tips = new Map(reader.file(join(git, 'packed-refs'), parsePackedRefs)?.value);
-  const folders = [BRANCHES];
-  for (const folder of folders) {
-    for (const { name, path, isFolder } of reader.list(join(git, folder))) {
-      const commit = isFolder || name.endsWith('.lock') ? null : reader.file(path, (text) => text.trim())?.value;
-      if (isFolder) folders.push(`${folder}/${name}`);
-      if (commit) tips.set(`${folder}/${name}`, commit);
-    }
-  }
-  // The newer reftable format is binary, so there a change to any ref counts.
-  return [...[...tips].map(String).sort(), ...fileVersion(join(git, 'reftable/tables.list'))];
-}
-
-function parsePackedRefs(text: string): [ref: string, commit: string][] {
-  const lines = text.split('\n').map((line) => line.split(' '));
-  return lines.flatMap(([commit = '', ref]) => (ref?.startsWith(`${BRANCHES}/`) ? [[ref, commit]] : []));
 }

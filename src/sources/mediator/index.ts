@@ -7,6 +7,7 @@ import type { MediatorSource } from './source.ts';
 /** agent-team: task files that a scheduler hands to Claude Code's subagents. */
 export const mediator: System<MediatorSource> = {
   kind: 'mediator',
+  sharedByWorktrees: true,
   batchesTasks: true,
   find(folder) {
     const path = basename(folder) === '.agent-team' ? dirname(folder) : folder;

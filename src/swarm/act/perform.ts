@@ -9,6 +9,7 @@ import { SYSTEMS } from '../../sources/registry.ts';
 import { type Job, locationKey } from '../../sources/system.ts';
 import { actionNamed, handlerFor } from '../actions.ts';
 import { watchForSettledItems } from '../owner-state/forget-settled.ts';
+import { placeOf } from '../read/discover.ts';
 import type { OpenSource } from '../read/open-source.ts';
 import type { Swarm } from '../swarm.ts';
 import { type Aim, aimAt, checkBasis } from './basis.ts';
@@ -130,7 +131,8 @@ async function create(swarm: Swarm, action: Action, request: ActionRequest, chan
   const system = SYSTEMS.find(({ kind }) => action.kinds.includes(kind));
   const [folder = '.', another] = swarm.searchScope.folders;
   if (another !== undefined) throw new SwarmError('usage', `"${action.command}" needs a single --dir.`);
-  const location = system?.locationIn?.(realPath(resolve(swarm.context.cwd, folder)));
+  const named = realPath(resolve(swarm.context.cwd, folder));
+  const location = system?.locationIn?.(placeOf(system, named, swarm.context));
   if (!location) throw new Error(`${action.name} has no system that can create a source`);
   await swarm.loadDriver(location.kind);
   const open =

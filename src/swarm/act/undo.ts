@@ -1,5 +1,5 @@
 import { relative } from 'node:path';
-import { branchAt, hasGitResetSince } from '../../files/git-repository.ts';
+import { branchAt, UNKNOWN_BRANCH } from '../../files/git-repository.ts';
 import { JOURNAL_BOUNDS, stepsOfEntry } from '../../files/journal.ts';
 import { hasDroppedChanges, wasDroppedFromJournal } from '../../files/journal-dropped.ts';
 import { type JournalEntry, journalPositionOf, readJournal, shortIdOf } from '../../files/journal-entries.ts';
@@ -151,9 +151,9 @@ const MOST_PATHS_ASKED = 200;
 
 const WAY_PAST = 'To undo your earlier change,';
 
-function whatHappenedSince({ subject, subjects, standing, at, marks = [] }: JournalEntry, view: View): string {
-  if (marks.some((mark) => isReverted(mark, view)) && hasGitResetSince(view.source.path, at))
-    return 'git has taken it back already, with a stash or a reset.';
+function whatHappenedSince({ subject, subjects, standing, marks = [] }: JournalEntry, view: View): string {
+  if (marks.length > 0 && marks.every((mark) => isReverted(mark, view)))
+    return 'it has been taken back already, by hand or by git.';
   if (subjects) return 'one of its tasks, or a task that waited for one, has been acted on since.';
   const [started] = subject === null ? [] : startedAfter(view, subject);
   const alone = { ...view, tasks: view.tasks.filter(({ id }) => id === subject) };
@@ -165,7 +165,10 @@ function whatHappenedSince({ subject, subjects, standing, at, marks = [] }: Jour
 /** After a branch switch the same paths hold another branch's files, unless git tracks none of them. */
 async function branchRefusal(swarm: Swarm, { branch }: JournalEntry, folder: string, steps: readonly WriteStep[]) {
   const current = branchAt(folder);
-  if (branch === undefined || current === undefined || current === branch) return null;
+  if (branch === undefined || current === undefined) return null;
+  if (current === UNKNOWN_BRANCH)
+    return 'git cannot say which branch is checked out. Run `git status` there to see why, or change it back by hand.';
+  if (current === branch) return null;
   const { gitIn } = await import('../../programs/git-files.ts');
   const names = steps.slice(0, MOST_PATHS_ASKED).map(({ path }) => relative(folder, path));
   const tracked = await gitIn(swarm.context.run, folder)('ls-files', '--', ...names);

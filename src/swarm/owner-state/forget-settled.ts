@@ -50,7 +50,7 @@ function rememberedIn({ snapshot, wholeInbox }: Swarm): Remembered[] {
 
 /** A stash or a checkout makes an item vanish only until the files come back. Both write git's index. */
 function isGitAtWork({ host, path }: SourceInfo): boolean {
-  const gitFolder = host === null && findRepository(path)?.gitFolder;
+  const gitFolder = host === null && findRepository(path)?.commonFolder;
   if (!gitFolder) return false;
   const indexAge = Math.abs(Date.now() - (tryStat(join(gitFolder, 'index'))?.mtimeMs ?? 0));
   return indexAge < GIT_QUIET_MS || tryStat(join(gitFolder, 'index.lock')) !== null;

@@ -1,4 +1,4 @@
-import { branchAt, hasGitResetSince } from '../../files/git-repository.ts';
+import { branchAt } from '../../files/git-repository.ts';
 import { type JournalEntry, shortIdOf } from '../../files/journal-entries.ts';
 import { type ChangeMark, isReverted, progressFingerprintOf } from '../../model/change-marks.ts';
 import { newInboxItem } from '../../model/records.ts';
@@ -42,16 +42,13 @@ function historiesOf({ key, source }: OpenSource, recent: readonly JournalEntry[
   return [...histories.values()];
 }
 
-function explain({ entry, mark }: Marked, subject: string, isByGit: boolean): string {
-  if (isByGit) {
-    return `Git has taken back this change by ${entry.actor}, with a stash or a reset. If it is in a stash, \`git stash pop\` brings it back; making the change again first would make that fail.`;
-  }
+function explain({ entry, mark }: Marked, subject: string): string {
   const innocent =
     mark.type === 'message' && !mark.before ? 'its reader deleted it by hand' : 'an agent changed it back';
   const remedy = entry.undoes
     ? ` To take the change back again, run \`swarmtop undo ${shortIdOf({ id: entry.undoes })}\`.`
     : '';
-  return `This change by ${entry.actor} may have been overwritten: ${subject} is again exactly as it was before. A program that takes no lock saved an older copy, or ${innocent}.${remedy}`;
+  return `This change by ${entry.actor} may have been overwritten: ${subject} is again exactly as it was before. A program that takes no lock saved an older copy, or ${innocent}. If git stashed it, \`git stash pop\` brings it back.${remedy}`;
 }
 
 /** A writer that takes no lock can put back what it read before our change. This is the only sign of it. */
@@ -64,8 +61,7 @@ export function overwriteItems(open: OpenSource, recent: readonly JournalEntry[]
     const answered = mark.type === 'message' && view.messages.some(({ fields }) => fields.reply_to === subject);
     if (items.has(entry.id) || answered) continue;
     // A plain `undo` would take back some other change, so an overwritten undo cannot be offered again by its action.
-    const isByGit = hasGitResetSince(open.location.path, entry.at);
-    const canRepeat = mark.type === 'task' && !entry.undoes && !isByGit;
+    const canRepeat = mark.type === 'task' && !entry.undoes;
     items.set(
       entry.id,
       newInboxItem(id, {
@@ -74,7 +70,7 @@ export function overwriteItems(open: OpenSource, recent: readonly JournalEntry[]
         subject,
         subjectType: mark.type,
         title: entry.summary,
-        why: explain(lost, subject, isByGit),
+        why: explain(lost, subject),
         options: canRepeat ? [entry.action, 'dismiss'] : ['dismiss'],
         since: toIso(entry.at),
       }),

@@ -1,5 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
+import { inEveryWorktree } from '../../files/git-repository.ts';
 import { realPath } from '../../files/real-path.ts';
 import { tryStat } from '../../files/try-stat.ts';
 import { expandHome } from '../../model/text.ts';
@@ -30,16 +31,15 @@ export function discover(
     const long = parseLongId(folder);
     if (long) return findByLongId(long, context);
     const real = realPath(resolve(context.cwd, expandHome(folder, context.home)));
-    const own = findIn([real], SYSTEMS, context);
+    const own = findShared(real, SYSTEMS, context);
     // A git worktree inside a project holds a copy of the project's own files.
     const isWorktree = (inner: string) => own.length > 0 && tryStat(join(inner, '.git'))?.isFile();
+    const below = subfolders(real).filter((inner) => !isWorktree(inner));
+    const apart = below.filter((inner) => tryStat(join(inner, '.git')));
     return [
       ...own,
-      ...findIn(
-        subfolders(real).filter((inner) => !isWorktree(inner)),
-        SYSTEMS,
-        context,
-      ),
+      ...findShared(real, SYSTEMS, context, (place) => subfolders(place).filter(isPlainFolder)),
+      ...apart.flatMap((inner) => findShared(inner, SYSTEMS, context)),
     ];
   };
   const nearby = () => {
@@ -83,16 +83,40 @@ function findByLongId({ kind, path }: Pick<SourceLocation, 'kind' | 'path'>, con
 export function nearestProject(context: Context): SourceLocation[] {
   const nested = SYSTEMS.filter((system) => system.nested);
   for (let folder = realPath(context.cwd), first = true; ; folder = dirname(folder), first = false) {
-    const own = findIn([folder], SYSTEMS, context);
+    const own = findShared(folder, SYSTEMS, context);
     // Far above, in /tmp or /home, a nested source in a neighbouring folder is not this project's.
     const isProject = first || own.length > 0 || tryStat(join(folder, '.git'));
-    const locations = [...own, ...(isProject ? findIn(subfolders(folder), nested, context) : [])];
+    const locations = [...own, ...(isProject ? findShared(folder, nested, context, subfolders) : [])];
     if (locations.length > 0 || dirname(folder) === folder) return locations;
   }
 }
 
 const findIn = (folders: readonly string[], systems: readonly System[], context: Context) =>
   folders.flatMap((folder) => systems.flatMap((system) => system.find(folder, context)));
+
+/**
+ * The sources in a folder, or in the folders that `within` gives for it. What a repository has only once is taken from
+ * the first of its worktrees that has it, so that the answer is the same in all of them.
+ */
+function findShared(folder: string, systems: readonly System[], context: Context, within = (place: string) => [place]) {
+  const places = inEveryWorktree(folder);
+  return systems.flatMap((system) => {
+    for (const place of system.sharedByWorktrees ? places : [folder]) {
+      const found = findIn(within(place), [system], context);
+      if (found.length > 0) return found;
+    }
+    return [];
+  });
+}
+
+/** The folder in which a system is set up for the project at `folder`. For a shared one, it may be another worktree. */
+export function placeOf(system: Pick<System, 'find' | 'sharedByWorktrees'>, folder: string, context: Context): string {
+  const places = system.sharedByWorktrees ? inEveryWorktree(folder) : [];
+  const found = places.find((place) => system.find(place, context).length > 0);
+  return found ?? places.find((place) => tryStat(place)) ?? folder;
+}
+
+const isPlainFolder = (folder: string) => !tryStat(join(folder, '.git'));
 
 function subfolders(folder: string): string[] {
   try {

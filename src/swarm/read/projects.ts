@@ -1,6 +1,6 @@
 /** Which project each source, agent and inbox item belongs to. A project's name is its repository's folder. */
 import { basename } from 'node:path';
-import { findRepository } from '../../files/git-repository.ts';
+import { findRepository, mainRootOf, worktreesOf } from '../../files/git-repository.ts';
 import { projectAt } from '../../files/project.ts';
 import { realPath } from '../../files/real-path.ts';
 import type { Agent, InboxItem, View } from '../../model/snapshot.ts';
@@ -9,12 +9,18 @@ import type { Context, SourceLocation } from '../../sources/system.ts';
 import { nearestProject } from './discover.ts';
 import type { OpenSource } from './open-source.ts';
 
+/** Fifty agents in the worktrees of one repository are looked up in one go, and need only one search. */
+const justSearched = new Map<string, SourceLocation[]>();
+
 /** The sources of the project that a folder is in, as if swarmtop had been started there. */
 export function discoverAround(folder: string, context: Context): SourceLocation[] {
-  // A linked worktree holds a copy of its project's files, so the main working tree is searched in its place.
-  const root = projectAt(folder)?.root;
-  const cwd = root && findRepository(folder)?.root !== root ? root : folder;
-  return nearestProject({ ...context, cwd }).map((location) => ({ ...location, path: realPath(location.path) }));
+  // A linked worktree holds a copy of its project's files, so the first working tree is searched in its place.
+  const repository = findRepository(folder);
+  const cwd = (repository?.isLinked && (mainRootOf(repository) ?? worktreesOf(repository)[0]?.root)) || folder;
+  if (justSearched.size === 0) queueMicrotask(() => justSearched.clear());
+  const found = justSearched.get(cwd) ?? nearestProject({ ...context, cwd });
+  justSearched.set(cwd, found);
+  return found.map((location) => ({ ...location, path: realPath(location.path) }));
 }
 
 const projects = new WeakMap<OpenSource, string | null>();

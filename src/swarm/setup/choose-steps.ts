@@ -20,7 +20,7 @@ interface InitRequest extends SetupInputs {
 export type Prompt = (question: string) => Promise<string>;
 
 const STARTABLE: SystemWithSetup[] = await Promise.all(
-  SYSTEMS.flatMap(({ kind, find, loadSetup }) => loadSetup?.().then((setup) => ({ ...setup, kind, find })) ?? []),
+  SYSTEMS.flatMap((system) => system.loadSetup?.().then((setup) => ({ ...system, ...setup })) ?? []),
 );
 
 const EXTRAS = {

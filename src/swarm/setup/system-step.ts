@@ -6,11 +6,12 @@ import type { View } from '../../model/snapshot.ts';
 import type { SetupInputs, SystemSetup } from '../../sources/shared/setup.ts';
 import type { Context, System } from '../../sources/system.ts';
 import { perform } from '../act/perform.ts';
+import { placeOf } from '../read/discover.ts';
 import { Swarm } from '../swarm.ts';
 import { onlyMissingFiles, type PlannedStep, planFiles, type SetupStep } from './step.ts';
 
 /** A system that `init` can start. */
-export type SystemWithSetup = SystemSetup & Pick<System, 'kind' | 'find'>;
+export type SystemWithSetup = SystemSetup & Pick<System, 'kind' | 'find' | 'sharedByWorktrees'>;
 
 export interface SetupSession {
   context: Context;
@@ -20,10 +21,11 @@ export interface SetupSession {
   channel: ActionChannel;
 }
 
-export const hasSystem = ({ find }: SystemWithSetup, { context, project }: SetupSession): boolean =>
-  find(project, context).length > 0;
+export const hasSystem = (setup: SystemWithSetup, { context, project }: SetupSession): boolean =>
+  setup.find(placeOf(setup, project, context), context).length > 0;
 
-export function systemStep(setup: SystemWithSetup, inputs: SetupInputs, session: SetupSession): SetupStep {
+export function systemStep(setup: SystemWithSetup, inputs: SetupInputs, started: SetupSession): SetupStep {
+  const session = { ...started, project: placeOf(setup, started.project, started.context) };
   async function plan(): Promise<PlannedStep> {
     const isFound = hasSystem(setup, session);
     const how = setup.plan(session.project, inputs, isFound);

@@ -32,7 +32,7 @@ export async function diffOfWork(work: WorkLocation, run: Runner, signal: AbortS
 
 async function openRepository(folder: string, run: Runner, signal: AbortSignal): Promise<Repository | null> {
   const found = findRepository(folder);
-  const checkout = found && { top: found.root, isLinked: found.gitFolder !== found.commonFolder };
+  const checkout = found && { top: found.root, isLinked: found.isLinked };
   return checkout && Repository.open(run, folder, checkout, signal);
 }
 

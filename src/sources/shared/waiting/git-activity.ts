@@ -1,7 +1,7 @@
 /** The evidence that tells what git did to a file from what a person did. docs/guarantees.md gives the rules. */
 import { readdirSync, type Stats } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
-import { branchIn, type Repository } from '../../../files/git-repository.ts';
+import { branchAt, type Repository } from '../../../files/git-repository.ts';
 import { realPath } from '../../../files/real-path.ts';
 import { tryStat } from '../../../files/try-stat.ts';
 import { type GitQuery, gitIn } from '../../../programs/git-files.ts';
@@ -31,17 +31,17 @@ export class GitActivity {
 
   /** It costs one `stat` while git does nothing. */
   state(): GitState {
-    const { gitFolder } = this.repository;
-    const lastRunMs = tryStat(gitFolder)?.mtimeMs ?? 0;
+    const { commonFolder } = this.repository;
+    const lastRunMs = tryStat(commonFolder)?.mtimeMs ?? 0;
     // File times move in steps, so a very recent one does not show that nothing has happened since.
     if (this.known?.lastRunMs === lastRunMs && Date.now() - lastRunMs > 2000) return this.known;
-    this.known = { lastRunMs, branch: branchIn(this.repository) };
+    this.known = { lastRunMs, branch: branchAt(this.repository.root) ?? '' };
     return this.known;
   }
 
   isRunning(): boolean {
     try {
-      return readdirSync(this.repository.gitFolder).some((name) => /^(?:index|HEAD)\b.*\.lock$/.test(name));
+      return readdirSync(this.repository.commonFolder).some((name) => /^(?:index|HEAD)\b.*\.lock$/.test(name));
     } catch {
       return false;
     }

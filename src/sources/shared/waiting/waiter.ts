@@ -145,7 +145,7 @@ export class Waiter {
       signal: job.signal,
       timeout: job.inputs.timeout,
       // Git's folder is watched too, so that what git did a moment ago is not blamed for a person's next edit.
-      paths: () => [...this.files.map(({ path }) => path), ...(git ? [git.repository.gitFolder] : [])],
+      paths: () => [...this.files.map(({ path }) => path), ...(git ? [git.repository.commonFolder] : [])],
       look: async () => {
         const branch = git?.state().branch;
         const status = await check();
