@@ -7,17 +7,11 @@ import { readWithGit, whyGitFailed } from './git-files.ts';
 import type { Runner, RunOptions, RunResult } from './run.ts';
 
 const TIMEOUT_MS = 30_000;
-/** git looks for changes inside a submodule by running itself there, with that repository's config. */
-const PATCH = [
-  '--patch',
-  '--find-renames',
-  '--no-ext-diff',
-  '--no-textconv',
-  '--no-color',
-  '--ignore-submodules=dirty',
-];
+/** git would look inside a submodule by running itself there with that repository's config, so each is opened apart. */
+const PATCH = ['--patch', '--no-ext-diff', '--no-textconv', '--no-color', '--ignore-submodules=dirty'];
 const DEFAULT_BRANCHES = ['refs/remotes/origin/HEAD', 'refs/heads/main', 'refs/heads/master', 'refs/heads/trunk'];
 const HEADS = 'refs/heads/';
+const FILTER_OFF = ['clean=', 'process=', 'required=false'];
 
 interface PatchLimits {
   /** A larger file is listed as a binary one. */
@@ -39,6 +33,8 @@ export interface Checkout {
   top: string;
   /** Whether it is a linked worktree. */
   isLinked: boolean;
+  /** For a submodule: its path from the outermost checkout, with a slash at the end. */
+  prefix?: string;
 }
 
 function parseRefs(listed: string): Refs {
@@ -52,7 +48,8 @@ export class Repository {
     private readonly run: Runner,
     private readonly signal: AbortSignal,
     readonly checkout: Checkout,
-    private readonly settings: readonly string[],
+    /** The filters that its config names, such as `lfs`. None of them is run. */
+    readonly filters: readonly string[],
     private readonly refs: Refs,
   ) {}
 
@@ -65,15 +62,14 @@ export class Repository {
     ]);
     // git has one exit code for every fatal error, so only its words tell this one apart.
     if (refs.stderr.includes('not a git repository')) return null;
-    const names = new Set((filters ?? '').split('\0').flatMap((key) => /^(filter\..*)\.\w+$/s.exec(key)?.[1] ?? []));
+    const names = new Set((filters ?? '').split('\0').flatMap((key) => /^filter\.(.*)\.\w+$/s.exec(key)?.[1] ?? []));
     if ([...names].some((name) => name.includes('='))) {
       throw new SwarmError(
         'refused',
         `${folder}: its git config has a filter with "=" in its name, which cannot be switched off.`,
       );
     }
-    const noFilters = [...names].flatMap((name) => [`${name}.clean=`, `${name}.process=`, `${name}.required=false`]);
-    return new Repository(run, signal, checkout, noFilters, parseRefs(probe.outputOf(refs)));
+    return new Repository(run, signal, checkout, [...names], parseRefs(probe.outputOf(refs)));
   }
 
   tipOf = (branch: string): string | null => this.refs.commits.get(HEADS + branch) ?? null;
@@ -88,14 +84,16 @@ export class Repository {
   }
 
   /**
-   * The commit at which the work on a branch began: where it left the main checkout's branch or the default branch.
-   * For one of those themselves, it is where the branch left its upstream. `null` if there is nothing to compare with.
+   * The commit at which the work on a branch began: where it left the branch that it was made from, the main
+   * checkout's branch or the default branch. For one of the last two themselves, it is where the branch left its
+   * upstream. `null` if there is nothing to compare with.
    */
   async forkPoint(tip: string, branch: string | null): Promise<string | null> {
     const { commits } = this.refs;
     const isMainCheckouts = !this.checkout.isLinked && branch === this.refs.branch;
     const isDefault = isMainCheckouts && DEFAULT_BRANCHES.includes(HEADS + branch);
     const defaults = DEFAULT_BRANCHES.filter((name) => !isDefault && name !== HEADS + branch && commits.has(name));
+    if (branch !== null && !isDefault) defaults.push(...(await this.madeFrom(branch)));
     // The main checkout may be bare or have no commit yet, and then this fails.
     const fromMain = isMainCheckouts ? null : await this.query('merge-base', tip, 'main-worktree/HEAD', ...defaults);
     if (fromMain !== null) return fromMain;
@@ -103,11 +101,30 @@ export class Repository {
     return branch === null ? null : this.query('merge-base', tip, `${branch}@{upstream}`);
   }
 
+  /**
+   * What a branch was made from, by its reflog: the branch that was named, or else the commit that was checked out if a
+   * remote has it. A commit that no remote has may be the agent's own, and the remote's copy of this branch is.
+   */
+  private async madeFrom(branch: string): Promise<string[]> {
+    const [, commit, name] = /^(\w+) branch: Created from (\S+)$/.exec((await this.reflog(branch))[0] ?? '') ?? [];
+    if (!commit || !name) return [];
+    const isOther = (ref: string) =>
+      /^refs\/(heads|remotes)\//.test(ref) && ref.replace(/^refs\/remotes\/[^/]+\//, HEADS) !== HEADS + branch;
+    const list = async (...args: string[]) =>
+      ((await this.query('for-each-ref', '--format=%(refname)', ...args)) ?? '').split('\n').filter(isOther);
+    if (name !== 'HEAD') return list(...['', HEADS, 'refs/remotes/'].map((start) => start + name).filter(isOther));
+    return (await list(`--contains=${commit}`, 'refs/remotes')).length > 0 ? [commit] : [];
+  }
+
+  /** Oldest first, each as its commit and what moved the branch there. */
+  private async reflog(branch: string): Promise<string[]> {
+    const options = ['--walk-reflogs', '--no-show-signature', '--format=%H %gs'];
+    return (await this.query('log', ...options, HEADS + branch, '--'))?.split('\n').reverse() ?? [];
+  }
+
   /** Where a branch was made, by its reflog, if only commits have moved it since. It outlasts a merge of the branch. */
   async startOf(branch: string): Promise<string | null> {
-    const options = ['--walk-reflogs', '--no-show-signature', '--format=%H %gs'];
-    const log = await this.query('log', ...options, HEADS + branch, '--');
-    const [first, ...later] = log?.split('\n').reverse() ?? [];
+    const [first, ...later] = await this.reflog(branch);
     return first && later.every((entry) => /^\w+ commit/.test(entry)) ? (first.split(' ', 1)[0] ?? null) : null;
   }
 
@@ -115,12 +132,24 @@ export class Repository {
   emptyTree = async (): Promise<string> =>
     this.outputOf(await this.call(['hash-object', '-t', 'tree', '/dev/null'])).trim();
 
-  /** From a commit to another, or to the tracked files on disk. The text may run past the limit and end anywhere. */
+  /**
+   * From a commit to another, or to the tracked files on disk. The text may run past the limit and end anywhere. On disk
+   * it leaves out the files in Git LFS, which git cannot compare without that filter.
+   */
   async patch(from: string, to: string | null, path: string, limits: PatchLimits): Promise<string> {
-    const command = to === null ? ['diff-index', ...PATCH, from] : ['diff-tree', '-r', ...PATCH, from, to];
+    const { prefix } = this.checkout;
+    // git puts no prefix in the lines that describe a rename.
+    const names = prefix ? [`--src-prefix=a/${prefix}`, `--dst-prefix=b/${prefix}`] : ['--find-renames'];
+    const command =
+      to === null ? ['diff-index', ...PATCH, ...names, from] : ['diff-tree', '-r', ...PATCH, ...names, from, to];
+    const paths = [
+      `:(literal)${path}`,
+      ...(to === null && this.filters.includes('lfs') ? [':(exclude,attr:filter=lfs)'] : []),
+    ];
+    const options = ['--no-literal-pathspecs', '-c', `core.bigFileThreshold=${limits.fileBytes}`];
     const enough = new AbortController();
     let length = 0;
-    const result = await this.call(['-c', `core.bigFileThreshold=${limits.fileBytes}`, ...command, '--', path], {
+    const result = await this.call([...options, ...command, '--', ...paths], {
       signal: AbortSignal.any([this.signal, enough.signal]),
       onOutput(chunk) {
         length += chunk.length;
@@ -129,6 +158,56 @@ export class Repository {
     });
     return enough.signal.aborted ? result.stdout : this.outputOf(result);
   }
+
+  /** The files with this filter that may differ on disk from a commit, each with its blob there. */
+  async filteredFiles(filter: string, from: string, path: string): Promise<{ name: string; blob: string }[]> {
+    const paths = `:(literal,attr:filter=${filter.replace(/[^\w-]/g, '\\$&')})${path}`;
+    const raw = await this.query(
+      '--no-literal-pathspecs',
+      'diff-index',
+      '--raw',
+      '-z',
+      '--ignore-submodules',
+      from,
+      '--',
+      paths,
+    );
+    return [...(raw ?? '').matchAll(/:\d+ \d+ (\w+) \w+ \w+\0([^\0]+)/g)].map(([, blob = '', name = '']) => ({
+      name,
+      blob,
+    }));
+  }
+
+  /** What each of these blobs says that its file's SHA-256 and size are, if it is a pointer of Git LFS. */
+  async lfsPointers(blobs: readonly string[]): Promise<Map<string, { sha256: string; size: number }>> {
+    const read = async (option: string, names: readonly string[]) =>
+      this.outputOf(await this.call(['cat-file', option], { input: names.map((name) => `${name}\n`).join('') }));
+    const small = [...(await read('--batch-check', blobs)).matchAll(/^(\w+) blob \d{1,3}$/gm)].map(
+      ([, blob = '']) => blob,
+    );
+    const pointers = (await read('--batch', small)).matchAll(
+      /^(\w+) blob \d+\nversion .*\noid sha256:(\w+)\nsize (\d+)$/gm,
+    );
+    return new Map([...pointers].map(([, blob = '', sha256 = '', size]) => [blob, { sha256, size: Number(size) }]));
+  }
+
+  /** The paths that `.gitmodules` lists, each with the commit that `from` records for it, if it does. */
+  async submodules(from: string): Promise<{ path: string; commit: string | null }[]> {
+    const listed = await this.query(
+      'config',
+      '--null',
+      '--file',
+      '.gitmodules',
+      '--get-regexp',
+      String.raw`^submodule\..*\.path$`,
+    );
+    const paths = (listed ?? '').split('\0').flatMap((entry) => /\n(.+)/s.exec(entry)?.[1] ?? []);
+    const tree = paths.length > 0 ? await this.query('ls-tree', '-z', from, '--', ...paths) : null;
+    const links = [...(tree ?? '').matchAll(/160000 commit (\w+)\t([^\0]+)/g)];
+    return paths.map((path) => ({ path, commit: links.find((link) => link[2] === path)?.[1] ?? null }));
+  }
+
+  hasCommit = async (commit: string): Promise<boolean> => (await this.query('cat-file', '-e', commit)) !== null;
 
   /** The files that git neither tracks nor ignores, from the top folder. A repository inside ends in a slash. */
   async untracked(path: string): Promise<string[]> {
@@ -144,7 +223,8 @@ export class Repository {
 
   private call(args: readonly string[], options: Partial<RunOptions> = {}): Promise<RunResult> {
     const { run, checkout, signal } = this;
-    const settings = ['core.quotePath=false', ...this.settings].flatMap((setting) => ['-c', setting]);
+    const noFilters = this.filters.flatMap((name) => FILTER_OFF.map((setting) => `filter.${name}.${setting}`));
+    const settings = ['core.quotePath=false', ...noFilters].flatMap((setting) => ['-c', setting]);
     return readWithGit(run, [...settings, ...args], { cwd: checkout.top, timeoutMs: TIMEOUT_MS, signal, ...options });
   }
 

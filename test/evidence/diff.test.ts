@@ -1,5 +1,6 @@
 /** `diff`, with real git repositories, forks and snapshots. */
 import { execFileSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
 import { mkdirSync, rmSync, symlinkSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
@@ -299,6 +300,88 @@ test("an agent's own repository is compared rightly before its first commit, on 
 
   git('checkout', '--detach');
   expect(await shown()).toEqual(['second.md']);
+});
+
+/** A Pond agent whose workspace is a repository of its own. */
+function aWorkspace(upstream) {
+  const project = aRepository(pondFiles());
+  const folder = project.path('workspace-coder');
+  rmSync(folder, { recursive: true, force: true });
+  mkdirSync(folder);
+  const git = (...args) => project.git('-C', folder, '-c', 'protocol.file.allow=always', ...args);
+  const write = (name, content) => project.write(join(folder, name), content);
+  const commit = (name, content = `${name}\n`) => {
+    write(name, content);
+    git('add', '-A');
+    git('commit', '-m', name);
+  };
+  git(...(upstream ? ['clone', upstream.dir, '.'] : ['init', '-b', 'main']));
+  return { project, folder, git, write, commit, diff: () => project.act('diff', 'coder') };
+}
+
+test('a branch is compared with the one that it was made from, and never so as to hide its own commits', async () => {
+  const upstream = aRepository();
+  upstream.branch('develop', { 'theirs.txt': 'x\n' });
+  const { git, commit, diff } = aWorkspace(upstream);
+
+  git('checkout', '-b', 'fix', 'origin/develop');
+  commit('mine.txt');
+  expect(filesIn(await diff())).toEqual(['mine.txt']);
+
+  git('checkout', '-b', 'more');
+  commit('more.txt');
+  expect(filesIn(await diff())).toEqual(expect.arrayContaining(['mine.txt', 'more.txt']));
+
+  git('checkout', 'develop');
+  expect(filesIn(await diff())).toEqual(['theirs.txt']);
+
+  git('checkout', '-b', 'other');
+  commit('other.txt');
+  expect(filesIn(await diff())).toEqual(['other.txt']);
+});
+
+test('commits that there is nothing to compare with are said to be left out', async () => {
+  const { commit, diff } = aWorkspace();
+  commit('first.txt');
+  commit('second.txt');
+
+  expect((await diff()).warnings).toEqual([expect.stringMatching(/^No commit is shown, because main has no upstream/)]);
+});
+
+test("the work in a submodule is shown, and its config's programs are not run", async () => {
+  const { project, git, write, commit, diff } = aWorkspace();
+  git('submodule', 'add', aRepository({ 'lib.js': 'one\n' }).dir, 'my lib');
+  commit('first.txt');
+  git('-C', 'my lib', 'config', 'filter.x.clean', `touch '${project.base}/ran'; cat`);
+  write('my lib/lib.js', 'two\n');
+  write('my lib/.gitattributes', 'lib.js filter=x\n');
+
+  const { text, warnings } = await diff();
+
+  expect(filesIn({ text })).toEqual(['my lib/lib.js', 'my lib/.gitattributes']);
+  expect(text).toContain('-one\n+two\n');
+  expect(warnings).toContainEqual(expect.stringMatching(/without git's filter "x".*my lib\/lib\.js/));
+  expect(project.has('../ran')).toBe(false);
+});
+
+test('a file in Git LFS has changed only if its content has', async () => {
+  const { folder, git, write, commit, diff } = aWorkspace();
+  const pointer = (content) =>
+    `version https://git-lfs.github.com/spec/v1\noid sha256:${createHash('sha256').update(content).digest('hex')}\nsize ${content.length}\n`;
+  for (const name of ['same', 'edited', 'unfetched', 'deleted']) write(`${name}.bin`, pointer(name));
+  commit('.gitattributes', '*.bin filter=lfs -text\n');
+  git('checkout', '-b', 'idea');
+  git('config', 'filter.lfs.process', 'git-lfs filter-process');
+  write('same.bin', 'same');
+  write('edited.bin', 'EDITED');
+  utimesSync(join(folder, 'unfetched.bin'), 1, 1);
+  rmSync(join(folder, 'deleted.bin'));
+  write('.gitattributes', '*.bin filter=lfs -text\n# More\n');
+
+  const shown = await diff();
+
+  expect(filesIn(shown)).toEqual(['.gitattributes']);
+  expect(shown.warnings).toEqual(['Changed, and not shown, being in Git LFS: deleted.bin, edited.bin.']);
 });
 
 test("a task's history has its lines of the log and the decisions on it, and no other task's", async () => {

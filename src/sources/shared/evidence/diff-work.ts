@@ -1,4 +1,6 @@
 /** The diff of each kind of work. */
+import { createHash } from 'node:crypto';
+import { createReadStream } from 'node:fs';
 import { basename, join, relative } from 'node:path';
 import { findRepository } from '../../../files/git-repository.ts';
 import { readBytes } from '../../../files/read-bytes.ts';
@@ -12,12 +14,14 @@ import type { Runner } from '../../../programs/run.ts';
 import { DIFF_LIMITS, type Diff, type WorkLocation } from '../work.ts';
 import { compareFiles, compareFolders } from './compare-files.ts';
 
+const LFS_POINTER_BYTES = 1024;
+
 const nothing = (note: string): Diff => ({ text: '', notes: [note] });
 
 export async function diffOfWork(work: WorkLocation, run: Runner, signal: AbortSignal): Promise<Diff> {
   switch (work.is) {
     case 'checkout':
-      return inRepository(work.folder, run, signal, (repository) => diffCheckout(repository, work, signal));
+      return inRepository(work.folder, run, signal, (repository) => diffCheckout(repository, work, run, signal));
     case 'branch':
       return inRepository(work.repository, run, signal, (repository) => diffBranch(repository, work.branch));
     case 'copy':
@@ -61,6 +65,7 @@ async function baseOf(repository: Repository, tip: string, branch: string | null
 async function diffCheckout(
   repository: Repository,
   work: Extract<WorkLocation, { is: 'checkout' }>,
+  run: Runner,
   signal: AbortSignal,
 ): Promise<Diff> {
   const path = (work.onlyBelow && relative(repository.checkout.top, realPath(work.folder))) || '.';
@@ -69,21 +74,95 @@ async function diffCheckout(
     tip === null
       ? { base: await repository.emptyTree(), notes: [] }
       : await baseOf(repository, tip, branch, work.evenIfMerged ?? false);
-  const [tracked, untracked] = await Promise.all([
-    repository.patch(base ?? 'HEAD', null, path, DIFF_LIMITS),
+  const diff = await diffOnDisk(repository, base ?? 'HEAD', path, run, signal);
+  const noBase = `No commit is shown, because ${branch ?? 'the checkout'} has no upstream or other branch to be compared with.`;
+  return { text: diff.text, notes: [...notes, ...(base === null ? [noBase] : []), ...diff.notes] };
+}
+
+/** From a commit to what is on disk below `path`: tracked or not, filtered or not, and inside submodules too. */
+async function diffOnDisk(
+  repository: Repository,
+  base: string,
+  path: string,
+  run: Runner,
+  signal: AbortSignal,
+): Promise<Diff> {
+  const parts = await Promise.all([
+    repository.patch(base, null, path, DIFF_LIMITS).then((text): Diff => ({ text, notes: [] })),
     diffUntracked(repository, path, signal),
+    ...repository.filters.map(async (filter) => ({
+      text: '',
+      notes: await notesOnFilter(repository, filter, base, path, signal),
+    })),
   ]);
-  return { text: tracked + untracked.text, notes: [...notes, ...untracked.notes] };
+  const { top, prefix = '' } = repository.checkout;
+  for (const submodule of tryStat(join(top, '.gitmodules')) ? await repository.submodules(base) : []) {
+    const folder = join(top, submodule.path);
+    const isBelow = folder.startsWith(join(top, path, '/')) && folder !== top && realPath(folder) === folder;
+    if (!isBelow || !tryStat(join(folder, '.git'))) continue;
+    const inner = await Repository.open(
+      run,
+      folder,
+      { top: folder, isLinked: false, prefix: `${prefix}${submodule.path}/` },
+      signal,
+    );
+    const from = submodule.commit !== null && (await inner?.hasCommit(submodule.commit)) ? submodule.commit : 'HEAD';
+    if (inner) parts.push(await diffOnDisk(inner, from, '.', run, signal));
+  }
+  return { text: parts.map(({ text }) => text).join(''), notes: parts.flatMap(({ notes }) => notes) };
+}
+
+/** No filter is run, so git cannot tell whether a filtered file has changed. One in Git LFS is known by its hash. */
+async function notesOnFilter(
+  repository: Repository,
+  filter: string,
+  base: string,
+  path: string,
+  signal: AbortSignal,
+): Promise<string[]> {
+  const { top, prefix = '' } = repository.checkout;
+  const files = await repository.filteredFiles(filter, base, path);
+  if (files.length === 0) return [];
+  const named = (some: typeof files) => listSome(some.map(({ name }) => prefix + name));
+  if (filter !== 'lfs')
+    return [`Compared without git's filter "${filter}", so these may show changes that are none: ${named(files)}.`];
+  const pointers = await repository.lfsPointers(files.map(({ blob }) => blob));
+  const changed: typeof files = [];
+  for (const file of files) {
+    if (!(await holdsContent(join(top, file.name), pointers.get(file.blob), signal))) changed.push(file);
+  }
+  return changed.length > 0 ? [`Changed, and not shown, being in Git LFS: ${named(changed)}.`] : [];
+}
+
+/** Whether a file has the content that a pointer of Git LFS stands for, or is still that pointer. */
+async function holdsContent(
+  path: string,
+  pointer: { sha256: string; size: number } | undefined,
+  signal: AbortSignal,
+): Promise<boolean> {
+  const stats = tryStat(path);
+  if (!pointer || !stats?.isFile()) return false;
+  if (
+    stats.size < LFS_POINTER_BYTES &&
+    readBytes(path, LFS_POINTER_BYTES)?.includes(`\noid sha256:${pointer.sha256}\n`)
+  )
+    return true;
+  if (stats.size !== pointer.size) return false;
+  const hash = createHash('sha256');
+  for await (const chunk of createReadStream(path, { signal })) hash.update(chunk);
+  return hash.digest('hex') === pointer.sha256;
 }
 
 async function diffUntracked(repository: Repository, path: string, signal: AbortSignal): Promise<Diff> {
+  const { prefix = '' } = repository.checkout;
   const listed = await repository.untracked(path);
   const inner = listed.filter((name) => name.endsWith('/'));
   const pairs = listed
     .filter((name) => !name.endsWith('/'))
-    .map((name) => ({ name, before: null, after: join(repository.checkout.top, name) }));
+    .map((name) => ({ name: prefix + name, before: null, after: join(repository.checkout.top, name) }));
   const diff = await compareFiles(pairs, signal);
-  if (inner.length > 0) diff.notes.push(`Left out, being repositories of their own: ${listSome(inner)}.`);
+  if (inner.length > 0)
+    diff.notes.push(`Left out, being repositories of their own: ${listSome(inner.map((name) => prefix + name))}.`);
   return diff;
 }
 
