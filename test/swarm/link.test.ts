@@ -42,7 +42,8 @@ test.each([
   ['not JSON', () => 'Segmentation fault', 'a line that is not JSON'],
   ['a wrong field', () => aReport(({ tasks }) => Object.assign(tasks[1], { title: 7 })), 'snapshot.tasks.1.title'],
   ['deep nesting', () => `${'['.repeat(5000)}${']'.repeat(5000)}`, 'nested more than'],
-  ['another version', () => ({ ...READY, protocol: PROTOCOL + 1 }), 'another version'],
+  ['a newer protocol', () => ({ ...READY, protocol: PROTOCOL + 1 }), 'upgrade swarmtop on this machine'],
+  ['an older protocol', () => ({ ...READY, protocol: PROTOCOL - 1 }), 'upgrade swarmtop on box'],
 ])('after %s, the last good view stays, stale, with the cause', async (_, fault, cause) => {
   const swarm = await connected(aHostSaying(READY, await aReport(), await fault()));
 

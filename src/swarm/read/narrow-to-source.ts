@@ -1,14 +1,10 @@
-import type { Snapshot, SourceInfo } from '../../model/snapshot.ts';
+import type { Snapshot } from '../../model/snapshot.ts';
 
 /** The snapshot as `--source` narrows it, to an id or else a kind. Problems of no source, such as the config's, stay. */
 export function narrowToSource<T extends Snapshot>(snapshot: T, source: string | undefined): T {
   if (source === undefined) return snapshot;
   const named = snapshot.sources.some(({ id }) => id === source) ? 'id' : 'kind';
-  return onlySources(snapshot, (candidate) => candidate[named] === source);
-}
-
-export function onlySources<T extends Snapshot>(snapshot: T, isKept: (source: SourceInfo) => boolean): T {
-  const ids = snapshot.sources.filter(isKept).map(({ id }) => id);
+  const ids = snapshot.sources.filter((candidate) => candidate[named] === source).map(({ id }) => id);
   const own = <R extends { source: string | null }>(records: R[]) =>
     records.filter((record) => record.source === null || ids.includes(record.source));
   return {

@@ -7,12 +7,11 @@ import { newProblem } from '../../model/records.ts';
 import type { Problem, View } from '../../model/snapshot.ts';
 import { MINUTE, SECOND, toIso } from '../../model/time.ts';
 import type { SourceKind } from '../../model/vocabulary.ts';
-import type { SshEnding } from '../../programs/ssh.ts';
 import type { Context } from '../../sources/system.ts';
 import { RemoteCalls } from './calls.ts';
-import { Link } from './link.ts';
+import { Link, type LinkEnding } from './link.ts';
 import { idOnHost, remoteId, withLocalNames } from './local-names.ts';
-import { FIRST_RELEASE_KINDS, PROTOCOL, type RemoteChange, type ServerMessage } from './protocol.ts';
+import { PROTOCOL, type RemoteChange, type ServerMessage } from './protocol.ts';
 
 /** A smaller difference between the two clocks is taken for the link's delay, and is not corrected. */
 const SKEW_MS = 2 * SECOND;
@@ -24,7 +23,7 @@ export class Host {
   private readonly journal = new Map<string, JournalEntry>();
   private readonly calls: RemoteCalls;
   private link: Link | null = null;
-  private state: { is: 'connecting' } | { is: 'up' } | ({ is: 'down' } & SshEnding) = { is: 'connecting' };
+  private state: { is: 'connecting' } | { is: 'up' } | ({ is: 'down' } & LinkEnding) = { is: 'connecting' };
   private reached = false;
   /** Whether its swarmtop has answered, in which case a failure is not ssh's. */
   private answered = false;
@@ -62,9 +61,10 @@ export class Host {
         const retry = `It is not tried again by itself. Once \`${check}\` works without a password, press Ctrl-l in the dashboard.`;
         return problem('error', `the login was refused: ${state.cause}`, retry);
       }
+      if (state.remedy) return problem('error', state.cause, state.remedy);
       if (this.reached) return problem('warning', `the link is down: ${state.cause}`, 'It reconnects by itself.');
       if (this.answered) {
-        const usual = `Check its folder in --host ${name}:DIR, and that both machines have the same version.`;
+        const usual = `Check its folder in --host ${name}:DIR.`;
         return problem('error', `its swarmtop answered, but showed no swarm: ${state.cause}`, usual);
       }
       return problem('error', `cannot be reached: ${state.cause}`, remedy);
@@ -86,8 +86,7 @@ export class Host {
       usual: folders.length < this.specs.length,
       readOnly: this.context.readOnly,
       live,
-      takesAnyKind: true,
-      fetch: fetch.filter((kind) => FIRST_RELEASE_KINDS.includes(kind)),
+      fetch,
     };
     this.close();
     this.link = new Link(
@@ -154,7 +153,7 @@ export class Host {
     for (const id of this.journal.keys()) if (this.journal.size <= LIMITS.entries || !this.journal.delete(id)) break;
   }
 
-  private lose(ending: SshEnding): void {
+  private lose(ending: LinkEnding): void {
     if (this.state.is !== 'down') {
       const since = toIso(this.link?.heardAt ?? this.context.now());
       const next = ending.isLoginRefused ? 'its login was refused' : 'reconnecting';

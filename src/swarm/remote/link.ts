@@ -14,10 +14,13 @@ import {
   serverMessageSchema,
 } from './protocol.ts';
 
+/** `remedy` is set where connecting again cannot help. */
+export type LinkEnding = SshEnding & { remedy?: string };
+
 interface LinkListener {
   message(message: ServerMessage): void;
   /** The connection ended, or could not be made. After a refused login it is not tried again. */
-  down(ending: SshEnding): void;
+  down(ending: LinkEnding): void;
 }
 
 const BACK_OFF_MS = { first: SECOND / 2, most: 30 * SECOND };
@@ -53,16 +56,21 @@ export class Link {
     this.session = null;
   }
 
+  private whichIsOlder(protocol: number): string {
+    const [age, older] = protocol < PROTOCOL ? ['older', this.host] : ['newer', 'this machine'];
+    return `its swarmtop is ${age} than this one, so upgrade swarmtop on ${older}`;
+  }
+
   private connect(): void {
     const { env, settings, now } = this.context;
     let readyAt: number | null = null;
-    const drop = (cause: string, isLoginRefused = false) => {
+    const drop = (cause: string, isLoginRefused = false, remedy?: string) => {
       if (this.session !== session) return;
       this.close();
       if (readyAt !== null && now() - readyAt > STEADY_MS) this.backOff = BACK_OFF_MS.first;
       if (!isLoginRefused) this.timer = setTimeout(() => this.connect(), this.backOff).unref();
       this.backOff = Math.min(2 * this.backOff, BACK_OFF_MS.most);
-      this.listener.down({ cause, isLoginRefused });
+      this.listener.down({ cause, isLoginRefused, remedy });
     };
     const receive = (line: string) => {
       if (this.session !== session) return;
@@ -77,7 +85,11 @@ export class Link {
       }
       if (message === null) return;
       if (message.type === 'ready' && message.protocol !== PROTOCOL) {
-        return drop('its swarmtop is of another version; install the same one on both machines');
+        return drop(
+          this.whichIsOlder(message.protocol),
+          false,
+          `It has link protocol ${message.protocol}, and this one has ${PROTOCOL}.`,
+        );
       }
       this.heardAt = now();
       readyAt ??= now();

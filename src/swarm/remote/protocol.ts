@@ -5,9 +5,8 @@ import { isRecord } from '../../model/json-value.ts';
 import { LIMITS } from '../../model/limits.ts';
 import { snapshotSchema } from '../../model/snapshot.ts';
 
-export const PROTOCOL = 1;
-/** The only kinds of source that the first release accepts, in a snapshot or in `fetch`. */
-export const FIRST_RELEASE_KINDS = ['mediator', 'pond', 'bbs', 'chat', 'loop', 'claude'];
+/** Both ends must have the same number, since an action runs under the far end's rules. An added field needs no new one. */
+export const PROTOCOL = 2;
 export const HEARTBEAT_MS = 10_000;
 export const MAX_LINE_BYTES = 2 * LIMITS.fileBytes;
 
@@ -28,6 +27,7 @@ const requestSchema = z.object({
     isOwner: z.boolean(),
     isCertain: z.boolean(),
     agentVariable: z.string().optional(),
+    through: z.string().optional(),
   }),
   row: z.object({ is: z.enum(['task', 'agent', 'message', 'item']), key: z.string() }).optional(),
   marked: z.array(z.string()).optional(),
@@ -49,8 +49,6 @@ const helloSchema = z.object({
    */
   live: z.boolean(),
   fetch: z.array(z.string()),
-  /** Whether the client accepts kinds of source that it does not know. The first release does not, and omits this. */
-  takesAnyKind: z.boolean().optional(),
 });
 
 export const clientMessageSchema = z.discriminatedUnion('type', [
@@ -91,6 +89,7 @@ const changeSchema = z.object({
   id: z.string(),
   at: time,
   actor: z.string(),
+  through: z.string().optional(),
   action: z.string(),
   source: z.string(),
   place: z.string(),

@@ -11,10 +11,17 @@ export async function serveLink(): Promise<void> {
   const work = new Set<Promise<void>>();
   let starting: Promise<Server> | undefined;
 
-  const start = async ({ folders, usual, readOnly, live, fetch, takesAnyKind = false }: Hello) => {
-    const swarm = await openSwarm({ folders, readOnly, hosts: false, alsoUsual: usual, followsAgents: takesAnyKind });
+  const start = async ({ protocol, folders, usual, readOnly, live, fetch }: Hello) => {
+    if (protocol !== PROTOCOL) {
+      const older = protocol < PROTOCOL ? 'the machine that connects' : 'this host';
+      throw new SwarmError(
+        'usage',
+        `The two ends have link protocols ${protocol} and ${PROTOCOL}. Upgrade swarmtop on ${older}.`,
+      );
+    }
+    const swarm = await openSwarm({ folders, readOnly, hosts: false, alsoUsual: usual, followsAgents: true });
     await swarm.settle({ fetch: (kind) => fetch.includes(kind) });
-    const server = new Server(swarm, stdout, takesAnyKind);
+    const server = new Server(swarm, stdout);
     server.sendSnapshot();
     if (live) stops.push(watchSwarm(swarm, () => server.sendSnapshot()));
     return server;

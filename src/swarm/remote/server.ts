@@ -3,13 +3,11 @@ import type { Writable } from 'node:stream';
 import { Reader } from '../../files/reader.ts';
 import type { ActionChannel, ActionRequest } from '../../model/action.ts';
 import { messageOf, SwarmError } from '../../model/errors.ts';
-import type { Snapshot } from '../../model/snapshot.ts';
 import { perform } from '../act/perform.ts';
 import { auditTrail, undo } from '../act/undo.ts';
 import { actionNamed } from '../actions.ts';
-import { onlySources } from '../read/narrow-to-source.ts';
 import type { Swarm } from '../swarm.ts';
-import { type ClientMessage, FIRST_RELEASE_KINDS, type Reply, type ServerMessage } from './protocol.ts';
+import type { ClientMessage, Reply, ServerMessage } from './protocol.ts';
 import { Receipts } from './receipts.ts';
 
 interface Running {
@@ -32,7 +30,6 @@ export class Server {
   constructor(
     private readonly swarm: Swarm,
     private readonly output: Writable,
-    private readonly takesAnyKind: boolean,
   ) {
     this.receipts = new Receipts(join(swarm.context.stateFolder, 'receipts'));
     output.on('drain', () => this.sendSnapshot());
@@ -47,7 +44,7 @@ export class Server {
    */
   sendSnapshot(evenIfBusy = false): void {
     if (this.hungUp || (this.output.writableNeedDrain && !evenIfBusy)) return;
-    const snapshot = JSON.stringify(this.takesAnyKind ? this.swarm.snapshot : forFirstRelease(this.swarm.snapshot));
+    const snapshot = JSON.stringify(this.swarm.snapshot);
     const changes = this.newChanges();
     if (snapshot === this.sentSnapshot && changes.length === 0) return;
     this.sentSnapshot = snapshot;
@@ -143,9 +140,6 @@ export class Server {
     return fresh.map(({ marks, memo, standing, ...change }) => change);
   }
 }
-
-/** The first release drops a link that sends a kind of source which it does not know. */
-const forFirstRelease = (snapshot: Snapshot) => onlySources(snapshot, ({ kind }) => FIRST_RELEASE_KINDS.includes(kind));
 
 const errorReply = (id: string, error: unknown): Reply => ({
   type: 'error',
