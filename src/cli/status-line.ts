@@ -1,6 +1,7 @@
 import { writeSync } from 'node:fs';
 import { isInterruptedChange } from '../files/interrupted-changes.ts';
 import { countWaitingForOwner, isNew, leadingItem } from '../model/inbox.ts';
+import { maskSecrets } from '../model/secrets.ts';
 import type { Snapshot } from '../model/snapshot.ts';
 import { oneLine, plural, shorten } from '../model/text.ts';
 import { ago, MINUTE, toIso } from '../model/time.ts';
@@ -38,7 +39,8 @@ export function statusLine(
   const needs = countWaitingForOwner(inbox);
   const top = leadingItem(inbox, now);
   const mark = top && isNew(top, now) ? ' (new)' : '';
-  const news = top && needs > 0 && `${shorten(top.kind, 12)} ${shorten(oneLine(top.title), TITLE_POINTS)}${mark}`;
+  const news =
+    top && needs > 0 && `${shorten(top.kind, 12)} ${shorten(oneLine(maskSecrets(top.title)), TITLE_POINTS)}${mark}`;
   const parts = [
     news
       ? `! ${needs} ${needs === 1 ? 'needs' : 'need'} you: ${news}`

@@ -1,9 +1,11 @@
 /** The audit trail: a file for each change, so that writers need no lock. Private to its user, and bounded. */
+
 import { randomBytes } from 'node:crypto';
 import { readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { LIMITS } from '../model/limits.ts';
+import { maskSecrets } from '../model/secrets.ts';
 import { MINUTE } from '../model/time.ts';
 import { stepsSchema } from './intent.ts';
 import { noteDroppedJournalEntry } from './journal-dropped.ts';
@@ -30,7 +32,7 @@ export function appendToJournal(
   const kilobytes = Math.ceil(((bytes?.length ?? 0) + Buffer.byteLength(JSON.stringify(entry)) + 100) / 1024);
   const position = Math.max(entry.at, journalPositionOf(idsIn(folder)[0] ?? '0') + 1);
   const id = `${String(position).padStart(14, '0')}-${process.hrtime.bigint().toString(36)}${randomBytes(2).toString('hex')}-${kilobytes}`;
-  const stored: JournalEntry = { version: 1, id, ...entry };
+  const stored: JournalEntry = { version: 1, id, ...entry, summary: maskSecrets(entry.summary) };
   if (bytes) writePrivately(join(folder, `${id}.steps`), bytes);
   writePrivately(join(folder, `${id}.json`), JSON.stringify(stored));
   prune(folder);

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { secretIn } from '../../src/sources/bbs/secrets.ts';
+import { secretIn } from '../../src/model/secrets.ts';
 import { offer } from '../../src/swarm/act/offer.ts';
 import { undo } from '../../src/swarm/act/undo.ts';
 import { aMessage, aQuestion, BOARD, boardFiles, boardText, someMessages } from '../support/bbs-files.ts';

@@ -1,9 +1,11 @@
 /** Alerts the owner to each new inbox item once, however many swarmtops are open. */
+
 import { mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { tryStat } from '../../files/try-stat.ts';
 import { errnoOf } from '../../model/errors.ts';
 import { fingerprint } from '../../model/fingerprint.ts';
+import { maskSecretsIn } from '../../model/secrets.ts';
 import type { InboxItem, Problem, Snapshot, SourceInfo, View } from '../../model/snapshot.ts';
 import { oneLine, printableJson, shorten } from '../../model/text.ts';
 import { DAY, MINUTE } from '../../model/time.ts';
@@ -140,7 +142,7 @@ function commandQueue(swarm: Swarm, folder: string): (item: InboxItem, mark: str
   };
   return (item, mark) => {
     if (!command) return;
-    const input = `${printableJson(publishItem(swarm, item))}\n`;
+    const input = `${printableJson(maskSecretsIn(publishItem(swarm, item)))}\n`;
     queue = queue.then(async () => {
       if (!claim(folder, `${mark}.command`)) return;
       const result = await run('/bin/sh', ['-c', command], { input, timeoutMs: MINUTE });

@@ -1,12 +1,12 @@
 /** The outcome of each action that came over a link, stored so that a repeated request is never carried out twice. */
 
-import { linkSync, readdirSync, rmSync } from 'node:fs';
+import { readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod/mini';
 import { StateStore } from '../../files/state-store.ts';
 import { tryStat } from '../../files/try-stat.ts';
-import { errnoOf } from '../../model/errors.ts';
+import { maskSecretsIn } from '../../model/secrets.ts';
 import { DAY } from '../../model/time.ts';
 import { isRunning } from '../../programs/is-running.ts';
 import { MAX_LINE_BYTES, type Reply, replySchema } from './protocol.ts';
@@ -31,18 +31,18 @@ export class Receipts {
   /** Records that an action has begun. Gives `false` if its id has been seen before, by this process or another. */
   begin(id: string): boolean {
     this.prune();
-    return this.create(id, { pid: process.pid, replies: [] });
+    return this.store.create(id, { pid: process.pid, replies: [] });
   }
 
   keep(id: string, replies: Reply[], isLast: boolean): void {
-    this.store.write(id, { pid: isLast ? null : process.pid, replies });
+    this.store.write(id, { pid: isLast ? null : process.pid, replies: maskSecretsIn(replies) });
   }
 
   /** Passes on an action's replies as they come. An unknown id is marked as failed, so a late request cannot run. */
   async lookUp(id: string, reply: (reply: Reply) => void, signal: AbortSignal): Promise<void> {
     const failed = (message: string): Reply => ({ type: 'error', id, code: 'failed', message });
     const lost = failed('The link dropped before the action arrived. Nothing was written.');
-    this.create(id, { pid: null, replies: [lost] });
+    this.store.create(id, { pid: null, replies: [lost] });
     for (let given = 0, isOrphan = false; ; await sleep(100)) {
       const receipt = this.store.read(id);
       if (!receipt)
@@ -56,21 +56,6 @@ export class Receipts {
       // up.
       if (isOrphan) return reply(failed('swarmtop was killed during the action; `swarmtop log` shows if it was made.'));
       isOrphan = !isRunning(pid);
-    }
-  }
-
-  /** Writes a receipt only if there is none. A hard link cannot replace a file, so just one process succeeds. */
-  private create(id: string, receipt: Receipt): boolean {
-    const draft = `${id}.${process.pid}`;
-    this.store.write(draft, receipt);
-    try {
-      linkSync(this.store.pathOf(draft), this.store.pathOf(id));
-      return true;
-    } catch (error) {
-      if (errnoOf(error) === 'EEXIST') return false;
-      throw error;
-    } finally {
-      this.store.remove(draft);
     }
   }
 

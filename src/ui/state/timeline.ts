@@ -4,6 +4,7 @@ import { StateStore } from '../../files/state-store.ts';
 import { tryStat } from '../../files/try-stat.ts';
 import { fingerprint } from '../../model/fingerprint.ts';
 import { LIMITS } from '../../model/limits.ts';
+import { maskSecretsIn } from '../../model/secrets.ts';
 import type { InboxItem, Snapshot, Task } from '../../model/snapshot.ts';
 import { DAY, MINUTE } from '../../model/time.ts';
 import { type LastSeenState, type TimelineEvent, timelineEvents } from '../../model/timeline.ts';
@@ -24,7 +25,7 @@ const savedSchema = z.object({
       text: z.string(),
     }),
   ),
-  /** The inbox items that were there when the dashboard closed. The first release did not save them. */
+  /** The inbox items that were there when the dashboard closed. Version 0.1.0 did not always store them. */
   inbox: z.optional(z.array(z.string())),
 });
 
@@ -90,7 +91,11 @@ export class Timeline {
   save(now: number): void {
     const { files } = this;
     if (!this.isLoaded) return;
-    files.tryWrite(this.name, { seen: [...this.seen], events: this.events, inbox: this.inbox.map(itemKey) });
+    files.tryWrite(this.name, {
+      seen: [...this.seen],
+      events: maskSecretsIn(this.events),
+      inbox: this.inbox.map(itemKey),
+    });
     for (const name of files.names()) {
       if (now - (tryStat(files.pathOf(name))?.mtimeMs ?? now) > FORGOTTEN_MS) files.remove(name);
     }

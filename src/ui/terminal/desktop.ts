@@ -1,4 +1,5 @@
 /** The escape sequences that reach past the screen: title, notices and clipboard. */
+import { maskSecrets } from '../../model/secrets.ts';
 import { oneLine, shorten } from '../../model/text.ts';
 import type { Environment } from '../../programs/run.ts';
 import { isInsideTmux } from './abilities.ts';
@@ -9,7 +10,8 @@ export const BELL = '\x07';
 const throughTmux = (sequence: string) => `\x1bPtmux;${sequence.replaceAll('\x1b', '\x1b\x1b')}\x1b\\`;
 
 /** A title can end up in tmux's formats, where `#` starts a command. */
-export const titleSequence = (title: string): string => `\x1b]2;${shorten(oneLine(title), 80).replaceAll('#', '')}\x07`;
+export const titleSequence = (title: string): string =>
+  `\x1b]2;${shorten(oneLine(maskSecrets(title)), 80).replaceAll('#', '')}\x07`;
 
 const NOTICES = {
   osc9: (body: string) => `\x1b]9;swarmtop: ${body}\x07`,
@@ -25,7 +27,7 @@ function guessDialect(env: Environment): keyof typeof NOTICES {
 
 /** One dialect only: a terminal that knows two would show the notice twice. */
 export function noticeSequence(text: string, env: Environment, dialect = guessDialect(env)): string {
-  const sequence = NOTICES[dialect](shorten(oneLine(text), 200).replaceAll(';', ','));
+  const sequence = NOTICES[dialect](shorten(oneLine(maskSecrets(text)), 200).replaceAll(';', ','));
   return isInsideTmux(env) ? throughTmux(sequence) : sequence;
 }
 

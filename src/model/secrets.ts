@@ -1,13 +1,32 @@
-/** The board is committed and read by every role, so nothing that looks like a credential goes on it. */
+/**
+ * Finds what looks like a credential. The BBS refuses such text. Whatever swarmtop stores for itself or sends out, such as
+ * the journal or a desktop notice, has it masked. A request itself is never masked, since the owner decides on all of it.
+ */
+import { isRecord } from './json-value.ts';
+
+const MASK = '***';
+
+/** Each matches the secret alone. One that an ellipsis has cut short is matched by its prefix. */
 const SHAPES: readonly (readonly [string, RegExp])[] = [
-  ['a private key', /-----BEGIN [A-Z ]{0,30}PRIVATE KEY/],
-  ['an API key', /\b(?:sk-(?=[\w-]{0,80}[\dA-Z])[\w-]{16,}|[sr]k_(?:live|test)_\w{10,}|AIza[\w-]{30,})/],
-  ['an AWS key', /\b(?:AKIA|ASIA)[A-Z\d]{16}\b/],
-  ['an access token', /\b(?:gh[pousr]_\w{20,}|github_pat_\w{20,}|glpat-[\w-]{16,}|xox[abeprs]-[\w-]{10,})/],
-  ['an access token', /\b(?:npm|hf)_[A-Za-z\d]{30,}/],
-  ['a signed token', /\beyJ[\w-]{8,2000}\.[\w-]{8,4000}\.[\w-]{8}/],
-  ['an access token', /\b(?:Bearer|Authorization: ?Basic) (?=[\w.+/=-]{0,80}[\d=])[\w.+/=-]{16}/i],
-  ['a password in an address', /:\/\/[^\s/:@]{0,80}:(?![$<{*])[^\s/@]{3,200}@/],
+  ['a private key', /-----BEGIN [A-Z ]{0,30}PRIVATE KEY.*?(?:-----END [A-Z ]{0,50}-----|$)/gs],
+  ['an API key', /\b(?:sk-(?=[\w-]{0,80}[\dA-Z])[\w-]{16,}|[sr]k_(?:live|test)_\w{10,}|AIza[\w-]{30,})/g],
+  ['an AWS key', /\b(?:AKIA|ASIA)[A-Z\d]{16}\b/g],
+  ['an access token', /\b(?:gh[pousr]_\w{20,}|github_pat_\w{20,}|glpat-[\w-]{16,}|xox[abeprs]-[\w-]{10,})/g],
+  ['an access token', /\b(?:npm|hf)_[A-Za-z\d]{30,}/g],
+  [
+    'an access token',
+    /\b(?:gh[pousr]_|github_pat_|glpat-|xox[abeprs]-|sk-|[sr]k_live_|AIza|AKIA|npm_|hf_|eyJ)[\w.-]{1,4000}(?=…)/g,
+  ],
+  ['a signed token', /\beyJ[\w-]{8,2000}\.[\w-]{8,4000}\.[\w-]{8,}/g],
+  [
+    'an access token',
+    /(?<=\b(?:Bearer|Authorization: ?(?:Basic|token)) )(?:(?=[\w.+/=-]{0,80}[\d=])[\w.+/=-]{16,}|[\w.+/=-]+(?=…))/gi,
+  ],
+  [
+    'a password in an address',
+    /(?<=:\/\/[^\s/:@]{0,80}:)(?![$<{*])(?:[^\s/@]{3,200}(?=@)|(?!\d+…)[^\s/@]{1,200}(?=…))/g,
+  ],
+  ['a password', /(?<= (?:-u|--user) ["']?[^\s:]{1,80}:)(?<=\bcurl .{0,300})(?![$<{*])[^\s"']{3,}/g],
 ];
 
 const VALUE = /["']?([!#-&(-+\--:<-~]{4,200})/.source;
@@ -64,10 +83,45 @@ const isOpaque = (value: string) => /\d|[a-z][A-Z].*[a-z][A-Z]|\w[!@#$%^&*]\w|^\
 
 /** What the text seems to hold, in words that do not repeat it. */
 export function secretIn(text: string): string | null {
-  const shape = SHAPES.find(([, pattern]) => pattern.test(text));
+  const shape = SHAPES.find(([, pattern]) => text.search(pattern) !== -1);
   if (shape) return shape[0];
   const matches = LABELLED.flatMap((pattern) => [...text.matchAll(pattern)]);
   return matches.some(([, label = '', link = '', value = '']) => isSecret(label, link, value))
     ? 'a password, key or token'
     : null;
+}
+
+/** Masks each of the values that are known to be secrets, such as a forge's token. */
+export const maskKnownSecrets = (text: string, secrets: readonly string[]): string =>
+  secrets.reduce((rest, secret) => rest.replaceAll(secret, MASK), text);
+
+/** Masks what looks like a secret. Call it before the text is shortened, where there is a choice. */
+export function maskSecrets(text: string): string {
+  const masked = SHAPES.reduce((rest, [, pattern]) => rest.replace(pattern, MASK), text);
+  return LABELLED.reduce(maskLabelled, masked);
+}
+
+function maskLabelled(text: string, pattern: RegExp): string {
+  let masked = '';
+  let done = 0;
+  for (const { 0: whole, 1: label = '', 2: link = '', 3: value = '', index } of text.matchAll(pattern)) {
+    const end = index + whole.length;
+    const start = end - value.length;
+    const isCut = text[end] === '…' && link === '=' && !PLACEHOLDER.test(value);
+    if (start < done || !(isCut || isSecret(label, link, value))) continue;
+    masked += text.slice(done, start) + MASK;
+    // A value in quotes may hold spaces, and any value may be longer than the pattern reads.
+    const rest = { '"': /[^"\n]*/y, "'": /[^'\n]*/y }[text[start - 1] ?? ''] ?? /[^\s"';,…]*/y;
+    rest.lastIndex = end;
+    done = end + (rest.exec(text)?.[0].length ?? 0);
+  }
+  return masked + text.slice(done);
+}
+
+/** A copy of a JSON value, with every text in it masked. */
+export function maskSecretsIn<Value>(value: Value): Value {
+  if (typeof value === 'string') return maskSecrets(value) as Value;
+  if (Array.isArray(value)) return value.map(maskSecretsIn) as Value;
+  if (!isRecord(value)) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, maskSecretsIn(inner)])) as Value;
 }
