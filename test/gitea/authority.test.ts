@@ -79,7 +79,7 @@ describe('nothing merges, and the message says why, when', () => {
     await owner.loop('unfreeze');
     // The reason may say more than the freeze did, so its end does not bring the grant back.
     expect(await shop.whyNot()).toContain('is suspended');
-    await owner.loop('confirm', '--yes');
+    await shop.confirm(numbers);
 
     await owner.loop('pause');
     expect(await shop.labels(shop.coordination)).toEqual(['freeze', 'paused']);

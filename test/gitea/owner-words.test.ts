@@ -28,7 +28,7 @@ test('any later word suspends a grant, the owner and the team both see why, and 
     const item = await itemOfKind(shop, 'suspended');
     expect([item.why, item.options[0]]).toEqual([expect.stringContaining(words), option]);
     expect((await shop.a.loop('next')).text).toContain(words);
-    await shop.owner.loop('confirm', '--yes');
+    await shop.confirm(shop.numbers);
   }
   expect(await itemOfKind(shop, 'suspended')).toBeUndefined();
   await shop.merges();
@@ -83,12 +83,12 @@ test('a team cannot undo what the owner did without a comment', async () => {
   ]) {
     await act();
     expect(await shop.whyNot()).toContain(words);
-    await shop.owner.loop('confirm', '--yes');
+    await shop.confirm(shop.numbers);
   }
   await shop.merges();
 });
 
-test('in the dashboard, Ctrl-l fetches, and two keys confirm a suspended grant', async () => {
+test('in the dashboard, Ctrl-l fetches, and confirming takes each choice from the owner', async () => {
   const shop = await aTrain(gitea);
   const screen = await openDashboard(shop.owner, { env: { SWARMTOP_AS: undefined } });
   await screen.shows('may merge');
@@ -96,9 +96,22 @@ test('in the dashboard, Ctrl-l fetches, and two keys confirm a suspended grant',
   await screen.press('\x0c');
   await screen.shows('suspended', 'Lunch is at one');
   await screen.press('1', 'g', 'a');
-  await screen.shows('Team A may merge PRs');
+  await screen.shows('Choose what you allow');
+  const said = await shop.comments(1);
+  for (const [needed, typed] of [
+    ['the team that may act', 'a'],
+    ['the pull requests that it covers', shop.numbers.join(' ')],
+    ['what it may do', 'merge'],
+    ['the end', '90m'],
+  ]) {
+    await screen.press('Enter');
+    await screen.shows(`This is needed: ${needed}`);
+    await screen.press(...typed, 'Enter');
+  }
+  await screen.shows('Let Team A merge #2, #3 for 90m', 'Lunch is at one');
+  expect(await shop.comments(1)).toEqual(said);
   await screen.press('y');
-  await screen.shows('Confirmed');
+  await screen.shows('Granted');
   await shop.merges();
 });
 
@@ -155,14 +168,14 @@ test("the owner's request for changes holds through a push and a review, until t
   expect(await shop.isMerged(pull)).toBe(true);
 });
 
-test('plain approval and a Chinese grant allow, and a condition is an item that offers the exact decision', async () => {
+test('plain approval and a Chinese grant allow, and a condition is an item that quotes it', async () => {
   const shop = await aTrain(gitea, { granted: false });
   const [one, two] = shop.numbers;
   await shop.say('owner', two, 'Merge it once the docs are done');
   await shop.say('owner', 1, `Owner: yes, go ahead and merge #${one}`);
   expect(await shop.whyNot()).toContain(`allows the merge of #${two}.`);
-  expect((await itemOfKind(shop, 'unclear')).advice.confirm).toContain(`"Owner: merge PR ${two}"`);
-  await shop.owner.loop('confirm', two, '--yes');
+  expect((await itemOfKind(shop, 'unclear')).why).toContain('"Merge it once the docs are done"');
+  await shop.confirm([two], two);
   await shop.merges();
 
   expect(await itemOfKind(shop, 'deploy')).toMatchObject({ tier: 1, title: `#${one}, #${two} merged, not deployed` });

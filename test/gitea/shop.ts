@@ -138,6 +138,9 @@ export async function aShop(gitea, { relayed = false, setUp = true } = {}) {
 
     grant: (pulls, actions = 'merge') =>
       owner.loop('grant', '--team', 'a', '--prs', ...pulls, '--actions', actions, '--until', '2h'),
+
+    confirm: (pulls, ...item) =>
+      owner.loop('confirm', ...item, '--team', 'a', '--prs', ...pulls, '--actions', 'merge', '--until', '2h', '--yes'),
   };
   return shop;
 }

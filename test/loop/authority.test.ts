@@ -288,23 +288,22 @@ describe('a later head', () => {
 });
 
 describe('the inbox', () => {
-  const REGRANT = `post "${GRANT}"`;
   test.each([
-    [[GRANT, 'Owner: Freeze. Payments are failing.'], 'suspended', ['freeze', 'confirm', 'dismiss'], REGRANT],
-    [[GRANT, 'Lunch is at one'], 'suspended', ['confirm', 'dismiss'], REGRANT],
-    [[GRANT, ['先别合并', 41]], 'suspended', ['dismiss', 'confirm'], 'merge and deploy PR 41 until'],
-    [['Owner: merge #41 once the docs are done'], 'unclear', ['confirm', 'dismiss'], '"Owner: merge PR 41"'],
-    [[['Owner: approved', 41]], 'unclear', ['confirm', 'dismiss'], '"Owner: merge PR 41"'],
-    [[['merge and deploy it', 42]], 'unclear', ['confirm', 'dismiss'], '"Owner: merge and deploy PR 42"'],
-    [[['Owner: 测试通过后合并', 3]], 'unclear', ['confirm', 'dismiss'], '"Owner: merge PR 41"'],
-    [['Owner: merge #3'], 'unclear', ['confirm', 'dismiss'], '"Owner: merge PR 41"'],
-    [[['Owner: do it', 42]], 'unclear', ['confirm', 'dismiss'], '"Owner: merge PR 42"'],
-    [['Owner: 冻结'], 'unclear', ['freeze', 'dismiss'], ''],
-  ])('after %j has one item that quotes the words', (comments, kind, options, offered) => {
+    [[GRANT, 'Owner: Freeze. Payments are failing.'], 'suspended', ['freeze', 'confirm', 'dismiss'], ['41', '42']],
+    [[GRANT, 'Lunch is at one'], 'suspended', ['confirm', 'dismiss'], ['41', '42']],
+    [[GRANT, ['先别合并', 41]], 'suspended', ['dismiss', 'confirm'], ['41']],
+    [['Owner: merge #41 once the docs are done'], 'unclear', ['confirm', 'dismiss'], ['41']],
+    [[['Owner: approved', 41]], 'unclear', ['confirm', 'dismiss'], ['41']],
+    [[['merge and deploy it', 42]], 'unclear', ['confirm', 'dismiss'], ['42']],
+    [[['Owner: 测试通过后合并', 3]], 'unclear', ['confirm', 'dismiss'], ['41']],
+    [['Owner: merge #3'], 'unclear', ['confirm', 'dismiss'], ['41']],
+    [[['Owner: do it', 42]], 'unclear', ['confirm', 'dismiss'], ['42']],
+    [['Owner: 冻结'], 'unclear', ['freeze', 'dismiss'], []],
+  ])('after %j has one item that quotes the words, and words no decision', (comments, kind, options, stops) => {
     const why = expect.stringContaining(`"${[comments.at(-1)].flat()[0]}"`);
     const items = questionsOf(after(...comments));
-    expect(items).toMatchObject([{ kind, options, why, tier: 1 }]);
-    expect(items[0].advice.confirm ?? '').toContain(offered);
+    expect(items).toMatchObject([{ kind, options, why, stops, tier: 1 }]);
+    expect(JSON.stringify(items[0].advice)).not.toContain('Owner:');
   });
 
   test.each([

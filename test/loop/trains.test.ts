@@ -92,7 +92,7 @@ describe("the original's tested-green comment", () => {
       [],
       60,
     );
-    expect(inbox.at(-1).advice.confirm).toContain('"Owner: merge PRs 2 and 3"');
+    expect(inbox.at(-1)).toMatchObject({ kind: 'unclear', options: ['confirm', 'dismiss'] });
   });
 });
 

@@ -14,16 +14,14 @@ import { describeRequestedChanges, ownerChangeRequest, reviewGap } from './rules
 import { severityOf } from './rules/states.ts';
 import { itemsInTrain } from './rules/stops.ts';
 import { blockedMergeOf, type PostedReport, pullsOf, reportOn } from './rules/train-reports.ts';
-import { isPullTask, type WaitingTrain } from './view/details.ts';
-import { asMarkdownText, lastWordSinceOpened } from './view/evidence.ts';
+import type { WaitingTrain } from './view/details.ts';
+import { asMarkdownText, evidenceFacts, lastWordSinceOpened } from './view/evidence.ts';
 
 type ItemFields = Pick<InboxItem, 'kind' | 'why' | 'advice'> & Partial<InboxItem>;
 
 function itemAbout(task: Task, fields: ItemFields): InboxItem {
   const { id: subject, title, agent, path, body, updatedAt: since } = task;
   const options = Object.keys(fields.advice);
-  const evidence = task.facts.filter(({ label }) => isPullTask(task) && !['Kind', 'Labels'].includes(label));
-  const facts = evidence.map(({ label, value }) => `**${label}** ${asMarkdownText(value)}`).join('  \n');
   return newInboxItem(task.source, {
     tier: 1,
     subject,
@@ -31,7 +29,7 @@ function itemAbout(task: Task, fields: ItemFields): InboxItem {
     title: `#${subject} ${title}`,
     agent,
     path,
-    body: `${facts}\n\n${body}`.trim(),
+    body,
     since,
     options,
     ...fields,
@@ -219,6 +217,13 @@ function longHold(loop: Loop, item: Item, task: Task, stalledMinutes: number): I
   return itemAbout(task, { tier: 2, kind: 'held', why, advice: { release: 'if that train has died' } });
 }
 
+function withEvidence(loop: Loop, { number, author }: Item, found: InboxItem): InboxItem {
+  const facts = Object.entries({ Author: author, ...evidenceFacts(loop, number) }).flatMap(([label, value]) =>
+    value ? `**${label}** ${asMarkdownText(value)}` : [],
+  );
+  return { ...found, body: `${facts.join('  \n')}\n\n${found.body}`.trim() };
+}
+
 export function inboxOf(loop: Loop, tasks: readonly Task[], trains: Trains, stalledMinutes: number): InboxItem[] {
   const byId = new Map(tasks.map((task) => [task.id, task]));
   const open = loop.board.items.filter(isOpen);
@@ -235,6 +240,7 @@ export function inboxOf(loop: Loop, tasks: readonly Task[], trains: Trains, stal
   };
   return open.flatMap((item) => {
     const task = byId.get(String(item.number));
-    return (task && itemFor(item, task)) ?? [];
+    const found = [(task && itemFor(item, task)) ?? []].flat();
+    return item.isPull ? found.map((each) => withEvidence(loop, item, each)) : found;
   });
 }

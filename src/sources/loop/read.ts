@@ -1,17 +1,18 @@
 import type { Badge } from '../../model/snapshot.ts';
 import { DAY, toIso } from '../../model/time.ts';
 import type { SourceReading } from '../system.ts';
-import { teamNamed } from './config.ts';
+import { type TeamKey, teamNamed } from './config.ts';
+import { pullsWorthReading } from './forge/load-pulls.ts';
 import { inboxOf } from './inbox.ts';
-import { type Clarification, clarificationsOf } from './rules/authority/clarifications.ts';
-import { liveGrants } from './rules/authority/verdict.ts';
-import { coordinationIssue, formatNumbers, itemNumbered, type Loop, openWith } from './rules/board.ts';
-import { lastReport } from './rules/comments.ts';
+import { type Clarification, clarificationsOf, isConfirmable } from './rules/authority/clarifications.ts';
+import { liveGrants, quote } from './rules/authority/verdict.ts';
+import { coordinationIssue, formatNumbers, isOpen, type Loop, numbersOf } from './rules/board.ts';
 import { undeployedPulls } from './rules/releases.ts';
+import { routeOf } from './rules/states.ts';
 import { frozenBy, itemsInTrain, pauseOf } from './rules/stops.ts';
 import { currentReports, pullsOf } from './rules/train-reports.ts';
 import type { LoopDetails, WaitingTrain } from './view/details.ts';
-import { checksInWords, confirmationOf, evidenceLines, evidenceRevision, warningAbout } from './view/evidence.ts';
+import { checksInWords, evidenceLines, evidenceRevision, warningAbout } from './view/evidence.ts';
 import { clarificationItem, undeployedItem } from './view/owner-items.ts';
 import { taskOf, teamsOf } from './view/tasks.ts';
 
@@ -20,29 +21,35 @@ export function readingOf(
   loop: Loop,
   trains: WaitingTrain[],
   stalledMinutes: number,
-  direct?: string[],
+  direct: string[] = [],
 ): SourceReading {
   const { teams, repository, branch, gateCommand, deployCommand, wipLimit } = loop.config;
   const coordination = coordinationIssue(loop.board);
   const tasks = loop.board.items.filter((item) => item !== coordination).map((item) => taskOf(source, loop, item));
-  const asking = openWith(loop.board, 'needs-owner');
   const reported = currentReports(loop);
   const elsewhere = reported.flatMap((report) => {
     const team = teamNamed(teams, report.team);
     return report.result === 'passed' ? { team, name: report.name, pulls: pullsOf(report) } : [];
   });
   const clarifications = clarificationsOf(loop);
+  const openIssues = loop.board.items.filter((item) => isOpen(item) && !item.isPull);
+  const routedTo = (team: TeamKey) => numbersOf(openIssues.filter((item) => routeOf(loop.config, item).includes(team)));
   const details: LoopDetails = {
-    ...{ teams, repository, branch, gateCommand, deployCommand, wipLimit, trains, elsewhere, direct },
-    ...evidenceOf(loop, [...elsewhere, ...trains], clarifications),
+    ...{ teams, repository, branch, gateCommand, deployCommand, wipLimit, trains, elsewhere },
     coordination: coordination?.number,
     tip: loop.board.tip,
-    frozen: frozenBy(loop).map(({ number }) => number),
-    held: itemsInTrain(loop).map(({ number }) => number),
+    pulls: numbersOf(loop.board.items.filter(({ isPull }) => isPull)),
+    routed: { a: routedTo('a'), b: routedTo('b') },
+    frozen: numbersOf(frozenBy(loop)),
+    held: numbersOf(itemsInTrain(loop)),
     resumed: pauseOf(loop)?.resumed ?? null,
-    asked: Object.fromEntries(
-      asking.map((item) => [item.number, String(lastReport(loop, item, 'needs-owner')?.id ?? '')]),
-    ),
+    evidence: evidenceOf(loop, [...elsewhere, ...trains]),
+    undeployed: { pulls: undeployedPulls(loop) ?? [], checks: checksInWords(loop, loop.board.tip ?? ''), direct },
+    confirmable: clarifications.filter(isConfirmable).map(({ id, pulls, suspended, statements }) => ({
+      id,
+      pulls,
+      words: [...suspended, ...statements].map((each) => `${each.comment.author} wrote ${quote(each, Infinity)}`),
+    })),
   };
   return {
     source: { details, badges: badgesOf(loop, details, clarifications) },
@@ -56,27 +63,19 @@ export function readingOf(
   };
 }
 
-function evidenceOf(loop: Loop, trains: readonly { name: string; pulls: number[] }[], clarifications: Clarification[]) {
-  const { board } = loop;
-  const undeployed = undeployedPulls(loop) ?? [];
-  const heads = new Map(board.pulls?.map(({ number, head }) => [number, head]));
-  const numbers = new Set([...heads.keys(), ...undeployed, ...trains.flatMap(({ pulls }) => pulls)]);
-  const stillOpen = (pulls: number[]) => pulls.filter((number) => itemNumbered(board, number)?.closedAt === null);
-  return {
-    evidence: Object.fromEntries(
-      [...numbers].map((number) => [
-        number,
-        { lines: evidenceLines(loop, number), head: heads.get(number), warning: warningAbout(loop, number) },
-      ]),
-    ),
-    revisions: Object.fromEntries(trains.map(({ name, pulls }) => [name, evidenceRevision(loop, stillOpen(pulls))])),
-    undeployed: {
-      pulls: undeployed,
-      checks: checksInWords(loop, board.tip ?? ''),
-      revision: evidenceRevision(loop, undeployed),
-    },
-    confirmations: clarifications.flatMap((each) => (each.decisions.length > 0 ? confirmationOf(loop, each) : [])),
-  };
+/** It covers the pull requests that every reading keeps, so that a command which reads others changes no basis. */
+function evidenceOf(loop: Loop, trains: readonly { pulls: number[] }[]): LoopDetails['evidence'] {
+  const others = [...(undeployedPulls(loop) ?? []), ...trains.flatMap(({ pulls }) => pulls)];
+  return Object.fromEntries(
+    [...new Set([...numbersOf(pullsWorthReading(loop)), ...others])].map((number) => [
+      number,
+      {
+        lines: evidenceLines(loop, number),
+        warning: warningAbout(loop, number),
+        revision: evidenceRevision(loop, number),
+      },
+    ]),
+  );
 }
 
 function badgesOf(loop: Loop, { frozen, held, resumed }: LoopDetails, clarifications: Clarification[]): Badge[] {

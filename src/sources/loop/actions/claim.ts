@@ -1,13 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Outcome } from '../../../model/action.ts';
 import { SwarmError } from '../../../model/errors.ts';
+import { shownOf } from '../../../model/fingerprint.ts';
+import { throwIfRefused } from '../../../model/plan.ts';
 import { text } from '../../inputs.ts';
 import { CLAIM } from '../../shared/task-actions.ts';
 import type { LoopSession } from '../commands/session.ts';
 import type { TeamKey } from '../config.ts';
 import { isAmong } from '../config.ts';
 import type { Item } from '../forge/forge.ts';
-import { refused, throwIfRefused } from '../refusals.ts';
 import { hasLabel, type Loop } from '../rules/board.ts';
 import { type Claim, checkClaim, checkRoomAfterClaim, claimsIn } from '../rules/claims.ts';
 import { contextOf, ENTERED_BY_OWNER, formatStatus } from '../rules/comments.ts';
@@ -38,14 +39,21 @@ export const claim = loopHandler(CLAIM, {
   offer(details, selection) {
     const { task } = selection;
     if (details.resumed && !details.resumed.includes(Number(task.id))) return PAUSED_REFUSAL;
-    const agent = teamChoices(selection, details).filter(({ value }) => routedTeams(task, details).includes(value));
-    return { effect: `Claim #${task.id} for a team, with a comment in its name.`, choices: { agent } };
+    const agent = teamChoices(selection, details).filter(({ value }) =>
+      routedTeams(details, task).some((team) => team === value),
+    );
+    return {
+      effect: `Claim #${task.id} for a team, with a comment in its name.`,
+      basis: shownOf(task),
+      choices: { agent },
+    };
   },
   run(session, { agent }) {
     const acting = session.actingTeam();
     const team = agent === undefined ? acting : session.teamCalled(agent);
     if (!team) throw new SwarmError('usage', '--agent is needed: the team that takes it.');
-    if (acting && acting !== team) throw refused(`${session.nameOf(acting)} cannot claim for ${session.nameOf(team)}.`);
+    if (acting && acting !== team)
+      throw new SwarmError('refused', `${session.nameOf(acting)} cannot claim for ${session.nameOf(team)}.`);
     return claimIssue(session, team);
   },
 });
@@ -78,12 +86,16 @@ export async function claimIssue(session: LoopSession, team: TeamKey, plan?: str
   const now = await session.item(item.number);
   if (!posted || winner?.id !== posted.id) {
     if (winner?.team !== team) await session.write(unlabel(now, teamLabel(team)));
-    throw refused(
+    throw new SwarmError(
+      'refused',
       `${winner ? config.teams[winner.team] : 'Another'} claimed #${item.number} first. Do not work on it.`,
     );
   }
   if (stateOf(config, now) !== 'in-progress') {
-    throw refused(`#${item.number} became ${stateOf(config, now)} during the claim. Do not work on it.`);
+    throw new SwarmError(
+      'refused',
+      `#${item.number} became ${stateOf(config, now)} during the claim. Do not work on it.`,
+    );
   }
   const overLimit = checkRoomAfterClaim(loop, after, team, posted);
   if (overLimit) {

@@ -1,8 +1,7 @@
-import { isRefusal, refuse } from '../../../model/plan.ts';
+import { isRefusal, refuse, throwIfRefused } from '../../../model/plan.ts';
 import { oneOf, optional, text } from '../../inputs.ts';
 import type { TeamKey } from '../config.ts';
 import type { Item } from '../forge/forge.ts';
-import { throwIfRefused } from '../refusals.ts';
 import { isOpen, type Loop } from '../rules/board.ts';
 import { contextOf, type Draft, draftLines, formatStatus } from '../rules/comments.ts';
 import { checkOwnWork } from '../rules/moves.ts';

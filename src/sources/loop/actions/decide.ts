@@ -1,8 +1,7 @@
-import { refuse } from '../../../model/plan.ts';
 import { newTask } from '../../../model/records.ts';
-import { longText, optional, text } from '../../inputs.ts';
+import { longText } from '../../inputs.ts';
 import { COORDINATION_TITLE } from '../rules/board.ts';
-import { asOwner, lastReport } from '../rules/comments.ts';
+import { asOwner } from '../rules/comments.ts';
 import { comment, unlabel } from '../rules/writes.ts';
 import { detailsOf } from '../view/details.ts';
 import { loopCommand, moveHandler } from './define.ts';
@@ -12,10 +11,7 @@ export const decide = moveHandler(
     ...loopCommand('decide', 'Post an Owner: decision and clear needs-owner', '12 "Round half up" --as owner'),
     key: 'R',
     target: 'task',
-    inputs: {
-      text: longText('your decision', { positional: true }),
-      asked: optional(text('the question shown', { hidden: true })),
-    },
+    inputs: { text: longText('your decision', { positional: true }) },
     who: 'owner',
   },
   {
@@ -26,20 +22,12 @@ export const decide = moveHandler(
       const issue = { title: COORDINATION_TITLE, status: 'backlog', nativeStatus: 'unlabelled' } as const;
       return number ? [newTask(view.source.id, { ...issue, id: String(number) })] : [];
     },
-    offer: ({ asked }, { task: { id } }) => ({
-      effect: `Post your decision on #${id} as "Owner:", and clear needs-owner.`,
-      preset: { asked: asked[id] },
+    offer: (_details, { task }) => ({
+      effect: `Post your decision on #${task.id} as "Owner:", and clear needs-owner.`,
     }),
-    plan({ loop, item }, { text, asked }) {
-      const question = lastReport(loop, item, 'needs-owner');
-      if (asked && asked !== String(question?.id))
-        return refuse(
-          `The question on #${item.number} changed while you were deciding. Nothing was posted; look again.`,
-        );
-      return {
-        summary: `Decided #${item.number}`,
-        writes: [comment(item, asOwner(text)), ...unlabel(item, 'needs-owner')],
-      };
-    },
+    plan: ({ item }, { text }) => ({
+      summary: `Decided #${item.number}`,
+      writes: [comment(item, asOwner(text)), ...unlabel(item, 'needs-owner')],
+    }),
   },
 );

@@ -1,6 +1,8 @@
 /** What the loop's handlers share. Every command loads them, so the code that reaches the forge is imported on use. */
 
-import type { Choice, Offer, Outcome, Selection } from '../../../model/action.ts';
+import type { Basis, Choice, Offer, Outcome, Proposal, Selection } from '../../../model/action.ts';
+import { shownOf } from '../../../model/fingerprint.ts';
+import { refuse, throwIfRefused } from '../../../model/plan.ts';
 import type { Task, View } from '../../../model/snapshot.ts';
 import { oneLine } from '../../../model/text.ts';
 import { type Declaration, defineHandler, type JobFor } from '../../handler.ts';
@@ -9,14 +11,12 @@ import type { LoopSession } from '../commands/session.ts';
 import { TEAM_KEYS } from '../config.ts';
 import type { Item } from '../forge/forge.ts';
 import { CONFIG_FILE } from '../paths.ts';
-import { throwIfRefused } from '../refusals.ts';
-import { suspensionWarnings } from '../rules/authority/permissions.ts';
-import { branchRuleSentence, recordedUpToDateRule } from '../rules/authority/statements.ts';
+import { suspensionWarnings, wouldAllow } from '../rules/authority/permissions.ts';
 import { formatNumbers, type Loop } from '../rules/board.ts';
 import { asOwner } from '../rules/comments.ts';
 import { type StateMove, whyMoveIsRefused } from '../rules/moves.ts';
 import type { ForgePlan } from '../rules/writes.ts';
-import { comment, type ForgeWrite } from '../rules/writes.ts';
+import { comment } from '../rules/writes.ts';
 import type { LoopSource } from '../source.ts';
 import { detailsOf, isPullTask, type LoopDetails } from '../view/details.ts';
 
@@ -42,14 +42,12 @@ export function loopHandler<const Declared extends Declaration>(declaration: Dec
       const details = detailsOf(view);
       // A command goes on to run, which names the config's fault and exits as a failure.
       if (!details)
-        return given ? { effect: `Run ${declaration.name}.` } : { refusal: `${CONFIG_FILE} cannot be read.` };
+        return given ? { effect: `Run ${declaration.name}.`, basis: [] } : refuse(`${CONFIG_FILE} cannot be read.`);
       const obstacle =
-        move && task && whyMoveIsRefused(move, task.id, isPullTask(task), task.nativeStatus ?? 'unknown');
-      if (obstacle) return { refusal: obstacle };
+        move && task && whyMoveIsRefused(move, task.id, isPullTask(details, task), task.nativeStatus ?? 'unknown');
+      if (obstacle) return refuse(obstacle);
       return (
-        offer?.(details, selection, inputs) ?? {
-          refusal: `"${declaration.name}" is for the teams, on the command line.`,
-        }
+        offer?.(details, selection, inputs) ?? refuse(`"${declaration.name}" is for the teams, on the command line.`)
       );
     },
     run: async (job, source) =>
@@ -70,9 +68,8 @@ export const loopCommand = (name: string, help: string, example: string) => ({
 });
 
 export const ACTING_TEAM = optional(text('the acting team: a, b or its name (default: the one named by --as)'));
-export const SHOWN = optional(text('the revision of the evidence that was shown', { hidden: true }));
-export const PAUSED_REFUSAL = { refusal: 'The loop is paused.' };
-export const NO_GATE_REFUSAL = { refusal: `${CONFIG_FILE} has no gate_command.` };
+export const PAUSED_REFUSAL = refuse('The loop is paused.');
+export const NO_GATE_REFUSAL = refuse(`${CONFIG_FILE} has no gate_command.`);
 
 /** Paused, with no item on a restart list. */
 export const isFullyPaused = ({ resumed }: LoopDetails): boolean => resumed?.length === 0;
@@ -81,12 +78,15 @@ export const isFullyPaused = ({ resumed }: LoopDetails): boolean => resumed?.len
 export const chosenTasks = ({ marked, task }: Selection): Task[] => (marked?.length ? marked : [task ?? []].flat());
 
 /** What speaks against a pull request comes first, since a long prompt scrolls. */
-export const withEvidence = (effect: string, { evidence }: LoopDetails, pulls: readonly number[]): string =>
-  [
-    effect,
-    ...pulls.flatMap((number) => evidence?.[number]?.warning ?? []),
-    ...pulls.flatMap((number) => evidence?.[number]?.lines ?? []),
-  ].join('\n');
+export function withEvidence({ evidence }: LoopDetails, pulls: readonly number[], effect: string, basis: Basis = []) {
+  const shown = pulls.flatMap((number) => evidence[number] ?? []);
+  return {
+    effect: [effect, ...shown.flatMap(({ warning }) => warning ?? []), ...shown.flatMap(({ lines }) => lines)].join(
+      '\n',
+    ),
+    basis: [...basis, ...shown.map(({ revision }) => revision)],
+  };
+}
 
 /** The least busy first. */
 export function teamChoices({ view }: Selection, { teams, wipLimit }: LoopDetails): Choice[] {
@@ -100,8 +100,10 @@ export function teamChoices({ view }: Selection, { teams, wipLimit }: LoopDetail
 
 const OWNERS_MOVES: readonly StateMove[] = ['promote', 'retry', 'swap', 'skip', 'decide'];
 
-interface MoveBehaviour<Declared extends Declaration> extends Omit<Behaviour<Declared>, 'run'> {
+interface MoveBehaviour<Declared extends Declaration> extends Pick<Behaviour<Declared>, 'unlistedTasks'> {
   move: StateMove;
+  /** The basis of every move is its task, with the last comments on it. */
+  offer(details: LoopDetails, selection: JobFor<Declared>['selection']): Omit<Proposal, 'basis'>;
   plan(target: { loop: Loop; item: Item }, inputs: JobFor<Declared>['inputs'], session: LoopSession): ForgePlan;
 }
 
@@ -112,11 +114,16 @@ export const moveHandler = <const Declared extends Declaration>(
 ) =>
   loopHandler(declaration, {
     ...behaviour,
+    offer(details, selection) {
+      const { task }: Selection = selection;
+      return { ...behaviour.offer(details, selection), basis: task ? shownOf(task) : [] };
+    },
     async run(session, inputs) {
       const { loop, item } = await session.readTarget(behaviour.move);
       const plan = { ...throwIfRefused(behaviour.plan({ loop, item }, inputs, session)), subject: item.number };
       if (!OWNERS_MOVES.includes(behaviour.move)) return session.apply(plan);
       await session.requireOwner(loop);
+      if (wouldAllow(loop, plan.writes)) session.requirePerson();
       return session.apply({ ...plan, warnings: suspensionWarnings(loop, plan.writes) });
     },
   });
@@ -139,14 +146,5 @@ export const announcement = (issue: Item, ...sentences: (string | false | undefi
 export function stopRefusal(details: LoopDetails, { inputs }: Selection): Offer | null {
   if (inputs) return null;
   if (isFullyPaused(details)) return PAUSED_REFUSAL;
-  return details.frozen.length > 0 ? { refusal: `There is a freeze (${formatNumbers(details.frozen)}).` } : null;
-}
-
-/** Only an admin can read whether the branch needs up-to-date heads, so a grant also posts that for the teams. */
-export async function recordBranchRule(session: LoopSession, loop: Loop, issue: Item): Promise<ForgeWrite[]> {
-  const { branch } = loop.config;
-  const rules = await (await session.forge()).branchRules(branch).catch(() => null);
-  const recorded = recordedUpToDateRule(loop);
-  if (!rules?.isHiddenFromTeams || rules.needsUpToDate === null || rules.needsUpToDate === recorded) return [];
-  return [comment(issue, asOwner(branchRuleSentence(branch, rules.needsUpToDate)))];
+  return details.frozen.length > 0 ? refuse(`There is a freeze (${formatNumbers(details.frozen)}).`) : null;
 }

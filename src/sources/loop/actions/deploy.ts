@@ -1,9 +1,10 @@
 import type { Offer, Selection } from '../../../model/action.ts';
+import { refuse } from '../../../model/plan.ts';
 import { flag, optional, text } from '../../inputs.ts';
 import { CONFIG_FILE } from '../paths.ts';
 import { describeDirect } from '../rules/releases.ts';
 import type { LoopDetails } from '../view/details.ts';
-import { ACTING_TEAM, loopCommand, loopHandler, SHOWN, stopRefusal, withEvidence } from './define.ts';
+import { ACTING_TEAM, loopCommand, loopHandler, stopRefusal, withEvidence } from './define.ts';
 
 export const deploy = loopHandler(
   {
@@ -14,8 +15,6 @@ export const deploy = loopHandler(
       team: ACTING_TEAM,
       exception: optional(text('the owner only: why it may go out with no certificate')),
       again: flag('deploy a commit that already has a report'),
-      commit: optional(text('the commit that was shown', { hidden: true })),
-      shown: SHOWN,
     },
     confirm: true,
   },
@@ -26,15 +25,14 @@ export const deploy = loopHandler(
 );
 
 function offerDeploy(details: LoopDetails, { view }: Selection): Offer {
-  const { branch, tip, deployCommand, direct, undeployed } = details;
-  if (!deployCommand) return { refusal: `${CONFIG_FILE} has no deploy_command.` };
+  const { branch, tip, deployCommand, undeployed } = details;
+  const { pulls, checks, direct } = undeployed;
+  if (!deployCommand) return refuse(`${CONFIG_FILE} has no deploy_command.`);
   const commit = view.source.stale ? null : tip;
   const what = commit ? `${branch} @ ${commit.slice(0, 7)}` : branch;
-  const extra = direct?.length ? `, with ${describeDirect(direct)},` : '';
+  const extra = direct.length > 0 ? `, with ${describeDirect(direct)},` : '';
   const effect = `Deploy ${what}${extra} by running: ${deployCommand}`;
-  if (!commit || !undeployed?.pulls.length) return { effect, preset: { commit: commit ?? undefined } };
-  return {
-    effect: withEvidence(`${effect}\nChecks of ${branch}: ${undeployed.checks}.`, details, undeployed.pulls),
-    preset: { commit, shown: undeployed.revision },
-  };
+  const basis = [what, direct, deployCommand];
+  if (!commit || pulls.length === 0) return { effect, basis };
+  return withEvidence(details, pulls, `${effect}\nChecks of ${branch}: ${checks}.`, basis);
 }

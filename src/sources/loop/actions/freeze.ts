@@ -17,8 +17,8 @@ export const freeze = loopHandler(
   {
     offer: ({ frozen, resumed }) =>
       frozen.length > 0 && !resumed
-        ? { refusal: 'There is a freeze already.' }
-        : { effect: 'Stop all merges and deploys until you unfreeze.' },
+        ? refuse('There is a freeze already.')
+        : { effect: 'Stop all merges and deploys until you unfreeze.', basis: [] },
     run: (session, { reason }) => announce(session, (loop, issue) => planFreeze(loop, issue, reason)),
   },
 );
@@ -27,9 +27,9 @@ export const unfreeze = loopHandler(
   { ...loopCommand('unfreeze', 'End the freeze', '--as owner'), key: 'U', target: 'source', inputs: {}, who: 'owner' },
   {
     offer(details) {
-      if (isFullyPaused(details)) return { refusal: 'The loop is paused: post a restart list instead.' };
-      if (details.frozen.length === 0) return { refusal: 'There is no freeze.' };
-      return { effect: `Take the freeze label off ${formatNumbers(details.frozen)}.` };
+      if (isFullyPaused(details)) return refuse('The loop is paused: post a restart list instead.');
+      if (details.frozen.length === 0) return refuse('There is no freeze.');
+      return { effect: `Take the freeze label off ${formatNumbers(details.frozen)}.`, basis: details.frozen };
     },
     run: (session) => announce(session, planUnfreeze),
   },

@@ -1,8 +1,8 @@
+import { SwarmError } from '../../../model/errors.ts';
 import { listSome } from '../../../model/text.ts';
 import { flag } from '../../inputs.ts';
 import { certify, dirtyFiles, requireGateCommand } from '../commands/certify.ts';
 import { checkoutOf, isCertified } from '../commands/checkout.ts';
-import { refused } from '../refusals.ts';
 import { loopCommand, loopHandler, NO_GATE_REFUSAL } from './define.ts';
 
 export const gate = loopHandler(
@@ -13,14 +13,17 @@ export const gate = loopHandler(
   },
   {
     offer: ({ gateCommand }) =>
-      gateCommand ? { effect: `Unless the checked-out tree has a certificate, run: ${gateCommand}` } : NO_GATE_REFUSAL,
+      gateCommand
+        ? { effect: `Unless the checked-out tree has a certificate, run: ${gateCommand}`, basis: [gateCommand] }
+        : NO_GATE_REFUSAL,
     async run(session, { force = false }) {
       const { job, config } = session;
       requireGateCommand(session);
       const checkout = await checkoutOf(session);
       const dirty = await dirtyFiles(session, checkout.git, checkout.prefix);
       if (dirty.length > 0) {
-        throw refused(
+        throw new SwarmError(
+          'refused',
           `The work tree is dirty (${listSome(dirty.map(({ path }) => path))}), so it is not the tree of HEAD. Commit or stash first.`,
         );
       }
@@ -32,6 +35,7 @@ export const gate = loopHandler(
           diff: stands ? '' : `run: ${config.gateCommand}`,
         };
       }
+      session.checkBasis();
       const result = await certify(session, checkout, checkout.git, force);
       const summary = `Tree ${result.tree.slice(0, 7)} ${result.ran ? 'passed the gate' : 'is already certified'}`;
       if (result.ran) job.record(summary);

@@ -1,5 +1,5 @@
+import { SwarmError } from '../../../model/errors.ts';
 import { text } from '../../inputs.ts';
-import { refused } from '../refusals.ts';
 import { formatStatus } from '../rules/comments.ts';
 import { lastRelease, MARKED_FAILED, releaseContext } from '../rules/releases.ts';
 import { comment } from '../rules/writes.ts';
@@ -17,14 +17,14 @@ export const incident = loopHandler(
     inputs: { text: text('what went wrong', { positional: true }), team: ACTING_TEAM },
   },
   {
-    offer: () => ({ effect: 'Mark the latest deploy as failed, on the coordination issue.' }),
+    offer: () => ({ effect: 'Mark the latest deploy as failed, on the coordination issue.', basis: [] }),
     async run(session, inputs) {
       const team = session.nameOf(session.actingTeam());
       const loop = await session.readBoard();
       const last = lastRelease(loop.board.comments, loop.config.branch);
-      if (!last) throw refused('No deploy has been reported.');
+      if (!last) throw new SwarmError('refused', 'No deploy has been reported.');
       const context = releaseContext(loop.config.branch, last.commit);
-      if (last.result === 'failed') throw refused(`${context} is already marked as failed.`);
+      if (last.result === 'failed') throw new SwarmError('refused', `${context} is already marked as failed.`);
       const lines = [`Cause: ${inputs.text}`, `Report: ${last.report.url}`];
       const body = formatStatus({ status: 'blocked', team, context: `${MARKED_FAILED}: ${context}`, lines });
       return session.apply({

@@ -15,9 +15,10 @@ import { announce, announcement, chosenTasks, isFullyPaused, loopCommand, loopHa
 
 const pausing = {
   offer(details: LoopDetails, { inputs }: Selection): Offer {
-    if (isFullyPaused(details) && !inputs) return { refusal: 'The loop is paused already.' };
+    if (isFullyPaused(details) && !inputs) return refuse('The loop is paused already.');
     return {
       effect: `Pause ${details.repository}: no claims, trains, merges or deploys until you post a restart list.`,
+      basis: [details.repository],
     };
   },
   run: (session: LoopSession, { reason }: { reason?: string }) =>
@@ -50,9 +51,9 @@ export const restart = loopHandler(
   },
   {
     offer({ resumed }, selection) {
-      if (!resumed) return { refusal: 'The loop is not paused.' };
+      if (!resumed) return refuse('The loop is not paused.');
       const items = chosenTasks(selection).flatMap(({ id, status }) => (isFinished(status) ? [] : id));
-      return { effect: 'Let only these items resume, or "all" to end the pause.', preset: { items } };
+      return { effect: 'Let only these items resume, or "all" to end the pause.', basis: [], preset: { items } };
     },
     run: (session, { items = [], all = false }) =>
       announce(session, async (loop, issue) => {

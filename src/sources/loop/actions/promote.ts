@@ -2,7 +2,7 @@ import { offeredChoice, optional } from '../../inputs.ts';
 import { reroute } from '../rules/moves.ts';
 import { routeOf } from '../rules/states.ts';
 import { label, unlabel } from '../rules/writes.ts';
-import { factOf } from '../view/details.ts';
+import { routedTeams } from '../view/details.ts';
 import { loopCommand, moveHandler, teamChoices } from './define.ts';
 
 export const promote = moveHandler(
@@ -16,7 +16,8 @@ export const promote = moveHandler(
   {
     move: 'promote',
     offer(details, selection) {
-      const asRouted = { value: '', note: `as routed: ${factOf(selection.task, 'Routed') ?? ''}` };
+      const routed = routedTeams(details, selection.task).map((key) => details.teams[key]);
+      const asRouted = { value: '', note: `as routed: ${routed.join(' or ')}` };
       const team = [asRouted, { value: 'any', note: 'whoever claims first' }, ...teamChoices(selection, details)];
       return { effect: `Make #${selection.task.id} ready. That allows work on it, not a merge.`, choices: { team } };
     },

@@ -1,3 +1,4 @@
+import { refuse } from '../../../model/plan.ts';
 import { formatNumbers, openWith } from '../rules/board.ts';
 import { unlabel } from '../rules/writes.ts';
 import { loopCommand, loopHandler } from './define.ts';
@@ -14,9 +15,10 @@ export const release = loopHandler(
   },
   {
     offer({ held }, { inputs }) {
-      if (held.length === 0 && !inputs) return { refusal: 'No train holds anything.' };
+      if (held.length === 0 && !inputs) return refuse('No train holds anything.');
       return {
         effect: `Take the train's label off ${formatNumbers(held) || 'every pull request'}. Do this only if that train has died.`,
+        basis: held,
       };
     },
     run: async (session) =>

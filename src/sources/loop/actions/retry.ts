@@ -8,8 +8,8 @@ import { moveHandler } from './define.ts';
 
 export const retry = moveHandler(RETRY, {
   move: 'retry',
-  offer: (_details, { task }) => ({
-    effect: `Make #${task.id} ${isPullTask(task) ? 'open for review' : 'ready'} again, with an "Owner:" comment.`,
+  offer: (details, { task }) => ({
+    effect: `Make #${task.id} ${isPullTask(details, task) ? 'open for review' : 'ready'} again, with an "Owner:" comment.`,
   }),
   plan({ loop, item }, { note }) {
     const claimed = hasLabel(item, 'team:any') ? unlabel(item, 'team:a', 'team:b') : [];

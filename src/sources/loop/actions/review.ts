@@ -1,9 +1,9 @@
 import type { Outcome } from '../../../model/action.ts';
+import { SwarmError } from '../../../model/errors.ts';
 import { listSome } from '../../../model/text.ts';
 import { toIso } from '../../../model/time.ts';
 import { flag, optional, text } from '../../inputs.ts';
 import type { LoopSession } from '../commands/session.ts';
-import { refused } from '../refusals.ts';
 import type { Loop } from '../rules/board.ts';
 import { hasLabel, pullNumbered } from '../rules/board.ts';
 import { formatStatus } from '../rules/comments.ts';
@@ -24,17 +24,17 @@ export const review = loopHandler(
   },
   {
     move: 'review',
-    offer: (details, { task: { id } }) => ({
-      effect: withEvidence(`Approve the current head of #${id} and label it ready-for-owner.`, details, [Number(id)]),
-      preset: { head: details.evidence?.[id]?.head },
-    }),
+    offer: (details, { task: { id } }) =>
+      withEvidence(details, [Number(id)], `Approve the current head of #${id} and label it ready-for-owner.`),
     run: postReview,
   },
 );
 
 /** With no team named, the token must be an owner's. */
 async function requireReviewer(session: LoopSession, loop: Loop): Promise<void> {
-  if (!session.actingTeam() && !(await session.ownerLogin(loop))) session.requireTeam();
+  if (session.actingTeam()) return;
+  if (!(await session.ownerLogin(loop))) session.requireTeam();
+  session.requirePerson();
 }
 
 export async function postReview(
@@ -49,7 +49,7 @@ export async function postReview(
   const { head = '', files = [] } = pullNumbered(loop.board, item.number) ?? {};
   const seen = inputs.head?.trim().toLowerCase();
   if (!head.startsWith(seen ?? ''))
-    throw refused(`The head of #${item.number} has moved to ${head.slice(0, 7)}. Review that.`);
+    throw new SwarmError('refused', `The head of #${item.number} has moved to ${head.slice(0, 7)}. Review that.`);
   const risky = (await import('../rules/risk.ts')).riskyAmong(config, files);
   const author = (await session.tokenLogin()) ?? 'an app';
   const verdict = {
@@ -61,7 +61,8 @@ export async function postReview(
     findings: '',
   };
   if (verdict.approves && risky.length > 0 && !isIndependent(loop, item, verdict)) {
-    throw refused(
+    throw new SwarmError(
+      'refused',
       `#${item.number} touches risk paths (${listSome(risky)}), so it needs an independent review: the other team's or the owner's.`,
     );
   }

@@ -31,7 +31,7 @@ export const scorecard = loopHandler(
     reads: true,
   },
   {
-    offer: () => ({ effect: 'Show the last seven days beside the seven before.' }),
+    offer: () => ({ effect: 'Show the last seven days beside the seven before.', basis: [] }),
     run: showScorecard,
   },
 );

@@ -22,7 +22,7 @@ export const setup = defineHandler(
     },
   },
   {
-    offer: () => ({ effect: 'Create whatever is missing of the labels and the coordination issue.' }),
+    offer: () => ({ effect: 'Create whatever is missing of the labels and the coordination issue.', basis: [] }),
     run: async (job, source: LoopSource) => (await import('../commands/setup.ts')).setup(source.sessionOptionsFor(job)),
   },
 );

@@ -12,7 +12,7 @@ export const swap = moveHandler(SWAP, {
   move: 'swap',
   offer(details, selection) {
     const { task } = selection;
-    const holder = task.agent ?? routedTeams(task, details).join();
+    const holder = task.agent ?? routedTeams(details, task).join();
     const agent = teamChoices(selection, details).filter(({ value }) => value !== holder);
     return { effect: `Route #${task.id} to the other team. Claimed work goes back to ready.`, choices: { agent } };
   },

@@ -1,3 +1,4 @@
+import { refuse } from '../../../model/plan.ts';
 import type { Task } from '../../../model/snapshot.ts';
 import { isFinished } from '../../../model/vocabulary.ts';
 import { list, optional, text } from '../../inputs.ts';
@@ -30,20 +31,21 @@ export const train = loopHandler(
     together: true,
   },
   {
-    offer(details, selection) {
-      const isOpenPull = (task: Task) => isPullTask(task) && !isFinished(task.status);
+    offer(details, selection, inputs) {
+      const isOpenPull = (task: Task) => isPullTask(details, task) && !isFinished(task.status);
       const chosen = chosenTasks(selection).filter(isOpenPull);
       const waiting = selection.view.tasks.filter(
         (task) => isOpenPull(task) && task.nativeStatus === 'ready-for-owner',
       );
-      const prs = (chosen.length > 0 ? chosen : waiting).map(({ id }) => id);
+      const prs = inputs.prs ?? (chosen.length > 0 ? chosen : waiting).map(({ id }) => id);
       const stray = selection.marked?.find((task) => !isOpenPull(task));
-      if (stray) return { refusal: `#${stray.id} is marked, but is not an open pull request.` };
+      if (stray) return refuse(`#${stray.id} is marked, but is not an open pull request.`);
       if (isFullyPaused(details)) return PAUSED_REFUSAL;
-      if (prs.length === 0) return { refusal: 'Mark the reviewed pull requests first.' };
+      if (prs.length === 0) return refuse('Mark the reviewed pull requests first.');
       if (!details.gateCommand) return NO_GATE_REFUSAL;
       return {
         effect: `Merge these onto ${details.branch} in a temporary worktree and run: ${details.gateCommand}`,
+        basis: [details.branch, details.gateCommand],
         preset: { prs },
       };
     },

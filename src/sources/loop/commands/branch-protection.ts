@@ -1,8 +1,8 @@
 /** Reads the protected branch's rules before a merge, so that a train merges whole or does not start. */
 
+import { SwarmError } from '../../../model/errors.ts';
 import type { Git } from '../../../programs/git.ts';
 import { inBatches } from '../forge/in-batches.ts';
-import { refused } from '../refusals.ts';
 import { coordinationIssue, formatNumbers, type Loop, type PullDetails } from '../rules/board.ts';
 import { obstaclesToTrain } from '../rules/branch-rules.ts';
 import { whyStackedPullIsRefused } from '../rules/stacked-pulls.ts';
@@ -34,7 +34,7 @@ export async function requireWholeTrainMergeable(
     // The refusal below says the same, so a report that cannot be posted loses nothing for the one who runs this.
     await session.write([comment(issue, formatBlockedMerge(session.nameOf(team), name, cause))]).catch(() => {});
   }
-  throw refused(`${name} cannot merge whole. ${cause} Nothing was merged.`);
+  throw new SwarmError('refused', `${name} cannot merge whole. ${cause} Nothing was merged.`);
 }
 
 /** A dependency on a pull request that merges earlier in the same train is met by then. */

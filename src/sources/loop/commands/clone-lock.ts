@@ -12,7 +12,6 @@ import type { Outcome } from '../../../model/action.ts';
 import { messageOf, SwarmError } from '../../../model/errors.ts';
 import type { Git } from '../../../programs/git.ts';
 import { isAlive, notePath, type RunNote, readNote } from '../formats/run-note.ts';
-import { refused } from '../refusals.ts';
 import { type Checkout, checkoutOf, gitFor, writeRecord } from './checkout.ts';
 import type { LoopSession } from './session.ts';
 
@@ -27,6 +26,7 @@ export class CloneRun {
   /** Labels the pull requests. The caller then reads again, so that of two trains that start at once, one sees the other. */
   async hold(pulls: number[]): Promise<void> {
     const { session } = this;
+    session.checkBasis();
     this.save({ pulls });
     await session.write(pulls.map((number) => ({ op: 'label', number, labels: [session.config.labels.train] })));
   }
@@ -59,9 +59,7 @@ async function clear(session: LoopSession, checkout: Checkout): Promise<void> {
       await gitFor(session).removeWorktree(note.worktree);
     }
   } finally {
-    await session.write(
-      (note?.pulls ?? []).map((number) => ({ op: 'unlabel', number, label: session.config.labels.train })),
-    );
+    await session.releaseHold(note?.pulls ?? []);
   }
   rmSync(notePath(checkout.stateFolder), { force: true });
 }
@@ -72,7 +70,10 @@ export async function withCloneLock(session: LoopSession, work: (run: CloneRun) 
   mkdirSync(checkout.stateFolder, { recursive: true });
   const lock = await openLocked(checkout.stateFolder, constants.O_RDONLY, performance.now());
   const busy = () =>
-    refused('Another train holds this checkout: a train, merge or deploy is running in it. Wait for it.');
+    new SwarmError(
+      'refused',
+      'Another train holds this checkout: a train, merge or deploy is running in it. Wait for it.',
+    );
   if (!lock) throw busy();
   try {
     const left = readNote(checkout.stateFolder);

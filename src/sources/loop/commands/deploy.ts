@@ -2,22 +2,22 @@ import { rmSync } from 'node:fs';
 import { FreshFiles } from '../../../files/fresh.ts';
 import type { Outcome } from '../../../model/action.ts';
 import { messageOf, SwarmError } from '../../../model/errors.ts';
+import { throwIfRefused } from '../../../model/plan.ts';
 import { listSome, oneLine } from '../../../model/text.ts';
 import type { Item } from '../forge/forge.ts';
 import { CONFIG_FILE } from '../paths.ts';
-import { refused, throwIfRefused } from '../refusals.ts';
 import { judgeRelease, type ReleaseRequest } from '../rules/authority/verdict.ts';
 import { formatNumbers, type Loop } from '../rules/board.ts';
 import { checksOn, describeChecks } from '../rules/checks.ts';
 import { formatStatus } from '../rules/comments.ts';
-import { ABORTED, describeDirect, lastRelease, releaseContext, undeployedPulls } from '../rules/releases.ts';
+import { ABORTED, describeDirect, lastRelease, releaseContext } from '../rules/releases.ts';
 import { checkHold, checkStops } from '../rules/stops.ts';
 import { reportOfTree } from '../rules/train-reports.ts';
 import { comment, describeWrite } from '../rules/writes.ts';
 import { isCertified, requireTip, writeRecord } from './checkout.ts';
 import { type CloneRun, withCloneLock } from './clone-lock.ts';
 import { localTrains } from './local-records.ts';
-import { isOwnerInPerson, requireAuthority, requireEvidenceUnchanged, requirePermission } from './permission.ts';
+import { isOwnerInPerson, requireAuthority, requirePermission } from './permission.ts';
 import { pendingPath, publish, type ReleaseContents, releaseContentsOf } from './release-report.ts';
 import { runConfigured } from './run-command.ts';
 import type { LoopSession } from './session.ts';
@@ -25,8 +25,6 @@ import type { LoopSession } from './session.ts';
 interface DeployInputs {
   exception?: string;
   again?: boolean;
-  commit?: string;
-  shown?: string;
 }
 
 export async function deploy(session: LoopSession, inputs: DeployInputs): Promise<Outcome> {
@@ -38,8 +36,6 @@ export async function deploy(session: LoopSession, inputs: DeployInputs): Promis
     const commit = requireTip(session, loop.board.tip);
     const unfinished = await finishEarlier(session, run, loop, commit, inputs.again);
     if (unfinished) return unfinished;
-    if ((inputs.commit ?? commit) !== commit)
-      throw refused(`${config.branch} has moved to ${commit.slice(0, 7)} since you looked. Nothing was deployed.`);
     return deployRelease(session, run, await releaseContentsOf(session, run.checkout.git, loop, commit), inputs);
   });
 }
@@ -63,7 +59,6 @@ async function deployRelease(
   const checks = checksOn(loop.board, commit);
   if (checks.state === 'failed') warnings.push(`The checks of ${context} ${describeChecks(checks)}.`);
   const isByOwner = await isOwnerInPerson(session, loop);
-  if (isByOwner) requireEvidenceUnchanged(session, loop, undeployedPulls(loop) ?? [], inputs.shown);
   const trains = localTrains(session);
   const asked: ReleaseRequest = { step: 'deploy', team, pulls, commit, direct, trains, isByOwner };
   const allowed = await requireDeployAllowed(session, loop, asked, { commit, tree }, inputs.exception);
@@ -73,6 +68,7 @@ async function deployRelease(
     return { summary, diff: [...allowed.decision.map(describeWrite), ...steps].join('\n'), warnings };
   }
 
+  session.checkBasis();
   if (allowed.decision.length > 0) await confirmDirect(session, commit, direct);
   await session.write(allowed.decision);
   const { folder } = await run.worktree(commit);
@@ -131,8 +127,8 @@ async function confirmDirect({ job, boardCache, config }: LoopSession, tip: stri
   if (commits.length === 0 || !job.confirmedAtTerminal || boardCache.direct?.tip === tip) return;
   boardCache.direct = { tip, commits };
   const finding = `${config.branch} also has ${describeDirect(commits)}.`;
-  if (!job.ask) throw refused(`${finding} Nothing was deployed; deploy again to include that.`);
-  if (!(await job.ask(finding))) throw refused('Not confirmed. Nothing was deployed.');
+  if (!job.ask) throw new SwarmError('refused', `${finding} Nothing was deployed; deploy again to include that.`);
+  if (!(await job.ask(finding))) throw new SwarmError('refused', 'Not confirmed. Nothing was deployed.');
 }
 
 /** A deploy that ran is never run again by accident: its report is finished instead. */
@@ -165,11 +161,13 @@ async function finishEarlier(
   }
   if (again) return null;
   if (earlier)
-    throw refused(
+    throw new SwarmError(
+      'refused',
       `A deploy of ${earlier.slice(0, 7)} was cut short, and how far it got is unknown. Check, then add --again.`,
     );
   if (last && commit.startsWith(last.commit)) {
-    throw refused(
+    throw new SwarmError(
+      'refused',
       `${releaseContext(config.branch, commit)} is already deployed (${last.report.url}). Add --again to repeat it.`,
     );
   }
@@ -194,7 +192,8 @@ async function requireDeployAllowed(
   const exception = { ...request, needsException: true };
   const reason = request.isByOwner && exceptionReason;
   if (!reason && !judgeRelease(loop, exception).allowed) {
-    throw refused(
+    throw new SwarmError(
+      'refused',
       `Tree ${tree.slice(0, 7)} of ${branch} has no certificate in this clone. Run the gate on it, or have the owner deploy with --exception REASON. A team that has the certificate may deploy once the owner comments "Owner: ${order}".`,
     );
   }

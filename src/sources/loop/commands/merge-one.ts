@@ -3,7 +3,6 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf, SwarmError } from '../../../model/errors.ts';
 import { ForgeError, hasStatus, isUncertain, type Pull } from '../forge/forge.ts';
 import type { TrainPull } from '../formats/manifest.ts';
-import { refused } from '../refusals.ts';
 import { requireTip } from './checkout.ts';
 import type { LoopSession } from './session.ts';
 
@@ -83,7 +82,9 @@ export async function mergeOne(
 async function settle(session: LoopSession, trainPull: TrainPull, error: unknown, mayBeUnderWay: boolean) {
   const { number } = trainPull;
   if (!mayBeUnderWay)
-    throw error instanceof ForgeError ? refused(`The forge would not merge #${number}. ${error.message}`) : error;
+    throw error instanceof ForgeError
+      ? new SwarmError('refused', `The forge would not merge #${number}. ${error.message}`)
+      : error;
   session.job.progress(`Waiting for the forge to finish the merge of #${number}`);
   const pull = await awaitMerged(session, trainPull, [0, ...WAITS_MS]);
   if (pull) return pull.mergeCommit;

@@ -1,9 +1,9 @@
 import type { Outcome } from '../../../model/action.ts';
 import { messageOf, SwarmError } from '../../../model/errors.ts';
+import { throwIfRefused } from '../../../model/plan.ts';
 import type { Git } from '../../../programs/git.ts';
 import type { Comment } from '../forge/forge.ts';
 import type { TrainPull } from '../formats/manifest.ts';
-import { refused, throwIfRefused } from '../refusals.ts';
 import { namePulls } from '../rules/authority/decisions.ts';
 import type { ReleaseRequest } from '../rules/authority/verdict.ts';
 import { closedBy, formatNumbers, isOpen, itemNumbered, type Loop } from '../rules/board.ts';
@@ -17,13 +17,13 @@ import { requireWholeTrainMergeable } from './branch-protection.ts';
 import { branchAt, fetchCommits, gitFor, isCertified, requireTip } from './checkout.ts';
 import { type CloneRun, withCloneLock } from './clone-lock.ts';
 import { mergeOne, tipAfter } from './merge-one.ts';
-import { isOwnerInPerson, requireAuthority, requireEvidenceUnchanged, requirePermission } from './permission.ts';
+import { isOwnerInPerson, requireAuthority, requirePermission } from './permission.ts';
 import { rebuildTrain, reportedHeads } from './rebuild-train.ts';
 import type { LoopSession } from './session.ts';
 import { addToManifest, findTrain, markVoid, readTrain, type Train } from './stored-train.ts';
 import { checkFit, detailedPull, reviewedCandidates, whyTrainIsStale } from './train-candidates.ts';
 
-export function merge(session: LoopSession, name: string, shown: string | undefined): Promise<Outcome> {
+export function merge(session: LoopSession, name: string): Promise<Outcome> {
   return withCloneLock(session, async (run) => {
     const report = await reportToRebuild(session, name);
     const numbers = report ? pullsOf(report) : readTrain(session, name).trainPulls.map(({ number }) => number);
@@ -35,7 +35,7 @@ export function merge(session: LoopSession, name: string, shown: string | undefi
       return { summary, diff: diff.join('\n') };
     }
     if (report) await rebuildTrain(session, run, loop, report);
-    return mergeTrain(session, run, loop, readTrain(session, name), shown);
+    return mergeTrain(session, run, loop, readTrain(session, name));
   });
 }
 
@@ -57,19 +57,16 @@ async function reportToRebuild(session: LoopSession, name: string): Promise<Post
   return isAnotherBuild && local.authorization === null ? known : undefined;
 }
 
-async function mergeTrain(
-  session: LoopSession,
-  run: CloneRun,
-  loop: Loop,
-  train: Train,
-  shown: string | undefined,
-): Promise<Outcome> {
+async function mergeTrain(session: LoopSession, run: CloneRun, loop: Loop, train: Train): Promise<Outcome> {
   const { job, config } = session;
   const { git } = run.checkout;
   const { name } = train;
   const isByOwner = await isOwnerInPerson(session, loop);
   if (!isCertified(session, train.tree) && !(isByOwner && reportOfTree(loop, train.tree)))
-    throw refused(`${name} has no certificate for tree ${train.tree.slice(0, 7)}: its gate failed or never ran.`);
+    throw new SwarmError(
+      'refused',
+      `${name} has no certificate for tree ${train.tree.slice(0, 7)}: its gate failed or never ran.`,
+    );
 
   const { trainPulls, base } = await remainderOf(session, git, loop, train);
   const pulls = trainPulls.map(({ number }) => number);
@@ -77,7 +74,6 @@ async function mergeTrain(
   const candidates = await reviewedCandidates(session, loop, git, base, pulls);
   const trains = [{ name, builtAt: train.builtAt, pulls }];
   const request: ReleaseRequest = { step: 'merge', team: session.actingTeam(), pulls, trains, isByOwner };
-  if (isByOwner) requireEvidenceUnchanged(session, loop, pulls, shown);
   const decision = await requirePermission(session, loop, request, `merge ${namePulls(pulls)} in train ${name}.`);
   await requireWholeTrainMergeable(session, git, loop, { name, base, pulls: candidates.map(({ pull }) => pull) });
   const warnings = trainPulls.flatMap(({ number, head }) => {
@@ -104,7 +100,7 @@ async function mergeTrain(
 async function remainderOf(session: LoopSession, git: Git, loop: Loop, train: Train) {
   const pulls = train.trainPulls.map(({ number }) => detailedPull(loop, number).pull);
   const done = pulls.findIndex(({ state, head }, at) => state !== 'merged' || head !== train.trainPulls[at]?.head);
-  if (done === -1) throw refused(`${train.name} has been merged already.`);
+  if (done === -1) throw new SwarmError('refused', `${train.name} has been merged already.`);
   const tip = requireTip(session, loop.board.tip);
   const base = done === 0 ? train.base : (pulls[done - 1]?.mergeCommit ?? train.base);
   const trainPulls = train.trainPulls.slice(done);
@@ -138,7 +134,8 @@ async function checkRest(
     now.map(({ pull }) => pull),
   );
   // A merge whose reply was lost may have landed in the meantime. That does not void the train.
-  if (moved) throw isRetry ? refused(`${train.name} stopped: ${moved}.`) : markVoid(session, train, moved);
+  if (moved)
+    throw isRetry ? new SwarmError('refused', `${train.name} stopped: ${moved}.`) : markVoid(session, train, moved);
   for (const { item, pull } of now)
     throwIfRefused(checkFit(loop, item, pull) ?? checkReviewed(loop, item, pull.head, []));
   return requireAuthority(loop, { ...request, pulls });

@@ -1,12 +1,11 @@
 /** Whether the one who runs a merge or a deploy may. */
 
-import { refused } from '../refusals.ts';
+import { SwarmError } from '../../../model/errors.ts';
 import { type DenialCause, judgeRelease, type ReleaseRequest } from '../rules/authority/verdict.ts';
 import { coordinationIssue, isOwnerLogin, type Loop } from '../rules/board.ts';
 import { asOwner } from '../rules/comments.ts';
 import { sharedLogins } from '../rules/states.ts';
 import { comment, type ForgeWrite } from '../rules/writes.ts';
-import { evidenceRevision } from '../view/evidence.ts';
 import type { LoopSession } from './session.ts';
 
 /** Where a team uses an owner's login, authorship proves nothing, and only a person at a terminal does. */
@@ -14,24 +13,14 @@ async function checkSharedLogin(session: LoopSession, loop: Loop, { team, step }
   const own = team ? await session.tokenLogin() : null;
   const login = own && isOwnerLogin(loop, own) ? own : sharedLogins(loop)[0];
   if (!login || session.job.confirmedAtTerminal || session.job.dryRun) return;
-  throw refused(
+  throw new SwarmError(
+    'refused',
     `A team posts from the owner's login (${login}), so an "Owner:" comment proves nothing. The ${step} must be confirmed at a terminal, without --yes.`,
   );
 }
 
 export const isOwnerInPerson = async (session: LoopSession, loop: Loop): Promise<boolean> =>
   session.actingTeam() === null && (await session.ownerLogin(loop)) !== null;
-
-/** The owner's "yes" was to the evidence in the prompt. A new head, a failed check or a new word of an owner's is not that. */
-export function requireEvidenceUnchanged(
-  { job }: LoopSession,
-  loop: Loop,
-  pulls: readonly number[],
-  shown: string | undefined,
-): void {
-  if (!shown || !job.confirmedAtTerminal || shown === evidenceRevision(loop, pulls)) return;
-  throw refused("A head, a check or an owner's comment changed while you were deciding. Nothing was done; look again.");
-}
 
 /** A freeze, a pause and a request for changes stop the owner too, who must end them first with their own commands. */
 const BINDS_THE_OWNER: readonly DenialCause[] = ['stopped', 'changes-requested'];
@@ -42,11 +31,14 @@ export async function requirePermission(session: LoopSession, loop: Loop, reques
   const verdict = judgeRelease(loop, request);
   if (verdict.allowed) {
     // Only the owner may pass a later head or failed checks, and a script with the owner's token is not yet the owner.
-    if (!judgeRelease(loop, { ...request, isByOwner: false }).allowed)
+    if (!judgeRelease(loop, { ...request, isByOwner: false }).allowed) {
+      session.requirePerson();
       session.requireExplicitOwner('This goes beyond what a team may do.');
+    }
     return [];
   }
-  if (!request.isByOwner || BINDS_THE_OWNER.includes(verdict.cause)) throw refused(verdict.reason);
+  if (!request.isByOwner || BINDS_THE_OWNER.includes(verdict.cause)) throw new SwarmError('refused', verdict.reason);
+  session.requirePerson();
   session.requireExplicitOwner();
   const [first] = request.pulls;
   const place = coordinationIssue(loop.board) ?? (first ? { number: first } : session.coordination(loop));
@@ -56,6 +48,6 @@ export async function requirePermission(session: LoopSession, loop: Loop, reques
 /** The comments that allow it now. Throws the reason if none do. */
 export function requireAuthority(loop: Loop, request: ReleaseRequest) {
   const verdict = judgeRelease(loop, request);
-  if (!verdict.allowed) throw refused(verdict.reason);
+  if (!verdict.allowed) throw new SwarmError('refused', verdict.reason);
   return verdict.decisions;
 }

@@ -1,7 +1,8 @@
 /** Lets the owner merge a train that another clone built. It is built again from its report, and its tree compared. */
+
+import { SwarmError } from '../../../model/errors.ts';
 import { listSome } from '../../../model/text.ts';
 import { formatManifest, manifestPath } from '../formats/manifest.ts';
-import { refused } from '../refusals.ts';
 import { utcSeconds } from '../rules/authority/decisions.ts';
 import { formatNumbers, type Loop, pullNumbered } from '../rules/board.ts';
 import { type PostedReport, pullsOf } from '../rules/train-reports.ts';
@@ -14,7 +15,10 @@ export function reportedHeads({ board }: Loop, { name, trainPulls }: PostedRepor
   return trainPulls.map(({ number, head: reported = '' }) => {
     const head = pullNumbered(board, number)?.head;
     if (head?.startsWith(reported)) return { number, head };
-    throw refused(`${name} is void: the head of #${number} moved from ${reported}. Build a new train.`);
+    throw new SwarmError(
+      'refused',
+      `${name} is void: the head of #${number} moved from ${reported}. Build a new train.`,
+    );
   });
 }
 
@@ -29,6 +33,8 @@ export async function rebuildTrain(
   const { job, root, config } = session;
   const tip = requireTip(session, loop.board.tip);
   const heads = reportedHeads(loop, report);
+  // The manifest that this writes changes what the offer shows, so the basis is checked before it.
+  session.checkBasis();
   job.progress(`Building ${team}'s ${name} again from its report`);
   const refs = heads.map(({ number, head }) => ({ ref: `refs/pull/${number}/head`, commit: head }));
   await fetchCommits(session, run.checkout.git, [branchAt(session, tip), ...refs]);
@@ -36,7 +42,10 @@ export async function rebuildTrain(
   const base = report.base ? await run.checkout.git.commitOf(report.base) : tip;
   const git = await run.worktree(base);
   const mismatch = (why: string) =>
-    refused(`${name} cannot be built again from ${formatNumbers(pullsOf(report))}: ${why}. Build a new train.`);
+    new SwarmError(
+      'refused',
+      `${name} cannot be built again from ${formatNumbers(pullsOf(report))}: ${why}. Build a new train.`,
+    );
   const trainPulls = [];
   for (const { number, head } of heads) {
     const conflicts = await git.merge(head);

@@ -2,7 +2,9 @@ import { join } from 'node:path';
 import { FreshFiles } from '../../../files/fresh.ts';
 import type { Outcome } from '../../../model/action.ts';
 import { messageOf, SwarmError } from '../../../model/errors.ts';
-import type { Context, Job } from '../../system.ts';
+import { checkActor } from '../../../model/permission.ts';
+import { throwIfRefused } from '../../../model/plan.ts';
+import type { Checked, Context, Job } from '../../system.ts';
 import type { BoardCache } from '../board-cache.ts';
 import { type Config, type TeamKey, teamNamed } from '../config.ts';
 import { type Connection, connect } from '../forge/connect.ts';
@@ -13,7 +15,6 @@ import { redact, secretsIn } from '../forge/secrets.ts';
 import { commentOnce } from '../forge/send-once.ts';
 import { parseConfig } from '../formats/config-file.ts';
 import { CONFIG_FILE } from '../paths.ts';
-import { refused, throwIfRefused } from '../refusals.ts';
 import { type Board, coordinationIssue, isOpen, isOwnerLogin, type Loop } from '../rules/board.ts';
 import { OWNER_AS_TEAM, startsAsOwner } from '../rules/comments.ts';
 import { type StateMove, whyMoveIsRefused } from '../rules/moves.ts';
@@ -30,6 +31,8 @@ export interface SessionOptions {
   job: LoopJob;
 }
 
+const WHICH_TEAM = 'Say which team acts, with --team or --as.';
+
 /** What one command needs of the config and the forge: readings, writes, and who is acting. */
 export class LoopSession {
   readonly root: string;
@@ -41,6 +44,7 @@ export class LoopSession {
   private connection: Connection | undefined;
   private board: Board | undefined;
   private hasVerified = false;
+  private checked: Checked | undefined;
   private isAdmin: Promise<boolean | null> | undefined;
   private login: Promise<string | null> | undefined;
 
@@ -78,7 +82,7 @@ export class LoopSession {
   async readBoardOrRefuse(pulls: readonly number[] = []): Promise<Loop> {
     await this.connect();
     const loop = await this.readBoard({ kind: this.hasVerified ? 'recheck' : 'verify', pulls }).catch((error) => {
-      throw refused(`The labels cannot be read, which counts as a freeze. ${messageOf(error)}`);
+      throw new SwarmError('refused', `The labels cannot be read, which counts as a freeze. ${messageOf(error)}`);
     });
     this.hasVerified = true;
     return loop;
@@ -95,7 +99,7 @@ export class LoopSession {
     const loop = await this.readBoard(purpose);
     const item = await this.item(Number(this.job.target));
     const obstacle = move && whyMoveIsRefused(move, item.number, item.isPull, stateOf(this.config, item));
-    if (obstacle) throw refused(obstacle);
+    if (obstacle) throw new SwarmError('refused', obstacle);
     return { loop, item };
   }
 
@@ -103,13 +107,13 @@ export class LoopSession {
   async unfinishedItems(values: readonly string[] = []): Promise<Item[]> {
     const items = await inBatches(this.numbers(values), (number) => this.item(number));
     const closed = items.find((item) => !isOpen(item) && !item.mergedAt);
-    if (closed) throw refused(`#${closed.number} is closed.`);
+    if (closed) throw new SwarmError('refused', `#${closed.number} is closed.`);
     return items;
   }
 
   coordination({ board }: Loop): Item {
     const issue = coordinationIssue(board);
-    if (!issue) throw refused('There is no open coordination issue. Run "swarmtop loop setup".');
+    if (!issue) throw new SwarmError('refused', 'There is no open coordination issue. Run "swarmtop loop setup".');
     return issue;
   }
 
@@ -125,17 +129,23 @@ export class LoopSession {
   actingTeam(): TeamKey | null {
     const { actor, inputs } = this.job;
     const named = inputs.team;
-    if (typeof named !== 'string') return actor.isOwner ? null : this.teamCalled(actor.name);
+    if (typeof named !== 'string') {
+      if (!actor.isOwner && !actor.isCertain) throw new SwarmError('usage', WHICH_TEAM);
+      return actor.isOwner ? null : this.teamCalled(actor.name);
+    }
     const team = this.teamCalled(named);
     const self = actor.isOwner ? undefined : teamNamed(this.config.teams, actor.name);
     if (self && self !== team)
-      throw refused(`You are acting as ${actor.name}, and cannot act for ${this.config.teams[team]}.`);
+      throw new SwarmError(
+        'refused',
+        `You are acting as ${actor.name}, and cannot act for ${this.config.teams[team]}.`,
+      );
     return team;
   }
 
   requireTeam(): TeamKey {
     const team = this.actingTeam();
-    if (!team) throw new SwarmError('usage', 'Say which team acts, with --team or --as.');
+    if (!team) throw new SwarmError('usage', WHICH_TEAM);
     return team;
   }
 
@@ -171,7 +181,8 @@ export class LoopSession {
 
   async requireOwner(loop: Loop): Promise<void> {
     if (await this.ownerLogin(loop)) return;
-    throw refused(
+    throw new SwarmError(
+      'refused',
       `This is the owner's decision, and the token is not an owner's. Use the owner's token, or list its login under owners in ${CONFIG_FILE}.`,
     );
   }
@@ -181,12 +192,32 @@ export class LoopSession {
     throw new SwarmError('usage', `${why} With no terminal, spell out that you are the owner: --as owner.`);
   }
 
+  /** For a command that teams run too, where the owner's use of it is a verdict. No agent gives one in the owner's name. */
+  requirePerson(): void {
+    checkActor({ who: 'person', command: `${this.job.action} as the owner` }, this.job.actor, null);
+  }
+
+  /** Compares the last reading with what the prompt showed. It does so once, since the command's own writes change that. */
+  checkBasis(): void {
+    this.checked ??= this.job.checkBasis();
+  }
+
   checkCancelled(): void {
     if (this.job.signal.aborted) throw new SwarmError('failed', 'Cancelled.');
   }
 
-  /** Makes the writes in order, and gives the comments that it posted. */
+  /** Checks the basis, makes the writes in order, and gives the comments that it posted. */
   async write(writes: readonly ForgeWrite[]): Promise<Comment[]> {
+    this.checkBasis();
+    return this.send(writes);
+  }
+
+  /** Takes off the labels of a run in this clone that has ended. That is no decision, so it has no basis. */
+  async releaseHold(pulls: readonly number[]): Promise<void> {
+    await this.send(pulls.map((number) => ({ op: 'unlabel', number, label: this.config.labels.train })));
+  }
+
+  private async send(writes: readonly ForgeWrite[]): Promise<Comment[]> {
     const forge = await this.forge();
     const posted: Comment[] = [];
     for (const [index, write] of writes.entries()) {

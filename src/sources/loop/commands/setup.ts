@@ -59,6 +59,7 @@ async function createMissing(session: LoopSession, inputs: SetupInputs, text: st
         .join('\n'),
     };
 
+  session.checkBasis();
   if (text !== null) writeRecord(path, text);
   session.hasWritten = true;
   for (const label of labels) {

@@ -8,13 +8,13 @@ import { lineEndOf } from '../../../model/text.ts';
 import { SECOND } from '../../../model/time.ts';
 import { formatPairs } from '../formats/key-values.ts';
 import { type Manifest, manifestPath, parseManifest, TRAIN_NAME, whyVoid } from '../formats/manifest.ts';
-import { refused } from '../refusals.ts';
 import { writeRecord } from './checkout.ts';
 import type { LoopSession } from './session.ts';
 
 export type Train = Manifest & { path: string; builtAt: number };
 
-const voidError = (name: string, why: string) => refused(`${name} is void: ${why}. Build a new train.`);
+const voidError = (name: string, why: string) =>
+  new SwarmError('refused', `${name} is void: ${why}. Build a new train.`);
 
 /** This clone's manifest of that name: the train, why it is void, or `null` if there is none. */
 export function findTrain({ root }: LoopSession, name: string): Train | { void: string; voidSince: number } | null {

@@ -5,7 +5,6 @@ import { type Refusal, refuse } from '../../../model/plan.ts';
 import type { Git } from '../../../programs/git.ts';
 import type { Item, Pull } from '../forge/forge.ts';
 import { inBatches } from '../forge/in-batches.ts';
-import { refused } from '../refusals.ts';
 import { hasLabel, itemNumbered, type Loop, type PullDetails, pullNumbered } from '../rules/board.ts';
 import { checkReviewed } from '../rules/reviews.ts';
 import { riskyAmong } from '../rules/risk.ts';
@@ -30,7 +29,7 @@ export function checkFit({ config }: Loop, item: Item, pull: Pull): Refusal | nu
 /** Throws all the refusals together, so that they need not be found one try at a time. */
 function refuseAll(checks: readonly (Refusal | null)[]): void {
   const reasons = checks.flatMap((check) => check?.refusal ?? []);
-  if (reasons.length > 0) throw refused(reasons.join(' '));
+  if (reasons.length > 0) throw new SwarmError('refused', reasons.join(' '));
 }
 
 /** `loop` must have been read with these pull requests in detail. */

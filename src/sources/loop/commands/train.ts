@@ -3,12 +3,12 @@ import { join, relative } from 'node:path';
 import { FreshFiles } from '../../../files/fresh.ts';
 import type { Outcome } from '../../../model/action.ts';
 import { messageOf, SwarmError } from '../../../model/errors.ts';
+import { throwIfRefused } from '../../../model/plan.ts';
 import { listSome } from '../../../model/text.ts';
 import { toIso } from '../../../model/time.ts';
 import type { TeamKey } from '../config.ts';
 import { formatManifest, formatVoidManifest, manifestPath, TRAIN_NAME, type TrainPull } from '../formats/manifest.ts';
 import { TRAINS_FOLDER } from '../paths.ts';
-import { refused, throwIfRefused } from '../refusals.ts';
 import { utcSeconds } from '../rules/authority/decisions.ts';
 import { coordinationIssue, formatNumbers, type Loop } from '../rules/board.ts';
 import { checkHold, checkPause } from '../rules/stops.ts';
@@ -59,7 +59,7 @@ function nameFor({ root }: LoopSession, { board, now }: Loop, given: string | un
     if (!TRAIN_NAME.test(given))
       throw new SwarmError('usage', `A train's name has only letters, digits, ".", "_" and "-"; not "${given}".`);
     if (/^owner_authorization=/m.test(files.text(manifestPath(root, given)) ?? ''))
-      throw refused(`${given} has been merged. Give this train another name.`);
+      throw new SwarmError('refused', `${given} has been merged. Give this train another name.`);
     return given;
   }
   const stem = `train-${toIso(now).slice(0, 10).replaceAll('-', '')}-`;
@@ -83,7 +83,7 @@ async function build(session: LoopSession, run: CloneRun, before: Loop, plan: Pl
   const path = manifestPath(root, name);
   const markVoid = (why: string) => {
     writeRecord(path, formatVoidManifest(name, base, why));
-    return refused(`${name} is void: ${why}. Nothing can merge from it.`);
+    return new SwarmError('refused', `${name} is void: ${why}. Nothing can merge from it.`);
   };
   const header = { name, base, team: session.nameOf(plan.team) };
   const failed = async (facts: Pick<TrainReport, 'result' | 'trainPulls' | 'tree' | 'gateRan'>, cause: string) => {

@@ -140,6 +140,8 @@ export const closedBy = ({ body }: Item): number[] =>
 export const dependenciesOf = ({ body }: Item): number[] =>
   numbersAfter(/\b(?:depends on|blocked by):? {1,3}#(\d{1,9})\b/gi, body);
 
+export const numbersOf = (items: readonly { number: number }[]): number[] => items.map(({ number }) => number);
+
 /** `#41, #42`. */
 export const formatNumbers = (items: readonly (number | { number: number })[]): string =>
   items.map((item) => `#${typeof item === 'number' ? item : item.number}`).join(', ');

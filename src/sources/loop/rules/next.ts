@@ -3,7 +3,7 @@ import type { Item } from '../forge/forge.ts';
 import { clarificationsOf } from './authority/clarifications.ts';
 import { ownerStatements } from './authority/statements.ts';
 import { type DenialCause, judgeRelease, quote, type ReleaseRequest } from './authority/verdict.ts';
-import { commentsOn, formatNumbers, hasLabel, isOpen, itemNumbered, type Loop } from './board.ts';
+import { commentsOn, formatNumbers, hasLabel, isOpen, itemNumbered, type Loop, numbersOf } from './board.ts';
 import { checksOfPull, describeChecks } from './checks.ts';
 import { checkClaim } from './claims.ts';
 import { ENTERED_BY_OWNER, fieldOf, lastReport, reportsIn } from './comments.ts';
@@ -43,7 +43,6 @@ export interface CloneFacts {
   tip?: { commit: string; direct: string[]; isCertified: boolean };
 }
 
-const numbersOf = (items: readonly Item[]) => items.map(({ number }) => number);
 const trainCommand = (pulls: readonly number[], team: TeamKey) =>
   `swarmtop loop train ${pulls.join(' ')} --team ${team}`;
 

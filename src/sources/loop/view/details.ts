@@ -1,61 +1,56 @@
+/** What the loop's offers need besides the tasks. It travels in `source.details`. */
+import * as z from 'zod/mini';
 import type { Task, View } from '../../../model/snapshot.ts';
-import { type Config, TEAM_KEYS, type TeamKey } from '../config.ts';
+import { TEAM_KEYS } from '../config.ts';
+import { memoize } from '../rules/board.ts';
+
+const team = z.enum(TEAM_KEYS);
+const numbers = z.array(z.number());
+const lines = z.array(z.string());
 
 /** A train that passed its gate and can still be merged. */
-export interface WaitingTrain {
-  name: string;
-  pulls: number[];
-  builtAt: number;
-}
+const waitingTrain = z.object({ name: z.string(), pulls: numbers, builtAt: z.number() });
 
-/** What `loop confirm` would post for an inbox item, and the owner's words that led to it. */
-export interface Confirmation {
-  id: string;
-  pulls: number[];
-  sentences: string[];
-  words: string[];
-  /** Changes with anything that the prompt shows. */
-  revision: string;
-}
-
-/** What offers need besides the tasks. It travels in `source.details`. */
-export type LoopDetails = Pick<
-  Config,
-  'teams' | 'repository' | 'branch' | 'gateCommand' | 'deployCommand' | 'wipLimit'
-> & {
-  tip: string | null;
-  frozen: number[];
-  held: number[];
-  /** The restart list; `null` when there is no pause. */
-  resumed: number[] | null;
-  trains: WaitingTrain[];
-  /** The trains that passed in another clone. An older swarmtop sends none of the optional fields. */
-  elsewhere: { team?: TeamKey; pulls: number[]; name?: string }[];
-  /** For the prompts: lines about each pull request that waits for a merge or a deploy, and its head. */
-  evidence?: Record<string, { lines: string[]; head?: string; warning?: string }>;
-  /** The revision of the evidence for each train, by its name. */
-  revisions?: Record<string, string>;
-  /** What a deploy would bring. */
-  undeployed?: { pulls: number[]; checks: string; revision: string };
-  confirmations?: Confirmation[];
+const detailsSchema = z.object({
+  teams: z.record(team, z.string()),
+  repository: z.string(),
+  branch: z.string(),
+  gateCommand: z.string(),
+  deployCommand: z.string(),
+  wipLimit: z.number(),
+  tip: z.nullable(z.string()),
   /** The number of the coordination issue. */
-  coordination?: number;
-  /** The commits from no pull request that a deploy has found at `tip`. */
-  direct?: string[];
-  /** For each item that needs the owner, the id of the comment that asks. */
-  asked: Record<string, string>;
-};
+  coordination: z.optional(z.number()),
+  /** The tasks that are pull requests. */
+  pulls: numbers,
+  /** The open issues that each team may claim. */
+  routed: z.record(team, numbers),
+  frozen: numbers,
+  held: numbers,
+  /** The restart list; `null` when there is no pause. */
+  resumed: z.nullable(numbers),
+  trains: z.array(waitingTrain),
+  /** The trains that passed in another clone. */
+  elsewhere: z.array(z.object({ team: z.optional(team), name: z.string(), pulls: numbers })),
+  /** What a prompt shows of each pull request. `revision` changes when that does in a way that could change a decision. */
+  evidence: z.record(z.string(), z.object({ lines, warning: z.optional(z.string()), revision: z.string() })),
+  /** What a deploy would bring. `direct` are the commits from no pull request, once a deploy has looked for them. */
+  undeployed: z.object({ pulls: numbers, checks: z.string(), direct: lines }),
+  /** The inbox items that `loop confirm` answers, with the owner's words in full. */
+  confirmable: z.array(z.object({ id: z.string(), pulls: numbers, words: lines })),
+});
 
-/** `null` until the config has been read. */
-export const detailsOf = ({ source }: View): LoopDetails | null =>
-  'teams' in source.details ? (source.details as LoopDetails) : null;
+export type WaitingTrain = z.infer<typeof waitingTrain>;
+export type LoopDetails = z.infer<typeof detailsSchema>;
 
-/** The first release sends a task's kind and route only as facts, so the offers read them from there. */
-export const factOf = (task: Task, label: 'Kind' | 'Routed') => task.facts.find((fact) => fact.label === label)?.value;
-export const isPullTask = (task: Task): boolean => factOf(task, 'Kind') === 'pull request';
+/** The dashboard asks for offers in every frame, so each reading is parsed once. */
+const parsed = memoize((details: object) => detailsSchema.safeParse(details));
 
-/** The keys of the teams that may claim it. */
-export function routedTeams(task: Task, { teams }: LoopDetails): string[] {
-  const routed = factOf(task, 'Routed');
-  return TEAM_KEYS.filter((key) => routed === teams[key] || routed === `${teams.a} or ${teams.b}`);
-}
+/** `undefined` until the config has been read. */
+export const detailsOf = ({ source }: View): LoopDetails | undefined => parsed(source.details).data;
+
+export const isPullTask = ({ pulls }: LoopDetails, { id }: Task): boolean => pulls.includes(Number(id));
+
+/** The teams that may claim it. */
+export const routedTeams = ({ routed }: LoopDetails, { id }: Task) =>
+  TEAM_KEYS.filter((key) => routed[key].includes(Number(id)));

@@ -1,15 +1,12 @@
 /** What the owner needs to see of a pull request before deciding on it, for its detail and for the prompts. */
 import { fingerprint } from '../../../model/fingerprint.ts';
 import { listSome, plural } from '../../../model/text.ts';
-import type { Clarification } from '../rules/authority/clarifications.ts';
-import { decisionSentence } from '../rules/authority/decisions.ts';
 import { concernsPull, type OwnerStatement, ownerStatements } from '../rules/authority/statements.ts';
 import { quote } from '../rules/authority/verdict.ts';
 import { itemNumbered, type Loop, type PullDetails, pullNumbered } from '../rules/board.ts';
 import { checksOn, describeChecks } from '../rules/checks.ts';
 import { reviewsOf } from '../rules/reviews.ts';
 import { riskyAmong } from '../rules/risk.ts';
-import type { Confirmation } from './details.ts';
 
 /** What owners have written that concerns the pull request since it was opened, oldest first. */
 function earlierWords(loop: Loop, number: number): OwnerStatement[] {
@@ -100,19 +97,10 @@ export function warningAbout(loop: Loop, number: number): string | undefined {
 }
 
 /** Changes when the evidence does in a way that could change a decision. A check that goes on to pass does not. */
-export function evidenceRevision(loop: Loop, pulls: readonly number[]): string {
-  const partsOf = (number: number) => {
-    // Just after a merge the item is known to be closed, while its details may still say that it is open.
-    const isOpen = itemNumbered(loop.board, number)?.closedAt === null;
-    const head = isOpen ? pullNumbered(loop.board, number)?.head : undefined;
-    const last = earlierWords(loop, number).at(-1);
-    return [number, head, checksOn(loop.board, head).state === 'failed', last?.id, last?.comment.body];
-  };
-  return fingerprint(pulls.map(partsOf));
-}
-
-export function confirmationOf(loop: Loop, { id, pulls, decisions, statements }: Clarification): Confirmation {
-  const sentences = decisions.map((decision) => `Owner: ${decisionSentence(loop.config, decision)}`);
-  const words = statements.map((statement) => quote(statement, 300));
-  return { id, pulls, sentences, words, revision: fingerprint([sentences, words, evidenceRevision(loop, pulls)]) };
+export function evidenceRevision(loop: Loop, number: number): string {
+  // Just after a merge the item is known to be closed, while its details may still say that it is open.
+  const isOpen = itemNumbered(loop.board, number)?.closedAt === null;
+  const head = isOpen ? pullNumbered(loop.board, number)?.head : undefined;
+  const last = earlierWords(loop, number).at(-1);
+  return fingerprint([number, head, checksOn(loop.board, head).state === 'failed', last?.id, last?.comment.body]);
 }

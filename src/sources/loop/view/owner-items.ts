@@ -3,8 +3,7 @@ import { newInboxItem } from '../../../model/records.ts';
 import type { InboxItem } from '../../../model/snapshot.ts';
 import { shorten } from '../../../model/text.ts';
 import { TEAM_KEYS } from '../config.ts';
-import type { Clarification, LabelAction } from '../rules/authority/clarifications.ts';
-import { decisionSentence } from '../rules/authority/decisions.ts';
+import { type Clarification, isConfirmable, type LabelAction } from '../rules/authority/clarifications.ts';
 import { judgeRelease, quote } from '../rules/authority/verdict.ts';
 import { formatNumbers, itemNumbered, type Loop } from '../rules/board.ts';
 import { lastRelease, releaseContext, undeployedPulls } from '../rules/releases.ts';
@@ -38,18 +37,20 @@ function explanation({ kind, statements, pulls, labelAction }: Clarification): s
   return `${words} That is not plain approval, so it suspends ${what}.${noLabel}`;
 }
 
-function adviceFor(loop: Loop, { kind, decisions, labelAction, soundsLikeNo }: Clarification): Record<string, string> {
-  const sentences = decisions.map((decision) => `"Owner: ${decisionSentence(loop.config, decision)}"`).join(' and ');
+function adviceFor(clarification: Clarification): Record<string, string> {
+  const { kind, labelAction, soundsLikeNo } = clarification;
   const label = labelAction ? { [labelAction]: LABEL_ADVICE[labelAction] } : {};
-  const confirm: Record<string, string> = sentences ? { confirm: `if you mean it, post ${sentences}` } : {};
+  const confirm = isConfirmable(clarification)
+    ? { confirm: 'choose the team, the pull requests, the steps and the end' }
+    : kind === 'suspended' && { deploy: 'if you still mean it, deploy it yourself' };
   const leave = { dismiss: kind === 'suspended' ? 'leave it suspended' : 'leave things as they are' };
-  return soundsLikeNo ? { ...label, ...leave, ...confirm } : { ...label, ...confirm, ...leave };
+  return Object.assign(label, ...(soundsLikeNo ? [leave, confirm] : [confirm, leave]));
 }
 
 export function clarificationItem(source: string, loop: Loop, clarification: Clarification): InboxItem {
   const { id, kind, statements, pulls } = clarification;
   const last = statements.at(-1);
-  const advice = adviceFor(loop, clarification);
+  const advice = adviceFor(clarification);
   const quoted = statements.map(({ comment }) => comment.body.trim().replace(/^/gm, '> '));
   return newInboxItem(source, {
     tier: 1,

@@ -3,7 +3,7 @@ import type { Agent, Task } from '../../../model/snapshot.ts';
 import type { TaskStatus } from '../../../model/vocabulary.ts';
 import { TEAM_KEYS, teamNamed } from '../config.ts';
 import type { Comment, Item } from '../forge/forge.ts';
-import { decisionSentence } from '../rules/authority/decisions.ts';
+import { grantSentence } from '../rules/authority/decisions.ts';
 import { liveGrants } from '../rules/authority/verdict.ts';
 import {
   closedBy,
@@ -99,7 +99,7 @@ export function teamsOf(source: string, loop: Loop, tasks: readonly Task[]): Age
         WIP: `${load} ${formatNumbers(work)}`.trim(),
         Waiting: formatNumbers(waiting.map(({ id }) => Number(id))),
         Login: own.at(-1)?.author,
-        Grants: grants.flatMap((grant) => (grant.team === key ? decisionSentence(config, grant) : [])).join('; '),
+        Grants: grants.flatMap((grant) => (grant.team === key ? grantSentence(config, grant) : [])).join('; '),
       }),
     });
   });

@@ -1,15 +1,24 @@
 /**
  * Where an owner's words did something other than what the owner may have meant: they suspended a decision, they look
  * like an approval and allow nothing, or they ask for a freeze that no label shows. The word lists here only choose
- * what the owner is asked. They never allow or stop anything.
+ * whether the owner is asked. They never allow or stop anything, and no decision is worded from them.
  */
 import { DAY } from '../../../../model/time.ts';
 import { TEAM_KEYS } from '../../config.ts';
-import { isBefore } from '../../forge/forge.ts';
-import { coordinationThreads, hasLabel, isOpen, itemNumbered, type Loop, openWith, pullIssueLinks } from '../board.ts';
+import { type Item, isBefore } from '../../forge/forge.ts';
+import {
+  coordinationThreads,
+  hasLabel,
+  isOpen,
+  itemNumbered,
+  type Loop,
+  numbersOf,
+  openWith,
+  pullIssueLinks,
+} from '../board.ts';
 import { undeployedPulls } from '../releases.ts';
 import { frozenBy, pauseOf } from '../stops.ts';
-import type { Decision, ReleaseStep } from './decisions.ts';
+import type { ReleaseStep } from './decisions.ts';
 import {
   isOutstanding,
   objectionsTo,
@@ -28,8 +37,9 @@ export interface Clarification {
   kind: 'suspended' | 'unclear' | 'unapplied';
   /** The owner's words, oldest first. */
   statements: OwnerStatement[];
-  /** What `loop confirm` would post. */
-  decisions: Decision[];
+  /** The decisions that those words suspend. */
+  suspended: OwnerStatement[];
+  /** The unfinished pull requests that the words concern. They are shown beside the words, and are never a choice. */
   pulls: number[];
   /** The command that would do what the words seem to ask for. */
   labelAction: LabelAction | null;
@@ -50,22 +60,36 @@ const LABEL_ACTIONS: [LabelAction, RegExp][] = [
   ['pause', /^(?:please )?pause|暂停|暫停/i],
 ];
 
-/** What a statement seems to ask for, if the labels do not show it. */
-function labelActionOf(loop: Loop, { text, scope, meaning }: OwnerStatement): LabelAction | null {
-  const [action] = (scope === 'all' && LABEL_ACTIONS.find(([, words]) => words.test(text))) || [];
+const labelWordIn = ({ text, scope }: OwnerStatement) =>
+  scope === 'all' ? LABEL_ACTIONS.find(([, words]) => words.test(text))?.[0] : undefined;
+
+const lastWordOnStops = (loop: Loop) => ownerStatements(loop).findLast(labelWordIn);
+
+/** What the owner's last word about a freeze or a pause seems to ask for, if the labels do not show it. */
+function labelActionOf(loop: Loop, last: OwnerStatement): LabelAction | null {
+  const action = labelWordIn(last);
   const [isFrozen, pause] = [frozenBy(loop).length > 0, pauseOf(loop)];
-  const isRestartList = meaning.kind === 'resume' && meaning.items.length > 0;
+  const isRestartList = last.meaning.kind === 'resume' && last.meaning.items.length > 0;
   const isNeeded = { freeze: !isFrozen, pause: !pause, unfreeze: isFrozen, restart: pause && !isRestartList };
   return action && isNeeded[action] ? action : null;
 }
 
-function clarification(loop: Loop, kind: Clarification['kind'], statements: OwnerStatement[], decisions: Decision[]) {
-  const pulls = [...new Set(decisions.flatMap((decision) => (decision.kind === 'release' ? [] : decision.pulls)))];
-  const labelAction = statements.map((statement) => labelActionOf(loop, statement)).findLast(Boolean) ?? null;
+function clarification(
+  loop: Loop,
+  kind: Clarification['kind'],
+  statements: OwnerStatement[],
+  pulls: number[] = [],
+  suspended: OwnerStatement[] = [],
+): Clarification {
+  const last = lastWordOnStops(loop);
+  const labelAction = last && statements.includes(last) ? labelActionOf(loop, last) : null;
   const soundsLikeNo = statements.some(({ text }) => REFUSING.test(text));
   const id = [statements.at(-1)?.id, ...pulls.slice(0, 1)].join('-');
-  return { id, kind, statements, decisions, pulls, labelAction, soundsLikeNo };
+  return { id, kind, statements, suspended, pulls, labelAction, soundsLikeNo };
 }
+
+/** `loop confirm` posts a grant, which is for pull requests. A suspended decision on a commit is posted again instead. */
+export const isConfirmable = ({ kind, pulls }: Clarification): boolean => kind === 'unclear' || pulls.length > 0;
 
 /** A later decision on the same pull request or commit takes the place of an earlier one. */
 function isReplaced(permission: Permission, later: readonly Permission[], pull: number | null): boolean {
@@ -99,15 +123,15 @@ function suspensions(loop: Loop): Clarification[] {
     }
   }
   return [...groups.values()].map(({ words, pulls }) => {
-    const decisions = [...pulls].map(([{ statement: _statement, ...decision }, own]) => ({ ...decision, pulls: own }));
-    return clarification(loop, 'suspended', words, decisions);
+    const decisions = [...pulls.keys()].map(({ statement }) => statement);
+    return clarification(loop, 'suspended', words, [...new Set([...pulls.values()].flat())], decisions);
   });
 }
 
 const waitingPulls = ({ board }: Loop) => openWith(board, 'ready-for-owner').filter(({ isPull }) => isPull);
 
-/** The steps that words which allow nothing seem to allow. A bare "yes" is about merging only on a pull request. */
-function stepsHinted(loop: Loop, statement: OwnerStatement): ReleaseStep[] {
+/** The steps that words which allow nothing speak of. A bare "yes" is about merging only on a pull request. */
+function stepsMentioned(loop: Loop, statement: OwnerStatement): ReleaseStep[] {
   const { text, comment, hasPrefix, meaning, flaw, source } = statement;
   if (comment.isDeleted || source === 'act' || !['other', 'assent', 'order'].includes(meaning.kind)) return [];
   const isOnPull = itemNumbered(loop.board, comment.item)?.isPull;
@@ -124,35 +148,35 @@ function stepsHinted(loop: Loop, statement: OwnerStatement): ReleaseStep[] {
   return isOnTopic && (hasPrefix || meaning.kind === 'assent') && AGREEING.test(text) ? ['merge'] : [];
 }
 
-/** The decision that the words come nearest to, for what no later decision has settled. */
-function decisionHinted(loop: Loop, statement: OwnerStatement, steps: ReleaseStep[]): Decision | null {
+/** The pull requests that unclear words leave waiting; `null` if a later decision has settled them, or nothing waits. */
+function pullsLeftWaiting(loop: Loop, statement: OwnerStatement): number[] | null {
   const { board } = loop;
-  const later = ownerStatements(loop).filter((other) => isBefore(statement, other));
-  const decided = permissionsOf(loop).filter((permission) => later.includes(permission.statement));
-  const isSettled = (pull: number | null) =>
-    later.some((other) => revokes(other, loop, pull)) ||
-    decided.some((other) => (other.kind === 'release' ? pull === null : pull === null || other.pulls.includes(pull)));
-  const named = pullsConcernedBy(loop, statement.comment, true).flatMap((number) => itemNumbered(board, number) ?? []);
+  const steps = stepsMentioned(loop, statement);
+  if (steps.length === 0) return null;
+  const concerned = pullsConcernedBy(loop, statement.comment, true);
   // The owner may have given the number of an issue for that of its pull request.
-  const forIssues = pullIssueLinks(board).flatMap(
-    ({ issue, pull }) =>
-      (named.some(({ number, isPull }) => !isPull && number === issue && number !== statement.comment.item) &&
-        itemNumbered(board, pull)) ||
-      [],
-  );
-  const near = [...new Set([...named.filter(({ isPull }) => isPull), ...forIssues])];
-  if (near.length === 0 && !steps.includes('merge')) {
-    const isWaiting = board.tip && undeployedPulls(loop)?.length && !isSettled(null);
-    return isWaiting ? { kind: 'release', commit: board.tip ?? '', exception: null } : null;
-  }
-  const waiting = waitingPulls(loop).filter(({ createdAt }) => createdAt <= statement.at);
-  const isAllowed = (pull: number) =>
-    TEAM_KEYS.some((team) => steps.every((step) => isDecided(judgeRelease(loop, { step, team, pulls: [pull] }))));
-  const pulls = (near.length > 0 || statement.scope !== 'all' ? near : waiting)
-    .filter((item) => isOpen(item) || (item.mergedAt && steps.includes('deploy') && !hasLabel(item, 'deployed')))
-    .map(({ number }) => number)
-    .filter((pull) => !isSettled(pull) && !isAllowed(pull));
-  return pulls.length > 0 ? { kind: 'order', team: null, steps, pulls, train: null } : null;
+  const named = concerned.filter((number) => number !== statement.comment.item);
+  const forIssues = pullIssueLinks(board).flatMap(({ issue, pull }) => (named.includes(issue) ? pull : []));
+  const items = board.items.filter(({ number, isPull }) => isPull && [...concerned, ...forIssues].includes(number));
+  const pulls = numbersOf(items);
+  const later = ownerStatements(loop).filter((other) => isBefore(statement, other));
+  const isSettled =
+    later.some((other) => (pulls.length > 0 ? pulls : [null]).every((pull) => revokes(other, loop, pull))) ||
+    permissionsOf(loop).some(
+      (other) =>
+        later.includes(other.statement) &&
+        (pulls.length === 0 || (other.kind !== 'release' && other.pulls.some((pull) => pulls.includes(pull)))),
+    );
+  if (isSettled) return null;
+  const isAllowed = ({ number }: Item) =>
+    TEAM_KEYS.some((team) => steps.every((step) => isDecided(judgeRelease(loop, { step, team, pulls: [number] }))));
+  const waits = (item: Item) =>
+    (isOpen(item) || (item.mergedAt && steps.includes('deploy') && !hasLabel(item, 'deployed'))) && !isAllowed(item);
+  if (items.length > 0) return items.some(waits) ? numbersOf(items.filter(waits)) : null;
+  const isAnyWaiting = steps.includes('merge')
+    ? statement.scope === 'all' && waitingPulls(loop).some((item) => item.createdAt <= statement.at && waits(item))
+    : undeployedPulls(loop)?.length;
+  return isAnyWaiting ? [] : null;
 }
 
 const isDecided = (verdict: ReturnType<typeof judgeRelease>) => verdict.allowed || verdict.cause === 'checks';
@@ -172,13 +196,14 @@ function unclearApprovals(
   );
   for (const statement of recent.toReversed()) {
     if (understood.some((each) => each.statement === statement)) continue;
-    const steps = stepsHinted(loop, statement);
-    const decision = steps.length > 0 && decisionHinted(loop, statement, steps);
-    if (!decision) continue;
-    const next = clarification(loop, 'unclear', [statement], [decision]);
+    const waiting = pullsLeftWaiting(loop, statement);
+    if (!waiting) continue;
+    const next = clarification(loop, 'unclear', [statement], waiting);
     const isCovered = ({ pulls, statements, kind }: Clarification) =>
       (kind === 'unclear' || statements.includes(statement)) &&
-      (next.pulls.length === 0 ? pulls.length === 0 : next.pulls.every((pull) => pulls.includes(pull)));
+      (waiting.length === 0
+        ? pulls.length === 0 || kind === 'suspended'
+        : waiting.every((pull) => pulls.includes(pull)));
     if (![...asked, ...found].some(isCovered)) found.push(next);
   }
   return found;
@@ -186,14 +211,12 @@ function unclearApprovals(
 
 /** The owner's last word about a freeze or a pause, if no label follows it and no decision came after it. */
 function unappliedStop(loop: Loop, recent: readonly OwnerStatement[]): Clarification[] {
-  const isAboutStops = ({ text, scope }: OwnerStatement) =>
-    scope === 'all' && LABEL_ACTIONS.some(([, words]) => words.test(text));
-  const last = recent.findLast(isAboutStops);
-  const action = last && !last.comment.isDeleted && labelActionOf(loop, last);
+  const last = lastWordOnStops(loop);
+  const action = last && recent.includes(last) && !last.comment.isDeleted && labelActionOf(loop, last);
   if (!action) return [];
   const isStop = action === 'freeze' || action === 'pause';
   const isOvertaken = isStop && permissionsOf(loop).some(({ statement }) => isBefore(last, statement));
-  return isOvertaken ? [] : [clarification(loop, 'unapplied', [last], [])];
+  return isOvertaken ? [] : [clarification(loop, 'unapplied', [last])];
 }
 
 export function clarificationsOf(loop: Loop): Clarification[] {

@@ -38,17 +38,9 @@ export function namePulls(pulls: readonly number[]): string {
 
 export const utcSeconds = (ms: number): string => toIso(ms).replace(/\.\d+Z$/, 'Z');
 
-/** The words that follow `Owner:` in a comment that makes this decision. */
-export function decisionSentence(config: Config, decision: Decision): string {
-  if (decision.kind === 'release') {
-    const { commit, exception } = decision;
-    const waiver = exception === null ? '' : ` without a certificate${exception && `: ${exception}`}`;
-    return `deploy ${config.branch} @ ${commit.slice(0, 12)}${waiver}`;
-  }
-  const team = decision.team ? `${config.teams[decision.team]} may ` : '';
-  const end = decision.kind === 'grant' ? ` until ${utcSeconds(decision.until)}` : '';
-  return `${team}${decision.steps.join(' and ')} ${namePulls(decision.pulls)}${end}`;
-}
+/** The words that follow `Owner:` in a comment that makes this grant. */
+export const grantSentence = ({ teams }: Config, { team, steps, pulls, until }: Grant): string =>
+  `${teams[team]} may ${steps.join(' and ')} ${namePulls(pulls)} until ${utcSeconds(until)}`;
 
 export const grantCommand = (team: TeamKey | null, pulls: readonly number[], steps: readonly ReleaseStep[]): string =>
   `swarmtop loop grant --team ${team ?? 'TEAM'} --prs ${pulls.join(' ')} --actions ${steps.join(',')} --until 4h`;

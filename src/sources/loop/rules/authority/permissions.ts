@@ -84,8 +84,8 @@ export function isOutstanding(loop: Loop, permission: Permission): boolean {
   return !isDone && board.tip?.startsWith(permission.commit) === true;
 }
 
-/** What these comments of the owner's would suspend, since the owner may not mean them as a "no". */
-export function suspensionWarnings(loop: Loop, writes: readonly ForgeWrite[]): string[] {
+/** The loop as it will be once the owner has posted the comments among these writes. */
+function withOwnersComments(loop: Loop, writes: readonly ForgeWrite[]): Loop {
   const { config, board } = loop;
   const id = Number.MAX_SAFE_INTEGER;
   const unposted = {
@@ -98,7 +98,17 @@ export function suspensionWarnings(loop: Loop, writes: readonly ForgeWrite[]): s
   const comments = writes.flatMap((write) =>
     write.op === 'comment' ? { ...unposted, item: write.number, body: write.body } : [],
   );
-  const after = { ...loop, board: { ...board, comments: [...board.comments, ...comments] } };
+  return { ...loop, board: { ...board, comments: [...board.comments, ...comments] } };
+}
+
+/** Whether these comments of the owner's would allow a merge or a deploy. */
+export const wouldAllow = (loop: Loop, writes: readonly ForgeWrite[]): boolean =>
+  permissionsOf(withOwnersComments(loop, writes)).length > permissionsOf(loop).length;
+
+/** What these comments of the owner's would suspend, since the owner may not mean them as a "no". */
+export function suspensionWarnings(loop: Loop, writes: readonly ForgeWrite[]): string[] {
+  const { config } = loop;
+  const after = withOwnersComments(loop, writes);
   const warnings = permissionsOf(loop).flatMap((permission) => {
     const isNewlyStopped = (pull: number) =>
       objectionsTo(loop, permission, pull).length === 0 && objectionsTo(after, permission, pull).length > 0;
