@@ -15,8 +15,9 @@ function row(words, command) {
   const inputOf = (name) => action?.inputs.find((input) => input.name === name);
   const spell = (name, choices, many) => (choices?.join('\\|') ?? name.toUpperCase()) + (many ? '...' : '');
   const optional = (text, isRequired) => (isRequired ? text : `[${text}]`);
+  const isMany = (value) => value.variadic || (value.name() === 'ref' && action?.takesSeveral);
   const values = command.registeredArguments.map((value) =>
-    optional(spell(value.name(), value.argChoices ?? inputOf(value.name())?.choices, value.variadic), value.required),
+    optional(spell(value.name(), value.argChoices ?? inputOf(value.name())?.choices, isMany(value)), value.required),
   );
   const flags = command.options
     .filter(({ hidden }) => !hidden)

@@ -27,9 +27,11 @@ function addRefArgument(command: Command, { target, targetOptional, takesSeveral
 export function addActionCommand(program: Command, action: Action): void {
   const command = declareCommand(program, action.command, action.help, action.example);
   const takesRef = action.target !== 'source' && action.target !== 'folder';
-  if (takesRef) addRefArgument(command, action);
-
   const positional = action.inputs.filter((input) => input.positional);
+  // Commander takes several words only in the last argument, so there REF... and TEXT are parted once they are read.
+  const followsRefs = action.takesSeveral && positional.length === 1;
+  if (takesRef) addRefArgument(command, followsRefs ? { ...action, takesSeveral: undefined } : action);
+  if (followsRefs) command.allowExcessArguments().usage(`[options] <ref...> <${positional[0]?.name}>`);
   for (const { name, help, type, required, choices } of positional) {
     const word = type === 'list' ? `${name}...` : name;
     const argument = command.createArgument(required ? `<${word}>` : `[${word}]`, choices?.join(' or ') ?? help);
@@ -41,7 +43,7 @@ export function addActionCommand(program: Command, action: Action): void {
   for (const { option } of named) command.addOption(option);
 
   command.action(async () => {
-    const values = [...command.processedArgs];
+    const values = followsRefs ? [command.args.slice(0, -1), command.args.at(-1)] : [...command.processedArgs];
     const targets: string[] = takesRef ? [values.shift() ?? []].flat() : [];
     const inputs: Inputs = Object.fromEntries([
       ...positional.map(({ name }, index) => [name, values[index]]),
@@ -51,6 +53,10 @@ export function addActionCommand(program: Command, action: Action): void {
         return [input.name, option.negate ? value === false || undefined : value];
       }),
     ]);
+    if (followsRefs && values[0] === '-' && positional[0]?.type === 'long') {
+      const { text } = await import('node:stream/consumers');
+      inputs[positional[0].name] = await text(process.stdin);
+    }
     const { runAction } = await import('./run-action.ts');
     await runAction(action, targets, inputs, program.opts<Flags>());
   });

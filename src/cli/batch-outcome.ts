@@ -15,7 +15,7 @@ export function asOneOutcome({ outcomes, failures }: BatchResult): Outcome {
       leftOut,
     );
   // A refusal only leaves its target out. A disk error or an interruption must still fail the command.
-  if (codes.includes('failed')) process.exitCode = 1;
+  if (codes.includes('failed') || outcomes.some(({ data }) => data?.taken === false)) process.exitCode = 1;
   const joined = (part: (outcome: Outcome) => string | undefined) =>
     outcomes.flatMap((outcome) => part(outcome) ?? []).join('\n');
   const deliveries = outcomes.flatMap(({ delivery }) => delivery ?? []);

@@ -1,6 +1,6 @@
 import { createInterface } from 'node:readline/promises';
 import type { Action, ActionChannel, ActionRequest, Delivery, Inputs, Outcome } from '../model/action.ts';
-import { SwarmError } from '../model/errors.ts';
+import { messageOf, SwarmError } from '../model/errors.ts';
 import { describeProblem } from '../model/records.ts';
 import { escapeControls } from '../model/text.ts';
 import type { SourceKind } from '../model/vocabulary.ts';
@@ -48,8 +48,9 @@ export async function runAction(action: Action, targets: string[], inputs: Input
     inputs.request ??= requestIdShownFor(swarm, target, select(swarm, action, request).item);
   }
   if (targets.length > 1) {
+    const members = action.inputs.some(({ positional }) => positional) ? namedOnce(swarm, action, requests) : requests;
     return report(
-      await withChannel(async (channel) => asOneOutcome(await performBatch(swarm, requests, channel))),
+      await withChannel(async (channel) => asOneOutcome(await performBatch(swarm, members, channel))),
       action.name,
       flags,
     );
@@ -60,6 +61,18 @@ export async function runAction(action: Action, targets: string[], inputs: Input
     action.name,
     flags,
   );
+}
+
+/** Text without its quotes reads as further REFs, so a REF that names nothing stops the whole command. */
+function namedOnce(swarm: Swarm, action: Action, requests: ActionRequest[]): ActionRequest[] {
+  const refOf = (request: ActionRequest) => {
+    try {
+      return select(swarm, action, request).subject?.ref;
+    } catch (error) {
+      throw new SwarmError('usage', `${messageOf(error)}\nNothing was sent. Put text of several words in quotes.`);
+    }
+  };
+  return [...new Map(requests.map((request) => [refOf(request), request])).values()];
 }
 
 /** Whether the command could mean a source of this kind. One on a local file should not wait for a forge. */
@@ -131,6 +144,7 @@ function describeDelivery({ told, note }: Delivery, line: string | undefined): s
 }
 
 async function report(outcome: Outcome, action: string, flags: Flags): Promise<void> {
+  if (outcome.data?.taken === false) process.exitCode = 1;
   if (!outcome.printed) await (flags.json ? reportAsJson(outcome, action, flags) : reportAsText(outcome, flags));
 }
 

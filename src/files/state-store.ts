@@ -3,13 +3,26 @@ import { randomUUID } from 'node:crypto';
 import { linkSync, readdirSync, utimesSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import type * as z from 'zod/mini';
-import { errnoOf } from '../model/errors.ts';
+import { causeOf, errnoOf } from '../model/errors.ts';
 import { LIMITS } from '../model/limits.ts';
 import { readBytes } from './read-bytes.ts';
 import { tryStat } from './try-stat.ts';
 import { tryRemove, writePrivately } from './write-file.ts';
 
 const VERSION = 1;
+
+/** Tries to write a small file in the folder. It gives the cause if that fails, as on a full or read-only disk. */
+export function whyNotWritable(folder: string): string | null {
+  const probe = join(folder, `.${randomUUID()}`);
+  try {
+    writePrivately(probe, 'probe');
+    return null;
+  } catch (error) {
+    return causeOf(error);
+  } finally {
+    tryRemove(probe);
+  }
+}
 
 /**
  * A folder of records of one shape, each in a file of its own that only its user can read. A record that is damaged,

@@ -36,6 +36,8 @@ export const agentRequestSchema = z.object({
   questions: z.array(questionSchema).optional(),
   /** Set when `text` is only what the pane shows, and is not known to be all of the request. */
   partial: z.boolean().optional(),
+  /** Why it can be answered only in its own pane, as a clause. */
+  blocked: z.string().optional(),
 });
 
 export type RequestChoice = z.infer<typeof choiceSchema>;

@@ -25,7 +25,7 @@ export function newTask(source: string, task: Given<Task, 'id' | 'title' | 'stat
 }
 
 export function newAgent(source: string, agent: Given<Agent, 'id' | 'state'>): Agent {
-  const unknown = { role: null, lastSeen: null, task: null, activity: null, folder: null, pane: null };
+  const unknown = { role: null, lastSeen: null, task: null, activity: null, folder: null, pane: null, tmux: null };
   const notRunning = { nativeState: null, program: null, project: null, branch: null, since: null, pid: null };
   const noConversation = { topic: null, prompt: null, step: null, model: null, tokens: null, overlaps: null };
   return {

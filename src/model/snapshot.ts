@@ -66,6 +66,11 @@ const agentSchema = z.object({
   folder: z.string().nullable(),
   /** Its tmux pane, such as `%3`. */
   pane: z.string().nullable(),
+  /** Where that pane is, once it has been found. `socket` is `null` for the user's default server. */
+  tmux: z
+    .object({ position: z.string(), socket: z.string().nullable(), command: z.string(), knownBy: z.string() })
+    .nullable()
+    .default(null),
   /** The agent program that it runs: `claude`, `codex`, `gemini` or a name from the config. */
   program: addedText,
   project: addedText,

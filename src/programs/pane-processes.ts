@@ -1,5 +1,5 @@
 /** The processes in one tmux pane. Only that pane's own are looked at, never the machine's whole list. */
-import { readdirSync, readFileSync, readlinkSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import type { Runner } from './run.ts';
 import type { ListedPane } from './tmux-list.ts';
@@ -58,34 +58,6 @@ function procFile(pid: number, name: string): string {
     return readFileSync(`/proc/${pid}/${name}`, 'utf8');
   } catch {
     return '';
-  }
-}
-
-/**
- * Whether the foreground program takes what is typed. If it does not, the text stays in the terminal until the next
- * reader comes, which is usually the shell. Where this cannot be shown, the answer is no.
- */
-export async function isReadingInput(pane: PaneRoot, processes: readonly PaneProcess[], run: Runner): Promise<boolean> {
-  const fileFlag = process.platform === 'linux' ? '-F' : '-f';
-  const { stdout } = await run('stty', [fileFlag, pane.terminal, '-a'], { timeoutMs: TIMEOUT_MS });
-  // A program switches line mode off only in order to read keys.
-  if (/(^|\s)-icanon\b/.test(stdout)) return true;
-  return processes.some(({ pid, isForeground }) => isForeground && waitsForTerminal(pid, pane.terminal));
-}
-
-/** On Linux: the process sleeps in a terminal's `read`, or has the terminal among the files that it polls. */
-function waitsForTerminal(pid: number, terminal: string): boolean {
-  try {
-    const descriptors = readdirSync(`/proc/${pid}/fd`);
-    const isTerminal = (fd: string | number) => [terminal, '/dev/tty'].includes(readlinkSync(`/proc/${pid}/fd/${fd}`));
-    if (/^(wait_woken|n_tty_read)/.test(procFile(pid, 'wchan'))) {
-      const [, firstArgument = '0'] = procFile(pid, 'syscall').split(' ');
-      return isTerminal(Number(firstArgument));
-    }
-    const polled = descriptors.flatMap((fd) => [...procFile(pid, `fdinfo/${fd}`).matchAll(/^tfd: +(\d+)/gm)]);
-    return polled.some(([, fd = '']) => isTerminal(fd));
-  } catch {
-    return false;
   }
 }
 

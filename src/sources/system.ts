@@ -6,7 +6,7 @@ import type { Reader } from '../files/reader.ts';
 import type { WriteStep } from '../files/steps.ts';
 import type { ActionChannel, Actor, Delivery, Inputs, Outcome, Selection } from '../model/action.ts';
 import type { DeliveryReceipt } from '../model/agent-request.ts';
-import type { Change, Plan } from '../model/plan.ts';
+import type { AgentNotice, Change, Plan } from '../model/plan.ts';
 import type { Setting, Settings } from '../model/settings.ts';
 import type { Problem, SourceInfo, View } from '../model/snapshot.ts';
 import type { SourceKind } from '../model/vocabulary.ts';
@@ -168,6 +168,12 @@ declare const isChecked: unique symbol;
  */
 export type Checked = Selection & { readonly [isChecked]: true };
 
+export interface Untold {
+  note: string;
+  /** An open dashboard or `watch` then types the line once the agent is idle. */
+  typeWhenIdle?: true;
+}
+
 /** One action on one source. Who may act, the required inputs and the confirmation have been checked. */
 export interface Job extends ActionChannel {
   action: string;
@@ -201,6 +207,11 @@ export interface Job extends ActionChannel {
   forget(): void;
   /** Puts a change that was not made through `commit`, such as one on a forge, in the audit trail. */
   record(summary: string, subject?: string): void;
+  /**
+   * Keeps a line as a follow-up while it is typed, so that the inbox offers it if this process dies. Call the result with
+   * why the agent has not got the line, or with `null` to forget it.
+   */
+  keepWhileTyping(notice: AgentNotice, summary: string): (untold: Untold | null) => void;
   /** The changes that swarmtop has made to this source, oldest first. */
   journal(): JournalEntry[];
   /** Ends the follow-up for this subject or `AgentNotice.kind`, because the agent that runs this command now has the decision. */

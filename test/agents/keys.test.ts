@@ -5,6 +5,7 @@ import { paneContent } from '../../src/programs/tmux-pane.ts';
 import { parseAnswers } from '../../src/sources/agents/choices.ts';
 import { answerRequest } from '../../src/sources/agents/keys/answer-request.ts';
 import { choiceNamed } from '../../src/sources/agents/keys/choose.ts';
+import { PaneKeyboard } from '../../src/sources/agents/keys/keyboard.ts';
 import { sendPrompt } from '../../src/sources/agents/keys/send-prompt.ts';
 import { knownPrograms } from '../../src/sources/agents/programs/index.ts';
 import { readScreen } from '../../src/sources/agents/screen/read-screen.ts';
@@ -21,31 +22,61 @@ function aPane(...screens) {
   const sent = [];
   const send = async (text) => void sent.push(text);
   const read = async () => paneContent(screens[Math.min(sent.length, screens.length - 1)], '');
-  return { sent, read, type: send };
+  return { sent, read, type: send, isInUse: async () => false };
+}
+
+function keyboardOf(pane, program, { promptPatterns = null, input = 'lines' } = {}) {
+  const drafts = { has: () => false, set() {} };
+  return new PaneKeyboard(pane, program, { promptPatterns, drafts, terminalInput: async () => input });
 }
 
 const MENU = 'Delete it?\n❯ 1. No\n  2. Yes\n  3. Yes, always';
 const MOVED = 'Delete it?\n  1. No\n❯ 2. Yes\n  3. Yes, always';
 
+const configured = (settings) =>
+  knownPrograms({ tmux: { enabled: true, programs: [{ name: 'other', ...settings }] } }).at(-1);
+
 test.each([
-  ['acts on the digit', [MENU, MENU.replace('Delete', 'Push')], ['2']],
-  ['moves its cursor on the digit', [MENU, MOVED, 'Deleted'], ['2', '\r']],
-  ['reads a line', [MENU, `${MENU}\n2`, 'Deleted'], ['2', '\r']],
-  ['has no numbers', ['Delete it?\n❯ No\n  Yes', 'Delete it?\n  No\n❯ Yes', 'Deleted'], ['\x1b[B', '\r']],
-  ['reads y as a line', ['Delete? [y/N]', 'Delete? [y/N] y', 'Deleted'], ['y', '\r']],
-  ['acts on y', ['Delete? [y/N]', 'Delete? [y/N] y\nPush? [Y/n]'], ['y']],
-])('an unknown program that %s gets Enter only if it needs it', async (_, screens, keys) => {
-  const pane = aPane(...screens);
+  ['its digit', configured({ choose: 'digit' }), [MENU, MENU.replace('Delete', 'Push')], ['2']],
+  ['the arrows', configured({ choose: 'arrows' }), [MENU, MOVED, 'Deleted'], ['\x1b[B', '\r']],
+  ['a whole line', null, ['Delete? [y/N]', 'Delete? [y/N] y\nDeleted'], ['y\r']],
+])(
+  'a program whose screens are not known is allowed by %s, as it is known to take it',
+  async (_, program, screens, keys) => {
+    const pane = aPane(...screens);
 
-  const { taken } = await answerRequest(pane, null, requestIn(null, screens[0]), ALLOW, null);
+    const { taken } = await answerRequest(keyboardOf(pane, program), requestIn(program, screens[0]), ALLOW);
 
-  expect([taken, pane.sent]).toEqual([true, keys]);
+    expect([taken, pane.sent]).toEqual([true, keys]);
+  },
+);
+
+const NO = { is: 'answers', answers: [{ text: 'no' }] };
+
+test.each([
+  ['a menu', null, MENU, ALLOW, "does not know this program's keys"],
+  ['a menu with no `choose`', configured({}), MENU, { is: 'deny', note: null }, "does not know this program's keys"],
+  ['a yes or no that acts on one key', null, 'Delete? [y/N]', ALLOW, 'any letter may act'],
+  [
+    'buttons that a pattern found',
+    configured({ asking: ['Allow once'] }),
+    'Allow once   Reject',
+    NO,
+    'any letter may act',
+  ],
+])('an unknown program gets no key at %s', async (_, program, screen, answer, reason) => {
+  const pane = aPane(screen);
+
+  await expect(
+    answerRequest(keyboardOf(pane, program, { input: 'keys' }), requestIn(program, screen), answer),
+  ).rejects.toThrow(reason);
+  expect(pane.sent).toEqual([]);
 });
 
 test('a request that stays gets no second key, because it may be an identical next one', async () => {
   const pane = aPane(captured('codex-command'));
 
-  const { taken } = await answerRequest(pane, codex, requestIn(codex, captured('codex-command')), ALLOW, null);
+  const { taken } = await answerRequest(keyboardOf(pane, codex), requestIn(codex, captured('codex-command')), ALLOW);
 
   expect([taken, pane.sent]).toEqual([false, ['1']]);
 });
@@ -73,9 +104,9 @@ test.each([
 ])('nothing is sent to a request that %s', async (_, seen, now, answer) => {
   const pane = aPane(captured(now));
 
-  await expect(answerRequest(pane, claude, requestIn(claude, captured(seen)), answer, null)).rejects.toMatchObject(
-    REFUSED,
-  );
+  await expect(
+    answerRequest(keyboardOf(pane, claude), requestIn(claude, captured(seen)), answer),
+  ).rejects.toMatchObject(REFUSED);
   expect(pane.sent).toEqual([]);
 });
 
@@ -90,7 +121,7 @@ test.each([
 
   expect(request.text).toContain('Still to come');
   expect(parseAnswers(request, ['1', 'yes'])).toMatchObject(REFUSED);
-  await expect(answerRequest(pane, program, request, both, null)).rejects.toMatchObject(REFUSED);
+  await expect(answerRequest(keyboardOf(pane, program), request, both)).rejects.toMatchObject(REFUSED);
   expect(pane.sent).toEqual([]);
 });
 
@@ -101,28 +132,30 @@ test.each([
   ['a screen that is not understood', claude, 'Help', null],
   ["an unknown program's menu", null, MENU, null],
   ["a menu that the user's patterns leave out", null, MENU, ['^Continue']],
-])('no prose goes into %s', async (_, program, screen, patterns) => {
+])('no prose goes into %s', async (_, program, screen, promptPatterns) => {
   const pane = aPane(screen);
 
-  await expect(sendPrompt(pane, program, 'no', patterns)).rejects.toMatchObject(REFUSED);
+  await expect(sendPrompt(keyboardOf(pane, program, { promptPatterns }), { text: 'no' })).rejects.toMatchObject(
+    REFUSED,
+  );
   expect(pane.sent).toEqual([]);
 });
 
 test.each([
   [codex, captured('codex-new'), captured('codex-command')],
-  [null, 'Ready', MENU],
-  [null, 'Ready', 'Ready\nDelete it all? [Y/n] go on'],
+  [configured({ idle: ['^Ready'] }), 'Ready', MENU],
+  [configured({ idle: ['^Ready'] }), 'Ready', 'Ready\nDelete it all? [Y/n] go on'],
 ])('Enter is not pressed if a request opens while the text is typed', async (program, before, after) => {
   const pane = aPane(before, after);
 
-  expect((await sendPrompt(pane, program, 'go on', null)).taken).toBe(false);
+  expect((await sendPrompt(keyboardOf(pane, program, { input: 'keys' }), { text: 'go on' })).taken).toBe(false);
   expect(pane.sent).toHaveLength(1);
 });
 
 test('a prompt cannot end its own paste', async () => {
   const pane = aPane(captured('codex-new'), captured('codex-command'));
 
-  await sendPrompt(pane, codex, '!a\x1b[201~\r1', null);
+  await sendPrompt(keyboardOf(pane, codex), { text: '!a\x1b[201~\r1' });
 
   expect(pane.sent).toEqual(['\x1b[200~Message: !a^[[201~^M1 \x1b[201~']);
 });

@@ -6,7 +6,9 @@ import type { AgentRequest, Answer } from '../../src/model/agent-request.ts';
 import { createRunner } from '../../src/programs/run.ts';
 import { TmuxPane } from '../../src/programs/tmux-pane.ts';
 import { TmuxServer } from '../../src/programs/tmux-server.ts';
+import { AgentMemory } from '../../src/sources/agents/agent-memory.ts';
 import { answerRequest } from '../../src/sources/agents/keys/answer-request.ts';
+import { PaneKeyboard } from '../../src/sources/agents/keys/keyboard.ts';
 import { sendPrompt } from '../../src/sources/agents/keys/send-prompt.ts';
 import { knownPrograms } from '../../src/sources/agents/programs/index.ts';
 import { readScreen } from '../../src/sources/agents/screen/read-screen.ts';
@@ -24,6 +26,9 @@ export async function anOwnedAgent(
   machine.tmux.run('resize-window', '-t', agent.pane.id, '-x', `${columns}`, '-y', `${rows}`);
   const pane = new TmuxPane(new TmuxServer(machine.tmux.socket, createRunner(machine.scratch.env)), agent.pane.id);
   const program = knownPrograms({ tmux: { enabled: true } }).find((each) => each.name === name) ?? null;
+  const drafts = new AgentMemory(machine.scratch.base, false).draftsOf(name);
+  const keyboard = () =>
+    new PaneKeyboard(pane, program, { promptPatterns: null, drafts, terminalInput: async () => 'keys' });
   const read = async () => readScreen(program, await pane.read(), null);
 
   /** Waits until the reading matches, and returns it. A failure shows the screen. */
@@ -56,9 +61,9 @@ export async function anOwnedAgent(
       return isDeepStrictEqual(first, second) ? first.request : owner.asks(request);
     },
     isReady: (lastWords?: string) => reads({ state: 'idle', input: 'empty', ...(lastWords && { lastWords }) }),
-    tryAnswer: (seen: AgentRequest, answer: Answer) => answerRequest(pane, program, seen, answer, null),
+    tryAnswer: (seen: AgentRequest, answer: Answer) => answerRequest(keyboard(), seen, answer),
     answer: (seen: AgentRequest, answer: Answer) => taken(owner.tryAnswer(seen, answer)),
-    trySend: (text: string) => sendPrompt(pane, program, text, null),
+    trySend: (text: string) => sendPrompt(keyboard(), { text }),
     /** Scripts the model's next turns and sends the prompt that starts them. */
     async send(text: string, ...turns: Turn[]) {
       const before = agent.model.requests.length;

@@ -1,21 +1,35 @@
 /** What swarmtop remembers about each running agent, shared by all of the user's dashboards and commands. */
 
-import { existsSync, mkdirSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod/mini';
-import { StateStore } from '../../files/state-store.ts';
+import { StateStore, whyNotWritable } from '../../files/state-store.ts';
 import { tryStat } from '../../files/try-stat.ts';
 import { causeOf } from '../../model/errors.ts';
+import { fingerprint } from '../../model/fingerprint.ts';
 import { DAY, SECOND } from '../../model/time.ts';
+import type { OwnDrafts } from './keys/keyboard.ts';
 import { nothingSent } from './nothing-sent.ts';
+import { withoutSpaces } from './screen/lines.ts';
 
-/** `closed` counts the agent's requests that are known to have ended. `openSince` is when the present one was first seen. */
-const requestsSchema = z.object({ closed: z.number(), openSince: z.optional(z.number()) });
+const requestsSchema = z.object({
+  /** How many of the agent's requests are known to have ended. */
+  closed: z.number(),
+  /** When the present one was first seen. */
+  openSince: z.optional(z.number()),
+  /** The fingerprint of a dialog that has had a key, and has not been seen to go. */
+  pressedAt: z.optional(z.string()),
+});
+/** Fingerprints only, because a prompt may hold a secret. */
+const draftSchema = z.object({ forms: z.array(z.string()) });
 const seenSchema = z.object({ turn: z.string() });
 
 const KEPT_MS = 90 * DAY;
 /** Answering several questions and giving a note takes a few seconds, and a holder renews its lock meanwhile. */
-const LOCK = { realpath: false, stale: 10 * SECOND, retries: { retries: 300, minTimeout: 100, maxTimeout: 100 } };
+const LOCK = { realpath: false, stale: 10 * SECOND, onCompromised() {} };
+const LOCK_WAIT_MS = 30 * SECOND;
+const LOCK_POLL_MS = 100;
 
 /** Most agents have no record, and are asked about every second. A failed `open` costs far more than this check. */
 const readIfThere = <Value extends object>(store: StateStore<Value>, key: string) =>
@@ -25,6 +39,7 @@ const readIfThere = <Value extends object>(store: StateStore<Value>, key: string
 export class AgentMemory {
   private readonly requests: StateStore<z.infer<typeof requestsSchema>>;
   private readonly seen: StateStore<z.infer<typeof seenSchema>>;
+  private readonly drafts: StateStore<z.infer<typeof draftSchema>>;
 
   /** With `isReadOnly`, nothing is written. */
   constructor(
@@ -33,6 +48,7 @@ export class AgentMemory {
   ) {
     this.requests = new StateStore(join(folder, 'requests'), requestsSchema);
     this.seen = new StateStore(join(folder, 'seen'), seenSchema);
+    this.drafts = new StateStore(join(folder, 'drafts'), draftSchema);
   }
 
   /** Notes that the agent is asking. Gives the number of its requests before this one, which may have looked the same. */
@@ -50,10 +66,34 @@ export class AgentMemory {
       this.requests.tryWrite(key, { closed: closed + 1 });
   }
 
+  /** Whether this dialog has had a key already. The program may have stalled, with that key still to be read. */
+  hasHadKey(key: string, dialog: string): boolean {
+    return readIfThere(this.requests, key)?.pressedAt === dialog;
+  }
+
+  /** Notes that a dialog is about to get a key, or with no `dialog` that it got none. It refuses if it cannot. */
+  noteKey(key: string, dialog?: string): void {
+    const { closed = 0, openSince = Date.now() } = readIfThere(this.requests, key) ?? {};
+    try {
+      this.requests.write(key, { closed, openSince, pressedAt: dialog });
+    } catch (error) {
+      throw this.unwritable(causeOf(error));
+    }
+  }
+
+  draftsOf(key: string): OwnDrafts {
+    const markOf = (text: string) => fingerprint(withoutSpaces(text));
+    return {
+      has: (shown) => this.drafts.read(key)?.forms.includes(markOf(shown)) ?? false,
+      set: (...forms) =>
+        void (forms.length > 0 ? this.drafts.tryWrite(key, { forms: forms.map(markOf) }) : this.drafts.remove(key)),
+    };
+  }
+
   /** Notes that swarmtop has answered the open request, and forgets the agents that ended long ago. */
   countAnswer(key: string): void {
     this.requests.tryWrite(key, { closed: (readIfThere(this.requests, key)?.closed ?? 0) + 1 });
-    for (const store of [this.requests, this.seen]) {
+    for (const store of [this.requests, this.seen, this.drafts]) {
       const isOld = (name: string) => Date.now() - (tryStat(store.pathOf(name))?.mtimeMs ?? Date.now()) > KEPT_MS;
       for (const name of store.names().filter(isOld)) store.remove(name);
     }
@@ -75,18 +115,31 @@ export class AgentMemory {
 
   /** Runs `work` while no other swarmtop of this user types to the agent. */
   async withLock<T>(key: string, work: () => Promise<T>): Promise<T> {
-    const { default: lockfile } = await import('proper-lockfile');
-    let release: () => Promise<void>;
-    try {
-      mkdirSync(this.folder, { recursive: true, mode: 0o700 });
-      release = await lockfile.lock(join(this.folder, key), { ...LOCK, onCompromised() {} });
-    } catch (error) {
-      throw nothingSent(`${this.folder}: the agent could not be locked: ${causeOf(error)}.`, 'failed');
-    }
+    const cause = whyNotWritable(this.folder);
+    if (cause) throw this.unwritable(cause);
+    const release = await this.lock(key);
     try {
       return await work();
     } finally {
       await release().catch(() => {});
     }
+  }
+
+  /** The library's own retries would also wait for a full disk. */
+  private async lock(key: string): Promise<() => Promise<void>> {
+    const { default: lockfile } = await import('proper-lockfile');
+    for (const deadline = performance.now() + LOCK_WAIT_MS; performance.now() < deadline; await sleep(LOCK_POLL_MS)) {
+      try {
+        return await lockfile.lock(join(this.folder, key), LOCK);
+      } catch (error) {
+        if ((error as { code?: string }).code !== 'ELOCKED') throw this.unwritable(causeOf(error));
+      }
+    }
+    throw nothingSent('Another swarmtop is still typing to the agent.', 'failed');
+  }
+
+  private unwritable(cause: string) {
+    const why = 'Without its records, swarmtop could answer a request twice; `swarmtop doctor` says more.';
+    return nothingSent(`${this.folder} cannot be written: ${cause}. ${why}`);
   }
 }

@@ -1,35 +1,38 @@
 /** Gives the owner's answer to the one request that they saw, through the program's channel or else its pane. */
 
-import type { Offer, Outcome, Selection } from '../../model/action.ts';
+import type { Basis, Outcome, Selection } from '../../model/action.ts';
 import type { AgentRequest, Answer } from '../../model/agent-request.ts';
-import { SwarmError } from '../../model/errors.ts';
+import { fingerprint } from '../../model/fingerprint.ts';
+import { type Refusal, refuse } from '../../model/plan.ts';
 import type { Agent } from '../../model/snapshot.ts';
-import type { Job } from '../system.ts';
+import type { Checked, Job } from '../system.ts';
 import { type AnswerReceipt, answerRequest } from './keys/answer-request.ts';
 import { nothingSent } from './nothing-sent.ts';
 import type { RunningAgent } from './running-agent.ts';
+import { withoutSpaces } from './screen/lines.ts';
 import type { RunningAgents } from './source.ts';
-import { paneToTypeIn } from './typing-guard.ts';
+import { keyboardFor, withCheckedAgent } from './typing-guard.ts';
 
 /** A request that swarmtop has read, and so can answer. */
 export interface OpenRequest {
   agent: Agent;
   request: AgentRequest;
+  basis: Basis;
 }
 
 /** The request of the selected inbox item, or why that cannot be answered from here. */
-export function openRequestIn({ item, agent }: Selection): OpenRequest | Extract<Offer, { refusal: string }> {
-  if (item?.kind !== 'prompt' && item?.request?.id) return { refusal: `${item.ref} is a question. Use "inbox answer"` };
+export function openRequestIn({ item, agent }: Selection): OpenRequest | Refusal {
+  if (item?.kind !== 'prompt' && item?.request?.id) return refuse(`${item.ref} is a question. Use "inbox answer"`);
   if (item?.kind !== 'prompt' || !agent)
-    return { refusal: `${item?.ref} is not a request that waits in an agent's terminal` };
-  if (!item.request)
-    return { refusal: 'The swarmtop on that machine is too old to answer a request. Jump to the pane' };
-  return item.request.id ? { agent, request: item.request } : { refusal: item.why };
+    return refuse(`${item?.ref} is not a request that waits in an agent's terminal`);
+  const { request } = item;
+  if (!request?.id) return refuse(item.why);
+  if (request.blocked)
+    return refuse(`${agent.name} cannot be answered from here, because ${request.blocked}. Jump to its pane`);
+  return { agent, request, basis: [agent.id, request.id, request.summary, request.choices, request.partial === true] };
 }
 
 export interface Decision extends OpenRequest {
-  /** The id of the request that the owner saw, where the front end has kept it. */
-  seenId: string | undefined;
   answer: Answer;
   /** The result, in the past tense. */
   summary: string;
@@ -37,41 +40,82 @@ export interface Decision extends OpenRequest {
   logged?: string;
 }
 
-export async function giveAnswer(
-  job: Pick<Job, 'dryRun' | 'record'>,
-  source: RunningAgents,
-  decision: Decision,
-): Promise<Outcome> {
-  const { agent, request, answer, summary } = decision;
-  const changed = `${agent.name}'s request changed while you were deciding, or was answered elsewhere. Nothing was sent`;
-  const refusal = new SwarmError('refused', `${changed}; \`swarmtop inbox list\` shows what waits now.`);
-  if ((decision.seenId ?? request.id) !== request.id) throw refusal;
+type AnswerJob = Pick<Job, 'dryRun' | 'record' | 'checkBasis' | 'keepWhileTyping'>;
+
+const NOTE_WAITS =
+  'it could not take the note yet; an open dashboard or `swarmtop watch` will type it once the agent is idle';
+
+export async function giveAnswer(job: AnswerJob, source: RunningAgents, decision: Decision): Promise<Outcome> {
+  const { agent, request, answer, summary, logged = summary } = decision;
   const data = { source: agent.source, id: agent.id, pane: agent.pane, request: request.id };
   if (job.dryRun) return { summary, data, diff: '' };
 
-  const { taken, note, unsentNote } = await source.withAgent(agent.ref, async (running) => {
-    const { status } = running;
-    if (status.state !== 'asking' || !status.request || status.request.id !== request.id) throw refusal;
-    const receipt = await send(source, running, answer);
-    source.memory.countAnswer(running.key);
-    return receipt;
-  });
-  job.record(decision.logged ?? summary, agent.id);
-  const unsent = unsentNote ? { agent: agent.id, line: unsentNote } : undefined;
-  return { summary, data, unsent, delivery: Promise.resolve({ told: taken, note }) };
+  const { taken, note, unsentNote } = await withCheckedAgent(
+    { ...job, selection: { agent } },
+    source,
+    async (running, checked) => {
+      // The note follows the denial as a second step, which a kill must not lose.
+      const line = answer.is === 'deny' ? answer.note : null;
+      const settleNote = line
+        ? job.keepWhileTyping({ agent: agent.id, line }, `A note on: ${request.summary}`)
+        : () => {};
+      try {
+        const receipt = await send(source, running, checked, answer, () => job.record(logged, agent.id));
+        if (receipt.taken) source.memory.countAnswer(running.key);
+        else job.record(`${agent.name} was not seen to take that answer`, agent.id);
+        const waits = receipt.unsentNote ? ({ note: NOTE_WAITS, typeWhenIdle: true } as const) : null;
+        settleNote(receipt.taken ? waits : { note: receipt.note });
+        return receipt;
+      } catch (error) {
+        settleNote(null);
+        throw error;
+      }
+    },
+  );
+  const delivery = Promise.resolve({ told: taken, note });
+  if (!taken)
+    return {
+      summary: `${agent.name} was not seen to take the answer to: ${request.summary}`,
+      data: { ...data, taken },
+      delivery,
+    };
+  return { summary, data, delivery, warnings: unsentNote ? [`The note is kept as a follow-up: ${NOTE_WAITS}.`] : [] };
 }
 
 async function send(
-  { context }: RunningAgents,
-  { report, pane }: RunningAgent,
+  source: RunningAgents,
+  running: RunningAgent,
+  checked: Checked,
   answer: Answer,
+  record: () => void,
 ): Promise<AnswerReceipt> {
-  if (report?.answer) return report.answer(answer);
+  const { report, pane, key } = running;
+  if (report?.answer) {
+    const receipt = await report.answer(answer);
+    record();
+    return receipt;
+  }
   // The positions in an answer are those of the request that the owner was shown, so only the screen's own will do.
   if (report || pane?.screen?.state !== 'asking') {
     throw nothingSent('This request can be answered only in its own terminal.');
   }
-  const access = await paneToTypeIn(pane, context.run);
-  const { promptPatterns } = context.settings.tmux;
-  return answerRequest(access, pane.running?.program ?? null, pane.screen.request, answer, promptPatterns);
+  const { request } = pane.screen;
+  const dialog = fingerprint(withoutSpaces(request.text));
+  if (source.memory.hasHadKey(key, dialog)) {
+    const why = 'The program may still read that key, and a second one would answer whatever it asks next';
+    throw nothingSent(
+      `This request has had a key already, and its pane has not changed since. ${why}. Jump to its pane.`,
+    );
+  }
+  const keyboard = await keyboardFor(source, running, checked);
+  keyboard.aroundFirstKey = async (press) => {
+    source.memory.noteKey(key, dialog);
+    await press().catch((error) => {
+      // After a refusal tmux has written nothing. After a time-out it still may.
+      if (error?.code === 'refused') source.memory.noteKey(key);
+      throw error;
+    });
+    record();
+  };
+  return answerRequest(keyboard, request, answer);
 }

@@ -1,25 +1,33 @@
-import type { DeliveryReceipt } from '../../model/agent-request.ts';
-import { sendPrompt } from './keys/send-prompt.ts';
+import { escapeControls } from '../../model/text.ts';
+import { type Prompt, type PromptReceipt, sendPrompt } from './keys/send-prompt.ts';
 import { nothingSent } from './nothing-sent.ts';
 import type { RunningAgent } from './running-agent.ts';
 import type { RunningAgents } from './source.ts';
-import { paneToTypeIn } from './typing-guard.ts';
+import { keyboardFor, type Warrant } from './typing-guard.ts';
 
-/** Gives an agent its next prompt, in its pane or else through a channel. Call it inside `withAgent`. */
+/**
+ * Gives an agent its next prompt, in its pane or else through a channel. Call it under the agent's lock. `onSent` is called
+ * as soon as anything has gone to the agent.
+ */
 export async function givePrompt(
-  { context, memory }: RunningAgents,
+  source: RunningAgents,
   agent: RunningAgent,
-  text: string,
-): Promise<DeliveryReceipt> {
-  const { pane, key, unseenTurn } = agent;
-  const throughChannel = agent.reports.find(({ prompt }) => prompt)?.prompt;
-  let receipt: DeliveryReceipt;
+  warrant: Warrant,
+  prompt: Prompt,
+  onSent = () => {},
+): Promise<PromptReceipt> {
+  const { pane, key } = agent;
+  const throughChannel = agent.reports.find((report) => report.prompt)?.prompt;
+  let receipt: PromptReceipt;
   if (pane) {
-    const access = await paneToTypeIn(pane, context.run);
-    receipt = await sendPrompt(access, pane.running?.program ?? null, text, context.settings.tmux.promptPatterns);
-  } else if (throughChannel) receipt = await throughChannel(text);
-  else throw nothingSent('It runs outside tmux, and cannot be given a prompt just now.');
-  if (receipt.taken) memory.forgetSeen(key);
-  else if (unseenTurn) memory.markSeen(key, unseenTurn);
+    const keyboard = await keyboardFor(source, agent, warrant);
+    keyboard.aroundFirstKey = (press) => press().then(onSent);
+    receipt = await sendPrompt(keyboard, prompt);
+  } else if (throughChannel && !prompt.isCommand) {
+    const sent = escapeControls(prompt.text).trim();
+    receipt = { ...(await throughChannel(sent)), sent };
+    onSent();
+  } else throw nothingSent('It runs outside tmux, and cannot be given this just now.');
+  if (receipt.taken) source.memory.forgetSeen(key);
   return receipt;
 }

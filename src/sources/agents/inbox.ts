@@ -91,7 +91,7 @@ function waysToGoOn({ pane, reports }: RunningAgent): Content['advice'] {
   return { ...(canPrompt && { send: 'give it its next prompt' }), ...(pane && { jump: 'look at its pane' }) };
 }
 
-export const PARTIAL_REQUEST_NOTE = 'The pane is too small for the whole request, so only part of it is shown here.';
+export const PARTIAL_REQUEST_NOTE = 'Its pane does not show the whole request, so only part of it is shown here.';
 const NO_CHANNEL =
   'It runs outside tmux, so answer it in its own terminal. `swarmtop connect claude` lets you answer here.';
 
@@ -109,18 +109,18 @@ function unreadRequestContent(name: string, { pane }: RunningAgent): Content {
   };
 }
 
-function requestContent(name: string, { pane, program, links }: RunningAgent, request: AgentRequest): Content {
+function requestContent(name: string, { pane }: RunningAgent, request: AgentRequest): Content {
+  const { blocked, partial } = request;
   const lookFirst: Content['advice'] = pane ? { jump: 'answer in its pane, where you see all of it' } : {};
-  // For a team's agent whose program is unknown, scripts rely on the item's name and its two options, so these stay fixed.
-  const isPlainPrompt = program === null && links.length > 0;
+  const waits = `${pane ? `Its pane, ${pane.id},` : 'It'} waits for an answer${blocked ? ` there, because ${blocked}` : ''}.`;
   return {
     tier: 1,
     kind: 'prompt',
-    refEnding: isPlainPrompt ? '' : `-${request.id}`,
-    title: `${name}: ${request.summary}${request.partial ? ' (partly shown)' : ''}`,
-    why: `${pane ? `Its pane, ${pane.id},` : 'It'} waits for an answer.${request.partial ? ` ${PARTIAL_REQUEST_NOTE}` : ''}`,
+    refEnding: `-${request.id}`,
+    title: `${name}: ${request.summary}${partial ? ' (partly shown)' : ''}`,
+    why: partial ? `${waits} ${PARTIAL_REQUEST_NOTE}` : waits,
     body: verbatim([request.text, ...describeChoices(request.choices)].join('\n')),
-    advice: { ...lookFirst, ...(isPlainPrompt ? { send: 'type the answer from here' } : answerAdvice(request)) },
+    advice: { ...lookFirst, ...(!blocked && answerAdvice(request)) },
     request,
   };
 }

@@ -4,6 +4,7 @@ import type { Agent, Fact } from '../../model/snapshot.ts';
 import { oneLine, shorten } from '../../model/text.ts';
 import { toIso } from '../../model/time.ts';
 import { describeEnding, isCrash } from './agent-records.ts';
+import { describePane } from './pane-of.ts';
 import type { RunningAgent, TeamAgentLink } from './running-agent.ts';
 import type { Status } from './status.ts';
 
@@ -20,10 +21,6 @@ const STATES: Record<Status['state'], Agent['state']> = {
 
 export const UNKNOWN_STATE = 'unknown, jump to look';
 
-/** The labels of the facts that say where an agent's pane is. The first release's offers look for `tmux`. */
-export const PANE_FACT = 'tmux';
-export const SERVER_FACT = 'tmux server';
-
 export function agentOf(source: string, running: RunningAgent): Agent {
   const { id, status, reports, pane, ended } = running;
   return newAgent(source, {
@@ -33,7 +30,7 @@ export function agentOf(source: string, running: RunningAgent): Agent {
     activity: ended ? describeEnding(ended.ending) : activityOf(status),
     lastSeen: running.since === null ? null : toIso(running.since),
     folder: running.folder,
-    facts: paneFacts(running, pane?.running ? 'its process' : 'its option'),
+    ...paneFields(running, pane?.running ? 'its process' : 'its option', []),
     ...runningFields(running),
   });
 }
@@ -41,8 +38,8 @@ export function agentOf(source: string, running: RunningAgent): Agent {
 /** The team's files keep the agent's name and task. What it is doing now comes from the program. */
 export function overlayAgent(listed: Agent, running: RunningAgent, link: TeamAgentLink): Agent {
   const { status } = running;
-  const facts = [...listed.facts, ...paneFacts(running, link.by)];
-  const located = { ...listed, ...runningFields(running), folder: listed.folder ?? running.folder, facts };
+  const inPane = paneFields(running, link.by, listed.facts);
+  const located = { ...listed, ...runningFields(running), ...inPane, folder: listed.folder ?? running.folder };
   if (running.ended) {
     // A team's agent outlives a program that was ended on purpose: it is started again for its next task.
     const { ending } = running.ended;
@@ -73,10 +70,12 @@ const runningFields = ({ status, pane, program, project, branch, since, pid }: R
   pid,
 });
 
-function paneFacts({ pane, program }: RunningAgent, by: TeamAgentLink['by']): Fact[] {
-  if (!pane) return [];
-  const where = { label: PANE_FACT, value: `${pane.position} running ${program ?? pane.command}, known by ${by}` };
-  return pane.server.name === 'default' ? [where] : [where, { label: SERVER_FACT, value: pane.server.socket }];
+function paneFields({ pane, program }: RunningAgent, knownBy: TeamAgentLink['by'], facts: Fact[]) {
+  if (!pane) return { facts };
+  const socket = pane.server.name === 'default' ? null : pane.server.socket;
+  const tmux = { position: pane.position, socket, command: program ?? pane.command, knownBy };
+  const server = socket ? [{ label: 'tmux server', value: socket }] : [];
+  return { tmux, facts: [...facts, { label: 'tmux', value: describePane(tmux) }, ...server] };
 }
 
 export const headlineOf = (text: string): string => shorten(oneLine(text.slice(0, 1000)), 160);

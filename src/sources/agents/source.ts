@@ -135,7 +135,7 @@ export class RunningAgents implements Source, AgentObserver {
     if (screen && (screen.state !== 'idle' || screen.input !== 'empty')) return null;
     const { givePrompt } = await import('./give-prompt.ts');
     return this.withAgent(ref, async (agent) =>
-      agent.status.state === 'idle' && claim() ? givePrompt(this, agent, text) : null,
+      agent.status.state === 'idle' && claim() ? givePrompt(this, agent, 'claimed follow-up', { text }) : null,
     );
   }
 

@@ -2,8 +2,6 @@
 import { declareAction } from '../handler.ts';
 import { list, optional, text } from '../inputs.ts';
 
-const request = optional(text('refuse unless the request still has this id', { hidden: true }));
-
 export const ALLOW = declareAction({
   name: 'allow',
   command: 'inbox allow',
@@ -12,7 +10,7 @@ export const ALLOW = declareAction({
   help: "Allow an agent's request, this once",
   example: 'inbox allow backend',
   target: 'item',
-  inputs: { request },
+  inputs: {},
   settles: 'allows',
   who: 'person',
 });
@@ -25,7 +23,7 @@ export const DENY = declareAction({
   help: "Refuse an agent's request",
   example: 'inbox deny backend --note "Use the staging database"',
   target: 'item',
-  inputs: { note: optional(text('what the agent should do instead', { ask: true })), request },
+  inputs: { note: optional(text('what the agent should do instead', { ask: true })) },
   settles: 'denies',
   who: 'person',
 });
@@ -41,7 +39,6 @@ export const ANSWER = declareAction({
   inputs: {
     answer: list("for each question, a choice's label or number, or your own words", { positional: true }),
     note: optional(text('a remark that goes with the answer, where the asker takes one')),
-    request,
   },
   settles: 'answers',
   who: 'person',

@@ -23,7 +23,7 @@ import type { OpenSource } from '../read/open-source.ts';
 import type { Swarm } from '../swarm.ts';
 import { type Aim, checkBasis } from './basis.ts';
 import { viewAfterChange, viewBeforeChange } from './change-views.ts';
-import { endFollowUp, followUpFor, notifyAgent, saveFollowUp } from './notify-agent.ts';
+import { endFollowUp, followUpFor, keepWhileTyping, notifyAgent, saveFollowUp } from './notify-agent.ts';
 
 type Attribution = Pick<ActionRequest, 'action' | 'actor' | 'dryRun'> & { monitor?: CommitMonitor };
 type Planner = (files: FreshFiles, view: View) => Plan;
@@ -84,6 +84,7 @@ export function createJob(
       const final = 'it was not a change to local files';
       if (!request.dryRun) recordChange(swarm, request, open.view.source, { subject: id ?? null, summary, final });
     },
+    keepWhileTyping: (notice, summary) => keepWhileTyping(swarm, open, notice, summary),
     endFollowUp: (about) => endFollowUp(swarm, open, about),
   };
 }

@@ -2,9 +2,17 @@
 import type { Delivery } from '../../model/action.ts';
 import { progressFingerprintOf } from '../../model/change-marks.ts';
 import { causeOf, messageOf } from '../../model/errors.ts';
-import type { Change } from '../../model/plan.ts';
+import { fingerprint } from '../../model/fingerprint.ts';
+import type { AgentNotice, Change } from '../../model/plan.ts';
 import { MINUTE } from '../../model/time.ts';
-import { dropFollowUps, type FollowUp, keepFollowUp, settleFollowUp } from '../owner-state/follow-ups.ts';
+import type { Untold } from '../../sources/system.ts';
+import {
+  dropFollowUps,
+  type FollowUp,
+  keepFollowUp,
+  settleFollowUp,
+  updateFollowUp,
+} from '../owner-state/follow-ups.ts';
 import type { OpenSource } from '../read/open-source.ts';
 import type { Swarm } from '../swarm.ts';
 
@@ -56,6 +64,25 @@ export function notifyAgent(swarm: Swarm, followUp: FollowUp, deliver?: () => Pr
         .then(settle)
     : Promise.resolve(settle({ told: false, note: 'nobody is waiting for it' }));
   return { line: followUp.line, delivery };
+}
+
+export function keepWhileTyping(swarm: Swarm, open: OpenSource, notice: AgentNotice, summary: string) {
+  const at = swarm.context.now();
+  const about = { place: open.key, subject: null, standing: '', kind: `note-${fingerprint(notice).slice(-4)}` };
+  const unsent = {
+    note: 'swarmtop was stopped while it typed',
+    hiddenUntil: at + NOTICE_PATIENCE_MS,
+    sender: process.pid,
+  };
+  const followUp = { ...about, ...notice, ...unsent, at, summary };
+  saveFollowUp(swarm, followUp);
+  return (untold: Untold | null): void => {
+    inOwnerState(swarm, (folder) =>
+      untold
+        ? updateFollowUp(folder, followUp, { ...untold, hiddenUntil: undefined })
+        : settleFollowUp(folder, followUp, { told: true, note: '' }),
+    );
+  };
 }
 
 export function endFollowUp(swarm: Swarm, open: OpenSource, about: string): void {

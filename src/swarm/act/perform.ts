@@ -68,7 +68,7 @@ async function carryOut(
   try {
     const outcome = await runHandler(swarm, open, job, selection);
     if (request.dryRun) return withTypingNotice(swarm, action, selection, outcome);
-    settleSentFollowUps(swarm, confirmed, selection, outcome);
+    settleSentFollowUps(swarm, selection, outcome);
     return withDeliveryByTyping(swarm, action, selection, outcome);
   } finally {
     swarm.changed(open);

@@ -1,8 +1,6 @@
 /** Typing the owner's decision to the agent that has to act on it, when that agent is idle in a known pane. */
-import type { Action, ActionRequest, Delivery, Outcome, Selection } from '../../model/action.ts';
+import type { Action, Delivery, Outcome, Selection } from '../../model/action.ts';
 import { messageOf, SwarmError } from '../../model/errors.ts';
-import { fingerprint } from '../../model/fingerprint.ts';
-import type { AgentNotice } from '../../model/plan.ts';
 import type { Agent, View } from '../../model/snapshot.ts';
 import { oneLine } from '../../model/text.ts';
 import { locationKey } from '../../sources/system.ts';
@@ -15,7 +13,6 @@ import {
 } from '../owner-state/follow-ups.ts';
 import { recipientOf } from '../owner-state/recipients.ts';
 import type { Swarm } from '../swarm.ts';
-import { saveFollowUp } from './notify-agent.ts';
 
 /** Only a known program shows whether it is idle and its input box is empty. */
 function typingRecipient(swarm: Swarm, name: string | null, view: View, views: readonly View[]): Agent | undefined {
@@ -46,7 +43,6 @@ export function withTypingNotice(swarm: Swarm, action: Action, selection: Select
 
 /** Extends an outcome's delivery: where the source itself reached nobody, the line is typed to the agent. */
 export function withDeliveryByTyping(swarm: Swarm, action: Action, selection: Selection, outcome: Outcome): Outcome {
-  if (outcome.unsent) return withNoteKept(swarm, selection, outcome, outcome.unsent);
   if (!outcome.delivery || outcome.line === undefined || !action.isTypedToAgent) return outcome;
   const delivery = outcome.delivery.then(async (bySource) => {
     const isThisDecision = ({ line, summary }: FollowUp) => line === outcome.line && summary === outcome.summary;
@@ -66,24 +62,6 @@ export function withDeliveryByTyping(swarm: Swarm, action: Action, selection: Se
 function whyNotNow({ name, state, nativeState }: Agent): string {
   if (state === 'waiting') return `${name} is waiting for your answer to a request`;
   return nativeState === 'idle' ? `${name}'s input box is not empty` : `${name} is busy`;
-}
-
-function withNoteKept(swarm: Swarm, { view }: Selection, outcome: Outcome, unsent: AgentNotice): Outcome {
-  const note =
-    'it could not take the note yet; an open dashboard or `swarmtop watch` will type it once the agent is idle';
-  const about = {
-    place: locationKey(view.source),
-    subject: null,
-    standing: '',
-    kind: `note-${fingerprint(unsent).slice(-4)}`,
-  };
-  const followUp = { ...about, ...unsent, at: swarm.context.now(), summary: outcome.summary, note, typeWhenIdle: true };
-  const warnings = [
-    ...(outcome.warnings ?? []),
-    `The note is kept as a follow-up: ${note}.`,
-    ...saveFollowUp(swarm, followUp),
-  ];
-  return { ...outcome, warnings };
 }
 
 /** For a dashboard or `watch`: types the follow-ups that were waiting for their agent to be idle. */
@@ -130,18 +108,12 @@ async function typeFollowUp(swarm: Swarm, followUp: FollowUp, agent: Agent): Pro
 }
 
 /** A follow-up ends when the owner has sent its line by hand, as it stood or edited. */
-export function settleSentFollowUps(
-  swarm: Swarm,
-  { inputs }: ActionRequest,
-  { view }: Selection,
-  { data }: Outcome,
-): void {
-  if (typeof data?.sent !== 'string' || data.request !== undefined) return;
+export function settleSentFollowUps(swarm: Swarm, { view, item }: Selection, { data }: Outcome): void {
+  const sent = data?.sent;
+  if (typeof sent !== 'string' || data?.taken === false) return;
   const settled = swarm.wholeInbox.filter(
     ({ source, kind, ref, line }) =>
-      source === view.source.id &&
-      kind === 'tell' &&
-      (ref === `${source}:${inputs.settles}` || oneLine(line ?? '') === data.sent),
+      source === view.source.id && kind === 'tell' && (ref === item?.ref || oneLine(line ?? '') === oneLine(sent)),
   );
   for (const item of settled) dropFollowUpOf(swarm.ownerState.followUps, locationKey(view.source), item);
   reread(swarm);

@@ -13,6 +13,7 @@ import { graphOf } from '../../model/graph.ts';
 import { newInboxItem } from '../../model/records.ts';
 import type { InboxItem, View } from '../../model/snapshot.ts';
 import { DAY, toIso } from '../../model/time.ts';
+import { isRunning } from '../../programs/is-running.ts';
 import type { OpenSource } from '../read/open-source.ts';
 
 const followUpSchema = z.lazy(() =>
@@ -34,6 +35,8 @@ const followUpSchema = z.lazy(() =>
     progressOfEach: z.optional(z.array(z.string())),
     /** A notice is on its way. If its sender dies, the follow-up shows after this time. */
     hiddenUntil: z.optional(z.number()),
+    /** The id of the sender's process, where its death shows the follow-up at once. */
+    sender: z.optional(z.number()),
     /** The line is to be typed to the agent once it is idle. */
     typeWhenIdle: z.optional(z.boolean()),
   }),
@@ -106,9 +109,9 @@ export function readFollowUps(
   return new Map(entries);
 }
 
-function isDue({ at, hiddenUntil = 0 }: FollowUp, now: number): boolean {
+function isDue({ at, hiddenUntil = 0, sender }: FollowUp, now: number): boolean {
   // After the clock has been set back, a follow-up is better shown early than hidden for hours.
-  const isBeingSent = now >= at && now < hiddenUntil;
+  const isBeingSent = now >= at && now < hiddenUntil && (sender === undefined || isRunning(sender));
   return !isBeingSent && now <= at + LIFE_MS;
 }
 

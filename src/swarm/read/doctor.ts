@@ -1,3 +1,6 @@
+import { existsSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { whyNotWritable } from '../../files/state-store.ts';
 import { messageOf } from '../../model/errors.ts';
 import { newProblem } from '../../model/records.ts';
 import type { Problem } from '../../model/snapshot.ts';
@@ -32,6 +35,19 @@ export async function diagnose(
   const whole = sources.filter(({ isMidChange }) => !isMidChange);
   const deeper = await Promise.all(whole.map(({ source }) => source.diagnose?.() ?? []));
   const plain = swarm.snapshot.problems.filter(({ source }) => source === null || ids.includes(source));
-  const problems = [...failures, ...plain, ...deeper.flat()];
+  const problems = [...failures, ...stateFolderProblems(swarm), ...plain, ...deeper.flat()];
   return { problems: problems.sort((a, b) => a.severity.localeCompare(b.severity)), repairs };
+}
+
+function stateFolderProblems({ context }: Swarm): Problem[] {
+  if (context.readOnly || context.dryRun) return [];
+  // A folder that is missing is not made just to be checked.
+  let path = join(context.stateFolder, 'agents');
+  while (!existsSync(path)) path = dirname(path);
+  const cause = whyNotWritable(path);
+  if (!cause) return [];
+  const message = `swarmtop cannot write its own records here: ${cause}`;
+  const remedy =
+    'Until it can, nothing is typed to an agent, logged or undone. Mend that, or set XDG_STATE_HOME to another folder.';
+  return [newProblem(null, { path, severity: 'error', message, remedy })];
 }

@@ -113,7 +113,7 @@ export class Server {
     };
     try {
       const act = request.action === 'undo' ? undo : perform;
-      const { delivery, unsent, printed, ...outcome } = await act(this.swarm, request, channel);
+      const { delivery, printed, ...outcome } = await act(this.swarm, request, channel);
       give({ type: 'done', id, outcome, delivering: delivery !== undefined }, !delivery);
       if (delivery) give({ type: 'delivery', id, ...(await delivery) }, true);
     } catch (error) {

@@ -1,5 +1,6 @@
 import type { Selection } from '../../../model/action.ts';
-import { defineHandler, orRefuse } from '../../handler.ts';
+import { isRefusal, refuse, throwIfRefused } from '../../../model/plan.ts';
+import { defineHandler } from '../../handler.ts';
 import { ALLOW } from '../../shared/request-actions.ts';
 import { describeChoices } from '../choices.ts';
 import { giveAnswer, openRequestIn } from '../give-answer.ts';
@@ -9,27 +10,27 @@ import type { RunningAgents } from '../source.ts';
 /** Allowing means this once, so a request whose only yes changes a rule cannot be allowed. */
 function allowableRequestIn(selection: Selection) {
   const open = openRequestIn(selection);
-  if ('refusal' in open || open.request.choices.some(({ effect }) => effect === 'allow')) return open;
+  if (isRefusal(open) || open.request.choices.some(({ effect }) => effect === 'allow')) return open;
   const choices = describeChoices(open.request.choices);
-  return {
-    refusal: ['None of its choices allows it just this once. Pick one with "inbox answer":', ...choices].join('\n  '),
-  };
+  return refuse(
+    ['None of its choices allows it just this once. Pick one with "inbox answer":', ...choices].join('\n  '),
+  );
 }
 
 export const allow = defineHandler(ALLOW, {
   offer(selection) {
     const open = allowableRequestIn(selection);
-    if ('refusal' in open) return open;
-    const { agent, request } = open;
-    const offered = { effect: `Allow ${agent.name} this once: ${request.summary}.`, preset: { request: request.id } };
+    if (isRefusal(open)) return open;
+    const { agent, request, basis } = open;
+    const offered = { effect: `Allow ${agent.name} this once: ${request.summary}.`, basis, mustSee: request.text };
     // Another request could differ from this one in nothing but the part that is off screen.
     return request.partial
       ? { ...offered, effect: `${offered.effect} ${PARTIAL_REQUEST_NOTE}`, confirm: true }
       : offered;
   },
   run(job, source: RunningAgents) {
-    const open = orRefuse(allowableRequestIn(job.selection));
+    const open = throwIfRefused(allowableRequestIn(job.selection));
     const summary = `Allowed ${open.agent.name} once: ${open.request.summary}`;
-    return giveAnswer(job, source, { ...open, seenId: job.inputs.request, answer: { is: 'allow' }, summary });
+    return giveAnswer(job, source, { ...open, answer: { is: 'allow' }, summary });
   },
 });

@@ -6,7 +6,7 @@ import { diff } from './diff.ts';
 import { explain } from './explain.ts';
 import { jump } from './jump.ts';
 import { link } from './link.ts';
-import { send } from './send.ts';
+import { send, sendCommand } from './send.ts';
 import { tail } from './tail.ts';
 
-export const HANDLERS = [allow, deny, answer, tail, jump, send, explain, link, diff, historyHandler()];
+export const HANDLERS = [allow, deny, answer, tail, jump, send, sendCommand, explain, link, diff, historyHandler()];

@@ -1,8 +1,9 @@
 import { SwarmError } from '../../../model/errors.ts';
+import { isRefusal, refuse, throwIfRefused } from '../../../model/plan.ts';
 import { shellQuote } from '../../../model/text.ts';
 import { TmuxPane } from '../../../programs/tmux-pane.ts';
 import { ownSocket } from '../../../programs/tmux-server.ts';
-import { defineHandler, orRefuse } from '../../handler.ts';
+import { defineHandler } from '../../handler.ts';
 import { paneOf } from '../pane-of.ts';
 import type { RunningAgents } from '../source.ts';
 
@@ -23,13 +24,12 @@ export const jump = defineHandler(
     offer({ agent, view }) {
       const pane = paneOf(agent);
       const { host } = view.source;
-      if ('refusal' in pane) return pane;
-      if (host)
-        return { refusal: `${agent.name}'s pane is on ${host}. Run: ssh -t ${shellQuote(host)} ${pane.attach}` };
-      return { effect: `Go to ${agent.name}'s pane (${pane.where}).` };
+      if (isRefusal(pane)) return pane;
+      if (host) return refuse(`${agent.name}'s pane is on ${host}. Run: ssh -t ${shellQuote(host)} ${pane.attach}`);
+      return { effect: `Go to ${agent.name}'s pane (${pane.where}).`, basis: [agent.id, agent.pane] };
     },
     async run({ selection: { agent }, dryRun }, source: RunningAgents) {
-      const { attach } = orRefuse(paneOf(agent));
+      const { attach } = throwIfRefused(paneOf(agent));
       const running = source.find(agent.ref);
       if (!running?.pane) throw new SwarmError('failed', `${agent.name}'s pane is gone.`);
       const { pane, key, unseenTurn } = running;

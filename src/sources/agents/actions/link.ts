@@ -1,4 +1,5 @@
 import { SwarmError } from '../../../model/errors.ts';
+import { refuse } from '../../../model/plan.ts';
 import { isShellName } from '../../../programs/pane-processes.ts';
 import { type ListedPane, listPanes } from '../../../programs/tmux-list.ts';
 import { findSockets, ownSocket, TmuxServer } from '../../../programs/tmux-server.ts';
@@ -27,18 +28,18 @@ export const link = defineHandler(
     inputs: {
       name: text("the agent's name, or SOURCE:NAME", { positional: true }),
       pane: optional(text('the id of its pane, such as %3 (default: the pane that this runs in)')),
-      agent: optional(text('the running agent whose pane it is', { hidden: true })),
     },
   },
   {
     offer({ agent }) {
-      if (!agent?.pane) return { refusal: 'Select a running agent that has a tmux pane' };
+      if (!agent?.pane) return refuse('Select a running agent that has a tmux pane');
       const effect = `Say that the pane ${agent.pane}, where ${agent.name} runs, is the agent of this name.`;
-      return { effect, preset: { agent: agent.id } };
+      return { effect, basis: [agent.id, agent.pane] };
     },
 
-    async run({ inputs, actor, selection, dryRun, record }, source: RunningAgents) {
+    async run({ inputs, actor, selection, dryRun, record, checkBasis }, source: RunningAgents) {
       const { name } = inputs;
+      const { agent } = selection;
       if (!NAME.test(name)) {
         throw new SwarmError(
           'usage',
@@ -46,13 +47,13 @@ export const link = defineHandler(
         );
       }
       // Decisions are typed to the pane that has the name, so an agent must not move another's.
-      if ((inputs.pane ?? inputs.agent) && (!actor.isOwner || actor.agentVariable)) {
+      if ((inputs.pane ?? agent) && (!actor.isOwner || actor.agentVariable)) {
         throw new SwarmError('refused', 'An agent may link only the pane that it runs in. Leave out --pane.');
       }
-      const pane = inputs.agent
-        ? source.find(`${selection.view.source.id}:${inputs.agent}`)?.pane
-        : await paneNamed(source.context, inputs.pane);
-      if (!pane) throw new SwarmError('refused', `${inputs.agent} has ended or moved. Nothing was changed.`);
+      await source.lookAgain();
+      checkBasis();
+      const pane = agent && !inputs.pane ? source.find(agent.ref)?.pane : await paneNamed(source.context, inputs.pane);
+      if (!pane) throw new SwarmError('refused', `${agent?.name} has ended or moved. Nothing was changed.`);
 
       // No file lists a scheduler, so its name has to say which system it is in.
       const tag = name.toLowerCase() === 'scheduler' ? 'mediator:scheduler' : name;

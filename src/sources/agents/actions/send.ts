@@ -1,155 +1,158 @@
-import type { Offer, Outcome } from '../../../model/action.ts';
-import type { AgentRequest } from '../../../model/agent-request.ts';
-import { SwarmError } from '../../../model/errors.ts';
-import { fingerprint } from '../../../model/fingerprint.ts';
-import { checkActor } from '../../../model/permission.ts';
-import type { Agent, InboxItem, View } from '../../../model/snapshot.ts';
-import { oneLine, shorten } from '../../../model/text.ts';
-import { declareAction, defineHandler, type JobFor } from '../../handler.ts';
-import { optional, text } from '../../inputs.ts';
-import { notAChoice, WIDENING_WARNING } from '../choices.ts';
-import { giveAnswer } from '../give-answer.ts';
+/** Gives an agent its next prompt, or on purpose one of its program's own commands. It never answers a request. */
+import type { Offer, Outcome, Selection } from '../../../model/action.ts';
+import { isRefusal, type Refusal, refuse, refuseAsUsageError, throwIfRefused } from '../../../model/plan.ts';
+import type { Agent } from '../../../model/snapshot.ts';
+import { oneLine, plural, shorten } from '../../../model/text.ts';
+import { defineHandler } from '../../handler.ts';
+import { flag, longText, text } from '../../inputs.ts';
+import type { Job } from '../../system.ts';
 import { givePrompt } from '../give-prompt.ts';
-import { choiceNamed } from '../keys/choose.ts';
-import { asPrompt } from '../keys/send-prompt.ts';
-import { nothingSent } from '../nothing-sent.ts';
+import { asPasted, type Prompt } from '../keys/send-prompt.ts';
 import { paneOf } from '../pane-of.ts';
-import { requestIdOf } from '../running-agent.ts';
 import type { RunningAgents } from '../source.ts';
+import { withCheckedAgent } from '../typing-guard.ts';
 
-/** A terminal in line mode drops the rest of a longer line: after 1,023 bytes on macOS, and 4,095 on Linux. */
-const MOST_BYTES = process.platform === 'darwin' ? 1000 : 4000;
-const QUOTED_LINES = 6;
+const MOST_KILOBYTES = 100;
+const QUOTED_LENGTH = 300;
+const COMMAND_HELP = "one of the program's own commands, such as /compact";
 
-const SEND = declareAction({
-  name: 'send',
-  command: 'agent send',
-  key: 'S',
-  label: 'send',
-  help: 'Give an agent its next prompt, or pick the one choice of its menu that the text names',
-  example: 'agent send backend "The key is renewed; try again" --yes',
-  target: 'agent',
-  inputs: {
-    text: text('the line to type', { positional: true }),
-    settles: optional(text('the follow-up that the line stands for', { hidden: true })),
-    asked: optional(text('the prompt that the line answers', { hidden: true })),
-    request: optional(text('the id of the request that the line answers', { hidden: true })),
+type OnAgent = Selection & { agent: Agent };
+
+export const send = defineHandler(
+  {
+    name: 'send',
+    command: 'agent send',
+    key: 'S',
+    label: 'send',
+    help: 'Give an agent its next prompt. The TEXT - reads it from standard input',
+    example: 'agent send backend "The key is renewed; try again" --yes',
+    target: 'agent',
+    takesSeveral: true,
+    inputs: {
+      text: longText('the prompt', { positional: true }),
+      command: flag(`run the text as ${COMMAND_HELP}`),
+    },
+    confirm: true,
+    who: 'person',
+    onItem({ kind, line }) {
+      // A reply to a finished turn settles nothing, so Enter confirms it.
+      if (kind === 'finished') return { label: 'reply', takesEnter: true };
+      return line ? { label: 'deliver' } : undefined;
+    },
   },
-  confirm: true,
-  who: 'owner',
-  onItem({ kind, line }) {
-    // A reply to a finished turn settles nothing, so Enter confirms it.
-    if (kind === 'finished') return { label: 'reply', takesEnter: true };
-    return line ? { label: 'deliver' } : undefined;
+  {
+    offer(selection, inputs) {
+      const offered = offerToSend(selection, inputs.text, inputs.command);
+      const line = selection.item?.line;
+      return isRefusal(offered) || !line ? offered : { ...offered, preset: { text: line } };
+    },
+    run: (job, source: RunningAgents) => sendTo(job, source, { text: job.inputs.text, isCommand: job.inputs.command }),
   },
-});
+);
 
-export const send = defineHandler(SEND, {
-  offer({ view, agent, item }, inputs) {
-    const pane = paneOf(agent);
-    // An agent outside tmux may still be reached through its program's own channel.
-    if ('refusal' in pane && (agent.pane !== null || agent.program === null || agent.nativeState === 'gone'))
-      return pane;
-    const where = 'refusal' in pane ? `${agent.name}, which runs outside tmux` : `${agent.name}'s pane (${pane.where})`;
-    const prompt = promptOf(view, agent);
-    const line = inputs.text && oneLine(inputs.text);
-    const typed = line && typedForm(agent, line);
-    const followUp = item?.line && { text: oneLine(item.line), settles: item.ref.slice(item.source.length + 1) };
-    const preset = { ...followUp, asked: markOf(prompt), request: prompt?.request?.id };
-    const offered = prompt
-      ? offerAtPrompt(prompt, line, where)
-      : { effect: `Type ${wording(typed)} and Enter into ${where}.${typed === line ? '' : ` ${WHY_PREFIXED}`}` };
-    return 'refusal' in offered ? offered : { ...offered, preset };
+export const sendCommand = defineHandler(
+  {
+    name: 'send-command',
+    command: 'agent command',
+    label: 'command',
+    help: "Run one of an agent program's own commands, as `agent send --command` does",
+    example: 'agent command backend /compact --yes',
+    target: 'agent',
+    takesSeveral: true,
+    inputs: { command: text(COMMAND_HELP, { positional: true }) },
+    confirm: true,
+    who: 'person',
   },
-  run(job, source: RunningAgents) {
-    const { view, agent } = job.selection;
-    const line = oneLine(job.inputs.text);
-    const prompt = promptOf(view, agent);
-    if (job.inputs.asked !== markOf(prompt)) throw changedError(agent);
-    if (prompt) checkActor({ command: 'agent send, at a prompt,', who: 'person' }, job.actor, null);
-    const request = prompt?.request;
-    return request && request.choices.length > 0 ? pick(job, source, request, line) : type(job, source, request, line);
+  {
+    offer: (selection, inputs) => offerToSend(selection, inputs.command, true),
+    run: (job, source: RunningAgents) => sendTo(job, source, { text: job.inputs.command, isCommand: true }),
   },
-});
+);
 
-const promptOf = (view: View, agent: Agent) =>
-  view.inbox.find(({ kind, subject }) => kind === 'prompt' && subject === agent.id);
-
-/** A `y` that was meant for one question must not answer the next. The first release computes the same mark. */
-const markOf = (prompt: InboxItem | undefined) => fingerprint(prompt?.body ?? null);
-
-const WHY_PREFIXED = 'It starts with "Message:" so that the program does not run it as a command.';
-
-const typedForm = ({ program, pane }: Agent, line: string) => (program && pane ? asPrompt(line) : line);
-
-function whyNoChoice(line: string, { choices }: AgentRequest): string {
-  const hasOnlyWiderYes =
-    choices.some(({ effect }) => effect === 'widen') && !choices.some(({ effect }) => effect === 'allow');
-  const why = `"${line}" only ever allows once, and every yes here ${WIDENING_WARNING}. Pick one by its number or its label.\n`;
-  return (hasOnlyWiderYes && /^y(es)?$/i.test(line) ? why : '') + notAChoice(line, choices);
+function wellFormed(prompt: Prompt): Prompt | Refusal {
+  if (prompt.isCommand && !/^\/\w.*$/.test(prompt.text.trim()))
+    return refuseAsUsageError("A program's own command is one line that starts with a slash, such as /compact.");
+  if (Buffer.byteLength(prompt.text) > MOST_KILOBYTES * 1024)
+    return refuseAsUsageError(`A prompt holds at most ${MOST_KILOBYTES} KB. Put the rest in a file, and name that.`);
+  return prompt;
 }
 
-const wording = (line: string | undefined) => (line ? `"${line}"` : 'this line');
-
-const changedError = ({ name }: Agent) =>
-  new SwarmError('refused', `${name}'s pane changed while you were deciding. Nothing was sent; look again.`);
-
-function offerAtPrompt({ title, body, request, why }: InboxItem, line: string | undefined, where: string): Offer {
-  // The question comes first, where a small screen still shows it, and then the lines around it.
-  const lines = body.split('\n').map((each) => `> ${each.trim()}\n`);
-  const quoted = `${title}\n${lines.length > 1 ? lines.slice(-QUOTED_LINES).join('') : ''}`;
-  if (!request && lines.length > 1) {
-    return {
-      refusal: 'The swarmtop on that machine is too old to answer a menu safely. Upgrade it, or jump to the pane',
-    };
-  }
-  if (request && !request.id) return { refusal: why };
-  if (!request?.choices.length) return { effect: `${quoted}Type ${wording(line)} and Enter into ${where}.` };
-  if (!line) return { effect: `${quoted}Type this line's choice, by its number, its label, yes or no, into ${where}.` };
-  const choice = request.choices[choiceNamed(request, line) ?? -1];
-  if (!choice) return { refusal: `${title}\n${whyNoChoice(line, request)}` };
-  const warning = choice.effect === 'widen' ? ` This ${WIDENING_WARNING}, so it also covers later requests.` : '';
-  return { effect: `${quoted}Type "${line}" to pick "${choice.label}" in ${where}.${warning}` };
+function offerToSend({ view, agent, item }: OnAgent, text?: string, isCommand?: boolean): Offer {
+  const pane = paneOf(agent);
+  // An agent outside tmux may still be reached through its program's own channel.
+  if (isRefusal(pane) && (agent.pane !== null || agent.program === null || agent.nativeState === 'gone')) return pane;
+  if (agent.nativeState === 'asking') return refuseAtRequest({ view, agent });
+  // A reply is for the words that its item showed, and a program that was started again is another agent.
+  const basis = [agent.id, agent.pane, agent.pid, item?.title, item?.line];
+  const where = isRefusal(pane) ? `${agent.name}, which runs outside tmux` : `${agent.name}'s pane (${pane.where})`;
+  if (text === undefined)
+    return { effect: `Type this ${isCommand ? 'command' : 'prompt'} and Enter into ${where}.`, basis };
+  const prompt = wellFormed({ text, isCommand });
+  if (isRefusal(prompt)) return prompt;
+  const typed = typedForm(agent, prompt);
+  const lines = typed.split('\n').length;
+  const quoted = `"${shorten(oneLine(typed), QUOTED_LENGTH)}"${lines > 1 ? ` (${plural(lines, 'line')})` : ''}`;
+  return { effect: [`Type ${quoted} and Enter into ${where}.`, ...changesTo(prompt, typed)].join(' '), basis };
 }
 
-async function pick(
-  job: JobFor<typeof SEND>,
+function refuseAtRequest({ view, agent }: OnAgent): Refusal {
+  const item = view.inbox.find(({ kind, subject }) => kind === 'prompt' && subject === agent.id);
+  const asks = `${agent.name} is waiting at a request (${item?.request?.summary ?? agent.activity}), and takes no prompt`;
+  if (item?.request?.blocked)
+    return refuse(`${asks}. "inbox answer" cannot answer it, because ${item.request.blocked}. Jump to its pane`);
+  return refuse(`${asks}. Answer that with: swarmtop inbox answer ${item?.ref ?? 'REF'} CHOICE`);
+}
+
+function typedForm({ program, pane }: Agent, prompt: Prompt): string {
+  if (!program) return oneLine(prompt.text);
+  return pane ? asPasted(prompt) : prompt.text.trim();
+}
+
+/** How the text that is typed differs from the owner's, in whole sentences. */
+function changesTo({ text }: Prompt, typed: string): string[] {
+  const isPrefixed = typed.startsWith('Message: ') && !text.trim().startsWith('Message: ');
+  const isJoined = text.trim().includes('\n') && !typed.includes('\n');
+  return [
+    ...(isPrefixed ? ['It starts with "Message:" so that the program does not run it; --command would.'] : []),
+    ...(isJoined ? ['Its lines are joined, because this program takes one line.'] : []),
+  ];
+}
+
+async function sendTo(
+  job: Omit<Job, 'inputs'> & { selection: OnAgent },
   source: RunningAgents,
-  request: AgentRequest,
-  line: string,
+  given: Prompt,
 ): Promise<Outcome> {
-  const { agent } = job.selection;
-  const index = choiceNamed(request, line);
-  if (index === null) throw new SwarmError('refused', whyNoChoice(line, request));
-  const summary = `Picked "${request.choices[index]?.label}" for ${agent.name}: ${request.summary}`;
-  const answer = { is: 'answers' as const, answers: [{ choices: [index] }] };
-  const outcome = await giveAnswer(job, source, { agent, request, seenId: job.inputs.request, answer, summary });
-  return { ...outcome, data: { ...outcome.data, sent: line } };
-}
-
-/** `request` is a prompt with no choices, such as one that the user's own patterns found. */
-async function type(
-  job: JobFor<typeof SEND>,
-  source: RunningAgents,
-  request: AgentRequest | undefined,
-  line: string,
-): Promise<Outcome> {
-  const { agent } = job.selection;
-  if (Buffer.byteLength(line) > MOST_BYTES) throw new SwarmError('usage', `A line holds at most ${MOST_BYTES} bytes.`);
-  if (request && agent.program) {
-    throw nothingSent(`${agent.name} is asking: ${request.summary}. Use "inbox answer".`);
-  }
-  const sent = typedForm(agent, line);
-  const summary = `Sent "${shorten(sent, 60)}" to ${agent.name}${agent.pane ? "'s pane" : ''}`;
-  const data = { source: agent.source, id: agent.id, pane: agent.pane, sent };
-  if (job.dryRun) return { summary, data, diff: '' };
-  const { taken, note } = await source.withAgent(agent.ref, (running) => {
-    const isAsking = running.status.state === 'asking';
-    if (isAsking !== Boolean(request) || requestIdOf(running.status) !== request?.id) throw changedError(agent);
-    return givePrompt(source, running, line);
+  const { agent, item } = job.selection;
+  const prompt = throwIfRefused(wellFormed(given));
+  const described = (sent: string) => ({
+    summary: `Sent "${shorten(oneLine(sent), 60)}" to ${agent.name}${agent.pane ? "'s pane" : ''}`,
+    data: { source: agent.source, id: agent.id, pane: agent.pane, sent },
+    warnings: changesTo(prompt, sent),
   });
-  // The line may be a secret, so the log does not keep it.
-  job.record(`Sent a line to ${agent.name}'s pane`, agent.id);
-  // Nothing shows whether an unknown program has read a line.
-  return { summary, data, ...(agent.program && { delivery: Promise.resolve({ told: taken, note }) }) };
+  if (job.dryRun) return { ...described(typedForm(agent, prompt)), diff: '' };
+  // The text may be a secret, so the log does not keep it.
+  const what = prompt.isCommand ? `the command ${prompt.text.trim().split(' ', 1)[0]}` : 'a prompt';
+  const { taken, note, sent } = await withCheckedAgent(job, source, async (running, checked) => {
+    // A follow-up is kept already, and a line for a program that is not known goes in one piece.
+    const isKept = agent.program !== null && !prompt.isCommand && !item?.line;
+    const settle = isKept
+      ? job.keepWhileTyping({ agent: agent.id, line: prompt.text }, `A prompt for ${agent.name}`)
+      : () => {};
+    try {
+      const receipt = await givePrompt(source, running, checked, prompt, () =>
+        job.record(`Sent ${what} to ${agent.name}`, agent.id),
+      );
+      if (!receipt.taken) job.record(`${agent.name} was not seen to take ${what}`, agent.id);
+      settle(receipt.taken ? null : { note: receipt.note });
+      return receipt;
+    } catch (error) {
+      settle(null);
+      throw error;
+    }
+  });
+  const outcome = { ...described(sent), delivery: Promise.resolve({ told: taken, note }) };
+  return taken
+    ? outcome
+    : { ...outcome, summary: `${agent.name} was not seen to take ${what}`, data: { ...outcome.data, taken } };
 }

@@ -1,6 +1,7 @@
 import { SwarmError } from '../../../model/errors.ts';
+import { isRefusal, throwIfRefused } from '../../../model/plan.ts';
 import { TmuxPane } from '../../../programs/tmux-pane.ts';
-import { defineHandler, orRefuse } from '../../handler.ts';
+import { defineHandler } from '../../handler.ts';
 import { number, optional } from '../../inputs.ts';
 import { paneOf } from '../pane-of.ts';
 import type { RunningAgents } from '../source.ts';
@@ -23,10 +24,10 @@ export const tail = defineHandler(
   {
     offer({ agent }) {
       const pane = paneOf(agent);
-      return 'refusal' in pane ? pane : { effect: `Show the last lines of ${agent.name}'s pane.` };
+      return isRefusal(pane) ? pane : { effect: `Show the last lines of ${agent.name}'s pane.` };
     },
     async run({ selection: { agent }, inputs: { lines = DEFAULT_LINES } }, source: RunningAgents) {
-      orRefuse(paneOf(agent));
+      throwIfRefused(paneOf(agent));
       if (!Number.isInteger(lines) || lines < 1 || lines > MOST_LINES) {
         throw new SwarmError('usage', `--lines is a whole number from 1 to ${MOST_LINES}.`);
       }

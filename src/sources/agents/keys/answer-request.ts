@@ -3,18 +3,15 @@
 import type { AgentRequest, Answer, DeliveryReceipt, QuestionAnswer } from '../../../model/agent-request.ts';
 import { SwarmError } from '../../../model/errors.ts';
 import { oneLine } from '../../../model/text.ts';
-import { PaneClosed } from '../../../programs/tmux-pane.ts';
+import { IN_USE, PaneClosed } from '../../../programs/tmux-pane.ts';
 import { questionsOf } from '../choices.ts';
 import { nothingSent } from '../nothing-sent.ts';
-import type { PaneAccess } from '../pane.ts';
-import type { AgentProgram } from '../programs/index.ts';
 import { choiceRows, type Dialog, type DialogRow } from '../screen/dialog.ts';
 import type { ScreenInspection } from '../screen/read-screen.ts';
 import { answerQuestion, whyAnswerDoesNotFit } from './answer-question.ts';
-import { pickInUnknownDialog } from './answer-unknown.ts';
-import { describeState, KEYS, PaneKeyboard, stoppedReceipt, UnexpectedScreenError } from './keyboard.ts';
+import { describeState, KEYS, type PaneKeyboard, stoppedReceipt, UnexpectedScreenError } from './keyboard.ts';
 import { MenuKeys } from './menu-keys.ts';
-import { typeLine, typePrompt } from './send-prompt.ts';
+import { sendPrompt, typeLine } from './send-prompt.ts';
 
 export interface AnswerReceipt extends DeliveryReceipt {
   /** The note of a denial that was taken, if the note itself could not be given to the agent. */
@@ -28,26 +25,35 @@ const identity = ({ type, text, choices }: AgentRequest) =>
 
 /** It throws a refusal if it has sent nothing. Once a key has been pressed, the receipt says what came of it. */
 export async function answerRequest(
-  pane: PaneAccess,
-  program: AgentProgram | null,
+  keyboard: PaneKeyboard,
   seen: AgentRequest,
   answer: Answer,
-  promptPatterns: readonly string[] | null,
 ): Promise<AnswerReceipt> {
-  const keyboard = new PaneKeyboard(pane, program, promptPatterns);
-  const first = await keyboard.look();
-  unchangedDialog(first, seen);
-  const view = await keyboard.settle(first);
+  const view = await keyboard.firstLook();
   const dialog = unchangedDialog(view, seen);
   try {
-    return await carryOut(keyboard, view, dialog, answer);
+    const receipt = await carryOut(keyboard, view, dialog, answer);
+    // tmux keeps our key from following the owner's, but not theirs from following ours. One of the two then met the next screen.
+    if (!(await keyboard.pane.isInUse().catch(() => false))) return receipt;
+    const note = `the key was pressed, but ${IN_USE} too, so a further request may have been answered unseen; jump there to look`;
+    return { ...receipt, taken: false, note };
   } catch (error) {
-    if (!keyboard.hasSent)
-      throw error instanceof UnexpectedScreenError
-        ? nothingSent(`The request was not answered: ${error.message}.`)
-        : error;
-    return stoppedReceipt(error);
+    if (keyboard.hasSent) {
+      const words = wordsIn(answer);
+      if (words) await new MenuKeys(keyboard, dialog).clearField(words).catch(stoppedReceipt);
+      return stoppedReceipt(error);
+    }
+    throw error instanceof UnexpectedScreenError
+      ? nothingSent(`The request was not answered: ${error.message}.`)
+      : error;
   }
+}
+
+/** The owner's own words in an answer, which go into a text field. */
+function wordsIn(answer: Answer): string | null {
+  if (answer.is !== 'answers') return answer.is === 'deny' ? answer.note : null;
+  const [first] = answer.answers;
+  return first && 'text' in first ? first.text : null;
 }
 
 function unchangedDialog({ dialog }: ScreenInspection, seen: AgentRequest): Dialog {
@@ -95,7 +101,7 @@ async function giveAnswers(
   const problem = whyAnswerDoesNotFit(question, first);
   if (problem) throw new UnexpectedScreenError(problem);
   if (dialog.form && !dialog.form.isReview) return gone(await answerQuestion(keyboard, dialog, question, first));
-  if ('text' in first) return typeLine(keyboard, view, oneLine(first.text));
+  if ('text' in first) return typeLine(keyboard, view, first.text);
   const row = listedRows(dialog)[first.choices[0] ?? -1];
   if (!row) throw new UnexpectedScreenError('the request has no such choice');
   return pick(keyboard, view, dialog, row);
@@ -108,8 +114,7 @@ async function pick(
   row: DialogRow,
 ): Promise<DeliveryReceipt> {
   try {
-    if (dialog.input === 'line' || !keyboard.program?.choose)
-      return gone(await pickInUnknownDialog(keyboard, view, dialog, row));
+    if (dialog.input === 'line') return await typeLine(keyboard, view, row.keys ?? '');
     const menu = new MenuKeys(keyboard, dialog);
     await menu.pick(row);
     return gone(await menu.closed());
@@ -159,7 +164,7 @@ async function giveNote(keyboard: PaneKeyboard, note: string): Promise<AnswerRec
     note: `it was denied, but the note was not delivered: ${why}`,
     unsentNote: note,
   });
-  if (keyboard.program === null) return unsent('the input box of this program is not known');
+  if (keyboard.program?.screens.from !== 'layout') return unsent('the input box of this program is not known');
   try {
     // A queued request may show for a moment before the denial cancels it too.
     const stopped = await keyboard.waitFor(
@@ -168,10 +173,9 @@ async function giveNote(keyboard: PaneKeyboard, note: string): Promise<AnswerRec
     );
     const view = stopped ?? (await keyboard.look());
     if (view.dialog) return unsent(describeState(view));
-    const { taken, note: seen } = await typePrompt(keyboard, note);
+    const { taken, note: seen } = await sendPrompt(keyboard, { text: note });
     return taken ? { taken, note: 'the request is gone and the agent has the note' } : unsent(seen);
   } catch (error) {
-    if (error instanceof UnexpectedScreenError) return unsent(error.message);
     if (error instanceof SwarmError) return unsent('the agent shows no empty input box');
     throw error;
   }

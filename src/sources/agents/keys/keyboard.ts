@@ -2,6 +2,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { DeliveryReceipt } from '../../../model/agent-request.ts';
 import { SwarmError } from '../../../model/errors.ts';
+import type { TerminalInput } from '../../../programs/terminal-input.ts';
+import { IN_USE, PaneInUse } from '../../../programs/tmux-pane.ts';
 import type { PaneAccess } from '../pane.ts';
 import type { AgentProgram } from '../programs/index.ts';
 import { withoutSpaces } from '../screen/lines.ts';
@@ -9,6 +11,9 @@ import { inspectScreen, type ScreenInspection } from '../screen/read-screen.ts';
 
 export const KEYS = { enter: '\r', escape: '\x1b', tab: '\t', up: '\x1b[A', down: '\x1b[B' } as const;
 
+/** The programs fold a longer paste into a placeholder, which one Backspace deletes. */
+const LONGEST_UNFOLDED = 1100;
+const BACKSPACE = '\x7f';
 const PASTE_START = '\x1b[200~';
 const PASTE_END = '\x1b[201~';
 /** A field shows at least this much of a text before it scrolls. */
@@ -16,6 +21,9 @@ const SHORTEST_SCROLLED = 80;
 const POLL_MS = 40;
 /** How long a program on a busy machine may take to show what a key did. */
 const PATIENCE_MS = 5000;
+/** Long enough for one key of the owner's to be no longer recent. */
+const QUIET_PATIENCE_MS = 3500;
+const QUIET_POLL_MS = 250;
 /** Input boxes take an Enter that closely follows a paste as part of it, and a redrawn menu may reset its cursor. */
 const BEFORE_ENTER_MS = 200;
 /** What the programs show in place of a long paste. */
@@ -24,18 +32,45 @@ const PASTE_PLACEHOLDER = /^\[Pasted (text|content)[^\]]*\]$/i;
 /** Thrown when the screen does not show what the last key should have done. No more keys are pressed. */
 export class UnexpectedScreenError extends Error {}
 
+/** What swarmtop has pasted into an agent's input box and not seen leave it, as when it was killed before the Enter. */
+export interface OwnDrafts {
+  has(shown: string): boolean;
+  /** `forms` are the ways in which the box may show it. With none, the box holds no such draft. */
+  set(...forms: string[]): void;
+}
+
+interface PaneTraits {
+  promptPatterns: readonly string[] | null;
+  terminalInput(): Promise<TerminalInput>;
+  drafts: OwnDrafts;
+}
+
 export class PaneKeyboard {
   /** Whether anything has been sent to the pane. Until then, giving up is a refusal. */
   hasSent = false;
+  /** Wraps the first key, for what must be on disk before it and in the log after it. */
+  aroundFirstKey = (press: () => Promise<void>): Promise<void> => press();
 
   constructor(
-    private readonly pane: PaneAccess,
+    readonly pane: PaneAccess,
     readonly program: AgentProgram | null,
-    private readonly promptPatterns: readonly string[] | null,
+    readonly traits: PaneTraits,
   ) {}
 
   async look(): Promise<ScreenInspection> {
-    return inspectScreen(this.program, await this.pane.read(), this.promptPatterns);
+    return inspectScreen(this.program, await this.pane.read(), this.traits.promptPatterns);
+  }
+
+  /** The look on which the first key rests. It comes once the screen has had time to show any key of the owner's. */
+  async firstLook(): Promise<ScreenInspection> {
+    const deadline = performance.now() + QUIET_PATIENCE_MS;
+    const settled = sleep(this.program?.settleMs ?? 0);
+    while (await this.pane.isInUse()) {
+      if (performance.now() > deadline) throw new PaneInUse();
+      await sleep(QUIET_POLL_MS);
+    }
+    await settled;
+    return this.look();
   }
 
   /** Looks again once a dialog or an input box that has only just opened would take keys. */
@@ -46,8 +81,17 @@ export class PaneKeyboard {
   }
 
   async press(keys: string): Promise<void> {
-    await this.pane.type(keys);
-    this.hasSent = true;
+    const press = async () => {
+      await this.pane.type(keys);
+      this.hasSent = true;
+    };
+    await (this.hasSent ? press() : this.aroundFirstKey(press));
+  }
+
+  /** Deletes a pasted text of this length. Backspace picks nothing if a menu opens just then. */
+  erase(length = LONGEST_UNFOLDED): Promise<void> {
+    // A tab may have become four spaces, the paste ended in one, and an Enter may have added a line.
+    return this.press(BACKSPACE.repeat(Math.min(length * 4 + 4, LONGEST_UNFOLDED)));
   }
 
   /**
@@ -94,6 +138,7 @@ export class PaneKeyboard {
 /** The receipt for an error that came after keys were sent. An error that is a bug is thrown on. */
 export function stoppedReceipt(error: unknown): DeliveryReceipt {
   if (error instanceof UnexpectedScreenError) return { taken: false, note: error.message };
+  if (error instanceof PaneInUse) return { taken: false, note: `${IN_USE}, so no more keys were pressed` };
   if (error instanceof SwarmError)
     return { taken: false, note: 'the pane closed or stopped answering part of the way through' };
   throw error;

@@ -108,6 +108,14 @@ export class MenuKeys {
     await this.expectSteady(holdsText, 'the text field does not show the text, so Enter was not pressed');
   }
 
+  /** After an answer that was not taken: deletes `text` from the field that holds it. */
+  async clearField(text: string): Promise<void> {
+    const { dialog } = await this.keyboard.look();
+    if (!isSamePage(this.dialog, dialog) || !dialog.field || !showsPasted(dialog.field, text)) return;
+    await this.keyboard.erase(text.length);
+    await this.keyboard.waitFor((view) => !view.dialog?.field);
+  }
+
   /** Waits until the page has gone, and the screen shows what came next. */
   async closed(): Promise<ScreenInspection> {
     const page = this.dialog;

@@ -39,10 +39,12 @@ function findPromptBox(screen: Screen): PromptBox | null {
     bottom === top + 2 &&
     !first.startsWith('!') &&
     (text === '' || PLACEHOLDER.test(text) || (text.length > 1 && isHint()));
+  const addressesSubagent = /^Message @.*…$/.test(text) || footer.some((line) => /^ +◯ main\b/.test(line));
   const above = lines.slice(0, top);
   const spinner = above.findLast((line) => indentOf(line) === 0) ?? '';
   return {
     isShell: first.startsWith('!'),
+    ...(addressesSubagent && { elsewhere: 'addresses the subagent that is on view' }),
     state: isEmpty ? 'empty' : 'typed',
     text: isEmpty ? '' : text,
     above,
@@ -80,8 +82,11 @@ function readBody(screen: Screen, body: readonly string[], menu: Menu, hasTop: b
   if (hasTop && /^Ask( ·| {2}|$)/.test(title))
     return readQuestion(body.slice(body.findIndex(Boolean) + 1), title, menu);
   if (menu.rows.at(-1)?.below.join(' ').includes('approve with this feedback')) return readPlan(body, menu);
-  return readPermission(screen, body, menu, !hasTop || /[↑↓] \d+ more line/.test(menu.hints));
+  return readPermission(screen, body, menu, !hasTop || isWithheld(body) || /[↑↓] \d+ more line/.test(menu.hints));
 }
+
+/** Claude Code shows none of a command or a file that it finds too long. */
+const isWithheld = (body: readonly string[]) => joinWrapped(body).includes('cannot be shown in full');
 
 /** A dialog that takes no keys has no cursor, and a menu is found by its cursor. */
 function markFirstRow(lines: readonly string[]): readonly string[] {

@@ -8,6 +8,8 @@ export interface PromptBox {
   state: Exclude<InputBox, 'absent'>;
   /** Whether Enter would run its text as a shell command. Such a box never counts as empty. */
   isShell: boolean;
+  /** Set while its text would not go to the agent itself. It is a clause, such as `addresses a subagent`. */
+  elsewhere?: string;
   /** What has been typed into it. */
   text: string;
   /** The conversation above it. */
@@ -61,7 +63,7 @@ export interface AgentProgram {
   commands: readonly string[];
   /** Matches the path of an executable or script that is installed under another name. */
   path?: RegExp;
-  /** How a numbered choice is picked: its digit acts at once, or the arrow keys and Enter do. If this is unset, swarmtop finds out by trying. */
+  /** How a numbered choice is picked: its digit acts at once, or the arrow keys and Enter do. If this is unset, its menus get no keys. */
   choose?: 'digit' | 'arrows';
   /** How long a dialog or a text field that has just opened may ignore keys or give way to another screen. */
   settleMs?: number;

@@ -43,11 +43,14 @@ export function inspectScreen(
   const dialog =
     findPatternPrompt(screen, [...(screens.asking ?? []), ...(promptPatterns ?? [])]) ??
     (promptPatterns === null || program !== null ? findBuiltInPrompt(screen) : null);
-  return dialog ? asking(screen, dialog) : { reading: readByPatterns(screen, screens), screen, dialog, box: null };
+  if (!dialog) return { reading: readByPatterns(screen, screens), screen, dialog, box: null };
+  const takesKeys = dialog.input === 'line' || program?.choose !== undefined;
+  return asking(screen, takesKeys ? dialog : { ...dialog, blocked: "swarmtop does not know this program's keys" });
 }
 
 function asking(screen: Screen, dialog: Dialog): ScreenInspection {
-  const { request, rule, evidence } = dialog;
+  const { rule, evidence, blocked } = dialog;
+  const request = blocked ? { ...dialog.request, blocked } : dialog.request;
   return { reading: { state: 'asking', request, rule, evidence }, screen, dialog, box: null };
 }
 
