@@ -1,5 +1,5 @@
 /**
- * Diffs of an agent's git repository. Only plumbing is used, so nothing is written or locked there, and every setting
+ * Diffs of an agent's git repository. Nothing is written or locked there, and every setting
  * through which the repository could name a program is overridden.
  */
 import { SwarmError } from '../model/errors.ts';
@@ -116,6 +116,54 @@ export class Repository {
     return (await list(`--contains=${commit}`, 'refs/remotes')).length > 0 ? [commit] : [];
   }
 
+  /** Where the work at `tip` left a revision that the user has named. */
+  async forkFrom(revision: string, tip: string): Promise<string> {
+    const fork = await this.query('merge-base', '--end-of-options', revision, tip);
+    if (fork !== null) return fork;
+    throw new SwarmError(
+      'usage',
+      `--base: ${this.checkout.top} has no branch or commit "${revision}" in common with this work.`,
+    );
+  }
+
+  /** The short name of the branch that `forkPoint` found this commit on. */
+  async nameOfFork(commit: string, branch: string | null): Promise<string | null> {
+    const [parents, main] = await Promise.all([
+      branch === null ? [] : this.madeFrom(branch),
+      this.query('symbolic-ref', '--quiet', 'main-worktree/HEAD'),
+    ]);
+    const others = [...parents, main ?? '', ...DEFAULT_BRANCHES.toReversed(), `${branch}@{upstream}`];
+    for (const name of new Set(others.filter((each) => each !== HEADS + branch && !/^\w*$/.test(each)))) {
+      if (name.startsWith(HEADS) && !this.refs.commits.has(name)) continue;
+      if ((await this.query('merge-base', '--is-ancestor', commit, name)) === null) continue;
+      return name.startsWith(HEADS) ? name.slice(HEADS.length) : this.query('rev-parse', '--abbrev-ref', name);
+    }
+    return null;
+  }
+
+  countCommits = async (from: string, to: string): Promise<number> =>
+    Number(await this.query('rev-list', '--count', `${from}..${to}`, '--'));
+
+  /** The files below `path` that differ from HEAD or are new, except for those in Git LFS. */
+  async uncommitted(path: string): Promise<string[]> {
+    const status = [
+      'status',
+      '--porcelain',
+      '-z',
+      '--no-renames',
+      '--untracked-files=all',
+      '--ignore-submodules=dirty',
+    ];
+    const listed = await this.call(['--no-literal-pathspecs', ...status, '--', ...this.withoutLfs(path)]);
+    return this.outputOf(listed)
+      .split('\0')
+      .flatMap((entry) => entry.slice(3) || []);
+  }
+
+  private withoutLfs(path: string): string[] {
+    return [`:(literal)${path}`, ...(this.filters.includes('lfs') ? [':(exclude,attr:filter=lfs)'] : [])];
+  }
+
   /** Oldest first, each as its commit and what moved the branch there. */
   private async reflog(branch: string): Promise<string[]> {
     const options = ['--walk-reflogs', '--no-show-signature', '--format=%H %gs'];
@@ -142,10 +190,7 @@ export class Repository {
     const names = prefix ? [`--src-prefix=a/${prefix}`, `--dst-prefix=b/${prefix}`] : ['--find-renames'];
     const command =
       to === null ? ['diff-index', ...PATCH, ...names, from] : ['diff-tree', '-r', ...PATCH, ...names, from, to];
-    const paths = [
-      `:(literal)${path}`,
-      ...(to === null && this.filters.includes('lfs') ? [':(exclude,attr:filter=lfs)'] : []),
-    ];
+    const paths = to === null ? this.withoutLfs(path) : [`:(literal)${path}`];
     const options = ['--no-literal-pathspecs', '-c', `core.bigFileThreshold=${limits.fileBytes}`];
     const enough = new AbortController();
     let length = 0;

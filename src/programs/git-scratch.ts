@@ -7,7 +7,13 @@ import { SwarmError } from '../model/errors.ts';
 import { GitWork, splitAtZeros } from './git-work.ts';
 import type { Runner, RunOptions, RunResult } from './run.ts';
 
-const SETTINGS = ['core.hooksPath=/dev/null', 'core.fsmonitor=false', 'core.splitIndex=false', 'core.safecrlf=false'];
+const SETTINGS = [
+  'core.hooksPath=/dev/null',
+  'core.fsmonitor=false',
+  'core.splitIndex=false',
+  'core.safecrlf=false',
+  'core.preloadIndex=false',
+];
 const IDENTITY = Object.fromEntries(
   ['AUTHOR', 'COMMITTER'].flatMap((who) => [
     [`GIT_${who}_NAME`, 'swarmtop'],
@@ -64,8 +70,17 @@ export class ScratchGit extends GitWork {
     return new ScratchGit(this.run, folder, this.scratch, this.signal);
   }
 
-  /** The tree that committing every change here would give. */
-  async workingTree(): Promise<string> {
+  /** Without its filter, as in Git LFS, a file can look changed when it is not. Such files are left out. */
+  async surelyUncommitted(): Promise<string[]> {
+    const files = (await this.uncommitted()).filter((file) => !file.endsWith('/'));
+    if (files.length === 0 || !this.scratch.settings.some((setting) => setting.startsWith('filter.'))) return files;
+    const listed = await this.output(['check-attr', '-z', '--stdin', 'filter'], { input: files.join('\0') });
+    const values = listed.split('\0');
+    return files.filter((_, index) => ['unspecified', 'unset'].includes(values[3 * index + 2] ?? ''));
+  }
+
+  /** The tree that committing every change here would give. Naming the `changed` files saves looking at all the others. */
+  async workingTree(changed?: readonly string[]): Promise<string> {
     const real = await this.line(['rev-parse', '--path-format=absolute', '--git-path', 'index']);
     const index = join(mkdtempSync(join(this.scratch.folder, 'index-')), 'index');
     if (existsSync(real)) {
@@ -75,7 +90,8 @@ export class ScratchGit extends GitWork {
       utimesSync(index, atime, Math.floor(mtimeMs / 1000));
     }
     const options = { env: { GIT_INDEX_FILE: index } };
-    await this.output(['add', '--all'], options);
+    const named = ['update-index', '--add', '--remove', '--replace', '-z', '--stdin'];
+    await this.output(changed ? named : ['add', '--all'], { ...options, input: changed?.join('\0') });
     return this.line(['write-tree'], options);
   }
 

@@ -67,7 +67,14 @@ export class GitWork {
 
   /** The files here that differ from HEAD, or that git neither tracks nor ignores. */
   async uncommitted(): Promise<string[]> {
-    const listed = await this.output(['status', '--porcelain', '-z', '--no-renames', '--untracked-files=all']);
+    const listed = await this.output([
+      'status',
+      '--porcelain',
+      '-z',
+      '--no-renames',
+      '--untracked-files=all',
+      '--ignore-submodules=dirty',
+    ]);
     return splitAtZeros(listed).map((entry) => entry.slice(3));
   }
 
@@ -89,8 +96,16 @@ export class GitWork {
     return parent !== null && (await this.tipOf(parent)) !== null ? parent : null;
   }
 
-  /** Makes a branch at `base`, and notes in its reflog which branch that was. It refuses a name that is taken. */
-  async createBranch(branch: string, base: string): Promise<void> {
+  /** The branch that the work on `branch` belongs in: its parent, or else that of the main checkout. */
+  async targetOf(branch: string | null): Promise<string | null> {
+    const target =
+      (branch === null ? null : await this.parentOf(branch)) ??
+      (await this.query(['symbolic-ref', '--quiet', 'main-worktree/HEAD']))?.slice(HEADS.length);
+    return target === undefined || target === branch ? null : target;
+  }
+
+  /** Throws if the name is taken or is no branch's, or if `base` names nothing. Gives where the branch would start. */
+  async checkNewBranch(branch: string, base: string): Promise<{ commit: string; from: string }> {
     const [isValid, commit, fullName, taken] = await Promise.all([
       this.query(['check-ref-format', HEADS + branch]),
       this.commitOf(base),
@@ -100,13 +115,24 @@ export class GitWork {
     if (isValid === null || /^(-|HEAD$|@$)/.test(branch)) {
       throw new SwarmError('usage', `"${branch}" cannot be the name of a git branch.`);
     }
-    if (taken !== null) throw new SwarmError('refused', `The branch ${branch} exists already. Choose another name.`);
+    if (taken !== null) {
+      const path = (await this.worktrees()).find((worktree) => worktree.branch === branch)?.path;
+      const other = path ? `, or work in its checkout, ${path}` : '';
+      throw new SwarmError('refused', `The branch ${branch} exists already. Choose another name${other}.`);
+    }
     if (commit === null) {
       const cause = base === 'HEAD' ? 'has no commit yet to start a branch from' : `has no branch or commit "${base}"`;
       throw new SwarmError('usage', `${this.folder} ${cause}.`);
     }
     const from = fullName.stdout.startsWith(HEADS) ? fullName.stdout.trim().slice(HEADS.length) : commit;
+    return { commit, from };
+  }
+
+  /** Makes a branch at `base`, notes in its reflog which branch that was, and gives its commit. */
+  async createBranch(branch: string, base: string): Promise<string> {
+    const { commit, from } = await this.checkNewBranch(branch, base);
     await this.output(['update-ref', '--create-reflog', '-m', CREATED_FROM + from, HEADS + branch, commit, '']);
+    return commit;
   }
 
   /** Checks a branch out in a new worktree. Asked again, also while an earlier git is still at it, it changes nothing. */
@@ -211,10 +237,17 @@ export class GitWork {
    * Removes a worktree, with the files that git ignores there, and its branch. It refuses unless `into` has all of the
    * branch and nothing is uncommitted. Call it from another checkout. What is gone already is no error.
    */
-  async removeMerged(path: string, branch: string, into: string): Promise<void> {
+  removeMerged = (path: string, branch: string, into: string): Promise<void> =>
+    this.removeIfWithin(path, branch, HEADS + into);
+
+  /** Like `removeMerged`, where `kept` is any revision that outlasts the branch. */
+  async removeIfWithin(path: string, branch: string, kept: string): Promise<void> {
     const [tip, worktrees] = await Promise.all([this.tipOf(branch), this.worktrees()]);
-    if (tip !== null && !(await this.isAncestor(tip, HEADS + into))) {
-      throw new SwarmError('refused', `${branch} has commits that ${into} lacks, so it and ${path} stay.`);
+    if (tip !== null && !(await this.isAncestor(tip, kept))) {
+      throw new SwarmError(
+        'refused',
+        `${branch} has commits that ${kept.replace(HEADS, '')} lacks, so it and ${path} stay.`,
+      );
     }
     const worktree = worktrees.find((each) => each.path === path || each.branch === branch);
     if (worktree && (worktree.path !== path || worktree.branch !== branch)) {

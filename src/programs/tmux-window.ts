@@ -18,8 +18,9 @@ const TIMEOUT_MS = 30 * SECOND;
 const OPENED = '@swarmtop-opened';
 
 export interface NewWindow {
-  /** The window's name, and the pane's `@swarmtop-agent`. */
   name: string;
+  /** The pane's `@swarmtop-agent`. */
+  tag: string;
   folder: string;
   /** Two words or more, which tmux then runs without a shell. tmux takes about 16 KB in all. */
   command: readonly string[];
@@ -61,7 +62,7 @@ export async function openWindow(
   const open = (...create: string[]) =>
     server.call([
       [...create, ...spawn, ...window.command.map(asWord)],
-      ['set-option', '-p', ...target, '@swarmtop-agent', asWord(window.name)],
+      ['set-option', '-p', ...target, '@swarmtop-agent', asWord(window.tag)],
       ['set-option', '-p', ...target, OPENED, '1'],
       // A program that fails leaves its last words on screen.
       ['set-option', '-p', ...target, 'remain-on-exit', 'failed'],
@@ -81,6 +82,15 @@ export async function openWindow(
     said = oneLine(stderr);
   }
   throw new SwarmError('failed', `tmux could not open a window: ${said}.`);
+}
+
+/** What a pane shows if its program has failed. `null` while it runs, and after a clean end. */
+export async function lastWordsIfFailed({ server, id }: OpenedPane): Promise<string | null> {
+  const { stdout } = await server.call([
+    ['display-message', '-p', '-t', id, '#{pane_dead}'],
+    ['capture-pane', '-p', '-J', '-S', '-20', '-t', id],
+  ]);
+  return stdout.startsWith('1\n') ? oneLine(stdout.slice(2)).slice(-400) : null;
 }
 
 /** Closes a pane that `openWindow` made. One that the user made stays. */

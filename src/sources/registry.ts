@@ -1,3 +1,4 @@
+import type { View } from '../model/snapshot.ts';
 import { agents } from './agents/index.ts';
 import { ask } from './ask/index.ts';
 import { bbs } from './bbs/index.ts';
@@ -13,3 +14,9 @@ export const SYSTEMS: readonly System[] = [mediator, pond, bbs, chat, loop, clau
 export const SOURCE_KINDS = SYSTEMS.map(({ kind }) => kind);
 
 export const systemOf = (kind: string): System | undefined => SYSTEMS.find((system) => system.kind === kind);
+
+/** A system that needs no set-up is always open, and shows only while it has something in it. */
+export function isWorthShowing({ source, agents, inbox, problems }: View): boolean {
+  const isAlwaysOpen = systemOf(source.kind)?.alwaysAt !== undefined;
+  return !isAlwaysOpen || agents.length + inbox.length + problems.length > 0;
+}

@@ -12,6 +12,7 @@ import type { Problem, SourceInfo, View } from '../model/snapshot.ts';
 import type { SourceKind } from '../model/vocabulary.ts';
 import type { Environment, Runner } from '../programs/run.ts';
 import type { Handler } from './handler.ts';
+import type { AgentLifecycle } from './shared/agent-lifecycle.ts';
 import type { SystemSetup } from './shared/setup.ts';
 
 /** The environment, settings, clock and process runner. Sources take them from here, so that tests can supply their own. */
@@ -143,6 +144,8 @@ export interface AgentObserver {
   overlay(view: View): View;
   /** The folders that the running agents work in. */
   workFolders(): string[];
+  /** Loads what starts and stops agents. */
+  lifecycle(): Promise<AgentLifecycle>;
   /** Gives the agent a prompt if it is idle and `claim`, which is called under the agent's lock, says yes. */
   promptIfIdle(ref: string, text: string, claim: () => boolean): Promise<DeliveryReceipt | null>;
 }

@@ -6,7 +6,7 @@ import { isSameList } from '../model/same-list.ts';
 import type { InboxItem, Problem, Snapshot, SourceInfo, Task, View } from '../model/snapshot.ts';
 import { expandHome } from '../model/text.ts';
 import type { SourceKind } from '../model/vocabulary.ts';
-import { SOURCE_KINDS, SYSTEMS, systemOf } from '../sources/registry.ts';
+import { isWorthShowing, SOURCE_KINDS, SYSTEMS, systemOf } from '../sources/registry.ts';
 import { type AgentObserver, type Context, type Driver, locationKey, type SourceLocation } from '../sources/system.ts';
 import { itemKey } from './owner-state/hidden-items.ts';
 import { OwnerState } from './owner-state/owner-state.ts';
@@ -38,12 +38,6 @@ interface FetchOptions {
   fetch: (kind: SourceKind) => boolean;
   hosts?: boolean;
   panes?: boolean;
-}
-
-/** A system that needs no set-up is always open, and shows only while it has something in it. */
-function isWorthShowing({ source, agents, inbox, problems }: View): boolean {
-  const isAlwaysOpen = systemOf(source.kind)?.alwaysAt !== undefined;
-  return !isAlwaysOpen || agents.length + inbox.length + problems.length > 0;
 }
 
 const placeItem = (item: InboxItem, view: View) => withSendOption({ ...item, project: view.source.project }, view);

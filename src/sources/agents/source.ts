@@ -17,10 +17,12 @@ import type {
 } from '../system.ts';
 import { AgentMemory } from './agent-memory.ts';
 import { AgentRecords } from './agent-records.ts';
+import { detailsFor } from './details.ts';
 import { itemOf } from './inbox.ts';
 import { nothingSent } from './nothing-sent.ts';
 import { agentOf, overlayAgent } from './read.ts';
 import type { RunningAgent } from './running-agent.ts';
+import { Overlaps } from './steering/overlaps.ts';
 import { AgentTracker, withDeclaredAgents } from './tracker.ts';
 
 /**
@@ -42,6 +44,7 @@ export class RunningAgents implements Source, AgentObserver {
   readonly observer = this;
   readonly memory: AgentMemory;
   readonly records: AgentRecords;
+  readonly overlaps: Overlaps;
   private readonly tracker: AgentTracker;
   private swarm: ObservedSwarm = { views: () => [], sourcesAround: () => [], changed() {} };
   private looking: Promise<unknown> = Promise.resolve();
@@ -57,11 +60,14 @@ export class RunningAgents implements Source, AgentObserver {
     this.memory = new AgentMemory(folder, isReadOnly);
     this.records = new AgentRecords(folder, isReadOnly);
     this.tracker = new AgentTracker(context, this.memory, this.records);
+    this.overlaps = new Overlaps(context, this.refOf, () => this.showAgain());
   }
 
   lifecycle = async () => (await import('./steering/lifecycle.ts')).lifecycleOf(this);
   scope = () => null;
   folders = () => [];
+  fetch = () => this.overlaps.findNow();
+  refOf = ({ id, links }: RunningAgent): string => links[0]?.ref ?? `${this.id}:${id}`;
 
   /** As of the last look, with those that have ended. */
   get running(): readonly RunningAgent[] {
@@ -71,12 +77,14 @@ export class RunningAgents implements Source, AgentObserver {
   read(): SourceReading {
     const { id, tracker } = this;
     const own = tracker.agents.filter(({ links }) => links.length === 0);
-    const entries = own.map((running) => ({ running, agent: agentOf(id, running) }));
+    const entries = own.map((running) => ({ running, agent: this.overlaps.addTo(agentOf(id, running), running) }));
     const remedy = 'Its agents are shown as they were last seen, and nothing is typed to them.';
     return {
-      source: { stale: this.staleness(own) },
+      source: { stale: this.staleness(own), details: detailsFor(this.context, tracker.agents) },
       agents: entries.map(({ agent }) => agent),
-      inbox: entries.flatMap(({ agent, running }) => itemOf(agent, running, []) ?? []),
+      inbox: entries.flatMap(({ agent, running }) =>
+        [itemOf(agent, running, []) ?? [], this.overlaps.itemsOf(agent, running)].flat(),
+      ),
       problems: tracker.scanner.failures.map(({ socket, cause }) =>
         newProblem(id, {
           path: socket,
@@ -104,7 +112,7 @@ export class RunningAgents implements Source, AgentObserver {
       await live.lookAtAgents();
       lookSoon(pauseAfterLook(this.tracker.agents));
     };
-    const stops = channels.map((channel) => channel.start?.(changed));
+    const stops = [...channels.map((channel) => channel.start?.(changed)), this.overlaps.start()];
     lookSoon(0);
     return () => {
       isStopped = true;
@@ -167,14 +175,19 @@ export class RunningAgents implements Source, AgentObserver {
       if (expired?.pane) this.tracker.scanner.expire(expired.pane.key);
       const views = () => this.swarm.views().filter(({ source }) => source.id !== this.id);
       await this.tracker.look({ views, sourcesAround: this.swarm.sourcesAround });
+      this.overlaps.follow(this.tracker.agents);
       const shown = this.summary();
       if (shown === this.shown) return;
       this.shown = shown;
-      this.overlaid = new WeakMap();
-      this.swarm.changed();
+      this.showAgain();
     });
     this.looking = look.catch(() => {});
     return look;
+  }
+
+  private showAgain(): void {
+    this.overlaid = new WeakMap();
+    this.swarm.changed();
   }
 
   /** All of a look that reaches the snapshot, so that one which found nothing new redraws nothing. */
@@ -197,10 +210,11 @@ export class RunningAgents implements Source, AgentObserver {
       // With no server to ask, a recorded pane id stays as its source gave it. No action trusts it.
       if (!running || !link)
         return listed.pane !== null && this.tracker.scanner.hasServer ? { ...listed, pane: null } : listed;
-      const agent = overlayAgent(listed, running, link);
+      const agent = this.overlaps.addTo(overlayAgent(listed, running, link), running);
       // An agent that is in several systems has one pane, and so one item.
       const item = link === running.links[0] ? itemOf(agent, running, view.tasks) : undefined;
       if (item) inbox.push(withBlockedCount(item, view.tasks));
+      if (link === running.links[0]) inbox.push(...this.overlaps.itemsOf(agent, running));
       linked.push(running);
       return agent;
     });

@@ -4,11 +4,13 @@ import type { Environment } from '../../programs/run.ts';
 export interface NewAgent {
   /** It names the tmux window, and is the agent's id. */
   name: string;
+  /** Its pane's `@swarmtop-agent`, where that is more than the name, as in `mediator:scheduler`. */
+  tag?: string;
   program: string;
   folder: string;
   prompt?: string;
-  /** The id of the conversation to go on with. */
-  resume?: string;
+  /** The id of the conversation to go on with, or `true` for the latest one in the folder. */
+  resume?: string | true;
   /** Variables to set, over swarmtop's own environment. */
   env?: Environment;
 }

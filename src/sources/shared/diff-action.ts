@@ -1,12 +1,12 @@
 /** The action `diff`. A source says where a subject's work is, and this shows it. */
 import type { Offer, Outcome, Selection } from '../../model/action.ts';
 import { SwarmError } from '../../model/errors.ts';
-import { listSome } from '../../model/text.ts';
+import { listSome, plural } from '../../model/text.ts';
 import { declareAction, defineHandler, type JobFor } from '../handler.ts';
-import { offeredChoice, optional } from '../inputs.ts';
+import { offeredChoice, optional, text } from '../inputs.ts';
 import type { Context, Source } from '../system.ts';
 import { revealHidden } from './evidence/reveal-hidden.ts';
-import { DIFF_LIMITS, type Diff, type FoundWork, type WorkSearch } from './work.ts';
+import { type Comparison, DIFF_LIMITS, type Diff, type FoundWork, type WorkSearch } from './work.ts';
 
 export const DIFF = declareAction({
   name: 'diff',
@@ -15,7 +15,10 @@ export const DIFF = declareAction({
   help: 'Show the work behind a task, an agent, a candidate or a pull request, as a unified diff',
   example: 'diff 02-payment-api',
   target: 'subject',
-  inputs: { pick: optional(offeredChoice('which branch, fork or snapshot to show, where there are several')) },
+  inputs: {
+    pick: optional(offeredChoice('which branch, fork or snapshot to show, where there are several')),
+    base: optional(text('the branch or commit to compare with (default: the one that the work came from)')),
+  },
   reads: true,
   tab: 'diff',
 });
@@ -64,6 +67,12 @@ function notesOnChoice(search: WorkSearch, shown: FoundWork | undefined, choices
   ];
 }
 
+function describeComparison({ base, commit, commits, uncommitted }: Comparison): string {
+  const against = base === null ? commit.slice(0, 7) : `${base} at ${commit.slice(0, 7)}`;
+  const rest = uncommitted.length === 0 ? 'nothing uncommitted' : `uncommitted: ${listSome(uncommitted, 3)}`;
+  return `Against ${against}: ${commits === 0 ? 'no commit' : plural(commits, 'commit')}; ${rest}`;
+}
+
 export function diffHandler<Opened extends Source & { context: Context }>(behaviour: {
   offer(selection: Selection): Offer;
   find(job: JobFor<typeof DIFF>, source: Opened): WorkSearch | Promise<WorkSearch>;
@@ -76,9 +85,14 @@ export function diffHandler<Opened extends Source & { context: Context }>(behavi
       const isCertain = shown !== undefined && search.certain.includes(shown);
       const choices = isCertain ? search.certain : [...search.certain, ...search.likely];
       const { diffOfWork } = await import('./evidence/diff-work.ts');
-      const diff = shown ? await diffOfWork(shown.work, source.context.run, job.signal) : { text: '', notes: [] };
+      const diff: Diff = shown
+        ? await diffOfWork(shown.work, source.context.run, job.signal, job.inputs.base)
+        : { text: '', notes: [] };
+      const compared = diff.comparison && describeComparison(diff.comparison);
+      // Standard output is the patch alone.
+      if (compared) job.output(`${compared}.\n`);
       const { warnings = [], ...outcome } = diffOutcome(
-        shown ? `The changes in ${shown.description}` : 'No diff',
+        shown ? [compared, `The changes in ${shown.description}`].filter(Boolean).join('. ') : 'No diff',
         diff,
       );
       return {
@@ -86,6 +100,7 @@ export function diffHandler<Opened extends Source & { context: Context }>(behavi
         warnings: [...notesOnChoice(search, shown, choices), ...(shown ? warnings : [])],
         data: {
           certain: isCertain,
+          comparison: diff.comparison ?? null,
           shown: shown?.name ?? null,
           choices: choices.map(({ name, description }) => ({ value: name, note: description })),
         },

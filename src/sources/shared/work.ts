@@ -41,6 +41,17 @@ export interface Diff {
   /** A unified diff in git's form; empty if nothing differs. */
   text: string;
   notes: string[];
+  /** Set for work in git. */
+  comparison?: Comparison;
+}
+
+/** What a diff starts from, and how much of it is committed. */
+export interface Comparison {
+  /** The branch or other revision that has the commit, if one is known. */
+  base: string | null;
+  commit: string;
+  commits: number;
+  uncommitted: string[];
 }
 
 export const DIFF_LIMITS = { fileBytes: 4 * 1024 * 1024, characters: 8 * 1024 * 1024, files: 2000 } as const;

@@ -7,10 +7,11 @@ import { newProblem } from '../../model/records.ts';
 import type { Problem, View } from '../../model/snapshot.ts';
 import { MINUTE, SECOND, toIso } from '../../model/time.ts';
 import type { SourceKind } from '../../model/vocabulary.ts';
+import { isWorthShowing } from '../../sources/registry.ts';
 import type { Context } from '../../sources/system.ts';
 import { RemoteCalls } from './calls.ts';
 import { Link, type LinkEnding } from './link.ts';
-import { idOnHost, remoteId, withLocalNames } from './local-names.ts';
+import { dataWithLocalNames, idOnHost, remoteId, withLocalNames } from './local-names.ts';
 import { PROTOCOL, type RemoteChange, type ServerMessage } from './protocol.ts';
 
 /** A smaller difference between the two clocks is taken for the link's delay, and is not corrected. */
@@ -69,7 +70,7 @@ export class Host {
       }
       return problem('error', `cannot be reached: ${state.cause}`, remedy);
     }
-    if (this.views.length > 0) return this.ownProblems;
+    if (this.views.some(isWorthShowing)) return this.ownProblems;
     return problem('warning', 'no swarm was found there', `Name its folder, as in --host ${name}:DIR.`);
   }
 
@@ -123,10 +124,7 @@ export class Host {
       target: target && source ? `${there}${target.slice(source.length)}` : target,
     };
     const outcome = await this.calls.start(sent, channel, changes);
-    const id = outcome.data?.source;
-    return typeof id === 'string'
-      ? { ...outcome, data: { ...outcome.data, source: remoteId(id, this.name) } }
-      : outcome;
+    return outcome.data ? { ...outcome, data: dataWithLocalNames(outcome.data, this.name) } : outcome;
   }
 
   private receive(message: ServerMessage): void {

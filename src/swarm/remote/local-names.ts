@@ -5,8 +5,21 @@ import { plural } from '../../model/text.ts';
 
 export const remoteId = (id: string, host: string): string => `${id}@${host}`;
 
+const remoteRef = (ref: string, host: string): string => ref.replace(':', () => `@${host}:`);
+
 /** The id as the other machine knows it. */
 export const idOnHost = (id: string, host: string): string => id.slice(0, -host.length - 1);
+
+/** The fields of a result that name a source or an agent. */
+export function dataWithLocalNames(data: Record<string, unknown>, host: string): Record<string, unknown> {
+  const { source, ref, refs } = data;
+  return {
+    ...data,
+    ...(typeof source === 'string' && { source: remoteId(source, host) }),
+    ...(typeof ref === 'string' && { ref: remoteRef(ref, host) }),
+    ...(Array.isArray(refs) && { refs: refs.map((each) => remoteRef(String(each), host)) }),
+  };
+}
 
 /** Splits a host's snapshot into views. Every id gets the host's name, so a host cannot pose as another source. */
 export function withLocalNames(snapshot: Snapshot, host: string): { views: View[]; problems: Problem[] } {
@@ -19,7 +32,10 @@ export function withLocalNames(snapshot: Snapshot, host: string): { views: View[
       own(records).map((record) => Object.assign(record, { ref: `${id}:${record.ref.slice(source.id.length + 1)}` }));
     return {
       source: { ...source, id, host },
-      agents: named(snapshot.agents),
+      agents: named(snapshot.agents).map((agent) => ({
+        ...agent,
+        overlaps: agent.overlaps?.map((overlap) => ({ ...overlap, agent: remoteRef(overlap.agent, host) })) ?? null,
+      })),
       tasks: named(snapshot.tasks),
       messages: named(snapshot.messages),
       queues: own(snapshot.queues),

@@ -44,7 +44,9 @@ export class Server {
    */
   sendSnapshot(evenIfBusy = false): void {
     if (this.hungUp || (this.output.writableNeedDrain && !evenIfBusy)) return;
-    const snapshot = JSON.stringify(this.swarm.snapshot);
+    // A source that has nothing to show can still be acted on, as when the first agent is started.
+    const sources = this.swarm.allViews.map(({ source }) => source);
+    const snapshot = JSON.stringify({ ...this.swarm.snapshot, sources });
     const changes = this.newChanges();
     if (snapshot === this.sentSnapshot && changes.length === 0) return;
     this.sentSnapshot = snapshot;

@@ -5,8 +5,31 @@ import { deny } from './deny.ts';
 import { diff } from './diff.ts';
 import { explain } from './explain.ts';
 import { jump } from './jump.ts';
+import { land, resolve } from './land.ts';
 import { link } from './link.ts';
+import { resume, resumeAll } from './resume.ts';
 import { send, sendCommand } from './send.ts';
+import { start } from './start.ts';
+import { interrupt, stop } from './stop.ts';
 import { tail } from './tail.ts';
 
-export const HANDLERS = [allow, deny, answer, tail, jump, send, sendCommand, explain, link, diff, historyHandler()];
+export const HANDLERS = [
+  allow,
+  deny,
+  answer,
+  tail,
+  jump,
+  send,
+  sendCommand,
+  start,
+  interrupt,
+  stop,
+  resume,
+  resumeAll,
+  land,
+  resolve,
+  explain,
+  link,
+  diff,
+  historyHandler(),
+];

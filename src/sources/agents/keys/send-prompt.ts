@@ -138,7 +138,7 @@ export async function clearBox(keyboard: PaneKeyboard, text: string): Promise<bo
   return isOwn && erase(keyboard, text.length);
 }
 
-async function erase(keyboard: PaneKeyboard, length?: number): Promise<boolean> {
+export async function erase(keyboard: PaneKeyboard, length?: number): Promise<boolean> {
   await keyboard.erase(length);
   const isEmpty = (view: ScreenInspection) => {
     const box = boxIn(keyboard, view);

@@ -1,11 +1,10 @@
 /** Starting an agent program in a new tmux window, as the user would start it from their shell. */
 import { randomUUID } from 'node:crypto';
-import { accessSync, constants } from 'node:fs';
-import { delimiter, isAbsolute, join } from 'node:path';
+import { isAbsolute, join } from 'node:path';
 import { tryStat } from '../../../files/try-stat.ts';
 import { tryRemove, writePrivately } from '../../../files/write-file.ts';
 import { SwarmError } from '../../../model/errors.ts';
-import { escapeControls, expandHome, shellQuote } from '../../../model/text.ts';
+import { escapeControls, shellQuote } from '../../../model/text.ts';
 import { AGENT_PROGRAMS } from '../../../programs/agent-programs.ts';
 import { GIT_LOCATION_UNSET } from '../../../programs/git.ts';
 import type { Environment } from '../../../programs/run.ts';
@@ -14,6 +13,7 @@ import type { NewAgent } from '../../shared/agent-lifecycle.ts';
 import type { Context } from '../../system.ts';
 import { asPrompt } from '../keys/send-prompt.ts';
 import { type AgentProgram, knownPrograms } from '../programs/index.ts';
+import { commandOf, findExecutable } from './installed.ts';
 
 /** Linux takes at most 128 KiB in one argument. */
 const MOST_PROMPT_BYTES = 120 * 1024;
@@ -31,33 +31,6 @@ const NOT_INHERITED: Environment = {
 };
 /** These describe the terminal or the connection that swarmtop runs in. The new pane gets its own from tmux. */
 const OF_THIS_TERMINAL = /^(TERM(_\w+|INFO)?|COLORTERM|TMUX|TMUX_PANE|SSH_\w+|(OLD)?PWD|SHLVL|LINES|COLUMNS|_)$/;
-
-/** The words that start a program: its entry in `start.commands`, or else its usual command. */
-function commandOf({ settings, home }: Context, { name, commands }: AgentProgram): string[] {
-  const [file = commands[0] ?? name, ...flags] = settings.start.commands[name] ?? [];
-  return [expandHome(file, home), ...flags];
-}
-
-function findExecutable(file: string, { PATH = '' }: Environment): string | undefined {
-  const places = isAbsolute(file) ? [file] : PATH.split(delimiter).map((folder) => join(folder, file));
-  return places.filter(isAbsolute).find((path) => {
-    try {
-      accessSync(path, constants.X_OK);
-      return tryStat(path)?.isFile();
-    } catch {
-      return false;
-    }
-  });
-}
-
-/** The names of the programs that can be started here. The default one is first. */
-export function installedPrograms(context: Context): string[] {
-  const names = knownPrograms(context.settings)
-    .filter((program) => findExecutable(commandOf(context, program)[0] ?? '', context.env))
-    .map(({ name }) => name);
-  const preferred = context.settings.start.program;
-  return [...names.filter((name) => name === preferred), ...names.filter((name) => name !== preferred)];
-}
 
 /** The program's whole command line. It throws for whatever would keep the program from starting. */
 export function commandLineOf(context: Context, agent: NewAgent): string[] {
@@ -100,7 +73,8 @@ function argumentsFor({ name, launch }: AgentProgram, { prompt, resume }: NewAge
       `A first prompt holds at most ${MOST_PROMPT_BYTES / 1024} KB. Put the rest in a file.`,
     );
   }
-  const session = resume ? launch?.resume(resume) : launch?.newSession?.(randomUUID());
+  const earlier = resume === true ? undefined : resume && launch?.resume(resume);
+  const session = earlier || launch?.newSession?.(randomUUID());
   return [...(session ?? []), ...((text && launch?.prompt(text)) || [])];
 }
 
@@ -124,7 +98,7 @@ function environmentScript(inherited: Environment, extra: Environment): string {
 
 /** Opens the window, and returns without waiting for the program. */
 export async function launch(context: Context, agent: NewAgent): Promise<OpenedPane> {
-  const { name, folder, env = {} } = agent;
+  const { name, tag = name, folder, env = {} } = agent;
   const words = commandLineOf(context, agent);
   if (!tryStat(folder)?.isDirectory()) throw new SwarmError('failed', `The folder ${folder} does not exist.`);
   const script = join(context.stateFolder, 'agents', 'starting', randomUUID());
@@ -132,8 +106,8 @@ export async function launch(context: Context, agent: NewAgent): Promise<OpenedP
     writePrivately(script, environmentScript(context.env, env));
     writePrivately(`${script}.last`, (words.length > 1 && words.pop()) || '');
     const command = ['/bin/sh', '-c', LAUNCHER, script, folder, ...words];
-    const pane = await openWindow(context, { name, folder, command }, NOT_INHERITED);
-    await closeFailedPanes(pane.server, name, pane.id);
+    const pane = await openWindow(context, { name, tag, folder, command }, NOT_INHERITED);
+    await closeFailedPanes(pane.server, tag, pane.id);
     return pane;
   } catch (error) {
     for (const path of [script, `${script}.last`]) tryRemove(path);

@@ -1,15 +1,19 @@
 /** An agent's start and end, beneath the actions that ask for them. */
 import { setTimeout as sleep } from 'node:timers/promises';
+import { findRepository } from '../../../files/git-repository.ts';
+import { tryStat } from '../../../files/try-stat.ts';
 import { SwarmError } from '../../../model/errors.ts';
+import { fingerprint } from '../../../model/fingerprint.ts';
 import { SECOND } from '../../../model/time.ts';
 import { isInteractiveShell } from '../../../programs/pane-processes.ts';
 import { processState } from '../../../programs/recorded-process.ts';
-import { closeOpenedPane } from '../../../programs/tmux-window.ts';
+import { closeOpenedPane, lastWordsIfFailed, type OpenedPane } from '../../../programs/tmux-window.ts';
 import type { AgentLifecycle, NewAgent } from '../../shared/agent-lifecycle.ts';
-import { programOfProcess } from '../programs/index.ts';
+import { knownPrograms, programOfProcess } from '../programs/index.ts';
 import type { RunningAgent } from '../running-agent.ts';
 import type { RunningAgents } from '../source.ts';
-import { commandLineOf, installedPrograms, launch } from './launch.ts';
+import { installedPrograms } from './installed.ts';
+import { commandLineOf, launch } from './launch.ts';
 
 /** How long a program has to save its conversation and put the terminal back. */
 const GRACE_MS = 10 * SECOND;
@@ -18,28 +22,78 @@ export const lifecycleOf = (source: RunningAgents): AgentLifecycle => ({
   installedPrograms: () => installedPrograms(source.context),
   check: (agent) => void commandLineOf(source.context, agent),
   start: (agent) => startAgent(source, agent),
-  refNamed: (name) => refOf(source, runningNamed(source, name)),
+  refNamed: (name) => refNamed(source, name),
   stop: (ref) => source.withAgent(ref, (agent) => stopAgent(source, agent)),
   forget: (ref) => forgetAgent(source, ref),
 });
 
-export const runningNamed = (source: RunningAgents, name: string): RunningAgent | undefined =>
+const runningNamed = (source: RunningAgents, name: string): RunningAgent | undefined =>
   source.running.find(({ id, pane, status }) => status.state !== 'gone' && (pane?.tag === name || id === name));
 
-const refOf = (source: RunningAgents, agent: RunningAgent | undefined) =>
-  agent && (agent.links[0]?.ref ?? `${source.id}:${agent.id}`);
+function refNamed(source: RunningAgents, name: string): string | undefined {
+  const agent = runningNamed(source, name);
+  return agent && source.refOf(agent);
+}
 
 /** Gives the new agent's ref. Of several swarmtops that start the same name at once, one succeeds. */
 export async function startAgent(source: RunningAgents, agent: NewAgent): Promise<string> {
-  const { name } = agent;
+  const name = agent.tag ?? agent.name;
   commandLineOf(source.context, agent);
-  return source.memory.withLock(`starting-${name}`, async () => {
+  return source.memory.withLock(`starting-${fingerprint(name)}`, async () => {
     await source.lookAgain();
     if (runningNamed(source, name)) throw new SwarmError('refused', `An agent named ${name} is running already.`);
-    await launch(source.context, agent);
-    await source.lookAgain();
-    return refOf(source, runningNamed(source, name)) ?? `${source.id}:${name}`;
+    await waitUntilSeen(source, name, await launch(source.context, agent));
+    return refNamed(source, name) ?? `${source.id}:${name}`;
   });
+}
+
+/** Only an agent that has been seen has a record, from which it can be resumed after a crash. */
+async function waitUntilSeen(source: RunningAgents, name: string, pane: OpenedPane): Promise<void> {
+  for (let looks = 0; looks < 20; looks++) {
+    await source.lookAgain(runningNamed(source, name));
+    const found = runningNamed(source, name);
+    if (found?.program) return;
+    if (!found) break;
+    await sleep(25);
+  }
+  const words = await lastWordsIfFailed(pane);
+  if (words !== null) throw new SwarmError('failed', `The program of ${name} ended as it started: ${words}`);
+}
+
+/** Starts an agent that has ended again, under its old name. */
+export function resumeAgent(source: RunningAgents, agent: RunningAgent): Promise<{ ref: string; warnings: string[] }> {
+  const { key, id, folder, ended } = agent;
+  return source.memory.withLock(key, async () => {
+    await source.lookAgain();
+    if (!ended || !source.running.some((each) => each.key === key && each.ended)) {
+      throw new SwarmError('refused', `${id} is running again already.`);
+    }
+    const { program, tmux } = ended;
+    const resume = conversationOf(source, agent);
+    const ref = await startAgent(source, { name: id, tag: tmux?.tag || undefined, program, folder, resume });
+    // Only the record knows the conversation, so it goes once the program is seen to have started.
+    if (runningNamed(source, tmux?.tag || id)?.program) source.records.forget(key);
+    await source.lookAgain();
+    const how = resume ? `goes on with the latest one of ${program} in its worktree` : 'starts with none';
+    return {
+      ref,
+      warnings: typeof resume === 'string' ? [] : [`No saved conversation of ${id} is known, so it ${how}.`],
+    };
+  });
+}
+
+/** A program saves a conversation only from its first prompt. In a worktree of its own, the latest one is the agent's. */
+function conversationOf(
+  { running, context }: RunningAgents,
+  { key, session, folder, program }: RunningAgent,
+): NewAgent['resume'] {
+  if (session) return session.transcript === null || tryStat(session.transcript) ? session.id : undefined;
+  const isAlone =
+    findRepository(folder)?.isLinked && !running.some((each) => each.key !== key && each.folder === folder);
+  const findsLatest = knownPrograms(context.settings).some(
+    ({ name, launch }) => name === program && launch && 'resumeLatest' in launch,
+  );
+  return (isAlone && findsLatest) || undefined;
 }
 
 /** Call it inside `withAgent`. */

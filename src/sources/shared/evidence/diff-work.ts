@@ -6,7 +6,7 @@ import { findRepository } from '../../../files/git-repository.ts';
 import { readBytes } from '../../../files/read-bytes.ts';
 import { realPath } from '../../../files/real-path.ts';
 import { tryStat } from '../../../files/try-stat.ts';
-import { causeOf } from '../../../model/errors.ts';
+import { causeOf, SwarmError } from '../../../model/errors.ts';
 import { LIMITS } from '../../../model/limits.ts';
 import { listSome } from '../../../model/text.ts';
 import { Repository } from '../../../programs/git-diff.ts';
@@ -18,12 +18,18 @@ const LFS_POINTER_BYTES = 1024;
 
 const nothing = (note: string): Diff => ({ text: '', notes: [note] });
 
-export async function diffOfWork(work: WorkLocation, run: Runner, signal: AbortSignal): Promise<Diff> {
+/** `named` is a revision to compare with, in place of the one that the work came from. */
+export async function diffOfWork(work: WorkLocation, run: Runner, signal: AbortSignal, named?: string): Promise<Diff> {
+  if (named !== undefined && work.is !== 'checkout' && work.is !== 'branch') {
+    throw new SwarmError('usage', '--base is for work in a git checkout or on a branch, and this is neither.');
+  }
   switch (work.is) {
     case 'checkout':
-      return inRepository(work.folder, run, signal, (repository) => diffCheckout(repository, work, run, signal));
+      return inRepository(work.folder, run, signal, (repository) =>
+        diffCheckout(repository, { ...work, named }, run, signal),
+      );
     case 'branch':
-      return inRepository(work.repository, run, signal, (repository) => diffBranch(repository, work.branch));
+      return inRepository(work.repository, run, signal, (repository) => diffBranch(repository, work.branch, named));
     case 'copy':
       if (!tryStat(work.copy)?.isDirectory()) return nothing(`${work.copy} has been deleted.`);
       return diffCopy(work, run, signal);
@@ -54,7 +60,14 @@ async function inRepository(
 }
 
 /** A branch that has been merged no longer differs from anything, so its own start is the base. */
-async function baseOf(repository: Repository, tip: string, branch: string | null, evenIfMerged: boolean) {
+async function baseOf(
+  repository: Repository,
+  tip: string,
+  branch: string | null,
+  evenIfMerged: boolean,
+  named?: string,
+) {
+  if (named !== undefined) return { base: await repository.forkFrom(named, tip), notes: [] };
   const fork = await repository.forkPoint(tip, branch);
   const start = fork === tip && branch !== null && evenIfMerged ? await repository.startOf(branch) : null;
   if (start !== null && start !== tip)
@@ -64,7 +77,7 @@ async function baseOf(repository: Repository, tip: string, branch: string | null
 
 async function diffCheckout(
   repository: Repository,
-  work: Extract<WorkLocation, { is: 'checkout' }>,
+  work: Extract<WorkLocation, { is: 'checkout' }> & { named?: string },
   run: Runner,
   signal: AbortSignal,
 ): Promise<Diff> {
@@ -73,10 +86,33 @@ async function diffCheckout(
   const { base, notes } =
     tip === null
       ? { base: await repository.emptyTree(), notes: [] }
-      : await baseOf(repository, tip, branch, work.evenIfMerged ?? false);
-  const diff = await diffOnDisk(repository, base ?? 'HEAD', path, run, signal);
+      : await baseOf(repository, tip, branch, work.evenIfMerged ?? false, work.named);
+  const [diff, history, uncommitted] = await Promise.all([
+    diffOnDisk(repository, base ?? 'HEAD', path, run, signal),
+    tip === null ? null : historyOf(repository, base, tip, branch, work.named),
+    repository.uncommitted(path),
+  ]);
   const noBase = `No commit is shown, because ${branch ?? 'the checkout'} has no upstream or other branch to be compared with.`;
-  return { text: diff.text, notes: [...notes, ...(base === null ? [noBase] : []), ...diff.notes] };
+  return {
+    text: diff.text,
+    notes: [...notes, ...(base === null ? [noBase] : []), ...diff.notes],
+    ...(history && { comparison: { ...history, uncommitted } }),
+  };
+}
+
+async function historyOf(
+  repository: Repository,
+  commit: string | null,
+  tip: string,
+  branch: string | null,
+  named?: string,
+) {
+  if (commit === null) return { base: branch, commit: tip, commits: 0 };
+  const [base, commits] = await Promise.all([
+    named ?? repository.nameOfFork(commit, branch),
+    repository.countCommits(commit, tip),
+  ]);
+  return { base, commit, commits };
 }
 
 /** From a commit to what is on disk below `path`: tracked or not, filtered or not, and inside submodules too. */
@@ -166,12 +202,16 @@ async function diffUntracked(repository: Repository, path: string, signal: Abort
   return diff;
 }
 
-async function diffBranch(repository: Repository, branch: string): Promise<Diff> {
+async function diffBranch(repository: Repository, branch: string, named?: string): Promise<Diff> {
   const tip = repository.tipOf(branch);
   if (tip === null) return nothing(`The branch ${branch} has been deleted.`);
-  const { base, notes } = await baseOf(repository, tip, branch, true);
+  const { base, notes } = await baseOf(repository, tip, branch, true, named);
   if (base === null) return nothing(`The branch ${branch} has no other branch to be compared with.`);
-  return { text: await repository.patch(base, tip, '.', DIFF_LIMITS), notes };
+  const [text, history] = await Promise.all([
+    repository.patch(base, tip, '.', DIFF_LIMITS),
+    historyOf(repository, base, tip, branch, named),
+  ]);
+  return { text, notes, comparison: { ...history, uncommitted: [] } };
 }
 
 /** A copy is often made without the owner's hidden and ignored files, which may hold secrets and were never deleted. */
