@@ -1,0 +1,129 @@
+/**
+ * Every action that writes, with a scene in which it would succeed. A new action adds its row here, under a scene that suits
+ * it; `test/swarm/decisions.test.ts` fails until it has.
+ *
+ * A row's key is the action's name. `who` is what its declaration must say, if not anyone may run it. `target` is a name, or
+ * a function of the snapshot. `meanwhile` changes what its prompt shows. `as` is an agent that runs it in the owner's place.
+ */
+import { aGithubTrain } from '../loop/github-train.ts';
+import { aMessage, aQuestion, boardFiles } from './bbs-files.ts';
+import { chatFiles, lockOf, QUEUE, queueText } from './chat-files.ts';
+import { shopFiles, taskPath } from './mediator-files.ts';
+import { anOpenClaw } from './openclaw-stand-in.ts';
+import { aPond, POND_TASKS, pondTask, pondText } from './pond-files.ts';
+import { aScratch, eventually } from './scratch.ts';
+import { aStandIn } from './stand-in-agent.ts';
+import { aTmux } from './tmux.ts';
+
+const replaceIn = (path, old, text) => (scratch) => scratch.write(path, scratch.read(path).replace(old, text));
+const writing = (files) => (scratch) => {
+  for (const [path, text] of Object.entries(files)) scratch.write(path, text);
+};
+
+const CANDIDATE = '.agent-team/candidate.md';
+const teamTask = (id, row = {}) => ({ target: id, meanwhile: replaceIn(taskPath(id), 'title: ', 'title: Not '), ...row });
+const verdict = { who: 'person', meanwhile: writing({ [CANDIDATE]: 'quality: failed\n' }) };
+const pondRow = (id, row = {}) => ({ target: id, meanwhile: replaceIn(POND_TASKS, `Task ${id}`, 'Drop it'), ...row });
+const boardMessage = { target: 'm-20261201-02', meanwhile: writing(boardFiles([aQuestion(2, { summary: 'Delete it?' })])) };
+const firstItem = ({ inbox }) => inbox[0].ref;
+const firstAgent = ({ agents }) => agents[0].ref;
+
+/** Each scene's `set` gives its `scratch`, and as `sent` whatever else would show a write, such as the keys that a pane got. */
+export const SCENES = [
+  {
+    name: 'an agent team',
+    kind: 'mediator',
+    set: () => ({ scratch: aScratch({ ...shopFiles(), [CANDIDATE]: 'quality: passed\n' }) }),
+    rows: {
+      claim: teamTask('06-docs'),
+      complete: teamTask('03-cart-page'),
+      fail: teamTask('03-cart-page', { inputs: { reason: 'No design' } }),
+      retry: teamTask('02-payment-api', { who: 'leader' }),
+      swap: teamTask('02-payment-api', { who: 'leader', inputs: { agent: 'fullstack' } }),
+      skip: teamTask('02-payment-api', { who: 'owner' }),
+      takeover: teamTask('02-payment-api', { who: 'owner' }),
+      reopen: teamTask('01-schema'),
+      'edit-task': teamTask('06-docs', { inputs: { title: 'Guide' } }),
+      escalate: teamTask('03-cart-page', { who: 'agent', as: 'frontend', inputs: { reason: 'timeout' } }),
+      abort: { who: 'owner', meanwhile: replaceIn(taskPath('06-docs'), 'status: pending', 'status: in_progress') },
+      add: { inputs: { title: 'Changelog' } },
+      'agent-add': { inputs: { name: 'reviewer' } },
+      commander: { who: 'owner' },
+      observer: { who: 'owner' },
+      accept: verdict,
+      reject: verdict,
+      snooze: { who: 'owner', target: '02-payment-api' },
+      dismiss: { who: 'owner', target: '02-payment-api' },
+    },
+  },
+  {
+    name: 'a Pond',
+    kind: 'pond',
+    set: () => ({ scratch: aPond() }),
+    rows: {
+      claim: pondRow('open', { inputs: { agent: 'coder' } }),
+      complete: pondRow('claimed'),
+      fail: pondRow('claimed', { inputs: { reason: 'No cluster' } }),
+      retry: pondRow('failed', { who: 'leader' }),
+      swap: pondRow('failed', { who: 'leader', inputs: { agent: 'coder' } }),
+      skip: pondRow('failed', { who: 'owner' }),
+      reopen: pondRow('done'),
+      'edit-task': pondRow('open', { inputs: { title: 'Another' } }),
+      abort: { who: 'owner', meanwhile: writing({ [POND_TASKS]: pondText([pondTask('a'), pondTask('b')]) }) },
+      add: { inputs: { title: 'Changelog' } },
+    },
+  },
+  {
+    name: 'a board with messages',
+    kind: 'bbs',
+    set: () => ({ scratch: aScratch(boardFiles([aMessage(1), aQuestion(2)])) }),
+    rows: {
+      reply: { ...boardMessage, inputs: { summary: 'Yes' } },
+      handled: boardMessage,
+      post: { inputs: { from: 'user', to: 'dev', type: 'decision', summary: 'Ship it' } },
+      clear: { meanwhile: boardMessage.meanwhile },
+      'bbs-init': {},
+    },
+  },
+  {
+    name: 'an empty board',
+    kind: 'bbs',
+    set: () => ({ scratch: aScratch(boardFiles()) }),
+    rows: { archive: { inputs: { summary: 'Shipped' }, meanwhile: writing({ 'docs/bbs/later.md': 'Notes' }) } },
+  },
+  {
+    name: 'a chat',
+    kind: 'chat',
+    set() {
+      const scratch = aScratch({ ...chatFiles({ nova: 6000, atlas: 20 }), [lockOf('atlas')]: '' });
+      return { scratch: scratch.age(lockOf('atlas'), 600), sent: anOpenClaw(scratch).notices };
+    },
+    rows: {
+      say: { inputs: { text: 'Hello' } },
+      pass: { meanwhile: writing({ [QUEUE]: queueText({ atlas: 20, nova: 6000 }) }) },
+      unlock: { inputs: { name: 'atlas' }, meanwhile: (scratch) => scratch.age(lockOf('atlas'), 300) },
+      heal: { inputs: { name: 'nova' }, meanwhile: writing({ [QUEUE]: queueText({ nova: 0, atlas: 20 }) }) },
+      'chat-init': { inputs: { names: ['nova', 'atlas'] } },
+    },
+  },
+  {
+    name: 'a chat with a corrupt queue',
+    kind: 'chat',
+    set: () => ({ scratch: aScratch({ ...chatFiles(), [QUEUE]: '{"queue": [' }).age(QUEUE, 60) }),
+    rows: { restore: { inputs: { names: ['nova', 'atlas'] } } },
+  },
+  {
+    name: 'a question from a script',
+    kind: 'ask',
+    async set() {
+      const scratch = aScratch();
+      const { seen } = scratch.start(['ask', 'Which database?']);
+      await eventually(async () => (await scratch.open()).snapshot.inbox).toHaveLength(1);
+      return { scratch, sent: () => seen.stdout };
+    },
+    rows: {
+      answer: { who: 'person', target: firstItem, inputs: { answer: ['SQLite'] } },
+      deny: { who: 'person', target: firstItem },
+    },
+  },
+];
