@@ -10,10 +10,10 @@ export function toNumber(text: string): number {
 
 const PLACEHOLDERS: Partial<Record<Input['type'], string>> = { flag: '', list: ' <value...>', number: ' <number>' };
 
-export function optionFor({ name, help, type, choices, hidden, required }: Input): Option {
+export function optionFor({ name, help, type, choices, required }: Input): Option {
   const value = PLACEHOLDERS[type] ?? ' <text>';
   const notes = `${choices ? `: ${choices.join(', ')}` : ''}${required ? ' (required)' : ''}`;
-  const option = new Option(`--${name}${value}`, help + notes).hideHelp(hidden === true);
+  const option = new Option(`--${name}${value}`, help + notes);
   return type === 'number' ? option.argParser(toNumber) : option;
 }
 

@@ -21,7 +21,6 @@ import {
 import { print, printJson } from './print.ts';
 import { describeProgress } from './progress.ts';
 import { type Flags, readSwarm } from './session.ts';
-import { rememberShown } from './shown-requests.ts';
 import { formatTable } from './table.ts';
 import { warnOfProblems } from './warn-of-problems.ts';
 
@@ -32,7 +31,6 @@ export async function showStatus(flags: Flags): Promise<void> {
   const swarm = await readSwarm(flags, { followsAgents: true });
   // It refuses a source that does not exist.
   viewsNamed(swarm, flags.source ?? null);
-  rememberShown(swarm, narrowToSource(swarm.snapshot, flags.source).inbox);
   if (flags.json) return printJson(narrowToSource(publishSnapshot(swarm), flags.source));
   const { sources, agents, tasks, messages, queues, inbox, problems } = narrowToSource(swarm.snapshot, flags.source);
   const now = swarm.context.now();
@@ -123,7 +121,6 @@ export async function listInbox(flags: Flags, all = false): Promise<void> {
   const sources = viewsNamed(swarm, flags.source ?? null).map(({ source }) => source.id);
   const items = (all ? swarm.wholeInbox : swarm.snapshot.inbox).filter(({ source }) => sources.includes(source));
   warnOfProblems(swarm);
-  rememberShown(swarm, items);
   if (flags.json) return printJson(publishItems(swarm, items));
   const rows = items.map((item) => inboxRow(item, swarm.context.now()));
   printList(swarm, ['REF', 'KIND', 'BLOCKS', 'AGE', 'TITLE'], rows, 'Nothing needs you.');
@@ -132,7 +129,6 @@ export async function listInbox(flags: Flags, all = false): Promise<void> {
 export async function showItem(flags: Flags, ref: string): Promise<void> {
   const swarm = await readSwarm(flags, { ref, followsAgents: true });
   const item = findSubject(swarm, 'item', ref, viewsNamed(swarm, flags.source ?? null));
-  rememberShown(swarm, [item]);
   if (flags.json) return printJson(publishItem(swarm, item));
   const { optionCommand } = await import('./option-command.ts');
   const option = (name: string, index: number): [string, string] => {

@@ -1,3 +1,4 @@
+import { authorOf } from '../files/journal-entries.ts';
 import { SwarmError } from '../model/errors.ts';
 import { localTime, toIso } from '../model/time.ts';
 import { journalKey, loadJournal, viewsNamed } from '../swarm/index.ts';
@@ -17,14 +18,14 @@ export async function showLog(flags: Flags, limit: string): Promise<void> {
     .filter(({ place }) => places.includes(place))
     .slice(-Number(limit));
   const changes = entries.map((entry) => {
-    const { at, actor, action, source, subject, summary } = entry;
-    return { id: shortIdOf(entry), at, actor, action, source, subject, summary };
+    const { at, actor, through = null, action, source, subject, summary } = entry;
+    return { id: shortIdOf(entry), at, actor, through, action, source, subject, summary };
   });
   if (flags.json) return printJson(changes.map((change) => ({ ...change, at: toIso(change.at) })));
-  const rows = changes.map(({ id, at, actor, source, summary }) => [
+  const rows = changes.map(({ id, at, actor, through, source, summary }) => [
     localTime(at, 'yyyy-MM-dd HH:mm:ss'),
     id,
-    actor,
+    authorOf({ actor, through: through ?? undefined }),
     source,
     summary,
   ]);

@@ -1,3 +1,4 @@
+import { isRefusal } from '../model/plan.ts';
 import { selectionOf, targetOf } from '../model/selection.ts';
 import type { InboxItem } from '../model/snapshot.ts';
 import { shellQuote } from '../model/text.ts';
@@ -12,9 +13,9 @@ export function optionCommand(swarm: Swarm, item: InboxItem, option: string): st
   if (!action || !view) return `swarmtop ${option}`;
   const selection = selectionOf(view, item);
   const offer = offerOf(swarm, option, selection);
-  const { preset = {}, choices = {} } = 'refusal' in offer ? {} : offer;
-  const values = action.inputs.flatMap(({ name, required, positional, hidden }) => {
-    if (hidden || !(required || (positional && preset[name] !== undefined))) return [];
+  const { preset = {}, choices = {} } = isRefusal(offer) ? {} : offer;
+  const values = action.inputs.flatMap(({ name, required, positional }) => {
+    if (!(required || (positional && preset[name] !== undefined))) return [];
     const value = [preset[name] ?? choices[name]?.[0]?.value ?? name.toUpperCase()].flat().map(String).map(shellQuote);
     return positional ? value : [`--${name}`, ...value];
   });

@@ -18,7 +18,6 @@ import {
 import { asOneOutcome } from './batch-outcome.ts';
 import { print, printError, printJson } from './print.ts';
 import { actorOf, type Flags, hasTerminal, openSwarm, readJournals } from './session.ts';
-import { requestIdShownFor } from './shown-requests.ts';
 import { abortOnSignal, writeOrFail } from './waiting-output.ts';
 
 const { select } = await loadActions();
@@ -43,9 +42,6 @@ export async function runAction(action: Action, targets: string[], inputs: Input
   // A command does not wait for the config's hosts unless it names something that this machine does not have.
   if (flags.host || (swarm.hosts.length > 0 && !requests.every((each) => isHere(swarm, action, each)))) {
     await swarm.connect(false, action.kinds.filter(fetch));
-  }
-  if (action.settles && target !== null) {
-    inputs.request ??= requestIdShownFor(swarm, target, select(swarm, action, request).item);
   }
   if (targets.length > 1) {
     const members = action.inputs.some(({ positional }) => positional) ? namedOnce(swarm, action, requests) : requests;

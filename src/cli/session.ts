@@ -37,7 +37,7 @@ function agentInEnvironment(env: NodeJS.ProcessEnv): { name: string; variable: s
 }
 
 /** Who acts. In an agent's shell it is that agent, unless `--as` on this very command says otherwise. */
-function namedActor(flags: Flags): Actor {
+function namedActor(flags: Flags): Actor & { through?: string } {
   const { env } = process;
   const given = flags.as?.trim();
   if (given === '') throw new SwarmError('usage', '--as needs a name.');
@@ -46,7 +46,13 @@ function namedActor(flags: Flags): Actor {
   const isOwner = namesOwner(name);
   const isCertain =
     given !== undefined || (agent ? agent.variable === 'SWARMTOP_AS' : Boolean(env.SWARMTOP_AS?.trim()));
-  return { name: name && !isOwner ? name : OWNER, isOwner, isCertain, agentVariable: agent?.variable };
+  return {
+    name: name && !isOwner ? name : OWNER,
+    isOwner,
+    isCertain,
+    agentVariable: agent?.variable,
+    through: isOwner ? agent?.name : undefined,
+  };
 }
 
 /** The dashboard is always the owner's, whatever its terminal has inherited. */
@@ -59,7 +65,11 @@ export function actorOf(flags: Flags): Actor {
 }
 
 /** The options that the flags give. The swarm follows running agents into their projects only where asked to. */
-export async function openSwarm(flags: Flags, options: OpenOptions = {}, actor = namedActor(flags)): Promise<Swarm> {
+export async function openSwarm(
+  flags: Flags,
+  options: OpenOptions = {},
+  actor: Actor = namedActor(flags),
+): Promise<Swarm> {
   const { dir: folders, host: hosts, source, project, readOnly, dryRun } = flags;
   const { isOwner, agentVariable } = actor;
   // An agent's own commands must keep to its own project, whatever else runs on the machine.

@@ -35,8 +35,9 @@ Where several systems fit, pick one with \`--source ID\`; \`swarmtop status --js
 | 4 | An \`ask\` or a \`--wait\` timed out | Nobody has answered yet. |
 
 - Retry, swap, skip, takeover, abort and mode are the owner's decisions. Your role's part names any exception.
-- Never answer for the owner. \`inbox allow\`, \`inbox deny\` and \`inbox answer\` are refused to agents. Do not type into
-  another agent's prompt with tmux either.
+  Add \`--as user\` only when the owner has just told you to take that very step. The log shows that it came through you.
+- Never answer for the owner. \`inbox allow\`, \`inbox deny\` and \`inbox answer\` are refused to agents, even with
+  \`--as user\`. So are prompting or starting an agent, and a verdict. Do not type into another agent's pane with tmux either.
 - A command that waits for the owner can take hours. Raise your shell tool's time limit. If the tool returns while the
   command still runs, keep reading its output. Never end your turn while it waits: the owner would be told that you have
   the answer, and nothing would wake you. To stop waiting, end the command first.

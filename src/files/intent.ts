@@ -27,6 +27,7 @@ const intentSchema = z.object({
   version: z.literal(1),
   at: z.number(),
   actor: z.string(),
+  through: z.optional(z.string()),
   action: z.string(),
   summary: z.string(),
   steps: stepsSchema,

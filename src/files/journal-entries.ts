@@ -10,6 +10,8 @@ export interface JournalEntry {
   id: string;
   at: number;
   actor: string;
+  /** The agent that made the change in the owner's name. */
+  through?: string;
   action: string;
   /** The source's id at the time, and its `locationKey`, which never changes. */
   source: string;
@@ -47,6 +49,10 @@ export function parseEntry(text: string): JournalEntry {
   } catch {}
   throw new ParseError(1, 'not a journal entry that this version can read', 'Upgrade swarmtop, or delete the file.');
 }
+
+/** Who made a change, as a log shows it. */
+export const authorOf = ({ actor, through }: Pick<JournalEntry, 'actor' | 'through'>): string =>
+  through ? `${actor} through ${through}` : actor;
 
 /**
  * An entry's place in the journal's order: the number that its id starts with. That is the time of the change, raised

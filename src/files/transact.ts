@@ -20,7 +20,7 @@ export interface Transaction<T> {
   scope: LockScope;
   waitMs: number;
   monitor?: CommitMonitor;
-  stamp(): Pick<WriteIntent, 'at' | 'actor' | 'action' | 'undoes'>;
+  stamp(): Pick<WriteIntent, 'at' | 'actor' | 'through' | 'action' | 'undoes'>;
   plan(files: FreshFiles): Plan;
   /** The size that the change may not take a file past. */
   limitOf?(path: string): number;

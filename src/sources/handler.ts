@@ -41,8 +41,6 @@ export interface Handler<Opened extends Source = Source> {
   unlistedTasks?(view: View): Task[];
 }
 
-export { throwIfRefused as orRefuse } from '../model/plan.ts';
-
 /** Keeps a shared declaration's exact type, which its handlers' inputs are typed from. */
 export const declareAction = <const Declared extends Declaration>(declaration: Declared): Declared => declaration;
 

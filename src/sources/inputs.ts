@@ -7,7 +7,7 @@ import * as z from 'zod/mini';
 import type { Input, Inputs } from '../model/action.ts';
 import { SwarmError } from '../model/errors.ts';
 
-type Placement = Pick<Input, 'positional' | 'ask' | 'hidden'>;
+type Placement = Pick<Input, 'positional' | 'ask'>;
 type Description = Omit<Input, 'name' | 'required'>;
 
 /** Inputs by name, in kebab case as their flags are spelt. */

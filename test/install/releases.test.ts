@@ -49,126 +49,130 @@ function fieldsOf(value, path = '') {
 }
 
 describe.skipIf(!hasHistory).each(RELEASES)('the release %s', (commit) => {
-const folder = join(ROOT, '.cache', `release-${commit}`);
-const oldBin = join(folder, 'bin/swarmtop.js');
-const released = (scratch, ...args) => jsonWith(oldBin, scratch, ...args);
+  const folder = join(ROOT, '.cache', `release-${commit}`);
+  const oldBin = join(folder, 'bin/swarmtop.js');
+  const released = (scratch, ...args) => jsonWith(oldBin, scratch, ...args);
 
-beforeAll(() => build(commit, folder));
+  beforeAll(() => build(commit, folder));
 
-test('every command and flag of it is still there, and none has a new required argument', () => {
-  const manual = readFileSync(join(folder, 'docs/commands.md'), 'utf8');
-  const usages = [...manual.split('## All commands')[1].matchAll(/^\| `(.+?)` \|/gm)].map(([, usage]) => usage);
-  const commands = new Map(everyCommand().map(({ words, command }) => [words.join(' '), command]));
-  const flagsOf = (command) => command?.options.map(({ long }) => long);
-  expect(usages.length).toBeGreaterThan(60);
+  test('every command and flag of it is still there, and none has a new required argument', () => {
+    const manual = readFileSync(join(folder, 'docs/commands.md'), 'utf8');
+    const usages = [...manual.split('## All commands')[1].matchAll(/^\| `(.+?)` \|/gm)].map(([, usage]) => usage);
+    const commands = new Map(everyCommand().map(({ words, command }) => [words.join(' '), command]));
+    const flagsOf = (command) => command?.options.map(({ long }) => long);
+    expect(usages.length).toBeGreaterThan(60);
 
-  for (const usage of usages) {
-    const [name] = /^[a-z-]+(?: [a-z][a-z-]*(?= |$))?/.exec(usage);
-    const positional =
-      usage
-        .slice(name.length)
-        .replace(/\[.*?\]|--\S+ \S+/g, '')
-        .match(/\S+/g) ?? [];
-    expect(flagsOf(commands.get(name)), usage).toEqual(expect.arrayContaining(usage.match(/--[\w-]+/g) ?? []));
-    expect(commands.get(name).registeredArguments.filter(({ required }) => required).length, usage).toBeLessThanOrEqual(
-      positional.length,
+    for (const usage of usages) {
+      const [name] = /^[a-z-]+(?: [a-z][a-z-]*(?= |$))?/.exec(usage);
+      const positional =
+        usage
+          .slice(name.length)
+          .replace(/\[.*?\]|--\S+ \S+/g, '')
+          .match(/\S+/g) ?? [];
+      expect(flagsOf(commands.get(name)), usage).toEqual(expect.arrayContaining(usage.match(/--[\w-]+/g) ?? []));
+      expect(
+        commands.get(name).registeredArguments.filter(({ required }) => required).length,
+        usage,
+      ).toBeLessThanOrEqual(positional.length);
+    }
+    const globalFlags = runWith(oldBin, aScratch(), '--help').stdout.match(/(?<=^ {2})--[\w-]+/gm);
+    expect(flagsOf(commands.get(''))).toEqual(expect.arrayContaining(globalFlags));
+  });
+
+  test('every key of its config is still taken', () => {
+    const keysOf = ({ properties = {} }) =>
+      Object.entries(properties).flatMap(([key, inner]) => [key, ...keysOf(inner).map((name) => `${key}.${name}`)]);
+    const [old, current] = [folder, ROOT].map((root) =>
+      keysOf(JSON.parse(readFileSync(join(root, 'config.schema.json'), 'utf8'))),
     );
-  }
-  const globalFlags = runWith(oldBin, aScratch(), '--help').stdout.match(/(?<=^ {2})--[\w-]+/gm);
-  expect(flagsOf(commands.get(''))).toEqual(expect.arrayContaining(globalFlags));
-});
 
-test('every key of its config is still taken', () => {
-  const keysOf = ({ properties = {} }) =>
-    Object.entries(properties).flatMap(([key, inner]) => [key, ...keysOf(inner).map((name) => `${key}.${name}`)]);
-  const [old, current] = [folder, ROOT].map((root) =>
-    keysOf(JSON.parse(readFileSync(join(root, 'config.schema.json'), 'utf8'))),
+    expect(old.length).toBeGreaterThan(25);
+    expect(current).toEqual(expect.arrayContaining(old));
+  });
+
+  test.each([
+    'status',
+    'task list',
+    'task show 02-payment-api',
+    'agent list',
+    'inbox list',
+    'inbox show 02-payment-api',
+    'bbs list',
+    'chat show',
+    'doctor',
+    'mode',
+    'task retry 02-payment-api --note again --dry-run',
+    'task swap 02-payment-api --agent fullstack',
+    'task add Changelog --agent writer --source mediator',
+    'bbs add --from dev --to test --type handoff --summary Ready --as dev',
+    'chat say Hello --as nova',
+    'abort --source mediator --yes',
+  ])('the JSON of "%s" keeps every field', async (line) => {
+    const words = line.split(' ');
+    const old = fieldsOf(released(aWholeSwarm(), ...words));
+
+    expect(old.length).toBeGreaterThan(1);
+    expect(fieldsOf(await aWholeSwarm().json(...words))).toEqual(expect.arrayContaining([...new Set(old)]));
+  });
+
+  test.each([
+    ['task show nothing', 2],
+    ['task retry 01-schema', 3],
+    ['task skip 02-payment-api --as backend', 3],
+    ['abort --source mediator', 2],
+    ['escalate 03-cart-page --reason timeout --wait --timeout 0.2 --as frontend', 4],
+  ])('"%s" exits with %i in both', (line, code) =>
+    expect([oldBin, BIN].map((bin) => runWith(bin, aWholeSwarm(), ...line.split(' ')).code)).toEqual([code, code]),
   );
 
-  expect(old.length).toBeGreaterThan(25);
-  expect(current).toEqual(expect.arrayContaining(old));
-});
+  test('the journal, follow-ups and hidden items that it stored open, and its changes are undone', async () => {
+    const scratch = aWholeSwarm();
+    const before = await scratch.json('status');
+    const { ref: question } = before.inbox.find(({ source }) => source === 'bbs');
+    released(scratch, 'inbox', 'snooze', question);
+    released(scratch, 'task', 'retry', '02-payment-api', '--note', 'The key is renewed');
+    released(scratch, 'task', 'add', 'Write the changelog', '--agent', 'writer', '--source', 'mediator');
+    released(scratch, 'bbs', 'add', '--from', 'user', '--to', 'dev', '--type', 'decision', '--summary', 'Ship it');
+    released(scratch, 'task', 'skip', 'pond:open');
+    released(scratch, 'chat', 'pass');
+    const refsIn = (inbox) => inbox.map(({ ref }) => ref).sort();
 
-test.each([
-  'status',
-  'task list',
-  'task show 02-payment-api',
-  'agent list',
-  'inbox list',
-  'inbox show 02-payment-api',
-  'bbs list',
-  'chat show',
-  'doctor',
-  'mode',
-  'task retry 02-payment-api --note again --dry-run',
-  'task swap 02-payment-api --agent fullstack',
-  'task add Changelog --agent writer --source mediator',
-  'bbs add --from dev --to test --type handoff --summary Ready --as dev',
-  'chat say Hello --as nova',
-  'abort --source mediator --yes',
-])('the JSON of "%s" keeps every field', async (line) => {
-  const words = line.split(' ');
-  const old = fieldsOf(released(aWholeSwarm(), ...words));
+    expect(await scratch.json('log')).toMatchObject(released(scratch, 'log'));
+    expect(refsIn(await scratch.json('inbox', 'list'))).toEqual(refsIn(released(scratch, 'inbox', 'list')));
+    expect(refsIn(await scratch.json('inbox', 'list'))).toContain('mediator:02-payment-api@tell');
 
-  expect(old.length).toBeGreaterThan(1);
-  expect(fieldsOf(await aWholeSwarm().json(...words))).toEqual(expect.arrayContaining([...new Set(old)]));
-});
+    for (let change = 0; change < 6; change++) await scratch.json('undo', '--yes');
+    const after = await scratch.json('status');
+    const statusesIn = ({ tasks }) => tasks.map(({ ref, status, attempts }) => [ref, status, attempts]);
+    expect(statusesIn(after)).toEqual(statusesIn(before));
+    expect(after.messages.map(({ id }) => id)).toEqual(before.messages.map(({ id }) => id));
+    expect(after.queues[0].order).toEqual(before.queues[0].order);
+    expect(refsIn(after.inbox)).toEqual(refsIn(before.inbox));
+  });
 
-test.each([
-  ['task show nothing', 2],
-  ['task retry 01-schema', 3],
-  ['task skip 02-payment-api --as backend', 3],
-  ['abort --source mediator', 2],
-  ['escalate 03-cart-page --reason timeout --wait --timeout 0.2 --as frontend', 4],
-])('"%s" exits with %i in both', (line, code) =>
-  expect([oldBin, BIN].map((bin) => runWith(bin, aWholeSwarm(), ...line.split(' ')).code)).toEqual([code, code]),
-);
+  test('an escalation that it wrote is decided by this version, and its next wait gets the decision', async () => {
+    const scratch = aScratch(shopFiles());
+    const wait = ['escalate', '03-cart-page', '--reason', 'timeout', '--as', 'frontend', '--wait', '--timeout'];
+    expect(runWith(oldBin, scratch, ...wait, '0.2').code).toBe(4);
 
-test('the journal, follow-ups and hidden items that it stored open, and its changes are undone', async () => {
-  const scratch = aWholeSwarm();
-  const before = await scratch.json('status');
-  const { ref: question } = before.inbox.find(({ source }) => source === 'bbs');
-  released(scratch, 'inbox', 'snooze', question);
-  released(scratch, 'task', 'retry', '02-payment-api', '--note', 'The key is renewed');
-  released(scratch, 'task', 'add', 'Write the changelog', '--agent', 'writer', '--source', 'mediator');
-  released(scratch, 'bbs', 'add', '--from', 'user', '--to', 'dev', '--type', 'decision', '--summary', 'Ship it');
-  released(scratch, 'task', 'skip', 'pond:open');
-  released(scratch, 'chat', 'pass');
-  const refsIn = (inbox) => inbox.map(({ ref }) => ref).sort();
+    await scratch.json('task', 'swap', '03-cart-page', '--agent', 'fullstack');
 
-  expect(await scratch.json('log')).toMatchObject(released(scratch, 'log'));
-  expect(refsIn(await scratch.json('inbox', 'list'))).toEqual(refsIn(released(scratch, 'inbox', 'list')));
-  expect(refsIn(await scratch.json('inbox', 'list'))).toContain('mediator:02-payment-api@tell');
+    expect(await scratch.json(...wait, '30')).toEqual({ user_decision: 'swap_agent', new_agent: 'fullstack' });
+  });
 
-  for (let change = 0; change < 6; change++) await scratch.json('undo', '--yes');
-  const after = await scratch.json('status');
-  const statusesIn = ({ tasks }) => tasks.map(({ ref, status, attempts }) => [ref, status, attempts]);
-  expect(statusesIn(after)).toEqual(statusesIn(before));
-  expect(after.messages.map(({ id }) => id)).toEqual(before.messages.map(({ id }) => id));
-  expect(after.queues[0].order).toEqual(before.queues[0].order);
-  expect(refsIn(after.inbox)).toEqual(refsIn(before.inbox));
-});
+  test('neither end links with the other, and this version says which to upgrade', () => {
+    const [local, remote] = [aScratch(), aScratch(shopFiles())];
+    const before = remote.read(API);
+    const retryOverLink = (here, there) => {
+      const ssh = `#!/bin/sh\ncd '${remote.dir}' && HOME='${remote.home}' exec node '${there}' link\n`;
+      return runWith(here, local.write(join(local.bin, 'ssh'), ssh, 0o755), '--host', 'box', 'task', 'retry', '02');
+    };
 
-test('an escalation that it wrote is decided by this version, and its next wait gets the decision', async () => {
-  const scratch = aScratch(shopFiles());
-  const wait = ['escalate', '03-cart-page', '--reason', 'timeout', '--as', 'frontend', '--wait', '--timeout'];
-  expect(runWith(oldBin, scratch, ...wait, '0.2').code).toBe(4);
-
-  await scratch.json('task', 'swap', '03-cart-page', '--agent', 'fullstack');
-
-  expect(await scratch.json(...wait, '30')).toEqual({ user_decision: 'swap_agent', new_agent: 'fullstack' });
-});
-
-test('neither end links with the other, and this version says which to upgrade', () => {
-  const [local, remote] = [aScratch(), aScratch(shopFiles())];
-  const before = remote.read(API);
-  const retryOverLink = (here, there) => {
-    const ssh = `#!/bin/sh\ncd '${remote.dir}' && HOME='${remote.home}' exec node '${there}' link\n`;
-    return runWith(here, local.write(join(local.bin, 'ssh'), ssh, 0o755), '--host', 'box', 'task', 'retry', '02');
-  };
-
-  expect(retryOverLink(BIN, oldBin)).toMatchObject({ code: 1, stderr: expect.stringContaining('upgrade swarmtop on box') });
-  expect(retryOverLink(oldBin, BIN)).toMatchObject({ code: 1, stderr: expect.stringContaining('another version') });
-  expect(remote.read(API)).toBe(before);
-});
+    expect(retryOverLink(BIN, oldBin)).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining('upgrade swarmtop on box'),
+    });
+    expect(retryOverLink(oldBin, BIN)).toMatchObject({ code: 1, stderr: expect.stringContaining('another version') });
+    expect(remote.read(API)).toBe(before);
+  });
 });

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { maskSecrets, maskSecretsIn } from '../../src/model/secrets.ts';
 import { shorten } from '../../src/model/text.ts';
+import { noticeSequence, titleSequence } from '../../src/ui/terminal/desktop.ts';
 
 const TOKEN = `ghp_${'a1B2'.repeat(9)}`;
 
@@ -51,4 +52,11 @@ test('every text of a JSON value is masked, and the value itself is not changed'
     line: null,
   });
   expect(item.request.text).toContain(TOKEN);
+});
+
+test("the terminal's title and a desktop notice are masked", () => {
+  const text = `Run GH_TOKEN=${TOKEN} make release`;
+  for (const sequence of [titleSequence(text), noticeSequence(text, {})]) {
+    expect(sequence).toContain('Run GH_TOKEN=*** make release');
+  }
 });

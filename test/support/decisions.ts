@@ -57,7 +57,9 @@ async function withLateChange(handler, work) {
 export function testDecisions({ name: scene, kind, set, rows }) {
   test(`in ${scene}, every action refuses a stale basis, and the owner's refuse an agent`, async () => {
     const { scratch, sent = () => null } = await set();
-    const traces = async () => ({ files: scratch.tree(), sent: sent(), log: auditTrail(await scratch.open()) });
+    // Git may refresh its index and fetch while it only looks.
+    const files = () => Object.entries(scratch.tree()).filter(([path]) => !path.startsWith('.git/'));
+    const traces = async () => ({ files: files(), sent: sent(), log: auditTrail(await scratch.open()) });
     const before = await traces();
 
     for (const [name, row] of Object.entries(rows)) {

@@ -5,6 +5,7 @@
  * A row's key is the action's name. `who` is what its declaration must say, if not anyone may run it. `target` is a name, or
  * a function of the snapshot. `meanwhile` changes what its prompt shows. `as` is an agent that runs it in the owner's place.
  */
+import { TOKENS } from '../loop/github-server.ts';
 import { aGithubTrain } from '../loop/github-train.ts';
 import { aMessage, aQuestion, boardFiles } from './bbs-files.ts';
 import { chatFiles, lockOf, QUEUE, queueText } from './chat-files.ts';
@@ -21,12 +22,33 @@ const writing = (files) => (scratch) => {
 };
 
 const CANDIDATE = '.agent-team/candidate.md';
-const teamTask = (id, row = {}) => ({ target: id, meanwhile: replaceIn(taskPath(id), 'title: ', 'title: Not '), ...row });
+const teamTask = (id, row = {}) => ({
+  target: id,
+  meanwhile: replaceIn(taskPath(id), 'title: ', 'title: Not '),
+  ...row,
+});
 const verdict = { who: 'person', meanwhile: writing({ [CANDIDATE]: 'quality: failed\n' }) };
 const pondRow = (id, row = {}) => ({ target: id, meanwhile: replaceIn(POND_TASKS, `Task ${id}`, 'Drop it'), ...row });
-const boardMessage = { target: 'm-20261201-02', meanwhile: writing(boardFiles([aQuestion(2, { summary: 'Delete it?' })])) };
+const boardMessage = {
+  target: 'm-20261201-02',
+  meanwhile: writing(boardFiles([aQuestion(2, { summary: 'Delete it?' })])),
+};
 const firstItem = ({ inbox }) => inbox[0].ref;
 const firstAgent = ({ agents }) => agents[0].ref;
+
+/** The member's clone has every branch, and the owner's token lets it run the owner's actions too. */
+function loopScene({ repository }, member) {
+  member.env.GH_ENTERPRISE_TOKEN = TOKENS.olive;
+  const sent = () => JSON.stringify([repository.items, repository.events, repository.git('for-each-ref')]);
+  return { scratch: member, sent };
+}
+
+async function agentScene(screen) {
+  const scratch = aScratch();
+  const tmux = aTmux(scratch, { columns: 120, rows: 50 });
+  const { keys } = await aStandIn(tmux, screen);
+  return { scratch, sent: () => [keys(), tmux.run('list-panes', '-a', '-F', '#{pane_id} #{@swarmtop-agent}')] };
+}
 
 /** Each scene's `set` gives its `scratch`, and as `sent` whatever else would show a write, such as the keys that a pane got. */
 export const SCENES = [
@@ -124,6 +146,96 @@ export const SCENES = [
     rows: {
       answer: { who: 'person', target: firstItem, inputs: { answer: ['SQLite'] } },
       deny: { who: 'person', target: firstItem },
+    },
+  },
+  {
+    name: 'a team loop with a train that passed',
+    kind: 'loop',
+    async set() {
+      const { github, repository, a } = await aGithubTrain();
+      repository.add('Ready', ['ready', 'team:b']);
+      repository.add('Blocked', ['ready', 'blocked', 'team:a']);
+      repository.add('An idea', ['backlog']);
+      await a.git('add', '.team-loop.yml');
+      await a.git('commit', '-q', '-m', 'Add the config');
+      return loopScene(github, a);
+    },
+    rows: {
+      setup: {},
+      claim: { target: '6', inputs: { agent: 'b' } },
+      'loop-claim': { who: 'agent', as: 'b', target: '6', inputs: { plan: 'Do it' } },
+      comment: { who: 'agent', as: 'a', target: '2', inputs: { status: 'blocked', text: 'No design' } },
+      complete: { target: '2' },
+      fail: { target: '2', inputs: { reason: 'No design' } },
+      retry: { who: 'leader', target: '7' },
+      unblock: { as: 'a', target: '7' },
+      swap: { who: 'leader', target: '2', inputs: { agent: 'b' } },
+      skip: { who: 'owner', target: '6' },
+      promote: { who: 'owner', target: '8' },
+      decide: { who: 'owner', target: '2', inputs: { text: 'Round half up' } },
+      review: { target: '4' },
+      grant: { who: 'person', inputs: { team: 'a', prs: ['4'], until: '1h' } },
+      revoke: { who: 'owner' },
+      freeze: { who: 'owner' },
+      pause: { who: 'owner' },
+      abort: { who: 'owner' },
+      gate: { inputs: { force: true } },
+      train: { as: 'a', inputs: { prs: ['4'] } },
+      merge: { as: 'a', inputs: { train: 't' } },
+    },
+  },
+  {
+    name: 'a team loop that is stopped',
+    kind: 'loop',
+    async set() {
+      const { github, repository, owner } = await aGithubTrain({ decision: 'Owner: deploy 4 sometime, maybe' });
+      repository.label(5, ['train-running']);
+      await owner.act('freeze');
+      await owner.act('pause');
+      await owner.act('restart', null, { items: ['4'] });
+      return loopScene(github, owner);
+    },
+    rows: {
+      unfreeze: { who: 'owner' },
+      restart: { who: 'owner', inputs: { all: true } },
+      release: { who: 'owner' },
+      confirm: { who: 'person', inputs: { team: 'a', prs: ['4'], actions: 'deploy', until: '1h' } },
+    },
+  },
+  {
+    name: 'a team loop after a deploy',
+    kind: 'loop',
+    async set() {
+      const { github, a } = await aGithubTrain({ decision: 'Owner: merge and deploy PRs 4 and 5' });
+      await a.loop('merge', 't', '--yes');
+      await a.loop('deploy', '--yes');
+      return loopScene(github, a);
+    },
+    rows: {
+      deploy: { inputs: { again: true } },
+      incident: { as: 'a', inputs: { text: 'Rolled back' } },
+    },
+  },
+  {
+    name: 'an agent at a request',
+    kind: 'agents',
+    needsTmux: true,
+    set: () => agentScene('claude-command'),
+    rows: {
+      allow: { who: 'person', target: firstItem },
+      deny: { who: 'person', target: firstItem },
+      answer: { who: 'person', target: firstItem, inputs: { answer: ['1'] } },
+    },
+  },
+  {
+    name: 'an idle agent',
+    kind: 'agents',
+    needsTmux: true,
+    set: () => agentScene('claude-reply'),
+    rows: {
+      send: { who: 'person', target: firstAgent, inputs: { text: 'Go on' } },
+      'send-command': { who: 'person', target: firstAgent, inputs: { command: '/compact' } },
+      'agent-link': { inputs: { name: 'backend', pane: '%1' } },
     },
   },
 ];

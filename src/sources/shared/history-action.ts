@@ -1,6 +1,8 @@
 /** The action `history`: a subject's attempts and errors from its source, and the decisions in swarmtop's journal. */
-import type { JournalEntry } from '../../files/journal-entries.ts';
+
+import { authorOf, type JournalEntry } from '../../files/journal-entries.ts';
 import type { Selection } from '../../model/action.ts';
+import { refuse } from '../../model/plan.ts';
 import { oneLine, plural } from '../../model/text.ts';
 import { localTime, toIso } from '../../model/time.ts';
 import { declareAction, defineHandler, type JobFor } from '../handler.ts';
@@ -62,9 +64,9 @@ function decisionsOn(ids: readonly string[], journal: readonly JournalEntry[]): 
   const undone = new Set(journal.map(({ undoes }) => undoes));
   return journal
     .filter(({ subject }) => subject !== null && ids.includes(subject))
-    .map(({ id, at, actor, summary }) => ({
+    .map(({ id, at, summary, ...author }) => ({
       at,
-      text: `${summary} (by ${actor}${undone.has(id) ? ', undone later' : ''})`,
+      text: `${summary} (by ${authorOf(author)}${undone.has(id) ? ', undone later' : ''})`,
     }));
 }
 
@@ -79,7 +81,7 @@ export function historyHandler<Opened extends Source>(
 ) {
   return defineHandler(HISTORY, {
     offer: ({ subject }) =>
-      subject.is === 'message' ? { refusal: NO_HISTORY } : { effect: `Show the history of ${subject.ref}.` },
+      subject.is === 'message' ? refuse(NO_HISTORY) : { effect: `Show the history of ${subject.ref}.` },
     async run(job, source: Opened) {
       const { selection } = job;
       const events = {

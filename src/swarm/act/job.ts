@@ -12,6 +12,7 @@ import type { Action, ActionChannel, ActionRequest, Outcome } from '../../model/
 import { changeMarksBetween, progressFingerprintOf } from '../../model/change-marks.ts';
 import { causeOf, SwarmError } from '../../model/errors.ts';
 import type { Change, Plan } from '../../model/plan.ts';
+import { maskSecrets } from '../../model/secrets.ts';
 import type { SourceInfo, Subject, View } from '../../model/snapshot.ts';
 import { SECOND } from '../../model/time.ts';
 import { OWNER } from '../../model/vocabulary.ts';
@@ -29,6 +30,12 @@ type Attribution = Pick<ActionRequest, 'action' | 'actor' | 'dryRun'> & { monito
 type Planner = (files: FreshFiles, view: View) => Plan;
 type Details = Pick<JournalEntry, 'subject' | 'summary'> & Partial<JournalEntry>;
 
+const stampOf = ({ actor, action }: Attribution) => ({
+  actor: actor.name,
+  through: (actor as { through?: string }).through,
+  action,
+});
+
 const PENDING =
   'An earlier change is pending. The real command finishes that first, and may then be refused; `swarmtop doctor` finishes it now.';
 
@@ -42,7 +49,12 @@ export function createJob(
   channel: ActionChannel,
   subject?: Subject,
 ): Job {
-  const check = (view: View) => checkBasis(swarm, action, aims, view)[0] as Checked;
+  let wasChecked = false;
+  const check = (view: View) => {
+    const [selection] = checkBasis(swarm, action, aims, view);
+    wasChecked = true;
+    return selection as Checked;
+  };
   // The job's own first change alters the basis, so its later ones are not checked.
   let hasCommitted = false;
   const guarded =
@@ -75,7 +87,7 @@ export function createJob(
     },
     commitQuietly: (plan) =>
       transactOn(swarm, open, { ...request, monitor: channel }, [], {
-        stamp: () => ({ at: swarm.context.now(), actor: request.actor.name, action: request.action }),
+        stamp: () => ({ at: swarm.context.now(), ...stampOf(request) }),
         plan,
         committed: ({ change }) => change,
       }).finally(() => swarm.changed(open)),
@@ -83,6 +95,7 @@ export function createJob(
     record(summary, id) {
       const final = 'it was not a change to local files';
       if (!request.dryRun) recordChange(swarm, request, open.view.source, { subject: id ?? null, summary, final });
+      if (!wasChecked && !request.dryRun) throw new Error(`${action.name} wrote without calling job.checkBasis`);
     },
     keepWhileTyping: (notice, summary) => keepWhileTyping(swarm, open, notice, summary),
     endFollowUp: (about) => endFollowUp(swarm, open, about),
@@ -98,7 +111,7 @@ export function recordChange(
   steps?: WriteStep[],
 ): { warnings: string[]; undoable?: string } {
   const { journal, reader } = swarm.ownerState;
-  const stamp = { at: swarm.context.now(), actor: attribution.actor.name, action: attribution.action };
+  const stamp = { at: swarm.context.now(), ...stampOf(attribution) };
   try {
     const entry = appendToJournal(
       journal,
@@ -141,7 +154,7 @@ export async function commitPlan(
   }
   const finished: string[] = [];
   return transactOn(swarm, open, attribution, finished, {
-    stamp: () => ({ at, actor: attribution.actor.name, action: attribution.action, undoes: extra.undoes }),
+    stamp: () => ({ at, ...stampOf(attribution), undoes: extra.undoes }),
     plan,
     committed({ change, steps }) {
       const found = viewBeforeChange(open, before, steps, at);
@@ -208,8 +221,9 @@ function transactOn<Result>(
 
 /** Adds the journal entry and the follow-up for a change that recovery has finished. It sends no notice, as that may be days late. */
 function recordRecovered(swarm: Swarm, open: OpenSource, attribution: Attribution, intent: WriteIntent): string[] {
-  const { actor, action, summary, memo, final, steps, subjects, branch, undoes, subject = null } = intent;
-  const isIt = (entry: JournalEntry) => entry.at === intent.at && entry.place === open.key && entry.summary === summary;
+  const { actor, through, action, summary, memo, final, steps, subjects, branch, undoes, subject = null } = intent;
+  const isIt = (entry: JournalEntry) =>
+    entry.at === intent.at && entry.place === open.key && entry.summary === maskSecrets(summary);
   const reader = new Reader(null);
   if (reader.readAll(() => readJournal(swarm.ownerState.journal, reader, intent.at)).some(isIt)) return [];
   const view = open.freshView();
@@ -223,6 +237,7 @@ function recordRecovered(swarm: Swarm, open: OpenSource, attribution: Attributio
   const details = {
     at,
     actor,
+    through,
     action,
     subject,
     subjects,

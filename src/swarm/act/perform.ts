@@ -13,7 +13,7 @@ import { placeOf } from '../read/discover.ts';
 import type { OpenSource } from '../read/open-source.ts';
 import type { Swarm } from '../swarm.ts';
 import { type Aim, aimAt, checkBasis } from './basis.ts';
-import { checkWritable, requireConfirmation } from './consent.ts';
+import { checkWritable, mayBeUnseen, requireConfirmation, requireSeen, wholePrompt } from './consent.ts';
 import { ownerHandlerFor } from './hide-item.ts';
 import { createJob } from './job.ts';
 import { offer } from './offer.ts';
@@ -50,13 +50,8 @@ async function carryOut(
   const confirmed = await confirm(swarm, action, request, selection, channel);
   const aim = aimAt(action, selection, confirmed.inputs);
   const ownerHandler = ownerHandlerFor(action.name);
-  if (ownerHandler)
-    return ownerHandler.run(
-      swarm,
-      request,
-      source,
-      members.flatMap(({ item }) => item ?? []),
-    );
+  const items = members.flatMap(({ item }) => item ?? []);
+  if (ownerHandler) return ownerHandler.run(swarm, request, source, items);
   const host = swarm.hostOf(source);
   if (host && action.movesOwner) throwIfRefused(offer(swarm, action.name, selection));
   if (host) return host.perform({ ...confirmed, ...aim }, channel, !action.reads && !request.dryRun);
@@ -117,14 +112,17 @@ async function confirm(
 ): Promise<ActionRequest> {
   const offered = offer(swarm, action.name, { ...selection, inputs: request.inputs });
   if (isRefusal(offered)) {
-    if (action.confirm) throw new SwarmError('refused', offered.refusal);
+    if (action.confirm || action.settles) throwIfRefused(offered);
     // The handler has the last word, from files that it reads afresh.
     return request;
+  }
+  if (mayBeUnseen(action, request, selection)) {
+    return { ...request, confirmed: await requireSeen(action, selection, offered, channel) };
   }
   if (!action.confirm && !offered.confirm) return request;
   const given = Object.entries(request.inputs).filter(([, value]) => value !== undefined);
   const inputs = { ...offered.preset, ...Object.fromEntries(given) };
-  return { ...request, inputs, confirmed: await requireConfirmation(request, offered.effect, channel) };
+  return { ...request, inputs, confirmed: await requireConfirmation(request, wholePrompt(offered), channel) };
 }
 
 async function create(swarm: Swarm, action: Action, request: ActionRequest, channel: ActionChannel): Promise<Outcome> {

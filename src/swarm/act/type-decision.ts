@@ -1,6 +1,8 @@
 /** Typing the owner's decision to the agent that has to act on it, when that agent is idle in a known pane. */
+
 import type { Action, Delivery, Outcome, Selection } from '../../model/action.ts';
 import { messageOf, SwarmError } from '../../model/errors.ts';
+import { maskSecrets } from '../../model/secrets.ts';
 import type { Agent, View } from '../../model/snapshot.ts';
 import { oneLine } from '../../model/text.ts';
 import { locationKey } from '../../sources/system.ts';
@@ -45,7 +47,8 @@ export function withTypingNotice(swarm: Swarm, action: Action, selection: Select
 export function withDeliveryByTyping(swarm: Swarm, action: Action, selection: Selection, outcome: Outcome): Outcome {
   if (!outcome.delivery || outcome.line === undefined || !action.isTypedToAgent) return outcome;
   const delivery = outcome.delivery.then(async (bySource) => {
-    const isThisDecision = ({ line, summary }: FollowUp) => line === outcome.line && summary === outcome.summary;
+    const isThisDecision = ({ line, summary }: FollowUp) =>
+      line === outcome.line && summary === maskSecrets(outcome.summary);
     const [followUp] = bySource.told
       ? []
       : findFollowUps(swarm.ownerState.followUps, locationKey(selection.view.source), isThisDecision);

@@ -3,6 +3,7 @@
  * not waiting. It stays in the inbox until the agent gets it or acts on it, the owner dismisses, replaces or undoes
  * it, or a week has passed.
  */
+
 import * as z from 'zod/mini';
 import type { Reader } from '../../files/reader.ts';
 import { StateStore } from '../../files/state-store.ts';
@@ -11,6 +12,7 @@ import { progressFingerprintOf } from '../../model/change-marks.ts';
 import { fingerprint } from '../../model/fingerprint.ts';
 import { graphOf } from '../../model/graph.ts';
 import { newInboxItem } from '../../model/records.ts';
+import { maskSecrets } from '../../model/secrets.ts';
 import type { InboxItem, View } from '../../model/snapshot.ts';
 import { DAY, toIso } from '../../model/time.ts';
 import { isRunning } from '../../programs/is-running.ts';
@@ -52,11 +54,15 @@ const storeAt = (folder: string) => new StateStore(folder, followUpSchema);
 const nameOf = ({ place, subject, subjects, kind }: FollowUp) =>
   fingerprint([place, subjects ?? subject, ...(kind ? [kind] : [])]);
 
-const isSameDecision = (a: FollowUp, b: FollowUp) => a.at === b.at && a.summary === b.summary;
+const isSameDecision = (a: FollowUp, b: FollowUp) => a.at === b.at && maskSecrets(a.summary) === maskSecrets(b.summary);
 
-/** It takes the place of an earlier one with the same subject and kind. */
+/** It takes the place of an earlier one with the same subject and kind. Only the line, which is to be typed, is kept unmasked. */
 export function keepFollowUp(folder: string, followUp: FollowUp): void {
-  storeAt(folder).write(nameOf(followUp), followUp);
+  storeAt(folder).write(nameOf(followUp), {
+    ...followUp,
+    summary: maskSecrets(followUp.summary),
+    note: maskSecrets(followUp.note),
+  });
 }
 
 /** Changes a follow-up unless it was undone, heard or replaced meanwhile. Gives it as it was before. */

@@ -1,4 +1,4 @@
-import type { JournalEntry } from '../../files/journal-entries.ts';
+import { authorOf, type JournalEntry } from '../../files/journal-entries.ts';
 import { localTime } from '../../model/time.ts';
 import { type Line, muted, span, wrapWithHangingIndent } from '../text/line.ts';
 
@@ -7,10 +7,10 @@ export function logPage(entries: readonly JournalEntry[], width: number): Line[]
   if (entries.length === 0) return [[muted('No change has been made here through swarmtop.')]];
   return entries
     .toReversed()
-    .flatMap(({ at, actor, source, summary }) =>
+    .flatMap(({ at, source, summary, ...author }) =>
       wrapWithHangingIndent(
         [muted(`${localTime(at, 'MM-dd HH:mm')} `)],
-        [span(`${actor} `, 'accent'), span(summary), muted(`  ${source}`)],
+        [span(`${authorOf(author)} `, 'accent'), span(summary), muted(`  ${source}`)],
         width,
       ),
     );

@@ -1,4 +1,5 @@
 import { basename } from 'node:path';
+import { refuse } from '../../../model/plan.ts';
 import { diffHandler } from '../../shared/diff-action.ts';
 import { searchAgentFolder } from '../../shared/evidence/agent-folder.ts';
 import type { RunningAgents } from '../source.ts';
@@ -8,6 +9,6 @@ export const diff = diffHandler<RunningAgents>({
   offer: ({ agent }) =>
     agent?.folder
       ? { effect: `Show the changes in ${basename(agent.folder)}.` }
-      : { refusal: 'No folder is known for its work' },
+      : refuse('No folder is known for its work'),
   find: ({ selection }) => searchAgentFolder(selection),
 });

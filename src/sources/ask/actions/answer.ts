@@ -7,7 +7,11 @@ import { sendReply } from '../send-reply.ts';
 import type { Questions } from '../source.ts';
 
 export const answer = defineHandler(ANSWER, {
-  offer: ({ item }) => ({ effect: `Answer the question: ${item.title}`, basis: [item.request?.id, item.body] }),
+  offer: ({ item }) => ({
+    effect: `Answer the question: ${item.title}`,
+    basis: [item.request?.id],
+    mustSee: item.request?.text,
+  }),
 
   run: (job, source: Questions) =>
     sendReply(job, source, ({ options }) => {

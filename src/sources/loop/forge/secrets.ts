@@ -1,4 +1,5 @@
 /** Where tokens are kept, and how they stay out of text and of other programs. */
+import { maskKnownSecrets } from '../../../model/secrets.ts';
 import type { Environment } from '../../../programs/run.ts';
 
 export const GITHUB_TOKEN_VARIABLES = ['GH_TOKEN', 'GITHUB_TOKEN'];
@@ -14,8 +15,7 @@ export const secretsIn = (env: Environment, token = ''): string[] =>
     (secret) => secret.length >= SHORTEST_TOKEN,
   );
 
-export const redact = (text: string, secrets: readonly string[]): string =>
-  secrets.reduce((rest, secret) => rest.replaceAll(secret, '***'), text);
+export { maskKnownSecrets as redact };
 
 /** Overrides for a program's environment that unset each variable with a token, except those in `kept`. */
 export function withoutTokens(env: Environment, secrets: readonly string[], kept: readonly string[] = []): Environment {
@@ -31,7 +31,7 @@ export function redactStream(secrets: readonly string[], output: (chunk: string)
   let held = '';
   return {
     write(chunk: string): void {
-      const text = redact(held + chunk, secrets);
+      const text = maskKnownSecrets(held + chunk, secrets);
       let cut = Math.max(0, text.length - Math.max(0, ...secrets.map(({ length }) => length)));
       while (cut < text.length && !secrets.some((secret) => secret.startsWith(text.slice(cut)))) cut++;
       held = text.slice(cut);
