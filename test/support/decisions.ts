@@ -41,7 +41,7 @@ function reasonOf(swarm, kind, name, { target = null, inputs = {}, as = undefine
 /** Runs `work` with a basis that changes just as the handler starts, so that only the check under the lock can notice. */
 async function withLateChange(handler, work) {
   const { run } = handler;
-  let offer;
+  let offer = null;
   const running = vi.spyOn(handler, 'run').mockImplementation((...given) => {
     offer = vi.spyOn(handler, 'offer').mockReturnValue({ effect: 'Do something else.', basis: ['something else'] });
     return run(...given);
