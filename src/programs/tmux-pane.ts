@@ -68,13 +68,6 @@ export class TmuxPane implements PaneAccess {
     return paneContent(styled, title.trim());
   }
 
-  /** Moves the user's tmux client to this pane. */
-  async show(): Promise<void> {
-    await this.server.must(
-      ['select-window', 'select-pane', 'switch-client'].map((command) => [command, '-t', this.id]),
-    );
-  }
-
   async isInUse(): Promise<boolean> {
     const commands = [['display-message', '-p', '-t', this.id, inUseFormat()]];
     // This comes before the first key, so asking here keeps a process out of the gap between a look and that key.

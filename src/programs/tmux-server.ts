@@ -1,7 +1,8 @@
 /** The user's tmux servers. swarmtop only runs short commands on them: it attaches no client and sets no option. */
 import { readdirSync, realpathSync, statSync } from 'node:fs';
+import { connect } from 'node:net';
 import { basename, join } from 'node:path';
-import { SwarmError } from '../model/errors.ts';
+import { errnoOf, SwarmError } from '../model/errors.ts';
 import { oneLine } from '../model/text.ts';
 import type { Environment, Runner, RunResult } from './run.ts';
 
@@ -33,6 +34,21 @@ export class TmuxServer {
     if (code === 0) return stdout;
     throw new SwarmError('failed', `tmux: ${ending === 'timeout' ? 'the server does not answer' : oneLine(stderr)}.`);
   }
+}
+
+/**
+ * Connects to a socket and hangs up, which costs no process. A server that has ended leaves its socket behind, and
+ * gives `false`. One that is stopped gives nothing until it runs again, and nor would it to a tmux command.
+ */
+export function isListening(socket: string): Promise<boolean> {
+  return new Promise((resolve) => {
+    const connection = connect(socket, () => connection.end());
+    connection.on('error', (error) => resolve(!['ECONNREFUSED', 'ENOENT'].includes(errnoOf(error) ?? '')));
+    connection
+      .on('close', () => resolve(true))
+      .resume()
+      .unref();
+  });
 }
 
 /** The socket of the server that swarmtop itself runs in. */

@@ -5,7 +5,7 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { paneContent } from '../../src/programs/tmux-pane.ts';
-import { knownPrograms, programOfProcess } from '../../src/sources/agents/programs/index.ts';
+import { invocationOf, knownPrograms, programOfProcess } from '../../src/sources/agents/programs/index.ts';
 import { effectOf } from '../../src/sources/agents/screen/effects.ts';
 import { readScreen } from '../../src/sources/agents/screen/read-screen.ts';
 
@@ -254,3 +254,59 @@ test.each([
 ])('the process %j is %s', (command, name) => {
   expect(programOfProcess(command.split(' '), PROGRAMS)?.name).toBe(name);
 });
+
+describe('other layouts and waits', () => {
+  test.each([
+    ['gemini-nocolor-reply', { state: 'idle', input: 'empty', lastWords: 'All planed.' }],
+    ['gemini-nocolor-typed', { state: 'idle', input: 'typed' }],
+    ['gemini-minimal-reply', { state: 'idle', input: 'empty', lastWords: 'All planed.' }],
+    ['gemini-minimal-typed', { state: 'idle', input: 'typed' }],
+    ['gemini-minimal-working', { state: 'working', input: 'empty' }],
+    ['gemini-minimal-nocolor', { state: 'idle', input: 'empty', lastWords: null }],
+    ['gemini-vim-new', { state: 'idle', input: 'empty' }],
+    ['gemini-reader-reply', { state: 'idle', input: 'empty', lastWords: 'All planed.' }],
+    ['gemini-reader-typed', { state: 'idle', input: 'typed' }],
+    [
+      'gemini-reader-command',
+      { state: 'asking', request: { summary: 'Run touch one', partial: true, choices: { length: 3 } } },
+    ],
+    ['codex-working-untitled', { state: 'working' }],
+    [
+      'claude-start-mcp',
+      { state: 'asking', request: { text: containing('2 new MCP servers'), blocked: expect.any(String) } },
+    ],
+  ])('%s', (name, expected) => expect(captured(name)).toMatchObject(expected));
+
+  test.each(['gemini-nocolor-reply', 'gemini-minimal-reply', 'gemini-reader-reply', 'claude-start-mcp'])(
+    '%s with a shell under it is not the program',
+    (name) => expect(captured(name, (screen) => `${screen.trimEnd()}\nada@box:~$ `).state).toBe('unknown'),
+  );
+
+  test.each([
+    ['claude', '2s', 4, false],
+    ['claude', '32s', 7, true],
+    ['claude', '9m 58s', 1, true],
+    ['gemini', '7s', 3, false],
+    ['gemini', '30s', 8, true],
+  ])('%s retries a rate limit in %s, at attempt %i: long is %s', (program, wait, attempt, isLong) => {
+    const change = (screen) => screen.replace(/(?<=etrying in )\d+s/, wait).replace(/(?<=ttempt )\d+/, attempt);
+
+    expect(captured(`${program}-retrying-limit`, change)).toMatchObject({ state: 'working', limit: { isLong } });
+  });
+});
+
+test.each([
+  ['claude agents', { isNoAgent: true }],
+  ['claude -n agents', { isNoAgent: false }],
+  ['claude -- update -p', { isNoAgent: false, isOneShot: false }],
+  ['claude -p hello', { isOneShot: true }],
+  ['claude attach 825ba58f', { attachesTo: '825ba58f' }],
+  ['/nix/store/x/bin/.claude-wrapped', { isNoAgent: false }],
+  ['node /bin/codex -c a=b exec hello', { isOneShot: true }],
+  ['codex -p work -C ../tree', { isOneShot: false, folder: '../tree' }],
+  ['codex resume --cd=/tree', { folder: '/tree' }],
+  ['node /bin/gemini -p hello', { isOneShot: true }],
+  ['node /bin/gemini -i mcp', { isOneShot: false, isNoAgent: false }],
+])('what the arguments of "%s" say', (command, expected) =>
+  expect(invocationOf(command.split(' '), PROGRAMS).invocation).toMatchObject(expected),
+);

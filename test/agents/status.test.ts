@@ -1,6 +1,6 @@
 /** How an agent's state follows from what its program says and what its screen shows. */
 import { expect, test } from 'vitest';
-import { isInteractiveShell, parsePs } from '../../src/programs/pane-processes.ts';
+import { isInteractiveShell } from '../../src/programs/pane-processes.ts';
 import { parseAnswers } from '../../src/sources/agents/choices.ts';
 import { gatherSightings } from '../../src/sources/agents/sightings.ts';
 import { decideStatus } from '../../src/sources/agents/status.ts';
@@ -84,9 +84,3 @@ test.each([
 ])('whether "%s" takes commands from its terminal: %s', (command, expected) =>
   expect(isInteractiveShell({ argv: command.split(' ') })).toBe(expected),
 );
-
-test("the foreground is told from ps's output, where there is no /proc", () =>
-  expect(parsePs('  501   501   777 Ss -zsh\n  777   777   777 S+ node /usr/local/bin/gemini\n')).toEqual([
-    { pid: 501, argv: ['-zsh'], isForeground: false, isStopped: false },
-    { pid: 777, argv: ['node', '/usr/local/bin/gemini'], isForeground: true, isStopped: false },
-  ]));

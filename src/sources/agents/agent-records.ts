@@ -159,7 +159,7 @@ const isSameProcess = (recorded: RecordedProcess, pid: number) =>
 
 /** The fields are in the schema's order, so that a record that has not changed has the same JSON. */
 function recordOf(agent: RunningAgent & { pid: number; program: string }, earlier?: AgentRecord): AgentRecord {
-  const { identity, id, pid, program, folder, pane, reports, links, status } = agent;
+  const { identity, id, pid, program, folder, pane, reports, links } = agent;
   const session = agent.session ?? earlier?.session;
   const server = earlier?.tmux?.server;
   return {
@@ -171,20 +171,28 @@ function recordOf(agent: RunningAgent & { pid: number; program: string }, earlie
     session: session ? { id: session.id, transcript: session.transcript } : null,
     process: earlier?.process.pid === pid ? earlier.process : recordProcess(pid),
     liveFile: reports.find(({ liveFile }) => liveFile)?.liveFile ?? earlier?.liveFile ?? null,
-    tmux: pane
-      ? {
-          socket: pane.server.socket,
-          server: server?.pid === pane.serverPid ? server : recordProcess(pane.serverPid),
-          session: pane.position.replace(/:[^:]*$/, ''),
-          pane: pane.key,
-          tag: pane.tag,
-          isAlone: pane.isOnlyPane && !pane.processes.some(isInteractiveShell),
-        }
-      : null,
+    // A session in the background outlives the pane that shows it.
+    tmux:
+      pane && !pane.running?.invocation.attachesTo
+        ? {
+            socket: pane.server.socket,
+            server: server?.pid === pane.serverPid ? server : recordProcess(pane.serverPid),
+            session: pane.position.replace(/:[^:]*$/, ''),
+            pane: pane.key,
+            tag: pane.tag,
+            isAlone: pane.isOnlyPane && !pane.processes.some(isInteractiveShell),
+          }
+        : null,
     links: links.map(({ ref }) => ref),
-    isBusy:
-      status.state === 'unknown' ? (earlier?.isBusy ?? false) : status.state === 'working' || status.state === 'asking',
+    isBusy: isBusy(agent) ?? earlier?.isBusy ?? false,
   };
+}
+
+/** `null` where nothing says. A run for one prompt works until it ends, and so that is no sign of a crash. */
+function isBusy({ status: { state }, pane }: RunningAgent): boolean | null {
+  if (state === 'unknown') return null;
+  if (pane?.running?.invocation.isOneShot) return false;
+  return state === 'working' || state === 'asking' || (state === 'limited' && pane?.screen?.state === 'working');
 }
 
 /** Whether a running agent is the recorded one, or has taken over its conversation, pane, name or place in a team. */

@@ -1,12 +1,14 @@
 /** Finds the panes of all the user's tmux servers, and the agent program in each. Only what changed is read again. */
+import { resolve } from 'node:path';
+import { realPath } from '../../files/real-path.ts';
 import { SECOND } from '../../model/time.ts';
-import { type PaneProcess, paneProcesses } from '../../programs/pane-processes.ts';
+import { isInteractiveShell, type PaneProcess, paneProcesses } from '../../programs/pane-processes.ts';
 import { captureScreens, type ListedPane, listPanes } from '../../programs/tmux-list.ts';
 import { paneContent } from '../../programs/tmux-pane.ts';
-import { findSockets, ownSocket, TmuxServer, type TmuxSocket } from '../../programs/tmux-server.ts';
+import { findSockets, isListening, ownSocket, TmuxServer, type TmuxSocket } from '../../programs/tmux-server.ts';
 import type { Context } from '../system.ts';
 import type { ScreenReading } from './pane.ts';
-import { type AgentProgram, knownPrograms, programOfProcess } from './programs/index.ts';
+import { type AgentProgram, type Invocation, invocationOf, knownPrograms } from './programs/index.ts';
 import { readScreen } from './screen/read-screen.ts';
 
 export interface Pane extends ListedPane {
@@ -15,7 +17,13 @@ export interface Pane extends ListedPane {
   server: TmuxServer;
   processes: PaneProcess[];
   /** The known agent program that it runs, and that program's first process. A suspended one has left the pane to the shell. */
-  running: { program: AgentProgram; pid: number; isSuspended: boolean } | null;
+  running: {
+    program: AgentProgram;
+    pid: number;
+    isSuspended: boolean;
+    isRelayed?: boolean;
+    invocation: Invocation;
+  } | null;
   /** `null` until `readScreens` has read it. */
   screen: ScreenReading | null;
   /** When its processes and its screen were last read, by the machine's clock, which is also tmux's. */
@@ -30,11 +38,24 @@ interface ScanFailure {
   lastAnswerAt: number | null;
 }
 
-/** A dead server leaves its socket behind, and asking it costs a process. */
+/** A server that has ended leaves its socket behind, and so does one that is just starting. */
 const DEAD_RETRY_SECONDS = 30;
+/** A server that runs takes a connection within a few milliseconds, however many panes it has. */
+const SILENT_AFTER_MS = 500;
 
-/** tmux dates output to the second, so output in the second of the last read counts as new. */
-const hasPrintedSince = (pane: ListedPane, readAt: number) => pane.activeAt + SECOND > readAt;
+/**
+ * Whether a pane whose last output has kept its time may still have printed since it was read. tmux dates output to the
+ * second. No other times are compared, because the clock may be set back.
+ */
+const mayHavePrinted = ({ activeAt }: ListedPane, readAt: number) =>
+  readAt === 0 || Math.abs(readAt - activeAt) < SECOND;
+
+const ONE_SHOT: ScreenReading = {
+  state: 'working',
+  input: 'absent',
+  rule: 'one-shot',
+  evidence: 'It was started for one prompt, and ends when that is done.',
+};
 
 export class PaneScanner {
   /** The servers that did not answer the last scan. Their panes are kept as they were. */
@@ -42,9 +63,16 @@ export class PaneScanner {
   private panes = new Map<string, Pane>();
   private readonly deadAt = new Map<string, number>();
   private readonly answeredAt = new Map<string, number>();
-  private programs?: readonly AgentProgram[];
+  /** The identities of the sockets whose servers have not yet taken a connection. */
+  private readonly unanswered = new Set<string>();
+  private knownPrograms?: readonly AgentProgram[];
 
   constructor(private readonly context: Context) {}
+
+  private get programs(): readonly AgentProgram[] {
+    this.knownPrograms ??= knownPrograms(this.context.settings);
+    return this.knownPrograms;
+  }
 
   /** Whether any server answered, or should have. */
   get hasServer(): boolean {
@@ -65,7 +93,7 @@ export class PaneScanner {
 
   /** Brings the `screen` of these panes up to date. It starts a process only if one of them has printed something. */
   async readScreens(panes: readonly Pane[]): Promise<void> {
-    const due = panes.filter((pane) => hasPrintedSince(pane, pane.capturedAt) && !this.hasFailed(pane.server.socket));
+    const due = panes.filter((pane) => mayHavePrinted(pane, pane.capturedAt) && !this.hasFailed(pane.server.socket));
     const sockets = new Map(due.map(({ server }) => [server.socket, server]));
     const { promptPatterns } = this.context.settings.tmux;
     for (const server of sockets.values()) {
@@ -78,10 +106,23 @@ export class PaneScanner {
       for (const pane of own) {
         const styled = screens.get(pane.id);
         if (styled === undefined) continue;
-        pane.screen = readScreen(pane.running?.program ?? null, paneContent(styled, pane.title), promptPatterns);
+        const read = readScreen(pane.running?.program ?? null, paneContent(styled, pane.title), promptPatterns);
+        pane.screen =
+          pane.running?.invocation.isOneShot && read.state !== 'asking'
+            ? ONE_SHOT
+            : withLastingLimit(read, pane.screen);
         pane.capturedAt = capturedAt;
       }
     }
+  }
+
+  /** A program has reported that it is this process of the pane, whatever a launcher has renamed it to. */
+  identify(pane: Pane, name: string, pid: number): void {
+    const program = this.programs.find((each) => each.name === name);
+    const found = pane.processes.find((each) => each.pid === pid);
+    if (!program || !found) return;
+    pane.running = { program, pid, isSuspended: found.isStopped || !found.isForeground, invocation: {} };
+    pane.capturedAt = 0;
   }
 
   /** Makes the next scan read this pane's processes and screen, whether or not it has printed anything. */
@@ -98,46 +139,89 @@ export class PaneScanner {
     return process.uptime() - (this.deadAt.get(identity) ?? Number.NEGATIVE_INFINITY) < DEAD_RETRY_SECONDS;
   }
 
-  private async scanServer({ path, identity }: TmuxSocket, failures: ScanFailure[]): Promise<Pane[]> {
+  /** `null` for a server that is stopped. Only the first scan waits for it. */
+  private async isAlive({ path, identity }: TmuxSocket): Promise<boolean | null> {
+    if (this.unanswered.has(identity)) return null;
+    const answer = isListening(path).finally(() => this.unanswered.delete(identity));
+    this.unanswered.add(identity);
+    let timer: NodeJS.Timeout | undefined;
+    // The second wait starts afresh, in case it was this process that was busy throughout the first.
+    const silence = new Promise<null>((done) => {
+      timer = setTimeout(() => (timer = setTimeout(done, SILENT_AFTER_MS / 2, null)), SILENT_AFTER_MS / 2);
+    });
+    return Promise.race([answer, silence]).finally(() => clearTimeout(timer));
+  }
+
+  private async scanServer(socket: TmuxSocket, failures: ScanFailure[]): Promise<Pane[]> {
+    const { path, identity } = socket;
+    const isAlive = await this.isAlive(socket);
     const server = new TmuxServer(path, this.context.run);
-    const list = await listPanes(server);
-    if (list.is === 'dead') {
+    const list = isAlive && (await listPanes(server));
+    if (list === false || list?.is === 'dead') {
       this.deadAt.set(identity, process.uptime());
       return [];
     }
-    if (list.is === 'failed') {
-      failures.push({ socket: path, cause: list.cause, lastAnswerAt: this.answeredAt.get(path) ?? null });
+    if (list?.is !== 'listed') {
+      const cause = list?.cause ?? 'it does not answer';
+      failures.push({ socket: path, cause, lastAnswerAt: this.answeredAt.get(path) ?? null });
       return [...this.panes.values()].filter((pane) => pane.server.socket === path);
     }
     this.answeredAt.set(path, Date.now());
-    return Promise.all(list.panes.map((listed) => this.inspect(listed, server)));
+    const panes = list.panes.map((listed) => this.carryOver(listed, server));
+    await this.inspect(panes.filter((pane) => mayHavePrinted(pane, pane.inspectedAt)));
+    for (const pane of panes) {
+      const told = pane.running?.invocation.folder;
+      if (told) pane.folder = realPath(resolve(pane.folder, told));
+    }
+    return panes;
   }
 
-  private async inspect(listed: ListedPane, server: TmuxServer): Promise<Pane> {
+  /** The pane as it is listed now, with what was read of it before and whether that is still current. */
+  private carryOver(listed: ListedPane, server: TmuxServer): Pane {
     const key = `${server.socket} ${listed.serverStartedAt} ${listed.id}`;
     const known = this.panes.get(key);
-    const isSameProgram = known?.pid === listed.pid && known.command === listed.command;
-    const kept = isSameProgram ? known : undefined;
-    const capturedAt = kept?.title === listed.title ? kept.capturedAt : 0;
-    if (kept && !hasPrintedSince(listed, kept.inspectedAt)) return { ...kept, ...listed, capturedAt };
+    if (known?.pid !== listed.pid || known.command !== listed.command || known.relayedProgram !== listed.relayedProgram)
+      return { ...listed, key, server, processes: [], running: null, screen: null, inspectedAt: 0, capturedAt: 0 };
+    const isQuiet = known.activeAt === listed.activeAt;
+    const capturedAt = isQuiet && known.title === listed.title ? known.capturedAt : 0;
+    return { ...known, ...listed, inspectedAt: isQuiet ? known.inspectedAt : 0, capturedAt };
+  }
 
+  private async inspect(panes: readonly Pane[]): Promise<void> {
     const inspectedAt = Date.now();
-    const processes = await paneProcesses(listed, this.context.run);
-    const running = this.programAmong(processes);
-    const screen = kept?.running?.pid === running?.pid ? (kept?.screen ?? null) : null;
-    return { ...listed, key, server, processes, running, screen, inspectedAt, capturedAt: screen ? capturedAt : 0 };
+    const found = await paneProcesses(
+      panes.map(({ pid }) => pid),
+      this.context.run,
+    );
+    for (const pane of panes) {
+      const processes = found.get(pane.pid) ?? [];
+      const running = this.programAmong(processes) ?? this.relayedIn(pane, processes);
+      if (running?.pid !== pane.running?.pid) Object.assign(pane, { screen: null, capturedAt: 0 });
+      Object.assign(pane, { processes, running, inspectedAt });
+    }
   }
 
   private programAmong(processes: readonly PaneProcess[]): Pane['running'] {
-    this.programs ??= knownPrograms(this.context.settings);
     const candidates = [
       ...processes.filter(({ isForeground }) => isForeground),
       ...processes.filter(({ isStopped }) => isStopped),
     ];
     for (const { pid, argv, isForeground, isStopped } of candidates) {
-      const program = programOfProcess(argv, this.programs);
-      if (program) return { program, pid, isSuspended: isStopped || !isForeground };
+      const found = invocationOf(argv, this.programs);
+      if (found) return found.invocation.isNoAgent ? null : { ...found, pid, isSuspended: isStopped || !isForeground };
     }
     return null;
   }
+
+  private relayedIn({ relayedProgram }: Pane, processes: readonly PaneProcess[]): Pane['running'] {
+    const program = this.programs.find(({ name }) => name === relayedProgram);
+    const relay = program && processes.find((each) => each.isForeground && !isInteractiveShell(each));
+    return relay ? { program, pid: relay.pid, isSuspended: false, isRelayed: true, invocation: {} } : null;
+  }
+}
+
+/** The wait for a limit counts down, and does not become a short one by that. */
+function withLastingLimit(read: ScreenReading, earlier: ScreenReading | null): ScreenReading {
+  const wasLong = earlier?.state === 'working' && earlier.limit?.isLong;
+  return wasLong && read.state === 'working' && read.limit ? { ...read, limit: earlier.limit } : read;
 }

@@ -8,7 +8,8 @@ export type InputBox = 'empty' | 'typed' | 'absent';
 
 type ScreenState =
   | { state: 'asking'; request: AgentRequest }
-  | { state: 'working'; input: InputBox }
+  /** `limit` is set while it waits out a rate limit by itself. */
+  | { state: 'working'; input: InputBox; limit?: { reason: string; isLong: boolean } }
   /** `lastWords` is `null` until the agent has finished a turn. */
   | { state: 'idle'; input: InputBox; lastWords: string | null }
   | { state: 'failed' | 'limited'; input: InputBox; reason: string }

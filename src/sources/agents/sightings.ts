@@ -19,7 +19,10 @@ export function gatherSightings(panes: readonly Pane[], reports: readonly Report
   );
   const elsewhere = new Map<string, AgentSighting>();
   for (const report of reports) {
-    const seen = report.pid === null ? byFolder(report, inPanes, reports) : byProcess(report.pid, inPanes);
+    const seen =
+      report.pid === null
+        ? byFolder(report, inPanes, reports)
+        : (byProcess(report.pid, inPanes) ?? byAttachment(report, inPanes, reports));
     if (seen === 'doubtful') continue;
     const identity = `${report.program} ${report.pid ?? report.session}`;
     if (!seen && !elsewhere.has(identity)) elsewhere.set(identity, { identity, pane: null, reports: [] });
@@ -34,6 +37,16 @@ export const hasPane = (pid: number | null, { processes }: Pane): boolean =>
 
 const byProcess = (pid: number, sightings: readonly AgentSighting[]) =>
   sightings.find(({ pane }) => pane && hasPane(pid, pane));
+
+/** The pane that was attached to a session in the background, by words that fit no other session. */
+function byAttachment(report: Report, sightings: readonly AgentSighting[], all: readonly Report[]) {
+  return sightings.find(({ pane }) => {
+    const words = pane?.running?.program.name === report.program && pane.running.invocation.attachesTo?.toLowerCase();
+    if (!words) return false;
+    const fitting = all.filter(({ session, name }) => session.startsWith(words) || name?.toLowerCase().includes(words));
+    return fitting.length > 0 && fitting.every(({ pid }) => pid === report.pid);
+  });
+}
 
 /**
  * A daemon names a thread's folder and not its pane. The thread is taken for a pane's only where each is the only one

@@ -23,6 +23,9 @@ export interface StatusWithEvidence {
 export function decideStatus(reports: readonly Report[], screen: ScreenReading | null): StatusWithEvidence {
   const exact = reports.find((report) => report.state === 'asking' && report.request !== null);
   const report = exact ?? reports[0];
+  // A program that waits out a limit calls itself busy for as long as that takes.
+  if (!exact && screen?.state === 'working' && screen.limit?.isLong && report?.state !== 'idle')
+    return { status: { state: 'limited', reason: screen.limit.reason }, report: null };
   if (!report || (!exact && screen && screenKnowsMore(report, screen)))
     return { status: statusOn(screen), report: null };
   return { status: statusIn(report, screen), report };

@@ -35,6 +35,10 @@ export class AgentTracker {
   async look(swarm: Pick<ObservedSwarm, 'views' | 'sourcesAround'>): Promise<void> {
     const allPanes = await this.scanner.scan();
     const reports = await this.hearChannels();
+    for (const pane of allPanes.filter(({ running }) => !running)) {
+      const report = reports.find(({ pid }) => hasPane(pid, pane));
+      if (report?.pid) this.scanner.identify(pane, report.program, report.pid);
+    }
     // Asking for a view may read its source, and with nothing running there is nobody to match to its agents.
     const views = allPanes.length + reports.length > 0 ? swarm.views() : [];
     const projects = { ...swarm, rootOf: ({ path }: SourceInfo) => this.checkouts.at(path).root };
@@ -43,11 +47,7 @@ export class AgentTracker {
     const matches = matchPanes(teams, allPanes, projects);
     const matched = new Set([...matches.values()].map(({ pane }) => pane));
     await this.scanner.readScreens(allPanes.filter((pane) => matched.has(pane) || this.holdsAgent(pane)));
-    // A program's own report also shows an agent in a pane whose process was not recognised.
-    const isReported = (pane: Pane) => reports.some(({ pid }) => hasPane(pid, pane));
-    const panes = allPanes.filter(
-      (pane) => matched.has(pane) || pane.running || this.holdsAgent(pane) || isReported(pane),
-    );
+    const panes = allPanes.filter((pane) => matched.has(pane) || pane.running || this.holdsAgent(pane));
     const earlier = new Map(this.agents.map((agent) => [agent.identity, agent]));
     const running = gatherSightings(panes, reports).flatMap((sighting) => {
       const links = linksOf(sighting, matches, teams);

@@ -28,6 +28,8 @@ export interface ClaudeSession {
   waitingFor: string | null;
   /** When it was last given a prompt. */
   promptedMs: number | null;
+  /** Whether it is the worker that the daemon keeps ready for the next session in the background. */
+  isSpare: boolean;
   /** Its tmux pane, such as `%3`. The record does not say on which server. */
   pane: string | null;
 }
@@ -61,6 +63,7 @@ export function parseSession(text: string): ClaudeSession {
     statusMs: parseTime(record.statusUpdatedAt ?? record.updatedAt),
     waitingFor: textOf(record.waitingFor),
     promptedMs: parseTime(record.promptedAt),
+    isSpare: record.spare === true,
     pane: /%\d+$/.exec(textOf(record.tmux) ?? '')?.[0] ?? null,
   };
 }

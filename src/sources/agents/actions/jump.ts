@@ -1,8 +1,9 @@
 import { SwarmError } from '../../../model/errors.ts';
 import { isRefusal, refuse, throwIfRefused } from '../../../model/plan.ts';
 import { shellQuote } from '../../../model/text.ts';
-import { TmuxPane } from '../../../programs/tmux-pane.ts';
-import { ownSocket } from '../../../programs/tmux-server.ts';
+import type { Environment } from '../../../programs/run.ts';
+import { listClients, type TmuxClient } from '../../../programs/tmux-list.ts';
+import { ownSocket, type TmuxServer } from '../../../programs/tmux-server.ts';
 import { defineHandler } from '../../handler.ts';
 import { paneOf } from '../pane-of.ts';
 import type { RunningAgents } from '../source.ts';
@@ -43,7 +44,7 @@ export const jump = defineHandler(
         );
       }
       if (!dryRun) {
-        await new TmuxPane(pane.server, pane.id).show();
+        await showPane(pane.server, pane.id, source.context.env);
         if (unseenTurn) source.memory.markSeen(key, unseenTurn);
         await source.lookAgain();
       }
@@ -51,3 +52,23 @@ export const jump = defineHandler(
     },
   },
 );
+
+/** Moves the terminal that asked, and no other. Left to itself, tmux would guess which that is. */
+async function showPane(server: TmuxServer, id: string, env: Environment): Promise<void> {
+  // A popup is in no pane, but is told its session.
+  const ownSession = `$${env.TMUX?.split(',').at(-1)}`;
+  const closeness = ({ pane, session }: TmuxClient) =>
+    2 * Number(pane === env.TMUX_PANE) + Number(session === ownSession);
+  const [client] = (await listClients(server)).sort((a, b) => closeness(b) - closeness(a) || b.activeAt - a.activeAt);
+  // Sessions can share a window, and each has its own current one.
+  const panes = client
+    ? await server.must([['list-panes', '-s', '-t', client.session, '-F', '#{pane_id} #{window_id}']])
+    : '';
+  const window = new RegExp(`^${id} (@\\d+)$`, 'm').exec(panes)?.[1];
+  const target = ['-t', window ? `${client?.session}:${window}.${id}` : id];
+  await server.must([
+    ['select-window', ...target],
+    ['select-pane', ...target],
+    ['switch-client', ...(client ? ['-c', client.name] : []), ...target],
+  ]);
+}

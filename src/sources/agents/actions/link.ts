@@ -10,6 +10,7 @@ import { codexDaemonChannel } from '../channels/codex-daemon/channel.ts';
 import type { RunningAgents } from '../source.ts';
 
 const OPTION = '@swarmtop-agent';
+const PROGRAM_OPTION = '@swarmtop-program';
 
 /** A name, perhaps after its source. Anything else could be read by tmux as a flag or a further command. */
 const NAME = /^(?:[\p{L}\p{N}][\p{L}\p{N}_.-]*:)?[\p{L}\p{N}][\p{L}\p{N}_.-]*$/u;
@@ -28,6 +29,7 @@ export const link = defineHandler(
     inputs: {
       name: text("the agent's name, or SOURCE:NAME", { positional: true }),
       pane: optional(text('the id of its pane, such as %3 (default: the pane that this runs in)')),
+      program: optional(text('the agent program that the pane reaches through ssh, a container or another tmux')),
     },
   },
   {
@@ -46,6 +48,7 @@ export const link = defineHandler(
           `"${name}" cannot name an agent. Use letters, digits, dots, hyphens and underscores.`,
         );
       }
+      const programOption = await programOptionFor(inputs.program, source.context);
       // Decisions are typed to the pane that has the name, so an agent must not move another's.
       if ((inputs.pane ?? agent) && (!actor.isOwner || actor.agentVariable)) {
         throw new SwarmError('refused', 'An agent may link only the pane that it runs in. Leave out --pane.');
@@ -59,8 +62,10 @@ export const link = defineHandler(
       const tag = name.toLowerCase() === 'scheduler' ? 'mediator:scheduler' : name;
       const summary = `Linked the pane ${pane.id} to ${name}`;
       const data = { id: name, pane: pane.id };
-      if (dryRun) return { summary, data, diff: `tmux set-option -p -t ${pane.id} ${OPTION} ${tag}` };
-      await pane.server.must([['set-option', '-p', '-t', pane.id, OPTION, tag]]);
+      const options = [[OPTION, tag], ...programOption];
+      const commands = options.map((option) => ['set-option', '-p', '-t', pane.id, ...option]);
+      if (dryRun) return { summary, data, diff: commands.map((words) => `tmux ${words.join(' ')}`).join('\n') };
+      await pane.server.must(commands);
       record(summary);
       await source.lookAgain();
       const isInNoTeam = source.find(`${selection.view.source.id}:${tag}`) !== undefined;
@@ -74,6 +79,14 @@ export const link = defineHandler(
     },
   },
 );
+
+async function programOptionFor(name: string | undefined, { settings }: Context): Promise<string[][]> {
+  if (name === undefined) return [];
+  const { knownPrograms } = await import('../programs/index.ts');
+  const names = knownPrograms(settings).map((program) => program.name);
+  if (!names.includes(name)) throw new SwarmError('usage', `--program is one of ${names.join(', ')}; not "${name}".`);
+  return [[PROGRAM_OPTION, name]];
+}
 
 /** Every tmux server starts its pane ids from `%0`, so an id means the pane of the server that this runs in first. */
 async function paneNamed(context: Context, given: string | undefined): Promise<ServedPane> {

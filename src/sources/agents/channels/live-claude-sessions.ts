@@ -26,7 +26,7 @@ export class LiveClaudeSessions {
   async read(): Promise<LiveSession[]> {
     const running = this.reader
       .readAll(() => readSessions(this.reader, this.home))
-      .filter((session): session is LiveSession => session.folder !== null)
+      .filter((session): session is LiveSession => session.folder !== null && !session.isSpare)
       .filter((session) => processState(session.process) === 'running');
     if (this.platform === 'linux') return running;
     const verdicts = await Promise.all(running.map((session) => this.isWrittenByItsProcess(session)));

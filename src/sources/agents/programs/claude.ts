@@ -15,6 +15,7 @@ import {
 import { blockText, indentOf, isRule, joinWrapped, lastParagraph, withoutSpaces } from '../screen/lines.ts';
 import { findDialogMenu, type Menu, type MenuRow, numberButton } from '../screen/menu.ts';
 import type { Screen } from '../screen/screen.ts';
+import { readArguments } from './arguments.ts';
 import type { AgentProgram, PromptBox } from './program.ts';
 
 const ESCAPE = '\x1b';
@@ -192,6 +193,23 @@ export const claude: AgentProgram = {
   name: 'claude',
   commands: ['claude'],
   path: /\/@anthropic-ai\/claude-code\/cli[\w-]*\.c?js$|\/claude\/versions\/[\d.]+$/,
+  readArguments(args) {
+    const { subcommand, operand, values } = readArguments(args, [
+      'name,n',
+      'agent',
+      'model',
+      'resume,r',
+      'worktree,w',
+      'add-dir',
+    ]);
+    return {
+      isNoAgent:
+        /^(agents|auth|daemon|doctor|install|logs|mcp|plugins?|setup-token|stop|update)$/.test(subcommand) ||
+        'bg' in values,
+      isOneShot: 'p' in values || 'print' in values,
+      attachesTo: subcommand === 'attach' ? operand : undefined,
+    };
+  },
   choose: 'digit',
   settleMs: 350,
   launch: {
@@ -205,6 +223,7 @@ export const claude: AgentProgram = {
     findDialog,
     findPromptBox,
     working: /^ .*esc to interrupt|^[·✢✳✶✻✽*] (\S[^·]*…|.* · retrying in)/,
+    retrying: /^\S (?<reason>.*) · retrying in (?<wait>[\dhms ]+)(.*attempt (?<attempt>\d+))?/,
     workingTitle: /^[\u2800-\u28ff◐◑◒◓]/,
     transcript: {
       entryStart: /^\S|^ {1,2}[▐▝]|^ {2}tmux focus-events|^ {20,}ctrl\+y to paste/,

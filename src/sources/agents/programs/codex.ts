@@ -14,12 +14,15 @@ import { blockText, indentOf, isRule, joinWrapped, withoutSpaces } from '../scre
 import { findDialogMenu, type Menu, type MenuRow } from '../screen/menu.ts';
 import type { Screen } from '../screen/screen.ts';
 import { entriesOf, type TranscriptFormat } from '../screen/transcript.ts';
+import { readArguments } from './arguments.ts';
 import type { AgentProgram, PromptBox } from './program.ts';
 
 const TITLE = /^ {2}(Would you like to |Do you want to |Implement this plan\?|Question \d+\/\d+)/;
 const CUT_OFF = /^\s*\[… \d+ lines\]/;
 const FILE_CHANGE = /^• (Added|Edited|Deleted) .*\(\+(\d+) -(\d+)\)/s;
 const MOST_FOOTER_LINES = 4;
+/** The line above the input box while a turn runs. Queued prompts may follow it. */
+const PROGRESS = /^[•◦] .*\((\d+[hms] )+• esc to/;
 
 const transcript: TranscriptFormat = {
   entryStart: /^[›•■▸✔✗⚠─]|^ {2}>_ |^ {4}▸ /,
@@ -53,7 +56,12 @@ function findPromptBox(screen: Screen): PromptBox | null {
     state: isEmpty ? 'empty' : 'typed',
     text: isEmpty ? '' : text,
     above: above.slice(isPinned ? 1 : 0),
-    status,
+    status: [
+      ...above
+        .slice(above.findLastIndex((each) => /^ {2}Worked for /.test(each)) + 1)
+        .filter((each) => PROGRESS.test(each)),
+      ...status,
+    ],
   };
 }
 
@@ -168,6 +176,24 @@ export const codex: AgentProgram = {
   name: 'codex',
   commands: ['codex'],
   path: /\/codex-(x86_64|aarch64)-[\w-]+$/,
+  readArguments(args) {
+    const { subcommand, values } = readArguments(args, [
+      'cd,C',
+      'config,c',
+      'model,m',
+      'profile,p',
+      'sandbox,s',
+      'ask-for-approval,a',
+      'add-dir',
+    ]);
+    return {
+      isNoAgent: /^(agents|app-server|doctor|exec-server|log(in|out)|mcp|plugin|remote-control|sandbox|update)$/.test(
+        subcommand,
+      ),
+      isOneShot: /^(e|exec|review)$/.test(subcommand),
+      folder: typeof values.cd === 'string' ? values.cd : undefined,
+    };
+  },
   choose: 'digit',
   settleMs: 200,
   launch: { prompt: (text) => ['--', text], resume: (id) => ['resume', id] },
@@ -176,7 +202,7 @@ export const codex: AgentProgram = {
     findDialog,
     findPromptBox,
     transcript,
-    working: /esc to interrupt|tab to queue/,
+    working: /esc to interrupt|• esc to|tab to queue/,
     workingTitle: /^[\u2800-\u28ff]/,
     askingTitle: /^\[ . \] Action Required/,
     queueKey: '\t',

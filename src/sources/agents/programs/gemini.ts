@@ -14,6 +14,7 @@ import {
 import { blockText, joinWrapped, unframe } from '../screen/lines.ts';
 import { findDialogMenu, type Menu, numberButton } from '../screen/menu.ts';
 import type { Screen } from '../screen/screen.ts';
+import { readArguments } from './arguments.ts';
 import type { AgentProgram, PromptBox } from './program.ts';
 
 const OWN_ANSWER = 'Enter a custom value';
@@ -23,28 +24,69 @@ const PLAN_FEEDBACK = 'Type your feedback...';
 const HINT_BELOW = /^\s*(press |ctrl\+|esc |enter )/i;
 const MOST_STATUS_LINES = 3;
 
-function findPromptBox({ lines }: Screen): PromptBox | null {
-  const rule = lines.findLastIndex((line) => line.startsWith('───'));
-  const below = lines.slice(rule + 1).map((line) => (line.startsWith('│') ? ` ${unframe(line)}` : line));
-  const first = below.findIndex((line) => /^ [>*!]( |$)/.test(line));
-  if (rule === -1 || first === -1 || first > MOST_STATUS_LINES + 2) return null;
+const PLACEHOLDER = /^ [>*] {3}(Type your|Press '(Esc|i)' for \w+ mode)/;
+/** The rule that opens the input area is this near the box, with the mode's lines and the box's own edge between. */
+const MOST_LINES_TO_RULE = 6;
+
+/** The box is a shaded band, a frame, or between two rules where there is no colour. The minimal view has the box alone. */
+function findPromptBox(screen: Screen): PromptBox | null {
+  const { lines } = screen;
+  const first = lines.findLastIndex((line) => /^│? [>*!]( |$)/.test(line));
+  const below = lines.slice(first).map((line) => (line.startsWith('│') ? ` ${unframe(line)}` : line));
+  const rule = lines.findIndex(
+    (line, index) => index < first && index >= first - MOST_LINES_TO_RULE && line.startsWith('───'),
+  );
+  const end = below.findIndex((line, index) => index > 0 && !/^( {3}|$)/.test(line));
   // Anything else at the left edge was printed after the program ended.
-  if (below.some((line) => /^[^\s▄▀╭╰]/.test(line))) return null;
-  const end = below.findIndex((line, index) => index > first && !/^( {3}|$)/.test(line));
-  const text = joinWrapped(below.slice(first, end === -1 ? undefined : end)).slice(2);
-  const isEmpty = /^ [>*] {3}Type your/.test(below[first] ?? '');
-  const above = lines.slice(0, rule);
-  // The spinner and the hint about shortcuts share the lines just above the rule.
+  const fits = rule === -1 ? /^( {3}|▀|$)/ : /^([ ▄▀╭╰─]|$)/;
+  if (first === -1 || !below.slice(1).every((line) => fits.test(line))) return findSpokenBox(screen);
+  const isEmpty = PLACEHOLDER.test(below[0] ?? '');
+  const above = lines.slice(
+    0,
+    rule === -1 ? lines.findLastIndex((line, index) => index < first && /^[^▄]/.test(line)) + 1 : rule,
+  );
+  // The spinner and the hint about shortcuts share the lines just above.
   const gap = above.lastIndexOf('');
-  const transcriptEnd = rule - gap <= MOST_STATUS_LINES ? gap : rule;
-  const status = above.slice(Math.max(transcriptEnd, 0));
+  const hasStatus = rule === -1 ? /press tab twice|\(esc to cancel/.test(above.at(-1) ?? '') : true;
+  const transcriptEnd = hasStatus && above.length - gap <= MOST_STATUS_LINES ? gap : above.length;
   return {
-    isShell: below[first]?.startsWith(' !') ?? false,
+    isShell: below[0]?.startsWith(' !') ?? false,
+    state: isEmpty ? 'empty' : 'typed',
+    text: isEmpty ? '' : joinWrapped(below.slice(0, end === -1 ? undefined : end)).slice(2),
+    above: above.slice(0, transcriptEnd),
+    status: above.slice(Math.max(transcriptEnd, 0)),
+  };
+}
+
+/** In the layout for screen readers nothing has a frame or an indent, and this footer ends the conversation. */
+const SPOKEN_FOOTER = /^(You are currently in screen reader|workspace \(\/directory\)$)/;
+
+function findSpokenBox({ lines, title }: Screen): PromptBox | null {
+  const footer = lines.findIndex((line) => SPOKEN_FOOTER.test(line));
+  const first = lines.findLastIndex((line) => /^[>*!] {2}/.test(line));
+  const text = joinWrapped(lines.slice(first)).slice(2);
+  const isEmpty = /^[>*] {4}Type your/.test(lines[first] ?? '');
+  // Only the title, which it clears as it ends, tells more lines of a draft from a shell's.
+  if (footer === -1 || first < footer || (first < lines.length - 1 && (isEmpty || !/^[◇✦]/.test(title)))) return null;
+  const asUsual = (line: string) => `  ${line}`.replace(/^ {2}User: /, ' >').replace(/^ {2}Model: /, '✦');
+  return {
+    isShell: lines[first]?.startsWith('!') ?? false,
     state: isEmpty ? 'empty' : 'typed',
     text: isEmpty ? '' : text,
-    above: above.slice(0, transcriptEnd),
-    status,
+    above: lines.slice(0, footer).map(asUsual),
+    status: lines.slice(footer, first),
   };
+}
+
+/** A command's own lines can look like the start of this dialog, so its text is never known to be whole. */
+function findSpokenDialog({ lines, title }: Screen): Dialog | null {
+  const marked = lines.map((line) => (/^\(checked\) \d+\. /.test(line) ? line.replace('(checked)', '●') : `  ${line}`));
+  const menu = title.startsWith('✋') && marked.some((line) => line.startsWith('●')) ? findDialogMenu(marked) : null;
+  const question = lines[(menu?.top ?? 0) - 1] ?? '';
+  if (!menu || !/^(Allow execution of|Apply this change)/.test(question)) return null;
+  const start = lines.findIndex((line, index) => index < menu.top && /^\? [A-Z]/.test(line));
+  const content = lines.slice(start + 1, menu.top - 1).map((line) => `│ ${line} │`);
+  return readPermission([lines[start] ?? '', ...content, '╰─', question], menu, true);
 }
 
 /** The inside of the frame that ends the screen. */
@@ -58,7 +100,7 @@ function lastFrame({ lines }: Screen): { inside: string[]; isWhole: boolean } | 
 
 function findDialog(screen: Screen): Dialog | null {
   const frame = lastFrame(screen);
-  if (!frame) return null;
+  if (!frame) return findSpokenDialog(screen);
   const scrolls = frame.inside.some((line) => SCROLL_ARROW.test(line));
   const lines = numberButton(
     frame.inside.filter((line) => !SCROLL_ARROW.test(line) && !/^ {3,4}Finish selection$/.test(line)),
@@ -164,6 +206,10 @@ export const gemini: AgentProgram = {
   name: 'gemini',
   commands: ['gemini'],
   path: /\/@google\/gemini-cli\/(bundle|dist)\/\w+\.js$/,
+  readArguments(args) {
+    const { subcommand, values } = readArguments(args, ['prompt,p', 'prompt-interactive,i', 'model,m', 'resume,r']);
+    return { isNoAgent: /^(extensions|hooks|mcp|skills)$/.test(subcommand), isOneShot: 'prompt' in values };
+  },
   choose: 'digit',
   settleMs: 250,
   launch: {
@@ -175,7 +221,8 @@ export const gemini: AgentProgram = {
     from: 'layout',
     findDialog,
     findPromptBox,
-    working: /^ [\u2800-\u28ff] |\(esc to cancel/,
+    working: /^ [\u2800-\u28ff] |\(esc to cancel|Retrying in/,
+    retrying: /(?<reason>Cooling down)\.* Retrying in (?<wait>[\dhms ]+)(\(Attempt (?<attempt>\d+))?/,
     workingTitle: /^[✦⏲]/,
     askingTitle: /^✋/,
     queueKey: '\t',

@@ -3,9 +3,9 @@ import { basename } from 'node:path';
 import { claude } from './claude.ts';
 import { codex } from './codex.ts';
 import { gemini } from './gemini.ts';
-import type { AgentProgram, ProgramSettings } from './program.ts';
+import type { AgentProgram, Invocation, ProgramSettings } from './program.ts';
 
-export type { AgentProgram, ProgramSettings } from './program.ts';
+export type { AgentProgram, Invocation, ProgramSettings } from './program.ts';
 
 const BUILT_IN = [claude, codex, gemini];
 const INTERPRETER = /^(node|nodejs|bun|deno|python[\d.]*|ruby|perl|(ba|z|da)?sh)$/;
@@ -28,13 +28,26 @@ export function knownPrograms(settings: ProgramsSetting): AgentProgram[] {
 }
 
 /** The program that a process runs, directly or as an interpreter's script. Other arguments never count. */
-export function programOfProcess(argv: readonly string[], programs: readonly AgentProgram[]): AgentProgram | null {
+export function invocationOf(
+  argv: readonly string[],
+  programs: readonly AgentProgram[],
+): { program: AgentProgram; invocation: Invocation } | null {
   const [executable = '', ...rest] = argv;
   const file = INTERPRETER.test(basename(executable)) ? scriptOf(rest) : executable;
-  const names = [basename(file), basename(file).replace(/\.([cm]?js|py|rb|sh|exe)$/, '')];
+  // Nix puts a launcher in a program's place, and renames the program to `.NAME-wrapped`.
+  const names = [
+    basename(file),
+    basename(file)
+      .replace(/\.([cm]?js|py|rb|sh|exe)$/, '')
+      .replace(/^\.(.+)-wrapped_*$/, '$1'),
+  ];
   const runs = ({ commands, path }: AgentProgram) => names.some((name) => commands.includes(name)) || path?.test(file);
-  return programs.find(runs) ?? null;
+  const program = programs.find(runs);
+  return program ? { program, invocation: program.readArguments?.(argv.slice(argv.indexOf(file) + 1)) ?? {} } : null;
 }
+
+export const programOfProcess = (argv: readonly string[], programs: readonly AgentProgram[]): AgentProgram | null =>
+  invocationOf(argv, programs)?.program ?? null;
 
 function scriptOf(words: readonly string[]): string {
   for (const [at, word] of words.entries()) {

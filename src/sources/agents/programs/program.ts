@@ -25,6 +25,8 @@ export interface ScreenLayout {
   transcript: TranscriptFormat;
   /** Matches a line of the box's `status` while the program works. */
   working: RegExp;
+  /** Matches such a line while it retries a request. Its groups are `reason`, `wait` such as `2m 5s`, and `attempt`. */
+  retrying?: RegExp;
   workingTitle: RegExp;
   askingTitle?: RegExp;
   /** The key that submits a prompt while the program works. Unlike Enter, it picks nothing if a menu opens just then. */
@@ -57,12 +59,25 @@ export interface Launch {
   resume(id: string): string[];
 }
 
+/** What a program's arguments say about this run of it. */
+export interface Invocation {
+  /** It does something else, such as listing the agents or logging in. */
+  isNoAgent?: boolean;
+  /** It takes one prompt, shows no input box, and ends. */
+  isOneShot?: boolean;
+  /** The folder that it was told to work in, which may be relative to its own. */
+  folder?: string;
+  /** It shows a session that runs in the background. This is the start of that session's id, or a part of its name. */
+  attachesTo?: string;
+}
+
 export interface AgentProgram {
   name: string;
   /** The names of its executable or script, without a folder or an extension. */
   commands: readonly string[];
   /** Matches the path of an executable or script that is installed under another name. */
   path?: RegExp;
+  readArguments?(args: readonly string[]): Invocation;
   /** How a numbered choice is picked: its digit acts at once, or the arrow keys and Enter do. If this is unset, its menus get no keys. */
   choose?: 'digit' | 'arrows';
   /** How long a dialog or a text field that has just opened may ignore keys or give way to another screen. */

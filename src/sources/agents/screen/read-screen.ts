@@ -9,9 +9,14 @@ import { Screen } from './screen.ts';
 import { turnEnd } from './transcript.ts';
 
 const LIMIT =
-  /usage limit|limit reached|hit your [\w ]*limit|rate.?limit|\b429\b|quota|credit balance|out of [\w ]*(usage|credits)/i;
+  /usage limit|limit reached|hit your [\w ]*limit|rate.?limit|\b429\b|quota|cooling down|credit balance|out of [\w ]*(usage|credits)/i;
 /** The message in an API's error body, which some programs print whole. Wrapping may have broken its JSON. */
 const JSON_MESSAGE = /"message": ?"((?:[^"\\]|\\.)*)"/;
+/** A wait for a limit is long from this attempt on, which comes about a minute in, or if one pause is this long. */
+const LONG_LIMIT = { attempt: 7, seconds: 60 };
+/** The hints under a dialog that waits for a key. A pager, which the owner has opened, has others. */
+const KEY_HINTS =
+  /\b(enter|space|esc) to (select|confirm|continue|submit|accept|reject|cancel|exit)|press enter|paste code here/i;
 const LINES_OF_EVIDENCE = 3;
 const LINES_OF_UNREAD_DIALOG = 20;
 
@@ -71,13 +76,17 @@ function inspectLayout(screen: Screen, layout: ScreenLayout): ScreenInspection {
   // What starts at the left edge under a menu was printed after the program ended.
   if (shaped && (shaped.input === 'line' || !/^[^\s│╰]/.test(screen.lines.at(-1) ?? '')))
     return asking(screen, { ...shaped, blocked: 'its screen is not one that swarmtop knows' });
-  const reading: ScreenReading = layout.workingTitle.test(screen.title)
+  const isWorking = layout.workingTitle.test(screen.title);
+  const [last = ''] = screen.lines.filter((line) => !/^[\s│╰╯─]*$/.test(line)).slice(-1);
+  if (!isWorking && /^[ │]/.test(last) && KEY_HINTS.test(last) && !/\(esc to cancel,|to scroll/.test(last))
+    return asking(screen, { ...unreadDialog(screen), rule: 'key-hints', evidence: last });
+  const reading: ScreenReading = isWorking
     ? { state: 'working', input: 'absent', rule: 'working-title', evidence: screen.title }
     : unknown(screen);
   return { reading, screen, dialog, box };
 }
 
-/** The title says that the agent waits, but the screen is not understood. */
+/** The title or the hints say that the agent waits, but the screen is not understood. */
 function unreadDialog(screen: Screen): Dialog {
   const text = blockText(screen.lines.slice(-LINES_OF_UNREAD_DIALOG));
   const subject = { type: 'other', summary: 'Unknown request: jump to look', text, partial: true } as const;
@@ -87,6 +96,14 @@ function unreadDialog(screen: Screen): Dialog {
 
 function readAroundBox(screen: Screen, layout: ScreenLayout, box: PromptBox): ScreenReading {
   const input = box.state;
+  const retry = box.status.map((line) => layout.retrying?.exec(line)).find(Boolean);
+  const { reason = '', wait = '', attempt } = retry?.groups ?? {};
+  if (retry && LIMIT.test(reason)) {
+    const isLong =
+      Number(attempt) >= LONG_LIMIT.attempt || /[hm]/.test(wait) || Number.parseInt(wait, 10) >= LONG_LIMIT.seconds;
+    const limit = { reason: `It keeps retrying at a rate limit: ${reason}`, isLong };
+    return { state: 'working', input, limit, rule: 'retrying-line', evidence: summaryOf(retry.input) };
+  }
   if (layout.workingTitle.test(screen.title)) {
     return { state: 'working', input, rule: 'working-title', evidence: screen.title };
   }
