@@ -60,9 +60,13 @@ export interface Action {
   /** What it does to an agent's request. One that `allows` is never recommended, nor the default of a list. */
   settles?: 'allows' | 'denies' | 'answers';
   /** The tab of the dashboard's detail that shows its text. */
-  tab?: 'diff' | 'output' | 'history';
+  tab?: 'diff' | 'turns' | 'output' | 'history';
   /** It judges finished work, so its prompt opens below that work's diff. */
   judgesWork?: true;
+  /** Its prompt shows a dry run's diff. This input gets the value of the same name in that dry run's `data`. */
+  previewInput?: string;
+  /** It sends the comments that the owner has gathered on the lines of a diff. */
+  sendsComments?: true;
   /** The input that names who gets the task. The footer shows its first choice, as in `swap to tester`. */
   recipient?: string;
   /** Its label where it has a special use for an inbox item, and whether Enter is then enough in place of `y`. */

@@ -6,6 +6,7 @@ import { EvidenceLoader } from './actions/evidence.ts';
 import { warnIfOutdated } from './actions/outdated.ts';
 import { RunningActions } from './actions/running-actions.ts';
 import type { Keymap } from './input/keymap.ts';
+import { Comments } from './state/comments.ts';
 import type { Size } from './state/geometry.ts';
 import { Store } from './state/store.ts';
 import { Timeline } from './state/timeline.ts';
@@ -37,6 +38,7 @@ export function createUi(swarm: Swarm, { size, onChange, clock, ...options }: Se
     store: new Store(swarm.snapshot, swarm.views, size, swarm.context.now(), changed, clock),
     backend: backendOf(swarm, options.actor, options.dryRun),
     timeline: new Timeline(swarm),
+    comments: new Comments(swarm.context.stateFolder),
     work: new RunningActions(),
   };
   return ui;

@@ -2,6 +2,7 @@ import type { ActionChannel, ActionRequest, Actor, Outcome } from '../model/acti
 import type { BatchResult, Swarm } from '../swarm/index.ts';
 import type { RunningActions } from './actions/running-actions.ts';
 import type { Keymap } from './input/keymap.ts';
+import type { Comments } from './state/comments.ts';
 import type { Store } from './state/store.ts';
 import type { Timeline } from './state/timeline.ts';
 
@@ -39,6 +40,7 @@ export interface Ui {
   banner?: string;
   keymap: Keymap;
   timeline: Timeline;
+  comments: Comments;
   work: RunningActions;
   shell: Shell;
   evidence: { cancel(): void };

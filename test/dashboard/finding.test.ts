@@ -148,7 +148,7 @@ test('zoom gives one pane the screen', async () => {
   await screen.shows('Do refunds');
 });
 
-test("e opens the item's file in $EDITOR, whatever its name, and y copies its reference", async () => {
+test("e opens the item's file in $EDITOR, whatever its name, and Ctrl-y copies its reference", async () => {
   const id = "a $(b) 'c";
   const scratch = aScratch(mediatorFiles({ [id]: { status: 'failed' } }));
   scratch.write(join(scratch.bin, 'ed it'), '#!/bin/sh\nread words; echo "$1 $words" >> "$2"\n', 0o755);
@@ -159,7 +159,7 @@ test("e opens the item's file in $EDITOR, whatever its name, and y copies its re
   await screen.press('by hand\r');
   await screen.shows('1 Inbox', 'Added by hand');
 
-  await screen.press('y');
+  await screen.press('Ctrl-y');
   await screen.shows('Asked the terminal to copy');
   expect(screen.clipboard()).toBe(`mediator:${id}`);
 });

@@ -17,8 +17,10 @@ const KEYS = {
   PageUp: '\x1b[5~',
   PageDown: '\x1b[6~',
   'Ctrl-c': '\x03',
+  'Ctrl-g': '\x07',
   'Ctrl-j': '\n',
   'Ctrl-u': '\x15',
+  'Ctrl-y': '\x19',
   'Ctrl-z': '\x1a',
 };
 

@@ -13,6 +13,7 @@ const needs = fc.record({
   zoom: fc.boolean(),
   detail: fc.constantFrom('none', 'closed', 'open', 'wide'),
   lines: fc.record(Object.fromEntries(PANES.map((pane) => [pane, fc.option(fc.nat(60), { freq: 3 })]))),
+  nameWidth: fc.nat(70),
   hasProblem: fc.boolean(),
 });
 

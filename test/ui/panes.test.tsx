@@ -42,7 +42,7 @@ const PANES = {
       list={view(lists.inbox)}
       groups={lists.groups}
       newItems={new Set()}
-      agentNameOf={({ agent }) => agent ?? ''}
+      agentsByRef={lists.agentsByRef}
     />
   ),
   table: (lists, width) => <TaskTable {...common(lists, width)} list={view(lists.tasks)} />,

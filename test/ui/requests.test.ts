@@ -229,7 +229,7 @@ describe('identical requests', () => {
 
   test('are one row and one decision, which names everyone; a partly seen one and another project stay apart', async () => {
     const { draw, press, sent, settle } = await open(requests);
-    expect(draw()).toMatch(/Inbox 4\].*\n.*Run npm test +\(2 agents\).*\n.*cat: Run.*\n.*blog +dan: Run/);
+    expect(draw()).toMatch(/Inbox 4\].*\n.*2 agents.*\n.*Run npm test.*\n.*cat +partial.*\n.*\n.*blog +dan/);
     expect(press('y')).toMatch(/ann, in \/work\/ann.*\n.*bob, in \/work\/bob/);
     press('Enter');
     await settle();
@@ -265,17 +265,17 @@ test('after mark-all, the prompt shows every different request, and one answer i
 test('until the first key, the cursor goes to a request that is found late and ranks first', async () => {
   const { change, draw, press } = await open({ ann: command('npm test') });
   change({ bob: command('npm run lint'), ann: command('npm test') });
-  expect(draw()).toMatch(/>\? asks +bob/);
+  expect(draw()).toMatch(/>\? asking +bob/);
   press('z');
   change({ cat: command('npm ci'), bob: command('npm run lint'), ann: command('npm test') });
-  expect(draw()).toMatch(/>\? asks +bob/);
+  expect(draw()).toMatch(/>\? asking +bob/);
 });
 
 test('a new item is marked until a key is pressed with the cursor on it', async () => {
   const { change, draw, press } = await open({ ann: command('npm test') });
   change({ ann: command('npm test'), bob: command('npm run lint') });
-  expect(draw()).toMatch(/ann: Run npm test +│.*\n.*bob: Run npm run lint +new/);
-  expect(press('j', 'k')).not.toMatch(/ new /);
+  expect(draw()).toMatch(/ann +│.*\n.*\n.*bob +(new|•)/);
+  expect(press('j', 'k')).not.toMatch(/ (new|•) /);
 });
 
 test('@ narrows to the selected project, then to the next, and then shows all again', async () => {

@@ -1,4 +1,4 @@
-/** The detail's diff, output and history. Each is the text of a reading action, fetched while the cursor rests. */
+/** The detail's diff, turns, screen and history. Each is the text of a reading action, fetched while the cursor rests. */
 import { isDeepStrictEqual } from 'node:util';
 import type { ActionRequest, Outcome, Selection } from '../../model/action.ts';
 import { messageOf } from '../../model/errors.ts';
@@ -7,7 +7,14 @@ import { selectionOf, targetOf } from '../../model/selection.ts';
 import { SECOND } from '../../model/time.ts';
 import { recipientOf, type Swarm } from '../../swarm/index.ts';
 import { memoizeLast } from '../state/memoize-last.ts';
-import { type DetailTab, EVIDENCE_TABS, type Evidence, type EvidenceTab, type LoadedEvidence } from '../state/state.ts';
+import {
+  type DetailTab,
+  EVIDENCE_TABS,
+  type Evidence,
+  type EvidenceTab,
+  followsEnd,
+  type LoadedEvidence,
+} from '../state/state.ts';
 import type { Ui } from '../ui.ts';
 import { quietChannel } from './backend.ts';
 import { ACTIONS } from './catalogue.ts';
@@ -17,6 +24,7 @@ type Reader = Pick<Ui, 'store' | 'swarm'>;
 type Reading = Omit<ActionRequest, 'actor'>;
 
 const OUTPUT_LINES = 1000;
+const LAST_TURNS = 30;
 /** The cursor must rest this long on a row before its tab is read, so that a held key starts no program. */
 const REST_MS = 100;
 /** The same, for the size of a diff that only the report mentions. */
@@ -30,12 +38,25 @@ function withRunningAgent({ snapshotViews }: Swarm, selection: Selection): Selec
   return itsView ? selectionOf(itsView, running) : selection;
 }
 
+const rememberRunningAgent = memoizeLast(withRunningAgent);
+
+/** The running agent whose work the detail shows, and who can therefore be sent comments on it. */
+export function reviewed({ store, swarm }: Reader): Selection | undefined {
+  const selection = store.inspected && rememberRunningAgent(swarm, store.inspected);
+  return selection?.agent?.program && selection.agent.folder ? selection : undefined;
+}
+
 const readingsOf = memoizeLast((swarm: Swarm, selection: Selection | undefined, pick: string | null) => {
-  const inputs = { diff: pick === null ? {} : { pick }, output: { lines: OUTPUT_LINES }, history: {} };
+  const inputs = {
+    diff: pick === null ? {} : { pick },
+    turns: { last: LAST_TURNS },
+    output: { lines: OUTPUT_LINES },
+    history: {},
+  };
   const readings: Partial<Record<EvidenceTab, Reading>> = {};
   for (const tab of EVIDENCE_TABS) {
     const action = ACTIONS.find((each) => each.tab === tab);
-    const about = selection && tab === 'output' ? withRunningAgent(swarm, selection) : selection;
+    const about = selection && followsEnd(tab) ? withRunningAgent(swarm, selection) : selection;
     if (!action || !about || !isOffered(swarm, action, about)) continue;
     const target = targetOf(action, about)?.ref ?? null;
     readings[tab] = { action: action.name, source: about.view.source.id, target, inputs: inputs[tab] };
@@ -123,7 +144,7 @@ export class EvidenceLoader {
       if (!isDeepStrictEqual(store.state.evidence[tab], evidence) && !this.isScrolledBack(tab)) {
         store.set({ evidence: { ...store.state.evidence, [tab]: evidence } });
       }
-      if (tab === 'output') setTimeout(read, SECOND).unref();
+      if (followsEnd(tab)) setTimeout(read, SECOND).unref();
     };
     this.loads.set(tab, { subject, controller });
     // A reading that need not wait starts before the next frame, so that its programs run while that is drawn.
@@ -134,12 +155,15 @@ export class EvidenceLoader {
   /** New output would move the lines that the owner has scrolled back to read. */
   private isScrolledBack(tab: EvidenceTab): boolean {
     const ui = this.ui();
-    const isShown = tab === 'output' && currentTab(ui) === tab && evidenceFor(ui, tab) !== undefined;
+    const isShown = followsEnd(tab) && currentTab(ui) === tab && evidenceFor(ui, tab) !== undefined;
     return isShown && ui.store.state.detail.top !== null;
   }
 }
 
-function evidenceOf(subject: string, { summary, text = '', markdown, warnings = [], data }: Outcome): Evidence {
+export function evidenceOf(
+  subject: string,
+  { summary, text = '', markdown, warnings = [], data }: Outcome,
+): LoadedEvidence {
   // `data` may come from another machine, where no schema has checked it.
   const listed = Array.isArray(data?.choices) ? data.choices.filter(isRecord) : [];
   const choices = listed.map(({ value, note }) => ({ value: String(value), note: String(note ?? '') }));
@@ -153,5 +177,6 @@ function evidenceOf(subject: string, { summary, text = '', markdown, warnings = 
     choices,
     shown: textOf(data?.shown),
     isCertain: data?.certain !== false,
+    data,
   };
 }

@@ -1,18 +1,15 @@
 /** Turns an action's inputs into the fields of a prompt, and the filled fields back into inputs. */
-import type { Action, Choice, Input, Inputs, Offer } from '../../model/action.ts';
+import type { Action, Choice, Input, Inputs, Proposal } from '../../model/action.ts';
 import type { Field } from '../state/mode.ts';
 import { textField } from '../state/text-field.ts';
 
-const askedInputs = ({ inputs }: Action) => inputs.filter(({ required, ask, hidden }) => (required || ask) && !hidden);
+const askedInputs = ({ inputs }: Action) => inputs.filter(({ required, ask }) => required || ask);
 
 /** Whether the owner expects a text box after pressing the action's key. */
 export const asksForText = (action: Action): boolean =>
   askedInputs(action).some(({ type }) => type !== 'choice' && type !== 'flag');
 
-export function fieldsOf(
-  action: Action,
-  { preset = {}, choices = {}, omit = [] }: Partial<Exclude<Offer, { refusal: string }>> = {},
-): Field[] {
+export function fieldsOf(action: Action, { preset = {}, choices = {}, omit = [] }: Partial<Proposal> = {}): Field[] {
   return askedInputs(action)
     .filter(({ name }) => !omit.includes(name))
     .map((input) => fieldOf(input, preset[input.name], choices[input.name]));

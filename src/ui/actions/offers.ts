@@ -1,5 +1,6 @@
 /** Which actions fit what is selected. Pure: the footer, the palette and the keys all ask here. */
 import type { Action, Offer, Selection } from '../../model/action.ts';
+import { isRefusal, refuse } from '../../model/plan.ts';
 import { targetOf } from '../../model/selection.ts';
 import type { View } from '../../model/snapshot.ts';
 import { type Swarm, SYSTEMS } from '../../swarm/index.ts';
@@ -21,7 +22,7 @@ const useOn = (action: Action, selection?: Selection) => selection?.item && acti
 
 /** Whether the action always takes `y` after its fields. */
 export function needsExplicitYes(operation: Operation): boolean {
-  if (operation.type === 'undo' || !operation.action.confirm) return false;
+  if (operation.type !== 'action' || !operation.action.confirm) return false;
   const { action, targets } = operation;
   return targets.length !== 1 || !useOn(action, targets[0]?.selection)?.takesEnter;
 }
@@ -36,12 +37,12 @@ export function fitsSelection(action: Action, selection: Selection): boolean {
 }
 
 export function offerFor(swarm: Swarm, action: Action, selection: Selection): Offer {
-  if (swarm.context.readOnly && !action.reads) return { refusal: 'swarmtop was started with --read-only' };
+  if (swarm.context.readOnly && !action.reads) return refuse('swarmtop was started with --read-only');
   return offer(swarm, action.name, selection);
 }
 
 export const isOffered = (swarm: Swarm, action: Action, selection: Selection): boolean =>
-  fitsSelection(action, selection) && !('refusal' in offerFor(swarm, action, selection));
+  fitsSelection(action, selection) && !isRefusal(offerFor(swarm, action, selection));
 
 /** Why an action does not fit at all. */
 export function whyNotFitting(action: Action, selection: Selection | undefined): string {

@@ -1,4 +1,5 @@
 import type { Action, Selection } from '../../model/action.ts';
+import { isRefusal } from '../../model/plan.ts';
 import type { View } from '../../model/snapshot.ts';
 import type { Command } from '../input/command.ts';
 import type { PaletteEntry } from '../state/mode.ts';
@@ -10,7 +11,7 @@ import { startAction, startInFolder, startOnAgent, startOnSelection } from './st
 /** Everything that can be done: the item's options first, and last what does not apply, with the reason. */
 export function paletteEntries(ui: Ui, commands: readonly Command[]): PaletteEntry[] {
   const { store, keymap } = ui;
-  const selection = store.marked[0] ?? store.selection;
+  const selection = store.targets[0];
   const nearestFirst = OWNER_ACTIONS.toSorted((a, b) => distanceOf(a, selection) - distanceOf(b, selection));
   // Enter takes the first entry, so that is never the one that allows a request.
   const allows = ({ settles }: Action) => Number(settles === 'allows');
@@ -71,5 +72,5 @@ function entriesOf(ui: Ui, action: Action, selection: Selection | undefined): Pa
 /** With several rows marked, the action may still apply to the others, so the first one's refusal does not count. */
 function refusalOf({ store, swarm }: Ui, action: Action, selection: Selection): string | undefined {
   const offer = offerFor(swarm, action, selection);
-  return 'refusal' in offer && store.state.marks.size < 2 ? offer.refusal : undefined;
+  return isRefusal(offer) && store.state.marks.size < 2 ? offer.refusal : undefined;
 }

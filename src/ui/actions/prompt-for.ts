@@ -1,55 +1,66 @@
-/** Builds the prompt that names an action's targets and its effect. */
-import type { Action, Offer, Selection } from '../../model/action.ts';
+/** Builds the prompt that names an action's targets and its effect. A batch's prompt is the sum of its members' prompts. */
+import { isDeepStrictEqual } from 'node:util';
+import type { Action, Proposal, Selection } from '../../model/action.ts';
+import { isRefusal, type Refusal, refuse } from '../../model/plan.ts';
 import { targetOf } from '../../model/selection.ts';
-import { listSome, plural } from '../../model/text.ts';
+import { plural } from '../../model/text.ts';
 import type { Swarm } from '../../swarm/index.ts';
 import { answersField } from '../input/answers.ts';
-import { newPrompt, type Prompt, type ShownRequest, type Target } from '../state/mode.ts';
-import { contentKey } from '../text/requests.ts';
-import { fieldsOf, firstUnfilled } from './fields.ts';
-import { fitsSelection, labelFor, offerFor, whyNotFitting } from './offers.ts';
+import { type Field, newPrompt, type Operation, type Prompt, type PromptPart, type Target } from '../state/mode.ts';
+import { agentTitle } from '../text/agents.ts';
+import { askerOf, contentKey } from '../text/requests.ts';
+import { fieldsOf, firstUnfilled, inputsOf } from './fields.ts';
+import { fitsSelection, labelFor, needsExplicitYes, offerFor, whyNotFitting } from './offers.ts';
 
-type Accepted = Exclude<Offer, { refusal: string }> & { selection: Selection };
-type Shown = Pick<Prompt, 'title' | 'effect' | 'fields'> & Partial<Pick<Prompt, 'requests' | 'verb'>>;
+type Member = Proposal & { selection: Selection };
+type ActionOperation = Extract<Operation, { type: 'action' }>;
 
 export const capitalize = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
 
-/** The prompt for the selections that the action applies to. It names those that are left out. */
-export function promptFor(
-  swarm: Swarm,
-  action: Action,
-  selections: readonly Selection[],
-): Prompt | { refusal: string } {
-  const accepted: Accepted[] = [];
-  const refusals: string[] = [];
+/** Sorts the selections into those that the action applies to, and the others with the reason. */
+function offersFor(swarm: Swarm, action: Action, selections: readonly Selection[]) {
+  const members: Member[] = [];
+  const refusals: (Refusal & { selection: Selection })[] = [];
   for (const selection of selections) {
     const offer = fitsSelection(action, selection)
       ? offerFor(swarm, action, selection)
-      : { refusal: whyLeftOut(action, selection, selections.length > 1) };
-    if ('refusal' in offer) refusals.push(offer.refusal);
-    else accepted.push({ ...offer, selection });
+      : refuse(whyNotFitting(action, selection));
+    if (isRefusal(offer)) refusals.push({ ...offer, selection });
+    else members.push({ ...offer, selection });
   }
-  const [first] = accepted;
-  if (!first) return { refusal: refusals[0] ?? whyNotFitting(action, undefined) };
-
-  const verb = labelFor(action, first.selection);
-  const names = accepted.map(({ selection }) => targetName(action, selection));
-  const leftOut = refusals.length > 0 ? `Left out: ${listSome(refusals, 2)}` : '';
-  const isBatch = selections.length > 1;
-  const targets = accepted.map(({ selection, preset = {} }): Target => ({ selection, preset }));
-  const shown: Shown = {
-    verb,
-    title: `${capitalize(verb)} ${isBatch ? plural(accepted.length, 'item') : names[0]}`,
-    effect: isBatch ? `${action.help}: ${listSome(names, 20)}. ${leftOut}` : first.effect,
-    fields: fieldsOf(action, first),
-  };
-  const forRequests = action.settles ? requestParts(action, accepted, verb, refusals.length) : {};
-  if ('refusal' in forRequests) return forRequests;
-  const offerConfirms = accepted.some(({ confirm }) => confirm);
-  return actionPrompt(action, targets, { ...shown, ...forRequests }, offerConfirms);
+  const leftOut = refusals.map(({ refusal, selection }) => withName(rowName(selection), refusal));
+  return { members, leftOut, refusal: refusals[0] ?? refuse(whyNotFitting(action, undefined)) };
 }
 
-export function actionPrompt(action: Action, targets: Target[], shown: Shown, offerConfirms = false): Prompt {
+/** The prompt for the selections that the action applies to. A selection's `inputs` are not asked for again. */
+export function promptFor(swarm: Swarm, action: Action, selections: readonly Selection[]): Prompt | Refusal {
+  const { members, leftOut, refusal } = offersFor(swarm, action, selections);
+  const [first] = members;
+  if (!first) return refusal;
+  const isBatch = selections.length > 1;
+  const parts = partsOf(action, members, isBatch);
+  const fields = fieldsFor(action, first, members, parts);
+  if (isRefusal(fields)) return fields;
+
+  const verb = labelFor(action, first.selection);
+  const targets = members.map(
+    ({ selection, preset }): Target => ({ selection, preset: { ...preset, ...selection.inputs } }),
+  );
+  const noun = action.settles || action.target === 'agent' ? 'agent' : 'item';
+  const name = isBatch ? plural(members.length, noun) : targetName(action, first.selection);
+  const title = `${capitalize(verb)}${action.settles ? ':' : ''} ${name}`;
+  const offerConfirms = members.some(({ confirm }) => confirm);
+  // A request's own words say more than the offer's sentence about it.
+  const shown = parts.map((part) => (part.request ? { ...part, effect: '' } : part));
+  return actionPrompt(action, targets, { title, verb, parts: shown, leftOut, fields }, offerConfirms);
+}
+
+export function actionPrompt(
+  action: Action,
+  targets: Target[],
+  shown: Pick<Prompt, 'title' | 'parts' | 'fields'> & Partial<Prompt>,
+  offerConfirms = false,
+): Prompt {
   return newPrompt({
     ...shown,
     field: Math.max(0, firstUnfilled(shown.fields)),
@@ -58,57 +69,77 @@ export function actionPrompt(action: Action, targets: Target[], shown: Shown, of
   });
 }
 
-/** A prompt that settles requests shows each of them in full, with every agent that it covers. */
-function requestParts(
-  action: Action,
-  accepted: Accepted[],
-  verb: string,
-  leftOut: number,
-): Partial<Shown> | { refusal: string } {
-  const byContent = new Map<string, ShownRequest>();
-  for (const { selection } of accepted) {
-    const { item } = selection;
-    if (!item?.request) continue;
-    const key = contentKey(item.request) ?? item.ref;
-    const shown = byContent.get(key) ?? { request: item.request, askers: [] };
-    shown.askers.push(askerWithFolder(selection));
-    byContent.set(key, shown);
+/**
+ * The values just typed can change the effect, and can make it one that is hard to take back. This gives the prompt
+ * that then asks for `y`, or `null` if none is needed.
+ */
+export function confirmationFor(swarm: Swarm, prompt: Prompt, operation: ActionOperation): Prompt | Refusal | null {
+  const { action, targets } = operation;
+  if (targets.length === 0) return action.confirm ? newPrompt({ ...prompt, ...CONFIRMING }) : null;
+  const filled = targets.map(({ selection, preset }) => ({ ...selection, inputs: inputsOf(prompt.fields, preset) }));
+  const { members, leftOut, refusal } = offersFor(swarm, action, filled);
+  if (members.length === 0) return refusal;
+  const parts = partsOf(action, members, targets.length + prompt.leftOut.length > 1);
+  const known = [...prompt.parts.map(({ quoted }) => quoted), ...Object.values(inputsOf(prompt.fields, {}))];
+  const quotesMore = parts.some(({ quoted }) => quoted && !known.includes(quoted));
+  if (!needsExplicitYes(operation) && !members.some(({ confirm }) => confirm) && !quotesMore) return null;
+  const kept = new Set(members.map(({ selection }) => selection));
+  return newPrompt({
+    ...prompt,
+    ...CONFIRMING,
+    parts,
+    leftOut: [...prompt.leftOut, ...leftOut],
+    operation: { ...operation, targets: targets.filter((_, index) => kept.has(filled[index] as Selection)) },
+  });
+}
+
+const CONFIRMING = { stage: 'confirm', top: 0, error: null } as const;
+
+/** Agents that ask the same thing share a part, which names them all. */
+function partsOf(action: Action, members: readonly Member[], isBatch: boolean): PromptPart[] {
+  const parts = new Map<unknown, PromptPart>();
+  for (const { selection, effect, mustSee } of members) {
+    const request = action.settles ? selection.item?.request : undefined;
+    const quoted = mustSee === request?.text ? undefined : mustSee;
+    const key = (request && !quoted && contentKey(request)) || selection;
+    const part = parts.get(key) ?? { names: [], effect, request, quoted };
+    if (request) part.names.push(askerOf(selection));
+    else if (isBatch) part.names.push(targetName(action, selection));
+    parts.set(key, part);
   }
-  const requests = [...byContent.values()];
-  const [only, another] = requests;
-  if (!only) return {};
-  const title = `${capitalize(verb)}: ${accepted.length > 1 ? `${accepted.length} agents` : accepted.map(({ selection }) => askerName(selection))}`;
-  const input = action.settles === 'answers' ? action.inputs.find(({ required }) => required) : undefined;
-  if (input && another) return { refusal: 'The marked rows ask different things, so they cannot take one answer.' };
-  const effect = leftOut > 0 ? `${plural(leftOut, 'other row')} left out.` : '';
-  return { title, requests, effect, ...(input && { fields: [answersField(input, only.request)] }) };
+  return [...parts.values()];
 }
 
-/** The same command can do very different things in two folders. */
-function askerWithFolder(selection: Selection): string {
-  const { agent, view } = selection;
-  if (!agent?.folder) return askerName(selection);
-  const host = view.source.host ? `${view.source.host}:` : '';
-  return `${agent.name}, in ${host}${agent.folder}${agent.branch ? ` (${agent.branch})` : ''}`;
+function fieldsFor(action: Action, first: Member, members: Member[], parts: PromptPart[]): Field[] | Refusal {
+  const request = parts[0]?.request;
+  const answer = action.settles === 'answers' && action.inputs.find(({ required }) => required);
+  if (answer && request) {
+    return parts.length > 1
+      ? refuse('The marked rows ask different things, so they cannot take one answer.')
+      : [answersField(answer, request)];
+  }
+  // Where each member comes with a value of its own, such as its undelivered message, it keeps that value.
+  const isEachOwn = ({ input: { name } }: Field) =>
+    members.every(({ preset }) => preset?.[name] !== undefined) &&
+    members.some(({ preset }) => !isDeepStrictEqual(preset?.[name], first.preset?.[name]));
+  const given = Object.keys(first.selection.inputs ?? {});
+  return fieldsOf(action, first).filter((field) => !given.includes(field.input.name) && !isEachOwn(field));
 }
 
-function askerName({ agent, item, view }: Selection): string {
-  const project = item?.project ? ` in ${item.project}` : '';
-  return `${agent?.name ?? item?.agent ?? 'A script'}${project}${view.source.host ? ` on ${view.source.host}` : ''}`;
-}
+const withName = (name: string, reason: string) => (reason.startsWith(`${name} `) ? reason : `${name}: ${reason}`);
 
-/** Among several marked rows, the reason also names the row. */
-function whyLeftOut(action: Action, selection: Selection, isBatch: boolean): string {
-  const reason = whyNotFitting(action, selection);
-  return isBatch && selection.subject ? `${selection.subject.ref}: ${reason}` : reason;
-}
+const rowName = (selection: Selection) => targetName({ target: 'subject' }, selection);
 
-function targetName(action: Action, selection: Selection): string {
+function targetName(action: Pick<Action, 'target'>, selection: Selection): string {
   const target = targetOf(action, selection);
   if (!target) return `in ${selection.view.source.id}`;
-  const { host } = selection.view.source;
+  const { agent, view } = selection;
+  const where = view.source.host ? ` on ${view.source.host}` : '';
+  const isAboutAgent = target.is === 'agent' || (target.is === 'item' && target.subjectType === 'agent');
+  if (agent && isAboutAgent) return agentTitle(agent) + where;
+  if (target.is === 'item' && target.request) return (target.agent ?? 'A script') + where;
   const name = target.is === 'item' ? target.subject : target.id;
   // A long id is a UUID, which names nothing to a person.
   const isTitled = (target.is === 'item' || target.is === 'task') && name.length > 30;
-  return `${isTitled ? `"${target.title}"` : name}${host ? ` on ${host}` : ''}`;
+  return (isTitled ? `"${target.title}"` : name) + where;
 }

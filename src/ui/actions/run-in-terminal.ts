@@ -19,7 +19,11 @@ const SIGNALLED = 128;
 const COULD_NOT_START = [126, 127];
 
 /** Gives the terminal to the user's own editor or pager, and says afterwards if it did not end well. */
-export function runInTerminal(ui: Ui, program: UserProgram): Promise<void> {
+export function runInTerminal(
+  ui: Ui,
+  program: UserProgram,
+  report = (failure: string | null): unknown => failure && warn(ui, failure),
+): Promise<void> {
   const run = () =>
     new Promise<number>((resolve, reject) => {
       // The trap keeps the shell waiting when the program handles Ctrl-c and goes on.
@@ -28,8 +32,8 @@ export function runInTerminal(ui: Ui, program: UserProgram): Promise<void> {
         .on('error', reject)
         .on('exit', (code, signal) => resolve(signal ? SIGNALLED + constants.signals[signal] : (code ?? 0)));
     });
-  const report = (code: number) => code !== 0 && warn(ui, describeEnding(program, code));
-  return waitFor(ui, `Running ${program.command}`, () => ui.shell.lend(run), report);
+  const onEnd = (code: number) => report(code === 0 ? null : describeEnding(program, code));
+  return waitFor(ui, `Running ${program.command}`, () => ui.shell.lend(run), onEnd);
 }
 
 function describeEnding({ command, variable }: UserProgram, code: number): string {

@@ -48,7 +48,7 @@ export async function runOperation(ui: Ui, prompt: Prompt): Promise<void> {
   // What the owner typed is not lost to a refusal.
   const hasTyped = prompt.fields.some((field) => field.kind !== 'choice' && field.text.value !== '');
   if (isStillBusy && hasTyped) {
-    store.set({ mode: newPrompt({ ...prompt, stage: 'fields', error: messageOf(failures[0]) }) });
+    store.set({ mode: newPrompt({ ...prompt, stage: 'fields', top: 0, error: messageOf(failures[0]) }) });
   } else notifyOfError(ui, failures[0]);
 }
 
@@ -91,9 +91,11 @@ function stepsOf(ui: Ui, prompt: Prompt): Step[] {
         ({ signal }) =>
           withProgressInHeader(ui, signal, (channel) => ui.backend.undo(entry, channel)),
     );
+  if (operation.type === 'note') return [];
   const targets = operation.targets.length > 0 ? operation.targets : [undefined];
   return targets.map((target) => async (channel) => {
     const outcome = await ui.backend.perform(requestOf(ui, operation.action, prompt, target), channel);
+    if (!ui.dryRun) operation.onDone?.(outcome);
     const host = target?.selection.view.source.host;
     return host ? { ...outcome, summary: `On ${host}: ${outcome.summary}` } : outcome;
   });
@@ -120,7 +122,7 @@ async function runSteps(
 function rememberForUndo({ store }: Ui, operation: Operation, outcomes: Outcome[]): void {
   if (operation.type === 'undo') {
     store.set({ undoable: [], refusedUndo: outcomes.length === 0 ? (operation.entries.at(-1) ?? null) : null });
-  } else if (outcomes.length > 0 && !operation.action.reads) {
+  } else if (operation.type === 'action' && outcomes.length > 0 && !operation.action.reads) {
     store.set({ undoable: outcomes.flatMap(({ undoable }) => undoable ?? []), refusedUndo: null });
   }
 }
@@ -153,7 +155,7 @@ function pageOf(ui: Ui, prompt: Prompt, outcomes: Outcome[]): (() => void) | nul
     const text = outcomes.map(({ diff }) => diff).join('');
     return () => showText(ui, `Dry run: ${first.summary}`, { ...first, text });
   }
-  if (first?.text === undefined || operation.type === 'undo') return null;
+  if (first?.text === undefined || operation.type !== 'action') return null;
   const request = requestOf(ui, operation.action, prompt, operation.targets[0]);
   return () => showText(ui, first.summary || prompt.title, first, request);
 }

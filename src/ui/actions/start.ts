@@ -1,15 +1,19 @@
 /** From a key, or a palette entry, to the prompt that names its target and its effect. */
 import type { Action, Selection } from '../../model/action.ts';
+import { isRefusal } from '../../model/plan.ts';
 import { SYSTEMS } from '../../swarm/index.ts';
 import { showTab } from '../input/detail-keys.ts';
 import { showPalette } from '../input/palette.ts';
 import { expectTypeAhead } from '../input/type-ahead.ts';
+import { onePart } from '../state/mode.ts';
+import { agentTitle } from '../text/agents.ts';
 import type { Ui } from '../ui.ts';
 import { tabsOf } from './evidence.ts';
 import { asksForText, fieldsOf } from './fields.ts';
 import { warn } from './notices.ts';
 import { fitsSelection, isOffered, offerFor, otherSourcesFor, recommendedFor, whyNotFitting } from './offers.ts';
 import { actionPrompt, capitalize, promptFor } from './prompt-for.ts';
+import { sendComments } from './review.ts';
 import { runOperation } from './run.ts';
 
 /** A key pressed this soon after the selected item was replaced was meant for the old one, and is refused. */
@@ -17,11 +21,11 @@ const REACTION_MS = 500;
 
 /** `actions` are all those that share the key. */
 export function pressActionKey(ui: Ui, actions: readonly Action[]): void {
-  const { selection, marked, state, clock } = ui.store;
+  const { targets, state, clock } = ui.store;
   if (state.replacedAt !== null && clock() - state.replacedAt < REACTION_MS) {
     return refuse(ui, actions, 'The selected item has just changed, or another took its place. Look again.');
   }
-  const action = actionForKey(ui, actions, marked.length > 0 ? marked : [selection ?? []].flat());
+  const action = actionForKey(ui, actions, targets);
   if (!action) startOnAnotherSource(ui, actions);
   else if (action.reads && action.target === 'agent') startOnAgent(ui, action);
   else startOnSelection(ui, action);
@@ -70,7 +74,7 @@ function reasonFor({ store, swarm }: Ui, actions: readonly Action[]): string {
       target === 'source' && SYSTEMS.some((system) => system.actsOnAllAgents && kinds.includes(system.kind)),
   );
   const offer = forAnyAgent && selection && offerFor(swarm, forAnyAgent, selection);
-  if (offer && 'refusal' in offer) return offer.refusal;
+  if (isRefusal(offer)) return offer.refusal;
   const action = actions.find(({ kinds }) => views.some(({ source }) => kinds.includes(source.kind))) ?? actions[0];
   return action ? whyNotFitting(action, selection) : '';
 }
@@ -89,6 +93,7 @@ const isImmediate = ({ reads, movesOwner }: Action) => Boolean(reads || movesOwn
 export function startOnSelection(ui: Ui, action: Action): void {
   const { selection, marked } = ui.store;
   if (action.tab && tabsOf(ui).includes(action.tab)) return showTab(ui, action.tab, true);
+  if (action.sendsComments) return sendComments(ui, action);
   const [first] = marked;
   const covered = (row: Selection) =>
     action.target === 'item' && !isImmediate(action) ? ui.store.membersOf(row) : [row];
@@ -111,7 +116,7 @@ export function startOnAgent(ui: Ui, action: Action): void {
     .filter((each) => isOffered(ui.swarm, action, each))
     .sort((a, b) => Number(b.agent === selection?.agent) - Number(a.agent === selection?.agent))
     .map((each) => ({
-      name: each.agent.name,
+      name: agentTitle(each.agent),
       help: each.agent.source,
       key: '',
       run: () => startAction(ui, action, [each]),
@@ -122,7 +127,7 @@ export function startOnAgent(ui: Ui, action: Action): void {
 
 export function startAction(ui: Ui, action: Action, selections: readonly Selection[]): void {
   const prompt = promptFor(ui.swarm, action, selections);
-  if ('refusal' in prompt) return refuse(ui, [action], prompt.refusal);
+  if (isRefusal(prompt)) return refuse(ui, [action], prompt.refusal);
   if (isImmediate(action) && prompt.fields.length === 0) return void runOperation(ui, prompt);
   const [only, another] = selections;
   if (!only || another) return ui.store.set({ mode: prompt });
@@ -136,7 +141,7 @@ export function startInFolder({ store, swarm }: Ui, action: Action): void {
   const folder = swarm.searchScope.folders[0] ?? swarm.context.cwd;
   const shown = {
     title: capitalize(action.command),
-    effect: `${action.help}, in ${folder}.`,
+    parts: onePart(`${action.help}, in ${folder}.`),
     fields: fieldsOf(action),
   };
   store.set({ mode: actionPrompt(action, [], shown) });

@@ -1,6 +1,6 @@
 import { listSome } from '../../model/text.ts';
 import { loadJournal } from '../../swarm/index.ts';
-import { newPrompt } from '../state/mode.ts';
+import { newPrompt, onePart } from '../state/mode.ts';
 import type { Ui } from '../ui.ts';
 import { warn } from './notices.ts';
 import { waitFor } from './wait.ts';
@@ -32,7 +32,7 @@ function offerUndo(ui: Ui, { auditTrail, changeBefore, lastChange, nameOfChange 
   const prompt = newPrompt({
     title: passedOver ? 'Undo an earlier change' : 'Undo',
     verb: 'undo',
-    effect: `${preface}Take back ${names}. An agent that has heard of it is not told again.`,
+    parts: onePart(`${preface}Take back ${names}. An agent that has heard of it is not told again.`),
     operation: { type: 'undo', entries: entries.map(({ id }) => id) },
   });
   store.set({ mode: prompt });

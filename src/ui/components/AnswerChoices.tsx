@@ -1,36 +1,22 @@
 import { Box } from 'ink';
-import { currentQuestion } from '../input/answers.ts';
-import { shorten } from '../pages/prompt-text.ts';
+import { currentQuestion } from '../pages/prompt-text.ts';
 import type { AnswersField } from '../state/mode.ts';
-import { bold, type Line, muted, span, wrap, wrapWithHangingIndent } from '../text/line.ts';
-import { choiceLine } from '../text/requests.ts';
+import { type Line, span } from '../text/line.ts';
+import { choiceLines } from '../text/requests.ts';
 import { Label, StyledLines } from './Label.tsx';
 import { TextBox } from './TextBox.tsx';
 
-/** One question of an agent's request, with its numbered choices and, where it takes one, a box for free text. */
+/** The numbered choices of an agent's question and, where it takes one, a box for free text. */
 export function AnswerChoices({ field, width, rows }: { field: AnswersField; width: number; rows: number }) {
   const question = currentQuestion(field);
   if (!question) return null;
-  const { questions, answers, cursor, picked } = field;
-  const number = Math.min(answers.length + 1, questions.length);
-  const heading =
-    questions.length > 1 ? wrap([muted(`${number} of ${questions.length}  `), bold(question.text)], width) : [];
-  const shownHeading = shorten(heading, Math.floor(rows / 3), width);
-
-  const choices = question.choices.map((choice, index) => {
-    const tick = picked.includes(index) ? '[x] ' : '[ ] ';
-    const lead = [
-      bold(index === cursor ? '>' : ' ', 'focus'),
-      bold(`${index + 1} `, 'accent'),
-      span(question.multiple ? tick : ''),
-    ];
-    return wrapWithHangingIndent(lead, choiceLine(choice), width);
-  });
-  const room = Math.max(1, rows - shownHeading.length - (question.freeText ? 1 : 0));
+  const { cursor } = field;
+  const choices = choiceLines(question, field, width);
+  const room = Math.max(1, rows - (question.freeText ? 1 : 0));
   const shownChoices = windowOf(choices, typeof cursor === 'number' ? cursor : 0, room);
   return (
     <Box flexDirection="column">
-      <StyledLines lines={[...shownHeading, ...shownChoices]} />
+      <StyledLines lines={shownChoices} />
       {question.freeText && (
         <Box>
           <Label bold tone="focus">

@@ -89,7 +89,7 @@ function Panes({ ui }: { ui: Ui }) {
 
 function Body({ ui }: { ui: Ui }) {
   const { store } = ui;
-  const { layout, state, snapshot, size } = store;
+  const { layout, state, snapshot } = store;
   const detail = layout.detail && currentDetail(ui, layout.detail);
   return (
     <>
@@ -98,7 +98,7 @@ function Body({ ui }: { ui: Ui }) {
         return (
           rect && (
             <At key={pane} rect={rect}>
-              <ListPaneOf pane={pane} store={store} width={rect.width} height={rect.height} />
+              <ListPaneOf pane={pane} ui={ui} width={rect.width} height={rect.height} />
             </At>
           )
         );
@@ -115,7 +115,7 @@ function Body({ ui }: { ui: Ui }) {
       )}
       {layout.collapsed && (
         <At rect={layout.collapsed.rect}>
-          <Tabs labels={collapsedLabels(layout.collapsed.panes, snapshot, size.width)} />
+          <Tabs labels={collapsedLabels(layout.collapsed.panes, snapshot, layout.collapsed.rect.width)} />
         </At>
       )}
     </>
@@ -128,7 +128,7 @@ function Bottom({ ui }: { ui: Ui }) {
     case 'prompt':
       return (
         <>
-          <PromptDialog prompt={mode} />
+          <PromptDialog prompt={mode} drawn={ui.store.drawnPrompt} />
           {ignored !== null && <IgnoredLine text={ignored} />}
         </>
       );

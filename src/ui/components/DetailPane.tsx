@@ -3,12 +3,12 @@ import type { Detail } from '../pages/current-detail.ts';
 import type { Size } from '../state/geometry.ts';
 import { highlight, type Viewport, visibleLines } from '../text/document.ts';
 import { type Line, muted, span } from '../text/line.ts';
-import { StyledLines } from './Label.tsx';
+import { Label, StyledLines } from './Label.tsx';
 import { Pane, plainTitle } from './Pane.tsx';
 import { Tabs } from './Tabs.tsx';
 import { detailTabLabels } from './tab-labels.ts';
 
-/** The selected row's report, diff, output or history. */
+/** The selected row's report, or another of its tabs. */
 export function DetailPane({ detail, focused, ...size }: Size & { detail: Detail; focused: boolean }) {
   const { title, tabs, tab, search, matches } = detail;
   const found = search === '' ? [] : [span(`${matches.length} matching  `, matches.length > 0 ? 'info' : 'warn')];
@@ -16,7 +16,7 @@ export function DetailPane({ detail, focused, ...size }: Size & { detail: Detail
   return (
     <Pane {...size} title={plainTitle(title, focused)} focused={focused} note={note}>
       {tabs.length > 1 && <Tabs labels={detailTabLabels(detail)} current={tab} />}
-      <ScrolledText viewport={detail} search={search} />
+      <ScrolledText viewport={detail} search={search} cursor={detail.cursor} />
     </Pane>
   );
 }
@@ -30,10 +30,32 @@ export function PagerPane({ title, viewport, ...size }: Size & { title: string; 
   );
 }
 
-function ScrolledText({ viewport, search }: { viewport: Viewport; search: string }) {
+function ScrolledText({
+  viewport,
+  search,
+  cursor = null,
+}: {
+  viewport: Viewport;
+  search: string;
+  cursor?: number | null;
+}) {
+  const { top, rows } = viewport;
+  const lines = visibleLines(viewport).map((line, offset) =>
+    // Only the line's number is reversed, which keeps a step of the cursor to a few bytes.
+    highlight(line, search).map((part, index) =>
+      top + offset === cursor && index === 0 ? { ...part, inverse: true } : part,
+    ),
+  );
   return (
-    <Box aria-role="list" flexDirection="column" height={viewport.rows} flexShrink={0} paddingX={1}>
-      <StyledLines lines={visibleLines(viewport).map((line) => highlight(line, search))} first={viewport.top} />
+    <Box aria-role="list" flexDirection="column" height={rows} flexShrink={0} paddingX={1}>
+      <StyledLines lines={lines} first={top} />
+      {cursor !== null && (
+        <Box position="absolute" marginLeft={-1} marginTop={cursor - top}>
+          <Label bold tone="focus">
+            {'>'}
+          </Label>
+        </Box>
+      )}
     </Box>
   );
 }

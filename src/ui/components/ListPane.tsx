@@ -18,6 +18,8 @@ export interface ListPaneProps<T extends ListedRow> extends Size {
   /** What to say when there is nothing to list. */
   empty: string;
   now: number;
+  /** Whether each row has a second line. */
+  isTall?: boolean;
 }
 
 /** What a list pane gives each of its rows. */
@@ -25,6 +27,7 @@ export interface ListRowProps extends RowState {
   /** The row's project or machine, and the width of the column for it. */
   origin: string;
   originWidth: number;
+  isTall: boolean;
 }
 
 interface Contents<T> {
@@ -62,6 +65,7 @@ export function ListPane<T extends ListedRow>(props: ListPaneProps<T> & Contents
     stale: origins.isStale(item),
     origin: origins.labelOf(item),
     originWidth,
+    isTall: props.isTall ?? false,
   });
   return (
     <Pane width={width} height={height} title={title} focused={focused} note={positionIn(list)}>
@@ -69,7 +73,7 @@ export function ListPane<T extends ListedRow>(props: ListPaneProps<T> & Contents
         {items.slice(top, top + rows).map((item, offset) => (
           <Fragment key={item.ref}>{renderRow(item, rowProps(item, offset))}</Fragment>
         ))}
-        {items.length === 0 && <EmptyNote text={empty} width={width} rows={rows} />}
+        {items.length === 0 && <EmptyNote text={empty} width={width} rows={height - 2} />}
       </Box>
     </Pane>
   );

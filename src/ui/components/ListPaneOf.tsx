@@ -1,8 +1,7 @@
-import { useMemo } from 'react';
-import type { Agent, InboxItem, Snapshot } from '../../model/snapshot.ts';
+import type { Snapshot } from '../../model/snapshot.ts';
 import type { Size } from '../state/geometry.ts';
 import type { PaneId } from '../state/state.ts';
-import type { Store } from '../state/store.ts';
+import type { Ui } from '../ui.ts';
 import { AgentsPane } from './AgentsPane.tsx';
 import { ChatPane } from './ChatPane.tsx';
 import { emptyNote } from './empty-notes.ts';
@@ -14,9 +13,8 @@ import { TaskTable } from './TaskTable.tsx';
 const NO_MARKS: ReadonlySet<string> = new Set();
 
 /** Gives one of the five panes its own slice of the state, so that it renders again only when that changes. */
-export function ListPaneOf({ pane, store, width, height }: Size & { pane: PaneId; store: Store }) {
+export function ListPaneOf({ pane, ui: { store, keymap }, width, height }: Size & { pane: PaneId; ui: Ui }) {
   const { state, snapshot, lists, now, layout } = store;
-  const agentNameOf = useMemo(() => agentNamer(snapshot.agents), [snapshot.agents]);
   const focused = state.focus === pane;
   const marks = focused ? state.marks : NO_MARKS;
   const common = {
@@ -25,8 +23,9 @@ export function ListPaneOf({ pane, store, width, height }: Size & { pane: PaneId
     focused,
     marks,
     now,
+    isTall: store.rowHeightOf(pane) > 1,
     origins: lists.origins,
-    empty: lists[pane].length === 0 ? emptyNote(pane, snapshot, state) : '',
+    empty: lists[pane].length === 0 ? emptyNote(pane, snapshot, state, keymap) : '',
   };
   switch (pane) {
     case 'inbox': {
@@ -34,7 +33,8 @@ export function ListPaneOf({ pane, store, width, height }: Size & { pane: PaneId
       return (
         <InboxPane
           {...common}
-          {...{ agentNameOf, explains }}
+          explains={explains}
+          agentsByRef={lists.agentsByRef}
           list={store.list(pane)}
           groups={lists.groups}
           newItems={state.newItems}
@@ -60,13 +60,6 @@ export function ListPaneOf({ pane, store, width, height }: Size & { pane: PaneId
     case 'chat':
       return <ChatPane {...common} list={store.list(pane)} />;
   }
-}
-
-/** Gives the display name of an item's agent. A request, or an item about an agent, names it in its title already. */
-function agentNamer(agents: readonly Agent[]): (item: InboxItem) => string {
-  const names = new Map(agents.map(({ source, id, name }) => [`${source}:${id}`, name]));
-  return ({ source, agent, subjectType, request }) =>
-    subjectType === 'agent' || request ? '' : (names.get(`${source}:${agent}`) ?? agent ?? '');
 }
 
 function capacityOf({ sources, messages }: Snapshot): number | null {

@@ -1,9 +1,16 @@
 import { Box } from 'ink';
 import { needsExplicitYes } from '../actions/offers.ts';
-import { currentQuestion } from '../input/answers.ts';
 import type { Hint } from '../input/hints.ts';
-import { type PromptText, promptText } from '../pages/prompt-text.ts';
+import {
+  afterDrawing,
+  currentQuestion,
+  labelWidthOf,
+  linesWanted,
+  type PromptText,
+  promptText,
+} from '../pages/prompt-text.ts';
 import type { Field, Prompt } from '../state/mode.ts';
+import type { DrawnPrompt } from '../state/store.ts';
 import { visibleLines } from '../text/document.ts';
 import { AnswerChoices } from './AnswerChoices.tsx';
 import { useTerminalSize } from './contexts.ts';
@@ -14,19 +21,25 @@ import { Cell, columnWidth, Row } from './Row.tsx';
 import { TextBox } from './TextBox.tsx';
 
 /** Says what an action will do, and takes its inputs. It sits at the bottom, so that the evidence stays in view. */
-export function PromptDialog({ prompt }: { prompt: Prompt }) {
+export function PromptDialog({ prompt, drawn }: { prompt: Prompt; drawn: DrawnPrompt | null }) {
   const size = useTerminalSize();
   const text = promptText(prompt, size);
-  const { effect, error, fields, isSpacious } = text;
-  const hiddenLines = effect.document.length - effect.rows;
+  const { body, error, fields, isSpacious } = text;
+  const { length } = body.document;
+  const isAllDrawn = (afterDrawing(drawn, prompt, size)?.lines ?? 0) >= length;
   return (
-    <Pane width={size.width} title={plainTitle(prompt.title)} focused note={hintLine(promptHints(prompt, text))}>
+    <Pane
+      width={size.width}
+      title={plainTitle(prompt.title)}
+      focused
+      note={hintLine(promptHints(prompt, text.width, isAllDrawn))}
+    >
       <Box flexDirection="column" paddingX={1} rowGap={isSpacious ? 1 : 0}>
-        {effect.document.length > 0 && (
+        {length > 0 && (
           <Box flexDirection="column">
-            <StyledLines lines={visibleLines(effect)} />
-            {hiddenLines > 0 && (
-              <Label tone="warn">{`${effect.top + effect.rows} of ${effect.document.length} lines. PageDown, PageUp`}</Label>
+            <StyledLines lines={visibleLines(body)} first={body.top} />
+            {length > body.rows && (
+              <Label tone="warn">{`${body.top + body.rows} of ${length} lines. PageDown, PageUp`}</Label>
             )}
           </Box>
         )}
@@ -41,16 +54,19 @@ export function PromptDialog({ prompt }: { prompt: Prompt }) {
   );
 }
 
-/** The field that has the keys gets the spare lines, and the others one each. */
+/** The field that has the keys gets the spare lines. The others get their whole text if all of it fits, or else a line. */
 function Fields({ prompt, text: { fields, fieldRows, width } }: { prompt: Prompt; text: PromptText }) {
-  const labelWidth = Math.max(...fields.map(({ input }) => input.name.length)) + 2;
+  const labelWidth = labelWidthOf(fields);
   const first = Math.max(0, prompt.field - fieldRows + 1);
   const shown = fields.slice(first, first + fieldRows);
+  const wholeRows = (field: Field) => (field.kind === 'text' ? linesWanted(field, width - labelWidth, width) : 1);
+  const rowsIn = (rowsOf: (field: Field) => number) => shown.reduce((sum, field) => sum + rowsOf(field), 0);
+  const restingRows = rowsIn(wholeRows) <= fieldRows ? wholeRows : () => 1;
   return (
     <Box flexDirection="column">
       {shown.map((field) => {
         const focused = field === fields[prompt.field] && prompt.stage === 'fields';
-        const rows = focused ? fieldRows - shown.length + 1 : 1;
+        const rows = restingRows(field) + (focused ? fieldRows - rowsIn(restingRows) : 0);
         if (field.kind === 'answers')
           return <AnswerChoices key={field.input.name} {...{ field, width, rows: fieldRows }} />;
         return (
@@ -68,6 +84,8 @@ function Fields({ prompt, text: { fields, fieldRows, width } }: { prompt: Prompt
   );
 }
 
+const MOST_CHOICES = 12;
+
 interface FieldValueProps {
   field: Exclude<Field, { kind: 'answers' }>;
   width: number;
@@ -84,10 +102,11 @@ function FieldValue({ field, width, rows, focused }: FieldValueProps) {
     1,
     columnWidth(field.choices, ({ value }) => value, width / 2),
   );
-  const top = Math.max(0, field.index - rows + 1);
+  const listed = Math.min(rows, MOST_CHOICES);
+  const top = Math.max(0, field.index - listed + 1);
   return (
     <Box flexDirection="column">
-      {field.choices.slice(top, top + rows).map(({ value, note }, offset) => (
+      {field.choices.slice(top, top + listed).map(({ value, note }, offset) => (
         <Row key={value} width={width} selected={focused && top + offset === field.index}>
           <Cell width={nameWidth + 1}>{value || '-'}</Cell>
           <Cell width="fill" tone="muted">
@@ -101,24 +120,25 @@ function FieldValue({ field, width, rows, focused }: FieldValueProps) {
 
 const CANCEL: Hint = { key: 'Esc', label: 'cancel' };
 
-function promptHints(prompt: Prompt, { width, mustReadOn }: PromptText): Hint[] {
+function promptHints(prompt: Prompt, width: number, isAllDrawn: boolean): Hint[] {
   const { stage, fields, operation } = prompt;
   if (stage === 'working')
     return [
       { key: '', label: 'working…' },
       { key: 'Ctrl-c', label: 'cancel' },
     ];
+  if (!isAllDrawn) return [{ key: 'Enter', label: 'read on' }, CANCEL];
   if (stage === 'confirm') return [{ key: 'y', label: 'yes' }, CANCEL];
   const field = fields[prompt.field];
-  if (mustReadOn) return [{ key: field ? 'PageDown' : 'Enter', label: 'read on' }, CANCEL];
   if (field?.kind === 'answers') return [...answerHints(field).slice(0, width >= 60 ? undefined : 1), CANCEL];
   const extras: Hint[] = [];
   if (field?.kind === 'choice') extras.push({ key: '↑↓', label: 'choose' });
-  if (field?.input.type === 'long') extras.push({ key: 'Ctrl-j', label: 'new line' });
+  if (field?.input.type === 'long')
+    extras.push({ key: 'Ctrl-j', label: 'new line' }, { key: 'Ctrl-g', label: 'editor' });
   if (fields.length > 1) extras.push({ key: 'Tab', label: 'next' });
   return [
     { key: 'Enter', label: needsExplicitYes(operation) ? 'go on' : prompt.verb },
-    ...(width >= 60 ? extras : []),
+    ...extras.slice(width >= 76 ? 0 : -1, width >= 44 ? undefined : 0),
     CANCEL,
   ];
 }

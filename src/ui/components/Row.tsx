@@ -49,6 +49,15 @@ export function Row({ width, selected, marked, stale, children }: RowState & { c
   );
 }
 
+/** The second line of a tall row. It starts under the row's second cell, given the width of the first. */
+export function SecondLine({ width, indent, ...label }: LabelProps & { width: number; indent: number }) {
+  return (
+    <Box width={width} height={1} flexShrink={0} paddingLeft={indent + (width >= ROOMY_FROM ? 3 : 2)} paddingRight={1}>
+      <Label {...label} />
+    </Box>
+  );
+}
+
 interface CellProps extends LabelProps {
   /** `fill` takes the room that the other cells leave. With none, the cell is as wide as its text; with 0 it is left out. */
   width?: number | 'fill';

@@ -1,6 +1,5 @@
 import { Box } from 'ink';
-import { pointWidth } from '../../model/width.ts';
-import type { TextField } from '../state/text-field.ts';
+import { lineRanges, type TextField } from '../state/text-field.ts';
 import { Label } from './Label.tsx';
 
 interface TextBoxProps {
@@ -15,7 +14,7 @@ interface TextBoxProps {
 
 /** The part from the caret on has the role `textbox`, which is where the painter puts the terminal's cursor. */
 export function TextBox({ field: { value, caret }, width, rows, focused, hint = '' }: TextBoxProps) {
-  const lines = lineRanges(value, Math.max(3, width));
+  const lines = lineRanges(value, width);
   const current = lines.findLastIndex(({ start }) => start <= caret);
   const first = Math.max(0, current - rows + 1);
   return (
@@ -37,26 +36,4 @@ export function TextBox({ field: { value, caret }, width, rows, focused, hint = 
       })}
     </Box>
   );
-}
-
-/** Where each line starts and ends when the text is broken at the edge. The last column is kept for the caret. */
-function lineRanges(value: string, width: number): { start: number; end: number }[] {
-  let line = { start: 0, end: 0 };
-  const lines = [line];
-  let used = 0;
-  const startLine = (start: number) => {
-    line = { start, end: start };
-    lines.push(line);
-    used = 0;
-  };
-  for (const point of value) {
-    if (point === '\n') {
-      startLine(line.end + 1);
-      continue;
-    }
-    if (used + pointWidth(point) >= width) startLine(line.end);
-    used += pointWidth(point);
-    line.end += point.length;
-  }
-  return lines;
 }

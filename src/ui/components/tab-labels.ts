@@ -23,22 +23,31 @@ export function paneTabLabels(width: number): TabLabel<PaneId>[] {
   return PANES.map((id) => ({ id, text: `${margin}${paneNumber(id)} ${PANE_TITLES[id]}${margin} ` }));
 }
 
-const TAB_NAMES: Record<DetailTab, string> = { report: 'Report', diff: 'Diff', output: 'Output', history: 'History' };
+const TAB_NAMES: Record<DetailTab, string> = {
+  report: 'Report',
+  diff: 'Diff',
+  turns: 'Turns',
+  output: 'Screen',
+  history: 'History',
+};
 
-export function detailTabLabels(detail: { tabs: readonly DetailTab[]; isRequest: boolean }): TabLabel<DetailTab>[] {
-  return detail.tabs.map((id) => ({
-    id,
-    text: ` ${id === 'report' && detail.isRequest ? 'Request' : TAB_NAMES[id]} `,
-  }));
-}
+export const tabName = (tab: DetailTab, isRequest: boolean): string =>
+  tab === 'report' && isRequest ? 'Request' : TAB_NAMES[tab];
+
+export const detailTabLabels = (detail: { tabs: readonly DetailTab[]; isRequest: boolean }): TabLabel<DetailTab>[] =>
+  detail.tabs.map((id) => ({ id, text: ` ${tabName(id, detail.isRequest)} ` }));
 
 /** Each says how to start its system, if the line has room for that. */
 export function collapsedLabels(panes: readonly PaneId[], snapshot: Snapshot, width: number): TabLabel<PaneId>[] {
-  const labelsWith = (commandOf: (pane: PaneId) => string | null) =>
-    panes.map((id) => {
-      const command = commandOf(id);
-      return { id, text: ` ${paneNumber(id)} ${PANE_TITLES[id]}: none${command ? ` (${command})` : ''}  ` };
-    });
-  const full = labelsWith((pane) => setupCommand(pane, snapshot));
-  return widthOf(full.map(({ text }) => text).join('')) <= width ? full : labelsWith(() => null);
+  const labelsWith = (noteOn: (pane: PaneId) => string) =>
+    panes.map((id) => ({ id, text: ` ${paneNumber(id)} ${PANE_TITLES[id]}${noteOn(id)} ` }));
+  const fits = (labels: TabLabel<PaneId>[]) => widthOf(labels.map(({ text }) => text).join('')) <= width;
+  const withCommands = labelsWith((pane) => {
+    const command = setupCommand(pane, snapshot);
+    return command ? `: none (${command}) ` : ': none ';
+  });
+  return (
+    [withCommands, labelsWith(() => ': none ')].find(fits) ??
+    labelsWith((pane) => (pane === panes.at(-1) ? ': none' : ''))
+  );
 }

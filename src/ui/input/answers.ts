@@ -2,6 +2,7 @@
 
 import type { Input } from '../../model/action.ts';
 import type { AgentRequest, RequestQuestion } from '../../model/agent-request.ts';
+import { currentQuestion } from '../pages/prompt-text.ts';
 import type { AnswersField } from '../state/mode.ts';
 import { characterOf, editField, insertText, textField } from '../state/text-field.ts';
 
@@ -18,9 +19,6 @@ export function answersField(input: Input, request: AgentRequest): AnswersField 
   const questions = request.questions ?? [{ text: '', choices: request.choices, multiple: false, freeText: false }];
   return withCursor({ kind: 'answers', input, questions, answers: [], ...BLANK });
 }
-
-export const currentQuestion = ({ questions, answers }: AnswersField): RequestQuestion | undefined =>
-  questions[Math.min(answers.length, questions.length - 1)];
 
 export const withAnswer = (field: AnswersField, answer: string): AnswersField =>
   withCursor({ ...field, ...BLANK, answers: [...field.answers, answer] });

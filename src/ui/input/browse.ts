@@ -12,11 +12,8 @@ export function pressInBrowse(ui: Ui, key: string): void {
   const { store, keymap } = ui;
   const matchStep = store.state.detail.search !== '' && MATCH_STEPS[key];
   if (matchStep) return stepMatch(ui, matchStep);
-  const actions = OWNER_ACTIONS.filter(({ name }) => keymap.has(name, key));
-  // `y` copies, except on an agent's request, where it allows.
-  const isOnRequest = (store.marked[0] ?? store.selection)?.item?.request !== undefined;
   const command = COMMANDS.find(({ name }) => keymap.has(name, key));
-  if (command && !(isOnRequest && actions.some(({ settles }) => settles)))
-    return void reportFailure(ui, () => command.run(ui));
+  if (command) return void reportFailure(ui, () => command.run(ui));
+  const actions = OWNER_ACTIONS.filter(({ name }) => keymap.has(name, key));
   if (actions.length > 0) pressActionKey(ui, actions);
 }

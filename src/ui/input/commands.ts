@@ -22,7 +22,7 @@ import { PANE_TITLES, PANES } from '../state/state.ts';
 import { textField } from '../state/text-field.ts';
 import type { Ui } from '../ui.ts';
 import type { Command } from './command.ts';
-import { nextDiff, openDetail, startSearch, stepFile, stepTab } from './detail-keys.ts';
+import { nextDiff, openOrComment, startSearch, stepFile, stepTab } from './detail-keys.ts';
 import { focus, focusNext, goBack, move, moveSideways, nextProject, toggleAllMarks, toggleMark } from './navigate.ts';
 import { showPalette } from './palette.ts';
 
@@ -49,17 +49,22 @@ export const COMMANDS: readonly Command[] = [
   acting('undo', ['u'], 'Take back your last change', startUndo),
   acting('edit', ['e'], "Open the item's file in $EDITOR", openInEditor),
   acting('init', ['i'], 'Set this project up, so that its agents can work together', runSetup),
-  acting('copy', ['y'], "Copy the item's reference", copyReference),
+  acting('copy', ['Ctrl-y'], "Copy the item's reference", copyReference),
   acting('copy-line', ['Y'], 'Copy the message that an agent was not given', copyLine),
 
-  looking('open', ['Enter'], 'Open the detail, to scroll and search it', openDetail),
+  looking(
+    'open',
+    ['Enter'],
+    "Open the detail, to scroll and search it. In an agent's diff, comment on a line.",
+    openOrComment,
+  ),
   looking('back', ['Esc'], 'Go back: from the detail, the marks, the filter, the project, the zoom', goBack),
-  looking('next-tab', [']'], "Show the detail's next tab: report, diff, output, history", (ui) => stepTab(ui, 1)),
+  looking('next-tab', [']'], "Show the detail's next tab", (ui) => stepTab(ui, 1)),
   looking('previous-tab', ['['], "Show the detail's previous tab", (ui) => stepTab(ui, -1)),
   looking('next-file', ['}'], "Go to the diff's next file", (ui) => stepFile(ui, 1)),
   looking('previous-file', ['{'], "Go to the diff's previous file", (ui) => stepFile(ui, -1)),
   looking('next-diff', ['.'], 'Show the next attempt or likely diff, or the next agent of a shared request', nextDiff),
-  looking('pager', ['|'], 'Read the diff, output or history in your own pager', openInPager),
+  looking('pager', ['|'], "Read the detail's tab in your own pager", openInPager),
   looking('filter', ['/'], 'Filter the panes, or search the open detail', startFilter),
   looking('project', ['@'], "Show only the selected row's project, then the next one", nextProject),
   looking('board', ['b'], 'Switch the tasks between a table and a board', toggleBoard),
@@ -104,7 +109,7 @@ function toggleBoard(ui: Ui): void {
 
 function showKeys(ui: Ui): void {
   const { swarm, store, keymap } = ui;
-  const selection = store.marked[0] ?? store.selection;
+  const selection = store.targets[0];
   const here = usableActions(swarm, selection);
   const kinds = store.snapshot.sources.map(({ kind }) => kind);
   const others = OWNER_ACTIONS.filter(

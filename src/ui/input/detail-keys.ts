@@ -1,6 +1,7 @@
 /** The detail's own keys: its tabs, the files of a diff, and searching. */
 import { currentTab, readyEvidence, tabsOf } from '../actions/evidence.ts';
 import { warn } from '../actions/notices.ts';
+import { commentOnLine } from '../actions/review.ts';
 import { currentDetail, type Detail } from '../pages/current-detail.ts';
 import { BROWSE, type Search } from '../state/mode.ts';
 import type { DetailTab } from '../state/state.ts';
@@ -9,18 +10,29 @@ import type { Ui } from '../ui.ts';
 
 const shownDetail = (ui: Ui): Detail | null => ui.store.layout.detail && currentDetail(ui, ui.store.layout.detail);
 
+/** Opens the detail. In an open diff that has a cursor, it comments on that line. */
+export function openOrComment(ui: Ui): void {
+  const detail = ui.store.state.detail.isOpen ? shownDetail(ui) : null;
+  if (detail && detail.cursor !== null) commentOnLine(ui, detail);
+  else openDetail(ui);
+}
+
 export function openDetail({ store }: Ui): void {
   if (store.selection) store.setDetail({ isOpen: true });
 }
 
-/** Where there is no room for the detail beside the panes, choosing a tab opens it. */
+/** A detail of fewer lines is too small to read a diff in. */
+const READABLE_HEIGHT = 14;
+
+/** Where there is little room for the detail beside the panes, choosing a tab opens it. */
 export function showTab({ store }: Ui, tab: DetailTab, opens = false): void {
-  store.setDetail({ tab, top: null, search: '', isOpen: opens || store.state.detail.isOpen || !store.layout.detail });
+  const isCramped = (store.layout.detail?.height ?? 0) < READABLE_HEIGHT;
+  store.setDetail({ tab, top: null, search: '', isOpen: opens || store.state.detail.isOpen || isCramped });
 }
 
 export function stepTab(ui: Ui, step: 1 | -1): void {
   const tabs = tabsOf(ui);
-  if (tabs.length === 1) return warn(ui, 'This row has no diff, output or history.');
+  if (tabs.length === 1) return warn(ui, 'This row has no other tab.');
   showTab(ui, tabs[(tabs.indexOf(currentTab(ui)) + step + tabs.length) % tabs.length] ?? 'report');
 }
 

@@ -1,6 +1,8 @@
 /** The footer's keys: what each one does to the row that is selected now. */
 import type { Action, Selection } from '../../model/action.ts';
-import { currentTab, readyEvidence, tabsOf } from '../actions/evidence.ts';
+import { isRefusal } from '../../model/plan.ts';
+import { plural } from '../../model/text.ts';
+import { currentTab, readyEvidence, reviewed, tabsOf } from '../actions/evidence.ts';
 import {
   labelFor,
   OWNER_ACTIONS,
@@ -9,12 +11,13 @@ import {
   recommendedFor,
   usableActions,
 } from '../actions/offers.ts';
+import { tabName } from '../components/tab-labels.ts';
 import { hasOtherDiffs } from '../pages/diff.ts';
 import type { Pager } from '../state/mode.ts';
 import type { Ui } from '../ui.ts';
 import { stepBack } from './navigate.ts';
 
-type Seen = Pick<Ui, 'store' | 'swarm' | 'keymap'>;
+type Seen = Pick<Ui, 'store' | 'swarm' | 'keymap' | 'comments'>;
 
 export interface Hint {
   key: string;
@@ -74,10 +77,11 @@ function browsingHints(ui: Seen): Hints {
     ...when(store.group.length > 0 && tab !== 'report', hintFor(ui, 'next-diff', 'next agent')),
     ...when(detail.search !== '', { key: 'n/N', label: 'next, previous match' }),
     ...when(tab === 'diff' && diff && hasOtherDiffs(diff), hintFor(ui, 'next-diff', 'next diff')),
+    ...reviewHints(ui),
     ...actions.slice(0, leading),
     ...when(
       tabs.length > 1,
-      hintFor(ui, 'next-tab', nextTab === 'report' && selection?.item?.request ? 'request' : nextTab),
+      hintFor(ui, 'next-tab', tabName(nextTab ?? 'report', Boolean(selection?.item?.request)).toLowerCase()),
     ),
     ...readingHints(ui),
     ...actions.slice(leading),
@@ -105,6 +109,18 @@ function browsingHints(ui: Seen): Hints {
   };
 }
 
+function reviewHints(ui: Seen): Hint[] {
+  const author = reviewed(ui);
+  const action = OWNER_ACTIONS.find(({ sendsComments }) => sendsComments);
+  if (!author || !action) return [];
+  const { length } = ui.comments.on(author);
+  const isInDiff = currentTab(ui) === 'diff' && readyEvidence(ui, 'diff')?.text;
+  return [
+    ...when(isInDiff, hintFor(ui, 'open', ui.store.state.detail.isOpen ? 'comment' : 'review')),
+    ...when(length > 0, hintFor(ui, action.name, `send ${plural(length, 'comment')}`)),
+  ];
+}
+
 function readingHints(ui: Seen): Hint[] {
   const { keymap, store } = ui;
   const tab = currentTab(ui);
@@ -119,7 +135,7 @@ function readingHints(ui: Seen): Hint[] {
 
 function actionHints(ui: Seen): Hint[] {
   const { store, swarm, keymap } = ui;
-  const selection = store.marked[0] ?? store.selection;
+  const selection = store.targets[0];
   if (!selection) {
     const creating = OWNER_ACTIONS.filter(({ key }) => key === 'n');
     return otherSourcesFor(creating, store.views, store.state.focus).map(({ action }) =>
@@ -127,7 +143,8 @@ function actionHints(ui: Seen): Hint[] {
     );
   }
   const recommended = store.marked.length === 0 && recommendedFor(selection);
-  const hasKey = (action: Action) => action === recommended || keymap.keyOf(action.name) !== '';
+  const hasKey = (action: Action) =>
+    action === recommended || (keymap.keyOf(action.name) !== '' && !action.sendsComments);
   return usableActions(swarm, selection, hasKey).map((action) => {
     const keys = [action === recommended ? keymap.keyOf('recommended') : '', keymap.keyOf(action.name)];
     return { key: [...new Set(keys)].filter(Boolean).join('/'), label: describe(ui, action, selection) };
@@ -142,6 +159,6 @@ function describe({ store, swarm }: Seen, action: Action, selection: Selection):
   if (count > 1) return `${label} (${count})`;
   if (!action.recipient || store.size.width < (store.state.detail.isOpen ? 110 : 80)) return label;
   const offer = offerFor(swarm, action, selection);
-  const agent = 'refusal' in offer ? undefined : offer.choices?.[action.recipient]?.[0]?.value;
+  const agent = isRefusal(offer) ? undefined : offer.choices?.[action.recipient]?.[0]?.value;
   return agent ? `${label} to ${agent}` : label;
 }

@@ -8,12 +8,13 @@
  *
  * A key does only what the screen offered when it was pressed. Four rules keep that true:
  *
- * 1. Nothing is written except by accepting a prompt, and only one that has been drawn (`prompt.ts`).
+ * 1. Nothing is written except by accepting a prompt, and only once all of it has been drawn (`prompt.ts`).
  * 2. Text that is typed while no box can take it is dropped to its end, with a notice (`type-ahead.ts`).
  * 3. A paste is only ever text, and the mouse only selects and scrolls.
  * 4. A result that comes late changes the mode only if the owner is still waiting for it (`actions/wait.ts`).
  */
 import { warn } from '../actions/notices.ts';
+import { afterDrawing } from '../pages/prompt-text.ts';
 import { BROWSE, type Mode } from '../state/mode.ts';
 import { insertText } from '../state/text-field.ts';
 import type { InputEvent } from '../terminal/input.ts';
@@ -29,14 +30,10 @@ import { dropKey, dropsAsTypeAhead, expectTypeAhead } from './type-ahead.ts';
 
 type OwnerInput = Extract<InputEvent, { type: 'key' | 'paste' | 'mouse' }>;
 
-/** On a screen smaller than this, a prompt's words cannot be read. */
-const READABLE = { width: 20, height: 5 };
-
 /** Call it whenever a frame has been sent to the terminal. */
 export function frameWasDrawn({ store }: Ui): void {
   const { mode } = store.state;
-  const isReadable = store.size.width >= READABLE.width && store.size.height >= READABLE.height;
-  store.drawnPrompt = mode.type === 'prompt' && isReadable ? mode.id : null;
+  store.drawnPrompt = mode.type === 'prompt' ? afterDrawing(store.drawnPrompt, mode, store.size) : null;
 }
 
 export function handleInput(ui: Ui, event: OwnerInput): void {

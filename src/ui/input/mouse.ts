@@ -27,7 +27,8 @@ export function useMouse(ui: Ui, event: MouseEvent): void {
 
   const { tabs, collapsed } = layout;
   const onTab = contains(tabs, x, y) && labelAt(paneTabLabels(size.width), x);
-  const onCollapsed = collapsed?.rect.y === y && labelAt(collapsedLabels(collapsed.panes, snapshot, size.width), x);
+  const onCollapsed =
+    collapsed?.rect.y === y && labelAt(collapsedLabels(collapsed.panes, snapshot, collapsed.rect.width), x);
   const named = onTab || onCollapsed;
   if (named) focus(ui, named);
 }
@@ -37,6 +38,9 @@ function useOnDetail(ui: Ui, rect: Rect, { action, x, y }: MouseEvent): void {
   const isOnTabs = action === 'click' && y === rect.y + 1 && detail && detail.tabs.length > 1;
   const tab = isOnTabs && labelAt(detailTabLabels(detail), x - rect.x - 1);
   if (tab) return showTab(ui, tab);
+  if (action === 'click' && detail && detail.cursor !== null) {
+    return ui.store.setDetail({ top: detail.top, line: detail.top + y - rect.y - 2 });
+  }
   openDetail(ui);
   if (action !== 'click') move(ui, WHEEL[action] * WHEEL_LINES);
 }
@@ -48,7 +52,7 @@ function useOnPane(ui: Ui, pane: PaneId, { action, x, y }: MouseEvent): void {
   const column = columns.findLast((each) => each.x <= x - rect.x - 1);
   // The row is found first, because a pane grows when it gets the focus.
   const { items, top, rows } = store.list(column?.id ?? pane);
-  const offset = y - rect.y - (column ? 2 : 1);
+  const offset = Math.floor((y - rect.y - (column ? 2 : 1)) / store.rowHeightOf(pane));
   const clicked = offset >= 0 && offset < rows ? items[top + offset] : undefined;
   const wasSelected = store.state.focus === pane && clicked?.ref === store.row?.ref;
 

@@ -1,10 +1,10 @@
 /** Moving the cursor, the focus and whatever scrolls. Nothing here acts on the swarm. */
-import { currentDetail, PANE_MARGINS } from '../pages/current-detail.ts';
-import { promptText } from '../pages/prompt-text.ts';
+import { currentDetail, type Detail, PANE_MARGINS } from '../pages/current-detail.ts';
+import { linesDrawn, promptText } from '../pages/prompt-text.ts';
 import { clamp } from '../state/geometry.ts';
 import { memoizeLast } from '../state/memoize-last.ts';
-import type { Pager } from '../state/mode.ts';
-import { COLUMNS, type ColumnId, PANES, type PaneId, type State } from '../state/state.ts';
+import type { Pager, Prompt } from '../state/mode.ts';
+import { COLUMNS, type ColumnId, followsEnd, PANES, type PaneId, type State } from '../state/state.ts';
 import type { Store } from '../state/store.ts';
 import { type Viewport, viewportOf } from '../text/document.ts';
 import type { Ui } from '../ui.ts';
@@ -16,30 +16,46 @@ export function pagerViewport({ layout, snapshot }: Store, { content, top }: Pag
   return viewportOf(pagerLines(content, Math.max(4, width - PANE_MARGINS), snapshot), height - 2, top);
 }
 
+type Unit = 'line' | 'page';
+
+const linesIn = (amount: number, unit: Unit, rows: number) => amount * (unit === 'page' ? Math.max(1, rows - 1) : 1);
+
+function scrolled({ document, rows, top }: Viewport, amount: number, unit: Unit) {
+  const last = Math.max(0, document.length - rows);
+  const next = clamp(top + linesIn(amount, unit, rows), 0, last);
+  return { top: next, isAtEnd: next === last && amount > 0 };
+}
+
 /** Moves by lines or pages. An infinite amount goes to an end. */
-export function move(ui: Ui, amount: number, unit: 'line' | 'page' = 'line'): void {
+export function move(ui: Ui, amount: number, unit: Unit = 'line'): void {
   const { store } = ui;
   const { mode, detail } = store.state;
-  const step = (rows: number) => amount * (unit === 'page' ? Math.max(1, rows - 1) : 1);
-  const scroll = ({ document, rows, top }: Viewport) => {
-    const last = Math.max(0, document.length - rows);
-    const next = clamp(top + step(rows), 0, last);
-    return { top: next, isAtEnd: next === last && amount > 0 };
-  };
-  if (mode.type === 'prompt')
-    return store.set({ mode: { ...mode, top: scroll(promptText(mode, store.size).effect).top } });
+  if (mode.type === 'prompt') return scrollPrompt(store, mode, amount, unit);
   if (mode.type === 'pager') {
-    const { top, isAtEnd } = scroll(pagerViewport(store, mode));
+    const { top, isAtEnd } = scrolled(pagerViewport(store, mode), amount, unit);
     store.set({ mode: { ...mode, top: isAtEnd ? 'end' : top } });
     return top === 0 && amount < 0 ? mode.loadEarlier?.() : undefined;
   }
   const shown = detail.isOpen && store.layout.detail && currentDetail(ui, store.layout.detail);
-  if (shown) {
-    const { top, isAtEnd } = scroll(shown);
-    return store.setDetail({ top: isAtEnd && shown.tab === 'output' ? null : top });
-  }
+  if (shown) return moveInDetail(store, shown, amount, unit);
   const { items, index, rows } = store.list(store.listId);
-  select(ui, clamp(index + step(rows), 0, items.length - 1));
+  select(ui, clamp(index + linesIn(amount, unit, rows), 0, items.length - 1));
+}
+
+function scrollPrompt(store: Store, prompt: Prompt, amount: number, unit: Unit): void {
+  const { body } = promptText(prompt, store.size);
+  // Keys that come faster than frames must not scroll past lines which were never drawn.
+  const unseen = linesDrawn(store.drawnPrompt, prompt, body.document);
+  const most = Number.isFinite(amount) && body.top <= unseen ? unseen : body.document.length;
+  store.set({ mode: { ...prompt, top: Math.min(most, scrolled(body, amount, unit).top) } });
+}
+
+function moveInDetail(store: Store, detail: Detail, amount: number, unit: Unit): void {
+  const { cursor, rows, document, tab } = detail;
+  const { top, isAtEnd } = scrolled(detail, amount, unit);
+  if (cursor === null) return store.setDetail({ top: isAtEnd && followsEnd(tab) ? null : top });
+  const line = clamp(cursor + linesIn(amount, unit, rows), 0, document.length - 1);
+  store.setDetail({ line, top: clamp(unit === 'page' ? top : detail.top, line - rows + 1, line) });
 }
 
 export function select({ store }: Ui, index: number): void {

@@ -1,10 +1,13 @@
 /** The keys of a prompt. Accepting one is the only way in which the dashboard writes anything. */
+import { isRefusal } from '../../model/plan.ts';
+import { editInEditor } from '../actions/editor.ts';
 import { firstUnfilled, inputsOf } from '../actions/fields.ts';
-import { needsExplicitYes, offerFor } from '../actions/offers.ts';
+import { reportFailure } from '../actions/notices.ts';
+import { confirmationFor } from '../actions/prompt-for.ts';
 import { runOperation } from '../actions/run.ts';
-import { promptText } from '../pages/prompt-text.ts';
+import { linesDrawn, promptText } from '../pages/prompt-text.ts';
 import { type AnswersField, BROWSE, type Field, newPrompt, type Prompt } from '../state/mode.ts';
-import { characterOf, editField, insertText } from '../state/text-field.ts';
+import { characterOf, editField, insertText, textField } from '../state/text-field.ts';
 import type { Ui } from '../ui.ts';
 import { pasteInAnswers, pressInAnswers, withAnswer } from './answers.ts';
 import { move } from './navigate.ts';
@@ -13,22 +16,33 @@ import { move } from './navigate.ts';
 const SAME_TYPING_MS = 600;
 const FIELD_STEPS: Record<string, number> = { Tab: 1, Down: 1, 'Shift-Tab': -1, Up: -1 };
 const CHOICE_STEPS: Record<string, number> = { Down: 1, j: 1, Up: -1, k: -1 };
+const SCROLL_STEPS: Record<string, number> = {
+  ...CHOICE_STEPS,
+  Home: Number.NEGATIVE_INFINITY,
+  End: Number.POSITIVE_INFINITY,
+};
 const PAGE_STEPS: Record<string, number> = { PageDown: 1, PageUp: -1 };
 
 type PlainField = Exclude<Field, AnswersField>;
 
 const update = ({ store }: Ui, prompt: Prompt, patch: Partial<Prompt>) => store.set({ mode: { ...prompt, ...patch } });
 
+const cancels = ({ stage }: Prompt, key: string) =>
+  key === 'Esc' || key === 'Ctrl-c' || (stage === 'confirm' && key === 'n');
+
 export function pressInPrompt(ui: Ui, prompt: Prompt, key: string): void {
   const isConfirming = prompt.stage === 'confirm';
-  if (key === 'Esc' || key === 'Ctrl-c' || (isConfirming && key === 'n')) return ui.store.set({ mode: BROWSE });
+  if (cancels(prompt, key)) return ui.store.set({ mode: BROWSE });
   if (PAGE_STEPS[key]) return move(ui, PAGE_STEPS[key], 'page');
 
+  if (key === 'Enter' && readsOn(ui, prompt)) return;
+
   const field = isConfirming ? undefined : prompt.fields[prompt.field];
-  if (field?.kind === 'answers') pressInRequest(ui, prompt, field, key);
+  if (key === 'Ctrl-g' && field) writeInEditor(ui, prompt, field);
+  else if (field?.kind === 'answers') pressInRequest(ui, prompt, field, key);
   else if (key === (isConfirming ? 'y' : 'Enter')) accept(ui, prompt, key);
   else if (field) pressInField(ui, prompt, field, key);
-  else if (CHOICE_STEPS[key]) move(ui, CHOICE_STEPS[key]);
+  else if (SCROLL_STEPS[key]) move(ui, SCROLL_STEPS[key]);
   else ignore(ui, prompt, key);
 }
 
@@ -49,6 +63,15 @@ function pasteInField(field: Field, text: string): Field | null {
   return field.kind === 'text' ? { ...field, text: insertText(field.text, text, field.input.type === 'long') } : null;
 }
 
+function writeInEditor(ui: Ui, prompt: Prompt, field: Field): void {
+  if (field.kind === 'choice' || !pasteInField(field, '')) return;
+  const reopen = (text: string, error: string | null) => {
+    const fields = prompt.fields.with(prompt.field, pasteInField({ ...field, text: textField() }, text) ?? field);
+    ui.store.set({ mode: newPrompt({ ...prompt, fields, error }) });
+  };
+  void reportFailure(ui, () => editInEditor(ui, field.text.value, reopen));
+}
+
 /** Each question is a prompt of its own, which must be drawn before a key can answer it. */
 function pressInRequest(ui: Ui, prompt: Prompt, field: AnswersField, key: string): void {
   const step = pressInAnswers(field, key);
@@ -58,7 +81,8 @@ function pressInRequest(ui: Ui, prompt: Prompt, field: AnswersField, key: string
   if (!mayAccept(ui, prompt, key)) return;
   const answers = [...field.answers.slice(0, field.questions.length - 1), step.answer];
   if (answers.length < field.questions.length) {
-    return ui.store.set({ mode: newPrompt({ ...prompt, fields: [withAnswer(field, step.answer)], error: null }) });
+    const fields = [withAnswer(field, step.answer)];
+    return ui.store.set({ mode: newPrompt({ ...prompt, fields, offeredFields: fields, top: 0, error: null }) });
   }
   const answered = { ...prompt, fields: [{ ...field, answers }] };
   ui.store.set({ mode: answered });
@@ -104,13 +128,21 @@ function mayAccept(ui: Ui, prompt: Prompt, key: string): boolean {
     update(ui, prompt, { error, strayKeyAt: key === 'Enter' ? prompt.strayKeyAt : now });
     return false;
   }
-  if (store.drawnPrompt !== prompt.id) {
+  if (store.drawnPrompt?.id !== prompt.id) {
     update(ui, prompt, { error: `${key} was ignored: it came before this was on the screen. Press it again.` });
     return false;
   }
-  const { effect, mustReadOn } = promptText(prompt, store.size);
-  if (mustReadOn) store.set({ mode: newPrompt({ ...prompt, top: effect.top + effect.rows }) });
-  return !mustReadOn;
+  return !readsOn(ui, prompt);
+}
+
+/** Scrolls to the first line of the prompt that has not been drawn, and says whether there was one. */
+function readsOn(ui: Ui, prompt: Prompt): boolean {
+  const { drawnPrompt, size } = ui.store;
+  const { document } = promptText(prompt, size).body;
+  const top = linesDrawn(drawnPrompt, prompt, document);
+  if (drawnPrompt?.id !== prompt.id || top >= document.length) return false;
+  update(ui, prompt, { top });
+  return true;
 }
 
 /** Enter takes the defaults. It stops only at a field that has none and needs one. */
@@ -121,18 +153,12 @@ function submitFields(ui: Ui, prompt: Prompt): void {
     const error = unfilled === prompt.field ? `This is needed: ${fields[unfilled]?.input.help}.` : null;
     return update(ui, prompt, { field: unfilled, error });
   }
-  if (operation.type === 'undo') return void runOperation(ui, prompt);
-
-  // The values just typed can change the effect, and can make it one that is hard to take back.
-  const { action, targets } = operation;
-  const offers = targets.map(({ selection, preset }) =>
-    offerFor(ui.swarm, action, { ...selection, inputs: inputsOf(fields, preset) }),
-  );
-  const offer = offers.length === 1 ? offers[0] : undefined;
-  const needsConfirming = needsExplicitYes(operation) || offers.some((each) => !('refusal' in each) && each.confirm);
-  if (offer && 'refusal' in offer) return update(ui, prompt, { error: offer.refusal });
-  if (!needsConfirming) return void runOperation(ui, prompt);
-  const effects = offers.flatMap((each) => ('refusal' in each || !each.confirm ? [] : each.effect));
-  const effect = offer?.effect ?? (effects.join('\n') || prompt.effect);
-  ui.store.set({ mode: newPrompt({ ...prompt, effect, top: 0, stage: 'confirm', error: null }) });
+  if (operation.type === 'note') {
+    ui.store.set({ mode: BROWSE });
+    return operation.keep(inputsOf(fields, {}));
+  }
+  const confirmation = operation.type === 'action' ? confirmationFor(ui.swarm, prompt, operation) : null;
+  if (confirmation === null) void runOperation(ui, prompt);
+  else if (isRefusal(confirmation)) update(ui, prompt, { error: confirmation.refusal });
+  else ui.store.set({ mode: confirmation });
 }

@@ -1,11 +1,13 @@
 /** Works out what the detail pane shows now. Each step is remembered, so scrolling lays nothing out again. */
 import type { Selection } from '../../model/action.ts';
 import type { InboxItem } from '../../model/snapshot.ts';
-import { currentTab, evidenceFor, readyEvidence, tabsOf } from '../actions/evidence.ts';
-import type { Size } from '../state/geometry.ts';
+import { currentTab, evidenceFor, readyEvidence, reviewed, tabsOf } from '../actions/evidence.ts';
+import type { ReviewComment } from '../state/comments.ts';
+import { clamp, type Size } from '../state/geometry.ts';
 import { memoizeLast } from '../state/memoize-last.ts';
-import type { DetailTab, Evidence, EvidenceTab } from '../state/state.ts';
+import { type DetailState, type DetailTab, type Evidence, type EvidenceTab, followsEnd } from '../state/state.ts';
 import type { Row, Store } from '../state/store.ts';
+import { agentTitle } from '../text/agents.ts';
 import { type Document, matchingLines, type Viewport, viewportOf } from '../text/document.ts';
 import { type Line, muted, plainLines } from '../text/line.ts';
 import { markdownLines } from '../text/markdown.ts';
@@ -17,7 +19,7 @@ import { changesLine, diffDocument } from './diff.ts';
 import { itemReport } from './item-report.ts';
 import type { ReportOptions } from './report.ts';
 
-type Seen = Pick<Ui, 'store' | 'swarm' | 'keymap'>;
+type Seen = Pick<Ui, 'store' | 'swarm' | 'keymap' | 'comments'>;
 
 export interface Detail extends Viewport {
   title: string;
@@ -25,6 +27,8 @@ export interface Detail extends Viewport {
   tab: DetailTab;
   /** Whether the first tab is an agent's request, and not a report. */
   isRequest: boolean;
+  /** The line that a comment would be on. Only the open diff of a running agent has a cursor. */
+  cursor: number | null;
   search: string;
   /** The lines that hold the text searched for. */
   matches: readonly number[];
@@ -36,15 +40,17 @@ export const PANE_MARGINS = 4;
 const parsed = memoizeLast(parseDiff);
 const matchesOf = memoizeLast(matchingLines);
 
-const evidenceDocument = memoizeLast((tab: EvidenceTab, evidence: Evidence | undefined, width: number): Document => {
-  if (!evidence) return [[muted('Reading…')]];
-  if (evidence.status === 'failed') return plainLines(evidence.message, width, 'warn');
-  const { text, notes, isMarkdown } = evidence;
-  if (tab === 'diff') return diffDocument(parsed(text), evidence, width);
-  const remarks = notes.flatMap((note) => plainLines(note, width, 'warn'));
-  if (text.trim() === '') return remarks.length > 0 ? remarks : [[muted('There is nothing to show.')]];
-  return remarks.concat(isMarkdown ? markdownLines(text, width) : plainLines(text.trimEnd(), width));
-});
+const evidenceDocument = memoizeLast(
+  (tab: EvidenceTab, evidence: Evidence | undefined, width: number, comments?: readonly ReviewComment[]): Document => {
+    if (!evidence) return [[muted('Reading…')]];
+    if (evidence.status === 'failed') return plainLines(evidence.message, width, 'warn');
+    const { text, notes, isMarkdown } = evidence;
+    if (tab === 'diff') return diffDocument(parsed(text), evidence, width, comments);
+    const remarks = notes.flatMap((note) => plainLines(note, width, 'warn'));
+    if (text.trim() === '') return remarks.length > 0 ? remarks : [[muted('There is nothing to show.')]];
+    return remarks.concat(isMarkdown ? markdownLines(text, width) : plainLines(text.trimEnd(), width));
+  },
+);
 
 export function currentDetail(ui: Seen, size: Size): Detail | null {
   const { store } = ui;
@@ -55,13 +61,16 @@ export function currentDetail(ui: Seen, size: Size): Detail | null {
   const width = Math.max(4, size.width - PANE_MARGINS);
   const rows = size.height - 2 - (tabs.length > 1 ? 1 : 0);
   const { top, search } = state.detail;
-  const document =
+  const author = tab === 'diff' ? reviewed(ui) : undefined;
+  const document: Document =
     tab === 'report'
       ? rememberedReport(ui, row, selection, width, rows)
-      : evidenceDocument(tab, evidenceFor(ui, tab), width);
+      : evidenceDocument(tab, evidenceFor(ui, tab), width, author && ui.comments.on(author));
   const title = detailTitle(row, selection, store.group.length);
+  const viewport = viewportOf(document, rows, top ?? (followsEnd(tab) ? 'end' : 0));
   return {
-    ...viewportOf(document, rows, top ?? (tab === 'output' ? 'end' : 0)),
+    ...viewport,
+    cursor: author && state.detail.isOpen && document.placeAt ? cursorIn(viewport, state.detail) : null,
     title: tab === 'report' || store.group.length === 0 ? lists.origins.withProject(title, row) : memberTitle(store),
     tabs,
     tab,
@@ -71,8 +80,16 @@ export function currentDetail(ui: Seen, size: Size): Detail | null {
   };
 }
 
+/** Until it is moved, the cursor is on the first line of code from where the diff was scrolled to. */
+function cursorIn({ document, top, rows }: Viewport, detail: DetailState): number {
+  const last = Math.min(document.length, top + rows) - 1;
+  const wanted = clamp(detail.line ?? detail.top ?? 0, top, last);
+  for (let index = wanted; detail.line === null && index <= last; index++) if (document.placeAt?.(index)) return index;
+  return wanted;
+}
+
 function memberTitle({ group, state, inspected }: Store): string {
-  const name = inspected?.agent?.name ?? inspected?.item?.agent ?? 'a script';
+  const name = inspected?.agent ? agentTitle(inspected.agent) : (inspected?.item?.agent ?? 'a script');
   return `${(state.detail.member % group.length) + 1} of ${group.length}: ${name}`;
 }
 
@@ -86,7 +103,10 @@ function rememberedReport(ui: Seen, row: Row, selection: Selection, width: numbe
   const inputs = [row, selection, lists, width, rows, now, isOpen, output, diff];
   if (lastReport?.inputs.every((input, index) => input === inputs[index])) return lastReport.lines;
   const changes = diff && group.length === 0 ? changesLine(parsed(diff.text), diff) : null;
-  lastReport = { inputs, lines: reportOf(ui, row, selection, { width, rows, now, isOpen, output, changes }) };
+  lastReport = {
+    inputs,
+    lines: reportOf(ui, row, selection, { width, rows, now, isOpen, output, changes, agentsByRef: lists.agentsByRef }),
+  };
   return lastReport.lines;
 }
 

@@ -1,10 +1,11 @@
 /** The report on a selected task, agent, message or chat row. `item-report.ts` has the one on an inbox item. */
 import type { Selection } from '../../model/action.ts';
 import { graphOf } from '../../model/graph.ts';
-import type { Agent, Fact, Message, Task } from '../../model/snapshot.ts';
+import type { Agent, Fact, Message, Task, Tokens } from '../../model/snapshot.ts';
 import { listSome } from '../../model/text.ts';
 import { ago } from '../../model/time.ts';
 import type { ChatRow } from '../state/chat-rows.ts';
+import { agentDoing, agentTitle, contextPercent, OVERLAP_MARK, shortCount } from '../text/agents.ts';
 import { bold, type Line, muted, span } from '../text/line.ts';
 import { AGENT_STYLES, agentWord, type StateStyle, TASK_STYLES } from '../text/state-styles.ts';
 import {
@@ -48,26 +49,57 @@ export function taskReport(task: Task, selection: Selection, options: ReportOpti
   return sections(headingLines(task.title, width), report, bodyLines(task.body, options));
 }
 
+/** What an agent was asked, whom it may collide with, and what it has used. The reports on its items show these too. */
+export function conversationEntries(agent: Agent | undefined, { agentsByRef }: ReportOptions): Entry[] {
+  if (!agent) return [];
+  const overlaps = (agent.overlaps ?? []).map(({ agent: ref, files }) => {
+    const other = agentsByRef.get(ref);
+    return `${OVERLAP_MARK} Also changed by "${other ? agentTitle(other) : ref}": ${listSome(files, 5)}`;
+  });
+  return [
+    ['Overlap', overlaps.join('\n'), 'warn'],
+    ['You asked', agent.prompt],
+    ['Model', agent.model],
+    ['Tokens', agent.tokens && describeTokens(agent.tokens)],
+  ];
+}
+
+function describeTokens(tokens: Tokens): string {
+  const { input, output, context, window } = tokens;
+  const share = window ? ` of ${shortCount(window)} (${contextPercent(tokens)}%)` : '';
+  return [
+    input && `${shortCount(input)} in`,
+    output && `${shortCount(output)} out`,
+    context && `context ${shortCount(context)}${share}`,
+  ]
+    .filter(Boolean)
+    .join(', ');
+}
+
 export function agentReport(agent: Agent, selection: Selection, options: ReportOptions): Line[] {
   const { width, now } = options;
   const began = agent.since ? [muted(`, since ${ago(agent.since, now)}`)] : [];
+  const unread = selection.view.inbox.find(({ kind, subject }) => kind === 'finished' && subject === agent.id);
   const present: Entry[] = [
     ['State', [...stated(AGENT_STYLES[agent.state], agentWord(agent)), ...began]],
-    ['Doing', agent.activity],
+    ['Doing', unread && agent.state === 'idle' ? null : agentDoing(agent)],
     ['Task', agent.task && shortId(agent.task)],
-    ['Branch', agent.branch],
+    ...conversationEntries(agent, options),
   ];
   const background: Entry[] = [
+    ['Id', agent.id === agentTitle(agent) ? null : agent.id],
+    ['Branch', agent.project ? null : agent.branch],
     ['Folder', agent.folder],
     ['Role', agent.role],
     ...factEntries(agent.facts),
-    ['Seen', since(agent.lastSeen, now)],
+    ['Seen', agent.lastSeen === agent.since ? null : since(agent.lastSeen, now)],
     ['Source', sourceName(selection)],
   ];
-  if (!options.output) return reportLines([...present, ...background], width);
-  // The agent's output goes above the facts about the agent, because it matters more.
+  if (!options.output && !unread) return reportLines([...present, ...background], width);
+  // What the agent has said goes above the facts about the agent, because it matters more.
   const above = reportLines(present, width);
-  return sections(above, outputLines(above, options), reportLines(background, width));
+  const said = unread ? bodyLines(unread.body, options) : outputLines(above, options);
+  return sections(above, said, reportLines(background, width));
 }
 
 export function messageReport(message: Message, options: ReportOptions): Line[] {

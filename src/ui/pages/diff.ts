@@ -1,12 +1,14 @@
 /** The diff viewer's text: a list of the files, then each file's hunks. */
 import { plural } from '../../model/text.ts';
+import type { ReviewComment } from '../state/comments.ts';
 import type { LoadedEvidence } from '../state/state.ts';
 import { displayText } from '../text/display.ts';
-import type { Document } from '../text/document.ts';
+import { type DiffPlace, type Document, isSamePlace } from '../text/document.ts';
 import {
   bold,
   breakAtEdge,
   fit,
+  gap,
   type Line,
   muted,
   plainLines,
@@ -50,37 +52,65 @@ export const hasOtherDiffs = ({ choices, shown }: LoadedEvidence): boolean =>
 
 const changeOf = ({ change }: DiffFile) => muted(change && `  ${change}`);
 
-/** One line of the screen: a heading, or a piece of one of the diff's lines. */
-type ScreenLine = Line | { of: DiffLine; text: string; isFirst: boolean };
+/** One line of the screen: a heading, a piece of one of the diff's lines, or a line of a comment. */
+type ScreenLine = Line | CodePiece | { comment: ReviewComment; line: Line };
+type CodePiece = { path: string; of: DiffLine; text: string; isFirst: boolean };
 
-export function diffDocument(diff: ParsedDiff, evidence: LoadedEvidence, width: number): Document {
+const placeOf = ({ path, of }: Pick<CodePiece, 'path' | 'of'>): DiffPlace | undefined =>
+  of.number === undefined ? undefined : { path, line: of.number, code: of.text };
+
+function commentLines(comment: ReviewComment, text: string, indent: number, width: number): ScreenLine[] {
+  const lines = plainLines(text, Math.max(4, width - indent - 2), 'warn');
+  return lines.map((line) => ({ comment, line: [gap(indent), span('┃ ', 'warn'), ...line] }));
+}
+
+export function diffDocument(
+  diff: ParsedDiff,
+  evidence: LoadedEvidence,
+  width: number,
+  comments: readonly ReviewComment[] = [],
+): Document {
   const gutter = width >= NUMBERS_FROM ? 6 : 1;
   const room = width - gutter;
+  const commentAt = (place: DiffPlace | undefined) => place && comments.find((each) => isSamePlace(each, place));
+  const hasComments = ({ path }: DiffFile) => comments.some((comment) => comment.path === path);
+  const layOut = (path: string, block: DiffBlock) =>
+    diffLinesIn(block).flatMap((of): ScreenLine[] => {
+      const pieces = piecesOf(of.text, room).map((text, piece) => ({ path, of, text, isFirst: piece === 0 }));
+      const comment = commentAt(placeOf({ path, of }));
+      return comment ? [...pieces, ...commentLines(comment, comment.text, gutter, width)] : pieces;
+    });
+  const placed = new Set(
+    diff.files
+      .filter(hasComments)
+      .flatMap(({ path, blocks }) => blocks.flatMap(diffLinesIn).map((of) => commentAt(placeOf({ path, of })))),
+  );
+  const displaced = comments
+    .filter((comment) => !placed.has(comment))
+    .flatMap((each) => commentLines(each, `${each.path}:${each.line} has changed since: ${each.text}`, 1, width));
+
   /** A block holds the place of its lines until one of them is needed. */
-  const lines: (ScreenLine | { block: DiffBlock; start: number })[] = overview(diff, evidence, width);
+  const lines: (ScreenLine | { path: string; block: DiffBlock; start: number })[] = [
+    ...overview(diff, evidence, width),
+    ...displaced,
+  ];
   const heightOf = blockMeasurer(room);
   const files = diff.files.map((file) => {
+    const { path } = file;
     const start = lines.push([]);
-    lines.push(
-      ...wrapWithHangingIndent(
-        [span('▌ ', 'accent')],
-        [bold(file.path), span('  '), ...countsOf(file), changeOf(file)],
-        width,
-      ),
-    );
+    const heading = [bold(path), span('  '), ...countsOf(file), changeOf(file)];
+    lines.push(...wrapWithHangingIndent([span('▌ ', 'accent')], heading, width));
     for (const block of file.blocks) {
-      const place = { block, start: lines.length };
-      lines.length += heightOf(block);
-      lines.fill(place, place.start);
+      const holder = { path, block, start: lines.length };
+      lines.length += hasComments(file) ? layOut(path, block).length : heightOf(block);
+      lines.fill(holder, holder.start);
     }
-    return { path: file.path, start };
+    return { path, start };
   });
   const lineAt = (index: number): ScreenLine | undefined => {
     const line = lines[index];
     if (!line || !('block' in line)) return line;
-    const laidOut = diffLinesIn(line.block).flatMap((of) =>
-      piecesOf(of.text, room).map((text, piece) => ({ of, text, isFirst: piece === 0 })),
-    );
+    const laidOut = layOut(line.path, line.block);
     for (const [offset, each] of laidOut.entries()) lines[line.start + offset] = each;
     return laidOut[index - line.start];
   };
@@ -90,6 +120,7 @@ export function diffDocument(diff: ParsedDiff, evidence: LoadedEvidence, width: 
     at(index) {
       const line = lineAt(index);
       if (!line || Array.isArray(line)) return line;
+      if ('comment' in line) return line.line;
       const number = gutter > 1 && line.of.number ? `${line.of.number} ` : '';
       // The mark keeps the rest of a broken line from being read as a line of its own.
       const margin = (line.isFirst ? number : '…').padStart(gutter).slice(-gutter);
@@ -97,8 +128,13 @@ export function diffDocument(diff: ParsedDiff, evidence: LoadedEvidence, width: 
     },
     textAt(index) {
       const line = lineAt(index) ?? [];
-      if (Array.isArray(line)) return line.map(({ text }) => text).join('');
-      return line.isFirst ? line.of.text : '';
+      if ('of' in line) return line.isFirst ? line.of.text : '';
+      return ('line' in line ? line.line : line).map(({ text }) => text).join('');
+    },
+    placeAt(index) {
+      const line = lineAt(index) ?? [];
+      if (Array.isArray(line)) return undefined;
+      return 'comment' in line ? line.comment : placeOf(line);
     },
   };
 }

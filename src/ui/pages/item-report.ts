@@ -7,8 +7,10 @@ import { listSome } from '../../model/text.ts';
 import { ago } from '../../model/time.ts';
 import { labelFor, optionsOf, recommendedFor } from '../actions/offers.ts';
 import type { Keymap } from '../input/keymap.ts';
+import { itemNews } from '../text/agents.ts';
 import { bold, fit, gap, type Line, muted, span, wrap, wrapWithHangingIndent } from '../text/line.ts';
-import { choiceLine, REQUEST_VERBS, requestLines } from '../text/requests.ts';
+import { askerOf, choiceLine, hasSeveralQuestions, REQUEST_VERBS, requestLines } from '../text/requests.ts';
+import { conversationEntries } from './detail.ts';
 import {
   bodyLines,
   type Entry,
@@ -39,19 +41,21 @@ const blocksEntry = (item: InboxItem, { view }: Selection): Entry => [
 
 function eventReport(item: InboxItem, selection: Selection, options: ItemOptions): Line[] {
   const { width, now } = options;
-  const from = [selection.agent?.name ?? item.agent, item.since && ago(item.since, now)].filter(Boolean).join(', ');
+  const agent = item.subjectType === 'agent' ? selection.agent : undefined;
+  const from = agent ? null : (selection.agent?.name ?? item.agent);
   const facts = reportLines(
     [
-      ['Why', item.why],
+      ['Why', item.kind === 'finished' ? null : item.why],
       blocksEntry(item, selection),
       ['Changes', options.changes],
       ['Message', item.tier === 3 ? item.line : null, 'info'],
-      [item.agent ? 'From' : 'Since', from],
-      ['Source', sourceName(selection)],
+      ...conversationEntries(agent, options),
+      [from ? 'From' : 'Since', [from, item.since && ago(item.since, now)].filter(Boolean).join(', ')],
+      ['Source', agent?.program ? null : sourceName(selection)],
     ],
     width,
   );
-  const heading = headingLines(item.title, width);
+  const heading = headingLines(agent ? itemNews(item, agent) : item.title, width);
   const keys = optionLines(item, selection, options);
   const body = bodyLines(item.body || (selection.task?.body ?? selection.message?.body ?? ''), options);
   // The last words of a finished turn are what the owner replies to, so they come before the keys.
@@ -83,22 +87,21 @@ function requestReport(item: InboxItem, request: AgentRequest, selection: Select
   const { agent } = selection;
   const task = selection.view.tasks.find(({ id }) => id === agent?.task);
   const isShared = members.length > 1;
-  const folder = agent?.folder && !isShared ? [muted(`, in ${agent.folder}`)] : [];
-  const askers = members.map(({ agent, item }) =>
-    [agent?.name ?? item?.agent, agent?.folder].filter(Boolean).join(' in '),
-  );
+  const folder = isShared ? null : (request.folder ?? agent?.folder);
+  const askers = members.map(askerOf);
   const facts = reportLines(
     [
       ['Agents', isShared ? askers.join('\n') : null],
       ['Task', task && `${shortId(task.id)} ${task.title}`],
       blocksEntry(item, selection),
-      ['Branch', isShared ? null : agent?.branch],
       ['Changes', options.changes],
-      ['Asked', item.since && ago(item.since, now)],
+      ...conversationEntries(isShared ? undefined : agent, options),
+      ['Since', item.since && ago(item.since, now)],
     ],
     width,
   );
-  const asked = [...wrap([bold(REQUEST_VERBS[request.type]), ...folder], width), ...requestLines(request, width)];
+  const heading = [bold(REQUEST_VERBS[request.type]), muted(folder ? `, in ${folder}` : '')];
+  const asked = [...wrap(heading, width), ...requestLines(request, width)];
   return sections(asked, requestKeys(selection, request, options), facts);
 }
 
@@ -112,7 +115,8 @@ function requestKeys(selection: Selection, request: AgentRequest, { keymap, widt
   const takesText = request.questions?.[0]?.freeText;
   const picking = request.choices.length > 0 ? 'Pick a choice' : 'Type an answer';
   const answering = takesText && request.choices.length > 0 ? `${picking}, or type an answer` : picking;
-  const choices = request.choices.flatMap((choice, index) =>
+  // The choices of several questions are listed with each of them.
+  const choices = (hasSeveralQuestions(request) ? [] : request.choices).flatMap((choice, index) =>
     wrapWithHangingIndent([gap(2), muted(`${index + 1} `)], choiceLine(choice), width),
   );
   return [

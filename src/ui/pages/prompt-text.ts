@@ -1,16 +1,28 @@
-/** Shares the screen's height between a prompt's effect, its fields and its error. */
+/** Lays a prompt out, and keeps count of how much of it has been on screen. */
 import type { Size } from '../state/geometry.ts';
-import type { Field, Prompt, ShownRequest } from '../state/mode.ts';
-import { type Viewport, viewportOf } from '../text/document.ts';
-import { bold, clip, gap, type Line, muted, plainLines, wrap } from '../text/line.ts';
-import { REQUEST_VERBS, requestLines } from '../text/requests.ts';
+import { memoizeLast } from '../state/memoize-last.ts';
+import type { AnswersField, Field, Prompt, PromptPart } from '../state/mode.ts';
+import type { LoadedEvidence } from '../state/state.ts';
+import type { DrawnPrompt } from '../state/store.ts';
+import { lineRanges } from '../state/text-field.ts';
+import { type Document, followedBy, type Viewport, viewportOf } from '../text/document.ts';
+import { bold, clip, gap, type Line, lineWidth, muted, plainLines, span, wrap } from '../text/line.ts';
+import { parseDiff } from '../text/parse-diff.ts';
+import {
+  choiceLines,
+  hasSeveralQuestions,
+  questionLines,
+  REQUEST_VERBS,
+  requestLines,
+  verbatimLines,
+} from '../text/requests.ts';
+import { diffDocument } from './diff.ts';
 
 export interface PromptText {
   /** The width of the text inside the border. */
   width: number;
-  effect: Viewport;
-  /** Whether the key that would accept the prompt shows its next page instead. */
-  mustReadOn: boolean;
+  /** Everything but the fields and the error. It scrolls, and all of it must be drawn before the prompt is accepted. */
+  body: Viewport;
   error: Line[];
   /** The fields that show: none while the prompt only confirms. */
   fields: readonly Field[];
@@ -20,60 +32,129 @@ export interface PromptText {
   isSpacious: boolean;
 }
 
-const WIDEST = 120;
+const WIDEST = 160;
 const MOST_ERROR_LINES = 4;
-const MOST_FIELD_LINES = 14;
+/** The fields leave the body at least this many lines. */
+const LEAST_BODY_LINES = 4;
+/** How much of a request is repeated where it is only denied, or has been read at the stage before. */
+const REMINDER_LINES = 6;
+/** On a screen smaller than this, a prompt's words cannot be read. */
+const READABLE = { width: 20, height: 5 };
 
 export function promptText(prompt: Prompt, size: Size): PromptText {
   const width = Math.max(4, Math.min(WIDEST, size.width - 4));
   // The border takes two lines. A screen that can spare it also keeps its header.
   const height = Math.max(1, size.height - (size.height < 16 ? 2 : 3));
-  const fields = prompt.stage === 'confirm' ? [] : prompt.fields;
-  const error = shorten(
-    prompt.error ? plainLines(prompt.error, width, 'warn') : [],
-    Math.min(MOST_ERROR_LINES, height - 2),
-    width,
-  );
-  const requests = prompt.requests.flatMap((shown) => shownRequestLines(shown, width));
-  const lines = [...(prompt.effect === '' ? [] : plainLines(prompt.effect, width)), ...requests];
+  const { title, parts, leftOut, diff, offeredFields, operation, stage } = prompt;
+  const isConfirming = stage === 'confirm';
+  const isLoneDenial = operation.type === 'action' && operation.action.settles === 'denies' && parts.length === 1;
+  const isReminder = isLoneDenial || (isConfirming && offeredFields.length > 0);
+  const fields = isConfirming ? [] : prompt.fields;
+  const offered = isConfirming ? NO_FIELDS : offeredFields;
+  const { document, fieldsWant } = layOut(title, parts, leftOut, diff, offered, isReminder, width, height);
 
+  const mostErrorLines = Math.min(MOST_ERROR_LINES, height - fieldsWant - Math.min(2, document.length));
+  const error = shorten(prompt.error ? plainLines(prompt.error, width, 'warn') : [], mostErrorLines, width);
   const room = height - error.length;
-  const fieldsWant = fields.reduce((sum, field) => sum + leastLinesOf(field), 0);
-  const effectRoom = Math.max(1, room - Math.min(fieldsWant, Math.ceil(room / 2)));
-  // An effect that does not fit gives up one line to say so.
-  const effect = viewportOf(lines, lines.length > effectRoom ? effectRoom - 1 : lines.length, prompt.top);
-  const left = room - Math.min(lines.length, effectRoom);
+  const bodyRoom = Math.max(1, room - fieldsWant);
+  // A body that does not fit gives up one line to say so.
+  const body = viewportOf(document, document.length > bodyRoom ? bodyRoom - 1 : document.length, prompt.top);
+  const left = room - Math.min(document.length, bodyRoom);
   const isSpacious = left >= fieldsWant + 4;
-  return {
-    width,
-    effect,
-    mustReadOn: effect.top + effect.rows < lines.length && mustBeReadWhole(prompt),
-    error,
-    fields,
-    isSpacious,
-    fieldRows: Math.max(1, Math.min(MOST_FIELD_LINES, left - (isSpacious ? 2 : 0))),
-  };
+  return { width, body, error, fields, isSpacious, fieldRows: Math.max(1, left - (isSpacious ? 2 : 0)) };
 }
 
-/** The end of a command can do anything, so it is seen before it is allowed. So is every request of a batch. */
-function mustBeReadWhole({ requests, operation, stage }: Prompt): boolean {
-  const isDenial = operation.type === 'action' && operation.action.settles === 'denies';
-  return stage === 'fields' && !isDenial && (requests.length > 1 || requests[0]?.request.type === 'command');
+/** How many of the body's lines have been drawn. A resize breaks them elsewhere, so the count starts again unless all were. */
+export function linesDrawn(drawn: DrawnPrompt | null, { id }: Prompt, document: Document): number {
+  if (drawn?.id !== id) return 0;
+  if (drawn.lines >= drawn.document.length) return document.length;
+  return drawn.document === document ? drawn.lines : 0;
 }
 
-function shownRequestLines({ request, askers }: ShownRequest, width: number): Line[] {
+/** What will have been drawn once the prompt is drawn as it is now. Lines after a gap do not count. */
+export function afterDrawing(drawn: DrawnPrompt | null, prompt: Prompt, size: Size): DrawnPrompt | null {
+  if (size.width < READABLE.width || size.height < READABLE.height) return null;
+  const { document, top, rows } = promptText(prompt, size).body;
+  const before = linesDrawn(drawn, prompt, document);
+  return { id: prompt.id, document, lines: top > before ? before : Math.max(before, top + rows) };
+}
+
+const NO_FIELDS: readonly Field[] = [];
+
+/** A title or fields that the screen would cut are repeated in the body, which can be paged through. */
+const layOut = memoizeLast(
+  (
+    title: string,
+    parts: Prompt['parts'],
+    leftOut: Prompt['leftOut'],
+    diff: LoadedEvidence | undefined,
+    fields: readonly Field[],
+    isReminder: boolean,
+    width: number,
+    height: number,
+  ) => {
+    const lines = [
+      ...(lineWidth([bold(title)]) > width - 2 ? wrap([bold(title)], width) : []),
+      ...leftOut.flatMap((reason) => plainLines(`Left out: ${reason}`, width, 'warn')),
+      ...parts.flatMap((part) => partLines(part, isReminder, width)),
+      ...fields.flatMap((field) => (field.kind === 'answers' ? questionHeading(field, width) : [])),
+    ];
+    const work = diff ? diffDocument(parseDiff(diff.text), diff, width) : [];
+    const wanted = fields.reduce((sum, field) => sum + linesWanted(field, width - labelWidthOf(fields), width), 0);
+    const fits = wanted <= height - 1 - Math.min(lines.length + work.length, LEAST_BODY_LINES);
+    const values = fits ? [] : fields.flatMap((field) => valueLines(field, width));
+    const fieldsWant = fits ? wanted : Math.min(wanted, Math.floor(height / 2));
+    return { document: followedBy([...lines, ...values], work), fieldsWant };
+  },
+);
+
+function partLines({ names, effect, request, quoted }: PromptPart, isReminder: boolean, width: number): Line[] {
+  const quotation = quoted ? verbatimLines(quoted, width, () => 'accent') : [];
+  if (!request) {
+    const [first = '', ...rest] = effect.split('\n');
+    const lead = names.length > 0 ? wrap([bold(`${names.join(', ')}  `), span(first)], width) : [];
+    const words = names.length > 0 ? rest.join('\n') : effect;
+    return [...lead, ...(words === '' ? [] : plainLines(words, width)), ...quotation];
+  }
   const verb = REQUEST_VERBS[request.type].toLowerCase();
   const heading =
-    askers.length > 1
-      ? [...askers.flatMap((asker) => wrap([bold(asker)], width)), [muted(`Each ${verb}`)]]
-      : wrap([bold(askers.join('')), muted(` ${verb}`)], width);
+    names.length > 1
+      ? [...names.flatMap((name) => wrap([bold(name)], width)), ...wrap([muted(`Each ${verb}`)], width)]
+      : wrap([bold(names.join('')), muted(` ${verb}`)], width);
   // Several questions are shown one at a time, each with its choices.
-  return (request.questions?.length ?? 0) > 1 ? heading : [...heading, ...requestLines(request, width)];
+  const whole = hasSeveralQuestions(request) ? [] : requestLines(request, width);
+  const hidden = isReminder ? whole.length - REMINDER_LINES : 0;
+  const asked = hidden > 1 ? [...whole.slice(0, REMINDER_LINES), [muted(`  and ${hidden} more lines`)]] : whole;
+  return [...(effect === '' ? [] : plainLines(effect, width)), ...heading, ...asked, ...quotation];
 }
 
-function leastLinesOf(field: Field): number {
-  if (field.kind === 'answers') return (field.questions[field.answers.length]?.choices.length ?? 0) + 2;
-  return field.kind === 'choice' ? Math.min(3, field.choices.length) : 1;
+export const currentQuestion = ({ questions, answers }: AnswersField) =>
+  questions[Math.min(answers.length, questions.length - 1)];
+
+function questionHeading(field: AnswersField, width: number): Line[] {
+  const { questions, answers } = field;
+  const number = `${answers.length + 1} of ${questions.length}  `;
+  return questions.length > 1 ? wrap([muted(number), bold(currentQuestion(field)?.text ?? '')], width) : [];
+}
+
+export const labelWidthOf = (fields: readonly Field[]): number =>
+  Math.max(0, ...fields.map(({ input }) => input.name.length)) + 2;
+
+/** How many lines a field takes when it shows its whole value. */
+export function linesWanted(field: Field, valueWidth: number, width: number): number {
+  if (field.kind === 'text') return lineRanges(field.text.value, valueWidth).length;
+  if (field.kind === 'choice') return Math.min(3, field.choices.length);
+  const question = currentQuestion(field);
+  return question ? choiceLines(question, field, width).flat().length + Number(question.freeText) : 0;
+}
+
+function valueLines(field: Field, width: number): Line[] {
+  if (field.kind === 'answers') {
+    const question = currentQuestion(field);
+    return question ? questionLines({ ...question, text: '' }, width) : [];
+  }
+  const value = field.kind === 'text' ? field.text.value : field.choices[field.index]?.value;
+  return value ? plainLines(`${field.input.name}: ${value}`, width) : [];
 }
 
 /** At most `most` lines, the last of which ends in an ellipsis if any were left out. */

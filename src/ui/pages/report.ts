@@ -1,5 +1,6 @@
 /** The parts that reports and pages are put together from. */
 import type { Selection } from '../../model/action.ts';
+import type { Agent } from '../../model/snapshot.ts';
 import { clamp } from '../state/geometry.ts';
 import { bold, clip, fit, type Line, muted, span, type Tone, wrap, wrapWithHangingIndent } from '../text/line.ts';
 import { markdownLines } from '../text/markdown.ts';
@@ -15,6 +16,7 @@ export interface ReportOptions {
   output: string | null;
   /** How much the work has changed, once its diff has been read. */
   changes: Line | null;
+  agentsByRef: ReadonlyMap<string, Agent>;
 }
 
 export type Entry = [label: string, value: string | Line | null | undefined, tone?: Tone];

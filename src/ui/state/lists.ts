@@ -1,7 +1,9 @@
 /** What each pane lists, after the filter and the choice of project. */
 import type { Agent, InboxItem, Message, Snapshot, Task } from '../../model/snapshot.ts';
 import type { TaskStatus } from '../../model/vocabulary.ts';
+import { widthOf } from '../../model/width.ts';
 import { actionNamed } from '../actions/catalogue.ts';
+import { agentTitle } from '../text/agents.ts';
 import { contentKey } from '../text/requests.ts';
 import { agentWord, itemWord } from '../text/state-styles.ts';
 import { type ChatRow, chatRows } from './chat-rows.ts';
@@ -18,6 +20,8 @@ export type Lists = Record<ColumnId | 'tasks', readonly Task[]> & {
   /** For an inbox row that stands for several identical requests, by its ref: all of them. */
   groups: ReadonlyMap<string, readonly InboxItem[]>;
   origins: RowOrigins;
+  /** Every agent by its ref, whatever the filter. */
+  agentsByRef: ReadonlyMap<string, Agent>;
 };
 
 type Description = Pick<Searchable, 'text' | 'status'> & { agents: (string | null)[] };
@@ -27,7 +31,8 @@ const AGENT_ORDER: Agent['state'][] = ['waiting', 'failed', 'stalled', 'active',
 
 export function listsOf(snapshot: Snapshot, filter: string, project: string | null = null): Lists {
   const origins = new RowOrigins(snapshot);
-  const keep = keeperOf(snapshot, origins, filter, project);
+  const agentsByRef = new Map(snapshot.agents.map((agent) => [agent.ref, agent]));
+  const keep = keeperOf(agentsByRef, origins, filter, project);
   const items = keep(snapshot.inbox, (item) => ({
     text: `${item.subject} ${item.title} ${item.why}`,
     agents: [item.agent],
@@ -39,7 +44,7 @@ export function listsOf(snapshot: Snapshot, filter: string, project: string | nu
     status: `${status} ${nativeStatus}`,
   }));
   const agents = keep(snapshot.agents, (agent) => ({
-    text: [agent.role, agent.activity, agent.program, agent.branch].join(' '),
+    text: [agent.role, agent.activity, agent.step, agent.program, agent.branch].join(' '),
     agents: [agent.id],
     status: `${agent.state} ${agentWord(agent)}`,
   }));
@@ -58,19 +63,37 @@ export function listsOf(snapshot: Snapshot, filter: string, project: string | nu
       status: row.kind,
     })),
     origins,
+    agentsByRef,
   };
 }
 
+const MEASURED_ROWS = 50;
+const WIDEST_NAME = 48;
+
+/** The columns that the longest of the first rows' names takes, with its project. Steps change too often to count. */
+export function nameWidthOf({ agents, tasks, inbox }: Snapshot, origins: RowOrigins): number {
+  const widest = <T extends ListedRow>(rows: readonly T[], nameOf: (row: T) => string) =>
+    rows
+      .slice(0, MEASURED_ROWS)
+      .map((row) => Math.min(WIDEST_NAME, widthOf(nameOf(row).slice(0, WIDEST_NAME))) + widthOf(origins.labelOf(row)));
+  return Math.max(
+    0,
+    ...widest(agents, agentTitle),
+    ...widest(tasks, ({ title }) => title),
+    ...widest(inbox, ({ subjectType, title }) => (subjectType === 'agent' ? '' : title)),
+  );
+}
+
 /** Gives a function that keeps the rows of the project that match the filter. */
-function keeperOf(snapshot: Snapshot, origins: RowOrigins, filter: string, project: string | null) {
+function keeperOf(agentsByRef: Lists['agentsByRef'], origins: RowOrigins, filter: string, project: string | null) {
   const matches = parseFilter(filter);
-  const names = new Map(matches ? snapshot.agents.map(({ source, id, name }) => [`${source}:${id}`, name]) : []);
+  const namesOf = (ref: string) => [agentsByRef.get(ref)?.name, agentsByRef.get(ref)?.topic];
   return <T extends ListedRow>(rows: readonly T[], describe: (row: T) => Description): readonly T[] => {
     const inProject = project === null ? rows : rows.filter((row) => origins.projectOf(row) === project);
     if (!matches) return inProject;
     return inProject.filter((row) => {
       const { text, status, agents } = describe(row);
-      const agent = agents.flatMap((id) => [id, names.get(`${row.source}:${id}`)]).join(' ');
+      const agent = agents.flatMap((id) => [id, ...namesOf(`${row.source}:${id}`)]).join(' ');
       return matches({ text, status, agent, source: row.source, project: origins.projectOf(row) ?? '' });
     });
   };

@@ -1,7 +1,8 @@
 /** The states of the input machine. Exactly one of them has the keyboard; `input/machine.ts` has the transitions. */
-import type { Action, Choice, Input, Inputs, Selection } from '../../model/action.ts';
+import type { Action, Choice, Input, Inputs, Outcome, Selection } from '../../model/action.ts';
 import type { AgentRequest, RequestQuestion } from '../../model/agent-request.ts';
 import type { Line } from '../text/line.ts';
+import type { LoadedEvidence } from './state.ts';
 import type { TextField } from './text-field.ts';
 
 export type Mode = Browse | Filter | Search | Palette | Prompt | Pager | Waiting;
@@ -85,10 +86,14 @@ export interface AnswersField {
   text: TextField;
 }
 
-/** A request that a prompt shows in full, with the agents that make it. */
-export interface ShownRequest {
-  request: AgentRequest;
-  askers: string[];
+/** What a prompt says of one of its targets, or of several agents that ask the same thing. */
+export interface PromptPart {
+  /** Whom it is about. A prompt with one target and no request names that target in its title instead. */
+  names: string[];
+  effect: string;
+  request?: AgentRequest;
+  /** Long text that goes with the effect, such as what would be sent. */
+  quoted?: string;
 }
 
 /** One selection that an action is about to be done to, with the inputs that its offer filled in. */
@@ -99,7 +104,10 @@ export interface Target {
 
 /** What accepting a prompt will do. */
 export type Operation =
-  { type: 'action'; action: Action; targets: Target[] } | { type: 'undo'; entries: readonly string[] };
+  | { type: 'action'; action: Action; targets: Target[]; onDone?(outcome: Outcome): void }
+  | { type: 'undo'; entries: readonly string[] }
+  /** It changes only the dashboard's own notes, such as a review's comments. */
+  | { type: 'note'; keep(inputs: Inputs): void };
 
 export interface Prompt {
   type: 'prompt';
@@ -108,11 +116,16 @@ export interface Prompt {
   title: string;
   /** What Enter does, in a word or two. */
   verb: string;
-  effect: string;
-  requests: ShownRequest[];
-  /** How far the effect is scrolled, when it is taller than the screen. */
+  parts: readonly PromptPart[];
+  /** Each marked row that the action does not apply to, with the reason. */
+  leftOut: readonly string[];
+  /** The work that the action would merge. */
+  diff?: LoadedEvidence;
+  /** How far the text is scrolled, when it is taller than the screen. */
   top: number;
   fields: Field[];
+  /** The fields as they were offered. Their values are part of what must be seen. */
+  offeredFields: readonly Field[];
   /** The position of the field that has the keys. */
   field: number;
   /** `fields` is accepted with Enter, and `confirm` with `y`. */
@@ -123,11 +136,14 @@ export interface Prompt {
   operation: Operation;
 }
 
-export function newPrompt(given: Pick<Prompt, 'title' | 'effect' | 'operation'> & Partial<Prompt>): Prompt {
+export const onePart = (effect: string): PromptPart[] => [{ names: [], effect }];
+
+export function newPrompt(given: Pick<Prompt, 'title' | 'parts' | 'operation'> & Partial<Prompt>): Prompt {
   const strayKeyAt = Number.NEGATIVE_INFINITY;
   const blank = {
     verb: 'do it',
-    requests: [],
+    leftOut: [],
+    offeredFields: given.fields ?? [],
     top: 0,
     fields: [],
     field: 0,

@@ -33,7 +33,9 @@ export class RowOrigins {
   /** Adds the row's project to a title, where there are several projects and the title does not name it yet. */
   withProject(title: string, row: Omit<ListedRow, 'ref'>): string {
     const project = this.projects.length > 1 ? this.projectOf(row) : null;
-    return project === null || title.endsWith(` ${project}`) ? title : `${title} · ${project}`;
+    return project === null || title.endsWith(` ${project}`) || title.includes(` · ${project}/`)
+      ? title
+      : `${title} · ${project}`;
   }
 
   /** Whether the row may be out of date, because its machine or its forge cannot be reached. */

@@ -1,4 +1,4 @@
-import type { Choice } from '../../model/action.ts';
+import type { Choice, Outcome } from '../../model/action.ts';
 import type { Tone } from '../text/line.ts';
 import { BROWSE, type Mode } from './mode.ts';
 
@@ -28,9 +28,12 @@ export interface Cursor {
   top: number;
 }
 
-export const EVIDENCE_TABS = ['diff', 'output', 'history'] as const;
+export const EVIDENCE_TABS = ['diff', 'turns', 'output', 'history'] as const;
 export type EvidenceTab = (typeof EVIDENCE_TABS)[number];
 export type DetailTab = 'report' | EvidenceTab;
+
+/** Whether a tab grows at its end, and so opens there and is read again while it shows. */
+export const followsEnd = (tab: DetailTab): boolean => tab === 'output' || tab === 'turns';
 
 export interface DetailState {
   /** The tab that the owner chose. It stays as the cursor moves, and the report shows where a row lacks it. */
@@ -39,6 +42,8 @@ export interface DetailState {
   isOpen: boolean;
   /** The first line that shows. `null` is the tab's own start, which for an agent's output is its end. */
   top: number | null;
+  /** The line of a diff that the cursor was moved to. With `null`, the cursor is at the top. */
+  line: number | null;
   search: string;
   /** Which diff to show, where the work has several attempts or cannot be tied to the row with certainty. */
   pick: string | null;
@@ -62,6 +67,8 @@ export interface LoadedEvidence {
   shown: string | null;
   /** False for a diff that may be of other work than this row's. */
   isCertain: boolean;
+  /** What else the reading action said. */
+  data: Outcome['data'];
 }
 
 export interface Notice {
@@ -122,7 +129,7 @@ export const INITIAL_STATE: State = {
   zoom: false,
   taskView: 'auto',
   column: 'Open',
-  detail: { tab: 'report', isOpen: false, top: null, search: '', pick: null, member: 0 },
+  detail: { tab: 'report', isOpen: false, top: null, line: null, search: '', pick: null, member: 0 },
   evidence: {},
   newItems: new Set(),
   notice: null,

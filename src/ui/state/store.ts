@@ -1,30 +1,39 @@
 import type { Selection } from '../../model/action.ts';
 import { selectionOf } from '../../model/selection.ts';
 import type { InboxItem, Snapshot, Subject, View } from '../../model/snapshot.ts';
+import type { Document } from '../text/document.ts';
 import { BOARD_MIN_WIDTH } from './board.ts';
 import type { ChatRow } from './chat-rows.ts';
 import { type ListView, placeCursor, TOP_CURSOR } from './cursor.ts';
 import type { Size } from './geometry.ts';
 import { type Layout, type LayoutNeeds, layoutOf } from './layout.ts';
-import { type Lists, listsOf } from './lists.ts';
+import { type Lists, listsOf, nameWidthOf } from './lists.ts';
 import { memoizeLast } from './memoize-last.ts';
 import { COLUMNS, type DetailState, INITIAL_STATE, type ListId, PANES, type PaneId, type State } from './state.ts';
 
 export type Row = Subject | ChatRow;
+
+/** How much of a prompt has been in frames that were sent to the terminal. */
+export interface DrawnPrompt {
+  id: symbol;
+  /** Its text as it was laid out, and how many of its lines have been drawn, from the first and with none missed. */
+  document: Document;
+  lines: number;
+}
 
 const LISTS: readonly ListId[] = [...PANES, ...COLUMNS];
 
 /** The dashboard's state, the snapshot that it shows, and what follows from the two. */
 export class Store {
   state: State = INITIAL_STATE;
-  /** The id of the prompt in the last frame that was sent to the terminal. */
-  drawnPrompt: symbol | null = null;
+  drawnPrompt: DrawnPrompt | null = null;
   hasHadInput = false;
   /** These three are worked out again after every change. */
   lists!: Lists;
   layout!: Layout;
   showsBoard = false;
   private readonly rememberLists = memoizeLast(listsOf);
+  private readonly rememberNameWidth = memoizeLast(nameWidthOf);
   private readonly rememberSelection = memoizeLast(selectionOfRow);
   private readonly rememberMember = memoizeLast(selectionOfRow);
   private readonly rememberViews = new Map(
@@ -61,7 +70,8 @@ export class Store {
   }
 
   setDetail(patch: Partial<DetailState>): void {
-    this.set({ detail: { ...this.state.detail, ...patch } });
+    const { detail } = this.state;
+    this.set({ detail: { ...detail, line: 'top' in patch ? null : detail.line, ...patch } });
   }
 
   /** Takes a new snapshot. The cursor stays on its item, and it is noted if that has gone or asks something else. */
@@ -104,6 +114,12 @@ export class Store {
     return rows.flatMap((row) => (marks.has(row.ref) ? (selectionOfRow(row, this.views) ?? []) : []));
   }
 
+  /** What an action's key is for: the marked rows, or else the selected one. */
+  get targets(): Selection[] {
+    const { marked, selection } = this;
+    return marked.length === 0 && selection ? [selection] : marked;
+  }
+
   /** Every item that a selected inbox row stands for: one, or several identical requests. */
   membersOf(selection: Selection): Selection[] {
     const group = this.state.focus === 'inbox' && selection.item && this.lists.groups.get(selection.item.ref);
@@ -130,7 +146,10 @@ export class Store {
     const { detail } = this.state;
     const item = this.selection?.item;
     const tab = item?.request || item?.subjectType === 'message' ? 'report' : detail.tab;
-    this.state = { ...this.state, detail: { ...detail, tab, top: null, search: '', pick: null, member: 0 } };
+    this.state = {
+      ...this.state,
+      detail: { ...detail, tab, top: null, line: null, search: '', pick: null, member: 0 },
+    };
   }
 
   /** Running agents, forges and other machines are read after the first frame, and may have the item that ranks first. */
@@ -140,11 +159,16 @@ export class Store {
     this.state = { ...this.state, cursors: { ...this.state.cursors, inbox: { ...TOP_CURSOR, ref: first.ref } } };
   }
 
+  /** How many lines each row of a list takes. */
+  rowHeightOf(id: ListId): number {
+    return this.layout.hasTallRows && (id === 'inbox' || id === 'agents') ? 2 : 1;
+  }
+
   private rowsOf(id: ListId): number {
     const { panes, body } = this.layout;
     const pane = PANES.find((each) => each === id);
     // A column of the board has a heading as well as the pane's borders.
-    return Math.max(1, (panes[pane ?? 'tasks'] ?? body).height - (pane ? 2 : 3));
+    return Math.max(1, Math.floor(((panes[pane ?? 'tasks'] ?? body).height - (pane ? 2 : 3)) / this.rowHeightOf(id)));
   }
 
   private derive(): void {
@@ -190,6 +214,7 @@ export class Store {
       zoom: state.zoom,
       detail: lists[state.focus].length === 0 ? 'none' : detailNeed(state.detail),
       lines: Object.fromEntries(PANES.map((pane) => [pane, linesOf(pane)])) as LayoutNeeds['lines'],
+      nameWidth: this.showsBoard ? this.size.width : this.rememberNameWidth(snapshot, lists.origins),
       hasProblem: problems.some(({ severity }) => severity === 'error') || sources.some(({ stale }) => stale),
     };
   }

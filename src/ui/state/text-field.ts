@@ -1,4 +1,5 @@
 import { escapeControls } from '../../model/text.ts';
+import { pointWidth } from '../../model/width.ts';
 
 export interface TextField {
   value: string;
@@ -70,10 +71,44 @@ const DELETIONS: Record<string, Offset> = {
   'Ctrl-k': end,
 };
 
+/** Where each line starts and ends when the text is broken at the edge. The last column is kept for the caret. */
+export function lineRanges(value: string, width: number): { start: number; end: number }[] {
+  let line = { start: 0, end: 0 };
+  const lines = [line];
+  let used = 0;
+  const startLine = (start: number) => {
+    line = { start, end: start };
+    lines.push(line);
+    used = 0;
+  };
+  for (const point of value) {
+    if (point === '\n') {
+      startLine(line.end + 1);
+      continue;
+    }
+    if (used + pointWidth(point) >= Math.max(3, width)) startLine(line.end);
+    used += pointWidth(point);
+    line.end += point.length;
+  }
+  return lines;
+}
+
+/** The caret in the line above or below, or `undefined` if there is no such line. */
+function caretInNextLine({ value, caret }: TextField, step: number): number | undefined {
+  const lines = lineRanges(value, Number.POSITIVE_INFINITY);
+  const at = lines.findLastIndex(({ start }) => start <= caret);
+  const next = lines[at + step];
+  if (!next) return undefined;
+  const offset = next.start + caret - (lines[at]?.start ?? 0);
+  return offset < next.end ? characterAt(value, offset)[0] : next.end;
+}
+
+const LINE_STEPS: Record<string, number> = { Up: -1, Down: 1 };
+
 /** The field after a key, or `null` for a key that does no editing. */
 export function editField(field: TextField, key: string, multiline = false): TextField | null {
   const { value, caret } = field;
-  const movedTo = MOVES[key]?.(field);
+  const movedTo = LINE_STEPS[key] ? caretInNextLine(field, LINE_STEPS[key]) : MOVES[key]?.(field);
   if (movedTo !== undefined) return { value, caret: movedTo };
   const deletedTo = DELETIONS[key]?.(field);
   if (deletedTo !== undefined) {

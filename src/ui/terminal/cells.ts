@@ -17,7 +17,7 @@ const IN_ASCII: Record<string, string> = Object.fromEntries(
     '#': '█┃▌',
     '.': '░·…▂',
     _: '▁',
-    '=': '▅▆▇',
+    '=': '▅▆▇⇄',
     '*': '●•◆',
     o: '○',
     x: '✗',

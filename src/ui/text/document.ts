@@ -9,7 +9,24 @@ export interface Document {
   textAt?(index: number): string;
   /** The files of a diff, with the line at which each starts. */
   readonly files?: readonly { path: string; start: number }[];
+  /** The line of a file that a line of a diff shows, or has a comment on. */
+  placeAt?(index: number): DiffPlace | undefined;
 }
+
+/** One line of one file of a diff. `code` starts with its sign, and a removed line has its number in the old file. */
+export interface DiffPlace {
+  path: string;
+  line: number;
+  code: string;
+}
+
+export const isSamePlace = (a: DiffPlace, b: DiffPlace): boolean =>
+  a.path === b.path && a.line === b.line && a.code === b.code;
+
+export const followedBy = (first: Document, second: Document): Document => ({
+  length: first.length + second.length,
+  at: (index) => (index < first.length ? first.at(index) : second.at(index - first.length)),
+});
 
 /** A document and the height of the window on it. */
 export interface Viewport {

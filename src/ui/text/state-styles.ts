@@ -35,7 +35,7 @@ export const agentWord = ({ state, nativeState }: Pick<Agent, 'state' | 'nativeS
 
 export const ITEM_STYLES = {
   decision: { glyph: '!', tone: 'bad' },
-  question: { glyph: '?', tone: 'info' },
+  question: { glyph: '?', tone: 'warn' },
   finished: { glyph: '✓', tone: 'good' },
   suspicion: { glyph: '~', tone: 'warn' },
   'follow-up': { glyph: '·', tone: 'muted' },
@@ -49,10 +49,10 @@ export function itemStyle({ tier, kind, subjectType, request }: InboxItem): Stat
 }
 
 /** The kinds whose name in JSON is not the word that the owner would use. */
-const KIND_WORDS: Record<string, string> = { prompt: 'asks', tell: 'not delivered' };
+const KIND_WORDS: Record<string, string> = { prompt: 'asking', tell: 'not delivered' };
 
 export function itemWord({ kind, request }: InboxItem): string {
-  if (request?.type === 'question') return 'question';
+  if (request) return 'asking';
   return Object.hasOwn(KIND_WORDS, kind) ? (KIND_WORDS[kind] ?? kind) : kind;
 }
 
