@@ -120,7 +120,7 @@ test.each([
   const both = { is: 'answers', answers: [{ choices: [0] }, { text: 'yes' }] };
 
   expect(request.text).toContain('Still to come');
-  expect(parseAnswers(request, ['1', 'yes'])).toMatchObject(REFUSED);
+  expect(parseAnswers(request, ['1', 'yes']).refusal).toContain('It shows 1 question');
   await expect(answerRequest(keyboardOf(pane, program), request, both)).rejects.toMatchObject(REFUSED);
   expect(pane.sent).toEqual([]);
 });
@@ -128,6 +128,7 @@ test.each([
 test.each([
   ['a menu', claude, captured('claude-command'), null],
   ["the owner's draft", claude, captured('claude-working-typed'), null],
+  ["a subagent's box", claude, captured('claude-subagent-on-view'), null],
   ['a shell mode', codex, captured('codex-shell-mode'), null],
   ['a screen that is not understood', claude, 'Help', null],
   ["an unknown program's menu", null, MENU, null],
@@ -150,6 +151,22 @@ test.each([
 
   expect((await sendPrompt(keyboardOf(pane, program, { input: 'keys' }), { text: 'go on' })).taken).toBe(false);
   expect(pane.sent).toHaveLength(1);
+});
+
+test('a text that is not submitted is deleted again, but never together with words of the owner', async () => {
+  const boxWith = (text) => captured('claude-subagent-listed').replace(/(\n\S*❯.)(?![\s\S]*\n\S*❯).*/, `$1${text}`);
+  const stays = aPane(boxWith(''), boxWith('go on'), boxWith('go on'), boxWith(''));
+  const mixed = aPane(boxWith(''), boxWith('go on, and my own'));
+
+  const receipts = await Promise.all(
+    [stays, mixed].map((pane) => sendPrompt(keyboardOf(pane, claude), { text: 'go on' })),
+  );
+
+  expect(receipts).toMatchObject([
+    { taken: false, note: expect.stringContaining('empty again') },
+    { taken: false, note: expect.stringContaining('may still be in the input box') },
+  ]);
+  expect([stays.sent.at(-1), mixed.sent.length]).toEqual([expect.stringContaining('\x7f'.repeat(6)), 1]);
 });
 
 test('a prompt cannot end its own paste', async () => {

@@ -110,7 +110,6 @@ describe('a known program', () => {
   test.each([
     ['claude-command', 'claude-command-amending'],
     ['claude-command', 'claude-command-amended'],
-    ['claude-command', 'claude-command-behind-a-draft'],
     ['claude-plan', 'claude-plan-with-feedback'],
     ['claude-question-in-field', 'claude-question-typed'],
     ['claude-checkboxes', 'claude-checkboxes-ticked'],
@@ -118,6 +117,23 @@ describe('a known program', () => {
   ])('%s is the same request as %s', (first, second) => {
     expect(captured(second).request).toEqual(captured(first).request);
   });
+
+  test('a request behind a draft is the same request, and says why it takes no answer', () => {
+    const blocked = expect.stringContaining('holds a draft');
+
+    expect(captured('claude-command-behind-a-draft').request).toEqual({
+      ...captured('claude-command').request,
+      blocked,
+    });
+  });
+
+  test.each(['claude-command-cut', 'claude-edit-cut', 'codex-edit-cut', 'gemini-command-cut'])(
+    "%s: the program's own cut makes a request partial",
+    (name) => {
+      expect(captured(name).request.text).not.toContain('touch hidden');
+      expect(captured(name).request.partial).toBe(true);
+    },
+  );
 
   test("a teammate's request in its lead's pane names the teammate", () => {
     const { request } = captured('claude-command', (text) =>

@@ -61,7 +61,7 @@ const choices = ['SQLite', 'Postgres'].map((label) => ({ label, effect: 'other' 
 const question = (more) => ({ text: 'Which?', choices, multiple: false, freeText: false, ...more });
 const answersTo = (questions, ...words) => {
   const parsed = parseAnswers({ ...request('Which?'), type: 'question', choices, questions }, words);
-  return parsed.answers ?? parsed.code;
+  return parsed.answers ?? (parsed.refusal && 'refused');
 };
 
 test('an answer is a number, a label, several of them, or free text where the question takes it', () => {

@@ -1,3 +1,4 @@
+import { readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { eventually } from '../support/scratch.ts';
 import { aMachine, edit, run, say } from './support/index.ts';
@@ -68,4 +69,24 @@ test.each(['claude', 'codex', 'gemini'])('%s asks with swarmtop ask, and cannot 
   await eventually(() => agent.has('code') && agent.read('code')).toBe('3\n');
   expect(await scratch.json('inbox', 'answer', ref, 'Oak')).toMatchObject({ told: true });
   expect(agent.read('answer.txt')).toBe('{"answer":"Oak"}\n');
+});
+
+test('with the plugin, one of two parallel requests that was allowed in the pane can no longer be denied', async () => {
+  const machine = aMachine();
+  const { scratch } = machine;
+  await scratch.json('connect', 'claude', '--yes');
+  const claude = await machine.start('claude');
+  // Commands that only read run side by side, and these do not end.
+  const [one, two] = ['one', 'two'].map((name) => `${scratch.home}/${name}.txt`);
+  for (const path of [one, two]) scratch.write(path, '');
+  await claude.prompt('go', run(`tail -f ${one}`, `tail -f ${two}`));
+  const hooks = () => readdirSync(`${scratch.home}/.local/state/swarmtop/claude-plugin/requests`);
+  await eventually(() => hooks().filter((name) => name.endsWith('.json'))).toHaveLength(2);
+  const first = await onlyItem(scratch, { request: { text: expect.stringContaining(one) } });
+
+  await claude.choose('1');
+
+  const second = await onlyItem(scratch, { request: { text: expect.stringContaining(two) } });
+  expect((await scratch.run('inbox', 'deny', first.ref)).code).toBe(3);
+  expect(await scratch.json('inbox', 'deny', second.ref)).toMatchObject({ told: true });
 });

@@ -25,8 +25,9 @@ test.each(['claude', 'codex', 'gemini'])(
     await eventually(itemsOf(scratch, 'prompt')).toMatchObject([
       { request: { type: 'command', text: expect.stringContaining('touch made.txt') } },
     ]);
-    expect((await scratch.run('agent', 'send', ref, 'stop', '--yes')).code).toBe(3);
-    expect(await scratch.json('agent', 'send', ref, 'no', '--yes')).toMatchObject({ told: true });
+    const [request] = await itemsOf(scratch, 'prompt')();
+    expect((await scratch.run('agent', 'send', ref, 'no', '--yes')).stderr).toContain('inbox answer');
+    expect(await scratch.json('inbox', 'answer', request.ref, 'no')).toMatchObject({ told: true });
     await eventually(statesOf(scratch)).toEqual(['idle']);
 
     const turn = slow();

@@ -117,13 +117,18 @@ describe.each(PROGRAM_NAMES)('%s', (name) => {
 
     await owner.send('By command', ask(QUEUE, LOGS), say('Third.'));
     await owner.asks({ summary: QUEUE.question });
-    const answer = async (...words) => (await machine.scratch.run('inbox', 'answer', name, ...words)).code;
     const listed = () => machine.scratch.json('inbox', 'list');
-    await expect.poll(listed, { timeout: 45_000 }).toMatchObject([{ request: { summary: QUEUE.question } }]);
-    // The second question is answered neither with the first, nor before it has been listed.
-    expect([await answer('Memory', 'Plain text'), await answer('Memory'), await answer('2')]).toEqual([3, 0, 3]);
-    await expect.poll(listed, { timeout: 45_000 }).toMatchObject([{ request: { summary: LOGS.question } }]);
-    expect(await answer('JSON')).toBe(0);
+    const refOf = async ({ question }) => {
+      await expect.poll(listed, { timeout: 45_000 }).toMatchObject([{ request: { summary: question } }]);
+      return (await listed())[0].ref;
+    };
+    const answer = async (...words) => (await machine.scratch.run('inbox', 'answer', ...words)).code;
+    const ref = await refOf(QUEUE);
+    // The second question is answered neither with the first, nor under the first one's name.
+    expect([await answer(ref, 'Memory', 'Plain text'), await answer(ref, 'Memory'), await answer(ref, '2')]).toEqual([
+      3, 0, 3,
+    ]);
+    expect(await answer(await refOf(LOGS), 'JSON')).toBe(0);
     await owner.isReady('Third.');
     modelGot(/Memory/);
     modelGot(/JSON/);
@@ -240,14 +245,15 @@ describe.each(PROGRAM_NAMES)('%s', (name) => {
   });
 });
 
-test('agent send says what it really types, and why a yes is refused where every yes widens', async () => {
+test('agent send says what it really types, and a yes is refused where every yes widens', async () => {
   const { agent, owner, machine } = await anOwnedAgent('claude', { trusted: false });
   const { scratch } = machine;
   await owner.asks({ type: 'trust' });
 
-  const refused = await scratch.run('agent', 'send', 'claude', 'yes', '--yes');
-  expect([refused.code, refused.stderr]).toEqual([3, expect.stringContaining('only ever allows once')]);
-  await scratch.json('agent', 'send', 'claude', 'Yes, I trust this folder', '--yes');
+  const [{ ref }] = await scratch.json('inbox', 'list');
+  const refused = await scratch.run('inbox', 'answer', ref, 'yes', '--yes');
+  expect([refused.code, refused.stderr]).toEqual([3, expect.stringContaining('not exactly one of its choices')]);
+  await scratch.json('inbox', 'answer', ref, 'Yes, I trust this folder', '--yes');
   await owner.isReady();
 
   expect((await scratch.run('agent', 'send', 'claude', '/clear')).stderr).toContain('Type "Message: /clear"');
@@ -256,5 +262,5 @@ test('agent send says what it really types, and why a yes is refused where every
 
   scratch.write('notes.md', 'Made by the agent\n');
   expect((await scratch.run('diff', 'claude')).stdout).toContain('+Made by the agent');
-  expect((await scratch.run('history', 'claude')).stdout).toContain('Picked "Yes, I trust this folder"');
+  expect((await scratch.run('history', 'claude')).stdout).toContain('with "Yes, I trust this folder"');
 });

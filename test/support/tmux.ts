@@ -1,4 +1,5 @@
 import { execFileSync, spawnSync } from 'node:child_process';
+import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { shellQuote } from '../../src/model/text.ts';
@@ -8,6 +9,18 @@ import { BIN, eventually } from './scratch.ts';
 export function installSwarmtop(scratch) {
   const script = `#!/bin/sh\nexec ${shellQuote(process.execPath)} ${shellQuote(BIN)} "$@"\n`;
   return scratch.write(join(scratch.bin, 'swarmtop'), script, 0o755);
+}
+
+/** The tests that type run on both of these. `scripts/newest-tmux.sh` installs the second. */
+export const TMUXES = ["the system's", 'the newest'];
+
+/** Makes one of `TMUXES` the scratch's tmux, for its servers and for swarmtop. */
+export function useTmux(scratch, which) {
+  if (which === TMUXES[0]) return scratch;
+  const path = process.env.SWARMTOP_TEST_NEWEST_TMUX;
+  if (!path) throw new Error('SWARMTOP_TEST_NEWEST_TMUX is not set. Run these tests with their script in `scripts/`.');
+  symlinkSync(path, join(scratch.bin, 'tmux'));
+  return scratch;
 }
 
 /**

@@ -268,7 +268,8 @@ test("a remote agent's pane can be read and answered", async () => {
 
   expect((await local.json(...there, 'agent', 'tail', 'backend')).text).toBe('Deploy? [y/N]');
   expect((await local.run(...there, 'agent', 'jump', 'backend')).stderr).toContain('ssh -t box tmux attach');
-  await local.json(...there, 'agent', 'send', 'backend', 'y', '--yes');
+  const request = (await local.json(...there, 'inbox', 'list')).find(({ kind }) => kind === 'prompt');
+  await local.json(...there, 'inbox', 'allow', request.ref);
   await pane.shows('got y');
 });
 

@@ -26,6 +26,8 @@ export type ProgramReport = ReportedState & {
   liveFile?: string;
   /** Where this was read and what it said, in one line for `agent explain`. */
   evidence: string;
+  /** For a request that may have been answered in the pane unnoticed: whether the pane's dialog is surely this one. */
+  isStillShown?(dialog: AgentRequest | null): boolean;
   /** Answers this very request, once. It throws a refusal if the request has gone or changed. */
   answer?(answer: Answer): Promise<DeliveryReceipt>;
   /** Gives an idle agent its next prompt, without its pane. */

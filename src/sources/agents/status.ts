@@ -19,8 +19,10 @@ export interface StatusWithEvidence {
   report: Report | null;
 }
 
-/** `reports` are in the order in which they are believed. */
-export function decideStatus(reports: readonly Report[], screen: ScreenReading | null): StatusWithEvidence {
+/** `heard` is in the order in which they are believed. */
+export function decideStatus(heard: readonly Report[], screen: ScreenReading | null): StatusWithEvidence {
+  const dialog = screen?.state === 'asking' ? screen.request : null;
+  const reports = screen ? heard.filter((report) => report.isStillShown?.(dialog) ?? true) : heard;
   const exact = reports.find((report) => report.state === 'asking' && report.request !== null);
   const report = exact ?? reports[0];
   // A program that waits out a limit calls itself busy for as long as that takes.

@@ -148,12 +148,14 @@ function readEdit(entry: string, dialog: string, rows: DialogRow[]): Dialog {
   const [, , added, removed] = FILE_CHANGE.exec(entry) ?? [];
   const change = added === undefined ? [] : entry.split('\n').filter((line) => line.trim() !== '+ Show details');
   const shown = change.filter((line) => /^ +\d+ [+-]/.test(line)).length;
+  // Codex cuts its preview off after a few rows, even within a line, and does not say so.
+  const hasWrappedLine = /\n +\d+ [+-].*\n {5,}(?!\d+ [ +-])\S/.test(change.join('\n'));
   const files = [...dialog.matchAll(/^Destination: (.*)$/gm)].map(([, file]) => file).join(', ');
   const summary = `Edit ${/^• \w+ (.*) \(\+/.exec(change[0] ?? '')?.[1] ?? (files || 'files')}`;
   const text = [dialog, change.join('\n').slice(2)].filter(Boolean).join('\n\n');
   return menuDialog(
     'codex-edit',
-    { type: 'edit', summary, text, partial: !(shown >= Number(added) + Number(removed)) },
+    { type: 'edit', summary, text, partial: hasWrappedLine || !(shown >= Number(added) + Number(removed)) },
     rows,
   );
 }

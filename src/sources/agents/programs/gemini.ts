@@ -136,7 +136,9 @@ function readPermission(body: readonly string[], menu: Menu, isCutOff: boolean):
   const text = blockText(
     shown.map((line) => (line.startsWith('│') ? unframe(line) : line.replace(/^\? +| {2,}/g, ' ').trim())),
   );
-  const partial = isCutOff || framed.some((line) => HIDDEN_LINES.test(line));
+  // In a very low pane the frame around the command is drawn with nothing in it.
+  const isFrameEmpty = top !== -1 && framed.length === 0;
+  const partial = isCutOff || isFrameEmpty || framed.some((line) => HIDDEN_LINES.test(line));
   const question = joinWrapped(body.slice(body.findLastIndex((line) => line.startsWith('╰')) + 1));
   if (question.startsWith('Allow execution of') && framed.length > 0) {
     return menuDialog(

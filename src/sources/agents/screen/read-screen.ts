@@ -75,7 +75,11 @@ function inspectLayout(screen: Screen, layout: ScreenLayout): ScreenInspection {
   const shaped = findBuiltInPrompt(screen);
   // What starts at the left edge under a menu was printed after the program ended.
   if (shaped && (shaped.input === 'line' || !/^[^\s│╰]/.test(screen.lines.at(-1) ?? '')))
-    return asking(screen, { ...shaped, blocked: 'its screen is not one that swarmtop knows' });
+    return asking(screen, {
+      ...shaped,
+      request: { ...shaped.request, partial: true },
+      blocked: 'its screen is not one that swarmtop knows',
+    });
   const isWorking = layout.workingTitle.test(screen.title);
   const [last = ''] = screen.lines.filter((line) => !/^[\s│╰╯─]*$/.test(line)).slice(-1);
   if (!isWorking && /^[ │]/.test(last) && KEY_HINTS.test(last) && !/\(esc to cancel,|to scroll/.test(last))

@@ -3,11 +3,13 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseJson } from '../../../../files/json.ts';
 import { Reader } from '../../../../files/reader.ts';
+import type { AgentRequest } from '../../../../model/agent-request.ts';
 import { isRecord, textOf } from '../../../../model/json-value.ts';
 import { SECOND } from '../../../../model/time.ts';
 import { type PendingQuestion, readPending } from '../../../shared/pending.ts';
 import type { Context } from '../../../system.ts';
 import type { ProgramChannel, ProgramReport, ReportedState } from '../../channel.ts';
+import { withoutSpaces } from '../../screen/lines.ts';
 import { identityOf } from '../claude-record.ts';
 import type { LiveClaudeSessions, LiveSession } from '../live-claude-sessions.ts';
 import { isOpenIn, requestOf } from './permission-request.ts';
@@ -28,13 +30,18 @@ export function claudePluginChannel(context: Context, sessions: LiveClaudeSessio
   const sending = () => import('./send.ts');
 
   function askingReport(session: LiveSession, requests: PendingQuestion[]): ProgramReport[] {
-    const pending = requests.filter(belongsTo(session.process.pid)).find(({ question }) => isOpenIn(session, question));
+    const [pending, another] = requests
+      .filter(belongsTo(session.process.pid))
+      .filter(({ question }) => isOpenIn(session, question));
     if (!pending) return [];
+    const request = { ...requestOf(pending.question), id: pending.id };
     return [
       {
         ...identityOf(session),
         state: 'asking',
-        request: { ...requestOf(pending.question), id: pending.id },
+        request,
+        // While the session waits on a further request, nothing but its pane shows that this one was answered there.
+        isStillShown: (dialog) => !another && !isOtherCommand(request, dialog),
         evidence: `its PermissionRequest hook (process ${pending.waiter.pid}) waits for an answer`,
         answer: async (answer) => (await sending()).sendAnswer(sessions, session, pending, answer),
       },
@@ -73,6 +80,12 @@ export function claudePluginChannel(context: Context, sessions: LiveClaudeSessio
   }
 
   return { name: "swarmtop's plugin for Claude Code", look, folders: [folders.requests, folders.turns] };
+}
+
+/** A subagent's request has no hook that waits, but its dialog may have taken the place of this one. */
+function isOtherCommand(request: AgentRequest, dialog: AgentRequest | null): boolean {
+  if (request.type !== 'command' || !dialog || dialog.partial) return false;
+  return !withoutSpaces(dialog.text).includes(withoutSpaces(request.text.trim().split('\n', 1)[0] ?? ''));
 }
 
 function parseEndedTurn(text: string): EndedTurn {

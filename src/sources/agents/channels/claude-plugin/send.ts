@@ -27,10 +27,13 @@ export async function sendAnswer(
   }
   // The record does not change between requests that are open at the same time. The end of the turn closes them all.
   const endsTurn = decision.behavior === 'deny' && decision.interrupt;
-  const hasAnotherRequest = () =>
-    !endsTurn &&
-    pendingOfSession(session.process.pid, pending.folder).some(({ question }) => isOpenIn(session, question));
-  return send(sessions, session, pending, decision, hasAnotherRequest);
+  const openRequests = () =>
+    pendingOfSession(session.process.pid, pending.folder).filter(({ question }) => isOpenIn(session, question));
+  const isOneOfSeveral = openRequests().length > 1;
+  const receipt = await send(sessions, session, pending, decision, () => !endsTurn && openRequests().length > 0);
+  const caveat =
+    '; but it had several requests open, and if this one was answered in its terminal first, that answer stands';
+  return isOneOfSeveral && receipt.taken ? { ...receipt, note: receipt.note + caveat } : receipt;
 }
 
 export async function sendPrompt(
