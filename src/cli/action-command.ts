@@ -10,8 +10,8 @@ export function toNumber(text: string): number {
 
 const PLACEHOLDERS: Partial<Record<Input['type'], string>> = { flag: '', list: ' <value...>', number: ' <number>' };
 
-export function optionFor({ name, help, type, choices, required }: Input): Option {
-  const value = PLACEHOLDERS[type] ?? ' <text>';
+export function optionFor({ name, help, type, choices, required, valueName }: Input & { valueName?: string }): Option {
+  const value = valueName ? ` [${valueName}]` : (PLACEHOLDERS[type] ?? ' <text>');
   const notes = `${choices ? `: ${choices.join(', ')}` : ''}${required ? ' (required)' : ''}`;
   const option = new Option(`--${name}${value}`, help + notes);
   return type === 'number' ? option.argParser(toNumber) : option;
@@ -53,7 +53,7 @@ export function addActionCommand(program: Command, action: Action): void {
         return [input.name, option.negate ? value === false || undefined : value];
       }),
     ]);
-    if (followsRefs && values[0] === '-' && positional[0]?.type === 'long') {
+    if ((followsRefs || !takesRef) && values[0] === '-' && positional[0]?.type === 'long') {
       const { text } = await import('node:stream/consumers');
       inputs[positional[0].name] = await text(process.stdin);
     }

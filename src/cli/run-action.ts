@@ -33,11 +33,17 @@ export async function runAction(action: Action, targets: string[], inputs: Input
   // With a config that was not read, the action may send notices that its owner had switched off.
   for (const problem of swarm.problems) printError(`warning: ${describeProblem(problem)}`);
   const fetch = (kind: SourceKind) => [target, ...targets].some((each) => mayBeMeant(kind, action, each, flags.source));
-  const request = { ...commonRequest(flags), action: action.name, source: flags.source ?? null, target, inputs };
+  const request = {
+    ...commonRequest(flags),
+    action: action.name,
+    source: flags.source ?? machineSource(swarm, action, flags),
+    target,
+    inputs,
+  };
   const requests = targets.length > 1 ? [...new Set(targets)].map((each) => ({ ...request, target: each })) : [request];
   await swarm.settle({
     fetch,
-    panes: followsAgents || action.isTypedToAgent || swarm.searchScope.followsAgents === true,
+    panes: followsAgents || isForMachine(action) || action.isTypedToAgent || swarm.searchScope.followsAgents === true,
   });
   // A command does not wait for the config's hosts unless it names something that this machine does not have.
   if (flags.host || (swarm.hosts.length > 0 && !requests.every((each) => isHere(swarm, action, each)))) {
@@ -59,6 +65,22 @@ export async function runAction(action: Action, targets: string[], inputs: Input
   );
 }
 
+/** Whether it acts on the source that every machine has of its own, as starting an agent does. */
+const isForMachine = ({ target, kinds }: Action) =>
+  target === 'source' && SYSTEMS.some(({ kind, alwaysAt }) => alwaysAt && kinds.includes(kind));
+
+/** For such an action, `--host` says where it happens. */
+function machineSource(swarm: Swarm, action: Action, { host: hosts = [], dir = [], project }: Flags): string | null {
+  if (!isForMachine(action)) return null;
+  if (project !== undefined || hosts.length + dir.length > 1) {
+    throw new SwarmError(
+      'usage',
+      `"${action.command}" works in one place. Name its folder with --dir or --host, once.`,
+    );
+  }
+  return hosts.length === 0 ? null : `${action.kinds[0]}@${swarm.hosts[0]?.name}`;
+}
+
 /** Text without its quotes reads as further REFs, so a REF that names nothing stops the whole command. */
 function namedOnce(swarm: Swarm, action: Action, requests: ActionRequest[]): ActionRequest[] {
   const refOf = (request: ActionRequest) => {
@@ -76,7 +98,9 @@ function mayBeMeant(kind: SourceKind, action: Action, target: string | null, sou
   const namedSources = [source, target?.includes(':') ? target : undefined];
   if (!action.kinds.includes(kind) || !namedSources.every((name) => name?.startsWith(kind) ?? true)) return false;
   const id = target?.replace(/^.*:|@.*$/g, '');
-  const idPattern = SYSTEMS.find((system) => system.kind === kind)?.idPattern;
+  const { idPattern, actsOnAllAgents } = SYSTEMS.find((system) => system.kind === kind) ?? {};
+  // Of the running agents only an overlap's item needs fetching, and no answer to a request waits for that.
+  if (actsOnAllAgents) return action.target !== 'agent' && !action.settles && /@o/.test(target ?? '');
   return id === undefined || action.kinds.length === 1 || (idPattern?.test(id) ?? false);
 }
 

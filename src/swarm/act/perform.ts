@@ -122,7 +122,17 @@ async function confirm(
   if (!action.confirm && !offered.confirm) return request;
   const given = Object.entries(request.inputs).filter(([, value]) => value !== undefined);
   const inputs = { ...offered.preset, ...Object.fromEntries(given) };
-  return { ...request, inputs, confirmed: await requireConfirmation(request, wholePrompt(offered), channel) };
+  const { previewInput } = action;
+  if (previewInput === undefined || request.confirmed || request.dryRun) {
+    return { ...request, inputs, confirmed: await requireConfirmation(request, wholePrompt(offered), channel) };
+  }
+  const { summary, diff, warnings = [], data } = await carryOut(swarm, action, { ...request, dryRun: true }, channel);
+  const confirmed = await requireConfirmation(
+    request,
+    [diff, ...warnings, summary].filter(Boolean).join('\n'),
+    channel,
+  );
+  return { ...request, inputs: { ...inputs, [previewInput]: String(data?.[previewInput]) }, confirmed };
 }
 
 async function create(swarm: Swarm, action: Action, request: ActionRequest, channel: ActionChannel): Promise<Outcome> {

@@ -23,6 +23,7 @@ export const LAND = declareAction({
     tree: optional(text('refuse unless the work is still as a --dry-run gave it in "tree"')),
   },
   confirm: true,
+  previewInput: 'tree',
   who: 'person',
 });
 

@@ -1,6 +1,6 @@
 import { refuse } from '../../../model/plan.ts';
 import { declareAction, defineHandler } from '../../handler.ts';
-import { flag, longText, offeredChoice, optional, text } from '../../inputs.ts';
+import { flagOrText, longText, offeredChoice, optional, text } from '../../inputs.ts';
 import { detailsOf } from '../details.ts';
 import type { RunningAgents } from '../source.ts';
 
@@ -13,10 +13,10 @@ export const START = declareAction({
   example: 'agent start "Add coupon codes to the cart" --program codex --worktree',
   target: 'source',
   inputs: {
-    prompt: optional(longText('its first prompt', { positional: true, ask: true })),
+    prompt: optional(longText('its first prompt; - reads it from standard input', { positional: true, ask: true })),
     program: optional(offeredChoice('the program to start (default: the first that is installed)', { ask: true })),
     folder: optional(text('the project to work in (default: this one, or --dir)', { ask: true })),
-    worktree: flag('work in a new worktree, on a new branch (default: its name)', { ask: true }),
+    worktree: flagOrText('branch', 'work in a new worktree, on a new branch (default: its name)', { ask: true }),
     name: optional(text('its name (default: the first words of the prompt)', { ask: true })),
     base: optional(text('what the new branch starts from (default: what is checked out)')),
   },
