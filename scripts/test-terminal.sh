@@ -22,4 +22,17 @@ fi
 
 SWARMTOP_TEST_NEWEST_TMUX=$(bash scripts/newest-tmux.sh)
 export SWARMTOP_TEST_NEWEST_TMUX
+
+# Debian's git is too old to keep references in a reftable.
+if [[ -z ${SWARMTOP_TEST_GIT:-} ]]; then
+  export SWARMTOP_TEST_GIT=$PWD/.cache/git/bin/git
+  if ! "$SWARMTOP_TEST_GIT" --version >/dev/null 2>&1; then
+    if ! command -v micromamba >/dev/null; then
+      echo "These tests need git 2.47 or later. Install micromamba, or name such a git in SWARMTOP_TEST_GIT." >&2
+      exit 1
+    fi
+    rm -rf .cache/git
+    micromamba create --yes --quiet --prefix "$PWD/.cache/git" --channel conda-forge 'git>=2.47'
+  fi
+fi
 exec npx vitest run --project terminal "$@"

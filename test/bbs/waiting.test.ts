@@ -45,6 +45,28 @@ test('another message that takes the id is not the question, and its reply is no
     BOARD,
     boardText([aQuestion(1, { summary: 'Something else?' }), aQuestion(2, { to: 'product', reply_to: ID })]),
   );
+  await eventually(() => waiter.seen.stderr).toContain('That is no answer');
+});
+
+test('a question deleted by hand goes on waiting, until the owner passes that on', async () => {
+  const scratch = aScratch(boardFiles());
+  const waiter = await asking(scratch);
+  scratch.write(BOARD, boardText([]));
+  const first = async () => (await scratch.json('inbox', 'list'))[0];
+  await eventually(first).toMatchObject({ kind: 'edited', awaited: true });
+  const { ref, why } = await first();
+  expect(why).toContain(aQuestion(1).summary);
+
+  expect(await scratch.json('inbox', 'pass-on', ref)).toMatchObject({ told: true });
+
+  expect(await answerOf(waiter)).toBeNull();
+  expect(Object.keys(scratch.tree())).toEqual([BOARD]);
+});
+
+test('a cleared board ends the wait with null', async () => {
+  const scratch = aScratch(boardFiles());
+  const waiter = await asking(scratch);
+  expect(await scratch.json('bbs', 'clear', '--yes')).toMatchObject({ told: true });
   expect(await answerOf(waiter)).toBeNull();
 });
 

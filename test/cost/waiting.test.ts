@@ -21,7 +21,7 @@ test('once it has asked, a waiter reads no other task, not even to take its answ
   await eventually(() => whenAsked).not.toBeNull();
 
   for (const id of others) scratch.write(taskPath(id), taskFile(id, { status: 'done' }));
-  scratch.write(taskPath(ASKED), taskFile(ASKED, { status: 'skipped' }));
+  await scratch.json('task', 'skip', ASKED);
 
   expect((await waiting).json).toEqual({ user_decision: 'skip' });
   expect(counts).toEqual(whenAsked);

@@ -79,7 +79,7 @@ test('an answer that was never taken does not answer a later failure', async () 
   await scratch.act('retry', CART);
   await scratch.act('claim', CART);
   await expect(wait()).rejects.toMatchObject({ code: 'timeout' });
-  editByHand(scratch, { status: 'skipped' });
+  await scratch.act('skip', CART);
   expect((await wait()).json).toEqual({ user_decision: 'skip' });
 });
 
@@ -113,31 +113,58 @@ test('of two waiters one gets the answer, and the other is refused', async () =>
 
 const takeover = { user_decision: 'user_takeover', note: expect.stringContaining('by hand') };
 
+const itemOf = async (scratch) => (await scratch.open()).snapshot.inbox.find(({ subject }) => subject === CART);
+
 test.each([
-  ['pending', (scratch) => editByHand(scratch, { status: 'pending' }), { user_decision: 'retry' }],
-  [
-    'a new owner',
-    (scratch) => editByHand(scratch, { status: 'pending', owner: 'writer' }),
-    { user_decision: 'swap_agent', new_agent: 'writer' },
-  ],
-  ['done', (scratch) => editByHand(scratch, { status: 'done' }), takeover],
-  ['a removed task', (scratch) => rmSync(scratch.path(taskPath(CART))), takeover],
-  ['a removed escalation', (scratch) => rmSync(scratch.path(FOLDER), { recursive: true }), takeover],
-  ['an abort report', (scratch) => scratch.write('.agent-team/abort-report-1.md', 'Stop'), { user_decision: 'abort' }],
-])('a hand edit ends the wait: %s', async (_, edit, answer) => {
+  ['set to pending', { status: 'pending' }, { user_decision: 'retry' }],
+  ['set to skipped', { status: 'skipped' }, { user_decision: 'skip' }],
+  ['given to writer', { status: 'failed', owner: 'writer' }, { user_decision: 'swap_agent', new_agent: 'writer' }],
+  ['set to done', { status: 'done' }, takeover],
+  ['removed', null, takeover],
+])('a task that is %s by hand answers its waiter once the owner passes that on', async (change, fields, answer) => {
   const scratch = aScratch(shopFiles());
   const waiter = await aWaiter(scratch);
-  edit(scratch);
+  await expect(scratch.act('pass-on', CART)).rejects.toThrow('No agent waits on something that was changed by hand');
+
+  if (fields) editByHand(scratch, fields);
+  else rmSync(scratch.path(taskPath(CART)));
+
+  const item = await itemOf(scratch);
+  expect(item).toMatchObject({ kind: 'edited', awaited: true, why: expect.stringContaining(`${CART} was ${change},`) });
+  await expect(scratch.act('pass-on', item.ref, {}, { as: 'frontend' })).rejects.toThrow("the owner's decision");
+  expect(await scratch.json('inbox', 'pass-on', item.ref)).toMatchObject({ told: true });
   expect(await waiter.answer()).toEqual(answer);
 });
 
-test('a half-saved task file does not end the wait', async () => {
+test('a hand edit is no answer for a wait that runs again, and is left as it is', async () => {
+  const scratch = aScratch(shopFiles());
+  await scratch.json(...ESCALATE);
+  editByHand(scratch, { status: 'pending' });
+
+  expect((await scratch.run(...ESCALATE, '--wait', '--timeout', '0')).code).toBe(4);
+
+  expect(scratch.read(taskPath(CART))).toContain('status: pending   #');
+  expect(stored(scratch)).toMatchObject([{ decision: null }]);
+});
+
+test('after a hand edit that was not meant, the task is failed again and decided as usual', async () => {
   const scratch = aScratch(shopFiles());
   const waiter = await aWaiter(scratch);
-  scratch.write(taskPath(CART), '---\nid: 03');
-  expect((await scratch.json('status')).problems).toHaveLength(1);
-  editByHand(scratch, { status: 'skipped' });
-  expect(await waiter.answer()).toEqual({ user_decision: 'skip' });
+  editByHand(scratch, { status: 'in_progress' });
+  expect((await itemOf(scratch)).options).toEqual(['pass-on', 'fail']);
+
+  await scratch.act('fail', CART, { reason: 'Still broken' });
+  expect(await itemOf(scratch)).toMatchObject({ kind: 'failed', awaited: true });
+  await scratch.act('retry', CART);
+
+  expect(await waiter.answer()).toEqual({ user_decision: 'retry' });
+});
+
+test("another program's abort report ends the wait", async () => {
+  const scratch = aScratch(shopFiles());
+  const waiter = await aWaiter(scratch);
+  scratch.write('.agent-team/abort-report-1.md', 'Stop');
+  expect(await waiter.answer()).toEqual({ user_decision: 'abort' });
 });
 
 test('a corrupt escalation is a problem, and the task can still be decided', async () => {

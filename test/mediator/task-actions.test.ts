@@ -61,8 +61,8 @@ test.each([
 });
 
 test('a claim goes to --agent, else to who acts, else to the owner of the task', async () => {
-  const scratch = aScratch(mediatorFiles({ a: {}, b: {}, c: {}, d: { after: 'a' }, e: { owner: '' } }));
-  expect((await scratch.act('claim', 'a', { agent: '@Tester' }, { as: 'writer' })).data.agent).toBe('tester');
+  const scratch = aScratch(mediatorFiles({ a: {}, b: { owner: '' }, c: {}, d: { after: 'a' }, e: { owner: '' } }));
+  expect((await scratch.act('claim', 'a', { agent: '@Tester' }, { as: 'scheduler' })).data.agent).toBe('tester');
   expect((await scratch.act('claim', 'b', {}, { as: 'writer' })).data.agent).toBe('writer');
   expect((await scratch.act('claim', 'c')).data.agent).toBe('backend');
   await expect(scratch.act('claim', 'd')).rejects.toThrow('d is not ready: it waits for a.');
@@ -203,17 +203,6 @@ test.each([
   const before = scratch.tree();
   await expect(scratch.act('reopen', '06', {}, { as: 'scheduler' })).rejects.toMatchObject({ code: 'refused' });
   expect(scratch.tree()).toEqual(before);
-});
-
-test.each([
-  ['complete', 'typo', 1],
-  ['escalate', 'typo', 1],
-  ['complete', 'Frontend', 0],
-  ['complete', 'backend', 0],
-  ['complete', 'scheduler', 0],
-])("%s of frontend's task as %s gives %i warnings", async (action, as, count) => {
-  const { warnings } = await aScratch(shopFiles()).act(action, '03', { reason: 'timeout' }, { as });
-  expect(warnings).toEqual(Array(count).fill(expect.stringContaining(`is frontend's, and "${as}" is neither`)));
 });
 
 test("a takeover's line reads as a sentence", async () => {

@@ -102,9 +102,7 @@ test('an agent claims for itself, and the leader may retry and swap', async () =
   await scratch.act('swap', 'open', { agent: 'coder' }, { as: 'main' });
   await scratch.act('retry', 'failed', {}, { as: 'main' });
   expect(pondEntries(scratch)).toMatchObject([{ claimedByAgentId: 'coder' }, {}, {}, { status: 'open' }]);
-  expect((await scratch.act('complete', 'open', {}, { as: 'tester' })).warnings).toEqual([
-    'coder held this task, not tester.',
-  ]);
+  await scratch.act('complete', 'open', {}, { as: 'coder' });
 });
 
 test('a skip keeps its note, and can be retried but not skipped again', async () => {
@@ -153,9 +151,9 @@ test.each(['reopen', 'retry', 'swap'])("the leader's %s does not bring back what
   expect(scratch.tree()).toEqual(before);
 });
 
-test('a worker reopens what failed or was done, as in Pond', async () => {
+test('a worker reopens its own task that failed or was done, as in Pond', async () => {
   const scratch = aPond();
-  for (const id of ['done', 'failed']) await scratch.act('reopen', id, {}, { as: 'coder' });
+  for (const id of ['done', 'failed']) await scratch.act('reopen', id, {}, { as: id === 'done' ? 'coder' : 'tester' });
   expect(pondEntries(scratch).map(({ status }) => status)).toEqual(['open', 'claimed', 'open', 'open']);
 });
 

@@ -43,6 +43,12 @@ function loopScene({ repository }, member) {
   return { scratch: member, sent };
 }
 
+async function aWaiter(scratch, ...command) {
+  const waiter = scratch.start([...command, '--wait']);
+  await eventually(() => waiter.seen.stderr).toContain('Waiting for');
+  return waiter;
+}
+
 async function agentScene(screen) {
   const scratch = aScratch();
   const tmux = aTmux(scratch, { columns: 120, rows: 50 });
@@ -76,6 +82,43 @@ export const SCENES = [
       reject: verdict,
       snooze: { who: 'owner', target: '02-payment-api' },
       dismiss: { who: 'owner', target: '02-payment-api' },
+    },
+  },
+  {
+    name: 'an agent that waits on a task which was set to pending by hand',
+    kind: 'mediator',
+    async set() {
+      const scratch = aScratch(shopFiles());
+      await aWaiter(scratch, 'escalate', '02-payment-api', '--reason', 'timeout', '--as', 'backend');
+      return { scratch: replaceIn(taskPath('02-payment-api'), 'status: failed', 'status: pending')(scratch) };
+    },
+    rows: {
+      'pass-on': {
+        who: 'owner',
+        target: firstItem,
+        meanwhile: replaceIn(taskPath('02-payment-api'), 'status: pending', 'status: skipped'),
+      },
+    },
+  },
+  {
+    name: 'a role that waits on a question which was deleted by hand',
+    kind: 'bbs',
+    async set() {
+      const scratch = aScratch(boardFiles());
+      const { seen } = await aWaiter(
+        scratch,
+        ...'bbs add --from dev --to user --type question --summary May?'.split(' '),
+      );
+      writing(boardFiles())(scratch);
+      await eventually(() => seen.stderr).toContain('That is no answer');
+      return { scratch };
+    },
+    rows: {
+      'pass-on': {
+        who: 'owner',
+        target: firstItem,
+        meanwhile: writing(boardFiles([aQuestion(1, { from: 'dev', summary: 'May?' })])),
+      },
     },
   },
   {

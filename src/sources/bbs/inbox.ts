@@ -1,10 +1,11 @@
 import { newInboxItem } from '../../model/records.ts';
 import type { InboxItem, Message } from '../../model/snapshot.ts';
-import { OWNER } from '../../model/vocabulary.ts';
+import { shorten } from '../../model/text.ts';
+import { editedItem } from '../shared/waiting/pass-on.ts';
 import type { LiveMark } from '../shared/waiting/waiter-marks.ts';
-import { includesRole } from './roles.ts';
+import { includesOwner } from './roles.ts';
 import { BOARD_LIMITS } from './rules.ts';
-import { waitersFor } from './waiters.ts';
+import { contentKey, strandedWaiters, waitersFor } from './waiters.ts';
 
 const NEEDS_NO_ANSWER = new Set(['handoff', 'verify', 'reply', 'answer', 'info', 'note']);
 
@@ -13,12 +14,33 @@ export function inboxOf(
   path: string,
   messages: readonly Message[],
   waiters: readonly LiveMark[],
+  ownerNames: readonly string[],
 ): InboxItem[] {
   const answered = new Set(messages.map(({ fields }) => fields.reply_to));
   const items = messages
-    .filter(({ to }) => includesRole(to, OWNER))
+    .filter(({ to }) => includesOwner(to, ownerNames))
     .map((one) => messageItem(one, answered.has(one.id), waitersFor(waiters, one).length > 0));
+  items.push(...strandedItems(source, path, messages, waiters));
   return messages.length < BOARD_LIMITS.messages ? items : [...items, fullItem(source, path, messages)];
+}
+
+/** Another message may have the question's id by now, so its content is part of the item's name. */
+export const strandedSubject = ({ id, key }: LiveMark): string => `${id}-${key.slice(-4)}`;
+
+function strandedItems(source: string, path: string, messages: readonly Message[], marks: readonly LiveMark[]) {
+  const stranded = strandedWaiters(marks).filter(({ key }) => !messages.some((one) => contentKey(one) === key));
+  return [...new Map(stranded.map((mark) => [strandedSubject(mark), mark]))].map(
+    ([subject, { id, from, to, summary }]) =>
+      editedItem(
+        source,
+        { subject, subjectType: 'source', title: summary, agent: from, since: null, path },
+        {
+          waiter: from,
+          change: `${id} to ${to}, "${shorten(summary, 200)}", was deleted or reworded`,
+          answer: 'that there is no reply',
+        },
+      ),
+  );
 }
 
 function messageItem(message: Message, isAnswered: boolean, awaited: boolean): InboxItem {

@@ -24,7 +24,7 @@ function nextId(date: string, used: readonly (string | undefined)[]): string {
   return prefix + String(numbers.reduce((a, b) => Math.max(a, b), 0) + 1).padStart(2, '0');
 }
 
-/** `reserved` are ids that have left the board while someone still waits on them. */
+/** `reserved` are ids that have left the board, but must not be used again. */
 export function planPost(board: FreshBoard, draft: Draft, reserved: readonly string[] = []): Plan {
   const { postings } = board;
   const { from, to, type, summary, whole } = draft;
@@ -64,19 +64,24 @@ export function planPost(board: FreshBoard, draft: Draft, reserved: readonly str
 }
 
 /** Adds who may post it, and who should hear of it. */
-export function planPostAndTell(board: FreshBoard, draft: Draft, listener: DeliveryListener): Plan {
+export function planPostAndTell(
+  board: FreshBoard,
+  draft: Draft,
+  listener: DeliveryListener,
+  ownerNames: readonly string[],
+  reserved: readonly string[] = [],
+): Plan {
   const waiters = liveMarks(board.folder);
-  const reserved = waiters.flatMap(({ id }) => id ?? []);
-  const change = planPost(board, draft, reserved);
+  const change = planPost(board, draft, [...reserved, ...waiters.flatMap(({ id }) => id ?? [])]);
   if (isRefusal(change)) return change;
   const { detail, reply_to: answers } = draft.fields;
   if (detail && findDetail(board.folder, detail).is === 'outside') {
     change.warnings?.push(`--detail is outside ${BOARD_FOLDER}/, so swarmtop will not show that file.`);
   }
   const original = board.postings.find(({ id }) => id === answers);
-  const refusal = original && replyRefusal(draft.from, original);
+  const refusal = original && replyRefusal(draft.from, original, ownerNames);
   if (refusal) return refusal;
-  // While git has displaced a question, its waiter still takes the owner's reply to its id.
+  // A waiter whose question has left the board still takes the owner's reply to its id.
   const waiting = original
     ? waitersFor(waiters, original)
     : waiters.filter(({ id }) => id === answers && draft.from === OWNER);

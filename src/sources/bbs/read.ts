@@ -21,6 +21,7 @@ export class BoardReader {
     private readonly folder: string,
     private readonly source: string,
     private readonly firstSeen: FirstSeen,
+    private readonly ownerNames: readonly string[],
   ) {
     this.folders = [folder];
   }
@@ -46,7 +47,7 @@ export class BoardReader {
       topics: files.filter((name) => isTopic(folder, name)),
     };
     const stale = loaded?.outdated ? { since: toIso(loaded.modifiedMs), remedy: `Repair ${path}.` } : null;
-    const inbox = inboxOf(source, path, messages, liveMarks(folder, files));
+    const inbox = inboxOf(source, path, messages, liveMarks(folder, files), this.ownerNames);
     return { source: { details, stale }, messages, inbox, problems };
   }
 

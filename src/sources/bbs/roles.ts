@@ -1,8 +1,8 @@
 import { OWNER } from '../../model/vocabulary.ts';
+import { USUAL_OWNER_NAMES } from '../shared/owner-names.ts';
 
-const ALIASES = new Map([
-  [OWNER, OWNER],
-  ['用户', OWNER],
+const ALIASES = new Map<string, string>([
+  ...USUAL_OWNER_NAMES.map((name) => [name, OWNER] as const),
   ['all', 'all'],
   ['所有人', 'all'],
 ]);
@@ -17,3 +17,7 @@ export function includesRole(to: string, role: string): boolean {
   const wanted = bare(roleOf(role));
   return [to, ...to.split(/[,，、/]/)].some((part) => bare(roleOf(part.trim())) === wanted);
 }
+
+/** `ownerNames` is the setting of that name. */
+export const includesOwner = (roles: string, ownerNames: readonly string[]): boolean =>
+  [OWNER, ...ownerNames].some((name) => includesRole(roles, name));

@@ -1,3 +1,4 @@
+import { OWNER_NAMES } from '../shared/owner-names.ts';
 import type { Context, Source, SourceLocation } from '../system.ts';
 import { FirstSeen } from './first-seen.ts';
 import { BoardReader } from './read.ts';
@@ -10,7 +11,7 @@ export interface BoardSource extends Source {
 }
 
 export function open({ path: folder }: SourceLocation, id: string, context: Context): BoardSource {
-  const board = new BoardReader(folder, id, new FirstSeen(folder, context));
+  const board = new BoardReader(folder, id, new FirstSeen(folder, context), OWNER_NAMES.of(context.settings));
   return {
     folder,
     context,

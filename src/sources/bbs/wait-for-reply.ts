@@ -1,81 +1,124 @@
 /** `bbs add --wait`. A waiter that was killed or timed out can run again, and takes up the same question. */
 
+import { join } from 'node:path';
+import * as z from 'zod/mini';
 import { FreshFiles } from '../../files/fresh.ts';
+import { findRepository } from '../../files/git-repository.ts';
+import { StateStore } from '../../files/state-store.ts';
 import { tryStat } from '../../files/try-stat.ts';
+import { tryRemove } from '../../files/write-file.ts';
 import type { Outcome } from '../../model/action.ts';
 import { SwarmError } from '../../model/errors.ts';
+import { fingerprint } from '../../model/fingerprint.ts';
 import type { Plan } from '../../model/plan.ts';
 import { newMessage } from '../../model/records.ts';
-import { shorten } from '../../model/text.ts';
-import { Waiter, type WaitingJob } from '../shared/waiting/waiter.ts';
-import { type FileVersion, parseVersion } from '../shared/waiting/watched-file.ts';
+import { gitIn } from '../../programs/git-files.ts';
+import { OWNER_NAMES } from '../shared/owner-names.ts';
+import { type Look, Waiter, type WaitingJob } from '../shared/waiting/waiter.ts';
+import { liveMarks, peek } from '../shared/waiting/waiter-marks.ts';
 import type { Context } from '../system.ts';
 import { describeMessage } from './describe.ts';
 import type { Draft } from './draft.ts';
-import { isReplyTo, ReplyFinder } from './find-reply.ts';
-import { type BoardMessage, parseBoard } from './formats/board.ts';
+import { type BoardMessage, type MessageContent, parseBoard } from './formats/board.ts';
 import { type FreshBoard, freshBoard } from './fresh-board.ts';
+import { replyRefusal } from './permissions.ts';
 import { planPostAndTell } from './post-message.ts';
-import { boardPathAmong } from './rules.ts';
-import { commitAndTell, contentKey } from './waiters.ts';
+import { includesRole } from './roles.ts';
+import { BOARD_NAMES, boardPathAmong } from './rules.ts';
+import { closingPath, commitAndTell, contentKey } from './waiters.ts';
 
-/** The note's details once the question has been deleted with no reply, which leaves no trace on the board. */
-const DELETED = 'deleted';
+/** What a waiter leaves in its user's state folder, so that the same command can take the question up again. */
+const noteSchema = z.object({ id: z.string() });
 
 const findBoard = (folder: string) => boardPathAmong(folder, new FreshFiles().list(folder));
 
 export function waitForReply(job: WaitingJob, folder: string, draft: Draft, context: Context): Promise<Outcome> {
-  const waiter = new Waiter(job, context, {
-    folder,
-    key: contentKey(draft),
-    description: `${shorten(draft.from, 40)} waits for a reply to "${shorten(draft.summary, 80)}"`,
-    notes: 'bbs-questions',
-    isAlwaysMarked: true,
-  });
+  const key = contentKey(draft);
+  const ownerNames = OWNER_NAMES.of(context.settings);
+  const notes = new StateStore(join(context.stateFolder, 'bbs-questions'), noteSchema);
+  const noteName = fingerprint([folder, key]);
+  const closing = closingPath(folder, key);
+  const waiter = new Waiter(job, { folder, key, isAlwaysMarked: true });
+
+  /** Posts the question, unless an earlier run did and it is still on the board, answered there, or closed. */
+  async function ask(): Promise<{ id: string; warnings?: string[] }> {
+    const earlierId = notes.read(noteName)?.id;
+    if (earlierId !== undefined && tryStat(closing)) return { id: earlierId };
+    tryRemove(closing);
+    const reserved = await idsInGit(folder, draft, context);
+    const { change, warnings } = await commitAndTell(job, (files, listener) => {
+      const board = freshBoard(files, folder);
+      return resume(board, draft, earlierId) ?? planPostAndTell(board, draft, listener, ownerNames, reserved);
+    });
+    return { id: change.subject ?? '', warnings };
+  }
+
   return waiter.run(async () => {
-    if (waiter.earlier?.details === DELETED) return waiter.tell(noReply(waiter.earlier.id));
-    const path = findBoard(folder);
-    const { id, isStashed, warnings } = await putQuestion(job, waiter, folder, path, draft);
-    await waiter.asked(id, { isStashed });
-    let board = waiter.watch(path);
-    const finder = new ReplyFinder(waiter, id, draft, isStashed);
+    const { id, warnings } = await ask();
+    notes.tryWrite(noteName, { id });
+    const findReply = replyFinder(id, draft, ownerNames);
     const reply = await waiter
-      .until(`Waiting for the reply to ${id}`, async () => {
-        // The board has two possible names, and may be renamed from one to the other.
-        const renamed = tryStat(board.path) ? board.path : findBoard(folder);
-        if (renamed !== board.path && tryStat(renamed)) board = waiter.watch(renamed);
-        for (const version of await board.look()) finder.see(version);
-        return finder.status;
+      .until<BoardMessage | null>(id, {
+        waiting: `Waiting for the reply to ${id}`,
+        copy: { from: draft.from, to: draft.to, summary: draft.summary },
+        paths: () => [findBoard(folder)],
+        look: () => (tryStat(closing) ? { answer: null } : findReply(findBoard(folder))),
       })
       .catch(explain(id));
-    if (reply === null) {
-      await waiter.asked(id, { details: DELETED });
-      return waiter.tell({ ...noReply(id), warnings });
-    }
-    const outcome = await waiter.tell({ ...replyOutcome(job, id, reply), warnings });
-    job.endFollowUp(reply.id);
+    const answer = reply ? replyOutcome(job, id, reply) : { summary: `${id} was deleted with no reply`, json: null };
+    const outcome = await waiter.tell({ ...answer, warnings });
+    notes.remove(noteName);
+    if (liveMarks(folder).every((mark) => mark.key !== key || mark.told)) tryRemove(closing);
+    job.endFollowUp(reply?.id ?? id);
     return outcome;
   });
 }
 
-/** Posts the question, unless an earlier run did and it is still on the board, answered there, or in a git stash. */
-async function putQuestion(job: WaitingJob, waiter: Waiter, folder: string, path: string, draft: Draft) {
-  const { earlier } = waiter;
-  const isByGit = earlier !== null && (await waiter.isLeftByGit(path, (version) => messagesAbout(earlier.id, version)));
-  if (isByGit && (await waiter.mayBeStashed())) return { id: earlier.id, isStashed: true, warnings: [] };
-  const earlierId = isByGit ? undefined : earlier?.id;
-  const { change, warnings } = await commitAndTell(job, (files, listener) => {
-    const board = freshBoard(files, folder);
-    return resume(board, draft, earlierId) ?? planPostAndTell(board, draft, listener);
-  });
-  return { id: change.subject ?? '', isStashed: false, warnings };
+/**
+ * The day's ids that any commit's board holds. A question avoids them, because ids come back after deletion, and a
+ * checkout could otherwise bring in the reply to an earlier message with the same id.
+ */
+async function idsInGit(folder: string, { date }: Draft, { run }: Context): Promise<string[]> {
+  if (!findRepository(folder)) return [];
+  const prefix = `m-${date.replaceAll('-', '')}-`;
+  const plain = ['--no-ext-diff', '--no-textconv', '--no-show-signature', '--no-color', '--format=', '--unified=0'];
+  const log = await gitIn(run, folder)(
+    'log',
+    '--all',
+    '--full-history',
+    '--since=3.days',
+    ...plain,
+    '--',
+    ...BOARD_NAMES,
+  );
+  return log?.match(new RegExp(`${prefix}\\d+`, 'g')) ?? [];
 }
 
-/** The question with this id and the replies to it, which are all of the board that matters to its waiter. */
-const messagesAbout = (id: string, version: FileVersion) =>
-  parseVersion(version, parseBoard)
-    ?.postings.filter((one) => one.id === id || one.fields.reply_to === id)
-    .map(contentKey);
+const isReplyTo = (message: MessageContent, id: string, { from }: MessageContent): boolean =>
+  message.fields.reply_to === id && (includesRole(message.to, from) || includesRole(message.to, 'all'));
+
+function replyFinder(id: string, question: Draft, ownerNames: readonly string[]): (path: string) => Look<BoardMessage> {
+  /** While another message holds the id, and in the moment after, a reply to that id is for the other message. */
+  let isIdTaken = false;
+  const foreign: string[] = [];
+  let isMissing = false;
+  return (path) => {
+    const board = peek(path, parseBoard);
+    if (board === undefined) return { isMissing };
+    const postings = board?.postings ?? [];
+    const holder = postings.find((one) => one.id === id);
+    isMissing = !holder || contentKey(holder) !== contentKey(question);
+    const replies = postings.filter((one) => one.fields.reply_to === id);
+    const wasIdTaken = isIdTaken;
+    isIdTaken = isMissing && holder !== undefined;
+    if (isIdTaken || wasIdTaken) foreign.push(...replies.map(contentKey).filter((key) => !foreign.includes(key)));
+    const valid = replies.filter(
+      (one) => !foreign.includes(contentKey(one)) && !replyRefusal(one.from, { ...question, id }, ownerNames),
+    );
+    const answer = valid.find((one) => isReplyTo(one, id, question)) ?? (isMissing && valid[0]);
+    return answer ? { answer } : { isMissing };
+  };
+}
 
 function resume({ postings }: FreshBoard, draft: Draft, earlierId: string | undefined): Plan | null {
   const standing = postings.find((posting) => contentKey(posting) === contentKey(draft));
@@ -83,8 +126,6 @@ function resume({ postings }: FreshBoard, draft: Draft, earlierId: string | unde
   const id = standing?.id ?? (isAnswered ? earlierId : null);
   return id === null ? null : { summary: `${id} was asked before`, subject: id, edits: [] };
 }
-
-const noReply = (id: string): Outcome => ({ summary: `${id} was deleted with no reply`, json: null });
 
 /** The snapshot's message has the detail file too. It is missing only if the reply has already left the board. */
 function replyOutcome(job: WaitingJob, questionId: string, reply: BoardMessage): Outcome {

@@ -1,6 +1,7 @@
 import { basename, join } from 'node:path';
 import { isAnyThere } from '../../files/presence.ts';
 import { tryStat } from '../../files/try-stat.ts';
+import { OWNER_NAMES } from '../shared/owner-names.ts';
 import type { SourceLocation, System } from '../system.ts';
 import { LOG_FILE, lastGoodPath, QUEUE_FILE } from './file-names.ts';
 import { AUTO_HEAL, JOURNAL } from './settings.ts';
@@ -21,7 +22,7 @@ export const chat: System<ChatSource> = {
   locationIn,
   commandGroup: { name: 'chat', help: 'Take part in the collective chat' },
   pane: { name: 'chat', foundBy: QUEUE_FILE, whenEmpty: 'swarmtop init chat' },
-  settings: [AUTO_HEAL, JOURNAL],
+  settings: [AUTO_HEAL, JOURNAL, OWNER_NAMES],
   loadSetup: async () => (await import('./setup.ts')).setup,
   loadSkill: () => import('./skill.ts'),
   load: () => import('./source.ts'),

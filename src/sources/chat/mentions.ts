@@ -1,20 +1,26 @@
-/** Entries in which a member calls on the owner with `@user`. Any later entry of the owner's answers them. */
+/** Entries in which a member calls on the owner with `@` and one of their names. Any later entry of the owner's answers them. */
 import { join } from 'node:path';
 import { fingerprint } from '../../model/fingerprint.ts';
 import { newInboxItem } from '../../model/records.ts';
 import type { InboxItem, Queue } from '../../model/snapshot.ts';
 import { oneLine, shorten } from '../../model/text.ts';
-import { OWNER } from '../../model/vocabulary.ts';
 import { LOG_FILE } from './file-names.ts';
+import { findName } from './names.ts';
 
-/** Not a part of an address, of a package's name or of a longer name. */
-const MENTION = /(?<![\w./@-])[@＠](?:user|owner)(?![\w/-]|\.\w)/i;
 const CODE = /^ {0,3}(```|~~~)[\s\S]*?(?:^ {0,3}\1|(?![\s\S]))|`[^`\n]*`/gm;
 
-export function mentionItems(folder: string, { source, entries }: Queue): InboxItem[] {
-  const unanswered = entries.slice(entries.findLastIndex(({ author }) => author === OWNER) + 1);
+/** Not a part of an address, of a package's name or of a longer name. */
+function mentionOf(names: readonly string[]): RegExp {
+  const escaped = names.map((name) => name.replace(/^@/, '').replace(/[^\w\u0080-\uffff]/g, '\\$&'));
+  return new RegExp(String.raw`(?<![\w./@-])[@＠](?:${escaped.join('|')})(?![\w/-]|\.\w)`, 'i');
+}
+
+export function mentionItems(folder: string, { source, entries, order }: Queue, ownerNames: string[]): InboxItem[] {
+  const mention = mentionOf(ownerNames);
+  const isOwner = (author: string) => findName(ownerNames, author) && !findName(order, author);
+  const unanswered = entries.slice(entries.findLastIndex(({ author }) => isOwner(author)) + 1);
   const items = unanswered.flatMap(({ author, at, text }) => {
-    const line = MENTION.test(text) ? mentioningLine(text) : undefined;
+    const line = mention.test(text) ? mentioningLine(text, mention) : undefined;
     if (line === undefined) return [];
     return newInboxItem(source, {
       tier: 1,
@@ -36,8 +42,8 @@ export function mentionItems(folder: string, { source, entries }: Queue): InboxI
 }
 
 /** Code and quotations of others do not count. */
-function mentioningLine(text: string): string | undefined {
+function mentioningLine(text: string, mention: RegExp): string | undefined {
   const prose = text.replace(CODE, (code) => code.replace(/[@＠]/g, ' ')).split('\n');
-  const at = prose.findIndex((line) => MENTION.test(line) && !line.trimStart().startsWith('>'));
+  const at = prose.findIndex((line) => mention.test(line) && !line.trimStart().startsWith('>'));
   return text.split('\n')[at];
 }

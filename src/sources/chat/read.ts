@@ -8,6 +8,7 @@ import type { Problem, Queue } from '../../model/snapshot.ts';
 import { shorten } from '../../model/text.ts';
 import { MINUTE, toIso } from '../../model/time.ts';
 import { OWNER } from '../../model/vocabulary.ts';
+import { OWNER_NAMES, USUAL_OWNER_NAMES } from '../shared/owner-names.ts';
 import type { Context, SourceReading } from '../system.ts';
 import { HEALS_FILE, LOCK_SUFFIX, LOG_FILE, QUEUE_FILE } from './file-names.ts';
 import { type ChatEntry, parseChat } from './formats/entries.ts';
@@ -64,13 +65,14 @@ export class ChatReader {
     };
     const stale = fault && queue ? { since: toIso(queue.modifiedMs), remedy: 'Run `swarmtop chat restore`.' } : null;
     const { thresholds } = context.settings;
+    const ownerNames = [...USUAL_OWNER_NAMES, ...OWNER_NAMES.of(context.settings)];
     return {
       source: { details, stale },
       queues: [shown],
       agents: members.map((member) => agentOf(source, member, order)),
       inbox: [
         ...(fault ? [corruptItem(source, fault, details.restorable)] : []),
-        ...mentionItems(folder, shown),
+        ...mentionItems(folder, shown, ownerNames),
         ...waitingItems({ source, folder, thresholds, locks, members: fault ? [] : members }),
       ],
       problems,

@@ -1,12 +1,14 @@
+import { basename, join } from 'node:path';
 import type { FolderEntry, LoadedFile, Parser, Reader } from '../../files/reader.ts';
 import { LIMITS } from '../../model/limits.ts';
+import { liveMarks } from '../shared/waiting/waiter-marks.ts';
 import { readAbortedTasks } from './aborted-tasks.ts';
 import { readAgentDefinitions } from './agent-definitions.ts';
 import { candidateRevision } from './candidate-revision.ts';
 import { isSettled } from './candidate-verdict.ts';
 import type { AgentFile } from './formats/agent-file.ts';
 import { type Candidate, parseCandidate } from './formats/candidate-file.ts';
-import { type Escalation, parseEscalation } from './formats/escalation-file.ts';
+import { type Escalation, escalationSchema, parseEscalation } from './formats/escalation-file.ts';
 import { type Log, parseLog } from './formats/log-file.ts';
 import { parseState, type State } from './formats/state-file.ts';
 import { parseTaskFile, type TaskFile } from './formats/task-file.ts';
@@ -14,6 +16,7 @@ import { NO_CONFIG, parseTeamConfig, type TeamConfig } from './formats/team-conf
 import { isAbortReport, isDefinition, type Layout, stemOf } from './layout.ts';
 import { withAgeBeforeUndo } from './task-age.ts';
 import type { Mode } from './vocabulary.ts';
+import { isAwaited } from './waiting/delivery-state.ts';
 
 /** What an agent team's files hold. */
 export interface Team {
@@ -40,6 +43,8 @@ export interface Team {
 export interface StoredEscalation {
   path: string;
   escalation: Escalation;
+  /** Its file has been removed while its agent waits, and this is the waiter's copy. A decision puts the file back. */
+  isMissing?: true;
 }
 
 const NO_LOG = parseLog({ text: '', start: 0 });
@@ -110,11 +115,19 @@ function readEscalations(layout: Layout, reader: Reader): Team['escalations'] {
       latest.set(escalation.task_id, { path, escalation });
     }
   }
+  const names = reader.list(layout.team).map(({ name }) => name);
+  for (const { missing } of liveMarks(layout.team, names)) {
+    const escalation = escalationSchema.safeParse(missing).data;
+    if (!escalation || escalation.number <= (latest.get(escalation.task_id)?.escalation.number ?? 0)) continue;
+    const path = join(layout.escalations, `${basename(escalation.id)}.json`);
+    latest.set(escalation.task_id, { path, escalation, isMissing: true });
+  }
   return latest;
 }
 
 /** The stored escalation about a task's present failure, if it has not been answered. */
 export function openEscalation(team: Team, id: string, owner: string | null): Escalation | undefined {
-  const escalation = team.log.unescalated.has(id) ? undefined : team.escalations.get(id)?.escalation;
-  return escalation?.decision === null && escalation.agent_name === owner ? escalation : undefined;
+  const escalation = team.escalations.get(id)?.escalation;
+  if (escalation?.decision !== null || escalation.agent_name !== owner) return undefined;
+  return team.log.unescalated.has(id) && !isAwaited(escalation) ? undefined : escalation;
 }

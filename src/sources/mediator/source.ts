@@ -15,6 +15,7 @@ import { type Layout, layoutOf } from './layout.ts';
 import { readTeam, type Team } from './read.ts';
 import { rankerOf } from './swap-ranking.ts';
 import { planUndo } from './undo.ts';
+import { editedItems } from './waiting/hand-edits.ts';
 
 export const open = ({ path }: SourceLocation, id: string, context: Context) =>
   new MediatorSource(layoutOf(path), id, context);
@@ -61,13 +62,15 @@ export class MediatorSource implements Source {
     );
     const details = detailsFor(team, tasks, abandoned);
     const items = [...taskItems(team, tasks, rankerOf(details, agents, tasks), now, stalledMinutes), ...deadlocks];
+    const edited = editedItems(id, team, tasks);
+    const others = items.filter(({ tier, subject }) => tier !== 1 || !edited.some((item) => item.subject === subject));
     const problemsIn = (path: string, warnings: readonly FileWarning[] = []) =>
       warnings.map((warning) => newProblem(id, { path, severity: 'warning', ...warning }));
     return {
       source: { mode, badges: mode ? [{ text: mode, tone: mode === 'commander' ? 'warn' : 'muted' }] : [], details },
       tasks,
       agents,
-      inbox: [...withoutAborted(items, team, tasks), ...candidateItems(id, team)],
+      inbox: [...edited, ...withoutAborted(others, team, tasks), ...candidateItems(id, team)],
       problems: [
         ...board.problems,
         ...problemsIn(layout.state, team.state?.warnings),

@@ -86,8 +86,10 @@ export function release(task: Task, view: View, actor: Actor, hint?: string): Om
   };
 }
 
-/** An agent may end another's task, but that is often a wrong `--as`. */
-export function otherHolderWarnings({ agent, status }: Task, actor: Actor): string[] {
-  const isOthers = !actor.isOwner && actor.name !== LEADER && agent && !sameAgent(agent, actor.name);
-  return isOthers && status === 'active' ? [`${agent} held this task, not ${actor.name}.`] : [];
+/** A worker acts for itself alone. `holder` is the agent that has the task, or that would get it. */
+export function othersTaskRefusal(task: Task, holder: string | null, actor: Actor): Refusal | null {
+  if (actor.isOwner || holder === null || [holder, LEADER].some((name) => sameAgent(name, actor.name))) return null;
+  const remedy = actor.isCertain ? '' : ' Say who you are with --as.';
+  const cause = `${actor.name} cannot act on ${labelOf(task)} for ${holder}`;
+  return refuse(`${cause}. Only that agent, ${LEADER} or the owner can.${remedy}`);
 }

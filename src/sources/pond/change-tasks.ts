@@ -21,6 +21,7 @@ import type { Task, View } from '../../model/snapshot.ts';
 import { oneLine, shorten } from '../../model/text.ts';
 import { planEachTask, summarise } from '../shared/plan-each-task.ts';
 import type { Job } from '../system.ts';
+import { othersTaskRefusal } from './assign.ts';
 import { setFields } from './formats/edit-tasks.ts';
 import { type Entry, idsOf, parseEntries } from './formats/task-file.ts';
 import { hintOf } from './hints.ts';
@@ -37,7 +38,6 @@ export interface TaskChange {
   audience: (string | null)[];
   /** What they should do about it, a sentence each. */
   advice: (string | undefined)[];
-  warnings?: string[];
   /** For whoever works on the task next. */
   hint?: string;
 }
@@ -138,7 +138,6 @@ function asOneChange(transition: Transition, changes: [ChangedTask, ...ChangedTa
       own.join(' '),
       isAllNamed ? '' : `The tasks: ${ids}`,
     ],
-    warnings: changes.flatMap(({ warnings = [] }) => warnings),
   };
 }
 
@@ -146,8 +145,9 @@ function refusalOf(transition: Transition, task: Task, actor: Actor): Refusal | 
   const refusal = transitionRefusal(transition, task);
   if (refusal) return refuse(refusal);
   // The leader may retry and swap, but not against the owner's skip.
-  const isOwnersOnly = task.status === 'skipped' && !actor.isOwner;
-  return isOwnersOnly ? refuse(`${labelOf(task)} was skipped, and only the owner can bring it back.`) : null;
+  if (task.status === 'skipped' && !actor.isOwner)
+    return refuse(`${labelOf(task)} was skipped, and only the owner can bring it back.`);
+  return othersTaskRefusal(task, task.status === 'open' ? null : task.agent, actor);
 }
 
 /** A task file's entries as they are now. It throws for a file that is not whole. */
@@ -187,7 +187,7 @@ export function planOf(
   task: Pick<Task, 'id' | 'agent'> | null,
 ): Change {
   const { view, actor } = context;
-  const { summary, fields, advice, hint, warnings = [] } = change;
+  const { summary, fields, advice, hint } = change;
   const exists = (name: string | null) => agentNamed(view, name)?.id ?? (isRosterKnown(view) ? null : name) ?? [];
   const recipients = [...new Set(change.audience.flatMap(exists))].filter((name) => !sameAgent(name, actor.name));
   const where = edits.map(({ path }) => relative(view.source.path, path)).join(', ');
@@ -205,7 +205,7 @@ export function planOf(
     subject: task?.id,
     data: { ...(task && { nativeStatus: fields.status, agent: agent ?? null }), hint, recipients },
     tell: recipients[0] === undefined ? undefined : { agent: recipients[0], line },
-    warnings: isStranger ? [...warnings, `"${actor.name}" is not on the roster. Check --as.`] : warnings,
+    warnings: isStranger ? [`"${actor.name}" is not on the roster. Check --as.`] : [],
   };
 }
 

@@ -6,7 +6,6 @@ import { messageOf } from '../../model/errors.ts';
 import { withBlockedCount } from '../../model/inbox.ts';
 import { newProblem } from '../../model/records.ts';
 import type { View } from '../../model/snapshot.ts';
-import { displacedQuestionProblems } from '../../sources/shared/waiting/waiter-marks.ts';
 import {
   type Context,
   type Driver,
@@ -70,9 +69,7 @@ export class OpenSource {
       try {
         this.reading = source.read(reader, this.context.now());
         const folder = source.scope()?.folder;
-        return folder
-          ? [...interruptedChangeProblems(id, folder, reader), ...displacedQuestionProblems(id, folder, reader)]
-          : [];
+        return folder ? interruptedChangeProblems(id, folder, reader) : [];
       } catch (error) {
         // A fault in one reader must not take the other sources off the screen.
         const message = `swarmtop could not read this source: ${messageOf(error)}`;

@@ -3,6 +3,7 @@ import { refuse, throwIfRefused } from '../../../model/plan.ts';
 import { OWNER } from '../../../model/vocabulary.ts';
 import { defineHandler } from '../../handler.ts';
 import { flag, number, optional, text } from '../../inputs.ts';
+import { OWNER_NAMES } from '../../shared/owner-names.ts';
 import { draftOf, OPTIONAL_INPUTS, SUMMARY_INPUT } from '../draft.ts';
 import { freshBoard } from '../fresh-board.ts';
 import { checkSender } from '../permissions.ts';
@@ -43,9 +44,12 @@ export const add = defineHandler(
       const { wait, timeout } = job.inputs;
       if (timeout !== undefined && !wait) throw new SwarmError('usage', '--timeout goes with --wait.');
       const draft = throwIfRefused(draftOf(job.inputs, context.now()));
-      checkSender(job.actor, draft.from);
+      const ownerNames = OWNER_NAMES.of(context.settings);
+      checkSender(job.actor, draft.from, ownerNames);
       if (wait && !job.dryRun) return (await import('../wait-for-reply.ts')).waitForReply(job, folder, draft, context);
-      return commitAndTell(job, (files, listener) => planPostAndTell(freshBoard(files, folder), draft, listener));
+      return commitAndTell(job, (files, listener) =>
+        planPostAndTell(freshBoard(files, folder), draft, listener, ownerNames),
+      );
     },
   },
 );

@@ -1,14 +1,17 @@
 import { shownOf } from '../../../model/fingerprint.ts';
-import { isRefusal, type Plan, refuse } from '../../../model/plan.ts';
+import { isRefusal, type Plan, refuse, throwIfRefused } from '../../../model/plan.ts';
 import { defineHandler } from '../../handler.ts';
+import { OWNER_NAMES } from '../../shared/owner-names.ts';
+import { offerPassOn, PASS_ON } from '../../shared/waiting/pass-on.ts';
 import { liveMarks } from '../../shared/waiting/waiter-marks.ts';
 import { quoteMessage } from '../describe.ts';
 import type { BoardMessage } from '../formats/board.ts';
 import { editBlock } from '../formats/edit-board.ts';
 import { type FreshBoard, freshBoard, nestedMessageRefusal, writeBoard } from '../fresh-board.ts';
+import { strandedSubject } from '../inbox.ts';
 import { deletionRefusal } from '../permissions.ts';
 import type { BoardSource } from '../source.ts';
-import { commitAndTell, WAITER_UNDO_REFUSAL, waitersFor } from '../waiters.ts';
+import { closingWaits, commitAndTell, strandedWaiters, waitersFor } from '../waiters.ts';
 
 export const done = defineHandler(
   {
@@ -24,24 +27,33 @@ export const done = defineHandler(
   },
   {
     offer: ({ message }) => ({ effect: `Delete ${quoteMessage(message)}, with no reply.`, basis: shownOf(message) }),
-    run: (job, { folder }: BoardSource) =>
+    run: (job, { folder, context }: BoardSource) =>
       commitAndTell(job, (files, listener) => {
         const { id } = job.selection.message;
         const board = freshBoard(files, folder);
         const posting = board.postings.find((candidate) => candidate.id === id);
         if (!posting) return refuse(`${id} is no longer on the board.`);
-        const change = deletionRefusal(job.actor, posting) ?? planDeletion(board, posting);
-        const waiting = waitersFor(liveMarks(folder), posting);
-        if (isRefusal(change) || waiting.length === 0) return change;
-        listener.listenTo(waiting);
-        return {
-          ...change,
-          final: WAITER_UNDO_REFUSAL,
-          tell: { agent: posting.from, line: `${id} was closed with no reply.` },
-        };
+        const ownerNames = OWNER_NAMES.of(context.settings);
+        const change = deletionRefusal(job.actor, posting, ownerNames) ?? planDeletion(board, posting);
+        const waiting = waitersFor(liveMarks(folder), posting).map((mark) => ({ ...mark, from: posting.from }));
+        return isRefusal(change) ? change : closingWaits(change, folder, waiting, listener);
       }),
   },
 );
+
+/** For a question that has been deleted by hand. */
+export const passOn = defineHandler(PASS_ON, {
+  offer: ({ item }) => offerPassOn(item),
+  run: (job, { folder }: BoardSource) =>
+    commitAndTell(job, (_, listener) => {
+      const { item } = job.selection;
+      throwIfRefused(offerPassOn(item));
+      const waiting = strandedWaiters(liveMarks(folder)).filter((mark) => strandedSubject(mark) === item.subject);
+      const id = waiting[0]?.id;
+      if (id === undefined) return refuse(`${item.agent} no longer waits.`);
+      return closingWaits({ summary: `Closed ${id} with no reply`, subject: id, edits: [] }, folder, waiting, listener);
+    }),
+});
 
 export const planDeletion = (board: FreshBoard, posting: BoardMessage): Plan =>
   nestedMessageRefusal(board, posting) ?? {

@@ -3,9 +3,11 @@ import { describeProblem } from '../../../model/records.ts';
 import { plural } from '../../../model/text.ts';
 import { defineHandler } from '../../handler.ts';
 import { optional, text } from '../../inputs.ts';
+import { OWNER_NAMES } from '../../shared/owner-names.ts';
 import { describeMessage } from '../describe.ts';
 import { detailsOf } from '../details.ts';
-import { includesRole } from '../roles.ts';
+import { includesOwner, includesRole } from '../roles.ts';
+import type { BoardSource } from '../source.ts';
 
 export const list = defineHandler(
   {
@@ -20,14 +22,17 @@ export const list = defineHandler(
   },
   {
     offer: () => ({ effect: 'Show the messages for one role, or all of them.' }),
-    async run(job) {
+    async run(job, { context }: BoardSource) {
       const view = job.view();
       const role = job.inputs.to;
       // An empty list would tell a role that nothing waits for it.
       const fault = view.problems.find(({ path, severity }) => severity === 'error' && path === detailsOf(view).board);
       if (fault) throw new SwarmError('failed', `${describeProblem(fault)}. ${fault.remedy ?? ''}`.trim());
+      const names = OWNER_NAMES.of(context.settings);
+      const isOwner = (roles: string) => includesOwner(roles, names);
       const messages = view.messages.filter(
-        ({ to }) => role === undefined || includesRole(to, role) || includesRole(to, 'all'),
+        ({ to }) =>
+          role === undefined || includesRole(to, role) || includesRole(to, 'all') || (isOwner(role) && isOwner(to)),
       );
       const summary = `${plural(messages.length, 'message')}${role === undefined ? '' : ` for ${role}`}`;
       const listing = messages.map((message) => describeMessage(message)).join('\n\n') || `${summary}.`;

@@ -2,6 +2,7 @@ import { shownOf } from '../../../model/fingerprint.ts';
 import { throwIfRefused } from '../../../model/plan.ts';
 import { defineHandler } from '../../handler.ts';
 import { optional, text } from '../../inputs.ts';
+import { OWNER_NAMES } from '../../shared/owner-names.ts';
 import { quoteMessage } from '../describe.ts';
 import { draftOf, OPTIONAL_INPUTS, SUMMARY_INPUT } from '../draft.ts';
 import { freshBoard } from '../fresh-board.ts';
@@ -40,8 +41,11 @@ export const reply = defineHandler(
       const draft = throwIfRefused(
         draftOf({ ...inputs, from, type, to: question.from, 'reply-to': question.id }, context.now()),
       );
-      checkSender(actor, draft.from);
-      return commitAndTell(job, (files, listener) => planPostAndTell(freshBoard(files, folder), draft, listener));
+      const ownerNames = OWNER_NAMES.of(context.settings);
+      checkSender(actor, draft.from, ownerNames);
+      return commitAndTell(job, (files, listener) =>
+        planPostAndTell(freshBoard(files, folder), draft, listener, ownerNames),
+      );
     },
   },
 );

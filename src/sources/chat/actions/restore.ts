@@ -49,6 +49,8 @@ async function restoreQueue(job: ChatJob, { folder, context }: ChatSource, names
   const path = join(folder, QUEUE_FILE);
   const corrupt = bytesOf(path);
   if (corrupt && isSound(corrupt)) throw new SwarmError('refused', `${path} is sound; there is nothing to restore.`);
+  if (names.length > 0 && !job.actor.isOwner && readLastGoodQueue(folder, context))
+    throw new SwarmError('refused', 'Only the owner sets a new order. Name nobody, to restore the last good queue.');
   const text = replacement(names, folder, context);
   const { order } = parseQueue(text);
   const kept = corrupt && freeName(`${path}.corrupt-${localTime(context.now(), 'yyyyMMdd-HHmmss')}`, tryStat);

@@ -44,11 +44,13 @@ export const unlock = defineHandler(
         choices: { name: choices.map(({ agent, stale }) => ({ value: agent, note: stale ? 'stale' : 'fresh' })) },
       };
     },
-    run: ({ commit, inputs: { name, force } }, { folder, context }: ChatSource) =>
+    run: ({ commit, actor, inputs: { name, force } }, { folder, context }: ChatSource) =>
       commit((files, view) => {
         const own = locksOf(view).filter(({ agent }) => sameName(agent, name));
         const lock = own.find(({ stale }) => !stale) ?? own[0];
         if (!lock) return noLockRefusal(files, view, folder, name);
+        if (!lock.stale && !actor.isOwner && !sameName(actor.name, lock.agent))
+          return refuse(`The lock of ${lock.agent} is fresh, so only that member or the owner can remove it.`);
         if (!lock.stale && !force) {
           const age = ago(lock.since, context.now());
           return refuse(

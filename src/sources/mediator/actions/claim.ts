@@ -1,11 +1,11 @@
 import { agentNameOf } from '../../../model/permission.ts';
-import { refuseAsUsageError } from '../../../model/plan.ts';
+import { type Refusal, refuse, refuseAsUsageError } from '../../../model/plan.ts';
 import { OWNER } from '../../../model/vocabulary.ts';
 import { defineHandler } from '../../handler.ts';
 import { CLAIM } from '../../shared/task-actions.ts';
 import { offerAgents } from '../../shared/task-offers.ts';
 import { changeTask } from '../changes/change-task.ts';
-import { agentNamed } from '../changes/plan-context.ts';
+import { agentNamed, isNamed, isWorker, type PlanContext } from '../changes/plan-context.ts';
 import type { MediatorSource } from '../source.ts';
 import { otherAgents } from '../swap-ranking.ts';
 import { offerTransition } from '../transitions.ts';
@@ -24,6 +24,8 @@ export const claim = defineHandler(CLAIM, {
       if (given === null) return refuseAsUsageError(`${task.id} has no owner. Say who takes it with --agent.`);
       const owner = agentNamed(context, given);
       if (typeof owner !== 'string') return owner;
+      const refusal = refusalForAgent(context, task.id, owner);
+      if (refusal) return refusal;
       return {
         summary: `Claimed ${task.id} for ${owner}`,
         fields: owner === task.agent ? {} : { owner },
@@ -31,3 +33,11 @@ export const claim = defineHandler(CLAIM, {
       };
     }),
 });
+
+function refusalForAgent({ actor, team }: PlanContext, id: string, claimer: string): Refusal | null {
+  if (!actor.isOwner && claimer === OWNER) return refuse(`Only the owner can take ${id} over. Escalate it instead.`);
+  if (!isWorker(actor)) return null;
+  if (team.mode === 'commander')
+    return refuse(`The team is in commander mode, in which the owner starts each task. Leave ${id} until then.`);
+  return isNamed(actor, claimer) ? null : refuse(`${actor.name} can claim ${id} only for itself, not for ${claimer}.`);
+}

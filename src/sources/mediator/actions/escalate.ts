@@ -36,7 +36,7 @@ export const escalate = defineHandler(
       const question: Question = { reason, error, waiter: wait ? waiter : null };
       if (!wait || job.dryRun) return commitTeamPlan(job, source, (context) => planEscalation(context, id, question));
       const { askAndWait } = await import('../waiting/ask-owner.ts');
-      return askAndWait(job, source, selection.task, question);
+      return askAndWait(job, source, id, question);
     },
   },
 );

@@ -13,6 +13,7 @@ import { escalate } from './escalate.ts';
 import { fail } from './fail.ts';
 import { history } from './history.ts';
 import { modeSwitch, showMode } from './mode.ts';
+import { passOn } from './pass-on.ts';
 import { reopen } from './reopen.ts';
 import { retry } from './retry.ts';
 import { skip } from './skip.ts';
@@ -31,6 +32,7 @@ export const HANDLERS = [
   edit,
   reopen,
   escalate,
+  passOn,
   showMode,
   ...MODES.map(modeSwitch),
   teamLog,

@@ -20,10 +20,10 @@ import {
   freshTask,
   indexEdits,
   logEdit,
+  othersTaskRefusal,
   type PlanContext,
   readyAfter,
   rowOf,
-  unknownActorWarnings,
 } from './plan-context.ts';
 import { schedulerLine } from './scheduler-line.ts';
 
@@ -52,7 +52,7 @@ export function changeTask(
     if (isRefusal(fresh)) return fresh;
     const refusal = transitionRefusal(transition, fresh.task, context.view.tasks);
     if (refusal !== null) return refuse(refusal);
-    const change = describe(fresh.task, context, fresh.file);
+    const change = othersTaskRefusal(context, id, fresh.task.agent) ?? describe(fresh.task, context, fresh.file);
     return isRefusal(change) ? change : editTask(context, fresh, TRANSITIONS[transition].to, change);
   };
   return commitTeamPlan(job, source, (context) =>
@@ -105,10 +105,7 @@ function combine(context: PlanContext, transition: Transition, edited: [EditedTa
     },
     memo: others.length === 0 ? { since: first.since } : undefined,
     tell: decision && { agent: null, line: schedulerLine(describeDecision(decision, others), tasks, rows) },
-    warnings: edited.flatMap(({ id, row, warnings = [] }) => [
-      ...warnings,
-      ...unknownActorWarnings(context, id, row.owner),
-    ]),
+    warnings: edited.flatMap(({ warnings = [] }) => warnings),
   };
 }
 

@@ -1,7 +1,7 @@
 import type { Plan } from '../../../model/plan.ts';
 import type { Job } from '../../system.ts';
 import type { MediatorSource } from '../source.ts';
-import { confirmDelivery, displacedEscalations } from '../waiting/delivery-state.ts';
+import { confirmDelivery } from '../waiting/delivery-state.ts';
 import type { PlanContext } from './plan-context.ts';
 
 /** The part of a job that is the same for every action. */
@@ -15,7 +15,6 @@ export function commitTeamPlan(job: MediatorJob, source: MediatorSource, plan: (
         files,
         view,
         team: source.team,
-        displaced: displacedEscalations(source.layout),
         now: source.context.now(),
         actor: job.actor,
       }),

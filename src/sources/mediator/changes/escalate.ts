@@ -6,7 +6,7 @@ import { localTime, toIso } from '../../../model/time.ts';
 import { isFinished, OWNER } from '../../../model/vocabulary.ts';
 import { freeName } from '../../shared/free-name.ts';
 import { setFields } from '../formats/edit-fields.ts';
-import { type AskedQuestion, type Escalation, escalationText, parseEscalation } from '../formats/escalation-file.ts';
+import { type Escalation, escalationText, parseEscalation } from '../formats/escalation-file.ts';
 import { slugOf } from '../layout.ts';
 import type { StoredEscalation } from '../read.ts';
 import { transitionRefusal } from '../transitions.ts';
@@ -17,17 +17,15 @@ import {
   freshTask,
   indexEdits,
   logEdit,
+  othersTaskRefusal,
   type PlanContext,
   rowOf,
-  unknownActorWarnings,
 } from './plan-context.ts';
 
 export interface Question {
   reason: Reason;
   error: string | null;
   waiter: Escalation['waiter'];
-  /** Git made the task's file as it is now, so its state answers no earlier question. */
-  isTaskByGit?: boolean;
 }
 
 const LONGEST_ERROR = 8000;
@@ -46,44 +44,37 @@ function planAskingAgain(context: PlanContext, fresh: FreshTask, question: Quest
   const { reason, error, waiter } = question;
   const path = team.escalations.get(task.id)?.path;
   const earlier = path === undefined ? null : files.parse(path, parseEscalation);
-  if (path === undefined || !earlier || !isUndelivered(earlier)) return null;
+  if (!path || !earlier || !isUndelivered(earlier) || othersTaskRefusal(context, task.id, earlier.agent_name))
+    return null;
   const isDecided = earlier.decision !== null;
   if (!isDecided && team.log.unescalated.has(task.id)) return null;
   const isOpen = !isDecided && task.nativeStatus === 'failed' && task.agent === earlier.agent_name;
-  if (waiter && (!isOpen || team.abortReports > earlier.abort_reports)) {
-    return planOwedAnswer(context, fresh, { path, escalation: earlier }, question, isOpen || isDecided);
-  }
+  if (waiter && (!isOpen || team.abortReports > earlier.abort_reports))
+    return planTakingUp(fresh, path, { ...earlier, waiter, delivered_at: null });
   if (!isOpen) return null;
   const again = { ...earlier, reason, last_error: error ?? earlier.last_error, waiter: waiter ?? earlier.waiter };
-  const change = storing(context, fresh, path, again);
+  const change = storing(fresh, path, again);
   const isNews = again.reason !== earlier.reason || again.last_error !== earlier.last_error;
   return isNews
     ? { ...change, edits: [...change.edits, logged(context, fresh, question)] }
     : { ...change, quiet: true };
 }
 
-/** `isOnRecord` is false where only the state of the task's file stands for the answer. */
-function planOwedAnswer(
-  context: PlanContext,
-  fresh: FreshTask,
-  { path, escalation }: StoredEscalation,
-  { waiter, isTaskByGit }: Question,
-  isOnRecord: boolean,
-): Change | null {
-  if (!isStillOwed(escalation, fresh.task) || (isTaskByGit && !isOnRecord)) return null;
-  return { ...storing(context, fresh, path, { ...escalation, waiter, delivered_at: null }), quiet: true };
-}
+const planTakingUp = (fresh: FreshTask, path: string, escalation: Escalation): Change | null =>
+  isStillOwed(escalation, fresh.task) ? { ...storing(fresh, path, escalation), quiet: true } : null;
 
 function planNewQuestion(context: PlanContext, fresh: FreshTask, question: Question): Plan {
   const { files, team, now } = context;
   const { task, file } = fresh;
   const refusal = transitionRefusal('escalate', task, context.view.tasks);
   if (refusal !== null) return refuse(refusal);
+  const notTheirs = othersTaskRefusal(context, task.id, file.owner);
+  if (notTheirs) return notTheirs;
   const pathOf = (name: string) => join(team.layout.escalations, `${name}.json`);
   const listed = new Set(files.list(team.layout.escalations));
   const isTaken = (name: string) => listed.has(`${name}.json`) || files.text(pathOf(name)) !== null;
   const name = freeName(`${localTime(now, "yyyyMMdd'T'HHmmss")}-${slugOf(task.id)}`, isTaken);
-  const change = storing(context, fresh, pathOf(name), {
+  const change = storing(fresh, pathOf(name), {
     version: 1,
     id: name,
     number: (team.escalations.get(task.id)?.escalation.number ?? 0) + 1,
@@ -107,14 +98,13 @@ function planNewQuestion(context: PlanContext, fresh: FreshTask, question: Quest
   return { ...change, edits: [...edits, logged(context, fresh, question)] };
 }
 
-function storing(context: PlanContext, { task, file }: FreshTask, path: string, escalation: Escalation): Change {
+function storing({ task }: FreshTask, path: string, escalation: Escalation): Change {
   return {
     summary: `Escalated ${task.id}`,
     subject: task.id,
     edits: [{ op: 'write', path, text: escalationText(escalation) }],
     data: { escalation: escalation.id },
-    memo: { path, taskPath: file.path, escalation } satisfies AskedQuestion,
-    warnings: unknownActorWarnings(context, task.id, file.owner),
+    memo: { path, escalation } satisfies StoredEscalation,
     final: 'an escalation is answered, not taken back',
   };
 }
@@ -124,7 +114,7 @@ function logged(context: PlanContext, { task }: FreshTask, { reason, error }: Qu
   return logEdit(context, { action: 'escalate', subject: task.id, fields, note: shorten(error ?? '', 500) });
 }
 
-/** An answer that nobody took is kept for a waiter that runs again, unless the task has since been tried anew. */
+/** A waiter that runs again takes up its question, and any answer that nobody took, unless the task has since been tried anew. */
 function isStillOwed({ decision, attempts, agent_name }: Escalation, task: Task): boolean {
   const { nativeStatus: status, agent } = task;
   if (isFinished(task.status)) return true;

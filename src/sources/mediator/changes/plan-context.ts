@@ -2,7 +2,7 @@
 import type { FreshFiles } from '../../../files/fresh.ts';
 import type { Actor } from '../../../model/action.ts';
 import { graphOf } from '../../../model/graph.ts';
-import { type Edit, type Refusal, refuseAsUsageError } from '../../../model/plan.ts';
+import { type Edit, type Refusal, refuse, refuseAsUsageError } from '../../../model/plan.ts';
 import type { Task, View } from '../../../model/snapshot.ts';
 import { listSome } from '../../../model/text.ts';
 import { OWNER } from '../../../model/vocabulary.ts';
@@ -12,17 +12,15 @@ import { hasNewDependencies, type Row } from '../formats/index-row.ts';
 import { type LogEvent, logLine } from '../formats/log-file.ts';
 import { withMode } from '../formats/state-file.ts';
 import { parseTaskFile, type TaskFile } from '../formats/task-file.ts';
-import type { StoredEscalation, Team } from '../read.ts';
+import type { Team } from '../read.ts';
 import type { Mode } from '../vocabulary.ts';
 
 export interface PlanContext {
   files: FreshFiles;
   view: View;
   team: Team;
-  /** Open escalations whose files git has removed, by task. A decision puts them back, with its answer. */
-  displaced?: ReadonlyMap<string, StoredEscalation>;
   now: number;
-  actor: Pick<Actor, 'name' | 'isOwner'>;
+  actor: Pick<Actor, 'name' | 'isOwner'> & Partial<Actor>;
 }
 
 /** A task as its file is at this moment, which the commit checks again. */
@@ -106,11 +104,18 @@ export function agentNamed({ team, view }: PlanContext, given: string): string |
 /** The skill's name for the one that acts on everybody's tasks. It has no definition. */
 const SCHEDULER = 'scheduler';
 
-/** A mistyped `--as` is not refused, since a project need not define everyone who works in it. */
-export function unknownActorWarnings({ actor, view }: PlanContext, id: string, owner: string | null): string[] {
-  if (actor.isOwner || owner === null) return [];
-  const name = actor.name.replace(/^@/, '').toLowerCase();
-  const known = [SCHEDULER, owner, ...view.agents.map((agent) => agent.id)];
-  if (known.some((each) => each.toLowerCase() === name)) return [];
-  return [`${id} is ${owner}'s, and "${actor.name}" is neither a known agent nor "${SCHEDULER}". Check --as.`];
+export const isNamed = ({ name }: PlanContext['actor'], agent: string): boolean =>
+  name.replace(/^@/, '').toLowerCase() === agent.toLowerCase();
+
+export const isWorker = (actor: PlanContext['actor']): boolean => !actor.isOwner && !isNamed(actor, SCHEDULER);
+
+/** A worker acts on its own tasks and on nobody's; the scheduler acts on all but those that the owner has taken over. */
+export function othersTaskRefusal({ actor }: PlanContext, id: string, owner: string | null): Refusal | null {
+  if (actor.isOwner || owner === null) return null;
+  if (owner === OWNER) return refuse(`The owner has taken ${id} over. Leave it to them.`);
+  if (!isWorker(actor) || isNamed(actor, owner)) return null;
+  const remedy = actor.isCertain === false ? ' Say who you are with --as.' : '';
+  return refuse(
+    `${id} is ${owner}'s, not ${actor.name}'s. Only its agent, the scheduler or the owner acts on it.${remedy}`,
+  );
 }

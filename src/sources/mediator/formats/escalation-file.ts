@@ -20,7 +20,7 @@ const decisionSchema = z.lazy(() =>
   }),
 );
 
-const escalationSchema = z.lazy(() =>
+export const escalationSchema = z.lazy(() =>
   z.object({
     version: z.literal(1),
     id: z.string(),
@@ -48,10 +48,6 @@ const escalationSchema = z.lazy(() =>
 export type Escalation = z.infer<typeof escalationSchema>;
 export type Decision = z.infer<typeof decisionSchema>;
 export type Answer = Decision['answer'];
-
-/** The escalation that a waiter watches. Its note and its mark keep a copy, in case git takes the file away. */
-export const askedSchema = z.object({ path: z.string(), taskPath: z.string(), escalation: escalationSchema });
-export type AskedQuestion = z.infer<typeof askedSchema>;
 
 const REMEDY = 'Delete it: the task stays failed, and can be escalated again.';
 

@@ -1,16 +1,12 @@
 /** Whether an escalation's answer has reached the agent that waits for it. */
 
 import { hostname } from 'node:os';
-import { basename, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { FreshFiles, UnreadableFile } from '../../../files/fresh.ts';
-import { branchAt } from '../../../files/git-repository.ts';
-import { tryStat } from '../../../files/try-stat.ts';
 import type { Delivery } from '../../../model/action.ts';
 import type { Change } from '../../../model/plan.ts';
 import { isRunning } from '../../../programs/is-running.ts';
-import { DELIVERY_PATIENCE_MS, liveMarks } from '../../shared/waiting/waiter-marks.ts';
-import { askedSchema, type Escalation, parseEscalation } from '../formats/escalation-file.ts';
+import { DELIVERY_PATIENCE_MS, peek } from '../../shared/waiting/waiter-marks.ts';
+import { type Escalation, parseEscalation } from '../formats/escalation-file.ts';
 import type { Layout } from '../layout.ts';
 
 /** Whether a process may be blocked on an escalation. One on another machine cannot be checked, so it counts. */
@@ -27,34 +23,11 @@ export const isUndelivered = (escalation: Escalation): boolean =>
 /** Whether a waiter has printed the answer. */
 const isPrinted = ({ delivered_at, waiter }: Escalation): boolean => delivered_at !== null && waiter === null;
 
-/** `null` for a file that is gone, or that cannot be read just now. */
-export function readEscalation(path: string): Escalation | null {
-  try {
-    return new FreshFiles().parse(path, parseEscalation);
-  } catch (error) {
-    if (error instanceof UnreadableFile) return null;
-    throw error;
-  }
-}
-
-/** The escalations that git has removed while their agents still wait on this branch, by task. Their marks hold copies. */
-export function displacedEscalations(layout: Layout): Map<string, { path: string; escalation: Escalation }> {
-  const marks = liveMarks(layout.team).filter(({ displaced, branch }) => displaced && branch === branchAt(layout.team));
-  return new Map(
-    marks.flatMap(({ details }) => {
-      const escalation = askedSchema.safeParse(details).data?.escalation;
-      if (!escalation) return [];
-      const path = join(layout.escalations, `${basename(escalation.id)}.json`);
-      return tryStat(path) ? [] : [[escalation.task_id, { path, escalation }] as const];
-    }),
-  );
-}
-
 /** Waits for the waiters of the escalations that a change answered. An agent is told only once one has printed it. */
 export async function confirmDelivery(change: Change, layout: Layout, signal: AbortSignal): Promise<Delivery> {
   const paths = change.edits.flatMap(({ path }) => (path.startsWith(`${layout.escalations}/`) ? path : []));
   if (paths.length === 0) return { told: false, note: 'the scheduler is not waiting in swarmtop' };
-  const escalations = () => paths.flatMap((path) => readEscalation(path) ?? []);
+  const escalations = () => paths.flatMap((path) => peek(path, parseEscalation) ?? []);
   for (const deadline = performance.now() + DELIVERY_PATIENCE_MS; ; await sleep(25)) {
     const hasWaiter = escalations().some(isAwaited);
     if (hasWaiter && performance.now() < deadline && !signal.aborted) continue;

@@ -1,6 +1,5 @@
 import { defineHandler } from '../../handler.ts';
 import { COMPLETE } from '../../shared/task-actions.ts';
-import { otherHolderWarnings } from '../assign.ts';
 import { changeTask } from '../change-tasks.ts';
 import { LEADER } from '../roster.ts';
 import type { PondSource } from '../source.ts';
@@ -14,6 +13,5 @@ export const complete = defineHandler(COMPLETE, {
       fields: { status: 'done', failureReason: undefined },
       audience: [task.agent, LEADER],
       advice: [],
-      warnings: otherHolderWarnings(task, job.actor),
     })),
 });

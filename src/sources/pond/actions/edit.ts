@@ -3,6 +3,7 @@ import { graphOf } from '../../../model/graph.ts';
 import { refuse, refuseAsUsageError } from '../../../model/plan.ts';
 import { defineHandler } from '../../handler.ts';
 import { EDIT } from '../../shared/task-actions.ts';
+import { othersTaskRefusal } from '../assign.ts';
 import { commitPondPlan, updateEdits } from '../change-tasks.ts';
 import { MISSING_FIELDS, missingFieldRefusal } from '../missing-fields.ts';
 import type { PondSource } from '../source.ts';
@@ -23,6 +24,8 @@ export const edit = defineHandler(EDIT, {
       const task = graphOf(context.view.tasks).task(id);
       const title = job.inputs.title?.trim();
       if (!task?.path) return refuseAsUsageError(`There is no task "${id}".`);
+      const notTheirs = othersTaskRefusal(task, task.agent, job.actor);
+      if (notTheirs) return notTheirs;
       if (title === undefined) return refuseAsUsageError('Give the new title with --title.');
       if (title === task.title) return { summary: `${labelOf(task)} already has that title`, subject: id, edits: [] };
       return {

@@ -1,7 +1,6 @@
 import { refuse } from '../../../model/plan.ts';
 import { defineHandler } from '../../handler.ts';
 import { FAIL } from '../../shared/task-actions.ts';
-import { otherHolderWarnings } from '../assign.ts';
 import { changeTask } from '../change-tasks.ts';
 import { SKIPPED } from '../formats/task-file.ts';
 import { LEADER } from '../roster.ts';
@@ -21,7 +20,6 @@ export const fail = defineHandler(FAIL, {
         fields: { status: 'failed', failureReason },
         audience: [task.agent, LEADER],
         advice: [`Reason: ${failureReason}`],
-        warnings: otherHolderWarnings(task, job.actor),
       };
     }),
 });

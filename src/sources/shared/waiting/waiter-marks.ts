@@ -5,14 +5,13 @@ import { hostname } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod/mini';
+import { FreshFiles, UnreadableFile } from '../../../files/fresh.ts';
 import { excludeOwnFiles } from '../../../files/git-repository.ts';
 import { readRange } from '../../../files/read-bytes.ts';
-import type { Reader } from '../../../files/reader.ts';
+import type { Parser } from '../../../files/reader.ts';
 import { StateStore } from '../../../files/state-store.ts';
 import { tryStat } from '../../../files/try-stat.ts';
 import { createFile, tryRemove } from '../../../files/write-file.ts';
-import { newProblem } from '../../../model/records.ts';
-import type { Problem } from '../../../model/snapshot.ts';
 import { SECOND } from '../../../model/time.ts';
 import { isRunning } from '../../../programs/is-running.ts';
 
@@ -21,7 +20,7 @@ const MOST_BYTES = 256 * 1024;
 const BEAT_MS = 5 * SECOND;
 /** A waiter on another machine counts as dead once it has not touched its mark for this long. */
 const DEAD_MS = 6 * BEAT_MS;
-/** A waiter looks every few seconds, and may then have to wait for git or for the lock. */
+/** A waiter looks every few seconds, and may then have to wait for the lock. */
 export const DELIVERY_PATIENCE_MS = 10 * SECOND;
 
 const markSchema = z.lazy(() =>
@@ -32,11 +31,8 @@ const markSchema = z.lazy(() =>
     key: z.string(),
     /** The question's id; `null` until it is in the files. */
     id: z.nullable(z.string()),
-    /** Set while git has taken the question out of the files: a sentence that says who waits, and for what. */
-    displaced: z.optional(z.string()),
-    /** Set with `displaced`: the branch that the question belongs to, and what its source needs to put it back. */
-    branch: z.optional(z.string()),
-    details: z.optional(z.unknown()),
+    /** Set while the question is missing from the files: a copy of it, in its source's own form. */
+    missing: z.optional(z.unknown()),
     /** Set just before the mark is removed, if the waiter has printed its answer. */
     told: z.optional(z.literal(true)),
   }),
@@ -109,15 +105,6 @@ export function removeDeadMarks(folder: string): void {
   } catch {}
 }
 
-/** A warning for each agent that is blocked on a question which the owner cannot see. */
-export function displacedQuestionProblems(source: string, folder: string, reader: Reader): Problem[] {
-  const names = reader.list(folder).map(({ name }) => name);
-  const remedy = 'Bring the question back, with `git stash pop` or by switching branch; or end the waiting command.';
-  return liveMarks(folder, names).flatMap(({ displaced }) =>
-    displaced ? newProblem(source, { path: folder, severity: 'warning', message: displaced, remedy }) : [],
-  );
-}
-
 /**
  * Lets whoever gives an answer learn whether a waiter printed it. It holds the marks open, so that it can still read
  * `told` after the waiter has removed its mark. Create it before the answer is written.
@@ -151,5 +138,15 @@ export class DeliveryListener {
   close(): void {
     for (const fd of this.open.values()) closeSync(fd);
     this.open.clear();
+  }
+}
+
+/** A file's value: `null` if it is missing, and undefined if it cannot be read now, as with half a save or a conflict. */
+export function peek<Value>(path: string, parse: Parser<Value>): Value | null | undefined {
+  try {
+    return new FreshFiles().parse(path, parse);
+  } catch (error) {
+    if (error instanceof UnreadableFile) return undefined;
+    throw error;
   }
 }
