@@ -113,12 +113,6 @@ describe('a key never decides by accident', () => {
     await screen.shows(/^ 02-payment-api is failed/m);
   });
 
-  test('a key that two systems share gives the reason of the one that could apply here', async () => {
-    const screen = await openDashboard(aScratch(shopFiles()));
-    await screen.press('3', 'K');
-    await screen.shows('Select a running agent');
-  });
-
   test('a task that changed under an open prompt is refused', async () => {
     const scratch = aScratch(shopFiles());
     const screen = await openDashboard(scratch);

@@ -84,7 +84,7 @@ test("the owner frees a dead agent's chat, speaks, and reads the log and a journ
   await screen.hides('lock nova');
   await screen.press('5', 'p', 'Enter');
   await screen.shows('turn atlas → iris → nova');
-  await screen.press('n', ...'Hello', 'Enter');
+  await screen.press('+', ...'Hello', 'Enter');
   await screen.shows(/user \d\d:\d\d Hello/i);
 
   expect(scratch.has(lockOf('nova'))).toBe(false);
@@ -105,7 +105,7 @@ test('a script asks with options, and gets the one whose number the owner presse
   const scratch = aScratch();
   const screen = await openDashboard(scratch);
   const answer = scratch.json('ask', 'Which region?', '--option', 'north', '--option', 'south');
-  await screen.shows('? question', '2 south');
+  await screen.shows('? asking', '2 south');
 
   await screen.press('a', 'Enter');
   await screen.shows('Nothing is chosen');

@@ -81,7 +81,7 @@ describe('copy says where the text went', () => {
     const scratch = aScratch(shopFiles());
     scratch.write(join(scratch.bin, 'pbcopy'), `#!/bin/sh\ncat > ${scratch.base}/clipboard\n`, 0o755);
     const screen = await openDashboard(scratch);
-    await screen.press('y');
+    await screen.press('Ctrl-y');
     await screen.shows('Copied: mediator:02-payment-api');
     expect(scratch.read('../clipboard')).toBe('mediator:02-payment-api');
   });
@@ -93,7 +93,7 @@ describe('copy says where the text went', () => {
     const scratch = aScratch(shopFiles());
     scratch.write(join(scratch.bin, 'pbcopy'), '#!/bin/sh\nexit 1\n', 0o755);
     const screen = await openDashboard(scratch, { env: { TERM } });
-    await screen.press('y');
+    await screen.press('Ctrl-y');
     await screen.shows(report);
     expect(screen.text()).not.toContain('Copied');
   });

@@ -75,7 +75,7 @@ test('in the dashboard, N defines an agent and K links a running one to it', asy
   const choose = (name) => screen.press('3', '/', '\x15', ...name, 'Enter');
 
   await choose('backend');
-  await screen.press('N');
+  await screen.choose('agent add');
   await screen.shows('Define a new agent');
   await screen.press(...'tester', 'Tab', ...'Tests it', 'Enter');
   await eventually(() => scratch.has('.claude/agents/tester.md')).toBe(true);
@@ -83,7 +83,7 @@ test('in the dashboard, N defines an agent and K links a running one to it', asy
 
   await screen.shows('Defined tester');
   await choose('unnamed');
-  await screen.press('K');
+  await screen.choose('agent link');
   await screen.shows('Say that the pane');
   await screen.press(...'tester', 'Enter');
   await eventually(() => panesOf(scratch)).toEqual({ 'mediator:backend': null, 'mediator:tester': pane.id });

@@ -100,7 +100,7 @@ export const ABORT = declareAction({
 export const ADD = declareAction({
   name: 'add',
   command: 'task add',
-  key: 'n',
+  key: '+',
   label: 'new task',
   help: 'Add a task',
   example: 'task add "Write the changelog" --agent writer --after 06-docs',

@@ -177,6 +177,5 @@ export function evidenceOf(
     choices,
     shown: textOf(data?.shown),
     isCertain: data?.certain !== false,
-    data,
   };
 }

@@ -3,7 +3,7 @@ import type { Action, Choice, Input, Inputs, Proposal } from '../../model/action
 import type { Field } from '../state/mode.ts';
 import { textField } from '../state/text-field.ts';
 
-const askedInputs = ({ inputs }: Action) => inputs.filter(({ required, ask }) => required || ask);
+export const askedInputs = ({ inputs }: Action): Input[] => inputs.filter(({ required, ask }) => required || ask);
 
 /** Whether the owner expects a text box after pressing the action's key. */
 export const asksForText = (action: Action): boolean =>

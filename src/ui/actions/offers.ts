@@ -4,7 +4,7 @@ import { isRefusal, refuse } from '../../model/plan.ts';
 import { targetOf } from '../../model/selection.ts';
 import type { View } from '../../model/snapshot.ts';
 import { type Swarm, SYSTEMS } from '../../swarm/index.ts';
-import type { Operation } from '../state/mode.ts';
+import type { Prompt } from '../state/mode.ts';
 import type { PaneId } from '../state/state.ts';
 import { ACTIONS, actionNamed, labelOf, offer } from './catalogue.ts';
 
@@ -21,10 +21,10 @@ const REQUEST_ORDER: Action['settles'][] = ['allows', 'denies', 'answers', undef
 const useOn = (action: Action, selection?: Selection) => selection?.item && action.onItem?.(selection.item);
 
 /** Whether the action always takes `y` after its fields. */
-export function needsExplicitYes(operation: Operation): boolean {
+export function needsExplicitYes({ operation, leftOut }: Prompt): boolean {
   if (operation.type !== 'action' || !operation.action.confirm) return false;
   const { action, targets } = operation;
-  return targets.length !== 1 || !useOn(action, targets[0]?.selection)?.takesEnter;
+  return targets.length !== 1 || leftOut.length > 0 || !useOn(action, targets[0]?.selection)?.takesEnter;
 }
 
 /** What the action is called for this row, in the words of the row's own system. */
@@ -79,7 +79,23 @@ export function usableActions(
   );
 }
 
-/** The sources that a key such as `n` or `p` could mean when the selected one has no such action. */
+/** Whether the action is for a machine's running agents as a whole, as starting one is. */
+export const isForMachine = ({ target, kinds }: Action): boolean =>
+  target === 'source' && SYSTEMS.some(({ kind, actsOnAllAgents }) => actsOnAllAgents && kinds.includes(kind));
+
+/** Each machine's running agents, even where there are none. The machine of `near` is first, with its agent selected. */
+export function machinesFor(swarm: Swarm, action: Action, near: Selection | undefined): Selection[] {
+  const isNear = ({ source }: View) => source.host === (near?.view.source.host ?? null);
+  return swarm.allViews
+    .filter(({ source }) => action.kinds.includes(source.kind))
+    .sort((a, b) => Number(isNear(b)) - Number(isNear(a)))
+    .map((view) => {
+      if (view.source.id === near?.view.source.id) return near;
+      return isNear(view) ? { view, agent: near?.agent } : { view };
+    });
+}
+
+/** The sources that a key such as `+` or `p` could mean when the selected one has no such action. */
 export function otherSourcesFor(
   actions: readonly Action[],
   views: readonly View[],

@@ -11,7 +11,8 @@ export function warnIfOutdated({ store, swarm }: Ui): void {
   if (mode.type !== 'prompt' || mode.stage === 'working' || mode.operation.type !== 'action') return;
   const { action, targets } = mode.operation;
   const hasChanged = ({ selection, preset }: Target) => {
-    const view = store.views.find(({ source }) => source.id === selection.view.source.id);
+    const { id } = selection.view.source;
+    const view = store.views.find(({ source }) => source.id === id) ?? swarm.view(id);
     return !view || isRefusal(compareBasis(swarm, action, aimAt(action, selection, preset), view));
   };
   // A batch goes on without the members that have changed, and names them afterwards.

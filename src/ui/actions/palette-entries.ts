@@ -5,8 +5,16 @@ import type { Command } from '../input/command.ts';
 import type { PaletteEntry } from '../state/mode.ts';
 import { THEMES } from '../theme.ts';
 import type { Ui } from '../ui.ts';
-import { fitsSelection, OWNER_ACTIONS, offerFor, optionsOf, whyNotFitting } from './offers.ts';
-import { startAction, startInFolder, startOnAgent, startOnSelection } from './start.ts';
+import {
+  fitsSelection,
+  isForMachine,
+  machinesFor,
+  OWNER_ACTIONS,
+  offerFor,
+  optionsOf,
+  whyNotFitting,
+} from './offers.ts';
+import { startAction, startInFolder, startOnAgent, startOnMachine, startOnSelection } from './start.ts';
 
 /** Everything that can be done: the item's options first, and last what does not apply, with the reason. */
 export function paletteEntries(ui: Ui, commands: readonly Command[]): PaletteEntry[] {
@@ -43,6 +51,16 @@ function distanceOf({ kinds, target, confirm }: Action, selection: Selection | u
 function entriesOf(ui: Ui, action: Action, selection: Selection | undefined): PaletteEntry[] {
   const entry = { name: action.command, help: action.help, key: ui.keymap.keyOf(action.name) };
   if (action.target === 'folder') return [{ ...entry, run: () => startInFolder(ui, action) }];
+  if (isForMachine(action)) {
+    const refusals = machinesFor(ui.swarm, action, selection).map((machine) => refusalOf(ui, action, machine));
+    return [
+      {
+        ...entry,
+        refusal: refusals.includes(undefined) ? undefined : refusals[0],
+        run: () => startOnMachine(ui, action),
+      },
+    ];
+  }
   const views = ui.store.views.filter(({ source }) => action.kinds.includes(source.kind));
   if (views.length === 0) return [];
   if (action.target === 'agent' && action.reads) return [{ ...entry, run: () => startOnAgent(ui, action) }];

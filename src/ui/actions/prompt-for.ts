@@ -3,16 +3,17 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Action, Proposal, Selection } from '../../model/action.ts';
 import { isRefusal, type Refusal, refuse } from '../../model/plan.ts';
 import { targetOf } from '../../model/selection.ts';
+import type { Subject } from '../../model/snapshot.ts';
 import { plural } from '../../model/text.ts';
 import type { Swarm } from '../../swarm/index.ts';
 import { answersField } from '../input/answers.ts';
 import { type Field, newPrompt, type Operation, type Prompt, type PromptPart, type Target } from '../state/mode.ts';
 import { agentTitle } from '../text/agents.ts';
 import { askerOf, contentKey } from '../text/requests.ts';
-import { fieldsOf, firstUnfilled, inputsOf } from './fields.ts';
-import { fitsSelection, labelFor, needsExplicitYes, offerFor, whyNotFitting } from './offers.ts';
+import { askedInputs, fieldsOf, firstUnfilled, inputsOf } from './fields.ts';
+import { fitsSelection, isForMachine, labelFor, needsExplicitYes, offerFor, whyNotFitting } from './offers.ts';
 
-type Member = Proposal & { selection: Selection };
+type Member = Proposal & Pick<Target, 'selection' | 'preview'>;
 type ActionOperation = Extract<Operation, { type: 'action' }>;
 
 export const capitalize = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
@@ -37,22 +38,28 @@ export function promptFor(swarm: Swarm, action: Action, selections: readonly Sel
   const { members, leftOut, refusal } = offersFor(swarm, action, selections);
   const [first] = members;
   if (!first) return refusal;
-  const isBatch = selections.length > 1;
-  const parts = partsOf(action, members, isBatch);
-  const fields = fieldsFor(action, first, members, parts);
+  const fields = fieldsFor(action, first, members);
   if (isRefusal(fields)) return fields;
 
   const verb = labelFor(action, first.selection);
   const targets = members.map(
     ({ selection, preset }): Target => ({ selection, preset: { ...preset, ...selection.inputs } }),
   );
-  const noun = action.settles || action.target === 'agent' ? 'agent' : 'item';
-  const name = isBatch ? plural(members.length, noun) : targetName(action, first.selection);
-  const title = `${capitalize(verb)}${action.settles ? ':' : ''} ${name}`;
-  const offerConfirms = members.some(({ confirm }) => confirm);
+  const isBatch = selections.length > 1;
   // A request's own words say more than the offer's sentence about it.
-  const shown = parts.map((part) => (part.request ? { ...part, effect: '' } : part));
-  return actionPrompt(action, targets, { title, verb, parts: shown, leftOut, fields }, offerConfirms);
+  const parts = partsOf(action, members, isBatch, fields).map((part) =>
+    part.request ? { ...part, effect: '' } : part,
+  );
+  const title = titleOf(action, targets, isBatch);
+  const offerConfirms = members.some(({ confirm }) => confirm);
+  return actionPrompt(action, targets, { title, verb, parts, leftOut, fields }, offerConfirms);
+}
+
+function titleOf(action: Action, targets: readonly Target[], isBatch: boolean): string {
+  const selection = targets[0]?.selection;
+  const noun = action.settles || action.target === 'agent' ? 'agent' : 'item';
+  const name = isBatch || !selection ? plural(targets.length, noun) : targetName(action, selection);
+  return `${capitalize(labelFor(action, selection))}${action.settles ? ':' : ''} ${name}`.trim();
 }
 
 export function actionPrompt(
@@ -76,33 +83,47 @@ export function actionPrompt(
 export function confirmationFor(swarm: Swarm, prompt: Prompt, operation: ActionOperation): Prompt | Refusal | null {
   const { action, targets } = operation;
   if (targets.length === 0) return action.confirm ? newPrompt({ ...prompt, ...CONFIRMING }) : null;
-  const filled = targets.map(({ selection, preset }) => ({ ...selection, inputs: inputsOf(prompt.fields, preset) }));
-  const { members, leftOut, refusal } = offersFor(swarm, action, filled);
-  if (members.length === 0) return refusal;
-  const parts = partsOf(action, members, targets.length + prompt.leftOut.length > 1);
+  const filled = new Map(
+    targets.map(
+      (target) =>
+        [{ ...target.selection, inputs: inputsOf(prompt.fields, target.preset) }, target] as [Selection, Target],
+    ),
+  );
+  const offers = offersFor(swarm, action, [...filled.keys()]);
+  if (offers.members.length === 0) return offers.refusal;
   const known = [...prompt.parts.map(({ quoted }) => quoted), ...Object.values(inputsOf(prompt.fields, {}))];
-  const quotesMore = parts.some(({ quoted }) => quoted && !known.includes(quoted));
-  if (!needsExplicitYes(operation) && !members.some(({ confirm }) => confirm) && !quotesMore) return null;
-  const kept = new Set(members.map(({ selection }) => selection));
+  const asksMore = ({ confirm, mustSee, selection }: Member) =>
+    confirm || (mustSee && mustSee !== selection.item?.request?.text && !known.includes(mustSee));
+  if (!needsExplicitYes(prompt) && !offers.members.some(asksMore)) return null;
+
+  const members = offers.members.map((member) => ({ ...member, preview: filled.get(member.selection)?.preview }));
+  const kept = members.flatMap(({ selection }) => filled.get(selection) ?? []);
+  const leftOut = [...prompt.leftOut, ...offers.leftOut];
+  const isBatch = kept.length + leftOut.length > 1;
   return newPrompt({
     ...prompt,
     ...CONFIRMING,
-    parts,
-    leftOut: [...prompt.leftOut, ...leftOut],
-    operation: { ...operation, targets: targets.filter((_, index) => kept.has(filled[index] as Selection)) },
+    title: isBatch ? titleOf(action, kept, isBatch) : prompt.title,
+    // A prompt with a dry run starts at this stage, so its fields have not been on screen.
+    parts: partsOf(action, members, isBatch, action.previewInput ? [] : prompt.fields),
+    leftOut,
+    operation: { ...operation, targets: kept },
   });
 }
 
 const CONFIRMING = { stage: 'confirm', top: 0, error: null } as const;
 
-/** Agents that ask the same thing share a part, which names them all. */
-function partsOf(action: Action, members: readonly Member[], isBatch: boolean): PromptPart[] {
+/** Agents that ask the same thing share a part, which names them all. A part also has the values that no field shows. */
+function partsOf(action: Action, members: readonly Member[], isBatch: boolean, fields: readonly Field[]): PromptPart[] {
+  const unshown = askedInputs(action).filter(({ name }) => !fields.some(({ input }) => input.name === name));
   const parts = new Map<unknown, PromptPart>();
-  for (const { selection, effect, mustSee } of members) {
+  for (const { selection, effect, mustSee, preset, preview } of members) {
     const request = action.settles ? selection.item?.request : undefined;
-    const quoted = mustSee === request?.text ? undefined : mustSee;
+    const inputs = { ...preset, ...selection.inputs };
+    const values = unshown.flatMap(({ name }) => (inputs[name] === undefined ? [] : `${name}: ${inputs[name]}`));
+    const quoted = mustSee === request?.text ? values.join('\n') : (mustSee ?? values.join('\n'));
     const key = (request && !quoted && contentKey(request)) || selection;
-    const part = parts.get(key) ?? { names: [], effect, request, quoted };
+    const part = parts.get(key) ?? { names: [], effect: preview?.summary ?? effect, request, quoted, diff: preview };
     if (request) part.names.push(askerOf(selection));
     else if (isBatch) part.names.push(targetName(action, selection));
     parts.set(key, part);
@@ -110,11 +131,11 @@ function partsOf(action: Action, members: readonly Member[], isBatch: boolean): 
   return [...parts.values()];
 }
 
-function fieldsFor(action: Action, first: Member, members: Member[], parts: PromptPart[]): Field[] | Refusal {
-  const request = parts[0]?.request;
+function fieldsFor(action: Action, first: Member, members: Member[]): Field[] | Refusal {
+  const request = first.selection.item?.request;
   const answer = action.settles === 'answers' && action.inputs.find(({ required }) => required);
   if (answer && request) {
-    return parts.length > 1
+    return partsOf(action, members, true, []).length > 1
       ? refuse('The marked rows ask different things, so they cannot take one answer.')
       : [answersField(answer, request)];
   }
@@ -126,12 +147,17 @@ function fieldsFor(action: Action, first: Member, members: Member[], parts: Prom
   return fieldsOf(action, first).filter((field) => !given.includes(field.input.name) && !isEachOwn(field));
 }
 
-const withName = (name: string, reason: string) => (reason.startsWith(`${name} `) ? reason : `${name}: ${reason}`);
+export const withName = (name: string, reason: string): string =>
+  reason.startsWith(`${name} `) ? reason : `${name}: ${reason}`;
 
-const rowName = (selection: Selection) => targetName({ target: 'subject' }, selection);
+export const rowName = (selection: Selection): string => nameOf(selection.subject, selection);
 
-function targetName(action: Pick<Action, 'target'>, selection: Selection): string {
-  const target = targetOf(action, selection);
+const targetName = (action: Action, selection: Selection) =>
+  isForMachine(action)
+    ? (selection.view.source.host?.replace(/^/, 'on ') ?? '')
+    : nameOf(targetOf(action, selection), selection);
+
+function nameOf(target: Subject | undefined, selection: Selection): string {
   if (!target) return `in ${selection.view.source.id}`;
   const { agent, view } = selection;
   const where = view.source.host ? ` on ${view.source.host}` : '';

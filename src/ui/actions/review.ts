@@ -1,6 +1,7 @@
 /** Comments on the lines of an agent's diff, gathered there and then sent as one prompt. */
 import type { Action, Input, Outcome } from '../../model/action.ts';
 import { isRefusal } from '../../model/plan.ts';
+import { selectionOf } from '../../model/selection.ts';
 import { expectTypeAhead } from '../input/type-ahead.ts';
 import type { Detail } from '../pages/current-detail.ts';
 import type { ReviewComment } from '../state/comments.ts';
@@ -55,7 +56,9 @@ export function sendComments(ui: Ui, action: Action): void {
   if (!selection || comments.length === 0) {
     return warn(ui, `No comments yet. In an agent's open diff, ${ui.keymap.keyOf('open')} comments on a line.`);
   }
-  const prompt = promptFor(ui.swarm, action, [{ ...selection, inputs: { comment: comments.map(commentInWords) } }]);
+  const prompt = promptFor(ui.swarm, action, [
+    { ...selectionOf(selection.view, selection.agent), inputs: { comment: comments.map(commentInWords) } },
+  ]);
   if (isRefusal(prompt)) return warn(ui, `${prompt.refusal.replace(/\.$/, '')}. Your comments are kept.`);
   const onDone = async ({ delivery }: Outcome) => {
     if (delivery && !(await delivery).told) return;

@@ -46,7 +46,9 @@ export async function runOperation(ui: Ui, prompt: Prompt): Promise<void> {
   if (outcomes.length > 0) return showOutcomes(ui, prompt, results, isStillBusy || output.isShown);
   if (failures.length === 0) return;
   // What the owner typed is not lost to a refusal.
-  const hasTyped = prompt.fields.some((field) => field.kind !== 'choice' && field.text.value !== '');
+  const hasTyped =
+    prompt.fields !== prompt.offeredFields &&
+    prompt.fields.some((field) => field.kind !== 'choice' && field.text.value !== '');
   if (isStillBusy && hasTyped) {
     store.set({ mode: newPrompt({ ...prompt, stage: 'fields', top: 0, error: messageOf(failures[0]) }) });
   } else notifyOfError(ui, failures[0]);

@@ -1,7 +1,6 @@
 /** From a key, or a palette entry, to the prompt that names its target and its effect. */
 import type { Action, Selection } from '../../model/action.ts';
 import { isRefusal } from '../../model/plan.ts';
-import { SYSTEMS } from '../../swarm/index.ts';
 import { showTab } from '../input/detail-keys.ts';
 import { showPalette } from '../input/palette.ts';
 import { expectTypeAhead } from '../input/type-ahead.ts';
@@ -10,8 +9,17 @@ import { agentTitle } from '../text/agents.ts';
 import type { Ui } from '../ui.ts';
 import { tabsOf } from './evidence.ts';
 import { asksForText, fieldsOf } from './fields.ts';
-import { warn } from './notices.ts';
-import { fitsSelection, isOffered, offerFor, otherSourcesFor, recommendedFor, whyNotFitting } from './offers.ts';
+import { reportFailure, warn } from './notices.ts';
+import {
+  fitsSelection,
+  isForMachine,
+  isOffered,
+  machinesFor,
+  otherSourcesFor,
+  recommendedFor,
+  whyNotFitting,
+} from './offers.ts';
+import { openWithPreview } from './preview.ts';
 import { actionPrompt, capitalize, promptFor } from './prompt-for.ts';
 import { sendComments } from './review.ts';
 import { runOperation } from './run.ts';
@@ -25,6 +33,8 @@ export function pressActionKey(ui: Ui, actions: readonly Action[]): void {
   if (state.replacedAt !== null && clock() - state.replacedAt < REACTION_MS) {
     return refuse(ui, actions, 'The selected item has just changed, or another took its place. Look again.');
   }
+  const forMachine = actions.find(isForMachine);
+  if (forMachine && actions.length === 1) return startOnMachine(ui, forMachine);
   const action = actionForKey(ui, actions, targets);
   if (!action) startOnAnotherSource(ui, actions);
   else if (action.reads && action.target === 'agent') startOnAgent(ui, action);
@@ -66,17 +76,24 @@ function startOnAnotherSource(ui: Ui, actions: readonly Action[]): void {
   else refuse(ui, actions, reasonFor(ui, actions));
 }
 
-/** Why a key fits nothing here. The reason is that of an action for running agents, or else of one whose system is open. */
-function reasonFor({ store, swarm }: Ui, actions: readonly Action[]): string {
-  const { selection, views } = store;
-  const forAnyAgent = actions.find(
-    ({ kinds, target }) =>
-      target === 'source' && SYSTEMS.some((system) => system.actsOnAllAgents && kinds.includes(system.kind)),
-  );
-  const offer = forAnyAgent && selection && offerFor(swarm, forAnyAgent, selection);
-  if (isRefusal(offer)) return offer.refusal;
+/** Why a key fits nothing here. The reason is that of an action whose system is open, if there is one. */
+function reasonFor({ store: { selection, views } }: Ui, actions: readonly Action[]): string {
   const action = actions.find(({ kinds }) => views.some(({ source }) => kinds.includes(source.kind))) ?? actions[0];
   return action ? whyNotFitting(action, selection) : '';
+}
+
+/** Asks which machine, if the action applies to several. */
+export function startOnMachine(ui: Ui, action: Action): void {
+  const all = machinesFor(ui.swarm, action, ui.store.selection);
+  const offered = all.filter((machine) => isOffered(ui.swarm, action, machine));
+  if (offered.length < 2) return startAction(ui, action, offered.length > 0 ? offered : all.slice(0, 1));
+  const entries = offered.map((machine) => ({
+    name: machine.view.source.host ?? 'this machine',
+    help: '',
+    key: '',
+    run: () => startAction(ui, action, [machine]),
+  }));
+  showPalette(ui, `${capitalize(action.label)}: where?`, entries);
 }
 
 export function startRecommended(ui: Ui): void {
@@ -129,6 +146,8 @@ export function startAction(ui: Ui, action: Action, selections: readonly Selecti
   const prompt = promptFor(ui.swarm, action, selections);
   if (isRefusal(prompt)) return refuse(ui, [action], prompt.refusal);
   if (isImmediate(action) && prompt.fields.length === 0) return void runOperation(ui, prompt);
+  const { previewInput } = action;
+  if (previewInput) return void reportFailure(ui, () => openWithPreview(ui, prompt, previewInput));
   const [only, another] = selections;
   if (!only || another) return ui.store.set({ mode: prompt });
   if (action.judgesWork && only === ui.store.selection && tabsOf(ui).includes('diff')) showTab(ui, 'diff', true);

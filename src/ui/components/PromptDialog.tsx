@@ -9,7 +9,7 @@ import {
   type PromptText,
   promptText,
 } from '../pages/prompt-text.ts';
-import type { Field, Prompt } from '../state/mode.ts';
+import { type Field, mayEdit, type Prompt } from '../state/mode.ts';
 import type { DrawnPrompt } from '../state/store.ts';
 import { visibleLines } from '../text/document.ts';
 import { AnswerChoices } from './AnswerChoices.tsx';
@@ -121,14 +121,19 @@ function FieldValue({ field, width, rows, focused }: FieldValueProps) {
 const CANCEL: Hint = { key: 'Esc', label: 'cancel' };
 
 function promptHints(prompt: Prompt, width: number, isAllDrawn: boolean): Hint[] {
-  const { stage, fields, operation } = prompt;
+  const { stage, fields } = prompt;
   if (stage === 'working')
     return [
       { key: '', label: 'working…' },
       { key: 'Ctrl-c', label: 'cancel' },
     ];
   if (!isAllDrawn) return [{ key: 'Enter', label: 'read on' }, CANCEL];
-  if (stage === 'confirm') return [{ key: 'y', label: 'yes' }, CANCEL];
+  if (stage === 'confirm')
+    return [
+      { key: 'y', label: 'yes' },
+      ...(mayEdit(prompt) && width >= 44 ? [{ key: 'Tab', label: 'edit' }] : []),
+      CANCEL,
+    ];
   const field = fields[prompt.field];
   if (field?.kind === 'answers') return [...answerHints(field).slice(0, width >= 60 ? undefined : 1), CANCEL];
   const extras: Hint[] = [];
@@ -137,7 +142,7 @@ function promptHints(prompt: Prompt, width: number, isAllDrawn: boolean): Hint[]
     extras.push({ key: 'Ctrl-j', label: 'new line' }, { key: 'Ctrl-g', label: 'editor' });
   if (fields.length > 1) extras.push({ key: 'Tab', label: 'next' });
   return [
-    { key: 'Enter', label: needsExplicitYes(operation) ? 'go on' : prompt.verb },
+    { key: 'Enter', label: needsExplicitYes(prompt) ? 'go on' : prompt.verb },
     ...extras.slice(width >= 76 ? 0 : -1, width >= 44 ? undefined : 0),
     CANCEL,
   ];

@@ -86,6 +86,7 @@ function browsingHints(ui: Seen): Hints {
     ...readingHints(ui),
     ...actions.slice(leading),
     ...when(selection?.item?.line, hintFor(ui, 'copy-line', 'copy the message')),
+    ...when(!ui.swarm.context.readOnly, hintFor(ui, 'start', 'new agent')),
     ...when(store.snapshot.sources.length === 0, hintFor(ui, 'init', 'set up')),
     ...when(undoable.length > 0, hintFor(ui, 'undo')),
     ...when(
@@ -137,7 +138,7 @@ function actionHints(ui: Seen): Hint[] {
   const { store, swarm, keymap } = ui;
   const selection = store.targets[0];
   if (!selection) {
-    const creating = OWNER_ACTIONS.filter(({ key }) => key === 'n');
+    const creating = OWNER_ACTIONS.filter(({ key }) => key === '+');
     return otherSourcesFor(creating, store.views, store.state.focus).map(({ action }) =>
       hintFor(ui, action.name, action.label),
     );

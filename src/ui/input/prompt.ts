@@ -6,7 +6,7 @@ import { reportFailure } from '../actions/notices.ts';
 import { confirmationFor } from '../actions/prompt-for.ts';
 import { runOperation } from '../actions/run.ts';
 import { linesDrawn, promptText } from '../pages/prompt-text.ts';
-import { type AnswersField, BROWSE, type Field, newPrompt, type Prompt } from '../state/mode.ts';
+import { type AnswersField, BROWSE, type Field, mayEdit, newPrompt, type Prompt } from '../state/mode.ts';
 import { characterOf, editField, insertText, textField } from '../state/text-field.ts';
 import type { Ui } from '../ui.ts';
 import { pasteInAnswers, pressInAnswers, withAnswer } from './answers.ts';
@@ -31,12 +31,17 @@ const cancels = ({ stage }: Prompt, key: string) =>
   key === 'Esc' || key === 'Ctrl-c' || (stage === 'confirm' && key === 'n');
 
 export function pressInPrompt(ui: Ui, prompt: Prompt, key: string): void {
-  const isConfirming = prompt.stage === 'confirm';
   if (cancels(prompt, key)) return ui.store.set({ mode: BROWSE });
   if (PAGE_STEPS[key]) return move(ui, PAGE_STEPS[key], 'page');
 
   if (key === 'Enter' && readsOn(ui, prompt)) return;
+  if (key === 'Tab' && mayEdit(prompt))
+    return ui.store.set({ mode: newPrompt({ ...prompt, stage: 'fields', top: 0, error: null }) });
+  pressAtStage(ui, prompt, key);
+}
 
+function pressAtStage(ui: Ui, prompt: Prompt, key: string): void {
+  const isConfirming = prompt.stage === 'confirm';
   const field = isConfirming ? undefined : prompt.fields[prompt.field];
   if (key === 'Ctrl-g' && field) writeInEditor(ui, prompt, field);
   else if (field?.kind === 'answers') pressInRequest(ui, prompt, field, key);

@@ -2,10 +2,9 @@
 import type { Size } from '../state/geometry.ts';
 import { memoizeLast } from '../state/memoize-last.ts';
 import type { AnswersField, Field, Prompt, PromptPart } from '../state/mode.ts';
-import type { LoadedEvidence } from '../state/state.ts';
 import type { DrawnPrompt } from '../state/store.ts';
 import { lineRanges } from '../state/text-field.ts';
-import { type Document, followedBy, type Viewport, viewportOf } from '../text/document.ts';
+import { type Document, joinDocuments, type Viewport, viewportOf } from '../text/document.ts';
 import { bold, clip, gap, type Line, lineWidth, muted, plainLines, span, wrap } from '../text/line.ts';
 import { parseDiff } from '../text/parse-diff.ts';
 import {
@@ -45,13 +44,13 @@ export function promptText(prompt: Prompt, size: Size): PromptText {
   const width = Math.max(4, Math.min(WIDEST, size.width - 4));
   // The border takes two lines. A screen that can spare it also keeps its header.
   const height = Math.max(1, size.height - (size.height < 16 ? 2 : 3));
-  const { title, parts, leftOut, diff, offeredFields, operation, stage } = prompt;
+  const { title, parts, leftOut, offeredFields, operation, stage } = prompt;
   const isConfirming = stage === 'confirm';
   const isLoneDenial = operation.type === 'action' && operation.action.settles === 'denies' && parts.length === 1;
   const isReminder = isLoneDenial || (isConfirming && offeredFields.length > 0);
   const fields = isConfirming ? [] : prompt.fields;
   const offered = isConfirming ? NO_FIELDS : offeredFields;
-  const { document, fieldsWant } = layOut(title, parts, leftOut, diff, offered, isReminder, width, height);
+  const { document, fieldsWant } = layOut(title, parts, leftOut, offered, isReminder, width, height);
 
   const mostErrorLines = Math.min(MOST_ERROR_LINES, height - fieldsWant - Math.min(2, document.length));
   const error = shorten(prompt.error ? plainLines(prompt.error, width, 'warn') : [], mostErrorLines, width);
@@ -87,24 +86,30 @@ const layOut = memoizeLast(
     title: string,
     parts: Prompt['parts'],
     leftOut: Prompt['leftOut'],
-    diff: LoadedEvidence | undefined,
     fields: readonly Field[],
     isReminder: boolean,
     width: number,
     height: number,
   ) => {
-    const lines = [
-      ...(lineWidth([bold(title)]) > width - 2 ? wrap([bold(title)], width) : []),
-      ...leftOut.flatMap((reason) => plainLines(`Left out: ${reason}`, width, 'warn')),
-      ...parts.flatMap((part) => partLines(part, isReminder, width)),
-      ...fields.flatMap((field) => (field.kind === 'answers' ? questionHeading(field, width) : [])),
-    ];
-    const work = diff ? diffDocument(parseDiff(diff.text), diff, width) : [];
+    const text = joinDocuments([
+      lineWidth([bold(title)]) > width - 2 ? wrap([bold(title)], width) : [],
+      leftOut.flatMap((reason) => plainLines(`Left out: ${reason}`, width, 'warn')),
+      ...parts.flatMap((part) => [
+        partLines(part, isReminder, width),
+        // A diff is read at the stage that accepts it, and not also while a field is edited.
+        part.diff && fields.length === 0
+          ? diffDocument(parseDiff(part.diff.text), { ...part.diff, summary: '' }, width)
+          : [],
+      ]),
+      fields.flatMap((field) => (field.kind === 'answers' ? questionHeading(field, width) : [])),
+    ]);
     const wanted = fields.reduce((sum, field) => sum + linesWanted(field, width - labelWidthOf(fields), width), 0);
-    const fits = wanted <= height - 1 - Math.min(lines.length + work.length, LEAST_BODY_LINES);
+    const fits = wanted <= height - 1 - Math.min(text.length, LEAST_BODY_LINES);
     const values = fits ? [] : fields.flatMap((field) => valueLines(field, width));
-    const fieldsWant = fits ? wanted : Math.min(wanted, Math.floor(height / 2));
-    return { document: followedBy([...lines, ...values], work), fieldsWant };
+    return {
+      document: joinDocuments([text, values]),
+      fieldsWant: fits ? wanted : Math.min(wanted, Math.floor(height / 2)),
+    };
   },
 );
 

@@ -94,12 +94,16 @@ export interface PromptPart {
   request?: AgentRequest;
   /** Long text that goes with the effect, such as what would be sent. */
   quoted?: string;
+  /** The work that the action would merge. */
+  diff?: LoadedEvidence;
 }
 
 /** One selection that an action is about to be done to, with the inputs that its offer filled in. */
 export interface Target {
   selection: Selection;
   preset: Inputs;
+  /** What a dry run gave, for an action whose prompt shows that. */
+  preview?: LoadedEvidence;
 }
 
 /** What accepting a prompt will do. */
@@ -119,8 +123,6 @@ export interface Prompt {
   parts: readonly PromptPart[];
   /** Each marked row that the action does not apply to, with the reason. */
   leftOut: readonly string[];
-  /** The work that the action would merge. */
-  diff?: LoadedEvidence;
   /** How far the text is scrolled, when it is taller than the screen. */
   top: number;
   fields: Field[];
@@ -135,6 +137,10 @@ export interface Prompt {
   strayKeyAt: number;
   operation: Operation;
 }
+
+/** Whether a prompt that asks for `y` has fields to go back to. */
+export const mayEdit = ({ stage, fields }: Prompt): boolean =>
+  stage === 'confirm' && fields.some(({ kind }) => kind !== 'answers');
 
 export const onePart = (effect: string): PromptPart[] => [{ names: [], effect }];
 

@@ -1,4 +1,4 @@
-import type { Choice, Outcome } from '../../model/action.ts';
+import type { Choice } from '../../model/action.ts';
 import type { Tone } from '../text/line.ts';
 import { BROWSE, type Mode } from './mode.ts';
 
@@ -67,8 +67,6 @@ export interface LoadedEvidence {
   shown: string | null;
   /** False for a diff that may be of other work than this row's. */
   isCertain: boolean;
-  /** What else the reading action said. */
-  data: Outcome['data'];
 }
 
 export interface Notice {

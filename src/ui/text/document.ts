@@ -23,9 +23,16 @@ export interface DiffPlace {
 export const isSamePlace = (a: DiffPlace, b: DiffPlace): boolean =>
   a.path === b.path && a.line === b.line && a.code === b.code;
 
-export const followedBy = (first: Document, second: Document): Document => ({
-  length: first.length + second.length,
-  at: (index) => (index < first.length ? first.at(index) : second.at(index - first.length)),
+export const joinDocuments = (documents: readonly Document[]): Document => ({
+  length: documents.reduce((sum, { length }) => sum + length, 0),
+  at(index) {
+    let offset = index;
+    for (const document of documents) {
+      if (offset < document.length) return document.at(offset);
+      offset -= document.length;
+    }
+    return undefined;
+  },
 });
 
 /** A document and the height of the window on it. */

@@ -21,7 +21,6 @@ export const link = defineHandler(
   {
     name: 'agent-link',
     command: 'agent link',
-    key: 'K',
     label: 'link',
     help: 'Say that this tmux pane, or another, is the agent of this name',
     example: 'agent link backend --pane %3',

@@ -77,7 +77,7 @@ function wellFormed(prompt: Prompt): Prompt | Refusal {
   return prompt;
 }
 
-function offerToSend({ view, agent, item }: OnAgent, text?: string, isCommand?: boolean): Offer {
+export function offerToSend({ view, agent, item }: OnAgent, text?: string, isCommand?: boolean): Offer {
   const pane = paneOf(agent);
   // An agent outside tmux may still be reached through its program's own channel.
   if (isRefusal(pane) && (agent.pane !== null || agent.program === null || agent.nativeState === 'gone')) return pane;
@@ -118,7 +118,7 @@ function changesTo({ text }: Prompt, typed: string): string[] {
   ];
 }
 
-async function sendTo(
+export async function sendTo(
   job: Omit<Job, 'inputs'> & { selection: OnAgent },
   source: RunningAgents,
   given: Prompt,

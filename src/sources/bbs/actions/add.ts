@@ -16,7 +16,7 @@ export const add = defineHandler(
   {
     name: 'post',
     command: 'bbs add',
-    key: 'n',
+    key: '+',
     label: 'new message',
     help: 'Put a message on the board',
     example: 'bbs add --from dev --to user --type question --summary "Do refunds need approval?" --wait',

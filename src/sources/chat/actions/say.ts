@@ -33,7 +33,7 @@ export const say = defineHandler(
   {
     name: 'say',
     command: 'chat say',
-    key: 'n',
+    key: '+',
     label: 'write',
     help: "Write to the chat on your turn, else to your journal; the owner's words always go to the chat",
     example: 'chat say "Index rebuilt, all shards green" --as iris',

@@ -11,7 +11,6 @@ export const addAgent = defineHandler(
   {
     name: 'agent-add',
     command: 'agent add',
-    key: 'N',
     label: 'new agent',
     help: 'Define an agent of the agent team',
     example: 'agent add reviewer --description "Reviews each change"',
