@@ -10,6 +10,8 @@ export interface Input {
   /** `long` is text that may have several lines; `choice` is picked from `choices` or from the offer's. */
   type: 'text' | 'long' | 'choice' | 'flag' | 'list' | 'number';
   positional?: true;
+  /** What a flag may be followed by on the command line, as in `--worktree [branch]`. */
+  valueName?: string;
   required?: true;
   /** The prompt asks for required inputs and for these. */
   ask?: true;

@@ -44,6 +44,7 @@ const SHARED_KEYS = {
   theme: about('The name of a theme, or auto to follow the terminal.', text),
   keys: about("An action's or dashboard command's name, and its key.", z.record(z.string(), text, 'must be an object')),
   mouse: about('Whether the dashboard takes clicks and the wheel.', flag),
+  transcripts: about("Read the running agents' transcripts, for whole requests and answers.", flag),
   ascii: about(
     'Draw with ASCII only; auto follows the locale.',
     z.union([flag, z.literal('auto')], 'must be true, false or "auto"'),

@@ -12,6 +12,7 @@ export const DEFAULT_SETTINGS: Settings = {
   theme: 'auto',
   keys: {},
   mouse: true,
+  transcripts: true,
   ascii: 'auto',
   thresholds: { stalledMinutes: 60, staleLockMinutes: 10, silentMinutes: 60, deadTeamHours: 24, lockWaitSeconds: 15 },
   openclaw: { command: 'openclaw', notices: true, presence: true },

@@ -73,7 +73,7 @@ test('an agent outside tmux is prompted, allowed once of two, denied and answere
     /Which database\?.{1,3}SQLite.*Which extras\?.{1,3}Cache, Search.*Which name\?.{1,3}bazaar/s,
   );
 
-  const write = await channels.report({ request: { type: 'edit', text: expect.stringContaining('+ hello') } });
+  const write = await channels.report({ request: { type: 'edit', text: expect.stringContaining('+hello') } });
   await write.answer({ is: 'deny', note: null });
   await (await waitsForPrompt({ state: 'idle', hasFinishedTurn: false })).prompt('Carry on');
   await claude.model.receives('Carry on');

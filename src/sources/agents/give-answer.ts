@@ -6,6 +6,7 @@ import { fingerprint } from '../../model/fingerprint.ts';
 import { type Refusal, refuse } from '../../model/plan.ts';
 import type { Agent } from '../../model/snapshot.ts';
 import type { Checked, Job } from '../system.ts';
+import { answerForm } from './answer-form.ts';
 import { type AnswerReceipt, answerRequest } from './keys/answer-request.ts';
 import { nothingSent } from './nothing-sent.ts';
 import type { RunningAgent } from './running-agent.ts';
@@ -60,7 +61,13 @@ export async function giveAnswer(job: AnswerJob, source: RunningAgents, decision
         ? job.keepWhileTyping({ agent: agent.id, line }, `A note on: ${request.summary}`)
         : () => {};
       try {
-        const receipt = await send(source, running, checked, answer, () => job.record(logged, agent.id));
+        const record = () => job.record(logged, agent.id);
+        const receipt =
+          answer.is === 'answers' && answer.answers.length > 1 && !running.report?.answer
+            ? await answerForm(source, running, request, answer.answers, (page, given) =>
+                send(source, page, checked, { is: 'answers', answers: [given] }, page === running ? record : () => {}),
+              )
+            : await send(source, running, checked, answer, record);
         if (receipt.taken) source.memory.countAnswer(running.key);
         else job.record(`${agent.name} was not seen to take that answer`, agent.id);
         const waits = receipt.unsentNote ? ({ note: NOTE_WAITS, typeWhenIdle: true } as const) : null;
@@ -100,7 +107,8 @@ async function send(
     throw nothingSent('This request can be answered only in its own terminal.');
   }
   const { request } = pane.screen;
-  const dialog = fingerprint(withoutSpaces(request.text));
+  const callId = running.transcript?.fit?.callId;
+  const dialog = fingerprint([withoutSpaces(request.text), callId]);
   if (source.memory.hasHadKey(key, dialog)) {
     const why = 'The program may still read that key, and a second one would answer whatever it asks next';
     throw nothingSent(
@@ -109,6 +117,9 @@ async function send(
   }
   const keyboard = await keyboardFor(source, running, checked);
   keyboard.aroundFirstKey = async (press) => {
+    // In a small pane the next request may look just like this one, and only the transcript tells them apart.
+    if (callId && !source.transcripts.isWaiting(running.identity, callId))
+      throw nothingSent('The request is gone: it was answered elsewhere, or the agent has moved on.');
     source.memory.noteKey(key, dialog);
     await press().catch((error) => {
       // After a refusal tmux has written nothing. After a time-out it still may.

@@ -28,6 +28,9 @@ export async function givePrompt(
     receipt = { ...(await throughChannel(sent)), sent };
     onSent();
   } else throw nothingSent('It runs outside tmux, and cannot be given this just now.');
-  if (receipt.taken) source.memory.forgetSeen(key);
+  if (!receipt.taken) return receipt;
+  // A prompt for an idle agent replies to its answers. One that is queued leaves them unread.
+  if (!agent.transcript?.conversation) source.memory.forgetSeen(key);
+  else if (agent.unseenTurn && agent.status.state === 'idle') source.memory.markSeen(key, agent.unseenTurn);
   return receipt;
 }

@@ -1,17 +1,19 @@
 /** The inbox item of a running agent that asks, has failed or crashed, has reached a limit or has finished unseen. */
 import type { AgentRequest } from '../../model/agent-request.ts';
 import { newInboxItem } from '../../model/records.ts';
-import type { Agent, InboxItem, Task } from '../../model/snapshot.ts';
+import type { Agent, InboxItem, Task, TurnAnswer } from '../../model/snapshot.ts';
+import { escapeControls } from '../../model/text.ts';
 import { describeEnding, type EndedAgent, isCrash } from './agent-records.ts';
 import { describeChoices } from './choices.ts';
 import { headlineOf, UNKNOWN_STATE } from './read.ts';
 import type { RunningAgent } from './running-agent.ts';
 
-type Content = Pick<InboxItem, 'tier' | 'kind' | 'title' | 'why' | 'advice' | 'body' | 'request'> & {
+type Content = Pick<InboxItem, 'tier' | 'kind' | 'title' | 'why' | 'advice' | 'body' | 'request' | 'answers'> & {
+  since?: string | null;
   refEnding?: string;
 };
 
-/** An agent's words are data, so they are shown as a block of code and never read as Markdown. */
+/** A request, an error and a screen's text are no Markdown, so they are shown as a block of code. */
 const verbatim = (text: string) => text.replace(/^/gm, '    ');
 
 export const activeTasksOf = ({ id }: Agent, tasks: readonly Task[]): Task[] =>
@@ -20,7 +22,8 @@ export const activeTasksOf = ({ id }: Agent, tasks: readonly Task[]): Task[] =>
 /** `agent` is its entry in the snapshot, and `tasks` are those of that entry's source. */
 export function itemOf(agent: Agent, running: RunningAgent, tasks: readonly Task[]): InboxItem | undefined {
   const held = activeTasksOf(agent, tasks).map(({ id }) => id);
-  const content = running.ended ? crashContent(agent, running.ended, held) : contentOf(agent, running);
+  const name = nameInTitles(agent, running);
+  const content = running.ended ? crashContent(name, running.ended, held) : contentOf(name, running);
   if (!content) return undefined;
   const { refEnding = '', ...shown } = content;
   const item = newInboxItem(agent.source, {
@@ -31,13 +34,19 @@ export function itemOf(agent: Agent, running: RunningAgent, tasks: readonly Task
     project: running.project,
     stops: content.kind === 'finished' ? [] : held,
     options: Object.keys(content.advice),
-    since: agent.since,
+    since: content.since ?? agent.since,
     path: running.folder,
   });
   return { ...item, ref: `${agent.ref}@${content.kind}${refEnding}` };
 }
 
-function crashContent({ name }: Agent, { ending, program, tmux }: EndedAgent, held: string[]): Content | undefined {
+/** An agent that a team or its pane names goes by that name. Any other goes by what it is for. */
+function nameInTitles({ name, topic }: Agent, { links, pane, ended, project }: RunningAgent): string {
+  const isNamed = links.length > 0 || Boolean(pane?.tag || ended?.tmux?.tag);
+  return topic && !isNamed ? `${topic} (${project})` : name;
+}
+
+function crashContent(name: string, { ending, program, tmux }: EndedAgent, held: string[]): Content | undefined {
   if (!isCrash(ending, held.length > 0)) return undefined;
   const holding = held.length > 0 ? `, holding ${held.join(', ')}` : '';
   const when = ending.inMidTurn ? 'before it had finished its turn' : 'between two turns';
@@ -54,7 +63,7 @@ function crashContent({ name }: Agent, { ending, program, tmux }: EndedAgent, he
   };
 }
 
-function contentOf({ name }: Agent, running: RunningAgent): Content | undefined {
+function contentOf(name: string, running: RunningAgent): Content | undefined {
   const { status, links } = running;
   if (status.state === 'asking') {
     return status.request ? requestContent(name, running, status.request) : unreadRequestContent(name, running);
@@ -70,6 +79,7 @@ function contentOf({ name }: Agent, running: RunningAgent): Content | undefined 
       advice: { ...waysToGoOn(running), dismiss: 'hide it until it changes' },
     };
   }
+  if (running.unread.length > 0) return answersContent(name, running);
   if (status.state !== 'idle' || !running.unseenTurn) return undefined;
   return {
     tier: 2,
@@ -77,6 +87,23 @@ function contentOf({ name }: Agent, running: RunningAgent): Content | undefined 
     title: `${name}: ${headlineOf(status.lastWords ?? 'finished its turn')}`,
     why: 'It has finished its turn, and waits for its next prompt.',
     body: verbatim(status.lastWords ?? 'Its last words are not known. They are in its terminal.'),
+    advice: { ...waysToGoOn(running), dismiss: 'you have seen it' },
+  };
+}
+
+function answersContent(name: string, running: RunningAgent): Content {
+  const { unread, status } = running;
+  const last = unread.at(-1);
+  const withPrompt = ({ prompt, text }: TurnAnswer) => (prompt ? `> ${headlineOf(prompt)}\n\n${text}` : text);
+  const done = unread.length > 1 ? `It has finished ${unread.length} turns` : 'It has finished its turn';
+  return {
+    tier: 2,
+    kind: 'finished',
+    title: `${name}: ${headlineOf(last?.text.replace(/^#+ /gm, '') ?? '')}`,
+    why: `${done}, and ${status.state === 'idle' ? 'waits for its next prompt' : 'has gone on to the next'}.`,
+    body: escapeControls(unread.length > 1 ? unread.map(withPrompt).join('\n\n---\n\n') : (last?.text ?? '')),
+    answers: unread,
+    since: last?.at,
     advice: { ...waysToGoOn(running), dismiss: 'you have seen it' },
   };
 }
@@ -119,7 +146,13 @@ function requestContent(name: string, { pane }: RunningAgent, request: AgentRequ
     refEnding: `-${request.id}`,
     title: `${name}: ${request.summary}${partial ? ' (partly shown)' : ''}`,
     why: partial ? `${waits} ${PARTIAL_REQUEST_NOTE}` : waits,
-    body: verbatim([request.text, ...describeChoices(request.choices)].join('\n')),
+    body: verbatim(
+      [
+        ...(request.type === 'command' && request.folder ? [`In ${request.folder}:`] : []),
+        request.text,
+        ...describeChoices(request.choices),
+      ].join('\n'),
+    ),
     advice: { ...lookFirst, ...(!blocked && answerAdvice(request)) },
     request,
   };

@@ -7,7 +7,7 @@ import { captureScreens, type ListedPane, listPanes } from '../../programs/tmux-
 import { paneContent } from '../../programs/tmux-pane.ts';
 import { findSockets, isListening, ownSocket, TmuxServer, type TmuxSocket } from '../../programs/tmux-server.ts';
 import type { Context } from '../system.ts';
-import type { ScreenReading } from './pane.ts';
+import type { PaneContent, ScreenReading } from './pane.ts';
 import { type AgentProgram, type Invocation, invocationOf, knownPrograms } from './programs/index.ts';
 import { readScreen } from './screen/read-screen.ts';
 
@@ -26,6 +26,8 @@ export interface Pane extends ListedPane {
   } | null;
   /** `null` until `readScreens` has read it. */
   screen: ScreenReading | null;
+  /** What it showed then. */
+  content?: PaneContent;
   /** When its processes and its screen were last read, by the machine's clock, which is also tmux's. */
   inspectedAt: number;
   capturedAt: number;
@@ -106,7 +108,8 @@ export class PaneScanner {
       for (const pane of own) {
         const styled = screens.get(pane.id);
         if (styled === undefined) continue;
-        const read = readScreen(pane.running?.program ?? null, paneContent(styled, pane.title), promptPatterns);
+        pane.content = paneContent(styled, pane.title);
+        const read = readScreen(pane.running?.program ?? null, pane.content, promptPatterns);
         pane.screen =
           pane.running?.invocation.isOneShot && read.state !== 'asking'
             ? ONE_SHOT
@@ -114,6 +117,21 @@ export class PaneScanner {
         pane.capturedAt = capturedAt;
       }
     }
+  }
+
+  /** Whether any of these panes shows a dialog now. It costs far less than a scan, and changes nothing that is known. */
+  async showsDialog(panes: readonly Pane[]): Promise<boolean> {
+    for (const [socket, server] of new Map(panes.map(({ server }) => [server.socket, server]))) {
+      const own = panes.filter((pane) => pane.server.socket === socket && !this.hasFailed(socket));
+      const screens = await captureScreens(
+        server,
+        own.map(({ id }) => id),
+      );
+      const asks = ({ id, running }: Pane) =>
+        readScreen(running?.program ?? null, paneContent(screens.get(id) ?? '', ''), []).state === 'asking';
+      if (own.some(asks)) return true;
+    }
+    return false;
   }
 
   /** A program has reported that it is this process of the pane, whatever a launcher has renamed it to. */

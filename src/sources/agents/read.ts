@@ -60,7 +60,8 @@ export function overlayAgent(listed: Agent, running: RunningAgent, link: TeamAge
   return { ...located, state, activity };
 }
 
-const runningFields = ({ status, pane, program, project, branch, since, pid }: RunningAgent) => ({
+const runningFields = ({ status, pane, program, project, branch, since, pid, facts }: RunningAgent) => ({
+  ...facts,
   nativeState: status.state,
   pane: pane?.id ?? null,
   program,

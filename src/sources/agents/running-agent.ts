@@ -1,11 +1,15 @@
 /** One running agent, as a look at the panes and the programs' channels found it. */
 import { fingerprint } from '../../model/fingerprint.ts';
-import type { TurnAnswer } from '../../model/snapshot.ts';
+import type { Agent, TurnAnswer } from '../../model/snapshot.ts';
+import { oneLine, shorten } from '../../model/text.ts';
+import { SECOND } from '../../model/time.ts';
 import type { AgentMemory } from './agent-memory.ts';
 import type { Checkout } from './checkouts.ts';
 import type { PaneMatch } from './match-panes.ts';
 import type { AgentSighting } from './sightings.ts';
 import { decideStatus, type Status, type StatusWithEvidence } from './status.ts';
+import type { Session } from './transcripts/agent-transcripts.ts';
+import { answerOf, unreadAnswers } from './transcripts/conversation.ts';
 
 export interface RunningAgent extends AgentSighting, StatusWithEvidence {
   /** The `identity`, as a word that can name a file. */
@@ -21,19 +25,15 @@ export interface RunningAgent extends AgentSighting, StatusWithEvidence {
   since: number | null;
   /** Names the turn that it has finished, if the owner has not seen that turn. */
   unseenTurn: string | null;
+  /** The answers that the owner has not seen, whole and oldest first. The last is that of `unseenTurn`. */
+  unread: TurnAnswer[];
+  facts: Pick<Agent, 'topic' | 'prompt' | 'step' | 'model' | 'tokens'>;
   /** Its conversation, where that is known. */
   session: Session | null;
   /** The answer that ended its last turn, whole. It is `null` while a later turn is under way, or with no transcript. */
   lastAnswer: TurnAnswer | null;
   /** The agents of other sources that it is, the surest first. */
   links: TeamAgentLink[];
-}
-
-export interface Session {
-  /** The program's own id, by which it resumes the conversation. */
-  id: string;
-  /** The transcript's path. */
-  transcript: string | null;
 }
 
 export interface TeamAgentLink {
@@ -54,12 +54,17 @@ export function describeAgent(
   memory: AgentMemory,
   earlier?: RunningAgent,
 ): RunningAgent {
-  const { identity, pane, reports } = sighting;
+  const { identity, pane, reports, transcript } = sighting;
   const [firstReport] = reports;
   const key = earlier?.key ?? fingerprint(identity);
   const program = pane?.running?.program.name ?? firstReport?.program ?? null;
   const conclusion = pane?.running?.isSuspended ? SUSPENDED : decideStatus(reports, pane?.screen ?? null);
-  const status = withRequestId(sighting, conclusion.status, key, memory);
+  const lastTurn = transcript?.conversation?.turns.at(-1);
+  const isBusy = conclusion.status.state === 'working' || conclusion.status.state === 'asking';
+  const lastAnswer = lastTurn && !isBusy ? answerOf(lastTurn) : null;
+  const status = withRequestId(sighting, withTranscript(sighting, conclusion, lastAnswer), key, memory);
+  const since = sinceOf(sighting, status, earlier);
+  const { unseenTurn, unread } = unseenOf(sighting, { status, report: conclusion.report }, since, key, memory);
   // Every look builds this for every agent, and spreading objects into it took a fifth of a look's own time.
   return {
     identity,
@@ -74,12 +79,44 @@ export function describeAgent(
     pid: firstReport?.pid ?? pane?.running?.pid ?? null,
     status,
     report: conclusion.report,
-    since: sinceOf(sighting, status, earlier),
-    unseenTurn: unseenTurnOf(sighting, status, key, memory),
-    session: firstReport ? { id: firstReport.session, transcript: null } : null,
-    lastAnswer: null,
+    since,
+    unseenTurn,
+    unread,
+    transcript,
+    facts: factsOf(sighting, isBusy),
+    session: transcript?.session ?? (firstReport ? { id: firstReport.session, transcript: null } : null),
+    lastAnswer,
     links,
   };
+}
+
+const TOPIC_CHARS = 60;
+const PROMPT_CHARS = 500;
+
+function factsOf({ transcript, reports }: AgentSighting, isBusy: boolean): RunningAgent['facts'] {
+  const { conversation } = transcript ?? {};
+  const topic = reports.find(({ name }) => name)?.name ?? transcript?.topic?.trim().split('\n', 1)[0];
+  const prompt = conversation?.turns.findLast((turn) => turn.prompt)?.prompt;
+  return {
+    topic: topic ? shorten(oneLine(topic.slice(0, 4 * TOPIC_CHARS)), TOPIC_CHARS) : null,
+    prompt: prompt ? shorten(prompt, PROMPT_CHARS) : null,
+    step: isBusy ? (conversation?.step ?? null) : null,
+    model: conversation?.model ?? null,
+    tokens: conversation?.tokens ?? null,
+  };
+}
+
+/** The transcript has the whole of the request or the answer of which the screen has a part. */
+function withTranscript(
+  { transcript }: AgentSighting,
+  { status, report }: StatusWithEvidence,
+  lastAnswer: TurnAnswer | null,
+): Status {
+  if (status.state === 'idle' && lastAnswer) return { ...status, lastWords: lastAnswer.text };
+  if (status.state !== 'asking') return status;
+  const isExact = report?.state === 'asking' && report.request !== null;
+  const request = isExact ? status.request : (transcript?.fit?.request ?? status.request);
+  return { ...status, request: request && { ...request, folder: request.folder ?? null } };
 }
 
 /**
@@ -96,13 +133,22 @@ function idOf({ pane }: AgentSighting, program: string | null, project: string, 
  * The id names one occurrence of a request, and is the same in every swarmtop. It covers the exact text, how many
  * requests the agent is known to have had before, and whatever else tells two requests that look the same apart.
  */
-function withRequestId({ pane, reports }: AgentSighting, status: Status, key: string, memory: AgentMemory): Status {
+function withRequestId(
+  { pane, reports, transcript }: AgentSighting,
+  status: Status,
+  key: string,
+  memory: AgentMemory,
+): Status {
   if (status.state !== 'asking' && status.state !== 'unknown') memory.closeRequest(key, pane?.capturedAt ?? Date.now());
   if (status.state !== 'asking' || !status.request) return status;
-  const { id: channelId, type, text, choices } = status.request;
+  const { id: channelId, type, text, summary, choices } = status.request;
   const askedAt = reports.find(({ state, pid }) => state === 'asking' && pid !== null)?.since;
-  const occurrence = channelId ?? askedAt;
-  const id = fingerprint([key, memory.openRequest(key), occurrence, type, text, choices.map(({ label }) => label)]);
+  const callId = channelId ? null : transcript?.fit?.callId;
+  // A small pane cuts a menu short, and a choice keeps its number. So a call needs only the page of its form.
+  const content = callId
+    ? [callId, text, summary]
+    : [channelId ?? askedAt, type, text, choices.map(({ label }) => label)];
+  const id = fingerprint([key, memory.openRequest(key), ...content]);
   return { ...status, request: { ...status.request, id: id.slice(-8) } };
 }
 
@@ -120,7 +166,30 @@ function sinceOf({ pane, reports }: AgentSighting, status: Status, earlier: Runn
 export const requestIdOf = (status: Status): string | undefined =>
   status.state === 'asking' ? status.request?.id : undefined;
 
-function unseenTurnOf(
+/** How long after a turn's end its last lines may still be missing from the transcript. */
+const WRITE_LAG_MS = SECOND;
+
+function unseenOf(
+  sighting: AgentSighting,
+  { status, report }: StatusWithEvidence,
+  since: number | null,
+  key: string,
+  memory: AgentMemory,
+): Pick<RunningAgent, 'unseenTurn' | 'unread'> {
+  const { turns = [], isMidTurn } = sighting.transcript?.conversation ?? {};
+  const isIdle = status.state === 'idle';
+  // A transcript that has not caught up with an agent which has stopped is of no use, so the screen serves.
+  const isBehind = isIdle && isMidTurn && Math.abs(Date.now() - (since ?? 0)) > WRITE_LAG_MS;
+  if (turns.length === 0 || isBehind) return { unseenTurn: unseenOnScreen(sighting, status, key, memory), unread: [] };
+  // A program that reports no finished turn has been resumed, and its last answer is from before.
+  const unread = unreadAnswers(turns, memory.seenTurn(key), isIdle && (status.hasFinishedTurn || !report));
+  const unseenTurn = unread.at(-1)?.turn ?? null;
+  if (!unseenTurn || !sighting.pane?.isInView) return { unseenTurn, unread };
+  memory.markSeen(key, unseenTurn);
+  return { unseenTurn: null, unread: [] };
+}
+
+function unseenOnScreen(
   { pane, reports }: AgentSighting,
   status: Status,
   key: string,

@@ -2,6 +2,7 @@
 import type { EndedAgent } from './agent-records.ts';
 import type { Pane } from './pane-scanner.ts';
 import type { Report } from './status.ts';
+import type { TranscriptReading } from './transcripts/agent-transcripts.ts';
 
 /** Everything that was seen of one agent. It has a pane or a report, unless it has ended. */
 export interface AgentSighting {
@@ -11,6 +12,8 @@ export interface AgentSighting {
   reports: Report[];
   /** What was recorded of it, once its process has ended. */
   ended?: EndedAgent;
+  /** Missing for a program whose transcripts are not known. */
+  transcript?: TranscriptReading;
 }
 
 export function gatherSightings(panes: readonly Pane[], reports: readonly Report[]): AgentSighting[] {

@@ -1,11 +1,10 @@
 /** The source of running agents. It lists those that no team does, and lays the rest over their teams' entries. */
 
-import { FolderWatcher } from '../../files/watch.ts';
 import type { DeliveryReceipt } from '../../model/agent-request.ts';
 import { withBlockedCount } from '../../model/inbox.ts';
 import { newProblem } from '../../model/records.ts';
 import type { Agent, SourceInfo, View } from '../../model/snapshot.ts';
-import { SECOND, toIso } from '../../model/time.ts';
+import { toIso } from '../../model/time.ts';
 import type {
   AgentObserver,
   BackgroundAccess,
@@ -19,23 +18,12 @@ import { AgentMemory } from './agent-memory.ts';
 import { AgentRecords } from './agent-records.ts';
 import { detailsFor } from './details.ts';
 import { itemOf } from './inbox.ts';
+import { keepLooking } from './keep-looking.ts';
 import { nothingSent } from './nothing-sent.ts';
 import { agentOf, overlayAgent } from './read.ts';
 import type { RunningAgent } from './running-agent.ts';
 import { Overlaps } from './steering/overlaps.ts';
 import { AgentTracker, withDeclaredAgents } from './tracker.ts';
-
-/**
- * Each look starts a process for each tmux server, so it is most frequent while an agent works and may ask at any
- * moment. With any agent, a request waits for less than a second on average.
- */
-function pauseAfterLook(agents: readonly RunningAgent[]): number {
-  if (agents.every(({ ended }) => ended)) return 5 * SECOND;
-  return (agents.some(({ status }) => status.state === 'working') ? 1.25 : 1.6) * SECOND;
-}
-
-/** A program writes several files or messages for one change of state, and one look serves them all. */
-const GATHER_MS = 50;
 
 export const open = (location: SourceLocation, id: string, context: Context) =>
   new RunningAgents(location.path, id, context);
@@ -74,6 +62,10 @@ export class RunningAgents implements Source, AgentObserver {
     return this.tracker.agents;
   }
 
+  get transcripts() {
+    return this.tracker.transcripts;
+  }
+
   read(): SourceReading {
     const { id, tracker } = this;
     const own = tracker.agents.filter(({ links }) => links.length === 0);
@@ -97,27 +89,9 @@ export class RunningAgents implements Source, AgentObserver {
   }
 
   start(live: BackgroundAccess): () => void {
-    let timer: NodeJS.Timeout | undefined;
-    let isStopped = false;
-    const lookSoon = (delayMs: number) => {
-      clearTimeout(timer);
-      if (!isStopped) timer = setTimeout(look, delayMs).unref();
-    };
-    const changed = () => lookSoon(GATHER_MS);
-    const { channels } = this.tracker;
-    const watcher = new FolderWatcher({ changed, reset() {} }, false);
-    const folders = new Set(channels.flatMap(({ folders = [] }) => folders));
-    const look = async () => {
-      watcher.keep(folders);
-      await live.lookAtAgents();
-      lookSoon(pauseAfterLook(this.tracker.agents));
-    };
-    const stops = [...channels.map((channel) => channel.start?.(changed)), this.overlaps.start()];
-    lookSoon(0);
+    const canWatch = !this.context.env.SWARMTOP_POLL;
+    const stops = [keepLooking(this.tracker, () => live.lookAtAgents(), canWatch), this.overlaps.start()];
     return () => {
-      isStopped = true;
-      clearTimeout(timer);
-      watcher.close();
       for (const stop of stops) stop?.();
     };
   }
@@ -193,11 +167,13 @@ export class RunningAgents implements Source, AgentObserver {
   /** All of a look that reaches the snapshot, so that one which found nothing new redraws nothing. */
   private summary(): string {
     const { agents, declared, scanner } = this.tracker;
-    const shown = agents.map(({ id, links, status, since, unseenTurn, branch, folder, pane, reports }) => [
-      [id, links, status, since, unseenTurn, branch, folder],
-      [pane?.key, pane?.position, pane?.command],
-      reports.map(({ name, prompt }) => [name, Boolean(prompt)]),
-    ]);
+    const shown = agents.map(
+      ({ id, links, status, since, unseenTurn, unread, facts, branch, folder, pane, reports }) => [
+        [id, links, status, since, unseenTurn, unread.length, facts, branch, folder],
+        [pane?.key, pane?.position, pane?.command],
+        reports.map(({ name, prompt }) => [name, Boolean(prompt)]),
+      ],
+    );
     return JSON.stringify([shown, declared.map(({ ref }) => ref), scanner.failures, scanner.hasServer]);
   }
 

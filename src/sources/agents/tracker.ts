@@ -13,6 +13,7 @@ import { type Pane, PaneScanner } from './pane-scanner.ts';
 import { describeAgent, type RunningAgent, type TeamAgentLink } from './running-agent.ts';
 import { type AgentSighting, gatherSightings, hasPane } from './sightings.ts';
 import type { Report } from './status.ts';
+import { AgentTranscripts } from './transcripts/agent-transcripts.ts';
 
 export class AgentTracker {
   agents: RunningAgent[] = [];
@@ -20,6 +21,7 @@ export class AgentTracker {
   declared: Agent[] = [];
   readonly scanner: PaneScanner;
   readonly channels: readonly ProgramChannel[];
+  readonly transcripts: AgentTranscripts;
   private readonly checkouts = new Checkouts();
 
   constructor(
@@ -29,6 +31,7 @@ export class AgentTracker {
   ) {
     this.scanner = new PaneScanner(context);
     this.channels = openChannels(context);
+    this.transcripts = new AgentTranscripts(context);
   }
 
   /** `swarm.views` gives the other sources, whose agents may be among those that run. */
@@ -49,12 +52,18 @@ export class AgentTracker {
     await this.scanner.readScreens(allPanes.filter((pane) => matched.has(pane) || this.holdsAgent(pane)));
     const panes = allPanes.filter((pane) => matched.has(pane) || pane.running || this.holdsAgent(pane));
     const earlier = new Map(this.agents.map((agent) => [agent.identity, agent]));
-    const running = gatherSightings(panes, reports).flatMap((sighting) => {
+    const placed = gatherSightings(panes, reports).flatMap((sighting) => {
       const links = linksOf(sighting, matches, teams);
       const folder = sighting.reports[0]?.folder || sighting.pane?.folder || '/';
-      if (links.length === 0 && !this.isInScope(folder)) return [];
-      return describeAgent(sighting, links, this.checkouts.at(folder), this.memory, earlier.get(sighting.identity));
+      return links.length > 0 || this.isInScope(folder) ? { sighting, links, folder } : [];
     });
+    await this.transcripts.read(
+      placed.map(({ sighting }) => sighting),
+      reports,
+    );
+    const running = placed.map(({ sighting, links, folder }) =>
+      describeAgent(sighting, links, this.checkouts.at(folder), this.memory, earlier.get(sighting.identity)),
+    );
     const holdsTask = ({ links }: AgentRecord) =>
       listedAmong(links, swarm.views).some(({ agent, view }) => activeTasksOf(agent, view.tasks).length > 0);
     const ended = this.records.update(running, holdsTask).flatMap((record) => this.describeEnded(record, swarm.views));
@@ -69,10 +78,21 @@ export class AgentTracker {
     const { identity, id, program, folder, session, process, ending } = ended;
     const links = listedAmong(ended.links, views).map(({ agent }) => ({ ref: agent.ref, by: 'its process' as const }));
     if (links.length === 0 && !this.isInScope(folder)) return [];
-    const sighting = { identity, pane: null, reports: [], ended };
+    const sighting = { identity, pane: null, reports: [], ended, transcript: this.transcripts.readEnded(ended) };
     const described = describeAgent(sighting, links, this.checkouts.at(folder), this.memory);
     const status = { state: 'gone' } as const;
-    return { ...described, ended, id, program, session, pid: process.pid, status, since: ending.at, unseenTurn: null };
+    return {
+      ...described,
+      ended,
+      id,
+      program,
+      session,
+      pid: process.pid,
+      status,
+      since: ending.at,
+      unseenTurn: null,
+      unread: [],
+    };
   }
 
   /** A pane holds an agent if it runs a known program, or if the user has given it a name of its own. */
@@ -82,7 +102,9 @@ export class AgentTracker {
   }
 
   private isInScope(folder: string): boolean {
-    return this.context.scope?.some((outer) => isWithin(folder, outer)) ?? true;
+    // A worktree lies beside its repository, and belongs to it.
+    const isBelow = (outer: string) => isWithin(folder, outer) || isWithin(this.checkouts.at(folder).root, outer);
+    return this.context.scope?.some(isBelow) ?? true;
   }
 
   private async hearChannels(): Promise<Report[]> {

@@ -1,5 +1,5 @@
 import type { Agent } from '../../../model/snapshot.ts';
-import { oneLine } from '../../../model/text.ts';
+import { oneLine, plural } from '../../../model/text.ts';
 import { ago } from '../../../model/time.ts';
 import { defineHandler } from '../../handler.ts';
 import type { RunningAgent } from '../running-agent.ts';
@@ -28,7 +28,7 @@ export const explain = defineHandler(
     offer: ({ agent }) => ({ effect: `Show why ${agent.name} is ${agent.nativeState ?? agent.state}.` }),
     async run({ selection: { agent } }, source: RunningAgents) {
       const running = source.find(agent.ref);
-      const evidence = running ? evidenceOf(running) : [fileEvidence(agent)];
+      const evidence = running ? [...evidenceOf(running), ...transcriptEvidence(running)] : [fileEvidence(agent)];
       const rule =
         running?.pane?.screen && !running.report
           ? running.pane.screen.rule
@@ -57,6 +57,16 @@ const fileEvidence = ({ source, state, activity }: Agent): Evidence => ({
   detail: [activity, 'No running program or tmux pane is known for it.'].filter(Boolean).join('\n'),
   believed: true,
 });
+
+function transcriptEvidence({ transcript }: RunningAgent): Evidence[] {
+  if (!transcript) return [];
+  const { session, conversation, limits, fit } = transcript;
+  const says = conversation?.events
+    ? plural(conversation.openCalls.size, 'open call')
+    : 'nothing, so the screen alone serves';
+  const detail = [session?.transcript, ...limits, fit?.reason].filter(Boolean).join('\n');
+  return [{ from: 'its transcript', says, detail, believed: false }];
+}
 
 function evidenceOf({ pane, reports, report, links, status, pid }: RunningAgent): Evidence[] {
   const evidence = reports.map(

@@ -12,11 +12,13 @@ import { send, sendCommand } from './send.ts';
 import { start } from './start.ts';
 import { interrupt, stop } from './stop.ts';
 import { tail } from './tail.ts';
+import { turns } from './turns.ts';
 
 export const HANDLERS = [
   allow,
   deny,
   answer,
+  turns,
   tail,
   jump,
   send,

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { Reader } from '../../../files/reader.ts';
 import { SECOND } from '../../../model/time.ts';
+import { parseElapsedTime } from '../../../programs/process-facts.ts';
 import { processState } from '../../../programs/recorded-process.ts';
 import { type ClaudeSession, claudeHome, readSessions } from '../../shared/claude-sessions.ts';
 import type { Context } from '../../system.ts';
@@ -49,12 +50,4 @@ export class LiveClaudeSessions {
     this.checked.set(session, verdict);
     return verdict;
   }
-}
-
-/** Reads the `[[dd-]hh:]mm:ss` that POSIX prescribes for `ps -o etime`, as milliseconds. */
-function parseElapsedTime(text: string): number | null {
-  const match = /^(?:(?:(\d+)-)?(\d+):)?(\d+):(\d+)$/.exec(text.trim());
-  if (!match) return null;
-  const [days = 0, hours = 0, minutes = 0, seconds = 0] = match.slice(1).map((part) => Number(part ?? 0));
-  return (((days * 24 + hours) * 60 + minutes) * 60 + seconds) * SECOND;
 }

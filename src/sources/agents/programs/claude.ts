@@ -1,5 +1,13 @@
-/** Claude Code's screens. Its dialogs and its input box start with a rule at the left edge of the pane. */
+/** Claude Code's screens and transcripts. Its dialogs and its input box start with a rule at the left edge of the pane. */
+import { existsSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import type { AgentRequest } from '../../../model/agent-request.ts';
+import { textOf } from '../../../model/json-value.ts';
+import { parseTime } from '../../../model/time.ts';
+import { claudeHome } from '../../shared/claude-sessions.ts';
+import { claudeToolUse } from '../../shared/claude-tool-request.ts';
+import { fieldsOf, recordsIn } from '../../shared/tool-use.ts';
+import type { Context } from '../../system.ts';
 import {
   answerRow,
   commandSummary,
@@ -15,6 +23,20 @@ import {
 import { blockText, indentOf, isRule, joinWrapped, lastParagraph, withoutSpaces } from '../screen/lines.ts';
 import { findDialogMenu, type Menu, type MenuRow, numberButton } from '../screen/menu.ts';
 import type { Screen } from '../screen/screen.ts';
+import {
+  type AgentToFind,
+  addedLines,
+  countOf,
+  type Excerpt,
+  type FoundTranscript,
+  pathsIn,
+  type TranscriptAdapter,
+  type TranscriptEvent,
+  textIn,
+  transcriptsSince,
+  wordsOf,
+} from '../transcripts/format.ts';
+import { startOf } from '../transcripts/transcript-file.ts';
 import { readArguments } from './arguments.ts';
 import type { AgentProgram, PromptBox } from './program.ts';
 
@@ -25,6 +47,7 @@ const OWN_ANSWER = /^Type something( else)?\.?$/;
 const PLAN_FEEDBACK = 'Tell Claude what to change';
 /** The rule under a dialog in a session that has a name, as it has once a plan is accepted. */
 const SESSION_NAME = /^─* \S.* ─+$/;
+const EDIT_QUESTION = /^Do you want to (make this edit to|create|overwrite) (.+)\?$/;
 const DRAFT_NOTICE = /^ {2}Send or clear your message/;
 
 function findPromptBox(screen: Screen): PromptBox | null {
@@ -83,7 +106,15 @@ function readBody(screen: Screen, body: readonly string[], menu: Menu, hasTop: b
   if (hasTop && /^Ask( ·| {2}|$)/.test(title))
     return readQuestion(body.slice(body.findIndex(Boolean) + 1), title, menu);
   if (menu.rows.at(-1)?.below.join(' ').includes('approve with this feedback')) return readPlan(body, menu);
-  return readPermission(screen, body, menu, !hasTop || isWithheld(body) || /[↑↓] \d+ more line/.test(menu.hints));
+  const dialog = readPermission(
+    screen,
+    body,
+    menu,
+    !hasTop || isWithheld(body) || /[↑↓] \d+ more line/.test(menu.hints),
+  );
+  // Only a tool's dialog has dashed rules, or choices that take a note.
+  const isAboutTool = body.some((line) => line.startsWith('╌')) || menu.hints.includes('tab to amend');
+  return isAboutTool ? { ...dialog, excerpt: excerptOf(dialog.request, body, hasTop) } : dialog;
 }
 
 /** Claude Code shows none of a command or a file that it finds too long. */
@@ -130,7 +161,8 @@ function readPlan(body: readonly string[], menu: Menu): Dialog {
     '',
   );
   const dialog = menuDialog('claude-plan', { type: 'plan', summary, text, partial }, rows);
-  return { ...dialog, field: feedback?.marked ? typed.replace(PLAN_FEEDBACK, '') : null };
+  const excerpt = { type: 'plan' as const, parts: wordsOf(text), isAgentsOwn: true };
+  return { ...dialog, excerpt, field: feedback?.marked ? typed.replace(PLAN_FEEDBACK, '') : null };
 }
 
 /** Tab turns a plain Yes or No into a text field: the row then reads `No, ` and a placeholder or the owner's words. */
@@ -181,12 +213,127 @@ function subjectOf(body: readonly string[], partial: boolean): Subject {
   const content = blockText(hasGutter ? shown.map((line) => line.slice(3)) : shown);
   const question = joinWrapped(lastParagraph(body.slice(bottom + 1)));
   const text = [heading, content, blockText(body.slice(bottom + 1))].filter(Boolean).join('\n\n');
-  const [, verb, file] = /^Do you want to (make this edit to|create|overwrite) (.+)\?$/.exec(question) ?? [];
+  const [, verb, file] = EDIT_QUESTION.exec(question) ?? [];
   if (file) return { type: 'edit', summary: `${verb === 'create' ? 'Create' : 'Edit'} ${file}`, text };
   if (/^(Bash|PowerShell) command/.test(heading) || (heading === '' && hasGutter)) {
     return { type: 'command', summary: commandSummary(partial && heading === '' ? `… ${content}` : content), text };
   }
   return { type: 'other', summary: `${heading.split('\n', 1)[0] || question}: ${content}`, text };
+}
+
+/** An MCP tool's dialog names its server and itself here, also when its top is off screen. */
+const MCP_TOOL = /.*This tool: (.+?) — (.+?)(?: Do you want|$)/;
+
+/** What a tool's dialog shows of its call. `body` starts at the dialog's title if `hasTop`. */
+function excerptOf({ type, partial }: AgentRequest, body: readonly string[], hasTop: boolean): Excerpt {
+  const rules = body.flatMap((line, index) => (line.startsWith('╌') ? [index] : []));
+  const bottom = rules.at(-1) ?? -1;
+  const [top = -1] = rules.slice(0, -1);
+  const shown = bottom === -1 || isWithheld(body) ? [] : body.slice(top + 1, bottom);
+  const below = joinWrapped(body.slice(bottom + 1));
+  const title = hasTop ? joinWrapped(body.slice(0, Math.max(top, 1))) : '';
+  const isAgentsOwn = hasTop && !title.includes('· from');
+  const [, server, tool] = MCP_TOOL.exec(below) ?? [];
+  if (server && tool && !/^(Bash|PowerShell)/.test(title))
+    return { type: 'other', parts: [], names: [server, tool], isAgentsOwn };
+  const [, verb, file] = EDIT_QUESTION.exec(joinWrapped(lastParagraph(body.slice(bottom + 1)))) ?? [];
+  if (file) return { type: 'edit', parts: [file, ...addedLines(shown, verb === 'create')], isAgentsOwn };
+  if (hasTop && type !== 'command') return { type: 'other', parts: [], isAgentsOwn };
+  const hasGutter = shown.every((line) => line.startsWith(' │'));
+  const parts = [shown.map((line) => (hasGutter ? line.slice(2) : line)).join('')];
+  return hasTop ? { type: 'command', parts, isWhole: !partial, isAgentsOwn } : { parts };
+}
+
+const transcript: TranscriptAdapter = {
+  find: findTranscripts,
+  read: readLine,
+  skip: /^\{"type":"(api-request|file-history)/,
+  title: /^[✳\u2800-\u28ff◐◑◒◓] (?!Claude Code$)(.+)/,
+};
+
+/** `/clear` starts a new file, and the session's record then names that one. */
+async function findTranscripts(agent: AgentToFind, context: Context): Promise<FoundTranscript[]> {
+  const { session, folder } = agent;
+  if (session === null || !/^[\w-]+$/.test(session)) return [];
+  const projects = join(claudeHome(context), 'projects');
+  const usual = join(projects, folder.replace(/[^a-zA-Z0-9]/g, '-'), session);
+  const isThere = (stem: string) => existsSync(`${stem}.jsonl`);
+  // A long folder's name is shortened, and a session that moves to a worktree may leave its file behind.
+  const elsewhere = () => pathsIn(projects).map((project) => join(project, session));
+  const stem = isThere(usual) ? usual : (elsewhere().find(isThere) ?? usual);
+  const own = { path: `${stem}.jsonl`, session, owner: 'own' } as const;
+  if (!agent.isAsking) return [own];
+  const isFinished = (path: string) => startOf(path.replace(/jsonl$/, 'meta.json')).includes('"finished":true');
+  const subagents = transcriptsSince((await agent.startedAt()) ?? 0, join(stem, 'subagents'), true)
+    .filter((path) => basename(path).startsWith('agent-') && !isFinished(path))
+    .map((path) => ({ path, session, owner: 'subagent' }) as const);
+  const hasOtherAskers = existsSync(join(claudeHome(context), 'teams', `session-${session.slice(0, 8)}`, 'inboxes'));
+  return [{ ...own, hasOtherAskers }, ...subagents];
+}
+
+function readLine(line: Record<string, unknown>): TranscriptEvent[] {
+  const at = parseTime(line.timestamp);
+  const place: TranscriptEvent = { is: 'facts', folder: textOf(line.cwd) };
+  switch (line.type) {
+    case 'user':
+      return [place, ...readUserLine(line, at)];
+    case 'assistant':
+      return line.isApiErrorMessage ? [{ is: 'end', at, isInterrupted: true }] : [place, ...readResponse(line, at)];
+    case 'call-started':
+      return [{ is: 'started', id: String(line.toolUseId) }];
+    case 'attachment': {
+      const { toolUseID, stdout } = fieldsOf(line.attachment);
+      return textOf(stdout)?.includes('updatedInput') ? [{ is: 'opaque', id: String(toolUseID) }] : [];
+    }
+    case 'system':
+      if (line.subtype === 'turn_duration') return [{ is: 'end', at }];
+      return line.compactMetadata ? [{ is: 'facts', context: countOf(fieldsOf(line.compactMetadata).postTokens) }] : [];
+    case 'ai-title':
+    case 'custom-title':
+      return [{ is: 'facts', title: textOf(line.customTitle ?? line.aiTitle) }];
+    default:
+      return [];
+  }
+}
+
+function readUserLine(line: Record<string, unknown>, at: number | null): TranscriptEvent[] {
+  const { content } = fieldsOf(line.message);
+  const results = recordsIn(content).filter(({ type }) => type === 'tool_result');
+  const wasAllowed = String(fieldsOf(line.permissionDecision).source).startsWith('user');
+  const outcome = (isError: unknown) => {
+    if (line.toolDenialKind) return 'denied';
+    if (wasAllowed) return 'allowed';
+    return isError ? 'failed' : 'done';
+  };
+  if (results.length > 0)
+    return results.map((block) => ({ is: 'result', id: String(block.tool_use_id), outcome: outcome(block.is_error) }));
+  const text = textIn(content);
+  if (text.startsWith('[Request interrupted by user')) return [{ is: 'end', at, isInterrupted: true }];
+  // What starts with a tag is the program's own, unless it says that a person typed it.
+  const isOwn = text.startsWith('<') && fieldsOf(line.origin).kind !== 'human';
+  if (line.isMeta || line.isCompactSummary || isOwn) return [];
+  const command = [...text.matchAll(/<command-(?:name|args)>([^<]*)/g)].map(([, part]) => part).join(' ');
+  const isQueued = line.promptSource === undefined ? undefined : line.promptSource !== 'typed';
+  return [{ is: 'prompt', id: String(line.uuid), text: command.trim() || text, at, isQueued }];
+}
+
+/** Each block of a response has a line of its own, which is written once the block is whole. */
+function readResponse(line: Record<string, unknown>, at: number | null): TranscriptEvent[] {
+  const { id, model, content, usage, stop_reason } = fieldsOf(line.message);
+  if (model === '<synthetic>') return [];
+  const counts = fieldsOf(usage);
+  const cached = countOf(counts.cache_read_input_tokens) + countOf(counts.cache_creation_input_tokens);
+  const [input, output] = [countOf(counts.input_tokens) + cached, countOf(counts.output_tokens)];
+  const text = textIn(content);
+  const calls = recordsIn(content).filter(({ type }) => type === 'tool_use');
+  return [
+    { is: 'facts', model: textOf(model) },
+    ...(usage ? [{ is: 'usage', id: String(id), input, output, context: input + output } as const] : []),
+    ...(text ? [{ is: 'words', id: String(line.uuid), text, at, isFinal: stop_reason === 'end_turn' } as const] : []),
+    ...calls.flatMap((call): TranscriptEvent[] => [
+      { is: 'call', id: String(call.id), use: claudeToolUse(String(call.name), call.input) },
+    ]),
+  ];
 }
 
 export const claude: AgentProgram = {
@@ -218,6 +365,7 @@ export const claude: AgentProgram = {
     newSession: (id) => ['--session-id', id],
     resume: (id) => ['--resume', id],
   },
+  transcript,
   screens: {
     from: 'layout',
     findDialog,

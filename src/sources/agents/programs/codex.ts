@@ -1,4 +1,10 @@
-/** Codex's screens. Its dialogs have no frame, so their start is known by their bold title. */
+/** Codex's screens and transcripts. Its dialogs have no frame, so their start is known by their bold title. */
+import { join } from 'node:path';
+import { isRecord, textOf } from '../../../model/json-value.ts';
+import { DAY, parseTime, toIso } from '../../../model/time.ts';
+import { openFilesOf } from '../../../programs/process-facts.ts';
+import { detailsOf, type FileChange, fieldsOf, otherUse, questionsUse, type ToolUse } from '../../shared/tool-use.ts';
+import type { Context } from '../../system.ts';
 import {
   answerRow,
   commandSummary,
@@ -14,6 +20,17 @@ import { blockText, indentOf, isRule, joinWrapped, withoutSpaces } from '../scre
 import { findDialogMenu, type Menu, type MenuRow } from '../screen/menu.ts';
 import type { Screen } from '../screen/screen.ts';
 import { entriesOf, type TranscriptFormat } from '../screen/transcript.ts';
+import {
+  type AgentToFind,
+  countOf,
+  type FoundTranscript,
+  pathsIn,
+  type StepOutcome,
+  type TranscriptAdapter,
+  type TranscriptEvent,
+  textIn,
+} from '../transcripts/format.ts';
+import { startOf } from '../transcripts/transcript-file.ts';
 import { readArguments } from './arguments.ts';
 import type { AgentProgram, PromptBox } from './program.ts';
 
@@ -90,20 +107,27 @@ function findDialog(screen: Screen): Dialog | null {
   const heading = joinWrapped(body.slice(0, 3));
   if (heading.startsWith('Question ')) return { ...readQuestion(body, menu), field: notes };
   const entries = entriesOf(lines.slice(0, title), transcript);
-  if (heading.startsWith('Implement')) return readPlan(entries, menu);
+  if (heading.startsWith('Implement')) return { ...readPlan(entries, menu), excerpt: { type: 'plan', parts: [] } };
   const rows = menu.rows.map((row) => permissionRow(row));
   const text = blockText(body);
   const partial = body.some((line) => CUT_OFF.test(line));
-  if (heading.startsWith('Would you like to make the following edits?'))
-    return readEdit(entries.at(-1) ?? '', text, rows);
+  const uncut = body.slice(0, partial ? body.findIndex((line) => CUT_OFF.test(line)) : undefined);
+  if (heading.startsWith('Would you like to make the following edits?')) {
+    const parts = uncut.join('').split('  Destination: ').slice(1);
+    return { ...readEdit(entries.at(-1) ?? '', text, rows), excerpt: { type: 'edit', parts } };
+  }
   // The reason is the model's own text, in italics, and may have a line that looks like the command.
   const start = body.findIndex(
     (line, index) => line.startsWith('  $ ') && screen.textIn(title + index, 'italic').trim() === '',
   );
-  if (start === -1)
-    return menuDialog('codex-permission', { type: 'other', summary: headline(text), text, partial }, rows);
+  if (start === -1) {
+    const dialog = menuDialog('codex-permission', { type: 'other', summary: headline(text), text, partial }, rows);
+    const isCommand = partial && heading.startsWith('Would you like to run the following command?');
+    return isCommand ? { ...dialog, excerpt: { type: 'command', parts: [] } } : dialog;
+  }
   const summary = commandSummary(blockText(body.slice(start)).slice(2));
-  return menuDialog('codex-command', { type: 'command', summary, text, partial }, rows);
+  const excerpt = { type: 'command' as const, parts: [uncut.slice(start).join('').slice(4)], isWhole: !partial };
+  return { ...menuDialog('codex-command', { type: 'command', summary, text, partial }, rows), excerpt };
 }
 
 /** Takes out the field that Tab opens between a question's choices and its hints. */
@@ -174,6 +198,143 @@ function readOther(lines: readonly string[], menu: Menu): Dialog | null {
   return { ...menuDialog('codex-menu', subject, rows), needsEnter: true };
 }
 
+const rollout: TranscriptAdapter = {
+  find: findRollouts,
+  read: readLine,
+  skip: /"type":"(session_meta|world_state|compacted)"/,
+  title: /^(?:[\u2800-\u28ff] )?(?:\[ . \] Action Required \| |(?!\[ . \]|[\u2800-\u28ff]))(.+) \| [^|]+$/,
+};
+
+const ROLLOUT = /\/rollout-[^/]*-([\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12})\.jsonl$/;
+
+/** Codex holds the file of each of its threads open, also after `/clear`. Where its daemon does that, it names them. */
+async function findRollouts(agent: AgentToFind, { env, home, run }: Context): Promise<FoundTranscript[]> {
+  const found = (path: string, owner: FoundTranscript['owner']): FoundTranscript[] => {
+    const session = ROLLOUT.exec(path)?.[1];
+    if (!session) return [];
+    const isSubagent = startOf(path).includes('"source":{"subagent"');
+    return isSubagent && !agent.isAsking ? [] : [{ path, session, owner: isSubagent ? 'subagent' : owner }];
+  };
+  const pids = agent.processes.map(({ pid }) => pid);
+  const held = [...new Set(await openFilesOf(pids, run))].flatMap((path) => found(path, 'own'));
+  if (held.length > 0) return held;
+  const sessions = join(env.CODEX_HOME || join(home, '.codex'), 'sessions');
+  return (agent.session ? [agent.session] : agent.sessionsNearby).flatMap((id) => {
+    // A thread's id starts with the time at which it began, and its file is in the folder of that day, in some zone.
+    const began = Number.parseInt(id.replace('-', '').slice(0, 12), 16) || 0;
+    const days = [0, -DAY, DAY].map((shift) =>
+      toIso(began + shift)
+        .slice(0, 10)
+        .replaceAll('-', '/'),
+    );
+    const path = days.flatMap((day) => pathsIn(join(sessions, day))).find((each) => each.endsWith(`-${id}.jsonl`));
+    return path ? found(path, agent.session ? 'own' : 'nearby') : [];
+  });
+}
+
+function readLine(line: Record<string, unknown>): TranscriptEvent[] {
+  const payload = fieldsOf(line.payload);
+  const at = parseTime(line.timestamp);
+  const id = String(payload.call_id ?? payload.turn_id);
+  switch (payload.type ?? line.type) {
+    case 'turn_context':
+      return [{ is: 'facts', model: textOf(payload.model), folder: textOf(payload.cwd) }];
+    case 'item_completed':
+      return readItem(fieldsOf(payload.item), at);
+    case 'user_message':
+      return [{ is: 'prompt', id: String(line.timestamp), text: textOf(payload.message) ?? '', at }];
+    case 'function_call':
+    case 'custom_tool_call':
+      return [readCall(id, payload)];
+    case 'function_call_output':
+    case 'custom_tool_call_output':
+      return [{ is: 'result', id, outcome: outcomeOf(textIn(payload.output)) }];
+    case 'token_count': {
+      const { total_token_usage: total, last_token_usage: last, model_context_window } = fieldsOf(payload.info);
+      if (!isRecord(total)) return [];
+      const [input, output] = [countOf(total.input_tokens), countOf(total.output_tokens)];
+      return [
+        { is: 'usage', id: `${input} ${output}`, input: 0, output: 0, context: countOf(fieldsOf(last).total_tokens) },
+        { is: 'facts', input, output, window: countOf(model_context_window) || null },
+      ];
+    }
+    case 'task_complete': {
+      const text = textOf(payload.last_agent_message);
+      return [...(text ? [{ is: 'words', id, text, at, isFinal: true } as const] : []), { is: 'end', at }];
+    }
+    case 'turn_aborted':
+      return [{ is: 'end', at, isInterrupted: true }];
+    default:
+      return [];
+  }
+}
+
+const OUTCOMES = new Map<unknown, StepOutcome>([
+  ['completed', 'done'],
+  ['declined', 'denied'],
+  ['failed', 'failed'],
+]);
+
+function readItem({ type, id, content, text, status }: Record<string, unknown>, at: number | null): TranscriptEvent[] {
+  if (type === 'UserMessage') return [{ is: 'prompt', id: String(id), text: textIn(content), at }];
+  if (type === 'Plan') return [{ is: 'call', id: String(id), use: { type: 'plan', text: textOf(text) ?? '' } }];
+  const outcome = OUTCOMES.get(status);
+  return outcome ? [{ is: 'result', id: String(id), outcome }] : [];
+}
+
+/** A no ends the turn, and is written down as an interruption is. */
+function outcomeOf(output: string): StepOutcome {
+  if (/^(Wall time.*\n)?aborted by user/.test(output)) return 'stopped';
+  return /^.*rejected by user/.test(output) ? 'denied' : 'done';
+}
+
+function readCall(id: string, { name, namespace, arguments: json, input }: Record<string, unknown>): TranscriptEvent {
+  const fields = typeof json === 'string' ? argumentsIn(json) : { input };
+  const call = (use: ToolUse | null, needsApproval = false): TranscriptEvent => {
+    const server = textOf(namespace)?.replace(/(__)?$/, '__') ?? '';
+    return { is: 'call', id, use: use ?? otherUse(`${server}${name}`, fields), needsApproval };
+  };
+  if (textOf(namespace)?.startsWith('mcp__')) return call(null);
+  if (name === 'apply_patch') return call(patchUse(String(fields.input)));
+  if (name === 'request_user_input') return call(questionsUse(fields));
+  const { cmd: command, workdir, justification, sandbox_permissions: permissions, ...others } = fields;
+  if (name !== 'exec_command' || typeof command !== 'string') return call(null);
+  const { yield_time_ms, max_output_tokens, prefix_rule, ...telling } = others;
+  const details = detailsOf({ Reason: justification, ...telling });
+  const folder = typeof workdir === 'string' ? workdir : undefined;
+  return call({ type: 'command', command, folder, details }, permissions === 'require_escalated');
+}
+
+/** The model writes the arguments, and may get their JSON wrong. */
+function argumentsIn(json: string): Record<string, unknown> {
+  try {
+    return fieldsOf(JSON.parse(json));
+  } catch {
+    return { arguments: json };
+  }
+}
+
+const PATCH_VERBS = { Add: 'Create', Update: 'Edit', Delete: 'Delete' } as const;
+
+/** `null` for a patch with any line that Codex might read otherwise. */
+function patchUse(patch: string): ToolUse | null {
+  const files: { change: Omit<FileChange, 'hunks'>; lines: string[] }[] = [];
+  for (const line of patch.trim().split('\n')) {
+    const [, kind, path = ''] = /^\*\*\* (Add|Update|Delete) File: (.+)$/.exec(line.trimEnd()) ?? [];
+    const file = files.at(-1);
+    if (kind) files.push({ change: { verb: PATCH_VERBS[kind as keyof typeof PATCH_VERBS], path }, lines: [] });
+    else if (file && line.startsWith('*** Move to: ')) file.change.movedTo = line.slice('*** Move to: '.length);
+    else if (file && /^([-+@]|$| (?!\s*\*\*\* ))/.test(line)) file.lines.push(line);
+    else if (!/^\*\*\* (Begin Patch|End Patch|End of File)$/.test(line)) return null;
+  }
+  const changes = files.map(({ change, lines }): FileChange => {
+    // Adding a file replaces one that is there.
+    const content = change.verb === 'Create' ? lines.map((line) => `${line.slice(1)}\n`).join('') : '';
+    return { ...change, hunks: lines.join('\n'), apply: change.verb === 'Edit' ? undefined : () => content };
+  });
+  return changes.length > 0 ? { type: 'edit', changes } : null;
+}
+
 export const codex: AgentProgram = {
   name: 'codex',
   commands: ['codex'],
@@ -199,6 +360,7 @@ export const codex: AgentProgram = {
   choose: 'digit',
   settleMs: 200,
   launch: { prompt: (text) => ['--', text], resume: (id) => ['resume', id] },
+  transcript: rollout,
   screens: {
     from: 'layout',
     findDialog,

@@ -1,4 +1,19 @@
-/** Gemini CLI's screens. A dialog is the last frame on the screen, and takes the place of the input box. */
+/** Gemini CLI's screens and transcripts. A dialog is the last frame on the screen, and takes the place of the input box. */
+import { basename, join } from 'node:path';
+import { textOf } from '../../../model/json-value.ts';
+import { parseTime } from '../../../model/time.ts';
+import {
+  detailsOf,
+  fieldsOf,
+  otherUse,
+  questionsUse,
+  recordsIn,
+  replaceUse,
+  type ToolInput,
+  type ToolUse,
+  writeUse,
+} from '../../shared/tool-use.ts';
+import type { Context } from '../../system.ts';
 import {
   answerRow,
   commandSummary,
@@ -14,6 +29,20 @@ import {
 import { blockText, joinWrapped, unframe } from '../screen/lines.ts';
 import { findDialogMenu, type Menu, numberButton } from '../screen/menu.ts';
 import type { Screen } from '../screen/screen.ts';
+import {
+  type AgentToFind,
+  addedLines,
+  countOf,
+  type Excerpt,
+  type FoundTranscript,
+  pathsIn,
+  type TranscriptAdapter,
+  type TranscriptEvent,
+  textIn,
+  transcriptsSince,
+  wordsOf,
+} from '../transcripts/format.ts';
+import { startOf } from '../transcripts/transcript-file.ts';
 import { readArguments } from './arguments.ts';
 import type { AgentProgram, PromptBox } from './program.ts';
 
@@ -86,7 +115,7 @@ function findSpokenDialog({ lines, title }: Screen): Dialog | null {
   if (!menu || !/^(Allow execution of|Apply this change)/.test(question)) return null;
   const start = lines.findIndex((line, index) => index < menu.top && /^\? [A-Z]/.test(line));
   const content = lines.slice(start + 1, menu.top - 1).map((line) => `│ ${line} │`);
-  return readPermission([lines[start] ?? '', ...content, '╰─', question], menu, true);
+  return withExcerpt([lines[start] ?? '', ...content, '╰─', question], menu, true);
 }
 
 /** The inside of the frame that ends the screen. */
@@ -111,7 +140,7 @@ function findDialog(screen: Screen): Dialog | null {
   if (!menu || menu.rows[0]?.number === null) return null;
   if (menu.rows[1]?.text === 'Yes, manually accept edits')
     return readPlan(lines.slice(0, menu.top), menu, frame.isWhole);
-  return readPermission(lines.slice(0, menu.top), menu, !frame.isWhole || scrolls);
+  return withExcerpt(lines.slice(0, menu.top), menu, !frame.isWhole || scrolls);
 }
 
 function readPlan(body: readonly string[], menu: Menu, isWhole: boolean): Dialog {
@@ -124,7 +153,11 @@ function readPlan(body: readonly string[], menu: Menu, isWhole: boolean): Dialog
   const partial = !isWhole || body.some((line) => HIDDEN_LINES.test(line));
   const summary = `Plan: ${text.split('\n', 1)[0]}`;
   const typed = feedback?.marked ? joinWrapped([feedback.text, ...feedback.below]).replace(PLAN_FEEDBACK, '') : null;
-  return { ...menuDialog('gemini-plan', { type: 'plan', summary, text, partial }, rows), field: typed };
+  const excerpt = {
+    type: 'plan' as const,
+    parts: wordsOf(text.replace(new RegExp(`${HIDDEN_LINES.source}.*`, 'm'), '')),
+  };
+  return { ...menuDialog('gemini-plan', { type: 'plan', summary, text, partial }, rows), excerpt, field: typed };
 }
 
 function readPermission(body: readonly string[], menu: Menu, isCutOff: boolean): Dialog {
@@ -204,6 +237,109 @@ function answerRows(menu: Menu, scrolls: boolean): { rows: DialogRow[]; field: s
   return { rows, field: own.label === OWN_ANSWER ? '' : joinWrapped([own.label, own.description ?? '']) };
 }
 
+function withExcerpt(body: readonly string[], menu: Menu, isCutOff: boolean): Dialog {
+  const dialog = readPermission(body, menu, isCutOff);
+  return { ...dialog, excerpt: excerptOf(body, dialog.request.partial === true) };
+}
+
+/** What a tool's dialog shows of its call. A small pane hides the box with the command, and may leave the heading. */
+function excerptOf(body: readonly string[], partial: boolean): Excerpt | undefined {
+  const question = joinWrapped(body.slice(body.findLastIndex((line) => line.startsWith('╰')) + 1));
+  const [, tool, server] = /Allow execution of MCP tool "(.+?)" from server "(.+?)"\?$/.exec(question) ?? [];
+  if (tool && server) return { type: 'other', parts: [], names: [server, tool] };
+  const framed = body.filter((line) => line.startsWith('│')).map(unframe);
+  const shown = framed.filter((line) => !HIDDEN_LINES.test(line));
+  const heading = body[0]?.startsWith('? ') ? body[0].replace(/^\? +\S+ +| {2,}\d+ of \d+$/g, '') : '';
+  if (question.startsWith('Allow execution of')) {
+    const isWhole = !partial && shown.length > 0;
+    if (isWhole) return { type: 'command', parts: [shown.join('')], isWhole };
+    return { type: 'command', parts: shown.length > 0 ? shown : [heading] };
+  }
+  if (!question.startsWith('Apply this change?')) return undefined;
+  const file =
+    /^(?:Writing to )?([^:]*)/
+      .exec(heading)?.[1]
+      ?.split(/\/|\.\.\./)
+      .at(-1) ?? '';
+  const isNewFile = heading.startsWith('Writing to ') && !shown.some((line) => /^\s*\d+ +[-+]/.test(line));
+  return { type: 'edit', parts: [file, ...addedLines(shown, isNewFile)] };
+}
+
+const transcript: TranscriptAdapter = { find: findSessions, read: readLine, skip: /^\{"\$patch"/ };
+
+/** All of Gemini's models take this many tokens. */
+const CONTEXT_WINDOW = 1_048_576;
+
+/** Gemini CLI holds no file open and keeps no record, so any session of the folder that moved since it began may be its. */
+async function findSessions(agent: AgentToFind, { env, home }: Context): Promise<FoundTranscript[]> {
+  const since = await agent.startedAt();
+  const project = pathsIn(join(env.GEMINI_CLI_HOME || home, '.gemini', 'tmp')).find(
+    (path) => startOf(join(path, '.project_root')) === agent.folder,
+  );
+  if (!project || since === null) return [];
+  const chats = join(project, 'chats');
+  return transcriptsSince(since, chats).flatMap((path): FoundTranscript[] => {
+    const [, session, startTime] = /"sessionId":"([\w-]+)".*"startTime":"([^"]+)"/.exec(startOf(path)) ?? [];
+    if (!session) return [{ path, session: '', owner: 'subagent' }];
+    const isNamed = agent.processes.some(({ argv }) => argv.includes(session));
+    const subagents = agent.isAsking ? transcriptsSince(since, join(chats, session)) : [];
+    return [
+      { path, session, owner: 'nearby', startedAt: parseTime(startTime) ?? undefined, isNamed },
+      ...subagents.map((each) => ({ path: each, session, owner: 'subagent' }) as const),
+    ];
+  });
+}
+
+/** A message is written again, under the same id, whenever one of its calls changes. */
+function readLine(line: Record<string, unknown>, path: string): TranscriptEvent[] {
+  const [id, at] = [String(line.id), parseTime(line.timestamp)];
+  const text = textIn(line.displayContent ?? line.content);
+  if (line.$set) return [{ is: 'facts', title: textOf(fieldsOf(line.$set).summary) }];
+  if (line.type === 'user') {
+    const isOwn = /^(<(session_context|state_snapshot)>|System: |$)/.test(text);
+    return isOwn ? [] : [{ is: 'prompt', id, text, at }];
+  }
+  if (line.type === 'error' || (line.type === 'info' && text === 'Request cancelled.'))
+    return [{ is: 'end', at, isInterrupted: true }];
+  if (line.type !== 'gemini') return [];
+  // Compressing the history writes what is left of it again, in the form in which the model gets it.
+  if (Array.isArray(line.content)) return [{ is: 'replay' }];
+  const { input, output, thoughts, total } = fieldsOf(line.tokens);
+  const usage = { input: countOf(input), output: countOf(output) + countOf(thoughts), context: countOf(total) };
+  const calls = recordsIn(line.toolCalls);
+  return [
+    { is: 'facts', model: textOf(line.model), window: CONTEXT_WINDOW },
+    ...(line.tokens ? [{ is: 'usage', id, ...usage } as const] : []),
+    ...(text && calls.length === 0 ? [{ is: 'words', id, text, at, isFinal: true } as const] : []),
+    ...calls.flatMap((call) => readCall(call, path)),
+  ];
+}
+
+function readCall({ id: callId, name, displayName, args, status, result }: ToolInput, path: string): TranscriptEvent[] {
+  const [id, input] = [String(callId), fieldsOf(args)];
+  const [, tool, server] = /^(.+) \((.+) MCP Server\)$/.exec(textOf(displayName) ?? '') ?? [];
+  const use = tool ? { type: 'other' as const, tool, server, input } : useOf(String(name), input, path);
+  const call: TranscriptEvent = { is: 'call', id, use };
+  if (status === 'success' || status === 'error')
+    return [call, { is: 'result', id, outcome: status === 'success' ? 'done' : 'failed' }];
+  if (status !== 'cancelled') return [call];
+  return [call, { is: 'result', id, outcome: JSON.stringify(result)?.includes('User denied') ? 'denied' : 'stopped' }];
+}
+
+function useOf(name: string, input: ToolInput, path: string): ToolUse {
+  const { command, dir_path, description, ...others } = input;
+  if (name === 'run_shell_command' && typeof command === 'string') {
+    const details = detailsOf({ Description: description, ...others });
+    return { type: 'command', command, folder: typeof dir_path === 'string' ? dir_path : undefined, details };
+  }
+  if (name === 'exit_plan_mode') {
+    const session = /"sessionId":"([\w-]+)"/.exec(startOf(path))?.[1] ?? '';
+    return { type: 'plan', text: '', file: join(path, '../..', session, 'plans', basename(`${input.plan_filename}`)) };
+  }
+  const read = { write_file: writeUse, replace: replaceUse, ask_user: questionsUse };
+  return (Object.hasOwn(read, name) && read[name as keyof typeof read](input)) || otherUse(name, input);
+}
+
 export const gemini: AgentProgram = {
   name: 'gemini',
   commands: ['gemini'],
@@ -219,6 +355,7 @@ export const gemini: AgentProgram = {
     newSession: (id) => ['--session-id', id],
     resume: (id) => ['--resume', id],
   },
+  transcript,
   screens: {
     from: 'layout',
     findDialog,

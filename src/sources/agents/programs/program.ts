@@ -3,6 +3,7 @@ import type { InputBox } from '../pane.ts';
 import type { Dialog } from '../screen/dialog.ts';
 import type { Screen } from '../screen/screen.ts';
 import type { TranscriptFormat } from '../screen/transcript.ts';
+import type { TranscriptAdapter } from '../transcripts/format.ts';
 
 export interface PromptBox {
   state: Exclude<InputBox, 'absent'>;
@@ -57,6 +58,8 @@ export interface Launch {
   /** Gives a new conversation its id, if the program takes one. */
   newSession?(id: string): string[];
   resume(id: string): string[];
+  /** Goes on with the latest conversation of the folder, for a program that takes no id at its start. */
+  resumeLatest?: string[];
 }
 
 /** What a program's arguments say about this run of it. */
@@ -86,5 +89,7 @@ export interface AgentProgram {
   launch?: Launch;
   /** The bytes that end a turn, if they are not Escape. */
   interruptKey?: string;
+  /** How to find and read the file in which it writes down its conversation. */
+  transcript?: TranscriptAdapter;
   screens: ({ from: 'layout' } & ScreenLayout) | ({ from: 'patterns' } & StatePatterns);
 }

@@ -1,6 +1,7 @@
 /** A request as a screen shows it, together with what is needed to answer it by keys. */
 import type { AgentRequest, RequestChoice } from '../../../model/agent-request.ts';
 import { oneLine, shorten } from '../../../model/text.ts';
+import type { Excerpt } from '../transcripts/format.ts';
 import { effectOf, withoutShortcut } from './effects.ts';
 import { joinWrapped } from './lines.ts';
 import type { MenuRow } from './menu.ts';
@@ -31,6 +32,8 @@ export interface Dialog {
   needsEnter?: boolean;
   /** Why keys cannot answer it now, as a clause. */
   blocked?: string;
+  /** What it shows of the tool call that it is about. A dialog without this is never matched to a call. */
+  excerpt?: Excerpt;
   rule: string;
   evidence: string;
 }
@@ -108,6 +111,7 @@ export function questionDialog(rule: string, { text, rows, later, formId, freeTe
   return {
     ...menuDialog(rule, { type: 'question', summary: text, text: whole, questions, partial }, rows),
     form: { id: formId, open: later.length + 1, isReview: false },
+    excerpt: { type: 'question', parts: [text] },
   };
 }
 

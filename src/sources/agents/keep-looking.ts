@@ -1,0 +1,157 @@
+/** Decides when a dashboard or `watch` looks at the agents. A change to a record or a transcript is the cue. */
+import { existsSync } from 'node:fs';
+import type { FSWatcher } from 'chokidar';
+import { SECOND } from '../../model/time.ts';
+import type { RunningAgent } from './running-agent.ts';
+import type { AgentTracker } from './tracker.ts';
+
+/** A program writes several files or lines for one change of state, and draws its screen at about the same time. */
+const GATHER_MS = 30;
+/** A look is followed by a rest this many times as long, so that a busy swarm cannot take a whole core. */
+const REST_FACTOR = 4;
+const LONGEST_REST_MS = 500;
+/** After a call is written, its pane is checked for a dialog this long afterwards, and again, until the call has run. */
+const GLANCE_AFTER_MS = [60, 250, 800];
+/** A glance starts a process, and one serves all the panes that are due. */
+const GLANCE_GAP_MS = 120;
+
+/**
+ * Polling finds new agents, and whatever no file tells of. It is frequent only for an agent whose screen is all that
+ * there is to go by, and for one that has just changed, because its screen may be behind its record.
+ */
+function pauseAfterLook(agents: readonly RunningAgent[], isWatching: boolean): number {
+  const live = agents.filter(({ ended }) => !ended);
+  if (live.length === 0) return 5 * SECOND;
+  const isUnread = ({ status, since }: RunningAgent) =>
+    status.state === 'asking' && !status.request && Math.abs(Date.now() - (since ?? 0)) < SECOND;
+  if (live.some(isUnread)) return 0.1 * SECOND;
+  const hasCue = ({ reports, transcript }: RunningAgent) => reports.length > 0 || transcript?.conversation;
+  const isAnyWorking = live.some(({ status }) => status.state === 'working');
+  if (!isWatching || !live.every(hasCue)) return (isAnyWorking ? 1.25 : 1.6) * SECOND;
+  return (isAnyWorking ? 2.5 : 4) * SECOND;
+}
+
+/** Returns what stops it. */
+export function keepLooking(tracker: AgentTracker, lookAtAgents: () => Promise<void>, canWatch: boolean): () => void {
+  const loop = new LookLoop(tracker, lookAtAgents, canWatch);
+  const stops = tracker.channels.map((channel) => channel.start?.(() => loop.lookIn(GATHER_MS)));
+  loop.lookIn(0);
+  return () => {
+    loop.stop();
+    for (const stop of stops) stop?.();
+  };
+}
+
+class LookLoop {
+  private timer: NodeJS.Timeout | undefined;
+  private dueAt = Number.POSITIVE_INFINITY;
+  private restUntil = 0;
+  private isLooking = false;
+  private isStopped = false;
+  private watcher: FSWatcher | undefined;
+  /** The folders of the records, and the transcripts with the agents that each may belong to. */
+  private watched = new Map<string, RunningAgent[]>();
+  /** The times at which to glance at the pane of each agent. */
+  private readonly glances = new Map<string, number[]>();
+  private glanceTimer: NodeJS.Timeout | undefined;
+
+  constructor(
+    private readonly tracker: AgentTracker,
+    private readonly lookAtAgents: () => Promise<void>,
+    private canWatch: boolean,
+  ) {}
+
+  /** It only ever brings the next look forward, so a stream of changes cannot put it off. */
+  lookIn(delayMs: number): void {
+    this.dueAt = Math.min(this.dueAt, performance.now() + delayMs);
+    if (this.isLooking || this.isStopped) return;
+    clearTimeout(this.timer);
+    const waitMs = Math.max(this.dueAt, this.restUntil) - performance.now();
+    this.timer = setTimeout(() => void this.look(), Math.max(0, waitMs)).unref();
+  }
+
+  stop(): void {
+    this.isStopped = true;
+    clearTimeout(this.timer);
+    clearTimeout(this.glanceTimer);
+    void this.watcher?.close();
+  }
+
+  private async look(): Promise<void> {
+    this.isLooking = true;
+    this.dueAt = Number.POSITIVE_INFINITY;
+    const before = process.cpuUsage();
+    await this.lookAtAgents();
+    const { user, system } = process.cpuUsage(before);
+    this.restUntil = performance.now() + Math.min(((user + system) / 1000) * REST_FACTOR, LONGEST_REST_MS);
+    if (this.canWatch) await this.watch();
+    this.isLooking = false;
+    this.lookIn(pauseAfterLook(this.tracker.agents, this.canWatch));
+  }
+
+  /** A transcript is not watched while its program reports that it works: the report will say when that ends. */
+  private async watch(): Promise<void> {
+    const { agents, channels, transcripts } = this.tracker;
+    const folders = channels.flatMap(({ folders = [] }) => folders.filter((folder) => existsSync(folder)));
+    const wanted = new Map(folders.map((folder): [string, RunningAgent[]] => [folder, []]));
+    for (const agent of agents.filter(({ report }) => report?.state !== 'working'))
+      for (const { path, conversation } of transcripts.filesOf(agent.identity))
+        if (conversation) wanted.set(path, [...(wanted.get(path) ?? []), agent]);
+    const added = [...wanted.keys()].filter((path) => !this.watched.has(path));
+    const dropped = [...this.watched.keys()].filter((path) => !wanted.has(path));
+    this.watched = wanted;
+    this.watcher?.unwatch(dropped);
+    if (added.length === 0) return;
+    const { FSWatcher } = await import('chokidar');
+    if (this.isStopped) return;
+    this.watcher ??= new FSWatcher({ ignoreInitial: true, depth: 0, atomic: false })
+      .on('all', (_event, path) => this.changed(path))
+      .on('error', () => {
+        this.canWatch = false;
+      });
+    this.watcher.add(added);
+    // What was written between the look and the start of the watch raises no event.
+    setTimeout(() => {
+      for (const path of added) this.changed(path);
+    }, 0.1 * SECOND).unref();
+  }
+
+  private changed(path: string): void {
+    const agents = this.watched.get(path) ?? [];
+    const [first] = agents;
+    if (!first) return this.lookIn(GATHER_MS);
+    const file = this.tracker.transcripts.filesOf(first.identity).find((each) => each.path === path);
+    if (!file?.update()) return;
+    // While it goes on working, its steps can wait for the next poll. Only a dialog cannot.
+    const isSteady = file.conversation?.isMidTurn && agents.some(({ status }) => status.state === 'working');
+    if (!isSteady) {
+      // The screen may be drawn after the line is written.
+      setTimeout(() => this.lookIn(0), 0.4 * SECOND).unref();
+      return this.lookIn(GATHER_MS);
+    }
+    const times = GLANCE_AFTER_MS.map((delay) => performance.now() + delay);
+    for (const { identity } of agents) this.glances.set(identity, times);
+    this.glanceTimer ??= setTimeout(() => void this.glance(), GLANCE_AFTER_MS[0]).unref();
+  }
+
+  private async glance(): Promise<void> {
+    const { agents, scanner, transcripts } = this.tracker;
+    const now = performance.now();
+    const due = new Set<string>();
+    for (const [identity, times] of this.glances) {
+      const hasCall = transcripts.filesOf(identity).some(({ conversation }) => conversation?.openCalls.size);
+      const later = times.filter((time) => time > now + 1);
+      if (hasCall && later.length < times.length) due.add(identity);
+      if (hasCall && later.length > 0) this.glances.set(identity, later);
+      else this.glances.delete(identity);
+    }
+    const panes = agents.flatMap(({ identity, pane, status }) =>
+      pane && due.has(identity) && status.state !== 'asking' ? pane : [],
+    );
+    if (await scanner.showsDialog(panes)) this.lookIn(0);
+    const next = Math.min(...[...this.glances.values()].map(([time = 0]) => time));
+    const waitMs = Math.max(next - performance.now(), panes.length > 0 ? GLANCE_GAP_MS : 0);
+    const isOver = this.isStopped || this.glances.size === 0;
+    this.glanceTimer = isOver ? undefined : setTimeout(() => void this.glance(), waitMs).unref();
+  }
+}
