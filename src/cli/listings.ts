@@ -2,7 +2,7 @@
 
 import { SwarmError } from '../model/errors.ts';
 import { graphOf } from '../model/graph.ts';
-import { blockedBy, countWaitingForOwner } from '../model/inbox.ts';
+import { blockedBy, countUnread, countWaitingForOwner } from '../model/inbox.ts';
 import { describeProblem } from '../model/records.ts';
 import type { Agent, InboxItem, Task } from '../model/snapshot.ts';
 import { listSome } from '../model/text.ts';
@@ -36,7 +36,13 @@ export async function showStatus(flags: Flags): Promise<void> {
   const now = swarm.context.now();
   const needs = countWaitingForOwner(inbox);
   const progress = `${tasks.filter(({ status }) => status === 'active').length} active, ${describeProgress(tasks)}`;
-  print(sources.length === 0 ? NOTHING_FOUND : `${needs} ${needs === 1 ? 'needs' : 'need'} you, ${progress}`);
+  const unread = countUnread(inbox);
+  const counts = commaList(
+    `${needs} ${needs === 1 ? 'needs' : 'need'} you`,
+    unread > 0 && `${unread} unread`,
+    progress,
+  );
+  print(sources.length === 0 ? NOTHING_FOUND : counts);
   const sections = {
     Inbox: inbox.slice(0, 20).map((item) => inboxRow(item, now)),
     Agents: agents.map((agent) => [agent.ref, stateWord(agent), agent.activity ?? '']),

@@ -1,6 +1,6 @@
 import { writeSync } from 'node:fs';
 import { isInterruptedChange } from '../files/interrupted-changes.ts';
-import { countWaitingForOwner, isNew, leadingItem } from '../model/inbox.ts';
+import { countUnread, countWaitingForOwner, isNew, leadingItem } from '../model/inbox.ts';
 import { maskSecrets } from '../model/secrets.ts';
 import type { Snapshot } from '../model/snapshot.ts';
 import { oneLine, plural, shorten } from '../model/text.ts';
@@ -10,6 +10,8 @@ import { describeProgress } from './progress.ts';
 import { type Flags, openSwarm } from './session.ts';
 
 const TITLE_POINTS = 28;
+/** The title of an agent's item starts with its topic and its project. */
+const AGENT_TITLE_POINTS = 64;
 
 /**
  * tmux expands a job's output as a format and then reads it again for styles, and versions differ in how often a
@@ -39,15 +41,18 @@ export function statusLine(
   const needs = countWaitingForOwner(inbox);
   const top = leadingItem(inbox, now);
   const mark = top && isNew(top, now) ? ' (new)' : '';
-  const news =
-    top && needs > 0 && `${shorten(top.kind, 12)} ${shorten(oneLine(maskSecrets(top.title)), TITLE_POINTS)}${mark}`;
+  const room = top?.subjectType === 'agent' ? AGENT_TITLE_POINTS : TITLE_POINTS;
+  const unread = countUnread(inbox);
+  const news = top && needs > 0 && `${shorten(top.kind, 12)} ${shorten(oneLine(maskSecrets(top.title)), room)}${mark}`;
   const parts = [
     news
       ? `! ${needs} ${needs === 1 ? 'needs' : 'need'} you: ${news}`
       : `nothing needs you${hosts.length > 0 ? ' here' : ''}`,
+    unread > 0 && `${unread} unread`,
     ...describeRemoteCounts(hosts, now),
     tasks.length > 0 && describeProgress(tasks),
     errors > 0 && plural(errors, 'error'),
+    problems.some(({ source }) => source === 'agents') && 'some agents cannot be seen',
     problems.some(isInterruptedChange) && 'a change was cut short',
   ];
   return escapeForTmux(parts.filter(Boolean).join(' | '));

@@ -49,12 +49,17 @@ export function isNew(item: InboxItem, now: number): boolean {
 export function leadingItem(inbox: readonly InboxItem[], now: number): InboxItem | undefined {
   const news = inbox.filter((item) => isNew(item, now));
   const newest = news.reduce((latest, item) => Math.max(latest, timeOf(item)), 0);
-  return news.find((item) => newest - timeOf(item) <= BURST_MS) ?? inbox[0];
+  return news.find((item) => newest - timeOf(item) <= BURST_MS) ?? inbox.find(waitsForOwner) ?? inbox[0];
 }
 
-/** Follow-ups are shown but not counted. */
-export const countWaitingForOwner = (items: readonly InboxItem[]): number =>
-  items.filter((item) => item.tier < 3).length;
+const isUnreadAnswer = ({ kind }: InboxItem): boolean => kind === 'finished';
+const waitsForOwner = (item: InboxItem): boolean => item.tier < 3 && !isUnreadAnswer(item);
+
+/** Unread answers are counted apart, and follow-ups not at all. */
+export const countWaitingForOwner = (items: readonly InboxItem[]): number => items.filter(waitsForOwner).length;
+
+/** The agents that have an answer which the owner has not read. */
+export const countUnread = (items: readonly InboxItem[]): number => items.filter(isUnreadAnswer).length;
 
 export function isStalled(task: Task, now: number, limitMinutes: number): boolean {
   if (task.status !== 'active' || task.agent === OWNER || task.updatedAt === null) return false;

@@ -164,6 +164,8 @@ const inboxItemSchema = z.object({
   request: agentRequestSchema.optional(),
   /** For the kind `finished`: the agent's unread answers, oldest first, where they are known whole. `body` has them too. */
   answers: z.array(turnAnswerSchema).optional(),
+  /** For an item of a running agent: names this very event, whatever words it is shown in and whoever looks. */
+  occurrence: z.string().optional(),
   /** Whether an agent is blocked in `--wait` until this is decided. */
   awaited: z.boolean().default(false),
   /** The ids of the tasks that it blocks directly, besides those that depend on its subject. */

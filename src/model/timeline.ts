@@ -1,15 +1,21 @@
 /** Works out what changed between two snapshots, for the timeline. */
 import { fingerprint } from './fingerprint.ts';
-import type { Snapshot, Task } from './snapshot.ts';
+import type { Agent, Snapshot, Task } from './snapshot.ts';
 import { shorten } from './text.ts';
+import { DAY } from './time.ts';
 import type { TaskStatus } from './vocabulary.ts';
+
+export const AGENT_EVENTS = ['asked', 'replied', 'failed', 'limited', 'crashed', 'ended'] as const;
 
 export interface TimelineEvent {
   at: number;
   source: string;
-  /** A task's new status, `message` for a message, or `said` for a chat entry. */
-  what: TaskStatus | 'message' | 'said';
+  /** A task's new status, `message` for a message, `said` for a chat entry, or what a running agent did. */
+  what: TaskStatus | 'message' | 'said' | (typeof AGENT_EVENTS)[number];
   text: string;
+  /** For an agent's event: its ref, and the event in the words of its transcript, which are never saved. */
+  agent?: string;
+  words?: string;
 }
 
 /** What was last seen: each task's status and agent, and which messages, chat entries and sources were there. */
@@ -45,8 +51,53 @@ export function timelineEvents(
     for (const key of seen.keys()) if (key.startsWith('#') && !present.has(key)) seen.delete(key);
   }
   for (const { id, stale } of snapshot.sources) if (!stale) seen.set(id, '');
-  return news.sort((a, b) => a.at - b.at);
+  return [...news, ...agentEvents(seen, snapshot, now)].sort((a, b) => a.at - b.at);
 }
+
+const ITEM_EVENTS: Record<string, TimelineEvent['what']> = {
+  prompt: 'asked',
+  finished: 'replied',
+  failed: 'failed',
+  limited: 'limited',
+  crashed: 'crashed',
+};
+const FIRST_LOOK = '!first';
+/** Agents are looked at after the first frame, so an event that is missing from one snapshot is not forgotten for that. */
+const REMEMBERED_MS = 7 * DAY;
+
+/** Each event of a running agent is known by its occurrence, and kept in `seen` with the last day on which it was there. */
+function agentEvents(seen: LastSeenState, { agents, inbox }: Snapshot, now: number): TimelineEvent[] {
+  const firstLook = Number(seen.get(FIRST_LOOK) ?? now);
+  seen.set(FIRST_LOOK, String(firstLook));
+  const happened = (agent: Agent, what: TimelineEvent['what'], key: string, time: string | null, words: string) => {
+    const isNews = !seen.has(`@${key}`);
+    seen.set(`@${key}`, String(now - (now % DAY)));
+    const at = Math.min(now, Date.parse(time ?? '') || now);
+    const text = agent.project && !agent.id.includes(agent.project) ? `${agent.id} (${agent.project})` : agent.id;
+    return isNews && at >= firstLook
+      ? [{ at, source: agent.source, what, text, agent: agent.ref, words: shorten(words, 200) }]
+      : [];
+  };
+  const running = new Map(agents.filter(({ nativeState }) => nativeState).map((agent) => [agent.ref, agent]));
+  const crashed = new Set<Agent>();
+  const events = inbox.flatMap(({ source, agent: id, kind, occurrence, since, title }) => {
+    const [agent, what] = [running.get(`${source}:${id}`), ITEM_EVENTS[kind]];
+    if (!agent || !what || !occurrence) return [];
+    if (what === 'crashed') crashed.add(agent);
+    return happened(agent, what, what === 'crashed' ? endOf(agent) : fingerprint([kind, occurrence]), since, title);
+  });
+  for (const agent of running.values()) {
+    if (agent.nativeState === 'gone' && !crashed.has(agent))
+      events.push(
+        ...happened(agent, 'ended', endOf(agent), agent.since, `${agent.topic ?? agent.name}: ${agent.activity}`),
+      );
+  }
+  if (events.length > 0)
+    for (const [key, day] of seen) if (key.startsWith('@') && now - Number(day) > REMEMBERED_MS) seen.delete(key);
+  return events;
+}
+
+const endOf = ({ ref, pid }: Agent) => fingerprint([ref, pid]);
 
 function taskCandidates(seen: LastSeenState, { tasks }: Snapshot, earlier: readonly Task[]): Candidate[] {
   let times: Map<string, string | null> | undefined;

@@ -8,6 +8,8 @@ const snapshotOf = (tasks) => ({
   tasks: tasks.map((task) => newTask('mediator', { title: task.id, ...task })),
   messages: [],
   queues: [],
+  agents: [],
+  inbox: [],
 });
 
 test('a task that its dependency frees is dated by that, not by its own untouched file', () => {

@@ -35,12 +35,12 @@ export async function aStandIn(tmux, fixture, { session = null, command = (line)
   const [program] = fixture.split('-');
   const file = join(scratch.base, `screen-${++count}`);
   if (!scratch.has(join(scratch.bin, program))) scratch.write(join(scratch.bin, program), PROGRAM, 0o755);
-  const write = (name, fields) => {
+  const write = (name, fields, change = (screen) => screen) => {
     const [title, ...lines] = readFileSync(join(ROOT, `test/fixtures/screens/${name}.ansi`), 'utf8')
       .trimEnd()
       .split('\n');
     const id = ++count;
-    scratch.write(file, JSON.stringify({ title, screen: lines.join('\n'), session: fields, id }));
+    scratch.write(file, JSON.stringify({ title, screen: change(lines.join('\n')), session: fields, id }));
     return () =>
       eventually(() => scratch.has(`${file}.drawn`) && scratch.read(`${file}.drawn`).startsWith(`${id} `)).toBe(true);
   };
@@ -56,7 +56,7 @@ export async function aStandIn(tmux, fixture, { session = null, command = (line)
     pane,
     pid,
     ended,
-    show: (name, fields = null) => write(name, fields)(),
+    show: (name, fields = null, change = undefined) => write(name, fields, change)(),
     keys: () => (scratch.has(`${file}.keys`) ? scratch.read(`${file}.keys`) : ''),
     kill: (signal) => process.kill(pid, signal) && ended(),
   };

@@ -33,3 +33,11 @@ test("the hosts' count has the age of the oldest", () => {
     'nothing needs you here | ! 3 remote, 5m ago | 1 host not heard',
   );
 });
+
+test('unread answers are counted apart, and never lead while something else waits', () => {
+  const answers = Array.from({ length: 50 }, () => ({ ...anItem('Done', 9000, 2), kind: 'finished' }));
+  const line = (inbox) => statusLine({ sources: [{}], tasks: [], problems: [], inbox }, NOW);
+
+  expect(line(answers)).toBe('nothing needs you | 50 unread');
+  expect(line([...answers, anItem('Later', 900, 2)])).toBe('! 1 needs you: failed Later | 50 unread');
+});

@@ -36,6 +36,43 @@ test("a jump from the popup closes it on the agent's pane", async () => {
   expect(pane.format('#{window_active}')).toBe('1');
 });
 
+test('a jump moves the terminal that asked for it, and no other', async () => {
+  const { scratch, tmux, client } = await atWork();
+  tmux.run('new-session', '-d', '-s', 'work', 'cat');
+  const pane = tmux.open("echo backend at work; printf 'Deploy? [y/N] '; exec cat", { agent: 'backend' });
+  tmux.run('move-window', '-d', '-s', pane.id, '-t', 'work:');
+  tmux.run('new-session', '-d', '-s', 'sofa', 'cat');
+  const sofa = aTmux(scratch, { name: 'sofa' }).open('TMUX= exec tmux -u -L default attach -t sofa');
+  const places = () => tmux.run('list-clients', '-F', '#{client_session} #{pane_id}').split('\n').sort();
+  await eventually(places).toHaveLength(2);
+
+  client.press('M-s');
+  await client.shows('Deploy?');
+  await client.shows('Inbox');
+  sofa.type('typed later');
+  await sofa.shows('typed later');
+  client.press('J');
+
+  await eventually(places).toEqual([expect.stringMatching(/^sofa /), `work ${pane.id}`]);
+});
+
+test("init leaves a framework's config alone, and adds to the user's file where its shell will not run the lines", async () => {
+  const runsAsScript = (name, line) =>
+    `# : <<'EOF'\n${line}\nrun 'cut -c3- ~/${name} | sh 2>>~/errors'\n# EOF\n# true\n`;
+  const main = runsAsScript('.tmux.conf', 'source -q ~/.tmux.conf.local');
+  const scratch = aScratch({
+    '../home/.tmux.conf': main,
+    '../home/.tmux.conf.local': runsAsScript('.tmux.conf.local', 'set -g mouse on'),
+  });
+  await scratch.json('init', 'tmux', '--yes');
+  const tmux = aTmux(scratch);
+
+  tmux.run('source-file', join(scratch.home, '.tmux.conf'));
+
+  expect([scratch.read('../home/.tmux.conf'), scratch.read('../home/errors')]).toEqual([main, '']);
+  expect(tmux.run('list-keys', '-T', 'root')).toContain('swarmtop');
+});
+
 test("a new item's bell and desktop notice get out of tmux to the terminal", async () => {
   const { scratch, tmux } = await atWork();
   const dashboard = tmux.open('exec swarmtop', { cwd: scratch.path(PROJECT) });

@@ -5,10 +5,10 @@ import { join } from 'node:path';
 import { tryStat } from '../../files/try-stat.ts';
 import { errnoOf } from '../../model/errors.ts';
 import { fingerprint } from '../../model/fingerprint.ts';
-import { maskSecretsIn } from '../../model/secrets.ts';
+import { maskSecrets, maskSecretsIn } from '../../model/secrets.ts';
 import type { InboxItem, Problem, Snapshot, SourceInfo, View } from '../../model/snapshot.ts';
 import { oneLine, printableJson, shorten } from '../../model/text.ts';
-import { DAY, MINUTE } from '../../model/time.ts';
+import { DAY, MINUTE, SECOND } from '../../model/time.ts';
 import type { Environment, RunResult } from '../../programs/run.ts';
 import { configProblem } from '../config/config.ts';
 import { publishItem } from '../read/publish.ts';
@@ -22,6 +22,10 @@ import { itemKey } from './hidden-items.ts';
  */
 const ALERT_KINDS = ['shown', 'command'] as const;
 const SWEEP_EVERY_MS = 10 * MINUTE;
+/** A running agent's item can be missing for a moment, while its pane is drawn again or to a slower swarmtop. */
+const FLICKER_MS = 10 * SECOND;
+/** An answer that was this old when swarmtop started is no news. */
+const OLD_ANSWER_MS = 10 * MINUTE;
 
 const sourceMark = ({ host, kind, path }: SourceInfo) => fingerprint([host, kind, path]);
 
@@ -34,11 +38,17 @@ function marksOf(items: readonly InboxItem[], sources: readonly SourceInfo[]): M
   return new Map(marked);
 }
 
-/** An agent's request may be read first from its screen and then, in other words, from its program. It is one request. */
 const alertKey = (item: InboxItem, source: SourceInfo) =>
-  item.kind === 'prompt' && item.request
-    ? fingerprint([item.subject, item.request.type, item.request.summary])
-    : itemKey(item, source);
+  item.occurrence ? fingerprint([item.kind, item.occurrence]) : itemKey(item, source);
+
+/** An item in one plain line, which says where it is. */
+function alertText({ kind, title, project, source }: InboxItem, sources: readonly SourceInfo[]): string {
+  const host = sources.find(({ id }) => id === source)?.host;
+  const where = [project && !title.includes(project) && `in ${project}`, host && `on ${host}`]
+    .filter(Boolean)
+    .join(' ');
+  return `${kind}: ${shorten(oneLine(maskSecrets(title)), 240)}${where && `, ${oneLine(where)}`}`;
+}
 
 /**
  * Gives a function to call with each snapshot. An item's alert is claimed by creating an empty file, which only one
@@ -46,35 +56,62 @@ const alertKey = (item: InboxItem, source: SourceInfo) =>
  */
 export function watchForNewItems(swarm: Swarm, onNew?: (items: InboxItem[]) => void): (snapshot: Snapshot) => void {
   const folder = join(swarm.context.stateFolder, 'alerts');
-  const known = new Set<string>();
-  const runCommand = commandQueue(swarm, folder);
-  let sweepAt = swarm.context.now() + MINUTE;
+  const { now } = swarm.context;
+  const waitMs = 0;
+  const startedAt = now();
+  /** The items that this swarmtop has seen, by their marks. */
+  const known = new Map<string, { dueAt: number; isHandled: boolean; graceMs: number; missingSince?: number }>();
+  const runCommand = commandQueue(swarm, folder, (mark) => known.has(mark));
+  let sweepAt = startedAt + MINUTE;
   let forgetSettled = () => {};
+  let timer: NodeJS.Timeout | undefined;
 
+  const releaseAll = (mark: string) => {
+    for (const kind of ALERT_KINDS) release(folder, `${mark}.${kind}`);
+  };
   const releaseSettled = (snapshot: Snapshot, present: ReadonlySet<string>) => {
     const readable = readableSourceMarks(swarm, snapshot);
     const isSettled = (mark: string) => !present.has(mark) && readable.has(mark.split('-')[0] ?? '');
-    for (const mark of [...known].filter(isSettled)) {
+    for (const [mark, entry] of known) {
+      const missingMs = now() - (entry.missingSince ?? now());
+      entry.missingSince = isSettled(mark) ? now() - missingMs : undefined;
+      if (missingMs < entry.graceMs || (entry.graceMs === 0 && !isSettled(mark))) continue;
       known.delete(mark);
-      for (const kind of ALERT_KINDS) release(folder, `${mark}.${kind}`);
+      releaseAll(mark);
     }
-    if (swarm.context.now() < sweepAt) return;
-    sweepAt = swarm.context.now() + SWEEP_EVERY_MS;
-    const unsettledLife = (mark: string) => (present.has(mark) ? Number.POSITIVE_INFINITY : 90 * DAY);
-    sweep(folder, swarm.context.now(), (mark) => (isSettled(mark) ? MINUTE : unsettledLife(mark)));
+    if (now() < sweepAt) return;
+    sweepAt = now() + SWEEP_EVERY_MS;
+    const unsettledLife = (mark: string) =>
+      present.has(mark) || known.has(mark) ? Number.POSITIVE_INFINITY : 90 * DAY;
+    sweep(folder, now(), (mark) => (isSettled(mark) && !known.has(mark) ? MINUTE : unsettledLife(mark)));
+  };
+
+  const isDue = (item: InboxItem, mark: string) => {
+    const since = Math.min(now(), Date.parse(item.since ?? '') || now());
+    const entry = known.get(mark) ?? {
+      dueAt: since + waitMs,
+      isHandled: item.kind === 'finished' && since + waitMs < startedAt - OLD_ANSWER_MS,
+      graceMs: item.occurrence ? FLICKER_MS : 0,
+    };
+    known.set(mark, entry);
+    if (entry.isHandled || (waitMs > 0 && now() < entry.dueAt)) return false;
+    entry.isHandled = true;
+    return true;
   };
 
   return (snapshot) => {
     const marks = marksOf([...new Set([...snapshot.inbox, ...swarm.wholeInbox])], snapshot.sources);
+    releaseSettled(snapshot, new Set(marks.values()));
     const news = snapshot.inbox.filter((item) => {
       const mark = marks.get(item);
-      if (!mark || known.has(mark)) return false;
-      known.add(mark);
-      runCommand(item, mark);
+      if (!mark || !isDue(item, mark)) return false;
+      runCommand(item, mark, alertText(item, snapshot.sources));
       return onNew && claim(folder, `${mark}.shown`);
     });
-    releaseSettled(snapshot, new Set(marks.values()));
     if (news.length > 0) onNew?.(news);
+    clearTimeout(timer);
+    const waits = waitMs > 0 ? [...known.values()].map(({ dueAt }) => dueAt - now()).filter((ms) => ms > 0) : [];
+    if (waits.length > 0) timer = setTimeout(() => swarm.changed(), Math.min(DAY, ...waits)).unref();
     forgetSettled();
     forgetSettled = watchForSettledItems(swarm);
   };
@@ -127,7 +164,7 @@ function sweep(folder: string, now: number, lifeOf: (mark: string) => number): v
 /**
  * Runs the alert command for one item at a time. Each is claimed as it starts, so the next swarmtop runs what is left.
  */
-function commandQueue(swarm: Swarm, folder: string): (item: InboxItem, mark: string) => void {
+function commandQueue(swarm: Swarm, folder: string, isUnsettled: (mark: string) => boolean) {
   const { env, settings, run } = swarm.context;
   const { command } = settings.alerts;
   let queue = Promise.resolve();
@@ -140,12 +177,12 @@ function commandQueue(swarm: Swarm, folder: string): (item: InboxItem, mark: str
     failure = latest;
     swarm.changed();
   };
-  return (item, mark) => {
+  return (item: InboxItem, mark: string, text: string) => {
     if (!command) return;
-    const input = `${printableJson(maskSecretsIn(publishItem(swarm, item)))}\n`;
+    const input = `${printableJson({ ...maskSecretsIn(publishItem(swarm, item)), text })}\n`;
     queue = queue.then(async () => {
-      if (!claim(folder, `${mark}.command`)) return;
-      const result = await run('/bin/sh', ['-c', command], { input, timeoutMs: MINUTE });
+      if (!isUnsettled(mark) || !claim(folder, `${mark}.command`)) return;
+      const result = await run('/bin/sh', ['-c', command], { input, env: { SWARMTOP_ALERT: text }, timeoutMs: MINUTE });
       showFailure(result.code === 0 ? undefined : commandProblem(env, item, result));
     });
   };

@@ -9,6 +9,7 @@ import type { InboxItem, SourceInfo } from '../../model/snapshot.ts';
 const MOST_KEPT = 5000;
 
 export function itemKey(item: InboxItem, { host, kind, path }: SourceInfo): string {
+  if (item.occurrence) return fingerprint([host, item.ref.slice(item.source.length), item.occurrence]);
   // A decision is identified by its words, because its time may be only its file's. Other items are identified by
   // their time.
   const content = item.tier === 1 ? [item.why, item.body] : [item.since];

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { FreshFiles } from '../../files/fresh.ts';
 import { tryStat } from '../../files/try-stat.ts';
 import { lineEndOf, shellQuote } from '../../model/text.ts';
 import type { Context } from '../../sources/system.ts';
@@ -21,18 +22,29 @@ const LINES = [
   },
 ];
 
-/** Adds lines to the end of the user's tmux config, and changes none that is there. */
+/** Adds lines to the user's tmux config, and changes none that is there. */
 export function tmuxStep({ env, home }: Context): SetupStep {
   const classic = join(home, '.tmux.conf');
   const xdg = join(env.XDG_CONFIG_HOME || join(home, '.config'), 'tmux/tmux.conf');
-  const path = !tryStat(classic) && tryStat(xdg) ? xdg : classic;
+  const main = !tryStat(classic) && tryStat(xdg) ? xdg : classic;
+  const path = sourcesLocalFile(main) ? `${main}.local` : main;
   const plan = () => {
     const planned = planFiles((files) => ({ [path]: withOurLines(files.text(path) ?? '') }));
     return planned.diff === ''
       ? planned
-      : { ...planned, next: [`Load the new tmux lines:  tmux source-file ${shellQuote(path)}`] };
+      : { ...planned, next: [`Load the new tmux lines:  tmux source-file ${shellQuote(main)}`] };
   };
   return { part: 'tmux', name: `the status line's count and the popup on Alt-s, in ${path}`, plan };
+}
+
+/** A framework such as Oh my tmux! owns the main file, and keeps the user's settings in one beside it. */
+function sourcesLocalFile(main: string): boolean {
+  try {
+    return /^[^#\n]*\bsource(-file)?\b.*(tmux\.conf\.local|TMUX_CONF_LOCAL)/m.test(new FreshFiles().text(main) ?? '');
+  } catch {
+    // Planning the step says why the file cannot be read.
+    return false;
+  }
 }
 
 function withOurLines(config: string): string {
@@ -40,6 +52,10 @@ function withOurLines(config: string): string {
   const missing = LINES.filter(({ unless }) => !settings.some((line) => unless.test(line))).map(({ text }) => text);
   if (!missing.some((line) => line.includes('swarmtop'))) return config;
   const end = lineEndOf(config);
-  const gap = config === '' ? '' : end.repeat(config.endsWith('\n') ? 1 : 2);
-  return config + gap + ['# Added by `swarmtop init`.', ...missing, ''].join(end);
+  const added = ['# Added by swarmtop init.', ...missing, ''].join(end);
+  // Such a framework also runs the file as a shell script, which skips only what is inside this here-document.
+  const skipped = /^# : ?<< ?'?(\w+)'?\r?\n[\s\S]*?^(?=# \1\r?$)/m.exec(config);
+  const at = skipped ? skipped.index + skipped[0].length : config.length;
+  const gap = at === 0 ? '' : end.repeat(config[at - 1] === '\n' ? 1 : 2);
+  return config.slice(0, at) + gap + added + config.slice(at);
 }

@@ -3,8 +3,19 @@ import { type TimelineEvent, throughput } from '../../model/timeline.ts';
 import type { Store } from '../state/store.ts';
 import { bar, sparkline } from '../text/charts.ts';
 import { bold, fit, gap, type Line, muted, span } from '../text/line.ts';
-import { TASK_STYLES } from '../text/state-styles.ts';
+import { AGENT_STYLES, type StateStyle, TASK_STYLES } from '../text/state-styles.ts';
 import { sections } from './report.ts';
+
+const STYLES: Record<TimelineEvent['what'], StateStyle> = {
+  ...TASK_STYLES,
+  message: { glyph: '→', tone: 'info' },
+  said: { glyph: '→', tone: 'info' },
+  asked: AGENT_STYLES.waiting,
+  replied: TASK_STYLES.done,
+  limited: AGENT_STYLES.stalled,
+  crashed: AGENT_STYLES.failed,
+  ended: AGENT_STYLES.gone,
+};
 
 /** Each source's progress, then the events, newest first. */
 export function timelinePage(
@@ -13,6 +24,7 @@ export function timelinePage(
   unseen: ReadonlySet<TimelineEvent>,
   width: number,
 ): Line[] {
+  const agents = views.flatMap((view) => view.agents);
   const working = views.filter(({ tasks }) => tasks.length > 0);
   const nameWidth = Math.min(Math.floor(width / 3), Math.max(0, ...working.map(({ source }) => source.id.length)));
   const progress = working.map(({ source, tasks }): Line => {
@@ -29,15 +41,13 @@ export function timelinePage(
     ];
   });
   const rows = (some: readonly TimelineEvent[]) =>
-    some.toReversed().map(({ at, what, text }): Line => {
-      const { glyph, tone } =
-        what === 'message' || what === 'said'
-          ? ({ glyph: '→', tone: 'info' } as const)
-          : (TASK_STYLES[what] ?? TASK_STYLES.unknown);
+    some.toReversed().map(({ at, what, text, agent, words }): Line => {
+      const { glyph, tone } = STYLES[what];
+      const topic = agents.find(({ ref }) => ref === agent)?.topic;
       return [
         muted(`${localTime(at, now - at < DAY ? 'HH:mm' : 'MM-dd')} `),
         span(`${glyph} ${what.padEnd(8)}`, tone),
-        span(text),
+        span(words ?? (topic ? `${topic} · ${text}` : text)),
       ];
     });
   const titled = (title: string, lines: Line[]) => (lines.length > 0 ? [[bold(title)], ...lines] : []);

@@ -7,7 +7,7 @@ import { LIMITS } from '../../model/limits.ts';
 import { maskSecretsIn } from '../../model/secrets.ts';
 import type { InboxItem, Snapshot, Task } from '../../model/snapshot.ts';
 import { DAY, MINUTE } from '../../model/time.ts';
-import { type LastSeenState, type TimelineEvent, timelineEvents } from '../../model/timeline.ts';
+import { AGENT_EVENTS, type LastSeenState, type TimelineEvent, timelineEvents } from '../../model/timeline.ts';
 import { TASK_STATUSES } from '../../model/vocabulary.ts';
 import type { Swarm } from '../../swarm/index.ts';
 
@@ -21,8 +21,9 @@ const savedSchema = z.object({
     z.object({
       at: z.number(),
       source: z.string(),
-      what: z.enum([...TASK_STATUSES, 'message', 'said']),
+      what: z.enum([...TASK_STATUSES, 'message', 'said', ...AGENT_EVENTS]),
       text: z.string(),
+      agent: z.optional(z.string()),
     }),
   ),
   /** The inbox items that were there when the dashboard closed. Version 0.1.0 did not always store them. */
@@ -43,13 +44,17 @@ export class Timeline {
   private newItems: ReadonlySet<string> = new Set();
   private tasks: readonly Task[] = [];
   private lastKeyAt = 0;
+  private openedAt = 0;
   private isLoaded = false;
   private readonly files: StateStore<z.infer<typeof savedSchema>>;
   /** Each set of sources and machines has a timeline of its own. */
   private readonly name: string;
 
   constructor({ context, searchScope, snapshot }: Swarm) {
-    const places = snapshot.sources.filter(({ host }) => host === null).map(({ path }) => path);
+    // The running agents, and the projects that they bring, come and go.
+    const places = snapshot.sources.flatMap(({ host, kind, viaAgent, path }) =>
+      host === null && kind !== 'agents' && !viaAgent ? path : [],
+    );
     this.files = new StateStore(join(context.stateFolder, 'timelines'), savedSchema, LIMITS.fileBytes);
     this.name = fingerprint([places, searchScope.hosts]);
   }
@@ -58,6 +63,7 @@ export class Timeline {
     const isAway = now - this.lastKeyAt > AWAY_MS || !this.isLoaded;
     if (!this.isLoaded) {
       this.load();
+      this.openedAt = now;
       this.ownerIsHere(now);
     }
     this.inbox = snapshot.inbox;
@@ -66,7 +72,9 @@ export class Timeline {
     this.tasks = snapshot.tasks;
     if (news.length === 0) return;
     this.events = [...this.events, ...news].slice(-KEPT);
-    if (isAway) this.unseen = new Set([...this.unseen, ...news].slice(-KEPT));
+    // Agents and other machines are heard of only after the first frame.
+    const missed = news.filter(({ at }) => isAway || at < this.openedAt);
+    if (missed.length > 0) this.unseen = new Set([...this.unseen, ...missed].slice(-KEPT));
   }
 
   markSeen(items: readonly InboxItem[]): void {
@@ -93,7 +101,7 @@ export class Timeline {
     if (!this.isLoaded) return;
     files.tryWrite(this.name, {
       seen: [...this.seen],
-      events: maskSecretsIn(this.events),
+      events: maskSecretsIn(this.events.map(({ words, ...event }) => event)),
       inbox: this.inbox.map(itemKey),
     });
     for (const name of files.names()) {

@@ -31,14 +31,19 @@ export function identityOf({ id, process, folder, name, isNamedByUser, statusMs 
 }
 
 /** A run of `claude -p` records no status, and is left out. After an API error the record says `idle`. */
-function stateOf({ status, promptedMs }: LiveSession): ReportedState | null {
+function stateOf({ status, statusMs, promptedMs }: LiveSession): ReportedState | null {
   switch (status) {
     case 'busy':
       return { state: 'working' };
     case 'waiting':
       return { state: 'asking', request: null };
     case 'idle':
-      return { state: 'idle', hasFinishedTurn: promptedMs !== null, lastWords: null };
+      // A prompt is recorded a moment before the status changes.
+      return {
+        state: 'idle',
+        hasFinishedTurn: promptedMs !== null && promptedMs <= (statusMs ?? promptedMs),
+        lastWords: null,
+      };
     case null:
       return null;
   }
