@@ -37,7 +37,7 @@ function agentInEnvironment(env: NodeJS.ProcessEnv): { name: string; variable: s
 }
 
 /** Who acts. In an agent's shell it is that agent, unless `--as` on this very command says otherwise. */
-function namedActor(flags: Flags): Actor & { through?: string } {
+function namedActor(flags: Flags): Actor {
   const { env } = process;
   const given = flags.as?.trim();
   if (given === '') throw new SwarmError('usage', '--as needs a name.');
@@ -65,11 +65,7 @@ export function actorOf(flags: Flags): Actor {
 }
 
 /** The options that the flags give. The swarm follows running agents into their projects only where asked to. */
-export async function openSwarm(
-  flags: Flags,
-  options: OpenOptions = {},
-  actor: Actor = namedActor(flags),
-): Promise<Swarm> {
+export async function openSwarm(flags: Flags, options: OpenOptions = {}, actor = namedActor(flags)): Promise<Swarm> {
   const { dir: folders, host: hosts, source, project, readOnly, dryRun } = flags;
   const { isOwner, agentVariable } = actor;
   // An agent's own commands must keep to its own project, whatever else runs on the machine.

@@ -15,8 +15,6 @@ export interface Input {
   required?: true;
   /** The prompt asks for required inputs and for these. */
   ask?: true;
-  /** Filled in by an offer, never typed. */
-  hidden?: true;
   /** The only values allowed. */
   choices?: readonly string[];
 }
@@ -83,6 +81,8 @@ export interface Actor {
   isCertain: boolean;
   /** The environment variable which shows that an agent started this command, whatever name it acts under. */
   agentVariable?: string;
+  /** That agent's name, where it acts for the owner with `--as user`. */
+  through?: string;
 }
 
 /** What is under the cursor, or named on the command line. An inbox item brings its subject along. */
@@ -117,7 +117,7 @@ export interface Proposal {
   /** One or two sentences that name the target and the effect. */
   effect: string;
   /** The action is refused if the offer, made again from fresh data, has another basis. */
-  basis?: Basis;
+  basis: Basis;
   /** Long text, such as a whole command, all of which must be shown before the prompt is accepted. It is part of the basis. */
   mustSee?: string;
   /** With these inputs the action is hard to take back, so it needs `y`, or `--yes`. */
@@ -132,6 +132,9 @@ export interface Proposal {
 
 /** Whether an action applies to a selection, and what it would do. The plan has the last word. */
 export type Offer = Proposal | Refusal;
+
+/** The offer of an action that writes nothing, and so needs no basis. */
+export type ReadingOffer = Omit<Proposal, 'basis'> | Refusal;
 
 /** A row of one source. `key` is its ref without the source's id, which differs between the two ends of a link. */
 export interface Row {
@@ -184,8 +187,6 @@ export interface Outcome {
   delivery?: Promise<Delivery>;
   /** The line to give an agent that was not told. */
   line?: string;
-  /** A note that the agent could not take yet. It becomes a follow-up, which is typed once the agent is idle. */
-  unsent?: { agent: string; line: string };
   /** The change's id in the audit trail, if it can be undone. */
   undoable?: string;
   warnings?: string[];

@@ -1,5 +1,7 @@
 /** A handler is one action of one system: its inputs, what it offers to do, and how it does it. */
-import type { Action, Inputs, Offer, Outcome, Selection } from '../model/action.ts';
+
+import type { Action, Inputs, Offer, Outcome, ReadingOffer, Selection } from '../model/action.ts';
+import { isRefusal } from '../model/plan.ts';
 import type { Task, View } from '../model/snapshot.ts';
 import { describeInputs, type InputShape, type InputsOf, parseInputs, parseInputsSoFar } from './inputs.ts';
 import type { Job, Source } from './system.ts';
@@ -19,12 +21,16 @@ export type JobFor<Declared extends Declaration> = Omit<Job, 'inputs'> & {
   selection: Targeted<Declared>;
 };
 
+/** Only an action that writes nothing may leave its basis out. */
+export type OfferFor<Declared extends Declaration> =
+  Offer | (Declared extends { reads: true } | { movesOwner: true } ? ReadingOffer : never);
+
 interface Behaviour<Declared extends Declaration, Opened extends Source> {
   /**
    * Says whether the action applies, and what it would do. It is pure and looks only at the selection, because it
    * also answers for sources on other machines.
    */
-  offer(selection: Targeted<Declared>, inputs: Partial<InputsOf<Declared['inputs']>>): Offer;
+  offer(selection: Targeted<Declared>, inputs: Partial<InputsOf<Declared['inputs']>>): OfferFor<Declared>;
   /** `source` is what the system's `open` returned. */
   run(job: JobFor<Declared>, source: Opened): Promise<Outcome>;
   /** Tasks that no pane lists, but that this action's command may name. */
@@ -55,7 +61,13 @@ export function defineHandler<const Declared extends Declaration, Opened extends
     action: { ...declaration, inputs: describeInputs(shape) },
     unlistedTasks: behaviour.unlistedTasks,
     checkInputs: (inputs) => void parseInputs(shape, inputs),
-    offer: (selection) => behaviour.offer(targeted(selection), parseInputsSoFar(shape, selection.inputs ?? {})),
+    offer(selection) {
+      const offered: ReadingOffer = behaviour.offer(
+        targeted(selection),
+        parseInputsSoFar(shape, selection.inputs ?? {}),
+      );
+      return isRefusal(offered) ? offered : { basis: [], ...offered };
+    },
     run: (job, selection, source) =>
       behaviour.run({ ...job, inputs: parseInputs(shape, job.inputs), selection: targeted(selection) }, source),
   };

@@ -17,6 +17,20 @@ function aCopyWithTheExample() {
   return copy.write('src/sources/registry.ts', `import { todo } from './todo/index.ts';\n${registry}`);
 }
 
+test('without its basis the example does not compile', () => {
+  const copy = aCopyWithTheExample();
+  const path = 'src/sources/todo/actions/index.ts';
+  copy.write(path, copy.read(path).replace(', basis: shownOf(task)', ''));
+
+  const { stdout } = spawnSync(process.execPath, ['node_modules/.bin/tsc'], {
+    cwd: copy.dir,
+    env: copy.env,
+    encoding: 'utf8',
+  });
+
+  expect(stdout).toMatch(/^src\/sources\/todo\/actions\/index.ts.*Property 'basis' is missing/s);
+});
+
 test('the example source compiles, and its tasks are listed, completed several at a time, and undone', () => {
   const copy = aCopyWithTheExample();
   const inCopy = { cwd: copy.dir, env: copy.env, encoding: 'utf8' };

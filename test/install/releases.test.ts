@@ -63,7 +63,8 @@ describe.skipIf(!hasHistory).each(RELEASES)('the release %s', (commit) => {
     expect(usages.length).toBeGreaterThan(60);
 
     for (const usage of usages) {
-      const [name] = /^[a-z-]+(?: [a-z][a-z-]*(?= |$))?/.exec(usage);
+      // In `connect claude`, the second word is an argument.
+      const name = /^([a-z-]+)(?: [a-z][a-z-]*(?= |$))?/.exec(usage).find((words) => commands.has(words));
       const positional =
         usage
           .slice(name.length)

@@ -28,12 +28,19 @@ const comparable = (text) =>
 
 function aReader(scratch) {
   const commands = commandsOfPage();
+  // A request's REF is copied from the listing before it, as a reader would.
+  const REF = /\S+@prompt-\w+/;
+  let listed = '';
   return {
     commands,
     /** Runs the page's next commands. In what the page shows, a first line of `...` stands for any output. */
     async follows(count = 1) {
       for (const { line, shown } of commands.splice(0, count)) {
-        const { stdout } = await promisify(execFile)('sh', ['-c', line], { cwd: scratch.dir, env: scratch.env });
+        const { stdout } = await promisify(execFile)('sh', ['-c', line.replace(REF, listed)], {
+          cwd: scratch.dir,
+          env: scratch.env,
+        });
+        listed = REF.exec(stdout)?.[0] ?? listed;
         const printed = comparable(stdout.replaceAll(scratch.base, '/home/ada'));
         const expected = comparable(shown.replace(/^\.\.\.\n/, ''));
         expect(shown.startsWith('...') ? printed.slice(-expected.length) : printed, line).toBe(expected);

@@ -1,5 +1,5 @@
 /** The action `diff`. A source says where a subject's work is, and this shows it. */
-import type { Offer, Outcome, Selection } from '../../model/action.ts';
+import type { Outcome, ReadingOffer, Selection } from '../../model/action.ts';
 import { SwarmError } from '../../model/errors.ts';
 import { listSome, plural } from '../../model/text.ts';
 import { declareAction, defineHandler, type JobFor } from '../handler.ts';
@@ -74,7 +74,7 @@ function describeComparison({ base, commit, commits, uncommitted }: Comparison):
 }
 
 export function diffHandler<Opened extends Source & { context: Context }>(behaviour: {
-  offer(selection: Selection): Offer;
+  offer(selection: Selection): ReadingOffer;
   find(job: JobFor<typeof DIFF>, source: Opened): WorkSearch | Promise<WorkSearch>;
 }) {
   return defineHandler(DIFF, {

@@ -1,7 +1,7 @@
 /** The one check that a decision is still about what was seen. Files, the forge and panes all go through it. */
 import type { Action, ActionRequest, Inputs, Selection } from '../../model/action.ts';
 import { SwarmError } from '../../model/errors.ts';
-import { fingerprint, shownOf } from '../../model/fingerprint.ts';
+import { fingerprint } from '../../model/fingerprint.ts';
 import { isRefusal, type Refusal, refuse, refuseAsChangedMeanwhile } from '../../model/plan.ts';
 import { targetOf } from '../../model/selection.ts';
 import type { View } from '../../model/snapshot.ts';
@@ -18,8 +18,7 @@ const NOT_OFFERED = 'not offered';
 function makeOffer(action: Action, selection: Selection, inputs: Inputs) {
   const offered = handlersOffer(action.name, { ...selection, inputs });
   if (isRefusal(offered)) return { basis: NOT_OFFERED, why: offered.refusal };
-  const target = targetOf(action, selection);
-  return { basis: fingerprint([offered.basis ?? (target && shownOf(target)), offered.mustSee]) };
+  return { basis: fingerprint([offered.basis, offered.mustSee]) };
 }
 
 /** Aims a request at a selection, which must be the one that its prompt was made from. */

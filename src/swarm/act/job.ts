@@ -32,7 +32,7 @@ type Details = Pick<JournalEntry, 'subject' | 'summary'> & Partial<JournalEntry>
 
 const stampOf = ({ actor, action }: Attribution) => ({
   actor: actor.name,
-  through: (actor as { through?: string }).through,
+  through: actor.through,
   action,
 });
 
