@@ -16,15 +16,19 @@ export function selectionOf(view: View, subject?: Subject): Selection {
       return { view, subject, message: subject, agent: agent(subject.from) };
     case 'task':
       return { view, subject, task: subject, agent: agent(subject.agent) };
-    case 'item':
+    case 'item': {
+      const concerned = agent(subject.subjectType === 'agent' ? subject.subject : subject.agent);
+      // An agent that has stopped leads to the task that it holds. One that asks does not, so a slip there changes no task.
+      const held = subject.subjectType === 'agent' && !subject.request ? (concerned?.task ?? null) : null;
       return {
         view,
         subject,
         item: subject,
-        task: subject.subjectType === 'task' ? task(subject.subject) : undefined,
+        task: task(subject.subjectType === 'task' ? subject.subject : held),
         message: subject.subjectType === 'message' ? view.messages.find(({ id }) => id === subject.subject) : undefined,
-        agent: agent(subject.subjectType === 'agent' ? subject.subject : subject.agent),
+        agent: concerned,
       };
+    }
   }
 }
 

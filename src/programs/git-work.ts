@@ -178,6 +178,28 @@ export class GitWork {
     return this.line(['rev-parse', '--verify', 'HEAD']);
   }
 
+  /**
+   * Merges a branch into this checkout, and leaves a conflict in its files for someone to resolve. It gives those files.
+   * A checkout with uncommitted work is left as it is.
+   */
+  async beginMerge(revision: string): Promise<string[]> {
+    const isClean = (await this.uncommitted()).length === 0;
+    const args = [
+      'merge',
+      '--quiet',
+      '--ff',
+      '--no-edit',
+      '--no-squash',
+      '--no-autostash',
+      '--end-of-options',
+      revision,
+    ];
+    const result = isClean ? await this.attempt(args) : null;
+    const conflicts = splitAtZeros(await this.output(['diff', '--name-only', '-z', '--diff-filter=U']));
+    if (result && result.code !== 0 && conflicts.length === 0) throw this.failure(args, result);
+    return conflicts;
+  }
+
   /** The tree that merging two commits gives, and the files in conflict. It touches no ref, index or file. */
   async mergeTrees(ours: string, theirs: string): Promise<{ tree: string; conflicts: string[] }> {
     const args = ['merge-tree', '--write-tree', '-z', '--name-only', '--no-messages', ours, theirs];

@@ -29,6 +29,10 @@ export interface Context {
   dryRun?: boolean;
   /** The real paths of the `--dir` folders, to which the user's own sources narrow themselves. */
   scope?: readonly string[];
+  /** The agent programs that can be started here, the default one first. */
+  installedPrograms?(): string[];
+  /** Stands in for tmux and the agent programs, in the demo. */
+  agents?: AgentLifecycle;
   now(): number;
   run: Runner;
 }
@@ -144,6 +148,7 @@ export interface AgentObserver {
   overlay(view: View): View;
   /** The folders that the running agents work in. */
   workFolders(): string[];
+  installedPrograms(): string[];
   /** Loads what starts and stops agents. */
   lifecycle(): Promise<AgentLifecycle>;
   /** Gives the agent a prompt if it is idle and `claim`, which is called under the agent's lock, says yes. */
@@ -175,6 +180,16 @@ export interface Untold {
   note: string;
   /** An open dashboard or `watch` then types the line once the agent is idle. */
   typeWhenIdle?: true;
+}
+
+/** What an action has that goes on for hours, such as a team's run. */
+export interface Supervision {
+  agents: AgentLifecycle;
+  /** The source as it is now. It is read again only after a change. */
+  view(): View;
+  /** Like `Job.commit`, but under the action's own name, since the owner did not make each of these changes. */
+  commit(plan: (files: FreshFiles, view: View) => Plan): Promise<{ change: Change }>;
+  stop(): void;
 }
 
 /** One action on one source. Who may act, the required inputs and the confirmation have been checked. */

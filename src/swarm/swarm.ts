@@ -51,6 +51,8 @@ export class Swarm {
   readonly problems: Problem[] = [];
   /** The views behind the latest snapshot, which is what a dashboard shows. Unlike `views`, using them reads no file. */
   snapshotViews: readonly View[] = [];
+  /** Set while a dashboard or `watch` keeps every source current. */
+  isWatched = false;
   private readonly drivers = new Map<SourceKind, Driver>();
   private readonly listeners = new Set<() => void>();
   private readonly agentsFolders = new Set<string>();
@@ -71,7 +73,8 @@ export class Swarm {
     const isNarrowed = searchScope.folders.length > 0 && !searchScope.alsoUsual;
     const realFolder = (folder: string) => realPath(resolve(given.cwd, expandHome(folder, given.home)));
     const context = { ...given, dryRun, scope: isNarrowed ? searchScope.folders.map(realFolder) : undefined };
-    const swarm = new Swarm(context, searchScope);
+    const installedPrograms = (): string[] => swarm.observer?.installedPrograms() ?? [];
+    const swarm = new Swarm({ installedPrograms, ...context }, searchScope);
     swarm.hosts = await openHosts(searchScope.hosts, context, () => swarm.changed());
     await swarm.rediscover();
     return swarm;

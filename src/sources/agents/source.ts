@@ -22,6 +22,7 @@ import { keepLooking } from './keep-looking.ts';
 import { nothingSent } from './nothing-sent.ts';
 import { agentOf, overlayAgent } from './read.ts';
 import type { RunningAgent } from './running-agent.ts';
+import { installedPrograms } from './steering/installed.ts';
 import { Overlaps } from './steering/overlaps.ts';
 import { AgentTracker, withDeclaredAgents } from './tracker.ts';
 
@@ -51,6 +52,7 @@ export class RunningAgents implements Source, AgentObserver {
     this.overlaps = new Overlaps(context, this.refOf, () => this.showAgain());
   }
 
+  installedPrograms = () => installedPrograms(this.context);
   lifecycle = async () => (await import('./steering/lifecycle.ts')).lifecycleOf(this);
   scope = () => null;
   folders = () => [];

@@ -13,6 +13,7 @@ export function layoutOf(project: string) {
     log: join(team, 'log.md'),
     state: join(team, 'state.md'),
     candidate: join(team, 'candidate.md'),
+    run: join(team, 'run.json'),
     escalations: join(team, 'escalations'),
     forks: join(team, 'forks'),
     snapshots: join(team, 'snapshots'),

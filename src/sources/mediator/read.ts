@@ -10,6 +10,7 @@ import type { AgentFile } from './formats/agent-file.ts';
 import { type Candidate, parseCandidate } from './formats/candidate-file.ts';
 import { type Escalation, escalationSchema, parseEscalation } from './formats/escalation-file.ts';
 import { type Log, parseLog } from './formats/log-file.ts';
+import { parseRun, type Run } from './formats/run-file.ts';
 import { parseState, type State } from './formats/state-file.ts';
 import { parseTaskFile, type TaskFile } from './formats/task-file.ts';
 import { NO_CONFIG, parseTeamConfig, type TeamConfig } from './formats/team-config.ts';
@@ -35,6 +36,8 @@ export interface Team {
   escalations: Map<string, StoredEscalation>;
   /** The result that waits for the owner. */
   candidate: (LoadedFile<Candidate> & { revision: string }) | null;
+  /** The record of `swarmtop run`, from its start until its result is accepted. */
+  run: Run | null;
   abortReports: number;
   /** By task: the status that an abort left it in, if nothing has happened to it since. */
   aborted: ReadonlyMap<string, string>;
@@ -78,7 +81,8 @@ export function readTeam(layout: Layout, reader: Reader): Team {
       taskFiles.map(({ value }) => value),
       reader,
     );
-  const settled = result && log && isSettled(result, log);
+  const run = reader.file(layout.run, parseRun)?.value ?? null;
+  const settled = result && log && !run?.result && isSettled(result, log);
   return {
     layout,
     taskFiles,
@@ -91,6 +95,7 @@ export function readTeam(layout: Layout, reader: Reader): Team {
     log: log?.value ?? NO_LOG,
     escalations: readEscalations(layout, reader),
     candidate: result && !settled ? { ...result, revision: revisionOf(result.value) } : null,
+    run,
     abortReports,
     aborted: readAbortedTasks(layout, reader, log?.value ?? NO_LOG),
   };

@@ -15,17 +15,20 @@ export interface NewAgent {
   env?: Environment;
 }
 
+/** How far an agent has come. One that is `stopped` was ended by the owner, and one that is `gone` by anything else. */
+export interface AgentProgress {
+  state: 'working' | 'asking' | 'idle' | 'failed' | 'limited' | 'unknown' | 'gone' | 'stopped';
+  /** The words that ended its last turn, unless it has begun another. */
+  answer: string | null;
+  /** Why it has failed or ended. */
+  reason: string | null;
+}
+
 export interface AgentLifecycle {
-  /** The names of the programs that can be started. The default one is first. */
-  installedPrograms(): string[];
-  /** Throws if the name, the program or the prompt would keep the agent from starting. */
-  check(agent: NewAgent): void;
-  /** Opens its window, and gives its ref without waiting for the program. It refuses a name that is running. */
+  /** Opens its window, and gives its ref. It refuses a name that is running. */
   start(agent: NewAgent): Promise<string>;
-  /** The ref of the live agent that was started under this name, by any swarmtop, as of the last look. */
-  refNamed(name: string): string | undefined;
-  /** Ends the program. Its folder and its conversation stay. */
-  stop(ref: string): Promise<void>;
-  /** Takes an agent that has ended off the list, with its item. */
-  forget(ref: string): Promise<void>;
+  /** The agent that was started under this name, by any swarmtop, as of the last look. */
+  progressOf(name: string): AgentProgress | undefined;
+  /** Ends its program if that still runs, and takes it off the list. Its folder and its conversation stay. */
+  remove(name: string): Promise<void>;
 }

@@ -81,11 +81,13 @@ export function watchSwarm(
     if (!stopped) follow();
   });
 
+  swarm.isWatched = true;
   follow();
   swarm.changed();
   void swarm.connect(true);
   return () => {
     stopped = true;
+    swarm.isWatched = false;
     unsubscribe();
     clearTimeout(timer);
     refreshTimer.stop();

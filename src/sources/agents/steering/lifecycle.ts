@@ -8,24 +8,39 @@ import { SECOND } from '../../../model/time.ts';
 import { isInteractiveShell } from '../../../programs/pane-processes.ts';
 import { processState } from '../../../programs/recorded-process.ts';
 import { closeOpenedPane, lastWordsIfFailed, type OpenedPane } from '../../../programs/tmux-window.ts';
-import type { AgentLifecycle, NewAgent } from '../../shared/agent-lifecycle.ts';
+import type { AgentLifecycle, AgentProgress, NewAgent } from '../../shared/agent-lifecycle.ts';
+import { describeEnding } from '../agent-records.ts';
 import { knownPrograms, programOfProcess } from '../programs/index.ts';
 import type { RunningAgent } from '../running-agent.ts';
 import type { RunningAgents } from '../source.ts';
-import { installedPrograms } from './installed.ts';
 import { commandLineOf, launch } from './launch.ts';
 
 /** How long a program has to save its conversation and put the terminal back. */
 const GRACE_MS = 10 * SECOND;
 
 export const lifecycleOf = (source: RunningAgents): AgentLifecycle => ({
-  installedPrograms: () => installedPrograms(source.context),
-  check: (agent) => void commandLineOf(source.context, agent),
   start: (agent) => startAgent(source, agent),
-  refNamed: (name) => refNamed(source, name),
-  stop: (ref) => source.withAgent(ref, (agent) => stopAgent(source, agent)),
-  forget: (ref) => forgetAgent(source, ref),
+  progressOf(name) {
+    const agent = runningNamed(source, name) ?? endedNamed(source, name);
+    return agent && progressOf(agent);
+  },
+  async remove(name) {
+    const ref = refNamed(source, name);
+    if (ref) await source.withAgent(ref, (agent) => stopAgent(source, agent));
+    const ended = endedNamed(source, name);
+    if (ended) await forgetAgent(source, source.refOf(ended));
+  },
 });
+
+const endedNamed = (source: RunningAgents, name: string): RunningAgent | undefined =>
+  source.running.find(({ id, status, ended }) => status.state === 'gone' && (ended?.tmux?.tag === name || id === name));
+
+export function progressOf({ status, lastAnswer, ended }: RunningAgent): AgentProgress {
+  if (ended?.ending.how === 'stopped') return { state: 'stopped', answer: null, reason: null };
+  const answer = status.state === 'idle' ? (lastAnswer?.text ?? status.lastWords) : null;
+  const reason = status.state === 'failed' ? status.reason : null;
+  return { state: status.state, answer, reason: ended ? describeEnding(ended.ending) : reason };
+}
 
 const runningNamed = (source: RunningAgents, name: string): RunningAgent | undefined =>
   source.running.find(({ id, pane, status }) => status.state !== 'gone' && (pane?.tag === name || id === name));

@@ -18,6 +18,7 @@ export const addAgent = defineHandler(
     inputs: {
       name: text("the agent's name", { positional: true }),
       description: optional(text('what it does, in a line', { ask: true })),
+      program: optional(text('the agent program that a run starts for it, such as codex', { ask: true })),
       can: optional(list('its capabilities, which rank it for a swap')),
       writes: optional(list('globs of the files that it may write')),
     },
@@ -25,7 +26,7 @@ export const addAgent = defineHandler(
   {
     offer: ({ view }) => ({ effect: `Define a new agent for ${view.source.name}, in .claude/agents/.`, basis: [] }),
 
-    run: ({ commit, inputs: { name, description, can, writes } }) =>
+    run: ({ commit, inputs: { name, description, program, can, writes } }) =>
       commit((files, view) => {
         const fault = checkAgentName(name);
         if (fault) return refuseAsUsageError(fault);
@@ -37,7 +38,7 @@ export const addAgent = defineHandler(
         }
         return {
           summary: `Defined ${name} in ${path}`,
-          edits: [{ op: 'write', path, text: newAgentFile({ name, description, capabilities: can, writes }) }],
+          edits: [{ op: 'write', path, text: newAgentFile({ name, description, program, capabilities: can, writes }) }],
           data: { id: name, ref: `${view.source.id}:${name}`, path },
         };
       }),

@@ -10,6 +10,7 @@ import { resolverOf } from '../dependencies.ts';
 import { updateIndex } from '../formats/index-file.ts';
 import { hasNewDependencies, type Row } from '../formats/index-row.ts';
 import { type LogEvent, logLine } from '../formats/log-file.ts';
+import { isOpen, parseRun, type Run, runText } from '../formats/run-file.ts';
 import { withMode } from '../formats/state-file.ts';
 import { parseTaskFile, type TaskFile } from '../formats/task-file.ts';
 import type { Team } from '../read.ts';
@@ -87,6 +88,18 @@ export function logEdit({ team, now, actor }: PlanContext, events: LogEvent | Lo
 
 export function modeEdit({ files, team }: PlanContext, mode: Mode): Edit {
   return { op: 'write', path: team.layout.state, text: withMode(files.text(team.layout.state) ?? '', mode) };
+}
+
+export const runEdit = ({ team }: PlanContext, run: Run): Edit => ({
+  op: 'write',
+  path: team.layout.run,
+  text: runText(run),
+});
+
+/** The run's record as it is on disk, while the run hands out the team's tasks. */
+export function openRunOf({ files, team }: PlanContext): Run | null {
+  const run = files.parse(team.layout.run, parseRun);
+  return run && isOpen(run) ? run : null;
 }
 
 /** The name as its definition spells it. A project that defines no agents has no roster to check against. */

@@ -5,6 +5,10 @@ import { listOf, mapOf, textOf } from './values.ts';
 export interface AgentFile {
   name: string;
   description: string;
+  /** The agent program that `swarmtop run` starts for it. */
+  program: string | null;
+  /** The text below the front matter. */
+  instructions: string;
   capabilities: string[];
   triggers: string[];
   write: string[];
@@ -12,11 +16,13 @@ export interface AgentFile {
 }
 
 export function parseAgentFile(text: string, path: string): AgentFile {
-  const { byKey } = parseFrontMatter(text);
+  const { byKey, bodyStart } = parseFrontMatter(text);
   const scope = mapOf(byKey.get('files_scope'));
   return {
     name: textOf(byKey.get('name')).replace(/^@/, '') || stemOf(path),
     description: textOf(byKey.get('description'), true),
+    program: textOf(byKey.get('program')).toLowerCase() || null,
+    instructions: text.slice(bodyStart).trim().replaceAll('\r\n', '\n'),
     capabilities: listOf(byKey.get('capabilities')),
     triggers: listOf(byKey.get('triggers')),
     write: listOf(scope.get('write')),

@@ -25,6 +25,8 @@ export interface Log {
   verdict: Verdict | null;
   /** The revision of the result that the owner last gave a verdict on, for the scheduler to act on. */
   judgedResult: string | null;
+  /** Whether the latest verdict on a result of `swarmtop run` was to accept it, and no run has begun since. */
+  isRunAccepted: boolean;
   /** The last abort: its report's name, and the tasks that have been changed or have failed since. */
   abort: { report: string; changed: Set<string> } | null;
   /** The time of the scheduler's first line. */
@@ -81,6 +83,7 @@ export function parseLog({ text, start }: { text: string; start: number }): Log 
     restored: new Map(),
     verdict: null,
     judgedResult: null,
+    isRunAccepted: false,
     abort: null,
     firstTime: null,
     resultAt: null,
@@ -133,7 +136,7 @@ function continuationOf(lines: readonly string[], index: number): string[] {
 }
 
 const OWN_ACTIONS =
-  /^(?:add|claim|done|failed|escalate|retry|swap_agent|skip|user_takeover|reopen|mode|abort|undo|edit|owner_verdict)$/;
+  /^(?:add|claim|done|failed|escalate|retry|swap_agent|skip|user_takeover|reopen|mode|abort|undo|edit|run|check|attempt|requeue|result|run_verdict|owner_verdict)$/;
 
 function noteOwnLine(
   log: Log,
@@ -143,6 +146,7 @@ function noteOwnLine(
   if (!OWN_ACTIONS.test(action)) return false;
   const id = unquoted(subject);
   if (action === 'owner_verdict') log.judgedResult = /result=(\S+)/.exec(pairs)?.[1] ?? null;
+  if (action === 'run' || action === 'run_verdict') log.isRunAccepted = id === 'accept';
   if (action === 'abort') log.abort = { report: note?.split('/').at(-1) ?? '', changed: new Set() };
   else log.abort?.changed.add(id);
   noteOwnFailure(log, id, action, note);

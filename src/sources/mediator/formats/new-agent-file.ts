@@ -8,6 +8,7 @@ const RESERVED_NAMES = [OWNER, 'owner', 'index', 'readme'];
 interface NewAgent {
   name: string;
   description?: string;
+  program?: string;
   capabilities?: readonly string[];
   /** Globs of the files that it may write. */
   writes?: readonly string[];
@@ -21,11 +22,12 @@ export function checkAgentName(name: string): string | null {
 }
 
 /** A definition that the agent team reads, and that Claude Code also loads as a subagent. */
-export function newAgentFile({ name, description, capabilities = [], writes = [] }: NewAgent): string {
+export function newAgentFile({ name, description, program, capabilities = [], writes = [] }: NewAgent): string {
   const list = (values: readonly string[]) => `[${values.map((value) => yamlValue(oneLine(value))).join(', ')}]`;
   const fields = [
     `name: ${yamlValue(name)}`,
     `description: ${yamlValue(oneLine(description ?? `The team's ${name} agent`))}`,
+    ...(program ? [`program: ${yamlValue(oneLine(program))}`] : []),
     ...(capabilities.length > 0 ? [`capabilities: ${list(capabilities)}`] : []),
     ...(writes.length > 0 ? ['files_scope:', `  write: ${list(writes)}`] : []),
   ];
@@ -33,7 +35,7 @@ export function newAgentFile({ name, description, capabilities = [], writes = []
 ${fields.join('\n')}
 ---
 
-You are ${name}, a worker in this project's agent team. Do the task that you are given, which is in
-\`.agent-team/tasks/\`, and follow the swarmtop skill's section for a worker, with \`--as ${name}\`.
+You are ${name}, a worker in this project's agent team. Do the task that you are given.
+Unless your prompt says how to finish, follow the swarmtop skill's section for a worker, with \`--as ${name}\`.
 `;
 }
