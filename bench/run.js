@@ -14,6 +14,7 @@ import { idle, memory } from './measures/resources.js';
 import { diff, text } from './measures/screen.js';
 import { soak } from './measures/soak.js';
 import { start } from './measures/start.js';
+import { launch, overlap } from './measures/steering.js';
 import { waiters } from './measures/waiters.js';
 import { conditions, HEAD, lineOf, publish } from './report.js';
 import { Stage } from './stage.js';
@@ -38,6 +39,8 @@ const MEASURES = {
   text,
   diff,
   agents,
+  launch,
+  overlap,
   soak,
 };
 const USAGE = `Usage: npm run bench -- [options]

@@ -46,12 +46,17 @@ function aRepository(stage, name, files) {
 }
 
 function aServer({ env }) {
-  const tmux = (...args) => execFileSync('tmux', ['-u', '-L', 'default', '-f', '/dev/null', ...args], { env, encoding: 'utf8' }).trim();
+  const tmux = (...args) =>
+    execFileSync('tmux', ['-u', '-L', 'default', '-f', '/dev/null', ...args], { env, encoding: 'utf8' }).trim();
   const stop = () => spawnSync('tmux', ['-L', 'default', 'kill-server'], { env });
   // The stage removes the socket's folder on exit, so the server must be stopped before that.
   process.prependOnceListener('exit', stop);
   tmux('new-session', '-d', '-s', 'agents', '-x', '120', '-y', '40', 'cat');
-  return { tmux, stop, open: (folder, ...command) => tmux('new-window', '-d', '-P', '-F', '#{pane_id}', '-c', folder, ...command) };
+  return {
+    tmux,
+    stop,
+    open: (folder, ...command) => tmux('new-window', '-d', '-P', '-F', '#{pane_id}', '-c', folder, ...command),
+  };
 }
 
 /** From the command to the program's first instruction, against `git worktree add` and then a window with the program. */
@@ -105,7 +110,11 @@ async function watchAgents(stage, { folder, tools, program }, folders, seconds) 
   const gitRuns = () => (existsSync(trace) ? readFileSync(trace, 'utf8').split('built-in: git').length - 1 : 0);
   try {
     const panes = folders.map((at, index) => server.open(at, ...program, `${index >> 1}`));
-    const terminal = new Terminal(SWARMTOP, folder, { ...stage.env, GIT_TRACE: trace, XDG_STATE_HOME: join(tools, `state-${folders[0] === folder}`) });
+    const terminal = new Terminal(SWARMTOP, folder, {
+      ...stage.env,
+      GIT_TRACE: trace,
+      XDG_STATE_HOME: join(tools, `state-${folders[0] === folder}`),
+    });
     await terminal.shows(`${AGENTS} idle`);
     let runs = -1;
     for (let waits = 0; runs !== gitRuns() && waits < 30; waits++) {
@@ -143,8 +152,22 @@ export async function* overlap(stage, { sizes, idle }) {
   const apart = await watchAgents(stage, repository, addWorktrees(repository), seconds);
   const shared = await watchAgents(stage, repository, Array(AGENTS).fill(repository.folder), seconds);
   const scene = `${AGENTS} agents in ${files.toLocaleString('en-US')} files`;
-  yield { measure: `Overlap, ${scene}, quiet`, unit: 'runs of git', ours: apart.quietRuns, against: 'one run', theirs: 1, reach: 0 };
+  yield {
+    measure: `Overlap, ${scene}, quiet`,
+    unit: 'runs of git',
+    ours: apart.quietRuns,
+    against: 'one run',
+    theirs: 1,
+    reach: 0,
+  };
   const ours = Math.max(0, apart.share - shared.share);
   yield { measure: `Overlap, ${scene}, editing`, unit: '% of a core', ours, against: 'the limit', theirs: 3, reach: 1 };
-  yield { measure: `A key, ${scene}, editing`, unit: 'ms', ours: apart.key, against: 'with no overlaps to find', theirs: shared.key, reach: 1.5 };
+  yield {
+    measure: `A key, ${scene}, editing`,
+    unit: 'ms',
+    ours: apart.key,
+    against: 'with no overlaps to find',
+    theirs: shared.key,
+    reach: 1.5,
+  };
 }

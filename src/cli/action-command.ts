@@ -10,7 +10,7 @@ export function toNumber(text: string): number {
 
 const PLACEHOLDERS: Partial<Record<Input['type'], string>> = { flag: '', list: ' <value...>', number: ' <number>' };
 
-export function optionFor({ name, help, type, choices, required, valueName }: Input & { valueName?: string }): Option {
+export function optionFor({ name, help, type, choices, required, valueName }: Input): Option {
   const value = valueName ? ` [${valueName}]` : (PLACEHOLDERS[type] ?? ' <text>');
   const notes = `${choices ? `: ${choices.join(', ')}` : ''}${required ? ' (required)' : ''}`;
   const option = new Option(`--${name}${value}`, help + notes);

@@ -53,10 +53,10 @@ export const flag = (help: string, placement?: Placement) =>
   optional(described(z.boolean('takes no value'), { help, type: 'flag', ...placement }));
 
 /** A flag that the command line may give a value. */
-export function flagOrText(valueName: string, help: string, placement?: Placement) {
-  const description = { help, type: 'flag', valueName, ...placement } as const;
-  return optional(described(z.union([z.boolean(), z.string()], 'must be text'), description));
-}
+export const flagOrText = (valueName: string, help: string, placement?: Placement) =>
+  optional(
+    described(z.union([z.boolean(), z.string()], 'must be text'), { help, type: 'flag', valueName, ...placement }),
+  );
 
 /** What the command line, the prompt and the manual need to know about the inputs. */
 export function describeInputs(shape: InputShape): Input[] {

@@ -9,11 +9,13 @@ import { TOKENS } from '../loop/github-server.ts';
 import { aGithubTrain } from '../loop/github-train.ts';
 import { aMessage, aQuestion, boardFiles } from './bbs-files.ts';
 import { chatFiles, lockOf, QUEUE, queueText } from './chat-files.ts';
+import { aRepository } from './git-repository.ts';
 import { shopFiles, taskPath } from './mediator-files.ts';
 import { anOpenClaw } from './openclaw-stand-in.ts';
 import { aPond, POND_TASKS, pondTask, pondText } from './pond-files.ts';
 import { aScratch, eventually } from './scratch.ts';
 import { aStandIn } from './stand-in-agent.ts';
+import { withStartableAgent } from './startable-agent.ts';
 import { aTmux } from './tmux.ts';
 
 const replaceIn = (path, old, text) => (scratch) => scratch.write(path, scratch.read(path).replace(old, text));
@@ -279,6 +281,35 @@ export const SCENES = [
       send: { who: 'person', target: firstAgent, inputs: { text: 'Go on' } },
       'send-command': { who: 'person', target: firstAgent, inputs: { command: '/compact' } },
       'agent-link': { inputs: { name: 'backend', pane: '%1' } },
+    },
+  },
+  {
+    name: 'agents that swarmtop has started',
+    kind: 'agents',
+    needsTmux: true,
+    async set() {
+      const shop = withStartableAgent(aRepository({ 'cart.js': 'one\n' }));
+      await shop.startIn('idle', { 'new.js': 'new\n' });
+      const folders = [await shop.startIn('busy'), await shop.startIn('crashed')];
+      for (const folder of folders) shop.show(folder, 'claude-working');
+      for (const name of ['busy', 'crashed']) await shop.becomes(name, 'working');
+      process.kill(shop.starts().at(-1).pid, 'SIGKILL');
+      await shop.becomes('crashed', 'gone');
+      const sent = () => [
+        shop.tmux('list-panes', '-a', '-F', '#{pane_id}'),
+        shop.git('branch', '-v'),
+        shop.keysIn(folders[0]),
+      ];
+      return { scratch: shop, sent };
+    },
+    rows: {
+      start: { who: 'person', inputs: { worktree: true } },
+      interrupt: { who: 'person', target: 'busy' },
+      stop: { who: 'person', target: 'busy' },
+      resume: { who: 'person', target: 'crashed' },
+      'resume-all': { who: 'person' },
+      land: { who: 'person', target: 'idle', inputs: { tree: 'seen' } },
+      resolve: { who: 'person', target: 'idle' },
     },
   },
 ];

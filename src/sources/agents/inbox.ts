@@ -59,7 +59,11 @@ function crashContent(name: string, { ending, program, tmux }: EndedAgent, held:
         ? `The tmux server ${tmux?.socket} has ended, and ${program} with it, ${when}.`
         : `Its program, ${program}, ended ${when}${holding}.`,
     body: '',
-    advice: { resume: 'start it again, with its conversation', dismiss: 'leave it ended' },
+    advice: {
+      resume: 'start it again, with its conversation',
+      ...(ending.how === 'server-ended' && { 'resume-all': 'do that for every agent that has crashed' }),
+      dismiss: 'leave it ended',
+    },
   };
 }
 

@@ -359,7 +359,7 @@ export const codex: AgentProgram = {
   },
   choose: 'digit',
   settleMs: 200,
-  launch: { prompt: (text) => ['--', text], resume: (id) => ['resume', id] },
+  launch: { prompt: (text) => ['--', text], resume: (id) => ['resume', id], resumeLatest: ['resume', '--last'] },
   transcript: rollout,
   screens: {
     from: 'layout',

@@ -73,7 +73,7 @@ function argumentsFor({ name, launch }: AgentProgram, { prompt, resume }: NewAge
       `A first prompt holds at most ${MOST_PROMPT_BYTES / 1024} KB. Put the rest in a file.`,
     );
   }
-  const earlier = resume === true ? undefined : resume && launch?.resume(resume);
+  const earlier = resume === true ? launch?.resumeLatest : resume && launch?.resume(resume);
   const session = earlier || launch?.newSession?.(randomUUID());
   return [...(session ?? []), ...((text && launch?.prompt(text)) || [])];
 }

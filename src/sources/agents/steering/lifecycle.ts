@@ -106,7 +106,7 @@ function conversationOf(
   const isAlone =
     findRepository(folder)?.isLinked && !running.some((each) => each.key !== key && each.folder === folder);
   const findsLatest = knownPrograms(context.settings).some(
-    ({ name, launch }) => name === program && launch && 'resumeLatest' in launch,
+    ({ name, launch }) => name === program && launch?.resumeLatest,
   );
   return (isAlone && findsLatest) || undefined;
 }
