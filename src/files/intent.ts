@@ -39,7 +39,15 @@ const intentSchema = z.object({
   undoes: z.optional(z.string()),
   memo: z.optional(z.unknown()),
   final: z.optional(z.string()),
-  tell: z.optional(z.object({ agent: z.nullable(z.string()), line: z.string(), kind: z.optional(z.string()) })),
+  tell: z.optional(
+    z.object({
+      agent: z.nullable(z.string()),
+      line: z.string(),
+      kind: z.optional(z.string()),
+      isCommand: z.optional(z.boolean()),
+      replacesAll: z.optional(z.boolean()),
+    }),
+  ),
 });
 
 export type WriteIntent = Omit<z.infer<typeof intentSchema>, 'version'>;

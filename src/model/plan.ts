@@ -17,6 +17,10 @@ export interface AgentNotice {
   line: string;
   /** For a decision on a whole source that outlasts a change of its mode or turn. Only one of its kind replaces it. */
   kind?: string;
+  /** The line is a command of the agent's program, and is to be run where the program has it. */
+  isCommand?: boolean;
+  /** No earlier decision on the source is to be delivered after this one, as after an abort. */
+  replacesAll?: boolean;
 }
 
 export interface Change {

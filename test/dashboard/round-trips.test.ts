@@ -64,11 +64,11 @@ test('a refused reply keeps what was typed', async () => {
 test('a decision that nobody heard stays as a follow-up, with its line to copy, until it is dismissed', async () => {
   const screen = await openDashboard(aScratch(shopFiles()));
   await screen.press('x', 'Enter');
-  await screen.shows('Not delivered', '/agent-team resume', 'all clear');
+  await screen.shows('Not delivered', '/agent-team:agent-team resume', 'all clear');
 
   await screen.press('Y');
   await screen.shows('Asked the terminal to copy');
-  expect(screen.clipboard()).toMatch(/^\/agent-team resume .*skip 02-payment-api/);
+  expect(screen.clipboard()).toMatch(/^\/agent-team:agent-team resume .*skip 02-payment-api/);
 
   await screen.press('D', 'Enter');
   await screen.shows('Nothing needs you');

@@ -123,7 +123,7 @@ test('a result waits until the log has a verdict on it', async () => {
   const log = '- 2026-01-04 10:00 accept\n- 2026-01-05 10:00 ready, apply_policy=auto-apply, waiting for accept\n';
   const scratch = aScratch({ ...mediatorFiles({}, { log }), '.agent-team/candidate.md': candidate('passed') });
   await scratch.act('add', null, { title: 'accept' });
-  expect(await inboxOf(scratch)).toMatchObject([{ kind: 'review', line: '/agent-team accept' }]);
+  expect(await inboxOf(scratch)).toMatchObject([{ kind: 'review', line: '/agent-team:agent-team accept' }]);
   const faults =
     'failed\n  task_failures:\n    - task_id: a\n      reason: red\n  conflicts: [{file: a, b}, {file: c}]';
   scratch.write('.agent-team/candidate.md', candidate(faults));

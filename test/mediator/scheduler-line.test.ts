@@ -3,9 +3,9 @@ import { mediatorFiles } from '../support/mediator-files.ts';
 import { aScratch } from '../support/scratch.ts';
 
 test.each([
-  ['pending', /^\/agent-team resume The owner decided to skip a\./],
-  ['in_progress', /^\/agent-team resume /],
-  ['blocked', /^\/agent-team resume /],
+  ['pending', /^\/agent-team:agent-team resume The owner decided to skip a\./],
+  ['in_progress', /^\/agent-team:agent-team resume /],
+  ['blocked', /^\/agent-team:agent-team resume /],
   ['done', /^The owner decided to skip a\..* go on to the merger/],
   ['failed', /^The owner decided to skip a\..* Wait for the owner's decision on b\.$/],
 ])(

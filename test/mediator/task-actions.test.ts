@@ -144,7 +144,7 @@ test('a decision that nobody waited for leaves the line to give', async () => {
   const scratch = aScratch(shopFiles());
   expect(await (await scratch.act('skip', API)).delivery).toMatchObject({ told: false });
   expect((await scratch.open()).snapshot.inbox).toMatchObject([
-    { tier: 3, line: expect.stringMatching(/^\/agent-team resume .*skip 02-payment-api/) },
+    { tier: 3, line: expect.stringMatching(/^\/agent-team:agent-team resume .*skip 02-payment-api/) },
   ]);
 });
 

@@ -18,10 +18,13 @@ test('an accept confirms, changes only the log, and waits as a follow-up until t
   expect((await scratch.run('candidate', 'accept', '--yes', '--as', 'backend')).code).toBe(3);
   expect(scratch.tree()).toEqual(before);
 
-  expect(await scratch.json('candidate', 'accept', '--yes')).toMatchObject({ told: false, line: '/agent-team accept' });
+  expect(await scratch.json('candidate', 'accept', '--yes')).toMatchObject({
+    told: false,
+    line: '/agent-team:agent-team accept',
+  });
 
   expect({ ...scratch.tree(), [LOG]: null }).toEqual({ ...before, [LOG]: null });
-  expect(await inboxOf(scratch)).toMatchObject([{ tier: 3, line: '/agent-team accept' }]);
+  expect(await inboxOf(scratch)).toMatchObject([{ tier: 3, line: '/agent-team:agent-team accept' }]);
   expect((await scratch.run('candidate')).stdout).toContain('quality: passed');
   appendFileSync(scratch.path(LOG), '- apply strategy=pr-style: merged\n');
   expect(await inboxOf(scratch)).toEqual([]);
@@ -32,7 +35,7 @@ test('a reject takes the place of an accept that was not delivered', async () =>
   const scratch = aResult();
   await scratch.json('candidate', 'accept', '--yes');
   await scratch.json('candidate', 'reject', '--note', 'Wrong\ntotals', '--yes');
-  expect(await inboxOf(scratch)).toMatchObject([{ tier: 3, line: '/agent-team reject Wrong totals' }]);
+  expect(await inboxOf(scratch)).toMatchObject([{ tier: 3, line: '/agent-team:agent-team reject Wrong totals' }]);
 });
 
 test('a verdict is only for the result that the owner saw', async () => {

@@ -29,7 +29,8 @@ export function indexProblems(source: string, { layout }: Team, { files, tasks }
       newProblem(source, { path, severity: 'error', message: 'it cannot be read as text, so no task can be changed' }),
     ];
   }
-  if (text === null) return tasks.length > 0 ? warn('there is no index, which `/agent-team resume` needs') : [];
+  if (text === null)
+    return tasks.length > 0 ? warn('there is no index, which the plugin needs in order to resume') : [];
   const rows = files.flatMap(({ value: file }, at) =>
     file.status === null ? [] : rowOf(tasks[at]?.id ?? file.id, file, file),
   );

@@ -8,6 +8,7 @@ import { taskItem } from '../shared/task-item.ts';
 import { undefinedAgentCheck } from './agents.ts';
 import { isJudged } from './candidate-revision.ts';
 import { candidateTime } from './candidate-verdict.ts';
+import { COMMAND } from './changes/scheduler-line.ts';
 import { describeQuality } from './formats/candidate-file.ts';
 import { openEscalation, type Team } from './read.ts';
 import { recommend, skipAdvice, swapAdvice } from './recommend.ts';
@@ -119,7 +120,7 @@ export function candidateItems(source: string, { candidate, log, layout }: Team)
       why: `Quality ${describeQuality(candidate.value)}. Accept or reject it.`,
       options: Object.keys(advice),
       advice,
-      line: `/agent-team ${isSound ? 'accept' : 'reject'}`,
+      line: `${COMMAND} ${isSound ? 'accept' : 'reject'}`,
       since: toIso(candidateTime(candidate)),
       path: layout.candidate,
       body: markdown,

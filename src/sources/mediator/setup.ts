@@ -1,6 +1,8 @@
 import { join } from 'node:path';
+import { findRepository } from '../../files/git-repository.ts';
 import type { SystemSetup } from '../shared/setup.ts';
 import { checkAgentName, newAgentFile } from './formats/new-agent-file.ts';
+import { withTeamConfig } from './formats/team-config.ts';
 import { layoutOf } from './layout.ts';
 
 export const setup: SystemSetup = {
@@ -18,7 +20,10 @@ export const setup: SystemSetup = {
           [layout.state]: 'mode: observer\n',
         };
     const definitions = agents.map((name) => [join(layout.agents, `${name}.md`), newAgentFile({ name })]);
-    return { is: 'files', files: { ...team, ...Object.fromEntries(definitions) } };
+    const amend = {
+      [layout.readme]: (text: string | null) => withTeamConfig(text ?? '', findRepository(project) !== null),
+    };
+    return { is: 'files', files: { ...team, ...Object.fromEntries(definitions) }, amend };
   },
   next: ([first]) => [
     ...(first ? [] : ['Define an agent:  swarmtop agent add NAME --description "What it does"']),

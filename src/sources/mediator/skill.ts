@@ -3,7 +3,8 @@ export const covers = '.agent-team';
 export const text = `## Worker in an agent team
 
 In an agent team (\`.agent-team/\`), a worker that needs the owner does not fail its task. It escalates, and acts on the
-decision as the scheduler does below. After a \`retry\`, claim the task again.
+decision as the scheduler does below. After a \`retry\`, claim the task again. A worker acts only on its own tasks, and in
+\`commander\` mode claims none. It completes a task with \`--outputs FILE...\` and \`--gate passed\`, or \`failed\`.
 
 \`\`\`sh
 swarmtop escalate TASK --reason agent_request --error "The sandbox key was refused" --wait --json --as backend
@@ -34,7 +35,7 @@ swarmtop task claim TASK --agent backend --as scheduler
 swarmtop task fail TASK --reason "The migration does not run" --as scheduler
 swarmtop task reopen TASK --as scheduler
 swarmtop task claim TASK --agent backend --as scheduler
-swarmtop task complete TASK --as scheduler
+swarmtop task complete TASK --outputs db/schema.sql --gate passed --as scheduler
 \`\`\`
 
 Once the attempts are used up, reopen exits 3. Then escalate and wait, as also when a task has timed out, is deadlocked or needs a
@@ -55,6 +56,6 @@ read its \`note\`. Only the owner brings back a skipped task.
 | \`user_takeover\` | Leave it to the owner, and ask before each step. |
 | \`abort\` | Start nothing more, and do not merge. |
 
-A prompt that tells you of a decision, or says \`/agent-team resume\`, means the same: list the tasks again and go on. When all are
+A prompt that tells you of a decision, or says \`/agent-team:agent-team resume\`, means the same: list the tasks again and go on. When all are
 done or skipped, say what was made, and ask the owner before you merge or publish it.
 `;

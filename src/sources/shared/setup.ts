@@ -28,5 +28,10 @@ export interface SystemSetup {
   next(agents: readonly string[]): string[];
 }
 
-/** Either files to create, by their paths, or one of the system's actions that creates its source. */
-type SetupPlan = { is: 'files'; files: Record<string, string> } | { is: 'action'; name: string; inputs: Inputs };
+/**
+ * Either files, by their paths, or one of the system's actions that creates its source. `files` are created if they are
+ * missing, and each of `amend` is given a file's text, if it has one, and returns the new text.
+ */
+type SetupPlan =
+  | { is: 'files'; files: Record<string, string>; amend?: Record<string, (text: string | null) => string> }
+  | { is: 'action'; name: string; inputs: Inputs };

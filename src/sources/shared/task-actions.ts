@@ -1,9 +1,15 @@
 /** The actions on tasks that several systems share. Each system's handler gives one its own meaning. */
 import { declareAction, type Handler } from '../handler.ts';
-import { list, longText, offeredChoice, optional, text } from '../inputs.ts';
+import { list, longText, offeredChoice, oneOf, optional, text } from '../inputs.ts';
 import type { Source } from '../system.ts';
 
 const note = (help: string) => optional(text(help, { ask: true }));
+
+const WORK_REPORT = {
+  outputs: optional(list('the files that the task has made')),
+  gate: optional(oneOf(['passed', 'failed', 'pending'], 'what its quality gate says')),
+  'gate-note': optional(text('why the gate says so')),
+};
 
 export const CLAIM = declareAction({
   name: 'claim',
@@ -26,7 +32,7 @@ export const COMPLETE = declareAction({
   example: 'task complete 03-cart-page',
   target: 'task',
   takesSeveral: true,
-  inputs: {},
+  inputs: WORK_REPORT,
 });
 
 export const RETRY = declareAction({
@@ -117,13 +123,14 @@ export const EDIT = declareAction({
   name: 'edit-task',
   command: 'task edit',
   label: 'edit task',
-  help: "Change a task's title, description or dependencies",
+  help: "Change a task's title, description, dependencies, outputs or quality gate",
   example: 'task edit 06-docs --title "Write the API guide" --after 02-payment-api',
   target: 'task',
   inputs: {
     title: optional(text('the new title', { ask: true })),
     after: optional(list('the tasks that must finish first, or "none"', { ask: true })),
     body: optional(longText('the new description, in Markdown', { ask: true })),
+    ...WORK_REPORT,
   },
 });
 

@@ -50,8 +50,13 @@ function inOwnerState(swarm: Swarm, write: (folder: string) => void): string[] {
   }
 }
 
-export const saveFollowUp = (swarm: Swarm, followUp: FollowUp): string[] =>
-  inOwnerState(swarm, (folder) => keepFollowUp(folder, followUp));
+export function saveFollowUp(swarm: Swarm, { replacesAll, ...followUp }: FollowUp & AgentNotice): string[] {
+  return inOwnerState(swarm, (folder) => {
+    // What the owner has said to a single agent, such as a note, is no decision on the source.
+    if (replacesAll) dropFollowUps(folder, followUp.place, ({ agent }) => agent === followUp.agent);
+    keepFollowUp(folder, followUp);
+  });
+}
 
 export function notifyAgent(swarm: Swarm, followUp: FollowUp, deliver?: () => Promise<Delivery>) {
   const settle = (delivery: Delivery) => {

@@ -29,6 +29,7 @@ const followUpSchema = z.lazy(() =>
     agent: z.nullable(z.string()),
     line: z.string(),
     kind: z.optional(z.string()),
+    isCommand: z.optional(z.boolean()),
     /** Why the agent was not told. */
     note: z.string(),
     /** The subject's `progressFingerprintOf` as the decision left it. */

@@ -31,7 +31,12 @@ export function systemStep(setup: SystemWithSetup, inputs: SetupInputs, started:
     const how = setup.plan(session.project, inputs, isFound);
     const planned =
       how.is === 'files'
-        ? planFiles((files) => onlyMissingFiles(how.files, files))
+        ? planFiles((files) => ({
+            ...onlyMissingFiles(how.files, files),
+            ...Object.fromEntries(
+              Object.entries(how.amend ?? {}).map(([path, amend]) => [path, amend(files.text(path))]),
+            ),
+          }))
         : await planAction(how.name, how.inputs, session);
     const view = isFound && how.is === 'files' ? await viewOf(setup, session) : undefined;
     if (view && planned.diff === '') checkIsAsAsked(setup, inputs, view);

@@ -60,6 +60,7 @@ export function planAbort(context: PlanContext, workspaces: Workspaces): Plan {
     tell: {
       agent: null,
       kind: 'abort',
+      replacesAll: true,
       line: `The owner aborted the run. Dispatch nothing more, and do not merge. See ${name}.`,
     },
     warnings,

@@ -11,6 +11,7 @@ export const complete = defineHandler(COMPLETE, {
     changeTask(job, source, 'complete', ({ id }, _, { gate }) => ({
       summary: `Completed ${id}`,
       event: { action: 'done' },
-      warnings: gate.status === 'failed' ? [`The quality gate of ${id} says failed.`] : [],
+      report: job.inputs,
+      warnings: (job.inputs.gate ?? gate.status) === 'failed' ? [`The quality gate of ${id} says failed.`] : [],
     })),
 });

@@ -8,7 +8,7 @@ import { EDIT } from '../../shared/task-actions.ts';
 import { commitTeamPlan } from '../changes/commit-plan.ts';
 import { freshTask, indexEdits, logEdit, othersTaskRefusal, type PlanContext, rowOf } from '../changes/plan-context.ts';
 import { checkedTitle, dependenciesNamed } from '../changes/task-inputs.ts';
-import { cleanBody, setBody, setDependencies, setFields } from '../formats/edit-fields.ts';
+import { cleanBody, setBody, setFields, setList, withReport } from '../formats/edit-fields.ts';
 import { parseTaskFile } from '../formats/task-file.ts';
 import type { MediatorSource } from '../source.ts';
 
@@ -26,7 +26,7 @@ export const edit = defineHandler(EDIT, {
 
 function planEdit(context: PlanContext, id: string, inputs: Inputs): Plan {
   if (Object.keys(inputs).length === 0)
-    return refuseAsUsageError('Say what to change, with --title, --body or --after.');
+    return refuseAsUsageError('Say what to change, with --title, --body, --after, --outputs or --gate.');
   const fresh = freshTask(context, id);
   if (isRefusal(fresh)) return fresh;
   const { task, file } = fresh;
@@ -35,14 +35,14 @@ function planEdit(context: PlanContext, id: string, inputs: Inputs): Plan {
   if (file.status === null) return refuse(`${id} has an unknown status ("${file.written}"). Correct its file first.`);
   const { tasks } = context.view;
   const changes = changesTo(task, inputs, tasks);
-  const changed = Object.keys(changes);
+  const changed = [...Object.keys(changes), ...changedInReport(fresh.text, inputs)];
   if (changed.length === 0) return { summary: `${id} was already as given`, subject: id, edits: [] };
   const { title, after, body } = changes;
   const circular = after?.find((other) => waitsFor(other, id, tasks));
   if (circular !== undefined) return refuse(`${id} cannot wait for ${circular}, because that would make a cycle.`);
 
-  let text = setFields(fresh.text, { title });
-  if (after) text = setDependencies(text, after);
+  let text = withReport(setFields(fresh.text, { title }), inputs);
+  if (after) text = setList(text, 'depends_on', after);
   if (body !== undefined) text = setBody(text, body);
   const row = rowOf(id, parseTaskFile(text, file.path), file);
   return {
@@ -59,7 +59,18 @@ function planEdit(context: PlanContext, id: string, inputs: Inputs): Plan {
   };
 }
 
-const FIELD_WORDS: Record<string, string> = { title: 'title', after: 'dependencies', body: 'description' };
+const FIELD_WORDS: Record<string, string> = {
+  title: 'title',
+  after: 'dependencies',
+  body: 'description',
+  outputs: 'outputs',
+  gate: 'quality gate',
+};
+
+const changedInReport = (text: string, { outputs, ...others }: Inputs): string[] =>
+  Object.entries({ outputs: { outputs }, gate: others }).flatMap(([name, part]) =>
+    withReport(text, part) === text ? [] : name,
+  );
 
 /** The inputs that differ from the task. The dashboard's prompt sends every field, changed or not. */
 function changesTo(task: Task, { title, after, body }: Inputs, tasks: readonly Task[]): Inputs {

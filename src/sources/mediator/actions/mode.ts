@@ -8,6 +8,7 @@ import { defineHandler } from '../../handler.ts';
 import { oneOf, optional } from '../../inputs.ts';
 import { commitTeamPlan, type MediatorJob } from '../changes/commit-plan.ts';
 import { logEdit, modeEdit } from '../changes/plan-context.ts';
+import { COMMAND, schedulerNotice } from '../changes/scheduler-line.ts';
 import type { MediatorSource } from '../source.ts';
 import { MODES, type Mode } from '../vocabulary.ts';
 
@@ -48,6 +49,7 @@ export const modeSwitch = (mode: Mode) =>
       target: 'source',
       inputs: {},
       who: 'owner',
+      isTypedToAgent: true,
     },
     { offer: ({ view }) => offerMode(mode, view), run: (job, source: MediatorSource) => switchMode(job, source, mode) },
   );
@@ -66,7 +68,7 @@ export function switchMode(job: MediatorJob, source: MediatorSource, mode: Mode)
       summary: `Switched ${name} to ${mode} mode`,
       edits: [modeEdit(context, mode), logEdit(context, { action: 'mode', subject: mode })],
       data,
-      tell: { agent: null, line: `/agent-team mode ${mode}` },
+      tell: schedulerNotice(`${COMMAND} mode ${mode}`),
     };
   });
 }

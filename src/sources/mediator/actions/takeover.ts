@@ -19,6 +19,7 @@ export const takeover = defineHandler(
     targetOptional: true,
     inputs: {},
     who: 'owner',
+    isTypedToAgent: true,
   },
   {
     offer({ task, view }) {

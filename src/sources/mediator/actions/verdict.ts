@@ -7,6 +7,7 @@ import { defineHandler } from '../../handler.ts';
 import { optional, text } from '../../inputs.ts';
 import { commitTeamPlan, type MediatorJob } from '../changes/commit-plan.ts';
 import { logEdit } from '../changes/plan-context.ts';
+import { COMMAND, schedulerNotice } from '../changes/scheduler-line.ts';
 import { detailsOf } from '../details.ts';
 import { parseCandidate } from '../formats/candidate-file.ts';
 import type { MediatorSource } from '../source.ts';
@@ -67,7 +68,7 @@ function giveVerdict(job: MediatorJob, source: MediatorSource, verdict: VerdictW
       subject: CANDIDATE_SUBJECT,
       edits: [logEdit(context, { action: 'owner_verdict', subject: verdict, fields: { result: revision }, note })],
       data: { verdict, note },
-      tell: { agent: null, line: oneLine(`/agent-team ${verdict} ${note ?? ''}`) },
+      tell: schedulerNotice(oneLine(`${COMMAND} ${verdict} ${note ?? ''}`)),
       final: 'the scheduler may have it already; until it acts, the other verdict replaces this one',
     };
   });

@@ -5,7 +5,7 @@ import { type Change, type Edit, isRefusal, type Refusal, refuse } from '../../.
 import type { Task } from '../../../model/snapshot.ts';
 import { listSome, oneLine } from '../../../model/text.ts';
 import { nameTasks, planEachTask, summarise } from '../../shared/plan-each-task.ts';
-import { setFields } from '../formats/edit-fields.ts';
+import { setFields, type WorkReport, withReport } from '../formats/edit-fields.ts';
 import type { Answer } from '../formats/escalation-file.ts';
 import { withHint } from '../formats/hint.ts';
 import type { LogEvent } from '../formats/log-file.ts';
@@ -25,13 +25,14 @@ import {
   readyAfter,
   rowOf,
 } from './plan-context.ts';
-import { schedulerLine } from './scheduler-line.ts';
+import { schedulerLine, schedulerNotice } from './scheduler-line.ts';
 
 /** What an action does to a task, besides giving it the status that its transition leads to. */
 export interface TaskChange {
   summary: string;
   event: LogEvent;
   fields?: { owner?: string; attempts?: number };
+  report?: WorkReport;
   /** Added to the task's body, for its next agent. */
   hint?: string;
   otherEdits?: Edit[];
@@ -67,7 +68,7 @@ export function changeTask(
 type EditedTask = ReturnType<typeof editTask>;
 
 function editTask(context: PlanContext, { task, file, text }: FreshTask, status: Status, change: TaskChange) {
-  const withFields = setFields(text, { status, ...change.fields });
+  const withFields = withReport(setFields(text, { status, ...change.fields }), change.report ?? {});
   const edited = change.hint === undefined ? withFields : withHint(withFields, change.hint, context.now);
   const row = rowOf(task.id, parseTaskFile(edited, file.path), file);
   const edit: Edit = { op: 'write', path: file.path, text: edited };
@@ -104,7 +105,7 @@ function combine(context: PlanContext, transition: Transition, edited: [EditedTa
       ...decision?.answer,
     },
     memo: others.length === 0 ? { since: first.since } : undefined,
-    tell: decision && { agent: null, line: schedulerLine(describeDecision(decision, others), tasks, rows) },
+    tell: decision && schedulerNotice(schedulerLine(describeDecision(decision, others), tasks, rows)),
     warnings: edited.flatMap(({ warnings = [] }) => warnings),
   };
 }

@@ -1,8 +1,9 @@
-import { escapeControls, lineEndOf, printableJson } from '../../../model/text.ts';
+import { SwarmError } from '../../../model/errors.ts';
+import { escapeControls, lineEndOf, oneLine, printableJson } from '../../../model/text.ts';
 import { type Field, isBlockText } from './fields.ts';
 import { parseFrontMatter } from './front-matter.ts';
 import { fieldNamed, fieldsNamed } from './task-keys.ts';
-import { type Span, spanOf, textOf } from './values.ts';
+import { mapOf, type Span, spanOf, textOf } from './values.ts';
 
 const needsNoQuotes = (text: string) => /^[\p{L}\p{N}](?:[\p{L}\p{N} _./()'-]*[\p{L}\p{N}_.)])?$/u.test(text);
 /** What a YAML parser would take for a number, a date, a truth value or nothing. */
@@ -49,18 +50,44 @@ export function setFields(text: string, values: Record<string, string | number |
 export const yamlList = (values: readonly string[]): string =>
   `[${values.map((value) => yamlValue(value)).join(', ')}]`;
 
-/** Sets the dependencies under the name that the file uses, and empties any other field that lists some. */
-export function setDependencies(text: string, ids: readonly string[]): string {
+/** Sets a list under the name that the file uses, and empties any other field that is read for the same key. */
+export function setList(text: string, key: 'depends_on' | 'outputs', values: readonly string[]): string {
   const { byKey, end } = parseFrontMatter(text);
-  const fields = fieldsNamed(byKey, 'depends_on');
+  const fields = fieldsNamed(byKey, key);
   if (fields.length === 0)
-    return `${text.slice(0, end)}depends_on: ${yamlList(ids)}${lineEndOf(text)}${text.slice(end)}`;
+    return `${text.slice(0, end)}${key}: ${yamlList(values)}${lineEndOf(text)}${text.slice(end)}`;
   const lastFirst = fields.toSorted((a, b) => b.start - a.start);
   return lastFirst.reduce((edited, field) => {
     const comment = field.rest.slice(spanOf(field.rest, true).end);
-    const list = yamlList(field === fields[0] ? ids : []);
+    const list = yamlList(field === fields[0] ? values : []);
     return `${edited.slice(0, field.start)} ${list}${comment}${edited.slice(field.end)}`;
   }, text);
+}
+
+/** What a worker says of its work. The plugin's merger collects the outputs, and judges the result by the gates. */
+export interface WorkReport {
+  outputs?: string[];
+  gate?: string;
+  'gate-note'?: string;
+}
+
+export function withReport(text: string, { outputs, gate, 'gate-note': note }: WorkReport): string {
+  const listed = outputs ? setList(text, 'outputs', outputs.map(oneLine).filter(Boolean)) : text;
+  if (gate === undefined && note !== undefined) throw new SwarmError('usage', '--gate-note goes with --gate.');
+  return gate === undefined ? listed : setGate(listed, gate, note === undefined ? [] : [note]);
+}
+
+/** The gate is written as a block, whatever form it had. Its other fields stay. */
+function setGate(text: string, status: string, notes: readonly string[]): string {
+  const { byKey, end } = parseFrontMatter(text);
+  const eol = lineEndOf(text);
+  const field = byKey.get('quality_gate');
+  const others = [...mapOf(field)].filter(([key]) => key !== 'status' && key !== 'notes');
+  const kept = others.flatMap(([key, { rest, below }]) => [`  ${key}:${rest}`, ...below.map((line) => `  ${line}`)]);
+  const block = ['', `  status: ${status}`, `  notes: ${yamlList(notes)}`, ...kept].join(eol);
+  if (!field) return `${text.slice(0, end)}quality_gate:${block}${eol}${text.slice(end)}`;
+  const comment = field.rest.slice(spanOf(field.rest).end).trimEnd();
+  return text.slice(0, field.start) + comment + block + text.slice(field.end);
 }
 
 /** A description as it is stored: with no control character, and no space around it. */

@@ -2,6 +2,7 @@
 import { lineAt, shorten } from '../../../model/text.ts';
 import { statusWord } from '../../../model/vocabulary.ts';
 import { MODES, type Mode } from '../vocabulary.ts';
+import { withLines } from './edit-fields.ts';
 import { parseFields } from './fields.ts';
 import type { FileWarning } from './task-file.ts';
 import { mapOf, textOf } from './values.ts';
@@ -53,4 +54,17 @@ export function parseTeamConfig(text: string): TeamConfig {
     maxAttempts,
     warnings,
   };
+}
+
+/** Adds the block, without which the agent-team plugin does not start, to a README that has none. */
+export function withTeamConfig(readme: string, isInGit: boolean): string {
+  if (parseTeamConfig(`${readme}\n`) !== NO_CONFIG) return readme;
+  // A development team works in git worktrees, and a content team in copies of the folder.
+  const fields = [
+    `kind: ${isInGit ? 'development' : 'content'}`,
+    'mode_default: observer',
+    'apply_policy: require-review',
+  ];
+  const retry = ['retry:', `  max_attempts: ${NO_CONFIG.maxAttempts}`];
+  return withLines(readme, ...(readme === '' ? [] : ['']), '## team-config', '', '```yaml', ...fields, ...retry, '```');
 }
