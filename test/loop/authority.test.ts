@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { HANDLERS } from '../../src/sources/loop/actions/index.ts';
 import { readingOf } from '../../src/sources/loop/read.ts';
 import { suspensionWarnings } from '../../src/sources/loop/rules/authority/permissions.ts';
 import { judgeRelease, liveGrants } from '../../src/sources/loop/rules/authority/verdict.ts';
@@ -30,6 +31,8 @@ describe('what allows a merge', () => {
     'Owner: Team A can merge #41 and #42 until 2026-05-02T02:00+08:00, thanks',
     'Owner: 团队A可以合并和部署已审查的PR 41和42,直到2027-01-01T09:00:00Z。',
     'Owner：A队可以合并 PR 41、42，有效期至 2027-01-01T09:00:00Z',
+    'Owner: 团队A可以合并和部署已审查的修复PR 41和42,直到2027-01-09T18:00:00Z。',
+    'Owner: Team A may merge and deploy reviewed fix PRs 41 and 42 until 2027-01-09T18:00:00Z.',
     'Owner: approved, merge PRs 41 and 42',
     'Owner: merge train-20260501-1',
     'Owner: merge PRs 41 and 42 in train train-20260501-1.',
@@ -174,7 +177,6 @@ describe('a later word of the owner', () => {
     ['See https://forge.example/olive/shop/pulls/41 first', 2, [42]],
     ['Status: blocked | Team: Team A | PR #41\nWaiting on: me\nEntered by the owner.', 41, [42]],
     [`${OWNERS_APPROVAL}\nFindings: Not before Monday`, 41, [42]],
-    [OWNERS_APPROVAL.replace('approved.', 'approved for next week'), 41, [42]],
     ['Team A may merge PR 41 until 2026-05-01T11:00:00Z', 41, [42]],
     [`${OWNERS_APPROVAL}\nFindings: none.\nRisk paths: db/a.sql`, 41, [41, 42]],
     [`${OWNERS_APPROVAL}\nFindings: Looks good`, 41, [41, 42]],
@@ -212,6 +214,12 @@ describe('a later word of the owner', () => {
   test('counts when it was edited into a status comment before any machine read it', () => {
     const edited = ['Status: claimed | Team: Owner | PR #41', 41, { isEdited: true, editedAt: at(-1) }];
     expect(mergeable(after(GRANT, edited))).toEqual([42]);
+  });
+
+  test('whose verdict cannot be read holds through a new grant, until the owner approves', () => {
+    const unclear = [OWNERS_APPROVAL.replace('approved.', 'approved for next week'), 41];
+    expect(verdictOf(after(unclear, GRANT))).toContain("The verdict of olive's review of #41 cannot be read");
+    expect(verdictOf(after(unclear, GRANT, [OWNERS_APPROVAL, 41]))).toBe('allowed');
   });
 
   test('that asked for changes holds through an edit and a new grant', () => {
@@ -304,6 +312,31 @@ describe('the inbox', () => {
     const items = questionsOf(after(...comments));
     expect(items).toMatchObject([{ kind, options, why, stops, tier: 1 }]);
     expect(JSON.stringify(items[0].advice)).not.toContain('Owner:');
+  });
+
+  test('recommends no freeze once the owner has ended it, and a grant outlives only a plain one', () => {
+    const ended = (words) => after(GRANT, words, 'Owner: freeze.', 'Owner: the freeze is over', 'Owner: unfreeze.');
+    const [plain, reasoned] = [ended('Owner: freeze for the sale'), ended('Owner: freeze, #41 is broken')];
+    expect([questionsOf(plain), mergeable(plain)]).toEqual([[], [41, 42]]);
+    expect(questionsOf(reasoned)).toMatchObject([{ kind: 'suspended', options: ['confirm', 'dismiss'] }]);
+    expect(verdictOf(reasoned)).toContain('#41 is broken');
+    expect(verdictOf(after(GRANT, 'Owner: freeze for the sale'))).toContain('is suspended');
+  });
+
+  test.each([
+    'Team A can merge #41 until 6pm',
+    'merge #41, I will deploy myself',
+    'merge #41 today and #42 next week',
+    'merge main into #41',
+  ])('"Owner: %s" allows nothing, is quoted with nothing chosen, and ends with the grant that follows', (words) => {
+    const loop = after(`Owner: ${words}`);
+    const offered = HANDLERS.find(({ action }) => action.name === 'confirm').offer({
+      view: readingOf('loop', loop, [], 60),
+    });
+    expect([mergeable(loop), offered.preset, offered.choices]).toEqual([[], undefined, undefined]);
+    expect(offered.effect).toContain(`olive wrote on #1: "Owner: ${words}"`);
+    const granted = after(`Owner: ${words}`, 'Owner: Team A may merge PR 41 until 2026-05-01T18:00:00Z');
+    expect([questionsOf(granted), mergeable(granted)]).toEqual([[], [41]]);
   });
 
   test.each([

@@ -97,3 +97,43 @@ function complete(reference, given) {
     }),
   );
 }
+
+const SAMPLES = { sha: '1'.repeat(40), state: 'open' };
+
+function sampleOf(schema, name) {
+  const blank = complete({ ...schema, nullable: false }, undefined);
+  if (blank === '') return SAMPLES[name] ?? (name.endsWith('_at') ? BLANKS['date-time'] : '');
+  return blank === 0 ? 1 : blank;
+}
+
+/** Each reply of this schema that has every field but one, which is missing or `null` as the schema allows. */
+function variantsOf(reference, depth, name = '') {
+  const schema = resolved(reference);
+  const choices = schema.oneOf ?? schema.anyOf ?? schema.allOf;
+  if (choices && !schema.properties) return choices.flatMap((choice) => variantsOf(choice, depth, name));
+  if (schema.items)
+    return variantsOf(schema.items, depth).map(({ path, value }) => ({ path: path && `0.${path}`, value: [value] }));
+  if (!schema.properties || depth === 0) return [{ value: sampleOf(schema, name) }];
+  const fields = Object.entries(schema.properties).map(([key, field]) => [
+    key,
+    field,
+    variantsOf(field, depth - 1, key),
+  ]);
+  const whole = Object.fromEntries(fields.map(([key, , [first]]) => [key, first.value]));
+  const changed = fields.flatMap(([key, field, [, ...inner]]) =>
+    [
+      ...(schema.required?.includes(key) ? [] : [{ path: `${key} missing`, value: undefined }]),
+      ...(resolved(field).nullable ? [{ path: `${key} null`, value: null }] : []),
+      ...inner.map(({ path, value }) => ({ path: `${key}.${path}`, value })),
+    ].map(({ path, value }) => ({ path, value: { ...whole, [key]: value } })),
+  );
+  return [{ value: whole }, ...changed];
+}
+
+export function allowedReplies(operationId) {
+  const operation = Object.values(description.paths)
+    .flatMap(Object.values)
+    .find((each) => each.operationId === operationId);
+  const { schema } = resolved(operation.responses[200]).content['application/json'];
+  return variantsOf(schema, 3).map(({ path = 'nothing', value }) => ({ change: path, reply: value }));
+}

@@ -150,7 +150,7 @@ export class Repository {
     }
   }
 
-  aboutLabelsAndPulls(operation, { parameters, body, number, item }) {
+  aboutLabelsAndPulls(operation, { login, parameters, body, number, item }) {
     const named = (names) => names.map((name) => ({ name }));
     switch (operation) {
       case 'issues/list-labels-for-repo':
@@ -166,6 +166,10 @@ export class Repository {
         if (!item.labels.includes(parameters.name)) return [404, { message: 'Label does not exist' }];
         item.labels = item.labels.filter((name) => name !== parameters.name);
         this.events.push({ number, unlabeled: parameters.name });
+        this.issueEvents.push({
+          ...{ id: this.events.length, event: 'unlabeled', actor: { login }, created_at: now() },
+          ...{ label: { name: parameters.name }, issue: this.issue(item) },
+        });
         return [200, named(item.labels)];
       case 'pulls/get':
         return [200, this.pull(item)];

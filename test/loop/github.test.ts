@@ -161,7 +161,7 @@ describe('reading', () => {
     ['a 204', { status: 204 }],
     ['a 409', { status: 409, body: { message: 'Conflict' } }],
     ['an object', { status: 200, body: { message: 'Sign in' } }],
-    ['an item with no labels', { status: 200, body: [{ number: 1 }] }],
+    ['an item with no number', { status: 200, body: [{ title: 'Which?' }] }],
   ])('%s in place of the issue list is an error, never an empty board', async (_name, reply) => {
     const github = await aGithub();
     github.on(LIST, reply, Number.POSITIVE_INFINITY);

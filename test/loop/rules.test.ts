@@ -10,7 +10,7 @@ import { checkReviewed } from '../../src/sources/loop/rules/reviews.ts';
 import { riskyAmong } from '../../src/sources/loop/rules/risk.ts';
 import { scoreOf } from '../../src/sources/loop/rules/scorecard.ts';
 import { checkPause, checkStops } from '../../src/sources/loop/rules/stops.ts';
-import { aLoop, at, issue, NOW, pull } from './board.ts';
+import { aLoop, at, hash, issue, NOW, pull } from './board.ts';
 
 describe('claims', () => {
   test.each([
@@ -84,6 +84,101 @@ describe('reviews', () => {
     const loop = aLoop([item], comments);
     const lack = checkReviewed(loop, item, 'abc1234'.padEnd(40, '0'), riskyAmong(loop.config, [file]));
     expect(lack?.refusal ?? null).toEqual(reason && expect.stringContaining(reason));
+  });
+});
+
+describe('a verdict written by hand', () => {
+  const HEADER = 'Status: review-approved | Team: Team B | PR #2 @ 2222222';
+  const item = pull(2, ['team:a']);
+  const after = (...bodies) =>
+    aLoop(
+      [item],
+      bodies.map((body) => [body.includes('Team: Owner') ? 'olive' : 'beta', body, 2]),
+    );
+  const lackAfter = (...bodies) => checkReviewed(after(...bodies), item, hash(2), [])?.refusal ?? null;
+  const firstStep = (loop, team) => suggestionsFor(loop, team, { trains: [], abandoned: [] })[0].kind;
+
+  test.each([
+    ...[
+      '',
+      'Verdict: 通过',
+      '结论：通过。',
+      '**Verdict:** Approved ✅',
+      '- Verdict: [approved].',
+      'LGTM',
+      'Findings: none',
+    ],
+    ...['Verdict: approved, no findings', 'Verdict: approved.\nFindings: low, it rejects a zero amount twice'],
+  ])('%j approves', (words) => {
+    expect(lackAfter(`${HEADER}\n${words}`)).toBeNull();
+  });
+
+  test.each([
+    ...['**Verdict:** changes requested', 'Verdict：changes requested', 'Changes requested: it crashes'].map(
+      (words) => `${HEADER}\n${words}`,
+    ),
+    ...['结论：不通过，需要修改。', 'Verdict: not approved'].map((words) => `${HEADER}\n${words}`),
+    `${HEADER} | changes requested`,
+    HEADER.replace('review-approved', 'changes-requested'),
+    `${HEADER.replace(' @ 2222222', '')}\nVerdict: changes requested`,
+  ])('%j asks for changes, until that reviewer approves', (body) => {
+    expect(lackAfter(HEADER, body)).toContain('Team B asked for changes to #2');
+    expect(firstStep(after(body), 'a')).toBe('fix');
+    expect(lackAfter(body, HEADER)).toBeNull();
+  });
+
+  test.each([
+    ...[
+      'Verdict: approved once the crash is fixed',
+      'Verdict: passable',
+      'Verdict: ~~approved~~',
+      '- [ ] approved',
+      'Verdict: none',
+    ],
+    ...[
+      'Verdict: [approved / changes requested].',
+      'It crashes on an empty cart',
+      'Findings: high, it crashes',
+      '修改后通过',
+    ],
+    ...[
+      'Verdict: approved\nChanges requested: it crashes',
+      'Verdict: approved\nVerdict: rejected',
+      'Вердикт: отклонено',
+    ],
+  ])('%j approves nothing, the inbox says so, and its reviewer or the owner settles it', (words) => {
+    const body = `${HEADER}\n${words}`;
+    const why = `The verdict of Team B's review of #2 cannot be read, so it approves nothing: "${words.replace('\n', ' ')}".`;
+    expect(lackAfter(body)).toBe(why);
+    expect(readingOf('loop', after(body), [], 60).inbox).toMatchObject([{ subject: '2', tier: 1, why }]);
+    expect(['a', 'b'].map((team) => firstStep(after(body), team))).toEqual(['wait', 'review']);
+    expect([lackAfter(body, HEADER), lackAfter(body, HEADER.replace('Team B', 'Owner'))]).toEqual([null, null]);
+  });
+});
+
+describe("a team's first step", () => {
+  const claimed = issue(2, ['in-progress', 'team:a']);
+  const [mine, theirs] = [pull(4, ['team:a'], { body: 'Closes #2' }), pull(5, ['team:b'], { author: 'beta' })];
+  const reviewed = { ...mine, labels: ['team:a', 'ready-for-owner'] };
+  const approval = ['beta', 'Status: review-approved | Team: Team B | PR #4 @ 4444444', 4];
+  const question = ['alpha', 'Status: needs-owner | Team: Team A | Issue #2\nDecision: Which?', 2];
+  test.each([
+    ['its issue has no pull request', [claimed, theirs], [], 'continue 2'],
+    ['that pull request is a draft', [claimed, { ...mine, isDraft: true }, theirs], [], 'continue 2'],
+    ['that pull request was closed', [claimed, { ...mine, closedAt: at(-1) }, theirs], [], 'continue 2'],
+    ['that pull request is open', [claimed, mine, theirs], [], 'review 5'],
+    ['it has been reviewed', [claimed, reviewed], [approval], 'train 4'],
+    ['the owner has approved it', [claimed, reviewed], [approval, ['olive', 'Owner: merge this', 4]], 'train 4'],
+    ['the owner has answered in plain words', [claimed], [question, ['olive', 'Half up', 2]], 'decision 2'],
+    [
+      'a pull request has followed the decision',
+      [claimed, { ...mine, createdAt: at(-1) }, theirs],
+      [['olive', 'Owner: half up', 2]],
+      'review 5',
+    ],
+  ])('when %s', (_name, items, comments, step) => {
+    const [first] = suggestionsFor(aLoop(items, comments), 'a', { trains: [], abandoned: [] });
+    expect(`${first.kind} ${first.items}`).toBe(step);
   });
 });
 

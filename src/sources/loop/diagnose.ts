@@ -11,6 +11,7 @@ import { abandonedPullsIn, stateFolderIn } from './formats/run-note.ts';
 import { coordinationIssue, formatNumbers } from './rules/board.ts';
 import { missingLabels, sharedLogins } from './rules/states.ts';
 import { itemsInTrain } from './rules/stops.ts';
+import { unreadableItems } from './rules/unreadable.ts';
 
 type Finding = Pick<Problem, 'severity' | 'message' | 'remedy'>;
 
@@ -33,6 +34,8 @@ export async function diagnose(root: string, config: Config, context: Context): 
     ]);
     const missing = missingLabels(config, names).map(({ name }) => name);
     if (missing.length > 0) warn(`the repository lacks the labels ${listSome(missing)}`, SETUP);
+    for (const why of unreadableItems(board).values())
+      warn(why.replace(/\.$/, ''), 'Look at it on the forge. The rest goes on.');
     if (!coordinationIssue(board)) warn('there is no open coordination issue', SETUP);
     if (board.tip === null) warn(`${config.repository} has no branch ${config.branch}`, 'Correct protected_branch.');
     const rules = board.tip === null ? null : await forge.branchRules(config.branch);

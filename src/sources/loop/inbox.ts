@@ -6,14 +6,16 @@ import { ageOf, MINUTE } from '../../model/time.ts';
 import { TEAM_KEYS, teamNamed } from './config.ts';
 import type { Item } from './forge/forge.ts';
 import { objectionsTo, permissionsOf, unfinishedPulls } from './rules/authority/permissions.ts';
+import { answerTo } from './rules/authority/statements.ts';
 import { type Denial, judgeRelease, quote } from './rules/authority/verdict.ts';
 import { closedBy, formatNumbers, hasLabel, isOpen, type Loop, pullNumbered } from './rules/board.ts';
 import { checksOfPull, describeChecks } from './rules/checks.ts';
 import { fieldOf, lastReport } from './rules/comments.ts';
-import { describeRequestedChanges, ownerChangeRequest, reviewGap } from './rules/reviews.ts';
+import { describeRequestedChanges, ownerChangeRequest, reviewGap, unreadableReview } from './rules/reviews.ts';
 import { severityOf } from './rules/states.ts';
 import { itemsInTrain } from './rules/stops.ts';
 import { blockedMergeOf, type PostedReport, pullsOf, reportOn } from './rules/train-reports.ts';
+import { unreadableItems } from './rules/unreadable.ts';
 import type { WaitingTrain } from './view/details.ts';
 import { asMarkdownText, evidenceFacts, lastWordSinceOpened } from './view/evidence.ts';
 
@@ -45,10 +47,13 @@ function questionItem(loop: Loop, item: Item, task: Task): InboxItem {
   );
   const observed =
     task.reason ?? (shorten(oneLine(item.body), 300) || 'It has the needs-owner label, and nobody has said why.');
+  const answer = answerTo(loop, item);
+  if (answer) parts.push(`${answer.comment.author} then wrote ${quote(answer)}, but the label is still on`);
   return itemAbout(task, {
     kind: 'asks',
     why: [observed, ...parts].map((part) => (/[.?!。？！]$/.test(part) ? part : `${part}.`)).join(' '),
     advice: {
+      ...(answer && { answered: 'if that is your answer, let the team go on' }),
       decide: recommendation
         ? `answer it; ${report?.team} favours: ${recommendation}`
         : 'answer it, and the team goes on',
@@ -172,6 +177,15 @@ function nextStep(loop: Loop, { number }: Item, trains: Trains): ItemFields | nu
 
 /** The item for a pull request that is not ready-for-owner, but where the owner's decision or review needs them. */
 function stuckPull(loop: Loop, item: Item, task: Task): InboxItem | null {
+  const unread = unreadableReview(loop, item);
+  if (unread) {
+    const advice = {
+      snooze: '"loop next" asks that team to review again',
+      review: 'approve its head yourself',
+      fail: 'block it, with a reason',
+    };
+    return itemAbout(task, { kind: 'review', why: unread.why, advice });
+  }
   const request = ownerChangeRequest(loop, item.number);
   const denial = denialOfDecision(loop, item.number);
   const isDecided = permissionsOf(loop).some(
@@ -239,6 +253,8 @@ export function inboxOf(loop: Loop, tasks: readonly Task[], trains: Trains, stal
     return isQuiet ? null : stalledIssue(loop, task, stalledMinutes);
   };
   return open.flatMap((item) => {
+    // What cannot be read has an item of its own. A question on it can still be answered.
+    if (unreadableItems(loop.board).has(item.number) && !hasLabel(item, 'needs-owner')) return [];
     const task = byId.get(String(item.number));
     const found = [(task && itemFor(item, task)) ?? []].flat();
     return item.isPull ? found.map((each) => withEvidence(loop, item, each)) : found;

@@ -8,12 +8,12 @@ import { type Clarification, clarificationsOf, isConfirmable } from './rules/aut
 import { liveGrants, quote } from './rules/authority/verdict.ts';
 import { coordinationIssue, formatNumbers, isOpen, type Loop, numbersOf } from './rules/board.ts';
 import { undeployedPulls } from './rules/releases.ts';
-import { routeOf } from './rules/states.ts';
+import { closedWithStateLabels, routeOf } from './rules/states.ts';
 import { frozenBy, itemsInTrain, pauseOf } from './rules/stops.ts';
 import { currentReports, pullsOf } from './rules/train-reports.ts';
 import type { LoopDetails, WaitingTrain } from './view/details.ts';
 import { checksInWords, evidenceLines, evidenceRevision, warningAbout } from './view/evidence.ts';
-import { clarificationItem, undeployedItem } from './view/owner-items.ts';
+import { clarificationItem, leftoverLabelsItem, undeployedItem, unreadableInboxItems } from './view/owner-items.ts';
 import { taskOf, teamsOf } from './view/tasks.ts';
 
 export function readingOf(
@@ -42,6 +42,7 @@ export function readingOf(
     routed: { a: routedTo('a'), b: routedTo('b') },
     frozen: numbersOf(frozenBy(loop)),
     held: numbersOf(itemsInTrain(loop)),
+    untidy: numbersOf(closedWithStateLabels(loop)),
     resumed: pauseOf(loop)?.resumed ?? null,
     evidence: evidenceOf(loop, [...elsewhere, ...trains]),
     undeployed: { pulls: undeployedPulls(loop) ?? [], checks: checksInWords(loop, loop.board.tip ?? ''), direct },
@@ -58,7 +59,9 @@ export function readingOf(
     inbox: [
       ...inboxOf(loop, tasks, { own: trains, reported }, stalledMinutes),
       ...clarifications.map((each) => clarificationItem(source, loop, each)),
+      ...unreadableInboxItems(source, loop),
       ...undeployedItem(source, loop),
+      ...leftoverLabelsItem(source, loop),
     ],
   };
 }

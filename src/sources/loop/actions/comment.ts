@@ -1,10 +1,14 @@
+import type { Outcome } from '../../../model/action.ts';
+import { SwarmError } from '../../../model/errors.ts';
 import { isRefusal, refuse, throwIfRefused } from '../../../model/plan.ts';
 import { oneOf, optional, text } from '../../inputs.ts';
+import type { LoopSession } from '../commands/session.ts';
 import type { TeamKey } from '../config.ts';
 import type { Item } from '../forge/forge.ts';
 import { isOpen, type Loop } from '../rules/board.ts';
 import { contextOf, type Draft, draftLines, formatStatus } from '../rules/comments.ts';
 import { checkOwnWork } from '../rules/moves.ts';
+import { verdictOf } from '../rules/review-verdict.ts';
 import { comment, type ForgePlan, label, unlabel } from '../rules/writes.ts';
 import { claimIssue } from './claim.ts';
 import { ACTING_TEAM, loopCommand, loopHandler } from './define.ts';
@@ -43,12 +47,22 @@ export const loopComment = loopHandler(
       const team = session.requireTeam();
       // A claim and a review decide something, so they go through the checks of those commands.
       if (draft.status === 'claimed') return claimIssue(session, team, draft.text);
-      if (draft.status === 'review-approved') return postReview(session, { findings: draft.text });
+      if (draft.status === 'review-approved') return reviewInWords(session, draft.text);
       const { loop, item } = await session.readTarget();
       return session.apply({ ...throwIfRefused(teamComment(loop, item, team, draft)), subject: item.number });
     },
   },
 );
+
+/** Every review has this status, so the verdict must be in the text. */
+function reviewInWords(session: LoopSession, text: string): Promise<Outcome> {
+  const verdict = verdictOf({ status: 'review-approved', team: '', context: '', lines: text.split('\n') });
+  if (verdict !== 'unreadable') return postReview(session, { findings: text, changes: verdict === 'changes' });
+  throw new SwarmError(
+    'refused',
+    'That text has no verdict that can be read. Use "loop review PR --findings TEXT", with --changes to ask for changes.',
+  );
+}
 
 export function teamComment(loop: Loop, item: Item, team: TeamKey, draft: Draft): ForgePlan {
   const { config } = loop;

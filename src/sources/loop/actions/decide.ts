@@ -1,5 +1,7 @@
+import { refuse } from '../../../model/plan.ts';
 import { newTask } from '../../../model/records.ts';
 import { longText } from '../../inputs.ts';
+import { answerTo } from '../rules/authority/statements.ts';
 import { COORDINATION_TITLE } from '../rules/board.ts';
 import { asOwner } from '../rules/comments.ts';
 import { comment, unlabel } from '../rules/writes.ts';
@@ -29,5 +31,24 @@ export const decide = moveHandler(
       summary: `Decided #${item.number}`,
       writes: [comment(item, asOwner(text)), ...unlabel(item, 'needs-owner')],
     }),
+  },
+);
+
+export const answered = moveHandler(
+  {
+    ...loopCommand('answered', "Clear needs-owner after you have answered on the forge's page", '12 --as owner'),
+    target: 'task',
+    inputs: {},
+    who: 'owner',
+  },
+  {
+    move: 'answered',
+    offer: (_details, { task }) => ({
+      effect: `Clear needs-owner on #${task.id}, so that its team goes on with your answer.`,
+    }),
+    plan: ({ loop, item }) =>
+      answerTo(loop, item)
+        ? { summary: `Cleared needs-owner on #${item.number}`, writes: unlabel(item, 'needs-owner') }
+        : refuse(`No owner has written on #${item.number} since it asked. Answer with "loop decide".`),
   },
 );

@@ -98,7 +98,7 @@ export function teamChoices({ view }: Selection, { teams, wipLimit }: LoopDetail
   }));
 }
 
-const OWNERS_MOVES: readonly StateMove[] = ['promote', 'retry', 'swap', 'skip', 'decide'];
+const OWNERS_MOVES: readonly StateMove[] = ['promote', 'retry', 'swap', 'skip', 'decide', 'answered'];
 
 interface MoveBehaviour<Declared extends Declaration> extends Pick<Behaviour<Declared>, 'unlistedTasks'> {
   move: StateMove;

@@ -3,8 +3,8 @@ import type { LoopSource } from '../source.ts';
 import { fail, unblock } from './block.ts';
 import { claim, loopClaim } from './claim.ts';
 import { loopComment } from './comment.ts';
-import { complete } from './complete.ts';
-import { decide } from './decide.ts';
+import { complete, tidy } from './complete.ts';
+import { answered, decide } from './decide.ts';
 import { deploy } from './deploy.ts';
 import { diff } from './diff.ts';
 import { freeze, unfreeze } from './freeze.ts';
@@ -30,6 +30,6 @@ const onTasks: TaskHandlers<LoopSource> = { claim, complete, retry, swap, skip, 
 export const HANDLERS = [
   ...Object.values(onTasks),
   ...[setup, next, loopClaim, loopComment, unblock, review],
-  ...[promote, decide, grant, confirm, revoke, freeze, unfreeze, pause, restart, release],
+  ...[promote, decide, answered, grant, confirm, revoke, freeze, unfreeze, pause, restart, release, tidy],
   ...[gate, train, merge, deploy, incident, scorecard, diff],
 ];

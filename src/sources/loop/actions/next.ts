@@ -2,6 +2,7 @@ import { oneLine } from '../../../model/text.ts';
 import { checkoutOf, isCertified } from '../commands/checkout.ts';
 import { releaseContentsOf } from '../commands/release-report.ts';
 import type { LoopSession } from '../commands/session.ts';
+import type { TeamKey } from '../config.ts';
 import { abandonedPullsIn } from '../formats/run-note.ts';
 import { permissionsOf } from '../rules/authority/permissions.ts';
 import type { Loop } from '../rules/board.ts';
@@ -22,7 +23,7 @@ export const next = loopHandler(
   {
     async run(session) {
       const team = session.requireTeam();
-      const loop = await session.readBoard({ kind: 'show' });
+      const loop = await session.readBoard({ kind: 'show', lookUp: itemsAhead(session, team) });
       const trains = detailsOf(session.job.view())?.trains ?? [];
       const checkout = itemsInTrain(loop).length > 0 ? await checkoutOf(session).catch(() => null) : null;
       const suggestions = suggestionsFor(loop, team, {
@@ -39,6 +40,13 @@ export const next = loopHandler(
     },
   },
 );
+
+/** The items of the first few steps, as the last reading has them. A deleted one would stay first until a full reading. */
+function itemsAhead({ boardCache, config, context }: LoopSession, team: TeamKey): number[] {
+  const board = boardCache.lastBoard(config);
+  const steps = board ? suggestionsFor({ config, board, now: context.now() }, team, { trains: [], abandoned: [] }) : [];
+  return [...new Set(steps.flatMap(({ kind, items }) => (kind === 'backlog' ? [] : items)))].slice(0, 6);
+}
 
 /** What only git knows about the undeployed branch. That takes a fetch, so it is skipped until a deploy is allowed. */
 async function tipOf(session: LoopSession, loop: Loop): Promise<CloneFacts['tip']> {

@@ -7,6 +7,7 @@ import type { LoopSession } from '../commands/session.ts';
 import type { Loop } from '../rules/board.ts';
 import { hasLabel, pullNumbered } from '../rules/board.ts';
 import { formatStatus } from '../rules/comments.ts';
+import { verdictOf } from '../rules/review-verdict.ts';
 import { checkReviewed, isIndependent, reviewsOf } from '../rules/reviews.ts';
 import { comment, label, unlabel } from '../rules/writes.ts';
 import { ACTING_TEAM, loopCommand, loopHandler, withEvidence } from './define.ts';
@@ -72,12 +73,13 @@ export async function postReview(
     `Findings: ${inputs.findings ?? 'none.'}`,
     ...(risky.length > 0 ? [`Risk paths: ${listSome(risky)}`] : []),
   ];
-  const body = formatStatus({
-    status: 'review-approved',
-    team,
-    context: `PR #${item.number} @ ${head.slice(0, 7)}`,
-    lines,
-  });
+  const report = { status: 'review-approved', team, context: `PR #${item.number} @ ${head.slice(0, 7)}`, lines };
+  if (verdictOf(report) === 'unreadable')
+    throw new SwarmError(
+      'refused',
+      'The findings read as another verdict. Reword them or, to ask for changes, add --changes.',
+    );
+  const body = formatStatus(report);
   const lack = checkReviewed(loop, item, head, risky, [...reviewsOf(loop, item.number), verdict]);
   const { number: subject } = item;
   if (!verdict.approves) {

@@ -10,9 +10,10 @@ import { judgeRelease, type ReleaseRequest } from '../rules/authority/verdict.ts
 import { formatNumbers, type Loop } from '../rules/board.ts';
 import { checksOn, describeChecks } from '../rules/checks.ts';
 import { formatStatus } from '../rules/comments.ts';
-import { ABORTED, describeDirect, lastRelease, releaseContext } from '../rules/releases.ts';
+import { ABORTED, describeDirect, lastRelease, releaseContext, undeployedPulls } from '../rules/releases.ts';
 import { checkHold, checkStops } from '../rules/stops.ts';
 import { reportOfTree } from '../rules/train-reports.ts';
+import { checkReadable } from '../rules/unreadable.ts';
 import { comment, describeWrite } from '../rules/writes.ts';
 import { isCertified, requireTip, writeRecord } from './checkout.ts';
 import { type CloneRun, withCloneLock } from './clone-lock.ts';
@@ -36,6 +37,7 @@ export async function deploy(session: LoopSession, inputs: DeployInputs): Promis
     const commit = requireTip(session, loop.board.tip);
     const unfinished = await finishEarlier(session, run, loop, commit, inputs.again);
     if (unfinished) return unfinished;
+    throwIfRefused(checkReadable(loop, undeployedPulls(loop) ?? []));
     return deployRelease(session, run, await releaseContentsOf(session, run.checkout.git, loop, commit), inputs);
   });
 }
@@ -53,7 +55,7 @@ async function deployRelease(
   const pulls = contents.pulls.map(({ number }) => number);
   const loop = await session.readBoardOrRefuse(pulls);
   const issue = session.coordination(loop);
-  throwIfRefused(checkStops(loop, pulls) ?? checkHold(loop));
+  throwIfRefused(checkStops(loop, pulls) ?? checkHold(loop) ?? checkReadable(loop, pulls));
   const tree = await run.checkout.git.treeOf(commit);
   const warnings = direct.length > 0 ? [`${context} has ${describeDirect(direct)}.`] : [];
   const checks = checksOn(loop.board, commit);

@@ -12,6 +12,7 @@ import { checkReviewed } from '../rules/reviews.ts';
 import { stateLabels } from '../rules/states.ts';
 import { checkHold, checkStops } from '../rules/stops.ts';
 import { type PostedReport, pullsOf, reportOfTree, trainReports } from '../rules/train-reports.ts';
+import { checkReadable } from '../rules/unreadable.ts';
 import { describeWrite, unlabel } from '../rules/writes.ts';
 import { requireWholeTrainMergeable } from './branch-protection.ts';
 import { branchAt, fetchCommits, gitFor, isCertified, requireTip } from './checkout.ts';
@@ -28,6 +29,7 @@ export function merge(session: LoopSession, name: string): Promise<Outcome> {
     const report = await reportToRebuild(session, name);
     const numbers = report ? pullsOf(report) : readTrain(session, name).trainPulls.map(({ number }) => number);
     const loop = await session.readBoardOrRefuse(numbers);
+    throwIfRefused(checkReadable(loop, numbers));
     if (report) await session.requireOwner(loop);
     if (report && session.job.dryRun) {
       const diff = reportedHeads(loop, report).map(({ number, head }) => `#${number}: merge ${head.slice(0, 7)}`);

@@ -19,6 +19,7 @@ import { type Board, coordinationIssue, isOpen, isOwnerLogin, type Loop } from '
 import { OWNER_AS_TEAM, startsAsOwner } from '../rules/comments.ts';
 import { type StateMove, whyMoveIsRefused } from '../rules/moves.ts';
 import { stateOf } from '../rules/states.ts';
+import { checkReadable, describeUnreadable, unreadableItems } from '../rules/unreadable.ts';
 import { describeWrite, type ForgePlan, type ForgeWrite } from '../rules/writes.ts';
 
 /** Of the inputs, a session itself needs only the acting team. */
@@ -91,6 +92,7 @@ export class LoopSession {
   async item(number: number): Promise<Item> {
     const item = await (await this.forge()).item(number).catch(fallbackOnStatus(null, 404, 410));
     if (!item) throw new SwarmError('usage', `${this.config.repository} has no issue or pull request #${number}.`);
+    if (item.unreadable) throw new SwarmError('refused', describeUnreadable(number, item.unreadable));
     return item;
   }
 
@@ -99,7 +101,10 @@ export class LoopSession {
     const loop = await this.readBoard(purpose);
     const item = await this.item(Number(this.job.target));
     const obstacle = move && whyMoveIsRefused(move, item.number, item.isPull, stateOf(this.config, item));
-    if (obstacle) throw new SwarmError('refused', obstacle);
+    // The owner may still write on an item of which only a part cannot be read.
+    const gap = !this.job.actor.isOwner && unreadableItems(loop.board).get(item.number);
+    const refusal = obstacle || gap || (move === 'review' && checkReadable(loop, [item.number])?.refusal);
+    if (refusal) throw new SwarmError('refused', refusal);
     return { loop, item };
   }
 

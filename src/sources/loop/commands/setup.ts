@@ -2,12 +2,14 @@ import { join } from 'node:path';
 import { FreshFiles } from '../../../files/fresh.ts';
 import type { Outcome } from '../../../model/action.ts';
 import { messageOf, ParseError, SwarmError } from '../../../model/errors.ts';
+import { refuseAsChangedMeanwhile, throwIfRefused } from '../../../model/plan.ts';
 import { plural } from '../../../model/text.ts';
 import { Git } from '../../../programs/git.ts';
 import { equalsIgnoringCase, GITHUB } from '../config.ts';
 import type { Forge } from '../forge/forge.ts';
 import { resolveRemote } from '../forge/remote-address.ts';
 import { sendOnce } from '../forge/send-once.ts';
+import { settingIn, withSettings } from '../formats/config-edit.ts';
 import { parseConfig } from '../formats/config-file.ts';
 import { CONFIG_FILE } from '../paths.ts';
 import { COORDINATION_TITLE, coordinationIssue } from '../rules/board.ts';
@@ -23,44 +25,55 @@ export type SetupInputs = Partial<
   Record<'repository' | 'forge' | 'url' | 'team-a' | 'team-b' | 'gate' | 'deploy', string>
 >;
 
-/** Adds what is missing and changes nothing that is there. */
+/** Adds what is missing, and changes only the settings that a flag gives. */
 export function setup(call: SessionOptions & { job: { inputs: SetupInputs } }): Promise<Outcome> {
-  let newConfig: string | null = null;
+  let change: ConfigChange | null = null;
   const open = async (own: SessionOptions, inputs: SetupInputs) => {
-    if (new FreshFiles().text(join(own.root, CONFIG_FILE)) !== null) return new LoopSession(own);
-    newConfig = await draftConfig(own, inputs);
-    return new LoopSession(own, checked(newConfig, own));
+    const before = new FreshFiles().text(join(own.root, CONFIG_FILE));
+    const text = before === null ? await draftConfig(own, inputs) : await withInputs(own, before, inputs);
+    if (text === before) return new LoopSession(own);
+    change = { before, text };
+    return new LoopSession(
+      own,
+      checked(() => parseConfig(text, own.context.env)),
+    );
   };
-  return runInSession(call, (session, inputs) => createMissing(session, inputs, newConfig), open);
+  return runInSession(call, (session) => createMissing(session, change), open);
 }
 
-/** `text` is the config to write, if there is none yet. */
-async function createMissing(session: LoopSession, inputs: SetupInputs, text: string | null): Promise<Outcome> {
+interface ConfigChange {
+  before: string | null;
+  text: string;
+}
+
+async function createMissing(session: LoopSession, change: ConfigChange | null): Promise<Outcome> {
   const { root, job, context } = session;
   const path = join(root, CONFIG_FILE);
-  const isNew = text !== null;
-  const isIgnored = !isNew && Object.keys(inputs).length > 0;
-  const warnings = isIgnored ? [`${CONFIG_FILE} exists and was left as it is. Edit it to change a setting.`] : [];
+  const warnings: string[] = [];
   const forge = await session.forge();
   const labels = missingLabels(session.config, await forge.labelNames());
   const found = await findIssue(forge);
   const made = [
-    isNew && CONFIG_FILE,
+    change?.before === null && CONFIG_FILE,
     labels.length > 0 && plural(labels.length, 'label'),
     !found && 'the coordination issue',
   ].filter(Boolean);
-  const summary = made.length > 0 ? `Created ${made.join(', ')}` : 'The loop is already set up';
+  const done = [
+    made.length > 0 && `Created ${made.join(', ')}`,
+    typeof change?.before === 'string' && `Changed ${CONFIG_FILE}`,
+  ];
+  const summary = done.filter(Boolean).join('. ') || 'The loop is already set up';
   if (job.dryRun)
     return {
       summary,
       warnings,
-      diff: [text, ...labels.map(({ name }) => `label: ${name}`), !found && 'issue: the coordination issue']
+      diff: [change?.text, ...labels.map(({ name }) => `label: ${name}`), !found && 'issue: the coordination issue']
         .filter(Boolean)
         .join('\n'),
     };
 
   session.checkBasis();
-  if (text !== null) writeRecord(path, text);
+  if (change) writeConfig(path, change);
   session.hasWritten = true;
   for (const label of labels) {
     session.checkCancelled();
@@ -72,7 +85,7 @@ async function createMissing(session: LoopSession, inputs: SetupInputs, text: st
   await forge
     .pin(issue.number)
     .catch((error) => warnings.push(`#${issue.number} could not be pinned: ${messageOf(error)}`));
-  if (made.length > 0) job.record(summary);
+  if (done.some(Boolean)) job.record(summary);
   if (!session.config.gateCommand && !context.env.TEAM_LOOP_GATE_COMMAND)
     warnings.push(`Set gate_command in ${CONFIG_FILE} before the first train.`);
   return {
@@ -82,25 +95,53 @@ async function createMissing(session: LoopSession, inputs: SetupInputs, text: st
   };
 }
 
+function writeConfig(path: string, { before, text }: ConfigChange): void {
+  if (new FreshFiles().text(path) !== before) throwIfRefused(refuseAsChangedMeanwhile(CONFIG_FILE));
+  writeRecord(path, text);
+}
+
 async function findIssue(forge: Forge) {
   const items = await forge.items({ state: 'open' });
   return coordinationIssue({ items: items.sort((one, other) => one.number - other.number) });
 }
 
-function checked(text: string, { context }: SessionOptions) {
+function checked<T>(read: () => T): T {
   try {
-    return parseConfig(text, context.env);
+    return read();
   } catch (error) {
     throw error instanceof ParseError ? new SwarmError('usage', `${error.message}. Nothing was written.`) : error;
   }
 }
 
-async function draftConfig({ root, context }: SessionOptions, inputs: SetupInputs): Promise<string> {
-  const { env } = context;
+async function originOf({ root, context }: SessionOptions) {
   const git = new Git(context.run, root);
   const remotes = await git.remotes().catch(() => []);
   const origin = remotes.find(({ name }) => name === 'origin') ?? remotes[0];
-  const remote = origin && (await resolveRemote(context.run, origin.url));
+  return { git, origin, remote: origin && (await resolveRemote(context.run, origin.url)) };
+}
+
+/** The original's config has no `forge`, so a kind that comes with no address takes the remote's. */
+async function withInputs(call: SessionOptions, text: string, inputs: SetupInputs): Promise<string> {
+  const needsUrl = inputs.forge && !inputs.url && !checked(() => settingIn(text, 'forge.url'));
+  const found = needsUrl ? (call.context.env.TEAM_LOOP_FORGE_URL ?? (await originOf(call)).remote?.url) : undefined;
+  if (needsUrl && inputs.forge !== 'github' && (found ?? GITHUB) === GITHUB)
+    throw new SwarmError('usage', `No git remote names a ${inputs.forge} server. Give its address with --url.`);
+  return checked(() =>
+    withSettings(text, {
+      repository: inputs.repository,
+      'teams.a': inputs['team-a'],
+      'teams.b': inputs['team-b'],
+      gate_command: inputs.gate,
+      deploy_command: inputs.deploy,
+      'forge.kind': inputs.forge,
+      'forge.url': inputs.url ?? found,
+    }),
+  );
+}
+
+async function draftConfig(call: SessionOptions, inputs: SetupInputs): Promise<string> {
+  const { env } = call.context;
+  const { git, origin, remote } = await originOf(call);
   const repository = inputs.repository ?? env.TEAM_LOOP_REPOSITORY ?? remote?.repository;
   if (!repository)
     throw new SwarmError('usage', 'No git remote names the repository. Give it with --repository OWNER/NAME.');

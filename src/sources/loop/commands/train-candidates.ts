@@ -1,13 +1,14 @@
 /** What must be true of a pull request both when its train is built and when it merges. */
 
 import { SwarmError } from '../../../model/errors.ts';
-import { type Refusal, refuse } from '../../../model/plan.ts';
+import { type Refusal, refuse, throwIfRefused } from '../../../model/plan.ts';
 import type { Git } from '../../../programs/git.ts';
 import type { Item, Pull } from '../forge/forge.ts';
 import { inBatches } from '../forge/in-batches.ts';
 import { hasLabel, itemNumbered, type Loop, type PullDetails, pullNumbered } from '../rules/board.ts';
 import { checkReviewed } from '../rules/reviews.ts';
 import { riskyAmong } from '../rules/risk.ts';
+import { checkReadable } from '../rules/unreadable.ts';
 import { branchAt, fetchCommits } from './checkout.ts';
 import type { LoopSession } from './session.ts';
 
@@ -33,7 +34,9 @@ function refuseAll(checks: readonly (Refusal | null)[]): void {
 }
 
 /** `loop` must have been read with these pull requests in detail. */
-export function detailedPull({ board, config }: Loop, number: number): { item: Item; pull: PullDetails } {
+export function detailedPull(loop: Loop, number: number): { item: Item; pull: PullDetails } {
+  const { board, config } = loop;
+  throwIfRefused(checkReadable(loop, [number]));
   const [item, pull] = [itemNumbered(board, number), pullNumbered(board, number)];
   if (!item) throw new SwarmError('usage', `${config.repository} has no issue or pull request #${number}.`);
   if (!pull) throw new SwarmError('usage', `#${number} is an issue, not a pull request.`);

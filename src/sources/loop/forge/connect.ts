@@ -4,6 +4,7 @@ import { cacheFolder, cacheKey } from '../paths.ts';
 import { tokenFor } from './access.ts';
 import type { Forge } from './forge.ts';
 import { guardedFetch } from './guarded-fetch.ts';
+import { proxyFor } from './proxy.ts';
 import { RateLimit, type RateLimitWait } from './rate-limit.ts';
 import { ReplyCache } from './reply-cache.ts';
 import { secretsIn } from './secrets.ts';
@@ -31,7 +32,8 @@ export async function connect(
   const api = apiOf(config.forge);
   const cache = new ReplyCache(cacheFolder(context), `${cacheKey(config)}.replies`);
   const limit = new RateLimit(context, api, token, waiting);
-  const network = guardedFetch({ api, token, secrets: secretsIn(context.env, token), cache, limit, signal });
+  const proxy = await proxyFor(api, context.env);
+  const network = guardedFetch({ api, token, proxy, secrets: secretsIn(context.env, token), cache, limit, signal });
   const forge =
     config.forge.kind === 'github'
       ? (await import('./github.ts')).githubForge(api, config.repository, network)

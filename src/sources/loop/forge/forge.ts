@@ -22,6 +22,8 @@ export interface Item {
   formerIssues?: number[];
   /** Remembered from earlier readings: it was the coordination issue before it was renamed or unpinned. */
   wasCoordination?: true;
+  /** Why the forge's reply could not be read in full. The other fields are then not to be relied on. */
+  unreadable?: string;
 }
 
 /** When something happened. Forges stamp whole seconds; `order` is the id that orders comments within one. */
@@ -70,6 +72,8 @@ export interface Comment {
   earlierBody?: string;
   /** Remembered from earlier readings: an owner's comment that the forge no longer has. */
   isDeleted?: true;
+  /** Why the forge's reply could not be read in full. */
+  unreadable?: string;
 }
 
 /** A review made with the forge's own button. */
@@ -148,6 +152,9 @@ export interface Label {
   description: string;
 }
 
+/** Runs a reading that is about one item. If that fails, it notes the item as unreadable and gives `null`. */
+export type ItemGuard = <T>(item: number, read: () => T | Promise<T>) => Promise<T | null>;
+
 export interface Forge {
   /** The forge's own time at its latest reply, which is what its stamps must be compared with. */
   clock(): number;
@@ -184,7 +191,7 @@ export interface Forge {
   /** In the forge's own order, which settles what happened within one second. */
   timeline(number: number): Promise<TimelineEvent[]>;
   /** The events of these items. A forge may give those of other items too. */
-  eventsSince(since: string, items: readonly number[]): Promise<ItemEvent[]>;
+  eventsSince(since: string, items: readonly number[], guard: ItemGuard): Promise<ItemEvent[]>;
   /** The pull requests of this repository that have ever named the issue. */
   referencesTo(issue: number): Promise<ItemEvent[]>;
   /** The open items without whose closing the forge will not merge the pull request. */
@@ -220,11 +227,18 @@ export class ForgeError extends SwarmError {
 /** A request was cancelled or timed out, so trying it again would only keep its caller waiting. */
 export class AbandonedError extends ForgeError {}
 
+/** A reply came, and has another shape than the API describes. */
+export class OddReplyError extends ForgeError {}
+
 /** An issue was transferred to another repository. */
 export class MovedError extends SwarmError {}
 
 export const hasStatus = (error: unknown, ...statuses: number[]): boolean =>
   error instanceof ForgeError && error.retryAt === null && statuses.includes(error.status ?? 0);
+
+/** Whether a failed request about one item says nothing of the others. Gitea answers 500 about a deleted issue. */
+export const isAboutOneItem = (error: unknown): boolean =>
+  error instanceof OddReplyError || error instanceof MovedError || hasStatus(error, 404, 410, 422, 500);
 
 /** The forge may or may not have acted on the request. */
 export const isUncertain = (error: unknown): boolean =>

@@ -7,10 +7,18 @@ import { inBatches } from './in-batches.ts';
 import { flag, names, replyParser, text, time, toItem, toLineComment, user, utc } from './replies.ts';
 import { type RepositoryApi, unreadableChecks, withQuery } from './shared-routes.ts';
 
-const toCommitIds = replyParser(z.object({ commit_ids: names, is_force_push: flag }), (push) =>
-  // A forced push lists the old head and then the new one.
-  (push.commit_ids ?? []).slice(push.is_force_push ? -1 : 0),
-);
+const pushSchema = z.object({ commit_ids: names, is_force_push: flag });
+
+/** None for a record that cannot be read, which leaves the push undated. */
+function commitsPushed(body: string): string[] {
+  try {
+    const push = pushSchema.parse(parseJson(body));
+    // A forced push lists the old head and then the new one.
+    return (push.commit_ids ?? []).slice(push.is_force_push ? -1 : 0);
+  } catch {
+    return [];
+  }
+}
 
 const toPushes = replyParser(z.object({ id: z.number(), type: text, body: text, created_at: time }), (event) =>
   event.type === 'pull_push' ? [{ at: utc(event.created_at), order: event.id, body: event.body ?? '' }] : [],
@@ -100,8 +108,10 @@ export function giteaEvidence({ get, list }: RepositoryApi) {
   }
 
   return {
-    eventsSince: async (since, items) =>
-      (await inBatches(items, (item) => eventsOf(item, since))).flat().filter(({ kind }) => kind !== 'referenced'),
+    eventsSince: async (since, items, guard) =>
+      (await inBatches(items, (item) => guard(item, () => eventsOf(item, since))))
+        .flatMap((events) => events ?? [])
+        .filter(({ kind }) => kind !== 'referenced'),
     referencesTo: async (issue) => (await eventsOf(issue)).filter(({ kind }) => kind === 'referenced'),
     // A repository with dependencies switched off answers 404.
     blockersOf: async (pull) =>
@@ -120,7 +130,7 @@ export function giteaEvidence({ get, list }: RepositoryApi) {
     // Gitea records a push a moment after it shows the new head. Until then the last record is of another head.
     async pushOf({ number, head }) {
       const last = (await list(`/issues/${number}/timeline`)).flatMap(toPushes).at(-1);
-      return last && toCommitIds(parseJson(last.body)).includes(head) ? { at: last.at, order: last.order } : null;
+      return last && commitsPushed(last.body).includes(head) ? { at: last.at, order: last.order } : null;
     },
 
     async branchRules(name) {

@@ -38,7 +38,8 @@ function transportOf(api: string, { fetch, clock }: Network): Transport {
         const { data, total } = await exchange('GET', withQuery(path, { ...query, limit: '50', page: String(page) }));
         const entries = toList(data === null ? [] : data);
         const text = JSON.stringify(entries);
-        if (entries.length === 0 || text === previous) return all;
+        // A server that ignores the page repeats itself. Two pages of a timeline's nulls are alike too, but are no end.
+        if (entries.length === 0 || (text === previous && entries.some(Boolean))) return all;
         all.push(...entries);
         previous = text;
         // A timeline's "total" is that of the one page.
@@ -48,8 +49,15 @@ function transportOf(api: string, { fetch, clock }: Network): Transport {
   };
 }
 
+/** Where a comment that mentioned an item was deleted, that item's timeline has a `null` for good. */
+const withoutDeadMentions = (transport: Transport): Transport => ({
+  ...transport,
+  list: async (path, query) =>
+    (await transport.list(path, query)).filter((entry) => entry !== null || !path.endsWith('/timeline')),
+});
+
 export function giteaForge(api: string, repository: string, network: Network): Forge {
-  const routes = repositoryApi(transportOf(api, network), repository);
+  const routes = repositoryApi(withoutDeadMentions(transportOf(api, network)), repository);
   const { get, send, sendOnce } = routes;
   const shared = sharedRoutes(routes);
   const labelsAt = (number: number) => `/issues/${number}/labels`;

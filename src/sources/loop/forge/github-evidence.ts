@@ -43,13 +43,17 @@ const EVENT_KINDS: Record<string, ItemEvent['kind']> = {
   unlabeled: 'unlabeled',
 };
 
+/** An event of an issue that was deleted or transferred has none. */
+const eventIssue = z.nullish(z.object({ number: z.number() }));
+const toItemOfEvent = replyParser(z.object({ issue: eventIssue }), ({ issue }) => issue?.number ?? 0);
+
 const toEvent = replyParser(
   z.object({
     id: z.number(),
     event: z.string(),
     actor: user,
     created_at: time,
-    issue: z.nullish(z.object({ number: z.number() })),
+    issue: eventIssue,
     label: z.nullish(z.object({ name: text })),
     rename: z.nullish(z.object({ to: z.string() })),
   }),
@@ -99,7 +103,7 @@ const rollup = z.object({
   contexts: z.optional(
     z.object({
       pageInfo: z.object({ hasNextPage: z.boolean() }),
-      nodes: z.array(z.object({ name: text, conclusion: text, context: text, state: text })),
+      nodes: z.nullable(z.array(z.nullable(z.object({ name: text, conclusion: text, context: text, state: text })))),
     }),
   ),
 });
@@ -109,17 +113,16 @@ function checksIn(summary: z.infer<typeof rollup> | null): Check[] {
   const overall = { name: ALL_CHECKS, state: checkState(summary.state) };
   if (!summary.contexts) return [overall];
   const { nodes, pageInfo } = summary.contexts;
-  const listed = nodes.map((node) => ({
-    name: node.name ?? node.context ?? '',
-    state: checkState(node.conclusion ?? node.state),
-  }));
-  return pageInfo.hasNextPage ? [...listed, overall] : listed;
+  const listed = (nodes ?? []).flatMap((node) =>
+    node ? { name: node.name ?? node.context ?? '', state: checkState(node.conclusion ?? node.state) } : [],
+  );
+  return pageInfo.hasNextPage || listed.length !== nodes?.length ? [...listed, overall] : listed;
 }
 
 const toCommits = replyParser(
   z.object({
     data: z.object({
-      repository: z.record(z.string(), z.nullable(z.object({ statusCheckRollup: z.nullable(rollup) }))),
+      repository: z.record(z.string(), z.unknown()),
     }),
   }),
   ({ data }) => data.repository,
@@ -210,21 +213,24 @@ export function githubEvidence(
     // A fine-grained personal token may not read check runs one by one. Their overall state is then asked for.
     const found = toCommits((await ask(true).catch(fallbackOnStatus(null, 422))) ?? (await ask(false)));
     return commits.map((_, index) => {
-      const commit = found[`c${index}`];
-      return commit ? { checks: checksIn(commit.statusCheckRollup) } : { error: 'the forge does not know the commit' };
+      const commit = z.object({ statusCheckRollup: z.nullable(rollup) }).safeParse(found[`c${index}`]).data;
+      return commit
+        ? { checks: checksIn(commit.statusCheckRollup) }
+        : { error: 'the forge does not describe the commit' };
     });
   }
 
   return {
     // One list has the events of the whole repository, newest first.
-    async eventsSince(since) {
+    async eventsSince(since, _items, guard) {
       const events: ItemEvent[] = [];
       for (let page = 1; ; page++) {
-        const found = toList(await get(withQuery('/issues/events', { per_page: `${PAGE_SIZE}`, page: `${page}` }))).map(
-          toEvent,
-        );
-        const recent = found.filter(({ at }) => Date.parse(at) >= Date.parse(since));
-        events.push(...recent.flatMap(({ kind, ...event }) => (kind ? { ...event, kind } : [])));
+        const entries = toList(await get(withQuery('/issues/events', { per_page: `${PAGE_SIZE}`, page: `${page}` })));
+        const recent = entries.filter((entry) => !(Date.parse(Object(entry).created_at) < Date.parse(since)));
+        for (const entry of recent) {
+          const event = await guard(toItemOfEvent(entry), () => toEvent(entry));
+          if (event?.kind) events.push({ ...event, kind: event.kind });
+        }
         if (recent.length < PAGE_SIZE) return events;
       }
     },

@@ -79,11 +79,13 @@ const toPinned = replyParser(
   z.object({
     data: z.object({
       repository: z.object({
-        pinnedIssues: z.object({ nodes: z.array(z.object({ issue: z.object({ number: z.number() }) })) }),
+        pinnedIssues: z.nullable(
+          z.object({ nodes: z.nullable(z.array(z.nullable(z.object({ issue: z.object({ number: z.number() }) })))) }),
+        ),
       }),
     }),
   }),
-  ({ data }) => data.repository.pinnedIssues.nodes.map(({ issue }) => issue.number),
+  ({ data }) => (data.repository.pinnedIssues?.nodes ?? []).flatMap((node) => node?.issue.number ?? []),
 );
 
 /** GitHub lists no more files of one pull request. */

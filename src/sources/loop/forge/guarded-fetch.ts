@@ -4,6 +4,7 @@ import { setMaxListeners } from 'node:events';
 import { messageOf } from '../../../model/errors.ts';
 import { SECOND } from '../../../model/time.ts';
 import { AbandonedError, ForgeError } from './forge.ts';
+import type { ForgeProxy } from './proxy.ts';
 import type { RateLimit, Reply } from './rate-limit.ts';
 import type { KeptReply, ReplyCache } from './reply-cache.ts';
 import { redact } from './secrets.ts';
@@ -15,6 +16,7 @@ interface ForgeAccess {
   secrets: readonly string[];
   cache: ReplyCache;
   limit: RateLimit;
+  proxy?: ForgeProxy;
   signal?: AbortSignal;
 }
 
@@ -34,7 +36,7 @@ export const PAGE_SIZE = 100;
 const TIMEOUT_MS = 20 * SECOND;
 const MOST_REDIRECTS = 3;
 
-export function guardedFetch({ api, token, secrets, cache, limit, signal }: ForgeAccess): Network {
+export function guardedFetch({ api, token, secrets, cache, limit, proxy, signal }: ForgeAccess): Network {
   const { origin, host } = new URL(api);
   // Each request under way listens to the signal, and there can be more than Node's warning allows.
   if (signal) setMaxListeners(0, signal);
@@ -47,7 +49,7 @@ export function guardedFetch({ api, token, secrets, cache, limit, signal }: Forg
     const timer = setTimeout(stop, signal?.aborted ? 0 : TIMEOUT_MS);
     signal?.addEventListener('abort', stop);
     try {
-      const reply = await fetch(url, {
+      const reply = await (proxy?.fetch ?? fetch)(url, {
         method: init.method,
         body: init.body && redact(init.body, secrets),
         headers: { ...init.headers, authorization: `token ${token}` },
@@ -56,9 +58,13 @@ export function guardedFetch({ api, token, secrets, cache, limit, signal }: Forg
       });
       forgeTime = Date.parse(reply.headers.get('date') ?? '') || Date.now();
       // Read here, so that a reply that is cut short is an error and not an empty list.
-      return { status: reply.status, headers: new Headers(reply.headers), body: redact(await reply.text(), secrets) };
+      return {
+        status: reply.status,
+        headers: new Headers([...reply.headers]),
+        body: redact(await reply.text(), secrets),
+      };
     } catch (error) {
-      const message = `${host} cannot be reached (${redact(causeOfFailure(error), secrets)}). Check the network and the forge's address.`;
+      const message = `${host} cannot be reached (${redact(causeOfFailure(error), secrets)}). Check the network${proxy ? `, the proxy ${proxy.host}` : ''} and the forge's address.`;
       throw stopper.signal.aborted ? new AbandonedError(null, message) : new ForgeError(null, message);
     } finally {
       clearTimeout(timer);
@@ -107,9 +113,9 @@ export function guardedFetch({ api, token, secrets, cache, limit, signal }: Forg
   return { fetch: (url, init) => request(url, init, 0), clock: () => forgeTime };
 }
 
-/** Node's own message is only "fetch failed". */
-const causeOfFailure = (error: unknown) =>
-  messageOf(error instanceof Error && error.cause ? error.cause : error) || 'the connection failed';
+/** Node's own message is only "fetch failed", and a proxy's refusal is the cause of its cause. */
+const causeOfFailure = (error: unknown): string =>
+  error instanceof Error && error.cause ? causeOfFailure(error.cause) : messageOf(error) || 'the connection failed';
 
 const redirectOf = ({ status, headers }: Reply, isRead: boolean) =>
   (isRead ? [301, 302, 303, 307, 308] : [307, 308]).includes(status) ? headers.get('location') : null;

@@ -1,8 +1,10 @@
 /**
  * Brings a board up to date. The first reading takes everything; later ones ask only for what has changed, so that the
- * cost does not grow with the repository. A reading is whole or an error, since a missing part could hide a freeze.
+ * cost does not grow with the repository. The lists of all items and comments are whole or an error, since a
+ * missing part could hide a freeze. What fails about one item is noted on the board, and stops only that item.
  */
 
+import { messageOf } from '../../../model/errors.ts';
 import { fingerprint } from '../../../model/fingerprint.ts';
 import { DAY, MINUTE, SECOND, toIso } from '../../../model/time.ts';
 import { type Config, equalsIgnoringCase, isAmong } from '../config.ts';
@@ -11,20 +13,31 @@ import { isOutstanding, objectionsTo, permissionsOf, unfinishedPulls } from '../
 import {
   type Board,
   coordinationIssue,
+  type ItemFailure,
   isOpen,
   isOwnerLogin,
   itemNumbered,
   type Loop,
+  numbersOf,
   openWith,
   pullNumbered,
   type SyncState,
 } from '../rules/board.ts';
 import { parseStatus } from '../rules/comments.ts';
 import { stateOf } from '../rules/states.ts';
-import { PAUSED } from '../rules/stops.ts';
-import { type Comment, type Forge, fallbackOnStatus, type Item, MovedError } from './forge.ts';
+import { frozenBy, PAUSED } from '../rules/stops.ts';
+import { unreadableItems } from '../rules/unreadable.ts';
+import {
+  type Comment,
+  type Forge,
+  fallbackOnStatus,
+  type Item,
+  type ItemGuard,
+  isAboutOneItem,
+  MovedError,
+} from './forge.ts';
 import { inBatches } from './in-batches.ts';
-import { withEvents } from './load-events.ts';
+import { withEvents, withUnexplainedThaws } from './load-events.ts';
 import { commitsToCheck, isOutdated, pullsWorthReading, type Role, readPull, withChecks } from './load-pulls.ts';
 import { mergeComments, mergeItems } from './merge-readings.ts';
 
@@ -35,8 +48,11 @@ const ITEM_OVERLAP_MS = 10 * SECOND;
 const COMMENT_OVERLAP_MS = 5 * MINUTE;
 
 export type ReadPurpose =
-  /** For the screen. A `background` poll takes the checks of a few commits in turn. */
-  | { kind: 'show'; background?: boolean }
+  /**
+   * For the screen. A `background` poll takes the checks of a few commits in turn. A deleted item shows among no
+   * changes, so those in `lookUp` are asked for one by one.
+   */
+  | { kind: 'show'; background?: boolean; lookUp?: readonly number[] }
   /** For a command that needs labels and comments, and the details of these pull requests at most. */
   | { kind: 'act'; pulls?: readonly number[] }
   /** Before what cannot be undone: the stops, the owners and their decisions are read again, changed or not. */
@@ -58,6 +74,7 @@ class BoardLoader {
   /** The ids of the comments that the forge has listed in this reading. */
   private readonly listedComments = new Set<number>();
   private readonly adminLookups = new Map<string, Promise<void>>();
+  private failures: ItemFailure[];
 
   constructor(
     private readonly forge: Forge,
@@ -68,6 +85,7 @@ class BoardLoader {
   ) {
     this.repositoryOwner = config.repository.slice(0, config.repository.indexOf('/'));
     this.board = known ?? { items: [], comments: [], admins: [this.repositoryOwner], tip: null };
+    this.failures = known?.failures ?? [];
     const settings = fingerprint([config.owners, config.labels]);
     const last = known?.sync?.settings === settings ? known.sync : undefined;
     // A deleted issue or a renamed label leaves no trace among the changes, so once a day everything is read again.
@@ -80,7 +98,26 @@ class BoardLoader {
   }
 
   private get loop(): Loop {
-    return { config: this.config, now: this.now, board: { ...this.board, sync: this.sync } };
+    return { config: this.config, now: this.now, board: { ...this.board, sync: this.sync, failures: this.failures } };
+  }
+
+  private guard(part: ItemFailure['part']): ItemGuard {
+    return async (item, read) => {
+      try {
+        return await read();
+      } catch (error) {
+        if (!isAboutOneItem(error)) throw error;
+        this.failures = [...this.failures, { item, part, cause: messageOf(error) }];
+        return null;
+      }
+    };
+  }
+
+  /** Forgets the failures of one part, which is about to be read again, and gives their items. */
+  private takeFailures(part: ItemFailure['part']): number[] {
+    const taken = this.failures.filter((failure) => failure.part === part);
+    this.failures = this.failures.filter((failure) => !taken.includes(failure));
+    return taken.map(({ item }) => item);
   }
 
   async load(): Promise<Board> {
@@ -89,18 +126,45 @@ class BoardLoader {
     this.board = { ...this.board, tip: await this.forge.branchTip(this.config.branch) };
     this.startedAt = this.forge.clock();
     if (kind === 'verify') await this.verifyPeople();
+    const oddThreads = this.board.comments.flatMap(({ item, unreadable }) => (unreadable ? item : []));
+    const failedThreads = [...oddThreads, ...this.takeFailures('comments')];
     await (this.isFullRead ? this.readEverything() : this.readChanges());
-    if (kind === 'verify' || (this.isFullRead && this.board.items.length >= SMALLEST_PAGE)) await this.readStops();
+    await this.readThreads(this.board.items.filter(({ number }) => failedThreads.includes(number)));
+    const mayHideStop =
+      this.board.items.some(({ unreadable }) => unreadable) ||
+      (this.isFullRead && this.board.items.length >= SMALLEST_PAGE);
+    if (kind === 'verify' || mayHideStop) await this.readStops();
     await this.readBackToOldestDecision();
     await this.readPulls();
-    if (kind === 'act') return this.loop.board;
     // Between the steps of a command, a close or a label shows in the item itself. Only a new title needs its author.
-    const needsEvents = kind !== 'recheck' || this.board.pulls?.some(({ number }) => this.wasRenamed(before, number));
-    const decidedAt = needsEvents && this.outstandingDecisions()[0]?.statement.at;
-    if (decidedAt) this.board = await withEvents(this.forge, this.loop, decidedAt, this.startedAt);
-    if (!this.isFullRead && kind !== 'recheck') await this.verifyDecisions();
+    const isRenamed = () => this.board.pulls?.some(({ number }) => this.wasRenamed(before, number));
+    if (kind === 'show' || kind === 'verify' || (kind === 'recheck' && isRenamed())) await this.readEvents();
+    if (!this.isFullRead && (kind === 'show' || kind === 'verify')) await this.verifyDecisions();
+    await this.readUnreadableItems();
+    const frozen = frozenBy(this.loop).map(({ number }) => [number, toIso(this.startedAt)]);
+    this.board = { ...this.board, freezesSeen: { ...this.board.freezesSeen, ...Object.fromEntries(frozen) } };
     const { loop } = this;
-    return withChecks(this.forge, loop, this.commitsWanted(loop));
+    return kind === 'act' ? loop.board : withChecks(this.forge, loop, this.commitsWanted(loop));
+  }
+
+  private async readEvents(): Promise<void> {
+    if (this.takeFailures('events').length > 0) this.board = { ...this.board, eventsRead: undefined };
+    const decidedAt = this.outstandingDecisions()[0]?.statement.at;
+    if (decidedAt) {
+      this.board = await withEvents(this.forge, this.loop, decidedAt, this.startedAt, this.guard('events'));
+      this.board = withUnexplainedThaws(this.loop);
+    } else this.board = { ...this.board, freezesSeen: {} };
+  }
+
+  /** The usual reason why an item cannot be read is that it was deleted or transferred, and then it stops nothing. */
+  private async readUnreadableItems(): Promise<void> {
+    const numbers = [...unreadableItems(this.loop.board).keys()];
+    if (numbers.length === 0) return;
+    this.takeFailures('item');
+    await this.readItems(numbers.filter((number) => number > 0));
+    const exists = ({ item }: { item: number }) => itemNumbered(this.board, item) !== undefined;
+    this.failures = this.failures.filter(exists);
+    this.board = { ...this.board, comments: this.board.comments.filter((each) => !each.unreadable || exists(each)) };
   }
 
   private wasRenamed(before: Board, number: number): boolean {
@@ -156,10 +220,16 @@ class BoardLoader {
   }
 
   private async readThreads(items: readonly Item[]): Promise<void> {
-    const numbers = items.map(({ number }) => number);
+    if (items.length === 0) return;
     const { lastCommentId } = this.sync;
-    const threads = await inBatches(numbers, (number) => this.forge.comments(number));
-    await this.addComments(threads.flat(), ({ item }) => numbers.includes(item));
+    const threads = await inBatches(items, ({ number }) =>
+      this.guard('comments')(number, () => this.forge.comments(number)),
+    );
+    const numbers = numbersOf(items.filter((_, index) => threads[index]));
+    await this.addComments(
+      threads.flatMap((thread) => thread ?? []),
+      ({ item }) => numbers.includes(item),
+    );
     // A thread can hold a newer comment than others that have yet to be read.
     this.sync.lastCommentId = lastCommentId;
     this.sync.wholeThreads = [...new Set([...this.sync.wholeThreads, ...numbers])];
@@ -173,7 +243,9 @@ class BoardLoader {
     sync.lastCommentId = fresh.reduce((last, { id }) => Math.max(last, id), sync.lastCommentId);
     const isBotNoise = ({ author, body }: Comment) =>
       author.endsWith('[bot]') && !body.includes('Owner:') && !parseStatus(body) && !isOwnerLogin(this.loop, author);
-    const kept = fresh.filter((comment) => this.isMember(comment.author) && !isBotNoise(comment));
+    const kept = fresh.filter(
+      (comment) => comment.unreadable || (this.isMember(comment.author) && !isBotNoise(comment)),
+    );
     // A status comment is a team's, so it costs no request to ask whether a known author has become an admin.
     const authors = new Set(this.isFullRead ? [] : board.comments.map(({ author }) => author));
     const speakers = kept.filter(
@@ -218,7 +290,8 @@ class BoardLoader {
     await this.readMembers();
     await inBatches(this.board.admins, (login) => this.isOwner(login));
     const { loop } = this;
-    const stillCounts = ({ author }: Comment) => this.isMember(author) || isOwnerLogin(loop, author);
+    const stillCounts = ({ author, unreadable }: Comment) =>
+      unreadable || this.isMember(author) || isOwnerLogin(loop, author);
     this.board = { ...this.board, comments: this.board.comments.filter(stillCounts) };
   }
 
@@ -229,7 +302,12 @@ class BoardLoader {
     const isAsked = (label: string) =>
       this.isFullRead || label === this.config.labels.freeze || openWith(this.board, label).length > 0;
     const asked = labels.filter(isAsked);
-    const found = (await Promise.all(asked.map((label) => this.forge.items({ state: 'open', labels: label })))).flat();
+    // An item whose own labels cannot be read has the one that it was listed for.
+    const listWith = async (label: string) =>
+      (await this.forge.items({ state: 'open', labels: label })).map((item) =>
+        item.unreadable ? { ...item, labels: [...item.labels, label] } : item,
+      );
+    const found = (await Promise.all(asked.map(listWith))).flat();
     const missing = asked
       .flatMap((label) => openWith(this.board, label).map(({ number }) => number))
       .filter((number) => !found.some((item) => item.number === number));
@@ -239,14 +317,15 @@ class BoardLoader {
 
   /** Drops those that the forge no longer has. */
   private async readItems(numbers: readonly number[]): Promise<void> {
-    const fresh = await inBatches(numbers, (number) =>
-      this.forge
-        .item(number)
-        .catch((error) => (error instanceof MovedError ? null : fallbackOnStatus(null, 404, 410)(error))),
-    );
-    const gone = numbers.filter((_, index) => !fresh[index]);
+    const read = (number: number) =>
+      this.forge.item(number).then(
+        (item) => [item],
+        (error) => (error instanceof MovedError ? [] : fallbackOnStatus([], 404, 410)(error)),
+      );
+    const fresh = await inBatches(numbers, (number) => this.guard('item')(number, () => read(number)));
+    const gone = numbers.filter((_, index) => fresh[index]?.length === 0);
     const rest = this.board.items.filter(({ number }) => !gone.includes(number));
-    const found = fresh.filter((item) => item !== null);
+    const found = fresh.flatMap((each) => each ?? []);
     this.board = { ...this.board, items: mergeItems(rest, found) };
   }
 
@@ -273,12 +352,17 @@ class BoardLoader {
 
   /** An owner may take a decision back by deleting it, which shows among no changes. A poll asks about the newest. */
   private async verifyDecisions(): Promise<void> {
-    const ids = this.decisionsToVerify()
-      .map(({ statement }) => statement.comment.id)
-      .filter((id) => !this.listedComments.has(id));
-    const fresh = await inBatches(ids, (id) => this.forge.commentById(id));
-    const found = fresh.filter((comment) => comment !== null);
-    await this.addComments(found, ({ id }) => ids.includes(id));
+    const wanted = this.decisionsToVerify()
+      .map(({ statement }) => statement.comment)
+      .filter(({ id }) => !this.listedComments.has(id));
+    const fresh = await inBatches(wanted, ({ id, item }) =>
+      this.guard('comments')(item, async () => [(await this.forge.commentById(id)) ?? []].flat()),
+    );
+    const ids = wanted.flatMap(({ id }, index) => (fresh[index] ? id : []));
+    await this.addComments(
+      fresh.flatMap((each) => each ?? []),
+      ({ id }) => ids.includes(id),
+    );
   }
 
   private decisionsToVerify() {
@@ -302,19 +386,26 @@ class BoardLoader {
   private async readPulls(): Promise<void> {
     const { purpose } = this;
     const named = purpose.kind === 'show' ? [] : (purpose.pulls ?? []);
-    await this.readItems(named.filter((number) => !itemNumbered(this.board, number)));
+    const lookUp = purpose.kind === 'show' ? (purpose.lookUp ?? []) : [];
+    await this.readItems([...lookUp, ...named.filter((number) => !itemNumbered(this.board, number))]);
     const worthReading = pullsWorthReading(this.loop);
-    const outdated = worthReading.filter((item) => purpose.kind === 'show' && isOutdated(this.board, item));
+    const failed = this.takeFailures('pull');
+    const outdated = worthReading.filter(
+      (item) => failed.includes(item.number) || (purpose.kind === 'show' && isOutdated(this.board, item)),
+    );
     const wanted = [...outdated, ...named.flatMap((number) => itemNumbered(this.board, number) ?? [])];
     const reading = {
       readAt: toIso(this.startedAt),
       roleOf: (login: string) => this.roleOf(login),
       trustsPushes: purpose.kind !== 'verify',
     };
-    const numbers = wanted.flatMap(({ number, isPull }) => (isPull ? number : []));
-    const fresh = await inBatches(numbers, (number) => readPull(this.forge, this.board, number, reading));
+    const numbers = [...new Set(numbersOf(wanted.filter(({ isPull }) => isPull)))];
+    const read = (number: number) =>
+      this.guard('pull')(number, () => readPull(this.forge, this.board, number, reading));
+    const fresh = (await inBatches(numbers, read)).filter((pull) => pull !== null);
+    // What was known of one that cannot be read is kept, since it may hold an owner's "no".
     const kept = worthReading.flatMap(({ number }) =>
-      numbers.includes(number) ? [] : (pullNumbered(this.board, number) ?? []),
+      numbersOf(fresh).includes(number) ? [] : (pullNumbered(this.board, number) ?? []),
     );
     this.board = { ...this.board, pulls: [...kept, ...fresh].sort((one, other) => one.number - other.number) };
   }

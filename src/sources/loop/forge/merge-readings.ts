@@ -1,6 +1,7 @@
 /**
  * Joins what the forge says now with what it said before. A collaborator can edit or delete an owner's comment, or edit
  * a pull request so that it no longer names its issue. What was seen before is kept, so that none of this undoes a "no".
+ * A reply that cannot be read replaces nothing either.
  */
 import { issuesOf, looksLikeCoordination } from '../rules/board.ts';
 import type { Comment, Item, Review } from './forge.ts';
@@ -11,6 +12,11 @@ export function mergeItems(known: readonly Item[], fresh: readonly Item[], isCom
   const items = new Map(isComplete ? [] : before);
   for (const item of fresh) {
     const old = before.get(item.number);
+    if (old && item.unreadable) {
+      const labels = [...new Set([...old.labels, ...item.labels])];
+      items.set(item.number, { ...old, labels, unreadable: item.unreadable });
+      continue;
+    }
     const formerIssues = old?.isPull ? issuesOf(old) : [];
     const wasCoordination = old && (old.wasCoordination || looksLikeCoordination(old));
     items.set(item.number, {
@@ -33,9 +39,13 @@ export function mergeComments(
   const comments = new Map<number, Comment>();
   for (const old of known) {
     if (!wasReread(old)) comments.set(old.id, old);
-    else if (isOwner(old.author)) comments.set(old.id, { ...old, isDeleted: true });
+    else if (isOwner(old.author)) comments.set(old.id, { ...old, isDeleted: true, unreadable: undefined });
   }
   for (const comment of fresh) {
+    if (comment.unreadable) {
+      comments.set(comment.id, { ...(before.get(comment.id) ?? comment), unreadable: comment.unreadable });
+      continue;
+    }
     const old = isOwner(comment.author) ? before.get(comment.id) : undefined;
     const versions = [old?.earlierBody, old?.body === comment.body ? undefined : old?.body].filter(Boolean);
     comments.set(

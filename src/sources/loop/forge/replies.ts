@@ -1,7 +1,7 @@
 /** The fields that we use of the forges' replies, which are nearly the same on both. */
 import * as z from 'zod/mini';
 import { SECOND, toIso } from '../../../model/time.ts';
-import { type Comment, ForgeError, type Item, type Pull, type Review, type TimelineEvent } from './forge.ts';
+import { type Comment, type Item, OddReplyError, type Pull, type Review, type TimelineEvent } from './forge.ts';
 
 export const text = z.nullish(z.string());
 export const flag = z.nullish(z.boolean());
@@ -12,20 +12,48 @@ const hash = z.string().check(z.regex(/^[0-9a-f]{40,64}$/));
 export const user = z.nullish(z.object({ login: z.string() }));
 export const utc = (value: string) => toIso(Date.parse(value));
 
+function describeFault({ issues: [issue] }: z.core.$ZodError): string {
+  const field = issue?.path.join('.');
+  return `The forge's reply is not what its API describes${field ? ` (at "${field}")` : ''}.`;
+}
+
 /** A reply of another shape is an error: a missing list of labels must never read as "no freeze". */
 export function replyParser<Shape, Result>(schema: z.ZodMiniType<Shape>, convert: (reply: Shape) => Result) {
   return (reply: unknown): Result => {
     const parsed = schema.safeParse(reply);
     if (parsed.success) return convert(parsed.data);
-    const field = parsed.error.issues[0]?.path.join('.');
-    throw new ForgeError(
-      null,
-      `The forge's reply is not what its API describes${field ? ` (at "${field}")` : ''}. Check forge.kind and forge.url.`,
-    );
+    throw new OddReplyError(null, describeFault(parsed.error));
   };
 }
 
-export const toList = replyParser(z.array(z.unknown()), (list) => list);
+/**
+ * Parses one entry of a list that covers many items, so that an odd one does not fail the list. Its odd fields are
+ * replaced by `standIns`, and it is marked as unreadable. The fields that say which entry it is have no stand-in.
+ */
+function entryParser<Shape, Result>(
+  schema: z.ZodMiniType<Shape>,
+  standIns: Record<string, unknown>,
+  convert: (reply: Shape) => Result,
+) {
+  return (reply: unknown): Result => {
+    const { data, error } = schema.safeParse(reply);
+    if (!error) return convert(data);
+    const odd = error.issues.map(({ path: [field] }) => [field, standIns[String(field)]]);
+    const mended = replyParser(schema, convert)({ ...Object(reply), ...Object.fromEntries(odd) });
+    return { ...mended, unreadable: describeFault(error) };
+  };
+}
+
+const NO_TIME = toIso(0);
+
+export function toList(reply: unknown): unknown[] {
+  if (Array.isArray(reply)) return reply;
+  throw new OddReplyError(
+    null,
+    "The forge's reply is not the list that its API describes. Check forge.kind and forge.url.",
+  );
+}
+
 export const toLogin = replyParser(z.object({ login: z.string() }), ({ login }) => login);
 export const toLabel = replyParser(z.object({ id: z.number(), name: z.string() }), (label) => label);
 export const toIsAdmin = replyParser(z.object({ permission: z.string() }), ({ permission }) =>
@@ -39,7 +67,7 @@ export const toFileNames = replyParser(z.object({ filename: z.string(), previous
   file.previous_filename ? [file.filename, file.previous_filename] : [file.filename],
 );
 
-export const toItem = replyParser(
+export const toItem = entryParser(
   z.object({
     number: z.number(),
     title: z.string(),
@@ -56,6 +84,7 @@ export const toItem = replyParser(
     pin_order: count,
     pull_request: z.nullish(z.object({ merged_at: z.nullish(time), draft: flag })),
   }),
+  { title: '', state: 'open', labels: [], comments: 0, html_url: '', created_at: NO_TIME, updated_at: NO_TIME },
   (reply): Item => ({
     number: reply.number,
     isPull: Boolean(reply.pull_request),
@@ -102,8 +131,9 @@ export const toPull = replyParser(
   }),
 );
 
-export const toComment = replyParser(
+export const toComment = entryParser(
   z.object({ id: z.number(), body: text, user, html_url: z.string(), created_at: time, updated_at: time }),
+  { created_at: NO_TIME, updated_at: NO_TIME },
   (reply): Comment => ({
     id: reply.id,
     item: Number(/\/(\d+)#[^/]*$/.exec(reply.html_url)?.[1] ?? 0),
@@ -168,6 +198,7 @@ export const toReviews = replyParser(
 /** A push changes a line comment's stamp too, so that stamp does not tell of an edit. */
 export function toLineComment(reply: unknown): Comment {
   const comment = toComment(reply);
+  if (comment.unreadable) throw new OddReplyError(null, comment.unreadable);
   return { ...comment, isEdited: false, order: orderIn(comment.url) };
 }
 
@@ -179,13 +210,13 @@ export const toTimelineEvents = replyParser(
     type: text,
     body: text,
     user,
-    label: z.nullish(z.object({ name: z.string() })),
+    label: z.nullish(z.object({ name: text })),
   }),
   ({ id, event, type, body, user: author, label }): TimelineEvent[] => {
     if ((event === 'commented' || type === 'comment') && id) {
       return [{ kind: 'comment', id, author: author?.login ?? 'ghost', body: body ?? '' }];
     }
-    if (label && (event === 'unlabeled' || (type === 'label' && !body)))
+    if (label?.name && (event === 'unlabeled' || (type === 'label' && !body)))
       return [{ kind: 'unlabeled', label: label.name }];
     return event === 'reopened' || type === 'reopen' ? [{ kind: 'reopened' }] : [];
   },

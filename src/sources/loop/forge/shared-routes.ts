@@ -1,10 +1,11 @@
 /** Gitea's API follows GitHub's, so most of a forge is written once. */
 
 import { setTimeout as sleep } from 'node:timers/promises';
-import { messageOf } from '../../../model/errors.ts';
+import { messageOf, SwarmError } from '../../../model/errors.ts';
 import { oneLine, shorten } from '../../../model/text.ts';
 import { SECOND } from '../../../model/time.ts';
 import { equalsIgnoringCase } from '../config.ts';
+import { CONFIG_FILE } from '../paths.ts';
 import { utcSeconds } from '../rules/authority/decisions.ts';
 import {
   AbandonedError,
@@ -60,11 +61,24 @@ export async function withRetries<T>(request: () => Promise<T>): Promise<T> {
   return request();
 }
 
+/** The repository that an item's or a comment's address is in, if that is another one. */
+function otherHomeOf({ url }: { url: string }, repository: string): string | undefined {
+  const home = /\/([^/]+\/[^/]+)\/(?:issues|pulls?)\/\d+(?:#[^/]*)?$/.exec(url)?.[1];
+  return home && !equalsIgnoringCase(home, repository) ? home : undefined;
+}
+
 /** A transferred issue answers with a redirect, and its new number means another item here. */
-function unlessMoved(item: Item, number: number, repository: string): Item {
-  const home = /\/([^/]+\/[^/]+)\/(?:issues|pulls?)\/\d+$/.exec(item.url)?.[1];
-  if (item.number === number && (!home || equalsIgnoringCase(home, repository))) return item;
-  throw new MovedError('refused', `#${number} was moved to ${item.url}.`);
+function unlessMoved<T extends Item | Comment>(found: T, number: number, repository: string): T {
+  const isOurs = ('number' in found ? found.number : found.item) === number && !otherHomeOf(found, repository);
+  if (isOurs) return found;
+  throw new MovedError('refused', `#${number} was moved to ${found.url}.`);
+}
+
+/** A repository that was transferred answers with redirects, and the login in its old name may be no owner now. */
+function unlessRepositoryMoved(items: Item[], repository: string): Item[] {
+  const home = items[0] && otherHomeOf(items[0], repository);
+  if (!home) return items;
+  throw new SwarmError('failed', `${repository} has moved to ${home}. Set repository in ${CONFIG_FILE} to that.`);
 }
 
 /** GitHub lists no more than this many comments of one thread, oldest first. */
@@ -103,14 +117,17 @@ export function sharedRoutes({ repository, transport, sendOnce, send, list, get 
       ),
     branchTip: (branch) =>
       get(`/branches/${encodeURIComponent(branch)}`).then(replies.toTip, fallbackOnStatus(null, 404)),
-    items: async (query) => (await list('/issues', query)).map(replies.toItem),
+    items: async (query) => unlessRepositoryMoved((await list('/issues', query)).map(replies.toItem), repository),
     item: async (number) => unlessMoved(replies.toItem(await get(`/issues/${number}`)), number, repository),
     pull: (number) => get(`/pulls/${number}`).then(replies.toPull),
     pullFiles: async (number) => (await list(`/pulls/${number}/files`)).flatMap(replies.toFileNames),
     reviews: async (number) => (await list(`/pulls/${number}/reviews`)).flatMap(replies.toReviews),
     comments: (number, since) =>
       wholeThread(
-        async (from) => (await list(`/issues/${number}/comments`, { since: from })).map(replies.toComment),
+        async (from) =>
+          (await list(`/issues/${number}/comments`, { since: from })).map((reply) =>
+            unlessMoved(replies.toComment(reply), number, repository),
+          ),
         since,
       ),
     commentById: (id) => get(`/issues/comments/${id}`).then(replies.toComment, fallbackOnStatus(null, 404, 410)),

@@ -29,6 +29,12 @@ export interface SyncState {
   members: string[];
 }
 
+export interface ItemFailure {
+  item: number;
+  part: 'item' | 'comments' | 'pull' | 'events';
+  cause: string;
+}
+
 /** The repository at one moment. The cache holds exactly this; an older cache lacks the optional fields. */
 export interface Board {
   /** Everything open, and what was closed lately, by number. */
@@ -45,6 +51,10 @@ export interface Board {
   /** Oldest first. They are complete for the span in `eventsRead`. */
   events?: ItemEvent[];
   eventsRead?: { from: string; until: string };
+  /** The requests about single items that failed. Each reading tries them again. */
+  failures?: ItemFailure[];
+  /** When each item was last seen with the freeze label. It is kept until it is known who took that off. */
+  freezesSeen?: Record<string, string>;
   sync?: SyncState;
 }
 

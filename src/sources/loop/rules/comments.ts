@@ -46,12 +46,6 @@ export function fieldOf({ lines }: StatusComment, name: string): string | undefi
   return line?.slice(name.length + 1).trim() || undefined;
 }
 
-/** Whether a `review-approved` comment approves. The same status is used to ask for changes. */
-export function isApproval(review: StatusComment): boolean {
-  const verdict = fieldOf(review, 'Verdict') ?? 'approved';
-  return /^\W*(approve|lgtm|pass)/i.test(verdict) && !/changes requested/i.test(verdict);
-}
-
 export type Report = Comment & StatusComment;
 
 /** The status comments among these, of one status or of all. */

@@ -24,6 +24,7 @@ const STARTS = {
   swap: { issue: OPEN_ISSUE, pull: OPEN_PULL },
   skip: { issue: [...UNFINISHED_ISSUE, 'unlabelled', 'ready-for-owner'], pull: [] },
   unblock: { issue: ['blocked'], pull: ['blocked'] },
+  answered: { issue: ['needs-owner'], pull: ['needs-owner'] },
   review: { issue: [], pull: ['in-review', 'ready-for-owner', 'blocked', 'needs-owner'] },
   decide: { issue: OPEN_ISSUE, pull: [...OPEN_PULL, 'train-running'] },
 } satisfies Record<string, Record<'issue' | 'pull', readonly State[]>>;

@@ -1,17 +1,28 @@
 import { type TeamKey, teamNamed } from '../config.ts';
-import type { Item } from '../forge/forge.ts';
+import { type Item, isBefore } from '../forge/forge.ts';
 import { clarificationsOf } from './authority/clarifications.ts';
-import { ownerStatements } from './authority/statements.ts';
+import { answerTo, type OwnerStatement, ownerStatements } from './authority/statements.ts';
 import { type DenialCause, judgeRelease, quote, type ReleaseRequest } from './authority/verdict.ts';
-import { commentsOn, formatNumbers, hasLabel, isOpen, itemNumbered, type Loop, numbersOf } from './board.ts';
+import {
+  commentsOn,
+  formatNumbers,
+  hasLabel,
+  isOpen,
+  itemNumbered,
+  type Loop,
+  numbersOf,
+  pullIssueLinks,
+  pullNumbered,
+} from './board.ts';
 import { checksOfPull, describeChecks } from './checks.ts';
 import { checkClaim } from './claims.ts';
 import { ENTERED_BY_OWNER, fieldOf, lastReport, reportsIn } from './comments.ts';
 import { undeployedPulls } from './releases.ts';
-import { describeRequestedChanges, ownerChangeRequest, reviewGap } from './reviews.ts';
+import { describeRequestedChanges, ownerChangeRequest, reviewGap, unreadableReview } from './reviews.ts';
 import { routeOf, SEVERITIES, type State, severityOf, stateOf, teamOf, workInProgress } from './states.ts';
 import { checkHold, checkPause, checkStops, itemsInTrain, pauseOf } from './stops.ts';
 import { blockedMergeOf, currentReports, pullsOf, reportOn } from './train-reports.ts';
+import { unreadableItems } from './unreadable.ts';
 
 interface Suggestion {
   kind:
@@ -46,8 +57,11 @@ export interface CloneFacts {
 const trainCommand = (pulls: readonly number[], team: TeamKey) =>
   `swarmtop loop train ${pulls.join(' ')} --team ${team}`;
 
+const canGoOn = (loop: Loop, { number }: Item) =>
+  !checkPause(loop, [number]) && !unreadableItems(loop.board).has(number);
+
 const inState = (loop: Loop, state: State) =>
-  loop.board.items.filter((item) => stateOf(loop.config, item) === state && !checkPause(loop, [item.number]));
+  loop.board.items.filter((item) => stateOf(loop.config, item) === state && canGoOn(loop, item));
 
 const isAllowed = (loop: Loop, request: ReleaseRequest) => judgeRelease(loop, request).allowed;
 
@@ -136,19 +150,55 @@ function trainSteps(loop: Loop, team: TeamKey, reviewed: readonly Item[], { trai
   return { fixes, builds };
 }
 
-/** The owner's last `Owner:` comment on each of the team's items, unless the team has posted there since. */
+/** The team's pull requests that name this issue. */
+const pullsFor = (loop: Loop, team: TeamKey, { number }: Item): Item[] =>
+  pullIssueLinks(loop.board)
+    .flatMap(({ pull, issue }) => (issue === number && itemNumbered(loop.board, pull)) || [])
+    .filter((pull) => (teamOf(loop, pull) ?? team) === team);
+
+/** Whether the team has since posted on the item, or has opened or pushed to a pull request for it. */
+function hasActedOn(loop: Loop, team: TeamKey, item: Item, statement: OwnerStatement): boolean {
+  const hasPosted = reportsIn(commentsOn(loop.board, item.number)).some(
+    (report) => report.id > statement.comment.id && teamNamed(loop.config.teams, report.team) === team,
+  );
+  const isNewer = ({ number, createdAt }: Item) => {
+    const pushed = pullNumbered(loop.board, number)?.pushed;
+    return createdAt > statement.at || (pushed && isBefore(statement, pushed));
+  };
+  return hasPosted || (item.isPull ? [item] : pullsFor(loop, team, item)).some(isNewer);
+}
+
+/** The owner's last decision or answer on an item. An approval of a pull request leaves nothing to do there. */
+function decisionOn(loop: Loop, item: Item): OwnerStatement | undefined {
+  const answer = hasLabel(item, 'needs-owner') ? undefined : answerTo(loop, item);
+  const last = ownerStatements(loop).findLast(
+    (each) => each === answer || (each.hasPrefix && each.comment.item === item.number && !each.comment.isDeleted),
+  );
+  return item.isPull && ['assent', 'order', 'grant'].includes(last?.meaning.kind ?? '') ? undefined : last;
+}
+
 function decisionSteps(loop: Loop, team: TeamKey): Suggestion[] {
-  const decisions = ownerStatements(loop).filter(({ hasPrefix, comment }) => hasPrefix && !comment.isDeleted);
-  return [...new Map(decisions.map((each) => [each.comment.item, each]))].flatMap(([number, statement]) => {
-    const item = itemNumbered(loop.board, number);
-    if (!item || !isOpen(item) || ['unlabelled', 'backlog'].includes(stateOf(loop.config, item))) return [];
+  const spokenOn = new Set(ownerStatements(loop).map(({ comment }) => comment.item));
+  const isOurs = (item: Item) => {
+    const state = stateOf(loop.config, item);
+    if (state === 'ready') return !checkClaim(loop, item, team);
+    if (!isOpen(item) || state === 'unlabelled' || state === 'backlog') return false;
     const holder = teamOf(loop, item);
-    const isOurs = holder ? holder === team : item.isPull || routeOf(loop.config, item).includes(team);
-    const isAnswered = reportsIn(commentsOn(loop.board, number)).some(
-      (report) => report.id > statement.comment.id && teamNamed(loop.config.teams, report.team) === team,
-    );
-    const text = `Follow the owner's decision ${quote(statement, 600)}`;
-    return isOurs && !isAnswered ? { kind: 'decision', items: [number], text, command: null } : [];
+    return holder ? holder === team : item.isPull || routeOf(loop.config, item).includes(team);
+  };
+  const items = loop.board.items.filter((item) => spokenOn.has(item.number) && isOurs(item));
+  return items.flatMap((item): Suggestion | [] => {
+    const decision = decisionOn(loop, item);
+    if (!decision || hasActedOn(loop, team, item, decision)) return [];
+    const isReady = stateOf(loop.config, item) === 'ready';
+    const ending = isReady ? '' : '. A push, or a status comment there, ends this step';
+    const command = isReady ? `swarmtop loop claim ${item.number} --team ${team} --plan "..."` : null;
+    return {
+      kind: 'decision',
+      items: [item.number],
+      text: `Follow the owner's decision ${quote(decision, 600)}${ending}`,
+      command,
+    };
   });
 }
 
@@ -196,7 +246,8 @@ function waitingSteps(loop: Loop, team: TeamKey): Suggestion[] {
     const verdict = judgeRelease(loop, { step: 'merge', team, pulls: [number] });
     return !verdict.allowed && WORTH_TELLING.includes(verdict.cause) ? ask([number], verdict.reason) : [];
   });
-  return [...unclear, ...held];
+  const unreadable = [...unreadableItems(loop.board)].map(([number, why]) => ask([number], `${why} Leave it for now`));
+  return [...unclear, ...held, ...unreadable];
 }
 
 /** Best first: merges and deploys, its own work, a claim, then reviews, train preparation and the backlog batch. */
@@ -208,7 +259,9 @@ export function suggestionsFor(loop: Loop, team: TeamKey, clone: CloneFacts): Su
     text: `${verb} #${number}: ${title}`,
     command: command && `swarmtop loop ${kind} ${number} --team ${team}${command.trimEnd()}`,
   });
-  const own = workInProgress(loop, team).filter(({ number }) => !checkPause(loop, [number]));
+  // Once its pull request is up for review, an issue's next step is that pull request's.
+  const isHandedIn = (item: Item) => pullsFor(loop, team, item).some((pull) => isOpen(pull) && !pull.isDraft);
+  const own = workInProgress(loop, team).filter((item) => canGoOn(loop, item) && !isHandedIn(item));
   const claimable = inState(loop, 'ready')
     .filter((item) => !checkClaim(loop, item, team))
     .sort((a, b) => urgency(a) - urgency(b));
@@ -217,7 +270,15 @@ export function suggestionsFor(loop: Loop, team: TeamKey, clone: CloneFacts): Su
   const reviewed = handedOver.filter((item) => !outdated.includes(item));
   const unapproved = [...outdated, ...inState(loop, 'in-review')];
   const needsReview = (item: Item) => !describeRequestedChanges(loop, item) && !ownerChangeRequest(loop, item.number);
-  const toReview = unapproved.filter((item) => teamOf(loop, item) !== team && needsReview(item));
+  const isOursToReview = (item: Item) => {
+    const reviewer = teamNamed(loop.config.teams, unreadableReview(loop, item)?.team ?? '');
+    return reviewer ? reviewer === team : teamOf(loop, item) !== team;
+  };
+  const toReview = unapproved.filter((item) => isOursToReview(item) && needsReview(item));
+  const reviewVerb = (item: Item) => {
+    if (unreadableReview(loop, item)) return 'Give a verdict that can be read on';
+    return outdated.includes(item) ? 'Review the new head of' : 'Review';
+  };
   const deploy = deployStep(loop, team, clone);
   const { fixes, builds } = trainSteps(loop, team, reviewed, clone);
   const backlog = numbersOf(inState(loop, 'backlog'));
@@ -231,7 +292,7 @@ export function suggestionsFor(loop: Loop, team: TeamKey, clone: CloneFacts): Su
     ...sentBackSteps(loop, team),
     ...own.map((item) => one('continue', 'Finish', item, null)),
     ...claimable.slice(0, 5).map((item) => one('claim', 'Claim', item, ' --plan "..."')),
-    ...toReview.map((item) => one('review', outdated.includes(item) ? 'Review the new head of' : 'Review', item, ' ')),
+    ...toReview.map((item) => one('review', reviewVerb(item), item, ' ')),
     ...builds,
     ...waitingSteps(loop, team),
     ...(deploy?.kind === 'ask' ? [deploy] : []),

@@ -3,9 +3,10 @@
 import { type Refusal, refuse } from '../../../model/plan.ts';
 import { listSome, oneLine, shorten } from '../../../model/text.ts';
 import { equalsIgnoringCase, teamNamed } from '../config.ts';
-import { type ForgeTime, type Item, oldestFirst, type Review } from '../forge/forge.ts';
-import { commentsOn, isOwnerLogin, type Loop, pullNumbered } from './board.ts';
-import { fieldOf, isApproval, OWNER_AS_TEAM, reportsIn } from './comments.ts';
+import { type ForgeTime, type Item, isBefore, oldestFirst, type Review } from '../forge/forge.ts';
+import { commentsOn, isOwnerLogin, type Loop, type PullDetails, pullNumbered } from './board.ts';
+import { fieldOf, OWNER_AS_TEAM, type Report, reportsIn } from './comments.ts';
+import { isReview, verdictOf } from './review-verdict.ts';
 import { teamOf } from './states.ts';
 
 interface ReviewResult extends ForgeTime {
@@ -13,6 +14,8 @@ interface ReviewResult extends ForgeTime {
   /** As the comment's header has it; `null` for the forge's own kind of review. */
   team: string | null;
   approves: boolean;
+  /** Its verdict cannot be read. That may be a "no", so it holds the head back as one does. */
+  isUnreadable?: boolean;
   /** Often abbreviated. */
   commit: string;
   findings: string;
@@ -29,20 +32,31 @@ function stillStands(loop: Loop, { dismissal, state, author }: Review): boolean 
   );
 }
 
-/** Oldest first. A review that names no commit cannot be tied to any code, so it is none. */
+/** An approval that names no commit is tied to no code. Any other such review is of the head at that time. */
+function reviewIn(report: Report, pull: PullDetails | undefined): ReviewResult | null {
+  const { author, team, createdAt: at, id: order } = report;
+  const verdict = verdictOf(report);
+  const [approves, isUnreadable] = [verdict === 'approved', verdict === 'unreadable'];
+  const named = /@ ?[`[]?([0-9a-f]{7,64})\b/i.exec(report.context)?.[1]?.toLowerCase();
+  const isOfHead = !approves && !(pull?.pushed && isBefore({ at, order }, pull.pushed));
+  const commit = named ?? (isOfHead ? pull?.head : undefined);
+  const others = report.lines.filter((line) => !/^Verdict: (approved|changes requested)\.?$/i.test(line)).join(' ');
+  const findings = isUnreadable ? report.lines.join(' ') : (fieldOf(report, 'Findings') ?? others);
+  return commit ? { author, team, at, order, findings, commit, approves, isUnreadable } : null;
+}
+
+/** Oldest first. */
 export function reviewsOf(loop: Loop, number: number): ReviewResult[] {
+  const pull = pullNumbered(loop.board, number);
   const asFirstSeen = commentsOn(loop.board, number).map((each) => ({ ...each, body: each.earlierBody ?? each.body }));
-  const posted = reportsIn(asFirstSeen, 'review-approved').flatMap((report) => {
-    const { author, team, createdAt: at, id: order } = report;
-    const commit = /@ ?[`[]?([0-9a-f]{7,64})\b/i.exec(report.context)?.[1]?.toLowerCase();
-    const findings = fieldOf(report, 'Findings') ?? '';
-    const review = { author, team, at, order, findings, commit: commit ?? '', approves: isApproval(report) };
+  const posted = reportsIn(asFirstSeen).flatMap((report) => {
+    const review = isReview(report) && reviewIn(report, pull);
     // Collaborators can edit and delete each other's comments, so an altered review approves nothing.
-    if (!commit || (report.isDeleted && review.approves)) return [];
+    if (!review || (report.isDeleted && review.approves)) return [];
     if (report.isEdited && isByOwner(loop, review)) return { ...review, approves: false };
     return report.isEdited && review.approves ? [] : review;
   });
-  const native = (pullNumbered(loop.board, number)?.reviews ?? [])
+  const native = (pull?.reviews ?? [])
     .filter((review) => stillStands(loop, review))
     .map(({ author, commit, at, order, state, body: findings }) => {
       return { author, team: null, commit, at, order, findings, approves: state === 'approved' };
@@ -85,6 +99,27 @@ export function hasIndependentApproval(loop: Loop, item: Item): boolean {
 const withFindings = ({ findings }: ReviewResult) =>
   /^(none\.?)?$/i.test(findings.trim()) ? '' : `: "${shorten(oneLine(findings), 200)}"`;
 
+function describeObjection(number: number, review: ReviewResult, name = review.team ?? review.author): string {
+  return review.isUnreadable
+    ? `The verdict of ${name}'s review of #${number} cannot be read, so it approves nothing${withFindings(review)}.`
+    : `${name} asked for changes to #${number}${withFindings(review)}.`;
+}
+
+/** The teams' reviews that hold this head back. An owner's later approval settles one that cannot be read. */
+function objectionsIn(loop: Loop, head: string, reviews: readonly ReviewResult[]): ReviewResult[] {
+  const isSettled = (review: ReviewResult) =>
+    review.isUnreadable &&
+    currentReviews(head, reviews.slice(reviews.indexOf(review))).some((each) => each.approves && isByOwner(loop, each));
+  return currentReviews(head, reviews).filter((each) => !each.approves && !isByOwner(loop, each) && !isSettled(each));
+}
+
+/** A team's review of the present head whose verdict cannot be read. */
+export function unreadableReview(loop: Loop, { number }: Item): { team: string | null; why: string } | undefined {
+  const head = pullNumbered(loop.board, number)?.head ?? '';
+  const review = objectionsIn(loop, head, reviewsOf(loop, number)).find(({ isUnreadable }) => isUnreadable);
+  return review && { team: review.team, why: describeObjection(number, review) };
+}
+
 /** An owner's request for changes holds for every later head, until that owner approves. */
 export function ownerChangeRequest(
   loop: Loop,
@@ -94,7 +129,7 @@ export function ownerChangeRequest(
   const last = new Map(reviews.filter((each) => isByOwner(loop, each)).map((each) => [each.author, each]));
   const request = [...last.values()].find(({ approves }) => !approves);
   if (!request) return null;
-  return `${request.author} asked for changes to #${number}${withFindings(request)}. That holds until ${request.author} approves it.`;
+  return `${describeObjection(number, request, request.author)} That holds until ${request.author} approves it.`;
 }
 
 /** `risky` are the files under `risk_paths` that it changes. */
@@ -109,9 +144,8 @@ export function checkReviewed(
   const request = ownerChangeRequest(loop, item.number, reviews);
   if (request) return refuse(request);
   const current = currentReviews(head, reviews);
-  const objection = current.find((review) => !review.approves && !isByOwner(loop, review));
-  if (objection)
-    return refuse(`${objection.team ?? objection.author} asked for changes to ${it}${withFindings(objection)}.`);
+  const [objection] = objectionsIn(loop, head, reviews);
+  if (objection) return refuse(describeObjection(item.number, objection));
   const approvals = current.filter(({ approves }) => approves);
   if (approvals.length === 0) {
     const old = reviews.at(-1);
@@ -137,5 +171,7 @@ export function describeRequestedChanges(loop: Loop, item: Item): string | null 
   const current = reviewsOf(loop, item.number).filter(({ commit }) => head.startsWith(commit));
   const byOwner = current.findLast((review) => isByOwner(loop, review));
   const last = byOwner?.approves === false ? byOwner : current.at(-1);
-  return last && !last.approves ? `${last.team ?? last.author} asked for changes${withFindings(last)}` : null;
+  return last && !last.approves && !last.isUnreadable
+    ? `${last.team ?? last.author} asked for changes${withFindings(last)}`
+    : null;
 }

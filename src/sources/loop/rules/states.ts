@@ -42,6 +42,14 @@ export const stateLabels = ({ labels }: Config): string[] => [
   labels.train,
 ];
 
+/** The closed items whose labels still say that work on them goes on or waits. */
+export function closedWithStateLabels({ config, board }: Loop): Item[] {
+  const busy = ['in-progress', 'blocked', 'needs-owner', 'ready-for-owner'];
+  // A train that is merging takes these labels off by itself when it ends.
+  if (board.items.some((item) => isOpen(item) && hasLabel(item, config.labels.train))) return [];
+  return board.items.filter((item) => !isOpen(item) && busy.some((label) => hasLabel(item, label)));
+}
+
 export const teamLabel = (team: string): string => `team:${team}`;
 export const otherTeam = (team: TeamKey): TeamKey => (team === 'a' ? 'b' : 'a');
 const labelledTeams = (item: Item) => TEAM_KEYS.filter((team) => hasLabel(item, teamLabel(team)));

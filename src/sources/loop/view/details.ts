@@ -27,6 +27,8 @@ const detailsSchema = z.object({
   routed: z.record(team, numbers),
   frozen: numbers,
   held: numbers,
+  /** The closed items that still have state labels. */
+  untidy: numbers,
   /** The restart list; `null` when there is no pause. */
   resumed: z.nullable(numbers),
   trains: z.array(waitingTrain),

@@ -38,9 +38,10 @@ function sizeOf({ files, size }: PullDetails): string {
 
 function reviewsInWords(loop: Loop, { number, head }: PullDetails): string {
   const latest = new Map(reviewsOf(loop, number).map((review) => [review.team ?? review.author, review]));
-  const words = [...latest].map(([name, { approves, commit }]) => {
+  const words = [...latest].map(([name, { approves, isUnreadable, commit }]) => {
     const age = head.startsWith(commit) ? '' : ` (at the earlier ${commit.slice(0, 7)})`;
-    return `${name} ${approves ? 'approved' : 'asked for changes'}${age}`;
+    const objection = isUnreadable ? 'gave a verdict that cannot be read' : 'asked for changes';
+    return `${name} ${approves ? 'approved' : objection}${age}`;
   });
   return words.join(', ') || 'none';
 }

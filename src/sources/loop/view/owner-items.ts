@@ -1,12 +1,14 @@
-/** The inbox items that are about the whole loop: the owner's own words, and work that waits for a deploy. */
+/** The inbox items that are about the whole loop: the owner's own words, what cannot be read, and finished work. */
 import { newInboxItem } from '../../../model/records.ts';
 import type { InboxItem } from '../../../model/snapshot.ts';
-import { shorten } from '../../../model/text.ts';
+import { listSome, shorten } from '../../../model/text.ts';
 import { TEAM_KEYS } from '../config.ts';
 import { type Clarification, isConfirmable, type LabelAction } from '../rules/authority/clarifications.ts';
 import { judgeRelease, quote } from '../rules/authority/verdict.ts';
-import { formatNumbers, itemNumbered, type Loop } from '../rules/board.ts';
+import { coordinationThreads, formatNumbers, itemNumbered, type Loop } from '../rules/board.ts';
 import { lastRelease, releaseContext, undeployedPulls } from '../rules/releases.ts';
+import { closedWithStateLabels } from '../rules/states.ts';
+import { unreadableItems } from '../rules/unreadable.ts';
 import { asMarkdownText, evidenceLines } from './evidence.ts';
 
 const LABEL_ADVICE: Record<LabelAction, string> = {
@@ -97,6 +99,49 @@ export function undeployedItem(source: string, loop: Loop): InboxItem[] {
         .sort()
         .at(-1) ?? null,
     body: evidenceBody(loop, pulls),
+  });
+  return [item];
+}
+
+export function unreadableInboxItems(source: string, { board }: Loop): InboxItem[] {
+  return [...unreadableItems(board)].map(([number, why]) => {
+    const item = itemNumbered(board, number);
+    const stopped = coordinationThreads(board).includes(number)
+      ? 'Every merge and deploy waits'
+      : 'Only this item and its pull requests wait';
+    return newInboxItem(source, {
+      tier: 1,
+      kind: 'unreadable',
+      subject: `unreadable-${number}`,
+      subjectType: 'source',
+      title: `#${number} ${item?.title ?? ''}`.trim(),
+      why: `${why} ${stopped}, and each reading tries again.`,
+      stops: [String(number)],
+      options: ['dismiss'],
+      advice: { dismiss: 'you have seen it' },
+      path: item?.url || null,
+    });
+  });
+}
+
+/** One item for all that was merged or closed on the forge's page, and so still looks unfinished there. */
+export function leftoverLabelsItem(source: string, loop: Loop): InboxItem[] {
+  const items = closedWithStateLabels(loop);
+  if (items.length === 0) return [];
+  const item = newInboxItem(source, {
+    tier: 2,
+    kind: 'labels',
+    subject: 'labels',
+    subjectType: 'source',
+    title: `${listSome(items.map(({ number }) => `#${number}`))} closed, with state labels`,
+    why: "A merge or a close on the forge's page leaves labels such as in-progress on.",
+    options: ['tidy', 'dismiss'],
+    advice: { tidy: 'take the state labels off', dismiss: 'leave them' },
+    since:
+      items
+        .map(({ closedAt }) => closedAt)
+        .sort()
+        .at(-1) ?? null,
   });
   return [item];
 }

@@ -53,7 +53,7 @@ const PHRASES: [PhraseKind, RegExp][] = [
   ['pronoun', phrase('this (?:pr|pull request|one)|(?:the|that) (?:pr|pull request)(?! ?#?\\d)|这个 ?pr|此 ?pr')],
   [
     'pullNoun',
-    /(?:(?:the|these|following|reviewed|approved|documentation|docs) |已审[查核]的 ?|以下 ?)*(?:prs?|pull requests?|拉取请求)(?![a-z])/iy,
+    /(?:(?:the|these|following|reviewed|approved|documentation|docs|fix|(?:bug|hot)[ -]?fix) |(?:已审[查核]|已批准)的? ?|(?:以下|这些|文档|修复) ?)*(?:prs?|pull requests?|拉取请求)(?![a-z])/iy,
   ],
   ['number', phrase(String.raw`#?(\d{1,9})`)],
   [

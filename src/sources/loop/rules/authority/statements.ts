@@ -1,17 +1,18 @@
 /** Everything that an owner has written on the forge, in order, with what it means and which pull requests it concerns. */
 
 import { equalsIgnoringCase } from '../../config.ts';
-import { type Comment, type ForgeTime, isBefore, oldestFirst, type Review } from '../../forge/forge.ts';
+import { type Comment, type ForgeTime, type Item, isBefore, oldestFirst, type Review } from '../../forge/forge.ts';
 import { coordinationThreads, isOwnerLogin, itemNumbered, type Loop, memoize, pullIssueLinks } from '../board.ts';
 import {
   ENTERED_BY_OWNER,
-  isApproval,
+  lastReport,
   OWNER_AS_TEAM,
   OWNER_PREFIX,
   parseStatus,
   type StatusComment,
 } from '../comments.ts';
 import { ABORTED } from '../releases.ts';
+import { isReview, verdictOf } from '../review-verdict.ts';
 import { pullsOf, trainReports } from '../train-reports.ts';
 import { type Approval, readApproval } from './approvals.ts';
 import { freezesEndedByOthers, ownerEventsAsComments, ownerIssues, retargetedPulls } from './owner-acts.ts';
@@ -20,7 +21,7 @@ type StatementMeaning =
   | Approval
   /** It plainly takes authority back: for these pull requests or, with none named, for all that it concerns. */
   | { kind: 'revocation'; pulls: number[] }
-  /** A freeze or a pause in the exact words that swarmtop posts, with no reason that could say more. */
+  /** A freeze or a pause with no reason that could say more. */
   | { kind: 'stop'; what: 'freeze' | 'pause' }
   /** The end of a freeze or a pause, for these items or, with none named, for all. */
   | { kind: 'resume'; what: 'freeze' | 'pause'; items: number[] }
@@ -60,6 +61,9 @@ const OWN_REVOCATION =
   /^revoke (?:every grant(?: and decision to merge or deploy)?|the grants and decisions for PRs? ([\d, and]+))\.?$/i;
 const PLAIN_REFUSAL =
   /^(?:please )?(?:do not|don['’]t|never|revoke|不要|别|请勿) ?(?:merge|deploy|合并|部署)?(?: ?(?:this|it|PRs?|and|#?\d+),?)*(?: yet)?[.!。]?$/i;
+/** One word after "for" names an occasion. A longer reason may say more than the freeze does, and so outlasts it. */
+const PLAIN_FREEZE = /^freeze(?: (?:for|during) the [a-z]+)?[.!]?$/i;
+const PLAIN_UNFREEZE = /^(?:unfreeze|the freeze is (?:over|lifted)|解冻|解除冻结)[.!。]?$/i;
 export const PAUSE_RULE = 'No claims, trains, merges or deploys until a restart list is posted here.';
 /** A pause posts this sentence if a freeze is already on. A restart reads it back, and then leaves the freeze. */
 export const FREEZE_STAYS_SENTENCE = 'The freeze from before stays after a restart.';
@@ -70,11 +74,11 @@ export const branchRuleSentence = (branch: string, needsUpToDate: boolean): stri
 
 export const numbersIn = (text = ''): number[] => (text.match(/(?<!\d)\d{1,9}(?!\d)/g) ?? []).map(Number);
 
-/** The sentences that swarmtop's own commands post on the coordination issue. */
+/** The sentences that swarmtop's own commands post on the coordination issue, and their plainest forms by hand. */
 function readAnnouncement({ config }: Loop, text: string): StatementMeaning | null {
-  if (/^freeze\.?$/i.test(text)) return { kind: 'stop', what: 'freeze' };
+  if (PLAIN_FREEZE.test(text)) return { kind: 'stop', what: 'freeze' };
   if (text.replace(` ${FREEZE_STAYS_SENTENCE}`, '') === `pause. ${PAUSE_RULE}`) return { kind: 'stop', what: 'pause' };
-  if (/^unfreeze\.?$/i.test(text)) return { kind: 'resume', what: 'freeze', items: [] };
+  if (PLAIN_UNFREEZE.test(text)) return { kind: 'resume', what: 'freeze', items: [] };
   if (/^restart everything\.?$/i.test(text)) return { kind: 'resume', what: 'pause', items: [] };
   const items = numbersIn(RESTART_LIST.exec(text)?.[1]);
   if (items.length > 0) return { kind: 'resume', what: 'pause', items };
@@ -177,7 +181,7 @@ function hasRemarks({ config }: Loop, { lines }: StatusComment): boolean {
 function holdsWorkBack(loop: Loop, report: StatusComment): boolean {
   const isOwn = report.team === OWNER_AS_TEAM || report.lines.at(-1) === ENTERED_BY_OWNER;
   if (!isOwn) return false;
-  if (report.status === 'review-approved') return !isApproval(report) || hasRemarks(loop, report);
+  if (isReview(report)) return verdictOf(report) !== 'approved' || hasRemarks(loop, report);
   const isResult = new RegExp(`^(?:train |merge of |${ABORTED})`).test(report.context);
   return !isResult && (report.status === 'blocked' || report.status === 'needs-owner');
 }
@@ -214,6 +218,15 @@ function readStatements(loop: Loop): OwnerStatement[] {
 
 /** Oldest first. */
 export const ownerStatements = memoize(readStatements);
+
+/** The owner's last comment on an item since a team last asked there. With no such question, it must start `Owner:`. */
+export function answerTo(loop: Loop, item: Item): OwnerStatement | undefined {
+  const question = lastReport(loop, item, 'needs-owner');
+  return ownerStatements(loop).findLast(({ source, comment, hasPrefix }) => {
+    const isHere = source === 'comment' && comment.item === item.number && !comment.isDeleted;
+    return isHere && (question ? comment.id > question.id : hasPrefix);
+  });
+}
 
 export const concernsPull = ({ scope }: OwnerStatement, pull: number): boolean =>
   scope === 'all' || scope.includes(pull);

@@ -15,6 +15,7 @@ import { describeDirect } from '../releases.ts';
 import { hasIndependentApproval, ownerChangeRequest } from '../reviews.ts';
 import { checkStops } from '../stops.ts';
 import { trainReports } from '../train-reports.ts';
+import { checkReadable, unreadableItems } from '../unreadable.ts';
 import { type Grant, grantCommand, type PullApproval, type ReleaseStep, utcSeconds } from './decisions.ts';
 import { objectionsTo, type Permission, permissionsOf, revokes, unfinishedPulls } from './permissions.ts';
 import { numbersIn, type OwnerStatement } from './statements.ts';
@@ -61,6 +62,8 @@ const deny = (cause: DenialCause, reason: string): Denial => ({ allowed: false, 
 export function judgeRelease(loop: Loop, request: ReleaseRequest): Verdict {
   const stop = checkStops(loop, request.pulls);
   if (stop) return deny('stopped', stop.refusal);
+  const gap = checkReadable(loop, request.pulls);
+  if (gap) return deny('unreadable', gap.refusal);
   const verdict = changeRequestOn(loop, request) ?? judgeDecisions(loop, request);
   return (verdict.allowed && !request.isByOwner && checksAgainst(loop, request)) || verdict;
 }
@@ -226,6 +229,8 @@ function laterWordsDenial(loop: Loop, permission: Permission, pull: number | nul
     const what = pull === null ? '' : ` for #${pull}`;
     return deny('suspended', `${it} is suspended${what}, since ${last.comment.author} then wrote ${quote(last)}.`);
   }
+  const gap = unreadableItems(loop.board).get(permission.statement.comment.item);
+  if (gap) return deny('unreadable', `${it} may have been taken back, since ${gap}`);
   const isTooOld = permission.statement.at < (loop.board.sync?.commentsFrom ?? '');
   return isTooOld ? deny('unreadable', `${it} is older than the comments that were read.`) : null;
 }
