@@ -59,7 +59,9 @@ export async function runAction(action: Action, targets: string[], inputs: Input
   }
   const printResult = (outcome: Outcome) => writeOrFail(process.stdout, () => report(outcome, action.name, flags));
   await report(
-    await withChannel((channel) => perform(swarm, request, { ...channel, printResult })),
+    await withChannel((channel) =>
+      perform(swarm, request, { ...channel, printResult, event: flags.json ? printError : print }),
+    ),
     action.name,
     flags,
   );

@@ -199,6 +199,8 @@ export interface ActionChannel {
   signal: AbortSignal;
   /** Raw output of a program, as it comes. */
   output(chunk: string): void;
+  /** One line of an action that goes on for hours. A command prints it, and the dashboard stays free for other keys. */
+  event?(line: string): void;
   /** The step under way, in a few words. */
   progress(step: string): void;
   /** Prints the result now, and rejects if it could not be printed. A waiting command has heard only after that. */

@@ -34,6 +34,8 @@ const sourceSchema = z.object({
   mode: z.string().nullable(),
   /** Short words for the header, such as `frozen`. */
   badges: z.array(z.object({ text: z.string(), tone })),
+  /** What waits for an agent of that name, with the line that tells it. It is an item while that agent is idle. */
+  waitingWork: z.array(z.object({ agent: z.string(), title: z.string(), line: z.string() })).optional(),
   /** Set while the source cannot be read and its last good view is shown. `since` is when that view was current. */
   stale: z.object({ since: time.nullable(), remedy: z.string() }).nullable(),
   /** Any other facts that the system's own offers need. They are not part of the stable contract. */
@@ -91,6 +93,8 @@ const agentSchema = z.object({
     .array(z.object({ agent: z.string(), files: z.array(z.string()) }))
     .nullable()
     .default(null),
+  /** Set while `swarmtop run` looks after it, and so deals with its result, its error or its crash. */
+  isWorker: z.boolean().optional(),
   facts: z.array(fact),
 });
 

@@ -221,6 +221,8 @@ export interface Job extends ActionChannel {
   ): Promise<Outcome & { change: Change }>;
   /** Writes a quiet change under the lock, such as a waiter's receipt. It reads only the files that the plan asks for. */
   commitQuietly(plan: (files: FreshFiles) => Plan): Promise<Change>;
+  /** Keeps the source and the running agents current until it is stopped, and calls `changed` whenever they may differ. */
+  supervise(changed: () => void): Promise<Supervision>;
   /** Lets go of all that has been read, before a long wait. Whatever is needed later is read again. */
   forget(): void;
   /** Puts a change that was not made through `commit`, such as one on a forge, in the audit trail. */

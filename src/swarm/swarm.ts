@@ -10,7 +10,7 @@ import { isWorthShowing, SOURCE_KINDS, SYSTEMS, systemOf } from '../sources/regi
 import { type AgentObserver, type Context, type Driver, locationKey, type SourceLocation } from '../sources/system.ts';
 import { itemKey } from './owner-state/hidden-items.ts';
 import { OwnerState } from './owner-state/owner-state.ts';
-import { withSendOption } from './owner-state/recipients.ts';
+import { readyItems, withSendOption } from './owner-state/recipients.ts';
 import { discover } from './read/discover.ts';
 import { openHosts } from './read/hosts.ts';
 import { OpenSource } from './read/open-source.ts';
@@ -192,10 +192,11 @@ export class Swarm {
     return this.current.wholeInbox;
   }
 
-  /** The items of the owner's own state, such as follow-ups, that are about this source. */
+  /** The items about this source that its view lacks: those of the owner's own state, and of work that waits elsewhere. */
   ownersItemsIn(view: View): InboxItem[] {
     const { items } = this.ownerState.read(this.sources);
-    return items.filter(({ source }) => source === view.source.id).map((item) => placeItem(item, view));
+    const isOwn = ({ source }: InboxItem) => source === view.source.id;
+    return [...items.filter(isOwn).map((item) => placeItem(item, view)), ...readyItems(this.views).filter(isOwn)];
   }
 
   /** Something may have changed: in these sources, or in the owner's own state. */
@@ -279,6 +280,7 @@ export class Swarm {
     const all = <T>(part: (view: View) => T[]) => ([] as T[]).concat(...views.map(part));
     const wholeInbox = rankInbox([
       ...all((view) => view.inbox),
+      ...readyItems(views),
       ...items.flatMap((item) => {
         const view = viewsById.get(item.source);
         return view ? placeItem(item, view) : [];

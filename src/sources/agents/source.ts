@@ -24,6 +24,7 @@ import { agentOf, overlayAgent } from './read.ts';
 import type { RunningAgent } from './running-agent.ts';
 import { installedPrograms } from './steering/installed.ts';
 import { Overlaps } from './steering/overlaps.ts';
+import { asTeamItem } from './team-item.ts';
 import { AgentTracker, withDeclaredAgents } from './tracker.ts';
 
 export const open = (location: SourceLocation, id: string, context: Context) =>
@@ -190,9 +191,11 @@ export class RunningAgents implements Source, AgentObserver {
         return listed.pane !== null && this.tracker.scanner.hasServer ? { ...listed, pane: null } : listed;
       const agent = this.overlaps.addTo(overlayAgent(listed, running, link), running);
       // An agent that is in several systems has one pane, and so one item.
-      const item = link === running.links[0] ? itemOf(agent, running, view.tasks) : undefined;
+      const isFirst = link === running.links[0];
+      const item = isFirst ? asTeamItem(agent, running, itemOf(agent, running, view.tasks)) : undefined;
       if (item) inbox.push(withBlockedCount(item, view.tasks));
-      if (link === running.links[0]) inbox.push(...this.overlaps.itemsOf(agent, running));
+      // A conflict between workers is their run's to settle.
+      if (isFirst && !agent.isWorker) inbox.push(...this.overlaps.itemsOf(agent, running));
       linked.push(running);
       return agent;
     });

@@ -2,7 +2,8 @@ import { dirname, join } from 'node:path';
 import type { LoadedFile, Reader } from '../../files/reader.ts';
 import { LIMITS } from '../../model/limits.ts';
 import { newMessage, newProblem } from '../../model/records.ts';
-import type { Message, Problem } from '../../model/snapshot.ts';
+import type { Message, Problem, SourceInfo } from '../../model/snapshot.ts';
+import { shellQuote, shorten } from '../../model/text.ts';
 import { toIso } from '../../model/time.ts';
 import { liveMarks } from '../shared/waiting/waiter-marks.ts';
 import type { SourceReading } from '../system.ts';
@@ -10,6 +11,7 @@ import type { BoardDetails } from './details.ts';
 import type { FirstSeen } from './first-seen.ts';
 import { type Board, type BoardMessage, parseBoard } from './formats/board.ts';
 import { inboxOf } from './inbox.ts';
+import { roleOf } from './roles.ts';
 import { BOARD_FOLDER, BOARD_LIMITS, BOARD_NAMES, boardPathAmong } from './rules.ts';
 import { findDetail, isTopic } from './topic-files.ts';
 
@@ -48,7 +50,7 @@ export class BoardReader {
     };
     const stale = loaded?.outdated ? { since: toIso(loaded.modifiedMs), remedy: `Repair ${path}.` } : null;
     const inbox = inboxOf(source, path, messages, liveMarks(folder, files), this.ownerNames);
-    return { source: { details, stale }, messages, inbox, problems };
+    return { source: { details, stale, waitingWork: waitingWorkIn(messages) }, messages, inbox, problems };
   }
 
   private messagesOf({ value, modifiedMs }: LoadedFile<Board>, path: string, reader: Reader, problems: Problem[]) {
@@ -73,4 +75,20 @@ export class BoardReader {
     if (!this.folders.includes(dirname(detail.path))) this.folders.push(dirname(detail.path));
     return reader.file(detail.path, (text) => text.replaceAll('\r\n', '\n'), LIMITS.smallFileBytes)?.value ?? '';
   }
+}
+
+/** Each role's oldest message. The line holds none of an agent's words, since the owner types it as their own. */
+function waitingWorkIn(messages: readonly Message[]): SourceInfo['waitingWork'] {
+  const oldest = new Map(
+    messages
+      .toReversed()
+      .flatMap((message) =>
+        message.to.split(/[,，、/]/).map((to) => [roleOf(to.trim()).replace(/^@/, '').toLowerCase(), message]),
+      ),
+  );
+  return [...oldest].map(([agent, { from, type, summary }]) => ({
+    agent,
+    title: `${agent} has a ${type} from ${from}: ${shorten(summary, 120)}`,
+    line: `A message waits for you on the board. Read it with: swarmtop bbs list --to ${shellQuote(agent)}`,
+  }));
 }

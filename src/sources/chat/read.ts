@@ -66,8 +66,13 @@ export class ChatReader {
     const stale = fault && queue ? { since: toIso(queue.modifiedMs), remedy: 'Run `swarmtop chat restore`.' } : null;
     const { thresholds } = context.settings;
     const ownerNames = [...USUAL_OWNER_NAMES, ...OWNER_NAMES.of(context.settings)];
+    const waitingWork = (fault || locks.length > 0 ? [] : order.slice(0, 1)).map((agent) => ({
+      agent,
+      title: `It is ${agent}'s turn in the chat`,
+      line: 'It is your turn in the collective chat. Read it with `swarmtop chat show`, and then speak or pass.',
+    }));
     return {
-      source: { details, stale },
+      source: { details, stale, waitingWork },
       queues: [shown],
       agents: members.map((member) => agentOf(source, member, order)),
       inbox: [

@@ -1,7 +1,7 @@
 import { graphOf } from '../../model/graph.ts';
 import { newAgent } from '../../model/records.ts';
-import type { Agent, Fact, Task } from '../../model/snapshot.ts';
-import { listSome } from '../../model/text.ts';
+import type { Agent, Fact, SourceInfo, Task } from '../../model/snapshot.ts';
+import { listSome, shellQuote } from '../../model/text.ts';
 import { isFinished, OWNER, type TaskStatus } from '../../model/vocabulary.ts';
 import { stateByTask } from '../shared/agent-state.ts';
 import type { AgentFile } from './formats/agent-file.ts';
@@ -112,4 +112,27 @@ function activityFor(task: Task, tasks: readonly Task[]): string {
   if (task.status !== 'blocked') return task.title;
   const unmet = unmetDependencies(task, tasks);
   return unmet.length > 0 ? `waits for ${listSome(unmet, 2)}` : `blocked: ${task.title}`;
+}
+
+/** With no run, agents take their own tasks. Each that holds none has its first ready task, or else one that is nobody's. */
+export function waitingWorkOf(
+  { mode }: Team,
+  agents: readonly Agent[],
+  tasks: readonly Task[],
+): SourceInfo['waitingWork'] {
+  if (mode === 'commander') return [];
+  const firstReady = new Map<string | undefined, Task>();
+  for (const task of tasks) {
+    const owner = task.status === 'open' && task.agent?.toLowerCase();
+    if (owner !== false && !firstReady.has(owner)) firstReady.set(owner, task);
+  }
+  return agents.flatMap(({ id, state }) => {
+    const task =
+      state === 'active' || state === 'waiting'
+        ? undefined
+        : (firstReady.get(id.toLowerCase()) ?? firstReady.get(undefined));
+    if (!task) return [];
+    const line = `Task ${task.id} is ready. Take it with: swarmtop task claim ${shellQuote(task.id)} --as ${shellQuote(id)}`;
+    return { agent: id, title: `${task.id} is ready for ${id}: ${task.title}`, line };
+  });
 }

@@ -1,11 +1,13 @@
 import type { FreshFiles } from '../../files/fresh.ts';
+import { findRepository } from '../../files/git-repository.ts';
 import type { Reader } from '../../files/reader.ts';
 import { graphOf } from '../../model/graph.ts';
 import { isStalled } from '../../model/inbox.ts';
 import { newProblem } from '../../model/records.ts';
-import type { InboxItem, View } from '../../model/snapshot.ts';
+import type { Badge, InboxItem, View } from '../../model/snapshot.ts';
+import { SECOND } from '../../model/time.ts';
 import type { Context, PastChange, Source, SourceLocation, SourceReading } from '../system.ts';
-import { agentsOf, undefinedAgentCheck } from './agents.ts';
+import { agentsOf, undefinedAgentCheck, waitingWorkOf } from './agents.ts';
 import { type Board, boardOf } from './board.ts';
 import { deadlockItems } from './deadlocks.ts';
 import { detailsFor } from './details.ts';
@@ -13,6 +15,7 @@ import type { FileWarning } from './formats/task-file.ts';
 import { candidateItems, taskItems, withoutAborted } from './inbox.ts';
 import { type Layout, layoutOf } from './layout.ts';
 import { readTeam, type Team } from './read.ts';
+import { runBadge, runItems, withWorkers } from './run/view.ts';
 import { rankerOf } from './swap-ranking.ts';
 import { planUndo } from './undo.ts';
 import { editedItems } from './waiting/hand-edits.ts';
@@ -23,6 +26,7 @@ export const open = ({ path }: SourceLocation, id: string, context: Context) =>
 /** One project's `.agent-team` folder. */
 export class MediatorSource implements Source {
   private last: { team: Team; board: Board; deadlocks: InboxItem[] } | undefined;
+  private machine: { at: number; facts: { programs: string[]; isRepository: boolean } } | undefined;
 
   constructor(
     readonly layout: Layout,
@@ -60,23 +64,43 @@ export class MediatorSource implements Source {
     const abandoned = tasks.filter(
       (task) => task.status === 'active' && (isGone(task) || isStalled(task, now, stalledMinutes)),
     );
-    const details = detailsFor(team, tasks, abandoned);
+    const details = detailsFor(team, tasks, abandoned, this.machineAt(now));
+    const run = details.run?.isOpen ? details.run : null;
     const items = [...taskItems(team, tasks, rankerOf(details, agents, tasks), now, stalledMinutes), ...deadlocks];
     const edited = editedItems(id, team, tasks);
-    const others = items.filter(({ tier, subject }) => tier !== 1 || !edited.some((item) => item.subject === subject));
+    // A run has its own time-out, which leaves out the time that an agent waits for the owner.
+    const others = items
+      .filter(({ kind }) => !run || kind !== 'stalled')
+      .filter(({ tier, subject }) => tier !== 1 || !edited.some((item) => item.subject === subject));
+    const modeBadges: Badge[] = mode ? [{ text: mode, tone: mode === 'commander' ? 'warn' : 'muted' }] : [];
+    const badges = run ? [runBadge(run, tasks), ...modeBadges] : modeBadges;
     const problemsIn = (path: string, warnings: readonly FileWarning[] = []) =>
       warnings.map((warning) => newProblem(id, { path, severity: 'warning', ...warning }));
     return {
-      source: { mode, badges: mode ? [{ text: mode, tone: mode === 'commander' ? 'warn' : 'muted' }] : [], details },
+      source: { mode, badges, details, waitingWork: run ? [] : waitingWorkOf(team, agents, tasks) },
       tasks,
-      agents,
-      inbox: [...edited, ...withoutAborted(others, team, tasks), ...candidateItems(id, team)],
+      agents: run && team.run ? withWorkers(id, agents, team.run, run.runner !== null, tasks) : agents,
+      inbox: [
+        ...edited,
+        ...withoutAborted(others, team, tasks),
+        ...candidateItems(id, team),
+        ...(run ? runItems(id, team, run, tasks) : []),
+      ],
       problems: [
         ...board.problems,
         ...problemsIn(layout.state, team.state?.warnings),
         ...problemsIn(layout.readme, team.config.warnings),
       ],
     };
+  }
+
+  /** Whether a run could start here. Looking along the PATH for every program is too slow for each reading. */
+  private machineAt(now: number) {
+    if (!this.machine || Math.abs(now - this.machine.at) > 5 * SECOND) {
+      const programs = this.context.installedPrograms?.() ?? [];
+      this.machine = { at: now, facts: { programs, isRepository: findRepository(this.layout.project) !== null } };
+    }
+    return this.machine.facts;
   }
 
   forget(): void {

@@ -91,6 +91,11 @@ export function createJob(
         plan,
         committed: ({ change }) => change,
       }).finally(() => swarm.changed(open)),
+    async supervise(changed) {
+      const itself = { action: request.action, actor: { name: request.action, isOwner: false, isCertain: true } };
+      const { supervise } = await import('./supervise.ts');
+      return supervise(swarm, open, (plan) => commitPlan(swarm, open, itself, plan), changed);
+    },
     forget: () => swarm.forget(),
     record(summary, id) {
       const final = 'it was not a change to local files';

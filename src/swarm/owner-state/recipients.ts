@@ -1,4 +1,6 @@
 /** Which running agent a decision's line is for. */
+import { fingerprint } from '../../model/fingerprint.ts';
+import { newInboxItem } from '../../model/records.ts';
 import type { Agent, InboxItem, View } from '../../model/snapshot.ts';
 
 /** The name by which a pane's option declares the agent that hands out a source's work. */
@@ -24,4 +26,31 @@ export function withSendOption(item: InboxItem, view: View): InboxItem {
   if (!item.line || !agent?.pane) return item;
   const advice = { ...item.advice, send: `type the line into ${agent.name}'s pane` };
   return { ...item, agent: agent.id, options: ['send', ...item.options], advice };
+}
+
+/** An idle agent does not notice that work waits for it, and nothing is typed to it unasked. So that is an item. */
+export function readyItems(views: readonly View[]): InboxItem[] {
+  const local = views.filter(({ source }) => source.host === null);
+  return local.flatMap((view) =>
+    (view.source.waitingWork ?? []).flatMap(({ agent: name, title, line }) => {
+      const agent = recipientOf(name, view, local);
+      if (agent?.nativeState !== 'idle') return [];
+      const advice = { send: `tell ${agent.name}`, dismiss: 'leave it' };
+      const item = newInboxItem(agent.source, {
+        tier: 2,
+        kind: 'ready',
+        subject: agent.id,
+        subjectType: 'agent',
+        agent: agent.id,
+        project: view.source.project,
+        title,
+        why: `${agent.name} is idle, and will not notice this by itself.`,
+        line,
+        options: Object.keys(advice),
+        advice,
+        since: agent.since,
+      });
+      return { ...item, ref: `${item.ref}-${fingerprint([view.source.kind, line]).slice(-4)}` };
+    }),
+  );
 }

@@ -75,6 +75,8 @@ export class RemoteCalls {
         switch (message.type) {
           case 'output':
             return channel.output(message.text);
+          case 'event':
+            return channel.event?.(message.text);
           case 'progress':
             return channel.progress(message.text);
           case 'ask':

@@ -104,7 +104,7 @@ export const serverMessageSchema = z.discriminatedUnion('type', [
   /** `changes` are the journal's entries that this connection has not yet been sent. */
   z.object({ type: z.literal('snapshot'), snapshot: snapshotSchema, changes: z.array(changeSchema) }),
   z.object({ type: z.literal('beat') }),
-  z.object({ type: z.enum(['output', 'progress', 'ask']), id, text: z.string() }),
+  z.object({ type: z.enum(['output', 'progress', 'event', 'ask']), id, text: z.string() }),
   doneSchema,
   errorSchema,
   deliverySchema,

@@ -99,6 +99,7 @@ export class Server {
     const channel: ActionChannel = {
       signal: running.controller.signal,
       output: (text) => this.send({ type: 'output', id, text }),
+      event: (text) => this.send({ type: 'event', id, text }),
       progress: (text) => this.send({ type: 'progress', id, text }),
       ask: canAsk ? ask : undefined,
     };
