@@ -26,7 +26,7 @@ function aPane(...screens) {
 }
 
 function keyboardOf(pane, program, { promptPatterns = null, input = 'lines' } = {}) {
-  const drafts = { has: () => false, set() {} };
+  const drafts = { lengthOf: () => null, keep() {}, forget() {} };
   return new PaneKeyboard(pane, program, { promptPatterns, drafts, terminalInput: async () => input });
 }
 

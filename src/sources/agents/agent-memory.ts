@@ -22,7 +22,7 @@ const requestsSchema = z.object({
   pressedAt: z.optional(z.string()),
 });
 /** Fingerprints only, because a prompt may hold a secret. */
-const draftSchema = z.object({ forms: z.array(z.string()) });
+const draftSchema = z.object({ forms: z.array(z.string()), length: z.number() });
 const seenSchema = z.object({ turn: z.string() });
 
 const KEPT_MS = 90 * DAY;
@@ -84,9 +84,13 @@ export class AgentMemory {
   draftsOf(key: string): OwnDrafts {
     const markOf = (text: string) => fingerprint(withoutSpaces(text));
     return {
-      has: (shown) => this.drafts.read(key)?.forms.includes(markOf(shown)) ?? false,
-      set: (...forms) =>
-        void (forms.length > 0 ? this.drafts.tryWrite(key, { forms: forms.map(markOf) }) : this.drafts.remove(key)),
+      lengthOf: (shown) => {
+        const draft = this.drafts.read(key);
+        return draft?.forms.includes(markOf(shown)) ? draft.length : null;
+      },
+      keep: (text, length, shown = text) =>
+        void this.drafts.tryWrite(key, { forms: [text, shown].map(markOf), length }),
+      forget: () => this.drafts.remove(key),
     };
   }
 

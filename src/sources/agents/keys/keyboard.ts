@@ -12,7 +12,9 @@ import { inspectScreen, type ScreenInspection } from '../screen/read-screen.ts';
 export const KEYS = { enter: '\r', escape: '\x1b', tab: '\t', up: '\x1b[A', down: '\x1b[B' } as const;
 
 /** The programs fold a longer paste into a placeholder, which one Backspace deletes. */
-const LONGEST_UNFOLDED = 1100;
+const LONGEST_UNFOLDED = 1000;
+/** A paste ends in a space, and an Enter that did not submit it may have added a line. */
+const SPARE_BACKSPACES = 4;
 const BACKSPACE = '\x7f';
 const PASTE_START = '\x1b[200~';
 const PASTE_END = '\x1b[201~';
@@ -34,9 +36,11 @@ export class UnexpectedScreenError extends Error {}
 
 /** What swarmtop has pasted into an agent's input box and not seen leave it, as when it was killed before the Enter. */
 export interface OwnDrafts {
-  has(shown: string): boolean;
-  /** `forms` are the ways in which the box may show it. With none, the box holds no such draft. */
-  set(...forms: string[]): void;
+  /** The length of the draft, if the box shows one of swarmtop's. */
+  lengthOf(shown: string): number | null;
+  /** `shown` is how the box shows the text, once that is known. */
+  keep(text: string, length: number, shown?: string): void;
+  forget(): void;
 }
 
 interface PaneTraits {
@@ -89,9 +93,8 @@ export class PaneKeyboard {
   }
 
   /** Deletes a pasted text of this length. Backspace picks nothing if a menu opens just then. */
-  erase(length = LONGEST_UNFOLDED): Promise<void> {
-    // A tab may have become four spaces, the paste ended in one, and an Enter may have added a line.
-    return this.press(BACKSPACE.repeat(Math.min(length * 4 + 4, LONGEST_UNFOLDED)));
+  erase(length: number): Promise<void> {
+    return this.press(BACKSPACE.repeat(Math.min(length, LONGEST_UNFOLDED) + SPARE_BACKSPACES));
   }
 
   /**

@@ -73,7 +73,9 @@ async function requireEmptyBox(keyboard: PaneKeyboard, first: ScreenInspection):
   if (!box) throw nothingSent('The agent shows no input box. Jump to its pane to look.');
   if (box.elsewhere) throw nothingSent(`The agent's input box ${box.elsewhere}. Jump to its pane to go back.`);
   if (box.isShell) throw nothingSent("The agent's input box is in shell mode, and would run the text.");
-  if (box.state === 'empty' || (keyboard.traits.drafts.has(box.text) && (await erase(keyboard)))) return;
+  if (box.state === 'empty') return;
+  const ownLength = keyboard.traits.drafts.lengthOf(box.text);
+  if (ownLength !== null && (await erase(keyboard, box, ownLength))) return;
   throw nothingSent("Something is being typed in the agent's input box.");
 }
 
@@ -86,13 +88,13 @@ async function pasteAndSubmit(
   const { drafts } = keyboard.traits;
   const holdsText = ({ box }: ScreenInspection) => box !== null && !box.isShell && !box.elsewhere && shows(box, text);
   let isSubmitted = false;
-  drafts.set(text);
+  drafts.keep(text, lengthInBox(text));
   await keyboard.paste(text);
   try {
     const isDrawn = (view: ScreenInspection) => view.dialog !== null || holdsText(view);
     const notShown = 'the input box did not show the text alone, so it was not submitted';
     const { box } = await keyboard.expect(isDrawn, notShown);
-    if (box) drafts.set(text, box.text);
+    if (box) drafts.keep(text, lengthInBox(text), box.text);
     await keyboard.pauseBeforeEnter();
     const ready = await keyboard.expect(isDrawn, notShown);
     if (ready.dialog)
@@ -106,7 +108,7 @@ async function pasteAndSubmit(
       'the agent did not react to the key that submits a prompt',
     );
     if (isWorking && after.dialog) throw new UnexpectedScreenError('a request opened as the text was submitted');
-    drafts.set();
+    drafts.forget();
     const taken = `the ${isCommand ? 'command' : 'prompt'} was taken and ${describeState(after)}`;
     return { taken: true, note: isWorking ? 'the agent is working, and has it in its queue' : taken };
   } catch (error) {
@@ -122,6 +124,9 @@ async function withdraw(keyboard: PaneKeyboard, text: string, why: string, isSub
   return { taken: false, note: `${why}; ${isCleared ? 'the input box is empty again' : left}` };
 }
 
+/** Some programs turn a pasted tab into four spaces. */
+const lengthInBox = (text: string): number => text.replaceAll('\t', '    ').length;
+
 /** After a command, Claude Code shows a hint at its arguments. */
 const shows = (box: PromptBox, text: string) =>
   showsPasted(box.text, text) || (text.startsWith('/') && box.text.replace(/ [<[].*[\]>]$/, '') === text);
@@ -135,17 +140,17 @@ export async function clearBox(keyboard: PaneKeyboard, text: string): Promise<bo
   const box = boxIn(keyboard, await keyboard.look());
   if (box?.state !== 'typed') return false;
   const isOwn = shows(box, text) || FOLDED.test(box.text) || withoutSpaces(text).startsWith(withoutSpaces(box.text));
-  return isOwn && erase(keyboard, text.length);
+  return isOwn && erase(keyboard, box, lengthInBox(text));
 }
 
-export async function erase(keyboard: PaneKeyboard, length?: number): Promise<boolean> {
-  await keyboard.erase(length);
+export async function erase(keyboard: PaneKeyboard, { text }: PromptBox, length: number): Promise<boolean> {
+  await keyboard.erase(FOLDED.test(text) ? Math.min(text.length, length) : length);
   const isEmpty = (view: ScreenInspection) => {
     const box = boxIn(keyboard, view);
     return box ? box.state === 'empty' : view.dialog !== null;
   };
   const isCleared = (await keyboard.waitFor(isEmpty)) !== null;
-  if (isCleared) keyboard.traits.drafts.set();
+  if (isCleared) keyboard.traits.drafts.forget();
   return isCleared;
 }
 
