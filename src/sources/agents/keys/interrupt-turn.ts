@@ -25,11 +25,11 @@ export async function interruptTurn(keyboard: PaneKeyboard): Promise<DeliveryRec
     const after = await keyboard.expectSteady(isOver, 'it still works, perhaps on a prompt that was queued');
     const note = describeState(after);
     // A prompt that had no answer yet comes back to the input box, where it would block the next one.
-    const returned = before.box?.state === 'empty' && after.box?.state === 'typed' ? after.box.text : null;
+    const returned = before.box?.state === 'empty' && after.box?.state === 'typed' ? after.box : null;
     if (returned === null) return { taken: true, note };
-    const isCleared = await erase(keyboard);
+    const isCleared = await erase(keyboard, returned, Number.POSITIVE_INFINITY);
     const what = isCleared ? 'was taken back' : 'is back in its input box, and must be sent or cleared there';
-    return { taken: true, note, warnings: [`The prompt "${shorten(oneLine(returned), 200)}" ${what}.`] };
+    return { taken: true, note, warnings: [`The prompt "${shorten(oneLine(returned.text), 200)}" ${what}.`] };
   } catch (error) {
     return stoppedReceipt(error);
   }
