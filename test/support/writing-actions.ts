@@ -5,6 +5,7 @@
  * A row's key is the action's name. `who` is what its declaration must say, if not anyone may run it. `target` is a name, or
  * a function of the snapshot. `meanwhile` changes what its prompt shows. `as` is an agent that runs it in the owner's place.
  */
+import { secondsAgo } from '../loop/github-repository.ts';
 import { TOKENS } from '../loop/github-server.ts';
 import { aGithubTrain } from '../loop/github-train.ts';
 import { aMessage, aQuestion, boardFiles } from './bbs-files.ts';
@@ -201,6 +202,8 @@ export const SCENES = [
       repository.add('Ready', ['ready', 'team:b']);
       repository.add('Blocked', ['ready', 'blocked', 'team:a']);
       repository.add('An idea', ['backlog']);
+      repository.say('olive', repository.add('Answered', ['needs-owner']).number, 'Owner: half up');
+      repository.add('Closed by hand', ['in-progress'], { closedAt: secondsAgo(0) });
       await a.git('add', '.team-loop.yml');
       await a.git('commit', '-q', '-m', 'Add the config');
       return loopScene(github, a);
@@ -218,6 +221,8 @@ export const SCENES = [
       skip: { who: 'owner', target: '6' },
       promote: { who: 'owner', target: '8' },
       decide: { who: 'owner', target: '2', inputs: { text: 'Round half up' } },
+      answered: { who: 'owner', target: '9' },
+      tidy: {},
       review: { target: '4' },
       grant: { who: 'person', inputs: { team: 'a', prs: ['4'], until: '1h' } },
       revoke: { who: 'owner' },
