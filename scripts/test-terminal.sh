@@ -8,6 +8,7 @@ need() { PATH="$PATH:/usr/sbin:/usr/local/sbin" command -v "$1" >/dev/null || mi
 need tmux tmux
 need ssh openssh-client
 need sshd openssh-server
+need curl curl
 need zsh zsh
 need fish fish
 

@@ -2,7 +2,7 @@ import { writeSync } from 'node:fs';
 import { isInterruptedChange } from '../files/interrupted-changes.ts';
 import { countUnread, countWaitingForOwner, isNew, leadingItem } from '../model/inbox.ts';
 import { maskSecrets } from '../model/secrets.ts';
-import type { Snapshot } from '../model/snapshot.ts';
+import type { InboxItem, Snapshot } from '../model/snapshot.ts';
 import { oneLine, plural, shorten } from '../model/text.ts';
 import { ago, MINUTE, toIso } from '../model/time.ts';
 import { type HostCount, loadHostCounts, narrowToSource } from '../swarm/index.ts';
@@ -10,8 +10,13 @@ import { describeProgress } from './progress.ts';
 import { type Flags, openSwarm } from './session.ts';
 
 const TITLE_POINTS = 28;
-/** The title of an agent's item starts with its topic and its project. */
-const AGENT_TITLE_POINTS = 64;
+
+/** The title of an agent's item starts with its topic and its project, and each of its parts gets its share. */
+function shortTitle({ title, project }: InboxItem): string {
+  const separator = ` (${project}): `;
+  const parts = oneLine(maskSecrets(title)).split(separator, 2);
+  return parts.map((part) => shorten(part, TITLE_POINTS)).join(separator);
+}
 
 /**
  * tmux expands a job's output as a format and then reads it again for styles, and versions differ in how often a
@@ -41,9 +46,8 @@ export function statusLine(
   const needs = countWaitingForOwner(inbox);
   const top = leadingItem(inbox, now);
   const mark = top && isNew(top, now) ? ' (new)' : '';
-  const room = top?.subjectType === 'agent' ? AGENT_TITLE_POINTS : TITLE_POINTS;
   const unread = countUnread(inbox);
-  const news = top && needs > 0 && `${shorten(top.kind, 12)} ${shorten(oneLine(maskSecrets(top.title)), room)}${mark}`;
+  const news = top && needs > 0 && `${shorten(top.kind, 12)} ${shortTitle(top)}${mark}`;
   const parts = [
     news
       ? `! ${needs} ${needs === 1 ? 'needs' : 'need'} you: ${news}`

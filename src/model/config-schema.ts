@@ -69,7 +69,14 @@ const SHARED_KEYS = {
       'Send a desktop notice through the terminal. true guesses which escape sequence it takes.',
       z.union([flag, z.enum(['osc9', 'osc99', 'osc777'])], 'must be true, false, "osc9", "osc99" or "osc777"'),
     ),
-    command: about('A shell command that gets each new item as JSON on standard input.', z.nullable(text)),
+    command: about(
+      'A shell command that gets each new item as JSON on standard input, and as one line in $SWARMTOP_ALERT.',
+      z.nullable(text),
+    ),
+    afterMinutes: about(
+      'Alert only for what has waited this long.',
+      z.number('must be a number').check(z.gte(0, 'must not be below 0'), z.lte(1e6, 'must be at most 1000000')),
+    ),
   }),
   tmux: group("Agents' panes.", {
     enabled: about('Look for agents in tmux panes.', flag),

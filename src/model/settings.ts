@@ -16,7 +16,7 @@ export const DEFAULT_SETTINGS: Settings = {
   ascii: 'auto',
   thresholds: { stalledMinutes: 60, staleLockMinutes: 10, silentMinutes: 60, deadTeamHours: 24, lockWaitSeconds: 15 },
   openclaw: { command: 'openclaw', notices: true, presence: true },
-  alerts: { bell: true, title: true, desktop: true, command: null },
+  alerts: { bell: true, title: true, desktop: true, command: null, afterMinutes: 0 },
   tmux: { enabled: true, promptPatterns: null, typeDecisions: true, programs: [] },
   start: { program: null, commands: {}, prepare: null },
   ssh: { command: 'swarmtop' },

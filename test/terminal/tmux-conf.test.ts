@@ -47,8 +47,7 @@ test('a jump moves the terminal that asked for it, and no other', async () => {
   await eventually(places).toHaveLength(2);
 
   client.press('M-s');
-  await client.shows('Deploy?');
-  await client.shows('Inbox');
+  await client.shows(/Inbox.*backend.*Deploy\?.*Agents/s);
   sofa.type('typed later');
   await sofa.shows('typed later');
   client.press('J');

@@ -8,10 +8,12 @@ import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { Reader } from '../../files/reader.ts';
 import { StateStore } from '../../files/state-store.ts';
+import { tryStat } from '../../files/try-stat.ts';
 import { DAY, MINUTE, SECOND } from '../../model/time.ts';
 import { isInteractiveShell } from '../../programs/pane-processes.ts';
 import { processState, type RecordedProcess, recordProcess } from '../../programs/recorded-process.ts';
 import type { RunningAgent } from './running-agent.ts';
+import type { Conversation } from './transcripts/conversation.ts';
 
 const text = z.nullable(z.string());
 const processSchema = z.object({ pid: z.int().check(z.positive()), start: text, host: text, namespace: text });
@@ -58,6 +60,12 @@ export type AgentRecord = z.infer<typeof recordSchema>;
 export type Ending = z.infer<typeof endingSchema>;
 export type EndedAgent = AgentRecord & { key: string; ending: Ending };
 
+/** What others know of a recorded agent. It is asked only once the agent has ended. */
+interface Witnesses {
+  holdsTask(record: AgentRecord): boolean;
+  conversationOf(record: AgentRecord): Conversation | null | undefined;
+}
+
 /** An agent that vanished between turns has crashed only if it held a task, which its record cannot know. */
 export const isCrash = ({ how, inMidTurn }: Ending, holdsTask = false): boolean =>
   how === 'server-ended' || (how === 'vanished' && (inMidTurn || holdsTask));
@@ -101,7 +109,7 @@ export class AgentRecords {
   }
 
   /** Records the agents that run, and gives those that have ended and are still to be listed. */
-  update(running: readonly RunningAgent[], holdsTask: (record: AgentRecord) => boolean): EndedAgent[] {
+  update(running: readonly RunningAgent[], { holdsTask, conversationOf }: Witnesses): EndedAgent[] {
     const known = new Map([...this.readAll(), ...this.unsaved]);
     const present = new Map(running.flatMap((agent) => this.remember(agent, known)));
     const isWorthKeeping = (key: string, record: AgentRecord, ending: Ending | null) => {
@@ -112,7 +120,7 @@ export class AgentRecords {
     };
     return [...known].flatMap(([key, record]): EndedAgent | [] => {
       if (present.has(key)) return [];
-      const ending = this.endingOf(key, record);
+      const ending = this.endingOf(key, record, conversationOf);
       if (isWorthKeeping(key, record, ending)) return ending ? { ...record, key, ending } : [];
       this.forget(key);
       return [];
@@ -143,11 +151,11 @@ export class AgentRecords {
   }
 
   /** `null` while the process may still run. The first swarmtop that misses it decides for all. */
-  private endingOf(key: string, record: AgentRecord): Ending | null {
+  private endingOf(key: string, record: AgentRecord, conversationOf: Witnesses['conversationOf']): Ending | null {
     const known = this.judged.get(key);
     if (known) return known;
     if (!hasEnded(record.process, this.records.modifiedMs(key))) return null;
-    const ending = this.endings.read(key) ?? judgeEnding(record, this.records.modifiedMs(key));
+    const ending = this.endings.read(key) ?? judgeEnding(record, this.records.modifiedMs(key), conversationOf(record));
     if (!this.isReadOnly && !existsSync(this.endings.pathOf(key))) this.endings.tryWrite(key, ending);
     this.judged.set(key, ending);
     return ending;
@@ -188,11 +196,22 @@ function recordOf(agent: RunningAgent & { pid: number; program: string }, earlie
   };
 }
 
-/** `null` where nothing says. A run for one prompt works until it ends, and so that is no sign of a crash. */
-function isBusy({ status: { state }, pane }: RunningAgent): boolean | null {
-  if (state === 'unknown') return null;
-  if (pane?.running?.invocation.isOneShot) return false;
-  return state === 'working' || state === 'asking' || (state === 'limited' && pane?.screen?.state === 'working');
+/** Whether a turn is under way, or `null` where nothing says. */
+function isBusy({ status, pane, reports, transcript }: RunningAgent): boolean | null {
+  const isMidTurn = transcript?.conversation?.isMidTurn ?? false;
+  // A run for one prompt shows as working until it ends, also when it ends well.
+  if (pane?.running?.invocation.isOneShot) return isMidTurn;
+  switch (status.state) {
+    case 'unknown':
+      return null;
+    case 'asking':
+      // A no at a start-up dialog ends the program.
+      return isMidTurn || reports.length > 0 || !['trust', 'other'].includes(status.request?.type ?? '');
+    case 'limited':
+      return pane?.screen?.state === 'working';
+    default:
+      return status.state === 'working';
+  }
 }
 
 /** Whether a running agent is the recorded one, or has taken over its conversation, pane, name or place in a team. */
@@ -213,13 +232,22 @@ function hasEnded(process: RecordedProcess, recordedAt: number | null): boolean 
   return isFromLastBoot || processState(process) === 'ended';
 }
 
-function judgeEnding({ tmux, liveFile, isBusy }: AgentRecord, recordedAt: number | null): Ending {
+/** The record may be days old, so a transcript that was written after it knows better. */
+function judgeEnding(
+  { tmux, liveFile, isBusy, session }: AgentRecord,
+  recordedAt: number | null,
+  conversation: Conversation | null | undefined,
+): Ending {
   const at = Date.now();
+  const writtenAt = (session?.transcript && tryStat(session.transcript)?.mtimeMs) || 0;
+  const lastTurn = writtenAt >= (recordedAt ?? 0) ? conversation?.turns.at(-1)?.state : undefined;
+  const inMidTurn = lastTurn ? lastTurn === 'running' : isBusy;
+  // A program that loses its terminal cleans up, and may note that its turn was interrupted.
+  const wasCutOff = inMidTurn || (isBusy && lastTurn === 'interrupted');
+  if (tmux && hasEnded(tmux.server, recordedAt) && (wasCutOff || !tmux.isAlone))
+    return { at, how: 'server-ended', inMidTurn: wasCutOff };
   const hasCleanedUp = liveFile !== null && !existsSync(liveFile);
-  // A program cleans up also when its terminal is taken away.
-  if (tmux && hasEnded(tmux.server, recordedAt) && (isBusy || !tmux.isAlone))
-    return { at, how: 'server-ended', inMidTurn: isBusy };
-  return hasCleanedUp ? { at, how: 'quit', inMidTurn: false } : { at, how: 'vanished', inMidTurn: isBusy };
+  return hasCleanedUp ? { at, how: 'quit', inMidTurn: false } : { at, how: 'vanished', inMidTurn };
 }
 
 /** How it ended, in a few words. */

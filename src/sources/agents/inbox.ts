@@ -1,5 +1,6 @@
 /** The inbox item of a running agent that asks, has failed or crashed, has reached a limit or has finished unseen. */
 import type { AgentRequest } from '../../model/agent-request.ts';
+import { fingerprint } from '../../model/fingerprint.ts';
 import { newInboxItem } from '../../model/records.ts';
 import type { Agent, InboxItem, Task, TurnAnswer } from '../../model/snapshot.ts';
 import { escapeControls } from '../../model/text.ts';
@@ -36,14 +37,26 @@ export function itemOf(agent: Agent, running: RunningAgent, tasks: readonly Task
     options: Object.keys(content.advice),
     since: content.since ?? agent.since,
     path: running.folder,
+    occurrence: fingerprint(occurrenceOf(running, content.request)),
   });
   return { ...item, ref: `${agent.ref}@${content.kind}${refEnding}` };
 }
 
-/** An agent that a team or its pane names goes by that name. Any other goes by what it is for. */
-function nameInTitles({ name, topic }: Agent, { links, pane, ended, project }: RunningAgent): string {
-  const isNamed = links.length > 0 || Boolean(pane?.tag || ended?.tmux?.tag);
-  return topic && !isNamed ? `${topic} (${project})` : name;
+/** A team's agent goes by its name, and any other by what it is for. Claude Code calls every lead `team-lead`. */
+function nameInTitles({ name, topic, source }: Agent, { links, program, project }: RunningAgent): string {
+  const called = ((links.length === 0 || source === 'claude') && topic) || name;
+  return program === null || (called === name && name.includes(`-${project}-`)) ? called : `${called} (${project})`;
+}
+
+/** What stays the same while an item's words change, as by a resize or a new topic, and in every swarmtop. */
+function occurrenceOf({ key, ended, status, reports, unseenTurn }: RunningAgent, request?: AgentRequest): unknown[] {
+  // The agents that were only waiting when their server ended are one event.
+  if (ended) return [ended.ending.how === 'server-ended' && !ended.ending.inMidTurn ? ended.tmux?.server : key];
+  if (request) return [key, request.id ?? reports[0]?.since];
+  return [
+    key,
+    status.state === 'failed' || status.state === 'limited' ? status.reason.replace(/[\s\d]+/g, '') : unseenTurn,
+  ];
 }
 
 function crashContent(name: string, { ending, program, tmux }: EndedAgent, held: string[]): Content | undefined {

@@ -66,7 +66,10 @@ export class AgentTracker {
     );
     const holdsTask = ({ links }: AgentRecord) =>
       listedAmong(links, swarm.views).some(({ agent, view }) => activeTasksOf(agent, view.tasks).length > 0);
-    const ended = this.records.update(running, holdsTask).flatMap((record) => this.describeEnded(record, swarm.views));
+    const conversationOf = (record: AgentRecord) => this.transcripts.readEnded(record)?.conversation;
+    const ended = this.records
+      .update(running, { holdsTask, conversationOf })
+      .flatMap((record) => this.describeEnded(record, swarm.views));
     // A named pane is an agent whatever it runs, but the shell that its program has left behind is not a second one.
     const isLeftBehind = ({ pane, program }: RunningAgent) =>
       program === null && ended.some((agent) => agent.ended?.tmux?.pane === pane?.key);

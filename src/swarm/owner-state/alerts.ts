@@ -24,6 +24,8 @@ const ALERT_KINDS = ['shown', 'command'] as const;
 const SWEEP_EVERY_MS = 10 * MINUTE;
 /** A running agent's item can be missing for a moment, while its pane is drawn again or to a slower swarmtop. */
 const FLICKER_MS = 10 * SECOND;
+/** A request is first known from a record, then from its screen, then from its program, and has a new id each time. */
+const SETTLE_MS = 1.5 * SECOND;
 /** An answer that was this old when swarmtop started is no news. */
 const OLD_ANSWER_MS = 10 * MINUTE;
 
@@ -56,8 +58,8 @@ function alertText({ kind, title, project, source }: InboxItem, sources: readonl
  */
 export function watchForNewItems(swarm: Swarm, onNew?: (items: InboxItem[]) => void): (snapshot: Snapshot) => void {
   const folder = join(swarm.context.stateFolder, 'alerts');
-  const { now } = swarm.context;
-  const waitMs = 0;
+  const { now, settings } = swarm.context;
+  const waitMs = settings.alerts.afterMinutes * MINUTE;
   const startedAt = now();
   /** The items that this swarmtop has seen, by their marks. */
   const known = new Map<string, { dueAt: number; isHandled: boolean; graceMs: number; missingSince?: number }>();
@@ -89,12 +91,12 @@ export function watchForNewItems(swarm: Swarm, onNew?: (items: InboxItem[]) => v
   const isDue = (item: InboxItem, mark: string) => {
     const since = Math.min(now(), Date.parse(item.since ?? '') || now());
     const entry = known.get(mark) ?? {
-      dueAt: since + waitMs,
+      dueAt: waitMs > 0 || item.request ? since + Math.max(waitMs, SETTLE_MS) : 0,
       isHandled: item.kind === 'finished' && since + waitMs < startedAt - OLD_ANSWER_MS,
       graceMs: item.occurrence ? FLICKER_MS : 0,
     };
     known.set(mark, entry);
-    if (entry.isHandled || (waitMs > 0 && now() < entry.dueAt)) return false;
+    if (entry.isHandled || now() < entry.dueAt) return false;
     entry.isHandled = true;
     return true;
   };
@@ -110,7 +112,7 @@ export function watchForNewItems(swarm: Swarm, onNew?: (items: InboxItem[]) => v
     });
     if (news.length > 0) onNew?.(news);
     clearTimeout(timer);
-    const waits = waitMs > 0 ? [...known.values()].map(({ dueAt }) => dueAt - now()).filter((ms) => ms > 0) : [];
+    const waits = [...known.values()].map(({ dueAt }) => dueAt - now()).filter((ms) => ms > 0);
     if (waits.length > 0) timer = setTimeout(() => swarm.changed(), Math.min(DAY, ...waits)).unref();
     forgetSettled();
     forgetSettled = watchForSettledItems(swarm);

@@ -3,7 +3,7 @@ import { setImmediate as nextTick, setTimeout as sleep } from 'node:timers/promi
 import { SECOND } from '../../../model/time.ts';
 import { processStartTime } from '../../../programs/process-facts.ts';
 import type { Context } from '../../system.ts';
-import type { EndedAgent } from '../agent-records.ts';
+import type { AgentRecord } from '../agent-records.ts';
 import { type AgentProgram, knownPrograms } from '../programs/index.ts';
 import { inspectScreen } from '../screen/read-screen.ts';
 import type { AgentSighting } from '../sightings.ts';
@@ -93,7 +93,7 @@ export class AgentTranscripts {
   }
 
   /** Call it after `read`. */
-  readEnded({ program, session }: EndedAgent): TranscriptReading | undefined {
+  readEnded({ program, session }: AgentRecord): TranscriptReading | undefined {
     const adapter = this.programNamed(program)?.transcript;
     if (!adapter || !session?.transcript || !this.context.settings.transcripts) return undefined;
     const file = this.fileAt(session.transcript, adapter);
