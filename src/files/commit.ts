@@ -1,19 +1,22 @@
-import { accessSync, close, closeSync, constants, openSync, rmSync } from 'node:fs';
+import { accessSync, constants, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { promisify } from 'node:util';
 import type { ActionChannel } from '../model/action.ts';
 import { causeOf, errnoOf, SwarmError } from '../model/errors.ts';
 import { LIMITS } from '../model/limits.ts';
+import { mayHaveAcl } from './access.ts';
 import { type WriteIntent, writeIntent } from './intent.ts';
 import { INTENT_FILE } from './interrupted-changes.ts';
 import type { HeldLock } from './lock.ts';
 import { readBytes } from './read-bytes.ts';
+import { realPath } from './real-path.ts';
+import type { ReplacedFiles } from './replaced-files.ts';
 import { sameBytes, type WriteStep } from './steps.ts';
 import { tryStat } from './try-stat.ts';
 import {
   appendOnce,
   createFile,
   isMidRewrite,
+  mustKeepInode,
   rewriteInPlace,
   type StagedFile,
   stageFile,
@@ -39,9 +42,7 @@ export class InterruptedChangeError extends SwarmError {
 /** Whoever waits for a change, and may cancel it. */
 export type CommitMonitor = Pick<ActionChannel, 'signal' | 'progress'>;
 
-const closeAsync = promisify(close);
-
-/** How many files are synced, or freed, side by side. */
+/** How many files are synced side by side. */
 const GROUP_SIZE = 32;
 const PROGRESS_MS = 250;
 
@@ -57,15 +58,18 @@ export async function commit<T>(
   held: HeldLock,
   intent: WriteIntent,
   made: () => T,
+  replaced: ReplacedFiles,
   monitor?: CommitMonitor,
 ): Promise<T> {
   for (const step of intent.steps) checkNotBeingSaved(step, held);
   if (!held.isOurs()) throw new ConcurrentWriteError(held.folder);
-  const writer = new ChangeWriter(held, intent.steps);
+  const paths = intent.steps.flatMap(({ path }) => [path, dirname(realPath(path))]);
+  const hasAcl = mayHaveAcl([...new Set([held.folder, ...paths])]);
+  const writer = new ChangeWriter(held, intent.steps, hasAcl);
   try {
-    writeIntent(held.folder, intent);
+    writeIntent(held.folder, intent, hasAcl);
     await writer.stageAll(monitor);
-    await writer.applyAll();
+    writer.applyAll(replaced);
   } catch (error) {
     throw writer.rollBackAfter(error);
   }
@@ -86,6 +90,7 @@ class ChangeWriter {
   constructor(
     private readonly held: HeldLock,
     private readonly steps: readonly WriteStep[],
+    private readonly hasAcl: boolean,
   ) {
     this.path = held.folder;
   }
@@ -100,7 +105,7 @@ class ChangeWriter {
     for (let shownAt = performance.now(); done + GROUP_SIZE <= files.length; done += GROUP_SIZE) {
       const group = files.slice(done, done + GROUP_SIZE);
       this.moveTo({ path: dirname(group[0]?.path ?? '') });
-      await stageTogether(group, (staged, index) => this.staged.set(group[index]?.step, staged));
+      await stageTogether(group, this.hasAcl, (staged, index) => this.staged.set(group[index]?.step, staged));
       if (monitor?.signal.aborted) throw new SwarmError('failed', 'The change was interrupted. Nothing was written.');
       if (performance.now() - shownAt < PROGRESS_MS) continue;
       shownAt = performance.now();
@@ -108,7 +113,7 @@ class ChangeWriter {
     }
     for (const { step, path, bytes } of files.slice(done)) {
       this.moveTo(step);
-      this.staged.set(step, stageFile(path, bytes));
+      this.staged.set(step, stageFile(path, bytes, { hasAcl: this.hasAcl }));
     }
     for (const step of this.steps.filter(({ op }) => op === 'append')) {
       this.moveTo(step);
@@ -116,23 +121,21 @@ class ChangeWriter {
     }
   }
 
-  async applyAll(): Promise<void> {
+  applyAll(replaced: ReplacedFiles): void {
     for (const step of this.steps.slice(1)) checkUnchanged(step);
-    // Most of a rename's time goes on freeing the old file. While that is held open, the work is put off until it is
-    // closed, and a large change closes a group of them side by side.
-    const replaced: number[] = [];
-    try {
-      for (const step of this.steps) {
-        if (replaced.length === GROUP_SIZE) await Promise.allSettled(replaced.splice(0).map((fd) => closeAsync(fd)));
-        this.moveTo(step);
-        if (this.staged.has(step)) replaced.push(...openIfThere(step.path));
+    for (const step of this.steps) {
+      this.moveTo(step);
+      const staged = this.staged.get(step);
+      const old = staged?.isReplacement && replaced.keep(step.path);
+      try {
         checkUnchanged(step);
         this.begun.push(step);
-        apply(step, this.held, this.staged.get(step));
-        if (step.op === 'hold') this.holds.push(step.path);
+        apply(step, this.held, staged);
+      } catch (error) {
+        if (old) tryRemove(old);
+        throw error;
       }
-    } finally {
-      for (const fd of replaced) closeSync(fd);
+      if (step.op === 'hold') this.holds.push(step.path);
     }
     for (const folder of new Set(this.steps.map(({ path }) => dirname(path)))) syncFolder(folder);
   }
@@ -169,14 +172,6 @@ class ChangeWriter {
   }
 }
 
-function openIfThere(path: string): number[] {
-  try {
-    return [openSync(path, constants.O_RDONLY | constants.O_NONBLOCK)];
-  } catch {
-    return [];
-  }
-}
-
 /** A rename now would send the rest of that writer's save into a deleted file. */
 function checkNotBeingSaved(step: WriteStep, held: HeldLock): void {
   if (step.op !== 'replace' || !step.after || step.before?.length !== 0 || held.inPlace.get(step.path) != null) return;
@@ -206,7 +201,8 @@ function rollBack(begun: readonly WriteStep[], held: HeldLock): boolean {
       const { path, before, after } = step;
       const now = readBytes(path, LIMITS.fileBytes);
       if (sameBytes(now, before)) continue;
-      const isOurs = now && before && after && held.inPlace.get(path) != null && isMidRewrite(now, before, after);
+      const isInPlace = held.inPlace.get(path) != null || mustKeepInode(path);
+      const isOurs = isInPlace && now && before && after && isMidRewrite(now, before, after);
       if (!isOurs && !sameBytes(now, after)) return false;
       apply({ ...step, before: now, after: before }, held);
     }

@@ -8,7 +8,7 @@ import { INTENT_FILE } from './interrupted-changes.ts';
 import { readBytes } from './read-bytes.ts';
 import type { WriteStep } from './steps.ts';
 import { tryStat } from './try-stat.ts';
-import { stageFile, syncFolder, temporaryPathOf } from './write-file.ts';
+import { stageFile, syncFolder } from './write-file.ts';
 
 const bytes = z.codec(z.string(), z.custom<Buffer>(), {
   decode: (text) => Buffer.from(text, 'base64'),
@@ -53,21 +53,21 @@ const intentSchema = z.object({
 export type WriteIntent = Omit<z.infer<typeof intentSchema>, 'version'>;
 
 /** Paths are relative, because another machine may mount the folder elsewhere. */
-export function writeIntent(folder: string, intent: WriteIntent): void {
+export function writeIntent(folder: string, intent: WriteIntent, hasAcl: boolean): void {
   const steps = intent.steps.map((step) => ({ ...step, path: relative(folder, step.path) }));
   const json = JSON.stringify(z.encode(intentSchema, { version: 1, ...intent, steps }));
   const path = join(folder, INTENT_FILE);
-  stageFile(path, Buffer.from(json), temporaryPathOf(path), accessFor(intent.steps)).publish();
+  stageFile(path, Buffer.from(json), { access: accessFor(intent.steps, hasAcl) }).publish();
   syncFolder(folder);
 }
 
 /** It holds the files' bytes: whoever can read them all may read it, and nobody else, whatever our umask is. */
-function accessFor(steps: readonly WriteStep[]): FileAccess | undefined {
+function accessFor(steps: readonly WriteStep[], hasAcl: boolean): FileAccess | undefined {
   const files = steps.flatMap(({ path }) => tryStat(path) ?? []);
   const [first] = files;
   if (!first) return undefined;
   const shared = files.reduce((mode, file) => mode & file.mode & (file.gid === first.gid ? 0o044 : 0o004), 0o044);
-  return { mode: 0o600 | shared, uid: first.uid, gid: first.gid };
+  return { mode: hasAcl ? 0o600 : 0o600 | shared, uid: first.uid, gid: first.gid };
 }
 
 /** `null` if there is none, or if it cannot be read. */

@@ -12,6 +12,7 @@ import { tryStat } from './try-stat.ts';
 import {
   appendOnce,
   isMidRewrite,
+  mustKeepInode,
   rewriteInPlace,
   stageFile,
   syncFolder,
@@ -97,7 +98,8 @@ function remainderOfReplace(
   if (fd != null && now && before && after) {
     return isMidRewrite(now, before, after) ? pending(() => rewriteInPlace(fd, now, after)) : EDITED;
   }
-  if (!sameBytes(now, before)) return EDITED;
+  const isHalfWritten = now && before && after && isMidRewrite(now, before, after) && mustKeepInode(path);
+  if (!sameBytes(now, before) && !isHalfWritten) return EDITED;
   // Empty files, such as an agent's lock, are all alike: a younger one is not the one that was to go.
   if (!after && now?.length === 0 && (tryStat(path)?.mtimeMs ?? 0) > intendedMs) return DONE;
   return pending(() => (after ? stageFile(path, after).publish() : rmSync(path)));
@@ -134,11 +136,9 @@ function releaseHold(folder: string, path: string, intendedMs: number): void {
 function setAside(path: string, cause: string): Recovery {
   const stem = join(dirname(path), `${UNFINISHED_CHANGE_PREFIX}${Date.now()}`);
   const record = `${stem}.intent`;
-  stageFile(
-    `${stem}.json`,
-    Buffer.from(JSON.stringify({ cause, record: basename(record) })),
-    temporaryPathOf(path),
-  ).publish();
+  stageFile(`${stem}.json`, Buffer.from(JSON.stringify({ cause, record: basename(record) })), {
+    temporary: temporaryPathOf(path),
+  }).publish();
   renameSync(path, record);
   return { unfinished: cause };
 }

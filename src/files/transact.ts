@@ -8,6 +8,7 @@ import { branchAt, excludeOwnFiles } from './git-repository.ts';
 import type { WriteIntent } from './intent.ts';
 import { type LockScope, withLock } from './lock.ts';
 import { type Recovery, recover } from './recover.ts';
+import type { ReplacedFiles } from './replaced-files.ts';
 import { stepsOf, type WriteStep } from './steps.ts';
 import { tryStat } from './try-stat.ts';
 
@@ -19,6 +20,7 @@ interface PlannedChange {
 export interface Transaction<T> {
   scope: LockScope;
   waitMs: number;
+  replaced: ReplacedFiles;
   monitor?: CommitMonitor;
   stamp(): Pick<WriteIntent, 'at' | 'actor' | 'through' | 'action' | 'undoes'>;
   plan(files: FreshFiles): Plan;
@@ -84,6 +86,6 @@ function attempt<T>(transaction: Transaction<T>): Promise<T> {
       final,
       tell,
     };
-    return commit(held, intent, () => transaction.committed(planned), transaction.monitor);
+    return commit(held, intent, () => transaction.committed(planned), transaction.replaced, transaction.monitor);
   });
 }

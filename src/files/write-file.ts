@@ -13,6 +13,7 @@ import {
   lstatSync,
   mkdirSync,
   openSync,
+  readFileSync,
   realpathSync,
   renameSync,
   rmdirSync,
@@ -23,12 +24,14 @@ import {
 import { basename, dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import { errnoOf } from '../model/errors.ts';
-import { createFolder, type FileAccess, inheritedAccess, setAccess } from './access.ts';
+import { canGiveOwner, createFolder, type FileAccess, inheritedAccess, mayHaveAcl, setAccess } from './access.ts';
 import { encode, encodingOf } from './encoding.ts';
 import { tryStat } from './try-stat.ts';
 
-/** A file written in full beside its place, and not yet visible. */
+/** A file's new bytes, which are ready and not yet visible. */
 export interface StagedFile {
+  /** Publishing renames another file over the old one. */
+  isReplacement: boolean;
   /** Throws `EEXIST` if the file was missing when staged and is there now. */
   publish(): void;
   /** Says whether the temporary file is gone. */
@@ -45,14 +48,24 @@ export function temporaryPathOf(path: string): string {
   return join(dirname(target), `.${basename(target).slice(-60)}.swarmtop-tmp`);
 }
 
-/** Writes a file beside its place and syncs it. `access` is for a file that does not exist yet, in place of its folder's. */
-export function stageFile(
-  path: string,
-  bytes: Buffer,
-  temporary = temporaryPathOf(path),
-  access?: FileAccess,
-): StagedFile {
-  const { fd, ...staged } = stageUnsynced(path, bytes, temporary, access);
+/** Whether a new file in the place of this one could not have the same access, so that it has to be rewritten in place. */
+export function mustKeepInode(path: string, hasAcl?: boolean): boolean {
+  const old = tryStat(path);
+  return old !== null && (!canGiveOwner(old) || (hasAcl ?? mayHaveAcl([path, dirname(targetOf(path))])));
+}
+
+interface Staging {
+  temporary?: string;
+  /** For a file that does not exist yet, in place of its folder's. */
+  access?: FileAccess;
+  /** What `mayHaveAcl` has said of the file and its folder, if it has been asked. */
+  hasAcl?: boolean;
+}
+
+/** Writes a file beside its place and syncs it. */
+export function stageFile(path: string, bytes: Buffer, staging: Staging = {}): StagedFile {
+  const { fd, ...staged } = stageUnsynced(path, bytes, staging);
+  if (fd === undefined) return staged;
   try {
     fsyncSync(fd);
   } catch (error) {
@@ -69,13 +82,14 @@ const fsyncAsync = promisify(fsync);
 /** Stages many files and syncs them side by side, which takes a tenth of the time of syncing one after another. */
 export async function stageTogether(
   files: readonly { path: string; bytes: Buffer }[],
+  hasAcl: boolean,
   onStaged: (staged: StagedFile, index: number) => void,
 ): Promise<void> {
   const fds: number[] = [];
   try {
     for (const [index, { path, bytes }] of files.entries()) {
-      const { fd, ...staged } = stageUnsynced(path, bytes, temporaryPathOf(path));
-      fds.push(fd);
+      const { fd, ...staged } = stageUnsynced(path, bytes, { hasAcl });
+      if (fd !== undefined) fds.push(fd);
       onStaged(staged, index);
     }
     // All must have ended before any descriptor is closed.
@@ -89,9 +103,8 @@ export async function stageTogether(
 function stageUnsynced(
   path: string,
   bytes: Buffer,
-  temporary: string,
-  access?: FileAccess,
-): StagedFile & { fd: number } {
+  { temporary = temporaryPathOf(path), access, hasAcl }: Staging,
+): StagedFile & { fd?: number } {
   const target = targetOf(path);
   const old = tryStat(target);
   const discard = () => tryRemove(temporary);
@@ -100,9 +113,10 @@ function stageUnsynced(
   // A rename would succeed on a file that its owner made read-only.
   if (old) accessSync(target, constants.W_OK);
   else createFolder(dirname(target));
+  if (mustKeepInode(target, hasAcl)) return { isReplacement: false, discard, publish: () => overwrite(target, bytes) };
   const kept = old ?? access ?? inheritedAccess(target, 'file');
   discard();
-  const fd = openSync(temporary, 'wx', kept ? 0o600 : 0o666);
+  const fd = openSync(temporary, 'wx', kept?.mode === undefined ? 0o666 : 0o600);
   try {
     writeFileSync(fd, bytes);
     setAccess(fd, kept);
@@ -111,7 +125,17 @@ function stageUnsynced(
     discard();
     throw error;
   }
-  return { fd, discard, publish: () => (old ? renameSync(temporary, target) : create(temporary, target)) };
+  const publish = () => (old ? renameSync(temporary, target) : create(temporary, target));
+  return { fd, isReplacement: old !== null, discard, publish };
+}
+
+function overwrite(path: string, bytes: Buffer): void {
+  const fd = openSync(path, 'r+');
+  try {
+    rewriteInPlace(fd, readFileSync(fd), bytes);
+  } finally {
+    closeSync(fd);
+  }
 }
 
 /** Creates a file that need not survive a crash, such as a lock. Throws `EEXIST` if it is there. */
@@ -151,13 +175,13 @@ export function tryRemove(path: string): boolean {
   }
 }
 
-/** JSON followed by spaces, `length` bytes in all. */
+/** Text followed by spaces, `length` bytes in all. */
 function padded(bytes: Buffer, length: number): Buffer {
   const space = encode(' ', { ...encodingOf(bytes), mark: false });
   return Buffer.concat([bytes, Buffer.alloc(Math.max(0, length - bytes.length), space)]);
 }
 
-/** Keeps the inode, and keeps the file valid JSON between any two system calls. */
+/** Keeps the inode, and keeps the file whole between any two system calls, but for spaces at its end. */
 export function rewriteInPlace(fd: number, before: Buffer, after: Buffer): void {
   const length = Math.max(before.length, after.length);
   try {

@@ -75,7 +75,7 @@ test('a decision that nobody heard is an uncounted follow-up until the agent pic
   const { stdout } = await scratch.run('task', 'retry', '02');
 
   const [followUp] = await followUpsIn(scratch);
-  expect(followUp).toMatchObject({ subject: API, line: expect.stringContaining('/agent-team resume') });
+  expect(followUp).toMatchObject({ subject: API, line: expect.stringContaining('/agent-team:agent-team resume') });
   expect(stdout).toContain('Not told');
   expect(stdout).toContain(followUp.line);
   expect((await scratch.run('status', '--line')).stdout).toContain('nothing needs you');
@@ -111,7 +111,7 @@ test('an unheard abort outlasts a change of mode, which replaces only the last o
 
   expect((await followUpsIn(scratch)).map(({ ref, line }) => `${ref} ${line}`).sort()).toEqual([
     expect.stringMatching(/^mediator:abort@tell The owner aborted/),
-    'mediator:mediator@tell /agent-team mode commander',
+    'mediator:mediator@tell /agent-team:agent-team mode commander',
   ]);
 });
 

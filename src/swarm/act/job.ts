@@ -209,6 +209,7 @@ function transactOn<Result>(
   return transact({
     ...parts,
     scope: scopeOf(open),
+    replaced: open.replacedIn(scopeOf(open).folder),
     waitMs: swarm.context.settings.thresholds.lockWaitSeconds * SECOND,
     monitor: attribution.monitor,
     limitOf: open.reader.limitOf,

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { INTENT_FILE, interruptedChangeProblems } from '../../files/interrupted-changes.ts';
 import { Reader } from '../../files/reader.ts';
+import { ReplacedFiles } from '../../files/replaced-files.ts';
 import { tryStat } from '../../files/try-stat.ts';
 import { messageOf } from '../../model/errors.ts';
 import { withBlockedCount } from '../../model/inbox.ts';
@@ -22,6 +23,7 @@ export class OpenSource {
   readonly reader: Reader;
   private reading: SourceReading = {};
   private current: View | null = null;
+  private replaced: ReplacedFiles | undefined;
 
   constructor(
     readonly location: SourceLocation,
@@ -43,6 +45,12 @@ export class OpenSource {
   get isMidChange(): boolean {
     const folder = this.source.scope()?.folder;
     return Boolean(folder && tryStat(join(folder, INTENT_FILE)));
+  }
+
+  /** The old files that changes have replaced. `folder` is that of its lock. */
+  replacedIn(folder: string): ReplacedFiles {
+    this.replaced ??= new ReplacedFiles(folder, this.context.stateFolder);
+    return this.replaced;
   }
 
   /** Makes the next use of `view` read the source again. */
@@ -69,7 +77,9 @@ export class OpenSource {
       try {
         this.reading = source.read(reader, this.context.now());
         const folder = source.scope()?.folder;
-        return folder ? interruptedChangeProblems(id, folder, reader) : [];
+        return folder
+          ? [...interruptedChangeProblems(id, folder, reader), ...this.replacedIn(folder).lostWrites(id)]
+          : [];
       } catch (error) {
         // A fault in one reader must not take the other sources off the screen.
         const message = `swarmtop could not read this source: ${messageOf(error)}`;

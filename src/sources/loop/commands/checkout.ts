@@ -89,7 +89,7 @@ export const isCertified = ({ root, config }: LoopSession, tree: string): boolea
 /** Writes the file whole or not at all. */
 export function writeRecord(path: string, text: string): void {
   try {
-    stageFile(path, Buffer.from(text), `${path}.${process.pid}.tmp`).publish();
+    stageFile(path, Buffer.from(text), { temporary: `${path}.${process.pid}.tmp` }).publish();
   } catch (error) {
     throw new SwarmError('failed', `${path}: ${causeOf(error)}.`);
   }
