@@ -42,6 +42,18 @@ test('the board and the chat are the same in every worktree', async () => {
   expect(await pathsSeenIn(scratch, '..')).toEqual([scratch.path('docs/bbs')]);
 });
 
+test("doctor names a worktree's copy of the board that has been edited by hand", async () => {
+  const scratch = aRepository(boardFiles([aMessage(1)]));
+  scratch.git('worktree', 'add', '../beside');
+  expect((await scratch.run('doctor')).stdout).not.toContain('this copy');
+
+  scratch.write(`../beside/${BOARD}`, boardFiles([aMessage(1), aMessage(2)])[BOARD]);
+
+  expect((await scratch.run('doctor')).stdout).toContain(
+    `${scratch.path('../beside/docs/bbs')}: this copy has changes`,
+  );
+});
+
 test('a team that the main worktree lacks stays in the oldest worktree that has it', async () => {
   const scratch = aRepository({ 'README.md': '' });
   scratch.branch('feature', team());

@@ -1,11 +1,15 @@
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { inEveryWorktree } from '../../files/git-repository.ts';
+import { realPath } from '../../files/real-path.ts';
 import { whyNotWritable } from '../../files/state-store.ts';
 import { messageOf } from '../../model/errors.ts';
 import { newProblem } from '../../model/records.ts';
 import type { Problem } from '../../model/snapshot.ts';
+import { systemOf } from '../../sources/registry.ts';
 import { commitPlan } from '../act/job.ts';
 import type { Swarm } from '../swarm.ts';
+import type { OpenSource } from './open-source.ts';
 
 /**
  * Lists the problems of these sources, errors first. With `repair`, it first finishes any change that a crash cut
@@ -34,9 +38,27 @@ export async function diagnose(
   // finishing.
   const whole = sources.filter(({ isMidChange }) => !isMidChange);
   const deeper = await Promise.all(whole.map(({ source }) => source.diagnose?.() ?? []));
+  for (const open of whole) deeper.push(await editedCopyProblems(open, swarm));
   const plain = swarm.snapshot.problems.filter(({ source }) => source === null || ids.includes(source));
   const problems = [...failures, ...stateFolderProblems(swarm), ...plain, ...deeper.flat()];
   return { problems: problems.sort((a, b) => a.severity.localeCompare(b.severity)), repairs };
+}
+
+/** An agent that edits the files with its own tools may do so in its worktree's copy, which nothing reads. */
+async function editedCopyProblems({ id, location, source }: OpenSource, { context }: Swarm): Promise<Problem[]> {
+  const folder = systemOf(location.kind)?.sharedByWorktrees && source.scope()?.folder;
+  // A chat may be kept in the top folder, where git would list all other work too.
+  if (!folder || existsSync(join(folder, '.git'))) return [];
+  const { gitIn } = await import('../../programs/git-files.ts');
+  const problems: Problem[] = [];
+  for (const path of inEveryWorktree(folder)) {
+    if (realPath(path) === realPath(folder) || !existsSync(path)) continue;
+    if (!(await gitIn(context.run, path)('status', '--porcelain', '--ignored', '--', '.'))) continue;
+    const message = 'this copy has changes that swarmtop does not show, because it uses one copy for all worktrees';
+    const remedy = `Carry them over to ${folder}, and have the agents use swarmtop's commands.`;
+    problems.push(newProblem(id, { path, severity: 'warning', message, remedy }));
+  }
+  return problems;
 }
 
 function stateFolderProblems({ context }: Swarm): Problem[] {
