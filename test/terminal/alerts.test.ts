@@ -63,7 +63,7 @@ test('each event alerts once, whatever is resized or opened, and a prompt that w
 
   await eventually(() => phone.at(-1)).toMatch(/^crashed/);
   expect(phone).toEqual([
-    expect.stringMatching(/^finished: feed \(shop\): \S/),
+    expect.stringMatching(/^finished: .+ \(shop\): I changed two files/),
     'prompt: Add $(coupons) (shop): Run touch one.txt',
     'crashed: feed (shop): ended in mid-turn',
   ]);

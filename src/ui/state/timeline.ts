@@ -6,13 +6,15 @@ import { fingerprint } from '../../model/fingerprint.ts';
 import { LIMITS } from '../../model/limits.ts';
 import { maskSecretsIn } from '../../model/secrets.ts';
 import type { InboxItem, Snapshot, Task } from '../../model/snapshot.ts';
-import { DAY, MINUTE } from '../../model/time.ts';
+import { DAY, MINUTE, SECOND } from '../../model/time.ts';
 import { AGENT_EVENTS, type LastSeenState, type TimelineEvent, timelineEvents } from '../../model/timeline.ts';
 import { TASK_STATUSES } from '../../model/vocabulary.ts';
 import type { Swarm } from '../../swarm/index.ts';
 
 const KEPT = 300;
 const AWAY_MS = 2 * MINUTE;
+/** Agents are looked at after the first frame, and one that has died meanwhile is dated by that look. */
+const FIRST_LOOK_MS = 5 * SECOND;
 const FORGOTTEN_MS = 30 * DAY;
 
 const savedSchema = z.object({
@@ -30,7 +32,7 @@ const savedSchema = z.object({
   inbox: z.optional(z.array(z.string())),
 });
 
-const itemKey = ({ ref, since }: InboxItem) => `${ref} ${since}`;
+const itemKey = ({ ref, since, occurrence }: InboxItem) => `${ref} ${occurrence ?? since}`;
 
 /** What has happened, and how much of it while the owner was away. It is saved between runs, because a popup is open only briefly. */
 export class Timeline {
@@ -72,8 +74,7 @@ export class Timeline {
     this.tasks = snapshot.tasks;
     if (news.length === 0) return;
     this.events = [...this.events, ...news].slice(-KEPT);
-    // Agents and other machines are heard of only after the first frame.
-    const missed = news.filter(({ at }) => isAway || at < this.openedAt);
+    const missed = news.filter(({ at, agent }) => isAway || at < this.openedAt + (agent ? FIRST_LOOK_MS : 0));
     if (missed.length > 0) this.unseen = new Set([...this.unseen, ...missed].slice(-KEPT));
   }
 
