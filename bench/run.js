@@ -3,7 +3,7 @@
 import { execFileSync } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
-import { agents } from './measures/agents.js';
+import { agents, transcript } from './measures/agents.js';
 import { change } from './measures/changes.js';
 import { chain, list, status } from './measures/commands.js';
 import { growth } from './measures/growth.js';
@@ -39,6 +39,7 @@ const MEASURES = {
   text,
   diff,
   agents,
+  transcript,
   launch,
   overlap,
   soak,
