@@ -12,6 +12,12 @@ function patchThatAdds(path: string, content: string): string {
   return ['*** Begin Patch', `*** Add File: ${path}`, ...lines.map((line) => `+${line}`), '*** End Patch\n'].join('\n');
 }
 
+/** An MCP server's tool, `mcp__SERVER__TOOL`, is called by its own name in its server's namespace. */
+function named(full: string) {
+  const [, namespace, name = full] = /^(mcp__.+?)__(.+)$/.exec(full) ?? [];
+  return { namespace, name };
+}
+
 /** A tool whose input is a string, such as `apply_patch`, is a "custom" tool in this API. */
 function itemsOf(reply: Reply) {
   if ('text' in reply) {
@@ -22,7 +28,7 @@ function itemsOf(reply: Reply) {
   return reply.calls.map(({ name, input }) =>
     typeof input === 'string'
       ? { type: 'custom_tool_call', call_id: newId('call'), name, input }
-      : { type: 'function_call', call_id: newId('call'), name, arguments: JSON.stringify(input) },
+      : { type: 'function_call', call_id: newId('call'), ...named(name), arguments: JSON.stringify(input) },
   );
 }
 
