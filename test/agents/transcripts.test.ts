@@ -14,7 +14,7 @@ import { describeAgent } from '../../src/sources/agents/running-agent.ts';
 import { readScreen } from '../../src/sources/agents/screen/read-screen.ts';
 import { AgentTranscripts } from '../../src/sources/agents/transcripts/agent-transcripts.ts';
 import { contentKey } from '../../src/ui/text/requests.ts';
-import { claudeLines as lines, jsonLines } from '../support/claude-transcript.ts';
+import { jsonLines, claudeLines as lines } from '../support/claude-transcript.ts';
 import { aScratch } from '../support/scratch.ts';
 
 const [RULE, DASHES] = ['─'.repeat(40), '╌'.repeat(40)];
@@ -23,7 +23,8 @@ const HINTS = ' tab to amend · esc to cancel';
 const IDLE = `● …the end.\n\n${RULE}\n❯ \n${RULE}\n  ? for shortcuts`;
 const WORKING = `${RULE}\n❯ \n${RULE}\n  esc to interrupt`;
 /** Claude Code's dialog in a pane that shows only these last lines of the command. */
-const endingIn = (...shown) => `${shown.map((line) => ` │ ${line}\n`).join('')}${DASHES}\n${MENU} ↑ 9 more lines\n${HINTS}`;
+const endingIn = (...shown) =>
+  `${shown.map((line) => ` │ ${line}\n`).join('')}${DASHES}\n${MENU} ↑ 9 more lines\n${HINTS}`;
 const showingAll = (command, title = 'Bash command') =>
   `${RULE}\n ${title}\n${DASHES}\n ${command}\n${DASHES}\n${MENU}\n${HINTS}`;
 
@@ -90,7 +91,11 @@ test.each([
   ['it shows nothing, and a call of an unknown tool waits too', [lines.call('b', 'Monitor', {})], endingIn()],
   ['the call has been answered', [lines.result('a')], endingIn('make seed')],
   ['the call is running', [{ type: 'call-started', toolUseId: 'a' }], endingIn()],
-  ['a hook rewrote the call', [{ type: 'attachment', attachment: { toolUseID: 'a', stdout: '{"updatedInput":{}}' } }], endingIn()],
+  [
+    'a hook rewrote the call',
+    [{ type: 'attachment', attachment: { toolUseID: 'a', stdout: '{"updatedInput":{}}' } }],
+    endingIn(),
+  ],
   ['a line is damaged', ['{"type":"assist\n'], endingIn('make seed')],
   ['a line is still being written', ['{"type":"assist'], endingIn('make seed')],
 ])('a dialog stays partial when %s', async (_why, more, screen) => {
@@ -117,12 +122,17 @@ test('whichever queued call a pane shows the end of, no other is taken for it', 
   const command = fc.array(fc.constantFrom('ls', 'ls -l', 'l s', 'rm x', 'make'), { minLength: 1, maxLength: 3 });
   let round = 0;
   pane.write();
-  const property = fc.asyncProperty(fc.array(command, { minLength: 1, maxLength: 3 }), fc.nat(), fc.nat(3), async (calls, pick, height) => {
-    pane.append(lines.prompt(`Round ${++round}`), ...calls.map((rows, id) => lines.bash(`${id}`, rows.join('\n'))));
-    const shown = calls[pick % calls.length];
-    const { request } = await pane.look(endingIn(...shown.slice(Math.max(0, shown.length - height))));
-    expect(request.partial ? calls.length > 1 : request.text === shown.join('\n')).toBe(true);
-  });
+  const property = fc.asyncProperty(
+    fc.array(command, { minLength: 1, maxLength: 3 }),
+    fc.nat(),
+    fc.nat(3),
+    async (calls, pick, height) => {
+      pane.append(lines.prompt(`Round ${++round}`), ...calls.map((rows, id) => lines.bash(`${id}`, rows.join('\n'))));
+      const shown = calls[pick % calls.length];
+      const { request } = await pane.look(endingIn(...shown.slice(Math.max(0, shown.length - height))));
+      expect(request.partial ? calls.length > 1 : request.text === shown.join('\n')).toBe(true);
+    },
+  );
   await fc.assert(property, { seed: 21, numRuns: 150 });
 });
 
@@ -152,7 +162,11 @@ test('an edit is a diff against its file, unless the program would have to guess
 
 test.each([
   ['is missing', () => {}, 'It is missing.'],
-  ['is a pipe', ({ path, write }) => [write(), execFileSync('sh', ['-c', 'rm "$0" && mkfifo "$0"', path])], 'not a regular file'],
+  [
+    'is a pipe',
+    ({ path, write }) => [write(), execFileSync('sh', ['-c', 'rm "$0" && mkfifo "$0"', path])],
+    'not a regular file',
+  ],
   ['is of a new format', ({ write }) => write({ kind: 'turn' }, [1], null), 'of a new format'],
   ['is not JSON', ({ write }) => write('\0\0\n'), '1 of its lines could not be read'],
   ['is cut', ({ write }) => write(JSON.stringify(asked[0]).slice(0, 30)), 'It is cut'],
@@ -209,7 +223,8 @@ test('a transcript reads the same in pieces, with Windows line ends, and after i
 
 test('each answer is kept until it is seen, or a prompt is typed under it', async () => {
   const pane = aPane();
-  const unread = async (screen, options = {}) => (await pane.look(screen, options)).item?.answers.map(({ text }) => text);
+  const unread = async (screen, options = {}) =>
+    (await pane.look(screen, options)).item?.answers.map(({ text }) => text);
   const turn = (text, source) => [lines.prompt(`Say ${text}`, source), lines.answer(text), lines.end];
   pane.write(...turn('old'), ...turn('one'), lines.prompt('Say two', 'queued'));
   expect(await unread(WORKING)).toEqual(['one']);
@@ -248,7 +263,8 @@ test.each([
   pane.scratch.write(name, jsonLines({ payload }));
   const fd = openSync(pane.scratch.path(name), 'r');
   onTestFinished(() => closeSync(fd));
-  const screen = '  Would you like to make the following edits?\n  [… 8 lines]\n› 1. Yes, proceed (y)\n  2. No\n  esc to cancel';
+  const screen =
+    '  Would you like to make the following edits?\n  [… 8 lines]\n› 1. Yes, proceed (y)\n  2. No\n  esc to cancel';
   expect((await pane.look(screen)).request.summary).toBe(summary);
 });
 

@@ -11,7 +11,12 @@ const response = (block, stop_reason) => ({
 const call = (id, name, input) => response({ type: 'tool_use', id, name, input }, 'tool_use');
 
 export const claudeLines = {
-  prompt: (content, promptSource = 'typed') => ({ type: 'user', uuid: randomUUID(), promptSource, message: { content } }),
+  prompt: (content, promptSource = 'typed') => ({
+    type: 'user',
+    uuid: randomUUID(),
+    promptSource,
+    message: { content },
+  }),
   call,
   bash: (id, command) => call(id, 'Bash', { command }),
   result: (id, content = '') => ({

@@ -26,8 +26,8 @@ export const REQUEST_VERBS: Record<AgentRequest['type'], string> = {
 };
 
 /** The same for requests that read the same. One that is known only in part may differ in the rest, so it has none. */
-export function contentKey({ type, text, choices, questions, partial }: AgentRequest): string | null {
-  return partial || text === '' ? null : JSON.stringify([type, text, choices, questions]);
+export function contentKey({ type, text, folder, choices, questions, partial }: AgentRequest): string | null {
+  return partial || text === '' ? null : JSON.stringify([type, text, folder ?? null, choices, questions]);
 }
 
 const EFFECT_NOTES: Record<RequestChoice['effect'], Line> = {
