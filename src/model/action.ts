@@ -173,8 +173,8 @@ export interface Outcome {
   summary: string;
   /** What `--json` prints, in place of the standard result. */
   json?: unknown;
-  /** Fields to add to the standard result. */
-  data?: Record<string, unknown>;
+  /** Fields to add to the standard result. With `taken: false`, an agent did not take what it was sent, and a command exits 1. */
+  data?: Record<string, unknown> & { taken?: boolean };
   /** What a reading action prints. */
   text?: string;
   /** The text is Markdown, which the dashboard renders. */

@@ -155,7 +155,7 @@ test.each([
 
 test('a text that is not submitted is deleted again, but never together with words of the owner', async () => {
   const boxWith = (text) => captured('claude-subagent-listed').replace(/(\n\S*❯.)(?![\s\S]*\n\S*❯).*/, `$1${text}`);
-  const stays = aPane(boxWith(''), boxWith('go on'), boxWith('go on'), boxWith(''));
+  const stays = aPane(boxWith(''), boxWith('go on'), boxWith('go on'), boxWith('go on'), boxWith(''));
   const mixed = aPane(boxWith(''), boxWith('go on, and my own'));
 
   const receipts = await Promise.all(
@@ -167,6 +167,16 @@ test('a text that is not submitted is deleted again, but never together with wor
     { taken: false, note: expect.stringContaining('may still be in the input box') },
   ]);
   expect([stays.sent.at(-1), mixed.sent.length]).toEqual([expect.stringContaining('\x7f'.repeat(6)), 1]);
+});
+
+test('a command that Gemini CLI would complete to another gets no Enter', async () => {
+  const completing = captured('gemini-completing');
+  const pane = aPane(captured('gemini-new'), completing, completing, completing, captured('gemini-new'));
+
+  const receipt = await sendPrompt(keyboardOf(pane, gemini), { text: '/memory', isCommand: true });
+
+  expect(receipt).toMatchObject({ taken: false, note: expect.stringMatching(/completed the command.*empty again/) });
+  expect(pane.sent).not.toContain('\r');
 });
 
 test('a prompt cannot end its own paste', async () => {

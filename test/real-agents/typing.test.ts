@@ -119,22 +119,27 @@ test('Claude Code runs its own command only on purpose, takes a long prompt on m
   expect(claude.pane.screen()).not.toContain('varnish');
 });
 
-test('a prompt that Enter does not submit fails, leaves the box empty, and is offered again', async () => {
+test("where Enter is rebound, a prompt is submitted with the user's own key, or else refused", async () => {
   const machine = aMachine();
   const { scratch } = machine;
-  const bindings = [{ context: 'Chat', bindings: { 'ctrl+y': 'chat:submit', enter: 'chat:newline' } }];
-  scratch.write(join(scratch.home, '.claude/keybindings.json'), JSON.stringify({ bindings }));
+  const bind = (key) => {
+    const bindings = [{ context: 'Chat', bindings: { [key]: 'chat:submit', enter: 'chat:newline' } }];
+    scratch.write(join(scratch.home, '.claude/keybindings.json'), JSON.stringify({ bindings }));
+  };
+  bind('ctrl+y');
   const claude = await machine.start('claude');
   await isIdle(scratch, 'claude');
 
-  const sent = await scratch.run('agent', 'send', 'claude', 'wax the runners', '--yes');
+  await scratch.json('agent', 'send', 'claude', 'wax the runners', '--yes');
+  await claude.model.receives('wax the runners');
 
-  expect(sent).toMatchObject({ code: 1, stdout: expect.stringContaining('the input box is empty again') });
-  expect(claude.pane.screen()).not.toContain('wax');
-  expect(await scratch.json('inbox', 'list')).toMatchObject([{ kind: 'tell', line: 'wax the runners' }]);
+  bind('ctrl+enter');
+  const refused = await scratch.run('agent', 'send', 'claude', 'oil the hinges', '--yes');
+  expect(refused).toMatchObject({ code: 3, stderr: expect.stringContaining('Enter is rebound') });
+  expect(claude.pane.screen()).not.toContain('hinges');
 });
 
-test('a kill during a send, or between a denial and its note, loses nothing and blocks nothing', async () => {
+test('a send that is not taken, or a kill during a send or before a note, loses nothing and blocks nothing', async () => {
   const machine = aMachine();
   const { scratch } = machine;
   const codex = await machine.start('codex');
@@ -147,6 +152,9 @@ test('a kill during a send, or between a denial and its note, loses nothing and 
     await resume();
   };
 
+  const unknown = await scratch.run('agent', 'send', 'codex', '--command', '/nonsense', '--yes');
+  expect(unknown).toMatchObject({ code: 1, stdout: expect.stringContaining('the input box is empty again') });
+
   await killAfterLogging('agent', 'send', 'codex', 'Sand the edges', '--yes');
   await codex.pane.shows('Sand the edges');
   await offered('Sand the edges');
@@ -158,7 +166,9 @@ test('a kill during a send, or between a denial and its note, loses nothing and 
   await killAfterLogging('inbox', 'deny', (await requestFor(scratch, 'touch denied')).ref, '--note', 'Use the lathe');
   await isIdle(scratch, 'codex');
   await offered('Use the lathe');
-  expect((await scratch.json('log')).map(({ action }) => action).sort()).toEqual(['deny', 'send', 'send']);
+  expect(await scratch.json('log')).toContainEqual(
+    expect.objectContaining({ summary: expect.stringMatching(/^Denied.*touch denied/) }),
+  );
   await scratch.json('agent', 'send', 'codex', 'Use the lathe', '--yes');
   await codex.model.receives('Use the lathe');
   expect((await scratch.json('inbox', 'list')).flatMap(({ line }) => line ?? [])).toEqual(['Sand the edges']);

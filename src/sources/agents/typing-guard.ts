@@ -35,6 +35,7 @@ export async function keyboardFor(
   return new PaneKeyboard(new TmuxPane(pane.server, pane.id), pane.running?.program ?? null, {
     promptPatterns: context.settings.tmux.promptPatterns,
     terminalInput: () => terminalInput(pane.terminal, pane.processes, context.run),
+    submitKey: pane.running?.program.submitKey?.(context),
     drafts: memory.draftsOf(key),
   });
 }

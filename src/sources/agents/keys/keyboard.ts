@@ -9,13 +9,20 @@ import type { AgentProgram } from '../programs/index.ts';
 import { withoutSpaces } from '../screen/lines.ts';
 import { inspectScreen, type ScreenInspection } from '../screen/read-screen.ts';
 
-export const KEYS = { enter: '\r', escape: '\x1b', tab: '\t', up: '\x1b[A', down: '\x1b[B' } as const;
+export const KEYS = {
+  enter: '\r',
+  escape: '\x1b',
+  tab: '\t',
+  backspace: '\x7f',
+  up: '\x1b[A',
+  down: '\x1b[B',
+} as const;
 
 /** The programs fold a longer paste into a placeholder, which one Backspace deletes. */
 const LONGEST_UNFOLDED = 1000;
 /** A paste ends in a space, and an Enter that did not submit it may have added a line. */
 const SPARE_BACKSPACES = 4;
-const BACKSPACE = '\x7f';
+const END_OF_LINE = '\x05';
 const PASTE_START = '\x1b[200~';
 const PASTE_END = '\x1b[201~';
 /** A field shows at least this much of a text before it scrolls. */
@@ -46,6 +53,8 @@ export interface OwnDrafts {
 interface PaneTraits {
   promptPatterns: readonly string[] | null;
   terminalInput(): Promise<TerminalInput>;
+  /** What submits a prompt, if it may not be Enter. */
+  submitKey?: string | null;
   drafts: OwnDrafts;
 }
 
@@ -92,9 +101,11 @@ export class PaneKeyboard {
     await (this.hasSent ? press() : this.aroundFirstKey(press));
   }
 
-  /** Deletes a pasted text of this length. Backspace picks nothing if a menu opens just then. */
-  erase(length: number): Promise<void> {
-    return this.press(BACKSPACE.repeat(Math.min(length, LONGEST_UNFOLDED) + SPARE_BACKSPACES));
+  /** Deletes a pasted text of this length. These keys pick nothing if a menu opens just then. */
+  async erase(length: number): Promise<void> {
+    // Codex puts a command that it does not know back with the cursor at its start.
+    await this.press(END_OF_LINE);
+    await this.press(KEYS.backspace.repeat(Math.min(length, LONGEST_UNFOLDED) + SPARE_BACKSPACES));
   }
 
   /**

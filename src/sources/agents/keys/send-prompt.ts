@@ -53,6 +53,8 @@ export async function sendPrompt(keyboard: PaneKeyboard, prompt: Prompt): Promis
   if (pasted === '') throw nothingSent('The text is empty.');
   const view = await keyboard.firstLook();
   if (program?.screens.from === 'layout') {
+    if (keyboard.traits.submitKey === null)
+      throw nothingSent("Enter is rebound in the agent's settings. Bind Ctrl and a letter to submit a prompt, too.");
     await requireEmptyBox(keyboard, view);
     return { ...(await pasteAndSubmit(keyboard, program.screens, pasted, prompt.isCommand)), sent: pasted };
   }
@@ -99,22 +101,36 @@ async function pasteAndSubmit(
     const ready = await keyboard.expect(isDrawn, notShown);
     if (ready.dialog)
       throw new UnexpectedScreenError('a request opened while the text was typed, so it was not submitted');
+    if (ready.box?.completion) await dropCompletion(keyboard, text);
     const isWorking = ready.reading.state === 'working';
-    await keyboard.press((isWorking && layout.queueKey) || KEYS.enter);
+    await keyboard.press((isWorking && layout.queueKey) || (keyboard.traits.submitKey ?? KEYS.enter));
     isSubmitted = true;
     const after = await keyboard.expect(
       // A command may open a screen of its own.
-      (view) => (view.box ? !holdsText(view) : isCommand || view.dialog !== null),
+      (view) => (view.box ? !holdsText(view) && !view.box.text.startsWith(text) : isCommand || view.dialog !== null),
       'the agent did not react to the key that submits a prompt',
     );
     if (isWorking && after.dialog) throw new UnexpectedScreenError('a request opened as the text was submitted');
     drafts.forget();
-    const taken = `the ${isCommand ? 'command' : 'prompt'} was taken and ${describeState(after)}`;
-    return { taken: true, note: isWorking ? 'the agent is working, and has it in its queue' : taken };
+    return { taken: true, note: isWorking ? 'the agent is working, and has it in its queue' : describeTaking(after) };
   } catch (error) {
     if (error instanceof PaneClosed && isCommand && isSubmitted) return { taken: true, note: 'the pane has closed' };
     return withdraw(keyboard, text, stoppedReceipt(error).note, isSubmitted);
   }
+}
+
+/** A program may not yet have drawn that it works. */
+const describeTaking = (view: ScreenInspection) =>
+  view.reading.state === 'idle' ? 'the agent took it' : `the agent took it, and ${describeState(view)}`;
+
+/** After a command and a space, Gemini CLI lists its subcommands, and Enter would run the first. */
+async function dropCompletion(keyboard: PaneKeyboard, command: string): Promise<void> {
+  await keyboard.press(KEYS.backspace);
+  const lastWord = command.split(/[/ ]/).at(-1);
+  await keyboard.expectSteady(
+    ({ box }) => box?.text === command && (box.completion ?? lastWord) === lastWord,
+    'the agent would have completed the command to another, so it was not submitted',
+  );
 }
 
 /** Takes a text that the agent has not taken out of its box again, so that it blocks no later prompt. */

@@ -1,5 +1,5 @@
 /** Claude Code's screens and transcripts. Its dialogs and its input box start with a rule at the left edge of the pane. */
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import type { AgentRequest } from '../../../model/agent-request.ts';
 import { textOf } from '../../../model/json-value.ts';
@@ -336,6 +336,29 @@ function readResponse(line: Record<string, unknown>, at: number | null): Transcr
   ];
 }
 
+/** Enter, unless the user's `keybindings.json` gives it another job. Then it is their own key, if that is Ctrl and a letter. */
+function submitKey(context: Context): string | null {
+  let blocks: Record<string, unknown>[];
+  try {
+    blocks = recordsIn(
+      fieldsOf(JSON.parse(readFileSync(join(claudeHome(context), 'keybindings.json'), 'utf8'))).bindings,
+    );
+  } catch {
+    return '\r';
+  }
+  const inChat = blocks
+    .filter((block) => block.context === 'Chat')
+    .flatMap(({ bindings }) => Object.entries(fieldsOf(bindings)));
+  const jobs = new Map<string, unknown>([
+    ['enter', 'chat:submit'],
+    ...inChat.map(([key, job]): [string, unknown] => [key.toLowerCase(), job]),
+  ]);
+  if (jobs.get('enter') === 'chat:submit') return '\r';
+  // Ctrl-m, Ctrl-j, Ctrl-i and Ctrl-h reach a program as Enter, a new line, Tab and Backspace.
+  const [key] = [...jobs].find(([key, job]) => job === 'chat:submit' && /^ctrl\+[a-gk-ln-z]$/.test(key)) ?? [];
+  return key ? String.fromCharCode(key.charCodeAt(key.length - 1) & 0x1f) : null;
+}
+
 export const claude: AgentProgram = {
   name: 'claude',
   commands: ['claude'],
@@ -358,6 +381,7 @@ export const claude: AgentProgram = {
     };
   },
   choose: 'digit',
+  submitKey,
   settleMs: 350,
   launch: {
     // Even after `--`, a prompt such as "update" is taken for a subcommand, unless it ends in a space.

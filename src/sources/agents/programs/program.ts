@@ -1,4 +1,5 @@
 /** What swarmtop knows about one agent program. */
+import type { Context } from '../../system.ts';
 import type { InputBox } from '../pane.ts';
 import type { Dialog } from '../screen/dialog.ts';
 import type { Screen } from '../screen/screen.ts';
@@ -11,6 +12,8 @@ export interface PromptBox {
   isShell: boolean;
   /** Set while its text would not go to the agent itself. It is a clause, such as `addresses a subagent`. */
   elsewhere?: string;
+  /** The word that Enter would put in, while the box lists completions for a command. */
+  completion?: string;
   /** What has been typed into it. */
   text: string;
   /** The conversation above it. */
@@ -87,6 +90,8 @@ export interface AgentProgram {
   settleMs?: number;
   /** Without this, the program can only be started with no prompt. */
   launch?: Launch;
+  /** The bytes that submit a prompt, where the user's settings may name another key than Enter. `null` if none can be typed. */
+  submitKey?(context: Context): string | null;
   /** The bytes that end a turn, if they are not Escape. */
   interruptKey?: string;
   /** How to find and read the file in which it writes down its conversation. */
