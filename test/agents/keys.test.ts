@@ -8,7 +8,7 @@ import { choiceNamed } from '../../src/sources/agents/keys/choose.ts';
 import { PaneKeyboard } from '../../src/sources/agents/keys/keyboard.ts';
 import { sendPrompt } from '../../src/sources/agents/keys/send-prompt.ts';
 import { knownPrograms } from '../../src/sources/agents/programs/index.ts';
-import { readScreen } from '../../src/sources/agents/screen/read-screen.ts';
+import { inspectScreen, readScreen } from '../../src/sources/agents/screen/read-screen.ts';
 
 const [claude, codex, gemini] = knownPrograms({ tmux: { enabled: true } });
 const captured = (name) =>
@@ -177,6 +177,20 @@ test('a command that Gemini CLI would complete to another gets no Enter', async 
 
   expect(receipt).toMatchObject({ taken: false, note: expect.stringMatching(/completed the command.*empty again/) });
   expect(pane.sent).not.toContain('\r');
+});
+
+test('an answer in words that is not taken is deleted from its field', async () => {
+  const [empty, typed] = [captured('claude-question-in-field'), captured('claude-question-typed')];
+  const text = inspectScreen(claude, paneContent(typed, ''), null).dialog.field;
+  const pane = aPane(empty, typed, typed, typed, empty);
+
+  const receipt = await answerRequest(keyboardOf(pane, claude), requestIn(claude, empty), {
+    is: 'answers',
+    answers: [{ text }],
+  });
+
+  expect(receipt.taken).toBe(false);
+  expect(pane.sent.slice(1)).toEqual(['\r', '\x05', '\x7f'.repeat(text.length + 4)]);
 });
 
 test('a prompt cannot end its own paste', async () => {

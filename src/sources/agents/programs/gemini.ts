@@ -58,8 +58,9 @@ const PLACEHOLDER = /^ [>*] {3}(Type your|Press '(Esc|i)' for \w+ mode)/;
 const MOST_LINES_TO_RULE = 6;
 
 /** The box is a shaded band, a frame, or between two rules where there is no colour. The minimal view has the box alone. */
-/** The first entry of the list under a command that is being typed: a name, and what it does. */
-const COMPLETION = /^ ([a-z][\w:-]*) {3,}\S/m;
+/** The first entry of the list under a command that is being typed. Each has a name, and says what it does. */
+const completionIn = ([box = '', ...under]: readonly string[]) =>
+  /^ . \//.test(box) ? /^ ([a-z][\w:-]*) {3,}\S/m.exec(under.slice(0, 2).join('\n'))?.[1] : undefined;
 
 function findPromptBox(screen: Screen): PromptBox | null {
   const { lines } = screen;
@@ -83,7 +84,7 @@ function findPromptBox(screen: Screen): PromptBox | null {
   const transcriptEnd = hasStatus && above.length - gap <= MOST_STATUS_LINES ? gap : above.length;
   return {
     isShell: below[0]?.startsWith(' !') ?? false,
-    completion: /^ . \//.test(below[0] ?? '') ? below.slice(1, 3).join('\n').match(COMPLETION)?.[1] : undefined,
+    completion: completionIn(below),
     state: isEmpty ? 'empty' : 'typed',
     text: isEmpty ? '' : joinWrapped(below.slice(0, end === -1 ? undefined : end)).slice(2),
     above: above.slice(0, transcriptEnd),
