@@ -11,12 +11,13 @@ import { aGithubTrain } from '../loop/github-train.ts';
 import { aMessage, aQuestion, boardFiles } from './bbs-files.ts';
 import { chatFiles, lockOf, QUEUE, queueText } from './chat-files.ts';
 import { aRepository } from './git-repository.ts';
-import { shopFiles, taskPath } from './mediator-files.ts';
+import { mediatorFiles, shopFiles, taskPath } from './mediator-files.ts';
 import { anOpenClaw } from './openclaw-stand-in.ts';
 import { aPond, POND_TASKS, pondTask, pondText } from './pond-files.ts';
 import { aScratch, eventually } from './scratch.ts';
 import { aStandIn } from './stand-in-agent.ts';
 import { withStartableAgent } from './startable-agent.ts';
+import { installStandInWorker } from './team-run.ts';
 import { aTmux } from './tmux.ts';
 
 const replaceIn = (path, old, text) => (scratch) => scratch.write(path, scratch.read(path).replace(old, text));
@@ -85,6 +86,19 @@ export const SCENES = [
       reject: verdict,
       snooze: { who: 'owner', target: '02-payment-api' },
       dismiss: { who: 'owner', target: '02-payment-api' },
+    },
+  },
+  {
+    name: 'an agent team that could be run',
+    kind: 'mediator',
+    set() {
+      const scratch = aRepository(mediatorFiles({ '01-api': {} }));
+      installStandInWorker(scratch);
+      return { scratch, sent: () => scratch.git('for-each-ref') };
+    },
+    rows: {
+      run: { who: 'person', meanwhile: replaceIn(taskPath('01-api'), 'title: ', 'title: Not ') },
+      plan: { who: 'person', inputs: { goal: 'Take payments' } },
     },
   },
   {

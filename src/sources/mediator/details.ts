@@ -57,7 +57,7 @@ export function detailsFor(
     tried,
     candidate: result ? { revision: result.revision, quality: describeQuality(result.value) } : null,
     ...machine,
-    gate: null,
+    gate: team.config.gate,
     maxAttempts: team.config.maxAttempts,
     run: team.run && runDetailsOf(team.run),
     abandoned: abandoned.map(({ id }) => id),

@@ -100,15 +100,19 @@ function goneItem(task: Task, tasks: readonly Task[], rank: AgentRanker): InboxI
 }
 
 /** The item for a finished result, until the owner has given a verdict on it. */
-export function candidateItems(source: string, { candidate, log, layout }: Team): InboxItem[] {
+export function candidateItems(source: string, { candidate, log, layout, run }: Team): InboxItem[] {
   if (!candidate || isJudged(candidate.revision, log.judgedResult)) return [];
   const { quality, failures, conflicts, errors, markdown } = candidate.value;
   const isSound = failures.length + conflicts.length + errors.length === 0 && !quality.includes('failed');
   const advice = {
     candidate: 'read it before you decide',
-    accept: 'the scheduler applies it',
-    reject: 'the scheduler discards it',
-    dismiss: 'if you have rejected it in Claude Code, which is not logged',
+    ...(run?.result
+      ? { accept: `merge it into ${run.target}`, reject: 'its work stays on its branch' }
+      : {
+          accept: 'the scheduler applies it',
+          reject: 'the scheduler discards it',
+          dismiss: 'if you have rejected it in Claude Code, which is not logged',
+        }),
   };
   return [
     newInboxItem(source, {
@@ -120,7 +124,7 @@ export function candidateItems(source: string, { candidate, log, layout }: Team)
       why: `Quality ${describeQuality(candidate.value)}. Accept or reject it.`,
       options: Object.keys(advice),
       advice,
-      line: `${COMMAND} ${isSound ? 'accept' : 'reject'}`,
+      line: run?.result ? null : `${COMMAND} ${isSound ? 'accept' : 'reject'}`,
       since: toIso(candidateTime(candidate)),
       path: layout.candidate,
       body: markdown,

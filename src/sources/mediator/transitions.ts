@@ -4,10 +4,11 @@ import type { Offer, Proposal } from '../../model/action.ts';
 import { shownOf } from '../../model/fingerprint.ts';
 import { graphOf } from '../../model/graph.ts';
 import { isRefusal, type Refusal, refuse } from '../../model/plan.ts';
-import type { Task, View } from '../../model/snapshot.ts';
+import type { Agent, Task, View } from '../../model/snapshot.ts';
 import { listSome } from '../../model/text.ts';
 import { isFinished } from '../../model/vocabulary.ts';
 import type { Status } from './formats/status.ts';
+import { effectInRun, hasUnmergedWork, isHeldByRun, type TaskDecision } from './run/decisions.ts';
 
 export const TRANSITIONS = {
   claim: { from: ['pending'], to: 'in_progress', done: 'claimed' },
@@ -28,13 +29,30 @@ export function unmetDependencies(task: Task, tasks: readonly Task[]): string[] 
   return task.dependsOn.filter((id) => !isFinished(graphOf(tasks).task(id)?.status ?? 'unknown'));
 }
 
+export const decisionOf = (action: Exclude<Transition, 'escalate'>): TaskDecision =>
+  action === 'swapRunning' ? 'swap' : action;
+
+/** A running task can be decided on where a run will stop its agent, and where that agent has ended. */
+export function furtherStates(action: Transition, task: Task, view: View): Status[] {
+  if (action === 'complete') return hasUnmergedWork(task, view) ? ['failed', 'pending'] : [];
+  if (!['retry', 'swap', 'skip', 'takeover'].includes(action)) return [];
+  const isGone = ({ id, nativeState }: Agent) =>
+    nativeState === 'gone' && id.toLowerCase() === task.agent?.toLowerCase();
+  return isHeldByRun(task, view) || view.agents.some(isGone) ? ['in_progress'] : [];
+}
+
 /** `null` when the action applies. */
-export function transitionRefusal(action: Transition, task: Task, tasks: readonly Task[]): string | null {
+export function transitionRefusal(
+  action: Transition,
+  task: Task,
+  tasks: readonly Task[],
+  further: readonly Status[] = [],
+): string | null {
   const { from, done } = TRANSITIONS[action];
   const { id, nativeStatus, agent } = task;
   if (task.status === 'unknown')
     return `${id} has an unknown status ("${nativeStatus ?? ''}"). Correct its file first.`;
-  if (from.some((status) => status === nativeStatus)) {
+  if ([...from, ...further].some((status) => status === nativeStatus)) {
     const unmet = action === 'claim' ? unmetDependencies(task, tasks) : [];
     return unmet.length > 0 ? `${id} is not ready: it waits for ${listSome(unmet)}.` : null;
   }
@@ -52,9 +70,11 @@ export function offerTransition(
   view: View,
   offer: () => Omit<Proposal, 'basis'> | Refusal,
 ): Offer {
-  const refusal = transitionRefusal(action, task, view.tasks);
+  const refusal = transitionRefusal(action, task, view.tasks, furtherStates(action, task, view));
   const offered = refusal === null ? offer() : refuse(refusal);
-  return isRefusal(offered) ? offered : { ...offered, basis: [action, ...shownOf(task)] };
+  if (isRefusal(offered)) return offered;
+  const inRun = action === 'escalate' ? undefined : effectInRun(decisionOf(action), task, view);
+  return { ...offered, effect: inRun ?? offered.effect, basis: [action, ...shownOf(task), ...(inRun ? [inRun] : [])] };
 }
 
 /** A sentence, with a space before it, that names the tasks which would be ready once this one is finished. */

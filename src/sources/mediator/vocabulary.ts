@@ -9,3 +9,6 @@ export type VerdictWord = 'accept' | 'reject';
 
 /** The subject of the inbox item for a finished result, and of the verdict on it. */
 export const CANDIDATE_SUBJECT = 'candidate.md';
+
+/** The name under which `swarmtop run` writes to the team's log. */
+export const RUNNER = 'run';

@@ -1,14 +1,25 @@
 import { join } from 'node:path';
 import { UnreadableFile } from '../../../files/fresh.ts';
+import { graphOf } from '../../../model/graph.ts';
 import { type Edit, isRefusal, type Plan } from '../../../model/plan.ts';
 import { listSome, plural } from '../../../model/text.ts';
 import { localTime } from '../../../model/time.ts';
 import { freeName } from '../../shared/free-name.ts';
 import { answerEdits } from '../changes/answers.ts';
-import { freshTask, indexEdits, logEdit, modeEdit, type PlanContext, rowOf } from '../changes/plan-context.ts';
+import {
+  freshTask,
+  indexEdits,
+  logEdit,
+  modeEdit,
+  openRunOf,
+  type PlanContext,
+  rowOf,
+  runEdit,
+} from '../changes/plan-context.ts';
 import { abortReport } from '../formats/abort-report.ts';
 import { setFields } from '../formats/edit-fields.ts';
 import type { Row } from '../formats/index-row.ts';
+import { type Run, withWork } from '../formats/run-file.ts';
 import type { Workspaces } from './workspaces.ts';
 
 export function planAbort(context: PlanContext, workspaces: Workspaces): Plan {
@@ -41,6 +52,7 @@ export function planAbort(context: PlanContext, workspaces: Workspaces): Plan {
   const report = newReportPath(context);
   const left = { ...workspaces, notes: [...workspaces.notes, ...warnings] };
   const running = tasks.filter(({ after }) => after === 'in_progress').map(({ id }) => id);
+  const run = openRunOf(context);
   const name = report.slice(team.layout.project.length + 1);
   return {
     summary: `Aborted ${view.source.name}: skipped ${plural(skipped.size, 'task')}, ${running.length} left to finish; see ${name}`,
@@ -49,6 +61,7 @@ export function planAbort(context: PlanContext, workspaces: Workspaces): Plan {
       ...edits,
       ...indexEdits(context, [...skipped.values()]),
       ...answers,
+      ...(run ? abortRunEdits(context, run) : []),
       {
         op: 'write',
         path: report,
@@ -64,7 +77,18 @@ export function planAbort(context: PlanContext, workspaces: Workspaces): Plan {
       line: `The owner aborted the run. Dispatch nothing more, and do not merge. See ${name}.`,
     },
     warnings,
+    ...(run && { final: 'the run has stopped; retry the skipped tasks, and run it again' }),
   };
+}
+
+/** Work that is running may end. What was only about to start does not start, and a result is no longer offered. */
+function abortRunEdits(context: PlanContext, run: Run): Edit[] {
+  const waiting = run.work.filter(
+    ({ task, stage }) => stage === 'approved' && graphOf(context.view.tasks).task(task)?.status !== 'active',
+  );
+  const resting = waiting.reduce((each, { task }) => withWork(each, task, { stage: 'resting' }), run);
+  const result: Edit[] = run.result ? [{ op: 'remove', path: context.team.layout.candidate }] : [];
+  return [...result, runEdit(context, { ...resting, ending: 'aborted', result: null })];
 }
 
 function newReportPath({ files, team, now }: PlanContext): string {

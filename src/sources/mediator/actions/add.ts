@@ -1,7 +1,9 @@
 import { join } from 'node:path';
+import { SwarmError } from '../../../model/errors.ts';
 import { LIMITS } from '../../../model/limits.ts';
-import { type Plan, refuseAsUsageError } from '../../../model/plan.ts';
+import { type Change, type Edit, throwIfRefused } from '../../../model/plan.ts';
 import { defineHandler, type JobFor } from '../../handler.ts';
+import { nameTasks } from '../../shared/plan-each-task.ts';
 import { ADD } from '../../shared/task-actions.ts';
 import { NOBODY_YET } from '../../shared/task-offers.ts';
 import { commitTeamPlan } from '../changes/commit-plan.ts';
@@ -14,30 +16,61 @@ import type { MediatorSource } from '../source.ts';
 
 export const add = defineHandler(ADD, {
   offer({ view }) {
-    const present = view.agents.filter(({ state }) => state !== 'gone');
+    const present = view.agents.filter(({ state, isWorker }) => state !== 'gone' && isWorker === undefined);
     const agent = [NOBODY_YET, ...present.map(({ id, role }) => ({ value: id, note: role ?? '' }))];
     return { effect: `Add a pending task to ${view.source.name}.`, basis: [], choices: { agent } };
   },
-  run: (job, source: MediatorSource) => commitTeamPlan(job, source, (context) => planAdd(context, job.inputs)),
+  run: (job, source: MediatorSource) => commitTeamPlan(job, source, (context) => planNewTasks(context, [job.inputs])),
 });
 
-function planAdd(context: PlanContext, inputs: JobFor<typeof ADD>['inputs']): Plan {
-  const { view, team, files } = context;
-  const title = checkedTitle(inputs.title);
-  const owner = inputs.agent === undefined ? null : agentNamed(context, inputs.agent);
-  if (owner !== null && typeof owner !== 'string') return owner;
-  const after = dependenciesNamed(inputs.after ?? [], view.tasks);
+export type NewTask = JobFor<typeof ADD>['inputs'] & {
+  /** The positions of the tasks before it in the same change that it waits for. */
+  afterEarlier?: number[];
+};
 
-  // A number that another task depends on is taken too, or the new task would become that dependency.
+export function planNewTasks(context: PlanContext, given: readonly NewTask[]): Change {
+  const { view, team, files } = context;
+  // A number that another task depends on is taken too, or a new task would become that dependency.
   const taken = [...files.list(team.layout.tasks), ...view.tasks.flatMap(({ id, dependsOn }) => [id, ...dependsOn])];
   const highest = taken.reduce((most, name) => {
     const number = BigInt(/^\d{1,40}/.exec(name)?.[0] ?? 0);
     return number > most ? number : most;
   }, 0n);
-  const id = `${String(highest + 1n).padStart(2, '0')}-${slugOf(title)}`;
-  const path = join(team.layout.tasks, `${id}.md`);
-  if (files.text(path) !== null) return refuseAsUsageError(`${path} exists already.`);
-  const text = `---
+  const ids = given.map(
+    ({ title }, at) => `${String(highest + BigInt(at + 1)).padStart(2, '0')}-${slugOf(checkedTitle(title))}`,
+  );
+  const tasks = given.map((task, at) => {
+    const id = ids[at] ?? '';
+    const title = checkedTitle(task.title);
+    const owner = task.agent === undefined ? null : throwIfRefused(agentNamed(context, task.agent));
+    const after = [
+      ...dependenciesNamed(task.after ?? [], view.tasks),
+      ...ids.filter((_, each) => task.afterEarlier?.includes(each)),
+    ];
+    const path = join(team.layout.tasks, `${id}.md`);
+    if (files.text(path) !== null) throw new SwarmError('usage', `${path} exists already.`);
+    return { id, title, owner, after, path, text: taskText(id, title, owner, after, task.body) };
+  });
+  const edits: Edit[] = [
+    ...tasks.map(({ path, text }): Edit => ({ op: 'write', path, text, limit: LIMITS.smallFileBytes })),
+    ...indexEdits(
+      context,
+      tasks.map(({ id, text, path }) => rowOf(id, parseTaskFile(text, path), null)),
+    ),
+    logEdit(
+      context,
+      tasks.map(({ id, owner, title }) => ({ action: 'add', subject: id, fields: { owner }, note: title })),
+    ),
+  ];
+  const [only, another] = tasks;
+  if (!only || another) return { summary: `Added ${nameTasks(tasks)}`, subjects: ids, edits, data: { ids } };
+  const { id, owner, path, after } = only;
+  const data = { ref: `${view.source.id}:${id}`, path, agent: owner, dependsOn: after };
+  return { summary: `Added ${id}${owner === null ? '' : ` for ${owner}`}`, subject: id, edits, data };
+}
+
+function taskText(id: string, title: string, owner: string | null, after: string[], body: string | undefined): string {
+  return `---
 id: ${yamlValue(id)}
 title: ${yamlValue(title)}
 owner:${owner === null ? '' : ` ${yamlValue(owner)}`}
@@ -50,15 +83,5 @@ quality_gate:
   status: pending
   notes: []
 ---
-${inputs.body === undefined ? '' : `\n${cleanBody(inputs.body)}\n`}`;
-  return {
-    summary: `Added ${id}${owner === null ? '' : ` for ${owner}`}`,
-    subject: id,
-    edits: [
-      { op: 'write', path, text, limit: LIMITS.smallFileBytes },
-      ...indexEdits(context, [rowOf(id, parseTaskFile(text, path), null)]),
-      logEdit(context, { action: 'add', subject: id, fields: { owner }, note: title }),
-    ],
-    data: { ref: `${view.source.id}:${id}`, path, agent: owner, dependsOn: after },
-  };
+${body === undefined ? '' : `\n${cleanBody(body)}\n`}`;
 }

@@ -6,6 +6,7 @@ import { CLAIM } from '../../shared/task-actions.ts';
 import { offerAgents } from '../../shared/task-offers.ts';
 import { changeTask } from '../changes/change-task.ts';
 import { agentNamed, isNamed, isWorker, type PlanContext } from '../changes/plan-context.ts';
+import { openRunIn } from '../run/decisions.ts';
 import type { MediatorSource } from '../source.ts';
 import { otherAgents } from '../swap-ranking.ts';
 import { offerTransition } from '../transitions.ts';
@@ -13,14 +14,19 @@ import { offerTransition } from '../transitions.ts';
 export const claim = defineHandler(CLAIM, {
   offer({ task, view, agent }) {
     const own = agent && agent.state !== 'gone' ? [{ value: agent.id, note: 'its owner' }] : [];
+    const you = { value: OWNER, note: 'you' };
+    const nobody = task.agent === null && openRunIn(view) ? [{ value: '', note: 'a new agent' }] : [];
+    const first = task.agent === OWNER ? [you] : [...own, ...nobody];
     const effect = `Mark ${task.id} in progress. The scheduler will then not dispatch it.`;
     return offerTransition('claim', task, view, () =>
-      offerAgents(effect, [...own, ...otherAgents(task, view), { value: OWNER, note: 'you' }]),
+      offerAgents(effect, [...new Set([...first, ...otherAgents(task, view), you])]),
     );
   },
   run: (job, source: MediatorSource) =>
     changeTask(job, source, 'claim', (task, context) => {
       const given = job.inputs.agent ?? agentNameOf(job.actor) ?? task.agent;
+      if (given === null && openRunIn(context.view))
+        return { summary: `Claimed ${task.id}`, event: { action: 'claim' } };
       if (given === null) return refuseAsUsageError(`${task.id} has no owner. Say who takes it with --agent.`);
       const owner = agentNamed(context, given);
       if (typeof owner !== 'string') return owner;

@@ -14,8 +14,10 @@ import { fail } from './fail.ts';
 import { history } from './history.ts';
 import { modeSwitch, showMode } from './mode.ts';
 import { passOn } from './pass-on.ts';
+import { plan } from './plan.ts';
 import { reopen } from './reopen.ts';
 import { retry } from './retry.ts';
+import { run } from './run.ts';
 import { skip } from './skip.ts';
 import { swap } from './swap.ts';
 import { takeover } from './takeover.ts';
@@ -27,6 +29,8 @@ const onTasks: TaskHandlers<MediatorSource> = { claim, complete, retry, swap, sk
 export const HANDLERS = [
   ...Object.values(onTasks),
   takeover,
+  run,
+  plan,
   add,
   addAgent,
   edit,

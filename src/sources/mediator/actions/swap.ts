@@ -7,12 +7,14 @@ import { offerAgents } from '../../shared/task-offers.ts';
 import { changeTask } from '../changes/change-task.ts';
 import { agentNamed } from '../changes/plan-context.ts';
 import { detailsOf } from '../details.ts';
+import { openRunIn } from '../run/decisions.ts';
 import type { MediatorSource } from '../source.ts';
 import { otherAgents } from '../swap-ranking.ts';
 import { offerTransition } from '../transitions.ts';
 
 /** A running task can be swapped only once it has stalled or its agent is gone, and the owner then confirms. */
-const transitionFor = ({ id }: Task, view: View) => (detailsOf(view).abandoned.includes(id) ? 'swapRunning' : 'swap');
+const transitionFor = ({ id }: Task, view: View) =>
+  detailsOf(view).abandoned.includes(id) && !openRunIn(view) ? 'swapRunning' : 'swap';
 
 export const swap = defineHandler(SWAP, {
   offer({ task, view }) {

@@ -1,4 +1,4 @@
-/** The owner's verdict on a finished result. It is given to the scheduler, which does the merge or the roll-back. */
+/** The owner's verdict on a finished result. swarmtop merges a result of its own run. The plugin's scheduler is given the verdict on its. */
 import type { Offer } from '../../../model/action.ts';
 import { refuse } from '../../../model/plan.ts';
 import type { View } from '../../../model/snapshot.ts';
@@ -23,12 +23,12 @@ export const accept = defineHandler(
     command: 'candidate accept',
     key: 'M',
     label: 'accept result',
-    help: "Accept the agent team's result, for its scheduler to apply",
+    help: "Accept the agent team's result, which is then merged into your branch",
     example: 'candidate accept --yes',
     inputs: {},
   },
   {
-    offer: ({ view }) => offerVerdict(view, 'Accept', 'The scheduler then applies it to the project.'),
+    offer: ({ view }) => offerVerdict(view, 'accept'),
     run: (job, source: MediatorSource) => giveVerdict(job, source, 'accept'),
   },
 );
@@ -40,24 +40,36 @@ export const reject = defineHandler(
     command: 'candidate reject',
     key: 'X',
     label: 'reject result',
-    help: "Reject the agent team's result, for its scheduler to discard",
+    help: "Reject the agent team's result, so that it is not merged",
     example: 'candidate reject --note "The totals are wrong" --yes',
     inputs: { note: optional(text('why it is rejected', { ask: true })) },
   },
   {
-    offer: ({ view }) => offerVerdict(view, 'Reject', "The scheduler then discards the run's workspaces."),
+    offer: ({ view }) => offerVerdict(view, 'reject'),
     run: (job, source: MediatorSource) => giveVerdict(job, source, 'reject', job.inputs.note),
   },
 );
 
-function offerVerdict(view: View, verb: string, consequence: string): Offer {
-  const { candidate } = detailsOf(view);
+function offerVerdict(view: View, verdict: VerdictWord): Offer {
+  const { candidate, run } = detailsOf(view);
   if (!candidate) return refuse(NO_RESULT);
-  const effect = `${verb} the result of ${view.source.name} (quality ${candidate.quality}). ${consequence}`;
-  return { effect, basis: [candidate.revision, candidate.quality] };
+  const [verb, ofScheduler, ofRun] =
+    verdict === 'accept'
+      ? [
+          'Accept',
+          'The scheduler then applies it to the project.',
+          `Its commit ${run?.result?.slice(0, 8)} is merged into ${run?.target}.`,
+        ]
+      : ['Reject', "The scheduler then discards the run's workspaces.", `Its work stays on ${run?.branch}.`];
+  const effect = `${verb} the result of ${view.source.name} (quality ${candidate.quality}). ${run?.result ? ofRun : ofScheduler}`;
+  return { effect, basis: [candidate.revision, effect] };
 }
 
-function giveVerdict(job: MediatorJob, source: MediatorSource, verdict: VerdictWord, note?: string) {
+async function giveVerdict(job: MediatorJob, source: MediatorSource, verdict: VerdictWord, note?: string) {
+  if (source.team.run?.result) {
+    const { acceptRun, rejectRun } = await import('../run/result.ts');
+    return verdict === 'accept' ? acceptRun(job, source) : rejectRun(job, source, note);
+  }
   return commitTeamPlan(job, source, (context) => {
     const { files, team, view } = context;
     // Reading the file under the lock refuses one that has gone bad, and makes the commit check it again.

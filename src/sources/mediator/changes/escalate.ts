@@ -9,6 +9,7 @@ import { setFields } from '../formats/edit-fields.ts';
 import { type Escalation, escalationText, parseEscalation } from '../formats/escalation-file.ts';
 import { slugOf } from '../layout.ts';
 import type { StoredEscalation } from '../read.ts';
+import { actorRefusalInRun } from '../run/decisions.ts';
 import { transitionRefusal } from '../transitions.ts';
 import type { Reason } from '../vocabulary.ts';
 import { isUndelivered } from '../waiting/delivery-state.ts';
@@ -17,6 +18,7 @@ import {
   freshTask,
   indexEdits,
   logEdit,
+  openRunOf,
   othersTaskRefusal,
   type PlanContext,
   rowOf,
@@ -31,7 +33,7 @@ export interface Question {
 const LONGEST_ERROR = 8000;
 
 export function planEscalation(context: PlanContext, id: string, given: Question): Plan {
-  const fresh = freshTask(context, id);
+  const fresh = (openRunOf(context) && actorRefusalInRun('escalate', context.actor)) ?? freshTask(context, id);
   if (isRefusal(fresh)) return fresh;
   const question = { ...given, error: given.error === null ? null : shorten(given.error, LONGEST_ERROR) };
   return planAskingAgain(context, fresh, question) ?? planNewQuestion(context, fresh, question);

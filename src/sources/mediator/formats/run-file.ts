@@ -39,8 +39,6 @@ const workSchema = z.lazy(() =>
     agent: maybeText,
     /** The branch, its worktree, and whether `start.prepare` has run there. `null` until the task is first given out. */
     checkout: z.nullable(z.object({ branch: z.string(), folder: z.string(), isPrepared: z.boolean() })),
-    /** Once it is merged: the commits between which the task's own work lies. */
-    range: z.nullable(z.object({ from: z.string(), to: z.string() })),
     /** What its agent said with `RESULT: done`. It is `null` where the owner has completed the task. */
     report: maybeText,
     /** What went wrong last. After one that `needsOwner`, no further attempt is made unasked. */
@@ -95,7 +93,7 @@ export const workOn = (run: Run | null, id: string): Work | undefined => run?.wo
 
 /** The run with one task's work changed, or begun. */
 export function withWork(run: Run, id: string, change: Partial<Work>): Run {
-  const nothing = { agent: null, checkout: null, range: null, report: null, failure: null };
+  const nothing = { agent: null, checkout: null, report: null, failure: null };
   const before: Work = workOn(run, id) ?? { task: id, stage: 'resting', revision: 0, ...nothing };
   const after = { ...before, ...change, revision: before.revision + 1 };
   return { ...run, work: [...run.work.filter((work) => work !== before), after] };

@@ -18,10 +18,19 @@ export interface TeamConfig {
   isolation: Isolation | null;
   defaultMode: Mode | null;
   maxAttempts: number;
+  /** The command that the work of `swarmtop run` must pass. The plugin does not know this field. */
+  gate: string | null;
   warnings: FileWarning[];
 }
 
-export const NO_CONFIG: TeamConfig = { kind: null, isolation: null, defaultMode: null, maxAttempts: 3, warnings: [] };
+export const NO_CONFIG: TeamConfig = {
+  kind: null,
+  isolation: null,
+  defaultMode: null,
+  maxAttempts: 3,
+  gate: null,
+  warnings: [],
+};
 
 export function parseTeamConfig(text: string): TeamConfig {
   const heading = /^#{1,6} {0,4}team[-_ ]config\b.*\r?\n/im.exec(text);
@@ -52,6 +61,7 @@ export function parseTeamConfig(text: string): TeamConfig {
     isolation: oneOf('isolation', ISOLATIONS),
     defaultMode: oneOf('mode_default', MODES),
     maxAttempts,
+    gate: textOf(fields.get('gate')) || null,
     warnings,
   };
 }

@@ -1,0 +1,323 @@
+/** `swarmtop run`, with real git and tmux and stand-in workers. */
+import { rmSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { parse } from 'yaml';
+import { LOG, taskPath } from '../support/mediator-files.ts';
+import { eventually } from '../support/scratch.ts';
+import { aTeam, DONE, HOLD } from '../support/team-run.ts';
+
+const RESULT = 'The result waits for your verdict';
+const FAILS = 'echo "RESULT: failed the key was refused"';
+const TWO_ATTEMPTS = { 'README.md': '## team-config\n\n```yaml\nretry:\n  max_attempts: 2\n```\n' };
+
+test('a task starts from the work before it, and accepting merges exactly the result', async () => {
+  const team = aTeam({
+    '01-api': { does: `${HOLD} ${DONE}`, body: 'Use $(touch pwned); #{pane_id}' },
+    '02-docs': { owner: 'writer' },
+    '03-page': { owner: 'frontend', after: ['01-api', '04-old'], does: `cat 01-api.txt > seen.txt; ${DONE}` },
+    '04-old': { status: 'skipped' },
+  });
+  team.write('notes.md', 'mine, and not committed');
+  const start = team.git('rev-parse', 'main');
+  const runner = team.startRun('--parallel', '2', '--gate', 'ls *.txt');
+
+  const first = await team.worker('01-api');
+  expect(first.cwd).toBe(`${team.dir}-agent-01-api`);
+  expect(first.prompt).toMatch(
+    /^Task 01-api\n.*You are backend.*Server code.*\$\(touch pwned\); #\{pane_id\}.*ls \*\.txt/s,
+  );
+  await runner.says('02-docs is done and merged');
+  const { sources, agents, inbox } = await team.snapshot();
+  expect(sources[0].badges[0].text).toBe('run 2/4');
+  expect(agents.filter(({ pane }) => pane)).toMatchObject([
+    { role: 'backend', task: '01-api', nativeState: 'working' },
+  ]);
+  expect(inbox).toEqual([]);
+  expect((await team.json('diff', '02-docs')).text.match(/^\+\+\+ .*/gm)).toEqual(['+++ b/02-docs.txt']);
+  expect(await team.run('run', '--yes')).toMatchObject({
+    code: 3,
+    stderr: expect.stringContaining('is being run already'),
+  });
+  const claim = await team.run('task', 'complete', '01-api', '--as', 'backend');
+  expect(claim).toMatchObject({ code: 3, stderr: expect.stringContaining('RESULT: done') });
+
+  team.release('01-api');
+  await runner.says(`${RESULT}: 3 tasks done, 1 skipped, and the gate passed`);
+  expect(team.starts('03-page')[0].prompt).toMatch(/I wrote 01-api.txt.*04-old.*It was skipped/s);
+  expect((await team.json('diff', '03-page')).text.match(/^\+\+\+ .*/gm)).toEqual([
+    '+++ b/03-page.txt',
+    '+++ b/seen.txt',
+  ]);
+  expect(parse(team.read(taskPath('01-api')).split('---')[1])).toMatchObject({
+    status: 'done',
+    outputs: ['01-api.txt'],
+    quality_gate: { status: 'passed' },
+  });
+  const result = parse(team.read('.agent-team/candidate.md'));
+  expect(result).toMatchObject({ quality: 'passed', skipped: ['04-old: Task 04-old'] });
+  await team.inboxHolds({ kind: 'review' });
+  expect((await team.json('diff', 'candidate.md')).text.match(/^\+\+\+ /gm)).toHaveLength(4);
+  expect(team.git('rev-parse', 'main')).toBe(start);
+
+  team.write('seen.txt', 'in the way');
+  expect(await team.run('candidate', 'accept', '--yes')).toMatchObject({
+    code: 3,
+    stderr: expect.stringContaining('uncommitted changes to seen.txt'),
+  });
+  rmSync(team.path('seen.txt'));
+  await team.json('candidate', 'accept', '--yes');
+  expect(await runner.ended).toMatchObject({ code: 0, stdout: expect.stringContaining('You accepted the result') });
+  expect(team.git('rev-parse', 'main').trim()).toBe(result.commit);
+  expect([team.read('seen.txt'), team.read('notes.md')]).toEqual(['01-api\n', 'mine, and not committed']);
+  expect([team.git('branch'), team.git('worktree', 'list').split('\n').length]).toEqual(['* main\n', 2]);
+  expect(await team.snapshot()).toMatchObject({ inbox: [], problems: [] });
+  expect(team.tmux.run('list-panes', '-a').split('\n')).toHaveLength(1);
+});
+
+test('a failure, a red gate, a conflict, a crash and a time-out each count, and the next attempt is told why', async () => {
+  const once = (script) => `if [ $START = 1 ]; then ${script}; exit; fi;`;
+  const team = aTeam({
+    fails: { does: `${once(`echo half > half.txt; ${FAILS}`)} ${DONE}` },
+    red: { does: `${once(`touch broken; ${DONE}`)} rm broken; ${DONE}` },
+    left: { does: `${HOLD} echo left > both.txt; ${DONE}` },
+    right: { does: `${once(`echo right > both.txt; ${HOLD} ${DONE}`)} sed -i '/^[<=>]/d' both.txt; ${DONE}` },
+    crashes: { does: `${once('sleep 1; kill -9 $AGENT_PID')} ${DONE}` },
+  });
+  const runner = team.startRun('--parallel', '5', '--gate', 'if [ -e broken ]; then echo "1 test failed"; exit 7; fi');
+  await team.worker('right');
+  team.release('left');
+  await runner.says('left is done');
+  team.release('right');
+  await runner.says(RESULT);
+
+  const told = (id) => team.starts(id).map(({ prompt }) => prompt.split('# What went wrong last time')[1]);
+  expect(told('fails')).toEqual([undefined, expect.stringContaining('the key was refused')]);
+  expect(told('red')).toEqual([undefined, expect.stringMatching(/exit code 7.*1 test failed/s)]);
+  expect(told('right')).toEqual([undefined, expect.stringMatching(/conflict .* in both.txt.*- both.txt/s)]);
+  expect(told('crashes')).toEqual([undefined, expect.stringContaining('ended without a result')]);
+  const { tasks, inbox } = await team.snapshot();
+  expect(Object.fromEntries(tasks.map(({ id, attempts }) => [id, attempts]))).toEqual({
+    fails: 1,
+    red: 1,
+    left: 0,
+    right: 1,
+    crashes: 1,
+  });
+  expect(inbox).toMatchObject([{ kind: 'review' }]);
+
+  const { branch } = await team.json('candidate', 'reject', '--yes');
+  expect(await runner.ended).toMatchObject({ code: 0, stdout: expect.stringContaining('You rejected the result') });
+  expect(team.git('show', `${branch}:both.txt`)).toBe('right\nleft\n');
+  expect([team.filesOn(branch), team.filesOn('main')]).toEqual([expect.arrayContaining(['half.txt']), []]);
+});
+
+test('a worker that never reports and a gate that hangs use their attempts up, and a question uses none', async () => {
+  const tasks = {
+    silent: { does: HOLD },
+    hangs: { does: `touch hang; ${DONE}` },
+    asks: { does: 'echo "Which port?"' },
+  };
+  const team = aTeam(tasks, { files: { 'README.md': TWO_ATTEMPTS['README.md'].replace('2', '1') } });
+  team.startRun('--timeout', '0.1', '--gate', 'while [ -e hang ]; do sleep 1; done');
+
+  await eventually(async () =>
+    Object.fromEntries((await team.snapshot()).inbox.map(({ title, why }) => [title, why])),
+  ).toEqual({
+    'Task silent': expect.stringContaining('Ran out of time'),
+    'Task hangs': expect.stringMatching(/Gave up after 1 attempt: The gate .* timed out/),
+    'asks: Which port?': expect.stringContaining('not counted as an attempt'),
+  });
+  await team.hasEnded(team.starts('silent')[0]);
+  expect(await team.task('asks')).toMatchObject({ status: 'active', attempts: 0 });
+});
+
+test('the owner is asked once the attempts are used up, and swap, retry and complete go on from there', async () => {
+  const team = aTeam({ api: { does: `echo $START >> tries.txt; ${FAILS}` } }, { files: TWO_ATTEMPTS });
+  const runner = team.startRun('--max-starts', '9');
+  await team.inboxHolds({ kind: 'failed', why: 'Gave up after 2 attempts: the key was refused' });
+  expect(team.starts()).toHaveLength(2);
+  expect((await team.json('diff', 'api')).text).toContain('+1\n+2\n');
+  expect((await team.json('history', 'api')).text.match(/the key was refused/g).length).toBeGreaterThanOrEqual(2);
+
+  await team.json('task', 'swap', 'api', '--agent', 'fullstack');
+  await team.inboxHolds({ why: expect.stringContaining('Gave up after 3 attempts') });
+  expect(team.starts()[2]).toMatchObject({
+    cwd: team.starts()[0].cwd,
+    prompt: expect.stringContaining('You are fullstack'),
+  });
+
+  await team.json('task', 'retry', 'api', '--note', 'Use the key in .env.test');
+  expect((await team.worker('api', 4)).prompt).toMatch(/Use the key in .env.test.*the key was refused/s);
+  await team.worker('api', 5);
+  await team.inboxHolds({ why: expect.stringContaining('Gave up after 2 attempts') });
+
+  await team.json('task', 'complete', 'api');
+  await runner.says(RESULT);
+  await team.json('candidate', 'accept', '--yes');
+  expect(team.read('tries.txt')).toBe('1\n2\n3\n4\n5\n');
+});
+
+test('swap, skip, complete, takeover and stop act on the agents that are running', async () => {
+  const working = { does: `echo $START >> "$TASK.txt"; ${HOLD} echo "RESULT: done"` };
+  const ids = ['swapped', 'skipped', 'completed', 'taken', 'stopped'];
+  const team = aTeam({ ...Object.fromEntries(ids.map((id) => [id, working])), next: { after: 'skipped' } });
+  const runner = team.startRun('--parallel', '6');
+  const [swapped, skipped, completed, taken] = await Promise.all(ids.map((id) => team.worker(id)));
+  await eventually(() => ids.every((id) => team.has(`${team.dir}-agent-${id}/${id}.txt`))).toBe(true);
+
+  await team.json('task', 'swap', 'swapped', '--agent', 'fullstack');
+  await team.hasEnded(swapped);
+  expect(await team.worker('swapped', 2)).toMatchObject({ cwd: swapped.cwd });
+  await team.json('task', 'skip', 'skipped');
+  await team.hasEnded(skipped);
+  await runner.says('next is done');
+  await team.json('task', 'complete', 'completed');
+  await team.hasEnded(completed);
+
+  await team.json('agent', 'stop', (await team.snapshot()).agents.find(({ task }) => task === 'stopped').ref, '--yes');
+  await team.inboxHolds({ subject: 'stopped', why: 'Failed: You stopped its agent.' });
+  await team.json('task', 'skip', 'stopped');
+
+  await team.json('takeover', 'taken');
+  await team.hasEnded(taken);
+  team.write(`${taken.cwd}/taken.txt`, 'by the owner');
+  await team.json('task', 'complete', 'taken');
+  team.release('swapped');
+  await runner.says(RESULT);
+
+  const { warnings } = await team.json('candidate', 'accept', '--yes');
+  expect(team.filesOn('main')).toEqual(['completed.txt', 'next.txt', 'swapped.txt', 'taken.txt']);
+  expect([team.read('swapped.txt'), team.read('taken.txt')]).toEqual(['1\n2\n', 'by the owner']);
+  expect([team.read(`${skipped.cwd}/skipped.txt`), warnings]).toEqual(['1\n', [expect.stringContaining(skipped.cwd)]]);
+  expect(team.starts()).toHaveLength(7);
+});
+
+test('a task that is skipped while its gate runs is not merged', async () => {
+  const team = aTeam({ api: {} });
+  const runner = team.startRun('--gate', 'if [ -e api.txt ]; then echo $$ > ~/gate; exec sleep 600; fi');
+  await eventually(() => team.has(`${team.home}/gate`) && team.read(`${team.home}/gate`)).toMatch(/\n/);
+  await team.json('task', 'skip', 'api');
+  await team.hasEnded({ pid: Number(team.read(`${team.home}/gate`)) });
+  await runner.says(`${RESULT}: 0 tasks done, 1 skipped`);
+  await team.json('candidate', 'accept', '--yes');
+  expect(team.filesOn('main')).toEqual([]);
+});
+
+test('in commander mode only a claim starts a task, and an abort lets running work end', async () => {
+  const team = aTeam({ a: { does: `${HOLD} ${DONE}` }, b: {}, c: { after: 'a' } }, { mode: 'commander' });
+  const runner = team.startRun();
+  await team.inboxHolds(
+    { kind: 'ready', subject: 'a', options: ['claim', 'skip', 'observer'] },
+    { kind: 'ready', subject: 'b' },
+  );
+  const byAssistant = await team.start(['task', 'claim', 'a', '--as', 'user'], { env: { CLAUDECODE: '1' } }).ended;
+  expect(byAssistant).toMatchObject({ code: 3, stderr: expect.stringContaining('a claim starts an agent') });
+  await team.json('task', 'claim', 'a');
+  const { cwd } = await team.worker('a');
+  expect(team.starts()).toHaveLength(1);
+  await team.json('mode', 'observer');
+  await runner.says('b is done');
+
+  const { report } = await team.json('abort', '--yes');
+  team.release('a');
+  expect(await runner.ended).toMatchObject({
+    code: 0,
+    stdout: expect.stringMatching(/a is done.*The run was aborted/s),
+  });
+  expect([team.starts().length, team.has(`${cwd}/a.txt`), team.read(report)]).toEqual([
+    2,
+    true,
+    expect.stringContaining(cwd),
+  ]);
+  expect((await team.snapshot()).inbox).toEqual([]);
+});
+
+test('the run stops at its limit of starts and at Ctrl-c, says so in the inbox, and goes on where it was', async () => {
+  const team = aTeam({ a: {}, b: { does: `${HOLD} ${DONE}` } });
+  const limited = await team.startRun('--max-starts', '1').ended;
+  expect(limited).toMatchObject({
+    code: 3,
+    stderr: expect.stringContaining('has started the 1 agent that you allowed'),
+  });
+  expect(team.starts()).toHaveLength(1);
+  await team.inboxHolds({ kind: 'paused', title: 'The run has stopped, with 1 task to go' });
+
+  const second = team.startRun();
+  await team.worker('b');
+  second.child.kill('SIGINT');
+  expect(await second.ended).toMatchObject({ code: 0, stdout: expect.stringContaining('left 1 agent running') });
+  team.release('b');
+  await team.startRun().says(`${RESULT}: 2 tasks done`);
+  expect(team.starts()).toHaveLength(2);
+
+  await team.json('task', 'add', 'One more');
+  await eventually(() => team.read(LOG).match(/ result commit=/g)).toHaveLength(2);
+  await team.json('candidate', 'accept', '--yes');
+  expect(team.filesOn('main')).toEqual(['01-one-more.txt', 'a.txt', 'b.txt']);
+});
+
+test('a program that cannot start is an item at once, and no attempt', async () => {
+  const team = aTeam({ a: {} }).config({ start: { prepare: 'echo "no network" >&2; exit 1' } });
+  team.startRun();
+  await team.inboxHolds({
+    kind: 'failed',
+    why: expect.stringMatching(/could not be started: .*start.prepare.*no network/),
+  });
+  expect([(await team.task('a')).attempts, team.starts()]).toEqual([0, []]);
+});
+
+test('killed at any point and started again, it starts no task twice and loses no work', async () => {
+  const ids = Array.from({ length: 12 }, (_, at) => `t${at + 10}`);
+  const team = aTeam(Object.fromEntries(ids.map((id, at) => [id, { after: ids[at - 3] ?? [] }])));
+  let kills = 0;
+  for (const delay of fc.sample(fc.noBias(fc.integer({ min: 0, max: 450 })), { seed: 20261231, numRuns: 25 })) {
+    const runner = team.startRun('--gate', 'true');
+    await runner.says(/the run on/);
+    await sleep(delay);
+    runner.child.kill('SIGKILL');
+    await runner.ended;
+    kills += Number(!team.has('.agent-team/candidate.md'));
+  }
+  team.startRun();
+  await team.inboxHolds({ kind: 'review' });
+  await team.json('candidate', 'accept', '--yes');
+
+  expect(kills).toBeGreaterThan(2);
+  expect(
+    team
+      .starts()
+      .map(({ task }) => task)
+      .sort(),
+  ).toEqual(ids);
+  expect(team.filesOn('main')).toEqual(ids.map((id) => `${id}.txt`));
+  expect((await team.snapshot()).tasks.filter(({ attempts }) => attempts > 0)).toEqual([]);
+});
+
+test('an agent writes the tasks for a goal, and none starts', async () => {
+  const team = aTeam({});
+  const plan = [
+    { title: 'Build the API', body: 'Cards only.', agent: 'backend', after: [] },
+    { title: 'Build the page', body: '', agent: 'frontend', after: [1] },
+  ];
+  team.script(
+    'plan',
+    `cat <<'END'\nTwo tasks:\n\`\`\`json\n${JSON.stringify(plan, null, 2)}\n\`\`\`\nRESULT: done\nEND`,
+  );
+  const { stdout } = await team.run('plan', 'Customers can pay', '--yes');
+  expect(stdout).toMatch(/01-build-the-api.*Cards only.*After 01-build-the-api.*2 tasks added, and none started/s);
+  expect(team.starts()).toMatchObject([
+    { task: 'plan', prompt: expect.stringMatching(/Customers can pay.*backend: Server code/s) },
+  ]);
+  await team.hasEnded(team.starts()[0]);
+  await team.json('undo');
+  expect((await team.snapshot()).tasks).toEqual([]);
+
+  team.script('plan', `echo '[{"title": "A", "agent": "nobody"}]'; echo "RESULT: done"`);
+  expect(await team.run('plan', 'Again', '--yes')).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('There is no agent "nobody"'),
+  });
+  expect((await team.snapshot()).tasks).toEqual([]);
+});
