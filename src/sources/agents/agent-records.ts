@@ -6,6 +6,7 @@ import { existsSync } from 'node:fs';
 import { uptime } from 'node:os';
 import { join } from 'node:path';
 import * as z from 'zod/mini';
+import { findRepository } from '../../files/git-repository.ts';
 import { Reader } from '../../files/reader.ts';
 import { StateStore } from '../../files/state-store.ts';
 import { tryStat } from '../../files/try-stat.ts';
@@ -99,6 +100,12 @@ export class AgentRecords {
     if (!this.isReadOnly) this.endings.write(key, { at: Date.now(), how: 'stopped', inMidTurn: false });
   }
 
+  /** Notes the session that a program was started with, before the program itself reports it. */
+  noteSession(key: string, id: string): void {
+    const record = this.records.read(key);
+    if (record && !record.session) this.records.tryWrite(key, { ...record, session: { id, transcript: null } });
+  }
+
   /** Drops all that is kept of an agent: one that has been resumed or removed, or whose stop failed. */
   forget(key: string): void {
     this.unsaved.delete(key);
@@ -115,7 +122,10 @@ export class AgentRecords {
     const isWorthKeeping = (key: string, record: AgentRecord, ending: Ending | null) => {
       if ([...present.values()].some((successor) => replaces(successor, record, ending))) return false;
       if (!ending) return Date.now() - (this.records.modifiedMs(key) ?? Date.now()) < UNCHECKED_MS;
-      const isResumable = ending.how === 'stopped' || isCrash(ending, holdsTask(record));
+      // A named agent's worktree may hold work that has yet to land.
+      const hasWorktree =
+        Boolean(record.tmux?.tag) && existsSync(record.folder) && findRepository(record.folder)?.isLinked;
+      const isResumable = hasWorktree || ending.how === 'stopped' || isCrash(ending, holdsTask(record));
       return Date.now() - ending.at < (isResumable ? RESUMABLE_MS : FINISHED_MS);
     };
     return [...known].flatMap(([key, record]): EndedAgent | [] => {

@@ -6,6 +6,7 @@ import type { Agent, View } from '../../../model/snapshot.ts';
 import { plural } from '../../../model/text.ts';
 import { defineHandler } from '../../handler.ts';
 import { crashedAmong, detailsOf } from '../details.ts';
+import type { RunningAgent } from '../running-agent.ts';
 import type { RunningAgents } from '../source.ts';
 
 const loadLifecycle = () => import('../steering/lifecycle.ts');
@@ -77,21 +78,20 @@ export const resumeAll = defineHandler(
       const refs: string[] = [];
       const notes: string[] = [];
       const failures: string[] = [];
-      for (const agent of crashedAmong(source.running)) {
-        if (job.signal.aborted) break;
-        job.progress(`Resuming ${agent.id}`);
-        try {
-          const { ref, warnings } = job.dryRun
-            ? { ref: `${source.id}:${agent.id}`, warnings: [] }
-            : await resumeAgent(source, agent);
-          job.record(`Resumed ${agent.id}`, agent.id);
-          refs.push(ref);
-          notes.push(...warnings);
-        } catch (error) {
-          failures.push(`${agent.id} was not resumed. ${messageOf(error)}`);
-        }
-      }
-      if (refs.length === 0) throw new SwarmError('failed', failures.join('\n') || 'It was cancelled.');
+      const resumeOne = async (agent: RunningAgent) => {
+        const { ref, warnings } = job.dryRun
+          ? { ref: source.refOf(agent), warnings: [] }
+          : await resumeAgent(source, agent);
+        job.record(`Resumed ${agent.id}`, agent.id);
+        refs.push(ref);
+        notes.push(...warnings);
+      };
+      await Promise.all(
+        crashedAmong(source.running).map((agent) =>
+          resumeOne(agent).catch((error) => failures.push(`${agent.id} was not resumed. ${messageOf(error)}`)),
+        ),
+      );
+      if (refs.length === 0) throw new SwarmError('failed', failures.join('\n'));
       const summary = `Resumed ${plural(refs.length, 'agent')}`;
       return { summary, data: { refs, taken: failures.length === 0 }, warnings: [...failures, ...notes] };
     },

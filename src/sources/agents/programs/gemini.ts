@@ -359,6 +359,8 @@ export const gemini: AgentProgram = {
     prompt: (text) => [`--prompt-interactive=${text}`],
     newSession: (id) => ['--session-id', id],
     resume: (id) => ['--resume', id],
+    // A prompt that comes before the history is drawn goes to an empty conversation.
+    resumed: /^( > \S|✦ |╭)/m,
   },
   transcript,
   screens: {

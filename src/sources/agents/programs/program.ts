@@ -63,6 +63,8 @@ export interface Launch {
   resume(id: string): string[];
   /** Goes on with the latest conversation of the folder, for a program that takes no id at its start. */
   resumeLatest?: string[];
+  /** Matches the screen once a resumed conversation is loaded, for a program that takes a prompt before that. */
+  resumed?: RegExp;
 }
 
 /** What a program's arguments say about this run of it. */

@@ -33,7 +33,7 @@ const NOT_INHERITED: Environment = {
 const OF_THIS_TERMINAL = /^(TERM(_\w+|INFO)?|COLORTERM|TMUX|TMUX_PANE|SSH_\w+|(OLD)?PWD|SHLVL|LINES|COLUMNS|_)$/;
 
 /** The program's whole command line. It throws for whatever would keep the program from starting. */
-export function commandLineOf(context: Context, agent: NewAgent): string[] {
+export function commandLineOf(context: Context, agent: NewAgent, newSession = ''): string[] {
   const { name, program: wanted } = agent;
   if (!NAME.test(name)) {
     const rule =
@@ -56,10 +56,10 @@ export function commandLineOf(context: Context, agent: NewAgent): string[] {
   if (!findExecutable('tmux', context.env)) {
     throw new SwarmError('failed', 'tmux is not installed, and agents run in its windows.');
   }
-  return [executable, ...flags, ...argumentsFor(program, agent)];
+  return [executable, ...flags, ...argumentsFor(program, agent, newSession)];
 }
 
-function argumentsFor({ name, launch }: AgentProgram, { prompt, resume }: NewAgent): string[] {
+function argumentsFor({ name, launch }: AgentProgram, { prompt, resume }: NewAgent, newSession: string): string[] {
   if (!launch && (prompt || resume)) {
     throw new SwarmError(
       'refused',
@@ -74,7 +74,7 @@ function argumentsFor({ name, launch }: AgentProgram, { prompt, resume }: NewAge
     );
   }
   const earlier = resume === true ? launch?.resumeLatest : resume && launch?.resume(resume);
-  const session = earlier || launch?.newSession?.(randomUUID());
+  const session = earlier || launch?.newSession?.(newSession);
   return [...(session ?? []), ...((text && launch?.prompt(text)) || [])];
 }
 
@@ -96,10 +96,12 @@ function environmentScript(inherited: Environment, extra: Environment): string {
     .join('');
 }
 
-/** Opens the window, and returns without waiting for the program. */
-export async function launch(context: Context, agent: NewAgent): Promise<OpenedPane> {
+/** Opens the window, and returns without waiting for the program. `session` is the conversation's id, if it is known. */
+export async function launch(context: Context, agent: NewAgent): Promise<OpenedPane & { session?: string }> {
   const { name, tag = name, folder, env = {} } = agent;
-  const words = commandLineOf(context, agent);
+  const id = typeof agent.resume === 'string' ? agent.resume : randomUUID();
+  const words = commandLineOf(context, agent, id);
+  const session = words.some((word) => word.endsWith(id)) ? id : undefined;
   if (!tryStat(folder)?.isDirectory()) throw new SwarmError('failed', `The folder ${folder} does not exist.`);
   const script = join(context.stateFolder, 'agents', 'starting', randomUUID());
   try {
@@ -108,7 +110,7 @@ export async function launch(context: Context, agent: NewAgent): Promise<OpenedP
     const command = ['/bin/sh', '-c', LAUNCHER, script, folder, ...words];
     const pane = await openWindow(context, { name, tag, folder, command }, NOT_INHERITED);
     await closeFailedPanes(pane.server, tag, pane.id);
-    return pane;
+    return { ...pane, session };
   } catch (error) {
     for (const path of [script, `${script}.last`]) tryRemove(path);
     throw error;

@@ -1,4 +1,5 @@
 /** An agent's start and end, beneath the actions that ask for them. */
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { findRepository } from '../../../files/git-repository.ts';
 import { tryStat } from '../../../files/try-stat.ts';
@@ -7,6 +8,7 @@ import { fingerprint } from '../../../model/fingerprint.ts';
 import { SECOND } from '../../../model/time.ts';
 import { isInteractiveShell } from '../../../programs/pane-processes.ts';
 import { processState } from '../../../programs/recorded-process.ts';
+import { TmuxPane } from '../../../programs/tmux-pane.ts';
 import { closeOpenedPane, lastWordsIfFailed, type OpenedPane } from '../../../programs/tmux-window.ts';
 import type { AgentLifecycle, AgentProgress, NewAgent } from '../../shared/agent-lifecycle.ts';
 import { describeEnding } from '../agent-records.ts';
@@ -17,6 +19,7 @@ import { commandLineOf, launch } from './launch.ts';
 
 /** How long a program has to save its conversation and put the terminal back. */
 const GRACE_MS = 10 * SECOND;
+const LOADING_MS = 30 * SECOND;
 
 export const lifecycleOf = (source: RunningAgents): AgentLifecycle => ({
   start: (agent) => startAgent(source, agent),
@@ -57,7 +60,11 @@ export async function startAgent(source: RunningAgents, agent: NewAgent): Promis
   return source.memory.withLock(`starting-${fingerprint(name)}`, async () => {
     await source.lookAgain();
     if (runningNamed(source, name)) throw new SwarmError('refused', `An agent named ${name} is running already.`);
-    await waitUntilSeen(source, name, await launch(source.context, agent));
+    const pane = await launch(source.context, agent);
+    await waitUntilSeen(source, name, pane);
+    const started = runningNamed(source, name);
+    if (started && pane.session) source.records.noteSession(started.key, pane.session);
+    if (started && agent.resume) await waitForHistory(source, started);
     return refNamed(source, name) ?? `${source.id}:${name}`;
   });
 }
@@ -75,6 +82,21 @@ async function waitUntilSeen(source: RunningAgents, name: string, pane: OpenedPa
   if (words !== null) throw new SwarmError('failed', `The program of ${name} ended as it started: ${words}`);
 }
 
+/** The agent's lock keeps every swarmtop from typing to it meanwhile. */
+async function waitForHistory({ memory }: RunningAgents, { key, pane }: RunningAgent): Promise<void> {
+  const sign = pane?.running?.program.launch?.resumed;
+  if (!sign) return;
+  const isOver = () =>
+    new TmuxPane(pane.server, pane.id).read().then(
+      ({ screen }) => sign.test(screen),
+      () => true,
+    );
+  await memory.withLock(key, async () => {
+    for (const until = performance.now() + LOADING_MS; performance.now() < until && !(await isOver()); )
+      await sleep(200);
+  });
+}
+
 /** Starts an agent that has ended again, under its old name. */
 export function resumeAgent(source: RunningAgents, agent: RunningAgent): Promise<{ ref: string; warnings: string[] }> {
   const { key, id, folder, ended } = agent;
@@ -84,7 +106,7 @@ export function resumeAgent(source: RunningAgents, agent: RunningAgent): Promise
       throw new SwarmError('refused', `${id} is running again already.`);
     }
     const { program, tmux } = ended;
-    const resume = conversationOf(source, agent);
+    const resume = await conversationOf(source, agent);
     const ref = await startAgent(source, { name: id, tag: tmux?.tag || undefined, program, folder, resume });
     // Only the record knows the conversation, so it goes once the program is seen to have started.
     if (runningNamed(source, tmux?.tag || id)?.program) source.records.forget(key);
@@ -97,18 +119,31 @@ export function resumeAgent(source: RunningAgents, agent: RunningAgent): Promise
   });
 }
 
-/** A program saves a conversation only from its first prompt. In a worktree of its own, the latest one is the agent's. */
-function conversationOf(
-  { running, context }: RunningAgents,
-  { key, session, folder, program }: RunningAgent,
-): NewAgent['resume'] {
-  if (session) return session.transcript === null || tryStat(session.transcript) ? session.id : undefined;
-  const isAlone =
-    findRepository(folder)?.isLinked && !running.some((each) => each.key !== key && each.folder === folder);
-  const findsLatest = knownPrograms(context.settings).some(
-    ({ name, launch }) => name === program && launch?.resumeLatest,
-  );
-  return (isAlone && findsLatest) || undefined;
+/**
+ * A program saves a conversation only from its first prompt, which may have come after the last look at it. In a worktree
+ * of its own, the latest conversation is the agent's.
+ */
+async function conversationOf({ running, context }: RunningAgents, agent: RunningAgent): Promise<NewAgent['resume']> {
+  const { key, session, folder } = agent;
+  const program = knownPrograms(context.settings).find(({ name }) => name === agent.program);
+  const adapter = context.settings.transcripts ? program?.transcript : undefined;
+  if (session && (!adapter || tryStat(session.transcript ?? ''))) return session.id;
+  const repository = findRepository(folder);
+  const isAlone = repository?.isLinked && !running.some((each) => each.key !== key && each.folder === folder);
+  if (!session && !isAlone) return undefined;
+  const startedAt = async () => tryStat(join(repository?.root ?? folder, '.git'))?.mtimeMs ?? null;
+  const wanted = {
+    folder,
+    session: session?.id ?? null,
+    processes: [],
+    sessionsNearby: [],
+    isAsking: false,
+    startedAt,
+  };
+  const [latest] = ((await adapter?.find(wanted, context)) ?? [])
+    .filter((found) => found.owner !== 'subagent' && tryStat(found.path) && (!session || found.session === session.id))
+    .sort((a, b) => (b.startedAt ?? 0) - (a.startedAt ?? 0));
+  return latest?.session ?? (!session && program?.launch?.resumeLatest ? true : undefined);
 }
 
 /** Call it inside `withAgent`. */
