@@ -18,6 +18,7 @@ export function newTask(source: string, task: Given<Task, 'id' | 'title' | 'stat
     reason: task.reason ?? null,
     updatedAt: task.updatedAt ?? null,
     createdAt: task.createdAt ?? null,
+    outputs: task.outputs,
     path: task.path ?? null,
     body: task.body ?? '',
     facts: task.facts ?? [],

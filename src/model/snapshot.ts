@@ -9,8 +9,6 @@ import { TASK_STATUSES } from './vocabulary.ts';
 const time = z.iso.datetime();
 const tone = z.enum(['plain', 'muted', 'good', 'warn', 'bad']).catch('plain');
 const fact = z.object({ label: z.string(), value: z.string() });
-/** A field that an older swarmtop does not send. */
-const addedText = z.string().nullable().default(null);
 /** The fields that a task, an agent, a message and an inbox item share. `is` says which of the four it is. */
 const subject = <const Is extends string>(is: Is) => ({
   is: z.literal(is).catch(is),
@@ -24,9 +22,9 @@ const sourceSchema = z.object({
   name: z.string(),
   path: z.string(),
   /** The name of its repository's folder; `null` for a source that belongs to the user. */
-  project: addedText,
+  project: z.string().nullable(),
   /** Set if it is shown only because a running agent works in its project. A bare id then does not name its tasks. */
-  viaAgent: z.boolean().default(false),
+  viaAgent: z.boolean(),
   /** The machine it was read on; `null` for this one. */
   host: z.string().nullable(),
   /** The agent that may take some of the owner's actions. */
@@ -59,7 +57,7 @@ const agentSchema = z.object({
   role: z.string().nullable(),
   state: z.enum(['active', 'idle', 'waiting', 'failed', 'stalled', 'gone']).catch('idle'),
   /** A running agent's state in its own word: `working`, `idle`, `asking`, `failed`, `limited`, `gone` or `unknown`. */
-  nativeState: addedText,
+  nativeState: z.string().nullable(),
   lastSeen: time.nullable(),
   /** The id of the task that it works on. */
   task: z.string().nullable(),
@@ -71,28 +69,24 @@ const agentSchema = z.object({
   /** Where that pane is, once it has been found. `socket` is `null` for the user's default server. */
   tmux: z
     .object({ position: z.string(), socket: z.string().nullable(), command: z.string(), knownBy: z.string() })
-    .nullable()
-    .default(null),
+    .nullable(),
   /** The agent program that it runs: `claude`, `codex`, `gemini` or a name from the config. */
-  program: addedText,
-  project: addedText,
-  branch: addedText,
+  program: z.string().nullable(),
+  project: z.string().nullable(),
+  branch: z.string().nullable(),
   /** When its state began, where that is known. */
-  since: time.nullable().default(null),
-  pid: z.number().nullable().default(null),
+  since: time.nullable(),
+  pid: z.number().nullable(),
   /** What it is for, in one line. */
-  topic: addedText,
+  topic: z.string().nullable(),
   /** The start of the last prompt that it was given. */
-  prompt: addedText,
+  prompt: z.string().nullable(),
   /** Its present tool call, in one line. */
-  step: addedText,
-  model: addedText,
-  tokens: tokensSchema.nullable().default(null),
+  step: z.string().nullable(),
+  model: z.string().nullable(),
+  tokens: tokensSchema.nullable(),
   /** The other agents, by `ref`, that have changed the same files. */
-  overlaps: z
-    .array(z.object({ agent: z.string(), files: z.array(z.string()) }))
-    .nullable()
-    .default(null),
+  overlaps: z.array(z.object({ agent: z.string(), files: z.array(z.string()) })).nullable(),
   /** Set while `swarmtop run` looks after it, and so deals with its result, its error or its crash. */
   isWorker: z.boolean().optional(),
   facts: z.array(fact),
@@ -110,6 +104,10 @@ export const taskSchema = z.object({
   reason: z.string().nullable(),
   updatedAt: time.nullable(),
   createdAt: time.nullable(),
+  /** The files that it is to produce, where its system says. */
+  outputs: z.array(z.string()).optional(),
+  /** What the owner told whoever takes it next, where that is not in its body. */
+  hint: z.string().optional(),
   /** Its file, or its address on a forge. */
   path: z.string().nullable(),
   /** Markdown. */
@@ -163,7 +161,7 @@ const inboxItemSchema = z.object({
   why: z.string(),
   /** The agent that it concerns. */
   agent: z.string().nullable(),
-  project: addedText,
+  project: z.string().nullable(),
   /** What a running agent asks, with its choices. */
   request: agentRequestSchema.optional(),
   /** For the kind `finished`: the agent's unread answers, oldest first, where they are known whole. `body` has them too. */
@@ -171,7 +169,7 @@ const inboxItemSchema = z.object({
   /** For an item of a running agent: names this very event, whatever words it is shown in and whoever looks. */
   occurrence: z.string().optional(),
   /** Whether an agent is blocked in `--wait` until this is decided. */
-  awaited: z.boolean().default(false),
+  awaited: z.boolean(),
   /** The ids of the tasks that it blocks directly, besides those that depend on its subject. */
   stops: z.array(z.string()),
   /** How many unfinished tasks it blocks, directly or through their dependencies. */

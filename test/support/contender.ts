@@ -48,7 +48,7 @@ const channel = { signal: new AbortController().signal, output() {}, progress() 
 async function asBatch(swarm, request) {
   const requests = request.target.map((target) => ({ ...request, target }));
   const { outcomes, failures } = await performBatch(swarm, requests, channel);
-  if (failures.length > 0) throw failures[0].error;
+  if (outcomes.length === 0) throw failures[0].error;
   return outcomes[0];
 }
 

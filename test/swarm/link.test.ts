@@ -1,7 +1,10 @@
 /** Each end of a link against the other's faults. The `ssh` here is a script; test/terminal uses the real one. */
+
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
+import { selectionOf } from '../../src/model/selection.ts';
 import { DEFAULT_SETTINGS } from '../../src/model/settings.ts';
+import { offer } from '../../src/swarm/act/offer.ts';
 import { createContext } from '../../src/swarm/context.ts';
 import { watchSwarm } from '../../src/swarm/read/watch-swarm.ts';
 import { PROTOCOL } from '../../src/swarm/remote/protocol.ts';
@@ -135,4 +138,16 @@ test('a kind, a state, a field and a message that a later version added all pass
   await eventually(() => swarm.snapshot.sources).toMatchObject([{ kind: 'orchard', stale: null }]);
   expect([swarm.snapshot.tasks[1].status, swarm.snapshot.agents[0].state]).toEqual(['unknown', 'idle']);
   expect(swarm.snapshot.problems).toEqual([]);
+});
+
+test('details of the wrong shape refuse the actions that read them, and no others', async () => {
+  const report = await aReport(({ sources }) => Object.assign(sources[0].details, { profiles: [{ name: 7 }] }));
+  const swarm = await connected(aHostSaying(READY, report));
+  await eventually(() => swarm.snapshot.tasks).toHaveLength(6);
+  const failed = selectionOf(swarm.view('mediator@box'), swarm.snapshot.tasks[1]);
+
+  expect(offer(swarm, 'swap', failed).refusal).toBe(
+    'The swarmtop on box describes mediator in a way that this one cannot read',
+  );
+  expect(offer(swarm, 'skip', failed).effect).toContain('Skip 02-payment-api');
 });

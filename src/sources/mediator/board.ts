@@ -20,8 +20,6 @@ export interface Board {
   problems: Problem[];
 }
 
-export const OUTPUTS_LABEL = 'Outputs';
-
 const isMet = (file: LoadedFile<TaskFile> | undefined) =>
   file?.value.status === 'done' || file?.value.status === 'skipped';
 
@@ -89,6 +87,7 @@ function taskOf(
     attempts: file.attempts,
     reason,
     updatedAt: toIso(loaded.modifiedMs),
+    outputs: file.outputs,
     path: file.path,
     body: file.body,
     facts: factsOf(file),
@@ -146,7 +145,7 @@ function factsOf({ gate, outputs, nextSteps }: TaskFile): Fact[] {
   if (gate.status !== '' && gate.status !== 'pending') {
     facts.push({ label: 'Gate', value: [gate.status, gate.notes.join('; ')].filter(Boolean).join(': ') });
   }
-  if (outputs.length > 0) facts.push({ label: OUTPUTS_LABEL, value: outputs.join(', ') });
+  if (outputs.length > 0) facts.push({ label: 'Outputs', value: outputs.join(', ') });
   if (nextSteps.length > 0) facts.push({ label: 'Next', value: nextSteps.join('; ') });
   return facts;
 }

@@ -1,7 +1,6 @@
 /** Who could take a task: by write scope, then whether it is free to work, then capabilities, then load. */
 import type { Choice } from '../../model/action.ts';
 import type { Agent, Task, View } from '../../model/snapshot.ts';
-import { OUTPUTS_LABEL } from './board.ts';
 import { type AgentProfile, detailsOf, type MediatorDetails } from './details.ts';
 import { scopeCovers } from './write-scope.ts';
 
@@ -74,7 +73,7 @@ export function rankerOf(
   const everyone = profiles.length > 0 ? profiles : ownersOf(tasks);
   const ranked = new Map<string, RankedAgent[]>();
   return (task) => {
-    const outputs = task.facts.find(({ label }) => label === OUTPUTS_LABEL)?.value.split(', ') ?? [];
+    const { outputs = [] } = task;
     const failed = triedBy.get(task.id) ?? [];
     const key = JSON.stringify([task.agent, outputs, failed]);
     const fits = ranked.get(key) ?? rank(everyone, task.agent, outputs, failed, availability);

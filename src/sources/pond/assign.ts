@@ -9,7 +9,6 @@ import { listSome } from '../../model/text.ts';
 import { offerAgents } from '../shared/task-offers.ts';
 import { byAvailability } from './agents.ts';
 import type { TaskChange } from './change-tasks.ts';
-import { hintOf } from './hints.ts';
 import { agentNamed, isRosterKnown, LEADER, sameAgent } from './roster.ts';
 import { labelOf, transitionRefusal } from './transitions.ts';
 
@@ -63,7 +62,7 @@ export function handOver(
   if (sameAgent(agent.id, from)) {
     return refuse(`${labelOf(task)} already belongs to ${agent.id}. To have it tried again, retry it.`);
   }
-  const hint = note ?? hintOf(task);
+  const hint = note ?? task.hint;
   return {
     summary: summary(agent.id),
     fields: { status: 'claimed', claimedByAgentId: agent.id, failureReason: undefined },

@@ -24,7 +24,6 @@ import type { Job } from '../system.ts';
 import { othersTaskRefusal } from './assign.ts';
 import { setFields } from './formats/edit-tasks.ts';
 import { type Entry, idsOf, parseEntries } from './formats/task-file.ts';
-import { hintOf } from './hints.ts';
 import type { Board } from './read.ts';
 import { agentNamed, isRosterKnown, sameAgent } from './roster.ts';
 import type { PondSource } from './source.ts';
@@ -108,7 +107,7 @@ export async function changeTask(
   );
   if (job.dryRun) return outcome;
   // A claim or a swap passes the hint on, unless it brings its own. Any other action ends the try that it was for.
-  const passesHintOn = ({ hint, task }: ChangedTask) => ['claim', 'swap'].includes(transition) && hint === hintOf(task);
+  const passesHintOn = ({ hint, task }: ChangedTask) => ['claim', 'swap'].includes(transition) && hint === task.hint;
   const warnings = made.changes
     .filter((change) => !passesHintOn(change))
     .flatMap(({ id, hint, task }) =>

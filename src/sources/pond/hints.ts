@@ -20,10 +20,6 @@ const hintSchema = z.object({
 
 export type Hint = z.infer<typeof hintSchema>;
 
-const LABEL = 'Hint';
-
-export const hintOf = ({ facts }: Task): string | undefined => facts.find(({ label }) => label === LABEL)?.value;
-
 function isUndone({ at, before }: Hint, { updatedAt }: Task): boolean {
   return before ? updatedAt === before : Date.parse(updatedAt ?? '') < at;
 }
@@ -68,7 +64,9 @@ export class Hints {
       const hint = byTask.get(task.id);
       const holds = hint && !isUndone(hint, task);
       const isToDo = task.status === 'open' || task.status === 'active';
-      return holds && isToDo ? { ...task, facts: [{ label: LABEL, value: hint.text }, ...task.facts] } : task;
+      return holds && isToDo
+        ? { ...task, hint: hint.text, facts: [{ label: 'Hint', value: hint.text }, ...task.facts] }
+        : task;
     });
     this.last = { plain, hints, tasks };
     return tasks;

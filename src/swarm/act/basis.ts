@@ -51,15 +51,17 @@ export class StaleMembersError extends SwarmError {
   }
 }
 
-/** Throws unless the basis holds for every one of `aims`, which are one request or the members of a batch. */
-export function checkBasis(swarm: Swarm, action: Action, aims: readonly Aim[], view: View): Selection[] {
-  const selections: Selection[] = [];
-  const stale = new Map<Aim, Refusal>();
-  for (const aim of aims) {
-    const result = compareBasis(swarm, action, aim, view);
-    if (isRefusal(result)) stale.set(aim, result);
-    else selections.push(result);
-  }
-  if (stale.size > 0) throw new StaleMembersError(stale);
-  return selections;
-}
+/** Gives the check that throws unless the basis of each of `aims` holds. They are one request, or the members of a batch. */
+export const basisCheck =
+  (swarm: Swarm, action: Action, aims: readonly Aim[]) =>
+  (view: View): Selection[] => {
+    const selections: Selection[] = [];
+    const stale = new Map<Aim, Refusal>();
+    for (const aim of aims) {
+      const result = compareBasis(swarm, action, aim, view);
+      if (isRefusal(result)) stale.set(aim, result);
+      else selections.push(result);
+    }
+    if (stale.size > 0) throw new StaleMembersError(stale);
+    return selections;
+  };

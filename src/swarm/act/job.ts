@@ -8,7 +8,7 @@ import type { LockScope } from '../../files/lock.ts';
 import { Reader } from '../../files/reader.ts';
 import type { WriteStep } from '../../files/steps.ts';
 import { previewChange, type Transaction, transact } from '../../files/transact.ts';
-import type { Action, ActionChannel, ActionRequest, Outcome } from '../../model/action.ts';
+import type { ActionChannel, ActionRequest, Outcome, Selection } from '../../model/action.ts';
 import { changeMarksBetween, progressFingerprintOf } from '../../model/change-marks.ts';
 import { causeOf, SwarmError } from '../../model/errors.ts';
 import type { Change, Plan } from '../../model/plan.ts';
@@ -22,7 +22,6 @@ import type { FollowUp } from '../owner-state/follow-ups.ts';
 import { journalKey } from '../read/hosts.ts';
 import type { OpenSource } from '../read/open-source.ts';
 import type { Swarm } from '../swarm.ts';
-import { type Aim, checkBasis } from './basis.ts';
 import { viewAfterChange, viewBeforeChange } from './change-views.ts';
 import { endFollowUp, followUpFor, keepWhileTyping, notifyAgent, saveFollowUp } from './notify-agent.ts';
 
@@ -39,19 +38,18 @@ const stampOf = ({ actor, action }: Attribution) => ({
 const PENDING =
   'An earlier change is pending. The real command finishes that first, and may then be refused; `swarmtop doctor` finishes it now.';
 
-/** `aims` are the request's own, or those of the members of a batch. */
+/** `checkBasis` throws unless the request's basis, or that of every member of its batch, holds in a view. */
 export function createJob(
   swarm: Swarm,
   open: OpenSource,
-  action: Action,
   request: ActionRequest,
-  aims: readonly Aim[],
+  checkBasis: (view: View) => Selection[],
   channel: ActionChannel,
   subject?: Subject,
 ): Job {
   let wasChecked = false;
   const check = (view: View) => {
-    const [selection] = checkBasis(swarm, action, aims, view);
+    const [selection] = checkBasis(view);
     wasChecked = true;
     return selection as Checked;
   };
@@ -100,7 +98,7 @@ export function createJob(
     record(summary, id) {
       const final = 'it was not a change to local files';
       if (!request.dryRun) recordChange(swarm, request, open.view.source, { subject: id ?? null, summary, final });
-      if (!wasChecked && !request.dryRun) throw new Error(`${action.name} wrote without calling job.checkBasis`);
+      if (!wasChecked && !request.dryRun) throw new Error(`${request.action} wrote without calling job.checkBasis`);
     },
     keepWhileTyping: (notice, summary) => keepWhileTyping(swarm, open, notice, summary),
     endFollowUp: (about) => endFollowUp(swarm, open, about),

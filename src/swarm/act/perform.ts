@@ -12,7 +12,7 @@ import { watchForSettledItems } from '../owner-state/forget-settled.ts';
 import { placeOf } from '../read/discover.ts';
 import type { OpenSource } from '../read/open-source.ts';
 import type { Swarm } from '../swarm.ts';
-import { type Aim, aimAt, checkBasis } from './basis.ts';
+import { type Aim, aimAt, basisCheck } from './basis.ts';
 import { checkWritable, mayBeUnseen, requireConfirmation, requireSeen, wholePrompt } from './consent.ts';
 import { ownerHandlerFor } from './hide-item.ts';
 import { createJob } from './job.ts';
@@ -57,7 +57,7 @@ async function carryOut(
   if (host) return host.perform({ ...confirmed, ...aim }, channel, !action.reads && !request.dryRun);
   const open = sourceWithId(swarm, source.id);
   const subject = targetOf(action, selection);
-  const job = createJob(swarm, open, action, confirmed, group ?? [aim], channel, subject);
+  const job = createJob(swarm, open, confirmed, basisCheck(swarm, action, group ?? [aim]), channel, subject);
   // Awaiting a command that waits for an answer would keep the selection, and so the whole source, in memory meanwhile.
   if (request.inputs.wait) return runHandler(swarm, open, job, selection);
   try {
@@ -78,7 +78,7 @@ function selectAsSeen(swarm: Swarm, action: Action, request: ActionRequest, grou
   const named = select(swarm, action, request);
   checkActor(action, request.actor, named.view.source.leader);
   if (!group && request.basis === undefined) return { selection: named, members: [named] };
-  const members = checkBasis(swarm, action, group ?? [withTarget(action, request, named)], named.view);
+  const members = basisCheck(swarm, action, group ?? [withTarget(action, request, named)])(named.view);
   const [first = named] = members;
   return { selection: group ? { ...first, marked: members.flatMap(({ task }) => task ?? []) } : first, members };
 }
@@ -148,12 +148,8 @@ async function create(swarm: Swarm, action: Action, request: ActionRequest, chan
   checkActor(action, request.actor, null);
   const selection = { view: swarm.viewOf(open) };
   const aim = aimAt(action, selection, request.inputs);
-  const outcome = await runHandler(
-    swarm,
-    open,
-    createJob(swarm, open, action, request, [{ ...aim, basis: request.basis ?? aim.basis }], channel),
-    selection,
-  );
+  const check = basisCheck(swarm, action, [{ ...aim, basis: request.basis ?? aim.basis }]);
+  const outcome = await runHandler(swarm, open, createJob(swarm, open, request, check, channel), selection);
   await swarm.rediscover();
   swarm.changed(...swarm.sources);
   return outcome;
