@@ -60,4 +60,6 @@ export interface DeliveryReceipt {
   taken: boolean;
   /** What was seen, as a clause with no full stop: `the request is gone and the agent is working`. */
   note: string;
+  /** How it was taken, if not as it was meant: `as a message, because …`. */
+  caveat?: string;
 }

@@ -180,6 +180,8 @@ const inboxItemSchema = z.object({
   advice: z.record(z.string(), z.string()),
   /** Text that the owner can pass on to the agent. */
   line: z.string().nullable(),
+  /** The line is a command of the agent's program. */
+  isCommand: z.boolean().optional(),
   since: time.nullable(),
   path: z.string().nullable(),
   /** Markdown. */

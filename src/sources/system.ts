@@ -152,7 +152,7 @@ export interface AgentObserver {
   /** Loads what starts and stops agents. */
   lifecycle(): Promise<AgentLifecycle>;
   /** Gives the agent a prompt if it is idle and `claim`, which is called under the agent's lock, says yes. */
-  promptIfIdle(ref: string, text: string, claim: () => boolean): Promise<DeliveryReceipt | null>;
+  promptIfIdle(ref: string, notice: AgentNotice, claim: () => boolean): Promise<DeliveryReceipt | null>;
 }
 
 export type PastChange = JournalEntry & { steps: WriteStep[] };

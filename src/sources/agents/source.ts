@@ -2,6 +2,7 @@
 
 import type { DeliveryReceipt } from '../../model/agent-request.ts';
 import { withBlockedCount } from '../../model/inbox.ts';
+import type { AgentNotice } from '../../model/plan.ts';
 import { newProblem } from '../../model/records.ts';
 import type { Agent, SourceInfo, View } from '../../model/snapshot.ts';
 import { toIso } from '../../model/time.ts';
@@ -115,12 +116,18 @@ export class RunningAgents implements Source, AgentObserver {
     return overlaid;
   }
 
-  async promptIfIdle(ref: string, text: string, claim: () => boolean): Promise<DeliveryReceipt | null> {
+  async promptIfIdle(
+    ref: string,
+    { line: text, isCommand }: AgentNotice,
+    claim: () => boolean,
+  ): Promise<DeliveryReceipt | null> {
     const screen = this.find(ref)?.pane?.screen;
     if (screen && (screen.state !== 'idle' || screen.input !== 'empty')) return null;
     const { givePrompt } = await import('./give-prompt.ts');
     return this.withAgent(ref, async (agent) =>
-      agent.status.state === 'idle' && claim() ? givePrompt(this, agent, 'claimed follow-up', { text }) : null,
+      agent.status.state === 'idle' && claim()
+        ? givePrompt(this, agent, 'claimed follow-up', { text, isCommand, orAsMessage: true })
+        : null,
     );
   }
 

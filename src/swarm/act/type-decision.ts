@@ -93,11 +93,12 @@ async function typeFollowUp(swarm: Swarm, followUp: FollowUp, agent: Agent): Pro
     return isClaimed;
   };
   try {
-    const receipt = await swarm.observer?.promptIfIdle(agent.ref, oneLine(followUp.line), claim);
+    const receipt = await swarm.observer?.promptIfIdle(agent.ref, { ...followUp, line: oneLine(followUp.line) }, claim);
     if (!receipt) return null;
+    const taken = receipt.caveat ? `who took it ${receipt.caveat}` : 'who took it';
     const delivery = {
       told: receipt.taken,
-      note: `it was typed to ${agent.name}, ${receipt.taken ? 'who took it' : `and ${receipt.note}`}`,
+      note: `it was typed to ${agent.name}, ${receipt.taken ? taken : `and ${receipt.note}`}`,
     };
     settleFollowUp(folder, followUp, delivery);
     return delivery;

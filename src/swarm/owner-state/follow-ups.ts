@@ -139,7 +139,7 @@ function whatRemainsOf(followUp: FollowUp, view: View): FollowUp | null {
 }
 
 function itemOf(
-  { subject, subjects, kind, summary, note, agent, line, at }: FollowUp,
+  { subject, subjects, kind, summary, note, agent, line, isCommand, at }: FollowUp,
   { source, tasks }: View,
 ): InboxItem {
   const subjectType = subject !== null && graphOf(tasks).task(subject) ? 'task' : 'message';
@@ -152,6 +152,7 @@ function itemOf(
     why: `Not told: ${note}.`,
     agent,
     line,
+    ...(isCommand && { isCommand }),
     options: ['dismiss'],
     advice: { dismiss: 'once you have passed the line on' },
     since: toIso(at),

@@ -6,7 +6,7 @@ import { oneLine, plural, shorten } from '../../../model/text.ts';
 import { defineHandler } from '../../handler.ts';
 import { flag, longText, text } from '../../inputs.ts';
 import type { Job } from '../../system.ts';
-import { givePrompt } from '../give-prompt.ts';
+import { givePrompt, type PromptOrCommand } from '../give-prompt.ts';
 import { asPasted, type Prompt } from '../keys/send-prompt.ts';
 import { paneOf } from '../pane-of.ts';
 import type { RunningAgents } from '../source.ts';
@@ -42,11 +42,15 @@ export const send = defineHandler(
   },
   {
     offer(selection, inputs) {
-      const offered = offerToSend(selection, inputs.text, inputs.command);
+      const offered = offerToSend(selection, inputs.text, inputs.command || isItemsCommand(selection, inputs.text));
       const line = selection.item?.line;
       return isRefusal(offered) || !line ? offered : { ...offered, preset: { text: line } };
     },
-    run: (job, source: RunningAgents) => sendTo(job, source, { text: job.inputs.text, isCommand: job.inputs.command }),
+    run(job, source: RunningAgents) {
+      const { text, command } = job.inputs;
+      const orAsMessage = !command && isItemsCommand(job.selection, text);
+      return sendTo(job, source, { text, isCommand: command || orAsMessage, orAsMessage });
+    },
   },
 );
 
@@ -69,7 +73,11 @@ export const sendCommand = defineHandler(
   },
 );
 
-function wellFormed(prompt: Prompt): Prompt | Refusal {
+/** A follow-up's command stays one while the owner changes only its arguments. */
+const isItemsCommand = ({ item }: Selection, text = item?.line ?? ''): boolean =>
+  item?.isCommand === true && text.split(' ', 1)[0] === item.line?.split(' ', 1)[0];
+
+function wellFormed(prompt: PromptOrCommand): PromptOrCommand | Refusal {
   if (prompt.isCommand && !/^\/\w.*$/.test(prompt.text.trim()))
     return refuseAsUsageError("A program's own command is one line that starts with a slash, such as /compact.");
   if (Buffer.byteLength(prompt.text) > MOST_KILOBYTES * 1024)
@@ -109,11 +117,14 @@ function typedForm({ program, pane }: Agent, prompt: Prompt): string {
 }
 
 /** How the text that is typed differs from the owner's, in whole sentences. */
-function changesTo({ text }: Prompt, typed: string): string[] {
+function changesTo({ text, isCommand }: Prompt, typed: string): string[] {
   const isPrefixed = typed.startsWith('Message: ') && !text.trim().startsWith('Message: ');
+  const why = isCommand
+    ? 'because the program has no such command'
+    : 'so that the program does not run it; --command would';
   const isJoined = text.trim().includes('\n') && !typed.includes('\n');
   return [
-    ...(isPrefixed ? ['It starts with "Message:" so that the program does not run it; --command would.'] : []),
+    ...(isPrefixed ? [`It starts with "Message:" ${why}.`] : []),
     ...(isJoined ? ['Its lines are joined, because this program takes one line.'] : []),
   ];
 }
@@ -121,7 +132,7 @@ function changesTo({ text }: Prompt, typed: string): string[] {
 export async function sendTo(
   job: Omit<Job, 'inputs'> & { selection: OnAgent },
   source: RunningAgents,
-  given: Prompt,
+  given: PromptOrCommand,
 ): Promise<Outcome> {
   const { agent, item } = job.selection;
   const prompt = throwIfRefused(wellFormed(given));

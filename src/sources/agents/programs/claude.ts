@@ -396,6 +396,7 @@ export const claude: AgentProgram = {
     findPromptBox,
     working: /^ .*esc to interrupt|^[·✢✳✶✻✽*] (\S[^·]*…|.* · retrying in)/,
     retrying: /^\S (?<reason>.*) · retrying in (?<wait>[\dhms ]+)(.*attempt (?<attempt>\d+))?/,
+    unknownCommand: /(^|\n)∷ Unknown command:\s+(?<name>\S+?)\.?( .*)?(\n(∷ Args from unknown.*| .*)?)*$/,
     workingTitle: /^[\u2800-\u28ff◐◑◒◓]/,
     transcript: {
       entryStart: /^\S|^ {1,2}[▐▝]|^ {2}tmux focus-events|^ {20,}ctrl\+y to paste/,

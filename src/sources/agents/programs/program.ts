@@ -31,6 +31,8 @@ export interface ScreenLayout {
   working: RegExp;
   /** Matches such a line while it retries a request. Its groups are `reason`, `wait` such as `2m 5s`, and `attempt`. */
   retrying?: RegExp;
+  /** Matches the end of the conversation once the program has turned down a command. Its group `name` has the slash. */
+  unknownCommand?: RegExp;
   workingTitle: RegExp;
   askingTitle?: RegExp;
   /** The key that submits a prompt while the program works. Unlike Enter, it picks nothing if a menu opens just then. */
