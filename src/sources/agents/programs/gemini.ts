@@ -124,9 +124,13 @@ function findSpokenDialog({ lines, title }: Screen): Dialog | null {
 }
 
 /** The inside of the frame that ends the screen. */
-function lastFrame({ lines }: Screen): { inside: string[]; isWhole: boolean } | null {
+function lastFrame({ lines, title }: Screen): { inside: string[]; isWhole: boolean } | null {
   const bottom = lines.findLastIndex((line) => /^ ?╰/.test(line));
-  const below = lines.slice(bottom + 1).filter(Boolean);
+  // After a start with a prompt, the start's warnings stay below a dialog until a key is pressed.
+  const after = lines.slice(bottom + 1).join('\n');
+  const below = (title.startsWith('✋') ? after.replace(/^ ?⚠ .*(\n {3}.*)*/gm, '') : after)
+    .split('\n')
+    .filter(Boolean);
   if (bottom === -1 || !below.every((line) => HINT_BELOW.test(line))) return null;
   const top = lines.findLastIndex((line, index) => index < bottom && !/^ ?│/.test(line));
   return { inside: lines.slice(top + 1, bottom).map(unframe), isWhole: /^ ?╭/.test(lines[top] ?? '') };
