@@ -38,6 +38,25 @@ export async function charge(order) {
 }
 `;
 
+const CART = `export function subtotal(cart) {
+  return cart.lines.reduce((sum, line) => sum + line.price * line.count, 0);
+}
+
+export function shipping(cart) {
+  return subtotal(cart) > 50 ? 0 : 4.9;
+}
+
+export function tax(cart) {
+  return subtotal(cart) * 0.19;
+}
+`;
+
+/** The worktrees of two running agents, which change different lines of one file. */
+const CARTS = {
+  coupons: CART.replace('line.count, 0);', 'line.count, 0) - (cart.coupon?.value ?? 0);'),
+  vat: CART.replace('0.19', 'VAT_RATES[cart.country]'),
+};
+
 /** The shop is `folder` itself, and the other projects are inside it. Without git, the demo shows no diffs. */
 export function seedRepositories(folder: string): void {
   const write = (path: string, text: string) => {
@@ -54,6 +73,7 @@ export function seedRepositories(folder: string): void {
 
   write('.gitignore', '/.agent-team\n/.worktrees\n/blog\n/ops\n/search\n');
   write('src/api/routes.js', ROUTES);
+  write('src/cart.js', CART);
   write('blog/feed.js', FEED);
   const made = ['.', 'blog', 'ops', 'search'].map(
     (project) =>
@@ -61,6 +81,10 @@ export function seedRepositories(folder: string): void {
   );
   write('blog/feed.js', FIXED_FEED);
 
+  for (const [branch, cart] of Object.entries(CARTS)) {
+    if (made[0]) git('.', 'worktree', 'add', '-b', branch, `.worktrees/${branch}`);
+    write(`.worktrees/${branch}/src/cart.js`, cart);
+  }
   const worktree = '.worktrees/04-payment-api';
   if (!made[0] || !git('.', 'worktree', 'add', '-b', 'agent/04-payment-api', worktree)) return;
   write(`${worktree}/src/api/routes.js`, ROUTES_WITH_PAYMENTS);

@@ -31,16 +31,17 @@ test("the demo's running agents ask, take the answer and finish, and none of the
   scratch.write(`../home/.claude/sessions/${process.pid}.json`, JSON.stringify(own));
   const screen = await openDashboard(scratch, { args: ['demo', '--keep', 'kept'] });
   await screen.shows('scripted', 'Run npm run migrate', 'The feed is valid', '4 projects');
+  await screen.shows(/Add coupon codes.*⇄.* \d+k/, /VAT by country.*⇄/);
   expect(screen.text()).not.toContain('my-own-agent');
 
   // A key is refused just after a new request has taken the selected row, unless the cursor has moved since.
   await screen.press('/', ...'migrat', 'Enter', 'Up', 'y');
-  await screen.shows('Allow once: migrator');
+  await screen.shows('Allow once: Migrate staging');
   await screen.press('Enter');
   await screen.shows('Edit config/staging.yml');
   await screen.shows('Allowed migrator');
   await screen.press('Up', 'n');
-  await screen.shows('Deny: migrator');
+  await screen.shows('Deny: Migrate staging');
   await screen.press('Enter');
   await screen.shows('Staging is migrated');
 

@@ -64,6 +64,21 @@ test('in a text box, Alt and a letter edits or does nothing', async () => {
   await screen.shows('Retry 02-payment-api', /note +use new key /);
 });
 
+test('Ctrl-g writes a text in $EDITOR, and an editor that fails changes nothing', async () => {
+  const scratch = aScratch(shopFiles());
+  const script = '#!/bin/sh\nprintf " key\\r\\n" >> "$1"; [ ! -e ../edited ] && touch ../edited\n';
+  scratch.write(join(scratch.bin, 'ed'), script, 0o755);
+  const screen = await openDashboard(scratch, { env: { EDITOR: 'ed' } });
+  await screen.press('r', ...'new', 'Ctrl-g');
+  await screen.shows(/note +new key /);
+
+  await screen.press('Ctrl-g');
+  await screen.shows('ed ended with exit code 1', /note +new key {2}/);
+  await screen.press('Enter');
+
+  await eventually(() => scratch.read(LOG)).toContain('new key');
+});
+
 test('closing the terminal ends the dashboard quietly', async () => {
   const scratch = aScratch(shopFiles());
   const script = 'trap "" HUP; node "$0" 2> ../errors; echo $? > ../code';

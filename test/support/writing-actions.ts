@@ -298,6 +298,7 @@ export const SCENES = [
     set: () => agentScene('claude-reply'),
     rows: {
       send: { who: 'person', target: firstAgent, inputs: { text: 'Go on' } },
+      'send-review': { who: 'person', target: firstAgent, inputs: { comment: ['a.js:1: Rename this'] } },
       'send-command': { who: 'person', target: firstAgent, inputs: { command: '/compact' } },
       'agent-link': { inputs: { name: 'backend', pane: '%1' } },
     },

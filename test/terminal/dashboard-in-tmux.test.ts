@@ -1,6 +1,6 @@
 import { renameSync } from 'node:fs';
 import { join } from 'node:path';
-import { test } from 'vitest';
+import { expect, test } from 'vitest';
 import { openDashboard } from '../support/dashboard.ts';
 import { aRepository } from '../support/git-repository.ts';
 import { shopFiles, taskFile, taskPath } from '../support/mediator-files.ts';
@@ -55,12 +55,12 @@ test("an agent's prompt is an inbox item with the pane's tail, and is answered f
 test.each([
   ['a team lists', shopFiles(), 'backend'],
   ['has left the roster', pondFiles({ agents: ['main', 'coder'] }), 'tester'],
-])("a failed task's Output tab shows the pane of an agent that %s", async (_, files, agent) => {
+])("a failed task's Screen tab shows the pane of an agent that %s", async (_, files, agent) => {
   const tmux = aTmux(aRepository(files), { columns: 160, rows: 48 });
   tmux.open("echo 'The port is taken'; cat", { agent });
   const dashboard = tmux.open('swarmtop');
   await dashboard.shows(/>! failed/);
-  await dashboard.shows(/Report +(Diff +)?Output +History/);
+  await dashboard.shows(/Report +(Diff +)?(Turns +)?Screen +History/);
 
   dashboard.press('[');
   await dashboard.shows('] report');
@@ -91,6 +91,18 @@ test('one dashboard shows a local swarm and two over SSH, retries a remote task,
   north.mend();
   await screen.shows(/north +Meanwhile/);
   await screen.hides('as of');
+});
+
+test("comments on the lines of an agent's work reach it over SSH, and one with no line is refused", async () => {
+  const local = aScratch();
+  const box = await aMachine(local, 'box', shopFiles());
+  const pane = aTmux(box.scratch, { columns: 200 }).open('exec cat', { agent: 'backend' });
+  const review = (...comments) => local.run('--host', box.host, 'agent', 'review', 'backend', ...comments, '--yes');
+
+  expect(await review('Round half up')).toMatchObject({ code: 2, stderr: expect.stringContaining('FILE:LINE: TEXT') });
+  expect(await review('cart.js:12: Round half up', 'tax.js:3: Name it')).toMatchObject({ code: 0 });
+
+  await pane.shows(/these comments: +cart.js:12: Round half up +tax.js:3: Name it/);
 });
 
 test('Ctrl-l tries a refused login again', async () => {

@@ -1,108 +1,9 @@
-/** The keys on running agents' requests. The real offers decide what applies, and the requests sent are recorded. */
-import { setImmediate as nextTurn } from 'node:timers/promises';
+/** The keys on running agents' requests. */
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { newAgent, newInboxItem } from '../../src/model/records.ts';
-import { actionNamed } from '../../src/swarm/actions.ts';
-import { showSnapshot } from '../../src/ui/session.ts';
 import { seeded } from '../support/property.ts';
 import { aScratch } from '../support/scratch.ts';
-import { inProcess } from './in-process.tsx';
-
-const YES_OR_NO = [
-  { label: 'Yes', effect: 'allow' },
-  { label: 'Yes, and do not ask again', effect: 'widen' },
-  { label: 'No', effect: 'deny' },
-];
-const command = (text, rest = {}) => ({
-  type: 'command',
-  summary: `Run ${text.slice(0, 40)}`,
-  text,
-  choices: YES_OR_NO,
-  ...rest,
-});
-const question = (text, labels, rest = {}) => ({
-  text,
-  choices: labels.map((label) => ({ label, effect: 'other' })),
-  multiple: false,
-  freeText: true,
-  ...rest,
-});
-const asking = (...questions) => ({
-  type: 'question',
-  summary: questions[0].text,
-  text: questions[0].text,
-  choices: questions[0].choices,
-  questions,
-});
-
-/** `requests` maps each agent's name to what it asks. A name such as `blog/ann` gives its project. */
-function viewOf(requests) {
-  const source = {
-    id: 'agents',
-    kind: 'agents',
-    name: 'Running agents',
-    path: '/agents',
-    project: null,
-    host: null,
-    badges: [],
-    stale: null,
-    details: {},
-  };
-  const entries = Object.entries(requests).map(([fullName, request]) => {
-    const [name, project = 'shop'] = fullName.split('/').reverse();
-    const facts = [{ label: 'tmux', value: 'main:1.0' }];
-    const agent = newAgent('agents', {
-      id: name,
-      state: 'waiting',
-      program: 'claude',
-      project,
-      pane: '%1',
-      folder: `/work/${name}`,
-      facts,
-    });
-    const options = ['jump', 'answer', ...(request.type === 'command' ? ['allow', 'deny'] : [])];
-    const about = { subject: name, subjectType: 'agent', agent: name, project, title: `${name}: ${request.summary}` };
-    const item = newInboxItem('agents', {
-      tier: 1,
-      kind: 'prompt',
-      ...about,
-      why: '',
-      options,
-      request: { ...request, id: `${name} ${request.summary}` },
-    });
-    return { agent, item };
-  });
-  const empty = { tasks: [], messages: [], queues: [], problems: [] };
-  return { source, agents: entries.map(({ agent }) => agent), inbox: entries.map(({ item }) => item), ...empty };
-}
-
-function dashboardOn(emptySwarm, requests, { size, told = true } = {}) {
-  let view = viewOf(requests);
-  const swarm = Object.create(emptySwarm, {
-    views: { get: () => [view] },
-    snapshot: { get: () => ({ ...view, sources: [view.source] }) },
-  });
-  const sent = [];
-  const perform = async ({ action, target, inputs, confirmed }) => {
-    // The detail reads its tabs in the background, whenever the cursor has rested long enough.
-    if (actionNamed(action).reads) return { summary: '', text: '' };
-    sent.push({ action, target, ...inputs, confirmed });
-    return { summary: `Did ${action}`, delivery: Promise.resolve({ told, note: 'as its pane shows' }) };
-  };
-  const dashboard = inProcess(swarm, { size, wrapBackend: () => ({ perform }) });
-  const change = (next) => {
-    view = viewOf(next);
-    showSnapshot(dashboard.ui, swarm.snapshot);
-  };
-  const settle = async () => {
-    await nextTurn();
-    return dashboard.draw();
-  };
-  return { ...dashboard, sent, change, settle };
-}
-
-const open = async (requests, options) => dashboardOn(await aScratch().open(), requests, options);
+import { asking, command, dashboardOn, open, question } from './running-agents.ts';
 
 test('the detail shows the whole request and its choices, marks the one that widens, and recommends none', async () => {
   const screen = (await open({ backend: command('npm run migrate -- --env staging\n  && *touch* done') })).draw();
@@ -115,18 +16,17 @@ test('the detail shows the whole request and its choices, marks the one that wid
   expect(screen).not.toMatch(/recommended/);
 });
 
-describe('two keys settle a request, and name the one that was seen', () => {
-  const request = 'backend Run npm test';
+describe('two keys settle a request', () => {
   test.each([
-    [['y', 'Enter'], { action: 'allow', request }],
-    [['n', ...'later', 'Enter'], { action: 'deny', note: 'later', request }],
-    [['a', '3'], { action: 'answer', answer: ['3'], request }],
-    [['3', 'y', 'Enter'], { action: 'allow', request }],
+    [['y', 'Enter'], { action: 'allow' }],
+    [['n', ...'later', 'Enter'], { action: 'deny', note: 'later' }],
+    [['a', '3'], { action: 'answer', answer: ['3'] }],
+    [['3', 'y', 'Enter'], { action: 'allow' }],
   ])('%j', async (keys, wanted) => {
     const { press, sent, settle } = await open({ backend: command('npm test') });
     press(...keys);
     expect(await settle()).toContain('Delivered: as its pane shows');
-    expect(sent).toEqual([{ ...wanted, target: 'agents:backend', confirmed: undefined }]);
+    expect(sent).toEqual([{ ...wanted, target: 'agents:backend', confirmed: undefined, basis: expect.any(String) }]);
   });
 });
 
@@ -187,6 +87,19 @@ test('an open prompt says at once that its request has changed', async () => {
   expect(draw()).toContain('This has changed since you opened the prompt');
 });
 
+test('the basis that is sent is that of the request on screen, not of one that has replaced it', async () => {
+  const basisOf = async (shown, meanwhile = shown) => {
+    const { press, change, sent } = await open({ backend: command(shown) });
+    press('y');
+    change({ backend: command(meanwhile) });
+    press('Enter');
+    return sent[0].basis;
+  };
+  const basis = await basisOf('npm test', 'rm -rf build');
+  expect(basis).toBe(await basisOf('npm test'));
+  expect(basis).not.toBe(await basisOf('rm -rf build'));
+});
+
 describe('questions', () => {
   const DATABASE = question('Which database?', ['Postgres', 'SQLite']);
 
@@ -233,7 +146,7 @@ describe('identical requests', () => {
     expect(press('y')).toMatch(/ann, in \/work\/ann.*\n.*bob, in \/work\/bob/);
     press('Enter');
     await settle();
-    expect(sent.map(({ request }) => request)).toEqual(['ann Run npm test', 'bob Run npm test']);
+    expect(sent.map(({ target }) => target)).toEqual(['agents:ann', 'agents:bob']);
   });
 
   test("show one agent's evidence at a time, say whose it is, and . goes to the next", async () => {

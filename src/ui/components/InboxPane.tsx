@@ -1,11 +1,11 @@
 import { memo, useMemo } from 'react';
-import { countWaitingForOwner } from '../../model/inbox.ts';
+import { countUnread, countWaitingForOwner } from '../../model/inbox.ts';
 import type { InboxItem } from '../../model/snapshot.ts';
 import { shortAge } from '../../model/time.ts';
 import { widthOf } from '../../model/width.ts';
 import type { Lists } from '../state/lists.ts';
 import { agentTitle, itemNews } from '../text/agents.ts';
-import { bold } from '../text/line.ts';
+import { bold, span } from '../text/line.ts';
 import { itemStyle, itemWord } from '../text/state-styles.ts';
 import { Label } from './Label.tsx';
 import { ListPane, type ListPaneProps, type ListRowProps } from './ListPane.tsx';
@@ -57,6 +57,11 @@ export const InboxPane = memo(function InboxPane({
     };
   }, [items, groups, agentsByRef, width]);
   const needs = countWaitingForOwner(items.flatMap((item) => groups.get(item.ref) ?? item));
+  const unread = countUnread(items);
+  const count = [
+    bold(needs > 0 ? ` ${needs}` : '', 'bad'),
+    span(unread > 0 ? `${needs > 0 ? ',' : ''} ${unread} unread` : '', 'good'),
+  ];
   const renderRow = (item: InboxItem, row: ListRowProps) => (
     <InboxRow
       {...row}
@@ -66,7 +71,7 @@ export const InboxPane = memo(function InboxPane({
       age={shortAge(item.since, now)}
     />
   );
-  return <ListPane {...props} pane="inbox" count={needs > 0 ? [bold(` ${needs}`, 'bad')] : []} renderRow={renderRow} />;
+  return <ListPane {...props} pane="inbox" count={count} renderRow={renderRow} />;
 });
 
 interface InboxRowProps extends ListRowProps {

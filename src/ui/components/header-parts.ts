@@ -1,5 +1,5 @@
 /** What the header says, and what it leaves out first when it is short of room. */
-import { countWaitingForOwner } from '../../model/inbox.ts';
+import { countUnread, countWaitingForOwner } from '../../model/inbox.ts';
 import type { Snapshot, SourceInfo } from '../../model/snapshot.ts';
 import { plural } from '../../model/text.ts';
 import { HOUR, shortAge } from '../../model/time.ts';
@@ -104,8 +104,11 @@ function needsPart(needs: number, { inbox, sources, problems }: Snapshot): Heade
   if (elsewhere > 0) return right(10, ...own, span(`${needs > 0 ? ',' : '!'} ${elsewhere} elsewhere`, 'warn'));
   if (needs > 0) return right(10, ...own);
   if (sources.length === 0) return right(10, muted('no swarm'));
-  // A file or a machine that cannot be read may hold anything.
-  const isSure = !problems.some(({ severity }) => severity === 'error') && !sources.some(({ stale }) => stale);
+  if (countUnread(inbox) > 0) return right(10);
+  // A file, a tmux server or a machine that cannot be read may hold anything.
+  const isSure =
+    !problems.some(({ severity, source }) => severity === 'error' || /^agents(@|$)/.test(source ?? '')) &&
+    !sources.some(({ stale }) => stale);
   return right(10, isSure ? span('✓ all clear', 'good') : muted('inbox empty'));
 }
 
@@ -114,10 +117,12 @@ function progressParts(facts: HeaderFacts): HeaderPart[] {
   const { inbox, tasks, agents } = countedRows(facts);
   const tasksThatAre = (status: string) => tasks.filter((task) => task.status === status).length;
   const agentsThatAre = (state: string) => agents.filter((agent) => agent.state === state).length;
+  const unread = countUnread(inbox);
   const done = tasksThatAre('done');
   const pace = throughput(tasks, now, HOUR, 12);
   return [
     needsPart(countWaitingForOwner(inbox), snapshot),
+    right(8, span(unread > 0 ? `${unread} unread` : '', 'good')),
     right(4, ...(unseen > 0 ? [bold(timelineKey, 'accent'), span(` ${unseen} new`)] : [])),
     right(4, counted(agentsThatAre('active'), 'working')),
     right(2, counted(agentsThatAre('idle'), 'idle')),

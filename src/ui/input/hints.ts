@@ -155,7 +155,7 @@ function actionHints(ui: Seen): Hint[] {
 /** The action's label, with how many rows it would cover or whom it would hand a task to. */
 function describe({ store, swarm }: Seen, action: Action, selection: Selection): string {
   const label = labelFor(action, selection);
-  if (action.target === 'source' || action.reads) return label;
+  if (action.target === 'source' || action.reads || action.movesOwner) return label;
   const count = store.state.marks.size || (action.target === 'item' ? store.membersOf(selection).length : 1);
   if (count > 1) return `${label} (${count})`;
   if (!action.recipient || store.size.width < (store.state.detail.isOpen ? 110 : 80)) return label;

@@ -8,6 +8,7 @@ import { jump } from './jump.ts';
 import { land, resolve } from './land.ts';
 import { link } from './link.ts';
 import { resume, resumeAll } from './resume.ts';
+import { review } from './review.ts';
 import { send, sendCommand } from './send.ts';
 import { start } from './start.ts';
 import { interrupt, stop } from './stop.ts';
@@ -23,6 +24,7 @@ export const HANDLERS = [
   jump,
   send,
   sendCommand,
+  review,
   start,
   interrupt,
   stop,
