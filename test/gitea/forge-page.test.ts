@@ -178,6 +178,8 @@ test("setup writes its flags into the original's config, and a transferred repos
 
   await gitea.api('site', 'POST', `/repos/${shop.repository}/transfer`, { new_owner: LOGINS.b });
   const moved = shop.repository.replace(LOGINS.owner, LOGINS.b);
+  expect(await owner.fails(1, 'freeze')).toContain("Check the repository's name");
+  await gitea.api('site', 'PUT', `/repos/${moved}/collaborators/${LOGINS.owner}`, { permission: 'write' });
   expect(await owner.fails(1, 'freeze')).toContain(`has moved to ${moved}`);
   await owner.loop('setup', '--repository', moved);
   expect((await owner.json('status')).problems).toEqual([]);

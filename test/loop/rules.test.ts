@@ -144,6 +144,7 @@ describe('a verdict written by hand', () => {
     ...[
       'Verdict: approved\nChanges requested: it crashes',
       'Verdict: approved\nVerdict: rejected',
+      'Verdict: approved\nIt crashes, do not merge',
       'Вердикт: отклонено',
     ],
   ])('%j approves nothing, the inbox says so, and its reviewer or the owner settles it', (words) => {

@@ -47,5 +47,5 @@ export function verdictOf({ status, context, lines }: StatusComment): ReviewVerd
   }
   if (verdicts.every(rejects)) return 'changes';
   const approves = (text: string) => APPROVAL.test(clausesOf(text)[0] ?? '') && hasNoReservation(text);
-  return verdicts.every(approves) && !rest.some(rejects) ? 'approved' : 'unreadable';
+  return verdicts.every(approves) && !rest.flatMap(clausesOf).some(rejects) ? 'approved' : 'unreadable';
 }
