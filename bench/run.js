@@ -11,6 +11,7 @@ import { held, keys } from './measures/keys.js';
 import { abort, batch, dense, pond } from './measures/large-changes.js';
 import { logs } from './measures/logs.js';
 import { idle, memory } from './measures/resources.js';
+import { run } from './measures/run.js';
 import { diff, text } from './measures/screen.js';
 import { soak } from './measures/soak.js';
 import { start } from './measures/start.js';
@@ -42,6 +43,7 @@ const MEASURES = {
   transcript,
   launch,
   overlap,
+  run,
   soak,
 };
 const USAGE = `Usage: npm run bench -- [options]

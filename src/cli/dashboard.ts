@@ -1,5 +1,5 @@
 import { SwarmError } from '../model/errors.ts';
-import type { Swarm } from '../swarm/index.ts';
+import { perform, type Swarm } from '../swarm/index.ts';
 import { DASHBOARD_ACTOR, type Flags, openSwarm } from './session.ts';
 
 /** Ink starts its developer tools if it finds `DEV=true` as it loads, and that variable is meant for the user's own programs. */
@@ -30,9 +30,13 @@ async function show(opening: Promise<Swarm>, flags: Flags, banner?: string): Pro
 /** The ordinary dashboard, on a folder in which scripted agents are at work. */
 export async function openDemo(flags: Flags, keep?: string): Promise<void> {
   if (!process.stdin.isTTY || !process.stdout.isTTY) throw new SwarmError('usage', 'The demo needs a terminal.');
-  const { folder, env, overrides } = (await import('../demo/demo.ts')).startDemo(keep);
+  const { folder, env, overrides, workers, request } = (await import('../demo/demo.ts')).startDemo(keep);
   Object.assign(process.env, env);
   const swarm = await openSwarm({ ...flags, dir: [folder], host: undefined });
   Object.assign(swarm.context.settings, overrides(swarm.context.settings));
+  Object.assign(swarm.context, { agents: workers, installedPrograms: () => ['scripted'] });
+  // Without git there is no run, and the rest of the demo goes on.
+  const silent = { signal: new AbortController().signal, output() {}, progress() {} };
+  setTimeout(() => perform(swarm, { ...request, actor: DASHBOARD_ACTOR }, silent).catch(() => {}), 1000);
   await show(Promise.resolve(swarm), flags, 'demo: the agents are scripted');
 }

@@ -19,49 +19,6 @@ function stopwatch(): (task: Task, beat: number) => number {
   };
 }
 
-/** What goes wrong with a task until the owner gives it a hint, or another agent. */
-const TROUBLES: Record<string, { agent: string; reason: string; error: string }> = {
-  '04-payment-api': { agent: 'backend', reason: 'max_attempts', error: 'the sandbox key was refused (401)' },
-  '08-order-emails': {
-    agent: 'backend',
-    reason: 'agent_request',
-    error: 'which sender address should the emails use?',
-  },
-};
-
-export function schedulerScript(runAs: RunAs): Script {
-  const worked = stopwatch();
-  const waiting = new Set<string>();
-  const answered = new Set<string>();
-  const escalate = async ({ id, ref }: Task, reason: string, error: string) => {
-    waiting.add(id);
-    const answer = await runAs('scheduler', 'escalate', ref, '--reason', reason, '--error', error, '--wait');
-    // A bare retry meets the same trouble once more.
-    if (answered.has(id) || (answer as { note?: string } | null)?.note) delete troubles[id];
-    answered.add(id);
-    waiting.delete(id);
-  };
-  const troubles = { ...TROUBLES };
-  return ({ tasks, sources }, beat) => {
-    const own = tasks.filter(({ source, agent, id }) => source === 'mediator' && agent !== OWNER && !waiting.has(id));
-    const active = own.filter(({ status }) => status === 'active');
-    const finished = active.filter((task) => worked(task, beat) >= 5)[0];
-    const troubled = own.find(
-      (task) => troubles[task.id]?.agent === task.agent && (task === finished || task.status === 'failed'),
-    );
-    const trouble = troubled && troubles[troubled.id];
-    if (troubled && trouble) return void escalate(troubled, trouble.reason, trouble.error);
-    if (finished) return runAs(finished.agent ?? 'scheduler', 'task', 'complete', finished.ref);
-    if (sources.some(({ mode }) => mode === 'commander')) return undefined;
-    const ready = own.find(
-      ({ status, agent }) => status === 'open' && agent && !active.some((other) => other.agent === agent),
-    );
-    return ready?.agent && beat > 1
-      ? runAs('scheduler', 'task', 'claim', ready.ref, '--agent', ready.agent)
-      : undefined;
-  };
-}
-
 export function pondWorkersScript(runAs: RunAs): Script {
   const worked = stopwatch();
   return ({ tasks }, beat) => {

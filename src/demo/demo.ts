@@ -2,14 +2,16 @@ import { mkdirSync, mkdtempSync, readdirSync, realpathSync, rmSync } from 'node:
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { ActionRequest } from '../model/action.ts';
 import { SwarmError } from '../model/errors.ts';
 import type { Settings } from '../model/settings.ts';
 import type { Snapshot } from '../model/snapshot.ts';
 import { createRunner, type RunOptions } from '../programs/run.ts';
-import { boardRolesScript, chatMembersScript, pondWorkersScript, type RunAs, schedulerScript } from './agents.ts';
-import { seedRepositories } from './repositories.ts';
+import { boardRolesScript, chatMembersScript, pondWorkersScript, type RunAs } from './agents.ts';
+import { GIT_SETTINGS, seedRepositories } from './repositories.ts';
 import { startRunningAgents } from './running-agents.ts';
 import { seedDemoFiles } from './seed.ts';
+import { ScriptedWorkers } from './workers.ts';
 
 interface Demo {
   folder: string;
@@ -17,6 +19,9 @@ interface Demo {
   env: Record<string, string>;
   /** The user's theme and keys apply. These replace the settings that would reach their real agents or their phone. */
   overrides(settings: Settings): object;
+  workers: ScriptedWorkers;
+  /** Starts the team's run, as the owner would. */
+  request: Omit<ActionRequest, 'actor'>;
 }
 
 const BEAT_MS = 2500;
@@ -29,10 +34,12 @@ export function startDemo(keep?: string): Demo {
   }
   const scratch = mkdtempSync(join(realpathSync(tmpdir()), 'swarmtop-demo-'));
   const agents = new Set<number>();
+  const workers = new ScriptedWorkers();
   process.on('exit', () => {
     // Asked politely, an agent that waits would tidy up after itself, and so make its folder again.
     for (const pid of agents) kill(pid);
-    rmSync(scratch, { recursive: true, force: true, maxRetries: 5 });
+    // The workers' worktrees are beside the project, and so outside a folder that is kept.
+    for (const each of [...workers.folders, scratch]) rmSync(each, { recursive: true, force: true, maxRetries: 5 });
   });
   const folder = keep === undefined ? join(scratch, 'shop') : realpathSync(keep);
   const { openclaw, config } = seedDemoFiles(folder, scratch, Date.now());
@@ -41,6 +48,7 @@ export function startDemo(keep?: string): Demo {
     XDG_STATE_HOME: join(scratch, 'state'),
     CLAUDE_CONFIG_DIR: join(scratch, 'claude'),
     CODEX_HOME: join(scratch, 'codex'),
+    ...GIT_SETTINGS,
   };
 
   const run = createRunner({ ...process.env, ...env, SWARMTOP_CONFIG: config, TMUX: undefined, TMUX_TMPDIR: scratch });
@@ -68,10 +76,12 @@ export function startDemo(keep?: string): Demo {
   const overrides = (settings: Settings) => ({
     openclaw: { ...settings.openclaw, command: openclaw },
     chat: {},
+    start: { ...settings.start, prepare: null },
     tmux: { ...settings.tmux, enabled: false },
     alerts: { ...settings.alerts, command: null },
   });
-  return { folder, env, overrides };
+  const request = { action: 'run', source: null, target: null, inputs: { parallel: 2 }, confirmed: 'flag' } as const;
+  return { folder, env, overrides, workers, request };
 }
 
 function kill(pid: number): void {
@@ -81,7 +91,7 @@ function kill(pid: number): void {
 }
 
 async function play(runAs: RunAs): Promise<never> {
-  const agents = [schedulerScript(runAs), pondWorkersScript(runAs), boardRolesScript(runAs), chatMembersScript(runAs)];
+  const agents = [pondWorkersScript(runAs), boardRolesScript(runAs), chatMembersScript(runAs)];
   for (let beat = 0; ; beat++) {
     const snapshot = (await runAs('demo', 'status')) as Snapshot | null;
     if (snapshot) for (const act of agents) await act(snapshot, beat);

@@ -57,16 +57,25 @@ const CARTS = {
   vat: CART.replace('0.19', 'VAT_RATES[cart.country]'),
 };
 
+/** None of the user's git settings or hooks apply in the demo. */
+export const GIT_SETTINGS = {
+  GIT_CONFIG_NOSYSTEM: '1',
+  GIT_CONFIG_GLOBAL: '/dev/null',
+  GIT_AUTHOR_NAME: 'demo',
+  GIT_AUTHOR_EMAIL: 'demo@example.com',
+  GIT_COMMITTER_NAME: 'demo',
+  GIT_COMMITTER_EMAIL: 'demo@example.com',
+};
+
 /** The shop is `folder` itself, and the other projects are inside it. Without git, the demo shows no diffs. */
 export function seedRepositories(folder: string): void {
   const write = (path: string, text: string) => {
     mkdirSync(dirname(join(folder, path)), { recursive: true });
     writeFileSync(join(folder, path), text);
   };
-  // None of the user's git settings, hooks or variables apply.
-  const env = { PATH: process.env.PATH, GIT_CONFIG_NOSYSTEM: '1', GIT_CONFIG_GLOBAL: '/dev/null' };
+  const env = { PATH: process.env.PATH, ...GIT_SETTINGS };
   const git = (project: string, ...args: string[]) =>
-    spawnSync('git', ['-c', 'user.name=demo', '-c', 'user.email=demo@example.com', ...args], {
+    spawnSync('git', args, {
       cwd: join(folder, project),
       env,
     }).status === 0;

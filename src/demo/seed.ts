@@ -41,8 +41,8 @@ const AGENTS = [
   ['writer', 'Guides', 'markdown', '"docs/**"'],
 ] as const;
 
-const MARKS = { done: '✅', failed: '❌', in_progress: '🟡', pending: '⏳' };
-const ATTEMPTS = { done: 1, failed: 3, in_progress: 1, pending: 0 };
+const MARKS = { done: '✅', failed: '❌', pending: '⏳' };
+const ATTEMPTS = { done: 1, failed: 3, pending: 0 };
 
 /** Id, title, owner, status, dependencies, minutes since it changed. */
 const TASKS = [
@@ -50,7 +50,7 @@ const TASKS = [
   ['02-login', 'Sign-in page', 'frontend', 'done', '01-schema', 170],
   ['03-catalogue', 'Product catalogue', 'fullstack', 'done', '01-schema', 55],
   ['04-payment-api', 'Build the payment API', 'backend', 'failed', '01-schema', 14],
-  ['05-cart-page', '购物车页面', 'frontend', 'in_progress', '03-catalogue', 4],
+  ['05-cart-page', '购物车页面', 'frontend', 'pending', '03-catalogue', 4],
   ['06-checkout', 'Checkout page', 'frontend', 'pending', '04-payment-api, 05-cart-page', 300],
   ['07-e2e-tests', 'End-to-end tests', 'tester', 'pending', '06-checkout', 300],
   ['08-order-emails', 'Order emails', 'backend', 'pending', '05-cart-page', 300],
@@ -78,7 +78,7 @@ function seedMediator(write: Write, clock: Clock): void {
   );
   write(
     '.agent-team/tasks/index.md',
-    `| id | title | owner | status |\n|---|---|---|---|\n${rows.join('')}\nready: [09-api-guide]\n`,
+    `| id | title | owner | status |\n|---|---|---|---|\n${rows.join('')}\nready: [05-cart-page, 09-api-guide]\n`,
   );
   write('.agent-team/state.md', 'mode: observer\n');
   write('.agent-team/log.md', `- ${clock(14)} failed 04-payment-api attempts=3: the sandbox key was refused (401)\n`);

@@ -7,6 +7,7 @@ import { expect, test } from 'vitest';
 import { eventually, ROOT } from '../support/scratch.ts';
 import { aMachine as anSshHost } from '../support/sshd.ts';
 import { aMachine, run, say } from './support/index.ts';
+import { withPrograms } from './support/start-commands.ts';
 
 const readPage = (name) => readFileSync(join(ROOT, 'docs', name), 'utf8');
 
@@ -18,6 +19,7 @@ const commandsOfPage = () =>
 /** Leaves out what differs from run to run: the endings of ids, ages, the version, and the widths of columns. */
 const comparable = (text) =>
   text
+    .replace(/\d\d:\d\d:\d\d|\d{8}-\d{6}/g, 'TIME')
     .replace(/-(?:[\da-f]{4}|[\da-f]{8})\b/g, '-ID')
     .replace(/ (?:now|\dm) /g, ' AGE ')
     .replace(/^\d+\.\d+\.\d+$/m, 'VERSION')
@@ -33,6 +35,14 @@ function aReader(scratch) {
   let listed = '';
   return {
     commands,
+    /** Starts the page's next command, which goes on running. What the page shows of it ends in `...`. */
+    async begins() {
+      const { line, shown } = commands.shift();
+      const started = scratch.start(line.split(' ').slice(1));
+      const printed = () => comparable(started.seen.stdout.replaceAll(scratch.base, '/home/ada'));
+      await eventually(printed).toContain(comparable(shown.replace(/\.\.\.\n$/, '')));
+      return started;
+    },
     /** Runs the page's next commands. In what the page shows, a first line of `...` stands for any output. */
     async follows(count = 1) {
       for (const { line, shown } of commands.splice(0, count)) {
@@ -49,7 +59,7 @@ function aReader(scratch) {
   };
 }
 
-test('a newcomer answers an agent, adds a team of two, and then a second machine', async () => {
+test('a newcomer answers an agent, runs a team of two, and then a second machine', async () => {
   const machine = aMachine();
   const { scratch } = machine;
   const reader = aReader(scratch);
@@ -67,26 +77,32 @@ test('a newcomer answers an agent, adds a team of two, and then a second machine
   await claude.model.receives('Now add an index on orders');
   machine.tmux.run('kill-pane', '-t', claude.pane.id);
 
-  await reader.follows(3);
-  // The permission rules are those that the manual advises.
-  scratch.write('.claude/settings.local.json', /```json\n(.*?)```/s.exec(readPage('init.md'))[1]);
-  const [backend, frontend] = [await machine.start('claude'), await machine.start('claude')];
-  const as = (name, ...lines) => lines.map((line) => run(`swarmtop ${line} --as ${name}`));
-  const escalate = 'escalate 01 --reason max_attempts --error "The payment key was refused" --wait --json';
-  await backend.prompt(
-    'You are the worker backend.',
-    ...as('backend', 'agent link backend', 'task claim 01', escalate, 'task claim 01', 'task complete 01'),
-  );
-  await inboxHolds('failed');
+  scratch.write('../home/.gitconfig', '[user]\nname = Test\nemail = test@example.com\n');
+  const { models } = await withPrograms(scratch, 'claude');
+  models.claude.follows((told) => {
+    if (/wrote-\d/.test(told)) return say('RESULT: done');
+    if (told.includes('That is your task, 02')) return run('touch page.js; echo wrote-$((1))');
+    const hasKey = told.includes('Use the key in .env.test');
+    return hasKey ? run('touch api.js; echo wrote-$((1))') : say('RESULT: failed the payment key was refused');
+  });
+  await reader.follows(4);
+  const runner = await reader.begins();
+  const ownerAllowsUntil = (wanted) =>
+    expect
+      .poll(
+        async () => {
+          const { inbox } = await scratch.json('status');
+          for (const { kind, ref } of inbox) if (kind === 'prompt') await scratch.run('inbox', 'allow', ref, '--yes');
+          return inbox.map(({ kind }) => kind);
+        },
+        { timeout: 300_000, interval: 500 },
+      )
+      .toEqual([wanted]);
+  await ownerAllowsUntil('failed');
   await reader.follows(2);
-  await backend.model.receives('Use the key in .env.test');
-  await inboxHolds('finished');
-  await frontend.prompt('You are the worker frontend.', ...as('frontend', 'task claim 02', 'task complete 02'));
-  await eventually(async () => (await scratch.json('status')).tasks).toMatchObject([
-    { status: 'done' },
-    { status: 'done' },
-  ]);
-  for (const { pane } of [backend, frontend]) machine.tmux.run('kill-pane', '-t', pane.id);
+  await ownerAllowsUntil('review');
+  await reader.follows(1);
+  expect([(await runner.ended).code, scratch.has('api.js'), scratch.has('page.js')]).toEqual([0, true, true]);
 
   const host = await anSshHost(scratch, 'build-box');
   const codex = await aMachine({ scratch: host.scratch }).start('codex', { project: 'api' });

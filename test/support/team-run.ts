@@ -1,5 +1,4 @@
 /** An agent team in a real repository, whose run starts stand-in workers in a real tmux server. */
-import { copyFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { onTestFailed } from 'vitest';
 import { aRepository } from './git-repository.ts';
@@ -14,8 +13,7 @@ export const HOLD = 'while [ ! -e "$HOME/go-$TASK" ] && kill -0 $AGENT_PID; do s
 export function installStandInWorker(scratch, name = 'claude') {
   // Node takes a file with no ending for a module only where a package.json says so.
   scratch.write(join(scratch.bin, 'package.json'), '{"type": "module"}');
-  scratch.write(join(scratch.bin, name), '', 0o755);
-  copyFileSync(join(ROOT, 'test/support/stand-in-worker.mjs'), join(scratch.bin, name));
+  scratch.write(join(scratch.bin, name), scratch.read(join(ROOT, 'test/support/stand-in-worker.mjs')), 0o755);
 }
 
 /** `tasks` and `options` are as `mediatorFiles` takes them. A task's `does` is its worker's shell script. */

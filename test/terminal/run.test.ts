@@ -311,7 +311,7 @@ test('an agent writes the tasks for a goal, and none starts', async () => {
     { task: 'plan', prompt: expect.stringMatching(/Customers can pay.*backend: Server code/s) },
   ]);
   await team.hasEnded(team.starts()[0]);
-  await team.json('undo');
+  await team.json('undo', '--yes');
   expect((await team.snapshot()).tasks).toEqual([]);
 
   team.script('plan', `echo '[{"title": "A", "agent": "nobody"}]'; echo "RESULT: done"`);

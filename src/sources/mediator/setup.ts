@@ -28,7 +28,6 @@ export const setup: SystemSetup = {
   next: ([first]) => [
     ...(first ? [] : ['Define an agent:  swarmtop agent add NAME --description "What it does"']),
     `Add a task:  swarmtop task add "What to do" --agent ${first ?? 'NAME'}`,
-    `Start an agent in a tmux pane here, and tell it: "Use the swarmtop skill. You are the worker ${first ?? 'NAME'}."`,
-    "Its program asks before each swarmtop command. The manual's docs/init.md has rules that allow a worker's.",
+    'Give the tasks to agents:  swarmtop run',
   ],
 };

@@ -1,7 +1,9 @@
 import type { ActionChannel } from '../../model/action.ts';
-import type { Mode, Pager } from '../state/mode.ts';
+import { renewTypeAhead } from '../input/type-ahead.ts';
+import { BROWSE, type Mode, type Pager } from '../state/mode.ts';
 import { bold, type Line, plainLines, wrap } from '../text/line.ts';
 import type { Ui } from '../ui.ts';
+import { notify } from './notices.ts';
 
 const KEPT_CHARS = 64 * 1024;
 // biome-ignore lint/suspicious/noControlCharactersInRegex: a test runner's colours would otherwise show as `^[[32m`
@@ -33,6 +35,17 @@ export class OutputView implements ActionChannel {
     this.text = (this.text + chunk).slice(-KEPT_CHARS);
     this.ui.work.showOutput = () => this.show();
     if (this.isShown || this.ui.store.state.mode === this.busyMode) this.show();
+  };
+
+  /** The owner gets the keys back at the first event, and reads the rest when they like. */
+  event = (line: string): void => {
+    const { store, keymap } = this.ui;
+    if (store.state.mode === this.busyMode) {
+      store.set({ mode: BROWSE });
+      renewTypeAhead(this.ui);
+      notify(this.ui, `It goes on in the background. ${keymap.keyOf('output')} shows its events, and can stop it.`);
+    }
+    this.output(`${line}\n`);
   };
 
   progress = (step: string): void => {

@@ -15,6 +15,7 @@ export class ScriptedModel {
   private turns: Turn[] = [];
   /** A failure lasts until more turns are scripted, since the programs try a failed request again. */
   private failure: Turn | null = null;
+  private choose: ((told: string) => Turn) | null = null;
   private readonly api: ModelApi;
   private readonly repository: string;
 
@@ -41,6 +42,11 @@ export class ScriptedModel {
     return this;
   }
 
+  /** For several agents at once: each turn is chosen from all that its own conversation has told the model. */
+  follows(choose: (told: string) => Turn): void {
+    this.choose = choose;
+  }
+
   /** Everything that the user and the tools have told the model, as of its latest request. */
   received(): string {
     const latest = this.requests.at(-1);
@@ -55,7 +61,11 @@ export class ScriptedModel {
     const request = { path: new URL(incoming.url ?? '/', this.url).pathname, body: JSON.parse(body || '{}') };
     if (!this.api.isConversation(request)) return this.api.sendAside(response, request);
     this.requests.push(request);
-    await this.play(this.failure ?? this.turns.shift() ?? say('Done.'), request, response);
+    await this.play(
+      this.failure ?? this.choose?.(this.received()) ?? this.turns.shift() ?? say('Done.'),
+      request,
+      response,
+    );
   }
 
   private async play(turn: Turn, request: ModelRequest, response: ServerResponse): Promise<void> {
