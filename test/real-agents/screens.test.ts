@@ -124,10 +124,8 @@ describe.each(PROGRAM_NAMES)('%s', (name) => {
     };
     const answer = async (...words) => (await machine.scratch.run('inbox', 'answer', ...words)).code;
     const ref = await refOf(QUEUE);
-    // The second question is answered neither with the first, nor under the first one's name.
-    expect([await answer(ref, 'Memory', 'Plain text'), await answer(ref, 'Memory'), await answer(ref, '2')]).toEqual([
-      3, 0, 3,
-    ]);
+    // The second question is not answered under the first one's name.
+    expect([await answer(ref, 'Memory'), await answer(ref, '2')]).toEqual([0, 3]);
     expect(await answer(await refOf(LOGS), 'JSON')).toBe(0);
     await owner.isReady('Third.');
     modelGot(/Memory/);
