@@ -77,7 +77,7 @@ test("Codex's request shows another folder and further permissions, and offers n
 test("Codex's requests that cannot be shown whole are left to the screen", () => {
   const changes = [{ path: '/shop/a.txt', kind: { type: 'add' }, diff: 'hi\n' }];
   const { request } = codex('item/fileChange/requestApproval', {}, changes);
-  expect(request).toMatchObject({ summary: 'Edit a.txt', text: '/shop/a.txt (new)\n+ hi' });
+  expect(request).toMatchObject({ summary: 'Create a.txt', text: '--- /dev/null\n+++ a.txt\n+hi' });
   expect(codex('item/fileChange/requestApproval', {})).toBeNull();
   expect(codex('item/fileChange/requestApproval', { grantRoot: '/' }, changes)).toBeNull();
   expect(

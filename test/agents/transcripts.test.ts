@@ -92,7 +92,7 @@ test.each([
   ['the call has been answered', [lines.result('a')], endingIn('make seed')],
   ['the call is running', [{ type: 'call-started', toolUseId: 'a' }], endingIn()],
   [
-    'a hook rewrote the call',
+    'a hook has rewritten a call before',
     [{ type: 'attachment', attachment: { toolUseID: 'a', stdout: '{"updatedInput":{}}' } }],
     endingIn(),
   ],
@@ -104,6 +104,15 @@ test.each([
   const { request } = await pane.look(screen);
   expect(request).toMatchObject({ partial: true, folder: null });
   expect(request.text).not.toContain('rm -rf');
+});
+
+test('with a hook that may rewrite calls, a call is taken only if the screen shows all of it', async () => {
+  const pane = aPane();
+  pane.write(lines.prompt('Build'), lines.bash('a', 'make'));
+  pane.scratch.write('../.claude/settings.local.json', '{"hooks":{"PreToolUse":[]}}');
+  const { request, running } = await pane.look(endingIn('make'));
+  expect([request.partial, running.transcript.fit.reason]).toEqual([true, expect.stringContaining('local.json may')]);
+  expect((await pane.look(showingAll('make'))).request.folder).toBe(pane.scratch.dir);
 });
 
 test('a dialog that shows all of a command takes no longer one, and none for a teammate', async () => {

@@ -47,7 +47,7 @@ test('a dashboard follows a thread through its states, and outlives the daemon',
   const answeredInPane = await channels.report(command('in-pane'));
   await codex.asksToRun();
   await codex.choose('1');
-  const write = await channels.report({ request: { type: 'edit', text: expect.stringContaining('+ hello') } });
+  const write = await channels.report({ request: { type: 'edit', text: expect.stringContaining('+hello') } });
   await expect(answeredInPane.answer({ is: 'allow' })).rejects.toMatchObject({ code: 'refused' });
   expect(codex.has('notes.txt')).toBe(false);
 

@@ -229,8 +229,10 @@ test.each(['claude', 'codex', 'gemini'])(
     const notes = `# Notes\n\n${numbered(40, (note) => `${note}. Note **${note}**`)}`;
     const thinking = slow(say(notes));
     const second = slow(say('And that is all.'));
-    await agent.prompt('List the notes', thinking, second);
-    const { ref } = await agent.shows({ nativeState: 'working' });
+    agent.model.will(thinking, second);
+    const { ref } = await agent.isIdle();
+    await scratch.json('agent', 'send', ref, 'List the notes', '--yes');
+    await agent.shows({ nativeState: 'working', prompt: 'List the notes' });
     await scratch.json('agent', 'send', ref, 'Anything else?', '--yes');
     thinking.release();
     await agent.shows({ nativeState: 'working', item: { kind: 'finished', body: notes } });
@@ -275,7 +277,6 @@ test("a subagent's call is read from its own transcript, and a call that a hook 
   scratch.write('hook.json', JSON.stringify({ hookSpecificOutput: output }));
   const command = `if grep -q 'echo plain'; then cat ${scratch.path('hook.json')}; fi`;
   const hooks = { PreToolUse: [{ matcher: 'Bash', hooks: [{ type: 'command', command }] }] };
-  scratch.write(join(scratch.home, '.claude/settings.json'), JSON.stringify({ hooks }));
   const agent = await start();
 
   // The agent and its subagent call the model in either order, and each gets one of the commands.
@@ -291,10 +292,12 @@ test("a subagent's call is read from its own transcript, and a call that a hook 
   }
   await agent.isIdle();
 
-  await agent.prompt('Run it', run(tall('plain')));
-  await agent.asksToRun();
-  await stopsDrawing(agent.pane);
-  expect((await agent.asks({ text: expect.stringContaining('echo plain') })).request).toMatchObject({ partial: true });
+  scratch.write('.claude/settings.json', JSON.stringify({ hooks }));
+  const hooked = await start();
+  await hooked.prompt('Run it', run(tall('plain')));
+  await hooked.asksToRun();
+  await stopsDrawing(hooked.pane);
+  expect((await hooked.asks({ text: expect.stringContaining('echo plain') })).request).toMatchObject({ partial: true });
 });
 
 test("a request of a thread in Codex's daemon is whole in the smallest pane", async () => {

@@ -115,8 +115,10 @@ function withTranscript(
   if (status.state === 'idle' && lastAnswer) return { ...status, lastWords: lastAnswer.text };
   if (status.state !== 'asking') return status;
   const isExact = report?.state === 'asking' && report.request !== null;
-  const request = isExact ? status.request : (transcript?.fit?.request ?? status.request);
-  return { ...status, request: request && { ...request, folder: request.folder ?? null } };
+  const fitted = transcript?.fit?.request;
+  const request = isExact ? status.request : (fitted ?? status.request);
+  const folder = request?.folder ?? (fitted?.text === request?.text ? fitted?.folder : null) ?? null;
+  return { ...status, request: request && { ...request, folder } };
 }
 
 /**

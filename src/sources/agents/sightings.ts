@@ -71,7 +71,8 @@ function byFolder(
     : 'doubtful';
 }
 
-const squeezed = (text: string) => text.replace(/\s+/g, '');
+/** A screen does not say whether an edit creates or deletes its file. */
+const squeezed = (summary: string) => summary.replace(/^(Create|Delete) /, 'Edit ').replace(/\s+/g, '');
 
 /** Whether the pane's screen shows the very request that the report has. */
 function showsRequest({ pane }: AgentSighting, report: Report): boolean {

@@ -101,7 +101,9 @@ function readDialog(screen: Screen, shown: readonly string[], isSuspended = fals
 }
 
 /** `hasTop` is false when the start of the dialog is above the top of the pane. */
-function readBody(screen: Screen, body: readonly string[], menu: Menu, hasTop: boolean): Dialog {
+function readBody(screen: Screen, lines: readonly string[], menu: Menu, hasTop: boolean): Dialog {
+  // In plan mode, the path of the plan comes before a question's title.
+  const body = hasTop && lines[0]?.startsWith('  Planning:') ? lines.slice(lines.indexOf('') + 1) : lines;
   const title = body.find(Boolean)?.trim() ?? '';
   if (hasTop && /^Ask( ·| {2}|$)/.test(title))
     return readQuestion(body.slice(body.findIndex(Boolean) + 1), title, menu);
@@ -247,9 +249,24 @@ function excerptOf({ type, partial }: AgentRequest, body: readonly string[], has
 const transcript: TranscriptAdapter = {
   find: findTranscripts,
   read: readLine,
+  hooks: { event: 'PreToolUse', files: hookFiles },
   skip: /^\{"type":"(api-request|file-history)/,
   title: /^[✳\u2800-\u28ff◐◑◒◓] (?!Claude Code$)(.+)/,
 };
+
+function hookFiles({ processes }: AgentToFind, context: Context): string[] {
+  const home = claudeHome(context);
+  const argv = processes[0]?.argv ?? [];
+  const given = (flag: string) => argv.filter((_, index) => argv[index - 1] === flag);
+  // A plugin is kept under its marketplace, its name and its version.
+  const installed = [1, 2, 3].reduce((paths) => paths.flatMap((path) => pathsIn(path)), [join(home, 'plugins/cache')]);
+  const plugins = [...installed, ...given('--plugin-dir')];
+  return [
+    ...[join(home, 'settings.json'), '.claude/settings.json', '.claude/settings.local.json', ...given('--settings')],
+    ...['/etc/claude-code', '/Library/Application Support/ClaudeCode'].map((at) => join(at, 'managed-settings.json')),
+    ...plugins.flatMap((plugin) => [join(plugin, 'hooks/hooks.json'), join(plugin, '.claude-plugin/plugin.json')]),
+  ];
+}
 
 /** `/clear` starts a new file, and the session's record then names that one. */
 async function findTranscripts(agent: AgentToFind, context: Context): Promise<FoundTranscript[]> {
@@ -281,10 +298,8 @@ function readLine(line: Record<string, unknown>): TranscriptEvent[] {
       return line.isApiErrorMessage ? [{ is: 'end', at, isInterrupted: true }] : [place, ...readResponse(line, at)];
     case 'call-started':
       return [{ is: 'started', id: String(line.toolUseId) }];
-    case 'attachment': {
-      const { toolUseID, stdout } = fieldsOf(line.attachment);
-      return textOf(stdout)?.includes('updatedInput') ? [{ is: 'opaque', id: String(toolUseID) }] : [];
-    }
+    case 'attachment':
+      return textOf(fieldsOf(line.attachment).stdout)?.includes('updatedInput') ? [{ is: 'rewritten' }] : [];
     case 'system':
       if (line.subtype === 'turn_duration') return [{ is: 'end', at }];
       return line.compactMetadata ? [{ is: 'facts', context: countOf(fieldsOf(line.compactMetadata).postTokens) }] : [];

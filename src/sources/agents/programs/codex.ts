@@ -195,20 +195,30 @@ function readOther(lines: readonly string[], menu: Menu): Dialog | null {
   if (back) back.effect = 'deny';
   const isKnown = type === 'trust' || /^.*\b(usage|rate) limits?\b/.test(text);
   const subject = { type: isKnown ? type : 'other', summary: headline(text), text };
-  return { ...menuDialog('codex-menu', subject, rows), needsEnter: true };
+  // The call's own arguments may quote this question, and then nothing says which is the real one.
+  const [tool, quoted] = joinWrapped([text]).matchAll(/Allow the (\S+) MCP server to run tool "(.+?)"\?/g);
+  const excerpt = tool && !quoted ? { type: 'other' as const, parts: [], names: tool.slice(1) } : undefined;
+  return { ...menuDialog('codex-menu', subject, rows), needsEnter: true, excerpt };
 }
 
 const rollout: TranscriptAdapter = {
   find: findRollouts,
   read: readLine,
+  hooks: {
+    event: 'PreToolUse',
+    files: (_, context) =>
+      [codexHome(context), '.codex', '/etc/codex'].flatMap((at) => [join(at, 'hooks.json'), join(at, 'config.toml')]),
+  },
   skip: /"type":"(session_meta|world_state|compacted)"/,
   title: /^(?:[\u2800-\u28ff] )?(?:\[ . \] Action Required \| |(?!\[ . \]|[\u2800-\u28ff]))(.+) \| [^|]+$/,
 };
 
+const codexHome = ({ env, home }: Context) => env.CODEX_HOME || join(home, '.codex');
+
 const ROLLOUT = /\/rollout-[^/]*-([\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12})\.jsonl$/;
 
 /** Codex holds the file of each of its threads open, also after `/clear`. Where its daemon does that, it names them. */
-async function findRollouts(agent: AgentToFind, { env, home, run }: Context): Promise<FoundTranscript[]> {
+async function findRollouts(agent: AgentToFind, context: Context): Promise<FoundTranscript[]> {
   const found = (path: string, owner: FoundTranscript['owner']): FoundTranscript[] => {
     const session = ROLLOUT.exec(path)?.[1];
     if (!session) return [];
@@ -216,9 +226,9 @@ async function findRollouts(agent: AgentToFind, { env, home, run }: Context): Pr
     return isSubagent && !agent.isAsking ? [] : [{ path, session, owner: isSubagent ? 'subagent' : owner }];
   };
   const pids = agent.processes.map(({ pid }) => pid);
-  const held = [...new Set(await openFilesOf(pids, run))].flatMap((path) => found(path, 'own'));
+  const held = [...new Set(await openFilesOf(pids, context.run))].flatMap((path) => found(path, 'own'));
   if (held.length > 0) return held;
-  const sessions = join(env.CODEX_HOME || join(home, '.codex'), 'sessions');
+  const sessions = join(codexHome(context), 'sessions');
   return (agent.session ? [agent.session] : agent.sessionsNearby).flatMap((id) => {
     // A thread's id starts with the time at which it began, and its file is in the folder of that day, in some zone.
     const began = Number.parseInt(id.replace('-', '').slice(0, 12), 16) || 0;

@@ -274,15 +274,28 @@ function excerptOf(body: readonly string[], partial: boolean): Excerpt | undefin
   return { type: 'edit', parts: [file, ...addedLines(shown, isNewFile)] };
 }
 
-const transcript: TranscriptAdapter = { find: findSessions, read: readLine, skip: /^\{"\$patch"/ };
+const geminiHome = ({ env, home }: Context) => join(env.GEMINI_CLI_HOME || home, '.gemini');
+
+const transcript: TranscriptAdapter = {
+  find: findSessions,
+  read: readLine,
+  hooks: {
+    event: 'BeforeTool',
+    files: (_, context) => [
+      ...[geminiHome(context), '.gemini', '/etc/gemini-cli'].map((at) => join(at, 'settings.json')),
+      ...pathsIn(join(geminiHome(context), 'extensions')).map((extension) => join(extension, 'hooks/hooks.json')),
+    ],
+  },
+  skip: /^\{"\$patch"/,
+};
 
 /** All of Gemini's models take this many tokens. */
 const CONTEXT_WINDOW = 1_048_576;
 
 /** Gemini CLI holds no file open and keeps no record, so any session of the folder that moved since it began may be its. */
-async function findSessions(agent: AgentToFind, { env, home }: Context): Promise<FoundTranscript[]> {
+async function findSessions(agent: AgentToFind, context: Context): Promise<FoundTranscript[]> {
   const since = await agent.startedAt();
-  const project = pathsIn(join(env.GEMINI_CLI_HOME || home, '.gemini', 'tmp')).find(
+  const project = pathsIn(join(geminiHome(context), 'tmp')).find(
     (path) => startOf(join(path, '.project_root')) === agent.folder,
   );
   if (!project || since === null) return [];

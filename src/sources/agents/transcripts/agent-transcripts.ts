@@ -1,5 +1,8 @@
 /** Works out which transcript is each agent's, keeps it read, and gives what it adds to the agent's screen. */
+import { resolve } from 'node:path';
 import { setImmediate as nextTick, setTimeout as sleep } from 'node:timers/promises';
+import { readBytes } from '../../../files/read-bytes.ts';
+import { LIMITS } from '../../../model/limits.ts';
 import { SECOND } from '../../../model/time.ts';
 import { processStartTime } from '../../../programs/process-facts.ts';
 import type { Context } from '../../system.ts';
@@ -44,6 +47,8 @@ interface Followed {
   searchKey: string;
   own: Found | null;
   startedAt?: number | null;
+  /** While it asks: a file that sets a hook which may rewrite its calls. */
+  hookFile?: string;
 }
 
 /** While an agent works, its transcripts are looked for this often. Any other change of its screen does it at once. */
@@ -167,7 +172,11 @@ export class AgentTranscripts {
     const all = pane?.processes ?? [];
     const first = all.findIndex((process) => process.pid === pid);
     const processes = first === -1 ? [] : all.slice(first, first + 2);
-    return agent.adapter.find({ ...known, processes, isAsking: isAsking(sighting), startedAt }, this.context);
+    const sought = { ...known, processes, isAsking: isAsking(sighting), startedAt };
+    const { hooks } = agent.adapter;
+    if (hooks && sought.isAsking)
+      agent.hookFile = fileMentioning(hooks.event, hooks.files(sought, this.context), known.folder);
+    return agent.adapter.find(sought, this.context);
   }
 
   private async readingOf(sighting: AgentSighting, agent: Followed): Promise<TranscriptReading> {
@@ -177,6 +186,9 @@ export class AgentTranscripts {
       return { ...NOTHING, topic: title, limits: ['Reading transcripts is turned off in the config.'] };
     agent.own = ownTranscript(agent, this.followed, pane?.content?.screen ?? '');
     const fit = isAsking(sighting) ? await this.fit(sighting, agent) : null;
+    const hasCall = ({ owner, file }: Found) =>
+      owner === 'nearby' && file.conversation?.openCalls.has(fit?.callId ?? '');
+    agent.own = agent.found.find(hasCall) ?? agent.own;
     if (!agent.own) {
       const doubt = `It is not known which of ${agent.found.length} transcripts in its folder is this agent's.`;
       return { ...NOTHING, topic: title, fit, limits: [agent.found.length > 0 ? doubt : 'It is missing.'] };
@@ -193,13 +205,18 @@ export class AgentTranscripts {
       await sleep(25);
       for (const { file } of agent.found) file.update();
     }
-    const candidates = candidatesOf(agent);
+    // With a session for each agent in the folder, this one's is among them, even if it is not known which.
+    const sessions = agent.found.filter(({ owner }) => owner === 'nearby').length;
+    const candidates = candidatesOf(agent, !agent.own && sessions > peersOf(agent, this.followed).length);
     if (!pane?.content || candidates.length === 0) return null;
-    const { fitDialog, fitUnreadScreen } = await import('./fit-call.ts');
+    const { fitDialog, fitUnreadScreen, noFit } = await import('./fit-call.ts');
     const { dialog } = inspectScreen(agent.program, pane.content, null);
     if (!dialog || dialog.rule === 'asking-title') return fitUnreadScreen(pane.content.screen, candidates);
     const { request, excerpt, blocked } = dialog;
     if (!excerpt) return null;
+    const hook = agent.own?.file.conversation?.hasRewrittenCall ? 'its session' : agent.hookFile;
+    if (hook && !excerpt.isWhole && excerpt.type !== 'question' && excerpt.type !== 'plan')
+      return noFit(`A hook in ${hook} may have rewritten the call, so only the screen is believed.`);
     const knowsEveryCall = agent.found.every(
       ({ file, hasOtherAskers }) => file.knowsEveryOpenCall && (!hasOtherAskers || excerpt.isAgentsOwn),
     );
@@ -208,14 +225,18 @@ export class AgentTranscripts {
 }
 
 /** The calls that wait in any transcript which may be the agent's. So a wrong guess at its own borrows no text. */
-const candidatesOf = ({ found, own, folder }: Followed): Candidate[] =>
+const candidatesOf = ({ found, own, folder }: Followed, hasOwnAmongThem = false): Candidate[] =>
   found.flatMap(({ file: { conversation }, owner, session }) =>
     [...(conversation?.openCalls.values() ?? [])]
       .filter(({ hasStarted }) => !hasStarted)
       .map((call) => ({
         call,
         folder: conversation?.folder ?? folder,
-        isOwn: owner === 'own' || session === own?.session || (owner === 'subagent' && own?.owner === 'own'),
+        isOwn:
+          hasOwnAmongThem ||
+          owner === 'own' ||
+          session === own?.session ||
+          (owner === 'subagent' && own?.owner === 'own'),
       })),
   );
 
@@ -230,9 +251,7 @@ function ownTranscript(agent: Followed, everyone: ReadonlyMap<string, Followed>,
   if (possible.length === 0) return null;
   if (sure.length > 0) return sure.reduce((a, b) => (b.file.modifiedAt > a.file.modifiedAt ? b : a));
 
-  const peers = [...everyone.values()].filter(
-    (other) => other !== agent && other.program === agent.program && other.folder === agent.folder,
-  );
+  const peers = peersOf(agent, everyone);
   const begunBy = (one: Followed) =>
     one.found.find(({ isNamed }) => isNamed)?.path ??
     one.found
@@ -246,6 +265,24 @@ function ownTranscript(agent: Followed, everyone: ReadonlyMap<string, Followed>,
   if (best.length === 1 && (Math.max(...scores) > 0 || peers.length === 0)) return best[0] ?? null;
   const at = (path: string | undefined) => best.find((each) => each.path === path);
   return at(agent.own?.path) ?? (begunByPeers.includes(begun) ? null : at(begun)) ?? null;
+}
+
+const peersOf = (agent: Followed, everyone: ReadonlyMap<string, Followed>) =>
+  [...everyone.values()].filter(
+    (other) => other !== agent && other.program === agent.program && other.folder === agent.folder,
+  );
+
+/** The first of the settings files that has the word. Nothing else of them is kept. */
+function fileMentioning(word: string, files: readonly string[], folder: string): string | undefined {
+  const folders = folder.split('/').map((_, index, names) => `${names.slice(0, index + 1).join('/')}/`);
+  const paths = new Set(files.flatMap((file) => folders.map((each) => resolve(each, file))));
+  return [...paths].find((path) => {
+    try {
+      return readBytes(path, LIMITS.smallFileBytes)?.includes(word);
+    } catch {
+      return false;
+    }
+  });
 }
 
 const lettersOf = (text: string) => text.replace(/\P{L}+/gu, '');

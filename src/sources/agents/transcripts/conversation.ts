@@ -16,7 +16,6 @@ export interface OpenCall {
   use: ToolUse;
   needsApproval: boolean;
   hasStarted: boolean;
-  isOpaque: boolean;
 }
 
 export interface Turn {
@@ -40,7 +39,7 @@ type Event<Is> = Extract<TranscriptEvent, { is: Is }>;
 
 const MOST_STEPS = 200;
 /** A prompt that follows an answer sooner than a person could have read it was waiting in the program's queue. */
-const QUEUED_WITHIN_MS = 1.5 * SECOND;
+const QUEUED_WITHIN_MS = SECOND;
 
 const isClosed = ({ state }: Turn) => state === 'ended' || state === 'interrupted';
 
@@ -50,10 +49,9 @@ export class Conversation {
   model: string | null = null;
   /** Where its commands run now. */
   folder: string | null = null;
-  /** The folder that the first line which was read gave. A shell may since have moved on. */
-  firstFolder: string | null = null;
   title: string | null = null;
   firstPrompt: string | null = null;
+  hasRewrittenCall = false;
   /** How many lines said anything, and how many turns have been let go. */
   events = 0;
   earlierTurns = 0;
@@ -111,12 +109,14 @@ export class Conversation {
       case 'call':
         this.addCall(event);
         break;
-      case 'started':
-      case 'opaque': {
+      case 'started': {
         const call = this.openCalls.get(event.id);
-        if (call) call[event.is === 'started' ? 'hasStarted' : 'isOpaque'] = true;
+        if (call) call.hasStarted = true;
         break;
       }
+      case 'rewritten':
+        this.hasRewrittenCall = true;
+        break;
       case 'result':
         this.closeCall(event.id, event.outcome);
         break;
@@ -171,7 +171,7 @@ export class Conversation {
     turn.earlierSteps += turn.steps.splice(0, turn.steps.length - MOST_STEPS).length;
     turn.words.clear();
     turn.state = 'running';
-    this.openCalls.set(id, { step, use, needsApproval, hasStarted: false, isOpaque: false });
+    this.openCalls.set(id, { step, use, needsApproval, hasStarted: false });
   }
 
   private closeCall(id: string, outcome: StepOutcome): void {
@@ -203,7 +203,6 @@ export class Conversation {
     for (const name of ['model', 'folder', 'title'] as const) this[name] = facts[name] ?? this[name];
     for (const name of ['input', 'output', 'context', 'window'] as const)
       this.counted[name] = facts[name] ?? this.counted[name];
-    this.firstFolder ??= this.folder;
   }
 }
 

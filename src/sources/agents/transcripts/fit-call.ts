@@ -27,7 +27,7 @@ export interface Fit {
   reason: string;
 }
 
-const noFit = (reason: string): Fit => ({ request: null, callId: null, reason });
+export const noFit = (reason: string): Fit => ({ request: null, callId: null, reason });
 
 /**
  * `shown` is the request as the screen has it. `knowsEveryCall` says that the dialog's call is surely among the
@@ -47,7 +47,6 @@ export function fitDialog(
     .filter(({ text, call }) => {
       const { use } = call;
       if (excerpt.names) return use.type === 'other' && plainly([use.server, use.tool]) === plainly(excerpt.names);
-      if (call.isOpaque) return true;
       return whole !== null && use.type === 'command' ? text === whole : parts.every((part) => text.includes(part));
     });
   const [first, ...others] = fitting;
@@ -58,7 +57,7 @@ export function fitDialog(
     return { request: { ...shown, ...known }, callId: null, reason: `The dialog fits ${fitting.length} open calls.` };
   }
   const { call, request, isExact, isOwn } = first;
-  if (call.isOpaque || !isExact || (excerpt.type ?? request.type) !== request.type)
+  if (!isExact || (excerpt.type ?? request.type) !== request.type)
     return noFit('The open call may not be what the dialog would do.');
   if (!knowsEveryCall || (!isOwn && parts.length === 0))
     return noFit('The dialog may be about a call that is in no transcript which was read.');

@@ -11,6 +11,11 @@ export interface TranscriptAdapter {
   find(agent: AgentToFind, context: Context): Promise<FoundTranscript[]>;
   /** What one line of JSON says. Most kinds of line say nothing. */
   read(line: Record<string, unknown>, path: string): TranscriptEvent[];
+  /**
+   * A hook for this `event` can rewrite a call after the transcript has it. `files` are where one may be set: a
+   * relative path is looked for in the agent's folder and in each folder above it.
+   */
+  hooks?: { event: string; files(agent: AgentToFind, context: Context): string[] };
   /** Matches the start of a line that is long and of no use, so that it is not parsed. */
   skip?: RegExp;
   /** Matches a pane's title that names the conversation. Its first group is the topic. */
@@ -55,8 +60,10 @@ export type TranscriptEvent =
   | { is: 'words'; id: string; text: string; at: number | null; isFinal: boolean }
   /** `needsApproval` is set if it cannot run unless it is allowed. */
   | { is: 'call'; id: string; use: ToolUse; needsApproval?: boolean }
-  /** A `started` call is past its dialog. An `opaque` one is not what its dialog shows, as after a hook rewrote it. */
-  | { is: 'started' | 'opaque'; id: string }
+  /** The call is past its dialog. */
+  | { is: 'started'; id: string }
+  /** A hook has rewritten a call, which is written down only after that call has run. */
+  | { is: 'rewritten' }
   | { is: 'result'; id: string; outcome: StepOutcome }
   | { is: 'end'; at: number | null; isInterrupted?: boolean }
   /** The last prompt, if nothing has come of it, was none: the program is writing its history again. */

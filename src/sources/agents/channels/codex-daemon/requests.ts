@@ -1,12 +1,11 @@
 /** Turns a request of Codex's daemon into one for the owner, and the owner's answer into the daemon's reply. */
-import { relative } from 'node:path';
 import * as z from 'zod/mini';
-import { isWithin } from '../../../../files/project.ts';
 import type { AgentRequest, Answer, RequestChoice, RequestQuestion } from '../../../../model/agent-request.ts';
 import { fingerprint } from '../../../../model/fingerprint.ts';
 import { isRecord } from '../../../../model/json-value.ts';
-import { listSome, printableJson } from '../../../../model/text.ts';
+import { printableJson } from '../../../../model/text.ts';
 import { questionsRequest } from '../../../shared/questions-request.ts';
+import { type FileChange, requestFor, signed } from '../../../shared/tool-use.ts';
 import { commandSummary, summaryOf } from '../../screen/dialog.ts';
 import { answersFor, answerTextsOf, chosenOption } from '../fit-answer.ts';
 
@@ -93,7 +92,7 @@ function readCommand({ params }: OpenRequest, folder: string): UnderstoodRequest
   ].filter(Boolean);
   const text = [command, details.join('\n')].filter(Boolean).join('\n\n');
   const options = (data.availableDecisions ?? ['accept', 'cancel']).flatMap(commandOption);
-  return approval({ type: 'command', summary: commandSummary(command), text }, options);
+  return approval({ type: 'command', summary: commandSummary(command), text, folder: data.cwd }, options);
 }
 
 /** Codex wraps a command in `bash -lc '...'`. The wrapper is dropped only where no escape has to be undone. */
@@ -131,18 +130,16 @@ function readEdit({ params, changes }: OpenRequest, folder: string): UnderstoodR
   const { data } = changesSchema.safeParse(changes);
   // With `grantRoot`, a yes also allows later writes below that folder.
   if (!data?.length || params.grantRoot) return null;
-  const summary = `Edit ${listSome(data.map(({ path }) => (isWithin(path, folder) ? relative(folder, path) : path)))}`;
   const label = "Yes, and don't ask again for these files";
   const options: Option[] = [YES, { label, effect: 'widen', decision: 'acceptForSession' }, NO];
-  return approval({ type: 'edit', summary, text: data.map(describeChange).join('\n\n') }, options);
+  return approval({ ...requestFor({ type: 'edit', changes: data.map(changeOf) }, folder), folder }, options);
 }
 
 /** The `diff` of an added or deleted file is its plain content. */
-function describeChange({ path, kind, diff }: z.infer<typeof changesSchema>[number]): string {
-  const body = diff.replace(/\n$/, '');
-  if (kind.type === 'add') return `${path} (new)\n${body.replace(/^/gm, '+ ')}`;
-  if (kind.type === 'delete') return `${path} (deleted)\n${body.replace(/^/gm, '- ')}`;
-  return `${path}${kind.move_path ? ` (moved to ${kind.move_path})` : ''}\n${body}`;
+function changeOf({ path, kind, diff }: z.infer<typeof changesSchema>[number]): FileChange {
+  if (kind.type === 'add') return { verb: 'Create', path, hunks: signed('+', diff).join('\n') };
+  if (kind.type === 'delete') return { verb: 'Delete', path, hunks: signed('-', diff).join('\n') };
+  return { verb: 'Edit', path, movedTo: kind.move_path ?? undefined, hunks: diff.replace(/\n$/, '') };
 }
 
 const questionsSchema = z.array(
