@@ -14,6 +14,12 @@ const endings = ({ agents }) =>
   Object.fromEntries(agents.filter(({ state }) => state === 'gone').map(({ id, activity }) => [id, activity]));
 const crashes = ({ inbox }) => inbox.filter(({ kind }) => kind === 'crashed');
 
+function ageEndings(scratch, hours) {
+  const folder = join(scratch.home, '.local/state/swarmtop/agents/ended');
+  for (const path of readdirSync(folder).map((name) => join(folder, name)))
+    scratch.write(path, JSON.stringify({ ...JSON.parse(scratch.read(path)), at: Date.now() - hours * 3_600_000 }));
+}
+
 test('a later swarmtop tells a crash from a clean exit, a stop and an end between turns', async () => {
   const scratch = aScratch();
   const tmux = aTmux(scratch);
@@ -51,17 +57,11 @@ test('a later swarmtop tells a crash from a clean exit, a stop and an end betwee
   expect(await scratch.json('status', '--dir', scratch.home)).toMatchObject({ agents: [], inbox: [] });
 
   const folder = join(scratch.home, '.local/state/swarmtop/agents');
-  const age = (hours) => {
-    for (const name of readdirSync(join(folder, 'ended'))) {
-      const path = join(folder, 'ended', name);
-      scratch.write(path, JSON.stringify({ ...JSON.parse(scratch.read(path)), at: Date.now() - hours * 3_600_000 }));
-    }
-  };
-  age(1);
+  ageEndings(scratch, 1);
   expect(Object.keys(endings(await snapshotOf(scratch))).sort()).toEqual(['asking', 'killed', 'stopped']);
   await aStandIn(tmux, 'codex-new', { agent: 'asking' });
   expect(crashes(await snapshotOf(scratch))).toMatchObject([{ agent: 'killed' }]);
-  age(73);
+  ageEndings(scratch, 73);
   expect(Object.keys(endings(await snapshotOf(scratch)))).toEqual([]);
   expect([readdirSync(join(folder, 'known')).length, readdirSync(join(folder, 'ended'))]).toEqual([1, []]);
 });
@@ -113,4 +113,22 @@ test("a team's agent that dies between turns has crashed if it holds a task", as
     expect(crashes(snapshot)).toMatchObject([{ ref: 'mediator:backend@crashed', tier: 1, stops: ['api'] }]);
     expect(snapshot.agents.filter(({ id }) => id === 'backend')).toMatchObject([{ state: 'gone' }]);
   }
+});
+
+test("a crash stays its own team's, in whichever project swarmtop is run and however much later", async () => {
+  const files = mediatorFiles({ api: { status: 'in_progress', owner: 'backend' } });
+  const scratch = aScratch(files);
+  const blog = join(scratch.base, 'blog');
+  for (const [path, text] of Object.entries(files)) scratch.write(join(blog, path), text);
+  const tmux = aTmux(scratch);
+  const agent = await aStandIn(tmux, 'codex-new', { agent: 'backend' });
+  await aStandIn(tmux, 'codex-new', { agent: 'backend', cwd: blog });
+  const fromBlog = async () => JSON.parse((await scratch.start(['status', '--json'], { cwd: blog }).ended).stdout);
+  await scratch.open();
+  await agent.kill('SIGKILL');
+  await scratch.open();
+
+  ageEndings(scratch, 1);
+
+  expect(crashes(await fromBlog())).toMatchObject([{ project: 'shop', agent: 'backend', stops: ['api'] }]);
 });

@@ -43,7 +43,7 @@ const recordSchema = z.object({
       isAlone: z.boolean(),
     }),
   ),
-  /** The refs of the teams' agents that it is. */
+  /** Its places in teams, each a source's path and an id. A ref would mean another team's agent in another folder. */
   links: z.array(z.string()),
   /** Whether it was working or asking. */
   isBusy: z.boolean(),
@@ -61,9 +61,11 @@ export type AgentRecord = z.infer<typeof recordSchema>;
 export type Ending = z.infer<typeof endingSchema>;
 export type EndedAgent = AgentRecord & { key: string; ending: Ending };
 
-/** What others know of a recorded agent. It is asked only once the agent has ended. */
+/** What the teams' files and the transcripts know of an agent. */
 interface Witnesses {
-  holdsTask(record: AgentRecord): boolean;
+  placesOf(agent: RunningAgent): string[];
+  /** It is also true while a team of the agent's has not been read. */
+  mayHoldTask(record: AgentRecord): boolean;
   conversationOf(record: AgentRecord): Conversation | null | undefined;
 }
 
@@ -116,16 +118,16 @@ export class AgentRecords {
   }
 
   /** Records the agents that run, and gives those that have ended and are still to be listed. */
-  update(running: readonly RunningAgent[], { holdsTask, conversationOf }: Witnesses): EndedAgent[] {
+  update(running: readonly RunningAgent[], { placesOf, mayHoldTask, conversationOf }: Witnesses): EndedAgent[] {
     const known = new Map([...this.readAll(), ...this.unsaved]);
-    const present = new Map(running.flatMap((agent) => this.remember(agent, known)));
+    const present = new Map(running.flatMap((agent) => this.remember(agent, placesOf(agent), known)));
     const isWorthKeeping = (key: string, record: AgentRecord, ending: Ending | null) => {
       if ([...present.values()].some((successor) => replaces(successor, record, ending))) return false;
       if (!ending) return Date.now() - (this.records.modifiedMs(key) ?? Date.now()) < UNCHECKED_MS;
       // A named agent's worktree may hold work that has yet to land.
       const hasWorktree =
         Boolean(record.tmux?.tag) && existsSync(record.folder) && findRepository(record.folder)?.isLinked;
-      const isResumable = hasWorktree || ending.how === 'stopped' || isCrash(ending, holdsTask(record));
+      const isResumable = hasWorktree || ending.how === 'stopped' || isCrash(ending, mayHoldTask(record));
       return Date.now() - ending.at < (isResumable ? RESUMABLE_MS : FINISHED_MS);
     };
     return [...known].flatMap(([key, record]): EndedAgent | [] => {
@@ -144,7 +146,11 @@ export class AgentRecords {
     return new Map(entries.flatMap(([key, record]) => (record ? [[key, record]] : [])));
   }
 
-  private remember(agent: RunningAgent, known: ReadonlyMap<string, AgentRecord>): [string, AgentRecord][] {
+  private remember(
+    agent: RunningAgent,
+    places: string[],
+    known: ReadonlyMap<string, AgentRecord>,
+  ): [string, AgentRecord][] {
     const { pid, program, links, pane } = agent;
     // A Claude Code teammate is its lead's to start and to end.
     if (pid === null || program === null || links[0]?.by === 'its recorded id') return [];
@@ -152,7 +158,7 @@ export class AgentRecords {
     const inPane = pane ? undefined : [...known].find(([, each]) => each.tmux && isSameProcess(each.process, pid));
     if (inPane) return [inPane];
     const earlier = known.get(agent.key);
-    const record = recordOf({ ...agent, pid, program }, earlier);
+    const record = recordOf({ ...agent, pid, program }, places, earlier);
     if (JSON.stringify(record) !== JSON.stringify(earlier)) {
       if (!this.isReadOnly && this.records.tryWrite(agent.key, record)) this.unsaved.delete(agent.key);
       else this.unsaved.set(agent.key, record);
@@ -176,8 +182,12 @@ const isSameProcess = (recorded: RecordedProcess, pid: number) =>
   recorded.pid === pid && processState(recorded) === 'running';
 
 /** The fields are in the schema's order, so that a record that has not changed has the same JSON. */
-function recordOf(agent: RunningAgent & { pid: number; program: string }, earlier?: AgentRecord): AgentRecord {
-  const { identity, id, pid, program, folder, pane, reports, links } = agent;
+function recordOf(
+  agent: RunningAgent & { pid: number; program: string },
+  places: string[],
+  earlier?: AgentRecord,
+): AgentRecord {
+  const { identity, id, pid, program, folder, pane, reports } = agent;
   const session = agent.session ?? earlier?.session;
   const server = earlier?.tmux?.server;
   return {
@@ -201,7 +211,8 @@ function recordOf(agent: RunningAgent & { pid: number; program: string }, earlie
             isAlone: pane.isOnlyPane && !pane.processes.some(isInteractiveShell),
           }
         : null,
-    links: links.map(({ ref }) => ref),
+    // Not every swarmtop opens every team.
+    links: places.length === 0 && earlier && earlier.tmux?.tag === pane?.tag ? earlier.links : places,
     isBusy: isBusy(agent) ?? earlier?.isBusy ?? false,
   };
 }

@@ -49,14 +49,15 @@ function nameInTitles({ name, topic, source }: Agent, { links, program, project 
 }
 
 /** What stays the same while an item's words change, as by a resize or a new topic, and in every swarmtop. */
-function occurrenceOf({ key, ended, status, reports, unseenTurn }: RunningAgent, request?: AgentRequest): unknown[] {
+function occurrenceOf(
+  { key, ended, status, reports, transcript, unseenTurn }: RunningAgent,
+  request?: AgentRequest,
+): unknown[] {
   // The agents that were only waiting when their server ended are one event.
   if (ended) return [ended.ending.how === 'server-ended' && !ended.ending.inMidTurn ? ended.tmux?.server : key];
   if (request) return [key, request.id ?? reports[0]?.since];
-  return [
-    key,
-    status.state === 'failed' || status.state === 'limited' ? status.reason.replace(/[\s\d]+/g, '') : unseenTurn,
-  ];
+  if (status.state !== 'failed' && status.state !== 'limited') return [key, unseenTurn];
+  return [key, transcript?.conversation?.turns.at(-1)?.id, status.reason.replace(/[\s\d]+/g, '')];
 }
 
 function crashContent(name: string, { ending, program, tmux }: EndedAgent, held: string[]): Content | undefined {

@@ -1,6 +1,7 @@
 /** Keeps the list of running agents current, from the user's tmux panes and the programs' own channels. */
 import { isWithin } from '../../files/project.ts';
 import type { Agent, SourceInfo, View } from '../../model/snapshot.ts';
+import { isShellName } from '../../programs/pane-processes.ts';
 import type { Context, ObservedSwarm } from '../system.ts';
 import type { AgentMemory } from './agent-memory.ts';
 import type { AgentRecord, AgentRecords, EndedAgent } from './agent-records.ts';
@@ -64,15 +65,20 @@ export class AgentTracker {
     const running = placed.map(({ sighting, links, folder }) =>
       describeAgent(sighting, links, this.checkouts.at(folder), this.memory, earlier.get(sighting.identity)),
     );
-    const holdsTask = ({ links }: AgentRecord) =>
+    const places = new Map(teams.flatMap((view) => view.agents.map((agent) => [agent.ref, placeOf(view, agent.id)])));
+    const placesOf = ({ links }: RunningAgent) => links.flatMap(({ ref }) => places.get(ref) ?? []);
+    const mayHoldTask = ({ links }: AgentRecord) =>
+      links.some((place) => !swarm.views().some((view) => place.startsWith(placeOf(view, '')))) ||
       listedAmong(links, swarm.views).some(({ agent, view }) => activeTasksOf(agent, view.tasks).length > 0);
     const conversationOf = (record: AgentRecord) => this.transcripts.readEnded(record)?.conversation;
     const ended = this.records
-      .update(running, { holdsTask, conversationOf })
+      .update(running, { placesOf, mayHoldTask, conversationOf })
       .flatMap((record) => this.describeEnded(record, swarm.views));
     // A named pane is an agent whatever it runs, but the shell that its program has left behind is not a second one.
     const isLeftBehind = ({ pane, program }: RunningAgent) =>
-      program === null && ended.some((agent) => agent.ended?.tmux?.pane === pane?.key);
+      program === null &&
+      isShellName(pane?.command ?? '') &&
+      ended.some((agent) => agent.ended?.tmux?.pane === pane?.key);
     this.agents = withUniqueIds([...running.filter((agent) => !isLeftBehind(agent)), ...ended]);
     this.declared = declared;
   }
@@ -125,11 +131,13 @@ export function withDeclaredAgents(view: View, declared: readonly Agent[]): View
   return own.length > 0 ? { ...view, agents: [...view.agents, ...own] } : view;
 }
 
-/** The teams' agents that have these refs. Asking for the views may read their sources, so it is done only if needed. */
-const listedAmong = (refs: readonly string[], views: () => readonly View[]) =>
-  refs.length === 0
-    ? []
-    : views().flatMap((view) => view.agents.filter(({ ref }) => refs.includes(ref)).map((agent) => ({ agent, view })));
+const placeOf = ({ source }: View, id: string) => `${source.path}\n${id}`;
+
+/** The teams' agents in these places. Asking for the views may read their sources, so it is done only if needed. */
+const listedAmong = (places: readonly string[], views: () => readonly View[]) =>
+  (places.length > 0 ? views() : []).flatMap((view) =>
+    view.agents.filter(({ id }) => places.includes(placeOf(view, id))).map((agent) => ({ agent, view })),
+  );
 
 function linksOf(
   { pane, reports }: AgentSighting,
