@@ -1,7 +1,4 @@
-/**
- * Watching folders, with Node's own `fs.watch`. A watching library adds nothing here, because the `Reader` wants every
- * raw event and compares files itself, and chokidar starts by looking at each entry: 0.3 s for a folder of 10,000.
- */
+/** Watches the sources' folders with one `fs.watch` each. The architecture page says why this is not chokidar. */
 import { type FSWatcher, statfsSync, watch } from 'node:fs';
 import { basename, join } from 'node:path';
 import { tryStat } from './try-stat.ts';

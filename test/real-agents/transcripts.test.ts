@@ -96,7 +96,10 @@ test.each(['claude', 'codex', 'gemini'])(
       await eventually(() => scratch.read('ran.log')).toBe(outputOf(shown[0]));
     };
 
-    // One request keeps its text and its name through every size, and is allowed in the smallest.
+    // One request keeps its text and its name through every size, alerts once, and is allowed in the smallest.
+    scratch.config({ alerts: { command: `cat >> ${scratch.path('alerts')}` } });
+    const watching = scratch.start(['watch']);
+    await eventually(() => watching.seen.stdout).toContain('idle');
     await agent.prompt('Seed the shop', run(tall('seed')), say('The shop is seeded.'));
     const first = await agent.asks({ summary: 'Run echo seed >> ran.log …' });
     for (const size of SIZES.toReversed()) {
@@ -107,6 +110,9 @@ test.each(['claude', 'codex', 'gemini'])(
       });
     }
     await allowAndCheck(first, [tall('seed')]);
+    await eventually(() => scratch.has('alerts') && scratch.read('alerts')).toContain('The shop is seeded.');
+    expect(scratch.read('alerts').match(/"kind":"prompt"/g)).toHaveLength(1);
+    watching.child.kill();
     await agent.isIdle();
 
     // Two agents in one folder ask at once.

@@ -112,16 +112,20 @@ class LookLoop {
     this.watcher.add(added);
     // What was written between the look and the start of the watch raises no event.
     setTimeout(() => {
-      for (const path of added) this.changed(path);
+      for (const path of added) if (this.fileAt(path)?.update() ?? true) this.changed(path);
     }, 0.1 * SECOND).unref();
+  }
+
+  private fileAt(path: string) {
+    const [agent] = this.watched.get(path) ?? [];
+    return agent && this.tracker.transcripts.filesOf(agent.identity).find((file) => file.path === path);
   }
 
   private changed(path: string): void {
     const agents = this.watched.get(path) ?? [];
-    const [first] = agents;
-    if (!first) return this.lookIn(GATHER_MS);
-    const file = this.tracker.transcripts.filesOf(first.identity).find((each) => each.path === path);
-    if (!file?.update()) return;
+    const file = this.fileAt(path);
+    if (!file) return this.lookIn(GATHER_MS);
+    file.update();
     // While it goes on working, its steps can wait for the next poll. Only a dialog cannot.
     const isSteady = file.conversation?.isMidTurn && agents.some(({ status }) => status.state === 'working');
     if (!isSteady) {
