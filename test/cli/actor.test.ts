@@ -3,6 +3,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { perform } from '../../src/swarm/act/perform.ts';
+import { openDashboard } from '../support/dashboard.ts';
 import { shopFiles, taskPath } from '../support/mediator-files.ts';
 import { aScratch, eventually } from '../support/scratch.ts';
 
@@ -27,6 +28,16 @@ test.each([
     expect(stderr).toContain(`unset ${variable}; tmux set-environment -gu ${variable}`);
   },
 );
+
+test("the dashboard is the owner's, whatever its terminal has inherited", async () => {
+  const scratch = aScratch(shopFiles());
+  const screen = await openDashboard(scratch, { env: { CLAUDECODE: '1' } });
+  await screen.shows('1 needs you');
+
+  await screen.press('x', 'Enter');
+
+  await eventually(() => scratch.json('log')).toMatchObject([{ action: 'skip', actor: 'user', through: null }]);
+});
 
 test('an assistant makes a task decision with --as user, and the log says through whom', async () => {
   const scratch = aScratch(shopFiles());

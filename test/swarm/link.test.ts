@@ -149,5 +149,5 @@ test('details of the wrong shape refuse the actions that read them, and no other
   expect(offer(swarm, 'swap', failed).refusal).toBe(
     'The swarmtop on box describes mediator in a way that this one cannot read',
   );
-  expect(offer(swarm, 'skip', failed).effect).toContain('Skip 02-payment-api');
+  expect(offer(swarm, 'agent-add', failed).effect).toContain('Define a new agent');
 });

@@ -21,7 +21,8 @@ export async function requireConfirmation(
 }
 
 /** All that an offer shows, as a terminal prints it before the question. */
-export const wholePrompt = ({ effect, mustSee }: Proposal): string => (mustSee ? `${effect}\n\n${mustSee}\n` : effect);
+export const wholePrompt = ({ effect, mustSee }: Proposal): string =>
+  mustSee && !effect.includes(mustSee) ? `${effect}\n\n${mustSee}\n` : effect;
 
 /**
  * An agent's name fits whatever that agent asks next, so it does not say which request the owner means. Only the request's id

@@ -1,4 +1,5 @@
 import { SwarmError } from '../../../model/errors.ts';
+import { refuse } from '../../../model/plan.ts';
 import { escapeControls, plural } from '../../../model/text.ts';
 import { ago, toIso } from '../../../model/time.ts';
 import { defineHandler } from '../../handler.ts';
@@ -35,7 +36,7 @@ export const turns = defineHandler(
     offer: ({ agent }) =>
       agent.program
         ? { effect: `Show the last turns of ${agent.name}.` }
-        : { refusal: `No agent program is known for ${agent.name}` },
+        : refuse(`No agent program is known for ${agent.name}`),
     async run({ selection: { agent }, inputs: { last = DEFAULT_TURNS } }, source: RunningAgents) {
       if (!Number.isInteger(last) || last < 1 || last > MOST_TURNS)
         throw new SwarmError('usage', `--last is a whole number from 1 to ${MOST_TURNS}.`);
