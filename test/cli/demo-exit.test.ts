@@ -10,8 +10,8 @@ test('the demo leaves nothing behind when it is quit while an agent waits', asyn
   const left = () => readdirSync(scratch.base).filter((name) => name.startsWith('swarmtop-demo'));
   const waiter = () => {
     const demo = join(scratch.base, left()[0]);
-    const path = readdirSync(demo, { recursive: true }).find((name) => /escalations\/.*\.json$/.test(name));
-    return JSON.parse(readFileSync(join(demo, path), 'utf8')).waiter.pid;
+    const path = readdirSync(demo, { recursive: true }).find((name) => name.includes('.swarmtop-wait-'));
+    return JSON.parse(readFileSync(join(demo, path), 'utf8')).pid;
   };
   const screen = await openDashboard(scratch, { args: ['demo'] });
   // The agents' locks come and go, so a listing of their folders can fail and is tried again.

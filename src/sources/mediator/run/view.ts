@@ -3,7 +3,7 @@ import * as z from 'zod/mini';
 import { graphOf } from '../../../model/graph.ts';
 import { newAgent, newInboxItem } from '../../../model/records.ts';
 import type { Agent, Badge, InboxItem, Task } from '../../../model/snapshot.ts';
-import { plural } from '../../../model/text.ts';
+import { oneLine, plural, shorten } from '../../../model/text.ts';
 import { isFinished, OWNER } from '../../../model/vocabulary.ts';
 import { processState } from '../../../programs/recorded-process.ts';
 import { taskItem } from '../../shared/task-item.ts';
@@ -58,7 +58,12 @@ export function withWorkers(
   const workers = run.work.flatMap(({ task: id, agent, checkout }) => {
     const task = graphOf(tasks).task(id);
     if (!agent || !task) return [];
-    const about = { role: task.agent, task: id, activity: task.title, folder: checkout?.folder ?? null };
+    const about = {
+      name: shorten(oneLine(task.title), 60),
+      role: task.agent,
+      task: id,
+      folder: checkout?.folder ?? null,
+    };
     return newAgent(source, { id: agent, state: 'active', isWorker, lastSeen: task.updatedAt, ...about });
   });
   const isAtWork = ({ id }: Agent) => workers.some(({ role }) => role?.toLowerCase() === id.toLowerCase());
