@@ -15,21 +15,25 @@ const table = (title, columns, rows) =>
     '',
   ].join('\n');
 
-const actions = OWNER_ACTIONS.toSorted((a, b) => Number(!a.key) - Number(!b.key)).map(({ key, name, help, kinds }) => [
-  spell(key ? [key] : []),
-  `\`${name}\``,
-  help,
+const actions = OWNER_ACTIONS.filter(({ key }) => key).map(({ key, name, command, kinds }) => [
+  spell([key]),
+  spell([name]),
+  spell([command]),
   kinds.length === SYSTEMS.length ? 'all' : kinds.join(', '),
 ]);
-const commandsIn = (group) =>
-  COMMANDS.filter((command) => command.group === group).map(({ keys, name, help }) => [
-    spell(keys),
-    `\`${name}\``,
-    help,
-  ]);
+const isMove = ({ group }) => group === 'Move';
+const commands = COMMANDS.filter((command) => command.keys.length > 0 && !isMove(command));
+const moves = COMMANDS.filter(isMove).map(({ name, keys }) => `\`${name}\` (${keys.join(', ')})`);
+const keyless = [...OWNER_ACTIONS.filter(({ key }) => !key), ...COMMANDS.filter(({ keys }) => keys.length === 0)];
 const tables = [
-  table('Decide', ['Key', 'Name', 'Does', 'In'], actions),
-  ...['Act', 'Look', 'Move', 'Program'].map((group) => table(group, ['Key', 'Name', 'Does'], commandsIn(group))),
+  table('Actions', ['Key', 'Name', '[Command](commands.md)', 'In'], actions),
+  table(
+    "The dashboard's own",
+    ['Key', 'Name', 'Does'],
+    commands.map(({ keys, name, help }) => [spell(keys).replace('|', '\\|'), spell([name]), help]),
+  ),
+  `Moving: ${moves.join(', ')}.\n`,
+  `Only in the palette: ${keyless.map(({ name }) => spell([name])).join(', ')}.\n`,
 ];
 
 const page = new URL('../docs/keys.md', import.meta.url);

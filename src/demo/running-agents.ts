@@ -28,6 +28,7 @@ class ScriptedAgent {
   private readonly pid: number;
   private readonly turnFile: string;
   private readonly transcript: string;
+  private topic = '';
   private lines = 0;
   private context = 18_000;
 
@@ -46,7 +47,7 @@ class ScriptedAgent {
   begins(topic: string, prompt: string, context: number): void {
     this.context = context;
     this.log({ type: 'user', message: { content: prompt } }, 9 * MINUTE);
-    this.log({ type: 'ai-title', aiTitle: topic });
+    this.topic = topic;
   }
 
   /** Uses a tool that needs no permission. */
@@ -112,7 +113,7 @@ class ScriptedAgent {
   private record(status: string, agoMs = 0): void {
     const { pid, name, machine } = this;
     const at = Date.now() - agoMs;
-    const session = { pid, sessionId: name, name, cwd: join(machine.folder, this.project) };
+    const session = { pid, sessionId: name, name: this.topic, cwd: join(machine.folder, this.project) };
     writeJson(join(machine.claudeHome, 'sessions', `${pid}.json`), {
       ...session,
       status,

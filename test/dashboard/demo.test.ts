@@ -7,12 +7,12 @@ test("the demo's agents ask through real files, and act on the owner's decision"
   const scratch = aScratch();
   const screen = await openDashboard(scratch, { args: ['demo', '--keep', 'kept'] });
   await screen.shows('Do refunds', 'stalled', 'failed');
-  await eventually(() => scratch.read('kept/.agent-team/log.md')).toContain('escalate');
+  await eventually(() => scratch.read('kept/.agent-team/log.md')).toContain('claim 05-cart-page');
   expect((await scratch.run('diff', '04-payment-api', '--dir', 'kept')).stdout).toContain(
     '+export async function charge',
   );
   await screen.press('/', ...'payment', 'Enter');
-  await screen.shows(/Build the payment API.* now /);
+  await screen.shows(/Build the payment API/);
 
   await screen.press('w', 'Enter');
 
@@ -39,7 +39,7 @@ test("the demo's running agents ask, take the answer and finish, and none of the
   await screen.shows('Allow once: Migrate staging');
   await screen.press('Enter');
   await screen.shows('Edit config/staging.yml');
-  await screen.shows('Allowed migrator');
+  await screen.shows('Allowed Migrate staging');
   await screen.press('Up', 'n');
   await screen.shows('Deny: Migrate staging');
   await screen.press('Enter');

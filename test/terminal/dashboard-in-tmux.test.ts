@@ -28,28 +28,23 @@ test.each([
   await pane.shows('04-checkout-page is ready');
 });
 
-test("an agent's prompt is an inbox item with the pane's tail, and is answered from the dashboard", async () => {
+test("an unknown program's prompt is an inbox item with the pane's tail, and is sent no key", async () => {
   const scratch = aScratch(shopFiles());
   const tmux = aTmux(scratch, { columns: 160, rows: 48 });
   const script = `echo 'Removing build/'; printf 'Do you want to proceed? [y/N] '; read a; echo "got $a"; cat`;
   const agent = tmux.open(script, { agent: 'frontend' });
   const dashboard = tmux.open('swarmtop');
-  await dashboard.shows(/asks .*frontend/);
+  await dashboard.shows(/asking .*frontend/);
 
   dashboard.type('/status:prompt\r');
   // Two lines that arrive in one read are a paste, which is ignored. So the second waits for the first to take effect.
   await dashboard.hides('! failed');
   await dashboard.shows('Removing build/');
-  dashboard.type(':send\r');
-  await dashboard.shows('Esc cancel');
-  dashboard.type('y');
-  await dashboard.shows(/ y +│/);
-  dashboard.press('Enter');
-  await dashboard.shows('Type "y" to pick "Yes"');
-  dashboard.press('y');
+  await dashboard.shows("J Jump to the agent's pane");
+  dashboard.type('S');
 
-  await agent.shows('got y');
-  await dashboard.shows('Inbox]');
+  await dashboard.shows('is waiting at a request');
+  expect(agent.screen()).toMatch(/\[y\/N\]$/);
 });
 
 test.each([

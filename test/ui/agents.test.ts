@@ -68,6 +68,13 @@ test('unread answers are counted apart from what needs the owner, and are not al
   expect((await open({ ann: { answer: 'Done.' } })).draw()).not.toMatch(/all clear|needs you/);
 });
 
+test('a crashed agent has that word in the inbox, in its row and in its report', async () => {
+  const { press } = await open({ ann: {}, bob: { nativeState: 'gone', crashed: true, activity: 'ended in mid-turn' } });
+  const screen = press('3');
+  expect(screen.match(/crashed/g)).toHaveLength(3);
+  expect(screen).not.toContain('gone');
+});
+
 test('a click on either line of a tall row selects it', async () => {
   const { draw, handle } = await open(SIX, { size: { width: 180, height: 50 } });
   const y = draw()

@@ -54,7 +54,7 @@ const PANES = {
       current="Open"
     />
   ),
-  agents: (lists, width) => <AgentsPane {...common(lists, width)} list={view(lists.agents)} />,
+  agents: (lists, width) => <AgentsPane {...common(lists, width)} crashed={lists.crashed} list={view(lists.agents)} />,
   messages: (lists, width) => <MessagesPane {...common(lists, width)} list={view(lists.messages)} capacity={7} />,
   chat: (lists, width) => <ChatPane {...common(lists, width)} list={view(lists.chat)} />,
 };

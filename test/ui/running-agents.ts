@@ -50,7 +50,7 @@ const STATES = { asking: 'waiting', working: 'active', idle: 'idle', gone: 'gone
 /** `given` is a request, or the agent's fields with perhaps a `request`, or an `answer` that has not been read. */
 function entryOf(fullName, given) {
   const [name, project = 'shop'] = fullName.split('/').reverse();
-  const { request, answer, ...fields } = given.type ? { request: given } : given;
+  const { request, answer, crashed, ...fields } = given.type ? { request: given } : given;
   const nativeState = fields.nativeState ?? (request ? 'asking' : 'idle');
   const agent = newAgent('agents', {
     id: name,
@@ -77,6 +77,8 @@ function entryOf(fullName, given) {
       agent,
       item: newInboxItem('agents', { ...about, tier: 2, kind: 'finished', options: ['send'], body: answer }),
     };
+  if (crashed)
+    return { agent, item: newInboxItem('agents', { ...about, tier: 1, kind: 'crashed', options: ['resume'] }) };
   if (!request) return { agent };
   const options = ['jump', 'answer', ...(request.type === 'question' ? [] : ['allow', 'deny'])];
   const asked = { ...request, id: `${name} ${request.summary}` };

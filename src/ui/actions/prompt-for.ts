@@ -59,7 +59,7 @@ function titleOf(action: Action, targets: readonly Target[], isBatch: boolean): 
   const selection = targets[0]?.selection;
   const noun = action.settles || action.target === 'agent' ? 'agent' : 'item';
   const name = isBatch || !selection ? plural(targets.length, noun) : targetName(action, selection);
-  return `${capitalize(labelFor(action, selection))}${action.settles ? ':' : ''} ${name}`.trim();
+  return `${capitalize(labelFor(action, selection))}${action.settles || action.sendsComments ? ':' : ''} ${name}`.trim();
 }
 
 export function actionPrompt(

@@ -1,9 +1,10 @@
 import { memo, useMemo } from 'react';
 import type { Agent } from '../../model/snapshot.ts';
 import { shortAge } from '../../model/time.ts';
+import type { Lists } from '../state/lists.ts';
 import type { RowOrigins } from '../state/origins.ts';
 import { agentDoing, agentTitle, contextPercent, OVERLAP_MARK, shortCount } from '../text/agents.ts';
-import { AGENT_STYLES, agentWord } from '../text/state-styles.ts';
+import { agentLook } from '../text/state-styles.ts';
 import { Label } from './Label.tsx';
 import { countOf, ListPane, type ListPaneProps, type ListRowProps } from './ListPane.tsx';
 import { Cell, columnWidth, excerpt, memoByValue, Row, SecondLine } from './Row.tsx';
@@ -18,7 +19,10 @@ const STATE_WIDTH = 9;
 /** From this share of its window, an agent is close to having its conversation compacted. */
 const NEARLY_FULL = 80;
 
-export const AgentsPane = memo(function AgentsPane(props: ListPaneProps<Agent>) {
+export const AgentsPane = memo(function AgentsPane({
+  crashed,
+  ...props
+}: ListPaneProps<Agent> & Pick<Lists, 'crashed'>) {
   const { width, now, origins } = props;
   const { items } = props.list;
   const widths = useMemo(
@@ -34,6 +38,7 @@ export const AgentsPane = memo(function AgentsPane(props: ListPaneProps<Agent>) 
     <AgentRow
       {...row}
       {...{ agent, widths }}
+      hasCrashed={crashed.has(agent.ref)}
       isNamesake={namesakes.has(agent)}
       age={shortAge(agent.since ?? agent.lastSeen, now)}
     />
@@ -61,13 +66,14 @@ function contextUse({ tokens }: Agent): string {
 interface AgentRowProps extends ListRowProps {
   agent: Agent;
   widths: Widths;
+  hasCrashed: boolean;
   isNamesake: boolean;
   age: string;
 }
 
 const AgentRow = memoByValue(function AgentRow(props: AgentRowProps) {
   const { agent, widths, width, isTall } = props;
-  const { glyph, tone } = AGENT_STYLES[agent.state];
+  const { glyph, tone, word } = agentLook(agent, props.hasCrashed);
   const title = agentTitle(agent);
   const doingTone = isTall || agent.state === 'idle' || agent.state === 'gone' ? 'muted' : 'text';
   const doing = [
@@ -77,7 +83,7 @@ const AgentRow = memoByValue(function AgentRow(props: AgentRowProps) {
   return (
     <>
       <Row {...props}>
-        <Cell width={STATE_WIDTH} tone={tone}>{`${glyph} ${agentWord(agent)}`}</Cell>
+        <Cell width={STATE_WIDTH} tone={tone}>{`${glyph} ${word}`}</Cell>
         <Cell width={props.originWidth} tone="info">
           {props.origin}
         </Cell>

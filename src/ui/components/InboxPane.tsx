@@ -36,7 +36,10 @@ function wordsOf(item: InboxItem, { groups, agentsByRef }: Pick<Lists, 'groups' 
     return { subject: '', news: item.title, aside: agent ? agentTitle(agent) : (item.agent ?? '') };
   }
   const news = agent ? itemNews(item, agent) : item.title;
-  return { subject: agent && !news.startsWith(agentTitle(agent)) ? agentTitle(agent) : '', news, aside: '' };
+  const subject = agent ? agentTitle(agent) : '';
+  // A team's own items name their agent in the middle of a sentence.
+  const isNamed = news === item.title && ` ${news} `.includes(` ${subject} `);
+  return { subject: isNamed ? '' : subject, news, aside: '' };
 }
 
 export const InboxPane = memo(function InboxPane({

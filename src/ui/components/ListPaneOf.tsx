@@ -52,7 +52,7 @@ export function ListPaneOf({ pane, ui: { store, keymap }, width, height }: Size 
       return <TaskBoard {...common} list={store.list(pane)} columns={columns} current={state.column} />;
     }
     case 'agents':
-      return <AgentsPane {...common} list={store.list(pane)} />;
+      return <AgentsPane {...common} crashed={lists.crashed} list={store.list(pane)} />;
     case 'messages': {
       const isWhole = lists.messages.length === snapshot.messages.length;
       return <MessagesPane {...common} list={store.list(pane)} capacity={isWhole ? capacityOf(snapshot) : null} />;

@@ -7,7 +7,7 @@ import { ago } from '../../model/time.ts';
 import type { ChatRow } from '../state/chat-rows.ts';
 import { agentDoing, agentTitle, contextPercent, OVERLAP_MARK, shortCount } from '../text/agents.ts';
 import { bold, type Line, muted, span } from '../text/line.ts';
-import { AGENT_STYLES, agentWord, type StateStyle, TASK_STYLES } from '../text/state-styles.ts';
+import { agentLook, type StateStyle, TASK_STYLES } from '../text/state-styles.ts';
 import {
   bodyLines,
   type Entry,
@@ -79,9 +79,12 @@ function describeTokens(tokens: Tokens): string {
 export function agentReport(agent: Agent, selection: Selection, options: ReportOptions): Line[] {
   const { width, now } = options;
   const began = agent.since ? [muted(`, since ${ago(agent.since, now)}`)] : [];
-  const unread = selection.view.inbox.find(({ kind, subject }) => kind === 'finished' && subject === agent.id);
+  const itemOf = (wanted: string) =>
+    selection.view.inbox.find(({ kind, subject }) => kind === wanted && subject === agent.id);
+  const unread = itemOf('finished');
+  const look = agentLook(agent, itemOf('crashed') !== undefined);
   const present: Entry[] = [
-    ['State', [...stated(AGENT_STYLES[agent.state], agentWord(agent)), ...began]],
+    ['State', [...stated(look, look.word), ...began]],
     ['Doing', unread && agent.state === 'idle' ? null : agentDoing(agent)],
     ['Task', agent.task && shortId(agent.task)],
     ...conversationEntries(agent, options),

@@ -91,6 +91,7 @@ function requestReport(item: InboxItem, request: AgentRequest, selection: Select
   const askers = members.map(askerOf);
   const facts = reportLines(
     [
+      ['Note', optionsOf(selection).some(({ settles }) => settles) ? null : item.why, 'warn'],
       ['Agents', isShared ? askers.join('\n') : null],
       ['Task', task && `${shortId(task.id)} ${task.title}`],
       blocksEntry(item, selection),

@@ -5,7 +5,7 @@ import { widthOf } from '../../model/width.ts';
 import { actionNamed } from '../actions/catalogue.ts';
 import { agentTitle } from '../text/agents.ts';
 import { contentKey } from '../text/requests.ts';
-import { agentWord, itemWord } from '../text/state-styles.ts';
+import { agentLook, itemWord } from '../text/state-styles.ts';
 import { type ChatRow, chatRows } from './chat-rows.ts';
 import { parseFilter, type Searchable } from './filter.ts';
 import { memoizeLast } from './memoize-last.ts';
@@ -20,6 +20,8 @@ export type Lists = Record<ColumnId | 'tasks', readonly Task[]> & {
   /** For an inbox row that stands for several identical requests, by its ref: all of them. */
   groups: ReadonlyMap<string, readonly InboxItem[]>;
   origins: RowOrigins;
+  /** The refs of the agents that have crashed. */
+  crashed: ReadonlySet<string>;
   /** Every agent by its ref, whatever the filter. */
   agentsByRef: ReadonlyMap<string, Agent>;
 };
@@ -32,6 +34,10 @@ const AGENT_ORDER: Agent['state'][] = ['waiting', 'failed', 'stalled', 'active',
 export function listsOf(snapshot: Snapshot, filter: string, project: string | null = null): Lists {
   const origins = new RowOrigins(snapshot);
   const agentsByRef = new Map(snapshot.agents.map((agent) => [agent.ref, agent]));
+  const crashed = new Set(
+    snapshot.inbox.flatMap(({ kind, source, agent }) => (kind === 'crashed' ? `${source}:${agent}` : [])),
+  );
+  const placeOf = ({ ref, state }: Agent) => AGENT_ORDER.indexOf(crashed.has(ref) ? 'failed' : state);
   const keep = keeperOf(agentsByRef, origins, filter, project);
   const items = keep(snapshot.inbox, (item) => ({
     text: `${item.subject} ${item.title} ${item.why}`,
@@ -46,12 +52,12 @@ export function listsOf(snapshot: Snapshot, filter: string, project: string | nu
   const agents = keep(snapshot.agents, (agent) => ({
     text: [agent.role, agent.activity, agent.step, agent.program, agent.branch].join(' '),
     agents: [agent.id],
-    status: `${agent.state} ${agentWord(agent)}`,
+    status: `${agent.state} ${agentLook(agent, crashed.has(agent.ref)).word}`,
   }));
   return {
     ...groupIdenticalRequests(items, origins),
     ...taskLists(tasks),
-    agents: agents.toSorted((a, b) => AGENT_ORDER.indexOf(a.state) - AGENT_ORDER.indexOf(b.state)),
+    agents: agents.toSorted((a, b) => placeOf(a) - placeOf(b)),
     messages: keep(snapshot.messages, ({ id, summary, from, to, type }) => ({
       text: `${id} ${summary}`,
       agents: [from, to],
@@ -63,6 +69,7 @@ export function listsOf(snapshot: Snapshot, filter: string, project: string | nu
       status: row.kind,
     })),
     origins,
+    crashed,
     agentsByRef,
   };
 }

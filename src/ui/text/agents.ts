@@ -2,20 +2,28 @@
 import type { Agent, InboxItem, Tokens } from '../../model/snapshot.ts';
 
 /** A team's agent goes by its name, as in the team's tasks. Any other goes by what it is for. */
-export const agentTitle = ({ source, topic, name }: Agent): string => (/^agents(@|$)/.test(source) && topic) || name;
+export const agentTitle = ({ source, topic, name }: Agent): string =>
+  (/^(agents|claude)(@|$)/.test(source) && topic) || name;
+
+const withoutMarkup = (headline: string) => headline.replace(/^#+ /, '').replace(/(?<!\S)(\*\*|`)(\S.*?)\1/g, '$2');
 
 /** What it is doing now, unless that is what it is called. */
 export function agentDoing(agent: Agent): string {
-  const doing = (agent.state === 'active' && agent.step) || agent.activity || agent.topic || '';
+  const doing =
+    (agent.state === 'active' && agent.step) ||
+    (agent.state === 'idle' ? withoutMarkup(agent.activity ?? '') : agent.activity) ||
+    agent.topic ||
+    '';
   return doing === agentTitle(agent) ? '' : doing;
 }
 
 /** What an item says of its agent. Its title starts by naming the agent, for readers that show nothing beside it. */
-export function itemNews({ request, title }: InboxItem, { name, topic }: Agent): string {
+export function itemNews({ request, title, kind }: InboxItem, { name, topic }: Agent): string {
   if (request) return request.summary;
   const lead = [topic, name].find((each) => each && title.startsWith(each));
   const colon = lead ? title.indexOf(': ', lead.length) : -1;
-  return colon === -1 ? title : title.slice(colon + 2);
+  const news = colon === -1 ? title : title.slice(colon + 2);
+  return kind === 'finished' ? withoutMarkup(news) : news;
 }
 
 /** The share of its context window that is in use, in percent. */

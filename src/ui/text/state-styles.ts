@@ -33,6 +33,10 @@ export const AGENT_STYLES: Record<Agent['state'], StateStyle> = {
 export const agentWord = ({ state, nativeState }: Pick<Agent, 'state' | 'nativeState'>): string =>
   nativeState ?? (state === 'active' ? 'working' : state);
 
+/** An agent whose end is an item in the inbox has that item's word. */
+export const agentLook = (agent: Agent, hasCrashed: boolean): StateStyle & { word: string } =>
+  hasCrashed ? { ...AGENT_STYLES.failed, word: 'crashed' } : { ...AGENT_STYLES[agent.state], word: agentWord(agent) };
+
 export const ITEM_STYLES = {
   decision: { glyph: '!', tone: 'bad' },
   question: { glyph: '?', tone: 'warn' },
