@@ -48,12 +48,13 @@ test("each decision runs the plugin's own command", async () => {
   await scratch.json('mode', 'observer');
   await whenIdle('status');
   const dashboard = await openDashboard(scratch);
-  await dashboard.press('/');
-  await dashboard.type('observer');
-  await dashboard.press('Enter');
+  await dashboard.press('/', ...'observer', 'Enter');
+  await dashboard.shows('S deliver');
   await dashboard.press('S');
-  await dashboard.shows('/agent-team:agent-team mode observer');
-  await dashboard.press('Enter', 'y');
+  await dashboard.shows('Type this command');
+  await dashboard.press('Enter');
+  await dashboard.shows('Type "/agent-team:agent-team mode observer"');
+  await dashboard.press('y');
   await claude.model.receives('THE COMMAND RAN WITH [mode observer]');
   expect(claude.model.received()).not.toContain('Message: /agent-team');
 });
