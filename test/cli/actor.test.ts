@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { perform } from '../../src/swarm/act/perform.ts';
 import { openDashboard } from '../support/dashboard.ts';
-import { shopFiles, taskPath } from '../support/mediator-files.ts';
+import { shopFiles } from '../support/mediator-files.ts';
 import { aScratch, eventually } from '../support/scratch.ts';
 
 const inClaudeCode = (scratch, ...args) => scratch.start(args, { env: { CLAUDECODE: '1' } }).ended;
@@ -57,9 +57,10 @@ test("an agent that gives no name does an agent's work under its program's, and 
   await scratch.json('task', 'skip', '02');
   expect((await inClaudeCode(scratch, 'undo', '--yes')).code).toBe(3);
 
-  expect((await inClaudeCode(scratch, 'task', 'claim', '06')).code).toBe(0);
+  const claim = await inClaudeCode(scratch, 'task', 'claim', '06');
+  expect(claim).toMatchObject({ code: 3, stderr: expect.stringContaining('Say who you are with --as') });
+  expect((await inClaudeCode(scratch, 'task', 'add', 'Changelog')).code).toBe(0);
 
-  expect(scratch.read(taskPath('06-docs'))).toMatch(/owner: writer.*status: in_progress/s);
   expect(await scratch.json('log')).toMatchObject([{ actor: 'user' }, { actor: 'claude' }]);
 });
 
