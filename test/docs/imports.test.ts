@@ -105,7 +105,7 @@ test('no shared code switches on the name of an action', () => {
   expect(mentions(shared, comparison)).toEqual([]);
 
   // The dashboard does not spell one at all, except where a tab, a status or the like has the same name.
-  const ambiguous = ['answer', 'clear', 'confirm', 'diff', 'history', 'link', 'next', 'review'];
+  const ambiguous = 'answer answered clear comment confirm diff history link next review run turns'.split(' ');
   const spelt = new RegExp(`'(${names.filter((name) => !ambiguous.includes(name)).join('|')})'`, 'g');
   expect(
     mentions(

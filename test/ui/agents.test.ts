@@ -24,7 +24,7 @@ const SIX = {
     overlaps: [{ agent: 'agents:claude-shop-11', files: ['src/cart.js'] }],
   },
   'api/claude-api-13': { topic: 'Cursor paging', nativeState: 'working', step: 'Run npm test' },
-  'api/claude-api-14': { topic: 'Rate limits', nativeState: 'working' },
+  'api/claude-api-14': { topic: 'Rate limits', nativeState: 'working', prompt: 'Limit each key' },
   'blog/claude-blog-15': { topic: 'Fix the feed', answer: 'It is **valid**.\n\n- No drafts\n- UTC dates' },
   'blog/claude-blog-16': { topic: 'Dark theme' },
 };
@@ -39,7 +39,7 @@ test.each([
   expect(screen).not.toMatch(/claude-\w+-\d/);
   expect(screen).toMatch(/asking +shop +Add coupon codes.*⇄.* 41%/);
   expect(screen).toMatch(/working +shop +VAT by country.*⇄.* 12%/);
-  expect(screen).toContain('Edit cart.js');
+  for (const doing of ['Edit cart.js', 'Limit each key']) expect(screen).toContain(doing);
   expect(screen).toMatch(/Wants to run, in \/work\/shop\/db.*\n.*rm -rf data\/tmp/);
   expect(screen).toMatch(/^ 2 Tasks.* 4 BBS.* 5 Chat: none/m);
 });

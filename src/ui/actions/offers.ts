@@ -79,9 +79,16 @@ export function usableActions(
   );
 }
 
+/** The actions that add to a source, and the one that starts an agent. They are known by the keys that they declare. */
+export const ADDING_ACTIONS = OWNER_ACTIONS.filter(({ key }) => key === '+');
+export const STARTING_ACTION = OWNER_ACTIONS.find(({ key }) => key === 'N');
+
+/** Whether sources of this kind hold a machine's running agents. */
+export const isRunningAgents = (kind: string | undefined): boolean =>
+  SYSTEMS.some((system) => system.actsOnAllAgents && system.kind === kind);
+
 /** Whether the action is for a machine's running agents as a whole, as starting one is. */
-export const isForMachine = ({ target, kinds }: Action): boolean =>
-  target === 'source' && SYSTEMS.some(({ kind, actsOnAllAgents }) => actsOnAllAgents && kinds.includes(kind));
+export const isForMachine = ({ target, kinds }: Action): boolean => target === 'source' && kinds.some(isRunningAgents);
 
 /** Each machine's running agents, even where there are none. The machine of `near` is first, with its agent selected. */
 export function machinesFor(swarm: Swarm, action: Action, near: Selection | undefined): Selection[] {

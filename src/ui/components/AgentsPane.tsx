@@ -60,7 +60,7 @@ const programAndBranch = (agent: Agent) =>
 function contextUse({ tokens }: Agent): string {
   const percent = contextPercent(tokens);
   if (percent !== null) return `${percent}%`;
-  return tokens?.context ? shortCount(tokens.context) : '';
+  return tokens?.context ? shortCount(Math.max(1000, tokens.context)) : '';
 }
 
 interface AgentRowProps extends ListRowProps {

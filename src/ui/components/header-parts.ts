@@ -4,6 +4,7 @@ import type { Snapshot, SourceInfo } from '../../model/snapshot.ts';
 import { plural } from '../../model/text.ts';
 import { HOUR, shortAge } from '../../model/time.ts';
 import { throughput } from '../../model/timeline.ts';
+import { isRunningAgents } from '../actions/offers.ts';
 import { type ListedRow, RowOrigins } from '../state/origins.ts';
 import { bar, sparkline } from '../text/charts.ts';
 import { bold, type Line, lineWidth, muted, span } from '../text/line.ts';
@@ -107,7 +108,7 @@ function needsPart(needs: number, { inbox, sources, problems }: Snapshot): Heade
   if (countUnread(inbox) > 0) return right(10);
   // A file, a tmux server or a machine that cannot be read may hold anything.
   const isSure =
-    !problems.some(({ severity, source }) => severity === 'error' || /^agents(@|$)/.test(source ?? '')) &&
+    !problems.some(({ severity, source }) => severity === 'error' || isRunningAgents(source?.split('@')[0])) &&
     !sources.some(({ stale }) => stale);
   return right(10, isSure ? span('✓ all clear', 'good') : muted('inbox empty'));
 }

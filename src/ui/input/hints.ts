@@ -4,11 +4,13 @@ import { isRefusal } from '../../model/plan.ts';
 import { plural } from '../../model/text.ts';
 import { currentTab, readyEvidence, reviewed, tabsOf } from '../actions/evidence.ts';
 import {
+  ADDING_ACTIONS,
   labelFor,
   OWNER_ACTIONS,
   offerFor,
   otherSourcesFor,
   recommendedFor,
+  STARTING_ACTION,
   usableActions,
 } from '../actions/offers.ts';
 import { tabName } from '../components/tab-labels.ts';
@@ -86,7 +88,7 @@ function browsingHints(ui: Seen): Hints {
     ...readingHints(ui),
     ...actions.slice(leading),
     ...when(selection?.item?.line, hintFor(ui, 'copy-line', 'copy the message')),
-    ...when(!ui.swarm.context.readOnly, hintFor(ui, 'start', 'new agent')),
+    ...when(!ui.swarm.context.readOnly, hintFor(ui, STARTING_ACTION?.name ?? '', STARTING_ACTION?.label)),
     ...when(store.snapshot.sources.length === 0, hintFor(ui, 'init', 'set up')),
     ...when(undoable.length > 0, hintFor(ui, 'undo')),
     ...when(
@@ -138,8 +140,7 @@ function actionHints(ui: Seen): Hint[] {
   const { store, swarm, keymap } = ui;
   const selection = store.targets[0];
   if (!selection) {
-    const creating = OWNER_ACTIONS.filter(({ key }) => key === '+');
-    return otherSourcesFor(creating, store.views, store.state.focus).map(({ action }) =>
+    return otherSourcesFor(ADDING_ACTIONS, store.views, store.state.focus).map(({ action }) =>
       hintFor(ui, action.name, action.label),
     );
   }

@@ -49,7 +49,12 @@ export function bodyLines(markdown: string, { width, rows, isOpen }: ReportOptio
 
 /** As many of the agent's last lines as fit under the lines `above`. */
 export function outputLines(above: readonly Line[], { output, width, rows }: ReportOptions): Line[] {
-  const lines = output ? output.trimEnd().split('\n') : [];
+  const lines = output
+    ? output
+        .trimEnd()
+        .replace(/\n\s*\n/g, '\n\n')
+        .split('\n')
+    : [];
   const room = Math.max(4, rows - above.length - 1);
   return lines.slice(-room).map((line) => clip([span('│ ', 'border'), span(line)], width));
 }

@@ -10,6 +10,7 @@ import { DAY, MINUTE, SECOND } from '../../model/time.ts';
 import { AGENT_EVENTS, type LastSeenState, type TimelineEvent, timelineEvents } from '../../model/timeline.ts';
 import { TASK_STATUSES } from '../../model/vocabulary.ts';
 import type { Swarm } from '../../swarm/index.ts';
+import { isRunningAgents } from '../actions/offers.ts';
 
 const KEPT = 300;
 const AWAY_MS = 2 * MINUTE;
@@ -55,7 +56,7 @@ export class Timeline {
   constructor({ context, searchScope, snapshot }: Swarm) {
     // The running agents, and the projects that they bring, come and go.
     const places = snapshot.sources.flatMap(({ host, kind, viaAgent, path }) =>
-      host === null && kind !== 'agents' && !viaAgent ? path : [],
+      host === null && !isRunningAgents(kind) && !viaAgent ? path : [],
     );
     this.files = new StateStore(join(context.stateFolder, 'timelines'), savedSchema, LIMITS.fileBytes);
     this.name = fingerprint([places, searchScope.hosts]);

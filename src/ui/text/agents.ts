@@ -7,11 +7,12 @@ export const agentTitle = ({ source, topic, name }: Agent): string =>
 
 const withoutMarkup = (headline: string) => headline.replace(/^#+ /, '').replace(/(?<!\S)(\*\*|`)(\S.*?)\1/g, '$2');
 
-/** What it is doing now, unless that is what it is called. */
+/** What it is doing now, or between two steps what it was asked, unless that is what it is called. */
 export function agentDoing(agent: Agent): string {
   const doing =
     (agent.state === 'active' && agent.step) ||
     (agent.state === 'idle' ? withoutMarkup(agent.activity ?? '') : agent.activity) ||
+    (agent.state === 'active' && agent.prompt) ||
     agent.topic ||
     '';
   return doing === agentTitle(agent) ? '' : doing;
