@@ -7,7 +7,7 @@ import { describe, expect, test } from 'vitest';
 import { paneContent } from '../../src/programs/tmux-pane.ts';
 import { invocationOf, knownPrograms, programOfProcess } from '../../src/sources/agents/programs/index.ts';
 import { effectOf } from '../../src/sources/agents/screen/effects.ts';
-import { readScreen } from '../../src/sources/agents/screen/read-screen.ts';
+import { inspectScreen, readScreen } from '../../src/sources/agents/screen/read-screen.ts';
 
 const AIDER = {
   name: 'aider',
@@ -326,3 +326,12 @@ test.each([
 ])('what the arguments of "%s" say', (command, expected) =>
   expect(invocationOf(command.split(' '), PROGRAMS).invocation).toMatchObject(expected),
 );
+
+test.each([
+  ['gemini-vim-new', (screen) => screen.replace(/(?<=> )\S+ \S+ Press 'Esc' for NORMAL mode\./, 'oil it'), 'oil it'],
+  ['claude-new', (screen) => screen.replace(/─{80}/, ` ${'long name '.repeat(7)}… ─`), ''],
+])('the box of %s is found with its own text alone', (name, change, text) => {
+  const styled = change(readFileSync(new URL(`../fixtures/screens/${name}.ansi`, import.meta.url), 'utf8'));
+
+  expect(inspectScreen(programNamed(name.split('-')[0]), paneContent(styled, ''), null).box?.text).toBe(text);
+});

@@ -45,7 +45,7 @@ const EDGE = /^(───|▔▔▔)/;
 const PLACEHOLDER = /^(Try ".*"|Press up to edit queued messages|Once fixed, send a message)$/;
 const OWN_ANSWER = /^Type something( else)?\.?$/;
 const PLAN_FEEDBACK = 'Tell Claude what to change';
-/** The rule under a dialog in a session that has a name, as it has once a plan is accepted. */
+/** A session that has a name, as it has once a plan is accepted, shows it in a rule under a dialog or above the box. */
 const SESSION_NAME = /^─* \S.* ─+$/;
 const EDIT_QUESTION = /^Do you want to (make this edit to|create|overwrite) (.+)\?$/;
 const DRAFT_NOTICE = /^ {2}Send or clear your message/;
@@ -53,7 +53,9 @@ const DRAFT_NOTICE = /^ {2}Send or clear your message/;
 function findPromptBox(screen: Screen): PromptBox | null {
   const { lines } = screen;
   const bottom = lines.findLastIndex((line) => line.startsWith('───'));
-  const top = lines.findLastIndex((line, index) => index < bottom && line.startsWith('───'));
+  const top = lines.findLastIndex(
+    (line, index) => index < bottom && (line.startsWith('───') || SESSION_NAME.test(line)),
+  );
   const first = lines[top + 1] ?? '';
   const footer = lines.slice(bottom + 1);
   if (top === -1 || !/^[❯>!]( |$)/.test(first) || footer.some((line) => indentOf(line) === 0)) return null;

@@ -53,6 +53,12 @@ const PLAN_FEEDBACK = 'Type your feedback...';
 const HINT_BELOW = /^\s*(press |ctrl\+|esc |enter )/i;
 const MOST_STATUS_LINES = 3;
 
+/** The line after the box's text, or -1. In vim mode the footer's first line is indented like that text. */
+function boxEnd(lines: readonly string[]): number {
+  const end = lines.findIndex((line, index) => index > 0 && !/^( {3}|$)/.test(line));
+  return /^ \[(INSERT|NORMAL)\]/.test(lines[end] ?? '') ? lines.lastIndexOf('', end) : end;
+}
+
 const PLACEHOLDER = /^ [>*] {3}(Type your|Press '(Esc|i)' for \w+ mode)/;
 /** The rule that opens the input area is this near the box, with the mode's lines and the box's own edge between. */
 const MOST_LINES_TO_RULE = 6;
@@ -69,7 +75,7 @@ function findPromptBox(screen: Screen): PromptBox | null {
   const rule = lines.findIndex(
     (line, index) => index < first && index >= first - MOST_LINES_TO_RULE && line.startsWith('───'),
   );
-  const end = below.findIndex((line, index) => index > 0 && !/^( {3}|$)/.test(line));
+  const end = boxEnd(below);
   // Anything else at the left edge was printed after the program ended.
   const fits = rule === -1 ? /^( {3}|▀|$)/ : /^([ ▄▀╭╰─]|$)/;
   if (first === -1 || !below.slice(1).every((line) => fits.test(line))) return findSpokenBox(screen);
