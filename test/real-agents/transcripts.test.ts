@@ -253,10 +253,10 @@ test.each(['claude', 'codex', 'gemini'])(
 
     // Compacting keeps the turns, and clearing starts afresh.
     await scratch.json('agent', 'send', ref, '--command', name === 'gemini' ? '/compress' : '/compact', '--yes');
-    await agent.pane.shows(/compacted|compressed/i);
+    await agent.pane.shows(/compacted|compress(ed|ion)/i);
     await agent.shows({ nativeState: 'idle', prompt: 'Anything else?' });
     await scratch.json('agent', 'send', ref, '--command', '/clear', '--yes');
-    await eventually(() => agent.pane.screen()).not.toMatch(/compacted|compressed/i);
+    await eventually(() => agent.pane.screen()).not.toMatch(/compacted|compress(ed|ion)/i);
     await agent.isReady();
 
     await eventually(async () => {

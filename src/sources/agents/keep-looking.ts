@@ -11,7 +11,7 @@ const GATHER_MS = 30;
 const REST_FACTOR = 4;
 const LONGEST_REST_MS = 500;
 /** After a call is written, its pane is checked for a dialog this long afterwards, and again, until the call has run. */
-const GLANCE_AFTER_MS = [60, 250, 800];
+const GLANCE_AFTER_MS = [80, 400, 1200];
 /** A glance starts a process, and one serves all the panes that are due. */
 const GLANCE_GAP_MS = 120;
 
@@ -28,8 +28,12 @@ function pauseAfterLook(agents: readonly RunningAgent[], isWatching: boolean): n
   const hasCue = ({ reports, transcript }: RunningAgent) => reports.length > 0 || transcript?.conversation;
   const isAnyWorking = live.some(({ status }) => status.state === 'working');
   if (!isWatching || !live.every(hasCue)) return (isAnyWorking ? 1.25 : 1.6) * SECOND;
-  return (isAnyWorking ? 2.5 : 4) * SECOND;
+  return (isAnyWorking ? 2.5 : 5) * SECOND;
 }
+
+/** A program that reports its state gives the cues by that. Its transcript is watched only while it may be behind. */
+const needsWatch = ({ report, status, transcript }: RunningAgent): boolean =>
+  !report || (status.state !== 'working' && transcript?.conversation?.isMidTurn === true);
 
 /** Returns what stops it. */
 export function keepLooking(tracker: AgentTracker, lookAtAgents: () => Promise<void>, canWatch: boolean): () => void {
@@ -89,12 +93,11 @@ class LookLoop {
     this.lookIn(pauseAfterLook(this.tracker.agents, this.canWatch));
   }
 
-  /** A transcript is not watched while its program reports that it works: the report will say when that ends. */
   private async watch(): Promise<void> {
     const { agents, channels, transcripts } = this.tracker;
     const folders = channels.flatMap(({ folders = [] }) => folders.filter((folder) => existsSync(folder)));
     const wanted = new Map(folders.map((folder): [string, RunningAgent[]] => [folder, []]));
-    for (const agent of agents.filter(({ report }) => report?.state !== 'working'))
+    for (const agent of agents.filter(needsWatch))
       for (const { path, conversation } of transcripts.filesOf(agent.identity))
         if (conversation) wanted.set(path, [...(wanted.get(path) ?? []), agent]);
     const added = [...wanted.keys()].filter((path) => !this.watched.has(path));

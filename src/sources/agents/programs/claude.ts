@@ -93,6 +93,8 @@ function readDialog(screen: Screen, shown: readonly string[], isSuspended = fals
   const menu = findDialogMenu(lines);
   // When Claude Code exits at a dialog, the dialog stays on the screen with the shell's output under it.
   if (!menu || lines.slice(menu.top).some((line) => indentOf(line) === 0)) return null;
+  // Of a question whose choices scroll, the last one on screen would be taken for the field for the owner's words.
+  if (/\+\d+ more option.*enter to select/.test(menu.hints)) return null;
   const edge = lines.findLastIndex((line, index) => index < menu.top && indentOf(line) === 0 && !line.startsWith('╌'));
   if (edge !== -1 && !EDGE.test(lines[edge] ?? '')) return null;
   const dialog = readBody(screen, lines.slice(edge + 1, menu.top), menu, edge !== -1);

@@ -307,16 +307,26 @@ async function findSessions(agent: AgentToFind, context: Context): Promise<Found
   if (!project || since === null) return [];
   const chats = join(project, 'chats');
   return transcriptsSince(since, chats).flatMap((path): FoundTranscript[] => {
-    const [, session, startTime] = /"sessionId":"([\w-]+)".*"startTime":"([^"]+)"/.exec(startOf(path)) ?? [];
-    if (!session) return [{ path, session: '', owner: 'subagent' }];
-    const isNamed = agent.processes.some(({ argv }) => argv.includes(session));
-    const subagents = agent.isAsking ? transcriptsSince(since, join(chats, session)) : [];
+    // A Gemini CLI that starts deletes the others' files that have no prompt yet, and those go on with no first line.
+    const [, written, startTime] = /"sessionId":"([\w-]+)".*"startTime":"([^"]+)"/.exec(startOf(path)) ?? [];
+    const named = agent.processes.flatMap(({ argv }) => argv).find((word) => isSessionOf(path, word));
+    const session = written ?? named ?? shortIdOf(path);
+    const isNamed = named !== undefined;
+    const subagents = agent.isAsking
+      ? pathsIn(chats)
+          .filter((each) => isSessionOf(path, basename(each)))
+          .flatMap((each) => transcriptsSince(since, each))
+      : [];
     return [
       { path, session, owner: 'nearby', startedAt: parseTime(startTime) ?? undefined, isNamed },
       ...subagents.map((each) => ({ path: each, session, owner: 'subagent' }) as const),
     ];
   });
 }
+
+/** A session's file is named by the start of its id. */
+const shortIdOf = (path: string) => basename(path, '.jsonl').replace(/.*-/, '');
+const isSessionOf = (path: string, id: string) => id.startsWith(`${shortIdOf(path)}-`);
 
 /** A message is written again, under the same id, whenever one of its calls changes. */
 function readLine(line: Record<string, unknown>, path: string): TranscriptEvent[] {
@@ -361,8 +371,8 @@ function useOf(name: string, input: ToolInput, path: string): ToolUse {
     return { type: 'command', command, folder: typeof dir_path === 'string' ? dir_path : undefined, details };
   }
   if (name === 'exit_plan_mode') {
-    const session = /"sessionId":"([\w-]+)"/.exec(startOf(path))?.[1] ?? '';
-    return { type: 'plan', text: '', file: join(path, '../..', session, 'plans', basename(`${input.plan_filename}`)) };
+    const own = pathsIn(join(path, '../..')).find((folder) => isSessionOf(path, basename(folder)));
+    return { type: 'plan', text: '', file: own && join(own, 'plans', basename(`${input.plan_filename}`)) };
   }
   const read = { write_file: writeUse, replace: replaceUse, ask_user: questionsUse };
   return (Object.hasOwn(read, name) && read[name as keyof typeof read](input)) || otherUse(name, input);

@@ -211,7 +211,7 @@ export class AgentTranscripts {
     if (!pane?.content || candidates.length === 0) return null;
     const { fitDialog, fitUnreadScreen, noFit } = await import('./fit-call.ts');
     const { dialog } = inspectScreen(agent.program, pane.content, null);
-    if (!dialog || dialog.rule === 'asking-title') return fitUnreadScreen(pane.content.screen, candidates);
+    if (!dialog || (dialog.blocked && !dialog.excerpt)) return fitUnreadScreen(pane.content.screen, candidates);
     const { request, excerpt, blocked } = dialog;
     if (!excerpt) return null;
     const hook = agent.own?.file.conversation?.hasRewrittenCall ? 'its session' : agent.hookFile;
