@@ -15,6 +15,8 @@ export default defineConfig({
     testTimeout: 120_000,
     hookTimeout: 120_000,
     maxWorkers: 3,
+    // Most of the time of a run of one test file would otherwise go to transforming the source again.
+    experimental: { fsModuleCache: true },
     projects: [
       project('quick', ['*'], { exclude: SLOW.map((name) => `test/${name}/**`) }),
       ...SLOW.map((name) => project(name, [name], { testTimeout: 1_800_000, hookTimeout: 600_000 })),
