@@ -183,8 +183,9 @@ function unseenOf(
   // A transcript that has not caught up with an agent which has stopped is of no use, so the screen serves.
   const isBehind = isIdle && isMidTurn && Math.abs(Date.now() - (since ?? 0)) > WRITE_LAG_MS;
   if (turns.length === 0 || isBehind) return { unseenTurn: unseenOnScreen(sighting, status, key, memory), unread: [] };
-  // A program that reports no finished turn has been resumed, and its last answer is from before.
-  const unread = unreadAnswers(turns, memory.seenTurn(key), isIdle && (status.hasFinishedTurn || !report));
+  // A program that reports no finished turn may have been resumed, and then its last answer is from before.
+  const isFresh = Math.abs((turns.at(-1)?.lastWrittenAt ?? 0) - (since ?? 0)) < 5 * WRITE_LAG_MS;
+  const unread = unreadAnswers(turns, memory.seenTurn(key), isIdle && (status.hasFinishedTurn || isFresh || !report));
   const unseenTurn = unread.at(-1)?.turn ?? null;
   if (!unseenTurn || !sighting.pane?.isInView) return { unseenTurn, unread };
   memory.markSeen(key, unseenTurn);

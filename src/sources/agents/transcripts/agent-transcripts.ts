@@ -207,7 +207,7 @@ export class AgentTranscripts {
     }
     // With a session for each agent in the folder, this one's is among them, even if it is not known which.
     const sessions = agent.found.filter(({ owner }) => owner === 'nearby').length;
-    const candidates = candidatesOf(agent, !agent.own && sessions > peersOf(agent, this.followed).length);
+    const candidates = candidatesOf(agent, sessions > peersOf(agent, this.followed).length);
     if (!pane?.content || candidates.length === 0) return null;
     const { fitDialog, fitUnreadScreen, noFit } = await import('./fit-call.ts');
     const { dialog } = inspectScreen(agent.program, pane.content, null);
@@ -242,14 +242,14 @@ const candidatesOf = ({ found, own, folder }: Followed, hasOwnAmongThem = false)
 
 /**
  * A program that does not say which transcript is whose is matched by what its screen shows, then by the last match,
- * then by when each process and each session began. In doubt it has none.
+ * then by when each process and each session began. Among several agents in one folder, one in doubt has none.
  */
 function ownTranscript(agent: Followed, everyone: ReadonlyMap<string, Followed>, screen: string): Found | null {
   const sure = agent.found.filter(({ owner }) => owner === 'own');
   if (sure.length === 1) return sure[0] ?? null;
   const possible = sure.length > 0 ? sure : agent.found.filter(({ owner }) => owner === 'nearby');
   if (possible.length === 0) return null;
-  if (sure.length > 0) return sure.reduce((a, b) => (b.file.modifiedAt > a.file.modifiedAt ? b : a));
+  if (sure.length > 0) return newest(sure);
 
   const peers = peersOf(agent, everyone);
   const begunBy = (one: Followed) =>
@@ -262,10 +262,14 @@ function ownTranscript(agent: Followed, everyone: ReadonlyMap<string, Followed>,
   const letters = lettersOf(screen);
   const scores = free.map(({ file }) => signsOf(file.conversation).filter((sign) => letters.includes(sign)).length);
   const best = free.filter((_, index) => scores[index] === Math.max(...scores));
-  if (best.length === 1 && (Math.max(...scores) > 0 || peers.length === 0)) return best[0] ?? null;
+  if (best.length === 1 && Math.max(...scores) > 0) return best[0] ?? null;
   const at = (path: string | undefined) => best.find((each) => each.path === path);
+  if (peers.length === 0) return at(agent.own?.path) ?? newest(best);
   return at(agent.own?.path) ?? (begunByPeers.includes(begun) ? null : at(begun)) ?? null;
 }
+
+/** After `/clear`, the conversation goes on in a new file. */
+const newest = (found: readonly Found[]) => found.reduce((a, b) => (b.file.modifiedAt > a.file.modifiedAt ? b : a));
 
 const peersOf = (agent: Followed, everyone: ReadonlyMap<string, Followed>) =>
   [...everyone.values()].filter(
