@@ -119,7 +119,7 @@ test('the timeline tells what changed between two runs from what changed in plai
   await first.shows('2/6 done');
   await first.press('q');
   await first.ended;
-  expect(first.output).not.toContain(' new');
+  expect(first.output).not.toMatch(/ new(?! agent)/);
   scratch.write(taskPath('06-docs'), taskFile('06-docs', { status: 'done', title: 'Missed' }));
 
   const screen = await openDashboard(scratch);

@@ -45,9 +45,9 @@ test.each(['claude', 'codex', 'gemini'])(
       { body: expect.stringContaining('The tests pass.') },
     ]);
 
-    await machine.tmux.attach({ columns: 120, rows: 40 });
+    const client = await machine.tmux.attach({ columns: 120, rows: 40 });
     machine.tmux.run('select-window', '-t', agent.pane.id);
-    await eventually(itemsOf(scratch, 'finished')).toEqual([]);
+    await eventually(() => client.press('End') || itemsOf(scratch, 'finished')()).toEqual([]);
     machine.tmux.run('select-window', '-t', 'main:0');
     expect(await itemsOf(scratch, 'finished')()).toEqual([]);
   },
