@@ -59,22 +59,21 @@ export async function openWindow(
   const draft = randomUUID();
   const target = ['-t', `${session}:=${draft}`];
   const spawn = ['-d', '-P', '-F', '#{pane_id} #{pane_pid}', '-n', draft, '-c', asFormat(window.folder), '--'];
-  const open = (...create: string[]) =>
-    server.call([
-      [...create, ...spawn, ...window.command.map(asWord)],
-      ['set-option', '-p', ...target, '@swarmtop-agent', asWord(window.tag)],
-      ['set-option', '-p', ...target, OPENED, '1'],
-      // A program that fails leaves its last words on screen.
-      ['set-option', '-p', ...target, 'remain-on-exit', 'failed'],
-      ['rename-window', ...target, '--', asFormat(window.name)],
-    ]);
-  const addWindow = () => open('new-window', '-t', `${session}:`);
-  const addSession = () => open('new-session', '-s', SESSION, ...SIZE);
+  const addWindow = [
+    ['new-window', '-t', `${session}:`, ...spawn, ...window.command.map(asWord)],
+    ['set-option', '-p', ...target, '@swarmtop-agent', asWord(window.tag)],
+    ['set-option', '-p', ...target, OPENED, '1'],
+    // A program that fails leaves its last words on screen.
+    ['set-option', '-p', ...target, 'remain-on-exit', 'failed'],
+    ['rename-window', ...target, '--', asFormat(window.name)],
+  ];
+  // The session's first window is a shell. A server that ended with its only agent could not be told from one that died.
+  const addSession = [['new-session', '-d', '-s', SESSION, ...SIZE], ...addWindow];
 
   let said = '';
   // Another swarmtop may make the session first, and a server that has just lost its last window takes no more.
-  for (const attempt of session.startsWith('$') ? [addWindow] : [addWindow, addSession, addWindow, addSession]) {
-    const { ending, stdout, stderr } = await attempt();
+  for (const commands of session.startsWith('$') ? [addWindow] : [addWindow, addSession, addWindow, addSession]) {
+    const { ending, stdout, stderr } = await server.call(commands);
     const [, id, pid] = /^(%\d+) (\d+)$/m.exec(stdout) ?? [];
     if (id) return { server: new TmuxServer(socket, run), id, pid: Number(pid) };
     if (ending === 'missing') throw new SwarmError('failed', 'tmux is not installed, and agents run in its windows.');

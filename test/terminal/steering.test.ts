@@ -114,7 +114,7 @@ test('a program that fails as it starts is an error with its last words, and its
 
   await shop.config({}).json('agent', 'resume', 'one');
   expect((await started(shop, 2)).args).toEqual(['--resume', shop.starts()[0].args[1]]);
-  expect(shop.tmux('list-panes', '-a', '-F', '#{pane_dead}')).toBe('0');
+  expect(shop.tmux('list-panes', '-a', '-F', '#{pane_dead}#{@swarmtop-agent}')).toBe('0\n0one');
 });
 
 test('an interrupt presses Escape in a turn, and never at a request or an idle prompt', async () => {
@@ -141,7 +141,7 @@ test('stopped agents are no crash, keep their files, and resume; after tmux dies
   await shop.json('agent', 'stop', 'one', 'two');
 
   expect((await shop.json('inbox', 'list')).filter(({ kind }) => kind === 'crashed')).toEqual([]);
-  expect([shop.read(join(one, 'new.js')), shop.tmux('list-windows', '-a')]).toEqual(['new\n', '']);
+  expect([shop.read(join(one, 'new.js')), shop.tmux('list-windows', '-a', '-F', '<#{@swarmtop-agent}>')]).toEqual(['new\n', '<>']);
   expect(await shop.run('agent', 'start', '--name', 'one')).toMatchObject(refusal(3, /has ended, and can be resumed/));
   const twice = await Promise.all([1, 2].map(() => shop.run('agent', 'resume', 'one')));
   expect(twice.map(({ code }) => code).sort()).toEqual([0, 3]);

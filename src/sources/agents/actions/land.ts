@@ -30,7 +30,6 @@ export const LAND = declareAction({
 export const RESOLVE = declareAction({
   name: 'resolve',
   command: 'agent resolve',
-  key: 'Ctrl-o',
   label: 'hand over',
   help: 'Ask an agent to merge the branch that it came from, and to resolve the conflicts',
   example: 'agent resolve coupons',
