@@ -1,6 +1,6 @@
 // Starting an agent, and finding overlaps among twenty. Each agent is a shell script, run as `claude`.
 import { execFileSync, spawnSync } from 'node:child_process';
-import { existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { cpuMs } from '../processes.js';
@@ -45,7 +45,9 @@ function aRepository(stage, name, files) {
   return { folder, git, tools, program: [join(tools, 'claude'), join(tools, 'stand-in.sh')] };
 }
 
-function aServer({ env }) {
+/** Each server has a socket folder of its own, because one that is ending takes no new session. */
+function aServer(stage) {
+  const env = { ...stage.env, TMUX_TMPDIR: mkdtempSync(join(stage.env.TMUX_TMPDIR, 'server-')) };
   const tmux = (...args) =>
     execFileSync('tmux', ['-u', '-L', 'default', '-f', '/dev/null', ...args], { env, encoding: 'utf8' }).trim();
   const stop = () => spawnSync('tmux', ['-L', 'default', 'kill-server'], { env });
@@ -53,6 +55,7 @@ function aServer({ env }) {
   process.prependOnceListener('exit', stop);
   tmux('new-session', '-d', '-s', 'agents', '-x', '120', '-y', '40', 'cat');
   return {
+    env,
     tmux,
     stop,
     open: (folder, ...command) => tmux('new-window', '-d', '-P', '-F', '#{pane_id}', '-c', folder, ...command),
@@ -79,7 +82,8 @@ export async function* launch(stage, { repeats }) {
     const [ours, byHand] = await interleaved(repeats, [
       time('ours', (name, STARTED) => {
         const command = [...SWARMTOP, 'agent', 'start', 'Tidy the module', '--name', name, '--worktree'];
-        return new Terminal(command, folder, { ...stage.env, STARTED, SWARMTOP_CONFIG: config }).ended;
+        return new Terminal(command, folder, { ...server.env, STARTED, SWARMTOP_CONFIG: config, XDG_STATE_HOME: tools })
+          .ended;
       }),
       time('by-hand', (name, STARTED) => {
         git(folder, 'worktree', 'add', '-q', `../${name}`);
@@ -111,9 +115,9 @@ async function watchAgents(stage, { folder, tools, program }, folders, seconds) 
   try {
     const panes = folders.map((at, index) => server.open(at, ...program, `${index >> 1}`));
     const terminal = new Terminal(SWARMTOP, folder, {
-      ...stage.env,
+      ...server.env,
       GIT_TRACE: trace,
-      XDG_STATE_HOME: join(tools, `state-${folders[0] === folder}`),
+      XDG_STATE_HOME: server.env.TMUX_TMPDIR,
     });
     await terminal.shows(`${AGENTS} idle`);
     let runs = -1;

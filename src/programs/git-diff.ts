@@ -4,6 +4,7 @@
  */
 import { SwarmError } from '../model/errors.ts';
 import { readWithGit, whyGitFailed } from './git-files.ts';
+import { STATUS } from './git-work.ts';
 import type { Runner, RunOptions, RunResult } from './run.ts';
 
 const TIMEOUT_MS = 30_000;
@@ -146,15 +147,7 @@ export class Repository {
 
   /** The files below `path` that differ from HEAD or are new, except for those in Git LFS. */
   async uncommitted(path: string): Promise<string[]> {
-    const status = [
-      'status',
-      '--porcelain',
-      '-z',
-      '--no-renames',
-      '--untracked-files=all',
-      '--ignore-submodules=dirty',
-    ];
-    const listed = await this.call(['--no-literal-pathspecs', ...status, '--', ...this.withoutLfs(path)]);
+    const listed = await this.call(['--no-literal-pathspecs', ...STATUS, '--', ...this.withoutLfs(path)]);
     return this.outputOf(listed)
       .split('\0')
       .flatMap((entry) => entry.slice(3) || []);

@@ -17,6 +17,16 @@ const CREATED_FROM = 'branch: Created from ';
 const TIMEOUT_MS = 30 * MINUTE;
 const ENV = { ...GIT_LOCATION_UNSET, GIT_TERMINAL_PROMPT: '0', GIT_OPTIONAL_LOCKS: '0', LANGUAGE: 'en' };
 
+/** Each entry is two letters, a space and a path. */
+export const STATUS = [
+  'status',
+  '--porcelain',
+  '-z',
+  '--no-renames',
+  '--untracked-files=all',
+  '--ignore-submodules=dirty',
+];
+
 export type Merge = { is: 'merged'; commit: string } | { is: 'conflict'; files: string[] };
 
 interface Worktree {
@@ -67,14 +77,7 @@ export class GitWork {
 
   /** The files here that differ from HEAD, or that git neither tracks nor ignores. */
   async uncommitted(): Promise<string[]> {
-    const listed = await this.output([
-      'status',
-      '--porcelain',
-      '-z',
-      '--no-renames',
-      '--untracked-files=all',
-      '--ignore-submodules=dirty',
-    ]);
+    const listed = await this.output(STATUS);
     return splitAtZeros(listed).map((entry) => entry.slice(3));
   }
 

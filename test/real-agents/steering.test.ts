@@ -58,7 +58,10 @@ test('by keys alone: three agents start, one over SSH, are interrupted, reviewed
 
   await onAgent('add-coupons', ']', /\+ ?coupon/);
   await screen.press('Enter');
-  for (const [line, comment] of [['coupon', 'Check its date'], ['ten', 'Read it from the config']]) {
+  for (const [line, comment] of [
+    ['coupon', 'Check its date'],
+    ['ten', 'Read it from the config'],
+  ]) {
     await screen.press('/', ...`+${line}`, 'Enter', 'Enter');
     await screen.paste(comment);
     await screen.press('Enter');
@@ -81,7 +84,11 @@ test('by keys alone: three agents start, one over SSH, are interrupted, reviewed
   await screen.press('Enter');
   await shows('Resumed 2 agents');
   await shows('3 idle');
-  for (const [name, model, earlier] of [['add-coupons', claude, 'Coupons are in.'], ['add-vat', codex, 'echo vat'], ['fix-feed', gemini, 'The feed is valid.']]) {
+  for (const [name, model, earlier] of [
+    ['add-coupons', claude, 'Coupons are in.'],
+    ['add-vat', codex, 'echo vat'],
+    ['fix-feed', gemini, 'The feed is valid.'],
+  ]) {
     await onAgent(name, 'S', 'Type this prompt');
     await screen.paste('Where were we?');
     await screen.press('Enter', 'y');
@@ -99,53 +106,68 @@ test('by keys alone: three agents start, one over SSH, are interrupted, reviewed
   await screen.press('Enter');
   await hears(codex, /conflicts with the branch main.*cart\.js/s);
 
-  expect([shop.git('show', 'main:cart.js', 'main:codes.js'), box.git('show', 'main:feed.js')]).toEqual(['total\ncoupon\nten\n', 'feed\nvalid\n']);
-  expect([shop.read('notes.txt'), shop.git('branch', '--format=%(refname:short)')]).toEqual(['my own notes\r\n', 'add-vat\nmain\n']);
+  expect([shop.git('show', 'main:cart.js', 'main:codes.js'), box.git('show', 'main:feed.js')]).toEqual([
+    'total\ncoupon\nten\n',
+    'feed\nvalid\n',
+  ]);
+  expect([shop.read('notes.txt'), shop.git('branch', '--format=%(refname:short)')]).toEqual([
+    'my own notes\r\n',
+    'add-vat\nmain\n',
+  ]);
   expect([shop.has('../shop-add-coupons'), shop.read('../shop-add-vat/cart.js')]).toEqual([false, 'total\nvat\n']);
 });
 
-test.each(['claude', 'codex', 'gemini'])('%s takes a long first prompt, an interrupt, a stop and a resume', async (program) => {
-  const shop = aRepository({ 'cart.js': 'total\n' });
-  const model = (await withPrograms(shop, program)).models[program];
-  const becomes = (state) => patiently(async () => (await shop.json('agent', 'list'))[0]?.nativeState).toBe(state);
-  const prompt = `--version $(touch ran) #{pid};\n${'A long line of the task.\n'.repeat(4000)}The end;`;
+test.each(['claude', 'codex', 'gemini'])(
+  '%s takes a long first prompt, an interrupt, a stop and a resume',
+  async (program) => {
+    const shop = aRepository({ 'cart.js': 'total\n' });
+    const model = (await withPrograms(shop, program)).models[program];
+    const becomes = (state) => patiently(async () => (await shop.json('agent', 'list'))[0]?.nativeState).toBe(state);
+    const prompt = `--version $(touch ran) #{pid};\n${'A long line of the task.\n'.repeat(4000)}The end;`;
 
-  model.will(say('The first answer.'), slow());
-  await shop.json('agent', 'start', '--program', program, '--name', 'one', '--worktree', '--', prompt);
-  await patiently(() => model.received().includes(prompt)).toBe(true);
-  await becomes('idle');
-  await shop.json('agent', 'send', 'one', 'A wrong turn\nof two lines', '--yes');
-  await model.receives('A wrong turn');
-  await becomes('working');
-  await shop.json('agent', 'interrupt', 'one');
-  await shop.json('agent', 'send', 'one', 'The right one', '--yes');
-  await model.receives(/^The right one/m);
-  await becomes('idle');
+    model.will(say('The first answer.'), slow());
+    await shop.json('agent', 'start', '--program', program, '--name', 'one', '--worktree', '--', prompt);
+    await patiently(() => model.received().includes(prompt)).toBe(true);
+    await becomes('idle');
+    await shop.json('agent', 'send', 'one', 'A wrong turn\nof two lines', '--yes');
+    await model.receives('A wrong turn');
+    await becomes('working');
+    await shop.json('agent', 'interrupt', 'one');
+    await shop.json('agent', 'send', 'one', 'The right one', '--yes');
+    await model.receives(/^The right one/m);
+    await becomes('idle');
 
-  await shop.json('agent', 'stop', 'one');
-  expect((await shop.json('agent', 'resume', 'one')).warnings).toEqual([]);
-  await becomes('idle');
-  await shop.json('agent', 'send', 'one', 'Where were we?', '--yes');
+    await shop.json('agent', 'stop', 'one');
+    expect((await shop.json('agent', 'resume', 'one')).warnings).toEqual([]);
+    await becomes('idle');
+    await shop.json('agent', 'send', 'one', 'Where were we?', '--yes');
 
-  await model.receives('Where were we?');
-  expect(JSON.stringify(model.requests.at(-1).body)).toContain('The first answer.');
-});
+    await model.receives('Where were we?');
+    expect(JSON.stringify(model.requests.at(-1).body)).toContain('The first answer.');
+  },
+);
 
-test.each(['claude', 'codex', 'gemini'])('%s resumes with its conversation though no swarmtop saw it', async (program) => {
-  const shop = aRepository({ 'cart.js': 'total\n' });
-  const { models, killTmux } = await withPrograms(shop, program);
-  const model = models[program].will(say('The first answer.'));
-  const screen = () => spawnSync('tmux', ['capture-pane', '-p', '-t', 'agents:mcp'], { env: shop.env, encoding: 'utf8' }).stdout;
-  const becomes = (state) => patiently(async () => (await shop.json('agent', 'list'))[0]?.nativeState).toBe(state);
+test.each(['claude', 'codex', 'gemini'])(
+  '%s resumes with its conversation though no swarmtop saw it',
+  async (program) => {
+    const shop = aRepository({ 'cart.js': 'total\n' });
+    const { models, killTmux } = await withPrograms(shop, program);
+    const model = models[program].will(say('The first answer.'));
+    const screen = () =>
+      spawnSync('tmux', ['capture-pane', '-p', '-t', 'agents:mcp'], { env: shop.env, encoding: 'utf8' }).stdout;
+    const becomes = (state) => patiently(async () => (await shop.json('agent', 'list'))[0]?.nativeState).toBe(state);
 
-  // Each program has a subcommand of this name.
-  await shop.json('agent', 'start', 'mcp', '--program', program, '--worktree');
-  await patiently(screen).toContain('The first answer.');
-  await patiently(() => spawnSync('grep', ['-rq', '--include=*.jsonl', 'The first answer', shop.home]).status).toBe(0);
-  killTmux();
-  await becomes('gone');
-  await shop.json('agent', 'resume-all');
+    // Each program has a subcommand of this name.
+    await shop.json('agent', 'start', 'mcp', '--program', program, '--worktree');
+    await patiently(screen).toContain('The first answer.');
+    await patiently(() => spawnSync('grep', ['-rq', '--include=*.jsonl', 'The first answer', shop.home]).status).toBe(
+      0,
+    );
+    killTmux();
+    await becomes('gone');
+    await shop.json('agent', 'resume-all');
 
-  await patiently(screen).toContain('The first answer.');
-  expect(model.requests).toHaveLength(1);
-});
+    await patiently(screen).toContain('The first answer.');
+    expect(model.requests).toHaveLength(1);
+  },
+);

@@ -141,7 +141,10 @@ test('stopped agents are no crash, keep their files, and resume; after tmux dies
   await shop.json('agent', 'stop', 'one', 'two');
 
   expect((await shop.json('inbox', 'list')).filter(({ kind }) => kind === 'crashed')).toEqual([]);
-  expect([shop.read(join(one, 'new.js')), shop.tmux('list-windows', '-a', '-F', '<#{@swarmtop-agent}>')]).toEqual(['new\n', '<>']);
+  expect([shop.read(join(one, 'new.js')), shop.tmux('list-windows', '-a', '-F', '<#{@swarmtop-agent}>')]).toEqual([
+    'new\n',
+    '<>',
+  ]);
   expect(await shop.run('agent', 'start', '--name', 'one')).toMatchObject(refusal(3, /has ended, and can be resumed/));
   const twice = await Promise.all([1, 2].map(() => shop.run('agent', 'resume', 'one')));
   expect(twice.map(({ code }) => code).sort()).toEqual([0, 3]);

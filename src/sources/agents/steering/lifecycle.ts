@@ -148,6 +148,10 @@ async function conversationOf({ running, context }: RunningAgents, agent: Runnin
 
 /** Call it inside `withAgent`. */
 export async function stopAgent({ records }: RunningAgents, agent: RunningAgent): Promise<void> {
+  if (agent.pane?.running?.isRelayed) {
+    const cause = `${agent.id} runs at the far end of ${agent.pane.command}, and would not end with it`;
+    throw new SwarmError('refused', `${cause}. Stop it in its pane, or with --host.`);
+  }
   records.markStopped(agent.key);
   await endProgram(agent).catch((error) => {
     records.forget(agent.key);

@@ -24,7 +24,6 @@ type StartJob = JobFor<typeof START>;
 export async function startNewAgent(job: StartJob, source: RunningAgents): Promise<Outcome> {
   const { worktree, base } = job.inputs;
   if (base !== undefined && !worktree) throw new SwarmError('usage', '--base is for a new branch. Add --worktree.');
-  await source.lookAgain();
   const agent = await agentFor(job, source);
   const { name, program } = agent;
   const branch = worktree === true ? name : worktree || null;
