@@ -1,6 +1,7 @@
 import { readdirSync, rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { INDEX, LOG, SHOP_TASKS, shopFiles, taskFile, taskPath } from '../support/mediator-files.ts';
+import { openDashboard } from '../support/dashboard.ts';
+import { INDEX, LOG, mediatorFiles, SHOP_TASKS, shopFiles, taskFile, taskPath } from '../support/mediator-files.ts';
 import { aScratch, eventually } from '../support/scratch.ts';
 
 const CART = '03-cart-page';
@@ -134,6 +135,20 @@ test.each([
   await expect(scratch.act('pass-on', item.ref, {}, { as: 'frontend' })).rejects.toThrow("the owner's decision");
   expect(await scratch.json('inbox', 'pass-on', item.ref)).toMatchObject({ told: true });
   expect(await waiter.answer()).toEqual(answer);
+});
+
+test('the dashboard passes a hand edit on in two keys', async () => {
+  const scratch = aScratch(mediatorFiles({ [CART]: { owner: 'frontend' } }));
+  const waiter = await aWaiter(scratch);
+  editByHand(scratch, { status: 'skipped', after: [] });
+  const screen = await openDashboard(scratch, { cols: 80, rows: 24 });
+  await screen.shows('p pass on');
+
+  await screen.press('p');
+  await eventually(screen.words).toContain(`tell frontend to skip ${CART}`);
+  await screen.press('Enter');
+
+  expect(await waiter.answer()).toEqual({ user_decision: 'skip' });
 });
 
 test('a hand edit is no answer for a wait that runs again, and is left as it is', async () => {

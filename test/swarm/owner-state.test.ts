@@ -160,7 +160,7 @@ test('so does a role that asks again and gets the reply', async () => {
 
 test('a notice that ends late does not bring back a follow-up that has gone', () => {
   const folder = aScratch().path('follow-ups');
-  const followUp = { at: 1, place: 'here', subject: API };
+  const followUp = { at: 1, place: 'here', subject: API, summary: 'Skipped', line: 'Go on', note: '' };
   keepFollowUp(folder, followUp);
   rmSync(folder, { recursive: true });
 
