@@ -89,8 +89,6 @@ test('no shared code names a system', () => {
   expect(mentions(shared, names).sort()).toEqual([
     // A loop of symbolic links.
     'model/errors.ts: loop',
-    // The released link refuses any kind outside its fixed list.
-    ...['bbs', 'loop', 'mediator', 'pond'].map((kind) => `swarm/remote/protocol.ts: ${kind}`),
     // The five panes keep their names.
     'ui/state/state.ts: BBS',
   ]);

@@ -28,7 +28,7 @@ test.each([
   await pane.shows('04-checkout-page is ready');
 });
 
-test("an unknown program's prompt is an inbox item with the pane's tail, and is sent no key", async () => {
+test("a script's prompt is an inbox item with the pane's tail, and is answered from the dashboard", async () => {
   const scratch = aScratch(shopFiles());
   const tmux = aTmux(scratch, { columns: 160, rows: 48 });
   const script = `echo 'Removing build/'; printf 'Do you want to proceed? [y/N] '; read a; echo "got $a"; cat`;
@@ -40,11 +40,12 @@ test("an unknown program's prompt is an inbox item with the pane's tail, and is 
   // Two lines that arrive in one read are a paste, which is ignored. So the second waits for the first to take effect.
   await dashboard.hides('! failed');
   await dashboard.shows('Removing build/');
-  await dashboard.shows("J Jump to the agent's pane");
-  dashboard.type('S');
+  // A key is refused just after the selected item has changed, unless the cursor has moved since.
+  dashboard.press('Up', 'y');
+  await dashboard.shows('Allow once: frontend');
+  dashboard.press('Enter');
 
-  await dashboard.shows('is waiting at a request');
-  expect(agent.screen()).toMatch(/\[y\/N\]$/);
+  await agent.shows('got y');
 });
 
 test.each([

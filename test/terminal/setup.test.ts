@@ -65,7 +65,7 @@ test('agent link refuses a pane that is missing or that two servers have, and a 
   }
 });
 
-test('in the dashboard, N defines an agent and K links a running one to it', async () => {
+test('in the dashboard, the palette defines an agent and links a running one to it', async () => {
   const scratch = aScratch();
   await scratch.json('init', 'mediator', '--agents', 'backend');
   const pane = aTmux(scratch).open('exec cat', { agent: 'unnamed' });

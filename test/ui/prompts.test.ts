@@ -168,6 +168,19 @@ describe('steering', () => {
     expect(sent).toMatchObject([{ target: 'agents:ann', tree: 'the tree', message: 'Add coupons' }]);
   });
 
+  test('text typed at a landing, whose n cancels it, does not go on as keys', async () => {
+    const { draw, press, handle, pass, sent } = await open({ ann: { branch: 'ann' } }, { outcomes: { land } });
+    press('3', 'm');
+    await eventually(draw).toContain('Merge ann into main');
+    for (const key of [...'inQ', 'Enter']) {
+      pass(150);
+      handle({ type: 'key', key });
+      draw();
+    }
+    expect(draw()).toContain('Ignored "Q"');
+    expect(sent).toEqual([]);
+  });
+
   test("Tab edits a landing's message, and its diff is still to be read", async () => {
     const { draw, press, sent } = await open({ ann: { topic: 'Add coupons', branch: 'ann' } }, { outcomes: { land } });
     press('3', 'm');

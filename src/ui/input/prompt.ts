@@ -11,6 +11,7 @@ import { characterOf, editField, insertText, textField } from '../state/text-fie
 import type { Ui } from '../ui.ts';
 import { pasteInAnswers, pressInAnswers, withAnswer } from './answers.ts';
 import { move } from './navigate.ts';
+import { expectTypeAhead } from './type-ahead.ts';
 
 /** A key that follows a stray character this closely is more of the same typing, and accepts nothing. */
 const SAME_TYPING_MS = 600;
@@ -31,7 +32,11 @@ const cancels = ({ stage }: Prompt, key: string) =>
   key === 'Esc' || key === 'Ctrl-c' || (stage === 'confirm' && key === 'n');
 
 export function pressInPrompt(ui: Ui, prompt: Prompt, key: string): void {
-  if (cancels(prompt, key)) return ui.store.set({ mode: BROWSE });
+  if (cancels(prompt, key)) {
+    // An `n` may be a letter of text that was typed for a box, and the rest of that must not run as keys.
+    if (key === 'n') expectTypeAhead(ui);
+    return ui.store.set({ mode: BROWSE });
+  }
   if (PAGE_STEPS[key]) return move(ui, PAGE_STEPS[key], 'page');
 
   if (key === 'Enter' && readsOn(ui, prompt)) return;
