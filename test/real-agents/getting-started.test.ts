@@ -25,6 +25,8 @@ const comparable = (text) =>
     .replace(/^\d+\.\d+\.\d+$/m, 'VERSION')
     // A quick agent has already finished when swarmtop looks again.
     .replace(/ is (?:working|ready for a prompt)\./, ' is STATE.')
+    // Codex goes by its first prompt until the model has given the thread a title.
+    .replace('Scripted work (api)', 'Tidy up (api)')
     .replace(/ +/g, ' ')
     .trim();
 

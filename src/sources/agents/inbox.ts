@@ -55,7 +55,9 @@ function occurrenceOf(
 ): unknown[] {
   // The agents that were only waiting when their server ended are one event.
   if (ended) return [ended.ending.how === 'server-ended' && !ended.ending.inMidTurn ? ended.tmux?.server : key];
-  if (request) return [key, request.id ?? reports[0]?.since];
+  // A program's record dates the wait, also while the dialog is half drawn or its call is not written yet.
+  const askedAt = reports.find(({ state, pid }) => state === 'asking' && pid !== null)?.since;
+  if (request) return [key, askedAt ?? request.id];
   if (status.state !== 'failed' && status.state !== 'limited') return [key, unseenTurn];
   return [key, transcript?.conversation?.turns.at(-1)?.id, status.reason.replace(/[\s\d]+/g, '')];
 }
