@@ -50,9 +50,7 @@ test("Claude Code's two questions take a choice and a typed answer", async () =>
   await screen.shows('Which database?', '2 SQLite');
   await pressUntil(screen, 'a', '[Answer');
   await screen.press('2');
-  // The first prompt stays open until its answer has been delivered.
-  await screen.shows('Delivered', '1 North');
-  await pressUntil(screen, 'a', '[Answer');
+  await screen.shows('2 of 2  Which host?');
   await screen.paste('Wherever is cheapest');
   await screen.press('Enter');
 
