@@ -1,12 +1,12 @@
 /** What swarmtop remembers about each running agent, shared by all of the user's dashboards and commands. */
 
-import { existsSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod/mini';
 import { StateStore, whyNotWritable } from '../../files/state-store.ts';
 import { tryStat } from '../../files/try-stat.ts';
-import { causeOf } from '../../model/errors.ts';
+import { tryRemove } from '../../files/write-file.ts';
+import { causeOf, SwarmError } from '../../model/errors.ts';
 import { fingerprint } from '../../model/fingerprint.ts';
 import { DAY, SECOND } from '../../model/time.ts';
 import type { OwnDrafts } from './keys/keyboard.ts';
@@ -26,10 +26,8 @@ const draftSchema = z.object({ forms: z.array(z.string()), length: z.number() })
 const seenSchema = z.object({ turn: z.string() });
 
 const KEPT_MS = 90 * DAY;
-/** Answering several questions and giving a note takes a few seconds, and a holder renews its lock meanwhile. */
-const LOCK = { realpath: false, stale: 10 * SECOND, onCompromised() {} };
+/** Answering several questions and giving a note takes a few seconds. */
 const LOCK_WAIT_MS = 30 * SECOND;
-const LOCK_POLL_MS = 100;
 
 /** Most agents have no record, and are asked about every second. A failed `open` costs far more than this check. */
 const readIfThere = <Value extends object>(store: StateStore<Value>, key: string) =>
@@ -40,6 +38,8 @@ export class AgentMemory {
   private readonly requests: StateStore<z.infer<typeof requestsSchema>>;
   private readonly seen: StateStore<z.infer<typeof seenSchema>>;
   private readonly drafts: StateStore<z.infer<typeof draftSchema>>;
+  /** Has a folder for each agent that has been locked. */
+  private readonly locks: string;
 
   /** With `isReadOnly`, nothing is written. */
   constructor(
@@ -49,6 +49,7 @@ export class AgentMemory {
     this.requests = new StateStore(join(folder, 'requests'), requestsSchema);
     this.seen = new StateStore(join(folder, 'seen'), seenSchema);
     this.drafts = new StateStore(join(folder, 'drafts'), draftSchema);
+    this.locks = join(folder, 'locks');
   }
 
   /** Notes that the agent is asking. Gives the number of its requests before this one, which may have looked the same. */
@@ -97,10 +98,12 @@ export class AgentMemory {
   /** Notes that swarmtop has answered the open request, and forgets the agents that ended long ago. */
   countAnswer(key: string): void {
     this.requests.tryWrite(key, { closed: (readIfThere(this.requests, key)?.closed ?? 0) + 1 });
-    for (const store of [this.requests, this.seen, this.drafts]) {
-      const isOld = (name: string) => Date.now() - (tryStat(store.pathOf(name))?.mtimeMs ?? Date.now()) > KEPT_MS;
-      for (const name of store.names().filter(isOld)) store.remove(name);
-    }
+    const records = [this.requests, this.seen, this.drafts].flatMap((store) =>
+      store.names().map((name) => store.pathOf(name)),
+    );
+    const locks = existsSync(this.locks) ? readdirSync(this.locks).map((name) => join(this.locks, name)) : [];
+    for (const path of [...records, ...locks])
+      if (Date.now() - (tryStat(path)?.mtimeMs ?? Date.now()) > KEPT_MS) tryRemove(path);
   }
 
   /** The last finished turn that the owner has seen. */
@@ -117,29 +120,24 @@ export class AgentMemory {
     if (!this.isReadOnly) this.seen.remove(key);
   }
 
-  /** Runs `work` while no other swarmtop of this user types to the agent. */
+  /** Runs `work` while no other swarmtop of this user types to the agent. A holder that was killed delays nobody. */
   async withLock<T>(key: string, work: () => Promise<T>): Promise<T> {
     const cause = whyNotWritable(this.folder);
     if (cause) throw this.unwritable(cause);
-    const release = await this.lock(key);
+    const { withLock } = await import('../../files/lock.ts');
+    const folder = join(this.locks, key);
+    let isHeld = false;
     try {
-      return await work();
-    } finally {
-      await release().catch(() => {});
+      mkdirSync(folder, { recursive: true, mode: 0o700 });
+      return await withLock({ folder }, LOCK_WAIT_MS, () => {
+        isHeld = true;
+        return work();
+      });
+    } catch (error) {
+      if (isHeld) throw error;
+      if (error instanceof SwarmError) throw nothingSent('Another swarmtop is still typing to the agent.', 'failed');
+      throw this.unwritable(causeOf(error));
     }
-  }
-
-  /** The library's own retries would also wait for a full disk. */
-  private async lock(key: string): Promise<() => Promise<void>> {
-    const { default: lockfile } = await import('proper-lockfile');
-    for (const deadline = performance.now() + LOCK_WAIT_MS; performance.now() < deadline; await sleep(LOCK_POLL_MS)) {
-      try {
-        return await lockfile.lock(join(this.folder, key), LOCK);
-      } catch (error) {
-        if ((error as { code?: string }).code !== 'ELOCKED') throw this.unwritable(causeOf(error));
-      }
-    }
-    throw nothingSent('Another swarmtop is still typing to the agent.', 'failed');
   }
 
   private unwritable(cause: string) {
