@@ -27,13 +27,14 @@ export const hasTerminal = (): boolean => Boolean(process.stdin.isTTY && process
 
 const namesOwner = (name: string | undefined) => !name?.trim() || ['owner', OWNER].includes(name.trim().toLowerCase());
 
-/** The agent that runs this command, as its environment shows. */
-function agentInEnvironment(env: NodeJS.ProcessEnv): { name: string; variable: string } | undefined {
-  if (env.SWARMTOP_AS && !namesOwner(env.SWARMTOP_AS)) return { name: env.SWARMTOP_AS.trim(), variable: 'SWARMTOP_AS' };
-  const set = AGENT_PROGRAMS.flatMap(({ command, variables }) =>
+/** The variables which show that an agent runs this command, each with that agent's name. The first one counts. */
+function agentsInEnvironment(env: NodeJS.ProcessEnv): { name: string; variable: string }[] {
+  const named =
+    env.SWARMTOP_AS && !namesOwner(env.SWARMTOP_AS) ? [{ name: env.SWARMTOP_AS.trim(), variable: 'SWARMTOP_AS' }] : [];
+  const known = AGENT_PROGRAMS.flatMap(({ command, variables }) =>
     variables.map((variable) => ({ name: command, variable })),
   );
-  return set.find(({ variable }) => env[variable]);
+  return [...named, ...known.filter(({ variable }) => env[variable])];
 }
 
 /** Who acts. In an agent's shell it is that agent, unless `--as` on this very command says otherwise. */
@@ -41,7 +42,7 @@ function namedActor(flags: Flags): Actor {
   const { env } = process;
   const given = flags.as?.trim();
   if (given === '') throw new SwarmError('usage', '--as needs a name.');
-  const agent = agentInEnvironment(env);
+  const [agent, ...others] = agentsInEnvironment(env);
   const name = given ?? agent?.name;
   const isOwner = namesOwner(name);
   const isCertain =
@@ -51,6 +52,7 @@ function namedActor(flags: Flags): Actor {
     isOwner,
     isCertain,
     agentVariable: agent?.variable,
+    otherVariables: others.length > 0 ? others.map(({ variable }) => variable) : undefined,
     through: isOwner ? agent?.name : undefined,
   };
 }

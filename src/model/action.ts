@@ -81,6 +81,8 @@ export interface Actor {
   isCertain: boolean;
   /** The environment variable which shows that an agent started this command, whatever name it acts under. */
   agentVariable?: string;
+  /** Any further ones that are set, which an owner who has inherited them must unset too. */
+  otherVariables?: string[];
   /** That agent's name, where it acts for the owner with `--as user`. */
   through?: string;
 }

@@ -13,7 +13,7 @@ export function checkActor(
   leader: string | null,
 ): void {
   if (who === undefined || who === 'agent') return;
-  const { name, isOwner, agentVariable } = actor;
+  const { name, isOwner, agentVariable, otherVariables = [] } = actor;
   if (who === 'leader' && leader === name) return;
   if (isOwner && (who !== 'person' || !agentVariable)) return;
   const others = who === 'leader' && leader ? ` or ${leader}'s` : '';
@@ -21,6 +21,8 @@ export function checkActor(
   if (!agentVariable || (!isOwner && actor.isCertain)) {
     throw new SwarmError('refused', `${decision}, and you are acting as ${name}.`);
   }
+  const variables = [agentVariable, ...otherVariables];
+  const remedy = [`unset ${variables.join(' ')}`, ...variables.map((each) => `tmux set-environment -gu ${each}`)];
   throw new SwarmError(
     'refused',
     [
@@ -28,7 +30,7 @@ export function checkActor(
       who === 'person'
         ? 'An agent never does this, even with --as user. Leave it to the owner.'
         : 'An agent may add --as user, but only if the owner has asked for this very step.',
-      `If you are the owner and your shell has inherited the variable, as in a tmux server that an agent started, use the dashboard or run: unset ${agentVariable}; tmux set-environment -gu ${agentVariable}`,
+      `If you are the owner and your shell has inherited the variable, as in a tmux server that an agent started, use the dashboard or run: ${remedy.join('; ')}`,
     ].join('\n'),
   );
 }

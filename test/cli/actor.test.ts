@@ -29,6 +29,16 @@ test.each([
   },
 );
 
+test('the remedy unsets every variable that the shell has inherited', async () => {
+  const env = { CODEX_THREAD_ID: 't', CODEX_CI: '1' };
+
+  const { stderr } = await aScratch(shopFiles()).start(['task', 'skip', '02'], { env }).ended;
+
+  expect(stderr).toContain(
+    'unset CODEX_THREAD_ID CODEX_CI; tmux set-environment -gu CODEX_THREAD_ID; tmux set-environment -gu CODEX_CI',
+  );
+});
+
 test("the dashboard is the owner's, whatever its terminal has inherited", async () => {
   const scratch = aScratch(shopFiles());
   const screen = await openDashboard(scratch, { env: { CLAUDECODE: '1' } });

@@ -27,6 +27,7 @@ const requestSchema = z.object({
     isOwner: z.boolean(),
     isCertain: z.boolean(),
     agentVariable: z.string().optional(),
+    otherVariables: z.array(z.string()).optional(),
     through: z.string().optional(),
   }),
   row: z.object({ is: z.enum(['task', 'agent', 'message', 'item']), key: z.string() }).optional(),
