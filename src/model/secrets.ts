@@ -27,15 +27,27 @@ const SHAPES: readonly (readonly [string, RegExp])[] = [
     /(?<=:\/\/[^\s/:@]{0,80}:)(?![$<{*])(?:[^\s/@]{3,200}(?=@)|(?!\d+…)[^\s/@]{1,200}(?=…))/g,
   ],
   ['a password', /(?<= (?:-u|--user) ["']?[^\s:]{1,80}:)(?<=\bcurl .{0,300})(?![$<{*])[^\s"']{3,}/g],
+  // After other programs, `-p` is mostly a port or a path.
+  ['a password', /(?<= -p["']?)(?<=\b(?:mysql|mariadb)[\w-]{0,10} [^\n;|&]{0,300})(?![$<{*])[^\s"';|&…]+/g],
+  [
+    'a password',
+    /(?<= -p ["']?)(?<=\b(?:sshpass|(?:docker|podman) login(?: [^\n;|&]{1,300})?) -p ["']?)(?![$<{*])[^\s"';|&…]+/g,
+  ],
+  ['a password', /(?<= -a ["']?)(?<=\bredis-cli [^\n;|&]{0,300})(?![$<{*])[^\s"';|&…]+/g],
+  ['a webhook', /(?<=hooks\.slack\.com\/services\/|discord\.com\/api\/webhooks\/)[\w/-]{16,}/g],
 ];
 
 const VALUE = /["']?([!#-&(-+\--:<-~]{4,200})/.source;
 const LINK = /["']?\s{0,3}(=|[:：]|是|\sis\s)\s{0,3}/.source;
 const NAMES = /pass(?:word|wd|phrase)|密码|口令|secret|token|(?:api|access|secret|private)[ _-]?key|密钥|令牌/.source;
+const NOT_THE_SECRET =
+  'FILE|PATH|DIR|URL|URI|ENDPOINT|NAME|ID|TYPE|HEADER|TTL|LIMIT|LENGTH|MS|SECONDS|ENABLED|REQUIRED';
 
 /** Each gives the label, what links it to the value, and the value. */
 const LABELLED = [
   new RegExp(`(${NAMES}|(?<![a-z])(?:pass|pwd?|key))${LINK}${VALUE}`, 'gi'),
+  // A variable's name may go on after the word, unless its end says that it holds something else.
+  new RegExp(`(PASSWORD|SECRET|TOKEN|API_KEY)(?:_[A-Z\\d]{1,15}){1,3}(?<!_(?:${NOT_THE_SECRET}))(=)${VALUE}`, 'g'),
   new RegExp(`--(?:[a-z]{1,20}-)?(${NAMES}|pass|pwd)( )${VALUE}`, 'gi'),
 ];
 

@@ -16,6 +16,13 @@ const CASES = [
   ['curl -u dev:s3cr3tpw example.com', 'curl -u dev:*** example.com'],
   [`curl -H "Authorization: token ${'0f'.repeat(20)}" x`, 'curl -H "Authorization: token ***" x'],
   [`curl -H 'Authorization: Bearer ${'0f'.repeat(20)}' x`, "curl -H 'Authorization: Bearer ***' x"],
+  ['SECRET_KEY_BASE=0f1e2d3c4b5a6978 rails s', 'SECRET_KEY_BASE=*** rails s'],
+  ['API_TOKEN_PROD=0f1e2d3c4b5a6978 DB_PASSWORD_2=hunter2 make', 'API_TOKEN_PROD=*** DB_PASSWORD_2=*** make'],
+  ['mysql -u root -phunter2 shop', 'mysql -u root -p*** shop'],
+  ['sshpass -p hunter2 ssh -p 2222 box', 'sshpass -p *** ssh -p 2222 box'],
+  ['docker login -u dev -p hunter2; docker run -p 80:80 shop', 'docker login -u dev -p ***; docker run -p 80:80 shop'],
+  ['redis-cli -h box -a hunter2 ping', 'redis-cli -h box -a *** ping'],
+  [`curl https://hooks.slack.com/services/T01/B02/${'x7'.repeat(9)}`, 'curl https://hooks.slack.com/services/***'],
   ['cat <<E\n-----BEGIN RSA PRIVATE KEY-----\nMIIEow\n-----END RSA PRIVATE KEY-----\nE', 'cat <<E\n***\nE'],
 ];
 
@@ -25,6 +32,8 @@ test.each(CASES)('%s is masked, and masking it again changes nothing', (text, ma
 
 test.each([
   'GH_TOKEN=$TOKEN make release',
+  'mysql -u root -p shop && mkdir -pv out',
+  'TOKEN_URL=https://example.com/oauth PASSWORD_MIN_LENGTH=1024 npm test',
   'docker run -u 1000:1000 shop',
   'curl http://localhost:8080/health',
   'The token is expired; see src/auth/token.ts:12',
