@@ -1,5 +1,6 @@
 /** Holds each row of `writing-actions.ts` to the contract for a decision. */
 import { expect, test, vi } from 'vitest';
+import { refuse } from '../../src/model/plan.ts';
 import { perform } from '../../src/swarm/act/perform.ts';
 import { auditTrail } from '../../src/swarm/act/undo.ts';
 import { actionNamed, handlerFor } from '../../src/swarm/actions.ts';
@@ -70,6 +71,11 @@ export function testDecisions({ name: scene, kind, set, rows }) {
         expect.soft(await attempt({ actor }), `${name} by ${actor.name}`).toContain(reason);
       }
       expect.soft(await attempt({ basis: 'of an earlier look' }), `${name}, changed early`).toContain(CHANGED);
+      if (row.who === 'person') {
+        const refusing = vi.spyOn(handlerFor(name, kind).handler, 'offer').mockReturnValue(refuse('It is not offered'));
+        expect.soft(await attempt(), `${name}, not offered`).toContain('It is not offered');
+        refusing.mockRestore();
+      }
       // Hiding an item belongs to no source, and takes no lock.
       const handler = handlerFor(name, kind)?.handler;
       if (handler) expect.soft(await withLateChange(handler, attempt), `${name}, changed late`).toContain(CHANGED);

@@ -12,7 +12,7 @@ import { rowOf, selectAgain } from './select.ts';
 /** The part of a request that says what it is aimed at, and how that looked. */
 export type Aim = Pick<ActionRequest, 'source' | 'target' | 'row' | 'marked' | 'inputs' | 'basis'>;
 
-/** An offer that refuses shows nothing to decide on. The handler then has the last word, from fresh data. */
+/** An offer that refuses shows nothing to decide on. An action that only a person takes stops at that; for others the handler decides. */
 const NOT_OFFERED = 'not offered';
 
 function makeOffer(action: Action, selection: Selection, inputs: Inputs) {

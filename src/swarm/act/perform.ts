@@ -112,8 +112,8 @@ async function confirm(
 ): Promise<ActionRequest> {
   const offered = offer(swarm, action.name, { ...selection, inputs: request.inputs });
   if (isRefusal(offered)) {
-    if (action.confirm || action.settles) throwIfRefused(offered);
-    // The handler has the last word, from files that it reads afresh.
+    if (action.confirm || action.who === 'person') throwIfRefused(offered);
+    // The handler has the last word, from files that it reads afresh: a command may name what a key cannot.
     return request;
   }
   if (mayBeUnseen(action, request, selection)) {
