@@ -62,4 +62,6 @@ export interface DeliveryReceipt {
   note: string;
   /** How it was taken, if not as it was meant: `as a message, because …`. */
   caveat?: string;
+  /** A denial was passed on, but the program ignores it if the request was allowed in its terminal first. */
+  mayBeIgnored?: boolean;
 }

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { cpSync, readdirSync, rmSync } from 'node:fs';
+import { cpSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { eventually, ROOT } from '../support/scratch.ts';
@@ -11,6 +11,8 @@ const pick = (...choices) => ({ is: 'answers', answers: [{ choices }] });
 
 const waitingHooks = ({ home }) =>
   readdirSync(join(home, '.local/state/swarmtop/claude-plugin/requests')).filter((name) => name.endsWith('.json'));
+
+const withoutPostToolUse = (key, value) => (key.startsWith('PostToolUse') ? undefined : value);
 
 async function claudeWithPlugin(options = {}) {
   const machine = aMachine();
@@ -119,6 +121,43 @@ test('of three requests that are open at once, each answer reaches its own', asy
   await claude.model.receives('Not that one');
   const unread = paths.filter((path) => !claude.model.received().includes(`The content of ${path}`));
   expect(unread.map((path) => `Use Read on ${path}`)).toEqual([denied.request.summary]);
+});
+
+test('outside tmux, the denial of a request that was allowed in the terminal is not reported as taken', async () => {
+  const machine = aMachine();
+  const { scratch } = machine;
+  await scratch.json('connect', 'claude', '--yes');
+  // Without this hook an allowed request stays listed, as it does while a slow tool runs.
+  const hooksPath = join(scratch.home, '.claude/skills/swarmtop-hooks/hooks/hooks.json');
+  scratch.write(hooksPath, JSON.stringify(JSON.parse(readFileSync(hooksPath, 'utf8')), withoutPostToolUse));
+  const claude = await machine.start('claude', { outsideTmux: true });
+  const paths = ['one', 'two', 'three'].map((name) => join(scratch.home, `${name}.txt`));
+  for (const path of paths) scratch.write(path, 'private');
+  await claude.prompt('go', {
+    kind: 'call',
+    calls: paths.map((file_path) => ({ name: 'Read', input: { file_path } })),
+  });
+  await eventually(() => waitingHooks(scratch)).toHaveLength(3);
+  // The oldest request is listed first, and hooks start in any order.
+  for (const name of waitingHooks(scratch)) {
+    const path = join(scratch.home, '.local/state/swarmtop/claude-plugin/requests', name);
+    const pending = JSON.parse(readFileSync(path, 'utf8'));
+    scratch.write(path, JSON.stringify({ ...pending, since: paths.indexOf(pending.question.input.file_path) }));
+  }
+  const denyNext = async () => {
+    const { ref } = (await scratch.json('inbox', 'list')).find(({ request }) => request);
+    return scratch.run('inbox', 'deny', ref, '--note', 'Not that one');
+  };
+
+  await claude.pane.shows(/Read\(\S+one\.txt/);
+  await claude.choose('1');
+  await claude.pane.shows('2 of 3');
+
+  expect(await denyNext()).toMatchObject({
+    code: 1,
+    stdout: expect.stringMatching(/one\.txt.*Not told: .*allowed in its terminal/s),
+  });
+  expect(await denyNext()).toMatchObject({ code: 0, stdout: expect.stringMatching(/^Denied .*two\.txt\nTold/) });
 });
 
 test('a bare denial of one of two open requests ends the turn, which is not reported as finished', async () => {

@@ -1,10 +1,12 @@
 /** Gives the owner's answer to the one request that they saw, through the program's channel or else its pane. */
 
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Basis, Outcome, Selection } from '../../model/action.ts';
 import type { AgentRequest, Answer } from '../../model/agent-request.ts';
 import { fingerprint } from '../../model/fingerprint.ts';
 import { type Refusal, refuse } from '../../model/plan.ts';
 import type { Agent } from '../../model/snapshot.ts';
+import { requestFor } from '../shared/tool-use.ts';
 import type { Checked, Job } from '../system.ts';
 import { answerForm } from './answer-form.ts';
 import { type AnswerReceipt, answerRequest } from './keys/answer-request.ts';
@@ -45,6 +47,11 @@ type AnswerJob = Pick<Job, 'dryRun' | 'record' | 'checkBasis' | 'keepWhileTyping
 
 const NOTE_WAITS =
   'it could not take the note yet; an open dashboard or `swarmtop watch` will type it once the agent is idle';
+
+const DENIAL_UNSEEN =
+  'it had several requests open, and its transcript does not show this one denied; if it was allowed in its terminal first, it runs';
+/** A program writes its transcript a moment after the event. */
+const TRANSCRIPT_PATIENCE_MS = 5000;
 
 export async function giveAnswer(job: AnswerJob, source: RunningAgents, decision: Decision): Promise<Outcome> {
   const { agent, request, answer, summary, logged = summary } = decision;
@@ -98,9 +105,14 @@ async function send(
 ): Promise<AnswerReceipt> {
   const { report, pane, key } = running;
   if (report?.answer) {
+    const asked = report.state === 'asking' ? report.request : null;
+    const wasDenied = source.transcripts.watchForDenial(
+      running.identity,
+      ({ use }) => requestFor(use).text === asked?.text,
+    );
     const receipt = await report.answer(answer);
     record();
-    return receipt;
+    return !receipt.mayBeIgnored || (await comesTrue(wasDenied)) ? receipt : { taken: false, note: DENIAL_UNSEEN };
   }
   // The positions in an answer are those of the request that the owner was shown, so only the screen's own will do.
   if (report || pane?.screen?.state !== 'asking') {
@@ -129,4 +141,10 @@ async function send(
     record();
   };
   return answerRequest(keyboard, request, answer);
+}
+
+async function comesTrue(test: () => boolean): Promise<boolean> {
+  for (const deadline = performance.now() + TRANSCRIPT_PATIENCE_MS; performance.now() < deadline; await sleep(50))
+    if (test()) return true;
+  return test();
 }

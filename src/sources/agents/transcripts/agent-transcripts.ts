@@ -11,7 +11,7 @@ import { type AgentProgram, knownPrograms } from '../programs/index.ts';
 import { inspectScreen } from '../screen/read-screen.ts';
 import type { AgentSighting } from '../sightings.ts';
 import type { Report } from '../status.ts';
-import type { Conversation } from './conversation.ts';
+import type { Conversation, OpenCall, Step } from './conversation.ts';
 import type { Candidate, Fit } from './fit-call.ts';
 import type { AgentToFind, FoundTranscript, TranscriptAdapter } from './format.ts';
 import { TranscriptFile } from './transcript-file.ts';
@@ -119,6 +119,18 @@ export class AgentTranscripts {
       file.update();
       return file.conversation?.openCalls.get(callId)?.hasStarted === false;
     });
+  }
+
+  /** Gives a test of whether a call that is open now, and that `isMeant` picks, has since been denied. */
+  watchForDenial(identity: string, isMeant: (call: OpenCall) => boolean): () => boolean {
+    const conversations = () =>
+      this.filesOf(identity).flatMap((file) => {
+        file.update();
+        return file.conversation ?? [];
+      });
+    const calls = conversations().flatMap(({ openCalls }) => [...openCalls.values()].filter(isMeant));
+    const isIt = ({ id, outcome }: Step) => outcome === 'denied' && calls.some(({ step }) => step.id === id);
+    return () => conversations().some(({ turns }) => turns.some(({ steps }) => steps.some(isIt)));
   }
 
   private programNamed(name: string | undefined): AgentProgram | undefined {

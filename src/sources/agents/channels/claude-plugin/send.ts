@@ -31,9 +31,11 @@ export async function sendAnswer(
     pendingOfSession(session.process.pid, pending.folder).filter(({ question }) => isOpenIn(session, question));
   const isOneOfSeveral = openRequests().length > 1;
   const receipt = await send(sessions, session, pending, decision, () => !endsTurn && openRequests().length > 0);
+  if (!isOneOfSeveral || !receipt.taken || endsTurn) return receipt;
+  if (decision.behavior === 'deny') return { ...receipt, mayBeIgnored: true };
   const caveat =
     '; but it had several requests open, and if this one was answered in its terminal first, that answer stands';
-  return isOneOfSeveral && receipt.taken ? { ...receipt, note: receipt.note + caveat } : receipt;
+  return { ...receipt, note: receipt.note + caveat };
 }
 
 export async function sendPrompt(
