@@ -20,7 +20,7 @@ export interface AskOptions {
 
 export async function askOwner(flags: Flags, text: string, { option = [], timeout }: AskOptions): Promise<void> {
   const { home, stateFolder } = createContext(process.env, process.cwd(), DEFAULT_SETTINGS);
-  const question = checkedQuestion(flags, text, option, home);
+  const question = await checkedQuestion(flags, text, option, home);
   if (flags.dryRun) {
     const summary = `Dry run, nothing was written: would ask "${question.text}"`;
     return flags.json ? printJson({ action: 'ask', summary, dryRun: true, question }) : print(summary);
@@ -44,7 +44,7 @@ export async function askOwner(flags: Flags, text: string, { option = [], timeou
   if (!isAnswered) throw new SwarmError('failed', `The question was removed from ${folder} with no answer.`);
 }
 
-function checkedQuestion(flags: Flags, text: string, options: string[], home: string): Question {
+async function checkedQuestion(flags: Flags, text: string, options: string[], home: string): Promise<Question> {
   if (flags.host) throw new SwarmError('usage', '"ask" asks on this machine. The owner sees it there, or with --host.');
   if (text.trim() === '') throw new SwarmError('usage', 'TEXT is needed: the question.');
   throwIfRefused(checkOptions(options));
@@ -52,7 +52,7 @@ function checkedQuestion(flags: Flags, text: string, options: string[], home: st
   if (another !== undefined) throw new SwarmError('usage', '"ask" needs a single --dir.');
   const folder = expandHome(named, home);
   if (!tryStat(folder)?.isDirectory()) throw new SwarmError('usage', `${named} is not a folder.`);
-  const actor = actorOf(flags);
+  const actor = await actorOf(flags);
   return { text: text.trim(), options, folder: realpathSync.native(folder), asker: actor.isOwner ? null : actor.name };
 }
 

@@ -32,7 +32,7 @@ export async function runInit(flags: Flags, parts: string[], options: InitOption
   const { signal } = abortOnSignal();
   const prompt = hasTerminal() && !flags.json ? promptUntil(signal) : undefined;
   const channel = { signal, output: printError, progress: (step: string) => printError(`${step}...`) };
-  const session = { context, project, actor: actorOf(flags), channel };
+  const session = { context, project, actor: await actorOf(flags), channel };
   const given = Object.entries<string>(others).map(([name, value]) => [
     name.replace(/[A-Z]/, '-$&').toLowerCase(),
     value,

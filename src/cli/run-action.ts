@@ -34,7 +34,7 @@ export async function runAction(action: Action, targets: string[], inputs: Input
   for (const problem of swarm.problems) printError(`warning: ${describeProblem(problem)}`);
   const fetch = (kind: SourceKind) => [target, ...targets].some((each) => mayBeMeant(kind, action, each, flags.source));
   const request = {
-    ...commonRequest(flags),
+    ...(await commonRequest(flags)),
     action: action.name,
     source: flags.source ?? machineSource(swarm, action, flags),
     target,
@@ -117,20 +117,20 @@ function isHere(swarm: Swarm, action: Action, request: ActionRequest): boolean {
 export async function runUndo(flags: Flags, id?: string): Promise<void> {
   const swarm = await readJournals(flags);
   const { changeToUndo, finishBeforeUndo } = await loadJournal();
-  const finished = id === undefined ? await finishBeforeUndo(swarm, commonRequest(flags)) : [];
+  const finished = id === undefined ? await finishBeforeUndo(swarm, await commonRequest(flags)) : [];
   for (const warning of finished) printError(`warning: ${warning}`);
   const places = viewsNamed(swarm, flags.source ?? null).map(({ source }) => journalKey(source));
-  const entry = changeToUndo(swarm, actorOf(flags), id);
+  const entry = changeToUndo(swarm, await actorOf(flags), id);
   if (!places.includes(entry.place)) {
     const where = `Your ${id ? '' : 'last '}change, "${entry.summary}", was in ${entry.source}, not ${flags.source}`;
     throw new SwarmError('refused', `${where}. Nothing was undone.`);
   }
-  const request = { ...commonRequest(flags), target: entry.id };
+  const request = { ...(await commonRequest(flags)), target: entry.id };
   await report(await withChannel((channel) => undo(swarm, request, channel)), 'undo', flags);
 }
 
-const commonRequest = (flags: Flags) => ({
-  actor: actorOf(flags),
+const commonRequest = async (flags: Flags) => ({
+  actor: await actorOf(flags),
   dryRun: flags.dryRun,
   confirmed: flags.yes ? ('flag' as const) : undefined,
 });

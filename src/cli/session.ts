@@ -2,8 +2,7 @@ import type { Actor } from '../model/action.ts';
 import { SwarmError } from '../model/errors.ts';
 import { describeProblem } from '../model/records.ts';
 import { OWNER } from '../model/vocabulary.ts';
-import { AGENT_PROGRAMS } from '../programs/agent-programs.ts';
-import { currentIdOf, type OpenOptions, openSwarm as open, type Swarm } from '../swarm/index.ts';
+import { currentIdOf, loadAgentPrograms, type OpenOptions, openSwarm as open, type Swarm } from '../swarm/index.ts';
 import { printError } from './print.ts';
 
 /** The flags that every command takes. */
@@ -28,21 +27,19 @@ export const hasTerminal = (): boolean => Boolean(process.stdin.isTTY && process
 const namesOwner = (name: string | undefined) => !name?.trim() || ['owner', OWNER].includes(name.trim().toLowerCase());
 
 /** The variables which show that an agent runs this command, each with that agent's name. The first one counts. */
-function agentsInEnvironment(env: NodeJS.ProcessEnv): { name: string; variable: string }[] {
+async function agentsInEnvironment(env: NodeJS.ProcessEnv): Promise<{ name: string; variable: string }[]> {
   const named =
     env.SWARMTOP_AS && !namesOwner(env.SWARMTOP_AS) ? [{ name: env.SWARMTOP_AS.trim(), variable: 'SWARMTOP_AS' }] : [];
-  const known = AGENT_PROGRAMS.flatMap(({ command, variables }) =>
-    variables.map((variable) => ({ name: command, variable })),
-  );
-  return [...named, ...known.filter(({ variable }) => env[variable])];
+  const { AGENT_VARIABLES } = await loadAgentPrograms();
+  return [...named, ...AGENT_VARIABLES.filter(({ variable }) => env[variable])];
 }
 
 /** Who acts. In an agent's shell it is that agent, unless `--as` on this very command says otherwise. */
-function namedActor(flags: Flags): Actor {
+async function namedActor(flags: Flags): Promise<Actor> {
   const { env } = process;
   const given = flags.as?.trim();
   if (given === '') throw new SwarmError('usage', '--as needs a name.');
-  const [agent, ...others] = agentsInEnvironment(env);
+  const [agent, ...others] = await agentsInEnvironment(env);
   const name = given ?? agent?.name;
   const isOwner = namesOwner(name);
   const isCertain =
@@ -61,15 +58,15 @@ function namedActor(flags: Flags): Actor {
 export const DASHBOARD_ACTOR: Actor = { name: OWNER, isOwner: true, isCertain: true };
 
 /** Asking for the terminal loads Node's stream and network modules, so a command that only reads does not call this. */
-export function actorOf(flags: Flags): Actor {
-  const actor = namedActor(flags);
+export async function actorOf(flags: Flags): Promise<Actor> {
+  const actor = await namedActor(flags);
   return { ...actor, isCertain: actor.isCertain || (actor.isOwner && hasTerminal()) };
 }
 
 /** The options that the flags give. The swarm follows running agents into their projects only where asked to. */
-export async function openSwarm(flags: Flags, options: OpenOptions = {}, actor = namedActor(flags)): Promise<Swarm> {
+export async function openSwarm(flags: Flags, options: OpenOptions = {}, actor?: Actor): Promise<Swarm> {
   const { dir: folders, host: hosts, source, project, readOnly, dryRun } = flags;
-  const { isOwner, agentVariable } = actor;
+  const { isOwner, agentVariable } = actor ?? (await namedActor(flags));
   // An agent's own commands must keep to its own project, whatever else runs on the machine.
   const isOwners = isOwner && agentVariable === undefined;
   const namesOtherProject =

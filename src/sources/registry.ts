@@ -20,3 +20,6 @@ export function isWorthShowing({ source, agents, inbox, problems }: View): boole
   const isAlwaysOpen = systemOf(source.kind)?.alwaysAt !== undefined;
   return !isAlwaysOpen || agents.length + inbox.length + problems.length > 0;
 }
+
+/** The agent programs, with their screens and records. Only a command that needs them loads them. */
+export const loadAgentPrograms = () => import('./agents/programs/index.ts');

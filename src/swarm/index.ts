@@ -9,7 +9,7 @@ import type { BatchResult } from './act/batch.ts';
 import type { UndoRequest } from './act/undo.ts';
 import type { Swarm } from './swarm.ts';
 
-export { SYSTEMS } from '../sources/registry.ts';
+export { loadAgentPrograms, SYSTEMS } from '../sources/registry.ts';
 export type { Context } from '../sources/system.ts';
 export { configProblem } from './config/config.ts';
 export { createContext, homeOf, xdgFolder } from './context.ts';

@@ -56,6 +56,7 @@ export class RunningAgents implements Source, AgentObserver {
 
   installedPrograms = () => installedPrograms(this.context);
   lifecycle = async () => (await import('./steering/lifecycle.ts')).lifecycleOf(this);
+  diagnose = async () => (await import('./programs/version.ts')).newerReleases(this.id, this.running, this.context);
   scope = () => null;
   folders = () => [];
   fetch = () => this.overlaps.findNow();

@@ -42,7 +42,7 @@ export async function chooseSteps(request: InitRequest, session: SetupSession, p
 
   const isOffering = parts.length === 0;
   if (skill !== null && (isOffering || systems.length > 0 || parts.includes('skill'))) {
-    steps.push(skillStep(skill, project, context));
+    steps.push(await skillStep(skill, project, context));
   }
   if (isOffering ? canUsePlugin(context) : parts.includes('plugin')) steps.push(pluginStep(context));
   if (isOffering ? isOnPath('tmux', context) : parts.includes('tmux')) steps.push(tmuxStep(context));

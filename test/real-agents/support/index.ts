@@ -1,5 +1,5 @@
 /**
- * Runs the real Claude Code, Codex and Gemini CLI against a scripted model, in a private tmux server with a cleared
+ * Runs the real agent programs against a scripted model, in a private tmux server with a cleared
  * environment and a scratch HOME.
  *
  *     const machine = aMachine();

@@ -1,8 +1,8 @@
 import { execFileSync } from 'node:child_process';
-import { existsSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, readlinkSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { expect } from 'vitest';
+import { expect, onTestFinished } from 'vitest';
 import { shellQuote } from '../../../src/model/text.ts';
 import { aScratch, type Scratch } from '../../support/scratch.ts';
 import { aTmux } from '../../support/tmux.ts';
@@ -32,6 +32,19 @@ export interface StartOptions {
 export const aMachine = ({ scratch = aScratch(), columns = 120, rows = 40 } = {}) =>
   new Machine(scratch, { columns, rows });
 
+/** When the test has finished, ends each process that still works in its scratch folder, by its id. Call it first. */
+export function endLeftovers({ base }: Scratch) {
+  onTestFinished(() => {
+    for (const pid of existsSync('/proc/self') ? readdirSync('/proc').filter(Number) : []) {
+      try {
+        if (readlinkSync(`/proc/${pid}/cwd`).startsWith(`${base}/`)) process.kill(Number(pid), 'SIGKILL');
+      } catch {
+        // It has ended meanwhile, or is another user's.
+      }
+    }
+  });
+}
+
 class Machine {
   readonly scratch: Scratch;
   readonly tmux: Tmux;
@@ -43,6 +56,7 @@ class Machine {
   constructor(scratch: Scratch, size: { columns: number; rows: number }) {
     this.scratch = scratch;
     this.size = size;
+    endLeftovers(scratch);
     this.tmux = aTmux(scratch, size);
     // Codex runs commands in a login shell, whose system profile replaces the PATH.
     scratch.write(join(scratch.home, '.profile'), `PATH=${shellQuote(scratch.env.PATH)}\n`);

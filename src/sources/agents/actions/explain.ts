@@ -1,3 +1,4 @@
+import { version } from '../../../../package.json';
 import type { Agent } from '../../../model/snapshot.ts';
 import { oneLine, plural } from '../../../model/text.ts';
 import { ago } from '../../../model/time.ts';
@@ -42,14 +43,49 @@ export const explain = defineHandler(
           .map((line) => `\n    ${line}`);
         return `${believed ? '*' : '-'} ${from}: ${says}${quoted.join('')}`;
       });
-      const text = [`${oneLine(summary)}.`, `Rule: ${rule}`, '', 'Evidence (* decided the state):', ...lines].join(
-        '\n',
-      );
+      const report = running && (await reportOn(running, source));
+      const text = [
+        `${oneLine(summary)}.`,
+        `Rule: ${rule}`,
+        '',
+        'Evidence (* decided the state):',
+        ...lines,
+        ...(report ? describeReport(report) : []),
+      ].join('\n');
       const { ref, state, nativeState, program } = agent;
-      return { summary, text, data: { ref, state, nativeState, program, rule, evidence } };
+      return { summary, text, data: { ref, state, nativeState, program, rule, evidence, report } };
     },
   },
 );
+
+/** The versions, and the screen as it was read. `styledScreen` has the form of the tests' fixtures. */
+async function reportOn(running: RunningAgent, { context }: RunningAgents) {
+  const { releaseOf } = await import('../programs/version.ts');
+  const { pane } = running;
+  const format = 'tmux #{version}, pane #{pane_width}x#{pane_height}';
+  const tmux = await pane?.server.call([['display-message', '-p', '-t', pane.id, format]]);
+  return {
+    swarmtop: `swarmtop ${version}, Node ${process.versions.node} on ${process.platform}`,
+    tmux: tmux?.stdout.trim() || null,
+    release: releaseOf(running, context),
+    title: pane?.title ?? null,
+    screen: pane?.content?.screen ?? null,
+    styledScreen: pane?.content ? `${pane.title}\n${pane.content.styled}` : null,
+  };
+}
+
+function describeReport({ swarmtop, tmux, release, title, screen }: Awaited<ReturnType<typeof reportOn>>): string[] {
+  const tested = release && `${release.isNewer ? 'newer than the tested' : 'tested with'} ${release.proved}`;
+  return [
+    '',
+    'For a bug report (look for secrets in the screen first):',
+    ...(release ? [`- ${release.title} ${release.version ?? 'of an unknown version'}, ${tested}`] : []),
+    `- ${[swarmtop, tmux].filter(Boolean).join(', ')}`,
+    ...(screen === null
+      ? []
+      : [`- Its screen, titled "${title}":`, ...screen.split('\n').map((line) => `    ${line}`)]),
+  ];
+}
 
 const fileEvidence = ({ source, state, activity }: Agent): Evidence => ({
   from: `the files of ${source}`,

@@ -6,7 +6,6 @@ import { findSockets, ownSocket, TmuxServer } from '../../../programs/tmux-serve
 import { defineHandler } from '../../handler.ts';
 import { optional, text } from '../../inputs.ts';
 import type { Context } from '../../system.ts';
-import { codexDaemonChannel } from '../channels/codex-daemon/channel.ts';
 import type { RunningAgents } from '../source.ts';
 
 const OPTION = '@swarmtop-agent';
@@ -101,13 +100,12 @@ async function paneNamed(context: Context, given: string | undefined): Promise<S
 }
 
 async function ownPaneId(context: Context): Promise<string> {
-  const { TMUX_PANE, CODEX_THREAD_ID } = context.env;
+  const { TMUX_PANE } = context.env;
   if (!TMUX_PANE) throw new SwarmError('usage', "This is not a tmux pane. Name the agent's with --pane, such as %3.");
-  // Codex's daemon runs every thread's commands with the variables of the pane that started the daemon.
-  const threads = CODEX_THREAD_ID ? await codexDaemonChannel(context).look() : [];
-  if (!threads.some(({ session }) => session === CODEX_THREAD_ID)) return TMUX_PANE;
-  const remedy = 'Go on without a link, or ask the owner to link it in the dashboard.';
-  throw new SwarmError('refused', `Under Codex's daemon, a command cannot tell which pane it is in. ${remedy}`);
+  const { BUILT_IN } = await import('../programs/index.ts');
+  const why = (await Promise.all(BUILT_IN.map((program) => program.whyPaneIsUnknown?.(context)))).find(Boolean);
+  if (!why) return TMUX_PANE;
+  throw new SwarmError('refused', `${why} Go on without a link, or ask the owner to link it in the dashboard.`);
 }
 
 async function panesOf(server: TmuxServer): Promise<ServedPane[]> {

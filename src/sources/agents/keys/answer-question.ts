@@ -36,8 +36,10 @@ async function answerPage(
     for (const row of rows) if (row.ticked !== wanted.includes(row)) await menu.toggle(row);
   }
   if ('text' in answer) await menu.fill(takesText, oneLine(answer.text));
-  if (question.multiple) await menu.moveTo((row) => row.role === 'button');
-  await keyboard.press(KEYS.enter);
+  const { checkBoxes } = menu.dialog;
+  // Where Enter may also tick the marked row, the cursor rests on one that is ticked already.
+  if (question.multiple) await menu.moveTo((row) => (checkBoxes ? row.ticked === true : row.role === 'button'));
+  await keyboard.press((question.multiple && checkBoxes?.submit) || KEYS.enter);
 }
 
 /** If that was the last open question of its set, it also submits the set. It returns what the pane shows then. */

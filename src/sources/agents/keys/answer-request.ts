@@ -152,7 +152,7 @@ async function deny(
 /** A question has no choice that denies it, but Escape declines it in the known programs. */
 async function dismiss(keyboard: PaneKeyboard, menu: MenuKeys): Promise<DeliveryReceipt> {
   if (!menu.dialog.form) throw nothingSent('The request has no choice that denies it. Pick a choice.');
-  await menu.leaveField();
+  if (menu.dialog.rows.length > 0) await menu.leaveField();
   await keyboard.press(KEYS.escape);
   return gone(await menu.closed());
 }

@@ -18,10 +18,18 @@ export async function interruptTurn(keyboard: PaneKeyboard): Promise<DeliveryRec
   const before = await keyboard.firstLook();
   if (!isInTurn(before) || before.dialog) throw nothingSent(`There is no turn to end: ${describeState(before)}.`);
   if (before.box?.elsewhere)
-    throw nothingSent('Its pane shows a subagent, which the key would stop. Jump to its pane.');
-  await keyboard.press(program.interruptKey ?? KEYS.escape);
+    throw nothingSent(`Its input box ${before.box.elsewhere}, so the key would not end its turn. Jump to its pane.`);
+  const key = program.interruptKey ?? KEYS.escape;
+  if (key === KEYS.controlC && before.box?.state !== 'empty')
+    throw nothingSent('Something is being typed in its input box, which the key would delete. Jump to its pane.');
+  await keyboard.press(key);
   try {
     const isOver = (view: ScreenInspection) => view.box !== null && !isInTurn(view);
+    const asksAgain = ({ box }: ScreenInspection) => !!box?.status.some((line) => layout.interruptAgain?.test(line));
+    if (layout.interruptAgain) {
+      const view = await keyboard.expect((each) => isOver(each) || asksAgain(each), 'it did not react to the key');
+      if (asksAgain(view)) await keyboard.press(key);
+    }
     const after = await keyboard.expectSteady(isOver, 'it still works, perhaps on a prompt that was queued');
     const note = describeState(after);
     // A prompt that had no answer yet comes back to the input box, where it would block the next one.

@@ -16,6 +16,9 @@ export const KEYS = {
   backspace: '\x7f',
   up: '\x1b[A',
   down: '\x1b[B',
+  right: '\x1b[C',
+  left: '\x1b[D',
+  controlC: '\x03',
 } as const;
 
 /** The programs fold a longer paste into a placeholder, which one Backspace deletes. */
@@ -36,7 +39,7 @@ const QUIET_POLL_MS = 250;
 /** Input boxes take an Enter that closely follows a paste as part of it, and a redrawn menu may reset its cursor. */
 const BEFORE_ENTER_MS = 200;
 /** What the programs show in place of a long paste. */
-const PASTE_PLACEHOLDER = /^\[Pasted (text|content)[^\]]*\]$/i;
+const PASTE_PLACEHOLDER = /^\[Paste(d (text|content|~)| #\d)[^\]]*\]$/i;
 
 /** Thrown when the screen does not show what the last key should have done. No more keys are pressed. */
 export class UnexpectedScreenError extends Error {}

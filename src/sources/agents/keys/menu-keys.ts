@@ -30,7 +30,7 @@ export class MenuKeys {
   async step(keys: string, test: (dialog: Dialog) => boolean, otherwise: string): Promise<void> {
     const page = this.dialog;
     await this.keyboard.press(keys);
-    const passes = ({ dialog }: ScreenInspection) => isSamePage(page, dialog) && test(dialog);
+    const passes = ({ dialog }: ScreenInspection) => isSamePage(page, dialog) && !dialog.blocked && test(dialog);
     const view = await this.keyboard.expect(passes, otherwise);
     this.dialog = view.dialog ?? page;
     if ((this.dialog.field === null) !== (page.field === null)) await this.keyboard.settle(view);
@@ -39,7 +39,10 @@ export class MenuKeys {
   /** Waits until the page passes the test and stays so, which makes it safe to press Enter. */
   async expectSteady(test: (dialog: Dialog) => boolean, otherwise: string): Promise<void> {
     const page = this.dialog;
-    const view = await this.keyboard.expectSteady(({ dialog }) => isSamePage(page, dialog) && test(dialog), otherwise);
+    const view = await this.keyboard.expectSteady(
+      ({ dialog }) => isSamePage(page, dialog) && !dialog.blocked && test(dialog),
+      otherwise,
+    );
     this.dialog = view.dialog ?? page;
   }
 
@@ -49,7 +52,8 @@ export class MenuKeys {
       const from = placeOf(this.dialog, cursorOf(this.dialog)) ?? 0;
       const target = this.dialog.rows.find((row) => test(row, placeOf(this.dialog, row)));
       if (target?.marked) return;
-      const key = (placeOf(this.dialog, target) ?? from) < from ? KEYS.up : KEYS.down;
+      const [back, on] = this.dialog.isHorizontal ? [KEYS.left, KEYS.right] : [KEYS.up, KEYS.down];
+      const key = (placeOf(this.dialog, target) ?? from) < from ? back : on;
       const hasMoved = (dialog: Dialog) => placeOf(dialog, cursorOf(dialog)) !== from;
       await this.step(key, hasMoved, "the menu's cursor did not move, so nothing was picked");
     }
@@ -59,7 +63,9 @@ export class MenuKeys {
   /** Takes the keyboard back from an empty text field, where a digit would be typed as text. */
   async leaveField(): Promise<void> {
     if (this.dialog.field === null) return;
-    const key = cursorOf(this.dialog)?.opensField === 'tab' || cursorOf(this.dialog)?.number === 1 ? KEYS.tab : KEYS.up;
+    const { opensField, number } = cursorOf(this.dialog) ?? {};
+    const away = opensField === 'tab' || number === 1 ? KEYS.tab : KEYS.up;
+    const key = opensField === 'enter' ? KEYS.escape : away;
     await this.step(key, (dialog) => dialog.field === null, 'a text field has the keyboard, so nothing was picked');
   }
 
@@ -82,11 +88,13 @@ export class MenuKeys {
 
   /** Ticks or clears the check box of a row. */
   async toggle(row: DialogRow): Promise<void> {
+    const isRow = (each: DialogRow) => each.number === row.number && each.label === row.label;
+    const key = this.dialog.checkBoxes?.toggle;
     await this.leaveField();
-    const hasChanged = (dialog: Dialog) =>
-      dialog.rows.some((each) => each.number === row.number && each.ticked !== row.ticked);
+    if (key) await this.moveTo(isRow);
+    const hasChanged = (dialog: Dialog) => dialog.rows.some((each) => isRow(each) && each.ticked !== row.ticked);
     await this.step(
-      String(row.number),
+      key ?? String(row.number),
       hasChanged,
       `the box of "${row.label}" did not change, so nothing was submitted`,
     );
@@ -98,8 +106,9 @@ export class MenuKeys {
       if (!this.dialog.rows.some((row) => row.marked && test(row))) await this.leaveField();
       await this.moveTo(test);
     }
-    if (this.dialog.field === null && cursorOf(this.dialog)?.opensField === 'tab') {
-      await this.step(KEYS.tab, (dialog) => dialog.field !== null, 'no text field opened, so nothing was typed');
+    const opener = cursorOf(this.dialog)?.opensField;
+    if (this.dialog.field === null && (opener === 'tab' || opener === 'enter')) {
+      await this.step(KEYS[opener], (dialog) => dialog.field !== null, 'no text field opened, so nothing was typed');
     }
     if (this.dialog.field !== '') throw new UnexpectedScreenError('the text field is not empty, so nothing was typed');
     await this.keyboard.paste(text);

@@ -34,6 +34,7 @@ const YES_OR_NO_ANYWHERE = /[[(]y(es)?\/no?\b/i;
 /** What a box shows in place of a paste that it has folded, or has taken for a file. */
 const FOLDED = /^\[[^\]]*\]$/;
 const ECHO_PATIENCE_MS = 1500;
+const NO_QUEUE = 'its program has no safe key that queues a prompt';
 
 /** A terminal in line mode drops the rest of a longer line: after 1,023 bytes on macOS, and 4,095 on Linux. */
 const mostBytesInLine = () => (process.platform === 'darwin' ? 1000 : 4000);
@@ -55,6 +56,8 @@ export async function sendPrompt(keyboard: PaneKeyboard, prompt: Prompt): Promis
   if (program?.screens.from === 'layout') {
     if (keyboard.traits.submitKey === null)
       throw nothingSent("Enter is rebound in the agent's settings. Bind Ctrl and a letter to submit a prompt, too.");
+    if (program.screens.queueKey === null && view.reading.state === 'working')
+      throw nothingSent(`The agent is working, and ${NO_QUEUE}. Wait, or interrupt it first.`);
     await requireEmptyBox(keyboard, view);
     return { ...(await pasteAndSubmit(keyboard, program.screens, pasted, prompt.isCommand)), sent: pasted };
   }
@@ -103,6 +106,7 @@ async function pasteAndSubmit(
       throw new UnexpectedScreenError('a request opened while the text was typed, so it was not submitted');
     if (ready.box?.completion) await dropCompletion(keyboard, text);
     const isWorking = ready.reading.state === 'working';
+    if (isWorking && layout.queueKey === null) throw new UnexpectedScreenError(`it began to work, and ${NO_QUEUE}`);
     await keyboard.press((isWorking && layout.queueKey) || (keyboard.traits.submitKey ?? KEYS.enter));
     isSubmitted = true;
     const after = await keyboard.expect(

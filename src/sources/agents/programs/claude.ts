@@ -8,6 +8,9 @@ import { claudeHome } from '../../shared/claude-sessions.ts';
 import { claudeToolUse } from '../../shared/claude-tool-request.ts';
 import { fieldsOf, recordsIn } from '../../shared/tool-use.ts';
 import type { Context } from '../../system.ts';
+import { claudePluginChannel } from '../channels/claude-plugin/channel.ts';
+import { claudeRecordChannel } from '../channels/claude-record.ts';
+import { LiveClaudeSessions } from '../channels/live-claude-sessions.ts';
 import {
   answerRow,
   commandSummary,
@@ -294,7 +297,7 @@ async function findTranscripts(agent: AgentToFind, context: Context): Promise<Fo
 
 function readLine(line: Record<string, unknown>): TranscriptEvent[] {
   const at = parseTime(line.timestamp);
-  const place: TranscriptEvent = { is: 'facts', folder: textOf(line.cwd) };
+  const place: TranscriptEvent = { is: 'facts', folder: textOf(line.cwd), version: textOf(line.version) };
   switch (line.type) {
     case 'user':
       return [place, ...readUserLine(line, at)];
@@ -381,6 +384,13 @@ function submitKey(context: Context): string | null {
 export const claude: AgentProgram = {
   name: 'claude',
   commands: ['claude'],
+  about: {
+    title: 'Claude Code',
+    package: '@anthropic-ai/claude-code',
+    proved: '2.1.358',
+    variables: ['CLAUDECODE'],
+    skills: '.claude/skills',
+  },
   path: /\/@anthropic-ai\/claude-code\/cli[\w-]*\.c?js$|\/claude\/versions\/[\d.]+$/,
   readArguments(args) {
     const { subcommand, operand, values } = readArguments(args, [
@@ -409,6 +419,10 @@ export const claude: AgentProgram = {
     resume: (id) => ['--resume', id],
   },
   transcript,
+  channels(context) {
+    const sessions = new LiveClaudeSessions(context);
+    return [claudePluginChannel(context, sessions), claudeRecordChannel(sessions)];
+  },
   screens: {
     from: 'layout',
     findDialog,

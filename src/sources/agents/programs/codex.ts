@@ -5,6 +5,7 @@ import { DAY, parseTime, toIso } from '../../../model/time.ts';
 import { openFilesOf } from '../../../programs/process-facts.ts';
 import { detailsOf, type FileChange, fieldsOf, otherUse, questionsUse, type ToolUse } from '../../shared/tool-use.ts';
 import type { Context } from '../../system.ts';
+import { codexDaemonChannel } from '../channels/codex-daemon/channel.ts';
 import {
   answerRow,
   commandSummary,
@@ -348,6 +349,12 @@ function patchUse(patch: string): ToolUse | null {
 export const codex: AgentProgram = {
   name: 'codex',
   commands: ['codex'],
+  about: {
+    title: 'Codex',
+    package: '@openai/codex',
+    proved: '0.177.3',
+    variables: ['CODEX_THREAD_ID', 'CODEX_SANDBOX', 'CODEX_SANDBOX_NETWORK_DISABLED', 'CODEX_CI'],
+  },
   path: /\/codex-(x86_64|aarch64)-[\w-]+$/,
   readArguments(args) {
     const { subcommand, values } = readArguments(args, [
@@ -371,6 +378,14 @@ export const codex: AgentProgram = {
   settleMs: 200,
   launch: { prompt: (text) => ['--', text], resume: (id) => ['resume', id], resumeLatest: ['resume', '--last'] },
   transcript: rollout,
+  channels: (context) => [codexDaemonChannel(context)],
+  // The daemon runs every thread's commands with the variables of the pane that started the daemon.
+  async whyPaneIsUnknown(context) {
+    const { CODEX_THREAD_ID } = context.env;
+    const threads = CODEX_THREAD_ID ? await codexDaemonChannel(context).look() : [];
+    const isInDaemon = threads.some(({ session }) => session === CODEX_THREAD_ID);
+    return isInDaemon ? "Under Codex's daemon, a command cannot tell which pane it is in." : null;
+  },
   screens: {
     from: 'layout',
     findDialog,

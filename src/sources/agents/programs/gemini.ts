@@ -381,6 +381,7 @@ function useOf(name: string, input: ToolInput, path: string): ToolUse {
 export const gemini: AgentProgram = {
   name: 'gemini',
   commands: ['gemini'],
+  about: { title: 'Gemini CLI', package: '@google/gemini-cli', proved: '0.72.0', variables: ['GEMINI_CLI'] },
   path: /\/@google\/gemini-cli\/(bundle|dist)\/\w+\.js$/,
   readArguments(args) {
     const { subcommand, values } = readArguments(args, ['prompt,p', 'prompt-interactive,i', 'model,m', 'resume,r']);

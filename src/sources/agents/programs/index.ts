@@ -1,13 +1,28 @@
 /** The agent programs that swarmtop recognises. */
 import { basename } from 'node:path';
+import type { Context } from '../../system.ts';
+import type { ProgramChannel } from '../channel.ts';
 import { claude } from './claude.ts';
 import { codex } from './codex.ts';
+import { copilot } from './copilot.ts';
 import { gemini } from './gemini.ts';
+import { opencode } from './opencode.ts';
+import { pi } from './pi.ts';
 import type { AgentProgram, Invocation, ProgramSettings } from './program.ts';
+import { qwen } from './qwen.ts';
 
 export type { AgentProgram, Invocation, ProgramSettings } from './program.ts';
 
-const BUILT_IN = [claude, codex, gemini];
+export const BUILT_IN = [claude, codex, gemini, opencode, copilot, qwen, pi];
+
+/** The variables by which a command knows that an agent program runs it, each with that program's name. */
+export const AGENT_VARIABLES = BUILT_IN.flatMap(({ name, about }) =>
+  (about?.variables ?? []).map((variable) => ({ name, variable })),
+);
+
+export const openChannels = (context: Context): ProgramChannel[] =>
+  BUILT_IN.flatMap((program) => program.channels?.(context) ?? []);
+
 const INTERPRETER = /^(node|nodejs|bun|deno|python[\d.]*|ruby|perl|(ba|z|da)?sh)$/;
 /** An interpreter's options that are followed by a value, which is not the script. */
 const TAKES_VALUE = ['-r', '--require', '--import', '--loader', '-W', '-X'];

@@ -1,9 +1,10 @@
 /** What swarmtop knows about one agent program. */
 import type { Context } from '../../system.ts';
+import type { ProgramChannel } from '../channel.ts';
 import type { InputBox } from '../pane.ts';
 import type { Dialog } from '../screen/dialog.ts';
 import type { Screen } from '../screen/screen.ts';
-import type { TranscriptFormat } from '../screen/transcript.ts';
+import type { TranscriptFormat, TurnEnd } from '../screen/transcript.ts';
 import type { TranscriptAdapter } from '../transcripts/format.ts';
 
 export interface PromptBox {
@@ -20,23 +21,30 @@ export interface PromptBox {
   above: readonly string[];
   /** The program's own lines around it, which say whether it is working. */
   status: readonly string[];
+  /** How the last turn ended, for a program whose layout has no `transcript` because only colours tell. */
+  end?: TurnEnd;
 }
 
 /** The adapter for a program whose screens are known. */
 export interface ScreenLayout {
   findDialog(screen: Screen): Dialog | null;
   findPromptBox(screen: Screen): PromptBox | null;
-  transcript: TranscriptFormat;
+  transcript?: TranscriptFormat;
   /** Matches a line of the box's `status` while the program works. */
   working: RegExp;
   /** Matches such a line while it retries a request. Its groups are `reason`, `wait` such as `2m 5s`, and `attempt`. */
   retrying?: RegExp;
   /** Matches the end of the conversation once the program has turned down a command. Its group `name` has the slash. */
   unknownCommand?: RegExp;
-  workingTitle: RegExp;
+  /** Matches such a line once the key that ends a turn must be pressed a second time. */
+  interruptAgain?: RegExp;
+  workingTitle?: RegExp;
   askingTitle?: RegExp;
-  /** The key that submits a prompt while the program works. Unlike Enter, it picks nothing if a menu opens just then. */
-  queueKey?: string;
+  /**
+   * The key that submits a prompt while the program works. Unlike Enter, it picks nothing if a menu opens just then.
+   * With `null`, the program takes a prompt only while it is idle.
+   */
+  queueKey?: string | null;
 }
 
 /** Regular expressions from the config, tried on a pane's last lines. */
@@ -81,8 +89,22 @@ export interface Invocation {
   attachesTo?: string;
 }
 
+/** What is known of a built-in program beside its screens. */
+export interface ProgramFacts {
+  /** Its maker's name for it. */
+  title: string;
+  /** Its npm package, and the release of it that the tests install and run. */
+  package: string;
+  proved: string;
+  /** The variables that it sets for the commands that it runs. */
+  variables: readonly string[];
+  /** Where it looks for a project's skills, if not in `.agents/skills`. */
+  skills?: string;
+}
+
 export interface AgentProgram {
   name: string;
+  about?: ProgramFacts;
   /** The names of its executable or script, without a folder or an extension. */
   commands: readonly string[];
   /** Matches the path of an executable or script that is installed under another name. */
@@ -100,5 +122,9 @@ export interface AgentProgram {
   interruptKey?: string;
   /** How to find and read the file in which it writes down its conversation. */
   transcript?: TranscriptAdapter;
+  /** Ways to hear from the program itself, the most exact first. One whose program is absent costs a look at a path or two. */
+  channels?(context: Context): ProgramChannel[];
+  /** Why a command that runs now, in this program's shell, cannot believe `TMUX_PANE`. It is a sentence, or `null`. */
+  whyPaneIsUnknown?(context: Context): Promise<string | null>;
   screens: ({ from: 'layout' } & ScreenLayout) | ({ from: 'patterns' } & StatePatterns);
 }

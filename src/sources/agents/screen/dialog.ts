@@ -15,8 +15,8 @@ export interface DialogRow extends RequestChoice {
   ticked?: boolean;
   /** The keys that pick it, where its number does not. */
   keys?: string;
-  /** How to attach words to it: Tab opens a text field, or the cursor arriving on it does. */
-  opensField?: 'tab' | 'cursor';
+  /** How to attach words to it: Tab or Enter opens a text field, or the cursor arriving on it does. */
+  opensField?: 'tab' | 'enter' | 'cursor';
 }
 
 export interface Dialog {
@@ -30,6 +30,10 @@ export interface Dialog {
   form?: { id: string; open: number; isReview: boolean };
   /** Set where a digit only moves the cursor, although the program's other menus act on one. */
   needsEnter?: boolean;
+  /** Set where the choices are buttons side by side. */
+  isHorizontal?: boolean;
+  /** For check boxes with no button under them: the key that ticks the marked one, if no digit does, and the key that goes on. */
+  checkBoxes?: { toggle?: string; submit: string };
   /** Why keys cannot answer it now, as a clause. */
   blocked?: string;
   /** What it shows of the tool call that it is about. A dialog without this is never matched to a call. */

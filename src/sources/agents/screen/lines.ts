@@ -36,3 +36,16 @@ export const unframe = (line: string): string =>
         .replace(/│$/, '')
         .trimEnd()
     : line;
+
+const WIDE = /[\p{Emoji_Presentation}\u1100-\u115f\u2e80-\ua4cf\uac00-\ud7a3\uf900-\ufaff\uff00-\uff60]/u;
+
+/** The part of a line that lies to the left of a column of the terminal. */
+export function leftOf(line: string, column: number): string {
+  if (!WIDE.test(line)) return line.slice(0, column).trimEnd();
+  let width = 0;
+  const fits = (character: string) => {
+    width += WIDE.test(character) ? 2 : 1;
+    return width <= column;
+  };
+  return [...line].filter(fits).join('').trimEnd();
+}

@@ -80,7 +80,7 @@ function inspectLayout(screen: Screen, layout: ScreenLayout): ScreenInspection {
       request: { ...shaped.request, partial: true },
       blocked: 'its screen is not one that swarmtop knows',
     });
-  const isWorking = layout.workingTitle.test(screen.title);
+  const isWorking = layout.workingTitle?.test(screen.title);
   const [last = ''] = screen.lines.filter((line) => !/^[\s│╰╯─]*$/.test(line)).slice(-1);
   if (!isWorking && /^[ │]/.test(last) && KEY_HINTS.test(last) && !/\(esc to cancel,|to scroll/.test(last))
     return asking(screen, { ...unreadDialog(screen), rule: 'key-hints', evidence: last });
@@ -108,13 +108,13 @@ function readAroundBox(screen: Screen, layout: ScreenLayout, box: PromptBox): Sc
     const limit = { reason: `It keeps retrying at a rate limit: ${reason}`, isLong };
     return { state: 'working', input, limit, rule: 'retrying-line', evidence: summaryOf(retry.input) };
   }
-  if (layout.workingTitle.test(screen.title)) {
+  if (layout.workingTitle?.test(screen.title)) {
     return { state: 'working', input, rule: 'working-title', evidence: screen.title };
   }
   const busy = box.status.find((line) => layout.working.test(line));
   if (busy) return { state: 'working', input, rule: 'working-line', evidence: summaryOf(busy) };
-  const end = turnEnd(box.above, layout.transcript);
-  if (end.is === 'error') {
+  const end = layout.transcript ? turnEnd(box.above, layout.transcript) : box.end;
+  if (end?.is === 'error') {
     const state = LIMIT.test(end.text) ? 'limited' : 'failed';
     return {
       state,
@@ -125,7 +125,7 @@ function readAroundBox(screen: Screen, layout: ScreenLayout, box: PromptBox): Sc
     };
   }
   const evidence = `The input box is ${input === 'empty' ? 'empty' : 'being typed in'}, and nothing shows work.`;
-  return { state: 'idle', input, lastWords: end.is === 'reply' ? end.text : null, rule: 'input-box', evidence };
+  return { state: 'idle', input, lastWords: end?.is === 'reply' ? end.text : null, rule: 'input-box', evidence };
 }
 
 function readByPatterns(screen: Screen, patterns: StatePatterns): ScreenReading {

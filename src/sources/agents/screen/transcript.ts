@@ -17,7 +17,7 @@ export interface TranscriptFormat {
   trailer?: RegExp;
 }
 
-type TurnEnd = { is: 'reply' | 'error'; text: string } | { is: 'nothing' };
+export type TurnEnd = { is: 'reply' | 'error'; text: string } | { is: 'nothing' };
 
 /** The entries, first to last. The first has no sign if its start has scrolled away. */
 export function entriesOf(lines: readonly string[], format: TranscriptFormat): string[] {
@@ -38,7 +38,9 @@ export function turnEnd(lines: readonly string[], format: TranscriptFormat): Tur
   if (error) return { is: 'error', text: joinWrapped([entry.slice(error.index + error[0].length)]) };
   const isCutOff = !format.entryStart.test(entry.split('\n', 1)[0] ?? '');
   if (!isCutOff && !format.reply.test(entry)) return { is: 'nothing' };
-  const words = entry.replace(format.reply, '  ').replace(format.trailer ?? /$/, '');
+  const words = entry
+    .replace(format.reply, (sign) => sign.replace(/\ufe0e/, '').replace(/./g, ' '))
+    .replace(format.trailer ?? /$/, '');
   const text = blockText(words.split('\n'));
   return text === '' ? { is: 'nothing' } : { is: 'reply', text };
 }

@@ -5,14 +5,13 @@ import { tryStat } from '../../../files/try-stat.ts';
 import { tryRemove, writePrivately } from '../../../files/write-file.ts';
 import { SwarmError } from '../../../model/errors.ts';
 import { escapeControls, shellQuote } from '../../../model/text.ts';
-import { AGENT_PROGRAMS } from '../../../programs/agent-programs.ts';
 import { GIT_LOCATION_UNSET } from '../../../programs/git.ts';
 import type { Environment } from '../../../programs/run.ts';
 import { closeFailedPanes, type OpenedPane, openWindow } from '../../../programs/tmux-window.ts';
 import type { NewAgent } from '../../shared/agent-lifecycle.ts';
 import type { Context } from '../../system.ts';
 import { asPrompt } from '../keys/send-prompt.ts';
-import { type AgentProgram, knownPrograms } from '../programs/index.ts';
+import { AGENT_VARIABLES, type AgentProgram, knownPrograms } from '../programs/index.ts';
 import { commandOf, findExecutable } from './installed.ts';
 
 /** Linux takes at most 128 KiB in one argument. */
@@ -23,7 +22,7 @@ const NAME = /^[\p{L}\p{N}][\p{L}\p{N}_.-]{0,79}$/u;
 const NOT_INHERITED: Environment = {
   ...GIT_LOCATION_UNSET,
   ...Object.fromEntries(
-    [...AGENT_PROGRAMS.flatMap(({ variables }) => variables), 'SWARMTOP_AS', 'SWARMTOP_POPUP'].map((name) => [
+    [...AGENT_VARIABLES.map(({ variable }) => variable), 'SWARMTOP_AS', 'SWARMTOP_POPUP'].map((name) => [
       name,
       undefined,
     ]),

@@ -141,7 +141,10 @@ async function conversationOf({ running, context }: RunningAgents, agent: Runnin
     startedAt,
   };
   const [latest] = ((await adapter?.find(wanted, context)) ?? [])
-    .filter((found) => found.owner !== 'subagent' && tryStat(found.path) && (!session || found.session === session.id))
+    .filter(
+      (found) =>
+        found.owner !== 'subagent' && (found.row ?? tryStat(found.path)) && (!session || found.session === session.id),
+    )
     .sort((a, b) => (b.startedAt ?? 0) - (a.startedAt ?? 0));
   return latest?.session ?? (!session && program?.launch?.resumeLatest ? true : undefined);
 }

@@ -107,6 +107,7 @@ export class AgentTranscripts {
 
   /** A reading of its own that goes back for that many turns. */
   readTurns(program: string, path: string, count: number): TranscriptFile | null {
+    if (this.files.get(path)?.row) return this.files.get(path) ?? null;
     const adapter = this.programNamed(program)?.transcript;
     const file = adapter ? new TranscriptFile(path, adapter, count) : null;
     file?.update();
@@ -138,9 +139,10 @@ export class AgentTranscripts {
     return this.programs.find((program) => program.name === name);
   }
 
-  private fileAt(path: string, adapter: TranscriptAdapter): TranscriptFile {
+  private fileAt(path: string, adapter: TranscriptAdapter, row?: FoundTranscript['row']): TranscriptFile {
     const file = this.files.get(path) ?? this.filesBefore.get(path) ?? new TranscriptFile(path, adapter);
     this.files.set(path, file);
+    if (row) file.takeRow(row);
     file.update();
     return file;
   }
@@ -165,7 +167,7 @@ export class AgentTranscripts {
     const searchKey = [folder, session, sessionsNearby, reports[0]?.state, reports[0]?.since, moment].join(' ');
     const isDue = searchKey !== agent.searchKey;
     const found = isDue ? await this.search(sighting, agent, { folder, session, sessionsNearby }) : agent.found;
-    agent.found = found.map((each) => ({ ...each, file: this.fileAt(each.path, adapter) }));
+    agent.found = found.map((each) => ({ ...each, file: this.fileAt(each.path, adapter, each.row) }));
     return Object.assign(agent, { folder, searchKey });
   }
 
@@ -183,7 +185,7 @@ export class AgentTranscripts {
     // A launcher starts the program proper as its child. What the agent runs itself comes after those.
     const all = pane?.processes ?? [];
     const first = all.findIndex((process) => process.pid === pid);
-    const processes = first === -1 ? [] : all.slice(first, first + 2);
+    const processes = first === -1 ? [] : all.slice(first, first + 1 + (agent.adapter.launchers ?? 1));
     const sought = { ...known, processes, isAsking: isAsking(sighting), startedAt };
     const { hooks } = agent.adapter;
     if (hooks && sought.isAsking)
@@ -203,7 +205,8 @@ export class AgentTranscripts {
     agent.own = agent.found.find(hasCall) ?? agent.own;
     if (!agent.own) {
       const doubt = `It is not known which of ${agent.found.length} transcripts in its folder is this agent's.`;
-      return { ...NOTHING, topic: title, fit, limits: [agent.found.length > 0 ? doubt : 'It is missing.'] };
+      const missing = agent.adapter.needs ? `It is missing, or ${agent.adapter.needs} is.` : 'It is missing.';
+      return { ...NOTHING, topic: title, fit, limits: [agent.found.length > 0 ? doubt : missing] };
     }
     const { session: id, path, file } = agent.own;
     const { conversation, limits } = file;

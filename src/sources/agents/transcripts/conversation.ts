@@ -50,6 +50,8 @@ export class Conversation {
   /** Where its commands run now. */
   folder: string | null = null;
   title: string | null = null;
+  /** The release of the program that wrote it. */
+  version: string | null = null;
   firstPrompt: string | null = null;
   hasRewrittenCall = false;
   /** How many lines said anything, and how many turns have been let go. */
@@ -200,7 +202,7 @@ export class Conversation {
   }
 
   private addFacts(facts: Event<'facts'>): void {
-    for (const name of ['model', 'folder', 'title'] as const) this[name] = facts[name] ?? this[name];
+    for (const name of ['model', 'folder', 'title', 'version'] as const) this[name] = facts[name] ?? this[name];
     for (const name of ['input', 'output', 'context', 'window'] as const)
       this.counted[name] = facts[name] ?? this.counted[name];
   }

@@ -20,6 +20,10 @@ export interface TranscriptAdapter {
   skip?: RegExp;
   /** Matches a pane's title that names the conversation. Its first group is the topic. */
   title?: RegExp;
+  /** How many processes stand between the pane's shell and the program proper, if more than one may. */
+  launchers?: number;
+  /** What must be installed for its transcripts to be read, for `agent explain`. */
+  needs?: string;
 }
 
 export interface AgentToFind {
@@ -48,6 +52,8 @@ export interface FoundTranscript {
   isNamed?: boolean;
   /** Set if requests that are in no transcript of these may show in the pane, such as those of teammates. */
   hasOtherAskers?: boolean;
+  /** For a conversation in a database: all of it, which is read as the one line of a file. `path` then only names it. */
+  row?: Record<string, unknown>;
 }
 
 /** `done` ran, and the transcript does not say that anyone was asked. `stopped` was interrupted. */
@@ -71,7 +77,7 @@ export type TranscriptEvent =
   /** One response of the model. It counts once, however often its id comes. `context` is the size that it left. */
   | { is: 'usage'; id: string; input: number; output: number; context: number }
   /** `input` and `output` are the program's own totals. */
-  | ({ is: 'facts' } & Partial<Record<'model' | 'folder' | 'title', string | null>> &
+  | ({ is: 'facts' } & Partial<Record<'model' | 'folder' | 'title' | 'version', string | null>> &
       Partial<Record<'input' | 'output' | 'context' | 'window', number | null>>);
 
 /** What a dialog shows of the call that it is about. */

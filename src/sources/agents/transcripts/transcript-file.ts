@@ -42,6 +42,8 @@ export class TranscriptFile {
   private badLines = 0;
   private failure: string | null = null;
   private firstPrompt?: string | null;
+  /** Set if it is a row of a database, and no file. */
+  row?: Record<string, unknown>;
 
   /** With `turnsWanted`, the first reading goes back for that many turns. */
   constructor(
@@ -56,7 +58,7 @@ export class TranscriptFile {
 
   /** Whether each call that is open is known. A line that is still being written may be one more. */
   get knowsEveryOpenCall(): boolean {
-    return this.conversation?.knowsEveryOpenCall === true && this.end === this.stats?.size;
+    return this.conversation?.knowsEveryOpenCall === true && (!!this.row || this.end === this.stats?.size);
   }
 
   get isFromStart(): boolean {
@@ -66,6 +68,7 @@ export class TranscriptFile {
   /** Whatever limits what is known, in sentences for `agent explain`. */
   get limits(): string[] {
     const { conversation, stats, start, end, badLines } = this;
+    if (this.row) return [];
     if (!conversation || !stats) return [this.failure ? `It cannot be read: ${this.failure}.` : 'It is missing.'];
     return [
       start > 0 && `It is huge (${inMegabytes(stats.size)}), so only its last ${inMegabytes(end - start)} were read.`,
@@ -87,8 +90,16 @@ export class TranscriptFile {
     return this.firstPrompt ?? conversation.firstPrompt;
   }
 
+  takeRow(row: Record<string, unknown>): void {
+    if (row === this.row) return;
+    this.row = row;
+    this.conversation = new Conversation(true, Number.POSITIVE_INFINITY);
+    for (const event of this.adapter.read(row, this.path)) this.conversation.add(event);
+  }
+
   /** Reads what has been written since the last call, and says whether there was anything. */
   update(): boolean {
+    if (this.row) return false;
     const [before, now] = [this.stats, tryStat(this.path)];
     if (before?.size === now?.size && before?.mtimeMs === now?.mtimeMs && before?.ino === now?.ino) return false;
     this.failure = null;
