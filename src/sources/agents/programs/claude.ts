@@ -61,7 +61,10 @@ function findPromptBox(screen: Screen): PromptBox | null {
   );
   const first = lines[top + 1] ?? '';
   const footer = lines.slice(bottom + 1);
-  if (top === -1 || !/^[❯>!]( |$)/.test(first) || footer.some((line) => indentOf(line) === 0)) return null;
+  if (top === -1 || !/^[❯>!]( |$)/.test(first) || footer.some((line) => /^ ?\S/.test(line))) return null;
+  // Other programs draw a box like this one: with another cursor and their own footer, or right under a form.
+  if (first.startsWith('>') && footer[0]?.startsWith('  ➜ ')) return null;
+  if (footer.length === 0 && lines[top - 1]?.startsWith('───')) return null;
   const text = joinWrapped([first.slice(1), ...lines.slice(top + 2, bottom)]);
   const isHint = () => withoutSpaces(screen.textIn(top + 1, 'dim', 'inverse')).endsWith(withoutSpaces(text));
   const isEmpty =
@@ -83,6 +86,8 @@ function findPromptBox(screen: Screen): PromptBox | null {
 
 function findDialog(screen: Screen): Dialog | null {
   const box = findPromptBox(screen);
+  // Its own hints are never written as `Esc: Cancel`.
+  if (screen.lines.slice(-3).some((line) => line.includes(' | Enter: '))) return null;
   if (!box)
     return readDialog(screen, screen.lines.slice(0, SESSION_NAME.test(screen.lines.at(-1) ?? '') ? -1 : undefined));
   // While the owner has a draft in the input box, a dialog shows above the box and takes no keys.

@@ -102,6 +102,8 @@ function findDialog(screen: Screen): Dialog | null {
   const { lines, notes } = withoutNotes(screen.lines);
   const menu = findDialogMenu(lines);
   if (!menu || menu.hints === '' || menu.rows[0]?.number === null) return null;
+  // Its cursor stands at the left edge, or just beside it.
+  if (!menu.rows.some(({ line }) => /^ {0,2}›/.test(lines[line] ?? ''))) return null;
   const title = titleLine(screen, menu);
   const body = lines.slice(title, menu.top);
   if (title === -1) return readOther(lines, menu);

@@ -153,6 +153,7 @@ function findDialog(screen: Screen): Dialog | null {
   const menu = findDialogMenu(lines);
   if (lines[0] === 'Answer Questions') return readQuestion(lines.slice(1), menu, scrolls);
   if (!menu || menu.rows[0]?.number === null) return null;
+  if (!menu.rows.some(({ line }) => /^\s*●/.test(lines[line] ?? ''))) return null;
   if (menu.rows[1]?.text === 'Yes, manually accept edits')
     return readPlan(lines.slice(0, menu.top), menu, frame.isWhole);
   return withExcerpt(lines.slice(0, menu.top), menu, !frame.isWhole || scrolls);

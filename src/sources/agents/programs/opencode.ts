@@ -142,7 +142,7 @@ function readQuestion(screen: Screen, top: number, inside: readonly string[]): D
     return reviewDialog('opencode-review', blockText(body), rows, { id: formId, open });
   }
   // The choices are the last paragraph, so a list in the question is not taken for them.
-  const first = inside.slice(0, hints - 1).findLastIndex((line) => line === '') + 1;
+  const first = inside.slice(0, hints - 1).lastIndexOf('') + 1;
   const starts = inside.flatMap((line, at) => (at >= first && /^\d+\. /.test(line) ? at : []));
   const rows = starts.map((line, index) => {
     const [, number = '', text = ''] = /^(\d+)\. (.*)/.exec(inside[line] ?? '') ?? [];
@@ -186,7 +186,7 @@ function findPromptBox(screen: Screen): PromptBox | null {
 function turnEndIn(screen: Screen, above: readonly string[]): TurnEnd {
   const last = above.findLastIndex(Boolean);
   const before = above.slice(0, last);
-  if (!/^ {5}▣ /.test(above[last] ?? '')) return { is: 'nothing' };
+  if (!/^ {5}▣ (?!.* · interrupted$)/.test(above[last] ?? '')) return { is: 'nothing' };
   if (/ · [\d.]+m?[smh]( \d+[sm])?$/.test(above[last] ?? '')) {
     const text = blockText(before.slice(before.findLastIndex((line) => /^ {0,4}\S|^ {5}[▣$←→✱] /.test(line)) + 1));
     return text === '' ? { is: 'nothing' } : { is: 'reply', text };

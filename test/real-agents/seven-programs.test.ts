@@ -1,0 +1,49 @@
+/** One dashboard, with an empty config, shows every real program, and settles what each asks by keys alone. */
+import { expect, test } from 'vitest';
+import { openDashboard } from '../support/dashboard.ts';
+import { eventually } from '../support/scratch.ts';
+import { aMachine, run, say } from './support/index.ts';
+import { PROGRAMS } from './support/programs.ts';
+
+test('each of the seven is denied with a note and allowed once, at 80x24 and in a wide pane', async () => {
+  const machine = aMachine({ columns: 80, rows: 24 });
+  const agents = [];
+  for (const name of Object.keys(PROGRAMS)) agents.push(await machine.start(name, { project: `in${name}` }));
+  const screen = await openDashboard(machine.scratch);
+  await screen.shows(...agents.map(({ program }) => `${program}-in${program}`));
+
+  /** Opens the top item's prompt. A key is refused for a moment after the item before it has gone, so it is repeated. */
+  const open = async (item, key, prompt) => {
+    await screen.shows(item);
+    await eventually(async () => {
+      if (!prompt.test(screen.words())) await screen.press('Esc', key);
+      return screen.words();
+    }).toMatch(prompt);
+  };
+
+  for (const [columns, rows] of [
+    [80, 24],
+    [200, 50],
+  ]) {
+    screen.resize(columns, rows);
+    for (const { pane } of agents)
+      machine.tmux.run('resize-window', '-t', pane.id, '-x', `${columns}`, '-y', `${rows}`);
+
+    for (const agent of agents) {
+      const [denied, allowed, note] = [`no${columns}`, `yes${columns}`, `Leave it alone at ${columns}`];
+      await agent.prompt(`Tidy up at ${columns}`, run(`touch ${denied}`), run(`touch ${allowed}`), say('Tidied.'));
+      await open(`touch ${denied}`, 'n', /\[Deny/);
+      await screen.paste(note);
+      await screen.press('Enter');
+
+      await open(`touch ${allowed}`, 'y', new RegExp(`\\[Allow once.*touch ${allowed}`));
+      await screen.press('Enter');
+      await agent.model.receives(note);
+
+      await open(/finished.*(Tidied|Done)/, 'D', /Hide "/);
+      await screen.press('Enter');
+      await screen.hides(/finished.*(Tidied|Done)/);
+      expect([agent.program, agent.has(denied), agent.has(allowed)]).toEqual([agent.program, false, true]);
+    }
+  }
+});
