@@ -2,6 +2,9 @@ export const roles = 'scheduler, worker';
 export const covers = '.agent-team';
 export const text = `## Worker in an agent team
 
+If your prompt says to end with \`RESULT: done\`, do just that and use no command below: \`swarmtop run\` is the scheduler.
+Only the owner starts that, or \`swarmtop plan\`.
+
 In an agent team (\`.agent-team/\`), a worker that needs the owner does not fail its task. It escalates, and acts on the
 decision as the scheduler does below. After a \`retry\`, claim the task again. A worker acts only on its own tasks, and in
 \`commander\` mode claims none. It completes a task with \`--outputs FILE...\` and \`--gate passed\`, or \`failed\`.
