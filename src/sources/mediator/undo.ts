@@ -32,7 +32,9 @@ export function planUndo(context: PlanContext, past: PastChange): Plan {
     restored.push({ path: versions.path, text });
   }
   const { rows, removed } = taskRowsOf(context, restored);
-  const follower = view.tasks.find(({ dependsOn }) => dependsOn.some((id) => removed.includes(id)));
+  const follower = view.tasks.find(
+    ({ id, dependsOn }) => !removed.includes(id) && dependsOn.some((each) => removed.includes(each)),
+  );
   if (follower) return refuse(`${follower.id} depends on it now.`);
 
   const index = changed.find(({ path }) => path === team.layout.index);
