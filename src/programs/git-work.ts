@@ -148,7 +148,12 @@ export class GitWork {
       if (waits === 300) throw new SwarmError('failed', `${path} is a worktree that git did not finish. Remove it.`);
       await sleep(200, undefined, { signal: this.signal });
     }
-    await this.output(['worktree', 'add', '--quiet', '--end-of-options', path, branch]);
+    const add = () => this.output(['worktree', 'add', '--quiet', '--end-of-options', path, branch]);
+    await add().catch(async (error) => {
+      // Git still lists a worktree whose folder was deleted by hand.
+      if (existsSync(path) || (await this.attempt(['worktree', 'remove', '--', path])).code !== 0) throw error;
+      await add();
+    });
   }
 
   /** Throws if a rebase is under way here, or a file still has the markers of a conflict. */
@@ -171,11 +176,8 @@ export class GitWork {
   async commitAll(message: string): Promise<string> {
     await this.checkNoConflict();
     await this.output(['add', '--all']);
-    const [isSame, merging] = await Promise.all([
-      this.query(['diff-index', '--cached', '--quiet', 'HEAD', '--']),
-      this.commitOf('MERGE_HEAD'),
-    ]);
-    if (isSame === null || merging !== null) {
+    const hasChanges = (await this.query(['diff-index', '--cached', '--quiet', 'HEAD', '--'])) === null;
+    if (hasChanges || (await this.commitOf('MERGE_HEAD')) !== null) {
       await this.output(['commit', '--quiet', '--cleanup=whitespace', '--file=-'], { input: message });
     }
     return this.line(['rev-parse', '--verify', 'HEAD']);
@@ -183,10 +185,10 @@ export class GitWork {
 
   /**
    * Merges a branch into this checkout, and leaves a conflict in its files for someone to resolve. It gives those files.
-   * A checkout with uncommitted work is left as it is.
+   * A checkout with changes to tracked files, or with a new file in the way, is left as it is.
    */
   async beginMerge(revision: string): Promise<string[]> {
-    const isClean = (await this.uncommitted()).length === 0;
+    const entries = splitAtZeros(await this.output(STATUS));
     const args = [
       'merge',
       '--quiet',
@@ -197,9 +199,9 @@ export class GitWork {
       '--end-of-options',
       revision,
     ];
-    const result = isClean ? await this.attempt(args) : null;
+    const result = entries.every((entry) => entry.startsWith('??')) ? await this.attempt(args) : null;
     const conflicts = splitAtZeros(await this.output(['diff', '--name-only', '-z', '--diff-filter=U']));
-    if (result && result.code !== 0 && conflicts.length === 0) throw this.failure(args, result);
+    if (result && result.code !== 0 && conflicts.length + entries.length === 0) throw this.failure(args, result);
     return conflicts;
   }
 
@@ -215,8 +217,8 @@ export class GitWork {
   }
 
   /** The commit that has both commits, given by their ids. It is a new one only if neither has the other. No ref moves. */
-  async merge(ours: string, theirs: string, message: string): Promise<Merge> {
-    const base = await this.mergeBase(ours, theirs);
+  async merge(ours: string, theirs: string, message: string, knownBase?: string | null): Promise<Merge> {
+    const base = knownBase ?? (await this.mergeBase(ours, theirs));
     if (base === theirs || base === ours) return { is: 'merged', commit: base === theirs ? ours : theirs };
     const { tree, conflicts } = await this.mergeTrees(ours, theirs);
     if (conflicts.length > 0) return { is: 'conflict', files: conflicts };
@@ -235,15 +237,16 @@ export class GitWork {
     throw new SwarmError('refused', `${cause}. Commit them or move them first. Nothing was merged.`);
   }
 
+  /** Unlike update-ref, a fetch moves a branch only forward, and not while a worktree has it checked out or is rebasing it. */
+  async moveForward(branch: string, commit: string): Promise<void> {
+    const quietly = ['--no-tags', '--no-write-fetch-head', '--no-auto-gc', '--no-recurse-submodules', '--no-prune'];
+    await this.output(['fetch', ...quietly, '.', `${commit}:${HEADS}${branch}`]);
+  }
+
   /** Moves a branch forward, with its files where it is checked out. Uncommitted work in other files stays as it is. */
   async fastForward(branch: string, commit: string): Promise<void> {
     const checkout = (await this.worktrees()).find((worktree) => worktree.branch === branch);
-    if (!checkout) {
-      // Unlike update-ref, a fetch moves a branch only forward, and not while a worktree is rebasing it.
-      const quietly = ['--no-tags', '--no-write-fetch-head', '--no-auto-gc', '--no-recurse-submodules', '--no-prune'];
-      await this.output(['fetch', ...quietly, '.', `${commit}:${HEADS}${branch}`]);
-      return;
-    }
+    if (!checkout) return this.moveForward(branch, commit);
     await this.checkNotInTheWay(branch, await this.filesBetween(HEADS + branch, commit));
     const keeping = ['--ff-only', '--no-squash', '--no-autostash', '--no-overwrite-ignore'];
     await this.in(checkout.path).output(['merge', '--quiet', ...keeping, '--end-of-options', commit]);

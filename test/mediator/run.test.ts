@@ -50,6 +50,12 @@ test.each([
     {},
     'whose result waits',
   ],
+  [
+    'a gate of several lines',
+    () => aTeam(TASKS, { 'README.md': CONFIG.replace('npm test', '|\n  npm run lint\n  npm test') }),
+    {},
+    'The gate has several lines',
+  ],
   ['no room for an agent', () => aTeam(), { parallel: 0 }, '--parallel is a whole number'],
   [
     'a damaged record',
@@ -62,6 +68,11 @@ test.each([
   const before = team.tree();
   await expect(team.act('run', null, inputs)).rejects.toThrow(reason);
   expect(team.tree()).toEqual(before);
+});
+
+test('a gate of "none" in the team config is no command', async () => {
+  const { stderr } = await aTeam(TASKS, { 'README.md': CONFIG.replace('npm test', 'none') }).run('run');
+  expect(stderr).toContain('Gate: none, so work is merged unchecked');
 });
 
 test('it refuses a detached head, which no result could be merged into', async () => {

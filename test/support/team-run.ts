@@ -18,7 +18,11 @@ export function installStandInWorker(scratch, name = 'claude') {
 
 /** `tasks` and `options` are as `mediatorFiles` takes them. A task's `does` is its worker's shell script. */
 export function aTeam(tasks, { files = {}, ...options } = {}) {
-  const scratch = aRepository({ ...mediatorFiles(tasks, options), '.gitignore': '.agent-team\n', ...files });
+  return asTeam(aRepository({ ...mediatorFiles(tasks, options), '.gitignore': '.agent-team\n', ...files }), tasks);
+}
+
+/** For a repository that has the team's files already. */
+export function asTeam(scratch, tasks) {
   const tmux = aTmux(scratch);
   installStandInWorker(scratch);
   const script = (id, text) => scratch.write(join(scratch.home, `scripts/${id}.sh`), text);

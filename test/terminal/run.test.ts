@@ -1,12 +1,14 @@
 /** `swarmtop run`, with real git and tmux and stand-in workers. */
-import { rmSync } from 'node:fs';
+import { renameSync, rmSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { LOG, taskPath } from '../support/mediator-files.ts';
-import { eventually } from '../support/scratch.ts';
-import { aTeam, DONE, HOLD } from '../support/team-run.ts';
+import { asRepository } from '../support/git-repository.ts';
+import { LOG, mediatorFiles, taskPath } from '../support/mediator-files.ts';
+import { aScratch, eventually, ROOT } from '../support/scratch.ts';
+import { aMachine } from '../support/sshd.ts';
+import { asTeam, aTeam, DONE, HOLD } from '../support/team-run.ts';
 
 const RESULT = 'The result waits for your verdict';
 const FAILS = 'echo "RESULT: failed the key was refused"';
@@ -73,7 +75,7 @@ test('a task starts from the work before it, and accepting merges exactly the re
   expect([team.read('seen.txt'), team.read('notes.md')]).toEqual(['01-api\n', 'mine, and not committed']);
   expect([team.git('branch'), team.git('worktree', 'list').split('\n').length]).toEqual(['* main\n', 2]);
   expect(await team.snapshot()).toMatchObject({ inbox: [], problems: [] });
-  expect(team.tmux.run('list-panes', '-a').split('\n')).toHaveLength(1);
+  expect(team.tmux.run('list-panes', '-a', '-F', '#{@swarmtop-agent}')).toBe('');
 });
 
 test('a failure, a red gate, a conflict, a crash and a time-out each count, and the next attempt is told why', async () => {
@@ -266,6 +268,184 @@ test('a program that cannot start is an item at once, and no attempt', async () 
     why: expect.stringMatching(/could not be started: .*start.prepare.*no network/),
   });
   expect([(await team.task('a')).attempts, team.starts()]).toEqual([0, []]);
+});
+
+test('an abort starts no agent whose worktree is still being prepared', async () => {
+  const team = aTeam({ a: {} }).config({ start: { prepare: 'touch ~/preparing; exec sleep 600' } });
+  const runner = team.startRun();
+  await eventually(() => team.has(`${team.home}/preparing`)).toBe(true);
+  await team.json('abort', '--yes');
+  await runner.says('The run was aborted');
+  expect([team.starts(), (await team.snapshot()).inbox]).toEqual([[], []]);
+});
+
+test('work that was rejected, or merged before a skip, is named wherever it would go on unseen', async () => {
+  const team = aTeam(
+    { a: {}, b: {}, c: {} },
+    { files: { 'README.md': '## team-config\n\n```yaml\ngate: exit 1\n```\n' } },
+  );
+  const first = team.startRun('--gate', 'none');
+  await first.says(RESULT);
+  expect(await team.run('task', 'add', 'More', '--as', 'backend')).toMatchObject({
+    code: 3,
+    stderr: expect.stringContaining('only the owner adds or edits'),
+  });
+  first.child.kill('SIGINT');
+  await first.ended;
+  expect((await team.run('run')).stderr).toContain('Gate: none');
+  const { branch } = await team.json('candidate', 'reject', '--yes');
+  for (const id of ['a', 'b', 'c']) await team.act('reopen', id);
+
+  expect(await team.run('task', 'skip', 'a')).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('What was merged before it was reopened stays in the result'),
+  });
+  await team.json('task', 'skip', 'a', '--yes');
+  expect((await team.run('run')).stderr).toContain(`the work that you rejected, unless you first delete ${branch}`);
+
+  await team.json('mode', 'commander');
+  const second = team.startRun('--gate', 'none');
+  await second.says('Going on');
+  await team.json('takeover', 'b');
+  await second.says('b is yours');
+  team.write(`${team.dir}-agent-b/b.txt`, 'by the owner');
+  await team.json('task', 'complete', 'b');
+  await team.json('task', 'fail', 'c', '--reason', 'It was right before');
+  await team.json('task', 'complete', 'c');
+  await second.says(RESULT);
+  expect(parse(team.read('.agent-team/candidate.md')).skipped).toEqual([expect.stringContaining('is in the result')]);
+  expect((await team.run('candidate', 'accept')).stderr).toContain('with the work of the result that you rejected');
+  await team.json('candidate', 'accept', '--yes');
+  expect([team.read('b.txt'), team.starts().length]).toEqual(['by the owner', 3]);
+});
+
+test('it gets over a deleted worktree, a commit hook, a dead tmux, and a branch that has moved on', async () => {
+  const once = (script) => `if [ $START = 1 ]; then ${script}; fi;`;
+  const team = aTeam({
+    deleted: { does: `${once('rm -r "$PWD"')} ${DONE}` },
+    hooked: { does: `rm -f lint; ${once('touch lint')} ${DONE}` },
+    last: { after: ['deleted', 'hooked'], does: `${once(`${HOLD} exit`)} ${DONE}` },
+  });
+  team.write('.git/hooks/pre-commit', '#!/bin/sh\n[ ! -e lint ] || { echo "lint found" >&2; exit 1; }\n', 0o755);
+  const runner = team.startRun();
+  await team.worker('last');
+  await eventually(() => team.read('.agent-team/run.json')).toContain('"working"');
+  team.tmux.kill();
+  await runner.says(RESULT);
+  expect(team.starts('hooked')[1].prompt).toContain('lint found');
+  expect((await team.snapshot()).tasks.map(({ attempts }) => attempts)).toEqual([1, 1, 1]);
+
+  team.write('last.txt', 'mine').commitAll();
+  expect(await team.run('candidate', 'accept', '--yes')).toMatchObject({
+    code: 3,
+    stderr: expect.stringContaining('conflicts with main in last.txt'),
+  });
+  team.git('mv', 'last.txt', 'mine.txt');
+  team.commitAll();
+  await team.json('candidate', 'accept', '--yes');
+  expect(team.filesOn('main')).toEqual(['deleted.txt', 'hooked.txt', 'last.txt', 'mine.txt']);
+});
+
+test('a conflict is brought into a worktree in which the gate has left a file', async () => {
+  const team = aTeam({
+    left: { does: `${HOLD} echo left > both.txt; ${DONE}` },
+    right: { does: `if [ $START = 1 ]; then echo right > both.txt; fi; ${HOLD} sed -i '/^[<=>]/d' both.txt; ${DONE}` },
+  });
+  const runner = team.startRun('--gate', 'touch "log-$$"');
+  await team.worker('right');
+  team.release('left');
+  await runner.says('left is done');
+  team.release('right');
+  expect((await team.worker('right', 2)).prompt).toMatch(/Conflicts to resolve first.*- both.txt/s);
+});
+
+test('a team in a new subfolder runs tasks that have odd ids and no agent', async () => {
+  const ids = ['支付 API', 'v1..2.lock'];
+  const team = aTeam(
+    Object.fromEntries(ids.map((id) => [id, { owner: '', does: `touch "../../top-$TASK.txt"; ${DONE}` }])),
+  );
+  team.write('apps/shop/notes.md', 'not committed');
+  renameSync(team.path('.agent-team'), team.path('apps/shop/.agent-team'));
+  const inTeam = ['--dir', team.path('apps/shop')];
+  await team.startRun(...inTeam, '--gate', 'ls *.txt').says(`${RESULT}: 2 tasks done, 0 skipped, and the gate passed`);
+  await team.json('candidate', 'accept', '--yes', ...inTeam);
+  expect(ids.flatMap((id) => [`apps/shop/${id}.txt`, `top-${id}.txt`]).filter((path) => !team.has(path))).toEqual([]);
+  expect(team.read('apps/shop/.agent-team/tasks/v1..2.lock.md')).toContain('top-v1..2.lock.txt');
+});
+
+test('a team whose files are committed is listed once while it runs, and its result leaves them alone', async () => {
+  const team = aTeam({ a: { does: `${HOLD} ${DONE}` }, b: { after: 'a' } }, { files: { '.gitignore': '' } });
+  const runner = team.startRun();
+  await team.worker('a');
+  expect((await team.json('status')).tasks.map(({ id }) => id)).toEqual(['a', 'b']);
+  team.commitAll();
+  team.release('a');
+  await runner.says(RESULT);
+  await team.json('candidate', 'accept', '--yes');
+  expect(team.filesOn('main')).toEqual(['a.txt', 'b.txt']);
+  expect(await team.snapshot()).toMatchObject({ tasks: [{ status: 'done' }, { status: 'done' }], inbox: [] });
+});
+
+test('by keys at 80x24, a run starts, shows a whole question, pauses at quitting, goes on and is accepted', async () => {
+  const team = aTeam({ a: { does: 'touch a.txt; echo "Port 80 is taken."; echo; echo "Which port?"' } });
+  const start = async () => {
+    const pane = team.tmux.open('swarmtop; cat');
+    await pane.shows('Task a');
+    pane.press('>');
+    await pane.shows('3 at once');
+    pane.press('Enter');
+    await pane.shows('y yes');
+    pane.press('y');
+    await pane.shows(/run 0\/1(?! paused).*Which port/s);
+    return pane;
+  };
+  const first = await start();
+  first.press('Enter');
+  await first.shows('Port 80 is taken');
+  first.press('q');
+  await first.shows('left 1 agent running');
+  const { ref } = (await team.snapshot()).agents.find(({ pane }) => pane);
+  expect((await team.run('agent', 'land', ref, '--yes')).stderr).toContain('Complete its task instead');
+
+  const second = await start();
+  await team.json('task', 'complete', 'a');
+  await second.shows('The result waits');
+  second.press('M');
+  await second.shows('y yes');
+  second.press('y');
+  await second.shows('Merged the result into main');
+  expect([team.filesOn('main'), team.starts().length]).toEqual([['a.txt'], 1]);
+});
+
+test('a usage limit is an item, and neither an attempt nor a time-out', async () => {
+  const screen = `${ROOT}/test/fixtures/screens/claude-no-credit.ansi`;
+  const team = aTeam({ limited: { does: `cat '${screen}' > $(tty < /proc/$AGENT_PID/fd/0)` }, silent: { does: HOLD } });
+  await team.startRun('--timeout', '0.05').says('silent failed on attempt 2');
+  await eventually(async () => (await team.snapshot()).inbox).toContainEqual(
+    expect.objectContaining({ kind: 'limited', stops: ['limited'] }),
+  );
+  expect([(await team.task('limited')).attempts, team.starts('limited').length]).toEqual([0, 1]);
+});
+
+test('on another machine, a run prints its events here, pauses at Ctrl-c and is accepted', async () => {
+  const local = aScratch();
+  const { scratch, host } = await aMachine(local, 'box', {
+    ...mediatorFiles({ a: {} }),
+    '.gitignore': '.agent-team\n',
+  });
+  const team = asTeam(asRepository(scratch), { a: { does: `${HOLD} ${DONE}` } });
+  const first = local.start(['run', '--yes', '--host', host]);
+  await team.worker('a');
+  await eventually(() => first.seen.stdout).toContain('a goes to backend');
+  first.child.kill('SIGINT');
+  await first.ended;
+  await team.inboxHolds({ kind: 'paused' });
+
+  team.release('a');
+  const second = local.start(['run', '--yes', '--host', host]);
+  await eventually(() => second.seen.stdout + second.seen.stderr).toContain(RESULT);
+  await local.json('candidate', 'accept', '--yes', '--host', host);
+  expect([(await second.ended).code, team.filesOn('main'), team.starts().length]).toEqual([0, ['a.txt'], 1]);
 });
 
 test('killed at any point and started again, it starts no task twice and loses no work', async () => {

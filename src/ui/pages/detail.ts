@@ -58,7 +58,8 @@ export function conversationEntries(agent: Agent | undefined, { agentsByRef }: R
   });
   return [
     ['Overlap', overlaps.join('\n'), 'warn'],
-    ['You asked', agent.prompt],
+    // A run writes its workers' prompts, which are long enough to push a question off the screen.
+    ['You asked', agent.isWorker === undefined ? agent.prompt : null],
     ['Model', agent.model],
     ['Tokens', agent.tokens && describeTokens(agent.tokens)],
   ];

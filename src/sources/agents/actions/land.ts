@@ -47,6 +47,8 @@ function whyBusy({ name, nativeState }: Agent): string | undefined {
 
 function offerOnBranch(agent: Agent, effect: string) {
   const { name, nativeState, branch, folder } = agent;
+  if (agent.isWorker !== undefined)
+    return refuse(`A run merges ${name}'s work, through its gate. Complete its task instead`);
   if (nativeState === null) return refuse(`No program is known to have run for ${name}`);
   if (branch === null) return refuse(`${name}'s folder, ${folder}, is in no git repository`);
   const busy = whyBusy(agent);

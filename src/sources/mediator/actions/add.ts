@@ -7,11 +7,12 @@ import { nameTasks } from '../../shared/plan-each-task.ts';
 import { ADD } from '../../shared/task-actions.ts';
 import { NOBODY_YET } from '../../shared/task-offers.ts';
 import { commitTeamPlan } from '../changes/commit-plan.ts';
-import { agentNamed, indexEdits, logEdit, type PlanContext, rowOf } from '../changes/plan-context.ts';
+import { agentNamed, indexEdits, logEdit, openRunOf, type PlanContext, rowOf } from '../changes/plan-context.ts';
 import { checkedTitle, dependenciesNamed } from '../changes/task-inputs.ts';
 import { cleanBody, yamlList, yamlValue } from '../formats/edit-fields.ts';
 import { parseTaskFile } from '../formats/task-file.ts';
 import { slugOf } from '../layout.ts';
+import { actorRefusalInRun } from '../run/decisions.ts';
 import type { MediatorSource } from '../source.ts';
 
 export const add = defineHandler(ADD, {
@@ -20,7 +21,13 @@ export const add = defineHandler(ADD, {
     const agent = [NOBODY_YET, ...present.map(({ id, role }) => ({ value: id, note: role ?? '' }))];
     return { effect: `Add a pending task to ${view.source.name}.`, basis: [], choices: { agent } };
   },
-  run: (job, source: MediatorSource) => commitTeamPlan(job, source, (context) => planNewTasks(context, [job.inputs])),
+  run: (job, source: MediatorSource) =>
+    commitTeamPlan(
+      job,
+      source,
+      (context) =>
+        (openRunOf(context) && actorRefusalInRun('add', context.actor)) ?? planNewTasks(context, [job.inputs]),
+    ),
 });
 
 export type NewTask = JobFor<typeof ADD>['inputs'] & {

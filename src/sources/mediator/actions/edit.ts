@@ -6,10 +6,19 @@ import type { Task } from '../../../model/snapshot.ts';
 import { defineHandler, type JobFor } from '../../handler.ts';
 import { EDIT } from '../../shared/task-actions.ts';
 import { commitTeamPlan } from '../changes/commit-plan.ts';
-import { freshTask, indexEdits, logEdit, othersTaskRefusal, type PlanContext, rowOf } from '../changes/plan-context.ts';
+import {
+  freshTask,
+  indexEdits,
+  logEdit,
+  openRunOf,
+  othersTaskRefusal,
+  type PlanContext,
+  rowOf,
+} from '../changes/plan-context.ts';
 import { checkedTitle, dependenciesNamed } from '../changes/task-inputs.ts';
 import { cleanBody, setBody, setFields, setList, withReport } from '../formats/edit-fields.ts';
 import { parseTaskFile } from '../formats/task-file.ts';
+import { actorRefusalInRun } from '../run/decisions.ts';
 import type { MediatorSource } from '../source.ts';
 
 type Inputs = JobFor<typeof EDIT>['inputs'];
@@ -30,7 +39,8 @@ function planEdit(context: PlanContext, id: string, inputs: Inputs): Plan {
   const fresh = freshTask(context, id);
   if (isRefusal(fresh)) return fresh;
   const { task, file } = fresh;
-  const refusal = othersTaskRefusal(context, id, file.owner);
+  const refusal =
+    (openRunOf(context) && actorRefusalInRun('edit', context.actor)) ?? othersTaskRefusal(context, id, file.owner);
   if (refusal) return refusal;
   if (file.status === null) return refuse(`${id} has an unknown status ("${file.written}"). Correct its file first.`);
   const { tasks } = context.view;

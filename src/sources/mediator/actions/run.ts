@@ -75,7 +75,12 @@ function limitsOf(view: View, inputs: RunInputs): { settings: RunSettings; maxSt
   }
   if (!(timeoutMinutes > 0 && timeoutMinutes <= 10_000))
     return refuseAsUsageError('--timeout is a number of minutes, above 0 and up to 10000.');
-  const gate = inputs.gate === NO_GATE ? null : (inputs.gate ?? before.gate ?? configured);
+  const named = inputs.gate ?? before.gate ?? (run?.isOpen ? null : configured);
+  if (named?.includes('\n'))
+    return refuse(
+      'The gate has several lines, and only the last would count. Join them with &&, or put them in a script.',
+    );
+  const gate = named === NO_GATE ? null : named;
   const program = inputs.program ?? before.program ?? programs[0] ?? null;
   return { settings: { parallel, program, gate, timeoutMinutes }, maxStarts };
 }
@@ -111,6 +116,9 @@ function offerRun(view: View, inputs: RunInputs): Offer {
     effect: `${run ? 'Go on with the run of' : 'Run'} ${plural(tasks.length, 'task')} in ${view.source.name}. It starts agents, which costs money: ${parallel} at once, and ${maxStarts} at most.${pace} Nothing reaches your branch until you accept the result.`,
     basis: [settings, maxStarts, view.source.mode, tasks.map(({ body }) => body)],
     mustSee: [
+      ...(run?.wasRejected
+        ? [`The next result has the work that you rejected, unless you first delete ${run.branch}.`]
+        : []),
       ...tasks.map(describe),
       `Gate: ${gate ?? 'none, so work is merged unchecked'}`,
       `Each task has ${plural(maxAttempts, 'attempt')} of ${timeoutMinutes} minutes.`,

@@ -1,12 +1,16 @@
 import { defineHandler } from '../../handler.ts';
 import { SKIP } from '../../shared/task-actions.ts';
 import { changeTask } from '../changes/change-task.ts';
+import { hasMergedWork } from '../run/decisions.ts';
 import type { MediatorSource } from '../source.ts';
 import { describeFreed, offerTransition } from '../transitions.ts';
 
 export const skip = defineHandler(SKIP, {
   offer: ({ task, view }) =>
-    offerTransition('skip', task, view, () => ({ effect: `Skip ${task.id}.${describeFreed(task, view)}` })),
+    offerTransition('skip', task, view, () => ({
+      effect: `Skip ${task.id}.${describeFreed(task, view)}`,
+      ...(hasMergedWork(task, view) && { confirm: true }),
+    })),
   run(job, source: MediatorSource) {
     const { note } = job.inputs;
     return changeTask(job, source, 'skip', ({ id }) => ({

@@ -58,7 +58,7 @@ function offerVerdict(view: View, verdict: VerdictWord): Offer {
       ? [
           'Accept',
           'The scheduler then applies it to the project.',
-          `Its commit ${run?.result?.slice(0, 8)} is merged into ${run?.target}.`,
+          `Its commit ${run?.result?.slice(0, 8)} is merged into ${run?.target}${run?.wasRejected ? ', with the work of the result that you rejected' : ''}.`,
         ]
       : ['Reject', "The scheduler then discards the run's workspaces.", `Its work stays on ${run?.branch}.`];
   const effect = `${verb} the result of ${view.source.name} (quality ${candidate.quality}). ${run?.result ? ofRun : ofScheduler}`;

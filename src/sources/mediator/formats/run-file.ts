@@ -39,6 +39,8 @@ const workSchema = z.lazy(() =>
     agent: maybeText,
     /** The branch, its worktree, and whether `start.prepare` has run there. `null` until the task is first given out. */
     checkout: z.nullable(z.object({ branch: z.string(), folder: z.string(), isPrepared: z.boolean() })),
+    /** Whether the run's branch has any work of it. That stays so when the task is reopened. */
+    wasMerged: z.boolean(),
     /** What its agent said with `RESULT: done`. It is `null` where the owner has completed the task. */
     report: maybeText,
     /** What went wrong last. After one that `needsOwner`, no further attempt is made unasked. */
@@ -61,6 +63,8 @@ const runSchema = z.lazy(() =>
     work: z.array(workSchema),
     /** The commit that waits for the owner's verdict. */
     result: maybeText,
+    /** Whether the owner has rejected a result of it, whose work its branch still has. */
+    wasRejected: z.boolean(),
     ending: z.nullable(z.enum(['aborted', 'rejected'])),
   }),
 );
@@ -93,7 +97,7 @@ export const workOn = (run: Run | null, id: string): Work | undefined => run?.wo
 
 /** The run with one task's work changed, or begun. */
 export function withWork(run: Run, id: string, change: Partial<Work>): Run {
-  const nothing = { agent: null, checkout: null, report: null, failure: null };
+  const nothing = { agent: null, checkout: null, wasMerged: false, report: null, failure: null };
   const before: Work = workOn(run, id) ?? { task: id, stage: 'resting', revision: 0, ...nothing };
   const after = { ...before, ...change, revision: before.revision + 1 };
   return { ...run, work: [...run.work.filter((work) => work !== before), after] };

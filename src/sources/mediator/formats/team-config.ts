@@ -3,7 +3,7 @@ import { lineAt, shorten } from '../../../model/text.ts';
 import { statusWord } from '../../../model/vocabulary.ts';
 import { MODES, type Mode } from '../vocabulary.ts';
 import { withLines } from './edit-fields.ts';
-import { parseFields } from './fields.ts';
+import { type Field, parseFields } from './fields.ts';
 import type { FileWarning } from './task-file.ts';
 import { mapOf, textOf } from './values.ts';
 
@@ -61,9 +61,16 @@ export function parseTeamConfig(text: string): TeamConfig {
     isolation: oneOf('isolation', ISOLATIONS),
     defaultMode: oneOf('mode_default', MODES),
     maxAttempts,
-    gate: textOf(fields.get('gate')) || null,
+    gate: gateOf(fields.get('gate')),
     warnings,
   };
+}
+
+/** Lines stay apart, for the run to refuse. Joined with spaces, a second command would become arguments of the first. */
+function gateOf(field: Field | undefined): string | null {
+  const lines = field?.below.map((line) => line.trim()) ?? [];
+  const isScript = field !== undefined && /^\s*(\||$)/.test(field.rest) && lines.length > 1;
+  return isScript ? lines.join('\n') : textOf(field) || null;
 }
 
 /** Adds the block, without which the agent-team plugin does not start, to a README that has none. */

@@ -28,12 +28,18 @@ export function hasUnmergedWork({ id }: Task, view: View): boolean {
   return Boolean(work?.folder) && work?.stage !== 'merged';
 }
 
+/** A task that was reopened has left work on the run's branch, also once the run has ended. */
+export const hasMergedWork = ({ id }: Task, view: View): boolean =>
+  detailsOf(view).run?.work.some(({ task, wasMerged }) => task === id && wasMerged) ?? false;
+
 export const PAUSED_NOTE = 'The run is paused, so this takes effect once `swarmtop run` goes on.';
 
 /** The sentence of a decision's prompt, where the run gives the decision another meaning than it usually has. */
 export function effectInRun(decision: TaskDecision, task: Task, view: View): string | undefined {
   const run = openRunIn(view);
   const { id } = task;
+  if (decision === 'skip' && hasMergedWork(task, view))
+    return `Skip ${id}. What was merged before it was reopened stays in the result; only its later work is left out.`;
   if (!run || (decision !== 'claim' && decision !== 'takeover' && !hasUnmergedWork(task, view))) return undefined;
   const stopped = isHeldByRun(task, view) && task.agent !== OWNER ? ' Its agent is stopped.' : '';
   const effect = {
@@ -51,9 +57,11 @@ export function effectInRun(decision: TaskDecision, task: Task, view: View): str
 
 /** The run alone hands out and finishes tasks. A claim starts an agent, which no agent may do for the owner. */
 export function actorRefusalInRun(
-  decision: TaskDecision | 'escalate',
+  decision: TaskDecision | 'escalate' | 'add' | 'edit',
   actor: Pick<Actor, 'isOwner' | 'agentVariable'>,
 ): Refusal | null {
+  if (!actor.isOwner && (decision === 'add' || decision === 'edit'))
+    return refuse('A run starts an agent for each task, so only the owner adds or edits one. Nothing was written.');
   if (!actor.isOwner) {
     const remedy = 'A worker ends its last message with "RESULT: done" or "RESULT: failed" and the reason';
     return refuse(`\`swarmtop run\` hands out and finishes this team's tasks. ${remedy}. Nothing was written.`);

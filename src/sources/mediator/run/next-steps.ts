@@ -87,7 +87,8 @@ function stepUnderWay(work: Work, { id, attempts }: Task, situation: Situation):
     case 'approved':
       return run.ending === null ? null : { is: 'requeue', id };
     case 'starting':
-      return { is: 'start', id };
+      // An agent that an abort has overtaken, as during a long `start.prepare`, is not started.
+      return { is: run.ending === null || situation.agentNamed(work.agent ?? '') ? 'start' : 'requeue', id };
     case 'working':
       return stepForAgent(id, situation.agentNamed(work.agent ?? ''), limits.timeoutMinutes);
     case 'checking':

@@ -1,7 +1,5 @@
 /** The end of a run: its result, and the owner's verdict on it. */
 import { existsSync } from 'node:fs';
-import { join, relative } from 'node:path';
-import { findRepository } from '../../../files/git-repository.ts';
 import type { Outcome } from '../../../model/action.ts';
 import { messageOf, SwarmError } from '../../../model/errors.ts';
 import { type Edit, refuse } from '../../../model/plan.ts';
@@ -10,14 +8,14 @@ import type { Task } from '../../../model/snapshot.ts';
 import { listSome, oneLine, plural, printableJson } from '../../../model/text.ts';
 import { toIso } from '../../../model/time.ts';
 import { isFinished } from '../../../model/vocabulary.ts';
-import { GitWork } from '../../../programs/git-work.ts';
+import type { GitWork } from '../../../programs/git-work.ts';
 import { prepareWorktree, worktreePathFor } from '../../shared/worktree.ts';
 import { commitTeamPlan, type MediatorJob } from '../changes/commit-plan.ts';
 import { logEdit, type PlanContext, runEdit } from '../changes/plan-context.ts';
-import { parseRun, type Run } from '../formats/run-file.ts';
+import { parseRun, type Run, workOn } from '../formats/run-file.ts';
 import type { MediatorSource } from '../source.ts';
 import { CANDIDATE_SUBJECT } from '../vocabulary.ts';
-import type { RunContext } from './run-context.ts';
+import { gitAtRoot, type RunContext } from './run-context.ts';
 
 const removeCandidate = ({ team }: PlanContext): Edit => ({ op: 'remove', path: team.layout.candidate });
 
@@ -56,11 +54,7 @@ async function gateInNewWorktree(context: RunContext, commit: string, signal: Ab
   if (!existsSync(folder)) await git.output(['worktree', 'add', '--quiet', '--detach', '--', folder, commit]);
   try {
     await prepareWorktree(source.context, folder, { signal, output() {} });
-    return await context.gate(
-      join(folder, relative(findRepository(project)?.root ?? project, project)),
-      commit,
-      signal,
-    );
+    return await context.gate(context.projectIn(folder), commit, signal);
   } finally {
     await git
       .output(['worktree', 'remove', '--', folder])
@@ -68,15 +62,27 @@ async function gateInNewWorktree(context: RunContext, commit: string, signal: Ab
   }
 }
 
+/** Says so where a task's status would mislead about what the result holds. */
+function remarkOn({ id, status }: Task, run: Run): string {
+  const work = workOn(run, id);
+  if (status === 'skipped')
+    return work?.wasMerged ? ' (but what was merged before it was reopened is in the result)' : '';
+  if (!work?.checkout) return ' (not by this run)';
+  return work.stage === 'merged' ? '' : ` (but its work in ${work.checkout.folder} is not in the result)`;
+}
+
 /** The fields are those of the plugin's own results. Every value is JSON, so no agent's text can add a field. */
 function candidateText(run: Run, commit: string, tasks: readonly Task[], red: string | null, now: number): string {
   const named = (status: Task['status']) =>
-    tasks.filter((task) => task.status === status).map(({ id, title }) => `${id}: ${oneLine(title)}`);
+    tasks
+      .filter((task) => task.status === status)
+      .map((task) => `${task.id}: ${oneLine(task.title)}${remarkOn(task, run)}`);
   const passed = run.settings.gate === null ? 'unchecked' : 'passed';
   const fields = {
     quality: red === null ? passed : 'failed',
     gate: run.settings.gate ?? 'none',
     integration_errors: red === null ? [] : [red],
+    ...(run.wasRejected && { rejected_before: 'This result has the work of the one that you rejected.' }),
     skipped: named('skipped'),
     done: named('done'),
     artifacts: [run.branch],
@@ -108,12 +114,12 @@ export async function acceptRun(job: MediatorJob, source: MediatorSource): Promi
   const { run } = source.team;
   if (!run?.result) throw new SwarmError('refused', 'No result waits.');
   const { branch, target, result } = run;
-  const git = new GitWork(source.context.run, source.layout.project);
+  const git = gitAtRoot(source);
   const [tip, ours] = await Promise.all([git.tipOf(branch), git.tipOf(target)]);
-  if (tip !== result)
+  if (tip !== null && tip !== result)
     throw new SwarmError(
       'refused',
-      `${branch} has moved since its result was made. Nothing was merged; \`swarmtop run\` makes a new result.`,
+      `${branch} has moved since its result was made. Nothing was merged. Pause the run and start it again, for a new result.`,
     );
   if (ours === null) throw new SwarmError('refused', `There is no branch ${target} to merge into. Nothing was merged.`);
   const merge = await git.merge(ours, result, `Merge the agent team's work\n\nBranch: ${branch}`);
@@ -164,7 +170,7 @@ export function rejectRun(job: MediatorJob, source: MediatorSource, note?: strin
       edits: [
         logEdit(context, { action: 'run_verdict', subject: 'reject', fields: { commit: run.result }, note }),
         removeCandidate(context),
-        runEdit(context, { ...run, result: null, ending: 'rejected' }),
+        runEdit(context, { ...run, result: null, wasRejected: true, ending: 'rejected' }),
       ],
       data: { verdict: 'reject', note, branch: run.branch },
       final: '`swarmtop run` shows the result again',

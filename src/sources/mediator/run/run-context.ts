@@ -1,4 +1,7 @@
 /** What all the steps of one runner share: the settings that it was started with, its branch, its gate and its turn at the files. */
+import { existsSync, mkdirSync } from 'node:fs';
+import { join, relative } from 'node:path';
+import { findRepository } from '../../../files/git-repository.ts';
 import { SwarmError } from '../../../model/errors.ts';
 import { isRefusal, type Plan } from '../../../model/plan.ts';
 import { MINUTE } from '../../../model/time.ts';
@@ -16,8 +19,13 @@ const KEPT_GATE_OUTPUT = 3000;
 // biome-ignore lint/suspicious/noControlCharactersInRegex: a test runner's colours are of no use to a model
 const COLOURS = /\x1b\[[\d;?]*[A-Za-z]/g;
 
+/** In a subfolder, some git commands would see only the files below it. */
+export const gitAtRoot = ({ context, layout }: MediatorSource): GitWork =>
+  new GitWork(context.run, findRepository(layout.project)?.root ?? layout.project);
+
 export class RunContext {
   readonly agents: AgentLifecycle;
+  /** It is never cancelled, since a git command that is cut short can leave a lock behind. */
   readonly git: GitWork;
   /** It is read once, like every setting, so that nothing which a worker writes can change it. */
   readonly maxAttempts: number;
@@ -36,7 +44,7 @@ export class RunContext {
     readonly say: (event: string) => void,
   ) {
     this.agents = supervision.agents;
-    this.git = new GitWork(source.context.run, source.layout.project);
+    this.git = gitAtRoot(source);
     this.maxAttempts = source.team.config.maxAttempts;
   }
 
@@ -51,6 +59,13 @@ export class RunContext {
 
   programFor(name: string | null): string {
     return this.definitionOf(name)?.program ?? this.settings.program ?? '';
+  }
+
+  /** The project's own folder in a worktree. Further down in a repository, it may be one in which git tracks nothing yet. */
+  projectIn(worktree: string): string {
+    const folder = join(worktree, relative(this.git.folder, this.source.layout.project));
+    if (existsSync(worktree)) mkdirSync(folder, { recursive: true });
+    return folder;
   }
 
   /** Runs `work` once all earlier work of that name has ended. */
@@ -85,8 +100,11 @@ export class RunContext {
       if (!run) throw new SwarmError('failed', `${this.source.layout.run} is gone.`);
       const { branch, head } = run;
       if (head === this.branchHas) return branch;
-      const merge = await this.git.mergeInto(branch, head, 'Merge the finished tasks');
-      if (merge.is === 'conflict')
+      // The longer way is for a branch that the owner has checked out or committed to.
+      const merge = await this.git
+        .moveForward(branch, head)
+        .catch(() => this.git.mergeInto(branch, head, 'Merge the finished tasks'));
+      if (merge?.is === 'conflict')
         throw new SwarmError('failed', `${branch} was changed by hand. Merge ${head} into it.`);
       this.branchHas = head;
       return branch;
@@ -96,7 +114,11 @@ export class RunContext {
   async tip(): Promise<string> {
     const branch = await this.currentBranch();
     const tip = await this.git.tipOf(branch);
-    if (tip === null) throw new SwarmError('failed', `The run's branch, ${branch}, is gone.`);
+    if (tip === null)
+      throw new SwarmError(
+        'failed',
+        `The run's branch, ${branch}, is gone. Pause the run and start it again, which restores it.`,
+      );
     return tip;
   }
 

@@ -22,7 +22,7 @@ import { TaskSteps } from './task-steps.ts';
 const RETRY_MS = 2 * SECOND;
 /** The loop also wakes this often by itself, to notice a time-out. */
 const TICK_MS = SECOND;
-const GO_ON = '`swarmtop run` goes on from here.';
+const GO_ON = '`swarmtop run` goes on from here';
 
 export async function runTeam(
   job: MediatorJob,
@@ -99,7 +99,19 @@ async function newRun(git: GitWork, { context }: MediatorSource, settings: RunSe
   if (target === null)
     throw new SwarmError('refused', `${git.folder} is on no branch. Check out the one that the result is for.`);
   const branch = `agent-team/integration-${localTime(context.now(), 'yyyyMMdd-HHmmss')}`;
-  return { version: 1, branch, target, head, settings, runner: null, agents: 0, work: [], result: null, ending: null };
+  return {
+    version: 1,
+    branch,
+    target,
+    head,
+    settings,
+    runner: null,
+    agents: 0,
+    work: [],
+    result: null,
+    wasRejected: false,
+    ending: null,
+  };
 }
 
 interface StepUnderWay {
@@ -258,13 +270,13 @@ function outcomeOf(ending: Ending, { branch }: Run, maxStarts: number): Outcome 
     const cause = `${ending.id} was marked as running by something else, such as the plugin's scheduler`;
     throw new SwarmError(
       'refused',
-      `${cause}, so the run has stopped. Stop that, or put the task back to pending; then ${GO_ON}`,
+      `${cause}, so the run has stopped. Stop that, or put the task back to pending; then ${GO_ON}.`,
     );
   }
   if (ending.why === 'no starts left')
     throw new SwarmError(
       'refused',
-      `The run has started the ${plural(maxStarts, 'agent')} that you allowed, and has stopped. ${GO_ON}`,
+      `The run has started the ${plural(maxStarts, 'agent')} that you allowed, and has stopped. ${GO_ON}.`,
     );
   const what = ending.why === 'aborted' ? 'The run was aborted' : 'You rejected the result';
   return { summary: `${what}. The finished work stays on ${branch}`, data: { ended: ending.why, branch } };

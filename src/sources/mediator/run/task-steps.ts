@@ -3,8 +3,7 @@
  * which is dropped if the owner has decided something about the task meanwhile.
  */
 import { existsSync } from 'node:fs';
-import { basename, join, relative } from 'node:path';
-import { findRepository } from '../../../files/git-repository.ts';
+import { basename, join } from 'node:path';
 import { messageOf } from '../../../model/errors.ts';
 import { fingerprint } from '../../../model/fingerprint.ts';
 import { graphOf } from '../../../model/graph.ts';
@@ -12,7 +11,7 @@ import { isRefusal, type Plan, throwIfRefused } from '../../../model/plan.ts';
 import { maskSecrets } from '../../../model/secrets.ts';
 import type { Task } from '../../../model/snapshot.ts';
 import { listSome, oneLine, shorten } from '../../../model/text.ts';
-import { GitWork } from '../../../programs/git-work.ts';
+import type { GitWork } from '../../../programs/git-work.ts';
 import { prepareWorktree, worktreePathFor } from '../../shared/worktree.ts';
 import { planTaskChange, type TaskChange } from '../changes/change-task.ts';
 import { planEscalation } from '../changes/escalate.ts';
@@ -46,8 +45,7 @@ export class TaskSteps {
   ) {
     this.task = graphOf(tasks).task(id);
     this.revision = this.work?.revision ?? 0;
-    // Git is not cancelled, since a command that is cut short can leave a lock behind.
-    this.git = new GitWork(context.source.context.run, context.source.layout.project);
+    this.git = context.git;
   }
 
   private get work(): Work | undefined {
@@ -71,7 +69,7 @@ export class TaskSteps {
         return this.change({ stage: 'checking', report }, 'in_progress', { summary, event: { action: 'check' } });
       }
       case 'check':
-        return this.check().catch((error) => this.failFor(error, '', this.work?.report === null));
+        return this.check().catch((error) => this.failFor(error, 'Its work could not be merged: ', true));
       case 'fail':
         return this.fail(step.failure);
       case 'requeue':
@@ -118,18 +116,19 @@ export class TaskSteps {
     }
   }
 
-  /** The project's own folder in a worktree, which is the top one unless the team lives further down in the repository. */
-  private projectIn({ folder }: Checkout): string {
-    const { project } = this.context.source.layout;
-    return join(folder, relative(findRepository(project)?.root ?? project, project));
-  }
-
   /** Makes the task's worktree, or brings the one that it has up to date. It gives the files that are in conflict there. */
   private async openCheckout(checkout: Checkout): Promise<string[]> {
     const { branch, folder } = checkout;
     const { git, context, signal } = this;
     const isNew = (await git.tipOf(branch)) === null;
-    if (isNew) await git.createBranch(branch, `refs/heads/${await context.currentBranch()}`);
+    if (isNew)
+      await git.output([
+        'branch',
+        '--no-track',
+        '--create-reflog',
+        branch,
+        `refs/heads/${await context.currentBranch()}`,
+      ]);
     const isPrepared = checkout.isPrepared && existsSync(folder);
     await context.inTurn('worktrees', () => git.addWorktree(folder, branch));
     const conflicts = isNew ? [] : await git.in(folder).beginMerge(`refs/heads/${await context.currentBranch()}`);
@@ -148,7 +147,7 @@ export class TaskSteps {
       await context.agents.start({
         name,
         program: context.programFor(task.agent),
-        folder: this.projectIn(checkout),
+        folder: context.projectIn(checkout.folder),
         prompt,
       });
     }
@@ -160,7 +159,9 @@ export class TaskSteps {
     if (!this.work?.checkout && !(await this.change({ checkout }))) return;
     await this.openCheckout(checkout);
     if (await this.change({ checkout: { ...checkout, isPrepared: true } }))
-      this.context.say(`${this.id} is yours. Work on it in ${this.projectIn(checkout)}, and then complete it`);
+      this.context.say(
+        `${this.id} is yours. Work on it in ${this.context.projectIn(checkout.folder)}, and then complete it`,
+      );
   }
 
   private async stop(): Promise<void> {
@@ -174,17 +175,19 @@ export class TaskSteps {
     if (!task || !checkout) throw new Error(`${id} has no work to check`);
     const needsOwner = report === null;
     const title = oneLine(task.title);
-    const commit = await this.git.in(checkout.folder).commitAll(`${title}\n\nTask: ${id}\n`);
-    const red = await context.gate(this.projectIn(checkout), commit, this.signal);
+    const commit = await this.commitWork(checkout, `${title}\n\nTask: ${id}\n`).catch(
+      async (error) => void (await this.failFor(error, '', needsOwner)),
+    );
+    if (!commit) return;
+    const red = await context.gate(context.projectIn(checkout.folder), commit, this.signal);
     if (red) return this.fail({ error: red, isTimeout: false, needsOwner });
 
     const isMerged = await context.inTurn('merge', async () => {
       const tip = await context.tip();
-      const [merge, from] = await Promise.all([
-        this.git.merge(tip, commit, `Merge ${id}: ${title}`),
-        this.git.mergeBase(tip, commit),
-      ]);
-      if (merge.is === 'merged') return this.markDone(merge.commit, await this.git.filesBetween(from ?? tip, commit));
+      const from = await this.git.mergeBase(tip, commit);
+      const merge = await this.git.merge(tip, commit, `Merge ${id}: ${title}`, from);
+      if (merge.is === 'merged')
+        return this.markDone(checkout, merge.commit, await this.git.filesBetween(from ?? tip, commit));
       const error = `Its changes conflict with the work of other tasks, in ${listSome(merge.files, 10)}.`;
       await this.fail({ error, isTimeout: false, needsOwner });
       return false;
@@ -197,7 +200,16 @@ export class TaskSteps {
         .catch(() => context.say(`${basename(checkout.folder)} stays, since it has files that are not committed`));
   }
 
-  private async markDone(head: string, files: string[]): Promise<boolean> {
+  private async commitWork({ folder, branch, isPrepared }: Checkout, message: string): Promise<string> {
+    // The run itself removed the worktree of a task that was merged and has not been worked on since.
+    if (this.work?.wasMerged && !isPrepared)
+      await this.context.inTurn('worktrees', () => this.git.addWorktree(folder, branch));
+    // In a folder that is no worktree, git would commit to whatever repository is around it.
+    if (!existsSync(join(folder, '.git'))) throw new Error(`Its worktree, ${folder}, is gone.`);
+    return this.git.in(folder).commitAll(message);
+  }
+
+  private async markDone(checkout: Checkout, head: string, files: string[]): Promise<boolean> {
     const { id, context } = this;
     const outputs = files.slice(0, 100);
     const gate = this.run.settings.gate === null ? undefined : 'passed';
@@ -206,10 +218,16 @@ export class TaskSteps {
       event: { action: 'done' },
       report: { outputs, gate },
     };
+    const work: Partial<Work> = {
+      stage: 'merged',
+      wasMerged: true,
+      checkout: { ...checkout, isPrepared: false },
+      failure: null,
+    };
     const isDone = await this.commit((plan, run) =>
-      planTaskChange(plan, id, 'done', done, withWork({ ...run, head }, id, { stage: 'merged', failure: null })),
+      planTaskChange(plan, id, 'done', done, withWork({ ...run, head }, id, work)),
     );
-    await context.tip();
+    await context.currentBranch();
     return isDone;
   }
 

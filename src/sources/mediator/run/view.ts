@@ -18,16 +18,19 @@ export const runDetailsSchema = z.lazy(() =>
     branch: z.string(),
     target: z.string(),
     result: z.nullable(z.string()),
+    wasRejected: z.boolean(),
     settings: runSettingsSchema,
     /** The tasks that it has given out, with each one's stage and worktree. */
-    work: z.array(z.object({ task: z.string(), stage: z.enum(STAGES), folder: z.nullable(z.string()) })),
+    work: z.array(
+      z.object({ task: z.string(), stage: z.enum(STAGES), folder: z.nullable(z.string()), wasMerged: z.boolean() }),
+    ),
   }),
 );
 
 export type RunDetails = z.infer<typeof runDetailsSchema>;
 
 export function runDetailsOf(run: Run): RunDetails {
-  const { runner, branch, target, result, settings } = run;
+  const { runner, branch, target, result, wasRejected, settings } = run;
   const state = runner && processState(runner);
   return {
     isOpen: isOpen(run),
@@ -36,8 +39,14 @@ export function runDetailsOf(run: Run): RunDetails {
     branch,
     target,
     result,
+    wasRejected,
     settings,
-    work: run.work.map(({ task, stage, checkout }) => ({ task, stage, folder: checkout?.folder ?? null })),
+    work: run.work.map(({ task, stage, checkout, wasMerged }) => ({
+      task,
+      stage,
+      folder: checkout?.folder ?? null,
+      wasMerged,
+    })),
   };
 }
 
@@ -64,7 +73,14 @@ export function withWorkers(
       task: id,
       folder: checkout?.folder ?? null,
     };
-    return newAgent(source, { id: agent, state: 'active', isWorker, lastSeen: task.updatedAt, ...about });
+    // With no runner to notice its end, only a program that is seen running counts as working.
+    return newAgent(source, {
+      id: agent,
+      state: isWorker ? 'active' : 'idle',
+      isWorker,
+      lastSeen: task.updatedAt,
+      ...about,
+    });
   });
   const isAtWork = ({ id }: Agent) => workers.some(({ role }) => role?.toLowerCase() === id.toLowerCase());
   // A definition stays listed, since a task can be swapped to it. Its workers show the work.
