@@ -323,6 +323,21 @@ describe('the inbox', () => {
     expect(verdictOf(after(GRANT, 'Owner: freeze for the sale'))).toContain('is suspended');
   });
 
+  test.each(['the freeze has ended', 'freeze lifted, thanks', 'no more freeze', '冻结结束'])(
+    '"%s" asks for no freeze',
+    (words) => expect(questionsOf(after('Owner: freeze.', 'Owner: unfreeze.', `Owner: ${words}`))).toEqual([]),
+  );
+
+  test.each([
+    ['lift the freeze', ['unfreeze']],
+    ['do not lift the freeze', []],
+    ['不要解冻', []],
+  ])('during a freeze, "%s" recommends %j', (words, recommended) => {
+    const loop = after(`Owner: ${words}`);
+    loop.board.items[0].labels = ['freeze'];
+    expect(questionsOf(loop).map(({ options }) => options[0])).toEqual(recommended);
+  });
+
   test.each([
     'Team A can merge #41 until 6pm',
     'merge #41, I will deploy myself',

@@ -109,6 +109,12 @@ describe('a verdict written by hand', () => {
       'Findings: none',
     ],
     ...['Verdict: approved, no findings', 'Verdict: approved.\nFindings: low, it rejects a zero amount twice'],
+    ...[
+      'Verdict: approved\nFindings: non-blocking, a blocking read in the handler. No changes needed',
+      'Verdict: approved\nBlocking issues: none\nRisk paths: rejected/orders.ts, Makefile and 2 more',
+      'Risk paths: db/1.sql, db/2.sql',
+      'Result: passed',
+    ],
   ])('%j approves', (words) => {
     expect(lackAfter(`${HEADER}\n${words}`)).toBeNull();
   });
@@ -119,6 +125,15 @@ describe('a verdict written by hand', () => {
     ),
     ...['结论：不通过，需要修改。', 'Verdict: not approved'].map((words) => `${HEADER}\n${words}`),
     `${HEADER} | changes requested`,
+    HEADER.replace(' @', ' (changes requested) @'),
+    HEADER.replace('PR', 'changes requested | PR'),
+    HEADER.replace('@ 2222222', '- changes requested'),
+    HEADER.replace('approved', 'failed'),
+    ...['❌', 'Verdict: 👎', 'Risk paths: changes requested, db/1.sql loses rows'].map(
+      (words) => `${HEADER}\n${words}`,
+    ),
+    `${HEADER.replace(/\w+:/g, '**$&**')}\nVerdict: changes requested`,
+    `${HEADER.replaceAll(': ', '：')}\n结论：不通过`,
     HEADER.replace('review-approved', 'changes-requested'),
     `${HEADER.replace(' @ 2222222', '')}\nVerdict: changes requested`,
   ])('%j asks for changes, until that reviewer approves', (body) => {
@@ -146,6 +161,14 @@ describe('a verdict written by hand', () => {
       'Verdict: approved\nVerdict: rejected',
       'Verdict: approved\nIt crashes, do not merge',
       'Вердикт: отклонено',
+      'Verdict: approved ❌',
+      'Result: passed\nIt crashes on an empty cart',
+      'Risk paths: db/1.sql loses rows',
+      'Verdict: approved\nonce the crash is fixed',
+      'Verdict: approved\nFindings: please do not merge this yet',
+      'Verdict: approved\nFindings: critical, the crash must be fixed',
+      'Verdict: approved\nFindings: blocker: it crashes',
+      '结论：通过\n问题：修复后才能合并',
     ],
   ])('%j approves nothing, the inbox says so, and its reviewer or the owner settles it', (words) => {
     const body = `${HEADER}\n${words}`;

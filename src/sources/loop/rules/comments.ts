@@ -20,7 +20,9 @@ const MOST_LINES = 5;
 
 export function parseStatus(body: string): StatusComment | null {
   const [first = '', ...lines] = body.trim().split(/\r\n?|\n/);
-  const [status = '', team = '', ...context] = first.split('|').map((part) => part.trim());
+  // A header in bold, or with full-width punctuation, may be that of a review which takes an approval back.
+  const header = first.replaceAll('**', '').replace(/(?<=status|team)：/gi, ':');
+  const [status = '', team = '', ...context] = header.split(/[|｜]/).map((part) => part.trim());
   if (!/^status:/i.test(status) || !/^team:/i.test(team)) return null;
   return {
     status: status.slice('Status:'.length).trim().toLowerCase(),

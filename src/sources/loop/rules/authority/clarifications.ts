@@ -54,7 +54,10 @@ const AGREEING =
   /approv|lgtm|go ahead|go for it|do it|good to go|green light|\b(?:yes|ok|okay|sure)\b|准|同意|可以|通过|合[吧了]|👍/iu;
 const REFUSING = /\b(?:no|not|never|stop|hold|wait)\b|n['’]t\b|不|别|勿|停|等/i;
 const LABEL_ACTIONS: [LabelAction, RegExp][] = [
-  ['unfreeze', /\bunfreez|\bthaw|\b(?:lift|end)\w* the freeze|freeze is (?:over|lifted)|解冻|解除冻结/i],
+  [
+    'unfreeze',
+    /\bunfr[eo]|\bthaw|\b(?:(?:lift|end|remov|cancel)\w* (?:the )?|no (?:more )?)freeze|freeze(?:['’]s| is| has| was)?(?: now| been)? (?:over|lifted|ended|done|off)\b|解冻|解除冻结|冻结已?(?:结束|解除)/i,
+  ],
   ['restart', /^(?:please )?(?:restart|resume|unpause)|恢复|重启/i],
   ['freeze', /\bfreez|\bfrozen|冻结|凍結/i],
   ['pause', /^(?:please )?pause|暂停|暫停/i],
@@ -71,7 +74,9 @@ function labelActionOf(loop: Loop, last: OwnerStatement): LabelAction | null {
   const [isFrozen, pause] = [frozenBy(loop).length > 0, pauseOf(loop)];
   const isRestartList = last.meaning.kind === 'resume' && last.meaning.items.length > 0;
   const isNeeded = { freeze: !isFrozen, pause: !pause, unfreeze: isFrozen, restart: pause && !isRestartList };
-  return action && isNeeded[action] ? action : null;
+  // "Do not lift the freeze" asks for nothing.
+  const isDenied = (action === 'unfreeze' || action === 'restart') && REFUSING.test(last.text);
+  return action && isNeeded[action] && !isDenied ? action : null;
 }
 
 function clarification(
