@@ -105,6 +105,10 @@ export class Git {
     await this.must([...args, '--end-of-options', remote, ...refs], env);
   }
 
+  async remoteTip(remote: string, ref: string, env: Environment = {}): Promise<string | null> {
+    return /^\w+/.exec(await this.must(['ls-remote', '--end-of-options', remote, ref], env))?.[0] ?? null;
+  }
+
   async addWorktree(folder: string, commit: string): Promise<void> {
     await this.must(['worktree', 'add', '--quiet', '--detach', '--end-of-options', folder, commit]);
   }

@@ -82,6 +82,19 @@ test('a failure about one item stops that item alone, the inbox names it, and th
   expect([merged(), asked > 1]).toEqual([[4, 5], true]);
 });
 
+test('a train that holds the commits of a pull request which could never be read does not merge', async () => {
+  const { repository, a, whyNot, merged } = await aGithubTrain();
+  const { pull } = repository;
+  repository.add('Not allowed', [], { branch: 'two', author: 'beta' });
+  repository.pull = (item) => (item.number === 6 ? { ...pull(item), head: { sha: 'gone' } } : pull(item));
+  await a.json('status');
+  expect(await whyNot()).toContain('#5 holds commits of #6, which no decision covers');
+
+  repository.git('update-ref', 'refs/pull/6/head', 'main');
+  await a.loop('merge', 't', '--yes');
+  expect(merged()).toEqual([4, 5]);
+});
+
 test('an item whose labels cannot be read still freezes, and a freeze that vanishes brings no decision back', async () => {
   const { github, repository, owner, a, whyNot, merged } = await aGithubTrain();
   const { issue } = repository;

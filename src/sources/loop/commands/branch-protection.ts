@@ -3,11 +3,12 @@
 import { SwarmError } from '../../../model/errors.ts';
 import type { Git } from '../../../programs/git.ts';
 import { inBatches } from '../forge/in-batches.ts';
-import { coordinationIssue, formatNumbers, type Loop, type PullDetails } from '../rules/board.ts';
+import { coordinationIssue, formatNumbers, itemNumbered, type Loop, type PullDetails } from '../rules/board.ts';
 import { obstaclesToTrain } from '../rules/branch-rules.ts';
 import { whyStackedPullIsRefused } from '../rules/stacked-pulls.ts';
 import { blockedMergeOf, formatBlockedMerge } from '../rules/train-reports.ts';
 import { comment } from '../rules/writes.ts';
+import { headFromGit } from './checkout.ts';
 import type { LoopSession } from './session.ts';
 
 /** Throws unless the branch's rules let every pull request of the train in. A team also tells the owner why not. */
@@ -51,7 +52,16 @@ async function openDependencies(session: LoopSession, pulls: readonly PullDetail
 /** A branch that is stacked on another pull request brings that one's commits along. */
 async function carriedPulls(session: LoopSession, git: Git, loop: Loop, base: string, pulls: readonly PullDetails[]) {
   const obstacles: string[] = [];
-  const others = (loop.board.pulls ?? []).filter((other) => !pulls.some(({ number }) => number === other.number));
+  const unread = (loop.board.failures ?? []).flatMap(({ part, item }) =>
+    part === 'pull' && !itemNumbered(loop.board, item)?.mergedAt ? item : [],
+  );
+  const fromGit = await inBatches(unread, async (number) => {
+    const head = await headFromGit(session, git, number);
+    return head ? [{ number, head, state: 'open' as const }] : [];
+  });
+  const others = [...(loop.board.pulls ?? []), ...fromGit.flat()].filter(
+    (other) => !pulls.some(({ number }) => number === other.number),
+  );
   for (const pull of pulls) {
     const isFetched = (await git.hasCommit(pull.head)) && (await git.hasCommit(base));
     const commits = isFetched ? await git.commitsBetween(base, pull.head) : [];
@@ -59,5 +69,5 @@ async function carriedPulls(session: LoopSession, git: Git, loop: Loop, base: st
       ...others.flatMap((other) => whyStackedPullIsRefused(loop, session.actingTeam(), pull, commits, other) ?? []),
     );
   }
-  return obstacles;
+  return [...new Set(obstacles)];
 }

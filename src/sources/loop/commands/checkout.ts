@@ -37,6 +37,20 @@ export async function fetchCommits(
   };
   const refs = (await missing()).map(({ ref }) => ref);
   if (refs.length === 0) return;
+  const source = await remoteOf(session, git);
+  const env = await credentialsFor(session);
+  await git.fetchObjects(source, [...new Set(refs)], env);
+  // A pull request's ref can trail a push by a moment.
+  const late = (await missing()).map(({ commit }) => commit);
+  if (late.length > 0) await git.fetchObjects(source, late, env);
+}
+
+/** A pull request's head as git has it, for when the forge's API does not say. */
+export async function headFromGit(session: LoopSession, git: Git, pull: number): Promise<string | null> {
+  return git.remoteTip(await remoteOf(session, git), `refs/pull/${pull}/head`, await credentialsFor(session));
+}
+
+async function remoteOf(session: LoopSession, git: Git): Promise<string> {
   const { forge, repository } = session.config;
   const remotes = await git.remotes();
   const isOurs = ({ url }: { url: string }) =>
@@ -47,12 +61,7 @@ export async function fetchCommits(
       .endsWith(`/${repository.toLowerCase()}`);
   const ours = remotes.filter(isOurs);
   const remote = ours.find(({ name }) => name === 'origin') ?? ours[0];
-  const source = remote?.name ?? `${forge.url}/${repository}.git`;
-  const env = await credentialsFor(session);
-  await git.fetchObjects(source, [...new Set(refs)], env);
-  // A pull request's ref can trail a push by a moment.
-  const late = (await missing()).map(({ commit }) => commit);
-  if (late.length > 0) await git.fetchObjects(source, late, env);
+  return remote?.name ?? `${forge.url}/${repository}.git`;
 }
 
 /** The token as a header for the forge's address alone, through the environment so that no argument shows it. */

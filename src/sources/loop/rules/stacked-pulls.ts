@@ -10,7 +10,7 @@ export function whyStackedPullIsRefused(
   team: TeamKey | null,
   carrier: PullDetails,
   commits: readonly string[],
-  other: PullDetails,
+  other: Pick<PullDetails, 'number' | 'head' | 'state'>,
 ): string | null {
   const heads = [other.head, ...reviewsOf(loop, other.number).map(({ commit }) => commit)];
   if (other.state === 'merged' || !commits.some((commit) => heads.some((head) => commit.startsWith(head)))) return null;
