@@ -135,6 +135,14 @@ describe('a known program', () => {
     },
   );
 
+  test.each(['gemini-command-hidden', 'gemini-command-end-only'])(
+    "%s: a note about hidden lines that is drawn over the frame's top makes a request partial",
+    (name) => {
+      expect(captured(name).request).toMatchObject({ partial: true, text: containing('hidden (Ctrl+O)') });
+      expect(captured(name).request.summary).not.toMatch(/^Run three/);
+    },
+  );
+
   test("a teammate's request in its lead's pane names the teammate", () => {
     const { request } = captured('claude-command', (text) =>
       text.replace('Bash command', '$& · from the pruner agent'),

@@ -180,21 +180,23 @@ function readPermission(body: readonly string[], menu: Menu, isCutOff: boolean):
   const rows = menu.rows.map((row) => permissionRow(row));
   const framed = body.filter((line) => line.startsWith('│')).map(unframe);
   // The heading repeats the command, and only its end is left when the dialog is taller than the pane.
-  const top = body.findIndex((line) => /^[╭│]/.test(line));
+  const top = body.findIndex((line) => /^[╭│]/.test(line) || HIDDEN_LINES.test(line));
   const shown = body.filter((line, index) => (index >= top || line.startsWith('? ')) && !/^[╭╰]─/.test(line));
   const text = blockText(
     shown.map((line) => (line.startsWith('│') ? unframe(line) : line.replace(/^\? +| {2,}/g, ' ').trim())),
   );
   // In a very low pane the frame around the command is drawn with nothing in it.
   const isFrameEmpty = top !== -1 && framed.length === 0;
-  const partial = isCutOff || isFrameEmpty || framed.some((line) => HIDDEN_LINES.test(line));
+  // In a low pane the note about hidden lines is drawn over the frame's top.
+  const lacksStart = body.some((line) => HIDDEN_LINES.test(line));
+  const partial = isCutOff || isFrameEmpty || lacksStart || framed.some((line) => HIDDEN_LINES.test(line));
   const question = joinWrapped(body.slice(body.findLastIndex((line) => line.startsWith('╰')) + 1));
   if (question.startsWith('Allow execution of') && framed.length > 0) {
     return menuDialog(
       'gemini-command',
       {
         type: 'command',
-        summary: commandSummary(framed.join('\n').replace(/^\.\.\. .*\bhidden\b.*\n/, '… ')),
+        summary: commandSummary(framed.join('\n').replace(lacksStart ? /^/ : /^\.\.\. .*\bhidden\b.*\n/, '… ')),
         text,
         partial,
       },
