@@ -134,11 +134,13 @@ async function watchAgents(stage, { folder, tools, program }, folders, seconds) 
     await sleep(seconds * 1000);
     const share = (cpuMs(terminal.pid) - before) / seconds / 10;
     if (folders[0] !== folder) await terminal.shows('⇄');
+    terminal.press('3');
     const keys = [];
     for (let round = 0; round < 40; round++) {
-      await terminal.quiet(100);
+      await sleep(200);
       const pressedAt = terminal.press(round % 2 ? UP : DOWN);
-      while (terminal.lastOutputAt < pressedAt) await sleep(1);
+      while (terminal.lastOutputAt < pressedAt && performance.now() - pressedAt < 10_000) await sleep(1);
+      if (terminal.lastOutputAt < pressedAt) throw new Error(`A key drew nothing:\n${terminal.text}`);
       keys.push(terminal.lastOutputAt - pressedAt);
     }
     await terminal.close();
