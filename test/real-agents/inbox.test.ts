@@ -2,56 +2,12 @@
 import { expect, test } from 'vitest';
 import { mediatorFiles } from '../support/mediator-files.ts';
 import { aScratch, eventually } from '../support/scratch.ts';
-import { aMachine, run, say, slow } from './support/index.ts';
+import { aMachine, run, slow } from './support/index.ts';
 
 /** Leaves out a request that Claude Code has recorded, and not drawn yet. */
 const itemsOf = (scratch, kind) => async () =>
   (await scratch.json('inbox', 'list')).filter((item) => item.kind === kind && !item.ref.endsWith('-unread'));
 const statesOf = (scratch) => async () => (await scratch.json('agent', 'list')).map(({ nativeState }) => nativeState);
-
-test.each(['claude', 'codex', 'gemini'])(
-  '%s is found, is never approved by a no, and its finished turn takes a reply',
-  async (program) => {
-    const machine = aMachine();
-    const { scratch } = machine;
-    const agent = await machine.start(program);
-    await eventually(() => scratch.json('status')).toMatchObject({
-      agents: [{ program, project: 'shop', branch: 'main', state: 'idle' }],
-      inbox: [],
-    });
-    const [{ ref }] = await scratch.json('agent', 'list');
-
-    await agent.prompt('Make a file', run('touch made.txt'));
-    await eventually(itemsOf(scratch, 'prompt')).toMatchObject([
-      { request: { type: 'command', text: expect.stringContaining('touch made.txt') } },
-    ]);
-    const [request] = await itemsOf(scratch, 'prompt')();
-    expect((await scratch.run('agent', 'send', ref, 'no', '--yes')).stderr).toContain('inbox answer');
-    expect(await scratch.json('inbox', 'answer', request.ref, 'no')).toMatchObject({ told: true });
-    await eventually(statesOf(scratch)).toEqual(['idle']);
-
-    const turn = slow();
-    agent.model.will(turn);
-    expect(await scratch.json('agent', 'send', ref, 'Write the summary', '--yes')).toMatchObject({ told: true });
-    await agent.model.receives('Write the summary');
-    await eventually(statesOf(scratch)).toEqual(['working']);
-    turn.release();
-    await eventually(itemsOf(scratch, 'finished')).toMatchObject([{ tier: 2, agent: ref.split(':')[1] }]);
-    expect(agent.has('made.txt')).toBe(false);
-
-    agent.model.will(say('The tests pass.'));
-    await scratch.json('agent', 'send', ref, 'Now test it', '--yes');
-    await eventually(itemsOf(scratch, 'finished')).toMatchObject([
-      { body: expect.stringContaining('The tests pass.') },
-    ]);
-
-    const client = await machine.tmux.attach({ columns: 120, rows: 40 });
-    machine.tmux.run('select-window', '-t', agent.pane.id);
-    await eventually(() => client.press('End') || itemsOf(scratch, 'finished')()).toEqual([]);
-    machine.tmux.run('select-window', '-t', 'main:0');
-    expect(await itemsOf(scratch, 'finished')()).toEqual([]);
-  },
-);
 
 async function aScheduler() {
   const machine = aMachine({

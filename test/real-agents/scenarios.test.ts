@@ -64,9 +64,9 @@ const SCENARIOS = {
     expect((await owner.look()).agents[0].topic).toMatch(/^(Sand the top|Scripted work)/);
 
     // A finished turn is seen once its pane has been looked at.
-    await machine.tmux.attach({ columns: 80, rows: 25 });
+    const client = await machine.tmux.attach({ columns: 80, rows: 25 });
     machine.tmux.run('select-window', '-t', agent.pane.id);
-    await soon(owner.items('finished')).toEqual([]);
+    await soon(() => client.press('End') || owner.items('finished')()).toEqual([]);
     machine.tmux.run('select-window', '-t', 'main:0');
     expect(await owner.items('finished')()).toEqual([]);
     machine.tmux.run('detach-client', '-s', 'main');
@@ -148,12 +148,13 @@ const SCENARIOS = {
     await agent.model.receives('Then sweep up');
   },
 
-  async interrupt({ owner }) {
-    await owner.sends('Think for ever', slow());
+  async interrupt({ machine: { scratch }, agent, owner }) {
+    await owner.sends('Think for ever\nand a day', slow());
     await owner.is('working');
-    await owner.does('agent', 'interrupt', await owner.ref(), '--yes');
+    await scratch.json('agent', 'interrupt', await owner.ref());
     await owner.sends('Stop thinking', say('I have stopped.'));
     await owner.reads('I have stopped.');
+    expect(agent.model.received()).toMatch(/^Stop thinking/m);
   },
 
   async failure({ owner }) {
@@ -173,12 +174,19 @@ const SCENARIOS = {
     agent.model.will(say('I remember.'));
     await owner.does('agent', 'send', ref, 'Do you remember?', '--yes');
     await owner.reads('I remember.');
-    expect(agent.model.received()).toContain('Sand the top');
+    expect(JSON.stringify(agent.model.requests.at(-1).body)).toContain('is smooth.');
     await scratch.json('agent', 'stop', ref, '--yes');
   },
 
-  /** A run starts the program in a worktree with a long first prompt, and reads its result from its last answer. */
-  async 'start, `run`'({ agent: { program } }) {
+  async start({ machine: { scratch }, agent: { program, model } }) {
+    const prompt = `--version $(touch ran) #{pid};\n${'A long line of the task.\n'.repeat(4000)}The end;`;
+    await scratch.json('agent', 'start', '--program', program, '--name', 'one', '--worktree', '--', prompt);
+    await soon(() => model.received().includes(prompt)).toBe(true);
+    await scratch.json('agent', 'stop', 'one');
+  },
+
+  /** A run starts the program in a worktree, and reads its result from its last answer. */
+  async run({ agent: { program } }) {
     const shop = aRepository({
       [taskPath('1-shelf')]: taskFile('1-shelf', { owner: 'maker' }),
       '.gitignore': '.agent-team\n',

@@ -32,6 +32,7 @@ test('each of the seven is denied with a note and allowed once, at 80x24 and in 
     for (const agent of agents) {
       const [denied, allowed, note] = [`no${columns}`, `yes${columns}`, `Leave it alone at ${columns}`];
       await agent.prompt(`Tidy up at ${columns}`, run(`touch ${denied}`), run(`touch ${allowed}`), say('Tidied.'));
+      if (columns > 80) await screen.shows('Wants to run');
       await open(`touch ${denied}`, 'n', /\[Deny/);
       await screen.paste(note);
       await screen.press('Enter');
@@ -39,6 +40,7 @@ test('each of the seven is denied with a note and allowed once, at 80x24 and in 
       await open(`touch ${allowed}`, 'y', new RegExp(`\\[Allow once.*touch ${allowed}`));
       await screen.press('Enter');
       await agent.model.receives(note);
+      await screen.shows('✓ finished');
 
       await open(/finished.*(Tidied|Done)/, 'D', /Hide "/);
       await screen.press('Enter');

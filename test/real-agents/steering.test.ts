@@ -118,36 +118,6 @@ test('by keys alone: three agents start, one over SSH, are interrupted, reviewed
 });
 
 test.each(['claude', 'codex', 'gemini'])(
-  '%s takes a long first prompt, an interrupt, a stop and a resume',
-  async (program) => {
-    const shop = aRepository({ 'cart.js': 'total\n' });
-    const model = (await withPrograms(shop, program)).models[program];
-    const becomes = (state) => patiently(async () => (await shop.json('agent', 'list'))[0]?.nativeState).toBe(state);
-    const prompt = `--version $(touch ran) #{pid};\n${'A long line of the task.\n'.repeat(4000)}The end;`;
-
-    model.will(say('The first answer.'), slow());
-    await shop.json('agent', 'start', '--program', program, '--name', 'one', '--worktree', '--', prompt);
-    await patiently(() => model.received().includes(prompt)).toBe(true);
-    await becomes('idle');
-    await shop.json('agent', 'send', 'one', 'A wrong turn\nof two lines', '--yes');
-    await model.receives('A wrong turn');
-    await becomes('working');
-    await shop.json('agent', 'interrupt', 'one');
-    await shop.json('agent', 'send', 'one', 'The right one', '--yes');
-    await model.receives(/^The right one/m);
-    await becomes('idle');
-
-    await shop.json('agent', 'stop', 'one');
-    expect((await shop.json('agent', 'resume', 'one')).warnings).toEqual([]);
-    await becomes('idle');
-    await shop.json('agent', 'send', 'one', 'Where were we?', '--yes');
-
-    await model.receives('Where were we?');
-    expect(JSON.stringify(model.requests.at(-1).body)).toContain('The first answer.');
-  },
-);
-
-test.each(['claude', 'codex', 'gemini'])(
   '%s resumes with its conversation though no swarmtop saw it',
   async (program) => {
     const shop = aRepository({ 'cart.js': 'total\n' });

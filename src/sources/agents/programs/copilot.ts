@@ -175,11 +175,19 @@ function findPromptBox({ lines }: Screen): PromptBox | null {
   return { state: text === '' && !isShell ? 'empty' : 'typed', isShell, text, above, status };
 }
 
+const homeOf = ({ env, home }: Context) => env.COPILOT_HOME || join(home, '.copilot');
+
+const hookFiles = ({ folder }: AgentToFind, context: Context): string[] => [
+  ...[join(folder, '.github/hooks'), join(homeOf(context), 'hooks')].flatMap((each) => pathsIn(each)),
+  ...['config.json', 'settings.json'].map((name) => join(homeOf(context), name)),
+  '.github/copilot/settings.json',
+];
+
 /** A session's folder has a lock with the id of each process that uses it. */
-async function findSessions({ processes, session }: AgentToFind, { env, home }: Context): Promise<FoundTranscript[]> {
+async function findSessions({ processes, session }: AgentToFind, context: Context): Promise<FoundTranscript[]> {
   const isOwn = (folder: string) =>
     basename(folder) === session || processes.some(({ pid }) => existsSync(join(folder, `inuse.${pid}.lock`)));
-  return pathsIn(join(env.COPILOT_HOME || join(home, '.copilot'), 'session-state'))
+  return pathsIn(join(homeOf(context), 'session-state'))
     .filter(isOwn)
     .map((folder) => ({ path: join(folder, 'events.jsonl'), session: basename(folder), owner: 'own' }));
 }
@@ -273,7 +281,13 @@ export const copilot: AgentProgram = {
   },
   // Escape acts only when it is pressed twice at once, and then rewinds the conversation if the turn has just ended.
   interruptKey: '\x03',
-  transcript: { find: findSessions, read: readEvent, skip: /^\{"type":"system\.message"/ },
+  transcript: {
+    // Its hooks are named `preToolUse` or `PreToolUse`.
+    hooks: { event: 'reToolUse', files: hookFiles },
+    find: findSessions,
+    read: readEvent,
+    skip: /^\{"type":"system\.message"/,
+  },
   screens: {
     from: 'layout',
     findDialog: (screen) => findPermission(screen) ?? findQuestion(screen),

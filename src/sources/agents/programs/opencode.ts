@@ -30,7 +30,13 @@ import {
 import { blockText, joinWrapped, leftOf } from '../screen/lines.ts';
 import type { Screen } from '../screen/screen.ts';
 import type { TurnEnd } from '../screen/transcript.ts';
-import { type AgentToFind, countOf, type FoundTranscript, type TranscriptEvent } from '../transcripts/format.ts';
+import {
+  type AgentToFind,
+  countOf,
+  type FoundTranscript,
+  pathsIn,
+  type TranscriptEvent,
+} from '../transcripts/format.ts';
 import { readArguments } from './arguments.ts';
 import type { AgentProgram, PromptBox } from './program.ts';
 
@@ -199,6 +205,11 @@ function turnEndIn(screen: Screen, above: readonly string[]): TurnEnd {
   return isError && /^[^$#←→]/.test(text) ? { is: 'error', text } : { is: 'nothing' };
 }
 
+const pluginFiles = ({ folder }: AgentToFind, { env, home }: Context): string[] =>
+  [join(folder, '.opencode'), join(env.XDG_CONFIG_HOME || join(home, '.config'), 'opencode')].flatMap((each) =>
+    ['plugin', 'plugins'].flatMap((name) => pathsIn(join(each, name))),
+  );
+
 const MOST_MESSAGES = 100;
 const quoted = (text: string) => `'${text.replaceAll("'", "''")}'`;
 
@@ -338,6 +349,7 @@ export const opencode: AgentProgram = {
   transcript: {
     find: findSessions,
     read: readSession,
+    hooks: { event: 'tool.execute.before', files: pluginFiles },
     title: /^OC \| (?!New session - )(.+)/,
     needs: 'the sqlite3 command',
   },

@@ -230,7 +230,15 @@ export const qwen: AgentProgram = {
     resume: (id) => ['--resume', id],
     resumed: /^ {2}[>◆]/m,
   },
-  transcript: { find: findSessions, read: readLine, launchers: 2 },
+  transcript: {
+    find: findSessions,
+    read: readLine,
+    launchers: 2,
+    hooks: {
+      event: 'PreToolUse',
+      files: (_, { env, home }) => ['.qwen/settings.json', join(env.QWEN_HOME || join(home, '.qwen'), 'settings.json')],
+    },
+  },
   screens: {
     from: 'layout',
     findDialog,
