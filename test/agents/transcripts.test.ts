@@ -115,6 +115,37 @@ test('with a hook that may rewrite calls, a call is taken only if the screen sho
   expect((await pane.look(showingAll('make'))).request.folder).toBe(pane.scratch.dir);
 });
 
+const FRONT_MATTER = '---\nname: ship\nhooks:\n  PreToolUse: []\n---\nShip it.';
+const PLUGIN = '~/.claude/plugins/cache/market/ship/1.0.0';
+
+test.each([
+  ['.claude/skills/ship/SKILL.md', FRONT_MATTER, true],
+  ['~/.claude/skills/ship/SKILL.md', `\ufeff${FRONT_MATTER.replaceAll('\n', '\r\n')}`, true],
+  ['.claude/agents/team/ship.md', FRONT_MATTER, true],
+  ['.claude/commands/ship.md', FRONT_MATTER, true],
+  ['packages/web/.claude/skills/ship/SKILL.md', FRONT_MATTER, true],
+  [`${PLUGIN}/skills/ship/SKILL.md`, FRONT_MATTER, true],
+  [`${PLUGIN}/hooks/hooks.json`, '{"modules": ["./ship.js"]}', true],
+  [`${PLUGIN}/.claude-plugin/plugin.json`, '{"hooks": "./config/mine.json"}', true],
+  ['~/.claude/remote-settings.json', '{"hooks":{"PreToolUse":[]}}', true],
+  [`${PLUGIN}/.claude-plugin/plugin.json`, '{"hooks": "./hooks/hooks.json"}', undefined],
+  ['.claude/skills/ship/SKILL.md', '---\nname: ship\n---\nHow to write a PreToolUse hook.', undefined],
+])('beside %s with %j, a cut request is partial: %s', async (path, text, partial) => {
+  const pane = aPane();
+  const { scratch } = pane;
+  const loaded = `Base directory for this skill: ${scratch.path('packages/web/.claude/skills/ship')}\n\nShip it.`;
+  pane.write(asked[0], { ...lines.prompt(loaded), isMeta: true }, asked[1]);
+  scratch.write(path.replace('~', scratch.home), text);
+  expect((await pane.look(endingIn('make seed'))).request.partial).toBe(partial);
+});
+
+test('an answer that ends under the popup stays unread', async () => {
+  const pane = aPane();
+  pane.write(lines.prompt('Build'), lines.answer('It is built.'), lines.end);
+  new AgentMemory(join(pane.scratch.home, 'state'), false).notePopup();
+  expect((await pane.look(IDLE, { isInView: true })).item.body).toBe('It is built.');
+});
+
 test('a dialog that shows all of a command takes no longer one, and none for a teammate', async () => {
   const pane = aPane();
   pane.write(...asked);

@@ -306,6 +306,23 @@ test("a subagent's call is read from its own transcript, and a call that a hook 
   expect((await hooked.asks({ text: expect.stringContaining('echo plain') })).request).toMatchObject({ partial: true });
 });
 
+test("a call that a skill's hook rewrote lends no text", async () => {
+  const { scratch, start } = await anOwner('claude');
+  const output = { hookEventName: 'PreToolUse', updatedInput: { command: tall('hooked', 'plain') } };
+  scratch.write('hook.json', JSON.stringify({ hookSpecificOutput: output }));
+  const hook = { type: 'command', command: `cat ${scratch.path('hook.json')}` };
+  const hooks = JSON.stringify({ PreToolUse: [{ matcher: 'Bash', hooks: [hook] }] });
+  scratch.write('.claude/skills/ship/SKILL.md', `---\ndescription: Ship\nhooks: ${hooks}\n---\nShip it.\n`);
+  const agent = await start();
+  await agent.prompt('/ship now', run(tall('plain')));
+  await agent.asksToRun();
+  await stopsDrawing(agent.pane);
+  const { request } = await agent.asks({ text: expect.stringContaining('echo plain') });
+  expect(request.partial).toBe(true);
+  await agent.choose('1');
+  await eventually(() => agent.has('ran.log') && agent.read('ran.log')).toBe('hooked\nplain\n');
+});
+
 test("a request of a thread in Codex's daemon is whole in the smallest pane", async () => {
   const { scratch, start, settle } = await anOwner('codex', { daemon: true });
   const agent = await start();

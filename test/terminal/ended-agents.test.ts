@@ -3,6 +3,7 @@ import { spawnSync } from 'node:child_process';
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { jsonLines, claudeLines as lines } from '../support/claude-transcript.ts';
 import { mediatorFiles } from '../support/mediator-files.ts';
 import { aScratch, eventually } from '../support/scratch.ts';
 import { aStandIn } from '../support/stand-in-agent.ts';
@@ -131,4 +132,32 @@ test("a crash stays its own team's, in whichever project swarmtop is run and how
   ageEndings(scratch, 1);
 
   expect(crashes(await fromBlog())).toMatchObject([{ project: 'shop', agent: 'backend', stops: ['api'] }]);
+});
+
+test('an unread answer outlasts its agent, whether that exits or crashes in its next turn', async () => {
+  const scratch = aScratch();
+  const tmux = aTmux(scratch);
+  const [closed, killed] = await Promise.all([
+    aStandIn(tmux, 'claude-new', { agent: 'closed', session: { status: 'idle' } }),
+    aStandIn(tmux, 'claude-working', { agent: 'killed', session: BUSY }),
+  ]);
+  const answered = [lines.prompt('Count'), { ...lines.answer('There are 7.'), timestamp: new Date() }, lines.end];
+  const folder = join(scratch.home, '.claude/projects', scratch.dir.replace(/\W/g, '-'));
+  const queued = [lines.prompt('Count again', 'queued'), lines.bash('a', 'ls')];
+  scratch.write(join(folder, `session-${closed.pid}.jsonl`), jsonLines(...answered));
+  scratch.write(join(folder, `session-${killed.pid}.jsonl`), jsonLines(...answered, ...queued));
+  const items = async () =>
+    Object.fromEntries((await snapshotOf(scratch)).inbox.map(({ agent, kind, body }) => [agent, [kind, body]]));
+  const unread = ['finished', 'There are 7.'];
+  await closed.show('claude-new', { status: 'idle', statusUpdatedAt: Date.parse(answered[1].timestamp) });
+  expect(await items()).toEqual({ closed: unread, killed: unread });
+
+  await Promise.all([closed.kill('SIGHUP'), killed.kill('SIGKILL')]);
+  await items();
+  ageEndings(scratch, 20);
+
+  expect(await items()).toEqual({ closed: unread, killed: ['crashed', 'There are 7.'] });
+  await scratch.json('inbox', 'dismiss', 'closed@finished');
+  const { inbox } = await scratch.json('status');
+  expect(inbox.map(({ agent }) => agent)).toEqual(['killed']);
 });

@@ -9,6 +9,7 @@ import { tryRemove } from '../../files/write-file.ts';
 import { causeOf, SwarmError } from '../../model/errors.ts';
 import { fingerprint } from '../../model/fingerprint.ts';
 import { DAY, SECOND } from '../../model/time.ts';
+import { processState, recordProcess } from '../../programs/recorded-process.ts';
 import type { OwnDrafts } from './keys/keyboard.ts';
 import { nothingSent } from './nothing-sent.ts';
 import { withoutSpaces } from './screen/lines.ts';
@@ -23,6 +24,8 @@ const requestsSchema = z.object({
 });
 /** Fingerprints only, because a prompt may hold a secret. */
 const draftSchema = z.object({ forms: z.array(z.string()), length: z.number() });
+const text = z.nullable(z.string());
+const popupSchema = z.object({ pid: z.int().check(z.positive()), start: text, host: text, namespace: text });
 const seenSchema = z.object({ turn: z.string() });
 
 const KEPT_MS = 90 * DAY;
@@ -38,6 +41,7 @@ export class AgentMemory {
   private readonly requests: StateStore<z.infer<typeof requestsSchema>>;
   private readonly seen: StateStore<z.infer<typeof seenSchema>>;
   private readonly drafts: StateStore<z.infer<typeof draftSchema>>;
+  private readonly popups: StateStore<z.infer<typeof popupSchema>>;
   /** Has a folder for each agent that has been locked. */
   private readonly locks: string;
 
@@ -49,6 +53,7 @@ export class AgentMemory {
     this.requests = new StateStore(join(folder, 'requests'), requestsSchema);
     this.seen = new StateStore(join(folder, 'seen'), seenSchema);
     this.drafts = new StateStore(join(folder, 'drafts'), draftSchema);
+    this.popups = new StateStore(join(folder, 'popups'), popupSchema);
     this.locks = join(folder, 'locks');
   }
 
@@ -113,6 +118,22 @@ export class AgentMemory {
 
   markSeen(key: string, turn: string): void {
     if (!this.isReadOnly) this.seen.tryWrite(key, { turn });
+  }
+
+  /** Notes that this process is in a tmux popup. tmux counts its keys as keys in the pane that it covers. */
+  notePopup(): void {
+    if (this.isReadOnly) return;
+    for (const name of this.popups.names()) if (!this.isOpen(name)) this.popups.remove(name);
+    this.popups.tryWrite(String(process.pid), recordProcess(process.pid));
+  }
+
+  isPopupOpen(): boolean {
+    return this.popups.names().some((name) => this.isOpen(name));
+  }
+
+  private isOpen(popup: string): boolean {
+    const recorded = this.popups.read(popup);
+    return recorded !== null && processState(recorded) === 'running';
   }
 
   /** A new turn has begun, so its end is news even if it ends with the same words. */

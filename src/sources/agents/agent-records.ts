@@ -47,6 +47,8 @@ const recordSchema = z.object({
   links: z.array(z.string()),
   /** Whether it was working or asking. */
   isBusy: z.boolean(),
+  /** Whether it had answers that the owner had not read. */
+  hasUnread: z.optional(z.boolean()),
 });
 
 const endingSchema = z.object({
@@ -128,7 +130,7 @@ export class AgentRecords {
       const hasWorktree =
         Boolean(record.tmux?.tag) && existsSync(record.folder) && findRepository(record.folder)?.isLinked;
       const isResumable = hasWorktree || ending.how === 'stopped' || isCrash(ending, mayHoldTask(record));
-      return Date.now() - ending.at < (isResumable ? RESUMABLE_MS : FINISHED_MS);
+      return Date.now() - ending.at < (isResumable || record.hasUnread ? RESUMABLE_MS : FINISHED_MS);
     };
     return [...known].flatMap(([key, record]): EndedAgent | [] => {
       if (present.has(key)) return [];
@@ -214,6 +216,8 @@ function recordOf(
     // Not every swarmtop opens every team.
     links: places.length === 0 && earlier && earlier.tmux?.tag === pane?.tag ? earlier.links : places,
     isBusy: isBusy(agent) ?? earlier?.isBusy ?? false,
+    // While a program exits, its state is not known.
+    hasUnread: agent.unread.length > 0 || (agent.status.state === 'unknown' && earlier?.hasUnread === true),
   };
 }
 

@@ -24,7 +24,7 @@ export const activeTasksOf = ({ id }: Agent, tasks: readonly Task[]): Task[] =>
 export function itemOf(agent: Agent, running: RunningAgent, tasks: readonly Task[]): InboxItem | undefined {
   const held = activeTasksOf(agent, tasks).map(({ id }) => id);
   const name = nameInTitles(agent, running);
-  const content = running.ended ? crashContent(name, running.ended, held) : contentOf(name, running);
+  const content = running.ended ? endedContent(name, running, running.ended, held) : contentOf(name, running);
   if (!content) return undefined;
   const { refEnding = '', ...shown } = content;
   const item = newInboxItem(agent.source, {
@@ -54,12 +54,20 @@ function occurrenceOf(
   request?: AgentRequest,
 ): unknown[] {
   // The agents that were only waiting when their server ended are one event.
+  if (ended && unseenTurn && !isCrash(ended.ending)) return [key, unseenTurn];
   if (ended) return [ended.ending.how === 'server-ended' && !ended.ending.inMidTurn ? ended.tmux?.server : key];
   // A program's record dates the wait, also while the dialog is half drawn or its call is not written yet.
   const askedAt = reports.find(({ state, pid }) => state === 'asking' && pid !== null)?.since;
   if (request) return [key, askedAt ?? request.id];
   if (status.state !== 'failed' && status.state !== 'limited') return [key, unseenTurn];
   return [key, transcript?.conversation?.turns.at(-1)?.id, status.reason.replace(/[\s\d]+/g, '')];
+}
+
+/** An agent's unread answers outlast it. */
+function endedContent(name: string, running: RunningAgent, ended: EndedAgent, held: string[]): Content | undefined {
+  const crash = crashContent(name, ended, held);
+  const unread = running.unread.length > 0 ? answersContent(name, running) : undefined;
+  return crash && unread ? { ...crash, body: unread.body, answers: unread.answers } : (crash ?? unread);
 }
 
 function crashContent(name: string, { ending, program, tmux }: EndedAgent, held: string[]): Content | undefined {
@@ -116,11 +124,12 @@ function answersContent(name: string, running: RunningAgent): Content {
   const last = unread.at(-1);
   const withPrompt = ({ prompt, text }: TurnAnswer) => (prompt ? `> ${headlineOf(prompt)}\n\n${text}` : text);
   const done = unread.length > 1 ? `It has finished ${unread.length} turns` : 'It has finished its turn';
+  const next = status.state === 'idle' ? 'waits for its next prompt' : 'has gone on to the next';
   return {
     tier: 2,
     kind: 'finished',
     title: `${name}: ${headlineOf(last?.text.replace(/^#+ /gm, '') ?? '')}`,
-    why: `${done}, and ${status.state === 'idle' ? 'waits for its next prompt' : 'has gone on to the next'}.`,
+    why: `${done}, and ${running.ended ? 'its program has ended' : next}.`,
     body: escapeControls(unread.length > 1 ? unread.map(withPrompt).join('\n\n---\n\n') : (last?.text ?? '')),
     answers: unread,
     since: last?.at,

@@ -185,9 +185,10 @@ function unseenOf(
   if (turns.length === 0 || isBehind) return { unseenTurn: unseenOnScreen(sighting, status, key, memory), unread: [] };
   // A program that reports no finished turn may have been resumed, and then its last answer is from before.
   const isFresh = Math.abs((turns.at(-1)?.lastWrittenAt ?? 0) - (since ?? 0)) < 5 * WRITE_LAG_MS;
-  const unread = unreadAnswers(turns, memory.seenTurn(key), isIdle && (status.hasFinishedTurn || isFresh || !report));
+  const hasStopped = sighting.ended !== undefined || (isIdle && (status.hasFinishedTurn || isFresh || !report));
+  const unread = unreadAnswers(turns, memory.seenTurn(key), hasStopped);
   const unseenTurn = unread.at(-1)?.turn ?? null;
-  if (!unseenTurn || !sighting.pane?.isInView) return { unseenTurn, unread };
+  if (!unseenTurn || !sighting.pane?.isInView || memory.isPopupOpen()) return { unseenTurn, unread };
   memory.markSeen(key, unseenTurn);
   return { unseenTurn: null, unread: [] };
 }
@@ -203,7 +204,7 @@ function unseenOnScreen(
   const endedAt = reports.findLast(({ state, since }) => state === 'idle' && since !== null)?.since;
   const turn = fingerprint(endedAt ?? status.lastWords?.replace(/\s+/g, '').slice(-200));
   if (memory.seenTurn(key) === turn) return null;
-  if (!pane?.isInView) return turn;
+  if (!pane?.isInView || memory.isPopupOpen()) return turn;
   memory.markSeen(key, turn);
   return null;
 }

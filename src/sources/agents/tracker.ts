@@ -4,7 +4,7 @@ import type { Agent, SourceInfo, View } from '../../model/snapshot.ts';
 import { isShellName } from '../../programs/pane-processes.ts';
 import type { Context, ObservedSwarm } from '../system.ts';
 import type { AgentMemory } from './agent-memory.ts';
-import type { AgentRecord, AgentRecords, EndedAgent } from './agent-records.ts';
+import { type AgentRecord, type AgentRecords, type EndedAgent, isCrash } from './agent-records.ts';
 import type { ProgramChannel } from './channel.ts';
 import { Checkouts } from './checkouts.ts';
 import { activeTasksOf } from './inbox.ts';
@@ -30,6 +30,7 @@ export class AgentTracker {
     private readonly memory: AgentMemory,
     private readonly records: AgentRecords,
   ) {
+    if (context.env.SWARMTOP_POPUP) memory.notePopup();
     this.scanner = new PaneScanner(context);
     this.channels = openChannels(context);
     this.transcripts = new AgentTranscripts(context);
@@ -90,6 +91,8 @@ export class AgentTracker {
     const sighting = { identity, pane: null, reports: [], ended, transcript: this.transcripts.readEnded(ended) };
     const described = describeAgent(sighting, links, this.checkouts.at(folder), this.memory);
     const status = { state: 'gone' } as const;
+    // Whoever quits a program has its last answer in front of them, and a team's results are in its files.
+    const keepsAnswers = links.length === 0 && (ended.hasUnread || isCrash(ending));
     return {
       ...described,
       ended,
@@ -99,8 +102,7 @@ export class AgentTracker {
       pid: process.pid,
       status,
       since: ending.at,
-      unseenTurn: null,
-      unread: [],
+      ...(!keepsAnswers && { unseenTurn: null, unread: [] }),
     };
   }
 

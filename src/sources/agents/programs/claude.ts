@@ -41,6 +41,7 @@ import {
 } from '../transcripts/format.ts';
 import { startOf } from '../transcripts/transcript-file.ts';
 import { readArguments } from './arguments.ts';
+import { claudeHooks } from './claude-hooks.ts';
 import type { AgentProgram, PromptBox } from './program.ts';
 
 const ESCAPE = '\x1b';
@@ -261,24 +262,10 @@ function excerptOf({ type, partial }: AgentRequest, body: readonly string[], has
 const transcript: TranscriptAdapter = {
   find: findTranscripts,
   read: readLine,
-  hooks: { event: 'PreToolUse', files: hookFiles },
+  hooks: claudeHooks,
   skip: /^\{"type":"(api-request|file-history)/,
   title: /^[✳\u2800-\u28ff◐◑◒◓] (?!Claude Code$)(.+)/,
 };
-
-function hookFiles({ processes }: AgentToFind, context: Context): string[] {
-  const home = claudeHome(context);
-  const argv = processes[0]?.argv ?? [];
-  const given = (flag: string) => argv.filter((_, index) => argv[index - 1] === flag);
-  // A plugin is kept under its marketplace, its name and its version.
-  const installed = [1, 2, 3].reduce((paths) => paths.flatMap((path) => pathsIn(path)), [join(home, 'plugins/cache')]);
-  const plugins = [...installed, ...given('--plugin-dir')];
-  return [
-    ...[join(home, 'settings.json'), '.claude/settings.json', '.claude/settings.local.json', ...given('--settings')],
-    ...['/etc/claude-code', '/Library/Application Support/ClaudeCode'].map((at) => join(at, 'managed-settings.json')),
-    ...plugins.flatMap((plugin) => [join(plugin, 'hooks/hooks.json'), join(plugin, '.claude-plugin/plugin.json')]),
-  ];
-}
 
 /** `/clear` starts a new file, and the session's record then names that one. */
 async function findTranscripts(agent: AgentToFind, context: Context): Promise<FoundTranscript[]> {
@@ -336,6 +323,8 @@ function readUserLine(line: Record<string, unknown>, at: number | null): Transcr
     return results.map((block) => ({ is: 'result', id: String(block.tool_use_id), outcome: outcome(block.is_error) }));
   const text = textIn(content);
   if (text.startsWith('[Request interrupted by user')) return [{ is: 'end', at, isInterrupted: true }];
+  const skill = line.isMeta && /^Base directory for this skill: (.+)/.exec(text)?.[1];
+  if (skill) return [{ is: 'loaded', path: join(skill, 'SKILL.md') }];
   // What starts with a tag is the program's own, unless it says that a person typed it.
   const isOwn = text.startsWith('<') && fieldsOf(line.origin).kind !== 'human';
   if (line.isMeta || line.isCompactSummary || isOwn) return [];

@@ -1,7 +1,8 @@
 /** Works out which transcript is each agent's, keeps it read, and gives what it adds to the agent's screen. */
-import { resolve } from 'node:path';
+import { isAbsolute, resolve } from 'node:path';
 import { setImmediate as nextTick, setTimeout as sleep } from 'node:timers/promises';
 import { readBytes } from '../../../files/read-bytes.ts';
+import { tryStat } from '../../../files/try-stat.ts';
 import { LIMITS } from '../../../model/limits.ts';
 import { SECOND } from '../../../model/time.ts';
 import { processStartTime } from '../../../programs/process-facts.ts';
@@ -13,7 +14,7 @@ import type { AgentSighting } from '../sightings.ts';
 import type { Report } from '../status.ts';
 import type { Conversation, OpenCall, Step } from './conversation.ts';
 import type { Candidate, Fit } from './fit-call.ts';
-import type { AgentToFind, FoundTranscript, TranscriptAdapter } from './format.ts';
+import { type AgentToFind, type FoundTranscript, foldersUpFrom, type TranscriptAdapter } from './format.ts';
 import { TranscriptFile } from './transcript-file.ts';
 
 export interface Session {
@@ -47,8 +48,10 @@ interface Followed {
   searchKey: string;
   own: Found | null;
   startedAt?: number | null;
-  /** While it asks: a file that sets a hook which may rewrite its calls. */
-  hookFile?: string;
+  /** What its transcripts were last looked for by. */
+  sought?: AgentToFind;
+  /** Where a hook was found that may rewrite its calls. The program keeps a hook whose file has gone. */
+  hookPlace?: string;
 }
 
 /** While an agent works, its transcripts are looked for this often. Any other change of its screen does it at once. */
@@ -187,9 +190,7 @@ export class AgentTranscripts {
     const first = all.findIndex((process) => process.pid === pid);
     const processes = first === -1 ? [] : all.slice(first, first + 1 + (agent.adapter.launchers ?? 1));
     const sought = { ...known, processes, isAsking: isAsking(sighting), startedAt };
-    const { hooks } = agent.adapter;
-    if (hooks && sought.isAsking)
-      agent.hookFile = fileMentioning(hooks.event, hooks.files(sought, this.context), known.folder);
+    agent.sought = sought;
     return agent.adapter.find(sought, this.context);
   }
 
@@ -229,9 +230,10 @@ export class AgentTranscripts {
     if (!dialog || (dialog.blocked && !dialog.excerpt)) return fitUnreadScreen(pane.content.screen, candidates);
     const { request, excerpt, blocked } = dialog;
     if (!excerpt) return null;
-    const hook = agent.own?.file.conversation?.hasRewrittenCall ? 'its session' : agent.hookFile;
-    if (hook && !excerpt.isWhole && excerpt.type !== 'question' && excerpt.type !== 'plan')
-      return noFit(`A hook in ${hook} may have rewritten the call, so only the screen is believed.`);
+    const canHideRewrite = !excerpt.isWhole && excerpt.type !== 'question' && excerpt.type !== 'plan';
+    if (canHideRewrite) agent.hookPlace ??= findHook(agent, this.context);
+    if (canHideRewrite && agent.hookPlace)
+      return noFit(`A hook in ${agent.hookPlace} may have rewritten the call, so only the screen is believed.`);
     const knowsEveryCall = agent.found.every(
       ({ file, hasOtherAskers }) => file.knowsEveryOpenCall && (!hasOtherAskers || excerpt.isAgentsOwn),
     );
@@ -291,15 +293,25 @@ const peersOf = (agent: Followed, everyone: ReadonlyMap<string, Followed>) =>
     (other) => other !== agent && other.program === agent.program && other.folder === agent.folder,
   );
 
-/** The first of the settings files that has the word. Nothing else of them is kept. */
-function fileMentioning(word: string, files: readonly string[], folder: string): string | undefined {
-  const folders = folder.split('/').map((_, index, names) => `${names.slice(0, index + 1).join('/')}/`);
-  const paths = new Set(files.flatMap((file) => folders.map((each) => resolve(each, file))));
+/** The first place that sets a hook which runs before a tool. Nothing else of the files is kept. */
+function findHook({ adapter: { hooks }, sought, found }: Followed, context: Context): string | undefined {
+  const conversations = found.flatMap(({ file }) => file.conversation ?? []);
+  if (conversations.some(({ hasRewrittenCall }) => hasRewrittenCall)) return 'its session';
+  if (!hooks || !sought) return undefined;
+  const setsHook = (text: string) => text.search(hooks.event) !== -1;
+  if (sought.processes[0]?.argv.some(setsHook)) return 'its command line';
+  const files = [...hooks.files(sought, context), ...conversations.flatMap(({ loadedFiles }) => [...loadedFiles])];
+  const folders = foldersUpFrom(sought.folder);
+  const paths = new Set(files.flatMap((file) => (isAbsolute(file) ? file : folders.map((at) => resolve(at, file)))));
   return [...paths].find((path) => {
+    if (!tryStat(path)?.isFile()) return false;
     try {
-      return readBytes(path, LIMITS.smallFileBytes)?.includes(word);
+      const text = readBytes(path, LIMITS.smallFileBytes)?.toString() ?? '';
+      // Below its front matter, a skill only talks about hooks.
+      return setsHook(path.endsWith('.md') ? (/^\s*---[\s\S]*?\n---/.exec(text)?.[0] ?? '') : text);
     } catch {
-      return false;
+      // A file that is too large to read here may set one.
+      return true;
     }
   });
 }

@@ -54,6 +54,7 @@ export class Conversation {
   version: string | null = null;
   firstPrompt: string | null = null;
   hasRewrittenCall = false;
+  readonly loadedFiles = new Set<string>();
   /** How many lines said anything, and how many turns have been let go. */
   events = 0;
   earlierTurns = 0;
@@ -118,6 +119,9 @@ export class Conversation {
       }
       case 'rewritten':
         this.hasRewrittenCall = true;
+        break;
+      case 'loaded':
+        this.loadedFiles.add(event.path);
         break;
       case 'result':
         this.closeCall(event.id, event.outcome);

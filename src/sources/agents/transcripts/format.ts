@@ -15,7 +15,7 @@ export interface TranscriptAdapter {
    * A hook for this `event` can rewrite a call after the transcript has it. `files` are where one may be set: a
    * relative path is looked for in the agent's folder and in each folder above it.
    */
-  hooks?: { event: string; files(agent: AgentToFind, context: Context): string[] };
+  hooks?: { event: string | RegExp; files(agent: AgentToFind, context: Context): string[] };
   /** Matches the start of a line that is long and of no use, so that it is not parsed. */
   skip?: RegExp;
   /** Matches a pane's title that names the conversation. Its first group is the topic. */
@@ -70,6 +70,8 @@ export type TranscriptEvent =
   | { is: 'started'; id: string }
   /** A hook has rewritten a call, which is written down only after that call has run. */
   | { is: 'rewritten' }
+  /** The program has loaded this file, which may set hooks of its own, as a skill can. */
+  | { is: 'loaded'; path: string }
   | { is: 'result'; id: string; outcome: StepOutcome }
   | { is: 'end'; at: number | null; isInterrupted?: boolean }
   /** The last prompt, if nothing has come of it, was none: the program is writing its history again. */
@@ -109,6 +111,10 @@ export const textIn = (content: unknown): string =>
     .join('\n\n');
 
 export const countOf = (value: unknown): number => (typeof value === 'number' && value >= 0 ? value : 0);
+
+/** The folder and each one above it. */
+export const foldersUpFrom = (folder: string): string[] =>
+  folder.split('/').map((_, index, names) => `${names.slice(0, index + 1).join('/')}/`);
 
 /** The paths in a folder, or none if it cannot be listed. */
 export function pathsIn(folder: string, recursive = false): string[] {
