@@ -63,7 +63,7 @@ test.each(['claude', 'codex', 'gemini'])('%s asks with swarmtop ask, and cannot 
 
   // Codex ends its turn while the command goes on in the background, so the inbox may hold more.
   const question = async () => (await scratch.json('status')).inbox.find(({ kind }) => kind === 'question');
-  await eventually(question).toMatchObject({ title: 'Which one?', project: 'shop' });
+  await eventually(question).toMatchObject({ title: `${program}: Which one?`, project: 'shop' });
   const { ref } = await question();
   scratch.write('asked', '');
   await eventually(() => agent.has('code') && agent.read('code')).toBe('3\n');
