@@ -45,7 +45,7 @@ export async function showStatus(flags: Flags): Promise<void> {
   print(sources.length === 0 ? NOTHING_FOUND : counts);
   const sections = {
     Inbox: inbox.slice(0, 20).map((item) => inboxRow(item, now)),
-    Agents: agents.map((agent) => [agent.ref, stateWord(agent), agent.activity ?? '']),
+    Agents: agents.map((agent) => [agent.ref, stateWord(agent), doing(agent)]),
     Messages: messages.map(({ id, from, to, type, summary }) => [id, `${from} -> ${to}`, type, summary]),
     Chat: queues.flatMap(({ source, order, locks }) => [
       [source, 'turn', order.join(' -> ')],
@@ -116,7 +116,7 @@ export async function listAgents(flags: Flags): Promise<void> {
     stateWord(agent),
     agent.pane ?? '-',
     ...(isAnyRunning ? runningCells(agent) : []),
-    agent.activity ?? '',
+    doing(agent),
   ]);
   const runningHeads = isAnyRunning ? ['PROGRAM', 'PROJECT', 'BRANCH', 'FOR'] : [];
   printList(swarm, ['REF', 'STATE', 'PANE', ...runningHeads, 'DOING'], rows, 'No agents.');
@@ -153,6 +153,9 @@ export async function showItem(flags: Flags, ref: string): Promise<void> {
     ...item.options.map(option),
   ]);
 }
+
+/** What an agent is for, and where it has got to. */
+const doing = ({ topic, activity, step }: Agent) => [topic, activity ?? step].filter(Boolean).join(': ');
 
 /** The JSON has no state of its own for these two. */
 const stateWord = ({ state, nativeState }: Agent) =>

@@ -151,6 +151,8 @@ test('an unread answer outlasts its agent, whether that exits or crashes in its 
   const unread = ['finished', 'There are 7.'];
   await closed.show('claude-new', { status: 'idle', statusUpdatedAt: Date.parse(answered[1].timestamp) });
   expect(await items()).toEqual({ closed: unread, killed: unread });
+  for (const words of [['status'], ['agent', 'list']])
+    expect((await scratch.run(...words)).stdout).toMatch(/killed +active .*Count: Run ls$/m);
 
   await Promise.all([closed.kill('SIGHUP'), killed.kill('SIGKILL')]);
   await items();

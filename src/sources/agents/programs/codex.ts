@@ -77,11 +77,15 @@ function findPromptBox(screen: Screen): PromptBox | null {
     status: [
       ...above
         .slice(above.findLastIndex((each) => /^ {2}Worked for /.test(each)) + 1)
-        .filter((each) => PROGRESS.test(each)),
+        .flatMap((each, index, all) => (PROGRESS.test(each) ? withCause(each, all.slice(index + 1)) : [])),
       ...status,
     ],
   };
 }
+
+/** While Codex retries a request, the lines under its progress line say why. */
+const withCause = (progress: string, below: readonly string[]) =>
+  joinWrapped([progress, ...(/^( {2}└ .*(\n {4}.*)*)?/.exec(below.join('\n'))?.[0].split('\n') ?? [])]);
 
 /** A row with its description in a second column, which may wrap. */
 function columns({ text, below }: MenuRow): [string, string] {
@@ -393,6 +397,8 @@ export const codex: AgentProgram = {
     findDialog,
     findPromptBox,
     transcript,
+    retrying:
+      /Reconnecting\.* (?<attempt>\d+)\/.*?└ (?<reason>.*?)( Please try again in (?<wait>[\d.]+s|\d+[hm](?!s))?.*)?$/,
     working: /esc to interrupt|• esc to|tab to queue/,
     workingTitle: /^[\u2800-\u28ff]/,
     askingTitle: /^\[ . \] Action Required/,
