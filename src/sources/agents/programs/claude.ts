@@ -323,7 +323,7 @@ function readUserLine(line: Record<string, unknown>, at: number | null): Transcr
     return results.map((block) => ({ is: 'result', id: String(block.tool_use_id), outcome: outcome(block.is_error) }));
   const text = textIn(content);
   if (text.startsWith('[Request interrupted by user')) return [{ is: 'end', at, isInterrupted: true }];
-  const skill = line.isMeta && /^Base directory for this skill: (.+)/.exec(text)?.[1];
+  const skill = line.isMeta === true && /^Base directory for this skill: (.+)/.exec(text)?.[1];
   if (skill) return [{ is: 'loaded', path: join(skill, 'SKILL.md') }];
   // What starts with a tag is the program's own, unless it says that a person typed it.
   const isOwn = text.startsWith('<') && fieldsOf(line.origin).kind !== 'human';
