@@ -38,7 +38,8 @@ test("a task's diff has its committed, uncommitted and untracked work, and nothi
 
   const { code, stdout, stderr } = await project.run('diff', '01-api');
 
-  expect([code, stderr]).toEqual([0, '']);
+  expect(code).toBe(0);
+  expect(stderr).toMatch(/^Against main at \w{7}: 1 commit; uncommitted: app.js, new "file".js.\n$/);
   expect(filesIn({ text: stdout })).toEqual(['app.js', 'committed.js', 'new \\"file\\".js']);
   execFileSync('git', ['apply'], { cwd: project.dir, env: project.env, input: stdout });
   expect([project.read('app.js'), project.read('new "file".js')]).toEqual(['two\n', 'new']);

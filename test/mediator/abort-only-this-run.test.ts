@@ -60,18 +60,21 @@ test("the run's worktrees and branches go, and the owner's stay", async () => {
   expect(scratch.has('oops')).toBe(false);
 });
 
-test('from a linked worktree, neither main nor the worktree itself gets a command', async () => {
+test('from a linked worktree the commands are the same as from the project, and none is for main', async () => {
   const { scratch, git, worktree, branches, trees } = aRepository(shopFiles());
   git('switch', '-q', '-c', 'topic');
   git('worktree', 'add', '-q', join(scratch.base, 'trees/main'), 'main');
   worktree('agent/01-schema', 'here');
   worktree('agent/03-cart-page', 'cart');
+  const project = scratch.dir;
   scratch.dir = join(scratch.base, 'trees/here');
 
-  (await abort(scratch)).cleanUp();
+  const { cleanUp } = await abort(scratch);
+  scratch.dir = project;
+  cleanUp();
 
-  expect(trees()).toEqual(['here', 'main']);
-  expect(branches()).toEqual(['agent/01-schema', 'main', 'topic']);
+  expect(trees()).toEqual(['main']);
+  expect(branches()).toEqual(['main', 'topic']);
 });
 
 test("an earlier run's branches stay, even where this run uses their task's id again", async () => {

@@ -42,7 +42,8 @@ export function checkConfig(config: unknown): { settings: Settings; faults: Faul
     if (!isRecord(given) || !isRecord(standard)) return given;
     const right = Object.entries(given).filter(([name]) => isRight(name) && !['$schema', '__proto__'].includes(name));
     const merged = right.map(([name, value]) => [name, merge(standard[name], value, [...key, name])]);
-    return { ...standard, ...Object.fromEntries(merged) };
+    // A wrong entry of a map that has no default for it is left out.
+    return { ...standard, ...Object.fromEntries(merged.filter(([, value]) => value !== undefined)) };
   };
   return { settings: isRecord(config) ? (merge(ALL_DEFAULTS, config, []) as Settings) : DEFAULT_SETTINGS, faults };
 }
