@@ -84,7 +84,7 @@ test('every promised command takes its flags, and the common ones', () => {
 test('the snapshot has every documented field, and the lists are its arrays', async () => {
   const scratch = aWholeSwarm().write(taskPath('07-cut'), '---\nid: 07-cut\n');
   const snapshot = await scratch.json('status');
-  const section = readFileSync(join(ROOT, 'docs/commands.md'), 'utf8').match(/## The snapshot[^#]*/)[0];
+  const section = readFileSync(join(ROOT, 'docs/scripting.md'), 'utf8').match(/## The snapshot[^#]*/)[0];
   const documented = [...section.matchAll(/^\| `(\w+)` +\| (`.*`) +\|$/gm)];
 
   expect(['version', ...documented.map(([, key]) => key)]).toEqual(Object.keys(snapshot));

@@ -1,4 +1,3 @@
-import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
@@ -39,11 +38,9 @@ test('help can be asked for either way, and an unknown command says so', async (
   expect(await scratch.run('tsak')).toMatchObject({ code: 2, stderr: expect.stringContaining('neither a command') });
 });
 
-test('the command tables are current; `node scripts/command-table.js` renews them', () => {
-  const page = execFileSync(process.execPath, ['scripts/command-table.js', '--print'], { cwd: ROOT, encoding: 'utf8' });
-  const unpadded = (text) => text.replace(/ *\|[ -]*/g, '|');
+test('the reference lists the command of every action', () => {
+  const page = readFileSync(join(ROOT, 'docs/reference.md'), 'utf8');
 
-  expect(unpadded(readFileSync(join(ROOT, 'docs/commands.md'), 'utf8'))).toBe(unpadded(page));
   for (const { command } of ACTIONS) expect(page).toMatch(new RegExp(`^\\| \`${command}[ \`]`, 'm'));
 });
 

@@ -1,6 +1,7 @@
-import { execFileSync } from 'node:child_process';
+import { spawnSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { lexer, walkTokens } from 'marked';
 import { expect, test } from 'vitest';
 import { aMessage, aQuestion, boardFiles } from '../support/bbs-files.ts';
 import { CHAT, chatFiles } from '../support/chat-files.ts';
@@ -13,6 +14,8 @@ import { aScratch, ROOT } from '../support/scratch.ts';
 
 const PAGES = [
   'README.md',
+  'CONTRIBUTING.md',
+  'CHANGELOG.md',
   ...readdirSync(join(ROOT, 'docs')).flatMap((name) => (name.endsWith('.md') ? `docs/${name}` : [])),
 ];
 
@@ -31,8 +34,10 @@ function aSwarmWithHosts() {
 const SWARMS = {
   'docs/bbs.md': () => aScratch(boardFiles([aMessage(1), aQuestion(2)])),
   'docs/chat.md': (block) => aScratch(block.includes('init chat') ? {} : chatFiles()),
-  'docs/claude-code.md': () => aScratch(claudeFiles({ under: '../home/.claude/' })),
-  'docs/mediator.md': (block) => aScratch(block.includes('init mediator') ? {} : shopFiles()),
+  'docs/teams.md': (block) => {
+    if (block.includes('--source claude')) return aScratch(claudeFiles({ under: '../home/.claude/' }));
+    return aScratch(block.includes('init mediator') ? {} : shopFiles());
+  },
   'docs/tmux-and-ssh.md': aSwarmWithHosts,
   'docs/pond.md': () => aScratch(pondFiles({ tasks: [pondTask('44c1e0aa')] })),
 };
@@ -57,14 +62,59 @@ test.each(blocks)('%s: the block that starts with %s runs', async (page, _, line
   }
 });
 
-test.each(PAGES)('the links of %s lead somewhere', (page) => {
-  const targets = [...readFileSync(join(ROOT, page), 'utf8').matchAll(/\]\((?!https?:|#)([^)#]+)/g)].map(
-    ([, path]) => path,
+const read = (path) => readFileSync(join(ROOT, path), 'utf8');
+
+function tokensOf(page, type) {
+  const tokens = [];
+  walkTokens(lexer(read(page)), (token) => void (token.type === type && tokens.push(token)));
+  return tokens;
+}
+
+/** GitHub's anchor for a heading is its words in lower case, without punctuation and with a dash for each space. */
+const anchorsOf = (page) =>
+  tokensOf(page, 'heading').map(({ text }) =>
+    text
+      .toLowerCase()
+      .replace(/[^\p{L}\p{N} _-]/gu, '')
+      .replaceAll(' ', '-'),
   );
-  expect(targets.filter((path) => !existsSync(join(ROOT, dirname(page), path)))).toEqual([]);
+
+function isDead(page, href) {
+  const [path, anchor] = href.split('#');
+  const target = path === '' ? page : join(dirname(page), path);
+  return !existsSync(join(ROOT, target)) || (anchor !== undefined && !anchorsOf(target).includes(anchor));
+}
+
+test('a link is dead if its page or its heading is missing', () =>
+  expect(
+    ['teams.md#aborting', 'teams.md#abort', 'team.md', '#ask'].map((href) => isDead('docs/agents.md', href)),
+  ).toEqual([false, true, true, true]));
+
+test.each(PAGES)('the links and anchors of %s lead somewhere', (page) => {
+  const links = [...tokensOf(page, 'link'), ...tokensOf(page, 'image')].map(({ href }) => href);
+  expect(links.filter((href) => !/^https?:/.test(href) && isDead(page, href))).toEqual([]);
 });
 
-test('the key tables are those that the declarations give', () =>
-  expect(readFileSync(join(ROOT, 'docs/keys.md'), 'utf8')).toBe(
-    execFileSync(process.execPath, ['scripts/key-table.js', '--print'], { cwd: ROOT, encoding: 'utf8' }),
-  ));
+test('every path of this repository that a page names exists', () => {
+  const layers = readdirSync(join(ROOT, 'src'));
+  const paths = PAGES.flatMap((page) => tokensOf(page, 'codespan'))
+    .flatMap(({ text }) => text.match(/(?<![\w./~-])[\w.-]+\/[\w./-]*/g) ?? [])
+    .map((path) => (layers.includes(path.split('/')[0]) ? `src/${path}` : path))
+    .filter((path) => /^(src|test|scripts|bench|bin|\.ci|\.github)\//.test(path));
+
+  expect(paths).toEqual(expect.arrayContaining(['src/swarm/index.ts', 'scripts/picture.js']));
+  expect(paths.filter((path) => !existsSync(join(ROOT, path)))).toEqual([]);
+});
+
+test('every page that the source names exists', () => {
+  const files = readdirSync(join(ROOT, 'src'), { recursive: true }).filter((file) => /\.tsx?$/.test(file));
+  const pages = files.flatMap((file) => read(`src/${file}`).match(/\bdocs\/[\w-]+\.md/g) ?? []);
+
+  expect(pages).toContain('docs/reference.md');
+  expect(pages.filter((page) => !PAGES.includes(page))).toEqual([]);
+});
+
+test('the reference and the JSON Schema are those that the declarations give', () =>
+  expect(
+    spawnSync(process.execPath, ['scripts/reference.js', '--check'], { cwd: ROOT, encoding: 'utf8' }),
+  ).toMatchObject({ status: 0, stderr: '' }));

@@ -1,4 +1,4 @@
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import { cpSync, existsSync, mkdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
@@ -66,7 +66,13 @@ test("the README's command goes from a fresh clone to the demo, and what npm pac
 
   const tarball = join(clone, npm(scratch, clone, 'pack').trim().split('\n').at(-1));
   const prefix = join(scratch.base, 'global');
-  npm(scratch, scratch.dir, 'install', '--global', '--prefix', prefix, tarball);
+  const flags = ['--global', '--ignore-scripts', '--prefix', prefix, '--loglevel=warn'];
+  const installed = spawnSync('npm', ['install', ...flags, tarball], {
+    cwd: scratch.dir,
+    env: npmEnv(scratch),
+    encoding: 'utf8',
+  });
+  expect(installed).toMatchObject({ status: 0, stderr: '' });
 
   await runsTheDemo(scratch, join(prefix, 'bin/swarmtop'));
 });

@@ -56,8 +56,16 @@ describe.skipIf(!hasHistory).each(RELEASES)('the release %s', (commit) => {
   beforeAll(() => build(commit, folder));
 
   test('every command and flag of it is still there, and none has a new required argument', () => {
-    const manual = readFileSync(join(folder, 'docs/commands.md'), 'utf8');
-    const usages = [...manual.split('## All commands')[1].matchAll(/^\| `(.+?)` \|/gm)].map(([, usage]) => usage);
+    const manual = readFileSync(
+      ['reference', 'commands'].map((name) => join(folder, `docs/${name}.md`)).find(existsSync),
+      'utf8',
+    );
+    const usages = [
+      ...manual
+        .split('## All commands')[1]
+        .split('\n## ')[0]
+        .matchAll(/^\| `(.+?)` \|/gm),
+    ].map(([, usage]) => usage);
     const commands = new Map(everyCommand().map(({ words, command }) => [words.join(' '), command]));
     const flagsOf = (command) => command?.options.map(({ long }) => long);
     expect(usages.length).toBeGreaterThan(60);

@@ -26,7 +26,7 @@ export class Keymap {
   }
 
   private faultIn(name: string, key: string): string | null {
-    if (!this.keys.has(name)) return 'no action or command has this name; docs/keys.md lists them';
+    if (!this.keys.has(name)) return 'no action or command has this name; docs/reference.md lists them';
     return KEY.test(key) ? null : `"${key}" is not a key; write one character, or a name such as "Ctrl-r" or "Space"`;
   }
 
