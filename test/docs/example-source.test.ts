@@ -1,18 +1,23 @@
-/** The source that docs/architecture.md shows, added to a copy of the code by its folder and its registry entry alone. */
+/** The source that docs/architecture.md shows and the program of CONTRIBUTING.md, added to a copy of the code as they say. */
 import { execFileSync, spawnSync } from 'node:child_process';
 import { cpSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { aScratch, ROOT } from '../support/scratch.ts';
 
+const PROGRAMS = 'src/sources/agents/programs/index.ts';
 const COPIED = ['bin', 'scripts', 'src', 'themes', 'package.json', 'tsconfig.json'];
 
 function aCopyWithTheExample() {
   const copy = aScratch();
   for (const name of COPIED) cpSync(join(ROOT, name), copy.path(name), { recursive: true });
   symlinkSync(join(ROOT, 'node_modules'), copy.path('node_modules'));
-  const [, example] = /```ts\n([\s\S]*?)```/.exec(readFileSync(join(ROOT, 'docs/architecture.md'), 'utf8'));
-  for (const file of example.split(/^\/\/ (?=src\/)/m).slice(1)) copy.write(file.split('\n')[0], `// ${file}`);
+  for (const page of ['docs/architecture.md', 'CONTRIBUTING.md']) {
+    const [, example] = /```ts\n([\s\S]*?)```/.exec(readFileSync(join(ROOT, page), 'utf8'));
+    for (const file of example.split(/^\/\/ (?=src\/)/m).slice(1)) copy.write(file.split('\n')[0], `// ${file}`);
+  }
+  const programs = copy.read(PROGRAMS).replace('BUILT_IN = [', 'BUILT_IN = [parrot, ');
+  copy.write(PROGRAMS, `import { parrot } from './parrot.ts';\n${programs}`);
   const registry = copy.read('src/sources/registry.ts').replace('System[] = [', 'System[] = [todo, ');
   return copy.write('src/sources/registry.ts', `import { todo } from './todo/index.ts';\n${registry}`);
 }
@@ -31,7 +36,7 @@ test('without its basis the example does not compile', () => {
   expect(stdout).toMatch(/^src\/sources\/todo\/actions\/index.ts.*Property 'basis' is missing/s);
 });
 
-test('the example source compiles, and its tasks are listed, completed several at a time, and undone', () => {
+test('the examples compile, the program is known, and the tasks are listed, completed together, and undone', () => {
   const copy = aCopyWithTheExample();
   const inCopy = { cwd: copy.dir, env: copy.env, encoding: 'utf8' };
   expect(spawnSync(process.execPath, ['node_modules/.bin/tsc'], inCopy)).toMatchObject({ status: 0, stdout: '' });
@@ -40,6 +45,8 @@ test('the example source compiles, and its tasks are listed, completed several a
   const inProject = { cwd: project.dir, env: project.env, encoding: 'utf8' };
   const swarmtop = (...args) => spawnSync(process.execPath, [copy.path('bin/swarmtop.js'), ...args], inProject);
 
+  project.write(join(project.bin, 'parrot'), '#!/bin/sh\n', 0o755);
+  expect(swarmtop('agent', 'start', '--program', 'parot', '--dry-run').stderr).toContain('parrot');
   expect(swarmtop('task', 'list').stdout).toContain('Water the plants');
   expect(swarmtop('task', 'complete', '2').status).toBe(3);
   expect(swarmtop('task', 'complete', '1', '3').status).toBe(0);
