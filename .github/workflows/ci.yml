@@ -21,7 +21,7 @@ jobs:
           persist-credentials: false
       - uses: actions/setup-node@v6
         with:
-          node-version: '20.19'
+          node-version: "20.19"
           cache: npm
       - uses: mamba-org/setup-micromamba@v2
         with:
@@ -41,7 +41,7 @@ jobs:
           persist-credentials: false
       - uses: actions/setup-node@v6
         with:
-          node-version: '20.19'
+          node-version: "20.19"
           cache: npm
       - name: Install flock, which Pond's file needs
         run: brew install flock
