@@ -134,7 +134,11 @@ async function watchAgents(stage, { folder, tools, program }, folders, seconds) 
     await sleep(seconds * 1000);
     const share = (cpuMs(terminal.pid) - before) / seconds / 10;
     if (folders[0] !== folder) await terminal.shows('⇄');
-    terminal.press('3');
+    // At the end of the list, Down would draw nothing.
+    for (const key of '3g') {
+      terminal.press(key);
+      await sleep(500);
+    }
     const keys = [];
     for (let round = 0; round < 40; round++) {
       await sleep(200);
