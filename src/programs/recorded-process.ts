@@ -28,7 +28,7 @@ export function processState({ pid, start, host, namespace }: RecordedProcess): 
 
 function linuxProcess(pid: number): { start: string | undefined; isZombie: boolean } | null {
   try {
-    const stat = readFileSync(`/proc/${pid}/stat`, 'latin1');
+    const stat = readFileSync(`/proc/${pid}/stat`, 'utf8');
     // The second field is the program's name in brackets, and may hold spaces. The start is field 22.
     const fromThird = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
     return { start: fromThird[22 - 3], isZombie: fromThird[0] === 'Z' };

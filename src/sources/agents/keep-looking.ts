@@ -1,5 +1,6 @@
 /** Decides when a dashboard or `watch` looks at the agents. A change to a record or a transcript is the cue. */
 import { existsSync } from 'node:fs';
+import { dirname } from 'node:path';
 import type { FSWatcher } from 'chokidar';
 import { SECOND } from '../../model/time.ts';
 import type { RunningAgent } from './running-agent.ts';
@@ -55,6 +56,8 @@ class LookLoop {
   private watcher: FSWatcher | undefined;
   /** The folders of the records, and the transcripts with the agents that each may belong to. */
   private watched = new Map<string, RunningAgent[]>();
+  /** chokidar hands each event to every file that it watches in that folder, so it is given the folders alone. */
+  private folders = new Set<string>();
   /** The times at which to glance at the pane of each agent. */
   private readonly glances = new Map<string, number[]>();
   private glanceTimer: NodeJS.Timeout | undefined;
@@ -101,18 +104,21 @@ class LookLoop {
       for (const { path, conversation } of transcripts.filesOf(agent.identity))
         if (conversation) wanted.set(path, [...(wanted.get(path) ?? []), agent]);
     const added = [...wanted.keys()].filter((path) => !this.watched.has(path));
-    const dropped = [...this.watched.keys()].filter((path) => !wanted.has(path));
+    const before = this.folders;
     this.watched = wanted;
-    this.watcher?.unwatch(dropped);
+    this.folders = new Set([...wanted].map(([path, owners]) => (owners.length > 0 ? dirname(path) : path)));
+    this.watcher?.unwatch([...before].filter((folder) => !this.folders.has(folder)));
     if (added.length === 0) return;
     const { FSWatcher } = await import('chokidar');
     if (this.isStopped) return;
-    this.watcher ??= new FSWatcher({ ignoreInitial: true, depth: 0, atomic: false })
+    const ignored = (path: string) =>
+      !(this.folders.has(path) || this.watched.has(path) || this.watched.has(dirname(path)));
+    this.watcher ??= new FSWatcher({ ignoreInitial: true, depth: 0, atomic: false, ignored })
       .on('all', (_event, path) => this.changed(path))
       .on('error', () => {
         this.canWatch = false;
       });
-    this.watcher.add(added);
+    this.watcher.add([...this.folders].filter((folder) => !before.has(folder)));
     // What was written between the look and the start of the watch raises no event.
     setTimeout(() => {
       for (const path of added) if (this.fileAt(path)?.update() ?? true) this.changed(path);
