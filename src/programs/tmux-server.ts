@@ -1,6 +1,5 @@
 /** The user's tmux servers. swarmtop only runs short commands on them: it attaches no client and sets no option. */
 import { readdirSync, realpathSync, statSync } from 'node:fs';
-import { connect } from 'node:net';
 import { basename, join } from 'node:path';
 import { errnoOf, SwarmError } from '../model/errors.ts';
 import { oneLine } from '../model/text.ts';
@@ -40,7 +39,8 @@ export class TmuxServer {
  * Connects to a socket and hangs up, which costs no process. A server that has ended leaves its socket behind, and
  * gives `false`. One that is stopped gives nothing until it runs again, and nor would it to a tmux command.
  */
-export function isListening(socket: string): Promise<boolean> {
+export async function isListening(socket: string): Promise<boolean> {
+  const { connect } = await import('node:net');
   return new Promise((resolve) => {
     const connection = connect(socket, () => connection.end());
     connection.on('error', (error) => resolve(!['ECONNREFUSED', 'ENOENT'].includes(errnoOf(error) ?? '')));

@@ -38,7 +38,15 @@ export const ACTIONS: readonly Action[] = mergeByName([
   ...OWNER_HANDLERS.map(({ action }) => action),
 ]);
 
-export const actionNamed = (name: string): Action | undefined => ACTIONS.find((action) => action.name === name);
+/** The footer looks up every action and its handler in each frame. */
+const BY_NAME = new Map(
+  ACTIONS.map((action) => [
+    action.name,
+    { action, handlers: HANDLERS.filter(({ handler }) => handler.action.name === action.name) },
+  ]),
+);
+
+export const actionNamed = (name: string): Action | undefined => BY_NAME.get(name)?.action;
 
 /** What the footer calls an action for this kind of source. */
 export const labelOf = (action: Action, kind: SourceKind): string =>
@@ -46,6 +54,6 @@ export const labelOf = (action: Action, kind: SourceKind): string =>
 
 /** A source's own handler comes before that of a system which acts on every source's agents. */
 export function handlerFor(name: string, kind: SourceKind): RegisteredHandler | undefined {
-  const named = HANDLERS.filter(({ handler }) => handler.action.name === name);
+  const named = BY_NAME.get(name)?.handlers ?? [];
   return named.find(({ system }) => system.kind === kind) ?? named.find(({ system }) => system.actsOnAllAgents);
 }
