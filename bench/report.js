@@ -5,12 +5,13 @@ import { cpus, loadavg, totalmem } from 'node:os';
 const PAGE = new URL('../docs/performance.md', import.meta.url);
 const FIGURES = /(?<=<!-- figures -->\n).*(?=<!-- \/figures -->)/s;
 
-export const HEAD = '| Measure | swarmtop | Against | Ratio | Aim | Reached |\n|---|--:|---|--:|--:|---|';
+export const HEAD =
+  '| Measure | swarmtop | Against | Ratio | Aim | Reached | `--only` |\n|---|--:|---|--:|--:|---|---|';
 
 export const figure = (value) =>
   value.toLocaleString('en-US', { maximumFractionDigits: [20, 2].filter((least) => value < least).length });
 
-export function lineOf({ measure, unit, ours, against, theirs, reach }) {
+export function lineOf(name, { measure, unit, ours, against, theirs, reach }) {
   const ratio = ours === 0 ? 0 : ours / theirs;
   const verdict = reach === undefined ? ['', ''] : [`${reach}x`, ratio <= reach ? 'yes' : '**no**'];
   const cells = [
@@ -19,6 +20,7 @@ export function lineOf({ measure, unit, ours, against, theirs, reach }) {
     `${against}: ${figure(theirs)} ${unit}`,
     `${ratio.toFixed(2)}x`,
     ...verdict,
+    name,
   ];
   return `| ${cells.join(' | ')} |`;
 }
@@ -29,13 +31,16 @@ export function conditions(peers, { repeats, idle, soak }) {
   return `Measured on ${machine}, at a load average of ${loadavg()[2].toFixed(1)},\nwith ${programs.join(', ')} and \`--repeats ${repeats} --idle ${idle} --soak ${soak}\`.`;
 }
 
-/** Each line takes the place of the row with the same measure, or is added at the end. */
-export function publish(lines, measuredOn) {
+/**
+ * `measured` has the new lines of each measure that was run, and they replace all of its old ones. The table follows
+ * `names`, so the rows of a measure that is not among them are dropped.
+ */
+export function publish(names, measured, measuredOn) {
   const page = readFileSync(PAGE, 'utf8');
   const [table, sentence] = FIGURES.exec(page)[0].trim().split('\n\n');
-  const rows = [...(measuredOn ? [] : table.split('\n').slice(2)), ...lines];
-  const byMeasure = new Map(rows.map((line) => [line.split(' | ')[0], line]));
-  const figures = `${[HEAD, ...byMeasure.values()].join('\n')}\n\n${measuredOn ?? sentence}\n`;
+  const kept = (name) => table.split('\n').filter((line) => line.endsWith(` | ${name} |`));
+  const lines = names.flatMap((name) => measured[name] ?? kept(name));
+  const figures = `${[HEAD, ...lines].join('\n')}\n\n${measuredOn ?? sentence}\n`;
   writeFileSync(
     PAGE,
     page.replace(FIGURES, () => figures),

@@ -52,7 +52,7 @@ const USAGE = `Usage: npm run bench -- [options]
   --repeats N      rounds for each median; quick trials get more (default 7)
   --idle SECONDS   how long to leave the programs alone (default 300)
   --soak SECONDS   how long the storm of writes lasts at each size (default 300)
-  --write          put the measured rows in the table of docs/performance.md, and keep the others`;
+  --write          replace all the rows of these measures in the table of docs/performance.md`;
 
 function readOptions() {
   const text = (value) => ({ type: 'string', default: value });
@@ -96,15 +96,17 @@ const stage = new Stage();
 process.on('exit', () => stage.remove());
 for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => process.exit(1));
 
-const lines = [];
+const measured = {};
 console.log(HEAD);
 for (const name of options.only) {
+  measured[name] = [];
   for await (const row of MEASURES[name](stage, options)) {
-    lines.push(lineOf(row));
-    console.log(lines.at(-1));
+    measured[name].push(lineOf(name, row));
+    console.log(measured[name].at(-1));
   }
 }
 const measuredOn = conditions(stage.peers, options);
 console.log(`\n${measuredOn}`);
 // A run of some rows has not used every peer, so only a whole run replaces the sentence that names them.
-if (options.write) publish(lines, options.only.length === Object.keys(MEASURES).length ? measuredOn : undefined);
+const names = Object.keys(MEASURES);
+if (options.write) publish(names, measured, options.only.length === names.length ? measuredOn : undefined);

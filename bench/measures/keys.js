@@ -39,7 +39,7 @@ export async function* keys(stage, { sizes, repeats }) {
       ours: ours[index].ms,
       against: 'lazygit',
       theirs: theirs.ms,
-      reach: 1,
+      reach: 0.8,
     };
   }
   yield {

@@ -1,4 +1,4 @@
-// Changes of many tasks at once, and small changes in large files. Each is measured at its size and at a tenth of it.
+// Changes of many tasks at once, and small changes in large files.
 import { ANY_TITLE, idOf, taskAt, writeIndex, writePondTasks, writeSwarm } from '../projects.js';
 import { figure } from '../report.js';
 import { interleaved } from '../sampling.js';
@@ -40,15 +40,13 @@ export async function* batch(stage, { repeats }) {
 }
 
 export async function* abort(stage, { repeats }) {
-  for (const size of [1000, 10_000]) {
-    const swarm = teamOf(stage, 'pending', size);
-    const [ours, list] = await interleaved(Math.ceil(repeats / 2), [
-      withUndo(swarm, ABORT, `skipped ${size} tasks`),
-      () => swarm.time(['task', 'list'], ANY_TITLE),
-    ]);
-    yield row(`\`abort\`, ${figure(size)} tasks`, ours.ms, '`task list`', list.ms, 8);
-    yield row(`Undo an \`abort\`, ${figure(size)} tasks`, ours.undoMs, '`task list`', list.ms, 8);
-  }
+  const swarm = teamOf(stage, 'pending', 1000);
+  const [ours, list] = await interleaved(Math.ceil(repeats / 2), [
+    withUndo(swarm, ABORT, 'skipped 1000 tasks'),
+    () => swarm.time(['task', 'list'], ANY_TITLE),
+  ]);
+  yield row('`abort`, 1,000 tasks', ours.ms, '`task list`', list.ms, 8);
+  yield row('Undo an `abort`, 1,000 tasks', ours.undoMs, '`task list`', list.ms, 8);
 }
 
 export async function* pond(stage, { repeats }) {

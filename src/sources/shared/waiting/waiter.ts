@@ -6,7 +6,6 @@ import type { Outcome } from '../../../model/action.ts';
 import { causeOf, SwarmError } from '../../../model/errors.ts';
 import { SECOND } from '../../../model/time.ts';
 import type { Job } from '../../system.ts';
-import { collectGarbage } from './collect-garbage.ts';
 import { waitUntil } from './wait-until.ts';
 import { type MarkFields, removeDeadMarks, WaiterMark } from './waiter-marks.ts';
 
@@ -80,7 +79,6 @@ export class Waiter {
         if (!hasBegun) {
           hasBegun = true;
           job.forget();
-          await collectGarbage();
           job.progress(waiting);
         }
         if (found.isMissing !== (this.markFields.missing !== undefined)) {
