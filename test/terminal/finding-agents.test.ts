@@ -163,16 +163,16 @@ test('an agent is found behind a launcher or a relay, in the folder that it was 
 
 test("Codex's retries at a rate limit are an item once they are many, or the wait is long", async () => {
   const scratch = aScratch();
-  const agent = await aStandIn(aTmux(scratch), 'codex-retrying-limit');
-  const look = await looking(scratch);
-  const waits = async (wait) => {
-    await agent.show('codex-retrying-limit', null, (screen) => screen.replace('7/50', '1/5').replace('in 1s', wait));
-    return (await look()).inbox;
+  const agent = await aStandIn(aTmux(scratch), 'codex-working');
+  // A limit lasts until the retries end, so each look is a new swarmtop's.
+  const waits = async (attempt, wait) => {
+    await agent.show('codex-retrying-limit', null, (screen) => screen.replace('7/50', attempt).replace('in 1s', wait));
+    return (await scratch.open()).snapshot.inbox;
   };
   const limited = [{ kind: 'limited', title: expect.stringContaining('Rate limit reached for gpt-6') }];
-  expect((await look()).inbox).toMatchObject(limited);
-  expect(await waits('in 120ms')).toEqual([]);
-  expect(await waits('in 90.5s')).toMatchObject(limited);
+  expect(await waits('1/5', 'in 120ms')).toEqual([]);
+  expect(await waits('1/5', 'in 90.5s')).toMatchObject(limited);
+  expect(await waits('7/50', 'in 1s')).toMatchObject(limited);
 });
 
 test('a rate limit is an item once the wait is long, although the program calls itself busy', async () => {
