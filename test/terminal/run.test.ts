@@ -392,7 +392,7 @@ test('by keys at 80x24, a run starts, shows a whole question, pauses at quitting
     const pane = team.tmux.open('swarmtop; cat');
     await pane.shows('Task a');
     pane.press('>');
-    await pane.shows('3 at once');
+    await pane.shows('costs money');
     pane.press('Enter');
     await pane.shows('y yes');
     pane.press('y');
