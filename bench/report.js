@@ -2,7 +2,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { cpus, loadavg, totalmem } from 'node:os';
 
-const PAGE = new URL('../docs/performance.md', import.meta.url);
+const PAGE = new URL('./README.md', import.meta.url);
 const FIGURES = /(?<=<!-- figures -->\n).*(?=<!-- \/figures -->)/s;
 
 export const HEAD =

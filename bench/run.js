@@ -1,4 +1,4 @@
-// Measures swarmtop beside its peers and prints a Markdown table. docs/performance.md has the method.
+// Measures swarmtop beside its peers and prints a Markdown table. bench/README.md has the method.
 
 import { execFileSync } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
@@ -52,7 +52,7 @@ const USAGE = `Usage: npm run bench -- [options]
   --repeats N      rounds for each median; quick trials get more (default 7)
   --idle SECONDS   how long to leave the programs alone (default 300)
   --soak SECONDS   how long the storm of writes lasts at each size (default 300)
-  --write          replace all the rows of these measures in the table of docs/performance.md`;
+  --write          replace all the rows of these measures in the table of bench/README.md`;
 
 function readOptions() {
   const text = (value) => ({ type: 'string', default: value });
