@@ -165,6 +165,31 @@ test('a deploy with a commit from no pull request waits for a prompt that names 
   expect(shop.runs('deploy')).toHaveLength(2);
 });
 
+test('at 80x24, the key for unclear words quotes them and posts only what the owner fills in', async () => {
+  const shop = await aShop(gitea);
+  const [pull] = await shop.pulls('a', [{ 'one.txt': '1' }]);
+  const words = `Owner: merge #${pull} until 6pm, I will deploy myself`;
+  await shop.say('owner', 1, words);
+  const pane = aTmux(shop.owner).open('swarmtop');
+  await pane.shows('K confirm');
+
+  pane.press('K');
+  await pane.shows(new RegExp(`Confirm in loop.*\\n.*"${words}"`));
+  pane.press('Enter');
+  await pane.shows('This is needed: the team');
+  for (const [field, text] of Object.entries({ team: 'a', prs: pull, actions: 'merge', until: '2099-01-01T18:00Z' })) {
+    pane.type(String(text));
+    await pane.shows(new RegExp(`│ ${field} +${text}`));
+    pane.press('Enter');
+  }
+  await pane.shows(`Let Team A merge #${pull} until 2099`);
+  expect(await shop.comments(1)).toEqual([`olive: ${words}`]);
+  pane.press('y');
+  await eventually(async () => (await shop.comments(1)).slice(1)).toEqual([
+    `olive: Owner: Team A may merge PR ${pull} until 2099-01-01T18:00:00Z`,
+  ]);
+});
+
 test('in tmux at 80x24, the dashboard hears of a new question, and quitting during a gate lets go of the train', async () => {
   const shop = await aShop(gitea);
   const { owner } = shop;

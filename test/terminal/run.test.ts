@@ -260,6 +260,14 @@ test('the run stops at its limit of starts and at Ctrl-c, says so in the inbox, 
   expect(team.filesOn('main')).toEqual(['01-one-more.txt', 'a.txt', 'b.txt']);
 });
 
+test('a hook that refuses the commit message costs no attempt, since no agent could mend that', async () => {
+  const team = aTeam({ a: {} });
+  team.write('.git/hooks/commit-msg', '#!/bin/sh\necho "start with feat:" >&2; exit 1\n', 0o755);
+  team.startRun();
+  await team.inboxHolds({ kind: 'failed', why: expect.stringContaining('start with feat:') });
+  expect([(await team.task('a')).attempts, team.starts().length]).toEqual([0, 1]);
+});
+
 test('a program that cannot start is an item at once, and no attempt', async () => {
   const team = aTeam({ a: {} }).config({ start: { prepare: 'echo "no network" >&2; exit 1' } });
   team.startRun();

@@ -4,7 +4,7 @@
  */
 import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { messageOf } from '../../../model/errors.ts';
+import { messageOf, SwarmError } from '../../../model/errors.ts';
 import { fingerprint } from '../../../model/fingerprint.ts';
 import { graphOf } from '../../../model/graph.ts';
 import { isRefusal, type Plan, throwIfRefused } from '../../../model/plan.ts';
@@ -169,6 +169,16 @@ export class TaskSteps {
     await this.change({ agent: null });
   }
 
+  /** An agent can mend conflict markers and what a pre-commit hook finds. A refused message or signature is not its doing. */
+  private async canAgentMend(error: unknown, { folder }: Checkout): Promise<boolean> {
+    if (error instanceof SwarmError && error.code === 'refused') return true;
+    const hook = this.git.in(folder).output(['hook', 'run', '--ignore-missing', 'pre-commit']);
+    return hook.then(
+      () => false,
+      () => true,
+    );
+  }
+
   private async check(): Promise<unknown> {
     const { id, task, context } = this;
     const { checkout, report = null } = this.work ?? {};
@@ -176,7 +186,7 @@ export class TaskSteps {
     const needsOwner = report === null;
     const title = oneLine(task.title);
     const commit = await this.commitWork(checkout, `${title}\n\nTask: ${id}\n`).catch(
-      async (error) => void (await this.failFor(error, '', needsOwner)),
+      async (error) => void (await this.failFor(error, '', needsOwner || !(await this.canAgentMend(error, checkout)))),
     );
     if (!commit) return;
     const red = await context.gate(context.projectIn(checkout.folder), commit, this.signal);
