@@ -5,6 +5,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { isWithin } from '../files/project.ts';
 import { SwarmError } from '../model/errors.ts';
 import { listSome, oneLine, shorten } from '../model/text.ts';
 import { MINUTE } from '../model/time.ts';
@@ -79,6 +80,25 @@ export class GitWork {
   async uncommitted(): Promise<string[]> {
     const listed = await this.output(STATUS);
     return splitAtZeros(listed).map((entry) => entry.slice(3));
+  }
+
+  /** The files and folders here that git ignores. */
+  async ignored(): Promise<string[]> {
+    return splitAtZeros(
+      await this.output(['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory']),
+    );
+  }
+
+  /** The edited files that git neither lists nor commits, as they are marked skip-worktree or assume-unchanged. */
+  private async hiddenEdits(): Promise<string[]> {
+    const marked = splitAtZeros(await this.output(['ls-files', '-z', '-v', '--stage'])).flatMap((entry) => {
+      const [, id, file] = /^[Sa-z] 100\d+ (\w+) \d\t(.*)$/s.exec(entry) ?? [];
+      return file !== undefined && existsSync(join(this.folder, file)) ? { id, file } : [];
+    });
+    if (marked.length === 0) return [];
+    const input = marked.map(({ file }) => `"${file.replace(/["\\]/g, '\\$&').replaceAll('\n', '\\n')}"\n`).join('');
+    const ids = (await this.output(['hash-object', '--stdin-paths'], { input })).split('\n');
+    return marked.filter(({ id }, index) => id !== ids[index]).map(({ file }) => file);
   }
 
   /** The main checkout comes first. */
@@ -230,6 +250,9 @@ export class GitWork {
   /** Throws if the checkout of `branch` has uncommitted work in one of the `changed` files. */
   async checkNotInTheWay(branch: string, changed: readonly string[]): Promise<void> {
     const checkout = (await this.worktrees()).find((worktree) => worktree.branch === branch);
+    if (checkout && changed.length > 0 && (await this.in(checkout.path).commitOf('MERGE_HEAD')) !== null) {
+      throw new SwarmError('refused', `A merge is under way in ${checkout.path}. Finish it first. Nothing was merged.`);
+    }
     const dirty = new Set(checkout ? await this.in(checkout.path).uncommitted() : []);
     const inTheWay = changed.filter((file) => dirty.has(file));
     if (inTheWay.length === 0) return;
@@ -240,7 +263,12 @@ export class GitWork {
   /** Unlike update-ref, a fetch moves a branch only forward, and not while a worktree has it checked out or is rebasing it. */
   async moveForward(branch: string, commit: string): Promise<void> {
     const quietly = ['--no-tags', '--no-write-fetch-head', '--no-auto-gc', '--no-recurse-submodules', '--no-prune'];
-    await this.output(['fetch', ...quietly, '.', `${commit}:${HEADS}${branch}`]);
+    const args = ['fetch', ...quietly, '.', `${commit}:${HEADS}${branch}`];
+    const result = await this.attempt(args);
+    if (result.code === 0) return;
+    const [, checkout] = /refusing to fetch into branch .* checked out at '(.*)'/.exec(result.stderr) ?? [];
+    if (checkout === undefined) throw this.failure(args, result);
+    throw new SwarmError('refused', `${branch} is checked out or being rebased in ${checkout}, so it was not moved.`);
   }
 
   /** Moves a branch forward, with its files where it is checked out. Uncommitted work in other files stays as it is. */
@@ -280,6 +308,15 @@ export class GitWork {
     const worktree = worktrees.find((each) => each.path === path || each.branch === branch);
     if (worktree && (worktree.path !== path || worktree.branch !== branch)) {
       throw new SwarmError('refused', `${path} no longer has ${branch} checked out, so both stay.`);
+    }
+    if (worktree && existsSync(path)) {
+      // git would delete both of these without a word.
+      const inner = worktrees.find((each) => each !== worktree && isWithin(each.path, path) && existsSync(each.path));
+      if (inner) throw new SwarmError('refused', `${path} holds another worktree, ${inner.path}.`);
+      const hidden = await this.in(path).hiddenEdits();
+      if (hidden.length > 0) {
+        throw new SwarmError('refused', `${path} has edits to ${listSome(hidden)}, which git was told to overlook.`);
+      }
     }
     // With `status.showUntrackedFiles` off, git would take a worktree with new files for a clean one.
     if (worktree) await this.output(['-c', 'status.showUntrackedFiles=all', 'worktree', 'remove', '--', path]);

@@ -63,6 +63,44 @@ test('work goes into the branch that it came from, and only as it was seen', asy
   expect(await shop.agent('one')).toMatchObject({ nativeState: 'idle' });
 });
 
+test('nothing lands or is removed that the prompt did not show', async () => {
+  const shop = aShop();
+  shop.write('secret.txt', 'secret\n').commitAll();
+  const folder = await shop.startIn('one', { 'new.js': 'new\n' });
+  const look = async () => (await shop.json('agent', 'land', 'one', '--dry-run')).tree;
+  const changed = refusal(3, /What main would get, or what git ignores in .* has changed since/);
+  const tip = shop.git('rev-parse', 'HEAD').trim();
+  const tree = await look();
+
+  shop.git('reset', '--hard', 'HEAD~');
+  expect(await land(shop, '--tree', tree)).toMatchObject(changed);
+  shop.git('reset', '--hard', tip);
+  shop.write(join(folder, '.env'), 'KEY');
+  expect(await land(shop, '--tree', tree)).toMatchObject(changed);
+  rmSync(join(folder, '.env'));
+  shop.git('init', join(folder, 'lib'));
+  expect(await land(shop)).toMatchObject(refusal(3, /lib\/ in .* is a git repository of its own/));
+  rmSync(join(folder, 'lib'), { recursive: true });
+  const hook = `#!/bin/sh\nunset GIT_DIR GIT_INDEX_FILE; git -C ${shop.dir} reset --hard HEAD~\n`;
+  shop.write('.git/hooks/pre-commit', hook, 0o755);
+  expect(await land(shop, '--tree', tree)).toMatchObject(refusal(3, /main has just lost commits/));
+  expect([shop.has('secret.txt'), shop.has('new.js')]).toEqual([false, false]);
+
+  shop.git('reset', '--hard', tip);
+  rmSync(shop.path('.git/hooks/pre-commit'));
+  shop.write('other.js', 'other\n').commitAll();
+  shop.git('-C', folder, 'update-index', '--skip-worktree', 'notes.txt', 'secret.txt');
+  shop.write(join(folder, 'notes.txt'), 'hours of work\n');
+  expect(await land(shop, '--tree', tree)).toMatchObject(refusal(0, /worktree stays.*edits to notes.txt, which git/));
+  expect([shop.read('new.js'), shop.read(join(folder, 'notes.txt'))]).toEqual(['new\n', 'hours of work\n']);
+
+  shop.write(join(folder, 'notes.txt'), 'notes\n').write('.git/info/exclude', 'inner\n');
+  shop.git('worktree', 'add', '--detach', join(folder, 'inner'));
+  expect(await land(shop)).toMatchObject(refusal(0, /worktree stays.*holds another worktree/));
+  shop.git('worktree', 'remove', join(folder, 'inner'));
+  expect((await land(shop)).stdout).toContain('removed one with its worktree');
+});
+
 test('a working agent, a dirty target and a conflict are refused, and nothing changes', async () => {
   const shop = aShop();
   const folder = await shop.startIn('one', { 'src/cart.js': cart('coupon') });
@@ -79,6 +117,9 @@ test('a working agent, a dirty target and a conflict are refused, and nothing ch
   await shop.show(folder, 'claude-reply').becomes('one', 'idle');
   shop.write('src/cart.js', cart('mine'));
   await isRefused(['one', '--yes'], 3, /shop has uncommitted changes to src\/cart.js/);
+  shop.write('.git/MERGE_HEAD', shop.git('rev-parse', 'HEAD'));
+  await isRefused(['one', '--yes'], 3, /A merge is under way in \S+shop\. Finish it/);
+  rmSync(shop.path('.git/MERGE_HEAD'));
   shop.commitAll();
   await isRefused(['one', '--yes'], 3, /one conflicts with main in src\/cart.js.*swarmtop agent resolve one/);
   await shop.json('agent', 'start', '--name', 'plain');

@@ -7,9 +7,10 @@ import { isWithin } from '../../../files/project.ts';
 import { tryStat } from '../../../files/try-stat.ts';
 import type { Outcome } from '../../../model/action.ts';
 import { messageOf, SwarmError } from '../../../model/errors.ts';
+import { fingerprint } from '../../../model/fingerprint.ts';
 import { listSome, plural, shellQuote } from '../../../model/text.ts';
 import { ScratchGit } from '../../../programs/git-scratch.ts';
-import { GitWork, splitAtZeros } from '../../../programs/git-work.ts';
+import { GitWork } from '../../../programs/git-work.ts';
 import type { JobFor } from '../../handler.ts';
 import { revealHidden } from '../../shared/evidence/reveal-hidden.ts';
 import { DIFF_LIMITS } from '../../shared/work.ts';
@@ -36,6 +37,8 @@ interface Route {
 interface Trial {
   /** The worktree's files, committed or not. */
   tree: string;
+  /** The commit that the work and its target share. The target gets all that the work has changed since. */
+  base: string | null;
   conflicts: string[];
   /** The files of the target that the merge changes. */
   files: string[];
@@ -68,14 +71,18 @@ function tryLanding(
 ): Promise<Trial> {
   return ScratchGit.with(context.run, git.folder, { signal, asCommitted: true }, async (scratch) => {
     const tree = await scratch.workingTree();
-    const { tree: merged, conflicts } = await scratch.mergeTrees(intoTip, await scratch.commitOfTree(tree));
+    const commit = await scratch.commitOfTree(tree);
+    const [{ tree: merged, conflicts }, base] = await Promise.all([
+      scratch.mergeTrees(intoTip, commit),
+      scratch.mergeBase(intoTip, commit),
+    ]);
     const patch = ['diff-tree', '-r', '--patch', '--find-renames', '--no-ext-diff', '--no-textconv', intoTip, merged];
     const settings = ['-c', 'core.quotePath=false', '-c', `core.bigFileThreshold=${DIFF_LIMITS.fileBytes}`];
     const [files, diff] = await Promise.all([
       scratch.filesBetween(intoTip, merged),
       withDiff && conflicts.length === 0 ? scratch.output([...settings, ...patch]) : '',
     ]);
-    return { tree, conflicts, files, diff };
+    return { tree, base, conflicts, files, diff };
   });
 }
 
@@ -104,11 +111,16 @@ async function land(job: LandJob, source: RunningAgents, agent: RunningAgent, me
   const busy = others.find(({ status }) => status.state === 'working' || status.state === 'asking');
   if (busy) throw refused(`${busy.id} is working in ${git.folder} too. Nothing was changed.`);
 
-  const trial = await tryLanding(route, source, job.signal, job.dryRun);
-  const tree = `${trial.tree}:${into}`;
-  if (job.inputs.tree !== undefined && job.inputs.tree !== tree) {
-    throw refused(`${name}'s work has changed since its diff was shown. Nothing was changed; look again.`);
+  const [uncommitted, ignored] = await Promise.all([git.uncommitted(), git.ignored()]);
+  // git lists a repository inside the worktree as a folder, and would commit a link to it in place of its files.
+  const nested = uncommitted.find((file) => file.endsWith('/'));
+  if (nested) {
+    const cause = `${nested} in ${git.folder} is a git repository of its own, so its files would not land`;
+    throw refused(`${cause}. Ignore it, make it a submodule, or remove its .git. Nothing was changed.`);
   }
+
+  const trial = await tryLanding(route, source, job.signal, job.dryRun);
+  const tree = checkAsSeen(job, route, trial, ignored);
   source.overlaps.noteLandingConflict(agent, trial.conflicts.length > 0 ? { into, files: trial.conflicts } : null);
   if (trial.conflicts.length > 0) {
     const offer = `To hand it to ${name}, take its item in the inbox or run: swarmtop agent resolve ${shellQuote(id)}`;
@@ -124,7 +136,7 @@ async function land(job: LandJob, source: RunningAgents, agent: RunningAgent, me
   if (job.dryRun) {
     const { diff, notes } = showable(trial.diff, name);
     return {
-      summary: await describe(route, trial, keeps ? null : name),
+      summary: describe(route, { ...trial, uncommitted, ignored }, keeps ? null : name),
       data,
       diff,
       warnings: [...warnings, ...notes],
@@ -149,10 +161,23 @@ async function land(job: LandJob, source: RunningAgents, agent: RunningAgent, me
   return { summary: `${merged}, and removed ${name} with its worktree`, data: { ...outcome.data, removed: true } };
 }
 
+/**
+ * Gives the value of `--tree` for this landing, and throws if the job has another. The target's tip is no part of it,
+ * because the target moves forward when several agents land from one prompt.
+ */
+function checkAsSeen({ inputs, selection }: LandJob, { git, into }: Route, trial: Trial, ignored: string[]): string {
+  const tree = `${trial.tree}:${fingerprint([into, trial.base, ignored])}`;
+  if (inputs.tree === undefined || inputs.tree === tree) return tree;
+  const changed = inputs.tree.startsWith(trial.tree)
+    ? `What ${into} would get, or what git ignores in ${git.folder},`
+    : `${selection.agent.name}'s work`;
+  throw refused(`${changed} has changed since its diff was shown. Nothing was changed; look again.`);
+}
+
 async function commitAndMerge(
   job: LandJob,
   { git, branch, into }: Route,
-  { tree }: Trial,
+  { tree, base }: Trial,
   message: string,
 ): Promise<string> {
   job.progress(`Committing on ${branch}`);
@@ -162,6 +187,9 @@ async function commitAndMerge(
   if ((await git.treeOf(head)) !== tree) {
     const cause = 'its files changed as they were committed, perhaps through a hook';
     throw refused(`The work is committed on ${branch}, but ${cause}. Nothing was merged; look again.`);
+  }
+  if (base !== null && !(await git.isAncestor(base, `refs/heads/${into}`))) {
+    throw refused(`${into} has just lost commits that ${branch} would bring back. Nothing was merged; look again.`);
   }
   const merge = await git.mergeInto(into, head, `Merge branch '${branch}'`);
   if (merge.is === 'merged') return merge.commit;
@@ -179,15 +207,15 @@ function showable(diff: string, name: string): { diff: string; notes: string[] }
 }
 
 /** The question that the owner answers. `stopped` is the agent to stop, unless it is kept. */
-async function describe({ git, branch, into }: Route, { files }: Trial, stopped: string | null): Promise<string> {
-  const [uncommitted, ignored] = await Promise.all([
-    git.uncommitted(),
-    git.output(['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory']).then(splitAtZeros),
-  ]);
+function describe(
+  { git, branch, into }: Route,
+  { files, uncommitted, ignored }: Record<'files' | 'uncommitted' | 'ignored', string[]>,
+  stopped: string | null,
+): string {
   const first = uncommitted.length > 0 ? `Commit ${plural(uncommitted.length, 'file')} and merge` : 'Merge';
   const merge = `${first} ${branch} into ${into}, which changes ${files.length > 0 ? plural(files.length, 'file') : 'nothing'} there.`;
   if (stopped === null) return merge;
-  const alsoGone = ignored.length > 0 ? `, with what git ignores there: ${listSome(ignored, 6)}` : '';
+  const alsoGone = ignored.length > 0 ? `, with what git ignores there: ${listSome(ignored, 20)}` : '';
   return `${merge} Then stop ${stopped}, and remove its branch and ${git.folder}${alsoGone}.`;
 }
 
