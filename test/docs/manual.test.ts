@@ -107,6 +107,19 @@ test('every path of this repository that a page names exists', () => {
   expect(paths.filter((path) => !existsSync(join(ROOT, path)))).toEqual([]);
 });
 
+test("the architecture page's counts of files are right to a tenth", () => {
+  const rows = [...read('docs/architecture.md').matchAll(/^\| (`src\/[^|]*) \| (\d+) \|/gm)];
+  expect(rows.length).toBeGreaterThan(5);
+
+  for (const [, folders, stated] of rows) {
+    const entries = folders
+      .match(/src\/\w+/g)
+      .flatMap((folder) => readdirSync(join(ROOT, folder), { recursive: true }));
+    const count = entries.filter((entry) => /\.tsx?$/.test(entry)).length;
+    expect(Math.abs(count - stated), `${folders} has ${count} files`).toBeLessThanOrEqual(Math.ceil(count / 10));
+  }
+});
+
 test('every page that the source names exists', () => {
   const files = readdirSync(join(ROOT, 'src'), { recursive: true }).filter((file) => /\.tsx?$/.test(file));
   const pages = files.flatMap((file) => read(`src/${file}`).match(/\bdocs\/[\w-]+\.md/g) ?? []);
