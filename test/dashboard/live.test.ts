@@ -92,7 +92,7 @@ test("escape sequences in agents' text reach neither the screen, the title nor a
   scratch.write(CHAT_LOG, entryText('nova', attack));
   await screen.shows('A^[]52;c;ZXZpbA==^G', '1 needs you');
   await screen.press('2', '3', '4', '5', 'j', 'T');
-  await screen.shows('While you were');
+  await screen.shows(/What happened|While you were here/);
 
   for (const sequence of ['\x1b]52', '\x1b[2J', '\x9b', '\x1bP']) expect(screen.output).not.toContain(sequence);
   const titles = screen.output

@@ -16,7 +16,9 @@ test('all that is kept is private to its user', async () => {
 
   const paths = ['', ...readdirSync(scratch.path(STATE), { recursive: true })];
   expect(paths.filter((path) => path.endsWith('.steps'))).toHaveLength(1);
-  expect(paths.filter((path) => statSync(scratch.path(join(STATE, path))).mode & 0o077)).toEqual([]);
+  // A replaced file is a hard link, which has the mode of the project's file. Its folders are private, and are checked.
+  const own = paths.filter((path) => !/^replaced\/\w+\/./.test(path));
+  expect(own.filter((path) => statSync(scratch.path(join(STATE, path))).mode & 0o077)).toEqual([]);
 });
 
 test('the oldest entries go, and so does what a crash left', () => {
