@@ -71,6 +71,19 @@ test("a merge never overwrites the owner's ignored file, and never stashes", asy
   expect(shop.read('.env')).toBe('mine');
 });
 
+test('a branch that the owner is rebasing does not move', async () => {
+  const { shop, main, commit } = await aWorktree();
+  const work = await commit({ 'cart.js': 'two\n' });
+  const tip = await main.tipOf('main');
+  shop.git('-c', 'sequence.editor=echo break >', 'rebase', '--quiet', '--interactive', 'HEAD');
+
+  await expect(main.mergeInto('main', work, 'M')).rejects.toThrow(
+    `main is checked out or being rebased in ${shop.dir}`,
+  );
+
+  expect(await main.tipOf('main')).toBe(tip);
+});
+
 test('a conflict is committed only once its markers are gone', async () => {
   const { shop, main, path, commit } = await aWorktree();
   const work = await commit({ 'cart.js': 'two\n' });

@@ -131,6 +131,30 @@ test('a working agent, a dirty target and a conflict are refused, and nothing ch
   );
 });
 
+test('marked agents land from one prompt, and the dashboard says how each one ended', async () => {
+  const shop = aShop();
+  await shop.startIn('a', { 'src/cart.js': cart('coupon') });
+  const kept = await shop.startIn('b', { 'new.js': 'new\n', 'notes.txt': 'mine\n' });
+  shop.git('-C', kept, 'update-index', '--assume-unchanged', 'notes.txt');
+  await shop.startIn('c', { 'src/cart.js': cart('vat') });
+  const pane = aTmux(shop, { name: 'owner', columns: 160, rows: 60 }).open('env -u TMUX -u TMUX_PANE swarmtop');
+  await pane.shows(/conflicts with a/);
+  pane.press('3');
+  await pane.shows('[3 Agents');
+  pane.press('Space', 'Space', 'Space');
+  await pane.shows('unmark 3');
+  pane.press('m');
+  await pane.shows(/Land 3 agents.*y yes/s);
+
+  await eventually(() => {
+    pane.press('y');
+    return shop.read('src/cart.js');
+  }).toBe(cart('coupon'));
+
+  await pane.shows(/Merged a into main, and removed.*Merged b into main.*The worktree stays.*c conflicts with main/s);
+  expect(shop.read('new.js')).toBe('new\n');
+});
+
 test('a hook that fails or changes files, or a kill half-way, merges nothing unseen and loses nothing', async () => {
   const shop = aShop();
   const folder = await shop.startIn('one', { 'new.js': 'new\n' });

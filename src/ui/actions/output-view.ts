@@ -1,4 +1,5 @@
-import type { ActionChannel } from '../../model/action.ts';
+import type { ActionChannel, Outcome } from '../../model/action.ts';
+import { messageOf } from '../../model/errors.ts';
 import { renewTypeAhead } from '../input/type-ahead.ts';
 import { BROWSE, type Mode, type Pager } from '../state/mode.ts';
 import { bold, type Line, plainLines, wrap } from '../text/line.ts';
@@ -13,7 +14,7 @@ const COLOURS = /\x1b\[[\d;?]*[A-Za-z]/g;
 export class OutputView implements ActionChannel {
   readonly signal: AbortSignal;
   private text = '';
-  private ending: Line | null = null;
+  private ending: Line[] | null = null;
   private content: Pager['content'] | undefined;
 
   constructor(
@@ -53,9 +54,17 @@ export class OutputView implements ActionChannel {
     this.output(`${this.text === '' || this.text.endsWith('\n') ? '' : '\n'}→ ${step}\n`);
   };
 
-  end(result: string, isGood: boolean): void {
+  /** The pager covers the footer's notice, so it says how each row ended. */
+  end(outcomes: readonly Outcome[], failures: readonly unknown[]): void {
     if (this.text === '') return;
-    this.ending = [bold(result, isGood ? 'good' : 'bad')];
+    const results = [
+      ...outcomes.flatMap(({ summary, warnings = [] }) => [
+        bold(summary, 'good'),
+        ...warnings.map((warning) => bold(warning, 'warn')),
+      ]),
+      ...failures.map((failure) => bold(messageOf(failure), 'bad')),
+    ];
+    this.ending = results.length > 0 ? results.map((result) => [result]) : [[bold('Cancelled', 'good')]];
     this.ui.store.set({ running: null });
     if (this.isShown) this.show();
   }
@@ -65,7 +74,10 @@ export class OutputView implements ActionChannel {
     const { mode } = this.ui.store.state;
     const top = mode.type === 'pager' && this.isShown ? mode.top : 'end';
     const cancel = ending ? undefined : () => this.controller.abort();
-    this.content = (width) => [...plainLines(asPrinted(text), width), ...(ending ? [[], ...wrap(ending, width)] : [])];
+    this.content = (width) => [
+      ...plainLines(asPrinted(text), width),
+      ...(ending ? [[], ...ending.flatMap((line) => wrap(line, width))] : []),
+    ];
     this.ui.store.set({ mode: { type: 'pager', title, content: this.content, top, cancel } });
   }
 }

@@ -35,10 +35,7 @@ export async function runOperation(ui: Ui, prompt: Prompt): Promise<void> {
   const { outcomes, failures } = results;
   store.show(swarm.snapshot, swarm.views, swarm.context.now());
   rememberForUndo(ui, prompt.operation, outcomes);
-  output.end(
-    failures.length > 0 ? messageOf(failures[0]) : (outcomes[0]?.summary ?? 'Cancelled'),
-    failures.length === 0,
-  );
+  output.end(outcomes, failures);
 
   const isStillBusy = store.state.mode === busy;
   if (isStillBusy) store.set({ mode: BROWSE });
