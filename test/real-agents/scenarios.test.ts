@@ -1,6 +1,6 @@
 /**
  * The same scenarios for every built-in program, in a pane of 80x24. Each checks the world: the files, and what the model
- * was told. What passes makes the program's row in the manual's table, which SWARMTOP_WRITE_TABLE=1 writes.
+ * was told. What passes makes the program's row in the manual's table, which SWARMTOP_TEST_WRITE_TABLE=1 writes.
  */
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -14,6 +14,7 @@ import { PROGRAMS } from './support/programs.ts';
 import { startCommand, withPrograms } from './support/start-commands.ts';
 
 const soon = (read) => expect.poll(read, { timeout: 30_000, interval: 200 });
+const onceStarted = (read) => expect.poll(read, { timeout: 120_000, interval: 300 });
 const containing = (text) => expect.stringContaining(text);
 const lines = (count, line) => Array.from({ length: count }, (_, at) => `${line}${at}`).join('\n');
 
@@ -35,8 +36,15 @@ function ownerOf(machine, agent) {
       await agent.model.receives(text.split('\n').at(-1));
     },
     async isAsked(request) {
-      await soon(items('prompt')).toMatchObject([{ request }]);
-      return (await items('prompt')())[0].ref;
+      // A request gets another name if its call is written down only after its dialog is drawn.
+      const refs = [];
+      const settled = async () => {
+        const found = await items('prompt')();
+        refs.unshift(found[0]?.ref);
+        return refs[0] === refs[2] ? found : [];
+      };
+      await soon(settled).toMatchObject([{ request }]);
+      return refs[0];
     },
     /** Waits until the model has had its last turn, and the agent has stopped. */
     reads: (words) => soon(items('finished')).toMatchObject([{ tier: 2, body: containing(words) }]),
@@ -73,7 +81,7 @@ const SCENARIOS = {
   },
 
   async commands({ machine: { scratch }, agent, owner }) {
-    const asked = (file) => owner.isAsked({ type: 'command', text: containing(`touch ${file}`) });
+    const asked = (file) => owner.isAsked({ type: 'command', text: containing(`touch ${file}`), folder: agent.dir });
     await owner.sends('Make a file', run('touch refused'));
     const first = await asked('refused');
     expect((await scratch.run('agent', 'send', await owner.ref(), 'no', '--yes')).stderr).toContain('inbox answer');
@@ -170,7 +178,7 @@ const SCENARIOS = {
     await scratch.json('agent', 'stop', ref, '--yes');
     await owner.is('gone');
     expect((await scratch.json('agent', 'resume', ref)).warnings ?? []).toEqual([]);
-    await soon(async () => (await owner.look()).agents[0].nativeState).toMatch(/idle|failed/);
+    await onceStarted(async () => (await owner.look()).agents[0].nativeState).toMatch(/idle|failed/);
     agent.model.will(say('I remember.'));
     await owner.does('agent', 'send', ref, 'Do you remember?', '--yes');
     await owner.reads('I remember.');
@@ -181,7 +189,8 @@ const SCENARIOS = {
   async start({ machine: { scratch }, agent: { program, model } }) {
     const prompt = `--version $(touch ran) #{pid};\n${'A long line of the task.\n'.repeat(4000)}The end;`;
     await scratch.json('agent', 'start', '--program', program, '--name', 'one', '--worktree', '--', prompt);
-    await soon(() => model.received().includes(prompt)).toBe(true);
+    await onceStarted(() => model.received().includes('The end;')).toBe(true);
+    expect(model.received().includes(prompt), model.received().slice(0, 200)).toBe(true);
     await scratch.json('agent', 'stop', 'one');
   },
 
@@ -197,9 +206,7 @@ const SCENARIOS = {
     const runner = shop.start(['run', '--yes']);
     onTestFailed(() => console.log(runner.seen));
     const inbox = async () => (await shop.open()).snapshot.inbox;
-    await expect
-      .poll(inbox, { timeout: 120_000, interval: 300 })
-      .toMatchObject([{ request: { text: containing('echo oak > shelf.txt') } }]);
+    await onceStarted(inbox).toMatchObject([{ request: { text: containing('echo oak > shelf.txt') } }]);
     expect(models[program].received()).toContain('That is your task, 1-shelf.');
     await shop.json('inbox', 'allow', (await inbox())[0].ref);
     await soon(inbox).toMatchObject([{ kind: 'review' }]);
@@ -216,7 +223,7 @@ function holdTableTo(title, cells) {
   const [head, row] = [rowOf(['Program', 'Version', ...Object.keys(SCENARIOS)]), rowOf([title, ...cells])];
   const manual = () => readFileSync(MANUAL, 'utf8');
   if (process.env.SWARMTOP_TEST_NEWEST_AGENTS) return console.log(row);
-  if (process.env.SWARMTOP_WRITE_TABLE) {
+  if (process.env.SWARMTOP_TEST_WRITE_TABLE) {
     const [table, old] = /^\| Program \| Version .*\n.*\n((?:\|.*\n)*)/m.exec(manual());
     const rows = [row, ...old.split('\n')];
     const sorted = BUILT_IN.flatMap(({ about }) => rows.find((each) => each.startsWith(`| ${about?.title} |`)) ?? []);

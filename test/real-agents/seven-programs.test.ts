@@ -31,20 +31,24 @@ test('each of the seven is denied with a note and allowed once, at 80x24 and in 
 
     for (const agent of agents) {
       const [denied, allowed, note] = [`no${columns}`, `yes${columns}`, `Leave it alone at ${columns}`];
-      await agent.prompt(`Tidy up at ${columns}`, run(`touch ${denied}`), run(`touch ${allowed}`), say('Tidied.'));
+      const [first, afterNote] = [[run(`touch ${denied}`)], [run(`touch ${allowed}`)]];
+      agent.model.follows(
+        (told) => first.shift() ?? (told.includes(note) ? (afterNote.shift() ?? say('Tidied.')) : say('Waiting.')),
+      );
+      await agent.prompt(`Tidy up at ${columns}`);
       if (columns > 80) await screen.shows('Wants to run');
       await open(`touch ${denied}`, 'n', /\[Deny/);
       await screen.paste(note);
       await screen.press('Enter');
+      await agent.model.receives(note);
 
       await open(`touch ${allowed}`, 'y', new RegExp(`\\[Allow once.*touch ${allowed}`));
       await screen.press('Enter');
-      await agent.model.receives(note);
       await screen.shows('✓ finished');
 
-      await open(/finished.*(Tidied|Done)/, 'D', /Hide "/);
+      await open(/finished.*Tidied/, 'D', /Hide "/);
       await screen.press('Enter');
-      await screen.hides(/finished.*(Tidied|Done)/);
+      await screen.hides(/finished.*Tidied/);
       expect([agent.program, agent.has(denied), agent.has(allowed)]).toEqual([agent.program, false, true]);
     }
   }

@@ -9,7 +9,7 @@ import { findSockets, isListening, ownSocket, TmuxServer, type TmuxSocket } from
 import type { Context } from '../system.ts';
 import type { PaneContent, ScreenReading } from './pane.ts';
 import { type AgentProgram, type Invocation, invocationOf, knownPrograms } from './programs/index.ts';
-import { readScreen } from './screen/read-screen.ts';
+import { drawnWhole, readScreen } from './screen/read-screen.ts';
 
 export interface Pane extends ListedPane {
   /** Names it among all servers, past and present. */
@@ -108,7 +108,8 @@ export class PaneScanner {
       for (const pane of own) {
         const styled = screens.get(pane.id);
         if (styled === undefined) continue;
-        pane.content = paneContent(styled, pane.title);
+        const again = async () => paneContent((await captureScreens(server, [pane.id])).get(pane.id) ?? '', pane.title);
+        pane.content = await drawnWhole(pane.running?.program ?? null, paneContent(styled, pane.title), again);
         const read = readScreen(pane.running?.program ?? null, pane.content, promptPatterns);
         pane.screen =
           pane.running?.invocation.isOneShot && read.state !== 'asking'

@@ -7,7 +7,7 @@ import { IN_USE, PaneInUse } from '../../../programs/tmux-pane.ts';
 import type { PaneAccess } from '../pane.ts';
 import type { AgentProgram } from '../programs/index.ts';
 import { withoutSpaces } from '../screen/lines.ts';
-import { inspectScreen, type ScreenInspection } from '../screen/read-screen.ts';
+import { drawnWhole, inspectScreen, type ScreenInspection } from '../screen/read-screen.ts';
 
 export const KEYS = {
   enter: '\r',
@@ -74,7 +74,8 @@ export class PaneKeyboard {
   ) {}
 
   async look(): Promise<ScreenInspection> {
-    return inspectScreen(this.program, await this.pane.read(), this.traits.promptPatterns);
+    const shown = await drawnWhole(this.program, await this.pane.read(), () => this.pane.read());
+    return inspectScreen(this.program, shown, this.traits.promptPatterns);
   }
 
   /** The look on which the first key rests. It comes once the screen has had time to show any key of the owner's. */
@@ -127,7 +128,10 @@ export class PaneKeyboard {
   }
 
   /** The first view that passes the test, or `null` if none does in time. */
-  async waitFor(test: (view: ScreenInspection) => boolean, patienceMs = PATIENCE_MS): Promise<ScreenInspection | null> {
+  async waitFor(
+    test: (view: ScreenInspection) => boolean,
+    patienceMs = this.program?.patienceMs ?? PATIENCE_MS,
+  ): Promise<ScreenInspection | null> {
     const deadline = performance.now() + patienceMs;
     for (;;) {
       const view = await this.look();

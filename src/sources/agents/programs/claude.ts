@@ -87,8 +87,8 @@ function findPromptBox(screen: Screen): PromptBox | null {
 
 function findDialog(screen: Screen): Dialog | null {
   const box = findPromptBox(screen);
-  // Its own hints are never written as `Esc: Cancel`.
-  if (screen.lines.slice(-3).some((line) => line.includes(' | Enter: '))) return null;
+  // It has no spinner under a dialog, as another program has.
+  if (!box && /^ +[\u2800-\u28ff] Waiting /.test(screen.lines.at(-1) ?? '')) return null;
   if (!box)
     return readDialog(screen, screen.lines.slice(0, SESSION_NAME.test(screen.lines.at(-1) ?? '') ? -1 : undefined));
   // While the owner has a draft in the input box, a dialog shows above the box and takes no keys.

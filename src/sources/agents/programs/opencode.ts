@@ -340,6 +340,8 @@ export const opencode: AgentProgram = {
   },
   choose: 'digit',
   settleMs: 200,
+  // It sets a session up before it shows the first prompt as taken.
+  patienceMs: 20 * SECOND,
   launch: {
     prompt: (text) => [`--prompt=${text}`],
     resume: (id) => ['--session', id],

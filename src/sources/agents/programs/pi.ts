@@ -170,6 +170,14 @@ export const pi: AgentProgram = {
     resumeLatest: ['--continue'],
   },
   transcript: { find: findSessions, read: readLine },
-  // Alt and Enter queue a prompt, and pick nothing in a list.
-  screens: { from: 'layout', findDialog, findPromptBox, working: SPINNER, queueKey: '\x1b[13;3u' },
+  screens: {
+    from: 'layout',
+    findDialog,
+    findPromptBox,
+    working: SPINNER,
+    // It does so while a dialog that is taller than the pane has pushed its spinner off the screen.
+    flickers: true,
+    // Alt and Enter queue a prompt, and pick nothing in a list.
+    queueKey: '\x1b[13;3u',
+  },
 };

@@ -38,6 +38,8 @@ export interface ScreenLayout {
   unknownCommand?: RegExp;
   /** Matches such a line once the key that ends a turn must be pressed a second time. */
   interruptAgain?: RegExp;
+  /** Set if it clears its screen and draws it again many times a second, so that a capture may catch it half drawn. */
+  flickers?: boolean;
   workingTitle?: RegExp;
   askingTitle?: RegExp;
   /**
@@ -114,6 +116,8 @@ export interface AgentProgram {
   choose?: 'digit' | 'arrows';
   /** How long a dialog or a text field that has just opened may ignore keys or give way to another screen. */
   settleMs?: number;
+  /** How long it may take to show what a key did, if that is longer than most programs take. */
+  patienceMs?: number;
   /** Without this, the program can only be started with no prompt. */
   launch?: Launch;
   /** The bytes that submit a prompt, where the user's settings may name another key than Enter. `null` if none can be typed. */

@@ -108,7 +108,10 @@ function readQuestion(body: readonly string[], menu: Menu, partial: boolean): Di
   const open = tabs.filter((tab) => !tab.endsWith('✓'));
   const rows = menu.rows.map((row) => answerRow(row));
   if (header.endsWith('▸ Submit'))
-    return reviewDialog('qwen-review', paragraphs.join('\n\n'), rows, { id: formId, open: open.length });
+    return {
+      ...reviewDialog('qwen-review', paragraphs.join('\n\n'), rows, { id: formId, open: open.length }),
+      needsEnter: true,
+    };
   const own = rows.at(-1);
   if (own) own.role = 'field';
   const text = joinWrapped(partial ? [header, ...paragraphs] : paragraphs);

@@ -37,6 +37,25 @@ export function readScreen(
   return inspectScreen(program, shown, promptPatterns).reading;
 }
 
+const MOST_RECAPTURES = 6;
+
+/** Captures the pane again while what it showed may have been half drawn. */
+export async function drawnWhole(
+  program: AgentProgram | null,
+  first: PaneContent,
+  capture: () => Promise<PaneContent>,
+): Promise<PaneContent> {
+  const layout = program?.screens;
+  if (layout?.from !== 'layout' || !layout.flickers) return first;
+  let shown = first;
+  for (let count = 0; count < MOST_RECAPTURES; count++) {
+    const screen = new Screen(shown);
+    if (layout.findDialog(screen) ?? layout.findPromptBox(screen)) break;
+    shown = await capture();
+  }
+  return shown;
+}
+
 export function inspectScreen(
   program: AgentProgram | null,
   shown: PaneContent,
