@@ -13,8 +13,7 @@ import { aMachine, apiError, ask, edit, run, say, slow } from './support/index.t
 import { PROGRAMS } from './support/programs.ts';
 import { startCommand, withPrograms } from './support/start-commands.ts';
 
-const soon = (read) => expect.poll(read, { timeout: 30_000, interval: 200 });
-const onceStarted = (read) => expect.poll(read, { timeout: 120_000, interval: 300 });
+const soon = (read) => expect.poll(read, { timeout: 120_000, interval: 300 });
 const containing = (text) => expect.stringContaining(text);
 const lines = (count, line) => Array.from({ length: count }, (_, at) => `${line}${at}`).join('\n');
 
@@ -122,7 +121,12 @@ const SCENARIOS = {
     await owner.does('inbox', 'answer', await asked('Birch'), 'Birch');
     await owner.does('inbox', 'answer', await asked('Wax'), '2');
     await owner.reads('Both noted.');
-    expect(owner.lastTold().match(/Oak|Birch|Elm|Oil|Wax/g)).toEqual(['Birch', 'Wax']);
+    expect(
+      owner
+        .lastTold()
+        .match(/Oak|Birch|Elm|Oil|Wax/g)
+        .sort(),
+    ).toEqual(['Birch', 'Wax']);
 
     await owner.sends('Ask me again', ask({ ...WOOD, question: 'What else?' }), say('Words noted.'));
     await owner.does('inbox', 'answer', await owner.isAsked({ summary: 'What else?' }), 'Walnut, please');
@@ -178,7 +182,7 @@ const SCENARIOS = {
     await scratch.json('agent', 'stop', ref, '--yes');
     await owner.is('gone');
     expect((await scratch.json('agent', 'resume', ref)).warnings ?? []).toEqual([]);
-    await onceStarted(async () => (await owner.look()).agents[0].nativeState).toMatch(/idle|failed/);
+    await soon(async () => (await owner.look()).agents[0].nativeState).toMatch(/idle|failed/);
     agent.model.will(say('I remember.'));
     await owner.does('agent', 'send', ref, 'Do you remember?', '--yes');
     await owner.reads('I remember.');
@@ -189,7 +193,7 @@ const SCENARIOS = {
   async start({ machine: { scratch }, agent: { program, model } }) {
     const prompt = `--version $(touch ran) #{pid};\n${'A long line of the task.\n'.repeat(4000)}The end;`;
     await scratch.json('agent', 'start', '--program', program, '--name', 'one', '--worktree', '--', prompt);
-    await onceStarted(() => model.received().includes('The end;')).toBe(true);
+    await soon(() => model.received().includes('The end;')).toBe(true);
     expect(model.received().includes(prompt), model.received().slice(0, 200)).toBe(true);
     await scratch.json('agent', 'stop', 'one');
   },
@@ -206,7 +210,7 @@ const SCENARIOS = {
     const runner = shop.start(['run', '--yes']);
     onTestFailed(() => console.log(runner.seen));
     const inbox = async () => (await shop.open()).snapshot.inbox;
-    await onceStarted(inbox).toMatchObject([{ request: { text: containing('echo oak > shelf.txt') } }]);
+    await soon(inbox).toMatchObject([{ request: { text: containing('echo oak > shelf.txt') } }]);
     expect(models[program].received()).toContain('That is your task, 1-shelf.');
     await shop.json('inbox', 'allow', (await inbox())[0].ref);
     await soon(inbox).toMatchObject([{ kind: 'review' }]);

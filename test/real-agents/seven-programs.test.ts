@@ -5,6 +5,9 @@ import { eventually } from '../support/scratch.ts';
 import { aMachine, run, say } from './support/index.ts';
 import { PROGRAMS } from './support/programs.ts';
 
+/** In a wide dashboard an item has two lines. */
+const FINISHED = /✓ finished.*\n?.*Tidied/;
+
 test('each of the seven is denied with a note and allowed once, at 80x24 and in a wide pane', async () => {
   const machine = aMachine({ columns: 80, rows: 24 });
   const agents = [];
@@ -19,6 +22,18 @@ test('each of the seven is denied with a note and allowed once, at 80x24 and in 
       if (!prompt.test(screen.words())) await screen.press('Esc', key);
       return screen.words();
     }).toMatch(prompt);
+  };
+
+  /** A request changes once if its call is written down after its dialog is drawn. The owner then looks again. */
+  const decide = async (item, key, prompt, note = '') => {
+    const changed = /has changed|changed while/;
+    do {
+      await screen.press('Esc');
+      await open(item, key, prompt);
+      if (note) await screen.paste(note);
+      await screen.press('Enter');
+      await eventually(() => !prompt.test(screen.words()) || changed.test(screen.words())).toBe(true);
+    } while (changed.test(screen.words()));
   };
 
   for (const [columns, rows] of [
@@ -37,18 +52,14 @@ test('each of the seven is denied with a note and allowed once, at 80x24 and in 
       );
       await agent.prompt(`Tidy up at ${columns}`);
       if (columns > 80) await screen.shows('Wants to run');
-      await open(`touch ${denied}`, 'n', /\[Deny/);
-      await screen.paste(note);
-      await screen.press('Enter');
+      await decide(`touch ${denied}`, 'n', /\[Deny/, note);
       await agent.model.receives(note);
 
-      await open(`touch ${allowed}`, 'y', new RegExp(`\\[Allow once.*touch ${allowed}`));
-      await screen.press('Enter');
-      await screen.shows('✓ finished');
+      await decide(`touch ${allowed}`, 'y', new RegExp(`\\[Allow once.*touch ${allowed}`));
 
-      await open(/finished.*Tidied/, 'D', /Hide "/);
+      await open(FINISHED, 'D', /Hide "/);
       await screen.press('Enter');
-      await screen.hides(/finished.*Tidied/);
+      await screen.hides(FINISHED);
       expect([agent.program, agent.has(denied), agent.has(allowed)]).toEqual([agent.program, false, true]);
     }
   }
