@@ -27,10 +27,11 @@ test('once it has asked, a waiter reads no other task, not even to take its answ
   expect(counts).toEqual(whenAsked);
 });
 
-const REPORT_HEAP = `process.on('SIGUSR2', () => console.error('heap', process.memoryUsage().heapUsed, 'bytes'))`;
+/** Collecting first leaves only what the process still holds. */
+const REPORT_HEAP = `process.on('SIGUSR2', () => { gc(); console.error('heap', process.memoryUsage().heapUsed, 'bytes'); })`;
 
 async function heapWhileWaiting(scratch, args) {
-  const node = ['--import', `data:text/javascript,${REPORT_HEAP}`];
+  const node = ['--expose-gc', '--import', `data:text/javascript,${REPORT_HEAP}`];
   // Bytecode from the cache is on the heap too, and only some runs would have it.
   const { child, seen } = scratch.start([...args, '--wait'], { node, env: { NODE_DISABLE_COMPILE_CACHE: '1' } });
   await eventually(() => seen.stderr).toContain('Waiting for');
