@@ -1,8 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { DEFAULT_SETTINGS } from '../../src/model/settings.ts';
-import { appendEntry, removeEntry, setFields } from '../../src/sources/pond/formats/edit-tasks.ts';
-import { parseEntries } from '../../src/sources/pond/formats/task-file.ts';
+import { appendEntry, parseEntries, removeEntry, setFields } from '../../src/sources/pond/formats/task-file.ts';
 import { undo } from '../../src/swarm/act/undo.ts';
 import { aPond, everyPondState, POND_TASKS, pondTask, pondText } from '../support/pond-files.ts';
 import { seeded } from '../support/property.ts';

@@ -4,9 +4,9 @@ import { newProblem } from '../../model/records.ts';
 import type { Agent, InboxItem, Problem, Task } from '../../model/snapshot.ts';
 import { listSome, plural } from '../../model/text.ts';
 import { taskItem } from '../shared/task-item.ts';
-import { byAvailability } from './agents.ts';
 import { ABORTED, skippedFields } from './formats/task-file.ts';
-import { LEADER, sameAgent } from './roster.ts';
+import { byAvailability } from './team/agents.ts';
+import { LEADER, sameAgent } from './team/roster.ts';
 
 interface TeamView {
   tasks: readonly Task[];

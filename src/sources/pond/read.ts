@@ -1,11 +1,29 @@
 /** Every task file of one root, as one list. */
+
 import { basename, join } from 'node:path';
 import type { LoadedFile, Reader } from '../../files/reader.ts';
 import { newProblem } from '../../model/records.ts';
 import type { Problem, Task } from '../../model/snapshot.ts';
-import { datedTasks } from './dated-tasks.ts';
+import { toIso } from '../../model/time.ts';
+import { timeInLikelyZone, zoneShift } from '../../model/time-zones.ts';
 import { parseTaskFile, type TaskFile, unusedId } from './formats/task-file.ts';
 import { instanceId, isTaskFile, TASKS_ENDING } from './roots.ts';
+
+/**
+ * A file's tasks, each with a time. Pond's own times are exact, but an agent that edits the file may leave one out or
+ * write it as text with no zone. The newest of those was written when the file was saved, which shows the zone.
+ */
+function datedTasks({ value: { tasks, zoneless }, modifiedMs }: LoadedFile<TaskFile>): Task[] {
+  const timeOf = ({ updatedAt }: Task) => ({ ms: Date.parse(updatedAt ?? ''), hasZone: false });
+  const [newest] = tasks.flatMap((task) => (zoneless.has(task.id) ? timeOf(task) : [])).sort((a, b) => b.ms - a.ms);
+  const shift = newest ? zoneShift(newest, modifiedMs) : null;
+  return tasks.map((task) => {
+    if (task.updatedAt === null) return { ...task, updatedAt: toIso(modifiedMs) };
+    return zoneless.has(task.id)
+      ? { ...task, updatedAt: toIso(timeInLikelyZone(timeOf(task), modifiedMs, [shift, 0])) }
+      : task;
+  });
+}
 
 export class Board {
   readonly folder: string;

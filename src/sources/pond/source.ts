@@ -7,16 +7,16 @@ import { expandHome } from '../../model/text.ts';
 import type { OpenClawInstance } from '../../programs/openclaw.ts';
 import { readStored } from '../shared/stored-record.ts';
 import type { BackgroundAccess, Context, Source, SourceLocation, SourceReading } from '../system.ts';
-import { agentsOf } from './agents.ts';
+import { Hints } from './changes/hints.ts';
+import { planUndo } from './changes/undo.ts';
 import { type Config, readConfig } from './formats/config.ts';
-import { Hints } from './hints.ts';
 import { inboxOf, rosterProblems } from './inbox.ts';
-import { presenceStore } from './presence.ts';
 import { Board } from './read.ts';
 import { instanceAt, TASKS_ENDING } from './roots.ts';
-import { LEADER, parseTeam, rosterOf } from './roster.ts';
-import { planUndo } from './undo.ts';
-import { workspacesOf } from './workspaces.ts';
+import { agentsOf } from './team/agents.ts';
+import { presenceStore } from './team/presence.ts';
+import { LEADER, parseTeam, rosterOf } from './team/roster.ts';
+import { workspacesOf } from './team/workspaces.ts';
 
 export const open = (location: SourceLocation, id: string, context: Context) => new PondSource(location, id, context);
 
@@ -89,7 +89,7 @@ export class PondSource implements Source {
     const { instance, context } = this;
     // Even listing sessions makes OpenClaw write in its root.
     if (context.settings.openclaw.presence && !context.readOnly) {
-      import('./poll-presence.ts')
+      import('./team/poll-presence.ts')
         .then(({ pollPresence }) => pollPresence(instance, context, controller.signal, live.changed))
         // Polling rejects when it is stopped, or when its cache cannot be written. The view says how old its answer is.
         .catch(() => {});

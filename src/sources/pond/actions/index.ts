@@ -1,15 +1,8 @@
 import type { TaskHandlers } from '../../shared/task-actions.ts';
 import type { PondSource } from '../source.ts';
-import { abort } from './abort.ts';
-import { add } from './add.ts';
-import { claim } from './claim.ts';
-import { complete } from './complete.ts';
-import { edit } from './edit.ts';
-import { fail } from './fail.ts';
-import { reopen } from './reopen.ts';
-import { retry } from './retry.ts';
-import { skip } from './skip.ts';
-import { swap } from './swap.ts';
+import { add, edit } from './add-and-edit.ts';
+import { claim, complete, fail } from './claim-and-finish.ts';
+import { abort, reopen, retry, skip, swap } from './recover.ts';
 
 const onTasks: TaskHandlers<PondSource> = { claim, complete, retry, swap, skip, fail, abort };
 

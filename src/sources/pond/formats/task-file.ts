@@ -1,6 +1,7 @@
 /** Reads `team/<stem>_tasks.json` more tolerantly than Pond does, and says where Pond would not. */
 import type { Node } from 'jsonc-parser';
 import { firstTokenCharacter, outlineJson, parseJson, parseJsonTree } from '../../../files/json.ts';
+import { applySplices, editJson, memberSplices, type Splice } from '../../../files/json-edit.ts';
 import { ParseError } from '../../../model/errors.ts';
 import { isRecord, textOf } from '../../../model/json-value.ts';
 import { LIMITS } from '../../../model/limits.ts';
@@ -45,10 +46,10 @@ function withoutMarkdown(text: string): string {
   return text.replace(/(?<![^\n])(#|```)[^\r\n]*/g, (line) => ' '.repeat(line.length));
 }
 
-export const treeOf = (text: string): Node => parseJsonTree(withoutMarkdown(text));
+const treeOf = (text: string): Node => parseJsonTree(withoutMarkdown(text));
 
 /** Where each entry's object is in the text, by the entry's index. */
-export function entrySpans(text: string): ({ start: number; end: number } | undefined)[] {
+function entrySpans(text: string): ({ start: number; end: number } | undefined)[] {
   const json = withoutMarkdown(text);
   const isBareList = firstTokenCharacter(json) === '[';
   const { outline, spans } = outlineJson(json, isBareList ? 1 : 2);
@@ -77,7 +78,7 @@ function noList(file: Entry, hadTasks: boolean): [] {
 }
 
 /** The node of the list that `parseEntries` gives. */
-export function listNode(tree: Node): Node | undefined {
+function listNode(tree: Node): Node | undefined {
   if (tree.type === 'array') return tree;
   const list = tree.children?.findLast(({ children }) => children?.[0]?.value === 'tasks')?.children?.[1];
   return list?.type === 'array' ? list : undefined;
@@ -154,4 +155,46 @@ function describe(value: unknown): string {
   if (Array.isArray(value)) return value.map(plain).join(', ');
   if (!isRecord(value)) return plain(value);
   return describe(Object.entries(value).map(([key, item]) => `${key}: ${plain(item)}`));
+}
+
+// Edits of a task file that leave every other byte alone.
+
+/** `changes` goes from an entry's index to its new fields; `undefined` removes one. */
+export function setFields(text: string, changes: ReadonlyMap<number, Entry>): string {
+  const spans = entrySpans(text);
+  // Each entry is edited apart, so that an abort of thousands parses the file once.
+  const splices = [...changes].flatMap(([index, fields]): Splice[] => {
+    const span = spans[index];
+    if (!span) return [];
+    return [{ ...span, text: Object.entries(wellFormed(fields)).reduce(setField, text.slice(span.start, span.end)) }];
+  });
+  return applySplices(text, splices);
+}
+
+/** JSON can spell half of a surrogate pair, but Pond's parser then refuses the whole file. */
+function wellFormed(fields: Entry): Entry {
+  const repair = (value: unknown) => (typeof value === 'string' ? value.replace(/\p{Surrogate}/gu, '\ufffd') : value);
+  return Object.fromEntries(Object.entries(fields).map(([key, value]) => [key, repair(value)]));
+}
+
+function setField(entry: string, [key, value]: [string, unknown]): string {
+  const current = (parseJson(entry) as Entry)[key];
+  // To Pond a null is the same as no field.
+  if ((current ?? undefined) === value) return entry;
+  const edited = editJson(entry, [key], value);
+  // Removing a repeated key uncovers the one before it.
+  return value === undefined ? setField(edited, [key, value]) : edited;
+}
+
+export function appendEntry(text: string, given: Entry): string {
+  const entry = wellFormed(given);
+  if (text.trim() === '') return JSON.stringify({ tasks: [entry] }, null, 2);
+  const tree = treeOf(text);
+  const list = listNode(tree);
+  return applySplices(text, list ? memberSplices(text, list, -1, entry) : memberSplices(text, tree, 'tasks', [entry]));
+}
+
+export function removeEntry(text: string, index: number): string {
+  const list = listNode(treeOf(text));
+  return list ? applySplices(text, memberSplices(text, list, index, undefined)) : text;
 }

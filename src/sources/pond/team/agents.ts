@@ -1,8 +1,8 @@
-import { newAgent } from '../../model/records.ts';
-import type { Agent, Fact, Task } from '../../model/snapshot.ts';
-import { localTime, MINUTE, toIso } from '../../model/time.ts';
-import { stateByTask } from '../shared/agent-state.ts';
-import type { Context } from '../system.ts';
+import { newAgent } from '../../../model/records.ts';
+import type { Agent, Fact, Task } from '../../../model/snapshot.ts';
+import { localTime, MINUTE, toIso } from '../../../model/time.ts';
+import { stateByTask } from '../../shared/agent-state.ts';
+import type { Context } from '../../system.ts';
 import type { Presence } from './presence.ts';
 import { LEADER, type Member, type Team } from './roster.ts';
 

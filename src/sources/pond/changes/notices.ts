@@ -1,8 +1,8 @@
-import { tryStat } from '../../files/try-stat.ts';
-import type { Delivery } from '../../model/action.ts';
-import type { Change } from '../../model/plan.ts';
-import { type OpenClawFailure, type OpenClawInstance, wakeAgent } from '../../programs/openclaw.ts';
-import type { Context } from '../system.ts';
+import { tryStat } from '../../../files/try-stat.ts';
+import type { Delivery } from '../../../model/action.ts';
+import type { Change } from '../../../model/plan.ts';
+import { type OpenClawFailure, type OpenClawInstance, wakeAgent } from '../../../programs/openclaw.ts';
+import type { Context } from '../../system.ts';
 
 /** Each call is a Node process of some hundred megabytes. */
 const AT_ONCE = 3;

@@ -1,13 +1,13 @@
 /** A retry's hint, for whoever takes the task next. Pond has no field for it, so it is kept in swarmtop's own state. */
 import { join } from 'node:path';
 import * as z from 'zod/mini';
-import type { Reader } from '../../files/reader.ts';
-import { StateStore } from '../../files/state-store.ts';
-import { causeOf } from '../../model/errors.ts';
-import { fingerprint } from '../../model/fingerprint.ts';
-import type { Task } from '../../model/snapshot.ts';
-import { readStored } from '../shared/stored-record.ts';
-import type { Context } from '../system.ts';
+import type { Reader } from '../../../files/reader.ts';
+import { StateStore } from '../../../files/state-store.ts';
+import { causeOf } from '../../../model/errors.ts';
+import { fingerprint } from '../../../model/fingerprint.ts';
+import type { Task } from '../../../model/snapshot.ts';
+import { readStored } from '../../shared/stored-record.ts';
+import type { Context } from '../../system.ts';
 
 const hintSchema = z.object({
   task: z.string(),

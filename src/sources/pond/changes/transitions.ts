@@ -1,11 +1,10 @@
 /** Which action may start from which state. The offers and the plans both ask here. */
-
-import type { Offer } from '../../model/action.ts';
-import { shownOf } from '../../model/fingerprint.ts';
-import { refuse } from '../../model/plan.ts';
-import type { Task } from '../../model/snapshot.ts';
-import { oneLine, shorten } from '../../model/text.ts';
-import type { TaskStatus } from '../../model/vocabulary.ts';
+import type { Offer } from '../../../model/action.ts';
+import { shownOf } from '../../../model/fingerprint.ts';
+import { refuse } from '../../../model/plan.ts';
+import type { Task } from '../../../model/snapshot.ts';
+import { oneLine, shorten } from '../../../model/text.ts';
+import type { TaskStatus } from '../../../model/vocabulary.ts';
 
 const RULES = {
   claim: { from: ['open'], only: 'an open task can be claimed' },
@@ -43,3 +42,12 @@ export function offerTransition(transition: Transition, task: Task, effect: stri
 /** A sentence, with a space before it, for an action that takes a task from the agent that works on it. */
 export const describeLostClaim = ({ status, agent }: Task): string =>
   status === 'active' && agent ? ` ${agent} loses its claim.` : '';
+
+/** The inputs of the shared task actions that a Pond task has no field for. */
+export const MISSING_FIELDS = ['after', 'body', 'outputs', 'gate', 'gate-note'];
+
+export function missingFieldRefusal(inputs: Record<string, unknown>): string | null {
+  const given = MISSING_FIELDS.find((name) => inputs[name] !== undefined);
+  if (given === 'after') return 'Pond tasks have no dependencies. Leave --after out.';
+  return given ? `Pond tasks have only a title. Leave --${given} out.` : null;
+}

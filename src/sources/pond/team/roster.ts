@@ -1,10 +1,10 @@
 /** The roster of agents. Only the config says who exists; the team file adds names and roles. */
 import * as z from 'zod/mini';
-import { parseJson } from '../../files/json.ts';
-import { isRecord, textOf } from '../../model/json-value.ts';
-import type { Agent, View } from '../../model/snapshot.ts';
-import { detailsReader } from '../details.ts';
-import { settingAt } from './formats/config.ts';
+import { parseJson } from '../../../files/json.ts';
+import { isRecord, textOf } from '../../../model/json-value.ts';
+import type { Agent, View } from '../../../model/snapshot.ts';
+import { detailsReader } from '../../details.ts';
+import { settingAt } from '../formats/config.ts';
 
 export const LEADER = 'main';
 

@@ -1,15 +1,15 @@
 /** Giving a task to an agent, and taking it from one. */
 
-import type { Actor, Choice, Offer } from '../../model/action.ts';
-import { shownOf } from '../../model/fingerprint.ts';
-import { isRefusal, type Refusal, refuse, refuseAsUsageError } from '../../model/plan.ts';
-import { describeProblem } from '../../model/records.ts';
-import type { Task, View } from '../../model/snapshot.ts';
-import { listSome } from '../../model/text.ts';
-import { offerAgents } from '../shared/task-offers.ts';
-import { byAvailability } from './agents.ts';
+import type { Actor, Choice, Offer } from '../../../model/action.ts';
+import { shownOf } from '../../../model/fingerprint.ts';
+import { isRefusal, type Refusal, refuse, refuseAsUsageError } from '../../../model/plan.ts';
+import { describeProblem } from '../../../model/records.ts';
+import type { Task, View } from '../../../model/snapshot.ts';
+import { listSome } from '../../../model/text.ts';
+import { offerAgents } from '../../shared/task-offers.ts';
+import { byAvailability } from '../team/agents.ts';
+import { agentNamed, isRosterKnown, LEADER, sameAgent } from '../team/roster.ts';
 import type { TaskChange } from './change-tasks.ts';
-import { agentNamed, isRosterKnown, LEADER, sameAgent } from './roster.ts';
 import { labelOf, transitionRefusal } from './transitions.ts';
 
 export function agentChoices(view: View, except: string | null): Choice[] {

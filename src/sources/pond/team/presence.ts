@@ -1,8 +1,8 @@
 /** What OpenClaw last said of its sessions. A dashboard asks now and then, and a command only reads the answer. */
 import { join } from 'node:path';
 import * as z from 'zod/mini';
-import { StateStore } from '../../files/state-store.ts';
-import type { Context } from '../system.ts';
+import { StateStore } from '../../../files/state-store.ts';
+import type { Context } from '../../system.ts';
 
 const time = z.number().check(z.gte(0), z.lte(2 ** 47));
 

@@ -1,11 +1,11 @@
 /** Each agent's folder, as OpenClaw works it out. */
 
 import { join, resolve } from 'node:path';
-import { textOf } from '../../model/json-value.ts';
-import { expandHome } from '../../model/text.ts';
-import type { OpenClawInstance } from '../../programs/openclaw.ts';
-import type { Environment } from '../../programs/run.ts';
-import { settingAt } from './formats/config.ts';
+import { textOf } from '../../../model/json-value.ts';
+import { expandHome } from '../../../model/text.ts';
+import type { OpenClawInstance } from '../../../programs/openclaw.ts';
+import type { Environment } from '../../../programs/run.ts';
+import { settingAt } from '../formats/config.ts';
 import type { Member } from './roster.ts';
 
 const VARIABLE = /\$(\$?)\{([A-Z_][A-Z0-9_]*)\}/g;

@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { tryStat } from '../../files/try-stat.ts';
-import { fingerprint } from '../../model/fingerprint.ts';
-import { MINUTE, SECOND } from '../../model/time.ts';
-import { listSessions, type OpenClawInstance, type OpenClawSession } from '../../programs/openclaw.ts';
-import type { Context } from '../system.ts';
+import { tryStat } from '../../../files/try-stat.ts';
+import { fingerprint } from '../../../model/fingerprint.ts';
+import { MINUTE, SECOND } from '../../../model/time.ts';
+import { listSessions, type OpenClawInstance, type OpenClawSession } from '../../../programs/openclaw.ts';
+import type { Context } from '../../system.ts';
 import { type Presence, presenceStore } from './presence.ts';
 
 const EVERY_MS = 2 * MINUTE;

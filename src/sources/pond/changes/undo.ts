@@ -1,13 +1,12 @@
 /** Undo goes by each task's fields, because Pond lays the whole file out anew whenever it writes. */
 import { isDeepStrictEqual } from 'node:util';
-import type { FreshFiles } from '../../files/fresh.ts';
-import { isRecord } from '../../model/json-value.ts';
-import { type Edit, type Plan, type Refusal, refuse } from '../../model/plan.ts';
-import { parseTime } from '../../model/time.ts';
-import { versionsOf } from '../shared/file-versions.ts';
-import type { PastChange } from '../system.ts';
-import { removeEntry, setFields } from './formats/edit-tasks.ts';
-import { type Entry, idsOf, parseEntries } from './formats/task-file.ts';
+import type { FreshFiles } from '../../../files/fresh.ts';
+import { isRecord } from '../../../model/json-value.ts';
+import { type Edit, type Plan, type Refusal, refuse } from '../../../model/plan.ts';
+import { parseTime } from '../../../model/time.ts';
+import { versionsOf } from '../../shared/file-versions.ts';
+import type { PastChange } from '../../system.ts';
+import { type Entry, idsOf, parseEntries, removeEntry, setFields } from '../formats/task-file.ts';
 
 const FIELDS = ['title', 'status', 'claimedByAgentId', 'failureReason', 'updatedAtMs'];
 /** What an undo leaves of a file that we created. Pond fails on an empty file, and a removed one would lose a write. */

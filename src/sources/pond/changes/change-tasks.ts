@@ -1,13 +1,13 @@
 /** Turns what an action does to a task into edits of the task files, and the notice that tells of it. */
 
 import { relative } from 'node:path';
-import { ConcurrentWriteError } from '../../files/commit.ts';
-import { type FreshFiles, UnreadableFile } from '../../files/fresh.ts';
-import { tryStat } from '../../files/try-stat.ts';
-import type { Actor, Outcome, Selection } from '../../model/action.ts';
-import { ParseError } from '../../model/errors.ts';
-import { graphOf } from '../../model/graph.ts';
-import { textOf } from '../../model/json-value.ts';
+import { ConcurrentWriteError } from '../../../files/commit.ts';
+import { type FreshFiles, UnreadableFile } from '../../../files/fresh.ts';
+import { tryStat } from '../../../files/try-stat.ts';
+import type { Actor, Outcome, Selection } from '../../../model/action.ts';
+import { ParseError } from '../../../model/errors.ts';
+import { graphOf } from '../../../model/graph.ts';
+import { textOf } from '../../../model/json-value.ts';
 import {
   type Change,
   type Edit,
@@ -16,17 +16,16 @@ import {
   type Refusal,
   refuse,
   refuseAsUsageError,
-} from '../../model/plan.ts';
-import type { Task, View } from '../../model/snapshot.ts';
-import { oneLine, shorten } from '../../model/text.ts';
-import { planEachTask, summarise } from '../shared/plan-each-task.ts';
-import type { Job } from '../system.ts';
+} from '../../../model/plan.ts';
+import type { Task, View } from '../../../model/snapshot.ts';
+import { oneLine, shorten } from '../../../model/text.ts';
+import { planEachTask, summarise } from '../../shared/plan-each-task.ts';
+import type { Job } from '../../system.ts';
+import { type Entry, idsOf, parseEntries, setFields } from '../formats/task-file.ts';
+import type { Board } from '../read.ts';
+import type { PondSource } from '../source.ts';
+import { agentNamed, isRosterKnown, sameAgent } from '../team/roster.ts';
 import { othersTaskRefusal } from './assign.ts';
-import { setFields } from './formats/edit-tasks.ts';
-import { type Entry, idsOf, parseEntries } from './formats/task-file.ts';
-import type { Board } from './read.ts';
-import { agentNamed, isRosterKnown, sameAgent } from './roster.ts';
-import type { PondSource } from './source.ts';
 import { labelOf, type Transition, transitionRefusal } from './transitions.ts';
 
 export interface TaskChange {
