@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { graphOf } from '../../src/model/graph.ts';
 import { newTask } from '../../src/model/records.ts';
-import { cyclesOf } from '../../src/sources/mediator/cycles.ts';
+import { cyclesOf } from '../../src/sources/mediator/view/deadlocks.ts';
 
 const LENGTH = 10_000;
 const aTask = (id, status, after) =>

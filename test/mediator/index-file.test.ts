@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { resolverOf } from '../../src/sources/mediator/dependencies.ts';
 import { updateIndex } from '../../src/sources/mediator/formats/index-file.ts';
+import { resolverOf } from '../../src/sources/mediator/view/dependencies.ts';
 
 const resolve = resolverOf(new Map(['01-db', '02-api', '03-ui'].map((id) => [id, { path: null }])));
 const was = { title: 'ada failed ❌', owner: 'ada', attempts: 3, dependsOn: [] };

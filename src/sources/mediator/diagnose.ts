@@ -2,11 +2,11 @@ import { FreshFiles, UnreadableFile } from '../../files/fresh.ts';
 import { newProblem } from '../../model/records.ts';
 import type { Problem } from '../../model/snapshot.ts';
 import { shorten } from '../../model/text.ts';
-import type { Board } from './board.ts';
 import { readyAfter, rowOf } from './changes/plan-context.ts';
-import { resolverOf } from './dependencies.ts';
 import { updateIndex } from './formats/index-file.ts';
 import type { Team } from './read.ts';
+import type { Board } from './view/board.ts';
+import { resolverOf } from './view/dependencies.ts';
 
 /** Warns where the index disagrees with the task files. The scheduler follows the index, not what the board shows. */
 export function indexProblems(source: string, { layout }: Team, { files, tasks }: Board): Problem[] {

@@ -1,11 +1,10 @@
+/** Reads an agent team's files. */
 import { basename, join } from 'node:path';
 import type { FolderEntry, LoadedFile, Parser, Reader } from '../../files/reader.ts';
 import { LIMITS } from '../../model/limits.ts';
+import { zoneShift } from '../../model/time-zones.ts';
 import { liveMarks } from '../shared/waiting/waiter-marks.ts';
-import { readAbortedTasks } from './aborted-tasks.ts';
-import { readAgentDefinitions } from './agent-definitions.ts';
-import { candidateRevision } from './candidate-revision.ts';
-import { isSettled } from './candidate-verdict.ts';
+import { parseReportedStatuses } from './formats/abort-report.ts';
 import type { AgentFile } from './formats/agent-file.ts';
 import { type Candidate, parseCandidate } from './formats/candidate-file.ts';
 import { type Escalation, escalationSchema, parseEscalation } from './formats/escalation-file.ts';
@@ -15,9 +14,37 @@ import { parseState, type State } from './formats/state-file.ts';
 import { parseTaskFile, type TaskFile } from './formats/task-file.ts';
 import { NO_CONFIG, parseTeamConfig, type TeamConfig } from './formats/team-config.ts';
 import { isAbortReport, isDefinition, type Layout, stemOf } from './layout.ts';
-import { withAgeBeforeUndo } from './task-age.ts';
+import { readAgentDefinitions } from './view/agent-definitions.ts';
+import { candidateRevision } from './view/candidate-revision.ts';
+import { isSettled } from './view/candidate-verdict.ts';
 import type { Mode } from './vocabulary.ts';
 import { isAwaited } from './waiting/delivery-state.ts';
+
+/** By task: the status that the last abort left it in, unless the log has had something on it since. */
+function readAbortedTasks(layout: Layout, reader: Reader, { abort }: Log): ReadonlyMap<string, string> {
+  // An undo of the abort removes its report.
+  const report =
+    abort && isAbortReport(abort.report) && reader.file(join(layout.team, abort.report), parseReportedStatuses);
+  if (!report) return new Map();
+  return abort.changed.size === 0 ? report.value : new Map([...report.value].filter(([id]) => !abort.changed.has(id)));
+}
+
+// A task's age is its file's age, which an undo would reset. So the undo's log line records the earlier time.
+
+const dated = new WeakMap<LoadedFile<TaskFile>, LoadedFile<TaskFile>>();
+
+/**
+ * Gives a task its earlier time back, if an undo was the last change to its file. The result is the same object for as
+ * long as the file and that time stay the same.
+ */
+function withAgeBeforeUndo(log: Log, loaded: LoadedFile<TaskFile>): LoadedFile<TaskFile> {
+  const undone = log.restored.size > 0 ? log.restored.get(loaded.value.id) : undefined;
+  if (undone?.status !== loaded.value.status || zoneShift(undone.at, loaded.modifiedMs) === null) return loaded;
+  const known = dated.get(loaded);
+  const result = known?.modifiedMs === undone.since ? known : { ...loaded, modifiedMs: undone.since };
+  dated.set(loaded, result);
+  return result;
+}
 
 /** What an agent team's files hold. */
 export interface Team {

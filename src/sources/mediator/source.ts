@@ -7,17 +7,17 @@ import { newProblem } from '../../model/records.ts';
 import type { Badge, InboxItem, View } from '../../model/snapshot.ts';
 import { SECOND } from '../../model/time.ts';
 import type { Context, PastChange, Source, SourceLocation, SourceReading } from '../system.ts';
-import { agentsOf, undefinedAgentCheck, waitingWorkOf } from './agents.ts';
-import { type Board, boardOf } from './board.ts';
-import { deadlockItems } from './deadlocks.ts';
-import { detailsFor } from './details.ts';
+import { planUndo } from './changes/undo.ts';
 import type { FileWarning } from './formats/task-file.ts';
 import { candidateItems, taskItems, withoutAborted } from './inbox.ts';
 import { type Layout, layoutOf } from './layout.ts';
 import { readTeam, type Team } from './read.ts';
 import { runBadge, runItems, withWorkers } from './run/view.ts';
-import { rankerOf } from './swap-ranking.ts';
-import { planUndo } from './undo.ts';
+import { agentsOf, undefinedAgentCheck, waitingWorkOf } from './view/agents.ts';
+import { type Board, boardOf } from './view/board.ts';
+import { deadlockItems } from './view/deadlocks.ts';
+import { detailsFor } from './view/details.ts';
+import { rankerOf } from './view/swap-ranking.ts';
 import { editedItems } from './waiting/hand-edits.ts';
 
 export const open = ({ path }: SourceLocation, id: string, context: Context) =>

@@ -9,10 +9,10 @@ import { tryStat } from '../../../files/try-stat.ts';
 import { DAY } from '../../../model/time.ts';
 import type { WrittenTime } from '../../../model/time-zones.ts';
 import { OWNER } from '../../../model/vocabulary.ts';
-import { logLineTime } from '../candidate-verdict.ts';
 import { type Log, parseLog } from '../formats/log-file.ts';
 import type { TaskFile } from '../formats/task-file.ts';
 import type { Team } from '../read.ts';
+import { logLineTime } from '../view/candidate-verdict.ts';
 
 /** How much of the end of each record is searched. An ordinary reading takes much less of the log. */
 const SEARCHED_BYTES = 8 * 1024 * 1024;

@@ -1,15 +1,54 @@
+/** The actions that start agents: planning a goal's tasks, and running them. */
+
 import type { Offer } from '../../../model/action.ts';
 import { type Refusal, refuse, refuseAsUsageError, throwIfRefused } from '../../../model/plan.ts';
 import type { Task, View } from '../../../model/snapshot.ts';
 import { listSome, oneLine, plural } from '../../../model/text.ts';
 import { isFinished, OWNER } from '../../../model/vocabulary.ts';
 import { declareAction, defineHandler, type JobFor } from '../../handler.ts';
-import { number, offeredChoice, optional, text } from '../../inputs.ts';
-import { detailsOf } from '../details.ts';
+import { longText, number, offeredChoice, optional, text } from '../../inputs.ts';
 import type { RunSettings } from '../formats/run-file.ts';
 import { isHeldByRun } from '../run/decisions.ts';
 import { startedElsewhere } from '../run/next-steps.ts';
 import type { MediatorSource } from '../source.ts';
+import { detailsOf } from '../view/details.ts';
+
+export const plan = defineHandler(
+  {
+    name: 'plan',
+    command: 'plan',
+    label: 'plan tasks',
+    help: "Have an agent write the team's tasks for a goal. None of them starts",
+    example: 'plan "Customers can pay by card"',
+    target: 'source',
+    inputs: {
+      goal: longText('what the team is to achieve', { positional: true }),
+      program: optional(offeredChoice('the program that plans (default: the first that is installed)', { ask: true })),
+    },
+    confirm: true,
+    who: 'person',
+  },
+  {
+    offer({ view }, inputs) {
+      const { run, programs } = detailsOf(view);
+      if (run?.runner)
+        return refuse('A run is going on, and would start the new tasks before you had read them. Stop it first.');
+      const { program = programs[0] } = inputs;
+      if (!program || !programs.includes(program))
+        return refuse(`${program ?? 'No agent program'} is ${program ? 'not ' : ''}installed.`);
+      return {
+        effect: `Start one agent, on ${program}, to write the tasks of ${view.source.name}. That costs money. No task starts until you run them.`,
+        basis: [program],
+        preset: { program },
+        choices: { program: programs.map((value) => ({ value, note: '' })) },
+      };
+    },
+    async run(job, source: MediatorSource) {
+      const { goal, program = detailsOf(job.selection.view).programs[0] ?? '' } = job.inputs;
+      return (await import('../run/planner.ts')).planTasks(job, source, goal, program);
+    },
+  },
+);
 
 const DEFAULTS: RunSettings = { parallel: 3, program: null, gate: null, timeoutMinutes: 60 };
 const NO_GATE = 'none';

@@ -8,9 +8,9 @@ import { optional, text } from '../../inputs.ts';
 import { commitTeamPlan, type MediatorJob } from '../changes/commit-plan.ts';
 import { logEdit } from '../changes/plan-context.ts';
 import { COMMAND, schedulerNotice } from '../changes/scheduler-line.ts';
-import { detailsOf } from '../details.ts';
 import { parseCandidate } from '../formats/candidate-file.ts';
 import type { MediatorSource } from '../source.ts';
+import { detailsOf } from '../view/details.ts';
 import { CANDIDATE_SUBJECT, type VerdictWord } from '../vocabulary.ts';
 
 const NO_RESULT = 'No result waits.';

@@ -5,16 +5,14 @@ import { type Change, type Edit, isRefusal, type Plan, type Refusal, refuse } fr
 import type { Task } from '../../../model/snapshot.ts';
 import { listSome, oneLine } from '../../../model/text.ts';
 import { nameTasks, planEachTask, summarise } from '../../shared/plan-each-task.ts';
-import { setFields, type WorkReport, withReport } from '../formats/edit-fields.ts';
+import { setFields, type WorkReport, withHint, withReport } from '../formats/edit-fields.ts';
 import type { Answer } from '../formats/escalation-file.ts';
-import { withHint } from '../formats/hint.ts';
 import type { LogEvent } from '../formats/log-file.ts';
 import type { Run } from '../formats/run-file.ts';
 import type { Status } from '../formats/status.ts';
 import { parseTaskFile, type TaskFile } from '../formats/task-file.ts';
 import { actorRefusalInRun, hasUnmergedWork, openRunIn, PAUSED_NOTE, runAfter } from '../run/decisions.ts';
 import type { MediatorSource } from '../source.ts';
-import { decisionOf, furtherStates, TRANSITIONS, type Transition, transitionRefusal } from '../transitions.ts';
 import { answerEdits } from './answers.ts';
 import { commitTeamPlan, type MediatorJob } from './commit-plan.ts';
 import {
@@ -30,6 +28,7 @@ import {
   runEdit,
 } from './plan-context.ts';
 import { schedulerLine, schedulerNotice } from './scheduler-line.ts';
+import { decisionOf, furtherStates, TRANSITIONS, type Transition, transitionRefusal } from './transitions.ts';
 
 /** What an action does to a task, besides giving it the status that its transition leads to. */
 export interface TaskChange {

@@ -10,7 +10,6 @@ import { type Escalation, escalationText, parseEscalation } from '../formats/esc
 import { slugOf } from '../layout.ts';
 import type { StoredEscalation } from '../read.ts';
 import { actorRefusalInRun } from '../run/decisions.ts';
-import { transitionRefusal } from '../transitions.ts';
 import type { Reason } from '../vocabulary.ts';
 import { isUndelivered } from '../waiting/delivery-state.ts';
 import {
@@ -23,6 +22,7 @@ import {
   type PlanContext,
   rowOf,
 } from './plan-context.ts';
+import { transitionRefusal } from './transitions.ts';
 
 export interface Question {
   reason: Reason;

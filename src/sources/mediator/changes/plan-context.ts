@@ -6,7 +6,6 @@ import { type Edit, type Refusal, refuse, refuseAsUsageError } from '../../../mo
 import type { Task, View } from '../../../model/snapshot.ts';
 import { listSome } from '../../../model/text.ts';
 import { OWNER } from '../../../model/vocabulary.ts';
-import { resolverOf } from '../dependencies.ts';
 import { updateIndex } from '../formats/index-file.ts';
 import { hasNewDependencies, type Row } from '../formats/index-row.ts';
 import { type LogEvent, logLine } from '../formats/log-file.ts';
@@ -14,6 +13,7 @@ import { isOpen, parseRun, type Run, runText } from '../formats/run-file.ts';
 import { withMode } from '../formats/state-file.ts';
 import { parseTaskFile, type TaskFile } from '../formats/task-file.ts';
 import type { Team } from '../read.ts';
+import { resolverOf } from '../view/dependencies.ts';
 import type { Mode } from '../vocabulary.ts';
 
 export interface PlanContext {

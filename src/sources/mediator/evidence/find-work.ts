@@ -9,9 +9,9 @@ import type { FilePair, FoundWork, WorkLocation, WorkSearch } from '../../shared
 import { entriesOf } from '../abort/leftovers.ts';
 import { containsWholeName, ownerOfFolder, readRunRecords } from '../abort/run-records.ts';
 import { copiesIn } from '../abort/snapshots.ts';
-import { diffFilesIn } from '../candidate-revision.ts';
 import type { Layout } from '../layout.ts';
 import type { Team } from '../read.ts';
+import { diffFilesIn } from '../view/candidate-revision.ts';
 import { linesOf } from './record-lines.ts';
 
 /** What a fork is made without. */

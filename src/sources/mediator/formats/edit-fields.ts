@@ -1,8 +1,9 @@
+/** Edits of a task's file: its fields, its body and the owner's hint. */
 import { SwarmError } from '../../../model/errors.ts';
 import { escapeControls, lineEndOf, oneLine, printableJson } from '../../../model/text.ts';
-import { type Field, isBlockText } from './fields.ts';
+import { localTime } from '../../../model/time.ts';
+import { type Field, fieldNamed, fieldsNamed, isBlockText } from './fields.ts';
 import { parseFrontMatter } from './front-matter.ts';
-import { fieldNamed, fieldsNamed } from './task-keys.ts';
 import { mapOf, type Span, spanOf, textOf } from './values.ts';
 
 const needsNoQuotes = (text: string) => /^[\p{L}\p{N}](?:[\p{L}\p{N} _./()'-]*[\p{L}\p{N}_.)])?$/u.test(text);
@@ -107,3 +108,16 @@ export function withLines(text: string, ...lines: string[]): string {
   const eol = lineEndOf(text);
   return `${text}${text === '' || text.endsWith('\n') ? '' : eol}${lines.join(eol)}${eol}`;
 }
+
+// The owner's hint at the end of a task's body.
+
+const HEADING = '## Hint from the owner';
+
+/** Appends a hint. Each line is quoted, so that none can start a heading or a block of fields. */
+export function withHint(text: string, hint: string, now: number): string {
+  const quoted = `> ${escapeControls(hint.trim()).replaceAll('\n', `${lineEndOf(text)}> `)}`;
+  return withLines(text, '', `${HEADING} (${localTime(now)})`, quoted);
+}
+
+/** What `withHint` has just added to `text`. */
+export const lastHint = (text: string): string => text.slice(text.lastIndexOf(lineEndOf(text) + HEADING));

@@ -1,6 +1,41 @@
 /** `key: value` lines as agents write them: meant as YAML, and often not valid. Nothing is rejected here. */
 import { statusWord } from '../../../model/vocabulary.ts';
 
+// The names under which agents write a task's fields. `dependsOn` and `Depends On` are already `depends_on`.
+
+const NAMES: Record<string, readonly string[]> = {
+  title: ['title', 'name', 'subject'],
+  status: ['status', 'state'],
+  owner: ['owner', 'assignee', 'assigned_to', 'agent'],
+  attempts: ['attempts', 'attempt'],
+  depends_on: [
+    'depends_on',
+    'dependencies',
+    'depends',
+    'depend_on',
+    'dependson',
+    'deps',
+    'blocked_by',
+    'prerequisites',
+    '依赖',
+  ],
+  outputs: ['outputs', 'output'],
+};
+
+/** Each field that is there under one of the key's names, the usual name first. */
+export function fieldsNamed(byKey: Fields['byKey'], key: string): Field[] {
+  const fields: Field[] = [];
+  for (const name of NAMES[key] ?? [key]) {
+    const field = byKey.get(name);
+    if (field) fields.push(field);
+  }
+  return fields;
+}
+
+/** The field that is read and written for a key. */
+export const fieldNamed = (byKey: Fields['byKey'], key: string): Field | undefined =>
+  byKey.get(key) ?? fieldsNamed(byKey, key)[0];
+
 export interface Field {
   line: number;
   /** The offset just after the colon, and what follows it on that line. */

@@ -3,10 +3,9 @@ import type { Problem } from '../../../model/snapshot.ts';
 import { shorten } from '../../../model/text.ts';
 import { statusWord } from '../../../model/vocabulary.ts';
 import { stemOf } from '../layout.ts';
-import { type Field, isBlockText } from './fields.ts';
+import { type Field, fieldNamed, fieldsNamed, isBlockText } from './fields.ts';
 import { type FrontMatter, parseFrontMatter } from './front-matter.ts';
 import { STATUSES, type Status, statusOf } from './status.ts';
-import { fieldNamed, fieldsNamed } from './task-keys.ts';
 import { listOf, mapOf, textOf } from './values.ts';
 
 export type FileWarning = Pick<Problem, 'line' | 'message' | 'remedy'>;

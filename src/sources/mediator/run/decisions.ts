@@ -6,8 +6,8 @@ import type { Actor } from '../../../model/action.ts';
 import { type Refusal, refuse } from '../../../model/plan.ts';
 import type { Task, View } from '../../../model/snapshot.ts';
 import { OWNER } from '../../../model/vocabulary.ts';
-import { detailsOf } from '../details.ts';
 import { isUnderWay, type Run, type Stage, withWork, workOn } from '../formats/run-file.ts';
+import { detailsOf } from '../view/details.ts';
 import type { RunDetails } from './view.ts';
 
 export type TaskDecision = 'claim' | 'complete' | 'retry' | 'swap' | 'skip' | 'takeover' | 'fail' | 'reopen';

@@ -8,7 +8,7 @@ import { refuse } from '../../../model/plan.ts';
 import { plural } from '../../../model/text.ts';
 import type { AgentLifecycle } from '../../shared/agent-lifecycle.ts';
 import { resultIn } from '../../shared/result-line.ts';
-import { type NewTask, planNewTasks } from '../actions/add.ts';
+import { type NewTask, planNewTasks } from '../actions/add-and-edit.ts';
 import { commitTeamPlan, type MediatorJob } from '../changes/commit-plan.ts';
 import type { MediatorSource } from '../source.ts';
 import { openRunIn } from './decisions.ts';

@@ -3,9 +3,9 @@ import { graphOf } from '../../../model/graph.ts';
 import type { InboxItem, Task } from '../../../model/snapshot.ts';
 import { OWNER } from '../../../model/vocabulary.ts';
 import { editedItem } from '../../shared/waiting/pass-on.ts';
+import { transitionRefusal } from '../changes/transitions.ts';
 import type { Answer, Escalation } from '../formats/escalation-file.ts';
 import type { Team } from '../read.ts';
-import { transitionRefusal } from '../transitions.ts';
 import { isAwaited } from './delivery-state.ts';
 
 const takeover = (note: string): Answer => ({ user_decision: 'user_takeover', note });

@@ -1,11 +1,11 @@
 /** The version of a result, which covers the work behind it. A verdict is only for the version that the owner saw. */
 import { join, resolve } from 'node:path';
-import { branchesBelow } from '../../files/git-repository.ts';
-import type { Reader } from '../../files/reader.ts';
-import { tryStat } from '../../files/try-stat.ts';
-import { fingerprint } from '../../model/fingerprint.ts';
-import type { TaskFile } from './formats/task-file.ts';
-import type { Layout } from './layout.ts';
+import { branchesBelow } from '../../../files/git-repository.ts';
+import type { Reader } from '../../../files/reader.ts';
+import { tryStat } from '../../../files/try-stat.ts';
+import { fingerprint } from '../../../model/fingerprint.ts';
+import type { TaskFile } from '../formats/task-file.ts';
+import type { Layout } from '../layout.ts';
 
 const NO_WORK = fingerprint([]);
 

@@ -1,4 +1,4 @@
-import { stemOf } from './layout.ts';
+import { stemOf } from '../layout.ts';
 
 /** Gives the id of the task that a name stands for, such as `01-schema` for `1`. */
 export type DependencyResolver = (name: string) => string | undefined;

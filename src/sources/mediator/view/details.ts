@@ -1,11 +1,11 @@
 import * as z from 'zod/mini';
-import { graphOf } from '../../model/graph.ts';
-import type { Task } from '../../model/snapshot.ts';
-import { detailsReader } from '../details.ts';
-import { describeQuality } from './formats/candidate-file.ts';
-import type { Team } from './read.ts';
-import { runDetailsOf, runDetailsSchema } from './run/view.ts';
-import { CANDIDATE_SUBJECT } from './vocabulary.ts';
+import { graphOf } from '../../../model/graph.ts';
+import type { Task } from '../../../model/snapshot.ts';
+import { detailsReader } from '../../details.ts';
+import { describeQuality } from '../formats/candidate-file.ts';
+import type { Team } from '../read.ts';
+import { runDetailsOf, runDetailsSchema } from '../run/view.ts';
+import { CANDIDATE_SUBJECT } from '../vocabulary.ts';
 
 const texts = z.array(z.string());
 const profileSchema = z.object({ name: z.string(), write: texts, capabilities: texts, program: z.nullish(z.string()) });

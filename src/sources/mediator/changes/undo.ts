@@ -1,18 +1,17 @@
 /** Takes a change back field by field, since agents rewrite other fields and rows of the same files all the time. */
 
-import { isRecord, textOf } from '../../model/json-value.ts';
-import { type Edit, type Plan, type Refusal, refuse } from '../../model/plan.ts';
-import { type FileVersions, versionsOf } from '../shared/file-versions.ts';
-import type { PastChange } from '../system.ts';
-import { indexEdits, logEdit, type PlanContext, rowOf } from './changes/plan-context.ts';
-import { setFields } from './formats/edit-fields.ts';
-import { escalationText, parseEscalation } from './formats/escalation-file.ts';
-import { lastHint } from './formats/hint.ts';
-import type { Row } from './formats/index-row.ts';
-import type { LogEvent } from './formats/log-file.ts';
-import { parseState, withMode } from './formats/state-file.ts';
-import { parseTaskFile } from './formats/task-file.ts';
-import { isUndelivered } from './waiting/delivery-state.ts';
+import { isRecord, textOf } from '../../../model/json-value.ts';
+import { type Edit, type Plan, type Refusal, refuse } from '../../../model/plan.ts';
+import { type FileVersions, versionsOf } from '../../shared/file-versions.ts';
+import type { PastChange } from '../../system.ts';
+import { lastHint, setFields } from '../formats/edit-fields.ts';
+import { escalationText, parseEscalation } from '../formats/escalation-file.ts';
+import type { Row } from '../formats/index-row.ts';
+import type { LogEvent } from '../formats/log-file.ts';
+import { parseState, withMode } from '../formats/state-file.ts';
+import { parseTaskFile } from '../formats/task-file.ts';
+import { isUndelivered } from '../waiting/delivery-state.ts';
+import { indexEdits, logEdit, type PlanContext, rowOf } from './plan-context.ts';
 
 const changedSince = (path: string) => refuse(`${path} has been changed in the same place since.`);
 

@@ -1,9 +1,9 @@
 /** Whether the owner has accepted or rejected the result in `candidate.md`. The file stays afterwards, so only the log can tell. */
-import type { LoadedFile } from '../../files/reader.ts';
-import { MINUTE, SECOND } from '../../model/time.ts';
-import { timeInLikelyZone, type WrittenTime, zoneShift } from '../../model/time-zones.ts';
-import type { Candidate } from './formats/candidate-file.ts';
-import type { Log } from './formats/log-file.ts';
+import type { LoadedFile } from '../../../files/reader.ts';
+import { MINUTE, SECOND } from '../../../model/time.ts';
+import { timeInLikelyZone, type WrittenTime, zoneShift } from '../../../model/time-zones.ts';
+import type { Candidate } from '../formats/candidate-file.ts';
+import type { Log } from '../formats/log-file.ts';
 
 /** The merger logs a result within this time of stamping it. */
 const LOGGED_WITHIN_MS = 10 * MINUTE;

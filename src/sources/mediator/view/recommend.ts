@@ -1,9 +1,9 @@
 /** What to do about a failed task, and why. */
-import { graphOf } from '../../model/graph.ts';
-import type { Task } from '../../model/snapshot.ts';
-import { listSome } from '../../model/text.ts';
+import { graphOf } from '../../../model/graph.ts';
+import type { Task } from '../../../model/snapshot.ts';
+import { listSome } from '../../../model/text.ts';
+import type { Reason } from '../vocabulary.ts';
 import type { RankedAgent } from './swap-ranking.ts';
-import type { Reason } from './vocabulary.ts';
 
 export interface Failure {
   /** The kind of failure, or `null` if nothing records it. */

@@ -1,13 +1,13 @@
-import { graphOf } from '../../model/graph.ts';
-import { newAgent } from '../../model/records.ts';
-import type { Agent, Fact, SourceInfo, Task } from '../../model/snapshot.ts';
-import { listSome, shellQuote } from '../../model/text.ts';
-import { isFinished, OWNER, type TaskStatus } from '../../model/vocabulary.ts';
-import { stateByTask } from '../shared/agent-state.ts';
-import type { AgentFile } from './formats/agent-file.ts';
-import { openEscalation, type Team } from './read.ts';
-import { unmetDependencies } from './transitions.ts';
-import { isAwaited } from './waiting/delivery-state.ts';
+import { graphOf } from '../../../model/graph.ts';
+import { newAgent } from '../../../model/records.ts';
+import type { Agent, Fact, SourceInfo, Task } from '../../../model/snapshot.ts';
+import { listSome, shellQuote } from '../../../model/text.ts';
+import { isFinished, OWNER, type TaskStatus } from '../../../model/vocabulary.ts';
+import { stateByTask } from '../../shared/agent-state.ts';
+import { unmetDependencies } from '../changes/transitions.ts';
+import type { AgentFile } from '../formats/agent-file.ts';
+import { openEscalation, type Team } from '../read.ts';
+import { isAwaited } from '../waiting/delivery-state.ts';
 
 /** An agent, and what its tasks say about it. */
 interface AgentWork {

@@ -1,14 +1,14 @@
 /** Which task action applies in which state. Offers and plans both ask here. */
 
-import type { Offer, Proposal } from '../../model/action.ts';
-import { shownOf } from '../../model/fingerprint.ts';
-import { graphOf } from '../../model/graph.ts';
-import { isRefusal, type Refusal, refuse } from '../../model/plan.ts';
-import type { Agent, Task, View } from '../../model/snapshot.ts';
-import { listSome } from '../../model/text.ts';
-import { isFinished } from '../../model/vocabulary.ts';
-import type { Status } from './formats/status.ts';
-import { effectInRun, hasUnmergedWork, isHeldByRun, type TaskDecision } from './run/decisions.ts';
+import type { Offer, Proposal } from '../../../model/action.ts';
+import { shownOf } from '../../../model/fingerprint.ts';
+import { graphOf } from '../../../model/graph.ts';
+import { isRefusal, type Refusal, refuse } from '../../../model/plan.ts';
+import type { Agent, Task, View } from '../../../model/snapshot.ts';
+import { listSome } from '../../../model/text.ts';
+import { isFinished } from '../../../model/vocabulary.ts';
+import type { Status } from '../formats/status.ts';
+import { effectInRun, hasUnmergedWork, isHeldByRun, type TaskDecision } from '../run/decisions.ts';
 
 export const TRANSITIONS = {
   claim: { from: ['pending'], to: 'in_progress', done: 'claimed' },

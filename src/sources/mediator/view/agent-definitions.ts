@@ -1,9 +1,9 @@
 /** The agents that a project defines, in `.claude/agents` and the folders below it. */
 import { realpathSync } from 'node:fs';
-import type { Reader } from '../../files/reader.ts';
-import { LIMITS } from '../../model/limits.ts';
-import { type AgentFile, parseAgentFile, parseNestedAgentFile } from './formats/agent-file.ts';
-import { isDefinition } from './layout.ts';
+import type { Reader } from '../../../files/reader.ts';
+import { LIMITS } from '../../../model/limits.ts';
+import { type AgentFile, parseAgentFile, parseNestedAgentFile } from '../formats/agent-file.ts';
+import { isDefinition } from '../layout.ts';
 
 interface AgentDefinitions {
   agents: AgentFile[];
