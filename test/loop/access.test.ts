@@ -1,7 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { tokenFor } from '../../src/sources/loop/forge/access.ts';
-import { apiOf } from '../../src/sources/loop/forge/connect.ts';
+import { apiOf, tokenFor } from '../../src/sources/loop/forge/connect.ts';
 import { redactStream } from '../../src/sources/loop/forge/secrets.ts';
 import { parseConfig } from '../../src/sources/loop/formats/config-file.ts';
 

@@ -1,7 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { teamComment } from '../../src/sources/loop/actions/comment.ts';
-import { planFreeze, planUnfreeze } from '../../src/sources/loop/actions/freeze.ts';
-import { planPause, planRestart } from '../../src/sources/loop/actions/pause.ts';
+import { planFreeze, planPause, planRestart, planUnfreeze } from '../../src/sources/loop/actions/stops.ts';
 import { readingOf } from '../../src/sources/loop/read.ts';
 import { checkClaim, claimsIn } from '../../src/sources/loop/rules/claims.ts';
 import { draftLines } from '../../src/sources/loop/rules/comments.ts';

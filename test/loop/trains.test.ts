@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { HANDLERS } from '../../src/sources/loop/actions/index.ts';
 import { readingOf } from '../../src/sources/loop/read.ts';
-import { gateEvidence } from '../../src/sources/loop/rules/gate-evidence.ts';
 import { suggestionsFor } from '../../src/sources/loop/rules/next.ts';
+import { gateEvidence } from '../../src/sources/loop/rules/scorecard.ts';
 import { formatTrainReport } from '../../src/sources/loop/rules/train-reports.ts';
 import { aLoop, at, hash, issue, pull, review, withPull } from './board.ts';
 

@@ -10,7 +10,7 @@ import { contextOf, type Draft, draftLines, formatStatus } from '../rules/commen
 import { checkOwnWork } from '../rules/moves.ts';
 import { verdictOf } from '../rules/review-verdict.ts';
 import { comment, type ForgePlan, label, unlabel } from '../rules/writes.ts';
-import { claimIssue } from './claim.ts';
+import { claimIssue } from './claim-and-finish.ts';
 import { ACTING_TEAM, loopCommand, loopHandler } from './define.ts';
 import { postReview } from './review.ts';
 

@@ -1,16 +1,35 @@
+/** Reading a pull request's diff, and reviewing it. */
+
 import type { Outcome } from '../../../model/action.ts';
 import { SwarmError } from '../../../model/errors.ts';
+import { refuse } from '../../../model/plan.ts';
 import { listSome } from '../../../model/text.ts';
 import { toIso } from '../../../model/time.ts';
 import { flag, optional, text } from '../../inputs.ts';
+import { DIFF, diffOutcome } from '../../shared/diff-action.ts';
 import type { LoopSession } from '../commands/session.ts';
-import type { Loop } from '../rules/board.ts';
-import { hasLabel, pullNumbered } from '../rules/board.ts';
+import { hasLabel, type Loop, pullNumbered } from '../rules/board.ts';
 import { formatStatus } from '../rules/comments.ts';
 import { verdictOf } from '../rules/review-verdict.ts';
 import { checkReviewed, isIndependent, reviewsOf } from '../rules/reviews.ts';
 import { comment, label, unlabel } from '../rules/writes.ts';
+import { detailsOf, isPullTask } from '../view/details.ts';
 import { ACTING_TEAM, loopCommand, loopHandler, withEvidence } from './define.ts';
+
+const ONLY_PULLS = 'Only a pull request has a diff.';
+
+/** The diff comes from the forge, so it needs no clone and writes nothing. */
+export const diff = loopHandler(DIFF, {
+  offer: (details, { task }) =>
+    task && isPullTask(details, task) ? { effect: `Show the changes in #${task.id}.`, basis: [] } : refuse(ONLY_PULLS),
+  async run(session, _inputs, { task, view }) {
+    const details = detailsOf(view);
+    if (!task || !details || !isPullTask(details, task)) throw new SwarmError('refused', ONLY_PULLS);
+    const changes = await (await session.forge()).pullDiff(Number(task.id));
+    const data = { certain: true, shown: `#${task.id}`, choices: [] };
+    return { ...diffOutcome(`The changes in #${task.id}`, changes), data };
+  },
+});
 
 export const review = loopHandler(
   {

@@ -14,8 +14,7 @@ import type { Certificate } from '../formats/certificate.ts';
 import { utcSeconds } from '../rules/authority/decisions.ts';
 import { coordinationIssue } from '../rules/board.ts';
 import { reportsIn } from '../rules/comments.ts';
-import { gateEvidence } from '../rules/gate-evidence.ts';
-import { scorecardText, scoreOf, type TimeRange } from '../rules/scorecard.ts';
+import { gateEvidence, scorecardText, scoreOf, type TimeRange } from '../rules/scorecard.ts';
 import { loopCommand, loopHandler } from './define.ts';
 
 export const scorecard = loopHandler(

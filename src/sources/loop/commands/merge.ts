@@ -19,9 +19,16 @@ import { branchAt, fetchCommits, gitFor, isCertified, requireTip } from './check
 import { type CloneRun, withCloneLock } from './clone-lock.ts';
 import { mergeOne, tipAfter } from './merge-one.ts';
 import { isOwnerInPerson, requireAuthority, requirePermission } from './permission.ts';
-import { rebuildTrain, reportedHeads } from './rebuild-train.ts';
 import type { LoopSession } from './session.ts';
-import { addToManifest, findTrain, markVoid, readTrain, type Train } from './stored-train.ts';
+import {
+  addToManifest,
+  findTrain,
+  markVoid,
+  readTrain,
+  rebuildTrain,
+  reportedHeads,
+  type Train,
+} from './stored-train.ts';
 import { checkFit, detailedPull, reviewedCandidates, whyTrainIsStale } from './train-candidates.ts';
 
 export function merge(session: LoopSession, name: string): Promise<Outcome> {

@@ -1,13 +1,154 @@
+/** Connects to a forge, with the token that it may be sent, its proxy, and a cache of its replies. */
+import type { RequestInit, Response } from 'undici';
+import * as z from 'zod/mini';
+import { StateStore } from '../../../files/state-store.ts';
+import { SwarmError } from '../../../model/errors.ts';
+import { LIMITS } from '../../../model/limits.ts';
+import { SECOND } from '../../../model/time.ts';
+import type { Environment } from '../../../programs/run.ts';
 import type { Context } from '../../system.ts';
 import { type Config, GITHUB } from '../config.ts';
 import { cacheFolder, cacheKey } from '../paths.ts';
-import { tokenFor } from './access.ts';
+import { FORGE_HOSTS } from '../settings.ts';
 import type { Forge } from './forge.ts';
 import { guardedFetch } from './guarded-fetch.ts';
-import { proxyFor } from './proxy.ts';
 import { RateLimit, type RateLimitWait } from './rate-limit.ts';
-import { ReplyCache } from './reply-cache.ts';
-import { secretsIn } from './secrets.ts';
+import {
+  ENTERPRISE_TOKEN_VARIABLES,
+  GITHUB_TOKEN_VARIABLES,
+  SELF_HOSTED_TOKEN_VARIABLES,
+  secretsIn,
+  withoutTokens,
+} from './secrets.ts';
+
+// Node's `fetch` ignores `HTTPS_PROXY`. A forge on plain HTTP is never proxied, as the proxy would see the token.
+
+export interface ForgeProxy {
+  /** Without the user and the password, for messages. */
+  host: string;
+  /** It goes straight to the hosts that `NO_PROXY` names. */
+  fetch(url: string, init: Pick<RequestInit, 'method' | 'body' | 'headers' | 'redirect' | 'signal'>): Promise<Response>;
+}
+
+async function proxyFor(api: string, env: Environment): Promise<ForgeProxy | undefined> {
+  const setting = (env.https_proxy || env.HTTPS_PROXY)?.trim();
+  if (!setting || !api.startsWith('https:')) return undefined;
+  const httpsProxy = setting.includes('://') ? setting : `http://${setting}`;
+  // The value is not repeated in the message, as it may hold a password.
+  if (!/^https?:/i.test(httpsProxy) || !URL.canParse(httpsProxy))
+    throw new SwarmError('failed', 'HTTPS_PROXY must be an HTTP proxy, such as http://proxy.example.com:3128.');
+  const undici = await import('undici');
+  const noProxy = env.no_proxy || env.NO_PROXY || '';
+  const dispatcher = new undici.EnvHttpProxyAgent({ httpsProxy, httpProxy: '', noProxy });
+  // The library's own `fetch` is used, since Node's may be of a version that does not take its dispatchers.
+  return { host: new URL(httpsProxy).host, fetch: (url, init) => undici.fetch(url, { ...init, dispatcher }) };
+}
+
+const replySchema = z.object({ etag: z.string(), link: z.nullable(z.string()), body: z.string() });
+const cacheSchema = z.object({ replies: z.array(z.tuple([z.string(), replySchema])) });
+
+export type KeptReply = z.infer<typeof replySchema>;
+
+const MOST_CHARS = 8 * 1024 * 1024;
+
+/** Replies by address, with their ETags. It outlives a command, since GitHub does not count a 304 against the limit. */
+export class ReplyCache {
+  private readonly store: StateStore<z.infer<typeof cacheSchema>>;
+  /** The one that was used last is at the end. */
+  private readonly replies: Map<string, KeptReply>;
+  private isChanged = false;
+
+  constructor(
+    folder: string,
+    private readonly name: string,
+  ) {
+    this.store = new StateStore(folder, cacheSchema, LIMITS.fileBytes);
+    this.replies = new Map(this.store.read(name)?.replies);
+  }
+
+  get(url: string): KeptReply | undefined {
+    const reply = this.replies.get(url);
+    if (reply && this.replies.delete(url)) this.replies.set(url, reply);
+    return reply;
+  }
+
+  set(url: string, reply: KeptReply | null): void {
+    this.isChanged = this.replies.delete(url) || reply !== null || this.isChanged;
+    if (reply) this.replies.set(url, reply);
+  }
+
+  /** Keeps what was used last, up to a size. */
+  save(): void {
+    if (!this.isChanged) return;
+    let room = MOST_CHARS;
+    const replies = [...this.replies].reverse().filter(([, { body }]) => {
+      room -= body.length;
+      return room >= 0;
+    });
+    this.isChanged = !this.store.tryWrite(this.name, { replies: replies.reverse() });
+  }
+}
+
+// Which token, if any, a forge may be sent. A repository's own config can name any address, so it is not enough.
+
+/** Each says which host the tokens of its kind are for. */
+const HOST_VARIABLES = { github: ['GH_HOST', 'GITHUB_SERVER_URL'], gitea: ['GITEA_HOST', 'FORGEJO_HOST'] };
+
+const isLoopback = ({ hostname }: URL) => /^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname);
+
+/** The port counts. Plain HTTP shows the token to the network, so off this machine it must be asked for by name. */
+function names(entry: string, url: URL): boolean {
+  const full = entry.includes('://') ? entry : `${isLoopback(url) ? url.protocol : 'https:'}//${entry.trim()}`;
+  return URL.canParse(full) && new URL(full).origin === url.origin;
+}
+
+/** The variables whose token can be meant for this forge, in order. `gh` stands for `gh auth token`. */
+function sourcesFor({ kind, url: address }: Config['forge'], { env, settings }: Context): string[] {
+  if (address === GITHUB) {
+    // In a workflow on another server, GITHUB_TOKEN is that server's.
+    const isElsewhere = (env.GITHUB_SERVER_URL || GITHUB) !== GITHUB;
+    return [...GITHUB_TOKEN_VARIABLES.filter((name) => !isElsewhere || name !== 'GITHUB_TOKEN'), 'gh'];
+  }
+  const url = new URL(address);
+  const bound = HOST_VARIABLES[kind].flatMap((name) => env[name] || []);
+  const isIn = (entries: readonly string[]) => entries.some((entry) => names(entry, url));
+  const isNamedHere = isIn([...bound, env.TEAM_LOOP_FORGE_URL ?? '']);
+  if (!isNamedHere && !isIn(FORGE_HOSTS.of(settings))) {
+    const entry = url.protocol === 'http:' && !isLoopback(url) ? url.origin : url.host;
+    throw new SwarmError(
+      'failed',
+      `${url.host} is named only by the repository's config, so it is sent no token. If you trust it, add "${entry}" to forgeHosts in your swarmtop config, or set ${HOST_VARIABLES[kind][0]}=${entry}.`,
+    );
+  }
+  // `forgeHosts` does not say what a host is, and the repository's config could call it anything.
+  const isForAnother = !isNamedHere && bound.some((entry) => !names(entry, new URL(GITHUB)));
+  const ofItsKind = kind === 'gitea' ? SELF_HOSTED_TOKEN_VARIABLES : ENTERPRISE_TOKEN_VARIABLES;
+  const own = isForAnother ? [] : ofItsKind;
+  return kind === 'gitea' ? own : [...own, 'gh', ...(isNamedHere ? GITHUB_TOKEN_VARIABLES : [])];
+}
+
+export async function tokenFor(forge: Config['forge'], context: Context): Promise<string> {
+  const url = new URL(forge.url);
+  const fromGh = async () => {
+    // With a token in its environment, `gh` gives that one for any host.
+    const options = { cwd: context.home, env: withoutTokens(context.env, []), timeoutMs: 10 * SECOND };
+    const { code, stdout } = await context.run('gh', ['auth', 'token', '--hostname', url.host], options);
+    return code === 0 ? stdout : '';
+  };
+  const sources = sourcesFor(forge, context);
+  let token = '';
+  for (const source of sources) token ||= (source === 'gh' ? await fromGh() : (context.env[source] ?? '')).trim();
+  if (token === '') {
+    const variable =
+      sources.find((source) => source !== 'gh') ?? `${HOST_VARIABLES[forge.kind][0]}=${url.host} and its token`;
+    const login = forge.kind === 'github' ? ', or run "gh auth login"' : '';
+    throw new SwarmError('failed', `There is no token for ${url.host}. Set ${variable}${login}.`);
+  }
+  // Node would put a header that it cannot send in its error.
+  if (!/^[!-~]+$/.test(token))
+    throw new SwarmError('failed', `The token for ${url.host} has a space or a character that no token has.`);
+  return token;
+}
 
 export interface Connection {
   forge: Forge;

@@ -1,10 +1,15 @@
-/** What the protected branch's rules would refuse of a train. It is asked before the first merge, so that all merge or none. */
-
+/**
+ * What the protected branch's rules would refuse of a train. It is asked before the first merge, so that all merge or
+ * none.
+ */
 import picomatch from 'picomatch';
 import { listSome, plural } from '../../../model/text.ts';
+import type { TeamKey } from '../config.ts';
 import { ALL_CHECKS, type BranchRules, type Review } from '../forge/forge.ts';
 import { branchRuleSentence, recordedUpToDateRule } from './authority/statements.ts';
-import type { Loop, PullDetails } from './board.ts';
+import { judgeRelease } from './authority/verdict.ts';
+import { isOwnerLogin, type Loop, type PullDetails } from './board.ts';
+import { currentReviews, ownerChangeRequest, reviewsOf } from './reviews.ts';
 
 function upToDateObstacles(loop: Loop, rules: BranchRules, count: number, isFirstBehind: boolean): string[] {
   const { branch } = loop.config;
@@ -68,4 +73,26 @@ export function obstaclesToTrain(loop: Loop, rules: BranchRules, pulls: PullDeta
     ...upToDateObstacles(loop, rules, pulls.length, isFirstBehind),
     ...pulls.flatMap((pull) => pullObstacles(loop, rules, pull)),
   ];
+}
+
+// Whether a pull request may merge when it holds the commits of another one, which is not in the train.
+
+/** `commits` are those that `carrier` would bring. `team` is `null` for the owner, who is shown its files. */
+export function whyStackedPullIsRefused(
+  loop: Loop,
+  team: TeamKey | null,
+  carrier: PullDetails,
+  commits: readonly string[],
+  other: Pick<PullDetails, 'number' | 'head' | 'state'>,
+): string | null {
+  const heads = [other.head, ...reviewsOf(loop, other.number).map(({ commit }) => commit)];
+  if (other.state === 'merged' || !commits.some((commit) => heads.some((head) => commit.startsWith(head)))) return null;
+  const reviews = currentReviews(carrier.head, reviewsOf(loop, carrier.number));
+  if (reviews.some(({ author, approves }) => approves && isOwnerLogin(loop, author))) return null;
+  const holds = `#${carrier.number} holds commits of #${other.number}`;
+  const remedy = `The owner can approve this head of #${carrier.number}.`;
+  if (ownerChangeRequest(loop, other.number)) return `${holds}, to which the owner asked for changes. ${remedy}`;
+  const isAllowed =
+    !team || other.state === 'closed' || judgeRelease(loop, { step: 'merge', team, pulls: [other.number] }).allowed;
+  return isAllowed ? null : `${holds}, which no decision covers. ${remedy}`;
 }

@@ -1,21 +1,22 @@
+/** Claiming a task, completing it, and tidying up afterwards. */
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Outcome } from '../../../model/action.ts';
 import { SwarmError } from '../../../model/errors.ts';
 import { shownOf } from '../../../model/fingerprint.ts';
-import { throwIfRefused } from '../../../model/plan.ts';
+import { refuse, throwIfRefused } from '../../../model/plan.ts';
 import { text } from '../../inputs.ts';
-import { CLAIM } from '../../shared/task-actions.ts';
+import { CLAIM, COMPLETE } from '../../shared/task-actions.ts';
 import type { LoopSession } from '../commands/session.ts';
-import type { TeamKey } from '../config.ts';
-import { isAmong } from '../config.ts';
+import { isAmong, type TeamKey } from '../config.ts';
 import type { Item } from '../forge/forge.ts';
-import { hasLabel, type Loop } from '../rules/board.ts';
+import { formatNumbers, hasLabel, type Loop } from '../rules/board.ts';
 import { type Claim, checkClaim, checkRoomAfterClaim, claimsIn } from '../rules/claims.ts';
 import { contextOf, ENTERED_BY_OWNER, formatStatus } from '../rules/comments.ts';
-import { otherTeam, routeOf, stateOf, teamLabel } from '../rules/states.ts';
+import { checkOwnWork } from '../rules/moves.ts';
+import { closedWithStateLabels, otherTeam, routeOf, stateLabels, stateOf, teamLabel } from '../rules/states.ts';
 import { comment, label, unlabel } from '../rules/writes.ts';
 import { routedTeams } from '../view/details.ts';
-import { ACTING_TEAM, loopCommand, loopHandler, PAUSED_REFUSAL, teamChoices } from './define.ts';
+import { ACTING_TEAM, loopCommand, loopHandler, moveHandler, PAUSED_REFUSAL, teamChoices } from './define.ts';
 
 /** A team's own claim, with its plan. */
 export const loopClaim = loopHandler(
@@ -151,3 +152,37 @@ async function withdraw(session: LoopSession, loop: Loop, before: Item, team: Te
   const added = [...(hasLabel(before, teamLabel(team)) ? [] : [teamLabel(team)]), ...(winner ? [] : ['in-progress'])];
   await session.write(unlabel(await session.item(before.number), ...added));
 }
+
+export const complete = moveHandler(COMPLETE, {
+  move: 'complete',
+  offer: (_details, { task }) => ({ effect: `Close #${task.id} and drop its state labels.` }),
+  plan({ loop, item }, _inputs, session) {
+    const team = session.actingTeam();
+    const writes = [{ op: 'close', number: item.number } as const, ...unlabel(item, ...stateLabels(loop.config))];
+    return checkOwnWork(loop, item, team) ?? { summary: `Closed #${item.number}`, writes };
+  },
+});
+
+const NOTHING_TO_TIDY = refuse('No closed item has a state label.');
+
+export const tidy = loopHandler(
+  {
+    ...loopCommand('tidy', "Take the state labels off what was merged or closed on the forge's page", ''),
+    target: 'source',
+    inputs: {},
+  },
+  {
+    offer: ({ untidy }) =>
+      untidy.length > 0
+        ? { effect: `Take the state labels off ${formatNumbers(untidy)}.`, basis: untidy }
+        : NOTHING_TO_TIDY,
+    async run(session) {
+      const loop = await session.readBoard();
+      const items = closedWithStateLabels(loop);
+      const writes = items.flatMap((item) => unlabel(item, ...stateLabels(loop.config)));
+      return session.apply(
+        items.length > 0 ? { summary: `Took the state labels off ${formatNumbers(items)}`, writes } : NOTHING_TO_TIDY,
+      );
+    },
+  },
+);

@@ -1,3 +1,4 @@
+/** The actions that stop the loop or a part of it: a pause, a freeze and an incident. */
 import type { Offer, Selection } from '../../../model/action.ts';
 import { SwarmError } from '../../../model/errors.ts';
 import { refuse } from '../../../model/plan.ts';
@@ -8,10 +9,12 @@ import type { LoopSession } from '../commands/session.ts';
 import type { Item } from '../forge/forge.ts';
 import { FREEZE_STAYS_SENTENCE, PAUSE_RULE } from '../rules/authority/statements.ts';
 import { formatNumbers, hasLabel, type Loop, openWith } from '../rules/board.ts';
+import { formatStatus } from '../rules/comments.ts';
+import { lastRelease, MARKED_FAILED, releaseContext } from '../rules/releases.ts';
 import { freezeOutlastsPause, frozenBy, PAUSED, pauseOf } from '../rules/stops.ts';
-import { type ForgePlan, label, unlabel } from '../rules/writes.ts';
+import { comment, type ForgePlan, label, unlabel } from '../rules/writes.ts';
 import type { LoopDetails } from '../view/details.ts';
-import { announce, announcement, chosenTasks, isFullyPaused, loopCommand, loopHandler } from './define.ts';
+import { ACTING_TEAM, announce, announcement, chosenTasks, isFullyPaused, loopCommand, loopHandler } from './define.ts';
 
 const pausing = {
   offer(details: LoopDetails, { inputs }: Selection): Offer {
@@ -92,3 +95,85 @@ export function planRestart(loop: Loop, issue: Item, items: readonly Item[]): Fo
   const writes = [...label(issue, PAUSED), announcement(issue, `restart list: ${formatNumbers(items)}`), ...thaw];
   return { summary: `Restarted ${formatNumbers(items)}; the rest stays paused`, writes, warnings };
 }
+
+export const freeze = loopHandler(
+  {
+    ...loopCommand('freeze', 'Stop merges and deploys', '--as owner'),
+    key: 'F',
+    target: 'source',
+    inputs: { reason: optional(text('why, for the teams to read', { ask: true })) },
+    who: 'owner',
+  },
+  {
+    offer: ({ frozen, resumed }) =>
+      frozen.length > 0 && !resumed
+        ? refuse('There is a freeze already.')
+        : { effect: 'Stop all merges and deploys until you unfreeze.', basis: [] },
+    run: (session, { reason }) => announce(session, (loop, issue) => planFreeze(loop, issue, reason)),
+  },
+);
+
+export const unfreeze = loopHandler(
+  { ...loopCommand('unfreeze', 'End the freeze', '--as owner'), key: 'U', target: 'source', inputs: {}, who: 'owner' },
+  {
+    offer(details) {
+      if (isFullyPaused(details)) return refuse('The loop is paused: post a restart list instead.');
+      if (details.frozen.length === 0) return refuse('There is no freeze.');
+      return { effect: `Take the freeze label off ${formatNumbers(details.frozen)}.`, basis: details.frozen };
+    },
+    run: (session) => announce(session, planUnfreeze),
+  },
+);
+
+/** The label goes on first and comes off last, so that a write that fails half way leaves the loop stopped. */
+export function planFreeze(loop: Loop, issue: Item, reason?: string): ForgePlan {
+  const name = loop.config.labels.freeze;
+  if (hasLabel(issue, name) && (!pauseOf(loop) || freezeOutlastsPause(loop)))
+    return refuse('There is a freeze already.');
+  return {
+    summary: 'Froze merges and deploys',
+    writes: [...label(issue, name), announcement(issue, 'freeze.', reason)],
+  };
+}
+
+export function planUnfreeze(loop: Loop, issue: Item): ForgePlan {
+  const frozen = frozenBy(loop);
+  if (pauseOf(loop)?.resumed.length === 0)
+    return refuse('The loop is paused. Post a restart list with "loop restart".');
+  if (frozen.length === 0) return refuse('There is no freeze.');
+  const labels = frozen.flatMap((item) => unlabel(item, loop.config.labels.freeze));
+  return {
+    summary: `Ended the freeze (${formatNumbers(frozen)})`,
+    writes: [announcement(issue, 'unfreeze.'), ...labels],
+  };
+}
+
+export const incident = loopHandler(
+  {
+    ...loopCommand(
+      'incident',
+      'Mark the latest deploy as failed, for the scorecard',
+      '"Rolled back: checkout returned 500" --team a',
+    ),
+    label: 'mark deploy failed',
+    target: 'source',
+    inputs: { text: text('what went wrong', { positional: true }), team: ACTING_TEAM },
+  },
+  {
+    offer: () => ({ effect: 'Mark the latest deploy as failed, on the coordination issue.', basis: [] }),
+    async run(session, inputs) {
+      const team = session.nameOf(session.actingTeam());
+      const loop = await session.readBoard();
+      const last = lastRelease(loop.board.comments, loop.config.branch);
+      if (!last) throw new SwarmError('refused', 'No deploy has been reported.');
+      const context = releaseContext(loop.config.branch, last.commit);
+      if (last.result === 'failed') throw new SwarmError('refused', `${context} is already marked as failed.`);
+      const lines = [`Cause: ${inputs.text}`, `Report: ${last.report.url}`];
+      const body = formatStatus({ status: 'blocked', team, context: `${MARKED_FAILED}: ${context}`, lines });
+      return session.apply({
+        summary: `Marked ${context} as failed`,
+        writes: [comment(session.coordination(loop), body)],
+      });
+    },
+  },
+);
