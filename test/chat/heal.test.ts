@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { DEFAULT_SETTINGS } from '../../src/model/settings.ts';
-import { startAutoHeal } from '../../src/sources/chat/auto-heal.ts';
+import { startAutoHeal } from '../../src/sources/chat/repair/auto-heal.ts';
 import { watchSwarm } from '../../src/swarm/read/watch-swarm.ts';
 import { chatFiles, journalOf, LOG } from '../support/chat-files.ts';
 import { anOpenClaw } from '../support/openclaw-stand-in.ts';

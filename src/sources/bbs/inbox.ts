@@ -5,7 +5,7 @@ import { editedItem } from '../shared/waiting/pass-on.ts';
 import type { LiveMark } from '../shared/waiting/waiter-marks.ts';
 import { includesOwner } from './roles.ts';
 import { BOARD_LIMITS } from './rules.ts';
-import { contentKey, strandedWaiters, waitersFor } from './waiters.ts';
+import { contentKey, strandedWaiters, waitersFor } from './waiting/waiters.ts';
 
 const NEEDS_NO_ANSWER = new Set(['handoff', 'verify', 'reply', 'answer', 'info', 'note']);
 

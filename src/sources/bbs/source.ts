@@ -1,8 +1,7 @@
 import { OWNER_NAMES } from '../shared/owner-names.ts';
 import type { Context, Source, SourceLocation } from '../system.ts';
-import { FirstSeen } from './first-seen.ts';
-import { BoardReader } from './read.ts';
-import { undoOnBoard } from './undo.ts';
+import { undoOnBoard } from './changes/undo.ts';
+import { BoardReader, FirstSeen } from './read.ts';
 
 export interface BoardSource extends Source {
   /** The folder that holds the board. */

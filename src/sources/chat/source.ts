@@ -1,7 +1,7 @@
 import type { Reader } from '../../files/reader.ts';
 import type { BackgroundAccess, Context, Job, Source, SourceLocation } from '../system.ts';
-import { startAutoHeal } from './auto-heal.ts';
 import { ChatReader } from './read.ts';
+import { startAutoHeal } from './repair/auto-heal.ts';
 
 /** One chat's folder. */
 export interface ChatSource extends Source {

@@ -1,16 +1,19 @@
 /** A team's members as the snapshot's agents. */
+
+import type { Reader } from '../../files/reader.ts';
 import { isStalled } from '../../model/inbox.ts';
 import { newAgent } from '../../model/records.ts';
 import type { Agent, Fact, Task } from '../../model/snapshot.ts';
 import { MINUTE, toIso } from '../../model/time.ts';
 import type { ClaudeSession } from '../shared/claude-sessions.ts';
 import type { Member } from './formats/team-config.ts';
+import { taskFolderOf } from './homes.ts';
 import type { TeamState } from './read.ts';
-import { agentId, runningTasks } from './tasks.ts';
+import { agentId, readTaskFiles, runningTasks, type TaskList, tasksOf } from './tasks.ts';
 import type { MemberMail } from './traffic.ts';
 
 /** The agent's state for each status in a session's record. */
-export const SESSION_STATES = { busy: 'active', idle: 'idle', waiting: 'waiting' } as const;
+const SESSION_STATES = { busy: 'active', idle: 'idle', waiting: 'waiting' } as const;
 
 interface Evidence {
   member: Member;
@@ -94,4 +97,43 @@ function isUnobserved({ lead }: TeamState, member: Member, mail: MemberMail): bo
 function activityOf(state: Agent['state'], { requests: [request], stopped }: MemberMail): string | undefined {
   if (state === 'waiting' && request) return `waits for ${request.to}`;
   return state === 'failed' ? stopped?.summary : undefined;
+}
+
+// A session with no team keeps its own tasks in `tasks/<session id>/`. They are shown for as long as it runs.
+
+interface AgentWithoutTeam extends TaskList {
+  agent: Agent;
+}
+
+/** `null` for a session that has no task: the running agents' source shows that one. */
+export function readAgentWithoutTeam(
+  source: string,
+  home: string,
+  session: ClaudeSession,
+  reader: Reader,
+): AgentWithoutTeam | null {
+  const folder = taskFolderOf(home, session);
+  if (folder === null) return null;
+  const shortId = session.id?.slice(0, 8) ?? '';
+  const list = tasksOf(source, shortId, readTaskFiles(reader, folder));
+  if (list.tasks.length === 0) return null;
+  const name = session.name ?? 'claude';
+  const id = agentId(shortId, name);
+  const tasks = list.tasks.map((task) => ({ ...task, agent: id }));
+  const current = runningTasks(tasks).at(-1);
+  const changedAt = session.statusMs === null ? null : toIso(session.statusMs);
+  const agent = newAgent(source, {
+    id,
+    name,
+    state: SESSION_STATES[session.status ?? 'idle'],
+    lastSeen: changedAt,
+    since: changedAt,
+    task: current?.id ?? null,
+    activity: current?.title ?? null,
+    folder: session.folder,
+    pane: session.pane,
+    program: 'claude',
+    pid: session.process.pid,
+  });
+  return { agent, tasks, problems: list.problems };
 }

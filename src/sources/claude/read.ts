@@ -1,16 +1,39 @@
 /** One team's files. */
+
 import { basename, join } from 'node:path';
 import type { LoadedFile, Reader } from '../../files/reader.ts';
 import { tryStat } from '../../files/try-stat.ts';
 import { newProblem } from '../../model/records.ts';
 import { listSome } from '../../model/text.ts';
 import { type ProcessState, processState } from '../../programs/recorded-process.ts';
-import { DeliveredMail } from './delivered-mail.ts';
-import { type Mailbox, parseMailbox } from './formats/mailbox.ts';
+import { type Mail, type Mailbox, parseMailbox } from './formats/mailbox.ts';
 import { type Member, parseConfig, type TeamConfig } from './formats/team-config.ts';
 import { jsonFiles } from './json-files.ts';
 import { readTaskFiles, type TaskFiles, type TaskList, tasksOf } from './tasks.ts';
-import { type TeamMail, teamMailOf } from './traffic.ts';
+import { isRequest, isStopNotice, mailboxName, type TeamMail, teamMailOf } from './traffic.ts';
+
+// The current Claude Code empties an inbox within a second of a message's arrival. A dashboard or `watch` remembers
+// what it saw pass, so that a teammate's failure stays in view and the latest messages can be read.
+
+const REMEMBERED = 200;
+
+class DeliveredMail {
+  private inFiles: readonly Mail[] = [];
+  private delivered: Mail[] = [];
+
+  /** Takes the messages that the files hold now, and gives them with those that have been delivered. */
+  including(inFiles: readonly Mail[], members: readonly Member[]): Mail[] {
+    const present = new Set(inFiles.map(({ id }) => id));
+    // A delivered request is not kept: its answer could pass unseen, and its prompt is in the lead's pane by now.
+    const gone = this.inFiles.filter((mail) => mail.id !== null && !present.has(mail.id) && !isRequest(mail));
+    const working = new Set(members.flatMap(({ name, isActive }) => (isActive ? mailboxName(name) : [])));
+    this.delivered = [...this.delivered, ...gone.map((mail) => ({ ...mail, isRead: true }))]
+      .filter((mail) => !present.has(mail.id) && !(isStopNotice(mail) && working.has(mailboxName(mail.from))))
+      .slice(-REMEMBERED);
+    this.inFiles = inFiles;
+    return [...this.delivered, ...inFiles];
+  }
+}
 
 interface TeamContent extends TaskList {
   name: string;

@@ -2,10 +2,9 @@ import { join } from 'node:path';
 import { Reader } from '../../files/reader.ts';
 import { HOUR, toIso } from '../../model/time.ts';
 import type { Context, Source, SourceLocation, SourceReading } from '../system.ts';
-import { agentsOf, withTeam } from './agents.ts';
+import { agentsOf, readAgentWithoutTeam, withTeam } from './agents.ts';
 import { runningSessions, taskFolderOf } from './homes.ts';
 import { inboxOf } from './inbox.ts';
-import { readAgentWithoutTeam } from './lone-agents.ts';
 import { messagesOf } from './messages.ts';
 import { Team, type TeamState } from './read.ts';
 

@@ -3,12 +3,12 @@ import { type Edit, type Plan, refuse, refuseAsUsageError } from '../../../model
 import { listSome, oneLine, plural } from '../../../model/text.ts';
 import { defineHandler } from '../../handler.ts';
 import { flag, text } from '../../inputs.ts';
+import { dateOf, lengthRefusal, OPTIONAL_INPUTS, secretRefusal } from '../changes/draft.ts';
+import { type FreshBoard, freshBoard, writeBoard } from '../changes/fresh-board.ts';
 import { listMessages, type MessageSummary } from '../describe.ts';
 import { detailsOf } from '../details.ts';
-import { dateOf, lengthRefusal, OPTIONAL_INPUTS, secretRefusal } from '../draft.ts';
 import { renderEntry, withHistory } from '../formats/edit-board.ts';
 import { backslashWarnings } from '../formats/escapes.ts';
-import { type FreshBoard, freshBoard, writeBoard } from '../fresh-board.ts';
 import { BOARD_FOLDER, BOARD_LIMITS } from '../rules.ts';
 import type { BoardSource } from '../source.ts';
 import { isTopic } from '../topic-files.ts';

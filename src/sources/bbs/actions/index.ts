@@ -1,11 +1,7 @@
-import { add } from './add.ts';
 import { archive } from './archive.ts';
-import { clear } from './clear.ts';
-import { done, passOn } from './done.ts';
-import { history } from './history.ts';
+import { clear, done, passOn } from './close.ts';
 import { init } from './init.ts';
-import { list } from './list.ts';
-import { reply } from './reply.ts';
-import { show } from './show.ts';
+import { history, list, show } from './inspect.ts';
+import { add, reply } from './post.ts';
 
 export const HANDLERS = [reply, done, passOn, add, list, show, history, clear, archive, init];

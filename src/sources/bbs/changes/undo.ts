@@ -1,11 +1,11 @@
 /** Entries share most of their lines, so a line merge could splice two of them. This works on whole entries. */
-import { decode } from '../../files/encoding.ts';
-import type { FreshFiles } from '../../files/fresh.ts';
-import { type Edit, type Plan, refuse } from '../../model/plan.ts';
-import type { PastChange } from '../system.ts';
-import { type Board, type BoardMessage, parseBoard } from './formats/board.ts';
-import { editBlock } from './formats/edit-board.ts';
-import { BOARD_LIMITS, boardPathAmong } from './rules.ts';
+import { decode } from '../../../files/encoding.ts';
+import type { FreshFiles } from '../../../files/fresh.ts';
+import { type Edit, type Plan, refuse } from '../../../model/plan.ts';
+import type { PastChange } from '../../system.ts';
+import { type Board, type BoardMessage, parseBoard } from '../formats/board.ts';
+import { editBlock } from '../formats/edit-board.ts';
+import { BOARD_LIMITS, boardPathAmong } from '../rules.ts';
 
 const textOf = ({ text }: Board, { start, end }: BoardMessage) => text.slice(start, end);
 const keyOf = ({ id, from, to, type, summary, fields }: BoardMessage) =>

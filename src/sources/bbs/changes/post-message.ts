@@ -1,20 +1,20 @@
 /** The plan that `add` and `reply` share: putting a message on the board, in the place of the one that it answers. */
 import { join } from 'node:path';
-import { LIMITS } from '../../model/limits.ts';
-import { type Edit, isRefusal, type Plan, refuse } from '../../model/plan.ts';
-import { shorten } from '../../model/text.ts';
-import { OWNER } from '../../model/vocabulary.ts';
-import { freeName } from '../shared/free-name.ts';
-import { type DeliveryListener, liveMarks } from '../shared/waiting/waiter-marks.ts';
-import { listMessages } from './describe.ts';
+import { LIMITS } from '../../../model/limits.ts';
+import { type Edit, isRefusal, type Plan, refuse } from '../../../model/plan.ts';
+import { shorten } from '../../../model/text.ts';
+import { OWNER } from '../../../model/vocabulary.ts';
+import { freeName } from '../../shared/free-name.ts';
+import { type DeliveryListener, liveMarks } from '../../shared/waiting/waiter-marks.ts';
+import { listMessages } from '../describe.ts';
+import { editBlock, renderEntry } from '../formats/edit-board.ts';
+import { backslashWarnings } from '../formats/escapes.ts';
+import { replyRefusal } from '../permissions.ts';
+import { BOARD_FOLDER, BOARD_LIMITS, OPTIONAL_FIELDS } from '../rules.ts';
+import { findDetail } from '../topic-files.ts';
+import { WAITER_UNDO_REFUSAL, waitersFor } from '../waiting/waiters.ts';
 import type { Draft } from './draft.ts';
-import { editBlock, renderEntry } from './formats/edit-board.ts';
-import { backslashWarnings } from './formats/escapes.ts';
 import { type FreshBoard, nestedMessageRefusal, writeBoard } from './fresh-board.ts';
-import { replyRefusal } from './permissions.ts';
-import { BOARD_FOLDER, BOARD_LIMITS, OPTIONAL_FIELDS } from './rules.ts';
-import { findDetail } from './topic-files.ts';
-import { WAITER_UNDO_REFUSAL, waitersFor } from './waiters.ts';
 
 /** One more than the day's highest number. What a reply answers counts too, so that it never takes that id. */
 function nextId(date: string, used: readonly (string | undefined)[]): string {

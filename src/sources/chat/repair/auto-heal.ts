@@ -1,7 +1,7 @@
-import { MINUTE, SECOND } from '../../model/time.ts';
-import type { BackgroundAccess, Context } from '../system.ts';
-import { detailsOf } from './members.ts';
-import { AUTO_HEAL } from './settings.ts';
+import { MINUTE, SECOND } from '../../../model/time.ts';
+import type { BackgroundAccess, Context } from '../../system.ts';
+import { detailsOf } from '../members.ts';
+import { AUTO_HEAL } from '../settings.ts';
 
 const LOOK_MS = 2 * SECOND;
 

@@ -1,13 +1,13 @@
 /** Checks what someone wants to put on the board, before the board is looked at. */
 
-import { type Refusal, refuse, refuseAsUsageError } from '../../model/plan.ts';
-import { secretIn } from '../../model/secrets.ts';
-import { escapeControls, oneLine, shorten } from '../../model/text.ts';
-import { localTime, parseTime } from '../../model/time.ts';
-import { flag, longText, optional, text } from '../inputs.ts';
-import type { MessageContent } from './formats/board.ts';
-import { roleOf } from './roles.ts';
-import { BOARD_FOLDER, BOARD_LIMITS, CORE_FIELDS, OPTIONAL_FIELDS } from './rules.ts';
+import { type Refusal, refuse, refuseAsUsageError } from '../../../model/plan.ts';
+import { secretIn } from '../../../model/secrets.ts';
+import { escapeControls, oneLine, shorten } from '../../../model/text.ts';
+import { localTime, parseTime } from '../../../model/time.ts';
+import { flag, longText, optional, text } from '../../inputs.ts';
+import type { MessageContent } from '../formats/board.ts';
+import { roleOf } from '../roles.ts';
+import { BOARD_FOLDER, BOARD_LIMITS, CORE_FIELDS, OPTIONAL_FIELDS } from '../rules.ts';
 
 export const SUMMARY_INPUT = longText(`the message, in at most ${BOARD_LIMITS.summary} characters`);
 

@@ -1,9 +1,9 @@
 /** The board as a plan reads it under the lock, and writes it back. */
-import type { FreshFiles } from '../../files/fresh.ts';
-import { SwarmError } from '../../model/errors.ts';
-import { type Edit, type Refusal, refuse } from '../../model/plan.ts';
-import { type Board, type BoardMessage, parseBoard } from './formats/board.ts';
-import { boardPathAmong } from './rules.ts';
+import type { FreshFiles } from '../../../files/fresh.ts';
+import { SwarmError } from '../../../model/errors.ts';
+import { type Edit, type Refusal, refuse } from '../../../model/plan.ts';
+import { type Board, type BoardMessage, parseBoard } from '../formats/board.ts';
+import { boardPathAmong } from '../rules.ts';
 
 export interface FreshBoard extends Board {
   folder: string;

@@ -1,13 +1,18 @@
 /** Which messages someone is waiting on, and whether that waiter has heard of a change. */
 import { join } from 'node:path';
 import * as z from 'zod/mini';
-import type { FreshFiles } from '../../files/fresh.ts';
-import type { Delivery, Outcome } from '../../model/action.ts';
-import { fingerprint } from '../../model/fingerprint.ts';
-import type { Change, Edit, Plan } from '../../model/plan.ts';
-import { DeliveryListener, type LiveMark, type MarkFields, removeDeadMarks } from '../shared/waiting/waiter-marks.ts';
-import type { Job } from '../system.ts';
-import type { MessageContent } from './formats/board.ts';
+import type { FreshFiles } from '../../../files/fresh.ts';
+import type { Delivery, Outcome } from '../../../model/action.ts';
+import { fingerprint } from '../../../model/fingerprint.ts';
+import type { Change, Edit, Plan } from '../../../model/plan.ts';
+import {
+  DeliveryListener,
+  type LiveMark,
+  type MarkFields,
+  removeDeadMarks,
+} from '../../shared/waiting/waiter-marks.ts';
+import type { Job } from '../../system.ts';
+import type { MessageContent } from '../formats/board.ts';
 
 /** Ids are used again after a deletion, so a question is known by its content. */
 export const contentKey = ({ from, to, type, summary }: MessageContent): string =>

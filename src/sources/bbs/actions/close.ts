@@ -1,17 +1,19 @@
+/** Marking a message as done, and clearing messages from the board. */
 import { shownOf } from '../../../model/fingerprint.ts';
 import { isRefusal, type Plan, refuse, throwIfRefused } from '../../../model/plan.ts';
+import { plural } from '../../../model/text.ts';
 import { defineHandler } from '../../handler.ts';
 import { OWNER_NAMES } from '../../shared/owner-names.ts';
 import { offerPassOn, PASS_ON } from '../../shared/waiting/pass-on.ts';
 import { liveMarks } from '../../shared/waiting/waiter-marks.ts';
-import { quoteMessage } from '../describe.ts';
+import { type FreshBoard, freshBoard, nestedMessageRefusal, writeBoard } from '../changes/fresh-board.ts';
+import { listMessages, quoteMessage } from '../describe.ts';
 import type { BoardMessage } from '../formats/board.ts';
-import { editBlock } from '../formats/edit-board.ts';
-import { type FreshBoard, freshBoard, nestedMessageRefusal, writeBoard } from '../fresh-board.ts';
+import { editBlock, withoutMessages } from '../formats/edit-board.ts';
 import { strandedSubject } from '../inbox.ts';
-import { deletionRefusal } from '../permissions.ts';
+import { clearingRefusal, deletionRefusal } from '../permissions.ts';
 import type { BoardSource } from '../source.ts';
-import { closingWaits, commitAndTell, strandedWaiters, waitersFor } from '../waiters.ts';
+import { closingWaits, commitAndTell, strandedWaiters, waitersFor } from '../waiting/waiters.ts';
 
 export const done = defineHandler(
   {
@@ -61,3 +63,34 @@ export const planDeletion = (board: FreshBoard, posting: BoardMessage): Plan =>
     subject: posting.id,
     edits: [writeBoard(board, editBlock(board.text, board.messageBlock, [posting]))],
   };
+
+export const clear = defineHandler(
+  {
+    name: 'clear',
+    command: 'bbs clear',
+    label: 'clear board',
+    help: 'Delete every message; the history stays',
+    example: 'bbs clear --yes',
+    target: 'source',
+    confirm: true,
+    inputs: {},
+  },
+  {
+    offer: ({ view: { messages } }) => ({
+      effect: `Delete ${plural(messages.length, 'message')} from the board; the history stays.${listMessages(messages)}`,
+      basis: messages.map(shownOf),
+    }),
+    run: (job, { folder, context }: BoardSource) =>
+      commitAndTell(job, (files, listener) => {
+        const board = freshBoard(files, folder);
+        const { postings } = board;
+        const refusal = clearingRefusal(job.actor, postings, OWNER_NAMES.of(context.settings));
+        if (refusal) return refusal;
+        const marks = liveMarks(folder);
+        const waiting = postings.flatMap((one) => waitersFor(marks, one).map((mark) => ({ ...mark, from: one.from })));
+        const summary = `Cleared ${plural(postings.length, 'message')} from the board`;
+        const edits = [writeBoard(board, withoutMessages(board))];
+        return closingWaits({ summary, edits, data: { cleared: postings.length } }, folder, waiting, listener);
+      }),
+  },
+);

@@ -1,13 +1,13 @@
 /** The queue as it last parsed, kept in the user's state folder so that reading leaves the agents' folder alone. */
 import { dirname } from 'node:path';
 import * as z from 'zod/mini';
-import type { LoadedFile } from '../../files/reader.ts';
-import { StateStore } from '../../files/state-store.ts';
-import { fingerprint } from '../../model/fingerprint.ts';
-import { LIMITS } from '../../model/limits.ts';
-import type { Context } from '../system.ts';
-import { lastGoodPath } from './file-names.ts';
-import { parseQueue, type QueueFile } from './formats/queue.ts';
+import type { LoadedFile } from '../../../files/reader.ts';
+import { StateStore } from '../../../files/state-store.ts';
+import { fingerprint } from '../../../model/fingerprint.ts';
+import { LIMITS } from '../../../model/limits.ts';
+import type { Context } from '../../system.ts';
+import { lastGoodPath } from '../file-names.ts';
+import { parseQueue, type QueueFile } from '../formats/queue.ts';
 
 const copySchema = z.object({ folder: z.string(), modifiedMs: z.number(), text: z.string() });
 

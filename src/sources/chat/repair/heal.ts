@@ -1,19 +1,19 @@
 import { join } from 'node:path';
-import { FreshFiles } from '../../files/fresh.ts';
-import { SwarmError } from '../../model/errors.ts';
-import type { Plan } from '../../model/plan.ts';
-import type { View } from '../../model/snapshot.ts';
-import { MINUTE } from '../../model/time.ts';
-import { checkGatewayHealth, wakeAgent } from '../../programs/openclaw.ts';
-import type { Context } from '../system.ts';
-import { LOG_FILE } from './file-names.ts';
-import { healEdits } from './formats/heal-records.ts';
-import { freshQueue } from './fresh-files.ts';
-import { journalEdit, journalPath } from './journal.ts';
-import { detailsOf } from './members.ts';
-import { nearName, sameName } from './names.ts';
-import type { ChatJob, ChatSource } from './source.ts';
-import { lastWriteIn } from './write-times.ts';
+import { FreshFiles } from '../../../files/fresh.ts';
+import { SwarmError } from '../../../model/errors.ts';
+import type { Plan } from '../../../model/plan.ts';
+import type { View } from '../../../model/snapshot.ts';
+import { MINUTE } from '../../../model/time.ts';
+import { checkGatewayHealth, wakeAgent } from '../../../programs/openclaw.ts';
+import type { Context } from '../../system.ts';
+import { LOG_FILE } from '../file-names.ts';
+import { healEdits } from '../formats/heal-records.ts';
+import { freshQueue } from '../fresh-files.ts';
+import { journalEdit, journalPath } from '../journal.ts';
+import { detailsOf } from '../members.ts';
+import { nearName, sameName } from '../names.ts';
+import type { ChatJob, ChatSource } from '../source.ts';
+import { lastWriteIn } from '../write-times.ts';
 
 type Health = Awaited<ReturnType<typeof checkGatewayHealth>>;
 
