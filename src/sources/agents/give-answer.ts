@@ -6,7 +6,7 @@ import type { AgentRequest, Answer } from '../../model/agent-request.ts';
 import { fingerprint } from '../../model/fingerprint.ts';
 import { type Refusal, refuse } from '../../model/plan.ts';
 import type { Agent } from '../../model/snapshot.ts';
-import { requestFor } from '../shared/tool-use.ts';
+import { requestFor } from '../shared/requests/tool-use.ts';
 import type { Checked, Job } from '../system.ts';
 import { answerForm } from './answer-form.ts';
 import { type AnswerReceipt, answerRequest } from './keys/answer-request.ts';

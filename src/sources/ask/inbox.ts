@@ -4,7 +4,7 @@ import { newInboxItem } from '../../model/records.ts';
 import type { InboxItem } from '../../model/snapshot.ts';
 import { oneLine, shorten } from '../../model/text.ts';
 import { toIso } from '../../model/time.ts';
-import type { PendingQuestion } from '../shared/pending.ts';
+import type { PendingQuestion } from '../shared/requests/pending.ts';
 import { numberedOptions } from './options.ts';
 import type { Question } from './question.ts';
 

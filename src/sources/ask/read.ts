@@ -1,5 +1,5 @@
 import { isWithin, projectAt } from '../../files/project.ts';
-import type { PendingQuestion } from '../shared/pending.ts';
+import type { PendingQuestion } from '../shared/requests/pending.ts';
 import type { Context, SourceReading } from '../system.ts';
 import { itemOf } from './inbox.ts';
 import { questionIn } from './question.ts';

@@ -1,6 +1,6 @@
 import { Reader } from '../../files/reader.ts';
 import { SECOND } from '../../model/time.ts';
-import { type PendingQuestion, readPending } from '../shared/pending.ts';
+import { type PendingQuestion, readPending } from '../shared/requests/pending.ts';
 import type { BackgroundAccess, Context, Source, SourceLocation, SourceReading } from '../system.ts';
 import { readQuestions } from './read.ts';
 

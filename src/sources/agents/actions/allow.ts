@@ -1,7 +1,7 @@
 import type { Selection } from '../../../model/action.ts';
 import { isRefusal, refuse, throwIfRefused } from '../../../model/plan.ts';
 import { defineHandler } from '../../handler.ts';
-import { ALLOW } from '../../shared/request-actions.ts';
+import { ALLOW } from '../../shared/actions/request-actions.ts';
 import { describeChoices } from '../choices.ts';
 import { giveAnswer, openRequestIn } from '../give-answer.ts';
 import { PARTIAL_REQUEST_NOTE } from '../inbox.ts';

@@ -2,7 +2,7 @@ import { SwarmError } from '../../../model/errors.ts';
 import { isRefusal, throwIfRefused } from '../../../model/plan.ts';
 import { oneLine, shorten } from '../../../model/text.ts';
 import { defineHandler } from '../../handler.ts';
-import { ANSWER } from '../../shared/request-actions.ts';
+import { ANSWER } from '../../shared/actions/request-actions.ts';
 import { parseAnswers, pickedChoices, WIDENING_WARNING } from '../choices.ts';
 import { giveAnswer, openRequestIn } from '../give-answer.ts';
 import { PARTIAL_REQUEST_NOTE } from '../inbox.ts';

@@ -1,7 +1,7 @@
 import { isRefusal, throwIfRefused } from '../../../model/plan.ts';
 import { oneLine } from '../../../model/text.ts';
 import { defineHandler } from '../../handler.ts';
-import { DENY } from '../../shared/request-actions.ts';
+import { DENY } from '../../shared/actions/request-actions.ts';
 import { giveAnswer, openRequestIn } from '../give-answer.ts';
 import type { RunningAgents } from '../source.ts';
 

@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import { refuse } from '../../../model/plan.ts';
-import { diffHandler } from '../../shared/diff-action.ts';
+import { diffHandler } from '../../shared/actions/diff-action.ts';
 import { searchAgentFolder } from '../../shared/evidence/agent-folder.ts';
 import type { RunningAgents } from '../source.ts';
 

@@ -1,4 +1,4 @@
-import { historyHandler } from '../../shared/history-action.ts';
+import { historyHandler } from '../../shared/actions/history-action.ts';
 import { allow } from './allow.ts';
 import { answer } from './answer.ts';
 import { deny } from './deny.ts';

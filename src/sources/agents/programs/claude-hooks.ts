@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { textOf } from '../../../model/json-value.ts';
 import { claudeHome } from '../../shared/claude-sessions.ts';
-import { fieldsOf, recordsIn } from '../../shared/tool-use.ts';
+import { fieldsOf, recordsIn } from '../../shared/requests/tool-use.ts';
 import type { Context } from '../../system.ts';
 import { type AgentToFind, foldersUpFrom, pathsIn, type TranscriptAdapter } from '../transcripts/format.ts';
 

@@ -3,7 +3,14 @@ import { join } from 'node:path';
 import { isRecord, textOf } from '../../../model/json-value.ts';
 import { DAY, parseTime, toIso } from '../../../model/time.ts';
 import { openFilesOf } from '../../../programs/process-facts.ts';
-import { detailsOf, type FileChange, fieldsOf, otherUse, questionsUse, type ToolUse } from '../../shared/tool-use.ts';
+import {
+  detailsOf,
+  type FileChange,
+  fieldsOf,
+  otherUse,
+  questionsUse,
+  type ToolUse,
+} from '../../shared/requests/tool-use.ts';
 import type { Context } from '../../system.ts';
 import { codexDaemonChannel } from '../channels/codex-daemon/channel.ts';
 import {

@@ -16,7 +16,7 @@ import {
   type ToolInput,
   type ToolUse,
   writeUse,
-} from '../../shared/tool-use.ts';
+} from '../../shared/requests/tool-use.ts';
 import type { Context } from '../../system.ts';
 import {
   answerRow,

@@ -11,7 +11,7 @@ import {
   type ToolInput,
   type ToolUse,
   writeUse,
-} from '../../shared/tool-use.ts';
+} from '../../shared/requests/tool-use.ts';
 import type { Context } from '../../system.ts';
 import { answerRow, type Dialog, headline, menuDialog, permissionRow, questionDialog } from '../screen/dialog.ts';
 import { blockText, joinWrapped } from '../screen/lines.ts';

@@ -5,7 +5,7 @@ import { realPath } from '../../../files/real-path.ts';
 import { LIMITS } from '../../../model/limits.ts';
 import { newProblem } from '../../../model/records.ts';
 import type { Problem } from '../../../model/snapshot.ts';
-import { fieldsOf } from '../../shared/tool-use.ts';
+import { fieldsOf } from '../../shared/requests/tool-use.ts';
 import type { Context } from '../../system.ts';
 import type { RunningAgent } from '../running-agent.ts';
 import { commandOf, findExecutable } from '../steering/installed.ts';

@@ -2,7 +2,7 @@
 import { fingerprint } from '../../../model/fingerprint.ts';
 import type { Tokens, TurnAnswer } from '../../../model/snapshot.ts';
 import { SECOND, toIso } from '../../../model/time.ts';
-import { summarizeUse, type ToolUse } from '../../shared/tool-use.ts';
+import { summarizeUse, type ToolUse } from '../../shared/requests/tool-use.ts';
 import type { StepOutcome, TranscriptEvent } from './format.ts';
 
 export interface Step {

@@ -5,7 +5,7 @@ import { isMissing, readBytes } from '../../../files/read-bytes.ts';
 import { tryStat } from '../../../files/try-stat.ts';
 import type { AgentRequest } from '../../../model/agent-request.ts';
 import { LIMITS } from '../../../model/limits.ts';
-import { type FileChange, requestFor, signed, type ToolRequest, type ToolUse } from '../../shared/tool-use.ts';
+import { type FileChange, requestFor, signed, type ToolRequest, type ToolUse } from '../../shared/requests/tool-use.ts';
 import { withoutSpaces } from '../screen/lines.ts';
 import type { OpenCall } from './conversation.ts';
 import { type Excerpt, wordsOf } from './format.ts';

@@ -3,7 +3,7 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { tryStat } from '../../../files/try-stat.ts';
 import { textOf } from '../../../model/json-value.ts';
-import { recordsIn, type ToolUse } from '../../shared/tool-use.ts';
+import { recordsIn, type ToolUse } from '../../shared/requests/tool-use.ts';
 import type { Context } from '../../system.ts';
 
 export interface TranscriptAdapter {

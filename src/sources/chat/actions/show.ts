@@ -5,7 +5,7 @@ import { describeProblem } from '../../../model/records.ts';
 import type { Queue } from '../../../model/snapshot.ts';
 import { ago } from '../../../model/time.ts';
 import { defineHandler } from '../../handler.ts';
-import { LOG_PAGE_INPUT, readLogPage } from '../../shared/log-page.ts';
+import { LOG_PAGE_INPUT, readLogPage } from '../../shared/actions/log-page.ts';
 import { LOG_FILE } from '../file-names.ts';
 import { journalPath } from '../journal.ts';
 import { isUsableName, unusableName } from '../names.ts';

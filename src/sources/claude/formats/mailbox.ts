@@ -6,8 +6,7 @@ import { isRecord, textOf } from '../../../model/json-value.ts';
 import { LIMITS } from '../../../model/limits.ts';
 import { oneLine, shorten } from '../../../model/text.ts';
 import { parseTime } from '../../../model/time.ts';
-import { describeToolCall } from '../../shared/claude-tool-request.ts';
-import { planRequest, type ToolRequest } from '../../shared/tool-use.ts';
+import { describeToolCall, planRequest, type ToolRequest } from '../../shared/requests/tool-use.ts';
 import { nameOf } from './values.ts';
 
 export type RequestKind = 'plan' | 'permission' | 'sandbox';

@@ -5,7 +5,7 @@ import { SwarmError } from '../../../model/errors.ts';
 import { shownOf } from '../../../model/fingerprint.ts';
 import { refuse, throwIfRefused } from '../../../model/plan.ts';
 import { text } from '../../inputs.ts';
-import { CLAIM, COMPLETE } from '../../shared/task-actions.ts';
+import { CLAIM, COMPLETE } from '../../shared/actions/task-actions.ts';
 import type { LoopSession } from '../commands/session.ts';
 import { isAmong, type TeamKey } from '../config.ts';
 import type { Item } from '../forge/forge.ts';

@@ -1,4 +1,4 @@
-import type { TaskHandlers } from '../../shared/task-actions.ts';
+import type { TaskHandlers } from '../../shared/actions/task-actions.ts';
 import type { LoopSource } from '../source.ts';
 import { claim, complete, loopClaim, tidy } from './claim-and-finish.ts';
 import { loopComment } from './comment.ts';

@@ -1,7 +1,7 @@
 /** The actions on a task that went wrong: retry, swap, skip, fail and unblock. */
 
 import { isRefusal, refuse } from '../../../model/plan.ts';
-import { FAIL, RETRY, SKIP, SWAP } from '../../shared/task-actions.ts';
+import { FAIL, RETRY, SKIP, SWAP } from '../../shared/actions/task-actions.ts';
 import { hasLabel } from '../rules/board.ts';
 import { checkRoom } from '../rules/claims.ts';
 import { asOwner, contextOf, draftLines, ENTERED_BY_OWNER, formatStatus, OWNER_AS_TEAM } from '../rules/comments.ts';

@@ -6,7 +6,7 @@ import { refuse } from '../../../model/plan.ts';
 import { listSome } from '../../../model/text.ts';
 import { toIso } from '../../../model/time.ts';
 import { flag, optional, text } from '../../inputs.ts';
-import { DIFF, diffOutcome } from '../../shared/diff-action.ts';
+import { DIFF, diffOutcome } from '../../shared/actions/diff-action.ts';
 import type { LoopSession } from '../commands/session.ts';
 import { hasLabel, type Loop, pullNumbered } from '../rules/board.ts';
 import { formatStatus } from '../rules/comments.ts';

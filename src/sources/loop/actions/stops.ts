@@ -4,7 +4,7 @@ import { SwarmError } from '../../../model/errors.ts';
 import { refuse } from '../../../model/plan.ts';
 import { isFinished } from '../../../model/vocabulary.ts';
 import { flag, list, optional, text } from '../../inputs.ts';
-import { ABORT } from '../../shared/task-actions.ts';
+import { ABORT } from '../../shared/actions/task-actions.ts';
 import type { LoopSession } from '../commands/session.ts';
 import type { Item } from '../forge/forge.ts';
 import { FREEZE_STAYS_SENTENCE, PAUSE_RULE } from '../rules/authority/statements.ts';

@@ -19,9 +19,8 @@ import { isSameList } from '../../../model/same-list.ts';
 import type { Task } from '../../../model/snapshot.ts';
 import { oneLine } from '../../../model/text.ts';
 import { defineHandler, type JobFor } from '../../handler.ts';
-import { nameTasks } from '../../shared/plan-each-task.ts';
-import { ADD, EDIT } from '../../shared/task-actions.ts';
-import { NOBODY_YET } from '../../shared/task-offers.ts';
+import { nameTasks } from '../../shared/actions/plan-each-task.ts';
+import { ADD, EDIT, NOBODY_YET } from '../../shared/actions/task-actions.ts';
 import { commitTeamPlan } from '../changes/commit-plan.ts';
 import {
   agentNamed,

@@ -7,8 +7,7 @@ import { type Refusal, refuse, refuseAsUsageError } from '../../../model/plan.ts
 import { OWNER } from '../../../model/vocabulary.ts';
 import { defineHandler } from '../../handler.ts';
 import { flag, number, oneOf, optional, text } from '../../inputs.ts';
-import { CLAIM, COMPLETE, FAIL } from '../../shared/task-actions.ts';
-import { offerAgents } from '../../shared/task-offers.ts';
+import { CLAIM, COMPLETE, FAIL, offerAgents } from '../../shared/actions/task-actions.ts';
 import { changeTask } from '../changes/change-task.ts';
 import { commitTeamPlan } from '../changes/commit-plan.ts';
 import { planEscalation, type Question } from '../changes/escalate.ts';

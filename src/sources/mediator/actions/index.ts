@@ -1,4 +1,4 @@
-import type { TaskHandlers } from '../../shared/task-actions.ts';
+import type { TaskHandlers } from '../../shared/actions/task-actions.ts';
 import type { MediatorSource } from '../source.ts';
 import { MODES } from '../vocabulary.ts';
 import { add, edit } from './add-and-edit.ts';

@@ -4,7 +4,7 @@ import type { Outcome, Selection } from '../../../model/action.ts';
 import { type Change, type Edit, isRefusal, type Plan, type Refusal, refuse } from '../../../model/plan.ts';
 import type { Task } from '../../../model/snapshot.ts';
 import { listSome, oneLine } from '../../../model/text.ts';
-import { nameTasks, planEachTask, summarise } from '../../shared/plan-each-task.ts';
+import { nameTasks, planEachTask, summarise } from '../../shared/actions/plan-each-task.ts';
 import { setFields, type WorkReport, withHint, withReport } from '../formats/edit-fields.ts';
 import type { Answer } from '../formats/escalation-file.ts';
 import type { LogEvent } from '../formats/log-file.ts';

@@ -2,7 +2,7 @@
 import { agentNameOf } from '../../../model/permission.ts';
 import { refuse, refuseAsUsageError } from '../../../model/plan.ts';
 import { defineHandler } from '../../handler.ts';
-import { CLAIM, COMPLETE, FAIL } from '../../shared/task-actions.ts';
+import { CLAIM, COMPLETE, FAIL } from '../../shared/actions/task-actions.ts';
 import { handOver, offerHandOver, othersTaskRefusal } from '../changes/assign.ts';
 import { changeTask } from '../changes/change-tasks.ts';
 import { labelOf, missingFieldRefusal, offerTransition } from '../changes/transitions.ts';

@@ -1,4 +1,4 @@
-import type { TaskHandlers } from '../../shared/task-actions.ts';
+import type { TaskHandlers } from '../../shared/actions/task-actions.ts';
 import type { PondSource } from '../source.ts';
 import { add, edit } from './add-and-edit.ts';
 import { claim, complete, fail } from './claim-and-finish.ts';

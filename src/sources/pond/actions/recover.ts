@@ -3,7 +3,7 @@
 import { refuse } from '../../../model/plan.ts';
 import { plural } from '../../../model/text.ts';
 import { defineHandler } from '../../handler.ts';
-import { ABORT, REOPEN, RETRY, SKIP, SWAP } from '../../shared/task-actions.ts';
+import { ABORT, REOPEN, RETRY, SKIP, SWAP } from '../../shared/actions/task-actions.ts';
 import { handOver, offerHandOver, release } from '../changes/assign.ts';
 import {
   changeTask,

@@ -6,7 +6,7 @@ import { isRefusal, type Refusal, refuse, refuseAsUsageError } from '../../../mo
 import { describeProblem } from '../../../model/records.ts';
 import type { Task, View } from '../../../model/snapshot.ts';
 import { listSome } from '../../../model/text.ts';
-import { offerAgents } from '../../shared/task-offers.ts';
+import { offerAgents } from '../../shared/actions/task-actions.ts';
 import { byAvailability } from '../team/agents.ts';
 import { agentNamed, isRosterKnown, LEADER, sameAgent } from '../team/roster.ts';
 import type { TaskChange } from './change-tasks.ts';

@@ -19,7 +19,7 @@ import {
 } from '../../../model/plan.ts';
 import type { Task, View } from '../../../model/snapshot.ts';
 import { oneLine, shorten } from '../../../model/text.ts';
-import { planEachTask, summarise } from '../../shared/plan-each-task.ts';
+import { planEachTask, summarise } from '../../shared/actions/plan-each-task.ts';
 import type { Job } from '../../system.ts';
 import { type Entry, idsOf, parseEntries, setFields } from '../formats/task-file.ts';
 import type { Board } from '../read.ts';

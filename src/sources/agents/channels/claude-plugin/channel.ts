@@ -6,7 +6,7 @@ import { Reader } from '../../../../files/reader.ts';
 import type { AgentRequest } from '../../../../model/agent-request.ts';
 import { isRecord, textOf } from '../../../../model/json-value.ts';
 import { SECOND } from '../../../../model/time.ts';
-import { type PendingQuestion, readPending } from '../../../shared/pending.ts';
+import { type PendingQuestion, readPending } from '../../../shared/requests/pending.ts';
 import type { Context } from '../../../system.ts';
 import type { ProgramChannel, ProgramReport, ReportedState } from '../../channel.ts';
 import { withoutSpaces } from '../../screen/lines.ts';

@@ -2,7 +2,7 @@
 import type { AgentRequest, Answer, QuestionAnswer, RequestChoice } from '../../../../model/agent-request.ts';
 import { isRecord, textOf } from '../../../../model/json-value.ts';
 import type { ClaudeSession } from '../../../shared/claude-sessions.ts';
-import { describeToolCall } from '../../../shared/claude-tool-request.ts';
+import { describeToolCall } from '../../../shared/requests/tool-use.ts';
 import { answersFor, answerTextsOf, chosenOption } from '../fit-answer.ts';
 
 /** What the hook keeps as its pending question. It comes from a file, so its fields are checked where they are used. */

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { Reader } from '../../../../files/reader.ts';
-import { type PendingQuestion, readPending } from '../../../shared/pending.ts';
+import { type PendingQuestion, readPending } from '../../../shared/requests/pending.ts';
 
 /** Where the plugin's hooks leave what they hear. Every file's name starts with the id of its Claude Code process. */
 export function pluginFolders(stateFolder: string) {

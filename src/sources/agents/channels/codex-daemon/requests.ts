@@ -4,8 +4,7 @@ import type { AgentRequest, Answer, RequestChoice, RequestQuestion } from '../..
 import { fingerprint } from '../../../../model/fingerprint.ts';
 import { isRecord } from '../../../../model/json-value.ts';
 import { printableJson } from '../../../../model/text.ts';
-import { questionsRequest } from '../../../shared/questions-request.ts';
-import { type FileChange, requestFor, signed } from '../../../shared/tool-use.ts';
+import { type FileChange, questionsRequest, requestFor, signed } from '../../../shared/requests/tool-use.ts';
 import { commandSummary, summaryOf } from '../../screen/dialog.ts';
 import { answersFor, answerTextsOf, chosenOption } from '../fit-answer.ts';
 

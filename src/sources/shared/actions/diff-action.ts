@@ -1,12 +1,12 @@
 /** The action `diff`. A source says where a subject's work is, and this shows it. */
-import type { Outcome, ReadingOffer, Selection } from '../../model/action.ts';
-import { SwarmError } from '../../model/errors.ts';
-import { listSome, plural } from '../../model/text.ts';
-import { declareAction, defineHandler, type JobFor } from '../handler.ts';
-import { offeredChoice, optional, text } from '../inputs.ts';
-import type { Context, Source } from '../system.ts';
-import { revealHidden } from './evidence/reveal-hidden.ts';
-import { type Comparison, DIFF_LIMITS, type Diff, type FoundWork, type WorkSearch } from './work.ts';
+import type { Outcome, ReadingOffer, Selection } from '../../../model/action.ts';
+import { SwarmError } from '../../../model/errors.ts';
+import { listSome, plural } from '../../../model/text.ts';
+import { declareAction, defineHandler, type JobFor } from '../../handler.ts';
+import { offeredChoice, optional, text } from '../../inputs.ts';
+import type { Context, Source } from '../../system.ts';
+import { revealHidden } from '../evidence/reveal-hidden.ts';
+import { type Comparison, DIFF_LIMITS, type Diff, type FoundWork, type WorkSearch } from '../work.ts';
 
 export const DIFF = declareAction({
   name: 'diff',
@@ -84,7 +84,7 @@ export function diffHandler<Opened extends Source & { context: Context }>(behavi
       const shown = choose(search, job.inputs.pick);
       const isCertain = shown !== undefined && search.certain.includes(shown);
       const choices = isCertain ? search.certain : [...search.certain, ...search.likely];
-      const { diffOfWork } = await import('./evidence/diff-work.ts');
+      const { diffOfWork } = await import('../evidence/diff-work.ts');
       const diff: Diff = shown
         ? await diffOfWork(shown.work, source.context.run, job.signal, job.inputs.base)
         : { text: '', notes: [] };

@@ -1,9 +1,9 @@
 /** Planning one action for the job's task, or for each task of a batch. */
-import { UnreadableFile } from '../../files/fresh.ts';
-import type { Selection } from '../../model/action.ts';
-import { EmptyBatchError, leftOutBecause } from '../../model/errors.ts';
-import { type Change, isRefusal, type Plan, type Refusal } from '../../model/plan.ts';
-import { listSome, plural } from '../../model/text.ts';
+import { UnreadableFile } from '../../../files/fresh.ts';
+import type { Selection } from '../../../model/action.ts';
+import { EmptyBatchError, leftOutBecause } from '../../../model/errors.ts';
+import { type Change, isRefusal, type Plan, type Refusal } from '../../../model/plan.ts';
+import { listSome, plural } from '../../../model/text.ts';
 
 /**
  * `planOne` says what the action does to one task, and `combine` makes one change of all that. In a batch, a task that is

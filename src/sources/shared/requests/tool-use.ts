@@ -1,10 +1,19 @@
 /** What a call of a tool would do, in terms that all agent programs share, and the request that shows all of it. */
+
 import { relative } from 'node:path';
-import { isWithin } from '../../files/project.ts';
-import type { AgentRequest, RequestQuestion } from '../../model/agent-request.ts';
-import { isRecord, textOf } from '../../model/json-value.ts';
-import { lineEndOf, listSome, oneLine, printableJson, shorten } from '../../model/text.ts';
-import { questionsRequest } from './questions-request.ts';
+import { isWithin } from '../../../files/project.ts';
+import type { AgentRequest, RequestQuestion } from '../../../model/agent-request.ts';
+import { isRecord, textOf } from '../../../model/json-value.ts';
+import { lineEndOf, listSome, oneLine, printableJson, shorten } from '../../../model/text.ts';
+
+/** A set of questions that is known whole. Its text has every one with its choices, since one answer settles them all. */
+export function questionsRequest(questions: RequestQuestion[]): Omit<AgentRequest, 'choices'> | null {
+  if (!questions[0]) return null;
+  const paragraphs = questions.map(({ text, choices }) =>
+    [text, ...choices.map(({ label }, at) => `${at + 1}. ${label}`)].join('\n'),
+  );
+  return { type: 'question', summary: questions[0].text, text: paragraphs.join('\n\n'), questions };
+}
 
 export type ToolInput = Record<string, unknown>;
 
@@ -171,3 +180,30 @@ export function otherUse(name: string, input: ToolInput): ToolUse {
 
 export const recordsIn = (list: unknown): ToolInput[] => (Array.isArray(list) ? list.filter(isRecord) : []);
 export const fieldsOf = (value: unknown): ToolInput => (isRecord(value) ? value : {});
+
+// Reads a call of one of Claude Code's tools, whether a hook, a team's mailbox or a transcript has it.
+
+export const claudeToolUse = (tool: string, input: unknown): ToolUse =>
+  READERS.get(tool)?.(fieldsOf(input)) ?? otherUse(tool, fieldsOf(input));
+
+export const describeToolCall = (tool: string, input: unknown): ToolRequest => requestFor(claudeToolUse(tool, input));
+
+const READERS = new Map<string, (input: ToolInput) => ToolUse | null>([
+  ['Bash', commandUse],
+  ['PowerShell', commandUse],
+  ['Edit', replaceUse],
+  ['MultiEdit', replaceUse],
+  ['Write', writeUse],
+  ['ExitPlanMode', planUse],
+  ['AskUserQuestion', questionsUse],
+]);
+
+function commandUse({ command, description, dangerouslyDisableSandbox, ...others }: ToolInput): ToolUse | null {
+  if (typeof command !== 'string') return null;
+  const details = detailsOf({ Description: description, ...others });
+  return { type: 'command', command, details, leavesSandbox: dangerouslyDisableSandbox === true };
+}
+
+function planUse({ plan, planFilePath }: ToolInput): ToolUse | null {
+  return typeof plan === 'string' ? { type: 'plan', text: plan, file: textOf(planFilePath) ?? undefined } : null;
+}

@@ -1,6 +1,6 @@
 /** The actions that answer a request in the inbox. Each source that has requests gives them a handler. */
-import { declareAction } from '../handler.ts';
-import { list, optional, text } from '../inputs.ts';
+import { declareAction } from '../../handler.ts';
+import { list, optional, text } from '../../inputs.ts';
 
 export const ALLOW = declareAction({
   name: 'allow',

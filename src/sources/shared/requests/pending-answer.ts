@@ -1,7 +1,7 @@
 /** The side of a pending question that answers it. See `pending.ts` for the whole exchange. */
 import { setTimeout as sleep } from 'node:timers/promises';
-import { SwarmError } from '../../model/errors.ts';
-import { SECOND } from '../../model/time.ts';
+import { SwarmError } from '../../../model/errors.ts';
+import { SECOND } from '../../../model/time.ts';
 import { isWaiting, type PendingQuestion, questionsIn, settlementsIn } from './pending.ts';
 
 const RECEIPT_WAIT_MS = 5 * SECOND;

@@ -1,7 +1,9 @@
 /** The actions on tasks that several systems share. Each system's handler gives one its own meaning. */
-import { declareAction, type Handler } from '../handler.ts';
-import { list, longText, offeredChoice, oneOf, optional, text } from '../inputs.ts';
-import type { Source } from '../system.ts';
+
+import type { Choice, Proposal } from '../../../model/action.ts';
+import { declareAction, type Handler } from '../../handler.ts';
+import { list, longText, offeredChoice, oneOf, optional, text } from '../../inputs.ts';
+import type { Source } from '../../system.ts';
 
 const note = (help: string) => optional(text(help, { ask: true }));
 
@@ -150,3 +152,11 @@ export type TaskHandlers<Opened extends Source> = Record<
   'claim' | 'complete' | 'retry' | 'swap' | 'skip' | 'fail' | 'abort',
   Handler<Opened>
 >;
+
+/** An offer whose `agent` is picked from a list, the first by default. */
+export function offerAgents(effect: string, agents: Choice[]): Omit<Proposal, 'basis'> {
+  return { effect, preset: { agent: agents[0]?.value }, choices: { agent: agents } };
+}
+
+/** The choice that leaves a new task without an agent. */
+export const NOBODY_YET: Choice = { value: '', note: 'nobody yet' };

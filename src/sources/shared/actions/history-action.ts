@@ -1,12 +1,12 @@
 /** The action `history`: a subject's attempts and errors from its source, and the decisions in swarmtop's journal. */
 
-import { authorOf, type JournalEntry } from '../../files/journal-entries.ts';
-import type { Selection } from '../../model/action.ts';
-import { refuse } from '../../model/plan.ts';
-import { oneLine, plural } from '../../model/text.ts';
-import { localTime, toIso } from '../../model/time.ts';
-import { declareAction, defineHandler, type JobFor } from '../handler.ts';
-import type { Source } from '../system.ts';
+import { authorOf, type JournalEntry } from '../../../files/journal-entries.ts';
+import type { Selection } from '../../../model/action.ts';
+import { refuse } from '../../../model/plan.ts';
+import { oneLine, plural } from '../../../model/text.ts';
+import { localTime, toIso } from '../../../model/time.ts';
+import { declareAction, defineHandler, type JobFor } from '../../handler.ts';
+import type { Source } from '../../system.ts';
 
 export const HISTORY = declareAction({
   name: 'history',

@@ -9,11 +9,11 @@
  * This file reads the questions. `pending-wait.ts` is the waiting side, and `pending-answer.ts` the answering side.
  */
 import * as z from 'zod/mini';
-import type { Reader } from '../../files/reader.ts';
-import { StateStore } from '../../files/state-store.ts';
-import { LIMITS } from '../../model/limits.ts';
-import { SECOND } from '../../model/time.ts';
-import { processState, type RecordedProcess } from '../../programs/recorded-process.ts';
+import type { Reader } from '../../../files/reader.ts';
+import { StateStore } from '../../../files/state-store.ts';
+import { LIMITS } from '../../../model/limits.ts';
+import { SECOND } from '../../../model/time.ts';
+import { processState, type RecordedProcess } from '../../../programs/recorded-process.ts';
 
 /** A waiting process touches its question this often, for readers outside its container, which cannot see it. */
 export const HEARTBEAT_MS = 5 * SECOND;

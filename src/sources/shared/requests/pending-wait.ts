@@ -2,12 +2,12 @@
 import { randomBytes } from 'node:crypto';
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { tryStat } from '../../files/try-stat.ts';
-import { tryRemove } from '../../files/write-file.ts';
-import { HOUR, SECOND } from '../../model/time.ts';
-import { thisProcess } from '../../programs/recorded-process.ts';
+import { tryStat } from '../../../files/try-stat.ts';
+import { tryRemove } from '../../../files/write-file.ts';
+import { HOUR, SECOND } from '../../../model/time.ts';
+import { thisProcess } from '../../../programs/recorded-process.ts';
+import { type WaitOptions, waitUntil } from '../waiting/wait-until.ts';
 import { HEARTBEAT_MS, isWaiting, questionsIn, settlementsIn } from './pending.ts';
-import { type WaitOptions, waitUntil } from './waiting/wait-until.ts';
 
 interface PendingWait extends Pick<WaitOptions<unknown>, 'signal' | 'timeout'> {
   folder: string;

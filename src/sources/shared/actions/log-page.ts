@@ -1,7 +1,7 @@
-import { readPage } from '../../files/tail.ts';
-import { causeOf, SwarmError } from '../../model/errors.ts';
-import { describeProblem } from '../../model/records.ts';
-import { number, optional } from '../inputs.ts';
+import { readPage } from '../../../files/tail.ts';
+import { causeOf, SwarmError } from '../../../model/errors.ts';
+import { describeProblem } from '../../../model/records.ts';
+import { number, optional } from '../../inputs.ts';
 
 /** The input of an action that reads a log a page at a time, from its end. */
 export const LOG_PAGE_INPUT = optional(number('show the page that ends at this byte'));
