@@ -1,8 +1,7 @@
 import type { InboxItem } from '../model/snapshot.ts';
 import type { Context } from '../swarm/index.ts';
-import { BELL, noticeSequence } from './terminal/desktop.ts';
+import { BELL, describeItem, noticeSequence } from './terminal/desktop.ts';
 import type { Terminal } from './terminal/terminal.ts';
-import { describeItem } from './terminal/title.ts';
 
 /** More than this at once become one notice. */
 const MOST_NOTICES = 3;

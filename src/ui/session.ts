@@ -3,7 +3,7 @@ import type { Snapshot } from '../model/snapshot.ts';
 import type { Swarm } from '../swarm/index.ts';
 import { backendOf } from './actions/backend.ts';
 import { EvidenceLoader } from './actions/evidence.ts';
-import { warnIfOutdated } from './actions/outdated.ts';
+import { warnIfOutdated } from './actions/notices.ts';
 import { RunningActions } from './actions/running-actions.ts';
 import type { Keymap } from './input/keymap.ts';
 import { Comments } from './state/comments.ts';

@@ -1,7 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { BarePaste } from '../../src/ui/terminal/bare-paste.ts';
-import { InputDecoder } from '../../src/ui/terminal/input.ts';
+import { BarePaste, InputDecoder } from '../../src/ui/terminal/input.ts';
 
 const key = (name) => ({ type: 'key', key: name });
 const SENT = [

@@ -1,6 +1,7 @@
 /** Does what a prompt was accepted for, and shows the result. */
 import type { Action, ActionChannel, ActionRequest, Outcome } from '../../model/action.ts';
 import { leftOutBy, messageOf } from '../../model/errors.ts';
+import { listSome, plural } from '../../model/text.ts';
 import { renewTypeAhead } from '../input/type-ahead.ts';
 import { BROWSE, type Mode, newPrompt, type Operation, type Prompt, type Target } from '../state/mode.ts';
 import type { Ui } from '../ui.ts';
@@ -9,8 +10,39 @@ import { aimAt } from './catalogue.ts';
 import { inputsOf } from './fields.ts';
 import { notify, notifyOfError } from './notices.ts';
 import { OutputView } from './output-view.ts';
-import { reportOutcomes } from './report-outcomes.ts';
 import { showText } from './show-text.ts';
+
+/** The footer has room for this many warnings. */
+const MOST_TROUBLES = 2;
+
+/** Puts all the warnings on a page, and gives the sentence that leads to it. */
+function offerTroubles(ui: Ui, troubles: readonly string[]): string {
+  const count = plural(troubles.length, 'warning');
+  ui.work.showOutput = () => showText(ui, count, { summary: count, text: troubles.join('\n') });
+  return `${ui.keymap.keyOf('output')} shows all ${count}. ${troubles[0]}`;
+}
+
+/** Says what was done and, once it is known, whether the agent heard of it. */
+async function reportOutcomes(ui: Ui, outcomes: Outcome[], failures: unknown[]): Promise<void> {
+  const summaries = outcomes.map(({ summary }) => summary);
+  const troubles = [...failures.map(messageOf), ...outcomes.flatMap(({ warnings = [] }) => warnings)];
+  const shownTroubles = troubles.length > MOST_TROUBLES ? [offerTroubles(ui, troubles)] : troubles;
+  const report = (delivery: string, isGood: boolean) => {
+    const sentences = [`${listSome(summaries, 3)}.`, delivery, ...shownTroubles];
+    notify(ui, sentences.filter(Boolean).join(' '), isGood && troubles.length === 0 ? 'good' : 'warn');
+  };
+  const pending = outcomes.flatMap(({ delivery }) => delivery ?? []);
+  report(pending.length > 0 ? 'Delivering…' : '', true);
+  if (pending.length === 0) return;
+
+  const deliveries = await Promise.all(pending);
+  const missed = deliveries.find(({ told }) => !told);
+  if (!missed) return report(`Delivered: ${deliveries[0]?.note}.`, true);
+  // With a line, the decision waits in a file. Without one, keys were sent and the agent was not seen to take them.
+  if (outcomes.some(({ line }) => line))
+    report(`Not delivered: ${missed.note}. The inbox has the message to give.`, false);
+  else report(`Not confirmed: ${missed.note}.`, false);
+}
 
 interface Results {
   outcomes: Outcome[];

@@ -1,15 +1,19 @@
 /** From a key, or a palette entry, to the prompt that names its target and its effect. */
 import type { Action, Selection } from '../../model/action.ts';
-import { isRefusal } from '../../model/plan.ts';
+import { messageOf } from '../../model/errors.ts';
+import { textOf } from '../../model/json-value.ts';
+import { isRefusal, type Refusal, refuse } from '../../model/plan.ts';
 import { showTab } from '../input/detail-keys.ts';
 import { showPalette } from '../input/palette.ts';
 import { expectTypeAhead } from '../input/type-ahead.ts';
-import { onePart } from '../state/mode.ts';
+import { onePart, type Prompt, type Target } from '../state/mode.ts';
 import { agentTitle } from '../text/agents.ts';
 import type { Ui } from '../ui.ts';
-import { tabsOf } from './evidence.ts';
+import { quietChannel } from './backend.ts';
+import { aimAt } from './catalogue.ts';
+import { evidenceOf, tabsOf } from './evidence.ts';
 import { asksForText, fieldsOf } from './fields.ts';
-import { reportFailure, warn } from './notices.ts';
+import { reportFailure, waitFor, warn } from './notices.ts';
 import {
   fitsSelection,
   isForMachine,
@@ -19,10 +23,47 @@ import {
   recommendedFor,
   whyNotFitting,
 } from './offers.ts';
-import { openWithPreview } from './preview.ts';
-import { actionPrompt, capitalize, promptFor } from './prompt-for.ts';
+import { actionPrompt, capitalize, confirmationFor, promptFor, rowName, withName } from './prompt-for.ts';
 import { sendComments } from './review.ts';
 import { runOperation } from './run.ts';
+
+// The prompt of an action that merges work. It shows the diff of a dry run, and holds the action to that very work.
+
+function openWithPreview(ui: Ui, prompt: Prompt, input: string): Promise<void> {
+  const show = (shown: Prompt | Refusal) =>
+    isRefusal(shown) ? warn(ui, shown.refusal) : ui.store.set({ mode: shown });
+  return waitFor(ui, 'Reading the diff', () => withPreviews(ui, prompt, input), show);
+}
+
+async function withPreviews(ui: Ui, prompt: Prompt, input: string): Promise<Prompt | Refusal> {
+  if (prompt.operation.type !== 'action') return prompt;
+  const { action } = prompt.operation;
+  const targets: Target[] = [];
+  const leftOut = [...prompt.leftOut];
+  for (const target of prompt.operation.targets) {
+    const previewed = await preview(ui, action, target, input);
+    if (isRefusal(previewed)) leftOut.push(withName(rowName(target.selection), previewed.refusal));
+    else targets.push(previewed);
+  }
+  if (targets.length === 0) return refuse(leftOut.join(' '));
+  const operation = { ...prompt.operation, targets };
+  return (
+    confirmationFor(ui.swarm, { ...prompt, leftOut, operation }, operation) ?? refuse('It has nothing to confirm.')
+  );
+}
+
+async function preview({ backend }: Ui, action: Action, target: Target, input: string): Promise<Target | Refusal> {
+  try {
+    const request = { action: action.name, ...aimAt(action, target.selection, target.preset), dryRun: true };
+    const outcome = await backend.perform(request, quietChannel());
+    const value = textOf(outcome.data?.[input]);
+    if (value === null || outcome.diff === undefined) return refuse('Its dry run gave no diff.');
+    const shown = evidenceOf('', { ...outcome, text: outcome.diff });
+    return { ...target, preset: { ...target.preset, [input]: value }, preview: shown };
+  } catch (error) {
+    return refuse(messageOf(error));
+  }
+}
 
 /** A key pressed this soon after the selected item was replaced was meant for the old one, and is refused. */
 const REACTION_MS = 500;
@@ -31,7 +72,7 @@ const REACTION_MS = 500;
 export function pressActionKey(ui: Ui, actions: readonly Action[]): void {
   const { targets, state, clock } = ui.store;
   if (state.replacedAt !== null && clock() - state.replacedAt < REACTION_MS) {
-    return refuse(ui, actions, 'The selected item has just changed, or another took its place. Look again.');
+    return showRefusal(ui, actions, 'The selected item has just changed, or another took its place. Look again.');
   }
   const forMachine = actions.find(isForMachine);
   if (forMachine && actions.length === 1) return startOnMachine(ui, forMachine);
@@ -56,7 +97,7 @@ function actionForKey({ swarm }: Ui, actions: readonly Action[], selections: rea
 }
 
 /** Says why the key did nothing. If it usually opens a text box, the owner may already be typing. */
-function refuse(ui: Ui, actions: readonly Action[], reason: string): void {
+function showRefusal(ui: Ui, actions: readonly Action[], reason: string): void {
   if (actions.some(asksForText)) expectTypeAhead(ui);
   warn(ui, reason);
 }
@@ -73,7 +114,7 @@ function startOnAnotherSource(ui: Ui, actions: readonly Action[]): void {
   }));
   if (entries.length > 1) showPalette(ui, 'Which source?', entries);
   else if (entries[0]) entries[0].run();
-  else refuse(ui, actions, reasonFor(ui, actions));
+  else showRefusal(ui, actions, reasonFor(ui, actions));
 }
 
 /** Why a key fits nothing here. The reason is that of an action whose system is open, if there is one. */
@@ -120,7 +161,7 @@ export function startOnSelection(ui: Ui, action: Action): void {
   } else if (first && action.target !== 'source' && !isImmediate(action)) {
     startAction(ui, action, marked.flatMap(covered));
   } else if (selection && fitsSelection(action, selection)) startAction(ui, action, covered(selection));
-  else refuse(ui, [action], whyNotFitting(action, selection));
+  else showRefusal(ui, [action], whyNotFitting(action, selection));
 }
 
 /** Starts an action that reads from an agent. Outside the agents' pane it asks which one, with the selected one first. */
@@ -144,7 +185,7 @@ export function startOnAgent(ui: Ui, action: Action): void {
 
 export function startAction(ui: Ui, action: Action, selections: readonly Selection[]): void {
   const prompt = promptFor(ui.swarm, action, selections);
-  if (isRefusal(prompt)) return refuse(ui, [action], prompt.refusal);
+  if (isRefusal(prompt)) return showRefusal(ui, [action], prompt.refusal);
   if (isImmediate(action) && prompt.fields.length === 0) return void runOperation(ui, prompt);
   const { previewInput } = action;
   if (previewInput) return void reportFailure(ui, () => openWithPreview(ui, prompt, previewInput));

@@ -2,8 +2,7 @@ import { listSome } from '../../model/text.ts';
 import { loadJournal } from '../../swarm/index.ts';
 import { newPrompt, onePart } from '../state/mode.ts';
 import type { Ui } from '../ui.ts';
-import { warn } from './notices.ts';
-import { waitFor } from './wait.ts';
+import { waitFor, warn } from './notices.ts';
 
 type Journal = Awaited<ReturnType<typeof loadJournal>>;
 

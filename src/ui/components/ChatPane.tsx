@@ -1,6 +1,6 @@
 import { memo } from 'react';
 import { ageOf, DAY, localTime, shortAge } from '../../model/time.ts';
-import type { ChatRow } from '../state/chat-rows.ts';
+import type { ChatRow } from '../state/lists.ts';
 import { bold, type Line, muted, span } from '../text/line.ts';
 import { labelsOf } from './Label.tsx';
 import { ListPane, type ListPaneProps, type ListRowProps } from './ListPane.tsx';

@@ -1,3 +1,4 @@
+/** The dialog that asks before an action runs, with the choices of a question. */
 import { Box } from 'ink';
 import { needsExplicitYes } from '../actions/offers.ts';
 import type { Hint } from '../input/hints.ts';
@@ -9,16 +10,54 @@ import {
   type PromptText,
   promptText,
 } from '../pages/prompt-text.ts';
-import { type Field, mayEdit, type Prompt } from '../state/mode.ts';
+import { type AnswersField, type Field, mayEdit, type Prompt } from '../state/mode.ts';
 import type { DrawnPrompt } from '../state/store.ts';
 import { visibleLines } from '../text/document.ts';
-import { AnswerChoices } from './AnswerChoices.tsx';
+import { type Line, span } from '../text/line.ts';
+import { choiceLines } from '../text/requests.ts';
 import { useTerminalSize } from './contexts.ts';
 import { hintLine } from './Footer.tsx';
 import { Label, StyledLines } from './Label.tsx';
 import { Pane, plainTitle } from './Pane.tsx';
 import { Cell, columnWidth, Row } from './Row.tsx';
 import { TextBox } from './TextBox.tsx';
+
+/** The numbered choices of an agent's question and, where it takes one, a box for free text. */
+function AnswerChoices({ field, width, rows }: { field: AnswersField; width: number; rows: number }) {
+  const question = currentQuestion(field);
+  if (!question) return null;
+  const { cursor } = field;
+  const choices = choiceLines(question, field, width);
+  const room = Math.max(1, rows - (question.freeText ? 1 : 0));
+  const shownChoices = windowOf(choices, typeof cursor === 'number' ? cursor : 0, room);
+  return (
+    <Box flexDirection="column">
+      <StyledLines lines={shownChoices} />
+      {question.freeText && (
+        <Box>
+          <Label bold tone="focus">
+            {cursor === 'text' ? '>  ' : '   '}
+          </Label>
+          <TextBox
+            field={field.text}
+            width={width - 3}
+            rows={room - shownChoices.length + 1}
+            focused={cursor === 'text'}
+            hint="type your own answer"
+          />
+        </Box>
+      )}
+    </Box>
+  );
+}
+
+/** The choices that fit, from the one under the cursor if not all do. */
+function windowOf(choices: Line[][], cursor: number, rows: number): Line[] {
+  const all = choices.flat();
+  if (all.length <= rows) return all;
+  const start = Math.min(choices.slice(0, cursor).flat().length, all.length - rows + 1);
+  return [...all.slice(start, start + rows - 1), [span(`   ↑↓ for all ${choices.length} choices`, 'warn')]];
+}
 
 /** Says what an action will do, and takes its inputs. It sits at the bottom, so that the evidence stays in view. */
 export function PromptDialog({ prompt, drawn }: { prompt: Prompt; drawn: DrawnPrompt | null }) {

@@ -2,20 +2,16 @@
 
 import { loadJournal } from '../../swarm/index.ts';
 import { copyLine, copyReference } from '../actions/copy.ts';
-import { openInEditor } from '../actions/editor.ts';
-import { notify, warn } from '../actions/notices.ts';
+import { openInEditor, openInPager, runSetup } from '../actions/external-programs.ts';
+import { notify, waitFor, warn } from '../actions/notices.ts';
 import { OWNER_ACTIONS, usableActions } from '../actions/offers.ts';
 import { paletteEntries } from '../actions/palette-entries.ts';
-import { runSetup } from '../actions/setup.ts';
 import { showPage } from '../actions/show-text.ts';
 import { startRecommended } from '../actions/start.ts';
 import { startUndo } from '../actions/undo.ts';
-import { openInPager } from '../actions/user-pager.ts';
-import { waitFor } from '../actions/wait.ts';
 import { graphPage } from '../pages/graph.ts';
 import { helpPage } from '../pages/help.ts';
-import { logPage } from '../pages/log.ts';
-import { problemsPage } from '../pages/problems.ts';
+import { logPage, problemsPage } from '../pages/log-and-problems.ts';
 import { shortId } from '../pages/report.ts';
 import { timelinePage } from '../pages/timeline.ts';
 import { PANE_TITLES, PANES } from '../state/state.ts';

@@ -13,20 +13,59 @@
  * 3. A paste is only ever text, and the mouse only selects and scrolls.
  * 4. A result that comes late changes the mode only if the owner is still waiting for it (`actions/wait.ts`).
  */
-import { warn } from '../actions/notices.ts';
+import { reportFailure, warn } from '../actions/notices.ts';
+import { OWNER_ACTIONS } from '../actions/offers.ts';
+import { pressActionKey } from '../actions/start.ts';
 import { afterDrawing } from '../pages/prompt-text.ts';
-import { BROWSE, type Mode } from '../state/mode.ts';
-import { insertText } from '../state/text-field.ts';
+import { BROWSE, type Filter, type Mode, type Pager } from '../state/mode.ts';
+import { characterOf, editField, insertText, type TextField } from '../state/text-field.ts';
 import type { InputEvent } from '../terminal/input.ts';
 import type { Ui } from '../ui.ts';
-import { pressInBrowse } from './browse.ts';
-import { pressInSearch, searchFor } from './detail-keys.ts';
-import { filterBy, pressInFilter } from './filter.ts';
+import { COMMANDS, SCROLLING } from './commands.ts';
+import { pressInSearch, searchFor, stepMatch } from './detail-keys.ts';
 import { useMouse } from './mouse.ts';
-import { pressInPager } from './pager.ts';
+import { move } from './navigate.ts';
 import { pressInPalette, searchPalette } from './palette.ts';
 import { pasteInPrompt, pressInPrompt } from './prompt.ts';
 import { dropKey, dropsAsTypeAhead, expectTypeAhead } from './type-ahead.ts';
+
+const MATCH_STEPS: Record<string, 1 | -1> = { n: 1, N: -1 };
+
+/** A key is one of the dashboard's own commands, or starts an action on the selection. */
+function pressInBrowse(ui: Ui, key: string): void {
+  const { store, keymap } = ui;
+  const matchStep = store.state.detail.search !== '' && MATCH_STEPS[key];
+  if (matchStep) return stepMatch(ui, matchStep);
+  const command = COMMANDS.find(({ name }) => keymap.has(name, key));
+  if (command) return void reportFailure(ui, () => command.run(ui));
+  const actions = OWNER_ACTIONS.filter(({ name }) => keymap.has(name, key));
+  if (actions.length > 0) pressActionKey(ui, actions);
+}
+
+function pressInFilter(ui: Ui, { query }: Filter, key: string): void {
+  if (key === 'Enter') return ui.store.set({ mode: BROWSE });
+  if (key === 'Esc' || key === 'Ctrl-c') return ui.store.set({ mode: BROWSE, filter: '' });
+  if (key === 'Up' || key === 'Down') return move(ui, key === 'Up' ? -1 : 1);
+  const edited = editField(query, key);
+  if (edited) filterBy(ui, edited);
+}
+
+function filterBy({ store }: Ui, query: TextField): void {
+  store.set({ mode: { type: 'filter', query }, filter: query.value.trim() });
+}
+
+const CLOSING_KEYS = ['Esc', 'q', 'Enter', '?'];
+
+function pressInPager(ui: Ui, pager: Pager, key: string): void {
+  if (key === 'Ctrl-c') return pager.cancel ? pager.cancel() : ui.shell.quit();
+  if (CLOSING_KEYS.includes(key)) return ui.store.set({ mode: BROWSE });
+  if (ui.keymap.has('filter', key) || ui.keymap.has('palette', key)) return pager.search?.();
+  if (key === 'Space') return move(ui, 1, 'page');
+  const scrolling = SCROLLING.find(({ name }) => ui.keymap.has(name, key));
+  if (scrolling) scrolling.run(ui);
+  // A `q` later in the same text would close the pager, and leave the rest to act on the panes.
+  else if (characterOf(key) !== null) dropKey(ui, 'refused', key);
+}
 
 type OwnerInput = Extract<InputEvent, { type: 'key' | 'paste' | 'mouse' }>;
 

@@ -1,6 +1,6 @@
 /** The keys of a prompt. Accepting one is the only way in which the dashboard writes anything. */
 import { isRefusal } from '../../model/plan.ts';
-import { editInEditor } from '../actions/editor.ts';
+import { editInEditor } from '../actions/external-programs.ts';
 import { firstUnfilled, inputsOf } from '../actions/fields.ts';
 import { reportFailure } from '../actions/notices.ts';
 import { confirmationFor } from '../actions/prompt-for.ts';

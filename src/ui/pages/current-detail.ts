@@ -1,9 +1,11 @@
 /** Works out what the detail pane shows now. Each step is remembered, so scrolling lays nothing out again. */
 import type { Selection } from '../../model/action.ts';
-import type { InboxItem } from '../../model/snapshot.ts';
+import type { Agent, InboxItem } from '../../model/snapshot.ts';
+import { localTime } from '../../model/time.ts';
 import { currentTab, evidenceFor, readyEvidence, reviewed, tabsOf } from '../actions/evidence.ts';
 import type { ReviewComment } from '../state/comments.ts';
 import { clamp, type Size } from '../state/geometry.ts';
+import type { ChatRow } from '../state/lists.ts';
 import { memoizeLast } from '../state/memoize-last.ts';
 import { type DetailState, type DetailTab, type Evidence, type EvidenceTab, followsEnd } from '../state/state.ts';
 import type { Row, Store } from '../state/store.ts';
@@ -14,10 +16,35 @@ import { markdownLines } from '../text/markdown.ts';
 import { parseDiff } from '../text/parse-diff.ts';
 import type { Ui } from '../ui.ts';
 import { agentReport, chatReport, messageReport, taskReport } from './detail.ts';
-import { detailTitle } from './detail-title.ts';
 import { changesLine, diffDocument } from './diff.ts';
 import { itemReport } from './item-report.ts';
-import type { ReportOptions } from './report.ts';
+import { type ReportOptions, shortId } from './report.ts';
+
+const dotted = (...parts: (string | null | undefined)[]) => [...new Set(parts)].filter(Boolean).join(' · ');
+
+/** The detail's title for a row. `members` is the number of identical requests that the row stands for. */
+function detailTitle(row: Row, { item, agent, task, message }: Selection, members: number): string {
+  if (row.is === 'chat') return chatTitle(row);
+  if (members > 1) return dotted(`${members} agents`, item?.project);
+  if (agent && (item?.subjectType ?? row.is) === 'agent') return agentHeading(agent);
+  // A UUID names nothing to a person, so such a task goes by its title.
+  if (task) return shortId(task.id) === task.id ? task.id : task.title;
+  if (item?.request) return dotted(item.agent ?? 'A script', item.project);
+  // Some ids are paths, which say less than who wrote to whom.
+  if (message) return message.id.includes('/') ? `${message.from} → ${message.to}` : message.id;
+  return shortId(item?.subject ?? '');
+}
+
+function agentHeading(agent: Agent): string {
+  const { program, project, branch } = agent;
+  return dotted(agentTitle(agent), program, project && branch ? `${project}/${branch}` : project);
+}
+
+function chatTitle(row: ChatRow): string {
+  if (row.kind !== 'entry') return row.source;
+  const { author, at } = row.entry;
+  return at ? `${author}, ${localTime(Date.parse(at))}` : author;
+}
 
 type Seen = Pick<Ui, 'store' | 'swarm' | 'keymap' | 'comments'>;
 

@@ -4,7 +4,7 @@ import { graphOf } from '../../model/graph.ts';
 import type { Agent, Fact, Message, Task, Tokens } from '../../model/snapshot.ts';
 import { listSome } from '../../model/text.ts';
 import { ago } from '../../model/time.ts';
-import type { ChatRow } from '../state/chat-rows.ts';
+import type { ChatRow } from '../state/lists.ts';
 import { agentDoing, agentTitle, contextPercent, OVERLAP_MARK, shortCount } from '../text/agents.ts';
 import { bold, type Line, muted, span } from '../text/line.ts';
 import { agentLook, type StateStyle, TASK_STYLES } from '../text/state-styles.ts';

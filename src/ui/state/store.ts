@@ -3,11 +3,10 @@ import { selectionOf } from '../../model/selection.ts';
 import type { InboxItem, Snapshot, Subject, View } from '../../model/snapshot.ts';
 import type { Document } from '../text/document.ts';
 import { BOARD_MIN_WIDTH } from './board.ts';
-import type { ChatRow } from './chat-rows.ts';
 import { type ListView, placeCursor, TOP_CURSOR } from './cursor.ts';
 import type { Size } from './geometry.ts';
 import { type Layout, type LayoutNeeds, layoutOf } from './layout.ts';
-import { type Lists, listsOf, nameWidthOf } from './lists.ts';
+import { type ChatRow, type Lists, listsOf, nameWidthOf } from './lists.ts';
 import { memoizeLast } from './memoize-last.ts';
 import { COLUMNS, type DetailState, INITIAL_STATE, type ListId, PANES, type PaneId, type State } from './state.ts';
 

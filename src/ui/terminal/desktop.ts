@@ -1,5 +1,8 @@
 /** The escape sequences that reach past the screen: title, notices and clipboard. */
+
+import { countWaitingForOwner, leadingItem } from '../../model/inbox.ts';
 import { maskSecrets } from '../../model/secrets.ts';
+import type { InboxItem } from '../../model/snapshot.ts';
 import { oneLine, shorten } from '../../model/text.ts';
 import type { Environment } from '../../programs/run.ts';
 import { isInsideTmux } from './abilities.ts';
@@ -35,4 +38,13 @@ export function noticeSequence(text: string, env: Environment, dialect = guessDi
 export function clipboardSequence(text: string, env: Environment): string {
   const sequence = `\x1b]52;c;${Buffer.from(text).toString('base64')}\x07`;
   return isInsideTmux(env) ? sequence + throughTmux(sequence) : sequence;
+}
+
+export const describeItem = (item: InboxItem): string => `${item.kind}: ${item.title}`;
+
+/** The sequence that puts the number of waiting items, and the one to lead with, in the terminal's title. */
+export function inboxTitle(inbox: readonly InboxItem[], now: number): string {
+  const needs = countWaitingForOwner(inbox);
+  const item = leadingItem(inbox, now);
+  return titleSequence(needs > 0 && item ? `(${needs}) swarmtop: ${describeItem(item)}` : 'swarmtop');
 }

@@ -1,8 +1,7 @@
 import { closeSync, writeSync } from 'node:fs';
 import { isatty } from 'node:tty';
 import { isInBackground } from './abilities.ts';
-import { BarePaste } from './bare-paste.ts';
-import { InputDecoder, type InputEvent } from './input.ts';
+import { BarePaste, InputDecoder, type InputEvent } from './input.ts';
 
 interface TerminalListener {
   input(events: InputEvent[]): void;

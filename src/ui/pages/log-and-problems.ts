@@ -1,9 +1,25 @@
+/** The pages that list the journal's entries and the sources' problems. */
+import { authorOf, type JournalEntry } from '../../files/journal-entries.ts';
 import { describeProblem } from '../../model/records.ts';
-import { ago } from '../../model/time.ts';
+import { ago, localTime } from '../../model/time.ts';
 import type { Store } from '../state/store.ts';
 import { bold, gap, type Line, muted, span, wrapWithHangingIndent } from '../text/line.ts';
 import { toneOfBadge } from '../text/state-styles.ts';
 import { sections } from './report.ts';
+
+/** The audit trail, newest first. */
+export function logPage(entries: readonly JournalEntry[], width: number): Line[] {
+  if (entries.length === 0) return [[muted('No change has been made here through swarmtop.')]];
+  return entries
+    .toReversed()
+    .flatMap(({ at, source, summary, ...author }) =>
+      wrapWithHangingIndent(
+        [muted(`${localTime(at, 'MM-dd HH:mm')} `)],
+        [span(`${authorOf(author)} `, 'accent'), span(summary), muted(`  ${source}`)],
+        width,
+      ),
+    );
+}
 
 const MOST_SHOWN = 300;
 
