@@ -1,9 +1,25 @@
+/** The `doctor` command. */
+
 import { describeProblem } from '../model/records.ts';
+import type { Problem } from '../model/snapshot.ts';
 import { oneLine, plural } from '../model/text.ts';
-import { loadDoctor, viewsNamed } from '../swarm/index.ts';
-import { dashboardProblems } from './dashboard-problems.ts';
+import { type Context, configProblem, loadDoctor, viewsNamed } from '../swarm/index.ts';
 import { print, printJson } from './print.ts';
 import { type Flags, readSwarm } from './session.ts';
+
+/** The faults of the theme and the keys, which only the dashboard's code can judge. It is loaded if they are set. */
+async function dashboardProblems(context: Context): Promise<Problem[]> {
+  const { env, settings } = context;
+  const ofTheme =
+    settings.theme === 'auto' ? [] : (await (await import('../ui/appearance.ts')).appearanceOf(context)).problems;
+  if (Object.keys(settings.keys).length === 0) return ofTheme;
+  const [{ Keymap }, { COMMANDS }] = await Promise.all([
+    import('../ui/input/keymap.ts'),
+    import('../ui/input/commands.ts'),
+  ]);
+  const { faults } = new Keymap(COMMANDS, settings.keys);
+  return [...ofTheme, ...faults.map(({ name, cause }) => configProblem(env, ['keys', name], cause))];
+}
 
 export async function showDiagnosis(flags: Flags): Promise<void> {
   const swarm = await readSwarm(flags);

@@ -18,8 +18,7 @@ export type { HostCount } from './owner-state/host-counts.ts';
 export { recipientOf } from './owner-state/recipients.ts';
 export { journalKey } from './read/hosts.ts';
 export { currentIdOf, findSubject, ownViews, viewsNamed } from './read/lookup.ts';
-export { narrowToSource } from './read/narrow-to-source.ts';
-export { publishItem, publishItems, publishSnapshot } from './read/publish.ts';
+export { narrowToSource, publishItem, publishItems, publishSnapshot } from './read/publish.ts';
 export * from './setup/index.ts';
 export type { BatchResult, Swarm, UndoRequest };
 

@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { RefreshTimer } from '../../src/swarm/read/refresh-timer.ts';
+import { RefreshTimer } from '../../src/swarm/read/watch-swarm.ts';
 import { BetweenKeys } from '../../src/ui/terminal/between-keys.ts';
 import { chatFiles, lockOf } from '../support/chat-files.ts';
 import { aScratch } from '../support/scratch.ts';

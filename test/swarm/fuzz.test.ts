@@ -3,7 +3,7 @@ import { EventEmitter } from 'node:events';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { rankInbox } from '../../src/model/inbox.ts';
-import { withLocalNames } from '../../src/swarm/remote/local-names.ts';
+import { withLocalNames } from '../../src/swarm/remote/host.ts';
 import {
   clientMessageSchema,
   PROTOCOL,

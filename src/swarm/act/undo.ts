@@ -1,7 +1,6 @@
 import { relative } from 'node:path';
 import { branchAt, UNKNOWN_BRANCH } from '../../files/git-repository.ts';
-import { JOURNAL_BOUNDS, stepsOfEntry } from '../../files/journal.ts';
-import { hasDroppedChanges, wasDroppedFromJournal } from '../../files/journal-dropped.ts';
+import { hasDroppedChanges, JOURNAL_BOUNDS, stepsOfEntry, wasDroppedFromJournal } from '../../files/journal.ts';
 import { type JournalEntry, journalPositionOf, readJournal, shortIdOf } from '../../files/journal-entries.ts';
 import { Reader } from '../../files/reader.ts';
 import { revertSteps } from '../../files/revert.ts';

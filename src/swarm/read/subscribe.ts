@@ -1,7 +1,7 @@
 import type { InboxItem, Snapshot } from '../../model/snapshot.ts';
 import { watchForNewItems } from '../owner-state/alerts.ts';
 import type { Swarm } from '../swarm.ts';
-import { narrowToSource } from './narrow-to-source.ts';
+import { narrowToSource } from './publish.ts';
 import { watchSwarm } from './watch-swarm.ts';
 
 interface Subscriber {
