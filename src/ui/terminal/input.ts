@@ -1,6 +1,6 @@
-/** Decodes what the terminal sends: keys, the mouse and pasted text. */
-
 // biome-ignore-all lint/suspicious/noControlCharactersInRegex: control characters tell keys from text
+
+/** Decodes what the terminal sends: keys, the mouse and pasted text. */
 
 /** The terminal's answers to our questions, which arrive between whatever else it sends. */
 const ANSWERS = /\x1b\[0n|\x1b\]11;[^\x07\x1b]*(?:\x07|\x1b\\)/g;
