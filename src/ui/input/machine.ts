@@ -11,7 +11,7 @@
  * 1. Nothing is written except by accepting a prompt, and only once all of it has been drawn (`prompt.ts`).
  * 2. Text that is typed while no box can take it is dropped to its end, with a notice (`type-ahead.ts`).
  * 3. A paste is only ever text, and the mouse only selects and scrolls.
- * 4. A result that comes late changes the mode only if the owner is still waiting for it (`actions/wait.ts`).
+ * 4. A result that comes late changes the mode only if the owner is still waiting for it (`actions/notices.ts`).
  */
 import { reportFailure, warn } from '../actions/notices.ts';
 import { OWNER_ACTIONS } from '../actions/offers.ts';

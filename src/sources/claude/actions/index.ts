@@ -4,7 +4,7 @@ import { ago } from '../../../model/time.ts';
 import { defineHandler } from '../../handler.ts';
 import type { ClaudeSource } from '../source.ts';
 
-export const teams = defineHandler(
+const teams = defineHandler(
   {
     name: 'claude-teams',
     command: 'teams',

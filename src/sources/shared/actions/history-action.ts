@@ -8,7 +8,7 @@ import { localTime, toIso } from '../../../model/time.ts';
 import { declareAction, defineHandler, type JobFor } from '../../handler.ts';
 import type { Source } from '../../system.ts';
 
-export const HISTORY = declareAction({
+const HISTORY = declareAction({
   name: 'history',
   command: 'history',
   label: 'history',
