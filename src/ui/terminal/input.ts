@@ -31,8 +31,6 @@ function isBurst(text: string, isTyping: boolean): boolean {
   return !/^[/:][^\r\n]*\r?$/.test(text) && new Set(text.replace(/[\thjklgG1-5]/g, '')).size >= 5;
 }
 
-// biome-ignore-all lint/suspicious/noControlCharactersInRegex: escape sequences are what this file reads
-
 /** A key is its character, or a name such as `Enter`, `Up`, `Ctrl-c` or `Alt-b`. */
 export type InputEvent =
   | { type: 'key'; key: string }
