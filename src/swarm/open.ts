@@ -3,8 +3,9 @@ import { SwarmError } from '../model/errors.ts';
 import { expandHome } from '../model/text.ts';
 import { loadSettings } from './config/config.ts';
 import { createContext, homeOf } from './context.ts';
+import type { SearchScope } from './read/discover.ts';
 import { parseLongId, sourcePartOf } from './read/source-ids.ts';
-import { type SearchScope, Swarm } from './swarm.ts';
+import { Swarm } from './swarm.ts';
 
 export interface OpenOptions extends Pick<SearchScope, 'alsoUsual' | 'project' | 'followsAgents'> {
   /** From `--dir`. */

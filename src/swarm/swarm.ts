@@ -11,26 +11,12 @@ import { type AgentObserver, type Context, type Driver, locationKey, type Source
 import { itemKey } from './owner-state/hidden-items.ts';
 import { OwnerState } from './owner-state/owner-state.ts';
 import { readyItems, withSendOption } from './owner-state/recipients.ts';
-import { discover } from './read/discover.ts';
+import { discover, type SearchScope } from './read/discover.ts';
 import { openHosts } from './read/hosts.ts';
 import { OpenSource } from './read/open-source.ts';
 import { discoverAround, narrowToProject, viewInProject } from './read/projects.ts';
 import { idOf, longerIdOf } from './read/source-ids.ts';
 import type { Host } from './remote/host.ts';
-
-/** Where to look for sources. */
-export interface SearchScope {
-  /** From `--dir`; none means the usual places. */
-  folders: readonly string[];
-  /** The usual places as well as `folders`. */
-  alsoUsual?: boolean;
-  /** As `--host` takes them. */
-  hosts: readonly string[];
-  /** From `--project`: only that project's sources, agents and items are shown. */
-  project?: string;
-  /** Also open the sources of the projects in which running agents work. */
-  followsAgents?: boolean;
-}
 
 /** What a command that runs once needs besides the files. */
 interface FetchOptions {

@@ -6,10 +6,23 @@ import { tryStat } from '../../files/try-stat.ts';
 import { expandHome } from '../../model/text.ts';
 import { SYSTEMS, systemOf } from '../../sources/registry.ts';
 import { type Context, locationKey, type SourceLocation, type System } from '../../sources/system.ts';
-import type { SearchScope } from '../swarm.ts';
 import { idOf, parseLongId } from './source-ids.ts';
 
 export { idOf, realPath };
+
+/** Where to look for sources. */
+export interface SearchScope {
+  /** From `--dir`; none means the usual places. */
+  folders: readonly string[];
+  /** The usual places as well as `folders`. */
+  alsoUsual?: boolean;
+  /** As `--host` takes them. */
+  hosts: readonly string[];
+  /** From `--project`: only that project's sources, agents and items are shown. */
+  project?: string;
+  /** Also open the sources of the projects in which running agents work. */
+  followsAgents?: boolean;
+}
 
 const NEVER_ENTERED = new Set([
   'node_modules',

@@ -7,14 +7,8 @@ import { selectionOf, targetOf } from '../../model/selection.ts';
 import { SECOND } from '../../model/time.ts';
 import { recipientOf, type Swarm } from '../../swarm/index.ts';
 import { memoizeLast } from '../state/memoize-last.ts';
-import {
-  type DetailTab,
-  EVIDENCE_TABS,
-  type Evidence,
-  type EvidenceTab,
-  followsEnd,
-  type LoadedEvidence,
-} from '../state/state.ts';
+import type { LoadedEvidence } from '../state/mode.ts';
+import { type DetailTab, EVIDENCE_TABS, type Evidence, type EvidenceTab, followsEnd } from '../state/state.ts';
 import type { Ui } from '../ui.ts';
 import { quietChannel } from './backend.ts';
 import { ACTIONS } from './catalogue.ts';

@@ -1,7 +1,7 @@
 /** The diff viewer's text: a list of the files, then each file's hunks. */
 import { plural } from '../../model/text.ts';
 import type { ReviewComment } from '../state/comments.ts';
-import type { LoadedEvidence } from '../state/state.ts';
+import type { LoadedEvidence } from '../state/mode.ts';
 import { displayText } from '../text/display.ts';
 import { type DiffPlace, type Document, isSamePlace } from '../text/document.ts';
 import {

@@ -2,7 +2,6 @@
 import type { Action, Choice, Input, Inputs, Outcome, Selection } from '../../model/action.ts';
 import type { AgentRequest, RequestQuestion } from '../../model/agent-request.ts';
 import type { Line } from '../text/line.ts';
-import type { LoadedEvidence } from './state.ts';
 import type { TextField } from './text-field.ts';
 
 export type Mode = Browse | Filter | Search | Palette | Prompt | Pager | Waiting;
@@ -112,6 +111,21 @@ export type Operation =
   | { type: 'undo'; entries: readonly string[] }
   /** It changes only the dashboard's own notes, such as a review's comments. */
   | { type: 'note'; keep(inputs: Inputs): void };
+
+export interface LoadedEvidence {
+  subject: string;
+  status: 'ready';
+  /** What was read, such as the two things that a diff compares. */
+  summary: string;
+  text: string;
+  isMarkdown: boolean;
+  notes: readonly string[];
+  /** The diffs that could be shown, and the one that is. */
+  choices: readonly Choice[];
+  shown: string | null;
+  /** False for a diff that may be of other work than this row's. */
+  isCertain: boolean;
+}
 
 export interface Prompt {
   type: 'prompt';

@@ -1,6 +1,5 @@
-import type { Choice } from '../../model/action.ts';
 import type { Tone } from '../text/line.ts';
-import { BROWSE, type Mode } from './mode.ts';
+import { BROWSE, type LoadedEvidence, type Mode } from './mode.ts';
 
 export const PANES = ['inbox', 'tasks', 'agents', 'messages', 'chat'] as const;
 export type PaneId = (typeof PANES)[number];
@@ -53,21 +52,6 @@ export interface DetailState {
 
 /** What a reading action gave for one tab. `subject` names what it was read for. */
 export type Evidence = LoadedEvidence | { subject: string; status: 'failed'; message: string };
-
-export interface LoadedEvidence {
-  subject: string;
-  status: 'ready';
-  /** What was read, such as the two things that a diff compares. */
-  summary: string;
-  text: string;
-  isMarkdown: boolean;
-  notes: readonly string[];
-  /** The diffs that could be shown, and the one that is. */
-  choices: readonly Choice[];
-  shown: string | null;
-  /** False for a diff that may be of other work than this row's. */
-  isCertain: boolean;
-}
 
 export interface Notice {
   text: string;

@@ -1,18 +1,16 @@
-/** Connects to a forge, with the token that it may be sent, its proxy, and a cache of its replies. */
-import type { RequestInit, Response } from 'undici';
-import * as z from 'zod/mini';
-import { StateStore } from '../../../files/state-store.ts';
+/** Connects to a forge, with the token that it may be sent. */
+
 import { SwarmError } from '../../../model/errors.ts';
-import { LIMITS } from '../../../model/limits.ts';
 import { SECOND } from '../../../model/time.ts';
-import type { Environment } from '../../../programs/run.ts';
 import type { Context } from '../../system.ts';
 import { type Config, GITHUB } from '../config.ts';
 import { cacheFolder, cacheKey } from '../paths.ts';
 import { FORGE_HOSTS } from '../settings.ts';
 import type { Forge } from './forge.ts';
 import { guardedFetch } from './guarded-fetch.ts';
+import { proxyFor } from './proxy.ts';
 import { RateLimit, type RateLimitWait } from './rate-limit.ts';
+import { ReplyCache } from './reply-cache.ts';
 import {
   ENTERPRISE_TOKEN_VARIABLES,
   GITHUB_TOKEN_VARIABLES,
@@ -20,74 +18,6 @@ import {
   secretsIn,
   withoutTokens,
 } from './secrets.ts';
-
-// Node's `fetch` ignores `HTTPS_PROXY`. A forge on plain HTTP is never proxied, as the proxy would see the token.
-
-export interface ForgeProxy {
-  /** Without the user and the password, for messages. */
-  host: string;
-  /** It goes straight to the hosts that `NO_PROXY` names. */
-  fetch(url: string, init: Pick<RequestInit, 'method' | 'body' | 'headers' | 'redirect' | 'signal'>): Promise<Response>;
-}
-
-async function proxyFor(api: string, env: Environment): Promise<ForgeProxy | undefined> {
-  const setting = (env.https_proxy || env.HTTPS_PROXY)?.trim();
-  if (!setting || !api.startsWith('https:')) return undefined;
-  const httpsProxy = setting.includes('://') ? setting : `http://${setting}`;
-  // The value is not repeated in the message, as it may hold a password.
-  if (!/^https?:/i.test(httpsProxy) || !URL.canParse(httpsProxy))
-    throw new SwarmError('failed', 'HTTPS_PROXY must be an HTTP proxy, such as http://proxy.example.com:3128.');
-  const undici = await import('undici');
-  const noProxy = env.no_proxy || env.NO_PROXY || '';
-  const dispatcher = new undici.EnvHttpProxyAgent({ httpsProxy, httpProxy: '', noProxy });
-  // The library's own `fetch` is used, since Node's may be of a version that does not take its dispatchers.
-  return { host: new URL(httpsProxy).host, fetch: (url, init) => undici.fetch(url, { ...init, dispatcher }) };
-}
-
-const replySchema = z.object({ etag: z.string(), link: z.nullable(z.string()), body: z.string() });
-const cacheSchema = z.object({ replies: z.array(z.tuple([z.string(), replySchema])) });
-
-export type KeptReply = z.infer<typeof replySchema>;
-
-const MOST_CHARS = 8 * 1024 * 1024;
-
-/** Replies by address, with their ETags. It outlives a command, since GitHub does not count a 304 against the limit. */
-export class ReplyCache {
-  private readonly store: StateStore<z.infer<typeof cacheSchema>>;
-  /** The one that was used last is at the end. */
-  private readonly replies: Map<string, KeptReply>;
-  private isChanged = false;
-
-  constructor(
-    folder: string,
-    private readonly name: string,
-  ) {
-    this.store = new StateStore(folder, cacheSchema, LIMITS.fileBytes);
-    this.replies = new Map(this.store.read(name)?.replies);
-  }
-
-  get(url: string): KeptReply | undefined {
-    const reply = this.replies.get(url);
-    if (reply && this.replies.delete(url)) this.replies.set(url, reply);
-    return reply;
-  }
-
-  set(url: string, reply: KeptReply | null): void {
-    this.isChanged = this.replies.delete(url) || reply !== null || this.isChanged;
-    if (reply) this.replies.set(url, reply);
-  }
-
-  /** Keeps what was used last, up to a size. */
-  save(): void {
-    if (!this.isChanged) return;
-    let room = MOST_CHARS;
-    const replies = [...this.replies].reverse().filter(([, { body }]) => {
-      room -= body.length;
-      return room >= 0;
-    });
-    this.isChanged = !this.store.tryWrite(this.name, { replies: replies.reverse() });
-  }
-}
 
 // Which token, if any, a forge may be sent. A repository's own config can name any address, so it is not enough.
 

@@ -3,9 +3,10 @@
 import { setMaxListeners } from 'node:events';
 import { messageOf } from '../../../model/errors.ts';
 import { SECOND } from '../../../model/time.ts';
-import type { ForgeProxy, KeptReply, ReplyCache } from './connect.ts';
 import { AbandonedError, ForgeError } from './forge.ts';
+import type { ForgeProxy } from './proxy.ts';
 import type { RateLimit, Reply } from './rate-limit.ts';
+import type { KeptReply, ReplyCache } from './reply-cache.ts';
 import { redact } from './secrets.ts';
 
 interface ForgeAccess {

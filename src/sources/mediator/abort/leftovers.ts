@@ -1,7 +1,9 @@
 /** What an aborted run leaves behind, and the commands that would clear it away. swarmtop never runs them. */
+
 import { type Dirent, readdirSync } from 'node:fs';
 import { isMissing } from '../../../files/read-bytes.ts';
 import { causeOf } from '../../../model/errors.ts';
+import type { Isolation, ProjectKind } from '../formats/team-config.ts';
 
 export interface AbortLeftovers {
   /** What this run made. */
@@ -14,6 +16,11 @@ export interface AbortLeftovers {
   rollbackHint: string;
   /** Set if the workspaces could not be listed. Having no command then does not mean that nothing is left. */
   isUnknown?: true;
+}
+
+export interface Workspaces extends AbortLeftovers {
+  kind: ProjectKind;
+  isolation: Isolation;
 }
 
 /** A folder's entries by name. A folder that cannot be read adds to `notes`. */

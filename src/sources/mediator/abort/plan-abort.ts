@@ -20,7 +20,7 @@ import { abortReport } from '../formats/abort-report.ts';
 import { setFields } from '../formats/edit-fields.ts';
 import type { Row } from '../formats/index-row.ts';
 import { type Run, withWork } from '../formats/run-file.ts';
-import type { Workspaces } from './workspaces.ts';
+import type { Workspaces } from './leftovers.ts';
 
 export function planAbort(context: PlanContext, workspaces: Workspaces): Plan {
   const { view, team, now } = context;

@@ -1,11 +1,12 @@
 /** Finds a run's workspaces, in the way that the project isolates its agents. */
+
 import { basename, join } from 'node:path';
 import { tryStat } from '../../../files/try-stat.ts';
 import type { Runner } from '../../../programs/run.ts';
 import type { Isolation, ProjectKind } from '../formats/team-config.ts';
 import type { Layout } from '../layout.ts';
 import type { Team } from '../read.ts';
-import { type AbortLeftovers, entriesOf } from './leftovers.ts';
+import { type AbortLeftovers, entriesOf, type Workspaces } from './leftovers.ts';
 import { ownerOfFolder, type RunRecords, readRunRecords } from './run-records.ts';
 import { snapshotsOf } from './snapshots.ts';
 import { worktreesOf } from './worktrees.ts';
@@ -33,11 +34,6 @@ function isForkOfRun(name: string, run: RunRecords): boolean {
   return (
     owner === 'this-run' || (owner === 'unnamed' && run.agents.some((agent) => `${name}-`.startsWith(`${agent}-`)))
   );
-}
-
-export interface Workspaces extends AbortLeftovers {
-  kind: ProjectKind;
-  isolation: Isolation;
 }
 
 const USUAL_ISOLATION: Record<ProjectKind, Isolation> = {

@@ -1,6 +1,6 @@
 import { oneLine, shellQuote } from '../../../model/text.ts';
 import { localTime } from '../../../model/time.ts';
-import type { Workspaces } from '../abort/workspaces.ts';
+import type { Workspaces } from '../abort/leftovers.ts';
 import { yamlValue } from './edit-fields.ts';
 import { cellsOf, cellText } from './index-row.ts';
 

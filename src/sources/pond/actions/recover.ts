@@ -4,15 +4,8 @@ import { refuse } from '../../../model/plan.ts';
 import { plural } from '../../../model/text.ts';
 import { defineHandler } from '../../handler.ts';
 import { ABORT, REOPEN, RETRY, SKIP, SWAP } from '../../shared/actions/task-actions.ts';
-import { handOver, offerHandOver, release } from '../changes/assign.ts';
-import {
-  changeTask,
-  commitPondPlan,
-  entriesIn,
-  planOf,
-  type TaskChange,
-  updateEdits,
-} from '../changes/change-tasks.ts';
+import { handOver, offerHandOver, release, type TaskChange } from '../changes/assign.ts';
+import { changeTask, commitPondPlan, entriesIn, planOf, updateEdits } from '../changes/change-tasks.ts';
 import { describeLostClaim, labelOf, offerTransition } from '../changes/transitions.ts';
 import { ABORTED, skippedFields } from '../formats/task-file.ts';
 import type { PondSource } from '../source.ts';

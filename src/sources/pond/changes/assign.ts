@@ -7,10 +7,22 @@ import { describeProblem } from '../../../model/records.ts';
 import type { Task, View } from '../../../model/snapshot.ts';
 import { listSome } from '../../../model/text.ts';
 import { offerAgents } from '../../shared/actions/task-actions.ts';
+import type { Entry } from '../formats/task-file.ts';
 import { byAvailability } from '../team/agents.ts';
 import { agentNamed, isRosterKnown, LEADER, sameAgent } from '../team/roster.ts';
-import type { TaskChange } from './change-tasks.ts';
 import { labelOf, transitionRefusal } from './transitions.ts';
+
+export interface TaskChange {
+  summary: string;
+  /** Pond's own fields, less the times. `undefined` removes one. */
+  fields: Entry & { status: 'open' | 'claimed' | 'done' | 'failed' };
+  /** The agents to tell, the one it matters to most first. */
+  audience: (string | null)[];
+  /** What they should do about it, a sentence each. */
+  advice: (string | undefined)[];
+  /** For whoever works on the task next. */
+  hint?: string;
+}
 
 export function agentChoices(view: View, except: string | null): Choice[] {
   return byAvailability(isRosterKnown(view) ? view.agents : [])

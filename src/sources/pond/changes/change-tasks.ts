@@ -25,20 +25,8 @@ import { type Entry, idsOf, parseEntries, setFields } from '../formats/task-file
 import type { Board } from '../read.ts';
 import type { PondSource } from '../source.ts';
 import { agentNamed, isRosterKnown, sameAgent } from '../team/roster.ts';
-import { othersTaskRefusal } from './assign.ts';
+import { othersTaskRefusal, type TaskChange } from './assign.ts';
 import { labelOf, type Transition, transitionRefusal } from './transitions.ts';
-
-export interface TaskChange {
-  summary: string;
-  /** Pond's own fields, less the times. `undefined` removes one. */
-  fields: Entry & { status: 'open' | 'claimed' | 'done' | 'failed' };
-  /** The agents to tell, the one it matters to most first. */
-  audience: (string | null)[];
-  /** What they should do about it, a sentence each. */
-  advice: (string | undefined)[];
-  /** For whoever works on the task next. */
-  hint?: string;
-}
 
 interface PlanContext extends Pick<Board, 'paths' | 'idInFile'> {
   files: FreshFiles;
