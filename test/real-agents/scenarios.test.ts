@@ -210,7 +210,9 @@ const SCENARIOS = {
     const runner = shop.start(['run', '--yes']);
     onTestFailed(() => console.log(runner.seen));
     const inbox = async () => (await shop.open()).snapshot.inbox;
-    await soon(inbox).toMatchObject([{ request: { text: containing('echo oak > shelf.txt') } }]);
+    await soon(inbox).toMatchObject([
+      { request: { text: containing('echo oak > shelf.txt'), folder: containing('1-shelf') } },
+    ]);
     expect(models[program].received()).toContain('That is your task, 1-shelf.');
     await shop.json('inbox', 'allow', (await inbox())[0].ref);
     await soon(inbox).toMatchObject([{ kind: 'review' }]);

@@ -10,8 +10,7 @@ const FINISHED = /✓ finished.*\n?.*Tidied/;
 
 test('each of the seven is denied with a note and allowed once, at 80x24 and in a wide pane', async () => {
   const machine = aMachine({ columns: 80, rows: 24 });
-  const agents = [];
-  for (const name of Object.keys(PROGRAMS)) agents.push(await machine.start(name, { project: `in${name}` }));
+  const agents = await Promise.all(Object.keys(PROGRAMS).map((name) => machine.start(name, { project: `in${name}` })));
   const screen = await openDashboard(machine.scratch);
   await screen.shows(...agents.map(({ program }) => `${program}-in${program}`));
 
@@ -26,6 +25,10 @@ test('each of the seven is denied with a note and allowed once, at 80x24 and in 
 
   /** A request changes once if its call is written down after its dialog is drawn. The owner then looks again. */
   const decide = async (item, key, prompt, note = '') => {
+    const whole = { request: { text: expect.stringContaining(item), folder: expect.any(String) } };
+    await eventually(() => machine.scratch.json('inbox', 'list')).toMatchObject([whole]);
+    await screen.shows(item);
+    await screen.hides('Allow execution of');
     const changed = /has changed|changed while/;
     do {
       await screen.press('Esc');
