@@ -108,6 +108,17 @@ export function branchAt(path: string, list = worktreesOf): string | undefined {
   return list(repository).find(({ root }) => root === repository.root)?.branch ?? UNKNOWN_BRANCH;
 }
 
+/** Whether a file has content that its repository has never stored. One that a checkout has brought back does not. */
+export function isNewlyWritten(path: string): boolean {
+  const git = findRepository(path)?.commonFolder;
+  if (!git) return true;
+  // A checkout makes the file empty first.
+  const blob = tryStat(path)?.size
+    ? askGit(git, ['hash-object', '--no-filters', '--', path], [path])?.trim()
+    : undefined;
+  return blob !== undefined && askGit(git, ['cat-file', '-t', blob], [path]) === null;
+}
+
 /** The branches below `prefix`, such as `agent-team`, each as its full name and its commit. */
 export function branchesBelow(path: string, prefix: string): [ref: string, commit: string][] {
   const git = findRepository(path)?.commonFolder;

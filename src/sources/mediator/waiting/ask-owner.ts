@@ -1,6 +1,8 @@
 /** `escalate --wait`: puts the question, and blocks until the owner has answered it. */
 
+import { join } from 'node:path';
 import { FreshFiles } from '../../../files/fresh.ts';
+import { isNewlyWritten } from '../../../files/git-repository.ts';
 import type { Outcome } from '../../../model/action.ts';
 import { fingerprint } from '../../../model/fingerprint.ts';
 import { type Look, Waiter, type WaitingJob } from '../../shared/waiting/waiter.ts';
@@ -44,14 +46,15 @@ export function askAndWait(job: WaitingJob, source: MediatorSource, id: string, 
   });
 }
 
-/** The answer is the decision in the escalation's file, or else an abort report that is newer than the question. */
+/** The answer is the decision in the escalation's file, or else a new abort report. Another branch's report is not new. */
 function decisionFinder(layout: Layout, { path, escalation }: StoredEscalation): () => Look<Answer> {
   const reports = () => new FreshFiles().list(layout.team).filter(isAbortReport);
   const earlier = new Set(reports().slice(0, escalation.abort_reports));
   return () => {
     const stored = peek(path, parseEscalation);
     if (stored?.decision) return { answer: stored.decision.answer };
-    if (reports().some((name) => !earlier.has(name))) return { answer: { user_decision: 'abort' } };
+    if (reports().some((name) => !earlier.has(name) && isNewlyWritten(join(layout.team, name))))
+      return { answer: { user_decision: 'abort' } };
     return { isMissing: stored === null };
   };
 }
