@@ -59,3 +59,7 @@ export function lineAt(text: string, offset: number): number {
 
 /** Replaces a `~` at the start of a path with the home folder. */
 export const expandHome = (path: string, home: string): string => path.replace(/^~(?=\/|$)/, () => home);
+
+/** Compares names, such as agents' and logins. A missing name equals only another missing one. */
+export const equalsIgnoringCase = (one: string | null | undefined, other: string | null | undefined): boolean =>
+  one?.toLowerCase() === other?.toLowerCase();

@@ -1,5 +1,7 @@
 /** A source's `details` are the facts that its offers need and the snapshot lacks. Each source gives them a schema. */
+
 import type * as z from 'zod/mini';
+import { memoize } from '../model/memoize.ts';
 import type { View } from '../model/snapshot.ts';
 
 /**
@@ -8,10 +10,6 @@ import type { View } from '../model/snapshot.ts';
  */
 export function detailsReader<Details>(schema: z.ZodMiniType<Details>): (view: View) => Details {
   // The footer asks for offers in every frame.
-  const parsed = new WeakMap<object, Details>();
-  return ({ source: { details } }) => {
-    const value = parsed.get(details) ?? schema.parse(details);
-    parsed.set(details, value);
-    return value;
-  };
+  const parsed = memoize((details: object) => schema.parse(details));
+  return ({ source: { details } }) => parsed(details);
 }

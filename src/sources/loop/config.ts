@@ -1,3 +1,4 @@
+import { equalsIgnoringCase } from '../../model/text.ts';
 /** The loop's settings. `formats/config-file.ts` reads them. */
 export const TEAM_KEYS = ['a', 'b'] as const;
 export type TeamKey = (typeof TEAM_KEYS)[number];
@@ -19,9 +20,6 @@ export interface Config {
 }
 
 export const GITHUB = 'https://github.com';
-
-/** Logins, labels and team names match whatever their case. */
-export const equalsIgnoringCase = (one: string, other: string): boolean => one.toLowerCase() === other.toLowerCase();
 
 /** `a`, `team:a` or the team's name. */
 export function teamNamed(teams: Config['teams'], name: string): TeamKey | undefined {

@@ -1,7 +1,9 @@
 /** Reads an agent team's files. */
+
 import { basename, join } from 'node:path';
 import type { FolderEntry, LoadedFile, Parser, Reader } from '../../files/reader.ts';
 import { LIMITS } from '../../model/limits.ts';
+import { memoize } from '../../model/memoize.ts';
 import { zoneShift } from '../../model/time-zones.ts';
 import { liveMarks } from '../shared/waiting/waiter-marks.ts';
 import { parseReportedStatuses } from './formats/abort-report.ts';
@@ -78,14 +80,11 @@ export interface StoredEscalation {
 }
 
 const NO_LOG = parseLog({ text: '', start: 0 });
-const listed = new WeakMap<readonly FolderEntry[], string[]>();
 
 /** The paths of the files that each define a task. */
-function definitionsIn(entries: readonly FolderEntry[]): string[] {
-  const paths = listed.get(entries) ?? entries.flatMap(({ name, path }) => (isDefinition(name) ? path : []));
-  listed.set(entries, paths);
-  return paths;
-}
+const definitionsIn = memoize((entries: readonly FolderEntry[]): string[] =>
+  entries.flatMap(({ name, path }) => (isDefinition(name) ? path : [])),
+);
 
 export function readTeam(layout: Layout, reader: Reader): Team {
   const small = <T>(path: string, parse: Parser<T>) => reader.file(path, parse, LIMITS.smallFileBytes);

@@ -1,9 +1,11 @@
 /** Which project each source, agent and inbox item belongs to. A project's name is its repository's folder. */
+
 import { basename } from 'node:path';
 import { findRepository, mainRootOf, worktreesOf } from '../../files/git-repository.ts';
 import { projectAt } from '../../files/project.ts';
 import { realPath } from '../../files/real-path.ts';
 import type { Agent, InboxItem, View } from '../../model/snapshot.ts';
+import { equalsIgnoringCase } from '../../model/text.ts';
 import { systemOf } from '../../sources/registry.ts';
 import type { Context, SourceLocation } from '../../sources/system.ts';
 import { nearestProject } from './discover.ts';
@@ -62,7 +64,7 @@ const narrowed = new WeakMap<View, View>();
 
 /** What `--project` leaves of a view. A source that spans projects keeps that project's agents, and their work. */
 export function narrowToProject(view: View, project: string): View | null {
-  const isIt = (name: string | null) => name?.toLowerCase() === project.toLowerCase();
+  const isIt = (name: string | null) => equalsIgnoringCase(name, project);
   const { source } = view;
   if (source.project !== null && !isIt(source.project)) return null;
   const result =

@@ -1,12 +1,13 @@
 /** The detail's diff, turns, screen and history. Each is the text of a reading action, fetched while the cursor rests. */
+
 import { isDeepStrictEqual } from 'node:util';
 import type { ActionRequest, Outcome, Selection } from '../../model/action.ts';
 import { messageOf } from '../../model/errors.ts';
 import { isRecord, textOf } from '../../model/json-value.ts';
+import { memoizeLast } from '../../model/memoize.ts';
 import { selectionOf, targetOf } from '../../model/selection.ts';
 import { SECOND } from '../../model/time.ts';
 import { recipientOf, type Swarm } from '../../swarm/index.ts';
-import { memoizeLast } from '../state/memoize-last.ts';
 import type { LoadedEvidence } from '../state/mode.ts';
 import { type DetailTab, EVIDENCE_TABS, type Evidence, type EvidenceTab, followsEnd } from '../state/state.ts';
 import type { Ui } from '../ui.ts';

@@ -1,5 +1,5 @@
 import type { ActionRequest, Outcome } from '../../model/action.ts';
-import { memoizeLast } from '../state/memoize-last.ts';
+import { memoizeLast } from '../../model/memoize.ts';
 import type { Pager } from '../state/mode.ts';
 import { plainLines } from '../text/line.ts';
 import { markdownLines } from '../text/markdown.ts';

@@ -1,5 +1,4 @@
 import { ACTIONS } from '../actions/catalogue.ts';
-import type { Command } from './command.ts';
 
 const KEY =
   /^(.|Space|Enter|Esc|Tab|Shift-Tab|Backspace|Delete|Up|Down|Left|Right|Home|End|PageUp|PageDown|Ctrl-[a-bd-gk-ln-y])$/u;
@@ -10,7 +9,7 @@ export class Keymap {
   readonly faults: { name: string; cause: string }[] = [];
   private readonly keys = new Map<string, readonly string[]>();
 
-  constructor(commands: readonly Pick<Command, 'name' | 'keys'>[], chosen: Record<string, string>) {
+  constructor(commands: readonly { name: string; keys: readonly string[] }[], chosen: Record<string, string>) {
     for (const { name, key } of ACTIONS) this.keys.set(name, key ? [key] : []);
     for (const { name, keys } of commands) this.keys.set(name, keys);
     const valid: [name: string, key: string][] = [];

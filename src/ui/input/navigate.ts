@@ -1,8 +1,8 @@
 /** Moving the cursor, the focus and whatever scrolls. Nothing here acts on the swarm. */
+import { memoizeLast } from '../../model/memoize.ts';
 import { currentDetail, type Detail, PANE_MARGINS } from '../pages/current-detail.ts';
 import { linesDrawn, promptText } from '../pages/prompt-text.ts';
 import { clamp } from '../state/geometry.ts';
-import { memoizeLast } from '../state/memoize-last.ts';
 import type { Pager, Prompt } from '../state/mode.ts';
 import { COLUMNS, type ColumnId, followsEnd, PANES, type PaneId, type State } from '../state/state.ts';
 import type { Store } from '../state/store.ts';

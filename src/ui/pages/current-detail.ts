@@ -1,12 +1,13 @@
 /** Works out what the detail pane shows now. Each step is remembered, so scrolling lays nothing out again. */
+
 import type { Selection } from '../../model/action.ts';
+import { memoizeLast } from '../../model/memoize.ts';
 import type { Agent, InboxItem } from '../../model/snapshot.ts';
 import { localTime } from '../../model/time.ts';
 import { currentTab, evidenceFor, readyEvidence, reviewed, tabsOf } from '../actions/evidence.ts';
 import type { ReviewComment } from '../state/comments.ts';
 import { clamp, type Size } from '../state/geometry.ts';
 import type { ChatRow } from '../state/lists.ts';
-import { memoizeLast } from '../state/memoize-last.ts';
 import { type DetailState, type DetailTab, type Evidence, type EvidenceTab, followsEnd } from '../state/state.ts';
 import type { Row, Store } from '../state/store.ts';
 import { agentTitle } from '../text/agents.ts';

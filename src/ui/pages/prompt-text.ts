@@ -1,6 +1,6 @@
 /** Lays a prompt out, and keeps count of how much of it has been on screen. */
+import { memoizeLast } from '../../model/memoize.ts';
 import type { Size } from '../state/geometry.ts';
-import { memoizeLast } from '../state/memoize-last.ts';
 import type { AnswersField, Field, Prompt, PromptPart } from '../state/mode.ts';
 import type { DrawnPrompt } from '../state/store.ts';
 import { lineRanges } from '../state/text-field.ts';

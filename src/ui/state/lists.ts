@@ -1,4 +1,5 @@
 /** What each pane lists, after the filter and the choice of project. */
+import { memoizeLast } from '../../model/memoize.ts';
 import type { Agent, InboxItem, Message, Queue, Snapshot, Task } from '../../model/snapshot.ts';
 import type { TaskStatus } from '../../model/vocabulary.ts';
 import { widthOf } from '../../model/width.ts';
@@ -7,7 +8,6 @@ import { agentTitle } from '../text/agents.ts';
 import { contentKey } from '../text/requests.ts';
 import { agentLook, itemWord } from '../text/state-styles.ts';
 import { parseFilter, type Searchable } from './filter.ts';
-import { memoizeLast } from './memoize-last.ts';
 import { type ListedRow, RowOrigins } from './origins.ts';
 import type { ColumnId } from './state.ts';
 

@@ -2,7 +2,7 @@
 
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isRecord } from '../../../model/json-value.ts';
-import { equalsIgnoringCase } from '../config.ts';
+import { equalsIgnoringCase } from '../../../model/text.ts';
 import { type Forge, ForgeError, fallbackOnStatus, hasStatus } from './forge.ts';
 import { giteaEvidence } from './gitea-evidence.ts';
 import type { Network } from './guarded-fetch.ts';

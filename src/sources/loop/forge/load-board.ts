@@ -6,8 +6,9 @@
 
 import { messageOf } from '../../../model/errors.ts';
 import { fingerprint } from '../../../model/fingerprint.ts';
+import { equalsIgnoringCase } from '../../../model/text.ts';
 import { DAY, MINUTE, SECOND, toIso } from '../../../model/time.ts';
-import { type Config, equalsIgnoringCase, isAmong } from '../config.ts';
+import { type Config, isAmong } from '../config.ts';
 import { utcSeconds } from '../rules/authority/decisions.ts';
 import { isOutstanding, objectionsTo, permissionsOf, unfinishedPulls } from '../rules/authority/permissions.ts';
 import {

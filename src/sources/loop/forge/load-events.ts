@@ -1,7 +1,7 @@
 /** Reads who closed, renamed or labelled what. Only a decision that could still be used makes this worth a request. */
 
+import { equalsIgnoringCase } from '../../../model/text.ts';
 import { MINUTE, SECOND, toIso } from '../../../model/time.ts';
-import { equalsIgnoringCase } from '../config.ts';
 import { utcSeconds } from '../rules/authority/decisions.ts';
 import { ownerStatements } from '../rules/authority/statements.ts';
 import { type Board, coordinationThreads, itemNumbered, type Loop, numbersOf } from '../rules/board.ts';

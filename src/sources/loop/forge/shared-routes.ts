@@ -2,9 +2,8 @@
 
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf, SwarmError } from '../../../model/errors.ts';
-import { oneLine, shorten } from '../../../model/text.ts';
+import { equalsIgnoringCase, oneLine, shorten } from '../../../model/text.ts';
 import { SECOND } from '../../../model/time.ts';
-import { equalsIgnoringCase } from '../config.ts';
 import { CONFIG_FILE } from '../paths.ts';
 import { utcSeconds } from '../rules/authority/decisions.ts';
 import {

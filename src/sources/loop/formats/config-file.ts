@@ -1,7 +1,7 @@
 import { ParseError } from '../../../model/errors.ts';
-import { oneLine } from '../../../model/text.ts';
+import { equalsIgnoringCase, oneLine } from '../../../model/text.ts';
 import type { Environment } from '../../../programs/run.ts';
-import { type Config, equalsIgnoringCase, GITHUB, type TeamKey, teamNamed } from '../config.ts';
+import { type Config, GITHUB, type TeamKey, teamNamed } from '../config.ts';
 import { type Outline, parseOutline } from './config-outline.ts';
 
 /** One setting: the variable if it is set, else the file's key. */

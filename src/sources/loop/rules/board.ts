@@ -1,4 +1,6 @@
-import { type Config, equalsIgnoringCase } from '../config.ts';
+import { memoize } from '../../../model/memoize.ts';
+import { equalsIgnoringCase } from '../../../model/text.ts';
+import type { Config } from '../config.ts';
 import type { Comment, CommitChecks, ForgeTime, Item, ItemEvent, Pull, Review } from '../forge/forge.ts';
 
 /** What takes further requests to learn about a pull request. */
@@ -70,16 +72,6 @@ export const COORDINATION_TITLE = 'Team loop coordination';
 export const isOpen = (item: Item): boolean => item.closedAt === null;
 export const hasLabel = (item: Pick<Item, 'labels'>, label: string): boolean =>
   item.labels.some((own) => equalsIgnoringCase(own, label));
-
-/** Works a value out once for each list or loop, since the rules ask about every item of a board with thousands. */
-export function memoize<Key extends object, Value>(compute: (key: Key) => Value) {
-  const values = new WeakMap<Key, Value>();
-  return (key: Key): Value => {
-    const value = values.get(key) ?? compute(key);
-    values.set(key, value);
-    return value;
-  };
-}
 
 const itemsByNumber = memoize((items: readonly Item[]) => new Map(items.map((item) => [item.number, item])));
 const commentsByItem = memoize((comments: readonly Comment[]) => {

@@ -1,5 +1,6 @@
 import { type Refusal, refuse } from '../../../model/plan.ts';
-import { type Config, equalsIgnoringCase, type TeamKey, teamNamed } from '../config.ts';
+import { equalsIgnoringCase } from '../../../model/text.ts';
+import { type Config, type TeamKey, teamNamed } from '../config.ts';
 import type { Comment, Item, TimelineEvent } from '../forge/forge.ts';
 import { commentsOn, formatNumbers, type Loop } from './board.ts';
 import { parseStatus, reportsIn } from './comments.ts';

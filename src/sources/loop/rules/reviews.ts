@@ -1,8 +1,8 @@
 /** Whether a pull request's head has been reviewed, by a team's comment or in the forge's own review box. */
 
 import { type Refusal, refuse } from '../../../model/plan.ts';
-import { listSome, oneLine, shorten } from '../../../model/text.ts';
-import { equalsIgnoringCase, teamNamed } from '../config.ts';
+import { equalsIgnoringCase, listSome, oneLine, shorten } from '../../../model/text.ts';
+import { teamNamed } from '../config.ts';
 import { type ForgeTime, type Item, isBefore, oldestFirst, type Review } from '../forge/forge.ts';
 import { commentsOn, isOwnerLogin, type Loop, type PullDetails, pullNumbered } from './board.ts';
 import { fieldOf, OWNER_AS_TEAM, type Report, reportsIn } from './comments.ts';

@@ -1,7 +1,8 @@
 /** What a train posts when it ends. It is all that another clone knows of the train. */
 
+import { memoize } from '../../../model/memoize.ts';
 import { type Comment, type ForgeTime, isBefore } from '../forge/forge.ts';
-import { itemNumbered, type Loop, memoize, openWith, pullNumbered } from './board.ts';
+import { itemNumbered, type Loop, openWith, pullNumbered } from './board.ts';
 import { fieldOf, formatStatus, type Report, reportsIn } from './comments.ts';
 
 /** Hashes are abbreviated, and missing where a report leaves them out. */

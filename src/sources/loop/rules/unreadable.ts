@@ -1,6 +1,7 @@
 /** What the forge would not tell about one item stops that item, and whatever an owner's words on it could stop. */
+import { memoize } from '../../../model/memoize.ts';
 import { type Refusal, refuse } from '../../../model/plan.ts';
-import { type Board, coordinationThreads, type Loop, memoize, pullIssueLinks } from './board.ts';
+import { type Board, coordinationThreads, type Loop, pullIssueLinks } from './board.ts';
 
 export const describeUnreadable = (item: number, cause: string): string => `#${item} cannot be read in full. ${cause}`;
 

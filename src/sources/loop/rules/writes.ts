@@ -1,6 +1,7 @@
 /** A plan for the forge. The dry run, the audit trail and the real thing all come from this one value. */
+
 import type { Refusal } from '../../../model/plan.ts';
-import { equalsIgnoringCase } from '../config.ts';
+import { equalsIgnoringCase } from '../../../model/text.ts';
 import type { Item } from '../forge/forge.ts';
 import { hasLabel } from './board.ts';
 

@@ -1,8 +1,9 @@
 /** What the loop's offers need besides the tasks. It travels in `source.details`. */
+
 import * as z from 'zod/mini';
+import { memoize } from '../../../model/memoize.ts';
 import type { Task, View } from '../../../model/snapshot.ts';
 import { TEAM_KEYS } from '../config.ts';
-import { memoize } from '../rules/board.ts';
 
 const team = z.enum(TEAM_KEYS);
 const numbers = z.array(z.number());

@@ -1,9 +1,10 @@
 /** The ways out for a task that went wrong: retry, swap, skip, take over, abort and reopen. */
 
 import { SwarmError } from '../../../model/errors.ts';
+import { memoize } from '../../../model/memoize.ts';
 import { type Refusal, refuse } from '../../../model/plan.ts';
 import type { Task, View } from '../../../model/snapshot.ts';
-import { plural, shellQuote } from '../../../model/text.ts';
+import { equalsIgnoringCase, plural, shellQuote } from '../../../model/text.ts';
 import { OWNER } from '../../../model/vocabulary.ts';
 import { defineHandler } from '../../handler.ts';
 import { ABORT, offerAgents, REOPEN, RETRY, SKIP, SWAP } from '../../shared/actions/task-actions.ts';
@@ -60,7 +61,7 @@ export const swap = defineHandler(SWAP, {
       const owner = agentNamed(context, agent);
       if (typeof owner !== 'string') return owner;
       if (owner === OWNER) return refuse(`The scheduler cannot dispatch to you. Take ${id} over instead.`);
-      if (owner.toLowerCase() === from?.toLowerCase()) return refuse(`${id} already belongs to ${owner}.`);
+      if (equalsIgnoringCase(owner, from)) return refuse(`${id} already belongs to ${owner}.`);
       // Attempts survive a swap, so that passing a task around cannot retry it for ever.
       return {
         summary: `Handed ${id} to ${owner}`,
@@ -141,15 +142,11 @@ export const abort = defineHandler(ABORT, {
   },
 });
 
-const counted = new WeakMap<readonly Task[], { pending: number; running: number }>();
-
 /** The footer asks for the offer on every key, so each list of tasks is counted once. */
-function countUnfinished(tasks: readonly Task[]) {
+const countUnfinished = memoize((tasks: readonly Task[]) => {
   const count = (status: string) => tasks.reduce((sum, { nativeStatus }) => sum + Number(nativeStatus === status), 0);
-  const counts = counted.get(tasks) ?? { pending: count('pending'), running: count('in_progress') };
-  counted.set(tasks, counts);
-  return counts;
-}
+  return { pending: count('pending'), running: count('in_progress') };
+});
 
 export const reopen = defineHandler(REOPEN, {
   offer({ task, view }) {

@@ -3,7 +3,7 @@
 import type { Offer } from '../../../model/action.ts';
 import { type Refusal, refuse, refuseAsUsageError, throwIfRefused } from '../../../model/plan.ts';
 import type { Task, View } from '../../../model/snapshot.ts';
-import { listSome, oneLine, plural } from '../../../model/text.ts';
+import { equalsIgnoringCase, listSome, oneLine, plural } from '../../../model/text.ts';
 import { isFinished, OWNER } from '../../../model/vocabulary.ts';
 import { declareAction, defineHandler, type JobFor } from '../../handler.ts';
 import { longText, number, offeredChoice, optional, text } from '../../inputs.ts';
@@ -130,7 +130,7 @@ function offerRun(view: View, inputs: RunInputs): Offer {
   const { run, profiles, programs, maxAttempts } = detailsOf(view);
   const { settings, maxStarts } = limits;
   const { parallel, gate, timeoutMinutes } = settings;
-  const profileOf = ({ agent }: Task) => profiles.find(({ name }) => name.toLowerCase() === agent?.toLowerCase());
+  const profileOf = ({ agent }: Task) => profiles.find(({ name }) => equalsIgnoringCase(name, agent));
   const programOf = (task: Task) => profileOf(task)?.program ?? settings.program ?? '';
   const tasks = unfinishedIn(view);
   const forAgents = tasks.filter(({ agent }) => agent !== OWNER);

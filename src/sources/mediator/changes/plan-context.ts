@@ -1,10 +1,11 @@
 /** What every plan starts from, and the edits that several of them share. */
+
 import type { FreshFiles } from '../../../files/fresh.ts';
 import type { Actor } from '../../../model/action.ts';
 import { graphOf } from '../../../model/graph.ts';
 import { type Edit, type Refusal, refuse, refuseAsUsageError } from '../../../model/plan.ts';
 import type { Task, View } from '../../../model/snapshot.ts';
-import { listSome } from '../../../model/text.ts';
+import { equalsIgnoringCase, listSome } from '../../../model/text.ts';
 import { OWNER } from '../../../model/vocabulary.ts';
 import { updateIndex } from '../formats/index-file.ts';
 import { hasNewDependencies, type Row } from '../formats/index-row.ts';
@@ -106,7 +107,7 @@ export function openRunOf({ files, team }: PlanContext): Run | null {
 export function agentNamed({ team, view }: PlanContext, given: string): string | Refusal {
   const name = given.trim().replace(/^@/, '');
   const roster = team.agents.length > 0 ? team.agents.map((agent) => agent.name) : view.agents.map(({ id }) => id);
-  const known = [...roster, OWNER].find((each) => each.toLowerCase() === name.toLowerCase());
+  const known = [...roster, OWNER].find((each) => equalsIgnoringCase(each, name));
   if (known) return known;
   if (team.agents.length > 0)
     return refuseAsUsageError(`There is no agent "${name}". Defined: ${listSome(roster, 8)}.`);

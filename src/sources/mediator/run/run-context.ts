@@ -1,9 +1,11 @@
 /** What all the steps of one runner share: the settings that it was started with, its branch, its gate and its turn at the files. */
+
 import { existsSync, mkdirSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { findRepository } from '../../../files/git-repository.ts';
 import { SwarmError } from '../../../model/errors.ts';
 import { isRefusal, type Plan } from '../../../model/plan.ts';
+import { equalsIgnoringCase } from '../../../model/text.ts';
 import { MINUTE } from '../../../model/time.ts';
 import { GitWork } from '../../../programs/git-work.ts';
 import type { AgentLifecycle } from '../../shared/agent-lifecycle.ts';
@@ -54,7 +56,7 @@ export class RunContext {
   }
 
   definitionOf(name: string | null): AgentFile | undefined {
-    return this.source.team.agents.find((agent) => agent.name.toLowerCase() === name?.toLowerCase());
+    return this.source.team.agents.find((agent) => equalsIgnoringCase(agent.name, name));
   }
 
   programFor(name: string | null): string {

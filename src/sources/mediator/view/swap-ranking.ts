@@ -1,6 +1,9 @@
 /** Who could take a task: by write scope, then whether it is free to work, then capabilities, then load. */
+
 import type { Choice } from '../../../model/action.ts';
+import { memoize } from '../../../model/memoize.ts';
 import type { Agent, Task, View } from '../../../model/snapshot.ts';
+import { equalsIgnoringCase } from '../../../model/text.ts';
 import { type AgentProfile, detailsOf, type MediatorDetails } from './details.ts';
 
 /**
@@ -44,12 +47,9 @@ export type AgentRanker = (task: Task) => RankedAgent[];
 type Load = { running: number; blocked: number };
 
 const NO_LOAD: Load = { running: 0, blocked: 0 };
-const loadsByList = new WeakMap<readonly Task[], Map<string, Load>>();
 
 /** By agent, in lower case. Offers ask on every key, so each list of tasks is counted once. */
-function loadsOf(tasks: readonly Task[]): ReadonlyMap<string, Load> {
-  const known = loadsByList.get(tasks);
-  if (known) return known;
+const loadsOf = memoize((tasks: readonly Task[]): ReadonlyMap<string, Load> => {
   const loads = new Map<string, Load>();
   for (const { agent, nativeStatus } of tasks) {
     if (agent === null || (nativeStatus !== 'in_progress' && nativeStatus !== 'blocked')) continue;
@@ -57,9 +57,8 @@ function loadsOf(tasks: readonly Task[]): ReadonlyMap<string, Load> {
     load[nativeStatus === 'blocked' ? 'blocked' : 'running']++;
     loads.set(agent.toLowerCase(), load);
   }
-  loadsByList.set(tasks, loads);
   return loads;
-}
+});
 
 const HELD_UP: Partial<Record<Agent['state'], string>> = {
   waiting: 'waits for you',
@@ -118,7 +117,7 @@ function rank(
   failed: readonly string[],
   availability: (name: string) => Availability,
 ): RankedAgent[] {
-  const present = everyone.find(({ name }) => name.toLowerCase() === owner?.toLowerCase());
+  const present = everyone.find(({ name }) => equalsIgnoringCase(name, owner));
   const paths = [...(present?.write ?? []), ...outputs];
   const skills = present?.capabilities.map((skill) => skill.toLowerCase()) ?? [];
   const scored = everyone

@@ -18,13 +18,13 @@ import {
   refuseAsUsageError,
 } from '../../../model/plan.ts';
 import type { Task, View } from '../../../model/snapshot.ts';
-import { oneLine, shorten } from '../../../model/text.ts';
+import { equalsIgnoringCase, oneLine, shorten } from '../../../model/text.ts';
 import { planEachTask, summarise } from '../../shared/actions/plan-each-task.ts';
 import type { Job } from '../../system.ts';
 import { type Entry, idsOf, parseEntries, setFields } from '../formats/task-file.ts';
 import type { Board } from '../read.ts';
 import type { PondSource } from '../source.ts';
-import { agentNamed, isRosterKnown, sameAgent } from '../team/roster.ts';
+import { agentNamed, isRosterKnown } from '../team/roster.ts';
 import { othersTaskRefusal, type TaskChange } from './assign.ts';
 import { labelOf, type Transition, transitionRefusal } from './transitions.ts';
 
@@ -175,7 +175,9 @@ export function planOf(
   const { view, actor } = context;
   const { summary, fields, advice, hint } = change;
   const exists = (name: string | null) => agentNamed(view, name)?.id ?? (isRosterKnown(view) ? null : name) ?? [];
-  const recipients = [...new Set(change.audience.flatMap(exists))].filter((name) => !sameAgent(name, actor.name));
+  const recipients = [...new Set(change.audience.flatMap(exists))].filter(
+    (name) => !equalsIgnoringCase(name, actor.name),
+  );
   const where = edits.map(({ path }) => relative(view.source.path, path)).join(', ');
   const sentences = [
     `[swarmtop] ${actor.isOwner ? 'The owner' : actor.name} ${summary.replace(/^./, (first) => first.toLowerCase())}.`,

@@ -1,8 +1,10 @@
 /** The roster of agents. Only the config says who exists; the team file adds names and roles. */
+
 import * as z from 'zod/mini';
 import { parseJson } from '../../../files/json.ts';
 import { isRecord, textOf } from '../../../model/json-value.ts';
 import type { Agent, View } from '../../../model/snapshot.ts';
+import { equalsIgnoringCase } from '../../../model/text.ts';
 import { detailsReader } from '../../details.ts';
 import { settingAt } from '../formats/config.ts';
 
@@ -51,11 +53,8 @@ export function parseTeam(text: string): Team {
   return { name: textOf(settingAt(team, 'team_name')), members: new Map(members) };
 }
 
-/** OpenClaw ignores the case of an id. */
-export const sameAgent = (a: string | null, b: string | null): boolean => a?.toLowerCase() === b?.toLowerCase();
-
 export function agentNamed({ agents }: Pick<View, 'agents'>, name: string | null): Agent | undefined {
-  return agents.find(({ id }) => id === name) ?? agents.find(({ id }) => sameAgent(id, name));
+  return agents.find(({ id }) => id === name) ?? agents.find(({ id }) => equalsIgnoringCase(id, name));
 }
 
 /** False while the config cannot be read: nobody can then be assigned, or be called gone. */

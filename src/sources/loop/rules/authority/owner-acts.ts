@@ -1,5 +1,5 @@
 /** What an owner says without a comment: by opening an issue, closing or renaming a pull request, or setting a label. */
-import { equalsIgnoringCase } from '../../config.ts';
+import { equalsIgnoringCase } from '../../../../model/text.ts';
 import type { Comment, Item, ItemEvent } from '../../forge/forge.ts';
 import { coordinationThreads, hasLabel, isOwnerLogin, itemNumbered, type Loop } from '../board.ts';
 

@@ -1,8 +1,9 @@
 /** Everything that an owner has written on the forge, in order, with what it means and which pull requests it concerns. */
 
-import { equalsIgnoringCase } from '../../config.ts';
+import { memoize } from '../../../../model/memoize.ts';
+import { equalsIgnoringCase } from '../../../../model/text.ts';
 import { type Comment, type ForgeTime, type Item, isBefore, oldestFirst, type Review } from '../../forge/forge.ts';
-import { coordinationThreads, isOwnerLogin, itemNumbered, type Loop, memoize, pullIssueLinks } from '../board.ts';
+import { coordinationThreads, isOwnerLogin, itemNumbered, type Loop, pullIssueLinks } from '../board.ts';
 import {
   ENTERED_BY_OWNER,
   lastReport,

@@ -1,3 +1,15 @@
+/** Caches for pure functions that are asked on every key, or about each of thousands of tasks. */
+
+/** Works a value out once for each object, and keeps it for as long as that object lives. */
+export function memoize<Key extends object, Value>(compute: (key: Key) => Value) {
+  const values = new WeakMap<Key, Value>();
+  return (key: Key): Value => {
+    const value = values.get(key) ?? compute(key);
+    values.set(key, value);
+    return value;
+  };
+}
+
 /** Caches the last result of a pure function. The same object for the same arguments lets React skip a component. */
 export function memoizeLast<Args extends unknown[], Result>(
   compute: (...args: Args) => Result,
