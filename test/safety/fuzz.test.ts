@@ -83,7 +83,8 @@ test(
     for (const { seen } of waiters) await eventually(() => seen.stderr).toMatch(/The question is back.*\n$/);
     await screen.shows('Refunds?');
     expect(await scratch.json('task', 'swap', '01-api', '--agent', 'writer')).toMatchObject({ told: true });
-    expect(await scratch.json('bbs', 'reply', ID, '--summary', 'Yes')).toMatchObject({ told: true });
+    // The question has not taken the id that the other branch's message replies to.
+    expect(await scratch.json('bbs', 'reply', 'm-20261201-03', '--summary', 'Yes')).toMatchObject({ told: true });
     const answers = await Promise.all(waiters.map(async ({ ended }) => JSON.parse((await ended).stdout)));
     expect(answers).toMatchObject([{ user_decision: 'swap_agent', new_agent: 'writer' }, { summary: 'Yes' }]);
   },
