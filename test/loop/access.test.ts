@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { apiOf, tokenFor } from '../../src/sources/loop/forge/connect.ts';
-import { redactStream } from '../../src/sources/loop/forge/secrets.ts';
+import { redactStream } from '../../src/sources/loop/forge/http/secrets.ts';
 import { parseConfig } from '../../src/sources/loop/formats/config-file.ts';
 
 const forgeAt = (kind, url) => parseConfig(`repository: a/b\nforge: {kind: ${kind}, url: "${url}"}`, {}).forge;

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { planGrant } from '../../src/sources/loop/actions/grant.ts';
-import { mergeComments, mergeItems } from '../../src/sources/loop/forge/merge-readings.ts';
+import { mergeComments, mergeItems } from '../../src/sources/loop/forge/load/merge-readings.ts';
 import { judgeRelease, liveGrants } from '../../src/sources/loop/rules/authority/verdict.ts';
 import { formatStatus, parseStatus } from '../../src/sources/loop/rules/comments.ts';
 import { seeded } from '../support/property.ts';

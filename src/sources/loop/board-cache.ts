@@ -62,7 +62,7 @@ export class BoardCache {
     try {
       const [{ connect }, { loadBoard }] = await Promise.all([
         import('./forge/connect.ts'),
-        import('./forge/load-board.ts'),
+        import('./forge/load/load-board.ts'),
       ]);
       // A reading shows its last data rather than wait long for a rate limit.
       const { forge, close } = await connect(this.context, config, { seconds: signal ? 0 : 3 }, signal);

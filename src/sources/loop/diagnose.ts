@@ -6,7 +6,7 @@ import { Git } from '../../programs/git.ts';
 import type { Context } from '../system.ts';
 import type { Config } from './config.ts';
 import { connect } from './forge/connect.ts';
-import { loadBoard } from './forge/load-board.ts';
+import { loadBoard } from './forge/load/load-board.ts';
 import { abandonedPullsIn, stateFolderIn } from './formats/run-note.ts';
 import { coordinationIssue, formatNumbers } from './rules/board.ts';
 import { missingLabels, sharedLogins } from './rules/states.ts';

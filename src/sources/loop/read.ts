@@ -2,7 +2,7 @@ import type { Badge } from '../../model/snapshot.ts';
 import { DAY, toIso } from '../../model/time.ts';
 import type { SourceReading } from '../system.ts';
 import { type TeamKey, teamNamed } from './config.ts';
-import { pullsWorthReading } from './forge/load-pulls.ts';
+import { pullsWorthReading } from './forge/load/load-pulls.ts';
 import { inboxOf } from './inbox.ts';
 import { type Clarification, clarificationsOf, isConfirmable } from './rules/authority/clarifications.ts';
 import { liveGrants, quote } from './rules/authority/verdict.ts';

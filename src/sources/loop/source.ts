@@ -6,7 +6,7 @@ import { newProblem } from '../../model/records.ts';
 import type { BackgroundAccess, Context, Source, SourceLocation, SourceReading } from '../system.ts';
 import { BoardCache, POLL_MS } from './board-cache.ts';
 import type { Config } from './config.ts';
-import { redact, secretsIn } from './forge/secrets.ts';
+import { redact, secretsIn } from './forge/http/secrets.ts';
 import { parseConfig } from './formats/config-file.ts';
 import { CONFIG_FILE, cacheFolder, TRAINS_FOLDER } from './paths.ts';
 import { readingOf } from './read.ts';

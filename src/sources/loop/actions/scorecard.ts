@@ -9,7 +9,7 @@ import { localCertificates, localTrains } from '../commands/local-records.ts';
 import type { LoopSession } from '../commands/session.ts';
 import { isAmong } from '../config.ts';
 import type { Item } from '../forge/forge.ts';
-import { inBatches } from '../forge/in-batches.ts';
+import { inBatches } from '../forge/http/in-batches.ts';
 import type { Certificate } from '../formats/certificate.ts';
 import { utcSeconds } from '../rules/authority/decisions.ts';
 import { coordinationIssue } from '../rules/board.ts';

@@ -2,7 +2,7 @@
 
 import { SwarmError } from '../../../model/errors.ts';
 import type { Git } from '../../../programs/git.ts';
-import { inBatches } from '../forge/in-batches.ts';
+import { inBatches } from '../forge/http/in-batches.ts';
 import { coordinationIssue, formatNumbers, itemNumbered, type Loop, type PullDetails } from '../rules/board.ts';
 import { obstaclesToTrain, whyStackedPullIsRefused } from '../rules/branch-rules.ts';
 import { blockedMergeOf, formatBlockedMerge } from '../rules/train-reports.ts';

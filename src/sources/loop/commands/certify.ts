@@ -5,7 +5,7 @@ import { appendOnce } from '../../../files/write-file.ts';
 import { SwarmError } from '../../../model/errors.ts';
 import { listSome } from '../../../model/text.ts';
 import type { Git } from '../../../programs/git.ts';
-import { redact } from '../forge/secrets.ts';
+import { redact } from '../forge/http/secrets.ts';
 import { certificatePath, formatCertificate } from '../formats/certificate.ts';
 import { CONFIG_FILE, RECORDS_FOLDER } from '../paths.ts';
 import { utcSeconds } from '../rules/authority/decisions.ts';

@@ -7,7 +7,7 @@ import { oneLine, shorten } from '../../../model/text.ts';
 import { DAY } from '../../../model/time.ts';
 import type { Git } from '../../../programs/git.ts';
 import type { Comment, Item } from '../forge/forge.ts';
-import { inBatches } from '../forge/in-batches.ts';
+import { inBatches } from '../forge/http/in-batches.ts';
 import { utcSeconds } from '../rules/authority/decisions.ts';
 import { closedBy, hasLabel, type Loop } from '../rules/board.ts';
 import { lastRelease, type Release } from '../rules/releases.ts';

@@ -2,7 +2,7 @@
 import { GIT_LOCATION_UNSET } from '../../../programs/git.ts';
 import type { Environment } from '../../../programs/run.ts';
 import { describeFailure, runGateCommand } from '../../shared/gate-command.ts';
-import { redactStream, withoutTokens } from '../forge/secrets.ts';
+import { redactStream, withoutTokens } from '../forge/http/secrets.ts';
 import type { LoopSession } from './session.ts';
 
 /** `null` when it succeeded; otherwise how it ended. */

@@ -7,17 +7,17 @@ import { type Config, GITHUB } from '../config.ts';
 import { cacheFolder, cacheKey } from '../paths.ts';
 import { FORGE_HOSTS } from '../settings.ts';
 import type { Forge } from './forge.ts';
-import { guardedFetch } from './guarded-fetch.ts';
-import { proxyFor } from './proxy.ts';
-import { RateLimit, type RateLimitWait } from './rate-limit.ts';
-import { ReplyCache } from './reply-cache.ts';
+import { guardedFetch } from './http/guarded-fetch.ts';
+import { proxyFor } from './http/proxy.ts';
+import { RateLimit, type RateLimitWait } from './http/rate-limit.ts';
+import { ReplyCache } from './http/reply-cache.ts';
 import {
   ENTERPRISE_TOKEN_VARIABLES,
   GITHUB_TOKEN_VARIABLES,
   SELF_HOSTED_TOKEN_VARIABLES,
   secretsIn,
   withoutTokens,
-} from './secrets.ts';
+} from './http/secrets.ts';
 
 // Which token, if any, a forge may be sent. A repository's own config can name any address, so it is not enough.
 

@@ -3,7 +3,7 @@
 import * as z from 'zod/mini';
 import { parseJson } from '../../../files/json.ts';
 import { type BranchRules, type Check, type Forge, fallbackOnStatus, type ItemEvent, NO_RULES } from './forge.ts';
-import { inBatches } from './in-batches.ts';
+import { inBatches } from './http/in-batches.ts';
 import { flag, names, replyParser, text, time, toItem, toLineComment, user, utc } from './replies.ts';
 import { type RepositoryApi, unreadableChecks, withQuery } from './shared-routes.ts';
 

@@ -5,7 +5,7 @@ import { isRecord } from '../../../model/json-value.ts';
 import { equalsIgnoringCase } from '../../../model/text.ts';
 import { type Forge, ForgeError, fallbackOnStatus, hasStatus } from './forge.ts';
 import { giteaEvidence } from './gitea-evidence.ts';
-import type { Network } from './guarded-fetch.ts';
+import type { Network } from './http/guarded-fetch.ts';
 import { toLabel, toList } from './replies.ts';
 import { forgeErrorFor, repositoryApi, sharedRoutes, type Transport, withQuery, withRetries } from './shared-routes.ts';
 

@@ -12,7 +12,7 @@ import {
   type ItemEvent,
   NO_RULES,
 } from './forge.ts';
-import { PAGE_SIZE } from './guarded-fetch.ts';
+import { PAGE_SIZE } from './http/guarded-fetch.ts';
 import {
   count,
   flag,

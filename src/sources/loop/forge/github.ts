@@ -9,7 +9,7 @@ import { isRecord } from '../../../model/json-value.ts';
 import { coordinationIssue } from '../rules/board.ts';
 import { type Forge, ForgeError, fallbackOnStatus } from './forge.ts';
 import { githubEvidence } from './github-evidence.ts';
-import { type Network, PAGE_SIZE } from './guarded-fetch.ts';
+import { type Network, PAGE_SIZE } from './http/guarded-fetch.ts';
 import { replyParser, text, toList } from './replies.ts';
 import { forgeErrorFor, repositoryApi, sharedRoutes, type Transport, withQuery, withRetries } from './shared-routes.ts';
 

@@ -1,8 +1,8 @@
 /** Node's `fetch` ignores `HTTPS_PROXY`. A forge on plain HTTP is never proxied, as the proxy would see the token. */
 
 import type { RequestInit, Response } from 'undici';
-import { SwarmError } from '../../../model/errors.ts';
-import type { Environment } from '../../../programs/run.ts';
+import { SwarmError } from '../../../../model/errors.ts';
+import type { Environment } from '../../../../programs/run.ts';
 
 export interface ForgeProxy {
   /** Without the user and the password, for messages. */

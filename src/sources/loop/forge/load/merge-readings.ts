@@ -3,8 +3,8 @@
  * a pull request so that it no longer names its issue. What was seen before is kept, so that none of this undoes a "no".
  * A reply that cannot be read replaces nothing either.
  */
-import { issuesOf, looksLikeCoordination } from '../rules/board.ts';
-import type { Comment, Item, Review } from './forge.ts';
+import { issuesOf, looksLikeCoordination } from '../../rules/board.ts';
+import type { Comment, Item, Review } from '../forge.ts';
 
 /** With `isComplete`, the items that `fresh` lacks are dropped. */
 export function mergeItems(known: readonly Item[], fresh: readonly Item[], isComplete = false): Item[] {

@@ -1,7 +1,7 @@
 /** Finds the forge's address and the repository from a git remote. */
-import { SECOND } from '../../../model/time.ts';
-import type { Runner } from '../../../programs/run.ts';
-import { GITHUB } from '../config.ts';
+import { SECOND } from '../../../../model/time.ts';
+import type { Runner } from '../../../../programs/run.ts';
+import { GITHUB } from '../../config.ts';
 
 interface Remote {
   url: string;

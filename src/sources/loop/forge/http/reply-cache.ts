@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
-import { StateStore } from '../../../files/state-store.ts';
-import { LIMITS } from '../../../model/limits.ts';
+import { StateStore } from '../../../../files/state-store.ts';
+import { LIMITS } from '../../../../model/limits.ts';
 
 const replySchema = z.object({ etag: z.string(), link: z.nullable(z.string()), body: z.string() });
 const cacheSchema = z.object({ replies: z.array(z.tuple([z.string(), replySchema])) });

@@ -1,10 +1,18 @@
 /** Reads the heads, reviews and checks of pull requests, for those that have changed since they were last read. */
-import { SECOND, toIso } from '../../../model/time.ts';
-import { permissionsOf, unfinishedPulls } from '../rules/authority/permissions.ts';
-import { type Board, commentsOn, hasLabel, isOpen, type Loop, type PullDetails, pullNumbered } from '../rules/board.ts';
-import { undeployedPulls } from '../rules/releases.ts';
-import type { Forge, Item } from './forge.ts';
-import { inBatches } from './in-batches.ts';
+import { SECOND, toIso } from '../../../../model/time.ts';
+import { permissionsOf, unfinishedPulls } from '../../rules/authority/permissions.ts';
+import {
+  type Board,
+  commentsOn,
+  hasLabel,
+  isOpen,
+  type Loop,
+  type PullDetails,
+  pullNumbered,
+} from '../../rules/board.ts';
+import { undeployedPulls } from '../../rules/releases.ts';
+import type { Forge, Item } from '../forge.ts';
+import { inBatches } from '../http/in-batches.ts';
 import { mergeComments, mergeReviews } from './merge-readings.ts';
 
 /** Of the pull requests that the loop has not touched, only the most recently changed are read in detail. */

@@ -4,13 +4,13 @@
  * missing part could hide a freeze. What fails about one item is noted on the board, and stops only that item.
  */
 
-import { messageOf } from '../../../model/errors.ts';
-import { fingerprint } from '../../../model/fingerprint.ts';
-import { equalsIgnoringCase } from '../../../model/text.ts';
-import { DAY, MINUTE, SECOND, toIso } from '../../../model/time.ts';
-import { type Config, isAmong } from '../config.ts';
-import { utcSeconds } from '../rules/authority/decisions.ts';
-import { isOutstanding, objectionsTo, permissionsOf, unfinishedPulls } from '../rules/authority/permissions.ts';
+import { messageOf } from '../../../../model/errors.ts';
+import { fingerprint } from '../../../../model/fingerprint.ts';
+import { equalsIgnoringCase } from '../../../../model/text.ts';
+import { DAY, MINUTE, SECOND, toIso } from '../../../../model/time.ts';
+import { type Config, isAmong } from '../../config.ts';
+import { utcSeconds } from '../../rules/authority/decisions.ts';
+import { isOutstanding, objectionsTo, permissionsOf, unfinishedPulls } from '../../rules/authority/permissions.ts';
 import {
   type Board,
   coordinationIssue,
@@ -23,11 +23,11 @@ import {
   openWith,
   pullNumbered,
   type SyncState,
-} from '../rules/board.ts';
-import { parseStatus } from '../rules/comments.ts';
-import { stateOf } from '../rules/states.ts';
-import { frozenBy, PAUSED } from '../rules/stops.ts';
-import { unreadableItems } from '../rules/unreadable.ts';
+} from '../../rules/board.ts';
+import { parseStatus } from '../../rules/comments.ts';
+import { stateOf } from '../../rules/states.ts';
+import { frozenBy, PAUSED } from '../../rules/stops.ts';
+import { unreadableItems } from '../../rules/unreadable.ts';
 import {
   type Comment,
   type Forge,
@@ -36,8 +36,8 @@ import {
   type ItemGuard,
   isAboutOneItem,
   MovedError,
-} from './forge.ts';
-import { inBatches } from './in-batches.ts';
+} from '../forge.ts';
+import { inBatches } from '../http/in-batches.ts';
 import { withEvents, withUnexplainedThaws } from './load-events.ts';
 import { commitsToCheck, isOutdated, pullsWorthReading, type Role, readPull, withChecks } from './load-pulls.ts';
 import { mergeComments, mergeItems } from './merge-readings.ts';

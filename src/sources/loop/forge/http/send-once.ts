@@ -1,9 +1,9 @@
 /** Writes that must not happen twice. When a reply is lost, the result is looked up before anything is sent again. */
 import { setTimeout as sleep } from 'node:timers/promises';
-import { messageOf, SwarmError } from '../../../model/errors.ts';
-import { HOUR } from '../../../model/time.ts';
-import { utcSeconds } from '../rules/authority/decisions.ts';
-import { type Comment, type Forge, fallbackOnStatus, isUncertain } from './forge.ts';
+import { messageOf, SwarmError } from '../../../../model/errors.ts';
+import { HOUR } from '../../../../model/time.ts';
+import { utcSeconds } from '../../rules/authority/decisions.ts';
+import { type Comment, type Forge, fallbackOnStatus, isUncertain } from '../forge.ts';
 
 /** The forge may still be at work on the request, so one look is not enough. */
 const LOOKS_AFTER_MS = [150, 600];

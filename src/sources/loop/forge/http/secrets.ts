@@ -1,6 +1,6 @@
 /** Where tokens are kept, and how they stay out of text and of other programs. */
-import { maskKnownSecrets } from '../../../model/secrets.ts';
-import type { Environment } from '../../../programs/run.ts';
+import { maskKnownSecrets } from '../../../../model/secrets.ts';
+import type { Environment } from '../../../../programs/run.ts';
 
 export const GITHUB_TOKEN_VARIABLES = ['GH_TOKEN', 'GITHUB_TOKEN'];
 export const ENTERPRISE_TOKEN_VARIABLES = ['GH_ENTERPRISE_TOKEN', 'GITHUB_ENTERPRISE_TOKEN'];

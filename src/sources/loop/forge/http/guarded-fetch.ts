@@ -1,9 +1,9 @@
 /** Every request to the forge goes through here. Only here is the token added, and only for the forge's own origin. */
 
 import { setMaxListeners } from 'node:events';
-import { messageOf } from '../../../model/errors.ts';
-import { SECOND } from '../../../model/time.ts';
-import { AbandonedError, ForgeError } from './forge.ts';
+import { messageOf } from '../../../../model/errors.ts';
+import { SECOND } from '../../../../model/time.ts';
+import { AbandonedError, ForgeError } from '../forge.ts';
 import type { ForgeProxy } from './proxy.ts';
 import type { RateLimit, Reply } from './rate-limit.ts';
 import type { KeptReply, ReplyCache } from './reply-cache.ts';

@@ -2,11 +2,11 @@
 import { createHash } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod/mini';
-import { StateStore } from '../../../files/state-store.ts';
-import { HOUR, localTime, MINUTE, SECOND } from '../../../model/time.ts';
-import type { Context } from '../../system.ts';
-import { cacheFolder } from '../paths.ts';
-import { ForgeError } from './forge.ts';
+import { StateStore } from '../../../../files/state-store.ts';
+import { HOUR, localTime, MINUTE, SECOND } from '../../../../model/time.ts';
+import type { Context } from '../../../system.ts';
+import { cacheFolder } from '../../paths.ts';
+import { ForgeError } from '../forge.ts';
 
 export interface RateLimitWait {
   /** The longest rate limit that is waited out. */

@@ -1,13 +1,13 @@
 /** Reads who closed, renamed or labelled what. Only a decision that could still be used makes this worth a request. */
 
-import { equalsIgnoringCase } from '../../../model/text.ts';
-import { MINUTE, SECOND, toIso } from '../../../model/time.ts';
-import { utcSeconds } from '../rules/authority/decisions.ts';
-import { ownerStatements } from '../rules/authority/statements.ts';
-import { type Board, coordinationThreads, itemNumbered, type Loop, numbersOf } from '../rules/board.ts';
-import { frozenBy } from '../rules/stops.ts';
-import type { Forge, ItemEvent, ItemGuard } from './forge.ts';
-import { inBatches } from './in-batches.ts';
+import { equalsIgnoringCase } from '../../../../model/text.ts';
+import { MINUTE, SECOND, toIso } from '../../../../model/time.ts';
+import { utcSeconds } from '../../rules/authority/decisions.ts';
+import { ownerStatements } from '../../rules/authority/statements.ts';
+import { type Board, coordinationThreads, itemNumbered, type Loop, numbersOf } from '../../rules/board.ts';
+import { frozenBy } from '../../rules/stops.ts';
+import type { Forge, ItemEvent, ItemGuard } from '../forge.ts';
+import { inBatches } from '../http/in-batches.ts';
 
 /** `decidedAt` is the time of the oldest such decision, and `readAt` the forge's time before this reading. */
 export async function withEvents(
