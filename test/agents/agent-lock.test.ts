@@ -3,7 +3,7 @@ import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { lockHolderPath } from '../../src/files/lock-holders.ts';
-import { AgentMemory } from '../../src/sources/agents/agent-memory.ts';
+import { AgentMemory } from '../../src/sources/agents/records/agent-memory.ts';
 import { aScratch } from '../support/scratch.ts';
 
 test('what a killed holder has left is taken over although it has not gone stale', async () => {

@@ -1,6 +1,6 @@
 import { appendFileSync } from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
-import { keepLooking } from '../../src/sources/agents/keep-looking.ts';
+import { keepLooking } from '../../src/sources/agents/finding/keep-looking.ts';
 import { aScratch, eventually } from '../support/scratch.ts';
 
 /** Working agents, each with a transcript that counts how often it is read. They share one folder. */

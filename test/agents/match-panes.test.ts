@@ -1,7 +1,7 @@
 /** The rules that match a team's agents to panes. test/terminal has the same against real tmux. */
 import { expect, test } from 'vitest';
 import { newAgent } from '../../src/model/records.ts';
-import { matchPanes } from '../../src/sources/agents/match-panes.ts';
+import { matchPanes } from '../../src/sources/agents/finding/match-panes.ts';
 
 const aPane = (id, fields) => ({
   id,

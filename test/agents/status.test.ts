@@ -1,8 +1,8 @@
 /** How an agent's state follows from what its program says and what its screen shows. */
 import { expect, test } from 'vitest';
 import { isInteractiveShell } from '../../src/programs/pane-processes.ts';
-import { parseAnswers } from '../../src/sources/agents/choices.ts';
-import { gatherSightings } from '../../src/sources/agents/sightings.ts';
+import { gatherSightings } from '../../src/sources/agents/finding/sightings.ts';
+import { parseAnswers } from '../../src/sources/agents/sending/choices.ts';
 import { decideStatus } from '../../src/sources/agents/status.ts';
 
 const request = (summary) => ({ type: 'command', summary, text: summary, choices: [] });

@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { projectAt } from '../../src/files/project.ts';
-import { Checkouts } from '../../src/sources/agents/checkouts.ts';
+import { Checkouts } from '../../src/sources/agents/finding/checkouts.ts';
 import { aMessage, BOARD, boardFiles } from '../support/bbs-files.ts';
 import { chatFiles, LOG } from '../support/chat-files.ts';
 import { aRepository } from '../support/git-repository.ts';

@@ -1,6 +1,6 @@
 import { symlinkSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { Checkouts } from '../../src/sources/agents/checkouts.ts';
+import { Checkouts } from '../../src/sources/agents/finding/checkouts.ts';
 import { asRepository } from '../support/git-repository.ts';
 import { shopFiles, taskPath } from '../support/mediator-files.ts';
 import { aScratch } from '../support/scratch.ts';

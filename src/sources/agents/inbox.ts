@@ -4,10 +4,10 @@ import { fingerprint } from '../../model/fingerprint.ts';
 import { newInboxItem } from '../../model/records.ts';
 import type { Agent, InboxItem, Task, TurnAnswer } from '../../model/snapshot.ts';
 import { escapeControls } from '../../model/text.ts';
-import { describeEnding, type EndedAgent, isCrash } from './agent-records.ts';
-import { describeChoices } from './choices.ts';
 import { headlineOf, UNKNOWN_STATE } from './read.ts';
+import { describeEnding, type EndedAgent, isCrash } from './records/agent-records.ts';
 import type { RunningAgent } from './running-agent.ts';
+import { describeChoices } from './sending/choices.ts';
 
 type Content = Pick<InboxItem, 'tier' | 'kind' | 'title' | 'why' | 'advice' | 'body' | 'request' | 'answers'> & {
   since?: string | null;

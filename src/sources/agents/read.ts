@@ -3,9 +3,9 @@ import { newAgent } from '../../model/records.ts';
 import type { Agent, Fact } from '../../model/snapshot.ts';
 import { oneLine, shorten } from '../../model/text.ts';
 import { toIso } from '../../model/time.ts';
-import { describeEnding, isCrash } from './agent-records.ts';
-import { describePane } from './pane-of.ts';
+import { describeEnding, isCrash } from './records/agent-records.ts';
 import type { RunningAgent, TeamAgentLink } from './running-agent.ts';
+import { describePane } from './sending/pane-of.ts';
 import type { Status } from './status.ts';
 
 /** The snapshot's states are fixed for scripts, so `limited` and `unknown` are spelt out only in `nativeState`. */

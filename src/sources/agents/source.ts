@@ -15,18 +15,18 @@ import type {
   SourceLocation,
   SourceReading,
 } from '../system.ts';
-import { AgentMemory } from './agent-memory.ts';
-import { AgentRecords } from './agent-records.ts';
 import { detailsFor } from './details.ts';
+import { keepLooking } from './finding/keep-looking.ts';
+import { AgentTracker, withDeclaredAgents } from './finding/tracker.ts';
 import { itemOf } from './inbox.ts';
-import { keepLooking } from './keep-looking.ts';
-import { nothingSent } from './nothing-sent.ts';
 import { agentOf, overlayAgent } from './read.ts';
+import { AgentMemory } from './records/agent-memory.ts';
+import { AgentRecords } from './records/agent-records.ts';
 import type { RunningAgent } from './running-agent.ts';
+import { nothingSent } from './sending/nothing-sent.ts';
 import { installedPrograms } from './steering/installed.ts';
 import { Overlaps } from './steering/overlaps.ts';
 import { asTeamItem } from './team-item.ts';
-import { AgentTracker, withDeclaredAgents } from './tracker.ts';
 
 export const open = (location: SourceLocation, id: string, context: Context) =>
   new RunningAgents(location.path, id, context);
@@ -124,7 +124,7 @@ export class RunningAgents implements Source, AgentObserver {
   ): Promise<DeliveryReceipt | null> {
     const screen = this.find(ref)?.pane?.screen;
     if (screen && (screen.state !== 'idle' || screen.input !== 'empty')) return null;
-    const { givePrompt } = await import('./give-prompt.ts');
+    const { givePrompt } = await import('./sending/give-prompt.ts');
     return this.withAgent(ref, async (agent) =>
       agent.status.state === 'idle' && claim()
         ? givePrompt(this, agent, 'claimed follow-up', { text, isCommand, orAsMessage: true })

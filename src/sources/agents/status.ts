@@ -1,7 +1,7 @@
 /** Works out what an agent is doing from all that was heard of it. The program's own word comes before its screen. */
 import type { AgentRequest } from '../../model/agent-request.ts';
-import type { ProgramReport } from './channel.ts';
 import type { ScreenReading } from './pane.ts';
+import type { ProgramReport } from './sending/channel.ts';
 
 export type Report = ProgramReport & { channel: string };
 

@@ -1,7 +1,7 @@
 import { onTestFinished } from 'vitest';
 import { DEFAULT_SETTINGS } from '../../../src/model/settings.ts';
-import type { ProgramReport } from '../../../src/sources/agents/channel.ts';
 import { openChannels } from '../../../src/sources/agents/programs/index.ts';
+import type { ProgramReport } from '../../../src/sources/agents/sending/channel.ts';
 import { createContext } from '../../../src/swarm/context.ts';
 import { eventually, type Scratch } from '../../support/scratch.ts';
 

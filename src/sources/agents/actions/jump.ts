@@ -5,7 +5,7 @@ import type { Environment } from '../../../programs/run.ts';
 import { listClients, type TmuxClient } from '../../../programs/tmux-list.ts';
 import { ownSocket, type TmuxServer } from '../../../programs/tmux-server.ts';
 import { defineHandler } from '../../handler.ts';
-import { paneOf } from '../pane-of.ts';
+import { paneOf } from '../sending/pane-of.ts';
 import type { RunningAgents } from '../source.ts';
 
 export const jump = defineHandler(

@@ -6,11 +6,11 @@ import { oneLine, plural, shorten } from '../../../model/text.ts';
 import { defineHandler } from '../../handler.ts';
 import { flag, longText, text } from '../../inputs.ts';
 import type { Job } from '../../system.ts';
-import { givePrompt, type PromptOrCommand } from '../give-prompt.ts';
 import { asPasted, type Prompt } from '../keys/send-prompt.ts';
-import { paneOf } from '../pane-of.ts';
+import { givePrompt, type PromptOrCommand } from '../sending/give-prompt.ts';
+import { paneOf } from '../sending/pane-of.ts';
+import { withCheckedAgent } from '../sending/typing-guard.ts';
 import type { RunningAgents } from '../source.ts';
-import { withCheckedAgent } from '../typing-guard.ts';
 
 const MOST_KILOBYTES = 100;
 const QUOTED_LENGTH = 300;

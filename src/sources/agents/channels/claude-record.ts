@@ -1,6 +1,6 @@
 /** Claude Code's own record of each session says whether it works, waits or is idle. It needs no set-up. */
 import { join } from 'node:path';
-import type { ProgramChannel, ProgramReport, ReportedState } from '../channel.ts';
+import type { ProgramChannel, ProgramReport, ReportedState } from '../sending/channel.ts';
 import type { LiveClaudeSessions, LiveSession } from './live-claude-sessions.ts';
 
 export function claudeRecordChannel(sessions: LiveClaudeSessions): ProgramChannel {

@@ -2,7 +2,7 @@
 
 import type { Answer, QuestionAnswer, RequestChoice, RequestQuestion } from '../../../model/agent-request.ts';
 import { plural } from '../../../model/text.ts';
-import { nothingSent } from '../nothing-sent.ts';
+import { nothingSent } from '../sending/nothing-sent.ts';
 
 const misfit = (reason: string) => nothingSent(`${reason}.`, 'usage');
 

@@ -1,5 +1,5 @@
 import type { AgentRequest } from '../../../model/agent-request.ts';
-import { withoutShortcut } from '../screen/effects.ts';
+import { withoutShortcut } from '../screen/dialog.ts';
 
 const SHORT_FORMS = new Map([
   ['y', 'yes'],

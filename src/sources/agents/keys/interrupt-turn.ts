@@ -1,8 +1,8 @@
 /** Ending a turn. The same key denies a request, so it is pressed only at a screen that shows work and nothing else. */
 import type { DeliveryReceipt } from '../../../model/agent-request.ts';
 import { oneLine, shorten } from '../../../model/text.ts';
-import { nothingSent } from '../nothing-sent.ts';
 import type { ScreenInspection } from '../screen/read-screen.ts';
+import { nothingSent } from '../sending/nothing-sent.ts';
 import { describeState, KEYS, type PaneKeyboard, stoppedReceipt } from './keyboard.ts';
 import { erase } from './send-prompt.ts';
 

@@ -3,11 +3,11 @@
 import type { DeliveryReceipt } from '../../../model/agent-request.ts';
 import { escapeControls, oneLine } from '../../../model/text.ts';
 import { PaneClosed } from '../../../programs/tmux-pane.ts';
-import { nothingSent } from '../nothing-sent.ts';
 import type { PromptBox, ScreenLayout } from '../programs/program.ts';
 import { findBuiltInPrompt } from '../screen/any-program.ts';
 import { withoutSpaces } from '../screen/lines.ts';
 import type { ScreenInspection } from '../screen/read-screen.ts';
+import { nothingSent } from '../sending/nothing-sent.ts';
 import {
   describeState,
   KEYS,

@@ -1,7 +1,7 @@
 /** The agent programs that swarmtop recognises. */
 import { basename } from 'node:path';
 import type { Context } from '../../system.ts';
-import type { ProgramChannel } from '../channel.ts';
+import type { ProgramChannel } from '../sending/channel.ts';
 import { claude } from './claude.ts';
 import { codex } from './codex.ts';
 import { copilot } from './copilot.ts';

@@ -1,10 +1,10 @@
 /** What swarmtop knows about one agent program. */
 import type { Context } from '../../system.ts';
-import type { ProgramChannel } from '../channel.ts';
 import type { InputBox } from '../pane.ts';
 import type { Dialog } from '../screen/dialog.ts';
 import type { Screen } from '../screen/screen.ts';
 import type { TranscriptFormat, TurnEnd } from '../screen/transcript.ts';
+import type { ProgramChannel } from '../sending/channel.ts';
 import type { TranscriptAdapter } from '../transcripts/format.ts';
 
 export interface PromptBox {

@@ -14,11 +14,11 @@ import { GitWork } from '../../../programs/git-work.ts';
 import type { JobFor } from '../../handler.ts';
 import { revealHidden } from '../../shared/evidence/reveal-hidden.ts';
 import { DIFF_LIMITS } from '../../shared/work.ts';
-import type { LAND, RESOLVE } from '../actions/land.ts';
-import { givePrompt } from '../give-prompt.ts';
+import type { LAND, RESOLVE } from '../actions/work.ts';
 import type { RunningAgent } from '../running-agent.ts';
+import { givePrompt } from '../sending/give-prompt.ts';
+import { withCheckedAgent } from '../sending/typing-guard.ts';
 import type { RunningAgents } from '../source.ts';
-import { withCheckedAgent } from '../typing-guard.ts';
 import { forgetAgent, stopAgent } from './lifecycle.ts';
 
 type LandJob = JobFor<typeof LAND>;

@@ -5,7 +5,7 @@ import type { Answer, DeliveryReceipt } from '../../../../model/agent-request.ts
 import { SECOND } from '../../../../model/time.ts';
 import type { PendingQuestion } from '../../../shared/requests/pending.ts';
 import { answerPending } from '../../../shared/requests/pending-answer.ts';
-import { nothingSent } from '../../nothing-sent.ts';
+import { nothingSent } from '../../sending/nothing-sent.ts';
 import type { LiveClaudeSessions, LiveSession } from '../live-claude-sessions.ts';
 import { decisionFor, isOpenIn } from './permission-request.ts';
 import { pendingOfSession } from './state-folders.ts';

@@ -2,7 +2,7 @@
 import { join, resolve } from 'node:path';
 import { tryStat } from '../../../../files/try-stat.ts';
 import type { Context } from '../../../system.ts';
-import type { ProgramChannel } from '../../channel.ts';
+import type { ProgramChannel } from '../../sending/channel.ts';
 import type { ThreadTracker } from './thread-tracker.ts';
 
 export function codexDaemonChannel(context: Context): ProgramChannel {

@@ -8,7 +8,7 @@ import type { Answer, DeliveryReceipt } from '../../../../model/agent-request.ts
 import { messageOf, SwarmError } from '../../../../model/errors.ts';
 import { fingerprint } from '../../../../model/fingerprint.ts';
 import { SECOND } from '../../../../model/time.ts';
-import { nothingSent } from '../../nothing-sent.ts';
+import { nothingSent } from '../../sending/nothing-sent.ts';
 import { DaemonConnection } from './connection.ts';
 import { keyOf, type OpenRequest, type UnderstoodRequest } from './requests.ts';
 import { isAsking, readOpenRequests, readThread, type Thread } from './threads.ts';

@@ -1,11 +1,72 @@
-/** Merging an agent's work into the branch that it came from, and handing a conflict back to the agent. */
+/** The actions on an agent's work: reading its diff, reviewing it, and landing it. */
+import { basename } from 'node:path';
+import type { Offer } from '../../../model/action.ts';
 import { shownOf } from '../../../model/fingerprint.ts';
-import { refuse } from '../../../model/plan.ts';
+import { isRefusal, type Refusal, refuse, refuseAsUsageError, throwIfRefused } from '../../../model/plan.ts';
 import type { Agent } from '../../../model/snapshot.ts';
-import { oneLine, shorten } from '../../../model/text.ts';
+import { oneLine, plural, shorten } from '../../../model/text.ts';
 import { declareAction, defineHandler } from '../../handler.ts';
-import { flag, longText, optional, text } from '../../inputs.ts';
+import { flag, list, longText, optional, text } from '../../inputs.ts';
+import { diffHandler } from '../../shared/actions/diff-action.ts';
+import { searchAgentFolder } from '../../shared/evidence/agent-folder.ts';
 import type { RunningAgents } from '../source.ts';
+import { offerToSend, sendTo } from './send.ts';
+
+/** It also serves every source with no handler of its own, where all that is known is the agent's folder. */
+export const diff = diffHandler<RunningAgents>({
+  offer: ({ agent }) =>
+    agent?.folder
+      ? { effect: `Show the changes in ${basename(agent.folder)}.` }
+      : refuse('No folder is known for its work'),
+  find: ({ selection }) => searchAgentFolder(selection),
+});
+
+// Sends an agent comments on the lines of its work, as one prompt.
+
+const COMMENT = /^.+?:\d+(-\d+)?:\s*\S/;
+
+function promptOf(comments: readonly string[]): string | Refusal {
+  const malformed = comments.find((comment) => !COMMENT.test(comment));
+  if (malformed !== undefined) {
+    return refuseAsUsageError(`"${shorten(oneLine(malformed), 60)}" is no comment. Write each as "FILE:LINE: TEXT".`);
+  }
+  const opening = `I have reviewed your changes. Please address ${comments.length > 1 ? 'these comments' : 'this comment'}:`;
+  return [opening, ...comments.map((comment) => comment.trim())].join('\n\n');
+}
+
+export const review = defineHandler(
+  {
+    name: 'send-review',
+    command: 'agent review',
+    key: '#',
+    label: 'send comments',
+    help: 'Send an agent your comments on the lines of its diff, as one prompt',
+    example: 'agent review backend "src/cart.js:12: Round half up" "src/tax.js:3: Name this rate" --yes',
+    target: 'agent',
+    inputs: { comment: list('each as "FILE:LINE: TEXT"', { positional: true }) },
+    confirm: true,
+    sendsComments: true,
+    who: 'person',
+  },
+  {
+    offer(selection, { comment = [] }): Offer {
+      const text = promptOf(comment);
+      if (isRefusal(text)) return text;
+      const offered = offerToSend(selection, text);
+      if (isRefusal(offered)) return offered;
+      const effect = `Send ${selection.agent.name} ${plural(comment.length, 'comment')} as one prompt.`;
+      return { effect, basis: offered.basis, mustSee: text };
+    },
+    async run(job, source: RunningAgents) {
+      const { comment } = job.inputs;
+      const outcome = await sendTo(job, source, { text: throwIfRefused(promptOf(comment)) });
+      const summary = `Sent ${plural(comment.length, 'comment')} to ${job.selection.agent.name}`;
+      return outcome.data?.taken === false ? outcome : { ...outcome, summary };
+    },
+  },
+);
+
+// Merging an agent's work into the branch that it came from, and handing a conflict back to the agent.
 
 const loadLanding = () => import('../steering/landing.ts');
 

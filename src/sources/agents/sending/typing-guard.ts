@@ -1,15 +1,15 @@
 /** The only way to an agent for anything that types into it: its lock, the check of the basis, and its keyboard. */
 
-import type { Agent } from '../../model/snapshot.ts';
-import { isInteractiveShell, isShellName } from '../../programs/pane-processes.ts';
-import { terminalInput } from '../../programs/terminal-input.ts';
-import { TmuxPane } from '../../programs/tmux-pane.ts';
-import type { Checked, Job } from '../system.ts';
-import { PaneKeyboard } from './keys/keyboard.ts';
+import type { Agent } from '../../../model/snapshot.ts';
+import { isInteractiveShell, isShellName } from '../../../programs/pane-processes.ts';
+import { terminalInput } from '../../../programs/terminal-input.ts';
+import { TmuxPane } from '../../../programs/tmux-pane.ts';
+import type { Checked, Job } from '../../system.ts';
+import type { Pane } from '../finding/pane-scanner.ts';
+import { PaneKeyboard } from '../keys/keyboard.ts';
+import type { RunningAgent } from '../running-agent.ts';
+import type { RunningAgents } from '../source.ts';
 import { nothingSent } from './nothing-sent.ts';
-import type { Pane } from './pane-scanner.ts';
-import type { RunningAgent } from './running-agent.ts';
-import type { RunningAgents } from './source.ts';
 
 /** Why keys may be pressed: the owner's decision still holds, or this process has claimed one that was made earlier. */
 export type Warrant = Checked | 'claimed follow-up';

@@ -1,20 +1,20 @@
 /** Keeps the list of running agents current, from the user's tmux panes and the programs' own channels. */
-import { isWithin } from '../../files/project.ts';
-import type { Agent, SourceInfo, View } from '../../model/snapshot.ts';
-import { isShellName } from '../../programs/pane-processes.ts';
-import type { Context, ObservedSwarm } from '../system.ts';
-import type { AgentMemory } from './agent-memory.ts';
-import { type AgentRecord, type AgentRecords, type EndedAgent, isCrash } from './agent-records.ts';
-import type { ProgramChannel } from './channel.ts';
+import { isWithin } from '../../../files/project.ts';
+import type { Agent, SourceInfo, View } from '../../../model/snapshot.ts';
+import { isShellName } from '../../../programs/pane-processes.ts';
+import type { Context, ObservedSwarm } from '../../system.ts';
+import { activeTasksOf } from '../inbox.ts';
+import { openChannels } from '../programs/index.ts';
+import type { AgentMemory } from '../records/agent-memory.ts';
+import { type AgentRecord, type AgentRecords, type EndedAgent, isCrash } from '../records/agent-records.ts';
+import { describeAgent, type RunningAgent, type TeamAgentLink } from '../running-agent.ts';
+import type { ProgramChannel } from '../sending/channel.ts';
+import type { Report } from '../status.ts';
+import { AgentTranscripts } from '../transcripts/agent-transcripts.ts';
 import { Checkouts } from './checkouts.ts';
-import { activeTasksOf } from './inbox.ts';
 import { agentsDeclaredByPanes, isSwarmtop, matchPanes, type PaneMatch } from './match-panes.ts';
 import { type Pane, PaneScanner } from './pane-scanner.ts';
-import { openChannels } from './programs/index.ts';
-import { describeAgent, type RunningAgent, type TeamAgentLink } from './running-agent.ts';
 import { type AgentSighting, gatherSightings, hasPane } from './sightings.ts';
-import type { Report } from './status.ts';
-import { AgentTranscripts } from './transcripts/agent-transcripts.ts';
 
 export class AgentTracker {
   agents: RunningAgent[] = [];

@@ -2,8 +2,8 @@
 import { existsSync } from 'node:fs';
 import { dirname } from 'node:path';
 import type { FSWatcher } from 'chokidar';
-import { SECOND } from '../../model/time.ts';
-import type { RunningAgent } from './running-agent.ts';
+import { SECOND } from '../../../model/time.ts';
+import type { RunningAgent } from '../running-agent.ts';
 import type { AgentTracker } from './tracker.ts';
 
 /** A program writes several files or lines for one change of state, and draws its screen at about the same time. */

@@ -1,7 +1,7 @@
 /** Where an agent's pane is, as far as the snapshot says. Offers use this, also for agents on other machines. */
-import { type Refusal, refuse } from '../../model/plan.ts';
-import type { Agent } from '../../model/snapshot.ts';
-import { shellQuote } from '../../model/text.ts';
+import { type Refusal, refuse } from '../../../model/plan.ts';
+import type { Agent } from '../../../model/snapshot.ts';
+import { shellQuote } from '../../../model/text.ts';
 
 interface KnownPane {
   /** Such as `main:1.0 running claude, known by its process`. */

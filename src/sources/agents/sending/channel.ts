@@ -1,5 +1,5 @@
 /** A channel is a way to hear from an agent program itself, which is believed before its screen. */
-import type { AgentRequest, Answer, DeliveryReceipt } from '../../model/agent-request.ts';
+import type { AgentRequest, Answer, DeliveryReceipt } from '../../../model/agent-request.ts';
 
 export type ReportedState =
   /** `request` is `null` where the channel knows only that the agent waits. */

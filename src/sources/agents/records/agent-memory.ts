@@ -3,16 +3,16 @@
 import { existsSync, mkdirSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod/mini';
-import { StateStore, whyNotWritable } from '../../files/state-store.ts';
-import { tryStat } from '../../files/try-stat.ts';
-import { tryRemove } from '../../files/write-file.ts';
-import { causeOf, SwarmError } from '../../model/errors.ts';
-import { fingerprint } from '../../model/fingerprint.ts';
-import { DAY, SECOND } from '../../model/time.ts';
-import { processState, recordProcess } from '../../programs/recorded-process.ts';
-import type { OwnDrafts } from './keys/keyboard.ts';
-import { nothingSent } from './nothing-sent.ts';
-import { withoutSpaces } from './screen/lines.ts';
+import { StateStore, whyNotWritable } from '../../../files/state-store.ts';
+import { tryStat } from '../../../files/try-stat.ts';
+import { tryRemove } from '../../../files/write-file.ts';
+import { causeOf, SwarmError } from '../../../model/errors.ts';
+import { fingerprint } from '../../../model/fingerprint.ts';
+import { DAY, SECOND } from '../../../model/time.ts';
+import { processState, recordProcess } from '../../../programs/recorded-process.ts';
+import type { OwnDrafts } from '../keys/keyboard.ts';
+import { withoutSpaces } from '../screen/lines.ts';
+import { nothingSent } from '../sending/nothing-sent.ts';
 
 const requestsSchema = z.object({
   /** How many of the agent's requests are known to have ended. */
@@ -145,7 +145,7 @@ export class AgentMemory {
   async withLock<T>(key: string, work: () => Promise<T>): Promise<T> {
     const cause = whyNotWritable(this.folder);
     if (cause) throw this.unwritable(cause);
-    const { withLock } = await import('../../files/lock.ts');
+    const { withLock } = await import('../../../files/lock.ts');
     const folder = join(this.locks, key);
     let isHeld = false;
     try {

@@ -2,11 +2,11 @@
  * Decides which pane belongs to which agent of a team. A wrong match would send a line to a stranger, so a doubtful
  * one matches nothing.
  */
-import { isWithin } from '../../files/project.ts';
-import { newAgent } from '../../model/records.ts';
-import type { Agent, SourceInfo, View } from '../../model/snapshot.ts';
-import { isShellName } from '../../programs/pane-processes.ts';
-import type { ObservedSwarm } from '../system.ts';
+import { isWithin } from '../../../files/project.ts';
+import { newAgent } from '../../../model/records.ts';
+import type { Agent, SourceInfo, View } from '../../../model/snapshot.ts';
+import { isShellName } from '../../../programs/pane-processes.ts';
+import type { ObservedSwarm } from '../../system.ts';
 import type { Pane } from './pane-scanner.ts';
 
 export interface PaneMatch {

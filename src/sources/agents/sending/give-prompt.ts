@@ -1,10 +1,10 @@
-import { escapeControls } from '../../model/text.ts';
-import type { PaneKeyboard } from './keys/keyboard.ts';
-import { type Prompt, type PromptReceipt, sendPrompt } from './keys/send-prompt.ts';
+import { escapeControls } from '../../../model/text.ts';
+import type { PaneKeyboard } from '../keys/keyboard.ts';
+import { type Prompt, type PromptReceipt, sendPrompt } from '../keys/send-prompt.ts';
+import type { RunningAgent } from '../running-agent.ts';
+import type { ScreenInspection } from '../screen/read-screen.ts';
+import type { RunningAgents } from '../source.ts';
 import { nothingSent } from './nothing-sent.ts';
-import type { RunningAgent } from './running-agent.ts';
-import type { ScreenInspection } from './screen/read-screen.ts';
-import type { RunningAgents } from './source.ts';
 import { keyboardFor, type Warrant } from './typing-guard.ts';
 
 /** With `orAsMessage`, a command is a plugin's, and a program that lacks it is given its words as a prompt. */

@@ -5,10 +5,10 @@ import type {
   QuestionAnswer,
   RequestChoice,
   RequestQuestion,
-} from '../../model/agent-request.ts';
-import { type Refusal, refuse } from '../../model/plan.ts';
-import { plural } from '../../model/text.ts';
-import { choiceNamed } from './keys/choose.ts';
+} from '../../../model/agent-request.ts';
+import { type Refusal, refuse } from '../../../model/plan.ts';
+import { plural } from '../../../model/text.ts';
+import { choiceNamed } from '../keys/choose.ts';
 
 export const WIDENING_WARNING = 'changes a rule or a mode';
 

@@ -1,15 +1,15 @@
 /** Finds the panes of all the user's tmux servers, and the agent program in each. Only what changed is read again. */
 import { resolve } from 'node:path';
-import { realPath } from '../../files/real-path.ts';
-import { SECOND } from '../../model/time.ts';
-import { isInteractiveShell, type PaneProcess, paneProcesses } from '../../programs/pane-processes.ts';
-import { captureScreens, type ListedPane, listPanes } from '../../programs/tmux-list.ts';
-import { paneContent } from '../../programs/tmux-pane.ts';
-import { findSockets, isListening, ownSocket, TmuxServer, type TmuxSocket } from '../../programs/tmux-server.ts';
-import type { Context } from '../system.ts';
-import type { PaneContent, ScreenReading } from './pane.ts';
-import { type AgentProgram, type Invocation, invocationOf, knownPrograms } from './programs/index.ts';
-import { drawnWhole, readScreen } from './screen/read-screen.ts';
+import { realPath } from '../../../files/real-path.ts';
+import { SECOND } from '../../../model/time.ts';
+import { isInteractiveShell, type PaneProcess, paneProcesses } from '../../../programs/pane-processes.ts';
+import { captureScreens, type ListedPane, listPanes } from '../../../programs/tmux-list.ts';
+import { paneContent } from '../../../programs/tmux-pane.ts';
+import { findSockets, isListening, ownSocket, TmuxServer, type TmuxSocket } from '../../../programs/tmux-server.ts';
+import type { Context } from '../../system.ts';
+import type { PaneContent, ScreenReading } from '../pane.ts';
+import { type AgentProgram, type Invocation, invocationOf, knownPrograms } from '../programs/index.ts';
+import { drawnWhole, readScreen } from '../screen/read-screen.ts';
 
 export interface Pane extends ListedPane {
   /** Names it among all servers, past and present. */

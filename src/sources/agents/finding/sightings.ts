@@ -1,8 +1,8 @@
 /** Puts panes and the programs' own reports together, so that an agent that is seen in several ways is one agent. */
-import type { EndedAgent } from './agent-records.ts';
+import type { EndedAgent } from '../records/agent-records.ts';
+import type { Report } from '../status.ts';
+import type { TranscriptReading } from '../transcripts/agent-transcripts.ts';
 import type { Pane } from './pane-scanner.ts';
-import type { Report } from './status.ts';
-import type { TranscriptReading } from './transcripts/agent-transcripts.ts';
 
 /** Everything that was seen of one agent. It has a pane or a report, unless it has ended. */
 export interface AgentSighting {
