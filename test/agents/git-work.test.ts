@@ -2,8 +2,8 @@
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { workingTreeOf } from '../../src/programs/git-scratch.ts';
-import { GitWork } from '../../src/programs/git-work.ts';
+import { workingTreeOf } from '../../src/programs/git/git-scratch.ts';
+import { GitWork } from '../../src/programs/git/git-work.ts';
 import { createRunner } from '../../src/programs/run.ts';
 import { aRepository } from '../support/git-repository.ts';
 

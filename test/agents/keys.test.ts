@@ -1,7 +1,7 @@
 /** Which keys are pressed, and when none is. test/real-agents has the same against the real programs. */
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { paneContent } from '../../src/programs/tmux-pane.ts';
+import { paneContent } from '../../src/programs/tmux/tmux-pane.ts';
 import { answerRequest } from '../../src/sources/agents/keys/answer-request.ts';
 import { choiceNamed } from '../../src/sources/agents/keys/choose.ts';
 import { PaneKeyboard } from '../../src/sources/agents/keys/keyboard.ts';

@@ -1,7 +1,7 @@
 /** The screens of OpenCode, GitHub Copilot CLI, Qwen Code and Pi, and what holds for all programs together. */
 import { readdirSync, readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { paneContent } from '../../src/programs/tmux-pane.ts';
+import { paneContent } from '../../src/programs/tmux/tmux-pane.ts';
 import { answerRequest } from '../../src/sources/agents/keys/answer-request.ts';
 import { interruptTurn } from '../../src/sources/agents/keys/interrupt-turn.ts';
 import { PaneKeyboard } from '../../src/sources/agents/keys/keyboard.ts';

@@ -4,7 +4,7 @@
  */
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { paneContent } from '../../src/programs/tmux-pane.ts';
+import { paneContent } from '../../src/programs/tmux/tmux-pane.ts';
 import { invocationOf, knownPrograms, programOfProcess } from '../../src/sources/agents/programs/index.ts';
 import { effectOf } from '../../src/sources/agents/screen/dialog.ts';
 import { inspectScreen, readScreen } from '../../src/sources/agents/screen/read-screen.ts';

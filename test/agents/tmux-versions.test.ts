@@ -1,7 +1,7 @@
 /** What each version of tmux is given. The usages are those that the real servers print. */
 import { expect, test } from 'vitest';
-import { TmuxPane } from '../../src/programs/tmux-pane.ts';
-import { TmuxServer } from '../../src/programs/tmux-server.ts';
+import { TmuxPane } from '../../src/programs/tmux/tmux-pane.ts';
+import { TmuxServer } from '../../src/programs/tmux/tmux-server.ts';
 
 const commandsOf = (flags) =>
   `capture-pane (capturep) [-aCeJNpPq] [-S start-line]\npaste-buffer (pasteb) [${flags}] [-s separator] [-b buffer-name] [-t target-pane]\nrefresh-client (refresh) [-cDlLRSU]\n`;

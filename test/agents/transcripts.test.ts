@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
 import { DEFAULT_SETTINGS } from '../../src/model/settings.ts';
-import { paneContent } from '../../src/programs/tmux-pane.ts';
+import { paneContent } from '../../src/programs/tmux/tmux-pane.ts';
 import { itemOf } from '../../src/sources/agents/inbox.ts';
 import { knownPrograms } from '../../src/sources/agents/programs/index.ts';
 import { agentOf } from '../../src/sources/agents/read.ts';

@@ -1,7 +1,7 @@
 /** What the screen reader and the key presser know of a tmux pane. */
 import type { AgentRequest } from '../../model/agent-request.ts';
 
-export type { PaneAccess, PaneContent } from '../../programs/tmux-pane.ts';
+export type { PaneAccess, PaneContent } from '../../programs/tmux/tmux-pane.ts';
 
 /** `typed` means that the box holds text, which may be the owner's. `absent` means that no box was found. */
 export type InputBox = 'empty' | 'typed' | 'absent';

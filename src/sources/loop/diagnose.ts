@@ -2,7 +2,7 @@ import { messageOf } from '../../model/errors.ts';
 import type { Problem } from '../../model/snapshot.ts';
 import { listSome } from '../../model/text.ts';
 import { ageOf, MINUTE } from '../../model/time.ts';
-import { Git } from '../../programs/git.ts';
+import { Git } from '../../programs/git/git.ts';
 import type { Context } from '../system.ts';
 import type { Config } from './config.ts';
 import { connect } from './forge/connect.ts';

@@ -1,5 +1,5 @@
 /** Runs a project's gate: the command that its work must pass. */
-import { GIT_LOCATION_UNSET } from '../../programs/git.ts';
+import { GIT_LOCATION_UNSET } from '../../programs/git/git.ts';
 import type { Runner, RunOptions, RunResult } from '../../programs/run.ts';
 
 /** If swarmtop is killed outright, the watcher ends the command's process group, so that no gate runs on unseen. */

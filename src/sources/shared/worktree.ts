@@ -4,7 +4,7 @@ import { projectAt } from '../../files/project.ts';
 import type { ActionChannel } from '../../model/action.ts';
 import { SwarmError } from '../../model/errors.ts';
 import { oneLine } from '../../model/text.ts';
-import { GIT_LOCATION_UNSET } from '../../programs/git.ts';
+import { GIT_LOCATION_UNSET } from '../../programs/git/git.ts';
 import type { Context } from '../system.ts';
 
 /** Where the worktree of a branch goes: beside the repository, as `shop-coupons` is beside `shop`. */

@@ -168,7 +168,7 @@ async function branchRefusal(swarm: Swarm, { branch }: JournalEntry, folder: str
   if (current === UNKNOWN_BRANCH)
     return 'git cannot say which branch is checked out. Run `git status` there to see why, or change it back by hand.';
   if (current === branch) return null;
-  const { gitIn } = await import('../../programs/git-files.ts');
+  const { gitIn } = await import('../../programs/git/git-files.ts');
   const names = steps.slice(0, MOST_PATHS_ASKED).map(({ path }) => relative(folder, path));
   const tracked = await gitIn(swarm.context.run, folder)('ls-files', '--', ...names);
   if (tracked === '') return null;

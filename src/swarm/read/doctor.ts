@@ -49,7 +49,7 @@ async function editedCopyProblems({ id, location, source }: OpenSource, { contex
   const folder = systemOf(location.kind)?.sharedByWorktrees && source.scope()?.folder;
   // A chat may be kept in the top folder, where git would list all other work too.
   if (!folder || existsSync(join(folder, '.git'))) return [];
-  const { gitIn } = await import('../../programs/git-files.ts');
+  const { gitIn } = await import('../../programs/git/git-files.ts');
   const problems: Problem[] = [];
   for (const path of inEveryWorktree(folder)) {
     if (realPath(path) === realPath(folder) || !existsSync(path)) continue;

@@ -3,7 +3,7 @@ import { SwarmError } from '../../../model/errors.ts';
 import { isRefusal, refuse, throwIfRefused } from '../../../model/plan.ts';
 import { escapeControls, plural } from '../../../model/text.ts';
 import { ago, toIso } from '../../../model/time.ts';
-import { TmuxPane } from '../../../programs/tmux-pane.ts';
+import { TmuxPane } from '../../../programs/tmux/tmux-pane.ts';
 import { defineHandler } from '../../handler.ts';
 import { number, optional } from '../../inputs.ts';
 import { paneOf } from '../sending/pane-of.ts';

@@ -1,8 +1,8 @@
 import { SwarmError } from '../../../model/errors.ts';
 import { refuse } from '../../../model/plan.ts';
 import { isShellName } from '../../../programs/pane-processes.ts';
-import { type ListedPane, listPanes } from '../../../programs/tmux-list.ts';
-import { findSockets, ownSocket, TmuxServer } from '../../../programs/tmux-server.ts';
+import { type ListedPane, listPanes } from '../../../programs/tmux/tmux-list.ts';
+import { findSockets, ownSocket, TmuxServer } from '../../../programs/tmux/tmux-server.ts';
 import { defineHandler } from '../../handler.ts';
 import { optional, text } from '../../inputs.ts';
 import type { Context } from '../../system.ts';

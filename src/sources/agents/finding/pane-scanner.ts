@@ -3,9 +3,15 @@ import { resolve } from 'node:path';
 import { realPath } from '../../../files/real-path.ts';
 import { SECOND } from '../../../model/time.ts';
 import { isInteractiveShell, type PaneProcess, paneProcesses } from '../../../programs/pane-processes.ts';
-import { captureScreens, type ListedPane, listPanes } from '../../../programs/tmux-list.ts';
-import { paneContent } from '../../../programs/tmux-pane.ts';
-import { findSockets, isListening, ownSocket, TmuxServer, type TmuxSocket } from '../../../programs/tmux-server.ts';
+import { captureScreens, type ListedPane, listPanes } from '../../../programs/tmux/tmux-list.ts';
+import { paneContent } from '../../../programs/tmux/tmux-pane.ts';
+import {
+  findSockets,
+  isListening,
+  ownSocket,
+  TmuxServer,
+  type TmuxSocket,
+} from '../../../programs/tmux/tmux-server.ts';
 import type { Context } from '../../system.ts';
 import type { PaneContent, ScreenReading } from '../pane.ts';
 import { type AgentProgram, type Invocation, invocationOf, knownPrograms } from '../programs/index.ts';

@@ -8,7 +8,7 @@ import type {
 } from '../../../model/agent-request.ts';
 import { SwarmError } from '../../../model/errors.ts';
 import { oneLine } from '../../../model/text.ts';
-import { IN_USE, PaneClosed } from '../../../programs/tmux-pane.ts';
+import { IN_USE, PaneClosed } from '../../../programs/tmux/tmux-pane.ts';
 import { choiceRows, type Dialog, type DialogRow } from '../screen/dialog.ts';
 import type { ScreenInspection } from '../screen/read-screen.ts';
 import { questionsOf } from '../sending/choices.ts';

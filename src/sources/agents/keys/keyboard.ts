@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { DeliveryReceipt } from '../../../model/agent-request.ts';
 import { SwarmError } from '../../../model/errors.ts';
 import type { TerminalInput } from '../../../programs/terminal-input.ts';
-import { IN_USE, PaneInUse } from '../../../programs/tmux-pane.ts';
+import { IN_USE, PaneInUse } from '../../../programs/tmux/tmux-pane.ts';
 import type { PaneAccess } from '../pane.ts';
 import type { AgentProgram } from '../programs/index.ts';
 import { withoutSpaces } from '../screen/lines.ts';

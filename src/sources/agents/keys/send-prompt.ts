@@ -2,7 +2,7 @@
 
 import type { DeliveryReceipt } from '../../../model/agent-request.ts';
 import { escapeControls, oneLine } from '../../../model/text.ts';
-import { PaneClosed } from '../../../programs/tmux-pane.ts';
+import { PaneClosed } from '../../../programs/tmux/tmux-pane.ts';
 import type { PromptBox, ScreenLayout } from '../programs/program.ts';
 import { findBuiltInPrompt } from '../screen/any-program.ts';
 import { withoutSpaces } from '../screen/lines.ts';

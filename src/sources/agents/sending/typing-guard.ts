@@ -3,7 +3,7 @@
 import type { Agent } from '../../../model/snapshot.ts';
 import { isInteractiveShell, isShellName } from '../../../programs/pane-processes.ts';
 import { terminalInput } from '../../../programs/terminal-input.ts';
-import { TmuxPane } from '../../../programs/tmux-pane.ts';
+import { TmuxPane } from '../../../programs/tmux/tmux-pane.ts';
 import type { Checked, Job } from '../../system.ts';
 import type { Pane } from '../finding/pane-scanner.ts';
 import { PaneKeyboard } from '../keys/keyboard.ts';

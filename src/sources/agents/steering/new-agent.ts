@@ -6,7 +6,7 @@ import { tryStat } from '../../../files/try-stat.ts';
 import type { Outcome } from '../../../model/action.ts';
 import { messageOf, SwarmError } from '../../../model/errors.ts';
 import { expandHome } from '../../../model/text.ts';
-import { GitWork } from '../../../programs/git-work.ts';
+import { GitWork } from '../../../programs/git/git-work.ts';
 import type { JobFor } from '../../handler.ts';
 import type { NewAgent } from '../../shared/agent-lifecycle.ts';
 import { freeName } from '../../shared/free-name.ts';

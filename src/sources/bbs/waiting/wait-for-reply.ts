@@ -12,7 +12,7 @@ import { SwarmError } from '../../../model/errors.ts';
 import { fingerprint } from '../../../model/fingerprint.ts';
 import type { Plan } from '../../../model/plan.ts';
 import { newMessage } from '../../../model/records.ts';
-import { gitIn } from '../../../programs/git-files.ts';
+import { gitIn } from '../../../programs/git/git-files.ts';
 import { OWNER_NAMES } from '../../shared/owner-names.ts';
 import { type Look, Waiter, type WaitingJob } from '../../shared/waiting/waiter.ts';
 import { liveMarks, peek } from '../../shared/waiting/waiter-marks.ts';

@@ -1,7 +1,7 @@
 /** Reads the protected branch's rules before a merge, so that a train merges whole or does not start. */
 
 import { SwarmError } from '../../../model/errors.ts';
-import type { Git } from '../../../programs/git.ts';
+import type { Git } from '../../../programs/git/git.ts';
 import { inBatches } from '../forge/http/in-batches.ts';
 import { coordinationIssue, formatNumbers, itemNumbered, type Loop, type PullDetails } from '../rules/board.ts';
 import { obstaclesToTrain, whyStackedPullIsRefused } from '../rules/branch-rules.ts';

@@ -4,7 +4,7 @@ import { join, posix, relative, resolve } from 'node:path';
 import { appendOnce } from '../../../files/write-file.ts';
 import { SwarmError } from '../../../model/errors.ts';
 import { listSome } from '../../../model/text.ts';
-import type { Git } from '../../../programs/git.ts';
+import type { Git } from '../../../programs/git/git.ts';
 import { redact } from '../forge/http/secrets.ts';
 import { certificatePath, formatCertificate } from '../formats/certificate.ts';
 import { CONFIG_FILE, RECORDS_FOLDER } from '../paths.ts';

@@ -2,7 +2,7 @@
 import { FreshFiles } from '../../../files/fresh.ts';
 import { stageFile } from '../../../files/write-file.ts';
 import { causeOf, SwarmError } from '../../../model/errors.ts';
-import { Git } from '../../../programs/git.ts';
+import { Git } from '../../../programs/git/git.ts';
 import { secretsIn, withoutTokens } from '../forge/http/secrets.ts';
 import { certificatePath, parseCertificate } from '../formats/certificate.ts';
 import { stateFolderIn } from '../formats/run-note.ts';

@@ -10,7 +10,7 @@ import { join } from 'node:path';
 import { openLocked } from '../../../files/flock.ts';
 import type { Outcome } from '../../../model/action.ts';
 import { messageOf, SwarmError } from '../../../model/errors.ts';
-import type { Git } from '../../../programs/git.ts';
+import type { Git } from '../../../programs/git/git.ts';
 import { isAlive, notePath, type RunNote, readNote } from '../formats/run-note.ts';
 import { type Checkout, checkoutOf, gitFor, writeRecord } from './checkout.ts';
 import type { LoopSession } from './session.ts';

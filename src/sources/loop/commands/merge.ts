@@ -1,7 +1,7 @@
 import type { Outcome } from '../../../model/action.ts';
 import { messageOf, SwarmError } from '../../../model/errors.ts';
 import { throwIfRefused } from '../../../model/plan.ts';
-import type { Git } from '../../../programs/git.ts';
+import type { Git } from '../../../programs/git/git.ts';
 import type { Comment } from '../forge/forge.ts';
 import type { TrainPull } from '../formats/manifest.ts';
 import { namePulls } from '../rules/authority/decisions.ts';

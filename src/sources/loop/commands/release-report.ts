@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { messageOf, SwarmError } from '../../../model/errors.ts';
 import { oneLine, shorten } from '../../../model/text.ts';
 import { DAY } from '../../../model/time.ts';
-import type { Git } from '../../../programs/git.ts';
+import type { Git } from '../../../programs/git/git.ts';
 import type { Comment, Item } from '../forge/forge.ts';
 import { inBatches } from '../forge/http/in-batches.ts';
 import { utcSeconds } from '../rules/authority/decisions.ts';

@@ -1,5 +1,5 @@
 /** Runs a command from the config. Only `gate`, `train` and `deploy` come here, and only when asked. */
-import { GIT_LOCATION_UNSET } from '../../../programs/git.ts';
+import { GIT_LOCATION_UNSET } from '../../../programs/git/git.ts';
 import type { Environment } from '../../../programs/run.ts';
 import { describeFailure, runGateCommand } from '../../shared/gate-command.ts';
 import { redactStream, withoutTokens } from '../forge/http/secrets.ts';

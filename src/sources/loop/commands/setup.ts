@@ -4,7 +4,7 @@ import type { Outcome } from '../../../model/action.ts';
 import { messageOf, ParseError, SwarmError } from '../../../model/errors.ts';
 import { refuseAsChangedMeanwhile, throwIfRefused } from '../../../model/plan.ts';
 import { equalsIgnoringCase, plural } from '../../../model/text.ts';
-import { Git } from '../../../programs/git.ts';
+import { Git } from '../../../programs/git/git.ts';
 import { GITHUB } from '../config.ts';
 import type { Forge } from '../forge/forge.ts';
 import { resolveRemote } from '../forge/http/remote-address.ts';

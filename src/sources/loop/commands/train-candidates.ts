@@ -2,7 +2,7 @@
 
 import { SwarmError } from '../../../model/errors.ts';
 import { type Refusal, refuse, throwIfRefused } from '../../../model/plan.ts';
-import type { Git } from '../../../programs/git.ts';
+import type { Git } from '../../../programs/git/git.ts';
 import type { Item, Pull } from '../forge/forge.ts';
 import { inBatches } from '../forge/http/in-batches.ts';
 import { hasLabel, itemNumbered, type Loop, type PullDetails, pullNumbered } from '../rules/board.ts';

@@ -1,6 +1,6 @@
 /** The git worktrees and branches of a development run. Only what the run's records tie to it gets a command. */
 import { basename } from 'node:path';
-import { branchCreatedMs, type Checkouts, listCheckouts, type Worktree } from '../../../programs/git-worktrees.ts';
+import { branchCreatedMs, type Checkouts, listCheckouts, type Worktree } from '../../../programs/git/git-worktrees.ts';
 import type { Runner } from '../../../programs/run.ts';
 import type { AbortLeftovers } from './leftovers.ts';
 import type { RunRecords } from './run-records.ts';

@@ -3,7 +3,7 @@
 import { basename, join, relative, resolve, sep } from 'node:path';
 import { realPath } from '../../../files/real-path.ts';
 import { tryStat } from '../../../files/try-stat.ts';
-import { listCheckouts } from '../../../programs/git-worktrees.ts';
+import { listCheckouts } from '../../../programs/git/git-worktrees.ts';
 import type { Runner } from '../../../programs/run.ts';
 import type { FilePair, FoundWork, WorkLocation, WorkSearch } from '../../shared/work.ts';
 import { entriesOf } from '../abort/leftovers.ts';

@@ -8,7 +8,7 @@ import type { Task } from '../../../model/snapshot.ts';
 import { listSome, oneLine, plural, printableJson } from '../../../model/text.ts';
 import { toIso } from '../../../model/time.ts';
 import { isFinished } from '../../../model/vocabulary.ts';
-import type { GitWork } from '../../../programs/git-work.ts';
+import type { GitWork } from '../../../programs/git/git-work.ts';
 import { prepareWorktree, worktreePathFor } from '../../shared/worktree.ts';
 import { commitTeamPlan, type MediatorJob } from '../changes/commit-plan.ts';
 import { logEdit, type PlanContext, runEdit } from '../changes/plan-context.ts';

@@ -7,7 +7,7 @@ import { SwarmError } from '../../../model/errors.ts';
 import { isRefusal, type Plan } from '../../../model/plan.ts';
 import { equalsIgnoringCase } from '../../../model/text.ts';
 import { MINUTE } from '../../../model/time.ts';
-import { GitWork } from '../../../programs/git-work.ts';
+import { GitWork } from '../../../programs/git/git-work.ts';
 import type { AgentLifecycle } from '../../shared/agent-lifecycle.ts';
 import { runGateCommand } from '../../shared/gate-command.ts';
 import type { Supervision } from '../../system.ts';

@@ -5,7 +5,7 @@ import { messageOf, SwarmError } from '../../../model/errors.ts';
 import { refuse } from '../../../model/plan.ts';
 import { plural } from '../../../model/text.ts';
 import { localTime, SECOND } from '../../../model/time.ts';
-import { GitWork } from '../../../programs/git-work.ts';
+import { GitWork } from '../../../programs/git/git-work.ts';
 import { thisProcess } from '../../../programs/recorded-process.ts';
 import type { Supervision } from '../../system.ts';
 import { commitTeamPlan, type MediatorJob } from '../changes/commit-plan.ts';

@@ -11,7 +11,7 @@ import { isRefusal, type Plan, throwIfRefused } from '../../../model/plan.ts';
 import { maskSecrets } from '../../../model/secrets.ts';
 import type { Task } from '../../../model/snapshot.ts';
 import { listSome, oneLine, shorten } from '../../../model/text.ts';
-import type { GitWork } from '../../../programs/git-work.ts';
+import type { GitWork } from '../../../programs/git/git-work.ts';
 import { prepareWorktree, worktreePathFor } from '../../shared/worktree.ts';
 import { planTaskChange, type TaskChange } from '../changes/change-task.ts';
 import { planEscalation } from '../changes/escalate.ts';

@@ -9,7 +9,7 @@ import { tryStat } from '../../../files/try-stat.ts';
 import { causeOf, SwarmError } from '../../../model/errors.ts';
 import { LIMITS } from '../../../model/limits.ts';
 import { listSome } from '../../../model/text.ts';
-import { Repository } from '../../../programs/git-diff.ts';
+import { Repository } from '../../../programs/git/git-diff.ts';
 import type { Runner } from '../../../programs/run.ts';
 import { DIFF_LIMITS, type Diff, type WorkLocation } from '../work.ts';
 import { compareFiles, compareFolders } from './compare-files.ts';

@@ -5,12 +5,12 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { isWithin } from '../files/project.ts';
-import { SwarmError } from '../model/errors.ts';
-import { listSome, oneLine, shorten } from '../model/text.ts';
-import { MINUTE } from '../model/time.ts';
+import { isWithin } from '../../files/project.ts';
+import { SwarmError } from '../../model/errors.ts';
+import { listSome, oneLine, shorten } from '../../model/text.ts';
+import { MINUTE } from '../../model/time.ts';
+import type { Runner, RunOptions, RunResult } from '../run.ts';
 import { GIT_LOCATION_UNSET } from './git.ts';
-import type { Runner, RunOptions, RunResult } from './run.ts';
 
 const HEADS = 'refs/heads/';
 const CREATED_FROM = 'branch: Created from ';

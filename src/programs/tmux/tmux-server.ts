@@ -1,9 +1,9 @@
 /** The user's tmux servers. swarmtop only runs short commands on them: it attaches no client and sets no option. */
 import { readdirSync, realpathSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { errnoOf, SwarmError } from '../model/errors.ts';
-import { oneLine } from '../model/text.ts';
-import type { Environment, Runner, RunResult } from './run.ts';
+import { errnoOf, SwarmError } from '../../model/errors.ts';
+import { oneLine } from '../../model/text.ts';
+import type { Environment, Runner, RunResult } from '../run.ts';
 
 const TIMEOUT_MS = 3000;
 

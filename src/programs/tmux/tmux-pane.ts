@@ -1,5 +1,5 @@
 /** Reading one tmux pane and typing into it. */
-import { SwarmError } from '../model/errors.ts';
+import { SwarmError } from '../../model/errors.ts';
 import { OUTPUT_SEPARATOR, type TmuxServer } from './tmux-server.ts';
 
 export interface PaneContent {

@@ -3,9 +3,9 @@ import { copyFileSync, existsSync, mkdirSync, mkdtempSync, statSync, utimesSync 
 import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { SwarmError } from '../model/errors.ts';
+import { SwarmError } from '../../model/errors.ts';
+import type { Runner, RunOptions, RunResult } from '../run.ts';
 import { GitWork, splitAtZeros } from './git-work.ts';
-import type { Runner, RunOptions, RunResult } from './run.ts';
 
 const SETTINGS = [
   'core.hooksPath=/dev/null',

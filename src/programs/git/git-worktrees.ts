@@ -1,5 +1,5 @@
+import type { Runner } from '../run.ts';
 import { readWithGit, whyGitFailed } from './git-files.ts';
-import type { Runner } from './run.ts';
 
 export interface Worktree {
   path: string;

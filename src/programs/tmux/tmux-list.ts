@@ -1,6 +1,6 @@
 /** Listing a tmux server's panes and capturing many screens, with as few processes as possible. */
-import { oneLine } from '../model/text.ts';
-import { SECOND } from '../model/time.ts';
+import { oneLine } from '../../model/text.ts';
+import { SECOND } from '../../model/time.ts';
 import { captureCommand } from './tmux-pane.ts';
 import { OUTPUT_SEPARATOR, type TmuxServer } from './tmux-server.ts';
 

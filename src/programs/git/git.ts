@@ -1,8 +1,8 @@
 import { resolve } from 'node:path';
-import { SwarmError } from '../model/errors.ts';
-import { oneLine, shorten } from '../model/text.ts';
-import { MINUTE } from '../model/time.ts';
-import type { Environment, Runner, RunResult } from './run.ts';
+import { SwarmError } from '../../model/errors.ts';
+import { oneLine, shorten } from '../../model/text.ts';
+import { MINUTE } from '../../model/time.ts';
+import type { Environment, Runner, RunResult } from '../run.ts';
 
 const TIMEOUT_MS = 10 * MINUTE;
 

@@ -1,6 +1,7 @@
 /** The git commands that only read. */
+
+import type { Runner, RunOptions, RunResult } from '../run.ts';
 import { GIT_LOCATION_UNSET } from './git.ts';
-import type { Runner, RunOptions, RunResult } from './run.ts';
 
 /** Runs a git command that only reads, and gives what it printed; `null` if it failed. */
 export type GitQuery = (...args: string[]) => Promise<string | null>;

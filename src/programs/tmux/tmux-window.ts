@@ -2,10 +2,10 @@
 import { randomUUID } from 'node:crypto';
 import { mkdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { SwarmError } from '../model/errors.ts';
-import { oneLine } from '../model/text.ts';
-import { SECOND } from '../model/time.ts';
-import type { Environment, Runner } from './run.ts';
+import { SwarmError } from '../../model/errors.ts';
+import { oneLine } from '../../model/text.ts';
+import { SECOND } from '../../model/time.ts';
+import type { Environment, Runner } from '../run.ts';
 import { ownSocket, TmuxServer } from './tmux-server.ts';
 
 /** The session that takes new windows when swarmtop itself runs outside tmux. */

@@ -2,10 +2,10 @@
  * Diffs of an agent's git repository. Nothing is written or locked there, and every setting
  * through which the repository could name a program is overridden.
  */
-import { SwarmError } from '../model/errors.ts';
+import { SwarmError } from '../../model/errors.ts';
+import type { Runner, RunOptions, RunResult } from '../run.ts';
 import { readWithGit, whyGitFailed } from './git-files.ts';
 import { STATUS } from './git-work.ts';
-import type { Runner, RunOptions, RunResult } from './run.ts';
 
 const TIMEOUT_MS = 30_000;
 /** git would look inside a submodule by running itself there with that repository's config, so each is opened apart. */
