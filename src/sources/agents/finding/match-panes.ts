@@ -2,9 +2,11 @@
  * Decides which pane belongs to which agent of a team. A wrong match would send a line to a stranger, so a doubtful
  * one matches nothing.
  */
+
 import { isWithin } from '../../../files/project.ts';
 import { newAgent } from '../../../model/records.ts';
 import type { Agent, SourceInfo, View } from '../../../model/snapshot.ts';
+import { equalsIgnoringCase } from '../../../model/text.ts';
 import { isShellName } from '../../../programs/pane-processes.ts';
 import type { ObservedSwarm } from '../../system.ts';
 import type { Pane } from './pane-scanner.ts';
@@ -31,8 +33,8 @@ type Rule = [by: PaneMatch['by'], fits: (candidate: Candidate, pane: Pane, proje
 export const isSwarmtop = ({ command, title, running }: Pane): boolean =>
   !running && (command === 'swarmtop' || /^(\(\d+\) )?swarmtop\b/.test(title));
 
-const same = (a: string, b: string) => a.toLowerCase() === b.toLowerCase();
-const isCalled = ({ id, name }: Agent, text: string) => text !== '' && (same(id, text) || same(name, text));
+const isCalled = ({ id, name }: Agent, text: string) =>
+  text !== '' && (equalsIgnoringCase(id, text) || equalsIgnoringCase(name, text));
 /** Agents put a spinner or an `@` before their name. */
 const titleOf = ({ title }: Pane) => title.replace(/^[^\p{L}\p{N}]+/u, '').trim();
 const worksIn = (candidate: Candidate, pane: Pane) => isWithin(pane.folder, candidate.folder);
@@ -128,7 +130,8 @@ function applyRule(
     const near = fitting.filter((candidate) => worksIn(candidate, pane));
     const owners = near.length > 0 ? near : fitting;
     // One agent can be in several systems under one name. Two names that fit one pane are two agents.
-    const isDoubtful = by !== 'its process' && owners.some(({ agent }) => !same(agent.id, owners[0]?.agent.id ?? ''));
+    const isDoubtful =
+      by !== 'its process' && owners.some(({ agent }) => !equalsIgnoringCase(agent.id, owners[0]?.agent.id ?? ''));
     for (const owner of isDoubtful ? [] : owners) found.set(owner, [...(found.get(owner) ?? []), pane]);
   }
   return [...found].flatMap(([candidate, fitting]): [Candidate, Pane][] => {

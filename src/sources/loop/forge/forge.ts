@@ -204,7 +204,7 @@ export interface Forge {
   close(number: number): Promise<void>;
   pin(number: number): Promise<void>;
 
-  // These may not: see `send-once.ts`.
+  // These may not: see `http/send-once.ts`.
   createLabel(label: Label): Promise<void>;
   createIssue(title: string, body: string): Promise<Item>;
   comment(number: number, body: string): Promise<Comment>;

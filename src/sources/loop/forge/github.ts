@@ -21,7 +21,7 @@ const UNPACED = { key: () => ({ schedule: (_: unknown, work: () => unknown) => w
 
 function transportOf(api: string, { fetch, clock }: Network): Transport {
   const { host } = new URL(api);
-  // Rate limits are obeyed in `guarded-fetch.ts`, for every forge. The plugin only spaces the writes.
+  // Rate limits are obeyed in `http/guarded-fetch.ts`, for every forge. The plugin only spaces the writes.
   const onLimit = () => false;
   const pacing: object = api.endsWith('/api/v3') ? { write: UNPACED, notifications: UNPACED } : {};
   const client = new Client({
