@@ -16,6 +16,7 @@ import { startCommand, withPrograms } from './support/start-commands.ts';
 const soon = (read) => expect.poll(read, { timeout: 120_000, interval: 300 });
 const containing = (text) => expect.stringContaining(text);
 const lines = (count, line) => Array.from({ length: count }, (_, at) => `${line}${at}`).join('\n');
+const showsOnlyItsScreen = ({ program }) => PROGRAMS[program].lacks?.includes('whole requests');
 
 /** The owner of one agent, who knows only swarmtop's commands. */
 function ownerOf(machine, agent) {
@@ -94,13 +95,21 @@ const SCENARIOS = {
 
     const long = `touch start\n${lines(40, 'echo line')}\ntouch end`;
     await owner.sends('Run the long one', run(long), say('It ran.'));
-    await owner.does('inbox', 'allow', await owner.isAsked({ text: containing(long) }));
+    if (showsOnlyItsScreen(agent))
+      await owner.does(
+        'inbox',
+        'allow',
+        await owner.isAsked({ text: containing('touch end'), partial: true }),
+        '--yes',
+      );
+    else await owner.does('inbox', 'allow', await owner.isAsked({ text: containing(long) }));
     await owner.reads('It ran.');
     expect(['refused', 'once', 'twice', 'start', 'end'].filter(agent.has)).toEqual(['once', 'start', 'end']);
   },
 
   async edits({ agent, owner }) {
-    const asked = (file) => owner.isAsked({ type: 'edit', summary: containing(file), text: containing('+oak') });
+    const diff = showsOnlyItsScreen(agent) ? {} : { type: 'edit', text: containing('+oak') };
+    const asked = (file) => owner.isAsked({ summary: containing(file), ...diff });
     await owner.sends('Write two files', edit('first.txt', 'oak\n'), edit('second.txt', 'oak\n'));
     await owner.does('inbox', 'allow', await asked('first.txt'));
     await owner.does('inbox', 'deny', await asked('second.txt'), '--note', 'Keep to one file');

@@ -32,7 +32,7 @@ export interface Program {
   /** Shows while the program waits for a command to be approved. */
   commandPrompt: RegExp;
   /** What it cannot do, by scenario. */
-  lacks?: ('check boxes' | 'queue')[];
+  lacks?: ('check boxes' | 'queue' | 'whole requests')[];
 }
 
 const MADE_UP_KEY = 'made-up-key-for-a-scripted-model';
@@ -272,7 +272,7 @@ const pi: Program = {
   },
   ready: /%\/128k/,
   commandPrompt: /Allow\?/,
-  lacks: ['check boxes'],
+  lacks: ['check boxes', 'whole requests'],
 };
 
 export const PROGRAMS = { claude, codex, gemini, opencode, copilot, qwen, pi };

@@ -32,6 +32,7 @@ import {
   addedLines,
   countOf,
   type FoundTranscript,
+  foldersUpFrom,
   pathsIn,
   type StepOutcome,
   type TranscriptEvent,
@@ -177,11 +178,20 @@ function findPromptBox({ lines }: Screen): PromptBox | null {
 
 const homeOf = ({ env, home }: Context) => env.COPILOT_HOME || join(home, '.copilot');
 
-const hookFiles = ({ folder }: AgentToFind, context: Context): string[] => [
-  ...[join(folder, '.github/hooks'), join(homeOf(context), 'hooks')].flatMap((each) => pathsIn(each)),
-  ...['config.json', 'settings.json'].map((name) => join(homeOf(context), name)),
-  '.github/copilot/settings.json',
-];
+/** It takes hooks from the repository, which may lie above its folder, from a project's `.claude`, and from plugins. */
+function hookFiles({ folder }: AgentToFind, context: Context): string[] {
+  const home = homeOf(context);
+  const plugins = pathsIn(join(home, 'installed-plugins')).flatMap((marketplace) => pathsIn(marketplace));
+  return [
+    ...[...foldersUpFrom(folder).map((at) => join(at, '.github')), home, ...plugins].flatMap((at) =>
+      pathsIn(join(at, 'hooks')),
+    ),
+    ...plugins.flatMap((at) => [join(at, 'hooks.json'), join(at, 'plugin.json')]),
+    ...[home, '.github/copilot', '.claude'].flatMap((at) =>
+      ['config.json', 'settings.json', 'settings.local.json'].map((name) => join(at, name)),
+    ),
+  ];
+}
 
 /** A session's folder has a lock with the id of each process that uses it. */
 async function findSessions({ processes, session }: AgentToFind, context: Context): Promise<FoundTranscript[]> {

@@ -34,6 +34,7 @@ import {
   type AgentToFind,
   countOf,
   type FoundTranscript,
+  foldersUpFrom,
   pathsIn,
   type TranscriptEvent,
 } from '../transcripts/format.ts';
@@ -205,10 +206,23 @@ function turnEndIn(screen: Screen, above: readonly string[]): TurnEnd {
   return isError && /^[^$#←→]/.test(text) ? { is: 'error', text } : { is: 'nothing' };
 }
 
-const pluginFiles = ({ folder }: AgentToFind, { env, home }: Context): string[] =>
-  [join(folder, '.opencode'), join(env.XDG_CONFIG_HOME || join(home, '.config'), 'opencode')].flatMap((each) =>
-    ['plugin', 'plugins'].flatMap((name) => pathsIn(join(each, name))),
-  );
+/** A config lists plugins from npm. A folder of configs may also hold plugins, and tools that replace the built-in ones. */
+function pluginFiles({ folder }: AgentToFind, { env, home }: Context): string[] {
+  const projects = foldersUpFrom(folder);
+  const folders = [
+    ...[...projects, home].map((at) => join(at, '.opencode')),
+    join(env.XDG_CONFIG_HOME || join(home, '.config'), 'opencode'),
+    ...['/etc/opencode', '/Library/Application Support/opencode', env.OPENCODE_CONFIG_DIR].flatMap((at) => at || []),
+  ];
+  return [
+    ...[...projects, ...folders].flatMap((at) => [join(at, 'opencode.json'), join(at, 'opencode.jsonc')]),
+    ...(env.OPENCODE_CONFIG ? [env.OPENCODE_CONFIG] : []),
+    ...folders.flatMap((at) => [
+      join(at, 'config.json'),
+      ...['plugin', 'plugins', 'tool', 'tools'].flatMap((name) => pathsIn(join(at, name))),
+    ]),
+  ];
+}
 
 const MOST_MESSAGES = 100;
 const quoted = (text: string) => `'${text.replaceAll("'", "''")}'`;
@@ -351,9 +365,9 @@ export const opencode: AgentProgram = {
   transcript: {
     find: findSessions,
     read: readSession,
-    hooks: { event: 'tool.execute.before', files: pluginFiles },
+    hooks: { event: /"plugin"\s*:\s*\[\s*[^\s\]]/, files: pluginFiles },
     title: /^OC \| (?!New session - )(.+)/,
-    needs: 'the sqlite3 command',
+    needs: 'sqlite3',
   },
   screens: {
     from: 'layout',

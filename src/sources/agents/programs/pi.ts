@@ -74,7 +74,9 @@ function findDialog(screen: Screen): Dialog | null {
   const subject = /^(?:.*:\n\n)?([\s\S]+)\n\nAllow\?$/.exec(text)?.[1];
   const summary = subject ? `Allow ${subject.trim().replace(/\n.*/s, ' …')}` : headline(text);
   const dialog = menuDialog('pi-menu', { type: 'other', summary, text, partial: top === -1 }, rows);
-  return subject ? { ...dialog, excerpt: { parts: [subject] } } : dialog;
+  // An extension can rewrite a call, and those on Pi's command line cannot be seen. So only a whole command is matched.
+  if (!subject || top === -1) return dialog;
+  return { ...dialog, excerpt: { type: 'command', parts: [subject], isWhole: true } };
 }
 
 function findPromptBox(screen: Screen): PromptBox | null {

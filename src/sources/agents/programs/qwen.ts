@@ -37,6 +37,7 @@ import {
   addedLines,
   countOf,
   type FoundTranscript,
+  foldersUpFrom,
   pathsIn,
   type TranscriptEvent,
   textIn,
@@ -159,6 +160,23 @@ async function findSessions(agent: AgentToFind, { env, home }: Context): Promise
   });
 }
 
+/** Settings, extensions, skills and agents can all set hooks. */
+function hookFiles({ folder }: AgentToFind, { env, home }: Context): string[] {
+  const configs = [env.QWEN_HOME || join(home, '.qwen'), ...foldersUpFrom(folder).map((at) => join(at, '.qwen'))];
+  const extensions = configs.flatMap((at) => pathsIn(join(at, 'extensions')));
+  const shared = [home, ...foldersUpFrom(folder)].map((at) => join(at, '.agents'));
+  return [
+    ...[...configs, '/etc/qwen-code', '/Library/Application Support/QwenCode'].flatMap((at) =>
+      ['settings.json', 'system-defaults.json'].map((name) => join(at, name)),
+    ),
+    ...extensions.flatMap((at) => [join(at, 'qwen-extension.json'), ...pathsIn(join(at, 'hooks'))]),
+    ...[...configs, ...extensions, ...shared].flatMap((at) => [
+      ...pathsIn(join(at, 'skills')).map((skill) => join(skill, 'SKILL.md')),
+      ...pathsIn(join(at, 'agents')),
+    ]),
+  ];
+}
+
 function pidIn(path: string): unknown {
   try {
     return fieldsOf(JSON.parse(readBytes(path, LIMITS.smallFileBytes)?.toString() ?? '')).pid;
@@ -237,10 +255,7 @@ export const qwen: AgentProgram = {
     find: findSessions,
     read: readLine,
     launchers: 2,
-    hooks: {
-      event: 'PreToolUse',
-      files: (_, { env, home }) => ['.qwen/settings.json', join(env.QWEN_HOME || join(home, '.qwen'), 'settings.json')],
-    },
+    hooks: { event: 'PreToolUse', files: hookFiles },
   },
   screens: {
     from: 'layout',

@@ -12,6 +12,7 @@ import { type AgentProgram, knownPrograms } from '../programs/index.ts';
 import type { AgentRecord } from '../records/agent-records.ts';
 import { inspectScreen } from '../screen/read-screen.ts';
 import type { Report } from '../status.ts';
+import { findExecutable } from '../steering/installed.ts';
 import type { Conversation, OpenCall, Step } from './conversation.ts';
 import type { Candidate, Fit } from './fit-call.ts';
 import { type AgentToFind, type FoundTranscript, foldersUpFrom, type TranscriptAdapter } from './format.ts';
@@ -206,7 +207,11 @@ export class AgentTranscripts {
     agent.own = agent.found.find(hasCall) ?? agent.own;
     if (!agent.own) {
       const doubt = `It is not known which of ${agent.found.length} transcripts in its folder is this agent's.`;
-      const missing = agent.adapter.needs ? `It is missing, or ${agent.adapter.needs} is.` : 'It is missing.';
+      const { needs } = agent.adapter;
+      const isUnreadable = needs && !findExecutable(needs, this.context.env);
+      const missing = isUnreadable
+        ? `Reading it takes the ${needs} command, which is not on the PATH.`
+        : 'It is missing.';
       return { ...NOTHING, topic: title, fit, limits: [agent.found.length > 0 ? doubt : missing] };
     }
     const { session: id, path, file } = agent.own;
@@ -305,6 +310,8 @@ function findHook({ adapter: { hooks }, sought, found }: Followed, context: Cont
   const paths = new Set(files.flatMap((file) => (isAbsolute(file) ? file : folders.map((at) => resolve(at, file)))));
   return [...paths].find((path) => {
     if (!tryStat(path)?.isFile()) return false;
+    // Code can set a hook without naming it, as by importing one.
+    if (/\.[cm]?[jt]s$/.test(path)) return true;
     try {
       const text = readBytes(path, LIMITS.smallFileBytes)?.toString() ?? '';
       // Below its front matter, a skill only talks about hooks.

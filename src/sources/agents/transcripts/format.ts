@@ -13,7 +13,7 @@ export interface TranscriptAdapter {
   read(line: Record<string, unknown>, path: string): TranscriptEvent[];
   /**
    * A hook for this `event` can rewrite a call after the transcript has it. `files` are where one may be set: a
-   * relative path is looked for in the agent's folder and in each folder above it.
+   * relative path is looked for in the agent's folder and in each folder above it. A script among them counts as a hook.
    */
   hooks?: { event: string | RegExp; files(agent: AgentToFind, context: Context): string[] };
   /** Matches the start of a line that is long and of no use, so that it is not parsed. */
@@ -22,7 +22,7 @@ export interface TranscriptAdapter {
   title?: RegExp;
   /** How many processes stand between the pane's shell and the program proper, if more than one may. */
   launchers?: number;
-  /** What must be installed for its transcripts to be read, for `agent explain`. */
+  /** The command without which its transcripts cannot be read, for `agent explain`. */
   needs?: string;
 }
 
