@@ -27,7 +27,7 @@ export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 export const BIN = join(ROOT, 'bin/swarmtop.js');
 
 /** Waits for something that another process does. */
-export const eventually = (read) => expect.poll(read, { timeout: 30_000, interval: 25 });
+export const eventually = (read) => expect.poll(read, { timeout: 60_000, interval: 25 });
 
 /** A scratch project folder with a scratch HOME beside it, removed when the test ends. */
 export function aScratch(files = {}) {

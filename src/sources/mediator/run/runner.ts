@@ -150,7 +150,7 @@ class Runner {
       const run = context.currentRun();
       if (!run) return this.outcomeWithoutRecord();
       const ending = this.takeSteps(run);
-      if (ending) return outcomeOf(ending, run, maxStarts);
+      if (ending && (await this.stillHolds(ending))) return outcomeOf(ending, run, maxStarts);
       await woken;
       clearTimeout(timer);
       // One change is several files and events, and one reading serves them all.
@@ -159,6 +159,17 @@ class Runner {
     const agents = context.currentRun()?.work.filter(({ agent }) => agent !== null).length ?? 0;
     const left = agents > 0 ? `, and left ${plural(agents, 'agent')} running` : '';
     return { summary: `Paused the run${left}. ${GO_ON}`, data: { ended: 'paused' } };
+  }
+
+  /** A reading can fall between two files of the owner's change, so the run ends only for what is so under the team's lock. */
+  private async stillHolds({ why }: Ending): Promise<boolean> {
+    let holds = false;
+    const look = this.context.commit(({ team: { run } }) => {
+      holds = run !== null && nextSteps(this.situation(run)).some((step) => step.is === 'end' && step.why === why);
+      return null;
+    });
+    await look.catch(() => {});
+    return holds;
   }
 
   /** Cancels the steps that are under way, and waits for them. */
