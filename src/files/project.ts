@@ -19,7 +19,3 @@ export function projectAt(folder: string): Project | null {
   const root = basename(commonFolder).startsWith('.') ? dirname(commonFolder) : commonFolder;
   return { name: basename(root, '.git'), root };
 }
-
-/** Whether `inner` is the folder `outer`, or anywhere below it. */
-export const isWithin = (inner: string, outer: string): boolean =>
-  outer !== '' && `${inner}/`.startsWith(outer.endsWith('/') ? outer : `${outer}/`);

@@ -63,3 +63,7 @@ export const expandHome = (path: string, home: string): string => path.replace(/
 /** Compares names, such as agents' and logins. A missing name equals only another missing one. */
 export const equalsIgnoringCase = (one: string | null | undefined, other: string | null | undefined): boolean =>
   one?.toLowerCase() === other?.toLowerCase();
+
+/** Whether `inner` is the folder `outer`, or anywhere below it. */
+export const isWithin = (inner: string, outer: string): boolean =>
+  outer !== '' && `${inner}/`.startsWith(outer.endsWith('/') ? outer : `${outer}/`);

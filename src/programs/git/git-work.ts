@@ -2,12 +2,12 @@
  * The git commands with which an agent's work begins and ends: a worktree, a commit, a merge. They run as the owner's
  * own would, with the repository's hooks. None of them forces, resets or stashes, so a failure loses no work.
  */
+
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { isWithin } from '../../files/project.ts';
 import { SwarmError } from '../../model/errors.ts';
-import { listSome, oneLine, shorten } from '../../model/text.ts';
+import { isWithin, listSome, oneLine, shorten } from '../../model/text.ts';
 import { MINUTE } from '../../model/time.ts';
 import type { Runner, RunOptions, RunResult } from '../run.ts';
 import { GIT_LOCATION_UNSET } from './git.ts';

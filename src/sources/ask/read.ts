@@ -1,4 +1,5 @@
-import { isWithin, projectAt } from '../../files/project.ts';
+import { projectAt } from '../../files/project.ts';
+import { isWithin } from '../../model/text.ts';
 import type { PendingQuestion } from '../shared/requests/pending.ts';
 import type { Context, SourceReading } from '../system.ts';
 import { itemOf } from './inbox.ts';

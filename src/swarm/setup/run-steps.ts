@@ -1,7 +1,8 @@
 /** Shows each step of `swarmtop init`, asks, and makes it. One that fails does not stop the others. */
-import { isWithin } from '../../files/project.ts';
+
 import { realPath } from '../../files/real-path.ts';
 import { type ErrorCode, messageOf, SwarmError } from '../../model/errors.ts';
+import { isWithin } from '../../model/text.ts';
 import type { PlannedStep, SetupStep } from './step.ts';
 import type { SetupSession } from './system-step.ts';
 

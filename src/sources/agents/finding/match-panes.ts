@@ -3,10 +3,9 @@
  * one matches nothing.
  */
 
-import { isWithin } from '../../../files/project.ts';
 import { newAgent } from '../../../model/records.ts';
 import type { Agent, SourceInfo, View } from '../../../model/snapshot.ts';
-import { equalsIgnoringCase } from '../../../model/text.ts';
+import { equalsIgnoringCase, isWithin } from '../../../model/text.ts';
 import { isShellName } from '../../../programs/pane-processes.ts';
 import type { ObservedSwarm } from '../../system.ts';
 import type { Pane } from './pane-scanner.ts';

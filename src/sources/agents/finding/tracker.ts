@@ -1,6 +1,7 @@
 /** Keeps the list of running agents current, from the user's tmux panes and the programs' own channels. */
-import { isWithin } from '../../../files/project.ts';
+
 import type { Agent, SourceInfo, View } from '../../../model/snapshot.ts';
+import { isWithin } from '../../../model/text.ts';
 import { isShellName } from '../../../programs/pane-processes.ts';
 import type { Context, ObservedSwarm } from '../../system.ts';
 import { activeTasksOf } from '../inbox.ts';

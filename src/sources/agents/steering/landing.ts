@@ -2,13 +2,13 @@
  * Landing an agent's work. All that can refuse it is tried first on a scratch copy of git's index and objects, so that a
  * refusal changes nothing. Each later step can be repeated, so a landing that was cut short is finished by the next.
  */
+
 import { findRepository } from '../../../files/git-repository.ts';
-import { isWithin } from '../../../files/project.ts';
 import { tryStat } from '../../../files/try-stat.ts';
 import type { Outcome } from '../../../model/action.ts';
 import { messageOf, SwarmError } from '../../../model/errors.ts';
 import { fingerprint } from '../../../model/fingerprint.ts';
-import { listSome, plural, shellQuote } from '../../../model/text.ts';
+import { isWithin, listSome, plural, shellQuote } from '../../../model/text.ts';
 import { ScratchGit } from '../../../programs/git/git-scratch.ts';
 import { GitWork } from '../../../programs/git/git-work.ts';
 import type { JobFor } from '../../handler.ts';

@@ -2,13 +2,13 @@
  * Finds the live agents of one repository that change the same files, each in a checkout of its own. git is asked only
  * after an agent has worked or a watched file has changed, in the background, and for a small share of the time.
  */
+
 import { basename, dirname, join, relative } from 'node:path';
 import { findRepository, type Repository } from '../../../files/git-repository.ts';
-import { isWithin } from '../../../files/project.ts';
 import { FolderWatcher } from '../../../files/watch.ts';
 import { newInboxItem } from '../../../model/records.ts';
 import type { Agent, InboxItem } from '../../../model/snapshot.ts';
-import { listSome } from '../../../model/text.ts';
+import { isWithin, listSome } from '../../../model/text.ts';
 import { SECOND } from '../../../model/time.ts';
 import type { Context } from '../../system.ts';
 import type { RunningAgent } from '../running-agent.ts';

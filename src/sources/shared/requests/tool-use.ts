@@ -1,10 +1,9 @@
 /** What a call of a tool would do, in terms that all agent programs share, and the request that shows all of it. */
 
 import { relative } from 'node:path';
-import { isWithin } from '../../../files/project.ts';
 import type { AgentRequest, RequestQuestion } from '../../../model/agent-request.ts';
 import { isRecord, textOf } from '../../../model/json-value.ts';
-import { lineEndOf, listSome, oneLine, printableJson, shorten } from '../../../model/text.ts';
+import { isWithin, lineEndOf, listSome, oneLine, printableJson, shorten } from '../../../model/text.ts';
 
 /** A set of questions that is known whole. Its text has every one with its choices, since one answer settles them all. */
 export function questionsRequest(questions: RequestQuestion[]): Omit<AgentRequest, 'choices'> | null {
