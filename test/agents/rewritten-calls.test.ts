@@ -2,7 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { DEFAULT_SETTINGS } from '../../src/model/settings.ts';
-import { paneContent } from '../../src/programs/tmux-pane.ts';
+import { paneContent } from '../../src/programs/tmux/tmux-pane.ts';
 import { BUILT_IN } from '../../src/sources/agents/programs/index.ts';
 import { readScreen } from '../../src/sources/agents/screen/read-screen.ts';
 import { AgentTranscripts } from '../../src/sources/agents/transcripts/agent-transcripts.ts';
