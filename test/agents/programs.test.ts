@@ -114,6 +114,32 @@ describe('OpenCode, where Enter takes the button that is lit', () => {
     }
   });
 
+  describe("a subagent's request, whose rejection has a second page", () => {
+    const [page, typed] = [contentOf('opencode-reject'), contentOf('opencode-reject-typed')];
+
+    test.each([
+      [{ is: 'deny', note: null }, [page], ['\x1b', '\r']],
+      [REJECT, [page], ['\x1b', '\r']],
+      [{ is: 'deny', note: 'Not this' }, [page, typed], ['\x1b', '\x1b[200~Not this \x1b[201~', '\r']],
+    ])('is confirmed there for %j', async (answer, pages, keys) => {
+      const { keyboard, sent } = aKeyboard(opencode, once, ...pages, after);
+
+      expect(await answerRequest(keyboard, request, answer)).toMatchObject({ taken: true });
+      expect(sent).toEqual(keys);
+    });
+
+    test('gets no Enter once that page has given way to the buttons again', async () => {
+      const { keyboard, sent } = aKeyboard({ ...opencode, patienceMs: 0 }, once);
+      const screens = [once, page];
+      keyboard.pane.read = async () => screens.shift() ?? once;
+
+      const receipt = await answerRequest(keyboard, request, { is: 'deny', note: null });
+
+      expect(receipt).toEqual({ taken: false, note: 'the denial is still to be confirmed in the pane' });
+      expect(sent).toEqual(['\x1b']);
+    });
+  });
+
   test('Enter follows only once "Allow once" is lit', async () => {
     const { keyboard, sent } = aKeyboard(opencode, reject, always, once, after);
 

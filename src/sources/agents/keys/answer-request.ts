@@ -132,6 +132,11 @@ const gone = (view: ScreenInspection): DeliveryReceipt => ({
   note: `the request is gone and ${describeState(view)}`,
 });
 
+const goneWithNote = (view: ScreenInspection): DeliveryReceipt => ({
+  taken: true,
+  note: `the request is gone, the note went with it, and ${describeState(view)}`,
+});
+
 async function carryOut(
   keyboard: PaneKeyboard,
   view: ScreenInspection,
@@ -173,17 +178,30 @@ async function pick(
   view: ScreenInspection,
   dialog: Dialog,
   row: DialogRow,
+  confirm = (page: Dialog) => confirmDenial(keyboard, page, ''),
 ): Promise<DeliveryReceipt> {
   try {
     if (dialog.input === 'line') return await typeLine(keyboard, view, row.keys ?? '');
     const menu = new MenuKeys(keyboard, dialog);
     await menu.pick(row);
-    return gone(await menu.closed());
+    const next = await menu.closed();
+    if (row.effect !== 'deny' || dialog.confirmsDenial || !next.dialog?.confirmsDenial) return gone(next);
+    return await confirm(next.dialog);
   } catch (error) {
     // Some choices end the program, and its pane with it.
     if (error instanceof PaneClosed) return { taken: true, note: 'the pane has closed' };
     throw error;
   }
+}
+
+/** The request is still open on this page, so a denial that stops here is not taken. */
+async function confirmDenial(keyboard: PaneKeyboard, page: Dialog, note: string): Promise<DeliveryReceipt> {
+  const menu = new MenuKeys(keyboard, page);
+  await menu.expectSteady(({ field }) => field === '', 'the denial is still to be confirmed in the pane');
+  if (note !== '') await menu.fill(({ effect }) => effect === 'deny', note);
+  await keyboard.press(KEYS.enter);
+  const view = await menu.closed();
+  return note === '' ? gone(view) : goneWithNote(view);
 }
 
 async function deny(
@@ -197,13 +215,15 @@ async function deny(
   if (row?.opensField && note !== '') {
     await menu.fill((each) => each.number === row.number, note);
     await keyboard.press(KEYS.enter);
-    return {
-      taken: true,
-      note: `the request is gone, the note went with it, and ${describeState(await menu.closed())}`,
-    };
+    return goneWithNote(await menu.closed());
   }
-  const receipt = row ? await pick(keyboard, view, dialog, row) : await dismiss(keyboard, menu);
-  if (note === '') return receipt;
+  let hasGivenNote = false;
+  const confirm = (page: Dialog) => {
+    hasGivenNote = true;
+    return confirmDenial(keyboard, page, note);
+  };
+  const receipt = row ? await pick(keyboard, view, dialog, row, confirm) : await dismiss(keyboard, menu);
+  if (note === '' || hasGivenNote) return receipt;
   // No turn has started, so there is no model to tell, and a prompt would start one in a folder that was refused.
   if (dialog.request.type === 'trust')
     return { ...receipt, note: `${receipt.note}; a folder's trust takes no note, so it was dropped` };

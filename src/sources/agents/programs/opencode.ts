@@ -93,6 +93,7 @@ const BUTTONS: Record<string, Pick<DialogRow, 'label' | 'effect' | 'keys'>[]> = 
 function readPermission(screen: Screen, top: number, inside: readonly string[]): Dialog | null {
   const title = inside[1] ?? '';
   if (!title.startsWith('△ ')) return null;
+  if (title === '△ Reject permission') return readRejection(inside.slice(2).filter(Boolean));
   const buttons = BUTTONS[title] ?? [];
   const at = inside.findLastIndex((line) => line !== '' && !PERMISSION_HINTS.test(line.trim()));
   const shown = (inside[at] ?? '').trim().split(/ {2,}/);
@@ -107,6 +108,17 @@ function readPermission(screen: Screen, top: number, inside: readonly string[]):
   return isUnderstood
     ? { ...dialog, isHorizontal: true }
     : { ...dialog, blocked: 'its screen does not show which button is selected' };
+}
+
+/** Rejecting a subagent's request opens this page, which has a field for a note beside or above its hints. */
+function readRejection([text = '', ...under]: readonly string[]): Dialog {
+  const typed = under.map((line) => line.replace(/(^| +)enter confirm {2}esc cancel$/, ''));
+  const row = { label: 'Reject', effect: 'deny', number: null, role: 'choice', marked: true } as const;
+  const subject = { type: 'other', summary: 'Reject permission', text } as const;
+  const dialog = menuDialog('opencode-reject', subject, [{ ...row, keys: '\r', opensField: 'cursor' }]);
+  return text === 'Tell OpenCode what to do differently' && typed.some((line, at) => line !== under[at])
+    ? { ...dialog, field: joinWrapped(typed), confirmsDenial: true }
+    : { ...dialog, blocked: 'its screen is not one that swarmtop knows' };
 }
 
 function readSubject(title: string, body: readonly string[], isFull: boolean, rows: DialogRow[]): Dialog {

@@ -62,6 +62,8 @@ export interface Dialog {
   isHorizontal?: boolean;
   /** For check boxes with no button under them: the key that ticks the marked one, if no digit does, and the key that goes on. */
   checkBoxes?: { toggle?: string; submit: string };
+  /** Set for a page that follows a denial, which takes effect only with Enter there. Its field takes a note. */
+  confirmsDenial?: boolean;
   /** Why keys cannot answer it now, as a clause. */
   blocked?: string;
   /** What it shows of the tool call that it is about. A dialog without this is never matched to a call. */
