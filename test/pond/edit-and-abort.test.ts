@@ -18,7 +18,7 @@ test('a task can be renamed, and the rename undone', async () => {
 test('fields that Pond lacks are left out of its forms, and refused as flags', async () => {
   const scratch = aPond();
   const swarm = await scratch.open();
-  expect(offer(swarm, 'add', { view: swarm.views[0] }).omit).toEqual(['after', 'body']);
+  expect(offer(swarm, 'add', { view: swarm.views[0] }).omit).toEqual(['after', 'body', 'outputs', 'gate', 'gate-note']);
   await expect(scratch.act('add', null, { title: 'A', body: 'B' })).rejects.toThrow('Leave --body out');
   await expect(scratch.act('edit-task', 'open', { after: ['done'] })).rejects.toThrow('Leave --after out');
 });
