@@ -50,7 +50,7 @@ export const GROUPS = [
   { name: 'task', help: 'List tasks and act on them' },
   { name: 'inbox', help: 'See what waits for the owner, and answer it' },
   { name: 'agent', help: 'See the agents, and reach their tmux panes' },
-  ...SYSTEMS.flatMap(({ commandGroup }) => commandGroup ?? []),
+  ...SYSTEMS.flatMap(({ commands }) => commands ?? []),
 ];
 
 const collect = (value: string, values: string[] = []) => [...values, value];

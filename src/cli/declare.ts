@@ -4,7 +4,7 @@ import type { Command } from 'commander';
 export function declareCommand(program: Command, words: string, help: string, example: string): Command {
   const [first = '', second] = words.split(' ');
   const group = second === undefined ? program : program.commands.find((command) => command.name() === first);
-  if (!group) throw new Error(`the command "${words}" needs a System whose commandGroup is named "${first}"`);
+  if (!group) throw new Error(`the command "${words}" needs a System whose commands are named "${first}"`);
   const shown = `\nExample:\n  swarmtop ${example}`;
   // A group shows the example of its first command.
   if (group !== program && group.commands.length === 0) group.addHelpText('after', shown);

@@ -5,7 +5,7 @@ import { graphOf } from '../model/graph.ts';
 import { blockedBy, countUnread, countWaitingForOwner } from '../model/inbox.ts';
 import { describeProblem } from '../model/records.ts';
 import type { Agent, InboxItem, Task } from '../model/snapshot.ts';
-import { equalsIgnoringCase, listSome } from '../model/text.ts';
+import { listSome, sameName } from '../model/text.ts';
 import { ago, shortAge } from '../model/time.ts';
 import { statusWord, TASK_STATUSES } from '../model/vocabulary.ts';
 import {
@@ -75,9 +75,7 @@ export async function listTasks(flags: Flags, filter: { status?: string; agent?:
   if (status && !known.includes(status) && !all.some(hasStatus)) {
     throw new SwarmError('usage', `--status is one of ${TASK_STATUSES.join(', ')}; not "${filter.status}".`);
   }
-  const tasks = all.filter(
-    (task) => hasStatus(task) && (!filter.agent || equalsIgnoringCase(task.agent, filter.agent)),
-  );
+  const tasks = all.filter((task) => hasStatus(task) && (!filter.agent || sameName(task.agent, filter.agent)));
   warnOfProblems(swarm);
   if (flags.json) return printJson(tasks);
   const rows = tasks.map((task) => [task.ref, task.status, task.agent ?? '-', task.title]);

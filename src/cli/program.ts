@@ -10,7 +10,7 @@ import type { Flags } from './session.ts';
 
 /** Declares `swarmtop init`, which loads its code only when it runs. It takes the flags of each action that creates a source. */
 function addInitCommand(program: Command, actions: readonly Action[]): void {
-  const kinds = SYSTEMS.flatMap(({ kind, loadSetup }) => (loadSetup ? kind : []));
+  const kinds = SYSTEMS.flatMap(({ kind, init }) => (init?.loadSetup ? kind : []));
   const help = 'Set a project up, showing each change first; safe to repeat';
   const command = declareCommand(program, 'init', help, `init ${kinds[0]} --agents backend frontend`)
     .argument('[part...]', `${kinds.join(', ')}, skill, plugin or tmux; with none, it asks at a terminal`)

@@ -141,10 +141,10 @@ function mayBeMeant(kind: SourceKind, action: Action, target: string | null, sou
   const namedSources = [source, target?.includes(':') ? target : undefined];
   if (!action.kinds.includes(kind) || !namedSources.every((name) => name?.startsWith(kind) ?? true)) return false;
   const id = target?.replace(/^.*:|@.*$/g, '');
-  const { idPattern, actsOnAllAgents } = SYSTEMS.find((system) => system.kind === kind) ?? {};
+  const { commands, agents } = SYSTEMS.find((system) => system.kind === kind) ?? {};
   // Of the running agents only an overlap's item needs fetching, and no answer to a request waits for that.
-  if (actsOnAllAgents) return action.target !== 'agent' && !action.settles && /@o/.test(target ?? '');
-  return id === undefined || action.kinds.length === 1 || (idPattern?.test(id) ?? false);
+  if (agents) return action.target !== 'agent' && !action.settles && /@o/.test(target ?? '');
+  return id === undefined || action.kinds.length === 1 || (commands?.idPattern?.test(id) ?? false);
 }
 
 function isHere(swarm: Swarm, action: Action, request: ActionRequest): boolean {

@@ -30,8 +30,10 @@ const namesOwner = (name: string | undefined) => !name?.trim() || ['owner', OWNE
 async function agentsInEnvironment(env: NodeJS.ProcessEnv): Promise<{ name: string; variable: string }[]> {
   const named =
     env.SWARMTOP_AS && !namesOwner(env.SWARMTOP_AS) ? [{ name: env.SWARMTOP_AS.trim(), variable: 'SWARMTOP_AS' }] : [];
-  const { AGENT_VARIABLES } = await loadAgentPrograms();
-  return [...named, ...AGENT_VARIABLES.filter(({ variable }) => env[variable])];
+  const setBy = (await loadAgentPrograms()).flatMap(({ name, about }) =>
+    (about?.variables ?? []).flatMap((variable) => (env[variable] ? { name, variable } : [])),
+  );
+  return [...named, ...setBy];
 }
 
 /** Who acts. In an agent's shell it is that agent, unless `--as` on this very command says otherwise. */
@@ -66,9 +68,10 @@ export async function actorOf(flags: Flags): Promise<Actor> {
 /** The options that the flags give. The swarm follows running agents into their projects only where asked to. */
 export async function openSwarm(flags: Flags, options: OpenOptions = {}, actor?: Actor): Promise<Swarm> {
   const { dir: folders, host: hosts, source, project, readOnly, dryRun } = flags;
-  const { isOwner, agentVariable } = actor ?? (await namedActor(flags));
+  // Finding out who acts loads every agent program, which the status line does without.
+  const who = actor ?? (options.followsAgents || flags.as !== undefined ? await namedActor(flags) : null);
   // An agent's own commands must keep to its own project, whatever else runs on the machine.
-  const isOwners = isOwner && agentVariable === undefined;
+  const isOwners = who?.isOwner && who.agentVariable === undefined;
   const namesOtherProject =
     project !== undefined || /^\w+-/.test(source ?? '') || /^\w+-[^:]*:/.test(options.ref ?? '');
   const followsAgents = namesOtherProject || (isOwners && options.followsAgents);

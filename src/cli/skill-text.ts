@@ -1,6 +1,6 @@
 import { SYSTEMS } from '../swarm/index.ts';
 
-const parts = await Promise.all(SYSTEMS.flatMap((system) => system.loadSkill?.() ?? []));
+const parts = await Promise.all(SYSTEMS.flatMap((system) => system.init?.loadSkill() ?? []));
 const listOf = (type: Intl.ListFormatType, words: string[]) => new Intl.ListFormat('en-GB', { type }).format(words);
 const roles = listOf(
   'disjunction',

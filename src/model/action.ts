@@ -53,7 +53,7 @@ export interface Action {
   movesOwner?: true;
   /** Where the agent that has to act on the decision is idle in a known pane, the decision is typed to it. */
   isTypedToAgent?: true;
-  /** Its command takes several REFs. A system that sets `batchesTasks` is given all its tasks at once. */
+  /** Its command takes several REFs. A system whose tasks are changed together is given all its tasks at once. */
   takesSeveral?: true;
   /** It runs once for all marked tasks, not once for each. */
   together?: true;

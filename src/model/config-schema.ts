@@ -1,7 +1,6 @@
 /** The config file. Load this only when there is one: it brings zod along. */
 import * as z from 'zod/mini';
 import { HOST_FORM, parseHost } from './host.ts';
-import type { Setting } from './settings.ts';
 
 function isPattern(text: string): boolean {
   try {
@@ -105,7 +104,14 @@ const SHARED_KEYS = {
 
 export type Config = z.infer<z.ZodMiniObject<typeof SHARED_KEYS>>;
 
-function schemaOf({ standard, help }: Setting): z.ZodMiniType {
+/** What the schema needs to know of a system's own `Setting`. */
+interface OwnKey {
+  key: readonly [string] | readonly [string, string];
+  standard: unknown;
+  help: string;
+}
+
+function schemaOf({ standard, help }: OwnKey): z.ZodMiniType {
   if (standard === null) return about(help, z.nullable(text));
   if (Array.isArray(standard)) return about(help, list(text));
   if (typeof standard === 'boolean') return about(help, flag);
@@ -113,7 +119,7 @@ function schemaOf({ standard, help }: Setting): z.ZodMiniType {
 }
 
 /** The schema of the whole file: the shared keys, and those that the systems declare. */
-export function configSchemaWith(settings: readonly Setting[]) {
+export function configSchemaWith(settings: readonly OwnKey[]) {
   const groupOf = (name: string) =>
     settings.flatMap((each) => (each.key[0] === name ? [[each.key[1], schemaOf(each)]] : []));
   const own = settings.map((setting): [string, z.ZodMiniType] => {

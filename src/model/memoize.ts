@@ -4,9 +4,8 @@
 export function memoize<Key extends object, Value>(compute: (key: Key) => Value) {
   const values = new WeakMap<Key, Value>();
   return (key: Key): Value => {
-    const value = values.get(key) ?? compute(key);
-    values.set(key, value);
-    return value;
+    if (!values.has(key)) values.set(key, compute(key));
+    return values.get(key) as Value;
   };
 }
 

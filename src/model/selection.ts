@@ -3,11 +3,11 @@
 import type { Action, Selection } from './action.ts';
 import { graphOf } from './graph.ts';
 import type { Subject, View } from './snapshot.ts';
-import { equalsIgnoringCase } from './text.ts';
+import { sameName } from './text.ts';
 
 /** A subject, together with what it leads to: an item's task or message, and the agent concerned. */
 export function selectionOf(view: View, subject?: Subject): Selection {
-  const agent = (id: string | null) => view.agents.find((known) => equalsIgnoringCase(known.id, id));
+  const agent = (id: string | null) => view.agents.find((known) => sameName(known.id, id));
   const task = (id: string | null) => (id === null ? undefined : graphOf(view.tasks).task(id));
   switch (subject?.is) {
     case undefined:

@@ -60,9 +60,12 @@ export function lineAt(text: string, offset: number): number {
 /** Replaces a `~` at the start of a path with the home folder. */
 export const expandHome = (path: string, home: string): string => path.replace(/^~(?=\/|$)/, () => home);
 
+/** A name without what people do not count as a difference: case, spaces around it, and how an accent is encoded. */
+export const foldName = (name: string): string => name.trim().normalize('NFC').toLowerCase();
+
 /** Compares names, such as agents' and logins. A missing name equals only another missing one. */
-export const equalsIgnoringCase = (one: string | null | undefined, other: string | null | undefined): boolean =>
-  one?.toLowerCase() === other?.toLowerCase();
+export const sameName = (one: string | null | undefined, other: string | null | undefined): boolean =>
+  (one == null ? null : foldName(one)) === (other == null ? null : foldName(other));
 
 /** Whether `inner` is the folder `outer`, or anywhere below it. */
 export const isWithin = (inner: string, outer: string): boolean =>

@@ -1,10 +1,10 @@
 /** A handler is one action of one system: its inputs, what it offers to do, and how it does it. */
 
-import type { Action, Inputs, Offer, Outcome, ReadingOffer, Selection } from '../model/action.ts';
+import type { Action, Offer, Outcome, ReadingOffer, Selection } from '../model/action.ts';
 import { isRefusal } from '../model/plan.ts';
 import type { Task, View } from '../model/snapshot.ts';
 import { describeInputs, type InputShape, type InputsOf, parseInputs, parseInputsSoFar } from './inputs.ts';
-import type { Job, Source } from './system.ts';
+import type { Handler, Job, Source } from './system.ts';
 
 /** An action's name, command, key and inputs. Several systems may each have a handler for one declaration. */
 export type Declaration<Shape extends InputShape = InputShape> = Omit<Action, 'inputs' | 'kinds'> & { inputs: Shape };
@@ -34,16 +34,6 @@ interface Behaviour<Declared extends Declaration, Opened extends Source> {
   /** `source` is what the system's `open` returned. */
   run(job: JobFor<Declared>, source: Opened): Promise<Outcome>;
   /** Tasks that no pane lists, but that this action's command may name. */
-  unlistedTasks?(view: View): Task[];
-}
-
-/** A handler as the swarm calls it, with inputs that have not been checked yet. */
-export interface Handler<Opened extends Source = Source> {
-  action: Omit<Action, 'kinds'>;
-  /** Throws a usage error for inputs that `run` would not take. */
-  checkInputs(inputs: Inputs): void;
-  offer(selection: Selection): Offer;
-  run(job: Job, selection: Selection, source: Opened): Promise<Outcome>;
   unlistedTasks?(view: View): Task[];
 }
 

@@ -21,5 +21,6 @@ export function isWorthShowing({ source, agents, inbox, problems }: View): boole
   return !isAlwaysOpen || agents.length + inbox.length + problems.length > 0;
 }
 
-/** The agent programs, with their screens and records. Only a command that needs them loads them. */
-export const loadAgentPrograms = () => import('./agents/programs/index.ts');
+/** The built-in agent programs. Only a command that needs them loads them. */
+export const loadAgentPrograms = async () =>
+  (await Promise.all(SYSTEMS.map((system) => system.agents?.loadPrograms() ?? []))).flat();

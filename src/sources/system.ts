@@ -4,14 +4,13 @@ import type { JournalEntry } from '../files/journal-entries.ts';
 import type { LockScope } from '../files/lock.ts';
 import type { Reader } from '../files/reader.ts';
 import type { WriteStep } from '../files/steps.ts';
-import type { ActionChannel, Actor, Delivery, Inputs, Outcome, Selection } from '../model/action.ts';
+import type { Action, ActionChannel, Actor, Delivery, Inputs, Offer, Outcome, Selection } from '../model/action.ts';
 import type { DeliveryReceipt } from '../model/agent-request.ts';
 import type { AgentNotice, Change, Plan } from '../model/plan.ts';
 import type { Setting, Settings } from '../model/settings.ts';
-import type { Problem, SourceInfo, View } from '../model/snapshot.ts';
+import type { Problem, SourceInfo, Task, View } from '../model/snapshot.ts';
 import type { SourceKind } from '../model/vocabulary.ts';
 import type { Environment, Runner } from '../programs/run.ts';
-import type { Handler } from './handler.ts';
 import type { AgentLifecycle } from './shared/agent-lifecycle.ts';
 import type { SystemSetup } from './shared/setup.ts';
 
@@ -47,8 +46,24 @@ export interface SourceLocation {
 export const locationKey = ({ kind, path }: SourceLocation): string => `${kind} ${path}`;
 
 /** One way in which agents work together, such as the BBS. Every command loads this part, so it must stay light. */
-export interface System<Opened extends Source = Source> {
+export interface System<Opened extends Source = Source> extends Findable {
   kind: SourceKind;
+  /** Loads the code that reads the system. */
+  load(): Promise<Driver<Opened>>;
+  /** Loads its actions, which the status line does without. */
+  loadHandlers(): Promise<readonly Handler<Opened>[]>;
+  /** Each of the following is an ability, which a system may lack. */
+  folder?: ProjectFolder;
+  list?: ListedInPane;
+  commands?: OwnCommands;
+  agents?: SeesAgents;
+  init?: Installable;
+  /** Its own keys of the config file. */
+  settings?: readonly Setting[];
+}
+
+/** Where a system's sources are. */
+export interface Findable {
   /** The sources that live in this very folder. It is called every few seconds, so it checks names and reads no file. */
   find(folder: string, context: Context): SourceLocation[];
   /** The sources that belong to the user rather than to a project. */
@@ -58,45 +73,79 @@ export interface System<Opened extends Source = Source> {
    * `context.scope`, and is left out of the snapshot while it has nothing to show.
    */
   alwaysAt?(context: Context): SourceLocation;
-  /** Its handlers also serve the agents and requests that other sources list. */
-  actsOnAllAgents?: true;
-  /** It has a folder of its own, which belongs to the project just above it. */
-  nested?: true;
-  /** A repository has one, whichever worktree a command runs in. The copies that other worktrees check out are not used. */
-  sharedByWorktrees?: true;
   /** The source that an action with a `folder` target would create. */
   locationIn?(folder: string): SourceLocation;
-  /** Folders of its own inside a project, which are never searched for other projects. */
-  ownFolders?: readonly string[];
+}
+
+/** It keeps its files in a project. A repository has one such source, and the copies in other worktrees are not used. */
+export interface ProjectFolder {
+  /** Whether `find` is given the project's own folder, or also each folder directly below it. */
+  isIn: 'project' | 'subfolder';
+  /** Folders of its own, which are never searched for other projects. */
+  skip?: readonly string[];
   /** Locations with the same identity are one source, as when two worktrees link to one folder. */
   identityOf?(location: SourceLocation): string;
-  /** All of its tasks or messages are in one file, so none can be found while that file is unreadable. */
-  isOneFile?: true;
-  /** Its files record when each task last changed. Elsewhere that time is the file's own, which any writer moves. */
-  recordsUpdateTimes?: true;
-  /**
-   * Its task handlers make one change of all the tasks in `Selection.marked`, as `planEachTask` does. Without this, a
-   * handler is called once for each task of a batch.
-   */
-  batchesTasks?: true;
+}
+
+/** One of the dashboard's panes lists what it holds. */
+export interface ListedInPane {
+  pane: 'tasks' | 'messages' | 'chat';
+  /** What the empty pane says: the file that it looks for, and the command that makes one. */
+  foundBy: string;
+  whenEmpty: string;
+  /** With `one file`, none of its tasks or messages can be found while that file is unreadable. */
+  keptIn?: 'one file';
+  /** With `records`, its files say when each task last changed. Otherwise that time is the file's, which any writer moves. */
+  timesFrom?: 'records';
+  /** With `together`, its handlers make one change of all marked tasks, as `planEachTask` does. Otherwise each has its own. */
+  changed?: 'together';
+}
+
+/** It has commands of its own. */
+export interface OwnCommands {
+  /** Their first word, such as `bbs`, with that word's help. */
+  name: string;
+  help: string;
   /** What all of its ids look like. A command that names anything else does not wait for its `fetch`. */
   idPattern?: RegExp;
-  /** The first word of its own commands, such as `bbs`, with that word's help. */
-  commandGroup?: { name: string; help: string };
-  /** The dashboard's pane that shows it. */
-  pane?: { name: 'tasks' | 'messages' | 'chat'; foundBy: string; whenEmpty: string };
-  /** The system's own word for a shared action, by the action's name, such as `pause` for `abort`. */
+  /** Its own word for a shared action, by the action's name, such as `pause` for `abort`. */
   words?: Record<string, string>;
-  /** Its own keys of the config file. */
-  settings?: readonly Setting[];
-  /** Loads its step of `swarmtop init`. */
-  loadSetup?(): Promise<SystemSetup>;
+}
+
+/** It sees the running agent programs, so its handlers also serve the agents and requests that other sources list. */
+export interface SeesAgents {
+  /** Loads the programs that it knows, with their screens and records. */
+  loadPrograms(): Promise<readonly { name: string; about?: ProgramFacts }[]>;
+}
+
+/** What is known of a built-in agent program beside its screens. */
+export interface ProgramFacts {
+  /** Its maker's name for it. */
+  title: string;
+  /** Its npm package, and the release of it that the tests install and run. */
+  package: string;
+  proved: string;
+  /** The variables that it sets for the commands that it runs. */
+  variables: readonly string[];
+  /** Where it looks for a project's skills, if not in `.agents/skills`. */
+  skills?: string;
+}
+
+/** `swarmtop init` teaches it to agents, and may set it up. */
+export interface Installable {
   /** Loads its Markdown sections of the skill, with the roles and the files that the skill's description names for it. */
-  loadSkill?(): Promise<{ roles: string; covers: string; text: string }>;
-  /** Loads the code that reads the system. */
-  load(): Promise<Driver<Opened>>;
-  /** Loads its actions, which the status line does without. */
-  loadHandlers(): Promise<readonly Handler<Opened>[]>;
+  loadSkill(): Promise<{ roles: string; covers: string; text: string }>;
+  loadSetup?(): Promise<SystemSetup>;
+}
+
+/** A handler as the swarm calls it, with inputs that have not been checked yet. */
+export interface Handler<Opened extends Source = Source> {
+  action: Omit<Action, 'kinds'>;
+  /** Throws a usage error for inputs that `run` would not take. */
+  checkInputs(inputs: Inputs): void;
+  offer(selection: Selection): Offer;
+  run(job: Job, selection: Selection, source: Opened): Promise<Outcome>;
+  unlistedTasks?(view: View): Task[];
 }
 
 export interface Driver<Opened extends Source = Source> {

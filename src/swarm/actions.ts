@@ -1,9 +1,8 @@
 /** Every action, and the handler that each kind of source has for it. Importing this loads all the handlers. */
 import type { Action } from '../model/action.ts';
 import type { SourceKind } from '../model/vocabulary.ts';
-import type { Handler } from '../sources/handler.ts';
 import { SOURCE_KINDS, SYSTEMS, systemOf } from '../sources/registry.ts';
-import type { System } from '../sources/system.ts';
+import type { Handler, System } from '../sources/system.ts';
 import { OWNER_HANDLERS } from './act/hide-item.ts';
 
 interface RegisteredHandler {
@@ -33,7 +32,7 @@ function mergeByName(actions: readonly Action[]): Action[] {
 export const ACTIONS: readonly Action[] = mergeByName([
   ...HANDLERS.map(({ system, handler: { action } }) => ({
     ...action,
-    kinds: system.actsOnAllAgents && action.target !== 'source' ? SOURCE_KINDS : [system.kind],
+    kinds: system.agents && action.target !== 'source' ? SOURCE_KINDS : [system.kind],
   })),
   ...OWNER_HANDLERS.map(({ action }) => action),
 ]);
@@ -50,10 +49,10 @@ export const actionNamed = (name: string): Action | undefined => BY_NAME.get(nam
 
 /** What the footer calls an action for this kind of source. */
 export const labelOf = (action: Action, kind: SourceKind): string =>
-  systemOf(kind)?.words?.[action.name] ?? action.label;
+  systemOf(kind)?.commands?.words?.[action.name] ?? action.label;
 
 /** A source's own handler comes before that of a system which acts on every source's agents. */
 export function handlerFor(name: string, kind: SourceKind): RegisteredHandler | undefined {
   const named = BY_NAME.get(name)?.handlers ?? [];
-  return named.find(({ system }) => system.kind === kind) ?? named.find(({ system }) => system.actsOnAllAgents);
+  return named.find(({ system }) => system.kind === kind) ?? named.find(({ system }) => system.agents);
 }

@@ -2,15 +2,15 @@
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { workingTreeOf } from '../../src/programs/git/git-scratch.ts';
-import { GitWork } from '../../src/programs/git/git-work.ts';
+import { workingTreeOf } from '../../src/programs/git/scratch-git.ts';
+import { WorkGit } from '../../src/programs/git/work-git.ts';
 import { createRunner } from '../../src/programs/run.ts';
 import { aRepository } from '../support/git-repository.ts';
 
 async function aWorktree() {
   const shop = aRepository({ 'cart.js': 'one\n', 'notes.txt': 'notes\n', '.gitignore': '.env\n' });
   const run = createRunner(shop.env);
-  const main = new GitWork(run, shop.dir);
+  const main = new WorkGit(run, shop.dir);
   const path = join(shop.base, 'shop-work');
   await main.createBranch('work', 'HEAD');
   await main.addWorktree(path, 'work');

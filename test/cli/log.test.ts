@@ -89,9 +89,9 @@ test('a change that the journal has dropped is too old, whether or not it is nam
   scratch.write(`../home/.local/state/swarmtop/journal/${large}`, '');
   await scratch.act('fail', '03', { reason: 'Broken' }, { as: 'frontend' });
 
-  for (const named of [[id], []]) {
+  for (const [code, ...named] of [[2, id], [3]]) {
     expect(await scratch.run('undo', ...named, '--yes')).toMatchObject({
-      code: 3,
+      code,
       stderr: expect.stringContaining('too old to undo'),
     });
   }

@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { diffDocument } from '../../src/ui/pages/diff.ts';
 import { matchingLines } from '../../src/ui/text/document.ts';
 import { lineWidth } from '../../src/ui/text/line.ts';
-import { diffLinesIn, parseDiff } from '../../src/ui/text/parse-diff.ts';
+import { parseDiff } from '../../src/ui/text/parse-diff.ts';
 import { holds } from '../support/property.ts';
 
 const NO_NOTES = { summary: '', notes: [], choices: [], shown: null };
@@ -17,12 +17,12 @@ test('lines that look like headers stay in their hunk, with their true numbers',
   holds([file, file], (before, after) => {
     const patch = (name) =>
       createTwoFilesPatch(`a/${name}`, `b/${name}`, `${before.join('\n')}\n`, `${after.join('\n')}\n`);
-    const { files } = parseDiff(patch('one') + patch('two'));
+    const files = parseDiff(patch('one') + patch('two'));
 
     expect(files.map(({ path }) => path)).toEqual(['one', 'two']);
-    for (const { added, removed, blocks } of files) {
+    for (const { added, removed, lines } of files) {
       expect(added - removed).toBe(after.length - before.length);
-      for (const { kind, text, number } of blocks.flatMap(diffLinesIn).filter((each) => each.number)) {
+      for (const { kind, text, number } of lines.filter((each) => each.number)) {
         expect(text.slice(1)).toBe((kind === 'removed' ? before : after)[number - 1]);
       }
     }
@@ -30,7 +30,7 @@ test('lines that look like headers stay in their hunk, with their true numbers',
 });
 
 test('new, deleted, renamed and binary files are named so, and a change of mode shows', () => {
-  const { files } = parseDiff(`diff --git a/new.js b/new.js
+  const files = parseDiff(`diff --git a/new.js b/new.js
 new file mode 100644
 --- /dev/null
 +++ b/new.js
@@ -59,7 +59,7 @@ new mode 100755
     'logo.png binary',
     'run.sh',
   ]);
-  expect(files.at(-1).blocks.map(({ text }) => text)).toContain('new mode 100755');
+  expect(files.at(-1).lines.map(({ text }) => text)).toContain('new mode 100755');
 });
 
 test('any text shows within the width and with no control character', () =>
@@ -94,11 +94,20 @@ test('every line of a long hunk shows once, in order and with its number, from w
 });
 
 test('a name that holds " b/" is read whole', () => {
-  const { files } = parseDiff(`diff --git a/plan b/logo.png b/plan b/logo.png
+  const files = parseDiff(`diff --git a/plan b/logo.png b/plan b/logo.png
 Binary files a/plan b/logo.png and b/plan b/logo.png differ
 diff --git a/plan b/x b/plan b/y
 rename from plan b/x
 rename to plan b/y
 `);
   expect(files.map(({ path }) => path)).toEqual(['plan b/logo.png', 'plan b/y']);
+});
+
+test('a file that is cut off is shown as it is, beside the whole ones and their functions', () => {
+  const whole = 'diff --git a/a b/a\n--- a/a\n+++ b/a\n@@ -1 +1 @@ function pay() {\n-old\n+new\n';
+  const [first, second] = parseDiff(`${whole}diff --git a/b b/b\n--- a/b\n+++ b/b\n@@ -0,0 +1,3 @@\n+rm -rf data\n`);
+
+  expect(first.lines.map(({ text }) => text)).toEqual(['@@ -1 +1 @@ function pay() {', '-old', '+new']);
+  expect(second.path).toBe('(not a whole diff)');
+  expect(second.lines.map(({ text }) => text)).toEqual(expect.arrayContaining(['+++ b/b', '+rm -rf data']));
 });

@@ -4,7 +4,7 @@ import { findRepository } from '../../files/git-repository.ts';
 import { projectAt } from '../../files/project.ts';
 import { detailsReader } from '../details.ts';
 import type { Context } from '../system.ts';
-import { isCrash } from './records/agent-records.ts';
+import { isCrash } from './records/record-file.ts';
 import type { RunningAgent } from './running-agent.ts';
 import { installedPrograms } from './steering/installed.ts';
 

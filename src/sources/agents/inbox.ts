@@ -4,9 +4,9 @@ import type { AgentRequest } from '../../model/agent-request.ts';
 import { fingerprint } from '../../model/fingerprint.ts';
 import { newInboxItem } from '../../model/records.ts';
 import type { Agent, InboxItem, Task, TurnAnswer } from '../../model/snapshot.ts';
-import { equalsIgnoringCase, escapeControls } from '../../model/text.ts';
+import { escapeControls, sameName } from '../../model/text.ts';
 import { headlineOf, UNKNOWN_STATE } from './read.ts';
-import { describeEnding, type EndedAgent, isCrash } from './records/agent-records.ts';
+import { describeEnding, type EndedAgent, isCrash } from './records/record-file.ts';
 import type { RunningAgent } from './running-agent.ts';
 import { describeChoices } from './sending/choices.ts';
 
@@ -19,7 +19,7 @@ type Content = Pick<InboxItem, 'tier' | 'kind' | 'title' | 'why' | 'advice' | 'b
 const verbatim = (text: string) => text.replace(/^/gm, '    ');
 
 export const activeTasksOf = ({ id }: Agent, tasks: readonly Task[]): Task[] =>
-  tasks.filter(({ status, agent }) => status === 'active' && equalsIgnoringCase(agent, id));
+  tasks.filter(({ status, agent }) => status === 'active' && sameName(agent, id));
 
 /** `agent` is its entry in the snapshot, and `tasks` are those of that entry's source. */
 export function itemOf(agent: Agent, running: RunningAgent, tasks: readonly Task[]): InboxItem | undefined {

@@ -7,7 +7,7 @@ export const agents: System<RunningAgents> = {
   kind: 'agents',
   find: () => [],
   alwaysAt: ({ stateFolder }) => ({ kind: 'agents', path: join(stateFolder, 'agents'), name: 'Running agents' }),
-  actsOnAllAgents: true,
+  agents: { loadPrograms: async () => (await import('./programs/index.ts')).BUILT_IN },
   load: () => import('./source.ts'),
   loadHandlers: async () => (await import('./actions/index.ts')).HANDLERS,
 };

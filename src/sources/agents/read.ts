@@ -3,7 +3,7 @@ import { newAgent } from '../../model/records.ts';
 import type { Agent, Fact } from '../../model/snapshot.ts';
 import { oneLine, shorten } from '../../model/text.ts';
 import { toIso } from '../../model/time.ts';
-import { describeEnding, isCrash } from './records/agent-records.ts';
+import { describeEnding, isCrash } from './records/record-file.ts';
 import type { RunningAgent, TeamAgentLink } from './running-agent.ts';
 import { describePane } from './sending/pane-of.ts';
 import type { Status } from './status.ts';

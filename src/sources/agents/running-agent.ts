@@ -5,10 +5,9 @@ import { oneLine, shorten } from '../../model/text.ts';
 import { SECOND } from '../../model/time.ts';
 import type { Checkout } from './finding/checkouts.ts';
 import type { PaneMatch } from './finding/match-panes.ts';
-import type { AgentSighting } from './finding/sightings.ts';
+import type { AgentSighting, Session } from './finding/sightings.ts';
 import type { AgentMemory } from './records/agent-memory.ts';
 import { decideStatus, type Status, type StatusWithEvidence } from './status.ts';
-import type { Session } from './transcripts/agent-transcripts.ts';
 import { answerOf, unreadAnswers } from './transcripts/conversation.ts';
 
 export interface RunningAgent extends AgentSighting, StatusWithEvidence {

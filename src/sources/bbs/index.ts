@@ -14,22 +14,16 @@ const locationIn = (project: string): SourceLocation => ({
 /** lite-team's message board: one Markdown file on which a project's roles leave messages for each other. */
 export const bbs: System<BoardSource> = {
   kind: 'bbs',
-  sharedByWorktrees: true,
+  folder: { isIn: 'project' },
   find(project) {
     const place = locationIn(project);
     const boards = BOARD_NAMES.map((name) => join(place.path, name));
     return isAnyThere(boards, () => tryStat(place.path) !== null) ? [place] : [];
   },
   locationIn,
-  isOneFile: true,
-  commandGroup: { name: 'bbs', help: "Read and write lite-team's message board" },
-  pane: {
-    name: 'messages',
-    foundBy: 'docs/bbs/lite-team-bbs.md',
-    whenEmpty: 'swarmtop init bbs',
-  },
-  loadSetup: async () => (await import('./setup.ts')).setup,
-  loadSkill: () => import('./skill.ts'),
+  commands: { name: 'bbs', help: "Read and write lite-team's message board" },
+  list: { pane: 'messages', foundBy: 'docs/bbs/lite-team-bbs.md', whenEmpty: 'swarmtop init bbs', keptIn: 'one file' },
+  init: { loadSetup: async () => (await import('./setup.ts')).setup, loadSkill: () => import('./skill.ts') },
   load: () => import('./source.ts'),
   loadHandlers: async () => (await import('./actions/index.ts')).HANDLERS,
 };

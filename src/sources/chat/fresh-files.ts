@@ -1,11 +1,12 @@
 /** The chat's files as a plan needs them, read under the lock. */
+
 import { join } from 'node:path';
 import type { FreshFiles } from '../../files/fresh.ts';
 import { SwarmError } from '../../model/errors.ts';
 import type { Edit } from '../../model/plan.ts';
+import { sameName } from '../../model/text.ts';
 import { LOCK_SUFFIX, QUEUE_FILE } from './file-names.ts';
 import { parseQueue, type QueueFile } from './formats/queue.ts';
-import { sameName } from './names.ts';
 
 export function freshQueue(files: FreshFiles, folder: string): QueueFile {
   const path = join(folder, QUEUE_FILE);

@@ -12,19 +12,17 @@ const locationIn = (folder: string): SourceLocation => ({ kind: 'chat', path: fo
 /** The collective chat: agents take turns writing to one log. */
 export const chat: System<ChatSource> = {
   kind: 'chat',
-  sharedByWorktrees: true,
-  nested: true,
+  folder: { isIn: 'subfolder' },
   find(folder, context) {
     // A folder that cannot be read counts as a chat only if swarmtop has read a queue there before.
     const wasRead = () => tryStat(lastGoodPath(folder, context)) !== null;
     return isAnyThere([join(folder, QUEUE_FILE), join(folder, LOG_FILE)], wasRead) ? [locationIn(folder)] : [];
   },
   locationIn,
-  commandGroup: { name: 'chat', help: 'Take part in the collective chat' },
-  pane: { name: 'chat', foundBy: QUEUE_FILE, whenEmpty: 'swarmtop init chat' },
+  commands: { name: 'chat', help: 'Take part in the collective chat' },
+  list: { pane: 'chat', foundBy: QUEUE_FILE, whenEmpty: 'swarmtop init chat' },
   settings: [AUTO_HEAL, JOURNAL, OWNER_NAMES],
-  loadSetup: async () => (await import('./setup.ts')).setup,
-  loadSkill: () => import('./skill.ts'),
+  init: { loadSetup: async () => (await import('./setup.ts')).setup, loadSkill: () => import('./skill.ts') },
   load: () => import('./source.ts'),
   loadHandlers: async () => (await import('./actions/index.ts')).HANDLERS,
 };

@@ -3,10 +3,10 @@ import type { Selection } from '../../model/action.ts';
 import { newAgent } from '../../model/records.ts';
 import type { Settings } from '../../model/settings.ts';
 import type { Agent, Queue, View } from '../../model/snapshot.ts';
+import { sameName } from '../../model/text.ts';
 import { MINUTE, toIso } from '../../model/time.ts';
 import { detailsReader } from '../details.ts';
 import type { HealRecord } from './formats/heal-records.ts';
-import { sameName } from './names.ts';
 
 export type Lock = Queue['locks'][number];
 

@@ -1,8 +1,4 @@
-import { shorten } from '../../model/text.ts';
-
-export const foldName = (name: string): string => name.trim().normalize('NFC').toLowerCase();
-
-export const sameName = (a: string, b: string): boolean => foldName(a) === foldName(b);
+import { foldName, sameName, shorten } from '../../model/text.ts';
 
 export const findName = (names: readonly string[], name: string): string | undefined =>
   names.find((known) => sameName(known, name));

@@ -8,7 +8,7 @@ import { fingerprint } from '../../model/fingerprint.ts';
 import { LIMITS } from '../../model/limits.ts';
 import { newInboxItem, newProblem } from '../../model/records.ts';
 import type { InboxItem, Problem, Queue } from '../../model/snapshot.ts';
-import { oneLine, shorten } from '../../model/text.ts';
+import { foldName, oneLine, sameName, shorten } from '../../model/text.ts';
 import { MINUTE, toIso } from '../../model/time.ts';
 import { OWNER } from '../../model/vocabulary.ts';
 import { OWNER_NAMES, USUAL_OWNER_NAMES } from '../shared/owner-names.ts';
@@ -20,7 +20,7 @@ import { parseQueue, type QueueFile } from './formats/queue.ts';
 import { corruptItem, waitingItems } from './inbox.ts';
 import { journalPath } from './journal.ts';
 import { agentOf, type ChatDetails, type Lock, type Member, memberStatus } from './members.ts';
-import { findName, foldName, isUsableName, nearName, sameName } from './names.ts';
+import { findName, isUsableName, nearName } from './names.ts';
 import { readLastGoodQueue, saveLastGoodQueue } from './repair/last-good.ts';
 import { lastWriteIn, type WriteTimes, writeTimesOf } from './write-times.ts';
 

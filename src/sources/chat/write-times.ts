@@ -2,12 +2,13 @@
  * When each member last wrote. The chat's times have no zone, and each member may be in its own. So they are checked
  * against the two things that are certain: when the files were saved, and the order of the entries.
  */
+
 import type { LoadedFile } from '../../files/reader.ts';
+import { foldName } from '../../model/text.ts';
 import { MINUTE } from '../../model/time.ts';
 import { isNotAfter, possibleShifts, timeInLikelyZone, type WrittenTime, zoneShift } from '../../model/time-zones.ts';
 import type { ChatEntry } from './formats/entries.ts';
 import type { QueueFile } from './formats/queue.ts';
-import { foldName } from './names.ts';
 
 /** An entry that seems this much older than the one above it is from another zone, and not from a slow clock. */
 const OUT_OF_ORDER_MS = 20 * MINUTE;

@@ -1,4 +1,4 @@
-import { equalsIgnoringCase } from '../../model/text.ts';
+import { sameName } from '../../model/text.ts';
 /** The loop's settings. `formats/config-file.ts` reads them. */
 export const TEAM_KEYS = ['a', 'b'] as const;
 export type TeamKey = (typeof TEAM_KEYS)[number];
@@ -25,11 +25,11 @@ export const GITHUB = 'https://github.com';
 export function teamNamed(teams: Config['teams'], name: string): TeamKey | undefined {
   const wanted = name.trim().replace(/^\[(.*)\]$/, '$1');
   return (
-    TEAM_KEYS.find((key) => equalsIgnoringCase(teams[key], wanted)) ??
-    TEAM_KEYS.find((key) => equalsIgnoringCase(key, wanted.replace(/^team[:\s_-]/i, '')))
+    TEAM_KEYS.find((key) => sameName(teams[key], wanted)) ??
+    TEAM_KEYS.find((key) => sameName(key, wanted.replace(/^team[:\s_-]/i, '')))
   );
 }
 
 /** An installed app counts too. It is no collaborator, but only an admin can install one. */
 export const isAmong = (logins: readonly string[], login: string): boolean =>
-  login.endsWith('[bot]') || logins.some((member) => equalsIgnoringCase(member, login));
+  login.endsWith('[bot]') || logins.some((member) => sameName(member, login));

@@ -2,8 +2,8 @@ import { messageOf } from '../../model/errors.ts';
 import type { Problem } from '../../model/snapshot.ts';
 import { listSome } from '../../model/text.ts';
 import { ageOf, MINUTE } from '../../model/time.ts';
-import { Git } from '../../programs/git/git.ts';
 import type { Context } from '../system.ts';
+import { TrainGit } from './commands/train-git.ts';
 import type { Config } from './config.ts';
 import { connect } from './forge/connect.ts';
 import { loadBoard } from './forge/load/load-board.ts';
@@ -22,7 +22,7 @@ export async function diagnose(root: string, config: Config, context: Context): 
   const warn = (message: string, remedy: string) => findings.push({ severity: 'warning', message, remedy });
   if (!config.gateCommand)
     warn('gate_command is empty, so no train can be built', 'Set it to the command that tests a tree.');
-  const clone = await new Git(context.run, root)
+  const clone = await new TrainGit(context.run, root)
     .locate()
     .catch((error) => void warn(messageOf(error), 'Gates, trains and deploys need a clone of the repository.'));
   try {

@@ -7,17 +7,17 @@ import type { MediatorSource } from './source.ts';
 /** agent-team: task files that a scheduler hands to Claude Code's subagents. */
 export const mediator: System<MediatorSource> = {
   kind: 'mediator',
-  sharedByWorktrees: true,
-  batchesTasks: true,
   find(folder) {
     const path = basename(folder) === '.agent-team' ? dirname(folder) : folder;
     return tryStat(join(path, '.agent-team'))?.isDirectory() ? [{ kind: 'mediator', path, name: basename(path) }] : [];
   },
-  ownFolders: ['.agent-team', 'forks', 'snapshots'],
-  identityOf: ({ path }) => realPath(join(path, '.agent-team')),
-  pane: { name: 'tasks', foundBy: '.agent-team/tasks/', whenEmpty: 'swarmtop init mediator' },
-  loadSetup: async () => (await import('./setup.ts')).setup,
-  loadSkill: () => import('./skill.ts'),
+  folder: {
+    isIn: 'project',
+    skip: ['.agent-team', 'forks', 'snapshots'],
+    identityOf: ({ path }) => realPath(join(path, '.agent-team')),
+  },
+  list: { pane: 'tasks', foundBy: '.agent-team/tasks/', whenEmpty: 'swarmtop init mediator', changed: 'together' },
+  init: { loadSetup: async () => (await import('./setup.ts')).setup, loadSkill: () => import('./skill.ts') },
   load: () => import('./source.ts'),
   loadHandlers: async () => (await import('./actions/index.ts')).HANDLERS,
 };

@@ -3,7 +3,7 @@
 import { isStalled, stalledItem } from '../../model/inbox.ts';
 import { newProblem } from '../../model/records.ts';
 import type { Agent, InboxItem, Problem, Task } from '../../model/snapshot.ts';
-import { equalsIgnoringCase, listSome, plural } from '../../model/text.ts';
+import { listSome, plural, sameName } from '../../model/text.ts';
 import { taskItem } from '../shared/task-item.ts';
 import { ABORTED, skippedFields } from './formats/task-file.ts';
 import { byAvailability } from './team/agents.ts';
@@ -27,7 +27,7 @@ export function inboxOf(team: TeamView, now: number, stalledMinutes: number): In
   return team.tasks
     .filter(({ status, updatedAt }) => status === 'active' || (status === 'failed' && (updatedAt ?? '') >= abortedAt))
     .flatMap((task) => {
-      const other = ranked.find(({ id }) => !equalsIgnoringCase(id, task.agent));
+      const other = ranked.find(({ id }) => !sameName(id, task.agent));
       const swap: Advice = other ? { swap: `hand it to ${other.id}, who is ${other.state}` } : {};
       if (isOffRoster(task) || (task.status === 'active' && task.agent === null)) return orphanedItem(task, swap);
       if (task.status === 'failed') return failedItem(task, { ...RETRY, ...swap, ...SKIP });

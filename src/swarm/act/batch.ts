@@ -94,7 +94,7 @@ function asMember(swarm: Swarm, action: Action | undefined, request: ActionReque
 
 function canShareChange(swarm: Swarm, action: Action, { inputs }: ActionRequest, selection: Selection): boolean {
   const { kind, host } = selection.view.source;
-  if (action.target !== 'task' || host !== null || !systemOf(kind)?.batchesTasks) return false;
+  if (action.target !== 'task' || host !== null || systemOf(kind)?.list?.changed !== 'together') return false;
   // What needs a confirmation gets its own, so that one task's never covers another.
   const offered = offer(swarm, action.name, { ...selection, inputs });
   return isRefusal(offered) || !offered.confirm;

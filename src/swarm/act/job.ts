@@ -16,7 +16,7 @@ import { maskSecrets } from '../../model/secrets.ts';
 import type { SourceInfo, Subject, View } from '../../model/snapshot.ts';
 import { SECOND } from '../../model/time.ts';
 import { OWNER } from '../../model/vocabulary.ts';
-import { SYSTEMS } from '../../sources/registry.ts';
+import { systemOf } from '../../sources/registry.ts';
 import type { Checked, Job } from '../../sources/system.ts';
 import type { FollowUp } from '../owner-state/follow-ups.ts';
 import { journalKey } from '../read/hosts.ts';
@@ -169,9 +169,7 @@ export async function commitPlan(
       if (steps.length === 0 || change.quiet) return { ...outcomeOf(change, [...finished, ...saveWarnings]), followUp };
       const { summary, memo, final, subjects, subject = null } = change;
       const after = viewAfterChange(open, steps, at);
-      const recordsUpdateTimes = SYSTEMS.some(
-        (system) => system.kind === open.location.kind && system.recordsUpdateTimes,
-      );
+      const recordsUpdateTimes = systemOf(open.location.kind)?.list?.timesFrom === 'records';
       const evidenceForUndo = {
         at,
         standing: progressFingerprintOf(after, subjects ?? subject),

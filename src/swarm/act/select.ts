@@ -5,7 +5,7 @@ import { SwarmError } from '../../model/errors.ts';
 import { graphOf } from '../../model/graph.ts';
 import { selectionOf, targetOf } from '../../model/selection.ts';
 import type { InboxItem, Subject, Task, View } from '../../model/snapshot.ts';
-import { equalsIgnoringCase } from '../../model/text.ts';
+import { sameName } from '../../model/text.ts';
 import { ACTIONS, handlerFor } from '../actions.ts';
 import { findSubject, ownViews, viewsNamed } from '../read/lookup.ts';
 import type { Swarm } from '../swarm.ts';
@@ -82,7 +82,7 @@ function taskWithId(ref: string, views: readonly View[]): Task | undefined {
 /** An agent's name may fit several of its inbox items. An action that answers a request means the item that has one. */
 function requestOf(swarm: Swarm, name: string, views: readonly View[]): InboxItem | undefined {
   const isCalled = ({ source, subject }: InboxItem) =>
-    [subject, `${source}:${subject}`].some((each) => equalsIgnoringCase(each, name));
+    [subject, `${source}:${subject}`].some((each) => sameName(each, name));
   const [found, another] = swarm.wholeInbox.filter(
     (item) => item.request && isCalled(item) && views.some(({ source }) => source.id === item.source),
   );

@@ -1,6 +1,6 @@
 import { relative } from 'node:path';
 import { branchAt, UNKNOWN_BRANCH } from '../../files/git-repository.ts';
-import { hasDroppedChanges, JOURNAL_BOUNDS, stepsOfEntry, wasDroppedFromJournal } from '../../files/journal.ts';
+import { JOURNAL_BOUNDS, stepsOfEntry } from '../../files/journal.ts';
 import { type JournalEntry, journalPositionOf, readJournal, shortIdOf } from '../../files/journal-entries.ts';
 import { Reader } from '../../files/reader.ts';
 import { revertSteps } from '../../files/revert.ts';
@@ -59,14 +59,6 @@ export function changeBefore(swarm: Swarm, { id, actor }: JournalEntry): Journal
   return changes.findLast(({ final }, index) => index < position && !final);
 }
 
-/** Why an actor who has no `lastChange` has nothing to undo. */
-function whyNothingToUndo(swarm: Swarm, { name }: Actor): string {
-  const places = swarm.allViews.map(({ source }) => journalKey(source));
-  return hasDroppedChanges(swarm.ownerState.journal, name, places)
-    ? `The remaining changes by ${name} here are too old to undo: ${JOURNAL_LIMIT}.`
-    : `${name} has made no change here that could be undone.`;
-}
-
 /** An undo that a stale copy has overwritten no longer counts, so its change can be taken back again. */
 function isUndone(swarm: Swarm, { id, place }: JournalEntry): boolean {
   const latest = auditTrail(swarm).findLast(({ undoes }) => undoes === id);
@@ -111,14 +103,14 @@ export function changeToUndo(swarm: Swarm, actor: Actor, id?: string | null): Jo
   if (id === undefined || id === null) {
     const last = lastChange(swarm, actor);
     if (last) return last;
-    throw refusal(whyNothingToUndo(swarm, actor));
+    throw refusal(
+      `${actor.name} has made no change here that could be undone. One may be too old to undo: ${JOURNAL_LIMIT}.`,
+    );
   }
   const entries = auditTrail(swarm);
   const entry = entries.findLast((candidate) => candidate.id === id || shortIdOf(candidate) === id);
-  if (!entry && wasDroppedFromJournal(swarm.ownerState.journal, id))
-    throw refusal(`The change ${id} is too old to undo: ${JOURNAL_LIMIT}.`);
   if (!entry) {
-    const causes = `Either the id is wrong, or the change is too old: ${JOURNAL_LIMIT}`;
+    const causes = `Either the id is wrong, or the change is too old to undo: ${JOURNAL_LIMIT}`;
     throw new SwarmError('usage', `There is no change "${id}" here. ${causes}. \`swarmtop log\` shows the ids.`);
   }
   const name = nameOfChange(entry);
@@ -168,9 +160,9 @@ async function branchRefusal(swarm: Swarm, { branch }: JournalEntry, folder: str
   if (current === UNKNOWN_BRANCH)
     return 'git cannot say which branch is checked out. Run `git status` there to see why, or change it back by hand.';
   if (current === branch) return null;
-  const { gitIn } = await import('../../programs/git/git-files.ts');
+  const { readWithGit } = await import('../../programs/git/git.ts');
   const names = steps.slice(0, MOST_PATHS_ASKED).map(({ path }) => relative(folder, path));
-  const tracked = await gitIn(swarm.context.run, folder)('ls-files', '--', ...names);
+  const tracked = await readWithGit(swarm.context.run, folder, ['ls-files', '--', ...names]);
   if (tracked === '') return null;
   return `it was made on the git branch ${branch}, and ${current} is checked out now. Undo it there, or change it back here by hand.`;
 }

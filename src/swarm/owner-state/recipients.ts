@@ -2,6 +2,7 @@
 import { fingerprint } from '../../model/fingerprint.ts';
 import { newInboxItem } from '../../model/records.ts';
 import type { Agent, InboxItem, View } from '../../model/snapshot.ts';
+import { sameName } from '../../model/text.ts';
 
 /** The name by which a pane's option declares the agent that hands out a source's work. */
 export const SCHEDULER = 'scheduler';
@@ -13,7 +14,7 @@ export const SCHEDULER = 'scheduler';
 export function recipientOf(name: string | null, view: View, views: readonly View[]): Agent | undefined {
   const { leader, project, host } = view.source;
   const isIt = ({ id, pane, program }: Agent) =>
-    id.toLowerCase() === (name ?? leader ?? SCHEDULER).toLowerCase() && (pane ?? program) !== null;
+    sameName(id, name ?? leader ?? SCHEDULER) && (pane ?? program) !== null;
   const others = views
     .filter(({ source }) => source.host === host && source.project === null)
     .flatMap(({ agents }) => agents);

@@ -29,7 +29,7 @@ const NEVER_ENTERED = new Set([
   '.git',
   'worktrees',
   '.worktrees',
-  ...SYSTEMS.flatMap(({ ownFolders = [] }) => ownFolders),
+  ...SYSTEMS.flatMap(({ folder }) => folder?.skip ?? []),
 ]);
 
 /**
@@ -76,7 +76,7 @@ function withoutDuplicates(locations: readonly SourceLocation[]): SourceLocation
   const kept = new Map<string, SourceLocation>();
   for (const location of locations) {
     const { kind, path } = location;
-    const identity = systemOf(kind)?.identityOf?.(location) ?? path;
+    const identity = systemOf(kind)?.folder?.identityOf?.(location) ?? path;
     const key = locationKey({ ...location, path: identity });
     if (!kept.has(key) || [identity, dirname(identity)].includes(path)) kept.set(key, location);
   }
@@ -94,7 +94,7 @@ function findByLongId({ kind, path }: Pick<SourceLocation, 'kind' | 'path'>, con
 
 /** The sources of the current folder, or of the nearest one above it that has any. */
 export function nearestProject(context: Context): SourceLocation[] {
-  const nested = SYSTEMS.filter((system) => system.nested);
+  const nested = SYSTEMS.filter((system) => system.folder?.isIn === 'subfolder');
   for (let folder = realPath(context.cwd), first = true; ; folder = dirname(folder), first = false) {
     const own = findShared(folder, SYSTEMS, context);
     // Far above, in /tmp or /home, a nested source in a neighbouring folder is not this project's.
@@ -114,7 +114,7 @@ const findIn = (folders: readonly string[], systems: readonly System[], context:
 function findShared(folder: string, systems: readonly System[], context: Context, within = (place: string) => [place]) {
   const places = inEveryWorktree(folder);
   return systems.flatMap((system) => {
-    for (const place of system.sharedByWorktrees ? places : [folder]) {
+    for (const place of system.folder ? places : [folder]) {
       const found = findIn(within(place), [system], context);
       if (found.length > 0) return found;
     }
@@ -123,8 +123,8 @@ function findShared(folder: string, systems: readonly System[], context: Context
 }
 
 /** The folder in which a system is set up for the project at `folder`. For a shared one, it may be another worktree. */
-export function placeOf(system: Pick<System, 'find' | 'sharedByWorktrees'>, folder: string, context: Context): string {
-  const places = system.sharedByWorktrees ? inEveryWorktree(folder) : [];
+export function placeOf(system: Pick<System, 'find' | 'folder'>, folder: string, context: Context): string {
+  const places = system.folder ? inEveryWorktree(folder) : [];
   const found = places.find((place) => system.find(place, context).length > 0);
   return found ?? places.find((place) => tryStat(place)) ?? folder;
 }

@@ -46,14 +46,14 @@ export async function diagnose(
 
 /** An agent that edits the files with its own tools may do so in its worktree's copy, which nothing reads. */
 async function editedCopyProblems({ id, location, source }: OpenSource, { context }: Swarm): Promise<Problem[]> {
-  const folder = systemOf(location.kind)?.sharedByWorktrees && source.scope()?.folder;
+  const folder = systemOf(location.kind)?.folder && source.scope()?.folder;
   // A chat may be kept in the top folder, where git would list all other work too.
   if (!folder || existsSync(join(folder, '.git'))) return [];
-  const { gitIn } = await import('../../programs/git/git-files.ts');
+  const { readWithGit } = await import('../../programs/git/git.ts');
   const problems: Problem[] = [];
   for (const path of inEveryWorktree(folder)) {
     if (realPath(path) === realPath(folder) || !existsSync(path)) continue;
-    if (!(await gitIn(context.run, path)('status', '--porcelain', '--ignored', '--', '.'))) continue;
+    if (!(await readWithGit(context.run, path, ['status', '--porcelain', '--ignored', '--', '.']))) continue;
     const message = 'this copy has changes that swarmtop does not show, because it uses one copy for all worktrees';
     const remedy = `Carry them over to ${folder}, and have the agents use swarmtop's commands.`;
     problems.push(newProblem(id, { path, severity: 'warning', message, remedy }));

@@ -93,8 +93,8 @@ function whyNotFound(swarm: Swarm, type: SubjectType, ref: string, views: readon
 
 /** "No such task" would be untrue of one whose file cannot be read. */
 function errorsHiding({ source, tasks, messages, problems }: View, type: SubjectType, id: string) {
-  const system = systemOf(source.kind);
-  const holdsType = (system?.pane?.name === 'messages') === (type === 'message');
-  const mayHideAny = tasks.length + messages.length === 0 && holdsType && (system?.isOneFile || source.stale);
+  const list = systemOf(source.kind)?.list;
+  const holdsType = (list?.pane === 'messages') === (type === 'message');
+  const mayHideAny = tasks.length + messages.length === 0 && holdsType && (list?.keptIn === 'one file' || source.stale);
   return problems.filter(({ severity, path }) => severity === 'error' && (mayHideAny || path.includes(`/${id}`)));
 }

@@ -4,8 +4,9 @@ import { basename } from 'node:path';
 import { findRepository, mainRootOf, worktreesOf } from '../../files/git-repository.ts';
 import { projectAt } from '../../files/project.ts';
 import { realPath } from '../../files/real-path.ts';
+import { memoize } from '../../model/memoize.ts';
 import type { Agent, InboxItem, View } from '../../model/snapshot.ts';
-import { equalsIgnoringCase } from '../../model/text.ts';
+import { sameName } from '../../model/text.ts';
 import { systemOf } from '../../sources/registry.ts';
 import type { Context, SourceLocation } from '../../sources/system.ts';
 import { nearestProject } from './discover.ts';
@@ -25,20 +26,14 @@ export function discoverAround(folder: string, context: Context): SourceLocation
   return found.map((location) => ({ ...location, path: realPath(location.path) }));
 }
 
-const projects = new WeakMap<OpenSource, string | null>();
-const named = new WeakMap<View, View>();
-
 /** A source that can live in the user's home belongs to a project only if it is inside a repository. */
-function projectOf(open: OpenSource): string | null {
-  const { kind, path, name } = open.location;
-  if (!projects.has(open)) {
-    const system = systemOf(kind);
-    const outsideGit = system?.findAtHome ? null : name;
-    const isUsersOwn = system?.alwaysAt || basename(path).startsWith('.');
-    projects.set(open, isUsersOwn ? null : (projectAt(path)?.name ?? outsideGit));
-  }
-  return projects.get(open) ?? null;
-}
+const projectOf = memoize(({ location: { kind, path, name } }: OpenSource): string | null => {
+  const system = systemOf(kind);
+  if (system?.alwaysAt || basename(path).startsWith('.')) return null;
+  return projectAt(path)?.name ?? (system?.findAtHome ? null : name);
+});
+
+const named = new WeakMap<View, View>();
 
 /** The source's view, with a project's name on the source and on each agent and item that has none of its own. */
 export function viewInProject(open: OpenSource, viaAgent: boolean): View {
@@ -64,7 +59,7 @@ const narrowed = new WeakMap<View, View>();
 
 /** What `--project` leaves of a view. A source that spans projects keeps that project's agents, and their work. */
 export function narrowToProject(view: View, project: string): View | null {
-  const isIt = (name: string | null) => equalsIgnoringCase(name, project);
+  const isIt = (name: string | null) => sameName(name, project);
   const { source } = view;
   if (source.project !== null && !isIt(source.project)) return null;
   const result =

@@ -4,6 +4,7 @@ import { FreshFiles } from '../../files/fresh.ts';
 import { tryStat } from '../../files/try-stat.ts';
 import { SwarmError } from '../../model/errors.ts';
 import { lineEndOf, shellQuote } from '../../model/text.ts';
+import { readWithGit } from '../../programs/git/git.ts';
 import { SYSTEMS } from '../../sources/registry.ts';
 import type { SetupInputs } from '../../sources/shared/setup.ts';
 import type { Context } from '../../sources/system.ts';
@@ -79,7 +80,7 @@ interface InitRequest extends SetupInputs {
 export type Prompt = (question: string) => Promise<string>;
 
 const STARTABLE: SystemWithSetup[] = await Promise.all(
-  SYSTEMS.flatMap((system) => system.loadSetup?.().then((setup) => ({ ...system, ...setup })) ?? []),
+  SYSTEMS.flatMap((system) => system.init?.loadSetup?.().then((setup) => ({ ...system, ...setup })) ?? []),
 );
 
 const EXTRAS = {
@@ -126,8 +127,8 @@ function namedSystems({ parts, agents, flags }: InitRequest): SystemWithSetup[] 
 }
 
 async function askForSystems(session: SetupSession, prompt: Prompt): Promise<SystemWithSetup[]> {
-  const remotes = await session.context.run('git', ['remote'], { cwd: session.project, timeoutMs: 5000 });
-  const fitting = STARTABLE.filter(({ needsRemote }) => !needsRemote || remotes.stdout.trim() !== '');
+  const remotes = await readWithGit(session.context.run, session.project, ['remote']);
+  const fitting = STARTABLE.filter(({ needsRemote }) => !needsRemote || remotes);
   const rows = fitting.map((setup, index) => {
     const found = hasSystem(setup, session) ? ' (already here)' : '';
     return `  ${index + 1}  ${setup.name}${found}: ${setup.purpose}`;

@@ -15,8 +15,11 @@ export const isInstalled = (command: string, context: Context): boolean =>
 
 /** Installs the skill for each program that is present, or for most of them if none is yet. */
 export async function skillStep(skill: string, project: string, context: Context): Promise<SetupStep> {
-  const { BUILT_IN } = await loadAgentPrograms();
-  const all = BUILT_IN.map(({ name, about }) => ({ name, title: about?.title ?? name, skills: about?.skills }));
+  const all = (await loadAgentPrograms()).map(({ name, about }) => ({
+    name,
+    title: about?.title ?? name,
+    skills: about?.skills,
+  }));
   const present = all.filter(({ name }) => isInstalled(name, context));
   // With none present, a folder that only one more program reads would be clutter.
   const programs = present.length > 0 ? present : all.filter(({ skills }, index) => index === 0 || !skills);

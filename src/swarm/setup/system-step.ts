@@ -3,7 +3,7 @@ import type { ActionChannel, Actor } from '../../model/action.ts';
 import { SwarmError } from '../../model/errors.ts';
 import { describeProblem } from '../../model/records.ts';
 import type { View } from '../../model/snapshot.ts';
-import { equalsIgnoringCase } from '../../model/text.ts';
+import { sameName } from '../../model/text.ts';
 import type { SetupInputs, SystemSetup } from '../../sources/shared/setup.ts';
 import type { Context, System } from '../../sources/system.ts';
 import { perform } from '../act/perform.ts';
@@ -12,7 +12,7 @@ import { Swarm } from '../swarm.ts';
 import { onlyMissingFiles, type PlannedStep, planFiles, type SetupStep } from './step.ts';
 
 /** A system that `init` can start. */
-export type SystemWithSetup = SystemSetup & Pick<System, 'kind' | 'find' | 'sharedByWorktrees'>;
+export type SystemWithSetup = SystemSetup & Pick<System, 'kind' | 'find' | 'folder'>;
 
 export interface SetupSession {
   context: Context;
@@ -59,7 +59,7 @@ function checkIsAsAsked({ toAddAgent }: SystemSetup, { agents }: SetupInputs, vi
   if (problem) {
     throw new SwarmError('failed', `${describeProblem(problem)}. It was left as it is; see \`swarmtop doctor\`.`);
   }
-  const missing = agents.filter((name) => !view.agents.some(({ id }) => equalsIgnoringCase(id, name)));
+  const missing = agents.filter((name) => !view.agents.some(({ id }) => sameName(id, name)));
   if (missing.length > 0 && toAddAgent) {
     throw new SwarmError('refused', `It exists already, and ${missing.join(', ')} could not be added. ${toAddAgent}`);
   }

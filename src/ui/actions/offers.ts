@@ -85,7 +85,7 @@ export const STARTING_ACTION = OWNER_ACTIONS.find(({ key }) => key === 'N');
 
 /** Whether sources of this kind hold a machine's running agents. */
 export const isRunningAgents = (kind: string | undefined): boolean =>
-  SYSTEMS.some((system) => system.actsOnAllAgents && system.kind === kind);
+  SYSTEMS.some((system) => system.agents && system.kind === kind);
 
 /** Whether the action is for a machine's running agents as a whole, as starting one is. */
 export const isForMachine = ({ target, kinds }: Action): boolean => target === 'source' && kinds.some(isRunningAgents);
@@ -114,7 +114,7 @@ export function otherSourcesFor(
       views.filter(({ source }) => action.kinds.includes(source.kind)).map((view) => ({ action, view })),
     );
   const near = all.filter(({ view }) =>
-    SYSTEMS.some(({ kind, pane }) => kind === view.source.kind && pane?.name === focus),
+    SYSTEMS.some(({ kind, list }) => kind === view.source.kind && list?.pane === focus),
   );
   return near.length > 0 ? near : all;
 }

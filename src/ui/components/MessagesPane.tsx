@@ -1,5 +1,6 @@
 import { memo } from 'react';
 import type { Message } from '../../model/snapshot.ts';
+import { sameName } from '../../model/text.ts';
 import { OWNER } from '../../model/vocabulary.ts';
 import { span } from '../text/line.ts';
 import { Label } from './Label.tsx';
@@ -40,7 +41,7 @@ const MessageRow = memoByValue(function MessageRow({
         {origin}
       </Cell>
       <Cell width="fill">
-        <Label tone={to.toLowerCase() === OWNER ? 'info' : 'accent'}>{`${from} → ${to} `}</Label>
+        <Label tone={sameName(to, OWNER) ? 'info' : 'accent'}>{`${from} → ${to} `}</Label>
         {row.width >= 56 && <Label tone="muted">{`${type} `}</Label>}
         {excerpt(summary, row.width)}
       </Cell>

@@ -6,7 +6,7 @@ import type { Keymap } from '../input/keymap.ts';
 import type { PaneId, State } from '../state/state.ts';
 
 const systemsOf = (pane: PaneId) =>
-  SYSTEMS.flatMap((system) => (system.pane?.name === pane ? [{ kind: system.kind, ...system.pane }] : []));
+  SYSTEMS.flatMap((system) => (system.list?.pane === pane ? [{ kind: system.kind, ...system.list }] : []));
 
 const sourcesOf = (pane: PaneId, { sources }: Snapshot) =>
   sources.filter((source) => systemsOf(pane).some(({ kind }) => kind === source.kind));

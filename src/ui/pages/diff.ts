@@ -16,7 +16,7 @@ import {
   type Tone,
   wrapWithHangingIndent,
 } from '../text/line.ts';
-import { type DiffBlock, type DiffFile, type DiffLine, diffLinesIn, type ParsedDiff } from '../text/parse-diff.ts';
+import type { DiffFile, DiffLine } from '../text/parse-diff.ts';
 
 const TONES: Record<DiffLine['kind'], Tone> = {
   added: 'good',
@@ -31,15 +31,15 @@ const MOST_LINE_CHARS = 2000;
 const NUMBERS_FROM = 50;
 
 /** `3 files  +212 -18` */
-function diffSummary({ files }: ParsedDiff): Line {
+function diffSummary(files: readonly DiffFile[]): Line {
   const sum = (count: (file: DiffFile) => number) => files.reduce((total, file) => total + count(file), 0);
   const totals = { added: sum(({ added }) => added), removed: sum(({ removed }) => removed) };
   return [span(`${plural(files.length, 'file')}  `), ...countsOf(totals)];
 }
 
 /** The size of the work, for a report. */
-export function changesLine(diff: ParsedDiff, { isCertain }: LoadedEvidence): Line | null {
-  return diff.files.length > 0 ? [...diffSummary(diff), span(isCertain ? '' : '  (may be other work)', 'warn')] : null;
+export function changesLine(diff: readonly DiffFile[], { isCertain }: LoadedEvidence): Line | null {
+  return diff.length > 0 ? [...diffSummary(diff), span(isCertain ? '' : '  (may be other work)', 'warn')] : null;
 }
 
 const countsOf = ({ added, removed }: Pick<DiffFile, 'added' | 'removed'>): Line => [
@@ -65,7 +65,7 @@ function commentLines(comment: ReviewComment, text: string, indent: number, widt
 }
 
 export function diffDocument(
-  diff: ParsedDiff,
+  diff: readonly DiffFile[],
   evidence: LoadedEvidence,
   width: number,
   comments: readonly ReviewComment[] = [],
@@ -73,52 +73,34 @@ export function diffDocument(
   const gutter = width >= NUMBERS_FROM ? 6 : 1;
   const room = width - gutter;
   const commentAt = (place: DiffPlace | undefined) => place && comments.find((each) => isSamePlace(each, place));
-  const hasComments = ({ path }: DiffFile) => comments.some((comment) => comment.path === path);
-  const layOut = (path: string, block: DiffBlock) =>
-    diffLinesIn(block).flatMap((of): ScreenLine[] => {
-      const pieces = piecesOf(of.text, room).map((text, piece) => ({ path, of, text, isFirst: piece === 0 }));
-      const comment = commentAt(placeOf({ path, of }));
-      return comment ? [...pieces, ...commentLines(comment, comment.text, gutter, width)] : pieces;
-    });
   const placed = new Set(
-    diff.files
-      .filter(hasComments)
-      .flatMap(({ path, blocks }) => blocks.flatMap(diffLinesIn).map((of) => commentAt(placeOf({ path, of })))),
+    diff
+      .filter(({ path }) => comments.some((comment) => comment.path === path))
+      .flatMap(({ path, lines }) => lines.map((of) => commentAt(placeOf({ path, of })))),
   );
   const displaced = comments
     .filter((comment) => !placed.has(comment))
     .flatMap((each) => commentLines(each, `${each.path}:${each.line} has changed since: ${each.text}`, 1, width));
 
-  /** A block holds the place of its lines until one of them is needed. */
-  const lines: (ScreenLine | { path: string; block: DiffBlock; start: number })[] = [
-    ...overview(diff, evidence, width),
-    ...displaced,
-  ];
-  const heightOf = blockMeasurer(room);
-  const files = diff.files.map((file) => {
+  const lines: ScreenLine[] = [...overview(diff, evidence, width), ...displaced];
+  const files = diff.map((file) => {
     const { path } = file;
     const start = lines.push([]);
     const heading = [bold(path), span('  '), ...countsOf(file), changeOf(file)];
     lines.push(...wrapWithHangingIndent([span('▌ ', 'accent')], heading, width));
-    for (const block of file.blocks) {
-      const holder = { path, block, start: lines.length };
-      lines.length += hasComments(file) ? layOut(path, block).length : heightOf(block);
-      lines.fill(holder, holder.start);
+    for (const of of file.lines) {
+      for (const [piece, text] of piecesOf(of.text, room).entries())
+        lines.push({ path, of, text, isFirst: piece === 0 });
+      const comment = commentAt(placeOf({ path, of }));
+      if (comment) lines.push(...commentLines(comment, comment.text, gutter, width));
     }
     return { path, start };
   });
-  const lineAt = (index: number): ScreenLine | undefined => {
-    const line = lines[index];
-    if (!line || !('block' in line)) return line;
-    const laidOut = layOut(line.path, line.block);
-    for (const [offset, each] of laidOut.entries()) lines[line.start + offset] = each;
-    return laidOut[index - line.start];
-  };
   return {
     length: lines.length,
     files,
     at(index) {
-      const line = lineAt(index);
+      const line = lines[index];
       if (!line || Array.isArray(line)) return line;
       if ('comment' in line) return line.line;
       const number = gutter > 1 && line.of.number ? `${line.of.number} ` : '';
@@ -127,36 +109,27 @@ export function diffDocument(
       return [muted(margin), { text: line.text, tone: TONES[line.of.kind] }];
     },
     textAt(index) {
-      const line = lineAt(index) ?? [];
+      const line = lines[index] ?? [];
       if ('of' in line) return line.isFirst ? line.of.text : '';
       return ('line' in line ? line.line : line).map(({ text }) => text).join('');
     },
     placeAt(index) {
-      const line = lineAt(index) ?? [];
+      const line = lines[index] ?? [];
       if (Array.isArray(line)) return undefined;
       return 'comment' in line ? line.comment : placeOf(line);
     },
   };
 }
 
-/** Counts a block's lines on the screen. Only a line that is long, or is not plain ASCII, can take more than one. */
-function blockMeasurer(width: number): (block: DiffBlock) => number {
-  const mayBreak = new RegExp(`\\n(?![ -~]{0,${width}}(?:\\n|$))[^\\n]*`, 'g');
-  return ({ text, count }) =>
-    [...(`\n${text}`.match(mayBreak) ?? [])].reduce(
-      (sum, line) => sum + piecesOf(line.slice(1), width).length - 1,
-      count,
-    );
-}
-
 function piecesOf(line: string, width: number): string[] {
+  // Most lines are short and plain, and measuring each would make a long diff slow to open.
+  if (line.length <= width && /^[ -~]*$/.test(line)) return [line];
   const rest = line.length - MOST_LINE_CHARS;
   const kept = rest > 0 ? `${line.slice(0, MOST_LINE_CHARS)}… (${rest} more characters)` : line;
   return breakAtEdge(displayText(kept), width);
 }
 
-function overview(diff: ParsedDiff, evidence: LoadedEvidence, width: number): Line[] {
-  const { preface, files } = diff;
+function overview(files: readonly DiffFile[], evidence: LoadedEvidence, width: number): Line[] {
   const { summary, notes, choices, shown } = evidence;
   const remarks = [
     ...(summary === '' ? [] : plainLines(summary, width, 'muted')),
@@ -164,7 +137,6 @@ function overview(diff: ParsedDiff, evidence: LoadedEvidence, width: number): Li
     ...(hasOtherDiffs(evidence) ? choices : []).flatMap(({ value, note }) =>
       wrapWithHangingIndent([bold(value === shown ? '> ' : '  ', 'focus')], [span(value), muted(`  ${note}`)], width),
     ),
-    ...preface.flatMap((line) => plainLines(line, width)),
   ];
   if (files.length === 0) return [...remarks, ...(notes.length > 0 ? [] : [[muted('Nothing has been changed.')]])];
   const listed = files.slice(0, MOST_LISTED);
@@ -173,5 +145,5 @@ function overview(diff: ParsedDiff, evidence: LoadedEvidence, width: number): Li
     wrapWithHangingIndent(fit(countsOf(file), countsWidth), [span(file.path), changeOf(file)], width),
   );
   const more = files.length > listed.length ? [[muted(`and ${files.length - listed.length} more`)]] : [];
-  return [...remarks, diffSummary(diff), ...(files.length > 1 ? list : []), ...more];
+  return [...remarks, diffSummary(files), ...(files.length > 1 ? list : []), ...more];
 }

@@ -2,7 +2,7 @@ import type { Selection } from '../../model/action.ts';
 import { memoizeLast } from '../../model/memoize.ts';
 import { selectionOf } from '../../model/selection.ts';
 import type { InboxItem, Snapshot, Subject, View } from '../../model/snapshot.ts';
-import { equalsIgnoringCase } from '../../model/text.ts';
+import { sameName } from '../../model/text.ts';
 import type { Document } from '../text/document.ts';
 import { BOARD_MIN_WIDTH } from './board.ts';
 import { type ListView, placeCursor, TOP_CURSOR } from './cursor.ts';
@@ -230,7 +230,7 @@ function selectionOfRow(row: Row | undefined, views: readonly View[]): Selection
   const view = views.find(({ source }) => source.id === row?.source);
   if (!row || !view) return undefined;
   if (row.is === 'chat') {
-    const author = view.agents.find(({ id }) => equalsIgnoringCase(id, row.agent));
+    const author = view.agents.find(({ id }) => sameName(id, row.agent));
     return selectionOf(view, author);
   }
   const selection = selectionOf(view, row);

@@ -1,4 +1,5 @@
-/** Reads a unified diff for display. It accepts any text: a line that it does not know is a note. */
+/** Turns a unified diff into the files and lines that the viewer shows. What is no valid diff is shown as it is. */
+import { parsePatch, type StructuredPatch, type StructuredPatchHunk } from 'diff';
 
 export interface DiffLine {
   kind: 'added' | 'removed' | 'context' | 'hunk' | 'note';
@@ -7,132 +8,69 @@ export interface DiffLine {
   number?: number;
 }
 
-/** Lines that follow each other in a file's diff. They stay one text until they are shown, so that a long diff opens at once. */
-export type DiffBlock = { text: string; count: number } & (
-  | { kind: 'hunk' | 'note' }
-  /** Lines of a hunk, with the numbers at which they start in the old file and the new. */
-  | { kind: 'code'; old: number; new: number }
-);
-
 export interface DiffFile {
   path: string;
   /** Such as `new`, `deleted` or `binary`; empty for an ordinary change. */
   change: string;
   added: number;
   removed: number;
-  blocks: DiffBlock[];
+  lines: DiffLine[];
 }
 
-export interface ParsedDiff {
-  /** Whatever came before the first file. */
-  preface: string[];
-  files: DiffFile[];
+/** Each of git's files is parsed alone, so that one which is cut off does not hide the others. */
+export const parseDiff = (text: string): DiffFile[] => text.split(/(?<=\n)(?=diff --git )/).flatMap(filesIn);
+
+const note = (text: string): DiffLine => ({ kind: 'note', text });
+
+function filesIn(text: string): DiffFile[] {
+  if (text.trim() === '') return [];
+  try {
+    const patches = parsePatch(text);
+    // The library drops the name of the function that ends a hunk's first line.
+    const headings = text.match(/(?<=\n)@@\s[^\n]*/g)?.values();
+    if (patches.every(({ newFileName }) => newFileName !== undefined))
+      return patches.map((patch) => fileOf(patch, () => headings?.next().value ?? ''));
+  } catch {
+    // The text is shown below, as it is.
+  }
+  return [
+    { path: '(not a whole diff)', change: '', added: 0, removed: 0, lines: text.trimEnd().split('\n').map(note) },
+  ];
 }
 
-const HUNK = /^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@/;
-const CHANGES: [RegExp, string][] = [
-  [/^new file mode /, 'new'],
-  [/^deleted file mode /, 'deleted'],
-  [/^rename to /, 'renamed'],
-  [/^(Binary files |GIT binary patch)/, 'binary'],
-];
-/** Header lines that say nothing which the file's heading does not. An executable file or a link is still shown. */
-const REDUNDANT = /^(index |similarity index |rename to |(new|deleted) file mode 100644|={10})/;
+function fileOf(patch: StructuredPatch, nextHeading: () => string): DiffFile {
+  const { oldFileName = '', newFileName = '', oldMode, newMode, isCreate, isDelete, isRename, isBinary } = patch;
+  const withoutSide = (name: string) => name.replace(/^[ab]\//, '');
+  // The heading says that a file is new or deleted. That it is executable or a link still needs saying.
+  const isPlain = (isCreate || isDelete) && (oldMode ?? newMode) === '100644';
+  const notes = [
+    isRename && `rename from ${withoutSide(oldFileName)}`,
+    !isPlain && oldMode && `old mode ${oldMode}`,
+    !isPlain && newMode && `new mode ${newMode}`,
+  ];
+  const lines = [
+    ...notes.flatMap((text) => (text ? note(text) : [])),
+    ...patch.hunks.flatMap((hunk) => linesOf(hunk, nextHeading())),
+  ];
+  const count = (wanted: DiffLine['kind']) => lines.filter(({ kind }) => kind === wanted).length;
+  return {
+    path: withoutSide(newFileName === '/dev/null' ? oldFileName : newFileName),
+    change: (isBinary && 'binary') || (isCreate && 'new') || (isDelete && 'deleted') || (isRename && 'renamed') || '',
+    added: count('added'),
+    removed: count('removed'),
+    lines,
+  };
+}
 
-const MOST_BLOCK_LINES = 500;
-
-export const parseDiff = (text: string): ParsedDiff => new DiffParser(text.endsWith('\n') ? text : `${text}\n`);
-
-export function diffLinesIn(block: DiffBlock): DiffLine[] {
-  if (block.kind !== 'code') return [{ kind: block.kind, text: block.text }];
-  const next = { ...block };
-  return block.text.split('\n').map((text): DiffLine => {
-    if (text[0] === '\\') return { kind: 'note', text };
+function linesOf({ oldStart, newStart, lines }: StructuredPatchHunk, heading: string): DiffLine[] {
+  const next = { old: oldStart, new: newStart };
+  const code = lines.map((line): DiffLine => {
+    const text = line.replace(/\r$/, '').replaceAll('\t', '    ');
+    if (text[0] === '\\') return note(text);
     if (text[0] === '+') return { kind: 'added', text, number: next.new++ };
     if (text[0] === '-') return { kind: 'removed', text, number: next.old++ };
     next.old++;
     return { kind: 'context', text, number: next.new++ };
   });
+  return [{ kind: 'hunk', text: heading.trimEnd() }, ...code];
 }
-
-class DiffParser implements ParsedDiff {
-  readonly preface: string[] = [];
-  readonly files: DiffFile[] = [];
-  /** Where the next line starts. */
-  private at = 0;
-  private isInHeader = false;
-
-  constructor(private readonly text: string) {
-    while (this.at < text.length) {
-      const line = text.slice(this.at, text.indexOf('\n', this.at));
-      const file = this.files.at(-1);
-      this.at += line.length + 1;
-      if (line.startsWith('diff --git ')) this.startFile(pathInGitHeader(line));
-      else if (line.startsWith('--- ') && !this.isInHeader) this.startFile(pathIn(line));
-      else if (file) this.readHeaderLine(file, line);
-      else if (line !== '' || this.preface.length > 0) this.preface.push(line);
-    }
-  }
-
-  private startFile(path: string): void {
-    this.files.push({ path, change: '', added: 0, removed: 0, blocks: [] });
-    this.isInHeader = true;
-  }
-
-  private readHeaderLine(file: DiffFile, line: string): void {
-    const [, oldStart, oldCount = 1, newStart, newCount = 1] = HUNK.exec(line) ?? [];
-    if (oldStart !== undefined) {
-      this.isInHeader = false;
-      file.blocks.push({ kind: 'hunk', text: line, count: 1 });
-      const next = { old: Number(oldStart), new: Number(newStart) };
-      const end = next.old + Number(oldCount) + next.new + Number(newCount);
-      while (this.readBlock(file, next, end));
-    } else if (/^(---|\+\+\+) /.test(line)) {
-      if (pathIn(line) !== '/dev/null') file.path = pathIn(line);
-    } else {
-      if (line.startsWith('rename to ')) file.path = line.slice('rename to '.length).replace(/^"(.*)"$/, '$1');
-      file.change = CHANGES.find(([pattern]) => pattern.test(line))?.[1] ?? file.change;
-      if (!REDUNDANT.test(line)) file.blocks.push({ kind: 'note', text: line, count: 1 });
-    }
-  }
-
-  /**
-   * Reads some of a hunk's lines, and says whether there were any. The hunk is over when the two line numbers in `next`
-   * add up to `end`. Only that count tells a removed `-- x` from a header.
-   */
-  private readBlock(file: DiffFile, next: { old: number; new: number }, end: number): boolean {
-    const { text, at: start } = this;
-    const first = { ...next };
-    let count = 0;
-    for (; count < MOST_BLOCK_LINES && next.old + next.new < end; count++) {
-      const sign = text[this.at];
-      if (sign === '+') {
-        file.added++;
-        next.new++;
-      } else if (sign === '-') {
-        file.removed++;
-        next.old++;
-      } else if (sign === ' ' || sign === '\n' || sign === '\r') {
-        next.old++;
-        next.new++;
-      } else if (sign !== '\\') break;
-      this.at = text.indexOf('\n', this.at) + 1;
-    }
-    if (count === 0) return false;
-    const lines = text.slice(start, this.at).replaceAll('\r\n', '\n').replaceAll('\t', '    ');
-    file.blocks.push({ kind: 'code', text: lines.slice(0, -1), count, ...first });
-    return true;
-  }
-}
-
-/** A name may itself hold ` b/`. Unless the file was renamed, the header has the same name twice. */
-function pathInGitHeader(line: string): string {
-  const names = line.slice('diff --git '.length);
-  return (/^"?a\/(.*?)"? "?b\/\1"?$/.exec(names) ?? / "?b\/(.*?)"?$/.exec(names))?.[1] ?? names;
-}
-
-const pathIn = (header: string) =>
-  header
-    .slice(4)
-    .replace(/\t.*$/, '')
-    .replace(/^"?[ab]\/(.*?)"?$/, '$1');

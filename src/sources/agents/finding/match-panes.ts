@@ -5,7 +5,7 @@
 
 import { newAgent } from '../../../model/records.ts';
 import type { Agent, SourceInfo, View } from '../../../model/snapshot.ts';
-import { equalsIgnoringCase, isWithin } from '../../../model/text.ts';
+import { isWithin, sameName } from '../../../model/text.ts';
 import { isShellName } from '../../../programs/pane-processes.ts';
 import type { ObservedSwarm } from '../../system.ts';
 import type { Pane } from './pane-scanner.ts';
@@ -32,8 +32,7 @@ type Rule = [by: PaneMatch['by'], fits: (candidate: Candidate, pane: Pane, proje
 export const isSwarmtop = ({ command, title, running }: Pane): boolean =>
   !running && (command === 'swarmtop' || /^(\(\d+\) )?swarmtop\b/.test(title));
 
-const isCalled = ({ id, name }: Agent, text: string) =>
-  text !== '' && (equalsIgnoringCase(id, text) || equalsIgnoringCase(name, text));
+const isCalled = ({ id, name }: Agent, text: string) => text !== '' && (sameName(id, text) || sameName(name, text));
 /** Agents put a spinner or an `@` before their name. */
 const titleOf = ({ title }: Pane) => title.replace(/^[^\p{L}\p{N}]+/u, '').trim();
 const worksIn = (candidate: Candidate, pane: Pane) => isWithin(pane.folder, candidate.folder);
@@ -130,7 +129,7 @@ function applyRule(
     const owners = near.length > 0 ? near : fitting;
     // One agent can be in several systems under one name. Two names that fit one pane are two agents.
     const isDoubtful =
-      by !== 'its process' && owners.some(({ agent }) => !equalsIgnoringCase(agent.id, owners[0]?.agent.id ?? ''));
+      by !== 'its process' && owners.some(({ agent }) => !sameName(agent.id, owners[0]?.agent.id ?? ''));
     for (const owner of isDoubtful ? [] : owners) found.set(owner, [...(found.get(owner) ?? []), pane]);
   }
   return [...found].flatMap(([candidate, fitting]): [Candidate, Pane][] => {

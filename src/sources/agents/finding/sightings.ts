@@ -1,8 +1,28 @@
 /** Puts panes and the programs' own reports together, so that an agent that is seen in several ways is one agent. */
-import type { EndedAgent } from '../records/agent-records.ts';
+import type { EndedAgent } from '../records/record-file.ts';
 import type { Report } from '../status.ts';
-import type { TranscriptReading } from '../transcripts/agent-transcripts.ts';
+import type { Conversation } from '../transcripts/conversation.ts';
+import type { Fit } from '../transcripts/fit-call.ts';
 import type { Pane } from './pane-scanner.ts';
+
+export interface Session {
+  /** The program's own id, by which it resumes the conversation. */
+  id: string;
+  /** The transcript's path. */
+  transcript: string | null;
+}
+
+/** What a look learnt from an agent's transcript. */
+export interface TranscriptReading {
+  session: Session | null;
+  /** `null` if no transcript could be read. It is the reader's own, and moves on as the transcript grows. */
+  conversation: Conversation | null;
+  topic: string | null;
+  /** The call that the dialog on screen is about. It is `null` while there is no dialog. */
+  fit: Fit | null;
+  /** Whatever limits what is known, in sentences for `agent explain`. */
+  limits: string[];
+}
 
 /** Everything that was seen of one agent. It has a pane or a report, unless it has ended. */
 export interface AgentSighting {

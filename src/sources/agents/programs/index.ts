@@ -15,11 +15,6 @@ export type { AgentProgram, Invocation, ProgramSettings } from './program.ts';
 
 export const BUILT_IN = [claude, codex, gemini, opencode, copilot, qwen, pi];
 
-/** The variables by which a command knows that an agent program runs it, each with that program's name. */
-export const AGENT_VARIABLES = BUILT_IN.flatMap(({ name, about }) =>
-  (about?.variables ?? []).map((variable) => ({ name, variable })),
-);
-
 export const openChannels = (context: Context): ProgramChannel[] =>
   BUILT_IN.flatMap((program) => program.channels?.(context) ?? []);
 

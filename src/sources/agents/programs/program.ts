@@ -1,5 +1,5 @@
 /** What swarmtop knows about one agent program. */
-import type { Context } from '../../system.ts';
+import type { Context, ProgramFacts } from '../../system.ts';
 import type { InputBox } from '../pane.ts';
 import type { Dialog } from '../screen/dialog.ts';
 import type { Screen } from '../screen/screen.ts';
@@ -89,19 +89,6 @@ export interface Invocation {
   folder?: string;
   /** It shows a session that runs in the background. This is the start of that session's id, or a part of its name. */
   attachesTo?: string;
-}
-
-/** What is known of a built-in program beside its screens. */
-export interface ProgramFacts {
-  /** Its maker's name for it. */
-  title: string;
-  /** Its npm package, and the release of it that the tests install and run. */
-  package: string;
-  proved: string;
-  /** The variables that it sets for the commands that it runs. */
-  variables: readonly string[];
-  /** Where it looks for a project's skills, if not in `.agents/skills`. */
-  skills?: string;
 }
 
 export interface AgentProgram {

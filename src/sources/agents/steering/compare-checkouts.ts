@@ -1,7 +1,7 @@
 /** What each checkout of a repository has changed, and whether two checkouts' changes would conflict. */
 import { join } from 'node:path';
 import { tryStat } from '../../../files/try-stat.ts';
-import { ScratchGit } from '../../../programs/git/git-scratch.ts';
+import { ScratchGit } from '../../../programs/git/scratch-git.ts';
 import type { Runner } from '../../../programs/run.ts';
 
 export interface Changes {

@@ -9,11 +9,12 @@ import type { Outcome } from '../../../model/action.ts';
 import { messageOf, SwarmError } from '../../../model/errors.ts';
 import { fingerprint } from '../../../model/fingerprint.ts';
 import { isWithin, listSome, plural, shellQuote } from '../../../model/text.ts';
-import { ScratchGit } from '../../../programs/git/git-scratch.ts';
-import { GitWork } from '../../../programs/git/git-work.ts';
+import { ScratchGit } from '../../../programs/git/scratch-git.ts';
+import { WorkGit } from '../../../programs/git/work-git.ts';
 import type { JobFor } from '../../handler.ts';
 import { revealHidden } from '../../shared/evidence/reveal-hidden.ts';
 import { DIFF_LIMITS } from '../../shared/work.ts';
+import { checkMergeHook } from '../../shared/worktree.ts';
 import type { LAND, RESOLVE } from '../actions/work.ts';
 import type { RunningAgent } from '../running-agent.ts';
 import { givePrompt } from '../sending/give-prompt.ts';
@@ -25,9 +26,9 @@ type LandJob = JobFor<typeof LAND>;
 
 /** An agent's worktree, and the branch that its work goes into. */
 interface Route {
-  git: GitWork;
+  git: WorkGit;
   /** The main checkout, or the bare repository. It outlasts the worktree. */
-  main: GitWork;
+  main: WorkGit;
   branch: string;
   into: string;
   intoTip: string;
@@ -53,7 +54,7 @@ async function routeOf({ id, folder }: RunningAgent, { context }: RunningAgents,
   if (!repository?.isLinked) {
     throw refused(`${id} has no worktree of its own: the changes in ${folder} may be yours too. Commit them with git.`);
   }
-  const git = new GitWork(context.run, repository.root, signal);
+  const git = new WorkGit(context.run, repository.root, { signal });
   await git.checkNoConflict();
   const [branch, [first]] = await Promise.all([git.branch(), git.worktrees()]);
   if (branch === null) throw refused(`${repository.root} is on no branch.`);
@@ -143,7 +144,7 @@ async function land(job: LandJob, source: RunningAgents, agent: RunningAgent, me
     };
   }
 
-  const commit = await commitAndMerge(job, route, trial, message);
+  const commit = await commitAndMerge(job, source, route, trial, message);
   const merged = trial.files.length > 0 ? `Merged ${branch} into ${into}` : `${into} has all of ${branch}`;
   job.record(merged, id);
   source.overlaps.recheck();
@@ -176,7 +177,8 @@ function checkAsSeen({ inputs, selection }: LandJob, { git, into }: Route, trial
 
 async function commitAndMerge(
   job: LandJob,
-  { git, branch, into }: Route,
+  { context }: RunningAgents,
+  { git, branch, into, intoTip }: Route,
   { tree, base }: Trial,
   message: string,
 ): Promise<string> {
@@ -191,6 +193,7 @@ async function commitAndMerge(
   if (base !== null && !(await git.isAncestor(base, `refs/heads/${into}`))) {
     throw refused(`${into} has just lost commits that ${branch} would bring back. Nothing was merged; look again.`);
   }
+  await checkMergeHook(context, git, { target: into, ours: intoTip, theirs: head }, job);
   const merge = await git.mergeInto(into, head, `Merge branch '${branch}'`);
   if (merge.is === 'merged') return merge.commit;
   throw refused(`${into} has just moved, and now conflicts in ${listSome(merge.files, 20)}. Nothing was merged.`);

@@ -11,7 +11,7 @@ import { closeFailedPanes, type OpenedPane, openWindow } from '../../../programs
 import type { NewAgent } from '../../shared/agent-lifecycle.ts';
 import type { Context } from '../../system.ts';
 import { asPrompt } from '../keys/send-prompt.ts';
-import { AGENT_VARIABLES, type AgentProgram, knownPrograms } from '../programs/index.ts';
+import { type AgentProgram, BUILT_IN, knownPrograms } from '../programs/index.ts';
 import { commandOf, findExecutable } from './installed.ts';
 
 /** Linux takes at most 128 KiB in one argument. */
@@ -22,7 +22,7 @@ const NAME = /^[\p{L}\p{N}][\p{L}\p{N}_.-]{0,79}$/u;
 const NOT_INHERITED: Environment = {
   ...GIT_LOCATION_UNSET,
   ...Object.fromEntries(
-    [...AGENT_VARIABLES.map(({ variable }) => variable), 'SWARMTOP_AS', 'SWARMTOP_POPUP'].map((name) => [
+    [...BUILT_IN.flatMap(({ about }) => about?.variables ?? []), 'SWARMTOP_AS', 'SWARMTOP_POPUP'].map((name) => [
       name,
       undefined,
     ]),

@@ -12,7 +12,7 @@ import { TmuxPane } from '../../../programs/tmux/tmux-pane.ts';
 import { closeOpenedPane, lastWordsIfFailed, type OpenedPane } from '../../../programs/tmux/tmux-window.ts';
 import type { AgentLifecycle, AgentProgress, NewAgent } from '../../shared/agent-lifecycle.ts';
 import { knownPrograms, programOfProcess } from '../programs/index.ts';
-import { describeEnding } from '../records/agent-records.ts';
+import { describeEnding } from '../records/record-file.ts';
 import type { RunningAgent } from '../running-agent.ts';
 import type { RunningAgents } from '../source.ts';
 import { commandLineOf, launch } from './launch.ts';

@@ -6,14 +6,14 @@ import { tryStat } from '../../../files/try-stat.ts';
 import type { Outcome } from '../../../model/action.ts';
 import { messageOf, SwarmError } from '../../../model/errors.ts';
 import { expandHome } from '../../../model/text.ts';
-import { GitWork } from '../../../programs/git/git-work.ts';
+import { WorkGit } from '../../../programs/git/work-git.ts';
 import type { JobFor } from '../../handler.ts';
 import type { NewAgent } from '../../shared/agent-lifecycle.ts';
 import { freeName } from '../../shared/free-name.ts';
 import { prepareWorktree, worktreePathFor } from '../../shared/worktree.ts';
 import type { START } from '../actions/lifecycle.ts';
 import { startingFolder } from '../details.ts';
-import { isCrash } from '../records/agent-records.ts';
+import { isCrash } from '../records/record-file.ts';
 import type { RunningAgents } from '../source.ts';
 import { installedPrograms } from './installed.ts';
 import { commandLineOf } from './launch.ts';
@@ -51,7 +51,8 @@ async function agentFor(job: StartJob, source: RunningAgents): Promise<NewAgent>
       'No agent program is on the PATH. Install one, or give its command in start.commands.',
     );
   }
-  const name = job.inputs.name ?? (await nameFor(job, source, new GitWork(context.run, folder, job.signal), program));
+  const name =
+    job.inputs.name ?? (await nameFor(job, source, new WorkGit(context.run, folder, { signal: job.signal }), program));
   const agent = { name, program, prompt: job.inputs.prompt, folder };
   commandLineOf(context, agent);
   // The record of one that has ended would be lost, and with it the way back to its conversation.
@@ -64,7 +65,7 @@ async function agentFor(job: StartJob, source: RunningAgents): Promise<NewAgent>
 }
 
 /** The first words of its branch or its prompt, with a number if an agent, a branch or a folder has that name. */
-async function nameFor({ inputs }: StartJob, source: RunningAgents, git: GitWork, program: string): Promise<string> {
+async function nameFor({ inputs }: StartJob, source: RunningAgents, git: WorkGit, program: string): Promise<string> {
   const { worktree, prompt = '' } = inputs;
   const words = (typeof worktree === 'string' ? worktree : prompt)
     .slice(0, 200)
@@ -90,7 +91,7 @@ async function startInWorktree(
 ): Promise<string | null> {
   const { context } = source;
   const { base = 'HEAD' } = job.inputs;
-  const git = new GitWork(context.run, agent.folder, job.signal);
+  const git = new WorkGit(context.run, agent.folder, { signal: job.signal });
   const isOccupied = tryStat(path) !== null;
   if (isOccupied || job.dryRun) await git.checkNewBranch(branch, base);
   if (isOccupied) throw new SwarmError('refused', `${path} exists already. Choose another name for the branch.`);
@@ -103,7 +104,7 @@ async function startInWorktree(
     const inside = join(path, relative(findRepository(agent.folder)?.root ?? agent.folder, agent.folder));
     return await startAgent(source, { ...agent, folder: tryStat(inside) ? inside : path });
   } catch (error) {
-    const cleaner = new GitWork(context.run, git.folder);
+    const cleaner = new WorkGit(context.run, git.folder);
     const left = await cleaner.removeIfWithin(path, branch, start).then(
       () => 'Nothing was started.',
       () => `The worktree ${path} and its branch stay, as they have changes.`,

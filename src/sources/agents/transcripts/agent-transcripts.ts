@@ -7,9 +7,9 @@ import { LIMITS } from '../../../model/limits.ts';
 import { SECOND } from '../../../model/time.ts';
 import { processStartTime } from '../../../programs/process-facts.ts';
 import type { Context } from '../../system.ts';
-import type { AgentSighting } from '../finding/sightings.ts';
+import type { AgentSighting, TranscriptReading } from '../finding/sightings.ts';
 import { type AgentProgram, knownPrograms } from '../programs/index.ts';
-import type { AgentRecord } from '../records/agent-records.ts';
+import type { AgentRecord } from '../records/record-file.ts';
 import { inspectScreen } from '../screen/read-screen.ts';
 import type { Report } from '../status.ts';
 import { findExecutable } from '../steering/installed.ts';
@@ -17,25 +17,6 @@ import type { Conversation, OpenCall, Step } from './conversation.ts';
 import type { Candidate, Fit } from './fit-call.ts';
 import { type AgentToFind, type FoundTranscript, foldersUpFrom, type TranscriptAdapter } from './format.ts';
 import { TranscriptFile } from './transcript-file.ts';
-
-export interface Session {
-  /** The program's own id, by which it resumes the conversation. */
-  id: string;
-  /** The transcript's path. */
-  transcript: string | null;
-}
-
-/** What a look learnt from an agent's transcript. */
-export interface TranscriptReading {
-  session: Session | null;
-  /** `null` if no transcript could be read. It is the reader's own, and moves on as the transcript grows. */
-  conversation: Conversation | null;
-  topic: string | null;
-  /** The call that the dialog on screen is about. It is `null` while there is no dialog. */
-  fit: Fit | null;
-  /** Whatever limits what is known, in sentences for `agent explain`. */
-  limits: string[];
-}
 
 type Found = FoundTranscript & { file: TranscriptFile };
 

@@ -12,7 +12,7 @@ import { SwarmError } from '../../../model/errors.ts';
 import { fingerprint } from '../../../model/fingerprint.ts';
 import type { Plan } from '../../../model/plan.ts';
 import { newMessage } from '../../../model/records.ts';
-import { gitIn } from '../../../programs/git/git-files.ts';
+import { readWithGit } from '../../../programs/git/git.ts';
 import { OWNER_NAMES } from '../../shared/owner-names.ts';
 import { type Look, Waiter, type WaitingJob } from '../../shared/waiting/waiter.ts';
 import { liveMarks, peek } from '../../shared/waiting/waiter-marks.ts';
@@ -82,15 +82,8 @@ async function idsInGit(folder: string, { date }: Draft, { run }: Context): Prom
   if (!findRepository(folder)) return [];
   const prefix = `m-${date.replaceAll('-', '')}-`;
   const plain = ['--no-ext-diff', '--no-textconv', '--no-show-signature', '--no-color', '--format=', '--unified=0'];
-  const log = await gitIn(run, folder)(
-    'log',
-    '--all',
-    '--full-history',
-    '--since=3.days',
-    ...plain,
-    '--',
-    ...BOARD_NAMES,
-  );
+  const recent = ['--all', '--full-history', '--since=3.days'];
+  const log = await readWithGit(run, folder, ['log', ...recent, ...plain, '--', ...BOARD_NAMES]);
   return log?.match(new RegExp(`${prefix}\\d+`, 'g')) ?? [];
 }
 

@@ -12,6 +12,7 @@ import { causeOf, SwarmError } from '../../../model/errors.ts';
 import { LIMITS } from '../../../model/limits.ts';
 import { type Plan, type Refusal, refuse, refuseAsUsageError, throwIfRefused } from '../../../model/plan.ts';
 import type { View } from '../../../model/snapshot.ts';
+import { sameName } from '../../../model/text.ts';
 import { ago, localTime } from '../../../model/time.ts';
 import { defineHandler } from '../../handler.ts';
 import { flag, list, offeredChoice, optional } from '../../inputs.ts';
@@ -22,7 +23,7 @@ import { parseQueue } from '../formats/queue.ts';
 import { newQueue } from '../formats/queue-edit.ts';
 import { freshQueue, lockRemovals } from '../fresh-files.ts';
 import { detailsOf, locksOf, selectedMember, UNREADABLE_QUEUE } from '../members.ts';
-import { findName, isUsableName, nearName, notAMember, sameName, unusableName } from '../names.ts';
+import { findName, isUsableName, nearName, notAMember, unusableName } from '../names.ts';
 import { readLastGoodQueue } from '../repair/last-good.ts';
 import type { ChatJob, ChatSource } from '../source.ts';
 

@@ -1,4 +1,5 @@
 /** Taking a turn in the chat: saying something, or passing. */
+
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { InterruptedChangeError } from '../../../files/commit.ts';
@@ -9,6 +10,7 @@ import type { Actor, Outcome } from '../../../model/action.ts';
 import { causeOf, messageOf, SwarmError } from '../../../model/errors.ts';
 import { type Edit, type Plan, refuse, refuseAsUsageError } from '../../../model/plan.ts';
 import type { View } from '../../../model/snapshot.ts';
+import { sameName } from '../../../model/text.ts';
 import { ago, SECOND } from '../../../model/time.ts';
 import { OWNER } from '../../../model/vocabulary.ts';
 import { defineHandler } from '../../handler.ts';
@@ -20,7 +22,7 @@ import { afterTurn, rotatedQueueText } from '../formats/queue-edit.ts';
 import { freshQueue, lockRemovals } from '../fresh-files.ts';
 import { journalEdit, journalPath } from '../journal.ts';
 import { detailsOf, type Lock, locksOf, selectedMember, UNREADABLE_QUEUE } from '../members.ts';
-import { findName, isUsableName, notAMember, sameName, unusableName } from '../names.ts';
+import { findName, isUsableName, notAMember, unusableName } from '../names.ts';
 import type { ChatJob, ChatSource } from '../source.ts';
 
 interface NewEntry extends Pick<ChatSource, 'folder' | 'context'> {

@@ -1,10 +1,11 @@
 /** What the last heal of each member did. It keeps a member from being woken twice in one silence. */
+
 import { join } from 'node:path';
 import * as z from 'zod/mini';
 import type { FreshFiles } from '../../../files/fresh.ts';
 import type { Edit } from '../../../model/plan.ts';
+import { sameName } from '../../../model/text.ts';
 import { HEALS_FILE } from '../file-names.ts';
-import { sameName } from '../names.ts';
 
 const healSchema = z.object({
   name: z.string(),

@@ -1,8 +1,9 @@
 import { applySplices, editJson } from '../../../files/json-edit.ts';
 import { type Refusal, refuseAsUsageError } from '../../../model/plan.ts';
+import { sameName } from '../../../model/text.ts';
 import { localTime } from '../../../model/time.ts';
 import { OWNER } from '../../../model/vocabulary.ts';
-import { isUsableName, sameName, unusableName } from '../names.ts';
+import { isUsableName, unusableName } from '../names.ts';
 import { MAX_MEMBERS, propertyOf, type QueueFile } from './queue.ts';
 
 /** The queue's text with the first name moved to the end. Only the names move, so the layout stays as it is. */

@@ -1,9 +1,9 @@
 import type { Node } from 'jsonc-parser';
 import { parseJsonTree } from '../../../files/json.ts';
 import { ParseError } from '../../../model/errors.ts';
-import { lineAt, shorten } from '../../../model/text.ts';
+import { foldName, lineAt, shorten } from '../../../model/text.ts';
 import { parseWrittenTime, type WrittenTime } from '../../../model/time-zones.ts';
-import { foldName, isUsableName, unusableName } from '../names.ts';
+import { isUsableName, unusableName } from '../names.ts';
 
 export interface QueueFile {
   text: string;

@@ -3,6 +3,7 @@ import { FreshFiles } from '../../../files/fresh.ts';
 import { SwarmError } from '../../../model/errors.ts';
 import type { Plan } from '../../../model/plan.ts';
 import type { View } from '../../../model/snapshot.ts';
+import { sameName } from '../../../model/text.ts';
 import { MINUTE } from '../../../model/time.ts';
 import { checkGatewayHealth, wakeAgent } from '../../../programs/openclaw.ts';
 import type { Context } from '../../system.ts';
@@ -11,7 +12,7 @@ import { healEdits } from '../formats/heal-records.ts';
 import { freshQueue } from '../fresh-files.ts';
 import { journalEdit, journalPath } from '../journal.ts';
 import { detailsOf } from '../members.ts';
-import { nearName, sameName } from '../names.ts';
+import { nearName } from '../names.ts';
 import type { ChatJob, ChatSource } from '../source.ts';
 import { lastWriteIn } from '../write-times.ts';
 

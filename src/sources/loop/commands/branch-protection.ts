@@ -1,7 +1,6 @@
 /** Reads the protected branch's rules before a merge, so that a train merges whole or does not start. */
 
 import { SwarmError } from '../../../model/errors.ts';
-import type { Git } from '../../../programs/git/git.ts';
 import { inBatches } from '../forge/http/in-batches.ts';
 import { coordinationIssue, formatNumbers, itemNumbered, type Loop, type PullDetails } from '../rules/board.ts';
 import { obstaclesToTrain, whyStackedPullIsRefused } from '../rules/branch-rules.ts';
@@ -9,11 +8,12 @@ import { blockedMergeOf, formatBlockedMerge } from '../rules/train-reports.ts';
 import { comment } from '../rules/writes.ts';
 import { headFromGit } from './checkout.ts';
 import type { LoopSession } from './session.ts';
+import type { TrainGit } from './train-git.ts';
 
 /** Throws unless the branch's rules let every pull request of the train in. A team also tells the owner why not. */
 export async function requireWholeTrainMergeable(
   session: LoopSession,
-  git: Git,
+  git: TrainGit,
   loop: Loop,
   train: { name: string; base: string; pulls: PullDetails[] },
 ): Promise<void> {
@@ -49,7 +49,13 @@ async function openDependencies(session: LoopSession, pulls: readonly PullDetail
 }
 
 /** A branch that is stacked on another pull request brings that one's commits along. */
-async function carriedPulls(session: LoopSession, git: Git, loop: Loop, base: string, pulls: readonly PullDetails[]) {
+async function carriedPulls(
+  session: LoopSession,
+  git: TrainGit,
+  loop: Loop,
+  base: string,
+  pulls: readonly PullDetails[],
+) {
   const obstacles: string[] = [];
   const unread = (loop.board.failures ?? []).flatMap(({ part, item }) =>
     part === 'pull' && !itemNumbered(loop.board, item)?.mergedAt ? item : [],

@@ -4,7 +4,6 @@ import { join, posix, relative, resolve } from 'node:path';
 import { appendOnce } from '../../../files/write-file.ts';
 import { SwarmError } from '../../../model/errors.ts';
 import { listSome } from '../../../model/text.ts';
-import type { Git } from '../../../programs/git/git.ts';
 import { redact } from '../forge/http/secrets.ts';
 import { certificatePath, formatCertificate } from '../formats/certificate.ts';
 import { CONFIG_FILE, RECORDS_FOLDER } from '../paths.ts';
@@ -12,6 +11,7 @@ import { utcSeconds } from '../rules/authority/decisions.ts';
 import { type Checkout, isCertified, writeRecord } from './checkout.ts';
 import { runConfigured } from './run-command.ts';
 import type { LoopSession } from './session.ts';
+import type { TrainGit } from './train-git.ts';
 
 /** The log has one line for each run of the gate. Certificates alone would miss the runs that failed or were forced. */
 export const gateLog = ({ stateFolder }: Checkout): string => join(stateFolder, 'gate-runs');
@@ -21,7 +21,7 @@ export function requireGateCommand({ config }: LoopSession): void {
 }
 
 /** The changed files, less the loop's own records, which cannot change a test's result. */
-export async function dirtyFiles({ root, config }: LoopSession, git: Git, prefix: string) {
+export async function dirtyFiles({ root, config }: LoopSession, git: TrainGit, prefix: string) {
   const own = [RECORDS_FOLDER, relative(root, resolve(root, config.certificateDir))].filter((folder) =>
     /[^./]/.test(folder),
   );
@@ -39,7 +39,7 @@ export class GateFailure extends SwarmError {
 }
 
 /** Certifies the tree that is checked out where `git` is. Throws unless it passed, now or before. */
-export async function certify(session: LoopSession, checkout: Checkout, git: Git, force = false) {
+export async function certify(session: LoopSession, checkout: Checkout, git: TrainGit, force = false) {
   const { job, config, context } = session;
   const commit = await git.commitOf('HEAD');
   const tree = await git.treeOf(commit);

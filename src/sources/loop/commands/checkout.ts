@@ -2,21 +2,21 @@
 import { FreshFiles } from '../../../files/fresh.ts';
 import { stageFile } from '../../../files/write-file.ts';
 import { causeOf, SwarmError } from '../../../model/errors.ts';
-import { Git } from '../../../programs/git/git.ts';
 import { secretsIn, withoutTokens } from '../forge/http/secrets.ts';
 import { certificatePath, parseCertificate } from '../formats/certificate.ts';
 import { stateFolderIn } from '../formats/run-note.ts';
 import type { LoopSession } from './session.ts';
+import { TrainGit } from './train-git.ts';
 
 export interface Checkout {
-  git: Git;
+  git: TrainGit;
   /** The path from the top of the work tree to the project. */
   prefix: string;
   stateFolder: string;
 }
 
-export function gitFor({ context, root }: LoopSession, signal?: AbortSignal): Git {
-  return new Git(context.run, root, { env: withoutTokens(context.env, secretsIn(context.env)), signal });
+export function gitFor({ context, root }: LoopSession, signal?: AbortSignal): TrainGit {
+  return new TrainGit(context.run, root, { env: withoutTokens(context.env, secretsIn(context.env)), signal });
 }
 
 export async function checkoutOf(session: LoopSession): Promise<Checkout> {
@@ -28,7 +28,7 @@ export async function checkoutOf(session: LoopSession): Promise<Checkout> {
 /** Makes sure that these commits are in the clone. Each comes with the ref that should lead to it. */
 export async function fetchCommits(
   session: LoopSession,
-  git: Git,
+  git: TrainGit,
   wanted: readonly { ref: string; commit: string }[],
 ): Promise<void> {
   const missing = async () => {
@@ -46,11 +46,11 @@ export async function fetchCommits(
 }
 
 /** A pull request's head as git has it, for when the forge's API does not say. */
-export async function headFromGit(session: LoopSession, git: Git, pull: number): Promise<string | null> {
+export async function headFromGit(session: LoopSession, git: TrainGit, pull: number): Promise<string | null> {
   return git.remoteTip(await remoteOf(session, git), `refs/pull/${pull}/head`, await credentialsFor(session));
 }
 
-async function remoteOf(session: LoopSession, git: Git): Promise<string> {
+async function remoteOf(session: LoopSession, git: TrainGit): Promise<string> {
   const { forge, repository } = session.config;
   const remotes = await git.remotes();
   const isOurs = ({ url }: { url: string }) =>

@@ -10,10 +10,10 @@ import { join } from 'node:path';
 import { openLocked } from '../../../files/flock.ts';
 import type { Outcome } from '../../../model/action.ts';
 import { messageOf, SwarmError } from '../../../model/errors.ts';
-import type { Git } from '../../../programs/git/git.ts';
 import { isAlive, notePath, type RunNote, readNote } from '../formats/run-note.ts';
 import { type Checkout, checkoutOf, gitFor, writeRecord } from './checkout.ts';
 import type { LoopSession } from './session.ts';
+import type { TrainGit } from './train-git.ts';
 
 export class CloneRun {
   private readonly note: RunNote = { version: 1, pid: process.pid, host: hostname(), pulls: [], worktree: null };
@@ -32,7 +32,7 @@ export class CloneRun {
   }
 
   /** Git in the project's folder of a new, temporary worktree. */
-  async worktree(commit: string): Promise<Git> {
+  async worktree(commit: string): Promise<TrainGit> {
     const { git, prefix } = this.checkout;
     const worktree = join(
       realpathSync(this.session.context.env.TMPDIR || tmpdir()),

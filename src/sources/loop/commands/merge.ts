@@ -1,7 +1,6 @@
 import type { Outcome } from '../../../model/action.ts';
 import { messageOf, SwarmError } from '../../../model/errors.ts';
 import { throwIfRefused } from '../../../model/plan.ts';
-import type { Git } from '../../../programs/git/git.ts';
 import type { Comment } from '../forge/forge.ts';
 import type { TrainPull } from '../formats/manifest.ts';
 import { namePulls } from '../rules/authority/decisions.ts';
@@ -30,6 +29,7 @@ import {
   type Train,
 } from './stored-train.ts';
 import { checkFit, detailedPull, reviewedCandidates, whyTrainIsStale } from './train-candidates.ts';
+import type { TrainGit } from './train-git.ts';
 
 export function merge(session: LoopSession, name: string): Promise<Outcome> {
   return withCloneLock(session, async (run) => {
@@ -106,7 +106,7 @@ async function mergeTrain(session: LoopSession, run: CloneRun, loop: Loop, train
 }
 
 /** A merge that was cut short goes on from where it stopped, if the branch is exactly as it left it. */
-async function remainderOf(session: LoopSession, git: Git, loop: Loop, train: Train) {
+async function remainderOf(session: LoopSession, git: TrainGit, loop: Loop, train: Train) {
   const pulls = train.trainPulls.map(({ number }) => detailedPull(loop, number).pull);
   const done = pulls.findIndex(({ state, head }, at) => state !== 'merged' || head !== train.trainPulls[at]?.head);
   if (done === -1) throw new SwarmError('refused', `${train.name} has been merged already.`);
@@ -200,7 +200,7 @@ function withProgress(error: unknown, merged: readonly TrainPull[]): SwarmError 
 
 async function checkTree(
   session: LoopSession,
-  git: Git,
+  git: TrainGit,
   train: Train,
   trainPull: TrainPull,
   tip: string,

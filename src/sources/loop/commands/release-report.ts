@@ -5,7 +5,6 @@ import { join } from 'node:path';
 import { messageOf, SwarmError } from '../../../model/errors.ts';
 import { oneLine, shorten } from '../../../model/text.ts';
 import { DAY } from '../../../model/time.ts';
-import type { Git } from '../../../programs/git/git.ts';
 import type { Comment, Item } from '../forge/forge.ts';
 import { inBatches } from '../forge/http/in-batches.ts';
 import { utcSeconds } from '../rules/authority/decisions.ts';
@@ -15,6 +14,7 @@ import { comment, label } from '../rules/writes.ts';
 import { branchAt, fetchCommits } from './checkout.ts';
 import type { CloneRun } from './clone-lock.ts';
 import type { LoopSession } from './session.ts';
+import type { TrainGit } from './train-git.ts';
 
 /** How far back the first release looks for its pull requests. */
 const FIRST_RELEASE_DAYS = 30;
@@ -33,7 +33,7 @@ export const pendingPath = ({ checkout }: CloneRun) => join(checkout.stateFolder
 
 export async function releaseContentsOf(
   session: LoopSession,
-  git: Git,
+  git: TrainGit,
   { board, config, now }: Loop,
   commit: string,
 ): Promise<ReleaseContents> {
@@ -56,7 +56,7 @@ export async function releaseContentsOf(
 }
 
 /** With no earlier release to start from, the history before the first pull request is taken as given. */
-async function directCommits(git: Git, tip: string, previous: Release | undefined, merges: Set<string | null>) {
+async function directCommits(git: TrainGit, tip: string, previous: Release | undefined, merges: Set<string | null>) {
   const known = previous && (await git.hasCommit(previous.commit)) ? previous.commit : undefined;
   const line = await git.mainLine(tip, known);
   const added = known ? line : line.slice(0, line.findLastIndex(({ commit }) => merges.has(commit)) + 1);

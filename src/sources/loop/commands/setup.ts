@@ -3,8 +3,7 @@ import { FreshFiles } from '../../../files/fresh.ts';
 import type { Outcome } from '../../../model/action.ts';
 import { messageOf, ParseError, SwarmError } from '../../../model/errors.ts';
 import { refuseAsChangedMeanwhile, throwIfRefused } from '../../../model/plan.ts';
-import { equalsIgnoringCase, plural } from '../../../model/text.ts';
-import { Git } from '../../../programs/git/git.ts';
+import { plural, sameName } from '../../../model/text.ts';
 import { GITHUB } from '../config.ts';
 import type { Forge } from '../forge/forge.ts';
 import { resolveRemote } from '../forge/http/remote-address.ts';
@@ -16,6 +15,7 @@ import { COORDINATION_TITLE, coordinationIssue } from '../rules/board.ts';
 import { missingLabels } from '../rules/states.ts';
 import { writeRecord } from './checkout.ts';
 import { LoopSession, runInSession, type SessionOptions } from './session.ts';
+import { TrainGit } from './train-git.ts';
 
 const COORDINATION_BODY = `Grants, freezes, pauses, restart lists, train results and release reports are posted here.
 
@@ -77,7 +77,7 @@ async function createMissing(session: LoopSession, change: ConfigChange | null):
   session.hasWritten = true;
   for (const label of labels) {
     session.checkCancelled();
-    const lookUp = async () => (await forge.labelNames()).find((name) => equalsIgnoringCase(name, label.name));
+    const lookUp = async () => (await forge.labelNames()).find((name) => sameName(name, label.name));
     await sendOnce<unknown>(`the label ${label.name}`, () => forge.createLabel(label), lookUp);
   }
   const create = () => forge.createIssue(COORDINATION_TITLE, COORDINATION_BODY);
@@ -114,7 +114,7 @@ function checked<T>(read: () => T): T {
 }
 
 async function originOf({ root, context }: SessionOptions) {
-  const git = new Git(context.run, root);
+  const git = new TrainGit(context.run, root);
   const remotes = await git.remotes().catch(() => []);
   const origin = remotes.find(({ name }) => name === 'origin') ?? remotes[0];
   return { git, origin, remote: origin && (await resolveRemote(context.run, origin.url)) };

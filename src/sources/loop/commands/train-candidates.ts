@@ -2,7 +2,6 @@
 
 import { SwarmError } from '../../../model/errors.ts';
 import { type Refusal, refuse, throwIfRefused } from '../../../model/plan.ts';
-import type { Git } from '../../../programs/git/git.ts';
 import type { Item, Pull } from '../forge/forge.ts';
 import { inBatches } from '../forge/http/in-batches.ts';
 import { hasLabel, itemNumbered, type Loop, type PullDetails, pullNumbered } from '../rules/board.ts';
@@ -11,6 +10,7 @@ import { riskyAmong } from '../rules/risk.ts';
 import { checkReadable } from '../rules/unreadable.ts';
 import { branchAt, fetchCommits } from './checkout.ts';
 import type { LoopSession } from './session.ts';
+import type { TrainGit } from './train-git.ts';
 
 export interface Candidate {
   item: Item;
@@ -46,7 +46,7 @@ export function detailedPull(loop: Loop, number: number): { item: Item; pull: Pu
 export async function reviewedCandidates(
   session: LoopSession,
   loop: Loop,
-  git: Git,
+  git: TrainGit,
   base: string,
   numbers: readonly number[],
 ): Promise<Candidate[]> {

@@ -2,7 +2,7 @@
 
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isRecord } from '../../../model/json-value.ts';
-import { equalsIgnoringCase } from '../../../model/text.ts';
+import { sameName } from '../../../model/text.ts';
 import { type Forge, ForgeError, fallbackOnStatus, hasStatus } from './forge.ts';
 import { giteaEvidence } from './gitea-evidence.ts';
 import type { Network } from './http/guarded-fetch.ts';
@@ -65,7 +65,7 @@ export function giteaForge(api: string, repository: string, network: Network): F
   /** Gives those that Gitea does not know, which it drops without a word. */
   const add = async (number: number, labels: string[]) => {
     const now = toList(await send('POST', labelsAt(number), { labels })).map(toLabel);
-    return labels.filter((label) => !now.some(({ name }) => equalsIgnoringCase(name, label)));
+    return labels.filter((label) => !now.some(({ name }) => sameName(name, label)));
   };
   return {
     ...shared,
@@ -85,7 +85,7 @@ export function giteaForge(api: string, repository: string, network: Network): F
       const dropped = await add(number, labels);
       if (dropped.length === 0) return;
       const known = await shared.labelNames();
-      const spelt = dropped.map((label) => known.find((name) => equalsIgnoringCase(name, label)) ?? label);
+      const spelt = dropped.map((label) => known.find((name) => sameName(name, label)) ?? label);
       for (const name of spelt.filter((label) => !known.includes(label))) {
         await shared.createLabel({ name, color: 'ededed', description: '' });
       }
@@ -94,7 +94,7 @@ export function giteaForge(api: string, repository: string, network: Network): F
     },
     async removeLabel(number, label) {
       const own = toList(await get(labelsAt(number))).map(toLabel);
-      for (const { id } of own.filter(({ name }) => equalsIgnoringCase(name, label))) {
+      for (const { id } of own.filter(({ name }) => sameName(name, label))) {
         await send('DELETE', `${labelsAt(number)}/${id}`).catch(fallbackOnStatus(null, 404));
       }
     },

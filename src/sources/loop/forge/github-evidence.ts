@@ -1,7 +1,7 @@
 /** What GitHub says about pushes, checks, dismissed reviews, branch protection and rulesets. */
 
 import * as z from 'zod/mini';
-import { equalsIgnoringCase } from '../../../model/text.ts';
+import { sameName } from '../../../model/text.ts';
 import {
   ALL_CHECKS,
   type BranchRules,
@@ -239,7 +239,7 @@ export function githubEvidence(
     async referencesTo(item) {
       return (await list(`/issues/${item}/timeline`)).map(toReferringUrl).flatMap((url) => {
         const [, home, pull] = /\/([^/]+\/[^/]+)\/pull\/(\d+)$/.exec(url) ?? [];
-        const isOurs = pull && equalsIgnoringCase(home, repository);
+        const isOurs = pull && sameName(home, repository);
         return isOurs ? ({ id: 0, item, kind: 'referenced', actor: '', at: '', text: pull } as const) : [];
       });
     },

@@ -2,7 +2,7 @@
 
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf, SwarmError } from '../../../model/errors.ts';
-import { equalsIgnoringCase, oneLine, shorten } from '../../../model/text.ts';
+import { oneLine, sameName, shorten } from '../../../model/text.ts';
 import { SECOND } from '../../../model/time.ts';
 import { CONFIG_FILE } from '../paths.ts';
 import { utcSeconds } from '../rules/authority/decisions.ts';
@@ -63,7 +63,7 @@ export async function withRetries<T>(request: () => Promise<T>): Promise<T> {
 /** The repository that an item's or a comment's address is in, if that is another one. */
 function otherHomeOf({ url }: { url: string }, repository: string): string | undefined {
   const home = /\/([^/]+\/[^/]+)\/(?:issues|pulls?)\/\d+(?:#[^/]*)?$/.exec(url)?.[1];
-  return home && !equalsIgnoringCase(home, repository) ? home : undefined;
+  return home && !sameName(home, repository) ? home : undefined;
 }
 
 /** A transferred issue answers with a redirect, and its new number means another item here. */

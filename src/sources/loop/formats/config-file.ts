@@ -1,5 +1,5 @@
 import { ParseError } from '../../../model/errors.ts';
-import { equalsIgnoringCase, oneLine } from '../../../model/text.ts';
+import { oneLine, sameName } from '../../../model/text.ts';
 import type { Environment } from '../../../programs/run.ts';
 import { type Config, GITHUB, type TeamKey, teamNamed } from '../config.ts';
 import { type Outline, parseOutline } from './config-outline.ts';
@@ -59,7 +59,7 @@ export function parseConfig(text: string, env: Environment): Config {
 
   // As a comment's header will have them.
   const teams = { a: oneLine(teamName('a')), b: oneLine(teamName('b')) };
-  if (equalsIgnoringCase(teams.a, teams.b)) at('teams.b', 'team_b').wrong("must differ from the other team's name");
+  if (sameName(teams.a, teams.b)) at('teams.b', 'team_b').wrong("must differ from the other team's name");
   const defaultTeam = at('default_team');
   return {
     teams,
@@ -90,7 +90,7 @@ export function parseConfig(text: string, env: Environment): Config {
 
 function forgeOf(kindSetting: Setting, urlSetting: Setting): Config['forge'] {
   const named = kindSetting.text('github', /^(github|gitea|forgejo)$/i, 'it must be github, gitea or forgejo');
-  const kind = equalsIgnoringCase(named, 'github') ? 'github' : 'gitea';
+  const kind = sameName(named, 'github') ? 'github' : 'gitea';
   const address = urlSetting.text(kind === 'github' ? GITHUB : '');
   const url = /^https?:\/\//i.test(address) && URL.canParse(address) ? new URL(address) : null;
   // The value is not repeated in these messages, as it may hold a password.

@@ -1,5 +1,5 @@
 import { memoize } from '../../../model/memoize.ts';
-import { equalsIgnoringCase } from '../../../model/text.ts';
+import { sameName } from '../../../model/text.ts';
 import type { Config } from '../config.ts';
 import type { Comment, CommitChecks, ForgeTime, Item, ItemEvent, Pull, Review } from '../forge/forge.ts';
 
@@ -71,7 +71,7 @@ export const COORDINATION_TITLE = 'Team loop coordination';
 
 export const isOpen = (item: Item): boolean => item.closedAt === null;
 export const hasLabel = (item: Pick<Item, 'labels'>, label: string): boolean =>
-  item.labels.some((own) => equalsIgnoringCase(own, label));
+  item.labels.some((own) => sameName(own, label));
 
 const itemsByNumber = memoize((items: readonly Item[]) => new Map(items.map((item) => [item.number, item])));
 const commentsByItem = memoize((comments: readonly Comment[]) => {
@@ -95,7 +95,7 @@ export const pullNumbered = ({ pulls }: Board, number: number): PullDetails | un
   pulls?.find((pull) => pull.number === number);
 
 export const isOwnerLogin = ({ config, board }: Loop, login: string): boolean =>
-  (config.owners.length > 0 ? config.owners : board.admins).some((owner) => equalsIgnoringCase(owner, login));
+  (config.owners.length > 0 ? config.owners : board.admins).some((owner) => sameName(owner, login));
 
 /** Matches the issue that `loop setup` opens, and one that an owner opened with a similar title or pinned. */
 export function looksLikeCoordination({ title, isPinned, isPull }: Item): boolean {

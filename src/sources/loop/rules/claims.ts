@@ -1,5 +1,5 @@
 import { type Refusal, refuse } from '../../../model/plan.ts';
-import { equalsIgnoringCase } from '../../../model/text.ts';
+import { sameName } from '../../../model/text.ts';
 import { type Config, type TeamKey, teamNamed } from '../config.ts';
 import type { Comment, Item, TimelineEvent } from '../forge/forge.ts';
 import { commentsOn, formatNumbers, type Loop } from './board.ts';
@@ -42,8 +42,7 @@ export interface Claim {
 /** The claims since the issue was last free, earliest first. The first valid one has won. */
 export function claimsIn(config: Config, timeline: readonly TimelineEvent[], route: readonly TeamKey[]): Claim[] {
   const freed = timeline.findLastIndex(
-    (event) =>
-      event.kind === 'reopened' || (event.kind === 'unlabeled' && equalsIgnoringCase(event.label, 'in-progress')),
+    (event) => event.kind === 'reopened' || (event.kind === 'unlabeled' && sameName(event.label, 'in-progress')),
   );
   return timeline.slice(freed + 1).flatMap((event) => {
     const status = event.kind === 'comment' ? parseStatus(event.body) : null;

@@ -1,7 +1,7 @@
 /** Whether a pull request's head has been reviewed, by a team's comment or in the forge's own review box. */
 
 import { type Refusal, refuse } from '../../../model/plan.ts';
-import { equalsIgnoringCase, listSome, oneLine, shorten } from '../../../model/text.ts';
+import { listSome, oneLine, sameName, shorten } from '../../../model/text.ts';
 import { teamNamed } from '../config.ts';
 import { type ForgeTime, type Item, isBefore, oldestFirst, type Review } from '../forge/forge.ts';
 import { commentsOn, isOwnerLogin, type Loop, type PullDetails, pullNumbered } from './board.ts';
@@ -70,7 +70,7 @@ export function isIndependent(loop: Loop, item: Item, review: Pick<ReviewResult,
   const builder = teamOf(loop, item);
   const reviewer = team === null ? undefined : teamNamed(loop.config.teams, team);
   if (builder && builder === reviewer) return false;
-  if (!equalsIgnoringCase(author, item.author)) return true;
+  if (!sameName(author, item.author)) return true;
   return isOwnerLogin(loop, author) && builder !== undefined && (reviewer !== undefined || team === OWNER_AS_TEAM);
 }
 

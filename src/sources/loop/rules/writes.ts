@@ -1,7 +1,7 @@
 /** A plan for the forge. The dry run, the audit trail and the real thing all come from this one value. */
 
 import type { Refusal } from '../../../model/plan.ts';
-import { equalsIgnoringCase } from '../../../model/text.ts';
+import { sameName } from '../../../model/text.ts';
 import type { Item } from '../forge/forge.ts';
 import { hasLabel } from './board.ts';
 
@@ -30,9 +30,7 @@ export function label(item: Item, ...wanted: string[]): ForgeWrite[] {
 /** In the order given, and spelt as the forge has them. */
 export const unlabel = ({ number, labels }: Item, ...unwanted: string[]): ForgeWrite[] =>
   unwanted.flatMap((name) =>
-    labels
-      .filter((own) => equalsIgnoringCase(own, name))
-      .map((own): ForgeWrite => ({ op: 'unlabel', number, label: own })),
+    labels.filter((own) => sameName(own, name)).map((own): ForgeWrite => ({ op: 'unlabel', number, label: own })),
   );
 
 export function describeWrite(write: ForgeWrite): string {

@@ -1,7 +1,8 @@
 /** The git worktrees and branches of a development run. Only what the run's records tie to it gets a command. */
 import { basename } from 'node:path';
-import { branchCreatedMs, type Checkouts, listCheckouts, type Worktree } from '../../../programs/git/git-worktrees.ts';
+import { Git, ONLY_READING, type Worktree } from '../../../programs/git/git.ts';
 import type { Runner } from '../../../programs/run.ts';
+import { type Checkouts, listCheckouts } from '../evidence/checkouts.ts';
 import type { AbortLeftovers } from './leftovers.ts';
 import type { RunRecords } from './run-records.ts';
 
@@ -18,15 +19,16 @@ export async function worktreesOf(
   run: Runner,
   signal: AbortSignal,
 ): Promise<AbortLeftovers> {
-  const found = await listCheckouts(run, project, signal);
+  const git = new Git(run, project, { ...ONLY_READING, signal });
+  const found = await listCheckouts(git);
   if (found.is !== 'listed') return unlisted(found);
   const ofRun = new Set<string>();
   for (const branch of [...found.worktrees.flatMap((worktree) => worktree.branch ?? []), ...found.branches]) {
     if (!isNamedByRun(branch, records)) continue;
     // A run may use a task id again, so a branch with the right name can still be an earlier run's.
     const { start } = records;
-    const createdMs = start && (await branchCreatedMs(run, project, branch, signal));
-    if (!start || createdMs === null || createdMs >= start.ms) ofRun.add(branch);
+    const [created] = start ? await git.reflog(branch) : [];
+    if (!start || !created || created.ms >= start.ms) ofRun.add(branch);
   }
   const isOurs = ({ path, branch }: Worktree) =>
     branch === null ? SUBAGENT_FOLDER.test(basename(path)) && records.names(basename(path)) : ofRun.has(branch);
@@ -72,6 +74,6 @@ function unlisted(found: Exclude<Checkouts, { is: 'listed' }>): AbortLeftovers {
     const notes = ['The project is in no git repository, so there is no worktree.'];
     return { ...nothing, notes, rollbackHint: 'Revert by hand whatever the agents changed.' };
   }
-  const notes = [`The worktrees could not be listed (${found.cause}).`];
+  const notes = [`The worktrees could not be listed: ${found.cause}`];
   return { ...nothing, notes, rollbackHint: ROLLBACK_HINT, isUnknown: true };
 }

@@ -4,7 +4,7 @@ import { SwarmError } from '../../../model/errors.ts';
 import { memoize } from '../../../model/memoize.ts';
 import { type Refusal, refuse } from '../../../model/plan.ts';
 import type { Task, View } from '../../../model/snapshot.ts';
-import { equalsIgnoringCase, plural, shellQuote } from '../../../model/text.ts';
+import { plural, sameName, shellQuote } from '../../../model/text.ts';
 import { OWNER } from '../../../model/vocabulary.ts';
 import { defineHandler } from '../../handler.ts';
 import { ABORT, offerAgents, REOPEN, RETRY, SKIP, SWAP } from '../../shared/actions/task-actions.ts';
@@ -61,7 +61,7 @@ export const swap = defineHandler(SWAP, {
       const owner = agentNamed(context, agent);
       if (typeof owner !== 'string') return owner;
       if (owner === OWNER) return refuse(`The scheduler cannot dispatch to you. Take ${id} over instead.`);
-      if (equalsIgnoringCase(owner, from)) return refuse(`${id} already belongs to ${owner}.`);
+      if (sameName(owner, from)) return refuse(`${id} already belongs to ${owner}.`);
       // Attempts survive a swap, so that passing a task around cannot retry it for ever.
       return {
         summary: `Handed ${id} to ${owner}`,

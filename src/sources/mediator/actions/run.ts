@@ -1,9 +1,10 @@
 /** The actions that start agents: planning a goal's tasks, and running them. */
 
 import type { Offer } from '../../../model/action.ts';
+import { memoizeLast } from '../../../model/memoize.ts';
 import { type Refusal, refuse, refuseAsUsageError, throwIfRefused } from '../../../model/plan.ts';
 import type { Task, View } from '../../../model/snapshot.ts';
-import { equalsIgnoringCase, listSome, oneLine, plural } from '../../../model/text.ts';
+import { listSome, oneLine, plural, sameName } from '../../../model/text.ts';
 import { isFinished, OWNER } from '../../../model/vocabulary.ts';
 import { declareAction, defineHandler, type JobFor } from '../../handler.ts';
 import { longText, number, offeredChoice, optional, text } from '../../inputs.ts';
@@ -90,16 +91,10 @@ export const run = defineHandler(RUN, {
   },
 });
 
-const offers = new WeakMap<View, { inputs: string; offer: Offer }>();
+const offerForInputs = memoizeLast((view: View, inputs: string) => offerRun(view, JSON.parse(inputs)));
 
 /** The footer asks for the offer on every key, and the offer lists every task. */
-function rememberedOffer(view: View, given: RunInputs): Offer {
-  const inputs = JSON.stringify(given);
-  const known = offers.get(view);
-  const offer = known?.inputs === inputs ? known.offer : offerRun(view, given);
-  offers.set(view, { inputs, offer });
-  return offer;
-}
+const rememberedOffer = (view: View, given: RunInputs): Offer => offerForInputs(view, JSON.stringify(given));
 
 const unfinishedIn = ({ tasks }: View) => tasks.filter(({ status }) => !isFinished(status));
 
@@ -130,7 +125,7 @@ function offerRun(view: View, inputs: RunInputs): Offer {
   const { run, profiles, programs, maxAttempts } = detailsOf(view);
   const { settings, maxStarts } = limits;
   const { parallel, gate, timeoutMinutes } = settings;
-  const profileOf = ({ agent }: Task) => profiles.find(({ name }) => equalsIgnoringCase(name, agent));
+  const profileOf = ({ agent }: Task) => profiles.find(({ name }) => sameName(name, agent));
   const programOf = (task: Task) => profileOf(task)?.program ?? settings.program ?? '';
   const tasks = unfinishedIn(view);
   const forAgents = tasks.filter(({ agent }) => agent !== OWNER);

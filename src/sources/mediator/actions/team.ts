@@ -6,7 +6,7 @@ import type { Offer, Outcome } from '../../../model/action.ts';
 import { SwarmError } from '../../../model/errors.ts';
 import { refuse, refuseAsUsageError } from '../../../model/plan.ts';
 import type { View } from '../../../model/snapshot.ts';
-import { equalsIgnoringCase } from '../../../model/text.ts';
+import { sameName } from '../../../model/text.ts';
 import { defineHandler } from '../../handler.ts';
 import { list, oneOf, optional, text } from '../../inputs.ts';
 import { commitTeamPlan, type MediatorJob } from '../changes/commit-plan.ts';
@@ -44,7 +44,7 @@ export const addAgent = defineHandler(
         const folder = layoutOf(view.source.path).agents;
         const path = join(folder, `${name}.md`);
         const { agents } = readAgentDefinitions(folder, new Reader(null));
-        if (files.text(path) !== null || agents.some((agent) => equalsIgnoringCase(agent.name, name))) {
+        if (files.text(path) !== null || agents.some((agent) => sameName(agent.name, name))) {
           return refuse(`${name} is already defined in ${folder}. Nothing was written.`);
         }
         return {

@@ -2,7 +2,7 @@
 import type { Offer } from '../../../model/action.ts';
 import { refuse } from '../../../model/plan.ts';
 import type { View } from '../../../model/snapshot.ts';
-import { oneLine } from '../../../model/text.ts';
+import { listSome, oneLine } from '../../../model/text.ts';
 import { defineHandler } from '../../handler.ts';
 import { optional, text } from '../../inputs.ts';
 import { commitTeamPlan, type MediatorJob } from '../changes/commit-plan.ts';
@@ -61,7 +61,10 @@ function offerVerdict(view: View, verdict: VerdictWord): Offer {
           `Its commit ${run?.result?.slice(0, 8)} is merged into ${run?.target}${run?.wasRejected ? ', with the work of the result that you rejected' : ''}.`,
         ]
       : ['Reject', "The scheduler then discards the run's workspaces.", `Its work stays on ${run?.branch}.`];
-  const effect = `${verb} the result of ${view.source.name} (quality ${candidate.quality}). ${run?.result ? ofRun : ofScheduler}`;
+  const deleted = verdict === 'accept' ? candidate.deleted : [];
+  const alsoGone =
+    deleted.length > 0 ? ` The worktrees go, with what git ignores there: ${listSome(deleted, 20)}.` : '';
+  const effect = `${verb} the result of ${view.source.name} (quality ${candidate.quality}). ${run?.result ? ofRun + alsoGone : ofScheduler}`;
   return { effect, basis: [candidate.revision, effect] };
 }
 

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { type Change, type Edit, isRefusal, type Plan, refuse } from '../../../model/plan.ts';
 import type { Task } from '../../../model/snapshot.ts';
-import { equalsIgnoringCase, shorten } from '../../../model/text.ts';
+import { sameName, shorten } from '../../../model/text.ts';
 import { localTime, toIso } from '../../../model/time.ts';
 import { isFinished, OWNER } from '../../../model/vocabulary.ts';
 import { freeName } from '../../shared/free-name.ts';
@@ -86,7 +86,7 @@ function planNewQuestion(context: PlanContext, fresh: FreshTask, question: Quest
     reason: question.reason,
     attempts: file.attempts,
     last_error: question.error ?? task.reason,
-    files_scope: team.agents.find((agent) => equalsIgnoringCase(agent.name, file.owner))?.write ?? [],
+    files_scope: team.agents.find((agent) => sameName(agent.name, file.owner))?.write ?? [],
     context: { project_dir: team.layout.project, mode: team.mode, kind: team.config.kind },
     created_at: toIso(now),
     abort_reports: team.abortReports,

@@ -5,7 +5,7 @@ import type { Actor } from '../../../model/action.ts';
 import { graphOf } from '../../../model/graph.ts';
 import { type Edit, type Refusal, refuse, refuseAsUsageError } from '../../../model/plan.ts';
 import type { Task, View } from '../../../model/snapshot.ts';
-import { equalsIgnoringCase, listSome } from '../../../model/text.ts';
+import { listSome, sameName } from '../../../model/text.ts';
 import { OWNER } from '../../../model/vocabulary.ts';
 import { updateIndex } from '../formats/index-file.ts';
 import { hasNewDependencies, type Row } from '../formats/index-row.ts';
@@ -107,7 +107,7 @@ export function openRunOf({ files, team }: PlanContext): Run | null {
 export function agentNamed({ team, view }: PlanContext, given: string): string | Refusal {
   const name = given.trim().replace(/^@/, '');
   const roster = team.agents.length > 0 ? team.agents.map((agent) => agent.name) : view.agents.map(({ id }) => id);
-  const known = [...roster, OWNER].find((each) => equalsIgnoringCase(each, name));
+  const known = [...roster, OWNER].find((each) => sameName(each, name));
   if (known) return known;
   if (team.agents.length > 0)
     return refuseAsUsageError(`There is no agent "${name}". Defined: ${listSome(roster, 8)}.`);
@@ -119,7 +119,7 @@ export function agentNamed({ team, view }: PlanContext, given: string): string |
 const SCHEDULER = 'scheduler';
 
 export const isNamed = ({ name }: PlanContext['actor'], agent: string): boolean =>
-  name.replace(/^@/, '').toLowerCase() === agent.toLowerCase();
+  sameName(name.replace(/^@/, ''), agent);
 
 export const isWorker = (actor: PlanContext['actor']): boolean => !actor.isOwner && !isNamed(actor, SCHEDULER);
 

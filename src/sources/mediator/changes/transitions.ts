@@ -5,7 +5,7 @@ import { shownOf } from '../../../model/fingerprint.ts';
 import { graphOf } from '../../../model/graph.ts';
 import { isRefusal, type Refusal, refuse } from '../../../model/plan.ts';
 import type { Agent, Task, View } from '../../../model/snapshot.ts';
-import { equalsIgnoringCase, listSome } from '../../../model/text.ts';
+import { listSome, sameName } from '../../../model/text.ts';
 import { isFinished } from '../../../model/vocabulary.ts';
 import type { Status } from '../formats/status.ts';
 import { effectInRun, hasUnmergedWork, isHeldByRun, type TaskDecision } from '../run/decisions.ts';
@@ -36,7 +36,7 @@ export const decisionOf = (action: Exclude<Transition, 'escalate'>): TaskDecisio
 export function furtherStates(action: Transition, task: Task, view: View): Status[] {
   if (action === 'complete') return hasUnmergedWork(task, view) ? ['failed', 'pending'] : [];
   if (!['retry', 'swap', 'skip', 'takeover'].includes(action)) return [];
-  const isGone = ({ id, nativeState }: Agent) => nativeState === 'gone' && equalsIgnoringCase(id, task.agent);
+  const isGone = ({ id, nativeState }: Agent) => nativeState === 'gone' && sameName(id, task.agent);
   return isHeldByRun(task, view) || view.agents.some(isGone) ? ['in_progress'] : [];
 }
 

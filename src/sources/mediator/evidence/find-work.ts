@@ -3,7 +3,7 @@
 import { basename, join, relative, resolve, sep } from 'node:path';
 import { realPath } from '../../../files/real-path.ts';
 import { tryStat } from '../../../files/try-stat.ts';
-import { listCheckouts } from '../../../programs/git/git-worktrees.ts';
+import { Git, ONLY_READING } from '../../../programs/git/git.ts';
 import type { Runner } from '../../../programs/run.ts';
 import type { FilePair, FoundWork, WorkLocation, WorkSearch } from '../../shared/work.ts';
 import { entriesOf } from '../abort/leftovers.ts';
@@ -12,6 +12,7 @@ import { copiesIn } from '../abort/snapshots.ts';
 import type { Layout } from '../layout.ts';
 import type { Team } from '../read.ts';
 import { diffFilesIn } from '../view/candidate-revision.ts';
+import { listCheckouts } from './checkouts.ts';
 import { linesOf } from './record-lines.ts';
 
 /** What a fork is made without. */
@@ -26,7 +27,7 @@ interface Workspace extends FoundWork {
 }
 
 async function gitWorkspaces({ project }: Layout, run: Runner, signal: AbortSignal): Promise<Workspace[]> {
-  const found = await listCheckouts(run, project, signal);
+  const found = await listCheckouts(new Git(run, project, { ...ONLY_READING, signal }));
   if (found.is !== 'listed') return [];
   const ofBranch = (branch: string, notes: string[] = []): Workspace => ({
     kind: 'git',

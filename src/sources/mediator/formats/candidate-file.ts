@@ -11,6 +11,8 @@ export interface Candidate {
   failures: string[];
   conflicts: string[];
   errors: string[];
+  /** The files that git ignores, and that go with the worktrees when the result is accepted. */
+  deleted: string[];
   rollbackHint: string;
   markdown: string;
 }
@@ -27,6 +29,7 @@ export function parseCandidate(written: string): Candidate {
     failures: listOf(fields.get('task_failures'), true),
     conflicts: listOf(fields.get('conflicts'), true),
     errors: listOf(fields.get('integration_errors'), true),
+    deleted: listOf(fields.get('deleted_on_accept'), true),
     rollbackHint: textOf(fields.get('rollback_hint'), true),
     markdown: text.includes('```') ? text : `\`\`\`yaml\n${text.trim()}\n\`\`\``,
   };

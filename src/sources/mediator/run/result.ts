@@ -1,5 +1,6 @@
 /** The end of a run: its result, and the owner's verdict on it. */
 import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import type { Outcome } from '../../../model/action.ts';
 import { messageOf, SwarmError } from '../../../model/errors.ts';
 import { type Edit, refuse } from '../../../model/plan.ts';
@@ -8,8 +9,8 @@ import type { Task } from '../../../model/snapshot.ts';
 import { listSome, oneLine, plural, printableJson } from '../../../model/text.ts';
 import { toIso } from '../../../model/time.ts';
 import { isFinished } from '../../../model/vocabulary.ts';
-import type { GitWork } from '../../../programs/git/git-work.ts';
-import { prepareWorktree, worktreePathFor } from '../../shared/worktree.ts';
+import type { WorkGit } from '../../../programs/git/work-git.ts';
+import { checkMergeHook, prepareWorktree, worktreePathFor } from '../../shared/worktree.ts';
 import { commitTeamPlan, type MediatorJob } from '../changes/commit-plan.ts';
 import { logEdit, type PlanContext, runEdit } from '../changes/plan-context.ts';
 import { parseRun, type Run, workOn } from '../formats/run-file.ts';
@@ -24,6 +25,7 @@ export async function presentResult(context: RunContext, signal: AbortSignal): P
   const commit = await context.tip();
   const head = context.currentRun()?.head;
   const red = context.needsGate(commit) ? await gateInNewWorktree(context, commit, signal).catch(messageOf) : null;
+  const ignored = await ignoredInMergedWork(context);
   if (signal.aborted) return;
   await context.commit((plan) => {
     const run = plan.files.parse(plan.team.layout.run, parseRun);
@@ -34,7 +36,7 @@ export async function presentResult(context: RunContext, signal: AbortSignal): P
     const gate = run.settings.gate === null ? 'there is no gate' : `the gate ${outcome}`;
     const skipped = tasks.filter(({ status }) => status === 'skipped');
     const counts = `${plural(tasks.length - skipped.length, 'task')} done, ${skipped.length} skipped`;
-    const text = candidateText(run, commit, tasks, red && maskSecrets(red), plan.now);
+    const text = candidateText(run, commit, tasks, { red: red && maskSecrets(red), ignored }, plan.now);
     return {
       summary: `The result waits for your verdict: ${counts}, and ${gate}. \`swarmtop candidate accept\` merges it into ${run.target}`,
       subject: CANDIDATE_SUBJECT,
@@ -45,6 +47,16 @@ export async function presentResult(context: RunContext, signal: AbortSignal): P
       ],
     };
   });
+}
+
+/** What git ignores in the worktrees that accepting removes. */
+async function ignoredInMergedWork(context: RunContext): Promise<string[]> {
+  const paths: string[] = [];
+  for (const { stage, checkout } of context.currentRun()?.work ?? []) {
+    if (stage !== 'merged' || !checkout || !existsSync(join(checkout.folder, '.git'))) continue;
+    paths.push(...(await context.git.in(checkout.folder).ignored()).map((name) => join(checkout.folder, name)));
+  }
+  return paths;
 }
 
 async function gateInNewWorktree(context: RunContext, commit: string, signal: AbortSignal): Promise<string | null> {
@@ -72,7 +84,13 @@ function remarkOn({ id, status }: Task, run: Run): string {
 }
 
 /** The fields are those of the plugin's own results. Every value is JSON, so no agent's text can add a field. */
-function candidateText(run: Run, commit: string, tasks: readonly Task[], red: string | null, now: number): string {
+function candidateText(
+  run: Run,
+  commit: string,
+  tasks: readonly Task[],
+  { red, ignored }: { red: string | null; ignored: string[] },
+  now: number,
+): string {
   const named = (status: Task['status']) =>
     tasks
       .filter((task) => task.status === status)
@@ -88,6 +106,7 @@ function candidateText(run: Run, commit: string, tasks: readonly Task[], red: st
     artifacts: [run.branch],
     commit,
     merges_into: run.target,
+    ...(ignored.length > 0 && { deleted_on_accept: ignored }),
     task_failures: [],
     conflicts: [],
     rollback_hint: `Nothing is merged until you accept. Rejecting keeps the work on ${run.branch}.`,
@@ -111,7 +130,7 @@ export async function withdrawResult(context: RunContext): Promise<void> {
 /** The merge comes before the record of it. After a kill in between, accepting again merges nothing and finishes. */
 export async function acceptRun(job: MediatorJob, source: MediatorSource): Promise<Outcome> {
   job.checkBasis();
-  const { run } = source.team;
+  const { run, candidate } = source.team;
   if (!run?.result) throw new SwarmError('refused', 'No result waits.');
   const { branch, target, result } = run;
   const git = gitAtRoot(source);
@@ -130,6 +149,7 @@ export async function acceptRun(job: MediatorJob, source: MediatorSource): Promi
       `${cause}. Nothing was merged. Resolve it with \`git merge ${branch}\`, and accept again.`,
     );
   }
+  if (!job.dryRun) await checkMergeHook(source.context, git, { target, ours, theirs: result }, job);
   job.checkBasis();
   if (!job.dryRun && merge.commit !== ours) await git.fastForward(target, merge.commit);
   const accepted = await commitTeamPlan(job, source, (context) => ({
@@ -145,15 +165,27 @@ export async function acceptRun(job: MediatorJob, source: MediatorSource): Promi
   }));
   return job.dryRun
     ? accepted
-    : { ...accepted, warnings: [...(accepted.warnings ?? []), ...(await removeMergedWork(git, run))] };
+    : {
+        ...accepted,
+        warnings: [...(accepted.warnings ?? []), ...(await removeMergedWork(git, run, candidate?.value.deleted ?? []))],
+      };
 }
 
-/** Removes the branches that the owner's now has, and names the work that stays. */
-async function removeMergedWork(git: GitWork, { work, branch, target }: Run): Promise<string[]> {
+/** Removes the branches that the owner's now has, and names the work that stays. `named` are the ignored files that may go. */
+async function removeMergedWork(
+  git: WorkGit,
+  { work, branch, target }: Run,
+  named: readonly string[],
+): Promise<string[]> {
   const kept: string[] = [];
   for (const { stage, checkout } of work) {
     if (!checkout) continue;
-    const removed = stage === 'merged' ? git.removeMerged(checkout.folder, checkout.branch, target) : Promise.reject();
+    const ignored = await git
+      .in(checkout.folder)
+      .ignored()
+      .catch(() => []);
+    const mayGo = stage === 'merged' && ignored.every((name) => named.includes(join(checkout.folder, name)));
+    const removed = mayGo ? git.removeMerged(checkout.folder, checkout.branch, target) : Promise.reject();
     await removed.catch(() => kept.push(checkout.folder));
   }
   await git.removeMerged('', branch, target).catch(() => kept.push(branch));

@@ -5,9 +5,9 @@ import { join, relative } from 'node:path';
 import { findRepository } from '../../../files/git-repository.ts';
 import { SwarmError } from '../../../model/errors.ts';
 import { isRefusal, type Plan } from '../../../model/plan.ts';
-import { equalsIgnoringCase } from '../../../model/text.ts';
+import { sameName } from '../../../model/text.ts';
 import { MINUTE } from '../../../model/time.ts';
-import { GitWork } from '../../../programs/git/git-work.ts';
+import { WorkGit } from '../../../programs/git/work-git.ts';
 import type { AgentLifecycle } from '../../shared/agent-lifecycle.ts';
 import { runGateCommand } from '../../shared/gate-command.ts';
 import type { Supervision } from '../../system.ts';
@@ -22,13 +22,13 @@ const KEPT_GATE_OUTPUT = 3000;
 const COLOURS = /\x1b\[[\d;?]*[A-Za-z]/g;
 
 /** In a subfolder, some git commands would see only the files below it. */
-export const gitAtRoot = ({ context, layout }: MediatorSource): GitWork =>
-  new GitWork(context.run, findRepository(layout.project)?.root ?? layout.project);
+export const gitAtRoot = ({ context, layout }: MediatorSource): WorkGit =>
+  new WorkGit(context.run, findRepository(layout.project)?.root ?? layout.project);
 
 export class RunContext {
   readonly agents: AgentLifecycle;
   /** It is never cancelled, since a git command that is cut short can leave a lock behind. */
-  readonly git: GitWork;
+  readonly git: WorkGit;
   /** It is read once, like every setting, so that nothing which a worker writes can change it. */
   readonly maxAttempts: number;
   private readonly queues = new Map<string, Promise<unknown>>();
@@ -56,7 +56,7 @@ export class RunContext {
   }
 
   definitionOf(name: string | null): AgentFile | undefined {
-    return this.source.team.agents.find((agent) => equalsIgnoringCase(agent.name, name));
+    return this.source.team.agents.find((agent) => sameName(agent.name, name));
   }
 
   programFor(name: string | null): string {

@@ -5,7 +5,7 @@ import { messageOf, SwarmError } from '../../../model/errors.ts';
 import { refuse } from '../../../model/plan.ts';
 import { plural } from '../../../model/text.ts';
 import { localTime, SECOND } from '../../../model/time.ts';
-import { GitWork } from '../../../programs/git/git-work.ts';
+import { WorkGit } from '../../../programs/git/work-git.ts';
 import { thisProcess } from '../../../programs/recorded-process.ts';
 import type { Supervision } from '../../system.ts';
 import { commitTeamPlan, type MediatorJob } from '../changes/commit-plan.ts';
@@ -55,7 +55,7 @@ export async function runTeam(
 /** Records this process as the team's one runner. The action's offer, which is made again under the lock, refuses a second. */
 async function beginRun(job: MediatorJob, source: MediatorSource, settings: RunSettings) {
   const { project } = source.layout;
-  const git = new GitWork(source.context.run, project);
+  const git = new WorkGit(source.context.run, project);
   await git.output(['var', 'GIT_COMMITTER_IDENT']);
   const earlier = source.team.run;
   const tip = earlier && (await git.tipOf(earlier.branch));
@@ -92,7 +92,7 @@ async function beginRun(job: MediatorJob, source: MediatorSource, settings: RunS
   return { ...begun, summary: begun.summary + (uncommitted.length > 0 ? note : '') };
 }
 
-async function newRun(git: GitWork, { context }: MediatorSource, settings: RunSettings): Promise<Run> {
+async function newRun(git: WorkGit, { context }: MediatorSource, settings: RunSettings): Promise<Run> {
   const [target, head] = await Promise.all([git.branch(), git.commitOf('HEAD')]);
   if (head === null)
     throw new SwarmError('refused', `${git.folder} has no commit yet, and the agents' worktrees start from one.`);

@@ -11,7 +11,7 @@ import { isRefusal, type Plan, throwIfRefused } from '../../../model/plan.ts';
 import { maskSecrets } from '../../../model/secrets.ts';
 import type { Task } from '../../../model/snapshot.ts';
 import { listSome, oneLine, shorten } from '../../../model/text.ts';
-import type { GitWork } from '../../../programs/git/git-work.ts';
+import type { WorkGit } from '../../../programs/git/work-git.ts';
 import { prepareWorktree, worktreePathFor } from '../../shared/worktree.ts';
 import { planTaskChange, type TaskChange } from '../changes/change-task.ts';
 import { planEscalation } from '../changes/escalate.ts';
@@ -33,7 +33,7 @@ export class TaskSteps {
   /** The revision of the task's work that this step was chosen for, or that it has written since. */
   revision: number;
   private readonly task: Task | undefined;
-  private readonly git: GitWork;
+  private readonly git: WorkGit;
 
   constructor(
     private readonly context: RunContext,
@@ -202,12 +202,19 @@ export class TaskSteps {
       await this.fail({ error, isTimeout: false, needsOwner });
       return false;
     });
+    if (isMerged && this.run.ending === null) await this.removeWorktree(checkout);
+  }
+
+  /** Files that git ignores are in no commit, so their worktree stays until the owner accepts a result that names them. */
+  private async removeWorktree({ folder }: Checkout): Promise<void> {
+    const { context, git } = this;
     // Git removes no worktree that still has a change or an untracked file. Such a one stays, and so does the branch.
-    const remove = ['-c', 'status.showUntrackedFiles=all', 'worktree', 'remove', '--', checkout.folder];
-    if (isMerged && this.run.ending === null)
-      return context
-        .inTurn('worktrees', () => this.git.output(remove))
-        .catch(() => context.say(`${basename(checkout.folder)} stays, since it has files that are not committed`));
+    const remove = ['-c', 'status.showUntrackedFiles=all', 'worktree', 'remove', '--', folder];
+    try {
+      if ((await git.in(folder).ignored()).length === 0) await context.inTurn('worktrees', () => git.output(remove));
+    } catch {
+      context.say(`${basename(folder)} stays, since it has files that are not committed`);
+    }
   }
 
   private async commitWork({ folder, branch, isPrepared }: Checkout, message: string): Promise<string> {

@@ -4,7 +4,7 @@ import * as z from 'zod/mini';
 import { graphOf } from '../../../model/graph.ts';
 import { newAgent, newInboxItem } from '../../../model/records.ts';
 import type { Agent, Badge, InboxItem, Task } from '../../../model/snapshot.ts';
-import { equalsIgnoringCase, oneLine, plural, shorten } from '../../../model/text.ts';
+import { oneLine, plural, sameName, shorten } from '../../../model/text.ts';
 import { isFinished, OWNER } from '../../../model/vocabulary.ts';
 import { processState } from '../../../programs/recorded-process.ts';
 import { taskItem } from '../../shared/task-item.ts';
@@ -83,7 +83,7 @@ export function withWorkers(
       ...about,
     });
   });
-  const isAtWork = ({ id }: Agent) => workers.some(({ role }) => equalsIgnoringCase(role, id));
+  const isAtWork = ({ id }: Agent) => workers.some(({ role }) => sameName(role, id));
   // A definition stays listed, since a task can be swapped to it. Its workers show the work.
   const atRest = { state: 'idle', task: null, activity: null } as const;
   return [...workers, ...defined.map((agent) => (isAtWork(agent) ? { ...agent, ...atRest } : agent))];

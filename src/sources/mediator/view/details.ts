@@ -16,7 +16,7 @@ const detailsSchema = z.object({
   /** For each failed task, the agents that it was taken from before. */
   tried: z._default(z.array(z.tuple([z.string(), texts])), []),
   /** The result that the scheduler has yet to apply or discard. */
-  candidate: z._default(z.nullable(z.object({ revision: z.string(), quality: z.string() })), null),
+  candidate: z._default(z.nullable(z.object({ revision: z.string(), quality: z.string(), deleted: texts })), null),
   /** The running tasks that have stalled, or whose agent is gone. */
   abandoned: z._default(texts, []),
   /** What a run needs to know before it starts. */
@@ -55,7 +55,9 @@ export function detailsFor(
   return {
     profiles,
     tried,
-    candidate: result ? { revision: result.revision, quality: describeQuality(result.value) } : null,
+    candidate: result
+      ? { revision: result.revision, quality: describeQuality(result.value), deleted: result.value.deleted }
+      : null,
     ...machine,
     gate: team.config.gate,
     maxAttempts: team.config.maxAttempts,

@@ -3,7 +3,7 @@
 import type { Choice } from '../../../model/action.ts';
 import { memoize } from '../../../model/memoize.ts';
 import type { Agent, Task, View } from '../../../model/snapshot.ts';
-import { equalsIgnoringCase } from '../../../model/text.ts';
+import { sameName } from '../../../model/text.ts';
 import { type AgentProfile, detailsOf, type MediatorDetails } from './details.ts';
 
 /**
@@ -117,7 +117,7 @@ function rank(
   failed: readonly string[],
   availability: (name: string) => Availability,
 ): RankedAgent[] {
-  const present = everyone.find(({ name }) => equalsIgnoringCase(name, owner));
+  const present = everyone.find(({ name }) => sameName(name, owner));
   const paths = [...(present?.write ?? []), ...outputs];
   const skills = present?.capabilities.map((skill) => skill.toLowerCase()) ?? [];
   const scored = everyone

@@ -5,7 +5,7 @@ import { shownOf } from '../../../model/fingerprint.ts';
 import { isRefusal, type Refusal, refuse, refuseAsUsageError } from '../../../model/plan.ts';
 import { describeProblem } from '../../../model/records.ts';
 import type { Task, View } from '../../../model/snapshot.ts';
-import { equalsIgnoringCase, listSome } from '../../../model/text.ts';
+import { listSome, sameName } from '../../../model/text.ts';
 import { offerAgents } from '../../shared/actions/task-actions.ts';
 import type { Entry } from '../formats/task-file.ts';
 import { byAvailability } from '../team/agents.ts';
@@ -26,7 +26,7 @@ export interface TaskChange {
 
 export function agentChoices(view: View, except: string | null): Choice[] {
   return byAvailability(isRosterKnown(view) ? view.agents : [])
-    .filter(({ id }) => !equalsIgnoringCase(id, except))
+    .filter(({ id }) => !sameName(id, except))
     .map(({ id, role, state }) => ({
       value: id,
       note: [state, id === LEADER ? 'the leader' : role].filter(Boolean).join(', '),
@@ -71,7 +71,7 @@ export function handOver(
 ): TaskChange | Refusal {
   const agent = assignee(view, name);
   if (isRefusal(agent)) return agent;
-  if (equalsIgnoringCase(agent.id, from)) {
+  if (sameName(agent.id, from)) {
     return refuse(`${labelOf(task)} already belongs to ${agent.id}. To have it tried again, retry it.`);
   }
   const hint = note ?? task.hint;
@@ -88,7 +88,7 @@ export function handOver(
 export function release(task: Task, view: View, actor: Actor, hint?: string): Omit<TaskChange, 'summary'> {
   // If the holder is gone or is the one acting, the leader must hear, or nobody would know that there is work. The
   // leader also needs any hint, as it may give the task to another agent.
-  const holderHears = agentNamed(view, task.agent) && !equalsIgnoringCase(task.agent, actor.name);
+  const holderHears = agentNamed(view, task.agent) && !sameName(task.agent, actor.name);
   return {
     fields: { status: 'open', claimedByAgentId: undefined, failureReason: undefined },
     audience: holderHears && !hint ? [task.agent] : [task.agent, LEADER],
@@ -99,8 +99,7 @@ export function release(task: Task, view: View, actor: Actor, hint?: string): Om
 
 /** A worker acts for itself alone. `holder` is the agent that has the task, or that would get it. */
 export function othersTaskRefusal(task: Task, holder: string | null, actor: Actor): Refusal | null {
-  if (actor.isOwner || holder === null || [holder, LEADER].some((name) => equalsIgnoringCase(name, actor.name)))
-    return null;
+  if (actor.isOwner || holder === null || [holder, LEADER].some((name) => sameName(name, actor.name))) return null;
   const remedy = actor.isCertain ? '' : ' Say who you are with --as.';
   const cause = `${actor.name} cannot act on ${labelOf(task)} for ${holder}`;
   return refuse(`${cause}. Only that agent, ${LEADER} or the owner can.${remedy}`);

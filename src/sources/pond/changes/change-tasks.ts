@@ -18,7 +18,7 @@ import {
   refuseAsUsageError,
 } from '../../../model/plan.ts';
 import type { Task, View } from '../../../model/snapshot.ts';
-import { equalsIgnoringCase, oneLine, shorten } from '../../../model/text.ts';
+import { oneLine, sameName, shorten } from '../../../model/text.ts';
 import { planEachTask, summarise } from '../../shared/actions/plan-each-task.ts';
 import type { Job } from '../../system.ts';
 import { type Entry, idsOf, parseEntries, setFields } from '../formats/task-file.ts';
@@ -175,9 +175,7 @@ export function planOf(
   const { view, actor } = context;
   const { summary, fields, advice, hint } = change;
   const exists = (name: string | null) => agentNamed(view, name)?.id ?? (isRosterKnown(view) ? null : name) ?? [];
-  const recipients = [...new Set(change.audience.flatMap(exists))].filter(
-    (name) => !equalsIgnoringCase(name, actor.name),
-  );
+  const recipients = [...new Set(change.audience.flatMap(exists))].filter((name) => !sameName(name, actor.name));
   const where = edits.map(({ path }) => relative(view.source.path, path)).join(', ');
   const sentences = [
     `[swarmtop] ${actor.isOwner ? 'The owner' : actor.name} ${summary.replace(/^./, (first) => first.toLowerCase())}.`,

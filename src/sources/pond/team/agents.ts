@@ -1,6 +1,6 @@
 import { newAgent } from '../../../model/records.ts';
 import type { Agent, Fact, Task } from '../../../model/snapshot.ts';
-import { equalsIgnoringCase } from '../../../model/text.ts';
+import { sameName } from '../../../model/text.ts';
 import { localTime, MINUTE, toIso } from '../../../model/time.ts';
 import { stateByTask } from '../../shared/agent-state.ts';
 import type { Context } from '../../system.ts';
@@ -48,7 +48,7 @@ export function agentsOf(records: AgentRecords, tasks: readonly Task[], context:
 
 /** What OpenClaw's sessions last said of an agent. */
 function lastTurnOf(id: string, presence: Presence | null, now: number) {
-  const session = presence?.sessions.find(({ agent }) => equalsIgnoringCase(agent, id));
+  const session = presence?.sessions.find(({ agent }) => sameName(agent, id));
   if (!presence || !session) return { isRunning: false, lastSeen: null, activity: null, facts: [] };
   const isRunning = session.status === 'running' && Math.abs(now - presence.at) < PRESENCE_HOLDS_MS;
   const facts: Fact[] = [

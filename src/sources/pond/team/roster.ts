@@ -4,7 +4,7 @@ import * as z from 'zod/mini';
 import { parseJson } from '../../../files/json.ts';
 import { isRecord, textOf } from '../../../model/json-value.ts';
 import type { Agent, View } from '../../../model/snapshot.ts';
-import { equalsIgnoringCase } from '../../../model/text.ts';
+import { sameName } from '../../../model/text.ts';
 import { detailsReader } from '../../details.ts';
 import { settingAt } from '../formats/config.ts';
 
@@ -54,7 +54,7 @@ export function parseTeam(text: string): Team {
 }
 
 export function agentNamed({ agents }: Pick<View, 'agents'>, name: string | null): Agent | undefined {
-  return agents.find(({ id }) => id === name) ?? agents.find(({ id }) => equalsIgnoringCase(id, name));
+  return agents.find(({ id }) => id === name) ?? agents.find(({ id }) => sameName(id, name));
 }
 
 /** False while the config cannot be read: nobody can then be assigned, or be called gone. */

@@ -1,9 +1,9 @@
 /** The actions on tasks that several systems share. Each system's handler gives one its own meaning. */
 
 import type { Choice, Proposal } from '../../../model/action.ts';
-import { declareAction, type Handler } from '../../handler.ts';
+import { declareAction } from '../../handler.ts';
 import { list, longText, offeredChoice, oneOf, optional, text } from '../../inputs.ts';
-import type { Source } from '../../system.ts';
+import type { Handler, Source } from '../../system.ts';
 
 const note = (help: string) => optional(text(help, { ask: true }));
 

@@ -9,7 +9,7 @@ import { tryStat } from '../../../files/try-stat.ts';
 import { causeOf, SwarmError } from '../../../model/errors.ts';
 import { LIMITS } from '../../../model/limits.ts';
 import { listSome } from '../../../model/text.ts';
-import { Repository } from '../../../programs/git/git-diff.ts';
+import { DiffGit } from '../../../programs/git/diff-git.ts';
 import type { Runner } from '../../../programs/run.ts';
 import { DIFF_LIMITS, type Diff, type WorkLocation } from '../work.ts';
 import { compareFiles, compareFolders } from './compare-files.ts';
@@ -40,17 +40,17 @@ export async function diffOfWork(work: WorkLocation, run: Runner, signal: AbortS
   }
 }
 
-async function openRepository(folder: string, run: Runner, signal: AbortSignal): Promise<Repository | null> {
+async function openRepository(folder: string, run: Runner, signal: AbortSignal): Promise<DiffGit | null> {
   const found = findRepository(folder);
   const checkout = found && { top: found.root, isLinked: found.isLinked };
-  return checkout && Repository.open(run, folder, checkout, signal);
+  return checkout && DiffGit.open(run, folder, checkout, signal);
 }
 
 async function inRepository(
   folder: string,
   run: Runner,
   signal: AbortSignal,
-  diff: (repository: Repository) => Promise<Diff>,
+  diff: (repository: DiffGit) => Promise<Diff>,
 ): Promise<Diff> {
   if (!tryStat(folder)?.isDirectory()) return nothing(`${folder} has been deleted.`);
   const repository = await openRepository(folder, run, signal);
@@ -60,13 +60,7 @@ async function inRepository(
 }
 
 /** A branch that has been merged no longer differs from anything, so its own start is the base. */
-async function baseOf(
-  repository: Repository,
-  tip: string,
-  branch: string | null,
-  evenIfMerged: boolean,
-  named?: string,
-) {
+async function baseOf(repository: DiffGit, tip: string, branch: string | null, evenIfMerged: boolean, named?: string) {
   if (named !== undefined) return { base: await repository.forkFrom(named, tip), notes: [] };
   const fork = await repository.forkPoint(tip, branch);
   const start = fork === tip && branch !== null && evenIfMerged ? await repository.startOf(branch) : null;
@@ -76,7 +70,7 @@ async function baseOf(
 }
 
 async function diffCheckout(
-  repository: Repository,
+  repository: DiffGit,
   work: Extract<WorkLocation, { is: 'checkout' }> & { named?: string },
   run: Runner,
   signal: AbortSignal,
@@ -101,7 +95,7 @@ async function diffCheckout(
 }
 
 async function historyOf(
-  repository: Repository,
+  repository: DiffGit,
   commit: string | null,
   tip: string,
   branch: string | null,
@@ -117,7 +111,7 @@ async function historyOf(
 
 /** From a commit to what is on disk below `path`: tracked or not, filtered or not, and inside submodules too. */
 async function diffOnDisk(
-  repository: Repository,
+  repository: DiffGit,
   base: string,
   path: string,
   run: Runner,
@@ -136,7 +130,7 @@ async function diffOnDisk(
     const folder = join(top, submodule.path);
     const isBelow = folder.startsWith(join(top, path, '/')) && folder !== top && realPath(folder) === folder;
     if (!isBelow || !tryStat(join(folder, '.git'))) continue;
-    const inner = await Repository.open(
+    const inner = await DiffGit.open(
       run,
       folder,
       { top: folder, isLinked: false, prefix: `${prefix}${submodule.path}/` },
@@ -150,7 +144,7 @@ async function diffOnDisk(
 
 /** No filter is run, so git cannot tell whether a filtered file has changed. One in Git LFS is known by its hash. */
 async function notesOnFilter(
-  repository: Repository,
+  repository: DiffGit,
   filter: string,
   base: string,
   path: string,
@@ -189,7 +183,7 @@ async function holdsContent(
   return hash.digest('hex') === pointer.sha256;
 }
 
-async function diffUntracked(repository: Repository, path: string, signal: AbortSignal): Promise<Diff> {
+async function diffUntracked(repository: DiffGit, path: string, signal: AbortSignal): Promise<Diff> {
   const { prefix = '' } = repository.checkout;
   const listed = await repository.untracked(path);
   const inner = listed.filter((name) => name.endsWith('/'));
@@ -202,7 +196,7 @@ async function diffUntracked(repository: Repository, path: string, signal: Abort
   return diff;
 }
 
-async function diffBranch(repository: Repository, branch: string, named?: string): Promise<Diff> {
+async function diffBranch(repository: DiffGit, branch: string, named?: string): Promise<Diff> {
   const tip = repository.tipOf(branch);
   if (tip === null) return nothing(`The branch ${branch} has been deleted.`);
   const { base, notes } = await baseOf(repository, tip, branch, true, named);

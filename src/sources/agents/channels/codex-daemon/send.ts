@@ -3,7 +3,7 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import lockfile from 'proper-lockfile';
+import { withLock } from '../../../../files/lock.ts';
 import type { Answer, DeliveryReceipt } from '../../../../model/agent-request.ts';
 import { messageOf, SwarmError } from '../../../../model/errors.ts';
 import { fingerprint } from '../../../../model/fingerprint.ts';
@@ -20,6 +20,7 @@ export interface DaemonAddress {
 }
 
 const CHANGE_WAIT_MS = 5 * SECOND;
+const LOCK_WAIT_MS = 15 * SECOND;
 
 export function sendAnswer(
   address: DaemonAddress,
@@ -77,23 +78,20 @@ async function withThread(
   threadId: string,
   work: (daemon: DaemonConnection, thread: Thread) => Promise<DeliveryReceipt>,
 ): Promise<DeliveryReceipt> {
-  let unlock: (() => Promise<void>) | undefined;
-  let daemon: DaemonConnection | undefined;
+  const folder = join(stateFolder, 'agents', 'locks', `thread-${fingerprint(threadId)}`);
   try {
-    mkdirSync(stateFolder, { recursive: true, mode: 0o700 });
-    unlock = await lockfile.lock(join(stateFolder, `codex-thread-${fingerprint(threadId)}`), {
-      realpath: false,
-      retries: { retries: 150, factor: 1, minTimeout: 100 },
-      onCompromised() {},
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    return await withLock({ folder }, LOCK_WAIT_MS, async () => {
+      const daemon = await DaemonConnection.open(socket);
+      try {
+        return await work(daemon, await readThread(daemon, threadId));
+      } finally {
+        daemon.close();
+      }
     });
-    daemon = await DaemonConnection.open(socket);
-    return await work(daemon, await readThread(daemon, threadId));
   } catch (error) {
     if (error instanceof SwarmError) throw error;
     throw new SwarmError('failed', `${socket}: ${messageOf(error)}. Look at the agent to see where it stands.`);
-  } finally {
-    daemon?.close();
-    await unlock?.().catch(() => {});
   }
 }
 

@@ -6,7 +6,7 @@
 
 import { messageOf } from '../../../../model/errors.ts';
 import { fingerprint } from '../../../../model/fingerprint.ts';
-import { equalsIgnoringCase } from '../../../../model/text.ts';
+import { sameName } from '../../../../model/text.ts';
 import { DAY, MINUTE, SECOND, toIso } from '../../../../model/time.ts';
 import { type Config, isAmong } from '../../config.ts';
 import { utcSeconds } from '../../rules/authority/decisions.ts';
@@ -273,14 +273,10 @@ class BoardLoader {
   private async isOwner(login: string): Promise<boolean> {
     const lookUp = async () => {
       const isAdmin = await this.forge.isAdmin(login);
-      const others = this.board.admins.filter((admin) => !equalsIgnoringCase(admin, login));
+      const others = this.board.admins.filter((admin) => !sameName(admin, login));
       if (isAdmin !== null) this.board = { ...this.board, admins: isAdmin ? [...others, login] : others };
     };
-    if (
-      this.config.owners.length === 0 &&
-      !equalsIgnoringCase(login, this.repositoryOwner) &&
-      !login.endsWith('[bot]')
-    ) {
+    if (this.config.owners.length === 0 && !sameName(login, this.repositoryOwner) && !login.endsWith('[bot]')) {
       if (!this.adminLookups.has(login)) this.adminLookups.set(login, lookUp());
       await this.adminLookups.get(login);
     }

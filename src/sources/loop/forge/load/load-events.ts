@@ -1,6 +1,6 @@
 /** Reads who closed, renamed or labelled what. Only a decision that could still be used makes this worth a request. */
 
-import { equalsIgnoringCase } from '../../../../model/text.ts';
+import { sameName } from '../../../../model/text.ts';
 import { MINUTE, SECOND, toIso } from '../../../../model/time.ts';
 import { utcSeconds } from '../../rules/authority/decisions.ts';
 import { ownerStatements } from '../../rules/authority/statements.ts';
@@ -68,7 +68,7 @@ export function withUnexplainedThaws(loop: Loop): Board {
   const unexplained = thawedItems(loop).flatMap((item): ItemEvent | [] => {
     const at = freezesSeen[item] ?? '';
     const last = events.findLast(
-      (each) => each.item === item && (each.kind === 'closed' || equalsIgnoringCase(each.text, freeze)),
+      (each) => each.item === item && (each.kind === 'closed' || sameName(each.text, freeze)),
     );
     const isExplained = last && last.kind !== 'labeled' && Date.parse(last.at) >= Date.parse(at) - MINUTE;
     return isExplained ? [] : { id: Date.parse(at), item, at, kind: 'unlabeled', actor: 'ghost', text: freeze };

@@ -1,5 +1,5 @@
 /** What an owner says without a comment: by opening an issue, closing or renaming a pull request, or setting a label. */
-import { equalsIgnoringCase } from '../../../../model/text.ts';
+import { sameName } from '../../../../model/text.ts';
 import type { Comment, Item, ItemEvent } from '../../forge/forge.ts';
 import { coordinationThreads, hasLabel, isOwnerLogin, itemNumbered, type Loop } from '../board.ts';
 
@@ -38,7 +38,7 @@ export function retargetedPulls({ board }: Loop): Comment[] {
 export function freezesEndedByOthers(loop: Loop): Comment[] {
   const { events = [] } = loop.board;
   const { freeze } = loop.config.labels;
-  const isFreeze = ({ text }: ItemEvent) => equalsIgnoringCase(text, freeze);
+  const isFreeze = ({ text }: ItemEvent) => sameName(text, freeze);
   return events.flatMap((event, index) => {
     const item = itemNumbered(loop.board, event.item);
     const endsIt =

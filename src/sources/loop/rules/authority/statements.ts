@@ -1,7 +1,7 @@
 /** Everything that an owner has written on the forge, in order, with what it means and which pull requests it concerns. */
 
 import { memoize } from '../../../../model/memoize.ts';
-import { equalsIgnoringCase } from '../../../../model/text.ts';
+import { sameName } from '../../../../model/text.ts';
 import { type Comment, type ForgeTime, type Item, isBefore, oldestFirst, type Review } from '../../forge/forge.ts';
 import { coordinationThreads, isOwnerLogin, itemNumbered, type Loop, pullIssueLinks } from '../board.ts';
 import {
@@ -84,7 +84,7 @@ function readAnnouncement({ config }: Loop, text: string): StatementMeaning | nu
   const items = numbersIn(RESTART_LIST.exec(text)?.[1]);
   if (items.length > 0) return { kind: 'resume', what: 'pause', items };
   const needsUpToDate = [true, false].find((needs) =>
-    equalsIgnoringCase(branchRuleSentence(config.branch, needs), text.replace(/\.?$/, '.')),
+    sameName(branchRuleSentence(config.branch, needs), text.replace(/\.?$/, '.')),
   );
   return needsUpToDate === undefined ? null : { kind: 'branch-rule', needsUpToDate };
 }

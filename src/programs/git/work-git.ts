@@ -7,91 +7,40 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { SwarmError } from '../../model/errors.ts';
-import { isWithin, listSome, oneLine, shorten } from '../../model/text.ts';
-import { MINUTE } from '../../model/time.ts';
-import type { Runner, RunOptions, RunResult } from '../run.ts';
-import { GIT_LOCATION_UNSET } from './git.ts';
+import { isWithin, listSome } from '../../model/text.ts';
+import { Git, HEADS, STATUS, splitAtZeros } from './git.ts';
 
-const HEADS = 'refs/heads/';
 const CREATED_FROM = 'branch: Created from ';
-/** A hook may run a whole test suite. */
-const TIMEOUT_MS = 30 * MINUTE;
-const ENV = { ...GIT_LOCATION_UNSET, GIT_TERMINAL_PROMPT: '0', GIT_OPTIONAL_LOCKS: '0', LANGUAGE: 'en' };
-
-/** Each entry is two letters, a space and a path. */
-export const STATUS = [
-  'status',
-  '--porcelain',
-  '-z',
-  '--no-renames',
-  '--untracked-files=all',
-  '--ignore-submodules=dirty',
-];
 
 export type Merge = { is: 'merged'; commit: string } | { is: 'conflict'; files: string[] };
 
-interface Worktree {
-  path: string;
-  branch: string | null;
-  isBeingMade: boolean;
-}
-
-export const splitAtZeros = (output: string): string[] => output.split('\0').filter(Boolean);
-
-/** Git in one checkout. Names that come from outside are full refs or follow `--end-of-options`. */
-export class GitWork {
-  constructor(
-    protected readonly run: Runner,
-    readonly folder: string,
-    protected readonly signal?: AbortSignal,
-  ) {}
-
-  in(folder: string): GitWork {
-    return new GitWork(this.run, folder, this.signal);
+export class WorkGit extends Git {
+  tipOf(branch: string): Promise<string | null> {
+    return this.commitOf(HEADS + branch);
   }
-
-  /** `null` if the revision names no commit. */
-  commitOf = (revision: string): Promise<string | null> =>
-    this.query(['rev-parse', '--quiet', '--verify', '--end-of-options', `${revision}^{commit}`]);
-
-  tipOf = (branch: string): Promise<string | null> => this.commitOf(HEADS + branch);
-
-  treeOf = (commit: string): Promise<string> =>
-    this.line(['rev-parse', '--verify', '--end-of-options', `${commit}^{tree}`]);
 
   /** The branch that is checked out here; `null` on a detached head. */
   async branch(): Promise<string | null> {
     return (await this.query(['symbolic-ref', '--quiet', 'HEAD']))?.slice(HEADS.length) ?? null;
   }
 
-  async isAncestor(commit: string, of: string): Promise<boolean> {
-    return (await this.query(['merge-base', '--is-ancestor', '--end-of-options', commit, of])) !== null;
+  mergeBase(one: string, other: string): Promise<string | null> {
+    return this.query(['merge-base', '--end-of-options', one, other]);
   }
 
-  mergeBase = (one: string, other: string): Promise<string | null> =>
-    this.query(['merge-base', '--end-of-options', one, other]);
-
   /** The files that differ between two commits or trees, with both names of a renamed one. */
-  async filesBetween(from: string, to: string): Promise<string[]> {
-    return splitAtZeros(await this.output(['diff-tree', '-r', '-z', '--name-only', '--end-of-options', from, to]));
+  filesBetween(from: string, to: string): Promise<string[]> {
+    return this.list(['diff-tree', '-r', '-z', '--name-only', '--end-of-options', from, to]);
   }
 
   /** The files here that differ from HEAD, or that git neither tracks nor ignores. */
   async uncommitted(): Promise<string[]> {
-    const listed = await this.output(STATUS);
-    return splitAtZeros(listed).map((entry) => entry.slice(3));
-  }
-
-  /** The files and folders here that git ignores. */
-  async ignored(): Promise<string[]> {
-    return splitAtZeros(
-      await this.output(['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory']),
-    );
+    return (await this.list(STATUS)).map((entry) => entry.slice(3));
   }
 
   /** The edited files that git neither lists nor commits, as they are marked skip-worktree or assume-unchanged. */
   private async hiddenEdits(): Promise<string[]> {
-    const marked = splitAtZeros(await this.output(['ls-files', '-z', '-v', '--stage'])).flatMap((entry) => {
+    const marked = (await this.list(['ls-files', '-z', '-v', '--stage'])).flatMap((entry) => {
       const [, id, file] = /^[Sa-z] 100\d+ (\w+) \d\t(.*)$/s.exec(entry) ?? [];
       return file !== undefined && existsSync(join(this.folder, file)) ? { id, file } : [];
     });
@@ -101,20 +50,9 @@ export class GitWork {
     return marked.filter(({ id }, index) => id !== ids[index]).map(({ file }) => file);
   }
 
-  /** The main checkout comes first. */
-  async worktrees(): Promise<Worktree[]> {
-    const entries = (await this.output(['worktree', 'list', '--porcelain', '-z'])).split('\0\0').filter(Boolean);
-    return entries.map(splitAtZeros).map((fields) => {
-      const after = (start: string) => fields.find((field) => field.startsWith(start))?.slice(start.length) ?? null;
-      const isBeingMade = after('locked ') === 'initializing';
-      return { path: after('worktree ') ?? '', branch: after(`branch ${HEADS}`), isBeingMade };
-    });
-  }
-
   /** The local branch that `branch` was made from, as its reflog has it. `null` if it names none. */
   async parentOf(branch: string): Promise<string | null> {
-    const args = ['log', '--walk-reflogs', '--no-show-signature', '--format=%gs', HEADS + branch, '--'];
-    const first = (await this.attempt(args)).stdout.trimEnd().split('\n').at(-1) ?? '';
+    const first = (await this.reflog(branch))[0]?.subject ?? '';
     const parent = first.startsWith(CREATED_FROM) ? first.slice(CREATED_FROM.length).replace(HEADS, '') : null;
     return parent !== null && (await this.tipOf(parent)) !== null ? parent : null;
   }
@@ -166,7 +104,7 @@ export class GitWork {
       if (!found?.isBeingMade)
         throw new SwarmError('refused', `${path} exists already, and is no worktree of ${branch}.`);
       if (waits === 300) throw new SwarmError('failed', `${path} is a worktree that git did not finish. Remove it.`);
-      await sleep(200, undefined, { signal: this.signal });
+      await sleep(200, undefined, { signal: this.options.signal });
     }
     const add = () => this.output(['worktree', 'add', '--quiet', '--end-of-options', path, branch]);
     await add().catch(async (error) => {
@@ -182,7 +120,7 @@ export class GitWork {
     if (['rebase-merge', 'rebase-apply'].some((name) => existsSync(join(gitFolder, name)))) {
       throw new SwarmError('refused', `A rebase is under way in ${this.folder}. Finish it first.`);
     }
-    const unmerged = splitAtZeros(await this.output(['ls-files', '-z', '--unmerged'])).map((entry) =>
+    const unmerged = (await this.list(['ls-files', '-z', '--unmerged'])).map((entry) =>
       entry.slice(entry.indexOf('\t') + 1),
     );
     const hasMarkers = (path: string) => existsSync(path) && /^<{7} /m.test(readFileSync(path, 'latin1'));
@@ -208,7 +146,7 @@ export class GitWork {
    * A checkout with changes to tracked files, or with a new file in the way, is left as it is.
    */
   async beginMerge(revision: string): Promise<string[]> {
-    const entries = splitAtZeros(await this.output(STATUS));
+    const entries = await this.list(STATUS);
     const args = [
       'merge',
       '--quiet',
@@ -220,7 +158,7 @@ export class GitWork {
       revision,
     ];
     const result = entries.every((entry) => entry.startsWith('??')) ? await this.attempt(args) : null;
-    const conflicts = splitAtZeros(await this.output(['diff', '--name-only', '-z', '--diff-filter=U']));
+    const conflicts = await this.conflicts();
     if (result && result.code !== 0 && conflicts.length + entries.length === 0) throw this.failure(args, result);
     return conflicts;
   }
@@ -293,8 +231,9 @@ export class GitWork {
    * Removes a worktree, with the files that git ignores there, and its branch. It refuses unless `into` has all of the
    * branch and nothing is uncommitted. Call it from another checkout. What is gone already is no error.
    */
-  removeMerged = (path: string, branch: string, into: string): Promise<void> =>
-    this.removeIfWithin(path, branch, HEADS + into);
+  removeMerged(path: string, branch: string, into: string): Promise<void> {
+    return this.removeIfWithin(path, branch, HEADS + into);
+  }
 
   /** Like `removeMerged`, where `kept` is any revision that outlasts the branch. */
   async removeIfWithin(path: string, branch: string, kept: string): Promise<void> {
@@ -321,39 +260,5 @@ export class GitWork {
     // With `status.showUntrackedFiles` off, git would take a worktree with new files for a clean one.
     if (worktree) await this.output(['-c', 'status.showUntrackedFiles=all', 'worktree', 'remove', '--', path]);
     if (tip !== null) await this.output(['update-ref', '-d', HEADS + branch, tip]);
-  }
-
-  async output(args: readonly string[], options?: Partial<RunOptions>): Promise<string> {
-    const result = await this.attempt(args, options);
-    if (result.code !== 0) throw this.failure(args, result);
-    return result.stdout;
-  }
-
-  protected async line(args: readonly string[], options?: Partial<RunOptions>): Promise<string> {
-    return (await this.output(args, options)).replace(/\n$/, '');
-  }
-
-  /** What a command printed, or `null` if its answer was no. */
-  protected async query(args: readonly string[]): Promise<string | null> {
-    const result = await this.attempt(args);
-    if (result.code !== 0 && result.code !== 1) throw this.failure(args, result);
-    return result.code === 0 ? result.stdout.trim() : null;
-  }
-
-  protected attempt(args: readonly string[], options: Partial<RunOptions> = {}): Promise<RunResult> {
-    const { folder: cwd, signal } = this;
-    return this.run('git', args, { cwd, timeoutMs: TIMEOUT_MS, signal, ...options, env: { ...ENV, ...options.env } });
-  }
-
-  private failure(args: readonly string[], { ending, code, stderr, stdout }: RunResult): SwarmError {
-    const command = args.find((word, at) => !word.startsWith('-') && args[at - 1] !== '-c');
-    const said = shorten(oneLine(stderr.slice(-1000) || stdout.slice(-1000)), 600).replace(/\.$/, '');
-    const cause = {
-      missing: existsSync(this.folder) ? 'git is not installed' : 'the folder does not exist',
-      timeout: 'it took too long',
-      cancelled: 'it was cancelled',
-      exited: said || `it, or a hook, exited with ${code}`,
-    }[ending];
-    return new SwarmError('failed', `git ${command} failed in ${this.folder}: ${cause}.`);
   }
 }

@@ -4,29 +4,11 @@ import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { SwarmError } from '../../model/errors.ts';
-import type { Runner, RunOptions, RunResult } from '../run.ts';
-import { GitWork, splitAtZeros } from './git-work.ts';
+import type { Runner } from '../run.ts';
+import { type Git, type GitOptions, NO_FETCH, NO_HOOKS, OWN_IDENTITY, splitAtZeros } from './git.ts';
+import { WorkGit } from './work-git.ts';
 
-const SETTINGS = [
-  'core.hooksPath=/dev/null',
-  'core.fsmonitor=false',
-  'core.splitIndex=false',
-  'core.safecrlf=false',
-  'core.preloadIndex=false',
-];
-const IDENTITY = Object.fromEntries(
-  ['AUTHOR', 'COMMITTER'].flatMap((who) => [
-    [`GIT_${who}_NAME`, 'swarmtop'],
-    [`GIT_${who}_EMAIL`, 'swarmtop@invalid'],
-  ]),
-);
-
-interface Scratch {
-  folder: string;
-  /** The repository's own object store, which is only read. */
-  objects: string;
-  settings: readonly string[];
-}
+const SETTINGS = [...NO_HOOKS, 'core.splitIndex=false', 'core.safecrlf=false', 'core.preloadIndex=false'];
 
 interface ScratchOptions {
   signal?: AbortSignal;
@@ -34,14 +16,14 @@ interface ScratchOptions {
   asCommitted?: boolean;
 }
 
-export class ScratchGit extends GitWork {
+export class ScratchGit extends WorkGit {
   private constructor(
     run: Runner,
     folder: string,
-    private readonly scratch: Scratch,
-    signal?: AbortSignal,
+    options: GitOptions,
+    private readonly scratchFolder: string,
   ) {
-    super(run, folder, signal);
+    super(run, folder, options);
   }
 
   /** What git writes during `work` is thrown away after it. `folder` is the top of a checkout. */
@@ -51,7 +33,7 @@ export class ScratchGit extends GitWork {
     { signal, asCommitted }: ScratchOptions,
     work: (git: ScratchGit) => Promise<T>,
   ): Promise<T> {
-    const real = new GitWork(run, folder, signal);
+    const real = new WorkGit(run, folder, { signal });
     const [objects, switchedOff] = await Promise.all([
       real.output(['rev-parse', '--path-format=absolute', '--git-path', 'objects']),
       asCommitted ? [] : withoutPrograms(real),
@@ -60,20 +42,22 @@ export class ScratchGit extends GitWork {
     try {
       mkdirSync(join(own, 'objects'));
       const settings = [...SETTINGS, `lfs.storage=${join(own, 'lfs')}`, ...switchedOff];
-      return await work(new ScratchGit(run, folder, { folder: own, objects: objects.slice(0, -1), settings }, signal));
+      const env = {
+        ...NO_FETCH,
+        GIT_OBJECT_DIRECTORY: join(own, 'objects'),
+        // The repository's own objects are only read. The list is split at colons, except in a quoted entry.
+        GIT_ALTERNATE_OBJECT_DIRECTORIES: `"${objects.slice(0, -1).replace(/["\\]/g, '\\$&')}"`,
+      };
+      return await work(new ScratchGit(run, folder, { settings, env, signal }, own));
     } finally {
       await rm(own, { recursive: true, force: true });
     }
   }
 
-  override in(folder: string): ScratchGit {
-    return new ScratchGit(this.run, folder, this.scratch, this.signal);
-  }
-
   /** Without its filter, as in Git LFS, a file can look changed when it is not. Such files are left out. */
   async surelyUncommitted(): Promise<string[]> {
     const files = (await this.uncommitted()).filter((file) => !file.endsWith('/'));
-    if (files.length === 0 || !this.scratch.settings.some((setting) => setting.startsWith('filter.'))) return files;
+    if (files.length === 0 || !this.options.settings?.some((setting) => setting.startsWith('filter.'))) return files;
     const listed = await this.output(['check-attr', '-z', '--stdin', 'filter'], { input: files.join('\0') });
     const values = listed.split('\0');
     return files.filter((_, index) => ['unspecified', 'unset'].includes(values[3 * index + 2] ?? ''));
@@ -82,7 +66,7 @@ export class ScratchGit extends GitWork {
   /** The tree that committing every change here would give. Naming the `changed` files saves looking at all the others. */
   async workingTree(changed?: readonly string[]): Promise<string> {
     const real = await this.line(['rev-parse', '--path-format=absolute', '--git-path', 'index']);
-    const index = join(mkdtempSync(join(this.scratch.folder, 'index-')), 'index');
+    const index = join(mkdtempSync(join(this.scratchFolder, 'index-')), 'index');
     if (existsSync(real)) {
       // git trusts a file's recorded time only if it is older than the index, so the copy must not look newer.
       const { atime, mtimeMs } = statSync(real);
@@ -99,25 +83,12 @@ export class ScratchGit extends GitWork {
   async commitOfTree(tree: string): Promise<string> {
     const parents = await Promise.all([this.commitOf('HEAD'), this.commitOf('MERGE_HEAD')]);
     const args = parents.flatMap((parent) => (parent === null ? [] : ['-p', parent]));
-    return this.line(['commit-tree', '--no-gpg-sign', '-m', 'scratch', ...args, tree], { env: IDENTITY });
-  }
-
-  protected override attempt(args: readonly string[], options: Partial<RunOptions> = {}): Promise<RunResult> {
-    const { folder, objects, settings } = this.scratch;
-    const env = {
-      GIT_OBJECT_DIRECTORY: join(folder, 'objects'),
-      // The list is split at colons, except in a quoted entry.
-      GIT_ALTERNATE_OBJECT_DIRECTORIES: `"${objects.replace(/["\\]/g, '\\$&')}"`,
-      GIT_NO_LAZY_FETCH: '1',
-      GIT_ALLOW_PROTOCOL: '',
-      ...options.env,
-    };
-    return super.attempt([...settings.flatMap((setting) => ['-c', setting]), ...args], { ...options, env });
+    return this.line(['commit-tree', '--no-gpg-sign', '-m', 'scratch', ...args, tree], { env: OWN_IDENTITY });
   }
 }
 
 /** Settings that switch off the repository's filters, and put git's own merge in place of its merge drivers. */
-async function withoutPrograms(git: GitWork): Promise<string[]> {
+async function withoutPrograms(git: Git): Promise<string[]> {
   const keys = splitAtZeros(await git.output(['config', '--list', '--name-only', '--null']));
   return [...new Set(keys)].flatMap((key) => {
     const isFilter = /^filter\..*\.(clean|process|required)$/s.test(key);

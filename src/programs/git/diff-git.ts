@@ -3,15 +3,12 @@
  * through which the repository could name a program is overridden.
  */
 import { SwarmError } from '../../model/errors.ts';
-import type { Runner, RunOptions, RunResult } from '../run.ts';
-import { readWithGit, whyGitFailed } from './git-files.ts';
-import { STATUS } from './git-work.ts';
+import type { Runner } from '../run.ts';
+import { Git, HEADS, isNoRepository, ONLY_READING, STATUS, splitAtZeros } from './git.ts';
 
-const TIMEOUT_MS = 30_000;
 /** git would look inside a submodule by running itself there with that repository's config, so each is opened apart. */
 const PATCH = ['--patch', '--no-ext-diff', '--no-textconv', '--no-color', '--ignore-submodules=dirty'];
 const DEFAULT_BRANCHES = ['refs/remotes/origin/HEAD', 'refs/heads/main', 'refs/heads/master', 'refs/heads/trunk'];
-const HEADS = 'refs/heads/';
 const FILTER_OFF = ['clean=', 'process=', 'required=false'];
 
 interface PatchLimits {
@@ -44,43 +41,50 @@ function parseRefs(listed: string): Refs {
   return { commits, branch: rows.find((row) => row[3] === '*')?.[2]?.slice(HEADS.length) ?? null };
 }
 
-export class Repository {
+export class DiffGit extends Git {
   private constructor(
-    private readonly run: Runner,
+    run: Runner,
     private readonly signal: AbortSignal,
     readonly checkout: Checkout,
     /** The filters that its config names, such as `lfs`. None of them is run. */
     readonly filters: readonly string[],
     private readonly refs: Refs,
-  ) {}
+  ) {
+    const noFilters = filters.flatMap((name) => FILTER_OFF.map((setting) => `filter.${name}.${setting}`));
+    const settings = [...ONLY_READING.settings, 'core.quotePath=false', ...noFilters];
+    super(run, checkout.top, { ...ONLY_READING, settings, signal });
+  }
 
   /** `checkout` is the one that holds `folder`. It gives `null` if git finds no repository there after all. */
-  static async open(run: Runner, folder: string, checkout: Checkout, signal: AbortSignal): Promise<Repository | null> {
-    const probe = new Repository(run, signal, { ...checkout, top: folder }, [], parseRefs(''));
+  static async open(run: Runner, folder: string, checkout: Checkout, signal: AbortSignal): Promise<DiffGit | null> {
+    const probe = new DiffGit(run, signal, { ...checkout, top: folder }, [], parseRefs(''));
+    const listRefs = ['for-each-ref', '--format=%(objectname) %(refname) %(HEAD)', HEADS, 'refs/remotes/origin/HEAD'];
     const [refs, filters] = await Promise.all([
-      probe.call(['for-each-ref', '--format=%(objectname) %(refname) %(HEAD)', HEADS, 'refs/remotes/origin/HEAD']),
-      probe.query('config', '--null', '--name-only', '--get-regexp', String.raw`^filter\.`),
+      probe.attempt(listRefs),
+      probe.ask('config', '--null', '--name-only', '--get-regexp', String.raw`^filter\.`),
     ]);
-    // git has one exit code for every fatal error, so only its words tell this one apart.
-    if (refs.stderr.includes('not a git repository')) return null;
-    const names = new Set((filters ?? '').split('\0').flatMap((key) => /^filter\.(.*)\.\w+$/s.exec(key)?.[1] ?? []));
+    if (isNoRepository(refs.stderr)) return null;
+    if (refs.code !== 0) throw probe.failure(listRefs, refs);
+    const names = new Set(splitAtZeros(filters ?? '').flatMap((key) => /^filter\.(.*)\.\w+$/s.exec(key)?.[1] ?? []));
     if ([...names].some((name) => name.includes('='))) {
       throw new SwarmError(
         'refused',
         `${folder}: its git config has a filter with "=" in its name, which cannot be switched off.`,
       );
     }
-    return new Repository(run, signal, checkout, [...names], parseRefs(probe.outputOf(refs)));
+    return new DiffGit(run, signal, checkout, [...names], parseRefs(refs.stdout));
   }
 
-  tipOf = (branch: string): string | null => this.refs.commits.get(HEADS + branch) ?? null;
+  tipOf(branch: string): string | null {
+    return this.refs.commits.get(HEADS + branch) ?? null;
+  }
 
   /** What is checked out. The branch is `null` on a detached head, and both are before the first commit. */
   async head(): Promise<{ tip: string | null; branch: string | null }> {
     const { branch } = this.refs;
     return {
       branch,
-      tip: branch === null ? await this.query('rev-parse', '--quiet', '--verify', 'HEAD') : this.tipOf(branch),
+      tip: branch === null ? await this.ask('rev-parse', '--quiet', '--verify', 'HEAD') : this.tipOf(branch),
     };
   }
 
@@ -96,10 +100,10 @@ export class Repository {
     const defaults = DEFAULT_BRANCHES.filter((name) => !isDefault && name !== HEADS + branch && commits.has(name));
     if (branch !== null && !isDefault) defaults.push(...(await this.madeFrom(branch)));
     // The main checkout may be bare or have no commit yet, and then this fails.
-    const fromMain = isMainCheckouts ? null : await this.query('merge-base', tip, 'main-worktree/HEAD', ...defaults);
+    const fromMain = isMainCheckouts ? null : await this.ask('merge-base', tip, 'main-worktree/HEAD', ...defaults);
     if (fromMain !== null) return fromMain;
-    if (defaults.length > 0) return this.query('merge-base', tip, ...defaults);
-    return branch === null ? null : this.query('merge-base', tip, `${branch}@{upstream}`);
+    if (defaults.length > 0) return this.ask('merge-base', tip, ...defaults);
+    return branch === null ? null : this.ask('merge-base', tip, `${branch}@{upstream}`);
   }
 
   /**
@@ -107,19 +111,20 @@ export class Repository {
    * remote has it. A commit that no remote has may be the agent's own, and the remote's copy of this branch is.
    */
   private async madeFrom(branch: string): Promise<string[]> {
-    const [, commit, name] = /^(\w+) branch: Created from (\S+)$/.exec((await this.reflog(branch))[0] ?? '') ?? [];
-    if (!commit || !name) return [];
+    const [{ commit, subject } = { commit: '', subject: '' }] = await this.reflog(branch);
+    const name = /^branch: Created from (\S+)$/.exec(subject)?.[1];
+    if (!name) return [];
     const isOther = (ref: string) =>
       /^refs\/(heads|remotes)\//.test(ref) && ref.replace(/^refs\/remotes\/[^/]+\//, HEADS) !== HEADS + branch;
     const list = async (...args: string[]) =>
-      ((await this.query('for-each-ref', '--format=%(refname)', ...args)) ?? '').split('\n').filter(isOther);
+      ((await this.ask('for-each-ref', '--format=%(refname)', ...args)) ?? '').split('\n').filter(isOther);
     if (name !== 'HEAD') return list(...['', HEADS, 'refs/remotes/'].map((start) => start + name).filter(isOther));
     return (await list(`--contains=${commit}`, 'refs/remotes')).length > 0 ? [commit] : [];
   }
 
   /** Where the work at `tip` left a revision that the user has named. */
   async forkFrom(revision: string, tip: string): Promise<string> {
-    const fork = await this.query('merge-base', '--end-of-options', revision, tip);
+    const fork = await this.ask('merge-base', '--end-of-options', revision, tip);
     if (fork !== null) return fork;
     throw new SwarmError(
       'usage',
@@ -131,47 +136,41 @@ export class Repository {
   async nameOfFork(commit: string, branch: string | null): Promise<string | null> {
     const [parents, main] = await Promise.all([
       branch === null ? [] : this.madeFrom(branch),
-      this.query('symbolic-ref', '--quiet', 'main-worktree/HEAD'),
+      this.ask('symbolic-ref', '--quiet', 'main-worktree/HEAD'),
     ]);
     const others = [...parents, main ?? '', ...DEFAULT_BRANCHES.toReversed(), `${branch}@{upstream}`];
     for (const name of new Set(others.filter((each) => each !== HEADS + branch && !/^\w*$/.test(each)))) {
       if (name.startsWith(HEADS) && !this.refs.commits.has(name)) continue;
-      if ((await this.query('merge-base', '--is-ancestor', commit, name)) === null) continue;
-      return name.startsWith(HEADS) ? name.slice(HEADS.length) : this.query('rev-parse', '--abbrev-ref', name);
+      if ((await this.ask('merge-base', '--is-ancestor', commit, name)) === null) continue;
+      return name.startsWith(HEADS) ? name.slice(HEADS.length) : this.ask('rev-parse', '--abbrev-ref', name);
     }
     return null;
   }
 
-  countCommits = async (from: string, to: string): Promise<number> =>
-    Number(await this.query('rev-list', '--count', `${from}..${to}`, '--'));
+  async countCommits(from: string, to: string): Promise<number> {
+    return Number(await this.ask('rev-list', '--count', `${from}..${to}`, '--'));
+  }
 
   /** The files below `path` that differ from HEAD or are new, except for those in Git LFS. */
   async uncommitted(path: string): Promise<string[]> {
-    const listed = await this.call(['--no-literal-pathspecs', ...STATUS, '--', ...this.withoutLfs(path)]);
-    return this.outputOf(listed)
-      .split('\0')
-      .flatMap((entry) => entry.slice(3) || []);
+    const listed = await this.list(['--no-literal-pathspecs', ...STATUS, '--', ...this.withoutLfs(path)]);
+    return listed.map((entry) => entry.slice(3));
   }
 
   private withoutLfs(path: string): string[] {
     return [`:(literal)${path}`, ...(this.filters.includes('lfs') ? [':(exclude,attr:filter=lfs)'] : [])];
   }
 
-  /** Oldest first, each as its commit and what moved the branch there. */
-  private async reflog(branch: string): Promise<string[]> {
-    const options = ['--walk-reflogs', '--no-show-signature', '--format=%H %gs'];
-    return (await this.query('log', ...options, HEADS + branch, '--'))?.split('\n').reverse() ?? [];
-  }
-
   /** Where a branch was made, by its reflog, if only commits have moved it since. It outlasts a merge of the branch. */
   async startOf(branch: string): Promise<string | null> {
     const [first, ...later] = await this.reflog(branch);
-    return first && later.every((entry) => /^\w+ commit/.test(entry)) ? (first.split(' ', 1)[0] ?? null) : null;
+    return first && later.every(({ subject }) => subject.startsWith('commit')) ? first.commit : null;
   }
 
   /** The tree to compare with before the first commit. */
-  emptyTree = async (): Promise<string> =>
-    this.outputOf(await this.call(['hash-object', '-t', 'tree', '/dev/null'])).trim();
+  emptyTree(): Promise<string> {
+    return this.line(['hash-object', '-t', 'tree', '/dev/null']);
+  }
 
   /**
    * From a commit to another, or to the tracked files on disk. The text may run past the limit and end anywhere. On disk
@@ -187,20 +186,22 @@ export class Repository {
     const options = ['--no-literal-pathspecs', '-c', `core.bigFileThreshold=${limits.fileBytes}`];
     const enough = new AbortController();
     let length = 0;
-    const result = await this.call([...options, ...command, '--', ...paths], {
+    const args = [...options, ...command, '--', ...paths];
+    const result = await this.attempt(args, {
       signal: AbortSignal.any([this.signal, enough.signal]),
       onOutput(chunk) {
         length += chunk.length;
         if (length > limits.characters) enough.abort();
       },
     });
-    return enough.signal.aborted ? result.stdout : this.outputOf(result);
+    if (result.code !== 0 && !enough.signal.aborted) throw this.failure(args, result);
+    return result.stdout;
   }
 
   /** The files with this filter that may differ on disk from a commit, each with its blob there. */
   async filteredFiles(filter: string, from: string, path: string): Promise<{ name: string; blob: string }[]> {
     const paths = `:(literal,attr:filter=${filter.replace(/[^\w-]/g, '\\$&')})${path}`;
-    const raw = await this.query(
+    const raw = await this.ask(
       '--no-literal-pathspecs',
       'diff-index',
       '--raw',
@@ -218,8 +219,8 @@ export class Repository {
 
   /** What each of these blobs says that its file's SHA-256 and size are, if it is a pointer of Git LFS. */
   async lfsPointers(blobs: readonly string[]): Promise<Map<string, { sha256: string; size: number }>> {
-    const read = async (option: string, names: readonly string[]) =>
-      this.outputOf(await this.call(['cat-file', option], { input: names.map((name) => `${name}\n`).join('') }));
+    const read = (option: string, names: readonly string[]) =>
+      this.output(['cat-file', option], { input: names.map((name) => `${name}\n`).join('') });
     const small = [...(await read('--batch-check', blobs)).matchAll(/^(\w+) blob \d{1,3}$/gm)].map(
       ([, blob = '']) => blob,
     );
@@ -231,7 +232,7 @@ export class Repository {
 
   /** The paths that `.gitmodules` lists, each with the commit that `from` records for it, if it does. */
   async submodules(from: string): Promise<{ path: string; commit: string | null }[]> {
-    const listed = await this.query(
+    const listed = await this.ask(
       'config',
       '--null',
       '--file',
@@ -240,40 +241,18 @@ export class Repository {
       String.raw`^submodule\..*\.path$`,
     );
     const paths = (listed ?? '').split('\0').flatMap((entry) => /\n(.+)/s.exec(entry)?.[1] ?? []);
-    const tree = paths.length > 0 ? await this.query('ls-tree', '-z', from, '--', ...paths) : null;
+    const tree = paths.length > 0 ? await this.ask('ls-tree', '-z', from, '--', ...paths) : null;
     const links = [...(tree ?? '').matchAll(/160000 commit (\w+)\t([^\0]+)/g)];
     return paths.map((path) => ({ path, commit: links.find((link) => link[2] === path)?.[1] ?? null }));
   }
 
-  hasCommit = async (commit: string): Promise<boolean> => (await this.query('cat-file', '-e', commit)) !== null;
-
   /** The files that git neither tracks nor ignores, from the top folder. A repository inside ends in a slash. */
-  async untracked(path: string): Promise<string[]> {
-    const listed = await this.call(['ls-files', '-z', '--others', '--exclude-standard', '--', path]);
-    return this.outputOf(listed).split('\0').filter(Boolean);
+  untracked(path: string): Promise<string[]> {
+    return this.list(['ls-files', '-z', '--others', '--exclude-standard', '--', path]);
   }
 
-  /** The files and whole folders that git ignores, from the top folder. */
-  async ignored(): Promise<string[]> {
-    const listed = await this.call(['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory']);
-    return this.outputOf(listed).split('\0').filter(Boolean);
-  }
-
-  private call(args: readonly string[], options: Partial<RunOptions> = {}): Promise<RunResult> {
-    const { run, checkout, signal } = this;
-    const noFilters = this.filters.flatMap((name) => FILTER_OFF.map((setting) => `filter.${name}.${setting}`));
-    const settings = ['core.quotePath=false', ...noFilters].flatMap((setting) => ['-c', setting]);
-    return readWithGit(run, [...settings, ...args], { cwd: checkout.top, timeoutMs: TIMEOUT_MS, signal, ...options });
-  }
-
-  /** What a command printed, or `null` if its answer was no. */
-  private async query(...args: string[]): Promise<string | null> {
-    const result = await this.call(args);
-    return result.ending === 'exited' && result.code !== 0 ? null : this.outputOf(result).trim();
-  }
-
-  private outputOf(result: RunResult): string {
-    if (result.code === 0) return result.stdout;
-    throw new SwarmError('failed', `${this.checkout.top}: ${whyGitFailed(result)}.`);
+  /** The line that a command printed, or `null` if it failed, as it does for a name that this repository lacks. */
+  private async ask(...args: string[]): Promise<string | null> {
+    return (await this.tryOutput(args))?.trim() ?? null;
   }
 }
