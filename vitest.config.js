@@ -5,7 +5,10 @@ const project = (name, include, test = {}) => ({
   test: { name, include: include.map((folder) => `test/${folder}/**/*.test.{ts,tsx}`), ...test },
 });
 
-const SLOW = ['gitea', 'openclaw', 'terminal', 'real-agents', 'install', 'stress'];
+/** Scenarios that start many processes, or wait for them. */
+const SLOW = 'test/**/*.slow.test.{ts,tsx}';
+/** Each of these needs other programs, or takes very long. */
+const SUITES = ['gitea', 'openclaw', 'terminal', 'real-agents', 'install', 'stress'];
 
 export default defineConfig({
   test: {
@@ -18,8 +21,9 @@ export default defineConfig({
     // Most of the time of a run of one test file would otherwise go to transforming the source again.
     experimental: { fsModuleCache: true },
     projects: [
-      project('quick', ['*'], { exclude: SLOW.map((name) => `test/${name}/**`) }),
-      ...SLOW.map((name) => project(name, [name], { testTimeout: 1_800_000, hookTimeout: 600_000 })),
+      project('quick', ['*'], { exclude: [SLOW, ...SUITES.map((name) => `test/${name}/**`)] }),
+      project('slow', [], { include: [SLOW] }),
+      ...SUITES.map((name) => project(name, [name], { testTimeout: 1_800_000, hookTimeout: 600_000 })),
       project('long-properties', [], {
         include: ['test/**/{properties,fuzz}.test.{ts,tsx}'],
         env: { SWARMTOP_TEST_FACTOR: process.env.SWARMTOP_TEST_FACTOR ?? '30' },

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { aMember } from '../loop/member.ts';
+import { aMember } from '../sources/loop/member.ts';
 import { eventually } from '../support/scratch.ts';
 import { aRelay } from './relay.ts';
 import { LOGINS } from './server.ts';

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { skillBlocks } from '../setup/skill-lines.ts';
 import { runLine } from '../support/manual.ts';
+import { skillBlocks } from '../swarm/setup/skill-lines.ts';
 import { aGitea } from './server.ts';
 import { aShop } from './shop.ts';
 

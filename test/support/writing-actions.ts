@@ -5,9 +5,9 @@
  * A row's key is the action's name. `who` is what its declaration must say, if not anyone may run it. `target` is a name, or
  * a function of the snapshot. `meanwhile` changes what its prompt shows. `as` is an agent that runs it in the owner's place.
  */
-import { secondsAgo } from '../loop/github-repository.ts';
-import { TOKENS } from '../loop/github-server.ts';
-import { aGithubTrain } from '../loop/github-train.ts';
+import { secondsAgo } from '../sources/loop/github-repository.ts';
+import { TOKENS } from '../sources/loop/github-server.ts';
+import { aGithubTrain } from '../sources/loop/github-train.ts';
 import { aMessage, aQuestion, boardFiles } from './bbs-files.ts';
 import { chatFiles, lockOf, QUEUE, queueText } from './chat-files.ts';
 import { aRepository } from './git-repository.ts';

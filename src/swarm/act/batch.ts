@@ -27,6 +27,8 @@ export interface BatchResult {
 interface Group {
   request: ActionRequest;
   members: Map<string, ActionRequest>;
+  /** Whether it began with several members. Its outcome then lists them, however few are left. */
+  isBatch: boolean;
 }
 
 export async function performBatch(
@@ -46,7 +48,7 @@ async function performGroup(swarm: Swarm, group: Group, channel: ActionChannel, 
   const [first = group.request] = members;
   try {
     if (channel.signal.aborted) throw new SwarmError('failed', 'The batch was interrupted. Nothing more was written.');
-    result.outcomes.push(await perform(swarm, first, channel, members.length > 1 ? members : undefined));
+    result.outcomes.push(await perform(swarm, first, channel, group.isBatch ? members : undefined));
   } catch (error) {
     if (!(error instanceof StaleMembersError) || members.length < 2) {
       result.failures.push({ targets: members.length > 0 ? [...group.members.keys()] : [first.target ?? ''], error });
@@ -73,8 +75,9 @@ function groupRequests(swarm: Swarm, requests: readonly ActionRequest[], failure
     try {
       const member = asMember(swarm, actionNamed(request.action), request);
       const key = member ? fingerprint([member.source, request.inputs]) : request;
-      const group = groups.get(key) ?? { request, members: new Map() };
+      const group = groups.get(key) ?? { request, members: new Map(), isBatch: false };
       if (member) group.members.set(member.target, member);
+      group.isBatch = group.members.size > 1;
       groups.set(key, group);
     } catch (error) {
       failures.push({ targets: [request.target ?? ''], error });

@@ -1,6 +1,6 @@
 /**
  * Keeps a React tree mounted in Ink, without Ink's own writing to the terminal. Ink has no public way to do that, so
- * this file, and no other, imports its internals. `test/ui/painter.test.tsx` checks the result against Ink's own.
+ * this file, and no other, imports its internals. `test/ui/painter.slow.test.tsx` checks the result against Ink's own.
  */
 import type { DOMElement } from 'ink';
 import type { ReactNode } from 'react';
