@@ -188,6 +188,22 @@ test('a hook that fails or changes files, or a kill half-way, merges nothing uns
   expect([shop.read('new.js'), shop.read('more.js'), shop.has(folder)]).toEqual(['new\nformatted\n', 'more\n', false]);
 });
 
+test('the pre-merge-commit hook judges the merged files, and nothing is merged that it refuses', async () => {
+  const shop = aShop();
+  const folder = await shop.startIn('one', { 'new.js': 'new\n' });
+  shop.write('other.js', 'other\n').commitAll();
+  const hook = (script) => shop.write('.git/hooks/pre-merge-commit', `#!/bin/sh\n${script}\n`, 0o755);
+  const tip = shop.git('rev-parse', 'main');
+
+  hook('echo staged $(git diff --cached --name-only) beside $(ls other.js); exit 1');
+  expect(await land(shop)).toMatchObject(refusal(1, /hook did not pass.*staged new.js beside other.js. Nothing was/));
+  expect([shop.git('rev-parse', 'main'), shop.has(folder)]).toEqual([tip, true]);
+
+  hook('exit 0');
+  expect((await land(shop)).code).toBe(0);
+  expect([shop.read('new.js'), shop.git('worktree', 'list').trim().split('\n').length]).toEqual(['new\n', 1]);
+});
+
 test('two agents that change one file overlap, a conflict is an item, and looking changes and runs nothing', async () => {
   const shop = aShop();
   shop.write('.gitattributes', 'src/* merge=own\nnotes.txt filter=own\n').commitAll();

@@ -268,6 +268,25 @@ test('a hook that refuses the commit message costs no attempt, since no agent co
   expect([(await team.task('a')).attempts, team.starts().length]).toEqual([0, 1]);
 });
 
+test('files that git ignores stay until the owner accepts a result that names them, and its hook allows it', async () => {
+  const writes = (name) => ({ does: `echo figures > ${name}; ${DONE}` });
+  const files = { '.gitignore': '.agent-team\n*.pdf\n' };
+  const team = aTeam({ a: writes('report.pdf'), b: writes('draft.pdf'), c: {} }, { files });
+  await team.startRun().says(RESULT);
+  const [report, late] = [`${team.dir}-agent-a/report.pdf`, `${team.dir}-agent-b/late.pdf`];
+  expect([team.read(report), team.has(`${team.dir}-agent-c`)]).toEqual(['figures\n', false]);
+  expect((await team.run('candidate', 'accept')).stderr).toContain(`with what git ignores there: ${report}`);
+
+  team.write('mine.md', 'mine').commitAll();
+  team.write('.git/hooks/pre-merge-commit', '#!/bin/sh\necho "main is frozen"; exit 1\n', 0o755);
+  expect((await team.run('candidate', 'accept', '--yes')).stderr).toContain('main is frozen. Nothing was merged.');
+  rmSync(team.path('.git/hooks/pre-merge-commit'));
+  team.write(late, 'written after the result');
+  await team.json('candidate', 'accept', '--yes');
+
+  expect([team.has(report), team.has(late), team.filesOn('main')]).toEqual([false, true, ['a.txt', 'b.txt', 'c.txt']]);
+});
+
 test('a program that cannot start is an item at once, and no attempt', async () => {
   const team = aTeam({ a: {} }).config({ start: { prepare: 'echo "no network" >&2; exit 1' } });
   team.startRun();

@@ -76,7 +76,7 @@ function groupRequests(swarm: Swarm, requests: readonly ActionRequest[], failure
       const member = asMember(swarm, actionNamed(request.action), request);
       const key = member ? fingerprint([member.source, request.inputs]) : request;
       const group = groups.get(key) ?? { request, members: new Map(), isBatch: false };
-      if (member) group.members.set(member.target, member);
+      if (member) group.members.set(member.target ?? '', member);
       group.isBatch = group.members.size > 1;
       groups.set(key, group);
     } catch (error) {

@@ -12,7 +12,7 @@ import { parseAnswers } from '../../../src/sources/agents/sending/choices.ts';
 
 const [claude, codex, gemini] = knownPrograms({ tmux: { enabled: true } });
 const captured = (name) =>
-  readFileSync(new URL(`../fixtures/screens/${name}.ansi`, import.meta.url), 'utf8').replace(/^.*\n/, '');
+  readFileSync(new URL(`../../fixtures/screens/${name}.ansi`, import.meta.url), 'utf8').replace(/^.*\n/, '');
 const requestIn = (program, screen) => readScreen(program, paneContent(screen, ''), null).request;
 const REFUSED = { code: 'refused' };
 const ALLOW = { is: 'allow' };

@@ -20,7 +20,7 @@ const PROGRAMS = knownPrograms({ tmux: { enabled: true, programs: [AIDER, { name
 const programNamed = (name) => PROGRAMS.find((program) => program.name === name) ?? null;
 
 function captured(name, change = (text) => text) {
-  const text = readFileSync(new URL(`../fixtures/screens/${name}.ansi`, import.meta.url), 'utf8');
+  const text = readFileSync(new URL(`../../fixtures/screens/${name}.ansi`, import.meta.url), 'utf8');
   const [title] = text.split('\n', 1);
   return readScreen(programNamed(name.split('-')[0]), paneContent(change(text.slice(title.length + 1)), title), null);
 }
@@ -339,7 +339,7 @@ test.each([
   ['gemini-vim-new', (screen) => screen.replace(/(?<=> )\S+ \S+ Press 'Esc' for NORMAL mode\./, 'oil it'), 'oil it'],
   ['claude-new', (screen) => screen.replace(/─{80}/, ` ${'long name '.repeat(7)}… ─`), ''],
 ])('the box of %s is found with its own text alone', (name, change, text) => {
-  const styled = change(readFileSync(new URL(`../fixtures/screens/${name}.ansi`, import.meta.url), 'utf8'));
+  const styled = change(readFileSync(new URL(`../../fixtures/screens/${name}.ansi`, import.meta.url), 'utf8'));
 
   expect(inspectScreen(programNamed(name.split('-')[0]), paneContent(styled, ''), null).box?.text).toBe(text);
 });

@@ -5,7 +5,8 @@ import { bodyOf, chatEntry, journalEntry, parseChat } from '../../../src/sources
 import { parseHeals } from '../../../src/sources/chat/formats/heal-records.ts';
 import { parseQueue } from '../../../src/sources/chat/formats/queue.ts';
 import { afterTurn, rotatedQueueText } from '../../../src/sources/chat/formats/queue-edit.ts';
-import { isUsableName, nearName, sameName } from '../../../src/sources/chat/names.ts';
+import { sameName } from '../../../src/model/text.ts';
+import { isUsableName, nearName } from '../../../src/sources/chat/names.ts';
 import { queueText } from '../../support/chat-files.ts';
 import { seeded } from '../../support/property.ts';
 

@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { buildClientSchema, graphql } from 'graphql';
 
-const path = createRequire(import.meta.url).resolve('../../node_modules/@octokit/graphql-schema/schema.json');
+const path = createRequire(import.meta.url).resolve('../../../node_modules/@octokit/graphql-schema/schema.json');
 let schema = null;
 
 function rollupOf(nodes) {
