@@ -18,11 +18,10 @@ import {
   type Swarm,
   viewsNamed,
 } from '../swarm/index.ts';
-import { print, printJson } from './print.ts';
-import { describeProgress } from './progress.ts';
+import { print, printJson, warnOfProblems } from './print.ts';
 import { type Flags, readSwarm } from './session.ts';
+import { describeProgress } from './status-line.ts';
 import { formatTable } from './table.ts';
-import { warnOfProblems } from './warn-of-problems.ts';
 
 const NOTHING_FOUND =
   'No swarm was found, and no running agent. Run it in a project, name a folder with --dir, or try `swarmtop demo`.';

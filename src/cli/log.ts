@@ -2,10 +2,9 @@ import { authorOf } from '../files/journal-entries.ts';
 import { SwarmError } from '../model/errors.ts';
 import { localTime, toIso } from '../model/time.ts';
 import { journalKey, loadJournal, viewsNamed } from '../swarm/index.ts';
-import { print, printJson } from './print.ts';
+import { print, printJson, warnOfInterruptedChanges } from './print.ts';
 import { type Flags, readJournals } from './session.ts';
 import { formatTable } from './table.ts';
-import { warnOfInterruptedChanges } from './warn-of-problems.ts';
 
 export async function showLog(flags: Flags, limit: string): Promise<void> {
   if (!/^[1-9]\d*$/.test(limit)) throw new SwarmError('usage', '--limit must be a whole number above 0.');

@@ -2,11 +2,10 @@ import { writeSync } from 'node:fs';
 import { isInterruptedChange } from '../files/interrupted-changes.ts';
 import { countUnread, countWaitingForOwner, isNew, leadingItem } from '../model/inbox.ts';
 import { maskSecrets } from '../model/secrets.ts';
-import type { InboxItem, Snapshot } from '../model/snapshot.ts';
+import type { InboxItem, Snapshot, Task } from '../model/snapshot.ts';
 import { oneLine, plural, shorten } from '../model/text.ts';
 import { ago, MINUTE, toIso } from '../model/time.ts';
 import { type HostCount, loadHostCounts, narrowToSource } from '../swarm/index.ts';
-import { describeProgress } from './progress.ts';
 import { type Flags, openSwarm } from './session.ts';
 
 const TITLE_POINTS = 28;
@@ -71,4 +70,11 @@ export async function showStatusLine(flags: Flags): Promise<void> {
   const counts = leavesHostsOut ? (await loadHostCounts()).hostCounts(swarm.context) : [];
   // Making `process.stdout` would take a tenth of this command's time.
   writeSync(1, `${statusLine(narrowToSource(swarm.snapshot, flags.source), now(), counts)}\n`);
+}
+
+/** Such as `2/6 done, 1 skipped`. Skipped work was given up, so it never counts as done. */
+export function describeProgress(tasks: readonly Task[]): string {
+  const count = (wanted: Task['status']) => tasks.filter(({ status }) => status === wanted).length;
+  const skipped = count('skipped');
+  return `${count('done')}/${tasks.length} done${skipped > 0 ? `, ${skipped} skipped` : ''}`;
 }

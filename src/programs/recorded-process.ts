@@ -1,7 +1,7 @@
 /** Checks a process that another program recorded in a file, which may have outlived it. */
 import { readFileSync, readlinkSync } from 'node:fs';
 import { hostname } from 'node:os';
-import { isRunning } from './is-running.ts';
+import { errnoOf } from '../model/errors.ts';
 
 export interface RecordedProcess {
   pid: number;
@@ -53,3 +53,12 @@ export function recordProcess(pid: number): RecordedProcess {
 }
 
 export const thisProcess = (): RecordedProcess => recordProcess(process.pid);
+
+/** Whether a process with this id exists. Another user's process counts too, although we may not signal it. */
+export function isRunning(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch (error) {
+    return errnoOf(error) === 'EPERM';
+  }
+}

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
-import { isRunning } from '../../src/programs/is-running.ts';
+import { isRunning } from '../../src/programs/recorded-process.ts';
 import { openDashboard } from '../support/dashboard.ts';
 import { aScratch, eventually } from '../support/scratch.ts';
 

@@ -1,6 +1,6 @@
 /** How the real programs end, as told by a swarmtop that starts afterwards. */
 import { expect, test } from 'vitest';
-import { isRunning } from '../../src/programs/is-running.ts';
+import { isRunning } from '../../src/programs/recorded-process.ts';
 import { eventually } from '../support/scratch.ts';
 import { aMachine, run, say, slow } from './support/index.ts';
 

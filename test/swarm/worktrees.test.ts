@@ -1,6 +1,6 @@
 import { rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { projectAt } from '../../src/files/project.ts';
+import { projectAt } from '../../src/files/git-repository.ts';
 import { Checkouts } from '../../src/sources/agents/finding/checkouts.ts';
 import { aMessage, BOARD, boardFiles } from '../support/bbs-files.ts';
 import { chatFiles, LOG } from '../support/chat-files.ts';

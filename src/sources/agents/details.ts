@@ -1,7 +1,6 @@
 /** What the offers to start and to resume agents need to know about a machine. */
 import * as z from 'zod/mini';
-import { findRepository } from '../../files/git-repository.ts';
-import { projectAt } from '../../files/project.ts';
+import { findRepository, projectAt } from '../../files/git-repository.ts';
 import { detailsReader } from '../details.ts';
 import type { Context } from '../system.ts';
 import { isCrash } from './records/record-file.ts';

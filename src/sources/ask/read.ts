@@ -1,4 +1,4 @@
-import { projectAt } from '../../files/project.ts';
+import { projectAt } from '../../files/git-repository.ts';
 import { isWithin } from '../../model/text.ts';
 import type { PendingQuestion } from '../shared/requests/pending.ts';
 import type { Context, SourceReading } from '../system.ts';

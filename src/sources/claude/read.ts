@@ -8,7 +8,7 @@ import { listSome } from '../../model/text.ts';
 import { type ProcessState, processState } from '../../programs/recorded-process.ts';
 import { type Mail, type Mailbox, parseMailbox } from './formats/mailbox.ts';
 import { type Member, parseConfig, type TeamConfig } from './formats/team-config.ts';
-import { jsonFiles } from './json-files.ts';
+import { jsonFiles } from './formats/values.ts';
 import { readTaskFiles, type TaskFiles, type TaskList, tasksOf } from './tasks.ts';
 import { isRequest, isStopNotice, mailboxName, type TeamMail, teamMailOf } from './traffic.ts';
 

@@ -8,7 +8,7 @@ import { shorten } from '../../model/text.ts';
 import { toIso } from '../../model/time.ts';
 import { statusWord, type TaskStatus } from '../../model/vocabulary.ts';
 import { parseTask, type TaskFile } from './formats/task-file.ts';
-import { jsonFiles } from './json-files.ts';
+import { jsonFiles } from './formats/values.ts';
 
 export interface TaskList {
   tasks: Task[];

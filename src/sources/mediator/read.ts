@@ -17,8 +17,7 @@ import { parseTaskFile, type TaskFile } from './formats/task-file.ts';
 import { NO_CONFIG, parseTeamConfig, type TeamConfig } from './formats/team-config.ts';
 import { isAbortReport, isDefinition, type Layout, stemOf } from './layout.ts';
 import { readAgentDefinitions } from './view/agent-definitions.ts';
-import { candidateRevision } from './view/candidate-revision.ts';
-import { isSettled } from './view/candidate-verdict.ts';
+import { candidateRevision, isSettled } from './view/candidate-verdict.ts';
 import type { Mode } from './vocabulary.ts';
 import { isAwaited } from './waiting/delivery-state.ts';
 

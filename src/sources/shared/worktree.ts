@@ -2,7 +2,7 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { projectAt } from '../../files/project.ts';
+import { projectAt } from '../../files/git-repository.ts';
 import type { ActionChannel } from '../../model/action.ts';
 import { messageOf, SwarmError } from '../../model/errors.ts';
 import { oneLine } from '../../model/text.ts';

@@ -15,7 +15,7 @@ import { newInboxItem } from '../../model/records.ts';
 import { maskSecrets } from '../../model/secrets.ts';
 import type { InboxItem, View } from '../../model/snapshot.ts';
 import { DAY, toIso } from '../../model/time.ts';
-import { isRunning } from '../../programs/is-running.ts';
+import { isRunning } from '../../programs/recorded-process.ts';
 import type { OpenSource } from '../read/open-source.ts';
 
 const followUpSchema = z.lazy(() =>

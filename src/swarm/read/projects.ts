@@ -1,8 +1,7 @@
 /** Which project each source, agent and inbox item belongs to. A project's name is its repository's folder. */
 
 import { basename } from 'node:path';
-import { findRepository, mainRootOf, worktreesOf } from '../../files/git-repository.ts';
-import { projectAt } from '../../files/project.ts';
+import { findRepository, mainRootOf, projectAt, worktreesOf } from '../../files/git-repository.ts';
 import { realPath } from '../../files/real-path.ts';
 import { memoize } from '../../model/memoize.ts';
 import type { Agent, InboxItem, View } from '../../model/snapshot.ts';

@@ -8,7 +8,7 @@ import { StateStore } from '../../files/state-store.ts';
 import { tryStat } from '../../files/try-stat.ts';
 import { maskSecretsIn } from '../../model/secrets.ts';
 import { DAY } from '../../model/time.ts';
-import { isRunning } from '../../programs/is-running.ts';
+import { isRunning } from '../../programs/recorded-process.ts';
 import { MAX_LINE_BYTES, type Reply, replySchema } from './protocol.ts';
 
 const receiptSchema = z.object({

@@ -3,12 +3,11 @@ import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { paneContent } from '../../../src/programs/tmux/tmux-pane.ts';
 import { answerRequest } from '../../../src/sources/agents/keys/answer-request.ts';
-import { choiceNamed } from '../../../src/sources/agents/keys/choose.ts';
 import { PaneKeyboard } from '../../../src/sources/agents/keys/keyboard.ts';
 import { sendPrompt } from '../../../src/sources/agents/keys/send-prompt.ts';
 import { knownPrograms } from '../../../src/sources/agents/programs/index.ts';
 import { inspectScreen, readScreen } from '../../../src/sources/agents/screen/read-screen.ts';
-import { parseAnswers } from '../../../src/sources/agents/sending/choices.ts';
+import { choiceNamed, parseAnswers } from '../../../src/sources/agents/sending/choices.ts';
 
 const [claude, codex, gemini] = knownPrograms({ tmux: { enabled: true } });
 const captured = (name) =>

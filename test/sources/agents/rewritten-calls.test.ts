@@ -21,9 +21,10 @@ async function look(scratch, fixture, use) {
     ],
   };
   const program = { ...real, transcript: { ...real.transcript, ...record } };
-  const [title, ...lines] = readFileSync(new URL(`../../fixtures/screens/${fixture}.ansi`, import.meta.url), 'utf8').split(
-    '\n',
-  );
+  const [title, ...lines] = readFileSync(
+    new URL(`../../fixtures/screens/${fixture}.ansi`, import.meta.url),
+    'utf8',
+  ).split('\n');
   const content = paneContent(lines.join('\n'), title);
   const { pid } = process;
   const pane = {

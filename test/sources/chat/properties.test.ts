@@ -1,11 +1,11 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { ParseError } from '../../../src/model/errors.ts';
+import { sameName } from '../../../src/model/text.ts';
 import { bodyOf, chatEntry, journalEntry, parseChat } from '../../../src/sources/chat/formats/entries.ts';
 import { parseHeals } from '../../../src/sources/chat/formats/heal-records.ts';
 import { parseQueue } from '../../../src/sources/chat/formats/queue.ts';
 import { afterTurn, rotatedQueueText } from '../../../src/sources/chat/formats/queue-edit.ts';
-import { sameName } from '../../../src/model/text.ts';
 import { isUsableName, nearName } from '../../../src/sources/chat/names.ts';
 import { queueText } from '../../support/chat-files.ts';
 import { seeded } from '../../support/property.ts';

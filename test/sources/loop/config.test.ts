@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { parseRemote } from '../../../src/sources/loop/forge/http/remote-address.ts';
+import { parseRemote } from '../../../src/sources/loop/commands/setup.ts';
 import { parseConfig } from '../../../src/sources/loop/formats/config-file.ts';
 import { aScratch } from '../../support/scratch.ts';
 

@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { resolveRemote } from '../../../src/sources/loop/forge/http/remote-address.ts';
+import { resolveRemote } from '../../../src/sources/loop/commands/setup.ts';
 import { secondsAgo } from './github-repository.ts';
 import { aGithub } from './github-server.ts';
 import { aGithubTrain } from './github-train.ts';

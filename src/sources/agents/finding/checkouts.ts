@@ -1,12 +1,12 @@
 import { basename } from 'node:path';
 import {
   branchAt,
+  projectAt,
   type Repository,
   UNKNOWN_BRANCH,
   type Worktree,
   worktreesOf,
 } from '../../../files/git-repository.ts';
-import { projectAt } from '../../../files/project.ts';
 
 export interface Checkout {
   folder: string;

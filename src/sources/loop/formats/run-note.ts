@@ -4,7 +4,7 @@ import { basename, join } from 'node:path';
 import * as z from 'zod/mini';
 import { FreshFiles } from '../../../files/fresh.ts';
 import { parseJson } from '../../../files/json.ts';
-import { isRunning } from '../../../programs/is-running.ts';
+import { isRunning } from '../../../programs/recorded-process.ts';
 
 const WORKTREE = /^swarmtop-train-[0-9a-f]{12}$/;
 

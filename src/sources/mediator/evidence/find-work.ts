@@ -11,7 +11,7 @@ import { containsWholeName, ownerOfFolder, readRunRecords } from '../abort/run-r
 import { copiesIn } from '../abort/snapshots.ts';
 import type { Layout } from '../layout.ts';
 import type { Team } from '../read.ts';
-import { diffFilesIn } from '../view/candidate-revision.ts';
+import { diffFilesIn } from '../view/candidate-verdict.ts';
 import { listCheckouts } from './checkouts.ts';
 import { linesOf } from './record-lines.ts';
 

@@ -1,9 +1,16 @@
 /** Whether the owner has accepted or rejected the result in `candidate.md`. The file stays afterwards, so only the log can tell. */
-import type { LoadedFile } from '../../../files/reader.ts';
+
+import { join, resolve } from 'node:path';
+import { branchesBelow } from '../../../files/git-repository.ts';
+import type { LoadedFile, Reader } from '../../../files/reader.ts';
+import { tryStat } from '../../../files/try-stat.ts';
+import { fingerprint } from '../../../model/fingerprint.ts';
 import { MINUTE, SECOND } from '../../../model/time.ts';
 import { timeInLikelyZone, type WrittenTime, zoneShift } from '../../../model/time-zones.ts';
 import type { Candidate } from '../formats/candidate-file.ts';
 import type { Log } from '../formats/log-file.ts';
+import type { TaskFile } from '../formats/task-file.ts';
+import type { Layout } from '../layout.ts';
 
 /** The merger logs a result within this time of stamping it. */
 const LOGGED_WITHIN_MS = 10 * MINUTE;
@@ -50,4 +57,32 @@ function follows(time: WrittenTime, candidate: LoadedFile<Candidate>, log: Loade
   if (isStampLocal && !time.hasZone && !fileTimesCount) return time.ms > stamp.ms - MINUTE;
   if (shift !== null && log.modifiedMs < candidate.modifiedMs) return false;
   return logLineTime(time, log, isStampLocal ? shift : null) > candidateTime(candidate) - MINUTE;
+}
+
+const NO_WORK = fingerprint([]);
+
+/**
+ * The version of a result, which a verdict is for: a hash of `candidate.md`, a hyphen, and a hash of the merger's branches,
+ * its diff files and the forks' outputs.
+ */
+export function candidateRevision(text: string, layout: Layout, tasks: readonly TaskFile[], reader: Reader): string {
+  const patches = diffFilesIn(text).map((name) => resolve(layout.project, name));
+  const outputs = reader.list(layout.forks).flatMap(({ name, path }) => {
+    const own = tasks.filter(({ id }) => name.endsWith(`-${id}`));
+    return own.flatMap((task) => task.outputs.map((output) => join(path, output)));
+  });
+  const tips = branchesBelow(layout.project, 'agent-team').map(String).sort();
+  const work = [...tips, ...[...patches, ...outputs].flatMap(fileVersion)];
+  return `${fingerprint(text)}-${fingerprint(work)}`;
+}
+
+/** Whether a verdict on `judged` still stands. The scheduler removes the work when it acts, which is no new result. */
+export const isJudged = (revision: string, judged: string | null): boolean =>
+  revision === judged || revision === `${judged?.split('-')[0]}-${NO_WORK}`;
+
+export const diffFilesIn = (text: string): string[] => [...new Set(text.match(/[^\s"'`,[\]{}]+\.(?:diff|patch)\b/g))];
+
+function fileVersion(path: string): string[] {
+  const stats = tryStat(path);
+  return stats ? [`${path} ${stats.size} ${stats.mtimeMs}`] : [];
 }

@@ -4,7 +4,7 @@ import { hostname } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Delivery } from '../../../model/action.ts';
 import type { Change } from '../../../model/plan.ts';
-import { isRunning } from '../../../programs/is-running.ts';
+import { isRunning } from '../../../programs/recorded-process.ts';
 import { DELIVERY_PATIENCE_MS, peek } from '../../shared/waiting/waiter-marks.ts';
 import { type Escalation, parseEscalation } from '../formats/escalation-file.ts';
 import type { Layout } from '../layout.ts';

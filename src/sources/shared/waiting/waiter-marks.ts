@@ -13,7 +13,7 @@ import { StateStore } from '../../../files/state-store.ts';
 import { tryStat } from '../../../files/try-stat.ts';
 import { createFile, tryRemove } from '../../../files/write-file.ts';
 import { SECOND } from '../../../model/time.ts';
-import { isRunning } from '../../../programs/is-running.ts';
+import { isRunning } from '../../../programs/recorded-process.ts';
 
 const PREFIX = '.swarmtop-wait-';
 const MOST_BYTES = 256 * 1024;

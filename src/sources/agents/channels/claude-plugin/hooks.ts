@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { SECOND } from '../../../../model/time.ts';
-import { isRunning } from '../../../../programs/is-running.ts';
+import { isRunning } from '../../../../programs/recorded-process.ts';
 import { type ClaudeSession, claudeHome, parseSession } from '../../../shared/claude-sessions.ts';
 import { removeQuestion } from '../../../shared/requests/pending.ts';
 import { waitForAnswer } from '../../../shared/requests/pending-wait.ts';
