@@ -117,6 +117,22 @@ test('a program that fails as it starts is an error with its last words, and its
   expect(shop.tmux('list-panes', '-a', '-F', '#{pane_dead}#{@swarmtop-agent}')).toBe('0\n0one');
 });
 
+test('a resumed agent keeps the options that limit it, each once, and one with a secret is not resumed', async () => {
+  const limits = ['--permission-mode=plan', '--disallowedTools', 'Bash(git push:*)', 'Edit'];
+  const startWith = (...flags) => ({ start: { commands: { claude: ['claude', ...flags] } } });
+  const shop = aShop().config(startWith('--verbose', ...limits));
+  await shop.startIn('one');
+  await shop.config(startWith('--settings', `{"env":{"KEY":"sk-ant-api03-${'a1'.repeat(20)}"}}`)).startIn('two');
+  await shop.json('agent', 'stop', 'one', 'two');
+
+  await shop.config(startWith('--permission-mode', 'acceptEdits', '--chrome')).json('agent', 'resume', 'one');
+
+  expect((await started(shop, 3)).args).toEqual(['--chrome', ...limits, '--resume', expect.any(String)]);
+  expect(await shop.run('agent', 'resume', 'two')).toMatchObject(
+    refusal(3, /a secret in its options.*--settings.*\*\*\*/),
+  );
+});
+
 test('an interrupt presses Escape in a turn, and never at a request or an idle prompt', async () => {
   const shop = aShop();
   const folder = await shop.startIn('one');

@@ -11,6 +11,8 @@ export interface NewAgent {
   prompt?: string;
   /** The id of the conversation to go on with, or `true` for the latest one in the folder. */
   resume?: string | true;
+  /** The options that it had before it ended. They take the place of the same options in the config. */
+  options?: readonly string[];
   /** Variables to set, over swarmtop's own environment. */
   env?: Environment;
 }

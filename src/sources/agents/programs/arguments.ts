@@ -16,3 +16,20 @@ export function readArguments(args: readonly string[], withValue: readonly strin
   const [subcommand = '', operand] = positionals;
   return { subcommand, operand, values: values as Record<string, string | boolean | undefined> };
 }
+
+/**
+ * The options among `args` that `known` describes, each with its values and its entry of `known`. An entry is written as in
+ * a program's help: `--plan`, `-m, --model <name>` or `--tools <names...>`.
+ */
+export function optionsAmong(args: readonly string[], known: readonly string[]) {
+  const own = args.slice(0, args.includes('--') ? args.indexOf('--') : undefined);
+  return own.flatMap((word, at) => {
+    const [name = ''] = word.split('=', 1);
+    const entry = known.find((each) => name.startsWith('-') && each.split(/,? /).includes(name));
+    if (!entry) return [];
+    if (word !== name || !entry.endsWith('>')) return { entry, at, words: [word] };
+    const next = own.findIndex((later, index) => index > at && later.startsWith('-'));
+    const words = own.slice(at, next === -1 ? undefined : next);
+    return { entry, at, words: entry.endsWith('...>') ? words : words.slice(0, 2) };
+  });
+}

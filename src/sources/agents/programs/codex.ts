@@ -389,7 +389,21 @@ export const codex: AgentProgram = {
   },
   choose: 'digit',
   settleMs: 200,
-  launch: { prompt: (text) => ['--', text], resume: (id) => ['resume', id], resumeLatest: ['resume', '--last'] },
+  launch: {
+    prompt: (text) => ['--', text],
+    resume: (id) => ['resume', id],
+    resumeLatest: ['resume', '--last'],
+    keeps: [
+      '-m, --model <name>',
+      '-p, --profile <name>',
+      '-c, --config <setting>',
+      '-s, --sandbox <mode>',
+      '-a, --ask-for-approval <policy>',
+      '--disable <feature>',
+      '--oss',
+      '--local-provider <name>',
+    ],
+  },
   transcript: rollout,
   channels: (context) => [codexDaemonChannel(context)],
   // The daemon runs every thread's commands with the variables of the pane that started the daemon.

@@ -396,6 +396,15 @@ export const gemini: AgentProgram = {
     prompt: (text) => [`--prompt-interactive=${text}`],
     newSession: (id) => ['--session-id', id],
     resume: (id) => ['--resume', id],
+    keeps: [
+      '-m, --model <name>',
+      '-s, --sandbox',
+      '--approval-mode <mode>',
+      '--policy <paths...>',
+      '--admin-policy <paths...>',
+      '--allowed-mcp-server-names <names...>',
+      '-e, --extensions <names...>',
+    ],
     // A prompt that comes before the history is drawn goes to an empty conversation.
     resumed: /^( > \S|✦ |╭)/m,
   },

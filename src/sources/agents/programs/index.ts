@@ -2,6 +2,7 @@
 import { basename } from 'node:path';
 import type { Context } from '../../system.ts';
 import type { ProgramChannel } from '../sending/channel.ts';
+import { optionsAmong } from './arguments.ts';
 import { claude } from './claude.ts';
 import { codex } from './codex.ts';
 import { copilot } from './copilot.ts';
@@ -53,7 +54,10 @@ export function invocationOf(
   ];
   const runs = ({ commands, path }: AgentProgram) => names.some((name) => commands.includes(name)) || path?.test(file);
   const program = programs.find(runs);
-  return program ? { program, invocation: program.readArguments?.(argv.slice(argv.indexOf(file) + 1)) ?? {} } : null;
+  if (!program) return null;
+  const args = argv.slice(argv.indexOf(file) + 1);
+  const kept = optionsAmong(args, program.launch?.keeps ?? []).flatMap(({ words }) => words);
+  return { program, invocation: { ...program.readArguments?.(args), ...(kept.length > 0 && { kept }) } };
 }
 
 export const programOfProcess = (argv: readonly string[], programs: readonly AgentProgram[]): AgentProgram | null =>

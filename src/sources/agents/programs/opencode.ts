@@ -372,6 +372,7 @@ export const opencode: AgentProgram = {
     prompt: (text) => [`--prompt=${text}`],
     resume: (id) => ['--session', id],
     resumeLatest: ['--continue'],
+    keeps: ['-m, --model <name>', '--agent <name>', '--pure'],
     resumed: /^ {5}▣ /m,
   },
   transcript: {

@@ -170,6 +170,15 @@ export const pi: AgentProgram = {
     prompt: (text) => [/^[-@]|^\S+$/.test(text) ? ` ${text}` : text],
     resume: (id) => ['--session', id],
     resumeLatest: ['--continue'],
+    keeps: [
+      '--provider <name>',
+      '--model <name>',
+      '-e, --extension <path>',
+      '-ne, --no-extensions',
+      '-t, --tools <names>',
+      '-nt, --no-tools',
+      '-nbt, --no-builtin-tools',
+    ],
   },
   transcript: { find: findSessions, read: readLine },
   screens: {

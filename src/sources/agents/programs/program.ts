@@ -73,6 +73,8 @@ export interface Launch {
   /** Gives a new conversation its id, if the program takes one. */
   newSession?(id: string): string[];
   resume(id: string): string[];
+  /** The options that choose its model or limit what it may do, as `optionsAmong` takes them. A resumed agent keeps these. */
+  keeps?: readonly string[];
   /** Goes on with the latest conversation of the folder, for a program that takes no id at its start. */
   resumeLatest?: string[];
   /** Matches the screen once a resumed conversation is loaded, for a program that takes a prompt before that. */
@@ -89,6 +91,8 @@ export interface Invocation {
   folder?: string;
   /** It shows a session that runs in the background. This is the start of that session's id, or a part of its name. */
   attachesTo?: string;
+  /** Those of its options that `Launch.keeps` names, with their values. */
+  kept?: string[];
 }
 
 export interface AgentProgram {

@@ -249,6 +249,16 @@ export const qwen: AgentProgram = {
     prompt: (text) => [`--prompt-interactive=${text}`],
     newSession: (id) => ['--session-id', id],
     resume: (id) => ['--resume', id],
+    keeps: [
+      '-m, --model <name>',
+      '-s, --sandbox',
+      '--approval-mode <mode>',
+      '--safe-mode',
+      '--core-tools <names...>',
+      '--exclude-tools <names...>',
+      '--allowed-mcp-server-names <names...>',
+      '-e, --extensions <names...>',
+    ],
     resumed: /^ {2}[>◆]/m,
   },
   transcript: {

@@ -9,6 +9,7 @@ import { findRepository } from '../../../files/git-repository.ts';
 import { Reader } from '../../../files/reader.ts';
 import { StateStore } from '../../../files/state-store.ts';
 import { tryStat } from '../../../files/try-stat.ts';
+import { maskSecrets } from '../../../model/secrets.ts';
 import { DAY, MINUTE, SECOND } from '../../../model/time.ts';
 import { isInteractiveShell } from '../../../programs/pane-processes.ts';
 import { processState, type RecordedProcess, recordProcess } from '../../../programs/recorded-process.ts';
@@ -140,33 +141,35 @@ function recordOf(
 ): AgentRecord {
   const { identity, id, pid, program, folder, pane, reports } = agent;
   const session = agent.session ?? earlier?.session;
-  const server = earlier?.tmux?.server;
   return {
     identity,
     id,
     name: reports.find(({ name }) => name)?.name ?? null,
     program,
     folder,
+    options: pane?.running?.invocation.kept?.map(maskSecrets) ?? earlier?.options,
     session: session ? { id: session.id, transcript: session.transcript } : null,
     process: earlier?.process.pid === pid ? earlier.process : recordProcess(pid),
     liveFile: reports.find(({ liveFile }) => liveFile)?.liveFile ?? earlier?.liveFile ?? null,
-    // A session in the background outlives the pane that shows it.
-    tmux:
-      pane && !pane.running?.invocation.attachesTo
-        ? {
-            socket: pane.server.socket,
-            server: server?.pid === pane.serverPid ? server : recordProcess(pane.serverPid),
-            session: pane.position.replace(/:[^:]*$/, ''),
-            pane: pane.key,
-            tag: pane.tag,
-            isAlone: pane.isOnlyPane && !pane.processes.some(isInteractiveShell),
-          }
-        : null,
+    tmux: placeInTmux(agent, earlier?.tmux?.server),
     // Not every swarmtop opens every team.
     links: places.length === 0 && earlier && earlier.tmux?.tag === pane?.tag ? earlier.links : places,
     isBusy: isBusy(agent) ?? earlier?.isBusy ?? false,
     // While a program exits, its state is not known.
     hasUnread: agent.unread.length > 0 || (agent.status.state === 'unknown' && earlier?.hasUnread === true),
+  };
+}
+
+function placeInTmux({ pane }: RunningAgent, server?: RecordedProcess): AgentRecord['tmux'] {
+  // A session in the background outlives the pane that shows it.
+  if (!pane || pane.running?.invocation.attachesTo) return null;
+  return {
+    socket: pane.server.socket,
+    server: server?.pid === pane.serverPid ? server : recordProcess(pane.serverPid),
+    session: pane.position.replace(/:[^:]*$/, ''),
+    pane: pane.key,
+    tag: pane.tag,
+    isAlone: pane.isOnlyPane && !pane.processes.some(isInteractiveShell),
   };
 }
 

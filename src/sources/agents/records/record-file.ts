@@ -12,6 +12,8 @@ export const recordSchema = z.object({
   name: text,
   program: z.string(),
   folder: z.string(),
+  /** The options that it is resumed with. What looks like a secret in them is masked. */
+  options: z.optional(z.array(z.string())),
   session: z.nullable(z.object({ id: z.string(), transcript: text })),
   process: processSchema,
   /** The file that its program removes when it exits cleanly. */

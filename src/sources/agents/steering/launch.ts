@@ -1,6 +1,6 @@
 /** Starting an agent program in a new tmux window, as the user would start it from their shell. */
 import { randomUUID } from 'node:crypto';
-import { isAbsolute, join } from 'node:path';
+import { basename, isAbsolute, join } from 'node:path';
 import { tryStat } from '../../../files/try-stat.ts';
 import { tryRemove, writePrivately } from '../../../files/write-file.ts';
 import { SwarmError } from '../../../model/errors.ts';
@@ -11,6 +11,7 @@ import { closeFailedPanes, type OpenedPane, openWindow } from '../../../programs
 import type { NewAgent } from '../../shared/agent-lifecycle.ts';
 import type { Context } from '../../system.ts';
 import { asPrompt } from '../keys/send-prompt.ts';
+import { optionsAmong } from '../programs/arguments.ts';
 import { type AgentProgram, BUILT_IN, knownPrograms } from '../programs/index.ts';
 import { commandOf, findExecutable } from './installed.ts';
 
@@ -55,7 +56,17 @@ export function commandLineOf(context: Context, agent: NewAgent, newSession = ''
   if (!findExecutable('tmux', context.env)) {
     throw new SwarmError('failed', 'tmux is not installed, and agents run in its windows.');
   }
-  return [executable, ...flags, ...argumentsFor(program, agent, newSession)];
+  const { options = [] } = agent;
+  // The words after a wrapper, such as `npx`, may be the wrapper's own.
+  const configured = program.commands.includes(basename(file)) ? withoutOptionsOf(options, flags, program) : flags;
+  return [executable, ...configured, ...options, ...argumentsFor(program, agent, newSession)];
+}
+
+/** Some programs refuse an option that is given twice. */
+function withoutOptionsOf(own: readonly string[], flags: readonly string[], { launch }: AgentProgram): string[] {
+  const given = optionsAmong(own, launch?.keeps ?? []).map(({ entry }) => entry);
+  const twice = optionsAmong(flags, given);
+  return flags.filter((_, index) => !twice.some(({ at, words }) => index >= at && index < at + words.length));
 }
 
 function argumentsFor({ name, launch }: AgentProgram, { prompt, resume }: NewAgent, newSession: string): string[] {

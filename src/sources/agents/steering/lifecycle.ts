@@ -105,9 +105,13 @@ export function resumeAgent(source: RunningAgents, agent: RunningAgent): Promise
     if (!ended || !source.running.some((each) => each.key === key && each.ended)) {
       throw new SwarmError('refused', `${id} is running again already.`);
     }
-    const { program, tmux } = ended;
+    const { program, tmux, options } = ended;
+    if (options?.some((word) => word.includes('***'))) {
+      const cause = `${id} was started with a secret in its options, which was not kept: ${options.join(' ')}`;
+      throw new SwarmError('refused', `${cause}. Resume it with ${program} itself, in ${folder}.`);
+    }
     const resume = await conversationOf(source, agent);
-    const ref = await startAgent(source, { name: id, tag: tmux?.tag || undefined, program, folder, resume });
+    const ref = await startAgent(source, { name: id, tag: tmux?.tag || undefined, program, folder, resume, options });
     // Only the record knows the conversation, so it goes once the program is seen to have started.
     if (runningNamed(source, tmux?.tag || id)?.program) source.records.forget(key);
     await source.lookAgain();

@@ -175,7 +175,6 @@ owners: []
 ${url === GITHUB ? '' : `forge:\n  kind: ${kind}\n  url: ${quoted(url)}\n`}`;
 }
 
-/** Finds the forge's address and the repository from a git remote. */
 interface Remote {
   url: string;
   repository: string;
