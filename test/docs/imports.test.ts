@@ -23,11 +23,13 @@ const MAY_IMPORT = {
 const files = readdirSync(SRC, { recursive: true }).filter((file) => /\.tsx?$/.test(file));
 const textOf = (file) => readFileSync(join(SRC, file), 'utf8');
 const imports = files.flatMap((file) =>
-  [...textOf(file).matchAll(/^(?:import|export) [^;']*?from '([^']+)'|import\('([^']+)'\)/gm)].map(
-    ([, name, lazyName]) => ({
+  [...textOf(file).matchAll(/^(?:import|export) (type )?[^;']*?from '([^']+)'|import\('([^']+)'\)/gm)].map(
+    ([, type, name, lazyName]) => ({
       file,
       target: (name ?? lazyName).startsWith('.') ? join(dirname(file), name ?? lazyName) : (name ?? lazyName),
       isOurs: /^\..*\.tsx?$/.test(name ?? lazyName),
+      isTypeOnly: Boolean(type),
+      isLazy: Boolean(lazyName),
     }),
   ),
 );
@@ -51,9 +53,10 @@ test("only the registry imports from a source's folder", () => {
   ).toEqual([]);
 });
 
-test('no imports form a circle, also through types', () => {
+// A module that is loaded lazily may still take types from the one that loads it.
+test.each(['isTypeOnly', 'isLazy'])('no imports form a circle, leaving out those marked %s', (mark) => {
   const targets = new Map(files.map((file) => [file, []]));
-  for (const { file, target, isOurs } of imports) if (isOurs) targets.get(file).push(target);
+  for (const { file, target, isOurs, ...marks } of imports) if (isOurs && !marks[mark]) targets.get(file).push(target);
   const finished = new Set();
   const circles = [];
   const visit = (file, path) => {

@@ -49,7 +49,8 @@ test('a decision waits for a busy scheduler, and two watchers type it once', asy
   await claude.model.receives('Second try');
   await eventually(itemsOf(scratch, 'tell')).toEqual([]);
   await eventually(itemsOf(scratch, 'finished')).toHaveLength(1);
-  expect(claude.pane.screen().split('Second try')).toHaveLength(2);
+  // Without the plugin, Claude Code turns its command down, and the line is then sent as a message.
+  expect(claude.pane.screen().match(/Unknown command|^❯ .*Second try/gm)).toHaveLength(2);
 });
 
 test.each(['claude', 'codex', 'gemini'])(

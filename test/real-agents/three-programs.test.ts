@@ -25,10 +25,12 @@ test('each program, one of them over SSH, is denied, allowed once of two, answer
       return screen.words();
     }).toMatch(prompt);
   };
+  /** An item's second line has the start of the answer. */
+  const finished = (words) => new RegExp(`finished.*\\n│ +${words}`);
   const dismissFinished = async (words) => {
-    await open(new RegExp(`finished.*${words}`), 'D', /Hide "/);
+    await open(finished(words), 'D', /Hide "/);
     await screen.press('Enter');
-    await screen.hides(new RegExp(`finished.*${words}`));
+    await screen.hides(finished(words));
   };
 
   for (const agent of Object.values(agents)) {
@@ -39,7 +41,7 @@ test('each program, one of them over SSH, is denied, allowed once of two, answer
     await agent.model.receives('Leave it alone');
 
     agent.model.will(run('touch one', 'touch two'), say('Made one.'));
-    await open(/finished.*Left alone/, 'a', /\[Reply/);
+    await open(finished('Left alone'), 'a', /\[Reply/);
     await screen.paste('Make both files');
     await screen.press('Enter', 'y');
     await agent.model.receives('Make both files');

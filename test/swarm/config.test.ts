@@ -5,7 +5,7 @@ import fc from 'fast-check';
 import { parse } from 'jsonc-parser';
 import { expect, test } from 'vitest';
 import { DEFAULT_SETTINGS } from '../../src/model/settings.ts';
-import { AUTO_HEAL, JOURNAL } from '../../src/sources/chat/file-names.ts';
+import { AUTO_HEAL, JOURNAL } from '../../src/sources/chat/settings.ts';
 import { FORGE_HOSTS } from '../../src/sources/loop/settings.ts';
 import { ALL_DEFAULTS, checkConfig, configSchema } from '../../src/swarm/config/check-config.ts';
 import { loadSettings } from '../../src/swarm/config/config.ts';

@@ -51,7 +51,7 @@ function nameInTitles({ name, topic, source }: Agent, { links, program, project 
 
 /** What stays the same while an item's words change, as by a resize or a new topic, and in every swarmtop. */
 function occurrenceOf(
-  { key, ended, status, reports, transcript, unseenTurn }: RunningAgent,
+  { key, ended, status, reports, transcript, unseenTurn, wait }: RunningAgent,
   request?: AgentRequest,
 ): unknown[] {
   // The agents that were only waiting when their server ended are one event.
@@ -59,7 +59,7 @@ function occurrenceOf(
   if (ended) return [ended.ending.how === 'server-ended' && !ended.ending.inMidTurn ? ended.tmux?.server : key];
   // A program's record dates the wait, also while the dialog is half drawn or its call is not written yet.
   const askedAt = reports.find(({ state, pid }) => state === 'asking' && pid !== null)?.since;
-  if (request) return [key, askedAt ?? request.id];
+  if (request) return [key, askedAt ?? wait];
   if (status.state !== 'failed' && status.state !== 'limited') return [key, unseenTurn];
   return [key, transcript?.conversation?.turns.at(-1)?.id, status.reason.replace(/[\s\d]+/g, '')];
 }

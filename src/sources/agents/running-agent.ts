@@ -1,4 +1,5 @@
 /** One running agent, as a look at the panes and the programs' channels found it. */
+import type { AgentRequest } from '../../model/agent-request.ts';
 import { fingerprint } from '../../model/fingerprint.ts';
 import type { Agent, TurnAnswer } from '../../model/snapshot.ts';
 import { oneLine, shorten } from '../../model/text.ts';
@@ -22,6 +23,8 @@ export interface RunningAgent extends AgentSighting, StatusWithEvidence {
   branch: string | null;
   /** When its state began, where that is known. */
   since: number | null;
+  /** Names its wait for an answer. Unlike a request's id, it stays the same while the dialog is half drawn. */
+  wait: string | null;
   /** Names the turn that it has finished, if the owner has not seen that turn. */
   unseenTurn: string | null;
   /** The answers that the owner has not seen, whole and oldest first. The last is that of `unseenTurn`. */
@@ -79,6 +82,7 @@ export function describeAgent(
     status,
     report: conclusion.report,
     since,
+    wait: status.state === 'asking' && status.request ? waitOf(sighting, status.request, key, memory) : null,
     unseenTurn,
     unread,
     transcript,
@@ -151,6 +155,12 @@ function withRequestId(
     : [channelId ?? askedAt, type, text, choices.map(({ label }) => label)];
   const id = fingerprint([key, memory.openRequest(key), ...content]);
   return { ...status, request: { ...status.request, id: id.slice(-8) } };
+}
+
+function waitOf({ transcript }: AgentSighting, { id }: AgentRequest, key: string, memory: AgentMemory): string {
+  const waiting = [...(transcript?.conversation?.openCalls ?? [])].filter(([, { hasStarted }]) => !hasStarted);
+  const call = transcript?.fit?.callId ?? (waiting.length === 1 ? waiting[0]?.[0] : undefined);
+  return call ? `${memory.openRequest(key)} ${call}` : (id ?? '');
 }
 
 function sinceOf({ pane, reports }: AgentSighting, status: Status, earlier: RunningAgent | undefined): number | null {

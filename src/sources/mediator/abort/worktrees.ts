@@ -74,6 +74,6 @@ function unlisted(found: Exclude<Checkouts, { is: 'listed' }>): AbortLeftovers {
     const notes = ['The project is in no git repository, so there is no worktree.'];
     return { ...nothing, notes, rollbackHint: 'Revert by hand whatever the agents changed.' };
   }
-  const notes = [`The worktrees could not be listed: ${found.cause}`];
+  const notes = [`The worktrees could not be listed (${found.cause.replace(/\.$/, '')}).`];
   return { ...nothing, notes, rollbackHint: ROLLBACK_HINT, isUnknown: true };
 }
