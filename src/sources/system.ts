@@ -208,6 +208,8 @@ export type PastChange = JournalEntry & { steps: WriteStep[] };
 
 /** What a source's background work can ask of the swarm. */
 export interface BackgroundAccess {
+  /** Set in a command such as `run`, where nobody sees the source, so that what is only for show can be left out. */
+  isUnseen?: true;
   /** Asks for a new reading. */
   changed(): void;
   view(): View;

@@ -95,7 +95,10 @@ export class RunningAgents implements Source, AgentObserver {
 
   start(live: BackgroundAccess): () => void {
     const canWatch = !this.context.env.SWARMTOP_POLL;
-    const stops = [keepLooking(this.tracker, () => live.lookAtAgents(), canWatch), this.overlaps.start()];
+    const stops = [
+      keepLooking(this.tracker, () => live.lookAtAgents(), canWatch),
+      live.isUnseen ? undefined : this.overlaps.start(),
+    ];
     return () => {
       for (const stop of stops) stop?.();
     };

@@ -31,6 +31,7 @@ function watchSourceAndAgents(swarm: Swarm, open: OpenSource) {
   const timer = setInterval(() => [watch(), expire()], POLL_MS);
   const observing = swarm.sources.find(({ source }) => source.observer);
   const stopLooking = observing?.source.start?.({
+    isUnseen: true,
     changed: () => swarm.changed(observing),
     view: () => observing.view,
     lookAtAgents: () => swarm.lookAtAgents().catch(() => {}),

@@ -22,6 +22,8 @@ type Found = FoundTranscript & { file: TranscriptFile };
 
 /** What is kept of one agent from look to look. */
 interface Followed {
+  /** Whether the command that reads its transcript was missing when the transcript was first missed. */
+  lacksCommand?: boolean;
   program: AgentProgram;
   adapter: TranscriptAdapter;
   folder: string;
@@ -189,8 +191,8 @@ export class AgentTranscripts {
     if (!agent.own) {
       const doubt = `It is not known which of ${agent.found.length} transcripts in its folder is this agent's.`;
       const { needs } = agent.adapter;
-      const isUnreadable = needs && !findExecutable(needs, this.context.env);
-      const missing = isUnreadable
+      agent.lacksCommand ??= needs !== undefined && !findExecutable(needs, this.context.env);
+      const missing = agent.lacksCommand
         ? `Reading it takes the ${needs} command, which is not on the PATH.`
         : 'It is missing.';
       return { ...NOTHING, topic: title, fit, limits: [agent.found.length > 0 ? doubt : missing] };
