@@ -187,13 +187,15 @@ export class Overlaps {
   }
 
   private noteEdit(path: string): void {
+    const folder = dirname(path);
     for (const checkout of this.checkouts) {
       const { root, commonFolder } = checkout;
-      if (dirname(path) === commonFolder) {
+      if (folder === commonFolder) {
         // A merge, a pull and a rebase each write this file.
         if (basename(path) === 'ORIG_HEAD') raise(checkout, 'routine');
-      } else if (isWithin(path, root) && basename(path) !== '.git') {
-        const isContested = this.siblingsOf(checkout).some(({ changes }) => changes?.files.has(relative(root, path)));
+      } else if (checkout.need !== 'urgent' && isWithin(path, root) && basename(path) !== '.git') {
+        const file = relative(root, path);
+        const isContested = this.siblingsOf(checkout).some(({ changes }) => changes?.files.has(file));
         raise(checkout, isContested ? 'urgent' : 'routine');
       }
     }
