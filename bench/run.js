@@ -93,6 +93,8 @@ if (options.help) {
 
 execFileSync(process.execPath, [fileURLToPath(new URL('../scripts/build.js', import.meta.url))], { stdio: 'inherit' });
 const stage = new Stage();
+// Each measure that starts a tmux server adds a listener that stops it.
+process.setMaxListeners(50);
 process.on('exit', () => stage.remove());
 for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => process.exit(1));
 
