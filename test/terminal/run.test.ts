@@ -272,19 +272,34 @@ test('files that git ignores stay until the owner accepts a result that names th
   const writes = (name) => ({ does: `echo figures > ${name}; ${DONE}` });
   const files = { '.gitignore': '.agent-team\n*.pdf\n' };
   const team = aTeam({ a: writes('report.pdf'), b: writes('draft.pdf'), c: {} }, { files });
-  await team.startRun().says(RESULT);
+  await team.startRun().says(/The result waits.*deletes what git ignores.*shop-agent-a: report\.pdf; .*b: draft\.pdf/);
   const [report, late] = [`${team.dir}-agent-a/report.pdf`, `${team.dir}-agent-b/late.pdf`];
   expect([team.read(report), team.has(`${team.dir}-agent-c`)]).toEqual(['figures\n', false]);
-  expect((await team.run('candidate', 'accept')).stderr).toContain(`with what git ignores there: ${report}`);
+  expect((await team.run('candidate', 'accept')).stderr).toMatch(
+    /with what git ignores there: .*-agent-a: report\.pdf; /,
+  );
 
   team.write('mine.md', 'mine').commitAll();
   team.write('.git/hooks/pre-merge-commit', '#!/bin/sh\necho "main is frozen"; exit 1\n', 0o755);
   expect((await team.run('candidate', 'accept', '--yes')).stderr).toContain('main is frozen. Nothing was merged.');
   rmSync(team.path('.git/hooks/pre-merge-commit'));
   team.write(late, 'written after the result');
-  await team.json('candidate', 'accept', '--yes');
+  const { summary, warnings } = await team.json('candidate', 'accept', '--yes');
 
+  expect([summary, ...warnings].join()).toMatch(/Deleted .*-agent-a: report\.pdf\..*These stay.*-agent-b/);
   expect([team.has(report), team.has(late), team.filesOn('main')]).toEqual([false, true, ['a.txt', 'b.txt', 'c.txt']]);
+});
+
+test('a gate that lacks its tools points to start.prepare, which then runs in the worktree that is there', async () => {
+  const team = aTeam({ a: {} }, { files: { ...TWO_ATTEMPTS, '.gitignore': '.agent-team\ntool\n' } });
+  const first = team.startRun('--gate', './tool');
+  await team.inboxHolds({ kind: 'failed' });
+  expect(team.starts()[1].prompt).toMatch(/exit code 127.*start\.prepare/s);
+  first.child.kill('SIGINT');
+  await first.ended;
+
+  await team.config({ start: { prepare: 'ln -s /bin/true tool' } }).json('task', 'retry', 'a');
+  await team.startRun().says(`${RESULT}: 1 task done, 0 skipped, and the gate passed`);
 });
 
 test('a program that cannot start is an item at once, and no attempt', async () => {
@@ -436,9 +451,13 @@ test('by keys at 80x24, a run starts, shows a whole question, pauses at quitting
 
   const second = await start();
   await team.json('task', 'complete', 'a');
-  await second.shows('The result waits');
-  second.press('M');
-  await second.shows('y yes');
+  await second.shows('M accept result');
+  // A key is refused for a moment after the row under the cursor has changed, so it is repeated.
+  await eventually(async () => {
+    if (!second.screen().includes('y yes')) second.press('M');
+    await sleep(1000);
+    return second.screen();
+  }).toContain('y yes');
   second.press('y');
   await second.shows('Merged the result into main');
   expect([team.filesOn('main'), team.starts().length]).toEqual([['a.txt'], 1]);

@@ -218,7 +218,7 @@ function describe(
   const first = uncommitted.length > 0 ? `Commit ${plural(uncommitted.length, 'file')} and merge` : 'Merge';
   const merge = `${first} ${branch} into ${into}, which changes ${files.length > 0 ? plural(files.length, 'file') : 'nothing'} there.`;
   if (stopped === null) return merge;
-  const alsoGone = ignored.length > 0 ? `, with what git ignores there: ${listSome(ignored, 20)}` : '';
+  const alsoGone = ignored.length > 0 ? `, with what git ignores there: ${ignored.join(', ')}` : '';
   return `${merge} Then stop ${stopped}, and remove its branch and ${git.folder}${alsoGone}.`;
 }
 

@@ -2,7 +2,7 @@
 import type { Offer } from '../../../model/action.ts';
 import { refuse } from '../../../model/plan.ts';
 import type { View } from '../../../model/snapshot.ts';
-import { listSome, oneLine } from '../../../model/text.ts';
+import { oneLine } from '../../../model/text.ts';
 import { defineHandler } from '../../handler.ts';
 import { optional, text } from '../../inputs.ts';
 import { commitTeamPlan, type MediatorJob } from '../changes/commit-plan.ts';
@@ -62,8 +62,7 @@ function offerVerdict(view: View, verdict: VerdictWord): Offer {
         ]
       : ['Reject', "The scheduler then discards the run's workspaces.", `Its work stays on ${run?.branch}.`];
   const deleted = verdict === 'accept' ? candidate.deleted : [];
-  const alsoGone =
-    deleted.length > 0 ? ` The worktrees go, with what git ignores there: ${listSome(deleted, 20)}.` : '';
+  const alsoGone = deleted.length > 0 ? ` The worktrees go, with what git ignores there: ${deleted.join('; ')}.` : '';
   const effect = `${verb} the result of ${view.source.name} (quality ${candidate.quality}). ${run?.result ? ofRun + alsoGone : ofScheduler}`;
   return { effect, basis: [candidate.revision, effect] };
 }

@@ -11,7 +11,7 @@ export interface Candidate {
   failures: string[];
   conflicts: string[];
   errors: string[];
-  /** The files that git ignores, and that go with the worktrees when the result is accepted. */
+  /** Each worktree that goes when the result is accepted, with the files that git ignores there. */
   deleted: string[];
   rollbackHint: string;
   markdown: string;

@@ -37,8 +37,10 @@ const workSchema = z.lazy(() =>
     revision: z.int(),
     /** The name of the agent that runs for it, or that has yet to be stopped. */
     agent: maybeText,
-    /** The branch, its worktree, and whether `start.prepare` has run there. `null` until the task is first given out. */
-    checkout: z.nullable(z.object({ branch: z.string(), folder: z.string(), isPrepared: z.boolean() })),
+    /** The branch, its worktree, whether that is ready, and the `start.prepare` that ran there. `null` until the task is first given out. */
+    checkout: z.nullable(
+      z.object({ branch: z.string(), folder: z.string(), isPrepared: z.boolean(), preparedBy: z.nullish(z.string()) }),
+    ),
     /** Whether the run's branch has any work of it. That stays so when the task is reopened. */
     wasMerged: z.boolean(),
     /** What its agent said with `RESULT: done`. It is `null` where the owner has completed the task. */

@@ -36,9 +36,10 @@ export async function presentResult(context: RunContext, signal: AbortSignal): P
     const gate = run.settings.gate === null ? 'there is no gate' : `the gate ${outcome}`;
     const skipped = tasks.filter(({ status }) => status === 'skipped');
     const counts = `${plural(tasks.length - skipped.length, 'task')} done, ${skipped.length} skipped`;
+    const alsoGone = ignored.length > 0 ? `, and deletes what git ignores in the worktrees: ${ignored.join('; ')}` : '';
     const text = candidateText(run, commit, tasks, { red: red && maskSecrets(red), ignored }, plan.now);
     return {
-      summary: `The result waits for your verdict: ${counts}, and ${gate}. \`swarmtop candidate accept\` merges it into ${run.target}`,
+      summary: `The result waits for your verdict: ${counts}, and ${gate}. \`swarmtop candidate accept\` merges it into ${run.target}${red === null ? '' : ' all the same'}${alsoGone}`,
       subject: CANDIDATE_SUBJECT,
       edits: [
         { op: 'write', path: plan.team.layout.candidate, text },
@@ -49,14 +50,22 @@ export async function presentResult(context: RunContext, signal: AbortSignal): P
   });
 }
 
-/** What git ignores in the worktrees that accepting removes. */
-async function ignoredInMergedWork(context: RunContext): Promise<string[]> {
-  const paths: string[] = [];
-  for (const { stage, checkout } of context.currentRun()?.work ?? []) {
-    if (stage !== 'merged' || !checkout || !existsSync(join(checkout.folder, '.git'))) continue;
-    paths.push(...(await context.git.in(checkout.folder).ignored()).map((name) => join(checkout.folder, name)));
-  }
-  return paths;
+/** A worktree with all that git ignores in it, as in `/code/shop-api: .env, dist/`. It is `null` if git ignores nothing there. */
+async function describeIgnored(git: WorkGit, folder: string): Promise<string | null> {
+  const names = existsSync(join(folder, '.git')) ? await git.in(folder).ignored() : [];
+  return names.length > 0 ? `${folder}: ${names.join(', ')}` : null;
+}
+
+/** What git ignores in the worktrees that accepting removes. The last task's worktree may be going just now. */
+function ignoredInMergedWork(context: RunContext): Promise<string[]> {
+  return context.inTurn('worktrees', async () => {
+    const found: string[] = [];
+    for (const { stage, checkout } of context.currentRun()?.work ?? []) {
+      const ignored = stage === 'merged' && checkout && (await describeIgnored(context.git, checkout.folder));
+      if (ignored) found.push(ignored);
+    }
+    return found;
+  });
 }
 
 async function gateInNewWorktree(context: RunContext, commit: string, signal: AbortSignal): Promise<string | null> {
@@ -178,18 +187,25 @@ async function removeMergedWork(
   named: readonly string[],
 ): Promise<string[]> {
   const kept: string[] = [];
+  const deleted: string[] = [];
   for (const { stage, checkout } of work) {
     if (!checkout) continue;
-    const ignored = await git
-      .in(checkout.folder)
-      .ignored()
-      .catch(() => []);
-    const mayGo = stage === 'merged' && ignored.every((name) => named.includes(join(checkout.folder, name)));
-    const removed = mayGo ? git.removeMerged(checkout.folder, checkout.branch, target) : Promise.reject();
-    await removed.catch(() => kept.push(checkout.folder));
+    try {
+      const ignored = await describeIgnored(git, checkout.folder);
+      if (stage !== 'merged' || (ignored !== null && !named.includes(ignored))) kept.push(checkout.folder);
+      else {
+        await git.removeMerged(checkout.folder, checkout.branch, target);
+        if (ignored !== null) deleted.push(ignored);
+      }
+    } catch {
+      kept.push(checkout.folder);
+    }
   }
   await git.removeMerged('', branch, target).catch(() => kept.push(branch));
-  return kept.length > 0 ? [`These stay, since they may hold work that was not merged: ${listSome(kept, 10)}.`] : [];
+  return [
+    ...(deleted.length > 0 ? [`Deleted with the worktrees, as git ignores them: ${deleted.join('; ')}.`] : []),
+    ...(kept.length > 0 ? [`These stay, since they may hold work that was not merged: ${listSome(kept, 10)}.`] : []),
+  ];
 }
 
 export function rejectRun(job: MediatorJob, source: MediatorSource, note?: string): Promise<Outcome> {

@@ -17,6 +17,10 @@ import type { Run, RunSettings } from '../formats/run-file.ts';
 import type { MediatorSource } from '../source.ts';
 import { RUNNER } from '../vocabulary.ts';
 
+/** A shell exits with 127 for a command that it cannot find. */
+const NO_IGNORED_FILES =
+  'A new worktree lacks what git ignores, such as installed packages. Install them in the gate, or with start.prepare in the config.';
+
 const KEPT_GATE_OUTPUT = 3000;
 // biome-ignore lint/suspicious/noControlCharactersInRegex: a test runner's colours are of no use to a model
 const COLOURS = /\x1b\[[\d;?]*[A-Za-z]/g;
@@ -137,6 +141,7 @@ export class RunContext {
     const timeoutMs = timeoutMinutes * MINUTE;
     const how = await runGateCommand(this.source.context.run, gate, { cwd: folder, timeoutMs, signal, onOutput });
     if (how === null) this.passed.add(commit);
-    return how && `The gate (${gate}) ${how}.\n${printed.replace(COLOURS, '').slice(-KEPT_GATE_OUTPUT)}`.trim();
+    const hint = how?.endsWith(' 127') ? ` ${NO_IGNORED_FILES}` : '';
+    return how && `The gate (${gate}) ${how}.${hint}\n${printed.replace(COLOURS, '').slice(-KEPT_GATE_OUTPUT)}`.trim();
   }
 }

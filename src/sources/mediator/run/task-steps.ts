@@ -52,6 +52,10 @@ export class TaskSteps {
     return workOn(this.run, this.id);
   }
 
+  private get prepare(): string | null {
+    return this.context.source.context.settings.start.prepare;
+  }
+
   carryOut(step: TaskStep): Promise<unknown> {
     const { id } = this;
     switch (step.is) {
@@ -129,7 +133,7 @@ export class TaskSteps {
         branch,
         `refs/heads/${await context.currentBranch()}`,
       ]);
-    const isPrepared = checkout.isPrepared && existsSync(folder);
+    const isPrepared = checkout.isPrepared && checkout.preparedBy === this.prepare && existsSync(folder);
     await context.inTurn('worktrees', () => git.addWorktree(folder, branch));
     const conflicts = isNew ? [] : await git.in(folder).beginMerge(`refs/heads/${await context.currentBranch()}`);
     if (!isPrepared) await prepareWorktree(context.source.context, folder, { signal, output() {} });
@@ -151,14 +155,14 @@ export class TaskSteps {
         prompt,
       });
     }
-    await this.change({ stage: 'working', checkout: { ...checkout, isPrepared: true } });
+    await this.change({ stage: 'working', checkout: { ...checkout, isPrepared: true, preparedBy: this.prepare } });
   }
 
   private async handOver(): Promise<void> {
     const checkout = this.work?.checkout ?? (await this.newCheckout());
     if (!this.work?.checkout && !(await this.change({ checkout }))) return;
     await this.openCheckout(checkout);
-    if (await this.change({ checkout: { ...checkout, isPrepared: true } }))
+    if (await this.change({ checkout: { ...checkout, isPrepared: true, preparedBy: this.prepare } }))
       this.context.say(
         `${this.id} is yours. Work on it in ${this.context.projectIn(checkout.folder)}, and then complete it`,
       );
