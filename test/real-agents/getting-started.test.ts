@@ -24,7 +24,7 @@ const comparable = (text) =>
     .replace(/ (?:now|\dm) /g, ' AGE ')
     .replace(/^\d+\.\d+\.\d+$/m, 'VERSION')
     // A quick agent has already finished when swarmtop looks again.
-    .replace(/ is (?:working|ready for a prompt)\./, ' is STATE.')
+    .replace(/,? and the agent is (?:working|ready for a prompt)\./, '.')
     // Codex goes by its first prompt until the model has given the thread a title.
     .replace('Scripted work (api)', 'Tidy up (api)')
     .replace(/ +/g, ' ')
