@@ -4,7 +4,7 @@
  */
 import { isRecord } from './json-value.ts';
 
-const MASK = '***';
+export const MASK = '***';
 
 /** Each matches the secret alone. One that an ellipsis has cut short is matched by its prefix. */
 const SHAPES: readonly (readonly [string, RegExp])[] = [

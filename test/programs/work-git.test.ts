@@ -2,10 +2,12 @@
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { workingTreeOf } from '../../src/programs/git/scratch-git.ts';
+import { ScratchGit } from '../../src/programs/git/scratch-git.ts';
 import { WorkGit } from '../../src/programs/git/work-git.ts';
 import { createRunner } from '../../src/programs/run.ts';
 import { aRepository } from '../support/git-repository.ts';
+
+const workingTreeOf = (run, folder) => ScratchGit.with(run, folder, { asCommitted: true }, (git) => git.workingTree());
 
 async function aWorktree() {
   const shop = aRepository({ 'cart.js': 'one\n', 'notes.txt': 'notes\n', '.gitignore': '.env\n' });

@@ -97,7 +97,3 @@ async function withoutPrograms(git: Git): Promise<string[]> {
     return `${key}=${isFilter ? '' : 'git merge-file %A %O %B'}`;
   });
 }
-
-/** The tree that committing everything in a checkout would give. The repository does not change. */
-export const workingTreeOf = (run: Runner, folder: string, signal?: AbortSignal): Promise<string> =>
-  ScratchGit.with(run, folder, { signal, asCommitted: true }, (git) => git.workingTree());

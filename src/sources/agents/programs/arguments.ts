@@ -1,6 +1,10 @@
 /** Reading an agent program's command line, of which only a few options are known. */
 import { parseArgs } from 'node:util';
 
+/** What follows `--` is never an option. */
+const beforeDoubleDash = (args: readonly string[]) =>
+  args.slice(0, args.includes('--') ? args.indexOf('--') : undefined);
+
 /**
  * `withValue` are the options that take one, as `name` or `name,short`. `subcommand` is the first other word, unless it
  * follows `--`. An unknown option's value may be taken for it, so it is only ever compared with known ones.
@@ -11,7 +15,7 @@ export function readArguments(args: readonly string[], withValue: readonly strin
       .map((names) => names.split(','))
       .map(([name, short]) => [name, { type: 'string' as const, ...(short && { short }) }]),
   );
-  const own = args.slice(0, args.includes('--') ? args.indexOf('--') : undefined);
+  const own = beforeDoubleDash(args);
   const { values, positionals } = parseArgs({ args: own, options, strict: false });
   const [subcommand = '', operand] = positionals;
   return { subcommand, operand, values: values as Record<string, string | boolean | undefined> };
@@ -22,7 +26,7 @@ export function readArguments(args: readonly string[], withValue: readonly strin
  * a program's help: `--plan`, `-m, --model <name>` or `--tools <names...>`.
  */
 export function optionsAmong(args: readonly string[], known: readonly string[]) {
-  const own = args.slice(0, args.includes('--') ? args.indexOf('--') : undefined);
+  const own = beforeDoubleDash(args);
   return own.flatMap((word, at) => {
     const [name = ''] = word.split('=', 1);
     const entry = known.find((each) => name.startsWith('-') && each.split(/,? /).includes(name));

@@ -5,6 +5,7 @@ import { findRepository } from '../../../files/git-repository.ts';
 import { tryStat } from '../../../files/try-stat.ts';
 import { SwarmError } from '../../../model/errors.ts';
 import { fingerprint } from '../../../model/fingerprint.ts';
+import { MASK } from '../../../model/secrets.ts';
 import { SECOND } from '../../../model/time.ts';
 import { isInteractiveShell } from '../../../programs/pane-processes.ts';
 import { processState } from '../../../programs/recorded-process.ts';
@@ -106,7 +107,7 @@ export function resumeAgent(source: RunningAgents, agent: RunningAgent): Promise
       throw new SwarmError('refused', `${id} is running again already.`);
     }
     const { program, tmux, options } = ended;
-    if (options?.some((word) => word.includes('***'))) {
+    if (options?.some((word) => word.includes(MASK))) {
       const cause = `${id} was started with a secret in its options, which was not kept: ${options.join(' ')}`;
       throw new SwarmError('refused', `${cause}. Resume it with ${program} itself, in ${folder}.`);
     }

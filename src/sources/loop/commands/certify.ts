@@ -41,7 +41,7 @@ export class GateFailure extends SwarmError {
 /** Certifies the tree that is checked out where `git` is. Throws unless it passed, now or before. */
 export async function certify(session: LoopSession, checkout: Checkout, git: TrainGit, force = false) {
   const { job, config, context } = session;
-  const commit = await git.commitOf('HEAD');
+  const commit = await git.requireCommit('HEAD');
   const tree = await git.treeOf(commit);
   const certificate = certificatePath(session.root, config, tree);
   if (!force && isCertified(session, tree)) return { tree, certificate, ran: false };

@@ -92,7 +92,7 @@ export async function rebuildTrain(
   const refs = heads.map(({ number, head }) => ({ ref: `refs/pull/${number}/head`, commit: head }));
   await fetchCommits(session, run.checkout.git, [branchAt(session, tip), ...refs]);
   // After a merge that stopped half way, the base is behind the tip.
-  const base = report.base ? await run.checkout.git.commitOf(report.base) : tip;
+  const base = report.base ? await run.checkout.git.requireCommit(report.base) : tip;
   const git = await run.worktree(base);
   const mismatch = (why: string) =>
     new SwarmError(

@@ -31,12 +31,8 @@ export class TrainGit extends Git {
   }
 
   /** It throws if the revision names no commit. */
-  override commitOf(revision: string): Promise<string> {
+  requireCommit(revision: string): Promise<string> {
     return this.line(['rev-parse', '--verify', '--end-of-options', `${revision}^{commit}`]);
-  }
-
-  override async hasCommit(commit: string): Promise<boolean> {
-    return (await super.commitOf(commit)) !== null;
   }
 
   /** A commit that the forge names may not be in the clone, and is then no ancestor. */

@@ -188,18 +188,17 @@ async function removeMergedWork(
 ): Promise<string[]> {
   const kept: string[] = [];
   const deleted: string[] = [];
+  const remove = async (checkout: { folder: string; branch: string }) => {
+    const ignored = await describeIgnored(git, checkout.folder);
+    if (ignored !== null && !named.includes(ignored)) return false;
+    await git.removeMerged(checkout.folder, checkout.branch, target);
+    if (ignored !== null) deleted.push(ignored);
+    return true;
+  };
   for (const { stage, checkout } of work) {
     if (!checkout) continue;
-    try {
-      const ignored = await describeIgnored(git, checkout.folder);
-      if (stage !== 'merged' || (ignored !== null && !named.includes(ignored))) kept.push(checkout.folder);
-      else {
-        await git.removeMerged(checkout.folder, checkout.branch, target);
-        if (ignored !== null) deleted.push(ignored);
-      }
-    } catch {
-      kept.push(checkout.folder);
-    }
+    const isRemoved = stage === 'merged' && (await remove(checkout).catch(() => false));
+    if (!isRemoved) kept.push(checkout.folder);
   }
   await git.removeMerged('', branch, target).catch(() => kept.push(branch));
   return [

@@ -56,6 +56,10 @@ export class TaskSteps {
     return this.context.source.context.settings.start.prepare;
   }
 
+  private asPrepared(checkout: Checkout): Checkout {
+    return { ...checkout, isPrepared: true, preparedBy: this.prepare };
+  }
+
   carryOut(step: TaskStep): Promise<unknown> {
     const { id } = this;
     switch (step.is) {
@@ -155,14 +159,14 @@ export class TaskSteps {
         prompt,
       });
     }
-    await this.change({ stage: 'working', checkout: { ...checkout, isPrepared: true, preparedBy: this.prepare } });
+    await this.change({ stage: 'working', checkout: this.asPrepared(checkout) });
   }
 
   private async handOver(): Promise<void> {
     const checkout = this.work?.checkout ?? (await this.newCheckout());
     if (!this.work?.checkout && !(await this.change({ checkout }))) return;
     await this.openCheckout(checkout);
-    if (await this.change({ checkout: { ...checkout, isPrepared: true, preparedBy: this.prepare } }))
+    if (await this.change({ checkout: this.asPrepared(checkout) }))
       this.context.say(
         `${this.id} is yours. Work on it in ${this.context.projectIn(checkout.folder)}, and then complete it`,
       );
