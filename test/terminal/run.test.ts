@@ -271,7 +271,7 @@ test('a hook that refuses the commit message costs no attempt, since no agent co
 test('files that git ignores stay until the owner accepts a result that names them, and its hook allows it', async () => {
   const writes = (name) => ({ does: `echo figures > ${name}; ${DONE}` });
   const files = { '.gitignore': '.agent-team\n*.pdf\n' };
-  const team = aTeam({ a: writes('report.pdf'), b: writes('draft.pdf'), c: {} }, { files });
+  const team = aTeam({ a: { ...writes('report.pdf'), after: 'b' }, b: writes('draft.pdf'), c: {} }, { files });
   await team.startRun().says(/The result waits.*deletes what git ignores.*shop-agent-a: report\.pdf; .*b: draft\.pdf/);
   const [report, late] = [`${team.dir}-agent-a/report.pdf`, `${team.dir}-agent-b/late.pdf`];
   expect([team.read(report), team.has(`${team.dir}-agent-c`)]).toEqual(['figures\n', false]);

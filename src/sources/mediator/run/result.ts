@@ -64,7 +64,8 @@ function ignoredInMergedWork(context: RunContext): Promise<string[]> {
       const ignored = stage === 'merged' && checkout && (await describeIgnored(context.git, checkout.folder));
       if (ignored) found.push(ignored);
     }
-    return found;
+    // The run lists its work in the order in which the tasks happened to finish.
+    return found.sort();
   });
 }
 
@@ -202,8 +203,8 @@ async function removeMergedWork(
   }
   await git.removeMerged('', branch, target).catch(() => kept.push(branch));
   return [
-    ...(deleted.length > 0 ? [`Deleted with the worktrees, as git ignores them: ${deleted.join('; ')}.`] : []),
-    ...(kept.length > 0 ? [`These stay, since they may hold work that was not merged: ${listSome(kept, 10)}.`] : []),
+    ...(deleted.length > 0 ? [`Deleted with the worktrees, as git ignores them: ${deleted.sort().join('; ')}.`] : []),
+    ...(kept.length > 0 ? [`These stay, since they may hold work that was not merged: ${listSome(kept.sort(), 10)}.`] : []),
   ];
 }
 
