@@ -199,6 +199,10 @@ test('the pre-merge-commit hook judges the merged files, and nothing is merged t
   expect(await land(shop)).toMatchObject(refusal(1, /hook did not pass.*staged new.js beside other.js. Nothing was/));
   expect([shop.git('rev-parse', 'main'), shop.has(folder)]).toEqual([tip, true]);
 
+  hook(`unset GIT_DIR GIT_INDEX_FILE; git -C ${shop.dir} commit --allow-empty -m Meanwhile`);
+  expect(await land(shop)).toMatchObject(refusal(3, /main moved while its pre-merge-commit hook ran/));
+  expect(shop.has('new.js')).toBe(false);
+
   hook('exit 0');
   expect((await land(shop)).code).toBe(0);
   expect([shop.read('new.js'), shop.git('worktree', 'list').trim().split('\n').length]).toEqual(['new\n', 1]);

@@ -39,7 +39,8 @@ export async function prepareWorktree(
 
 /**
  * A merge commit is made without a checkout, where git runs no hook. So if the repository has a `pre-merge-commit` hook, the
- * same merge is staged in a temporary worktree for that hook to judge. It throws if the hook refuses.
+ * same merge is staged in a temporary worktree for that hook to judge. It throws if the hook refuses, or if
+ * `target` has left `ours` meanwhile, since the hook has then judged another merge.
  */
 export async function checkMergeHook(
   context: Context,
@@ -66,4 +67,6 @@ export async function checkMergeHook(
   } finally {
     await new Git(context.run, git.folder).tryOutput(['worktree', 'remove', '--force', '--', folder]);
   }
+  if ((await git.tipOf(target)) !== ours)
+    throw new SwarmError('refused', `${target} moved while its pre-merge-commit hook ran. Nothing was merged; try again.`);
 }

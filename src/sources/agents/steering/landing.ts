@@ -178,7 +178,7 @@ function checkAsSeen({ inputs, selection }: LandJob, { git, into }: Route, trial
 async function commitAndMerge(
   job: LandJob,
   { context }: RunningAgents,
-  { git, branch, into, intoTip }: Route,
+  { git, branch, into }: Route,
   { tree, base }: Trial,
   message: string,
 ): Promise<string> {
@@ -190,13 +190,16 @@ async function commitAndMerge(
     const cause = 'its files changed as they were committed, perhaps through a hook';
     throw refused(`The work is committed on ${branch}, but ${cause}. Nothing was merged; look again.`);
   }
-  if (base !== null && !(await git.isAncestor(base, `refs/heads/${into}`))) {
+  const ours = await git.tipOf(into);
+  if (ours === null || (base !== null && !(await git.isAncestor(base, ours)))) {
     throw refused(`${into} has just lost commits that ${branch} would bring back. Nothing was merged; look again.`);
   }
-  await checkMergeHook(context, git, { target: into, ours: intoTip, theirs: head }, job);
-  const merge = await git.mergeInto(into, head, `Merge branch '${branch}'`);
-  if (merge.is === 'merged') return merge.commit;
-  throw refused(`${into} has just moved, and now conflicts in ${listSome(merge.files, 20)}. Nothing was merged.`);
+  const merge = await git.merge(ours, head, `Merge branch '${branch}'`);
+  if (merge.is === 'conflict')
+    throw refused(`${into} has just moved, and now conflicts in ${listSome(merge.files, 20)}. Nothing was merged.`);
+  await checkMergeHook(context, git, { target: into, ours, theirs: head }, job);
+  if (merge.commit !== ours) await git.fastForward(into, merge.commit);
+  return merge.commit;
 }
 
 /** A diff that is cut would let the rest land unseen. */
