@@ -78,6 +78,12 @@ test('nothing lands or is removed that the prompt did not show', async () => {
   shop.write(join(folder, '.env'), 'KEY');
   expect(await land(shop, '--tree', tree)).toMatchObject(changed);
   rmSync(join(folder, '.env'));
+  shop.write('.git/info/exclude', 'out\n').write(join(folder, 'out/first.csv'), '1');
+  const withFolder = await shop.json('agent', 'land', 'one', '--dry-run');
+  expect(withFolder.summary).toContain('ignores there: out/ (1 file).');
+  shop.write(join(folder, 'out/deep/second.csv'), '2');
+  expect(await land(shop, '--tree', withFolder.tree)).toMatchObject(changed);
+  rmSync(join(folder, 'out'), { recursive: true });
   shop.git('init', join(folder, 'lib'));
   expect(await land(shop)).toMatchObject(refusal(3, /lib\/ in .* is a git repository of its own/));
   rmSync(join(folder, 'lib'), { recursive: true });

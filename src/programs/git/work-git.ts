@@ -7,7 +7,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { SwarmError } from '../../model/errors.ts';
-import { isWithin, listSome } from '../../model/text.ts';
+import { isWithin, listSome, plural } from '../../model/text.ts';
 import { Git, HEADS, STATUS, splitAtZeros } from './git.ts';
 
 const CREATED_FROM = 'branch: Created from ';
@@ -36,6 +36,21 @@ export class WorkGit extends Git {
   /** The files here that differ from HEAD, or that git neither tracks nor ignores. */
   async uncommitted(): Promise<string[]> {
     return (await this.list(STATUS)).map((entry) => entry.slice(3));
+  }
+
+  /** What git ignores here, for a prompt. A folder has its count, as in `dist/ (3 files)`, so that a new file changes it. */
+  async describeIgnored(): Promise<string[]> {
+    const names = await this.ignored();
+    const counts = new Map(names.filter((name) => name.endsWith('/')).map((name) => [name, 0]));
+    if (counts.size === 0) return names;
+    for (const file of await this.list(['ls-files', '-z', '--others', '--ignored', '--exclude-standard'])) {
+      for (let end = file.indexOf('/'); end !== -1; end = file.indexOf('/', end + 1)) {
+        const folder = file.slice(0, end + 1);
+        const count = counts.get(folder);
+        if (count !== undefined) counts.set(folder, count + 1);
+      }
+    }
+    return names.map((name) => (counts.has(name) ? `${name} (${plural(counts.get(name) ?? 0, 'file')})` : name));
   }
 
   /** The edited files that git neither lists nor commits, as they are marked skip-worktree or assume-unchanged. */

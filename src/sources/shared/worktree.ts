@@ -68,5 +68,8 @@ export async function checkMergeHook(
     await new Git(context.run, git.folder).tryOutput(['worktree', 'remove', '--force', '--', folder]);
   }
   if ((await git.tipOf(target)) !== ours)
-    throw new SwarmError('refused', `${target} moved while its pre-merge-commit hook ran. Nothing was merged; try again.`);
+    throw new SwarmError(
+      'refused',
+      `${target} moved while its pre-merge-commit hook ran. Nothing was merged; try again.`,
+    );
 }

@@ -112,7 +112,7 @@ async function land(job: LandJob, source: RunningAgents, agent: RunningAgent, me
   const busy = others.find(({ status }) => status.state === 'working' || status.state === 'asking');
   if (busy) throw refused(`${busy.id} is working in ${git.folder} too. Nothing was changed.`);
 
-  const [uncommitted, ignored] = await Promise.all([git.uncommitted(), git.ignored()]);
+  const [uncommitted, ignored] = await Promise.all([git.uncommitted(), git.describeIgnored()]);
   // git lists a repository inside the worktree as a folder, and would commit a link to it in place of its files.
   const nested = uncommitted.find((file) => file.endsWith('/'));
   if (nested) {

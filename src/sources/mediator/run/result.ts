@@ -50,9 +50,9 @@ export async function presentResult(context: RunContext, signal: AbortSignal): P
   });
 }
 
-/** A worktree with all that git ignores in it, as in `/code/shop-api: .env, dist/`. It is `null` if git ignores nothing there. */
+/** A worktree with all that git ignores in it, as in `/code/shop-api: .env, dist/ (3 files)`, or `null` if there is none. */
 async function describeIgnored(git: WorkGit, folder: string): Promise<string | null> {
-  const names = existsSync(join(folder, '.git')) ? await git.in(folder).ignored() : [];
+  const names = existsSync(join(folder, '.git')) ? await git.in(folder).describeIgnored() : [];
   return names.length > 0 ? `${folder}: ${names.join(', ')}` : null;
 }
 
@@ -204,7 +204,9 @@ async function removeMergedWork(
   await git.removeMerged('', branch, target).catch(() => kept.push(branch));
   return [
     ...(deleted.length > 0 ? [`Deleted with the worktrees, as git ignores them: ${deleted.sort().join('; ')}.`] : []),
-    ...(kept.length > 0 ? [`These stay, since they may hold work that was not merged: ${listSome(kept.sort(), 10)}.`] : []),
+    ...(kept.length > 0
+      ? [`These stay, since they may hold work that was not merged: ${listSome(kept.sort(), 10)}.`]
+      : []),
   ];
 }
 
