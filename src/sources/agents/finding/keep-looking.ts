@@ -11,16 +11,18 @@ const GATHER_MS = 30;
 /** A look is followed by a rest this many times as long, so that a busy swarm cannot take a whole core. */
 const REST_FACTOR = 4;
 const LONGEST_REST_MS = 500;
+/** A poll that is only a precaution comes this many times as long after a look as the look took, so large swarms get fewer. */
+const POLL_FACTOR = 200;
 /** After a call is written, its pane is checked for a dialog this long afterwards, and again, until the call has run. */
 const GLANCE_AFTER_MS = [80, 400, 1200];
 /** A glance starts a process, and one serves all the panes that are due. */
-const GLANCE_GAP_MS = 120;
+const GLANCE_GAP_MS = 160;
 
 /**
  * Polling finds new agents, and whatever no file tells of. It is frequent only for an agent whose screen is all that
  * there is to go by, and for one that has just changed, because its screen may be behind its record.
  */
-function pauseAfterLook(agents: readonly RunningAgent[], isWatching: boolean): number {
+function pauseAfterLook(agents: readonly RunningAgent[], isWatching: boolean, lookMs: number): number {
   const live = agents.filter(({ ended }) => !ended);
   if (live.length === 0) return 5 * SECOND;
   const isUnread = ({ status, since }: RunningAgent) =>
@@ -28,8 +30,9 @@ function pauseAfterLook(agents: readonly RunningAgent[], isWatching: boolean): n
   if (live.some(isUnread)) return 0.1 * SECOND;
   const hasCue = ({ reports, transcript }: RunningAgent) => reports.length > 0 || transcript?.conversation;
   const isAnyWorking = live.some(({ status }) => status.state === 'working');
-  if (!isWatching || !live.every(hasCue)) return (isAnyWorking ? 1.25 : 1.6) * SECOND;
-  return (isAnyWorking ? 2.5 : 5) * SECOND;
+  const [shortest, longest] = isAnyWorking ? [1.25 * SECOND, 2.5 * SECOND] : [1.6 * SECOND, 5 * SECOND];
+  if (!isWatching) return shortest;
+  return live.every(hasCue) ? longest : Math.min(Math.max(shortest, lookMs * POLL_FACTOR), longest);
 }
 
 /** A program that reports its state gives the cues by that. Its transcript is watched only while it may be behind. */
@@ -90,10 +93,11 @@ class LookLoop {
     const before = process.cpuUsage();
     await this.lookAtAgents();
     const { user, system } = process.cpuUsage(before);
-    this.restUntil = performance.now() + Math.min(((user + system) / 1000) * REST_FACTOR, LONGEST_REST_MS);
+    const lookMs = (user + system) / 1000;
+    this.restUntil = performance.now() + Math.min(lookMs * REST_FACTOR, LONGEST_REST_MS);
     if (this.canWatch) await this.watch();
     this.isLooking = false;
-    this.lookIn(pauseAfterLook(this.tracker.agents, this.canWatch));
+    this.lookIn(pauseAfterLook(this.tracker.agents, this.canWatch, lookMs));
   }
 
   private async watch(): Promise<void> {
@@ -147,17 +151,27 @@ class LookLoop {
     this.glanceTimer ??= setTimeout(() => void this.glance(), GLANCE_AFTER_MS[0]).unref();
   }
 
-  private async glance(): Promise<void> {
-    const { agents, scanner, transcripts } = this.tracker;
+  /** The identities of the agents to glance at now. One whose first time has not come yet goes along, as that costs little. */
+  private takeDueGlances(): Set<string> {
     const now = performance.now();
-    const due = new Set<string>();
+    const due: string[] = [];
+    const early: string[] = [];
     for (const [identity, times] of this.glances) {
-      const hasCall = transcripts.filesOf(identity).some(({ conversation }) => conversation?.openCalls.size);
+      const hasCall = this.tracker.transcripts
+        .filesOf(identity)
+        .some(({ conversation }) => conversation?.openCalls.size);
       const later = times.filter((time) => time > now + 1);
-      if (hasCall && later.length < times.length) due.add(identity);
+      if (hasCall && later.length < times.length) due.push(identity);
+      if (hasCall && later.length === GLANCE_AFTER_MS.length) early.push(identity);
       if (hasCall && later.length > 0) this.glances.set(identity, later);
       else this.glances.delete(identity);
     }
+    return new Set(due.length > 0 ? [...due, ...early] : []);
+  }
+
+  private async glance(): Promise<void> {
+    const { agents, scanner } = this.tracker;
+    const due = this.takeDueGlances();
     const panes = agents.flatMap(({ identity, pane, status }) =>
       pane && due.has(identity) && status.state !== 'asking' ? pane : [],
     );
