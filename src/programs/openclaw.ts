@@ -3,7 +3,8 @@ import { basename } from 'node:path';
 import { isRecord } from '../model/json-value.ts';
 import type { Settings } from '../model/settings.ts';
 import { parseTime, SECOND } from '../model/time.ts';
-import type { Environment, Runner, RunResult } from './run.ts';
+import type { RunResult } from './child-process.ts';
+import type { Environment, Runner } from './run.ts';
 
 /** What a call needs from outside. A source's `Context` has all of it. */
 interface OpenClawContext {

@@ -1,6 +1,8 @@
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { errnoOf, messageOf } from '../model/errors.ts';
+import { type RunResult, signalGroup, track } from './child-process.ts';
+import { runInForkServer } from './fork-server.ts';
 
 export type Environment = Record<string, string | undefined>;
 
@@ -15,44 +17,15 @@ export interface RunOptions {
   onOutput?: (chunk: string) => void;
   /** Called with the program's process id, which is also the id of its process group. */
   onStart?: (pid: number) => void;
+  /** For a short command that is run again and again, and takes no option but `timeoutMs`. It is then cheaper to start. */
+  isFrequent?: boolean;
 }
 
-export interface RunResult {
-  /** How it ended. `missing` means that the program is not installed. */
-  ending: 'exited' | 'missing' | 'timeout' | 'cancelled';
-  /** The exit code, or `null` if the program did not exit by itself. */
-  code: number | null;
-  stdout: string;
-  stderr: string;
-}
-
-/** Runs a program with an argument array, never through a shell. It does not reject. */
+/** Runs a program with an argument array, of which no shell interprets a word. It does not reject. */
 export type Runner = (command: string, args: readonly string[], options: RunOptions) => Promise<RunResult>;
 
 const KEPT_CHARS = 16 * 1024 * 1024;
 const GRACE_MS = 2000;
-
-/** Programs run in their own process group, out of reach of the terminal's signals, so we end them on exit. */
-const running = new Set<number>();
-const endAll = () => {
-  for (const pid of running) signalGroup(pid, 'SIGTERM');
-};
-
-function signalGroup(pid: number, signal: NodeJS.Signals): void {
-  try {
-    process.kill(-pid, signal);
-  } catch {}
-}
-
-/** Keeps the process group on the list that is ended on exit, until what it returns is called. */
-function track(pid: number): () => void {
-  if (running.size === 0) process.on('exit', endAll);
-  running.add(pid);
-  return () => {
-    running.delete(pid);
-    if (running.size === 0) process.off('exit', endAll);
-  };
-}
 
 export function createRunner(baseEnv: Environment): Runner {
   return async (command, args, options) => {
@@ -61,6 +34,8 @@ export function createRunner(baseEnv: Environment): Runner {
     if ([command, ...args].some((word) => word.includes('\0'))) {
       return { ...nothing, ending: 'exited', stderr: 'an argument holds a zero byte' };
     }
+    const served = options.isFrequent && runInForkServer([command, ...args], baseEnv, options.timeoutMs);
+    if (served) return served;
     const child = spawn(command, args, { cwd: options.cwd, env: { ...baseEnv, ...options.env }, detached: true });
     if (child.pid !== undefined) return supervise(child, child.pid, options);
     const [error] = await once(child, 'error');

@@ -6,7 +6,8 @@ import { existsSync } from 'node:fs';
 import { SwarmError } from '../../model/errors.ts';
 import { oneLine, shorten } from '../../model/text.ts';
 import { MINUTE, SECOND } from '../../model/time.ts';
-import type { Environment, Runner, RunOptions, RunResult } from '../run.ts';
+import type { RunResult } from '../child-process.ts';
+import type { Environment, Runner, RunOptions } from '../run.ts';
 
 export const HEADS = 'refs/heads/';
 

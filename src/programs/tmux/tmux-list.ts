@@ -87,7 +87,7 @@ export const listClients = async (server: TmuxServer): Promise<TmuxClient[]> =>
 const NO_SERVER = /^(no server running|no sessions|no current (target|session)|error connecting .*\(No such file)/;
 
 export async function listPanes(server: TmuxServer): Promise<PaneList> {
-  const { code, ending, stdout, stderr } = await server.call([LIST, LIST_CLIENTS]);
+  const { code, ending, stdout, stderr } = await server.call([LIST, LIST_CLIENTS], { isFrequent: true });
   if (NO_SERVER.test(stderr)) return { is: 'dead' };
   if (ending === 'missing') return { is: 'failed', cause: 'tmux is not on the PATH' };
   if (ending === 'timeout') return { is: 'failed', cause: 'it does not answer' };
@@ -133,6 +133,7 @@ export async function captureScreens(server: TmuxServer, ids: readonly string[])
     const batch = ids.slice(start, start + PANES_A_CALL);
     const { stdout } = await server.call(
       batch.flatMap((id) => [captureCommand(id, 0), ['display-message', '-p', OUTPUT_SEPARATOR]]),
+      { isFrequent: true },
     );
     const captured = stdout.split(`${OUTPUT_SEPARATOR}\n`).slice(0, -1);
     for (const [index, screen] of captured.entries()) screens.set(batch[index] ?? '', screen);

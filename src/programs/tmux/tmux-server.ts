@@ -3,7 +3,8 @@ import { readdirSync, realpathSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { errnoOf, SwarmError } from '../../model/errors.ts';
 import { oneLine } from '../../model/text.ts';
-import type { Environment, Runner, RunResult } from '../run.ts';
+import type { RunResult } from '../child-process.ts';
+import type { Environment, Runner, RunOptions } from '../run.ts';
 
 const TIMEOUT_MS = 3000;
 
@@ -22,14 +23,14 @@ export class TmuxServer {
   }
 
   /** Runs the commands in one tmux process. A command that fails stops those after it. */
-  call(commands: readonly string[][], input?: string): Promise<RunResult> {
+  call(commands: readonly string[][], options?: Pick<RunOptions, 'input' | 'isFrequent'>): Promise<RunResult> {
     const words = commands.flatMap((command, index) => (index === 0 ? command : [';', ...command]));
-    return this.run('tmux', ['-u', '-S', this.socket, ...words], { input, timeoutMs: TIMEOUT_MS });
+    return this.run('tmux', ['-u', '-S', this.socket, ...words], { ...options, timeoutMs: TIMEOUT_MS });
   }
 
   /** Like `call`, but gives the output and throws on failure. */
   async must(commands: readonly string[][], input?: string): Promise<string> {
-    const { code, ending, stdout, stderr } = await this.call(commands, input);
+    const { code, ending, stdout, stderr } = await this.call(commands, { input });
     if (code === 0) return stdout;
     throw new SwarmError('failed', `tmux: ${ending === 'timeout' ? 'the server does not answer' : oneLine(stderr)}.`);
   }

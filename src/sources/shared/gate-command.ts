@@ -1,6 +1,8 @@
 /** Runs a project's gate: the command that its work must pass. */
+
+import type { RunResult } from '../../programs/child-process.ts';
 import { GIT_LOCATION_UNSET } from '../../programs/git/git.ts';
-import type { Runner, RunOptions, RunResult } from '../../programs/run.ts';
+import type { Runner, RunOptions } from '../../programs/run.ts';
 
 /** If swarmtop is killed outright, the watcher ends the command's process group, so that no gate runs on unseen. */
 const WATCHED = `(while kill -0 $PPID; do sleep 1; done; kill -TERM 0) >/dev/null 2>&1 &
