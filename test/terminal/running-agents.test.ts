@@ -57,3 +57,19 @@ test('a tmux call that fails leaves the last view, marked stale, and a dead serv
   await eventually(() => swarm.snapshot).toMatchObject({ agents: [], inbox: [], problems: [] });
   expect(await scratch.json('status')).toMatchObject({ sources: [], problems: [] });
 });
+
+test('a look that ends in an error is a problem, and leaves the last view marked stale', async () => {
+  const { scratch } = await aMenu('deploy');
+  const swarm = await scratch.open();
+  const { inbox } = swarm.snapshot;
+  const { run } = swarm.context;
+  onTestFinished(watchSwarm(swarm, () => {}));
+
+  swarm.context.run = () => Promise.reject(new Error('spawn ENOMEM'));
+  await eventually(() => swarm.snapshot.problems).toMatchObject([
+    { message: 'the running agents could not be read: spawn ENOMEM' },
+  ]);
+  expect(swarm.snapshot).toMatchObject({ sources: [{ stale: { since: null } }], inbox });
+  swarm.context.run = run;
+  await eventually(() => swarm.snapshot).toMatchObject({ sources: [{ stale: null }], inbox, problems: [] });
+});

@@ -1,6 +1,7 @@
 /** The source of running agents. It lists those that no team does, and lays the rest over their teams' entries. */
 
 import type { DeliveryReceipt } from '../../model/agent-request.ts';
+import { messageOf } from '../../model/errors.ts';
 import { withBlockedCount } from '../../model/inbox.ts';
 import type { AgentNotice } from '../../model/plan.ts';
 import { newProblem } from '../../model/records.ts';
@@ -40,10 +41,12 @@ export class RunningAgents implements Source, AgentObserver {
   private swarm: ObservedSwarm = { views: () => [], sourcesAround: () => [], changed() {} };
   private looking: Promise<unknown> = Promise.resolve();
   private shown = '';
+  /** Why the last look did not get to its end. A dashboard has no other place to say so. */
+  private failure: string | null = null;
   private overlaid = new WeakMap<View, View>();
 
   constructor(
-    folder: string,
+    private readonly folder: string,
     readonly id: string,
     readonly context: Context,
   ) {
@@ -76,20 +79,19 @@ export class RunningAgents implements Source, AgentObserver {
     const own = tracker.agents.filter(({ links }) => links.length === 0);
     const entries = own.map((running) => ({ running, agent: this.overlaps.addTo(agentOf(id, running), running) }));
     const remedy = 'Its agents are shown as they were last seen, and nothing is typed to them.';
+    const failures = tracker.scanner.failures.map(({ socket, cause }) => ({
+      path: socket,
+      message: `this tmux server could not be read: ${cause}`,
+    }));
+    if (this.failure !== null)
+      failures.push({ path: this.folder, message: `the running agents could not be read: ${this.failure}` });
     return {
       source: { stale: this.staleness(own), details: detailsFor(this.context, tracker.agents) },
       agents: entries.map(({ agent }) => agent),
       inbox: entries.flatMap(({ agent, running }) =>
         [itemOf(agent, running, []) ?? [], this.overlaps.itemsOf(agent, running)].flat(),
       ),
-      problems: tracker.scanner.failures.map(({ socket, cause }) =>
-        newProblem(id, {
-          path: socket,
-          severity: 'warning',
-          message: `this tmux server could not be read: ${cause}`,
-          remedy,
-        }),
-      ),
+      problems: failures.map((failure) => newProblem(id, { ...failure, severity: 'warning', remedy })),
     };
   }
 
@@ -162,12 +164,19 @@ export class RunningAgents implements Source, AgentObserver {
     const look = this.looking.then(async () => {
       if (expired?.pane) this.tracker.scanner.expire(expired.pane.key);
       const views = () => this.swarm.views().filter(({ source }) => source.id !== this.id);
-      await this.tracker.look({ views, sourcesAround: this.swarm.sourcesAround });
-      this.overlaps.follow(this.tracker.agents);
-      const shown = this.summary();
-      if (shown === this.shown) return;
-      this.shown = shown;
-      this.showAgain();
+      try {
+        await this.tracker.look({ views, sourcesAround: this.swarm.sourcesAround });
+        this.overlaps.follow(this.tracker.agents);
+        this.failure = null;
+      } catch (error) {
+        this.failure = messageOf(error);
+        throw error;
+      } finally {
+        const shown = this.summary();
+        const isNew = shown !== this.shown;
+        this.shown = shown;
+        if (isNew) this.showAgain();
+      }
     });
     this.looking = look.catch(() => {});
     return look;
@@ -188,7 +197,7 @@ export class RunningAgents implements Source, AgentObserver {
         reports.map(({ name, prompt }) => [name, Boolean(prompt)]),
       ],
     );
-    return JSON.stringify([shown, declared.map(({ ref }) => ref), scanner.failures, scanner.hasServer]);
+    return JSON.stringify([shown, declared.map(({ ref }) => ref), scanner.failures, scanner.hasServer, this.failure]);
   }
 
   private withRunningAgents(view: View): View {
@@ -215,6 +224,7 @@ export class RunningAgents implements Source, AgentObserver {
   }
 
   private staleness(agents: readonly RunningAgent[]): SourceInfo['stale'] {
+    if (this.failure !== null) return { since: null, remedy: 'The agents could not be read; swarmtop keeps trying.' };
     const failure = this.tracker.scanner.failures.find(({ socket }) =>
       agents.some(({ pane }) => pane?.server.socket === socket),
     );
