@@ -104,7 +104,11 @@ function addWorktrees({ folder, git }) {
     git(folder, 'worktree', 'add', '-q', '--no-checkout', path);
     execFileSync('cp', ['-al', join(folder, 'src'), path]);
   }
-  for (const path of worktrees) git(path, 'reset', '-q', '--refresh');
+  for (const path of worktrees) {
+    git(path, 'reset', '-q', '--refresh');
+    // A real checkout leaves the ids of its folders' trees in the index, and a mixed reset does not.
+    git(path, 'write-tree');
+  }
   return worktrees;
 }
 
@@ -120,6 +124,8 @@ async function watchAgents(stage, { folder, tools, program }, folders, seconds) 
       XDG_STATE_HOME: server.env.TMUX_TMPDIR,
     });
     await terminal.shows(`${AGENTS} idle`);
+    // In the inbox, only the agents that overlap would have an item, and the figure would include its live detail.
+    terminal.press('3');
     let runs = -1;
     for (let waits = 0; runs !== gitRuns() && waits < 30; waits++) {
       runs = gitRuns();
