@@ -11,7 +11,6 @@ import { type RunResult, signalGroup, track } from './child-process.ts';
 /** The output is split at a word that no program knows. */
 const MARK = `swarmtop${Math.random().toString(36).slice(2)}`;
 const END = `${MARK}.`;
-const NOT_FOUND = '127';
 const IDLE_MS = 10 * SECOND;
 
 /** A line is one command, with tabs between its words. The shell only splits it, and expands and evaluates none of it. */
@@ -78,8 +77,7 @@ class ForkServer {
     idle.add(this);
     clearTimeout(this.timer);
     this.timer = setTimeout(() => this.end('exited'), IDLE_MS).unref();
-    const isMissing = code === NOT_FOUND;
-    this.finish?.({ ending: isMissing ? 'missing' : 'exited', code: isMissing ? null : Number(code), stdout, stderr });
+    this.finish?.({ ending: 'exited', code: Number(code), stdout, stderr });
   }
 
   private end(ending: RunResult['ending']): void {

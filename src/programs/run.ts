@@ -17,7 +17,7 @@ export interface RunOptions {
   onOutput?: (chunk: string) => void;
   /** Called with the program's process id, which is also the id of its process group. */
   onStart?: (pid: number) => void;
-  /** For a short command that is run again and again, and takes no option but `timeoutMs`. It is then cheaper to start. */
+  /** For a short command that only reads, is run again and again, and takes no option but `timeoutMs`. It is then cheaper to start. */
   isFrequent?: boolean;
 }
 
@@ -34,8 +34,9 @@ export function createRunner(baseEnv: Environment): Runner {
     if ([command, ...args].some((word) => word.includes('\0'))) {
       return { ...nothing, ending: 'exited', stderr: 'an argument holds a zero byte' };
     }
-    const served = options.isFrequent && runInForkServer([command, ...args], baseEnv, options.timeoutMs);
-    if (served) return served;
+    const served = options.isFrequent && (await runInForkServer([command, ...args], baseEnv, options.timeoutMs));
+    // A shell has these codes for any program that could not be started. Starting it directly gives the cause.
+    if (served && served.code !== 126 && served.code !== 127) return served;
     const child = spawn(command, args, { cwd: options.cwd, env: { ...baseEnv, ...options.env }, detached: true });
     if (child.pid !== undefined) return supervise(child, child.pid, options);
     const [error] = await once(child, 'error');

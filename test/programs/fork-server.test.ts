@@ -32,6 +32,8 @@ test('one shell serves command after command, and finds each on the PATH afresh'
   expect((await run('tool', [], FREQUENT)).stdout).not.toBe(`${process.pid}\n`);
   rmSync(scratch.path('bin/tool'));
   expect(await run('tool', [], FREQUENT)).toMatchObject({ ending: 'missing', code: null });
+  scratch.write('bin/tool', '#!/bin/sh\necho "a library is missing" >&2; exit 127\n', 0o755);
+  expect(await run('tool', [], FREQUENT)).toMatchObject({ code: 127, stderr: 'a library is missing\n' });
 
   const shellOf = async (env) =>
     (await createRunner(env)('/bin/sh', ['-c', 'echo $MINE $(ps -o pgid= -p $$)'], FREQUENT)).stdout;
