@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { watchSwarm } from '../../src/swarm/read/watch-swarm.ts';
 import { aMenu, MENU_PROGRAM } from '../support/menu-program.ts';
-import { aScratch, eventually } from '../support/scratch.ts';
+import { aScratch, eventually, ROOT } from '../support/scratch.ts';
 import { aTmux } from '../support/tmux.ts';
 
 test('a named pane on any of the servers is an agent with no team, within --dir only', async () => {
@@ -72,4 +72,17 @@ test('a look that ends in an error is a problem, and leaves the last view marked
   expect(swarm.snapshot).toMatchObject({ sources: [{ stale: { since: null } }], inbox });
   swarm.context.run = run;
   await eventually(() => swarm.snapshot).toMatchObject({ sources: [{ stale: null }], inbox, problems: [] });
+});
+
+test('running out of file descriptors is an error, and not the end of every tmux server', async () => {
+  const { scratch } = await aMenu('deploy');
+  const script = `
+    import { openSync } from 'node:fs';
+    import { importSource } from '${ROOT}/scripts/import-source.js';
+    const { findSockets } = await importSource("export * from './src/programs/tmux/tmux-server.ts'");
+    console.log(findSockets(process.env).length);
+    try { for (;;) openSync('/dev/null', 'r'); } catch {}
+    try { findSockets(process.env); } catch (error) { console.log(error.code); }`;
+  const args = ['-c', 'ulimit -n 256; exec "$@"', 'sh', process.execPath, '--input-type=module', '--eval', script];
+  expect(execFileSync('sh', args, { env: scratch.env, encoding: 'utf8' })).toBe('1\nEMFILE\n');
 });

@@ -77,7 +77,9 @@ export function findSockets(env: Environment): TmuxSocket[] {
 function namesIn(folder: string): string[] {
   try {
     return readdirSync(folder).sort();
-  } catch {
+  } catch (error) {
+    // Having run out of descriptors or memory does not mean that the servers have gone.
+    if (['EMFILE', 'ENFILE', 'ENOMEM'].includes(errnoOf(error) ?? '')) throw error;
     return [];
   }
 }
