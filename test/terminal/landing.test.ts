@@ -83,6 +83,8 @@ test('nothing lands or is removed that the prompt did not show', async () => {
   expect(withFolder.summary).toContain('ignores there: out/ (1 file).');
   shop.write(join(folder, 'out/deep/second.csv'), '2');
   expect(await land(shop, '--tree', withFolder.tree)).toMatchObject(changed);
+  rmSync(join(folder, 'out/first.csv'));
+  expect(await land(shop, '--tree', withFolder.tree)).toMatchObject(changed);
   rmSync(join(folder, 'out'), { recursive: true });
   shop.git('init', join(folder, 'lib'));
   expect(await land(shop)).toMatchObject(refusal(3, /lib\/ in .* is a git repository of its own/));
@@ -192,6 +194,19 @@ test('a hook that fails or changes files, or a kill half-way, merges nothing uns
     stdout: expect.stringContaining('main has all of one, and removed'),
   });
   expect([shop.read('new.js'), shop.read('more.js'), shop.has(folder)]).toEqual(['new\nformatted\n', 'more\n', false]);
+});
+
+test('a worktree stays for an ignored file that came while it landed, and for a repository that git ignores', async () => {
+  const shop = aShop();
+  const folder = await shop.startIn('one', { 'new.js': 'new\n' });
+  shop.write('.git/hooks/pre-commit', '#!/bin/sh\necho KEY > .env\n', 0o755);
+  expect(await land(shop)).toMatchObject(refusal(0, /worktree stays.*changed while it landed, to \.env\./));
+  expect([shop.read('new.js'), shop.read(join(folder, '.env'))]).toEqual(['new\n', 'KEY\n']);
+
+  shop.write('.git/info/exclude', 'out\n').git('init', join(folder, 'out/clone'));
+  expect(await land(shop)).toMatchObject(refusal(0, /worktree stays.*holds another git repository, out\/clone/));
+  rmSync(join(folder, 'out'), { recursive: true });
+  expect([(await land(shop)).code, shop.has(folder)]).toEqual([0, false]);
 });
 
 test('the pre-merge-commit hook judges the merged files, and nothing is merged that it refuses', async () => {

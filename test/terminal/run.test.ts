@@ -269,11 +269,13 @@ test('a hook that refuses the commit message costs no attempt, since no agent co
 });
 
 test('files that git ignores stay until the owner accepts a result that names them, and its hook allows it', async () => {
-  const writes = (name) => ({ does: `echo figures > ${name}; ${DONE}` });
-  const files = { '.gitignore': '.agent-team\n*.pdf\n' };
-  const team = aTeam({ a: { ...writes('report.pdf'), after: 'b' }, b: writes('draft.pdf'), c: {} }, { files });
-  await team.startRun().says(/The result waits.*deletes what git ignores.*shop-agent-a: report\.pdf; .*b: draft\.pdf/);
-  const [report, late] = [`${team.dir}-agent-a/report.pdf`, `${team.dir}-agent-b/late.pdf`];
+  const writes = (name) => ({ does: `mkdir -p $(dirname ${name}); echo figures > ${name}; ${DONE}` });
+  const files = { '.gitignore': '.agent-team\n*.pdf\nout\n' };
+  const team = aTeam({ a: { ...writes('report.pdf'), after: 'b' }, b: writes('out/draft.pdf'), c: {} }, { files });
+  await team
+    .startRun()
+    .says(/The result waits.*deletes what git ignores.*shop-agent-a: report\.pdf; .*b: out\/ \(1 file\)/);
+  const [report, late] = [`${team.dir}-agent-a/report.pdf`, `${team.dir}-agent-b/out/late.pdf`];
   expect([team.read(report), team.has(`${team.dir}-agent-c`)]).toEqual(['figures\n', false]);
   expect((await team.run('candidate', 'accept')).stderr).toMatch(
     /with what git ignores there: .*-agent-a: report\.pdf; /,
@@ -284,6 +286,7 @@ test('files that git ignores stay until the owner accepts a result that names th
   expect((await team.run('candidate', 'accept', '--yes')).stderr).toContain('main is frozen. Nothing was merged.');
   rmSync(team.path('.git/hooks/pre-merge-commit'));
   team.write(late, 'written after the result');
+  rmSync(`${team.dir}-agent-b/out/draft.pdf`);
   const { summary, warnings } = await team.json('candidate', 'accept', '--yes');
 
   expect([summary, ...warnings].join()).toMatch(/Deleted .*-agent-a: report\.pdf\..*These stay.*-agent-b/);

@@ -7,12 +7,21 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { SwarmError } from '../../model/errors.ts';
+import { fingerprint } from '../../model/fingerprint.ts';
 import { isWithin, listSome, plural } from '../../model/text.ts';
-import { Git, HEADS, STATUS, splitAtZeros } from './git.ts';
+import { Git, HEADS, STATUS, splitAtZeros, type Worktree } from './git.ts';
 
 const CREATED_FROM = 'branch: Created from ';
 
 export type Merge = { is: 'merged'; commit: string } | { is: 'conflict'; files: string[] };
+
+/** What removing a worktree would delete. */
+export interface IgnoredFiles {
+  /** For a prompt, such as `.env` and `dist/ (3 files)`. */
+  names: string[];
+  /** It differs once any file has come or gone, however deep in a folder. */
+  stamp: string;
+}
 
 export class WorkGit extends Git {
   tipOf(branch: string): Promise<string | null> {
@@ -38,19 +47,16 @@ export class WorkGit extends Git {
     return (await this.list(STATUS)).map((entry) => entry.slice(3));
   }
 
-  /** What git ignores here, for a prompt. A folder has its count, as in `dist/ (3 files)`, so that a new file changes it. */
-  async describeIgnored(): Promise<string[]> {
-    const names = await this.ignored();
-    const counts = new Map(names.filter((name) => name.endsWith('/')).map((name) => [name, 0]));
-    if (counts.size === 0) return names;
-    for (const file of await this.list(['ls-files', '-z', '--others', '--ignored', '--exclude-standard'])) {
-      for (let end = file.indexOf('/'); end !== -1; end = file.indexOf('/', end + 1)) {
-        const folder = file.slice(0, end + 1);
-        const count = counts.get(folder);
-        if (count !== undefined) counts.set(folder, count + 1);
-      }
-    }
-    return names.map((name) => (counts.has(name) ? `${name} (${plural(counts.get(name) ?? 0, 'file')})` : name));
+  /** Every file here that git ignores. A repository among them is listed as a folder, without its files. */
+  private ignoredFiles(): Promise<string[]> {
+    return this.list(['ls-files', '-z', '--others', '--ignored', '--exclude-standard']);
+  }
+
+  async describeIgnored(): Promise<IgnoredFiles> {
+    const [entries, files] = await Promise.all([this.ignored(), this.ignoredFiles()]);
+    const countIn = (folder: string) => plural(files.filter((file) => file.startsWith(folder)).length, 'file');
+    const names = entries.map((name) => (name.endsWith('/') ? `${name} (${countIn(name)})` : name));
+    return { names, stamp: fingerprint([this.folder, files]) };
   }
 
   /** The edited files that git neither lists nor commits, as they are marked skip-worktree or assume-unchanged. */
@@ -263,17 +269,21 @@ export class WorkGit extends Git {
     if (worktree && (worktree.path !== path || worktree.branch !== branch)) {
       throw new SwarmError('refused', `${path} no longer has ${branch} checked out, so both stay.`);
     }
-    if (worktree && existsSync(path)) {
-      // git would delete both of these without a word.
-      const inner = worktrees.find((each) => each !== worktree && isWithin(each.path, path) && existsSync(each.path));
-      if (inner) throw new SwarmError('refused', `${path} holds another worktree, ${inner.path}.`);
-      const hidden = await this.in(path).hiddenEdits();
-      if (hidden.length > 0) {
-        throw new SwarmError('refused', `${path} has edits to ${listSome(hidden)}, which git was told to overlook.`);
-      }
-    }
+    if (worktree && existsSync(path)) await this.in(path).checkNothingOverlooked(worktrees);
     // With `status.showUntrackedFiles` off, git would take a worktree with new files for a clean one.
     if (worktree) await this.output(['-c', 'status.showUntrackedFiles=all', 'worktree', 'remove', '--', path]);
     if (tip !== null) await this.output(['update-ref', '-d', HEADS + branch, tip]);
+  }
+
+  /** Throws if this worktree has work that git would delete with it, without a word. */
+  private async checkNothingOverlooked(worktrees: readonly Worktree[]): Promise<void> {
+    const { folder } = this;
+    const inner = worktrees.find(({ path }) => path !== folder && isWithin(path, folder) && existsSync(path));
+    if (inner) throw new SwarmError('refused', `${folder} holds another worktree, ${inner.path}.`);
+    const [hidden, ignored] = await Promise.all([this.hiddenEdits(), this.ignoredFiles()]);
+    if (hidden.length > 0)
+      throw new SwarmError('refused', `${folder} has edits to ${listSome(hidden)}, which git was told to overlook.`);
+    const repository = ignored.find((file) => file.endsWith('/'));
+    if (repository) throw new SwarmError('refused', `${folder} holds another git repository, ${repository}.`);
   }
 }

@@ -121,7 +121,7 @@ async function land(job: LandJob, source: RunningAgents, agent: RunningAgent, me
   }
 
   const trial = await tryLanding(route, source, job.signal, job.dryRun);
-  const tree = checkAsSeen(job, route, trial, ignored);
+  const tree = checkAsSeen(job, route, trial, ignored.stamp);
   source.overlaps.noteLandingConflict(agent, trial.conflicts.length > 0 ? { into, files: trial.conflicts } : null);
   if (trial.conflicts.length > 0) {
     const offer = `To hand it to ${name}, take its item in the inbox or run: swarmtop agent resolve ${shellQuote(id)}`;
@@ -137,7 +137,7 @@ async function land(job: LandJob, source: RunningAgents, agent: RunningAgent, me
   if (job.dryRun) {
     const { diff, notes } = showable(trial.diff, name);
     return {
-      summary: describe(route, { ...trial, uncommitted, ignored }, keeps ? null : name),
+      summary: describe(route, { ...trial, uncommitted, ignored: ignored.names }, keeps ? null : name),
       data,
       diff,
       warnings: [...warnings, ...notes],
@@ -153,6 +153,11 @@ async function land(job: LandJob, source: RunningAgents, agent: RunningAgent, me
   try {
     job.progress(`Stopping ${name} and removing its worktree`);
     if (!agent.ended) await stopAgent(source, agent);
+    const now = await git.describeIgnored();
+    if (now.stamp !== ignored.stamp)
+      throw refused(
+        `What git ignores there changed while it landed, to ${listSome(now.names, 10) || 'nothing'}. Land again to remove it.`,
+      );
     await main.removeMerged(git.folder, branch, into);
   } catch (error) {
     return { ...outcome, warnings: [`The worktree stays. ${messageOf(error)}`] };
@@ -166,7 +171,7 @@ async function land(job: LandJob, source: RunningAgents, agent: RunningAgent, me
  * Gives the value of `--tree` for this landing, and throws if the job has another. The target's tip is no part of it,
  * because the target moves forward when several agents land from one prompt.
  */
-function checkAsSeen({ inputs, selection }: LandJob, { git, into }: Route, trial: Trial, ignored: string[]): string {
+function checkAsSeen({ inputs, selection }: LandJob, { git, into }: Route, trial: Trial, ignored: string): string {
   const tree = `${trial.tree}:${fingerprint([into, trial.base, ignored])}`;
   if (inputs.tree === undefined || inputs.tree === tree) return tree;
   const changed = inputs.tree.startsWith(trial.tree)

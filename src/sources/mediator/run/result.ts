@@ -25,7 +25,9 @@ export async function presentResult(context: RunContext, signal: AbortSignal): P
   const commit = await context.tip();
   const head = context.currentRun()?.head;
   const red = context.needsGate(commit) ? await gateInNewWorktree(context, commit, signal).catch(messageOf) : null;
-  const ignored = await ignoredInMergedWork(context);
+  const found = await ignoredInMergedWork(context);
+  // The run lists its work in the order in which the tasks happened to finish.
+  const ignored = found.map(({ text }) => text).sort();
   if (signal.aborted) return;
   await context.commit((plan) => {
     const run = plan.files.parse(plan.team.layout.run, parseRun);
@@ -43,29 +45,29 @@ export async function presentResult(context: RunContext, signal: AbortSignal): P
       subject: CANDIDATE_SUBJECT,
       edits: [
         { op: 'write', path: plan.team.layout.candidate, text },
-        runEdit(plan, { ...run, result: commit }),
+        runEdit(plan, { ...run, result: commit, ignoredStamps: found.map(({ stamp }) => stamp) }),
         logEdit(plan, { action: 'result', fields: { commit }, note: `${counts}, and ${gate}` }),
       ],
     };
   });
 }
 
-/** A worktree with all that git ignores in it, as in `/code/shop-api: .env, dist/ (3 files)`, or `null` if there is none. */
-async function describeIgnored(git: WorkGit, folder: string): Promise<string | null> {
-  const names = existsSync(join(folder, '.git')) ? await git.in(folder).describeIgnored() : [];
-  return names.length > 0 ? `${folder}: ${names.join(', ')}` : null;
+/** `text` is such as `/code/shop-api: .env, dist/ (3 files)`. It gives `null` if git ignores nothing there. */
+async function describeIgnored(git: WorkGit, folder: string): Promise<{ text: string; stamp: string } | null> {
+  if (!existsSync(join(folder, '.git'))) return null;
+  const { names, stamp } = await git.in(folder).describeIgnored();
+  return names.length > 0 ? { text: `${folder}: ${names.join(', ')}`, stamp } : null;
 }
 
 /** What git ignores in the worktrees that accepting removes. The last task's worktree may be going just now. */
-function ignoredInMergedWork(context: RunContext): Promise<string[]> {
+function ignoredInMergedWork(context: RunContext) {
   return context.inTurn('worktrees', async () => {
-    const found: string[] = [];
+    const found = [];
     for (const { stage, checkout } of context.currentRun()?.work ?? []) {
       const ignored = stage === 'merged' && checkout && (await describeIgnored(context.git, checkout.folder));
       if (ignored) found.push(ignored);
     }
-    // The run lists its work in the order in which the tasks happened to finish.
-    return found.sort();
+    return found;
   });
 }
 
@@ -184,16 +186,16 @@ export async function acceptRun(job: MediatorJob, source: MediatorSource): Promi
 /** Removes the branches that the owner's now has, and names the work that stays. `named` are the ignored files that may go. */
 async function removeMergedWork(
   git: WorkGit,
-  { work, branch, target }: Run,
+  { work, branch, target, ignoredStamps = [] }: Run,
   named: readonly string[],
 ): Promise<string[]> {
   const kept: string[] = [];
   const deleted: string[] = [];
   const remove = async (checkout: { folder: string; branch: string }) => {
     const ignored = await describeIgnored(git, checkout.folder);
-    if (ignored !== null && !named.includes(ignored)) return false;
+    if (ignored !== null && !(named.includes(ignored.text) && ignoredStamps.includes(ignored.stamp))) return false;
     await git.removeMerged(checkout.folder, checkout.branch, target);
-    if (ignored !== null) deleted.push(ignored);
+    if (ignored !== null) deleted.push(ignored.text);
     return true;
   };
   for (const { stage, checkout } of work) {
@@ -205,7 +207,7 @@ async function removeMergedWork(
   return [
     ...(deleted.length > 0 ? [`Deleted with the worktrees, as git ignores them: ${deleted.sort().join('; ')}.`] : []),
     ...(kept.length > 0
-      ? [`These stay, since they may hold work that was not merged: ${listSome(kept.sort(), 10)}.`]
+      ? [`These stay, since they may hold work that was not merged or named: ${listSome(kept.sort(), 10)}.`]
       : []),
   ];
 }
