@@ -48,7 +48,8 @@ test.each(TMUXES)(
     const swarmtop = async (args, input = '') => {
       const running = promisify(execFile)(command, [...args, '--json'], { cwd: scratch.dir, env: scratch.env });
       running.child.stdin.end(input);
-      return JSON.parse((await running).stdout);
+      const { stdout } = await running.catch((error) => Promise.reject(new Error(error.message + error.stdout)));
+      return JSON.parse(stdout);
     };
 
     for (const program of ['claude', 'codex', 'gemini']) {
@@ -65,12 +66,15 @@ test.each(TMUXES)(
       await isIdle(scratch, program);
 
       const made = `touch ${program}`;
-      agent.model.will(run(made), run(made), say('Once only.'));
+      // If the same request came back at once, the allow could not be seen to be taken.
+      const again = slow(run(made));
+      agent.model.will(run(made), again, say('Once only.'));
       await swarmtop(['agent', 'send', program, '-', '--yes'], LONG);
       await eventually(() => agent.model.received().includes(LONG)).toBe(true);
       const before = agent.model.requests.length;
       await swarmtop(['inbox', 'allow', (await requestFor(scratch, made)).ref]);
       await eventually(() => agent.model.requests.length).toBeGreaterThan(before);
+      again.release();
       // It asks again for the same command, so no rule was written.
       await requestFor(scratch, made);
       expect([agent.has('denied'), agent.has(program)]).toEqual([false, true]);
