@@ -53,6 +53,8 @@ export interface Action {
   movesOwner?: true;
   /** Where the agent that has to act on the decision is idle in a known pane, the decision is typed to it. */
   isTypedToAgent?: true;
+  /** It goes on after a kill, so a change that the kill cut short is finished before its offer is made. */
+  recoversFirst?: true;
   /** Its command takes several REFs. A system whose tasks are changed together is given all its tasks at once. */
   takesSeveral?: true;
   /** It runs once for all marked tasks, not once for each. */

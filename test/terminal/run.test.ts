@@ -4,6 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
+import { startWithFault } from '../support/faults.ts';
 import { asRepository } from '../support/git-repository.ts';
 import { LOG, mediatorFiles, taskPath } from '../support/mediator-files.ts';
 import { aScratch, eventually, ROOT } from '../support/scratch.ts';
@@ -522,6 +523,19 @@ test('killed at any point and started again, it starts no task twice and loses n
   ).toEqual(ids);
   expect(team.filesOn('main')).toEqual(ids.map((id) => `${id}.txt`));
   expect((await team.snapshot()).tasks.filter(({ attempts }) => attempts > 0)).toEqual([]);
+});
+
+test('killed between marking a task as started and recording that, it takes that for no other scheduler', async () => {
+  const team = aTeam({ a: {} });
+  const fault = { how: 'kill', call: 'renameSync', path: 'index\\.md$' };
+  expect(await startWithFault(team, ['run', '--yes'], fault).ended).toMatchObject({ signal: 'SIGKILL' });
+  expect(team.read(taskPath('a'))).toContain('in_progress');
+
+  const second = team.startRun();
+  await second.says(/cut short|scheduler/);
+  expect(second.seen.stdout).toContain('First finished a change that was cut short: a goes to backend');
+  await second.says(`${RESULT}: 1 task done`);
+  expect(team.starts()).toHaveLength(1);
 });
 
 test('an agent writes the tasks for a goal, and none starts', async () => {

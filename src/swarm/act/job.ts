@@ -188,6 +188,12 @@ export async function commitPlan(
   });
 }
 
+/** Finishes a change that a crash cut short, if there is one, and gives what it did. */
+export async function finishCutShort(swarm: Swarm, open: OpenSource, attribution: Attribution): Promise<string[]> {
+  if (!open.isMidChange) return [];
+  return (await commitPlan(swarm, open, attribution, () => ({ summary: '', edits: [] }))).warnings ?? [];
+}
+
 function scopeOf(open: OpenSource): LockScope {
   const scope = open.source.scope();
   if (!scope) throw new SwarmError('refused', `${open.id} is only read, never written.`);

@@ -15,7 +15,7 @@ import type { Swarm } from '../swarm.ts';
 import { type Aim, aimAt, basisCheck } from './basis.ts';
 import { checkWritable, mayBeUnseen, requireConfirmation, requireSeen, wholePrompt } from './consent.ts';
 import { ownerHandlerFor } from './hide-item.ts';
-import { createJob } from './job.ts';
+import { createJob, finishCutShort } from './job.ts';
 import { offer } from './offer.ts';
 import { select } from './select.ts';
 import { settleSentFollowUps, withDeliveryByTyping, withTypingNotice } from './type-decision.ts';
@@ -31,8 +31,17 @@ export async function perform(
   if (!action) throw new SwarmError('usage', `There is no action "${request.action}".`);
   if (action.reads || request.dryRun || action.movesOwner) return carryOut(swarm, action, request, channel, group);
   checkWritable(swarm);
+  if (action.recoversFirst) await recover(swarm, action, request, channel);
   const forgetSettled = watchForSettledItems(swarm, true);
   return carryOut(swarm, action, request, channel, group).finally(forgetSettled);
+}
+
+/** Another machine's source is left to the swarmtop there. */
+async function recover(swarm: Swarm, action: Action, request: ActionRequest, channel: ActionChannel): Promise<void> {
+  const { source } = select(swarm, action, request).view;
+  checkActor(action, request.actor, source.leader);
+  if (swarm.hostOf(source)) return;
+  for (const report of await finishCutShort(swarm, sourceWithId(swarm, source.id), request)) channel.event?.(report);
 }
 
 async function carryOut(

@@ -16,7 +16,7 @@ import { unhide } from '../owner-state/hidden-items.ts';
 import { journalKey } from '../read/hosts.ts';
 import type { Swarm } from '../swarm.ts';
 import { checkWritable, requireConfirmation } from './consent.ts';
-import { commitPlan, recordChange } from './job.ts';
+import { commitPlan, finishCutShort, recordChange } from './job.ts';
 
 export type UndoRequest = Pick<ActionRequest, 'actor' | 'confirmed' | 'dryRun'> &
   Partial<Pick<ActionRequest, 'target'>>;
@@ -82,13 +82,7 @@ export async function finishBeforeUndo(swarm: Swarm, { actor, dryRun }: UndoRequ
   checkWritable(swarm);
   const known = new Set(auditTrail(swarm).map(({ id }) => id));
   const reports: string[] = [];
-  for (const open of pending) {
-    const { warnings = [] } = await commitPlan(swarm, open, { action: 'undo', actor }, () => ({
-      summary: '',
-      edits: [],
-    }));
-    reports.push(...warnings);
-  }
+  for (const open of pending) reports.push(...(await finishCutShort(swarm, open, { action: 'undo', actor })));
   const last = lastChange(swarm, actor);
   if (reports.length === 0 || (last && !known.has(last.id))) return reports;
   throw new SwarmError(

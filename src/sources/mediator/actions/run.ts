@@ -79,6 +79,7 @@ const RUN = declareAction({
   },
   confirm: true,
   who: 'person',
+  recoversFirst: true,
 });
 
 type RunInputs = JobFor<typeof RUN>['inputs'];
