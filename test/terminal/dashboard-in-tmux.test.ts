@@ -74,7 +74,8 @@ test('one dashboard shows a local swarm and two over SSH, retries a remote task,
   local.write(POND_TASKS, pondFiles()[POND_TASKS]);
   await screen.shows('3 need you');
 
-  await screen.press('/', ...'source:north', 'Enter', 'r');
+  // The new item may have taken the cursor. Action keys are then refused for a moment, unless the owner moves it.
+  await screen.press('2', '1', '/', ...'source:north', 'Enter', 'r');
   await screen.shows('Retry 02-payment-api on north');
   await screen.press('Enter');
   await eventually(() => north.scratch.read(taskPath('02-payment-api'))).toContain('status: pending');
