@@ -11,7 +11,7 @@ import { keyboardFor, type Warrant } from './typing-guard.ts';
 export type PromptOrCommand = Prompt & { orAsMessage?: boolean };
 
 /** How long a program may take to say that it has no such command. */
-const UNKNOWN_PATIENCE_MS = 1000;
+const UNKNOWN_PATIENCE_MS = 2000;
 
 /**
  * Gives an agent its next prompt, in its pane or else through a channel. Call it under the agent's lock. `onSent` is called
@@ -52,7 +52,8 @@ async function runCommand(keyboard: PaneKeyboard, { text, orAsMessage }: PromptO
   if (!receipt.taken) return receipt;
   const [name] = receipt.sent.split(' ', 1);
   const isUnknown = ({ box }: ScreenInspection) => unknown.exec(box?.above.join('\n') ?? '')?.groups?.name === name;
-  const hasReacted = (view: ScreenInspection) => view.reading.state !== 'idle' || isUnknown(view);
+  // A program may look busy, or be half drawn, just before it turns a command down, so neither ends the wait.
+  const hasReacted = (view: ScreenInspection) => view.dialog !== null || isUnknown(view);
   // A command may end the program, and close its pane.
   const view = await keyboard.waitFor(hasReacted, UNKNOWN_PATIENCE_MS).catch(() => null);
   if (!view || !isUnknown(view)) return receipt;
