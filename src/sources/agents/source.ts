@@ -17,7 +17,7 @@ import type {
   SourceReading,
 } from '../system.ts';
 import { detailsFor } from './details.ts';
-import { keepLooking } from './finding/keep-looking.ts';
+import { keepLooking, type Looking } from './finding/keep-looking.ts';
 import { AgentTracker, withDeclaredAgents } from './finding/tracker.ts';
 import { itemOf } from './inbox.ts';
 import { agentOf, overlayAgent } from './read.ts';
@@ -40,6 +40,7 @@ export class RunningAgents implements Source, AgentObserver {
   private readonly tracker: AgentTracker;
   private swarm: ObservedSwarm = { views: () => [], sourcesAround: () => [], changed() {} };
   private looking: Promise<unknown> = Promise.resolve();
+  private loop: Looking | undefined;
   private shown = '';
   /** Why the last look did not get to its end. A dashboard has no other place to say so. */
   private failure: string | null = null;
@@ -97,10 +98,8 @@ export class RunningAgents implements Source, AgentObserver {
 
   start(live: BackgroundAccess): () => void {
     const canWatch = !this.context.env.SWARMTOP_POLL;
-    const stops = [
-      keepLooking(this.tracker, () => live.lookAtAgents(), canWatch),
-      live.isUnseen ? undefined : this.overlaps.start(),
-    ];
+    this.loop = keepLooking(this.tracker, () => live.lookAtAgents(), canWatch);
+    const stops = [this.loop.stop, live.isUnseen ? undefined : this.overlaps.start()];
     return () => {
       for (const stop of stops) stop?.();
     };
@@ -175,7 +174,10 @@ export class RunningAgents implements Source, AgentObserver {
         const shown = this.summary();
         const isNew = shown !== this.shown;
         this.shown = shown;
-        if (isNew) this.showAgain();
+        if (isNew) {
+          this.showAgain();
+          this.loop?.followAgents();
+        }
       }
     });
     this.looking = look.catch(() => {});

@@ -1,5 +1,5 @@
 import { appendFileSync } from 'node:fs';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { keepLooking } from '../../../src/sources/agents/finding/keep-looking.ts';
 import { aScratch, eventually } from '../../support/scratch.ts';
 
@@ -18,7 +18,7 @@ function aWatch() {
     wake = cue;
   };
   const tracker = { agents: [], channels: [{ start }], transcripts: { filesOf: (name) => [fileOf(name)] } };
-  onTestFinished(keepLooking(tracker, async () => void looks++, true));
+  onTestFinished(keepLooking(tracker, async () => void looks++, true).stop);
   return {
     reads,
     async follow(...names) {
@@ -50,4 +50,20 @@ test('a write wakes the reader of a followed transcript, as agents come and go i
   await follow();
   await follow('two');
   await isWoken('two');
+});
+
+test('the first agent that an action starts is followed before the poll of an empty swarm is due', async () => {
+  vi.useFakeTimers();
+  onTestFinished(() => void vi.useRealTimers());
+  const tracker = { agents: [], channels: [] };
+  let looks = 0;
+  const looking = keepLooking(tracker, async () => void looks++, false);
+  onTestFinished(looking.stop);
+  await vi.advanceTimersByTimeAsync(2000);
+  expect(looks).toBe(1);
+
+  tracker.agents = [{ identity: 'new', reports: [], status: { state: 'working' } }];
+  looking.followAgents();
+  await vi.advanceTimersByTimeAsync(2000);
+  expect(looks).toBe(2);
 });

@@ -39,14 +39,22 @@ function pauseAfterLook(agents: readonly RunningAgent[], isWatching: boolean, lo
 const needsWatch = ({ report, status, transcript }: RunningAgent): boolean =>
   !report || (status.state !== 'working' && transcript?.conversation?.isMidTurn === true);
 
-/** Returns what stops it. */
-export function keepLooking(tracker: AgentTracker, lookAtAgents: () => Promise<void>, canWatch: boolean): () => void {
+export interface Looking {
+  /** Call it when a look has found a change. An action looks too, and may find an agent that it has just started. */
+  followAgents(): void;
+  stop(): void;
+}
+
+export function keepLooking(tracker: AgentTracker, lookAtAgents: () => Promise<void>, canWatch: boolean): Looking {
   const loop = new LookLoop(tracker, lookAtAgents, canWatch);
   const stops = tracker.channels.map((channel) => channel.start?.(() => loop.lookIn(GATHER_MS)));
   loop.lookIn(0);
-  return () => {
-    loop.stop();
-    for (const stop of stops) stop?.();
+  return {
+    followAgents: () => void loop.followAgents(),
+    stop() {
+      loop.stop();
+      for (const stop of stops) stop?.();
+    },
   };
 }
 
@@ -54,6 +62,7 @@ class LookLoop {
   private timer: NodeJS.Timeout | undefined;
   private dueAt = Number.POSITIVE_INFINITY;
   private restUntil = 0;
+  private lookMs = 0;
   private isLooking = false;
   private isStopped = false;
   private watcher: FSWatcher | undefined;
@@ -93,11 +102,17 @@ class LookLoop {
     const before = process.cpuUsage();
     await this.lookAtAgents();
     const { user, system } = process.cpuUsage(before);
-    const lookMs = (user + system) / 1000;
-    this.restUntil = performance.now() + Math.min(lookMs * REST_FACTOR, LONGEST_REST_MS);
-    if (this.canWatch) await this.watch();
+    this.lookMs = (user + system) / 1000;
+    this.restUntil = performance.now() + Math.min(this.lookMs * REST_FACTOR, LONGEST_REST_MS);
     this.isLooking = false;
-    this.lookIn(pauseAfterLook(this.tracker.agents, this.canWatch, lookMs));
+    await this.followAgents();
+  }
+
+  /** Fits the watched files and the next poll to the agents as they are now. A look that is under way ends with this. */
+  async followAgents(): Promise<void> {
+    if (this.isLooking || this.isStopped) return;
+    this.lookIn(pauseAfterLook(this.tracker.agents, this.canWatch, this.lookMs));
+    if (this.canWatch) await this.watch();
   }
 
   private async watch(): Promise<void> {
