@@ -40,6 +40,8 @@ export class ScriptedWorkers {
     return { state: isOver ? 'idle' : 'working', answer: isOver ? worker.answer : null, reason: null } as const;
   }
 
+  async look(): Promise<void> {}
+
   async remove(name: string): Promise<void> {
     this.workers.delete(name);
   }

@@ -118,8 +118,8 @@ export class Scratch {
   }
 
   /** The swarm in this process: much quicker than a command, for many cases or with a clock of its own. */
-  async open({ now = Date.now, settings = {} } = {}) {
-    const context = { ...createContext(this.env, this.dir, { ...DEFAULT_SETTINGS, ...settings }), now };
+  async open({ now = Date.now, settings = {}, agents = undefined } = {}) {
+    const context = { ...createContext(this.env, this.dir, { ...DEFAULT_SETTINGS, ...settings }), now, agents };
     const swarm = await Swarm.open(context, { folders: [this.dir], hosts: [] });
     await swarm.settle({ fetch: () => true });
     return swarm;
@@ -132,9 +132,10 @@ export class Scratch {
   }
 
   /** Performs an action in this process, already confirmed. Rejects with the `SwarmError`. */
-  async act(action, target = null, inputs = {}, { as = 'user', source = null, seen = {}, ...options } = {}) {
+  async act(action, target = null, inputs = {}, options = {}) {
+    const { as = 'user', source = null, seen = {}, signal = new AbortController().signal } = options;
     const actor = { name: as, isOwner: as === 'user', isCertain: true };
-    const channel = { signal: new AbortController().signal, output() {}, progress() {} };
+    const channel = { signal, output() {}, progress() {} };
     return perform(
       await this.open(options),
       { action, source, target, ...seen, inputs, actor, confirmed: 'flag' },

@@ -26,11 +26,17 @@ export interface AgentProgress {
   reason: string | null;
 }
 
+/** Only this counts towards a time-out. An agent that waits for the owner or for a usage limit does not. */
+export const isAtWork = (agent: AgentProgress | undefined): boolean =>
+  agent?.state === 'working' || agent?.state === 'unknown';
+
 export interface AgentLifecycle {
   /** Opens its window, and gives its ref. It refuses a name that is running. */
   start(agent: NewAgent): Promise<string>;
   /** The agent that was started under this name, by any swarmtop, as of the last look. */
   progressOf(name: string): AgentProgress | undefined;
+  /** Looks at the agents now, since the last look may be seconds old. */
+  look(): Promise<void>;
   /** Ends its program if that still runs, and takes it off the list. Its folder and its conversation stay. */
   remove(name: string): Promise<void>;
 }

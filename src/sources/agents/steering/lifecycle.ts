@@ -28,6 +28,7 @@ export const lifecycleOf = (source: RunningAgents): AgentLifecycle => ({
     const agent = runningNamed(source, name) ?? endedNamed(source, name);
     return agent && progressOf(agent);
   },
+  look: () => source.lookAgain(),
   async remove(name) {
     const ref = refNamed(source, name);
     if (ref) await source.withAgent(ref, (agent) => stopAgent(source, agent));

@@ -3,7 +3,7 @@ import { graphOf } from '../../../model/graph.ts';
 import type { Task } from '../../../model/snapshot.ts';
 import { MINUTE } from '../../../model/time.ts';
 import { isFinished, OWNER } from '../../../model/vocabulary.ts';
-import type { AgentProgress } from '../../shared/agent-lifecycle.ts';
+import { type AgentProgress, isAtWork } from '../../shared/agent-lifecycle.ts';
 import { resultIn } from '../../shared/result-line.ts';
 import { type Failure, isUnderWay, type Run, type Work } from '../formats/run-file.ts';
 import type { Mode } from '../vocabulary.ts';
@@ -117,6 +117,6 @@ function stepForAgent(id: string, agent: ReturnType<Situation['agentNamed']>, ti
   if (!agent || agent.state === 'gone')
     return fail(`Its agent ended without a result${agent?.reason ? ` (${agent.reason})` : ''}.`);
   if (agent.state === 'failed') return fail(`Its agent's turn ended in an error: ${agent.reason}`);
-  if (agent.workedMs < timeoutMinutes * MINUTE) return null;
+  if (!isAtWork(agent) || agent.workedMs < timeoutMinutes * MINUTE) return null;
   return fail(`Its agent timed out: it gave no result in ${timeoutMinutes} minutes of work.`, { isTimeout: true });
 }

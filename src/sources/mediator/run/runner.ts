@@ -7,6 +7,7 @@ import { plural } from '../../../model/text.ts';
 import { localTime, SECOND } from '../../../model/time.ts';
 import { WorkGit } from '../../../programs/git/work-git.ts';
 import { thisProcess } from '../../../programs/recorded-process.ts';
+import { isAtWork } from '../../shared/agent-lifecycle.ts';
 import type { Supervision } from '../../system.ts';
 import { commitTeamPlan, type MediatorJob } from '../changes/commit-plan.ts';
 import { logEdit, runEdit } from '../changes/plan-context.ts';
@@ -255,11 +256,9 @@ class Runner {
     const progress = new Map(
       run.work.flatMap(({ agent }) => (agent === null ? [] : [[agent, agents.progressOf(agent)] as const])),
     );
-    const workedSoFar = ([name, agent]: [string, ReturnType<typeof agents.progressOf>]): [string, number] => {
-      const isWorking = agent?.state === 'working' || agent?.state === 'unknown';
-      return [name, (this.worked.get(name) ?? 0) + (isWorking ? now - this.lastLook : 0)];
-    };
-    this.worked = new Map([...progress].map(workedSoFar));
+    const workedSoFar = (name: string) =>
+      (this.worked.get(name) ?? 0) + (isAtWork(progress.get(name)) ? now - this.lastLook : 0);
+    this.worked = new Map([...progress.keys()].map((name) => [name, workedSoFar(name)]));
     this.lastLook = now;
     return {
       tasks,

@@ -12,6 +12,7 @@ import { maskSecrets } from '../../../model/secrets.ts';
 import type { Task } from '../../../model/snapshot.ts';
 import { listSome, oneLine, shorten } from '../../../model/text.ts';
 import type { WorkGit } from '../../../programs/git/work-git.ts';
+import { isAtWork } from '../../shared/agent-lifecycle.ts';
 import { prepareWorktree, worktreePathFor } from '../../shared/worktree.ts';
 import { planTaskChange, type TaskChange } from '../changes/change-task.ts';
 import { planEscalation } from '../changes/escalate.ts';
@@ -79,7 +80,7 @@ export class TaskSteps {
       case 'check':
         return this.check().catch((error) => this.failFor(error, 'Its work could not be merged: ', true));
       case 'fail':
-        return this.fail(step.failure);
+        return step.failure.isTimeout ? this.timeOut(step.failure) : this.fail(step.failure);
       case 'requeue':
         return this.change({ stage: 'resting' }, 'pending');
       case 'escalate':
@@ -261,6 +262,13 @@ export class TaskSteps {
   }
 
   /** What needs the owner was no attempt of an agent's, so it is not counted. */
+  /** An agent that has answered, or has begun to wait, since the last look does not lose its attempt. */
+  private async timeOut(failure: Failure): Promise<void> {
+    const { agents } = this.context;
+    await agents.look();
+    if (isAtWork(agents.progressOf(this.work?.agent ?? ''))) await this.fail(failure);
+  }
+
   private async fail(given: Failure): Promise<boolean> {
     if (this.signal.aborted) return false;
     const { id, task, context } = this;
