@@ -530,6 +530,8 @@ test('killed between marking a task as started and recording that, it takes that
   const fault = { how: 'kill', call: 'renameSync', path: 'index\\.md$' };
   expect(await startWithFault(team, ['run', '--yes'], fault).ended).toMatchObject({ signal: 'SIGKILL' });
   expect(team.read(taskPath('a'))).toContain('in_progress');
+  // A key and a dry run write nothing first, so they see the half-made change.
+  await eventually(async () => (await team.run('run', '--dry-run')).stderr).toContain('was cut short');
 
   const second = team.startRun();
   await second.says(/cut short|scheduler/);

@@ -1,5 +1,6 @@
 /** The actions that start agents: planning a goal's tasks, and running them. */
 
+import { isInterruptedChange } from '../../../files/interrupted-changes.ts';
 import type { Offer } from '../../../model/action.ts';
 import { memoizeLast } from '../../../model/memoize.ts';
 import { type Refusal, refuse, refuseAsUsageError, throwIfRefused } from '../../../model/plan.ts';
@@ -121,7 +122,11 @@ function limitsOf(view: View, inputs: RunInputs): { settings: RunSettings; maxSt
 }
 
 function offerRun(view: View, inputs: RunInputs): Offer {
-  const limits = obstacleIn(view) ?? limitsOf(view, inputs);
+  const obstacle = obstacleIn(view);
+  // A task that a killed runner had half given out looks like the work of another scheduler.
+  if (obstacle && view.problems.some(isInterruptedChange))
+    return refuse("A change to the team's files was cut short. `swarmtop doctor` finishes it.");
+  const limits = obstacle ?? limitsOf(view, inputs);
   if (!('settings' in limits)) return limits;
   const { run, profiles, programs, maxAttempts } = detailsOf(view);
   const { settings, maxStarts } = limits;
