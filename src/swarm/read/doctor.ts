@@ -7,7 +7,7 @@ import { messageOf } from '../../model/errors.ts';
 import { newProblem } from '../../model/records.ts';
 import type { Problem } from '../../model/snapshot.ts';
 import { systemOf } from '../../sources/registry.ts';
-import { commitPlan } from '../act/job.ts';
+import { finishCutShort } from '../act/job.ts';
 import type { Swarm } from '../swarm.ts';
 import type { OpenSource } from './open-source.ts';
 
@@ -24,11 +24,9 @@ export async function diagnose(
   const failures: Problem[] = [];
   const attribution = { action: 'doctor', actor: { name: 'doctor', isOwner: true, isCertain: true } };
   const sources = swarm.sources.filter(({ id }) => ids.includes(id));
-  for (const open of sources) {
-    if (!repair || !open.isMidChange) continue;
+  for (const open of repair ? sources : []) {
     try {
-      const { warnings = [] } = await commitPlan(swarm, open, attribution, () => ({ summary: '', edits: [] }));
-      repairs.push(...warnings);
+      repairs.push(...(await finishCutShort(swarm, open, attribution)));
     } catch (error) {
       const path = open.source.scope()?.folder ?? open.location.path;
       failures.push(newProblem(open.id, { path, severity: 'error', message: messageOf(error) }));
