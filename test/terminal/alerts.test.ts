@@ -5,6 +5,7 @@ import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { expect, onTestFinished, test } from 'vitest';
+import { watchForNewItems } from '../../src/swarm/owner-state/alerts.ts';
 import { openDashboard } from '../support/dashboard.ts';
 import { aScratch, eventually, ROOT } from '../support/scratch.ts';
 import { aStandIn } from '../support/stand-in-agent.ts';
@@ -115,4 +116,31 @@ test('a server that died unwatched alerts once for its idle agents, and the time
     'crashed: busy (shop): its tmux server ended in mid-turn',
     expect.stringMatching(/^crashed: (one|two) \(shop\): its tmux server ended$/),
   ]);
+});
+
+test('a dismissed answer stays away while its pane is drawn again, and the same words after more work are news', async () => {
+  const scratch = aScratch();
+  const agent = await aStandIn(aTmux(scratch), 'opencode-reply');
+  const swarm = await scratch.open();
+  await scratch.act('dismiss', swarm.snapshot.inbox[0].ref);
+  swarm.ownerState.reader.invalidate();
+  const check = watchForNewItems(swarm);
+  const inboxOnce = async (state, ...screen) => {
+    await agent.show(...screen);
+    await eventually(async () => {
+      await swarm.lookAtAgents();
+      swarm.changed();
+      check(swarm.snapshot);
+      return swarm.snapshot.agents[0].nativeState;
+    }).toBe(state);
+    return swarm.snapshot.inbox.map(({ kind }) => kind);
+  };
+
+  expect(await inboxOnce('idle', 'opencode-reply')).toEqual([]);
+  expect(await inboxOnce('unknown', 'opencode-reply', null, () => '')).toEqual([]);
+  expect(await inboxOnce('idle', 'opencode-reply')).toEqual([]);
+
+  await inboxOnce('unknown', 'opencode-reply', null, () => '');
+  await inboxOnce('working', 'opencode-working');
+  expect(await inboxOnce('idle', 'opencode-reply')).toEqual(['finished']);
 });
