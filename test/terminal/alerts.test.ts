@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { expect, onTestFinished, test } from 'vitest';
 import { watchForNewItems } from '../../src/swarm/owner-state/alerts.ts';
+import { jsonLines, claudeLines as lines } from '../support/claude-transcript.ts';
 import { openDashboard } from '../support/dashboard.ts';
 import { aScratch, eventually, ROOT } from '../support/scratch.ts';
 import { aStandIn } from '../support/stand-in-agent.ts';
@@ -118,14 +119,13 @@ test('a server that died unwatched alerts once for its idle agents, and the time
   ]);
 });
 
-test('a dismissed answer stays away while its pane is drawn again, and the same words after more work are news', async () => {
-  const scratch = aScratch();
-  const agent = await aStandIn(aTmux(scratch), 'opencode-reply');
+/** Dismisses the agent's item. What it returns shows a screen, and gives the inbox once an open swarmtop sees `state`. */
+async function afterDismissal(scratch, agent) {
   const swarm = await scratch.open();
   await scratch.act('dismiss', swarm.snapshot.inbox[0].ref);
   swarm.ownerState.reader.invalidate();
   const check = watchForNewItems(swarm);
-  const inboxOnce = async (state, ...screen) => {
+  return async (state, ...screen) => {
     await agent.show(...screen);
     await eventually(async () => {
       await swarm.lookAtAgents();
@@ -135,12 +135,30 @@ test('a dismissed answer stays away while its pane is drawn again, and the same 
     }).toBe(state);
     return swarm.snapshot.inbox.map(({ kind }) => kind);
   };
+}
 
-  expect(await inboxOnce('idle', 'opencode-reply')).toEqual([]);
-  expect(await inboxOnce('unknown', 'opencode-reply', null, () => '')).toEqual([]);
-  expect(await inboxOnce('idle', 'opencode-reply')).toEqual([]);
+test('a dismissed answer stays away after its pane is drawn again, and the same words in a new turn are news', async () => {
+  const scratch = aScratch();
+  const idle = { status: 'idle', statusUpdatedAt: Date.now(), promptedAt: 1 };
+  const agent = await aStandIn(aTmux(scratch), 'claude-reply', { session: idle });
+  const path = join(scratch.home, '.claude/projects', scratch.dir.replace(/\W/g, '-'), `session-${agent.pid}.jsonl`);
+  const turn = (uuid) => jsonLines(lines.prompt(`Count ${uuid}`), { ...lines.answer('Seven.'), uuid }, lines.end);
+  scratch.write(path, turn('first'));
+  const inboxWhen = await afterDismissal(scratch, agent);
 
-  await inboxOnce('unknown', 'opencode-reply', null, () => '');
-  await inboxOnce('working', 'opencode-working');
-  expect(await inboxOnce('idle', 'opencode-reply')).toEqual(['finished']);
+  expect(await inboxWhen('idle', 'claude-reply', idle)).toEqual([]);
+  await inboxWhen('unknown', 'claude-reply', { status: null }, () => '');
+  expect(await inboxWhen('idle', 'claude-reply', idle)).toEqual([]);
+
+  scratch.write(path, scratch.read(path) + turn('second'));
+  expect(await inboxWhen('idle', 'claude-reply', idle)).toEqual(['finished']);
+});
+
+test('a dismissed error that only a screen shows is news again, even if no work was seen in between', async () => {
+  const scratch = aScratch();
+  const inboxWhen = await afterDismissal(scratch, await aStandIn(aTmux(scratch), 'opencode-error'));
+
+  expect(await inboxWhen('failed', 'opencode-error')).toEqual([]);
+  await inboxWhen('idle', 'opencode-new');
+  expect(await inboxWhen('failed', 'opencode-error')).toEqual(['failed']);
 });

@@ -32,7 +32,7 @@ export async function perform(
   if (action.reads || request.dryRun || action.movesOwner) return carryOut(swarm, action, request, channel, group);
   checkWritable(swarm);
   if (action.recoversFirst) await recover(swarm, action, request, channel);
-  const forgetSettled = watchForSettledItems(swarm, { isOwnChange: true });
+  const forgetSettled = watchForSettledItems(swarm, true);
   return carryOut(swarm, action, request, channel, group).finally(forgetSettled);
 }
 

@@ -14,7 +14,7 @@ import type { Environment } from '../../programs/run.ts';
 import { configProblem } from '../config/config.ts';
 import { publishItem } from '../read/publish.ts';
 import type { Swarm } from '../swarm.ts';
-import { type Remembered, watchForSettledItems } from './forget-settled.ts';
+import { watchForSettledItems } from './forget-settled.ts';
 import { itemKey } from './hidden-items.ts';
 
 /**
@@ -66,7 +66,7 @@ export function watchForNewItems(swarm: Swarm, onNew?: (items: InboxItem[]) => v
   const known = new Map<string, { dueAt: number; isHandled: boolean; graceMs: number; missingSince?: number }>();
   const runCommand = commandQueue(swarm, folder, (mark) => known.has(mark));
   let sweepAt = startedAt + MINUTE;
-  let forgetSettled = (): Remembered[] => [];
+  let forgetSettled = () => {};
   let timer: NodeJS.Timeout | undefined;
 
   const releaseAll = (mark: string) => {
@@ -115,7 +115,8 @@ export function watchForNewItems(swarm: Swarm, onNew?: (items: InboxItem[]) => v
     clearTimeout(timer);
     const waits = [...known.values()].map(({ dueAt }) => dueAt - now()).filter((ms) => ms > 0);
     if (waits.length > 0) timer = setTimeout(() => swarm.changed(), Math.min(DAY, ...waits)).unref();
-    forgetSettled = watchForSettledItems(swarm, { missing: forgetSettled() });
+    forgetSettled();
+    forgetSettled = watchForSettledItems(swarm);
   };
 }
 

@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import { findRepository } from '../../files/git-repository.ts';
 import { tryStat } from '../../files/try-stat.ts';
-import type { Agent, InboxItem, SourceInfo } from '../../model/snapshot.ts';
+import type { InboxItem, SourceInfo } from '../../model/snapshot.ts';
 import { SECOND } from '../../model/time.ts';
 import { locationKey } from '../../sources/system.ts';
 import type { Swarm } from '../swarm.ts';
@@ -10,7 +10,7 @@ import { dropFollowUpOf } from './follow-ups.ts';
 import { itemKey, unhide } from './hidden-items.ts';
 
 /** An item for which the owner's state holds a dismissal or a follow-up. */
-export interface Remembered {
+interface Remembered {
   item: InboxItem;
   source: SourceInfo;
   isHidden: boolean;
@@ -21,42 +21,34 @@ const GIT_QUIET_MS = 5 * SECOND;
 
 /**
  * Notes the items that the owner's state holds something for. What it returns forgets those that have gone since.
- * It gives those of them that may come back, to be passed in again as `missing`. With `isOwnChange`, they go through an
- * action of this process, so git cannot be the cause.
+ * With `isOwnChange`, they go through an action of this process, so git cannot be the cause.
  */
-export function watchForSettledItems(
-  swarm: Swarm,
-  { isOwnChange = false, missing = [] }: { isOwnChange?: boolean; missing?: readonly Remembered[] },
-): () => Remembered[] {
-  const remembered = [...rememberedIn(swarm), ...missing];
+export function watchForSettledItems(swarm: Swarm, isOwnChange = false): () => void {
+  const remembered = rememberedIn(swarm);
   return () => {
-    if (remembered.length === 0) return [];
+    if (remembered.length === 0) return;
     const present = new Map(swarm.wholeInbox.map((item) => [item.ref, item]));
-    const isGone = ({ item, source, key }: Remembered) => {
+    const isSettled = ({ item, source, key }: Remembered) => {
       const now = present.get(item.ref);
       // A source that went, or has a new id, has not settled anything.
       if ((now && itemKey(now, source) === key) || !swarm.view(source.id)) return false;
       return isOwnChange || !isGitAtWork(source);
     };
-    const gone = remembered.filter(isGone);
-    const inDoubt = gone.filter(({ item }) => mayComeBack(item, swarm.snapshot.agents));
-    const settled = gone.filter((each) => !inDoubt.includes(each));
+    const settled = remembered.filter(isSettled);
     if (settled.length > 0) forget(swarm, settled);
-    return inDoubt;
   };
 }
 
-/** A running agent's item is missing while its pane is drawn again. Its answer or its error ends only with more work. */
-function mayComeBack(item: InboxItem, agents: readonly Agent[]): boolean {
-  const state = agents.find(({ source, id }) => source === item.source && id === item.agent)?.nativeState;
-  if (state === 'unknown') return true;
-  const hasGoneOn = state === undefined || state === 'working' || (state === 'asking' && !item.request);
-  return item.occurrence !== undefined && !hasGoneOn;
-}
+/**
+ * An answer from a transcript is known by its own turn, so its dismissal can hide no later one. It is kept, because the
+ * item may be missing for just a moment, while a pane is drawn again. What only a screen shows may recur word for word.
+ */
+const canNeverRecur = ({ kind, answers }: InboxItem): boolean => kind === 'finished' && answers !== undefined;
 
 function rememberedIn({ snapshot, wholeInbox }: Swarm): Remembered[] {
   const shown = new Set(snapshot.inbox);
   return wholeInbox.flatMap((item): Remembered | [] => {
+    if (canNeverRecur(item)) return [];
     const isHidden = !shown.has(item);
     const source = (isHidden || item.kind === 'tell') && snapshot.sources.find(({ id }) => id === item.source);
     return source ? { item, source, isHidden, key: itemKey(item, source) } : [];

@@ -261,7 +261,6 @@ export class TaskSteps {
     return this.fail({ error: lead + messageOf(error), isTimeout: false, needsOwner });
   }
 
-  /** What needs the owner was no attempt of an agent's, so it is not counted. */
   /** An agent that has answered, or has begun to wait, since the last look does not lose its attempt. */
   private async timeOut(failure: Failure): Promise<void> {
     const { agents } = this.context;
@@ -269,6 +268,7 @@ export class TaskSteps {
     if (isAtWork(agents.progressOf(this.work?.agent ?? ''))) await this.fail(failure);
   }
 
+  /** What needs the owner was no attempt of an agent's, so it is not counted. */
   private async fail(given: Failure): Promise<boolean> {
     if (this.signal.aborted) return false;
     const { id, task, context } = this;
