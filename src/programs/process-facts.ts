@@ -1,5 +1,5 @@
-/** When one of the user's processes started, and which files it has open. Without `/proc`, `ps` and `lsof` say. */
-import { readdirSync, readlinkSync } from 'node:fs';
+/** When one of the user's processes started, and which files it writes to. Without `/proc`, `ps` and `lsof` say. */
+import { constants, lstatSync, readdirSync, readlinkSync } from 'node:fs';
 import { uptime } from 'node:os';
 import { SECOND } from '../model/time.ts';
 import { recordProcess } from './recorded-process.ts';
@@ -25,11 +25,12 @@ export function parseElapsedTime(text: string): number | null {
   return (((days * 24 + hours) * 60 + minutes) * 60 + seconds) * SECOND;
 }
 
-export async function openFilesOf(pids: readonly number[], run: Runner): Promise<string[]> {
+/** The files that these processes have open for writing. */
+export async function filesWrittenBy(pids: readonly number[], run: Runner): Promise<string[]> {
   if (pids.length === 0) return [];
   if (process.platform !== 'linux') {
-    const { stdout } = await run('lsof', ['-nPFn', '-p', pids.join(',')], PATIENCE);
-    return stdout.split('\n').flatMap((line) => (line.startsWith('n/') ? line.slice(1) : []));
+    const { stdout } = await run('lsof', ['-nPFan', '-p', pids.join(',')], PATIENCE);
+    return writtenFilesIn(stdout);
   }
   // A process may end, or close a file, at any moment.
   const orNone = (read: () => string[]) => {
@@ -40,6 +41,18 @@ export async function openFilesOf(pids: readonly number[], run: Runner): Promise
     }
   };
   return pids.flatMap((pid) =>
-    orNone(() => readdirSync(`/proc/${pid}/fd`)).flatMap((fd) => orNone(() => [readlinkSync(`/proc/${pid}/fd/${fd}`)])),
+    orNone(() => readdirSync(`/proc/${pid}/fd`)).flatMap((fd) =>
+      orNone(() => fileWrittenThrough(`/proc/${pid}/fd/${fd}`)),
+    ),
   );
 }
+
+/** The link's mode is how the file was opened. It is read twice, since its number may go to another file meanwhile. */
+function fileWrittenThrough(link: string): string[] {
+  const path = readlinkSync(link);
+  return lstatSync(link).mode & constants.S_IWUSR && readlinkSync(link) === path ? [path] : [];
+}
+
+/** Reads the output of `lsof -Fan`, where a line with each file's access comes before the line with its name. */
+export const writtenFilesIn = (output: string): string[] =>
+  [...output.matchAll(/^a[wu]\nn(\/.*)$/gm)].flatMap(([, path]) => path ?? []);

@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
 import { DEFAULT_SETTINGS } from '../../../src/model/settings.ts';
+import { writtenFilesIn } from '../../../src/programs/process-facts.ts';
 import { paneContent } from '../../../src/programs/tmux/tmux-pane.ts';
 import { itemOf } from '../../../src/sources/agents/inbox.ts';
 import { knownPrograms } from '../../../src/sources/agents/programs/index.ts';
@@ -38,11 +39,11 @@ function aPane(name = 'claude', settings = {}) {
   const path = join(home, '.claude/projects', folder.replace(/\W/g, '-'), 'one.jsonl');
   let transcripts = new AgentTranscripts(context);
   let looks = 0;
-  async function look(text, { title = '', isInView = false } = {}) {
+  async function look(text, { title = '', isInView = false, args = [] } = {}) {
     const content = paneContent(text, title);
     const screen = readScreen(program, content, null);
     const { pid } = process;
-    const processes = [{ pid, argv: [name] }];
+    const processes = [{ pid, argv: [name, ...args] }];
     const place = { id: '%1', tag: '', server: { name: 'default' }, folder, title, isInView, processes };
     const pane = { ...place, running: { program, pid }, content, screen, capturedAt: ++looks };
     const report = { program: name, session: 'one', pid, folder, since: 1, state: screen.state, hasFinishedTurn: true };
@@ -301,7 +302,7 @@ test.each([
   const payload = { type: 'custom_tool_call', call_id: 'a', name: 'apply_patch', input: `*** Begin Patch\n${patch}` };
   const name = 'rollout-2026-01-01T00-00-00-01a2cc32-040f-7b92-b03c-7eb3e8654520.jsonl';
   pane.scratch.write(name, jsonLines({ payload }));
-  const fd = openSync(pane.scratch.path(name), 'r');
+  const fd = openSync(pane.scratch.path(name), 'a');
   onTestFinished(() => closeSync(fd));
   const screen =
     '  Would you like to make the following edits?\n  [… 8 lines]\n› 1. Yes, proceed (y)\n  2. No\n  esc to cancel';
@@ -325,4 +326,42 @@ test('of the Gemini CLI sessions in a folder, the one that the screen shows is t
   const known = { prompt: 'Count the quinces', running: { session: { id: 'quinces' } } };
   expect(await pane.look(' > Count the\n   quinces')).toMatchObject(known);
   expect(await pane.look('')).toMatchObject(known);
+});
+
+test.each([
+  ['a+', 'RESULT: done'],
+  ['r', undefined],
+])('a transcript that Codex has open with the flags %s gives the answer %s', async (flags, answer) => {
+  const pane = aPane('codex');
+  const name = 'rollout-2026-01-01T00-00-00-01a2cc32-040f-7b92-b03c-7eb3e8654520.jsonl';
+  const payload = { type: 'task_complete', turn_id: 'a', last_agent_message: 'RESULT: done' };
+  pane.scratch.write(name, jsonLines({ payload }));
+  const fd = openSync(pane.scratch.path(name), flags);
+  onTestFinished(() => closeSync(fd));
+  expect((await pane.look('')).running.lastAnswer?.text).toBe(answer);
+});
+
+test('where there is no /proc, only the files that lsof lists as written count', () =>
+  expect(
+    writtenFilesIn('p7\nfcwd\na \nn/shop\nf5\nar\nn/read\nf6\naw\nn/a log\nf7\nau\nn/both\nf8\naw\nnpipe\n'),
+  ).toEqual(['/a log', '/both']));
+
+test("the session before, to which a new Gemini CLI adds a summary, is not that one's unless it is resumed", async () => {
+  const pane = aPane('gemini');
+  const project = join(pane.scratch.home, '.gemini/tmp/shop');
+  const path = join(project, 'chats/session-before.jsonl');
+  const turn = (content, timestamp) =>
+    jsonLines(
+      { id: `${timestamp} p`, type: 'user', content: [{ text: 'Mend the cart' }], timestamp },
+      { id: `${timestamp} q`, type: 'gemini', content, timestamp },
+    );
+  const then = '2020-01-01T00:00:00Z';
+  pane.scratch.write(join(project, '.project_root'), pane.scratch.dir);
+  pane.scratch.write(path, jsonLines({ sessionId: 'before', startTime: then }) + turn('RESULT: done', then));
+  appendFileSync(path, jsonLines({ $set: { summary: 'The cart' } }));
+  const answer = async (...args) => (await pane.look(' > Mend the cart', { args })).running.lastAnswer?.text;
+
+  expect([await answer(), await answer('--resume'), await answer()]).toEqual([undefined, 'RESULT: done', undefined]);
+  appendFileSync(path, turn('It goes on.', new Date().toISOString()));
+  expect(await answer()).toBe('It goes on.');
 });

@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import { isRecord, textOf } from '../../../model/json-value.ts';
 import { DAY, parseTime, toIso } from '../../../model/time.ts';
-import { openFilesOf } from '../../../programs/process-facts.ts';
+import { filesWrittenBy } from '../../../programs/process-facts.ts';
 import {
   detailsOf,
   type FileChange,
@@ -231,7 +231,10 @@ const codexHome = ({ env, home }: Context) => env.CODEX_HOME || join(home, '.cod
 
 const ROLLOUT = /\/rollout-[^/]*-([\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12})\.jsonl$/;
 
-/** Codex holds the file of each of its threads open, also after `/clear`. Where its daemon does that, it names them. */
+/**
+ * Codex holds the file of each of its threads open for writing, also after `/clear`. Where its daemon does that, it names
+ * them. A file that it only reads is another's: as it starts, it reads those of all recent threads.
+ */
 async function findRollouts(agent: AgentToFind, context: Context): Promise<FoundTranscript[]> {
   const found = (path: string, owner: FoundTranscript['owner']): FoundTranscript[] => {
     const session = ROLLOUT.exec(path)?.[1];
@@ -240,7 +243,7 @@ async function findRollouts(agent: AgentToFind, context: Context): Promise<Found
     return isSubagent && !agent.isAsking ? [] : [{ path, session, owner: isSubagent ? 'subagent' : owner }];
   };
   const pids = agent.processes.map(({ pid }) => pid);
-  const held = [...new Set(await openFilesOf(pids, context.run))].flatMap((path) => found(path, 'own'));
+  const held = [...new Set(await filesWrittenBy(pids, context.run))].flatMap((path) => found(path, 'own'));
   if (held.length > 0) return held;
   const sessions = join(codexHome(context), 'sessions');
   return (agent.session ? [agent.session] : agent.sessionsNearby).flatMap((id) => {

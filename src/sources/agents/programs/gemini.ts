@@ -309,10 +309,13 @@ async function findSessions(agent: AgentToFind, context: Context): Promise<Found
   );
   if (!project || since === null) return [];
   const chats = join(project, 'chats');
+  const words = agent.processes.flatMap(({ argv }) => argv);
+  // As it starts, it adds a summary to the session before. So a file that was just written may be an earlier agent's.
+  const countsFrom = words.some((word) => /^(-r|--resume)(=|$)/.test(word)) ? undefined : since;
   return transcriptsSince(since, chats).flatMap((path): FoundTranscript[] => {
     // A Gemini CLI that starts deletes the others' files that have no prompt yet, and those go on with no first line.
     const [, written, startTime] = /"sessionId":"([\w-]+)".*"startTime":"([^"]+)"/.exec(startOf(path)) ?? [];
-    const named = agent.processes.flatMap(({ argv }) => argv).find((word) => isSessionOf(path, word));
+    const named = words.find((word) => isSessionOf(path, word));
     const session = written ?? named ?? shortIdOf(path);
     const isNamed = named !== undefined;
     const subagents = agent.isAsking
@@ -321,7 +324,7 @@ async function findSessions(agent: AgentToFind, context: Context): Promise<Found
           .flatMap((each) => transcriptsSince(since, each))
       : [];
     return [
-      { path, session, owner: 'nearby', startedAt: parseTime(startTime) ?? undefined, isNamed },
+      { path, session, owner: 'nearby', startedAt: parseTime(startTime) ?? undefined, isNamed, countsFrom },
       ...subagents.map((each) => ({ path: each, session, owner: 'subagent' }) as const),
     ];
   });

@@ -252,7 +252,8 @@ const candidatesOf = ({ found, own, folder }: Followed, hasOwnAmongThem = false)
 function ownTranscript(agent: Followed, everyone: ReadonlyMap<string, Followed>, screen: string): Found | null {
   const sure = agent.found.filter(({ owner }) => owner === 'own');
   if (sure.length === 1) return sure[0] ?? null;
-  const possible = sure.length > 0 ? sure : agent.found.filter(({ owner }) => owner === 'nearby');
+  const possible =
+    sure.length > 0 ? sure : agent.found.filter((each) => each.owner === 'nearby' && !isFromBefore(each));
   if (possible.length === 0) return null;
   if (sure.length > 0) return newest(sure);
 
@@ -272,6 +273,9 @@ function ownTranscript(agent: Followed, everyone: ReadonlyMap<string, Followed>,
   if (peers.length === 0) return at(agent.own?.path) ?? newest(best);
   return at(agent.own?.path) ?? (begunByPeers.includes(begun) ? null : at(begun)) ?? null;
 }
+
+const isFromBefore = ({ countsFrom = 0, file }: Found): boolean =>
+  (file.conversation?.turns.at(-1)?.lastWrittenAt ?? countsFrom) < countsFrom;
 
 /** After `/clear`, the conversation goes on in a new file. */
 const newest = (found: readonly Found[]) => found.reduce((a, b) => (b.file.modifiedAt > a.file.modifiedAt ? b : a));

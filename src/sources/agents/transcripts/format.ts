@@ -50,6 +50,8 @@ export interface FoundTranscript {
   startedAt?: number;
   /** Set if the agent's command line names the session. It began with that one, and may have moved on to another. */
   isNamed?: boolean;
+  /** If set, it is not this agent's while its last turn is older than this. */
+  countsFrom?: number;
   /** Set if requests that are in no transcript of these may show in the pane, such as those of teammates. */
   hasOtherAskers?: boolean;
   /** For a conversation in a database: all of it, which is read as the one line of a file. `path` then only names it. */
