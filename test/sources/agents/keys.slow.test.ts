@@ -220,3 +220,17 @@ test.each([
 ])('choice %#: what the text names', (request, text, index) => {
   expect(choiceNamed(request, text)).toBe(index);
 });
+
+test('a half-drawn screen, whose last prompt looks like a draft, is looked at again', async () => {
+  const whole = captured('gemini-reply');
+  const half = whole.slice(0, whole.indexOf('\n', whole.indexOf('do:say')));
+  expect(readScreen(gemini, paneContent(half, ''), null).input).toBe('typed');
+  const typed = captured('gemini-typed');
+  const { text } = inspectScreen(gemini, paneContent(typed, ''), null).box;
+  const pane = aPane(whole, typed, whole);
+  const { read } = pane;
+  let looks = 0;
+  pane.read = async () => (looks++ < 2 ? paneContent(half, '') : read());
+
+  expect(await sendPrompt(keyboardOf(pane, gemini), { text })).toMatchObject({ taken: true });
+});

@@ -71,15 +71,17 @@ export async function sendPrompt(keyboard: PaneKeyboard, prompt: Prompt): Promis
 }
 
 async function requireEmptyBox(keyboard: PaneKeyboard, first: ScreenInspection): Promise<void> {
-  // A program that is starting clears its screen and draws it again.
-  const isDrawn = ({ reading }: ScreenInspection) => reading.state !== 'unknown';
+  const { drafts } = keyboard.traits;
+  // A program clears its screen and draws it again. Half drawn, it has no box, or its last prompt looks like one.
+  const isDrawn = ({ reading, box }: ScreenInspection) =>
+    reading.state !== 'unknown' && (box?.state !== 'typed' || drafts.lengthOf(box.text) !== null);
   const { dialog, box } = isDrawn(first) ? first : ((await keyboard.waitFor(isDrawn, ECHO_PATIENCE_MS)) ?? first);
   if (dialog) throw nothingSent(`The agent is asking: ${dialog.request.summary}. Use "inbox answer".`);
   if (!box) throw nothingSent('The agent shows no input box. Jump to its pane to look.');
   if (box.elsewhere) throw nothingSent(`The agent's input box ${box.elsewhere}. Jump to its pane to go back.`);
   if (box.isShell) throw nothingSent("The agent's input box is in shell mode, and would run the text.");
   if (box.state === 'empty') return;
-  const ownLength = keyboard.traits.drafts.lengthOf(box.text);
+  const ownLength = drafts.lengthOf(box.text);
   if (ownLength !== null && (await erase(keyboard, box, ownLength))) return;
   throw nothingSent("Something is being typed in the agent's input box.");
 }
