@@ -115,11 +115,7 @@ test('the owner decides, builds a train from marked pull requests, grants, merge
   expect(await Promise.all([one, two, three].map(shop.isMerged))).toEqual([true, true, false]);
 
   await screen.back();
-  // The dashboard ignores an action's key for a moment after the selected row has gone.
-  await eventually(async () => {
-    if (!screen.words().includes('by running')) await screen.press('E');
-    return screen.words();
-  }).toMatch('by running: sh deploy.sh');
+  await screen.pressUntil(['E'], 'by running: sh deploy.sh');
   await screen.press('y');
   await screen.says(`with #${one}, #${two}`);
   await screen.shows('deploy: checking');

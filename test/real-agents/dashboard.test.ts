@@ -1,15 +1,7 @@
 /** The real programs, answered from the dashboard by keys alone. */
 import { expect, test } from 'vitest';
 import { openDashboard } from '../support/dashboard.ts';
-import { eventually } from '../support/scratch.ts';
 import { aMachine, ask, run, say } from './support/index.ts';
-
-/** A key is refused for a moment after the selected item has changed, so it is pressed until its prompt opens. */
-const pressUntil = (screen, key, title) =>
-  eventually(async () => {
-    if (!screen.text().includes(title)) await screen.press('Esc', key);
-    return screen.text();
-  }).toContain(title);
 
 test.each(['claude', 'codex', 'gemini'])('%s is allowed once, denied, and given its next prompt', async (program) => {
   const machine = aMachine();
@@ -18,12 +10,12 @@ test.each(['claude', 'codex', 'gemini'])('%s is allowed once, denied, and given 
 
   await agent.prompt('Make two files', run('touch first.txt'), run('touch second.txt'), say('I made one of them.'));
   await screen.shows('Wants to run', 'touch first.txt');
-  await pressUntil(screen, 'y', '[Allow once');
+  await screen.pressUntil(['Esc', 'y'], '[Allow once');
   await screen.press('Enter');
   await screen.shows('Delivered', 'touch second.txt');
   expect(agent.has('first.txt')).toBe(true);
 
-  await pressUntil(screen, 'n', '[Deny');
+  await screen.pressUntil(['Esc', 'n'], '[Deny');
   await screen.paste('One file is enough');
   await screen.press('Enter');
   await agent.model.receives('One file is enough');
@@ -31,7 +23,7 @@ test.each(['claude', 'codex', 'gemini'])('%s is allowed once, denied, and given 
   expect(agent.has('second.txt')).toBe(false);
 
   agent.model.will(say('Tested.'));
-  await pressUntil(screen, 'a', '[Reply');
+  await screen.pressUntil(['Esc', 'a'], '[Reply');
   await screen.paste('Now test it');
   await screen.press('Enter');
   await agent.model.receives('Now test it');
@@ -48,7 +40,7 @@ test("Claude Code's two questions take a choice and a typed answer", async () =>
 
   await agent.prompt('Plan the storage', ask(...questions), say('Noted.'));
   await screen.shows('Which database?', '2 SQLite');
-  await pressUntil(screen, 'a', '[Answer');
+  await screen.pressUntil(['Esc', 'a'], '[Answer');
   await screen.press('2');
   await screen.shows('2 of 2  Which host?');
   await screen.paste('Wherever is cheapest');

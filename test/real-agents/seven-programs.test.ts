@@ -14,13 +14,10 @@ test('each of the seven is denied with a note and allowed once, at 80x24 and in 
   const screen = await openDashboard(machine.scratch);
   await screen.shows(...agents.map(({ program }) => `${program}-in${program}`));
 
-  /** Opens the top item's prompt. A key is refused for a moment after the item before it has gone, so it is repeated. */
+  /** Opens the top item's prompt. */
   const open = async (item, key, prompt) => {
     await screen.shows(item);
-    await eventually(async () => {
-      if (!prompt.test(screen.words())) await screen.press('Esc', key);
-      return screen.words();
-    }).toMatch(prompt);
+    await screen.pressUntil(['Esc', key], prompt);
   };
 
   /** A request changes once if its call is written down after its dialog is drawn. The owner then looks again. */

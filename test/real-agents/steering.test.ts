@@ -19,13 +19,7 @@ test('by keys alone: three agents start, one over SSH, are interrupted, reviewed
   const screen = await openDashboard(shop, { args: ['--dir', shop.dir, '--host', host] });
   const shows = (text) => patiently(screen.words).toMatch(text);
   const hears = (model, text) => patiently(() => model.received()).toMatch(text);
-  /** A key is refused for a moment after its row has changed, so it is pressed until it takes. */
-  const pressUntil = (keys, text) =>
-    patiently(async () => {
-      if (!screen.words().match(text)) await screen.press('Esc', ...keys);
-      await new Promise((resolve) => setTimeout(resolve, 1000));
-      return screen.words();
-    }).toMatch(text);
+  const pressUntil = (keys, text) => screen.pressUntil(['Esc', ...keys], text);
   const onAgent = (name, key, text) => pressUntil(['Esc', '3', '/', ...name, 'Enter', key], text);
   const allow = async (command) => {
     await pressUntil(['Esc', '1', 'g', 'y'], new RegExp(`\\[Allow once.*${command}`));

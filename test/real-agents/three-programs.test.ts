@@ -1,7 +1,7 @@
 /** One dashboard, with an empty config, settles everything that three real programs ask, by keys alone. */
 import { expect, test } from 'vitest';
 import { openDashboard } from '../support/dashboard.ts';
-import { aScratch, eventually } from '../support/scratch.ts';
+import { aScratch } from '../support/scratch.ts';
 import { aMachine as aMachineOverSsh } from '../support/sshd.ts';
 import { aMachine, ask, run, say } from './support/index.ts';
 
@@ -17,13 +17,10 @@ test('each program, one of them over SSH, is denied, allowed once of two, answer
   const screen = await openDashboard(here.scratch, { args: ['--host', 'box'] });
   await screen.shows('claude-shop', 'codex-blog', /api@box +gemini-api/);
 
-  /** Opens the top item's prompt. A key is refused for a moment after the item before it has gone, so it is repeated. */
+  /** Opens the top item's prompt. */
   const open = async (item, key, prompt) => {
     await screen.shows(item);
-    await eventually(async () => {
-      if (!prompt.test(screen.words())) await screen.press('Esc', key);
-      return screen.words();
-    }).toMatch(prompt);
+    await screen.pressUntil(['Esc', key], prompt);
   };
   /** An item's second line has the start of the answer. */
   const finished = (words) => new RegExp(`finished.*\\n│ +${words}`);
@@ -54,7 +51,8 @@ test('each program, one of them over SSH, is denied, allowed once of two, answer
     await screen.paste('One is enough');
     await screen.press('Enter');
     await agent.model.receives('One is enough');
-    await dismissFinished('(Made one|Done)');
+    // Gemini CLI ends its turn first, and takes the note as the prompt of another.
+    await dismissFinished(agent.program === 'gemini' ? 'Done' : 'Made one');
     expect([agent.has('denied'), agent.has(allowed), agent.has(queued)]).toEqual([false, true, false]);
 
     // Codex asks questions only in its plan mode.

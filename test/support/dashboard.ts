@@ -79,6 +79,20 @@ export function inTerminal(scratch, command, args, { cols = 160, rows = 48, env 
           await pause(5);
       }
     },
+    /**
+     * An action's key is refused for a moment after its row has changed, so the keys are repeated until `wanted` shows.
+     * Each try gets time to be drawn, because one too many would replace the prompt that the test is about to accept.
+     */
+    async pressUntil(keys, wanted) {
+      const isShown = () =>
+        typeof wanted === 'string' ? screen.words().includes(wanted) : wanted.test(screen.words());
+      for (let tries = 0; tries < 12 && !isShown(); tries++) {
+        await pause(600);
+        await screen.press(...keys);
+        for (let turn = 0; turn < 200 && !isShown(); turn++) await pause(25);
+      }
+      expect(screen.words()).toMatch(wanted);
+    },
     type: (text) => screen.press(...text),
     paste: (text) => screen.press(`\x1b[200~${text}\x1b[201~`),
     click: (x, y) => screen.press(`\x1b[<0;${x + 1};${y + 1}M\x1b[<0;${x + 1};${y + 1}m`),

@@ -126,11 +126,17 @@ class Machine {
 
 /** Codex has no flag for its plan mode, and ignores the key until it has loaded its list of modes. */
 async function enterCodexPlanMode(pane: Pane) {
-  const screenAfterTrying = () => {
-    if (!/Plan mode [(·]/.test(pane.screen())) pane.press('BTab');
-    return pane.screen();
+  const screenAfterTrying = async () => {
+    if (/Plan mode [(·]/.test(pane.screen())) return pane.screen();
+    // The key switches the mode off again, so it is repeated only once a letter that follows it has been drawn.
+    pane.press('BTab');
+    pane.type('x');
+    await pane.shows(/› x/);
+    pane.press('BSpace');
+    await pane.shows('Ask Codex to do anything');
+    return '';
   };
-  await expect.poll(screenAfterTrying, { timeout: 60_000, interval: 2000 }).toMatch(/Plan mode [(·]/);
+  await expect.poll(screenAfterTrying, { timeout: 120_000, interval: 1000 }).toMatch(/Plan mode [(·]/);
 }
 
 export class RealAgent {
