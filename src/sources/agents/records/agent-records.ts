@@ -111,7 +111,8 @@ export class AgentRecords {
     if (inPane) return [inPane];
     const earlier = known.get(agent.key);
     const record = recordOf({ ...agent, pid, program }, places, earlier);
-    if (JSON.stringify(record) !== JSON.stringify(earlier)) {
+    // Another swarmtop may have stopped and forgotten it since this look began, and it must not come back.
+    if (JSON.stringify(record) !== JSON.stringify(earlier) && processState(record.process) !== 'ended') {
       if (!this.isReadOnly && this.records.tryWrite(agent.key, record)) this.unsaved.delete(agent.key);
       else this.unsaved.set(agent.key, record);
     }
@@ -123,7 +124,11 @@ export class AgentRecords {
     const known = this.judged.get(key);
     if (known) return known;
     if (!hasEnded(record.process, this.records.modifiedMs(key))) return null;
-    const ending = this.endings.read(key) ?? judgeEnding(record, this.records.modifiedMs(key), conversationOf(record));
+    const stored = this.endings.read(key);
+    const recordedAt = this.records.modifiedMs(key);
+    // Another swarmtop has just forgotten it, together with the note that it was stopped.
+    if (recordedAt === null && !this.unsaved.has(key)) return null;
+    const ending = stored ?? judgeEnding(record, recordedAt, conversationOf(record));
     if (!this.isReadOnly && !existsSync(this.endings.pathOf(key))) this.endings.tryWrite(key, ending);
     this.judged.set(key, ending);
     return ending;
