@@ -77,7 +77,7 @@ test('a newcomer answers an agent, runs a team of two, and then a second machine
   expect(claude.has('migrated')).toBe(true);
   await reader.follows(2);
   await claude.model.receives('Now add an index on orders');
-  await inboxHolds('finished');
+  await eventually(() => scratch.json('inbox', 'list')).toMatchObject([{ answers: [{ text: 'Done.' }] }]);
   await scratch.json('inbox', 'dismiss', (await scratch.json('inbox', 'list'))[0].ref);
   machine.tmux.run('kill-pane', '-t', claude.pane.id);
 
