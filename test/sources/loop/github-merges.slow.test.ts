@@ -37,6 +37,13 @@ describe('a merge that answers 502 and then "already in progress"', () => {
   });
 });
 
+test('a forge that stays busy with its own check is asked until it merges', async () => {
+  const { github, a, merged } = await aGithubTrain();
+  github.on(MERGE, { status: 405, body: { message: 'Please try again later' } }, 9);
+  await a.loop('merge', 't', '--yes');
+  expect([merged(), github.count(MERGE)]).toEqual([[4, 5], 11]);
+});
+
 test("a merge that meets a rate limit hears the owner's no before it is sent again", async () => {
   const { github, repository, whyNot, merged } = await aGithubTrain();
   github.on(

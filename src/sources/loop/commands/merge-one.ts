@@ -6,8 +6,9 @@ import type { TrainPull } from '../formats/manifest.ts';
 import { requireTip } from './checkout.ts';
 import type { LoopSession } from './session.ts';
 
-/** After each merge a forge works out afresh whether the next one can go in, and answers 405 until it knows. */
 const WAITS_MS = [300, 700, 1000, 2000, 2000, 4000, 5000, 5000];
+/** A forge works out in a queue whether a pull request can go in, afresh after each merge, and answers 405 until it knows. */
+const BUSY_WAITS_MS = [...WAITS_MS, 10_000, 15_000, 15_000];
 const MOST_LOST_REPLIES = 2;
 
 /** A forge gives these the same status as a final refusal, so only its message tells them apart. */
@@ -23,6 +24,8 @@ function classify(error: unknown): Failure {
   if (IN_PROGRESS.test(messageOf(error))) return 'in-progress';
   return BUSY.test(messageOf(error)) ? 'busy' : 'refused';
 }
+
+const waitsFor = (failure: Failure) => (failure === 'busy' ? BUSY_WAITS_MS : WAITS_MS);
 
 /** The forge may still be at work on a request whose reply was lost, so one look is not enough. */
 const waitsAfter = (failure: Failure, wait: number) => (failure === 'lost' ? [150, 600] : [wait]);
@@ -70,7 +73,7 @@ export async function mergeOne(
     if (reply === null || typeof reply === 'string') return reply;
     lostReplies += Number(reply.kind === 'lost');
     const isFinal = ['refused', 'in-progress'].includes(reply.kind) || lostReplies === MOST_LOST_REPLIES;
-    const wait = WAITS_MS[attempt];
+    const wait = waitsFor(reply.kind)[attempt];
     if (isFinal || wait === undefined)
       return settle(session, trainPull, reply.error, lostReplies > 0 || reply.kind === 'in-progress');
     const pull = await awaitMerged(session, trainPull, waitsAfter(reply.kind, wait));
