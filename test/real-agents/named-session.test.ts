@@ -8,7 +8,8 @@ test('Claude Code is read and answered after a plan is accepted, and with a name
   const claude = await machine.start('claude', { planMode: true });
   const allow = async (summary) => {
     const item = async () => (await scratch.open()).snapshot.inbox.find(({ request }) => request);
-    await eventually(async () => (await item())?.request.summary).toBe(summary);
+    // The transcript names a request before its dialog is drawn, and until then it cannot be allowed.
+    await eventually(item).toMatchObject({ request: { summary }, options: expect.arrayContaining(['allow']) });
     await scratch.json('inbox', 'allow', (await item()).ref, '--yes');
   };
 
