@@ -144,8 +144,10 @@ test.each(['claude', 'codex', 'gemini'])(
     });
     const { turns } = await scratch.json('agent', 'turns', (await agent.isIdle()).ref);
     expect(turns.map(({ prompt }) => prompt)).toEqual(['Seed the shop', 'Paint the left', 'Do both']);
+    // Codex may write a no down only as an interruption of the turn.
+    const refused = name === 'codex' ? expect.toBeOneOf(['denied', 'stopped']) : 'denied';
     expect(turns[2].steps.map(({ outcome }) => outcome).sort()).toEqual(
-      name === 'gemini' ? ['denied', 'done'] : ['allowed', 'denied'],
+      name === 'gemini' ? ['denied', 'done'] : ['allowed', refused],
     );
 
     // The hidden line is all that tells these two apart.
