@@ -2,6 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { inTerminal } from '../support/dashboard.ts';
 import { BIN } from '../support/scratch.ts';
 import { aGitea } from './server.ts';
+import { nextSecond } from './shop.ts';
 import { aTrain } from './train.ts';
 
 const gitea = aGitea();
@@ -19,11 +20,13 @@ describe('nothing merges, and the message says why, when', () => {
     expect(await shop.whyNot('--as', 'owner')).toContain('No decision or live grant');
 
     const { id } = await shop.say('owner', shop.coordination, 'Owner: good morning');
-    // Comments are stamped in whole seconds.
-    await new Promise((done) => setTimeout(done, 2100));
+    // A comment whose last change is at most a second after its creation does not count as edited.
+    await nextSecond();
+    await nextSecond();
     await shop.api('a', 'PATCH', `/issues/comments/${id}`, { body: words });
     expect(await shop.whyNot()).toContain('was edited');
 
+    await nextSecond();
     await shop.say('owner', shop.coordination, words);
     await shop.merges();
   });

@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { openDashboard } from '../support/dashboard.ts';
 import { eventually } from '../support/scratch.ts';
 import { aGitea } from './server.ts';
-import { aShop } from './shop.ts';
+import { aShop, nextSecond } from './shop.ts';
 import { aTrain } from './train.ts';
 
 const gitea = aGitea();
@@ -78,7 +78,10 @@ test('a team cannot undo what the owner did without a comment', async () => {
     ],
     [
       'Payments are failing',
-      () => shop.api('owner', 'POST', '/issues', { title: `Keep #${one} back`, body: 'Payments are failing' }),
+      inOrder(
+        () => shop.api('owner', 'POST', '/issues', { title: `Keep #${one} back`, body: 'Payments are failing' }),
+        nextSecond,
+      ),
     ],
   ]) {
     await act();

@@ -1,5 +1,6 @@
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { aMember } from '../sources/loop/member.ts';
 import { eventually } from '../support/scratch.ts';
 import { aRelay } from './relay.ts';
@@ -11,6 +12,12 @@ echo "${name}: checking $(ls | wc -l | tr -d ' ') files"
 while [ -e "$DESK/${name}-waits" ]; do sleep 0.05; done
 ${check}
 `;
+
+/**
+ * Gitea stamps whole seconds, and does not order an edit or a new issue among the comments of the same second. Either
+ * then counts as later than a decision, so a test that means the decision to come after it has to wait.
+ */
+export const nextSecond = () => sleep(1050);
 
 let count = 0;
 

@@ -207,6 +207,13 @@ describe('a later word of the owner', () => {
     expect(loops.map(mergeable)).toEqual([[42], [42], [42]]);
   });
 
+  test('counts as an edit in the same second as the grant, and not as an earlier one', () => {
+    const editedAt = (time) => ['Owner: LGTM', 41, { isEdited: true, editedAt: time }];
+    const grant = [GRANT, 1, { createdAt: at(-2) }];
+    expect(mergeable(after(editedAt(at(-2)), grant))).toEqual([42]);
+    expect(mergeable(after(editedAt(at(-3)), grant))).toEqual([41, 42]);
+  });
+
   test.each(["Owner: don't", 'Owner: 不要', 'Owner: do not yet'])('%j ends the decision on its thread', (words) => {
     expect(mergeable(after(['Owner: merge PRs 41 and 42', 2], [words, 2]))).toEqual([]);
   });
