@@ -25,10 +25,11 @@ function classify(error: unknown): Failure {
   return BUSY.test(messageOf(error)) ? 'busy' : 'refused';
 }
 
-const waitsFor = (failure: Failure) => (failure === 'busy' ? BUSY_WAITS_MS : WAITS_MS);
+/** `undefined` once the attempts are used up. */
+const waitBeforeRetry = (failure: Failure, attempt: number) => (failure === 'busy' ? BUSY_WAITS_MS : WAITS_MS)[attempt];
 
 /** The forge may still be at work on a request whose reply was lost, so one look is not enough. */
-const waitsAfter = (failure: Failure, wait: number) => (failure === 'lost' ? [150, 600] : [wait]);
+const waitsBeforeLookups = (failure: Failure, wait: number) => (failure === 'lost' ? [150, 600] : [wait]);
 
 const unknownResult = (number: number, why: string) =>
   new SwarmError(
@@ -73,10 +74,10 @@ export async function mergeOne(
     if (reply === null || typeof reply === 'string') return reply;
     lostReplies += Number(reply.kind === 'lost');
     const isFinal = ['refused', 'in-progress'].includes(reply.kind) || lostReplies === MOST_LOST_REPLIES;
-    const wait = waitsFor(reply.kind)[attempt];
+    const wait = waitBeforeRetry(reply.kind, attempt);
     if (isFinal || wait === undefined)
       return settle(session, trainPull, reply.error, lostReplies > 0 || reply.kind === 'in-progress');
-    const pull = await awaitMerged(session, trainPull, waitsAfter(reply.kind, wait));
+    const pull = await awaitMerged(session, trainPull, waitsBeforeLookups(reply.kind, wait));
     if (pull) return pull.mergeCommit;
   }
 }
