@@ -142,11 +142,12 @@ test.each(['claude', 'codex', 'gemini'])(
       await agent.choose('Escape');
       await agent.isIdle();
     });
-    const { turns } = await scratch.json('agent', 'turns', (await agent.isIdle()).ref);
-    expect(turns.map(({ prompt }) => prompt)).toEqual(['Seed the shop', 'Paint the left', 'Do both']);
-    // Codex may write a no down only as an interruption of the turn.
+    const { ref } = await agent.isIdle();
+    const turns = async () => (await scratch.json('agent', 'turns', ref)).turns;
+    expect((await turns()).map(({ prompt }) => prompt)).toEqual(['Seed the shop', 'Paint the left', 'Do both']);
+    // Codex writes the outcomes while it ends the turn, and may write a no down only as an interruption.
     const refused = name === 'codex' ? expect.toBeOneOf(['denied', 'stopped']) : 'denied';
-    expect(turns[2].steps.map(({ outcome }) => outcome).sort()).toEqual(
+    await eventually(async () => (await turns())[2].steps.map(({ outcome }) => outcome).sort()).toEqual(
       name === 'gemini' ? ['denied', 'done'] : ['allowed', refused],
     );
 

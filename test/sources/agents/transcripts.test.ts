@@ -8,12 +8,14 @@ import { DEFAULT_SETTINGS } from '../../../src/model/settings.ts';
 import { writtenFilesIn } from '../../../src/programs/process-facts.ts';
 import { paneContent } from '../../../src/programs/tmux/tmux-pane.ts';
 import { itemOf } from '../../../src/sources/agents/inbox.ts';
+import { codex } from '../../../src/sources/agents/programs/codex.ts';
 import { knownPrograms } from '../../../src/sources/agents/programs/index.ts';
 import { agentOf } from '../../../src/sources/agents/read.ts';
 import { AgentMemory } from '../../../src/sources/agents/records/agent-memory.ts';
 import { describeAgent } from '../../../src/sources/agents/running-agent.ts';
 import { readScreen } from '../../../src/sources/agents/screen/read-screen.ts';
 import { AgentTranscripts } from '../../../src/sources/agents/transcripts/agent-transcripts.ts';
+import { Conversation } from '../../../src/sources/agents/transcripts/conversation.ts';
 import { contentKey } from '../../../src/ui/text/requests.ts';
 import { jsonLines, claudeLines as lines } from '../../support/claude-transcript.ts';
 import { aScratch } from '../../support/scratch.ts';
@@ -339,6 +341,31 @@ test.each([
   const fd = openSync(pane.scratch.path(name), flags);
   onTestFinished(() => closeSync(fd));
   expect((await pane.look('')).running.lastAnswer?.text).toBe(answer);
+});
+
+test.each([
+  [['completed', 'aborted', 'end'], 'allowed'],
+  [['aborted', 'completed', 'end'], 'allowed'],
+  [['aborted', 'declined', 'end'], 'denied'],
+  [['aborted', 'end', 'declined'], 'denied'],
+  [['aborted', 'end'], 'stopped'],
+  [['end', 'output'], 'stopped'],
+])('a call that Codex writes down as %j was %s', (order, outcome) => {
+  const input = JSON.stringify({ cmd: 'make', sandbox_permissions: 'require_escalated' });
+  const item = (status) => ({ type: 'item_completed', item: { type: 'CommandExecution', id: 'a', status } });
+  const payloads = {
+    call: { type: 'function_call', call_id: 'a', name: 'exec_command', arguments: input },
+    completed: item('completed'),
+    declined: item('declined'),
+    aborted: { type: 'function_call_output', call_id: 'a', output: 'Wall time: 2.3 seconds\naborted by user' },
+    output: { type: 'function_call_output', call_id: 'a', output: 'No output.' },
+    end: { type: 'turn_aborted' },
+  };
+  const conversation = new Conversation(true, 1);
+  for (const name of ['call', ...order])
+    for (const event of codex.transcript.read({ payload: payloads[name] })) conversation.add(event);
+  expect(conversation.turns).toMatchObject([{ state: 'interrupted', steps: [{ outcome }] }]);
+  expect(conversation.openCalls.size).toBe(0);
 });
 
 test('where there is no /proc, only the files that lsof lists as written count', () =>

@@ -306,7 +306,8 @@ function readItem({ type, id, content, text, status }: Record<string, unknown>, 
   if (type === 'UserMessage') return [{ is: 'prompt', id: String(id), text: textIn(content), at }];
   if (type === 'Plan') return [{ is: 'call', id: String(id), use: { type: 'plan', text: textOf(text) ?? '' } }];
   const outcome = OUTCOMES.get(status);
-  return outcome ? [{ is: 'result', id: String(id), outcome }] : [];
+  // When a turn is aborted, Codex may write that a call was aborted, and only then that it had run.
+  return outcome ? [{ is: 'result', id: String(id), outcome, replacesStopped: true }] : [];
 }
 
 /** A no ends the turn, and is written down as an interruption is. */

@@ -62,6 +62,8 @@ export class Conversation {
   private responses: number;
   private readonly counted: Tokens;
   private lastUsage: Event<'usage'> | null = null;
+  /** The last turn's interrupted calls, whose real outcome may still be written. */
+  private readonly stoppedCalls = new Map<string, OpenCall>();
 
   /** Sums of tokens are known only if it is read from its start. */
   constructor(
@@ -124,7 +126,7 @@ export class Conversation {
         this.loadedFiles.add(event.path);
         break;
       case 'result':
-        this.closeCall(event.id, event.outcome);
+        this.closeCall(event.id, event.outcome, event.replacesStopped);
         break;
       case 'end':
         this.endTurn(event);
@@ -155,6 +157,7 @@ export class Conversation {
   }
 
   private beginTurn(start: Pick<Turn, 'id' | 'at' | 'prompt' | 'isUnattended'>): Turn {
+    this.stoppedCalls.clear();
     const lastWrittenAt = start.at;
     const turn: Turn = { ...start, steps: [], earlierSteps: 0, words: new Map(), lastWrittenAt, state: 'running' };
     this.turns.push(turn);
@@ -180,10 +183,12 @@ export class Conversation {
     this.openCalls.set(id, { step, use, needsApproval, hasStarted: false });
   }
 
-  private closeCall(id: string, outcome: StepOutcome): void {
-    const call = this.openCalls.get(id);
-    if (call) call.step.outcome = outcome === 'done' && call.needsApproval ? 'allowed' : outcome;
+  private closeCall(id: string, outcome: StepOutcome, replacesStopped = false): void {
+    const call = this.openCalls.get(id) ?? (replacesStopped && this.stoppedCalls.get(id));
+    if (!call) return;
+    call.step.outcome = outcome === 'done' && call.needsApproval ? 'allowed' : outcome;
     this.openCalls.delete(id);
+    if (outcome === 'stopped') this.stoppedCalls.set(id, call);
   }
 
   private endTurn({ at, isInterrupted }: Event<'end'>): void {

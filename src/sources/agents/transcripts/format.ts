@@ -74,7 +74,8 @@ export type TranscriptEvent =
   | { is: 'rewritten' }
   /** The program has loaded this file, which may set hooks of its own, as a skill can. */
   | { is: 'loaded'; path: string }
-  | { is: 'result'; id: string; outcome: StepOutcome }
+  /** With `replacesStopped`, it counts even if the call has already been written down as interrupted. */
+  | { is: 'result'; id: string; outcome: StepOutcome; replacesStopped?: boolean }
   | { is: 'end'; at: number | null; isInterrupted?: boolean }
   /** The last prompt, if nothing has come of it, was none: the program is writing its history again. */
   | { is: 'replay' }
