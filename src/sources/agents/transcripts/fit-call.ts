@@ -84,7 +84,7 @@ export function fitUnreadScreen(screen: string, candidates: readonly Candidate[]
   const { questions, ...request } = describe(only).request;
   const shows = (text: string) => wordsOf(screen).join('').includes(wordsOf(text).join(''));
   const isShown = request.type === 'plan' ? /\bplan\b/i.test(screen) : questions?.some(({ text }) => shows(text));
-  const blocked = 'its pane is too small to show its choices';
+  const blocked = 'its pane does not show its choices yet, or is too small for them';
   return isShown ? taken({ ...request, choices: [], blocked }, only.call) : noFit('The screen is not understood.');
 }
 
