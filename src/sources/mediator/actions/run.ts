@@ -122,11 +122,7 @@ function limitsOf(view: View, inputs: RunInputs): { settings: RunSettings; maxSt
 }
 
 function offerRun(view: View, inputs: RunInputs): Offer {
-  const obstacle = obstacleIn(view);
-  // A task that a killed runner had half given out looks like the work of another scheduler.
-  if (obstacle && view.problems.some(isInterruptedChange))
-    return refuse("A change to the team's files was cut short. `swarmtop doctor` finishes it.");
-  const limits = obstacle ?? limitsOf(view, inputs);
+  const limits = obstacleIn(view) ?? limitsOf(view, inputs);
   if (!('settings' in limits)) return limits;
   const { run, profiles, programs, maxAttempts } = detailsOf(view);
   const { settings, maxStarts } = limits;
@@ -170,8 +166,8 @@ function offerRun(view: View, inputs: RunInputs): Offer {
 
 /** Why no run can begin, whatever its settings. */
 function obstacleIn(view: View): Refusal | null {
-  const { run, candidate, isRepository } = detailsOf(view);
-  const { source, tasks, inbox, agents } = view;
+  const { run, isRepository } = detailsOf(view);
+  const { source, inbox } = view;
   if (!isRepository)
     return refuse(`${source.path} is not in a git repository, and a run gives each agent a git worktree.`);
   if (run?.runner) return refuse(`${source.name} is being run already, by ${run.runner}.`);
@@ -179,6 +175,17 @@ function obstacleIn(view: View): Refusal | null {
     return refuse(
       'There is no task to do. Add some with `swarmtop task add`, or have them written with `swarmtop plan`.',
     );
+  const otherScheduler = otherSchedulerIn(view);
+  // What a killed runner left half written looks like the work of another scheduler.
+  if (otherScheduler && view.problems.some(isInterruptedChange))
+    return refuse("A change to the team's files was cut short. `swarmtop doctor` finishes it.");
+  const deadlock = inbox.find(({ kind }) => kind === 'deadlock');
+  return otherScheduler ?? (deadlock ? refuse(`${deadlock.subject} can never start. ${deadlock.why}`) : null);
+}
+
+function otherSchedulerIn(view: View): Refusal | null {
+  const { run, candidate } = detailsOf(view);
+  const { tasks, inbox, agents } = view;
   const beside = 'A run cannot go on beside another scheduler';
   const scheduler = agents.find(
     ({ id, nativeState }) => id === 'scheduler' && nativeState !== null && nativeState !== 'gone',
@@ -193,6 +200,5 @@ function obstacleIn(view: View): Refusal | null {
   if (awaited) return refuse(`${beside}, which waits for your decision on ${awaited.subject}.`);
   if (candidate && !run?.result)
     return refuse(`${beside}, whose result waits in .agent-team/candidate.md. Accept or reject that first.`);
-  const deadlock = inbox.find(({ kind }) => kind === 'deadlock');
-  return deadlock ? refuse(`${deadlock.subject} can never start. ${deadlock.why}`) : null;
+  return null;
 }
