@@ -200,12 +200,23 @@ test('a worktree stays for an ignored file that came while it landed, and for a 
   const shop = aShop();
   const folder = await shop.startIn('one', { 'new.js': 'new\n' });
   shop.write('.git/hooks/pre-commit', '#!/bin/sh\necho KEY > .env\n', 0o755);
-  expect(await land(shop)).toMatchObject(refusal(0, /worktree stays.*changed while it landed, to \.env\./));
+  expect(await land(shop)).toMatchObject(refusal(0, /worktree stays.*has changed, and is now \.env\./));
   expect([shop.read('new.js'), shop.read(join(folder, '.env'))]).toEqual(['new\n', 'KEY\n']);
 
   shop.write('.git/info/exclude', 'out\n').git('init', join(folder, 'out/clone'));
   expect(await land(shop)).toMatchObject(refusal(0, /worktree stays.*holds another git repository, out\/clone/));
   rmSync(join(folder, 'out'), { recursive: true });
+  expect([(await land(shop)).code, shop.has(folder)]).toEqual([0, false]);
+});
+
+test('an ignored file that was rewritten after the prompt lets the work land, and keeps the worktree', async () => {
+  const shop = aShop();
+  const folder = await shop.startIn('one', { 'new.js': 'new\n', '.env': 'KEY=old' });
+  const { tree } = await shop.json('agent', 'land', 'one', '--dry-run');
+  shop.write(join(folder, '.env'), 'KEY=new');
+
+  expect(await land(shop, '--tree', tree)).toMatchObject(refusal(0, /worktree stays.*has changed, and is now \.env\./));
+  expect([shop.read('new.js'), shop.read(join(folder, '.env'))]).toEqual(['new\n', 'KEY=new']);
   expect([(await land(shop)).code, shop.has(folder)]).toEqual([0, false]);
 });
 

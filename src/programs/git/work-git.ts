@@ -4,6 +4,7 @@
  */
 
 import { existsSync, readFileSync } from 'node:fs';
+import { lstat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { SwarmError } from '../../model/errors.ts';
@@ -20,6 +21,8 @@ export interface IgnoredFiles {
   /** For a prompt, such as `.env` and `dist/ (3 files)`. */
   names: string[];
   /** It differs once any file has come or gone, however deep in a folder. */
+  listStamp: string;
+  /** It also differs once any file has been rewritten. */
   stamp: string;
 }
 
@@ -56,7 +59,13 @@ export class WorkGit extends Git {
     const [entries, files] = await Promise.all([this.ignored(), this.ignoredFiles()]);
     const countIn = (folder: string) => plural(files.filter((file) => file.startsWith(folder)).length, 'file');
     const names = entries.map((name) => (name.endsWith('/') ? `${name} (${countIn(name)})` : name));
-    return { names, stamp: fingerprint([this.folder, files]) };
+    const versionOf = (file: string) =>
+      lstat(join(this.folder, file)).then(
+        ({ size, mtimeMs }) => [size, mtimeMs],
+        () => null,
+      );
+    const listStamp = fingerprint([this.folder, files]);
+    return { names, listStamp, stamp: fingerprint([listStamp, await Promise.all(files.map(versionOf))]) };
   }
 
   /** The edited files that git neither lists nor commits, as they are marked skip-worktree or assume-unchanged. */

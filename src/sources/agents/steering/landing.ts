@@ -10,7 +10,7 @@ import { messageOf, SwarmError } from '../../../model/errors.ts';
 import { fingerprint } from '../../../model/fingerprint.ts';
 import { isWithin, listSome, plural, shellQuote } from '../../../model/text.ts';
 import { ScratchGit } from '../../../programs/git/scratch-git.ts';
-import { WorkGit } from '../../../programs/git/work-git.ts';
+import { type IgnoredFiles, WorkGit } from '../../../programs/git/work-git.ts';
 import type { JobFor } from '../../handler.ts';
 import { revealHidden } from '../../shared/evidence/reveal-hidden.ts';
 import { DIFF_LIMITS } from '../../shared/work.ts';
@@ -121,7 +121,7 @@ async function land(job: LandJob, source: RunningAgents, agent: RunningAgent, me
   }
 
   const trial = await tryLanding(route, source, job.signal, job.dryRun);
-  const tree = checkAsSeen(job, route, trial, ignored.stamp);
+  const tree = checkAsSeen(job, route, trial, ignored);
   source.overlaps.noteLandingConflict(agent, trial.conflicts.length > 0 ? { into, files: trial.conflicts } : null);
   if (trial.conflicts.length > 0) {
     const offer = `To hand it to ${name}, take its item in the inbox or run: swarmtop agent resolve ${shellQuote(id)}`;
@@ -154,9 +154,9 @@ async function land(job: LandJob, source: RunningAgents, agent: RunningAgent, me
     job.progress(`Stopping ${name} and removing its worktree`);
     if (!agent.ended) await stopAgent(source, agent);
     const now = await git.describeIgnored();
-    if (now.stamp !== ignored.stamp)
+    if (!tree.endsWith(now.stamp))
       throw refused(
-        `What git ignores there changed while it landed, to ${listSome(now.names, 10) || 'nothing'}. Land again to remove it.`,
+        `What git ignores there has changed, and is now ${listSome(now.names, 10) || 'nothing'}. Land again to remove it.`,
       );
     await main.removeMerged(git.folder, branch, into);
   } catch (error) {
@@ -169,11 +169,18 @@ async function land(job: LandJob, source: RunningAgents, agent: RunningAgent, me
 
 /**
  * Gives the value of `--tree` for this landing, and throws if the job has another. The target's tip is no part of it,
- * because the target moves forward when several agents land from one prompt.
+ * because the target moves forward when several agents land from one prompt. It ends in the stamp of the ignored files.
+ * One that was only rewritten, such as a running server's log, does not stop the merge, but keeps the worktree.
  */
-function checkAsSeen({ inputs, selection }: LandJob, { git, into }: Route, trial: Trial, ignored: string): string {
-  const tree = `${trial.tree}:${fingerprint([into, trial.base, ignored])}`;
-  if (inputs.tree === undefined || inputs.tree === tree) return tree;
+function checkAsSeen(
+  { inputs, selection }: LandJob,
+  { git, into }: Route,
+  trial: Trial,
+  ignored: IgnoredFiles,
+): string {
+  const toMerge = `${trial.tree}:${fingerprint([into, trial.base, ignored.listStamp])}:`;
+  if (inputs.tree === undefined) return toMerge + ignored.stamp;
+  if (inputs.tree.startsWith(toMerge)) return inputs.tree;
   const changed = inputs.tree.startsWith(trial.tree)
     ? `What ${into} would get, or what git ignores in ${git.folder},`
     : `${selection.agent.name}'s work`;

@@ -65,7 +65,7 @@ const runSchema = z.lazy(() =>
     work: z.array(workSchema),
     /** The commit that waits for the owner's verdict. */
     result: maybeText,
-    /** The stamps of the ignored files that the result names. A worktree that has others by then is not removed. */
+    /** The stamps of the ignored files that the result names. A worktree where they differ by then is not removed. */
     ignoredStamps: z.optional(z.array(z.string())),
     /** Whether the owner has rejected a result of it, whose work its branch still has. */
     wasRejected: z.boolean(),
