@@ -348,6 +348,7 @@ test.each([
   [['aborted', 'completed', 'end'], 'allowed'],
   [['aborted', 'declined', 'end'], 'denied'],
   [['aborted', 'end', 'declined'], 'denied'],
+  [['aborted', 'declined', 'completed', 'end'], 'denied'],
   [['aborted', 'end'], 'stopped'],
   [['end', 'output'], 'stopped'],
 ])('a call that Codex writes down as %j was %s', (order, outcome) => {

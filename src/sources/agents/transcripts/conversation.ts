@@ -189,6 +189,7 @@ export class Conversation {
     call.step.outcome = outcome === 'done' && call.needsApproval ? 'allowed' : outcome;
     this.openCalls.delete(id);
     if (outcome === 'stopped') this.stoppedCalls.set(id, call);
+    else this.stoppedCalls.delete(id);
   }
 
   private endTurn({ at, isInterrupted }: Event<'end'>): void {
