@@ -167,25 +167,24 @@ function offerRun(view: View, inputs: RunInputs): Offer {
 /** Why no run can begin, whatever its settings. */
 function obstacleIn(view: View): Refusal | null {
   const { run, isRepository } = detailsOf(view);
-  const { source, inbox } = view;
+  const { source, problems } = view;
   if (!isRepository)
     return refuse(`${source.path} is not in a git repository, and a run gives each agent a git worktree.`);
   if (run?.runner) return refuse(`${source.name} is being run already, by ${run.runner}.`);
+  const obstacle = obstacleInTeamFiles(view);
+  // Half-written files mislead. A task that a killed runner had half given out looks like another scheduler's.
+  return obstacle && problems.some(isInterruptedChange)
+    ? refuse("A change to the team's files was cut short. `swarmtop doctor` finishes it.")
+    : obstacle;
+}
+
+function obstacleInTeamFiles(view: View): Refusal | null {
+  const { run, candidate } = detailsOf(view);
+  const { tasks, inbox, agents } = view;
   if (!run && unfinishedIn(view).length === 0)
     return refuse(
       'There is no task to do. Add some with `swarmtop task add`, or have them written with `swarmtop plan`.',
     );
-  const otherScheduler = otherSchedulerIn(view);
-  // What a killed runner left half written looks like the work of another scheduler.
-  if (otherScheduler && view.problems.some(isInterruptedChange))
-    return refuse("A change to the team's files was cut short. `swarmtop doctor` finishes it.");
-  const deadlock = inbox.find(({ kind }) => kind === 'deadlock');
-  return otherScheduler ?? (deadlock ? refuse(`${deadlock.subject} can never start. ${deadlock.why}`) : null);
-}
-
-function otherSchedulerIn(view: View): Refusal | null {
-  const { run, candidate } = detailsOf(view);
-  const { tasks, inbox, agents } = view;
   const beside = 'A run cannot go on beside another scheduler';
   const scheduler = agents.find(
     ({ id, nativeState }) => id === 'scheduler' && nativeState !== null && nativeState !== 'gone',
@@ -200,5 +199,6 @@ function otherSchedulerIn(view: View): Refusal | null {
   if (awaited) return refuse(`${beside}, which waits for your decision on ${awaited.subject}.`);
   if (candidate && !run?.result)
     return refuse(`${beside}, whose result waits in .agent-team/candidate.md. Accept or reject that first.`);
-  return null;
+  const deadlock = inbox.find(({ kind }) => kind === 'deadlock');
+  return deadlock ? refuse(`${deadlock.subject} can never start. ${deadlock.why}`) : null;
 }
