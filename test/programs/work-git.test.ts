@@ -1,11 +1,13 @@
 /** The git beneath starting and landing an agent, on real repositories. */
 import { execFileSync } from 'node:child_process';
+import { linkSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { ScratchGit } from '../../src/programs/git/scratch-git.ts';
 import { WorkGit } from '../../src/programs/git/work-git.ts';
 import { createRunner } from '../../src/programs/run.ts';
 import { aRepository } from '../support/git-repository.ts';
+import { eventually } from '../support/scratch.ts';
 
 const workingTreeOf = (run, folder) => ScratchGit.with(run, folder, { asCommitted: true }, (git) => git.workingTree());
 
@@ -71,6 +73,32 @@ test("a merge never overwrites the owner's ignored file, and never stashes", asy
   );
 
   expect(shop.read('.env')).toBe('mine');
+});
+
+test('the stamp of the ignored files shows a rewrite that keeps size and time, and not one more hard link', async () => {
+  const { shop, main, path } = await aWorktree();
+  const file = join(path, '.env');
+  const write = (text) => {
+    writeFileSync(file, text);
+    utimesSync(file, 1000, 1000);
+  };
+  const stamp = async () => (await main.in(path).describeIgnored()).stamp;
+  write('KEY=old');
+  const first = await stamp();
+  await eventually(() => write('KEY=new') ?? stamp()).not.toBe(first);
+
+  linkSync(file, join(shop.base, 'store'));
+  const linked = await stamp();
+  linkSync(file, join(shop.base, 'another'));
+  expect(await stamp()).toBe(linked);
+});
+
+test.runIf(process.platform === 'linux')('a worktree stays for an ignored file whose name is not UTF-8', async () => {
+  const { shop, main, path } = await aWorktree();
+  shop.write('.git/info/exclude', '*.csv\n');
+  writeFileSync(Buffer.from(join(path, 'caf\xe9.csv'), 'latin1'), 'figures');
+
+  await expect(main.removeMerged(path, 'work', 'main')).rejects.toThrow('whose name is not UTF-8');
 });
 
 test('a branch that the owner is rebasing does not move', async () => {

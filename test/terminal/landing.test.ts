@@ -200,7 +200,7 @@ test('a worktree stays for an ignored file that came while it landed, and for a 
   const shop = aShop();
   const folder = await shop.startIn('one', { 'new.js': 'new\n' });
   shop.write('.git/hooks/pre-commit', '#!/bin/sh\necho KEY > .env\n', 0o755);
-  expect(await land(shop)).toMatchObject(refusal(0, /worktree stays.*has changed, and is now \.env\./));
+  expect(await land(shop)).toMatchObject(refusal(0, /worktree stays.*changed meanwhile \(the newest file is \.env\)/));
   expect([shop.read('new.js'), shop.read(join(folder, '.env'))]).toEqual(['new\n', 'KEY\n']);
 
   shop.write('.git/info/exclude', 'out\n').git('init', join(folder, 'out/clone'));
@@ -215,7 +215,9 @@ test('an ignored file that was rewritten after the prompt lets the work land, an
   const { tree } = await shop.json('agent', 'land', 'one', '--dry-run');
   shop.write(join(folder, '.env'), 'KEY=new');
 
-  expect(await land(shop, '--tree', tree)).toMatchObject(refusal(0, /worktree stays.*has changed, and is now \.env\./));
+  expect(await land(shop, '--tree', tree)).toMatchObject(
+    refusal(0, /worktree stays.*changed meanwhile \(the newest file is \.env\)/),
+  );
   expect([shop.read('new.js'), shop.read(join(folder, '.env'))]).toEqual(['new\n', 'KEY=new']);
   expect([(await land(shop)).code, shop.has(folder)]).toEqual([0, false]);
 });

@@ -3,8 +3,7 @@
  * own would, with the repository's hooks. None of them forces, resets or stashes, so a failure loses no work.
  */
 
-import { existsSync, readFileSync } from 'node:fs';
-import { lstat } from 'node:fs/promises';
+import { existsSync, lstatSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { SwarmError } from '../../model/errors.ts';
@@ -20,10 +19,19 @@ export type Merge = { is: 'merged'; commit: string } | { is: 'conflict'; files: 
 export interface IgnoredFiles {
   /** For a prompt, such as `.env` and `dist/ (3 files)`. */
   names: string[];
+  /** The file that changed last. */
+  newest: string | null;
   /** It differs once any file has come or gone, however deep in a folder. */
   listStamp: string;
   /** It also differs once any file has been rewritten. */
   stamp: string;
+}
+
+/** No program can set a file's ctime back. But it also moves when the file is linked elsewhere, as pnpm does all the time. */
+function versionOf(path: string): { size: number; changedAt: number } {
+  const stats = lstatSync(path, { throwIfNoEntry: false });
+  if (!stats) return { size: 0, changedAt: 0 };
+  return { size: stats.size, changedAt: stats.nlink > 1 ? stats.mtimeMs : stats.ctimeMs };
 }
 
 export class WorkGit extends Git {
@@ -59,13 +67,10 @@ export class WorkGit extends Git {
     const [entries, files] = await Promise.all([this.ignored(), this.ignoredFiles()]);
     const countIn = (folder: string) => plural(files.filter((file) => file.startsWith(folder)).length, 'file');
     const names = entries.map((name) => (name.endsWith('/') ? `${name} (${countIn(name)})` : name));
-    const versionOf = (file: string) =>
-      lstat(join(this.folder, file)).then(
-        ({ size, mtimeMs }) => [size, mtimeMs],
-        () => null,
-      );
+    const versions = files.map((file) => ({ file, ...versionOf(join(this.folder, file)) }));
+    const newest = versions.toSorted((one, other) => other.changedAt - one.changedAt)[0]?.file ?? null;
     const listStamp = fingerprint([this.folder, files]);
-    return { names, listStamp, stamp: fingerprint([listStamp, await Promise.all(files.map(versionOf))]) };
+    return { names, newest, listStamp, stamp: fingerprint([listStamp, versions]) };
   }
 
   /** The edited files that git neither lists nor commits, as they are marked skip-worktree or assume-unchanged. */
@@ -294,5 +299,11 @@ export class WorkGit extends Git {
       throw new SwarmError('refused', `${folder} has edits to ${listSome(hidden)}, which git was told to overlook.`);
     const repository = ignored.find((file) => file.endsWith('/'));
     if (repository) throw new SwarmError('refused', `${folder} holds another git repository, ${repository}.`);
+    const unreadable = ignored.find((file) => file.includes('\uFFFD'));
+    if (unreadable)
+      throw new SwarmError(
+        'refused',
+        `${folder} holds ${unreadable}, whose name is not UTF-8, so a change to it would go unseen.`,
+      );
   }
 }

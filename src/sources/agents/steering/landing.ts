@@ -153,11 +153,7 @@ async function land(job: LandJob, source: RunningAgents, agent: RunningAgent, me
   try {
     job.progress(`Stopping ${name} and removing its worktree`);
     if (!agent.ended) await stopAgent(source, agent);
-    const now = await git.describeIgnored();
-    if (!tree.endsWith(now.stamp))
-      throw refused(
-        `What git ignores there has changed, and is now ${listSome(now.names, 10) || 'nothing'}. Land again to remove it.`,
-      );
+    await checkIgnoredAsSeen(git, tree);
     await main.removeMerged(git.folder, branch, into);
   } catch (error) {
     return { ...outcome, warnings: [`The worktree stays. ${messageOf(error)}`] };
@@ -170,7 +166,7 @@ async function land(job: LandJob, source: RunningAgents, agent: RunningAgent, me
 /**
  * Gives the value of `--tree` for this landing, and throws if the job has another. The target's tip is no part of it,
  * because the target moves forward when several agents land from one prompt. It ends in the stamp of the ignored files.
- * One that was only rewritten, such as a running server's log, does not stop the merge, but keeps the worktree.
+ * An ignored file that was only rewritten, such as a server's log, does not stop the merge, but keeps the worktree.
  */
 function checkAsSeen(
   { inputs, selection }: LandJob,
@@ -185,6 +181,15 @@ function checkAsSeen(
     ? `What ${into} would get, or what git ignores in ${git.folder},`
     : `${selection.agent.name}'s work`;
   throw refused(`${changed} has changed since its diff was shown. Nothing was changed; look again.`);
+}
+
+async function checkIgnoredAsSeen(git: WorkGit, tree: string): Promise<void> {
+  const { stamp, newest } = await git.describeIgnored();
+  if (tree.endsWith(stamp)) return;
+  const hint = newest === null ? '' : ` (the newest file is ${newest})`;
+  throw refused(
+    `What git ignores in ${git.folder} has changed meanwhile${hint}. Copy what you need, stop whatever writes there, and land again.`,
+  );
 }
 
 async function commitAndMerge(

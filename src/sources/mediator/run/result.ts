@@ -207,7 +207,9 @@ async function removeMergedWork(
   return [
     ...(deleted.length > 0 ? [`Deleted with the worktrees, as git ignores them: ${deleted.sort().join('; ')}.`] : []),
     ...(kept.length > 0
-      ? [`These stay, since they may hold work that was not merged or named: ${listSome(kept.sort(), 10)}.`]
+      ? [
+          `These stay, since they may hold work that was not merged, or ignored files that changed after the result: ${listSome(kept.sort(), 10)}. Remove them with git.`,
+        ]
       : []),
   ];
 }
