@@ -2,7 +2,7 @@
 import { expect, test } from 'vitest';
 import { eventually } from '../support/scratch.ts';
 import { aGitea, LOGINS } from './server.ts';
-import { aShop } from './shop.ts';
+import { aShop, nextSecond } from './shop.ts';
 import { aTrain } from './train.ts';
 
 const gitea = aGitea();
@@ -159,6 +159,7 @@ test('deleting the freeze label from the repository brings no grant back', async
   expect(await shop.whyNot()).toContain('There is a freeze');
   await shop.api('b', 'DELETE', `/labels/${(await shop.item(issue)).labels[0].id}`);
   expect(await shop.whyNot()).toContain('Ended the freeze without the owner');
+  await nextSecond();
   await shop.grant(shop.numbers);
   await shop.merges();
 });

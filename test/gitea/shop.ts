@@ -14,8 +14,8 @@ ${check}
 `;
 
 /**
- * Gitea stamps whole seconds, and does not order an edit or a new issue among the comments of the same second. Either
- * then counts as later than a decision, so a test that means the decision to come after it has to wait.
+ * Gitea stamps whole seconds. An edit, a new issue or a deleted label has no order among the comments of its second, and
+ * so counts as later than a decision among them. A test that means the decision to come after it has to wait.
  */
 export const nextSecond = () => sleep(1050);
 
